@@ -1,0 +1,113 @@
+# Sources, tests and commands are found by folder. A *.mk file beside them adds its own targets.
+#   BUILD=dir    where everything is written (default: build)
+#   VERBS=0      build without rdma-core and libpci; probe and measure then say so
+#   SANITIZE=1   AddressSanitizer and UBSan
+#   WERROR=1     warnings are errors
+
+VERSION := 1.0.0
+BUILD ?= build
+VERBS ?= 1
+CFLAGS ?= -O2 -g
+.DEFAULT_GOAL := all
+
+STRICT := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+          -Wcast-qual -Wwrite-strings -Wformat=2 -Wno-format-truncation -Wvla
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined \
+              -fsanitize=float-cast-overflow -fno-sanitize-recover=all)
+PREPROCESS = -std=c11 -D_GNU_SOURCE -DGP_VERSION='"$(VERSION)"' -DGP_VERBS=$(VERBS) \
+             -I. -Iinclude -I$(BUILD)/generated $(CPPFLAGS)
+# Contraction is off so that every compiler and processor simulates the same picoseconds.
+COMPILE = $(CC) $(PREPROCESS) $(STRICT) $(if $(WERROR),-Werror) -fPIC -fno-semantic-interposition \
+          -ffp-contract=off -fopenmp $(SANITIZERS) $(CFLAGS)
+LINK = $(CC) -fopenmp $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+LIBRARIES := -lgsl -lgslcblas -ljansson -linih -lcsv -lm
+
+LIBRARY_SOURCES := $(sort $(shell find $(wildcard model sim calibrate plots) -name '*.c'))
+PROGRAM_SOURCES := $(sort $(wildcard cli/*.c))
+UNIT_SOURCES := $(sort $(wildcard tests/*.c $(foreach layer,model sim calibrate plots, \
+                  tests/$(layer)/*.c tests/$(layer)/*/*.c)))
+EMBEDDED := $(sort $(wildcard data/catalogue/*.ini data/*.ini data/*.csv plots/templates/*))
+COMMANDS := $(sort $(patsubst cli/cmd_%.c,%,$(wildcard cli/cmd_*.c)))
+
+include $(sort $(wildcard */*.mk */*/*.mk))
+
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/objects/embedded.o
+PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES))
+UNIT_OBJECTS := $(call objects,$(UNIT_SOURCES))
+
+.PHONY: all deps demo test test-unit test-cli bench format lint clean FORCE
+all: $(BUILD)/goodput
+
+deps:
+	@.ci/deps build $(if $(filter 1,$(VERBS)),verbs)
+
+# `make -j deps test` must not start to compile before the headers are installed.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+demo: $(BUILD)/goodput
+	$(BUILD)/goodput predict --hca connectx-2 --link QDR --pcie gen2x8 --switch infiniscale-iv \
+	    --vls 8 --cable 5m,5m,200m,5m --mtu 2048
+
+test: test-unit test-cli
+
+# ONLY=word runs the suites or scripts whose names hold that word.
+test-unit: $(BUILD)/unit-tests
+	$(BUILD)/unit-tests $(ONLY)
+
+test-cli: $(BUILD)/goodput
+	GOODPUT=$(abspath $(BUILD)/goodput) VERBS=$(VERBS) tests/cli/run $(ONLY)
+
+bench: $(BUILD)/goodput
+	GOODPUT=$(abspath $(BUILD)/goodput) tests/bench/run $(ONLY)
+
+$(BUILD)/goodput: $(PROGRAM_OBJECTS) $(BUILD)/libgoodput.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libgoodput.a
+	$(LINK) -o $@ $^ -lcunit $(LIBRARIES)
+
+$(BUILD)/libgoodput.a: $(LIBRARY_OBJECTS) $(BUILD)/generated/sources
+	rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/generated/flags | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/objects/embedded.o: $(BUILD)/generated/embedded.c model/embedded.h $(BUILD)/generated/flags
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/generated/embedded.c: model/embed $(EMBEDDED) $(BUILD)/generated/sources
+	model/embed $(EMBEDDED) >$@.new && mv $@.new $@
+
+$(BUILD)/objects/cli/commands.o: $(BUILD)/generated/commands.inc
+
+# These three are rewritten only when their text changes, so that only then do others rebuild.
+remember = @mkdir -p $(@D) && echo '$(subst ',,$(1))' >$@.new && \
+           { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+$(BUILD)/generated/flags: FORCE | $(AFTER_DEPS)
+	$(call remember,$(COMPILE))
+$(BUILD)/generated/sources: FORCE
+	$(call remember,$(LIBRARY_SOURCES) $(EMBEDDED))
+$(BUILD)/generated/commands.inc: FORCE
+	$(call remember,$(foreach name,$(COMMANDS),COMMAND($(name))))
+
+# FILES="a.c b.h" narrows `format` and `lint` to those files.
+FILES ?= $(shell find $(wildcard include model sim calibrate plots cli tests docs data .ci) -type f)
+SCRIPTS = $(shell grep -lsE '^\#!/.*(ba)?sh$$|^\# shellcheck shell' $(FILES))
+
+format:
+	@clang-format -i $(filter %.c %.h %.cc,$(FILES))
+
+lint: $(BUILD)/generated/commands.inc
+	$(if $(filter %.c %.h %.cc,$(FILES)),@clang-format --dry-run --Werror $(filter %.c %.h %.cc,$(FILES)))
+	$(if $(SCRIPTS),@shellcheck -x $(SCRIPTS))
+	@echo $(filter %.c,$(FILES)) | xargs -r -n 4 -P "$$(nproc)" sh -c \
+	    'clang-tidy --quiet "$$@" -- $(subst ',,$(subst ",\",$(PREPROCESS))) 2>/dev/null' clang-tidy
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(LIBRARY_OBJECTS:.o=.d) $(PROGRAM_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,105 @@
+/* Finds the command, loads the files that every command can take, and sets the exit status. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "model/names.h"
+#include "model/scenario.h"
+
+enum { EXIT_UNMET = 3 };
+
+static gp_status find_command(const char *name, const cli_command **found, gp_error *error)
+{
+    gp_nearest nearest = gp_nearest_start(name);
+    for (size_t i = 0; (*found = cli_command_at(i)); i++) {
+        if (strcasecmp((*found)->name, name) == 0)
+            return GP_OK;
+        gp_nearest_offer(&nearest, (*found)->name);
+    }
+    if (*name == '-')
+        return GP_REFUSE(error, "a command comes first, as in 'goodput predict %.64s'", name);
+    return GP_REFUSE(error, "unknown command '%.64s'; the nearest is '%s'. See 'goodput --help'",
+                     name, nearest.name);
+}
+
+static gp_status read_scenarios(cli_call *call, gp_error *error)
+{
+    const size_t most = call->command->compares_scenarios ? CLI_MAX_SCENARIOS : 1;
+    for (const char *path; (path = cli_nth_value(call, "scenario", call->scenario_count));) {
+        if (call->scenario_count == most)
+            return GP_REFUSE(error, "%s takes at most %zu --scenario", call->command->name, most);
+        cli_scenario *scenario = &call->scenarios[call->scenario_count++];
+        *scenario = (cli_scenario){path, call->flags};
+        GP_TRY(gp_scenario_read(path, &scenario->settings, error));
+    }
+    call->settings = call->scenario_count ? call->scenarios[0].settings : call->flags;
+    return GP_OK;
+}
+
+static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_error *error)
+{
+    const char *path;
+    for (size_t i = 0; (path = cli_nth_value(call, "catalogue", i)); i++)
+        GP_TRY(gp_catalogue_extend(catalogue, path, error));
+    GP_TRY(read_scenarios(call, error));
+    call->basis.catalogue = catalogue;
+    call->json = cli_value(call, "json") != NULL;
+    return call->command->run(call, error);
+}
+
+static gp_status run_command(cli_call *call, gp_error *error)
+{
+    GP_TRY(find_command(call->argv[1], &call->command, error));
+    GP_TRY(cli_arguments_parse(call, error));
+    if (cli_value(call, "help")) {
+        cli_print_help(call->command);
+        return GP_OK;
+    }
+    gp_catalogue catalogue;
+    GP_TRY(gp_catalogue_load(&catalogue, error));
+    const gp_status status = run_with_files(call, &catalogue, error);
+    call->basis = (gp_basis){0};
+    gp_catalogue_free(&catalogue);
+    return status;
+}
+
+static gp_status dispatch(cli_call *call, gp_error *error)
+{
+    if (call->argc < 2) {
+        cli_print_overview(stderr);
+        return GP_REFUSE(error, "name a command");
+    }
+    const char *first = call->argv[1];
+    const bool wants_help = gp_same_name(first, "help") || strcmp(first, "-h") == 0;
+    if (wants_help && call->argc > 2) {
+        GP_TRY(find_command(call->argv[2], &call->command, error));
+        cli_print_help(call->command);
+    } else if (wants_help) {
+        cli_print_overview(stdout);
+    } else if (gp_same_name(first, "version")) {
+        puts("goodput " GP_VERSION);
+    } else {
+        return run_command(call, error);
+    }
+    return GP_OK;
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe, a dead peer or a file size limit then shows as an error that we report. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    cli_call call = {.argc = argc, .argv = argv};
+    gp_error error = {""};
+    gp_status status = dispatch(&call, &error);
+    cli_arguments_free(&call);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == GP_OK)
+        status = GP_FAIL(&error, "cannot write the output: %s", strerror(errno));
+    if (status != GP_OK)
+        fprintf(stderr, "goodput: %s\n", error.message);
+    return status == GP_OK && call.is_unmet ? EXIT_UNMET : (int)status;
+}

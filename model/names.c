@@ -1,0 +1,91 @@
+#include "model/names.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { FOLDED_BYTES = 64 };
+
+static size_t fold(const char *name, char folded[FOLDED_BYTES])
+{
+    size_t length = 0;
+    for (; *name && length < FOLDED_BYTES - 1; name++)
+        if (!strchr(" -_", *name))
+            folded[length++] = (char)tolower((unsigned char)*name);
+    folded[length] = '\0';
+    return length;
+}
+
+static const char *skip_joiners(const char *name)
+{
+    while (*name == ' ' || *name == '-' || *name == '_')
+        name++;
+    return name;
+}
+
+bool gp_same_name(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a = skip_joiners(a);
+        b = skip_joiners(b);
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return false;
+        if (!*a)
+            return true;
+    }
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Edit distance, in which swapping two neighbours counts once. */
+static size_t count_edits(const char *typed, const char *candidate)
+{
+    char a[FOLDED_BYTES], b[FOLDED_BYTES];
+    const size_t rows = fold(typed, a), columns = fold(candidate, b);
+    size_t edits[FOLDED_BYTES][FOLDED_BYTES];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            edits[i][j] = least(least(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                edits[i][j] = least(edits[i][j], edits[i - 2][j - 2] + 1);
+        }
+    }
+    return edits[rows][columns];
+}
+
+gp_nearest gp_nearest_start(const char *typed)
+{
+    return (gp_nearest){.typed = typed, .edits = SIZE_MAX};
+}
+
+void gp_nearest_offer(gp_nearest *nearest, const char *candidate)
+{
+    const size_t edits = count_edits(nearest->typed, candidate);
+    if (edits < nearest->edits) {
+        nearest->name = candidate;
+        nearest->edits = edits;
+    }
+}
+
+bool gp_nearest_is_slip(const gp_nearest *nearest)
+{
+    return nearest->name && nearest->edits <= (strlen(nearest->name) > 5 ? 2U : 1U);
+}
+
+char *gp_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}

@@ -1,0 +1,11 @@
+/* The 90% range of a prediction, and the evidence for it. */
+#ifndef GP_SIM_STUDY_RANGE_H
+#define GP_SIM_STUDY_RANGE_H
+
+#include "sim/study/predict.h"
+
+/* Sets `low`, `high` and `evidence` in a prediction that has everything else, and may warn. */
+gp_status gp_range_assess(const gp_basis *basis, const gp_settings *given,
+                          gp_prediction *prediction, gp_error *error);
+
+#endif
