@@ -1,0 +1,63 @@
+/* Judging measurements against predictions, and finding what would account for a shortfall. */
+#ifndef GP_SIM_STUDY_DIAGNOSIS_H
+#define GP_SIM_STUDY_DIAGNOSIS_H
+
+#include "sim/study/predict.h"
+
+enum { GP_MAX_SUSPECTS = 12, GP_MAX_NOTES = 10, GP_MAX_DIAGNOSED_RUNS = 200 };
+
+/* From best to worst. */
+typedef enum gp_verdict {
+    GP_AS_EXPECTED,
+    GP_EXPLAINED,
+    GP_UNEXPLAINED,
+    GP_IMPOSSIBLE,
+} gp_verdict;
+
+/* A change of set-up that reproduces the measurement. It is a thing to check, not a finding. */
+typedef struct gp_suspect {
+    gp_setting setting;
+    gp_text value;
+    gp_text question; /* "Has the PCIe slot trained at gen3x4, not gen3x8?" */
+    gp_text check;    /* the command that would confirm it, and what to look for */
+    double predicted; /* with that change, in the measurement's metric */
+    double weight;    /* for ranking only */
+} gp_suspect;
+
+typedef struct gp_notes {
+    gp_text items[GP_MAX_NOTES]; /* sentences, with their full stops */
+    size_t count;
+} gp_notes;
+
+/* One run, judged at its largest size. */
+typedef struct gp_finding {
+    gp_text name; /* the run's case, or its file, or its benchmark */
+    gp_settings given;
+    gp_prediction prediction;
+    gp_metric metric;
+    double measured;
+    gp_estimate expected;
+    double best_possible; /* the most, or for a latency the least, that the path allows */
+    gp_verdict verdict;
+    gp_text summary;                      /* the verdict in sentences */
+    gp_suspect suspects[GP_MAX_SUSPECTS]; /* likeliest first */
+    size_t suspect_count;
+    gp_notes notes;       /* what else the figures show */
+    gp_notes next_checks; /* of things that the model leaves out */
+} gp_finding;
+
+typedef struct gp_diagnosis {
+    gp_finding *findings; /* one for each run that has a result, in the table's order */
+    size_t count;
+    size_t worst; /* the finding whose verdict stands for them all */
+} gp_diagnosis;
+
+/* Each run's settings are merged over `base`. Free the result if this succeeds. */
+gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
+                      gp_diagnosis *diagnosis, gp_error *error);
+void gp_diagnosis_free(gp_diagnosis *diagnosis);
+
+/* "as-expected", "explained", "unexplained" or "impossible". */
+const char *gp_verdict_name(gp_verdict verdict);
+
+#endif
