@@ -1,0 +1,186 @@
+#include "sim/study/range_doubt.h"
+
+#include <math.h>
+
+/* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
+#define BUFFER_DOUBT 2.0
+/* Guessed. Most adapters sit in a slot that suits them, so the range goes only this share of the
+ * way, in logarithms, towards a slot of half the rate. */
+#define SLOT_WEIGHT 0.15
+/* A guess that moves the answer by more than this gets a warning. */
+#define NOTABLE_FACTOR 1.1
+
+enum { MOST_ALTERNATIVES = 2 };
+
+/* Other values that a setting could well have. */
+typedef struct alternatives {
+    gp_setting setting;
+    double weight;
+    size_t count;
+    double values[MOST_ALTERNATIVES];
+    const char *warning; /* or NULL */
+} alternatives;
+
+static bool is_assumed(const gp_prediction *prediction, gp_setting setting)
+{
+    return !gp_settings_given(&prediction->system.settings, setting);
+}
+
+static double tightest_bps(const gp_bounds *bounds)
+{
+    return bounds->limit_bps[bounds->tightest];
+}
+
+/* Whether less buffer could matter at all. It spares most predictions the work of finding out. */
+static bool credits_are_near(const gp_prediction *prediction)
+{
+    const gp_bounds *bounds = &prediction->bounds;
+    return prediction->system.protocol == GP_INFINIBAND &&
+           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * tightest_bps(bounds);
+}
+
+static alternatives other_slots(const gp_prediction *prediction, const gp_settings *given)
+{
+    const gp_slot stated = gp_slot_decode(given->number[GP_SET_PCIE]);
+    gp_slot slot = prediction->system.nodes[GP_NEAR].pcie.trained;
+    if (!gp_settings_has(given, GP_SET_PCIE) && !is_assumed(prediction, GP_SET_PCIE))
+        return (alternatives){0}; /* the profile knows it */
+    if (stated.lanes == 0 && slot.lanes > 1)
+        slot.lanes /= 2;
+    else if (stated.generation == 0 && slot.generation > 1)
+        slot.generation--;
+    else
+        return (alternatives){0};
+    return (alternatives){GP_SET_PCIE, SLOT_WEIGHT, 1, {gp_slot_encode(slot)}, NULL};
+}
+
+static alternatives other_mtus(const gp_prediction *prediction)
+{
+    /* On InfiniBand the port's MTU is the adapter's. On RoCE it turns on jumbo frames. */
+    if (prediction->system.protocol == GP_INFINIBAND || !is_assumed(prediction, GP_SET_MTU))
+        return (alternatives){0};
+    return (alternatives){GP_SET_MTU, 1, 1, {4096}, NULL};
+}
+
+static alternatives other_payloads(const gp_prediction *prediction)
+{
+    const gp_settings *settings = &prediction->system.settings;
+    if (!is_assumed(prediction, GP_SET_MPS) || settings->mark[GP_SET_MPS] == GP_SPECIFIED)
+        return (alternatives){0};
+    const double mps_bytes = settings->number[GP_SET_MPS];
+    return (alternatives){GP_SET_MPS, 1, 1, {mps_bytes == 256 ? 512 : 256}, NULL};
+}
+
+static alternatives other_paths(const gp_prediction *prediction, const gp_settings *given)
+{
+    if (!is_assumed(prediction, GP_SET_SWITCHES) || given->cable_count > 1)
+        return (alternatives){0};
+    return (alternatives){GP_SET_SWITCHES, 1, 1, {3}, NULL}; /* leaf, spine, leaf */
+}
+
+static alternatives other_lanes(const gp_prediction *prediction)
+{
+    if (!credits_are_near(prediction) || !is_assumed(prediction, GP_SET_VLS))
+        return (alternatives){0};
+    const double lanes = prediction->system.settings.number[GP_SET_VLS];
+    return (alternatives){GP_SET_VLS,
+                          1,
+                          2,
+                          {ceil(lanes / 2), fmin(2 * lanes, 8)},
+                          "the number of virtual lanes is assumed; read OperVLs with 'smpquery "
+                          "portinfo' and give --vls"};
+}
+
+static alternatives other_buffers(const gp_prediction *prediction)
+{
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    if (!credits_are_near(prediction) || !loop->buffer_is_guess)
+        return (alternatives){0};
+    const gp_system *system = &prediction->system;
+    const int sink = gp_system_source_end(system) == GP_NEAR ? GP_PEER : GP_NEAR;
+    const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
+    return (alternatives){GP_SET_BUFFER,
+                          1,
+                          2,
+                          {bytes / BUFFER_DOUBT, bytes * BUFFER_DOUBT},
+                          "the receive buffer's size is a guess, since vendors do not publish it; "
+                          "give --buffer, or calibrate on a long cable"};
+}
+
+static alternatives other_credit_limits(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    if (!credits_are_near(prediction) || system->link.speed < GP_HDR ||
+        !is_assumed(prediction, GP_SET_CREDIT_LIMIT))
+        return (alternatives){0};
+    const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
+    return (alternatives){GP_SET_CREDIT_LIMIT,
+                          1,
+                          1,
+                          {unlimited},
+                          "HDR and later may advertise more credits than the classic limit; give "
+                          "--credit-limit if you know it"};
+}
+
+/* One message on an idle path: its flight, and its bytes through the narrowest stage. */
+static double least_time_s(const gp_system *system, const gp_bounds *bounds)
+{
+    double narrowest_bps = INFINITY;
+    for (gp_limit limit = 0; limit <= GP_LIMIT_CREDITS; limit++)
+        narrowest_bps = fmin(narrowest_bps, bounds->limit_bps[limit]);
+    return bounds->one_way_s + 8.0 * system->work.size_bytes / narrowest_bps;
+}
+
+static void stretch(gp_factors *factors, double ratio, double weight)
+{
+    if (!isfinite(ratio) || ratio <= 0)
+        return;
+    factors->low = fmin(factors->low, pow(ratio, weight));
+    factors->high = fmax(factors->high, pow(ratio, weight));
+}
+
+static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given,
+                                 const gp_prediction *prediction, const alternatives *others)
+{
+    gp_doubt doubt = {.rate = {1, 1}, .time = {1, 1}};
+    for (size_t i = 0; i < others->count; i++) {
+        gp_settings changed = *given;
+        gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
+        gp_system system;
+        gp_error impossible;
+        if (gp_system_resolve(basis, &changed, &system, NULL, &impossible) != GP_OK)
+            continue;
+        const gp_bounds bounds = gp_bounds_of(&system);
+        const gp_bounds *assumed = &prediction->bounds;
+        stretch(&doubt.rate, tightest_bps(&bounds) / tightest_bps(assumed), others->weight);
+        stretch(&doubt.time,
+                least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed),
+                others->weight);
+        doubt.ceiling_bps = fmax(doubt.ceiling_bps, bounds.ceiling_bps);
+    }
+    return doubt;
+}
+
+gp_factors gp_factors_combine(gp_factors a, gp_factors b)
+{
+    return (gp_factors){exp(-hypot(log(a.low), log(b.low))), exp(hypot(log(a.high), log(b.high)))};
+}
+
+gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
+{
+    const alternatives doubts[] = {
+        other_slots(prediction, given),  other_mtus(prediction),  other_payloads(prediction),
+        other_paths(prediction, given),  other_lanes(prediction), other_buffers(prediction),
+        other_credit_limits(prediction),
+    };
+    gp_doubt all = {.rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};
+    for (size_t i = 0; i < GP_COUNT(doubts); i++) {
+        const gp_doubt one = try_alternatives(basis, given, prediction, &doubts[i]);
+        all.rate = gp_factors_combine(all.rate, one.rate);
+        all.time = gp_factors_combine(all.time, one.time);
+        all.ceiling_bps = fmax(all.ceiling_bps, one.ceiling_bps);
+        if (doubts[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
+            gp_warn(&prediction->warnings, "the range is wide because %s", doubts[i].warning);
+    }
+    return all;
+}
