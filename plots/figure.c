@@ -1,0 +1,65 @@
+#include "plots/figure.h"
+
+#include <math.h>
+
+gp_figure gp_figure_start(const char *template_name, int width, int height)
+{
+    return (gp_figure){
+        .template_name = template_name, .name = template_name, .width = width, .height = height};
+}
+
+void gp_figure_free(gp_figure *figure)
+{
+    gp_buffer_free(&figure->script);
+    gp_buffer_free(&figure->data);
+}
+
+static gp_text number_text(double number)
+{
+    return isfinite(number) ? gp_text_of("%.9g", number) : gp_text_of("NaN");
+}
+
+void gp_figure_text(gp_figure *figure, const char *variable, const char *text)
+{
+    gp_buffer_printf(&figure->script, "%s = ", variable);
+    gp_buffer_put_gnuplot(&figure->script, text);
+    gp_buffer_put(&figure->script, "\n");
+}
+
+void gp_figure_number(gp_figure *figure, const char *variable, double number)
+{
+    gp_figure_command(figure, "%s = %s", variable, number_text(number).text);
+}
+
+void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts, size_t count)
+{
+    gp_figure_command(figure, "array %s[%zu]", array, count ? count : 1);
+    for (size_t i = 0; i < count; i++)
+        gp_figure_text(figure, gp_text_of("%s[%zu]", array, i + 1).text, texts[i].text);
+}
+
+void gp_figure_command(gp_figure *figure, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gp_buffer_vprintf(&figure->script, format, arguments);
+    va_end(arguments);
+    gp_buffer_put(&figure->script, "\n");
+}
+
+void gp_figure_block(gp_figure *figure, const char *name, const char *column_names)
+{
+    gp_buffer_printf(&figure->data, "%s# %s\n# columns: %s\n", figure->data.length ? "\n\n" : "",
+                     name, column_names);
+}
+
+void gp_figure_row(gp_figure *figure, const char *label, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        gp_buffer_printf(&figure->data, "%s%s", i ? " " : "", number_text(numbers[i]).text);
+    if (label) {
+        gp_buffer_put(&figure->data, " ");
+        gp_buffer_put_gnuplot(&figure->data, label);
+    }
+    gp_buffer_put(&figure->data, "\n");
+}

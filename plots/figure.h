@@ -1,0 +1,45 @@
+/* A figure: a script of plots/templates, the values that it is given, and its data.
+ *
+ * The template runs after style.gp. It finds `data` (the data file), `is_text` (true on a text
+ * terminal) and the figure's own variables. It draws one plot, with no screen coordinates and no
+ * terminal, so that it can share a page. Sizes are in CSS pixels; text is 13 high. */
+#ifndef GP_PLOTS_FIGURE_H
+#define GP_PLOTS_FIGURE_H
+
+#include "model/units.h"
+#include "plots/buffer.h"
+
+/* Readable at half a desktop page, and at the full width of a phone. */
+enum { GP_FIGURE_WIDTH = 480, GP_FIGURE_HEIGHT = 330 };
+
+typedef struct gp_figure {
+    const char *template_name; /* "ladder" for plots/templates/ladder.gp */
+    const char *name;          /* of its files; the same, unless one template serves several */
+    int width, height;
+    gp_text title; /* anyone's text, or empty; left out where a page has its own heading */
+    gp_buffer script, data;
+} gp_figure;
+
+/* Nothing below can fail: a lack of memory shows when the figure is drawn (plots/draw.h). */
+gp_figure gp_figure_start(const char *template_name, int width, int height);
+void gp_figure_free(gp_figure *figure);
+
+/* Variables for the template. The text may be anyone's. Whole numbers become integers. */
+void gp_figure_text(gp_figure *figure, const char *variable, const char *text);
+void gp_figure_number(gp_figure *figure, const char *variable, double number);
+void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts, size_t count);
+
+/* A line of script, run before the template. It must hold nothing of the user's. */
+void gp_figure_command(gp_figure *figure, const char *format, ...) GP_PRINTF(2);
+
+/* Starts a block of data, which the template reads as `data index "NAME"`, or by number from 0.
+ * No name may be the start of another, and a block needs at least one row. */
+void gp_figure_block(gp_figure *figure, const char *name, const char *column_names);
+
+/* A row: the numbers, then `label` unless it is NULL. The label may be anyone's text. */
+void gp_figure_row(gp_figure *figure, const char *label, const double *numbers, size_t count);
+#define GP_FIGURE_ROW(figure, label, ...)                                                          \
+    gp_figure_row(figure, label, (const double[]){__VA_ARGS__},                                    \
+                  sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+
+#endif
