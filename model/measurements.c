@@ -6,6 +6,13 @@
 #include "model/array.h"
 #include "model/names.h"
 
+const char *gp_run_flag_name(size_t index)
+{
+    static const char *const NAMES[GP_RUN_FLAGS] = {"loopback", "software-roce", "gpu-memory",
+                                                    "aborted"};
+    return NAMES[index];
+}
+
 const char *gp_metric_key(gp_metric metric)
 {
     static const char *const KEYS[GP_METRICS] = {"goodput_bps", "message_rate_hz", "latency_s"};
@@ -67,17 +74,47 @@ gp_status gp_measurements_add_row(gp_measurements *table, const gp_measurement *
     return GP_OK;
 }
 
+static void free_run(const gp_run *run)
+{
+    for (size_t label = 0; label < run->label_count; label++) {
+        free(run->labels[label].name);
+        free(run->labels[label].text);
+    }
+    free(run->labels);
+    free(run->file);
+}
+
+gp_status gp_measurements_keep_runs(gp_measurements *table,
+                                    bool (*keep)(gp_run *run, void *context), void *context,
+                                    gp_error *error)
+{
+    size_t *moved_to = calloc(table->run_count + 1, sizeof *moved_to);
+    if (!moved_to)
+        return GP_NO_MEMORY(error);
+    size_t runs = 0, rows = 0;
+    for (size_t i = 0; i < table->run_count; i++) {
+        moved_to[i] = keep(&table->runs[i], context) ? runs++ : SIZE_MAX;
+        if (moved_to[i] == SIZE_MAX)
+            free_run(&table->runs[i]);
+        else if (moved_to[i] != i)
+            table->runs[moved_to[i]] = table->runs[i];
+    }
+    for (size_t i = 0; i < table->row_count; i++) {
+        gp_measurement row = table->rows[i];
+        row.run = moved_to[row.run];
+        if (row.run != SIZE_MAX)
+            table->rows[rows++] = row;
+    }
+    table->run_count = runs;
+    table->row_count = rows;
+    free(moved_to);
+    return GP_OK;
+}
+
 void gp_measurements_free(gp_measurements *table)
 {
-    for (size_t i = 0; i < table->run_count; i++) {
-        const gp_run *run = &table->runs[i];
-        for (size_t label = 0; label < run->label_count; label++) {
-            free(run->labels[label].name);
-            free(run->labels[label].text);
-        }
-        free(run->labels);
-        free(run->file);
-    }
+    for (size_t i = 0; i < table->run_count; i++)
+        free_run(&table->runs[i]);
     free(table->runs);
     free(table->rows);
     *table = (gp_measurements){0};

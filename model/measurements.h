@@ -15,6 +15,10 @@ enum {
     GP_RUN_GPU_MEMORY = 1U << 2,
     GP_RUN_ABORTED = 1U << 3,
 };
+enum { GP_RUN_FLAGS = 4 };
+
+/* The name of the flag `1U << index`: "loopback", "software-roce", "gpu-memory" or "aborted". */
+const char *gp_run_flag_name(size_t index);
 
 typedef struct gp_label {
     char *name; /* case, health, group, inferred, source, or any other column */
@@ -34,8 +38,10 @@ typedef struct gp_measurement {
     size_t line;       /* in the run's file, or 0 */
     double size_bytes; /* 0 when not stated */
     gp_metric metric;
-    double value;  /* bit/s, Hz or seconds, as the benchmark counts */
-    double spread; /* relative standard deviation over repeats, or 0 */
+    double value;            /* bit/s, Hz or seconds, as the benchmark counts */
+    double spread;           /* relative standard deviation over repeats, or 0 */
+    double also[GP_METRICS]; /* what else the tool printed for the row, or 0 */
+    bool is_empty_message;   /* the size is a stated 0, as MPI tests begin with */
 } gp_measurement;
 
 typedef struct gp_measurements {
@@ -57,6 +63,11 @@ gp_status gp_measurements_add_run(gp_measurements *table, const gp_settings *set
                                   const char *file, gp_error *error);
 gp_status gp_measurements_add_row(gp_measurements *table, const gp_measurement *row,
                                   gp_error *error);
+
+/* Drops the runs that `keep` turns down, with their rows. It is asked once about each, in order. */
+gp_status gp_measurements_keep_runs(gp_measurements *table,
+                                    bool (*keep)(gp_run *run, void *context), void *context,
+                                    gp_error *error);
 void gp_measurements_free(gp_measurements *table);
 
 gp_status gp_run_set_label(gp_run *run, const char *name, const char *text, gp_error *error);

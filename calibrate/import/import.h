@@ -1,0 +1,65 @@
+/* Reading what users already have: benchmark output, inventories and measurement tables, in any
+ * mixture and with no format flag. */
+#ifndef GP_IMPORT_IMPORT_H
+#define GP_IMPORT_IMPORT_H
+
+#include "calibrate/import/write.h"
+#include "model/catalogue.h"
+
+enum { GP_MAX_FINDINGS = 16, GP_MAX_DEVICES = 4096 };
+
+typedef struct gp_import_options {
+    const gp_catalogue *catalogue; /* names adapters by their PCI identity */
+    const char *device;    /* "mlx5_0", "mlx5_0:1" or a PCI address; "near,peer" for two; or NULL */
+    const char *peer_path; /* a further file, whose inventories are of the far end; or NULL */
+} gp_import_options;
+
+/* A fault that an inventory shows by itself, such as a PCIe link that trained down. */
+typedef struct gp_finding {
+    gp_setting setting;
+    char actual[GP_NAME_BYTES];  /* its value: "gen2x4" */
+    char capable[GP_NAME_BYTES]; /* what it could be, "gen2x8"; empty where the text does not say */
+    gp_text text;
+} gp_finding;
+
+typedef enum gp_port_state { GP_PORT_UNSTATED, GP_PORT_UP, GP_PORT_DOWN } gp_port_state;
+
+/* A port or a PCI function, as one tool lists it. What the tool does not say is 0 or empty. */
+typedef struct gp_device {
+    const char *tool;
+    char name[GP_NAME_BYTES]; /* "mlx5_0", or a PCI address */
+    int port;
+    gp_port_state state;
+    const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
+    double rate_gbps;       /* as advertised */
+    char hca[GP_NAME_BYTES];
+    char summary[2 * GP_NAME_BYTES]; /* "4xEDR, connectx-5" */
+} gp_device;
+
+typedef struct gp_import {
+    gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
+    gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
+    gp_finding findings[GP_MAX_FINDINGS];
+    size_t finding_count;
+    gp_device *devices; /* all that were listed, chosen or not */
+    size_t device_count;
+    gp_warnings warnings; /* the findings' texts among them */
+} gp_import;
+
+/* Reads files, of which "-" is standard input. One with nothing recognisable is refused. Free
+ * `import` after success; a failure leaves it empty. */
+gp_status gp_import_files(const char *const *paths, size_t count, const gp_import_options *options,
+                          gp_import *import, gp_error *error);
+
+/* The same for `size` bytes in memory, such as an embedded table. */
+gp_status gp_import_memory(const char *name, const void *bytes, size_t size,
+                           const gp_import_options *options, gp_import *import, gp_error *error);
+
+/* Lays the inventory and the user's `given` settings (flags over a scenario) over each run, by
+ * precedence; a run's own settings outrank a scenario's. A given size serves only rows that state
+ * none, and a given benchmark only the runs that name none, if there are any. */
+void gp_import_apply(gp_import *import, const gp_settings *given);
+
+void gp_import_free(gp_import *import);
+
+#endif

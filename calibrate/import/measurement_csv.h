@@ -1,0 +1,12 @@
+/* goodput's own measurement table, also as a spreadsheet saves it. */
+#ifndef GP_IMPORT_MEASUREMENT_CSV_H
+#define GP_IMPORT_MEASUREMENT_CSV_H
+
+#include "calibrate/import/reading.h"
+
+/* If the current line is such a table's header, reads its rows. It stops before a line that
+ * `ends_table` picks out, or another header. Errors name their place. */
+gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(gp_reading *reading),
+                                  bool *found, gp_error *error);
+
+#endif
