@@ -34,8 +34,15 @@ typedef struct gp_profile {
     size_t row_count;
     double error_before, error_after; /* median relative errors */
     double error_cross_validated;     /* 0 when there was no cross-validation */
-    double scatter[GP_METRICS];       /* standard deviation of log errors; 0 where not measured */
+    double scatter[GP_METRICS];       /* of log errors, by kind of row; 0 where not measured */
 } gp_profile;
+
+/* Results scatter by what binds them: large messages by the wire and the bus, which are steady,
+ * and small ones by a core, which is not. So a small message's goodput counts as a message rate. */
+static inline gp_metric gp_profile_scatter_kind(gp_metric metric, double size_bytes)
+{
+    return metric == GP_LATENCY ? GP_LATENCY : size_bytes < 8192 ? GP_MESSAGE_RATE : GP_GOODPUT;
+}
 
 gp_status gp_profile_read(const char *path, gp_profile *profile, gp_error *error);
 

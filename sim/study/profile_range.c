@@ -143,7 +143,8 @@ gp_status gp_profile_range_of(const gp_basis *basis, const gp_settings *given,
     double variance[GP_METRICS] = {0};
     GP_TRY(carry_errors(&at, variance, error));
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
-        const double scatter = profile->scatter[metric];
+        const double scatter =
+            profile->scatter[gp_profile_scatter_kind(metric, prediction->system.work.size_bytes)];
         range->is_measured[metric] = scatter > 0;
         range->sigma[metric] = sqrt(fmax(variance[metric], 0) + scatter * scatter);
     }

@@ -1,0 +1,98 @@
+/* Cauchy's loss on log errors, at a scale that is estimated from the rows themselves. */
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "calibrate/fit/state.h"
+
+#define CAUCHY_WIDTH 2.385 /* keeps 95% of the efficiency of least squares under normal noise */
+#define SIGMA_PER_MEDIAN 1.4826
+#define IMPOSSIBLE_ERROR 20.0
+
+/* A few rows cannot show their own noise, so the usual noise counts as this many more. */
+#define USUAL_NOISE 0.015
+#define USUAL_NOISE_ROWS 3.0
+
+/* Nor can they outvote each other: with fewer rows than this the loss is nearly quadratic. */
+enum { FEWEST_FOR_OUTLIERS = 6, MOST_NOISE_SAMPLES = 4096 };
+
+static double log_error(const gp_fit_state *state, size_t row, double level)
+{
+    return isfinite(level) ? level - log(state->problem->rows[row].measured) : IMPOSSIBLE_ERROR;
+}
+
+static double noise_of_kind(const gp_fit_state *state, gp_metric kind)
+{
+    double errors[MOST_NOISE_SAMPLES];
+    size_t count = 0;
+    const size_t stride = state->row_count / MOST_NOISE_SAMPLES + 1;
+    for (size_t row = 0; row < state->row_count; row += stride)
+        if (state->rows[row].noise_kind == kind && state->problem->rows[row].weight > 0)
+            errors[count++] = fabs(log_error(state, row, state->rows[row].level));
+    const double seen = count ? SIGMA_PER_MEDIAN * gsl_stats_median(errors, 1, count) : 0;
+    const double rows = (double)count;
+    return sqrt((rows * seen * seen + USUAL_NOISE_ROWS * USUAL_NOISE * USUAL_NOISE) /
+                (rows + USUAL_NOISE_ROWS));
+}
+
+void gp_fit_estimate_noise(gp_fit_state *state, double least_noise)
+{
+    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
+        state->noise[kind] = fmax(noise_of_kind(state, kind), least_noise);
+}
+
+static double noise_of_row(const gp_fit_state *state, size_t row)
+{
+    return fmax(state->noise[state->rows[row].noise_kind], state->problem->rows[row].spread);
+}
+
+static double loss_width(const gp_fit_state *state)
+{
+    return state->row_count < FEWEST_FOR_OUTLIERS ? 10 * CAUCHY_WIDTH : CAUCHY_WIDTH;
+}
+
+double gp_fit_residual(const gp_fit_state *state, size_t row, double level, double *derivative)
+{
+    const double width = loss_width(state), noise = noise_of_row(state, row);
+    const double scale = sqrt(state->problem->rows[row].weight);
+    const double ratio = log_error(state, row, level) / (noise * width);
+    const double root = copysign(sqrt(log1p(ratio * ratio)), ratio);
+    if (derivative)
+        *derivative = scale / noise * (root == 0 ? 1 : ratio / root / (1 + ratio * ratio));
+    return scale * width * root;
+}
+
+double gp_fit_precision(const gp_fit_state *state, size_t row, double level)
+{
+    const double noise = noise_of_row(state, row);
+    const double ratio = log_error(state, row, level) / (noise * loss_width(state));
+    return state->problem->rows[row].weight / (noise * noise * (1 + ratio * ratio));
+}
+
+double gp_fit_row_cost(const gp_fit_state *state, const double *levels)
+{
+    double cost = 0;
+    for (size_t row = 0; row < state->row_count; row++)
+        cost += pow(
+            gp_fit_residual(state, row, levels ? levels[row] : state->rows[row].level, NULL), 2);
+    return cost;
+}
+
+double gp_fit_prior_cost(const gp_fit_state *state)
+{
+    double cost = 0;
+    for (size_t i = 0; i < state->parameter_count; i++)
+        cost += state->position[i] * state->position[i];
+    return cost;
+}
+
+void gp_fit_add_information(const gp_fit_state *state, gsl_matrix *information)
+{
+    for (size_t row = 0; row < state->row_count; row++) {
+        const double precision = gp_fit_precision(state, row, state->rows[row].level);
+        const gp_fit_entry *entries = gp_fit_entry_at(state, row, 0);
+        for (size_t a = 0; a < state->parameter_count; a++)
+            for (size_t b = 0; entries[a].slope != 0 && b < state->parameter_count; b++)
+                *gsl_matrix_ptr(information, a, b) +=
+                    precision * entries[a].slope * entries[b].slope;
+    }
+}
