@@ -38,6 +38,12 @@ gp_text gp_tick_text(double value, gp_dimension dimension)
     return gp_text_of("%.10g%s%s", shown, *in.name && dimension != GP_SHARE ? " " : "", in.name);
 }
 
+gp_text gp_reading_text(double value, gp_dimension dimension)
+{
+    const unit in = unit_for(value, dimension);
+    return gp_text_of("%s %s", gp_figures_text(value / in.scale, 3).text, in.name);
+}
+
 gp_axis gp_axis_start(const char *title, gp_dimension dimension, bool is_logarithmic)
 {
     return (gp_axis){title, dimension, is_logarithmic, INFINITY, -INFINITY};
@@ -126,6 +132,11 @@ static void set_axis(gp_figure *figure, char letter, gp_axis axis, double ticks)
 void gp_figure_x_axis(gp_figure *figure, const gp_axis *axis)
 {
     set_axis(figure, 'x', *axis, (double)(figure->width - MARGIN_PIXELS) / X_TICK_PIXELS);
+}
+
+void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis)
+{
+    set_axis(figure, 'x', *axis, (double)figure->width / 100);
 }
 
 void gp_figure_y_axis(gp_figure *figure, const gp_axis *axis)

@@ -22,6 +22,12 @@ void gp_axis_hold(gp_axis *axis, double value);
 void gp_figure_x_axis(gp_figure *figure, const gp_axis *axis);
 void gp_figure_y_axis(gp_figure *figure, const gp_axis *axis);
 
+/* For a plot that gives half its width to the names of its rows. */
+void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis);
+
+/* A result to three figures: "97.0 Gb/s", "1.20 µs". */
+gp_text gp_reading_text(double value, gp_dimension dimension);
+
 /* A quantity to three figures without trailing zeros: "4 KiB", "1 km", "2.5 µs". */
 gp_text gp_tick_text(double value, gp_dimension dimension);
 

@@ -1,6 +1,7 @@
 #include "plots/figure.h"
 
 #include <math.h>
+#include <string.h>
 
 gp_figure gp_figure_start(const char *template_name, int width, int height)
 {
@@ -36,6 +37,34 @@ void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts,
     gp_figure_command(figure, "array %s[%zu]", array, count ? count : 1);
     for (size_t i = 0; i < count; i++)
         gp_figure_text(figure, gp_text_of("%s[%zu]", array, i + 1).text, texts[i].text);
+}
+
+void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters)
+{
+    enum { LETTER_PIXELS = 8, SAMPLE_LETTERS = 6, USUAL_LETTERS = 11, ROW_PIXELS = 18 };
+    const double letters = fmax((double)longest_letters, USUAL_LETTERS) + SAMPLE_LETTERS;
+    const double columns = fmax(1, floor((figure->width - 40) / (letters * LETTER_PIXELS)));
+    const int rows = (int)ceil((double)entries / columns);
+    gp_figure_command(figure, "if (!is_text) { set key vertical maxrows %d }", rows);
+    figure->height += ROW_PIXELS * (rows - 1);
+}
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
+gp_text gp_shortened(const char *text, size_t letters)
+{
+    const size_t length = strlen(text);
+    if (length <= letters)
+        return gp_text_of("%s", text);
+    size_t head = letters / 2, tail = length - (letters - head - 1);
+    while (head > 0 && continues_character(text[head]))
+        head--;
+    while (continues_character(text[tail]))
+        tail++;
+    return gp_text_of("%.*s…%s", (int)head, text, text + tail);
 }
 
 void gp_figure_command(gp_figure *figure, const char *format, ...)

@@ -29,6 +29,12 @@ void gp_figure_text(gp_figure *figure, const char *variable, const char *text);
 void gp_figure_number(gp_figure *figure, const char *variable, double number);
 void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts, size_t count);
 
+/* Lays the key out in as many columns as fit, and makes the figure taller by its rows. */
+void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters);
+
+/* Anyone's text in at most `letters` characters, with an ellipsis for its middle. */
+gp_text gp_shortened(const char *text, size_t letters);
+
 /* A line of script, run before the template. It must hold nothing of the user's. */
 void gp_figure_command(gp_figure *figure, const char *format, ...) GP_PRINTF(2);
 

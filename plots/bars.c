@@ -1,0 +1,40 @@
+#include "plots/bars.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "plots/agreement.h"
+#include "plots/axis.h"
+
+enum { ROW_PIXELS = 34, FRAME_PIXELS = 100, PIXELS_PER_NAME_LETTER = 22 };
+
+const char *gp_bottleneck_label(gp_bottleneck bottleneck)
+{
+    return bottleneck == GP_BY_PCIE ? "PCIe" : gp_bottleneck_name(bottleneck);
+}
+
+gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
+                         size_t count)
+{
+    gp_figure figure = gp_figure_start("bars", width, FRAME_PIXELS + ROW_PIXELS * (int)count);
+    figure.name = name;
+    const gp_dimension dimension = gp_metric_dimension(metric);
+    gp_axis axis = gp_axis_start(gp_metric_title(metric), dimension, false);
+    gp_axis_hold(&axis, 0);
+    gp_figure_command(&figure, "array notes[%zu]", count);
+    gp_figure_block(&figure, "bars", "row, value, low, high (SI units), muted, name");
+    for (size_t i = 0; i < count; i++) {
+        const gp_estimate *estimate = &bars[i].estimate;
+        const gp_text label = gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
+        GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
+                      estimate->high, bars[i].is_muted);
+        const gp_text note = gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,
+                                        gp_bottleneck_label(bars[i].bottleneck));
+        gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text,
+                       isnan(estimate->value) ? "impossible" : note.text);
+        gp_axis_hold(&axis, 1.02 * estimate->high);
+    }
+    gp_figure_number(&figure, "rows", (double)count);
+    gp_figure_narrow_x_axis(&figure, &axis);
+    return figure;
+}

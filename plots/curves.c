@@ -1,0 +1,71 @@
+#include "plots/curves.h"
+
+#include <math.h>
+#include <string.h>
+
+gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp_axis y)
+{
+    gp_curves curves = {.figure = gp_figure_start("curves", width, height), .x = x, .y = y};
+    curves.figure.name = name;
+    gp_axis_hold(&curves.y, 0);
+    gp_figure_command(&curves.figure, "array names[%d]", GP_MAX_CURVES);
+    return curves;
+}
+
+/* An empty block would shift the numbers of those after it, so it gets a row that draws nothing. */
+static void add_block(gp_curves *curves, const char *name, const gp_curve_point *points,
+                      size_t count, bool has_band)
+{
+    gp_figure_block(&curves->figure, gp_text_of("%s %zu", name, curves->count).text,
+                    has_band ? "x, value, low, high (SI units)" : "x, value (SI units)");
+    if (!count)
+        GP_FIGURE_ROW(&curves->figure, NULL, NAN, NAN);
+    for (const gp_curve_point *point = points; count--; point++) {
+        const double row[] = {point->x, point->y.value, point->y.low, point->y.high};
+        gp_figure_row(&curves->figure, NULL, row, has_band ? 4 : 2);
+        gp_axis_hold(&curves->x, point->x);
+        for (size_t i = 1; i < (has_band ? 4 : 2); i++)
+            gp_axis_hold(&curves->y, row[i]);
+    }
+}
+
+void gp_curves_add(gp_curves *curves, const gp_curve *curve)
+{
+    curves->count++;
+    gp_figure_text(&curves->figure, gp_text_of("names[%zu]", curves->count).text, curve->name);
+    if (strlen(curve->name) > curves->key_letters)
+        curves->key_letters = strlen(curve->name);
+    add_block(curves, "curve", curve->points, curve->count, curve->has_band);
+    add_block(curves, "measured", curve->measured, curve->measured_count, false);
+    add_block(curves, "knee", &curve->knee, curve->knee.x > 0, false);
+    if (curve->has_band)
+        gp_figure_number(&curves->figure, "banded", (double)curves->count);
+    curves->has_band |= curve->has_band;
+    curves->has_measured |= curve->measured_count > 0;
+    curves->has_knee |= curve->knee.x > 0;
+}
+
+void gp_curves_mark_here(gp_curves *curves, double x, double y)
+{
+    add_block(curves, "here", &(gp_curve_point){x, {y, y, y}}, 1, false);
+    curves->has_here = true;
+}
+
+gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted)
+{
+    gp_figure *figure = &curves->figure;
+    gp_figure_number(figure, "curves", (double)curves->count);
+    if (!curves->has_band)
+        gp_figure_number(figure, "banded", 0);
+    gp_figure_number(figure, "has_measured", curves->has_measured);
+    gp_figure_number(figure, "has_knee", curves->has_knee);
+    gp_figure_number(figure, "has_here", curves->has_here);
+    gp_figure_number(figure, "is_dotted", is_dotted);
+    gp_figure_x_axis(figure, &curves->x);
+    gp_figure_y_axis(figure, &curves->y);
+    gp_figure_make_room_for_key(figure,
+                                curves->count + curves->has_band + curves->has_measured +
+                                    curves->has_knee + curves->has_here,
+                                curves->key_letters);
+    return *figure;
+}

@@ -1,0 +1,141 @@
+#include "plots/sweep_figure.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "plots/agreement.h"
+#include "plots/bars.h"
+#include "plots/curves.h"
+
+enum { WIDTH = 720, HEIGHT = 400, MOST_DOTS = 40, WIDE_RATIO = 30 };
+
+/* The axis count, if no axis can run along the bottom. */
+static size_t across(const gp_sweep *sweep)
+{
+    size_t best = sweep->axis_count, most = 1;
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        if (gp_sweep_axis_is_numeric(&sweep->axes[i]) && sweep->axes[i].count > most) {
+            best = i;
+            most = sweep->axes[i].count;
+        }
+    }
+    return best;
+}
+
+gp_status gp_sweep_figure_check(const gp_sweep *sweep, gp_error *error)
+{
+    const size_t x = across(sweep);
+    const bool has_bars = x == sweep->axis_count;
+    const size_t count = has_bars ? sweep->end : sweep->end / sweep->axes[x].count;
+    const size_t most = has_bars ? GP_MAX_BARS : GP_MAX_CURVES;
+    if (count > most)
+        return GP_REFUSE(error, "the plot would have %zu %s, and holds %zu; vary less, or use --csv",
+                         count, has_bars ? "bars" : "lines", most);
+    return GP_OK;
+}
+
+/* "vls 8, 4xQDR": a point's values on all axes but one. */
+static gp_text name_of(const gp_sweep *sweep, size_t point, size_t left_out)
+{
+    gp_text name = {""};
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        if (i == left_out)
+            continue;
+        const gp_setting setting = sweep->axes[i].setting;
+        const gp_setting_row *row = gp_setting_describe(setting);
+        const gp_sweep_value *value = gp_sweep_value_at(sweep, i, point);
+        const bool is_numeric = gp_sweep_axis_is_numeric(&sweep->axes[i]);
+        const bool speaks_for_itself =
+            !is_numeric && row->kind != GP_KIND_YES_NO && setting < GP_SET_PEER;
+        name = gp_text_of("%s%s%s%s%s", name.text, *name.text ? ", " : "",
+                          speaks_for_itself ? "" : gp_setting_name(setting).text,
+                          speaks_for_itself ? "" : " ",
+                          is_numeric ? gp_tick_text(value->number, row->dimension).text
+                                     : value->text);
+    }
+    return name;
+}
+
+static gp_figure as_bars(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric)
+{
+    gp_bar bars[GP_MAX_BARS];
+    for (size_t i = 0; i < sweep->end; i++)
+        bars[i] = (gp_bar){name_of(sweep, i, sweep->axis_count), results[i].estimate[metric],
+                           results[i].bottleneck, false};
+    return gp_bars_figure("sweep", WIDTH, metric, bars, sweep->end);
+}
+
+static int by_x(const void *a, const void *b)
+{
+    const double left = ((const gp_curve_point *)a)->x, right = ((const gp_curve_point *)b)->x;
+    return (left > right) - (left < right);
+}
+
+/* Logarithmic if the values crowd at the low end of a linear scale. */
+static gp_axis x_axis_of(const gp_sweep_axis *values, const char *title)
+{
+    gp_axis axis = gp_axis_start(title, gp_setting_describe(values->setting)->dimension, false);
+    for (size_t i = 0; i < values->count; i++)
+        gp_axis_hold(&axis, values->values[i].number);
+    size_t crowded = 0;
+    for (size_t i = 0; i < values->count; i++)
+        crowded += values->values[i].number < axis.low + (axis.high - axis.low) / 3;
+    axis.is_logarithmic = axis.low > 0 && axis.high >= 8 * axis.low && 2 * crowded >= values->count;
+    return axis;
+}
+
+/* Times, and rates of messages, span orders of magnitude; goodput is read against its plateau. */
+static gp_axis y_axis_of(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric)
+{
+    gp_axis axis = gp_axis_start(gp_metric_title(metric), gp_metric_dimension(metric), false);
+    for (size_t i = 0; i < sweep->end; i++)
+        gp_axis_hold(&axis, results[i].estimate[metric].value);
+    axis.is_logarithmic = metric != GP_GOODPUT && axis.high > WIDE_RATIO * axis.low;
+    return axis;
+}
+
+static gp_text title_of(gp_setting setting)
+{
+    return setting == GP_SET_SIZE    ? gp_text_of("Message size")
+           : setting == GP_SET_CABLE ? gp_text_of("Cable length")
+                                     : gp_setting_name(setting);
+}
+
+gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric,
+                          gp_figure *figure, gp_error *error)
+{
+    GP_TRY(gp_sweep_figure_check(sweep, error));
+    const gp_axis y_axis = y_axis_of(sweep, results, metric);
+    if (y_axis.low > y_axis.high)
+        return GP_REFUSE(error, "no point is possible, so there is nothing to plot");
+    const size_t x = across(sweep);
+    if (x == sweep->axis_count) {
+        *figure = as_bars(sweep, results, metric);
+        return GP_OK;
+    }
+    const gp_sweep_axis *axis = &sweep->axes[x];
+    gp_curve_point *points = calloc(axis->count, sizeof *points);
+    if (!points)
+        return GP_NO_MEMORY(error);
+    size_t stride = 1;
+    for (size_t i = x + 1; i < sweep->axis_count; i++)
+        stride *= sweep->axes[i].count;
+    const gp_text title = title_of(axis->setting);
+    gp_curves curves = gp_curves_start("sweep", WIDTH, HEIGHT, x_axis_of(axis, title.text), y_axis);
+    for (size_t start = 0; start < sweep->end; start++) {
+        if (gp_sweep_coordinate(sweep, x, start) != 0)
+            continue;
+        for (size_t i = 0; i < axis->count; i++)
+            points[i] = (gp_curve_point){axis->values[i].number,
+                                         results[start + i * stride].estimate[metric]};
+        qsort(points, axis->count, sizeof *points, by_x);
+        const gp_text name = name_of(sweep, start, x);
+        gp_curves_add(&curves, &(gp_curve){.name = *name.text ? name.text : "predicted",
+                                           .points = points,
+                                           .count = axis->count,
+                                           .has_band = sweep->end == axis->count});
+    }
+    free(points);
+    *figure = gp_curves_finish(&curves, axis->count <= MOST_DOTS);
+    return GP_OK;
+}
