@@ -39,6 +39,12 @@ typedef struct gp_cable_study {
 gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
 
+/* Whether the cable is long, or credits bind. */
+bool gp_cable_matters(const gp_prediction *prediction);
+
+/* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
+double gp_port_buffer_needed_bytes(const gp_prediction *prediction);
+
 /* "none", "credits", "read-window", "send-window", "tcp-window" or "turns". */
 const char *gp_starvation_name(gp_starvation starvation);
 

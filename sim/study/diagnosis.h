@@ -1,4 +1,4 @@
-/* Judging measurements against predictions, and finding what would account for a shortfall. */
+/* Judging measurements against predictions, and run what would account for a shortfall. */
 #ifndef GP_SIM_STUDY_DIAGNOSIS_H
 #define GP_SIM_STUDY_DIAGNOSIS_H
 
@@ -30,7 +30,7 @@ typedef struct gp_notes {
 } gp_notes;
 
 /* One run, judged at its largest size. */
-typedef struct gp_finding {
+typedef struct gp_judgement {
     gp_text name; /* the run's case, or its file, or its benchmark */
     gp_settings given;
     gp_prediction prediction;
@@ -44,12 +44,12 @@ typedef struct gp_finding {
     size_t suspect_count;
     gp_notes notes;       /* what else the figures show */
     gp_notes next_checks; /* of things that the model leaves out */
-} gp_finding;
+} gp_judgement;
 
 typedef struct gp_diagnosis {
-    gp_finding *findings; /* one for each run that has a result, in the table's order */
+    gp_judgement *runs; /* one for each run that has a result, in the table's order */
     size_t count;
-    size_t worst; /* the finding whose verdict stands for them all */
+    size_t worst; /* the run whose verdict stands for them all */
 } gp_diagnosis;
 
 /* Each run's settings are merged over `base`. Free the result if this succeeds. */

@@ -1,0 +1,212 @@
+#include "sim/study/advice.h"
+
+#include <math.h>
+
+#include "sim/study/whatif.h"
+
+void gp_notes_add(gp_notes *notes, gp_text sentence)
+{
+    if (notes->count < GP_MAX_NOTES)
+        notes->items[notes->count++] = sentence;
+}
+
+#define NOTE(notes, ...) gp_notes_add(notes, gp_text_of(__VA_ARGS__))
+
+gp_text gp_figure_as_printed(const gp_judgement *run, double value)
+{
+    const gp_benchmark *benchmark = run->prediction.system.work.benchmark;
+    if (benchmark->metric != run->metric)
+        return gp_metric_text(run->metric, value);
+    const double scale = gp_unit_scale(benchmark->unit, gp_metric_dimension(run->metric));
+    return gp_text_of("%s %s", gp_figures_text(value / scale, 3).text, benchmark->unit);
+}
+
+static double speed_of(const gp_judgement *run)
+{
+    return gp_speed_ratio(run->metric, run->measured, run->expected.value);
+}
+
+static bool is_in_range(const gp_judgement *run, double value)
+{
+    return value >= run->expected.low && value <= run->expected.high;
+}
+
+/* "37% below" or "2.0% above" the expected figure. */
+static gp_text distance_text(const gp_judgement *run)
+{
+    const double share = run->measured / run->expected.value - 1;
+    return gp_text_of(fabs(share) < 0.095 ? "%.1f%% %s" : "%.0f%% %s", 100 * fabs(share),
+                      share < 0 ? "below" : "above");
+}
+
+static gp_text summary_of(const gp_judgement *run)
+{
+    const gp_text measured = gp_figure_as_printed(run, run->measured);
+    const gp_text gap =
+        gp_text_of("%s is %s the expected %s", measured.text, distance_text(run).text,
+                   gp_figure_as_printed(run, run->expected.value).text);
+    switch (run->verdict) {
+    case GP_IMPOSSIBLE:
+        return gp_text_of(
+            "%s is %s than this path %s, which is %s at best. It is no measurement of "
+            "the path as described.",
+            measured.text, run->metric == GP_LATENCY ? "less" : "more",
+            run->metric == GP_LATENCY ? "takes" : "can carry",
+            gp_figure_as_printed(run, run->best_possible).text);
+    case GP_UNEXPLAINED:
+        return gp_text_of("%s, and outside its range. No fault that the model knows gives this "
+                          "figure.",
+                          gap.text);
+    case GP_EXPLAINED:
+        return gp_text_of("%s, and outside its range. %s would give this figure, but only a check "
+                          "can confirm it.",
+                          gap.text, run->suspect_count == 1 ? "One fault" : "Any of these faults");
+    default:
+        return gp_text_of("%s, %s.", gap.text,
+                          is_in_range(run, run->measured) ? "and within its range"
+                          : speed_of(run) > 1             ? "better than its range, but possible"
+                                                          : "within run-to-run noise of its range");
+    }
+}
+
+static bool would_fit(const gp_judgement *run, double value)
+{
+    return is_in_range(run, value) || fabs(value / run->expected.value - 1) < 0.02;
+}
+
+static gp_status note_both_directions(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    const gp_settings change = gp_change_of(GP_SET_BIDIRECTIONAL, 1);
+    const gp_settings both = gp_changed(&run->given, &change);
+    if (run->prediction.system.work.bidirectional)
+        return GP_OK;
+    gp_prediction prediction;
+    const gp_status status = gp_predict(basis, &both, 0, &prediction, error);
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+    const gp_estimate sum = prediction.estimate[run->metric];
+    if (run->measured <= 1.02 * sum.high)
+        NOTE(&run->next_checks,
+             "Were both directions summed, as by perftest's -b or osu_bibw? That would give about "
+             "%s; if so, add --bidirectional.",
+             gp_figure_as_printed(run, sum.value).text);
+    return GP_OK;
+}
+
+static gp_status advise_on_impossible(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    const double binary_mega = (1 << 20) / 1e6;
+    gp_notes *checks = &run->next_checks;
+    NOTE(checks, "Did both ends run on one host? Shared memory and loopback never touch the link, "
+                 "so one node can beat two. Have each process print its host name.");
+    if (run->metric == GP_LATENCY) {
+        NOTE(checks, "Is the unit right, and the cable as long as described? Read and atomic tests "
+                     "report a whole round trip, and the others half.");
+        return GP_OK;
+    }
+    GP_TRY(note_both_directions(basis, run, error));
+    const gp_notes others = *checks;
+    checks->count = 0;
+    if (would_fit(run, run->measured / 8))
+        NOTE(checks, "Were bits taken for bytes? An eighth of the figure, %s, is as expected.",
+             gp_figure_as_printed(run, run->measured / 8).text);
+    else if (would_fit(run, run->measured / binary_mega))
+        NOTE(checks,
+             "Was MB/s (10^6) taken for MiB/s (2^20)? The figure would then be as expected.");
+    for (size_t i = 0; i < others.count; i++)
+        gp_notes_add(checks, others.items[i]);
+    NOTE(checks, "Is the unit right, and is the hardware faster than described, or a second port "
+                 "in use? 'goodput probe' reads the link and the slot.");
+    return GP_OK;
+}
+
+static void list_unmodelled_checks(unsigned run_flags, gp_judgement *run)
+{
+    const bool is_roce = run->prediction.system.protocol != GP_INFINIBAND;
+    gp_notes *checks = &run->next_checks;
+    if (run->metric == GP_GOODPUT && would_fit(run, 8 * run->measured))
+        NOTE(checks, "The unit: eight times the figure is as expected, so bytes may have been "
+                     "taken for bits.");
+    NOTE(checks, "NUMA placement: read /sys/class/infiniband/DEV/device/numa_node, and rerun under "
+                 "'numactl --cpunodebind=N --membind=N' at both ends.");
+    NOTE(checks,
+         "GPU path%s: 'nvidia-smi topo -m' should show PIX or PXB between GPU and adapter. "
+         "Rerun from host memory to compare.",
+         run_flags & GP_RUN_GPU_MEMORY ? "" : ", if the buffers are in GPU memory");
+    NOTE(checks, "ACS and the IOMMU: 'sudo lspci -vv | grep ACSCtl' (SrcValid+ sends peer traffic "
+                 "through the root complex), and iommu=pt in /proc/cmdline.");
+    NOTE(checks, "Error counters, before and after a run: %s.",
+         is_roce ? "'ethtool -S DEV' for discards and pauses, and 'rdma statistic' for "
+                   "retransmissions and congestion notices"
+                 : "'ibqueryerrors' for symbol errors and link recoveries, and PortXmitWait in "
+                   "'perfquery' for other traffic on the route");
+    NOTE(checks, "The core: 'cpupower frequency-info' for frequency scaling, and 'top' for other "
+                 "work on it.");
+}
+
+static void note_run_flags(unsigned run_flags, gp_notes *notes)
+{
+    if (run_flags & GP_RUN_LOOPBACK)
+        NOTE(notes, "Both ends of this run were on one port, so it says nothing of the link.");
+    if (run_flags & GP_RUN_SOFTWARE_ROCE)
+        NOTE(notes, "This run used software RoCE, which a CPU bounds. The model is of hardware.");
+    if (run_flags & GP_RUN_GPU_MEMORY)
+        NOTE(notes, "This run used GPU memory, whose path to the adapter is not modelled.");
+    if (run_flags & GP_RUN_ABORTED)
+        NOTE(notes, "This run stopped early, so its last figure may be unreliable.");
+}
+
+gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run, gp_error *error)
+{
+    run->summary = summary_of(run);
+    note_run_flags(run_flags, &run->notes);
+    if (run->prediction.system.settings.origin[GP_SET_LINK] == GP_FROM_DEFAULT &&
+        !gp_settings_has(&run->given, GP_SET_LINK_RATE))
+        NOTE(&run->notes,
+             "Nothing names the link, so this verdict rests on an assumed %s. Give --link, "
+             "or add the output of 'ibstat'.",
+             gp_link_text(run->prediction.system.link).text);
+    if (run->verdict == GP_IMPOSSIBLE)
+        return advise_on_impossible(basis, run, error);
+    if (run->verdict != GP_AS_EXPECTED)
+        list_unmodelled_checks(run_flags, run);
+    return GP_OK;
+}
+
+static gp_text differences(const gp_judgement *faster, const gp_judgement *slower)
+{
+    const gp_settings *theirs = &faster->prediction.system.settings;
+    const gp_settings *ours = &slower->prediction.system.settings;
+    gp_text list = {""};
+    size_t count = 0;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT && count < 4; setting++) {
+        if (gp_settings_same(&faster->given, setting, &slower->given, setting) ||
+            gp_settings_same(theirs, setting, ours, setting))
+            continue;
+        list = gp_text_of(
+            "%s%s%s (%s against %s)", list.text, count++ ? ", " : "", gp_setting_name(setting).text,
+            gp_settings_has(ours, setting) ? gp_settings_text(ours, setting).text : "none",
+            gp_settings_has(theirs, setting) ? gp_settings_text(theirs, setting).text : "none");
+    }
+    return list;
+}
+
+void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
+{
+    const gp_metric metric = slower->metric;
+    const double measured_loss = 1 - gp_speed_ratio(metric, slower->measured, faster->measured);
+    const double predicted_loss =
+        1 - gp_speed_ratio(metric, slower->expected.value, faster->expected.value);
+    const gp_text listed = differences(faster, slower);
+    if (!*listed.text)
+        NOTE(&slower->notes,
+             "It is %.0f%% slower than %.80s, which is described alike. So look first at what "
+             "differed between the two: the way of connecting, the hosts, or the placement.",
+             100 * measured_loss, faster->name.text);
+    else
+        NOTE(&slower->notes,
+             "It is %.0f%% slower than %.80s, and differs in %s. For that the model expects %.0f%% "
+             "%s.",
+             100 * measured_loss, faster->name.text, listed.text, 100 * fabs(predicted_loss),
+             predicted_loss >= 0 ? "slower" : "faster");
+}

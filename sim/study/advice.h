@@ -1,0 +1,19 @@
+/* The words of a run: its summary, its notes, and what to check beyond the model. */
+#ifndef GP_SIM_STUDY_ADVICE_H
+#define GP_SIM_STUDY_ADVICE_H
+
+#include "sim/study/diagnosis.h"
+
+/* A sentence that does not fit is dropped. */
+void gp_notes_add(gp_notes *notes, gp_text sentence);
+
+/* For a run that has its verdict and suspects. `run_flags` are GP_RUN_LOOPBACK and so on. */
+gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run, gp_error *error);
+
+/* Notes on `slower` how it differs from a faster run of the same benchmark and size. */
+void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower);
+
+/* A figure in the unit that the run's benchmark prints: "1342 MiB/s". */
+gp_text gp_figure_as_printed(const gp_judgement *run, double value);
+
+#endif

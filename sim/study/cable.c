@@ -1,0 +1,155 @@
+#include "sim/study/cable.h"
+
+#include <math.h>
+
+#include "sim/study/whatif.h"
+
+/* Up to here a cable stays within a row of racks, and its length is rarely the question. */
+#define SHORT_CABLE_M 30.0
+
+const char *gp_starvation_name(gp_starvation starvation)
+{
+    static const char *const NAMES[] = {"none",        "credits",    "read-window",
+                                        "send-window", "tcp-window", "turns"};
+    return NAMES[starvation];
+}
+
+bool gp_cable_matters(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return system->hops[system->longest_hop].length_m > SHORT_CABLE_M ||
+           prediction->bottleneck == GP_BY_CREDITS;
+}
+
+double gp_port_buffer_needed_bytes(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const double lanes =
+        system->protocol == GP_INFINIBAND ? system->settings.number[GP_SET_VLS] : 1;
+    return lanes * 1024 * ceil(prediction->bounds.credits.needed_bytes / 1024);
+}
+
+static gp_starvation starvation_of(const gp_prediction *prediction)
+{
+    const gp_workload *work = &prediction->system.work;
+    if (prediction->bottleneck == GP_BY_CREDITS)
+        return GP_STARVED_OF_CREDITS;
+    if (prediction->bottleneck != GP_BY_WINDOW)
+        return GP_NOT_STARVED;
+    if (work->pattern == GP_TCP_STREAM)
+        return GP_STARVED_OF_TCP_WINDOW;
+    if (work->pattern != GP_STREAM && work->pattern != GP_MPI_WINDOW)
+        return GP_STARVED_BY_TURNS;
+    return gp_opcode_fetches(work->verb) && work->outstanding_reads <= work->tx_depth
+               ? GP_STARVED_OF_READS
+               : GP_STARVED_OF_SENDS;
+}
+
+static const char *credit_finding(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const double most_bytes = GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
+    if (system->protocol != GP_INFINIBAND)
+        return "The link waits on pause frames: the receiver's buffer drains before a resume can "
+               "take effect. The cure is a deeper buffer; a deeper send queue does not help.";
+    if (prediction->bounds.credits.needed_bytes > most_bytes)
+        return "The link is starved of credits, and a round trip needs more than one lane can "
+               "advertise, so only range extenders restore the full rate. Deeper send queues and "
+               "larger host buffers do not help.";
+    return "The link is starved of credits: one lane's share of the buffer holds less than a round "
+           "trip. The cure is fewer virtual lanes, or range extenders. Deeper send queues and "
+           "larger host buffers do not help.";
+}
+
+static const char *window_finding(gp_starvation starvation)
+{
+    switch (starvation) {
+    case GP_STARVED_OF_READS:
+        return "The read window is too small: too few reads are in flight to cover the round trip. "
+               "The cure is more outstanding reads, more queue pairs or larger reads.";
+    case GP_STARVED_OF_SENDS:
+        return "The send window is too small: too few messages are in flight to cover the round "
+               "trip. The cure is a deeper send queue, more queue pairs or larger messages.";
+    case GP_STARVED_OF_TCP_WINDOW:
+        return "The TCP window is too small to cover the round trip. The cure is larger socket "
+               "buffers, or more streams.";
+    default:
+        return "This benchmark waits for each answer, so every message pays the whole round trip.";
+    }
+}
+
+static gp_text finding_of(const gp_prediction *prediction, const gp_cable_study *study)
+{
+    const bool is_short = study->loop.at_hand_bytes < study->loop.needed_bytes;
+    const gp_text loss =
+        study->is_roce && is_short
+            ? gp_text_of(" PFC headroom is too small for this cable, so congestion would drop "
+                         "packets; see 'mlnx_qos --cable_len'.")
+            : (gp_text){""};
+    if (study->starvation == GP_STARVED_OF_CREDITS)
+        return gp_text_of("%s%s", credit_finding(prediction), loss.text);
+    if (study->starvation != GP_NOT_STARVED)
+        return gp_text_of("%s%s", window_finding(study->starvation),
+                          study->is_roce ? loss.text
+                          : is_short     ? " Link credits would then fall short too."
+                                         : " Link credits are ample, so fewer lanes do not help.");
+    if (is_short && !study->is_roce)
+        return gp_text_of("Credits would not fill the wire over this cable, but another limit "
+                          "binds first.");
+    return gp_text_of("Neither %s nor the window holds this run up.%s",
+                      study->is_roce ? "pausing" : "a lack of credits", loss.text);
+}
+
+static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_setting setting,
+                            const char *value, gp_cable_study *study, gp_error *error)
+{
+    gp_settings changed = *given;
+    GP_TRY(gp_settings_parse(&changed, setting, value, GP_FROM_FLAG, error));
+    gp_system system;
+    gp_outcome outcome;
+    const gp_status status = gp_whatif(basis, &changed, &system, &outcome, error);
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+    study->options[study->option_count++] = (gp_cable_option){
+        .setting = setting,
+        .value = gp_text_of("%s", value),
+        .goodput_bps = outcome.value[GP_GOODPUT],
+        .longest_full_m =
+            setting == GP_SET_SWITCH ? INFINITY : gp_bounds_of(&system).credits.longest_full_m,
+    };
+    return GP_OK;
+}
+
+static gp_status try_options(const gp_basis *basis, const gp_settings *given,
+                             const gp_system *system, gp_cable_study *study, gp_error *error)
+{
+    const double *now = system->settings.number;
+    for (int vls = 8; vls >= 1 && !study->is_roce; vls /= 2)
+        if (vls < now[GP_SET_VLS])
+            GP_TRY(try_option(basis, given, GP_SET_VLS, gp_text_of("%d", vls).text, study, error));
+    for (int mtu = 1024; mtu <= 4096; mtu *= 2)
+        if (mtu != now[GP_SET_MTU])
+            GP_TRY(try_option(basis, given, GP_SET_MTU, gp_text_of("%d", mtu).text, study, error));
+    if (!study->is_roce && now[GP_SET_SWITCH_EXTENDS] == 0)
+        GP_TRY(try_option(basis, given, GP_SET_SWITCH, "extender", study, error));
+    return GP_OK;
+}
+
+gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
+                           const gp_prediction *prediction, gp_cable_study *study, gp_error *error)
+{
+    const gp_system *system = &prediction->system;
+    const gp_bounds *bounds = &prediction->bounds;
+    *study = (gp_cable_study){
+        .matters = gp_cable_matters(prediction),
+        .is_roce = system->protocol != GP_INFINIBAND,
+        .length_m = system->hops[bounds->credits.hop].length_m,
+        .loop = bounds->credits,
+        .window_bytes = bounds->window_bytes,
+        .window_needed_bytes = bounds->window_bytes * bounds->limit_bps[GP_LIMIT_WIRE] /
+                               bounds->limit_bps[GP_LIMIT_WINDOW],
+        .starvation = starvation_of(prediction),
+    };
+    study->finding = finding_of(prediction, study);
+    return study->matters ? try_options(basis, given, system, study, error) : GP_OK;
+}

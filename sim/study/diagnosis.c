@@ -1,0 +1,247 @@
+#include "sim/study/diagnosis.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/study/advice.h"
+#include "sim/study/suspects.h"
+#include "sim/study/whatif.h"
+
+/* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
+#define RUN_NOISE 0.025
+/* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
+#define NOTABLE_GAP 0.10
+
+const char *gp_verdict_name(gp_verdict verdict)
+{
+    static const char *const NAMES[] = {"as-expected", "explained", "unexplained", "impossible"};
+    return NAMES[verdict];
+}
+
+/* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
+ * allows for an assumed MTU, and for a link that nobody named. */
+static gp_settings most_favourable(const gp_settings *given, const gp_system *system)
+{
+    const gp_settings *resolved = &system->settings;
+    gp_settings best = *given;
+    if (!gp_settings_given(resolved, GP_SET_MTU) && system->work.pattern != GP_TCP_STREAM)
+        gp_settings_put(&best, GP_SET_MTU, resolved->number[GP_SET_HCA_MTU], GP_FROM_FLAG);
+    if (resolved->origin[GP_SET_LINK] == GP_FROM_DEFAULT)
+        gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
+    return best;
+}
+
+static double best_possible(const gp_basis *basis, const gp_judgement *run)
+{
+    const gp_prediction *prediction = &run->prediction;
+    const gp_settings best = most_favourable(&run->given, &prediction->system);
+    double ceiling_bps =
+        fmax(prediction->bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
+    gp_system system;
+    gp_error no_such_set_up;
+    if (gp_system_resolve(basis, &best, &system, NULL, &no_such_set_up) == GP_OK)
+        ceiling_bps = fmax(ceiling_bps, gp_bounds_of(&system).ceiling_bps);
+
+    const double message_bits = 8.0 * prediction->system.work.size_bytes;
+    if (run->metric != GP_LATENCY)
+        return run->metric == GP_GOODPUT ? ceiling_bps : ceiling_bps / message_bits;
+    double least_s = message_bits / ceiling_bps;
+    for (size_t hop = 0; hop < prediction->system.hop_count; hop++)
+        least_s += prediction->system.hops[hop].length_m * GP_COPPER_S_PER_M;
+    return least_s;
+}
+
+static bool is_slower(const gp_judgement *run, double than, double margin)
+{
+    return gp_speed_ratio(run->metric, run->measured, than) < 1 - margin;
+}
+
+/* Predicts the run, and gives the verdict that needs no search. */
+static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    GP_TRY(gp_predict(basis, &run->given, 0, &run->prediction, error));
+    run->expected = run->prediction.estimate[run->metric];
+    run->best_possible = best_possible(basis, run);
+    if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > 1 + RUN_NOISE)
+        run->verdict = GP_IMPOSSIBLE;
+    else if (is_slower(run, gp_slow_end(run->metric, run->expected), RUN_NOISE))
+        run->verdict = GP_UNEXPLAINED;
+    return GP_OK;
+}
+
+static bool is_comparable(const gp_judgement *a, const gp_judgement *b)
+{
+    const gp_workload *first = &a->prediction.system.work, *second = &b->prediction.system.work;
+    return a->metric == b->metric && first->benchmark == second->benchmark &&
+           first->size_bytes == second->size_bytes && first->bidirectional == second->bidirectional;
+}
+
+static bool is_twin(const gp_judgement *a, const gp_judgement *b)
+{
+    const gp_settings *first = &a->prediction.system.settings,
+                      *second = &b->prediction.system.settings;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (setting != GP_SET_ITERATIONS && !gp_settings_same(first, setting, second, setting))
+            return false;
+    return true;
+}
+
+/* The fastest sound run that is clearly faster than this one: a twin, if there is one. */
+static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const gp_judgement *run)
+{
+    const gp_judgement *best = NULL;
+    bool best_is_twin = false;
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const gp_judgement *other = &diagnosis->runs[i];
+        if (other->verdict != GP_AS_EXPECTED || !is_comparable(other, run) ||
+            !is_slower(run, other->measured, NOTABLE_GAP))
+            continue;
+        const bool twin = is_twin(other, run);
+        if (!best || twin > best_is_twin ||
+            (twin == best_is_twin && is_slower(best, other->measured, 0))) {
+            best = other;
+            best_is_twin = twin;
+        }
+    }
+    return best;
+}
+
+/* A twin shows what this set-up can do, however wide the model's range is. */
+static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
+{
+    gp_estimate *expected = &run->expected;
+    if (run->metric == GP_LATENCY)
+        expected->high =
+            fmax(fmin(expected->high, twin->measured / (1 - NOTABLE_GAP)), expected->value);
+    else
+        expected->low =
+            fmin(fmax(expected->low, twin->measured * (1 - NOTABLE_GAP)), expected->value);
+    if (is_slower(run, gp_slow_end(run->metric, *expected), RUN_NOISE))
+        run->verdict = GP_UNEXPLAINED;
+}
+
+static gp_status investigate(const gp_basis *basis, const gp_diagnosis *diagnosis,
+                             unsigned run_flags, gp_judgement *run, gp_error *error)
+{
+    const gp_judgement *good = good_run_beside(diagnosis, run);
+    const bool has_good_twin = good && is_twin(good, run);
+    if (run->verdict != GP_IMPOSSIBLE) {
+        if (has_good_twin)
+            hold_to_twin(good, run);
+        if (good)
+            gp_advise_comparison(good, run);
+        /* Faults of an adapter or a link cannot account for a run that used neither. */
+        const bool is_modelled = !(run_flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK));
+        if (is_modelled && (run->verdict == GP_UNEXPLAINED ||
+                            is_slower(run, run->expected.value, 1.5 * NOTABLE_GAP)))
+            GP_TRY(gp_suspects_find(basis, has_good_twin, run, error));
+    }
+    if (run->verdict == GP_UNEXPLAINED && run->suspect_count)
+        run->verdict = GP_EXPLAINED;
+    return gp_advise(basis, run_flags, run, error);
+}
+
+/* The largest size says most about the hardware; of its metrics, the first is the chief one. */
+static bool is_better_row(const gp_measurement *row, const gp_measurement *best,
+                          double wanted_bytes)
+{
+    if (!best)
+        return true;
+    if ((row->size_bytes == wanted_bytes) != (best->size_bytes == wanted_bytes))
+        return row->size_bytes == wanted_bytes;
+    return row->size_bytes != best->size_bytes ? row->size_bytes > best->size_bytes
+                                               : row->metric <= best->metric;
+}
+
+static gp_text name_of(const gp_run *run)
+{
+    const char *label = gp_run_label(run, "case");
+    const char *benchmark = gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+    return gp_text_of("%s", *label       ? label
+                            : run->file  ? run->file
+                            : *benchmark ? benchmark
+                                         : "the run");
+}
+
+static void start_run(const gp_settings *base, const gp_measurements *table,
+                      const gp_measurement *row, gp_judgement *run)
+{
+    const gp_settings own = gp_measurement_settings(table, row);
+    run->name = name_of(&table->runs[row->run]);
+    run->given = gp_changed(base, &own);
+    if (row->size_bytes > 0)
+        gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
+    run->metric = row->metric;
+    run->measured = row->value;
+}
+
+/* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
+static size_t worst_of(const gp_diagnosis *diagnosis)
+{
+    size_t worst = 0;
+    for (size_t i = 1; i < diagnosis->count; i++) {
+        const gp_judgement *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[worst];
+        if (run->verdict > so_far->verdict ||
+            (run->verdict == so_far->verdict && is_comparable(run, so_far) &&
+             is_slower(run, so_far->measured, NOTABLE_GAP)))
+            worst = i;
+    }
+    return worst;
+}
+
+static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
+                               const gp_measurements *table, const gp_measurement *const *rows,
+                               gp_diagnosis *diagnosis, gp_error *error)
+{
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        start_run(base, table, rows[i], &diagnosis->runs[i]);
+        const gp_status status = judge(basis, &diagnosis->runs[i], error);
+        const char *file = table->runs[rows[i]->run].file;
+        if (status != GP_OK && file)
+            gp_error_locate(error, "%s:%zu", file, rows[i]->line);
+        GP_TRY(status);
+    }
+    for (size_t i = 0; i < diagnosis->count; i++)
+        GP_TRY(investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &diagnosis->runs[i],
+                           error));
+    diagnosis->worst = worst_of(diagnosis);
+    return GP_OK;
+}
+
+gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
+                      gp_diagnosis *diagnosis, gp_error *error)
+{
+    if (table->run_count > GP_MAX_DIAGNOSED_RUNS)
+        return GP_REFUSE(error,
+                         "there are %zu runs, and at most %d can be explained at once; "
+                         "'goodput validate' scores larger tables",
+                         table->run_count, GP_MAX_DIAGNOSED_RUNS);
+    const gp_measurement *rows[GP_MAX_DIAGNOSED_RUNS] = {0};
+    const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
+    for (size_t i = 0; i < table->row_count; i++)
+        if (is_better_row(&table->rows[i], rows[table->rows[i].run], wanted_bytes))
+            rows[table->rows[i].run] = &table->rows[i];
+    gp_diagnosis found = {0};
+    for (size_t i = 0; i < table->run_count; i++)
+        if (rows[i])
+            rows[found.count++] = rows[i];
+    if (found.count == 0)
+        return GP_REFUSE(error, "there is no measurement to explain");
+
+    found.runs = calloc(found.count, sizeof *found.runs);
+    if (!found.runs)
+        return GP_NO_MEMORY(error);
+    const gp_status status = diagnose_rows(basis, base, table, rows, &found, error);
+    if (status == GP_OK)
+        *diagnosis = found;
+    else
+        gp_diagnosis_free(&found);
+    return status;
+}
+
+void gp_diagnosis_free(gp_diagnosis *diagnosis)
+{
+    free(diagnosis->runs);
+    *diagnosis = (gp_diagnosis){0};
+}

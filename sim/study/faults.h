@@ -1,0 +1,31 @@
+/* The ways in which a real set-up commonly differs from its description. Every one is a value that
+ * hardware can really take: no free number is tuned to match a measurement. */
+#ifndef GP_SIM_STUDY_FAULTS_H
+#define GP_SIM_STUDY_FAULTS_H
+
+#include "model/system.h"
+
+enum { GP_MAX_FAULTS = 160 };
+
+typedef struct gp_fault {
+    gp_setting setting;
+    char value[GP_NAME_BYTES];
+    double prior;     /* how common it is, against the others */
+    bool is_hardware; /* it would slow every run between these hosts alike */
+} gp_fault;
+
+typedef struct gp_faults {
+    gp_fault items[GP_MAX_FAULTS];
+    size_t count;
+} gp_faults;
+
+/* None contradicts a value that was read from an inventory. */
+void gp_faults_list(const gp_settings *given, const gp_system *system, gp_faults *faults);
+
+/* "Has the PCIe slot trained at gen3x4, not gen3x8?" */
+gp_text gp_fault_question(const gp_system *system, const gp_fault *fault);
+
+/* The command that would confirm it, and what to look for. */
+gp_text gp_fault_check(const gp_system *system, const gp_fault *fault);
+
+#endif

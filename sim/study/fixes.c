@@ -1,0 +1,169 @@
+#include "sim/study/fixes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/study/remedies.h"
+#include "sim/study/whatif.h"
+
+/* Changes are offered together only if that beats each alone by this much. */
+#define LEAST_JOINT_GAIN 0.02
+
+typedef struct fixing {
+    const gp_basis *basis;
+    const gp_settings *given;
+    const gp_prediction *prediction;
+} fixing;
+
+/* A part that the user left open follows the link or slot, and the reader must be told. */
+static gp_text parts_brought_along(const gp_settings *before, const gp_settings *after,
+                                   const gp_settings *changes)
+{
+    static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_PCIE, GP_SET_HOST,
+                                       GP_SET_SWITCH};
+    gp_text parts = {""};
+    for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
+        const gp_setting part = PARTS[i];
+        if (!gp_settings_has(changes, part) && gp_settings_has(after, part) &&
+            !gp_settings_same(before, part, after, part))
+            parts = gp_text_of("%s%s%s %s", parts.text, *parts.text ? ", " : "",
+                               gp_setting_name(part).text, gp_settings_text(after, part).text);
+    }
+    return parts;
+}
+
+/* A fix that cannot be had is left with a gain that is not a number. */
+static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
+{
+    const gp_settings changed = gp_changed(job->given, &fix->changes);
+    const gp_system *before = &job->prediction->system;
+    const gp_metric metric = before->work.benchmark->metric;
+    gp_system system;
+    gp_outcome outcome;
+    const gp_status status = gp_whatif(job->basis, &changed, &system, &outcome, error);
+    fix->gain = NAN;
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+
+    memcpy(fix->value, outcome.value, sizeof fix->value);
+    fix->gain =
+        gp_speed_ratio(metric, outcome.value[metric], job->prediction->estimate[metric].value) - 1;
+    fix->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
+    fix->flags = gp_flags_text(&fix->changes);
+    const gp_text parts = parts_brought_along(&before->settings, &system.settings, &fix->changes);
+    if (*parts.text)
+        fix->how = gp_text_of("%s The figure assumes %s.", fix->how.text, parts.text);
+    return GP_OK;
+}
+
+static gp_status simulate_all(const fixing *job, gp_fixes *fixes, gp_error *error)
+{
+    gp_status status = GP_OK;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < fixes->count; i++) {
+        gp_error own;
+        if (simulate_fix(job, &fixes->items[i], &own) != GP_OK) {
+#pragma omp critical(gp_fixes_failure)
+            status = GP_FAIL(error, "%s", own.message);
+        }
+    }
+    return status;
+}
+
+static gp_fix *single_fix(gp_fixes *fixes, gp_setting setting)
+{
+    for (size_t i = 0; i < fixes->count; i++)
+        if (fixes->items[i].setting == setting && !fixes->items[i].is_combined)
+            return &fixes->items[i];
+    return NULL;
+}
+
+/* A faster link is tried twice: as a real one, and as a faster wire alone. The second stands in
+ * where the first cannot be had, or owes its gain to the newer parts that follow it. */
+static void keep_one_faster_link(gp_fixes *fixes)
+{
+    gp_fix *link = single_fix(fixes, GP_SET_LINK), *wire = single_fix(fixes, GP_SET_LINK_RATE);
+    if (!link || !wire || isnan(link->gain))
+        return;
+    const bool misleads = wire->gain < GP_LEAST_GAIN && link->gain > LEAST_JOINT_GAIN;
+    (misleads ? link : wire)->gain = NAN;
+}
+
+static size_t count_changes(const gp_settings *changes)
+{
+    size_t count = 0;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        count += gp_settings_has(changes, setting);
+    return count;
+}
+
+/* Drops each change that the others can do without. */
+static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
+{
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        if (!gp_settings_has(&joint->changes, setting))
+            continue;
+        gp_fix fewer = *joint;
+        gp_settings_unset(&fewer.changes, setting);
+        GP_TRY(simulate_fix(job, &fewer, error));
+        if (1 + fewer.gain >= (1 + joint->gain) * (1 - GP_LEAST_GAIN))
+            *joint = fewer;
+        else
+            joint->setting = setting;
+    }
+    return GP_OK;
+}
+
+/* Where two limits are close, lifting either alone gives little. */
+static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *error)
+{
+    gp_fix joint = {.is_combined = true,
+                    .title = {"these settings together"},
+                    .how = {"Each alone runs into the limit that another lifts."}};
+    double best_gain = 0;
+    for (size_t i = 0; i < fixes->count; i++) {
+        const gp_fix *fix = &fixes->items[i];
+        if (fix->needs_hardware || fix->setting == GP_SET_SIZE || !(fix->gain > -GP_LEAST_GAIN))
+            continue;
+        gp_settings_merge(&joint.changes, &fix->changes);
+        best_gain = fmax(best_gain, fix->gain);
+    }
+    if (count_changes(&joint.changes) < 2 || fixes->count == GP_MAX_FIXES)
+        return GP_OK;
+    GP_TRY(simulate_fix(job, &joint, error));
+    if (!(1 + joint.gain > (1 + best_gain) * (1 + LEAST_JOINT_GAIN)))
+        return GP_OK;
+    GP_TRY(prune(job, &joint, error));
+    fixes->items[fixes->count++] = joint;
+    return GP_OK;
+}
+
+/* Of equal gains, the free one comes first. */
+static int by_gain(const void *a, const void *b)
+{
+    const gp_fix *first = a, *second = b;
+    if (first->gain != second->gain)
+        return first->gain < second->gain ? 1 : -1;
+    if (first->needs_hardware != second->needs_hardware)
+        return first->needs_hardware - second->needs_hardware;
+    return strcmp(first->flags.text, second->flags.text);
+}
+
+gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
+                        const gp_prediction *prediction, gp_fixes *fixes, gp_error *error)
+{
+    const fixing job = {basis, given, prediction};
+    gp_remedies_list(basis->catalogue, given, prediction, fixes);
+    GP_TRY(simulate_all(&job, fixes, error));
+    keep_one_faster_link(fixes);
+    GP_TRY(add_joint_fix(&job, fixes, error));
+
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->count; i++)
+        if (!isnan(fixes->items[i].gain))
+            fixes->items[kept++] = fixes->items[i];
+    fixes->count = kept;
+    qsort(fixes->items, fixes->count, sizeof *fixes->items, by_gain);
+    return GP_OK;
+}

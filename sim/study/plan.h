@@ -1,0 +1,50 @@
+/* Searching the catalogue for the least hardware that meets a target. */
+#ifndef GP_SIM_STUDY_PLAN_H
+#define GP_SIM_STUDY_PLAN_H
+
+#include "sim/study/ladder.h"
+
+enum { GP_MAX_PLAN_OPTIONS = 8, GP_MAX_WAYS_OUT = 3 };
+
+typedef struct gp_target {
+    gp_metric metric;
+    double value; /* the least rate, or the longest latency */
+} gp_target;
+
+typedef struct gp_plan_option {
+    gp_settings settings; /* the user's and the choices: `predict` gives `prediction` for them */
+    gp_settings choices;  /* what the search added */
+    gp_prediction prediction;
+    gp_ladder ladder; /* for its bottleneck, and the next */
+    double headroom;  /* of the slow end of the range over the target: 0.1 is a tenth more */
+    double buffer_to_ask_bytes; /* per port, if the option rests on a guessed buffer; else 0 */
+} gp_plan_option;
+
+/* A setting of the user's without which the target can be met. */
+typedef struct gp_way_out {
+    gp_setting setting;
+    gp_text flags; /* the choices that then meet it */
+} gp_way_out;
+
+/* A plain value of about 250 KiB, with nothing to free. */
+typedef struct gp_plan {
+    gp_target target;
+    gp_plan_option options[GP_MAX_PLAN_OPTIONS]; /* the least hardware first */
+    size_t count;
+
+    /* Only when there is no option: */
+    gp_plan_option nearest; /* the best that the user's settings allow */
+    gp_text obstacle;       /* in sentences */
+    gp_way_out ways_out[GP_MAX_WAYS_OUT];
+    size_t way_out_count;
+} gp_plan;
+
+/* Whatever is in `given` is fixed. A target that cannot be met is no failure, but settings that no
+ * part can satisfy are refused. */
+gp_status gp_plan_search(const gp_basis *basis, const gp_settings *given, gp_target target,
+                         gp_plan *plan, gp_error *error);
+
+/* A new reference, or NULL when memory runs out. */
+json_t *gp_plan_json(const gp_plan *plan);
+
+#endif

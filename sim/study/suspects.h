@@ -1,0 +1,12 @@
+/* Finding the faults that reproduce a slow measurement. */
+#ifndef GP_SIM_STUDY_SUSPECTS_H
+#define GP_SIM_STUDY_SUSPECTS_H
+
+#include "sim/study/diagnosis.h"
+
+/* Fills in the suspects of a run that has its prediction and measurement. `has_good_twin` says
+ * that a run with the same description was as expected, which speaks for the hardware. */
+gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgement *run,
+                           gp_error *error);
+
+#endif
