@@ -62,13 +62,15 @@ bench: $(BUILD)/goodput
 	GOODPUT=$(abspath $(BUILD)/goodput) tests/bench/run $(ONLY)
 
 $(BUILD)/goodput: $(PROGRAM_OBJECTS) $(BUILD)/libgoodput.a
-	$(LINK) -o $@ $^ $(LIBRARIES)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libgoodput.a
-	$(LINK) -o $@ $^ -lcunit $(LIBRARIES)
+	@echo "  LINK $@"
+	@$(LINK) -o $@ $^ -lcunit $(LIBRARIES)
 
 $(BUILD)/libgoodput.a: $(LIBRARY_OBJECTS) $(BUILD)/generated/sources
-	rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
+	@rm -f $@ && $(AR) qcs $@ $(LIBRARY_OBJECTS)
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/generated/flags | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -80,7 +82,7 @@ $(BUILD)/objects/embedded.o: $(BUILD)/generated/embedded.c model/embedded.h $(BU
 	@$(COMPILE) -c -o $@ $<
 
 $(BUILD)/generated/embedded.c: model/embed $(EMBEDDED) $(BUILD)/generated/sources
-	model/embed $(EMBEDDED) >$@.new && mv $@.new $@
+	@model/embed $(EMBEDDED) >$@.new && mv $@.new $@
 
 $(BUILD)/objects/cli/commands.o: $(BUILD)/generated/commands.inc
 

@@ -7,6 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "model/names.h"
+#include "model/profile.h"
 #include "model/scenario.h"
 
 enum { EXIT_UNMET = 3 };
@@ -47,7 +48,15 @@ static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_erro
     GP_TRY(read_scenarios(call, error));
     call->basis.catalogue = catalogue;
     call->json = cli_value(call, "json") != NULL;
-    return call->command->run(call, error);
+
+    gp_profile profile;
+    if ((path = cli_value(call, "profile"))) {
+        GP_TRY(gp_profile_read(path, &profile, error));
+        call->basis.profile = &profile;
+    }
+    const gp_status status = call->command->run(call, error);
+    call->basis = (gp_basis){0};
+    return status;
 }
 
 static gp_status run_command(cli_call *call, gp_error *error)
@@ -61,7 +70,6 @@ static gp_status run_command(cli_call *call, gp_error *error)
     gp_catalogue catalogue;
     GP_TRY(gp_catalogue_load(&catalogue, error));
     const gp_status status = run_with_files(call, &catalogue, error);
-    call->basis = (gp_basis){0};
     gp_catalogue_free(&catalogue);
     return status;
 }

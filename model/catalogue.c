@@ -82,3 +82,10 @@ void gp_part_fill(const gp_catalogue *catalogue, const gp_part *part, int end,
             gp_settings_copy(settings, target, &holder->own, setting);
     }
 }
+
+gp_settings gp_part_values(const gp_catalogue *catalogue, const gp_part *part)
+{
+    gp_settings values = {0};
+    gp_part_fill(catalogue, part, GP_NEAR, &values);
+    return values;
+}

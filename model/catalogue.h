@@ -65,4 +65,7 @@ const gp_part *gp_part_holder(const gp_catalogue *catalogue, const gp_part *part
 void gp_part_fill(const gp_catalogue *catalogue, const gp_part *part, int end,
                   gp_settings *settings);
 
+/* All of a part's values, its own and inherited, at the near end. */
+gp_settings gp_part_values(const gp_catalogue *catalogue, const gp_part *part);
+
 #endif

@@ -29,13 +29,6 @@ static gp_status find_named(const gp_catalogue *catalogue, const gp_settings *se
     return gp_catalogue_find(catalogue, kind, gp_settings_name(settings, setting), part, error);
 }
 
-static gp_settings values_of(const gp_catalogue *catalogue, const gp_part *part)
-{
-    gp_settings values = {0};
-    gp_part_fill(catalogue, part, GP_NEAR, &values);
-    return values;
-}
-
 static bool best_link(const gp_settings *adapter, bool ethernet, gp_link *link)
 {
     const gp_setting setting = ethernet ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK;
@@ -52,7 +45,7 @@ static void assume_link(const gp_catalogue *catalogue, const gp_part *const adap
     bool ethernet = gp_settings_has(settings, GP_SET_ROCE), found = false;
     for (int end = 0; end < GP_ENDS; end++) {
         if (adapters[end])
-            values[end] = values_of(catalogue, adapters[end]);
+            values[end] = gp_part_values(catalogue, adapters[end]);
         ethernet |= adapters[end] && !gp_settings_has(&values[end], GP_SET_HCA_LINK);
     }
     gp_link link = ethernet ? (gp_link){GP_ETHERNET, 100} : ASSUMED_LINK, best;
@@ -96,7 +89,8 @@ static const gp_part *typical_adapter(const gp_catalogue *catalogue, gp_link lin
     const gp_part *chosen = NULL, *next;
     while ((next = gp_catalogue_typical(catalogue, GP_PART_HCA, generation.text, chosen))) {
         chosen = next;
-        const gp_slot best = gp_slot_decode(values_of(catalogue, chosen).number[GP_SET_HCA_PCIE]);
+        const gp_slot best =
+            gp_slot_decode(gp_part_values(catalogue, chosen).number[GP_SET_HCA_PCIE]);
         if (best.generation >= slot.generation && best.lanes >= slot.lanes)
             break;
     }
@@ -145,7 +139,7 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
 {
     const gp_part *part;
     GP_TRY(find_named(catalogue, settings, GP_PART_HOST, end, &part, error));
-    gp_settings host = part ? values_of(catalogue, part) : (gp_settings){0};
+    gp_settings host = part ? gp_part_values(catalogue, part) : (gp_settings){0};
     GP_TRY(settle_slot(&host, adapter, end, settings, error));
 
     const gp_setting name = gp_setting_at(GP_SET_HOST, end);
@@ -155,7 +149,7 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
         const gp_text generation = gp_slot_text((gp_slot){.generation = slot.generation});
         if (!(part = gp_catalogue_typical(catalogue, GP_PART_HOST, generation.text, NULL)))
             return GP_REFUSE(error, "no host is typical for %s; give --host", generation.text);
-        host = values_of(catalogue, part);
+        host = gp_part_values(catalogue, part);
     }
     gp_settings_put_name(settings, name, part->name, origin);
     take_node_values(&host, end, settings);
@@ -175,7 +169,7 @@ static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named
     gp_settings_put_name(settings, name, part->name,
                          named ? settings->origin[name] : GP_FROM_DEFAULT);
 
-    gp_settings adapter = values_of(catalogue, part);
+    gp_settings adapter = gp_part_values(catalogue, part);
     for (gp_setting own = GP_SET_HCA_LINK; own <= GP_SET_HCA_MTU; own++)
         if (own != GP_SET_HCA_PCIE && gp_settings_has(settings, gp_setting_at(own, end)))
             gp_settings_copy(&adapter, own, settings, gp_setting_at(own, end));

@@ -1,0 +1,13 @@
+/* The predictions of a call's scenarios, side by side. */
+#ifndef GP_CLI_COMPARISON_H
+#define GP_CLI_COMPARISON_H
+
+#include "cli/command.h"
+#include "sim/study/predict.h"
+
+void cli_print_comparison(const cli_call *call, const gp_prediction *predictions);
+
+/* {"scenarios": […]}: each prediction with its "scenario" path. NULL when memory runs out. */
+json_t *cli_comparison_json(const cli_call *call, const gp_prediction *predictions);
+
+#endif

@@ -1,0 +1,62 @@
+#include "sim/bus.h"
+
+gp_bus_time gp_bus_time_of(const gp_bus *bus, gp_pcie_cost cost)
+{
+    return (gp_bus_time){gp_whole_ps(cost.with_bytes * bus->ps_per_byte),
+                         gp_whole_ps(cost.against_bytes * bus->ps_per_byte)};
+}
+
+bool gp_bus_init(gp_bus *bus, gp_engine *engine, const gp_node_spec *node, uint32_t mtu_bytes)
+{
+    const gp_pcie *pcie = &node->pcie;
+    *bus = (gp_bus){
+        .pcie = *pcie,
+        .ps_per_byte = 8 * GP_PS_PER_S / gp_slot_data_bps(pcie->trained),
+        .read_latency_ps = gp_ps_of(node->host.memory_latency_s),
+        .tag_free_ps = gp_engine_allocate(engine, node->adapter.tags * sizeof(gp_ps)),
+        .tag_count = node->adapter.tags,
+        .packet_bytes = mtu_bytes,
+    };
+    bus->full_request = gp_bus_time_of(bus, gp_pcie_read_cost(pcie, pcie->mrrs_bytes));
+    bus->packet_write = gp_bus_time_of(bus, gp_pcie_write_cost(pcie, mtu_bytes));
+    return bus->tag_free_ps != NULL;
+}
+
+/* One request holds a tag until its last completion is in. Returns for how long. */
+static gp_ps request(gp_bus *bus, gp_ps now_ps, gp_bus_time time)
+{
+    gp_ps *tag_free_ps = &bus->tag_free_ps[bus->next_tag];
+    bus->next_tag = bus->next_tag + 1 == bus->tag_count ? 0 : bus->next_tag + 1;
+    const gp_ps issued_ps = gp_later(gp_later(now_ps, *tag_free_ps), bus->requests_free_ps);
+    bus->requests_free_ps = issued_ps + time.against_ps;
+    gp_serve(&bus->up, now_ps, time.against_ps);
+    *tag_free_ps = gp_serve(&bus->down, bus->requests_free_ps + bus->read_latency_ps, time.with_ps);
+    return *tag_free_ps - issued_ps;
+}
+
+gp_ps gp_bus_read(gp_bus *bus, gp_ps now_ps, uint32_t bytes)
+{
+    gp_ps held_ps = 0;
+    for (; bytes >= bus->pcie.mrrs_bytes; bytes -= bus->pcie.mrrs_bytes)
+        held_ps += request(bus, now_ps, bus->full_request);
+    if (bytes)
+        held_ps += request(bus, now_ps, gp_bus_time_of(bus, gp_pcie_read_cost(&bus->pcie, bytes)));
+    bus->tags.busy_ps += held_ps / bus->tag_count;
+    return bus->tags.free_ps = bus->down.free_ps;
+}
+
+gp_ps gp_bus_write(gp_bus *bus, gp_ps now_ps, gp_ps ready_ps, uint32_t bytes)
+{
+    const gp_bus_time time = bytes == bus->packet_bytes
+                                 ? bus->packet_write
+                                 : gp_bus_time_of(bus, gp_pcie_write_cost(&bus->pcie, bytes));
+    gp_serve(&bus->down, now_ps, time.against_ps);
+    return gp_serve(&bus->up, ready_ps, time.with_ps);
+}
+
+gp_ps gp_bus_ring(gp_bus *bus, gp_ps now_ps, gp_bus_time doorbell)
+{
+    gp_serve(&bus->down, now_ps, doorbell.with_ps);
+    gp_serve(&bus->up, now_ps, doorbell.against_ps);
+    return bus->doorbells_free_ps = gp_later(now_ps, bus->doorbells_free_ps) + doorbell.with_ps;
+}

@@ -1,0 +1,128 @@
+/* A node: one core (host.c), the PCIe link (bus.c), and an adapter that sends (sender.c) and
+ * receives (receiver.c) for its queue pairs. */
+#ifndef GP_SIM_NODE_H
+#define GP_SIM_NODE_H
+
+#include "sim/bus.h"
+#include "sim/meter.h"
+#include "sim/port.h"
+
+/* A work request on its way to the wire and back to a completion; or a received message. */
+typedef struct gp_request {
+    gp_item item;
+    struct gp_qp *qp;
+    uint32_t bytes, sent_bytes;
+    uint32_t completes;        /* requests that its completion reports; 0 if it is not signalled */
+    uint32_t descriptor_bytes; /* that the adapter must fetch: a whole list's, on its first */
+    gp_bus_time doorbell;
+    uint8_t opcode;
+    uint8_t tag; /* the program's own; the receiver sees it too */
+    bool is_inlined, is_received;
+} gp_request;
+
+/* The program that drives a queue pair hears of each completion through this. */
+typedef struct gp_listener {
+    void (*completed)(void *context, struct gp_qp *qp, const gp_request *completion);
+    void *context;
+} gp_listener;
+
+typedef struct gp_qp {
+    struct gp_node *node;
+    struct gp_qp *remote;
+    struct gp_sender *sender;
+    gp_port *const *route;
+    gp_meter *meter; /* of the data that arrives here, or NULL if the program meters it */
+    gp_listener listener;
+    void *state; /* the program's */
+    uint32_t inline_bytes, most_fetches;
+    double paced_ps_per_byte; /* the static rate, or 0 */
+    bool watches_memory;      /* the program polls its buffer, and so notices a plain write */
+
+    gp_queue requests, responses;
+    gp_queue unacknowledged, fetching;
+    uint32_t fetches, packets_since_ack;
+    gp_packet *waiting_ack; /* not yet sent, so it can cover later messages too */
+    gp_server starts, pacer;
+    struct gp_qp *next_in_turn;
+    uint32_t packets_in_turn;
+    bool is_in_turn, responds_next;
+} gp_qp;
+
+/* What feeds one lane of one port. */
+typedef struct gp_sender {
+    struct gp_node *node;
+    gp_port *port;
+    uint8_t lane;
+    gp_qp *first, *last; /* that have something to send */
+    int64_t room_bytes;  /* for packets that are being fetched or await the port */
+    gp_delay_line fetched;
+} gp_sender;
+
+typedef struct gp_node {
+    gp_engine *engine;
+    gp_node_spec spec;
+    gp_framing framing;
+    bool uses_events;
+    uint64_t data_packets; /* received */
+
+    gp_server core;
+    gp_ps poll_ps, repost_ps, wakeup_ps, memory_write_ps;
+    gp_delay_line posted, doorbells, descriptors, completions;
+
+    gp_bus bus;
+
+    gp_server messages, path, atomics, onload;
+    gp_ps latency_ps, message_ps, qp_start_ps, atomic_ps, onload_ps;
+    double path_ps_per_byte;
+    gp_delay_line stored, replies;
+} gp_node;
+
+/* Returns NULL when memory has run out. */
+gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_framing *framing,
+                        bool uses_events);
+
+/* Makes `port` one of the node's, and returns its senders, one for each lane; or NULL. */
+gp_sender *gp_node_attach(gp_node *node, gp_port *port);
+void gp_node_mark(gp_node *node);
+
+/* --- For programs (host.c) --- */
+
+typedef struct gp_post {
+    gp_opcode verb;
+    uint32_t bytes;
+    uint8_t tag;
+    uint32_t list_length; /* requests posted with this call; 0 counts as 1 */
+    uint32_t
+        first_signal; /* the place in the list, from 1, of the first that is signalled, or 0; */
+    uint32_t signal_every; /* and the distance to the next, which is also how many each reports */
+} gp_post;
+
+/* Both take the core when it is next free. gp_host_work returns when the work is done. */
+void gp_host_post(gp_qp *qp, const gp_post *post);
+gp_ps gp_host_work(gp_node *node, double seconds);
+
+/* --- Between the node's own parts --- */
+
+void gp_host_init(gp_node *node);
+
+/* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled. */
+void gp_host_complete(gp_node *node, gp_request *request, gp_ps ready_ps);
+
+/* The same for something that the program sees with no completion entry. */
+void gp_host_notice(gp_node *node, gp_request *request, gp_ps written_ps);
+
+void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned lane);
+
+/* Tells the sender that a queue pair may have something to send. */
+void gp_sender_offer(gp_qp *qp);
+void gp_sender_sent(void *senders, const gp_packet *packet);
+
+void gp_receiver_init(gp_node *node);
+void gp_receiver_take(void *senders, gp_packet *packet);
+void gp_receiver_ack_starting(void *senders, const gp_packet *ack);
+
+/* When a packet's payload has passed the adapter's inner stages, if it reaches them at `ready_ps`.
+ */
+gp_ps gp_node_pass(gp_node *node, gp_ps ready_ps, uint32_t payload_bytes, bool counts_as_message);
+
+#endif

@@ -1,0 +1,166 @@
+/* The adapter's sending half: takes queue pairs in turn, cuts their messages into packets and
+ * fetches the payloads ahead of the port. */
+#include "sim/node.h"
+
+#include <math.h>
+
+enum {
+    PACKETS_PER_TURN = 16, /* guessed: a queue pair keeps its turn for a message or this many */
+    PIPELINE_PACKETS = 8,  /* one in each stage between memory and wire, and some to spare */
+};
+
+static bool can_request(const gp_qp *qp)
+{
+    const gp_request *request = (const gp_request *)qp->requests.head;
+    return request && (!gp_opcode_fetches(request->opcode) || qp->fetches < qp->most_fetches);
+}
+
+static bool has_work(const gp_qp *qp)
+{
+    return qp->responses.head || can_request(qp);
+}
+
+static void join_turns(gp_sender *sender, gp_qp *qp)
+{
+    qp->is_in_turn = true;
+    qp->next_in_turn = NULL;
+    qp->packets_in_turn = 0;
+    if (sender->first)
+        sender->last->next_in_turn = qp;
+    else
+        sender->first = qp;
+    sender->last = qp;
+}
+
+static void end_turn(gp_sender *sender, gp_qp *qp)
+{
+    sender->first = qp->next_in_turn;
+    qp->is_in_turn = false;
+    qp->responds_next = !qp->responds_next;
+    if (has_work(qp))
+        join_turns(sender, qp);
+}
+
+/* When the packet can be handed to the port. */
+static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet, bool is_first)
+{
+    gp_node *node = qp->node;
+    const gp_ps now_ps = node->engine->now_ps;
+    const bool is_response = request->opcode >= GP_READ_RESPONSE;
+    gp_ps ready_ps = now_ps;
+    if (packet->payload_bytes && !request->is_inlined)
+        ready_ps = gp_bus_read(&node->bus, now_ps, packet->payload_bytes);
+    if (request->opcode == GP_ATOMIC_RESPONSE) {
+        gp_bus_write(&node->bus, now_ps, now_ps, GP_ATOMIC_BYTES);
+        ready_ps =
+            gp_later(ready_ps + node->atomic_ps, gp_serve(&node->atomics, now_ps, node->atomic_ps));
+    }
+    if (is_first && !is_response)
+        ready_ps = gp_later(ready_ps,
+                            gp_serve(&qp->starts, now_ps, node->qp_start_ps) - node->qp_start_ps);
+    ready_ps = gp_node_pass(node, ready_ps, packet->payload_bytes, is_first) + node->latency_ps;
+    if (qp->paced_ps_per_byte == 0)
+        return ready_ps;
+    const gp_ps pause_ps = gp_whole_ps(packet->wire_bytes * qp->paced_ps_per_byte);
+    return gp_serve(&qp->pacer, ready_ps, pause_ps) - pause_ps;
+}
+
+/* A request whose last packet is under way waits for whatever will end it. */
+static void retire(gp_qp *qp, gp_request *request)
+{
+    if (request->opcode >= GP_READ_RESPONSE) {
+        gp_item_release(qp->node->engine, &request->item);
+    } else if (gp_opcode_fetches(request->opcode)) {
+        qp->fetches++;
+        gp_queue_push(&qp->fetching, &request->item);
+    } else {
+        gp_queue_push(&qp->unacknowledged, &request->item);
+    }
+}
+
+static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
+{
+    const gp_framing *framing = &sender->node->framing;
+    const bool responds = qp->responses.head && (qp->responds_next || !can_request(qp));
+    gp_queue *queue = responds ? &qp->responses : &qp->requests;
+    gp_request *request = (gp_request *)queue->head;
+    const uint32_t left_bytes =
+        gp_opcode_fetches(request->opcode) ? 0 : request->bytes - request->sent_bytes;
+    const bool is_first = request->sent_bytes == 0, is_last = left_bytes <= framing->mtu_bytes;
+    const uint32_t payload_bytes = is_last ? left_bytes : framing->mtu_bytes;
+    *packet = (gp_packet){
+        .qp = qp,
+        .route = qp->route,
+        .message_bytes = request->bytes,
+        .wire_bytes = (uint16_t)gp_packet_wire_bytes(framing, request->opcode, payload_bytes,
+                                                     is_first, is_last),
+        .payload_bytes = (uint16_t)payload_bytes,
+        .opcode = request->opcode,
+        .lane = sender->lane,
+        .tag = request->tag,
+        .is_last = is_last,
+    };
+    request->sent_bytes += payload_bytes;
+    sender->room_bytes -= packet->wire_bytes;
+    gp_delay(&sender->fetched, &packet->item, fetch(qp, request, packet, is_first));
+
+    if (is_last)
+        retire(qp, (gp_request *)gp_queue_pop(queue));
+    /* A paced queue pair must not keep the others waiting through its pauses. */
+    if (is_last || ++qp->packets_in_turn == PACKETS_PER_TURN || qp->paced_ps_per_byte != 0)
+        end_turn(sender, qp);
+}
+
+static void fill_pipeline(gp_sender *sender)
+{
+    while (sender->first && sender->room_bytes > 0) {
+        gp_packet *packet = gp_item_take(sender->node->engine);
+        if (!packet)
+            return;
+        cut_packet(sender, sender->first, packet);
+    }
+}
+
+void gp_sender_offer(gp_qp *qp)
+{
+    if (qp->is_in_turn || !has_work(qp))
+        return;
+    join_turns(qp->sender, qp);
+    fill_pipeline(qp->sender);
+}
+
+void gp_sender_sent(void *senders, const gp_packet *packet)
+{
+    if (packet->opcode == GP_ACK)
+        return;
+    gp_sender *sender = (gp_sender *)senders + packet->lane;
+    gp_node *node = sender->node;
+    if (packet->is_last && node->framing.transport != GP_RC)
+        gp_host_complete(node, (gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
+                         node->engine->now_ps);
+    sender->room_bytes += packet->wire_bytes;
+    fill_pipeline(sender);
+}
+
+static void on_fetched(void *owner, gp_item *item)
+{
+    gp_sender *sender = owner;
+    gp_port_send(sender->port, (gp_packet *)item, sender);
+}
+
+/* The adapter is taken to fetch far enough ahead that only its tags limit it. */
+void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned lane)
+{
+    const gp_framing *framing = &node->framing;
+    const double packet_bytes =
+        gp_packet_wire_bytes(framing, GP_WRITE, framing->mtu_bytes, true, true);
+    const double fetching_ps = (double)(node->bus.read_latency_ps + node->latency_ps);
+    const double ps_per_byte = fmax(port->ps_per_byte, node->bus.ps_per_byte);
+    *sender = (gp_sender){
+        .node = node,
+        .port = port,
+        .lane = (uint8_t)lane,
+        .room_bytes = (int64_t)(PIPELINE_PACKETS * packet_bytes + 1.5 * fetching_ps / ps_per_byte),
+    };
+    gp_delay_init(node->engine, &sender->fetched, on_fetched, sender);
+}

@@ -1,0 +1,50 @@
+#include "sim/study/timeline.h"
+
+#include "model/bounds.h"
+#include "sim/traffic/traffic.h"
+
+enum { ROUND_TRIPS = 4, MOST_EVENTS = 10000000 };
+
+typedef struct recorder {
+    gp_timeline *timeline;
+    gp_engine *engine;
+    gp_ps first_ps;
+} recorder;
+
+static void record(void *context, gp_ps time_ps, gp_ps duration_ps, int64_t credit_blocks)
+{
+    recorder *state = context;
+    gp_timeline *timeline = state->timeline;
+    if (timeline->count == 0)
+        state->first_ps = time_ps;
+    const double time_s = (double)(time_ps - state->first_ps) / GP_PS_PER_S;
+    if (timeline->count == GP_TIMELINE_STEPS || time_s > ROUND_TRIPS * timeline->round_trip_s) {
+        gp_engine_stop(state->engine);
+        return;
+    }
+    timeline->steps[timeline->count++] = (gp_timeline_step){
+        time_s, (double)duration_ps / GP_PS_PER_S, (double)credit_blocks * GP_CREDIT_BLOCK_BYTES};
+}
+
+gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_error *error)
+{
+    if (system->protocol != GP_INFINIBAND)
+        return GP_REFUSE(error, "RoCE has no credits, so there is no timeline of them");
+    const gp_credit_loop loop = gp_bounds_of(system).credits;
+    *timeline = (gp_timeline){loop.hop, loop.at_hand_bytes, loop.round_trip_s, .count = 0};
+
+    gp_network network;
+    gp_network_init(&network, system, 1);
+    gp_workload work = system->work;
+    work.iterations = 0;
+    gp_flow *flow = gp_network_add_path(&network);
+    recorder state = {timeline, &network.engine, 0};
+    if (gp_traffic_start(flow, &work)) {
+        gp_port *port = flow->routes[GP_NEAR][loop.hop];
+        (gp_system_source_end(system) == GP_NEAR ? port : port->far)->observer =
+            (gp_port_observer){record, &state};
+    }
+    const gp_status status = gp_engine_run(&network.engine, GP_END_OF_TIME_PS, MOST_EVENTS, error);
+    gp_network_free(&network);
+    return status;
+}

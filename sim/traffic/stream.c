@@ -1,0 +1,51 @@
+/* perftest's and qperf's bandwidth loop: keep each send queue full. At depth 1 it is also the read
+ * and atomic latency test. */
+#include "sim/traffic/traffic.h"
+
+typedef struct queue_state {
+    uint64_t posted, completed;
+} queue_state;
+
+/* Posts one list if it fits. A run's last message is always signalled, so its tail goes singly. */
+static bool post_list(const gp_workload *work, gp_qp *qp)
+{
+    queue_state *state = qp->state;
+    const uint64_t left =
+        work->iterations > 0 ? (uint64_t)work->iterations - state->posted : UINT64_MAX;
+    const uint32_t length = left < work->post_list ? 1 : work->post_list;
+    if (left == 0 || state->posted - state->completed + length > work->tx_depth)
+        return false;
+
+    const uint32_t unsignalled = (uint32_t)(state->posted % work->cq_mod);
+    gp_post post = {work->verb, work->size_bytes, .list_length = length,
+                    .first_signal = work->cq_mod - unsignalled, .signal_every = work->cq_mod};
+    if (left == length && post.first_signal > length) {
+        post.first_signal = length;
+        post.signal_every = unsignalled + length;
+    }
+    gp_host_post(qp, &post);
+    state->posted += length;
+    return true;
+}
+
+static void on_completion(void *context, gp_qp *qp, const gp_request *completion)
+{
+    gp_traffic *traffic = context;
+    if (completion->is_received)
+        return;
+    ((queue_state *)qp->state)->completed += completion->completes;
+    gp_traffic_count(traffic, completion->completes);
+    while (post_list(&traffic->work, qp))
+        continue;
+}
+
+void gp_stream_start(gp_traffic *traffic)
+{
+    if (!gp_traffic_listen(traffic, on_completion, sizeof(queue_state)))
+        return;
+    const gp_flow *flow = traffic->flow;
+    for (int end = 0; end < (traffic->work.bidirectional ? GP_ENDS : 1); end++)
+        for (bool posted = true; posted;)
+            for (uint32_t i = 0; i < flow->qp_count; i++)
+                posted = post_list(&traffic->work, &flow->qps[end][i]);
+}
