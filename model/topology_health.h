@@ -1,0 +1,23 @@
+/* Finding the links that trained below their neighbours. */
+#ifndef GP_MODEL_TOPOLOGY_HEALTH_H
+#define GP_MODEL_TOPOLOGY_HEALTH_H
+
+#include "model/topology.h"
+
+typedef struct gp_slow_link {
+    uint32_t cable;
+    gp_link expected;
+    bool is_reported; /* the tool said that both ends support it; otherwise the neighbours run it */
+} gp_slow_link;
+
+typedef struct gp_slow_links {
+    gp_slow_link *items; /* the caller frees it */
+    size_t count;
+} gp_slow_links;
+
+/* A link's neighbours are the others of its kind, to adapters or between switches, at either of
+ * its switches. It is slow if their most common link is faster. */
+gp_status gp_topology_find_slow_links(const gp_topology *topology, gp_slow_links *slow,
+                                      gp_error *error);
+
+#endif
