@@ -42,6 +42,11 @@ static bool is_modelled(gp_run *run, void *warnings)
         gp_warn(warnings, "%s: %s is not modelled, so its results are skipped", run->file, name);
         return false;
     }
+    if (*gp_run_label(run, "unmodelled")) {
+        gp_warn(warnings, "%s: %s with %s is not modelled, so its results are skipped", run->file,
+                name, gp_run_label(run, "unmodelled"));
+        return false;
+    }
     gp_settings_put_name(settings, GP_SET_BENCHMARK, benchmark->name,
                          settings->origin[GP_SET_BENCHMARK]);
     if (strcasecmp(gp_run_label(run, "link-layer"), "Ethernet") == 0 &&

@@ -84,6 +84,29 @@ static void free_run(const gp_run *run)
     free(run->file);
 }
 
+static bool same_set_up(const gp_run *a, const gp_run *b)
+{
+    bool same = a->flags == b->flags && a->label_count == b->label_count &&
+                strcmp(a->file ? a->file : "", b->file ? b->file : "") == 0;
+    for (size_t i = 0; same && i < a->label_count; i++)
+        same = strcmp(a->labels[i].text, gp_run_label(b, a->labels[i].name)) == 0;
+    for (gp_setting setting = 0; same && setting < GP_SETTING_COUNT; setting++)
+        same = a->settings.origin[setting] == b->settings.origin[setting] &&
+               (!gp_settings_has(&a->settings, setting) ||
+                gp_settings_same(&a->settings, setting, &b->settings, setting));
+    return same;
+}
+
+void gp_measurements_join_last_run(gp_measurements *table)
+{
+    const size_t last = table->run_count - 1;
+    if (table->run_count < 2 || !same_set_up(&table->runs[last], &table->runs[last - 1]))
+        return;
+    for (size_t i = table->row_count; i > 0 && table->rows[i - 1].run == last; i--)
+        table->rows[i - 1].run--;
+    free_run(&table->runs[--table->run_count]);
+}
+
 gp_status gp_measurements_keep_runs(gp_measurements *table,
                                     bool (*keep)(gp_run *run, void *context), void *context,
                                     gp_error *error)

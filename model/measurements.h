@@ -35,13 +35,13 @@ typedef struct gp_run {
 
 typedef struct gp_measurement {
     size_t run;
-    size_t line;       /* in the run's file, or 0 */
-    double size_bytes; /* 0 when not stated */
+    size_t line;           /* in the run's file, or 0 */
+    double size_bytes;     /* 0 when not stated */
+    bool is_empty_message; /* the size is a stated 0, as MPI tests begin with */
     gp_metric metric;
     double value;            /* bit/s, Hz or seconds, as the benchmark counts */
     double spread;           /* relative standard deviation over repeats, or 0 */
     double also[GP_METRICS]; /* what else the tool printed for the row, or 0 */
-    bool is_empty_message;   /* the size is a stated 0, as MPI tests begin with */
 } gp_measurement;
 
 typedef struct gp_measurements {
@@ -63,6 +63,10 @@ gp_status gp_measurements_add_run(gp_measurements *table, const gp_settings *set
                                   const char *file, gp_error *error);
 gp_status gp_measurements_add_row(gp_measurements *table, const gp_measurement *row,
                                   gp_error *error);
+
+/* If the last run repeats the set-up of the one before it, makes them one. Its rows must be last.
+ */
+void gp_measurements_join_last_run(gp_measurements *table);
 
 /* Drops the runs that `keep` turns down, with their rows. It is asked once about each, in order. */
 gp_status gp_measurements_keep_runs(gp_measurements *table,

@@ -1,56 +1,91 @@
 #include "calibrate/import/import.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "calibrate/import/measurement_csv.h"
+#include "calibrate/import/reading.h"
 
-static bool never(gp_reading *reading)
+typedef struct importer {
+    gp_import *import;
+    const gp_import_options *options;
+    gp_inventory inventory;
+    size_t files;
+    bool found_some;
+    char why_empty[GP_WARNING_BYTES];
+} importer;
+
+/* Takes over `lines`. A tool's output without a result only warns, as other files may have some. */
+static gp_status read_file(importer *state, gp_lines *lines, bool is_of_peer, gp_error *error)
 {
-    (void)reading;
-    return false;
+    gp_reading reading = {.import = state->import,
+                          .catalogue = state->options->catalogue,
+                          .inventory = &state->inventory,
+                          .lines = lines,
+                          .file = state->files++,
+                          .is_of_peer = is_of_peer,
+                          .error = error};
+    gp_status status = gp_reading_run(&reading);
+    state->found_some |= reading.found_some;
+    memcpy(state->why_empty, reading.last_warning, sizeof state->why_empty);
+    if (status == GP_OK && !reading.found_some && !*reading.last_warning)
+        status = GP_REFUSE(
+            error,
+            "%.120s holds nothing that can be read. These can: the output of perftest "
+            "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
+            "IMB, "
+            "netperf and iperf; a CSV with a 'measured' column; and lspci -vv, ibstat, ibstatus, "
+            "ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and an INI file after "
+            "--scenario",
+            gp_lines_name(lines));
+    gp_lines_close(lines);
+    return status;
 }
 
-static gp_status read_lines(gp_reading *reading, gp_error *error)
+static gp_status read_path(importer *state, const char *path, bool is_of_peer, gp_error *error)
 {
-    const size_t rows_before = reading->import->measurements.row_count;
-    for (bool found;;) {
-        GP_TRY(gp_lines_next(reading->lines, &reading->line, error));
-        if (!reading->line)
-            break;
-        GP_TRY(gp_measurement_csv_read(reading, never, &found, error));
-    }
-    if (reading->import->measurements.row_count == rows_before)
-        return GP_REFUSE(error, "%s holds no measurements", gp_lines_name(reading->lines));
-    return GP_OK;
+    gp_lines *lines;
+    GP_TRY(gp_lines_open(path, &lines, error));
+    return read_file(state, lines, is_of_peer, error);
+}
+
+static gp_status conclude(importer *state, gp_error *error)
+{
+    if (state->options->peer_path)
+        GP_TRY(read_path(state, state->options->peer_path, true, error));
+    if (state->files && !state->found_some)
+        return GP_REFUSE(error, "%s", state->why_empty);
+    return gp_inventory_resolve(&state->inventory, state->options->device, state->import, error);
+}
+
+static gp_status finish(importer *state, gp_status status, gp_error *error)
+{
+    if (status == GP_OK)
+        status = conclude(state, error);
+    free(state->inventory.listings);
+    if (status != GP_OK)
+        gp_import_free(state->import);
+    return status;
 }
 
 gp_status gp_import_files(const char *const *paths, size_t count, const gp_import_options *options,
                           gp_import *import, gp_error *error)
 {
     *import = (gp_import){0};
+    importer state = {.import = import, .options = options};
     gp_status status = GP_OK;
-    for (size_t i = 0; status == GP_OK && i < count; i++) {
-        gp_reading reading = {.import = import, .options = options};
-        if ((status = gp_lines_open(paths[i], &reading.lines, error)) == GP_OK)
-            status = read_lines(&reading, error);
-        gp_lines_close(reading.lines);
-    }
-    if (status != GP_OK)
-        gp_import_free(import);
-    return status;
+    for (size_t i = 0; status == GP_OK && i < count; i++)
+        status = read_path(&state, paths[i], false, error);
+    return finish(&state, status, error);
 }
 
 gp_status gp_import_memory(const char *name, const void *bytes, size_t size,
                            const gp_import_options *options, gp_import *import, gp_error *error)
 {
     *import = (gp_import){0};
-    gp_reading reading = {.import = import, .options = options};
-    GP_TRY(gp_lines_open_memory(name, bytes, size, &reading.lines, error));
-    const gp_status status = read_lines(&reading, error);
-    gp_lines_close(reading.lines);
-    if (status != GP_OK)
-        gp_import_free(import);
-    return status;
+    importer state = {.import = import, .options = options};
+    gp_lines *lines;
+    GP_TRY(gp_lines_open_memory(name, bytes, size, &lines, error));
+    return finish(&state, read_file(&state, lines, false, error), error);
 }
 
 void gp_import_free(gp_import *import)

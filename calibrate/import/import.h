@@ -10,7 +10,8 @@ enum { GP_MAX_FINDINGS = 16, GP_MAX_DEVICES = 4096 };
 
 typedef struct gp_import_options {
     const gp_catalogue *catalogue; /* names adapters by their PCI identity */
-    const char *device;    /* "mlx5_0", "mlx5_0:1" or a PCI address; "near,peer" for two; or NULL */
+    const char *device;    /* NULL, or names parted by commas: "mlx5_0", "mlx5_0:1", a PCI address,
+                              a host, or "host:mlx5_0" */
     const char *peer_path; /* a further file, whose inventories are of the far end; or NULL */
 } gp_import_options;
 
@@ -33,7 +34,6 @@ typedef struct gp_device {
     const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
     double rate_gbps;       /* as advertised */
     char hca[GP_NAME_BYTES];
-    char summary[2 * GP_NAME_BYTES]; /* "4xEDR, connectx-5" */
 } gp_device;
 
 typedef struct gp_import {

@@ -20,14 +20,7 @@ typedef struct sheet {
     bool has_run;
 } sheet;
 
-static gp_status open_table(gp_reading *reading, gp_table **table, gp_error *error)
-{
-    static const char *const REQUIRED[] = {"measured", NULL};
-    *table = NULL;
-    if (!strcasestr(reading->line->text, "measured"))
-        return GP_OK;
-    return gp_table_open_at(reading->lines, reading->line, REQUIRED, table, error);
-}
+static const char *const REQUIRED[] = {"measured", NULL};
 
 static role role_of(const char *name, gp_setting *setting)
 {
@@ -39,10 +32,26 @@ static role role_of(const char *name, gp_setting *setting)
     return gp_setting_find(name, setting, NULL) == GP_OK ? SETTING : LABEL;
 }
 
+gp_status gp_measurement_csv_starts(gp_reading *reading, bool *starts, gp_error *error)
+{
+    gp_table *table = NULL;
+    if (strcasestr(reading->line->text, "measured"))
+        GP_TRY(gp_table_open_at(reading->lines, reading->line, REQUIRED, &table, error));
+    /* Below the first line, the word alone could be prose. */
+    *starts = table && reading->line->number == 1;
+    for (int column = 0; table && !*starts && column < gp_table_width(table); column++) {
+        gp_setting setting;
+        const role found = role_of(gp_table_name(table, column), &setting);
+        *starts = found == SIZE || found == SETTING;
+    }
+    gp_table_close(table);
+    return GP_OK;
+}
+
 static void warn_if_misspelt(sheet *state, const char *name)
 {
-    static const char *const USUAL[] = {"case",   "health", "group",     "inferred",
-                                        "source", "device", "link-layer"};
+    static const char *const USUAL[] = {"case",   "health",     "group", "inferred",  "source",
+                                        "device", "link-layer", "tool",  "unmodelled"};
     for (size_t i = 0; i < GP_COUNT(USUAL); i++)
         if (gp_same_name(name, USUAL[i]))
             return;
@@ -244,11 +253,9 @@ static gp_status read_rows(sheet *state, bool (*ends_table)(gp_reading *), gp_er
         GP_TRY(gp_lines_next(reading->lines, &reading->line, error));
         if (!reading->line)
             return GP_OK;
-        gp_table *next;
-        GP_TRY(open_table(reading, &next, error));
-        const bool ends = next || ends_table(reading);
-        gp_table_close(next);
-        if (ends) {
+        bool is_header;
+        GP_TRY(gp_measurement_csv_starts(reading, &is_header, error));
+        if (is_header || ends_table(reading)) {
             gp_lines_repeat(reading->lines);
             return GP_OK;
         }
@@ -260,17 +267,19 @@ static gp_status read_rows(sheet *state, bool (*ends_table)(gp_reading *), gp_er
 }
 
 gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(gp_reading *reading),
-                                  bool *found, gp_error *error)
+                                  gp_error *error)
 {
     gp_table *table;
-    GP_TRY(open_table(reading, &table, error));
-    *found = table != NULL;
-    if (!table)
-        return GP_OK;
+    GP_TRY(gp_table_open_at(reading->lines, reading->line, REQUIRED, &table, error));
+    const size_t line = reading->line->number, rows = reading->import->measurements.row_count;
     sheet state = {.reading = reading, .table = table};
     const gp_status status = read_rows(&state, ends_table, error);
     for (int column = 0; column < gp_table_width(table); column++)
         free(state.run_cells[column]);
     gp_table_close(table);
+    if (reading->import->measurements.row_count > rows)
+        reading->found_some = true;
+    else if (!*reading->last_warning)
+        gp_reading_warn(reading, line, "the table has a header and no rows");
     return status;
 }

@@ -4,9 +4,12 @@
 
 #include "calibrate/import/reading.h"
 
-/* If the current line is such a table's header, reads its rows. It stops before a line that
- * `ends_table` picks out, or another header. Errors name their place. */
+/* Whether the current line is such a table's header. */
+gp_status gp_measurement_csv_starts(gp_reading *reading, bool *starts, gp_error *error);
+
+/* Reads the table whose header is the current line. It stops before a line that `ends_table` picks
+ * out, or another header. Errors name their place. */
 gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(gp_reading *reading),
-                                  bool *found, gp_error *error);
+                                  gp_error *error);
 
 #endif

@@ -1,0 +1,156 @@
+/* The OSU micro-benchmarks. Their MB/s is decimal. */
+#include <ctype.h>
+#include <string.h>
+
+#include "calibrate/import/draft.h"
+#include "calibrate/import/rows.h"
+
+typedef struct osu {
+    gp_draft draft;
+    gp_rows rows;
+    gp_metric metric;
+    bool has_message_rate;
+    size_t line;
+} osu;
+
+/* Titles, after "OSU MPI" and any "One Sided". The rest are named from their words. */
+static const char *const TESTS[][2] = {
+    {"Bandwidth Test", "osu_bw"},
+    {"Bi-Directional Bandwidth Test", "osu_bibw"},
+    {"Bidirectional Bandwidth Test", "osu_bibw"},
+    {"Latency Test", "osu_latency"},
+    {"Multi Latency", "osu_multi_lat"},
+    {"Multi-threaded Latency", "osu_latency_mt"},
+    {"Multi-process Latency", "osu_latency_mp"},
+    {"Multiple Bandwidth", "osu_mbw_mr"},
+    {"Get Bandwidth", "osu_get_bw"},
+    {"Get Latency", "osu_get_latency"},
+    {"Put Bandwidth", "osu_put_bw"},
+    {"Put Bi", "osu_put_bibw"},
+    {"Put Latency", "osu_put_latency"},
+    {"Accumulate Latency", "osu_acc_latency"},
+    {"Broadcast", "osu_bcast"},
+    {"All-to-All Personalized", "osu_alltoall"},
+};
+
+static const char *scan_title(const char *text)
+{
+    const char *rest = gp_scan(text + strspn(text, "# "), "OSU ");
+    return rest && (*text == '#' || gp_scan(rest, "MPI")) && gp_scan_within(rest, "Test") ? rest
+                                                                                          : NULL;
+}
+
+static bool is_headings(const char *text)
+{
+    static const char *const RESULTS[] = {"MB/s", "(us)", NULL};
+    return gp_scan(text + strspn(text, "#| "), "Size") && gp_holds_any(text, RESULTS) &&
+           !strpbrk(text, ",;");
+}
+
+static bool opens(const char *text)
+{
+    return scan_title(text) || is_headings(text);
+}
+
+static gp_text name_of(const char *title)
+{
+    /* "MPI", "MPI-CUDA" or "MPI_Get"; then perhaps "One Sided MPI_Get". */
+    const char *rest = gp_scan(title, "MPI-%w ", NULL);
+    if (rest || (rest = gp_scan(title, "MPI ")))
+        title = rest;
+    if ((rest = gp_scan(title, "One Sided ")))
+        title = rest;
+    if ((rest = gp_scan(title, "MPI_")) || (rest = gp_scan(title, "_")))
+        title = rest;
+    for (size_t i = 0; i < GP_COUNT(TESTS); i++)
+        if (gp_scan(title, TESTS[i][0]))
+            return gp_text_of("%s", TESTS[i][1]);
+    const char *end = strcasestr(title, " Latency Test");
+    end = end ? end : strcasestr(title, " Test");
+    gp_text name = gp_text_of("osu_%.*s", end ? (int)(end - title) : 0, title);
+    for (char *letter = name.text; *letter; letter++)
+        *letter = isalnum((unsigned char)*letter) ? *letter : '_';
+    return name;
+}
+
+static void take_options(osu *state, gp_reading *reading)
+{
+    gp_draft *draft = &state->draft;
+    const char *named = gp_settings_name(&draft->settings, GP_SET_BENCHMARK);
+    const bool could_be =
+        (state->metric == GP_GOODPUT) == (strstr(reading->echo.tool.text, "bw") != NULL);
+    const gp_echo *echo = gp_reading_echo(reading, *named ? named : could_be ? "osu_" : " ");
+    draft->tool = "osu";
+    if (!*named)
+        gp_draft_name(draft, echo->tool.text);
+    gp_draft_set_option(draft, reading, GP_SET_BIDIRECTIONAL, strstr(named, "bibw") != NULL);
+    if (state->metric == GP_GOODPUT)
+        gp_draft_set_option(draft, reading, GP_SET_TX_DEPTH,
+                            gp_echo_number(echo, 'W', "window-size"));
+    if (strcmp(gp_echo_operand(echo).text, "D") == 0 || strstr(echo->arguments, "H D"))
+        draft->flags |= GP_RUN_GPU_MEMORY;
+}
+
+static void take_row(void *context, gp_reading *reading, const gp_numbers *numbers)
+{
+    osu *state = context;
+    if (!state->draft.row_count)
+        take_options(state, reading);
+    gp_measurement row = {.line = numbers->line,
+                          .size_bytes = numbers->values[0],
+                          .is_empty_message = numbers->values[0] == 0,
+                          .metric = state->metric,
+                          .value = numbers->values[1] * (state->metric == GP_GOODPUT ? 8e6 : 1e-6)};
+    row.also[GP_MESSAGE_RATE] = state->has_message_rate ? numbers->values[2] : 0;
+    gp_draft_add_row(&state->draft, reading, row);
+}
+
+static void start_table(osu *state, bool is_bandwidth, bool has_message_rate)
+{
+    state->metric = is_bandwidth ? GP_GOODPUT : GP_LATENCY;
+    state->has_message_rate = is_bandwidth && has_message_rate;
+    state->rows = (gp_rows){.columns = state->has_message_rate ? 3 : 2,
+                            .whole_columns = 1,
+                            .result_column = 1,
+                            .take_row = take_row,
+                            .context = state};
+}
+
+static bool take(void *context, gp_reading *reading, const char *text)
+{
+    static const char *const GPU_BUFFERS[] = {"on DEVICE", "on MANAGED", NULL};
+    osu *state = context;
+    const char *title = scan_title(text);
+    const bool has_headings = is_headings(text);
+    if ((title && state->line) || (has_headings && state->rows.count))
+        return false;
+    state->line = state->line ? state->line : reading->line->number;
+    if (title) {
+        gp_draft_name(&state->draft, name_of(title).text);
+        if (strcasestr(title, "Bandwidth") || strcasestr(title, "Latency"))
+            start_table(state, strcasestr(title, "Bandwidth"), false);
+    } else if (has_headings) {
+        start_table(state, strcasestr(text, "MB/s"), strcasestr(text, "Messages/s"));
+    } else if (gp_scan(text, "# Datatype") && state->rows.count) { /* the sweep starts again */
+        gp_rows_flush(&state->rows, reading, false);
+        start_table(state, state->metric == GP_GOODPUT, state->has_message_rate);
+    } else if (!state->draft.row_count && gp_holds_any(text, GPU_BUFFERS)) {
+        state->draft.flags |= GP_RUN_GPU_MEMORY;
+    } else {
+        state->draft.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
+        return state->rows.columns && gp_rows_take(&state->rows, reading, text);
+    }
+    return true;
+}
+
+static void close_run(void *context, gp_reading *reading)
+{
+    osu *state = context;
+    gp_rows_flush(&state->rows, reading, false);
+    if (!state->draft.row_count)
+        gp_reading_warn(reading, state->line,
+                        "this OSU run has no whole row of a size and a result");
+    gp_draft_close(&state->draft, reading);
+}
+
+const gp_reader gp_osu_reader = {sizeof(osu), opens, take, close_run};

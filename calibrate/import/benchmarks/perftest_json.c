@@ -1,0 +1,108 @@
+/* perftest's --out_json. It names no unit, and before 24.01 it was not valid JSON. */
+#include <string.h>
+
+#include "calibrate/import/benchmarks/perftest_setup.h"
+#include "model/names.h"
+
+enum { SIZE, ITERATIONS, BANDWIDTH, MPPS, TYPICAL, AVERAGE, RESULTS };
+
+static const char *const RESULT_KEYS[RESULTS] = {"MsgSize", "n_iterations", "BW_average",
+                                                 "MsgRate", "t_typical",    "t_avg"};
+
+typedef struct perftest_json {
+    gp_draft draft;
+    double results[RESULTS];
+    size_t line;
+    bool has_ended, has_results;
+} perftest_json;
+
+static bool opens(const char *text)
+{
+    text += strspn(text, "{[\" ");
+    return (gp_scan(text, "test_info") && strchr(text, '{')) || gp_scan(text, "MsgSize\":") ||
+           gp_scan(text, "MsgSize:");
+}
+
+static void add_bandwidth(perftest_json *state, gp_reading *reading, const double *results)
+{
+    const double unit = gp_perftest_implied_unit(results[SIZE], results[BANDWIDTH], results[MPPS]);
+    if (unit == 0 && results[MPPS] == 0) {
+        gp_reading_warn(reading, state->line,
+                        "perftest's JSON names no unit, and here has no message rate to show it, "
+                        "so the result is left out");
+        return;
+    }
+    gp_draft_add_row(&state->draft, reading,
+                     gp_perftest_bandwidth_row(results[SIZE], results[BANDWIDTH] * unit,
+                                               results[MPPS], state->line));
+}
+
+static void add_result(perftest_json *state, gp_reading *reading)
+{
+    const double *results = state->results;
+    const double latency_us = results[TYPICAL] > 0 ? results[TYPICAL] : results[AVERAGE];
+    if (results[SIZE] > 0 && (latency_us > 0 || results[BANDWIDTH] > 0 || results[MPPS] > 0)) {
+        if (!state->has_results) {
+            gp_perftest_complete(&state->draft, reading, latency_us > 0);
+            gp_perftest_iterations(&state->draft, reading, results[ITERATIONS]);
+        }
+        state->has_results = true;
+        if (latency_us > 0)
+            gp_draft_add_row(&state->draft, reading,
+                             (gp_measurement){.line = state->line,
+                                              .size_bytes = results[SIZE],
+                                              .metric = GP_LATENCY,
+                                              .value = latency_us * 1e-6});
+        else
+            add_bandwidth(state, reading, results);
+    }
+    memset(state->results, 0, sizeof state->results);
+}
+
+static bool take_result(perftest_json *state, gp_reading *reading, const char *key,
+                        const char *value)
+{
+    for (size_t i = 0; i < RESULTS; i++) {
+        if (!gp_same_name(key, RESULT_KEYS[i]))
+            continue;
+        if (i == SIZE) {
+            add_result(state, reading);
+            state->line = reading->line->number;
+        }
+        return gp_scan(value, "%n", &state->results[i]);
+    }
+    return false;
+}
+
+static bool take(void *context, gp_reading *reading, const char *text)
+{
+    perftest_json *state = context;
+    if (state->line && opens(text) && (state->has_ended || strcasestr(text, "test_info")))
+        return false;
+    if (!state->line)
+        state->line = reading->line->number;
+    bool is_ours = false;
+    gp_word key, value;
+    while (!state->has_ended && gp_scan_pair(&text, &key, &value)) {
+        if (!*text && reading->line->is_unfinished) /* the value may have lost digits */
+            break;
+        if (gp_same_name(key.text, "test"))
+            is_ours |= gp_perftest_title(&state->draft, value.text);
+        else
+            is_ours |= take_result(state, reading, key.text, value.text) ||
+                       gp_perftest_field(&state->draft, reading, key.text, value.text);
+    }
+    state->has_ended |= state->results[SIZE] > 0 && strcmp(text + strspn(text, ", "), "}") == 0;
+    return is_ours;
+}
+
+static void close_run(void *context, gp_reading *reading)
+{
+    perftest_json *state = context;
+    add_result(state, reading);
+    if (!state->has_results)
+        gp_reading_warn(reading, state->line, "perftest's JSON is cut off before its result");
+    gp_draft_close(&state->draft, reading);
+}
+
+const gp_reader gp_perftest_json_reader = {sizeof(perftest_json), opens, take, close_run};

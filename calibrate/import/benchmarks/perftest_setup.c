@@ -1,0 +1,153 @@
+#include "calibrate/import/benchmarks/perftest_setup.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/names.h"
+
+static const struct {
+    const char *key;
+    gp_setting setting;
+    char letter;
+    const char *option;
+} FIELDS[] = {
+    {"Number of qps", GP_SET_QPS, 'q', "qp"},
+    {"TX depth", GP_SET_TX_DEPTH, 't', "tx-depth"},
+    {"CQ Moderation", GP_SET_CQ_MOD, 'Q', "cq-mod"},
+    {"Mtu", GP_SET_MTU, 'm', "mtu"},
+    {"Max inline data", GP_SET_INLINE, 'I', "inline_size"},
+    {"Outstand reads", GP_SET_OUTSTANDING_READS, 'o', "outs"},
+    {"Post List", GP_SET_POST_LIST, 'l', "post_list"},
+};
+
+static const char *const ACCELERATOR_OPTIONS[] = {
+    "--use_cuda", "--use_rocm", "--use_neuron", "--use_hl", "--use_mlu", "--use_opencl", NULL};
+
+bool gp_perftest_title(gp_draft *draft, const char *text)
+{
+    static const char *const VERBS[][2] = {{"RDMA_Write", "write"}, {"RDMA Write", "write"},
+                                           {"RDMA_Read", "read"},   {"RDMA Read", "read"},
+                                           {"Send", "send"},        {"Atomic", "atomic"}};
+    text += strspn(text, "-#| ");
+    size_t verb = 0;
+    while (verb < GP_COUNT(VERBS) && !gp_scan(text, VERBS[verb][0]))
+        verb++;
+    if (verb == GP_COUNT(VERBS) || strlen(text) >= 2 * (size_t)GP_NAME_BYTES)
+        return false;
+    const bool is_latency = gp_scan_within(text, "Latency"),
+               is_bandwidth = gp_scan_within(text, "BW");
+    const char *rest = gp_scan_within(text, "Test");
+    if (is_latency == is_bandwidth || !rest || rest[strspn(rest, "-|: ")])
+        return false;
+    if (!draft)
+        return true;
+    gp_draft_name(draft, gp_text_of("ib_%s_%s", VERBS[verb][1], is_latency ? "lat" : "bw").text);
+    if (is_bandwidth)
+        gp_settings_put(&draft->settings, GP_SET_BIDIRECTIONAL,
+                        strcasestr(text, "Bidirectional") != NULL, GP_FROM_FILE);
+    if (strcasestr(text, "Multicast"))
+        draft->unmodelled = "multicast";
+    return true;
+}
+
+/* XRC and DC put the same packets on the wire as RC, but for a few bytes of header. */
+static void set_transport(gp_draft *draft, const char *name)
+{
+    const bool is_reliable = gp_same_name(name, "XRC") || gp_same_name(name, "DC");
+    if (gp_settings_parse(&draft->settings, GP_SET_TRANSPORT, is_reliable ? "rc" : name,
+                          GP_FROM_FILE, NULL) != GP_OK)
+        draft->unmodelled = "a transport other than RC, UC or UD";
+}
+
+bool gp_perftest_field(gp_draft *draft, gp_reading *reading, const char *key, const char *value)
+{
+    double number;
+    for (size_t i = 0; i < GP_COUNT(FIELDS); i++) {
+        if (gp_same_name(key, FIELDS[i].key) && gp_scan(value, "%n", &number)) {
+            gp_draft_set(draft, reading, FIELDS[i].setting, number);
+            return true;
+        }
+    }
+    const bool is_on = gp_same_name(value, "ON");
+    if (gp_same_name(key, "Connection type") && *value)
+        set_transport(draft, value);
+    else if (gp_same_name(key, "Device"))
+        draft->device = gp_word_of(value, GP_NAME_BYTES);
+    else if (gp_same_name(key, "Link type"))
+        draft->link_layer = gp_link_layer_named(value);
+    else if (gp_same_name(key, "Dual-port"))
+        draft->unmodelled = is_on ? "two ports at once" : draft->unmodelled;
+    else if (gp_scan(key, "Use") && strcasestr(key, "memory"))
+        draft->flags |= is_on ? GP_RUN_GPU_MEMORY : 0;
+    else
+        return false;
+    return true;
+}
+
+static void take_options(gp_draft *draft, gp_reading *reading, const gp_echo *echo)
+{
+    gp_draft_name(draft, echo->tool.text);
+    for (size_t i = 0; i < GP_COUNT(FIELDS); i++)
+        gp_draft_set_option(draft, reading, FIELDS[i].setting,
+                            gp_echo_number(echo, FIELDS[i].letter, FIELDS[i].option));
+    gp_draft_set_option(draft, reading, GP_SET_BIDIRECTIONAL,
+                        gp_echo_option(echo, 'b', "bidirectional", NULL));
+    gp_draft_set_option(draft, reading, GP_SET_EVENTS, gp_echo_option(echo, 'e', "events", NULL));
+    gp_word value;
+    if (!gp_settings_has(&draft->settings, GP_SET_INLINE) &&
+        gp_echo_option(echo, 'I', "inline_size", &value) && strcmp(value.text, "0") == 0)
+        gp_draft_set(draft, reading, GP_SET_INLINE, 0);
+    if (!gp_settings_has(&draft->settings, GP_SET_TRANSPORT) &&
+        gp_echo_option(echo, 'c', "connection", &value) && *value.text != '$')
+        set_transport(draft, value.text);
+    if (!*draft->device.text && gp_echo_option(echo, 'd', "ib-dev", &value) && *value.text != '$')
+        draft->device = value;
+    if (gp_holds_any(echo->arguments, ACCELERATOR_OPTIONS))
+        draft->flags |= GP_RUN_GPU_MEMORY;
+    if (gp_echo_option(echo, 0, "rate_limit", NULL))
+        draft->unmodelled = "perftest's own rate limit";
+    if (gp_echo_option(echo, 'O', "dualport", NULL))
+        draft->unmodelled = "two ports at once";
+}
+
+void gp_perftest_complete(gp_draft *draft, gp_reading *reading, bool is_latency)
+{
+    /* A command line counts only if it could have printed this. */
+    const char *named = gp_settings_name(&draft->settings, GP_SET_BENCHMARK);
+    const bool could_be =
+        gp_scan(reading->echo.tool.text, "ib_") && !gp_scan(reading->echo.tool.text, "ib_rdma");
+    const gp_echo *echo = gp_reading_echo(reading, !could_be    ? " "
+                                                   : *named     ? named
+                                                   : is_latency ? "_lat"
+                                                                : "_bw");
+    take_options(draft, reading, echo);
+    gp_draft_take_preamble(draft, reading, echo);
+    draft->tool = "perftest";
+}
+
+void gp_perftest_iterations(gp_draft *draft, gp_reading *reading, double printed)
+{
+    const double qps = draft->settings.number[GP_SET_QPS];
+    if (qps > 0)
+        gp_draft_set_option(draft, reading, GP_SET_ITERATIONS, round(printed / qps));
+}
+
+double gp_perftest_implied_unit(double size_bytes, double bandwidth, double mpps)
+{
+    static const double UNITS[] = {GP_MIB_PER_SECOND, 1e9};
+    const double bps = mpps * 1e6 * size_bytes * 8;
+    /* The units are 119 times apart, so rounding cannot confuse them. */
+    for (size_t i = 0; bps > 0 && i < GP_COUNT(UNITS); i++)
+        if (fabs(bandwidth * UNITS[i] / bps - 1) < 0.5)
+            return UNITS[i];
+    return 0;
+}
+
+gp_measurement gp_perftest_bandwidth_row(double size_bytes, double bps, double mpps, size_t line)
+{
+    gp_measurement row = {.line = line, .size_bytes = size_bytes};
+    row.metric = bps > 0 ? GP_GOODPUT : GP_MESSAGE_RATE;
+    row.value = bps > 0 ? bps : mpps * 1e6;
+    row.also[GP_MESSAGE_RATE] = bps > 0 ? mpps * 1e6 : 0;
+    return row;
+}

@@ -1,0 +1,180 @@
+/* lspci -vv, whole or through grep. LnkSta and DevCtl say what is in use; LnkCap only what could
+ * be. */
+#include <string.h>
+
+#include "calibrate/import/reading.h"
+
+enum { REGISTER_BYTES = 400 };
+
+typedef struct lspci {
+    gp_listing listing;
+    char entry[REGISTER_BYTES]; /* the heading or register in hand, with the lines that continue it
+                                 */
+    bool is_ignored, is_denied, has_status, has_capability;
+    size_t line;
+} lspci;
+
+static const char *const NETWORK_CLASSES[] = {"InfiniBand",
+                                              "Ethernet controller",
+                                              "Network controller",
+                                              "Fabric controller",
+                                              "0200:",
+                                              "0207:",
+                                              "0280:",
+                                              "0c06:",
+                                              NULL};
+static const char *const RDMA_SIGNS[] = {
+    "InfiniBand", "Mellanox", "ConnectX", "15b3:", "E810", "NetXtreme-E", "Omni-Path", NULL};
+
+/* Returns what follows "3b:00.0 " or "0000:3b:00.0 ". */
+static const char *scan_address(const char *text)
+{
+    const char *rest = gp_scan(text, "%x:%x", NULL, NULL);
+    rest = rest && *rest == ':' ? gp_scan(rest, ":%x", NULL) : rest;
+    return rest && rest[0] == '.' && rest[1] >= '0' && rest[1] <= '7' && rest[2] == ' ' &&
+                   rest - text >= 5 && rest[-3] == ':' && strchr(rest, ':')
+               ? rest + 3
+               : NULL;
+}
+
+/* pciutils 2 wrote "Link: Supported Speed" and "Link: Speed". */
+static bool is_capability(const char *text)
+{
+    return gp_scan(text, "LnkCap:") || gp_scan(text, "Link: Supported Speed");
+}
+
+static bool is_status(const char *text)
+{
+    return gp_scan(text, "LnkSta:") || gp_scan(text, "Link: Speed");
+}
+
+static bool is_control(const char *text)
+{
+    return gp_scan(text, "DevCtl:") || gp_scan(text, "MaxPayload %n bytes, MaxReadReq", NULL) ||
+           gp_scan(text, "Device: MaxPayload");
+}
+
+static bool opens(const char *text)
+{
+    return scan_address(text) || is_capability(text) || is_status(text) || is_control(text);
+}
+
+static gp_slot slot_in(const char *text)
+{
+    static const double TRANSFER_RATES[GP_NEWEST_PCIE] = {2.5, 5, 8, 16, 32, 64};
+    gp_slot slot = {0};
+    double number;
+    const bool has_speed = gp_scan_within(text, "Speed %n G", &number);
+    for (int generation = 1; has_speed && generation <= GP_NEWEST_PCIE; generation++)
+        if (number == TRANSFER_RATES[generation - 1])
+            slot.generation = generation;
+    const bool has_width = gp_scan_within(text, "Width x%n", &number);
+    for (int lanes = 1; has_width && lanes <= 16; lanes *= 2)
+        if (number == lanes)
+            slot.lanes = lanes;
+    /* A virtual function, or a link that is down, has no lanes. */
+    return has_width && number == 0 ? (gp_slot){0} : slot;
+}
+
+static void read_heading(lspci *state, const gp_reading *reading, const char *description)
+{
+    gp_listing *listing = &state->listing;
+    const gp_word address = gp_word_of(state->entry, strcspn(state->entry, " "));
+    memcpy(listing->device.name, address.text, sizeof address.text);
+    double vendor, device;
+    if (gp_scan(description, "PCI bridge") || gp_scan(description, "0604:")) {
+        listing->kind = GP_BRIDGE;
+        return;
+    }
+    state->is_ignored = !gp_starts_with_any(description, NETWORK_CLASSES);
+    if (state->is_ignored)
+        return;
+    if (gp_scan(description, "%x: %x:%x", NULL, &vendor, &device))
+        gp_listing_identify(listing, reading->catalogue, vendor, device);
+    else
+        gp_listing_recognise(listing, reading->catalogue, description);
+    if (!*listing->device.hca && !gp_holds_any(description, RDMA_SIGNS))
+        listing->kind = GP_NETWORK_CARD;
+}
+
+static void read_entry(lspci *state, const gp_reading *reading)
+{
+    gp_listing *listing = &state->listing;
+    const char *entry = state->entry, *description = scan_address(entry);
+    double payload, request;
+    if (description) {
+        read_heading(state, reading, description);
+    } else if (is_capability(entry)) {
+        listing->capable = slot_in(entry);
+    } else if (is_status(entry)) {
+        const gp_slot slot = slot_in(entry);
+        if (slot.generation || slot.lanes)
+            gp_listing_set(listing, GP_FACT_PCIE, gp_slot_encode(slot));
+        listing->is_downgraded = strcasestr(entry, "downgraded") != NULL;
+    } else if (gp_scan_within(entry, "MaxPayload %n bytes, MaxReadReq %n b", &payload, &request)) {
+        gp_listing_set(listing, GP_FACT_MPS, payload);
+        gp_listing_set(listing, GP_FACT_MRRS, request);
+    }
+    state->entry[0] = '\0';
+}
+
+/* Through grep there are no headings, and a register that comes again is the next device's. */
+static bool is_next_device(const lspci *state, const char *text)
+{
+    return (state->line && scan_address(text)) ||
+           (state->has_status && (is_status(text) || is_capability(text) || is_control(text))) ||
+           (state->has_capability && is_capability(text));
+}
+
+static bool take(void *context, gp_reading *reading, const char *text)
+{
+    lspci *state = context;
+    if (is_next_device(state, text))
+        return false;
+    state->line = state->line ? state->line : reading->line->number;
+    const bool is_entry = opens(text);
+    if (is_entry || strchr(text, ':'))
+        read_entry(state, reading);
+    const size_t used = strlen(state->entry);
+    if (is_entry || used)
+        snprintf(state->entry + used, sizeof state->entry - used, "%s%s", used ? " " : "", text);
+    /* The text ends inside "Width x16". */
+    if (reading->line->is_unfinished && gp_scan_within(state->entry, "Width x1$")) {
+        state->entry[strlen(state->entry) - strlen("Width x1")] = '\0';
+        gp_reading_warn(reading, reading->line->number,
+                        "'Width x1' may be cut off, so it is left out");
+    }
+    state->has_status |= is_status(text);
+    state->has_capability |= is_capability(text);
+    state->is_denied |= gp_scan(text, "Capabilities: <access denied>") != NULL;
+
+    double number, last;
+    if (gp_scan(text, "NUMA node: %n", &number) ||
+        (gp_scan(text, "Flags: ") && gp_scan_within(text, "NUMA node %n", &number)))
+        gp_listing_set(&state->listing, GP_FACT_NUMA_NODE, number);
+    if (gp_scan(text, "Bus: primary=%x, secondary=%x, subordinate=%x", NULL, &number, &last)) {
+        state->listing.first_bus = number;
+        state->listing.last_bus = last;
+    }
+    return is_entry;
+}
+
+static void close_device(void *context, gp_reading *reading)
+{
+    lspci *state = context;
+    read_entry(state, reading);
+    gp_listing *listing = &state->listing;
+    listing->device.tool = "lspci";
+    if (state->is_ignored || (listing->kind == GP_BRIDGE && !listing->has[GP_FACT_PCIE]))
+        return;
+    if (listing->kind == GP_RDMA_DEVICE && state->is_denied)
+        gp_warn(&reading->import->warnings,
+                "%s: lspci was denied the PCIe link and payload sizes; run 'sudo lspci -vv'",
+                gp_lines_name(reading->lines));
+    else if (listing->kind == GP_RDMA_DEVICE && state->has_capability && !state->has_status)
+        gp_reading_warn(reading, state->line,
+                        "LnkCap is only what the adapter could do; add the LnkSta line");
+    gp_reading_add_device(reading, listing);
+}
+
+const gp_reader gp_lspci_reader = {sizeof(lspci), opens, take, close_device};

@@ -1,0 +1,115 @@
+#include "calibrate/import/rows.h"
+
+#include <string.h>
+
+/* Every one of these tools prints its results to at least two places. */
+enum { USUAL_DECIMALS = 2 };
+
+gp_numbers gp_numbers_of(const char *text)
+{
+    gp_numbers read = {0};
+    while (*(text += strspn(text, " |")) && read.count < GP_MAX_ROW_NUMBERS) {
+        const char *end = gp_scan(text, "%n", &read.values[read.count]);
+        if (end && *end == '.' && !end[1]) /* cut at its point */
+            end++;
+        if (!end || (*end && *end != ' ' && *end != '|'))
+            break;
+        const size_t length = (size_t)(end - text);
+        const char *point = memchr(text, '.', length), *comma = memrchr(text, ',', length);
+        point = point || !comma || end - comma == 4 ? point : comma;
+        read.decimals[read.count++] = point ? (size_t)(end - point) - 1 : 0;
+        text = end;
+    }
+    read.has_tail = *text != '\0';
+    return read;
+}
+
+static bool starts_row(const gp_rows *rows, const gp_numbers *line)
+{
+    for (size_t i = 0; i < rows->whole_columns && i < line->count; i++)
+        if (line->decimals[i])
+            return false;
+    return true;
+}
+
+static bool has_result(const gp_rows *rows, const gp_numbers *row)
+{
+    return row->count > rows->result_column &&
+           (row->decimals[rows->result_column] > 0 || (!row->has_tail && !rows->is_interrupted));
+}
+
+static void emit(gp_rows *rows, gp_reading *reading, const gp_numbers *row)
+{
+    if (rows->count && rows->is_interrupted && row->values[0] < rows->last.values[0]) {
+        gp_reading_warn(reading, row->line,
+                        "these rows have no header of their own, so they are left out");
+        rows->has_ended = true;
+        return;
+    }
+    rows->take_row(rows->context, reading, row);
+    rows->last = *row;
+    rows->count++;
+    rows->is_interrupted = false;
+}
+
+static void warn_of_cut(gp_reading *reading, size_t line)
+{
+    gp_reading_warn(reading, line, "the row is cut off, so it is left out; whole rows are kept");
+}
+
+void gp_rows_flush(gp_rows *rows, gp_reading *reading, bool has_closing_line)
+{
+    const gp_numbers row = rows->pending;
+    rows->pending.count = 0;
+    if (!row.count)
+        return;
+    const bool is_whole = has_result(rows, &row) &&
+                          row.decimals[rows->result_column] >= USUAL_DECIMALS &&
+                          (has_closing_line || !rows->count || row.count == rows->last.count);
+    if (is_whole)
+        emit(rows, reading, &row);
+    else if (!rows->is_interrupted || row.count > 1 || !reading->line)
+        warn_of_cut(reading, row.line);
+}
+
+/* Without a line end, the last number is whole only if it has all its places. */
+static bool is_cut(const gp_rows *rows, const gp_reading *reading, const gp_numbers *row)
+{
+    const size_t last = row->count - 1;
+    if (!reading->line->is_unfinished || row->has_tail)
+        return false;
+    if (rows->count && rows->last.count == row->count)
+        return row->decimals[last] < rows->last.decimals[last] &&
+               (last != rows->result_column || row->decimals[last] < USUAL_DECIMALS);
+    return last == rows->result_column && row->decimals[last] < USUAL_DECIMALS;
+}
+
+bool gp_rows_take(gp_rows *rows, gp_reading *reading, const char *text)
+{
+    gp_numbers line = gp_numbers_of(text), *row = &rows->pending;
+    line.line = reading->line->number;
+    const bool continues = row->count && line.count && !line.has_tail &&
+                           row->count + line.count <= rows->columns &&
+                           (row->count < rows->whole_columns || !starts_row(rows, &line));
+    if (continues) {
+        memcpy(row->values + row->count, line.values, line.count * sizeof *line.values);
+        memcpy(row->decimals + row->count, line.decimals, line.count * sizeof *line.decimals);
+        row->count += line.count;
+    } else if (!rows->has_ended && line.count && starts_row(rows, &line) &&
+               (!line.has_tail || has_result(rows, &line))) {
+        gp_rows_flush(rows, reading, true);
+        *row = line;
+    } else {
+        gp_rows_flush(rows, reading, false);
+        rows->is_interrupted = true;
+        return false;
+    }
+    if (row->count < rows->columns || rows->has_ended)
+        return true;
+    if (is_cut(rows, reading, row))
+        warn_of_cut(reading, row->line);
+    else if (has_result(rows, row) && starts_row(rows, row))
+        emit(rows, reading, row);
+    row->count = 0;
+    return true;
+}
