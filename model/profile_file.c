@@ -98,7 +98,11 @@ static gp_status take_span(gp_profile_span *span, const gp_ini_entry *entry, gp_
     gp_text least = gp_text_of("%s", entry->value);
     const char *most = cut_at(least.text, " to ");
     GP_TRY(take_setting(&span->least, entry->key, least.text, error));
-    return take_setting(&span->most, entry->key, most ? most : least.text, error);
+    GP_TRY(take_setting(&span->most, entry->key, most ? most : least.text, error));
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (span->least.number[setting] > span->most.number[setting])
+            return GP_REFUSE(error, "%s: write a span with its least first", entry->key);
+    return GP_OK;
 }
 
 static double *quality_figure(gp_profile *profile, const char *key)

@@ -1,0 +1,117 @@
+# shellcheck shell=bash
+
+# EDR carries 99.30 Gb/s of 64 KiB writes at MTU 4096, so 93.34 is a link overhead of 6%.
+edr_runs() {
+    cat >runs.csv <<END
+benchmark,hca,link,pcie,mtu,size,measured
+ib_write_bw,connectx-5,EDR,gen3x16,4096,65536,${1:-93.34} Gb/s
+ib_write_bw,connectx-5,EDR,gen3x16,4096,131072,${1:-93.34} Gb/s
+ib_write_bw,connectx-5,EDR,gen3x16,4096,262144,${1:-93.34} Gb/s
+ib_write_bw,connectx-5,EDR,gen3x16,4096,524288,${1:-93.34} Gb/s
+END
+}
+
+test_a_profile_carries_the_fit_to_predict() {
+    edr_runs
+    run 0 calibrate runs.csv --output site.ini --json
+    holds '.parameters["link-overhead"] | .determined and (.value | near(0.06; 0.03)) and .stderr > 0'
+    holds '.parameters["post-cost"] | (.determined | not) and .value == .prior and .run_to_add'
+    holds '.error_before > 0.02 and .error_after < 0.002 and .error_cross_validated < 0.003'
+    run 0 predict --profile site.ini --json
+    holds '.goodput_bps | (.value | near(93.34e9; 0.003)) and .low > 90e9 and .low < .value'
+    holds '.settings["link-overhead"].from == "profile"'
+    # At MTU 2048 the wire carries 98.63 Gb/s, less the same 6%.
+    run 0 predict --profile site.ini --mtu 2048 --json
+    holds '.goodput_bps.value | near(92.71e9; 0.003)'
+}
+
+test_predictions_say_when_they_extrapolate() {
+    edr_runs
+    run 0 calibrate runs.csv --output site.ini --folds 0
+    run 0 predict --profile site.ini
+    lacks out xtrapolated
+    run 0 predict --profile site.ini --cable 300m
+    has out "xtrapolated from a profile of 4 measurements: cable 300m"
+    # Nothing measured the posting core, so a small message's range is wide.
+    run 0 predict --profile site.ini --size 8 --json
+    holds '.message_rate_hz | .high / .low > 1.5'
+}
+
+test_the_text_shows_errors_parameters_and_missing_runs() {
+    edr_runs
+    run 0 calibrate runs.csv
+    has out "4 measurements on hca connectx-5"
+    has out "cross-validated"
+    has out "post-cost ib_write_bw -s 8"
+    has out "Nothing was saved"
+    run 0 calibrate runs.csv --folds 0 --plot fit.svg
+    has out "not run"
+    has fit.svg "fitted"
+}
+
+test_one_long_cable_leaves_the_credit_loop_open() {
+    run 0 calibrate "$ROOT/data/founding.csv" --only group=ewg-2011
+    has out "One long-cable point cannot separate buffer size from credit delay"
+    run 0 calibrate "$ROOT/data/founding.csv" --only case=qdr-same-site,qdr-200m --json
+    holds '.rows | length == 2 and all(.after / .measured | near(1; 0.03))'
+    holds '.parameters | (.buffer.determined and .["credit-delay"].determined) | not'
+}
+
+test_a_given_parameter_is_not_fitted() {
+    edr_runs
+    run 0 calibrate runs.csv --post-cost 123ns --folds 0 --json
+    holds '(.parameters | has("post-cost") | not) and .settings["post-cost"] == "123ns"'
+}
+
+test_a_slow_run_stops_the_fit_and_leaves_the_old_profile() {
+    edr_runs 40
+    echo old >site.ini
+    run 2 calibrate runs.csv --output site.ini
+    has err "far below"
+    has err "--force"
+    [[ $(<site.ini) == old ]] || fail "the profile was replaced"
+    run 0 calibrate runs.csv --force --folds 0
+    has err "far below"
+    # 40 Gb/s of goodput needs 40 / 0.9930 on the wire.
+    run 0 calibrate runs.csv --fit link-rate --folds 0 --json
+    holds '.parameters["link-rate"].value | near(40.28e9; 0.003)'
+}
+
+test_runs_of_different_adapters_are_not_blended() {
+    edr_runs
+    echo "ib_write_bw,connectx-3,FDR,gen3x8,2048,65536,49 Gb/s" >>runs.csv
+    run 2 calibrate runs.csv
+    has err "runs.csv:6 has connectx-3"
+    run 0 calibrate runs.csv --only hca=ConnectX-3 --json
+    holds '.rows | length == 1'
+}
+
+test_an_impossible_row_is_named() {
+    edr_runs
+    echo "ib_write_bw,connectx-5,NDR,gen3x16,4096,65536,90 Gb/s" >>runs.csv
+    run 2 calibrate runs.csv
+    has err "runs.csv:6: link 4xNDR is faster"
+}
+
+test_bad_usage_is_refused_before_any_work() {
+    edr_runs
+    run 2 calibrate
+    has err "--peer HOST"
+    run 2 calibrate runs.csv --fit link-rat
+    has err "the nearest is 'link-rate'"
+    run 2 calibrate runs.csv --fit mtu
+    has err "mtu cannot be fitted"
+    run 2 calibrate runs.csv --fit eager-limit
+    has err "no effect"
+    run 2 calibrate runs.csv --folds 1
+    run 2 calibrate runs.csv --folds 1000
+    run 2 calibrate runs.csv --only group=none
+    has err "leaves no run"
+    run 2 calibrate runs.csv --output runs.csv
+    has err "would replace the measurements"
+    run 2 calibrate runs.csv --plot fit.bmp
+    run 2 calibrate runs.csv --profile "$ROOT/tests/formats/profile-1.ini"
+    awk 'NR == 1; NR == 2 { for (i = 0; i < 2001; i++) print }' runs.csv >many.csv
+    run 2 calibrate many.csv
+    has err "more than the 2000"
+}
