@@ -12,13 +12,21 @@ void gp_notes_add(gp_notes *notes, gp_text sentence)
 
 #define NOTE(notes, ...) gp_notes_add(notes, gp_text_of(__VA_ARGS__))
 
-gp_text gp_figure_as_printed(const gp_judgement *run, double value)
+const char *gp_printed_unit(const gp_judgement *run)
 {
     const gp_benchmark *benchmark = run->prediction.system.work.benchmark;
-    if (benchmark->metric != run->metric)
+    if (benchmark->metric == run->metric)
+        return benchmark->unit;
+    return benchmark->pattern == GP_MPI_PING_PONG && run->metric == GP_GOODPUT ? "MB/s" : NULL;
+}
+
+gp_text gp_figure_as_printed(const gp_judgement *run, double value)
+{
+    const char *unit = gp_printed_unit(run);
+    if (!unit)
         return gp_metric_text(run->metric, value);
-    const double scale = gp_unit_scale(benchmark->unit, gp_metric_dimension(run->metric));
-    return gp_text_of("%s %s", gp_figures_text(value / scale, 3).text, benchmark->unit);
+    const double scale = gp_unit_scale(unit, gp_metric_dimension(run->metric));
+    return gp_text_of("%s %s", gp_figures_text(value / scale, 3).text, unit);
 }
 
 static double speed_of(const gp_judgement *run)
@@ -168,6 +176,12 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
              gp_link_text(run->prediction.system.link).text);
     if (run->verdict == GP_IMPOSSIBLE)
         return advise_on_impossible(basis, run, error);
+    if (run->prediction.bottleneck == GP_BY_CREDITS &&
+        run->suspect_count + (run->verdict != GP_AS_EXPECTED) > 0 &&
+        run->prediction.system.settings.number[GP_SET_VLS] > 1)
+        NOTE(&run->notes,
+             "Credits bind already, and real ports may lose more to them than the model "
+             "does. Try one virtual lane first: if the rate recovers, it was credits.");
     if (run->verdict != GP_AS_EXPECTED)
         list_unmodelled_checks(run_flags, run);
     return GP_OK;
@@ -200,8 +214,9 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
     const gp_text listed = differences(faster, slower);
     if (!*listed.text)
         NOTE(&slower->notes,
-             "It is %.0f%% slower than %.80s, which is described alike. So look first at what "
-             "differed between the two: the way of connecting, the hosts, or the placement.",
+             "It is %.0f%% slower than %.80s, which is described alike and so shows what the "
+             "set-up can do. "
+             "Look first at what differed: the way of connecting, the hosts, or the placement.",
              100 * measured_loss, faster->name.text);
     else
         NOTE(&slower->notes,
@@ -209,4 +224,21 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
              "%s.",
              100 * measured_loss, faster->name.text, listed.text, 100 * fabs(predicted_loss),
              predicted_loss >= 0 ? "slower" : "faster");
+}
+
+void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,
+                        gp_judgement *run)
+{
+    const gp_text smallest = gp_quantity_text(slow ? smallest_bytes : 0, GP_BYTES);
+    const gp_text largest = gp_quantity_text(largest_bytes, GP_BYTES);
+    const gp_text which =
+        slow == 0 ? gp_text_of("none is slower than its range")
+        : slow == 1
+            ? gp_text_of("%s is slower than its range; --size judges it", largest.text)
+            : gp_text_of(
+                  "%zu between %s and %s are slower than their ranges; --size judges one of them",
+                  slow, smallest.text, largest.text);
+    NOTE(&run->notes, "This is the result at %s. Of %zu other size%s, %s.",
+         gp_quantity_text(run->prediction.system.work.size_bytes, GP_BYTES).text, other,
+         other == 1 ? "" : "s", which.text);
 }

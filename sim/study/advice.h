@@ -13,6 +13,13 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
 /* Notes on `slower` how it differs from a faster run of the same benchmark and size. */
 void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower);
 
+/* Notes how many of a run's `other` sizes were too `slow`, and between which sizes. */
+void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,
+                        gp_judgement *run);
+
+/* The unit in which the run's benchmark prints its figure, or NULL if it has no one unit. */
+const char *gp_printed_unit(const gp_judgement *run);
+
 /* A figure in the unit that the run's benchmark prints: "1342 MiB/s". */
 gp_text gp_figure_as_printed(const gp_judgement *run, double value);
 

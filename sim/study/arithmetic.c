@@ -187,7 +187,7 @@ static gp_text window_words(const gp_prediction *prediction)
         return gp_text_of("TCP keeps %s unacknowledged, for a round trip of at least %s.",
                           bytes(bounds->window_bytes).text, trip.text);
     const double messages = round(bounds->window_bytes / work->size_bytes);
-    if (work->pattern != GP_STREAM && work->pattern != GP_MPI_WINDOW)
+    if (work->pattern != GP_STREAM)
         return gp_text_of("%.0f message%s of %s in flight, and the next must wait for the answer: "
                           "at least %s a round.",
                           messages, plural(messages), bytes(work->size_bytes).text, trip.text);
@@ -198,9 +198,10 @@ static gp_text window_words(const gp_prediction *prediction)
 
 static gp_text per_message(const gp_prediction *prediction, gp_limit limit, gp_dimension dimension)
 {
-    const double ways = prediction->system.work.bidirectional ? 2 : 1;
-    const double rate_hz =
-        prediction->bounds.limit_bps[limit] / ways / (8.0 * prediction->system.work.size_bytes);
+    const gp_workload *work = &prediction->system.work;
+    const bool takes_turns = work->pattern == GP_PING_PONG || work->pattern == GP_MPI_PING_PONG;
+    const double ways = work->bidirectional || takes_turns ? 2 : 1;
+    const double rate_hz = prediction->bounds.limit_bps[limit] / ways / (8.0 * work->size_bytes);
     return gp_quantity_text(dimension == GP_SECONDS ? 1 / rate_hz : rate_hz, dimension);
 }
 

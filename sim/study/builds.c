@@ -6,8 +6,8 @@
 #include "model/array.h"
 #include "sim/study/lineup.h"
 
-/* Adapters are sold for x8 and x16 slots, and run in x4. Extenders are for links between sites. */
-enum { NARROWEST_SLOT = 4, SHORTEST_EXTENDED_M = 30 };
+/* Adapters are sold for x8 and x16 slots. Extenders are for links between sites. */
+enum { NARROWEST_SLOT = 8, SHORTEST_EXTENDED_M = 30 };
 
 static gp_status add(gp_builds *builds, gp_build build, gp_error *error)
 {
@@ -20,10 +20,10 @@ static gp_status add(gp_builds *builds, gp_build build, gp_error *error)
 }
 
 /* An older slot than the adapter's last but one saves nothing that anyone would plan for. */
-static gp_status add_slots(const gp_settings *given, gp_slot capable, gp_build build,
-                           gp_builds *builds, gp_error *error)
+static gp_status add_slots(const gp_settings *given, gp_build build, gp_builds *builds,
+                           gp_error *error)
 {
-    const gp_slot fixed = gp_slot_decode(given->number[GP_SET_PCIE]);
+    const gp_slot fixed = gp_slot_decode(given->number[GP_SET_PCIE]), capable = build.adapter_slot;
     const gp_slot most = {fixed.generation ? fixed.generation : capable.generation,
                           fixed.lanes ? fixed.lanes : capable.lanes};
     const gp_slot least = {fixed.generation ? fixed.generation : (int)fmax(1, most.generation - 1),
@@ -51,23 +51,29 @@ static bool suits_fabric(const gp_settings *given, gp_link link)
     return !gp_settings_has(given, GP_SET_ROCE) && !gp_settings_has(given, GP_SET_PFC_HEADROOM);
 }
 
+static bool is_typical_switch(const gp_catalogue *catalogue, const gp_part *part, gp_link link)
+{
+    const gp_text generation = gp_link_generation(link);
+    const gp_part *typical = NULL;
+    do
+        typical = gp_catalogue_typical(catalogue, GP_PART_SWITCH, generation.text, typical);
+    while (typical && typical != part);
+    return typical != NULL;
+}
+
 /* A switch runs the links that it is typical for, and slower ones of the same fabric. */
 static bool suits_switch(const gp_catalogue *catalogue, const gp_settings *given, gp_link link)
 {
-    const gp_part *named, *typical;
-    if (gp_catalogue_find(catalogue, GP_PART_SWITCH, gp_settings_name(given, GP_SET_SWITCH), &named,
-                          NULL) != GP_OK ||
+    const char *name = gp_settings_name(given, GP_SET_SWITCH);
+    const gp_part *named;
+    if (!*name || gp_catalogue_find(catalogue, GP_PART_SWITCH, name, &named, NULL) != GP_OK ||
         !*named->typical_for)
         return true;
     gp_link sold;
-    for (size_t i = 0; gp_sold_link(i, &sold); i++) {
-        const gp_text generation = gp_link_generation(sold);
-        for (typical = NULL;
-             gp_same_fabric(sold, link) && sold.speed >= link.speed &&
-             (typical = gp_catalogue_typical(catalogue, GP_PART_SWITCH, generation.text, typical));)
-            if (typical == named)
-                return true;
-    }
+    for (size_t i = 0; gp_sold_link(i, &sold); i++)
+        if (gp_same_fabric(sold, link) && sold.speed >= link.speed &&
+            is_typical_switch(catalogue, named, sold))
+            return true;
     return false;
 }
 
@@ -90,11 +96,12 @@ static gp_status add_links(const gp_catalogue *catalogue, const gp_settings *giv
             catalogue, adapter, link.speed == GP_ETHERNET ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK);
         const gp_build build = {.adapter = adapter,
                                 .link = link,
+                                .adapter_slot = capable,
                                 .adapter_bps = gp_link_data_bps(gp_link_decode(fastest))};
         /* What the user fixed is tried regardless, so that the refusal can say why it cannot be. */
         if (build.adapter_bps >= gp_link_data_bps(link) ||
             (is_fixed && gp_settings_has(given, GP_SET_HCA)))
-            GP_TRY(add_slots(given, capable, build, builds, error));
+            GP_TRY(add_slots(given, build, builds, error));
     }
     return GP_OK;
 }
@@ -107,8 +114,8 @@ static void measure(const gp_build *build, double sizes[RESPECTS])
     sizes[0] = build->has_extenders;
     sizes[1] = gp_link_data_bps(build->link);
     sizes[2] = build->adapter_bps;
-    sizes[3] = build->slot.generation;
-    sizes[4] = build->slot.lanes;
+    sizes[3] = gp_slot_data_bps(build->adapter_slot);
+    sizes[4] = gp_slot_data_bps(build->slot);
 }
 
 static int by_cost(const void *a, const void *b)

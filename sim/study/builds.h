@@ -9,7 +9,8 @@ typedef struct gp_build {
     gp_link link;
     gp_slot slot;
     bool has_extenders;
-    double adapter_bps; /* its fastest link, which stands for its price */
+    double adapter_bps; /* its fastest link and best slot, which stand for its price */
+    gp_slot adapter_slot;
 } gp_build;
 
 typedef struct gp_builds {

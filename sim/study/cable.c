@@ -100,22 +100,20 @@ static gp_text finding_of(const gp_prediction *prediction, const gp_cable_study 
                       study->is_roce ? "pausing" : "a lack of credits", loss.text);
 }
 
-static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_setting setting,
-                            const char *value, gp_cable_study *study, gp_error *error)
+static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_settings changes,
+                            gp_cable_study *study, gp_error *error)
 {
-    gp_settings changed = *given;
-    GP_TRY(gp_settings_parse(&changed, setting, value, GP_FROM_FLAG, error));
+    const gp_settings changed = gp_changed(given, &changes);
     gp_system system;
     gp_outcome outcome;
     const gp_status status = gp_whatif(basis, &changed, &system, &outcome, error);
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
+    const bool is_extended = system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
     study->options[study->option_count++] = (gp_cable_option){
-        .setting = setting,
-        .value = gp_text_of("%s", value),
+        .changes = changes,
         .goodput_bps = outcome.value[GP_GOODPUT],
-        .longest_full_m =
-            setting == GP_SET_SWITCH ? INFINITY : gp_bounds_of(&system).credits.longest_full_m,
+        .longest_full_m = is_extended ? INFINITY : gp_bounds_of(&system).credits.longest_full_m,
     };
     return GP_OK;
 }
@@ -124,15 +122,22 @@ static gp_status try_options(const gp_basis *basis, const gp_settings *given,
                              const gp_system *system, gp_cable_study *study, gp_error *error)
 {
     const double *now = system->settings.number;
+    if (now[GP_SET_SWITCH_EXTENDS] != 0)
+        return GP_OK;
     for (int vls = 8; vls >= 1 && !study->is_roce; vls /= 2)
         if (vls < now[GP_SET_VLS])
-            GP_TRY(try_option(basis, given, GP_SET_VLS, gp_text_of("%d", vls).text, study, error));
-    for (int mtu = 1024; mtu <= 4096; mtu *= 2)
+            GP_TRY(try_option(basis, given, gp_change_of(GP_SET_VLS, vls), study, error));
+    for (int mtu = 1024; mtu <= 4096; mtu *= 2) {
+        gp_settings changes = gp_change_of(GP_SET_MTU, mtu);
+        /* Assumed lanes would follow the MTU, which would then take the credit for them. */
+        if (!study->is_roce && !gp_settings_given(&system->settings, GP_SET_VLS))
+            gp_settings_put(&changes, GP_SET_VLS, now[GP_SET_VLS], GP_FROM_FLAG);
         if (mtu != now[GP_SET_MTU])
-            GP_TRY(try_option(basis, given, GP_SET_MTU, gp_text_of("%d", mtu).text, study, error));
-    if (!study->is_roce && now[GP_SET_SWITCH_EXTENDS] == 0)
-        GP_TRY(try_option(basis, given, GP_SET_SWITCH, "extender", study, error));
-    return GP_OK;
+            GP_TRY(try_option(basis, given, changes, study, error));
+    }
+    gp_settings extenders = {0};
+    gp_settings_put_name(&extenders, GP_SET_SWITCH, "extender", GP_FROM_FLAG);
+    return study->is_roce ? GP_OK : try_option(basis, given, extenders, study, error);
 }
 
 gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,

@@ -17,8 +17,7 @@ typedef enum gp_starvation {
 
 /* The same cable under one other setting. */
 typedef struct gp_cable_option {
-    gp_setting setting; /* vls, mtu or switch */
-    gp_text value;
+    gp_settings changes;   /* vls, mtu or switch */
     double goodput_bps;    /* simulated */
     double longest_full_m; /* INFINITY with an extender */
 } gp_cable_option;

@@ -13,6 +13,8 @@
 /* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
 #define NOTABLE_GAP 0.10
 
+enum { MOST_OTHER_SIZES = 32 };
+
 const char *gp_verdict_name(gp_verdict verdict)
 {
     static const char *const NAMES[] = {"as-expected", "explained", "unexplained", "impossible"};
@@ -190,6 +192,37 @@ static size_t worst_of(const gp_diagnosis *diagnosis)
     return worst;
 }
 
+/* A sweep can reach its plateau and still sag on the way there. */
+static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *table,
+                                  const gp_measurement *judged, gp_judgement *run, gp_error *error)
+{
+    size_t tried = 0, slow = 0;
+    double smallest_bytes = INFINITY, largest_bytes = 0;
+    for (const gp_measurement *row = table->rows;
+         row < table->rows + table->row_count && tried < MOST_OTHER_SIZES; row++) {
+        if (row->run != judged->run || row->metric != judged->metric || row->size_bytes == 0 ||
+            row->size_bytes == judged->size_bytes)
+            continue;
+        gp_settings given = run->given;
+        gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
+        gp_prediction prediction;
+        const gp_status status = gp_predict(basis, &given, 0, &prediction, error);
+        if (status == GP_INVALID)
+            continue;
+        GP_TRY(status);
+        tried++;
+        const double slow_end = gp_slow_end(row->metric, prediction.estimate[row->metric]);
+        if (gp_speed_ratio(row->metric, row->value, slow_end) < 1 - RUN_NOISE) {
+            slow++;
+            smallest_bytes = fmin(smallest_bytes, row->size_bytes);
+            largest_bytes = fmax(largest_bytes, row->size_bytes);
+        }
+    }
+    if (tried)
+        gp_advise_on_sizes(tried, slow, smallest_bytes, largest_bytes, run);
+    return GP_OK;
+}
+
 static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
                                const gp_measurements *table, const gp_measurement *const *rows,
                                gp_diagnosis *diagnosis, gp_error *error)
@@ -206,7 +239,8 @@ static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
         GP_TRY(investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &diagnosis->runs[i],
                            error));
     diagnosis->worst = worst_of(diagnosis);
-    return GP_OK;
+    return note_other_sizes(basis, table, rows[diagnosis->worst],
+                            &diagnosis->runs[diagnosis->worst], error);
 }
 
 gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,

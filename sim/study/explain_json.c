@@ -46,10 +46,10 @@ static json_t *cable_json(const gp_cable_study *cable)
     json_t *options = json_array();
     for (size_t i = 0; i < cable->option_count; i++) {
         const gp_cable_option *option = &cable->options[i];
-        options = gp_json_append(
-            options, json_pack("{ss ss sf so}", "setting", gp_setting_name(option->setting).text,
-                               "value", option->value.text, "goodput_bps", option->goodput_bps,
-                               "longest_full_rate_m", number_or_null(option->longest_full_m)));
+        options = gp_json_append(options, json_pack("{so sf so}", "settings",
+                                                    gp_json_given(&option->changes), "goodput_bps",
+                                                    option->goodput_bps, "longest_full_rate_m",
+                                                    number_or_null(option->longest_full_m)));
     }
     const gp_credit_loop *loop = &cable->loop;
     return json_pack(

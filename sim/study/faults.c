@@ -90,7 +90,8 @@ static void add_slower_link(const listing *list, gp_link link, double prior)
         return;
     add(list, GP_SET_LINK, gp_link_text(link), prior);
     if (link.speed != GP_ETHERNET)
-        add(list, GP_SET_RATE_LIMIT, gp_link_text(link), prior * OCCASIONAL);
+        add(list, GP_SET_RATE_LIMIT, gp_link_text(link),
+            prior * (link.width == 4 ? OCCASIONAL : RARE));
 }
 
 static void add_links(const listing *list)
@@ -100,7 +101,7 @@ static void add_links(const listing *list)
     for (size_t i = 0; gp_sold_link(i, &link); i++) {
         const bool is_slower_lane = link.speed < now.speed && link.width == 4;
         if (gp_same_fabric(link, now) && (now.speed == GP_ETHERNET || is_slower_lane))
-            add_slower_link(list, link, link.speed == GP_FDR10 ? OCCASIONAL : COMMON);
+            add_slower_link(list, link, link.speed == GP_FDR10 ? OCCASIONAL : COMMON * EACH_STEP);
     }
     if (now.speed == GP_ETHERNET)
         return;
@@ -136,6 +137,22 @@ void gp_faults_list(const gp_settings *given, const gp_system *system, gp_faults
         add(&list, GP_SET_IP_MTU, gp_text_of("2044"), COMMON);
     for (int end = 0; end < GP_ENDS; end++)
         add_node_faults(&list, end);
+}
+
+const char *gp_fault_title(gp_setting setting)
+{
+    static const char *const TITLES[GP_SET_PEER] = {
+        [GP_SET_MTU] = "a smaller MTU",
+        [GP_SET_OUTSTANDING_READS] = "a lower read depth",
+        [GP_SET_IP_MTU] = "a smaller IP MTU",
+        [GP_SET_LINK] = "a link trained low",
+        [GP_SET_RATE_LIMIT] = "a path record's rate",
+        [GP_SET_VLS] = "more virtual lanes",
+        [GP_SET_PCIE] = "a narrower or older slot",
+        [GP_SET_MPS] = "a small PCIe payload",
+        [GP_SET_MRRS] = "small PCIe reads",
+    };
+    return TITLES[gp_setting_at(setting, GP_NEAR)];
 }
 
 gp_text gp_fault_question(const gp_system *system, const gp_fault *fault)

@@ -22,6 +22,9 @@ typedef struct gp_faults {
 /* None contradicts a value that was read from an inventory. */
 void gp_faults_list(const gp_settings *given, const gp_system *system, gp_faults *faults);
 
+/* "a smaller MTU", for a setting that the list can hold. */
+const char *gp_fault_title(gp_setting setting);
+
 /* "Has the PCIe slot trained at gen3x4, not gen3x8?" */
 gp_text gp_fault_question(const gp_system *system, const gp_fault *fault);
 

@@ -46,6 +46,15 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
 
+    /* A larger MTU lowers an assumed number of lanes, and on a long cable that is what helps. */
+    const double vls = system.settings.number[GP_SET_VLS];
+    if (fix->setting == GP_SET_MTU && !gp_settings_has(&fix->changes, GP_SET_VLS) &&
+        vls != before->settings.number[GP_SET_VLS] &&
+        job->prediction->bottleneck == GP_BY_CREDITS) {
+        gp_settings_put(&fix->changes, GP_SET_VLS, vls, GP_FROM_FLAG);
+        fix->title = gp_text_of("%s and fewer lanes", fix->title.text);
+        fix->is_combined = true;
+    }
     memcpy(fix->value, outcome.value, sizeof fix->value);
     fix->gain =
         gp_speed_ratio(metric, outcome.value[metric], job->prediction->estimate[metric].value) - 1;
@@ -115,6 +124,14 @@ static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
     return GP_OK;
 }
 
+/* The application decides the message size, and the chipset the PCIe payload. */
+static bool is_plain_setting(const gp_fix *fix)
+{
+    return !fix->needs_hardware && fix->setting != GP_SET_SIZE &&
+           gp_setting_at(fix->setting, GP_NEAR) != GP_SET_MPS &&
+           !(fix->setting == GP_SET_MTU && fix->is_combined);
+}
+
 /* Where two limits are close, lifting either alone gives little. */
 static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *error)
 {
@@ -124,7 +141,7 @@ static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *err
     double best_gain = 0;
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
-        if (fix->needs_hardware || fix->setting == GP_SET_SIZE || !(fix->gain > -GP_LEAST_GAIN))
+        if (!is_plain_setting(fix) || !(fix->gain > -GP_LEAST_GAIN))
             continue;
         gp_settings_merge(&joint.changes, &fix->changes);
         best_gain = fmax(best_gain, fix->gain);

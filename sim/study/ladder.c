@@ -57,6 +57,14 @@ static bool is_shown(const gp_prediction *prediction, gp_limit limit)
            (isfinite(limit_bps) && (!is_minor || limit_bps < 2 * prediction->bounds.coded_bps));
 }
 
+/* The slots at the two ends are changed together, so one is not "next" after the other. */
+static bool is_same_limit(gp_limit a, gp_limit b)
+{
+    const bool are_slots = (a == GP_LIMIT_SOURCE_PCIE || a == GP_LIMIT_SINK_PCIE) &&
+                           (b == GP_LIMIT_SOURCE_PCIE || b == GP_LIMIT_SINK_PCIE);
+    return a == b || are_slots;
+}
+
 void gp_ladder_build(const gp_prediction *prediction, gp_ladder *ladder)
 {
     const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
@@ -73,7 +81,11 @@ void gp_ladder_build(const gp_prediction *prediction, gp_ladder *ladder)
             is_roce && limit == GP_LIMIT_CREDITS ? "pause frames" : LIMITS[limit].title,
             isfinite(limit_bps) ? limit_bps : goodput_bps, gp_limit_words(prediction, limit));
         step->is_binding = limit == prediction->cause.limit;
-        if (!step->is_binding && (!next || step->limit_bps < next->limit_bps))
+        /* An MPI window's round includes its time on the wire, so it trails the link's limit. */
+        const bool trails =
+            limit == GP_LIMIT_WINDOW && prediction->system.work.pattern == GP_MPI_WINDOW;
+        if (!trails && !is_same_limit(limit, prediction->cause.limit) &&
+            (!next || step->limit_bps < next->limit_bps))
             next = step;
     }
     if (next)

@@ -250,8 +250,8 @@ static gp_status find_ways_out(const search *job, gp_plan *plan, gp_error *error
         if (status == GP_FAILED)
             return status;
         if (status == GP_OK && count)
-            plan->ways_out[plan->way_out_count++] =
-                (gp_way_out){LOOSE[i], gp_flags_text(&option.choices)};
+            plan->ways_out[plan->way_out_count++] = (gp_way_out){
+                LOOSE[i], gp_settings_text(job->given, LOOSE[i]), gp_flags_text(&option.choices)};
     }
     return GP_OK;
 }

@@ -23,6 +23,7 @@ typedef struct gp_plan_option {
 /* A setting of the user's without which the target can be met. */
 typedef struct gp_way_out {
     gp_setting setting;
+    gp_text value;
     gp_text flags; /* the choices that then meet it */
 } gp_way_out;
 

@@ -70,16 +70,20 @@ static void offer_part(const listing *list, gp_setting setting, const char *name
     offer_changes(list, setting, &change, BOUGHT, title, how);
 }
 
-gp_text gp_vls_instructions(int vls)
+int gp_vls_code(int vls)
 {
-    const int code = vls >= 15 ? 5 : (int)log2(vls) + 1;
+    return vls >= 15 ? 5 : (int)log2(vls) + 1;
+}
+
+static gp_text vls_instructions(int vls)
+{
     return gp_text_of("Set 'max_op_vls %d' in opensm.conf and restart OpenSM. It takes a code, not "
                       "a count: 1, 2, 3, 4, 5 mean 1, 2, 4, 8, 15 lanes. It applies to the whole "
                       "subnet, so check that QoS and routing need no more.",
-                      code);
+                      gp_vls_code(vls));
 }
 
-gp_text gp_mtu_instructions(const gp_system *system, double mtu_bytes)
+static gp_text mtu_instructions(const gp_system *system, double mtu_bytes)
 {
     if (system->protocol != GP_INFINIBAND)
         return gp_text_of("Raise the Ethernet MTU to at least %.0f on both hosts ('ip link set DEV "
@@ -132,7 +136,8 @@ static void offer_link(const listing *list)
         const gp_text name = gp_link_text(faster);
         offer(list, GP_SET_LINK, gp_link_encode(faster), BOUGHT, "a faster link",
               gp_text_of("Every port and cable on the path must run at %s.", name.text));
-        offer(list, GP_SET_LINK_RATE, gp_link_data_bps(faster), BOUGHT, "a faster link",
+        offer(list, GP_SET_LINK_RATE, 1e8 * round(gp_link_data_bps(faster) / 1e8), BOUGHT,
+              "a faster link",
               gp_text_of("This is %s's data rate with all else as it is. A real %s link also "
                          "needs adapters and switches that support it.",
                          name.text, name.text));
@@ -149,7 +154,7 @@ static void offer_cable(const listing *list)
         return;
     if (system->protocol == GP_INFINIBAND) {
         if (vls > 1)
-            offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", gp_vls_instructions(1));
+            offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", vls_instructions(1));
         if (list->now[GP_SET_SWITCH_EXTENDS] == 0)
             offer_part(list, GP_SET_SWITCH, "extender", "range extenders",
                        gp_text_of("Put one at each end of the long cable. Their buffers are sized "
@@ -306,7 +311,7 @@ static void offer_run(const listing *list)
     const double mtu_bytes =
         fmin(list->now[GP_SET_HCA_MTU], list->now[gp_setting_at(GP_SET_HCA_MTU, GP_PEER)]);
     offer_more(list, GP_SET_MTU, mtu_bytes, "a larger MTU",
-               gp_mtu_instructions(list->system, mtu_bytes));
+               mtu_instructions(list->system, mtu_bytes));
     if (work->pattern == GP_TCP_STREAM) {
         offer_tcp(list);
         return;

@@ -9,10 +9,7 @@
 void gp_remedies_list(const gp_catalogue *catalogue, const gp_settings *given,
                       const gp_prediction *prediction, gp_fixes *fixes);
 
-/* How to have OpenSM run no more than `vls` data lanes. */
-gp_text gp_vls_instructions(int vls);
-
-/* How to have a run use this MTU. */
-gp_text gp_mtu_instructions(const gp_system *system, double mtu_bytes);
+/* OpenSM's max_op_vls for this many data lanes. */
+int gp_vls_code(int vls);
 
 #endif

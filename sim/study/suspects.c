@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/study/advice.h"
 #include "sim/study/faults.h"
 #include "sim/study/whatif.h"
 
@@ -46,7 +47,9 @@ static bool could_fit(const search *job, const gp_settings *faulty)
         run->measured * estimates[GP_GOODPUT].value / estimates[run->metric].value;
     const double slack = gp_least_limit_bps(&run->prediction.bounds) / estimates[GP_GOODPUT].value;
     const double room = gp_least_limit_bps(&bounds) / measured_bps;
-    return room > exp(-MOST_TOLERANCE) && room < 1.5 * slack;
+    /* A run that waits on its window can fall furthest below its bound. */
+    const bool may_wait = bounds.limit_bps[GP_LIMIT_WINDOW] < 3 * measured_bps;
+    return room > exp(-MOST_TOLERANCE) && (may_wait || room < 1.5 * slack);
 }
 
 static gp_status try_fault(const search *job, trial *result, gp_error *error)
@@ -103,6 +106,25 @@ static void rank(trial *trials, size_t count)
     qsort(trials, count, sizeof *trials, by_weight);
 }
 
+/* That a fault cannot give the figure saves the reader a check. */
+static void note_ruled_out(const trial *trials, size_t count, gp_judgement *run)
+{
+    gp_text list = {""};
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
+        bool was_tried = false, fits = false;
+        for (size_t i = 0; i < count; i++) {
+            const bool is_ours = gp_setting_at(trials[i].fault->setting, GP_NEAR) == setting;
+            was_tried |= is_ours;
+            fits |= is_ours && trials[i].weight > 0;
+        }
+        if (was_tried && !fits)
+            list = gp_text_of("%s%s%s", list.text, *list.text ? ", " : "", gp_fault_title(setting));
+    }
+    if (*list.text)
+        gp_notes_add(&run->notes,
+                     gp_text_of("None of these alone gives the figure: %s.", list.text));
+}
+
 gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgement *run,
                            gp_error *error)
 {
@@ -126,6 +148,8 @@ gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgeme
     }
     GP_TRY(status);
 
+    if (run->verdict != GP_AS_EXPECTED)
+        note_ruled_out(trials, faults.count, run);
     rank(trials, faults.count);
     run->suspect_count = 0;
     for (size_t i = 0; i < faults.count && i < GP_MAX_SUSPECTS && trials[i].weight > 0; i++) {

@@ -1,0 +1,152 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "cli/explanation_text.h"
+#include "cli/output.h"
+#include "cli/prediction_text.h"
+#include "sim/study/plan.h"
+#include "sim/study/remedies.h"
+#include "sim/study/whatif.h"
+
+enum { INDENT = 5 };
+
+static void print_detail(gp_text text)
+{
+    cli_print_wrapped("", INDENT, text.text);
+}
+
+static void print_conditions(const gp_plan_option *option)
+{
+    const gp_system *system = &option->prediction.system;
+    const gp_settings *choices = &option->choices;
+    if (option->buffer_to_ask_bytes > 0)
+        print_detail(gp_text_of(
+            "This rests on a guessed buffer size. Ask the vendor for at least %s of receive buffer "
+            "per port, at both ends of the %s cable.",
+            gp_quantity_text(option->buffer_to_ask_bytes, GP_BYTES).text,
+            gp_quantity_text(system->hops[option->prediction.bounds.credits.hop].length_m,
+                             GP_METRES)
+                .text));
+    if (gp_settings_has(choices, GP_SET_VLS))
+        print_detail(
+            gp_text_of("Lanes are set with 'max_op_vls %d' in opensm.conf, a code and not a count.",
+                       gp_vls_code((int)choices->number[GP_SET_VLS])));
+    if (gp_settings_has(choices, GP_SET_MTU) && system->protocol != GP_INFINIBAND)
+        print_detail(gp_text_of("That MTU needs jumbo frames on every port."));
+}
+
+static void print_option(const char *label, const gp_plan_option *option, gp_metric metric)
+{
+    const gp_prediction *prediction = &option->prediction;
+    const gp_settings *settings = &prediction->system.settings;
+    const gp_estimate estimate = prediction->estimate[metric];
+    const gp_step *next = gp_ladder_next(&option->ladder);
+    printf("%s%-*s%s, %s in a %s slot%s%s\n", cli_escape(CLI_BOLD), INDENT, label,
+           gp_link_text(prediction->system.link).text, gp_settings_name(settings, GP_SET_HCA),
+           gp_settings_text(settings, GP_SET_PCIE).text,
+           settings->number[GP_SET_SWITCH_EXTENDS] != 0 ? ", with range extenders" : "",
+           cli_escape(CLI_PLAIN));
+    print_detail(gp_text_of(
+        "%s: %.1f%% %s at the %s end.",
+        cli_estimate_text(estimate, gp_metric_dimension(metric)).text, 100 * fabs(option->headroom),
+        option->headroom < 0 ? "short" : "headroom", metric == GP_LATENCY ? "high" : "low"));
+    if (metric != GP_LATENCY && next)
+        print_detail(gp_text_of("Bottleneck: %s. Next: %s, at %s.",
+                                gp_bottleneck_name(prediction->bottleneck), next->title,
+                                gp_quantity_text(next->limit_bps, GP_BIT_RATE).text));
+    const gp_text flags = gp_flags_text(&option->choices);
+    if (*flags.text)
+        printf("%*s%s\n", INDENT, "", flags.text);
+    print_conditions(option);
+}
+
+static void print_met(const gp_plan *plan, const char *target)
+{
+    const gp_evidence *evidence = &plan->options[0].prediction.evidence;
+    cli_print_wrapped(
+        "", 0,
+        gp_text_of("The least hardware that gives %s in %s, even at the %s end of its range:",
+                   target, plan->options[0].prediction.system.work.benchmark->name,
+                   plan->target.metric == GP_LATENCY ? "high" : "low")
+            .text);
+    for (size_t i = 0; i < plan->count; i++) {
+        putchar('\n');
+        print_option(gp_text_of("%3zu.", i + 1).text, &plan->options[i], plan->target.metric);
+    }
+    putchar('\n');
+    cli_print_wrapped(
+        "", 0,
+        "For more, add an option's flags to your own in 'goodput predict' or 'goodput explain'.");
+    if (evidence->is_extrapolated)
+        cli_print_wrapped(
+            "", 0, gp_text_of("The first option's range is %s.", evidence->summary.text).text);
+}
+
+static void print_unmet(const gp_plan *plan, const char *target)
+{
+    printf("%sNothing in the catalogue is sure to give %s with these settings.%s\n",
+           cli_escape(CLI_BAD), target, cli_escape(CLI_PLAIN));
+    cli_print_wrapped("", 2, plan->obstacle.text);
+    cli_print_heading("The nearest");
+    print_option("", &plan->nearest, plan->target.metric);
+    if (plan->way_out_count)
+        cli_print_heading("What stands in the way");
+    for (size_t i = 0; i < plan->way_out_count; i++) {
+        const gp_way_out *way = &plan->ways_out[i];
+        printf("  Without --%s %s, the target can be met%s\n", gp_setting_name(way->setting).text,
+               way->value.text, *way->flags.text ? " by:" : ".");
+        if (*way->flags.text)
+            printf("%*s%s\n", INDENT, "", way->flags.text);
+    }
+}
+
+static gp_status read_target(const cli_call *call, gp_target *target, gp_error *error)
+{
+    const char *text = cli_value(call, "target");
+    if (!text)
+        return GP_REFUSE(error, "plan needs a --target, as in --target 180Gb/s");
+    const gp_status status = gp_measured_parse(text, &target->metric, &target->value, error);
+    if (status != GP_OK)
+        gp_error_locate(error, "--target");
+    return status;
+}
+
+static gp_status run(cli_call *call, gp_error *error)
+{
+    gp_target target;
+    gp_plan plan;
+    GP_TRY(read_target(call, &target, error));
+    GP_TRY(gp_plan_search(&call->basis, &call->settings, target, &plan, error));
+    call->is_unmet = plan.count == 0;
+    if (call->json)
+        return cli_print_json(gp_plan_json(&plan), error);
+    (plan.count ? print_met : print_unmet)(&plan, gp_metric_text(target.metric, target.value).text);
+    return GP_OK;
+}
+
+static const cli_option OPTIONS[] = {
+    {"target", "FIGURE",
+     "the least rate, or the longest latency, that will do: 180Gb/s, 5Mpps, 2us", false},
+    {0},
+};
+
+const cli_command cli_plan_command = {
+    .name = "plan",
+    .rank = 30,
+    .summary = "find the least hardware that meets a target",
+    .examples = "# 180 Gb/s between two halls, in the servers that we have\n"
+                "goodput plan --target 180Gb/s --cable 300m --pcie gen4\n"
+                "# Reads between two sites\n"
+                "goodput plan --target 90Gb/s --cable 10km --benchmark ib_read_bw\n",
+    .description = "Searches the catalogue's adapters, links and slots, and the settings that cost "
+                   "nothing, under "
+                   "whatever you fix. An option is listed if the slow end of its range meets the "
+                   "target and no "
+                   "lesser hardware of the same fabric does. If there is none, it says what stands "
+                   "in the way and "
+                   "exits with 3.",
+    .options = OPTIONS,
+    .takes_settings = true,
+    .run = run,
+};
