@@ -1,5 +1,4 @@
 /* Levenberg-Marquardt on the smooth parameters. The residuals are the rows', then the priors'. */
-#include <gsl/gsl_blas.h>
 #include <gsl/gsl_multifit_nlinear.h>
 #include <math.h>
 #include <stdlib.h>
@@ -99,6 +98,8 @@ static void iterate(descent *run, gsl_multifit_nlinear_workspace *workspace)
         run->levels[row] = state->rows[row].level;
     gsl_vector_const_view start = gsl_vector_const_view_array(run->trial, functions.p);
     gsl_multifit_nlinear_init(&start.vector, &functions, workspace);
+    if (gsl_matrix_isnull(gsl_multifit_nlinear_jac(workspace)))
+        return; /* nothing can move, which GSL would take for an error */
     double cost = gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state);
     for (int step = 0; step < MOST_STEPS; step++) {
         if (gsl_multifit_nlinear_iterate(workspace) != GSL_SUCCESS)
