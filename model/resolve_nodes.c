@@ -82,10 +82,20 @@ static gp_status check_link(const gp_part *part, const gp_settings *adapter, gp_
     return GP_OK;
 }
 
-/* The oldest adapter of the link's generation that can use the whole slot, else the newest. */
-static const gp_part *typical_adapter(const gp_catalogue *catalogue, gp_link link, gp_slot slot)
+static bool can_run(const gp_catalogue *catalogue, const gp_part *part, const gp_settings *settings)
 {
-    const gp_text generation = gp_link_generation(link);
+    const gp_settings adapter = gp_part_values(catalogue, part);
+    return !part->is_family && adapter.number[GP_SET_HCA_MTU] >= settings->number[GP_SET_MTU] &&
+           check_link(part, &adapter, gp_link_decode(settings->number[GP_SET_LINK]), NULL) == GP_OK;
+}
+
+/* The oldest adapter of the link's generation that can use the whole slot, else the newest. If it
+ * lacks the link's width or the MTU, the next that has them, if there is one. */
+static const gp_part *typical_adapter(const gp_catalogue *catalogue, const gp_settings *settings,
+                                      int end)
+{
+    const gp_text generation = gp_link_generation(gp_link_decode(settings->number[GP_SET_LINK]));
+    const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
     const gp_part *chosen = NULL, *next;
     while ((next = gp_catalogue_typical(catalogue, GP_PART_HCA, generation.text, chosen))) {
         chosen = next;
@@ -94,6 +104,9 @@ static const gp_part *typical_adapter(const gp_catalogue *catalogue, gp_link lin
         if (best.generation >= slot.generation && best.lanes >= slot.lanes)
             break;
     }
+    for (next = chosen; next && next < catalogue->parts + catalogue->count; next++)
+        if (next->kind == GP_PART_HCA && can_run(catalogue, next, settings))
+            return next;
     return chosen;
 }
 
@@ -160,8 +173,7 @@ static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named
                              gp_settings *settings, gp_adapter_habits *habits, gp_error *error)
 {
     const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
-    const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
-    const gp_part *part = named ? named : typical_adapter(catalogue, link, slot);
+    const gp_part *part = named ? named : typical_adapter(catalogue, settings, end);
     if (!part)
         return GP_REFUSE(error, "no adapter is typical for %s; give --hca",
                          gp_link_text(link).text);

@@ -66,6 +66,7 @@ typedef struct gp_node {
     uint64_t data_packets; /* received */
 
     gp_server core;
+    gp_server receives; /* the share of its work that keeps receive requests posted */
     gp_ps poll_ps, repost_ps, wakeup_ps, memory_write_ps;
     gp_delay_line posted, doorbells, descriptors, completions;
 

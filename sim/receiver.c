@@ -40,6 +40,15 @@ static void announce(gp_node *node, const gp_packet *packet, gp_ps stored_ps)
     gp_host_complete(node, message, stored_ps);
 }
 
+/* When a receive request is there for the next message. The core posts each again once it has
+ * taken its completion, so a slow core runs out of them, and holds the sender back. */
+static gp_ps claim_receive(gp_node *node)
+{
+    const gp_ps turnover_ps = node->poll_ps + node->repost_ps;
+    return gp_serve(&node->receives, node->engine->now_ps, turnover_ps) -
+           GP_RECEIVE_QUEUE_DEPTH * turnover_ps;
+}
+
 void gp_receiver_take(void *senders, gp_packet *packet)
 {
     gp_node *node = ((gp_sender *)senders)->node;
@@ -54,9 +63,8 @@ void gp_receiver_take(void *senders, gp_packet *packet)
     /* A read or an atomic counts as one message at each end, where it is sent. */
     const bool ends_message = packet->is_last && !is_response && !gp_opcode_fetches(packet->opcode);
     gp_ps stored_ps = gp_node_pass(node, now_ps, packet->payload_bytes, ends_message);
-    if (is_received) /* a core that is a whole queue behind has left no receive posted */
-        stored_ps = gp_later(stored_ps, node->core.free_ps - GP_RECEIVE_QUEUE_DEPTH *
-                                                                 (node->poll_ps + node->repost_ps));
+    if (is_received)
+        stored_ps = gp_later(stored_ps, claim_receive(node));
     if (packet->payload_bytes &&
         !gp_fits_in_completion(&node->spec, packet->opcode, packet->message_bytes))
         stored_ps = gp_bus_write(&node->bus, now_ps, stored_ps, packet->payload_bytes);

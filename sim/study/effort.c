@@ -12,7 +12,9 @@ enum {
     LEAST_SHORT_PACKETS = 16,
     SHORT_ROUND_PACKETS = 256,
     SMALL_MESSAGE_PACKETS = 16,
-    CREDIT_LOOPS_TO_LINEAR = 48, /* time is a staircase in size, and this many steps make a line */
+    CREDIT_LOOPS_TO_LINEAR = 256, /* time is a staircase in size, and this many steps make a line */
+    MINGLING_WARM_ROUNDS = 4,     /* several ping-pongs drift apart before they settle */
+    MINGLING_TIMED_ROUNDS = 24,
 };
 
 /* The rate, one way and in packets, that the limits allow with one left out. */
@@ -28,7 +30,7 @@ static double packets_hz(const gp_system *system, const gp_bounds *bounds, gp_li
 
 static bool is_near(const gp_bounds *bounds, gp_limit limit)
 {
-    return bounds->limit_bps[limit] < 2 * bounds->limit_bps[bounds->tightest];
+    return bounds->limit_bps[limit] < 1.5 * bounds->limit_bps[bounds->tightest];
 }
 
 /* Packets that fill the round trip, not counting a message's own time on the wire. */
@@ -90,6 +92,22 @@ static double cycle_packets(const gp_system *system, const gp_bounds *bounds, bo
     return window_may_bind ? fmax(cycle, window_messages(system, bounds) * packets) : cycle;
 }
 
+/* Where the two directions compete for a slot, they share it as they will go on to do only once
+ * the adapter's receive buffer has filled and turned over. */
+static double filling_packets(const gp_system *system, const gp_bounds *bounds)
+{
+    if (!system->work.bidirectional ||
+        !(is_near(bounds, GP_LIMIT_SOURCE_PCIE) || is_near(bounds, GP_LIMIT_SINK_PCIE)))
+        return 0;
+    const gp_hop_end *end = &system->hops[system->hop_count - 1].ends[GP_PEER];
+    const double bytes =
+        end->lane_blocks > 0 ? end->lane_blocks * GP_CREDIT_BLOCK_BYTES : end->buffer_bytes;
+    const double packets =
+        fmin(bytes / bounds->message.wire_bytes, window_messages(system, bounds)) *
+        bounds->message.packets;
+    return fmin(3 * packets, MOST_WEAK_CYCLE_PACKETS);
+}
+
 /* The messages after which the path is idle again, as the traffic counts them; 0 if it never is. */
 static uint64_t round_messages(const gp_system *system, const gp_bounds *bounds)
 {
@@ -118,17 +136,19 @@ static uint64_t round_messages(const gp_system *system, const gp_bounds *bounds)
 static uint32_t short_bytes(const gp_system *system, const gp_bounds *bounds, double round_messages)
 {
     const double mtu = system->framing.mtu_bytes;
-    const double stair_packets = is_near(bounds, GP_LIMIT_CREDITS)
-                                     ? CREDIT_LOOPS_TO_LINEAR * bounds->credits.packets_held
-                                     : 0;
+    const bool overlaps = round_messages > 2;
+    const double stair_packets =
+        is_near(bounds, GP_LIMIT_CREDITS) ? floor(bounds->credits.packets_held) : 0;
+    const double round_packets =
+        fmax(fmax(SHORT_ROUND_PACKETS, 4 * pause_cycle_packets(system, bounds)),
+             stair_packets * (overlaps ? CREDIT_LOOPS_TO_LINEAR : 2));
     double half_packets =
-        fmax(SHORT_ROUND_PACKETS, fmax(stair_packets, 4 * pause_cycle_packets(system, bounds))) /
-        round_messages;
-    half_packets = fmax(half_packets, (system->work.eager_limit_bytes + 1) / mtu);
-    if (round_messages > 2) /* its messages overlap once each is longer than the loop */
+        fmax(round_packets / round_messages, (system->work.eager_limit_bytes + 1) / mtu);
+    if (overlaps) /* a read window, for one, stops binding once each message fills the loop */
         half_packets = fmax(half_packets, loop_packets(system, bounds));
-    /* Whole turns, so that both sizes share the sender alike. */
-    half_packets = LEAST_SHORT_PACKETS * ceil(half_packets / LEAST_SHORT_PACKETS);
+    /* Whole steps of the staircase, or else whole turns of the sender. */
+    const double step_packets = stair_packets >= 1 ? stair_packets : LEAST_SHORT_PACKETS;
+    half_packets = step_packets * ceil(half_packets / step_packets);
     return 3 * half_packets < bounds->message.packets ? (uint32_t)(2 * half_packets * mtu) : 0;
 }
 
@@ -144,18 +164,17 @@ gp_schedule gp_schedule_of(const gp_system *system, const gp_bounds *bounds)
     };
     if (schedule.round_messages) {
         /* A round that starts from an idle path is already typical, unless rounds overlap. */
-        const bool overlaps = work->qps > 1 || work->pattern == GP_STREAM || work->bidirectional;
+        const bool mingles = work->pattern == GP_PING_PONG && work->qps > 1;
         const bool is_cheap = packets * (double)schedule.round_messages <= SHORT_ROUND_PACKETS;
-        schedule.warm_rounds = work->pattern == GP_PING_PONG && work->qps > 1
-                                   ? 3
-                                   : (overlaps && work->pattern != GP_MPI_WINDOW) || is_cheap;
-        schedule.timed_rounds = work->pattern == GP_PING_PONG && work->qps > 1 ? 6 : 1;
+        schedule.warm_rounds =
+            mingles ? MINGLING_WARM_ROUNDS : work->pattern == GP_STREAM || is_cheap;
+        schedule.timed_rounds = mingles ? MINGLING_TIMED_ROUNDS : 1;
         schedule.window_may_bind = true;
         schedule.effort.short_bytes = short_bytes(system, bounds, (double)schedule.round_messages);
         return schedule;
     }
     const double cycle = cycle_packets(system, bounds, schedule.window_may_bind);
-    schedule.effort.warm_up_packets = cycle;
+    schedule.effort.warm_up_packets = cycle + filling_packets(system, bounds);
     schedule.effort.epoch_packets = CYCLES_PER_EPOCH * cycle;
     schedule.effort.runs_whole =
         work->pattern == GP_STREAM && work->iterations > 0 &&

@@ -5,10 +5,11 @@
 #include "sim/blame.h"
 #include "sim/traffic/traffic.h"
 
-#define AGREEMENT 0.001       /* between two stretches of the planned length */
-#define LOOSE_AGREEMENT 0.005 /* which each doubling works up to */
-#define SATURATED 0.96        /* a part with less load than this is not what binds a stream */
-#define DOMINANT 0.5          /* the same for a benchmark that pauses between rounds by design */
+#define AGREEMENT 0.001         /* between two stretches of the planned length */
+#define LOOSE_AGREEMENT 0.005   /* which each doubling works up to */
+#define SATURATED 0.96          /* a part with less load than this is not what binds a stream */
+#define SATURATED_WITH_ENDS 0.9 /* the same over a whole run, with its start and end */
+#define DOMINANT 0.5            /* the same for a benchmark that pauses between rounds by design */
 
 /* A few seconds of work. */
 enum { EVENT_BUDGET = 40000000, EVENTS_PER_ASKED_PACKET = 100, MOST_DOUBLINGS = 6 };
@@ -77,13 +78,11 @@ static gp_status run_to_message(rig *run, uint64_t count, gp_error *error)
     return run->traffic->messages >= count ? GP_OK : run_until(run, INFINITY, error);
 }
 
-/* The share of the time that a part can be busy at best: in a lone ping-pong, every other turn. */
 static double least_binding_load(const gp_workload *work, bool is_whole_run)
 {
-    const bool takes_turns = work->pattern == GP_PING_PONG || work->pattern == GP_MPI_PING_PONG;
-    if (work->pattern == GP_STREAM)
-        return is_whole_run ? 0.9 : SATURATED;
-    return takes_turns && work->qps == 1 ? DOMINANT / 2 : DOMINANT;
+    if (work->pattern != GP_STREAM)
+        return DOMINANT;
+    return is_whole_run ? SATURATED_WITH_ENDS : SATURATED;
 }
 
 static gp_status count_messages(rig *run, uint64_t warm, uint64_t timed, bool is_whole_run,
@@ -94,14 +93,19 @@ static gp_status count_messages(rig *run, uint64_t warm, uint64_t timed, bool is
     const gp_ps start_ps = engine->now_ps;
     const uint64_t before = run->traffic->messages;
     gp_network_measure(&run->network, 0);
-    do
+    /* In a lone ping-pong each part rests through the other side's turn, so one turn is judged. */
+    const gp_workload *work = &run->traffic->work;
+    const bool takes_turns = work->pattern == GP_PING_PONG || work->pattern == GP_MPI_PING_PONG;
+    GP_TRY(run_to_message(run, before + (takes_turns && work->qps == 1 ? 1 : timed), error));
+    const gp_cause cause = find_cause(run, 0.01, least_binding_load(work, is_whole_run));
+    GP_TRY(run_to_message(run, before + timed, error));
+    while (gp_network_data_packets(&run->network) < least_packets)
         GP_TRY(run_to_message(run, run->traffic->messages + timed, error));
-    while (gp_network_data_packets(&run->network) < least_packets);
 
     *trial = (gp_trial){
         .message_s = (double)(engine->now_ps - start_ps) / GP_PS_PER_S /
                      (double)(run->traffic->messages - before),
-        .cause = find_cause(run, 0.01, least_binding_load(&run->traffic->work, is_whole_run)),
+        .cause = cause,
         .packets = gp_network_data_packets(&run->network),
         .is_settled = true,
     };
@@ -130,12 +134,23 @@ static bool is_flowing(const rig *run)
                : delivered[1 - gp_system_source_end(run->network.system)].bytes != 0;
 }
 
-/* Waits until the cores have filled their queues and data arrives. */
-static gp_status wait_for_flow(rig *run, const gp_bounds *bounds, double packet_ps, gp_error *error)
+static gp_ps core_backlog_ps(const rig *run)
 {
     gp_node *const *nodes = run->traffic->flow->nodes;
-    const gp_ps posted_ps = gp_later(nodes[GP_NEAR]->core.free_ps, nodes[GP_PEER]->core.free_ps);
-    GP_TRY(run_until(run, (double)posted_ps + bounds->one_way_s * GP_PS_PER_S, error));
+    return gp_later(nodes[GP_NEAR]->core.free_ps, nodes[GP_PEER]->core.free_ps) -
+           run->network.engine.now_ps;
+}
+
+/* Waits until the cores have filled their queues and, if they can, caught up; and data arrives. */
+static gp_status wait_for_flow(rig *run, const gp_bounds *bounds, double packet_ps, gp_error *error)
+{
+    const gp_engine *engine = &run->network.engine;
+    double backlog_ps = (double)core_backlog_ps(run) + bounds->one_way_s * GP_PS_PER_S, before_ps;
+    do {
+        GP_TRY(run_until(run, (double)engine->now_ps + backlog_ps, error));
+        before_ps = backlog_ps;
+        backlog_ps = (double)core_backlog_ps(run);
+    } while (backlog_ps > 4 * packet_ps && backlog_ps < 0.8 * before_ps);
     const double step_ps = fmax(4 * packet_ps, bounds->one_way_s * GP_PS_PER_S / 8);
     while (!is_flowing(run))
         GP_TRY(run_until(run, (double)run->network.engine.now_ps + step_ps, error));

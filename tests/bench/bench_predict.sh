@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Whole processes, from start to exit.
+
+milliseconds() {
+    best_seconds "$1" "$GOODPUT" predict "${@:2}" | awk '{ print 1000 * $1 }'
+}
+
+figure "typical prediction" "$(milliseconds 20 --link HDR)" ms under 10
+figure "200 m between sites" "$(milliseconds 20 --link QDR --vls 8 --cable 5m,5m,200m,5m --mtu 2048)" ms under 10
+
+# The source is the last column, and the only one that holds commas.
+slowest_ms=$(
+    awk -F, 'NR == 1 { split($0, names) } $3 ~ /^ib_/ {
+        for (i = 3; names[i] != "measured"; i++) if ($i != "") printf "--%s=%s ", names[i], $i
+        print ""
+    }' "$ROOT/data/published.csv" | while read -r -a flags; do milliseconds 2 "${flags[@]}"; done | sort -g | tail -n 1
+)
+figure "slowest perftest row of the published table" "$slowest_ms" ms under 200
+
+far=(--link NDR --switch extender --cable 1000km --size 2GiB)
+figure "1,000 km at NDR with 2 GiB messages" "$(milliseconds 3 "${far[@]}")" ms
+figure "  its memory" "$(peak_mib "$GOODPUT" predict "${far[@]}")" MiB
+figure "memory after 10,000 packets" "$(peak_mib "$GOODPUT" predict --link HDR --packets 10000)" MiB
+figure "memory after 10,000,000 packets" "$(peak_mib "$GOODPUT" predict --link HDR --packets 10000000)" MiB

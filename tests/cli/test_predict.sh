@@ -1,0 +1,129 @@
+# shellcheck shell=bash
+
+TWO_SITES=(--hca connectx-2 --link QDR --pcie gen2x8 --switch infiniscale-iv --vls 8
+    --cable '5m,5m,200m,5m' --mtu 2048)
+
+test_the_answer_is_readable() {
+    run 0 predict "${TWO_SITES[@]}"
+    for text in Goodput Gb/s MiB/s 'Message rate' Latency 'credits bind' '200 m cable' Assumed size=64KiB; do
+        has out "$text"
+    done
+    lacks out mtu=
+    lacks out $'\033'
+    awk 'length > 80 { exit 1 }' out
+}
+
+test_json_has_ranges_and_origins() {
+    run 0 predict --link HDR --json
+    holds 'all(.goodput_bps, .message_rate_hz, .latency_s; 0 < .low and .low <= .value and .value <= .high)'
+    holds '.goodput_bps.value / .message_rate_hz.value | near(8 * 65536; 1e-9)'
+    holds '.goodput_bps.high < 200e9 and .bottleneck == "link" and .warnings == []'
+    holds '.settings | .link == {value: "4xHDR", from: "flag"} and .hca.from == "default" and .mtu.from == "catalogue"'
+    run 0 predict --link HDR --packets 50000 --json
+    holds '.simulated_packets >= 50000'
+}
+
+# founding SHARE BOTTLENECK BYTES_PER_SECOND FLAG...: a run reported on a mailing list.
+founding() {
+    run 0 predict --json "${@:4}"
+    holds "(.goodput_bps.value | near(8 * $3; $1)) and .bottleneck == \"$2\""
+}
+
+test_the_founding_measurements() {
+    local mib=1048576
+    founding 0.1 pcie "1342.12 * $mib" --link DDR --pcie gen1x8 --size 8MiB
+    founding 0.1 pcie "700 * $mib" --link DDR --pcie gen1x4 --size 8MiB
+    founding 0.1 pcie "1347 * $mib" --hca infinihost-iii --link DDR --pcie gen1x8 --size 8MiB
+    founding 0.1 pcie "1493.66 * $mib" --benchmark ib_rdma_bw --link DDR --pcie gen1x8
+    founding 0.1 link "938.238 * $mib" --benchmark ib_rdma_bw --link DDR --pcie gen1x8 --rate-limit 4xSDR
+    founding 0.1 pcie 3.39e9 --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}" --cable 5m,5m
+    founding 0.3 credits 1.9e9 --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}"
+    founding 0.1 pcie 3.39e9 --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}" --vls 1
+}
+
+test_flags_in_any_spelling() {
+    run 0 predict --link 100GbE --mtu 4096 --size 8192 --qps 2 --bidirectional --json
+    mv out plain
+    run 0 predict --JSON --Link=100gbe -m4096 -s 8k -bq 2
+    cmp out plain
+    run 0 predict --link 100GbE --bidirectional=no --json
+    holds '.goodput_bps.value < 100e9'
+}
+
+test_flags_override_a_scenario() {
+    printf 'link = EDR\nmtu = 1024\n[inventory]\npcie = gen3x8\n' >site.ini
+    run 0 predict --mtu 2048 --scenario site.ini --json
+    holds '.settings | .mtu == {value: "2048", from: "flag"} and .link.from == "file" and .pcie.from == "inventory"'
+    printf 'link = EDR\nmtu = 1024\n\nmtu = 2048\n' >twice.ini
+    run 2 predict --scenario twice.ini
+    has err 'twice.ini:4: mtu is already 1024'
+    printf 'link = EDR\ncabel = 5m\n' >typo.ini
+    run 2 predict --scenario typo.ini
+    has err "typo.ini:2: unknown setting 'cabel'; the nearest is 'cable'"
+}
+
+test_scenarios_side_by_side() {
+    echo 'link = 100GbE' >a.ini
+    printf 'link = 100GbE\nmtu = 4096\n' >b.ini
+    run 0 predict --scenario a.ini --scenario b.ini
+    has out '+5.9%' # 98.01 / 92.56
+    has out 'mtu 1024 * 4096'
+    run 0 predict --scenario a.ini --scenario b.ini --json
+    holds '[.scenarios[].scenario] == ["a.ini", "b.ini"] and (.scenarios[1].goodput_bps.value | near(98.01e9; 0.002))'
+}
+
+test_a_catalogue_of_ones_own() {
+    printf '[hca My-Card]\nlink = 200GbE\npcie = gen3x4\n[switch tiny]\nlike = quantum\nbuffer = 9KiB\n' >parts.ini
+    run 0 predict --catalogue parts.ini --hca my-card --pcie gen5x16 --json
+    holds '.settings.link.value == "200GbE" and .trained.pcie == "gen3x4" and .bottleneck == "pcie"'
+    run 0 predict --catalogue parts.ini --link HDR --switch tiny --cable 1km --json
+    holds '.goodput_bps.value | near(2 * 4096 * 8 / 10.5e-6; 0.02)'
+    run 0 list --catalogue parts.ini
+    has out my-card
+    printf '[hca x]\nlike = connectx-6\nlatency = fast\n' >bad.ini
+    run 2 list --catalogue bad.ini
+    has err 'bad.ini:3: hca-latency:'
+}
+
+test_pfc_headroom_is_checked_against_the_cable() {
+    run 0 predict --link 100GbE --cable 10km
+    has err 'PFC headroom'
+    run 0 predict --link 100GbE --cable 10km --pfc-headroom 2MiB --json
+    holds '.warnings == []'
+}
+
+# refused MEND FLAG...
+refused() {
+    run 2 predict "${@:2}"
+    has err "$1"
+    [[ ! -s out ]]
+}
+
+test_impossible_set_ups_name_the_nearest_valid_choice() {
+    refused '--transport rc' --benchmark ib_read_bw --transport ud
+    refused '--size 2048' --benchmark ib_send_bw --transport ud --mtu 2048 --size 4096
+    refused 'smaller than one packet' --link QDR --buffer 1KiB
+    refused '--vls 2' --link QDR --buffer 12KiB --vls 8
+    refused negative --cable -5m
+    refused "unknown unit 'miles'" --cable 3miles
+    refused 'decimal comma' --cable 1,5km
+    refused 'nearest is connectx-6' --hca conectx-6
+    refused 'nearest is HDR' --link HRD
+    refused 'nearest is ib_write_bw' --benchmark ib_wirte_bw
+    refused 'nearest is 1024' --mtu 1200
+    refused 'nearest is --cable' --cabel 5m
+    refused 'fastest link is 4xFDR' --hca connectx-3 --link EDR
+    refused 'has no InfiniBand' --hca connectx-4-lx --link EDR
+    refused '--switches 2' --cable 5m,5m,5m --switches 1
+    refused 'needs a value' --mtu
+}
+
+test_list_names_what_the_flags_accept() {
+    run 0 list --json
+    holds '[.adapters[].name] | index("connectx-8") and index("truescale-ddr") and (index("generic") | not)'
+    for name in $(jq -r '.benchmarks[].name' out); do
+        run 0 predict --benchmark "$name" --link EDR
+    done
+    run 0 list infiniscale-iv
+    has out 'switch-buffer 64000 specified'
+}

@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# What every command shares.
+
+commands() {
+    "$GOODPUT" --help | awk '/^Commands:/ { on = 1; next } on && !NF { exit } on { print $1 }'
+}
+
+test_help_opens_with_examples() {
+    (($(commands | wc -l) >= 11))
+    for command in $(commands); do
+        run 0 "$command" --help
+        [[ $(head -n 1 out) == Examples: ]]
+        has out "goodput $command"
+        has out --json
+    done
+}
+
+test_a_mistyped_command_gets_a_suggestion() {
+    run 2 perdict
+    has err "nearest is 'predict'"
+    run 2
+    has err Commands:
+}
+
+test_a_full_disk_or_a_closed_pipe_is_a_failure() {
+    local status=0
+    "$GOODPUT" predict --link HDR >/dev/full 2>err || status=$?
+    ((status == 1))
+    has err 'No space left'
+    mkfifo pipe
+    # shellcheck disable=SC2094 # the reader is opened only to be closed
+    exec 3<>pipe 4>pipe 3<&-
+    status=0
+    "$GOODPUT" predict --link HDR --json >&4 2>err || status=$?
+    ((status == 1))
+    has err 'Broken pipe'
+}
+
+test_colour_only_on_a_terminal() {
+    TERM=xterm NO_COLOR='' script -qec "$(printf %q "$GOODPUT") predict --link HDR" /dev/null >out
+    has out $'\033[1m'
+    TERM=xterm NO_COLOR=1 script -qec "$(printf %q "$GOODPUT") predict --link HDR" /dev/null >out
+    lacks out $'\033'
+}
+
+test_stored_files_of_each_format_still_open() {
+    local formats=$ROOT/tests/formats
+    run 0 predict --scenario "$formats/scenario-1.ini" --json
+    holds '.settings | .cable.value == "5m,200m,5m" and .["peer-pcie"] == {value: "gen3x8", from: "inventory"} and .qps.value == "2"'
+    run 0 predict --catalogue "$formats/catalogue-1.ini" --hca acme-1 --host acme-server --switch acme-48 --json
+    holds '.settings | .["hca-tags"].value == "64" and .mps.value == "128" and .["switch-buffer"] == {value: "96KiB", from: "catalogue", mark: "specified"}'
+}
+
+test_a_newer_format_is_refused() {
+    echo 'format = 2' >new.ini
+    for option in --scenario --catalogue --profile; do
+        run 2 predict "$option" new.ini
+        has err 'newer goodput'
+    done
+}
