@@ -1,4 +1,4 @@
-#include <stdlib.h>
+
 #include <string.h>
 
 #include "cli/explanation_text.h"
@@ -38,6 +38,8 @@ static gp_status add_typed_runs(const cli_call *call, const gp_settings *setting
         GP_TRY(gp_measurements_add_run(table, settings, NULL, error));
         GP_TRY(gp_run_set_label(&table->runs[row.run], "case",
                                 gp_text_of("the run at %s", text).text, error));
+        GP_TRY(gp_run_set_label(&table->runs[row.run], "unit",
+                                text + strspn(text, "0123456789.,+e "), error));
         GP_TRY(gp_measurements_add_row(table, &row, error));
     }
     return GP_OK;
@@ -106,7 +108,12 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     gp_judgement *worst = &diagnosis.runs[diagnosis.worst];
     note_inventory_faults(inputs, worst);
     call->is_unmet = checks && worst->verdict != GP_AS_EXPECTED;
-    const gp_status status = explain(call, &worst->given, &diagnosis, &warnings, inputs, error);
+    const gp_status status =
+        checks && !gp_link_is_known(&worst->prediction.system)
+            ? GP_REFUSE(
+                  error,
+                  "--check needs to know the link: give --link or --hca, or the output of 'ibstat'")
+            : explain(call, &worst->given, &diagnosis, &warnings, inputs, error);
     gp_diagnosis_free(&diagnosis);
     return status;
 }

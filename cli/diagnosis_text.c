@@ -16,11 +16,11 @@ static void print_notes(const gp_notes *notes, const char *bullet, int indent)
 /* "3.43 GB/s (2.78 to 3.94)". */
 static gp_text expected_text(const gp_judgement *run)
 {
-    const char *unit = gp_printed_unit(run);
+
     const gp_dimension dimension = gp_metric_dimension(run->metric);
-    if (!unit)
+    if (!*run->unit)
         return cli_estimate_text(run->expected, dimension);
-    const double scale = gp_unit_scale(unit, dimension);
+    const double scale = gp_unit_scale(run->unit, dimension);
     return gp_text_of("%s (%s to %s)", gp_figure_as_printed(run, run->expected.value).text,
                       gp_figures_text(run->expected.low / scale, 3).text,
                       gp_figures_text(run->expected.high / scale, 3).text);
@@ -68,6 +68,8 @@ static void print_verdict(const gp_judgement *run, bool names_run)
     static const char *const TITLES[] = {"as expected", "explained", "unexplained", "impossible"};
     printf("%sVerdict: %s%s", cli_escape(run->verdict == GP_AS_EXPECTED ? CLI_GOOD : CLI_BAD),
            TITLES[run->verdict], cli_escape(CLI_PLAIN));
+    if (!gp_link_is_known(&run->prediction.system))
+        printf(", if the link is %s", gp_link_text(run->prediction.system.link).text);
     printf(names_run ? " (%s)\n" : "\n", run->name.text);
     cli_print_wrapped("", 2, run->summary.text);
     if (run->verdict == GP_AS_EXPECTED)

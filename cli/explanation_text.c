@@ -84,6 +84,8 @@ static gp_text gain_text(double gain)
 {
     if (fabs(gain) < GP_LEAST_GAIN)
         return gp_text_of("+0%%");
+    if (gain >= 9)
+        return gp_text_of("x%.0f", 1 + gain);
     return gp_text_of(fabs(gain) < 0.095 ? "%+.1f%%" : "%+.0f%%", 100 * gain);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/study/advice.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "sim/study/whatif.h"
 
@@ -12,21 +13,12 @@ void gp_notes_add(gp_notes *notes, gp_text sentence)
 
 #define NOTE(notes, ...) gp_notes_add(notes, gp_text_of(__VA_ARGS__))
 
-const char *gp_printed_unit(const gp_judgement *run)
-{
-    const gp_benchmark *benchmark = run->prediction.system.work.benchmark;
-    if (benchmark->metric == run->metric)
-        return benchmark->unit;
-    return benchmark->pattern == GP_MPI_PING_PONG && run->metric == GP_GOODPUT ? "MB/s" : NULL;
-}
-
 gp_text gp_figure_as_printed(const gp_judgement *run, double value)
 {
-    const char *unit = gp_printed_unit(run);
-    if (!unit)
+    if (!*run->unit)
         return gp_metric_text(run->metric, value);
-    const double scale = gp_unit_scale(unit, gp_metric_dimension(run->metric));
-    return gp_text_of("%s %s", gp_figures_text(value / scale, 3).text, unit);
+    const double scale = gp_unit_scale(run->unit, gp_metric_dimension(run->metric));
+    return gp_text_of("%s %s", gp_figures_text(value / scale, 3).text, run->unit);
 }
 
 static double speed_of(const gp_judgement *run)
@@ -49,7 +41,10 @@ static gp_text distance_text(const gp_judgement *run)
 
 static gp_text summary_of(const gp_judgement *run)
 {
-    const gp_text measured = gp_figure_as_printed(run, run->measured);
+    gp_text measured = gp_figure_as_printed(run, run->measured);
+    if (run->metric == GP_GOODPUT && strchr(run->unit, 'B'))
+        measured =
+            gp_text_of("%s (%s)", measured.text, gp_metric_text(GP_GOODPUT, run->measured).text);
     const gp_text gap =
         gp_text_of("%s is %s the expected %s", measured.text, distance_text(run).text,
                    gp_figure_as_printed(run, run->expected.value).text);
@@ -70,6 +65,9 @@ static gp_text summary_of(const gp_judgement *run)
                           "can confirm it.",
                           gap.text, run->suspect_count == 1 ? "One fault" : "Any of these faults");
     default:
+        if (fabs(speed_of(run) - 1) < 0.005)
+            return gp_text_of("%s matches the expected %s.", measured.text,
+                              gp_figure_as_printed(run, run->expected.value).text);
         return gp_text_of("%s, %s.", gap.text,
                           is_in_range(run, run->measured) ? "and within its range"
                           : speed_of(run) > 1             ? "better than its range, but possible"
@@ -135,6 +133,10 @@ static void list_unmodelled_checks(unsigned run_flags, gp_judgement *run)
     if (run->metric == GP_GOODPUT && would_fit(run, 8 * run->measured))
         NOTE(checks, "The unit: eight times the figure is as expected, so bytes may have been "
                      "taken for bits.");
+    if (!gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE))
+        NOTE(checks,
+             "The description: the slot was only assumed. Add the output of 'sudo lspci -vv' or "
+             "'goodput probe' from both hosts, as two faults at once are not searched for.");
     NOTE(checks, "NUMA placement: read /sys/class/infiniband/DEV/device/numa_node, and rerun under "
                  "'numactl --cpunodebind=N --membind=N' at both ends.");
     NOTE(checks,
@@ -168,12 +170,13 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
 {
     run->summary = summary_of(run);
     note_run_flags(run_flags, &run->notes);
-    if (run->prediction.system.settings.origin[GP_SET_LINK] == GP_FROM_DEFAULT &&
-        !gp_settings_has(&run->given, GP_SET_LINK_RATE))
+    if (!gp_link_is_known(&run->prediction.system))
         NOTE(&run->notes,
-             "Nothing names the link, so this verdict rests on an assumed %s. Give --link, "
-             "or add the output of 'ibstat'.",
-             gp_link_text(run->prediction.system.link).text);
+             "Nothing names the link, so this verdict only holds if it is %s%s. Give --link, or "
+             "add the output of 'ibstat'.",
+             gp_link_text(run->prediction.system.link).text,
+             gp_settings_has(&run->given, GP_SET_LINK) ? ", the slowest that can carry the figure"
+                                                       : "");
     if (run->verdict == GP_IMPOSSIBLE)
         return advise_on_impossible(basis, run, error);
     if (run->prediction.bottleneck == GP_BY_CREDITS &&

@@ -17,10 +17,7 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower);
 void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,
                         gp_judgement *run);
 
-/* The unit in which the run's benchmark prints its figure, or NULL if it has no one unit. */
-const char *gp_printed_unit(const gp_judgement *run);
-
-/* A figure in the unit that the run's benchmark prints: "1342 MiB/s". */
+/* A figure in the run's own unit: "1342 MiB/s". */
 gp_text gp_figure_as_printed(const gp_judgement *run, double value);
 
 #endif

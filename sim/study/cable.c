@@ -104,16 +104,15 @@ static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_
                             gp_cable_study *study, gp_error *error)
 {
     const gp_settings changed = gp_changed(given, &changes);
-    gp_system system;
-    gp_outcome outcome;
-    const gp_status status = gp_whatif(basis, &changed, &system, &outcome, error);
+    gp_prediction after;
+    const gp_status status = gp_predict(basis, &changed, 0, &after, error);
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
-    const bool is_extended = system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+    const bool is_extended = after.system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
     study->options[study->option_count++] = (gp_cable_option){
         .changes = changes,
-        .goodput_bps = outcome.value[GP_GOODPUT],
-        .longest_full_m = is_extended ? INFINITY : gp_bounds_of(&system).credits.longest_full_m,
+        .goodput_bps = after.estimate[GP_GOODPUT].value,
+        .longest_full_m = is_extended ? INFINITY : after.bounds.credits.longest_full_m,
     };
     return GP_OK;
 }

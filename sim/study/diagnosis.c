@@ -1,10 +1,12 @@
 #include "sim/study/diagnosis.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/study/advice.h"
+#include "sim/study/lineup.h"
 #include "sim/study/suspects.h"
 #include "sim/study/whatif.h"
 
@@ -13,12 +15,18 @@
 /* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
 #define NOTABLE_GAP 0.10
 
-enum { MOST_OTHER_SIZES = 32 };
+enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768 };
 
 const char *gp_verdict_name(gp_verdict verdict)
 {
     static const char *const NAMES[] = {"as-expected", "explained", "unexplained", "impossible"};
     return NAMES[verdict];
+}
+
+bool gp_link_is_known(const gp_system *system)
+{
+    return system->settings.origin[GP_SET_LINK] != GP_FROM_DEFAULT ||
+           gp_settings_given(&system->settings, GP_SET_LINK_RATE);
 }
 
 /* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
@@ -29,7 +37,7 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
     gp_settings best = *given;
     if (!gp_settings_given(resolved, GP_SET_MTU) && system->work.pattern != GP_TCP_STREAM)
         gp_settings_put(&best, GP_SET_MTU, resolved->number[GP_SET_HCA_MTU], GP_FROM_FLAG);
-    if (resolved->origin[GP_SET_LINK] == GP_FROM_DEFAULT)
+    if (!gp_link_is_known(system))
         gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
     return best;
 }
@@ -156,26 +164,72 @@ static bool is_better_row(const gp_measurement *row, const gp_measurement *best,
                                                : row->metric <= best->metric;
 }
 
-static gp_text name_of(const gp_run *run)
+static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
 {
+    const gp_run *run = &table->runs[row->run];
     const char *label = gp_run_label(run, "case");
-    const char *benchmark = gp_settings_name(&run->settings, GP_SET_BENCHMARK);
-    return gp_text_of("%s", *label       ? label
-                            : run->file  ? run->file
-                            : *benchmark ? benchmark
-                                         : "the run");
+    if (*label || !run->file)
+        return gp_text_of("%s", *label ? label : "the run");
+    return gp_text_of("%s:%zu", run->file, row->line);
 }
 
-static void start_run(const gp_settings *base, const gp_measurements *table,
-                      const gp_measurement *row, gp_judgement *run)
+static const char *unit_of(const gp_run *source, const gp_benchmark *benchmark, gp_metric metric)
+{
+    const char *label = gp_run_label(source, "unit");
+    if (gp_unit_scale(label, gp_metric_dimension(metric)) != 0)
+        return label;
+    if (benchmark->metric == metric)
+        return benchmark->unit;
+    return benchmark->pattern == GP_MPI_PING_PONG && metric == GP_GOODPUT ? "MB/s" : "";
+}
+
+/* `shown_bps` becomes the rate one way that a run of large messages shows an unknown link to have.
+ */
+static gp_status start_run(const gp_basis *basis, const gp_settings *base,
+                           const gp_measurements *table, const gp_measurement *row,
+                           gp_judgement *run, double *shown_bps, gp_error *error)
 {
     const gp_settings own = gp_measurement_settings(table, row);
-    run->name = name_of(&table->runs[row->run]);
+    run->name = name_of(table, row);
     run->given = gp_changed(base, &own);
     if (row->size_bytes > 0)
         gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
     run->metric = row->metric;
     run->measured = row->value;
+
+    gp_system *system = &run->prediction.system;
+    GP_TRY(gp_system_resolve(basis, &run->given, system, NULL, error));
+    const gp_workload *work = &system->work;
+    snprintf(run->unit, sizeof run->unit, "%s",
+             unit_of(&table->runs[row->run], work->benchmark, row->metric));
+    if (!gp_link_is_known(system) && work->size_bytes >= LARGE_MESSAGE_BYTES &&
+        work->pattern != GP_TCP_STREAM) {
+        const double bits = 8.0 * work->size_bytes;
+        const double bps[GP_METRICS] = {row->value, row->value * bits, bits / row->value};
+        const bool is_summed =
+            work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
+        *shown_bps = fmax(*shown_bps, bps[row->metric] / (is_summed ? 2 : 1));
+    }
+    return GP_OK;
+}
+
+/* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
+ * than a fixed one, against which most figures would look like faults. */
+static void guess_link(const gp_run *source, double shown_bps, gp_judgement *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const bool is_ethernet = system->link.speed == GP_ETHERNET ||
+                             strcasecmp(gp_run_label(source, "link-layer"), "Ethernet") == 0;
+    gp_link link;
+    if (gp_link_is_known(system) || shown_bps == 0)
+        return;
+    for (size_t i = 0; gp_sold_link(i, &link); i++) {
+        if ((link.speed == GP_ETHERNET) == is_ethernet && link.width != 2 &&
+            link.speed != GP_FDR10 && gp_link_data_bps(link) >= shown_bps) {
+            gp_settings_put(&run->given, GP_SET_LINK, gp_link_encode(link), GP_FROM_DEFAULT);
+            return;
+        }
+    }
 }
 
 /* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
@@ -223,21 +277,29 @@ static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *
     return GP_OK;
 }
 
+static gp_status located(gp_status status, const gp_measurements *table, const gp_measurement *row,
+                         gp_error *error)
+{
+    if (status != GP_OK && table->runs[row->run].file)
+        gp_error_locate(error, "%s:%zu", table->runs[row->run].file, row->line);
+    return status;
+}
+
 static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
                                const gp_measurements *table, const gp_measurement *const *rows,
                                gp_diagnosis *diagnosis, gp_error *error)
 {
+    gp_judgement *runs = diagnosis->runs;
+    double shown_bps = 0;
+    for (size_t i = 0; i < diagnosis->count; i++)
+        GP_TRY(located(start_run(basis, base, table, rows[i], &runs[i], &shown_bps, error), table,
+                       rows[i], error));
     for (size_t i = 0; i < diagnosis->count; i++) {
-        start_run(base, table, rows[i], &diagnosis->runs[i]);
-        const gp_status status = judge(basis, &diagnosis->runs[i], error);
-        const char *file = table->runs[rows[i]->run].file;
-        if (status != GP_OK && file)
-            gp_error_locate(error, "%s:%zu", file, rows[i]->line);
-        GP_TRY(status);
+        guess_link(&table->runs[rows[i]->run], shown_bps, &runs[i]);
+        GP_TRY(located(judge(basis, &runs[i], error), table, rows[i], error));
     }
     for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &diagnosis->runs[i],
-                           error));
+        GP_TRY(investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &runs[i], error));
     diagnosis->worst = worst_of(diagnosis);
     return note_other_sizes(basis, table, rows[diagnosis->worst],
                             &diagnosis->runs[diagnosis->worst], error);

@@ -36,6 +36,8 @@ typedef struct gp_judgement {
     gp_prediction prediction;
     gp_metric metric;
     double measured;
+    char unit[16]; /* in which the user has the figure: their `unit` label, or the benchmark's; or
+                      empty */
     gp_estimate expected;
     double best_possible; /* the most, or for a latency the least, that the path allows */
     gp_verdict verdict;
@@ -56,6 +58,9 @@ typedef struct gp_diagnosis {
 gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
                       gp_diagnosis *diagnosis, gp_error *error);
 void gp_diagnosis_free(gp_diagnosis *diagnosis);
+
+/* False if the link is a mere assumption, so that no verdict can be relied on. */
+bool gp_link_is_known(const gp_system *system);
 
 /* "as-expected", "explained", "unexplained" or "impossible". */
 const char *gp_verdict_name(gp_verdict verdict);

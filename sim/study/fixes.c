@@ -39,15 +39,14 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     const gp_settings changed = gp_changed(job->given, &fix->changes);
     const gp_system *before = &job->prediction->system;
     const gp_metric metric = before->work.benchmark->metric;
-    gp_system system;
-    gp_outcome outcome;
-    const gp_status status = gp_whatif(job->basis, &changed, &system, &outcome, error);
+    gp_prediction after;
+    const gp_status status = gp_predict(job->basis, &changed, 0, &after, error);
     fix->gain = NAN;
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
 
     /* A larger MTU lowers an assumed number of lanes, and on a long cable that is what helps. */
-    const double vls = system.settings.number[GP_SET_VLS];
+    const double vls = after.system.settings.number[GP_SET_VLS];
     if (fix->setting == GP_SET_MTU && !gp_settings_has(&fix->changes, GP_SET_VLS) &&
         vls != before->settings.number[GP_SET_VLS] &&
         job->prediction->bottleneck == GP_BY_CREDITS) {
@@ -55,12 +54,14 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
         fix->title = gp_text_of("%s and fewer lanes", fix->title.text);
         fix->is_combined = true;
     }
-    memcpy(fix->value, outcome.value, sizeof fix->value);
+    for (gp_metric each = 0; each < GP_METRICS; each++)
+        fix->value[each] = after.estimate[each].value;
     fix->gain =
-        gp_speed_ratio(metric, outcome.value[metric], job->prediction->estimate[metric].value) - 1;
-    fix->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
+        gp_speed_ratio(metric, fix->value[metric], job->prediction->estimate[metric].value) - 1;
+    fix->bottleneck = after.bottleneck;
     fix->flags = gp_flags_text(&fix->changes);
-    const gp_text parts = parts_brought_along(&before->settings, &system.settings, &fix->changes);
+    const gp_text parts =
+        parts_brought_along(&before->settings, &after.system.settings, &fix->changes);
     if (*parts.text)
         fix->how = gp_text_of("%s The figure assumes %s.", fix->how.text, parts.text);
     return GP_OK;
@@ -146,6 +147,10 @@ static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *err
         gp_settings_merge(&joint.changes, &fix->changes);
         best_gain = fmax(best_gain, fix->gain);
     }
+    /* Each of these two is sized to fill the window alone. */
+    const gp_fix *qps = single_fix(fixes, GP_SET_QPS), *depth = single_fix(fixes, GP_SET_TX_DEPTH);
+    if (qps && depth)
+        gp_settings_unset(&joint.changes, depth->gain > qps->gain ? GP_SET_QPS : GP_SET_TX_DEPTH);
     if (count_changes(&joint.changes) < 2 || fixes->count == GP_MAX_FIXES)
         return GP_OK;
     GP_TRY(simulate_fix(job, &joint, error));

@@ -201,7 +201,7 @@ static bool exceeds_any(const gp_build *build, const gp_build *const *others, si
 static gp_status find_options(const search *job, const gp_builds *builds, gp_plan_option *options,
                               size_t most, size_t *count, draft *nearest, gp_error *error)
 {
-    const gp_build *taken[GP_MAX_PLAN_OPTIONS];
+    const gp_build *taken[GP_MAX_PLAN_OPTIONS] = {0};
     gp_status refusal = GP_REFUSE(error, "no adapter of the catalogue can run this set-up");
     *count = 0;
     nearest->hope = 0;

@@ -30,14 +30,6 @@ gp_settings gp_pinned(const gp_settings *given, const gp_system *system)
     return pinned;
 }
 
-gp_status gp_whatif(const gp_basis *basis, const gp_settings *given, gp_system *system,
-                    gp_outcome *outcome, gp_error *error)
-{
-    gp_effort effort = {0};
-    GP_TRY(gp_system_resolve(basis, given, system, NULL, error));
-    return gp_simulate(system, &effort, outcome, error);
-}
-
 double gp_speed_ratio(gp_metric metric, double value, double other)
 {
     return metric == GP_LATENCY ? other / value : value / other;

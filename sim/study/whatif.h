@@ -13,11 +13,6 @@ gp_settings gp_change_of(gp_setting setting, double number);
 /* `given` with the parts that `system` assumed, so that they stay when the link or slot changes. */
 gp_settings gp_pinned(const gp_settings *given, const gp_system *system);
 
-/* The central figures of a prediction, without the cost of its range. GP_INVALID means that there
- * is no such set-up. */
-gp_status gp_whatif(const gp_basis *basis, const gp_settings *given, gp_system *system,
-                    gp_outcome *outcome, gp_error *error);
-
 /* How many times as fast `value` is as `other`: for a latency, less is faster. */
 double gp_speed_ratio(gp_metric metric, double value, double other);
 

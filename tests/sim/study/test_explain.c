@@ -1,0 +1,180 @@
+#include <math.h>
+#include <string.h>
+
+#include "sim/study/explain.h"
+#include "sim/study/whatif.h"
+#include "tests/check.h"
+
+#define GEN1                                                                                       \
+    "link=DDR pcie=gen1x8 mtu=2048 mps=128 completion-size=64 tlp-gap=0 link-overhead=0 "          \
+    "hca-tags=64 "
+#define SITES                                                                                      \
+    "hca=connectx-2 link=QDR pcie=gen2x8 switch=infiniscale-iv mtu=2048 switches=2 "               \
+    "link-overhead=0 credit-delay=0 "
+
+static const gp_explanation *explained(gp_settings given)
+{
+    static gp_explanation explanation;
+    gp_error error;
+    REQUIRE_OK(gp_explain(&(gp_basis){test_catalogue(), NULL}, &given, &explanation, &error));
+    return &explanation;
+}
+
+static const gp_step *step_named(const gp_ladder *ladder, const char *name)
+{
+    size_t i = 0;
+    while (i < ladder->count && strcmp(ladder->steps[i].name, name) != 0)
+        i++;
+    REQUIRE(i < ladder->count);
+    return &ladder->steps[i];
+}
+
+static const gp_fix *fix_of(const gp_fixes *fixes, gp_setting setting)
+{
+    size_t i = 0;
+    while (i < fixes->count && (fixes->items[i].setting != setting || fixes->items[i].is_combined))
+        i++;
+    REQUIRE(i < fixes->count);
+    return &fixes->items[i];
+}
+
+TEST(explain, follows_hand_arithmetic_on_ddr)
+{
+    const gp_ladder *ladder = &explained(test_settings(GEN1))->ladder;
+    CHECK_EQUAL(step_named(ladder, "advertised")->goodput_bps, 20e9);
+    CHECK_EQUAL(step_named(ladder, "coding")->goodput_bps, 16e9);
+    CHECK_NEAR(step_named(ladder, "headers")->goodput_bps, 15.78e9, 0.001);
+    CHECK_NEAR(step_named(ladder, "pcie-source")->limit_bps, 16e9 * 64 / 84, 0.015);
+    CHECK_NEAR(step_named(ladder, "pcie-sink")->limit_bps, 16e9 * 128 / 152, 0.015);
+    CHECK_CONTAINS(step_named(ladder, "coding")->arithmetic.text, "2000 MB/s, or 1907 MiB/s");
+    CHECK_CONTAINS(step_named(ladder, "pcie-source")->arithmetic.text,
+                   "64-byte pieces, and 20 bytes of header on each are 24% of the bus");
+    CHECK_TEXT(gp_ladder_binding(ladder)->name, "pcie-source");
+    CHECK_TEXT(gp_ladder_next(ladder)->name, "headers");
+}
+
+TEST(explain, a_faster_link_gives_nothing_behind_a_slow_slot)
+{
+    const gp_fixes *fixes = &explained(test_settings(GEN1))->fixes;
+    CHECK(fabs(fix_of(fixes, GP_SET_LINK)->gain) < GP_LEAST_GAIN);
+    CHECK_NEAR(fix_of(fixes, GP_SET_PCIE)->value[GP_GOODPUT], 15.78e9, 0.01);
+}
+
+TEST(explain, a_link_gets_no_credit_for_the_host_that_would_follow_it)
+{
+    const gp_fixes *fixes = &explained(test_settings("link=FDR size=2 post-cost=300ns"))->fixes;
+    for (size_t i = 0; i < fixes->count; i++)
+        if (strcmp(fixes->items[i].title.text, "a faster link") == 0)
+            CHECK(fixes->items[i].gain < 0.02);
+    fixes = &explained(test_settings("link=DDR benchmark=netperf ip-packet-cost=8us"))->fixes;
+    for (size_t i = 0; i < fixes->count; i++)
+        if (strcmp(fixes->items[i].title.text, "a faster link") == 0)
+            CHECK(fixes->items[i].gain < 0.02);
+}
+
+TEST(explain, close_limits_are_lifted_together)
+{
+    const gp_fixes *fixes =
+        &explained(test_settings(
+                       SITES "cable=1km vls=8 benchmark=ib_read_bw size=8K outstanding-reads=1"))
+             ->fixes;
+    CHECK_TEXT(fixes->items[0].title.text, "these settings together");
+    CHECK_CONTAINS(fixes->items[0].flags.text, "--vls 1");
+}
+
+TEST(explain, credits_follow_hand_arithmetic)
+{
+    /* 1000 blocks over 8 lanes hold 3 packets of 33. Each takes 2076 B / 32 Gb/s = 0.519 us, and
+     * its credits need that, 2 us of fibre and 0.1 us of switch. */
+    const gp_explanation *explanation = explained(test_settings(SITES "cable=200m vls=8"));
+    const gp_cable_study *cable = &explanation->cable;
+    CHECK_EQUAL(cable->starvation, GP_STARVED_OF_CREDITS);
+    CHECK_NEAR(cable->loop.round_trip_s, 2.619e-6, 0.005);
+    CHECK_EQUAL(cable->loop.at_hand_bytes, 125 * 64);
+    CHECK_EQUAL(cable->loop.needed_bytes, 6 * 33 * 64);
+    CHECK_NEAR(cable->loop.longest_full_m, (2 * 0.519 - 0.1) / 0.01, 0.01);
+    CHECK_CONTAINS(fix_of(&explanation->fixes, GP_SET_VLS)->how.text, "max_op_vls 1");
+    CHECK(fix_of(&explanation->fixes, GP_SET_VLS)->gain > 0.3);
+    CHECK(fabs(fix_of(&explanation->fixes, GP_SET_TX_DEPTH)->gain) < GP_LEAST_GAIN);
+}
+
+TEST(explain, a_small_window_is_not_taken_for_credits)
+{
+    const gp_explanation *reads = explained(
+        test_settings(SITES "cable=500m vls=1 benchmark=ib_read_bw size=4K outstanding-reads=1"));
+    CHECK_EQUAL(reads->cable.starvation, GP_STARVED_OF_READS);
+    CHECK_EQUAL(reads->cable.window_bytes, 4096);
+    CHECK(fix_of(&reads->fixes, GP_SET_OUTSTANDING_READS)->gain > 1);
+    CHECK(fix_of(&reads->fixes, GP_SET_SWITCH)->gain < GP_LEAST_GAIN);
+    CHECK_EQUAL(
+        explained(test_settings(SITES "cable=500m vls=1 size=4K tx-depth=1"))->cable.starvation,
+        GP_STARVED_OF_SENDS);
+    CHECK_EQUAL(explained(test_settings(SITES "cable=500m vls=1"))->cable.starvation,
+                GP_NOT_STARVED);
+}
+
+TEST(explain, past_the_credit_limit_only_extenders_cure)
+{
+    const gp_explanation *far = explained(test_settings("link=EDR cable=10km switches=2"));
+    CHECK_CONTAINS(far->cable.finding.text, "only range extenders");
+    CHECK(fix_of(&far->fixes, GP_SET_SWITCH)->value[GP_GOODPUT] > 90e9);
+    CHECK(fix_of(&far->fixes, GP_SET_VLS)->value[GP_GOODPUT] < 131072 * 8 / 100e-6);
+}
+
+/* A text that outgrew its room has lost its full stop. */
+static void check_sentence(const char *text)
+{
+    CHECK_THAT(*text && text[strlen(text) - 1] == '.' && !strstr(text, "nan") &&
+                   !strstr(text, " inf "),
+               "%s", text);
+}
+
+static void check_ladder(const gp_explanation *explanation)
+{
+    const gp_ladder *ladder = &explanation->ladder;
+    int binding = 0;
+    for (size_t i = 0; i < ladder->count; i++) {
+        binding += ladder->steps[i].is_binding;
+        CHECK(i == 0 || ladder->steps[i].goodput_bps <= ladder->steps[i - 1].goodput_bps);
+        check_sentence(ladder->steps[i].arithmetic.text);
+    }
+    CHECK_EQUAL(binding, 1);
+    CHECK_EQUAL(ladder->steps[ladder->count - 1].goodput_bps,
+                explanation->prediction.estimate[GP_GOODPUT].value);
+}
+
+static void check_fixes(const gp_settings *given, const gp_fixes *fixes)
+{
+    for (size_t i = 0; i < fixes->count; i++) {
+        const gp_fix *fix = &fixes->items[i];
+        CHECK(i == 0 || fix->gain <= fixes->items[i - 1].gain);
+        check_sentence(fix->how.text);
+        if (i >= 3)
+            continue;
+        const gp_settings changed = gp_changed(given, &fix->changes);
+        gp_prediction replay;
+        gp_error error;
+        REQUIRE_OK(gp_predict(&(gp_basis){test_catalogue(), NULL}, &changed, 0, &replay, &error));
+        CHECK_EQUAL(replay.estimate[GP_GOODPUT].value, fix->value[GP_GOODPUT]);
+    }
+}
+
+TEST(explain, any_set_up_descends_to_its_prediction_and_keeps_its_promises)
+{
+    uint64_t seed = 61;
+    for (int i = 0; i < 20; i++) {
+        const char *hardware = PICK(&seed, "link=SDR", "hca=truescale-qdr", "link=FDR pcie=x4",
+                                    "link=EDR peer-pcie=gen2x8", "link=HDR100 rate-limit=4xQDR",
+                                    "link=NDR", "link=QDR link-rate=1Gb/s");
+        const char *run =
+            PICK(&seed, "size=64", "size=4K bidirectional=yes", "benchmark=ib_read_bw",
+                 "benchmark=ib_send_lat", "benchmark=ib_atomic_bw", "benchmark=osu_bw size=8K",
+                 "benchmark=netperf", "benchmark=ibv_srq_pingpong", "benchmark=qperf:ud_bw");
+        const gp_settings given =
+            test_settings("%s %s cable=%s", hardware, run, PICK(&seed, "3m", "150m", "2km"));
+        const gp_explanation *explanation = explained(given);
+        check_ladder(explanation);
+        check_fixes(&given, &explanation->fixes);
+        check_sentence(explanation->cable.finding.text);
+    }
+}
