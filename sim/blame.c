@@ -36,15 +36,30 @@ static void consider_bus(search *state, const gp_bus *bus, gp_limit limit, int e
     consider_server(state, &bus->up, limit, end);
 }
 
-static void consider_route(search *state, const gp_flow *flow, int from_end)
+static void consider_queue_pair(search *state, const gp_flow *flow, int from_end)
 {
     consider_server(state, &flow->qps[from_end][0].starts, GP_LIMIT_MESSAGE_RATE, from_end);
     consider_server(state, &flow->qps[from_end][0].pacer, GP_LIMIT_STATIC_RATE, from_end);
-    for (size_t i = 0; i < flow->hop_count; i++) {
+}
+
+static void consider_source(search *state, const gp_flow *flow, int source_end)
+{
+    const gp_node *source = flow->nodes[source_end];
+    consider_server(state, &source->core, GP_LIMIT_CORE, source_end);
+    consider_bus(state, &source->bus, GP_LIMIT_SOURCE_PCIE, source_end);
+    consider_server(state, &source->atomics, GP_LIMIT_MESSAGE_RATE, source_end);
+    consider_adapter(state, source, source_end);
+    consider_queue_pair(state, flow, source_end);
+}
+
+static void consider_route(search *state, const gp_flow *flow, int from_end)
+{
+    const size_t hops = gp_flow_hops(flow, from_end);
+    for (size_t i = 0; i < hops; i++) {
         const gp_port *port = flow->routes[from_end][i];
-        const double stall = gp_port_stall(port);
+        const double stall = gp_port_lane_stall(port, flow->qps[from_end][0].sender->lane);
         consider(state, (gp_blame){stall > NOTABLE_STALL ? GP_LIMIT_CREDITS : GP_LIMIT_WIRE,
-                                   from_end, from_end == GP_NEAR ? i : flow->hop_count - 1 - i,
+                                   from_end, from_end == GP_NEAR ? i : hops - 1 - i,
                                    fmin(1, stall + gp_server_load(&port->wire, state->now_ps))});
     }
 }
@@ -52,16 +67,21 @@ static void consider_route(search *state, const gp_flow *flow, int from_end)
 gp_blame gp_flow_blame(const gp_flow *flow, int source_end, double tie)
 {
     const int sink_end = 1 - source_end;
-    const gp_node *source = flow->nodes[source_end], *sink = flow->nodes[sink_end];
-    search state = {.now_ps = source->engine->now_ps, .tie = tie};
-    consider_route(&state, flow, sink_end); /* read requests come before their data */
-    consider_server(&state, &source->core, GP_LIMIT_CORE, source_end);
-    consider_bus(&state, &source->bus, GP_LIMIT_SOURCE_PCIE, source_end);
-    consider_server(&state, &source->atomics, GP_LIMIT_MESSAGE_RATE, source_end);
-    consider_adapter(&state, source, source_end);
+    const gp_node *sink = flow->nodes[sink_end];
+    search state = {.now_ps = sink->engine->now_ps, .tie = tie};
+    consider_queue_pair(&state, flow, sink_end); /* read requests come before their data */
+    consider_route(&state, flow, sink_end);
+    consider_source(&state, flow, source_end);
     consider_route(&state, flow, source_end);
     consider_adapter(&state, sink, sink_end);
     consider_bus(&state, &sink->bus, GP_LIMIT_SINK_PCIE, sink_end);
     consider_server(&state, &sink->core, GP_LIMIT_CORE, sink_end);
+    return state.blamed;
+}
+
+gp_blame gp_flow_blame_source(const gp_flow *flow, int source_end, double tie)
+{
+    search state = {.now_ps = flow->nodes[source_end]->engine->now_ps, .tie = tie};
+    consider_source(&state, flow, source_end);
     return state.blamed;
 }

@@ -17,4 +17,7 @@ typedef struct gp_blame {
  * If even this one has time to spare, the window is what binds. */
 gp_blame gp_flow_blame(const gp_flow *flow, int source_end, double tie);
 
+/* The same, of the parts that come before the first cable. */
+gp_blame gp_flow_blame_source(const gp_flow *flow, int source_end, double tie);
+
 #endif

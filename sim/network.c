@@ -56,33 +56,50 @@ static void open_qps(const gp_workload *work, gp_flow *flow, int end, unsigned l
             .meter = &flow->delivered[end],
             .inline_bytes = work->inline_bytes,
             .most_fetches = work->outstanding_reads,
-            .paced_ps_per_byte =
-                work->rate_limit_bps > 0 ? 8 * GP_PS_PER_S / work->rate_limit_bps : 0,
         };
     }
 }
 
-gp_flow *gp_network_add_flow(gp_network *network, gp_port *const *route, size_t hop_count,
-                             unsigned lane)
+void gp_flow_limit_rate(gp_flow *flow, double rate_bps)
+{
+    for (int end = 0; end < GP_ENDS; end++)
+        for (uint32_t i = 0; i < flow->qp_count; i++)
+            flow->qps[end][i].paced_ps_per_byte = 8 * GP_PS_PER_S / rate_bps;
+}
+
+gp_flow *gp_network_add_routed_flow(gp_network *network, gp_port *const *route, size_t hop_count,
+                                    gp_port *const *return_route, size_t return_hop_count,
+                                    unsigned lane)
 {
     gp_engine *engine = &network->engine;
     const gp_workload *work = &network->system->work;
     gp_flow *flow = gp_engine_allocate(engine, sizeof *flow);
-    gp_port **ports = gp_engine_allocate(engine, GP_ENDS * hop_count * sizeof(gp_port *));
+    gp_port **ports =
+        gp_engine_allocate(engine, (hop_count + return_hop_count) * sizeof(gp_port *));
     gp_qp *qps = gp_engine_allocate(engine, (size_t)GP_ENDS * work->qps * sizeof *qps);
     if (!flow || !ports || !qps || engine->state == GP_OUT_OF_MEMORY)
         return NULL;
     *flow = (gp_flow){.qps = {qps, qps + work->qps},
                       .qp_count = work->qps,
                       .routes = {ports, ports + hop_count},
-                      .hop_count = hop_count};
-    for (size_t hop = 0; hop < hop_count; hop++) {
+                      .hop_count = hop_count,
+                      .return_hop_count = return_hop_count};
+    for (size_t hop = 0; hop < hop_count; hop++)
         flow->routes[GP_NEAR][hop] = route[hop];
-        flow->routes[GP_PEER][hop_count - 1 - hop] = route[hop]->far;
-    }
+    for (size_t hop = 0; hop < return_hop_count; hop++)
+        flow->routes[GP_PEER][hop] =
+            return_route ? return_route[hop] : route[hop_count - 1 - hop]->far;
     for (int end = 0; end < GP_ENDS; end++)
         open_qps(work, flow, end, lane);
+    if (work->rate_limit_bps > 0)
+        gp_flow_limit_rate(flow, work->rate_limit_bps);
     return enrol(network, &network->flows, flow);
+}
+
+gp_flow *gp_network_add_flow(gp_network *network, gp_port *const *route, size_t hop_count,
+                             unsigned lane)
+{
+    return gp_network_add_routed_flow(network, route, hop_count, NULL, hop_count, lane);
 }
 
 gp_flow *gp_network_add_path(gp_network *network)

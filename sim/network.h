@@ -7,15 +7,20 @@
 
 #include "sim/node.h"
 
-/* Queue pairs between two nodes, over one route and its reverse. */
+/* Queue pairs between two nodes, over one route each way. */
 typedef struct gp_flow {
     gp_node *nodes[GP_ENDS];
     gp_qp *qps[GP_ENDS]; /* `qp_count` at each end */
     uint32_t qp_count;
     gp_port **routes[GP_ENDS]; /* the output ports from that end to the other */
-    size_t hop_count;
+    size_t hop_count, return_hop_count;
     gp_meter delivered[GP_ENDS]; /* to that end */
 } gp_flow;
+
+static inline size_t gp_flow_hops(const gp_flow *flow, int from_end)
+{
+    return from_end == GP_NEAR ? flow->hop_count : flow->return_hop_count;
+}
 
 typedef struct gp_network {
     gp_engine engine;
@@ -37,6 +42,14 @@ gp_port *gp_network_connect(gp_network *network, const gp_hop *hop, gp_node *nea
 /* `route` lists the output port of each hop, from a node's port to one whose `far` is a node's. */
 gp_flow *gp_network_add_flow(gp_network *network, gp_port *const *route, size_t hop_count,
                              unsigned lane);
+
+/* The same where the way back is not the way there reversed. */
+gp_flow *gp_network_add_routed_flow(gp_network *network, gp_port *const *route, size_t hop_count,
+                                    gp_port *const *return_route, size_t return_hop_count,
+                                    unsigned lane);
+
+/* Gives each of the flow's queue pairs a static rate in place of the workload's. */
+void gp_flow_limit_rate(gp_flow *flow, double rate_bps);
 
 /* The system's own two nodes and path, with one flow. */
 gp_flow *gp_network_add_path(gp_network *network);

@@ -131,6 +131,10 @@ static void set_stalled(gp_port *port, bool is_stalled)
     const gp_ps now_ps = gp_later(port->engine->now_ps, port->wire.free_ps);
     if (port->is_stalled)
         port->stalled_ps += now_ps - port->stalled_since_ps;
+    for (gp_lane *lane = port->lanes; lane < port->lanes + port->lane_count; lane++) {
+        lane->stalled_ps += lane->is_stalled ? now_ps - port->stalled_since_ps : 0;
+        lane->is_stalled = is_stalled && lane->first;
+    }
     port->is_stalled = is_stalled;
     port->stalled_since_ps = now_ps;
 }
@@ -302,13 +306,25 @@ void gp_port_mark(gp_port *port)
 {
     gp_server_mark(&port->wire, port->engine->now_ps);
     port->stalled_ps = 0;
+    for (unsigned lane = 0; lane < port->lane_count; lane++)
+        port->lanes[lane].stalled_ps = 0;
     port->stalled_since_ps = port->wire.marked_ps;
+}
+
+static double stalled_share(const gp_port *port, gp_ps stalled_ps, bool is_stalled)
+{
+    const gp_ps now_ps = gp_later(port->engine->now_ps, port->wire.free_ps);
+    const gp_ps ongoing_ps = is_stalled ? now_ps - port->stalled_since_ps : 0;
+    const gp_ps span_ps = now_ps - port->wire.marked_ps;
+    return span_ps > 0 ? (double)(stalled_ps + ongoing_ps) / (double)span_ps : 0;
 }
 
 double gp_port_stall(const gp_port *port)
 {
-    const gp_ps now_ps = gp_later(port->engine->now_ps, port->wire.free_ps);
-    const gp_ps ongoing_ps = port->is_stalled ? now_ps - port->stalled_since_ps : 0;
-    const gp_ps span_ps = now_ps - port->wire.marked_ps;
-    return span_ps > 0 ? (double)(port->stalled_ps + ongoing_ps) / (double)span_ps : 0;
+    return stalled_share(port, port->stalled_ps, port->is_stalled);
+}
+
+double gp_port_lane_stall(const gp_port *port, unsigned lane)
+{
+    return stalled_share(port, port->lanes[lane].stalled_ps, port->lanes[lane].is_stalled);
 }

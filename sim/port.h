@@ -31,6 +31,8 @@ typedef struct gp_lane {
     int64_t held, most_held;
     int64_t owed_blocks;
     bool is_pausing, owes_pause_change;
+    bool is_stalled;
+    gp_ps stalled_ps; /* the part of the port's for which this lane had a packet waiting */
 } gp_lane;
 
 /* How a port calls the adapter that it belongs to. */
@@ -91,5 +93,6 @@ void gp_port_mark(gp_port *port);
 
 /* The share of the time since the mark for which flow control held a ready packet back. */
 double gp_port_stall(const gp_port *port);
+double gp_port_lane_stall(const gp_port *port, unsigned lane);
 
 #endif

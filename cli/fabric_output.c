@@ -1,0 +1,169 @@
+#include "cli/fabric_output.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "cli/prediction_text.h"
+#include "model/csv.h"
+#include "model/topology_names.h"
+
+enum { MOST_FLOWS_IN_FULL = 24, SLOWEST_SHOWN = 10, LINKS_SHOWN = 5, SLOW_LINKS_SHOWN = 20 };
+
+static gp_text counted(size_t count, const char *one, const char *many)
+{
+    return gp_text_of("%zu %s", count, count == 1 ? one : many);
+}
+
+static gp_text rate_text(double rate_bps)
+{
+    return gp_quantity_text(rate_bps, GP_BIT_RATE);
+}
+
+static void print_heading(const char *heading)
+{
+    printf("\n%s%s%s\n", cli_escape(CLI_BOLD), heading, cli_escape(CLI_PLAIN));
+}
+
+static void print_inventory(const gp_fabric *fabric)
+{
+    const gp_topology *topology = fabric->topology;
+    gp_link_count counts[GP_MAX_LINK_KINDS];
+    const size_t kinds = gp_fabric_count_links(fabric, counts);
+    gp_text line =
+        gp_text_of("%s, %s, %s", counted(topology->switch_count, "switch", "switches").text,
+                   counted(topology->adapter_count, "adapter", "adapters").text,
+                   counted(topology->cable_count, "link", "links").text);
+    for (size_t i = 0; i < kinds; i++)
+        if (*counts[i].name.text)
+            line = gp_text_of("%s; %zu at %s", line.text, counts[i].count, counts[i].name.text);
+    cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line.text);
+}
+
+static void print_slow_links(const gp_fabric *fabric)
+{
+    const gp_slow_links *slow = &fabric->slow_links;
+    if (slow->count > 0)
+        print_heading("Links that trained low");
+    for (size_t i = 0; i < slow->count && i < SLOW_LINKS_SHOWN; i++) {
+        const gp_slow_link *item = &slow->items[i];
+        printf("  %s runs at %s; %s %s\n", gp_fabric_link_name(fabric, 2 * item->cable).text,
+               gp_link_text(fabric->topology->cables[item->cable].link).text,
+               item->is_reported ? "it could be" : "its neighbours run at",
+               gp_link_text(item->expected).text);
+    }
+    if (slow->count > SLOW_LINKS_SHOWN)
+        printf("  and %zu more, which --json lists\n", slow->count - SLOW_LINKS_SHOWN);
+}
+
+static double rate_at(const gp_fabric *fabric, size_t place)
+{
+    return fabric->flow_results[fabric->slowest_first[place]].goodput_bps;
+}
+
+static void print_totals(const gp_fabric *fabric)
+{
+    const gp_workload *work = &fabric->system.work;
+    const size_t count = fabric->flows->count;
+    cli_print_wrapped("Traffic", CLI_LABEL_COLUMN,
+                      gp_text_of("%s: %s of %s, %s messages%s", fabric->pattern,
+                                 counted(count, "flow", "flows").text, work->benchmark->name,
+                                 gp_quantity_text(work->size_bytes, GP_BYTES).text,
+                                 work->bidirectional ? " both ways" : "")
+                          .text);
+    printf("\n%-*s%s%s%s\n", CLI_LABEL_COLUMN, "Aggregate", cli_escape(CLI_BOLD),
+           rate_text(fabric->aggregate_bps).text, cli_escape(CLI_PLAIN));
+    if (count > 1)
+        printf("%-*sslowest %s, median %s, fastest %s\n", CLI_LABEL_COLUMN, "Each flow",
+               rate_text(rate_at(fabric, 0)).text,
+               rate_text((rate_at(fabric, (count - 1) / 2) + rate_at(fabric, count / 2)) / 2).text,
+               rate_text(rate_at(fabric, count - 1)).text);
+}
+
+static gp_text flow_name(const gp_fabric *fabric, size_t index)
+{
+    const gp_fabric_flow *flow = &fabric->flows->items[index];
+    return gp_text_of("%s -> %s", gp_port_name(fabric->topology, flow->from).text,
+                      gp_port_name(fabric->topology, flow->to).text);
+}
+
+static int wider(int width, gp_text text)
+{
+    const int length = (int)strlen(text.text);
+    return length > width ? length : width;
+}
+
+static void print_flows(const gp_fabric *fabric)
+{
+    const bool is_whole = fabric->flows->count <= MOST_FLOWS_IN_FULL;
+    const size_t count = is_whole ? fabric->flows->count : SLOWEST_SHOWN;
+    print_heading(is_whole ? "Flows and their bottlenecks"
+                           : "Slowest flows and their bottlenecks (--csv lists all)");
+    int width = 0;
+    for (size_t i = 0; i < count; i++)
+        width = wider(width, flow_name(fabric, is_whole ? i : fabric->slowest_first[i]));
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = is_whole ? i : fabric->slowest_first[i];
+        const gp_flow_result *result = &fabric->flow_results[index];
+        printf("  %-*s %10s  %s\n", width, flow_name(fabric, index).text,
+               rate_text(result->goodput_bps).text, gp_fabric_flow_reason(fabric, result).text);
+    }
+}
+
+static void print_ranking(const gp_fabric *fabric, const char *heading,
+                          const gp_port_ranking *ranking)
+{
+    const size_t count = ranking->count < LINKS_SHOWN ? ranking->count : LINKS_SHOWN;
+    if (count == 0)
+        return;
+    int width = (int)strlen(heading);
+    for (size_t i = 0; i < count; i++)
+        width = wider(width, gp_fabric_link_name(fabric, ranking->ports[i]));
+    print_heading(gp_text_of("%-*s  flows  sending  stalled    cable", width + 2, heading).text);
+    for (size_t i = 0; i < count; i++) {
+        const gp_port_result *port = &fabric->port_results[ranking->ports[i]];
+        const char *why = port->is_backed_up ? "  backed up" : "  buffer too small";
+        printf("  %-*s %6u %7.0f%% %7.0f%% %8s%s\n", width,
+               gp_fabric_link_name(fabric, ranking->ports[i]).text, port->flows, 100 * port->busy,
+               100 * port->stalled, gp_quantity_text(port->length_m, GP_METRES).text,
+               ranking == &fabric->starved ? why : "");
+    }
+}
+
+void cli_print_fabric(const gp_fabric *fabric)
+{
+    print_inventory(fabric);
+    if (fabric->flows->count == 0) {
+        print_slow_links(fabric);
+        return;
+    }
+    print_totals(fabric);
+    print_flows(fabric);
+    print_ranking(fabric, "Busiest links", &fabric->busiest);
+    print_ranking(fabric,
+                  fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved" : "Most paused",
+                  &fabric->starved);
+    print_slow_links(fabric);
+    putchar('\n');
+    cli_print_assumptions(&fabric->system.settings);
+}
+
+void cli_print_fabric_csv(const gp_fabric *fabric)
+{
+    puts("from,to,vl,goodput_bps,hops,bottleneck,at,behind");
+    gp_csv csv = {.stream = stdout};
+    for (size_t i = 0; i < fabric->flows->count; i++) {
+        const gp_fabric_flow *flow = &fabric->flows->items[i];
+        const gp_flow_result *result = &fabric->flow_results[i];
+        gp_csv_text(&csv, gp_port_name(fabric->topology, flow->from).text);
+        gp_csv_text(&csv, gp_port_name(fabric->topology, flow->to).text);
+        gp_csv_number(&csv, flow->lane);
+        gp_csv_number(&csv, result->goodput_bps);
+        gp_csv_number(&csv, result->links);
+        gp_csv_text(&csv, gp_flow_bottleneck_name(result));
+        gp_csv_text(&csv, result->links ? gp_fabric_cause_place(fabric, result->cause).text : "");
+        gp_csv_text(&csv,
+                    result->is_victim ? gp_fabric_cause_place(fabric, result->root).text : "");
+        gp_csv_end_row(&csv);
+    }
+}

@@ -1,0 +1,225 @@
+/* What held each flow up, and where congestion that has spread began. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/blame.h"
+#include "sim/study/fabric_rig.h"
+
+#define TIE 0.01
+#define SATURATED 0.96 /* a part with less load than this is not what binds */
+#define NOTABLE_STALL 0.01
+#define CREDIT_BOUND                                                                               \
+    0.7 /* a link that sends less of what its credits allow waits for something else */
+
+static gp_port_list route_from(const gp_fabric_rig *rig, size_t flow, int end)
+{
+    return gp_route(rig->routes, flow, end == GP_PEER);
+}
+
+static bool is_of_link(gp_limit limit)
+{
+    return limit == GP_LIMIT_WIRE || limit == GP_LIMIT_CREDITS;
+}
+
+/* The share of the time, perhaps above 1, for which a port could send if the buffer beyond it let
+ * every packet go at once. A pause never comes unless that buffer fills. */
+static double credit_allowance(const gp_port *port, const gp_framing *framing)
+{
+    if (port->uses_pause)
+        return INFINITY;
+    const double blocks = gp_largest_packet_blocks(framing);
+    const double packet_ps = blocks * GP_CREDIT_BLOCK_BYTES * port->ps_per_byte;
+    const gp_ps idle_ps = 2 * port->delay_ps + port->credit_delay_ps + port->far->forwarding_ps;
+    return floor((double)port->far->capacity / blocks) * packet_ps / (packet_ps + (double)idle_ps);
+}
+
+static void count_flows(const gp_fabric_rig *rig)
+{
+    gp_fabric *fabric = rig->fabric;
+    const int source_end = gp_system_source_end(&fabric->system);
+    for (size_t flow = 0; flow < fabric->flows->count; flow++) {
+        for (int way = 0; rig->flows[flow] && way <= fabric->system.work.bidirectional; way++) {
+            const gp_port_list route = route_from(rig, flow, source_end ^ way);
+            for (size_t i = 0; i < route.count; i++)
+                fabric->port_results[route.ids[i]].flows++;
+        }
+    }
+}
+
+static gp_status record_ports(const gp_fabric_rig *rig, gp_error *error)
+{
+    gp_fabric *fabric = rig->fabric;
+    for (gp_port_id id = 0; id < 2 * fabric->topology->cable_count; id++) {
+        const gp_port *port = rig->ports[id];
+        if (!port)
+            continue;
+        gp_hop hop;
+        GP_TRY(gp_fabric_rig_hop(rig, id / 2, &hop, error));
+        const double busy = gp_server_load(&port->wire, rig->network.engine.now_ps);
+        const double stalled = fmin(gp_port_stall(port), 1 - busy);
+        const double allowance = credit_allowance(port, &fabric->system.framing);
+        fabric->port_results[id] = (gp_port_result){
+            .busy = busy,
+            .stalled = stalled,
+            .is_backed_up = stalled > NOTABLE_STALL && busy < CREDIT_BOUND * allowance,
+            .length_m = hop.length_m,
+            .link = gp_fabric_link(rig->parts, id / 2),
+        };
+    }
+    count_flows(rig);
+    return GP_OK;
+}
+
+/* A full link that never waits for credits is where the queue ends. Full links beyond it have
+ * room enough for this flow, so they are not to blame. */
+static gp_fabric_cause find_cause(const gp_fabric_rig *rig, size_t index, int source_end,
+                                  double *load)
+{
+    const gp_flow *flow = rig->flows[index];
+    const gp_blame blame = gp_flow_blame(flow, source_end, TIE);
+    const gp_port_list route = route_from(rig, index, source_end);
+    const unsigned lane = rig->fabric->flows->items[index].lane;
+    *load = blame.load;
+    const gp_port_id own_port = route_from(rig, index, blame.end).ids[0];
+    if (blame.load < SATURATED)
+        return (gp_fabric_cause){GP_LIMIT_WINDOW, route.ids[0]};
+    if (!is_of_link(blame.limit) && blame.end == source_end)
+        return (gp_fabric_cause){blame.limit, own_port};
+
+    for (size_t i = 0; i < route.count; i++) {
+        const double busy = rig->fabric->port_results[route.ids[i]].busy;
+        const double stalled = gp_port_lane_stall(rig->ports[route.ids[i]], lane);
+        if (i == 0 && busy + stalled < SATURATED) {
+            /* The fabric takes all that the source offers. */
+            const gp_blame own = gp_flow_blame_source(flow, source_end, TIE);
+            if (own.load >= SATURATED)
+                return (gp_fabric_cause){own.limit, route.ids[0]};
+        }
+        if (busy >= 1 - TIE && stalled < NOTABLE_STALL / 2)
+            return (gp_fabric_cause){GP_LIMIT_WIRE, route.ids[i]};
+    }
+    if (!is_of_link(blame.limit))
+        return (gp_fabric_cause){blame.limit, own_port};
+    const gp_port_list blamed = route_from(rig, index, blame.end);
+    const gp_port_id port =
+        blamed.ids[blame.end == GP_NEAR ? blame.hop : blamed.count - 1 - blame.hop];
+    const gp_port_result *result = &rig->fabric->port_results[port];
+    const bool is_full = result->is_backed_up && result->busy >= SATURATED;
+    return (gp_fabric_cause){is_full ? GP_LIMIT_WIRE : blame.limit, port};
+}
+
+/* Notes the flow as the filler of each buffer between its source and its bottleneck. */
+static void mark_backlog(const gp_fabric_rig *rig, size_t index, int source_end, uint32_t *fillers)
+{
+    gp_fabric *fabric = rig->fabric;
+    const gp_fabric_cause cause = fabric->flow_results[index].cause;
+    const gp_port_list route = route_from(rig, index, source_end);
+    size_t behind = 0;
+    while (behind < route.count && route.ids[behind] != cause.port)
+        behind++;
+    if (behind == route.count && cause.port != (route.ids[behind - 1] ^ 1))
+        return;
+    for (size_t i = 0; i < behind; i++)
+        if (fabric->port_results[route.ids[i]].is_backed_up)
+            fillers[route.ids[i]] = (uint32_t)index + 1;
+}
+
+static void blame_flow(const gp_fabric_rig *rig, size_t index, uint32_t *fillers)
+{
+    gp_fabric *fabric = rig->fabric;
+    gp_flow_result *result = &fabric->flow_results[index];
+    int source_end = gp_system_source_end(&fabric->system);
+    double load, other_load;
+    result->cause = find_cause(rig, index, source_end, &load);
+    if (fabric->system.work.bidirectional) {
+        const gp_fabric_cause other = find_cause(rig, index, 1 - source_end, &other_load);
+        if (other_load > load + TIE) {
+            result->cause = other;
+            source_end = 1 - source_end;
+        }
+    }
+    result->links = (uint32_t)route_from(rig, index, source_end).count;
+    mark_backlog(rig, index, source_end, fillers);
+}
+
+static void trace_root(const gp_fabric *fabric, gp_flow_result *result, const uint32_t *fillers)
+{
+    result->root = result->cause;
+    for (int step = 0; step < GP_MAX_ROUTE_LINKS && result->root.limit == GP_LIMIT_CREDITS &&
+                       fillers[result->root.port];
+         step++) {
+        result->root = fabric->flow_results[fillers[result->root.port] - 1].cause;
+        result->is_victim = true;
+    }
+}
+
+static void rank(gp_port_ranking *ranking, const gp_fabric *fabric, gp_port_id port,
+                 double (*score)(const gp_port_result *))
+{
+    const double own = score(&fabric->port_results[port]);
+    size_t place = ranking->count;
+    ranking->count += ranking->count < GP_RANKED_LINKS;
+    for (; place > 0 && score(&fabric->port_results[ranking->ports[place - 1]]) < own; place--)
+        if (place < GP_RANKED_LINKS)
+            ranking->ports[place] = ranking->ports[place - 1];
+    if (place < GP_RANKED_LINKS)
+        ranking->ports[place] = port;
+}
+
+/* Of links that are equally full, the most shared matters most. */
+static double busy_score(const gp_port_result *port)
+{
+    return (int)(100 * port->busy + 0.5) + port->flows / (GP_MAX_FLOWS * 2.0 + 1);
+}
+
+/* A link that is short of credits by itself comes before those that wait behind it. */
+static double starved_score(const gp_port_result *port)
+{
+    return port->stalled + !port->is_backed_up;
+}
+
+static gp_status warn_of_buffer(const gp_fabric_rig *rig, gp_port_id id, gp_error *error)
+{
+    gp_fabric *fabric = rig->fabric;
+    const gp_port_result *result = &fabric->port_results[id];
+    const gp_port *receiver = rig->ports[id ^ 1];
+    gp_hop hop;
+    GP_TRY(gp_fabric_rig_hop(rig, id / 2, &hop, error));
+    const gp_hop_end *end = &hop.ends[(id ^ 1) % 2];
+    if (result->stalled > NOTABLE_STALL && !result->is_backed_up && end->buffer_is_guess)
+        gp_warn(&fabric->warnings,
+                "links wait for credits, and the size of their buffers is a guess, so these rates "
+                "are too; give --buffer if you know it");
+    for (unsigned lane = 0; receiver->uses_pause && lane < receiver->lane_count; lane++)
+        if ((double)receiver->lanes[lane].most_held > end->buffer_bytes + end->headroom_bytes)
+            gp_warn(&fabric->warnings,
+                    "more arrives after a pause than the PFC headroom holds, so real switches "
+                    "would drop packets, which is not modelled; raise --pfc-headroom");
+    return GP_OK;
+}
+
+gp_status gp_fabric_blame(const gp_fabric_rig *rig, gp_error *error)
+{
+    gp_fabric *fabric = rig->fabric;
+    const size_t port_count = 2 * fabric->topology->cable_count;
+    GP_TRY(record_ports(rig, error));
+    uint32_t *fillers = calloc(port_count, sizeof *fillers); /* a flow's index and 1, or 0 */
+    if (!fillers)
+        return GP_NO_MEMORY(error);
+    for (size_t i = 0; i < fabric->flows->count; i++)
+        if (rig->flows[i])
+            blame_flow(rig, i, fillers);
+    for (size_t i = 0; i < fabric->flows->count; i++)
+        trace_root(fabric, &fabric->flow_results[i], fillers);
+    free(fillers);
+
+    for (gp_port_id port = 0; port < port_count; port++) {
+        if (fabric->port_results[port].flows == 0)
+            continue;
+        rank(&fabric->busiest, fabric, port, busy_score);
+        if (fabric->port_results[port].stalled > NOTABLE_STALL)
+            rank(&fabric->starved, fabric, port, starved_score);
+        GP_TRY(warn_of_buffer(rig, port, error));
+    }
+    return GP_OK;
+}
