@@ -135,12 +135,17 @@ static gp_text pcie_words(const gp_prediction *prediction, gp_limit limit)
         is_source ? gp_pcie_completion_overhead_bytes(pcie) : gp_pcie_request_overhead_bytes(pcie);
     const double bus_bps = gp_slot_data_bps(pcie->trained);
     const double ways = counts_both_ways(prediction) ? 2 : 1;
+    if (payload_bytes < largest_bytes)
+        return gp_text_of("%s carries %s each way. With its headers, work request and completion, "
+                          "a message of %u bytes takes about %.0f on the bus.",
+                          gp_slot_text(pcie->trained).text, rate(bus_bps).text, payload_bytes,
+                          payload_bytes * ways * bus_bps / prediction->bounds.limit_bps[limit]);
     const double header_share = (double)header_bytes / (header_bytes + payload_bytes);
     const double rest_share =
         1 - header_share - prediction->bounds.limit_bps[limit] / ways / bus_bps;
-    const char *rest = system->work.bidirectional      ? "the other direction's requests and gaps"
-                       : payload_bytes < largest_bytes ? "work requests, completions and gaps"
-                                                       : "gaps and bookkeeping";
+    const char *rest = system->work.bidirectional ? "the other direction's requests and gaps"
+
+                                                  : "gaps and bookkeeping";
     const gp_text more = rest_share > 0.0005
                              ? gp_text_of("; %s take %s more", rest, percent(rest_share).text)
                              : (gp_text){""};
@@ -268,9 +273,30 @@ gp_text gp_simulated_words(const gp_prediction *prediction)
                       percent(lost).text);
 }
 
+/* A ladder of rates says little about a latency. */
+static gp_text time_words(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const double crossings = system->work.pattern == GP_ONE_AT_A_TIME ? 2 : 1;
+    const double total_s = prediction->estimate[GP_LATENCY].value;
+    const double wire_s = 8 * prediction->bounds.message.wire_bytes / system->hops[0].rate_bps;
+    double cables_s = 0, switches_s = 0;
+    for (size_t hop = 0; hop < system->hop_count; hop++) {
+        cables_s += crossings * system->hops[hop].delay_s;
+        switches_s += crossings * system->hops[hop].ends[GP_PEER].forwarding_s;
+    }
+    return gp_text_of(
+        "Of its %s, cables and FEC take %s, switches %s, and putting the message on the wire %s. "
+        "The other %s goes to adapters, PCIe, cores and waiting.",
+        seconds(total_s).text, seconds(cables_s).text, seconds(switches_s).text,
+        seconds(wire_s).text, seconds(fmax(0, total_s - cables_s - switches_s - wire_s)).text);
+}
+
 gp_text gp_pattern_words(const gp_prediction *prediction)
 {
     const gp_workload *work = &prediction->system.work;
+    if (work->benchmark->metric == GP_LATENCY && prediction->bounds.message.packets == 1)
+        return time_words(prediction);
     if (work->pattern == GP_TCP_STREAM && prediction->bottleneck == GP_BY_HOST)
         return gp_text_of("One TCP stream is bound by a CPU core, not by the fabric, so a faster "
                           "link buys nothing. Several streams can use several cores.");

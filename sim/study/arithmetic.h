@@ -10,7 +10,8 @@ gp_text gp_link_overhead_words(const gp_prediction *prediction);
 gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit);
 gp_text gp_simulated_words(const gp_prediction *prediction);
 
-/* Why this kind of traffic differs from a one-way stream; empty for such a stream. */
+/* Why this kind of traffic differs from a one-way stream, or where a latency goes; empty for such a
+ * stream. */
 gp_text gp_pattern_words(const gp_prediction *prediction);
 
 #endif

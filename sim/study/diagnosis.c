@@ -194,6 +194,9 @@ static gp_status start_run(const gp_basis *basis, const gp_settings *base,
     run->given = gp_changed(base, &own);
     if (row->size_bytes > 0)
         gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
+    if (row->metric == GP_LATENCY && !gp_settings_has(&run->given, GP_SET_BENCHMARK))
+        gp_settings_put_name(&run->given, GP_SET_BENCHMARK, GP_USUAL_LATENCY_BENCHMARK,
+                             GP_FROM_DEFAULT);
     run->metric = row->metric;
     run->measured = row->value;
 

@@ -5,6 +5,7 @@
 
 #include "sim/study/builds.h"
 #include "sim/study/cable.h"
+#include "sim/study/fixes.h"
 #include "sim/study/range.h"
 #include "sim/study/whatif.h"
 
@@ -74,9 +75,7 @@ static gp_status hope_for(const search *job, const gp_settings *settings, double
     const double message_bits = 8.0 * bound.system.work.size_bytes;
     const double best[GP_METRICS] = {goodput_bps, goodput_bps / message_bits,
                                      bound.bounds.one_way_s};
-    *hope = gp_speed_ratio(job->target.metric, best[job->target.metric], job->target.value);
-    if (*hope < 1)
-        return GP_OK;
+
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         bound.estimate[metric].value = best[metric];
     bound.bottleneck = gp_limit_bottleneck(bound.bounds.tightest);
@@ -89,6 +88,9 @@ static gp_status hope_for(const search *job, const gp_settings *settings, double
 static gp_status draw_up(const search *job, const gp_build *build, draft *drawn, gp_error *error)
 {
     drawn->choices = gp_build_choices(build, job->given);
+    if (job->target.metric == GP_LATENCY && !gp_settings_has(job->given, GP_SET_BENCHMARK))
+        gp_settings_put_name(&drawn->choices, GP_SET_BENCHMARK, GP_USUAL_LATENCY_BENCHMARK,
+                             GP_FROM_FLAG);
     const gp_settings plain = gp_changed(job->given, &drawn->choices);
     gp_system system;
     GP_TRY(gp_system_resolve(job->basis, &plain, &system, NULL, error));
@@ -297,6 +299,12 @@ gp_status gp_plan_search(const gp_basis *basis, const gp_settings *given, gp_tar
 
     const gp_settings tuned = gp_changed(&nearest.choices, &nearest.tuning);
     GP_TRY(predict_option(&job, &tuned, &plan->nearest, error));
+    /* It keeps only the settings that it needs to come as near as it does. */
+    search nearly = job;
+    const double reached = (1 + plan->nearest.headroom) * (1 - GP_LEAST_GAIN);
+    nearly.target.value *= target.metric == GP_LATENCY ? 1 / reached : reached;
+    GP_TRY(relax(&nearly, &nearest.tuning, &plan->nearest, error));
+    plan->nearest.headroom = headroom_of(&job, &plan->nearest.prediction);
     GP_TRY(finish(&job, &plan->nearest, error));
     plan->obstacle = obstacle_of(plan);
     return find_ways_out(&job, plan, error);

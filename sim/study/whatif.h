@@ -4,6 +4,9 @@
 
 #include "sim/study/predict.h"
 
+/* What a latency is taken to be of, where no benchmark is named. */
+#define GP_USUAL_LATENCY_BENCHMARK "ib_write_lat"
+
 /* `given` with `changes` on top, exactly as if they were further flags. */
 gp_settings gp_changed(const gp_settings *given, const gp_settings *changes);
 

@@ -60,3 +60,11 @@ test_bad_usage_is_refused() {
     run 2 plan --target 10Gb/s --hca connectx-3 --link NDR
     has err "faster than connectx-3"
 }
+
+test_a_latency_target_is_met_at_the_high_end() {
+    run 0 plan --target 5us --json
+    holds 'all(.options[]; .settings.benchmark == "ib_write_lat" and .range.latency_s.high <= 5e-6)'
+    # Light alone needs 10 us for 2 km.
+    run 3 plan --target 5us --cable 2km --json
+    holds '.ways_out[0].without == "cable"'
+}
