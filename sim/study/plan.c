@@ -17,10 +17,15 @@ typedef struct search {
     gp_target target;
 } search;
 
-/* A build with its free settings, judged from closed-form bounds alone. */
+/* Speeds against the target, so 1 just meets it: at the slow end of a range, and at its centre. */
+typedef struct prospect {
+    double sure, expected;
+} prospect;
+
+/* A build with its free settings at their best. */
 typedef struct draft {
     gp_settings choices, tuning;
-    double hope; /* the headroom that it can have at best, plus one */
+    prospect hope;
 } draft;
 
 static void tune(const search *job, const gp_system *system, gp_setting setting, double number,
@@ -56,16 +61,16 @@ static gp_settings best_tuning(const search *job, const gp_system *system)
     return tuning;
 }
 
-static double headroom_of(const search *job, const gp_prediction *prediction)
+static prospect prospect_of(const search *job, const gp_prediction *prediction)
 {
     const gp_metric metric = job->target.metric;
-    return gp_speed_ratio(metric, gp_slow_end(metric, prediction->estimate[metric]),
-                          job->target.value) -
-           1;
+    const gp_estimate estimate = prediction->estimate[metric];
+    return (prospect){gp_speed_ratio(metric, gp_slow_end(metric, estimate), job->target.value),
+                      gp_speed_ratio(metric, estimate.value, job->target.value)};
 }
 
 /* The simulator never beats the bounds, so a range laid around them is the best to hope for. */
-static gp_status hope_for(const search *job, const gp_settings *settings, double *hope,
+static gp_status hope_for(const search *job, const gp_settings *settings, prospect *hope,
                           gp_error *error)
 {
     gp_prediction bound = {0};
@@ -81,7 +86,7 @@ static gp_status hope_for(const search *job, const gp_settings *settings, double
     bound.bottleneck = gp_limit_bottleneck(bound.bounds.tightest);
     bound.cause.limit = bound.bounds.tightest;
     GP_TRY(gp_range_assess(job->basis, settings, &bound, error));
-    *hope = 1 + headroom_of(job, &bound);
+    *hope = prospect_of(job, &bound);
     return GP_OK;
 }
 
@@ -105,7 +110,7 @@ static gp_status predict_option(const search *job, const gp_settings *choices,
     option->choices = *choices;
     option->settings = gp_changed(job->given, choices);
     GP_TRY(gp_predict(job->basis, &option->settings, 0, &option->prediction, error));
-    option->headroom = headroom_of(job, &option->prediction);
+    option->headroom = prospect_of(job, &option->prediction).sure - 1;
     return GP_OK;
 }
 
@@ -114,11 +119,11 @@ static gp_status take_if_enough(const search *job, const gp_settings *choices,
                                 gp_plan_option *option, bool *is_taken, gp_error *error)
 {
     const gp_settings settings = gp_changed(job->given, choices);
-    double hope = 0;
+    prospect hope = {0};
     gp_plan_option other;
     *is_taken = false;
     gp_status status = hope_for(job, &settings, &hope, error);
-    if (status == GP_OK && hope >= 1 &&
+    if (status == GP_OK && hope.sure >= 1 &&
         (status = predict_option(job, choices, &other, error)) == GP_OK && other.headroom >= 0) {
         *option = other;
         *is_taken = true;
@@ -180,15 +185,21 @@ static gp_status try_build(const search *job, const gp_build *build, draft *draw
 {
     option->headroom = -1;
     GP_TRY(draw_up(job, build, drawn, error));
-    if (drawn->hope < 1)
+    if (drawn->hope.sure < 1)
         return GP_OK;
     const gp_settings tuned = gp_changed(&drawn->choices, &drawn->tuning);
     GP_TRY(predict_option(job, &tuned, option, error));
-    drawn->hope = 1 + option->headroom;
+    drawn->hope = prospect_of(job, &option->prediction);
     if (option->headroom < 0)
         return GP_OK;
     GP_TRY(relax(job, &drawn->tuning, option, error));
     return finish(job, option, error);
+}
+
+/* Both figures count: the slow ends of two builds are often set by the same distant limit. */
+static bool is_nearer(prospect a, prospect b)
+{
+    return a.sure * a.expected > b.sure * b.expected * (1 + 2 * GP_LEAST_GAIN);
 }
 
 static bool exceeds_any(const gp_build *build, const gp_build *const *others, size_t count)
@@ -206,7 +217,7 @@ static gp_status find_options(const search *job, const gp_builds *builds, gp_pla
     const gp_build *taken[GP_MAX_PLAN_OPTIONS] = {0};
     gp_status refusal = GP_REFUSE(error, "no adapter of the catalogue can run this set-up");
     *count = 0;
-    nearest->hope = 0;
+    nearest->hope = (prospect){0};
     for (size_t i = 0; i < builds->count && *count < most; i++) {
         if (exceeds_any(&builds->items[i], taken, *count))
             continue;
@@ -218,7 +229,7 @@ static gp_status find_options(const search *job, const gp_builds *builds, gp_pla
         refusal = GP_OK;
         if (options[*count].headroom >= 0)
             taken[(*count)++] = &builds->items[i];
-        else if (drawn.hope > nearest->hope * 1.005)
+        else if (is_nearer(drawn.hope, nearest->hope))
             *nearest = drawn;
     }
     return refusal;
@@ -304,7 +315,7 @@ gp_status gp_plan_search(const gp_basis *basis, const gp_settings *given, gp_tar
     const double reached = (1 + plan->nearest.headroom) * (1 - GP_LEAST_GAIN);
     nearly.target.value *= target.metric == GP_LATENCY ? 1 / reached : reached;
     GP_TRY(relax(&nearly, &nearest.tuning, &plan->nearest, error));
-    plan->nearest.headroom = headroom_of(&job, &plan->nearest.prediction);
+    plan->nearest.headroom = prospect_of(&job, &plan->nearest.prediction).sure - 1;
     GP_TRY(finish(&job, &plan->nearest, error));
     plan->obstacle = obstacle_of(plan);
     return find_ways_out(&job, plan, error);
