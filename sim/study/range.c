@@ -2,22 +2,20 @@
 
 #include <math.h>
 
+#include "sim/study/profile_range.h"
 #include "sim/study/range_doubt.h"
 
-/* No published run that counts states a cable that leaves its row of racks. */
-#define LONG_CABLE_M 30.0
 /* Guessed: errors on hardware that nobody has measured, in logarithms, against those measured. */
 #define UNMEASURED_WIDENING 1.5
+/* Guessed: the errors where credits bind. The one published run of that kind had unknown lanes.
+ * The simulator returns credits as early as a switch could, so the range leans low. */
+static const gp_factors CREDIT_ERRORS = {0.7, 1.1};
+/* Guessed: fibres differ in their index, and a cable is a little longer than its route. */
+static const gp_factors FLIGHT_ERRORS = {0.98, 1.05};
+/* Half of a normal distribution's central 90%, in standard deviations. */
+#define SIGMAS_90 1.645
 
-static size_t runs_on_any_link(const gp_range_table *table, gp_accuracy_class category)
-{
-    size_t runs = 0;
-    for (gp_speed speed = 0; speed <= GP_ETHERNET; speed++)
-        runs += table->runs[category][speed];
-    return runs;
-}
-
-/* What no published run has, of any class; or empty. */
+/* This and the next say why a prediction is extrapolated, or nothing. */
 static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system *system)
 {
     enum { FASTEST_MEASURED_GBE = 400, NEWEST_MEASURED_PCIE = 5 };
@@ -26,11 +24,11 @@ static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system 
         runs += table->runs[category][system->link.speed];
     if (runs == 0 ||
         (system->link.speed == GP_ETHERNET && system->link.width > FASTEST_MEASURED_GBE))
-        return gp_link_generation(system->link);
+        return gp_text_of("no published run has %s", gp_link_generation(system->link).text);
     for (int end = 0; end < GP_ENDS; end++) {
         const int generation = system->nodes[end].pcie.trained.generation;
         if (generation > NEWEST_MEASURED_PCIE)
-            return gp_text_of("PCIe gen%d", generation);
+            return gp_text_of("no published run has PCIe gen%d", generation);
     }
     return (gp_text){{0}};
 }
@@ -38,18 +36,16 @@ static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system 
 static gp_text unmeasured_set_up(const gp_basis *basis, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    if (system->hops[system->longest_hop].length_m > LONG_CABLE_M)
-        return gp_text_of("a long cable");
-    if (prediction->bottleneck == GP_BY_CREDITS)
-        return gp_text_of("a link that is short of credits");
+    if (gp_credits_are_in_doubt(prediction))
+        return gp_text_of("only one run that was short of credits or on a long cable is known");
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
-        return gp_text_of("a link of this rate");
+        return gp_text_of("no published run has a link of this rate");
     for (int end = 0; end < GP_ENDS; end++) {
         const char *name = gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end));
         const gp_part *part = NULL;
         if (gp_catalogue_find(basis->catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK &&
             part->is_users)
-            return gp_text_of("the adapter %s", part->name);
+            return gp_text_of("no published run has the adapter %s", part->name);
     }
     return (gp_text){{0}};
 }
@@ -62,10 +58,9 @@ static gp_evidence evidence_of(const gp_range_table *table, const gp_system *sys
     const char *title = gp_accuracy_class_title(category);
     const gp_text family = gp_link_family_name(system->link.speed);
     const size_t runs = table->runs[category][system->link.speed];
-    const size_t all_runs = runs_on_any_link(table, category);
+    const size_t all_runs = table->held_out[category].runs;
     if (*unmeasured)
-        return (gp_evidence){0, true,
-                             gp_text_of("extrapolated: no published run has %s", unmeasured)};
+        return (gp_evidence){0, true, gp_text_of("extrapolated: %s", unmeasured)};
     if (runs == 0)
         return (gp_evidence){0, true,
                              gp_text_of("extrapolated from %zu published runs of %s, none on %s",
@@ -77,29 +72,30 @@ static gp_evidence evidence_of(const gp_range_table *table, const gp_system *sys
 
 /* Each limit moves by the error of its own kind, and the least still binds. So a link with a core
  * close behind it has a longer way to fall than one with room to spare. */
-static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *prediction)
+static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *prediction,
+                              bool is_lone_message)
 {
     const gp_bounds *bounds = &prediction->bounds;
-    gp_factors factors = {INFINITY, INFINITY};
+    const gp_limit tightest = is_lone_message ? gp_narrowest_limit(bounds) : bounds->tightest;
+    double data_low = INFINITY, core_low = INFINITY, high = INFINITY;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
-        const gp_factors own = table->errors[gp_limit_error_kind(&prediction->system.work, limit)];
-        const double room = bounds->limit_bps[limit] / bounds->limit_bps[bounds->tightest];
-        factors.low = fmin(factors.low, room * own.low);
-        factors.high = fmin(factors.high, room * own.high);
+        if (is_lone_message && !gp_limit_slows_bytes(limit))
+            continue;
+        const gp_error_kind kind = gp_limit_error_kind(&prediction->system, limit);
+        const bool is_guess = limit == GP_LIMIT_CREDITS && gp_credits_are_in_doubt(prediction);
+        const gp_factors own = is_guess ? CREDIT_ERRORS : table->errors[kind];
+        const double room = bounds->limit_bps[limit] / bounds->limit_bps[tightest];
+        double *low = kind == GP_ERROR_CORE ? &core_low : &data_low;
+        *low = fmin(*low, room * own.low);
+        high = fmin(high, room * own.high);
     }
-    return factors;
+    /* Real knees are round: a slow core takes something off the link before it binds. */
+    return (gp_factors){1 / cbrt(pow(data_low, -3) + pow(core_low, -3)), high};
 }
 
-static gp_factors factors_of(const gp_range_table *table, const gp_prediction *prediction,
-                             gp_metric metric, const gp_doubt *doubt, double widening)
+static gp_factors inverse(gp_factors factors)
 {
-    const gp_workload *work = &prediction->system.work;
-    const bool is_timed = gp_metric_is_timed(work, metric);
-    const gp_error_kind kind = gp_error_kind_of(work, metric, prediction->bounds.tightest);
-    gp_factors errors = is_timed ? table->errors[kind] : rate_errors(table, prediction);
-    errors = (gp_factors){pow(errors.low, widening), pow(errors.high, widening)};
-    const gp_factors both = gp_factors_combine(errors, is_timed ? doubt->time : doubt->rate);
-    return is_timed && metric != GP_LATENCY ? (gp_factors){1 / both.high, 1 / both.low} : both;
+    return (gp_factors){1 / factors.high, 1 / factors.low};
 }
 
 static double flight_s(const gp_system *system)
@@ -108,6 +104,36 @@ static double flight_s(const gp_system *system)
     for (size_t hop = 0; hop < system->hop_count; hop++)
         seconds += system->hops[hop].delay_s;
     return seconds;
+}
+
+/* A message's time is its flight, its bytes' time and the rest, each with an error of its own. */
+static gp_factors time_errors(const gp_range_table *table, const gp_prediction *prediction)
+{
+    const gp_workload *work = &prediction->system.work;
+    const gp_bounds *bounds = &prediction->bounds;
+    const double whole_s = prediction->estimate[GP_LATENCY].value;
+    const double messages = work->benchmark->reports_round_trip ? 2 : 1;
+    const double flights = gp_opcode_fetches(work->verb) ? 2 : messages;
+    const double bytes_s =
+        messages * 8.0 * work->size_bytes / bounds->limit_bps[gp_narrowest_limit(bounds)];
+    const double flying = fmin(flights * flight_s(&prediction->system) / whole_s, 1);
+    const double sending = fmin(bytes_s / whole_s, 1 - flying), rest = 1 - flying - sending;
+    const gp_factors bytes = inverse(rate_errors(table, prediction, true));
+    const gp_factors fixed =
+        table->errors[work->pattern == GP_TCP_STREAM ? GP_ERROR_IPOIB : GP_ERROR_LATENCY];
+    return (gp_factors){flying * FLIGHT_ERRORS.low + sending * bytes.low + rest * fixed.low,
+                        flying * FLIGHT_ERRORS.high + sending * bytes.high + rest * fixed.high};
+}
+
+static gp_factors catalogue_factors(const gp_range_table *table, const gp_prediction *prediction,
+                                    const gp_doubt *doubt, gp_metric metric, double widening)
+{
+    const bool is_timed = gp_metric_is_timed(&prediction->system.work, metric);
+    const gp_factors errors =
+        is_timed ? time_errors(table, prediction) : rate_errors(table, prediction, false);
+    const gp_factors widened = {pow(errors.low, widening), pow(errors.high, widening)};
+    const gp_factors both = gp_factors_combine(widened, is_timed ? doubt->time : doubt->rate);
+    return is_timed && metric != GP_LATENCY ? inverse(both) : both;
 }
 
 static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
@@ -125,17 +151,26 @@ static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
     }
 }
 
-void gp_range_assess_from(const gp_range_table *table, const gp_basis *basis,
-                          const gp_settings *given, gp_prediction *prediction)
+/* Within what a profile measured, its own errors replace the catalogue's. It may be NULL. */
+static void assess(const gp_range_table *table, const gp_profile_range *profile,
+                   const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
 {
     const gp_text hardware = unmeasured_hardware(table, &prediction->system);
     const gp_text unmeasured = *hardware.text ? hardware : unmeasured_set_up(basis, prediction);
     prediction->evidence = evidence_of(table, &prediction->system, unmeasured.text);
+    if (profile) {
+        prediction->evidence.is_extrapolated = profile->is_extrapolated;
+        prediction->evidence.summary = profile->summary;
+    }
 
     const gp_doubt doubt = gp_doubt_of(basis, given, prediction);
     const double widening = *hardware.text ? UNMEASURED_WIDENING : 1;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
-        const gp_factors factors = factors_of(table, prediction, metric, &doubt, widening);
+        const double spread = profile ? exp(SIGMAS_90 * profile->sigma[metric]) : 1;
+        gp_factors factors = {1 / spread, spread};
+        if (!profile || profile->is_extrapolated || !profile->is_measured[metric])
+            factors = gp_factors_combine(
+                factors, catalogue_factors(table, prediction, &doubt, metric, widening));
         gp_estimate *estimate = &prediction->estimate[metric];
         estimate->low = estimate->value * factors.low;
         estimate->high = estimate->value * factors.high;
@@ -143,11 +178,20 @@ void gp_range_assess_from(const gp_range_table *table, const gp_basis *basis,
     keep_within_physics(prediction, doubt.ceiling_bps);
 }
 
+void gp_range_assess_from(const gp_range_table *table, const gp_basis *basis,
+                          const gp_settings *given, gp_prediction *prediction)
+{
+    assess(table, NULL, basis, given, prediction);
+}
+
 gp_status gp_range_assess(const gp_basis *basis, const gp_settings *given,
                           gp_prediction *prediction, gp_error *error)
 {
     gp_range_table table;
+    gp_profile_range profile;
     GP_TRY(gp_range_table_load(&table, error));
-    gp_range_assess_from(&table, basis, given, prediction);
+    if (basis->profile)
+        GP_TRY(gp_profile_range_of(basis, given, prediction, &profile, error));
+    assess(&table, basis->profile ? &profile : NULL, basis, given, prediction);
     return GP_OK;
 }

@@ -2,11 +2,15 @@
 
 #include <math.h>
 
+#include "sim/study/whatif.h"
+
 /* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
 #define BUFFER_DOUBT 2.0
 /* Guessed. Most adapters sit in a slot that suits them, so the range goes only this share of the
  * way, in logarithms, towards a slot of half the rate. */
-#define SLOT_WEIGHT 0.15
+#define SLOT_WEIGHT 0.1
+/* No published run that counts states a cable that leaves its row of racks. */
+#define LONG_CABLE_M 30.0
 /* A guess that moves the answer by more than this gets a warning. */
 #define NOTABLE_FACTOR 1.1
 
@@ -26,17 +30,19 @@ static bool is_assumed(const gp_prediction *prediction, gp_setting setting)
     return !gp_settings_given(&prediction->system.settings, setting);
 }
 
-static double tightest_bps(const gp_bounds *bounds)
+bool gp_credits_are_in_doubt(const gp_prediction *prediction)
 {
-    return bounds->limit_bps[bounds->tightest];
+    const gp_system *system = &prediction->system;
+    return system->hops[system->longest_hop].length_m > LONG_CABLE_M ||
+           prediction->bottleneck == GP_BY_CREDITS;
 }
 
 /* Whether less buffer could matter at all. It spares most predictions the work of finding out. */
 static bool credits_are_near(const gp_prediction *prediction)
 {
     const gp_bounds *bounds = &prediction->bounds;
-    return prediction->system.protocol == GP_INFINIBAND &&
-           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * tightest_bps(bounds);
+    return prediction->system.protocol == GP_INFINIBAND && gp_credits_are_in_doubt(prediction) &&
+           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * gp_least_limit_bps(bounds);
 }
 
 static alternatives other_slots(const gp_prediction *prediction, const gp_settings *given)
@@ -125,9 +131,7 @@ static alternatives other_credit_limits(const gp_prediction *prediction)
 /* One message on an idle path: its flight, and its bytes through the narrowest stage. */
 static double least_time_s(const gp_system *system, const gp_bounds *bounds)
 {
-    double narrowest_bps = INFINITY;
-    for (gp_limit limit = 0; limit <= GP_LIMIT_CREDITS; limit++)
-        narrowest_bps = fmin(narrowest_bps, bounds->limit_bps[limit]);
+    const double narrowest_bps = bounds->limit_bps[gp_narrowest_limit(bounds)];
     return bounds->one_way_s + 8.0 * system->work.size_bytes / narrowest_bps;
 }
 
@@ -152,7 +156,8 @@ static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given
             continue;
         const gp_bounds bounds = gp_bounds_of(&system);
         const gp_bounds *assumed = &prediction->bounds;
-        stretch(&doubt.rate, tightest_bps(&bounds) / tightest_bps(assumed), others->weight);
+        stretch(&doubt.rate, gp_least_limit_bps(&bounds) / gp_least_limit_bps(assumed),
+                others->weight);
         stretch(&doubt.time,
                 least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed),
                 others->weight);

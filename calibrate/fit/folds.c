@@ -1,0 +1,92 @@
+#include "calibrate/fit/folds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "calibrate/fit/state.h"
+
+/* A row's noise is its own spread, or this if it is more. As in gp_fit_run the loss starts wide, so
+ * that it writes off no row that is merely far from the prior. */
+static const double LEAST_NOISE[] = {0.1, 0.02, 0.005, 0.005};
+
+static gp_status descend_at(gp_fit_state *state, double least_noise, double *values,
+                            gp_error *error)
+{
+    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
+        state->noise[kind] = least_noise;
+    GP_TRY(gp_fit_descend(state, error));
+    for (size_t i = 0; i < state->parameter_count; i++)
+        values[i] = gp_fit_value_at(&state->problem->parameters[i], state->position[i]);
+    return GP_OK;
+}
+
+static gp_status fit_all(gp_fit_state *state, double *values, gp_error *error)
+{
+    for (size_t round = 0; round < GP_COUNT(LEAST_NOISE); round++) {
+        GP_TRY(gp_fit_settle(state, error));
+        for (size_t row = 0; row < state->row_count; row++)
+            state->rows[row].has_slopes = false;
+        GP_TRY(descend_at(state, LEAST_NOISE[round], values, error));
+    }
+    return GP_OK;
+}
+
+static void *copy_of(const void *items, size_t count, size_t item_bytes)
+{
+    void *copy = calloc(count, item_bytes);
+    return copy ? memcpy(copy, items, count * item_bytes) : NULL;
+}
+
+/* Starts where the whole fit ended, with its slopes. A parameter that only this fold moved then
+ * feels nothing but its prior, and returns to it. */
+static gp_status fit_without(const gp_fit_state *whole, const size_t *fold_of_row, size_t fold,
+                             double *values, gp_error *error)
+{
+    const size_t count = whole->parameter_count, row_count = whole->row_count;
+    gp_fit_problem problem = *whole->problem;
+    gp_fit_row *rows = copy_of(problem.rows, row_count, sizeof *rows);
+    problem.rows = rows;
+    gp_fit_state state = *whole;
+    state.problem = &problem;
+    state.position = copy_of(whole->position, count, sizeof *state.position);
+    state.rows = copy_of(whole->rows, row_count, sizeof *state.rows);
+    state.entries = copy_of(whole->entries, row_count * count, sizeof *state.entries);
+    gp_status status = GP_OK;
+    if (rows && state.position && state.rows && state.entries) {
+        for (size_t row = 0; row < row_count; row++)
+            if (fold_of_row[row] == fold)
+                rows[row].weight = 0;
+        status = descend_at(&state, LEAST_NOISE[GP_COUNT(LEAST_NOISE) - 1], values, error);
+    } else {
+        status = GP_NO_MEMORY(error);
+    }
+    free(state.entries);
+    free(state.rows);
+    free(state.position);
+    free(rows);
+    return status;
+}
+
+gp_status gp_fit_by_folds(const gp_fit_problem *problem, const size_t *fold_of_row, size_t folds,
+                          double *values, gp_error *error)
+{
+    const size_t count = problem->parameter_count, rows = problem->row_count;
+    if (count == 0 || count > GP_FIT_MOST_PARAMETERS || rows == 0)
+        return GP_REFUSE(error, "there is nothing to fit");
+    double position[GP_FIT_MOST_PARAMETERS] = {0};
+    bool is_held[GP_FIT_MOST_PARAMETERS] = {false};
+    gp_fit_state state = {.problem = problem,
+                          .parameter_count = count,
+                          .row_count = rows,
+                          .position = position,
+                          .is_held = is_held,
+                          .rows = calloc(rows, sizeof *state.rows),
+                          .entries = calloc(rows * count, sizeof *state.entries)};
+    gp_status status = state.rows && state.entries ? fit_all(&state, &values[folds * count], error)
+                                                   : GP_NO_MEMORY(error);
+    for (size_t fold = 0; fold < folds && status == GP_OK; fold++)
+        status = fit_without(&state, fold_of_row, fold, &values[fold * count], error);
+    free(state.entries);
+    free(state.rows);
+    return status;
+}
