@@ -1,5 +1,7 @@
 #include "sim/study/simulate.h"
 
+#include <math.h>
+
 #include "sim/study/trial.h"
 
 static gp_status time_rounds(const gp_system *system, const gp_schedule *schedule,
@@ -13,8 +15,20 @@ static gp_status time_rounds(const gp_system *system, const gp_schedule *schedul
                           trial, error);
 }
 
-static gp_status run_rounds(const gp_system *system, const gp_schedule *schedule,
-                            const gp_effort *effort, gp_trial *trial, gp_error *error)
+static gp_cause cause_without_window(const gp_system *system, const gp_bounds *bounds)
+{
+    gp_limit tightest = GP_LIMIT_WIRE;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        if (limit != GP_LIMIT_WINDOW && bounds->limit_bps[limit] < bounds->limit_bps[tightest])
+            tightest = limit;
+    const int source_end = gp_system_source_end(system);
+    return (gp_cause){tightest, tightest == GP_LIMIT_SINK_PCIE ? 1 - source_end : source_end,
+                      bounds->credits.hop};
+}
+
+static gp_status run_rounds(const gp_system *system, const gp_bounds *bounds,
+                            const gp_schedule *schedule, const gp_effort *effort, gp_trial *trial,
+                            gp_error *error)
 {
     const uint32_t size_bytes = system->work.size_bytes, short_bytes = effort->short_bytes;
     if (!short_bytes || short_bytes >= size_bytes)
@@ -23,22 +37,16 @@ static gp_status run_rounds(const gp_system *system, const gp_schedule *schedule
     gp_trial half;
     GP_TRY(time_rounds(system, schedule, short_bytes / 2, 0, &half, error));
     GP_TRY(time_rounds(system, schedule, short_bytes, effort->least_packets, trial, error));
-    const double byte_s = (trial->message_s - half.message_s) / (short_bytes / 2.0);
-    trial->message_s += byte_s * (size_bytes - short_bytes);
+    const double byte_s = fmax(0, trial->message_s - half.message_s) / (short_bytes / 2.0);
+    /* A cost per message can hide the bytes' own at the short sizes. */
+    trial->message_s = fmax(trial->message_s + byte_s * (size_bytes - short_bytes),
+                            8.0 * size_bytes / bounds->limit_bps[bounds->tightest]);
     trial->packets += half.packets;
-    /* The pause between rounds weighs less at the true size, and the slope may be what is left. */
-    const double streaming = byte_s * size_bytes / trial->message_s;
+    /* The pause between rounds weighs less at the true size. */
+    const double streaming_share = byte_s * size_bytes / trial->message_s;
     if (trial->cause.limit == GP_LIMIT_WINDOW &&
-        streaming > (system->work.pattern == GP_STREAM ? 0.96 : 0.5)) {
-        gp_bounds bounds = gp_bounds_of(system);
-        trial->cause = (gp_cause){GP_LIMIT_WIRE, gp_system_source_end(system), bounds.credits.hop};
-        for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
-            if (limit != GP_LIMIT_WINDOW &&
-                bounds.limit_bps[limit] < bounds.limit_bps[trial->cause.limit])
-                trial->cause.limit = limit;
-        if (trial->cause.limit == GP_LIMIT_SINK_PCIE)
-            trial->cause.end = 1 - trial->cause.end;
-    }
+        streaming_share > gp_least_binding_load(&system->work, false))
+        trial->cause = cause_without_window(system, bounds);
     return GP_OK;
 }
 
@@ -57,7 +65,7 @@ static gp_status run_benchmark(const gp_system *system, gp_effort *effort, gp_tr
     }
     gp_status status;
     if (schedule.round_messages) {
-        status = run_rounds(system, &schedule, effort, trial, error);
+        status = run_rounds(system, &bounds, &schedule, effort, trial, error);
     } else if (effort->runs_whole) {
         const uint64_t messages =
             (uint64_t)work->iterations * work->qps * (work->bidirectional ? 2 : 1);

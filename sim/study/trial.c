@@ -78,7 +78,7 @@ static gp_status run_to_message(rig *run, uint64_t count, gp_error *error)
     return run->traffic->messages >= count ? GP_OK : run_until(run, INFINITY, error);
 }
 
-static double least_binding_load(const gp_workload *work, bool is_whole_run)
+double gp_least_binding_load(const gp_workload *work, bool is_whole_run)
 {
     if (work->pattern != GP_STREAM)
         return DOMINANT;
@@ -97,7 +97,7 @@ static gp_status count_messages(rig *run, uint64_t warm, uint64_t timed, bool is
     const gp_workload *work = &run->traffic->work;
     const bool takes_turns = work->pattern == GP_PING_PONG || work->pattern == GP_MPI_PING_PONG;
     GP_TRY(run_to_message(run, before + (takes_turns && work->qps == 1 ? 1 : timed), error));
-    const gp_cause cause = find_cause(run, 0.01, least_binding_load(work, is_whole_run));
+    const gp_cause cause = find_cause(run, 0.01, gp_least_binding_load(work, is_whole_run));
     GP_TRY(run_to_message(run, before + timed, error));
     while (gp_network_data_packets(&run->network) < least_packets)
         GP_TRY(run_to_message(run, run->traffic->messages + timed, error));

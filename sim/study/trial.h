@@ -11,6 +11,9 @@ typedef struct gp_trial {
     bool is_settled;
 } gp_trial;
 
+/* A part must be busy for this share of the time to be blamed instead of the window. */
+double gp_least_binding_load(const gp_workload *work, bool is_whole_run);
+
 /* Times `timed` messages after `warm` ones. A stream ends after them if `is_whole_run`. */
 gp_status gp_trial_count(const gp_system *system, uint64_t warm, uint64_t timed, bool is_whole_run,
                          uint64_t least_packets, gp_trial *trial, gp_error *error);

@@ -79,7 +79,7 @@ test_a_catalogue_of_ones_own() {
     run 0 predict --catalogue parts.ini --link HDR --switch tiny --cable 1km --json
     holds '.goodput_bps.value | near(2 * 4096 * 8 / 10.5e-6; 0.02)'
     run 0 list --catalogue parts.ini
-    has out my-card
+    has out My-Card
     printf '[hca x]\nlike = connectx-6\nlatency = fast\n' >bad.ini
     run 2 list --catalogue bad.ini
     has err 'bad.ini:3: hca-latency:'
