@@ -36,6 +36,8 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/objects/embedded.
 PROGRAM_OBJECTS := $(call objects,$(PROGRAM_SOURCES))
 UNIT_OBJECTS := $(call objects,$(UNIT_SOURCES))
 
+include install.mk
+
 .PHONY: all deps demo test test-unit test-cli bench format lint clean FORCE
 all: $(BUILD)/goodput
 

@@ -71,6 +71,12 @@ static void print_benchmarks(void)
     cli_print_wrapped("", 2, names);
 }
 
+static void print_settings(void)
+{
+    cli_print_wrapped("", 0, CLI_SETTINGS_RULES);
+    cli_print_settings_help(GP_OF_RUN, GP_OF_HOST);
+}
+
 static json_t *parts_json(const gp_catalogue *catalogue, gp_part_kind kind)
 {
     json_t *list = json_array();
@@ -132,7 +138,7 @@ static void print_topic(const gp_catalogue *catalogue, int topic)
     else if (topic == BENCHMARKS)
         print_benchmarks();
     else
-        cli_print_settings_help(GP_OF_RUN, GP_OF_HOST);
+        print_settings();
 }
 
 static gp_status list_topics(const cli_call *call, int first, int last, gp_error *error)

@@ -25,6 +25,13 @@ void cli_print_overview(FILE *stream)
           stream);
 }
 
+gp_text cli_command_synopsis(const cli_command *command)
+{
+    return gp_text_of("goodput %s%s%s%s [OPTION...]", command->name, command->operands ? " " : "",
+                      command->operands ? command->operands : "",
+                      command->takes_settings ? " [SETTING...]" : "");
+}
+
 gp_text cli_option_synopsis(const cli_option *option)
 {
     if (!option->argument)
@@ -78,9 +85,7 @@ void cli_print_help(const cli_command *command)
         printf("  %.*s\n", (int)length, line);
         line += length + (line[length] == '\n');
     }
-    printf("\nUsage: goodput %s%s%s%s [OPTION...]\n\n", command->name, command->operands ? " " : "",
-           command->operands ? command->operands : "",
-           command->takes_settings ? " [SETTING...]" : "");
+    printf("\nUsage: %s\n\n", cli_command_synopsis(command).text);
     cli_print_wrapped("", 0, command->description);
 
     puts("\nOptions:");

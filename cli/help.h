@@ -6,8 +6,20 @@
 
 #include "cli/command.h"
 
+#define CLI_SETTINGS_RULES                                                                         \
+    "A setting's name is a flag (--mtu 2048), a key in a scenario file, a column of a "            \
+    "measurement table and an axis of a sweep. A flag overrides a file, a file what was read "     \
+    "from the hardware, that a profile, and a profile the catalogue.\n"                            \
+    "Settings of a node, its adapter and its host apply to both ends. With peer- in front they "   \
+    "apply to the far end alone, which is the benchmark's server.\n"                               \
+    "Letter case is free, except in short flags and in b (bit) against B (byte). K and M in "      \
+    "sizes are binary; MB/s is decimal and MiB/s binary."
+
 void cli_print_overview(FILE *stream);
 void cli_print_help(const cli_command *command);
+
+/* "goodput explain [FILE...] [SETTING...] [OPTION...]". */
+gp_text cli_command_synopsis(const cli_command *command);
 
 /* "--plot[=FILE]", "--output FILE". */
 gp_text cli_option_synopsis(const cli_option *option);

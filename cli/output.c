@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { JSON_DIGITS = 12 };
+#include "sim/study/predict.h"
 
 const char *cli_escape(cli_style style)
 {
@@ -21,7 +21,7 @@ gp_status cli_print_json(json_t *value, gp_error *error)
 {
     if (!value)
         return GP_NO_MEMORY(error);
-    const int failed = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS));
+    const int failed = json_dumpf(value, stdout, GP_JSON_LAYOUT);
     json_decref(value);
     putchar('\n');
     return failed && !ferror(stdout) ? GP_NO_MEMORY(error) : GP_OK;

@@ -4,11 +4,8 @@
 
 #include <jansson.h>
 
+#include "goodput/goodput.h"
 #include "sim/study/simulate.h"
-
-typedef struct gp_estimate {
-    double value, low, high;
-} gp_estimate;
 
 /* What stands behind the ranges. */
 typedef struct gp_evidence {
@@ -38,6 +35,8 @@ gp_text gp_prediction_reason(const gp_prediction *prediction);
 
 /* The set-up in a line: "ib_write_bw, 64 KiB messages, connectx-2 in gen2x8, 4xQDR, …". */
 gp_text gp_system_summary(const gp_system *system);
+
+#define GP_JSON_LAYOUT (JSON_INDENT(2) | JSON_REAL_PRECISION(12))
 
 /* New references, or NULL when memory runs out. Settings become name → {value, from}. */
 json_t *gp_prediction_json(const gp_prediction *prediction);
