@@ -101,9 +101,11 @@ static void print_run(const gp_judgement *run, bool is_worst)
         return;
     if (*pattern.text)
         cli_print_wrapped("", 6, pattern.text);
-    print_notes(&run->notes, "", 6);
-    if (run->verdict == GP_EXPLAINED)
+    if (run->verdict == GP_EXPLAINED) {
         cli_print_wrapped("", 6, run->suspects[0].question.text);
+        cli_print_wrapped("", 6, run->suspects[0].check.text);
+    }
+    print_notes(&run->notes, "", 6);
 }
 
 void cli_print_diagnosis(const gp_diagnosis *diagnosis)

@@ -100,22 +100,43 @@ static void print_fix(const gp_fix *fix, gp_metric metric)
         printf("\n%*s%s\n", FIX_COLUMN, "", fix->flags.text);
 }
 
+static int effort_of(const gp_fix *fix)
+{
+    return 2 * fix->needs_hardware + fix->is_combined;
+}
+
+/* Of fixes whose gains read the same, the cheapest comes first. */
+static void order_for_reading(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES])
+{
+    for (size_t i = 0; i < fixes->count; i++) {
+        const gp_fix *fix = &fixes->items[i];
+        size_t place = i;
+        for (; place > 0 && effort_of(order[place - 1]) > effort_of(fix) &&
+               strcmp(gain_text(order[place - 1]->gain).text, gain_text(fix->gain).text) == 0;
+             place--)
+            order[place] = order[place - 1];
+        order[place] = fix;
+    }
+}
+
 static void print_fixes(const gp_explanation *explanation)
 {
-    const gp_fixes *fixes = &explanation->fixes;
+    const size_t count = explanation->fixes.count;
     const gp_metric metric = explanation->prediction.system.work.benchmark->metric;
+    const gp_fix *order[GP_MAX_FIXES];
+    order_for_reading(&explanation->fixes, order);
     size_t i = 0;
     cli_print_heading("What would help");
-    for (; i < fixes->count && fixes->items[i].gain >= GP_LEAST_GAIN; i++) {
-        print_fix(&fixes->items[i], metric);
-        cli_print_wrapped("", DETAIL_INDENT, fixes->items[i].how.text);
+    for (; i < count && order[i]->gain >= GP_LEAST_GAIN; i++) {
+        print_fix(order[i], metric);
+        cli_print_wrapped("", DETAIL_INDENT, order[i]->how.text);
     }
     if (i == 0)
         puts("  None of the changes that were tried.");
-    if (i < fixes->count)
+    if (i < count)
         cli_print_heading("What would not help");
-    for (; i < fixes->count; i++)
-        print_fix(&fixes->items[i], metric);
+    for (; i < count; i++)
+        print_fix(order[i], metric);
 }
 
 void cli_print_explanation(const gp_explanation *explanation)

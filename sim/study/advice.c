@@ -75,9 +75,14 @@ static gp_text summary_of(const gp_judgement *run)
     }
 }
 
+static bool is_near_expected(const gp_judgement *run, double value)
+{
+    return fabs(value / run->expected.value - 1) < 0.03;
+}
+
 static bool would_fit(const gp_judgement *run, double value)
 {
-    return is_in_range(run, value) || fabs(value / run->expected.value - 1) < 0.02;
+    return is_in_range(run, value) || is_near_expected(run, value);
 }
 
 static gp_status note_both_directions(const gp_basis *basis, gp_judgement *run, gp_error *error)
@@ -116,7 +121,7 @@ static gp_status advise_on_impossible(const gp_basis *basis, gp_judgement *run, 
     if (would_fit(run, run->measured / 8))
         NOTE(checks, "Were bits taken for bytes? An eighth of the figure, %s, is as expected.",
              gp_figure_as_printed(run, run->measured / 8).text);
-    else if (would_fit(run, run->measured / binary_mega))
+    else if (strcmp(run->unit, "MiB/s") == 0 && is_near_expected(run, run->measured / binary_mega))
         NOTE(checks,
              "Was MB/s (10^6) taken for MiB/s (2^20)? The figure would then be as expected.");
     for (size_t i = 0; i < others.count; i++)

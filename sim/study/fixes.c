@@ -33,6 +33,23 @@ static gp_text parts_brought_along(const gp_settings *before, const gp_settings 
     return parts;
 }
 
+/* An assumed host follows the slot, and assumed lanes follow the MTU. Where they are what binds, a
+ * fix would take the credit for changing them, so they are held. Returns whether any was. */
+static bool hold_what_binds(const fixing *job, const gp_settings *after, gp_fix *fix)
+{
+    const gp_settings *before = &job->prediction->system.settings;
+    const gp_bottleneck bottleneck = job->prediction->bottleneck;
+    const bool is_node = fix->setting == GP_SET_HCA || fix->setting == GP_SET_PCIE;
+    const gp_setting held = bottleneck == GP_BY_HOST && is_node ? GP_SET_HOST : GP_SET_VLS;
+    if ((held == GP_SET_VLS && (bottleneck != GP_BY_CREDITS || fix->setting != GP_SET_MTU)) ||
+        gp_settings_has(&fix->changes, held) || gp_settings_same(before, held, after, held))
+        return false;
+    gp_settings_copy(&fix->changes, held, before, held);
+    fix->changes.origin[held] = GP_FROM_FLAG;
+    fix->is_combined = true;
+    return true;
+}
+
 /* A fix that cannot be had is left with a gain that is not a number. */
 static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
 {
@@ -45,15 +62,8 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
 
-    /* A larger MTU lowers an assumed number of lanes, and on a long cable that is what helps. */
-    const double vls = after.system.settings.number[GP_SET_VLS];
-    if (fix->setting == GP_SET_MTU && !gp_settings_has(&fix->changes, GP_SET_VLS) &&
-        vls != before->settings.number[GP_SET_VLS] &&
-        job->prediction->bottleneck == GP_BY_CREDITS) {
-        gp_settings_put(&fix->changes, GP_SET_VLS, vls, GP_FROM_FLAG);
-        fix->title = gp_text_of("%s and fewer lanes", fix->title.text);
-        fix->is_combined = true;
-    }
+    if (hold_what_binds(job, &after.system.settings, fix))
+        return simulate_fix(job, fix, error);
     for (gp_metric each = 0; each < GP_METRICS; each++)
         fix->value[each] = after.estimate[each].value;
     fix->gain =

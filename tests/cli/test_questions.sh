@@ -32,6 +32,7 @@ test_tcp_is_bound_by_a_core() {
     run 0 explain "$EXAMPLES/ipoib.csv" --check --json
     holds '.run == "tcp" and .bottleneck == "host"'
     holds '[.fixes[] | select(.title == "a faster link") | .gain < 0.02] == [true]'
+    holds 'all(.fixes[], .combined_fixes[] | select(.setting == "pcie"); .gain < 0.02)'
     run 0 explain "$EXAMPLES/ipoib.csv"
     has out "idle while each side turns round"
     has out "counts both directions"
