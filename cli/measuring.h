@@ -2,8 +2,8 @@
 #ifndef GP_CLI_MEASURING_H
 #define GP_CLI_MEASURING_H
 
+#include "calibrate/verbs/measure.h"
 #include "cli/command.h"
-#include "model/measurements.h"
 
 /* Initialisers of cli_option, for a command's own list. */
 /* clang-format off */
@@ -20,11 +20,17 @@
     {"duration", "TIME", "time to spend on each run; absent: the plan aims at a minute in all", false}, \
     {"repeats", "N", "timed batches in each run, whose median is kept (default 5; 3 with --quick)", false}, \
     {"timeout", "TIME", "give up when the peer or the adapter is silent this long (default 30s)", false}, \
-    {"ack-timeout", "N", "resend after 4.096 us x 2^N without an acknowledgement (default 18, about 1 s)", false}, \
+    {"ack-timeout", "N", "resend after 4.096 us x 2^N without an acknowledgement (default 19, about 2 s)", false}, \
     {"service-level", "N", "the service level, from 0 to 15 (default 0)", false},                  \
     {"traffic-class", "N", "the RoCE traffic class, which is DSCP x 4 plus ECN (default 0)", false}, \
     {"cpu", "N", "the core to run on; absent: one on the adapter's NUMA node", false}
 /* clang-format on */
+
+/* Reads CLI_PORT_OPTIONS. */
+gp_status cli_port_choice(const cli_call *call, gp_port_choice *choice, gp_error *error);
+
+/* Serves one client, as `measure --listen` asks. */
+gp_status cli_measure_listen(const cli_call *call, size_t *runs, gp_error *error);
 
 /* Measures against `goodput measure --listen` on `host`, with progress on standard error. The
  * call's run settings (benchmark, size, mtu and so on) narrow the plan; its other settings are

@@ -1,0 +1,258 @@
+/* The near end: it works through the schedule, and turns each run into a row. */
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "calibrate/verbs/adapter/session.h"
+#include "calibrate/verbs/adapter/static_rate.h"
+#include "calibrate/verbs/schedule.h"
+#include "calibrate/verbs/sockets.h"
+#include "calibrate/verbs/timing.h"
+
+enum { FULL_PLAN_S = 60, QUICK_PLAN_S = 10, LONGEST_RUN_S = 5, REPEATS = 5, QUICK_REPEATS = 3 };
+enum { FIGURES = 6 }; /* of a result; the spread is far larger than the last of them */
+
+static const double UNSTEADY_SPREAD = 0.05;
+
+typedef struct client_state {
+    const gp_client_options *options;
+    gp_session session;
+    gp_settings setup; /* the inventories under the user's settings */
+    gp_timing timing;
+    uint32_t static_rate;
+    double fastest_bps; /* one way, so far */
+    gp_measurements *table;
+    size_t skipped, unsteady;
+    gp_warnings warnings;
+} client_state;
+
+static gp_status time_pings(void *context, uint64_t iterations, gp_batch *batch, gp_error *error)
+{
+    gp_session *session = context;
+    double *round_trips_s = malloc(iterations * sizeof *round_trips_s);
+    if (!round_trips_s)
+        return GP_NO_MEMORY(error);
+    const double start_s = gp_now_s();
+    const gp_status status = gp_traffic_ping(&session->traffic, iterations, round_trips_s, error);
+    batch->elapsed_s = gp_now_s() - start_s;
+    if (status == GP_OK)
+        batch->value = gsl_stats_median(round_trips_s, 1, iterations) /
+                       (gp_job_is_ping_pong(&session->endpoint.job) ? 2 : 1);
+    free(round_trips_s);
+    GP_TRY(status);
+    return gp_channel_keep_alive(&session->channel, error);
+}
+
+/* Returns at about the moment when the listener hears of the batch, so that both start at once. */
+static gp_status start_together(gp_channel *channel, uint64_t iterations, gp_error *error)
+{
+    const gp_message start = {.kind = GP_SAY_BATCH, .iterations = iterations};
+    const double arrival_s = gp_now_s() + gp_channel_round_trip_s(channel) / 2;
+    GP_TRY(gp_channel_send(channel, &start, error));
+    while (gp_now_s() < arrival_s)
+        sched_yield();
+    return GP_OK;
+}
+
+static gp_status time_stream(void *context, uint64_t iterations, gp_batch *batch, gp_error *error)
+{
+    gp_session *session = context;
+    const gp_verbs_job *job = &session->endpoint.job;
+    const double bits = 8.0 * job->size_bytes * job->qps * (double)iterations;
+    if (job->bidirectional)
+        GP_TRY(start_together(&session->channel, iterations, error));
+    GP_TRY(gp_traffic_stream(&session->traffic, iterations, &batch->elapsed_s, error));
+    batch->value = bits / batch->elapsed_s;
+    if (job->bidirectional) {
+        gp_message reply;
+        GP_TRY(gp_channel_expect(&session->channel, GP_SAY_ELAPSED, &reply, error));
+        batch->value += bits / (1e-9 * (double)reply.elapsed_ns);
+    }
+    return gp_channel_keep_alive(&session->channel, error);
+}
+
+static gp_link link_of(const client_state *client)
+{
+    const bool is_known = gp_settings_has(&client->setup, GP_SET_LINK);
+    const bool is_ethernet = gp_node_is_ethernet(&client->session.adapter.node);
+    return is_known ? gp_link_decode(client->setup.number[GP_SET_LINK])
+                    : (gp_link){is_ethernet ? GP_ETHERNET : GP_SDR, 1};
+}
+
+static gp_status record_path(client_state *client, gp_run *run, gp_error *error)
+{
+    const gp_endpoint *endpoint = &client->session.endpoint;
+    const double rate_bps = gp_static_rate_bps(endpoint->path_rate, link_of(client));
+    const gp_text rate = gp_quantity_exact(rate_bps, GP_BIT_RATE);
+    if (rate_bps > 0 && rate_bps < gp_link_data_bps(link_of(client)) && !client->static_rate) {
+        gp_settings_put(&run->settings, GP_SET_RATE_LIMIT, rate_bps, GP_FROM_FILE);
+        gp_warn(&client->warnings, "the path record limits the rate to %s, on a port of %s",
+                rate.text, gp_link_text(link_of(client)).text);
+    }
+    GP_TRY(gp_run_set_label(run, "path-record-mtu", gp_text_of("%u", endpoint->path_mtu_bytes).text,
+                            error));
+    return gp_run_set_label(run, "path-record-rate", rate_bps > 0 ? rate.text : "", error);
+}
+
+static double rounded(double value, int figures)
+{
+    return strtod(gp_text_of("%.*e", figures - 1, value).text, NULL);
+}
+
+static gp_status record(client_state *client, const gp_timed *timed, gp_error *error)
+{
+    const gp_session *session = &client->session;
+    const gp_verbs_job *job = &session->endpoint.job;
+    gp_measurements *table = client->table;
+    gp_settings settings = client->setup;
+    gp_job_record(job, timed->iterations, &settings);
+    GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
+    gp_run *run = &table->runs[table->run_count - 1];
+    run->flags = gp_nodes_flags(session->nodes);
+    const gp_text source =
+        gp_text_of("goodput measure from %s to %s", gp_node_text(&session->nodes[GP_NEAR]).text,
+                   gp_node_text(&session->nodes[GP_PEER]).text);
+    GP_TRY(gp_run_set_label(run, "source", source.text, error));
+    if (job->route.uses_cm)
+        GP_TRY(record_path(client, run, error));
+    const gp_measurement row = {.run = table->run_count - 1,
+                                .size_bytes = job->size_bytes,
+                                .metric = job->is_latency ? GP_LATENCY : GP_GOODPUT,
+                                .value = rounded(timed->median, FIGURES),
+                                .spread = rounded(timed->spread, 2)};
+    return gp_measurements_add_row(table, &row, error);
+}
+
+static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *error)
+{
+    gp_session *session = &client->session;
+    job->route = client->options->route;
+    job->static_rate = client->static_rate;
+    GP_TRY(gp_session_start_run(session, job, error));
+    const gp_verbs_job *granted = &session->endpoint.job;
+    if (granted->inline_bytes < job->inline_bytes)
+        gp_warn(&client->warnings, "the adapters inline %u bytes, not %u; the rows say so",
+                granted->inline_bytes, job->inline_bytes);
+    if (granted->mtu_bytes < job->mtu_bytes)
+        gp_warn(&client->warnings, "the path record lowers the MTU to %u; the rows say so",
+                granted->mtu_bytes);
+    *job = *granted;
+
+    gp_timed timed;
+    GP_TRY(gp_time_job(job, &client->timing, job->is_latency ? time_pings : time_stream, session,
+                       &timed, error));
+    client->unsteady += timed.spread > UNSTEADY_SPREAD;
+    if (!job->is_latency && !job->bidirectional)
+        client->fastest_bps = fmax(client->fastest_bps, timed.median);
+    return record(client, &timed, error);
+}
+
+/* Whether one message on each queue pair would outlast the run. A size that was asked for is run
+ * whatever it takes. */
+static bool is_too_large(const client_state *client, const gp_verbs_job *job)
+{
+    const double bits = 8.0 * job->size_bytes * job->qps * job->post_list;
+    return client->fastest_bps > 0 && !gp_is_asked(&client->options->asked, GP_SET_SIZE) &&
+           bits / client->fastest_bps > fmax(1, client->timing.duration_s);
+}
+
+static gp_status measure_schedule(client_state *client, gp_schedule *schedule, gp_error *error)
+{
+    const gp_observer *observer = &client->options->end.observer;
+    for (size_t i = 0; i < schedule->count; i++) {
+        gp_verbs_job *job = &schedule->jobs[i];
+        if (is_too_large(client, job)) {
+            client->skipped++;
+            continue;
+        }
+        gp_status status = measure_job(client, job, error);
+        if (status == GP_OK)
+            status = observer->measured(observer->context, i + 1, schedule->count,
+                                        gp_job_text(job).text, error);
+        if (status != GP_OK) {
+            gp_error_locate(error, "%s", gp_job_text(job).text);
+            return status;
+        }
+        GP_TRY(gp_channel_say(&client->session.channel, GP_SAY_END, error));
+        gp_session_end_run(&client->session);
+    }
+    return gp_channel_say(&client->session.channel, GP_SAY_BYE, error);
+}
+
+static gp_timing timing_of(const gp_client_options *options, size_t runs)
+{
+    const double plan_s = options->quick ? QUICK_PLAN_S : FULL_PLAN_S;
+    const double longest_s = options->quick ? 1 : LONGEST_RUN_S;
+    const bool is_counted = gp_is_asked(&options->asked, GP_SET_ITERATIONS);
+    return (gp_timing){
+        .duration_s =
+            options->duration_s ? options->duration_s : fmin(plan_s / (double)runs, longest_s),
+        .iterations = is_counted ? (uint64_t)options->asked.number[GP_SET_ITERATIONS] : 0,
+        .repeats = options->repeats ? options->repeats
+                   : options->quick ? QUICK_REPEATS
+                                    : REPEATS,
+        .may_repeat_less = !options->repeats,
+    };
+}
+
+static void describe_setup(client_state *client)
+{
+    const gp_node *nodes = client->session.nodes;
+    const gp_settings *asked = &client->options->asked;
+    gp_warnings warnings = {0};
+    client->setup = gp_nodes_settings(nodes, &warnings);
+    const gp_setting peer_hca = gp_setting_at(GP_SET_HCA, GP_PEER);
+    const gp_part *part;
+    if (gp_catalogue_find(client->options->end.catalogue, GP_PART_HCA,
+                          gp_settings_name(&client->setup, peer_hca), &part, NULL) != GP_OK)
+        gp_settings_unset(&client->setup, peer_hca); /* it is from a catalogue that we lack */
+
+    /* A user's setting holds at both ends, so the peer's inventory must make way for it. */
+    for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
+        if (gp_is_asked(asked, setting))
+            gp_settings_unset(&client->setup, gp_setting_at(setting, GP_PEER));
+    gp_settings stated = *asked; /* what was probed just now outranks an older probe's scenario */
+    gp_settings_merge(&stated, &client->setup);
+    client->setup = stated;
+    if (gp_nodes_flags(nodes) & GP_RUN_LOOPBACK)
+        gp_warn(&warnings, "both ends use the same port, so no packet crosses a cable");
+    gp_session_warn(&client->session, &warnings);
+}
+
+static gp_status measure_all(client_state *client, gp_error *error)
+{
+    const gp_client_options *options = client->options;
+    GP_TRY(gp_session_open(&client->session, error));
+    describe_setup(client);
+    if (gp_is_asked(&options->asked, GP_SET_RATE_LIMIT))
+        GP_TRY(gp_static_rate_find(options->asked.number[GP_SET_RATE_LIMIT], link_of(client),
+                                   &client->static_rate, error));
+    gp_schedule schedule;
+    GP_TRY(
+        gp_schedule_make(&options->asked, client->session.nodes, options->quick, &schedule, error));
+    client->timing = timing_of(options, schedule.count);
+    return measure_schedule(client, &schedule, error);
+}
+
+gp_status gp_measure(const gp_client_options *options, gp_measurements *table, gp_error *error)
+{
+    GP_TRY(gp_adapter_check(&options->end.port, error));
+    client_state client = {
+        .options = options, .session = {.options = &options->end, .end = GP_NEAR}, .table = table};
+    GP_TRY(gp_call(options->host, options->end.tcp_port, options->end.patience,
+                   &client.session.channel, error));
+    const gp_status status = measure_all(&client, error);
+    gp_session_close(&client.session, status, error);
+    if (client.skipped)
+        gp_warn(&client.warnings,
+                "runs left out, as one message would outlast them at %s: %zu. "
+                "A longer --duration brings them back",
+                gp_quantity_text(client.fastest_bps, GP_BIT_RATE).text, client.skipped);
+    if (client.unsteady)
+        gp_warn(&client.warnings,
+                "runs whose repeats spread by over %.0f%%: %zu. Is something "
+                "else using the nodes or the path?",
+                100 * UNSTEADY_SPREAD, client.unsteady);
+    gp_session_warn(&client.session, &client.warnings);
+    return status;
+}

@@ -1,0 +1,195 @@
+#include "calibrate/verbs/adapter/endpoint.h"
+
+#include <errno.h>
+#include <rdma/rdma_cma.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+
+enum {
+    RX_DEPTH = 512,         /* perftest's */
+    SHARED_BYTES = 1 << 20, /* past this, queue pairs share their parts of a buffer */
+    SMALLEST_INLINE = 16,
+    PSN_MASK = 0xffffff,
+};
+
+static bool is_posting(const gp_endpoint *endpoint)
+{
+    const gp_verbs_job *job = &endpoint->job;
+    return endpoint->end == GP_NEAR || job->bidirectional || gp_job_is_ping_pong(job);
+}
+
+static bool is_target(const gp_endpoint *endpoint)
+{
+    const gp_verbs_job *job = &endpoint->job;
+    return endpoint->end == GP_PEER || job->bidirectional || gp_job_is_ping_pong(job);
+}
+
+unsigned gp_endpoint_remote_access(const gp_endpoint *endpoint)
+{
+    static const unsigned ACCESS[] = {[GP_SEND] = 0,
+                                      [GP_WRITE] = IBV_ACCESS_REMOTE_WRITE,
+                                      [GP_READ] = IBV_ACCESS_REMOTE_READ,
+                                      [GP_ATOMIC] = IBV_ACCESS_REMOTE_ATOMIC};
+    return is_target(endpoint) ? ACCESS[endpoint->job.verb] : 0;
+}
+
+/* Queues and buffers are both locked in memory, so any of them may meet the limit. */
+static gp_status fail_to_make(const gp_endpoint *endpoint, const char *what, gp_error *error)
+{
+    const int cause = errno;
+    struct rlimit limit;
+    if ((cause == ENOMEM || cause == EPERM || cause == EAGAIN) &&
+        getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        return GP_FAIL(error,
+                       "cannot make %s: %s. This run locks %s and its queues, and the "
+                       "memlock limit is %s; raise it with 'ulimit -l unlimited' or in "
+                       "/etc/security/limits.conf, or give a smaller --size",
+                       what, strerror(cause),
+                       gp_quantity_text(2.0 * (double)endpoint->buffer_bytes, GP_BYTES).text,
+                       gp_quantity_text((double)limit.rlim_cur, GP_BYTES).text);
+    return GP_FAIL(error, "%s cannot make %s: %s; try a smaller --size, --qps or --tx-depth",
+                   endpoint->adapter->node.device, what, strerror(cause));
+}
+
+static gp_status make_buffers(gp_endpoint *endpoint, gp_error *error)
+{
+    const gp_verbs_job *job = &endpoint->job;
+    const uint32_t part_bytes = roundup(job->size_bytes, (uint32_t)GP_CYCLE_BYTES);
+    const uint32_t parts = MIN(job->qps, MAX(1, SHARED_BYTES / part_bytes));
+    for (uint32_t i = 0; i < job->qps; i++)
+        endpoint->queues[i].base = i % parts * part_bytes;
+    endpoint->buffer_bytes = (size_t)parts * part_bytes;
+
+    /* Fresh pages are zero, so a peer that reads them learns nothing. */
+    void *memory = mmap(NULL, 2 * endpoint->buffer_bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (memory == MAP_FAILED)
+        return GP_NO_MEMORY(error);
+    endpoint->own = memory;
+    endpoint->scratch = endpoint->own + endpoint->buffer_bytes;
+
+    /* A ping-pong of writes watches the last byte, and so needs it to arrive last. */
+    const unsigned access =
+        IBV_ACCESS_LOCAL_WRITE | (job->is_latency ? 0U : IBV_ACCESS_RELAXED_ORDERING);
+    struct ibv_pd *domain = endpoint->adapter->domain;
+    if (!(endpoint->own_region =
+              ibv_reg_mr(domain, endpoint->own, endpoint->buffer_bytes, access)) ||
+        !(endpoint->scratch_region = ibv_reg_mr(domain, endpoint->scratch, endpoint->buffer_bytes,
+                                                access | gp_endpoint_remote_access(endpoint))))
+        return fail_to_make(endpoint, "a memory region", error);
+    return GP_OK;
+}
+
+static gp_status make_completion_queue(gp_endpoint *endpoint, uint32_t entries,
+                                       struct ibv_cq **queue, gp_error *error)
+{
+    *queue = ibv_create_cq(endpoint->adapter->context, (int)entries, NULL, endpoint->events, 0);
+    if (!*queue || (endpoint->events && (errno = ibv_req_notify_cq(*queue, 0))))
+        return fail_to_make(endpoint, "a completion queue", error);
+    return GP_OK;
+}
+
+static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
+{
+    const gp_verbs_job *job = &endpoint->job;
+    const gp_adapter *adapter = endpoint->adapter;
+    if (job->uses_events && !(endpoint->events = ibv_create_comp_channel(adapter->context)))
+        return fail_to_make(endpoint, "a completion channel", error);
+    const uint32_t sends = is_posting(endpoint) ? job->qps * (job->tx_depth / job->cq_mod + 1) : 1;
+    GP_TRY(make_completion_queue(endpoint, sends, &endpoint->sends, error));
+    if (job->verb != GP_SEND || !is_target(endpoint))
+        return GP_OK;
+    const uint32_t room = MIN((uint32_t)adapter->device.max_cqe, GP_JOB_MOST_REQUESTS) / job->qps;
+    const uint32_t most = MIN(MAX(room, 1), adapter->node.most_queue_depth);
+    endpoint->rx_depth = MIN(MAX(RX_DEPTH, job->tx_depth), most);
+    return make_completion_queue(endpoint, job->qps * endpoint->rx_depth, &endpoint->receives,
+                                 error);
+}
+
+/* No query tells how much an adapter can inline, so ask for less until it agrees. */
+static gp_status make_queue_pair(gp_endpoint *endpoint, gp_queue *queue, gp_error *error)
+{
+    uint32_t *inline_bytes = &endpoint->job.inline_bytes;
+    for (;; *inline_bytes = *inline_bytes > SMALLEST_INLINE ? *inline_bytes / 2 : 0) {
+        struct ibv_qp_init_attr wanted = {
+            .send_cq = endpoint->sends,
+            .recv_cq = endpoint->receives ? endpoint->receives : endpoint->sends,
+            .cap = {.max_send_wr = is_posting(endpoint) ? endpoint->job.tx_depth : 1,
+                    .max_recv_wr = MAX(1, endpoint->rx_depth),
+                    .max_send_sge = 1,
+                    .max_recv_sge = 1,
+                    .max_inline_data = *inline_bytes},
+            .qp_type = IBV_QPT_RC,
+        };
+        if ((queue->qp = ibv_create_qp(endpoint->adapter->domain, &wanted)))
+            return GP_OK;
+        if (*inline_bytes == 0)
+            return fail_to_make(endpoint, "a queue pair", error);
+    }
+}
+
+static gp_status fill_address(gp_endpoint *endpoint, gp_error *error)
+{
+    uint64_t random[2];
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        return GP_FAIL(error, "cannot get random numbers: %s", strerror(errno));
+    gp_address *address = &endpoint->local;
+    address->lid = endpoint->adapter->port.lid;
+    memcpy(address->gid, endpoint->adapter->gid.gid.raw, sizeof address->gid);
+    address->first_psn = random[0] & PSN_MASK;
+    address->cm_token = random[1];
+    if (gp_endpoint_remote_access(endpoint)) {
+        address->rkey = endpoint->scratch_region->rkey;
+        address->buffer = (uintptr_t)endpoint->scratch;
+    }
+    address->inline_bytes = endpoint->job.inline_bytes;
+    address->qp_count = endpoint->job.qps;
+    for (uint32_t i = 0; i < address->qp_count; i++)
+        address->qp_numbers[i] = endpoint->queues[i].qp->qp_num;
+    return GP_OK;
+}
+
+gp_status gp_endpoint_open(gp_endpoint *endpoint, const gp_adapter *adapter,
+                           const gp_verbs_job *job, int end, gp_error *error)
+{
+    *endpoint = (gp_endpoint){.adapter = adapter, .job = *job, .end = end};
+    if (!(endpoint->queues = calloc(job->qps, sizeof *endpoint->queues)))
+        return GP_NO_MEMORY(error);
+    GP_TRY(make_buffers(endpoint, error));
+    GP_TRY(make_completion_queues(endpoint, error));
+    for (uint32_t i = 0; i < job->qps; i++)
+        GP_TRY(make_queue_pair(endpoint, &endpoint->queues[i], error));
+    return fill_address(endpoint, error);
+}
+
+void gp_endpoint_close(gp_endpoint *endpoint)
+{
+    for (uint32_t i = 0; endpoint->queues && i < endpoint->job.qps; i++) {
+        if (endpoint->queues[i].qp)
+            ibv_destroy_qp(endpoint->queues[i].qp);
+        if (endpoint->queues[i].id)
+            rdma_destroy_id(endpoint->queues[i].id);
+    }
+    free(endpoint->queues);
+    if (endpoint->cm_listener)
+        rdma_destroy_id(endpoint->cm_listener);
+    if (endpoint->cm_events)
+        rdma_destroy_event_channel(endpoint->cm_events);
+    if (endpoint->receives)
+        ibv_destroy_cq(endpoint->receives);
+    if (endpoint->sends)
+        ibv_destroy_cq(endpoint->sends);
+    if (endpoint->events)
+        ibv_destroy_comp_channel(endpoint->events);
+    if (endpoint->scratch_region)
+        ibv_dereg_mr(endpoint->scratch_region);
+    if (endpoint->own_region)
+        ibv_dereg_mr(endpoint->own_region);
+    if (endpoint->own)
+        munmap(endpoint->own, 2 * endpoint->buffer_bytes);
+    *endpoint = (gp_endpoint){0};
+}

@@ -1,0 +1,86 @@
+/* The far end: it does what one client asks, within the limits of job.h. */
+#include <math.h>
+
+#include "calibrate/verbs/adapter/session.h"
+#include "calibrate/verbs/sockets.h"
+#include "calibrate/verbs/timing.h"
+
+static gp_status serve_batch(gp_session *session, uint64_t iterations, gp_error *error)
+{
+    const gp_verbs_job *job = &session->endpoint.job;
+    if (!job->bidirectional || iterations % job->post_list)
+        return gp_channel_out_of_turn(&session->channel, error);
+    double elapsed_s;
+    GP_TRY(gp_traffic_stream(&session->traffic, iterations, &elapsed_s, error));
+    const gp_message reply = {.kind = GP_SAY_ELAPSED,
+                              .elapsed_ns = (uint64_t)fmax(1, 1e9 * elapsed_s)};
+    return gp_channel_send(&session->channel, &reply, error);
+}
+
+static gp_status serve_run(gp_session *session, const gp_verbs_job *job, gp_error *error)
+{
+    if (gp_job_check_node(job, &session->adapter.node, error) != GP_OK)
+        return GP_FAILED;
+    GP_TRY(gp_session_start_run(session, job, error));
+    if (!job->bidirectional)
+        GP_TRY(gp_traffic_serve(&session->traffic, error));
+    for (;;) {
+        gp_message message;
+        GP_TRY(gp_channel_receive(&session->channel, &message, error));
+        if (message.kind == GP_SAY_END)
+            break;
+        if (message.kind != GP_SAY_BATCH)
+            return gp_channel_out_of_turn(&session->channel, error);
+        GP_TRY(serve_batch(session, message.iterations, error));
+    }
+    gp_session_end_run(session);
+    return GP_OK;
+}
+
+static gp_status serve(gp_session *session, size_t *runs, gp_error *error)
+{
+    GP_TRY(gp_session_open(session, error));
+    for (;; ++*runs) {
+        gp_message message;
+        GP_TRY(gp_channel_receive(&session->channel, &message, error));
+        if (message.kind == GP_SAY_BYE)
+            return GP_OK;
+        if (message.kind != GP_SAY_JOB)
+            return gp_channel_out_of_turn(&session->channel, error);
+        GP_TRY(serve_run(session, &message.job, error));
+    }
+}
+
+static gp_status admit(const gp_listener_options *options, gp_channel *channel, gp_error *error)
+{
+    const gp_observer *observer = &options->end.observer;
+    gp_door door;
+    GP_TRY(gp_door_open(&door, options->address, options->end.tcp_port, options->allowed, error));
+    observer->note(observer->context,
+                   gp_text_of("listening on TCP port %u of %s, for %s", door.port,
+                              options->address ? options->address : "every address",
+                              options->allowed ? options->allowed : "one client from any host")
+                       .text);
+    const double deadline_s = gp_now_s() + options->wait_s;
+    gp_status status;
+    for (;;) {
+        gp_text refusal;
+        status = gp_door_answer(&door, deadline_s, options->end.patience, channel, &refusal, error);
+        if (status != GP_OK || channel->socket >= 0)
+            break;
+        observer->warn(observer->context, refusal.text);
+    }
+    gp_door_close(&door);
+    return status;
+}
+
+gp_status gp_listen(const gp_listener_options *options, size_t *runs, gp_error *error)
+{
+    *runs = 0;
+    GP_TRY(gp_adapter_check(&options->end.port, error));
+    gp_session session = {.options = &options->end, .end = GP_PEER};
+    GP_TRY(admit(options, &session.channel, error));
+    const gp_status status = serve(&session, runs, error);
+    gp_session_close(&session, status, error);
+    return status;
+}

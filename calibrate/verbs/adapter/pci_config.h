@@ -1,0 +1,11 @@
+/* What only PCI configuration space tells, read through libpci. */
+#ifndef GP_VERBS_PCI_CONFIG_H
+#define GP_VERBS_PCI_CONFIG_H
+
+#include "calibrate/verbs/sysfs.h"
+
+/* Stores `mps` and `mrrs`, or warns that it could not, which is so for all but root. */
+void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_settings *inventory,
+                       gp_warnings *warnings);
+
+#endif

@@ -1,0 +1,13 @@
+/* Moving a queue pair through its states. */
+#ifndef GP_VERBS_QUEUE_STATE_H
+#define GP_VERBS_QUEUE_STATE_H
+
+#include "calibrate/verbs/adapter/endpoint.h"
+
+enum { GP_RETRIES = 7 }; /* the most; for a receiver that is not ready, it means for ever */
+
+/* Moves to INIT, RTR or RTS. `path` says where the peer is, and the job supplies the rest. */
+gp_status gp_queue_advance(const gp_endpoint *endpoint, const gp_queue *queue,
+                           enum ibv_qp_state state, struct ibv_qp_attr path, gp_error *error);
+
+#endif

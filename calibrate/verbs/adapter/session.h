@@ -1,0 +1,33 @@
+/* What the client and the listener both do around their runs. */
+#ifndef GP_VERBS_SESSION_H
+#define GP_VERBS_SESSION_H
+
+#include "calibrate/verbs/adapter/traffic.h"
+#include "calibrate/verbs/measure.h"
+#include "calibrate/verbs/pinning.h"
+
+/* Zero it, and set the first three. */
+typedef struct gp_session {
+    const gp_end_options *options;
+    int end;
+    gp_channel channel;
+    gp_adapter adapter;
+    gp_node nodes[GP_ENDS];
+    gp_pinning pinning;
+    bool is_pinned;
+    gp_endpoint endpoint; /* these two are of the current run */
+    gp_traffic traffic;
+} gp_session;
+
+/* Opens the adapter, pins the thread and swaps greetings. Close the session even after a failure;
+ * the peer is then told why. */
+gp_status gp_session_open(gp_session *session, gp_error *error);
+void gp_session_close(gp_session *session, gp_status status, const gp_error *reason);
+
+/* Returns once both ends are ready for the job's traffic. */
+gp_status gp_session_start_run(gp_session *session, const gp_verbs_job *job, gp_error *error);
+void gp_session_end_run(gp_session *session);
+
+void gp_session_warn(const gp_session *session, const gp_warnings *warnings);
+
+#endif

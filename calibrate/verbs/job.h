@@ -1,0 +1,50 @@
+/* One run, as both ends carry it out. */
+#ifndef GP_VERBS_JOB_H
+#define GP_VERBS_JOB_H
+
+#include "calibrate/verbs/node.h"
+#include "model/benchmark.h"
+
+/* These bound what a client can make a listener allocate. */
+enum {
+    GP_JOB_MOST_BYTES = 1 << 28,
+    GP_JOB_MOST_QPS = 1024,
+    GP_JOB_MOST_REQUESTS = 1 << 18, /* queue pairs times depth */
+};
+
+/* How queue pairs are connected; the same for every run. */
+typedef struct gp_route {
+    bool uses_cm;
+    uint32_t ack_timeout, service_level, traffic_class;
+} gp_route;
+
+typedef struct gp_verbs_job {
+    gp_opcode verb; /* send, write, read or atomic */
+    bool is_latency, bidirectional, uses_events;
+    uint32_t size_bytes, mtu_bytes, inline_bytes;
+    uint32_t qps, tx_depth, outstanding_reads, cq_mod, post_list;
+    uint32_t static_rate; /* an ibv_rate; 0 for the port's or the path's own */
+    gp_route route;
+} gp_verbs_job;
+
+/* The perftest benchmark that counts in the same way. */
+gp_text gp_job_benchmark(const gp_verbs_job *job);
+
+/* "ib_read_bw 4 KiB, mtu 1024, 2 reads". */
+gp_text gp_job_text(const gp_verbs_job *job);
+
+static inline bool gp_job_is_ping_pong(const gp_verbs_job *job)
+{
+    return job->is_latency && !gp_opcode_fetches(job->verb);
+}
+
+/* Refuses a job that contradicts itself or passes the limits above. */
+gp_status gp_job_check(const gp_verbs_job *job, gp_error *error);
+
+/* Refuses a job that the node cannot run. */
+gp_status gp_job_check_node(const gp_verbs_job *job, const gp_node *node, gp_error *error);
+
+/* Stores the job as the settings of its row, apart from the size. */
+void gp_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *settings);
+
+#endif

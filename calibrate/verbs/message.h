@@ -1,0 +1,64 @@
+/* What the two ends say over TCP. No byte from the network is trusted until it has passed here.
+ *
+ * A message is "GPUT", then its version, kind and body length, then the body. Numbers are 32 or 64
+ * bits and big-endian; a text is its length and then printable ASCII. Later versions must keep the
+ * first eight bytes, by which each end recognises a mismatch. */
+#ifndef GP_VERBS_MESSAGE_H
+#define GP_VERBS_MESSAGE_H
+
+#include "calibrate/verbs/job.h"
+
+enum {
+    GP_PROTOCOL_VERSION = 1,
+    GP_MESSAGE_HEADER_BYTES = 16,
+    GP_MESSAGE_MOST_BYTES = 8192,
+    GP_REASON_BYTES = 800,
+};
+
+typedef enum gp_message_kind {
+    GP_SAY_HELLO,   /* both, first: `node` */
+    GP_SAY_JOB,     /* the client starts a run: `job` */
+    GP_SAY_ADDRESS, /* both, next: `address` */
+    GP_SAY_READY,   /* the listener is connected */
+    GP_SAY_BATCH,   /* the client starts a batch both ways: `iterations` */
+    GP_SAY_ELAPSED, /* the listener's side of that batch: `elapsed_ns` */
+    GP_SAY_END,     /* the client ends the run */
+    GP_SAY_BYE,     /* the client has finished */
+    GP_SAY_ALIVE,   /* either, while busy */
+    GP_SAY_FAILURE, /* either, last: `reason` */
+    GP_MESSAGE_KINDS,
+} gp_message_kind;
+
+/* Where one end's queue pairs and scratch buffer are. */
+typedef struct gp_address {
+    uint32_t lid;
+    uint8_t gid[GP_GID_BYTES];
+    uint32_t first_psn, rkey;
+    uint64_t buffer;
+    uint32_t inline_bytes; /* what the adapter granted */
+    uint32_t cm_port;      /* where the listener awaits rdma_cm requests, */
+    uint64_t cm_token;     /* which must carry this */
+    uint32_t qp_count;
+    uint32_t qp_numbers[GP_JOB_MOST_QPS];
+} gp_address;
+
+typedef struct gp_message {
+    gp_message_kind kind;
+    union {
+        gp_node node;
+        gp_verbs_job job;
+        gp_address address;
+        uint64_t iterations;
+        uint64_t elapsed_ns;
+        char reason[GP_REASON_BYTES];
+    };
+} gp_message;
+
+/* Returns the length. Text that is not printable becomes question marks. */
+size_t gp_message_encode(const gp_message *message, uint8_t bytes[GP_MESSAGE_MOST_BYTES]);
+
+/* Reads the first message of `bytes`. `used` is its length, or 0 if it has not all arrived. */
+gp_status gp_message_decode(const uint8_t *bytes, size_t length, gp_message *message, size_t *used,
+                            gp_error *error);
+
+#endif

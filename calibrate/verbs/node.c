@@ -1,0 +1,152 @@
+#include "calibrate/verbs/node.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/measurements.h"
+#include "model/packet.h"
+
+/* Specified: the global route header, and what IPv6 adds to IPv4. */
+enum { GRH_BYTES = 40, IPV6_EXTRA_BYTES = 20 };
+
+gp_text gp_node_text(const gp_node *node)
+{
+    return gp_text_of("%s %s:%u", node->host, node->device, node->port);
+}
+
+static bool is_chosen(const gp_port_listing *port, const gp_port_choice *choice)
+{
+    return (!choice->device[0] || strcmp(choice->device, port->device) == 0) &&
+           (!choice->port || choice->port == port->port);
+}
+
+/* A null `choice` lists them all. */
+static gp_text list_ports(const gp_port_listing *ports, size_t count, const gp_port_choice *choice)
+{
+    gp_text list = {""};
+    for (size_t i = 0; i < count; i++)
+        if (!choice || is_chosen(&ports[i], choice))
+            list = gp_text_of("%s%s%s:%u is %s", list.text, *list.text ? ", " : "", ports[i].device,
+                              ports[i].port, ports[i].trouble ? ports[i].trouble : "up");
+    return list;
+}
+
+gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
+                       bool any_serves, size_t *picked, gp_error *error)
+{
+    size_t chosen = 0, up = 0, best = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_chosen(&ports[i], choice))
+            continue;
+        chosen++;
+        if (!ports[i].trouble && (up++ == 0 || ports[i].has_address))
+            best = i;
+    }
+    if (!chosen)
+        return GP_REFUSE(error, "no port matches --device and --ib-port; on this node %s",
+                         list_ports(ports, count, NULL).text);
+    if (!up)
+        return GP_FAIL(error, "no usable port: %s", list_ports(ports, count, choice).text);
+    if (up > 1 && !any_serves && !ports[best].has_address)
+        return GP_REFUSE(
+            error, "several ports could be meant; choose one, as in --device %s:%u. %s",
+            ports[best].device, ports[best].port, list_ports(ports, count, choice).text);
+    *picked = best;
+    return GP_OK;
+}
+
+bool gp_port_link(unsigned speed_code, unsigned width_code, bool is_ethernet, gp_link *link)
+{
+    static const int LANES[] = {1, 4, 8, 12, 2}; /* both codes are one bit each */
+    const int speed = __builtin_ffs((int)speed_code) - 1,
+              width = __builtin_ffs((int)width_code) - 1;
+    if (speed < 0 || speed > GP_XDR || width < 0 || width >= (int)GP_COUNT(LANES))
+        return false;
+    const gp_link named = {(gp_speed)speed, LANES[width]};
+    if (!is_ethernet) {
+        *link = named;
+        return true;
+    }
+    /* Ethernet ports borrow the name with the same advertised rate, and 1xSDR for 1GbE. */
+    const double gbps = gp_link_advertised_bps(named) / 1e9;
+    return gp_link_parse(gp_text_of("%.0fGbE", gbps < 5 ? 1 : gbps).text, link, NULL) == GP_OK;
+}
+
+double gp_static_rate_data_bps(double nominal_bps, gp_link link)
+{
+    if (link.speed == GP_ETHERNET)
+        return nominal_bps;
+    /* 40 Gb/s is QDR or FDR10: the link's own speed wins, and then the oldest that fits. */
+    static const int LANES[] = {4, 1, 12, 8, 2};
+    for (int speed = -1; speed < GP_ETHERNET; speed++) {
+        for (size_t i = 0; i < GP_COUNT(LANES); i++) {
+            const gp_link named = speed < 0 ? link : (gp_link){(gp_speed)speed, LANES[i]};
+            if (fabs(nominal_bps / gp_link_advertised_bps(named) - 1) < 0.065)
+                return gp_link_data_bps(named);
+        }
+    }
+    return nominal_bps;
+}
+
+gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error)
+{
+    static const char *const NAMES[] = {"InfiniBand", "InfiniBand", "RoCE v1", "RoCE v2 over IPv6",
+                                        "RoCE v2 over IPv4"};
+    const gp_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
+    if (strcmp(NAMES[near->addressing], NAMES[peer->addressing]) == 0)
+        return GP_OK;
+    return GP_FAIL(error,
+                   "%s uses %s but %s uses %s; choose a matching pair with --device or "
+                   "--gid-index, which 'ibv_devinfo -v' lists",
+                   gp_node_text(near).text, NAMES[near->addressing], gp_node_text(peer).text,
+                   NAMES[peer->addressing]);
+}
+
+static double link_bps(const gp_settings *settings)
+{
+    return gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
+}
+
+static void join_path(gp_settings *joined, const gp_settings *peer, gp_warnings *warnings)
+{
+    const bool both_links =
+        gp_settings_has(joined, GP_SET_LINK) && gp_settings_has(peer, GP_SET_LINK);
+    if (both_links && link_bps(joined) != link_bps(peer))
+        gp_warn(warnings, "this port runs at %s and the peer's at %s; the rows record the slower",
+                gp_settings_text(joined, GP_SET_LINK).text,
+                gp_settings_text(peer, GP_SET_LINK).text);
+    if (!gp_settings_has(joined, GP_SET_LINK) || (both_links && link_bps(peer) < link_bps(joined)))
+        gp_settings_copy(joined, GP_SET_LINK, peer, GP_SET_LINK);
+    if (gp_settings_has(peer, GP_SET_VLS) && peer->number[GP_SET_VLS] < joined->number[GP_SET_VLS])
+        gp_settings_copy(joined, GP_SET_VLS, peer, GP_SET_VLS);
+}
+
+gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warnings)
+{
+    const gp_settings *peer = &nodes[GP_PEER].inventory;
+    gp_settings joined = nodes[GP_NEAR].inventory;
+    for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
+        gp_settings_copy(&joined, gp_setting_at(setting, GP_PEER), peer, setting);
+    join_path(&joined, peer, warnings);
+
+    const gp_addressing near = nodes[GP_NEAR].addressing;
+    if (near == GP_BY_IPV6)
+        gp_settings_put(&joined, GP_SET_PACKET_OVERHEAD,
+                        gp_protocol_overhead_bytes(GP_ROCE_V2) + IPV6_EXTRA_BYTES,
+                        GP_FROM_INVENTORY);
+    else if (near == GP_BY_GLOBAL_ROUTE || nodes[GP_PEER].addressing == GP_BY_GLOBAL_ROUTE)
+        gp_settings_put(&joined, GP_SET_PACKET_OVERHEAD,
+                        gp_protocol_overhead_bytes(GP_INFINIBAND) + GRH_BYTES, GP_FROM_INVENTORY);
+    return joined;
+}
+
+unsigned gp_nodes_flags(const gp_node nodes[GP_ENDS])
+{
+    const gp_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
+    /* Two ports of one host may well be cabled together; only one port to itself is loopback. */
+    const bool same_port =
+        near->guid == peer->guid && near->port == peer->port &&
+        (near->guid || strcmp(gp_node_text(near).text, gp_node_text(peer).text) == 0);
+    return (same_port ? GP_RUN_LOOPBACK : 0U) |
+           (near->is_software || peer->is_software ? GP_RUN_SOFTWARE_ROCE : 0U);
+}

@@ -1,0 +1,26 @@
+/* Which runs to make. */
+#ifndef GP_VERBS_SCHEDULE_H
+#define GP_VERBS_SCHEDULE_H
+
+#include "calibrate/verbs/job.h"
+
+enum { GP_MOST_JOBS = 96, GP_MOST_LATENCY_SAMPLES = 10000000 };
+
+typedef struct gp_schedule {
+    gp_verbs_job jobs[GP_MOST_JOBS];
+    size_t count;
+} gp_schedule;
+
+/* Whether the user asked for a value, as against its having been read from hardware. */
+static inline bool gp_is_asked(const gp_settings *asked, gp_setting setting)
+{
+    return asked->origin[setting] >= GP_FROM_FILE;
+}
+
+/* The standard runs with the `asked` settings in place of their own, less those that then repeat
+ * or make no sense. A benchmark with a size is one run. Null `nodes` stands for adapters without
+ * limits, so that a request can be checked before there is a peer. */
+gp_status gp_schedule_make(const gp_settings *asked, const gp_node nodes[GP_ENDS], bool quick,
+                           gp_schedule *schedule, gp_error *error);
+
+#endif

@@ -1,0 +1,40 @@
+/* Making the TCP connection: calling a listener, and letting one client in. */
+#ifndef GP_VERBS_SOCKETS_H
+#define GP_VERBS_SOCKETS_H
+
+#include <netdb.h>
+#include <sys/socket.h>
+
+#include "calibrate/verbs/channel.h"
+
+gp_status gp_call(const char *host, unsigned port, gp_patience patience, gp_channel *channel,
+                  gp_error *error);
+
+typedef struct gp_door {
+    int socket;
+    unsigned port;
+    struct addrinfo *allowed; /* NULL lets anyone in */
+} gp_door;
+
+/* A null `address` binds them all, a null `allowed` admits any host, and port 0 is a free one. */
+gp_status gp_door_open(gp_door *door, const char *address, unsigned port, const char *allowed,
+                       gp_error *error);
+void gp_door_close(gp_door *door);
+
+/* Waits until `deadline_s` for one caller. If it is turned away, `channel` stays closed, with a
+ * negative socket, and `refusal` says why. */
+gp_status gp_door_answer(const gp_door *door, double deadline_s, gp_patience patience,
+                         gp_channel *channel, gp_text *refusal, gp_error *error);
+
+/* The shortest that TCP has seen, or 0. */
+double gp_channel_round_trip_s(const gp_channel *channel);
+
+/* One end's address, with port 0. An IPv4 address in IPv6 form is given as IPv4. */
+struct sockaddr_storage gp_channel_address(const gp_channel *channel, int end);
+void gp_address_set_port(struct sockaddr_storage *address, unsigned port);
+gp_text gp_address_text(const struct sockaddr_storage *address);
+
+/* The RoCE v2 GID that stands for an IP address. */
+void gp_address_gid(const struct sockaddr_storage *address, uint8_t gid[GP_GID_BYTES]);
+
+#endif

@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# What the live tests share, beside the checks of the command-line tests.
+# shellcheck source=tests/cli/checks.sh
+. "$ROOT/tests/cli/checks.sh"
+# shellcheck source=tests/lab/guests.sh
+. "$ROOT/tests/lab/guests.sh"
+
+SERVER=192.0.2.1
+# Far below what emulation carries, so that the shaper alone sets the result.
+export SLOW_WIRE='rate 2mbit delay 50ms'
+export AS_USER='setpriv --reuid 65534 --regid 65534 --clear-groups'
+# A busy machine stalls the guests, which must not look like a lost packet or a dead peer.
+PATIENT='--timeout 120s'
+
+# Undoes whatever an earlier test, perhaps a failed one, left behind.
+reset_lab() {
+    local job pid
+    for job in "$LAB"/test_*/*.job; do
+        job=${job%.job}
+        [[ -e $job.status || ! -s $job.pid ]] && continue
+        pid=$(<"$job.pid")
+        on "$(<"$job.guest")" "kill -KILL $pid; true"
+        await "$job"
+    done
+    on_both 'tc qdisc del dev eth0 root 2>/dev/null; [[ ! -e /sys/class/infiniband/rxe1 ]] || rdma link del rxe1'
+}
+
+says() {
+    grep -qs -- "$2" "$1"
+}
+
+# listen [OPTION...]: starts the job "listener" on guest 1.
+listen() {
+    start 1 listener "exec goodput measure --listen $PATIENT $*"
+    wait_until has_begun listener 'listening on'
+}
+
+# has_begun JOB PATTERN: it has printed that, or has ended.
+has_begun() {
+    says "$1.err" "$2" || is_there "$(<"$1.guest")" "$1.status"
+}
+
+# call [OPTION...]: starts the job "client" on guest 2.
+call() {
+    start 2 client "exec goodput measure $SERVER $PATIENT --ack-timeout 23 $*"
+}
+
+# measure [OPTION...]: a whole session, whose JSON is left in ./out for `holds`.
+measure() {
+    listen
+    call --json "$@"
+    ends client 0
+    ends listener 0
+    cp client.out out
+}
+
+# is_near LABEL VALUE REFERENCE SHARE: prints the figures, whether or not they agree.
+is_near() {
+    awk -v label="$1" -v value="$2" -v reference="$3" -v share="$4" 'BEGIN {
+        error = reference > 0 ? value / reference - 1 : 1
+        printf "%-44s %10.4g against %10.4g  %+.1f%%\n", label, value, reference, 100 * error
+        exit (error > share || error < -share)
+    }'
+}
+
+# steadily FUNCTION ARGUMENT...: a comparison of timings gets three tries, as another process can
+# stall a guest in any one. A fault in goodput fails all three.
+steadily() {
+    local try
+    for try in 1 2 3; do
+        ("$@") &
+        wait $! && return
+        echo "try $try failed"
+        reset_lab
+    done
+    return 1
+}

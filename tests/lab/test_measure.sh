@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+
+test_the_whole_plan_runs_and_reads_back() {
+    measure --duration 10ms --repeats 2 --cable 7m --output run.csv
+    holds '.complete and (.measurements | length) >= 55'
+    holds '[.measurements[].benchmark] | unique | length == 8'
+    holds '[.measurements[].mtu] | unique | length == 5'
+    holds 'all(.measurements[]; (.goodput_bps // .latency_s) > 0 and .cable == "7m" and
+               .flags == ["software-roce"] and .["peer-hca-reads"] == "128")'
+    has listener.out "Served $(jq '.measurements | length' out) runs"
+    run 0 import run.csv --json
+    jq -e --slurpfile live client.out '.measurements == $live[0].measurements' out >/dev/null ||
+        fail "the CSV does not read back as what was measured"
+    lacks err 'nearly'
+}
+
+test_rdma_cm_records_the_path() {
+    measure --rdma-cm --size 3000 --qps 2 --iterations 16 --repeats 1 --quick --traffic-class 106
+    holds '[.measurements[].benchmark] | unique == ["ib_read_bw", "ib_send_bw", "ib_write_bw"]'
+    holds 'all(.measurements[]; .qps == "2" and .labels["path-record-mtu"] == "4096")'
+
+    # The smaller of the two ports' MTUs is used.
+    on 1 'ip link set eth0 mtu 1500'
+    listen
+    call --json --rdma-cm --benchmark ib_send_lat --size 3000 --iterations 4
+    await client
+    on 1 'ip link set eth0 mtu 4200'
+    ends client 0
+    cp client.out out
+    holds '.measurements[0].mtu == "1KiB"'
+}
+
+test_loopback_is_flagged() {
+    listen
+    on 1 "goodput measure $SERVER --benchmark ib_read_bw --size 1000 --iterations 4"
+    ends listener 0
+    has step.out 'loopback software-roce'
+}
+
+# on_wire VERB SIZE MTU: a warm-up of 3 messages, and one timed batch of 3.
+on_wire() {
+    local offset
+    offset=$(stat -c %s "$LAB/wire.pcap")
+    measure --benchmark "ib_$1_bw" --size "$2" --mtu "$3" --iterations 3 --repeats 1
+    "$CHECK_WIRE" "$LAB/wire.pcap" "$offset" "$1" "$2" "$3" 6
+    ! "$CHECK_WIRE" "$LAB/wire.pcap" "$offset" "$1" $(($2 + 4)) "$3" 6 >/dev/null ||
+        fail "the check passes a wrong size"
+}
+
+test_packets_are_those_of_the_model() {
+    local verb
+    for verb in write read send; do
+        on_wire "$verb" 10001 1024 # first, middle, and a last that is padded
+        on_wire "$verb" 4096 4096  # exactly one
+    done
+    on_wire read 512 256 # two, with no middle
+    on_wire write 1 2048
+}
