@@ -1,9 +1,12 @@
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "model/files.h"
+#include "model/json.h"
 #include "model/scenario.h"
 
 static bool has_inventory(const gp_import *import)
@@ -16,7 +19,7 @@ static bool has_inventory(const gp_import *import)
 
 static json_t *text_or_null(const char *text)
 {
-    return text && *text ? gp_users_text_json(text) : json_null();
+    return text && *text ? gp_json_text(text) : json_null();
 }
 
 static json_t *device_json(const gp_device *device)
@@ -34,19 +37,19 @@ static json_t *finding_json(const gp_finding *finding)
 {
     return json_pack("{s:s, s:s, s:o, s:o}", "setting", gp_setting_name(finding->setting).text,
                      "value", finding->actual, "capable", text_or_null(finding->capable), "text",
-                     gp_users_text_json(finding->text.text));
+                     gp_json_text(finding->text.text));
 }
 
 static json_t *summary_json(const gp_import *import)
 {
     json_t *devices = json_array(), *findings = json_array(), *warnings = json_array();
     for (size_t i = 0; i < import->device_count; i++)
-        json_array_append_new(devices, device_json(&import->devices[i]));
+        devices = gp_json_append(devices, device_json(&import->devices[i]));
     for (size_t i = 0; i < import->finding_count; i++)
-        json_array_append_new(findings, finding_json(&import->findings[i]));
+        findings = gp_json_append(findings, finding_json(&import->findings[i]));
     for (size_t i = 0; i < import->warnings.count; i++)
-        json_array_append_new(warnings, gp_users_text_json(import->warnings.text[i]));
-    return json_pack("{s:o, s:o, s:o, s:o}", "settings", gp_given_settings_json(&import->inventory),
+        warnings = gp_json_append(warnings, gp_json_text(import->warnings.text[i]));
+    return json_pack("{s:o, s:o, s:o, s:o}", "settings", gp_json_given(&import->inventory),
                      "devices", devices, "findings", findings, "warnings", warnings);
 }
 
@@ -84,16 +87,37 @@ static gp_status save_scenario(const char *path, const gp_settings *settings, gp
     return gp_output_commit(&file, error);
 }
 
+static bool is_ini(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".ini") == 0;
+}
+
+static gp_status spare_inputs(const cli_call *call, const char *output, gp_error *error)
+{
+    struct stat target, input;
+    for (size_t i = 0; output && i < call->operand_count; i++)
+        if (stat(output, &target) == 0 && S_ISREG(target.st_mode) &&
+            stat(call->operands[i], &input) == 0 && target.st_dev == input.st_dev &&
+            target.st_ino == input.st_ino)
+            return GP_REFUSE(
+                error, "%s is also an input, which would be lost; write to another file", output);
+    return GP_OK;
+}
+
 static gp_status write_results(const cli_call *call, const gp_import *import, gp_error *error)
 {
     const char *output = cli_value(call, "output"), *scenario = cli_value(call, "scenario-output");
+    output = output && strcmp(output, "-") == 0 ? NULL : output;
     const gp_measurements *table = &import->measurements;
     const gp_settings settings = cli_inputs_settings(call, import);
     if (scenario && !has_inventory(import))
         cli_print_warning("no inventory gave a setting for %s", scenario);
     if (scenario)
         GP_TRY(save_scenario(scenario, &settings, error));
-    if (output && table->row_count)
+    if (output && table->row_count && is_ini(output))
+        cli_print_warning("%s is a scenario, which holds no results; they need a .csv", output);
+    if (output && table->row_count && !is_ini(output))
         GP_TRY(gp_measurements_save_csv(output, table, error));
     else if (output)
         GP_TRY(save_scenario(output, &settings, error));
@@ -111,6 +135,8 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     static const char *const STANDARD_INPUT[] = {"-"};
     const bool has_files = call->operand_count > 0;
+    GP_TRY(spare_inputs(call, cli_value(call, "output"), error));
+    GP_TRY(spare_inputs(call, cli_value(call, "scenario-output"), error));
     if (!has_files && isatty(STDIN_FILENO))
         fputs("Paste the text, then press Ctrl-D.\n", stderr);
     gp_import import;

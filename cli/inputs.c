@@ -1,9 +1,11 @@
 #include "cli/inputs.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "cli/output.h"
 #include "model/benchmark.h"
+#include "model/names.h"
 
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
                             gp_import *inputs, gp_error *error)
@@ -15,21 +17,38 @@ gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size
     return GP_OK;
 }
 
-static gp_status require_benchmarks(const gp_measurements *table, gp_error *error)
+static gp_status check_benchmark(const gp_run *run, const gp_measurement *row, gp_error *error)
 {
-    for (const gp_measurement *row = table->rows; row != table->rows + table->row_count; row++) {
-        const gp_run *run = &table->runs[row->run];
-        if (gp_settings_has(&run->settings, GP_SET_BENCHMARK))
-            continue;
-        const char *example = strstr(gp_run_label(run, "tool"), "pingpong") ? "ibv_rc_pingpong"
-                              : row->metric == GP_LATENCY                   ? "ib_write_lat"
-                                                                            : "ib_write_bw";
+    const char *name = gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+    const char *tool = gp_run_label(run, "tool"); /* only where the text named no benchmark */
+    const bool is_time = row->metric == GP_LATENCY;
+    const char *example = strcmp(tool, "ibv_pingpong") == 0 ? "ibv_rc_pingpong"
+                          : strcmp(tool, "imb") == 0        ? "imb_pingpong"
+                          : strcmp(tool, "osu") == 0        ? (is_time ? "osu_latency" : "osu_bw")
+                          : strcmp(tool, "qperf") == 0 ? (is_time ? "qperf:rc_lat" : "qperf:rc_bw")
+                                                       : (is_time ? "ib_write_lat" : "ib_write_bw");
+    if (!*name)
         return GP_REFUSE(error,
                          "%s:%zu: the text does not say which benchmark gave this result; name it "
                          "with --benchmark, as in --benchmark %s",
                          run->file, row->line, example);
-    }
+    const gp_benchmark *benchmark;
+    if (*tool && gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
+        is_time != (benchmark->metric == GP_LATENCY))
+        return GP_REFUSE(error, "%s:%zu: %s prints no %s, as this is; name a benchmark such as %s",
+                         run->file, row->line, name, is_time ? "latency" : "bandwidth", example);
     return GP_OK;
+}
+
+/* perftest prints a small bandwidth to two places, as 0.18 Gb/s, and its message rate to six. */
+static void restore_figures(const gp_run *run, gp_measurement *row)
+{
+    const double half_a_place_bps = 0.0051e9, rate_hz = row->also[GP_MESSAGE_RATE];
+    const double finer_bps = rate_hz * row->size_bytes * 8;
+    if (row->metric == GP_GOODPUT && row->value < 5e9 && rate_hz >= 1e5 &&
+        fabs(finer_bps - row->value) <= fmin(half_a_place_bps, row->value / 2) &&
+        strncmp(gp_settings_name(&run->settings, GP_SET_BENCHMARK), "ib_", 3) == 0)
+        row->value = finer_bps;
 }
 
 /* Respells a modelled benchmark's name as the model does. */
@@ -39,7 +58,12 @@ static bool is_modelled(gp_run *run, void *warnings)
     const char *name = gp_settings_name(settings, GP_SET_BENCHMARK);
     const gp_benchmark *benchmark;
     if (gp_benchmark_find(name, &benchmark, NULL) != GP_OK) {
-        gp_warn(warnings, "%s: %s is not modelled, so its results are skipped", run->file, name);
+        gp_nearest nearest = gp_nearest_start(name);
+        for (benchmark = gp_benchmarks; benchmark->name; benchmark++)
+            gp_nearest_offer(&nearest, benchmark->name);
+        const bool is_slip = gp_nearest_is_slip(&nearest) && !strchr(name, ':');
+        gp_warn(warnings, "%s: %s is not modelled, so its results are skipped%s%s", run->file, name,
+                is_slip ? "; the nearest name is " : "", is_slip ? nearest.name : "");
         return false;
     }
     if (*gp_run_label(run, "unmodelled")) {
@@ -67,7 +91,10 @@ static gp_status keep_usable(const cli_call *call, gp_import *inputs, gp_error *
     if (gp_settings_has(&call->settings, GP_SET_BENCHMARK))
         GP_TRY(gp_benchmark_find(gp_settings_name(&call->settings, GP_SET_BENCHMARK), &benchmark,
                                  error));
-    GP_TRY(require_benchmarks(table, error));
+    for (gp_measurement *row = table->rows; row != table->rows + table->row_count; row++) {
+        GP_TRY(check_benchmark(&table->runs[row->run], row, error));
+        restore_figures(&table->runs[row->run], row);
+    }
     GP_TRY(gp_measurements_keep_runs(table, is_modelled, &inputs->warnings, error));
     if (!table->row_count)
         return GP_REFUSE(error, "no result is from a benchmark that is modelled; 'goodput list "

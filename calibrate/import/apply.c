@@ -1,7 +1,10 @@
 /* Laying inventories, a scenario and flags over imported runs. */
 #include "calibrate/import/import.h"
 
+#include <strings.h>
+
 #include "model/benchmark.h"
+#include "model/link.h"
 
 /* A port's MTU is only a ceiling for a benchmark that asks for a smaller one of its own. */
 static void keep_benchmarks_mtu(gp_settings *settings)
@@ -15,6 +18,23 @@ static void keep_benchmarks_mtu(gp_settings *settings)
     if (gp_settings_has(&defaults, GP_SET_MTU) &&
         defaults.number[GP_SET_MTU] < settings->number[GP_SET_MTU])
         gp_settings_unset(settings, GP_SET_MTU);
+}
+
+/* A run over RoCE was not made on an InfiniBand port, nor the other way round. */
+static void drop_other_port(const gp_run *run, gp_settings *laid, gp_warnings *warnings)
+{
+    const char *layer = gp_run_label(run, "link-layer");
+    const bool is_ethernet = gp_link_decode(laid->number[GP_SET_LINK]).speed == GP_ETHERNET;
+    if (!*layer || !gp_settings_has(laid, GP_SET_LINK) ||
+        is_ethernet == (strcasecmp(layer, "Ethernet") == 0))
+        return;
+    const bool is_dropped = laid->origin[GP_SET_LINK] == GP_FROM_INVENTORY;
+    gp_warn(warnings, "%s: a run says that it was over %.20s, but the link is given as %s%s",
+            run->file, layer, gp_settings_text(laid, GP_SET_LINK).text,
+            is_dropped ? "; that port's link is not used for it" : "");
+    for (gp_setting setting = 0; is_dropped && setting < GP_SET_HCA; setting++)
+        if (laid->origin[setting] == GP_FROM_INVENTORY)
+            gp_settings_unset(laid, setting);
 }
 
 static void warn_of_overrides(const gp_settings *own, const gp_settings *laid,
@@ -55,6 +75,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         if (some_are_unnamed && gp_settings_has(own, GP_SET_BENCHMARK))
             gp_settings_unset(&laid, GP_SET_BENCHMARK);
         gp_settings_merge(&laid, own);
+        drop_other_port(&table->runs[i], &laid, &import->warnings);
         keep_benchmarks_mtu(&laid);
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;

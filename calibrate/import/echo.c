@@ -146,6 +146,10 @@ bool gp_echo_parse(const char *text, gp_echo *echo)
         const size_t length = strcspn(text, " ");
         command = length > 0 && strchr("#%+:>", text[length - 1]) ? next_word(text) : text;
     }
+    gp_word remote;
+    if (gp_scan(command, "ssh %w %w", &remote, NULL) && *remote.text != '-' &&
+        !isdigit((unsigned char)*remote.text))
+        host = host_at(strchr(remote.text, '@') ? strchr(remote.text, '@') + 1 : remote.text);
     const bool launched = is_launcher(command);
     if (!has_prompt && !launched && !tool_named(program_name(command)))
         return false;

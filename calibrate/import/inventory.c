@@ -8,30 +8,64 @@
 
 enum { MAX_LISTED_KINDS = 6 };
 
-static bool same_facts(const gp_listing *a, const gp_listing *b, bool but_numa_node)
+/* The NUMA node is not modelled, so devices that differ only in it are alike. */
+static bool same_facts(const gp_listing *a, const gp_listing *b)
 {
     for (gp_fact fact = 0; fact < GP_FACTS; fact++)
         if ((a->has[fact] != b->has[fact] || a->facts[fact] != b->facts[fact]) &&
-            !(but_numa_node && fact == GP_FACT_NUMA_NODE))
+            fact != GP_FACT_NUMA_NODE)
             return false;
     return a->device.tool == b->device.tool && a->device.rate_gbps == b->device.rate_gbps &&
            a->device.link_layer == b->device.link_layer &&
            strcmp(a->device.hca, b->device.hca) == 0;
 }
 
-static bool is_repeat(const gp_listing *a, const gp_listing *b)
+static bool agree_if_given(const char *a, const char *b)
 {
-    return strcmp(a->device.name, b->device.name) == 0 && a->device.port == b->device.port &&
-           a->device.state == b->device.state && a->end == b->end &&
-           strcmp(a->host.text, b->host.text) == 0 && strcmp(a->guid.text, b->guid.text) == 0 &&
-           same_facts(a, b, false);
+    return !a || !b || !*a || !*b || strcmp(a, b) == 0;
+}
+
+/* Whether two listings could be of one device, as from ibv_devinfo with and without -v. */
+static bool is_same_device(const gp_listing *a, const gp_listing *b)
+{
+    const gp_device *one = &a->device, *other = &b->device;
+    if (one->tool != other->tool || strcmp(one->name, other->name) != 0 ||
+        one->port != other->port || one->state != other->state || a->end != b->end ||
+        strcmp(a->host.text, b->host.text) != 0)
+        return false;
+    for (gp_fact fact = 0; fact < GP_FACTS; fact++)
+        if (a->has[fact] && b->has[fact] && a->facts[fact] != b->facts[fact])
+            return false;
+    return agree_if_given(a->guid.text, b->guid.text) && agree_if_given(one->hca, other->hca) &&
+           agree_if_given(one->link_layer, other->link_layer) &&
+           (one->rate_gbps == 0 || other->rate_gbps == 0 || one->rate_gbps == other->rate_gbps);
+}
+
+static void complete(gp_listing *listing, const gp_listing *more)
+{
+    gp_device *device = &listing->device;
+    for (gp_fact fact = 0; fact < GP_FACTS; fact++)
+        if (more->has[fact])
+            gp_listing_set(listing, fact, more->facts[fact]);
+    if (!*device->hca)
+        memcpy(device->hca, more->device.hca, sizeof device->hca);
+    if (!device->link_layer)
+        device->link_layer = more->device.link_layer;
+    if (device->rate_gbps == 0)
+        device->rate_gbps = more->device.rate_gbps;
+    if (!listing->capable.lanes)
+        listing->capable = more->capable;
+    listing->is_downgraded |= more->is_downgraded;
 }
 
 gp_status gp_inventory_add(gp_inventory *inventory, const gp_listing *listing, gp_error *error)
 {
-    for (size_t i = 0; i < inventory->count; i++)
-        if (is_repeat(&inventory->listings[i], listing))
+    for (size_t i = inventory->count; i-- > 0;) {
+        if (is_same_device(&inventory->listings[i], listing)) {
+            complete(&inventory->listings[i], listing);
             return GP_OK;
+        }
+    }
     if (inventory->count == GP_MAX_DEVICES)
         return GP_REFUSE(error,
                          "more than %d ports and devices; give the inventory of one or two nodes",
@@ -97,7 +131,7 @@ static void offer_choice(const gp_inventory *inventory, const char *tool, int en
     GP_EACH_LISTING(listing, inventory)
     {
         size_t kind = 0;
-        while (kind < count && !same_facts(kinds[kind], listing, true))
+        while (kind < count && !same_facts(kinds[kind], listing))
             kind++;
         if (is_meant(listing, tool, end) && kind == count && count < MAX_LISTED_KINDS)
             kinds[count++] = listing;
@@ -105,7 +139,7 @@ static void offer_choice(const gp_inventory *inventory, const char *tool, int en
     for (size_t kind = 0; kind < count; kind++) {
         gp_text names = {""};
         GP_EACH_LISTING(listing, inventory)
-        if (is_meant(listing, tool, end) && same_facts(kinds[kind], listing, true))
+        if (is_meant(listing, tool, end) && same_facts(kinds[kind], listing))
             names = gp_text_of("%s%s%s", names.text, *names.text ? " " : "",
                                gp_listing_name(listing, true).text);
         gp_warn(warnings, "  %.240s (%s)", *names.text ? names.text : "unnamed",
@@ -128,7 +162,7 @@ static const gp_listing *agree(const gp_inventory *inventory, const char *tool, 
             first = listing;
             *shared = own;
         }
-        differ |= !same_facts(first, listing, true);
+        differ |= !same_facts(first, listing);
         for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
             if (!gp_settings_same(shared, setting, &own, setting))
                 gp_settings_unset(shared, setting);

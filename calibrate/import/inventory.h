@@ -86,7 +86,7 @@ const char *gp_link_layer_named(const char *text);
 /* Soft-RoCE and Soft-iWARP, by their usual names. */
 bool gp_is_software_device(const char *name);
 
-/* A listing that repeats an earlier one is dropped. */
+/* A listing that repeats an earlier one, or adds to it, is merged into it. */
 gp_status gp_inventory_add(gp_inventory *inventory, const gp_listing *listing, gp_error *error);
 
 /* Marks each listing's end, and whether it could be meant by `device`, which may be NULL. */

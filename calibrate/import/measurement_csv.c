@@ -225,6 +225,15 @@ static gp_status take_row(sheet *state, gp_error *error)
         gp_reading_warn(state->reading, line->number, "the row %s, and is left out", fault);
         return GP_OK;
     }
+    const int measured = state->column_of[MEASURED];
+    const char *result = gp_table_cell(state->table, measured),
+               *next = gp_table_cell(state->table, measured + 1);
+    if (gp_table_row_width(state->table) > gp_table_width(state->table) &&
+        !result[strspn(result, "0123456789")] && isdigit((unsigned char)*next))
+        return GP_REFUSE(error,
+                         "the row has a cell too many, and '%.20s,%.20s' looks like one number; "
+                         "write it with a point",
+                         result, next);
     gp_measurement row = {.line = line->number};
     for (role kind = MEASURED; kind <= SIZE; kind++) {
         gp_text text;

@@ -53,6 +53,10 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
 
 static const char *skip_time_stamp(const char *text)
 {
+    const char *after =
+        gp_scan(text, "%w %w %n %n:%n:%n 20%n ", NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    if (after) /* as ctime and iperf3 write it */
+        return after;
     const char *start = text + (*text == '[');
     const char *date = gp_scan(start, "%n-%n-%n ", NULL, NULL, NULL);
     const char *rest = gp_scan(date ? date + (*date == 'T') : start, "%n:%n:%n", NULL, NULL, NULL);
@@ -169,6 +173,11 @@ static gp_status take_line(dispatch *state)
         return gp_measurement_csv_read(reading, ends_table, reading->error);
     }
     const bool is_same_host = strcmp(host.text, reading->host.text) == 0;
+    if (state->open && !is_same_host && *host.text && isdigit((unsigned char)*text))
+        gp_warn(&reading->import->warnings,
+                "%s: the lines of several hosts are interleaved, so some are left out; sort them "
+                "by host, as with 'sort -s -t: -k1,1'",
+                gp_lines_name(reading->lines));
     if (!state->open || !is_same_host || !state->open->take(state->state, reading, text)) {
         const gp_reader *reader = reader_opened_by(text);
         if (reader)

@@ -52,9 +52,19 @@ static void emit(gp_rows *rows, gp_reading *reading, const gp_numbers *row)
     rows->is_interrupted = false;
 }
 
-static void warn_of_cut(gp_reading *reading, size_t line)
+/* Whether it has fewer numbers, or fewer places in its last, than a whole row would. */
+static bool looks_cut(const gp_rows *rows, const gp_reading *reading, const gp_numbers *row)
 {
-    gp_reading_warn(reading, line, "the row is cut off, so it is left out; whole rows are kept");
+    const size_t last = row->count - 1, places = row->decimals[last];
+    if (row->has_tail)
+        return false;
+    if (rows->count && row->count != rows->last.count)
+        return row->count < rows->last.count;
+    if (rows->count)
+        return places < rows->last.decimals[last] &&
+               (last != rows->result_column || places < USUAL_DECIMALS);
+    const bool may_go_on = !reading->line || reading->line->is_unfinished;
+    return last == rows->result_column && places < (may_go_on ? USUAL_DECIMALS : 1);
 }
 
 void gp_rows_flush(gp_rows *rows, gp_reading *reading, bool has_closing_line)
@@ -63,25 +73,12 @@ void gp_rows_flush(gp_rows *rows, gp_reading *reading, bool has_closing_line)
     rows->pending.count = 0;
     if (!row.count)
         return;
-    const bool is_whole = has_result(rows, &row) &&
-                          row.decimals[rows->result_column] >= USUAL_DECIMALS &&
-                          (has_closing_line || !rows->count || row.count == rows->last.count);
-    if (is_whole)
+    if (has_result(rows, &row) && starts_row(rows, &row) &&
+        (has_closing_line || !looks_cut(rows, reading, &row)))
         emit(rows, reading, &row);
     else if (!rows->is_interrupted || row.count > 1 || !reading->line)
-        warn_of_cut(reading, row.line);
-}
-
-/* Without a line end, the last number is whole only if it has all its places. */
-static bool is_cut(const gp_rows *rows, const gp_reading *reading, const gp_numbers *row)
-{
-    const size_t last = row->count - 1;
-    if (!reading->line->is_unfinished || row->has_tail)
-        return false;
-    if (rows->count && rows->last.count == row->count)
-        return row->decimals[last] < rows->last.decimals[last] &&
-               (last != rows->result_column || row->decimals[last] < USUAL_DECIMALS);
-    return last == rows->result_column && row->decimals[last] < USUAL_DECIMALS;
+        gp_reading_warn(reading, row.line,
+                        "the row is cut off, so it is left out; whole rows are kept");
 }
 
 bool gp_rows_take(gp_rows *rows, gp_reading *reading, const char *text)
@@ -97,19 +94,15 @@ bool gp_rows_take(gp_rows *rows, gp_reading *reading, const char *text)
         row->count += line.count;
     } else if (!rows->has_ended && line.count && starts_row(rows, &line) &&
                (!line.has_tail || has_result(rows, &line))) {
-        gp_rows_flush(rows, reading, true);
+        gp_rows_flush(rows, reading, line.count > 1);
         *row = line;
     } else {
         gp_rows_flush(rows, reading, false);
         rows->is_interrupted = true;
         return false;
     }
-    if (row->count < rows->columns || rows->has_ended)
-        return true;
-    if (is_cut(rows, reading, row))
-        warn_of_cut(reading, row->line);
-    else if (has_result(rows, row) && starts_row(rows, row))
-        emit(rows, reading, row);
-    row->count = 0;
+    /* A doubtful row waits: one that is followed by another was not cut off. */
+    if (row->count >= rows->columns && !looks_cut(rows, reading, row))
+        gp_rows_flush(rows, reading, true);
     return true;
 }

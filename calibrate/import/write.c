@@ -1,13 +1,12 @@
 #include "calibrate/import/write.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/import/table.h"
 #include "model/csv.h"
 #include "model/files.h"
+#include "model/json.h"
 #include "model/names.h"
 
 enum { MAX_LABELS = GP_MAX_COLUMNS - GP_SETTING_COUNT - 4 };
@@ -143,61 +142,29 @@ gp_status gp_measurements_save_csv(const char *path, const gp_measurements *tabl
     return status;
 }
 
-json_t *gp_users_text_json(const char *text)
+static json_t *with(json_t *object, const char *key, json_t *value)
 {
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
-    if (!ascii)
-        return string;
-    for (char *letter = ascii; *letter; letter++)
-        if (!isascii(*letter))
-            *letter = '?';
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
-static json_t *unless_failed(json_t *value, int failed)
-{
-    if (!failed)
-        return value;
-    json_decref(value);
-    return NULL;
-}
-
-json_t *gp_given_settings_json(const gp_settings *settings)
-{
-    json_t *object = json_object();
-    int failed = 0;
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_given(settings, setting))
-            failed |=
-                json_object_set_new(object, gp_setting_name(setting).text,
-                                    gp_users_text_json(gp_settings_text(settings, setting).text));
-    return unless_failed(object, failed);
+    return gp_json_merge(object, json_pack("{s:o}", key, value));
 }
 
 static json_t *flags_json(unsigned flags)
 {
     json_t *array = json_array();
-    int failed = 0;
     for (size_t i = 0; i < GP_RUN_FLAGS; i++)
         if (flags & 1U << i)
-            failed |= json_array_append_new(array, json_string(gp_run_flag_name(i)));
-    return unless_failed(array, failed);
+            array = gp_json_append(array, json_string(gp_run_flag_name(i)));
+    return array;
 }
 
 static json_t *labels_json(const gp_run *run)
 {
     json_t *object = json_object();
-    int failed = 0;
     for (size_t i = 0; i < run->label_count; i++) {
-        json_t *name = gp_users_text_json(run->labels[i].name);
-        failed |= json_object_set_new(object, json_string_value(name),
-                                      gp_users_text_json(run->labels[i].text));
+        json_t *name = gp_json_text(run->labels[i].name);
+        object = with(object, json_string_value(name), gp_json_text(run->labels[i].text));
         json_decref(name);
     }
-    return unless_failed(object, failed);
+    return object;
 }
 
 json_t *gp_measurement_json(const gp_measurements *table, const gp_measurement *row)
@@ -207,26 +174,22 @@ json_t *gp_measurement_json(const gp_measurements *table, const gp_measurement *
     json_t *object = json_pack("{s:s, s:o, s:f}", "benchmark", "", "size",
                                has_size ? json_integer((json_int_t)row->size_bytes) : json_null(),
                                gp_metric_key(row->metric), row->value);
-    int failed = 0;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         if (row->also[metric] > 0)
-            failed |=
-                json_object_set_new(object, gp_metric_key(metric), json_real(row->also[metric]));
+            object = with(object, gp_metric_key(metric), json_real(row->also[metric]));
     if (row->spread > 0)
-        failed |= json_object_set_new(object, "spread", json_real(row->spread));
-    json_t *settings = gp_given_settings_json(&run->settings);
+        object = with(object, "spread", json_real(row->spread));
+    json_t *settings = gp_json_given(&run->settings);
     json_object_del(settings, "size");
-    failed |= json_object_update_new(object, settings);
-    failed |= json_object_set_new(object, "flags", flags_json(run->flags));
-    failed |= json_object_set_new(object, "labels", labels_json(run));
-    return unless_failed(object, failed);
+    return gp_json_merge(
+        gp_json_merge(object, settings),
+        json_pack("{s:o, s:o}", "flags", flags_json(run->flags), "labels", labels_json(run)));
 }
 
 json_t *gp_measurements_json(const gp_measurements *table)
 {
     json_t *array = json_array();
-    int failed = 0;
-    for (size_t i = 0; i < table->row_count; i++)
-        failed |= json_array_append_new(array, gp_measurement_json(table, &table->rows[i]));
-    return unless_failed(array, failed);
+    for (size_t i = 0; array && i < table->row_count; i++)
+        array = gp_json_append(array, gp_measurement_json(table, &table->rows[i]));
+    return array;
 }

@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "model/json.h"
 #include "model/measurements.h"
 
 /* The measurement CSV, which reads back as the same table. The caller checks the stream. */
@@ -19,10 +20,7 @@ gp_status gp_measurements_save_csv(const char *path, const gp_measurements *tabl
 json_t *gp_measurement_json(const gp_measurements *table, const gp_measurement *row);
 json_t *gp_measurements_json(const gp_measurements *table);
 
-/* Name → text. */
-json_t *gp_given_settings_json(const gp_settings *settings);
-
-/* A string of users' text, which need not be valid UTF-8. */
-json_t *gp_users_text_json(const char *text);
+#define gp_users_text_json gp_json_text
+#define gp_given_settings_json gp_json_given
 
 #endif

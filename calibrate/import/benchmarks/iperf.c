@@ -28,6 +28,13 @@ typedef struct iperf {
 static const char *const BANNERS[] = {"Connecting to host ", "Client connecting to ",
                                       "Server listening on ", "Accepted connection from ", NULL};
 
+/* -T puts a title before each line. */
+static const char *untitled(const char *text)
+{
+    const char *rest = strchr(text, '[') ? gp_scan(text, "%w: [", NULL) : NULL;
+    return rest ? rest - 1 : text;
+}
+
 static bool scan_report(const char *text, report *read)
 {
     const char *rest = gp_scan(text, "[ %w] ", &read->id);
@@ -54,6 +61,7 @@ static bool is_banner(const char *text)
 static bool opens(const char *text)
 {
     report read;
+    text = untitled(text);
     return is_banner(text) || gp_scan(text, "[ ID] Interval") || scan_report(text, &read) ||
            gp_scan(text, "[ %w] local %w port", NULL, NULL);
 }
@@ -96,7 +104,8 @@ static void note_ends(iperf *state, const char *text)
 {
     gp_word near, far;
     if (gp_scan(text, "[ %w] local %w port %n connected %w %w", NULL, &near, NULL, NULL, &far) &&
-        !strpbrk(near.text, "xX*") && strcmp(near.text, far.text) == 0)
+        (gp_is_localhost(far.text) ||
+         (!strpbrk(near.text, "xX*") && strcmp(near.text, far.text) == 0)))
         state->draft.flags |= GP_RUN_LOOPBACK;
     if (is_banner(text) && gp_scan(text, "%w %w %w %w,", NULL, NULL, NULL, &far) &&
         gp_is_localhost(far.text))
@@ -108,8 +117,13 @@ static bool take(void *context, gp_reading *reading, const char *text)
     iperf *state = context;
     report read = {.line = reading->line->number};
     state->line = state->line ? state->line : read.line;
+    text = untitled(text);
     if (scan_report(text, &read))
         return take_report(state, read, text);
+    double bytes;
+    if (gp_scan(text, "Write buffer size: %n Byte", &bytes) ||
+        (gp_scan(text, "Starting Test:") && gp_scan_within(text, "%n byte blocks", &bytes)))
+        state->size_bytes = bytes;
     const bool starts_test = is_banner(text) || gp_scan(text, "[ %w] local", NULL);
     if (starts_test && state->count)
         return false;

@@ -164,7 +164,8 @@ static void close_device(void *context, gp_reading *reading)
     lspci *state = context;
     read_entry(state, reading);
     gp_listing *listing = &state->listing;
-    listing->device.tool = "lspci";
+    /* Registers without a heading add to a plain list of devices; they do not compete with it. */
+    listing->device.tool = *listing->device.name ? "lspci" : "lspci | grep";
     if (state->is_ignored || (listing->kind == GP_BRIDGE && !listing->has[GP_FACT_PCIE]))
         return;
     if (listing->kind == GP_RDMA_DEVICE && state->is_denied)

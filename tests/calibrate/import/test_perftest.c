@@ -1,0 +1,154 @@
+#include "tests/calibrate/import/pastes.h"
+
+#define GB_HEADINGS " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
+#define GB_ROW " 65536 5000 98.00 97.50 0.185966\n"
+#define GB_TABLE GB_HEADINGS GB_ROW
+
+TEST(import_perftest, reads_the_header_and_binary_megabytes)
+{
+    const gp_import *read = paste(fixture("perftest-sweep.txt"));
+    CHECK_EQUAL(read->measurements.row_count, 3);
+    CHECK_ROW(read, 0, 1024, 4000.25 * MIB_PER_S);
+    CHECK_ROW(read, 2, 8388608, 11500.75 * MIB_PER_S);
+    CHECK_NEAR(read->measurements.rows[0].also[GP_MESSAGE_RATE], 4096256, 1e-9);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BENCHMARK).text, "ib_write_bw");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_MTU).text, "2048");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_TX_DEPTH).text, "64");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_POST_LIST).text, "4");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_ITERATIONS).text, "5000"); /* 10000 over two QPs */
+    CHECK_TEXT(row_setting(read, 0, GP_SET_LINK).text, "");
+    CHECK_EQUAL(read->warnings.count, 0);
+}
+
+TEST(import_perftest, finds_the_result_in_every_layout)
+{
+    static const struct {
+        const char *text;
+        double bytes, value;
+    } LAYOUTS[] = {
+        {"#bytes #iterations BW peak[MB/sec] BW average[MB/sec]\n64 5000 9.00 8.00\n", 64,
+         8 * MIB_PER_S},
+        {"#bytes #iterations BW peak[MiB/sec] BW average[MiB/sec] MsgRate[Mpps] CPU_Util[%]\n"
+         "64 5000 0.00 8.00 0.131072 99.50\n",
+         64, 8 * MIB_PER_S},
+        {"#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps] BW Port1[Gb/sec] "
+         "MsgRate Port1[Mpps] BW Port2[Gb/sec] MsgRate Port2[Mpps]\n"
+         "1000 5000 0.00 8.00 1.000000 3.00 0.375000 5.00 0.625000\n",
+         1000, 8e9},
+        {"#bytes #sl #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n"
+         "1000 3 5000 9.00 8.00 1.000000\n",
+         1000, 8e9},
+        {"#bytes #iterations BW peak[MB/sec] BW average[MB/sec] Packets Loss\n64 5000 9.00 8.00 "
+         "0\n",
+         64, 8 * MIB_PER_S},
+        {"#bytes #iterations t_min[usec] t_max[usec] t_typical[usec]\n2 1000 1.00 9.00 1.50\n", 2,
+         1.5e-6},
+        {"#bytes #iterations t_avg[usec] tps average\n2 3000000 1.50 333333.33\n", 2, 1.5e-6},
+        {"| #bytes | #iterations | BW peak[Gb/sec] | BW average[Gb/sec] |\n|---|---|---|---|\n"
+         "| 64 | 5000 | 9.00 | **8.00** |\n",
+         64, 8e9},
+        {"#bytes #iterations BW peak[Gb/sec] BW\naverage[Gb/sec] MsgRate[Mpps]\n"
+         "1000 5000 9.00\n8.00 1.000000\n",
+         1000, 8e9},
+        {GB_HEADINGS "1000 5000 9,00 8,00 1,000000\n", 1000, 8e9},
+        {GB_ROW, 65536, 97.5e9},
+    };
+    for (size_t i = 0; i < GP_COUNT(LAYOUTS); i++) {
+        const gp_import *read = paste(LAYOUTS[i].text);
+        CHECK_EQUAL(read->measurements.row_count, 1);
+        CHECK_ROW(read, 0, LAYOUTS[i].bytes, LAYOUTS[i].value);
+        CHECK_TEXT(row_setting(read, 0, GP_SET_BENCHMARK).text, "");
+    }
+    CHECK_ROW(paste(fixture("perftest-latency.txt")), 0, 2, 1.95e-6);
+}
+
+TEST(import_perftest, trusts_the_message_rate_over_a_wrong_heading)
+{
+    const gp_import *read =
+        paste("#bytes #iterations BW peak[MB/sec] BW average[MB/sec] MsgRate[Mpps]\n" GB_ROW);
+    CHECK_ROW(read, 0, 65536, 97.5e9);
+    CHECK(warns(read, "--report_gbits"));
+    read = paste(GB_HEADINGS "2 1000 0.00 0.00 0.100000\n");
+    CHECK_ROW(read, 0, 2, 1e5);
+    CHECK(read->measurements.rows[0].metric == GP_MESSAGE_RATE);
+    CHECK_CONTAINS(
+        paste_refusal("#bytes #iterations t_min[cycles] t_max[cycles] t_typical[cycles]\n"
+                      "2 1000 3000.00 9000.00 3100.00\n"),
+        "cycles");
+}
+
+TEST(import_perftest, takes_settings_from_the_command_line)
+{
+    const gp_import *read = paste(
+        "me@a:~$ sudo ./ib_send_bw -Fbe -q4 --mtu=1024 \\\n -c UC b 2>&1 | tee -m 256\n" GB_TABLE);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BENCHMARK).text, "ib_send_bw");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_QPS).text, "4");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_MTU).text, "1024");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_TRANSPORT).text, "uc");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BIDIRECTIONAL).text, "yes");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_EVENTS).text, "yes");
+}
+
+TEST(import_perftest, names_no_benchmark_that_the_text_does_not)
+{
+    static const char *const TEXTS[] = {
+        "ib_read_bw is slower than this:\n" GB_TABLE,
+        "$ ib_write_lat b\n" GB_TABLE,
+        "$ ib_read_bw b\n$ cat old.log\n" GB_TABLE,
+        "ib_read_bw -a b\nib_send_bw -a b\n" GB_TABLE,
+        "RDMA_Read BW Test\n" GB_TABLE "and another:\n" GB_TABLE,
+    };
+    for (size_t i = 0; i < GP_COUNT(TEXTS); i++) {
+        const gp_import *read = paste(TEXTS[i]);
+        CHECK_TEXT(row_setting(read, read->measurements.row_count - 1, GP_SET_BENCHMARK).text, "");
+    }
+}
+
+TEST(import_perftest, flags_runs_that_say_nothing_of_the_network)
+{
+#define ENDS(near, far) "local address: LID " near "\nremote address: LID " far "\n"
+    static const struct {
+        const char *text;
+        unsigned flags;
+    } RUNS[] = {
+        {ENDS("0x05 QPN 1", "0x05 QPN 2") GB_TABLE, GP_RUN_LOOPBACK},
+        {ENDS("0000 QPN 1\nGID: 00:255:10:01", "0000 QPN 2\nGID: 00:255:10:01") GB_TABLE,
+         GP_RUN_LOOPBACK},
+        {ENDS("0x01 QPN 1\nGID: 00:255:10:01", "0x01 QPN 2\nGID: 00:255:10:02") GB_TABLE, 0},
+        {ENDS("0000 QPN 1\nGID: 00:255:xx:xx", "0000 QPN 2\nGID: 00:255:xx:xx") GB_TABLE, 0},
+        {"$ ib_write_bw localhost\n" ENDS("0x05 QPN 1", "0x06 QPN 2") GB_TABLE, 0},
+        {"$ ib_write_bw -d mlx5_0 localhost\n" GB_TABLE, GP_RUN_LOOPBACK},
+        {"Dual-port : OFF Device : rxe_eth0\n" GB_TABLE, GP_RUN_SOFTWARE_ROCE},
+        {"$ ib_write_bw --use_cuda=0 b\n" GB_TABLE, GP_RUN_GPU_MEMORY},
+        {"Send BW Test\nUse ROCm memory : OFF\n" GB_TABLE, 0},
+        {GB_TABLE " Completion with error at client\n", GP_RUN_ABORTED},
+        {GB_TABLE "^C[root@a ~]# \n", GP_RUN_ABORTED},
+        {GB_TABLE GB_ROW "^C\n", 0},
+        {GB_TABLE "--------\n^C\n", 0},
+    };
+    for (size_t i = 0; i < GP_COUNT(RUNS); i++)
+        CHECK_THAT(row_run(paste(RUNS[i].text), 0)->flags == RUNS[i].flags, "run %zu", i);
+}
+
+TEST(import_perftest, keeps_only_the_sum_of_both_directions)
+{
+    const gp_import *read = paste(GB_TABLE "------\n Local results:\n------\n" GB_HEADINGS
+                                           "65536 5000 49.00 48.75 0.092983\n------\n");
+    CHECK_EQUAL(read->measurements.row_count, 1);
+    read = paste("Send BW Multicast Test\n" GB_TABLE);
+    CHECK_TEXT(gp_run_label(row_run(read, 0), "unmodelled"), "multicast");
+}
+
+TEST(import_perftest, reads_json_old_and_new)
+{
+    const gp_import *read = paste(fixture("perftest-old.json"));
+    CHECK_ROW(read, 0, 65536, 180.25e9);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BENCHMARK).text, "ib_send_bw");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BIDIRECTIONAL).text, "yes");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_POST_LIST).text, "");
+    read = paste("{\"test_info\":{\"test\":\"RDMA_Read_Latency_Test\",\"Mtu\":1024},\"results\":"
+                 "{\"MsgSize\":2,\"t_typical\":2.5,\"t_avg\":2.75}}");
+    CHECK_ROW(read, 0, 2, 2.5e-6);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_MTU).text, "1024");
+    CHECK_CONTAINS(paste_refusal("MsgSize: 64,\nBW_average: 9.50,\n"), "names no unit");
+}

@@ -1,0 +1,94 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "calibrate/import/table.h"
+#include "model/csv.h"
+#include "tests/calibrate/import/pastes.h"
+
+TEST(import_tables, writes_back_what_it_read)
+{
+    const char *text = fixture("table.csv");
+    const gp_import *read = paste(text);
+    CHECK_TEXT(gp_run_label(row_run(read, 0), "note"), "=1+1, \"two\"");
+    CHECK(row_run(read, 0)->flags == (GP_RUN_LOOPBACK | GP_RUN_ABORTED));
+    char *written = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&written, &size);
+    CHECK(gp_measurements_write_csv(stream, &read->measurements, NULL) == GP_OK);
+    fclose(stream);
+    CHECK_TEXT(written, text);
+    free(written);
+}
+
+TEST(import_tables, keeps_formulas_as_text)
+{
+    static const char *const CELLS[][2] = {{"plain", "plain"}, {"=A1", "'=A1"}, {"+1", "'+1"},
+                                           {"-x", "'-x"},      {"@x", "'@x"},   {"'=A1", "''=A1"},
+                                           {"'tis", "'tis"}};
+    for (size_t i = 0; i < GP_COUNT(CELLS); i++) {
+        char written[16] = "";
+        gp_csv csv = {.stream = fmemopen(written, sizeof written, "w")};
+        gp_csv_text(&csv, CELLS[i][0]);
+        fclose(csv.stream);
+        CHECK_TEXT(written, CELLS[i][1]);
+        CHECK_TEXT(gp_csv_unguarded(written), CELLS[i][0]);
+    }
+}
+
+TEST(import_tables, reads_a_table_however_it_was_saved)
+{
+    static const char *const TABLES[] = {
+        "\ufeff"
+        "Size;MTU;Measured\r\n65536;4096;97,5 Gb/s\r\n;;\r\n",
+        "sep=;\nOur runs;;\n\nsize;mtu;measured\n64K;4.096,0;97.5 Gb/s\n",
+        "size\tmtu\tmeasured (Gb/s)\r65536\t4096\t97.5\r",
+        "size (KiB), mtu, measured, unit\n64, 4096, 97500, Mb/s\nTotal,,97500,Mb/s\n",
+        "| size | mtu | measured |\n|---|---|---|\n| 65536 | 4096 | 97.5\u00a0Gb/s |\n",
+        "> size,mtu,measured\n>\n> \"65,536\",4096,97.5 Gb/s\n",
+        "# a comment\nsize,mtu,measured\n# another\n1,4096,n/a\n65536,4096,97.5 "
+        "Gb/s\nsize,mtu,measured\n",
+    };
+    for (size_t i = 0; i < GP_COUNT(TABLES); i++) {
+        const gp_import *read = paste(TABLES[i]);
+        CHECK_EQUAL(read->measurements.row_count, 1);
+        CHECK_ROW(read, 0, 65536, 97.5e9);
+        CHECK_TEXT(row_setting(read, 0, GP_SET_MTU).text, "4096");
+    }
+}
+
+TEST(import_tables, names_the_line_and_the_mend)
+{
+    static const char *const FAULTS[][2] = {
+        {"size,measured\n64,97.5\n", "paste:2: '97.5' is not a result with its unit"},
+        {"size,measured\n64,97,5 Gb/s\n", "paste:2: the row has more cells"},
+        {"size,measured (Gb/s),note\n64,97,5,\n", "paste:2: the row has a cell too many"},
+        {"size;measured\n64;1,342 MiB/s\n", "decimals or thousands"},
+        {"mtu,measured\n\n1500,1 Gb/s\n", "paste:3: mtu:"},
+        {"size,measured\n64,\"1 Gb/s\n", "paste:2: a quotation mark is never closed"},
+        {"mtu,MTU,measured\n", "two columns"},
+        {"size,measured\n", "no rows"},
+        {"\xff\xfe", "UTF-16"},
+        {"Dear all,\n1 2 3\n", "ibv_devinfo"},
+    };
+    for (size_t i = 0; i < GP_COUNT(FAULTS); i++)
+        CHECK_CONTAINS(paste_refusal(FAULTS[i][0]), FAULTS[i][1]);
+    CHECK(warns(paste("tx-dept,measured\n64,1 Gb/s\n"), "did you mean 'tx-depth'"));
+}
+
+TEST(import_tables, serves_other_kinds_of_table)
+{
+    static const char TEXT[] = "Cables\nSource;To;Length (km)\na;\"b\nc\";2\n";
+    gp_error error;
+    gp_lines *lines;
+    gp_table *table;
+    bool has_row;
+    REQUIRE_OK(gp_lines_open_memory("cables", TEXT, strlen(TEXT), &lines, &error));
+    REQUIRE_OK(
+        gp_table_open(lines, (const char *const[]){"from|source", "to", NULL}, &table, &error));
+    REQUIRE_OK(gp_table_next(table, &has_row, &error));
+    CHECK_TEXT(gp_table_cell(table, gp_table_column(table, "to")), "b\nc");
+    CHECK_TEXT(gp_table_unit(table, gp_table_column(table, "length")), "km");
+    CHECK(gp_table_next(table, &has_row, &error) == GP_OK && !has_row);
+    gp_table_close(table);
+    gp_lines_close(lines);
+}

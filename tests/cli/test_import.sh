@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+
+pastes=$ROOT/tests/calibrate/import/pastes
+
+test_a_paste_becomes_a_table_and_a_scenario() {
+    cat "$pastes/node.txt" "$pastes/perftest-sweep.txt" >mail.txt
+    run 0 import mail.txt --output runs.csv --scenario-output node.ini
+    has err "downgraded"
+    has node.ini "[inventory]"
+    has node.ini "pcie = gen3x16"
+    run 0 import runs.csv --json
+    # 11500.75 MiB/s
+    holds '.measurements[2] | .benchmark == "ib_write_bw" and .size == 8388608 and .mtu == "2048"
+           and .link == "4xEDR" and (.goodput_bps | near(11500.75 * 8 * 1048576; 1e-9))'
+}
+
+test_standard_input_and_an_inventory_alone() {
+    run 0 import <"$pastes/node.txt"
+    has out "link = 4xEDR"
+    run 0 import - --json <"$pastes/node.txt"
+    holds '.measurements == [] and .settings.hca == "connectx-5" and .findings[0].capable == "gen4x16"'
+}
+
+test_the_published_tables_read_whole() {
+    for table in "$ROOT"/data/{published,founding}.csv; do
+        run 0 import "$table" --output again.csv --json
+        holds "(.measurements | length) == $(($(wc -l <"$table") - 1)) and .warnings == []"
+        mv out first.json
+        run 0 import again.csv --json
+        holds ".measurements[-1] == $(jq '.measurements[-1]' first.json)"
+    done
+}
+
+test_a_device_must_be_listed() {
+    run 2 import "$pastes/node.txt" --device mlx5_7
+    has err "mlx5_1:1"
+    printf "CA 'a'\nPort 1:\nState: Down\nRate: 40\nLink layer: Ethernet\n" >down.txt
+    run 0 import down.txt --device a
+    has err "a:1 is down"
+    lacks out "40GbE"
+}
+
+test_the_far_end_can_come_from_a_second_file() {
+    echo "LnkSta: Speed 8GT/s, Width x8" >server.txt
+    run 0 import "$pastes/node.txt" --peer-inventory server.txt --json
+    holds '.settings.pcie == "gen3x16" and .settings["peer-pcie"] == "gen3x8"'
+    sed '/@node1/d' "$pastes/node.txt" >a.txt
+    sed 's/0010$/0020/; s/Width x16 (ok)/Width x4/' a.txt >b.txt
+    run 0 import a.txt b.txt --json
+    holds '.settings.pcie == "gen3x16" and .settings["peer-pcie"] == "gen3x4"'
+}
+
+test_what_cannot_be_read_is_refused() {
+    echo "Dear all, the link is slow." >prose.txt
+    run 2 import prose.txt
+    has err "prose.txt holds nothing that can be read"
+    has err "qperf"
+    run 2 import missing.txt
+    run 2 import .
+    cp "$pastes/mpi.txt" only-copy.txt
+    run 2 import only-copy.txt --output ./only-copy.txt
+    cmp only-copy.txt "$pastes/mpi.txt"
+}
+
+test_limits_are_refused_quickly() {
+    head -c 65537 /dev/zero | tr '\0' x >long.txt
+    run 2 import long.txt
+    has err "long.txt:1: the line is longer than 65536 bytes"
+    truncate -s 1025M huge.txt
+    run 2 import huge.txt
+    has err "larger than 1024 MiB"
+}
+
+test_other_commands_ask_for_the_benchmark_and_skip_the_unmodelled() {
+    echo "65536 5000 98.00 97.50 0.185966" >row.txt
+    run 2 explain row.txt --link EDR
+    has err "row.txt:1: the text does not say which benchmark"
+    run 2 explain row.txt --link EDR --benchmark ib_write_lat
+    has err "prints no bandwidth"
+    printf 'tcp_lat:\n latency = 20 us\n' >tcp.txt
+    run 2 explain tcp.txt --link EDR
+    has err "qperf:tcp_lat is not modelled"
+}
