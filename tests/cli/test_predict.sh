@@ -62,6 +62,15 @@ test_flags_override_a_scenario() {
     has err "typo.ini:2: unknown setting 'cabel'; the nearest is 'cable'"
 }
 
+test_a_scenario_as_people_save_it() {
+    printf '\xef\xbb\xbf> [Scenario]\r\n>   LINK\xc2\xa0=\xc2\xa0"edr"\r\n\r\n> Cable: 1,5 km # to the annex\r\n' >mail.ini
+    run 0 predict --scenario mail.ini --json
+    holds '.settings | .link.value == "4xEDR" and .cable.value == "1.5km"'
+    : >empty.ini
+    run 2 predict --scenario empty.ini
+    has err 'empty.ini is empty'
+}
+
 test_scenarios_side_by_side() {
     echo 'link = 100GbE' >a.ini
     printf 'link = 100GbE\nmtu = 4096\n' >b.ini
@@ -103,7 +112,7 @@ test_impossible_set_ups_name_the_nearest_valid_choice() {
     refused '--transport rc' --benchmark ib_read_bw --transport ud
     refused '--size 2048' --benchmark ib_send_bw --transport ud --mtu 2048 --size 4096
     refused 'smaller than one packet' --link QDR --buffer 1KiB
-    refused '--vls 2' --link QDR --buffer 12KiB --vls 8
+    refused '--vls 2' --link QDR --buffer 12KiB --vls 8 --mtu 4096
     refused negative --cable -5m
     refused "unknown unit 'miles'" --cable 3miles
     refused 'decimal comma' --cable 1,5km
