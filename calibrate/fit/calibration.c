@@ -111,10 +111,10 @@ static gp_status fit_site(const gp_site *site, gp_calibration *calibration, gp_e
         rows[i] = (gp_fit_row){measured->metric, measured->value, 1, measured->spread};
     }
     const gp_fit_problem problem = {site->parameters, site->fitted_count, rows,
-                                    site->row_count,  make_system,        site};
+                                    site->row_count,  make_system, site, .rows_are_ordered = true};
     const size_t unknown_count = site->request->unknown_count;
     if (!unknown_count)
-        GP_TRY(gp_site_check_rates(site, NULL, &calibration->warnings, error));
+        GP_TRY(gp_site_check_rates(site, &site->blank, &calibration->warnings, error));
     gp_fit fit;
     GP_TRY(gp_fit_run(&problem, &fit, error));
     record_fit(site, &fit, calibration);

@@ -5,22 +5,29 @@
 
 #include "calibrate/fit/state.h"
 
-/* The least noise that each round assumes. Starting wide, the robust loss does not write off rows
- * that are merely far from the prior. The last is about what the simulator itself can promise. */
-static const double LEAST_NOISE[] = {0.05, 0.015, 0.005, 0.005};
+/* Before the rows are matched their errors say nothing of their noise, so the search assumes one
+ * for all: first wide, or the robust loss would write off rows that are merely far from the prior. */
+#define WIDE_NOISE 0.15
+#define NARROW_NOISE 0.03
+
+static gp_status improve(gp_fit_state *state, bool scans, gp_error *error)
+{
+    GP_TRY(gp_fit_descend(state, error));
+    GP_TRY(gp_fit_settle(state, error));
+    return scans ? gp_fit_scan(state, error) : GP_OK;
+}
 
 static gp_status search(gp_fit_state *state, gp_error *error)
 {
     GP_TRY(gp_fit_find_start(state, error));
-    for (size_t round = 0; round < GP_COUNT(LEAST_NOISE); round++) {
-        gp_fit_estimate_noise(state, LEAST_NOISE[round]);
-        GP_TRY(gp_fit_descend(state, error));
-        GP_TRY(gp_fit_settle(state, error));
-        bool has_moved = false;
-        if (round == 1 || round == 2)
-            GP_TRY(gp_fit_scan(state, &has_moved, error));
-    }
-    return GP_OK;
+    gp_fit_assume_noise(state, WIDE_NOISE);
+    GP_TRY(improve(state, false, error));
+    gp_fit_assume_noise(state, NARROW_NOISE);
+    GP_TRY(improve(state, true, error));
+    gp_fit_estimate_noise(state);
+    GP_TRY(improve(state, true, error));
+    gp_fit_estimate_noise(state);
+    return improve(state, false, error);
 }
 
 static void copy_predictions(const gp_fit_state *state, double *predicted)

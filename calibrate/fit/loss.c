@@ -7,6 +7,8 @@
 #define CAUCHY_WIDTH 2.385 /* keeps 95% of the efficiency of least squares under normal noise */
 #define SIGMA_PER_MEDIAN 1.4826
 #define IMPOSSIBLE_ERROR 20.0
+#define LEAST_NOISE 0.005 /* about what the simulator itself can promise */
+#define MOST_CORRELATION 0.8
 
 /* A few rows cannot show their own noise, so the usual noise counts as this many more. */
 #define USUAL_NOISE 0.015
@@ -34,10 +36,46 @@ static double noise_of_kind(const gp_fit_state *state, gp_metric kind)
                 (rows + USUAL_NOISE_ROWS));
 }
 
-void gp_fit_estimate_noise(gp_fit_state *state, double least_noise)
+/* The model's own error runs along a sweep, and twenty rows that share it are not twenty pieces of
+ * evidence. With a correlation r between neighbours, each is worth (1 - r) / (1 + r). */
+static double independence_of_kind(const gp_fit_state *state, gp_metric kind)
 {
-    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
-        state->noise[kind] = fmax(noise_of_kind(state, kind), least_noise);
+    const double noise = state->noise[kind];
+    double products = 0, squares = 0, count = 0, previous = 0;
+    for (size_t row = 0; row < state->row_count; row++) {
+        if (state->rows[row].noise_kind != kind || state->problem->rows[row].weight == 0)
+            continue;
+        const double own = fmax(-2, fmin(log_error(state, row, state->rows[row].level) / noise, 2));
+        products += own * previous;
+        squares += own * own;
+        count++;
+        previous = own;
+    }
+    const double correlation = fmin(products / fmax(squares, count + 1), MOST_CORRELATION);
+    const bool is_chance = correlation * sqrt(count) < 1.5;
+    return is_chance ? 1 : (1 - correlation) / (1 + correlation);
+}
+
+void gp_fit_assume_noise(gp_fit_state *state, double noise)
+{
+    for (gp_metric kind = 0; kind < GP_METRICS; kind++) {
+        state->noise[kind] = noise;
+        state->independence[kind] = 1;
+    }
+}
+
+void gp_fit_estimate_noise(gp_fit_state *state)
+{
+    for (gp_metric kind = 0; kind < GP_METRICS; kind++) {
+        state->noise[kind] = fmax(noise_of_kind(state, kind), LEAST_NOISE);
+        if (state->problem->rows_are_ordered)
+            state->independence[kind] = independence_of_kind(state, kind);
+    }
+}
+
+static double weight_of_row(const gp_fit_state *state, size_t row)
+{
+    return state->problem->rows[row].weight * state->independence[state->rows[row].noise_kind];
 }
 
 static double noise_of_row(const gp_fit_state *state, size_t row)
@@ -53,7 +91,7 @@ static double loss_width(const gp_fit_state *state)
 double gp_fit_residual(const gp_fit_state *state, size_t row, double level, double *derivative)
 {
     const double width = loss_width(state), noise = noise_of_row(state, row);
-    const double scale = sqrt(state->problem->rows[row].weight);
+    const double scale = sqrt(weight_of_row(state, row));
     const double ratio = log_error(state, row, level) / (noise * width);
     const double root = copysign(sqrt(log1p(ratio * ratio)), ratio);
     if (derivative)
@@ -65,7 +103,7 @@ double gp_fit_precision(const gp_fit_state *state, size_t row, double level)
 {
     const double noise = noise_of_row(state, row);
     const double ratio = log_error(state, row, level) / (noise * loss_width(state));
-    return state->problem->rows[row].weight / (noise * noise * (1 + ratio * ratio));
+    return weight_of_row(state, row) / (noise * noise * (1 + ratio * ratio));
 }
 
 double gp_fit_row_cost(const gp_fit_state *state, const double *levels)

@@ -7,8 +7,9 @@
 
 #include "calibrate/fit/state.h"
 
-enum { MOST_POSITIONS = 128, START_PASSES = 3, REWEIGHTINGS = 3 };
+enum { MOST_POSITIONS = 128, START_PASSES = 3, REWEIGHTINGS = 3, FINE_STEPS = 4 };
 
+#define START_NOISE 1.0 /* a start may be wrong by orders of magnitude */
 #define SCAN_REACH 3.0      /* in the prior's standard deviations */
 #define WORTHWHILE_GAIN 6.0 /* in chi-squared; many positions are tried, so chance gives a few */
 
@@ -103,23 +104,36 @@ static double cost_of(const scanner *scan, size_t parameter, double position, do
            moved_prior_cost(scan->state, parameter, position);
 }
 
-/* Its cost is relative to staying. */
-static move best_move(const scanner *scan, size_t parameter)
+static void try_positions(const scanner *scan, const double *positions, size_t count, move *best)
+{
+    gp_fit_estimate_moves(scan->state, best->parameter, positions, count, scan->levels);
+    for (size_t i = 0; i < count; i++) {
+        double *levels = &scan->levels[i * scan->state->row_count];
+        const double cost = cost_of(scan, best->parameter, positions[i], levels);
+        if (cost < best->cost)
+            *best = (move){best->parameter, positions[i], cost};
+    }
+}
+
+/* A coarse pass, then a fine one about the best. The move's cost is relative to staying. */
+static move best_move(const scanner *scan, size_t index)
 {
     gp_fit_state *state = scan->state;
-    double positions[MOST_POSITIONS];
-    const size_t count = list_positions(&state->problem->parameters[parameter], positions);
-    move best = {parameter, state->position[parameter], 0};
+    const gp_fit_parameter *parameter = &state->problem->parameters[index];
     for (size_t row = 0; row < state->row_count; row++)
         scan->levels[row] = state->rows[row].level;
-    const double staying = cost_of(scan, parameter, best.position, scan->levels);
-    gp_fit_estimate_moves(state, parameter, positions, count, scan->levels);
-    for (size_t i = 0; i < count; i++) {
-        const double cost =
-            cost_of(scan, parameter, positions[i], &scan->levels[i * state->row_count]) - staying;
-        if (cost < best.cost)
-            best = (move){parameter, positions[i], cost};
-    }
+    const double staying = cost_of(scan, index, state->position[index], scan->levels);
+    move best = {index, state->position[index], staying};
+    double positions[MOST_POSITIONS];
+    try_positions(scan, positions, list_positions(parameter, positions), &best);
+
+    size_t count = 0;
+    for (int i = 1 - FINE_STEPS; i < FINE_STEPS; i++)
+        if (i != 0 && gp_setting_describe(parameter->setting)->kind != GP_KIND_POWER_OF_TWO)
+            positions[count++] =
+                gp_fit_clamp(parameter, best.position + i * gp_fit_scan_step(parameter) / FINE_STEPS);
+    try_positions(scan, positions, count, &best);
+    best.cost -= staying;
     return best;
 }
 
@@ -132,9 +146,9 @@ static gp_status start_unknowns(const scanner *scan, gp_error *error)
         for (size_t i = 0; i < state->parameter_count; i++) {
             if (!state->problem->parameters[i].is_unknown)
                 continue;
-            gp_fit_estimate_noise(state, 0.1);
+            gp_fit_assume_noise(state, START_NOISE);
             const move best = best_move(scan, i);
-            if (best.cost > -1)
+            if (best.cost > -0.1)
                 continue;
             state->position[i] = best.position;
             has_moved = true;
@@ -161,7 +175,7 @@ static bool is_blind(const gp_fit_state *state, size_t parameter)
 }
 
 /* Takes the move and descends from it, and goes back unless that paid. */
-static gp_status try_move(gp_fit_state *state, move proposed, bool *has_moved, gp_error *error)
+static gp_status try_move(gp_fit_state *state, move proposed, gp_error *error)
 {
     double before[GP_FIT_MOST_PARAMETERS];
     const size_t bytes = state->parameter_count * sizeof *before;
@@ -172,7 +186,6 @@ static gp_status try_move(gp_fit_state *state, move proposed, bool *has_moved, g
         GP_TRY(gp_fit_descend(state, error));
         if (gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state) <
             old_cost - WORTHWHILE_GAIN / 2) {
-            *has_moved = true;
             return GP_OK;
         }
     }
@@ -182,7 +195,7 @@ static gp_status try_move(gp_fit_state *state, move proposed, bool *has_moved, g
     return GP_OK;
 }
 
-static gp_status scan_each(const scanner *scan, bool *has_moved, gp_error *error)
+static gp_status scan_each(const scanner *scan, gp_error *error)
 {
     gp_fit_state *state = scan->state;
     for (size_t i = 0; i < state->parameter_count; i++) {
@@ -190,18 +203,17 @@ static gp_status scan_each(const scanner *scan, bool *has_moved, gp_error *error
             continue;
         const move best = best_move(scan, i);
         if (best.cost < -WORTHWHILE_GAIN)
-            GP_TRY(try_move(state, best, has_moved, error));
+            GP_TRY(try_move(state, best, error));
     }
     return GP_OK;
 }
 
-gp_status gp_fit_scan(gp_fit_state *state, bool *has_moved, gp_error *error)
+gp_status gp_fit_scan(gp_fit_state *state, gp_error *error)
 {
     const scanner scan = {state, calloc(MOST_POSITIONS * state->row_count, sizeof(double)),
                           gsl_matrix_alloc(state->parameter_count, state->parameter_count)};
-    *has_moved = false;
     const gp_status status =
-        scan.levels && scan.normal ? scan_each(&scan, has_moved, error) : GP_NO_MEMORY(error);
+        scan.levels && scan.normal ? scan_each(&scan, error) : GP_NO_MEMORY(error);
     gsl_matrix_free(scan.normal);
     free(scan.levels);
     return status;

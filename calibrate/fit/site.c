@@ -1,6 +1,11 @@
 #include "calibrate/fit/site.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+#include "model/bounds.h"
+
+#define WIRE_TOLERANCE 1.005 /* clocks differ, and tools round */
 
 static const gp_run *run_of(const gp_site *site, size_t row)
 {
@@ -136,6 +141,38 @@ static void find_setup(gp_site *site, size_t reference)
             gp_settings_unset(setup, site->request->unknowns[i]);
 }
 
+/* The least MTU at which the wire could carry a row. */
+static double mtu_needed(const gp_site *site, size_t row)
+{
+    const gp_measurement *measured = site->rows[row].measurement;
+    gp_profile trial = site->blank;
+    gp_system system;
+    if (measured->metric != GP_GOODPUT || gp_site_system(site, row, &trial, &system, NULL, NULL) != GP_OK ||
+        system.protocol == GP_INFINIBAND || gp_settings_given(&system.settings, GP_SET_MTU))
+        return 0;
+    const uint32_t assumed = system.framing.mtu_bytes;
+    uint32_t mtu = assumed;
+    while (measured->value > WIRE_TOLERANCE * gp_bounds_of(&system).limit_bps[GP_LIMIT_WIRE]) {
+        gp_settings_put(&trial.setup, GP_SET_MTU, mtu *= 2, GP_FROM_PROFILE);
+        if (mtu > gp_setting_describe(GP_SET_MTU)->maximum ||
+            gp_site_system(site, row, &trial, &system, NULL, NULL) != GP_OK)
+            return 0;
+    }
+    return mtu > assumed ? mtu : 0;
+}
+
+/* RoCE is assumed to run without jumbo frames, and a result that needs them disproves that. */
+static void deduce_mtu(gp_site *site, gp_warnings *warnings)
+{
+    double mtu = 0;
+    for (size_t row = 0; row < site->row_count && !site->request->unknown_count; row++)
+        mtu = fmax(mtu, mtu_needed(site, row));
+    if (mtu == 0)
+        return;
+    gp_settings_put(&site->blank.setup, GP_SET_MTU, mtu, GP_FROM_PROFILE);
+    gp_warn(warnings, "no MTU is stated, and the results are too fast for a smaller one than %.0f, so that is taken; give --mtu if you know it", mtu);
+}
+
 static void find_parts(gp_site *site)
 {
     static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_SWITCH,   GP_SET_HCA,    GP_SET_HOST,
@@ -160,5 +197,6 @@ gp_status gp_site_survey(const gp_calibration_request *request, gp_site *site,
     GP_TRY(check_one_site(site, reference, warnings, error));
     find_setup(site, reference);
     find_parts(site);
+    deduce_mtu(site, warnings);
     return gp_site_choose_parameters(site, error);
 }

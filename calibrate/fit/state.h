@@ -31,6 +31,7 @@ typedef struct gp_fit_state {
     gp_fit_row_state *rows;
     gp_fit_entry *entries;    /* row by row */
     double noise[GP_METRICS]; /* standard deviation of log errors, by kind of row */
+    double independence[GP_METRICS]; /* the share of an independent row that each counts as */
     size_t simulations;
 } gp_fit_state;
 
@@ -59,7 +60,8 @@ void gp_fit_estimate_moves(gp_fit_state *state, size_t parameter, const double *
 void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double position, double *levels);
 
 /* loss.c */
-void gp_fit_estimate_noise(gp_fit_state *state, double least_noise);
+void gp_fit_assume_noise(gp_fit_state *state, double noise);
+void gp_fit_estimate_noise(gp_fit_state *state);
 /* A residual whose square is the row's robust loss, and its derivative in the level. */
 double gp_fit_residual(const gp_fit_state *state, size_t row, double level, double *derivative);
 /* The inverse variance of a row at this level, less what the loss discounts. */
@@ -75,7 +77,7 @@ gp_status gp_fit_descend(gp_fit_state *state, gp_error *error);
 
 /* scan.c: moves that no gradient shows. */
 gp_status gp_fit_find_start(gp_fit_state *state, gp_error *error);
-gp_status gp_fit_scan(gp_fit_state *state, bool *has_moved, gp_error *error);
+gp_status gp_fit_scan(gp_fit_state *state, gp_error *error);
 
 /* uncertainty.c: holds what the rows cannot determine, and fills in the estimates. */
 gp_status gp_fit_conclude(gp_fit_state *state, gp_fit *fit, gp_error *error);
