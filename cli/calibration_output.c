@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "calibrate/import/write.h"
+#include "model/json.h"
 #include "cli/output.h"
 
 enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };
@@ -181,7 +181,7 @@ static json_t *row_json(const gp_calibration_row *row, const gp_measurements *ta
                      "metric", gp_metric_key(measured->metric), "measured", measured->value,
                      "before", row->before, "after", row->after, "held_out",
                      row->held_out > 0 ? json_real(row->held_out) : json_null(), "file",
-                     run->file ? gp_users_text_json(run->file) : json_null(), "line",
+                     run->file ? gp_json_text(run->file) : json_null(), "line",
                      (json_int_t)measured->line);
 }
 
@@ -200,12 +200,12 @@ json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measure
     for (size_t i = 0; i < profile->row_count; i++)
         json_array_append_new(rows, row_json(&calibration->rows[i], table));
     for (size_t i = 0; i < calibration->warnings.count; i++)
-        json_array_append_new(warnings, gp_users_text_json(calibration->warnings.text[i]));
+        json_array_append_new(warnings, gp_json_text(calibration->warnings.text[i]));
     return json_pack("{s:o, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:I, s:o}", "parameters", parameters,
                      "error_before", profile->error_before, "error_after", profile->error_after,
                      "error_cross_validated",
                      calibration->folds ? json_real(profile->error_cross_validated) : json_null(),
                      "folds", (json_int_t)calibration->folds, "settings",
-                     gp_given_settings_json(&profile->setup), "notes", notes, "warnings", warnings,
+                     gp_json_given(&profile->setup), "notes", notes, "warnings", warnings,
                      "simulations", (json_int_t)calibration->simulations, "rows", rows);
 }
