@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/json.h"
 #include "cli/output.h"
+#include "model/json.h"
 
 enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };
 
@@ -174,15 +174,14 @@ static json_t *row_json(const gp_calibration_row *row, const gp_measurements *ta
 {
     const gp_measurement *measured = row->measurement;
     const gp_run *run = &table->runs[measured->run];
-    return json_pack("{s:s, s:o, s:s, s:f, s:f, s:f, s:o, s:o, s:I}", "benchmark",
-                     gp_settings_name(&run->settings, GP_SET_BENCHMARK), "size",
-                     measured->size_bytes > 0 ? json_integer((json_int_t)measured->size_bytes)
-                                              : json_null(),
-                     "metric", gp_metric_key(measured->metric), "measured", measured->value,
-                     "before", row->before, "after", row->after, "held_out",
-                     row->held_out > 0 ? json_real(row->held_out) : json_null(), "file",
-                     run->file ? gp_json_text(run->file) : json_null(), "line",
-                     (json_int_t)measured->line);
+    return json_pack(
+        "{s:s, s:o, s:s, s:f, s:f, s:f, s:o, s:o, s:I}", "benchmark",
+        gp_settings_name(&run->settings, GP_SET_BENCHMARK), "size",
+        measured->size_bytes > 0 ? json_integer((json_int_t)measured->size_bytes) : json_null(),
+        "metric", gp_metric_key(measured->metric), "measured", measured->value, "before",
+        row->before, "after", row->after, "held_out",
+        row->held_out > 0 ? json_real(row->held_out) : json_null(), "file",
+        run->file ? gp_json_text(run->file) : json_null(), "line", (json_int_t)measured->line);
 }
 
 json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measurements *table)

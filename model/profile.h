@@ -6,7 +6,7 @@
 
 #include "model/measurements.h"
 
-enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 40 };
+enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 40, GP_PROFILE_BENCHMARKS = 64 };
 
 /* A near-end parameter holds at both ends, unless the profile also has its peer twin. */
 typedef struct gp_profile_parameter {
@@ -19,7 +19,8 @@ typedef struct gp_profile_parameter {
 /* What the measurements covered. */
 typedef struct gp_profile_span {
     gp_settings least, most;
-    uint64_t benchmarks; /* a bit for each index into gp_benchmarks */
+    /* By index into gp_benchmarks; 0 for one that was not run. */
+    double least_bytes[GP_PROFILE_BENCHMARKS], most_bytes[GP_PROFILE_BENCHMARKS];
 } gp_profile_span;
 
 typedef struct gp_profile {

@@ -87,21 +87,34 @@ static gp_status take_correlation(gp_profile *profile, const gp_ini_entry *entry
     return GP_OK;
 }
 
+/* "2 to 8MiB", or one value. */
+static gp_status take_bounds(gp_settings *least, gp_settings *most, const char *name, char *text,
+                             gp_error *error)
+{
+    const char *upper = cut_at(text, " to ");
+    GP_TRY(take_setting(least, name, text, error));
+    GP_TRY(take_setting(most, name, upper ? upper : text, error));
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (least->number[setting] > most->number[setting])
+            return GP_REFUSE(error, "%s: write a span with its least first", name);
+    return GP_OK;
+}
+
 static gp_status take_span(gp_profile_span *span, const gp_ini_entry *entry, gp_error *error)
 {
-    if (gp_same_name(entry->key, "benchmark")) {
-        const gp_benchmark *benchmark;
-        GP_TRY(gp_benchmark_find(entry->value, &benchmark, error));
-        span->benchmarks |= UINT64_C(1) << (benchmark - gp_benchmarks);
-        return GP_OK;
-    }
-    gp_text least = gp_text_of("%s", entry->value);
-    const char *most = cut_at(least.text, " to ");
-    GP_TRY(take_setting(&span->least, entry->key, least.text, error));
-    GP_TRY(take_setting(&span->most, entry->key, most ? most : least.text, error));
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (span->least.number[setting] > span->most.number[setting])
-            return GP_REFUSE(error, "%s: write a span with its least first", entry->key);
+    gp_text value = gp_text_of("%s", entry->value);
+    if (!gp_same_name(entry->key, "benchmark"))
+        return take_bounds(&span->least, &span->most, entry->key, value.text, error);
+    char *sizes = cut_at(value.text, " at ");
+    if (!sizes)
+        return GP_REFUSE(error,
+                         "expected a benchmark and its sizes, as in 'ib_write_bw at 2 to 8MiB'");
+    const gp_benchmark *benchmark;
+    gp_settings least = {0}, most = {0};
+    GP_TRY(gp_benchmark_find(value.text, &benchmark, error));
+    GP_TRY(take_bounds(&least, &most, "size", sizes, error));
+    span->least_bytes[benchmark - gp_benchmarks] = least.number[GP_SET_SIZE];
+    span->most_bytes[benchmark - gp_benchmarks] = most.number[GP_SET_SIZE];
     return GP_OK;
 }
 
@@ -217,22 +230,28 @@ static void write_correlations(FILE *stream, const gp_profile *profile)
     }
 }
 
+static gp_text bounds_text(gp_text least, gp_text most)
+{
+    return strcmp(least.text, most.text) == 0 ? least
+                                              : gp_text_of("%s to %s", least.text, most.text);
+}
+
 static void write_span(FILE *stream, const gp_profile_span *span)
 {
     fputs("\n# What was measured. Predictions outside it say that they extrapolate.\n[span]\n",
           stream);
     for (size_t i = 0; gp_benchmarks[i].name; i++)
-        if (span->benchmarks >> i & 1)
-            fprintf(stream, "benchmark = %s\n", gp_benchmarks[i].name);
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        if (!gp_settings_has(&span->least, setting))
-            continue;
-        fprintf(stream, "%s = %s", gp_setting_name(setting).text,
-                gp_settings_text(&span->least, setting).text);
-        if (!gp_settings_same(&span->least, setting, &span->most, setting))
-            fprintf(stream, " to %s", gp_settings_text(&span->most, setting).text);
-        fputc('\n', stream);
-    }
+        if (span->most_bytes[i] > 0)
+            fprintf(stream, "benchmark = %s at %s\n", gp_benchmarks[i].name,
+                    bounds_text(gp_quantity_exact(span->least_bytes[i], GP_BYTES),
+                                gp_quantity_exact(span->most_bytes[i], GP_BYTES))
+                        .text);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_settings_has(&span->least, setting))
+            fprintf(stream, "%s = %s\n", gp_setting_name(setting).text,
+                    bounds_text(gp_settings_text(&span->least, setting),
+                                gp_settings_text(&span->most, setting))
+                        .text);
 }
 
 static void write_figure(FILE *stream, const char *key, double fraction)

@@ -110,8 +110,9 @@ static gp_status fit_site(const gp_site *site, gp_calibration *calibration, gp_e
         const gp_measurement *measured = site->rows[i].measurement;
         rows[i] = (gp_fit_row){measured->metric, measured->value, 1, measured->spread};
     }
-    const gp_fit_problem problem = {site->parameters, site->fitted_count, rows,
-                                    site->row_count,  make_system, site, .rows_are_ordered = true};
+    const gp_fit_problem problem = {site->parameters,        site->fitted_count, rows,
+                                    site->row_count,         make_system,        site,
+                                    .rows_are_ordered = true};
     const size_t unknown_count = site->request->unknown_count;
     if (!unknown_count)
         GP_TRY(gp_site_check_rates(site, &site->blank, &calibration->warnings, error));
@@ -157,18 +158,25 @@ static bool is_buffer(gp_setting setting)
 
 gp_text gp_calibration_rivalry(const gp_calibration *calibration, size_t parameter)
 {
-    const size_t rival = calibration->notes[parameter].rival;
-    if (rival == parameter)
-        return (gp_text){""};
-    const gp_setting held = calibration->profile.parameters[parameter].setting;
-    const gp_setting fitted = calibration->profile.parameters[rival].setting;
-    const gp_text held_name = gp_setting_name(held), fitted_name = gp_setting_name(fitted);
-    const bool is_credit_loop = (is_buffer(held) && fitted == GP_SET_CREDIT_DELAY) ||
-                                (is_buffer(fitted) && held == GP_SET_CREDIT_DELAY);
-    if (is_credit_loop && calibration->long_cables == 1)
-        return gp_text_of("One long-cable point cannot separate buffer size from credit delay: %s "
-                          "is fitted and stands for both, so other lengths and MTUs are uncertain.",
-                          fitted_name.text);
-    return gp_text_of("These runs cannot separate %s from %s, which is fitted and stands for both.",
-                      held_name.text, fitted_name.text);
+    const gp_profile *profile = &calibration->profile;
+    const gp_setting fitted = profile->parameters[parameter].setting;
+    gp_text rivals = {""};
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_setting held = profile->parameters[i].setting;
+        if (i == parameter || calibration->notes[i].rival != parameter)
+            continue;
+        const bool is_credit_loop = (is_buffer(held) && fitted == GP_SET_CREDIT_DELAY) ||
+                                    (is_buffer(fitted) && held == GP_SET_CREDIT_DELAY);
+        if (is_credit_loop && calibration->long_cables == 1)
+            return gp_text_of("One long-cable point cannot separate buffer size from credit delay: "
+                              "%s stands for both, so other lengths and MTUs are uncertain.",
+                              gp_setting_name(fitted).text);
+        rivals = gp_text_of("%s%s%s", rivals.text, *rivals.text ? " or " : "",
+                            gp_setting_name(held).text);
+    }
+    if (!*rivals.text)
+        return rivals;
+    return gp_text_of(
+        "These runs cannot separate %s from %s, so its value makes up for any error there.",
+        gp_setting_name(fitted).text, rivals.text);
 }

@@ -50,7 +50,7 @@ void gp_calibration_free(gp_calibration *calibration);
 /* The run that would determine a parameter, as a phrase; the same text for those that share one. */
 const char *gp_determining_run(gp_setting setting);
 
-/* Why a parameter with a rival was left undetermined, in sentences; empty for any other. */
+/* A sentence on the undetermined parameters that a fitted one stands for; empty if none. */
 gp_text gp_calibration_rivalry(const gp_calibration *calibration, size_t parameter);
 
 #endif

@@ -19,9 +19,9 @@ typedef struct descent {
     int tries;
 } descent;
 
-static bool can_move(const gp_fit_state *state, size_t i)
+bool gp_fit_can_descend(const gp_fit_state *state, size_t parameter)
 {
-    return !state->is_held[i] && gp_fit_is_smooth(&state->problem->parameters[i]);
+    return !state->is_held[parameter] && gp_fit_is_smooth(&state->problem->parameters[parameter]);
 }
 
 static int residuals_at(const gsl_vector *position, void *context, gsl_vector *residuals)
@@ -33,7 +33,7 @@ static int residuals_at(const gsl_vector *position, void *context, gsl_vector *r
     bool is_new = false;
     for (size_t i = 0; i < state->parameter_count; i++) {
         const double wanted = gsl_vector_get(position, i);
-        const double trial = can_move(state, i) && isfinite(wanted)
+        const double trial = gp_fit_can_descend(state, i) && isfinite(wanted)
                                  ? gp_fit_clamp(&state->problem->parameters[i], wanted)
                                  : state->position[i];
         is_new |= trial != run->trial[i];
@@ -79,7 +79,7 @@ static int jacobian_at(const gsl_vector *position, void *context, gsl_matrix *ja
     gsl_matrix_set_zero(jacobian);
     for (size_t i = 0; i < state->parameter_count; i++) {
         gsl_vector_view column = gsl_matrix_column(jacobian, i);
-        if (can_move(state, i))
+        if (gp_fit_can_descend(state, i))
             fill_column(state, i, &column.vector);
     }
     return GSL_SUCCESS;
@@ -100,12 +100,12 @@ static void iterate(descent *run, gsl_multifit_nlinear_workspace *workspace)
     gsl_multifit_nlinear_init(&start.vector, &functions, workspace);
     if (gsl_matrix_isnull(gsl_multifit_nlinear_jac(workspace)))
         return; /* nothing can move, which GSL would take for an error */
-    double cost = gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state);
+    double cost = gp_fit_cost(state);
     for (int step = 0; step < MOST_STEPS; step++) {
         if (gsl_multifit_nlinear_iterate(workspace) != GSL_SUCCESS)
             return;
         const double last_cost = cost;
-        cost = gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state);
+        cost = gp_fit_cost(state);
         if (last_cost - cost < IDLE_GAIN + IDLE_SHARE * cost)
             return;
     }

@@ -6,7 +6,8 @@
 #include "calibrate/fit/state.h"
 
 /* Before the rows are matched their errors say nothing of their noise, so the search assumes one
- * for all: first wide, or the robust loss would write off rows that are merely far from the prior. */
+ * for all: first wide, or the robust loss would write off rows that are merely far from the prior.
+ */
 #define WIDE_NOISE 0.15
 #define NARROW_NOISE 0.03
 
@@ -24,6 +25,7 @@ static gp_status search(gp_fit_state *state, gp_error *error)
     GP_TRY(improve(state, false, error));
     gp_fit_assume_noise(state, NARROW_NOISE);
     GP_TRY(improve(state, true, error));
+    GP_TRY(gp_fit_reconsider(state, error));
     gp_fit_estimate_noise(state);
     GP_TRY(improve(state, true, error));
     gp_fit_estimate_noise(state);

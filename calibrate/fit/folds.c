@@ -12,8 +12,7 @@ static const double LEAST_NOISE[] = {0.1, 0.02, 0.005, 0.005};
 static gp_status descend_at(gp_fit_state *state, double least_noise, double *values,
                             gp_error *error)
 {
-    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
-        state->noise[kind] = least_noise;
+    gp_fit_assume_noise(state, least_noise);
     GP_TRY(gp_fit_descend(state, error));
     for (size_t i = 0; i < state->parameter_count; i++)
         values[i] = gp_fit_value_at(&state->problem->parameters[i], state->position[i]);
@@ -24,8 +23,7 @@ static gp_status fit_all(gp_fit_state *state, double *values, gp_error *error)
 {
     for (size_t round = 0; round < GP_COUNT(LEAST_NOISE); round++) {
         GP_TRY(gp_fit_settle(state, error));
-        for (size_t row = 0; row < state->row_count; row++)
-            state->rows[row].has_slopes = false;
+        gp_fit_forget_slopes(state);
         GP_TRY(descend_at(state, LEAST_NOISE[round], values, error));
     }
     return GP_OK;

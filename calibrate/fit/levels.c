@@ -206,6 +206,12 @@ void gp_fit_update_slopes(gp_fit_state *state)
     }
 }
 
+void gp_fit_forget_slopes(gp_fit_state *state)
+{
+    for (size_t row = 0; row < state->row_count; row++)
+        state->rows[row].has_slopes = false;
+}
+
 /* The level by closed form, but for a constant that the simulator supplies. */
 static double rough_level(const sketch *drawn, gp_metric metric)
 {

@@ -123,6 +123,11 @@ double gp_fit_prior_cost(const gp_fit_state *state)
     return cost;
 }
 
+double gp_fit_cost(const gp_fit_state *state)
+{
+    return gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state);
+}
+
 void gp_fit_add_information(const gp_fit_state *state, gsl_matrix *information)
 {
     for (size_t row = 0; row < state->row_count; row++) {

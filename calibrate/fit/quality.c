@@ -16,11 +16,15 @@ static const double USUAL_SCATTER[GP_METRICS] = {0.015, 0.06, 0.03};
 static void widen_span(gp_profile_span *span, const gp_system *system)
 {
     static const gp_setting SPANNED[] = {
-        GP_SET_SIZE,      GP_SET_TRANSPORT,         GP_SET_MTU,           GP_SET_QPS,
-        GP_SET_POST_LIST, GP_SET_OUTSTANDING_READS, GP_SET_BIDIRECTIONAL, GP_SET_IP_MTU,
-        GP_SET_CABLE,     GP_SET_SWITCHES,          GP_SET_VLS,
+        GP_SET_TRANSPORT,         GP_SET_MTU,           GP_SET_QPS,    GP_SET_POST_LIST,
+        GP_SET_OUTSTANDING_READS, GP_SET_BIDIRECTIONAL, GP_SET_IP_MTU, GP_SET_CABLE,
+        GP_SET_SWITCHES,          GP_SET_VLS,
     };
-    span->benchmarks |= UINT64_C(1) << (system->work.benchmark - gp_benchmarks);
+    const ptrdiff_t benchmark = system->work.benchmark - gp_benchmarks;
+    const double bytes = system->work.size_bytes;
+    if (span->least_bytes[benchmark] == 0 || bytes < span->least_bytes[benchmark])
+        span->least_bytes[benchmark] = bytes;
+    span->most_bytes[benchmark] = fmax(span->most_bytes[benchmark], bytes);
     for (size_t i = 0; i < GP_COUNT(SPANNED); i++) {
         const gp_setting setting = SPANNED[i];
         const double value = system->settings.number[setting];

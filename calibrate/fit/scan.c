@@ -1,15 +1,15 @@
 /* Searches one parameter at a time where a gradient is blind: on a staircase, under a limit that
  * does not bind yet, or far from the answer. Closed forms propose; the simulator decides. */
-#include <gsl/gsl_linalg.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/fit/state.h"
 
-enum { MOST_POSITIONS = 128, START_PASSES = 3, REWEIGHTINGS = 3, FINE_STEPS = 4 };
+enum { MOST_POSITIONS = 128, START_PASSES = 3, FINE_STEPS = 4 };
 
 #define START_NOISE 1.0 /* a start may be wrong by orders of magnitude */
+#define IMPLAUSIBLE_POSITION 3.0
 #define SCAN_REACH 3.0      /* in the prior's standard deviations */
 #define WORTHWHILE_GAIN 6.0 /* in chi-squared; many positions are tried, so chance gives a few */
 
@@ -38,58 +38,6 @@ static double moved_prior_cost(const gp_fit_state *state, size_t parameter, doub
     return gp_fit_prior_cost(state) + position * position - pow(state->position[parameter], 2);
 }
 
-/* One reweighted linear step of the smooth parameters, from `shift` to a better one. */
-static void step_linearly(const gp_fit_state *state, size_t fixed, double *levels, double *shift,
-                          gsl_matrix *normal)
-{
-    const size_t count = state->parameter_count;
-    double step[GP_FIT_MOST_PARAMETERS];
-    gsl_matrix_set_identity(normal);
-    for (size_t i = 0; i < count; i++) {
-        const bool moves = i != fixed && gp_fit_is_smooth(&state->problem->parameters[i]);
-        step[i] = moves ? -(state->position[i] + shift[i]) : 0;
-    }
-    for (size_t row = 0; row < state->row_count; row++) {
-        const gp_fit_entry *entries = gp_fit_entry_at(state, row, 0);
-        const double precision = gp_fit_precision(state, row, levels[row]);
-        const double miss = log(state->problem->rows[row].measured) - levels[row];
-        for (size_t a = 0; a < count && isfinite(miss); a++) {
-            if (a == fixed || entries[a].slope == 0)
-                continue;
-            step[a] += precision * entries[a].slope * miss;
-            for (size_t b = 0; b <= a; b++)
-                if (b != fixed)
-                    *gsl_matrix_ptr(normal, a, b) +=
-                        precision * entries[a].slope * entries[b].slope;
-        }
-    }
-    gsl_vector_view solution = gsl_vector_view_array(step, count);
-    gsl_linalg_cholesky_decomp1(normal);
-    gsl_linalg_cholesky_svx(normal, &solution.vector);
-    for (size_t i = 0; i < count; i++) {
-        const double from = state->position[i] + shift[i];
-        const double taken = gp_fit_clamp(&state->problem->parameters[i], from + step[i]) - from;
-        shift[i] += taken;
-        for (size_t row = 0; row < state->row_count; row++)
-            levels[row] += gp_fit_entry_at(state, row, i)->slope * taken;
-    }
-}
-
-/* The smooth parameters may have bent to make up for the one that moves, so judge the move by
- * what the cost would be once they have sprung back. Spoils `levels`. */
-static double relaxed_cost(const gp_fit_state *state, size_t parameter, double position,
-                           double *levels, gsl_matrix *normal)
-{
-    double shift[GP_FIT_MOST_PARAMETERS] = {0};
-    for (int i = 0; i < REWEIGHTINGS; i++)
-        step_linearly(state, parameter, levels, shift, normal);
-    shift[parameter] = position - state->position[parameter];
-    double cost = gp_fit_row_cost(state, levels);
-    for (size_t i = 0; i < state->parameter_count; i++)
-        cost += pow(state->position[i] + shift[i], 2);
-    return cost;
-}
-
 typedef struct scanner {
     gp_fit_state *state;
     double *levels;     /* for each position */
@@ -99,7 +47,7 @@ typedef struct scanner {
 static double cost_of(const scanner *scan, size_t parameter, double position, double *levels)
 {
     if (scan->normal)
-        return relaxed_cost(scan->state, parameter, position, levels, scan->normal);
+        return gp_fit_relaxed_cost(scan->state, parameter, position, levels, scan->normal);
     return gp_fit_row_cost(scan->state, levels) +
            moved_prior_cost(scan->state, parameter, position);
 }
@@ -130,8 +78,8 @@ static move best_move(const scanner *scan, size_t index)
     size_t count = 0;
     for (int i = 1 - FINE_STEPS; i < FINE_STEPS; i++)
         if (i != 0 && gp_setting_describe(parameter->setting)->kind != GP_KIND_POWER_OF_TWO)
-            positions[count++] =
-                gp_fit_clamp(parameter, best.position + i * gp_fit_scan_step(parameter) / FINE_STEPS);
+            positions[count++] = gp_fit_clamp(
+                parameter, best.position + i * gp_fit_scan_step(parameter) / FINE_STEPS);
     try_positions(scan, positions, count, &best);
     best.cost -= staying;
     return best;
@@ -174,22 +122,27 @@ static bool is_blind(const gp_fit_state *state, size_t parameter)
     return true;
 }
 
-/* Takes the move and descends from it, and goes back unless that paid. */
-static gp_status try_move(gp_fit_state *state, move proposed, gp_error *error)
+/* A position to go back to, unless leaving it pays. */
+typedef struct checkpoint {
+    double position[GP_FIT_MOST_PARAMETERS];
+    double cost;
+} checkpoint;
+
+static checkpoint checkpoint_of(const gp_fit_state *state)
 {
-    double before[GP_FIT_MOST_PARAMETERS];
-    const size_t bytes = state->parameter_count * sizeof *before;
-    memcpy(before, state->position, bytes);
-    const double old_cost = gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state);
-    state->position[proposed.parameter] = proposed.position;
+    checkpoint saved = {.cost = gp_fit_cost(state)};
+    memcpy(saved.position, state->position, state->parameter_count * sizeof *saved.position);
+    return saved;
+}
+
+static gp_status descend_or_go_back(gp_fit_state *state, const checkpoint *saved, gp_error *error)
+{
     if (gp_fit_settle(state, NULL) == GP_OK) {
         GP_TRY(gp_fit_descend(state, error));
-        if (gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state) <
-            old_cost - WORTHWHILE_GAIN / 2) {
+        if (gp_fit_cost(state) < saved->cost - WORTHWHILE_GAIN / 2)
             return GP_OK;
-        }
     }
-    memcpy(state->position, before, bytes);
+    memcpy(state->position, saved->position, state->parameter_count * sizeof *saved->position);
     GP_TRY(gp_fit_settle(state, error));
     gp_fit_update_slopes(state);
     return GP_OK;
@@ -199,11 +152,14 @@ static gp_status scan_each(const scanner *scan, gp_error *error)
 {
     gp_fit_state *state = scan->state;
     for (size_t i = 0; i < state->parameter_count; i++) {
-        if (!is_blind(state, i))
+        if (state->is_held[i] || !is_blind(state, i))
             continue;
         const move best = best_move(scan, i);
-        if (best.cost < -WORTHWHILE_GAIN)
-            GP_TRY(try_move(state, best, error));
+        if (best.cost > -WORTHWHILE_GAIN)
+            continue;
+        const checkpoint saved = checkpoint_of(state);
+        state->position[i] = best.position;
+        GP_TRY(descend_or_go_back(state, &saved, error));
     }
     return GP_OK;
 }
@@ -217,4 +173,26 @@ gp_status gp_fit_scan(gp_fit_state *state, gp_error *error)
     gsl_matrix_free(scan.normal);
     free(scan.levels);
     return status;
+}
+
+/* The limit that happens to bind at the priors takes the blame for any shortfall, since only it
+ * has a slope. Keep it at its prior, and another may explain the rows at a smaller stretch. */
+gp_status gp_fit_reconsider(gp_fit_state *state, gp_error *error)
+{
+    size_t farthest = 0;
+    for (size_t i = 0; i < state->parameter_count; i++)
+        if (fabs(state->position[i]) > fabs(state->position[farthest]))
+            farthest = i;
+    if (fabs(state->position[farthest]) < IMPLAUSIBLE_POSITION)
+        return GP_OK;
+    const checkpoint saved = checkpoint_of(state);
+    state->position[farthest] = 0;
+    state->is_held[farthest] = true;
+    if (gp_fit_settle(state, NULL) == GP_OK) {
+        gp_fit_update_slopes(state);
+        GP_TRY(gp_fit_scan(state, error));
+    }
+    state->is_held[farthest] = false;
+    gp_fit_forget_slopes(state);
+    return descend_or_go_back(state, &saved, error);
 }

@@ -147,7 +147,8 @@ static double mtu_needed(const gp_site *site, size_t row)
     const gp_measurement *measured = site->rows[row].measurement;
     gp_profile trial = site->blank;
     gp_system system;
-    if (measured->metric != GP_GOODPUT || gp_site_system(site, row, &trial, &system, NULL, NULL) != GP_OK ||
+    if (measured->metric != GP_GOODPUT ||
+        gp_site_system(site, row, &trial, &system, NULL, NULL) != GP_OK ||
         system.protocol == GP_INFINIBAND || gp_settings_given(&system.settings, GP_SET_MTU))
         return 0;
     const uint32_t assumed = system.framing.mtu_bytes;
@@ -170,7 +171,10 @@ static void deduce_mtu(gp_site *site, gp_warnings *warnings)
     if (mtu == 0)
         return;
     gp_settings_put(&site->blank.setup, GP_SET_MTU, mtu, GP_FROM_PROFILE);
-    gp_warn(warnings, "no MTU is stated, and the results are too fast for a smaller one than %.0f, so that is taken; give --mtu if you know it", mtu);
+    gp_warn(warnings,
+            "no MTU is stated, and the results are too fast for a smaller one than %.0f, so that "
+            "is taken; give --mtu if you know it",
+            mtu);
 }
 
 static void find_parts(gp_site *site)

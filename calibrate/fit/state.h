@@ -29,8 +29,8 @@ typedef struct gp_fit_state {
     double *position;
     bool *is_held; /* at its prior */
     gp_fit_row_state *rows;
-    gp_fit_entry *entries;    /* row by row */
-    double noise[GP_METRICS]; /* standard deviation of log errors, by kind of row */
+    gp_fit_entry *entries;           /* row by row */
+    double noise[GP_METRICS];        /* standard deviation of log errors, by kind of row */
     double independence[GP_METRICS]; /* the share of an independent row that each counts as */
     size_t simulations;
 } gp_fit_state;
@@ -54,6 +54,7 @@ double gp_fit_scan_step(const gp_fit_parameter *parameter);
 gp_status gp_fit_settle(gp_fit_state *state, gp_error *error); /* chooses new packet counts */
 void gp_fit_simulate(gp_fit_state *state, const double *position, double *levels);
 void gp_fit_update_slopes(gp_fit_state *state);
+void gp_fit_forget_slopes(gp_fit_state *state);
 /* The fitted rows' levels with one parameter moved: by closed form, or by simulation. */
 void gp_fit_estimate_moves(gp_fit_state *state, size_t parameter, const double *positions,
                            size_t count, double *levels);
@@ -69,15 +70,23 @@ double gp_fit_precision(const gp_fit_state *state, size_t row, double level);
 /* `levels` may be NULL for the present ones. */
 double gp_fit_row_cost(const gp_fit_state *state, const double *levels);
 double gp_fit_prior_cost(const gp_fit_state *state);
+double gp_fit_cost(const gp_fit_state *state); /* the sum of those two */
 /* The rows' information on the positions, from the present slopes, added to `information`. */
 void gp_fit_add_information(const gp_fit_state *state, gsl_matrix *information);
 
 /* descent.c: moves the smooth parameters that are not held. */
+bool gp_fit_can_descend(const gp_fit_state *state, size_t parameter);
 gp_status gp_fit_descend(gp_fit_state *state, gp_error *error);
+
+/* relax.c: the cost after a move that gave `levels`. Spoils those, and the square `normal`. */
+double gp_fit_relaxed_cost(const gp_fit_state *state, size_t parameter, double position,
+                           double *levels, gsl_matrix *normal);
 
 /* scan.c: moves that no gradient shows. */
 gp_status gp_fit_find_start(gp_fit_state *state, gp_error *error);
 gp_status gp_fit_scan(gp_fit_state *state, gp_error *error);
+/* Looks for another explanation wherever a parameter has gone implausibly far. */
+gp_status gp_fit_reconsider(gp_fit_state *state, gp_error *error);
 
 /* uncertainty.c: holds what the rows cannot determine, and fills in the estimates. */
 gp_status gp_fit_conclude(gp_fit_state *state, gp_fit *fit, gp_error *error);

@@ -13,38 +13,64 @@
 #define LEAST_EVIDENCE 6.0
 /* Two parameters are rivals if their effects on the rows are this nearly parallel. */
 #define RIVAL_COSINE 0.9
+/* In a staircase's log, with a wall on one side and on both: 0.2 is anywhere within a doubling. */
+static const double WALLED_SPREAD[] = {0.35, 0.2};
+/* No row tells values on one step apart. Guessed: a step is a packet in a lane that holds six. */
+#define TREAD_SPREAD 0.05
 
 typedef struct workspace {
     gp_fit_state *state;
-    double *low, *high;      /* levels */
+    double *levels, *spare;
     gsl_matrix *information; /* of the rows alone */
     gsl_matrix *scratch;
-    bool is_needed[GP_FIT_MOST_PARAMETERS]; /* the rows bound it on one side only */
+    bool is_needed[GP_FIT_MOST_PARAMETERS]; /* the rows rule its prior out */
+    int walls[GP_FIT_MOST_PARAMETERS];      /* of a staircase: sides on which the rows bound it */
 } workspace;
 
-/* A staircase has no slope, so the secant across its neighbouring steps stands in for one. */
+/* Whether the rows rule a position out, however the smooth parameters then adjust. */
+static bool rules_out(workspace *work, size_t index, double position, const double *levels)
+{
+    const gp_fit_state *state = work->state;
+    const double own = state->position[index];
+    for (size_t row = 0; row < state->row_count; row++)
+        work->spare[row] = state->rows[row].level;
+    const double staying =
+        gp_fit_relaxed_cost(state, index, own, work->spare, work->scratch) - own * own;
+    memcpy(work->spare, levels, state->row_count * sizeof *levels);
+    const double moving = gp_fit_relaxed_cost(state, index, position, work->spare, work->scratch) -
+                          position * position;
+    return moving > staying + LEAST_EVIDENCE;
+}
+
+/* A staircase has no slope, so half and twice its value are tried. One that the rows rule out is a
+ * wall. A row that answers to both takes the gentler secant, which shows what it can be traded for. */
 static void take_secants(workspace *work, size_t index)
 {
     gp_fit_state *state = work->state;
     const gp_fit_parameter *parameter = &state->problem->parameters[index];
-    const double reach = M_LN2 / parameter->spread;
-    const double low = gp_fit_clamp(parameter, state->position[index] - reach);
-    const double high = gp_fit_clamp(parameter, state->position[index] + reach);
-    gp_fit_simulate_move(state, index, low, work->low);
-    gp_fit_simulate_move(state, index, high, work->high);
-    for (size_t row = 0; row < state->row_count; row++) {
-        const double level = state->rows[row].level;
-        const double below = isfinite(work->low[row]) ? work->low[row] : level;
-        const double above = isfinite(work->high[row]) ? work->high[row] : level;
-        gp_fit_entry_at(state, row, index)->slope = high > low ? (above - below) / (high - low) : 0;
+    const double own = state->position[index];
+    work->walls[index] = 0;
+    for (int side = -1; side <= 1; side += 2) {
+        const double position = gp_fit_clamp(parameter, own + side * M_LN2 / parameter->spread);
+        gp_fit_simulate_move(state, index, position, work->levels);
+        work->walls[index] += position == own || rules_out(work, index, position, work->levels);
+        for (size_t row = 0; row < state->row_count; row++) {
+            double *slope = &gp_fit_entry_at(state, row, index)->slope;
+            const double secant = (work->levels[row] - state->rows[row].level) / (position - own);
+            if (side < 0)
+                *slope = isfinite(secant) ? secant : 0;
+            else if (!(secant * *slope > 0))
+                *slope = 0;
+            else if (fabs(secant) < fabs(*slope))
+                *slope = secant;
+        }
     }
 }
 
 static void gather_information(workspace *work)
 {
     gp_fit_state *state = work->state;
-    for (size_t row = 0; row < state->row_count; row++)
-        state->rows[row].has_slopes = false;
+    gp_fit_forget_slopes(state);
     gp_fit_update_slopes(state);
     for (size_t i = 0; i < state->parameter_count; i++)
         if (!gp_fit_is_smooth(&state->problem->parameters[i]))
@@ -53,41 +79,26 @@ static void gather_information(workspace *work)
     gp_fit_add_information(state, work->information);
 }
 
-/* Of parameters that could each explain the same thing, take one that the user asked for, then a
- * smooth one, which can match the rows exactly. */
-static int preference(const gp_fit_parameter *parameter)
-{
-    return 2 * parameter->is_unknown + gp_fit_is_smooth(parameter);
-}
-
 static bool is_determinable(const workspace *work, size_t i)
 {
     const gp_fit_parameter *parameter = &work->state->problem->parameters[i];
     const double information = gsl_matrix_get(work->scratch, i, i);
     const double position = work->state->position[i];
-    /* A staircase that stayed put may be anywhere on its step, or beyond the last. */
-    if (!gp_fit_is_smooth(parameter) && position == 0)
-        return false;
     const double spread = parameter->is_unknown ? parameter->spread : 1;
-    return information > LEAST_INFORMATION * spread * spread ||
-           information * position * position > LEAST_EVIDENCE;
+    return gp_fit_is_smooth(parameter) && (information > LEAST_INFORMATION * spread * spread ||
+                                           information * position * position > LEAST_EVIDENCE);
 }
 
+/* An unknown's prior is so wide that it comes before any parameter that could mimic it. */
 static size_t next_determined(const workspace *work)
 {
-    const gp_fit_state *state = work->state;
-    const gp_fit_parameter *parameters = state->problem->parameters;
-    size_t best = state->parameter_count;
-    for (size_t i = 0; i < state->parameter_count; i++) {
-        if (!state->is_held[i] || !is_determinable(work, i))
-            continue;
-        const int lead = best == state->parameter_count
-                             ? 1
-                             : preference(&parameters[i]) - preference(&parameters[best]);
-        if (lead > 0 || (lead == 0 && gsl_matrix_get(work->scratch, i, i) >
-                                          gsl_matrix_get(work->scratch, best, best)))
+    const size_t count = work->state->parameter_count;
+    size_t best = count;
+    for (size_t i = 0; i < count; i++)
+        if (work->state->is_held[i] && is_determinable(work, i) &&
+            (best == count ||
+             gsl_matrix_get(work->scratch, i, i) > gsl_matrix_get(work->scratch, best, best)))
             best = i;
-    }
     return best;
 }
 
@@ -110,19 +121,16 @@ static void choose_held(workspace *work)
     }
 }
 
-/* A limit that was raised until it stopped binding has no slope, and yet cannot go back. */
-static void release_one_sided(workspace *work)
+/* Some parameters have no slope, and yet cannot go back: a staircase that found its step, and a
+ * limit that was raised until it stopped binding. */
+static void find_needed(workspace *work)
 {
     gp_fit_state *state = work->state;
-    const double cost = gp_fit_row_cost(state, NULL);
     for (size_t i = 0; i < state->parameter_count; i++) {
-        const double position = state->position[i];
-        if (!state->is_held[i] || fabs(position) < 0.01)
+        if (!state->is_held[i] || fabs(state->position[i]) < 0.01)
             continue;
-        gp_fit_simulate_move(state, i, 0, work->low);
-        for (size_t row = 0; row < state->row_count; row++)
-            work->low[row] += gp_fit_entry_at(state, row, i)->slope * position;
-        work->is_needed[i] = gp_fit_row_cost(state, work->low) > cost + LEAST_EVIDENCE;
+        gp_fit_simulate_move(state, i, 0, work->levels);
+        work->is_needed[i] = rules_out(work, i, 0, work->levels);
     }
 }
 
@@ -162,7 +170,10 @@ static gp_status hold_undetermined(workspace *work, gp_error *error)
     memcpy(free_position, state->position, state->parameter_count * sizeof *free_position);
     const double free_cost = gp_fit_row_cost(state, NULL);
     choose_held(work);
-    release_one_sided(work);
+    find_needed(work);
+    for (size_t i = 0; i < state->parameter_count; i++)
+        if (work->is_needed[i] && !gp_fit_is_smooth(&state->problem->parameters[i]))
+            state->is_held[i] = false;
     for (;;) {
         double cost = 0;
         GP_TRY(refit_holding(state, free_position, &cost, error));
@@ -199,17 +210,20 @@ static void fill_estimates(const workspace *work, gp_fit *fit)
     gsl_matrix *covariance = work->scratch;
     gsl_matrix_memcpy(covariance, work->information);
     gsl_matrix_add_diagonal(covariance, 1);
+    for (size_t i = 0; i < count; i++)
+        if (work->walls[i])
+            *gsl_matrix_ptr(covariance, i, i) +=
+                pow(state->problem->parameters[i].spread / WALLED_SPREAD[work->walls[i] - 1], 2);
     gsl_linalg_cholesky_decomp1(covariance);
     gsl_linalg_cholesky_invert(covariance);
     for (size_t i = 0; i < count; i++) {
         const gp_fit_parameter *parameter = &state->problem->parameters[i];
-        double *variance = gsl_matrix_ptr(covariance, i, i);
-        if (!gp_fit_is_smooth(parameter))
-            *variance = fmax(*variance, fmin(pow(gp_fit_scan_step(parameter), 2) / 12, 1));
+
         const double value = gp_fit_value_at(parameter, state->position[i]);
         fit->estimates[i] = (gp_fit_estimate){
             .value = value,
-            .error = sqrt(*variance) * parameter->spread * (value + parameter->offset),
+            .error = sqrt(gsl_matrix_get(covariance, i, i)) * parameter->spread *
+                     (value + parameter->offset),
             .is_determined = !state->is_held[i],
             .rival = state->is_held[i] ? find_rival(work, i) : i,
         };
@@ -242,17 +256,17 @@ gp_status gp_fit_conclude(gp_fit_state *state, gp_fit *fit, gp_error *error)
 {
     workspace work = {
         .state = state,
-        .low = calloc(state->row_count, sizeof *work.low),
-        .high = calloc(state->row_count, sizeof *work.high),
+        .levels = calloc(state->row_count, sizeof *work.levels),
+        .spare = calloc(state->row_count, sizeof *work.spare),
         .information = gsl_matrix_alloc(state->parameter_count, state->parameter_count),
         .scratch = gsl_matrix_alloc(state->parameter_count, state->parameter_count),
     };
-    const gp_status status = work.low && work.high && work.information && work.scratch
+    const gp_status status = work.levels && work.spare && work.information && work.scratch
                                  ? conclude(&work, fit, error)
                                  : GP_NO_MEMORY(error);
     gsl_matrix_free(work.scratch);
     gsl_matrix_free(work.information);
-    free(work.high);
-    free(work.low);
+    free(work.spare);
+    free(work.levels);
     return status;
 }

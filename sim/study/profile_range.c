@@ -4,7 +4,9 @@
 
 #include "model/profile.h"
 
-enum { MOST_DEPARTURES_NAMED = 3 };
+enum { MOST_DEPARTURES_NAMED = 3, MINIMISING_PASSES = 20 };
+
+#define RACK_CABLE_M 10.0 /* cables up to this long are as good as alike */
 
 /* The ways in which a prediction leaves what was measured. */
 typedef struct departures {
@@ -37,26 +39,48 @@ static void check_parts(const gp_profile *profile, const gp_settings *used, depa
     }
 }
 
+static void check_within(gp_setting setting, double value, double least, double most,
+                         departures *found)
+{
+    if (value >= least && value <= most)
+        return;
+    gp_settings asked = {0}, nearest = {0};
+    gp_settings_put(&asked, setting, value, GP_FROM_PROFILE);
+    gp_settings_put(&nearest, setting, value < least ? least : most, GP_FROM_PROFILE);
+    depart(found, gp_text_of("%s %s, measured %s %s", gp_setting_name(setting).text,
+                             gp_settings_text(&asked, setting).text,
+                             least == most   ? "only with"
+                             : value < least ? "down to"
+                                             : "up to",
+                             gp_settings_text(&nearest, setting).text));
+}
+
 static void check_span(const gp_profile_span *span, const gp_system *system, departures *found)
 {
     const gp_settings *used = &system->settings;
-    if (span->benchmarks && !(span->benchmarks >> (system->work.benchmark - gp_benchmarks) & 1))
+    const ptrdiff_t benchmark = system->work.benchmark - gp_benchmarks;
+    if (span->most_bytes[benchmark] == 0)
         depart(found, gp_text_of("%s was not measured", system->work.benchmark->name));
+    else
+        check_within(GP_SET_SIZE, system->work.size_bytes, span->least_bytes[benchmark],
+                     span->most_bytes[benchmark], found);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        if (!gp_settings_has(&span->least, setting) || !gp_settings_has(used, setting))
-            continue;
-        const double value = used->number[setting];
-        const bool is_below = value < span->least.number[setting];
-        if (!is_below && value <= span->most.number[setting])
-            continue;
-        const bool is_single = gp_settings_same(&span->least, setting, &span->most, setting);
-        depart(found,
-               gp_text_of("%s %s, measured %s %s", gp_setting_name(setting).text,
-                          gp_settings_text(used, setting).text,
-                          is_single  ? "only with"
-                          : is_below ? "down to"
-                                     : "up to",
-                          gp_settings_text(is_below ? &span->least : &span->most, setting).text));
+        const double value = used->number[setting], most = span->most.number[setting];
+        const bool is_in_rack = setting == GP_SET_CABLE && fmax(value, most) <= RACK_CABLE_M;
+        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) && !is_in_rack)
+            check_within(setting, value, span->least.number[setting], most, found);
+    }
+}
+
+/* A fitted value that the user has overruled, or that went with a part that was replaced. */
+static void check_parameters(const gp_profile *profile, const gp_settings *used, departures *found)
+{
+    for (size_t i = 0; i < profile->parameter_count && !found->count; i++) {
+        const gp_profile_parameter *parameter = &profile->parameters[i];
+        if (parameter->is_determined && gp_settings_has(used, parameter->setting) &&
+            used->number[parameter->setting] != parameter->value)
+            depart(found, gp_text_of("the fitted %s is not used",
+                                     gp_setting_name(parameter->setting).text));
     }
 }
 
@@ -65,12 +89,21 @@ typedef struct probe {
     const gp_settings *given;
     const gp_prediction *prediction;
     gp_effort effort;
+    gp_outcome outcome;
 } probe;
 
-/* The log of each metric with one parameter moved, or false if that system is impossible. */
-static bool simulate_moved(const probe *at, gp_setting setting, double value,
-                           double logs[GP_METRICS])
+/* The change in a metric's log for one standard error of a parameter, taken downwards and upwards.
+ * They differ where a step or another limit is near, which a derivative would miss. */
+typedef struct effect {
+    double down, up;
+} effect;
+
+/* The slope of each metric's log, from the parameter's value to another; 0 if that is impossible.
+ */
+static void take_secant(const probe *at, gp_setting setting, double value,
+                        double slopes[GP_METRICS])
 {
+    const double distance = value - at->prediction->system.settings.number[setting];
     gp_settings moved = *at->given;
     gp_profile_apply(at->basis->profile, &moved);
     for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++)
@@ -79,12 +112,11 @@ static bool simulate_moved(const probe *at, gp_setting setting, double value,
     gp_system system;
     gp_effort effort = at->effort;
     gp_outcome outcome;
-    if (gp_system_resolve(&applied, &moved, &system, NULL, NULL) != GP_OK ||
+    if (distance == 0 || gp_system_resolve(&applied, &moved, &system, NULL, NULL) != GP_OK ||
         gp_simulate(&system, &effort, &outcome, NULL) != GP_OK)
-        return false;
+        return;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        logs[metric] = log(outcome.value[metric]);
-    return true;
+        slopes[metric] = log(outcome.value[metric] / at->outcome.value[metric]) / distance;
 }
 
 static double allowed_value(const gp_setting_row *row, double value)
@@ -96,41 +128,84 @@ static double allowed_value(const gp_setting_row *row, double value)
     return fmin(fmax(value, row->minimum), row->maximum);
 }
 
-/* The change in each metric's log for one standard error. A secant over that whole distance also
- * sees a step or another limit nearby, which a derivative would miss. */
-static void measure_effect(const probe *at, const gp_profile_parameter *parameter,
-                           double effect[GP_METRICS])
+static bool is_in_use(const gp_workload *work, gp_setting setting)
 {
-    const gp_settings *used = &at->prediction->system.settings;
-    if (parameter->error <= 0 || !gp_settings_has(used, parameter->setting) ||
-        !gp_profile_holds(at->basis->profile, at->given, parameter->setting))
-        return;
-    const gp_setting_row *row = gp_setting_describe(parameter->setting);
-    const double value = used->number[parameter->setting];
-    const double high = allowed_value(row, value + parameter->error);
-    const double low = allowed_value(row, value * value / (value + parameter->error));
-    double above[GP_METRICS], below[GP_METRICS];
-    if (high == low || !simulate_moved(at, parameter->setting, high, above) ||
-        !simulate_moved(at, parameter->setting, low, below))
-        return;
-    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        effect[metric] = (above[metric] - below[metric]) * parameter->error / (high - low);
+    switch (gp_setting_at(setting, GP_NEAR)) {
+    case GP_SET_MPI_COST:
+    case GP_SET_COPY_RATE:
+        return work->pattern == GP_MPI_WINDOW || work->pattern == GP_MPI_PING_PONG;
+    case GP_SET_IP_PACKET_COST:
+    case GP_SET_IP_COPY_RATE:
+        return work->pattern == GP_TCP_STREAM;
+    case GP_SET_HCA_ATOMIC_RATE:
+        return work->verb == GP_ATOMIC;
+    default:
+        return true;
+    }
 }
 
-static gp_status carry_errors(probe *at, double variance[GP_METRICS], gp_error *error)
+static void measure_effects(const probe *at, size_t index,
+                            effect effects[GP_METRICS][GP_PROFILE_PARAMETERS])
+{
+    const gp_profile_parameter *parameter = &at->basis->profile->parameters[index];
+    const gp_system *system = &at->prediction->system;
+    const gp_setting setting = parameter->setting;
+    if (parameter->error <= 0 || !gp_settings_has(&system->settings, setting) ||
+        !is_in_use(&system->work, setting) ||
+        !gp_profile_holds(at->basis->profile, at->given, setting))
+        return;
+    const gp_setting_row *row = gp_setting_describe(setting);
+    const double value = parameter->value, factor = 1 + parameter->error / value;
+    const double own = system->settings.number[setting];
+    double down[GP_METRICS] = {0}, up[GP_METRICS] = {0};
+    /* An undetermined value may since have changed in the catalogue; its relative error stands. */
+    take_secant(at, setting, allowed_value(row, value > 0 ? own / factor : own), down);
+    take_secant(at, setting, allowed_value(row, value > 0 ? own * factor : own + parameter->error),
+                up);
+    const double error = value > 0 ? own * (factor - 1) : parameter->error;
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+        effects[metric][index] = (effect){down[metric] * error, up[metric] * error};
+}
+
+/* Away from the measurements, each effect is the mean of its two. Among them, the rows have ruled
+ * out whichever would have spoilt the fit, so each takes the value between that adds least. */
+static double variance_of(const gp_profile *profile, const effect *effects, bool is_extrapolated)
+{
+    const size_t count = profile->parameter_count;
+    double taken[GP_PROFILE_PARAMETERS], variance = 0;
+    for (size_t i = 0; i < count; i++)
+        taken[i] = (effects[i].down + effects[i].up) / 2;
+    for (size_t step = 0; !is_extrapolated && step < MINIMISING_PASSES * count; step++) {
+        const size_t i = step % count;
+        double best = 0;
+        for (size_t other = 0; other < count; other++)
+            best -= other == i ? 0 : profile->correlation[i][other] * taken[other];
+        taken[i] = fmin(fmax(best, fmin(effects[i].down, effects[i].up)),
+                        fmax(effects[i].down, effects[i].up));
+    }
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = 0; b < count; b++)
+            variance += taken[a] * profile->correlation[a][b] * taken[b];
+    return fmax(variance, 0);
+}
+
+static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *error)
 {
     const gp_profile *profile = at->basis->profile;
-    gp_outcome outcome;
-    GP_TRY(gp_simulate(&at->prediction->system, &at->effort, &outcome, error));
-    double effects[GP_PROFILE_PARAMETERS][GP_METRICS] = {{0}};
+    const gp_system *system = &at->prediction->system;
+    GP_TRY(gp_simulate(system, &at->effort, &at->outcome, error));
+    effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < profile->parameter_count; i++)
-        measure_effect(at, &profile->parameters[i], effects[i]);
-    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        for (size_t a = 0; a < profile->parameter_count; a++)
-            for (size_t b = 0; b < profile->parameter_count; b++)
-                variance[metric] +=
-                    effects[a][metric] * profile->correlation[a][b] * effects[b][metric];
+        measure_effects(at, i, effects);
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        const double scatter =
+            profile->scatter[gp_profile_scatter_kind(metric, system->work.size_bytes)];
+        range->is_measured[metric] = scatter > 0;
+        const double variance =
+            variance_of(profile, effects[metric], range->is_extrapolated || scatter == 0);
+        range->sigma[metric] = sqrt(variance + scatter * scatter);
+    }
     return GP_OK;
 }
 
@@ -139,23 +214,15 @@ gp_status gp_profile_range_of(const gp_basis *basis, const gp_settings *given,
                               gp_error *error)
 {
     const gp_profile *profile = basis->profile;
-    probe at = {.basis = basis, .given = given, .prediction = prediction};
-    double variance[GP_METRICS] = {0};
-    GP_TRY(carry_errors(&at, variance, error));
-    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
-        const double scatter =
-            profile->scatter[gp_profile_scatter_kind(metric, prediction->system.work.size_bytes)];
-        range->is_measured[metric] = scatter > 0;
-        range->sigma[metric] = sqrt(fmax(variance[metric], 0) + scatter * scatter);
-    }
-
     departures found = {0};
     check_parts(profile, &prediction->system.settings, &found);
     check_span(&profile->span, &prediction->system, &found);
+    check_parameters(profile, &prediction->system.settings, &found);
     range->is_extrapolated = found.count > 0;
     range->summary = gp_text_of(
-        "%s a profile of %zu measurement%s%s%s%s", found.count ? "Extrapolated from" : "Within",
+        "%s a profile of %zu measurement%s%s%s%s", found.count ? "extrapolated from" : "within",
         profile->row_count, profile->row_count == 1 ? "" : "s", found.count ? ": " : "",
         found.text.text, found.count > MOST_DEPARTURES_NAMED ? "; and more" : "");
-    return GP_OK;
+    probe at = {.basis = basis, .given = given, .prediction = prediction};
+    return carry_errors(&at, range, error);
 }

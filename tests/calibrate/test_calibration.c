@@ -195,6 +195,7 @@ TEST(calibration, finds_a_limit_that_does_not_bind_at_the_start)
     gp_measurements table = {0};
     ADD_RUN(&table, SITE, "hca-bandwidth=150Gb/s", 65536, 131072);
     ADD_RUN(&table, SITE " bidirectional=yes", "hca-bandwidth=150Gb/s", 65536, 131072);
+    ADD_RUN(&table, SITE " benchmark=ib_read_bw", "hca-bandwidth=150Gb/s", 65536, 131072);
     gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
     CHECK_NEAR(parameter_of(&calibration, GP_SET_HCA_BANDWIDTH).value, 150e9, 0.02);
     gp_calibration_free(&calibration);

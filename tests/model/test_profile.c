@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/profile.h"
 #include "model/system.h"
@@ -40,8 +41,13 @@ static void check_stored_values(const gp_profile *profile)
     CHECK_EQUAL(profile->correlation[5][2], -0.9);
     CHECK_EQUAL(profile->correlation[5][5], 1);
     CHECK_EQUAL(profile->span.least.number[GP_SET_MTU], 1024);
-    CHECK_EQUAL(profile->span.most.number[GP_SET_SIZE], 8 << 20);
-    CHECK_EQUAL(__builtin_popcountll(profile->span.benchmarks), 2);
+    for (size_t i = 0; gp_benchmarks[i].name; i++) {
+        const char *name = gp_benchmarks[i].name;
+        REQUIRE(i < GP_PROFILE_BENCHMARKS);
+        CHECK_EQUAL(profile->span.most_bytes[i], strcmp(name, "ib_write_bw") == 0    ? 8 << 20
+                                                 : strcmp(name, "ib_write_lat") == 0 ? 2
+                                                                                     : 0);
+    }
     CHECK_EQUAL(profile->row_count, 46);
     CHECK_EQUAL(profile->error_cross_validated, 0.006);
     CHECK_EQUAL(profile->scatter[GP_LATENCY], 0.02);
