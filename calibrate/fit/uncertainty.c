@@ -43,7 +43,8 @@ static bool rules_out(workspace *work, size_t index, double position, const doub
 }
 
 /* A staircase has no slope, so half and twice its value are tried. One that the rows rule out is a
- * wall. A row that answers to both takes the gentler secant, which shows what it can be traded for. */
+ * wall. A row that answers to both takes the gentler secant, which shows what it can be traded for.
+ */
 static void take_secants(workspace *work, size_t index)
 {
     gp_fit_state *state = work->state;
