@@ -59,10 +59,13 @@ void gp_axis_hold(gp_axis *axis, double value)
 
 static void set_label(gp_figure *figure, char letter, const char *title, const char *unit_name)
 {
-    gp_buffer_printf(&figure->script, "set %clabel ", letter);
-    gp_buffer_put_gnuplot(&figure->script,
-                          *unit_name ? gp_text_of("%s (%s)", title, unit_name).text : title);
-    gp_buffer_put(&figure->script, "\n");
+    gp_figure_text(figure, gp_text_of("%c_label", letter).text,
+                   *unit_name ? gp_text_of("%s (%s)", title, unit_name).text : title);
+    /* Characters cannot be turned on their side, so there the label stands above the axis. */
+    gp_figure_command(figure, "%s",
+                      letter == 'x' ? "set xlabel x_label"
+                                    : "if (is_text) { set label y_label at graph 0,1 offset -4,1 } "
+                                      "else { set ylabel y_label }");
 }
 
 /* The least of 1, 2 and 5 times a power of ten that is at least `least`. */
@@ -98,7 +101,8 @@ static void set_logarithmic(gp_figure *figure, char letter, const gp_axis *axis,
     const double room = axis->high < 3 * axis->low ? 1.7 : letter == 'y' ? 1.25 : 1;
     const double low = axis->low / room, high = axis->high * room;
     const double powers = log(high / low) / log(base);
-    const int stride = (int)ceil(powers / ticks);
+    int stride = (int)ceil(powers / ticks);
+    stride += is_binary && stride == 3; /* 4 KiB, 64 KiB and 1 MiB are the familiar sizes */
     static const double MULTIPLES[] = {1, 2, 5};
     const size_t multiples = !is_binary && 3 * powers <= ticks + 1 ? GP_COUNT(MULTIPLES) : 1;
 

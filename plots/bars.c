@@ -6,7 +6,7 @@
 #include "plots/agreement.h"
 #include "plots/axis.h"
 
-enum { ROW_PIXELS = 34, FRAME_PIXELS = 100, PIXELS_PER_NAME_LETTER = 22 };
+enum { ROW_PIXELS = 34, FRAME_PIXELS = 100, FRAME_TEXT_ROWS = 7, PIXELS_PER_NAME_LETTER = 22 };
 
 const char *gp_bottleneck_label(gp_bottleneck bottleneck)
 {
@@ -18,6 +18,7 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
 {
     gp_figure figure = gp_figure_start("bars", width, FRAME_PIXELS + ROW_PIXELS * (int)count);
     figure.name = name;
+    figure.text_rows = FRAME_TEXT_ROWS + (int)count + 1;
     const gp_dimension dimension = gp_metric_dimension(metric);
     gp_axis axis = gp_axis_start(gp_metric_title(metric), dimension, false);
     gp_axis_hold(&axis, 0);
@@ -25,7 +26,8 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
     gp_figure_block(&figure, "bars", "row, value, low, high (SI units), muted, name");
     for (size_t i = 0; i < count; i++) {
         const gp_estimate *estimate = &bars[i].estimate;
-        const gp_text label = gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
+        const gp_text label =
+            gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
         GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
                       estimate->high, bars[i].is_muted);
         const gp_text note = gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,

@@ -5,7 +5,7 @@
 
 #include "model/embedded.h"
 
-enum { TEXT_ROWS = 24, PIXELS_PER_INCH = 96 };
+enum { PIXELS_PER_INCH = 96, POINTS_PER_INCH = 72 };
 
 static const char *const EXTENSIONS[] = {"svg", "png", "pdf", "txt"};
 
@@ -34,6 +34,7 @@ static const char *template_text(const char *name)
 static gp_text terminal_of(gp_canvas canvas)
 {
     const char *shared = "noenhanced font \"sans-serif,13\" background \"white\"";
+    const double points = POINTS_PER_INCH / canvas.pixels_per_inch; /* in a pixel */
     switch (canvas.format) {
     case GP_SVG:
         return gp_text_of("svg size %d,%d %s", canvas.width, canvas.height, shared);
@@ -41,10 +42,10 @@ static gp_text terminal_of(gp_canvas canvas)
         return gp_text_of("pngcairo size %d,%d %s fontscale 1.5 linewidth 2 pointscale 2",
                           2 * canvas.width, 2 * canvas.height, shared);
     case GP_PDF:
-        return gp_text_of("pdfcairo size %.3fin,%.3fin %s fontscale 0.5625 linewidth 0.75 "
-                          "pointscale 0.75",
-                          (double)canvas.width / PIXELS_PER_INCH,
-                          (double)canvas.height / PIXELS_PER_INCH, shared);
+        return gp_text_of(
+            "pdfcairo size %.3fin,%.3fin %s fontscale %.3f linewidth %.3f pointscale %.3f",
+            canvas.width / canvas.pixels_per_inch, canvas.height / canvas.pixels_per_inch, shared,
+            0.75 * points, points, points);
     default:
         return gp_text_of("dumb size %d,%d noenhanced nofeed", canvas.width, canvas.height);
     }
@@ -79,7 +80,8 @@ const gp_buffer *gp_job_add_figure(gp_job *job, const gp_figure *figure, gp_form
     gp_buffer_join(gp_job_add(job, figure->name, "dat", GP_FILE_INPUT), &figure->data);
     gp_buffer *script =
         gp_job_add(job, figure->name, "gp", runs_alone ? GP_FILE_SCRIPT : GP_FILE_INPUT);
-    open_script(script, figure->name, (gp_canvas){format, figure->width, figure->height});
+    open_script(script, figure->name,
+                (gp_canvas){format, figure->width, figure->height, PIXELS_PER_INCH});
     gp_buffer_printf(script, "load \"style.gp\"\ndata = \"%s.dat\"\n", figure->name);
     if (*figure->title.text) {
         gp_buffer_put(script, is_titled ? "set title " : "# set title ");
@@ -112,7 +114,7 @@ void gp_canvas_place(gp_buffer *script, gp_canvas canvas, const gp_figure *figur
 static const gp_buffer *add_row(gp_job *job, const gp_figure *figures, size_t count,
                                 gp_format format)
 {
-    gp_canvas canvas = {format, 0, 0};
+    gp_canvas canvas = {format, 0, 0, PIXELS_PER_INCH};
     for (size_t i = 0; i < count; i++) {
         gp_job_add_figure(job, &figures[i], format, true, false);
         canvas.width += figures[i].width;
@@ -146,17 +148,31 @@ gp_status gp_draw_file(const gp_figure *figures, size_t count, const char *path,
     return status;
 }
 
+/* Gnuplot pads every line with spaces, and the drawing with empty lines. */
+static void put_trimmed(gp_buffer *text, const char *drawing)
+{
+    while (*(drawing += strspn(drawing, "\n"))) {
+        const size_t whole = strcspn(drawing, "\n");
+        size_t length = whole;
+        while (length && drawing[length - 1] == ' ')
+            length--;
+        if (length)
+            gp_buffer_printf(text, "%.*s\n", (int)length, drawing);
+        drawing += whole;
+    }
+}
+
 gp_status gp_draw_text(const gp_figure *figure, int columns, const char *keep_folder,
                        gp_buffer *text, gp_error *error)
 {
     gp_figure in_characters = *figure;
     in_characters.width = columns;
-    in_characters.height = TEXT_ROWS;
+    in_characters.height = figure->text_rows;
     gp_job job = {0};
     gp_job_add_style(&job);
     const gp_buffer *result = gp_job_add_figure(&job, &in_characters, GP_TEXT, true, true);
     const gp_status status = gp_job_run(&job, NULL, keep_folder, error);
-    gp_buffer_join(text, result);
+    put_trimmed(text, gp_buffer_text(result));
     gp_job_free(&job);
     return status == GP_OK && text->has_failed ? GP_NO_MEMORY(error) : status;
 }

@@ -23,7 +23,8 @@ gp_status gp_draw_text(const gp_figure *figure, int columns, const char *keep_fo
 
 typedef struct gp_canvas {
     gp_format format;
-    int width, height; /* pixels; for text, characters */
+    int width, height;      /* pixels; for text, characters */
+    double pixels_per_inch; /* in a PDF */
 } gp_canvas;
 
 /* Where a figure lies on a canvas, in pixels from the top left. */

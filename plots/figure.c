@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+enum { TEXT_ROWS = 25 };
+
 gp_figure gp_figure_start(const char *template_name, int width, int height)
 {
-    return (gp_figure){
-        .template_name = template_name, .name = template_name, .width = width, .height = height};
+    return (gp_figure){template_name, template_name, width, height, .text_rows = TEXT_ROWS};
 }
 
 void gp_figure_free(gp_figure *figure)
@@ -47,6 +48,7 @@ void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longe
     const int rows = (int)ceil((double)entries / columns);
     gp_figure_command(figure, "if (!is_text) { set key vertical maxrows %d }", rows);
     figure->height += ROW_PIXELS * (rows - 1);
+    figure->text_rows += (int)entries / 2;
 }
 
 static bool continues_character(char byte)

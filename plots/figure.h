@@ -16,6 +16,7 @@ typedef struct gp_figure {
     const char *template_name; /* "ladder" for plots/templates/ladder.gp */
     const char *name;          /* of its files; the same, unless one template serves several */
     int width, height;
+    int text_rows; /* its height on a text terminal */
     gp_text title; /* anyone's text, or empty; left out where a page has its own heading */
     gp_buffer script, data;
 } gp_figure;

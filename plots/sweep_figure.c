@@ -29,7 +29,8 @@ gp_status gp_sweep_figure_check(const gp_sweep *sweep, gp_error *error)
     const size_t count = has_bars ? sweep->end : sweep->end / sweep->axes[x].count;
     const size_t most = has_bars ? GP_MAX_BARS : GP_MAX_CURVES;
     if (count > most)
-        return GP_REFUSE(error, "the plot would have %zu %s, and holds %zu; vary less, or use --csv",
+        return GP_REFUSE(error,
+                         "the plot would have %zu %s, and holds %zu; vary less, or use --csv",
                          count, has_bars ? "bars" : "lines", most);
     return GP_OK;
 }
@@ -47,11 +48,10 @@ static gp_text name_of(const gp_sweep *sweep, size_t point, size_t left_out)
         const bool is_numeric = gp_sweep_axis_is_numeric(&sweep->axes[i]);
         const bool speaks_for_itself =
             !is_numeric && row->kind != GP_KIND_YES_NO && setting < GP_SET_PEER;
-        name = gp_text_of("%s%s%s%s%s", name.text, *name.text ? ", " : "",
-                          speaks_for_itself ? "" : gp_setting_name(setting).text,
-                          speaks_for_itself ? "" : " ",
-                          is_numeric ? gp_tick_text(value->number, row->dimension).text
-                                     : value->text);
+        name = gp_text_of(
+            "%s%s%s%s%s", name.text, *name.text ? ", " : "",
+            speaks_for_itself ? "" : gp_setting_name(setting).text, speaks_for_itself ? "" : " ",
+            is_numeric ? gp_tick_text(value->number, row->dimension).text : value->text);
     }
     return name;
 }

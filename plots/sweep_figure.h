@@ -5,6 +5,8 @@
 #include "plots/figure.h"
 #include "sim/study/sweep.h"
 
+enum { GP_TITLE_LETTERS = 80 };
+
 /* Refuses a sweep that one figure cannot hold; call it before the sweep is run. */
 gp_status gp_sweep_figure_check(const gp_sweep *sweep, gp_error *error);
 

@@ -1,9 +1,9 @@
 # Each curve has three blocks of data: its line, its measurements and its knee. The band is the
 # range of the curve numbered `banded`. A loop from 1 to 0 leaves out what a figure lacks.
-line(i) = 3 * (i - 1)
+line(i) = i > 1 ? 3 * (i - 1) : 0
 if (!is_text) {
     do for [i = 1:curves] {
-        set style line i linetype i linecolor i dashtype (1 + (i - 1) / 8) pointinterval 0
+        set style line i linetype i linecolor i dashtype 1 + (i - 1) / 8
     }
 }
 plot for [i = 1:(banded > 0 && !is_text)] data index line(banded) using (X($1)):(Y($3)):(Y($4)) \

@@ -161,7 +161,8 @@ static gp_status read_spacing(const char *word, gp_dimension dimension, range *s
         GP_TRY(gp_quantity_parse(word + 1, GP_NUMBER, &span->step, error));
         is_valid = span->step > 1;
     } else {
-        is_valid = gp_quantity_parse(word, GP_WHOLE, &span->count, NULL) == GP_OK && span->count > 1;
+        is_valid =
+            gp_quantity_parse(word, GP_WHOLE, &span->count, NULL) == GP_OK && span->count > 1;
     }
     if (!is_valid)
         return GP_REFUSE(error,

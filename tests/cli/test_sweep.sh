@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+
+test_every_combination_is_predicted_with_the_last_axis_fastest() {
+    run 0 sweep --link QDR --vary cable=1m..100m --vary vls=1,8 --json
+    holds '[.points[].varied.cable] == ("1m 1m 2m 2m 5m 5m 10m 10m 20m 20m 50m 50m 100m 100m" | split(" "))'
+    holds '[.points[0:4][].settings.vls.value] == ["1", "8", "1", "8"]'
+}
+
+test_a_point_is_what_predict_gives() {
+    run 0 predict --link QDR --cable 5m,700m,5m --vls 4 --json
+    mv out predicted
+    run 0 sweep --link QDR --cable 5m,200m,5m --vls 4 --vary cable=700m --json
+    holds ".points[0] | del(.varied) == $(cat predicted)"
+    holds '.points[0].bottleneck == "credits"'
+}
+
+test_the_result_is_the_same_on_any_number_of_threads() {
+    for threads in 1 2 7; do
+        run 0 sweep --link EDR --vary size=2..64K --vary qps=1,4 --csv --threads "$threads"
+        mv out "on-$threads"
+    done
+    [[ $(wc -l <on-1) == 33 ]]
+    cmp on-1 on-2
+    cmp on-1 on-7
+}
+
+test_shards_together_equal_the_whole() {
+    local axes=(--link FDR --vary "mtu=1024,2048,4096" --vary "size=64..1K")
+    run 0 sweep "${axes[@]}" --output whole.csv
+    for shards in 1 4 20; do
+        mkdir "$shards"
+        for i in $(seq -w "$shards"); do
+            run 0 sweep "${axes[@]}" --shard "$i/$shards" --output "$shards/$i.csv"
+        done
+        awk 'NR == 1 || FNR > 1' "$shards"/*.csv | cmp - whole.csv
+    done
+}
+
+test_an_impossible_point_is_marked_and_the_sweep_goes_on() {
+    local axes=(--hca connectx-3 --vary "link=QDR,HDR,FDR")
+    run 0 sweep "${axes[@]}"
+    has out "4xHDR impossible:"
+    has err "1 of 3 points is impossible"
+    run 0 sweep "${axes[@]}" --csv
+    grep -q '^4xHDR,,,,,,,,,,impossible,' out
+    run 0 sweep "${axes[@]}" --json
+    holds '[.points[].impossible] == [null, true, null] and .points[2].goodput_bps.value > 0'
+}
+
+test_mistakes_are_refused_before_any_point_is_run() {
+    refused() {
+        run 2 sweep "${@:2}"
+        has err "$1"
+        [[ ! -s out ]]
+    }
+    refused "say what to vary" --link QDR
+    refused "cable" --vary cabel=1m,2m
+    refused "connectx-5" --vary hca=connectx-4,conectx-5
+    refused "varied twice" --vary vls=1 --vary vls=2
+    refused "give every length its unit" --vary cable=1..10km
+    refused "at most 10000000" --vary size=1..99999:+1 --vary cable=1m..9999m:+1m
+    refused "the first of eight is 1/8" --vary vls=1,2 --shard 0/8
+    refused "cannot go with --shard" --vary vls=1,2 --shard 1/2 --plot
+    refused "end it in .svg, .png or .pdf" --vary vls=1,2 --plot=a.jpg
+    refused "write --plot=a.svg" --vary vls=1,2 --output a.svg
+    refused "30 lines" --vary size=1..40:+1 --vary qps=1..30:+1 --plot
+}
+
+test_the_terminal_plot_has_units_and_leaves_csv_alone() {
+    run 0 sweep --link QDR --vary size=2..1M --plot
+    has out "Goodput (Gb/s)"
+    has out "Message size"
+    run 0 sweep --link QDR --vary size=2..1M --plot --csv
+    [[ $(wc -l <out) == 21 ]]
+    has err "Goodput (Gb/s)"
+    run 0 sweep --link QDR --vary cable=1m..10km --vary vls=1,8 --plot --output points.csv
+    has out "vls 8"
+    run 0 sweep --vary link=SDR,DDR,QDR --plot --output points.csv
+    [[ $(grep -c '^ *4x.DR .*#.*Gb/s, ' out) == 3 ]]
+}
+
+test_plots_come_in_three_formats() {
+    for format in svg png pdf; do
+        run 0 sweep --link QDR --vary size=2..1M --plot="lines.$format"
+        run 0 sweep --vary link=QDR,EDR --plot "bars.$format"
+    done
+    has lines.svg "KiB<"
+    has bars.svg "4xEDR"
+    [[ $(head -c 4 lines.png | tail -c 3) == PNG && $(head -c 4 bars.pdf) == %PDF ]]
+}
+
+test_the_points_are_written_even_if_gnuplot_is_missing() {
+    echo earlier >plot.svg
+    local status=0
+    PATH=/nonexistent "$GOODPUT" sweep --vary vls=1,2 --output points.csv --plot=plot.svg 2>err || status=$?
+    ((status == 1))
+    has err "gnuplot is not on the PATH"
+    [[ $(wc -l <points.csv) == 3 && $(cat plot.svg) == earlier && -s plot.svg.plots/sweep.dat ]]
+}
+
+test_progress_is_shown_only_on_a_terminal() {
+    script -qec "'$GOODPUT' sweep --link HDR --vary size=1K..64K --output points.csv" /dev/null >out
+    has out "of 7, "
+    run 0 sweep --link HDR --vary size=1K..64K --output points.csv
+    [[ ! -s out && ! -s err ]]
+}
