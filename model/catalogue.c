@@ -40,17 +40,27 @@ static bool is_listed_in(const char *list, const char *wanted)
     return false;
 }
 
-const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind kind,
-                                    const char *generation, const gp_part *after)
+static const gp_part *next_typical(const gp_catalogue *catalogue, gp_part_kind kind,
+                                   const char *generation, size_t from, bool is_users)
 {
-    for (size_t i = after ? (size_t)(after - catalogue->parts) + 1 : 0; i < catalogue->count; i++) {
+    for (size_t i = from; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
-        if (part->kind == kind && is_listed_in(part->typical_for, generation))
+        if (part->kind == kind && part->is_users == is_users &&
+            is_listed_in(part->typical_for, generation))
             return part;
     }
     return NULL;
 }
 
+const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind kind,
+                                    const char *generation, const gp_part *after)
+{
+    if (after)
+        return next_typical(catalogue, kind, generation, (size_t)(after - catalogue->parts) + 1,
+                            after->is_users);
+    const gp_part *users = next_typical(catalogue, kind, generation, 0, true);
+    return users ? users : next_typical(catalogue, kind, generation, 0, false);
+}
 const gp_part *gp_catalogue_find_pci(const gp_catalogue *catalogue, unsigned vendor,
                                      unsigned device)
 {

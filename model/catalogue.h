@@ -49,7 +49,8 @@ const char *gp_part_kind_name(gp_part_kind kind);
 gp_status gp_catalogue_find(const gp_catalogue *catalogue, gp_part_kind kind, const char *name,
                             const gp_part **part, gp_error *error);
 
-/* The next part after `after` (NULL to start) that is typical for "QDR", "100GbE" or "gen3". */
+/* The next part after `after` (NULL to start) that is typical for "QDR", "100GbE" or "gen3".
+ * The user's own parts, if any is, hide the built-in ones. */
 const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind kind,
                                     const char *generation, const gp_part *after);
 

@@ -20,11 +20,10 @@ typedef struct reading {
     gp_error *error;
 } reading;
 
-/* Text copied from a web page or a word processor holds these in place of spaces. */
-static void replace_no_break_spaces(char *text)
+static void blank_out(char *text, const char *character)
 {
-    while ((text = strstr(text, "\u00a0")))
-        text[0] = text[1] = ' ';
+    while ((text = strstr(text, character)))
+        memset(text, ' ', strlen(character));
 }
 
 /* Hands inih each line without its indentation, which it would take for a continued value. */
@@ -98,7 +97,8 @@ static gp_status read_whole(const char *path, char *text, gp_error *error)
     if (memchr(text, '\0', length))
         return GP_REFUSE(error, "%s is UTF-16 or not text; save it as UTF-8", path);
     text[length] = '\0';
-    replace_no_break_spaces(text);
+    blank_out(text, "\ufeff"); /* inih skips a byte-order mark, but not quoting behind one */
+    blank_out(text, "\u00a0"); /* no-break spaces come with text copied from a web page */
     if (!text[strspn(text, " \t\r\n")])
         return GP_REFUSE(error, "%s is empty; expected lines of 'name = value'", path);
     return GP_OK;

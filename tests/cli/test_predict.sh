@@ -63,9 +63,12 @@ test_flags_override_a_scenario() {
 }
 
 test_a_scenario_as_people_save_it() {
-    printf '\xef\xbb\xbf> [Scenario]\r\n>   LINK\xc2\xa0=\xc2\xa0"edr"\r\n\r\n> Cable: 1,5 km # to the annex\r\n' >mail.ini
+    printf '\xef\xbb\xbf> [Scenario]\r\n>   LINK\xc2\xa0=\xc2\xa0"edr"\r\n\r\n> Link-Rate: 7,5 Gb/s # leased\r\n' >mail.ini
     run 0 predict --scenario mail.ini --json
-    holds '.settings | .link.value == "4xEDR" and .cable.value == "1.5km"'
+    holds '.settings | .link.value == "4xEDR" and .["link-rate"].value == "7.5Gb/s"'
+    echo 'cable = 1,5 km' >ambiguous.ini # or 1 m and 5 km
+    run 2 predict --scenario ambiguous.ini
+    has err 'could be a decimal comma'
     : >empty.ini
     run 2 predict --scenario empty.ini
     has err 'empty.ini is empty'
@@ -89,6 +92,9 @@ test_a_catalogue_of_ones_own() {
     holds '.goodput_bps.value | near(2 * 4096 * 8 / 10.5e-6; 0.02)'
     run 0 list --catalogue parts.ini
     has out My-Card
+    printf '[hca ours]\nlike = connectx-7\ntypical-for = HDR\nusual-mtu = 1024\nusual-pcie = gen4x8\n' >ours.ini
+    run 0 predict --catalogue ours.ini --link HDR --json
+    holds '[.settings[("hca", "mtu", "pcie")].value] == ["ours", "1024", "gen4x8"]'
     printf '[hca x]\nlike = connectx-6\nlatency = fast\n' >bad.ini
     run 2 list --catalogue bad.ini
     has err 'bad.ini:3: hca-latency:'
