@@ -80,19 +80,10 @@ static void print_cable(const gp_cable_study *cable)
     print_cable_options(cable);
 }
 
-static gp_text gain_text(double gain)
-{
-    if (fabs(gain) < GP_LEAST_GAIN)
-        return gp_text_of("+0%%");
-    if (gain >= 9)
-        return gp_text_of("x%.0f", 1 + gain);
-    return gp_text_of(fabs(gain) < 0.095 ? "%+.1f%%" : "%+.0f%%", 100 * gain);
-}
-
 /* The flags are never broken, so that they can be copied. */
 static void print_fix(const gp_fix *fix, gp_metric metric)
 {
-    const int column = printf("  %6s %11s  %s:", gain_text(fix->gain).text,
+    const int column = printf("  %6s %11s  %s:", gp_gain_text(fix->gain).text,
                               gp_metric_text(metric, fix->value[metric]).text, fix->title.text);
     if (column + 1 + (int)strlen(fix->flags.text) <= CLI_COLUMNS)
         printf(" %s\n", fix->flags.text);
@@ -100,31 +91,12 @@ static void print_fix(const gp_fix *fix, gp_metric metric)
         printf("\n%*s%s\n", FIX_COLUMN, "", fix->flags.text);
 }
 
-static int effort_of(const gp_fix *fix)
-{
-    return 2 * fix->needs_hardware + fix->is_combined;
-}
-
-/* Of fixes whose gains read the same, the cheapest comes first. */
-static void order_for_reading(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES])
-{
-    for (size_t i = 0; i < fixes->count; i++) {
-        const gp_fix *fix = &fixes->items[i];
-        size_t place = i;
-        for (; place > 0 && effort_of(order[place - 1]) > effort_of(fix) &&
-               strcmp(gain_text(order[place - 1]->gain).text, gain_text(fix->gain).text) == 0;
-             place--)
-            order[place] = order[place - 1];
-        order[place] = fix;
-    }
-}
-
 static void print_fixes(const gp_explanation *explanation)
 {
     const size_t count = explanation->fixes.count;
     const gp_metric metric = explanation->prediction.system.work.benchmark->metric;
     const gp_fix *order[GP_MAX_FIXES];
-    order_for_reading(&explanation->fixes, order);
+    gp_fixes_in_reading_order(&explanation->fixes, order);
     size_t i = 0;
     cli_print_heading("What would help");
     for (; i < count && order[i]->gain >= GP_LEAST_GAIN; i++) {

@@ -106,8 +106,9 @@ static void add_links(const listing *list)
     if (now.speed == GP_ETHERNET)
         return;
     for (int width = 4; width >= 1; width /= 2)
-        if (width < now.width && (width != 2 || now.speed >= GP_EDR))
-            add_slower_link(list, (gp_link){now.speed, width}, COMMON);
+        if (width < now.width && (width != 2 || now.speed >= GP_EDR)) /* 2x came with HDR's ports */
+            add_slower_link(list, (gp_link){now.speed, width},
+                            width == 2 && now.speed == GP_EDR ? RARE : COMMON);
     for (gp_speed speed = GP_SDR; speed < now.speed; speed++)
         if (speed == GP_SDR || speed + 1 == now.speed || now.width < 4)
             add_slower_link(list, (gp_link){speed, now.width == 2 && speed >= GP_EDR ? 2 : 1},

@@ -110,6 +110,15 @@ static void keep_one_faster_link(gp_fixes *fixes)
     (misleads ? link : wire)->gain = NAN;
 }
 
+/* Where the parts were left open, a faster link brings the whole next generation along already. */
+static void drop_repeated_generation(gp_fixes *fixes)
+{
+    const gp_fix *link = single_fix(fixes, GP_SET_LINK);
+    for (gp_fix *fix = fixes->items; link && fix < fixes->items + fixes->count; fix++)
+        if (fix->setting == GP_SET_LINK && fix->is_combined && fix->gain == link->gain)
+            fix->gain = NAN;
+}
+
 static size_t count_changes(const gp_settings *changes)
 {
     size_t count = 0;
@@ -189,6 +198,7 @@ gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
     gp_remedies_list(basis->catalogue, given, prediction, fixes);
     GP_TRY(simulate_all(&job, fixes, error));
     keep_one_faster_link(fixes);
+    drop_repeated_generation(fixes);
     GP_TRY(add_joint_fix(&job, fixes, error));
 
     size_t kept = 0;
@@ -198,4 +208,31 @@ gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
     fixes->count = kept;
     qsort(fixes->items, fixes->count, sizeof *fixes->items, by_gain);
     return GP_OK;
+}
+
+gp_text gp_gain_text(double gain)
+{
+    if (fabs(gain) < GP_LEAST_GAIN)
+        return gp_text_of("+0%%");
+    if (gain >= 9)
+        return gp_text_of("x%.0f", 1 + gain);
+    return gp_text_of(fabs(gain) < 0.095 ? "%+.1f%%" : "%+.0f%%", 100 * gain);
+}
+
+static int effort_of(const gp_fix *fix)
+{
+    return 2 * fix->needs_hardware + fix->is_combined;
+}
+
+void gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES])
+{
+    for (size_t i = 0; i < fixes->count; i++) {
+        const gp_fix *fix = &fixes->items[i];
+        size_t place = i;
+        for (; place > 0 && effort_of(order[place - 1]) > effort_of(fix) &&
+               strcmp(gp_gain_text(order[place - 1]->gain).text, gp_gain_text(fix->gain).text) == 0;
+             place--)
+            order[place] = order[place - 1];
+        order[place] = fix;
+    }
 }

@@ -33,4 +33,10 @@ typedef struct gp_fixes {
 gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
                         const gp_prediction *prediction, gp_fixes *fixes, gp_error *error);
 
+/* "+47%", "+0%" or "x12". */
+gp_text gp_gain_text(double gain);
+
+/* The greatest gain first; but of fixes whose gains read the same, the cheapest. */
+void gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES]);
+
 #endif
