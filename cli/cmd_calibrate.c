@@ -89,23 +89,13 @@ static gp_status choose_runs(const cli_call *call, gp_measurements *table, gp_er
     return GP_OK;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 /* Before the minutes of measuring and fitting, not after them. */
 static gp_status check_output(const cli_call *call, const char *option, gp_error *error)
 {
     const char *path = cli_value(call, option);
     if (!path)
         return GP_OK;
-    for (size_t i = 0; i < call->operand_count; i++)
-        if (is_same_file(path, call->operands[i]))
-            return GP_REFUSE(error, "--%s %s would replace the measurements; name another file",
-                             option, path);
+    GP_TRY(cli_inputs_spare(call, option, error));
     struct stat existing;
     if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
         return GP_OK; /* closing it would end its reader */

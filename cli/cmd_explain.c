@@ -1,4 +1,3 @@
-
 #include <string.h>
 
 #include "cli/explanation_text.h"
@@ -149,17 +148,14 @@ const cli_command cli_explain_command = {
                 "goodput explain --link DDR --pcie gen1x8 --measured 1342MiB/s\n"
                 "# Accept a node, from a benchmark's output and its inventories\n"
                 "goodput explain ib_write_bw.txt ibstat.txt lspci.txt --check\n",
-    .description = "Shows a ladder from the advertised rate down to the goodput, with the "
-                   "arithmetic of each step, "
-                   "then what distance does, and fixes ranked by their simulated gain.\n"
-                   "With a measurement it leads with a verdict: as-expected, explained (a known "
-                   "fault gives that "
-                   "figure), unexplained, or impossible. FILE holds benchmark output, inventories "
-                   "or a measurement "
-                   "table; - is standard input. Each run is judged at its largest size, or at "
-                   "--size, and the worst "
-                   "verdict stands for all. A value read from an inventory is never questioned; a "
-                   "typed one may be.",
+    .description =
+        "Shows a ladder from the advertised rate down to the goodput, with the arithmetic of each "
+        "step, then what distance does, and fixes ranked by their simulated gain.\n"
+        "With a measurement it leads with a verdict: as-expected, explained (a known fault gives "
+        "that figure), unexplained, or impossible. FILE holds benchmark output, inventories or a "
+        "measurement table; - is standard input. Each run is judged at its largest size, or at "
+        "--size, and the worst verdict stands for all. A value read from an inventory is never "
+        "questioned; a typed one may be.",
     .options = OPTIONS,
     .takes_settings = true,
     .run = run,

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/inputs.h"
@@ -93,18 +92,6 @@ static bool is_ini(const char *path)
     return extension && strcasecmp(extension, ".ini") == 0;
 }
 
-static gp_status spare_inputs(const cli_call *call, const char *output, gp_error *error)
-{
-    struct stat target, input;
-    for (size_t i = 0; output && i < call->operand_count; i++)
-        if (stat(output, &target) == 0 && S_ISREG(target.st_mode) &&
-            stat(call->operands[i], &input) == 0 && target.st_dev == input.st_dev &&
-            target.st_ino == input.st_ino)
-            return GP_REFUSE(
-                error, "%s is also an input, which would be lost; write to another file", output);
-    return GP_OK;
-}
-
 static gp_status write_results(const cli_call *call, const gp_import *import, gp_error *error)
 {
     const char *output = cli_value(call, "output"), *scenario = cli_value(call, "scenario-output");
@@ -135,8 +122,8 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     static const char *const STANDARD_INPUT[] = {"-"};
     const bool has_files = call->operand_count > 0;
-    GP_TRY(spare_inputs(call, cli_value(call, "output"), error));
-    GP_TRY(spare_inputs(call, cli_value(call, "scenario-output"), error));
+    GP_TRY(cli_inputs_spare(call, "output", error));
+    GP_TRY(cli_inputs_spare(call, "scenario-output", error));
     if (!has_files && isatty(STDIN_FILENO))
         fputs("Paste the text, then press Ctrl-D.\n", stderr);
     gp_import import;

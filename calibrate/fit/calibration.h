@@ -10,8 +10,7 @@ enum { GP_MAX_CALIBRATION_ROWS = 2000, GP_MAX_UNKNOWNS = 8, GP_MAX_FOLDS = 20 };
 typedef struct gp_calibration_request {
     const gp_catalogue *catalogue;
     const gp_measurements *table;
-    gp_setting
-        unknowns[GP_MAX_UNKNOWNS]; /* settings to fit freely, besides the parts' parameters */
+    gp_setting unknowns[GP_MAX_UNKNOWNS]; /* to fit freely, besides the parts' parameters */
     size_t unknown_count;
     size_t folds; /* of cross-validation, or 0 for none; lowered to suit a few rows */
     bool force;   /* warn of a fault, and fit all the same */
@@ -28,8 +27,7 @@ typedef struct gp_calibration_row {
 typedef struct gp_calibration_note {
     double prior;
     bool is_unknown;
-    size_t
-        rival; /* the determined parameter that the rows cannot tell it from; else its own index */
+    size_t rival; /* as in gp_fit_estimate */
 } gp_calibration_note;
 
 typedef struct gp_calibration {

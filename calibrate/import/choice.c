@@ -70,11 +70,11 @@ static bool shows_slot(const gp_listing *listing, const void *unused)
 static bool has_chosen_port(const gp_listing *listing, const void *context)
 {
     const gp_inventory *inventory = context;
-    GP_EACH_LISTING(other, inventory)
-    if (other->is_chosen && other->end == listing->end && other->device.state == GP_PORT_UP &&
-        other->device.tool != listing->device.tool && *other->device.hca &&
-        strcmp(other->device.hca, listing->device.hca) == 0)
-        return true;
+    GP_EACH_LISTING (other, inventory)
+        if (other->is_chosen && other->end == listing->end && other->device.state == GP_PORT_UP &&
+            other->device.tool != listing->device.tool && *other->device.hca &&
+            strcmp(other->device.hca, listing->device.hca) == 0)
+            return true;
     return false;
 }
 
@@ -89,11 +89,12 @@ static void prefer(gp_inventory *inventory, test passes, const void *context)
     for (int end = 0; end < GP_ENDS; end++) {
         for (const char *const *tool = inventory->tools; *tool; tool++) {
             bool some_pass = false;
-            GP_EACH_LISTING(listing, inventory)
-            some_pass = some_pass || (is_rival(listing, *tool, end) && passes(listing, context));
-            GP_EACH_LISTING(listing, inventory)
-            if (some_pass && is_rival(listing, *tool, end) && !passes(listing, context))
-                listing->is_chosen = false;
+            GP_EACH_LISTING (listing, inventory)
+                some_pass =
+                    some_pass || (is_rival(listing, *tool, end) && passes(listing, context));
+            GP_EACH_LISTING (listing, inventory)
+                if (some_pass && is_rival(listing, *tool, end) && !passes(listing, context))
+                    listing->is_chosen = false;
         }
     }
 }
@@ -105,8 +106,7 @@ static gp_status check_names(const gp_inventory *inventory, const char *names, g
     for (const char *name; (name = strsep(&rest, ", "));) {
         gp_text known = {""};
         bool is_found = !*name, has_names = false;
-        GP_EACH_LISTING(listing, inventory)
-        {
+        GP_EACH_LISTING (listing, inventory) {
             const char *device = after_host(listing, name);
             is_found |= is_named(listing, name) || (device && !*device);
             const gp_text own = gp_listing_name(listing, true);
@@ -125,8 +125,7 @@ static gp_status check_names(const gp_inventory *inventory, const char *names, g
 static bool part_by_host(gp_inventory *inventory, gp_warnings *warnings)
 {
     const char *hosts[GP_ENDS] = {NULL};
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         const char *host = listing->host.text;
         if (!listing->is_chosen || (hosts[GP_NEAR] && strcmp(host, hosts[GP_NEAR]) == 0) ||
             (hosts[GP_PEER] && strcmp(host, hosts[GP_PEER]) == 0))
@@ -139,8 +138,8 @@ static bool part_by_host(gp_inventory *inventory, gp_warnings *warnings)
         return false;
     const bool is_swapped = strcmp(hosts[GP_PEER], inventory->client.text) == 0;
     const char *near = hosts[is_swapped], *peer = hosts[!is_swapped];
-    GP_EACH_LISTING(listing, inventory)
-    listing->end = strcmp(listing->host.text, peer) == 0 ? GP_PEER : GP_NEAR;
+    GP_EACH_LISTING (listing, inventory)
+        listing->end = strcmp(listing->host.text, peer) == 0 ? GP_PEER : GP_NEAR;
     gp_warn(warnings,
             "the inventories are of two hosts: %s is taken as the near end, and %s as its peer",
             near, peer);
@@ -166,8 +165,7 @@ static void part_by_file(gp_inventory *inventory, gp_warnings *warnings)
     const size_t first = inventory->listings[0].file;
     const size_t second = inventory->listings[inventory->count - 1].file;
     bool differ = false;
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         const size_t namesakes = count_namesakes(inventory, listing);
         if ((listing->file != first && listing->file != second) ||
             namesakes > (listing->file != first))
@@ -176,8 +174,8 @@ static void part_by_file(gp_inventory *inventory, gp_warnings *warnings)
     }
     if (!differ)
         return;
-    GP_EACH_LISTING(listing, inventory)
-    listing->end = listing->file == first ? GP_NEAR : GP_PEER;
+    GP_EACH_LISTING (listing, inventory)
+        listing->end = listing->file == first ? GP_NEAR : GP_PEER;
     gp_warn(warnings,
             "the inventories are of two nodes: the first file's is taken as the near end, "
             "and the second's as its peer");
@@ -186,14 +184,13 @@ static void part_by_file(gp_inventory *inventory, gp_warnings *warnings)
 static void assign_ends(gp_inventory *inventory, const char *device, gp_warnings *warnings)
 {
     bool has_peer = false, names_hosts = false;
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         has_peer |= listing->end == GP_PEER;
         names_hosts |= device && is_on_named_host(listing, device);
     }
-    GP_EACH_LISTING(listing, inventory)
-    listing->is_chosen = listing->kind != GP_BRIDGE && (!names_hosts || !*listing->host.text ||
-                                                        is_on_named_host(listing, device));
+    GP_EACH_LISTING (listing, inventory)
+        listing->is_chosen = listing->kind != GP_BRIDGE && (!names_hosts || !*listing->host.text ||
+                                                            is_on_named_host(listing, device));
     if (!has_peer && !part_by_host(inventory, warnings))
         part_by_file(inventory, warnings);
 }
@@ -215,8 +212,7 @@ static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
 {
     const gp_listing *down = NULL;
     bool some_are_up = false;
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         some_are_up |= listing->is_chosen && listing->device.state == GP_PORT_UP;
         if (listing->is_chosen && listing->device.state == GP_PORT_DOWN) {
             listing->is_chosen = false;

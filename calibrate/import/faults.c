@@ -64,8 +64,7 @@ static void check_bridges(const gp_inventory *inventory, gp_listing *card, gp_im
     double domain, bus, bridge_domain, bridge_bus;
     if (!read_bus(card->device.name, &domain, &bus))
         return;
-    GP_EACH_LISTING(bridge, inventory)
-    {
+    GP_EACH_LISTING (bridge, inventory) {
         if (bridge->kind != GP_BRIDGE || bus <= bridge->first_bus || bus > bridge->last_bus ||
             bridge->file != card->file || strcmp(bridge->host.text, card->host.text) != 0 ||
             !read_bus(bridge->device.name, &bridge_domain, &bridge_bus) ||
@@ -93,8 +92,7 @@ static void check_width(const gp_listing *port, gp_import *import)
 
 void gp_inventory_find_faults(gp_inventory *inventory, gp_import *import)
 {
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         if (!listing->is_chosen)
             continue;
         check_training(listing, import);

@@ -128,8 +128,7 @@ static void offer_choice(const gp_inventory *inventory, const char *tool, int en
         tool);
     const gp_listing *kinds[MAX_LISTED_KINDS];
     size_t count = 0;
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         size_t kind = 0;
         while (kind < count && !same_facts(kinds[kind], listing))
             kind++;
@@ -138,10 +137,10 @@ static void offer_choice(const gp_inventory *inventory, const char *tool, int en
     }
     for (size_t kind = 0; kind < count; kind++) {
         gp_text names = {""};
-        GP_EACH_LISTING(listing, inventory)
-        if (is_meant(listing, tool, end) && same_facts(kinds[kind], listing))
-            names = gp_text_of("%s%s%s", names.text, *names.text ? " " : "",
-                               gp_listing_name(listing, true).text);
+        GP_EACH_LISTING (listing, inventory)
+            if (is_meant(listing, tool, end) && same_facts(kinds[kind], listing))
+                names = gp_text_of("%s%s%s", names.text, *names.text ? " " : "",
+                                   gp_listing_name(listing, true).text);
         gp_warn(warnings, "  %.240s (%s)", *names.text ? names.text : "unnamed",
                 summary_of(kinds[kind]).text);
     }
@@ -153,8 +152,7 @@ static const gp_listing *agree(const gp_inventory *inventory, const char *tool, 
 {
     const gp_listing *first = NULL;
     bool differ = false;
-    GP_EACH_LISTING(listing, inventory)
-    {
+    GP_EACH_LISTING (listing, inventory) {
         if (!is_meant(listing, tool, end))
             continue;
         const gp_settings own = settings_of(listing);
@@ -254,9 +252,9 @@ static gp_status list_devices(const gp_inventory *inventory, gp_import *import, 
 {
     if (!(import->devices = calloc(inventory->count, sizeof *import->devices)))
         return GP_NO_MEMORY(error);
-    GP_EACH_LISTING(listing, inventory)
-    if (listing->kind != GP_BRIDGE)
-        import->devices[import->device_count++] = listing->device;
+    GP_EACH_LISTING (listing, inventory)
+        if (listing->kind != GP_BRIDGE)
+            import->devices[import->device_count++] = listing->device;
     return GP_OK;
 }
 

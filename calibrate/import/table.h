@@ -1,9 +1,9 @@
 /* Users' tables, as spreadsheets save them and people type them: commas, semicolons, tabs or
  * Markdown's bars; titles above the header; empty rows; column names in any case.
  *
- *     gp_table *table;
- *     GP_TRY(gp_table_open(lines, (const char *const[]){"from|source", "to", NULL}, &table,
- * error)); while ((status = gp_table_next(table, &has_row, error)) == GP_OK && has_row)
+ *     static const char *const REQUIRED[] = {"from|source", "to", NULL};
+ *     GP_TRY(gp_table_open(lines, REQUIRED, &table, error));
+ *     while ((status = gp_table_next(table, &has_row, error)) == GP_OK && has_row)
  *         use(gp_table_cell(table, gp_table_column(table, "from|source")));
  *     gp_table_close(table);
  */

@@ -195,7 +195,6 @@ static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *erro
     const gp_system *system = &at->prediction->system;
     GP_TRY(gp_simulate(system, &at->effort, &at->outcome, error));
     effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
-#pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < profile->parameter_count; i++)
         measure_effects(at, i, effects);
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {

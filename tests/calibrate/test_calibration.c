@@ -104,10 +104,10 @@ TEST(calibration, recovers_known_parameters_through_noise_and_outliers)
     gp_measurements_free(&table);
 }
 
-/* GOODPUT_TRIALS=200 runs more sites, and prints the shares that docs/calibrating.md quotes. */
+/* TRIALS=200 runs more sites, and prints the shares that docs/calibrating.md quotes. */
 TEST(calibration, intervals_cover_the_truth_as_often_as_they_claim)
 {
-    const char *asked = getenv("GOODPUT_TRIALS");
+    const char *asked = getenv("TRIALS");
     const long trials = asked ? strtol(asked, NULL, 10) : 12;
     double cases = 0, within_one = 0, within_two = 0;
     uint64_t seed = 2;

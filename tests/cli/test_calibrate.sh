@@ -108,7 +108,7 @@ test_bad_usage_is_refused_before_any_work() {
     run 2 calibrate runs.csv --only group=none
     has err "leaves no run"
     run 2 calibrate runs.csv --output runs.csv
-    has err "would replace the measurements"
+    has err "is also an input"
     run 2 calibrate runs.csv --plot fit.bmp
     run 2 calibrate runs.csv --profile "$ROOT/tests/formats/profile-1.ini"
     awk 'NR == 1; NR == 2 { for (i = 0; i < 2001; i++) print }' runs.csv >many.csv

@@ -81,3 +81,14 @@ test_other_commands_ask_for_the_benchmark_and_skip_the_unmodelled() {
     run 2 explain tcp.txt --link EDR
     has err "qperf:tcp_lat is not modelled"
 }
+
+test_measurements_of_format_1_open_whole() {
+    run 0 import "$ROOT/tests/formats/measurements-1.csv" --json
+    holds '.measurements[0] == {benchmark: "ib_write_bw", transport: "rc", mtu: "4096", qps: "2",
+        bidirectional: "no", link: "4xEDR", cable: "5m,200m,5m", hca: "connectx-5", pcie: "gen3x16",
+        "peer-pcie": "gen3x8", size: 65536, goodput_bps: 52.5e9, message_rate_hz: 100136,
+        spread: 0.01, flags: [], labels: {device: "mlx5_0", note: "=invented, \"for tests\""}}'
+    holds '.measurements[1] | .size == 2 and .message_rate_hz == 7.4e6'
+    holds '.measurements[2] | .size == 0 and .latency_s == 1.25e-6 and .flags == ["loopback", "aborted"]'
+    holds '.measurements[3] | .benchmark == "" and .size == null and .goodput_bps == 1342 * 8 * 1048576'
+}
