@@ -35,10 +35,9 @@ static gp_status add_typed_runs(const cli_call *call, const gp_settings *setting
         }
         warn_of_binary_megabytes(text, settings, warnings);
         GP_TRY(gp_measurements_add_run(table, settings, NULL, error));
-        GP_TRY(gp_run_set_label(&table->runs[row.run], "case",
-                                gp_text_of("the run at %s", text).text, error));
-        GP_TRY(gp_run_set_label(&table->runs[row.run], "unit",
-                                text + strspn(text, "0123456789.,+e "), error));
+        gp_run *typed = &table->runs[row.run];
+        snprintf(typed->unit, sizeof typed->unit, "%s", text + strspn(text, "0123456789.,+e "));
+        GP_TRY(gp_run_set_label(typed, "case", gp_text_of("the run at %s", text).text, error));
         GP_TRY(gp_measurements_add_row(table, &row, error));
     }
     return GP_OK;

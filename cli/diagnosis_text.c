@@ -16,7 +16,6 @@ static void print_notes(const gp_notes *notes, const char *bullet, int indent)
 /* "3.43 GB/s (2.78 to 3.94)". */
 static gp_text expected_text(const gp_judgement *run)
 {
-
     const gp_dimension dimension = gp_metric_dimension(run->metric);
     if (!*run->unit)
         return cli_estimate_text(run->expected, dimension);

@@ -28,7 +28,8 @@ typedef struct gp_label {
 typedef struct gp_run {
     gp_settings settings; /* all but the size */
     unsigned flags;
-    char *file; /* where it was read, or NULL */
+    char *file;    /* where it was read, or NULL */
+    char unit[16]; /* in which the user saw the results, if that is not the benchmark's usual one */
     gp_label *labels;
     size_t label_count;
 } gp_run;

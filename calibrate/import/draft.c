@@ -78,6 +78,8 @@ static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *e
 {
     gp_measurements *table = &reading->import->measurements;
     GP_TRY(gp_measurements_add_run(table, &draft->settings, gp_lines_name(reading->lines), error));
+    gp_run *run = &table->runs[table->run_count - 1];
+    snprintf(run->unit, sizeof run->unit, "%s", draft->unit ? draft->unit : "");
     const char *const labels[][2] = {
         {"tool", gp_settings_has(&draft->settings, GP_SET_BENCHMARK) ? NULL : draft->tool},
         {"device", draft->device.text},
@@ -86,8 +88,7 @@ static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *e
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)
         if (labels[i][1] && *labels[i][1])
-            GP_TRY(gp_run_set_label(&table->runs[table->run_count - 1], labels[i][0], labels[i][1],
-                                    error));
+            GP_TRY(gp_run_set_label(run, labels[i][0], labels[i][1], error));
     return GP_OK;
 }
 

@@ -14,6 +14,7 @@ typedef struct gp_draft {
     gp_word device;
     const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
     const char *unmodelled; /* what about the run the model lacks, such as "multicast"; or NULL */
+    const char *unit;       /* as in gp_run, or NULL */
     size_t first_line;
     size_t row_count;
 } gp_draft;

@@ -175,9 +175,8 @@ static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
 
 static const char *unit_of(const gp_run *source, const gp_benchmark *benchmark, gp_metric metric)
 {
-    const char *label = gp_run_label(source, "unit");
-    if (gp_unit_scale(label, gp_metric_dimension(metric)) != 0)
-        return label;
+    if (gp_unit_scale(source->unit, gp_metric_dimension(metric)) != 0)
+        return source->unit;
     if (benchmark->metric == metric)
         return benchmark->unit;
     return benchmark->pattern == GP_MPI_PING_PONG && metric == GP_GOODPUT ? "MB/s" : "";

@@ -98,3 +98,9 @@ test_bad_usage_is_refused() {
     run 0 explain --link DDR --measured 1342MB/s
     has err "write MiB/s"
 }
+
+test_the_verdict_speaks_in_the_unit_of_the_paste() {
+    printf '#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n65536 5000 51.20 51.12 0.097504\n' >bits.txt
+    run 0 explain bits.txt --benchmark ib_write_bw --link EDR
+    has out "51.1 Gb/s is"
+}

@@ -58,6 +58,7 @@ static double bandwidth_unit(perftest *state, gp_reading *reading, const gp_numb
                         implied == 1e9 ? "Gb/s" : "MiB/s");
     if (implied > 0)
         state->unit = implied;
+    state->draft.unit = state->unit == 1e9 ? "Gb/s" : NULL;
     return state->unit;
 }
 
