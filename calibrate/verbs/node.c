@@ -1,7 +1,7 @@
 #include "calibrate/verbs/node.h"
 
-#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/measurements.h"
 #include "model/packet.h"
@@ -20,15 +20,25 @@ static bool is_chosen(const gp_port_listing *port, const gp_port_choice *choice)
            (!choice->port || choice->port == port->port);
 }
 
-/* A null `choice` lists them all. */
-static gp_text list_ports(const gp_port_listing *ports, size_t count, const gp_port_choice *choice)
+/* A null `choice` lists them all. A large node has more than one message can hold. */
+static gp_text list_ports(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
+                          bool only_up)
 {
+    enum { ROOM_FOR_COUNT = 32 };
     gp_text list = {""};
-    for (size_t i = 0; i < count; i++)
-        if (!choice || is_chosen(&ports[i], choice))
-            list = gp_text_of("%s%s%s:%u is %s", list.text, *list.text ? ", " : "", ports[i].device,
-                              ports[i].port, ports[i].trouble ? ports[i].trouble : "up");
-    return list;
+    size_t left_out = 0;
+    for (const gp_port_listing *port = ports; port < ports + count; port++) {
+        if ((choice && !is_chosen(port, choice)) || (only_up && port->trouble))
+            continue;
+        const gp_text longer =
+            gp_text_of("%s%s%s:%u is %s", list.text, *list.text ? ", " : "", port->device,
+                       port->port, port->trouble ? port->trouble : "up");
+        if (strlen(longer.text) + ROOM_FOR_COUNT < sizeof list.text)
+            list = longer;
+        else
+            left_out++;
+    }
+    return left_out ? gp_text_of("%s, and %zu more", list.text, left_out) : list;
 }
 
 gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
@@ -44,13 +54,13 @@ gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port
     }
     if (!chosen)
         return GP_REFUSE(error, "no port matches --device and --ib-port; on this node %s",
-                         list_ports(ports, count, NULL).text);
+                         list_ports(ports, count, NULL, false).text);
     if (!up)
-        return GP_FAIL(error, "no usable port: %s", list_ports(ports, count, choice).text);
+        return GP_FAIL(error, "no usable port: %s", list_ports(ports, count, choice, false).text);
     if (up > 1 && !any_serves && !ports[best].has_address)
         return GP_REFUSE(
             error, "several ports could be meant; choose one, as in --device %s:%u. %s",
-            ports[best].device, ports[best].port, list_ports(ports, count, choice).text);
+            ports[best].device, ports[best].port, list_ports(ports, count, choice, true).text);
     *picked = best;
     return GP_OK;
 }
@@ -72,22 +82,6 @@ bool gp_port_link(unsigned speed_code, unsigned width_code, bool is_ethernet, gp
     return gp_link_parse(gp_text_of("%.0fGbE", gbps < 5 ? 1 : gbps).text, link, NULL) == GP_OK;
 }
 
-double gp_static_rate_data_bps(double nominal_bps, gp_link link)
-{
-    if (link.speed == GP_ETHERNET)
-        return nominal_bps;
-    /* 40 Gb/s is QDR or FDR10: the link's own speed wins, and then the oldest that fits. */
-    static const int LANES[] = {4, 1, 12, 8, 2};
-    for (int speed = -1; speed < GP_ETHERNET; speed++) {
-        for (size_t i = 0; i < GP_COUNT(LANES); i++) {
-            const gp_link named = speed < 0 ? link : (gp_link){(gp_speed)speed, LANES[i]};
-            if (fabs(nominal_bps / gp_link_advertised_bps(named) - 1) < 0.065)
-                return gp_link_data_bps(named);
-        }
-    }
-    return nominal_bps;
-}
-
 gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error)
 {
     static const char *const NAMES[] = {"InfiniBand", "InfiniBand", "RoCE v1", "RoCE v2 over IPv6",
@@ -100,6 +94,21 @@ gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error)
                    "--gid-index, which 'ibv_devinfo -v' lists",
                    gp_node_text(near).text, NAMES[near->addressing], gp_node_text(peer).text,
                    NAMES[peer->addressing]);
+}
+
+void gp_addressing_record(gp_addressing addressing, gp_settings *settings)
+{
+    if (addressing >= GP_BY_ROCE_V1)
+        gp_settings_parse(settings, GP_SET_ROCE, addressing == GP_BY_ROCE_V1 ? "v1" : "v2",
+                          GP_FROM_INVENTORY, NULL);
+    gp_settings_unset(settings, GP_SET_PACKET_OVERHEAD);
+    if (addressing == GP_BY_IPV6)
+        gp_settings_put(settings, GP_SET_PACKET_OVERHEAD,
+                        gp_protocol_overhead_bytes(GP_ROCE_V2) + IPV6_EXTRA_BYTES,
+                        GP_FROM_INVENTORY);
+    else if (addressing == GP_BY_GLOBAL_ROUTE)
+        gp_settings_put(settings, GP_SET_PACKET_OVERHEAD,
+                        gp_protocol_overhead_bytes(GP_INFINIBAND) + GRH_BYTES, GP_FROM_INVENTORY);
 }
 
 static double link_bps(const gp_settings *settings)
@@ -128,15 +137,8 @@ gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warning
     for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
         gp_settings_copy(&joined, gp_setting_at(setting, GP_PEER), peer, setting);
     join_path(&joined, peer, warnings);
-
-    const gp_addressing near = nodes[GP_NEAR].addressing;
-    if (near == GP_BY_IPV6)
-        gp_settings_put(&joined, GP_SET_PACKET_OVERHEAD,
-                        gp_protocol_overhead_bytes(GP_ROCE_V2) + IPV6_EXTRA_BYTES,
-                        GP_FROM_INVENTORY);
-    else if (near == GP_BY_GLOBAL_ROUTE || nodes[GP_PEER].addressing == GP_BY_GLOBAL_ROUTE)
-        gp_settings_put(&joined, GP_SET_PACKET_OVERHEAD,
-                        gp_protocol_overhead_bytes(GP_INFINIBAND) + GRH_BYTES, GP_FROM_INVENTORY);
+    /* If either end of an InfiniBand path needs the global route header, both send it. */
+    gp_addressing_record(MAX(nodes[GP_NEAR].addressing, nodes[GP_PEER].addressing), &joined);
     return joined;
 }
 

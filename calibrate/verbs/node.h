@@ -60,11 +60,11 @@ gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port
 /* The link that active_speed and active_width stand for; false if there is none such. */
 bool gp_port_link(unsigned speed_code, unsigned width_code, bool is_ethernet, gp_link *link);
 
-/* The data rate of a static rate that is sold as `nominal_bps`, on this link. */
-double gp_static_rate_data_bps(double nominal_bps, gp_link link);
-
 /* Fails if the two cannot exchange packets. */
 gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error);
+
+/* Stores the headers that packets then carry: `roce`, and `packet-overhead` if it is unusual. */
+void gp_addressing_record(gp_addressing addressing, gp_settings *settings);
 
 /* What the two inventories say together: each end's own parts, and the path between them. */
 gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warnings);

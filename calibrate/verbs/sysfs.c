@@ -79,7 +79,9 @@ static void describe_link(const gp_pci_function *function, gp_settings *inventor
 {
     gp_slot own, best;
     if (!read_link(function->folder, "current", &own)) {
-        gp_warn(warnings, "%s reports no PCIe link, as in a virtual machine; give --pcie yourself",
+        gp_warn(warnings,
+                "%s reports no PCIe link, as in a virtual machine; give --pcie, --mps and --mrrs "
+                "yourself",
                 function->address);
         return;
     }

@@ -61,7 +61,7 @@ start_guest() {
     shift 2
     ((EUID == 0)) || isolate+=(--map-root-user)
     mkfifo "$LAB/orders$node".{in,out}
-    "${isolate[@]}" timeout "$LIFETIME_S" qemu-system-x86_64 -accel tcg -cpu max -m 768 \
+    "${isolate[@]}" timeout "$LIFETIME_S" qemu-system-x86_64 -accel tcg,tb-size=128 -cpu max -m 256 \
         -nodefaults -display none -no-reboot \
         -serial "file:$LAB/console$node" -serial "pipe:$LAB/orders$node" \
         -kernel "$KERNEL/vmlinuz" -initrd "$LAB/initrd" \
@@ -143,5 +143,5 @@ signal() {
 
 # shape [NETEM OPTION...]: both directions; with no option, the wire is left plain.
 shape() {
-    on_both "tc qdisc del dev eth0 root; tc qdisc add dev eth0 root netem limit 100000 $*"
+    on_both "tc qdisc del dev eth0 root 2>/dev/null; tc qdisc add dev eth0 root netem limit 100000 $*"
 }

@@ -27,7 +27,7 @@ test_rdma_cm_records_the_path() {
     on 1 'ip link set eth0 mtu 4200'
     ends client 0
     cp client.out out
-    holds '.measurements[0].mtu == "1KiB"'
+    holds '.measurements[0].mtu == "1024"'
 }
 
 test_loopback_is_flagged() {

@@ -9,7 +9,7 @@ test_probe_describes_the_port() {
     on 1 "$AS_USER goodput probe --json"
     cp step.out out
     holds '.device == "rxe0" and .port == 1 and .software and .host == "node1"'
-    holds '.settings == {mtu: "4KiB", link: "1GbE", roce: "v2", "hca-reads": "128"}'
+    holds '.settings == {mtu: "4096", link: "1GbE", roce: "v2", "hca-reads": "128"}'
     has step.err 'software RoCE'
 
     on 1 'goodput probe --output node.ini'
@@ -26,7 +26,7 @@ test_ports_are_chosen_or_listed() {
     has probe.err 'rxe0:1 is up'
     has probe.err 'rxe1:1 is up'
     on 1 'goodput probe --device rxe1:1'
-    has step.out 'mtu = 1KiB' # what fits in an interface's usual 1500
+    has step.out 'mtu = 1024' # what fits in an interface's usual 1500
     start 1 probe 'goodput probe --device mlx5_0'
     ends probe 2
     has probe.err 'no port matches'

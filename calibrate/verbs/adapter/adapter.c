@@ -173,6 +173,15 @@ void gp_adapter_close(gp_adapter *adapter)
     adapter->context = NULL;
 }
 
+gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_ah_attr *path)
+{
+    struct ibv_gid_entry entry = adapter->gid;
+    if (!path->is_global)
+        return GP_BY_LID;
+    ibv_query_gid_ex(adapter->context, adapter->node.port, path->grh.sgid_index, &entry, 0);
+    return addressing_of(&entry);
+}
+
 bool gp_adapter_is_up(const gp_adapter *adapter)
 {
     return !trouble_of(adapter->context, adapter->node.port);

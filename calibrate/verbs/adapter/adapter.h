@@ -26,6 +26,9 @@ gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
                           gp_warnings *warnings, gp_error *error);
 void gp_adapter_close(gp_adapter *adapter);
 
+/* How packets are addressed on a path that rdma_cm chose, whose GID need not be the adapter's. */
+gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_ah_attr *path);
+
 bool gp_adapter_is_up(const gp_adapter *adapter);
 
 static inline uint32_t gp_mtu_bytes(enum ibv_mtu code)

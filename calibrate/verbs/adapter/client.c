@@ -1,13 +1,12 @@
 /* The near end: it works through the schedule, and turns each run into a row. */
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "calibrate/verbs/adapter/batch.h"
 #include "calibrate/verbs/adapter/session.h"
-#include "calibrate/verbs/adapter/static_rate.h"
 #include "calibrate/verbs/schedule.h"
 #include "calibrate/verbs/sockets.h"
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/static_rate.h"
 
 enum { FULL_PLAN_S = 60, QUICK_PLAN_S = 10, LONGEST_RUN_S = 5, REPEATS = 5, QUICK_REPEATS = 3 };
 enum { FIGURES = 6 }; /* of a result; the spread is far larger than the last of them */
@@ -25,51 +24,6 @@ typedef struct client_state {
     size_t skipped, unsteady;
     gp_warnings warnings;
 } client_state;
-
-static gp_status time_pings(void *context, uint64_t iterations, gp_batch *batch, gp_error *error)
-{
-    gp_session *session = context;
-    double *round_trips_s = malloc(iterations * sizeof *round_trips_s);
-    if (!round_trips_s)
-        return GP_NO_MEMORY(error);
-    const double start_s = gp_now_s();
-    const gp_status status = gp_traffic_ping(&session->traffic, iterations, round_trips_s, error);
-    batch->elapsed_s = gp_now_s() - start_s;
-    if (status == GP_OK)
-        batch->value = gsl_stats_median(round_trips_s, 1, iterations) /
-                       (gp_job_is_ping_pong(&session->endpoint.job) ? 2 : 1);
-    free(round_trips_s);
-    GP_TRY(status);
-    return gp_channel_keep_alive(&session->channel, error);
-}
-
-/* Returns at about the moment when the listener hears of the batch, so that both start at once. */
-static gp_status start_together(gp_channel *channel, uint64_t iterations, gp_error *error)
-{
-    const gp_message start = {.kind = GP_SAY_BATCH, .iterations = iterations};
-    const double arrival_s = gp_now_s() + gp_channel_round_trip_s(channel) / 2;
-    GP_TRY(gp_channel_send(channel, &start, error));
-    while (gp_now_s() < arrival_s)
-        sched_yield();
-    return GP_OK;
-}
-
-static gp_status time_stream(void *context, uint64_t iterations, gp_batch *batch, gp_error *error)
-{
-    gp_session *session = context;
-    const gp_verbs_job *job = &session->endpoint.job;
-    const double bits = 8.0 * job->size_bytes * job->qps * (double)iterations;
-    if (job->bidirectional)
-        GP_TRY(start_together(&session->channel, iterations, error));
-    GP_TRY(gp_traffic_stream(&session->traffic, iterations, &batch->elapsed_s, error));
-    batch->value = bits / batch->elapsed_s;
-    if (job->bidirectional) {
-        gp_message reply;
-        GP_TRY(gp_channel_expect(&session->channel, GP_SAY_ELAPSED, &reply, error));
-        batch->value += bits / (1e-9 * (double)reply.elapsed_ns);
-    }
-    return gp_channel_keep_alive(&session->channel, error);
-}
 
 static gp_link link_of(const client_state *client)
 {
@@ -89,6 +43,8 @@ static gp_status record_path(client_state *client, gp_run *run, gp_error *error)
         gp_warn(&client->warnings, "the path record limits the rate to %s, on a port of %s",
                 rate.text, gp_link_text(link_of(client)).text);
     }
+    if (!gp_is_asked(&client->options->asked, GP_SET_PACKET_OVERHEAD))
+        gp_addressing_record(endpoint->path_addressing, &run->settings);
     GP_TRY(gp_run_set_label(run, "path-record-mtu", gp_text_of("%u", endpoint->path_mtu_bytes).text,
                             error));
     return gp_run_set_label(run, "path-record-rate", rate_bps > 0 ? rate.text : "", error);
@@ -123,27 +79,48 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
     return gp_measurements_add_row(table, &row, error);
 }
 
+static void note_changes(const gp_verbs_job *asked, const gp_verbs_job *granted,
+                         gp_warnings *warnings)
+{
+    if (granted->inline_bytes < asked->inline_bytes)
+        gp_warn(warnings, "the adapters inline %u bytes, not %u; the rows say so",
+                granted->inline_bytes, asked->inline_bytes);
+    if (granted->mtu_bytes < asked->mtu_bytes)
+        gp_warn(warnings, "the path record lowers the MTU to %u; the rows say so",
+                granted->mtu_bytes);
+    if (granted->outstanding_reads != asked->outstanding_reads)
+        gp_warn(warnings, "the adapter rounds %u outstanding reads to %u; the rows say so",
+                asked->outstanding_reads, granted->outstanding_reads);
+}
+
+/* A driver may accept a static rate that its adapter cannot keep to. */
+static void check_rate_limit(client_state *client, const gp_verbs_job *job, double goodput_bps)
+{
+    const double limit_bps = gp_static_rate_bps(job->static_rate, link_of(client));
+    if (limit_bps > 0 && goodput_bps > job->qps * limit_bps)
+        gp_warn(&client->warnings,
+                "the adapter ignores the rate-limit of %s; do not fit these rows",
+                gp_quantity_text(limit_bps, GP_BIT_RATE).text);
+}
+
 static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *error)
 {
     gp_session *session = &client->session;
     job->route = client->options->route;
     job->static_rate = client->static_rate;
     GP_TRY(gp_session_start_run(session, job, error));
-    const gp_verbs_job *granted = &session->endpoint.job;
-    if (granted->inline_bytes < job->inline_bytes)
-        gp_warn(&client->warnings, "the adapters inline %u bytes, not %u; the rows say so",
-                granted->inline_bytes, job->inline_bytes);
-    if (granted->mtu_bytes < job->mtu_bytes)
-        gp_warn(&client->warnings, "the path record lowers the MTU to %u; the rows say so",
-                granted->mtu_bytes);
-    *job = *granted;
+    note_changes(job, &session->endpoint.job, &client->warnings);
+    *job = session->endpoint.job;
 
     gp_timed timed;
-    GP_TRY(gp_time_job(job, &client->timing, job->is_latency ? time_pings : time_stream, session,
-                       &timed, error));
+    GP_TRY(gp_time_job(job, &client->timing,
+                       job->is_latency ? gp_batch_of_pings : gp_batch_of_stream, session, &timed,
+                       error));
     client->unsteady += timed.spread > UNSTEADY_SPREAD;
-    if (!job->is_latency && !job->bidirectional)
+    if (!job->is_latency && !job->bidirectional) {
         client->fastest_bps = fmax(client->fastest_bps, timed.median);
+        check_rate_limit(client, job, timed.median);
+    }
     return record(client, &timed, error);
 }
 

@@ -40,6 +40,17 @@ static gp_status connect_by_hand(gp_endpoint *endpoint, const gp_node *peer, gp_
     return GP_OK;
 }
 
+/* Most adapters keep the read depth as a power of two, and their drivers round it either way. */
+static uint32_t granted_reads(const gp_endpoint *endpoint)
+{
+    struct ibv_qp_attr granted = {0};
+    struct ibv_qp_init_attr unused;
+    const int cause =
+        ibv_query_qp(endpoint->queues[0].qp, &granted, IBV_QP_MAX_QP_RD_ATOMIC, &unused);
+    return cause || !granted.max_rd_atomic ? endpoint->job.outstanding_reads
+                                           : granted.max_rd_atomic;
+}
+
 gp_status gp_connect(gp_endpoint *endpoint, const gp_node *peer, gp_channel *channel,
                      gp_error *error)
 {
@@ -54,6 +65,9 @@ gp_status gp_connect(gp_endpoint *endpoint, const gp_node *peer, gp_channel *cha
                        message.address.qp_count, job->qps);
     endpoint->remote = message.address;
     job->inline_bytes = MIN(job->inline_bytes, endpoint->remote.inline_bytes);
-    return job->route.uses_cm ? gp_cm_connect(endpoint, channel, error)
-                              : connect_by_hand(endpoint, peer, error);
+    GP_TRY(job->route.uses_cm ? gp_cm_connect(endpoint, channel, error)
+                              : connect_by_hand(endpoint, peer, error));
+    if (gp_opcode_fetches(job->verb))
+        job->outstanding_reads = granted_reads(endpoint);
+    return GP_OK;
 }

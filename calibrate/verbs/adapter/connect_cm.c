@@ -92,6 +92,17 @@ static gp_status await_event(const gp_endpoint *endpoint, gp_queue *queue, gp_ch
     return GP_FAIL(error, "rdma_cm did not give %s within the time-out", rdma_event_str(wanted));
 }
 
+static void adopt_path(gp_endpoint *endpoint, struct ibv_qp_attr *path)
+{
+    /* RoCE has no subnet manager to ask. Older kernels make a rate up, and 40 Gb/s at most. */
+    if (gp_node_is_ethernet(&endpoint->adapter->node))
+        path->ah_attr.static_rate = IBV_RATE_MAX;
+    endpoint->path_rate = path->ah_attr.static_rate;
+    endpoint->path_mtu_bytes = gp_mtu_bytes(path->path_mtu);
+    endpoint->path_addressing = gp_adapter_addressing(endpoint->adapter, &path->ah_attr);
+    endpoint->job.mtu_bytes = MIN(endpoint->job.mtu_bytes, endpoint->path_mtu_bytes);
+}
+
 static gp_status follow_path(gp_endpoint *endpoint, const gp_queue *queue, gp_error *error)
 {
     for (enum ibv_qp_state state = IBV_QPS_INIT; state <= IBV_QPS_RTS; state++) {
@@ -99,11 +110,8 @@ static gp_status follow_path(gp_endpoint *endpoint, const gp_queue *queue, gp_er
         int mask;
         if (rdma_init_qp_attr(queue->id, &path, &mask) != 0)
             return fail_call("give the path", error);
-        if (state == IBV_QPS_RTR) {
-            endpoint->path_mtu_bytes = gp_mtu_bytes(path.path_mtu);
-            endpoint->path_rate = path.ah_attr.static_rate;
-            endpoint->job.mtu_bytes = MIN(endpoint->job.mtu_bytes, endpoint->path_mtu_bytes);
-        }
+        if (state == IBV_QPS_RTR)
+            adopt_path(endpoint, &path);
         GP_TRY(gp_queue_advance(endpoint, queue, state, path, error));
     }
     return GP_OK;
@@ -115,7 +123,7 @@ static struct rdma_conn_param terms_of(const gp_endpoint *endpoint, const gp_que
     return (struct rdma_conn_param){.responder_resources = reads,
                                     .initiator_depth = reads,
                                     .retry_count = GP_RETRIES,
-                                    .rnr_retry_count = GP_RETRIES,
+                                    .rnr_retry_count = GP_RNR_RETRIES,
                                     .qp_num = queue->qp->qp_num};
 }
 

@@ -19,7 +19,7 @@ typedef struct gp_queue {
 
 typedef struct gp_endpoint {
     const gp_adapter *adapter;
-    gp_verbs_job job; /* with the MTU and inline size that were granted */
+    gp_verbs_job job; /* with the MTU, inline size and read depth that were granted */
     int end;
 
     /* `own` is what this end posts from, or reads into. The peer can reach only `scratch`. */
@@ -36,6 +36,7 @@ typedef struct gp_endpoint {
     struct rdma_event_channel *cm_events;
     struct rdma_cm_id *cm_listener;
     uint32_t path_mtu_bytes, path_rate; /* from the path record, under rdma_cm */
+    gp_addressing path_addressing;
 } gp_endpoint;
 
 /* Close the endpoint even after a failure. */

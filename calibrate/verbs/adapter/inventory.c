@@ -62,7 +62,9 @@ void gp_inventory_take(gp_adapter *adapter, const gp_catalogue *catalogue, gp_wa
                 node->device);
     } else if (gp_pci_find("/sys", node->device, &function)) {
         gp_pci_describe(&function, catalogue, &node->inventory, warnings);
-        gp_pci_read_sizes("/sys", &function, &node->inventory, warnings);
+        /* A virtual function hides its link, and its size fields are reserved: they read as 128. */
+        if (gp_settings_has(&node->inventory, GP_SET_PCIE))
+            gp_pci_read_sizes("/sys", &function, &node->inventory, warnings);
     } else {
         gp_warn(warnings, "sysfs shows no PCI function for %s; give --hca and --pcie yourself",
                 node->device);

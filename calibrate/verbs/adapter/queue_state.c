@@ -18,10 +18,13 @@ gp_status gp_queue_advance(const gp_endpoint *endpoint, const gp_queue *queue,
     path.qp_state = state;
     path.qp_access_flags = gp_endpoint_remote_access(endpoint);
     path.path_mtu = gp_mtu_code(job->mtu_bytes);
-    path.max_dest_rd_atomic = path.max_rd_atomic = (uint8_t)job->outstanding_reads;
+    path.max_rd_atomic = (uint8_t)job->outstanding_reads;
+    /* The most, so that it is enough however the peer's driver rounds its own depth. */
+    path.max_dest_rd_atomic = (uint8_t)endpoint->adapter->node.most_reads;
     path.min_rnr_timer = RNR_TIMER;
     path.timeout = (uint8_t)job->route.ack_timeout;
-    path.retry_cnt = path.rnr_retry = GP_RETRIES;
+    path.retry_cnt = GP_RETRIES;
+    path.rnr_retry = GP_RNR_RETRIES;
     if (job->static_rate)
         path.ah_attr.static_rate = (uint8_t)job->static_rate;
 

@@ -4,7 +4,8 @@
 
 #include "calibrate/verbs/adapter/endpoint.h"
 
-enum { GP_RETRIES = 7 }; /* the most; for a receiver that is not ready, it means for ever */
+/* 7 means for ever when a receiver is not ready, and Soft-RoCE takes it so for lost packets too. */
+enum { GP_RETRIES = 6, GP_RNR_RETRIES = 7 };
 
 /* Moves to INIT, RTR or RTS. `path` says where the peer is, and the job supplies the rest. */
 gp_status gp_queue_advance(const gp_endpoint *endpoint, const gp_queue *queue,

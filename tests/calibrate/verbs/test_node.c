@@ -1,0 +1,151 @@
+#include <stdio.h>
+
+#include "calibrate/verbs/node.h"
+#include "calibrate/verbs/static_rate.h"
+#include "model/measurements.h"
+#include "tests/check.h"
+
+#if GP_VERBS
+#include <infiniband/verbs.h>
+#endif
+
+static gp_text link_of(unsigned speed_code, unsigned width_code, bool is_ethernet)
+{
+    gp_link link;
+    return gp_port_link(speed_code, width_code, is_ethernet, &link) ? gp_link_text(link)
+                                                                    : (gp_text){"none"};
+}
+
+/* The codes are those that ibv_devinfo decodes. */
+TEST(verbs_node, port_codes_name_links)
+{
+    static const char *const BY_BIT[] = {"4xSDR", "4xDDR", "4xQDR", "4xFDR10", "4xFDR",
+                                         "4xEDR", "4xHDR", "4xNDR", "4xXDR",   "none"};
+    for (unsigned bit = 0; bit < GP_COUNT(BY_BIT); bit++)
+        CHECK_TEXT(link_of(1U << bit, 2, false).text, BY_BIT[bit]);
+    CHECK_TEXT(link_of(64, 16, false).text, "2xHDR");
+    CHECK_TEXT(link_of(4, 1, false).text, "1xQDR");
+    CHECK_TEXT(link_of(2, 8, false).text, "12xDDR");
+    CHECK_TEXT(link_of(0, 2, false).text, "none");
+    CHECK_TEXT(link_of(4, 32, false).text, "none");
+
+    CHECK_TEXT(link_of(4, 2, true).text, "40GbE"); /* not QDR's 32 Gb/s */
+    CHECK_TEXT(link_of(32, 1, true).text, "25GbE");
+    CHECK_TEXT(link_of(16, 2, true).text, "56GbE");
+    CHECK_TEXT(link_of(64, 16, true).text, "100GbE");
+    CHECK_TEXT(link_of(128, 2, true).text, "400GbE");
+}
+
+TEST(verbs_node, static_rates_are_net_of_their_own_line_coding)
+{
+    const gp_link edr = {GP_EDR, 4}, fdr10 = {GP_FDR10, 4};
+    CHECK_EQUAL(gp_static_rate_bps(0, edr), 0);
+    CHECK_EQUAL(gp_static_rate_bps(63, edr), 0);
+    CHECK_NEAR(gp_static_rate_bps(3, edr), 8e9, 1e-9);
+    CHECK_NEAR(gp_static_rate_bps(7, edr), 32e9, 1e-9);
+    CHECK_NEAR(gp_static_rate_bps(7, fdr10), 40e9, 1e-9);
+    CHECK_NEAR(gp_static_rate_bps(12, edr), 54.545e9, 1e-4);
+    CHECK_NEAR(gp_static_rate_bps(20, edr), 50e9, 1e-9);
+    CHECK_NEAR(gp_static_rate_bps(7, (gp_link){GP_ETHERNET, 100}), 40e9, 1e-9);
+
+    uint32_t code = 0;
+    gp_error error;
+    CHECK(gp_static_rate_find(16e9, edr, &code, &error) == GP_OK && code == 6);
+    CHECK(gp_static_rate_find(7e9, edr, &code, &error) == GP_INVALID);
+    CHECK_CONTAINS(error.message, "the nearest rate-limit is 8.00 Gb/s");
+}
+
+#if GP_VERBS
+/* libibverbs gives the signalling rate; the codings are 8b/10b, 64b/66b and HDR's 50/53.125. */
+TEST(verbs_node, static_rates_agree_with_libibverbs)
+{
+    for (uint32_t code = IBV_RATE_2_5_GBPS; code <= IBV_RATE_600_GBPS; code++) {
+        const double coding = code <= IBV_RATE_120_GBPS  ? 0.8
+                              : code <= IBV_RATE_28_GBPS ? 64.0 / 66
+                                                         : 50 / 53.125;
+        CHECK_NEAR(gp_static_rate_bps(code, (gp_link){GP_NDR, 4}),
+                   1e6 * ibv_rate_to_mbps((enum ibv_rate)code) * coding, 1e-3);
+    }
+}
+#endif
+
+/* The picked port's index, or the refusal. */
+static gp_error pick(const gp_port_listing *ports, size_t count, const char *device, uint32_t port)
+{
+    gp_port_choice choice = {.port = port};
+    snprintf(choice.device, sizeof choice.device, "%s", device);
+    size_t picked;
+    gp_error error;
+    if (gp_port_pick(ports, count, &choice, false, &picked, &error) == GP_OK)
+        gp_error_set(&error, "%zu", picked);
+    return error;
+}
+
+TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
+{
+    gp_port_listing ports[] = {
+        {"mlx4_0", 1, .trouble = "down"}, {"mlx4_0", .port = 2}, {"mlx5_0", .port = 1}};
+    CHECK_TEXT(pick(ports, 2, "", 0).message, "1");
+    CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
+    CHECK_TEXT(pick(ports, 3, "", 1).message, "2");
+    CHECK_TEXT(pick(ports, 3, "mlx4_0", 1).message, "no usable port: mlx4_0:1 is down");
+    CHECK_CONTAINS(pick(ports, 3, "qib0", 0).message, "no port matches");
+    CHECK_CONTAINS(pick(ports, 3, "", 0).message,
+                   "--device mlx4_0:2. mlx4_0:2 is up, mlx5_0:1 is up");
+    ports[2].has_address = true;
+    CHECK_TEXT(pick(ports, 3, "", 0).message, "2");
+    CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
+}
+
+TEST(verbs_node, a_long_list_of_ports_says_that_it_is_cut)
+{
+    gp_port_listing ports[64] = {0};
+    for (size_t i = 0; i < GP_COUNT(ports); i++)
+        snprintf(ports[i].device, sizeof ports[i].device, "mlx5_%zu", i);
+    CHECK_CONTAINS(pick(ports, GP_COUNT(ports), "", 0).message, " is up, and ");
+}
+
+TEST(verbs_node, two_inventories_give_the_slower_path_and_each_end)
+{
+    const gp_node nodes[] = {{.inventory = test_settings("link=EDR vls=8 pcie=gen3x16 mps=256")},
+                             {.inventory = test_settings("link=FDR vls=4 pcie=gen3x8")}};
+    gp_warnings warnings = {0};
+    const gp_settings both = gp_nodes_settings(nodes, &warnings);
+    CHECK_TEXT(gp_settings_text(&both, GP_SET_LINK).text, "4xFDR");
+    CHECK_TEXT(gp_settings_text(&both, GP_SET_VLS).text, "4");
+    CHECK_TEXT(gp_settings_text(&both, GP_SET_PCIE).text, "gen3x16");
+    CHECK_TEXT(gp_settings_text(&both, gp_setting_at(GP_SET_PCIE, GP_PEER)).text, "gen3x8");
+    CHECK(!gp_settings_has(&both, GP_SET_PACKET_OVERHEAD));
+    CHECK_CONTAINS(warnings.text[0], "the rows record the slower");
+}
+
+TEST(verbs_node, addressing_sets_the_headers_and_must_match)
+{
+    gp_node nodes[] = {{.addressing = GP_BY_LID}, {.addressing = GP_BY_GLOBAL_ROUTE}};
+    gp_error error;
+    CHECK(gp_nodes_check(nodes, &error) == GP_OK);
+    CHECK_EQUAL(gp_nodes_settings(nodes, NULL).number[GP_SET_PACKET_OVERHEAD], 28 + 40);
+    nodes[0].addressing = nodes[1].addressing = GP_BY_IPV6;
+    gp_settings settings = gp_nodes_settings(nodes, NULL);
+    CHECK_EQUAL(settings.number[GP_SET_PACKET_OVERHEAD], 102);
+    gp_addressing_record(GP_BY_ROCE_V1, &settings);
+    CHECK(!gp_settings_has(&settings, GP_SET_PACKET_OVERHEAD));
+    CHECK_TEXT(gp_settings_text(&settings, GP_SET_ROCE).text, "v1");
+
+    nodes[1].addressing = GP_BY_IPV4;
+    CHECK(gp_nodes_check(nodes, &error) == GP_FAILED);
+    CHECK_CONTAINS(error.message, "--gid-index");
+}
+
+TEST(verbs_node, only_a_port_to_itself_is_loopback)
+{
+    gp_node nodes[] = {{"a", "mlx4_0", 1, .guid = 7}, {"container", "mlx4_0", 1, .guid = 7}};
+    CHECK_EQUAL(gp_nodes_flags(nodes), GP_RUN_LOOPBACK);
+    nodes[1].port = 2;
+    CHECK_EQUAL(gp_nodes_flags(nodes), 0);
+    nodes[1].port = 1;
+    nodes[0].guid = nodes[1].guid = 0; /* virtual functions that were given none */
+    CHECK_EQUAL(gp_nodes_flags(nodes), 0);
+    nodes[1].is_software = true;
+    CHECK_EQUAL(gp_nodes_flags(nodes), GP_RUN_SOFTWARE_ROCE);
+}

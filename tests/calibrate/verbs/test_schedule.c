@@ -1,0 +1,148 @@
+#include <string.h>
+
+#include "calibrate/verbs/schedule.h"
+#include "tests/check.h"
+
+static const gp_node MODERN = {.host = "new",
+                               .device = "mlx5_0",
+                               .port = 1,
+                               .has_atomics = true,
+                               .mtu_bytes = 4096,
+                               .most_reads = 16,
+                               .most_queue_depth = 32768,
+                               .most_message_bytes = 1 << 30};
+static const gp_node MODEST = {.host = "old",
+                               .device = "mthca0",
+                               .port = 1,
+                               .mtu_bytes = 1024,
+                               .most_reads = 2,
+                               .most_queue_depth = 16384,
+                               .most_message_bytes = 1 << 30};
+
+static gp_schedule plan(const char *settings, const gp_node *peer, bool quick)
+{
+    const gp_settings asked = test_settings("%s", settings);
+    gp_schedule schedule;
+    gp_error error;
+    REQUIRE_OK(gp_schedule_make(&asked, (gp_node[]){MODERN, *peer}, quick, &schedule, &error));
+    return schedule;
+}
+
+static gp_error refusal(const char *settings)
+{
+    const gp_settings asked = test_settings("%s", settings);
+    gp_schedule schedule;
+    gp_error error = {"it was accepted"};
+    CHECK(gp_schedule_make(&asked, (gp_node[]){MODERN, MODEST}, false, &schedule, &error) ==
+          GP_INVALID);
+    return error;
+}
+
+static size_t count_of(const gp_schedule *schedule, const char *text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < schedule->count; i++)
+        count += strcmp(gp_job_text(&schedule->jobs[i]).text, text) == 0;
+    return count;
+}
+
+TEST(verbs_schedule, the_plan_varies_what_separates_the_parameters)
+{
+    const gp_schedule full = plan("", &MODERN, false), quick = plan("", &MODERN, true);
+    static const char *const WANTED[] = {"ib_write_bw 64 KiB, mtu 4096",
+                                         "ib_write_bw 64 KiB, mtu 512",
+                                         "ib_write_bw 64 KiB, both ways, mtu 4096",
+                                         "ib_write_bw 64 B, qps 4",
+                                         "ib_read_bw 4 KiB, mtu 4096, reads 16",
+                                         "ib_read_bw 4 KiB, mtu 4096, reads 1",
+                                         "ib_send_bw 64 KiB, mtu 4096",
+                                         "ib_write_lat 2 B, inline",
+                                         "ib_read_lat 2 B",
+                                         "ib_send_lat 2 B, inline"};
+    for (size_t i = 0; i < GP_COUNT(WANTED); i++)
+        CHECK_THAT(count_of(&full, WANTED[i]) == 1 && count_of(&quick, WANTED[i]) == 1, "lacks %s",
+                   WANTED[i]);
+    CHECK(2 * quick.count < full.count);
+}
+
+TEST(verbs_schedule, the_lesser_adapter_sets_the_limits)
+{
+    const gp_schedule schedule = plan("", &MODEST, false);
+    for (const gp_verbs_job *job = schedule.jobs; job < schedule.jobs + schedule.count; job++)
+        CHECK(job->mtu_bytes <= 1024 && job->outstanding_reads <= 2 && job->verb != GP_ATOMIC);
+    CHECK_EQUAL(count_of(&schedule, "ib_write_bw 64 KiB, mtu 1024"), 1); /* of three alike */
+}
+
+TEST(verbs_schedule, one_run_has_the_defaults_of_perftest)
+{
+    gp_schedule schedule = plan("benchmark=ib_write_bw size=8K", &MODERN, false);
+    const gp_verbs_job *job = schedule.jobs;
+    CHECK(schedule.count == 1 && job->tx_depth == 128 && job->cq_mod == 100 && !job->inline_bytes);
+    schedule = plan("benchmark=ib_write_bw size=8193", &MODERN, false);
+    CHECK_EQUAL(job->cq_mod, 1);
+    schedule = plan("benchmark=ib_send_bw size=64 tx-depth=10", &MODERN, false);
+    CHECK_EQUAL(job->cq_mod, 10);
+    schedule = plan("benchmark=ib_send_bw size=64 post-list=16", &MODERN, false);
+    CHECK_EQUAL(job->cq_mod, 16);
+    schedule = plan("benchmark=ib_send_lat size=2", &MODERN, false);
+    CHECK(job->tx_depth == 1 && job->inline_bytes == 236);
+    schedule = plan("benchmark=ib_write_lat size=2", &MODERN, false);
+    CHECK_EQUAL(job->inline_bytes, 220);
+    schedule = plan("benchmark=ib_atomic_bw", &MODERN, false);
+    CHECK(schedule.count == 1 && job->size_bytes == 8 && job->outstanding_reads == 16);
+}
+
+TEST(verbs_schedule, settings_narrow_the_plan)
+{
+    const gp_schedule reads = plan("outstanding-reads=4 mtu=512", &MODERN, false);
+    for (const gp_verbs_job *job = reads.jobs; job < reads.jobs + reads.count; job++)
+        CHECK(gp_opcode_fetches(job->verb) && job->outstanding_reads == 4 && job->mtu_bytes == 512);
+    const gp_schedule pings = plan("benchmark=ib_read_lat", &MODERN, false);
+    CHECK(pings.count > 1);
+    for (const gp_verbs_job *job = pings.jobs; job < pings.jobs + pings.count; job++)
+        CHECK_TEXT(gp_job_benchmark(job).text, "ib_read_lat");
+}
+
+TEST(verbs_schedule, an_inventory_does_not_narrow_it)
+{
+    gp_settings probed = {0};
+    gp_settings_put(&probed, GP_SET_MTU, 4096, GP_FROM_INVENTORY);
+    gp_schedule schedule;
+    gp_error error;
+    REQUIRE_OK(gp_schedule_make(&probed, NULL, false, &schedule, &error));
+    CHECK_EQUAL(count_of(&schedule, "ib_write_bw 64 KiB, mtu 256"), 1);
+}
+
+TEST(verbs_schedule, what_cannot_run_is_refused_with_the_reason)
+{
+    CHECK_TEXT(refusal("mtu=2048").message, "mtu is 2048, but old mthca0:1 allows at most 1024");
+    CHECK_CONTAINS(refusal("outstanding-reads=4").message, "allows at most 2");
+    CHECK_CONTAINS(refusal("benchmark=ib_atomic_lat").message, "old mthca0:1 has no atomics");
+    CHECK_CONTAINS(refusal("benchmark=osu_bw").message, "cannot run osu_bw");
+    CHECK_CONTAINS(refusal("transport=ud").message, "only the rc transport");
+    CHECK_CONTAINS(refusal("benchmark=ib_write_bw outstanding-reads=2").message, "only to reads");
+    CHECK_CONTAINS(refusal("benchmark=ib_read_bw inline=64").message, "takes no inline");
+    CHECK_CONTAINS(refusal("benchmark=ib_write_lat events=yes").message, "takes no events");
+    CHECK_CONTAINS(refusal("post-list=16 iterations=100").message, "multiple of post-list");
+}
+
+/* The listener must accept whatever a client plans. */
+TEST(verbs_schedule, every_planned_job_is_valid)
+{
+    uint64_t seed = 4;
+    size_t planned = 0;
+    for (int i = 0; i < 200; i++) {
+        const char *shape = PICK(&seed, "", "size=1", "size=8", "size=3M", "qps=64", "inline=100");
+        const char *queue = PICK(&seed, "", "tx-depth=1", "tx-depth=7", "post-list=5", "cq-mod=3");
+        const gp_settings asked = test_settings("%s %s %s", shape, queue,
+                                                PICK(&seed, "", "bidirectional=yes", "events=yes"));
+        gp_schedule schedule;
+        if (gp_schedule_make(&asked, (gp_node[]){MODERN, MODEST}, i % 2, &schedule, NULL) != GP_OK)
+            continue;
+        for (const gp_verbs_job *job = schedule.jobs; job < schedule.jobs + schedule.count; job++)
+            CHECK(job->cq_mod >= 1 && job->cq_mod <= job->tx_depth &&
+                  job->cq_mod % job->post_list == 0 && job->mtu_bytes <= 1024);
+        planned++;
+    }
+    CHECK(planned > 150);
+}
