@@ -25,6 +25,10 @@ const char *gp_metric_title(gp_metric metric);
 /* One metric's points about the line of equality. False, with nothing to free, if it has none. */
 bool gp_agreement_figure(const gp_agreement *agreement, gp_metric metric, gp_figure *figure);
 
+/* All points against their sizes, as the share by which each was measured above the model. There
+ * must be at least one. */
+gp_figure gp_residuals_figure(const gp_agreement *agreement, const double *sizes_bytes);
+
 /* Writes SVG, PNG or PDF, with a panel for each metric that has points. See plots/draw.h. */
 gp_status gp_agreement_draw(const gp_agreement *agreement, const char *path,
                             const char *keep_folder, gp_error *error);

@@ -5,13 +5,8 @@
 
 enum { X_TICK_PIXELS = 72, Y_TICK_PIXELS = 40, MARGIN_PIXELS = 80, MOST_UNITS = 5 };
 
-typedef struct unit {
-    const char *name;
-    double scale;
-} unit;
-
 /* Each dimension's units, from the smallest. */
-static const unit UNITS[][MOST_UNITS] = {
+static const gp_unit UNITS[][MOST_UNITS] = {
     [GP_NUMBER] = {{"", 1}},
     [GP_WHOLE] = {{"", 1}},
     [GP_BYTES] = {{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}},
@@ -22,9 +17,9 @@ static const unit UNITS[][MOST_UNITS] = {
     [GP_SHARE] = {{"%", 0.01}},
 };
 
-static unit unit_for(double value, gp_dimension dimension)
+gp_unit gp_unit_for(double value, gp_dimension dimension)
 {
-    const unit *units = UNITS[dimension];
+    const gp_unit *units = UNITS[dimension];
     size_t i = 0;
     while (i + 1 < MOST_UNITS && units[i + 1].name && fabs(value) >= 0.9995 * units[i + 1].scale)
         i++;
@@ -33,14 +28,14 @@ static unit unit_for(double value, gp_dimension dimension)
 
 gp_text gp_tick_text(double value, gp_dimension dimension)
 {
-    const unit in = unit_for(value, dimension);
+    const gp_unit in = gp_unit_for(value, dimension);
     const double shown = strtod(gp_figures_text(value / in.scale, 3).text, NULL);
     return gp_text_of("%.10g%s%s", shown, *in.name && dimension != GP_SHARE ? " " : "", in.name);
 }
 
 gp_text gp_reading_text(double value, gp_dimension dimension)
 {
-    const unit in = unit_for(value, dimension);
+    const gp_unit in = gp_unit_for(value, dimension);
     return gp_text_of("%s %s", gp_figures_text(value / in.scale, 3).text, in.name);
 }
 
@@ -77,7 +72,7 @@ static double round_step(double least)
 
 static void set_linear(gp_figure *figure, char letter, const gp_axis *axis, double ticks)
 {
-    const unit in = unit_for(fmax(fabs(axis->low), fabs(axis->high)), axis->dimension);
+    const gp_unit in = gp_unit_for(fmax(fabs(axis->low), fabs(axis->high)), axis->dimension);
     double low = axis->low / in.scale, high = axis->high / in.scale;
     if (high <= low)
         high = low + 1;
@@ -88,7 +83,7 @@ static void set_linear(gp_figure *figure, char letter, const gp_axis *axis, doub
     }
     gp_figure_command(figure, "%c(value) = value / %.9e", letter == 'x' ? 'X' : 'Y', in.scale);
     gp_figure_command(figure, "set %crange [%.9g:%.9g]", letter, low, high);
-    gp_figure_command(figure, "set %ctics %.9g", letter, step);
+    gp_figure_command(figure, "%c_step = %.9g; set %ctics %c_step", letter, step, letter, letter);
     set_label(figure, letter, axis->title, in.name);
 }
 

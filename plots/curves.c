@@ -9,6 +9,7 @@ gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp
     curves.figure.name = name;
     gp_axis_hold(&curves.y, 0);
     gp_figure_command(&curves.figure, "array names[%d]", GP_MAX_CURVES);
+    gp_figure_text(&curves.figure, "shade_name", "");
     return curves;
 }
 
@@ -29,12 +30,17 @@ static void add_block(gp_curves *curves, const char *name, const gp_curve_point 
     }
 }
 
+static void note_in_key(gp_curves *curves, const char *name)
+{
+    if (strlen(name) > curves->key_letters)
+        curves->key_letters = strlen(name);
+}
+
 void gp_curves_add(gp_curves *curves, const gp_curve *curve)
 {
     curves->count++;
     gp_figure_text(&curves->figure, gp_text_of("names[%zu]", curves->count).text, curve->name);
-    if (strlen(curve->name) > curves->key_letters)
-        curves->key_letters = strlen(curve->name);
+    note_in_key(curves, curve->name);
     add_block(curves, "curve", curve->points, curve->count, curve->has_band);
     add_block(curves, "measured", curve->measured, curve->measured_count, false);
     add_block(curves, "knee", &curve->knee, curve->knee.x > 0, false);
@@ -51,6 +57,14 @@ void gp_curves_mark_here(gp_curves *curves, double x, double y)
     curves->has_here = true;
 }
 
+void gp_curves_shade_beyond(gp_curves *curves, double x, const char *name)
+{
+    gp_figure_number(&curves->figure, "shade_from", fmax(x, curves->x.low));
+    gp_figure_text(&curves->figure, "shade_name", name);
+    note_in_key(curves, name);
+    curves->has_shade = true;
+}
+
 gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted)
 {
     gp_figure *figure = &curves->figure;
@@ -60,12 +74,13 @@ gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted)
     gp_figure_number(figure, "has_measured", curves->has_measured);
     gp_figure_number(figure, "has_knee", curves->has_knee);
     gp_figure_number(figure, "has_here", curves->has_here);
+    gp_figure_number(figure, "has_shade", curves->has_shade);
     gp_figure_number(figure, "is_dotted", is_dotted);
     gp_figure_x_axis(figure, &curves->x);
     gp_figure_y_axis(figure, &curves->y);
     gp_figure_make_room_for_key(figure,
                                 curves->count + curves->has_band + curves->has_measured +
-                                    curves->has_knee + curves->has_here,
+                                    curves->has_knee + curves->has_here + curves->has_shade,
                                 curves->key_letters);
     return *figure;
 }

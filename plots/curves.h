@@ -27,13 +27,16 @@ typedef struct gp_curves {
     gp_axis x, y;
     size_t count;
     size_t key_letters; /* of the longest name */
-    bool has_band, has_measured, has_knee, has_here;
+    bool has_band, has_measured, has_knee, has_here, has_shade;
 } gp_curves;
 
 /* Start, add up to GP_MAX_CURVES curves, perhaps ring one point, and finish. */
 gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp_axis y);
 void gp_curves_add(gp_curves *curves, const gp_curve *curve);
 void gp_curves_mark_here(gp_curves *curves, double x, double y);
+
+/* Shades the lengths or sizes above `x`, and names the shade in the key. */
+void gp_curves_shade_beyond(gp_curves *curves, double x, const char *name);
 
 /* The figure grows to hold its key. `is_dotted` shows the points on the lines. */
 gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted);

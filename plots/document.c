@@ -23,6 +23,12 @@ void gp_document_add(gp_document *document, gp_block_kind kind, const char *cons
     }
 }
 
+const char *gp_document_text(gp_document *document, const gp_buffer *buffer)
+{
+    document->has_failed |= buffer->has_failed;
+    return gp_buffer_text(buffer);
+}
+
 void gp_document_add_figure(gp_document *document, gp_figure figure, const char *heading,
                             const char *caption_format, ...)
 {
@@ -31,8 +37,7 @@ void gp_document_add_figure(gp_document *document, gp_figure figure, const char 
     va_start(arguments, caption_format);
     gp_buffer_vprintf(&caption, caption_format, arguments);
     va_end(arguments);
-    document->has_failed |= caption.has_failed;
-    GP_DOCUMENT_ADD(document, GP_BLOCK_FIGURE, heading, gp_buffer_text(&caption));
+    GP_DOCUMENT_ADD(document, GP_BLOCK_FIGURE, heading, gp_document_text(document, &caption));
     gp_buffer_free(&caption);
     figure.title = gp_text_of("%s", heading);
     if (document->has_failed)

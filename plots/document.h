@@ -43,6 +43,9 @@ void gp_document_add(gp_document *document, gp_block_kind kind, const char *cons
     gp_document_add(document, kind, (const char *const[]){__VA_ARGS__},                            \
                     sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
 
+/* The buffer's text, for a block. If it ran out of memory, so has the document. */
+const char *gp_document_text(gp_document *document, const gp_buffer *buffer);
+
 /* The document takes the figure over. Its title becomes the heading. */
 void gp_document_add_figure(gp_document *document, gp_figure figure, const char *heading,
                             const char *caption_format, ...) GP_PRINTF(4);

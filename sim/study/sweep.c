@@ -70,13 +70,15 @@ const gp_sweep_value *gp_sweep_value_at(const gp_sweep *sweep, size_t axis, size
     return &sweep->axes[axis].values[gp_sweep_coordinate(sweep, axis, point)];
 }
 
-/* The path keeps its other cables, whether the user or the profile gave them. */
-static gp_text path_with(const gp_sweep *sweep, double length_m)
+gp_settings gp_varied(const gp_basis *basis, const gp_settings *given, gp_setting setting,
+                      double number)
 {
-    gp_settings path = sweep->base;
-    gp_profile_apply(sweep->basis->profile, &path);
-    gp_settings_put(&path, GP_SET_CABLE, length_m, GP_FROM_FLAG);
-    return gp_settings_text(&path, GP_SET_CABLE);
+    gp_settings changed = *given, varied = *given;
+    if (setting == GP_SET_CABLE)
+        gp_profile_apply(basis->profile, &changed);
+    gp_settings_put(&changed, setting, number, GP_FROM_FLAG);
+    gp_settings_copy(&varied, setting, &changed, setting);
+    return varied;
 }
 
 gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point)
@@ -85,10 +87,10 @@ gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point)
     for (size_t axis = 0; axis < sweep->axis_count; axis++) {
         const gp_setting setting = sweep->axes[axis].setting;
         const gp_sweep_value *value = gp_sweep_value_at(sweep, axis, point);
-        const gp_text text = setting == GP_SET_CABLE ? path_with(sweep, value->number)
-                                                     : gp_text_of("%s", value->text);
-        /* This cannot fail: the axis has checked its values. */
-        gp_settings_parse(&settings, setting, text.text, GP_FROM_FLAG, NULL);
+        if (setting == GP_SET_CABLE)
+            settings = gp_varied(sweep->basis, &settings, setting, value->number);
+        else /* this cannot fail: the axis has checked its values */
+            gp_settings_parse(&settings, setting, value->text, GP_FROM_FLAG, NULL);
     }
     return settings;
 }
@@ -177,19 +179,6 @@ gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point)
     if (point->is_possible)
         result.bottleneck = point->prediction.bottleneck;
     return result;
-}
-
-static gp_status keep_result(void *context, const gp_sweep_point *point, gp_error *error)
-{
-    (void)error;
-    gp_sweep_result **next = context;
-    *(*next)++ = gp_sweep_result_of(point);
-    return GP_OK;
-}
-
-gp_status gp_sweep_collect(const gp_sweep *sweep, gp_sweep_result *results, gp_error *error)
-{
-    return gp_sweep_run(sweep, &(gp_sweep_observer){keep_result, NULL, &results}, error);
 }
 
 json_t *gp_sweep_point_json(const gp_sweep *sweep, const gp_sweep_point *point)

@@ -40,7 +40,12 @@ typedef struct gp_sweep_result {
 gp_sweep gp_sweep_start(const gp_basis *basis, const gp_settings *base);
 void gp_sweep_free(gp_sweep *sweep);
 
-/* Adds an axis, written as sweep_axis.h says. A cable's length replaces the base's longest. */
+/* `given` with one number changed, as by a flag. A cable's length replaces the longest, and the
+ * path keeps its other cables, whether the user or the profile gave them. */
+gp_settings gp_varied(const gp_basis *basis, const gp_settings *given, gp_setting setting,
+                      double number);
+
+/* Adds an axis, written as sweep_axis.h says. */
 gp_status gp_sweep_vary(gp_sweep *sweep, const char *text, gp_error *error);
 
 /* Narrows a whole sweep to a stretch of it: `shard` counts from 1 to `shards`. */
@@ -55,9 +60,6 @@ gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point);
 gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer, gp_error *error);
 
 gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point);
-
-/* Runs it into `results`, which has room for the points from `first` to `end`. */
-gp_status gp_sweep_collect(const gp_sweep *sweep, gp_sweep_result *results, gp_error *error);
 
 /* As from `predict`, with `varied`; or, if impossible, with `error`. NULL when memory runs out. */
 json_t *gp_sweep_point_json(const gp_sweep *sweep, const gp_sweep_point *point);

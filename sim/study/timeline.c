@@ -1,5 +1,7 @@
 #include "sim/study/timeline.h"
 
+#include <math.h>
+
 #include "model/bounds.h"
 #include "sim/traffic/traffic.h"
 
@@ -47,4 +49,20 @@ gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_
     const gp_status status = gp_engine_run(&network.engine, GP_END_OF_TIME_PS, MOST_EVENTS, error);
     gp_network_free(&network);
     return status;
+}
+
+double gp_timeline_span_s(const gp_timeline *timeline)
+{
+    double span_s = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        span_s = fmax(span_s, timeline->steps[i].time_s + timeline->steps[i].sending_s);
+    return span_s;
+}
+
+double gp_timeline_idle_share(const gp_timeline *timeline)
+{
+    double sending_s = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        sending_s += timeline->steps[i].sending_s;
+    return fmax(0, 1 - sending_s / gp_timeline_span_s(timeline));
 }

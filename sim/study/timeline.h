@@ -23,4 +23,10 @@ typedef struct gp_timeline {
 /* Records the start of a stream on InfiniBand: four credit round trips, or as many steps as fit. */
 gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_error *error);
 
+/* Until the last step, or the end of the last packet. */
+double gp_timeline_span_s(const gp_timeline *timeline);
+
+/* The share of that span in which no packet is being sent. */
+double gp_timeline_idle_share(const gp_timeline *timeline);
+
 #endif

@@ -1,0 +1,143 @@
+/* Other choices of MTU, link and slot. */
+#include <math.h>
+
+#include "model/pcie.h"
+#include "plots/bars.h"
+#include "plots/heat_map.h"
+#include "plots/report/sections.h"
+#include "sim/study/lineup.h"
+#include "sim/study/sweep_list.h"
+
+static gp_status add_mtu_figure(gp_report *report, gp_error *error)
+{
+    static const double MTUS_BYTES[] = {256, 512, 1024, 2048, 4096};
+    const gp_system *system = &report->explanation.prediction.system;
+    gp_settings stream = gp_report_stream(report);
+    /* Assumed lanes would follow the MTU, which would then take the credit for them. */
+    gp_settings_copy(&stream, GP_SET_VLS, &system->settings, GP_SET_VLS);
+    gp_sweep_result results[GP_COUNT(MTUS_BYTES)];
+    GP_TRY(gp_sweep_along(report->request->basis, &stream, GP_SET_MTU, MTUS_BYTES,
+                          GP_COUNT(MTUS_BYTES), results, error));
+    gp_bar bars[GP_COUNT(MTUS_BYTES)];
+    for (size_t i = 0; i < GP_COUNT(bars); i++)
+        bars[i] = (gp_bar){gp_text_of("MTU %g", MTUS_BYTES[i]), results[i].estimate[GP_GOODPUT],
+                           results[i].bottleneck, MTUS_BYTES[i] != system->framing.mtu_bytes};
+    gp_figure figure = gp_bars_figure("mtu", GP_FIGURE_WIDTH, GP_GOODPUT, bars, GP_COUNT(bars));
+    figure.height = GP_FIGURE_HEIGHT;
+    gp_document_add_figure(&report->document, figure, "Goodput by MTU",
+                           "The darker bar is this set-up's, and whiskers are 90%% ranges. Larger "
+                           "packets spend less on headers, but fewer fit in a buffer.%s",
+                           gp_report_stream_note(report));
+    return GP_OK;
+}
+
+/* Setting numbers, slowest first, with the subject's own among them. */
+typedef struct lineup {
+    double codes[16];
+    size_t count, own;
+    bool has_own;
+} lineup;
+
+static void add_own(lineup *line, double own_code)
+{
+    line->own = line->count;
+    line->codes[line->count++] = own_code;
+    line->has_own = true;
+}
+
+static void offer(lineup *line, double code, double own_code, bool is_faster)
+{
+    if (!line->has_own && (is_faster || code == own_code))
+        add_own(line, own_code);
+    if (code != own_code)
+        line->codes[line->count++] = code;
+}
+
+/* As many as the map holds, with a few more above the subject's own than below it. */
+static lineup about_own(lineup all, double own_code)
+{
+    if (!all.has_own)
+        add_own(&all, own_code);
+    const size_t count = all.count < GP_HEAT_MAP_SIDE ? all.count : GP_HEAT_MAP_SIDE;
+    size_t first = all.own < 2 ? 0 : all.own - 2;
+    first = first + count > all.count ? all.count - count : first;
+    lineup near = {.count = count, .own = all.own - first};
+    for (size_t i = 0; i < count; i++)
+        near.codes[i] = all.codes[first + i];
+    return near;
+}
+
+static lineup links_about(gp_link own)
+{
+    lineup all = {0};
+    gp_link link;
+    for (size_t i = 0; gp_sold_link(i, &link); i++)
+        if (gp_same_fabric(link, own) && link.speed != GP_FDR10 && link.width != 2)
+            offer(&all, gp_link_encode(link), gp_link_encode(own),
+                  gp_link_data_bps(link) > gp_link_data_bps(own));
+    return about_own(all, gp_link_encode(own));
+}
+
+static lineup slots_about(gp_slot own)
+{
+    static const gp_slot USUAL[] = {{1, 4},  {1, 8},  {2, 8},  {3, 8},
+                                    {3, 16}, {4, 16}, {5, 16}, {6, 16}};
+    lineup all = {0};
+    for (size_t i = 0; i < GP_COUNT(USUAL); i++)
+        offer(&all, gp_slot_encode(USUAL[i]), gp_slot_encode(own),
+              gp_slot_data_bps(USUAL[i]) > gp_slot_data_bps(own));
+    return about_own(all, gp_slot_encode(own));
+}
+
+typedef struct grid {
+    const gp_settings *resolved; /* the subject's */
+    lineup links, slots;
+} grid;
+
+/* Nothing else of the subject is kept, so that the link or the slot binds and not its cable. */
+static gp_settings cell_settings(const void *context, size_t index)
+{
+    const grid *cells = context;
+    const size_t row = index / cells->slots.count;
+    gp_settings given = {0};
+    gp_settings_put(&given, GP_SET_LINK, cells->links.codes[row], GP_FROM_FLAG);
+    gp_settings_put(&given, GP_SET_PCIE, cells->slots.codes[index % cells->slots.count],
+                    GP_FROM_FLAG);
+    if (row == cells->links.own)
+        gp_settings_copy(&given, GP_SET_HCA, cells->resolved, GP_SET_HCA);
+    return given;
+}
+
+static gp_status add_slot_figure(gp_report *report, gp_error *error)
+{
+    const gp_system *system = &report->explanation.prediction.system;
+    const gp_slot near = system->nodes[GP_NEAR].pcie.trained;
+    const gp_slot peer = system->nodes[GP_PEER].pcie.trained;
+    const grid cells = {&system->settings, links_about(system->link),
+                        slots_about(gp_slot_data_bps(peer) < gp_slot_data_bps(near) ? peer : near)};
+    gp_heat_map map = {.rows = cells.links.count,
+                       .columns = cells.slots.count,
+                       .own_row = cells.links.own,
+                       .own_column = cells.slots.own};
+    for (size_t i = 0; i < map.rows; i++)
+        map.links[i] = gp_link_decode(cells.links.codes[i]);
+    for (size_t i = 0; i < map.columns; i++)
+        map.slots[i] = gp_slot_decode(cells.slots.codes[i]);
+    const gp_basis uncalibrated = {report->request->basis->catalogue, NULL};
+    GP_TRY(gp_sweep_list(&uncalibrated, cell_settings, &cells, map.rows * map.columns, map.cells,
+                         error));
+    gp_document_add_figure(
+        &report->document, gp_heat_map_figure(&map), "Goodput by link and slot, in Gb/s",
+        "The deeper the orange, the more of the link PCIe wastes. Each cell is ib_write_bw on "
+        "short cables and typical hosts, with %s for %s and a typical adapter for each other "
+        "link. A slot runs no faster than the adapter in it.",
+        gp_settings_name(&system->settings, GP_SET_HCA), gp_link_text(system->link).text);
+    return GP_OK;
+}
+
+gp_status gp_report_add_hardware(gp_report *report, gp_error *error)
+{
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "MTU, link and slot");
+    GP_TRY(add_mtu_figure(report, error));
+    return add_slot_figure(report, error);
+}

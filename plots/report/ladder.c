@@ -1,0 +1,85 @@
+/* The loss ladder, as a waterfall and as a table of its arithmetic. */
+#include "plots/axis.h"
+#include "plots/report/sections.h"
+#include "plots/report/words.h"
+#include "sim/study/arithmetic.h"
+
+/* A limit FAR_ABOVE times the advertised rate is not worth a figure. */
+enum { ROW_PIXELS = 32, FRAME_PIXELS = 90, FAR_ABOVE = 10 };
+enum { TOTAL, LOSS, BINDING_LOSS };
+
+/* A smaller share of the rate above it could not be seen. */
+#define LEAST_LOSS 0.001
+
+typedef struct waterfall {
+    gp_figure figure;
+    size_t rows;
+} waterfall;
+
+static void add_bar(waterfall *fall, const char *title, double from_bps, double to_bps, int kind)
+{
+    const gp_text amount = gp_value_words(GP_GOODPUT, to_bps - from_bps);
+    GP_FIGURE_ROW(&fall->figure, title, (double)++fall->rows, from_bps, to_bps, kind);
+    gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text,
+                   kind == TOTAL       ? amount.text
+                   : to_bps > from_bps ? gp_text_of("−%s", amount.text).text
+                                       : "0");
+}
+
+static gp_figure waterfall_of(const gp_ladder *ladder)
+{
+    waterfall fall = {gp_figure_start("ladder", GP_FIGURE_WIDTH, FRAME_PIXELS), 0};
+    const gp_step *first = ladder->steps, *last = &ladder->steps[ladder->count - 1];
+    gp_figure_command(&fall.figure, "array notes[%d]", GP_MAX_STEPS + 1);
+    gp_figure_block(&fall.figure, "steps",
+                    "row, from, to (bit/s), kind (0 a total, 1 a loss, 2 the bottleneck's), name");
+    add_bar(&fall, first->title, 0, first->goodput_bps, TOTAL);
+    for (const gp_step *step = first + 1; step <= last; step++)
+        if (step->is_binding || step->goodput_bps < (1 - LEAST_LOSS) * step[-1].goodput_bps)
+            add_bar(&fall, step == last ? "waiting" : step->title, step->goodput_bps,
+                    step[-1].goodput_bps, step->is_binding ? BINDING_LOSS : LOSS);
+    add_bar(&fall, last->title, 0, last->goodput_bps, TOTAL);
+
+    fall.figure.height += ROW_PIXELS * (int)fall.rows;
+    gp_figure_number(&fall.figure, "rows", (double)fall.rows);
+    gp_axis axis = gp_axis_start("Rate", GP_BIT_RATE, false);
+    gp_axis_hold(&axis, 0);
+    gp_axis_hold(&axis, first->goodput_bps);
+    gp_figure_narrow_x_axis(&fall.figure, &axis);
+    return fall.figure;
+}
+
+static void add_table(gp_document *document, const gp_ladder *ladder)
+{
+    GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Step", "Allows", "Leaves", "Why");
+    for (size_t i = 0; i < ladder->count; i++) {
+        const gp_step *step = &ladder->steps[i];
+        const bool is_remote = step->limit_bps > FAR_ABOVE * ladder->steps[0].limit_bps;
+        const char *mark = step->is_binding ? " (binds)" : step->is_next ? " (next)" : "";
+        GP_DOCUMENT_ADD(document, GP_BLOCK_ROW, gp_text_of("%s%s", step->title, mark).text,
+                        i + 1 == ladder->count ? ""
+                        : is_remote            ? "far more"
+                                               : gp_value_words(GP_GOODPUT, step->limit_bps).text,
+                        gp_value_words(GP_GOODPUT, step->goodput_bps).text,
+                        gp_typeset(step->arithmetic).text);
+    }
+}
+
+gp_status gp_report_add_ladder(gp_report *report, gp_error *error)
+{
+    (void)error;
+    const gp_prediction *prediction = &report->explanation.prediction;
+    const gp_ladder *ladder = &report->explanation.ladder;
+    const double advertised_bps = ladder->steps[0].goodput_bps;
+    const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Where the rate goes");
+    gp_document_add_figure(
+        &report->document, waterfall_of(ladder), "From the advertised rate to the goodput",
+        "Of the advertised %s, %s%% arrives as data. Each bar is what a step takes from what "
+        "those above it left. Steps that take nothing are only in the table. %s",
+        gp_value_words(GP_GOODPUT, advertised_bps).text,
+        gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
+        gp_typeset(gp_pattern_words(prediction)).text);
+    add_table(&report->document, ladder);
+    return GP_OK;
+}

@@ -1,0 +1,184 @@
+/* The model beside the measurements: each run's verdict, the agreement, and the residuals. */
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <string.h>
+
+#include "model/profile.h"
+#include "plots/agreement.h"
+#include "plots/report/sections.h"
+#include "plots/report/words.h"
+#include "sim/study/sweep_list.h"
+
+/* Without a profile, fewer than FEWEST_ROWS say no more in a figure than in the table. */
+enum { MOST_ROWS = 400, FEWEST_ROWS = 6, MOST_SERIES = 8 };
+
+typedef struct sample {
+    const gp_report *report;
+    const gp_measurement *rows[MOST_ROWS];
+    size_t count;
+    gp_sweep_result results[MOST_ROWS];
+    gp_agreement_point points[MOST_ROWS];
+    double sizes_bytes[MOST_ROWS]; /* of the points */
+    const char *names[MOST_SERIES];
+} sample;
+
+static gp_settings row_settings(const void *context, size_t index)
+{
+    const sample *taken = context;
+    const gp_measurement *row = taken->rows[index];
+    gp_settings given = taken->report->diagnosis.runs[row->run].given;
+    if (row->size_bytes > 0)
+        gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FILE);
+    return given;
+}
+
+/* One to a benchmark; the last takes all that are left. */
+static size_t series_of(sample *taken, gp_agreement *agreement, const char *benchmark)
+{
+    size_t series = 0;
+    while (series < agreement->series_count && strcmp(taken->names[series], benchmark) != 0)
+        series++;
+    if (series == MOST_SERIES) {
+        taken->names[--series] = "others";
+    } else if (series == agreement->series_count) {
+        taken->names[series] = benchmark;
+        agreement->series_count++;
+    }
+    return series;
+}
+
+static gp_status compare(sample *taken, gp_agreement *agreement, gp_error *error)
+{
+    const gp_report *report = taken->report;
+    const gp_measurements *table = report->request->measurements;
+    const size_t count = table->row_count < MOST_ROWS ? table->row_count : MOST_ROWS;
+    for (size_t i = 0; i < count; i++) {
+        const gp_measurement *row = &table->rows[i * table->row_count / count];
+        if (!row->is_empty_message && row->value > 0)
+            taken->rows[taken->count++] = row;
+    }
+    GP_TRY(gp_sweep_list(report->request->basis, row_settings, taken, taken->count, taken->results,
+                         error));
+    for (size_t i = 0; i < taken->count; i++) {
+        const gp_measurement *row = taken->rows[i];
+        const gp_workload *work = &report->diagnosis.runs[row->run].prediction.system.work;
+        const double modelled = taken->results[i].estimate[row->metric].value;
+        if (isnan(modelled))
+            continue;
+        taken->sizes_bytes[agreement->count] =
+            row->size_bytes > 0 ? row->size_bytes : work->size_bytes;
+        taken->points[agreement->count++] = (gp_agreement_point){
+            row->metric, row->value, modelled, series_of(taken, agreement, work->benchmark->name)};
+    }
+    return GP_OK;
+}
+
+static gp_text error_words(const gp_agreement *agreement, gp_metric metric)
+{
+    double errors[MOST_ROWS], worst = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < agreement->count; i++) {
+        const gp_agreement_point *point = &agreement->points[i];
+        if (point->metric != metric)
+            continue;
+        errors[count] = fabs(point->predicted / point->measured - 1);
+        worst = fmax(worst, errors[count++]);
+    }
+    return gp_text_of("Over %zu measurement%s, the model's median error is %.1f%% and its worst "
+                      "%.1f%%.",
+                      count, count == 1 ? "" : "s", 100 * gsl_stats_median(errors, 1, count),
+                      100 * worst);
+}
+
+static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
+{
+    const bool is_fitted = report->request->basis->profile != NULL;
+    const char *word = is_fitted ? "fitted" : "predicted";
+    gp_agreement agreement = {.points = taken->points,
+                              .series_names = taken->names,
+                              .model_word = is_fitted ? "Fitted" : "Predicted"};
+    GP_TRY(compare(taken, &agreement, error));
+    if (!agreement.count)
+        return GP_OK;
+    gp_figure figure;
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+        if (gp_agreement_figure(&agreement, metric, &figure))
+            gp_document_add_figure(
+                &report->document, figure,
+                gp_text_of("%s, measured against %s", gp_metric_title(metric), word).text,
+                "A perfect model would put every point on the line. %s",
+                error_words(&agreement, metric).text);
+    const size_t row_count = report->request->measurements->row_count;
+    gp_document_add_figure(
+        &report->document, gp_residuals_figure(&agreement, taken->sizes_bytes), "Residuals",
+        "How far each measurement lies above its %s value. Scatter about zero is noise; a trend "
+        "with size is something that the model lacks.%s",
+        word,
+        row_count > MOST_ROWS
+            ? gp_text_of(" These figures show an even sample of the %zu rows.", row_count).text
+            : "");
+    return GP_OK;
+}
+
+static void add_runs(gp_report *report)
+{
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Run", "Benchmark", "Measured",
+                    "Expected", "Verdict");
+    for (size_t i = 0; i < report->diagnosis.count; i++) {
+        const gp_judgement *run = &report->diagnosis.runs[i];
+        const gp_workload *work = &run->prediction.system.work;
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, run->name.text,
+                        gp_text_of("%s, %s", work->benchmark->name,
+                                   gp_quantity_text(work->size_bytes, GP_BYTES).text)
+                            .text,
+                        gp_value_words(run->metric, run->measured).text,
+                        gp_range_words(run->metric, run->expected).text,
+                        run->verdict == GP_AS_EXPECTED ? "as expected"
+                                                       : gp_verdict_name(run->verdict));
+    }
+}
+
+static void add_profile(gp_report *report, const gp_profile *profile)
+{
+    const gp_text held_out = gp_text_of(", and %.1f%% on measurements that the fit had not seen",
+                                        100 * profile->error_cross_validated);
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_PARAGRAPH,
+        gp_text_of("The profile was fitted to %zu measurements. Their median error was %.1f%% "
+                   "before the fit and %.1f%% after it%s.%s",
+                   profile->row_count, 100 * profile->error_before, 100 * profile->error_after,
+                   profile->error_cross_validated > 0 ? held_out.text : "",
+                   report->diagnosis.count
+                       ? ""
+                       : " A profile does not hold them: give their files too, to see them drawn.")
+            .text);
+    if (profile->parameter_count)
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Parameter", "Value",
+                        "Standard error");
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_profile_parameter *parameter = &profile->parameters[i];
+        const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
+                        gp_typeset(gp_quantity_text(parameter->value, dimension)).text,
+                        parameter->is_determined
+                            ? gp_typeset(gp_quantity_text(parameter->error, dimension)).text
+                            : "not determined, so the catalogue's");
+    }
+}
+
+gp_status gp_report_add_measurements(gp_report *report, gp_error *error)
+{
+    const gp_profile *profile = report->request->basis->profile;
+    const size_t row_count = report->request->measurements->row_count;
+    if (!row_count && !profile)
+        return GP_OK;
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING,
+                    profile ? "Measurements and the fit" : "Measurements");
+    if (row_count >= (profile ? 1 : FEWEST_ROWS))
+        GP_TRY(add_figures(report, &(sample){.report = report}, error));
+    if (row_count)
+        add_runs(report);
+    if (profile)
+        add_profile(report, profile);
+    return GP_OK;
+}

@@ -1,0 +1,100 @@
+#include "plots/report/report.h"
+
+#include "plots/report/sections.h"
+
+gp_settings gp_report_under(const gp_report *report, const char *benchmark)
+{
+    gp_settings given = report->subject;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_setting_describe(setting)->group == GP_OF_RUN)
+            gp_settings_unset(&given, setting);
+    gp_settings_copy(&given, GP_SET_MTU, &report->explanation.prediction.system.settings,
+                     GP_SET_MTU);
+    gp_settings_put_name(&given, GP_SET_BENCHMARK, benchmark, GP_FROM_FLAG);
+    return given;
+}
+
+bool gp_report_streams(const gp_report *report)
+{
+    const gp_pattern pattern = report->explanation.prediction.system.work.pattern;
+    return pattern == GP_STREAM || pattern == GP_MPI_WINDOW || pattern == GP_TCP_STREAM;
+}
+
+gp_settings gp_report_stream(const gp_report *report)
+{
+    return gp_report_streams(report) ? report->subject : gp_report_under(report, "ib_write_bw");
+}
+
+const char *gp_report_stream_note(const gp_report *report)
+{
+    return gp_report_streams(report)
+               ? ""
+               : " Drawn for ib_write_bw, since this benchmark does not fill the path.";
+}
+
+bool gp_report_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted,
+                     size_t count)
+{
+    gp_settings levelled = *b;
+    for (size_t i = 0; i < count; i++)
+        gp_settings_copy(&levelled, excepted[i], a, excepted[i]);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (!gp_settings_same(a, setting, &levelled, setting))
+            return false;
+    return true;
+}
+
+/* The run that says most about throughput: one of goodput, at the most sizes. Of equals, the one
+ * with the worst verdict, and else the first. */
+static size_t chief_run(const gp_measurements *table, const gp_diagnosis *diagnosis)
+{
+    size_t rows[GP_MAX_DIAGNOSED_RUNS] = {0};
+    for (size_t i = 0; i < table->row_count; i++)
+        rows[table->rows[i].run]++;
+    size_t chief = diagnosis->worst;
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const gp_metric metric = diagnosis->runs[i].metric, so_far = diagnosis->runs[chief].metric;
+        if (metric < so_far || (metric == so_far && rows[i] > rows[chief]))
+            chief = i;
+    }
+    return chief;
+}
+
+static gp_status choose_subject(gp_report *report, gp_error *error)
+{
+    const gp_report_request *request = report->request;
+    report->subject = request->given;
+    if (!request->measurements->row_count)
+        return GP_OK;
+    gp_settings size = {0}; /* the runs have the other settings already */
+    gp_settings_copy(&size, GP_SET_SIZE, &request->given, GP_SET_SIZE);
+    GP_TRY(gp_diagnose(request->basis, &size, request->measurements, &report->diagnosis, error));
+    report->subject =
+        report->diagnosis.runs[chief_run(request->measurements, &report->diagnosis)].given;
+    return GP_OK;
+}
+
+gp_status gp_report_build(const gp_report_request *request, gp_report *report, gp_error *error)
+{
+    static gp_report_section *const SECTIONS[] = {
+        gp_report_add_answer,   gp_report_add_fixes,        gp_report_add_scenarios,
+        gp_report_add_ladder,   gp_report_add_sizes,        gp_report_add_distance,
+        gp_report_add_hardware, gp_report_add_measurements, gp_report_add_inputs,
+    };
+    *report = (gp_report){.request = request};
+    GP_TRY(choose_subject(report, error));
+    const gp_status status =
+        gp_explain(request->basis, &report->subject, &report->explanation, error);
+    if (status != GP_OK && request->scenario_count > 1)
+        gp_error_locate(error, "%s", request->scenarios[0].name);
+    GP_TRY(status);
+    for (size_t i = 0; i < GP_COUNT(SECTIONS); i++)
+        GP_TRY(SECTIONS[i](report, error));
+    return GP_OK;
+}
+
+void gp_report_free(gp_report *report)
+{
+    gp_diagnosis_free(&report->diagnosis);
+    gp_document_free(&report->document);
+}

@@ -1,0 +1,76 @@
+/* Several scenarios side by side. */
+#include "plots/agreement.h"
+#include "plots/bars.h"
+#include "plots/report/sections.h"
+#include "plots/report/words.h"
+
+static void add_figure(gp_report *report, const gp_prediction *predictions, gp_metric metric)
+{
+    const gp_report_request *request = report->request;
+    gp_bar bars[GP_REPORT_SCENARIOS];
+    for (size_t i = 0; i < request->scenario_count; i++)
+        bars[i] = (gp_bar){gp_text_of("%s", request->scenarios[i].name),
+                           predictions[i].estimate[metric], predictions[i].bottleneck, false};
+    gp_document_add_figure(
+        &report->document,
+        gp_bars_figure(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
+                       GP_FIGURE_WIDTH, metric, bars, request->scenario_count),
+        gp_text_of("%s by scenario", gp_metric_title(metric)).text, "%s",
+        metric == GP_LATENCY ? "Of one message of each scenario's size, on an idle path."
+                             : "Each with its bottleneck. Whiskers are 90% ranges.");
+}
+
+static void add_table(gp_report *report, const gp_prediction *predictions)
+{
+    const gp_report_request *request = report->request;
+    const gp_metric metric = predictions->system.work.benchmark->metric;
+    gp_document *document = &report->document;
+    GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Scenario", gp_metric_title(metric), "90% range",
+                    "Against the first", "Differs in");
+    for (size_t i = 0; i < request->scenario_count; i++) {
+        const gp_estimate estimate = predictions[i].estimate[metric];
+        gp_buffer differences = {0};
+        gp_put_differences(&differences, request->scenarios[i].given, request->scenarios->given,
+                           true);
+        GP_DOCUMENT_ADD(
+            document, GP_BLOCK_ROW, request->scenarios[i].name,
+            gp_value_words(metric, estimate.value).text, gp_range_words(metric, estimate).text,
+            i ? gp_gain_text(estimate.value / predictions->estimate[metric].value - 1).text : "",
+            gp_document_text(document, &differences));
+        gp_buffer_free(&differences);
+    }
+}
+
+/* The first scenario's are at the top of the report. */
+static void add_warnings(gp_report *report, const gp_prediction *predictions)
+{
+    for (size_t i = 1; i < report->request->scenario_count; i++)
+        for (size_t w = 0; w < predictions[i].warnings.count; w++)
+            gp_report_add_warning(report,
+                                  gp_text_of("%s:", report->request->scenarios[i].name).text,
+                                  predictions[i].warnings.text[w]);
+}
+
+gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
+{
+    const gp_report_request *request = report->request;
+    if (request->scenario_count < 2)
+        return GP_OK;
+    gp_prediction predictions[GP_REPORT_SCENARIOS];
+    for (size_t i = 0; i < request->scenario_count; i++) {
+        const gp_status status =
+            gp_predict(request->basis, request->scenarios[i].given, 0, &predictions[i], error);
+        if (status != GP_OK) {
+            gp_error_locate(error, "%s", request->scenarios[i].name);
+            return status;
+        }
+    }
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "The scenarios compared");
+    add_figure(report, predictions, GP_GOODPUT);
+    add_figure(report, predictions, GP_LATENCY);
+    add_table(report, predictions);
+    add_warnings(report, predictions);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
+                    "The rest of the report is about the first scenario.");
+    return GP_OK;
+}

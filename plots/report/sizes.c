@@ -1,0 +1,219 @@
+/* Goodput, message rate and latency against message size, with what was measured. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "plots/agreement.h"
+#include "plots/curves.h"
+#include "plots/report/sections.h"
+#include "plots/report/words.h"
+#include "sim/study/sweep_list.h"
+
+enum { MOST_SIZES = 33, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
+#define USUAL_LARGEST_BYTES 0x1p23
+
+/* Runs that differ only in size and length are of one set-up, and share a curve. */
+typedef struct setup {
+    const gp_settings *given;
+    size_t rows[GP_METRICS]; /* that give each metric */
+    size_t size_count;       /* 0 until it is predicted */
+    double sizes_bytes[MOST_SIZES];
+    gp_sweep_result results[MOST_SIZES];
+} setup;
+
+typedef struct survey {
+    gp_report *report;
+    setup setups[1 + GP_MAX_DIAGNOSED_RUNS]; /* the subject's first */
+    size_t count;
+    size_t setup_of[GP_MAX_DIAGNOSED_RUNS]; /* each run */
+    double largest_bytes;
+} survey;
+
+static double measured(const gp_measurement *row, gp_metric metric)
+{
+    return row->metric == metric ? row->value : row->also[metric];
+}
+
+static void sort_runs(survey *all)
+{
+    static const gp_setting FREE[] = {GP_SET_SIZE, GP_SET_ITERATIONS};
+    const gp_report *report = all->report;
+    const gp_measurements *table = report->request->measurements;
+    all->setups[all->count++].given = &report->subject;
+    for (size_t run = 0; run < report->diagnosis.count; run++) {
+        const gp_settings *given = &report->diagnosis.runs[run].given;
+        size_t i = 0;
+        while (i < all->count &&
+               !gp_report_alike(all->setups[i].given, given, FREE, GP_COUNT(FREE)))
+            i++;
+        all->count += i == all->count;
+        if (!all->setups[i].given)
+            all->setups[i].given = given;
+        all->setup_of[run] = i;
+    }
+    all->largest_bytes =
+        fmax(USUAL_LARGEST_BYTES, report->explanation.prediction.system.work.size_bytes);
+    for (size_t i = 0; i < table->row_count; i++) {
+        const gp_measurement *row = &table->rows[i];
+        all->largest_bytes = fmax(all->largest_bytes, row->size_bytes);
+        for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+            all->setups[all->setup_of[row->run]].rows[metric] +=
+                !row->is_empty_message && measured(row, metric) > 0;
+    }
+}
+
+static gp_status predict_sizes(const survey *all, setup *each, gp_error *error)
+{
+    if (each->size_count)
+        return GP_OK;
+    for (int power = 0; power < MOST_SIZES && ldexp(0.5, power) < all->largest_bytes; power++)
+        each->sizes_bytes[each->size_count++] = ldexp(1, power);
+    return gp_sweep_along(all->report->request->basis, each->given, GP_SET_SIZE, each->sizes_bytes,
+                          each->size_count, each->results, error);
+}
+
+/* The subject, unless only others were measured; then those with the most measurements. Returns
+ * how many were chosen, and counts in `left_out` the measured ones that were not. */
+static size_t choose(survey *all, gp_metric metric, setup *chosen[MOST_CURVES], size_t *left_out)
+{
+    bool is_taken[GP_COUNT(all->setups)] = {true};
+    size_t others = 0, count = 0;
+    for (size_t i = 1; i < all->count; i++)
+        others += all->setups[i].rows[metric] > 0;
+    const gp_metric own = all->report->explanation.prediction.system.work.benchmark->metric;
+    if (!others || metric == own || all->setups[0].rows[metric])
+        chosen[count++] = &all->setups[0];
+    for (; others && count < MOST_CURVES; others--) {
+        size_t best = 0;
+        for (size_t i = 1; i < all->count; i++)
+            if (!is_taken[i] &&
+                (!best || all->setups[i].rows[metric] > all->setups[best].rows[metric]))
+                best = i;
+        is_taken[best] = true;
+        chosen[count++] = &all->setups[best];
+    }
+    *left_out = others;
+    return count;
+}
+
+/* By what sets it apart from each of the others in the figure. */
+static gp_text name_of(const survey *all, setup *const *chosen, size_t count, size_t index)
+{
+    const gp_settings *given = chosen[index]->given;
+    if (count == 1 && chosen[0] == all->setups)
+        return gp_text_of("predicted");
+    gp_settings shared = *given;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        for (size_t i = 0; i < count; i++)
+            if (!gp_settings_same(given, setting, count > 1 ? chosen[i]->given : all->setups->given,
+                                  setting))
+                gp_settings_unset(&shared, setting);
+    }
+    gp_buffer words = {0};
+    gp_put_differences(&words, given, &shared, false);
+    const gp_text name = gp_shortened(words.length ? words.bytes : "as assumed", NAME_LETTERS);
+    gp_buffer_free(&words);
+    return name;
+}
+
+/* Of very many measurements, an even sample. */
+static size_t gather(const survey *all, const setup *each, gp_metric metric,
+                     gp_curve_point points[MOST_POINTS])
+{
+    const gp_measurements *table = all->report->request->measurements;
+    const size_t stride = 1 + each->rows[metric] / MOST_POINTS;
+    size_t count = 0;
+    for (size_t i = 0, seen = 0; i < table->row_count; i++) {
+        const gp_measurement *row = &table->rows[i];
+        if (&all->setups[all->setup_of[row->run]] != each || row->is_empty_message ||
+            measured(row, metric) <= 0 || seen++ % stride)
+            continue;
+        const gp_workload *work = &all->report->diagnosis.runs[row->run].prediction.system.work;
+        points[count++] = (gp_curve_point){row->size_bytes > 0 ? row->size_bytes : work->size_bytes,
+                                           {.value = measured(row, metric)}};
+    }
+    return count;
+}
+
+static gp_text finding_of(const setup *each, gp_metric metric)
+{
+    size_t first = 0, best = 0;
+    while (first + 1 < each->size_count && isnan(each->results[first].estimate[metric].value))
+        first++;
+    for (size_t i = best = first; i < each->size_count; i++)
+        if (each->results[i].estimate[metric].value > each->results[best].estimate[metric].value)
+            best = i;
+    const double most = each->results[best].estimate[metric].value;
+    const gp_text smallest = gp_value_words(metric, each->results[first].estimate[metric].value);
+    if (metric == GP_LATENCY)
+        return gp_text_of("The smallest messages take %s on an idle path; large ones add their "
+                          "time on the wire and the bus.",
+                          smallest.text);
+    if (metric == GP_MESSAGE_RATE)
+        return gp_text_of("Small messages reach %s. With larger ones, fewer fit in a second.",
+                          gp_value_words(metric, most).text);
+    while (each->results[first].estimate[metric].value < 0.9 * most)
+        first++;
+    return gp_text_of("Goodput peaks at %s, and messages of %s reach 90%% of that.",
+                      gp_value_words(metric, most).text,
+                      gp_tick_text(each->sizes_bytes[first], GP_BYTES).text);
+}
+
+static void add_curve(const survey *all, const setup *each, gp_metric metric, const char *name,
+                      gp_curves *curves)
+{
+    gp_curve_point line[MOST_SIZES], points[MOST_POINTS];
+    size_t count = 0;
+    for (size_t i = 0; i < each->size_count; i++)
+        if (!isnan(each->results[i].estimate[metric].value))
+            line[count++] =
+                (gp_curve_point){each->sizes_bytes[i], each->results[i].estimate[metric]};
+    gp_curves_add(curves, &(gp_curve){.name = name,
+                                      .points = line,
+                                      .count = count,
+                                      .has_band = curves->count == 0,
+                                      .measured = points,
+                                      .measured_count = gather(all, each, metric, points)});
+}
+
+static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
+{
+    static const char *const NAMES[GP_METRICS] = {"size-goodput", "size-rate", "size-latency"};
+    setup *chosen[MOST_CURVES];
+    size_t left_out = 0;
+    const size_t count = choose(all, metric, chosen, &left_out);
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(predict_sizes(all, chosen[i], error));
+
+    gp_curves curves = gp_curves_start(
+        NAMES[metric], GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT,
+        gp_axis_start("Message size", GP_BYTES, true),
+        gp_axis_start(gp_metric_title(metric), gp_metric_dimension(metric), metric != GP_GOODPUT));
+    for (size_t i = 0; i < count; i++)
+        add_curve(all, chosen[i], metric, name_of(all, chosen, count, i).text, &curves);
+    const gp_prediction *prediction = &all->report->explanation.prediction;
+    if (chosen[0] == all->setups)
+        gp_curves_mark_here(&curves, prediction->system.work.size_bytes,
+                            prediction->estimate[metric].value);
+    gp_document_add_figure(
+        &all->report->document, gp_curves_finish(&curves, false),
+        gp_text_of("%s against message size", gp_metric_title(metric)).text, "%s%s%s",
+        finding_of(chosen[0], metric).text,
+        count > 1 ? " That, and the band, are of the first curve." : "",
+        left_out ? gp_text_of(" Measured set-ups not drawn here: %zu.", left_out).text : "");
+    return GP_OK;
+}
+
+gp_status gp_report_add_sizes(gp_report *report, gp_error *error)
+{
+    survey *all = calloc(1, sizeof *all);
+    if (!all)
+        return GP_NO_MEMORY(error);
+    all->report = report;
+    sort_runs(all);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Message size");
+    gp_status status = GP_OK;
+    for (gp_metric metric = 0; status == GP_OK && metric < GP_METRICS; metric++)
+        status = add_figure(all, metric, error);
+    free(all);
+    return status;
+}

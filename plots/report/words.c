@@ -1,0 +1,70 @@
+#include "plots/report/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "plots/axis.h"
+
+gp_text gp_typeset(gp_text sentence)
+{
+    for (const char *at = sentence.text; (at = strstr(at, " us")); at++)
+        if (at > sentence.text && isdigit((unsigned char)at[-1]) && !isalpha((unsigned char)at[3]))
+            sentence = gp_text_of("%.*s µs%s", (int)(at - sentence.text), sentence.text, at + 3);
+    return sentence;
+}
+
+gp_text gp_value_words(gp_metric metric, double value)
+{
+    return gp_reading_text(value, gp_metric_dimension(metric));
+}
+
+gp_text gp_range_words(gp_metric metric, gp_estimate estimate)
+{
+    const gp_unit unit = gp_unit_for(estimate.value, gp_metric_dimension(metric));
+    return gp_text_of("%s to %s %s", gp_figures_text(estimate.low / unit.scale, 3).text,
+                      gp_figures_text(estimate.high / unit.scale, 3).text, unit.name);
+}
+
+void gp_put_differences(gp_buffer *words, const gp_settings *settings, const gp_settings *other,
+                        bool exact)
+{
+    const char *comma = "";
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        if (gp_settings_same(settings, setting, other, setting) ||
+            (!exact && (setting == GP_SET_SIZE || setting == GP_SET_ITERATIONS ||
+                        !gp_settings_has(settings, setting))))
+            continue;
+        gp_buffer_put(words, comma);
+        if (exact || setting != GP_SET_BENCHMARK)
+            gp_buffer_printf(words, "%s ", gp_setting_name(setting).text);
+        gp_buffer_put(words, gp_settings_has(settings, setting)
+                                 ? gp_settings_text(settings, setting).text
+                                 : "not given");
+        comma = ", ";
+    }
+}
+
+static bool is_plain(unsigned char byte)
+{
+    return isalnum(byte) || strchr("%+,-./:=@_", byte);
+}
+
+/* Control characters need the $'…' form, which keeps them visible and on one line. */
+void gp_put_shell_word(gp_buffer *command, const char *word)
+{
+    bool is_bare = *word != '\0', has_controls = false;
+    for (const char *at = word; *at; at++) {
+        is_bare &= is_plain((unsigned char)*at);
+        has_controls |= iscntrl((unsigned char)*at) != 0;
+    }
+    gp_buffer_put(command, is_bare ? "" : has_controls ? "$'" : "'");
+    for (const char *at = word; *at; at++) {
+        if (has_controls && (iscntrl((unsigned char)*at) || *at == '\\' || *at == '\''))
+            gp_buffer_printf(command, "\\%03o", (unsigned char)*at);
+        else if (*at == '\'')
+            gp_buffer_put(command, "'\\''");
+        else
+            gp_buffer_add(command, at, 1);
+    }
+    gp_buffer_put(command, is_bare ? "" : "'");
+}

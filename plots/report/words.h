@@ -1,0 +1,24 @@
+/* Figures and sentences as the report prints them. */
+#ifndef GP_PLOTS_REPORT_WORDS_H
+#define GP_PLOTS_REPORT_WORDS_H
+
+#include "goodput/goodput.h"
+#include "model/measurements.h"
+#include "plots/buffer.h"
+
+/* A sentence written for a terminal, with "µs" for its "us". */
+gp_text gp_typeset(gp_text sentence);
+
+/* "18.5 Gb/s", and "13.0 to 27.4 Gb/s" in the same unit. */
+gp_text gp_value_words(gp_metric metric, double value);
+gp_text gp_range_words(gp_metric metric, gp_estimate estimate);
+
+/* Appends what `settings` has that `other` has not, as "link 4xHDR, mtu 2048"; without the size
+ * and the iterations unless it is to be `exact`. */
+void gp_put_differences(gp_buffer *words, const gp_settings *settings, const gp_settings *other,
+                        bool exact);
+
+/* Appends anyone's text as one word of a shell's command. */
+void gp_put_shell_word(gp_buffer *command, const char *word);
+
+#endif
