@@ -1,7 +1,5 @@
 #include "plots/agreement.h"
 
-#include <string.h>
-
 #include "plots/axis.h"
 #include "plots/draw.h"
 
@@ -54,7 +52,7 @@ static void add_points(const gp_agreement *agreement, gp_metric metric, const do
             agreement->series_count ? agreement->series_names[series] : "", NAME_LETTERS);
         gp_figure_text(figure, gp_text_of("names[%zu]", ++drawn).text, name.text);
         gp_figure_command(figure, "styles[%zu] = %zu", drawn, series + 1);
-        letters = strlen(name.text) > letters ? strlen(name.text) : letters;
+        letters = gp_most_letters(letters, name.text);
     }
     gp_figure_number(figure, "series", (double)drawn);
     gp_figure_make_room_for_key(figure, drawn + 1, letters);

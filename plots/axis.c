@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { X_TICK_PIXELS = 72, Y_TICK_PIXELS = 40, MARGIN_PIXELS = 80, MOST_UNITS = 5 };
+enum { X_TICK_PIXELS = 66, Y_TICK_PIXELS = 40, MARGIN_PIXELS = 80, MOST_UNITS = 5 };
 
 /* Each dimension's units, from the smallest. */
 static const gp_unit UNITS[][MOST_UNITS] = {
@@ -78,7 +78,7 @@ static void set_linear(gp_figure *figure, char letter, const gp_axis *axis, doub
         high = low + 1;
     const double step = fmax(round_step((high - low) / ticks), axis->dimension == GP_WHOLE);
     if (letter == 'y') {
-        high += 0.06 * (high - low);
+        high = fmax(ceil(high / step) * step, high + 0.04 * (high - low));
         low = floor(low / step) * step;
     }
     gp_figure_command(figure, "%c(value) = value / %.9e", letter == 'x' ? 'X' : 'Y', in.scale);
@@ -103,7 +103,8 @@ static void set_logarithmic(gp_figure *figure, char letter, const gp_axis *axis,
 
     gp_figure_command(figure, "%c(value) = value", letter == 'x' ? 'X' : 'Y');
     gp_figure_command(figure, "set logscale %c", letter);
-    gp_figure_command(figure, "set %crange [%.9g:%.9g]", letter, low, high);
+    /* A hair wider, or rounding can drop a tick at the very end. */
+    gp_figure_command(figure, "set %crange [%.6g:%.6g]", letter, low / 1.001, high * 1.001);
     gp_buffer_printf(&figure->script, "set %ctics (", letter);
     const char *comma = "";
     for (int power = (int)floor(log(low) / log(base)); pow(base, power) <= high * 1.001; power++) {

@@ -1,7 +1,6 @@
 #include "plots/bars.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "plots/agreement.h"
 #include "plots/axis.h"
@@ -24,19 +23,23 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
     gp_axis_hold(&axis, 0);
     gp_figure_command(&figure, "array notes[%zu]", count);
     gp_figure_block(&figure, "bars", "row, value, low, high (SI units), muted, name");
+    size_t name_letters = 0, note_letters = 0;
     for (size_t i = 0; i < count; i++) {
         const gp_estimate *estimate = &bars[i].estimate;
         const gp_text label =
             gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
         GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
                       estimate->high, bars[i].is_muted);
-        const gp_text note = gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,
+        const gp_text note = isnan(estimate->value) ? gp_text_of("impossible") : gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,
                                         gp_bottleneck_label(bars[i].bottleneck));
         gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text,
-                       isnan(estimate->value) ? "impossible" : note.text);
+                       note.text);
+        name_letters = gp_most_letters(name_letters, label.text);
+        note_letters = gp_most_letters(note_letters, note.text);
         gp_axis_hold(&axis, 1.02 * estimate->high);
     }
     gp_figure_number(&figure, "rows", (double)count);
+    gp_figure_make_room_for_names(&figure, name_letters, note_letters);
     gp_figure_narrow_x_axis(&figure, &axis);
     return figure;
 }

@@ -1,7 +1,6 @@
 #include "plots/curves.h"
 
 #include <math.h>
-#include <string.h>
 
 gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp_axis y)
 {
@@ -30,17 +29,11 @@ static void add_block(gp_curves *curves, const char *name, const gp_curve_point 
     }
 }
 
-static void note_in_key(gp_curves *curves, const char *name)
-{
-    if (strlen(name) > curves->key_letters)
-        curves->key_letters = strlen(name);
-}
-
 void gp_curves_add(gp_curves *curves, const gp_curve *curve)
 {
     curves->count++;
     gp_figure_text(&curves->figure, gp_text_of("names[%zu]", curves->count).text, curve->name);
-    note_in_key(curves, curve->name);
+    curves->key_letters = gp_most_letters(curves->key_letters, curve->name);
     add_block(curves, "curve", curve->points, curve->count, curve->has_band);
     add_block(curves, "measured", curve->measured, curve->measured_count, false);
     add_block(curves, "knee", &curve->knee, curve->knee.x > 0, false);
@@ -61,7 +54,7 @@ void gp_curves_shade_beyond(gp_curves *curves, double x, const char *name)
 {
     gp_figure_number(&curves->figure, "shade_from", fmax(x, curves->x.low));
     gp_figure_text(&curves->figure, "shade_name", name);
-    note_in_key(curves, name);
+    curves->key_letters = gp_most_letters(curves->key_letters, name);
     curves->has_shade = true;
 }
 

@@ -5,6 +5,8 @@
 #include "plots/document.h"
 #include "plots/draw.h"
 
+enum { BRIEF_BYTES = 24 }; /* a cell no longer than this stays on one line, if there is room */
+
 /* In `each`, $1 to $5 stand for the block's texts, $* for all as cells, and $F for its figure. */
 typedef struct markup {
     const char *before, *each, *after;
@@ -33,7 +35,8 @@ static void put_cells(gp_buffer *page, const gp_block *block)
 {
     const char *tag = block->kind == GP_BLOCK_HEAD_ROW ? "th" : "td";
     for (size_t i = 0; i < block->text_count; i++) {
-        gp_buffer_printf(page, "<%s>", tag);
+        const bool is_brief = strlen(block->texts[i]) <= BRIEF_BYTES;
+        gp_buffer_printf(page, "<%s%s>", tag, is_brief ? " class=\"brief\"" : "");
         gp_buffer_put_html(page, block->texts[i]);
         gp_buffer_printf(page, "</%s>", tag);
     }

@@ -12,6 +12,7 @@ enum {
     GAP = 16,
     PADDING = 18,
     BADGE_WIDTH = 124,
+    LEAD_WIDTH = 84,
     TILES_ACROSS = 4,
 };
 
@@ -41,12 +42,24 @@ static double set_pair(gp_sheet *sheet, const gp_block *block, gp_type first, gp
     return height + padding;
 }
 
-static double set_panel(gp_sheet *sheet, const gp_block *block, gp_type first, const char *colour,
-                        double top)
+static double set_panel(gp_sheet *sheet, const gp_block *block, gp_type first, double top)
 {
     const double height = set_pair(sheet, block, first, BODY, PADDING, top);
-    gp_sheet_fill(sheet, (gp_place){LEFT, top, WIDTH, height}, colour);
+    gp_sheet_fill(sheet, (gp_place){LEFT, top, WIDTH, height}, "wash");
     return height + GAP;
+}
+
+/* A short lead stands beside its text. Neighbours share one panel. */
+static double set_caution(gp_sheet *sheet, const gp_block *block, double top)
+{
+    const double padding = PADDING / 2.0, left = LEFT + PADDING, width = WIDTH - 2 * PADDING;
+    const bool is_beside = gp_type_width(STRONG, block->texts[0]) < LEAD_WIDTH;
+    const double lead = gp_sheet_text(sheet, STRONG, block->texts[0], left, top + padding, width);
+    const double indent = is_beside ? LEAD_WIDTH : 0, above = padding + (is_beside ? 0 : lead);
+    const double height = above + padding +
+                          gp_sheet_text(sheet, BODY, block->texts[1], left + indent, top + above, width - indent);
+    gp_sheet_fill(sheet, (gp_place){LEFT, top, WIDTH, height + 1}, "cream");
+    return height;
 }
 
 static double set_tiles(gp_sheet *sheet, strip tiles, double top)
@@ -126,11 +139,11 @@ static double set_strip(gp_sheet *sheet, strip each, double top)
     case GP_BLOCK_TITLE:
         return set_pair(sheet, block, TITLE, QUIET, 0, top) + GAP;
     case GP_BLOCK_ANSWER:
-        return set_panel(sheet, block, ANSWER, "wash", top);
+        return set_panel(sheet, block, ANSWER, top);
     case GP_BLOCK_CAUTION:
-        return set_panel(sheet, block, STRONG, "cream", top);
+        return set_caution(sheet, block, top);
     case GP_BLOCK_CODE:
-        return set_panel(sheet, block, CODE, "wash", top);
+        return set_panel(sheet, block, CODE, top);
     case GP_BLOCK_TILE:
         return set_tiles(sheet, each, top);
     case GP_BLOCK_HEADING: {
@@ -212,7 +225,8 @@ static void set_pages(gp_sheet *sheet, const gp_document *document)
     for (size_t first = 0; first < document->count;) {
         const strip each = strip_at(document, first, widths);
         const bool is_row = each.blocks->kind == GP_BLOCK_ROW;
-        if (!is_row && first > 0 && each.blocks[-1].kind == GP_BLOCK_ROW)
+        const gp_block_kind before = first ? each.blocks[-1].kind : GP_BLOCK_TITLE;
+        if (before != each.blocks->kind && (before == GP_BLOCK_ROW || before == GP_BLOCK_CAUTION))
             top += 1.5 * GAP;
         const double needed =
             is_row ? set_strip(&(gp_sheet){0}, each, 0) : room_needed(document, first);

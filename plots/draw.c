@@ -45,7 +45,7 @@ static gp_text terminal_of(gp_canvas canvas)
         return gp_text_of(
             "pdfcairo size %.3fin,%.3fin %s fontscale %.3f linewidth %.3f pointscale %.3f",
             canvas.width / canvas.pixels_per_inch, canvas.height / canvas.pixels_per_inch, shared,
-            0.75 * points, points, points);
+            0.75 * points, 1.8 * points, points);
     default:
         return gp_text_of("dumb size %d,%d noenhanced nofeed", canvas.width, canvas.height);
     }
@@ -65,8 +65,9 @@ static void open_script(gp_buffer *script, const char *name, gp_canvas canvas)
                      "    set encoding utf8\n"
                      "    set terminal %s\n"
                      "    set output \"%s.%s\"\n"
+                     "    screen_x(pixels) = pixels / %d.0; screen_y(pixels) = pixels / %d.0\n"
                      "}\n",
-                     name, name, extension, terminal_of(canvas).text, name, extension);
+                     name, name, extension, terminal_of(canvas).text, name, extension, canvas.width, canvas.height);
 }
 
 void gp_job_add_style(gp_job *job)
@@ -106,8 +107,13 @@ gp_buffer *gp_job_add_canvas(gp_job *job, const char *name, gp_canvas canvas,
 
 void gp_canvas_place(gp_buffer *script, gp_canvas canvas, const gp_figure *figure, gp_place place)
 {
-    gp_buffer_printf(script, "reset\nset origin %.4f,%.4f\nset size %.4f,%.4f\nload \"%s.gp\"\n",
-                     place.left / canvas.width, 1 - (place.top + place.height) / canvas.height,
+    gp_buffer_printf(script,
+                     "reset\n"
+                     "screen_x(pixels) = (%.1f + pixels) / %d; screen_y(pixels) = (%.1f + pixels) / %d\n"
+                     "set origin screen_x(0), screen_y(0)\n"
+                     "set size %.4f,%.4f\n"
+                     "load \"%s.gp\"\n",
+                     place.left, canvas.width, canvas.height - place.top - place.height, canvas.height,
                      place.width / canvas.width, place.height / canvas.height, figure->name);
 }
 

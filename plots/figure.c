@@ -5,6 +5,14 @@
 
 enum { TEXT_ROWS = 25 };
 
+/* An average in DejaVu Sans, which is wide. Gnuplot's own guess is far wider on an SVG. */
+#define LETTER_PIXELS 7.2
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xC0) == 0x80;
+}
+
 gp_figure gp_figure_start(const char *template_name, int width, int height)
 {
     return (gp_figure){template_name, template_name, width, height, .text_rows = TEXT_ROWS};
@@ -42,18 +50,40 @@ void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts,
 
 void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters)
 {
-    enum { LETTER_PIXELS = 8, SAMPLE_LETTERS = 6, USUAL_LETTERS = 11, ROW_PIXELS = 18 };
-    const double letters = fmax((double)longest_letters, USUAL_LETTERS) + SAMPLE_LETTERS;
-    const double columns = fmax(1, floor((figure->width - 40) / (letters * LETTER_PIXELS)));
+    enum { SAMPLE_PIXELS = 40, USUAL_LETTERS = 11, ROW_PIXELS = 18, AXIS_PIXELS = 54, EDGE = 4 };
+    const double letters = fmax((double)longest_letters, USUAL_LETTERS);
+    const double columns = fmax(1, floor(figure->width / (letters * LETTER_PIXELS + SAMPLE_PIXELS)));
     const int rows = (int)ceil((double)entries / columns);
-    gp_figure_command(figure, "if (!is_text) { set key vertical maxrows %d }", rows);
+    const int top = EDGE + ROW_PIXELS * rows;
+    gp_figure_command(figure,
+                      "if (!is_text) {\n"
+                      "    set bmargin at screen screen_y(%d)\n"
+                      "    set key at screen screen_x(%d), screen_y(%d) center top vertical "
+                      "maxrows %d width 1 - %g * key_slack\n"
+                      "}",
+                      top + AXIS_PIXELS, figure->width / 2, top, rows, (double)longest_letters);
     figure->height += ROW_PIXELS * (rows - 1);
     figure->text_rows += (int)entries / 2;
 }
 
-static bool continues_character(char byte)
+void gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_t right_letters)
 {
-    return (byte & 0xC0) == 0x80;
+    enum { GAP_PIXELS = 14 };
+    gp_figure_command(figure,
+                      "if (!is_text) {\n"
+                      "    set lmargin at screen screen_x(%.0f)\n"
+                      "    set rmargin at screen screen_x(%.0f)\n"
+                      "}",
+                      GAP_PIXELS + LETTER_PIXELS * (double)left_letters,
+                      figure->width - GAP_PIXELS - LETTER_PIXELS * (double)right_letters);
+}
+
+size_t gp_most_letters(size_t so_far, const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += !continues_character(*text);
+    return count > so_far ? count : so_far;
 }
 
 gp_text gp_shortened(const char *text, size_t letters)

@@ -1,8 +1,9 @@
 /* A figure: a script of plots/templates, the values that it is given, and its data.
  *
  * The template runs after style.gp. It finds `data` (the data file), `is_text` (true on a text
- * terminal) and the figure's own variables. It draws one plot, with no screen coordinates and no
- * terminal, so that it can share a page. Sizes are in CSS pixels; text is 13 high. */
+ * terminal) and the figure's own variables. It draws one plot, and so that it can share a page it
+ * sets no terminal and finds screen coordinates with screen_x(pixels) and screen_y(pixels), from its
+ * own bottom left. Sizes are in CSS pixels; text is 13 high. */
 #ifndef GP_PLOTS_FIGURE_H
 #define GP_PLOTS_FIGURE_H
 
@@ -32,6 +33,12 @@ void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts,
 
 /* Lays the key out in as many columns as fit, and makes the figure taller by its rows. */
 void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters);
+
+/* Sets the side margins of a plot whose rows have names on the left and notes on the right. */
+void gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_t right_letters);
+
+/* The greater of `so_far` and the number of characters in `text`. */
+size_t gp_most_letters(size_t so_far, const char *text);
 
 /* Anyone's text in at most `letters` characters, with an ellipsis for its middle. */
 gp_text gp_shortened(const char *text, size_t letters);

@@ -13,6 +13,7 @@ typedef struct gp_heat_map {
     gp_link links[GP_HEAT_MAP_SIDE];
     gp_slot slots[GP_HEAT_MAP_SIDE];
     gp_sweep_result cells[GP_HEAT_MAP_SIDE * GP_HEAT_MAP_SIDE]; /* row by row, with no gaps */
+    bool is_starred[GP_HEAT_MAP_SIDE * GP_HEAT_MAP_SIDE];
 } gp_heat_map;
 
 gp_figure gp_heat_map_figure(const gp_heat_map *map);

@@ -11,7 +11,7 @@ gp_figure gp_timeline_figure(const gp_timeline *timeline)
     gp_axis x = gp_axis_start("Time", GP_SECONDS, false);
     gp_axis y = gp_axis_start("Credits in hand", GP_BYTES, false);
     gp_axis_hold(&x, 0);
-    gp_axis_hold(&x, gp_timeline_span_s(timeline));
+    gp_axis_hold(&x, timeline->span_s);
     gp_axis_hold(&y, 0);
     gp_axis_hold(&y, timeline->buffer_bytes);
 
@@ -35,8 +35,9 @@ gp_figure gp_timeline_figure(const gp_timeline *timeline)
     gp_figure_x_axis(&figure, &x);
     gp_figure_y_axis(&figure, &y);
     gp_figure_number(&figure, "span", x.high);
+    gp_figure_number(&figure, "packet", timeline->packet_bytes);
     gp_figure_number(&figure, "most", y.high);
     gp_figure_number(&figure, "are_parted", packets <= MOST_PARTED_PACKETS);
-    gp_figure_make_room_for_key(&figure, 3, 0);
+    gp_figure_make_room_for_key(&figure, 4, 0);
     return figure;
 }

@@ -54,7 +54,7 @@ static gp_text knee_words(const gp_reach *reach)
                           gp_tick_text(reach->length_m[reach->count - 1], GP_METRES).text);
     const double length_m = reach->length_m[reach->knee];
     const double place_m = pow(10, floor(log10(length_m)) - 1);
-    return gp_text_of("at %s", gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text);
+    return gp_typeset(gp_text_of("at %s", gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text));
 }
 
 /* The runs that differ from the subject only in their path, and have this many lanes. */
@@ -131,7 +131,7 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
                               gp_tick_text(cable->loop.longest_full_m, GP_METRES).text)
         : curves.count > 1
             ? gp_text_of(" Virtual lanes (VLs) share a port's buffer, so fewer reach further. The "
-                         "band is of the first curve.")
+                         "band is this set-up's range.")
             : (gp_text){""};
     gp_document_add_figure(
         &report->document, gp_curves_finish(&curves, false), "Goodput against cable length",

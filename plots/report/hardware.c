@@ -1,6 +1,4 @@
 /* Other choices of MTU, link and slot. */
-#include <math.h>
-
 #include "model/pcie.h"
 #include "plots/bars.h"
 #include "plots/heat_map.h"
@@ -14,7 +12,10 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
     const gp_system *system = &report->explanation.prediction.system;
     gp_settings stream = gp_report_stream(report);
     /* Assumed lanes would follow the MTU, which would then take the credit for them. */
-    gp_settings_copy(&stream, GP_SET_VLS, &system->settings, GP_SET_VLS);
+    const double lanes = system->settings.number[GP_SET_VLS];
+    const bool pins_lanes = lanes > 0 && gp_cable_matters(&report->explanation.prediction);
+    if (pins_lanes)
+        gp_settings_put(&stream, GP_SET_VLS, lanes, GP_FROM_FLAG);
     gp_sweep_result results[GP_COUNT(MTUS_BYTES)];
     GP_TRY(gp_sweep_along(report->request->basis, &stream, GP_SET_MTU, MTUS_BYTES,
                           GP_COUNT(MTUS_BYTES), results, error));
@@ -26,7 +27,8 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
     figure.height = GP_FIGURE_HEIGHT;
     gp_document_add_figure(&report->document, figure, "Goodput by MTU",
                            "The darker bar is this set-up's, and whiskers are 90%% ranges. Larger "
-                           "packets spend less on headers, but fewer fit in a buffer.%s",
+                           "packets spend less on headers, but fewer fit in a buffer.%s%s",
+ pins_lanes ? gp_text_of(" Virtual lanes are held at %g.", lanes).text : "",
                            gp_report_stream_note(report));
     return GP_OK;
 }
@@ -108,6 +110,22 @@ static gp_settings cell_settings(const void *context, size_t index)
     return given;
 }
 
+/* Where this holds PCIe back, a better slot would not help. */
+static bool mark_slow_adapters(const gp_basis *basis, const grid *cells, gp_heat_map *map)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < map->rows * map->columns; i++) {
+        const gp_settings given = cell_settings(cells, i);
+        gp_system system;
+        map->is_starred[i] = map->cells[i].bottleneck == GP_BY_PCIE &&
+                             gp_system_resolve(basis, &given, &system, NULL, NULL) == GP_OK &&
+                             gp_slot_data_bps(system.nodes[GP_NEAR].pcie.trained) <
+                                 gp_slot_data_bps(map->slots[i % map->columns]);
+        has_any |= map->is_starred[i];
+    }
+    return has_any;
+}
+
 static gp_status add_slot_figure(gp_report *report, gp_error *error)
 {
     const gp_system *system = &report->explanation.prediction.system;
@@ -126,12 +144,14 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
     const gp_basis uncalibrated = {report->request->basis->catalogue, NULL};
     GP_TRY(gp_sweep_list(&uncalibrated, cell_settings, &cells, map.rows * map.columns, map.cells,
                          error));
+    const bool has_stars = mark_slow_adapters(&uncalibrated, &cells, &map);
     gp_document_add_figure(
         &report->document, gp_heat_map_figure(&map), "Goodput by link and slot, in Gb/s",
         "The deeper the orange, the more of the link PCIe wastes. Each cell is ib_write_bw on "
         "short cables and typical hosts, with %s for %s and a typical adapter for each other "
-        "link. A slot runs no faster than the adapter in it.",
-        gp_settings_name(&system->settings, GP_SET_HCA), gp_link_text(system->link).text);
+        "link.%s",
+        gp_settings_name(&system->settings, GP_SET_HCA), gp_link_text(system->link).text,
+ has_stars ? " * The adapter's own PCIe interface is slower than the slot." : "");
     return GP_OK;
 }
 

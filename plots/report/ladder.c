@@ -5,7 +5,7 @@
 #include "sim/study/arithmetic.h"
 
 /* A limit FAR_ABOVE times the advertised rate is not worth a figure. */
-enum { ROW_PIXELS = 32, FRAME_PIXELS = 90, FAR_ABOVE = 10 };
+enum { ROW_PIXELS = 32, FRAME_PIXELS = 96, FAR_ABOVE = 10 };
 enum { TOTAL, LOSS, BINDING_LOSS };
 
 /* A smaller share of the rate above it could not be seen. */
@@ -13,23 +13,28 @@ enum { TOTAL, LOSS, BINDING_LOSS };
 
 typedef struct waterfall {
     gp_figure figure;
-    size_t rows;
+    gp_unit unit; /* of the losses, so that they can be compared */
+    size_t rows, name_letters, note_letters;
 } waterfall;
 
 static void add_bar(waterfall *fall, const char *title, double from_bps, double to_bps, int kind)
 {
-    const gp_text amount = gp_value_words(GP_GOODPUT, to_bps - from_bps);
+    const double loss = (to_bps - from_bps) / fall->unit.scale;
+    const gp_text note =
+        kind == TOTAL ? gp_value_words(GP_GOODPUT, to_bps)
+        : loss > 0 ? gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, fall->unit.name)
+                      : gp_text_of("0 %s", fall->unit.name);
     GP_FIGURE_ROW(&fall->figure, title, (double)++fall->rows, from_bps, to_bps, kind);
-    gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text,
-                   kind == TOTAL       ? amount.text
-                   : to_bps > from_bps ? gp_text_of("−%s", amount.text).text
-                                       : "0");
+    gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text, note.text);
+    fall->name_letters = gp_most_letters(fall->name_letters, title);
+    fall->note_letters = gp_most_letters(fall->note_letters, note.text);
 }
 
 static gp_figure waterfall_of(const gp_ladder *ladder)
 {
-    waterfall fall = {gp_figure_start("ladder", GP_FIGURE_WIDTH, FRAME_PIXELS), 0};
     const gp_step *first = ladder->steps, *last = &ladder->steps[ladder->count - 1];
+    waterfall fall = {.figure = gp_figure_start("ladder", GP_FIGURE_WIDTH, FRAME_PIXELS),
+                      .unit = gp_unit_for(first->goodput_bps, GP_BIT_RATE)};
     gp_figure_command(&fall.figure, "array notes[%d]", GP_MAX_STEPS + 1);
     gp_figure_block(&fall.figure, "steps",
                     "row, from, to (bit/s), kind (0 a total, 1 a loss, 2 the bottleneck's), name");
@@ -46,6 +51,8 @@ static gp_figure waterfall_of(const gp_ladder *ladder)
     gp_axis_hold(&axis, 0);
     gp_axis_hold(&axis, first->goodput_bps);
     gp_figure_narrow_x_axis(&fall.figure, &axis);
+    gp_figure_make_room_for_names(&fall.figure, fall.name_letters, fall.note_letters);
+    gp_figure_make_room_for_key(&fall.figure, 3, 0);
     return fall.figure;
 }
 

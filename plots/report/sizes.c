@@ -151,9 +151,15 @@ static gp_text finding_of(const setup *each, gp_metric metric)
     if (metric == GP_MESSAGE_RATE)
         return gp_text_of("Small messages reach %s. With larger ones, fewer fit in a second.",
                           gp_value_words(metric, most).text);
+    const double last = each->results[each->size_count - 1].estimate[metric].value;
+    if (last < 0.9 * most)
+        return gp_text_of("Goodput peaks at %s with messages of %s, and the largest give %s.",
+                          gp_value_words(metric, most).text,
+                          gp_tick_text(each->sizes_bytes[best], GP_BYTES).text,
+                          gp_value_words(metric, last).text);
     while (each->results[first].estimate[metric].value < 0.9 * most)
         first++;
-    return gp_text_of("Goodput peaks at %s, and messages of %s reach 90%% of that.",
+    return gp_text_of("Goodput rises to %s, and messages of %s already give 90%% of that.",
                       gp_value_words(metric, most).text,
                       gp_tick_text(each->sizes_bytes[first], GP_BYTES).text);
 }
@@ -197,8 +203,8 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
     gp_document_add_figure(
         &all->report->document, gp_curves_finish(&curves, false),
         gp_text_of("%s against message size", gp_metric_title(metric)).text, "%s%s%s",
-        finding_of(chosen[0], metric).text,
-        count > 1 ? " That, and the band, are of the first curve." : "",
+        gp_typeset(finding_of(chosen[0], metric)).text,
+        count > 1 ? " These figures and the band are of the first curve." : "",
         left_out ? gp_text_of(" Measured set-ups not drawn here: %zu.", left_out).text : "");
     return GP_OK;
 }

@@ -5,11 +5,24 @@
 
 #include "plots/axis.h"
 
+static bool starts_with_unit(const char *text)
+{
+    const gp_text word = gp_text_of("%.*s", (int)strcspn(text, " ,.;:)"), text);
+    for (gp_dimension dimension = GP_BYTES; *word.text && dimension <= GP_FREQUENCY; dimension++)
+        if (gp_unit_scale(word.text, dimension) != 0)
+            return true;
+    return false;
+}
+
 gp_text gp_typeset(gp_text sentence)
 {
-    for (const char *at = sentence.text; (at = strstr(at, " us")); at++)
-        if (at > sentence.text && isdigit((unsigned char)at[-1]) && !isalpha((unsigned char)at[3]))
-            sentence = gp_text_of("%.*s µs%s", (int)(at - sentence.text), sentence.text, at + 3);
+    for (const char *at = sentence.text; (at = strchr(at, ' ')); at++) {
+        if (at == sentence.text || !isdigit((unsigned char)at[-1]) || !starts_with_unit(at + 1))
+            continue;
+        const bool is_micro = at[1] == 'u';
+        sentence = gp_text_of("%.*s\u00A0%s%s", (int)(at - sentence.text), sentence.text,
+                              is_micro ? "µ" : "", at + 1 + is_micro);
+    }
     return sentence;
 }
 

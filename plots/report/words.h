@@ -6,7 +6,7 @@
 #include "model/measurements.h"
 #include "plots/buffer.h"
 
-/* A sentence written for a terminal, with "µs" for its "us". */
+/* A sentence written for a terminal, with "µs" for "us" and no break before a unit. */
 gp_text gp_typeset(gp_text sentence);
 
 /* "18.5 Gb/s", and "13.0 to 27.4 Gb/s" in the same unit. */

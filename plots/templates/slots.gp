@@ -18,6 +18,7 @@ plot data using 1:2:(0.485):(0.47):($5 == 0 ? by_link : $5 == 1 ? heat($4) : by_
      data using 1:2:6 with labels textcolor rgb ink notitle, \
      keyentry with boxes fillcolor rgb by_link title "link binds", \
      keyentry with boxes fillcolor rgb heat(0.5) title "PCIe binds", \
-     for [i = 1:has_neither] keyentry with boxes fillcolor rgb by_neither title "neither", \
+     for [i = 1:has_neither] keyentry with boxes fillcolor rgb by_neither \
+         title (has_neither ? "neither" : ""), \
      data every ::0::0 using (own_column):(own_row):(0.485):(0.47) \
-         with boxxyerror fillstyle empty border linecolor rgb ink linewidth 1.8 title "this set-up"
+         with boxxyerror linecolor rgb ink linewidth 1.8 fillstyle empty border rgb ink title "this set-up"

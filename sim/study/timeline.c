@@ -20,7 +20,8 @@ static void record(void *context, gp_ps time_ps, gp_ps duration_ps, int64_t cred
     if (timeline->count == 0)
         state->first_ps = time_ps;
     const double time_s = (double)(time_ps - state->first_ps) / GP_PS_PER_S;
-    if (timeline->count == GP_TIMELINE_STEPS || time_s > ROUND_TRIPS * timeline->round_trip_s) {
+    if (timeline->count == GP_TIMELINE_STEPS || time_s > timeline->span_s) {
+        timeline->span_s = fmin(timeline->span_s, time_s);
         gp_engine_stop(state->engine);
         return;
     }
@@ -33,7 +34,13 @@ gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_
     if (system->protocol != GP_INFINIBAND)
         return GP_REFUSE(error, "RoCE has no credits, so there is no timeline of them");
     const gp_credit_loop loop = gp_bounds_of(system).credits;
-    *timeline = (gp_timeline){loop.hop, loop.at_hand_bytes, loop.round_trip_s, .count = 0};
+    *timeline = (gp_timeline){
+        .hop = loop.hop,
+        .buffer_bytes = loop.at_hand_bytes,
+        .packet_bytes = loop.packet_blocks * GP_CREDIT_BLOCK_BYTES,
+        .round_trip_s = loop.round_trip_s,
+        .span_s = ROUND_TRIPS * loop.round_trip_s,
+    };
 
     gp_network network;
     gp_network_init(&network, system, 1);
@@ -51,18 +58,10 @@ gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_
     return status;
 }
 
-double gp_timeline_span_s(const gp_timeline *timeline)
-{
-    double span_s = 0;
-    for (size_t i = 0; i < timeline->count; i++)
-        span_s = fmax(span_s, timeline->steps[i].time_s + timeline->steps[i].sending_s);
-    return span_s;
-}
-
 double gp_timeline_idle_share(const gp_timeline *timeline)
 {
     double sending_s = 0;
     for (size_t i = 0; i < timeline->count; i++)
-        sending_s += timeline->steps[i].sending_s;
-    return fmax(0, 1 - sending_s / gp_timeline_span_s(timeline));
+        sending_s += fmin(timeline->steps[i].sending_s, timeline->span_s - timeline->steps[i].time_s);
+    return fmax(0, 1 - sending_s / timeline->span_s);
 }

@@ -15,7 +15,9 @@ typedef struct gp_timeline_step {
 typedef struct gp_timeline {
     size_t hop;
     double buffer_bytes; /* the lane's */
+    double packet_bytes; /* the credits that a data packet spends, on average */
     double round_trip_s;
+    double span_s; /* of the record; the last packet may outlast it */
     size_t count;
     gp_timeline_step steps[GP_TIMELINE_STEPS]; /* in time order */
 } gp_timeline;
@@ -23,10 +25,7 @@ typedef struct gp_timeline {
 /* Records the start of a stream on InfiniBand: four credit round trips, or as many steps as fit. */
 gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_error *error);
 
-/* Until the last step, or the end of the last packet. */
-double gp_timeline_span_s(const gp_timeline *timeline);
-
-/* The share of that span in which no packet is being sent. */
+/* The share of the span in which no packet is being sent. */
 double gp_timeline_idle_share(const gp_timeline *timeline);
 
 #endif
