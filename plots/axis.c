@@ -80,6 +80,8 @@ static void set_linear(gp_figure *figure, char letter, const gp_axis *axis, doub
     if (letter == 'y') {
         high = fmax(ceil(high / step) * step, high + 0.04 * (high - low));
         low = floor(low / step) * step;
+    } else if (ceil(high / step) * step < 1.05 * high) {
+        high = ceil(high / step) * step;
     }
     gp_figure_command(figure, "%c(value) = value / %.9e", letter == 'x' ? 'X' : 'Y', in.scale);
     gp_figure_command(figure, "set %crange [%.9g:%.9g]", letter, low, high);
@@ -136,7 +138,7 @@ void gp_figure_x_axis(gp_figure *figure, const gp_axis *axis)
 
 void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis)
 {
-    set_axis(figure, 'x', *axis, (double)figure->width / 100);
+    set_axis(figure, 'x', *axis, (double)figure->width / 80);
 }
 
 void gp_figure_y_axis(gp_figure *figure, const gp_axis *axis)

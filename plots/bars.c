@@ -30,10 +30,12 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
             gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
         GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
                       estimate->high, bars[i].is_muted);
-        const gp_text note = isnan(estimate->value) ? gp_text_of("impossible") : gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,
-                                        gp_bottleneck_label(bars[i].bottleneck));
-        gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text,
-                       note.text);
+        const gp_text note =
+            isnan(estimate->value)
+                ? gp_text_of("impossible")
+                : gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,
+                             gp_bottleneck_label(bars[i].bottleneck));
+        gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text, note.text);
         name_letters = gp_most_letters(name_letters, label.text);
         note_letters = gp_most_letters(note_letters, note.text);
         gp_axis_hold(&axis, 1.02 * estimate->high);

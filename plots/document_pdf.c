@@ -56,8 +56,9 @@ static double set_caution(gp_sheet *sheet, const gp_block *block, double top)
     const bool is_beside = gp_type_width(STRONG, block->texts[0]) < LEAD_WIDTH;
     const double lead = gp_sheet_text(sheet, STRONG, block->texts[0], left, top + padding, width);
     const double indent = is_beside ? LEAD_WIDTH : 0, above = padding + (is_beside ? 0 : lead);
-    const double height = above + padding +
-                          gp_sheet_text(sheet, BODY, block->texts[1], left + indent, top + above, width - indent);
+    const double height =
+        above + padding +
+        gp_sheet_text(sheet, BODY, block->texts[1], left + indent, top + above, width - indent);
     gp_sheet_fill(sheet, (gp_place){LEFT, top, WIDTH, height + 1}, "cream");
     return height;
 }
@@ -110,7 +111,7 @@ static double set_figures(gp_sheet *sheet, strip figures, double top)
         const double heading =
             gp_sheet_text(sheet, STRONG, block->texts[0], left, top, GP_FIGURE_WIDTH);
         gp_sheet_figure(sheet, &block->figure, left, top + heading);
-        const double below = heading + (figures.count == 1 ? GAP : block->figure.height);
+        const double below = heading + (figures.count == 1 ? GAP : block->figure.height + GAP / 2);
         const double caption =
             gp_sheet_text(sheet, SMALL, block->texts[1], figures.count == 1 ? right : left,
                           top + below, GP_FIGURE_WIDTH);
@@ -195,7 +196,7 @@ static strip strip_at(const gp_document *document, size_t first, double *column_
     return (strip){block, group < most ? group : most, column_widths};
 }
 
-/* A heading, or the head of a table, is never left alone at the foot of a page. */
+/* A heading, an introduction or the head of a table is never left at the foot of a page. */
 static double room_needed(const gp_document *document, size_t first)
 {
     double widths[GP_BLOCK_TEXTS] = {0}, height = 0;
@@ -203,8 +204,11 @@ static double room_needed(const gp_document *document, size_t first)
     for (size_t wanted = 1; wanted > 0 && first < document->count; wanted--) {
         const strip each = strip_at(document, first, widths);
         height += set_strip(&measuring, each, 0);
-        wanted += each.blocks->kind == GP_BLOCK_HEADING || each.blocks->kind == GP_BLOCK_HEAD_ROW;
         first += each.count;
+        const gp_block_kind kind = each.blocks->kind;
+        wanted += kind == GP_BLOCK_HEADING || kind == GP_BLOCK_HEAD_ROW ||
+                  (kind == GP_BLOCK_PARAGRAPH && first < document->count &&
+                   document->blocks[first].kind != GP_BLOCK_HEADING);
     }
     return height;
 }

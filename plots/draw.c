@@ -67,7 +67,8 @@ static void open_script(gp_buffer *script, const char *name, gp_canvas canvas)
                      "    set output \"%s.%s\"\n"
                      "    screen_x(pixels) = pixels / %d.0; screen_y(pixels) = pixels / %d.0\n"
                      "}\n",
-                     name, name, extension, terminal_of(canvas).text, name, extension, canvas.width, canvas.height);
+                     name, name, extension, terminal_of(canvas).text, name, extension, canvas.width,
+                     canvas.height);
 }
 
 void gp_job_add_style(gp_job *job)
@@ -107,14 +108,15 @@ gp_buffer *gp_job_add_canvas(gp_job *job, const char *name, gp_canvas canvas,
 
 void gp_canvas_place(gp_buffer *script, gp_canvas canvas, const gp_figure *figure, gp_place place)
 {
-    gp_buffer_printf(script,
-                     "reset\n"
-                     "screen_x(pixels) = (%.1f + pixels) / %d; screen_y(pixels) = (%.1f + pixels) / %d\n"
-                     "set origin screen_x(0), screen_y(0)\n"
-                     "set size %.4f,%.4f\n"
-                     "load \"%s.gp\"\n",
-                     place.left, canvas.width, canvas.height - place.top - place.height, canvas.height,
-                     place.width / canvas.width, place.height / canvas.height, figure->name);
+    gp_buffer_printf(
+        script,
+        "reset\n"
+        "screen_x(pixels) = (%.1f + pixels) / %d; screen_y(pixels) = (%.1f + pixels) / %d\n"
+        "set origin screen_x(0), screen_y(0)\n"
+        "set size %.4f,%.4f\n"
+        "load \"%s.gp\"\n",
+        place.left, canvas.width, canvas.height - place.top - place.height, canvas.height,
+        place.width / canvas.width, place.height / canvas.height, figure->name);
 }
 
 static const gp_buffer *add_row(gp_job *job, const gp_figure *figures, size_t count,

@@ -52,7 +52,8 @@ void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longe
 {
     enum { SAMPLE_PIXELS = 40, USUAL_LETTERS = 11, ROW_PIXELS = 18, AXIS_PIXELS = 54, EDGE = 4 };
     const double letters = fmax((double)longest_letters, USUAL_LETTERS);
-    const double columns = fmax(1, floor(figure->width / (letters * LETTER_PIXELS + SAMPLE_PIXELS)));
+    const double columns =
+        fmax(1, floor(figure->width / (letters * LETTER_PIXELS + SAMPLE_PIXELS)));
     const int rows = (int)ceil((double)entries / columns);
     const int top = EDGE + ROW_PIXELS * rows;
     gp_figure_command(figure,

@@ -2,8 +2,8 @@
  *
  * The template runs after style.gp. It finds `data` (the data file), `is_text` (true on a text
  * terminal) and the figure's own variables. It draws one plot, and so that it can share a page it
- * sets no terminal and finds screen coordinates with screen_x(pixels) and screen_y(pixels), from its
- * own bottom left. Sizes are in CSS pixels; text is 13 high. */
+ * sets no terminal and finds screen coordinates with screen_x(pixels) and screen_y(pixels), from
+ * its own bottom left. Sizes are in CSS pixels; text is 13 high. */
 #ifndef GP_PLOTS_FIGURE_H
 #define GP_PLOTS_FIGURE_H
 

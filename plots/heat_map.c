@@ -30,9 +30,10 @@ gp_figure gp_heat_map_figure(const gp_heat_map *map)
                           : bottleneck == GP_BY_PCIE              ? BY_PCIE
                                                                   : BY_NEITHER;
         has_neither |= binds == BY_NEITHER;
-        const gp_text label = gp_text_of("%s%s", is_possible ? gp_figures_text(goodput_bps / 1e9, 3).text : "–", map->is_starred[i] ? "*" : "");
-        GP_FIGURE_ROW(&figure, label.text,
-                      (double)column + 1, (double)row + 1, goodput_bps,
+        const gp_text label =
+            gp_text_of("%s%s", is_possible ? gp_figures_text(goodput_bps / 1e9, 3).text : "–",
+                       map->is_starred[i] ? "*" : "");
+        GP_FIGURE_ROW(&figure, label.text, (double)column + 1, (double)row + 1, goodput_bps,
                       is_possible ? 1 - goodput_bps / gp_link_data_bps(map->links[row]) : 1, binds);
     }
     gp_figure_number(&figure, "has_neither", has_neither);

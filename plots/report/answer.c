@@ -72,7 +72,8 @@ static void add_verdict(gp_report *report)
         gp_buffer_printf(&lead, ", if the link is %s", gp_link_text(system->link).text);
     gp_buffer_put(&lead, ".");
     if (report->diagnosis.count > 1)
-        gp_buffer_printf(&words, "The worst of %zu runs is %s: ", report->diagnosis.count, run->name.text);
+        gp_buffer_printf(&words, "The worst of %zu runs is %s: ", report->diagnosis.count,
+                         run->name.text);
     gp_buffer_put(&words, gp_typeset(run->summary).text);
     for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->suspect_count && i < MOST_SUSPECTS;
          i++)
@@ -93,8 +94,8 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
 static void add_doubts(gp_report *report)
 {
     const gp_prediction *prediction = &report->explanation.prediction;
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Ranges:",
-                    gp_text_of("%s.", prediction->evidence.summary.text).text);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION,
+                    "Ranges:", gp_text_of("%s.", prediction->evidence.summary.text).text);
     gp_warnings warnings = prediction->warnings;
     gp_warnings_merge(&warnings, report->request->warnings);
     for (size_t i = 0; i < warnings.count; i++)

@@ -6,9 +6,9 @@
 #include "plots/report/words.h"
 #include "plots/timeline_figure.h"
 #include "sim/study/sweep_reach.h"
-#include "sim/study/whatif.h"
 
 enum { MOST_LANE_COUNTS = 5 };
+#define UNSEEN_SHARE 0.005 /* less than the width of a line */
 
 static gp_curves start_curves(const char *name, gp_axis y)
 {
@@ -34,6 +34,13 @@ static double longest_m(const gp_report *report, double usual_m)
                 gp_setting_describe(GP_SET_CABLE)->maximum);
 }
 
+static void mark_subject(const gp_report *report, gp_metric metric, gp_curves *curves)
+{
+    if (own_length_m(report) >= curves->x.low)
+        gp_curves_mark_here(curves, own_length_m(report),
+                            report->explanation.prediction.estimate[metric].value);
+}
+
 static void add_reach(gp_curves *curves, const gp_reach *reach, gp_metric metric, gp_curve curve)
 {
     gp_curve_point points[GP_REACH_POINTS];
@@ -54,18 +61,83 @@ static gp_text knee_words(const gp_reach *reach)
                           gp_tick_text(reach->length_m[reach->count - 1], GP_METRES).text);
     const double length_m = reach->length_m[reach->knee];
     const double place_m = pow(10, floor(log10(length_m)) - 1);
-    return gp_typeset(gp_text_of("at %s", gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text));
+    return gp_typeset(
+        gp_text_of("at %s", gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text));
 }
 
-/* The runs that differ from the subject only in their path, and have this many lanes. */
-static size_t gather(const gp_report *report, double lanes, gp_curve_point *points)
+/* Counts of lanes whose curves would lie on one another share one. */
+typedef struct lane_curve {
+    unsigned counts; /* a bit for each */
+    gp_reach reach;
+} lane_curve;
+
+typedef struct lane_curves {
+    lane_curve each[MOST_LANE_COUNTS]; /* the subject's first */
+    size_t count, lane_counts;
+} lane_curves;
+
+static bool coincide(const gp_reach *a, const gp_reach *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = fabs(a->results[i].estimate[GP_GOODPUT].value /
+                        b->results[i].estimate[GP_GOODPUT].value - 1) < UNSEEN_SHARE;
+    return same;
+}
+
+static gp_status try_lanes(const gp_report *report, const gp_settings *given, unsigned lanes,
+                           double until_m, lane_curves *all, gp_error *error)
+{
+    lane_curve *added = &all->each[all->count];
+    GP_TRY(gp_reach_find(report->request->basis, given, 1, until_m, &added->reach, error));
+    if (isnan(added->reach.results[0].estimate[GP_GOODPUT].value))
+        return GP_OK;
+    size_t i = 0;
+    while (i < all->count && !coincide(&all->each[i].reach, &added->reach))
+        i++;
+    all->each[i].counts |= 1U << lanes;
+    all->count += i == all->count;
+    all->lane_counts++;
+    return GP_OK;
+}
+
+/* Lanes share a buffer only on InfiniBand, and an extender's is never short. */
+static gp_status find_lane_curves(const gp_report *report, lane_curves *all, gp_error *error)
+{
+    const gp_system *system = &report->explanation.prediction.system;
+    const gp_settings stream = gp_report_stream(report);
+    const unsigned own = (unsigned)system->settings.number[GP_SET_VLS];
+    const bool lanes_matter =
+        system->protocol == GP_INFINIBAND && system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
+    const double until_m = longest_m(report, lanes_matter ? 1e4 : 1e6);
+    GP_TRY(try_lanes(report, &stream, own, until_m, all, error));
+    for (unsigned lanes = 8; lanes_matter && lanes >= 1; lanes /= 2) {
+        const gp_settings given = gp_varied(report->request->basis, &stream, GP_SET_VLS, lanes);
+        if (lanes != own)
+            GP_TRY(try_lanes(report, &given, lanes, until_m, all, error));
+    }
+    return GP_OK;
+}
+
+/* "1 VL", "1, 2, 4 VLs". */
+static gp_text lanes_words(unsigned counts)
+{
+    gp_text words = {""};
+    for (unsigned lanes = 1; counts >> lanes; lanes++)
+        if (counts >> lanes & 1)
+            words = gp_text_of("%s%s%u", words.text, *words.text ? ", " : "", lanes);
+    return gp_text_of("%s VL%s", words.text, counts == 1U << 1 ? "" : "s");
+}
+
+/* The runs that differ from the subject only in their path, and have one of these lane counts. */
+static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *points)
 {
     static const gp_setting FREE[] = {GP_SET_ITERATIONS, GP_SET_CABLE, GP_SET_SWITCHES, GP_SET_VLS};
     size_t count = 0;
     for (size_t i = 0; gp_report_streams(report) && i < report->diagnosis.count; i++) {
         const gp_judgement *run = &report->diagnosis.runs[i];
         const gp_system *system = &run->prediction.system;
-        if (run->metric == GP_GOODPUT && system->settings.number[GP_SET_VLS] == lanes &&
+        if (run->metric == GP_GOODPUT && counts >> (unsigned)system->settings.number[GP_SET_VLS] & 1 &&
             gp_report_alike(&report->subject, &run->given, FREE, GP_COUNT(FREE)))
             points[count++] = (gp_curve_point){system->hops[system->longest_hop].length_m,
                                                {.value = run->measured}};
@@ -73,72 +145,56 @@ static size_t gather(const gp_report *report, double lanes, gp_curve_point *poin
     return count;
 }
 
-/* Lanes share a buffer only on InfiniBand, and an extender's is never short. */
-static size_t lane_counts(const gp_system *system, double counts[MOST_LANE_COUNTS])
+static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_curves *curves,
+                            gp_buffer *caption)
 {
-    const double own = system->settings.number[GP_SET_VLS];
-    size_t count = 0;
-    counts[count++] = own;
-    if (system->protocol == GP_INFINIBAND && system->settings.number[GP_SET_SWITCH_EXTENDS] == 0)
-        for (int lanes = 8; lanes >= 1; lanes /= 2)
-            if (lanes != own)
-                counts[count++] = lanes;
-    return count;
-}
-
-static gp_status add_lane_curves(const gp_report *report, gp_curves *curves, gp_buffer *knees,
-                                 gp_error *error)
-{
-    const gp_settings stream = gp_report_stream(report);
-    double lanes[MOST_LANE_COUNTS];
-    const size_t count = lane_counts(&report->explanation.prediction.system, lanes);
-    for (size_t i = 0; i < count; i++) {
-        const gp_settings change = gp_change_of(GP_SET_VLS, lanes[i]);
-        const gp_settings given = i ? gp_changed(&stream, &change) : stream;
-        gp_reach reach;
-        GP_TRY(gp_reach_find(report->request->basis, &given, 1, longest_m(report, 1e4), &reach,
-                             error));
-        if (isnan(reach.results[0].estimate[GP_GOODPUT].value))
-            continue;
-        const gp_text name = gp_text_of("%g VL%s", lanes[i], lanes[i] > 1 ? "s" : "");
+    gp_buffer_printf(caption, "The knee, where distance has cost %g%%, is", 100 * GP_KNEE_LOSS);
+    for (size_t i = 0; i < all->count; i++) {
+        const lane_curve *each = &all->each[i];
+        const gp_text name = all->lane_counts > 1 ? lanes_words(each->counts) : gp_text_of("predicted");
         gp_curve_point measured[GP_MAX_DIAGNOSED_RUNS];
-        add_reach(curves, &reach, GP_GOODPUT,
-                  (gp_curve){.name = count > 1 ? name.text : "predicted",
+        add_reach(curves, &each->reach, GP_GOODPUT,
+                  (gp_curve){.name = name.text,
                              .has_band = i == 0,
                              .measured = measured,
-                             .measured_count = gather(report, lanes[i], measured)});
-        gp_buffer_printf(knees, "%s%s%s%s", i ? ", " : "", knee_words(&reach).text,
-                         count > 1 ? " with " : "", count > 1 ? name.text : "");
+                             .measured_count = gather(report, each->counts, measured)});
+        gp_buffer_printf(caption, "%s %s", i ? ";" : "", knee_words(&each->reach).text);
+        if (all->count > 1)
+            gp_buffer_printf(caption, " with %s", name.text);
     }
-    return GP_OK;
+    gp_buffer_put(caption, ".");
+    if (all->count > 1)
+        gp_buffer_printf(caption,
+                         " Virtual lanes (VLs) share a port's buffer, so fewer reach further%s. The "
+                         "band is this set-up's range.",
+                         all->count < all->lane_counts ? ", up to a point" : "");
 }
 
 static gp_status add_cable_figure(gp_report *report, gp_error *error)
 {
-    const gp_cable_study *cable = &report->explanation.cable;
+    lane_curves all = {0};
+    GP_TRY(find_lane_curves(report, &all, error));
+    if (!all.count)
+        return GP_OK;
     gp_curves curves = start_curves("cable", goodput_axis());
-    gp_buffer knees = {0};
-    const gp_status status = add_lane_curves(report, &curves, &knees, error);
-    if (gp_report_streams(report) && own_length_m(report) >= 1)
-        gp_curves_mark_here(&curves, own_length_m(report),
-                            report->explanation.prediction.estimate[GP_GOODPUT].value);
-    const bool can_lose = cable->is_roce && cable->loop.longest_full_m < curves.x.high;
-    if (can_lose)
+    gp_buffer caption = {0};
+    add_lane_curves(report, &all, &curves, &caption);
+    if (gp_report_streams(report))
+        mark_subject(report, GP_GOODPUT, &curves);
+    const gp_cable_study *cable = &report->explanation.cable;
+    if (cable->is_roce && cable->loop.longest_full_m < curves.x.high) {
         gp_curves_shade_beyond(&curves, cable->loop.longest_full_m, "loss if congested");
-    const gp_text remark =
-        can_lose ? gp_text_of(" Past %s, PFC headroom is too small: congestion would drop packets, "
-                              "which the curve leaves out.",
-                              gp_tick_text(cable->loop.longest_full_m, GP_METRES).text)
-        : curves.count > 1
-            ? gp_text_of(" Virtual lanes (VLs) share a port's buffer, so fewer reach further. The "
-                         "band is this set-up's range.")
-            : (gp_text){""};
-    gp_document_add_figure(
-        &report->document, gp_curves_finish(&curves, false), "Goodput against cable length",
-        "The knee, where distance has cost %g%%, is %s.%s%s", 100 * GP_KNEE_LOSS,
-        gp_document_text(&report->document, &knees), remark.text, gp_report_stream_note(report));
-    gp_buffer_free(&knees);
-    return status;
+        gp_buffer_printf(&caption,
+                         " Past %s, PFC headroom is too small: congestion would drop packets, "
+                         "which the curve leaves out.",
+                         gp_tick_text(cable->loop.longest_full_m, GP_METRES).text);
+    }
+    gp_document_add_figure(&report->document, gp_curves_finish(&curves, false),
+                           "Goodput against cable length", "%s%s",
+                           gp_document_text(&report->document, &caption),
+                           gp_report_stream_note(report));
+    gp_buffer_free(&caption);
+    return GP_OK;
 }
 
 static gp_status add_extender_figure(gp_report *report, gp_error *error)
@@ -177,9 +233,7 @@ static gp_status add_latency_figure(gp_report *report, gp_error *error)
                          &reach, error));
     gp_curves curves = start_curves("cable-latency", gp_axis_start("Latency", GP_SECONDS, true));
     add_reach(&curves, &reach, GP_LATENCY, (gp_curve){.name = "predicted", .has_band = true});
-    if (own_length_m(report) >= 1)
-        gp_curves_mark_here(&curves, own_length_m(report),
-                            report->explanation.prediction.estimate[GP_LATENCY].value);
+    mark_subject(report, GP_LATENCY, &curves);
     gp_document_add_figure(&report->document, gp_curves_finish(&curves, false),
                            "Latency against cable length",
                            "Light takes %g ns for each metre of fibre, each way, and no setting "

@@ -28,7 +28,8 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
     gp_document_add_figure(&report->document, figure, "Goodput by MTU",
                            "The darker bar is this set-up's, and whiskers are 90%% ranges. Larger "
                            "packets spend less on headers, but fewer fit in a buffer.%s%s",
- pins_lanes ? gp_text_of(" Virtual lanes are held at %g.", lanes).text : "",
+                           pins_lanes ? gp_text_of(" Virtual lanes are held at %g.", lanes).text
+                                      : "",
                            gp_report_stream_note(report));
     return GP_OK;
 }
@@ -151,7 +152,7 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
         "short cables and typical hosts, with %s for %s and a typical adapter for each other "
         "link.%s",
         gp_settings_name(&system->settings, GP_SET_HCA), gp_link_text(system->link).text,
- has_stars ? " * The adapter's own PCIe interface is slower than the slot." : "");
+        has_stars ? " * The adapter's own PCIe interface is slower than the slot." : "");
     return GP_OK;
 }
 

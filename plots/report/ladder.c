@@ -17,13 +17,19 @@ typedef struct waterfall {
     size_t rows, name_letters, note_letters;
 } waterfall;
 
+static gp_text loss_words(double loss_bps, gp_unit unit)
+{
+    const double loss = loss_bps / unit.scale;
+    if (loss <= 0)
+        return gp_text_of("0 %s", unit.name);
+    return loss < 0.01 ? gp_text_of("−%s", gp_value_words(GP_GOODPUT, loss_bps).text)
+                       : gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, unit.name);
+}
+
 static void add_bar(waterfall *fall, const char *title, double from_bps, double to_bps, int kind)
 {
-    const double loss = (to_bps - from_bps) / fall->unit.scale;
-    const gp_text note =
-        kind == TOTAL ? gp_value_words(GP_GOODPUT, to_bps)
-        : loss > 0 ? gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, fall->unit.name)
-                      : gp_text_of("0 %s", fall->unit.name);
+    const gp_text note = kind == TOTAL ? gp_value_words(GP_GOODPUT, to_bps)
+                                       : loss_words(to_bps - from_bps, fall->unit);
     GP_FIGURE_ROW(&fall->figure, title, (double)++fall->rows, from_bps, to_bps, kind);
     gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text, note.text);
     fall->name_letters = gp_most_letters(fall->name_letters, title);

@@ -218,8 +218,9 @@ gp_status gp_report_add_sizes(gp_report *report, gp_error *error)
     sort_runs(all);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Message size");
     gp_status status = GP_OK;
-    for (gp_metric metric = 0; status == GP_OK && metric < GP_METRICS; metric++)
-        status = add_figure(all, metric, error);
+    const gp_metric own = report->explanation.prediction.system.work.benchmark->metric;
+    for (gp_metric i = 0; status == GP_OK && i < GP_METRICS; i++)
+        status = add_figure(all, (own + i) % GP_METRICS, error);
     free(all);
     return status;
 }

@@ -7,7 +7,7 @@ set ytics scale 0 ()
 do for [i = 1:|slots|] { set xtics add (slots[i] i) }
 do for [i = 1:|links|] { set ytics add (links[i] i) }
 set xlabel "PCIe slot"
-set ylabel "Link"
+set ylabel "Link" offset 0,0
 unset grid
 unset border
 mix(from, to, share) = int(from + (to - from) * share)
