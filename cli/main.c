@@ -46,14 +46,12 @@ static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_erro
     for (size_t i = 0; (path = cli_nth_value(call, "catalogue", i)); i++)
         GP_TRY(gp_catalogue_extend(catalogue, path, error));
     GP_TRY(read_scenarios(call, error));
-    call->basis.catalogue = catalogue;
     call->json = cli_value(call, "json") != NULL;
 
     gp_profile profile;
-    if ((path = cli_value(call, "profile"))) {
+    if ((path = cli_value(call, "profile")))
         GP_TRY(gp_profile_read(path, &profile, error));
-        call->basis.profile = &profile;
-    }
+    call->basis = (gp_basis){catalogue, path ? &profile : NULL};
     const gp_status status = call->command->run(call, error);
     call->basis = (gp_basis){0};
     return status;

@@ -135,12 +135,10 @@ static gp_status take_constant(gp_part *part, const gp_ini_entry *entry, gp_erro
     return GP_OK;
 }
 
-static char *text_field(gp_part *part, const char *key)
+static gp_status take_text(char field[GP_PART_TEXT_BYTES], const char *value)
 {
-    return gp_same_name(key, "description")   ? part->description
-           : gp_same_name(key, "typical-for") ? part->typical_for
-           : gp_same_name(key, "pci-ids")     ? part->pci_ids
-                                              : NULL;
+    snprintf(field, GP_PART_TEXT_BYTES, "%s", value);
+    return GP_OK;
 }
 
 static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *error)
@@ -152,15 +150,17 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
         GP_TRY(enter_section(state, entry->section, error));
 
     gp_part *part = &state->catalogue->parts[state->part];
-    char *field = text_field(part, entry->key);
-    if (field)
-        snprintf(field, GP_PART_TEXT_BYTES, "%s", entry->value);
-    else if (gp_same_name(entry->key, "family"))
-        part->is_family = gp_same_name(entry->value, "yes");
-    else if (gp_same_name(entry->key, "like"))
+    if (gp_same_name(entry->key, "description"))
+        return take_text(part->description, entry->value);
+    if (gp_same_name(entry->key, "typical-for"))
+        return take_text(part->typical_for, entry->value);
+    if (gp_same_name(entry->key, "pci-ids"))
+        return take_text(part->pci_ids, entry->value);
+    if (gp_same_name(entry->key, "like"))
         return take_parent(state->catalogue, part, entry->value, error);
-    else
+    if (!gp_same_name(entry->key, "family"))
         return take_constant(part, entry, error);
+    part->is_family = gp_same_name(entry->value, "yes");
     return GP_OK;
 }
 

@@ -131,16 +131,15 @@ static double *quality_figure(gp_profile *profile, const char *key)
 
 static gp_status take_quality(gp_profile *profile, const gp_ini_entry *entry, gp_error *error)
 {
-    double *figure = quality_figure(profile, entry->key), value = 0;
-    if (!figure && !gp_same_name(entry->key, "rows"))
+    double rows = (double)profile->row_count;
+    const bool is_count = gp_same_name(entry->key, "rows");
+    double *figure = is_count ? &rows : quality_figure(profile, entry->key);
+    if (!figure)
         return GP_REFUSE(error, "unknown key '%.64s' under [quality]; remove it", entry->key);
-    GP_TRY(gp_quantity_parse(entry->value, figure ? GP_NUMBER : GP_WHOLE, &value, error));
-    if (value < 0 || (!figure && value > GP_MAX_MEASUREMENTS))
+    GP_TRY(gp_quantity_parse(entry->value, is_count ? GP_WHOLE : GP_NUMBER, figure, error));
+    if (*figure < 0 || rows > GP_MAX_MEASUREMENTS)
         return GP_REFUSE(error, "%s: '%s' is out of range", entry->key, entry->value);
-    if (figure)
-        *figure = value;
-    else
-        profile->row_count = (size_t)value;
+    profile->row_count = (size_t)rows;
     return GP_OK;
 }
 

@@ -167,7 +167,7 @@ static size_t most_missed(const workspace *work, const double *free_position)
 static gp_status hold_undetermined(workspace *work, gp_error *error)
 {
     gp_fit_state *state = work->state;
-    double free_position[GP_FIT_MOST_PARAMETERS];
+    double free_position[GP_FIT_MOST_PARAMETERS] = {0};
     memcpy(free_position, state->position, state->parameter_count * sizeof *free_position);
     const double free_cost = gp_fit_row_cost(state, NULL);
     choose_held(work);
