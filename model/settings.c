@@ -241,14 +241,6 @@ gp_status gp_settings_parse(gp_settings *settings, gp_setting setting, const cha
     return status;
 }
 
-gp_status gp_settings_assign(gp_settings *settings, const char *name, const char *text,
-                             gp_origin origin, gp_error *error)
-{
-    gp_setting setting;
-    GP_TRY(gp_setting_find(name, &setting, error));
-    return gp_settings_parse(settings, setting, text, origin, error);
-}
-
 static gp_text lengths_text(const gp_settings *settings)
 {
     gp_text list = {""};

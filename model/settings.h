@@ -50,10 +50,6 @@ static inline bool gp_settings_given(const gp_settings *settings, gp_setting set
 gp_status gp_settings_parse(gp_settings *settings, gp_setting setting, const char *text,
                             gp_origin origin, gp_error *error);
 
-/* The same, with the setting given by name. */
-gp_status gp_settings_assign(gp_settings *settings, const char *name, const char *text,
-                             gp_origin origin, gp_error *error);
-
 /* Stores a number unchecked. For `cable` it replaces the longest length and keeps the others. */
 void gp_settings_put(gp_settings *settings, gp_setting setting, double number, gp_origin origin);
 void gp_settings_put_name(gp_settings *settings, gp_setting setting, const char *name,

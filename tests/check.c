@@ -76,9 +76,12 @@ gp_settings test_settings(const char *format, ...)
     char *rest = text;
     for (char *value; (value = strsep(&rest, " "));) {
         const char *name = strsep(&value, "=");
-        if (*name)
-            REQUIRE_OK(
-                gp_settings_assign(&settings, name, value ? value : "yes", GP_FROM_FLAG, &error));
+        if (!*name)
+            continue;
+        gp_setting setting;
+        REQUIRE_OK(gp_setting_find(name, &setting, &error));
+        REQUIRE_OK(
+            gp_settings_parse(&settings, setting, value ? value : "yes", GP_FROM_FLAG, &error));
     }
     return settings;
 }

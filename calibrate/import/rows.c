@@ -5,11 +5,26 @@
 /* Every one of these tools prints its results to at least two places. */
 enum { USUAL_DECIMALS = 2 };
 
+/* perftest divides by a peak time of zero where the clock is coarse, and prints what comes out. */
+static const char *skip_non_number(const char *text)
+{
+    text += *text == '-';
+    const char *end = gp_scan(text, "inf");
+    end = end ? end : gp_scan(text, "nan");
+    return end && strchr(" |", *end) ? end : NULL;
+}
+
 gp_numbers gp_numbers_of(const char *text)
 {
     gp_numbers read = {0};
     while (*(text += strspn(text, " |")) && read.count < GP_MAX_ROW_NUMBERS) {
-        const char *end = gp_scan(text, "%n", &read.values[read.count]);
+        const char *end = read.count ? skip_non_number(text) : NULL;
+        if (end) { /* it counts as 0.00 */
+            read.decimals[read.count++] = USUAL_DECIMALS;
+            text = end;
+            continue;
+        }
+        end = gp_scan(text, "%n", &read.values[read.count]);
         if (end && *end == '.' && !end[1]) /* cut at its point */
             end++;
         if (!end || (*end && *end != ' ' && *end != '|'))
@@ -98,6 +113,8 @@ bool gp_rows_take(gp_rows *rows, gp_reading *reading, const char *text)
         *row = line;
     } else {
         gp_rows_flush(rows, reading, false);
+        if (!rows->has_ended && line.count > 1 && starts_row(rows, &line))
+            gp_reading_warn(reading, line.line, "the row's result is no number, so it is left out");
         rows->is_interrupted = true;
         return false;
     }

@@ -94,14 +94,6 @@ void gp_ladder_build(const gp_prediction *prediction, gp_ladder *ladder)
              gp_simulated_words(prediction));
 }
 
-const gp_step *gp_ladder_binding(const gp_ladder *ladder)
-{
-    size_t i = 0;
-    while (i + 1 < ladder->count && !ladder->steps[i].is_binding)
-        i++;
-    return &ladder->steps[i];
-}
-
 const gp_step *gp_ladder_next(const gp_ladder *ladder)
 {
     for (size_t i = 0; i < ladder->count; i++)

@@ -24,8 +24,7 @@ typedef struct gp_ladder {
 
 void gp_ladder_build(const gp_prediction *prediction, gp_ladder *ladder);
 
-/* The marked steps. The next one may be NULL. */
-const gp_step *gp_ladder_binding(const gp_ladder *ladder);
+/* The step that is marked as next, or NULL. */
 const gp_step *gp_ladder_next(const gp_ladder *ladder);
 
 #endif

@@ -152,3 +152,14 @@ TEST(import_perftest, reads_json_old_and_new)
     CHECK_TEXT(row_setting(read, 0, GP_SET_MTU).text, "1024");
     CHECK_CONTAINS(paste_refusal("MsgSize: 64,\nBW_average: 9.50,\n"), "names no unit");
 }
+
+TEST(import_perftest, a_peak_that_is_no_number_loses_no_row)
+{
+    const gp_import *read = paste(GB_HEADINGS " 1000 5000 inf 8.00 1.000000\n"
+                                              " 2000 5000 -nan 16.00 1.000000\n"
+                                              " 4000 5000 32.00 #VALUE! 1.000000\n-----\n");
+    CHECK_EQUAL(read->measurements.row_count, 2);
+    CHECK_ROW(read, 0, 1000, 8e9);
+    CHECK_ROW(read, 1, 2000, 16e9);
+    CHECK_CONTAINS(read->warnings.text[0], ":4: the row's result is no number");
+}

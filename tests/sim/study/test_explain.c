@@ -49,7 +49,7 @@ TEST(explain, follows_hand_arithmetic_on_ddr)
     CHECK_CONTAINS(step_named(ladder, "coding")->arithmetic.text, "2000 MB/s, or 1907 MiB/s");
     CHECK_CONTAINS(step_named(ladder, "pcie-source")->arithmetic.text,
                    "64-byte pieces, and 20 bytes of header on each are 24% of the bus");
-    CHECK_TEXT(gp_ladder_binding(ladder)->name, "pcie-source");
+    CHECK(step_named(ladder, "pcie-source")->is_binding);
     CHECK_TEXT(gp_ladder_next(ladder)->name, "headers");
 }
 
