@@ -60,7 +60,7 @@ static void consider_route(search *state, const gp_flow *flow, int from_end)
         const double stall = gp_port_lane_stall(port, flow->qps[from_end][0].sender->lane);
         consider(state, (gp_blame){stall > NOTABLE_STALL ? GP_LIMIT_CREDITS : GP_LIMIT_WIRE,
                                    from_end, from_end == GP_NEAR ? i : hops - 1 - i,
-                                   fmin(1, stall + gp_server_load(&port->wire, state->now_ps))});
+                                   fmin(1, stall + gp_port_load(port))});
     }
 }
 

@@ -22,25 +22,35 @@ bool gp_bus_init(gp_bus *bus, gp_engine *engine, const gp_node_spec *node, uint3
     return bus->tag_free_ps != NULL;
 }
 
-/* One request holds a tag until its last completion is in. Returns for how long. */
-static gp_ps request(gp_bus *bus, gp_ps now_ps, gp_bus_time time)
+/* Each request holds a tag until its last completion is in. Returns for how long, in all. */
+static gp_ps request(gp_bus *bus, gp_ps now_ps, gp_bus_time time, uint32_t count)
 {
-    gp_ps *tag_free_ps = &bus->tag_free_ps[bus->next_tag];
-    bus->next_tag = bus->next_tag + 1 == bus->tag_count ? 0 : bus->next_tag + 1;
-    const gp_ps issued_ps = gp_later(gp_later(now_ps, *tag_free_ps), bus->requests_free_ps);
-    bus->requests_free_ps = issued_ps + time.against_ps;
-    gp_serve(&bus->up, now_ps, time.against_ps);
-    *tag_free_ps = gp_serve(&bus->down, bus->requests_free_ps + bus->read_latency_ps, time.with_ps);
-    return *tag_free_ps - issued_ps;
+    gp_ps asked_ps = gp_later(now_ps, bus->requests_free_ps), answered_ps = bus->down.free_ps;
+    gp_ps held_ps = 0;
+    const gp_ps latency_ps = bus->read_latency_ps;
+    uint32_t tag = bus->next_tag;
+    for (uint32_t i = 0; i < count; i++, tag = tag + 1 == bus->tag_count ? 0 : tag + 1) {
+        const gp_ps issued_ps = gp_later(asked_ps, bus->tag_free_ps[tag]);
+        asked_ps = issued_ps + time.against_ps;
+        answered_ps = gp_later(asked_ps + latency_ps, answered_ps) + time.with_ps;
+        bus->tag_free_ps[tag] = answered_ps;
+        held_ps += answered_ps - issued_ps;
+    }
+    bus->next_tag = tag;
+    bus->requests_free_ps = asked_ps;
+    bus->down.free_ps = answered_ps;
+    bus->down.busy_ps += count * time.with_ps;
+    gp_serve(&bus->up, now_ps, count * time.against_ps);
+    return held_ps;
 }
 
 gp_ps gp_bus_read(gp_bus *bus, gp_ps now_ps, uint32_t bytes)
 {
-    gp_ps held_ps = 0;
-    for (; bytes >= bus->pcie.mrrs_bytes; bytes -= bus->pcie.mrrs_bytes)
-        held_ps += request(bus, now_ps, bus->full_request);
-    if (bytes)
-        held_ps += request(bus, now_ps, gp_bus_time_of(bus, gp_pcie_read_cost(&bus->pcie, bytes)));
+    const uint32_t full = bytes / bus->pcie.mrrs_bytes, rest_bytes = bytes % bus->pcie.mrrs_bytes;
+    gp_ps held_ps = full ? request(bus, now_ps, bus->full_request, full) : 0;
+    if (rest_bytes)
+        held_ps +=
+            request(bus, now_ps, gp_bus_time_of(bus, gp_pcie_read_cost(&bus->pcie, rest_bytes)), 1);
     bus->tags.busy_ps += held_ps / bus->tag_count;
     return bus->tags.free_ps = bus->down.free_ps;
 }

@@ -1,11 +1,13 @@
 #include "sim/engine.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-#include "model/array.h"
+enum { SMALL_BLOCK_BYTES = 32 << 10, MOST_SMALL_BLOCKS = 16, HUGE_PAGE_BYTES = 2 << 20 };
 
-enum { BLOCK_BYTES = 32 << 10 };
+enum { MOST_CACHED_TIMERS = 8192 }; /* their parts take about a megabyte */
 
 struct gp_block {
     struct gp_block *next;
@@ -18,25 +20,41 @@ void gp_engine_free(gp_engine *engine)
         engine->blocks = block->next;
         free(block);
     }
-    free(engine->heap);
+    gp_agenda_free(&engine->agenda);
     *engine = (gp_engine){0};
+}
+
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* A large network asks for huge pages, as it would otherwise wait mostly on the page tables. */
+static bool add_block(gp_engine *engine, size_t least_bytes)
+{
+    const bool is_huge = engine->block_count >= MOST_SMALL_BLOCKS;
+    const size_t bytes =
+        round_up(GP_LINE_BYTES + least_bytes, is_huge ? HUGE_PAGE_BYTES : SMALL_BLOCK_BYTES);
+    struct gp_block *block = aligned_alloc(is_huge ? HUGE_PAGE_BYTES : GP_LINE_BYTES, bytes);
+    if (!block)
+        return false;
+    if (is_huge)
+        madvise(block, bytes, MADV_HUGEPAGE);
+    block->next = engine->blocks;
+    engine->blocks = block;
+    engine->block_count++;
+    engine->room = (char *)block + GP_LINE_BYTES;
+    engine->room_bytes = bytes - GP_LINE_BYTES;
+    return true;
 }
 
 /* Everything starts on a cache line, so that an item fills exactly one. */
 void *gp_engine_allocate(gp_engine *engine, size_t bytes)
 {
-    bytes = (bytes + GP_ITEM_BYTES - 1) / GP_ITEM_BYTES * GP_ITEM_BYTES;
-    if (bytes > engine->room_bytes) {
-        const size_t room_bytes = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
-        struct gp_block *block = aligned_alloc(GP_ITEM_BYTES, GP_ITEM_BYTES + room_bytes);
-        if (!block) {
-            engine->state = GP_OUT_OF_MEMORY;
-            return NULL;
-        }
-        block->next = engine->blocks;
-        engine->blocks = block;
-        engine->room = (char *)block + GP_ITEM_BYTES;
-        engine->room_bytes = room_bytes;
+    bytes = round_up(bytes, GP_LINE_BYTES);
+    if (bytes > engine->room_bytes && !add_block(engine, bytes)) {
+        engine->state = GP_OUT_OF_MEMORY;
+        return NULL;
     }
     void *memory = engine->room;
     engine->room += bytes;
@@ -54,65 +72,55 @@ void *gp_engine_new_item(gp_engine *engine)
     return gp_engine_allocate(engine, GP_ITEM_BYTES);
 }
 
-void gp_timer_init(gp_engine *engine, gp_timer *timer, void (*fire)(void *), void *owner)
+void gp_timer_set_kind(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind)
 {
-    *timer = (gp_timer){fire, owner, (uint32_t)engine->timers};
-    gp_event *heap =
-        gp_array_room(engine->heap, engine->timers, &engine->heap_capacity, sizeof *heap);
-    if (!heap) {
+    timer->kind = 0;
+    while (engine->kinds[timer->kind] && engine->kinds[timer->kind] != kind) {
+        timer->kind++;
+        assert(timer->kind < GP_MAX_TIMER_KINDS);
+    }
+    engine->kinds[timer->kind] = kind;
+}
+
+void gp_timer_init(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind)
+{
+    gp_timer_set_kind(engine, timer, kind);
+    if (!gp_agenda_enrol(&engine->agenda, timer))
         engine->state = GP_OUT_OF_MEMORY;
-        return;
+}
+
+static inline void look_ahead(const gp_engine *engine, const gp_event *next)
+{
+    _Static_assert(2 * GP_PREPARE_STEPS <= GP_AGENDA_FORESIGHT, "each step is two events ahead");
+#pragma GCC unroll 8
+    for (size_t step = 0; step < GP_PREPARE_STEPS; step++) {
+        const gp_event *event = &next[2 * (GP_PREPARE_STEPS - step) - 1];
+        const gp_timer_kind *kind = engine->kinds[event->copy.kind];
+        if (kind->prepare[step])
+            kind->prepare[step](event->timer);
     }
-    engine->heap = heap;
-    engine->timers++;
-}
-
-static bool precedes(gp_event a, gp_event b)
-{
-    return a.due_ps < b.due_ps || (a.due_ps == b.due_ps && a.timer->order < b.timer->order);
-}
-
-void gp_timer_set(gp_engine *engine, gp_timer *timer, gp_ps due_ps)
-{
-    if (engine->pending == engine->timers) /* only after a timer found no room */
-        return;
-    const gp_event event = {due_ps, timer};
-    size_t place = engine->pending++;
-    for (; place > 0 && precedes(event, engine->heap[(place - 1) / 2]); place = (place - 1) / 2)
-        engine->heap[place] = engine->heap[(place - 1) / 2];
-    engine->heap[place] = event;
-}
-
-static void remove_first(gp_engine *engine)
-{
-    gp_event *heap = engine->heap;
-    const size_t count = --engine->pending;
-    const gp_event last = heap[count];
-    size_t place = 0;
-    for (size_t child = 1; child < count; child = 2 * place + 1) {
-        child += child + 1 < count && precedes(heap[child + 1], heap[child]);
-        if (!precedes(heap[child], last))
-            break;
-        heap[place] = heap[child];
-        place = child;
-    }
-    heap[place] = last;
 }
 
 gp_status gp_engine_run(gp_engine *engine, gp_ps until_ps, uint64_t most_events, gp_error *error)
 {
+    gp_agenda *agenda = &engine->agenda;
+    const bool outgrows_cache = agenda->timers > MOST_CACHED_TIMERS;
     if (engine->state == GP_STOPPED)
         engine->state = GP_RUNNING;
     while (engine->state == GP_RUNNING && engine->pending && engine->events_fired < most_events) {
-        const gp_event event = engine->heap[0];
+        const gp_event *first = gp_agenda_first(agenda);
+        const gp_event event = *first;
         if (event.due_ps > until_ps) {
             engine->now_ps = until_ps;
             break;
         }
-        remove_first(engine);
+        gp_agenda_remove(agenda, first);
+        if (outgrows_cache && agenda->batch_count - agenda->batch_next >= GP_AGENDA_FORESIGHT)
+            look_ahead(engine, &agenda->batch[agenda->batch_next]);
+        engine->pending--;
         engine->now_ps = event.due_ps;
         engine->events_fired++;
-        event.timer->fire(event.timer->owner);
+        engine->kinds[event.copy.kind]->fire(event.timer);
     }
     if (engine->state == GP_OUT_OF_MEMORY)
         return GP_NO_MEMORY(error);
@@ -124,20 +132,31 @@ gp_status gp_engine_run(gp_engine *engine, gp_ps until_ps, uint64_t most_events,
     return GP_OK;
 }
 
-static void deliver_first(void *owner)
+void gp_delay_fire(gp_timer *timer)
 {
-    gp_delay_line *line = owner;
+    gp_delay_line *line = GP_OWNER(timer, gp_delay_line, timer);
     gp_item *item = gp_queue_pop(&line->items);
     if (line->items.head)
         gp_timer_set(line->engine, &line->timer, line->items.head->due_ps);
     line->deliver(line->owner, item);
 }
 
+static void prepare_line(const gp_timer *timer)
+{
+    gp_prefetch(timer, sizeof(gp_delay_line));
+}
+
+static void prepare_delivery(const gp_timer *timer)
+{
+    gp_prefetch(GP_OWNER(timer, const gp_delay_line, timer)->items.head, GP_ITEM_BYTES);
+}
+
 void gp_delay_init(gp_engine *engine, gp_delay_line *line, void (*deliver)(void *, gp_item *),
                    void *owner)
 {
+    static const gp_timer_kind KIND = {gp_delay_fire, {prepare_line, NULL, prepare_delivery}};
     *line = (gp_delay_line){.engine = engine, .deliver = deliver, .owner = owner};
-    gp_timer_init(engine, &line->timer, deliver_first, line);
+    gp_timer_init(engine, &line->timer, &KIND);
 }
 
 double gp_server_load(const gp_server *server, gp_ps now_ps)

@@ -8,13 +8,12 @@
 #include <stdint.h>
 
 #include "model/status.h"
-
-typedef int64_t gp_ps;
+#include "sim/agenda.h"
 
 #define GP_PS_PER_S 1e12
 #define GP_END_OF_TIME_PS ((gp_ps)1 << 61) /* 26 days */
 
-enum { GP_ITEM_BYTES = 64, GP_MAX_ITEMS = 8 << 20 };
+enum { GP_LINE_BYTES = 64, GP_ITEM_BYTES = GP_LINE_BYTES, GP_MAX_ITEMS = 8 << 20 };
 
 /* Rounded up, so that nothing is faster than its arithmetic. */
 static inline gp_ps gp_whole_ps(double picoseconds)
@@ -59,16 +58,14 @@ static inline gp_item *gp_queue_pop(gp_queue *queue)
     return item;
 }
 
-typedef struct gp_timer {
-    void (*fire)(void *owner);
-    void *owner;
-    uint32_t order; /* of two timers due at once, the one made first fires first */
-} gp_timer;
+enum { GP_PREPARE_STEPS = 5, GP_MAX_TIMER_KINDS = 16 };
 
-typedef struct gp_event {
-    gp_ps due_ps;
-    gp_timer *timer;
-} gp_event;
+/* A large network does not fit in the cache, so the engine has an event's memory fetched while the
+ * events before it run. Each step can follow the pointers that the one before brought in. */
+typedef struct gp_timer_kind {
+    void (*fire)(gp_timer *timer);
+    void (*prepare[GP_PREPARE_STEPS])(const gp_timer *timer); /* may be NULL; changes nothing */
+} gp_timer_kind;
 
 typedef enum gp_engine_state {
     GP_RUNNING,
@@ -82,11 +79,13 @@ typedef struct gp_engine {
     gp_ps now_ps;
     gp_engine_state state;
     uint64_t events_fired;
-    gp_event *heap;
-    size_t pending, timers, heap_capacity;
+    gp_agenda agenda;
+    size_t pending; /* timers that are set */
+    const gp_timer_kind *kinds[GP_MAX_TIMER_KINDS];
     gp_item *free_items;
     size_t items;
     struct gp_block *blocks;
+    size_t block_count;
     char *room;
     size_t room_bytes;
 } gp_engine;
@@ -113,10 +112,30 @@ static inline void gp_item_release(gp_engine *engine, gp_item *item)
     engine->free_items = item;
 }
 
-void gp_timer_init(gp_engine *engine, gp_timer *timer, void (*fire)(void *), void *owner);
+/* The structure that has a timer as its `member`. */
+#define GP_OWNER(timer, type, member) ((type *)((uintptr_t)(timer)-offsetof(type, member)))
+
+static inline void gp_prefetch(const void *memory, size_t bytes)
+{
+#pragma GCC unroll 16
+    for (size_t offset = 0; offset < bytes; offset += GP_LINE_BYTES)
+        __builtin_prefetch((const char *)memory + offset, 0, 2); /* as far as the second level */
+    __asm__ volatile(""); /* or GCC drops calls to a function that only prefetches */
+}
+
+void gp_timer_init(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind);
 
 /* The timer must not be pending. */
-void gp_timer_set(gp_engine *engine, gp_timer *timer, gp_ps due_ps);
+void gp_timer_set_kind(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind);
+
+/* The timer must not be pending. */
+static inline void gp_timer_set(gp_engine *engine, gp_timer *timer, gp_ps due_ps)
+{
+    if (engine->pending == engine->agenda.timers) /* only after a timer found no room */
+        return;
+    engine->pending++;
+    gp_agenda_add(&engine->agenda, timer, due_ps);
+}
 
 /* Fires events until `until_ps`, or until it is stopped, has nothing left to do or has fired
  * `most_events` since it began. Only in the first case does the clock reach `until_ps`. */
@@ -139,6 +158,9 @@ typedef struct gp_delay_line {
 
 void gp_delay_init(gp_engine *engine, gp_delay_line *line, void (*deliver)(void *, gp_item *),
                    void *owner);
+
+/* For a timer kind that prepares in its own way. */
+void gp_delay_fire(gp_timer *timer);
 
 static inline void gp_delay(gp_delay_line *line, gp_item *item, gp_ps due_ps)
 {

@@ -1,5 +1,7 @@
 #include "sim/network.h"
 
+#include "sim/foresight.h"
+
 typedef struct gp_member {
     struct gp_member *next;
     void *part;
@@ -33,12 +35,20 @@ gp_node *gp_network_add_node(gp_network *network, const gp_node_spec *spec)
         gp_node_create(&network->engine, spec, &system->framing, system->work.uses_events));
 }
 
+static bool attach(gp_node *node, gp_port *port)
+{
+    if (!gp_node_attach(node, port))
+        return false;
+    port->is_adapter = true;
+    gp_foresee_adapter(port);
+    return true;
+}
+
 gp_port *gp_network_connect(gp_network *network, const gp_hop *hop, gp_node *near, gp_node *peer)
 {
-    gp_port *port =
-        gp_cable_create(&network->engine, hop, &network->system->framing, network->lane_count);
-    if (!port || (near && !gp_node_attach(near, port)) ||
-        (peer && !gp_node_attach(peer, port->far)))
+    gp_port *port = gp_cable_create(&network->engine, &network->wires, hop,
+                                    &network->system->framing, network->lane_count);
+    if (!port || (near && !attach(near, port)) || (peer && !attach(peer, port->far)))
         return NULL;
     return enrol(network, &network->cables, port);
 }

@@ -27,6 +27,7 @@ typedef struct gp_network {
     const gp_system *system; /* gives the framing and the workload */
     unsigned lane_count;     /* the lanes that carry traffic; `vls` has already split the buffers */
     struct gp_member *nodes, *cables, *flows;
+    const gp_wire *wires;
 } gp_network;
 
 /* The network must not move afterwards. */

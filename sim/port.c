@@ -2,14 +2,12 @@
 
 #include <math.h>
 
+#include "sim/foresight.h"
+
 /* Specified in Mellanox's ib_flit_sim: a busy port sends a credit update this often. */
 enum { UPDATE_INTERVAL_PS = 256000 };
 
-typedef struct gp_backlog {
-    gp_item item;
-    const void *input;
-    gp_queue packets;
-} gp_backlog;
+enum { MOST_WIRES_TRIED = 32 };
 
 /* A flow-control packet, or on RoCE a pause frame. */
 typedef struct update {
@@ -23,43 +21,48 @@ _Static_assert(sizeof(gp_packet) <= GP_ITEM_BYTES, "a packet is an item");
 
 static gp_ps sending_ps(const gp_port *port, uint32_t bytes)
 {
-    return gp_whole_ps(bytes * port->ps_per_byte);
+    return gp_whole_ps(bytes * port->wire->ps_per_byte);
 }
 
-static void wake_for_update(gp_port *port)
+/* Returns when the sending ends. */
+static gp_ps book_wire(gp_port *port, gp_ps duration_ps)
+{
+    port->busy_ps += duration_ps;
+    return port->free_ps = gp_later(port->wire->engine->now_ps, port->free_ps) + duration_ps;
+}
+
+static inline void wake_for_update(gp_engine *engine, gp_port *port)
 {
     if (!port->is_stalled || port->is_waking || !port->updates.head)
         return;
     port->is_waking = true;
-    gp_timer_set(port->engine, &port->wake, port->updates.head->due_ps);
+    gp_timer_set(engine, &port->wake, port->updates.head->due_ps);
 }
 
 static void send_updates(gp_port *port)
 {
-    const gp_ps now_ps = port->engine->now_ps;
-    const gp_ps duration_ps =
-        sending_ps(port, port->uses_pause ? GP_PAUSE_FRAME_BYTES : GP_CREDIT_UPDATE_BYTES);
+    const gp_wire *wire = port->wire;
     for (unsigned i = 0; i < port->lane_count; i++) {
         gp_lane *lane = &port->lanes[i];
         update *sent =
-            lane->owed_blocks || lane->owes_pause_change ? gp_item_take(port->engine) : NULL;
+            lane->owed_blocks || lane->owes_pause_change ? gp_item_take(wire->engine) : NULL;
         if (!sent)
             continue;
         *sent = (update){.blocks = lane->owed_blocks, .lane = i, .pauses = lane->is_pausing};
         sent->item.due_ps =
-            gp_serve(&port->wire, now_ps, duration_ps) + port->delay_ps + port->credit_delay_ps;
+            book_wire(port, wire->update_ps) + wire->delay_ps + wire->credit_delay_ps;
         gp_queue_push(&port->far->updates, &sent->item);
         lane->owed_blocks = 0;
         lane->owes_pause_change = false;
     }
     port->owes_update = false;
-    port->next_update_ps = port->uses_pause ? 0 : now_ps + UPDATE_INTERVAL_PS;
-    wake_for_update(port->far);
+    port->next_update_ps = port->uses_pause ? 0 : wire->engine->now_ps + UPDATE_INTERVAL_PS;
+    wake_for_update(wire->engine, port->far);
 }
 
 static void read_updates(gp_port *port)
 {
-    while (port->updates.head && port->updates.head->due_ps <= port->engine->now_ps) {
+    while (port->updates.head && port->updates.head->due_ps <= port->wire->engine->now_ps) {
         update *arrived = (update *)gp_queue_pop(&port->updates);
         gp_lane *lane = &port->lanes[arrived->lane];
         lane->credit_blocks += arrived->blocks;
@@ -67,7 +70,7 @@ static void read_updates(gp_port *port)
         if (port->observer.observe)
             port->observer.observe(port->observer.context, arrived->item.due_ps, 0,
                                    lane->credit_blocks);
-        gp_item_release(port->engine, &arrived->item);
+        gp_item_release(port->wire->engine, &arrived->item);
     }
 }
 
@@ -78,62 +81,74 @@ static bool may_send(const gp_port *port, const gp_packet *packet)
                             : lane->credit_blocks >= gp_packet_blocks(packet->wire_bytes);
 }
 
+/* Packets are sent one after another, so they arrive in order. */
+static void launch(gp_port *port, gp_packet *packet, gp_ps duration_ps)
+{
+    gp_port *far = port->far;
+    packet->tail_ps = port->free_ps + port->wire->delay_ps;
+    /* An adapter needs the whole packet; a switch only its head. */
+    packet->item.due_ps = far->is_adapter
+                              ? packet->tail_ps
+                              : packet->tail_ps - duration_ps + port->wire->far_forwarding_ps;
+    packet->route++;
+    if (!far->arriving.head)
+        gp_timer_set(port->wire->engine, &far->arrival, packet->item.due_ps);
+    gp_queue_push(&far->arriving, &packet->item);
+}
+
 static void transmit(gp_port *port, gp_packet *packet)
 {
     gp_lane *lane = &port->lanes[packet->lane];
     const gp_ps duration_ps = sending_ps(port, packet->wire_bytes);
-    const gp_ps end_ps = gp_serve(&port->wire, port->engine->now_ps, duration_ps);
+    const gp_ps end_ps = book_wire(port, duration_ps);
     if (!port->uses_pause)
         lane->credit_blocks -= gp_packet_blocks(packet->wire_bytes);
     if (port->observer.observe)
         port->observer.observe(port->observer.context, end_ps - duration_ps, duration_ps,
                                lane->credit_blocks);
-    if (port->client && packet->opcode == GP_ACK)
-        port->client->starting(port->owner, packet);
-
+    if (port->is_adapter) {
+        if (packet->opcode == GP_ACK)
+            port->client->starting(port->owner, packet);
+        port->leaving = *packet;
+    } else {
+        port->leaving_input = packet->held_at;
+        port->leaving_lane = packet->lane;
+        port->leaving_bytes = packet->wire_bytes;
+    }
     port->is_sending = true;
-    port->leaving = *packet;
-    gp_timer_set(port->engine, &port->sent, end_ps);
-
-    /* An adapter needs the whole packet; a switch only its head. */
-    gp_port *far = port->far;
-    packet->tail_ps = end_ps + port->delay_ps;
-    packet->route++;
-    gp_delay(&far->arriving, &packet->item,
-             far->client ? packet->tail_ps : packet->tail_ps - duration_ps + far->forwarding_ps);
+    gp_timer_set(port->wire->engine, &port->sent, end_ps);
+    launch(port, packet, duration_ps);
 }
 
-static void append_backlog(gp_lane *lane, gp_backlog *backlog)
+static void append_head(gp_lane *lane, gp_packet *head, gp_packet *last)
 {
-    backlog->item.next = NULL;
-    if (lane->first)
-        lane->last->item.next = &backlog->item;
+    head->queued.last = last;
+    head->queued.next_head = NULL;
+    if (lane->first_head)
+        lane->last_head->queued.next_head = head;
     else
-        lane->first = backlog;
-    lane->last = backlog;
+        lane->first_head = head;
+    lane->last_head = head;
 }
 
 /* The input that was served goes to the back of the lane. */
-static gp_packet *take_from(gp_port *port, gp_lane *lane)
+static gp_packet *take_from(gp_lane *lane)
 {
-    gp_backlog *backlog = lane->first;
-    gp_packet *packet = (gp_packet *)gp_queue_pop(&backlog->packets);
-    lane->first = (gp_backlog *)backlog->item.next;
-    if (backlog->packets.head)
-        append_backlog(lane, backlog);
-    else
-        gp_item_release(port->engine, &backlog->item);
+    gp_packet *packet = lane->first_head;
+    lane->first_head = packet->queued.next_head;
+    if (packet->queued.next)
+        append_head(lane, packet->queued.next, packet->queued.last);
     return packet;
 }
 
 static void set_stalled(gp_port *port, bool is_stalled)
 {
-    const gp_ps now_ps = gp_later(port->engine->now_ps, port->wire.free_ps);
+    const gp_ps now_ps = gp_later(port->wire->engine->now_ps, port->free_ps);
     if (port->is_stalled)
         port->stalled_ps += now_ps - port->stalled_since_ps;
     for (gp_lane *lane = port->lanes; lane < port->lanes + port->lane_count; lane++) {
         lane->stalled_ps += lane->is_stalled ? now_ps - port->stalled_since_ps : 0;
-        lane->is_stalled = is_stalled && lane->first;
+        lane->is_stalled = is_stalled && lane->first_head;
     }
     port->is_stalled = is_stalled;
     port->stalled_since_ps = now_ps;
@@ -148,34 +163,36 @@ static void send_next(gp_port *port)
     read_updates(port);
     for (unsigned tried = 0; tried < port->lane_count && !packet; tried++) {
         gp_lane *lane = &port->lanes[port->next_lane];
-        port->next_lane = port->next_lane + 1 == port->lane_count ? 0 : port->next_lane + 1;
-        is_waiting |= lane->first != NULL;
-        if (lane->first && may_send(port, (const gp_packet *)lane->first->packets.head))
-            packet = take_from(port, lane);
+        port->next_lane =
+            (uint8_t)(port->next_lane + 1 == port->lane_count ? 0 : port->next_lane + 1);
+        is_waiting |= lane->first_head != NULL;
+        if (lane->first_head && may_send(port, lane->first_head))
+            packet = take_from(lane);
     }
     if (port->is_stalled || (is_waiting && !packet))
         set_stalled(port, is_waiting && !packet);
-    if (port->owes_update && (!packet || port->engine->now_ps >= port->next_update_ps))
+    if (port->owes_update && (!packet || port->wire->engine->now_ps >= port->next_update_ps))
         send_updates(port);
     if (packet)
         transmit(port, packet);
     else
-        wake_for_update(port);
+        wake_for_update(port->wire->engine, port);
 }
 
 void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
 {
     gp_lane *lane = &port->lanes[packet->lane];
-    gp_backlog *backlog = lane->first;
-    while (backlog && backlog->input != input)
-        backlog = (gp_backlog *)backlog->item.next;
-    if (!backlog) {
-        if (!(backlog = gp_item_take(port->engine)))
-            return;
-        *backlog = (gp_backlog){.input = input};
-        append_backlog(lane, backlog);
+    gp_packet *head = lane->first_head;
+    while (head && head->input != input)
+        head = head->queued.next_head;
+    packet->input = input;
+    packet->queued.next = NULL;
+    if (head) {
+        head->queued.last->queued.next = packet;
+        head->queued.last = packet;
+    } else {
+        append_head(lane, packet, packet);
     }
-    gp_queue_push(&backlog->packets, &packet->item);
     send_next(port);
 }
 
@@ -208,21 +225,20 @@ void gp_port_release(gp_port *port, unsigned lane_index, uint32_t wire_bytes)
     owe_update(port);
 }
 
-static void on_sent(void *owner)
+void gp_port_on_sent(gp_timer *timer)
 {
-    gp_port *port = owner;
-    const gp_packet *left = &port->leaving;
-    if (left->held_at)
-        gp_port_release(left->held_at, left->lane, left->wire_bytes);
+    gp_port *port = GP_OWNER(timer, gp_port, sent);
+    if (port->is_adapter)
+        port->client->sent(port->owner, &port->leaving);
     else
-        port->client->sent(port->owner, left);
+        gp_port_release(port->leaving_input, port->leaving_lane, port->leaving_bytes);
     port->is_sending = false;
     send_next(port);
 }
 
-static void on_wake(void *owner)
+void gp_port_on_wake(gp_timer *timer)
 {
-    gp_port *port = owner;
+    gp_port *port = GP_OWNER(timer, gp_port, wake);
     port->is_waking = false;
     send_next(port);
 }
@@ -233,36 +249,71 @@ static void on_stored(void *owner, gp_item *item)
     gp_port_send(*packet->route, packet, owner);
 }
 
-static void on_arrival(void *owner, gp_item *item)
+void gp_port_on_arrival(gp_timer *timer)
 {
-    gp_port *port = owner;
-    gp_packet *packet = (gp_packet *)item;
+    gp_port *port = GP_OWNER(timer, gp_port, arrival);
+    gp_packet *packet = (gp_packet *)gp_queue_pop(&port->arriving);
+    if (port->arriving.head)
+        gp_timer_set(port->wire->engine, timer, port->arriving.head->due_ps);
     gp_lane *lane = &port->lanes[packet->lane];
     packet->held_at = port;
     lane->held += port->uses_pause ? packet->wire_bytes : gp_packet_blocks(packet->wire_bytes);
     lane->most_held = gp_later(lane->most_held, lane->held);
     if (port->uses_pause && !lane->is_pausing && lane->held > port->capacity)
         set_pausing(port, lane, true);
-    if (port->client) {
+    if (port->is_adapter) {
         port->client->received(port->owner, packet);
         return;
     }
     gp_port *output = *packet->route;
     const gp_ps earliest_ps =
-        packet->tail_ps + port->forwarding_ps - sending_ps(output, packet->wire_bytes);
-    if (earliest_ps > port->engine->now_ps)
-        gp_delay(&port->storing, item, earliest_ps);
+        packet->tail_ps + port->wire->near_forwarding_ps - sending_ps(output, packet->wire_bytes);
+    if (earliest_ps > port->wire->engine->now_ps)
+        gp_delay(&port->storing, &packet->item, earliest_ps);
     else
         gp_port_send(output, packet, port);
+}
+
+static bool is_same_wire(const gp_wire *a, const gp_wire *b)
+{
+    return a->ps_per_byte == b->ps_per_byte && a->delay_ps == b->delay_ps &&
+           a->credit_delay_ps == b->credit_delay_ps && a->update_ps == b->update_ps &&
+           a->near_forwarding_ps == b->near_forwarding_ps &&
+           a->far_forwarding_ps == b->far_forwarding_ps;
+}
+
+static const gp_wire *find_wire(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
+                                int side)
+{
+    const double ps_per_byte = 8 * GP_PS_PER_S / hop->rate_bps;
+    const bool uses_pause = hop->ends[side].lane_blocks == 0;
+    const gp_wire wanted = {
+        .engine = engine,
+        .ps_per_byte = ps_per_byte,
+        .delay_ps = gp_ps_of(hop->delay_s),
+        .credit_delay_ps = gp_ps_of(hop->credit_delay_s),
+        .near_forwarding_ps = gp_ps_of(hop->ends[side].forwarding_s),
+        .far_forwarding_ps = gp_ps_of(hop->ends[1 - side].forwarding_s),
+        .update_ps =
+            gp_whole_ps((uses_pause ? GP_PAUSE_FRAME_BYTES : GP_CREDIT_UPDATE_BYTES) * ps_per_byte),
+        .earlier = *wires,
+    };
+    const gp_wire *known = *wires;
+    for (int tried = 0; known && tried < MOST_WIRES_TRIED; tried++, known = known->earlier)
+        if (is_same_wire(known, &wanted))
+            return known;
+    gp_wire *wire = gp_engine_allocate(engine, sizeof *wire);
+    if (!wire)
+        return NULL;
+    *wire = wanted;
+    return *wires = wire;
 }
 
 static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_framing *framing)
 {
     const gp_hop_end *end = &hop->ends[side];
-    port->ps_per_byte = 8 * GP_PS_PER_S / hop->rate_bps;
-    port->delay_ps = gp_ps_of(hop->delay_s);
-    port->credit_delay_ps = gp_ps_of(hop->credit_delay_s);
-    port->forwarding_ps = gp_ps_of(end->forwarding_s);
+    gp_engine *engine = port->wire->engine;
+    port->ps_per_byte = port->wire->ps_per_byte;
     port->uses_pause = end->lane_blocks == 0;
     port->capacity = (int64_t)(port->uses_pause ? end->buffer_bytes : end->lane_blocks);
     /* Guessed: the pause is lifted two packets below its threshold. */
@@ -270,27 +321,27 @@ static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_frami
         (int64_t)fmax(end->buffer_bytes / 2, end->buffer_bytes - 2.0 * framing->mtu_bytes);
     for (unsigned i = 0; i < port->lane_count; i++)
         port->lanes[i].credit_blocks = (int64_t)hop->ends[1 - side].lane_blocks;
-    gp_timer_init(port->engine, &port->sent, on_sent, port);
-    gp_timer_init(port->engine, &port->wake, on_wake, port);
-    gp_delay_init(port->engine, &port->arriving, on_arrival, port);
-    gp_delay_init(port->engine, &port->storing, on_stored, port);
+    gp_timer_init(engine, &port->sent, &GP_SENT_TIMER);
+    gp_timer_init(engine, &port->wake, &GP_WAKE_TIMER);
+    gp_timer_init(engine, &port->arrival, &GP_ARRIVAL_TIMER);
+    gp_delay_init(engine, &port->storing, on_stored, port);
 }
 
-gp_port *gp_cable_create(gp_engine *engine, const gp_hop *hop, const gp_framing *framing,
-                         unsigned lane_count)
+gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
+                         const gp_framing *framing, unsigned lane_count)
 {
-    gp_port *ports = gp_engine_allocate(engine, GP_ENDS * sizeof *ports);
-    gp_lane *lanes = gp_engine_allocate(engine, (size_t)GP_ENDS * lane_count * sizeof *lanes);
-    if (!ports || !lanes)
-        return NULL;
+    gp_port *ports[GP_ENDS];
     for (int side = 0; side < GP_ENDS; side++) {
-        ports[side] = (gp_port){.engine = engine,
-                                .far = &ports[1 - side],
-                                .lanes = lanes + (size_t)side * lane_count,
-                                .lane_count = lane_count};
-        init_port(&ports[side], hop, side, framing);
+        ports[side] = gp_engine_allocate(engine, sizeof(gp_port) + lane_count * sizeof(gp_lane));
+        if (!ports[side] || !(ports[side]->wire = find_wire(engine, wires, hop, side)))
+            return NULL;
     }
-    return ports;
+    for (int side = 0; side < GP_ENDS; side++) {
+        ports[side]->far = ports[1 - side];
+        ports[side]->lane_count = (uint8_t)lane_count;
+        init_port(ports[side], hop, side, framing);
+    }
+    return ports[GP_NEAR];
 }
 
 int64_t gp_port_returning_blocks(const gp_port *port, unsigned lane)
@@ -304,18 +355,24 @@ int64_t gp_port_returning_blocks(const gp_port *port, unsigned lane)
 
 void gp_port_mark(gp_port *port)
 {
-    gp_server_mark(&port->wire, port->engine->now_ps);
-    port->stalled_ps = 0;
+    port->marked_ps = gp_later(port->wire->engine->now_ps, port->free_ps);
+    port->busy_ps = port->stalled_ps = 0;
     for (unsigned lane = 0; lane < port->lane_count; lane++)
         port->lanes[lane].stalled_ps = 0;
-    port->stalled_since_ps = port->wire.marked_ps;
+    port->stalled_since_ps = port->marked_ps;
+}
+
+double gp_port_load(const gp_port *port)
+{
+    return gp_server_load(&(gp_server){port->free_ps, port->busy_ps, port->marked_ps},
+                          port->wire->engine->now_ps);
 }
 
 static double stalled_share(const gp_port *port, gp_ps stalled_ps, bool is_stalled)
 {
-    const gp_ps now_ps = gp_later(port->engine->now_ps, port->wire.free_ps);
+    const gp_ps now_ps = gp_later(port->wire->engine->now_ps, port->free_ps);
     const gp_ps ongoing_ps = is_stalled ? now_ps - port->stalled_since_ps : 0;
-    const gp_ps span_ps = now_ps - port->wire.marked_ps;
+    const gp_ps span_ps = now_ps - port->marked_ps;
     return span_ps > 0 ? (double)(stalled_ps + ongoing_ps) / (double)span_ps : 0;
 }
 

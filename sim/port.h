@@ -10,11 +10,22 @@
 #include "sim/engine.h"
 
 typedef struct gp_packet {
-    gp_item item;
-    gp_ps tail_ps;                /* when its last byte reaches the far end of this cable */
+    union {
+        struct {
+            gp_item item;
+            gp_ps tail_ps; /* when its last byte reaches the far end of this cable */
+        };
+        /* At an output, the first packet from each input heads that input's queue. */
+        struct {
+            struct gp_packet *next, *last, *next_head;
+        } queued;
+    };
     struct gp_qp *qp;             /* that sent it */
     struct gp_port *const *route; /* the output that it takes next */
-    struct gp_port *held_at;      /* the input whose buffer it occupies, or NULL */
+    union {
+        struct gp_port *held_at; /* the port whose buffer it occupies */
+        const void *input;       /* that, or the part of an adapter that sends it */
+    };
     uint32_t message_bytes;
     uint32_t acknowledged; /* in an ACK: how many messages */
     uint16_t wire_bytes, payload_bytes;
@@ -25,14 +36,13 @@ typedef struct gp_packet {
 typedef struct gp_lane {
     /* Sending. */
     int64_t credit_blocks;
-    bool is_paused;
-    struct gp_backlog *first, *last; /* one for each input that has packets waiting */
-    /* Receiving. On InfiniBand these count blocks, on RoCE bytes. */
+    gp_packet *first_head, *last_head;
+    gp_ps stalled_ps; /* the part of the port's for which this lane had a packet waiting */
+    bool is_paused, is_stalled;
+    /* Receiving. On InfiniBand the counts are of blocks, on RoCE of bytes. */
+    bool is_pausing, owes_pause_change;
     int64_t held, most_held;
     int64_t owed_blocks;
-    bool is_pausing, owes_pause_change;
-    bool is_stalled;
-    gp_ps stalled_ps; /* the part of the port's for which this lane had a packet waiting */
 } gp_lane;
 
 /* How a port calls the adapter that it belongs to. */
@@ -48,37 +58,54 @@ typedef struct gp_port_observer {
     void *context;
 } gp_port_observer;
 
-typedef struct gp_port {
+/* How fast and how far a port sends. Ports that are alike share one. */
+typedef struct gp_wire {
     gp_engine *engine;
-    struct gp_port *far;
-    gp_lane *lanes;
-    unsigned lane_count, next_lane;
     double ps_per_byte;
     gp_ps delay_ps, credit_delay_ps;
-    gp_ps forwarding_ps; /* of packets that arrive here */
+    gp_ps near_forwarding_ps, far_forwarding_ps; /* of packets that arrive at that end */
+    gp_ps update_ps;                             /* to send a credit update or a pause */
+    const struct gp_wire *earlier;
+} gp_wire;
 
-    gp_server wire;
-    bool is_sending, is_stalled, is_waking, owes_update, uses_pause;
-    gp_ps next_update_ps;
-    gp_packet leaving; /* a copy, since the packet itself has moved on */
-    gp_queue updates;  /* on their way here; read only when it matters, so they need no event */
-    gp_timer sent, wake;
-    gp_delay_line arriving;
-    gp_delay_line storing; /* packets that would outrun their own tails on a faster output */
-
-    int64_t capacity; /* of each lane: blocks, or on RoCE the pause threshold in bytes */
-    int64_t resume_bytes;
-    gp_ps stalled_since_ps;
-    gp_ps stalled_ps; /* since the mark: a packet was ready, and had no credit or was paused */
-
+/* A large fabric's speed is that of its ports' cache misses. So what every packet needs stands
+ * last, in two cache lines and the first lane's one. */
+typedef struct gp_port {
     const gp_port_client *client; /* NULL in a switch */
     void *owner;
+    gp_packet leaving;     /* an adapter's copy, since the packet itself has moved on */
+    gp_delay_line storing; /* packets that would outrun their own tails on a faster output */
+    int64_t capacity;      /* of each lane: blocks, or on RoCE the pause threshold in bytes */
+    int64_t resume_bytes;
+    double ps_per_byte; /* its wire's */
+    gp_ps marked_ps, stalled_since_ps;
+    gp_ps stalled_ps; /* since the mark: a packet was ready, and had no credit or was paused */
+
+    /* This line is all that the far end touches. */
+    _Alignas(GP_LINE_BYTES) gp_timer sent;
+    gp_timer wake, arrival;
+    gp_queue arriving;
+    gp_queue updates; /* on their way here; read only when it matters, so they need no event */
+    bool is_sending : 1, is_stalled : 1, is_waking : 1, owes_update : 1;
+    bool uses_pause, is_adapter;
+    uint8_t lane_count, next_lane;
+    uint8_t leaving_lane;
+    uint16_t leaving_bytes;
+
+    struct gp_port *leaving_input; /* in a switch */
+    struct gp_port *far;
+    const gp_wire *wire;
+    gp_ps free_ps, busy_ps; /* as a server's */
+    gp_ps next_update_ps;
     gp_port_observer observer;
+
+    gp_lane lanes[];
 } gp_port;
 
-/* Returns the port at the hop's near end, whose `far` is the other; or NULL. */
-gp_port *gp_cable_create(gp_engine *engine, const gp_hop *hop, const gp_framing *framing,
-                         unsigned lane_count);
+/* Returns the port at the hop's near end, whose `far` is the other; or NULL. `wires` lists the
+ * engine's wires, and starts as NULL. */
+gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
+                         const gp_framing *framing, unsigned lane_count);
 
 /* Queues a packet for sending. Packets with the same `input` stay in order. */
 void gp_port_send(gp_port *port, gp_packet *packet, const void *input);
@@ -91,8 +118,16 @@ int64_t gp_port_returning_blocks(const gp_port *port, unsigned lane);
 
 void gp_port_mark(gp_port *port);
 
+/* The share of the time since the mark for which it sent. */
+double gp_port_load(const gp_port *port);
+
 /* The share of the time since the mark for which flow control held a ready packet back. */
 double gp_port_stall(const gp_port *port);
 double gp_port_lane_stall(const gp_port *port, unsigned lane);
+
+/* What the port's timers do. */
+void gp_port_on_sent(gp_timer *timer);
+void gp_port_on_wake(gp_timer *timer);
+void gp_port_on_arrival(gp_timer *timer);
 
 #endif

@@ -28,8 +28,9 @@ static double credit_allowance(const gp_port *port, const gp_framing *framing)
     if (port->uses_pause)
         return INFINITY;
     const double blocks = gp_largest_packet_blocks(framing);
-    const double packet_ps = blocks * GP_CREDIT_BLOCK_BYTES * port->ps_per_byte;
-    const gp_ps idle_ps = 2 * port->delay_ps + port->credit_delay_ps + port->far->forwarding_ps;
+    const double packet_ps = blocks * GP_CREDIT_BLOCK_BYTES * port->wire->ps_per_byte;
+    const gp_ps idle_ps =
+        2 * port->wire->delay_ps + port->wire->credit_delay_ps + port->wire->far_forwarding_ps;
     return floor((double)port->far->capacity / blocks) * packet_ps / (packet_ps + (double)idle_ps);
 }
 
@@ -55,7 +56,7 @@ static gp_status record_ports(const gp_fabric_rig *rig, gp_error *error)
             continue;
         gp_hop hop;
         GP_TRY(gp_fabric_rig_hop(rig, id / 2, &hop, error));
-        const double busy = gp_server_load(&port->wire, rig->network.engine.now_ps);
+        const double busy = gp_port_load(port);
         const double stalled = fmin(gp_port_stall(port), 1 - busy);
         const double allowance = credit_allowance(port, &fabric->system.framing);
         fabric->port_results[id] = (gp_port_result){

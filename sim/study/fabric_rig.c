@@ -50,8 +50,8 @@ double gp_flow_flight_ps(const gp_flow *flow, int from_end)
 {
     gp_ps flight_ps = 0;
     for (size_t i = 0; i < gp_flow_hops(flow, from_end); i++)
-        flight_ps +=
-            flow->routes[from_end][i]->delay_ps + flow->routes[from_end][i]->far->forwarding_ps;
+        flight_ps += flow->routes[from_end][i]->wire->delay_ps +
+                     flow->routes[from_end][i]->wire->far_forwarding_ps;
     return (double)flight_ps;
 }
 

@@ -1,0 +1,77 @@
+/* The event queue. Events leave it strictly by time, and then by their timers' order, so how it is
+ * tuned changes no result.
+ *
+ * A few timers need only a heap. With many, events wait unsorted in a timing wheel, from which the
+ * next slot is sorted into a batch; the heap then takes only those that are set for a
+ * time which the batch already covers. The batch tells the engine whose memory to fetch ahead. */
+#ifndef GP_SIM_AGENDA_H
+#define GP_SIM_AGENDA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int64_t gp_ps;
+
+enum { GP_AGENDA_FORESIGHT = 12 }; /* the batch is topped up when it has no more events than this */
+
+typedef struct gp_timer {
+    uint32_t order; /* of two timers due at once, the one made first fires first */
+    uint32_t kind;  /* the engine's number for what it does */
+} gp_timer;
+
+typedef struct gp_event {
+    gp_ps due_ps;
+    gp_timer *timer;
+    gp_timer copy; /* as the timer is seldom in the cache */
+} gp_event;
+
+/* Zero it to start. */
+typedef struct gp_agenda {
+    gp_event *heap, *batch;
+    size_t heap_count, batch_next, batch_count;
+    struct gp_wheel *wheel;
+    gp_ps horizon_ps; /* the wheel, if there is one, has the events from this time on */
+    size_t timers, capacity;
+} gp_agenda;
+
+void gp_agenda_free(gp_agenda *agenda);
+
+/* Gives the timer its order, and room for one event. Returns false when memory has run out. */
+bool gp_agenda_enrol(gp_agenda *agenda, gp_timer *timer);
+
+/* The event must not be earlier than the last one removed. */
+void gp_agenda_add(gp_agenda *agenda, gp_timer *timer, gp_ps due_ps);
+
+/* For the functions below. */
+void gp_agenda_refill(gp_agenda *agenda);
+void gp_agenda_pop_heap(gp_agenda *agenda);
+
+static inline bool gp_event_precedes(gp_event a, gp_event b)
+{
+    return a.due_ps < b.due_ps + (a.copy.order < b.copy.order);
+}
+
+/* The earliest event. There must be one. */
+static inline const gp_event *gp_agenda_first(gp_agenda *agenda)
+{
+    if (!agenda->wheel)
+        return agenda->heap;
+    if (agenda->batch_count - agenda->batch_next <= GP_AGENDA_FORESIGHT)
+        gp_agenda_refill(agenda);
+    if (agenda->batch_next == agenda->batch_count)
+        return agenda->heap;
+    const gp_event *batched = &agenda->batch[agenda->batch_next];
+    return agenda->heap_count && gp_event_precedes(*agenda->heap, *batched) ? agenda->heap
+                                                                            : batched;
+}
+
+static inline void gp_agenda_remove(gp_agenda *agenda, const gp_event *first)
+{
+    if (first == agenda->heap)
+        gp_agenda_pop_heap(agenda);
+    else
+        agenda->batch_next++;
+}
+
+#endif

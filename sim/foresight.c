@@ -1,0 +1,257 @@
+#include "sim/foresight.h"
+
+#include "sim/node.h"
+
+#define PORT(timer, member) GP_OWNER(timer, const gp_port, member)
+
+/* The line that holds something small, and every line of a run of members. */
+#define FETCH(pointer) gp_prefetch(pointer, 1)
+#define FETCH_FROM(pointer, first, last)                                                           \
+    gp_prefetch(&(pointer)->first,                                                                 \
+                (size_t)((const char *)(&(pointer)->last + 1) - (const char *)&(pointer)->first))
+#define FETCH_UNALIGNED(pointer, first, last)                                                      \
+    (FETCH_FROM(pointer, first, last), FETCH(&(pointer)->last))
+
+_Static_assert(sizeof(gp_port) - offsetof(gp_port, sent) == (size_t)2 * GP_LINE_BYTES &&
+                   sizeof(gp_lane) == GP_LINE_BYTES,
+               "a packet needs three lines of a port");
+
+static const gp_packet *first_waiting(const gp_port *port)
+{
+    return port->lanes[port->next_lane].first_head;
+}
+
+static const gp_packet *first_arriving(const gp_timer *timer)
+{
+    return (const gp_packet *)PORT(timer, arrival)->arriving.head;
+}
+
+static const gp_packet *first_delayed(const gp_timer *timer)
+{
+    return (const gp_packet *)GP_OWNER(timer, const gp_delay_line, timer)->items.head;
+}
+
+static void fetch_port(const gp_port *port)
+{
+    FETCH_FROM(port, sent, lanes[0]);
+}
+
+static inline void fetch_queues(const gp_port *port)
+{
+    FETCH(&port->far->sent);
+    if (port->updates.head)
+        FETCH(port->updates.head);
+    if (first_waiting(port))
+        FETCH(first_waiting(port));
+}
+
+static inline void fetch_queues_further(const gp_port *port)
+{
+    const gp_packet *head = first_waiting(port);
+    if (head && head->queued.next)
+        FETCH(head->queued.next);
+    if (port->updates.head && port->updates.head->next)
+        FETCH(port->updates.head->next);
+}
+
+/* --- A switch's port --- */
+
+static void sent_port(const gp_timer *timer)
+{
+    fetch_port(PORT(timer, sent));
+}
+
+static void sent_input(const gp_timer *timer)
+{
+    fetch_queues(PORT(timer, sent));
+    fetch_port(PORT(timer, sent)->leaving_input);
+}
+
+static void sent_feeder(const gp_timer *timer)
+{
+    fetch_queues_further(PORT(timer, sent));
+    FETCH(&PORT(timer, sent)->leaving_input->far->updates);
+}
+
+static void wake_port(const gp_timer *timer)
+{
+    fetch_port(PORT(timer, wake));
+    FETCH(&PORT(timer, wake)->stalled_ps);
+}
+
+static void wake_queues(const gp_timer *timer)
+{
+    fetch_queues(PORT(timer, wake));
+}
+
+static void wake_further(const gp_timer *timer)
+{
+    fetch_queues_further(PORT(timer, wake));
+}
+
+static void arrival_port(const gp_timer *timer)
+{
+    fetch_port(PORT(timer, arrival));
+}
+
+static void arrival_packet(const gp_timer *timer)
+{
+    FETCH(first_arriving(timer));
+}
+
+static void arrival_route(const gp_timer *timer)
+{
+    FETCH(first_arriving(timer)->route);
+}
+
+static void arrival_output(const gp_timer *timer)
+{
+    fetch_port(*first_arriving(timer)->route);
+}
+
+static void arrival_queues(const gp_timer *timer)
+{
+    fetch_queues(*first_arriving(timer)->route);
+}
+
+const gp_timer_kind GP_SENT_TIMER = {gp_port_on_sent,
+                                     {sent_port, NULL, sent_input, NULL, sent_feeder}};
+const gp_timer_kind GP_WAKE_TIMER = {gp_port_on_wake,
+                                     {wake_port, NULL, wake_queues, NULL, wake_further}};
+const gp_timer_kind GP_ARRIVAL_TIMER = {
+    gp_port_on_arrival,
+    {arrival_port, arrival_packet, arrival_route, arrival_output, arrival_queues}};
+
+/* --- An adapter's port, and its node --- */
+
+static const gp_sender *sender_of(const gp_port *port, unsigned lane)
+{
+    return (const gp_sender *)port->owner + lane;
+}
+
+static void fetch_node(const gp_node *node)
+{
+    FETCH(&node->engine);
+    FETCH_UNALIGNED(node, framing, data_packets);
+    FETCH_UNALIGNED(node, bus, stored);
+}
+
+static void adapter_sent_port(const gp_timer *timer)
+{
+    FETCH_FROM(PORT(timer, sent), client, lanes[0]);
+}
+
+static void adapter_sent_sender(const gp_timer *timer)
+{
+    const gp_port *port = PORT(timer, sent);
+    FETCH_UNALIGNED(sender_of(port, port->leaving.lane), node, fetched);
+    fetch_queues(port);
+}
+
+static void adapter_sent_node(const gp_timer *timer)
+{
+    const gp_port *port = PORT(timer, sent);
+    const gp_sender *sender = sender_of(port, port->leaving.lane);
+    fetch_node(sender->node);
+    if (sender->first)
+        FETCH_UNALIGNED(sender->first, node, responds_next);
+    fetch_queues_further(port);
+}
+
+static void adapter_sent_request(const gp_timer *timer)
+{
+    const gp_port *port = PORT(timer, sent);
+    const gp_sender *sender = sender_of(port, port->leaving.lane);
+    FETCH(&sender->node->bus.tag_free_ps[sender->node->bus.next_tag]);
+    if (sender->first && sender->first->requests.head)
+        FETCH(sender->first->requests.head);
+}
+
+static void adapter_arrival_port(const gp_timer *timer)
+{
+    fetch_port(PORT(timer, arrival));
+    FETCH(&PORT(timer, arrival)->owner);
+}
+
+static void adapter_arrival_packet(const gp_timer *timer)
+{
+    FETCH(first_arriving(timer));
+    FETCH(sender_of(PORT(timer, arrival), 0));
+}
+
+static void adapter_arrival_node(const gp_timer *timer)
+{
+    fetch_node(sender_of(PORT(timer, arrival), 0)->node);
+    FETCH(&first_arriving(timer)->qp->remote);
+}
+
+static void fetched_sender(const gp_timer *timer)
+{
+    FETCH_UNALIGNED(GP_OWNER(timer, const gp_sender, fetched.timer), port, fetched);
+}
+
+static void fetched_port(const gp_timer *timer)
+{
+    FETCH(first_delayed(timer));
+    fetch_port(GP_OWNER(timer, const gp_sender, fetched.timer)->port);
+}
+
+static void fetched_queues(const gp_timer *timer)
+{
+    fetch_queues(GP_OWNER(timer, const gp_sender, fetched.timer)->port);
+    if (first_delayed(timer)->item.next)
+        FETCH(first_delayed(timer)->item.next);
+}
+
+static void stored_node(const gp_timer *timer)
+{
+    const gp_node *node = GP_OWNER(timer, const gp_node, stored.timer);
+    FETCH(&node->engine);
+    FETCH_UNALIGNED(node, framing, data_packets);
+    FETCH_UNALIGNED(&node->stored, timer, owner);
+}
+
+static void stored_packet(const gp_timer *timer)
+{
+    FETCH(first_delayed(timer));
+}
+
+static void stored_port(const gp_timer *timer)
+{
+    fetch_port(first_delayed(timer)->held_at);
+    FETCH(&first_delayed(timer)->qp->remote);
+}
+
+static void stored_queue_pair(const gp_timer *timer)
+{
+    FETCH(&first_delayed(timer)->qp->remote->meter);
+    FETCH(&first_delayed(timer)->qp->remote->packets_since_ack);
+    FETCH(&first_delayed(timer)->held_at->far->updates);
+}
+
+static void stored_meter(const gp_timer *timer)
+{
+    const gp_meter *meter = first_delayed(timer)->qp->remote->meter;
+    if (meter)
+        FETCH_UNALIGNED(meter, bytes, weighted_total_bytes);
+}
+
+void gp_foresee_adapter(gp_port *port)
+{
+    static const gp_timer_kind SENT = {
+        gp_port_on_sent,
+        {adapter_sent_port, adapter_sent_sender, adapter_sent_node, adapter_sent_request}};
+    static const gp_timer_kind ARRIVAL = {
+        gp_port_on_arrival, {adapter_arrival_port, adapter_arrival_packet, adapter_arrival_node}};
+    static const gp_timer_kind FETCHED = {
+        gp_delay_fire, {fetched_sender, NULL, fetched_port, NULL, fetched_queues}};
+    static const gp_timer_kind STORED = {
+        gp_delay_fire, {stored_node, stored_packet, stored_port, stored_queue_pair, stored_meter}};
+    gp_sender *senders = port->owner;
+    gp_engine *engine = port->wire->engine;
+    gp_timer_set_kind(engine, &port->sent, &SENT);
+    gp_timer_set_kind(engine, &port->arrival, &ARRIVAL);
+    gp_timer_set_kind(engine, &senders->node->stored.timer, &STORED);
+    for (unsigned lane = 0; lane < port->lane_count; lane++)
+        gp_timer_set_kind(engine, &senders[lane].fetched.timer, &FETCHED);
+}
