@@ -141,12 +141,12 @@ void gp_delay_fire(gp_timer *timer)
     line->deliver(line->owner, item);
 }
 
-static void prepare_line(const gp_timer *timer)
+static void prepare_line(gp_timer *timer)
 {
     gp_prefetch(timer, sizeof(gp_delay_line));
 }
 
-static void prepare_delivery(const gp_timer *timer)
+static void prepare_delivery(gp_timer *timer)
 {
     gp_prefetch(GP_OWNER(timer, const gp_delay_line, timer)->items.head, GP_ITEM_BYTES);
 }

@@ -64,7 +64,7 @@ enum { GP_PREPARE_STEPS = 5, GP_MAX_TIMER_KINDS = 16 };
  * events before it run. Each step can follow the pointers that the one before brought in. */
 typedef struct gp_timer_kind {
     void (*fire)(gp_timer *timer);
-    void (*prepare[GP_PREPARE_STEPS])(const gp_timer *timer); /* may be NULL; changes nothing */
+    void (*prepare[GP_PREPARE_STEPS])(gp_timer *timer); /* may be NULL; changes nothing */
 } gp_timer_kind;
 
 typedef enum gp_engine_state {
@@ -113,7 +113,7 @@ static inline void gp_item_release(gp_engine *engine, gp_item *item)
 }
 
 /* The structure that has a timer as its `member`. */
-#define GP_OWNER(timer, type, member) ((type *)((uintptr_t)(timer)-offsetof(type, member)))
+#define GP_OWNER(timer, type, member) ((type *)(void *)((char *)(timer)-offsetof(type, member)))
 
 static inline void gp_prefetch(const void *memory, size_t bytes)
 {

@@ -21,12 +21,12 @@ static const gp_packet *first_waiting(const gp_port *port)
     return port->lanes[port->next_lane].first_head;
 }
 
-static const gp_packet *first_arriving(const gp_timer *timer)
+static const gp_packet *first_arriving(gp_timer *timer)
 {
     return (const gp_packet *)PORT(timer, arrival)->arriving.head;
 }
 
-static const gp_packet *first_delayed(const gp_timer *timer)
+static const gp_packet *first_delayed(gp_timer *timer)
 {
     return (const gp_packet *)GP_OWNER(timer, const gp_delay_line, timer)->items.head;
 }
@@ -56,60 +56,60 @@ static inline void fetch_queues_further(const gp_port *port)
 
 /* --- A switch's port --- */
 
-static void sent_port(const gp_timer *timer)
+static void sent_port(gp_timer *timer)
 {
     fetch_port(PORT(timer, sent));
 }
 
-static void sent_input(const gp_timer *timer)
+static void sent_input(gp_timer *timer)
 {
     fetch_queues(PORT(timer, sent));
     fetch_port(PORT(timer, sent)->leaving_input);
 }
 
-static void sent_feeder(const gp_timer *timer)
+static void sent_feeder(gp_timer *timer)
 {
     fetch_queues_further(PORT(timer, sent));
     FETCH(&PORT(timer, sent)->leaving_input->far->updates);
 }
 
-static void wake_port(const gp_timer *timer)
+static void wake_port(gp_timer *timer)
 {
     fetch_port(PORT(timer, wake));
     FETCH(&PORT(timer, wake)->stalled_ps);
 }
 
-static void wake_queues(const gp_timer *timer)
+static void wake_queues(gp_timer *timer)
 {
     fetch_queues(PORT(timer, wake));
 }
 
-static void wake_further(const gp_timer *timer)
+static void wake_further(gp_timer *timer)
 {
     fetch_queues_further(PORT(timer, wake));
 }
 
-static void arrival_port(const gp_timer *timer)
+static void arrival_port(gp_timer *timer)
 {
     fetch_port(PORT(timer, arrival));
 }
 
-static void arrival_packet(const gp_timer *timer)
+static void arrival_packet(gp_timer *timer)
 {
     FETCH(first_arriving(timer));
 }
 
-static void arrival_route(const gp_timer *timer)
+static void arrival_route(gp_timer *timer)
 {
     FETCH(first_arriving(timer)->route);
 }
 
-static void arrival_output(const gp_timer *timer)
+static void arrival_output(gp_timer *timer)
 {
     fetch_port(*first_arriving(timer)->route);
 }
 
-static void arrival_queues(const gp_timer *timer)
+static void arrival_queues(gp_timer *timer)
 {
     fetch_queues(*first_arriving(timer)->route);
 }
@@ -136,19 +136,19 @@ static void fetch_node(const gp_node *node)
     FETCH_UNALIGNED(node, bus, stored);
 }
 
-static void adapter_sent_port(const gp_timer *timer)
+static void adapter_sent_port(gp_timer *timer)
 {
     FETCH_FROM(PORT(timer, sent), client, lanes[0]);
 }
 
-static void adapter_sent_sender(const gp_timer *timer)
+static void adapter_sent_sender(gp_timer *timer)
 {
     const gp_port *port = PORT(timer, sent);
     FETCH_UNALIGNED(sender_of(port, port->leaving.lane), node, fetched);
     fetch_queues(port);
 }
 
-static void adapter_sent_node(const gp_timer *timer)
+static void adapter_sent_node(gp_timer *timer)
 {
     const gp_port *port = PORT(timer, sent);
     const gp_sender *sender = sender_of(port, port->leaving.lane);
@@ -158,7 +158,7 @@ static void adapter_sent_node(const gp_timer *timer)
     fetch_queues_further(port);
 }
 
-static void adapter_sent_request(const gp_timer *timer)
+static void adapter_sent_request(gp_timer *timer)
 {
     const gp_port *port = PORT(timer, sent);
     const gp_sender *sender = sender_of(port, port->leaving.lane);
@@ -167,43 +167,43 @@ static void adapter_sent_request(const gp_timer *timer)
         FETCH(sender->first->requests.head);
 }
 
-static void adapter_arrival_port(const gp_timer *timer)
+static void adapter_arrival_port(gp_timer *timer)
 {
     fetch_port(PORT(timer, arrival));
     FETCH(&PORT(timer, arrival)->owner);
 }
 
-static void adapter_arrival_packet(const gp_timer *timer)
+static void adapter_arrival_packet(gp_timer *timer)
 {
     FETCH(first_arriving(timer));
     FETCH(sender_of(PORT(timer, arrival), 0));
 }
 
-static void adapter_arrival_node(const gp_timer *timer)
+static void adapter_arrival_node(gp_timer *timer)
 {
     fetch_node(sender_of(PORT(timer, arrival), 0)->node);
     FETCH(&first_arriving(timer)->qp->remote);
 }
 
-static void fetched_sender(const gp_timer *timer)
+static void fetched_sender(gp_timer *timer)
 {
     FETCH_UNALIGNED(GP_OWNER(timer, const gp_sender, fetched.timer), port, fetched);
 }
 
-static void fetched_port(const gp_timer *timer)
+static void fetched_port(gp_timer *timer)
 {
     FETCH(first_delayed(timer));
     fetch_port(GP_OWNER(timer, const gp_sender, fetched.timer)->port);
 }
 
-static void fetched_queues(const gp_timer *timer)
+static void fetched_queues(gp_timer *timer)
 {
     fetch_queues(GP_OWNER(timer, const gp_sender, fetched.timer)->port);
     if (first_delayed(timer)->item.next)
         FETCH(first_delayed(timer)->item.next);
 }
 
-static void stored_node(const gp_timer *timer)
+static void stored_node(gp_timer *timer)
 {
     const gp_node *node = GP_OWNER(timer, const gp_node, stored.timer);
     FETCH(&node->engine);
@@ -211,25 +211,25 @@ static void stored_node(const gp_timer *timer)
     FETCH_UNALIGNED(&node->stored, timer, owner);
 }
 
-static void stored_packet(const gp_timer *timer)
+static void stored_packet(gp_timer *timer)
 {
     FETCH(first_delayed(timer));
 }
 
-static void stored_port(const gp_timer *timer)
+static void stored_port(gp_timer *timer)
 {
     fetch_port(first_delayed(timer)->held_at);
     FETCH(&first_delayed(timer)->qp->remote);
 }
 
-static void stored_queue_pair(const gp_timer *timer)
+static void stored_queue_pair(gp_timer *timer)
 {
     FETCH(&first_delayed(timer)->qp->remote->meter);
     FETCH(&first_delayed(timer)->qp->remote->packets_since_ack);
     FETCH(&first_delayed(timer)->held_at->far->updates);
 }
 
-static void stored_meter(const gp_timer *timer)
+static void stored_meter(gp_timer *timer)
 {
     const gp_meter *meter = first_delayed(timer)->qp->remote->meter;
     if (meter)
