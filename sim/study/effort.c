@@ -33,6 +33,12 @@ static bool is_near(const gp_bounds *bounds, gp_limit limit)
     return bounds->limit_bps[limit] < 1.5 * bounds->limit_bps[bounds->tightest];
 }
 
+static bool directions_share_a_slot(const gp_system *system, const gp_bounds *bounds)
+{
+    return system->work.bidirectional &&
+           (is_near(bounds, GP_LIMIT_SOURCE_PCIE) || is_near(bounds, GP_LIMIT_SINK_PCIE));
+}
+
 /* Packets that fill the round trip, not counting a message's own time on the wire. */
 static double loop_packets(const gp_system *system, const gp_bounds *bounds)
 {
@@ -85,6 +91,9 @@ static double cycle_packets(const gp_system *system, const gp_bounds *bounds, bo
         weak = fmax(weak, GP_RECEIVE_QUEUE_DEPTH * packets / 4);
     if (is_tcp && work->bidirectional)
         weak = fmax(weak, window_messages(system, bounds) * packets);
+    /* Each side's read requests wait behind its responses, so the two windows shift slowly. */
+    if (work->verb == GP_READ && directions_share_a_slot(system, bounds))
+        weak = fmax(weak, work->outstanding_reads * fmin(packets, MOST_MESSAGE_CYCLE_PACKETS));
 
     double cycle = fmax(LEAST_CYCLE_PACKETS, fmin(weak, MOST_WEAK_CYCLE_PACKETS));
     if (is_near(bounds, GP_LIMIT_CREDITS))
@@ -96,8 +105,7 @@ static double cycle_packets(const gp_system *system, const gp_bounds *bounds, bo
  * the adapter's receive buffer has filled and turned over. */
 static double filling_packets(const gp_system *system, const gp_bounds *bounds)
 {
-    if (!system->work.bidirectional ||
-        !(is_near(bounds, GP_LIMIT_SOURCE_PCIE) || is_near(bounds, GP_LIMIT_SINK_PCIE)))
+    if (!directions_share_a_slot(system, bounds))
         return 0;
     const gp_hop_end *end = &system->hops[system->hop_count - 1].ends[GP_PEER];
     const double bytes =

@@ -26,13 +26,27 @@ static gp_cause cause_without_window(const gp_system *system, const gp_bounds *b
                       bounds->credits.hop};
 }
 
+/* Where rounds overlap, the timed ones can profit from work that was done before them, by a small
+ * part of one round. No steady rate does. */
+static void drop_head_start(const gp_system *system, const gp_bounds *bounds, gp_trial *trial)
+{
+    const double most_head_start = 0.02;
+    const double least_s = 8.0 * system->work.size_bytes / bounds->limit_bps[bounds->tightest];
+    const bool overlaps = system->work.bidirectional || system->work.qps > 1;
+    if (overlaps && trial->message_s > (1 - most_head_start) * least_s)
+        trial->message_s = fmax(trial->message_s, least_s);
+}
+
 static gp_status run_rounds(const gp_system *system, const gp_bounds *bounds,
                             const gp_schedule *schedule, const gp_effort *effort, gp_trial *trial,
                             gp_error *error)
 {
     const uint32_t size_bytes = system->work.size_bytes, short_bytes = effort->short_bytes;
-    if (!short_bytes || short_bytes >= size_bytes)
-        return time_rounds(system, schedule, size_bytes, effort->least_packets, trial, error);
+    if (!short_bytes || short_bytes >= size_bytes) {
+        GP_TRY(time_rounds(system, schedule, size_bytes, effort->least_packets, trial, error));
+        drop_head_start(system, bounds, trial);
+        return GP_OK;
+    }
 
     gp_trial half;
     GP_TRY(time_rounds(system, schedule, short_bytes / 2, 0, &half, error));
