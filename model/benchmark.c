@@ -5,7 +5,7 @@
 #include "model/names.h"
 
 /* Defaults are specified: each is from the tool's own source. */
-#define BINARY_MB "MiB/s", "which perftest long printed as MB/sec"
+#define BINARY_MB .unit = "MiB/s", "perftest's old \"MB/sec\""
 #define PERFTEST_BW(name, verb, defaults)                                                          \
     {                                                                                              \
         name, GP_STREAM, verb, GP_GOODPUT, BINARY_MB, "tx-depth=128 cq-mod=100 " defaults,         \
@@ -13,39 +13,40 @@
     }
 #define PERFTEST_LAT(name, pattern, verb, defaults)                                                \
     {                                                                                              \
-        name, pattern, verb, GP_LATENCY, "us", NULL, "iterations=1000 " defaults,                  \
-            .adapts_to_size = true                                                                 \
+        name, pattern, verb, GP_LATENCY, .unit = "us", NULL, "iterations=1000 " defaults,          \
+                                         .adapts_to_size = true                                    \
     }
 #define QPERF "events=yes mtu=2048 "
 #define QPERF_BW(name, verb, defaults)                                                             \
     {                                                                                              \
-        "qperf:" name, GP_STREAM, verb, GP_GOODPUT, "GB/s", NULL, QPERF "tx-depth=1024 " defaults, \
-            .fixed_transport = true                                                                \
+        "qperf:" name, GP_STREAM, verb, GP_GOODPUT,                                                \
+            .unit = "GB/s", NULL, QPERF "tx-depth=1024 " defaults, .fixed_transport = true         \
     }
 #define QPERF_RATE(name)                                                                           \
     {                                                                                              \
-        "qperf:" name, GP_STREAM, GP_ATOMIC, GP_MESSAGE_RATE, "kpps", NULL,                        \
-            QPERF "tx-depth=16 size=8 transport=rc", .fixed_transport = true                       \
+        "qperf:" name, GP_STREAM, GP_ATOMIC, GP_MESSAGE_RATE,                                      \
+            .unit = "kpps", NULL, QPERF "tx-depth=16 size=8 transport=rc", .fixed_transport = true \
     }
 #define QPERF_LAT(name, pattern, verb, defaults)                                                   \
     {                                                                                              \
-        "qperf:" name, pattern, verb, GP_LATENCY, "us", NULL, defaults " " QPERF "size=1",         \
-            .fixed_transport = true                                                                \
+        "qperf:" name, pattern, verb, GP_LATENCY, .unit = "us", NULL, defaults " " QPERF "size=1", \
+                                                  .fixed_transport = true                          \
     }
 #define PINGPONG(name, defaults)                                                                   \
     {                                                                                              \
-        name, GP_PING_PONG, GP_SEND, GP_GOODPUT, "Mb/s", NULL,                                     \
-            defaults " size=4096 mtu=1024 iterations=1000", .fixed_transport = true,               \
-                                                            .reports_round_trip = true             \
+        name, GP_PING_PONG, GP_SEND, GP_GOODPUT,                                                   \
+            .unit = "Mb/s", NULL, defaults " size=4096 mtu=1024 iterations=1000",                  \
+            .fixed_transport = true, .reports_round_trip = true                                    \
     }
-#define MPI(name, pattern, metric, unit, defaults)                                                 \
+#define MPI(name, pattern, metric, printed, defaults)                                              \
     {                                                                                              \
-        name, pattern, GP_SEND, metric, unit, NULL, "transport=rc inline=220 " defaults,           \
-            .fixed_transport = true                                                                \
+        name, pattern, GP_SEND, metric,                                                            \
+            .unit = (printed), NULL, "transport=rc inline=220 " defaults, .fixed_transport = true  \
     }
-#define TCP(name, unit, defaults)                                                                  \
+#define TCP(name, printed, defaults)                                                               \
     {                                                                                              \
-        name, GP_TCP_STREAM, GP_SEND, GP_GOODPUT, unit, NULL, defaults, .fixed_transport = true    \
+        name, GP_TCP_STREAM, GP_SEND, GP_GOODPUT, .unit = (printed), NULL, defaults,               \
+                                                  .fixed_transport = true                          \
     }
 
 /* clang-format off */
@@ -60,7 +61,7 @@ const gp_benchmark gp_benchmarks[] = {
     PERFTEST_LAT("ib_atomic_lat", GP_ONE_AT_A_TIME, GP_ATOMIC, "size=8"),
     {"ib_rdma_bw", GP_STREAM, GP_WRITE, GP_GOODPUT, BINARY_MB,
         "transport=rc tx-depth=100 iterations=1000 mtu=2048", .fixed_transport = true},
-    {"ib_rdma_lat", GP_PING_PONG, GP_WRITE, GP_LATENCY, "us", NULL,
+    {"ib_rdma_lat", GP_PING_PONG, GP_WRITE, GP_LATENCY, .unit = "us", NULL,
         "transport=rc size=1 inline=400 iterations=1000", .fixed_transport = true},
 
     QPERF_BW("rc_bw", GP_SEND, "transport=rc"),

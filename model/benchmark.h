@@ -14,17 +14,22 @@ typedef enum gp_pattern {
     GP_TCP_STREAM,
 } gp_pattern;
 
+static inline bool gp_pattern_is_mpi(gp_pattern pattern)
+{
+    return pattern == GP_MPI_WINDOW || pattern == GP_MPI_PING_PONG;
+}
+
 typedef struct gp_benchmark {
     const char *name;
     gp_pattern pattern;
     gp_opcode verb;
-    gp_metric metric;      /* what the tool chiefly prints */
-    const char *unit;      /* of that metric, as gp_unit_scale reads it */
-    const char *unit_note; /* how the tool labels it, where that differs; else NULL */
-    const char *defaults;  /* settings, as "name=value name=value" */
+    gp_metric metric; /* what the tool chiefly prints */
     bool fixed_transport;
     bool reports_round_trip; /* a ping-pong whose time is not halved */
     bool adapts_to_size;     /* perftest's completion moderation and UD inlining */
+    const char *unit;        /* of `metric`, as gp_unit_scale reads it */
+    const char *unit_note;   /* how the tool labels it, where that differs; else NULL */
+    const char *defaults;    /* settings, as "name=value name=value" */
 } gp_benchmark;
 
 /* Ends with a null name. */

@@ -131,11 +131,10 @@ static void find_limits(const gp_system *system, const gp_demand demands[GP_ENDS
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
         /* Turns take their times one after the other, but a part that is slow only one way has
          * the other's turn to catch up in. */
-        if (takes_turns && limit == GP_LIMIT_WINDOW)
-            hz[limit] = 2 / (1 / hz[limit] + 1 / back_hz[limit]);
-        else if (takes_turns && (is_duplex(&system->work) || limit == GP_LIMIT_STATIC_RATE ||
-                                 limit == GP_LIMIT_MESSAGE_RATE || limit == GP_LIMIT_CORE ||
-                                 limit == GP_LIMIT_CREDITS))
+        const bool catches_up = is_duplex(&system->work) || limit == GP_LIMIT_STATIC_RATE ||
+                                limit == GP_LIMIT_MESSAGE_RATE || limit == GP_LIMIT_CORE ||
+                                limit == GP_LIMIT_CREDITS;
+        if (takes_turns && catches_up && limit != GP_LIMIT_WINDOW)
             hz[limit] = 2 * fmin(hz[limit], back_hz[limit]);
         else if (takes_turns)
             hz[limit] = 2 / (1 / hz[limit] + 1 / back_hz[limit]);
@@ -145,6 +144,25 @@ static void find_limits(const gp_system *system, const gp_demand demands[GP_ENDS
     add_shared_limits(system, &demands[0], hz);
     if (is_duplex(&system->work))
         add_duplex_limits(system, demands, hz);
+}
+
+static bool is_certain(const gp_settings *settings, gp_setting setting)
+{
+    return gp_settings_given(settings, setting) || settings->mark[setting] == GP_SPECIFIED;
+}
+
+/* Chipsets of one generation differ in how they split completions, so that counts only for a host
+ * that was named. */
+static double largest_tlp_bytes(const gp_system *system, const gp_demand *demand, int end)
+{
+    const gp_settings *settings = &system->settings;
+    const gp_pcie *pcie = &system->nodes[end].pcie;
+    if (!is_certain(settings, gp_setting_at(GP_SET_MPS, end)))
+        return gp_setting_describe(GP_SET_MPS)->maximum;
+    const bool knows_split = gp_settings_given(settings, gp_setting_at(GP_SET_HOST, end)) &&
+                             is_certain(settings, gp_setting_at(GP_SET_COMPLETION_SIZE, end));
+    const bool is_read = end == demand->source_end && !demand->posting.is_inlined;
+    return knows_split && is_read ? pcie->completion_bytes : pcie->mps_bytes;
 }
 
 /* The best that the specifications allow: no link overhead, no idle PCIe, and the largest payloads
@@ -166,9 +184,7 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
         if (!knows_slot || !knows_adapter)
             slot = gp_slot_decode(
                 settings->number[gp_setting_at(knows_slot ? GP_SET_PCIE : GP_SET_HCA_PCIE, end)]);
-        const bool knows_mps = gp_settings_given(settings, gp_setting_at(GP_SET_MPS, end));
-        const double tlps =
-            ceil(bytes / (knows_mps ? pcie->mps_bytes : gp_setting_describe(GP_SET_MPS)->maximum));
+        const double tlps = ceil(bytes / largest_tlp_bytes(system, demand, end));
         lower(&hz, gp_slot_data_bps(slot) /
                        (8 * (bytes + tlps * gp_pcie_completion_overhead_bytes(pcie))));
     }

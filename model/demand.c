@@ -72,7 +72,7 @@ static void add_layer(const gp_system *system, gp_demand *demand)
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_host_spec *host = &system->nodes[end].host;
         double *core_s = &demand->nodes[end].core_s;
-        if (pattern == GP_MPI_WINDOW || pattern == GP_MPI_PING_PONG)
+        if (gp_pattern_is_mpi(pattern))
             *core_s += host->mpi_cost_s +
                        (demand->carrier.verb == GP_SEND ? bits / host->copy_rate_bps : 0);
         else if (pattern == GP_TCP_STREAM && end == demand->sink_end)

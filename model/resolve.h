@@ -14,7 +14,8 @@ typedef struct gp_adapter_habits {
 gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_settings *settings,
                            gp_adapter_habits *habits, gp_warnings *warnings, gp_error *error);
 
-/* The benchmark and its defaults; sets the system's workload and framing. */
+/* The benchmark and its defaults; sets the system's workload and framing, and the nodes' costs on
+ * the software path that it takes. */
 gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_warnings *warnings,
                          gp_error *error);
 

@@ -14,12 +14,12 @@ enum {
     MOST_POSTED_MESSAGES = 1 << 21,
 };
 
-enum { IPOIB_CONNECTED, IPOIB_DATAGRAM };
+/* Guessed, from UCX's own estimates of a post: 40 ns on its mlx5 transport, 75 through verbs. */
+#define DIRECT_POST_SHARE (40.0 / 75.0)
+/* Guessed: of a wake-up, half is the interrupt and half the scheduler. */
+#define INTERRUPT_SHARE 0.5
 
-static bool is_mpi(const gp_benchmark *benchmark)
-{
-    return benchmark->pattern == GP_MPI_WINDOW || benchmark->pattern == GP_MPI_PING_PONG;
-}
+enum { IPOIB_CONNECTED, IPOIB_DATAGRAM };
 
 static gp_status choose_benchmark(gp_settings *settings, const gp_benchmark **benchmark,
                                   gp_error *error)
@@ -101,6 +101,11 @@ static bool fits_under(gp_settings *settings, gp_setting setting, double most)
 static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settings, gp_error *error)
 {
     double *number = settings->number;
+    const bool is_datagram =
+        number[GP_SET_TRANSPORT] == GP_UD && benchmark->pattern != GP_TCP_STREAM;
+    /* A datagram is one packet, so whoever sends a large one has the MTU for it. */
+    if (is_datagram && is_ours(settings, GP_SET_MTU) && !is_ours(settings, GP_SET_SIZE))
+        number[GP_SET_MTU] = fmax(number[GP_SET_MTU], exp2(ceil(log2(number[GP_SET_SIZE]))));
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting hca = gp_setting_at(GP_SET_HCA, end);
         const double most = number[gp_setting_at(GP_SET_HCA_MTU, end)];
@@ -111,7 +116,7 @@ static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settin
     if (benchmark->verb == GP_ATOMIC && number[GP_SET_SIZE] != GP_ATOMIC_BYTES)
         return GP_REFUSE(error, "an atomic moves 8 bytes, not %.0f; use --size 8",
                          number[GP_SET_SIZE]);
-    if (number[GP_SET_TRANSPORT] != GP_UD || benchmark->pattern == GP_TCP_STREAM)
+    if (!is_datagram)
         return GP_OK;
     if (benchmark->adapts_to_size)
         fits_under(settings, GP_SET_INLINE, UD_INLINE_BYTES);
@@ -189,7 +194,8 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
     const gp_benchmark *benchmark = work->benchmark;
     const double *number = system->settings.number;
     const bool stream = benchmark->pattern == GP_STREAM, tcp = benchmark->pattern == GP_TCP_STREAM;
-    const bool mpi = is_mpi(benchmark), windowed = benchmark->pattern == GP_MPI_WINDOW;
+    const bool mpi = gp_pattern_is_mpi(benchmark->pattern),
+               windowed = benchmark->pattern == GP_MPI_WINDOW;
     const bool fetches = gp_opcode_fetches(benchmark->verb);
     const bool many_qps = stream || benchmark->reports_round_trip;
 
@@ -212,6 +218,19 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
     work->tcp_window_bytes = if_used(tcp, system, GP_SET_TCP_WINDOW, 0, warnings);
     if (!tcp)
         gp_set_aside(&system->settings, GP_SET_IPOIB, "but on netperf and iperf", warnings);
+}
+
+/* Verbs go through the vendor's library, and on an onload adapter through the kernel too. MPI
+ * libraries go round both where they can write work requests themselves: UCX on mlx5, and PSM. */
+static void choose_software_path(const gp_workload *work, gp_node_spec *node)
+{
+    if (gp_pattern_is_mpi(work->pattern)) {
+        node->adapter.onload_cost_s = 0;
+        if (node->adapter.blueflame == GP_BLUEFLAME_ALWAYS)
+            node->host.post_cost_s *= DIRECT_POST_SHARE;
+    } else if (node->adapter.onload_cost_s > 0) {
+        node->adapter.latency_s += INTERRUPT_SHARE * node->host.wakeup_latency_s / GP_ENDS;
+    }
 }
 
 static gp_framing framing_of(const gp_system *system)
@@ -249,9 +268,11 @@ gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_
     GP_TRY(check_transport(benchmark, settings, error));
     GP_TRY(settle_sizes(benchmark, settings, error));
     GP_TRY(settle_queue(benchmark, settings, error));
-    if (gp_opcode_fetches(benchmark->verb) || is_mpi(benchmark))
+    if (gp_opcode_fetches(benchmark->verb) || gp_pattern_is_mpi(benchmark->pattern))
         settle_reads(settings, warnings);
     describe_work(system, warnings);
+    for (int end = 0; end < GP_ENDS; end++)
+        choose_software_path(&system->work, &system->nodes[end]);
     system->framing = framing_of(system);
     return GP_OK;
 }

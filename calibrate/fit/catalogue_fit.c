@@ -82,7 +82,8 @@ static gp_status add_sample(sampling *work, const gp_measurements *table, const 
     return GP_OK;
 }
 
-/* A source's rows of one kind share a host and its quirks, so n of them count as the root of n. */
+/* A source's rows of one kind share a host and its quirks, so n of them count as the root of n.
+ * On a plateau they all say the same, and count as one. */
 static void weigh(sampling *work)
 {
     for (size_t i = 0; i < work->count; i++) {
@@ -91,7 +92,9 @@ static void weigh(sampling *work)
             alike += work->sources[j] == work->sources[i] &&
                      work->samples[j].kind == work->samples[i].kind &&
                      work->samples[j].is_on_knee == work->samples[i].is_on_knee;
-        work->rows[i].weight = 1 / sqrt(alike);
+        const bool is_plateau =
+            work->samples[i].kind < GP_ERROR_CORE && !work->samples[i].is_on_knee;
+        work->rows[i].weight = 1 / (is_plateau ? alike : sqrt(alike));
     }
 }
 

@@ -133,7 +133,7 @@ static gp_factors catalogue_factors(const gp_range_table *table, const gp_predic
         is_timed ? time_errors(table, prediction) : rate_errors(table, prediction, false);
     const gp_factors widened = {pow(errors.low, widening), pow(errors.high, widening)};
     const gp_factors both = gp_factors_combine(widened, is_timed ? doubt->time : doubt->rate);
-    return is_timed && metric != GP_LATENCY ? inverse(both) : both;
+    return is_timed != (metric == GP_LATENCY) ? inverse(both) : both;
 }
 
 static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
@@ -143,8 +143,11 @@ static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
     estimates[GP_GOODPUT].high = fmin(estimates[GP_GOODPUT].high, ceiling_bps);
     estimates[GP_MESSAGE_RATE].high =
         fmin(estimates[GP_MESSAGE_RATE].high, ceiling_bps / message_bits);
-    estimates[GP_LATENCY].low =
-        fmax(estimates[GP_LATENCY].low, flight_s(&prediction->system) + message_bits / ceiling_bps);
+    const bool is_lone = gp_metric_is_timed(&prediction->system.work, GP_LATENCY);
+    const double least_s = is_lone
+                               ? flight_s(&prediction->system) + message_bits / ceiling_bps
+                               : 2 * message_bits / ceiling_bps; /* an iteration is two messages */
+    estimates[GP_LATENCY].low = fmax(estimates[GP_LATENCY].low, least_s);
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
         estimates[metric].low = fmin(estimates[metric].low, estimates[metric].value);
         estimates[metric].high = fmax(estimates[metric].high, estimates[metric].value);

@@ -6,9 +6,6 @@
 
 /* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
 #define BUFFER_DOUBT 2.0
-/* Guessed. Most adapters sit in a slot that suits them, so the range goes only this share of the
- * way, in logarithms, towards a slot of half the rate. */
-#define SLOT_WEIGHT 0.1
 /* No published run that counts states a cable that leaves its row of racks. */
 #define LONG_CABLE_M 30.0
 /* A guess that moves the answer by more than this gets a warning. */
@@ -19,7 +16,6 @@ enum { MOST_ALTERNATIVES = 2 };
 /* Other values that a setting could well have. */
 typedef struct alternatives {
     gp_setting setting;
-    double weight;
     size_t count;
     double values[MOST_ALTERNATIVES];
     const char *warning; /* or NULL */
@@ -45,19 +41,34 @@ static bool credits_are_near(const gp_prediction *prediction)
            bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * gp_least_limit_bps(bounds);
 }
 
-static alternatives other_slots(const gp_prediction *prediction, const gp_settings *given)
+/* An InfiniBand generation outlives a PCIe one: DDR began in gen1 slots, and QDR in gen2. */
+static alternatives other_slots(const gp_catalogue *catalogue, const gp_prediction *prediction)
 {
-    const gp_slot stated = gp_slot_decode(given->number[GP_SET_PCIE]);
-    gp_slot slot = prediction->system.nodes[GP_NEAR].pcie.trained;
-    if (!gp_settings_has(given, GP_SET_PCIE) && !is_assumed(prediction, GP_SET_PCIE))
-        return (alternatives){0}; /* the profile knows it */
-    if (stated.lanes == 0 && slot.lanes > 1)
-        slot.lanes /= 2;
-    else if (stated.generation == 0 && slot.generation > 1)
-        slot.generation--;
-    else
+    const gp_system *system = &prediction->system;
+    if (system->protocol != GP_INFINIBAND || !is_assumed(prediction, GP_SET_PCIE) ||
+        !is_assumed(prediction, GP_SET_HOST))
         return (alternatives){0};
-    return (alternatives){GP_SET_PCIE, SLOT_WEIGHT, 1, {gp_slot_encode(slot)}, NULL};
+    for (const gp_part *part = catalogue->parts; part < catalogue->parts + catalogue->count;
+         part++) {
+        if (part->kind != GP_PART_HCA || !gp_settings_has(&part->own, GP_SET_HCA_LINK) ||
+            gp_link_decode(part->own.number[GP_SET_HCA_LINK]).speed != system->link.speed)
+            continue;
+        return (alternatives){GP_SET_PCIE,
+                              1,
+                              {gp_part_values(catalogue, part).number[GP_SET_HCA_PCIE]},
+                              "the slot is assumed, and many such nodes have a slower one; read "
+                              "LnkSta with 'lspci -vv' and give --pcie"};
+    }
+    return (alternatives){0};
+}
+
+/* Retransmission and the like can be off, and then the link reaches its wire ceiling. */
+static alternatives other_link_overheads(const gp_prediction *prediction)
+{
+    if (!is_assumed(prediction, GP_SET_LINK_OVERHEAD) ||
+        prediction->system.settings.number[GP_SET_LINK_OVERHEAD] == 0)
+        return (alternatives){0};
+    return (alternatives){GP_SET_LINK_OVERHEAD, 1, {0}, NULL};
 }
 
 static alternatives other_mtus(const gp_prediction *prediction)
@@ -65,7 +76,7 @@ static alternatives other_mtus(const gp_prediction *prediction)
     /* On InfiniBand the port's MTU is the adapter's. On RoCE it turns on jumbo frames. */
     if (prediction->system.protocol == GP_INFINIBAND || !is_assumed(prediction, GP_SET_MTU))
         return (alternatives){0};
-    return (alternatives){GP_SET_MTU, 1, 1, {4096}, NULL};
+    return (alternatives){GP_SET_MTU, 1, {4096}, NULL};
 }
 
 static alternatives other_payloads(const gp_prediction *prediction)
@@ -74,14 +85,14 @@ static alternatives other_payloads(const gp_prediction *prediction)
     if (!is_assumed(prediction, GP_SET_MPS) || settings->mark[GP_SET_MPS] == GP_SPECIFIED)
         return (alternatives){0};
     const double mps_bytes = settings->number[GP_SET_MPS];
-    return (alternatives){GP_SET_MPS, 1, 1, {mps_bytes == 256 ? 512 : 256}, NULL};
+    return (alternatives){GP_SET_MPS, 1, {mps_bytes == 256 ? 512 : 256}, NULL};
 }
 
 static alternatives other_paths(const gp_prediction *prediction, const gp_settings *given)
 {
     if (!is_assumed(prediction, GP_SET_SWITCHES) || given->cable_count > 1)
         return (alternatives){0};
-    return (alternatives){GP_SET_SWITCHES, 1, 1, {3}, NULL}; /* leaf, spine, leaf */
+    return (alternatives){GP_SET_SWITCHES, 1, {3}, NULL}; /* leaf, spine, leaf */
 }
 
 static alternatives other_lanes(const gp_prediction *prediction)
@@ -90,7 +101,6 @@ static alternatives other_lanes(const gp_prediction *prediction)
         return (alternatives){0};
     const double lanes = prediction->system.settings.number[GP_SET_VLS];
     return (alternatives){GP_SET_VLS,
-                          1,
                           2,
                           {ceil(lanes / 2), fmin(2 * lanes, 8)},
                           "the number of virtual lanes is assumed; read OperVLs with 'smpquery "
@@ -106,7 +116,6 @@ static alternatives other_buffers(const gp_prediction *prediction)
     const int sink = gp_system_source_end(system) == GP_NEAR ? GP_PEER : GP_NEAR;
     const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
     return (alternatives){GP_SET_BUFFER,
-                          1,
                           2,
                           {bytes / BUFFER_DOUBT, bytes * BUFFER_DOUBT},
                           "the receive buffer's size is a guess, since vendors do not publish it; "
@@ -122,7 +131,6 @@ static alternatives other_credit_limits(const gp_prediction *prediction)
     const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
     return (alternatives){GP_SET_CREDIT_LIMIT,
                           1,
-                          1,
                           {unlimited},
                           "HDR and later may advertise more credits than the classic limit; give "
                           "--credit-limit if you know it"};
@@ -135,12 +143,12 @@ static double least_time_s(const gp_system *system, const gp_bounds *bounds)
     return bounds->one_way_s + 8.0 * system->work.size_bytes / narrowest_bps;
 }
 
-static void stretch(gp_factors *factors, double ratio, double weight)
+static void stretch(gp_factors *factors, double ratio)
 {
     if (!isfinite(ratio) || ratio <= 0)
         return;
-    factors->low = fmin(factors->low, pow(ratio, weight));
-    factors->high = fmax(factors->high, pow(ratio, weight));
+    factors->low = fmin(factors->low, ratio);
+    factors->high = fmax(factors->high, ratio);
 }
 
 static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given,
@@ -156,11 +164,9 @@ static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given
             continue;
         const gp_bounds bounds = gp_bounds_of(&system);
         const gp_bounds *assumed = &prediction->bounds;
-        stretch(&doubt.rate, gp_least_limit_bps(&bounds) / gp_least_limit_bps(assumed),
-                others->weight);
+        stretch(&doubt.rate, gp_least_limit_bps(&bounds) / gp_least_limit_bps(assumed));
         stretch(&doubt.time,
-                least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed),
-                others->weight);
+                least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed));
         doubt.ceiling_bps = fmax(doubt.ceiling_bps, bounds.ceiling_bps);
     }
     return doubt;
@@ -174,8 +180,13 @@ gp_factors gp_factors_combine(gp_factors a, gp_factors b)
 gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
 {
     const alternatives doubts[] = {
-        other_slots(prediction, given),  other_mtus(prediction),  other_payloads(prediction),
-        other_paths(prediction, given),  other_lanes(prediction), other_buffers(prediction),
+        other_slots(basis->catalogue, prediction),
+        other_link_overheads(prediction),
+        other_mtus(prediction),
+        other_payloads(prediction),
+        other_paths(prediction, given),
+        other_lanes(prediction),
+        other_buffers(prediction),
         other_credit_limits(prediction),
     };
     gp_doubt all = {.rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};

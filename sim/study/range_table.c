@@ -47,22 +47,36 @@ static bool has_chipset_slot(const gp_system *system)
            system->nodes[GP_PEER].pcie.trained.generation == 1;
 }
 
+/* Reads and two-way traffic fall short in the nodes, and not on the wire. That cannot show where
+ * both slots are this much faster than the link: more than the worst shortfall that is known. */
+static bool has_slots_to_spare(const gp_system *system)
+{
+    const double least_bps = 1.5 * system->data_rate_bps;
+    return gp_slot_data_bps(system->nodes[GP_NEAR].pcie.trained) > least_bps &&
+           gp_slot_data_bps(system->nodes[GP_PEER].pcie.trained) > least_bps;
+}
+
 gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
 {
+    if (limit == GP_LIMIT_ONLOAD && system->work.pattern != GP_TCP_STREAM &&
+        system->work.size_bytes >= GP_LARGE_MESSAGE_BYTES)
+        return GP_ERROR_CHIPSET;
     if (limit == GP_LIMIT_CORE || limit == GP_LIMIT_MESSAGE_RATE || limit == GP_LIMIT_ONLOAD)
         return system->work.pattern == GP_TCP_STREAM ? GP_ERROR_IPOIB : GP_ERROR_CORE;
     const bool is_two_way = system->work.verb == GP_READ || system->work.bidirectional;
-    if (gp_limit_bottleneck(limit) == GP_BY_LINK && !is_two_way)
+    if (gp_limit_bottleneck(limit) == GP_BY_LINK && (!is_two_way || has_slots_to_spare(system)))
         return GP_ERROR_LINK;
-    if (has_chipset_slot(system))
+    if (has_chipset_slot(system) && (is_two_way || gp_pattern_is_mpi(system->work.pattern)))
         return GP_ERROR_CHIPSET;
     return is_two_way ? GP_ERROR_TWO_WAY : GP_ERROR_BUS;
 }
 
 bool gp_metric_is_timed(const gp_workload *work, gp_metric metric)
 {
+    if (work->pattern == GP_PING_PONG)
+        return work->qps == 1; /* several share the run's time, which follows from their rate */
     return metric == GP_LATENCY || work->pattern == GP_ONE_AT_A_TIME ||
-           work->pattern == GP_MPI_PING_PONG || (work->pattern == GP_PING_PONG && work->qps == 1);
+           work->pattern == GP_MPI_PING_PONG;
 }
 
 bool gp_limit_slows_bytes(gp_limit limit)

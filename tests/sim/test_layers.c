@@ -51,10 +51,11 @@ TEST(layers, a_huge_message_takes_its_time_on_the_wire)
 
 TEST(layers, mpi_copies_small_messages_and_reads_large_ones)
 {
-    /* The library at each end, and 1000 bytes copied twice at 1 GB/s. */
-    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 copy-rate=1GB/s"), 27 + 8 + 2, 0.003);
+    /* The library at each end, and 1000 bytes copied twice at 1 GB/s. It posts in 1.6 µs, not 3. */
+    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 copy-rate=1GB/s"), 25.6 + 8 + 2, 0.003);
     /* The announcement 17, the library 8, the read 29, and posting the word that it is done 3. */
-    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 eager-limit=500"), 57, 0.003);
+    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 eager-limit=500 hca-blueflame=inline"),
+               57, 0.003);
     CHECK_NEAR(test_gbps(IDEAL_NODES "link=EDR benchmark=osu_bw"), 99.32, 0.002);
     CHECK_NEAR(test_gbps(IDEAL_NODES "link=SDR benchmark=osu_bibw"), 2 * 8.0 * 4096 / 4132, 0.003);
 }
@@ -85,6 +86,16 @@ TEST(layers, an_onload_adapter_pays_on_a_core_for_both_directions)
     const gp_outcome both = test_outcome(IDEAL_NODES "link=EDR hca-onload-cost=2us bidirectional");
     CHECK_NEAR(both.value[GP_GOODPUT], 4096 * 8 / 2e-6, 0.003);
     CHECK_EQUAL(both.cause.limit, GP_LIMIT_ONLOAD);
+}
+
+TEST(layers, verbs_on_an_onload_adapter_take_an_interrupt_and_mpi_does_not)
+{
+    /* The driver 5 at each end, and half of a wake-up of 8. */
+    CHECK_NEAR(latency_us("benchmark=ib_send_lat hca-onload-cost=5us wakeup-latency=8us"),
+               17 + 10 + 4, 0.002);
+    /* A direct post saves 1.4, and the library takes 4 at each end. */
+    CHECK_NEAR(latency_us("benchmark=osu_latency hca-onload-cost=5us wakeup-latency=8us"),
+               17 - 1.4 + 8, 0.002);
 }
 
 TEST(layers, the_timeline_shows_three_packets_and_a_wait)
