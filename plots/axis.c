@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { X_TICK_PIXELS = 66, Y_TICK_PIXELS = 40, MARGIN_PIXELS = 80, MOST_UNITS = 5 };
+enum { X_TICK_PIXELS = 66, Y_TICK_PIXELS = 34, MARGIN_PIXELS = 80, MOST_UNITS = 5 };
 
 /* Each dimension's units, from the smallest. */
 static const gp_unit UNITS[][MOST_UNITS] = {

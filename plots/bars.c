@@ -12,6 +12,17 @@ const char *gp_bottleneck_label(gp_bottleneck bottleneck)
     return bottleneck == GP_BY_PCIE ? "PCIe" : gp_bottleneck_name(bottleneck);
 }
 
+/* A bottleneck is of a rate, and would mislead beside a latency. */
+static gp_text note_of(const gp_bar *bar, gp_metric metric)
+{
+    if (isnan(bar->estimate.value))
+        return gp_text_of("impossible");
+    const gp_text value = gp_reading_text(bar->estimate.value, gp_metric_dimension(metric));
+    return metric == GP_LATENCY
+               ? value
+               : gp_text_of("%s, %s", value.text, gp_bottleneck_label(bar->bottleneck));
+}
+
 gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
                          size_t count)
 {
@@ -30,11 +41,7 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
             gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
         GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
                       estimate->high, bars[i].is_muted);
-        const gp_text note =
-            isnan(estimate->value)
-                ? gp_text_of("impossible")
-                : gp_text_of("%s, %s", gp_reading_text(estimate->value, dimension).text,
-                             gp_bottleneck_label(bars[i].bottleneck));
+        const gp_text note = note_of(&bars[i], metric);
         gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text, note.text);
         name_letters = gp_most_letters(name_letters, label.text);
         note_letters = gp_most_letters(note_letters, note.text);

@@ -53,13 +53,19 @@ void gp_buffer_join(gp_buffer *buffer, const gp_buffer *more)
     buffer->has_failed |= more->has_failed;
 }
 
+bool gp_is_utf8(const char *text)
+{
+    json_t *checked = json_string(text);
+    const bool is_valid = checked != NULL;
+    json_decref(checked);
+    return is_valid;
+}
+
 /* `escape` gives what stands for the character at its argument, or NULL for the character itself.
  */
 static void put_escaped(gp_buffer *buffer, const char *text, const char *(*escape)(const char *))
 {
-    json_t *checked = json_string(text);
-    const bool is_utf8 = checked != NULL;
-    json_decref(checked);
+    const bool is_utf8 = gp_is_utf8(text);
     for (; *text; text++) {
         const unsigned char byte = (unsigned char)*text;
         const char *instead = byte < ' ' || byte == 0x7f ? " "

@@ -12,7 +12,7 @@ gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp
     return curves;
 }
 
-/* An empty block would shift the numbers of those after it, so it gets a row that draws nothing. */
+/* A missing block would renumber the rest and draw a warning, so it gets a row of no point. */
 static void add_block(gp_curves *curves, const char *name, const gp_curve_point *points,
                       size_t count, bool has_band)
 {
@@ -62,6 +62,8 @@ gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted)
 {
     gp_figure *figure = &curves->figure;
     gp_figure_number(figure, "curves", (double)curves->count);
+    if (!curves->has_here)
+        add_block(curves, "here", NULL, 0, false);
     if (!curves->has_band)
         gp_figure_number(figure, "banded", 0);
     gp_figure_number(figure, "has_measured", curves->has_measured);

@@ -50,7 +50,7 @@ void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts,
 
 void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters)
 {
-    enum { SAMPLE_PIXELS = 40, USUAL_LETTERS = 11, ROW_PIXELS = 18, AXIS_PIXELS = 54, EDGE = 4 };
+    enum { SAMPLE_PIXELS = 40, USUAL_LETTERS = 11, ROW_PIXELS = 18, AXIS_PIXELS = 59, EDGE = 4 };
     const double letters = fmax((double)longest_letters, USUAL_LETTERS);
     const double columns =
         fmax(1, floor(figure->width / (letters * LETTER_PIXELS + SAMPLE_PIXELS)));

@@ -1,6 +1,7 @@
 #include "plots/heat_map.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { BY_LINK, BY_PCIE, BY_NEITHER };
 
@@ -37,6 +38,6 @@ gp_figure gp_heat_map_figure(const gp_heat_map *map)
                       is_possible ? 1 - goodput_bps / gp_link_data_bps(map->links[row]) : 1, binds);
     }
     gp_figure_number(&figure, "has_neither", has_neither);
-    gp_figure_make_room_for_key(&figure, 3 + has_neither, 0);
+    gp_figure_make_room_for_key(&figure, 3 + has_neither, strlen("this set-up"));
     return figure;
 }

@@ -1,5 +1,7 @@
 #include "plots/timeline_figure.h"
 
+#include <string.h>
+
 #include "plots/axis.h"
 
 /* With more packets than this, the lines between them would hide them. */
@@ -38,6 +40,6 @@ gp_figure gp_timeline_figure(const gp_timeline *timeline)
     gp_figure_number(&figure, "packet", timeline->packet_bytes);
     gp_figure_number(&figure, "most", y.high);
     gp_figure_number(&figure, "are_parted", packets <= MOST_PARTED_PACKETS);
-    gp_figure_make_room_for_key(&figure, 4, 0);
+    gp_figure_make_room_for_key(&figure, 4, strlen("one packet"));
     return figure;
 }

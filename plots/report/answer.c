@@ -113,8 +113,8 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
                    gp_link_text(system->link).text);
     gp_buffer setup = {0};
     if (request->scenario_count > 1)
-        gp_buffer_printf(&setup, "%s, the first of %zu scenarios: ", request->scenarios[0].name,
-                         request->scenario_count);
+        gp_buffer_printf(&setup, "%s, the first of %zu scenarios: ",
+                         gp_report_scenario_name(request, 0).text, request->scenario_count);
     gp_buffer_put(&setup, gp_system_summary(system).text);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE,
                     request->title ? request->title : usual_title.text,

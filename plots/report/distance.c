@@ -8,7 +8,7 @@
 #include "sim/study/sweep_reach.h"
 
 enum { MOST_LANE_COUNTS = 5 };
-#define UNSEEN_SHARE 0.005 /* less than the width of a line */
+#define UNSEEN_SHARE 0.015 /* about the width of a line */
 
 static gp_curves start_curves(const char *name, gp_axis y)
 {
@@ -76,20 +76,28 @@ typedef struct lane_curves {
     size_t count, lane_counts;
 } lane_curves;
 
+static bool is_near(double a, double b)
+{
+    return fabs(a / b - 1) < UNSEEN_SHARE;
+}
+
+/* They have the same knee, if any, and fall as far. */
 static bool coincide(const gp_reach *a, const gp_reach *b)
 {
-    bool same = a->count == b->count;
-    for (size_t i = 0; same && i < a->count; i++)
-        same = fabs(a->results[i].estimate[GP_GOODPUT].value /
-                        b->results[i].estimate[GP_GOODPUT].value - 1) < UNSEEN_SHARE;
-    return same;
+    const bool has_knee = a->knee < a->count;
+    return has_knee == (b->knee < b->count) &&
+           (!has_knee || is_near(a->length_m[a->knee], b->length_m[b->knee])) &&
+           is_near(a->results[a->count - 1].estimate[GP_GOODPUT].value,
+                   b->results[b->count - 1].estimate[GP_GOODPUT].value);
 }
 
 static gp_status try_lanes(const gp_report *report, const gp_settings *given, unsigned lanes,
                            double until_m, lane_curves *all, gp_error *error)
 {
     lane_curve *added = &all->each[all->count];
-    GP_TRY(gp_reach_find(report->request->basis, given, 1, until_m, &added->reach, error));
+    GP_TRY(gp_reach_find(report->request->basis, given,
+                         all->count ? GP_VALUES_ONLY : GP_WITH_RANGES, 1, until_m, &added->reach,
+                         error));
     if (isnan(added->reach.results[0].estimate[GP_GOODPUT].value))
         return GP_OK;
     size_t i = 0;
@@ -109,7 +117,7 @@ static gp_status find_lane_curves(const gp_report *report, lane_curves *all, gp_
     const unsigned own = (unsigned)system->settings.number[GP_SET_VLS];
     const bool lanes_matter =
         system->protocol == GP_INFINIBAND && system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
-    const double until_m = longest_m(report, lanes_matter ? 1e4 : 1e6);
+    const double until_m = longest_m(report, lanes_matter ? 1e4 : 1e5);
     GP_TRY(try_lanes(report, &stream, own, until_m, all, error));
     for (unsigned lanes = 8; lanes_matter && lanes >= 1; lanes /= 2) {
         const gp_settings given = gp_varied(report->request->basis, &stream, GP_SET_VLS, lanes);
@@ -137,7 +145,8 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
     for (size_t i = 0; gp_report_streams(report) && i < report->diagnosis.count; i++) {
         const gp_judgement *run = &report->diagnosis.runs[i];
         const gp_system *system = &run->prediction.system;
-        if (run->metric == GP_GOODPUT && counts >> (unsigned)system->settings.number[GP_SET_VLS] & 1 &&
+        if (run->metric == GP_GOODPUT &&
+            counts >> (unsigned)system->settings.number[GP_SET_VLS] & 1 &&
             gp_report_alike(&report->subject, &run->given, FREE, GP_COUNT(FREE)))
             points[count++] = (gp_curve_point){system->hops[system->longest_hop].length_m,
                                                {.value = run->measured}};
@@ -151,7 +160,8 @@ static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_
     gp_buffer_printf(caption, "The knee, where distance has cost %g%%, is", 100 * GP_KNEE_LOSS);
     for (size_t i = 0; i < all->count; i++) {
         const lane_curve *each = &all->each[i];
-        const gp_text name = all->lane_counts > 1 ? lanes_words(each->counts) : gp_text_of("predicted");
+        const gp_text name =
+            all->lane_counts > 1 ? lanes_words(each->counts) : gp_text_of("predicted");
         gp_curve_point measured[GP_MAX_DIAGNOSED_RUNS];
         add_reach(curves, &each->reach, GP_GOODPUT,
                   (gp_curve){.name = name.text,
@@ -164,10 +174,11 @@ static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_
     }
     gp_buffer_put(caption, ".");
     if (all->count > 1)
-        gp_buffer_printf(caption,
-                         " Virtual lanes (VLs) share a port's buffer, so fewer reach further%s. The "
-                         "band is this set-up's range.",
-                         all->count < all->lane_counts ? ", up to a point" : "");
+        gp_buffer_printf(
+            caption,
+            " Virtual lanes (VLs) share a port's buffer, so fewer reach further%s. The "
+            "band is this set-up's range.",
+            all->count < all->lane_counts ? ", up to a point" : "");
 }
 
 static gp_status add_cable_figure(gp_report *report, gp_error *error)
@@ -189,10 +200,9 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
                          "which the curve leaves out.",
                          gp_tick_text(cable->loop.longest_full_m, GP_METRES).text);
     }
-    gp_document_add_figure(&report->document, gp_curves_finish(&curves, false),
-                           "Goodput against cable length", "%s%s",
-                           gp_document_text(&report->document, &caption),
-                           gp_report_stream_note(report));
+    gp_document_add_figure(
+        &report->document, gp_curves_finish(&curves, false), "Goodput against cable length", "%s%s",
+        gp_document_text(&report->document, &caption), gp_report_stream_note(report));
     gp_buffer_free(&caption);
     return GP_OK;
 }
@@ -207,8 +217,8 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
         gp_settings_put_name(&given, GP_SET_SWITCH, "extender", GP_FROM_FLAG);
         gp_settings_unset(&given, GP_SET_BUFFER);
         gp_settings_unset(&given, GP_SET_PFC_HEADROOM);
-        GP_TRY(gp_reach_find(report->request->basis, &given, 100, longest_m(report, 1e6),
-                             &reaches[i], error));
+        GP_TRY(gp_reach_find(report->request->basis, &given, GP_VALUES_ONLY, 100,
+                             longest_m(report, 1e6), &reaches[i], error));
         if (isnan(reaches[i].results[0].estimate[GP_GOODPUT].value))
             return GP_OK;
     }
@@ -229,8 +239,8 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
 static gp_status add_latency_figure(gp_report *report, gp_error *error)
 {
     gp_reach reach;
-    GP_TRY(gp_reach_find(report->request->basis, &report->subject, 1, longest_m(report, 1e4),
-                         &reach, error));
+    GP_TRY(gp_reach_find(report->request->basis, &report->subject, GP_WITH_RANGES, 1,
+                         longest_m(report, 1e4), &reach, error));
     gp_curves curves = start_curves("cable-latency", gp_axis_start("Latency", GP_SECONDS, true));
     add_reach(&curves, &reach, GP_LATENCY, (gp_curve){.name = "predicted", .has_band = true});
     mark_subject(report, GP_LATENCY, &curves);

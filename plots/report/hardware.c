@@ -17,8 +17,8 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
     if (pins_lanes)
         gp_settings_put(&stream, GP_SET_VLS, lanes, GP_FROM_FLAG);
     gp_sweep_result results[GP_COUNT(MTUS_BYTES)];
-    GP_TRY(gp_sweep_along(report->request->basis, &stream, GP_SET_MTU, MTUS_BYTES,
-                          GP_COUNT(MTUS_BYTES), results, error));
+    const gp_sweep_line line = {report->request->basis, &stream, GP_SET_MTU, GP_WITH_RANGES};
+    GP_TRY(gp_sweep_along(&line, MTUS_BYTES, GP_COUNT(MTUS_BYTES), results, error));
     gp_bar bars[GP_COUNT(MTUS_BYTES)];
     for (size_t i = 0; i < GP_COUNT(bars); i++)
         bars[i] = (gp_bar){gp_text_of("MTU %g", MTUS_BYTES[i]), results[i].estimate[GP_GOODPUT],
@@ -143,8 +143,8 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
     for (size_t i = 0; i < map.columns; i++)
         map.slots[i] = gp_slot_decode(cells.slots.codes[i]);
     const gp_basis uncalibrated = {report->request->basis->catalogue, NULL};
-    GP_TRY(gp_sweep_list(&uncalibrated, cell_settings, &cells, map.rows * map.columns, map.cells,
-                         error));
+    GP_TRY(gp_sweep_list(&uncalibrated, GP_VALUES_ONLY, cell_settings, &cells,
+                         map.rows * map.columns, map.cells, error));
     const bool has_stars = mark_slow_adapters(&uncalibrated, &cells, &map);
     gp_document_add_figure(
         &report->document, gp_heat_map_figure(&map), "Goodput by link and slot, in Gb/s",

@@ -1,4 +1,6 @@
 /* The loss ladder, as a waterfall and as a table of its arithmetic. */
+#include <string.h>
+
 #include "plots/axis.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
@@ -22,8 +24,9 @@ static gp_text loss_words(double loss_bps, gp_unit unit)
     const double loss = loss_bps / unit.scale;
     if (loss <= 0)
         return gp_text_of("0 %s", unit.name);
-    return loss < 0.01 ? gp_text_of("−%s", gp_value_words(GP_GOODPUT, loss_bps).text)
-                       : gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, unit.name);
+    return loss < 0.01
+               ? gp_text_of("−%s", gp_value_words(GP_GOODPUT, loss_bps).text)
+               : gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, unit.name);
 }
 
 static void add_bar(waterfall *fall, const char *title, double from_bps, double to_bps, int kind)
@@ -58,7 +61,7 @@ static gp_figure waterfall_of(const gp_ladder *ladder)
     gp_axis_hold(&axis, first->goodput_bps);
     gp_figure_narrow_x_axis(&fall.figure, &axis);
     gp_figure_make_room_for_names(&fall.figure, fall.name_letters, fall.note_letters);
-    gp_figure_make_room_for_key(&fall.figure, 3, 0);
+    gp_figure_make_room_for_key(&fall.figure, 3, strlen("bottleneck"));
     return fall.figure;
 }
 

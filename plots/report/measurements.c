@@ -57,8 +57,8 @@ static gp_status compare(sample *taken, gp_agreement *agreement, gp_error *error
         if (!row->is_empty_message && row->value > 0)
             taken->rows[taken->count++] = row;
     }
-    GP_TRY(gp_sweep_list(report->request->basis, row_settings, taken, taken->count, taken->results,
-                         error));
+    GP_TRY(gp_sweep_list(report->request->basis, GP_VALUES_ONLY, row_settings, taken, taken->count,
+                         taken->results, error));
     for (size_t i = 0; i < taken->count; i++) {
         const gp_measurement *row = taken->rows[i];
         const gp_workload *work = &report->diagnosis.runs[row->run].prediction.system.work;
@@ -73,7 +73,9 @@ static gp_status compare(sample *taken, gp_agreement *agreement, gp_error *error
     return GP_OK;
 }
 
-static gp_text error_words(const gp_agreement *agreement, gp_metric metric)
+/* A lone point shows in the table and among the residuals, and needs no figure beside others'. */
+static void add_agreement(gp_report *report, const gp_agreement *agreement, gp_metric metric,
+                          const char *word)
 {
     double errors[MOST_ROWS], worst = 0;
     size_t count = 0;
@@ -81,13 +83,19 @@ static gp_text error_words(const gp_agreement *agreement, gp_metric metric)
         const gp_agreement_point *point = &agreement->points[i];
         if (point->metric != metric)
             continue;
-        errors[count] = fabs(point->predicted / point->measured - 1);
+        errors[count] = fabs(point->measured / point->predicted - 1);
         worst = fmax(worst, errors[count++]);
     }
-    return gp_text_of("Over %zu measurement%s, the model's median error is %.1f%% and its worst "
-                      "%.1f%%.",
-                      count, count == 1 ? "" : "s", 100 * gsl_stats_median(errors, 1, count),
-                      100 * worst);
+    gp_figure figure;
+    if ((count == 1 && agreement->count >= FEWEST_ROWS) ||
+        !gp_agreement_figure(agreement, metric, &figure))
+        return;
+    gp_document_add_figure(
+        &report->document, figure,
+        gp_text_of("%s, measured against %s", gp_metric_title(metric), word).text,
+        "A perfect model would put every point on the line. Over %zu measurement%s, the median gap "
+        "is %.1f%% of the %s value, and the widest %.1f%%.",
+        count, count == 1 ? "" : "s", 100 * gsl_stats_median(errors, 1, count), word, 100 * worst);
 }
 
 static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
@@ -100,14 +108,8 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
     GP_TRY(compare(taken, &agreement, error));
     if (!agreement.count)
         return GP_OK;
-    gp_figure figure;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        if (gp_agreement_figure(&agreement, metric, &figure))
-            gp_document_add_figure(
-                &report->document, figure,
-                gp_text_of("%s, measured against %s", gp_metric_title(metric), word).text,
-                "A perfect model would put every point on the line. %s",
-                error_words(&agreement, metric).text);
+        add_agreement(report, &agreement, metric, word);
     const size_t row_count = report->request->measurements->row_count;
     gp_document_add_figure(
         &report->document, gp_residuals_figure(&agreement, taken->sizes_bytes), "Residuals",

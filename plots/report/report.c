@@ -44,8 +44,13 @@ bool gp_report_alike(const gp_settings *a, const gp_settings *b, const gp_settin
     return true;
 }
 
+static bool writes(const gp_judgement *run)
+{
+    return run->prediction.system.work.verb == GP_WRITE;
+}
+
 /* The run that says most about throughput: one of goodput, at the most sizes. Of equals, the one
- * with the worst verdict, and else the first. */
+ * with the worst verdict; and if all are well, one of writes, which is what others quote. */
 static size_t chief_run(const gp_measurements *table, const gp_diagnosis *diagnosis)
 {
     size_t rows[GP_MAX_DIAGNOSED_RUNS] = {0};
@@ -54,7 +59,9 @@ static size_t chief_run(const gp_measurements *table, const gp_diagnosis *diagno
     size_t chief = diagnosis->worst;
     for (size_t i = 0; i < diagnosis->count; i++) {
         const gp_metric metric = diagnosis->runs[i].metric, so_far = diagnosis->runs[chief].metric;
-        if (metric < so_far || (metric == so_far && rows[i] > rows[chief]))
+        const bool wins_a_tie = diagnosis->runs[chief].verdict == GP_AS_EXPECTED &&
+                                writes(&diagnosis->runs[i]) && !writes(&diagnosis->runs[chief]);
+        if (metric < so_far || (metric == so_far && rows[i] + wins_a_tie > rows[chief]))
             chief = i;
     }
     return chief;
@@ -86,7 +93,7 @@ gp_status gp_report_build(const gp_report_request *request, gp_report *report, g
     const gp_status status =
         gp_explain(request->basis, &report->subject, &report->explanation, error);
     if (status != GP_OK && request->scenario_count > 1)
-        gp_error_locate(error, "%s", request->scenarios[0].name);
+        gp_error_locate(error, "%s", request->scenarios[0].path);
     GP_TRY(status);
     for (size_t i = 0; i < GP_COUNT(SECTIONS); i++)
         GP_TRY(SECTIONS[i](report, error));

@@ -8,7 +8,7 @@
 enum { GP_REPORT_SCENARIOS = 8 };
 
 typedef struct gp_report_scenario {
-    const char *name;
+    const char *path;
     const gp_settings *given;
 } gp_report_scenario;
 

@@ -1,16 +1,51 @@
 /* Several scenarios side by side. */
+#include <string.h>
+
 #include "plots/agreement.h"
 #include "plots/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+
+gp_text gp_report_scenario_name(const gp_report_request *request, size_t index)
+{
+    const char *path = request->scenarios[index].path;
+    size_t shared = 0;
+    for (size_t end = 1; path[end - 1]; end++) {
+        bool is_shared = path[end - 1] == '/';
+        for (size_t i = 0; is_shared && i < request->scenario_count; i++)
+            is_shared = strncmp(path, request->scenarios[i].path, end) == 0;
+        shared = is_shared ? end : shared;
+    }
+    const char *name = path + shared, *dot = strrchr(name, '.');
+    const size_t length =
+        dot && dot > name && strcasecmp(dot, ".ini") == 0 ? (size_t)(dot - name) : strlen(name);
+    return gp_text_of("%.*s", (int)length, name);
+}
+
+/* Of the settings that either states, those whose values differ. */
+static void put_differences(gp_buffer *words, const gp_settings *own, const gp_settings *first)
+{
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        const bool is_given = gp_settings_given(own, setting);
+        if ((!is_given && !gp_settings_given(first, setting)) ||
+            (!gp_settings_is_listed(own, setting) && !gp_settings_is_listed(first, setting)) ||
+            gp_settings_same(own, setting, first, setting))
+            continue;
+        const bool has_value = gp_settings_has(own, setting);
+        gp_buffer_printf(words, "%s%s %s%s", words->length ? ", " : "",
+                         gp_setting_name(setting).text,
+                         has_value ? gp_settings_text(own, setting).text : "none",
+                         has_value && !is_given ? " (assumed)" : "");
+    }
+}
 
 static void add_figure(gp_report *report, const gp_prediction *predictions, gp_metric metric)
 {
     const gp_report_request *request = report->request;
     gp_bar bars[GP_REPORT_SCENARIOS];
     for (size_t i = 0; i < request->scenario_count; i++)
-        bars[i] = (gp_bar){gp_text_of("%s", request->scenarios[i].name),
-                           predictions[i].estimate[metric], predictions[i].bottleneck, false};
+        bars[i] = (gp_bar){gp_report_scenario_name(request, i), predictions[i].estimate[metric],
+                           predictions[i].bottleneck, false};
     gp_document_add_figure(
         &report->document,
         gp_bars_figure(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
@@ -30,10 +65,10 @@ static void add_table(gp_report *report, const gp_prediction *predictions)
     for (size_t i = 0; i < request->scenario_count; i++) {
         const gp_estimate estimate = predictions[i].estimate[metric];
         gp_buffer differences = {0};
-        gp_put_differences(&differences, request->scenarios[i].given, request->scenarios->given,
-                           true);
+        put_differences(&differences, &predictions[i].system.settings,
+                        &predictions->system.settings);
         GP_DOCUMENT_ADD(
-            document, GP_BLOCK_ROW, request->scenarios[i].name,
+            document, GP_BLOCK_ROW, gp_report_scenario_name(request, i).text,
             gp_value_words(metric, estimate.value).text, gp_range_words(metric, estimate).text,
             i ? gp_gain_text(estimate.value / predictions->estimate[metric].value - 1).text : "",
             gp_document_text(document, &differences));
@@ -46,9 +81,9 @@ static void add_warnings(gp_report *report, const gp_prediction *predictions)
 {
     for (size_t i = 1; i < report->request->scenario_count; i++)
         for (size_t w = 0; w < predictions[i].warnings.count; w++)
-            gp_report_add_warning(report,
-                                  gp_text_of("%s:", report->request->scenarios[i].name).text,
-                                  predictions[i].warnings.text[w]);
+            gp_report_add_warning(
+                report, gp_text_of("%s:", gp_report_scenario_name(report->request, i).text).text,
+                predictions[i].warnings.text[w]);
 }
 
 gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
@@ -61,7 +96,7 @@ gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
         const gp_status status =
             gp_predict(request->basis, request->scenarios[i].given, 0, &predictions[i], error);
         if (status != GP_OK) {
-            gp_error_locate(error, "%s", request->scenarios[i].name);
+            gp_error_locate(error, "%s", request->scenarios[i].path);
             return status;
         }
     }

@@ -16,6 +16,7 @@ typedef struct setup {
     const gp_settings *given;
     size_t rows[GP_METRICS]; /* that give each metric */
     size_t size_count;       /* 0 until it is predicted */
+    gp_detail detail;
     double sizes_bytes[MOST_SIZES];
     gp_sweep_result results[MOST_SIZES];
 } setup;
@@ -25,12 +26,19 @@ typedef struct survey {
     setup setups[1 + GP_MAX_DIAGNOSED_RUNS]; /* the subject's first */
     size_t count;
     size_t setup_of[GP_MAX_DIAGNOSED_RUNS]; /* each run */
-    double largest_bytes;
+    double smallest_bytes, largest_bytes;
 } survey;
 
+/* A goodput is a message rate too, and the reverse. 0 if the row does not give the metric. */
 static double measured(const gp_measurement *row, gp_metric metric)
 {
-    return row->metric == metric ? row->value : row->also[metric];
+    if (row->metric == metric)
+        return row->value;
+    if (row->also[metric] > 0 || row->size_bytes == 0 || row->metric == GP_LATENCY ||
+        metric == GP_LATENCY)
+        return row->also[metric];
+    const double message_bits = 8 * row->size_bytes;
+    return metric == GP_GOODPUT ? row->value * message_bits : row->value / message_bits;
 }
 
 static void sort_runs(survey *all)
@@ -50,10 +58,12 @@ static void sort_runs(survey *all)
             all->setups[i].given = given;
         all->setup_of[run] = i;
     }
-    all->largest_bytes =
-        fmax(USUAL_LARGEST_BYTES, report->explanation.prediction.system.work.size_bytes);
+    all->smallest_bytes = report->explanation.prediction.system.work.size_bytes;
+    all->largest_bytes = fmax(USUAL_LARGEST_BYTES, all->smallest_bytes);
     for (size_t i = 0; i < table->row_count; i++) {
         const gp_measurement *row = &table->rows[i];
+        if (row->size_bytes > 0)
+            all->smallest_bytes = fmin(all->smallest_bytes, row->size_bytes);
         all->largest_bytes = fmax(all->largest_bytes, row->size_bytes);
         for (gp_metric metric = 0; metric < GP_METRICS; metric++)
             all->setups[all->setup_of[row->run]].rows[metric] +=
@@ -61,26 +71,28 @@ static void sort_runs(survey *all)
     }
 }
 
-static gp_status predict_sizes(const survey *all, setup *each, gp_error *error)
+static gp_status predict_sizes(const survey *all, setup *each, gp_detail detail, gp_error *error)
 {
-    if (each->size_count)
+    if (each->size_count && each->detail >= detail)
         return GP_OK;
-    for (int power = 0; power < MOST_SIZES && ldexp(0.5, power) < all->largest_bytes; power++)
+    each->detail = detail;
+    each->size_count = 0;
+    for (int power = all->smallest_bytes > 1;
+         ldexp(0.5, power) < all->largest_bytes && power < MOST_SIZES; power++)
         each->sizes_bytes[each->size_count++] = ldexp(1, power);
-    return gp_sweep_along(all->report->request->basis, each->given, GP_SET_SIZE, each->sizes_bytes,
-                          each->size_count, each->results, error);
+    const gp_sweep_line line = {all->report->request->basis, each->given, GP_SET_SIZE, detail};
+    return gp_sweep_along(&line, each->sizes_bytes, each->size_count, each->results, error);
 }
 
-/* The subject, unless only others were measured; then those with the most measurements. Returns
- * how many were chosen, and counts in `left_out` the measured ones that were not. */
+/* The subject, and then the set-ups with the most measurements; but a stream's latency gives way to
+ * benchmarks that measured one. `left_out` counts the measured set-ups that were not chosen. */
 static size_t choose(survey *all, gp_metric metric, setup *chosen[MOST_CURVES], size_t *left_out)
 {
     bool is_taken[GP_COUNT(all->setups)] = {true};
     size_t others = 0, count = 0;
     for (size_t i = 1; i < all->count; i++)
         others += all->setups[i].rows[metric] > 0;
-    const gp_metric own = all->report->explanation.prediction.system.work.benchmark->metric;
-    if (!others || metric == own || all->setups[0].rows[metric])
+    if (!others || metric != GP_LATENCY || !gp_report_streams(all->report))
         chosen[count++] = &all->setups[0];
     for (; others && count < MOST_CURVES; others--) {
         size_t best = 0;
@@ -95,24 +107,38 @@ static size_t choose(survey *all, gp_metric metric, setup *chosen[MOST_CURVES], 
     return count;
 }
 
-/* By what sets it apart from each of the others in the figure. */
+/* The benchmark tells curves apart; other settings, only those of one benchmark. */
+static bool tells_apart(setup *const *chosen, size_t count, const gp_settings *given,
+                        gp_setting setting)
+{
+    if (setting == GP_SET_SIZE || setting == GP_SET_ITERATIONS || !gp_settings_has(given, setting))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const gp_settings *other = chosen[i]->given;
+        if ((setting == GP_SET_BENCHMARK ||
+             gp_settings_same(given, GP_SET_BENCHMARK, other, GP_SET_BENCHMARK)) &&
+            !gp_settings_same(given, setting, other, setting))
+            return true;
+    }
+    return false;
+}
+
 static gp_text name_of(const survey *all, setup *const *chosen, size_t count, size_t index)
 {
     const gp_settings *given = chosen[index]->given;
-    if (count == 1 && chosen[0] == all->setups)
-        return gp_text_of("predicted");
-    gp_settings shared = *given;
+    if (count == 1)
+        return gp_text_of("%s", chosen[0] == all->setups
+                                    ? "predicted"
+                                    : gp_settings_name(given, GP_SET_BENCHMARK));
+    gp_text name = {""};
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        for (size_t i = 0; i < count; i++)
-            if (!gp_settings_same(given, setting, count > 1 ? chosen[i]->given : all->setups->given,
-                                  setting))
-                gp_settings_unset(&shared, setting);
+        const bool is_named = setting != GP_SET_BENCHMARK;
+        if (tells_apart(chosen, count, given, setting))
+            name = gp_text_of("%s%s%s%s%s", name.text, *name.text ? ", " : "",
+                              is_named ? gp_setting_name(setting).text : "", is_named ? " " : "",
+                              gp_settings_text(given, setting).text);
     }
-    gp_buffer words = {0};
-    gp_put_differences(&words, given, &shared, false);
-    const gp_text name = gp_shortened(words.length ? words.bytes : "as assumed", NAME_LETTERS);
-    gp_buffer_free(&words);
-    return name;
+    return gp_shortened(*name.text ? name.text : "defaults", NAME_LETTERS);
 }
 
 /* Of very many measurements, an even sample. */
@@ -188,7 +214,7 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
     size_t left_out = 0;
     const size_t count = choose(all, metric, chosen, &left_out);
     for (size_t i = 0; i < count; i++)
-        GP_TRY(predict_sizes(all, chosen[i], error));
+        GP_TRY(predict_sizes(all, chosen[i], i ? GP_VALUES_ONLY : GP_WITH_RANGES, error));
 
     gp_curves curves = gp_curves_start(
         NAMES[metric], GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT,
@@ -204,7 +230,10 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
         &all->report->document, gp_curves_finish(&curves, false),
         gp_text_of("%s against message size", gp_metric_title(metric)).text, "%s%s%s",
         gp_typeset(finding_of(chosen[0], metric)).text,
-        count > 1 ? " These figures and the band are of the first curve." : "",
+        count > 1
+            ? gp_text_of(" That, like the band, is for %s.", name_of(all, chosen, count, 0).text)
+                  .text
+            : "",
         left_out ? gp_text_of(" Measured set-ups not drawn here: %zu.", left_out).text : "");
     return GP_OK;
 }

@@ -38,41 +38,22 @@ gp_text gp_range_words(gp_metric metric, gp_estimate estimate)
                       gp_figures_text(estimate.high / unit.scale, 3).text, unit.name);
 }
 
-void gp_put_differences(gp_buffer *words, const gp_settings *settings, const gp_settings *other,
-                        bool exact)
-{
-    const char *comma = "";
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        if (gp_settings_same(settings, setting, other, setting) ||
-            (!exact && (setting == GP_SET_SIZE || setting == GP_SET_ITERATIONS ||
-                        !gp_settings_has(settings, setting))))
-            continue;
-        gp_buffer_put(words, comma);
-        if (exact || setting != GP_SET_BENCHMARK)
-            gp_buffer_printf(words, "%s ", gp_setting_name(setting).text);
-        gp_buffer_put(words, gp_settings_has(settings, setting)
-                                 ? gp_settings_text(settings, setting).text
-                                 : "not given");
-        comma = ", ";
-    }
-}
-
 static bool is_plain(unsigned char byte)
 {
     return isalnum(byte) || strchr("%+,-./:=@_", byte);
 }
 
-/* Control characters need the $'…' form, which keeps them visible and on one line. */
+/* Control characters, and bytes that are not UTF-8, need the $'…' form to survive on a page. */
 void gp_put_shell_word(gp_buffer *command, const char *word)
 {
-    bool is_bare = *word != '\0', has_controls = false;
+    bool is_bare = *word != '\0', is_coded = !gp_is_utf8(word);
     for (const char *at = word; *at; at++) {
         is_bare &= is_plain((unsigned char)*at);
-        has_controls |= iscntrl((unsigned char)*at) != 0;
+        is_coded |= iscntrl((unsigned char)*at) != 0;
     }
-    gp_buffer_put(command, is_bare ? "" : has_controls ? "$'" : "'");
+    gp_buffer_put(command, is_bare ? "" : is_coded ? "$'" : "'");
     for (const char *at = word; *at; at++) {
-        if (has_controls && (iscntrl((unsigned char)*at) || *at == '\\' || *at == '\''))
+        if (is_coded && (!isprint((unsigned char)*at) || *at == '\\' || *at == '\''))
             gp_buffer_printf(command, "\\%03o", (unsigned char)*at);
         else if (*at == '\'')
             gp_buffer_put(command, "'\\''");

@@ -13,11 +13,6 @@ gp_text gp_typeset(gp_text sentence);
 gp_text gp_value_words(gp_metric metric, double value);
 gp_text gp_range_words(gp_metric metric, gp_estimate estimate);
 
-/* Appends what `settings` has that `other` has not, as "link 4xHDR, mtu 2048"; without the size
- * and the iterations unless it is to be `exact`. */
-void gp_put_differences(gp_buffer *words, const gp_settings *settings, const gp_settings *other,
-                        bool exact);
-
 /* Appends anyone's text as one word of a shell's command. */
 void gp_put_shell_word(gp_buffer *command, const char *word);
 

@@ -29,8 +29,8 @@ plot for [i = 1:has_band] data index line(banded) using (X($1)):(Y($3)):(Y($4)) 
      for [i = 1:has_knee] keyentry with points linecolor rgb grey pointtype 12 pointsize 1.4 * dot \
          linewidth 1.5 title named(has_knee, "knee"), \
      for [i = 1:(has_measured ? curves : 0)] data index line(i) + 1 using (X($1)):(Y($2)) \
-         with points linetype i pointtype 7 pointsize 1.1 * dot linewidth 1 notitle, \
+         with points linetype i linewidth 1 notitle, \
      for [i = 1:has_measured] keyentry with points linecolor rgb (curves > 1 ? grey : blue) \
-         pointtype 7 pointsize 1.1 * dot linewidth 1 title named(has_measured, "measured"), \
+         pointtype 7 pointsize dot linewidth 1 title named(has_measured, "measured"), \
      for [i = 1:has_here] data index "here" using (X($1)):(Y($2)) with points \
          linecolor rgb ink pointtype 6 pointsize 2.2 * dot linewidth 1.5 title named(has_here, "this set-up")

@@ -1,10 +1,13 @@
 #include "sim/study/sweep_reach.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { PER_DECADE = 7, MOST_EVEN_POINTS = 48, ADDED_AT_ONCE = 2 };
-#define KNEE_PRECISION 1.01
+/* Lengths start two to a decade. A gap is halved until it is flat, or narrow enough for a smooth
+ * curve; the one after the knee, until the knee is known. */
+enum { FIRST_PER_DECADE = 2 };
+#define FLAT_SHARE 0.005
+#define SMOOTH_RATIO 1.34
+#define KNEE_RATIO 1.01
 
 static size_t knee_of(const gp_reach *reach)
 {
@@ -15,38 +18,54 @@ static size_t knee_of(const gp_reach *reach)
     return reach->count;
 }
 
-static double between(double low, double high, size_t step, size_t steps)
+/* False if either is NAN. */
+static bool differ(double a, double b)
 {
-    return low * pow(high / low, (double)step / (double)steps);
+    return fabs(a / b - 1) > FLAT_SHARE;
 }
 
-/* Puts more points between the knee and the next. */
-static gp_status refine(const gp_basis *basis, const gp_settings *given, gp_reach *reach,
-                        gp_error *error)
+static bool is_too_wide(const gp_reach *reach, size_t gap)
 {
-    double *lengths_m = &reach->length_m[reach->knee + 1];
-    gp_sweep_result *results = &reach->results[reach->knee + 1];
-    const size_t later = reach->count - reach->knee - 1;
-    memmove(lengths_m + ADDED_AT_ONCE, lengths_m, later * sizeof *lengths_m);
-    memmove(results + ADDED_AT_ONCE, results, later * sizeof *results);
-    reach->count += ADDED_AT_ONCE;
-    for (size_t i = 0; i < ADDED_AT_ONCE; i++)
-        lengths_m[i] = between(lengths_m[-1], lengths_m[ADDED_AT_ONCE], i + 1, ADDED_AT_ONCE + 1);
-    return gp_sweep_along(basis, given, GP_SET_CABLE, lengths_m, ADDED_AT_ONCE, results, error);
+    const double ratio = reach->length_m[gap + 1] / reach->length_m[gap];
+    const gp_estimate a = reach->results[gap].estimate[GP_GOODPUT];
+    const gp_estimate b = reach->results[gap + 1].estimate[GP_GOODPUT];
+    if (gap == reach->knee)
+        return ratio > KNEE_RATIO;
+    return ratio > SMOOTH_RATIO &&
+           (differ(a.value, b.value) || differ(a.low, b.low) || differ(a.high, b.high));
 }
 
-gp_status gp_reach_find(const gp_basis *basis, const gp_settings *given, double shortest_m,
-                        double longest_m, gp_reach *reach, gp_error *error)
+static void insert(gp_reach *reach, double length_m, const gp_sweep_result *result)
 {
-    reach->count =
-        (size_t)fmin(1 + ceil(PER_DECADE * log10(longest_m / shortest_m)), MOST_EVEN_POINTS);
-    for (size_t i = 0; i < reach->count; i++)
-        reach->length_m[i] = between(shortest_m, longest_m, i, reach->count - 1);
-    GP_TRY(gp_sweep_along(basis, given, GP_SET_CABLE, reach->length_m, reach->count, reach->results,
-                          error));
-    while ((reach->knee = knee_of(reach)) < reach->count &&
-           reach->length_m[reach->knee + 1] > KNEE_PRECISION * reach->length_m[reach->knee] &&
-           reach->count + ADDED_AT_ONCE <= GP_REACH_POINTS)
-        GP_TRY(refine(basis, given, reach, error));
+    size_t place = reach->count++;
+    for (; place > 0 && reach->length_m[place - 1] > length_m; place--) {
+        reach->length_m[place] = reach->length_m[place - 1];
+        reach->results[place] = reach->results[place - 1];
+    }
+    reach->length_m[place] = length_m;
+    reach->results[place] = *result;
+}
+
+gp_status gp_reach_find(const gp_basis *basis, const gp_settings *given, gp_detail detail,
+                        double shortest_m, double longest_m, gp_reach *reach, gp_error *error)
+{
+    const gp_sweep_line line = {basis, given, GP_SET_CABLE, detail};
+    double lengths_m[GP_REACH_POINTS];
+    gp_sweep_result results[GP_REACH_POINTS];
+    size_t count = 1 + (size_t)ceil(FIRST_PER_DECADE * log10(longest_m / shortest_m));
+    for (size_t i = 0; i < count; i++)
+        lengths_m[i] = shortest_m * pow(longest_m / shortest_m, (double)i / (double)(count - 1));
+    reach->count = 0;
+    while (count) {
+        GP_TRY(gp_sweep_along(&line, lengths_m, count, results, error));
+        for (size_t i = 0; i < count; i++)
+            insert(reach, lengths_m[i], &results[i]);
+        reach->knee = knee_of(reach);
+        count = 0;
+        for (size_t gap = 0; gap + 1 < reach->count && reach->count + count < GP_REACH_POINTS;
+             gap++)
+            if (is_too_wide(reach, gap))
+                lengths_m[count++] = sqrt(reach->length_m[gap] * reach->length_m[gap + 1]);
+    }
     return GP_OK;
 }

@@ -62,6 +62,7 @@ double gp_timeline_idle_share(const gp_timeline *timeline)
 {
     double sending_s = 0;
     for (size_t i = 0; i < timeline->count; i++)
-        sending_s += fmin(timeline->steps[i].sending_s, timeline->span_s - timeline->steps[i].time_s);
+        sending_s +=
+            fmin(timeline->steps[i].sending_s, timeline->span_s - timeline->steps[i].time_s);
     return fmax(0, 1 - sending_s / timeline->span_s);
 }

@@ -104,3 +104,15 @@ test_progress_is_shown_only_on_a_terminal() {
     run 0 sweep --link HDR --vary size=1K..64K --output points.csv
     [[ ! -s out && ! -s err ]]
 }
+
+test_anyones_text_stays_text() {
+    # shellcheck disable=SC2016
+    local odd='"`touch ran`<script>@x'
+    run 0 sweep --vary vls=1,2 --title "$odd"$'\nsystem "touch ran"' --plot="$odd.svg" --keep kept
+    has "$odd.svg" '"`touch ran`&lt;script>@x system "touch ran"'
+    gnuplot kept/sweep.gp
+    [[ -z $(find . -name ran) ]]
+    printf '[hca =cmd]\nlike = connectx-3\n' >parts.ini
+    run 0 sweep --catalogue parts.ini --vary hca==cmd --csv
+    grep -q "^\"\\?'=cmd" out
+}

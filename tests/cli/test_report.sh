@@ -1,0 +1,187 @@
+# shellcheck shell=bash
+
+examples=$ROOT/data/examples
+
+# The names of the figures that --keep left in a folder.
+figures_in() {
+    (cd "$1" && printf '%s\n' *.dat | sed 's/\.dat$//' | LC_ALL=C sort | xargs)
+}
+
+# The text of a page, with its non-breaking spaces made plain.
+text_of() {
+    sed -e 's/<[^>]*>/ /g' -e 's/\xc2\xa0/ /g' "$1" >text
+}
+
+# A gnuplot in ./bin that runs the given script.
+fake_gnuplot() {
+    mkdir -p bin
+    printf '#!/bin/sh\n%s\n' "$1" >bin/gnuplot
+    chmod +x bin/gnuplot
+}
+
+test_the_page_opens_with_the_answer_and_ends_with_its_command() {
+    # 32 Gb/s x 4096 / (4096 + 26 of headers and checksums + 2 of framing) = 31.78 Gb/s.
+    local setup=(--link QDR --hca connectx-3 --pcie gen3x8 --mtu 4096 --link-overhead 0)
+    run 0 report "${setup[@]}" --output report.html
+    has out "Wrote report.html"
+    text_of report.html
+    [[ $(tr -s ' \n' ' ' <text) == *"Expect 31.8 Gb/s"*"The link binds"*"What would help"*"A faster link"*"Where the rate goes"*"Inputs"* ]]
+    has text "mtu 4096 flag"
+    has text "size 64KiB default"
+    has text "Written by $("$GOODPUT" --version | head -n 1 | cut -d ' ' -f 1,2)."
+    has text "goodput report ${setup[*]} --output report.html"
+}
+
+test_the_page_needs_nothing_beside_it() {
+    run 0 report --link HDR --output report.html
+    [[ $(echo ./*) == "./err ./out ./report.html" ]]
+    [[ $(grep -o '<svg' report.html | wc -l) == 8 ]]
+    if grep -E "<(script|link|img|iframe)|(src|href)=[\"'][^#]|@import" report.html; then fail "it refers outside"; fi
+    [[ -z $(grep -oE " id=[\"'][^\"']*" report.html | sort | uniq -d) ]]
+}
+
+test_the_same_command_gives_the_same_page_on_any_number_of_threads() {
+    OMP_NUM_THREADS=1 run 0 report --link QDR --cable 300m --output report.html
+    mv report.html first.html
+    OMP_NUM_THREADS=3 run 0 report --link QDR --cable 300m --output report.html
+    cmp first.html report.html
+}
+
+test_the_figures_follow_the_set_up() {
+    local always="extender ladder mtu size-goodput size-latency size-rate slots"
+    run 0 report --link QDR --cable 200m --output report.html --keep long
+    [[ $(figures_in long) == "cable $always timeline" ]]
+    run 0 report --link 25GbE --cable 5km --mtu 4096 --output report.html --keep roce
+    [[ $(figures_in roce) == "cable $always" ]]
+    has report.html "loss if congested"
+    run 0 report --link EDR --benchmark ib_send_lat --output report.html --keep latency
+    [[ $(figures_in latency) == "cable cable-latency $always" ]]
+    has report.html "Expect a latency of"
+}
+
+test_measurements_are_points_and_get_a_verdict() {
+    run 0 report "$examples/long-cable.csv" --output report.html --keep kept --json
+    holds '.output == "report.html" and .bottleneck == "credits" and (.runs | length) == 2'
+    # 1.9 GB/s and 3.39 GB/s, by size and by length; and 1.9e9 / 65536 messages a second.
+    has kept/size-goodput.dat "65536 1.52e+10"
+    has kept/size-rate.dat "65536 28991.699"
+    has kept/cable.dat "5 2.712e+10 200 1.52e+10"
+    printf 'case,benchmark,link,pcie,measured\nnode7,ib_write_bw,HDR,gen4x16,104 Gb/s\n' >slow.csv
+    run 0 report slow.csv --output report.html
+    has report.html "Measured slower than expected"
+    has report.html "Has the PCIe slot trained at"
+}
+
+test_a_profile_brings_the_fit_and_its_residuals() {
+    { echo benchmark,link,size,measured && printf 'ib_write_lat,EDR,%s us\n' 2,1.30 64,1.36 1024,2.1 4096,2.7; } >runs.csv
+    run 0 calibrate runs.csv --folds 0 --output site.ini
+    run 0 report runs.csv --profile site.ini --output report.html --keep kept
+    [[ $(grep -c '^[0-9]' kept/agreement-latency.dat) == 4 && $(grep -c '^[0-9]' kept/residuals.dat) == 4 ]]
+    has report.html "Latency, measured against fitted"
+    run 0 report --profile site.ini --output report.html
+    has report.html "give their files too"
+}
+
+test_scenarios_are_compared() {
+    mkdir offers
+    printf '[scenario]\nlink = SDR\nhca = connectx-3\nmtu = 4096\n' >offers/slow.ini
+    printf '[scenario]\nlink = DDR\nhca = connectx-3\nmtu = 4096\n' >offers/fast.ini
+    run 0 report --scenario offers/slow.ini --scenario offers/fast.ini --link-overhead 0 --output report.html
+    text_of report.html
+    has text "slow, the first of 2 scenarios"
+    has text "+100% link 4xDDR"
+    has text "offers/fast.ini scenario"
+    printf '[scenario]\nlink = HDR\nhca = connectx-3\n' >offers/wrong.ini
+    run 2 report --scenario offers/slow.ini --scenario offers/wrong.ini --output wrong.html
+    has err "offers/wrong.ini: "
+    [[ ! -e wrong.html ]]
+}
+
+test_the_pdf_has_pages_and_its_script_draws_it_again() {
+    run 0 report --scenario "$examples/long-cable.ini" --output report.pdf --keep kept
+    [[ $(head -c 4 report.pdf) == %PDF && $(grep -c '^# Page' kept/pages.gp) -ge 3 ]]
+    has kept/pages.gp "Link credits bind"
+    gnuplot kept/pages.gp 2>err
+    [[ ! -s err && $(head -c 4 kept/pages.pdf) == %PDF ]]
+}
+
+test_kept_scripts_run_with_plain_gnuplot_and_can_be_edited() {
+    run 0 report "$examples/long-cable.csv" --output report.html --keep "my figures"
+    sed -i 's/^x_label = .*/x_label = "Kabellänge"/' "my figures/cable.gp"
+    for name in $(figures_in "my figures"); do
+        gnuplot "my figures/$name.gp" 2>err
+        [[ ! -s err ]]
+        has "my figures/$name.svg" "</svg>"
+    done
+    has "my figures/cable.svg" Kabellänge
+}
+
+test_anyones_text_stays_text() {
+    # shellcheck disable=SC2016
+    local odd='="a'\''b`touch ran`$(touch ran)<script>@x\n{z}' format
+    printf '[scenario]\nlink = SDR\n' >"$odd"$'\n.ini'
+    printf '[scenario]\nlink = DDR\n' >'<b>`x`".ini'
+    printf 'case,benchmark,measured\n"<script>""`touch ran`",ib_write_bw,7.7 Gb/s\n' >"$odd.csv"
+    for format in html pdf; do
+        run 0 report "$odd.csv" --scenario "$odd"$'\n.ini' --scenario '<b>`x`".ini' \
+            --title "$odd"$'\nsystem "touch ran"' --output "$odd.$format" --keep "$odd-$format"
+    done
+    if grep -E '<(script|b)>' "$odd.html"; then fail "markup got into the page"; fi
+    # shellcheck disable=SC2016
+    has "$odd.html" '<h1>=&quot;a&#39;b`touch ran`$(touch ran)&lt;script&gt;@x\n{z} system &quot;touch ran&quot;</h1>'
+    (cd "$odd-html" && gnuplot scenarios-goodput.gp)
+    has "$odd-html/scenarios-goodput.svg" '&lt;b>`x`"'
+    (cd "$odd-pdf" && gnuplot pages.gp)
+    [[ -z $(find . -name ran) ]]
+    if grep -E '`|^system' "$odd"-*/*.gp | grep -v ':# '; then fail "a script holds the text bare"; fi
+
+    # The command at the foot of the page writes the same page again.
+    mv "$odd.html" first.html
+    sed -n 's/.*<pre>goodput \(.*\)<\/pre>.*/"$GOODPUT" \1/p' first.html |
+        sed -e 's/&lt;/</g; s/&gt;/>/g; s/&quot;/"/g' -e "s/&#39;/'/g" >again
+    bash again >/dev/null 2>&1
+    cmp first.html "$odd.html"
+    [[ -z $(find . -name ran) ]]
+}
+
+test_without_gnuplot_the_scripts_are_kept_and_the_earlier_report_stays() {
+    local status=0
+    echo earlier >report.html
+    PATH=/nonexistent "$GOODPUT" report --link SDR --output report.html >out 2>err || status=$?
+    ((status == 1))
+    has err "gnuplot is not on the PATH"
+    has err "kept in report.html.plots"
+    [[ $(cat report.html) == earlier && ! -s out ]]
+    gnuplot report.html.plots/ladder.gp
+    has report.html.plots/ladder.svg "line coding"
+}
+
+test_a_failing_gnuplot_destroys_nothing() {
+    fails_with() {
+        fake_gnuplot "$1"
+        for format in html pdf; do
+            echo earlier >"report.$format"
+            PATH=$PWD/bin:$PATH run 1 report --link SDR --output "report.$format" --keep kept
+            has err "$2"
+            has err "kept in kept"
+            [[ $(cat "report.$format") == earlier && -s kept/ladder.dat ]]
+        done
+    }
+    fails_with 'echo unknown terminal >&2; exit 1' "gnuplot failed with status 1: unknown terminal"
+    fails_with 'kill -TERM $$' "ended by signal 15"
+    fails_with 'echo "<svg" >ladder.svg; echo %PDF >pages.pdf' "cut short"
+}
+
+test_mistakes_are_refused() {
+    run 2 report --link QDR
+    has err "--output report.html"
+    run 2 report --link QDR --output report.docx
+    has err "end it in .html or .pdf"
+    run 2 report --link HDR --hca connectx-3 --output report.html
+    cp "$examples/long-cable.csv" runs.html
+    run 2 report runs.html --output runs.html
+    cmp runs.html "$examples/long-cable.csv"
+    run 1 report --link SDR --output nowhere/report.html
+    has err "nowhere/report.html"
+    [[ ! -e report.html ]]
+}
