@@ -44,7 +44,7 @@ static void add_points(const gp_agreement *agreement, gp_metric metric, const do
 {
     const size_t series_count = agreement->series_count ? agreement->series_count : 1;
     gp_figure_command(figure, "array names[%zu]; array styles[%zu]", series_count, series_count);
-    size_t drawn = 0, letters = 0;
+    size_t drawn = 0, letters = gp_most_letters(0, "within 10%");
     for (size_t series = 0; series < series_count; series++) {
         if (!add_series(agreement, metric, series, sizes_bytes, figure))
             continue;

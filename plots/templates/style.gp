@@ -7,7 +7,7 @@ purple = "#CC79A7"; sky = "#56B4E9"; ink = "#1F2933"; grey = "#66717E"; pale = "
 band = "#CFE3F0"; wash = "#EEF5FA"; cream = "#FDF5E3"; sand = "#F6D79B"; slate = "#A5AFBA"
 array series_colours[8] = [blue, orange, green, red, purple, sky, ink, grey]
 small = ",11"
-key_slack = GPVAL_TERM eq "svg" ? 0.2 : 0.1 # the share by which gnuplot overestimates a title's width
+key_slack = GPVAL_TERM eq "svg" ? 0.22 : 0.04 # the share by which gnuplot overestimates a title's width
 dot = GPVAL_TERM eq "svg" ? 0.62 : GPVAL_TERM eq "pdfcairo" ? 1 : 0.92 # terminals size points apart
 
 if (is_text) {

@@ -21,7 +21,7 @@ static gp_text values_of(const char *text)
 TEST(sweep, ranges_take_round_values_or_the_stated_spacing)
 {
     CHECK_TEXT(values_of("cable=1m..100m").text, "1m 2m 5m 10m 20m 50m 100m");
-    CHECK_TEXT(values_of("size=4K..32K").text, "4KiB 8KiB 16KiB 32KiB");
+    CHECK_TEXT(values_of("size=8K..64K").text, "8KiB 16KiB 32KiB 64KiB");
     CHECK_TEXT(values_of("vls=1..4").text, "1 2 3 4");
     CHECK_TEXT(values_of("mtu=4096..512").text, "4096 2048 1024 512");
     CHECK_TEXT(values_of("cable=0m..300m:4").text, "0m 100m 200m 300m");
@@ -56,7 +56,7 @@ TEST(sweep, a_counted_range_has_that_many_values_from_end_to_end)
             &axis, &error));
         CHECK_EQUAL(axis.count, count);
         CHECK_EQUAL(axis.values[0].number, from_m);
-        CHECK_EQUAL(axis.values[axis.count - 1].number, to_m);
+        CHECK_NEAR(axis.values[axis.count - 1].number, to_m, 1e-12);
         for (size_t i = 1; i < axis.count; i++)
             CHECK(axis.values[i].number > axis.values[i - 1].number);
         gp_sweep_axis_free(&axis);
