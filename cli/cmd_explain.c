@@ -6,26 +6,13 @@
 #include "cli/prediction_text.h"
 #include "sim/study/advice.h"
 
-/* perftest printed MiB/s under the name MB/sec for nearly twenty years. */
-static void warn_of_binary_megabytes(const char *text, const gp_settings *settings,
-                                     gp_warnings *warnings)
-{
-    const char *name = gp_settings_has(settings, GP_SET_BENCHMARK)
-                           ? gp_settings_name(settings, GP_SET_BENCHMARK)
-                           : gp_setting_describe(GP_SET_BENCHMARK)->fallback;
-    const gp_benchmark *benchmark;
-    if (strstr(text, "MB/s") && gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
-        strcmp(benchmark->unit, "MiB/s") == 0)
-        gp_warn(warnings,
-                "MB/s is read as 10^6 bytes a second, but what %s prints as MB/sec is 2^20; "
-                "if the figure is from there, write MiB/s",
-                benchmark->name);
-}
-
 /* Each --measured figure is a run of the set-up that the flags and inventories describe. */
 static gp_status add_typed_runs(const cli_call *call, const gp_settings *settings,
                                 gp_measurements *table, gp_warnings *warnings, gp_error *error)
 {
+    const char *benchmark = gp_settings_has(settings, GP_SET_BENCHMARK)
+                                ? gp_settings_name(settings, GP_SET_BENCHMARK)
+                                : gp_setting_describe(GP_SET_BENCHMARK)->fallback;
     const char *text;
     for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++) {
         gp_measurement row = {.run = table->run_count};
@@ -33,10 +20,12 @@ static gp_status add_typed_runs(const cli_call *call, const gp_settings *setting
             gp_error_locate(error, "--measured");
             return GP_INVALID;
         }
-        warn_of_binary_megabytes(text, settings, warnings);
+        const double factor = gp_copied_unit_factor(text, benchmark, warnings);
+        row.value *= factor;
         GP_TRY(gp_measurements_add_run(table, settings, NULL, error));
         gp_run *typed = &table->runs[row.run];
-        snprintf(typed->unit, sizeof typed->unit, "%s", text + strspn(text, "0123456789.,+e "));
+        snprintf(typed->unit, sizeof typed->unit, "%s",
+                 factor != 1 ? "MiB/s" : text + strspn(text, "0123456789.,+e "));
         GP_TRY(gp_run_set_label(typed, "case", gp_text_of("the run at %s", text).text, error));
         GP_TRY(gp_measurements_add_row(table, &row, error));
     }

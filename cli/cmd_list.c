@@ -179,7 +179,8 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     if (call->operand_count == 0)
         return list_topics(call, ADAPTERS, call->json ? SETTINGS : BENCHMARKS, error);
-    const char *wanted = gp_same_name(call->operands[0], "hcas") ? "adapters" : call->operands[0];
+    const char *wanted = call->operands[0];
+    wanted = gp_same_name(wanted, "hcas") || gp_same_name(wanted, "hca") ? "adapters" : wanted;
     gp_nearest nearest = gp_nearest_start(wanted);
     for (int topic = 0; topic < TOPICS; topic++) {
         if (gp_same_name(wanted, TOPIC_NAMES[topic]))

@@ -34,6 +34,10 @@ static void print_conditions(const gp_plan_option *option)
                        gp_vls_code((int)choices->number[GP_SET_VLS])));
     if (gp_settings_has(choices, GP_SET_MTU) && system->protocol != GP_INFINIBAND)
         print_detail(gp_text_of("That MTU needs jumbo frames on every port."));
+    if (gp_settings_has(choices, GP_SET_IPOIB))
+        print_detail(
+            gp_text_of("From ConnectX-4 on, connected mode needs enhanced IPoIB turned off, "
+                       "which not every driver allows."));
 }
 
 static void print_option(const char *label, const gp_plan_option *option, gp_metric metric)
@@ -127,7 +131,7 @@ static gp_status run(cli_call *call, gp_error *error)
 
 static const cli_option OPTIONS[] = {
     {"target", "FIGURE",
-     "the least rate, or the longest latency, that will do: 180Gb/s, 5Mpps, 2us", false},
+     "the least rate, or the longest latency, that will do: 180Gb/s, 5Mpps, 3us", false},
     {0},
 };
 

@@ -74,13 +74,24 @@ static bool is_modelled(gp_run *run, void *warnings)
     }
     gp_settings_put_name(settings, GP_SET_BENCHMARK, benchmark->name,
                          settings->origin[GP_SET_BENCHMARK]);
-    if (strcasecmp(gp_run_label(run, "link-layer"), "Ethernet") == 0 &&
-        !gp_settings_has(settings, GP_SET_LINK))
-        gp_warn(warnings,
-                "%s: the run was over RoCE, at a speed that the text does not give; name it with "
-                "--link, as in --link 100GbE",
-                run->file);
     return true;
+}
+
+/* The text may narrow a link down without naming it. */
+static void assume_link(gp_run *run, gp_import *inputs)
+{
+    if (gp_settings_has(&run->settings, GP_SET_LINK))
+        return;
+    if (strcasecmp(gp_run_label(run, "link-layer"), "Ethernet") != 0) {
+        gp_settings_merge(&run->settings, &inputs->likely);
+        return;
+    }
+    gp_warn(&inputs->warnings,
+            "%s: the run was over RoCE, at a speed that the text does not give; name it with "
+            "--link, as in --link 100GbE",
+            run->file);
+    if (!gp_settings_has(&run->settings, GP_SET_ROCE))
+        gp_settings_parse(&run->settings, GP_SET_ROCE, "v2", GP_FROM_DEFAULT, NULL);
 }
 
 static gp_status keep_usable(const cli_call *call, gp_import *inputs, gp_error *error)
@@ -100,6 +111,8 @@ static gp_status keep_usable(const cli_call *call, gp_import *inputs, gp_error *
     if (!table->row_count)
         return GP_REFUSE(error, "no result is from a benchmark that is modelled; 'goodput list "
                                 "benchmarks' shows those that are");
+    for (size_t i = 0; i < table->run_count; i++)
+        assume_link(&table->runs[i], inputs);
     return GP_OK;
 }
 
@@ -115,7 +128,8 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
 
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)
 {
-    gp_settings settings = inputs->inventory;
+    gp_settings settings = inputs->likely;
+    gp_settings_merge(&settings, &inputs->inventory);
     gp_settings_merge(&settings, &call->settings);
     return settings;
 }

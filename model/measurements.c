@@ -43,6 +43,20 @@ gp_status gp_measured_parse(const char *text, gp_metric *metric, double *value, 
                      text);
 }
 
+double gp_copied_unit_factor(const char *text, const char *benchmark, gp_warnings *warnings)
+{
+    if (strncasecmp(benchmark, "ib_", 3) != 0 || !strstr(text, "MB/s"))
+        return 1;
+    const bool is_as_printed = strstr(text, "MB/sec") != NULL;
+    gp_warn(warnings,
+            is_as_printed
+                ? "MB/sec is read as %s prints it, as 2^20 bytes a second; write MB/s for 10^6"
+                : "MB/s is read as 10^6 bytes a second, but what %s prints as MB/sec is 2^20; "
+                  "if the figure is from there, write MiB/s",
+            benchmark);
+    return is_as_printed ? 1.048576 : 1;
+}
+
 gp_status gp_measurements_add_run(gp_measurements *table, const gp_settings *settings,
                                   const char *file, gp_error *error)
 {

@@ -83,4 +83,8 @@ const char *gp_run_label(const gp_run *run, const char *name);
 /* A row's whole set-up: its run's settings and its size. */
 gp_settings gp_measurement_settings(const gp_measurements *table, const gp_measurement *row);
 
+/* perftest's "MB/sec" is 2^20 bytes a second. For a figure of its that was copied by hand, as
+ * `text`, this gives the factor on the decimal reading, and warns of what is in doubt. */
+double gp_copied_unit_factor(const char *text, const char *benchmark, gp_warnings *warnings);
+
 #endif

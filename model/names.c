@@ -61,6 +61,16 @@ static size_t count_edits(const char *typed, const char *candidate)
     return edits[rows][columns];
 }
 
+/* How far two names start alike, which settles a tie: connectx-5-ex is a connectx-5. */
+static size_t count_shared(const char *typed, const char *candidate)
+{
+    size_t count = 0;
+    while (typed[count] &&
+           tolower((unsigned char)typed[count]) == tolower((unsigned char)candidate[count]))
+        count++;
+    return count;
+}
+
 gp_nearest gp_nearest_start(const char *typed)
 {
     return (gp_nearest){.typed = typed, .edits = SIZE_MAX};
@@ -69,7 +79,9 @@ gp_nearest gp_nearest_start(const char *typed)
 void gp_nearest_offer(gp_nearest *nearest, const char *candidate)
 {
     const size_t edits = count_edits(nearest->typed, candidate);
-    if (edits < nearest->edits) {
+    const size_t shared = count_shared(nearest->typed, candidate);
+    if (edits < nearest->edits ||
+        (edits == nearest->edits && shared > count_shared(nearest->typed, nearest->name))) {
         nearest->name = candidate;
         nearest->edits = edits;
     }

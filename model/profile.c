@@ -40,9 +40,13 @@ static void note_new_link(const gp_profile *profile, const gp_settings *given, c
     changed->fabric_kind = (new.speed == GP_ETHERNET) != (old.speed == GP_ETHERNET);
     if (gp_settings_has(&profile->setup, GP_SET_HCA) || gp_settings_has(given, GP_SET_HCA))
         return;
-    /* Nobody named the adapter. It can run a slower link; any other needs a new one. */
+    /* Nobody named the adapter. It stays for any link that it can run. */
+    const bool knows_best =
+        new.speed != GP_ETHERNET &&gp_settings_has(&profile->parts, GP_SET_HCA_LINK);
+    const gp_link best = knows_best ? gp_link_decode(profile->parts.number[GP_SET_HCA_LINK]) : old;
     changed->keeps_assumed_adapter =
-        !changed->fabric_kind && gp_link_data_bps(new) <= gp_link_data_bps(old);
+        !changed->fabric_kind &&
+        new.speed <= best.speed &&gp_link_data_bps(new) <= gp_link_data_bps(best);
     if (!changed->keeps_assumed_adapter)
         changed->adapter[GP_NEAR] = changed->adapter[GP_PEER] = true;
 }

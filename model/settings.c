@@ -288,11 +288,25 @@ void gp_settings_copy(gp_settings *into, gp_setting target, const gp_settings *f
     }
 }
 
+/* Where both ends were read and are alike, a setting for both ends outranks both readings. */
+static bool outranks_twins(const gp_settings *higher, const gp_settings *read, gp_setting peer)
+{
+    const gp_setting near = gp_setting_at(peer, GP_NEAR);
+    return near != peer && read->origin[peer] == GP_FROM_INVENTORY &&
+           read->origin[near] == GP_FROM_INVENTORY && higher->origin[near] > GP_FROM_INVENTORY &&
+           gp_settings_same(read, near, read, peer);
+}
+
 void gp_settings_merge(gp_settings *into, const gp_settings *from)
 {
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_has(from, setting) && from->origin[setting] >= into->origin[setting])
+    /* Downwards, so that a peer's twin is met while the near end's value still stands. */
+    for (gp_setting setting = GP_SETTING_COUNT; setting-- > 0;) {
+        if (outranks_twins(from, into, setting))
+            gp_settings_unset(into, setting);
+        if (gp_settings_has(from, setting) && from->origin[setting] >= into->origin[setting] &&
+            !outranks_twins(into, from, setting))
             gp_settings_copy(into, setting, from, setting);
+    }
 }
 
 bool gp_settings_same(const gp_settings *a, gp_setting in_a, const gp_settings *b, gp_setting in_b)

@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "calibrate/fit/site.h"
+#include "model/bounds.h"
 
-typedef enum need { ANY_ROW, AN_ATOMIC, AN_EVENT, AN_MPI_ROW, A_TCP_ROW, NEEDS } need;
+typedef enum need { ANY_ROW, A_LONG_LOOP, AN_ATOMIC, AN_EVENT, AN_MPI_ROW, A_TCP_ROW, NEEDS } need;
 
 typedef struct candidate {
     gp_setting setting;
@@ -20,8 +21,8 @@ typedef struct candidate {
 
 static const candidate CANDIDATES[] = {
     {GP_SET_LINK_OVERHEAD, ANY_ROW, WIRE_RUN},
-    {GP_SET_BUFFER, ANY_ROW, CREDIT_RUN},
-    {GP_SET_CREDIT_DELAY, ANY_ROW, CREDIT_RUN},
+    {GP_SET_BUFFER, A_LONG_LOOP, CREDIT_RUN},
+    {GP_SET_CREDIT_DELAY, A_LONG_LOOP, CREDIT_RUN},
     {GP_SET_SWITCH_LATENCY, ANY_ROW, "ib_write_lat across two different numbers of switches"},
     {GP_SET_HCA_LATENCY, ANY_ROW, LATENCY_RUN},
     {GP_SET_HCA_QP_RATE, ANY_ROW, "ib_write_bw -s 8 --post_list 32"},
@@ -77,6 +78,15 @@ typedef struct survey {
     bool is_given[GP_SETTING_COUNT];
 } survey;
 
+/* A port is built to hold its rate within a rack, so a slow run there says nothing of its buffer,
+ * unless the stated lanes and MTU leave it short. */
+static bool could_lack_credits(const gp_system *system)
+{
+    const gp_bounds bounds = gp_bounds_of(system);
+    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
+           gp_limit_bottleneck(bounds.tightest) == GP_BY_CREDITS;
+}
+
 static gp_status take_survey(const gp_site *site, survey *seen, gp_error *error)
 {
     *seen = (survey){.meets[ANY_ROW] = true, .values = site->reference.settings};
@@ -84,6 +94,7 @@ static gp_status take_survey(const gp_site *site, survey *seen, gp_error *error)
         gp_system system;
         GP_TRY(gp_site_system(site, row, NULL, &system, NULL, error));
         const gp_workload *work = &system.work;
+        seen->meets[A_LONG_LOOP] |= could_lack_credits(&system);
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
         seen->meets[AN_MPI_ROW] |=

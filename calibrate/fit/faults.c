@@ -8,6 +8,8 @@
 /* A run that the wire or the slot should bind is faulty below this share of its prediction: a
  * halved link or slot falls under it, and every healthy published run is above it. */
 #define SLOW_FOR_HARDWARE 0.7
+/* Below this share it is fitted, with a warning. Guessed. */
+#define DOUBTFUL_FOR_HARDWARE 0.85
 /* Cores and MPI libraries really do differ severalfold. */
 #define SLOW_FOR_SOFTWARE 0.2
 #define ABOVE_CEILING 1.03
@@ -151,6 +153,21 @@ static bool starts_run(const gp_site *site, size_t row)
     return true;
 }
 
+/* The best of all rows speaks for the hardware. */
+static void warn_if_doubtful(const gp_site *site, const comparison *compared, gp_warnings *warnings)
+{
+    const comparison *best = NULL;
+    for (const comparison *own = compared; own < compared + site->row_count; own++)
+        if (own->is_hardware_bound && (!best || own->speed > best->speed))
+            best = own;
+    if (best && best->speed < DOUBTFUL_FOR_HARDWARE)
+        gp_warn(warnings,
+                "even the best run, %s, is %.0f%% slower than the %s hardware should be, and the "
+                "profile takes that as normal; look for a fault with 'goodput explain' first",
+                gp_site_place(site, (size_t)(best - compared)).text, 100 * (1 - best->speed),
+                best->is_link_stated ? "stated" : "assumed");
+}
+
 /* A lone odd row among many sound ones is an outlier, and the fit lists it as one. It is a fault
  * if several rows of its run agree, or if a quarter of all rows of its kind are odd. */
 static gp_status judge_runs(const gp_site *site, const comparison *compared, gp_warnings *warnings,
@@ -177,6 +194,7 @@ static gp_status judge_runs(const gp_site *site, const comparison *compared, gp_
             return stop_or_warn(site, describe_fault(site, example[kind], shown).text,
                                 mend_of(shown), warnings, error);
     }
+    warn_if_doubtful(site, compared, warnings);
     return GP_OK;
 }
 

@@ -7,7 +7,6 @@
 #include "sim/study/simulate.h"
 
 #define SIGMAS_FOR_90_PERCENT 1.645
-#define LONG_CABLE_M 30.0
 
 /* A few rows can be matched exactly, so the usual scatter counts as this many more. Guessed. */
 static const double USUAL_SCATTER[GP_METRICS] = {0.015, 0.06, 0.03};
@@ -98,7 +97,7 @@ gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_er
     gsl_sort(longest_m, 1, site->row_count);
     for (size_t i = 0; i < site->row_count; i++)
         calibration->long_cables +=
-            longest_m[i] > LONG_CABLE_M && (i == 0 || longest_m[i] != longest_m[i - 1]);
+            longest_m[i] > GP_LONG_CABLE_M && (i == 0 || longest_m[i] != longest_m[i - 1]);
     profile->row_count = site->row_count;
     record_medians(site, calibration);
     for (gp_metric kind = 0; kind < GP_METRICS; kind++)

@@ -137,6 +137,24 @@ static bool is_launcher(const char *text)
            gp_starts_with_any(program_name(text), LAUNCHERS);
 }
 
+/* As in "mpirun -np 2 -H n1,n1" and "-host n1:2". */
+static bool launches_on_one_host(const char *command)
+{
+    static const char *const OPTIONS[] = {"-H ", "-host ", "--host ", "-hosts ", NULL};
+    const char *word = command;
+    while (*word && !gp_starts_with_any(word, OPTIONS))
+        word = next_word(word);
+    const char *hosts = next_word(word), *end = hosts + strcspn(hosts, " ");
+    const size_t length = strcspn(hosts, ",: ");
+    if (!*hosts || !strcasestr(command, "mpi") || memchr(hosts, '$', (size_t)(end - hosts)) ||
+        strstr(hosts, " : ") || hosts + length == end)
+        return false;
+    for (const char *comma = hosts; (comma = memchr(comma, ',', (size_t)(end - comma)));)
+        if (strncmp(++comma, hosts, length) != 0 || strcspn(comma, ",: ") != length)
+            return false;
+    return true;
+}
+
 bool gp_echo_parse(const char *text, gp_echo *echo)
 {
     gp_word host = {""};
@@ -153,7 +171,9 @@ bool gp_echo_parse(const char *text, gp_echo *echo)
     const bool launched = is_launcher(command);
     if (!has_prompt && !launched && !tool_named(program_name(command)))
         return false;
-    gp_echo read = {.has_prompt = has_prompt, .host = host};
+    gp_echo read = {.has_prompt = has_prompt,
+                    .host = host,
+                    .is_on_one_host = launched && launches_on_one_host(command)};
     find_tool(command, launched || gp_scan(command, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
         return false;

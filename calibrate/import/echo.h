@@ -12,7 +12,8 @@ typedef struct gp_echo {
     char arguments[GP_ECHO_BYTES];
     bool continues; /* the line ended with a backslash */
     bool has_prompt;
-    gp_word host; /* as the prompt names it, or empty */
+    bool is_on_one_host; /* its MPI launcher names only one */
+    gp_word host;        /* as the prompt names it, or empty */
 } gp_echo;
 
 /* Whether the line is a prompt or a tool's command line. `echo` is written only if so. */

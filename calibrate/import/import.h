@@ -39,6 +39,8 @@ typedef struct gp_device {
 typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
     gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
+    gp_settings
+        likely; /* of origin GP_FROM_CATALOGUE: the usual link, for a rate that several have */
     gp_finding findings[GP_MAX_FINDINGS];
     size_t finding_count;
     gp_device *devices; /* all that were listed, chosen or not */

@@ -199,8 +199,23 @@ static void warn_of_gaps(const gp_listing *port, const gp_settings *settings, gp
                 device->tool, device->link_layer ? device->link_layer : "RDMA");
 }
 
-static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_warnings *warnings)
+/* Of two ends the slower counts. The wider link with slower lanes is the usual one. */
+static void note_likely_link(const gp_device *port, gp_settings *likely)
 {
+    gp_link link;
+    gp_text names;
+    if (port->rate_gbps == 0 || gp_is_software_device(port->name) ||
+        (port->link_layer && *port->link_layer != 'I') ||
+        !gp_links_advertised_as(port->rate_gbps, 0, "", &link, &names))
+        return;
+    if (!gp_settings_has(likely, GP_SET_LINK) ||
+        gp_link_data_bps(link) < gp_link_data_bps(gp_link_decode(likely->number[GP_SET_LINK])))
+        gp_settings_put(likely, GP_SET_LINK, gp_link_encode(link), GP_FROM_CATALOGUE);
+}
+
+static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_import *import)
+{
+    gp_warnings *warnings = &import->warnings;
     gp_settings settings = {0};
     bool is_disputed[GP_SET_PEER] = {false};
     const gp_listing *port = NULL;
@@ -225,6 +240,8 @@ static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_warnin
     }
     if (port)
         warn_of_gaps(port, &settings, warnings);
+    if (port && !gp_settings_has(&settings, GP_SET_LINK))
+        note_likely_link(&port->device, &import->likely);
     return settings;
 }
 
@@ -232,7 +249,11 @@ static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_warnin
 static void add_peer(gp_settings *settings, const gp_settings *peer, gp_warnings *warnings)
 {
     for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
-        if (!gp_settings_has(peer, setting) || gp_settings_same(settings, setting, peer, setting))
+        /* Where the far end's slot is the same, that it was read at all is still worth knowing. */
+        const bool is_of_slot =
+            setting == GP_SET_PCIE || setting == GP_SET_MPS || setting == GP_SET_MRRS;
+        if (!gp_settings_has(peer, setting) ||
+            (!is_of_slot && gp_settings_same(settings, setting, peer, setting)))
             continue;
         const double own = settings->number[setting], other = peer->number[setting];
         const bool is_shared = setting < GP_SET_HCA && gp_settings_has(settings, setting);
@@ -265,8 +286,8 @@ gp_status gp_inventory_resolve(gp_inventory *inventory, const char *device, gp_i
         return GP_OK;
     GP_TRY(gp_inventory_choose(inventory, device, import, error));
     gp_inventory_find_faults(inventory, import);
-    import->inventory = resolve_end(inventory, GP_NEAR, &import->warnings);
-    const gp_settings peer = resolve_end(inventory, GP_PEER, &import->warnings);
+    import->inventory = resolve_end(inventory, GP_NEAR, import);
+    const gp_settings peer = resolve_end(inventory, GP_PEER, import);
     add_peer(&import->inventory, &peer, &import->warnings);
     return list_devices(inventory, import, error);
 }

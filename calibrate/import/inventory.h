@@ -70,7 +70,8 @@ void gp_listing_set_state(gp_listing *listing, const char *text);
  * generation's name (or "") the tool gives; but only if just one link fits them. */
 void gp_listing_set_link(gp_listing *listing, double lanes, const char *generation);
 
-/* The InfiniBand links that fit, as "4xQDR or 4xFDR10". Returns how many, and one in `link`. */
+/* The InfiniBand links that fit, as "4xQDR or 4xFDR10". Returns how many, and the first in `link`.
+ */
 size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
                               gp_text *names);
 

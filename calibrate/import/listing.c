@@ -56,7 +56,7 @@ size_t gp_links_advertised_as(double gbps, double lanes, const char *generation,
                 (gbps > 0 && fabs(gp_link_advertised_bps(candidate) / 1e9 - gbps) > 0.6) ||
                 (*generation && !gp_same_name(generation, gp_link_generation(candidate).text)))
                 continue;
-            *link = candidate;
+            *link = count ? *link : candidate;
             *names = gp_text_of("%s%s%s", names->text, count++ ? " or " : "",
                                 gp_link_text(candidate).text);
         }

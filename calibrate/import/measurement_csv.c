@@ -244,6 +244,11 @@ static gp_status take_row(sheet *state, gp_error *error)
     GP_TRY(find_run(state, error));
     gp_measurements *table = &state->reading->import->measurements;
     row.run = table->run_count - 1;
+    gp_text copied;
+    GP_TRY(cell_with_unit(state, measured, &copied, error));
+    row.value *= gp_copied_unit_factor(
+        copied.text, gp_settings_name(&table->runs[row.run].settings, GP_SET_BENCHMARK),
+        &state->reading->import->warnings);
     return gp_measurements_add_row(table, &row, error);
 }
 

@@ -51,32 +51,6 @@ static bool suits_fabric(const gp_settings *given, gp_link link)
     return !gp_settings_has(given, GP_SET_ROCE) && !gp_settings_has(given, GP_SET_PFC_HEADROOM);
 }
 
-static bool is_typical_switch(const gp_catalogue *catalogue, const gp_part *part, gp_link link)
-{
-    const gp_text generation = gp_link_generation(link);
-    const gp_part *typical = NULL;
-    do
-        typical = gp_catalogue_typical(catalogue, GP_PART_SWITCH, generation.text, typical);
-    while (typical && typical != part);
-    return typical != NULL;
-}
-
-/* A switch runs the links that it is typical for, and slower ones of the same fabric. */
-static bool suits_switch(const gp_catalogue *catalogue, const gp_settings *given, gp_link link)
-{
-    const char *name = gp_settings_name(given, GP_SET_SWITCH);
-    const gp_part *named;
-    if (!*name || gp_catalogue_find(catalogue, GP_PART_SWITCH, name, &named, NULL) != GP_OK ||
-        !*named->typical_for)
-        return true;
-    gp_link sold;
-    for (size_t i = 0; gp_sold_link(i, &sold); i++)
-        if (gp_same_fabric(sold, link) && sold.speed >= link.speed &&
-            is_typical_switch(catalogue, named, sold))
-            return true;
-    return false;
-}
-
 static gp_status add_links(const gp_catalogue *catalogue, const gp_settings *given,
                            const gp_part *adapter, gp_builds *builds, gp_error *error)
 {
@@ -90,7 +64,7 @@ static gp_status add_links(const gp_catalogue *catalogue, const gp_settings *giv
             break;
         if (is_fixed)
             link = gp_link_decode(given->number[GP_SET_LINK]);
-        else if (!suits_fabric(given, link) || !suits_switch(catalogue, given, link))
+        else if (!suits_fabric(given, link) || !gp_switch_can_run(catalogue, given, link))
             continue;
         const double fastest = gp_adapter_number(
             catalogue, adapter, link.speed == GP_ETHERNET ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK);

@@ -12,6 +12,8 @@
 
 /* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
 #define RUN_NOISE 0.025
+/* No noise lifts a rate over its ceiling, but a benchmark's clock may be a little off. Guessed. */
+#define CLOCK_ERROR 0.005
 /* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
 #define NOTABLE_GAP 0.10
 
@@ -39,6 +41,10 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
         gp_settings_put(&best, GP_SET_MTU, resolved->number[GP_SET_HCA_MTU], GP_FROM_FLAG);
     if (!gp_link_is_known(system))
         gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
+    /* An inventory's "Rate: 40" is taken for QDR, but FDR10 is sold as that too. */
+    if (given->origin[GP_SET_LINK] == GP_FROM_CATALOGUE && system->link.speed == GP_QDR)
+        gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_FDR10, system->link.width}),
+                        GP_FROM_FLAG);
     return best;
 }
 
@@ -73,7 +79,7 @@ static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error
     GP_TRY(gp_predict(basis, &run->given, 0, &run->prediction, error));
     run->expected = run->prediction.estimate[run->metric];
     run->best_possible = best_possible(basis, run);
-    if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > 1 + RUN_NOISE)
+    if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > 1 + CLOCK_ERROR)
         run->verdict = GP_IMPOSSIBLE;
     else if (is_slower(run, gp_slow_end(run->metric, run->expected), RUN_NOISE))
         run->verdict = GP_UNEXPLAINED;
@@ -162,6 +168,43 @@ static bool is_better_row(const gp_measurement *row, const gp_measurement *best,
         return row->size_bytes == wanted_bytes;
     return row->size_bytes != best->size_bytes ? row->size_bytes > best->size_bytes
                                                : row->metric <= best->metric;
+}
+
+/* Like runs in one paste or table are read as one, so the chosen row may have repeats. */
+typedef struct repeats {
+    const gp_measurement *fastest, *slowest;
+} repeats;
+
+static void take_row(repeats *run, const gp_measurement *row, double wanted_bytes)
+{
+    const gp_measurement *best = run->fastest;
+    if (!best || row->size_bytes != best->size_bytes || row->metric != best->metric) {
+        if (is_better_row(row, best, wanted_bytes))
+            *run = (repeats){row, row};
+    } else if (gp_speed_ratio(row->metric, row->value, best->value) > 1) {
+        run->fastest = row;
+    } else if (gp_speed_ratio(row->metric, row->value, run->slowest->value) < 1) {
+        run->slowest = row;
+    }
+}
+
+/* Each run's slowest repeat, after its fastest if that is a clearly better one. */
+static size_t choose_rows(const gp_measurements *table, double wanted_bytes,
+                          const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS])
+{
+    repeats runs[GP_MAX_DIAGNOSED_RUNS] = {0};
+    for (size_t i = 0; i < table->row_count; i++)
+        take_row(&runs[table->rows[i].run], &table->rows[i], wanted_bytes);
+    size_t count = 0;
+    for (const repeats *run = runs; run < runs + table->run_count; run++) {
+        if (!run->slowest)
+            continue;
+        if (gp_speed_ratio(run->slowest->metric, run->slowest->value, run->fastest->value) <
+            1 - RUN_NOISE)
+            rows[count++] = run->fastest;
+        rows[count++] = run->slowest;
+    }
+    return count;
 }
 
 static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
@@ -297,6 +340,10 @@ static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
         GP_TRY(located(start_run(basis, base, table, rows[i], &runs[i], &shown_bps, error), table,
                        rows[i], error));
     for (size_t i = 0; i < diagnosis->count; i++) {
+        const bool has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
+                                (i + 1 < diagnosis->count && rows[i + 1]->run == rows[i]->run);
+        if (has_repeat && *gp_run_label(&table->runs[rows[i]->run], "case"))
+            runs[i].name = gp_text_of("%s, line %zu", runs[i].name.text, rows[i]->line);
         guess_link(&table->runs[rows[i]->run], shown_bps, &runs[i]);
         GP_TRY(located(judge(basis, &runs[i], error), table, rows[i], error));
     }
@@ -315,15 +362,9 @@ gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_m
                          "there are %zu runs, and at most %d can be explained at once; "
                          "'goodput validate' scores larger tables",
                          table->run_count, GP_MAX_DIAGNOSED_RUNS);
-    const gp_measurement *rows[GP_MAX_DIAGNOSED_RUNS] = {0};
+    const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS] = {0};
     const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
-    for (size_t i = 0; i < table->row_count; i++)
-        if (is_better_row(&table->rows[i], rows[table->rows[i].run], wanted_bytes))
-            rows[table->rows[i].run] = &table->rows[i];
-    gp_diagnosis found = {0};
-    for (size_t i = 0; i < table->run_count; i++)
-        if (rows[i])
-            rows[found.count++] = rows[i];
+    gp_diagnosis found = {.count = choose_rows(table, wanted_bytes, rows)};
     if (found.count == 0)
         return GP_REFUSE(error, "there is no measurement to explain");
 

@@ -11,6 +11,8 @@
 
 enum { MOST_QPS = 256, LARGEST_MRRS = 4096, BATCH = 16, SMALL_MESSAGE_BYTES = 8192 };
 
+enum { USUAL_RATE_TEST_BYTES = 8 }; /* message rates are quoted for messages this small */
+
 typedef struct search {
     const gp_basis *basis;
     const gp_settings *given;
@@ -45,6 +47,8 @@ static gp_settings best_tuning(const search *job, const gp_system *system)
         return tuning;
     if (work->pattern != GP_TCP_STREAM)
         tune(job, system, GP_SET_MTU, system->settings.number[GP_SET_HCA_MTU], &tuning);
+    else if (!gp_settings_given(&system->settings, GP_SET_IPOIB))
+        gp_settings_parse(&tuning, GP_SET_IPOIB, "connected", GP_FROM_FLAG, NULL);
     tune(job, system, GP_SET_MRRS, LARGEST_MRRS, &tuning);
     if (system->protocol == GP_INFINIBAND)
         tune(job, system, GP_SET_VLS, 1, &tuning);
@@ -96,6 +100,8 @@ static gp_status draw_up(const search *job, const gp_build *build, draft *drawn,
     if (job->target.metric == GP_LATENCY && !gp_settings_has(job->given, GP_SET_BENCHMARK))
         gp_settings_put_name(&drawn->choices, GP_SET_BENCHMARK, GP_USUAL_LATENCY_BENCHMARK,
                              GP_FROM_FLAG);
+    if (job->target.metric == GP_MESSAGE_RATE && !gp_settings_has(job->given, GP_SET_SIZE))
+        gp_settings_put(&drawn->choices, GP_SET_SIZE, USUAL_RATE_TEST_BYTES, GP_FROM_FLAG);
     const gp_settings plain = gp_changed(job->given, &drawn->choices);
     gp_system system;
     GP_TRY(gp_system_resolve(job->basis, &plain, &system, NULL, error));
@@ -136,8 +142,8 @@ static gp_status take_if_enough(const search *job, const gp_settings *choices,
 static gp_status relax(const search *job, const gp_settings *tuning, gp_plan_option *option,
                        gp_error *error)
 {
-    static const gp_setting ORDER[] = {GP_SET_MRRS, GP_SET_POST_LIST, GP_SET_QPS, GP_SET_VLS,
-                                       GP_SET_MTU};
+    static const gp_setting ORDER[] = {GP_SET_MRRS, GP_SET_POST_LIST, GP_SET_QPS,
+                                       GP_SET_VLS,  GP_SET_MTU,       GP_SET_IPOIB};
     for (const gp_setting *setting = ORDER; setting < ORDER + GP_COUNT(ORDER); setting++) {
         if (!gp_settings_has(tuning, *setting))
             continue;
@@ -157,6 +163,24 @@ static gp_status relax(const search *job, const gp_settings *tuning, gp_plan_opt
     return GP_OK;
 }
 
+/* On RoCE a port needs one round trip above the pause threshold, and another below it. */
+static double buffer_needed_bytes(const gp_prediction *prediction)
+{
+    return (prediction->system.protocol == GP_INFINIBAND ? 1 : 2) *
+           gp_port_buffer_needed_bytes(prediction);
+}
+
+/* Whether a headroom or buffer that the user fixed is too small for RoCE to stay lossless. */
+static bool would_drop(const gp_prediction *prediction)
+{
+    const gp_settings *settings = &prediction->system.settings;
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return prediction->system.protocol != GP_INFINIBAND &&
+           (loop->needed_bytes > loop->at_hand_bytes ||
+            (gp_settings_given(settings, GP_SET_BUFFER) &&
+             settings->number[GP_SET_BUFFER] < buffer_needed_bytes(prediction)));
+}
+
 /* RoCE keeps its rate without enough headroom, but only until the first congestion. */
 static gp_status finish(const search *job, gp_plan_option *option, gp_error *error)
 {
@@ -169,11 +193,8 @@ static gp_status finish(const search *job, gp_plan_option *option, gp_error *err
                         GP_FROM_FLAG);
         GP_TRY(predict_option(job, &choices, option, error));
     }
-    /* On RoCE a port needs one round trip above the pause threshold, and another below it. */
-    const double shares = prediction->system.protocol == GP_INFINIBAND ? 1 : 2;
-    option->buffer_to_ask_bytes = loop.buffer_is_guess && gp_cable_matters(prediction)
-                                      ? shares * gp_port_buffer_needed_bytes(prediction)
-                                      : 0;
+    option->buffer_to_ask_bytes =
+        loop.buffer_is_guess && gp_cable_matters(prediction) ? buffer_needed_bytes(prediction) : 0;
     gp_ladder_build(prediction, &option->ladder);
     return GP_OK;
 }
@@ -193,7 +214,10 @@ static gp_status try_build(const search *job, const gp_build *build, draft *draw
     if (option->headroom < 0)
         return GP_OK;
     GP_TRY(relax(job, &drawn->tuning, option, error));
-    return finish(job, option, error);
+    GP_TRY(finish(job, option, error));
+    if (would_drop(&option->prediction))
+        option->headroom = -1;
+    return GP_OK;
 }
 
 /* Both figures count: the slow ends of two builds are often set by the same distant limit. */
@@ -247,9 +271,10 @@ static gp_status search_catalogue(const search *job, gp_plan_option *options, si
 
 static gp_status find_ways_out(const search *job, gp_plan *plan, gp_error *error)
 {
-    static const gp_setting LOOSE[] = {GP_SET_PCIE, GP_SET_LINK,   GP_SET_HCA,    GP_SET_VLS,
-                                       GP_SET_MTU,  GP_SET_SWITCH, GP_SET_BUFFER, GP_SET_QPS,
-                                       GP_SET_HOST, GP_SET_MPS,    GP_SET_SIZE,   GP_SET_CABLE};
+    static const gp_setting LOOSE[] = {
+        GP_SET_PCIE,   GP_SET_LINK,         GP_SET_HCA,  GP_SET_VLS,  GP_SET_MTU,
+        GP_SET_SWITCH, GP_SET_BUFFER,       GP_SET_QPS,  GP_SET_HOST, GP_SET_MPS,
+        GP_SET_SIZE,   GP_SET_PFC_HEADROOM, GP_SET_CABLE};
     for (size_t i = 0; i < GP_COUNT(LOOSE) && plan->way_out_count < GP_MAX_WAYS_OUT; i++) {
         if (!gp_settings_has(job->given, LOOSE[i]))
             continue;
@@ -275,6 +300,10 @@ static gp_text obstacle_of(const gp_plan *plan)
     const gp_metric metric = plan->target.metric;
     if (gp_speed_ratio(metric, prediction->estimate[metric].value, plan->target.value) < 1)
         return gp_prediction_reason(prediction);
+    if (would_drop(prediction))
+        return gp_text_of("It would lose packets whenever it was paused: over this cable a port "
+                          "needs %s of buffer, half of it as PFC headroom.",
+                          gp_quantity_text(buffer_needed_bytes(prediction), GP_BYTES).text);
     return gp_text_of(
         "The expected figure meets the target, but the %s end of its range does not. %s",
         metric == GP_LATENCY ? "high" : "low", gp_prediction_reason(prediction).text);

@@ -77,6 +77,12 @@ static gp_text window_reason(const gp_prediction *prediction)
 {
     const gp_workload *work = &prediction->system.work;
     const gp_bounds *bounds = &prediction->bounds;
+    const double run_bytes =
+        prediction->system.settings.number[GP_SET_ITERATIONS] * work->qps * work->size_bytes;
+    if (work->pattern == GP_STREAM && run_bytes > 0 && run_bytes < bounds->window_bytes)
+        return gp_text_of("The run is too short: it sends only %s, so its start and its last round "
+                          "trip of %s or more weigh on the average.",
+                          bytes_text(run_bytes).text, time_text(bounds->round_trip_s).text);
     if (work->pattern == GP_STREAM || work->pattern == GP_TCP_STREAM ||
         work->pattern == GP_MPI_WINDOW)
         return gp_text_of("The window binds: only %s can be in flight, and the path idles for part "

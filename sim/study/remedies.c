@@ -204,9 +204,11 @@ static void offer_pcie(const listing *list)
     offer_at_ends(list, GP_SET_PCIE, wider, BOUGHT, "a wider PCIe slot",
                   gp_text_of("Move the adapter to a slot with all its lanes wired, and confirm the "
                              "width under LnkSta in 'lspci -vv'."));
-    offer_at_ends(list, GP_SET_PCIE, newer, BOUGHT, "a newer PCIe slot",
-                  gp_text_of("The adapter can use one. It takes a newer server, unless the BIOS "
-                             "holds the slot's speed down."));
+    offer_at_ends(
+        list, GP_SET_PCIE, newer, BOUGHT, "a newer PCIe slot",
+        gp_text_of("This needs a board whose LnkCap in 'lspci -vv' is as fast; not all of "
+                   "this model are. It takes a newer server, unless the BIOS holds the slot's "
+                   "speed down."));
     offer_at_ends(list, GP_SET_MPS, mps, FREE, "a larger PCIe payload",
                   gp_text_of("Raise Max Payload Size in the BIOS, or boot with pci=pcie_bus_perf. "
                              "DevCap in 'lspci -vv' must allow it on the adapter and its root "

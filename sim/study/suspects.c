@@ -52,11 +52,12 @@ static bool could_fit(const search *job, const gp_settings *faulty)
     return room > exp(-MOST_TOLERANCE) && (may_wait || room < 1.5 * slack);
 }
 
-static gp_status try_fault(const search *job, trial *result, gp_error *error)
+static gp_status try_fault_on(const search *job, const gp_settings *healthy, trial *result,
+                              gp_error *error)
 {
     const gp_judgement *run = job->run;
     const gp_metric metric = run->metric;
-    gp_settings faulty = job->pinned;
+    gp_settings faulty = *healthy;
     GP_TRY(gp_settings_parse(&faulty, result->fault->setting, result->fault->value, GP_FROM_FLAG,
                              error));
     if (!could_fit(job, &faulty))
@@ -74,6 +75,24 @@ static gp_status try_fault(const search *job, trial *result, gp_error *error)
     /* It must also account for most of the shortfall, or a harmless change would "fit". */
     if (fabs(misfit) <= tolerance && fabs(misfit) < shortfall / 2)
         result->weight = result->fault->prior / (1 + pow(misfit / TYPICAL_MISFIT, 2));
+    return GP_OK;
+}
+
+/* An older slot may be a link that trained low, or an older server: then an assumed host goes with
+ * it, as it does in `predict`. The better fit stands. */
+static gp_status try_fault(const search *job, trial *result, gp_error *error)
+{
+    const gp_setting setting = result->fault->setting;
+    GP_TRY(try_fault_on(job, &job->pinned, result, error));
+    if (gp_setting_at(setting, GP_NEAR) != GP_SET_PCIE ||
+        gp_settings_given(&job->run->prediction.system.settings, GP_SET_HOST))
+        return GP_OK;
+    gp_settings older = job->pinned;
+    gp_settings_unset(&older, GP_SET_HOST);
+    trial other = {.fault = result->fault};
+    GP_TRY(try_fault_on(job, &older, &other, error));
+    if (other.weight > result->weight)
+        *result = other;
     return GP_OK;
 }
 

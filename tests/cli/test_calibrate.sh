@@ -115,3 +115,20 @@ test_bad_usage_is_refused_before_any_work() {
     run 2 calibrate many.csv
     has err "more than the 2000"
 }
+
+test_a_slow_run_in_a_rack_is_not_laid_to_the_buffer() {
+    printf 'benchmark,link,pcie,size,measured\nib_write_bw,HDR,gen4x16,65536,145 Gb/s\n' >slow.csv
+    run 0 calibrate slow.csv --json
+    holds '.parameters | .buffer.determined == false and .["credit-delay"].determined == false'
+    has err "26% slower than the stated hardware should be" # 145 of 196
+}
+
+test_an_assumed_adapter_keeps_its_fit_on_another_of_its_links() {
+    printf 'benchmark,link,size,measured\nib_write_bw,QDR,8,3 Mpps\nib_write_bw,QDR,65536,25 Gb/s\n' >qdr.csv
+    run 0 calibrate qdr.csv --pcie gen3x8 --output qdr.ini
+    run 0 predict --profile qdr.ini --link FDR --hca connectx-3 --json
+    local named
+    named=$(jq .goodput_bps.value out)
+    run 0 predict --profile qdr.ini --link FDR --json
+    holds ".goodput_bps.value == $named"
+}

@@ -104,3 +104,60 @@ test_the_verdict_speaks_in_the_unit_of_the_paste() {
     run 0 explain bits.txt --benchmark ib_write_bw --link EDR
     has out "51.1 Gb/s is"
 }
+
+# write_bw GBPS [LINK_TYPE]: perftest's output for 1,000,000-byte messages.
+write_bw() {
+    printf 'RDMA_Write BW Test\nMtu : 4096[B]\nLink type : %s\n' "${2:-IB}"
+    echo '#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]'
+    printf '1000000 5000 %d.00 %d.00 0.%06d\n-----\n' "$1" "$1" $((125 * $1))
+}
+
+test_a_bad_repeat_is_not_hidden_by_good_ones() {
+    { write_bw 98 && write_bw 28 && write_bw 97; } >three.txt
+    run 3 explain three.txt --link EDR --check --json
+    holds '.measured.goodput_bps == 28e9 and [.runs[].verdict] == ["as-expected", "explained"]'
+}
+
+test_a_rate_without_a_name_still_bounds_the_link() {
+    printf "CA 'mlx5_0'\nCA type: MT4119\nPort 1:\nState: Active\nRate: 40\nLink layer: InfiniBand\n" >ibstat.txt
+    run 3 explain ibstat.txt --measured 95Gb/s --check --json
+    holds '.verdict == "impossible"'
+    run 0 explain ibstat.txt --measured 31Gb/s --check # QDR
+    run 0 explain ibstat.txt --measured 37Gb/s --check # FDR10
+    write_bw 95 >run.txt
+    run 3 explain ibstat.txt run.txt --check
+}
+
+test_two_like_inventories_clear_both_slots() {
+    printf '3b:00.0 Infiniband controller: Mellanox Technologies MT27800 Family [ConnectX-5]\nLnkSta: Speed 8GT/s, Width x16\n' >lspci.txt
+    run 0 explain lspci.txt --peer-inventory lspci.txt --measured 28Gb/s --json
+    holds 'all(.causes[]; .setting | contains("pcie") | not)'
+    run 0 import lspci.txt --peer-inventory lspci.txt --scenario-output both.ini
+    run 0 predict --scenario both.ini --pcie gen4x16 --json # a flag still moves both ends
+    holds '[.trained[]] == ["gen4x16", "gen4x16"]'
+}
+
+test_a_run_over_ethernet_is_not_judged_as_infiniband() {
+    write_bw 96 Ethernet >roce.txt
+    run 0 explain roce.txt --hca connectx-5 --check --json
+    holds '.settings.link.value == "100GbE"'
+}
+
+test_an_hdr_card_in_an_older_server_is_suspected() {
+    run 0 explain --link HDR --measured 104Gb/s --json
+    holds 'any(.causes[]; .setting == "pcie" and .value == "gen3x16")'
+}
+
+test_no_slack_reaches_past_the_line_rate() {
+    run 3 explain --link EDR --measured 100.5Gb/s --check
+}
+
+test_perftests_own_megabytes_are_binary_wherever_they_are_copied() {
+    printf 'benchmark,link,measured\nib_write_bw,EDR,11000 MB/sec\nosu_bw,EDR,11000 MB/sec\n' >copied.csv
+    run 0 import copied.csv --json
+    holds '(.measurements[0].goodput_bps | near(11000 * 8 * 1048576; 1e-9)) and .measurements[1].goodput_bps == 88e9'
+    run 0 explain --link EDR --measured '11000 MB/sec' --json
+    holds '.measured.goodput_bps | near(11000 * 8 * 1048576; 1e-9)'
+    run 0 explain --link EDR --measured 11000MB/s --json
+    holds '.measured.goodput_bps == 88e9 and (.warnings[0] | contains("write MiB/s"))'
+}

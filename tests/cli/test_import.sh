@@ -92,3 +92,9 @@ test_measurements_of_format_1_open_whole() {
     holds '.measurements[2] | .size == 0 and .latency_s == 1.25e-6 and .flags == ["loopback", "aborted"]'
     holds '.measurements[3] | .benchmark == "" and .size == null and .goodput_bps == 1342 * 8 * 1048576'
 }
+
+test_an_mpi_run_on_one_host_is_a_loopback() {
+    printf '$ mpirun -np 2 -H %s osu_bw\n# OSU MPI Bandwidth Test\n%s 900.00\n' n1,n1 1 n1,n10 2 n1:2 4 n1:1,n2:1 8 >osu.txt
+    run 0 import osu.txt --json
+    holds '[.measurements[].flags] == [["loopback"], [], ["loopback"], []]'
+}

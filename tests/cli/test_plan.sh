@@ -68,3 +68,15 @@ test_a_latency_target_is_met_at_the_high_end() {
     run 3 plan --target 5us --cable 2km --json
     holds '.ways_out[0].without == "cable"'
 }
+
+test_roce_must_stay_lossless_with_the_stated_buffer() {
+    # 100 Gb/s over 40 km and back is 5 MB in flight.
+    run 3 plan --target 80Gb/s --cable 40km --roce v2 --buffer 512KiB --json
+    holds '(.obstacle | contains("lose packets")) and .ways_out[0].without == "buffer"'
+    run 0 plan --target 80Gb/s --cable 40km --roce v2 --buffer 16MiB
+}
+
+test_a_message_rate_is_planned_with_small_messages() {
+    run 0 plan --target 1Mpps --json
+    holds 'all(.options[]; .settings.size == "8" and .range.message_rate_hz.low >= 1e6)'
+}

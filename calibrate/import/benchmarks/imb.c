@@ -80,6 +80,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return false;
     state->line = state->line ? state->line : reading->line->number;
     state->draft.tool = "imb";
+    state->draft.flags |= gp_reading_echo(reading, "IMB")->is_on_one_host ? GP_RUN_LOOPBACK : 0;
     if (has_title)
         gp_draft_name(&state->draft, gp_text_of("imb_%s", name.text).text);
     if (has_headings)

@@ -81,6 +81,7 @@ static void take_options(osu *state, gp_reading *reading)
         (state->metric == GP_GOODPUT) == (strstr(reading->echo.tool.text, "bw") != NULL);
     const gp_echo *echo = gp_reading_echo(reading, *named ? named : could_be ? "osu_" : " ");
     draft->tool = "osu";
+    draft->flags |= echo->is_on_one_host ? GP_RUN_LOOPBACK : 0;
     if (!*named)
         gp_draft_name(draft, echo->tool.text);
     gp_draft_set_option(draft, reading, GP_SET_BIDIRECTIONAL, strstr(named, "bibw") != NULL);
