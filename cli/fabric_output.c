@@ -9,6 +9,7 @@
 #include "model/topology_names.h"
 
 enum { MOST_FLOWS_IN_FULL = 24, SLOWEST_SHOWN = 10, LINKS_SHOWN = 5, SLOW_LINKS_SHOWN = 20 };
+enum { WIDEST_FLOW_AND_REASON = 85 }; /* on a line of 100 columns */
 
 static gp_text counted(size_t count, const char *one, const char *many)
 {
@@ -35,8 +36,11 @@ static void print_inventory(const gp_fabric *fabric)
                    counted(topology->adapter_count, "adapter", "adapters").text,
                    counted(topology->cable_count, "link", "links").text);
     for (size_t i = 0; i < kinds; i++)
-        if (*counts[i].name.text)
-            line = gp_text_of("%s; %zu at %s", line.text, counts[i].count, counts[i].name.text);
+        if (*counts[i].name.text || (topology->is_generated && fabric->flows->count > 0))
+            line = gp_text_of(
+                "%s%s %s at %s", line.text, i == 0 ? ":" : ",",
+                kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
+                *counts[i].name.text ? counts[i].name.text : gp_link_text(fabric->system.link).text);
     cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line.text);
 }
 
@@ -61,6 +65,19 @@ static double rate_at(const gp_fabric *fabric, size_t place)
     return fabric->flow_results[fabric->slowest_first[place]].goodput_bps;
 }
 
+static void print_causes(const gp_fabric *fabric)
+{
+    size_t counts[GP_FLOW_CLASSES] = {0};
+    for (size_t i = 0; i < fabric->flows->count; i++)
+        counts[gp_flow_class(&fabric->flow_results[i])]++;
+    gp_text line = {""};
+    for (int class = 0; class < GP_FLOW_CLASSES; class++)
+        if (counts[class] > 0)
+            line = gp_text_of("%s%s%zu %s", line.text, *line.text ? ", " : "", counts[class],
+                              gp_flow_class_text(fabric, class).text);
+    cli_print_wrapped("Of the flows", CLI_LABEL_COLUMN, line.text);
+}
+
 static void print_totals(const gp_fabric *fabric)
 {
     const gp_workload *work = &fabric->system.work;
@@ -71,6 +88,9 @@ static void print_totals(const gp_fabric *fabric)
                                  gp_quantity_text(work->size_bytes, GP_BYTES).text,
                                  work->bidirectional ? " both ways" : "")
                           .text);
+    if (count > 1)
+        cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
+                          "static up/down, with no adaptive routing or congestion control");
     printf("\n%-*s%s%s%s\n", CLI_LABEL_COLUMN, "Aggregate", cli_escape(CLI_BOLD),
            rate_text(fabric->aggregate_bps).text, cli_escape(CLI_PLAIN));
     if (count > 1)
@@ -78,6 +98,8 @@ static void print_totals(const gp_fabric *fabric)
                rate_text(rate_at(fabric, 0)).text,
                rate_text((rate_at(fabric, (count - 1) / 2) + rate_at(fabric, count / 2)) / 2).text,
                rate_text(rate_at(fabric, count - 1)).text);
+    if (count > MOST_FLOWS_IN_FULL)
+        print_causes(fabric);
 }
 
 static gp_text flow_name(const gp_fabric *fabric, size_t index)
@@ -99,33 +121,37 @@ static void print_flows(const gp_fabric *fabric)
     const size_t count = is_whole ? fabric->flows->count : SLOWEST_SHOWN;
     print_heading(is_whole ? "Flows and their bottlenecks"
                            : "Slowest flows and their bottlenecks (--csv lists all)");
-    int width = 0;
-    for (size_t i = 0; i < count; i++)
-        width = wider(width, flow_name(fabric, is_whole ? i : fabric->slowest_first[i]));
+    int width = 0, reason_width = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = is_whole ? i : fabric->slowest_first[i];
+        width = wider(width, flow_name(fabric, index));
+        reason_width =
+            wider(reason_width, gp_fabric_flow_reason(fabric, &fabric->flow_results[index]));
+    }
+    const bool fits = width + reason_width <= WIDEST_FLOW_AND_REASON;
     for (size_t i = 0; i < count; i++) {
         const size_t index = is_whole ? i : fabric->slowest_first[i];
         const gp_flow_result *result = &fabric->flow_results[index];
-        printf("  %-*s %10s  %s\n", width, flow_name(fabric, index).text,
-               rate_text(result->goodput_bps).text, gp_fabric_flow_reason(fabric, result).text);
+        printf("  %-*s %10s%s%s\n", width, flow_name(fabric, index).text,
+               rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
+               gp_fabric_flow_reason(fabric, result).text);
     }
 }
 
+/* The names come last, as real ones are long. */
 static void print_ranking(const gp_fabric *fabric, const char *heading,
                           const gp_port_ranking *ranking)
 {
-    const size_t count = ranking->count < LINKS_SHOWN ? ranking->count : LINKS_SHOWN;
-    if (count == 0)
+    if (ranking->count == 0)
         return;
-    int width = (int)strlen(heading);
-    for (size_t i = 0; i < count; i++)
-        width = wider(width, gp_fabric_link_name(fabric, ranking->ports[i]));
-    print_heading(gp_text_of("%-*s  flows  sending  stalled    cable", width + 2, heading).text);
-    for (size_t i = 0; i < count; i++) {
+    print_heading(heading);
+    puts("  flows  sending  stalled    cable");
+    for (size_t i = 0; i < ranking->count && i < LINKS_SHOWN; i++) {
         const gp_port_result *port = &fabric->port_results[ranking->ports[i]];
-        const char *why = port->is_backed_up ? "  backed up" : "  buffer too small";
-        printf("  %-*s %6u %7.0f%% %7.0f%% %8s%s\n", width,
-               gp_fabric_link_name(fabric, ranking->ports[i]).text, port->flows, 100 * port->busy,
+        const char *why = port->is_backed_up ? ", backed up" : ", buffer too small";
+        printf("  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy,
                100 * port->stalled, gp_quantity_text(port->length_m, GP_METRES).text,
+               gp_fabric_link_name(fabric, ranking->ports[i]).text,
                ranking == &fabric->starved ? why : "");
     }
 }
@@ -141,7 +167,7 @@ void cli_print_fabric(const gp_fabric *fabric)
     print_flows(fabric);
     print_ranking(fabric, "Busiest links", &fabric->busiest);
     print_ranking(fabric,
-                  fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved" : "Most paused",
+                  fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved links" : "Most paused links",
                   &fabric->starved);
     print_slow_links(fabric);
     putchar('\n');

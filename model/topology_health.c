@@ -44,17 +44,23 @@ static gp_link usual_besides(const link_tally *tally, gp_link own)
     return usual;
 }
 
+/* A link that the user names is a plan, and says nothing of how a cable trained. */
+static gp_link trained_link(const gp_cable *cable)
+{
+    return cable->is_link_chosen ? (gp_link){0} : cable->link;
+}
+
 static void compare_at_switch(const gp_topology *topology, size_t device, gp_slow_link *by_cable)
 {
     const gp_port_list ports = gp_device_ports(topology, device);
     link_tally by_kind[2] = {0}, all = {0};
     for (size_t i = 0; i < ports.count; i++) {
-        const gp_link link = gp_port_cable(topology, ports.ids[i])->link;
+        const gp_link link = trained_link(gp_port_cable(topology, ports.ids[i]));
         tally_add(&by_kind[gp_port_device(topology, ports.ids[i] ^ 1)->is_switch], link);
         tally_add(&all, link);
     }
     for (size_t i = 0; i < ports.count; i++) {
-        const gp_link link = gp_port_cable(topology, ports.ids[i])->link;
+        const gp_link link = trained_link(gp_port_cable(topology, ports.ids[i]));
         const link_tally *kind = &by_kind[gp_port_device(topology, ports.ids[i] ^ 1)->is_switch];
         const gp_link usual = usual_besides(kind->total > 1 ? kind : &all, link);
         gp_slow_link *slow = &by_cable[ports.ids[i] / 2];

@@ -90,6 +90,10 @@ static void append_identity(gp_topology *topology, uint32_t index)
     gp_device *device = &topology->devices[index];
     const gp_port_list ports = gp_device_ports(topology, index);
     const unsigned lid = ports.count ? gp_port_end(topology, ports.ids[0])->lid : 0;
+    /* A switch that nobody named is its chip and its maker, and the GUID says the maker too. */
+    char *maker = strstr(device->name, " Mellanox Technologies");
+    if (maker && device->is_switch && device->guid)
+        *maker = '\0';
     const size_t length = strlen(device->name);
     const gp_text identity = device->guid ? gp_text_of("0x%016" PRIx64, device->guid)
                              : lid        ? gp_text_of("lid %u", lid)
@@ -106,12 +110,18 @@ gp_status gp_topology_index_names(gp_topology *topology, gp_error *error)
         return GP_NO_MEMORY(error);
     sort_keys(topology);
 
-    /* Whole names sort first. A key keeps its old length, so appending does not disturb it. */
-    const device_key *keys = topology->keys;
+    bool *has_namesake = calloc(count + 1, sizeof *has_namesake);
+    if (!has_namesake)
+        return GP_NO_MEMORY(error);
+    const device_key *keys = topology->keys; /* whole names sort first */
     for (size_t i = 0; i < count; i++)
-        if (keys[i].number == 0 || (i > 0 && compare_values(&keys[i - 1], &keys[i]) == 0) ||
-            compare_values(&keys[i], &keys[i + 1]) == 0)
-            append_identity(topology, keys[i].place.device);
+        has_namesake[keys[i].place.device] =
+            keys[i].number == 0 || (i > 0 && compare_values(&keys[i - 1], &keys[i]) == 0) ||
+            compare_values(&keys[i], &keys[i + 1]) == 0;
+    for (uint32_t device = 0; device < count; device++)
+        if (has_namesake[device])
+            append_identity(topology, device);
+    free(has_namesake);
     sort_keys(topology);
     return GP_OK;
 }

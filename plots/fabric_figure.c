@@ -1,25 +1,17 @@
 #include "plots/fabric_figure.h"
 
 #include "plots/axis.h"
-#include "plots/bars.h"
 #include "plots/draw.h"
 
-enum { HEIGHT = 400, LINKS_WIDTH = 600, NAME_LETTERS = 44, MOST_PARTED_BARS = 64 };
-
-/* Flows are coloured by their bottleneck, with one more colour for victims. */
-enum { VICTIMS = GP_BY_HOST + 1, SERIES };
-
-static int series_of(const gp_flow_result *result)
-{
-    return result->is_victim ? VICTIMS : (int)gp_limit_bottleneck(result->cause.limit);
-}
+enum { HEIGHT = 380, LINKS_WIDTH = 680, NAME_LETTERS = 44, MOST_PARTED_BARS = 64 };
+enum { SERIES = GP_FLOW_DISCONNECTED }; /* which have no bars */
 
 static bool add_series(const gp_fabric *fabric, int series, gp_figure *figure, gp_axis *axis)
 {
     bool has_flows = false;
     for (size_t place = 0; place < fabric->flows->count; place++) {
         const gp_flow_result *result = &fabric->flow_results[fabric->slowest_first[place]];
-        if (!result->links || series_of(result) != series)
+        if (gp_flow_class(result) != series)
             continue;
         if (!has_flows)
             gp_figure_block(figure, gp_text_of("series %d", series + 1).text,
@@ -36,7 +28,7 @@ static gp_figure flows_figure(const gp_fabric *fabric)
     static const char *const COLOURS[SERIES] = {
         [GP_BY_LINK] = "blue",  [GP_BY_PCIE] = "green",     [GP_BY_CREDITS] = "red",
         [GP_BY_WINDOW] = "sky", [GP_BY_ADAPTER] = "purple", [GP_BY_HOST] = "grey",
-        [VICTIMS] = "orange",
+        [GP_FLOW_VICTIM] = "orange",
     };
     const size_t count = fabric->flows->count;
     gp_figure figure = gp_figure_start("fabric-flows", GP_FIGURE_WIDTH, HEIGHT);
@@ -46,15 +38,16 @@ static gp_figure flows_figure(const gp_fabric *fabric)
     gp_axis_hold(&axis, 0);
     gp_figure_command(&figure, "array names[%d]; array colours[%d]", SERIES, SERIES);
     int drawn = 0;
+    size_t letters = 0;
     for (int series = 0; series < SERIES; series++) {
         if (!add_series(fabric, series, &figure, &axis))
             continue;
-        const gp_text name = series == VICTIMS
-                                 ? gp_text_of("stuck behind others")
-                                 : gp_text_of("bound by %s", gp_bottleneck_label(series));
+        const gp_text name = gp_flow_class_text(fabric, series);
+        letters = gp_most_letters(letters, name.text);
         gp_figure_text(&figure, gp_text_of("names[%d]", ++drawn).text, name.text);
         gp_figure_command(&figure, "colours[%d] = %s", drawn, COLOURS[series]);
     }
+    gp_figure_make_room_for_key(&figure, (size_t)drawn, letters);
     gp_figure_number(&figure, "series", drawn);
     gp_figure_number(&figure, "flows", (double)count);
     gp_figure_number(&figure, "half", count > MOST_PARTED_BARS ? 0.5 : 0.4);
@@ -84,15 +77,19 @@ static gp_figure links_figure(const gp_fabric *fabric)
     for (size_t i = 0; i < starved; i++)
         ports[count++] = fabric->starved.ports[i];
 
-    gp_figure_block(&figure, "links", "row, share sending, share stalled, link");
+    gp_figure_block(&figure, "links", "row, share sending, share stalled, flows, link");
+    size_t letters = 0;
     for (size_t i = 0; i < count; i++) {
         const gp_port_result *result = &fabric->port_results[ports[i]];
         const gp_text name = gp_shortened(gp_fabric_link_name(fabric, ports[i]).text, NAME_LETTERS);
-        GP_FIGURE_ROW(&figure, name.text, (double)i + 1, result->busy, result->stalled);
+        GP_FIGURE_ROW(&figure, name.text, (double)i + 1, result->busy, result->stalled, result->flows);
+        letters = gp_most_letters(letters, name.text);
     }
     gp_figure_number(&figure, "rows", (double)count);
-    gp_figure_text(&figure, "waiting",
-                   fabric->system.protocol == GP_INFINIBAND ? "waiting for credits" : "paused");
+    const char *waiting = fabric->system.protocol == GP_INFINIBAND ? "awaiting credits" : "paused";
+    gp_figure_text(&figure, "waiting", waiting);
+    gp_figure_make_room_for_key(&figure, 2, gp_most_letters(0, waiting));
+    gp_figure_make_room_for_names(&figure, letters, sizeof "100 flows");
     return figure;
 }
 

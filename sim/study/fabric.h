@@ -69,6 +69,14 @@ void gp_fabric_free(gp_fabric *fabric);
 /* As gp_bottleneck_name, or "disconnected". */
 const char *gp_flow_bottleneck_name(const gp_flow_result *result);
 
+/* A flow's class is its gp_bottleneck, or one of these. */
+enum { GP_FLOW_VICTIM = GP_BY_HOST + 1, GP_FLOW_DISCONNECTED, GP_FLOW_CLASSES };
+
+int gp_flow_class(const gp_flow_result *result);
+
+/* "bound by credits". */
+gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
+
 /* "leaf0:17 -> spine0:1". */
 gp_text gp_fabric_link_name(const gp_fabric *fabric, gp_port_id port);
 

@@ -8,8 +8,8 @@
 #define TIE 0.01
 #define SATURATED 0.96 /* a part with less load than this is not what binds */
 #define NOTABLE_STALL 0.01
-#define CREDIT_BOUND                                                                               \
-    0.7 /* a link that sends less of what its credits allow waits for something else */
+/* A link that sends less than this share of what its credits allow waits for something else. */
+#define CREDIT_BOUND 0.7
 
 static gp_port_list route_from(const gp_fabric_rig *rig, size_t flow, int end)
 {
@@ -71,42 +71,73 @@ static gp_status record_ports(const gp_fabric_rig *rig, gp_error *error)
     return GP_OK;
 }
 
-/* A full link that never waits for credits is where the queue ends. Full links beyond it have
- * room enough for this flow, so they are not to blame. */
+static gp_fabric_cause link_cause(const gp_fabric_rig *rig, gp_port_id port, unsigned lane)
+{
+    const gp_port_result *result = &rig->fabric->port_results[port];
+    const bool is_full = gp_port_lane_stall(rig->ports[port], lane) <= NOTABLE_STALL / 2 ||
+                         (result->is_backed_up && result->busy >= SATURATED);
+    return (gp_fabric_cause){is_full ? GP_LIMIT_WIRE : GP_LIMIT_CREDITS, port};
+}
+
+static bool is_saturated(const gp_fabric_rig *rig, gp_port_id port, unsigned lane)
+{
+    return rig->fabric->port_results[port].busy + gp_port_lane_stall(rig->ports[port], lane) >=
+           SATURATED;
+}
+
+/* Follows the flow's queue to its head: a link that is full and never waits, or the last of a run
+ * of links that wait. Returns its place in the route, or the route's length if there is no queue.
+ * `gets_less` may be NULL, and then any saturated link counts as having a queue. */
+static size_t find_head_of_queue(const gp_fabric_rig *rig, gp_port_list route, unsigned lane,
+                                 const bool *gets_less)
+{
+    size_t head = route.count;
+    for (size_t i = 0; i < route.count; i++) {
+        const gp_port_id port = route.ids[i];
+        const bool has_queue = is_saturated(rig, port, lane) &&
+                               !(gets_less && gets_less[&route.ids[i] - rig->routes->ports]);
+        if (!has_queue && head < route.count &&
+            link_cause(rig, route.ids[head], lane).limit == GP_LIMIT_CREDITS)
+            break;
+        head = has_queue ? i : head;
+        if (has_queue && rig->fabric->port_results[port].busy >= 1 - TIE &&
+            gp_port_lane_stall(rig->ports[port], lane) <= NOTABLE_STALL / 2)
+            break;
+    }
+    return head;
+}
+
 static gp_fabric_cause find_cause(const gp_fabric_rig *rig, size_t index, int source_end,
-                                  double *load)
+                                  const bool *gets_less, double *load)
 {
     const gp_flow *flow = rig->flows[index];
     const gp_blame blame = gp_flow_blame(flow, source_end, TIE);
     const gp_port_list route = route_from(rig, index, source_end);
+    const gp_port_list blamed = route_from(rig, index, blame.end);
     const unsigned lane = rig->fabric->flows->items[index].lane;
     *load = blame.load;
-    const gp_port_id own_port = route_from(rig, index, blame.end).ids[0];
     if (blame.load < SATURATED)
         return (gp_fabric_cause){GP_LIMIT_WINDOW, route.ids[0]};
     if (!is_of_link(blame.limit) && blame.end == source_end)
-        return (gp_fabric_cause){blame.limit, own_port};
+        return (gp_fabric_cause){blame.limit, route.ids[0]};
+    const gp_blame own = gp_flow_blame_source(flow, source_end, TIE);
+    if (!is_saturated(rig, route.ids[0], lane) && own.load >= SATURATED)
+        return (gp_fabric_cause){own.limit, route.ids[0]}; /* the fabric takes all it offers */
 
-    for (size_t i = 0; i < route.count; i++) {
-        const double busy = rig->fabric->port_results[route.ids[i]].busy;
-        const double stalled = gp_port_lane_stall(rig->ports[route.ids[i]], lane);
-        if (i == 0 && busy + stalled < SATURATED) {
-            /* The fabric takes all that the source offers. */
-            const gp_blame own = gp_flow_blame_source(flow, source_end, TIE);
-            if (own.load >= SATURATED)
-                return (gp_fabric_cause){own.limit, route.ids[0]};
-        }
-        if (busy >= 1 - TIE && stalled < NOTABLE_STALL / 2)
-            return (gp_fabric_cause){GP_LIMIT_WIRE, route.ids[i]};
+    const size_t head = find_head_of_queue(rig, route, lane, gets_less);
+    if (head < route.count) {
+        const gp_fabric_cause cause = link_cause(rig, route.ids[head], lane);
+        const bool is_flat_out = rig->fabric->port_results[cause.port].busy >= 1 - TIE;
+        const bool waits_for_sink =
+            !is_of_link(blame.limit) && !is_flat_out &&
+            (head + 1 == route.count || cause.limit == GP_LIMIT_WIRE);
+        if (!waits_for_sink)
+            return cause;
     }
     if (!is_of_link(blame.limit))
-        return (gp_fabric_cause){blame.limit, own_port};
-    const gp_port_list blamed = route_from(rig, index, blame.end);
-    const gp_port_id port =
-        blamed.ids[blame.end == GP_NEAR ? blame.hop : blamed.count - 1 - blame.hop];
-    const gp_port_result *result = &rig->fabric->port_results[port];
-    const bool is_full = result->is_backed_up && result->busy >= SATURATED;
-    return (gp_fabric_cause){is_full ? GP_LIMIT_WIRE : blame.limit, port};
+        return (gp_fabric_cause){blame.limit, blamed.ids[0]};
+    return link_cause(
+        rig, blamed.ids[blame.end == GP_NEAR ? blame.hop : blamed.count - 1 - blame.hop], lane);
 }
 
 /* Notes the flow as the filler of each buffer between its source and its bottleneck. */
@@ -125,15 +156,16 @@ static void mark_backlog(const gp_fabric_rig *rig, size_t index, int source_end,
             fillers[route.ids[i]] = (uint32_t)index + 1;
 }
 
-static void blame_flow(const gp_fabric_rig *rig, size_t index, uint32_t *fillers)
+static void blame_flow(const gp_fabric_rig *rig, size_t index, const bool *gets_less,
+ uint32_t *fillers)
 {
     gp_fabric *fabric = rig->fabric;
     gp_flow_result *result = &fabric->flow_results[index];
     int source_end = gp_system_source_end(&fabric->system);
     double load, other_load;
-    result->cause = find_cause(rig, index, source_end, &load);
+    result->cause = find_cause(rig, index, source_end, gets_less, &load);
     if (fabric->system.work.bidirectional) {
-        const gp_fabric_cause other = find_cause(rig, index, 1 - source_end, &other_load);
+        const gp_fabric_cause other = find_cause(rig, index, 1 - source_end, gets_less, &other_load);
         if (other_load > load + TIE) {
             result->cause = other;
             source_end = 1 - source_end;
@@ -152,6 +184,30 @@ static void trace_root(const gp_fabric *fabric, gp_flow_result *result, const ui
         result->root = fabric->flow_results[fillers[result->root.port] - 1].cause;
         result->is_victim = true;
     }
+}
+
+static gp_status blame_flows(const gp_fabric_rig *rig, gp_error *error)
+{
+    gp_fabric *fabric = rig->fabric;
+    /* By port: a flow's index and 1, or 0. */
+    uint32_t *fillers = calloc(2 * fabric->topology->cable_count, sizeof *fillers);
+    bool *gets_less = gp_fabric_find_lesser_shares(rig);
+    const size_t count = fillers && gets_less ? fabric->flows->count : 0;
+    for (size_t i = 0; i < count; i++)
+        if (rig->flows[i])
+            blame_flow(rig, i, gets_less, fillers);
+    /* Someone fills each full buffer. If no flow seems to, the shares have misled. */
+    for (size_t i = 0; i < count; i++) {
+        const gp_fabric_cause cause = fabric->flow_results[i].cause;
+        if (rig->flows[i] && cause.limit == GP_LIMIT_CREDITS &&
+            fabric->port_results[cause.port].is_backed_up && !fillers[cause.port])
+            blame_flow(rig, i, NULL, fillers);
+    }
+    for (size_t i = 0; i < count; i++)
+        trace_root(fabric, &fabric->flow_results[i], fillers);
+    free(fillers);
+    free(gets_less);
+    return count ? GP_OK : GP_NO_MEMORY(error);
 }
 
 static void rank(gp_port_ranking *ranking, const gp_fabric *fabric, gp_port_id port,
@@ -204,16 +260,7 @@ gp_status gp_fabric_blame(const gp_fabric_rig *rig, gp_error *error)
     gp_fabric *fabric = rig->fabric;
     const size_t port_count = 2 * fabric->topology->cable_count;
     GP_TRY(record_ports(rig, error));
-    uint32_t *fillers = calloc(port_count, sizeof *fillers); /* a flow's index and 1, or 0 */
-    if (!fillers)
-        return GP_NO_MEMORY(error);
-    for (size_t i = 0; i < fabric->flows->count; i++)
-        if (rig->flows[i])
-            blame_flow(rig, i, fillers);
-    for (size_t i = 0; i < fabric->flows->count; i++)
-        trace_root(fabric, &fabric->flow_results[i], fillers);
-    free(fillers);
-
+    GP_TRY(blame_flows(rig, error));
     for (gp_port_id port = 0; port < port_count; port++) {
         if (fabric->port_results[port].flows == 0)
             continue;

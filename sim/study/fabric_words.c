@@ -9,6 +9,27 @@ const char *gp_flow_bottleneck_name(const gp_flow_result *result)
                          : "disconnected";
 }
 
+int gp_flow_class(const gp_flow_result *result)
+{
+    if (!result->links)
+        return GP_FLOW_DISCONNECTED;
+    return result->is_victim ? GP_FLOW_VICTIM : (int)gp_limit_bottleneck(result->cause.limit);
+}
+
+static const char *bottleneck_word(const gp_fabric *fabric, gp_bottleneck bottleneck)
+{
+    if (bottleneck == GP_BY_CREDITS && fabric->system.protocol != GP_INFINIBAND)
+        return "PFC";
+    return bottleneck == GP_BY_PCIE ? "PCIe" : gp_bottleneck_name(bottleneck);
+}
+
+gp_text gp_flow_class_text(const gp_fabric *fabric, int class)
+{
+    if (class >= GP_FLOW_VICTIM)
+        return gp_text_of(class == GP_FLOW_VICTIM ? "stuck behind others" : "disconnected");
+    return gp_text_of("bound by %s", bottleneck_word(fabric, class));
+}
+
 gp_text gp_fabric_link_name(const gp_fabric *fabric, gp_port_id port)
 {
     return gp_text_of("%s -> %s", gp_port_name(fabric->topology, port).text,
@@ -33,14 +54,14 @@ static gp_text cause_text(const gp_fabric *fabric, gp_fabric_cause cause)
                    : gp_text_of("link %s, at %s", place.text, gp_link_text(port->link).text);
     case GP_LIMIT_CREDITS:
         return gp_text_of("%s on %s, over %s",
-                          fabric->system.protocol == GP_INFINIBAND ? "credits" : "PFC", place.text,
+                          bottleneck_word(fabric, GP_BY_CREDITS), place.text,
                           gp_quantity_text(port->length_m, GP_METRES).text);
     case GP_LIMIT_STATIC_RATE:
         return gp_text_of("its rate limit");
     case GP_LIMIT_WINDOW:
         return gp_text_of("its window");
     default:
-        return gp_text_of("%s of %s", gp_bottleneck_name(gp_limit_bottleneck(cause.limit)),
+        return gp_text_of("%s of %s", bottleneck_word(fabric, gp_limit_bottleneck(cause.limit)),
                           place.text);
     }
 }

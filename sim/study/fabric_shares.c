@@ -1,0 +1,91 @@
+/* An output serves its lanes in turn, and a lane its inputs. So whoever always has a packet waiting
+ * there gets as much as anyone, and whoever gets less is held up somewhere else. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "sim/study/fabric_rig.h"
+
+#define FULL_SHARE 0.8 /* of the largest; ACKs take some turns, and pauses come in bursts */
+
+/* One flow's data leaving by one port. */
+typedef struct passage {
+    gp_port_id output;
+    uint32_t lane;
+    uint32_t input; /* a port, or at an adapter the flow */
+    uint32_t step;  /* its place among the routes' ports */
+    double rate_bps;
+} passage;
+
+typedef enum grouping { BY_OUTPUT, BY_LANE, BY_INPUT } grouping;
+
+static int compare_by(const passage *a, const passage *b, grouping by)
+{
+    if (a->output != b->output)
+        return a->output < b->output ? -1 : 1;
+    if (by >= BY_LANE && a->lane != b->lane)
+        return a->lane < b->lane ? -1 : 1;
+    return by == BY_INPUT ? (a->input > b->input) - (a->input < b->input) : 0;
+}
+
+static int compare_passages(const void *a, const void *b)
+{
+    return compare_by(a, b, BY_INPUT);
+}
+
+/* Returns the end of the group that starts at `first`. */
+static const passage *sum_group(const passage *first, const passage *end, grouping by,
+                                double *rate_bps)
+{
+    const passage *next = first;
+    for (*rate_bps = 0; next < end && compare_by(first, next, by) == 0; next++)
+        *rate_bps += next->rate_bps;
+    return next;
+}
+
+static void mark_lesser_groups(const passage *first, const passage *end, grouping by,
+                               bool *gets_less)
+{
+    double most_bps = 0, rate_bps;
+    for (const passage *group = first; group < end; most_bps = fmax(most_bps, rate_bps))
+        group = sum_group(group, end, by, &rate_bps);
+    while (first < end)
+        for (const passage *next = sum_group(first, end, by, &rate_bps); first < next; first++)
+            gets_less[first->step] |= rate_bps < FULL_SHARE * most_bps;
+}
+
+static size_t list_passages(const gp_fabric_rig *rig, passage *passages)
+{
+    size_t count = 0;
+    for (uint32_t flow = 0; flow < rig->fabric->flows->count; flow++) {
+        for (int end = 0; rig->flows[flow] && end < GP_ENDS; end++) {
+            const gp_port_list route = gp_route(rig->routes, flow, end == GP_PEER);
+            const double rate_bps = gp_meter_bps(&rig->flows[flow]->delivered[1 - end]);
+            for (size_t i = 0; rate_bps > 0 && i < route.count; i++)
+                passages[count++] = (passage){
+                    route.ids[i], rig->fabric->flows->items[flow].lane, i ? route.ids[i - 1] : flow,
+                    (uint32_t)(&route.ids[i] - rig->routes->ports), rate_bps};
+        }
+    }
+    return count;
+}
+
+bool *gp_fabric_find_lesser_shares(const gp_fabric_rig *rig)
+{
+    bool *gets_less = calloc(rig->routes->port_count + 1, sizeof *gets_less);
+    passage *passages = calloc(rig->routes->port_count + 1, sizeof *passages);
+    if (!gets_less || !passages) {
+        free(gets_less);
+        free(passages);
+        return NULL;
+    }
+    const size_t count = list_passages(rig, passages);
+    qsort(passages, count, sizeof *passages, compare_passages);
+    for (grouping by = BY_OUTPUT; by < BY_INPUT; by++) {
+        for (const passage *first = passages, *next; first < passages + count; first = next) {
+            next = sum_group(first, passages + count, by, &(double){0});
+            mark_lesser_groups(first, next, by + 1, gets_less);
+        }
+    }
+    free(passages);
+    return gets_less;
+}
