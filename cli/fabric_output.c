@@ -37,10 +37,10 @@ static void print_inventory(const gp_fabric *fabric)
                    counted(topology->cable_count, "link", "links").text);
     for (size_t i = 0; i < kinds; i++)
         if (*counts[i].name.text || (topology->is_generated && fabric->flows->count > 0))
-            line = gp_text_of(
-                "%s%s %s at %s", line.text, i == 0 ? ":" : ",",
-                kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
-                *counts[i].name.text ? counts[i].name.text : gp_link_text(fabric->system.link).text);
+            line = gp_text_of("%s%s %s at %s", line.text, i == 0 ? ":" : ",",
+                              kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
+                              *counts[i].name.text ? counts[i].name.text
+                                                   : gp_link_text(fabric->system.link).text);
     cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line.text);
 }
 
@@ -71,7 +71,7 @@ static void print_causes(const gp_fabric *fabric)
     for (size_t i = 0; i < fabric->flows->count; i++)
         counts[gp_flow_class(&fabric->flow_results[i])]++;
     gp_text line = {""};
-    for (int class = 0; class < GP_FLOW_CLASSES; class++)
+    for (int class = 0; class < GP_FLOW_CLASSES; class ++)
         if (counts[class] > 0)
             line = gp_text_of("%s%s%zu %s", line.text, *line.text ? ", " : "", counts[class],
                               gp_flow_class_text(fabric, class).text);
@@ -167,7 +167,8 @@ void cli_print_fabric(const gp_fabric *fabric)
     print_flows(fabric);
     print_ranking(fabric, "Busiest links", &fabric->busiest);
     print_ranking(fabric,
-                  fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved links" : "Most paused links",
+                  fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved links"
+                                                           : "Most paused links",
                   &fabric->starved);
     print_slow_links(fabric);
     putchar('\n');

@@ -1,9 +1,10 @@
 #include "plots/fabric_figure.h"
 
+#include "model/topology_names.h"
 #include "plots/axis.h"
 #include "plots/draw.h"
 
-enum { HEIGHT = 380, LINKS_WIDTH = 680, NAME_LETTERS = 44, MOST_PARTED_BARS = 64 };
+enum { HEIGHT = 380, LINKS_WIDTH = 680, END_LETTERS = 22, MOST_PARTED_BARS = 64 };
 enum { SERIES = GP_FLOW_DISCONNECTED }; /* which have no bars */
 
 static bool add_series(const gp_fabric *fabric, int series, gp_figure *figure, gp_axis *axis)
@@ -26,8 +27,8 @@ static bool add_series(const gp_fabric *fabric, int series, gp_figure *figure, g
 static gp_figure flows_figure(const gp_fabric *fabric)
 {
     static const char *const COLOURS[SERIES] = {
-        [GP_BY_LINK] = "blue",  [GP_BY_PCIE] = "green",     [GP_BY_CREDITS] = "red",
-        [GP_BY_WINDOW] = "sky", [GP_BY_ADAPTER] = "purple", [GP_BY_HOST] = "grey",
+        [GP_BY_LINK] = "blue",       [GP_BY_PCIE] = "green",     [GP_BY_CREDITS] = "red",
+        [GP_BY_WINDOW] = "sky",      [GP_BY_ADAPTER] = "purple", [GP_BY_HOST] = "grey",
         [GP_FLOW_VICTIM] = "orange",
     };
     const size_t count = fabric->flows->count;
@@ -62,6 +63,12 @@ static bool is_among(gp_port_id port, const gp_port_id *ports, size_t count)
     return count > 0;
 }
 
+static gp_text short_link_name(const gp_topology *topology, gp_port_id port)
+{
+    return gp_text_of("%s -> %s", gp_shortened(gp_port_name(topology, port).text, END_LETTERS).text,
+                      gp_shortened(gp_port_name(topology, port ^ 1).text, END_LETTERS).text);
+}
+
 static gp_figure links_figure(const gp_fabric *fabric)
 {
     gp_figure figure = gp_figure_start("fabric-links", LINKS_WIDTH, HEIGHT);
@@ -81,8 +88,9 @@ static gp_figure links_figure(const gp_fabric *fabric)
     size_t letters = 0;
     for (size_t i = 0; i < count; i++) {
         const gp_port_result *result = &fabric->port_results[ports[i]];
-        const gp_text name = gp_shortened(gp_fabric_link_name(fabric, ports[i]).text, NAME_LETTERS);
-        GP_FIGURE_ROW(&figure, name.text, (double)i + 1, result->busy, result->stalled, result->flows);
+        const gp_text name = short_link_name(fabric->topology, ports[i]);
+        GP_FIGURE_ROW(&figure, name.text, (double)i + 1, result->busy, result->stalled,
+                      result->flows);
         letters = gp_most_letters(letters, name.text);
     }
     gp_figure_number(&figure, "rows", (double)count);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/topology_names.h"
+#include "sim/study/effort.h"
 #include "sim/study/fabric_rig.h"
 
 static gp_status report_disconnected(const gp_fabric_rig *rig, gp_error *error)
@@ -32,18 +33,68 @@ static int compare_flows(const void *a, const void *b, void *results)
     return difference != 0 ? (difference > 0) - (difference < 0) : (int)first - (int)second;
 }
 
+/* A short run's start and end weigh enough that a prediction simulates all of it. So does a flow
+ * that has the fabric to itself, since its end frees nothing for others. */
+static gp_status choose_whole_run(const gp_fabric_rig *rig, bool *runs_whole, gp_error *error)
+{
+    const gp_fabric *fabric = rig->fabric;
+    const gp_port_list route = gp_route(rig->routes, 0, false);
+    if (fabric->flows->count > 1 || fabric->least_packets > 0 || route.count > GP_MAX_HOPS)
+        return GP_OK;
+    gp_system path = fabric->system;
+    path.hop_count = route.count;
+    for (size_t i = 0; i < route.count; i++) {
+        gp_hop hop;
+        GP_TRY(gp_fabric_rig_hop(rig, route.ids[i] / 2, &hop, error));
+        path.hops[i] = hop;
+        for (uint32_t end = 0; end < GP_ENDS; end++)
+            path.hops[i].ends[end] = hop.ends[(route.ids[i] ^ end) % 2];
+    }
+    for (int end = 0; end < GP_ENDS; end++)
+        path.nodes[end] = rig->flows[0]->nodes[end]->spec;
+    const gp_bounds bounds = gp_bounds_of(&path);
+    *runs_whole = gp_schedule_of(&path, &bounds).effort.runs_whole;
+    return GP_OK;
+}
+
+static gp_status time_whole_run(gp_fabric *fabric, const gp_fabric_parts *parts,
+                                const gp_routes *routes, gp_error *error)
+{
+    const gp_workload *work = &fabric->system.work;
+    const double messages = work->iterations * work->qps * (work->bidirectional ? 2 : 1);
+    gp_fabric_rig rig;
+    const gp_engine *engine = &rig.network.engine;
+    gp_status status = gp_fabric_rig_build(&rig, parts, routes, true, error);
+    if (status == GP_OK) {
+        rig.last_traffic->stop_at = (uint64_t)messages;
+        status = gp_engine_run(&rig.network.engine, GP_END_OF_TIME_PS, UINT64_MAX, error);
+    }
+    if (status == GP_OK && engine->state == GP_STOPPED) {
+        fabric->aggregate_bps = fabric->flow_results[0].goodput_bps =
+            8 * GP_PS_PER_S * messages * work->size_bytes / (double)engine->now_ps;
+        fabric->simulated_packets += gp_network_data_packets(&rig.network);
+    }
+    gp_fabric_rig_free(&rig);
+    return status;
+}
+
 static gp_status run_flows(gp_fabric *fabric, const gp_fabric_parts *parts, const gp_routes *routes,
                            gp_error *error)
 {
     gp_fabric_rig rig;
-    gp_status status = gp_fabric_rig_build(&rig, parts, routes, error);
+    gp_status status = gp_fabric_rig_build(&rig, parts, routes, false, error);
     if (status == GP_OK)
         status = report_disconnected(&rig, error);
     if (status == GP_OK && rig.running_flows > 0)
         status = gp_fabric_settle(&rig, error);
     if (status == GP_OK)
         status = gp_fabric_blame(&rig, error);
+    bool runs_whole = false;
+    if (status == GP_OK)
+        status = choose_whole_run(&rig, &runs_whole, error);
     gp_fabric_rig_free(&rig);
+    if (status == GP_OK && runs_whole)
+        status = time_whole_run(fabric, parts, routes, error);
     for (uint32_t i = 0; i < fabric->flows->count; i++)
         fabric->slowest_first[i] = i;
     qsort_r(fabric->slowest_first, fabric->flows->count, sizeof *fabric->slowest_first,

@@ -4,6 +4,7 @@
 
 #include "sim/blame.h"
 #include "sim/study/fabric_rig.h"
+#include "sim/study/trial.h"
 
 #define TIE 0.01
 #define SATURATED 0.96 /* a part with less load than this is not what binds */
@@ -74,7 +75,7 @@ static gp_status record_ports(const gp_fabric_rig *rig, gp_error *error)
 static gp_fabric_cause link_cause(const gp_fabric_rig *rig, gp_port_id port, unsigned lane)
 {
     const gp_port_result *result = &rig->fabric->port_results[port];
-    const bool is_full = gp_port_lane_stall(rig->ports[port], lane) <= NOTABLE_STALL / 2 ||
+    const bool is_full = gp_port_lane_stall(rig->ports[port], lane) <= NOTABLE_STALL ||
                          (result->is_backed_up && result->busy >= SATURATED);
     return (gp_fabric_cause){is_full ? GP_LIMIT_WIRE : GP_LIMIT_CREDITS, port};
 }
@@ -116,7 +117,9 @@ static gp_fabric_cause find_cause(const gp_fabric_rig *rig, size_t index, int so
     const gp_port_list blamed = route_from(rig, index, blame.end);
     const unsigned lane = rig->fabric->flows->items[index].lane;
     *load = blame.load;
-    if (blame.load < SATURATED)
+    const gp_workload *work = &rig->fabric->system.work;
+    if (blame.load <
+        (work->pattern == GP_MPI_WINDOW ? gp_least_binding_load(work, false) : SATURATED))
         return (gp_fabric_cause){GP_LIMIT_WINDOW, route.ids[0]};
     if (!is_of_link(blame.limit) && blame.end == source_end)
         return (gp_fabric_cause){blame.limit, route.ids[0]};
@@ -128,9 +131,8 @@ static gp_fabric_cause find_cause(const gp_fabric_rig *rig, size_t index, int so
     if (head < route.count) {
         const gp_fabric_cause cause = link_cause(rig, route.ids[head], lane);
         const bool is_flat_out = rig->fabric->port_results[cause.port].busy >= 1 - TIE;
-        const bool waits_for_sink =
-            !is_of_link(blame.limit) && !is_flat_out &&
-            (head + 1 == route.count || cause.limit == GP_LIMIT_WIRE);
+        const bool waits_for_sink = !is_of_link(blame.limit) && !is_flat_out &&
+                                    (head + 1 == route.count || cause.limit == GP_LIMIT_WIRE);
         if (!waits_for_sink)
             return cause;
     }
@@ -157,7 +159,7 @@ static void mark_backlog(const gp_fabric_rig *rig, size_t index, int source_end,
 }
 
 static void blame_flow(const gp_fabric_rig *rig, size_t index, const bool *gets_less,
- uint32_t *fillers)
+                       uint32_t *fillers)
 {
     gp_fabric *fabric = rig->fabric;
     gp_flow_result *result = &fabric->flow_results[index];
@@ -165,7 +167,8 @@ static void blame_flow(const gp_fabric_rig *rig, size_t index, const bool *gets_
     double load, other_load;
     result->cause = find_cause(rig, index, source_end, gets_less, &load);
     if (fabric->system.work.bidirectional) {
-        const gp_fabric_cause other = find_cause(rig, index, 1 - source_end, gets_less, &other_load);
+        const gp_fabric_cause other =
+            find_cause(rig, index, 1 - source_end, gets_less, &other_load);
         if (other_load > load + TIE) {
             result->cause = other;
             source_end = 1 - source_end;
@@ -186,6 +189,14 @@ static void trace_root(const gp_fabric *fabric, gp_flow_result *result, const ui
     }
 }
 
+static bool waits_for_nobody(const gp_fabric *fabric, gp_fabric_cause cause,
+                             const uint32_t *fillers)
+{
+    const gp_port_result *port = &fabric->port_results[cause.port];
+    return cause.limit == GP_LIMIT_CREDITS && port->is_backed_up && port->flows > 1 &&
+           !fillers[cause.port];
+}
+
 static gp_status blame_flows(const gp_fabric_rig *rig, gp_error *error)
 {
     gp_fabric *fabric = rig->fabric;
@@ -196,13 +207,14 @@ static gp_status blame_flows(const gp_fabric_rig *rig, gp_error *error)
     for (size_t i = 0; i < count; i++)
         if (rig->flows[i])
             blame_flow(rig, i, gets_less, fillers);
-    /* Someone fills each full buffer. If no flow seems to, the shares have misled. */
-    for (size_t i = 0; i < count; i++) {
-        const gp_fabric_cause cause = fabric->flow_results[i].cause;
-        if (rig->flows[i] && cause.limit == GP_LIMIT_CREDITS &&
-            fabric->port_results[cause.port].is_backed_up && !fillers[cause.port])
+    /* If no flow seems to fill a full buffer, the shares have misled; and if still none does, the
+     * flows on the link only get in each other's way. */
+    for (size_t i = 0; i < count; i++)
+        if (rig->flows[i] && waits_for_nobody(fabric, fabric->flow_results[i].cause, fillers))
             blame_flow(rig, i, NULL, fillers);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (rig->flows[i] && waits_for_nobody(fabric, fabric->flow_results[i].cause, fillers))
+            fabric->flow_results[i].cause.limit = GP_LIMIT_WIRE;
     for (size_t i = 0; i < count; i++)
         trace_root(fabric, &fabric->flow_results[i], fillers);
     free(fillers);

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/traffic/traffic.h"
-
 enum { ETHERNET_PRIORITIES = 8 };
 
 static int role_of(const gp_fabric_rig *rig, gp_port_id port)
@@ -71,8 +69,8 @@ static gp_status start_flow(gp_fabric_rig *rig, size_t index, gp_error *error)
         gp_flow_limit_rate(flow, wanted->rate_limit_bps / flow->qp_count);
 
     gp_workload work = rig->fabric->system.work;
-    work.iterations = 0;
-    if (!flow || !gp_traffic_start(flow, &work))
+    work.iterations = rig->runs_whole ? work.iterations : 0;
+    if (!(rig->last_traffic = gp_traffic_start(flow, &work)))
         return GP_NO_MEMORY(error);
     rig->flows[index] = flow;
     rig->running_flows++;
@@ -108,7 +106,7 @@ static gp_status check_demands(const gp_fabric *fabric, unsigned lane_count, gp_
 }
 
 gp_status gp_fabric_rig_build(gp_fabric_rig *rig, const gp_fabric_parts *parts,
-                              const gp_routes *routes, gp_error *error)
+                              const gp_routes *routes, bool runs_whole, gp_error *error)
 {
     gp_fabric *fabric = parts->fabric;
     const gp_topology *topology = fabric->topology;
@@ -116,6 +114,7 @@ gp_status gp_fabric_rig_build(gp_fabric_rig *rig, const gp_fabric_parts *parts,
         .fabric = fabric,
         .parts = parts,
         .routes = routes,
+        .runs_whole = runs_whole,
         .nodes = calloc(topology->device_count, sizeof(gp_node *)),
         .is_client = calloc(topology->device_count, sizeof *rig->is_client),
         .ports = calloc(2 * topology->cable_count, sizeof(gp_port *)),

@@ -3,26 +3,28 @@
 #ifndef GP_SIM_STUDY_FABRIC_RIG_H
 #define GP_SIM_STUDY_FABRIC_RIG_H
 
-#include "sim/network.h"
 #include "sim/study/fabric_parts.h"
+#include "sim/traffic/traffic.h"
 
 /* Only what the flows use is built. The rest is NULL. */
 typedef struct gp_fabric_rig {
     gp_fabric *fabric;
     const gp_fabric_parts *parts;
     const gp_routes *routes;
+    bool runs_whole; /* flows end after the benchmark's iterations, and otherwise never */
     gp_network network;
     gp_node **nodes; /* by device */
     bool *is_client; /* by device */
     gp_port **ports; /* by port */
     gp_flow **flows;
+    gp_traffic *last_traffic;
     size_t running_flows;
     double longest_round_trip_ps; /* of an empty path's cables and switches */
 } gp_fabric_rig;
 
 /* Free the rig even on failure. It must not move. */
 gp_status gp_fabric_rig_build(gp_fabric_rig *rig, const gp_fabric_parts *parts,
-                              const gp_routes *routes, gp_error *error);
+                              const gp_routes *routes, bool runs_whole, gp_error *error);
 void gp_fabric_rig_free(gp_fabric_rig *rig);
 
 /* The time that the head of a packet takes from one end of an idle flow to the other. */

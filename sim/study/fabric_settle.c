@@ -1,6 +1,7 @@
 /* Measures all flows over longer and longer stretches, until two in a row agree. */
 #include <math.h>
 
+#include "model/posting.h"
 #include "sim/study/effort.h"
 #include "sim/study/fabric_rig.h"
 
@@ -71,6 +72,19 @@ static double average_bps(const watch *state, const gp_flow *flow, double steady
     return run_bits / (run_bits / steady_bps + extra_s);
 }
 
+/* MPI's headers, and the messages that only answer, are not counted. */
+static double counted_bps(const gp_system *system, const gp_flow *flow)
+{
+    const int source_end = gp_system_source_end(system);
+    const gp_carrier carrier = gp_carrier_of(&system->work);
+    const double rate_bps =
+        gp_meter_bps(&flow->delivered[1 - source_end]) +
+        (system->work.bidirectional ? gp_meter_bps(&flow->delivered[source_end]) : 0);
+    return system->work.pattern == GP_MPI_WINDOW
+               ? rate_bps * carrier.counted_bytes / carrier.message_bytes
+               : rate_bps;
+}
+
 static gp_status measure_stretch(watch *state, double span_ps, gp_error *error)
 {
     gp_fabric_rig *rig = state->rig;
@@ -87,9 +101,7 @@ static gp_status measure_stretch(watch *state, double span_ps, gp_error *error)
         if (!flow)
             continue;
         const double earlier_bps = fabric->flow_results[i].goodput_bps;
-        const double rate_bps = average_bps(state, flow,
-                                            gp_meter_bps(&flow->delivered[GP_NEAR]) +
-                                                gp_meter_bps(&flow->delivered[GP_PEER]));
+        const double rate_bps = average_bps(state, flow, counted_bps(&fabric->system, flow));
         const double change =
             rate_bps > 0 ? (rate_bps - earlier_bps) / fmax(rate_bps, earlier_bps) : 1;
         squares += change * change;
@@ -125,12 +137,22 @@ static double posting_ps(const gp_fabric_rig *rig)
     return (double)posted_ps;
 }
 
+/* A TCP sender's first window goes out as fast as it can, whatever the receiver's core takes. */
+static double first_window_ps(const watch *state)
+{
+    const gp_workload *work = &state->rig->fabric->system.work;
+    return work->pattern == GP_TCP_STREAM ? 8.0 * work->tcp_window_bytes * GP_PS_PER_S /
+                                                state->bounds.limit_bps[state->bounds.tightest]
+                                          : 0;
+}
+
 /* Leaves `span_ps` at the length of the last stretch. */
 static gp_status settle(watch *state, double *span_ps, gp_error *error)
 {
     const gp_engine *engine = state->engine;
     *span_ps = CYCLES_PER_STRETCH * cycle_ps(state);
-    GP_TRY(run_for(state, posting_ps(state->rig) + *span_ps / 3, error));
+    GP_TRY(
+        run_for(state, fmax(posting_ps(state->rig), first_window_ps(state)) + *span_ps / 3, error));
     GP_TRY(measure_stretch(state, *span_ps, error));
     for (;; *span_ps *= 2) {
         const uint64_t before = engine->events_fired;

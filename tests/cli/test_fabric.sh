@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# fabric: recipes and files in, and flows, links and figures out.
+
+# Two switches, with two adapters on each; n4 has trained to one lane.
+write_fabric() {
+    cat >fabric.txt <<'TEXT'
+Switch	36 "S-00000000000000a0"		# "east" base port 0 lid 1 lmc 0
+[1]	"H-0000000000000010"[1](11) 		# "n1 HCA-1" lid 11 4xQDR
+[2]	"H-0000000000000020"[1](21) 		# "n2 HCA-1" lid 12 4xQDR
+[17]	"S-00000000000000b0"[17]		# "west" lid 2 4xQDR
+
+Switch	36 "S-00000000000000b0"		# "west" base port 0 lid 2 lmc 0
+[1]	"H-0000000000000030"[1](31) 		# "n3 HCA-1" lid 13 4xQDR
+[2]	"H-0000000000000040"[1](41) 		# "n4 HCA-1" lid 14 1xQDR
+[17]	"S-00000000000000a0"[17]		# "east" lid 1 4xQDR
+TEXT
+}
+
+test_a_recipe_gives_the_counts_and_a_flow_for_each_host() {
+    # k = 4: 5k²/4 switches, k³/4 hosts and three times as many links.
+    run 0 fabric fat-tree:k=4 --link EDR --json
+    holds '.switches == 20 and .hcas == 16 and .links == 48 and .simulated_packets > 0'
+    holds '([.flows[].from] | unique | length) == 16 and ([.flows[].to] | unique | length) == 16'
+    holds '. as $all | [.flows[].goodput_bps] | add | near($all.aggregate_bps; 1e-9)'
+}
+
+test_a_seed_chooses_the_permutation_and_repeats_it() {
+    run 0 fabric fat-tree:k=4 --link EDR --seed 7 --csv
+    mv out first
+    run 0 fabric fat-tree:k=4 --link EDR --seed 7 --csv
+    cmp first out
+    run 0 fabric fat-tree:k=4 --link EDR --seed 8 --csv
+    [[ $(cut -d, -f2 first) != "$(cut -d, -f2 out)" ]] || fail "the seed changed nothing"
+}
+
+test_a_pair_over_a_listed_cable_equals_predict() {
+    local predicted
+    write_fabric
+    printf 'from,to,length\neast,west,200m\n' >cables.csv
+    run 0 predict --link QDR --vls 8 --mtu 2048 --cable 3m,200m,3m --json
+    predicted=$(jq .goodput_bps.value out)
+    run 0 fabric fabric.txt --cables cables.csv --from n1 --to n3 --vls 8 --mtu 2048 --json
+    holds ".flows | length == 1 and (.[0].goodput_bps | near($predicted; 0.005))"
+    holds '.flows[0] | .from == "n1 HCA-1" and .bottleneck == "credits" and .at == "east:17 -> west:17"'
+    holds '.starved_links[0] | .from == "east:17" and .length_m == 200 and (.backed_up | not)'
+}
+
+test_a_link_that_trained_low_is_named_and_slows_its_flow() {
+    write_fabric
+    run 0 fabric - --from n1 --to n4 --json <fabric.txt
+    # One lane of QDR carries 8 Gb/s.
+    holds '(.flows[0].goodput_bps | near(8e9; 0.04)) and (.slow_links | map(.link)) == ["1xQDR"]'
+    run 0 fabric fabric.txt --pattern none
+    has out "2 switches, 4 adapters, 5 links: 4 at 4xQDR, 1 at 1xQDR"
+    has out "west:2 -> n4 HCA-1 runs at 1xQDR; its neighbours run at 4xQDR"
+}
+
+test_a_link_that_the_user_chose_did_not_train_low() {
+    printf 'from,link\nhost0,1xEDR\nhost1,QDR\n' >cables.csv
+    run 0 fabric star:hosts=4 --link EDR --cables cables.csv --pattern pair
+    has out "link host0 -> switch0:1, at 1xEDR"
+    has out "2 at 4xEDR"
+    lacks out "trained low"
+}
+
+test_a_table_of_flows_shows_a_victim() {
+    printf 'from,to\nhost0,host4\nhost1,host4\nhost5,host4\nhost2,host7\n' >flows.csv
+    run 0 fabric star:hosts=4,long-links=1 --link EDR --pattern flows.csv --json
+    holds '.flows[3].behind.at == "b-switch0:1 -> host4" and (.flows[:3] | all(has("behind") | not))'
+    run 0 fabric star:hosts=4,long-links=1 --link EDR --pattern flows.csv --csv
+    has out "from,to,vl,goodput_bps,hops,bottleneck,at,behind"
+    has out ",3,credits,a-switch0:5 -> b-switch0:5,b-switch0:1 -> host4"
+}
+
+test_many_flows_are_summed_up() {
+    run 0 fabric leaf-spine:oversubscription=2 --link EDR --pattern bisection
+    has out "32 bound by link"
+    has out "--csv lists all"
+    has out "no adaptive routing"
+}
+
+test_senders_and_packets_size_the_run() {
+    run 0 fabric star:hosts=9 --link EDR --pattern incast --to host2 --senders 3 --packets 50000 --json
+    holds '(.flows | map(.to)) == ["host2", "host2", "host2"] and .simulated_packets >= 50000'
+}
+
+test_the_figure_is_drawn_and_names_stay_text() {
+    write_fabric
+    # shellcheck disable=SC2016 # the backquotes are the test
+    sed -i 's/east/`touch made`/' fabric.txt
+    run 0 fabric fabric.txt --pattern bisection --plot fabric.svg
+    has fabric.svg "2 flows"
+    has fabric.svg "touch made"
+    [[ ! -e made ]] || fail "gnuplot ran a switch's name"
+}
+
+test_a_disconnected_pair_is_refused() {
+    write_fabric
+    sed -i '/^\[17\]/d' fabric.txt
+    run 2 fabric fabric.txt --from n1 --to n3
+    has err "'n1 HCA-1' and 'n3 HCA-1' are disconnected"
+    run 0 fabric fabric.txt --pattern incast --json
+    holds '[.flows[].bottleneck] == ["disconnected", "disconnected", "link"]'
+    has err "2 of the 3 flows are disconnected"
+}
+
+test_mistakes_are_refused_with_the_mend() {
+    write_fabric
+    run 2 fabric
+    has err "fat-tree:k=8"
+    run 2 fabric fat-tree:k=52
+    has err "k must be from 2 to 50"
+    run 2 fabric fabric.txt --from n9
+    has err "the nearest name is"
+    run 2 fabric fabric.txt --pattern ring
+    has err "pair, permutation, incast, bisection"
+    run 2 fabric fabric.txt --benchmark ib_write_lat
+    has err "a benchmark that streams"
+    printf 'from,to,length\neast,west,5m\neast,n3,5m\n' >cables.csv
+    run 2 fabric fabric.txt --cables cables.csv
+    has err "cables.csv:3: no cable joins 'east' and 'n3'"
+    run 2 fabric cables.csv
+    has err "holds no fabric"
+}

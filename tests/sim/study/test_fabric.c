@@ -1,0 +1,395 @@
+/* Whole fabrics against hand arithmetic. */
+#include <string.h>
+
+#include "calibrate/import/topology/read.h"
+#include "model/topology_generate.h"
+#include "model/topology_names.h"
+#include "sim/study/fabric.h"
+#include "tests/sim/systems.h"
+
+/* 100 Gb/s, less 26 bytes on each packet of 4,096; the rest is under a part in 400. */
+#define LINE_GBPS (100 * 4096.0 / (4096 + 26))
+#define EDR IDEAL_NODES "link=EDR mtu=4096 iterations=1000000 "
+
+typedef struct bench {
+    gp_topology topology;
+    gp_flows flows;
+    gp_fabric fabric;
+} bench;
+
+static void generate(bench *run, const char *recipe)
+{
+    gp_error error;
+    *run = (bench){.fabric = {.topology = &run->topology, .flows = &run->flows}};
+    REQUIRE_OK(gp_topology_generate(recipe, &run->topology, &error));
+}
+
+static gp_lines *open_text(const char *text)
+{
+    gp_error error;
+    gp_lines *lines;
+    REQUIRE_OK(gp_lines_open_memory("file", text, strlen(text), &lines, &error));
+    return lines;
+}
+
+/* `text` is in the layout of `ibnetdiscover -p`. */
+static void read_ports(bench *run, const char *text)
+{
+    gp_error error;
+    *run = (bench){.fabric = {.topology = &run->topology, .flows = &run->flows}};
+    gp_lines *lines = open_text(text);
+    REQUIRE_OK(gp_topology_read(lines, &run->topology, NULL, &error));
+    gp_lines_close(lines);
+}
+
+static void add_flows(bench *run, const char *rows)
+{
+    gp_error error;
+    const gp_text table = gp_text_of("from,to,vl,rate\n%s", rows);
+    gp_lines *lines = open_text(table.text);
+    REQUIRE_OK(gp_flows_read(lines, &run->topology, &run->flows, NULL, &error));
+    gp_lines_close(lines);
+}
+
+static void add_pattern(bench *run, gp_flow_pattern pattern)
+{
+    gp_error error;
+    const gp_flow_recipe recipe = {.pattern = pattern, .seed = 1};
+    REQUIRE_OK(gp_flows_generate(&run->flows, &run->topology, &recipe, &error));
+}
+
+static gp_status try_simulate(bench *run, const char *flags, gp_error *error)
+{
+    const gp_settings given = test_settings("%s", flags);
+    return gp_fabric_simulate(&run->fabric, &(gp_basis){test_catalogue(), NULL}, &given, error);
+}
+
+static void simulate(bench *run, const char *flags)
+{
+    gp_error error;
+    REQUIRE_OK(try_simulate(run, flags, &error));
+}
+
+static void finish(bench *run)
+{
+    gp_fabric_free(&run->fabric);
+    gp_flows_free(&run->flows);
+    gp_topology_free(&run->topology);
+}
+
+static double gbps(const bench *run, size_t flow)
+{
+    return run->fabric.flow_results[flow].goodput_bps / 1e9;
+}
+
+static gp_text reason(const bench *run, size_t flow)
+{
+    return gp_fabric_flow_reason(&run->fabric, &run->fabric.flow_results[flow]);
+}
+
+static void check_pair(const char *recipe, const char *path, const char *flags)
+{
+    bench run;
+    generate(&run, recipe);
+    add_pattern(&run, GP_FLOWS_PAIR);
+    simulate(&run, flags);
+    const gp_outcome alone = test_outcome(gp_text_of("%s %s", flags, path).text);
+    const double ratio = gbps(&run, 0) * 1e9 / alone.value[GP_GOODPUT];
+    CHECK_THAT(ratio > 0.995 && ratio < 1.005, "%s %s: %.4f of predict", recipe, flags, ratio);
+    CHECK_THAT(gp_limit_bottleneck(run.fabric.flow_results[0].cause.limit) ==
+                   gp_limit_bottleneck(alone.cause.limit),
+               "%s %s: %s", recipe, flags, reason(&run, 0).text);
+    finish(&run);
+}
+
+TEST(fabric, one_pair_gets_what_predict_says)
+{
+    static const char *const FLAGS[] = {
+        "link=EDR",
+        "link=HDR pcie=gen3x8",
+        "link=EDR peer-pcie=gen3x4",
+        "link=QDR vls=8 mtu=2048 bidirectional=yes",
+        "link=100GbE",
+        "link=FDR size=64 qps=4",
+        "link=EDR benchmark=ib_read_bw size=4KiB outstanding-reads=2",
+        "link=EDR benchmark=ib_send_bw transport=ud size=2048",
+        "link=EDR rate-limit=10Gb/s",
+        "link=FDR benchmark=osu_bw size=64KiB",
+        "link=FDR benchmark=osu_bw size=8",
+        "link=QDR benchmark=iperf",
+    };
+    for (size_t i = 0; i < GP_COUNT(FLAGS); i++) {
+        check_pair("star", "switches=1", FLAGS[i]);
+        check_pair("fat-tree:k=4", "switches=5", FLAGS[i]);
+        check_pair("star:hosts=1,long-links=1,distance=1km", "cable=3m,1km,3m", FLAGS[i]);
+    }
+}
+
+TEST(fabric, senders_into_one_receiver_share_its_link_equally)
+{
+    static const unsigned SENDERS[] = {2, 3, 7, 24};
+    for (size_t i = 0; i < GP_COUNT(SENDERS); i++) {
+        bench run;
+        generate(&run, gp_text_of("star:hosts=%u", SENDERS[i] + 1).text);
+        add_pattern(&run, GP_FLOWS_INCAST);
+        simulate(&run, EDR);
+        CHECK_EQUAL(run.flows.count, SENDERS[i]);
+        for (size_t flow = 0; flow < run.flows.count; flow++) {
+            CHECK_NEAR(gbps(&run, flow), LINE_GBPS / SENDERS[i], 0.005);
+            CHECK_CONTAINS(reason(&run, flow).text,
+                           gp_text_of("-> host%u, shared by %u", SENDERS[i], SENDERS[i]).text);
+        }
+        CHECK_EQUAL(run.fabric.port_results[run.fabric.busiest.ports[0]].flows, SENDERS[i]);
+        finish(&run);
+    }
+}
+
+TEST(fabric, oversubscription_divides_the_bisection)
+{
+    for (int ratio = 1; ratio <= 4; ratio *= 2) {
+        bench run;
+        generate(&run, gp_text_of("leaf-spine:hosts-per-leaf=8,oversubscription=%d", ratio).text);
+        add_pattern(&run, GP_FLOWS_BISECTION);
+        simulate(&run, EDR);
+        CHECK_NEAR(run.fabric.aggregate_bps / 1e9, 16 * LINE_GBPS / ratio, 0.005);
+        for (size_t flow = 0; flow < run.flows.count; flow++)
+            CHECK_NEAR(gbps(&run, flow), LINE_GBPS / ratio, 0.005);
+        finish(&run);
+    }
+}
+
+/* Hosts 0 to 3 are on one switch, and 4 to 7 on another. */
+#define TWO_SWITCHES "star:hosts=4,long-links=1"
+#define INCAST "0,4\n1,4\n5,4\n6,4\n"
+
+/* Host 4 takes a third from each input, so hosts 0 and 1 get a sixth each. Their packets fill the
+ * buffer behind the link between the switches, where host 2's must wait their turn. */
+TEST(fabric, a_victim_slows_behind_an_incast_on_its_lane)
+{
+    for (int is_roce = 0; is_roce <= 1; is_roce++) {
+        bench run;
+        generate(&run, TWO_SWITCHES);
+        add_flows(&run, INCAST "2,7\n");
+        simulate(&run, is_roce ? EDR "link=100GbE" : EDR);
+        const double line_gbps = is_roce ? 100 * 4096.0 / (4096 + 82) : LINE_GBPS;
+        CHECK_NEAR(gbps(&run, 0), line_gbps / 6, 0.02);
+        CHECK_NEAR(gbps(&run, 2), line_gbps / 3, 0.02);
+        CHECK_NEAR(gbps(&run, 4), line_gbps / 6, 0.02);
+        CHECK_TEXT(reason(&run, 0).text, "link b-switch0:1 -> host4, shared by 4");
+        CHECK_TEXT(reason(&run, 4).text, "stuck behind link b-switch0:1 -> host4, shared by 4");
+        finish(&run);
+    }
+}
+
+TEST(fabric, on_another_lane_the_victim_takes_what_the_incast_leaves)
+{
+    bench run;
+    generate(&run, TWO_SWITCHES);
+    add_flows(&run, INCAST "2,7,1\n");
+    simulate(&run, EDR);
+    CHECK_NEAR(gbps(&run, 0), LINE_GBPS / 6, 0.01);
+    CHECK_NEAR(gbps(&run, 4), LINE_GBPS * 2 / 3, 0.01);
+    CHECK_TEXT(reason(&run, 4).text, "link a-switch0:5 -> b-switch0:5, shared by 3");
+    finish(&run);
+}
+
+/* 32 KiB holds 7 packets of 65 blocks, and 2 km takes 19.6 us there and back, and then a packet's
+ * time and the switch's. Host 5 fills host 4's link with all that those leave. */
+TEST(fabric, a_flow_starved_of_credits_does_not_blame_the_full_link_beyond)
+{
+    bench run;
+    generate(&run, TWO_SWITCHES ",distance=2km");
+    add_flows(&run, "0,4\n5,4\n");
+    simulate(&run, EDR "vls=1 buffer=32KiB");
+    CHECK_NEAR(gbps(&run, 0), 7 * 4096 * 8 / 20.5e3, 0.04);
+    CHECK_NEAR(gbps(&run, 0) + gbps(&run, 1), LINE_GBPS, 0.005);
+    CHECK_TEXT(reason(&run, 0).text, "credits on a-switch0:5 -> b-switch0:5, over 2 km");
+    CHECK_TEXT(reason(&run, 1).text, "link b-switch0:1 -> host4, shared by 2");
+    CHECK_TEXT(gp_fabric_link_name(&run.fabric, run.fabric.starved.ports[0]).text,
+               "a-switch0:5 -> b-switch0:5");
+    finish(&run);
+}
+
+TEST(fabric, a_paced_flow_leaves_the_rest_to_others)
+{
+    bench run;
+    generate(&run, "star:hosts=3");
+    add_flows(&run, "0,2,0,20Gb/s\n1,2\n");
+    simulate(&run, EDR);
+    CHECK_NEAR(gbps(&run, 0), 0.2 * LINE_GBPS, 0.005);
+    CHECK_NEAR(gbps(&run, 1), 0.8 * LINE_GBPS, 0.005);
+    CHECK_TEXT(reason(&run, 0).text, "its rate limit");
+    finish(&run);
+}
+
+static const char TWO_PORTS_AND_AN_ISLAND[] =
+    "CA 11 1 0x0000000000000011 4x EDR - SW 1 1 0x00000000000000a0 ( 'twin' - 'east' )\n"
+    "CA 12 2 0x0000000000000012 4x EDR - SW 1 2 0x00000000000000a0 ( 'twin' - 'east' )\n"
+    "CA 21 1 0x0000000000000021 4x EDR - SW 1 3 0x00000000000000a0 ( 'left' - 'east' )\n"
+    "CA 31 1 0x0000000000000031 4x EDR - SW 1 4 0x00000000000000a0 ( 'right' - 'east' )\n"
+    "CA 41 1 0x0000000000000041 4x EDR - SW 2 1 0x00000000000000b0 ( 'island' - 'west' )\n";
+
+/* Sixteen lanes of gen3 carry 126 Gb/s, and each 256 bytes written take 24 more; DLLPs take a
+ * little besides. One port fills its link, and two cannot. */
+TEST(fabric, two_ports_of_an_adapter_share_its_slot)
+{
+    const char *flags = EDR "pcie=gen3x16 mps=256 tlp-gap=0";
+    bench run;
+    read_ports(&run, TWO_PORTS_AND_AN_ISLAND);
+    add_flows(&run, "left,twin:1\n");
+    simulate(&run, flags);
+    CHECK_NEAR(gbps(&run, 0), LINE_GBPS, 0.005);
+    finish(&run);
+
+    read_ports(&run, TWO_PORTS_AND_AN_ISLAND);
+    add_flows(&run, "left,twin:1\nright,twin:2\n");
+    simulate(&run, flags);
+    for (size_t flow = 0; flow < 2; flow++) {
+        CHECK_NEAR(gbps(&run, flow), 16 * 8 * (128.0 / 130) * 256 / (256 + 24) / 2, 0.01);
+        CHECK_TEXT(reason(&run, flow).text, "PCIe of twin");
+    }
+    finish(&run);
+}
+
+TEST(fabric, a_disconnected_pair_is_reported_and_the_others_run)
+{
+    bench run;
+    gp_error error;
+    read_ports(&run, TWO_PORTS_AND_AN_ISLAND);
+    add_flows(&run, "left,island\n");
+    CHECK_EQUAL(try_simulate(&run, EDR, &error), GP_INVALID);
+    CHECK_CONTAINS(error.message, "'left' and 'island' are disconnected");
+    finish(&run);
+
+    read_ports(&run, TWO_PORTS_AND_AN_ISLAND);
+    add_flows(&run, "left,island\nleft,right\n");
+    simulate(&run, EDR);
+    CHECK_EQUAL(gbps(&run, 0), 0);
+    CHECK_TEXT(reason(&run, 0).text, "disconnected");
+    CHECK_NEAR(gbps(&run, 1), LINE_GBPS, 0.005);
+    finish(&run);
+}
+
+enum { RING = 4, RING_FLOWS = RING + 1, RING_ROUTE = RING + 1 };
+
+/* Each switch has a host at port 1, and the next switch at port 2. Two more hosts are at r0. */
+static void read_ring(bench *run)
+{
+    char text[2048] =
+        "CA 21 1 0x0000000000000210 4x EDR - SW 1 4 0x00000000000000a0 ( 'x' - 'r0' )\n"
+        "CA 22 1 0x0000000000000220 4x EDR - SW 1 5 0x00000000000000a0 ( 'y' - 'r0' )\n";
+    for (int i = 0, next = 1; i < RING; i++, next = (i + 1) % RING)
+        snprintf(
+            text + strlen(text), sizeof text - strlen(text),
+            "CA 1%d 1 0x00000000000001%d0 4x EDR - SW %d 1 0x00000000000000a%d ( 'h%d' - 'r%d' )\n"
+            "SW %d 2 0x00000000000000a%d 4x EDR - SW %d 3 0x00000000000000a%d ( 'r%d' - 'r%d' )\n",
+            i, i, i + 1, i, i, i, i + 1, i, next + 1, next, i, next);
+    read_ports(run, text);
+    add_flows(run, "h0,h3\nh1,h0\nh2,h1\nh3,h2\n");
+}
+
+static gp_port_id ring_port(const bench *run, int index, int port)
+{
+    gp_error error;
+    gp_fabric_place place;
+    REQUIRE_OK(gp_topology_find(&run->topology, gp_text_of("r%d:%d", index % RING, port).text,
+                                &place, &error));
+    return place.port;
+}
+
+/* Every packet goes clockwise, which up/down never allows. */
+static gp_status simulate_clockwise(bench *run, gp_error *error)
+{
+    gp_route_span spans[2 * RING_FLOWS];
+    gp_port_id ports[2 * RING_FLOWS * RING_ROUTE];
+    uint32_t count = 0;
+    for (size_t trip = 0; trip < 2 * run->flows.count; trip++) {
+        const gp_fabric_flow *flow = &run->flows.items[trip / 2];
+        const int index = (int)trip / 2, hops = index == RING ? 0 : trip % 2 ? 1 : RING - 1;
+        spans[trip] = (gp_route_span){count, (uint32_t)hops + 2};
+        ports[count++] = trip % 2 ? flow->to : flow->from;
+        for (int hop = 0; hop < hops; hop++)
+            ports[count++] = ring_port(run, index + (trip % 2 ? RING - 1 : hop), 2);
+        ports[count++] = (trip % 2 ? flow->from : flow->to) ^ 1;
+    }
+    const gp_settings given = test_settings(EDR);
+    return gp_fabric_simulate_routes(&run->fabric, &(gp_basis){test_catalogue(), NULL}, &given,
+                                     &(gp_routes){spans, ports, count, count}, error);
+}
+
+TEST(fabric, a_credit_loop_is_reported_and_up_down_has_none)
+{
+    bench run;
+    gp_error error;
+    read_ring(&run);
+    CHECK_EQUAL(simulate_clockwise(&run, &error), GP_FAILED);
+    CHECK_CONTAINS(error.message, "credit deadlock");
+    finish(&run);
+
+    read_ring(&run);
+    add_flows(&run, "x,y\n");
+    REQUIRE_OK(simulate_clockwise(&run, &error));
+    CHECK_NEAR(gbps(&run, RING), LINE_GBPS, 0.005);
+    REQUIRE(run.fabric.warnings.count > 0);
+    CHECK_CONTAINS(run.fabric.warnings.text[0], "4 flows delivered nothing");
+    finish(&run);
+
+    read_ring(&run);
+    simulate(&run, EDR);
+    for (size_t flow = 0; flow < RING; flow++)
+        CHECK_NEAR(gbps(&run, flow), LINE_GBPS, 0.005);
+    finish(&run);
+}
+
+/* Flows that share nothing must each behave as one alone does. This many need the timing wheel and
+ * the fetching ahead, and one needs neither. */
+TEST(fabric, the_size_of_the_network_changes_no_flow)
+{
+    bench alone, many;
+    generate(&alone, "star");
+    add_pattern(&alone, GP_FLOWS_PAIR);
+    simulate(&alone, EDR "tx-depth=2 cq-mod=1 size=8KiB");
+    generate(&many, "leaf-spine:leaves=4,hosts-per-leaf=160,spines=1");
+    for (int host = 0; host < 640; host += 2)
+        add_flows(&many, gp_text_of("%d,%d\n", host, host + 1).text);
+    simulate(&many, EDR "tx-depth=2 cq-mod=1 size=8KiB");
+    for (size_t flow = 0; flow < many.flows.count; flow++) {
+        CHECK_NEAR(gbps(&many, flow), gbps(&alone, 0), 0.001);
+        CHECK_EQUAL(gbps(&many, flow), gbps(&many, 0));
+    }
+    finish(&alone);
+    finish(&many);
+}
+
+TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
+{
+    uint64_t seed = 8;
+    for (int i = 0; i < 12; i++) {
+        bench run;
+        generate(&run, PICK(&seed, "fat-tree:k=4", "leaf-spine:hosts-per-leaf=4,spines=1",
+                            "star:hosts=8,long-links=2,distance=300m"));
+        for (int flow = 0; flow < 10; flow++) {
+            const int from = (int)(16 * test_random(&seed));
+            const int to = (from + 1 + (int)(15 * test_random(&seed))) % 16;
+            add_flows(&run, gp_text_of("%d,%d,%s\n", from, to, PICK(&seed, "0", "0", "1")).text);
+        }
+        run.fabric.least_packets = 20000;
+        simulate(&run, gp_text_of(EDR "benchmark=%s",
+                                  PICK(&seed, "ib_write_bw", "ib_read_bw", "ib_send_bw"))
+                           .text);
+        CHECK(run.fabric.simulated_packets >= 20000);
+        gp_error error;
+        gp_routes routes;
+        REQUIRE_OK(gp_routes_find(&run.topology, &run.flows, &routes, &error));
+        double load_gbps[2 * 48] = {0};
+        for (size_t flow = 0; flow < run.flows.count; flow++) {
+            const gp_port_list route =
+                gp_route(&routes, flow, gp_system_source_end(&run.fabric.system) == GP_PEER);
+            CHECK(gbps(&run, flow) > 0);
+            for (size_t hop = 0; hop < route.count; hop++)
+                CHECK((load_gbps[route.ids[hop]] += gbps(&run, flow)) < 1.005 * LINE_GBPS);
+        }
+        gp_routes_free(&routes);
+        finish(&run);
+    }
+}
