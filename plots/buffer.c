@@ -61,27 +61,32 @@ bool gp_is_utf8(const char *text)
     return is_valid;
 }
 
-/* `escape` gives what stands for the character at its argument, or NULL for the character itself.
- */
-static void put_escaped(gp_buffer *buffer, const char *text, const char *(*escape)(const char *))
+/* What stands for the character at `at`, or NULL for itself. `before` stood for the last one. */
+typedef const char *escaper(const char *at, const char *before);
+
+static void put_escaped(gp_buffer *buffer, const char *text, escaper *escape)
 {
     const bool is_utf8 = gp_is_utf8(text);
-    for (; *text; text++) {
+    for (const char *instead = NULL; *text; text++) {
         const unsigned char byte = (unsigned char)*text;
-        const char *instead = byte < ' ' || byte == 0x7f ? " "
-                              : byte > 0x7f && !is_utf8  ? "?"
-                                                         : escape(text);
+        instead = byte < ' ' || byte == 0x7f ? " "
+                  : byte > 0x7f && !is_utf8  ? "?"
+                                             : escape(text, instead);
         gp_buffer_add(buffer, instead ? instead : text, instead ? strlen(instead) : 1);
     }
 }
 
-/* Octal escapes are the only ones that scripts and data files share. After a 0, gnuplot reads
- * three more digits. */
-static const char *gnuplot_escape(const char *at)
+/* Octal escapes are the only ones that scripts and data files share. After one that starts with a
+ * 0, gnuplot 5 would read a fourth digit and gnuplot 6 would not, so digits are escaped there. */
+static const char *gnuplot_escape(const char *at, const char *before)
 {
+    static const char *const DIGITS[] = {"\\060", "\\061", "\\062", "\\063",
+                                         "\\064", "\\065", "\\066", "\\067"};
+    if (before && strncmp(before, "\\0", 2) == 0 && *at >= '0' && *at <= '7')
+        return DIGITS[*at - '0'];
     switch (*at) {
     case '"':
-        return "\\0042";
+        return "\\042";
     case '\\':
         return "\\134";
     case '`':
@@ -95,8 +100,9 @@ static const char *gnuplot_escape(const char *at)
     }
 }
 
-static const char *html_escape(const char *at)
+static const char *html_escape(const char *at, const char *before)
 {
+    (void)before;
     static const char SPECIAL[] = "<>&\"'";
     static const char *const ENTITIES[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
     const char *special = strchr(SPECIAL, *at);

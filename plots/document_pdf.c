@@ -63,6 +63,15 @@ static double set_caution(gp_sheet *sheet, const gp_block *block, double top)
     return height;
 }
 
+/* Set smaller if it would not fit on one page. */
+static double set_code(gp_sheet *sheet, const gp_block *block, double top)
+{
+    gp_type type = CODE;
+    while (type.size > 1 && set_panel(&(gp_sheet){0}, block, type, 0) > 0.9 * (BOTTOM - TOP))
+        type.size *= 0.9;
+    return set_panel(sheet, block, type, top);
+}
+
 static double set_tiles(gp_sheet *sheet, strip tiles, double top)
 {
     const gp_type types[] = {SMALL, VALUE, SMALL};
@@ -144,7 +153,7 @@ static double set_strip(gp_sheet *sheet, strip each, double top)
     case GP_BLOCK_CAUTION:
         return set_caution(sheet, block, top);
     case GP_BLOCK_CODE:
-        return set_panel(sheet, block, CODE, top);
+        return set_code(sheet, block, top);
     case GP_BLOCK_TILE:
         return set_tiles(sheet, each, top);
     case GP_BLOCK_HEADING: {

@@ -96,9 +96,12 @@ static gp_axis y_axis_of(const gp_sweep *sweep, const gp_sweep_result *results, 
 
 static gp_text title_of(gp_setting setting)
 {
-    return setting == GP_SET_SIZE    ? gp_text_of("Message size")
-           : setting == GP_SET_CABLE ? gp_text_of("Cable length")
-                                     : gp_setting_name(setting);
+    static const char *const TITLES[GP_SETTING_COUNT] = {
+        [GP_SET_SIZE] = "Message size", [GP_SET_CABLE] = "Cable length",
+        [GP_SET_MTU] = "MTU",           [GP_SET_QPS] = "Queue pairs",
+        [GP_SET_VLS] = "Virtual lanes", [GP_SET_TX_DEPTH] = "Send queue depth",
+    };
+    return TITLES[setting] ? gp_text_of("%s", TITLES[setting]) : gp_setting_name(setting);
 }
 
 gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric,

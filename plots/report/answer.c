@@ -7,7 +7,7 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 
-enum { MOST_FIXES = 4, MOST_SUSPECTS = 3 };
+enum { MOST_FIXES = 4, MOST_SUSPECTS = 3, TITLE_LETTERS = 300 };
 
 static gp_text capitalised(const char *words)
 {
@@ -117,7 +117,7 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
                          gp_report_scenario_name(request, 0).text, request->scenario_count);
     gp_buffer_put(&setup, gp_system_summary(system).text);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE,
-                    request->title ? request->title : usual_title.text,
+                    gp_shortened(request->title ? request->title : usual_title.text, TITLE_LETTERS).text,
                     gp_document_text(&report->document, &setup));
     gp_buffer_free(&setup);
     add_headline(report);

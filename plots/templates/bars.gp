@@ -5,7 +5,7 @@ set yrange [rows + edge:1 - edge]
 set y2range [rows + edge:1 - edge]
 set ytics scale 0 ()
 set y2tics scale 0 ()
-do for [i = 1:rows] { set y2tics add (notes[i] i) }
+do for [i = 1:rows] { set y2tics add ((is_text ? " " : "") . notes[i] i) }
 set grid noytics
 if (is_text) { set bmargin 3 }
 unset key

@@ -3,11 +3,11 @@
 # would still keep room in the key for its title, so that is empty too.
 line(i) = i > 1 ? 3 * (i - 1) : 0
 named(is_shown, name) = is_shown ? name : ""
-colour(i) = series_colours[1 + (i + 7) % 8]
+cycled(i) = 1 + (i - 1) % 8
 has_band = banded > 0 && !is_text
 array dashes[5] = ["solid", "(9,4)", "(2,3)", "(9,3,2,3)", "(5,6)"]
 do for [i = 1:(is_text ? 0 : curves)] {
-    eval "set style line i linetype i linecolor rgb colour(i) linewidth 2 dashtype " . \
+    eval "set style line i linetype cycled(i) linecolor rgb series_colours[cycled(i)] dashtype " . \
          dashes[1 + (is_dotted ? (i - 1) / 8 : i - 1) % 5]
 }
 if (has_shade) {

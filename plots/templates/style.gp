@@ -14,7 +14,7 @@ if (is_text) {
     set tics nomirror scale 0
     set border 3
     set tmargin 3
-    set key below horizontal
+    set key below horizontal width 3
 } else {
     set linetype 1 linecolor rgb blue   linewidth 2 pointtype 7  pointsize dot
     set linetype 2 linecolor rgb orange linewidth 2 pointtype 5  pointsize 0.9 * dot

@@ -19,6 +19,7 @@ TEST(plots, markup_is_escaped_and_bad_bytes_are_replaced)
 {
     CHECK_TEXT(escaped(gp_buffer_put_html, "<a href=\"x\">&'\nµ").text,
                "&lt;a href=&quot;x&quot;&gt;&amp;&#39; µ");
+    CHECK_TEXT(escaped(gp_buffer_put_gnuplot, "\"17 1`7").text, "\"\\042\\061\\067 1\\1407\"");
     CHECK_TEXT(escaped(gp_buffer_put_html, "caf\xe9").text, "caf?");
 }
 
