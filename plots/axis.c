@@ -96,7 +96,7 @@ static void set_logarithmic(gp_figure *figure, char letter, const gp_axis *axis,
     const bool is_binary = axis->dimension == GP_BYTES || axis->dimension == GP_WHOLE;
     const double base = is_binary ? 2 : 10;
     /* Any span of five times holds two ticks. */
-const double room = fmax(sqrt(5 * axis->low / axis->high), letter == 'y' ? 1.25 : 1);
+    const double room = fmax(sqrt(5 * axis->low / axis->high), letter == 'y' ? 1.25 : 1);
     const double low = axis->low / room, high = axis->high * room;
     const double powers = log(high / low) / log(base);
     int stride = (int)ceil(powers / ticks);

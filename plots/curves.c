@@ -42,7 +42,7 @@ void gp_curves_add(gp_curves *curves, const gp_curve *curve)
     if (curve->has_band)
         gp_figure_number(&curves->figure, "banded", (double)curves->count);
     curves->key_letters = gp_most_letters(curves->key_letters, curve->has_band ? "90% range" : "");
-curves->has_band |= curve->has_band;
+    curves->has_band |= curve->has_band;
     curves->has_measured |= curve->measured_count > 0;
     curves->has_knee |= curve->knee.x > 0;
 }
@@ -51,7 +51,7 @@ void gp_curves_mark_here(gp_curves *curves, double x, double y)
 {
     add_block(curves, "here", &(gp_curve_point){x, {y, y, y}}, 1, POINTS);
     curves->has_here = true;
-curves->key_letters = gp_most_letters(curves->key_letters, "this set-up");
+    curves->key_letters = gp_most_letters(curves->key_letters, "this set-up");
 }
 
 void gp_curves_shade_beyond(gp_curves *curves, double x, const char *name)

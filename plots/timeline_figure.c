@@ -1,11 +1,12 @@
 #include "plots/timeline_figure.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "plots/axis.h"
 
-/* With more packets than this, the lines between them would hide them. */
-enum { MOST_PARTED_PACKETS = 80 };
+/* Of the span. Lines between narrower packets would hide them. */
+#define LEAST_PARTED_SHARE 0.012
 
 gp_figure gp_timeline_figure(const gp_timeline *timeline)
 {
@@ -26,12 +27,12 @@ gp_figure gp_timeline_figure(const gp_timeline *timeline)
     }
     GP_FIGURE_ROW(&figure, NULL, x.high, end[-1].credit_bytes);
 
-    size_t packets = 0;
+    double shortest_s = INFINITY;
     gp_figure_block(&figure, "packets", "start, end (s)");
     for (const gp_timeline_step *step = timeline->steps; step < end; step++) {
         if (step->sending_s > 0) {
             GP_FIGURE_ROW(&figure, NULL, step->time_s, step->time_s + step->sending_s);
-            packets++;
+            shortest_s = fmin(shortest_s, step->sending_s);
         }
     }
     gp_figure_x_axis(&figure, &x);
@@ -39,7 +40,7 @@ gp_figure gp_timeline_figure(const gp_timeline *timeline)
     gp_figure_number(&figure, "span", x.high);
     gp_figure_number(&figure, "packet", timeline->packet_bytes);
     gp_figure_number(&figure, "most", y.high);
-    gp_figure_number(&figure, "are_parted", packets <= MOST_PARTED_PACKETS);
+    gp_figure_number(&figure, "are_parted", shortest_s >= LEAST_PARTED_SHARE * timeline->span_s);
     gp_figure_make_room_for_key(&figure, 4, strlen("one packet"));
     return figure;
 }

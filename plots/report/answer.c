@@ -116,9 +116,10 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
         gp_buffer_printf(&setup, "%s, the first of %zu scenarios: ",
                          gp_report_scenario_name(request, 0).text, request->scenario_count);
     gp_buffer_put(&setup, gp_system_summary(system).text);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE,
-                    gp_shortened(request->title ? request->title : usual_title.text, TITLE_LETTERS).text,
-                    gp_document_text(&report->document, &setup));
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_TITLE,
+        gp_shortened(request->title ? request->title : usual_title.text, TITLE_LETTERS).text,
+        gp_document_text(&report->document, &setup));
     gp_buffer_free(&setup);
     add_headline(report);
     add_tiles(report);

@@ -265,10 +265,14 @@ static gp_status add_timeline_figure(gp_report *report, gp_error *error)
         &report->document, gp_timeline_figure(&timeline), "Packets and credits on the long cable",
         "The start of a run, from the simulator, at the port that sends on the %s cable. Each "
         "packet spends credits, which take %s to come back; with too few in hand, the port must "
-        "wait. The wire is idle for %.0f%% of the time shown.%s",
+        "wait. The wire is idle for %.0f%% of the time shown.%s%s",
         gp_tick_text(system.hops[timeline.hop].length_m, GP_METRES).text,
         gp_reading_text(timeline.round_trip_s, GP_SECONDS).text,
-        100 * gp_timeline_idle_share(&timeline), gp_report_stream_note(report));
+        100 * gp_timeline_idle_share(&timeline),
+        gp_bounds_of(&system).tightest == GP_LIMIT_CREDITS
+            ? ""
+            : " In the long run, credits are not the tightest limit here.",
+        gp_report_stream_note(report));
     return GP_OK;
 }
 
