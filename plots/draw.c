@@ -37,17 +37,19 @@ static gp_text terminal_of(gp_canvas canvas)
     const double points = POINTS_PER_INCH / canvas.pixels_per_inch; /* in a pixel */
     switch (canvas.format) {
     case GP_SVG:
-        return gp_text_of("svg size %d,%d %s", canvas.width, canvas.height, shared);
+        return gp_text_of("svg size canvas_width, canvas_height %s", shared);
     case GP_PNG:
-        return gp_text_of("pngcairo size %d,%d %s fontscale 1.5 linewidth 2 pointscale 2",
-                          2 * canvas.width, 2 * canvas.height, shared);
+        return gp_text_of("pngcairo size 2 * canvas_width, 2 * canvas_height %s fontscale 1.5 "
+                          "linewidth 2 pointscale 2",
+                          shared);
     case GP_PDF:
         return gp_text_of(
-            "pdfcairo size %.3fin,%.3fin %s fontscale %.3f linewidth %.3f pointscale %.3f",
-            canvas.width / canvas.pixels_per_inch, canvas.height / canvas.pixels_per_inch, shared,
-            0.75 * points, 1.8 * points, points);
+            "pdfcairo size canvas_width / %.3f, canvas_height / %.3f %s fontscale %.3f "
+            "linewidth %.3f pointscale %.3f",
+            canvas.pixels_per_inch, canvas.pixels_per_inch, shared, 0.75 * points, 1.8 * points,
+            points);
     default:
-        return gp_text_of("dumb size %d,%d noenhanced nofeed", canvas.width, canvas.height);
+        return gp_text_of("dumb size canvas_width, canvas_height noenhanced nofeed");
     }
 }
 
@@ -56,6 +58,7 @@ static void open_script(gp_buffer *script, const char *name, gp_canvas canvas)
     const char *extension = EXTENSIONS[canvas.format];
     gp_buffer_printf(script,
                      "# Written by goodput " GP_VERSION ". `gnuplot %s.gp` draws %s.%s beside it.\n"
+                     "canvas_width = %d; canvas_height = %d\n"
                      "if (!exists(\"on_page\")) {\n"
                      "    folder = \".\"\n"
                      "    do for [i = 1:strlen(ARG0)] { if (ARG0[i:i] eq \"/\") { folder = "
@@ -65,10 +68,11 @@ static void open_script(gp_buffer *script, const char *name, gp_canvas canvas)
                      "    set encoding utf8\n"
                      "    set terminal %s\n"
                      "    set output \"%s.%s\"\n"
-                     "    screen_x(pixels) = pixels / %d.0; screen_y(pixels) = pixels / %d.0\n"
+                     "    screen_x(pixels) = real(pixels) / canvas_width\n"
+                     "    screen_y(pixels) = real(pixels) / canvas_height\n"
                      "}\n",
-                     name, name, extension, terminal_of(canvas).text, name, extension, canvas.width,
-                     canvas.height);
+                     name, name, extension, canvas.width, canvas.height, terminal_of(canvas).text,
+                     name, extension);
 }
 
 void gp_job_add_style(gp_job *job)

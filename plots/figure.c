@@ -56,13 +56,14 @@ void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longe
         fmax(1, floor(figure->width / (letters * LETTER_PIXELS + SAMPLE_PIXELS)));
     const int rows = (int)ceil((double)entries / columns);
     const int top = EDGE + ROW_PIXELS * rows;
-    gp_figure_command(figure,
-                      "if (!is_text) {\n"
-                      "    set bmargin at screen screen_y(%d)\n"
-                      "    set key at screen screen_x(%d), screen_y(%d) center top vertical "
-                      "maxrows %d width 1 - %g * key_slack\n"
-                      "}",
-                      top + AXIS_PIXELS, figure->width / 2, top, rows, (double)longest_letters);
+    gp_figure_command(
+        figure,
+        "if (!is_text) {\n"
+        "    set bmargin at screen screen_y(%d)\n"
+        "    set key at screen screen_x(canvas_width / 2), screen_y(%d) center top vertical "
+        "maxrows %d width 1 - %g * key_slack\n"
+        "}",
+        top + AXIS_PIXELS, top, rows, (double)longest_letters);
     figure->height += ROW_PIXELS * (rows - 1);
     figure->text_rows += (int)entries / 2;
 }
@@ -73,10 +74,10 @@ void gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_
     gp_figure_command(figure,
                       "if (!is_text) {\n"
                       "    set lmargin at screen screen_x(%.0f)\n"
-                      "    set rmargin at screen screen_x(%.0f)\n"
+                      "    set rmargin at screen screen_x(canvas_width - %.0f)\n"
                       "}",
                       GAP_PIXELS + LETTER_PIXELS * (double)left_letters,
-                      figure->width - GAP_PIXELS - LETTER_PIXELS * (double)right_letters);
+                      GAP_PIXELS + LETTER_PIXELS * (double)right_letters);
 }
 
 size_t gp_most_letters(size_t so_far, const char *text)

@@ -15,7 +15,7 @@ if (has_shade) {
         fillcolor rgb cream fillstyle solid 1 noborder
 }
 plot for [i = 1:has_band] data index line(banded) using (X($1)):(Y($3)):(Y($4)) \
-         with filledcurves fillcolor rgb band notitle, \
+         with filledcurves linecolor rgb band linewidth 1 fillstyle solid 1 border notitle, \
      for [i = 1:(is_dotted ? curves : 0)] data index line(i) using (X($1)):(Y($2)) \
          with linespoints linestyle i title named(is_dotted, names[i]), \
      for [i = 1:(is_dotted ? 0 : curves)] data index line(i) using (X($1)):(Y($2)) \
