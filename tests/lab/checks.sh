@@ -22,7 +22,7 @@ reset_lab() {
         on "$(<"$job.guest")" "kill -KILL $pid; true"
         await "$job"
     done
-    on_both 'tc qdisc del dev eth0 root 2>/dev/null; [[ ! -e /sys/class/infiniband/rxe1 ]] || rdma link del rxe1'
+    on_both /opt/reset
 }
 
 says() {
@@ -60,7 +60,19 @@ is_near() {
         error = reference > 0 ? value / reference - 1 : 1
         printf "%-44s %10.4g against %10.4g  %+.1f%%\n", label, value, reference, 100 * error
         exit (error > share || error < -share)
-    }'
+    }' || exit
+}
+
+# Prints a wire on which a delay can be told from the emulators' own. On a quiet machine that is
+# $SLOW_WIRE. A busy one adds milliseconds to each packet, as ping shows, and so gets a longer delay,
+# up to nearly the 200 ms of the longest cable that the model takes.
+telling_wire() {
+    shape delay 10ms
+    on 2 "/boot/busybox ping -c 15 -i 0.1 $SERVER"
+    sed -n 's/.* time=\([0-9.]*\) ms/\1/p' step.out | sort -n | awk 'NR == 10 {
+        delay = 20 * ($1 - 20)
+        printf "rate 2mbit delay %dms\n", (delay < 50 ? 50 : delay > 180 ? 180 : delay)
+    }' | grep .
 }
 
 # steadily FUNCTION ARGUMENT...: a comparison of timings gets three tries, as another process can

@@ -49,6 +49,7 @@ build_initrd() {
     cp /bin/busybox "$KERNEL"/modules/* "$root/boot/"
     cp -r /etc/libibverbs.d /etc/ld.so.cache /etc/alternatives "$root/etc/"
     cp "$ROOT/tests/lab/init" "$root/init"
+    cp "$ROOT/tests/lab/reset" "$root/opt/"
     cp "$GOODPUT" "$root/opt/goodput"
     echo "$LAB" >"$root/boot/lab"
     for name in bin sbin lib lib64; do ln -s "usr/$name" "$root/$name"; done

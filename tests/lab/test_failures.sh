@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 
-# Starts the default plan, and returns once it has rows on disk.
+# get_going [--timeout TIME [OPTION...]]: starts the plan, and returns once it has rows on disk.
 get_going() {
-    listen "$@"
+    listen "${@:1:2}"
     call --output run.csv --duration 0.5s "$@"
     wait_until has_begun client '^\[ *2/'
 }
@@ -32,6 +32,28 @@ test_killing_the_client() {
     rows_are_kept
 }
 
+# In these runs the survivor is in a polling loop, and not waiting on the TCP connection.
+test_killing_an_end_that_the_other_polls_for() {
+    local options victim survivor
+    while read -r victim survivor options; do
+        listen
+        call --size 64 --duration 3600s --output run.csv "$options"
+        wait_until has_begun client 'measuring from'
+        wait_until has_grown "$LAB/wire.pcap" $(($(stat -c %s "$LAB/wire.pcap") + 20000))
+        signal "$victim" KILL
+        ends "$survivor" 1
+        has "$survivor.err" 'closed the connection'
+    done <<'RUNS'
+client listener --benchmark ib_write_lat
+client listener --benchmark ib_send_bw --bidirectional
+listener client --benchmark ib_send_lat --events
+RUNS
+}
+
+has_grown() {
+    (($(stat -c %s "$1") > $2))
+}
+
 test_interrupting_either_end() {
     get_going
     signal client INT
@@ -55,6 +77,15 @@ test_a_cut_wire_times_out_at_both_ends() {
     ends listener 1
     has client.err 'raise --timeout'
     has listener.err 'raise --timeout'
+    rows_are_kept
+}
+
+test_a_port_that_goes_down_is_named() {
+    get_going --timeout 10s --benchmark ib_write_lat
+    on 2 'ip link set eth0 down'
+    ends client 1
+    ends listener 1
+    has client.err 'the port node2 rxe0:1 went down'
     rows_are_kept
 }
 

@@ -23,11 +23,27 @@ test_rdma_cm_records_the_path() {
     on 1 'ip link set eth0 mtu 1500'
     listen
     call --json --rdma-cm --benchmark ib_send_lat --size 3000 --iterations 4
-    await client
-    on 1 'ip link set eth0 mtu 4200'
     ends client 0
     cp client.out out
     holds '.measurements[0].mtu == "1024"'
+}
+
+test_rows_hold_what_was_really_used() {
+    measure --benchmark ib_read_bw --size 64 --iterations 4 --outstanding-reads 3
+    holds '.measurements[0]["outstanding-reads"] == "4"'
+    has client.err 'rounds 3 outstanding reads to 4'
+
+    local connection
+    for connection in '' --rdma-cm; do
+        SERVER=2001:db8::1 measure --benchmark ib_write_bw --size 64 --iterations 4 "$connection"
+        holds '.measurements[0]["packet-overhead"] == "102"'
+    done
+}
+
+test_runs_too_short_for_the_path_are_named() {
+    shape "$SLOW_WIRE"
+    measure --benchmark ib_write_bw --size 1K --duration 1s --repeats 1
+    has client.err 'last fewer than 20 round trips'
 }
 
 test_loopback_is_flagged() {

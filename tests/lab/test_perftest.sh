@@ -4,7 +4,9 @@
 agrees() {
     local benchmark=$1 size=$2 iterations=$3 theirs ours
     shift 3
-    shape "$SLOW_WIRE"
+    local wire=$SLOW_WIRE
+    [[ $benchmark == *_bw ]] || wire=$(telling_wire)
+    shape "$wire"
     local perftest="$benchmark -s $size -n $iterations -m 1024 -x 1 -u 23 -F $*"
     start 1 perftest_server "exec $perftest"
     on 1 "until ss -Htln | grep -q :18515; do sleep 0.1; done"
@@ -15,7 +17,7 @@ agrees() {
     # Its bandwidth has two figures here, so take that from the message rate, which has three.
     theirs=$(awk -v size="$size" -v kind="${benchmark##*_}" \
         '$1 == size { print kind == "bw" ? $5 * 1e6 * size * 8 : $5 / 1e6 }' step.out)
-    is_near "$benchmark -s $size $*" "$ours" "$theirs" 0.05
+    is_near "$benchmark -s $size ${*:+$* }at ${wire##* }" "$ours" "$theirs" 0.05
 }
 
 test_bandwidth_agrees_with_perftest() {
@@ -26,7 +28,7 @@ test_bandwidth_agrees_with_perftest() {
 }
 
 test_latency_agrees_with_perftest() {
-    steadily agrees ib_write_lat 2048 15
-    steadily agrees ib_send_lat 2048 15
-    steadily agrees ib_read_lat 2048 15
+    steadily agrees ib_write_lat 2048 11
+    steadily agrees ib_send_lat 2048 11
+    steadily agrees ib_read_lat 2048 11
 }

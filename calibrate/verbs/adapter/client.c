@@ -9,7 +9,8 @@
 #include "calibrate/verbs/static_rate.h"
 
 enum { FULL_PLAN_S = 60, QUICK_PLAN_S = 10, LONGEST_RUN_S = 5, REPEATS = 5, QUICK_REPEATS = 3 };
-enum { FIGURES = 6 }; /* of a result; the spread is far larger than the last of them */
+enum { STEADY_ROUND_TRIPS = 20 }; /* in a shorter batch, the start and end cost over 5% */
+enum { FIGURES = 6 };             /* of a result; the spread is far larger than the last of them */
 
 static const double UNSTEADY_SPREAD = 0.05;
 
@@ -21,7 +22,7 @@ typedef struct client_state {
     uint32_t static_rate;
     double fastest_bps; /* one way, so far */
     gp_measurements *table;
-    size_t skipped, unsteady;
+    size_t skipped, unsteady, brief;
     gp_warnings warnings;
 } client_state;
 
@@ -103,6 +104,14 @@ static void check_rate_limit(client_state *client, const gp_verbs_job *job, doub
                 gp_quantity_text(limit_bps, GP_BIT_RATE).text);
 }
 
+static bool is_brief(const client_state *client, const gp_verbs_job *job, const gp_timed *timed)
+{
+    const double bits = 8.0 * job->size_bytes * job->qps * (double)timed->iterations;
+    const double batch_s = bits * (job->bidirectional ? 2 : 1) / timed->median;
+    return !job->is_latency && !client->timing.iterations &&
+           batch_s < STEADY_ROUND_TRIPS * gp_channel_round_trip_s(&client->session.channel);
+}
+
 static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *error)
 {
     gp_session *session = &client->session;
@@ -116,6 +125,7 @@ static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *
     GP_TRY(gp_time_job(job, &client->timing,
                        job->is_latency ? gp_batch_of_pings : gp_batch_of_stream, session, &timed,
                        error));
+    client->brief += is_brief(client, job, &timed);
     client->unsteady += timed.spread > UNSTEADY_SPREAD;
     if (!job->is_latency && !job->bidirectional) {
         client->fastest_bps = fmax(client->fastest_bps, timed.median);
@@ -211,6 +221,25 @@ static gp_status measure_all(client_state *client, gp_error *error)
     return measure_schedule(client, &schedule, error);
 }
 
+static void sum_up(client_state *client)
+{
+    if (client->skipped)
+        gp_warn(&client->warnings,
+                "runs left out, as one message would outlast them at %s: %zu. "
+                "A longer --duration brings them back",
+                gp_quantity_text(client->fastest_bps, GP_BIT_RATE).text, client->skipped);
+    if (client->unsteady)
+        gp_warn(&client->warnings,
+                "runs whose repeats spread by over %.0f%%: %zu. Is something "
+                "else using the nodes or the path?",
+                100 * UNSTEADY_SPREAD, client->unsteady);
+    if (client->brief)
+        gp_warn(&client->warnings,
+                "runs whose batches last fewer than %d round trips: %zu. They read below the "
+                "path's steady rate, which a fit allows for; a longer --duration shows it",
+                STEADY_ROUND_TRIPS, client->brief);
+}
+
 gp_status gp_measure(const gp_client_options *options, gp_measurements *table, gp_error *error)
 {
     GP_TRY(gp_adapter_check(&options->end.port, error));
@@ -220,16 +249,7 @@ gp_status gp_measure(const gp_client_options *options, gp_measurements *table, g
                    &client.session.channel, error));
     const gp_status status = measure_all(&client, error);
     gp_session_close(&client.session, status, error);
-    if (client.skipped)
-        gp_warn(&client.warnings,
-                "runs left out, as one message would outlast them at %s: %zu. "
-                "A longer --duration brings them back",
-                gp_quantity_text(client.fastest_bps, GP_BIT_RATE).text, client.skipped);
-    if (client.unsteady)
-        gp_warn(&client.warnings,
-                "runs whose repeats spread by over %.0f%%: %zu. Is something "
-                "else using the nodes or the path?",
-                100 * UNSTEADY_SPREAD, client.unsteady);
+    sum_up(&client);
     gp_session_warn(&client.session, &client.warnings);
     return status;
 }
