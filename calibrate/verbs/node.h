@@ -31,9 +31,9 @@ typedef struct gp_node {
 /* A port that the user could mean. */
 typedef struct gp_port_listing {
     char device[GP_NODE_NAME_BYTES];
+    bool has_address; /* the TCP connection leaves through it */
     uint32_t port;
     const char *trouble; /* why it cannot carry traffic; NULL if it is up */
-    bool has_address;    /* the TCP connection leaves through it */
 } gp_port_listing;
 
 /* Which port, and which of its addresses. */

@@ -22,7 +22,9 @@ reset_lab() {
         on "$(<"$job.guest")" "kill -KILL $pid; true"
         await "$job"
     done
+    [[ -e $LAB/spoilt ]] || return 0
     on_both /opt/reset
+    rm "$LAB/spoilt"
 }
 
 says() {
@@ -30,6 +32,7 @@ says() {
 }
 
 # listen [OPTION...]: starts the job "listener" on guest 1.
+# shellcheck disable=SC2120 # the tests give it options
 listen() {
     start 1 listener "exec goodput measure --listen $PATIENT $*"
     wait_until has_begun listener 'listening on'
@@ -65,13 +68,15 @@ is_near() {
 
 # Prints a wire on which a delay can be told from the emulators' own. On a quiet machine that is
 # $SLOW_WIRE. A busy one adds milliseconds to each packet, as ping shows, and so gets a longer delay,
-# up to nearly the 200 ms of the longest cable that the model takes.
+# up to nearly the 200 ms of the longest cable that the model takes. The rate falls in step,
+# as Soft-RoCE keeps no more than 128 packets in flight.
 telling_wire() {
     shape delay 10ms
     on 2 "/boot/busybox ping -c 15 -i 0.1 $SERVER"
     sed -n 's/.* time=\([0-9.]*\) ms/\1/p' step.out | sort -n | awk 'NR == 10 {
         delay = 20 * ($1 - 20)
-        printf "rate 2mbit delay %dms\n", (delay < 50 ? 50 : delay > 180 ? 180 : delay)
+        delay = int(delay < 50 ? 50 : delay > 180 ? 180 : delay)
+        printf "rate %dkbit delay %dms\n", 2000 * 50 / delay, delay
     }' | grep .
 }
 

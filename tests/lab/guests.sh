@@ -6,6 +6,8 @@
 
 KERNEL=${XDG_CACHE_HOME:-$HOME/.cache}/goodput-lab
 MODULES=(crc32_generic virtio_pci virtio_net 9pnet_virtio 9p sch_netem dummy rdma_rxe rdma_ucm)
+# At fixed addresses, the emulator translates a program once and not at every start.
+FOR_SPEED='norandmaps mitigations=off cryptomgr.notests init_on_alloc=0 audit=0'
 PATIENCE_S=300 # for any one step, on a machine that may be busy
 LIFETIME_S=3000
 
@@ -14,7 +16,7 @@ wait_until() {
     local end=$((SECONDS + PATIENCE_S))
     until "$@"; do
         ((SECONDS < end)) || { echo "gave up waiting for: $*" && return 1; }
-        sleep 0.05
+        sleep 0.1
     done
 }
 
@@ -44,16 +46,16 @@ fetch_kernel() {
 }
 
 build_initrd() {
-    local root=$LAB/root name
-    mkdir -p "$root"/{boot,usr,etc,proc,sys,dev,tmp,opt} "$root$LAB"
-    cp /bin/busybox "$KERNEL"/modules/* "$root/boot/"
-    cp -r /etc/libibverbs.d /etc/ld.so.cache /etc/alternatives "$root/etc/"
-    cp "$ROOT/tests/lab/init" "$root/init"
-    cp "$ROOT/tests/lab/reset" "$root/opt/"
-    cp "$GOODPUT" "$root/opt/goodput"
-    echo "$LAB" >"$root/boot/lab"
-    for name in bin sbin lib lib64; do ln -s "usr/$name" "$root/$name"; done
-    (cd "$root" && find . | cpio -o -H newc --quiet) >"$LAB/initrd"
+    local tree=$LAB/root name
+    mkdir -p "$tree"/{boot,usr,etc,proc,sys,dev,tmp,opt} "$tree$LAB"
+    cp /bin/busybox "$KERNEL"/modules/* "$tree/boot/"
+    cp -r /etc/libibverbs.d /etc/ld.so.cache /etc/alternatives "$tree/etc/"
+    cp "$ROOT/tests/lab/init" "$tree/init"
+    cp "$ROOT/tests/lab/reset" "$tree/opt/"
+    cp "$GOODPUT" "$tree/opt/goodput"
+    echo "$LAB" >"$tree/boot/lab"
+    for name in bin sbin lib lib64; do ln -s "usr/$name" "$tree/$name"; done
+    (cd "$tree" && find . | cpio -o -H newc --quiet) >"$LAB/initrd"
 }
 
 # start_guest NODE on|off [QEMU OPTION...]; "on" listens for the other guest.
@@ -62,11 +64,11 @@ start_guest() {
     shift 2
     ((EUID == 0)) || isolate+=(--map-root-user)
     mkfifo "$LAB/orders$node".{in,out}
-    "${isolate[@]}" timeout "$LIFETIME_S" qemu-system-x86_64 -accel tcg,tb-size=128 -cpu max -m 256 \
+    "${isolate[@]}" timeout "$LIFETIME_S" qemu-system-x86_64 -accel tcg,tb-size=128 -cpu max,la57=off -m 256 \
         -nodefaults -display none -no-reboot \
         -serial "file:$LAB/console$node" -serial "pipe:$LAB/orders$node" \
         -kernel "$KERNEL/vmlinuz" -initrd "$LAB/initrd" \
-        -append "console=ttyS0 loglevel=3 panic=-1 mitigations=off no_timer_check node=$node" \
+        -append "console=ttyS0 loglevel=3 panic=-1 no_timer_check $FOR_SPEED node=$node" \
         -virtfs local,path=/usr,mount_tag=usr,security_model=none,readonly=on,multidevs=remap \
         -virtfs "local,path=$LAB,mount_tag=lab,security_model=none" \
         -netdev "stream,id=wire,server=$listens,addr.type=unix,addr.path=$LAB/wire" \
@@ -142,7 +144,13 @@ signal() {
     on "$(<"$1.guest")" "kill -$2 $(<"$1.pid")"
 }
 
-# shape [NETEM OPTION...]: both directions; with no option, the wire is left plain.
+# Call it before changing a guest's network, so that the next test starts with a reset.
+spoil() {
+    : >"$LAB/spoilt"
+}
+
+# shape NETEM-OPTION...: both directions.
 shape() {
+    spoil
     on_both "tc qdisc del dev eth0 root 2>/dev/null; tc qdisc add dev eth0 root netem limit 100000 $*"
 }

@@ -13,9 +13,9 @@ predicts() {
 # The shaper counts 58 bytes a packet: no preamble, gap or check sequence, which make up RoCE's 82.
 # Each millisecond of its delay is 200 km of fibre, at 5 ns/m.
 recovers_the_wire() {
-    local delay_ms
+    local rate_kbps delay_ms
     telling_wire >wire
-    delay_ms=$(grep -oP 'delay \K\d+' wire)
+    read -r rate_kbps delay_ms < <(tr -dc '0-9 \n' <wire)
     shape "$(<wire)"
     listen
     start 2 client "exec goodput calibrate --peer $SERVER $PATIENT --ack-timeout 23 --quick \
@@ -24,7 +24,7 @@ recovers_the_wire() {
     ends listener 0
     cp client.out out
     holds '.parameters["link-rate"].determined and .parameters.cable.determined'
-    is_near link-rate "$(jq '.parameters["link-rate"].value' out)" 2e6 0.10
+    is_near link-rate "$(jq '.parameters["link-rate"].value' out)" $((rate_kbps * 1000)) 0.10
     is_near "cable, for $delay_ms ms" "$(jq .parameters.cable.value out)" $((delay_ms * 200000)) 0.10
 }
 
@@ -32,7 +32,7 @@ test_calibration_recovers_the_wire_and_predicts_other_runs() {
     steadily recovers_the_wire
     run 0 import site-runs.csv --json
     holds 'all(.measurements[]; .mtu != "256" and .["outstanding-reads"] != "4")'
-    steadily predicts --benchmark ib_write_bw --size 16K --mtu 256 --iterations 50
+    steadily predicts --benchmark ib_write_bw --size 4K --mtu 256 --iterations 100
     steadily predicts --benchmark ib_read_bw --size 2K --outstanding-reads 4 --iterations 60
 }
 

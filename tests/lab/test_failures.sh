@@ -3,7 +3,7 @@
 # get_going [--timeout TIME [OPTION...]]: starts the plan, and returns once it has rows on disk.
 get_going() {
     listen "${@:1:2}"
-    call --output run.csv --duration 0.5s "$@"
+    call --output run.csv --duration 0.2s --repeats 1 "$@"
     wait_until has_begun client '^\[ *2/'
 }
 
@@ -82,10 +82,11 @@ test_a_cut_wire_times_out_at_both_ends() {
 
 test_a_port_that_goes_down_is_named() {
     get_going --timeout 10s --benchmark ib_write_lat
+    spoil
     on 2 'ip link set eth0 down'
     ends client 1
     ends listener 1
-    has client.err 'the port node2 rxe0:1 went down'
+    has client.err 'the port rxe0:1 went down'
     rows_are_kept
 }
 

@@ -20,6 +20,7 @@ test_rdma_cm_records_the_path() {
     holds 'all(.measurements[]; .qps == "2" and .labels["path-record-mtu"] == "4096")'
 
     # The smaller of the two ports' MTUs is used.
+    spoil
     on 1 'ip link set eth0 mtu 1500'
     listen
     call --json --rdma-cm --benchmark ib_send_lat --size 3000 --iterations 4

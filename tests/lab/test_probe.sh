@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 add_second_device() {
+    spoil
     on "$1" 'ip link set dummy0 up && rdma link add rxe1 type rxe netdev dummy0'
 }
 

@@ -54,8 +54,12 @@ gp_status gp_session_open(gp_session *session, gp_error *error)
     return GP_OK;
 }
 
-void gp_session_close(gp_session *session, gp_status status, const gp_error *reason)
+void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
 {
+    /* It shows only as a time-out or a failed completion, at whichever wait it strikes. */
+    if (status != GP_OK && session->adapter.context && !gp_adapter_is_up(&session->adapter))
+        gp_error_locate(reason, "the port %s:%u went down", session->adapter.node.device,
+                        session->adapter.node.port);
     gp_session_end_run(session); /* first, so that our last words do not queue behind its traffic */
     gp_channel_close(&session->channel, status, reason);
     gp_adapter_close(&session->adapter);

@@ -20,9 +20,9 @@ typedef struct gp_session {
 } gp_session;
 
 /* Opens the adapter, pins the thread and swaps greetings. Close the session even after a failure;
- * the peer is then told why. */
+ * the peer is then told the reason, to which a port that has gone down is added. */
 gp_status gp_session_open(gp_session *session, gp_error *error);
-void gp_session_close(gp_session *session, gp_status status, const gp_error *reason);
+void gp_session_close(gp_session *session, gp_status status, gp_error *reason);
 
 /* Returns once both ends are ready for the job's traffic. */
 gp_status gp_session_start_run(gp_session *session, const gp_verbs_job *job, gp_error *error);

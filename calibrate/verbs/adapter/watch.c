@@ -35,14 +35,6 @@ static gp_status sleep_until_event(const gp_watch *watch, gp_error *error)
     return ibv_req_notify_cq(queue, 0) ? GP_FAIL(error, "cannot ask for completion events") : GP_OK;
 }
 
-static gp_status check_port(const gp_watch *watch, gp_error *error)
-{
-    const gp_adapter *adapter = watch->endpoint->adapter;
-    return gp_adapter_is_up(adapter)
-               ? GP_OK
-               : GP_FAIL(error, "the port %s went down", gp_node_text(&adapter->node).text);
-}
-
 gp_status gp_watch_look(gp_watch *watch, bool is_idle, gp_error *error)
 {
     const gp_endpoint *endpoint = watch->endpoint;
@@ -58,14 +50,12 @@ gp_status gp_watch_look(gp_watch *watch, bool is_idle, gp_error *error)
         watch->checked_s = now_s;
         GP_TRY(gp_channel_keep_alive(channel, error));
         const double last_s = fmax(watch->moved_s, watch->is_serving ? channel->heard_s : 0);
-        if (is_idle && now_s - last_s > channel->patience.timeout_s) {
-            GP_TRY(check_port(watch, error));
+        if (is_idle && now_s - last_s > channel->patience.timeout_s)
             return GP_FAIL(error,
                            "nothing has come from %s for %s: it has stopped, or RDMA packets "
                            "do not reach it. If the path is only slow, raise --timeout",
                            channel->peer.text,
                            gp_quantity_text(channel->patience.timeout_s, GP_SECONDS).text);
-        }
     }
     if (is_idle && endpoint->events)
         return sleep_until_event(watch, error);
@@ -77,7 +67,6 @@ gp_status gp_watch_look(gp_watch *watch, bool is_idle, gp_error *error)
 
 gp_status gp_watch_fail(const gp_watch *watch, enum ibv_wc_status status, gp_error *error)
 {
-    GP_TRY(check_port(watch, error));
     GP_TRY(gp_channel_check(watch->channel, LAST_WORDS_S, error));
     return GP_FAIL(error, "a work request failed: %s%s", ibv_wc_status_str(status),
                    status == IBV_WC_RETRY_EXC_ERR

@@ -26,7 +26,7 @@ static inline gp_status gp_watch_tick(gp_watch *watch, bool has_moved, gp_error 
     return --watch->countdown ? GP_OK : gp_watch_look(watch, !has_moved, error);
 }
 
-/* Explains a failed completion, by the peer's death or a port that went down if that was it. */
+/* Explains a failed completion, by the peer's death if that was it. */
 gp_status gp_watch_fail(const gp_watch *watch, enum ibv_wc_status status, gp_error *error);
 
 #endif

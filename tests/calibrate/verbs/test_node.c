@@ -84,7 +84,7 @@ static gp_error pick(const gp_port_listing *ports, size_t count, const char *dev
 TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
 {
     gp_port_listing ports[] = {
-        {"mlx4_0", 1, .trouble = "down"}, {"mlx4_0", .port = 2}, {"mlx5_0", .port = 1}};
+        {"mlx4_0", .port = 1, .trouble = "down"}, {"mlx4_0", .port = 2}, {"mlx5_0", .port = 1}};
     CHECK_TEXT(pick(ports, 2, "", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "", 1).message, "2");

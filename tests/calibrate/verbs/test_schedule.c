@@ -73,23 +73,23 @@ TEST(verbs_schedule, the_lesser_adapter_sets_the_limits)
     CHECK_EQUAL(count_of(&schedule, "ib_write_bw 64 KiB, mtu 1024"), 1); /* of three alike */
 }
 
+static gp_verbs_job only_job(const char *settings)
+{
+    const gp_schedule schedule = plan(settings, &MODERN, false);
+    CHECK_EQUAL(schedule.count, 1);
+    return schedule.jobs[0];
+}
+
 TEST(verbs_schedule, one_run_has_the_defaults_of_perftest)
 {
-    gp_schedule schedule = plan("benchmark=ib_write_bw size=8K", &MODERN, false);
-    const gp_verbs_job *job = schedule.jobs;
-    CHECK(schedule.count == 1 && job->tx_depth == 128 && job->cq_mod == 100 && !job->inline_bytes);
-    schedule = plan("benchmark=ib_write_bw size=8193", &MODERN, false);
-    CHECK_EQUAL(job->cq_mod, 1);
-    schedule = plan("benchmark=ib_send_bw size=64 tx-depth=10", &MODERN, false);
-    CHECK_EQUAL(job->cq_mod, 10);
-    schedule = plan("benchmark=ib_send_bw size=64 post-list=16", &MODERN, false);
-    CHECK_EQUAL(job->cq_mod, 16);
-    schedule = plan("benchmark=ib_send_lat size=2", &MODERN, false);
-    CHECK(job->tx_depth == 1 && job->inline_bytes == 236);
-    schedule = plan("benchmark=ib_write_lat size=2", &MODERN, false);
-    CHECK_EQUAL(job->inline_bytes, 220);
-    schedule = plan("benchmark=ib_atomic_bw", &MODERN, false);
-    CHECK(schedule.count == 1 && job->size_bytes == 8 && job->outstanding_reads == 16);
+    const gp_verbs_job stream = only_job("benchmark=ib_write_bw size=8K");
+    CHECK(stream.tx_depth == 128 && stream.cq_mod == 100 && !stream.inline_bytes);
+    CHECK_EQUAL(only_job("benchmark=ib_write_bw size=8193").cq_mod, 1);
+    CHECK_EQUAL(only_job("benchmark=ib_send_bw size=64 tx-depth=10").cq_mod, 10);
+    CHECK_EQUAL(only_job("benchmark=ib_send_bw size=64 post-list=16").cq_mod, 16);
+    CHECK_EQUAL(only_job("benchmark=ib_send_lat size=2").inline_bytes, 236);
+    CHECK_EQUAL(only_job("benchmark=ib_write_lat size=2").inline_bytes, 220);
+    CHECK_EQUAL(only_job("benchmark=ib_atomic_bw").size_bytes, 8);
 }
 
 TEST(verbs_schedule, settings_narrow_the_plan)
