@@ -67,15 +67,16 @@ is_near() {
 }
 
 # Prints a wire on which a delay can be told from the emulators' own. On a quiet machine that is
-# $SLOW_WIRE. A busy one adds milliseconds to each packet, as ping shows, and so gets a longer delay,
-# up to nearly the 200 ms of the longest cable that the model takes. The rate falls in step,
-# as Soft-RoCE keeps no more than 128 packets in flight.
+# $SLOW_WIRE. A busy one adds milliseconds to each packet, as ping or a failed try shows, and so gets
+# a longer delay, up to nearly the 200 ms of the longest cable that the model takes. The rate falls
+# in step, as Soft-RoCE keeps no more than 128 packets in flight.
 telling_wire() {
     shape delay 10ms
     on 2 "/boot/busybox ping -c 15 -i 0.1 $SERVER"
-    sed -n 's/.* time=\([0-9.]*\) ms/\1/p' step.out | sort -n | awk 'NR == 10 {
+    sed -n 's/.* time=\([0-9.]*\) ms/\1/p' step.out | sort -n | awk -v try="$TRY" 'NR == 10 {
         delay = 20 * ($1 - 20)
-        delay = int(delay < 50 ? 50 : delay > 180 ? 180 : delay)
+        delay = try * (delay < 50 ? 50 : delay)
+        delay = int(delay > 180 ? 180 : delay)
         printf "rate %dkbit delay %dms\n", 2000 * 50 / delay, delay
     }' | grep .
 }
@@ -83,11 +84,11 @@ telling_wire() {
 # steadily FUNCTION ARGUMENT...: a comparison of timings gets three tries, as another process can
 # stall a guest in any one. A fault in goodput fails all three.
 steadily() {
-    local try
-    for try in 1 2 3; do
+    local TRY
+    for TRY in 1 2 3; do
         ("$@") &
         wait $! && return
-        echo "try $try failed"
+        echo "try $TRY failed"
         reset_lab
     done
     return 1
