@@ -71,7 +71,7 @@ test_interrupting_either_end() {
 }
 
 test_a_cut_wire_times_out_at_both_ends() {
-    get_going --timeout 10s
+    get_going --timeout 8s
     shape loss 100%
     ends client 1
     ends listener 1
@@ -81,7 +81,7 @@ test_a_cut_wire_times_out_at_both_ends() {
 }
 
 test_a_port_that_goes_down_is_named() {
-    get_going --timeout 10s --benchmark ib_write_lat
+    get_going --timeout 8s --benchmark ib_write_lat
     spoil
     on 2 'ip link set eth0 down'
     ends client 1

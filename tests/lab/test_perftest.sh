@@ -20,14 +20,14 @@ agrees() {
 }
 
 test_bandwidth_agrees_with_perftest() {
-    steadily agrees ib_write_bw 1024 400
-    steadily agrees ib_send_bw 1024 400
-    steadily agrees ib_read_bw 1024 400 -o 32
-    steadily agrees ib_write_bw 1024 400 -b
+    steadily agrees ib_write_bw 1024 300
+    steadily agrees ib_send_bw 1024 300
+    steadily agrees ib_read_bw 1024 300 -o 32
+    steadily agrees ib_write_bw 1024 300 -b
 }
 
 test_latency_agrees_with_perftest() {
-    steadily agrees ib_write_lat 8192 9
-    steadily agrees ib_send_lat 8192 9
-    steadily agrees ib_read_lat 8192 9
+    steadily agrees ib_write_lat 8192 7
+    steadily agrees ib_send_lat 8192 7
+    steadily agrees ib_read_lat 8192 7
 }
