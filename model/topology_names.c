@@ -213,6 +213,8 @@ gp_status gp_topology_find(const gp_topology *topology, const char *text, gp_fab
 {
     gp_text copy = gp_text_of("%s", text);
     char *name = gp_trim(copy.text);
+    if (!*name)
+        return GP_REFUSE(error, "the name of an adapter or a switch is missing");
     bool is_ambiguous = false;
     long number = -1;
     const device_key *key = search_all(topology, name, &is_ambiguous);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/array.h"
+#include "model/resolve.h"
 #include "model/topology_names.h"
 
 /* `buffer` and a range extender apply to cables of at least this share of the longest. */
@@ -91,7 +92,11 @@ static gp_status resolve_kind(const gp_fabric_parts *parts, fabric_kind *kind, g
         if (gp_system_resolve(parts->basis, &named, &kind->system, NULL, NULL) != GP_OK)
             named = settings;
     }
-    return gp_system_resolve(parts->basis, &named, &kind->system, &parts->fabric->warnings, error);
+    GP_TRY(gp_system_resolve(parts->basis, &named, &kind->system, &parts->fabric->warnings, error));
+    /* A range extender lifts the limit on its own cable only. */
+    if (kind->system.protocol == GP_INFINIBAND)
+        gp_assume_default(&kind->system.settings, GP_SET_CREDIT_LIMIT);
+    return GP_OK;
 }
 
 static gp_status find_kind(gp_fabric_parts *parts, gp_link link, const gp_part *adapter,

@@ -36,6 +36,9 @@ gp_status gp_fabric_rig_hop(const gp_fabric_rig *rig, size_t cable, gp_hop *hop,
 /* Sets each flow's goodput, and the fabric's totals. */
 gp_status gp_fabric_settle(gp_fabric_rig *rig, gp_error *error);
 
+/* Fails if a ring of links waited on one another all through the last stretch. */
+gp_status gp_fabric_check_deadlock(const gp_fabric_rig *rig, gp_error *error);
+
 /* For each of the routes' ports, whether that flow's input got less of it than another did in the
  * last stretch. The caller frees the array, which is NULL when memory has run out. */
 bool *gp_fabric_find_lesser_shares(const gp_fabric_rig *rig);

@@ -1,5 +1,6 @@
 /* Measures all flows over longer and longer stretches, until two in a row agree. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "model/posting.h"
 #include "sim/study/effort.h"
@@ -8,6 +9,10 @@
 #define SETTLED_DRIFT 0.002 /* root mean square, over the flows */
 #define LOOSEST_DRIFT 0.01  /* which the demand eases to as the budget is spent */
 #define NOTABLE_DRIFT 0.02
+
+/* A buffer is filling if its peak rose by this many packets and this share of its link's rate. */
+#define FILLING_PACKETS 2.0
+#define FILLING_SHARE 0.01
 
 enum {
     CYCLES_PER_STRETCH = 7, /* what the meter needs to smooth bursts away */
@@ -24,33 +29,25 @@ typedef struct watch {
     gp_engine *engine;
     gp_bounds bounds;
     uint64_t budget_events, most_events;
-    size_t silent_flows; /* in the last stretch */
+    double *fullest_bytes; /* by port: its buffer's peak so far */
+    size_t silent_flows;   /* in the last stretch */
+    bool is_filling;       /* likewise */
 } watch;
-
-static gp_status report_deadlock(const gp_fabric_rig *rig, gp_error *error)
-{
-    const gp_topology *topology = rig->fabric->topology;
-    gp_port_id port = 0;
-    while (port + 1 < 2 * topology->cable_count &&
-           !(rig->ports[port] && rig->ports[port]->is_stalled && !rig->ports[port]->client &&
-             !rig->ports[port]->far->client))
-        port++;
-    return GP_FAIL(error,
-                   "credit deadlock: no packet can move, and %s is among the links that wait",
-                   gp_fabric_link_name(rig->fabric, port).text);
-}
 
 static gp_status run_for(watch *state, double span_ps, gp_error *error)
 {
     gp_engine *engine = state->engine;
     if ((double)engine->now_ps + span_ps >= (double)GP_END_OF_TIME_PS)
         return GP_REFUSE(error, "this run would take more than 26 days; raise the rate");
-    GP_TRY(gp_engine_run(engine, engine->now_ps + (gp_ps)span_ps, state->most_events, error));
+    const gp_ps end_ps = engine->now_ps + (gp_ps)span_ps;
+    GP_TRY(gp_engine_run(engine, end_ps, state->most_events, error));
     if (engine->events_fired >= state->most_events)
         return GP_REFUSE(error,
                          "too many packets pass in the round trips that this fabric needs to "
                          "settle; raise the MTU or the size, or simulate fewer flows");
-    return engine->pending ? GP_OK : report_deadlock(state->rig, error);
+    /* With nothing left to happen, the clock stays where the last event left it. */
+    engine->now_ps = end_ps;
+    return GP_OK;
 }
 
 /* As a prediction does, charges a run of so many iterations once for its start and its end. */
@@ -85,6 +82,27 @@ static double counted_bps(const gp_system *system, const gp_flow *flow)
                : rate_bps;
 }
 
+/* While a deep buffer fills, the flows behind it run at rates that are steady, and will not last.
+ */
+static void watch_buffers(watch *state, double span_ps)
+{
+    const gp_fabric *fabric = state->rig->fabric;
+    state->is_filling = false;
+    for (size_t id = 0; id < 2 * fabric->topology->cable_count; id++) {
+        const gp_port *port = state->rig->ports[id];
+        if (!port)
+            continue;
+        double fullest_bytes = 0;
+        for (unsigned lane = 0; lane < port->lane_count; lane++)
+            fullest_bytes += (double)port->lanes[lane].most_held *
+                             (port->uses_pause ? 1 : GP_CREDIT_BLOCK_BYTES);
+        state->is_filling |= fullest_bytes - state->fullest_bytes[id] >
+                             FILLING_PACKETS * fabric->system.framing.mtu_bytes +
+                                 FILLING_SHARE * span_ps / port->wire->ps_per_byte;
+        state->fullest_bytes[id] = fullest_bytes;
+    }
+}
+
 static gp_status measure_stretch(watch *state, double span_ps, gp_error *error)
 {
     gp_fabric_rig *rig = state->rig;
@@ -111,7 +129,8 @@ static gp_status measure_stretch(watch *state, double span_ps, gp_error *error)
     }
     fabric->drift = sqrt(squares / (double)rig->running_flows);
     fabric->simulated_packets = gp_network_data_packets(&rig->network);
-    return GP_OK;
+    watch_buffers(state, span_ps);
+    return state->silent_flows ? gp_fabric_check_deadlock(rig, error) : GP_OK;
 }
 
 /* The longest period in which traffic may come in bursts: a pair's own, or a round trip. */
@@ -159,38 +178,61 @@ static gp_status settle(watch *state, double *span_ps, gp_error *error)
         GP_TRY(measure_stretch(state, *span_ps, error));
         const double spent = (double)engine->events_fired / (double)state->budget_events;
         const double demand = SETTLED_DRIFT + (LOOSEST_DRIFT - SETTLED_DRIFT) * fmin(1, 4 * spent);
-        if ((state->rig->fabric->drift < demand && state->silent_flows == 0) ||
+        if ((state->rig->fabric->drift < demand && state->silent_flows == 0 &&
+             !state->is_filling) ||
             engine->events_fired + 2 * (engine->events_fired - before) > state->budget_events)
             return GP_OK;
     }
 }
 
+static void warn_if_unsettled(const watch *state, double span_ps)
+{
+    gp_fabric *fabric = state->rig->fabric;
+    const gp_text mend = gp_text_of("for steadier figures try --packets %.0f",
+                                    4 * (double)fabric->simulated_packets);
+    if (state->silent_flows > 0)
+        gp_warn(&fabric->warnings,
+                "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
+                state->silent_flows, gp_quantity_text(span_ps / GP_PS_PER_S, GP_SECONDS).text,
+                mend.text);
+    else if (fabric->drift > NOTABLE_DRIFT)
+        gp_warn(&fabric->warnings,
+                "the flows' rates still moved by %.0f%% between the last two stretches; %s",
+                100 * fabric->drift, mend.text);
+    else if (state->is_filling)
+        gp_warn(&fabric->warnings, "buffers were still filling, so some flows may yet slow; %s",
+                mend.text);
+}
+
+static gp_status run_stretches(watch *state, gp_error *error)
+{
+    const gp_fabric *fabric = state->rig->fabric;
+    double span_ps;
+    GP_TRY(settle(state, &span_ps, error));
+    double last_ps = span_ps;
+    while (fabric->simulated_packets < fabric->least_packets) {
+        const double packet_ps =
+            (double)state->engine->now_ps / ((double)fabric->simulated_packets + 1);
+        const double left = (double)(fabric->least_packets - fabric->simulated_packets);
+        last_ps = fmax(span_ps, 1.02 * left * packet_ps);
+        GP_TRY(measure_stretch(state, last_ps, error));
+    }
+    warn_if_unsettled(state, last_ps);
+    return GP_OK;
+}
+
 gp_status gp_fabric_settle(gp_fabric_rig *rig, gp_error *error)
 {
-    gp_fabric *fabric = rig->fabric;
+    const gp_fabric *fabric = rig->fabric;
     watch state = {rig, &rig->network.engine, gp_bounds_of(&fabric->system),
-                   .budget_events = EVENT_BUDGET_PER_FLOW * rig->running_flows};
+                   .budget_events = EVENT_BUDGET_PER_FLOW * rig->running_flows,
+                   .fullest_bytes = calloc(2 * fabric->topology->cable_count, sizeof(double))};
     if (state.budget_events < LEAST_EVENT_BUDGET)
         state.budget_events = LEAST_EVENT_BUDGET;
     state.most_events =
         MOST_BUDGETS * state.budget_events + EVENTS_PER_ASKED_PACKET * fabric->least_packets;
-    double span_ps;
-    GP_TRY(settle(&state, &span_ps, error));
-    while (fabric->simulated_packets < fabric->least_packets) {
-        const double packet_ps =
-            (double)state.engine->now_ps / ((double)fabric->simulated_packets + 1);
-        const double left = (double)(fabric->least_packets - fabric->simulated_packets);
-        GP_TRY(measure_stretch(&state, fmax(span_ps, 1.02 * left * packet_ps), error));
-    }
-    if (state.silent_flows > 0)
-        gp_warn(&fabric->warnings,
-                "%zu flows delivered nothing in the last %s: they are starved, or caught in a "
-                "credit deadlock",
-                state.silent_flows, gp_quantity_text(span_ps / GP_PS_PER_S, GP_SECONDS).text);
-    else if (fabric->drift > NOTABLE_DRIFT)
-        gp_warn(&fabric->warnings,
-                "the flows' rates still moved by %.0f%% between the last two stretches; for "
-                "steadier figures try --packets %.0f",
-                100 * fabric->drift, 4 * (double)fabric->simulated_packets);
-    return GP_OK;
+    const gp_status status =
+        state.fullest_bytes ? run_stretches(&state, error) : GP_NO_MEMORY(error);
+    free(state.fullest_bytes);
+    return status;
 }

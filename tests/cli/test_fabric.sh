@@ -21,7 +21,7 @@ test_a_recipe_gives_the_counts_and_a_flow_for_each_host() {
     run 0 fabric fat-tree:k=4 --link EDR --json
     holds '.switches == 20 and .hcas == 16 and .links == 48 and .simulated_packets > 0'
     holds '([.flows[].from] | unique | length) == 16 and ([.flows[].to] | unique | length) == 16'
-    holds '. as $all | [.flows[].goodput_bps] | add | near($all.aggregate_bps; 1e-9)'
+    holds '([.flows[].goodput_bps] | add) / .aggregate_bps | near(1; 1e-9)'
 }
 
 test_a_seed_chooses_the_permutation_and_repeats_it() {

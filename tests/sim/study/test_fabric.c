@@ -110,6 +110,8 @@ TEST(fabric, one_pair_gets_what_predict_says)
         "link=EDR peer-pcie=gen3x4",
         "link=QDR vls=8 mtu=2048 bidirectional=yes",
         "link=100GbE",
+        "link=HDR switch=extender",
+        "link=100GbE switch=extender",
         "link=FDR size=64 qps=4",
         "link=EDR benchmark=ib_read_bw size=4KiB outstanding-reads=2",
         "link=EDR benchmark=ib_send_bw transport=ud size=2048",
@@ -179,6 +181,17 @@ TEST(fabric, a_victim_slows_behind_an_incast_on_its_lane)
         CHECK_TEXT(reason(&run, 4).text, "stuck behind link b-switch0:1 -> host4, shared by 4");
         finish(&run);
     }
+}
+
+/* The victim runs well for as long as the 8 MiB behind the link take to fill. */
+TEST(fabric, the_rates_are_those_after_deep_buffers_have_filled)
+{
+    bench run;
+    generate(&run, TWO_SWITCHES);
+    add_flows(&run, "0,4\n5,4\n6,4\n2,7\n");
+    simulate(&run, EDR "link=100GbE buffer=8MiB tx-depth=1024");
+    CHECK_NEAR(gbps(&run, 3), 100 * 4096.0 / (4096 + 82) / 3, 0.02);
+    finish(&run);
 }
 
 TEST(fabric, on_another_lane_the_victim_takes_what_the_incast_leaves)
@@ -321,18 +334,14 @@ TEST(fabric, a_credit_loop_is_reported_and_up_down_has_none)
 {
     bench run;
     gp_error error;
-    read_ring(&run);
-    CHECK_EQUAL(simulate_clockwise(&run, &error), GP_FAILED);
-    CHECK_CONTAINS(error.message, "credit deadlock");
-    finish(&run);
-
-    read_ring(&run);
-    add_flows(&run, "x,y\n");
-    REQUIRE_OK(simulate_clockwise(&run, &error));
-    CHECK_NEAR(gbps(&run, RING), LINE_GBPS, 0.005);
-    REQUIRE(run.fabric.warnings.count > 0);
-    CHECK_CONTAINS(run.fabric.warnings.text[0], "4 flows delivered nothing");
-    finish(&run);
+    for (int others_run = 0; others_run <= 1; others_run++) {
+        read_ring(&run);
+        if (others_run)
+            add_flows(&run, "x,y\n");
+        CHECK_EQUAL(simulate_clockwise(&run, &error), GP_FAILED);
+        CHECK_CONTAINS(error.message, "credit deadlock: r0:2 -> r1:3 ");
+        finish(&run);
+    }
 
     read_ring(&run);
     simulate(&run, EDR);
