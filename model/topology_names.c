@@ -16,7 +16,7 @@ typedef struct gp_device_key {
     key_kind kind;
     const char *text;
     uint64_t number; /* for a text, its length */
-    gp_fabric_place place;
+    gp_fabric_place place = {0};
 } device_key;
 
 static bool is_utf8(const char *text)
@@ -233,7 +233,7 @@ gp_status gp_topology_find(const gp_topology *topology, const char *text, gp_fab
 gp_status gp_topology_find_endpoint(const gp_topology *topology, const char *text, gp_port_id *port,
                                     gp_error *error)
 {
-    gp_fabric_place place;
+    gp_fabric_place place = {0};
     GP_TRY(gp_topology_find(topology, text, &place, error));
     const gp_device *device = &topology->devices[place.device];
     const gp_port_list ports = gp_device_ports(topology, place.device);

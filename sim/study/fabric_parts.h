@@ -30,6 +30,6 @@ const gp_node_spec *gp_fabric_node(const gp_fabric_parts *parts, uint32_t device
 /* The hop's near end is the cable's first. `roles` gives `end`, as above, for each. */
 gp_status gp_fabric_hop(const gp_fabric_parts *parts, size_t cable, const int roles[2], gp_hop *hop,
                         gp_error *error);
-gp_link gp_fabric_link(const gp_fabric_parts *parts, size_t cable);
+gp_link gp_fabric_link(const gp_fabric_parts *parts, size_t index); /* of that cable */
 
 #endif
