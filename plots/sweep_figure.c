@@ -117,7 +117,7 @@ gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results,
         return GP_OK;
     }
     const gp_sweep_axis *axis = &sweep->axes[x];
-    gp_curve_point *points = calloc(axis->count, sizeof *points);
+    gp_curve_point *points = calloc(sweep->end, sizeof *points);
     if (!points)
         return GP_NO_MEMORY(error);
     size_t stride = 1;

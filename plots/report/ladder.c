@@ -33,7 +33,8 @@ static void add_bar(waterfall *fall, const char *title, double from_bps, double 
 {
     const gp_text note = kind == TOTAL ? gp_value_words(GP_GOODPUT, to_bps)
                                        : loss_words(to_bps - from_bps, fall->unit);
-    GP_FIGURE_ROW(&fall->figure, title, (double)++fall->rows, from_bps, to_bps, kind);
+    fall->rows++;
+    GP_FIGURE_ROW(&fall->figure, title, (double)fall->rows, from_bps, to_bps, kind);
     gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text, note.text);
     fall->name_letters = gp_most_letters(fall->name_letters, title);
     fall->note_letters = gp_most_letters(fall->note_letters, note.text);

@@ -116,8 +116,8 @@ test_kept_scripts_run_with_plain_gnuplot_and_can_be_edited() {
     has "my figures/cable.svg" Kabellänge
 }
 
+# shellcheck disable=SC2016 # the quotes are meant to hold backticks and dollars
 test_anyones_text_stays_text() {
-    # shellcheck disable=SC2016
     local odd='="a'\''b`touch ran`$(touch ran)<script>@x\n{z}' format
     printf '[scenario]\nlink = SDR\n' >"$odd"$'\n.ini'
     printf '[scenario]\nlink = DDR\n' >'<b>`x`".ini'
@@ -127,7 +127,6 @@ test_anyones_text_stays_text() {
             --title "$odd"$'\nsystem "touch ran"' --output "$odd.$format" --keep "$odd-$format"
     done
     if grep -E '<(script|b)>' "$odd.html"; then fail "markup got into the page"; fi
-    # shellcheck disable=SC2016
     has "$odd.html" '<h1>=&quot;a&#39;b`touch ran`$(touch ran)&lt;script&gt;@x\n{z} system &quot;touch ran&quot;</h1>'
     (cd "$odd-html" && gnuplot scenarios-goodput.gp)
     has "$odd-html/scenarios-goodput.svg" '&lt;b>`x`"'

@@ -105,8 +105,8 @@ test_progress_is_shown_only_on_a_terminal() {
     [[ ! -s out && ! -s err ]]
 }
 
+# shellcheck disable=SC2016 # the quotes are meant to hold backticks and dollars
 test_anyones_text_stays_text() {
-    # shellcheck disable=SC2016
     local odd='"`touch ran`<script>@x'
     run 0 sweep --vary vls=1,2 --title "$odd"$'\nsystem "touch ran"' --plot="$odd.svg" --keep kept
     has "$odd.svg" '"`touch ran`&lt;script>@x system "touch ran"'
