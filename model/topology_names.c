@@ -16,7 +16,7 @@ typedef struct gp_device_key {
     key_kind kind;
     const char *text;
     uint64_t number; /* for a text, its length */
-    gp_fabric_place place = {0};
+    gp_fabric_place place;
 } device_key;
 
 static bool is_utf8(const char *text)
