@@ -222,11 +222,19 @@ static double room_needed(const gp_document *document, size_t first)
     return height;
 }
 
-static void close_page(gp_sheet *sheet, const gp_document *document)
+/* A table's last row never starts a page. */
+static double room_for_row(const gp_document *document, size_t index, strip row)
 {
-    const gp_text footer = gp_text_of(
-        "%s  ·  page %d", gp_shortened(document->blocks->texts[0], 90).text, sheet->page);
-    gp_sheet_text(sheet, SMALL, footer.text, LEFT, BOTTOM + 2 * GAP, WIDTH);
+    gp_sheet measuring = {0};
+    const double height = set_row(&measuring, row, 0);
+    row.blocks++;
+    return height + (gp_document_group(document, index) == 2 ? set_row(&measuring, row, 0) : 0);
+}
+
+static void close_page(gp_sheet *sheet)
+{
+    gp_sheet_text(sheet, SMALL, gp_text_of("Page %d", sheet->page).text, LEFT, BOTTOM + 2 * GAP,
+                  WIDTH);
     gp_sheet_close_page(sheet);
 }
 
@@ -242,9 +250,9 @@ static void set_pages(gp_sheet *sheet, const gp_document *document)
         if (before != each.blocks->kind && (before == GP_BLOCK_ROW || before == GP_BLOCK_CAUTION))
             top += 1.5 * GAP;
         const double needed =
-            is_row ? set_strip(&(gp_sheet){0}, each, 0) : room_needed(document, first);
+            is_row ? room_for_row(document, first, each) : room_needed(document, first);
         if (top > TOP && top + needed > BOTTOM) {
-            close_page(sheet, document);
+            close_page(sheet);
             gp_sheet_open_page(sheet);
             top = TOP + (is_row && head.blocks ? set_strip(sheet, head, TOP) : 0);
         }
@@ -253,7 +261,7 @@ static void set_pages(gp_sheet *sheet, const gp_document *document)
             head = each;
         first += each.count;
     }
-    close_page(sheet, document);
+    close_page(sheet);
 }
 
 gp_status gp_document_write_pdf(const gp_document *document, const char *path,

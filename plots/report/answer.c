@@ -102,24 +102,29 @@ static void add_doubts(gp_report *report)
         gp_report_add_warning(report, "Note:", warnings.text[i]);
 }
 
+static gp_text title_of(const gp_report_request *request, const gp_system *system)
+{
+    if (request->title)
+        return gp_shortened(request->title, TITLE_LETTERS);
+    if (request->scenario_count > 1)
+        return gp_text_of("%zu scenarios compared", request->scenario_count);
+    return gp_text_of("%s to expect of %s",
+                      system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
+                      gp_link_text(system->link).text);
+}
+
 gp_status gp_report_add_answer(gp_report *report, gp_error *error)
 {
     (void)error;
     const gp_report_request *request = report->request;
     const gp_system *system = &report->explanation.prediction.system;
-    const gp_text usual_title =
-        gp_text_of("%s to expect of %s",
-                   system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
-                   gp_link_text(system->link).text);
     gp_buffer setup = {0};
     if (request->scenario_count > 1)
         gp_buffer_printf(&setup, "%s, the first of %zu scenarios: ",
                          gp_report_scenario_name(request, 0).text, request->scenario_count);
     gp_buffer_put(&setup, gp_system_summary(system).text);
-    GP_DOCUMENT_ADD(
-        &report->document, GP_BLOCK_TITLE,
-        gp_shortened(request->title ? request->title : usual_title.text, TITLE_LETTERS).text,
-        gp_document_text(&report->document, &setup));
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(request, system).text,
+                    gp_document_text(&report->document, &setup));
     gp_buffer_free(&setup);
     add_headline(report);
     add_tiles(report);

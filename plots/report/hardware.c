@@ -97,7 +97,7 @@ typedef struct grid {
     lineup links, slots;
 } grid;
 
-/* Nothing else of the subject is kept, so that the link or the slot binds and not its cable. */
+/* Little of the subject is kept, so that the link or the slot binds and not its cable. */
 static gp_settings cell_settings(const void *context, size_t index)
 {
     const grid *cells = context;
@@ -106,6 +106,11 @@ static gp_settings cell_settings(const void *context, size_t index)
     gp_settings_put(&given, GP_SET_LINK, cells->links.codes[row], GP_FROM_FLAG);
     gp_settings_put(&given, GP_SET_PCIE, cells->slots.codes[index % cells->slots.count],
                     GP_FROM_FLAG);
+    /* Not every InfiniBand adapter can do 4096, and those that can do it unasked. */
+    if (gp_settings_given(cells->resolved, GP_SET_MTU) &&
+        (gp_link_decode(cells->links.codes[row]).speed == GP_ETHERNET ||
+         cells->resolved->number[GP_SET_MTU] < 4096))
+        gp_settings_copy(&given, GP_SET_MTU, cells->resolved, GP_SET_MTU);
     if (row == cells->links.own)
         gp_settings_copy(&given, GP_SET_HCA, cells->resolved, GP_SET_HCA);
     return given;

@@ -124,6 +124,12 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
 
 static void add_runs(gp_report *report)
 {
+    static const char *const VERDICTS[] = {
+        [GP_AS_EXPECTED] = "as expected",
+        [GP_EXPLAINED] = "slow, explained",
+        [GP_UNEXPLAINED] = "slow, unexplained",
+        [GP_IMPOSSIBLE] = "impossible",
+    };
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Run", "Benchmark", "Measured",
                     "Expected", "Verdict");
     for (size_t i = 0; i < report->diagnosis.count; i++) {
@@ -134,9 +140,7 @@ static void add_runs(gp_report *report)
                                    gp_quantity_text(work->size_bytes, GP_BYTES).text)
                             .text,
                         gp_value_words(run->metric, run->measured).text,
-                        gp_range_words(run->metric, run->expected).text,
-                        run->verdict == GP_AS_EXPECTED ? "as expected"
-                                                       : gp_verdict_name(run->verdict));
+                        gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);
     }
 }
 
