@@ -13,8 +13,9 @@ enum {
     SHORT_ROUND_PACKETS = 256,
     SMALL_MESSAGE_PACKETS = 16,
     CREDIT_LOOPS_TO_LINEAR = 256, /* time is a staircase in size, and this many steps make a line */
-    MINGLING_WARM_ROUNDS = 4,     /* several ping-pongs drift apart before they settle */
+    MINGLING_WARM_ROUNDS = 4,     /* rounds that overlap drift apart before they settle */
     MINGLING_TIMED_ROUNDS = 24,
+    MOST_DRIFTING_ROUND_PACKETS = 1024, /* longer two-way MPI rounds hardly pause */
 };
 
 /* The rate, one way and in packets, that the limits allow with one left out. */
@@ -172,8 +173,11 @@ gp_schedule gp_schedule_of(const gp_system *system, const gp_bounds *bounds)
     };
     if (schedule.round_messages) {
         /* A round that starts from an idle path is already typical, unless rounds overlap. */
-        const bool mingles = work->pattern == GP_PING_PONG && work->qps > 1;
-        const bool is_cheap = packets * (double)schedule.round_messages <= SHORT_ROUND_PACKETS;
+        const double round_packets = packets * (double)schedule.round_messages;
+        const bool mingles = (work->pattern == GP_PING_PONG && work->qps > 1) ||
+                             (work->pattern == GP_MPI_WINDOW && work->bidirectional &&
+                              round_packets <= MOST_DRIFTING_ROUND_PACKETS);
+        const bool is_cheap = round_packets <= SHORT_ROUND_PACKETS;
         schedule.warm_rounds =
             mingles ? MINGLING_WARM_ROUNDS : work->pattern == GP_STREAM || is_cheap;
         schedule.timed_rounds = mingles ? MINGLING_TIMED_ROUNDS : 1;

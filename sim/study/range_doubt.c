@@ -110,9 +110,10 @@ static alternatives other_lanes(const gp_prediction *prediction)
 static alternatives other_buffers(const gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
-    if (!credits_are_near(prediction) || !loop->buffer_is_guess)
-        return (alternatives){0};
     const gp_system *system = &prediction->system;
+    /* `buffer` is the longest hop's, which an extender's short hops can be tighter than. */
+    if (!credits_are_near(prediction) || !loop->buffer_is_guess || loop->hop != system->longest_hop)
+        return (alternatives){0};
     const int sink = gp_system_source_end(system) == GP_NEAR ? GP_PEER : GP_NEAR;
     const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
     return (alternatives){GP_SET_BUFFER,

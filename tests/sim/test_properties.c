@@ -188,6 +188,16 @@ TEST(properties, stopping_early_gives_the_rate_of_a_long_run)
     }
 }
 
+TEST(properties, two_way_mpi_rounds_are_timed_once_they_have_drifted_apart)
+{
+    const char *flags = "benchmark=osu_bibw link=HDR size=256 tx-depth=300";
+    const gp_system system = test_system(flags);
+    gp_outcome thorough;
+    gp_error error;
+    REQUIRE_OK(gp_simulate(&system, &(gp_effort){.least_packets = 100000}, &thorough, &error));
+    CHECK_NEAR(test_outcome(flags).value[GP_GOODPUT], thorough.value[GP_GOODPUT], 0.01);
+}
+
 TEST(properties, a_run_repeats_exactly_and_so_does_its_recorded_effort)
 {
     uint64_t seed = 7;

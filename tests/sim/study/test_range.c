@@ -112,6 +112,13 @@ TEST(range, an_assumed_input_widens_it_and_a_given_one_does_not)
     CHECK_NEAR(predict("link=100GbE mtu=1024").estimate[GP_GOODPUT].high, 92.56e9, 0.001);
 }
 
+TEST(range, an_extender_leaves_no_doubt_about_the_long_hops_buffer)
+{
+    const gp_prediction extended = predict("link=QDR pcie=gen3x8 switch=extender cable=1km");
+    CHECK(extended.estimate[GP_GOODPUT].low > 0.65 * extended.estimate[GP_GOODPUT].value);
+    CHECK_EQUAL(extended.warnings.count, 0);
+}
+
 TEST(range, independent_doubts_add_in_quadrature)
 {
     const gp_factors both =
