@@ -90,6 +90,8 @@ static inline void open_chunk(gp_wheel *wheel, unsigned index)
     else
         fresh = &wheel->chunks[wheel->touched_chunks++];
     slot *into = &wheel->slots[index];
+    if (wheel->free_chunks)
+        __builtin_prefetch(&wheel->free_chunks->next);
     fresh->next = into->newest;
     *into = (slot){fresh, CHUNK_EVENTS, into->chunk_count + 1};
     wheel->used_slots[index / 64] |= 1ULL << index % 64;
@@ -109,7 +111,10 @@ static inline void file_event(gp_wheel *wheel, gp_event event)
     slot *into = &wheel->slots[index];
     if (into->room == 0)
         open_chunk(wheel, index);
-    into->newest->events[CHUNK_EVENTS - into->room--] = event;
+    gp_event *place = &into->newest->events[CHUNK_EVENTS - into->room--];
+    *place = event;
+    if (into->room > 3) /* the chunk's next line is often cold */
+        __builtin_prefetch(place + 3, 1);
     wheel->count++;
 }
 

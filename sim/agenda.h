@@ -13,7 +13,7 @@
 
 typedef int64_t gp_ps;
 
-enum { GP_AGENDA_FORESIGHT = 12 }; /* the batch is topped up when it has no more events than this */
+enum { GP_AGENDA_FORESIGHT = 20 }; /* the batch is topped up when it has no more events than this */
 
 typedef struct gp_timer {
     uint32_t order; /* of two timers due at once, the one made first fires first */

@@ -91,10 +91,10 @@ void gp_timer_init(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind
 
 static inline void look_ahead(const gp_engine *engine, const gp_event *next)
 {
-    _Static_assert(2 * GP_PREPARE_STEPS <= GP_AGENDA_FORESIGHT, "each step is two events ahead");
+    enum { EVENTS_PER_STEP = GP_AGENDA_FORESIGHT / GP_PREPARE_STEPS };
 #pragma GCC unroll 8
     for (size_t step = 0; step < GP_PREPARE_STEPS; step++) {
-        const gp_event *event = &next[2 * (GP_PREPARE_STEPS - step) - 1];
+        const gp_event *event = &next[EVENTS_PER_STEP * (GP_PREPARE_STEPS - step) - 1];
         const gp_timer_kind *kind = engine->kinds[event->copy.kind];
         if (kind->prepare[step])
             kind->prepare[step](event->timer);

@@ -102,6 +102,8 @@ static void arrival_packet(gp_timer *timer)
 static void arrival_route(gp_timer *timer)
 {
     FETCH(first_arriving(timer)->route);
+    if (first_arriving(timer)->item.next)
+        FETCH(first_arriving(timer)->item.next);
 }
 
 static void arrival_output(gp_timer *timer)
@@ -111,7 +113,13 @@ static void arrival_output(gp_timer *timer)
 
 static void arrival_queues(gp_timer *timer)
 {
-    fetch_queues(*first_arriving(timer)->route);
+    const gp_port *output = *first_arriving(timer)->route;
+    if (!output->is_sending)
+        fetch_queues(output);
+    else if (first_waiting(output))
+        FETCH(first_waiting(output));
+    if (output->is_stalled)
+        FETCH(&output->stalled_ps);
 }
 
 const gp_timer_kind GP_SENT_TIMER = {gp_port_on_sent,
@@ -185,6 +193,11 @@ static void adapter_arrival_node(gp_timer *timer)
     FETCH(&first_arriving(timer)->qp->remote);
 }
 
+static void adapter_arrival_queue_pair(gp_timer *timer)
+{
+    FETCH(&first_arriving(timer)->qp->remote->watches_memory);
+}
+
 static void fetched_sender(gp_timer *timer)
 {
     FETCH_UNALIGNED(GP_OWNER(timer, const gp_sender, fetched.timer), port, fetched);
@@ -241,8 +254,9 @@ void gp_foresee_adapter(gp_port *port)
     static const gp_timer_kind SENT = {
         gp_port_on_sent,
         {adapter_sent_port, adapter_sent_sender, adapter_sent_node, adapter_sent_request}};
-    static const gp_timer_kind ARRIVAL = {
-        gp_port_on_arrival, {adapter_arrival_port, adapter_arrival_packet, adapter_arrival_node}};
+    static const gp_timer_kind ARRIVAL = {gp_port_on_arrival,
+                                          {adapter_arrival_port, adapter_arrival_packet,
+                                           adapter_arrival_node, adapter_arrival_queue_pair}};
     static const gp_timer_kind FETCHED = {
         gp_delay_fire, {fetched_sender, NULL, fetched_port, NULL, fetched_queues}};
     static const gp_timer_kind STORED = {
