@@ -137,7 +137,9 @@ gp_status gp_routes_find(const gp_topology *topology, const gp_flows *flows, gp_
                          gp_error *error)
 {
     const size_t ports = 2 * topology->cable_count, trips = 2 * flows->count;
-    *routes = (gp_routes){.spans = calloc(trips + 1, sizeof *routes->spans)};
+    *routes = (gp_routes){.spans = calloc(trips + 1, sizeof *routes->spans),
+                          .ports = calloc(1, sizeof *routes->ports),
+                          .port_capacity = 1};
     router state = {
         .topology = topology,
         .flows = flows,
@@ -147,8 +149,8 @@ gp_status gp_routes_find(const gp_topology *topology, const gp_flows *flows, gp_
         .first_trip = calloc(ports + 1, sizeof *state.first_trip),
         .next_trip = calloc(trips + 1, sizeof *state.next_trip),
     };
-    const bool has_room =
-        routes->spans && state.switches && state.load && state.first_trip && state.next_trip;
+    const bool has_room = routes->spans && routes->ports && state.switches && state.load &&
+                          state.first_trip && state.next_trip;
     const gp_status status = has_room ? route_all(&state, error) : GP_NO_MEMORY(error);
     gp_updown_free(&state.updown);
     free(state.switches);

@@ -27,7 +27,7 @@ void gp_routes_free(gp_routes *routes);
 static inline gp_port_list gp_route(const gp_routes *routes, size_t flow, bool is_back)
 {
     const gp_route_span span = routes->spans[2 * flow + is_back];
-    return (gp_port_list){span.count ? routes->ports + span.first : NULL, span.count};
+    return (gp_port_list){routes->ports + span.first, span.count};
 }
 
 #endif

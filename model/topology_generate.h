@@ -8,6 +8,6 @@
 bool gp_topology_is_recipe(const char *text);
 
 /* Gives a finished topology, which the caller frees even on failure. Links are left unknown. */
-gp_status gp_topology_generate(const char *recipe, gp_topology *topology, gp_error *error);
+gp_status gp_topology_generate(const char *text, gp_topology *topology, gp_error *error);
 
 #endif

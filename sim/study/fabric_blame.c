@@ -201,7 +201,7 @@ static gp_status blame_flows(const gp_fabric_rig *rig, gp_error *error)
 {
     gp_fabric *fabric = rig->fabric;
     /* By port: a flow's index and 1, or 0. */
-    uint32_t *fillers = calloc(2 * fabric->topology->cable_count, sizeof *fillers);
+    uint32_t *fillers = calloc(2 * fabric->topology->cable_count + 1, sizeof *fillers);
     bool *gets_less = gp_fabric_find_lesser_shares(rig);
     const size_t count = fillers && gets_less ? fabric->flows->count : 0;
     for (size_t i = 0; i < count; i++)

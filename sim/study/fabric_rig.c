@@ -70,7 +70,8 @@ static gp_status start_flow(gp_fabric_rig *rig, size_t index, gp_error *error)
 
     gp_workload work = rig->fabric->system.work;
     work.iterations = rig->runs_whole ? work.iterations : 0;
-    if (!(rig->last_traffic = gp_traffic_start(flow, &work)))
+    rig->last_traffic = gp_traffic_start(flow, &work);
+    if (!flow || !rig->last_traffic)
         return GP_NO_MEMORY(error);
     rig->flows[index] = flow;
     rig->running_flows++;

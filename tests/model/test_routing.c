@@ -191,7 +191,7 @@ TEST(routing, long_links_between_different_leaves_are_all_used)
     route_all_pairs(&fabric);
     CHECK(is_free_of_credit_loops(&fabric));
     for (gp_port_id port = 0; port < 4; port++)
-        CHECK_NEAR(flows_through(&fabric, port), 24 * 24 / 2, 0.15);
+        CHECK_NEAR(flows_through(&fabric, port), 24 * 24 / 2.0, 0.15);
     release(&fabric);
 }
 
@@ -204,7 +204,7 @@ TEST(routing, long_links_that_do_not_divide_a_leaf_are_still_balanced)
     route_all_pairs(&fabric);
     const gp_port_id end = (gp_port_id)(2 * fabric.topology.cable_count);
     for (gp_port_id port = end - 6; port < end; port++)
-        CHECK_NEAR(flows_through(&fabric, port), 24 * 24 / 3, 0.05);
+        CHECK_NEAR(flows_through(&fabric, port), 24 * 24 / 3.0, 0.05);
     release(&fabric);
 }
 
