@@ -32,8 +32,8 @@ static gp_status take_constant(void *context, const gp_ini_entry *entry, gp_erro
     GP_TRY(find_part(state->prior, entry->section, &part, error));
     GP_TRY(gp_setting_find(entry->key, &setting, error));
     GP_TRY(gp_quantity_parse(entry->value, GP_NUMBER, &factor, error));
-    if (gp_setting_describe(setting)->fitting != GP_FIT_SMOOTH)
-        return GP_REFUSE(error, "'%s' is not smooth, so it cannot be fitted here", entry->key);
+    if (gp_setting_describe(setting)->fitting == GP_FIT_NEVER)
+        return GP_REFUSE(error, "'%s' cannot be fitted", entry->key);
     if (!gp_settings_has(&part->own, setting))
         return GP_REFUSE(error, "give %s its own '%s' in the catalogue, as the prior", part->name,
                          entry->key);

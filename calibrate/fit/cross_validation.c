@@ -41,15 +41,29 @@ static gp_status predict_held_out(study *work, gp_error *error)
     return gp_validation_score(work->held_out, error);
 }
 
-static void gather_run(study *work, const gp_compared_run *run)
+/* An error is laid to what held the run up, and the fit of all sources knows that best: one that
+ * lacks the run's source may have missed that very limit. */
+static gp_status find_kind(const study *work, const gp_measurement *measured, gp_error_kind *kind,
+                           gp_error *error)
+{
+    const gp_basis whole = basis_without(work, work->fit.sources);
+    const gp_settings given = gp_measurement_settings(work->table, measured);
+    gp_system system;
+    GP_TRY(gp_system_resolve(&whole, &given, &system, NULL, error));
+    const gp_bounds bounds = gp_bounds_of(&system);
+    *kind = gp_error_kind_of(&system, &bounds, measured->metric);
+    return GP_OK;
+}
+
+static gp_status gather_run(study *work, const gp_compared_run *run, gp_error *error)
 {
     const size_t *rows = &work->held_out->order[run->first];
     work->refit->ranges.runs[run->category][work->predictions[rows[0]].system.link.speed]++;
     for (size_t i = 0; i < run->count; i++) {
         const gp_measurement *measured = &work->table->rows[rows[i]];
         const gp_prediction *prediction = &work->predictions[rows[i]];
-        const gp_error_kind kind =
-            gp_error_kind_of(&prediction->system, &prediction->bounds, measured->metric);
+        gp_error_kind kind;
+        GP_TRY(find_kind(work, measured, &kind, error));
         if (gp_is_on_knee(&prediction->system.work, measured->metric, kind))
             continue;
         const double ratio = measured->value / prediction->estimate[measured->metric].value;
@@ -61,6 +75,7 @@ static void gather_run(study *work, const gp_compared_run *run)
             .source = source_of(work, rows[i]),
         };
     }
+    return GP_OK;
 }
 
 static void take_errors_without(study *work, size_t source)
@@ -90,7 +105,7 @@ static gp_status evaluate(study *work, gp_error *error)
     GP_TRY(predict_held_out(work, error));
     for (size_t i = 0; i < work->held_out->run_count; i++)
         if (work->held_out->runs[i].is_scored)
-            gather_run(work, &work->held_out->runs[i]);
+            GP_TRY(gather_run(work, &work->held_out->runs[i], error));
     gp_held_out_errors_sort(work->errors, work->error_count);
     for (size_t source = 0; source < work->fit.sources; source++)
         assess_held_out(work, source);

@@ -1,5 +1,6 @@
 #include "calibrate/fit/folds.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,10 +10,45 @@
  * that it writes off no row that is merely far from the prior. */
 static const double LEAST_NOISE[] = {0.1, 0.02, 0.005, 0.005};
 
+/* A staircase is tried at its prior and at two doublings either way. */
+static double best_step(gp_fit_state *state, size_t index, double *levels)
+{
+    const gp_fit_parameter *parameter = &state->problem->parameters[index];
+    double best = 0, least_cost = INFINITY;
+    for (int doublings = -2; doublings <= 2; doublings++) {
+        const double position = gp_fit_clamp(parameter, doublings * M_LN2 / parameter->spread);
+        gp_fit_simulate_move(state, index, position, levels);
+        const double cost = gp_fit_row_cost(state, levels) + position * position;
+        if (cost < least_cost) {
+            least_cost = cost;
+            best = position;
+        }
+    }
+    return best;
+}
+
+static gp_status climb_staircases(gp_fit_state *state, gp_error *error)
+{
+    double *levels = calloc(state->row_count, sizeof *levels);
+    gp_status status = levels ? GP_OK : GP_NO_MEMORY(error);
+    for (size_t i = 0; i < state->parameter_count && status == GP_OK; i++) {
+        if (gp_fit_is_smooth(&state->problem->parameters[i]))
+            continue;
+        const double position = best_step(state, i, levels);
+        if (position == state->position[i])
+            continue;
+        state->position[i] = position;
+        status = gp_fit_settle(state, error);
+    }
+    free(levels);
+    return status;
+}
+
 static gp_status descend_at(gp_fit_state *state, double least_noise, double *values,
                             gp_error *error)
 {
     gp_fit_assume_noise(state, least_noise);
+    GP_TRY(climb_staircases(state, error));
     GP_TRY(gp_fit_descend(state, error));
     for (size_t i = 0; i < state->parameter_count; i++)
         values[i] = gp_fit_value_at(&state->problem->parameters[i], state->position[i]);

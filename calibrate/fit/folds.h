@@ -1,4 +1,4 @@
-/* One fit of smooth parameters to every row, and one more without each fold of the rows. */
+/* One fit to every row, and one more without each fold of the rows. */
 #ifndef GP_CALIBRATE_FIT_FOLDS_H
 #define GP_CALIBRATE_FIT_FOLDS_H
 

@@ -58,6 +58,8 @@ static bool has_slots_to_spare(const gp_system *system)
 
 gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
 {
+    if (limit == GP_LIMIT_READ_TAGS) /* no vendor publishes their count */
+        return GP_ERROR_CHIPSET;
     if (limit == GP_LIMIT_ONLOAD && system->work.pattern != GP_TCP_STREAM &&
         system->work.size_bytes >= GP_LARGE_MESSAGE_BYTES)
         return GP_ERROR_CHIPSET;

@@ -24,7 +24,7 @@ typedef enum gp_error_kind {
     GP_ERROR_LINK,    /* at the link's rate: one way, or with slots to spare */
     GP_ERROR_BUS,     /* one way, held by PCIe, the adapter's data path or a window */
     GP_ERROR_TWO_WAY, /* reads, and both directions at once: each end asks and answers */
-    GP_ERROR_CHIPSET, /* those, or MPI, through a gen1 chipset; or a driver that copies */
+    GP_ERROR_CHIPSET, /* those, or MPI, through a gen1 chipset; a driver that copies; tags */
     GP_ERROR_CORE,    /* a message rate */
     GP_ERROR_LATENCY, /* the time of a message of one packet; the only kind that is not a rate */
     GP_ERROR_IPOIB,

@@ -219,11 +219,15 @@ static gp_status settle(rig *run, const gp_bounds *bounds, const gp_schedule *sc
         effort->warm_up_packets += effort->epoch_packets;
         effort->epoch_packets = packets;
     }
+    /* The longest stretch stands: the last may only make up the count. */
+    double longest = effort->epoch_packets;
     for (uint64_t done; (done = gp_network_data_packets(&run->network)) < effort->least_packets;) {
         const double packets =
-            (double)(effort->least_packets - done) / (run->traffic->work.bidirectional ? 2 : 1);
-        GP_TRY(measure_epoch(run, bounds, schedule,
-                             fmax(packets, effort->epoch_packets) * packet_ps, &earlier, error));
+            fmax(effort->epoch_packets, (double)(effort->least_packets - done) /
+                                            (run->traffic->work.bidirectional ? 2 : 1));
+        GP_TRY(measure_epoch(run, bounds, schedule, packets * packet_ps, &later, error));
+        earlier = packets > longest ? later : earlier;
+        longest = fmax(longest, packets);
     }
     *trial = earlier.trial;
     trial->packets = gp_network_data_packets(&run->network);

@@ -102,7 +102,7 @@ TEST(validation, a_plan_names_only_constants_that_can_be_fitted)
 {
     const char *const PLANS[][2] = {
         {"[hca connectx-5]\nhca-latency = 1.5\n", "its own 'hca-latency'"},
-        {"[hca generic]\nhca-tags = 2\n", "not smooth"},
+        {"[hca generic]\nhca-mtu = 2\n", "cannot be fitted"},
         {"[hca generic]\nhca-latency = 1\n", "above 1"},
     };
     for (size_t i = 0; i < GP_COUNT(PLANS); i++) {

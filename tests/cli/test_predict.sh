@@ -146,7 +146,7 @@ test_list_names_what_the_flags_accept() {
 test_a_switch_that_cannot_run_the_link_is_pointed_out() {
     run 0 predict --hca connectx-6 --switch switch-ib
     has err 'switch-ib is no switch for 4xHDR'
-    run 0 predict --link QDR --switch switch-ib --json
+    run 0 predict --link QDR --pcie gen3x8 --switch switch-ib --json
     holds '.warnings == []'
     run 2 predict --hca connectx-5-ex
     has err 'the nearest is connectx-5,'
