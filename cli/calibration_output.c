@@ -116,7 +116,7 @@ static void print_miss(const gp_calibration_row *row, const gp_measurements *tab
     const gp_run *run = &table->runs[measured->run];
     printf("  %-*s%8s  measured %-11s fitted %-11s", NAME_COLUMNS,
            gp_settings_name(&run->settings, GP_SET_BENCHMARK),
-           measured->size_bytes > 0 ? gp_quantity_text(measured->size_bytes, GP_BYTES).text : "",
+           measured->size_bytes > 0 ? gp_bytes_text(measured->size_bytes).text : "",
            gp_quantity_text(measured->value, dimension).text,
            gp_quantity_text(row->after, dimension).text);
     if (run->file && measured->line)

@@ -24,10 +24,8 @@ static void print_conditions(const gp_plan_option *option)
         print_detail(gp_text_of(
             "This rests on a guessed buffer size. Ask the vendor for at least %s of receive buffer "
             "per port, at both ends of the %s cable.",
-            gp_quantity_text(option->buffer_to_ask_bytes, GP_BYTES).text,
-            gp_quantity_text(system->hops[option->prediction.bounds.credits.hop].length_m,
-                             GP_METRES)
-                .text));
+            gp_bytes_text(option->buffer_to_ask_bytes).text,
+            gp_length_text(system->hops[option->prediction.bounds.credits.hop].length_m).text));
     if (gp_settings_has(choices, GP_SET_VLS))
         print_detail(
             gp_text_of("Lanes are set with 'max_op_vls %d' in opensm.conf, a code and not a count.",
@@ -58,7 +56,7 @@ static void print_option(const char *label, const gp_plan_option *option, gp_met
     if (metric != GP_LATENCY && next)
         print_detail(gp_text_of("Bottleneck: %s. Next: %s, at %s.",
                                 gp_bottleneck_name(prediction->bottleneck), next->title,
-                                gp_quantity_text(next->limit_bps, GP_BIT_RATE).text));
+                                gp_rate_text(next->limit_bps).text));
     const gp_text flags = gp_flags_text(&option->choices);
     if (*flags.text)
         printf("%*s%s\n", INDENT, "", flags.text);

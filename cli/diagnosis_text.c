@@ -89,13 +89,13 @@ static void print_run(const gp_judgement *run, bool is_worst)
     const gp_workload *work = &run->prediction.system.work;
     const gp_text pattern = gp_pattern_words(&run->prediction);
     printf("  %s: %s\n", run->name.text, gp_verdict_name(run->verdict));
-    cli_print_wrapped(
-        "", 6,
-        gp_text_of("%s at %s gave %s; expected %s. Bottleneck: %s.", work->benchmark->name,
-                   gp_quantity_text(work->size_bytes, GP_BYTES).text,
-                   gp_figure_as_printed(run, run->measured).text, expected_text(run).text,
-                   gp_bottleneck_name(run->prediction.bottleneck))
-            .text);
+    cli_print_wrapped("", 6,
+                      gp_text_of("%s at %s gave %s; expected %s. Bottleneck: %s.",
+                                 work->benchmark->name, gp_bytes_text(work->size_bytes).text,
+                                 gp_figure_as_printed(run, run->measured).text,
+                                 expected_text(run).text,
+                                 gp_bottleneck_name(run->prediction.bottleneck))
+                          .text);
     if (is_worst)
         return;
     if (*pattern.text)

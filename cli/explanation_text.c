@@ -16,11 +16,6 @@ void cli_print_heading(const char *title)
     printf("\n%s%s%s\n", cli_escape(CLI_BOLD), title, cli_escape(CLI_PLAIN));
 }
 
-static gp_text rate(double bps)
-{
-    return gp_quantity_text(bps, GP_BIT_RATE);
-}
-
 static void print_ladder(const gp_explanation *explanation)
 {
     const gp_ladder *ladder = &explanation->ladder;
@@ -33,8 +28,8 @@ static void print_ladder(const gp_explanation *explanation)
                step->title,
                is_last     ? ""
                : is_remote ? "far more"
-                           : rate(step->limit_bps).text,
-               rate(step->goodput_bps).text,
+                           : gp_rate_text(step->limit_bps).text,
+               gp_rate_text(step->goodput_bps).text,
                step->is_binding ? "  <- binds"
                : step->is_next  ? "  <- next"
                                 : "",
@@ -45,7 +40,7 @@ static void print_ladder(const gp_explanation *explanation)
 
 static gp_text length_text(double length_m)
 {
-    return isfinite(length_m) ? gp_quantity_text(length_m, GP_METRES) : gp_text_of("any length");
+    return isfinite(length_m) ? gp_length_text(length_m) : gp_text_of("any length");
 }
 
 static void print_cable_options(const gp_cable_study *cable)
@@ -56,7 +51,7 @@ static void print_cable_options(const gp_cable_study *cable)
     for (size_t i = 0; i < cable->option_count; i++) {
         const gp_cable_option *option = &cable->options[i];
         printf("  %-26s %12s %19s\n", gp_flags_text(&option->changes).text,
-               rate(option->goodput_bps).text, length_text(option->longest_full_m).text);
+               gp_rate_text(option->goodput_bps).text, length_text(option->longest_full_m).text);
     }
 }
 
@@ -66,15 +61,14 @@ static void print_cable(const gp_cable_study *cable)
     cli_print_heading(gp_text_of("The %s cable", length_text(cable->length_m).text).text);
     cli_print_wrapped("", 2, cable->finding.text);
     printf("\n  %-22s %s\n", cable->is_roce ? "pause round trip" : "credit round trip",
-           gp_quantity_text(loop->round_trip_s, GP_SECONDS).text);
+           gp_time_text(loop->round_trip_s).text);
     printf("  %-22s %s needed, %s at hand%s\n", cable->is_roce ? "PFC headroom" : "buffer per lane",
-           gp_quantity_text(loop->needed_bytes, GP_BYTES).text,
-           gp_quantity_text(loop->at_hand_bytes, GP_BYTES).text,
+           gp_bytes_text(loop->needed_bytes).text, gp_bytes_text(loop->at_hand_bytes).text,
            loop->buffer_is_guess && !cable->is_roce ? " (a guess)" : "");
     if (cable->starvation != GP_STARVED_BY_TURNS)
         printf("  %-22s %s needed, %s at hand\n", "window",
-               gp_quantity_text(cable->window_needed_bytes, GP_BYTES).text,
-               gp_quantity_text(cable->window_bytes, GP_BYTES).text);
+               gp_bytes_text(cable->window_needed_bytes).text,
+               gp_bytes_text(cable->window_bytes).text);
     printf("  %-22s %s\n", cable->is_roce ? "lossless up to" : "full rate up to",
            length_text(loop->longest_full_m).text);
     print_cable_options(cable);

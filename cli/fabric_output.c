@@ -16,11 +16,6 @@ static gp_text counted(size_t count, const char *one, const char *many)
     return gp_text_of("%zu %s", count, count == 1 ? one : many);
 }
 
-static gp_text rate_text(double rate_bps)
-{
-    return gp_quantity_text(rate_bps, GP_BIT_RATE);
-}
-
 static void print_heading(const char *heading)
 {
     printf("\n%s%s%s\n", cli_escape(CLI_BOLD), heading, cli_escape(CLI_PLAIN));
@@ -85,19 +80,20 @@ static void print_totals(const gp_fabric *fabric)
     cli_print_wrapped("Traffic", CLI_LABEL_COLUMN,
                       gp_text_of("%s: %s of %s, %s messages%s", fabric->pattern,
                                  counted(count, "flow", "flows").text, work->benchmark->name,
-                                 gp_quantity_text(work->size_bytes, GP_BYTES).text,
+                                 gp_bytes_text(work->size_bytes).text,
                                  work->bidirectional ? " both ways" : "")
                           .text);
     if (count > 1)
         cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
                           "static up/down, with no adaptive routing or congestion control");
     printf("\n%-*s%s%s%s\n", CLI_LABEL_COLUMN, "Aggregate", cli_escape(CLI_BOLD),
-           rate_text(fabric->aggregate_bps).text, cli_escape(CLI_PLAIN));
+           gp_rate_text(fabric->aggregate_bps).text, cli_escape(CLI_PLAIN));
     if (count > 1)
-        printf("%-*sslowest %s, median %s, fastest %s\n", CLI_LABEL_COLUMN, "Each flow",
-               rate_text(rate_at(fabric, 0)).text,
-               rate_text((rate_at(fabric, (count - 1) / 2) + rate_at(fabric, count / 2)) / 2).text,
-               rate_text(rate_at(fabric, count - 1)).text);
+        printf(
+            "%-*sslowest %s, median %s, fastest %s\n", CLI_LABEL_COLUMN, "Each flow",
+            gp_rate_text(rate_at(fabric, 0)).text,
+            gp_rate_text((rate_at(fabric, (count - 1) / 2) + rate_at(fabric, count / 2)) / 2).text,
+            gp_rate_text(rate_at(fabric, count - 1)).text);
     if (count > MOST_FLOWS_IN_FULL)
         print_causes(fabric);
 }
@@ -133,7 +129,7 @@ static void print_flows(const gp_fabric *fabric)
         const size_t index = is_whole ? i : fabric->slowest_first[i];
         const gp_flow_result *result = &fabric->flow_results[index];
         printf("  %-*s %10s%s%s\n", width, flow_name(fabric, index).text,
-               rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
+               gp_rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
                gp_fabric_flow_reason(fabric, result).text);
     }
 }
@@ -150,7 +146,7 @@ static void print_ranking(const gp_fabric *fabric, const char *heading,
         const gp_port_result *port = &fabric->port_results[ranking->ports[i]];
         const char *why = port->is_backed_up ? ", backed up" : ", buffer too small";
         printf("  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy,
-               100 * port->stalled, gp_quantity_text(port->length_m, GP_METRES).text,
+               100 * port->stalled, gp_length_text(port->length_m).text,
                gp_fabric_link_name(fabric, ranking->ports[i]).text,
                ranking == &fabric->starved ? why : "");
     }

@@ -81,7 +81,7 @@ static void write_table_head(writer *out)
 /* In the unit of the value, which stands beside it. */
 static gp_text range_text(gp_estimate goodput)
 {
-    const gp_text value = gp_quantity_text(goodput.value, GP_BIT_RATE);
+    const gp_text value = gp_rate_text(goodput.value);
     const double scale = gp_unit_scale(strchr(value.text, ' ') + 1, GP_BIT_RATE);
     return gp_text_of("%s to %s", gp_figures_text(goodput.low / scale, 3).text,
                       gp_figures_text(goodput.high / scale, 3).text);
@@ -98,10 +98,9 @@ static void write_table_row(const writer *out, const gp_sweep_point *point)
     }
     const gp_estimate *estimate = point->prediction.estimate;
     fprintf(out->stream, "%10s  %12s  %12s  %8s  %s\n",
-            gp_quantity_text(estimate[GP_GOODPUT].value, GP_BIT_RATE).text,
-            range_text(estimate[GP_GOODPUT]).text,
+            gp_rate_text(estimate[GP_GOODPUT].value).text, range_text(estimate[GP_GOODPUT]).text,
             gp_quantity_text(estimate[GP_MESSAGE_RATE].value, GP_FREQUENCY).text,
-            gp_quantity_text(estimate[GP_LATENCY].value, GP_SECONDS).text,
+            gp_time_text(estimate[GP_LATENCY].value).text,
             gp_bottleneck_name(point->prediction.bottleneck));
 }
 

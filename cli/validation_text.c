@@ -82,8 +82,7 @@ static void print_row(const gp_validation *validation, size_t index)
     const gp_measurement *row = &validation->table->rows[index];
     const gp_compared_row *compared = &validation->rows[index];
     const gp_estimate *estimate = &compared->estimate;
-    printf("  %9s %11s",
-           row->size_bytes > 0 ? gp_quantity_text(row->size_bytes, GP_BYTES).text : "-",
+    printf("  %9s %11s", row->size_bytes > 0 ? gp_bytes_text(row->size_bytes).text : "-",
            gp_metric_text(row->metric, row->value).text);
     if (compared->is_refused) {
         puts("     refused");

@@ -7,6 +7,10 @@
 #include "model/link.h"
 #include "model/pcie.h"
 
+/* Up to here a cable stays within a row of racks, and its length is rarely the question. No
+ * published run that counts has a longer one. */
+#define GP_LONG_CABLE_M 30.0
+
 struct gp_profile;
 
 /* What is known besides the user's settings. Threads may share one. */

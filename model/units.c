@@ -253,3 +253,23 @@ gp_text gp_quantity_text(double value, gp_dimension dimension)
         return gp_text_of("%.3g%s%s", scaled, space, chosen->name);
     return gp_text_of("%s%s%s", gp_figures_text(scaled, 3).text, space, chosen->name);
 }
+
+gp_text gp_rate_text(double rate_bps)
+{
+    return gp_quantity_text(rate_bps, GP_BIT_RATE);
+}
+
+gp_text gp_bytes_text(double bytes)
+{
+    return gp_quantity_text(bytes, GP_BYTES);
+}
+
+gp_text gp_time_text(double time_s)
+{
+    return gp_quantity_text(time_s, GP_SECONDS);
+}
+
+gp_text gp_length_text(double length_m)
+{
+    return gp_quantity_text(length_m, GP_METRES);
+}

@@ -37,6 +37,12 @@ gp_text gp_quantity_exact(double value, gp_dimension dimension);
 /* For reading, to three figures: "64 KiB", "97.5 Gb/s". */
 gp_text gp_quantity_text(double value, gp_dimension dimension);
 
+/* The same, for the four commonest dimensions. */
+gp_text gp_rate_text(double rate_bps);
+gp_text gp_bytes_text(double bytes);
+gp_text gp_time_text(double time_s);
+gp_text gp_length_text(double length_m);
+
 /* A number to at least `figures` figures, never with an exponent: "0.0123", "97.5", "11728". */
 gp_text gp_figures_text(double value, int figures);
 

@@ -34,7 +34,7 @@ static gp_figure flows_figure(const gp_fabric *fabric)
     const size_t count = fabric->flows->count;
     gp_figure figure = gp_figure_start("fabric-flows", GP_FIGURE_WIDTH, HEIGHT);
     figure.title = gp_text_of("%zu flow%s, %s in all", count, count == 1 ? "" : "s",
-                              gp_quantity_text(fabric->aggregate_bps, GP_BIT_RATE).text);
+                              gp_rate_text(fabric->aggregate_bps).text);
     gp_axis axis = gp_axis_start("Goodput", GP_BIT_RATE, false);
     gp_axis_hold(&axis, 0);
     gp_figure_command(&figure, "array names[%d]; array colours[%d]", SERIES, SERIES);

@@ -128,8 +128,8 @@ static gp_text describe_fault(const gp_site *site, size_t row, const comparison 
     const char *hardware = compared->is_link_stated ? "stated" : "assumed";
     if (compared->speed > 1)
         return gp_text_of("%s measured %s, more than the %s that the %s hardware can carry",
-                          place.text, value.text,
-                          gp_quantity_text(compared->ceiling_bps, GP_BIT_RATE).text, hardware);
+                          place.text, value.text, gp_rate_text(compared->ceiling_bps).text,
+                          hardware);
     return gp_text_of("%s measured at best %s, far %s the %s that the %s hardware allows",
                       place.text, value.text, measured->metric == GP_LATENCY ? "above" : "below",
                       gp_quantity_text(compared->expected, dimension).text, hardware);

@@ -5,8 +5,6 @@
 #include "calibrate/fit/calibration.h"
 #include "calibrate/fit/fitter.h"
 
-#define GP_LONG_CABLE_M 30.0
-
 typedef struct gp_site {
     const gp_calibration_request *request;
     gp_calibration_row *rows;

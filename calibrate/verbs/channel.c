@@ -70,8 +70,7 @@ static gp_status fail_silent(const gp_channel *channel, gp_error *error)
     return GP_FAIL(error,
                    "%s has been silent for %s: it has stopped, or the network is down. If "
                    "it is only slow, raise --timeout",
-                   channel->peer.text,
-                   gp_quantity_text(channel->patience.timeout_s, GP_SECONDS).text);
+                   channel->peer.text, gp_time_text(channel->patience.timeout_s).text);
 }
 
 gp_status gp_channel_send(gp_channel *channel, const gp_message *message, gp_error *error)

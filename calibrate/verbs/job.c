@@ -15,9 +15,9 @@ static void mention(gp_text *text, bool applies, const char *name, uint32_t valu
 
 gp_text gp_job_text(const gp_verbs_job *job)
 {
-    gp_text text = gp_text_of(
-        "%s %s%s%s", gp_job_benchmark(job).text, gp_quantity_text(job->size_bytes, GP_BYTES).text,
-        job->bidirectional ? ", both ways" : "", job->uses_events ? ", events" : "");
+    gp_text text =
+        gp_text_of("%s %s%s%s", gp_job_benchmark(job).text, gp_bytes_text(job->size_bytes).text,
+                   job->bidirectional ? ", both ways" : "", job->uses_events ? ", events" : "");
     mention(&text, job->size_bytes > 256, "mtu", job->mtu_bytes);
     mention(&text, job->qps > 1, "qps", job->qps);
     mention(&text, !job->is_latency && job->tx_depth != 128, "depth", job->tx_depth);
@@ -33,7 +33,7 @@ static gp_status check_limits(const gp_verbs_job *job, gp_error *error)
 {
     if (job->size_bytes > GP_JOB_MOST_BYTES)
         return GP_REFUSE(error, "measure takes a size of at most %s",
-                         gp_quantity_text(GP_JOB_MOST_BYTES, GP_BYTES).text);
+                         gp_bytes_text(GP_JOB_MOST_BYTES).text);
     if (job->qps > GP_JOB_MOST_QPS)
         return GP_REFUSE(error, "measure takes at most %d qps", GP_JOB_MOST_QPS);
     if ((uint64_t)job->qps * job->tx_depth > GP_JOB_MOST_REQUESTS)

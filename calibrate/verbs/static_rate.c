@@ -36,8 +36,7 @@ gp_status gp_static_rate_find(double data_bps, gp_link link, uint32_t *code, gp_
     if (fabs(nearest_bps / data_bps - 1) > 0.01)
         return GP_REFUSE(error,
                          "a queue pair cannot be limited to %s; the nearest rate-limit is %s",
-                         gp_quantity_text(data_bps, GP_BIT_RATE).text,
-                         gp_quantity_text(nearest_bps, GP_BIT_RATE).text);
+                         gp_rate_text(data_bps).text, gp_rate_text(nearest_bps).text);
     *code = nearest;
     return GP_OK;
 }

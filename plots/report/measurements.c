@@ -135,12 +135,11 @@ static void add_runs(gp_report *report)
     for (size_t i = 0; i < report->diagnosis.count; i++) {
         const gp_judgement *run = &report->diagnosis.runs[i];
         const gp_workload *work = &run->prediction.system.work;
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, run->name.text,
-                        gp_text_of("%s, %s", work->benchmark->name,
-                                   gp_quantity_text(work->size_bytes, GP_BYTES).text)
-                            .text,
-                        gp_value_words(run->metric, run->measured).text,
-                        gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);
+        GP_DOCUMENT_ADD(
+            &report->document, GP_BLOCK_ROW, run->name.text,
+            gp_text_of("%s, %s", work->benchmark->name, gp_bytes_text(work->size_bytes).text).text,
+            gp_value_words(run->metric, run->measured).text,
+            gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);
     }
 }
 

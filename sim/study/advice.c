@@ -237,8 +237,8 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
 void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,
                         gp_judgement *run)
 {
-    const gp_text smallest = gp_quantity_text(slow ? smallest_bytes : 0, GP_BYTES);
-    const gp_text largest = gp_quantity_text(largest_bytes, GP_BYTES);
+    const gp_text smallest = gp_bytes_text(slow ? smallest_bytes : 0);
+    const gp_text largest = gp_bytes_text(largest_bytes);
     const gp_text which =
         slow == 0 ? gp_text_of("none is slower than its range")
         : slow == 1
@@ -247,6 +247,6 @@ void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double
                   "%zu between %s and %s are slower than their ranges; --size judges one of them",
                   slow, smallest.text, largest.text);
     NOTE(&run->notes, "This is the result at %s. Of %zu other size%s, %s.",
-         gp_quantity_text(run->prediction.system.work.size_bytes, GP_BYTES).text, other,
-         other == 1 ? "" : "s", which.text);
+         gp_bytes_text(run->prediction.system.work.size_bytes).text, other, other == 1 ? "" : "s",
+         which.text);
 }

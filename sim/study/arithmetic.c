@@ -2,21 +2,6 @@
 
 #include <math.h>
 
-static gp_text rate(double bps)
-{
-    return gp_quantity_text(bps, GP_BIT_RATE);
-}
-
-static gp_text bytes(double count)
-{
-    return gp_quantity_text(count, GP_BYTES);
-}
-
-static gp_text seconds(double time_s)
-{
-    return gp_quantity_text(time_s, GP_SECONDS);
-}
-
 static gp_text percent(double share)
 {
     return gp_text_of(share < 0.095 ? "%.1f%%" : "%.0f%%", 100 * share);
@@ -60,13 +45,13 @@ gp_text gp_advertised_words(const gp_prediction *prediction)
     const char *both = counts_both_ways(prediction) ? ", each way; this tool adds the two" : "";
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
         return gp_text_of("A %s link with its data rate set to %s%s.", gp_link_text(link).text,
-                          rate(system->data_rate_bps).text, both);
+                          gp_rate_text(system->data_rate_bps).text, both);
     if (link.speed == GP_ETHERNET)
         return gp_text_of("%s is sold as %s%s.", gp_link_text(link).text,
-                          rate(gp_link_advertised_bps(link)).text, both);
+                          gp_rate_text(gp_link_advertised_bps(link)).text, both);
     return gp_text_of("%s is sold as %d lane%s of %s%s.", gp_link_text(link).text, link.width,
-                      plural(link.width), rate(gp_link_advertised_bps(link) / link.width).text,
-                      both);
+                      plural(link.width),
+                      gp_rate_text(gp_link_advertised_bps(link) / link.width).text, both);
 }
 
 gp_text gp_coding_words(const gp_prediction *prediction)
@@ -138,7 +123,8 @@ static gp_text pcie_words(const gp_prediction *prediction, gp_limit limit)
     if (payload_bytes < largest_bytes)
         return gp_text_of("%s carries %s each way. With its headers, work request and completion, "
                           "a message of %u bytes takes about %.0f on the bus.",
-                          gp_slot_text(pcie->trained).text, rate(bus_bps).text, payload_bytes,
+                          gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
+                          payload_bytes,
                           payload_bytes * ways * bus_bps / prediction->bounds.limit_bps[limit]);
     const double header_share = (double)header_bytes / (header_bytes + payload_bytes);
     const double rest_share =
@@ -151,7 +137,7 @@ static gp_text pcie_words(const gp_prediction *prediction, gp_limit limit)
                              : (gp_text){""};
     return gp_text_of("%s carries %s each way. The adapter %s memory in %u-byte pieces, and %u "
                       "bytes of header on each are %s of the bus%s.",
-                      gp_slot_text(pcie->trained).text, rate(bus_bps).text,
+                      gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
                       is_source ? "reads" : "writes", payload_bytes, header_bytes,
                       percent(header_share).text, more.text);
 }
@@ -163,42 +149,44 @@ static gp_text read_tag_words(const gp_system *system)
     return gp_text_of("%u reads in flight (%s), of up to %u bytes each, wait %s for memory.",
                       node->adapter.tags, standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
                       piece_bytes(system, node->pcie.mrrs_bytes),
-                      seconds(node->host.memory_latency_s).text);
+                      gp_time_text(node->host.memory_latency_s).text);
 }
 
 static gp_text credit_words(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_credit_loop *loop = &prediction->bounds.credits;
-    const gp_text length = gp_quantity_text(system->hops[loop->hop].length_m, GP_METRES);
+    const gp_text length = gp_length_text(system->hops[loop->hop].length_m);
     if (system->protocol != GP_INFINIBAND)
         return gp_text_of("A pause over the %s cable takes %s to lift, and the receiver's buffer "
                           "must last that long.",
-                          length.text, seconds(loop->round_trip_s).text);
+                          length.text, gp_time_text(loop->round_trip_s).text);
     const double vls = system->settings.number[GP_SET_VLS];
     return gp_text_of("With %.0f virtual lane%s, one has %s of buffer%s: room for %.0f packet%s. "
                       "Their credits take %s to come back over the %s cable.",
-                      vls, plural(vls), bytes(loop->at_hand_bytes).text,
+                      vls, plural(vls), gp_bytes_text(loop->at_hand_bytes).text,
                       loop->buffer_is_guess ? " (a guess)" : "", loop->packets_held,
-                      plural(loop->packets_held), seconds(loop->round_trip_s).text, length.text);
+                      plural(loop->packets_held), gp_time_text(loop->round_trip_s).text,
+                      length.text);
 }
 
 static gp_text window_words(const gp_prediction *prediction)
 {
     const gp_workload *work = &prediction->system.work;
     const gp_bounds *bounds = &prediction->bounds;
-    const gp_text trip = seconds(bounds->round_trip_s);
+    const gp_text trip = gp_time_text(bounds->round_trip_s);
     if (work->pattern == GP_TCP_STREAM)
         return gp_text_of("TCP keeps %s unacknowledged, for a round trip of at least %s.",
-                          bytes(bounds->window_bytes).text, trip.text);
+                          gp_bytes_text(bounds->window_bytes).text, trip.text);
     const double messages = round(bounds->window_bytes / work->size_bytes);
     if (work->pattern != GP_STREAM)
         return gp_text_of("%.0f message%s of %s in flight, and the next must wait for the answer: "
                           "at least %s a round.",
-                          messages, plural(messages), bytes(work->size_bytes).text, trip.text);
+                          messages, plural(messages), gp_bytes_text(work->size_bytes).text,
+                          trip.text);
     return gp_text_of("%.0f %s%s of %s in flight, each for at least %s.", messages,
                       gp_opcode_fetches(work->verb) ? "read" : "message", plural(messages),
-                      bytes(work->size_bytes).text, trip.text);
+                      gp_bytes_text(work->size_bytes).text, trip.text);
 }
 
 static gp_text per_message(const gp_prediction *prediction, gp_limit limit, gp_dimension dimension)
@@ -217,12 +205,12 @@ static gp_text core_words(const gp_prediction *prediction)
     if (system->work.pattern == GP_TCP_STREAM)
         return gp_text_of("One core receives the whole stream: %s for each IP packet of %u bytes, "
                           "and it copies at %s (%s).",
-                          seconds(host->ip_packet_cost_s).text, system->work.ip_mtu_bytes,
-                          rate(host->ip_copy_rate_bps).text,
+                          gp_time_text(host->ip_packet_cost_s).text, system->work.ip_mtu_bytes,
+                          gp_rate_text(host->ip_copy_rate_bps).text,
                           standing(system, gp_setting_at(GP_SET_IP_COPY_RATE, GP_PEER)));
     return gp_text_of("One core spends %s on each message of %s.",
                       per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
-                      bytes(system->work.size_bytes).text);
+                      gp_bytes_text(system->work.size_bytes).text);
 }
 
 gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit)
@@ -234,7 +222,7 @@ gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit)
         return header_words(prediction);
     case GP_LIMIT_STATIC_RATE:
         return gp_text_of("Each queue pair is paced to %s, headers included.",
-                          rate(system->work.rate_limit_bps).text);
+                          gp_rate_text(system->work.rate_limit_bps).text);
     case GP_LIMIT_SOURCE_PCIE:
     case GP_LIMIT_SINK_PCIE:
         return pcie_words(prediction, limit);
@@ -250,13 +238,13 @@ gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit)
                           plural(system->work.qps));
     case GP_LIMIT_ADAPTER_PATH:
         return gp_text_of("Both directions share %s inside the adapter (%s).",
-                          rate(adapter->bandwidth_bps).text,
+                          gp_rate_text(adapter->bandwidth_bps).text,
                           standing(system, GP_SET_HCA_BANDWIDTH));
     case GP_LIMIT_CORE:
         return core_words(prediction);
     default:
         return gp_text_of("This adapter leaves the protocol to a host core, at %s a packet (%s).",
-                          seconds(adapter->onload_cost_s).text,
+                          gp_time_text(adapter->onload_cost_s).text,
                           standing(system, GP_SET_HCA_ONLOAD_COST));
     }
 }
@@ -288,8 +276,9 @@ static gp_text time_words(const gp_prediction *prediction)
     return gp_text_of(
         "Of its %s, cables and FEC take %s, switches %s, and putting the message on the wire %s. "
         "The other %s goes to adapters, PCIe, cores and waiting.",
-        seconds(total_s).text, seconds(cables_s).text, seconds(switches_s).text,
-        seconds(wire_s).text, seconds(fmax(0, total_s - cables_s - switches_s - wire_s)).text);
+        gp_time_text(total_s).text, gp_time_text(cables_s).text, gp_time_text(switches_s).text,
+        gp_time_text(wire_s).text,
+        gp_time_text(fmax(0, total_s - cables_s - switches_s - wire_s)).text);
 }
 
 gp_text gp_pattern_words(const gp_prediction *prediction)

@@ -6,8 +6,7 @@
 #include "model/array.h"
 #include "sim/study/lineup.h"
 
-/* Adapters are sold for x8 and x16 slots. Extenders are for links between sites. */
-enum { NARROWEST_SLOT = 8, SHORTEST_EXTENDED_M = 30 };
+enum { NARROWEST_SLOT = 8 }; /* adapters are sold for x8 and x16 slots */
 
 static gp_status add(gp_builds *builds, gp_build build, gp_error *error)
 {
@@ -30,7 +29,7 @@ static gp_status add_slots(const gp_settings *given, gp_build build, gp_builds *
                            fixed.lanes ? fixed.lanes : (int)fmin(NARROWEST_SLOT, most.lanes)};
     const bool may_extend = !gp_settings_has(given, GP_SET_SWITCH) &&
                             build.link.speed != GP_ETHERNET &&
-                            given->number[GP_SET_CABLE] > SHORTEST_EXTENDED_M;
+                            given->number[GP_SET_CABLE] > GP_LONG_CABLE_M;
     for (int generation = least.generation; generation <= most.generation; generation++) {
         for (int lanes = least.lanes; lanes <= most.lanes; lanes *= 2) {
             for (int extended = 0; extended <= may_extend; extended++) {

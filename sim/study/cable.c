@@ -4,9 +4,6 @@
 
 #include "sim/study/whatif.h"
 
-/* Up to here a cable stays within a row of racks, and its length is rarely the question. */
-#define SHORT_CABLE_M 30.0
-
 const char *gp_starvation_name(gp_starvation starvation)
 {
     static const char *const NAMES[] = {"none",        "credits",    "read-window",
@@ -17,7 +14,7 @@ const char *gp_starvation_name(gp_starvation starvation)
 bool gp_cable_matters(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    return system->hops[system->longest_hop].length_m > SHORT_CABLE_M ||
+    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
            prediction->bottleneck == GP_BY_CREDITS;
 }
 

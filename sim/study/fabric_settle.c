@@ -193,8 +193,7 @@ static void warn_if_unsettled(const watch *state, double span_ps)
     if (state->silent_flows > 0)
         gp_warn(&fabric->warnings,
                 "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
-                state->silent_flows, gp_quantity_text(span_ps / GP_PS_PER_S, GP_SECONDS).text,
-                mend.text);
+                state->silent_flows, gp_time_text(span_ps / GP_PS_PER_S).text, mend.text);
     else if (fabric->drift > NOTABLE_DRIFT)
         gp_warn(&fabric->warnings,
                 "the flows' rates still moved by %.0f%% between the last two stretches; %s",

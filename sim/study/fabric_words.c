@@ -54,7 +54,7 @@ static gp_text cause_text(const gp_fabric *fabric, gp_fabric_cause cause)
                    : gp_text_of("link %s, at %s", place.text, gp_link_text(port->link).text);
     case GP_LIMIT_CREDITS:
         return gp_text_of("%s on %s, over %s", bottleneck_word(fabric, GP_BY_CREDITS), place.text,
-                          gp_quantity_text(port->length_m, GP_METRES).text);
+                          gp_length_text(port->length_m).text);
     case GP_LIMIT_STATIC_RATE:
         return gp_text_of("its rate limit");
     case GP_LIMIT_WINDOW:

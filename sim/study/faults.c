@@ -177,9 +177,9 @@ gp_text gp_fault_question(const gp_system *system, const gp_fault *fault)
     case GP_SET_RATE_LIMIT:
         return gp_text_of("Does the path record limit the rate to %s?", fault->value);
     case GP_SET_VLS:
-        return gp_text_of(
-            "Do %s virtual lanes, not %s, share the buffer on the %s cable?", fault->value,
-            now.text, gp_quantity_text(system->hops[system->longest_hop].length_m, GP_METRES).text);
+        return gp_text_of("Do %s virtual lanes, not %s, share the buffer on the %s cable?",
+                          fault->value, now.text,
+                          gp_length_text(system->hops[system->longest_hop].length_m).text);
     case GP_SET_OUTSTANDING_READS:
         return gp_text_of("Is the read depth %s, not %s?", fault->value, now.text);
     case GP_SET_IP_MTU:

@@ -303,7 +303,7 @@ static gp_text obstacle_of(const gp_plan *plan)
     if (would_drop(prediction))
         return gp_text_of("It would lose packets whenever it was paused: over this cable a port "
                           "needs %s of buffer, half of it as PFC headroom.",
-                          gp_quantity_text(buffer_needed_bytes(prediction), GP_BYTES).text);
+                          gp_bytes_text(buffer_needed_bytes(prediction)).text);
     return gp_text_of(
         "The expected figure meets the target, but the %s end of its range does not. %s",
         metric == GP_LATENCY ? "high" : "low", gp_prediction_reason(prediction).text);

@@ -15,9 +15,9 @@ static void warn_of_headroom(gp_prediction *prediction)
             "the PFC headroom of %s cannot cover the %s cable, which needs %s: a pause would come "
             "too late and packets would be lost. Loss is not modelled, so expect less whenever "
             "the path is congested",
-            gp_quantity_text(loop->at_hand_bytes, GP_BYTES).text,
-            gp_quantity_text(prediction->system.hops[loop->hop].length_m, GP_METRES).text,
-            gp_quantity_text(loop->needed_bytes, GP_BYTES).text);
+            gp_bytes_text(loop->at_hand_bytes).text,
+            gp_length_text(prediction->system.hops[loop->hop].length_m).text,
+            gp_bytes_text(loop->needed_bytes).text);
 }
 
 static void warn_of_parts(const gp_catalogue *catalogue, gp_prediction *prediction)

@@ -6,8 +6,6 @@
 
 /* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
 #define BUFFER_DOUBT 2.0
-/* No published run that counts states a cable that leaves its row of racks. */
-#define LONG_CABLE_M 30.0
 /* A guess that moves the answer by more than this gets a warning. */
 #define NOTABLE_FACTOR 1.1
 
@@ -29,7 +27,7 @@ static bool is_assumed(const gp_prediction *prediction, gp_setting setting)
 bool gp_credits_are_in_doubt(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    return system->hops[system->longest_hop].length_m > LONG_CABLE_M ||
+    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
            prediction->bottleneck == GP_BY_CREDITS;
 }
 

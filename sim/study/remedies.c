@@ -165,7 +165,7 @@ static void offer_cable(const listing *list)
               "deeper port buffers",
               gp_text_of("Ask the vendor for ports with that much receive buffer, at both ends of "
                          "the %s cable.",
-                         gp_quantity_text(system->hops[loop->hop].length_m, GP_METRES).text));
+                         gp_length_text(system->hops[loop->hop].length_m).text));
 }
 
 /* One flag changes both ends, unless the user described the far end apart. */
@@ -314,6 +314,13 @@ static void offer_run(const listing *list)
         fmin(list->now[GP_SET_HCA_MTU], list->now[gp_setting_at(GP_SET_HCA_MTU, GP_PEER)]);
     offer_more(list, GP_SET_MTU, mtu_bytes, "a larger MTU",
                mtu_instructions(list->system, mtu_bytes));
+    const double half_bytes = list->now[GP_SET_MTU] / 2;
+    if (list->prediction->bottleneck == GP_BY_CREDITS &&
+        half_bytes >= gp_setting_describe(GP_SET_MTU)->minimum)
+        offer(list, GP_SET_MTU, half_bytes, FREE, "a smaller MTU",
+              gp_text_of("A lane's buffer holds only whole packets, so smaller ones waste less of "
+                         "it. Give perftest '-m %.0f', or lower the partition's MTU in OpenSM.",
+                         half_bytes));
     if (work->pattern == GP_TCP_STREAM) {
         offer_tcp(list);
         return;

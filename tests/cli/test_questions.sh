@@ -42,6 +42,8 @@ test_the_long_cable_is_starved_of_credits() {
     run 0 explain "$EXAMPLES/long-cable.csv" --check --json
     holds '.run == "between-sites" and .bottleneck == "credits" and .cable.starved_of == "credits"'
     holds '[.fixes[] | select(.setting | IN("vls", "switch")) | .goodput_bps | near(3.39e9 * 8; 0.1)] == [true, true]'
+    # A lane's 125 blocks hold three packets of 2048 bytes, or seven of 1024.
+    holds 'any(.fixes[], .combined_fixes[]; .settings.mtu == "1024" and .gain > 1 / 6)'
     holds '.fixes[] | select(.setting == "tx-depth") | .gain < 0.005'
     run 0 explain --scenario "$EXAMPLES/long-cable.ini"
     has out "max_op_vls 1"

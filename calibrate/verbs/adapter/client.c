@@ -101,7 +101,7 @@ static void check_rate_limit(client_state *client, const gp_verbs_job *job, doub
     if (limit_bps > 0 && goodput_bps > job->qps * limit_bps)
         gp_warn(&client->warnings,
                 "the adapter ignores the rate-limit of %s; do not fit these rows",
-                gp_quantity_text(limit_bps, GP_BIT_RATE).text);
+                gp_rate_text(limit_bps).text);
 }
 
 static bool is_brief(const client_state *client, const gp_verbs_job *job, const gp_timed *timed)
@@ -227,7 +227,7 @@ static void sum_up(client_state *client)
         gp_warn(&client->warnings,
                 "runs left out, as one message would outlast them at %s: %zu. "
                 "A longer --duration brings them back",
-                gp_quantity_text(client->fastest_bps, GP_BIT_RATE).text, client->skipped);
+                gp_rate_text(client->fastest_bps).text, client->skipped);
     if (client->unsteady)
         gp_warn(&client->warnings,
                 "runs whose repeats spread by over %.0f%%: %zu. Is something "

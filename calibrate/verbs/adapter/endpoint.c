@@ -49,8 +49,8 @@ static gp_status fail_to_make(const gp_endpoint *endpoint, const char *what, gp_
                        "memlock limit is %s; raise it with 'ulimit -l unlimited' or in "
                        "/etc/security/limits.conf, or give a smaller --size",
                        what, strerror(cause),
-                       gp_quantity_text(2.0 * (double)endpoint->buffer_bytes, GP_BYTES).text,
-                       gp_quantity_text((double)limit.rlim_cur, GP_BYTES).text);
+                       gp_bytes_text(2.0 * (double)endpoint->buffer_bytes).text,
+                       gp_bytes_text((double)limit.rlim_cur).text);
     return GP_FAIL(error, "%s cannot make %s: %s; try a smaller --size, --qps or --tx-depth",
                    endpoint->adapter->node.device, what, strerror(cause));
 }

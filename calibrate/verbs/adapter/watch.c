@@ -54,8 +54,7 @@ gp_status gp_watch_look(gp_watch *watch, bool is_idle, gp_error *error)
             return GP_FAIL(error,
                            "nothing has come from %s for %s: it has stopped, or RDMA packets "
                            "do not reach it. If the path is only slow, raise --timeout",
-                           channel->peer.text,
-                           gp_quantity_text(channel->patience.timeout_s, GP_SECONDS).text);
+                           channel->peer.text, gp_time_text(channel->patience.timeout_s).text);
     }
     if (is_idle && endpoint->events)
         return sleep_until_event(watch, error);
