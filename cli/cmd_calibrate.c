@@ -95,7 +95,6 @@ static gp_status check_output(const cli_call *call, const char *option, gp_error
     const char *path = cli_value(call, option);
     if (!path)
         return GP_OK;
-    GP_TRY(cli_inputs_spare(call, option, error));
     struct stat existing;
     if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
         return GP_OK; /* closing it would end its reader */

@@ -110,6 +110,17 @@ static gp_status read_file(job *work, input kind, const char *path, gp_error *er
     return status;
 }
 
+static void warn_of_aggregation_nodes(job *work)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < work->topology.device_count; i++)
+        count += gp_is_aggregation_node(&work->topology.devices[i]);
+    if (count)
+        gp_warn(&work->fabric.warnings,
+                "%zu of the adapters are SHARP aggregation nodes inside switches, and send nothing",
+                count);
+}
+
 static gp_status read_inputs(job *work, gp_error *error)
 {
     const char *source = work->call->operands[0], *cables;
@@ -121,6 +132,7 @@ static gp_status read_inputs(job *work, gp_error *error)
         GP_TRY(read_file(work, CABLES, cables, error));
     if (work->flows_path)
         return read_file(work, FLOWS, work->flows_path, error);
+    warn_of_aggregation_nodes(work);
     GP_TRY(gp_flows_generate(&work->flows, &work->topology, &work->recipe, error));
     if (work->flows.count == 0 && work->recipe.pattern != GP_FLOWS_NONE)
         gp_warn(&work->fabric.warnings, "fewer than two adapters have links, so nothing was sent");

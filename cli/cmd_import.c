@@ -122,11 +122,6 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     static const char *const STANDARD_INPUT[] = {"-"};
     const bool has_files = call->operand_count > 0;
-    GP_TRY(cli_inputs_spare(call, "output", error));
-    GP_TRY(cli_inputs_spare(call, "scenario-output", error));
-    const char *output = cli_value(call, "output"), *scenario = cli_value(call, "scenario-output");
-    if (output && scenario && strcmp(output, scenario) == 0)
-        return GP_REFUSE(error, "--output and --scenario-output need a file each");
     if (!has_files && isatty(STDIN_FILENO))
         fputs("Paste the text, then press Ctrl-D.\n", stderr);
     gp_import import;

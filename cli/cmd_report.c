@@ -93,7 +93,6 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     document_writer *writer = NULL;
     GP_TRY(choose_writer(cli_value(call, "output"), &writer, error));
-    GP_TRY(cli_inputs_spare(call, "output", error));
     gp_import inputs;
     GP_TRY(cli_inputs_read(call, &inputs, error));
     gp_report_file *files = calloc(call->option_count + call->operand_count, sizeof *files);

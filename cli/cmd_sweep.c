@@ -61,7 +61,8 @@ static gp_status read_form(const cli_call *call, request *asked, gp_error *error
     const bool wants_csv = cli_value(call, "csv") != NULL;
     if (wants_csv && call->json)
         return GP_REFUSE(error, "choose one of --csv and --json");
-    asked->output = cli_value(call, "output");
+    const char *output = cli_value(call, "output");
+    asked->output = output && strcmp(output, "-") != 0 ? output : NULL;
     const char *dot = asked->output ? strrchr(asked->output, '.') : NULL;
     const char *extension = dot && !wants_csv && !call->json ? dot : "";
     asked->form = wants_csv || strcasecmp(extension, ".csv") == 0     ? CLI_SWEEP_CSV
@@ -213,8 +214,7 @@ const cli_command cli_sweep_command = {
         "Values are parted by commas, and any of them may be a range, FROM..TO. A bare range takes "
         "round values: sizes double, and 1m..10km goes 1, 2, 5, 10. After a range, :50 asks for 50 "
         "values, :lin and :log choose their spacing, :+100m gives a step and :x4 a factor. A "
-        "varied "
-        "cable is the longest of the path.\n"
+        "varied cable is the longest of the path.\n"
         "Every combination is predicted, on all cores; the result is the same on any number. One "
         "that is impossible is marked, and the sweep goes on.",
     .options = OPTIONS,

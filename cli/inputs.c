@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/output.h"
 #include "model/benchmark.h"
@@ -132,19 +131,4 @@ gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)
     gp_settings_merge(&settings, &inputs->inventory);
     gp_settings_merge(&settings, &call->settings);
     return settings;
-}
-
-gp_status cli_inputs_spare(const cli_call *call, const char *option, gp_error *error)
-{
-    const char *path = cli_value(call, option);
-    struct stat output, input;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return GP_OK;
-    for (size_t i = 0; i < call->operand_count; i++)
-        if (stat(call->operands[i], &input) == 0 && output.st_dev == input.st_dev &&
-            output.st_ino == input.st_ino)
-            return GP_REFUSE(error,
-                             "--%s %s is also an input, which would be lost; name another file",
-                             option, path);
-    return GP_OK;
 }

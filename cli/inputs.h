@@ -28,7 +28,4 @@ gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs);
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
                             gp_import *inputs, gp_error *error);
 
-/* Refuses an option, such as "output", whose file is one of the operands. */
-gp_status cli_inputs_spare(const cli_call *call, const char *option, gp_error *error);
-
 #endif

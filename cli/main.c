@@ -6,6 +6,7 @@
 
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/overwrite.h"
 #include "model/names.h"
 #include "model/profile.h"
 #include "model/scenario.h"
@@ -65,6 +66,7 @@ static gp_status run_command(cli_call *call, gp_error *error)
         cli_print_help(call->command);
         return GP_OK;
     }
+    GP_TRY(cli_check_overwriting(call, error));
     gp_catalogue catalogue;
     GP_TRY(gp_catalogue_load(&catalogue, error));
     const gp_status status = run_with_files(call, &catalogue, error);

@@ -61,10 +61,18 @@ const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind 
     const gp_part *users = next_typical(catalogue, kind, generation, 0, true);
     return users ? users : next_typical(catalogue, kind, generation, 0, false);
 }
+/* InfiniBand's own tools give some vendors by the IEEE's number, and not by the PCI-SIG's. */
+static unsigned pci_vendor(unsigned printed)
+{
+    return printed == 0x02c9 || printed == 0x08f1 || printed == 0x05ad ? 0x15b3
+           : printed == 0x1175                                         ? 0x1077
+                                                                       : printed;
+}
+
 const gp_part *gp_catalogue_find_pci(const gp_catalogue *catalogue, unsigned vendor,
                                      unsigned device)
 {
-    const gp_text identity = gp_text_of("%04x:%04x", vendor, device);
+    const gp_text identity = gp_text_of("%04x:%04x", pci_vendor(vendor), device);
     for (size_t i = catalogue->count; i-- > 0;)
         if (is_listed_in(catalogue->parts[i].pci_ids, identity.text))
             return &catalogue->parts[i];

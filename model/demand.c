@@ -78,7 +78,7 @@ static void add_layer(const gp_system *system, gp_demand *demand)
         else if (pattern == GP_TCP_STREAM && end == demand->sink_end)
             *core_s += host->ip_packet_cost_s + bits / host->ip_copy_rate_bps;
         else if (pattern == GP_TCP_STREAM)
-            *core_s += bits / host->copy_rate_bps;
+            *core_s += gp_tcp_sending_s(host, &system->work, demand->carrier.counted_bytes);
     }
 }
 

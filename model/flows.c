@@ -118,6 +118,11 @@ static gp_status add_pattern(gp_flows *flows, const players *all, const gp_flow_
     }
 }
 
+bool gp_is_aggregation_node(const gp_device *device)
+{
+    return !device->is_switch && strcasestr(device->name, "Aggregation Node");
+}
+
 gp_status gp_flows_generate(gp_flows *flows, const gp_topology *topology,
                             const gp_flow_recipe *recipe, gp_error *error)
 {
@@ -126,7 +131,8 @@ gp_status gp_flows_generate(gp_flows *flows, const gp_topology *topology,
         return GP_NO_MEMORY(error);
     for (size_t device = 0; device < topology->device_count; device++) {
         const gp_port_list ports = gp_device_ports(topology, device);
-        if (topology->devices[device].is_switch)
+        if (topology->devices[device].is_switch ||
+            gp_is_aggregation_node(&topology->devices[device]))
             continue;
         for (size_t i = 0; i < ports.count && (i == 0 || recipe->uses_all_ports); i++)
             all.ports[all.count++] = ports.ids[i];

@@ -52,3 +52,8 @@ gp_carrier gp_carrier_of(const gp_workload *work)
         return (gp_carrier){work->verb, size, size};
     }
 }
+
+double gp_tcp_sending_s(const gp_host_spec *host, const gp_workload *work, double segment_bytes)
+{
+    return segment_bytes * (8 / host->copy_rate_bps + host->ip_write_cost_s / work->size_bytes);
+}

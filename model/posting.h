@@ -36,4 +36,7 @@ typedef struct gp_carrier {
 
 gp_carrier gp_carrier_of(const gp_workload *work);
 
+/* The sending core's time for a TCP segment: its copy, and its share of the program's writes. */
+double gp_tcp_sending_s(const gp_host_spec *host, const gp_workload *work, double segment_bytes);
+
 #endif

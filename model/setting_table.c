@@ -160,6 +160,8 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
         .example = "1us", .help = "core time to receive one IP packet"},
     [GP_SET_IP_COPY_RATE] = {"ip-copy-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
         .example = "3GB/s", .help = "one core checksumming and copying TCP data"},
+    [GP_SET_IP_WRITE_COST] = {"ip-write-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "500ns", .help = "core time for one write to a TCP socket, besides its bytes"},
 };
 /* clang-format on */
 

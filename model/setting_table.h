@@ -76,6 +76,7 @@ typedef enum gp_setting {
     GP_SET_COPY_RATE,
     GP_SET_IP_PACKET_COST,
     GP_SET_IP_COPY_RATE,
+    GP_SET_IP_WRITE_COST,
     GP_SET_PEER, /* GP_SET_PEER onwards repeats GP_SET_HCA onwards for the far end */
     GP_SETTING_COUNT = GP_SET_PEER + (GP_SET_PEER - GP_SET_HCA),
 } gp_setting;

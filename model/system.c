@@ -71,6 +71,7 @@ static gp_node_spec describe_node(const gp_settings *settings, int end)
         .copy_rate_bps = value_at(settings, GP_SET_COPY_RATE, end),
         .ip_packet_cost_s = value_at(settings, GP_SET_IP_PACKET_COST, end),
         .ip_copy_rate_bps = value_at(settings, GP_SET_IP_COPY_RATE, end),
+        .ip_write_cost_s = value_at(settings, GP_SET_IP_WRITE_COST, end),
     };
     return (gp_node_spec){adapter, describe_pcie(settings, end), host};
 }
@@ -106,4 +107,10 @@ gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_
 int gp_system_source_end(const gp_system *system)
 {
     return gp_opcode_fetches(system->work.verb) ? GP_PEER : GP_NEAR;
+}
+
+bool gp_link_is_known(const gp_system *system)
+{
+    return system->settings.origin[GP_SET_LINK] != GP_FROM_DEFAULT ||
+           gp_settings_given(&system->settings, GP_SET_LINK_RATE);
 }

@@ -42,7 +42,7 @@ typedef struct gp_host_spec {
     double memory_latency_s;
     double post_cost_s, poll_cost_s, mmio_cost_s, wakeup_latency_s;
     double mpi_cost_s, copy_rate_bps;
-    double ip_packet_cost_s, ip_copy_rate_bps;
+    double ip_packet_cost_s, ip_copy_rate_bps, ip_write_cost_s;
 } gp_host_spec;
 
 typedef struct gp_node_spec {
@@ -109,5 +109,8 @@ int gp_system_source_end(const gp_system *system);
 /* Specified for fibre (NVIDIA's cabling guide); for copper, the middle of the quoted range. */
 #define GP_FIBRE_S_PER_M 5.0e-9
 #define GP_COPPER_S_PER_M 4.5e-9
+
+/* False if the link is a mere assumption, so that no verdict can be relied on. */
+bool gp_link_is_known(const gp_system *system);
 
 #endif

@@ -47,7 +47,7 @@ static gp_link usual_besides(const link_tally *tally, gp_link own)
 /* A link that the user names is a plan, and says nothing of how a cable trained. */
 static gp_link trained_link(const gp_cable *cable)
 {
-    return cable->is_link_chosen ? (gp_link){0} : cable->link;
+    return cable->is_link_chosen || cable->lacks_speed ? (gp_link){0} : cable->link;
 }
 
 static void compare_at_switch(const gp_topology *topology, size_t device, gp_slow_link *by_cable)
@@ -62,7 +62,10 @@ static void compare_at_switch(const gp_topology *topology, size_t device, gp_slo
     for (size_t i = 0; i < ports.count; i++) {
         const gp_link link = trained_link(gp_port_cable(topology, ports.ids[i]));
         const link_tally *kind = &by_kind[gp_port_device(topology, ports.ids[i] ^ 1)->is_switch];
-        const gp_link usual = usual_besides(kind->total > 1 ? kind : &all, link);
+        /* Hosts and trunks may differ by design, but nobody designs for a single lane. */
+        const gp_link of_kind = usual_besides(kind, link);
+        const gp_link usual =
+            kind->total > 1 && of_kind.width != 1 ? of_kind : usual_besides(&all, link);
         gp_slow_link *slow = &by_cable[ports.ids[i] / 2];
         if (link.width && gp_link_data_bps(usual) > gp_link_data_bps(slow->expected))
             slow->expected = usual;

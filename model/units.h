@@ -28,8 +28,9 @@ gp_text gp_text_of(const char *format, ...) GP_PRINTF(1);
 gp_status gp_quantity_parse(const char *text, gp_dimension dimension, double *value,
                             gp_error *error);
 
-/* What one `unit` is worth ("MiB/s" is 8 × 2^20), or 0 if it is no unit of that dimension. */
-double gp_unit_scale(const char *unit, gp_dimension dimension);
+/* What the unit of this name is worth ("MiB/s" is 8 × 2^20), or 0 if it is no unit of that
+ * dimension. */
+double gp_unit_scale(const char *name, gp_dimension dimension);
 
 /* For files and flags; gp_quantity_parse reads it back: "64KiB", "97.53125Gb/s". */
 gp_text gp_quantity_exact(double value, gp_dimension dimension);

@@ -132,7 +132,11 @@ gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results,
             points[i] = (gp_curve_point){axis->values[i].number,
                                          results[start + i * stride].estimate[metric]};
         qsort(points, axis->count, sizeof *points, by_x);
-        const gp_text name = name_of(sweep, start, x);
+        bool is_possible = false;
+        for (size_t i = 0; i < axis->count; i++)
+            is_possible |= !isnan(results[start + i * stride].estimate[metric].value);
+        const gp_text name =
+            gp_text_of("%s%s", name_of(sweep, start, x).text, is_possible ? "" : " (impossible)");
         gp_curves_add(&curves, &(gp_curve){.name = *name.text ? name.text : "predicted",
                                            .points = points,
                                            .count = axis->count,

@@ -43,6 +43,7 @@ static const candidate CANDIDATES[] = {
     {GP_SET_EAGER_LIMIT, AN_MPI_ROW, MPI_RUN},
     {GP_SET_IP_PACKET_COST, A_TCP_ROW, TCP_RUN},
     {GP_SET_IP_COPY_RATE, A_TCP_ROW, TCP_RUN},
+    {GP_SET_IP_WRITE_COST, A_TCP_ROW, "netperf or iperf with 64-byte writes"},
 };
 
 _Static_assert(GP_COUNT(CANDIDATES) + GP_MAX_UNKNOWNS <= GP_PROFILE_PARAMETERS,

@@ -6,6 +6,8 @@
 
 #include "model/names.h"
 
+#define PRINTED_ROUNDING 1e-4
+
 const char *gp_run_exclusion(const gp_run *run)
 {
     const char *health = gp_run_label(run, "health");
@@ -21,7 +23,8 @@ bool gp_row_is_in_range(const gp_validation *validation, size_t row)
 {
     const gp_estimate *estimate = &validation->rows[row].estimate;
     const double measured = validation->table->rows[row].value;
-    return estimate->low <= measured && measured <= estimate->high;
+    /* A run at the wire's ceiling can be printed as just over it: 92.57 for 92.565. */
+    return estimate->low <= measured && measured <= estimate->high * (1 + PRINTED_ROUNDING);
 }
 
 double gp_overall_coverage(const gp_score scores[GP_CLASSES])
@@ -40,6 +43,7 @@ gp_compared_row gp_compared_row_of(const gp_prediction *prediction, gp_metric me
         .estimate = prediction->estimate[metric],
         .category = gp_accuracy_class_of(&prediction->system.work, metric),
         .bottleneck = prediction->bottleneck,
+        .lacks_link = !gp_link_is_known(&prediction->system),
     };
 }
 
@@ -184,6 +188,19 @@ static gp_status report_refusals(const gp_basis *basis, gp_validation *validatio
     return GP_OK;
 }
 
+static void warn_of_missing_links(gp_validation *validation)
+{
+    const gp_measurements *table = validation->table;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const char *file = table->runs[table->rows[row].run].file;
+        if (validation->rows[row].lacks_link)
+            gp_warn(&validation->warnings,
+                    "%s: a run names no link, so a 100 Gb/s one is assumed and its error means "
+                    "little; give --link or --hca",
+                    file ? file : "measurement");
+    }
+}
+
 gp_status gp_validate(const gp_basis *basis, const gp_measurements *table,
                       gp_validation *validation, gp_error *error)
 {
@@ -193,6 +210,7 @@ gp_status gp_validate(const gp_basis *basis, const gp_measurements *table,
         gp_error reported_later;
         (void)predict_row(basis, table, row, &validation->rows[row], &reported_later);
     }
+    warn_of_missing_links(validation);
     gp_status status = report_refusals(basis, validation, error);
     if (status == GP_OK)
         status = gp_validation_score(validation, error);

@@ -10,6 +10,7 @@ typedef struct gp_compared_row {
     gp_accuracy_class category;
     gp_bottleneck bottleneck;
     bool is_refused;
+    bool lacks_link; /* nothing said which link it ran on */
 } gp_compared_row;
 
 /* The rows of one run that share a class. */

@@ -202,6 +202,11 @@ static gp_text core_words(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_host_spec *host = &system->nodes[GP_PEER].host;
+    if (system->work.pattern == GP_TCP_STREAM && prediction->cause.limit == GP_LIMIT_CORE &&
+        prediction->cause.end == GP_NEAR && !system->work.bidirectional)
+        return gp_text_of("One core sends the whole stream, and spends %s on each write of %s.",
+                          per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
+                          gp_bytes_text(system->work.size_bytes).text);
     if (system->work.pattern == GP_TCP_STREAM)
         return gp_text_of("One core receives the whole stream: %s for each IP packet of %u bytes, "
                           "and it copies at %s (%s).",

@@ -25,12 +25,6 @@ const char *gp_verdict_name(gp_verdict verdict)
     return NAMES[verdict];
 }
 
-bool gp_link_is_known(const gp_system *system)
-{
-    return system->settings.origin[GP_SET_LINK] != GP_FROM_DEFAULT ||
-           gp_settings_given(&system->settings, GP_SET_LINK_RATE);
-}
-
 /* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
  * allows for an assumed MTU, and for a link that nobody named. */
 static gp_settings most_favourable(const gp_settings *given, const gp_system *system)

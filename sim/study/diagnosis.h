@@ -59,9 +59,6 @@ gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_m
                       gp_diagnosis *diagnosis, gp_error *error);
 void gp_diagnosis_free(gp_diagnosis *diagnosis);
 
-/* False if the link is a mere assumption, so that no verdict can be relied on. */
-bool gp_link_is_known(const gp_system *system);
-
 /* "as-expected", "explained", "unexplained" or "impossible". */
 const char *gp_verdict_name(gp_verdict verdict);
 

@@ -48,8 +48,11 @@ static gp_status shape_path(gp_fabric_parts *parts, gp_error *error)
     for (size_t i = 0; i < topology->cable_count; i++)
         parts->has_sites |= topology->cables[i].joins_sites;
     int switches = 0;
+    bool is_cable_used = !gp_settings_has(parts->given, GP_SET_CABLE);
     for (gp_port_id port = 0; port < 2 * topology->cable_count; port += 2) {
-        const double length_m = cable_length_m(parts, gp_port_cable(topology, port));
+        const gp_cable *cable = gp_port_cable(topology, port);
+        const double length_m = cable_length_m(parts, cable);
+        is_cable_used |= !cable->has_length && cable->joins_sites == parts->has_sites;
         const int ends = gp_port_device(topology, port)->is_switch +
                          gp_port_device(topology, port + 1)->is_switch;
         if (length_m > parts->longest_m || (length_m == parts->longest_m && ends > switches)) {
@@ -57,9 +60,25 @@ static gp_status shape_path(gp_fabric_parts *parts, gp_error *error)
             switches = ends;
         }
     }
+    if (!is_cable_used)
+        gp_warn(&parts->fabric->warnings,
+                "cable has no effect, as its links have lengths of their own");
     gp_settings_unset(&parts->shared, GP_SET_CABLE);
     gp_settings_put(&parts->shared, GP_SET_SWITCHES, switches, GP_FROM_INVENTORY);
     return GP_OK;
+}
+
+static void warn_of_unknown_speeds(const gp_fabric_parts *parts)
+{
+    const gp_topology *topology = parts->fabric->topology;
+    size_t count = 0;
+    for (size_t i = 0; i < topology->cable_count && !topology->is_generated; i++)
+        count += topology->cables[i].lacks_speed;
+    if (count)
+        gp_warn(
+            &parts->fabric->warnings,
+            "the file gives no speed for %zu of the links, so %s is assumed, as for most others",
+            count, gp_link_generation(parts->usual_link).text);
 }
 
 static gp_status choose_usual_link(gp_fabric_parts *parts, gp_error *error)
@@ -69,8 +88,10 @@ static gp_status choose_usual_link(gp_fabric_parts *parts, gp_error *error)
     const size_t kinds = gp_fabric_count_links(fabric, counts);
     const bool is_known =
         kinds > 0 && gp_link_parse(counts[0].name.text, &parts->usual_link, NULL) == GP_OK;
-    if (is_known && parts->given->origin[GP_SET_LINK] <= GP_FROM_INVENTORY)
+    if (is_known && parts->given->origin[GP_SET_LINK] <= GP_FROM_INVENTORY) {
+        warn_of_unknown_speeds(parts);
         return GP_OK;
+    }
     gp_warnings *warnings = fabric->topology->is_generated ? &fabric->warnings : NULL;
     GP_TRY(gp_system_resolve(parts->basis, &parts->shared, &fabric->system, warnings, error));
     parts->usual_link = fabric->system.link;

@@ -74,6 +74,11 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
         parts_brought_along(&before->settings, &after.system.settings, &fix->changes);
     if (*parts.text)
         fix->how = gp_text_of("%s The figure assumes %s.", fix->how.text, parts.text);
+    if (job->prediction->bottleneck == GP_BY_CREDITS && fix->setting != GP_SET_SWITCH &&
+        after.bounds.credits.buffer_is_guess &&
+        !gp_settings_same(&before->settings, GP_SET_SWITCH, &after.system.settings, GP_SET_SWITCH))
+        fix->how = gp_text_of("%s It rests on that switch's buffer size, which is a guess.",
+                              fix->how.text);
     return GP_OK;
 }
 
@@ -101,12 +106,13 @@ static gp_fix *single_fix(gp_fixes *fixes, gp_setting setting)
 
 /* A faster link is tried twice: as a real one, and as a faster wire alone. The second stands in
  * where the first cannot be had, or owes its gain to the newer parts that follow it. */
-static void keep_one_faster_link(gp_fixes *fixes)
+static void keep_one_faster_link(gp_bottleneck bottleneck, gp_fixes *fixes)
 {
     gp_fix *link = single_fix(fixes, GP_SET_LINK), *wire = single_fix(fixes, GP_SET_LINK_RATE);
     if (!link || !wire || isnan(link->gain))
         return;
-    const bool misleads = wire->gain < GP_LEAST_GAIN && link->gain > LEAST_JOINT_GAIN;
+    const bool misleads = (wire->gain < GP_LEAST_GAIN || bottleneck == GP_BY_CREDITS) &&
+                          link->gain > fmax(wire->gain, 0) + LEAST_JOINT_GAIN;
     (misleads ? link : wire)->gain = NAN;
 }
 
@@ -197,7 +203,7 @@ gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
     const fixing job = {basis, given, prediction};
     gp_remedies_list(basis->catalogue, given, prediction, fixes);
     GP_TRY(simulate_all(&job, fixes, error));
-    keep_one_faster_link(fixes);
+    keep_one_faster_link(prediction->bottleneck, fixes);
     drop_repeated_generation(fixes);
     GP_TRY(add_joint_fix(&job, fixes, error));
 

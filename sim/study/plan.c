@@ -241,7 +241,7 @@ static gp_status find_options(const search *job, const gp_builds *builds, gp_pla
     const gp_build *taken[GP_MAX_PLAN_OPTIONS] = {0};
     gp_status refusal = GP_REFUSE(error, "no adapter of the catalogue can run this set-up");
     *count = 0;
-    nearest->hope = (prospect){0};
+    *nearest = (draft){0};
     for (size_t i = 0; i < builds->count && *count < most; i++) {
         if (exceeds_any(&builds->items[i], taken, *count))
             continue;

@@ -136,6 +136,7 @@ static bool is_in_use(const gp_workload *work, gp_setting setting)
         return work->pattern == GP_MPI_WINDOW || work->pattern == GP_MPI_PING_PONG;
     case GP_SET_IP_PACKET_COST:
     case GP_SET_IP_COPY_RATE:
+    case GP_SET_IP_WRITE_COST:
         return work->pattern == GP_TCP_STREAM;
     case GP_SET_HCA_ATOMIC_RATE:
         return work->verb == GP_ATOMIC;

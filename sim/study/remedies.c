@@ -156,9 +156,12 @@ static void offer_cable(const listing *list)
         if (vls > 1)
             offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", vls_instructions(1));
         if (list->now[GP_SET_SWITCH_EXTENDS] == 0)
-            offer_part(list, GP_SET_SWITCH, "extender", "range extenders",
-                       gp_text_of("Put one at each end of the long cable. Their buffers are sized "
-                                  "to it, and such links hold their rate over hundreds of km."));
+            offer_part(
+                list, GP_SET_SWITCH, "extender", "range extenders",
+                gp_text_of(
+                    "Put one at each end of the long cable. Their buffers are sized "
+                    "to it, so credits no longer limit the distance; farther on, the send or "
+                    "read window does."));
     }
     if (list->prediction->bottleneck == GP_BY_CREDITS && system->protocol == GP_INFINIBAND)
         offer(list, GP_SET_BUFFER, gp_port_buffer_needed_bytes(list->prediction), BOUGHT,

@@ -9,6 +9,7 @@ enum { SEGMENT, ACKNOWLEDGEMENT };
 typedef struct socket_state {
     gp_carrier segment;
     uint32_t window_segments, segments_per_ack;
+    double sending_s;
     uint32_t in_flight, unacknowledged;
     gp_meter *meter;
     gp_delay_line processed;
@@ -18,8 +19,7 @@ static void fill_window(gp_qp *qp)
 {
     socket_state *state = qp->state;
     for (; state->in_flight < state->window_segments; state->in_flight++) {
-        gp_host_work(qp->node,
-                     8.0 * state->segment.counted_bytes / qp->node->spec.host.copy_rate_bps);
+        gp_host_work(qp->node, state->sending_s);
         gp_host_post(qp,
                      &(gp_post){GP_SEND, state->segment.message_bytes, SEGMENT, .first_signal = 0});
     }
@@ -74,7 +74,10 @@ void gp_tcp_start(gp_traffic *traffic)
     for (int end = 0; end < GP_ENDS; end++) {
         gp_qp *qp = &traffic->flow->qps[end][0];
         socket_state *state = qp->state;
-        *state = (socket_state){segment, window_segments, segments_per_ack, .meter = qp->meter};
+        *state = (socket_state){
+            segment, window_segments, segments_per_ack,
+            gp_tcp_sending_s(&qp->node->spec.host, &traffic->work, segment.counted_bytes),
+            .meter = qp->meter};
         gp_delay_init(qp->node->engine, &state->processed, on_processed, state);
         qp->meter = NULL; /* data counts when the program has it, without its headers */
         if (end == GP_NEAR || traffic->work.bidirectional)

@@ -122,3 +122,34 @@ test_mistakes_are_refused_with_the_mend() {
     run 2 fabric cables.csv
     has err "holds no fabric"
 }
+
+test_a_listed_adapter_is_simulated_as_its_model() {
+    write_fabric
+    printf 'vendid=0x2c9\ndevid=0x673c\nCa 1 "H-00000000000000%s0" # "n%s HCA-1"\n' 1 1 2 2 3 3 4 4 >>fabric.txt
+    run 0 fabric fabric.txt --from n1 --to n2 --json
+    holds '.flows[0].bottleneck == "pcie"' # a ConnectX-2 has gen2 x8, which QDR outruns
+}
+
+test_aggregation_nodes_send_nothing() {
+    write_fabric
+    sed -i 's/n4 HCA-1/Mellanox Technologies Aggregation Node/' fabric.txt
+    run 0 fabric fabric.txt --json
+    holds '.hcas == 4 and (.flows | length) == 3'
+    has err "1 of the adapters are SHARP"
+}
+
+test_an_unknown_speed_is_owned_up_to_and_not_called_slow() {
+    write_fabric
+    sed -i 's/lid 12 4xQDR/lid 12 4x???/; s/1xQDR/4xQDR/' fabric.txt
+    run 0 fabric fabric.txt
+    has err "no speed for 1 of the links, so QDR is assumed"
+    lacks out "SDR"
+}
+
+test_trunks_that_all_fell_to_one_lane_are_pointed_out() {
+    write_fabric
+    sed -i -e 's/1xQDR/4xQDR/' -e '/^\[17\]/{s/4xQDR/1xSDR/;p;s/\[17\]/[18]/g}' fabric.txt
+    printf '[%s] "H-00000000000000%s0"[1](%s1) # "n%s HCA-1" lid 2%s 4xQDR\n' 5 5 5 5 5 >>fabric.txt
+    run 0 fabric fabric.txt --pattern none --json
+    holds '(.slow_links | length) == 2'
+}

@@ -58,3 +58,12 @@ test_a_newer_format_is_refused() {
         has err 'newer goodput'
     done
 }
+
+test_no_output_replaces_an_input() {
+    echo 'link = EDR' >site.ini
+    run 2 sweep --scenario site.ini --vary vls=1,2 --output ./site.ini
+    has err "is also an input"
+    has site.ini 'link = EDR'
+    run 2 import "$ROOT/data/founding.csv" --output both --scenario-output both
+    has err "need a file each"
+}

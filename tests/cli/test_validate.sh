@@ -83,3 +83,11 @@ test_options_that_do_not_go_together_are_refused() {
     run 2 validate runs.csv --json --csv
     run 2 validate runs.csv --plot picture.bmp
 }
+
+test_a_run_without_a_link_is_pointed_out() {
+    printf 'benchmark,size,measured\nib_write_bw,65536,390 Gb/s\n' >run.csv
+    run 0 validate run.csv
+    has err "names no link"
+    run 0 validate run.csv --link NDR --json
+    holds '.warnings == []'
+}

@@ -81,6 +81,15 @@ TEST(layers, tcp_is_bound_by_the_receiving_core)
                0.002);
 }
 
+TEST(layers, small_tcp_writes_are_bound_by_the_sending_core)
+{
+    const gp_outcome small = test_outcome(
+        IDEAL_NODES "link=EDR benchmark=netperf size=100 ip-write-cost=1us copy-rate=1GB/s "
+                    "poll-cost=0 mmio-cost=0 post-cost=1ns");
+    CHECK_NEAR(small.value[GP_GOODPUT], 100 * 8 / 1.1e-6, 0.005);
+    CHECK(small.cause.limit == GP_LIMIT_CORE && small.cause.end == GP_NEAR);
+}
+
 TEST(layers, an_onload_adapter_pays_on_a_core_for_both_directions)
 {
     const gp_outcome both = test_outcome(IDEAL_NODES "link=EDR hca-onload-cost=2us bidirectional");

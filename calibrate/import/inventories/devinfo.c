@@ -18,14 +18,6 @@ static bool opens(const char *text)
     return gp_starts_with_any(text, FIRST_LINES);
 }
 
-/* It prints the IEEE's number for some vendors, and the PCI-SIG's for others. */
-static double pci_vendor(double printed)
-{
-    return printed == 0x02c9 || printed == 0x08f1 || printed == 0x05ad ? 0x15b3
-           : printed == 0x1175                                         ? 0x1077
-                                                                       : printed;
-}
-
 static void end_port(devinfo *state, gp_reading *reading)
 {
     gp_device *device = &state->port.device;
@@ -91,7 +83,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
     if (gp_scan(text, "hca_id: %w", &name))
         memcpy(adapter->device.name, name.text, sizeof name.text);
     else if (gp_scan(text, "vendor_id: %x", &number))
-        state->vendor = pci_vendor(number);
+        state->vendor = number;
     else if (gp_scan(text, "vendor_part_id: %n", &number))
         gp_listing_identify(adapter, reading->catalogue, state->vendor, number);
     else if (gp_scan(text, "max_qp_rd_atom: %n", &number) && !reading->line->is_unfinished)
