@@ -12,7 +12,7 @@
 
 /* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
 #define RUN_NOISE 0.025
-/* No noise lifts a rate over its ceiling, but a benchmark's clock may be a little off. Guessed. */
+/* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
 #define CLOCK_ERROR 0.005
 /* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
 #define NOTABLE_GAP 0.10
@@ -42,16 +42,20 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
     return best;
 }
 
-static double best_possible(const gp_basis *basis, const gp_judgement *run)
+/* `slack` becomes the factor by which a reading may pass it: by noise, but not beyond the line
+ * rate. */
+static double best_possible(const gp_basis *basis, const gp_judgement *run, double *slack)
 {
     const gp_prediction *prediction = &run->prediction;
     const gp_settings best = most_favourable(&run->given, &prediction->system);
     double ceiling_bps =
         fmax(prediction->bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
     gp_system system;
-    gp_error no_such_set_up;
-    if (gp_system_resolve(basis, &best, &system, NULL, &no_such_set_up) == GP_OK)
-        ceiling_bps = fmax(ceiling_bps, gp_bounds_of(&system).ceiling_bps);
+    const gp_bounds bounds = gp_system_resolve(basis, &best, &system, NULL, NULL) == GP_OK
+                                 ? gp_bounds_of(&system)
+                                 : prediction->bounds;
+    ceiling_bps = fmax(ceiling_bps, bounds.ceiling_bps);
+    *slack = fmin(1 + RUN_NOISE, fmax(bounds.coded_bps / ceiling_bps, 1) + CLOCK_ERROR);
 
     const double message_bits = 8.0 * prediction->system.work.size_bytes;
     if (run->metric != GP_LATENCY)
@@ -72,8 +76,9 @@ static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error
 {
     GP_TRY(gp_predict(basis, &run->given, 0, &run->prediction, error));
     run->expected = run->prediction.estimate[run->metric];
-    run->best_possible = best_possible(basis, run);
-    if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > 1 + CLOCK_ERROR)
+    double slack;
+    run->best_possible = best_possible(basis, run, &slack);
+    if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > slack)
         run->verdict = GP_IMPOSSIBLE;
     else if (is_slower(run, gp_slow_end(run->metric, run->expected), RUN_NOISE))
         run->verdict = GP_UNEXPLAINED;

@@ -193,8 +193,7 @@ static bool waits_for_nobody(const gp_fabric *fabric, gp_fabric_cause cause,
                              const uint32_t *fillers)
 {
     const gp_port_result *port = &fabric->port_results[cause.port];
-    return cause.limit == GP_LIMIT_CREDITS && port->is_backed_up && port->flows > 1 &&
-           !fillers[cause.port];
+    return cause.limit == GP_LIMIT_CREDITS && port->is_backed_up && !fillers[cause.port];
 }
 
 static gp_status blame_flows(const gp_fabric_rig *rig, gp_error *error)
@@ -213,7 +212,8 @@ static gp_status blame_flows(const gp_fabric_rig *rig, gp_error *error)
         if (rig->flows[i] && waits_for_nobody(fabric, fabric->flow_results[i].cause, fillers))
             blame_flow(rig, i, NULL, fillers);
     for (size_t i = 0; i < count; i++)
-        if (rig->flows[i] && waits_for_nobody(fabric, fabric->flow_results[i].cause, fillers))
+        if (rig->flows[i] && waits_for_nobody(fabric, fabric->flow_results[i].cause, fillers) &&
+            fabric->port_results[fabric->flow_results[i].cause.port].flows > 1)
             fabric->flow_results[i].cause.limit = GP_LIMIT_WIRE;
     for (size_t i = 0; i < count; i++)
         trace_root(fabric, &fabric->flow_results[i], fillers);

@@ -149,7 +149,7 @@ test_an_hdr_card_in_an_older_server_is_suspected() {
 }
 
 test_no_slack_reaches_past_the_line_rate() {
-    run 3 explain --link EDR --measured 100.5Gb/s --check
+    run 3 explain --link EDR --measured 101Gb/s --check
 }
 
 test_perftests_own_megabytes_are_binary_wherever_they_are_copied() {

@@ -12,12 +12,12 @@
 #define NOISE 0.01
 #define LEAST_COST 0.20
 
-enum { USUAL_TRIALS = 100, FIRST_FEW = 3 };
+enum { FAULTY_TRIALS = 100, HEALTHY_TRIALS = 1000, FIRST_FEW = 3 };
 
-static int trial_count(void)
+static int trial_count(int usual)
 {
     const char *asked = getenv("TRIALS");
-    return asked ? (int)strtol(asked, NULL, 10) : USUAL_TRIALS;
+    return asked ? (int)strtol(asked, NULL, 10) : usual;
 }
 
 static gp_settings healthy_set_up(uint64_t *seed)
@@ -155,7 +155,7 @@ static size_t place_of(const hidden_fault *fault, const gp_judgement *run)
 
 TEST(trials, the_hidden_fault_is_among_the_first_three)
 {
-    const int trials = trial_count();
+    const int trials = trial_count(FAULTY_TRIALS);
     uint64_t seed = 6;
     int first = 0, among_few = 0, listed = 0, passed = 0;
     for (int i = 0; i < trials; i++) {
@@ -182,7 +182,7 @@ TEST(trials, the_hidden_fault_is_among_the_first_three)
 
 TEST(trials, healthy_runs_are_seldom_called_faulty)
 {
-    const int trials = trial_count();
+    const int trials = trial_count(HEALTHY_TRIALS);
     uint64_t seed = 7;
     int alarms = 0;
     for (int i = 0; i < trials; i++) {
