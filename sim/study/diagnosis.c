@@ -6,12 +6,11 @@
 #include <string.h>
 
 #include "sim/study/advice.h"
+#include "sim/study/judged_rows.h"
 #include "sim/study/lineup.h"
 #include "sim/study/suspects.h"
 #include "sim/study/whatif.h"
 
-/* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
-#define RUN_NOISE 0.025
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
 #define CLOCK_ERROR 0.005
 /* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
@@ -55,7 +54,7 @@ static double best_possible(const gp_basis *basis, const gp_judgement *run, doub
                                  ? gp_bounds_of(&system)
                                  : prediction->bounds;
     ceiling_bps = fmax(ceiling_bps, bounds.ceiling_bps);
-    *slack = fmin(1 + RUN_NOISE, fmax(bounds.coded_bps / ceiling_bps, 1) + CLOCK_ERROR);
+    *slack = fmin(1 + GP_RUN_NOISE, fmax(bounds.coded_bps / ceiling_bps, 1) + CLOCK_ERROR);
 
     const double message_bits = 8.0 * prediction->system.work.size_bytes;
     if (run->metric != GP_LATENCY)
@@ -80,7 +79,7 @@ static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error
     run->best_possible = best_possible(basis, run, &slack);
     if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > slack)
         run->verdict = GP_IMPOSSIBLE;
-    else if (is_slower(run, gp_slow_end(run->metric, run->expected), RUN_NOISE))
+    else if (is_slower(run, gp_slow_end(run->metric, run->expected), GP_RUN_NOISE))
         run->verdict = GP_UNEXPLAINED;
     return GP_OK;
 }
@@ -132,7 +131,7 @@ static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
     else
         expected->low =
             fmin(fmax(expected->low, twin->measured * (1 - NOTABLE_GAP)), expected->value);
-    if (is_slower(run, gp_slow_end(run->metric, *expected), RUN_NOISE))
+    if (is_slower(run, gp_slow_end(run->metric, *expected), GP_RUN_NOISE))
         run->verdict = GP_UNEXPLAINED;
 }
 
@@ -155,55 +154,6 @@ static gp_status investigate(const gp_basis *basis, const gp_diagnosis *diagnosi
     if (run->verdict == GP_UNEXPLAINED && run->suspect_count)
         run->verdict = GP_EXPLAINED;
     return gp_advise(basis, run_flags, run, error);
-}
-
-/* The largest size says most about the hardware; of its metrics, the first is the chief one. */
-static bool is_better_row(const gp_measurement *row, const gp_measurement *best,
-                          double wanted_bytes)
-{
-    if (!best)
-        return true;
-    if ((row->size_bytes == wanted_bytes) != (best->size_bytes == wanted_bytes))
-        return row->size_bytes == wanted_bytes;
-    return row->size_bytes != best->size_bytes ? row->size_bytes > best->size_bytes
-                                               : row->metric <= best->metric;
-}
-
-/* Like runs in one paste or table are read as one, so the chosen row may have repeats. */
-typedef struct repeats {
-    const gp_measurement *fastest, *slowest;
-} repeats;
-
-static void take_row(repeats *run, const gp_measurement *row, double wanted_bytes)
-{
-    const gp_measurement *best = run->fastest;
-    if (!best || row->size_bytes != best->size_bytes || row->metric != best->metric) {
-        if (is_better_row(row, best, wanted_bytes))
-            *run = (repeats){row, row};
-    } else if (gp_speed_ratio(row->metric, row->value, best->value) > 1) {
-        run->fastest = row;
-    } else if (gp_speed_ratio(row->metric, row->value, run->slowest->value) < 1) {
-        run->slowest = row;
-    }
-}
-
-/* Each run's slowest repeat, after its fastest if that is a clearly better one. */
-static size_t choose_rows(const gp_measurements *table, double wanted_bytes,
-                          const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS])
-{
-    repeats runs[GP_MAX_DIAGNOSED_RUNS] = {0};
-    for (size_t i = 0; i < table->row_count; i++)
-        take_row(&runs[table->rows[i].run], &table->rows[i], wanted_bytes);
-    size_t count = 0;
-    for (const repeats *run = runs; run < runs + table->run_count; run++) {
-        if (!run->slowest)
-            continue;
-        if (gp_speed_ratio(run->slowest->metric, run->slowest->value, run->fastest->value) <
-            1 - RUN_NOISE)
-            rows[count++] = run->fastest;
-        rows[count++] = run->slowest;
-    }
-    return count;
 }
 
 static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
@@ -310,7 +260,7 @@ static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *
         GP_TRY(status);
         tried++;
         const double slow_end = gp_slow_end(row->metric, prediction.estimate[row->metric]);
-        if (gp_speed_ratio(row->metric, row->value, slow_end) < 1 - RUN_NOISE) {
+        if (gp_speed_ratio(row->metric, row->value, slow_end) < 1 - GP_RUN_NOISE) {
             slow++;
             smallest_bytes = fmin(smallest_bytes, row->size_bytes);
             largest_bytes = fmax(largest_bytes, row->size_bytes);
@@ -363,7 +313,7 @@ gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_m
                          table->run_count, GP_MAX_DIAGNOSED_RUNS);
     const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS] = {0};
     const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
-    gp_diagnosis found = {.count = choose_rows(table, wanted_bytes, rows)};
+    gp_diagnosis found = {.count = gp_rows_to_judge(table, wanted_bytes, rows)};
     if (found.count == 0)
         return GP_REFUSE(error, "there is no measurement to explain");
 

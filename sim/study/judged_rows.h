@@ -1,0 +1,15 @@
+/* Which of a table's rows get a verdict. */
+#ifndef GP_SIM_STUDY_JUDGED_ROWS_H
+#define GP_SIM_STUDY_JUDGED_ROWS_H
+
+#include "sim/study/diagnosis.h"
+
+/* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
+#define GP_RUN_NOISE 0.025
+
+/* Each run's slowest repeat at the wanted size, else at its largest, after its fastest if that is a
+ * clearly better one. Returns how many. The table has at most GP_MAX_DIAGNOSED_RUNS runs. */
+size_t gp_rows_to_judge(const gp_measurements *table, double wanted_bytes,
+                        const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS]);
+
+#endif
