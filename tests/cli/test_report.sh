@@ -101,7 +101,7 @@ test_the_pdf_has_pages_and_its_script_draws_it_again() {
     run 0 report --scenario "$examples/long-cable.ini" --output report.pdf --keep kept
     [[ $(head -c 4 report.pdf) == %PDF && $(grep -c '^# Page' kept/pages.gp) -ge 3 ]]
     has kept/pages.gp "Link credits bind"
-    gnuplot kept/pages.gp 2>err
+    LC_ALL=C.UTF-8 gnuplot kept/pages.gp 2>err # under plain C it warns of its degree sign
     [[ ! -s err && $(head -c 4 kept/pages.pdf) == %PDF ]]
 }
 
@@ -109,7 +109,7 @@ test_kept_scripts_run_with_plain_gnuplot_and_can_be_edited() {
     run 0 report "$examples/long-cable.csv" --output report.html --keep "my figures"
     sed -i 's/^x_label = .*/x_label = "Kabellänge"/' "my figures/cable.gp"
     for name in $(figures_in "my figures"); do
-        gnuplot "my figures/$name.gp" 2>err
+        LC_ALL=C.UTF-8 gnuplot "my figures/$name.gp" 2>err
         [[ ! -s err ]]
         has "my figures/$name.svg" "</svg>"
     done
