@@ -40,13 +40,18 @@ static bool is_listed_in(const char *list, const char *wanted)
     return false;
 }
 
+bool gp_part_is_typical_for(const gp_part *part, const char *generation)
+{
+    return is_listed_in(part->typical_for, generation);
+}
+
 static const gp_part *next_typical(const gp_catalogue *catalogue, gp_part_kind kind,
                                    const char *generation, size_t from, bool is_users)
 {
     for (size_t i = from; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
         if (part->kind == kind && part->is_users == is_users &&
-            is_listed_in(part->typical_for, generation))
+            gp_part_is_typical_for(part, generation))
             return part;
     }
     return NULL;
@@ -61,6 +66,7 @@ const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind 
     const gp_part *users = next_typical(catalogue, kind, generation, 0, true);
     return users ? users : next_typical(catalogue, kind, generation, 0, false);
 }
+
 /* InfiniBand's own tools give some vendors by the IEEE's number, and not by the PCI-SIG's. */
 static unsigned pci_vendor(unsigned printed)
 {

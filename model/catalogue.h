@@ -54,6 +54,9 @@ gp_status gp_catalogue_find(const gp_catalogue *catalogue, gp_part_kind kind, co
 const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind kind,
                                     const char *generation, const gp_part *after);
 
+/* Whether the part says so of itself, hidden or not. */
+bool gp_part_is_typical_for(const gp_part *part, const char *generation);
+
 /* The adapter with this PCI identity, or NULL. */
 const gp_part *gp_catalogue_find_pci(const gp_catalogue *catalogue, unsigned vendor,
                                      unsigned device);

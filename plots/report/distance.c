@@ -162,7 +162,7 @@ static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_
         const lane_curve *each = &all->each[i];
         const gp_text name =
             all->lane_counts > 1 ? lanes_words(each->counts) : gp_text_of("predicted");
-        gp_curve_point measured[GP_MAX_DIAGNOSED_RUNS];
+        gp_curve_point measured[GP_MAX_JUDGEMENTS];
         add_reach(curves, &each->reach, GP_GOODPUT,
                   (gp_curve){.name = name.text,
                              .has_band = i == 0,

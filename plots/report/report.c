@@ -58,10 +58,11 @@ static size_t chief_run(const gp_measurements *table, const gp_diagnosis *diagno
         rows[table->rows[i].run]++;
     size_t chief = diagnosis->worst;
     for (size_t i = 0; i < diagnosis->count; i++) {
-        const gp_metric metric = diagnosis->runs[i].metric, so_far = diagnosis->runs[chief].metric;
-        const bool wins_a_tie = diagnosis->runs[chief].verdict == GP_AS_EXPECTED &&
-                                writes(&diagnosis->runs[i]) && !writes(&diagnosis->runs[chief]);
-        if (metric < so_far || (metric == so_far && rows[i] + wins_a_tie > rows[chief]))
+        const gp_judgement *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[chief];
+        const bool wins_a_tie = so_far->verdict == GP_AS_EXPECTED && writes(run) && !writes(so_far);
+        if (run->metric < so_far->metric ||
+            (run->metric == so_far->metric &&
+             rows[run->table_run] + wins_a_tie > rows[so_far->table_run]))
             chief = i;
     }
     return chief;

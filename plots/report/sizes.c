@@ -23,9 +23,9 @@ typedef struct setup {
 
 typedef struct survey {
     gp_report *report;
-    setup setups[1 + GP_MAX_DIAGNOSED_RUNS]; /* the subject's first */
+    setup setups[1 + GP_MAX_JUDGEMENTS]; /* the subject's first */
     size_t count;
-    size_t setup_of[GP_MAX_DIAGNOSED_RUNS]; /* each run */
+    size_t setup_of[GP_MAX_DIAGNOSED_RUNS]; /* each of the table's runs */
     double smallest_bytes, largest_bytes;
 } survey;
 
@@ -56,7 +56,7 @@ static void sort_runs(survey *all)
         all->count += i == all->count;
         if (!all->setups[i].given)
             all->setups[i].given = given;
-        all->setup_of[run] = i;
+        all->setup_of[report->diagnosis.runs[run].table_run] = i;
     }
     all->smallest_bytes = report->explanation.prediction.system.work.size_bytes;
     all->largest_bytes = fmax(USUAL_LARGEST_BYTES, all->smallest_bytes);
@@ -153,7 +153,8 @@ static size_t gather(const survey *all, const setup *each, gp_metric metric,
         if (&all->setups[all->setup_of[row->run]] != each || row->is_empty_message ||
             measured(row, metric) <= 0 || seen++ % stride)
             continue;
-        const gp_workload *work = &all->report->diagnosis.runs[row->run].prediction.system.work;
+        const gp_workload *work =
+            &gp_judgement_of(&all->report->diagnosis, row)->prediction.system.work;
         points[count++] = (gp_curve_point){row->size_bytes > 0 ? row->size_bytes : work->size_bytes,
                                            {.value = measured(row, metric)}};
     }

@@ -182,6 +182,7 @@ static gp_status start_run(const gp_basis *basis, const gp_settings *base,
 {
     const gp_settings own = gp_measurement_settings(table, row);
     run->name = name_of(table, row);
+    run->table_run = row->run;
     run->given = gp_changed(base, &own);
     if (row->size_bytes > 0)
         gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
@@ -311,7 +312,7 @@ gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_m
                          "there are %zu runs, and at most %d can be explained at once; "
                          "'goodput validate' scores larger tables",
                          table->run_count, GP_MAX_DIAGNOSED_RUNS);
-    const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS] = {0};
+    const gp_measurement *rows[GP_MAX_JUDGEMENTS] = {0};
     const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
     gp_diagnosis found = {.count = gp_rows_to_judge(table, wanted_bytes, rows)};
     if (found.count == 0)
@@ -332,4 +333,12 @@ void gp_diagnosis_free(gp_diagnosis *diagnosis)
 {
     free(diagnosis->runs);
     *diagnosis = (gp_diagnosis){0};
+}
+
+const gp_judgement *gp_judgement_of(const gp_diagnosis *diagnosis, const gp_measurement *row)
+{
+    const gp_judgement *run = diagnosis->runs;
+    while (run->table_run != row->run)
+        run++;
+    return run;
 }

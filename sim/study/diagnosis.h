@@ -5,6 +5,7 @@
 #include "sim/study/predict.h"
 
 enum { GP_MAX_SUSPECTS = 12, GP_MAX_NOTES = 10, GP_MAX_DIAGNOSED_RUNS = 200 };
+enum { GP_MAX_JUDGEMENTS = 2 * GP_MAX_DIAGNOSED_RUNS };
 
 /* From best to worst. */
 typedef enum gp_verdict {
@@ -36,8 +37,7 @@ typedef struct gp_judgement {
     gp_prediction prediction;
     gp_metric metric;
     double measured;
-    char unit[16]; /* in which the user has the figure: their `unit` label, or the benchmark's; or
-                      empty */
+    char unit[16]; /* in which the user has the figure: their own, or the benchmark's; or empty */
     gp_estimate expected;
     double best_possible; /* the most, or for a latency the least, that the path allows */
     gp_verdict verdict;
@@ -46,10 +46,12 @@ typedef struct gp_judgement {
     size_t suspect_count;
     gp_notes notes;       /* what else the figures show */
     gp_notes next_checks; /* of things that the model leaves out */
+    size_t table_run;     /* its index among the table's runs */
 } gp_judgement;
 
 typedef struct gp_diagnosis {
-    gp_judgement *runs; /* one for each run that has a result, in the table's order */
+    /* In the table's order: one for each run that has a result, or two if its repeats differ. */
+    gp_judgement *runs;
     size_t count;
     size_t worst; /* the run whose verdict stands for them all */
 } gp_diagnosis;
@@ -58,6 +60,9 @@ typedef struct gp_diagnosis {
 gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
                       gp_diagnosis *diagnosis, gp_error *error);
 void gp_diagnosis_free(gp_diagnosis *diagnosis);
+
+/* The first judgement of the run that holds this row, which must be of the diagnosed table. */
+const gp_judgement *gp_judgement_of(const gp_diagnosis *diagnosis, const gp_measurement *row);
 
 /* "as-expected", "explained", "unexplained" or "impossible". */
 const char *gp_verdict_name(gp_verdict verdict);

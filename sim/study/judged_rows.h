@@ -10,6 +10,6 @@
 /* Each run's slowest repeat at the wanted size, else at its largest, after its fastest if that is a
  * clearly better one. Returns how many. The table has at most GP_MAX_DIAGNOSED_RUNS runs. */
 size_t gp_rows_to_judge(const gp_measurements *table, double wanted_bytes,
-                        const gp_measurement *rows[2 * GP_MAX_DIAGNOSED_RUNS]);
+                        const gp_measurement *rows[GP_MAX_JUDGEMENTS]);
 
 #endif

@@ -37,16 +37,6 @@ double gp_adapter_number(const gp_catalogue *catalogue, const gp_part *adapter, 
     return holder ? holder->own.number[setting] : 0;
 }
 
-static bool is_typical_switch(const gp_catalogue *catalogue, const gp_part *part, gp_link link)
-{
-    const gp_text generation = gp_link_generation(link);
-    const gp_part *typical = NULL;
-    do
-        typical = gp_catalogue_typical(catalogue, GP_PART_SWITCH, generation.text, typical);
-    while (typical && typical != part);
-    return typical != NULL;
-}
-
 bool gp_switch_can_run(const gp_catalogue *catalogue, const gp_settings *given, gp_link link)
 {
     const char *name = gp_settings_name(given, GP_SET_SWITCH);
@@ -57,7 +47,7 @@ bool gp_switch_can_run(const gp_catalogue *catalogue, const gp_settings *given, 
     gp_link sold;
     for (size_t i = 0; gp_sold_link(i, &sold); i++)
         if (gp_same_fabric(sold, link) && sold.speed >= link.speed &&
-            is_typical_switch(catalogue, named, sold))
+            gp_part_is_typical_for(named, gp_link_generation(sold).text))
             return true;
     return false;
 }

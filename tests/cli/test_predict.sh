@@ -148,6 +148,9 @@ test_a_switch_that_cannot_run_the_link_is_pointed_out() {
     has err 'switch-ib is no switch for 4xHDR'
     run 0 predict --link QDR --pcie gen3x8 --switch switch-ib --json
     holds '.warnings == []'
+    printf '[switch ours]\nlike = quantum\ntypical-for = HDR\n' >ours.ini
+    run 0 predict --catalogue ours.ini --link HDR --pcie gen4x16 --switch quantum --json
+    holds '.warnings == []'
     run 2 predict --hca connectx-5-ex
     has err 'the nearest is connectx-5,'
 }

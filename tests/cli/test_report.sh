@@ -171,6 +171,18 @@ test_a_failing_gnuplot_destroys_nothing() {
     fails_with 'echo "<svg" >ladder.svg; echo %PDF >pages.pdf' "cut short"
 }
 
+test_a_bad_repeat_leaves_later_runs_with_their_own_settings() {
+    {
+        echo case,benchmark,link,size,measured,unit
+        printf 'fast,ib_write_bw,EDR,65536,%s,Gb/s\n' 96 63
+        printf 'slow,ib_write_bw,SDR,%s,7.7,Gb/s\n' 65536 131072 262144 524288
+    } >runs.csv
+    run 0 report runs.csv --output report.html
+    text_of report.html
+    # 63 is a third short of EDR's 97 Gb/s. Held against EDR, SDR's 7.7 would be 92% short.
+    [[ $(<text) =~ widest\ 3[0-9]\.[0-9]% ]]
+}
+
 test_mistakes_are_refused() {
     run 2 report --link QDR
     has err "--output report.html"
