@@ -194,6 +194,12 @@ const char *cli_value(const cli_call *call, const char *name)
     return NULL;
 }
 
+const char *cli_output_path(const cli_call *call)
+{
+    const char *path = cli_value(call, "output");
+    return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
 gp_status cli_quantity(const cli_call *call, const char *name, gp_dimension dimension,
                        double minimum, double maximum, double *value, gp_error *error)
 {

@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "model/json.h"
+#include "sim/study/predict.h"
 
 enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };
 
@@ -188,7 +189,6 @@ json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measure
 {
     const gp_profile *profile = &calibration->profile;
     json_t *parameters = json_object(), *notes = json_array(), *rows = json_array();
-    json_t *warnings = json_array();
     for (size_t i = 0; i < profile->parameter_count; i++) {
         const gp_text rivalry = gp_calibration_rivalry(calibration, i);
         json_object_set_new(parameters, gp_setting_name(profile->parameters[i].setting).text,
@@ -198,13 +198,12 @@ json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measure
     }
     for (size_t i = 0; i < profile->row_count; i++)
         json_array_append_new(rows, row_json(&calibration->rows[i], table));
-    for (size_t i = 0; i < calibration->warnings.count; i++)
-        json_array_append_new(warnings, gp_json_text(calibration->warnings.text[i]));
     return json_pack("{s:o, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:I, s:o}", "parameters", parameters,
                      "error_before", profile->error_before, "error_after", profile->error_after,
                      "error_cross_validated",
                      calibration->folds ? json_real(profile->error_cross_validated) : json_null(),
                      "folds", (json_int_t)calibration->folds, "settings",
-                     gp_json_given(&profile->setup), "notes", notes, "warnings", warnings,
-                     "simulations", (json_int_t)calibration->simulations, "rows", rows);
+                     gp_json_given(&profile->setup), "notes", notes, "warnings",
+                     gp_warnings_json(&calibration->warnings), "simulations",
+                     (json_int_t)calibration->simulations, "rows", rows);
 }

@@ -98,10 +98,7 @@ static gp_status check_output(const cli_call *call, const char *option, gp_error
     struct stat existing;
     if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
         return GP_OK; /* closing it would end its reader */
-    gp_output_file file;
-    GP_TRY(gp_output_open(&file, path, error));
-    gp_output_discard(&file);
-    return GP_OK;
+    return gp_output_check(path, error);
 }
 
 static gp_status check_usage(const cli_call *call, gp_error *error)

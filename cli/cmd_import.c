@@ -7,6 +7,7 @@
 #include "model/files.h"
 #include "model/json.h"
 #include "model/scenario.h"
+#include "sim/study/predict.h"
 
 static bool has_inventory(const gp_import *import)
 {
@@ -41,15 +42,14 @@ static json_t *finding_json(const gp_finding *finding)
 
 static json_t *summary_json(const gp_import *import)
 {
-    json_t *devices = json_array(), *findings = json_array(), *warnings = json_array();
+    json_t *devices = json_array(), *findings = json_array();
     for (size_t i = 0; i < import->device_count; i++)
         devices = gp_json_append(devices, device_json(&import->devices[i]));
     for (size_t i = 0; i < import->finding_count; i++)
         findings = gp_json_append(findings, finding_json(&import->findings[i]));
-    for (size_t i = 0; i < import->warnings.count; i++)
-        warnings = gp_json_append(warnings, gp_json_text(import->warnings.text[i]));
     return json_pack("{s:o, s:o, s:o, s:o}", "settings", gp_json_given(&import->inventory),
-                     "devices", devices, "findings", findings, "warnings", warnings);
+                     "devices", devices, "findings", findings, "warnings",
+                     gp_warnings_json(&import->warnings));
 }
 
 static gp_status print_and_release(json_t *value, size_t layout, gp_error *error)
@@ -94,8 +94,7 @@ static bool is_ini(const char *path)
 
 static gp_status write_results(const cli_call *call, const gp_import *import, gp_error *error)
 {
-    const char *output = cli_value(call, "output"), *scenario = cli_value(call, "scenario-output");
-    output = output && strcmp(output, "-") == 0 ? NULL : output;
+    const char *output = cli_output_path(call), *scenario = cli_value(call, "scenario-output");
     const gp_measurements *table = &import->measurements;
     const gp_settings settings = cli_inputs_settings(call, import);
     if (scenario && !has_inventory(import))

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "calibrate/import/write.h"
 #include "cli/measuring.h"
 #include "cli/output.h"
@@ -70,9 +68,7 @@ static gp_status run(cli_call *call, gp_error *error)
                                 "on the other: 'goodput measure node1'");
     GP_TRY(
         refuse_any(call, FOR_LISTENER, GP_COUNT(FOR_LISTENER), "goodput measure --listen", error));
-    const char *path = cli_value(call, "output");
-    if (path && strcmp(path, "-") == 0)
-        path = NULL;
+    const char *path = cli_output_path(call);
     gp_measurements table = {0};
     gp_status status = cli_measure_peer(call, call->operands[0], path, &table, error);
     if (status == GP_OK)

@@ -1,11 +1,10 @@
-#include <string.h>
-
-#include "calibrate/import/write.h"
 #include "calibrate/verbs/probe.h"
 #include "cli/measuring.h"
 #include "cli/output.h"
 #include "model/files.h"
+#include "model/json.h"
 #include "model/scenario.h"
+#include "sim/study/predict.h"
 
 static const cli_option OPTIONS[] = {
     CLI_PORT_OPTIONS,
@@ -26,14 +25,11 @@ static void write_scenario(FILE *stream, const gp_node *node)
 
 static gp_status print_json(const gp_node *node, const gp_warnings *warnings, gp_error *error)
 {
-    json_t *texts = json_array();
-    for (size_t i = 0; i < warnings->count; i++)
-        json_array_append_new(texts, gp_users_text_json(warnings->text[i]));
     return cli_print_json(json_pack("{s:o, s:o, s:i, s:b, s:o, s:o}", "host",
-                                    gp_users_text_json(node->host), "device",
-                                    gp_users_text_json(node->device), "port", (int)node->port,
-                                    "software", node->is_software, "settings",
-                                    gp_given_settings_json(&node->inventory), "warnings", texts),
+                                    gp_json_text(node->host), "device", gp_json_text(node->device),
+                                    "port", (int)node->port, "software", node->is_software,
+                                    "settings", gp_json_given(&node->inventory), "warnings",
+                                    gp_warnings_json(warnings)),
                           error);
 }
 
@@ -46,8 +42,8 @@ static gp_status run(cli_call *call, gp_error *error)
     GP_TRY(gp_probe(call->basis.catalogue, &choice, &node, &warnings, error));
     cli_print_warnings(&warnings);
 
-    const char *path = cli_value(call, "output");
-    if (path && strcmp(path, "-") != 0) {
+    const char *path = cli_output_path(call);
+    if (path) {
         gp_output_file file;
         GP_TRY(gp_output_open(&file, path, error));
         write_scenario(file.stream, &node);

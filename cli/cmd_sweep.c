@@ -61,8 +61,7 @@ static gp_status read_form(const cli_call *call, request *asked, gp_error *error
     const bool wants_csv = cli_value(call, "csv") != NULL;
     if (wants_csv && call->json)
         return GP_REFUSE(error, "choose one of --csv and --json");
-    const char *output = cli_value(call, "output");
-    asked->output = output && strcmp(output, "-") != 0 ? output : NULL;
+    asked->output = cli_output_path(call);
     const char *dot = asked->output ? strrchr(asked->output, '.') : NULL;
     const char *extension = dot && !wants_csv && !call->json ? dot : "";
     asked->form = wants_csv || strcasecmp(extension, ".csv") == 0     ? CLI_SWEEP_CSV

@@ -63,6 +63,9 @@ const char *cli_value(const cli_call *call, const char *name);
 /* The same for an option that repeats: its `index`th value, or NULL. */
 const char *cli_nth_value(const cli_call *call, const char *name, size_t index);
 
+/* The file that --output names; NULL for standard output, which "-" names too. */
+const char *cli_output_path(const cli_call *call);
+
 /* An option as a quantity within bounds. If it was not given, `value` keeps what it holds. */
 gp_status cli_quantity(const cli_call *call, const char *name, gp_dimension dimension,
                        double minimum, double maximum, double *value, gp_error *error);

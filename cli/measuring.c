@@ -174,15 +174,6 @@ static gp_status keep_row(void *context, size_t number, size_t count, const char
     return status;
 }
 
-/* Finds out before measuring, and leaves an old file as it is. */
-static gp_status check_writable(const char *path, gp_error *error)
-{
-    gp_output_file file;
-    GP_TRY(gp_output_open(&file, path, error));
-    gp_output_discard(&file);
-    return GP_OK;
-}
-
 gp_status cli_measure_peer(const cli_call *call, const char *host, const char *csv_path,
                            gp_measurements *table, gp_error *error)
 {
@@ -194,7 +185,7 @@ gp_status cli_measure_peer(const cli_call *call, const char *host, const char *c
         csv_path && stat(csv_path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
     row_keeper keeper = {table, is_stream ? NULL : csv_path, 0};
     if (keeper.path)
-        GP_TRY(check_writable(keeper.path, error));
+        GP_TRY(gp_output_check(keeper.path, error));
     options.end.observer.context = &keeper;
     options.end.observer.measured = keep_row;
 

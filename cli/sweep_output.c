@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "calibrate/verbs/timing.h"
 #include "cli/output.h"
 #include "model/csv.h"
 #include "plots/buffer.h"
@@ -32,17 +32,10 @@ int cli_terminal_columns(FILE *stream)
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : CLI_COLUMNS;
 }
 
-static double now_s(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void show_progress(void *context, size_t done)
 {
     writer *out = context;
-    const double time_s = now_s();
+    const double time_s = gp_now_s();
     if (time_s - out->drawn_s < REDRAW_S)
         return;
     const size_t total = out->sweep->end - out->sweep->first;
@@ -196,7 +189,7 @@ gp_status cli_sweep_write(const gp_sweep *sweep, cli_sweep_form form, FILE *stre
                           gp_sweep_result *results, gp_error *error)
 {
     writer out = {.sweep = sweep, .form = form, .stream = stream, .results = results};
-    out.started_s = now_s();
+    out.started_s = gp_now_s();
     const gp_sweep_observer observer = {take_point, isatty(STDERR_FILENO) ? show_progress : NULL,
                                         &out};
     const gp_status status = gp_sweep_run(sweep, &observer, error);

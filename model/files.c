@@ -72,3 +72,11 @@ void gp_output_discard(gp_output_file *file)
     if (file->draft_path[0])
         unlink(file->draft_path);
 }
+
+gp_status gp_output_check(const char *path, gp_error *error)
+{
+    gp_output_file file;
+    GP_TRY(gp_output_open(&file, path, error));
+    gp_output_discard(&file);
+    return GP_OK;
+}

@@ -20,4 +20,7 @@ gp_status gp_output_open(gp_output_file *file, const char *path, gp_error *error
 gp_status gp_output_commit(gp_output_file *file, gp_error *error);
 void gp_output_discard(gp_output_file *file);
 
+/* Finds out before long work whether `path` can be written, and leaves an old file as it is. */
+gp_status gp_output_check(const char *path, gp_error *error);
+
 #endif

@@ -234,6 +234,11 @@ gp_text gp_quantity_exact(double value, gp_dimension dimension)
     return gp_text_of("%.12g%s", value / chosen->scale, chosen->name);
 }
 
+double gp_round_to_figures(double value, int figures)
+{
+    return strtod(gp_text_of("%.*e", figures - 1, value).text, NULL);
+}
+
 gp_text gp_figures_text(double value, int figures)
 {
     if (value == 0 || !isfinite(value))

@@ -47,4 +47,7 @@ gp_text gp_length_text(double length_m);
 /* A number to at least `figures` figures, never with an exponent: "0.0123", "97.5", "11728". */
 gp_text gp_figures_text(double value, int figures);
 
+/* The number that a reader gets from `value` printed to so many significant figures. */
+double gp_round_to_figures(double value, int figures);
+
 #endif

@@ -35,7 +35,7 @@ static double rounded(double value, gp_setting setting, int figures)
     const gp_dimension dimension = gp_setting_describe(setting)->dimension;
     if (dimension == GP_BYTES || dimension == GP_WHOLE)
         return round(value);
-    return strtod(gp_text_of("%.*e", figures - 1, value).text, NULL);
+    return gp_round_to_figures(value, figures);
 }
 
 static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *calibration)

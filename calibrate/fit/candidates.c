@@ -98,8 +98,7 @@ static gp_status take_survey(const gp_site *site, survey *seen, gp_error *error)
         seen->meets[A_LONG_LOOP] |= could_lack_credits(&system);
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
-        seen->meets[AN_MPI_ROW] |=
-            work->pattern == GP_MPI_WINDOW || work->pattern == GP_MPI_PING_PONG;
+        seen->meets[AN_MPI_ROW] |= gp_pattern_is_mpi(work->pattern);
         seen->meets[A_TCP_ROW] |= work->pattern == GP_TCP_STREAM;
         seen->has_switch |= system.hop_count > 1;
         for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {

@@ -55,24 +55,15 @@ gp_status gp_fit_run(const gp_fit_problem *problem, gp_fit *fit, gp_error *error
     if (count == 0 || count > GP_FIT_MOST_PARAMETERS || rows == 0)
         return GP_REFUSE(error, "a fit needs a measurement, and from 1 to %d parameters",
                          GP_FIT_MOST_PARAMETERS);
-    double position[GP_FIT_MOST_PARAMETERS] = {0};
-    bool is_held[GP_FIT_MOST_PARAMETERS] = {false};
-    gp_fit_state state = {.problem = problem,
-                          .parameter_count = count,
-                          .row_count = rows,
-                          .position = position,
-                          .is_held = is_held,
-                          .rows = calloc(rows, sizeof *state.rows),
-                          .entries = calloc(rows * count, sizeof *state.entries)};
+    gp_fit_state state;
     gp_fit made = {.estimates = calloc(count, sizeof *made.estimates),
                    .correlation = calloc(count * count, sizeof *made.correlation),
                    .before = calloc(rows, sizeof *made.before),
                    .after = calloc(rows, sizeof *made.after)};
-    const bool has_memory = state.rows && state.entries && made.estimates && made.correlation &&
-                            made.before && made.after;
+    const bool has_memory = gp_fit_state_start(&state, problem) && made.estimates &&
+                            made.correlation && made.before && made.after;
     const gp_status status = has_memory ? run_stages(&state, &made, error) : GP_NO_MEMORY(error);
-    free(state.entries);
-    free(state.rows);
+    gp_fit_state_free(&state);
     if (status == GP_OK)
         *fit = made;
     else

@@ -107,20 +107,12 @@ gp_status gp_fit_by_folds(const gp_fit_problem *problem, const size_t *fold_of_r
     const size_t count = problem->parameter_count, rows = problem->row_count;
     if (count == 0 || count > GP_FIT_MOST_PARAMETERS || rows == 0)
         return GP_REFUSE(error, "there is nothing to fit");
-    double position[GP_FIT_MOST_PARAMETERS] = {0};
-    bool is_held[GP_FIT_MOST_PARAMETERS] = {false};
-    gp_fit_state state = {.problem = problem,
-                          .parameter_count = count,
-                          .row_count = rows,
-                          .position = position,
-                          .is_held = is_held,
-                          .rows = calloc(rows, sizeof *state.rows),
-                          .entries = calloc(rows * count, sizeof *state.entries)};
-    gp_status status = state.rows && state.entries ? fit_all(&state, &values[folds * count], error)
-                                                   : GP_NO_MEMORY(error);
+    gp_fit_state state;
+    gp_status status = gp_fit_state_start(&state, problem)
+                           ? fit_all(&state, &values[folds * count], error)
+                           : GP_NO_MEMORY(error);
     for (size_t fold = 0; fold < folds && status == GP_OK; fold++)
         status = fit_without(&state, fold_of_row, fold, &values[fold * count], error);
-    free(state.entries);
-    free(state.rows);
+    gp_fit_state_free(&state);
     return status;
 }

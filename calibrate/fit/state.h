@@ -42,6 +42,10 @@ static inline gp_fit_entry *gp_fit_entry_at(const gp_fit_state *state, size_t ro
     return &state->entries[row * state->parameter_count + parameter];
 }
 
+/* state.c: every parameter starts at its prior. False when out of memory; free it either way. */
+bool gp_fit_state_start(gp_fit_state *state, const gp_fit_problem *problem);
+void gp_fit_state_free(gp_fit_state *state);
+
 /* parameter.c */
 bool gp_fit_is_smooth(const gp_fit_parameter *parameter);
 double gp_fit_value_at(const gp_fit_parameter *parameter, double position);

@@ -15,8 +15,6 @@
 #define RIVAL_COSINE 0.9
 /* In a staircase's log, with a wall on one side and on both: 0.2 is anywhere within a doubling. */
 static const double WALLED_SPREAD[] = {0.35, 0.2};
-/* No row tells values on one step apart. Guessed: a step is a packet in a lane that holds six. */
-#define TREAD_SPREAD 0.05
 
 typedef struct workspace {
     gp_fit_state *state;

@@ -20,6 +20,7 @@ gp_status gp_measurements_save_csv(const char *path, const gp_measurements *tabl
 json_t *gp_measurement_json(const gp_measurements *table, const gp_measurement *row);
 json_t *gp_measurements_json(const gp_measurements *table);
 
+/* Released names, kept for programs that use them. */
 #define gp_users_text_json gp_json_text
 #define gp_given_settings_json gp_json_given
 

@@ -38,7 +38,7 @@ typedef struct gp_cable_study {
 gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
 
-/* Whether the cable is long, or credits bind. */
+/* Whether the cable is long, or credits bind. Any part surely fills its link over a short one. */
 bool gp_cable_matters(const gp_prediction *prediction);
 
 /* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */

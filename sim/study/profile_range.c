@@ -133,7 +133,7 @@ static bool is_in_use(const gp_workload *work, gp_setting setting)
     switch (gp_setting_at(setting, GP_NEAR)) {
     case GP_SET_MPI_COST:
     case GP_SET_COPY_RATE:
-        return work->pattern == GP_MPI_WINDOW || work->pattern == GP_MPI_PING_PONG;
+        return gp_pattern_is_mpi(work->pattern);
     case GP_SET_IP_PACKET_COST:
     case GP_SET_IP_COPY_RATE:
     case GP_SET_IP_WRITE_COST:

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/study/cable.h"
 #include "sim/study/profile_range.h"
 #include "sim/study/range_doubt.h"
 
@@ -36,7 +37,7 @@ static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system 
 static gp_text unmeasured_set_up(const gp_basis *basis, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    if (gp_credits_are_in_doubt(prediction))
+    if (gp_cable_matters(prediction))
         return gp_text_of("only one run that was short of credits or on a long cable is known");
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
         return gp_text_of("no published run has a link of this rate");
@@ -82,7 +83,7 @@ static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *
         if (is_lone_message && !gp_limit_slows_bytes(limit))
             continue;
         const gp_error_kind kind = gp_limit_error_kind(&prediction->system, limit);
-        const bool is_guess = limit == GP_LIMIT_CREDITS && gp_credits_are_in_doubt(prediction);
+        const bool is_guess = limit == GP_LIMIT_CREDITS && gp_cable_matters(prediction);
         const gp_factors own = is_guess ? CREDIT_ERRORS : table->errors[kind];
         const double room = bounds->limit_bps[limit] / bounds->limit_bps[tightest];
         double *low = kind == GP_ERROR_CORE ? &core_low : &data_low;

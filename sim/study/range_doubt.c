@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/study/cable.h"
 #include "sim/study/whatif.h"
 
 /* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
@@ -24,18 +25,11 @@ static bool is_assumed(const gp_prediction *prediction, gp_setting setting)
     return !gp_settings_given(&prediction->system.settings, setting);
 }
 
-bool gp_credits_are_in_doubt(const gp_prediction *prediction)
-{
-    const gp_system *system = &prediction->system;
-    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
-           prediction->bottleneck == GP_BY_CREDITS;
-}
-
 /* Whether less buffer could matter at all. It spares most predictions the work of finding out. */
 static bool credits_are_near(const gp_prediction *prediction)
 {
     const gp_bounds *bounds = &prediction->bounds;
-    return prediction->system.protocol == GP_INFINIBAND && gp_credits_are_in_doubt(prediction) &&
+    return prediction->system.protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
            bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * gp_least_limit_bps(bounds);
 }
 

@@ -13,9 +13,6 @@ typedef struct gp_doubt {
 /* Compares closed-form bounds, so it costs no simulation. Warns of a guess that matters. */
 gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction);
 
-/* On a long cable, or where credits bind. Any part surely fills its link over a short one. */
-bool gp_credits_are_in_doubt(const gp_prediction *prediction);
-
 /* Two independent causes together: their logarithms add in quadrature. */
 gp_factors gp_factors_combine(gp_factors a, gp_factors b);
 

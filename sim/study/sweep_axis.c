@@ -113,7 +113,7 @@ static gp_status add_spaced(gp_sweep_axis *axis, const range *span, gp_error *er
         if (fabs(offset - width) <= SLACK * fabs(width))
             number = span->to;
         else if (is_tidied && i > 0)
-            number = strtod(gp_text_of("%.*g", FIGURES, number).text, NULL);
+            number = gp_round_to_figures(number, FIGURES);
         GP_TRY(add_number(axis, number, error));
     }
     return GP_OK;

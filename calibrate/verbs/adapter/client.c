@@ -1,6 +1,5 @@
 /* The near end: it works through the schedule, and turns each run into a row. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "calibrate/verbs/adapter/batch.h"
 #include "calibrate/verbs/adapter/session.h"
@@ -51,11 +50,6 @@ static gp_status record_path(client_state *client, gp_run *run, gp_error *error)
     return gp_run_set_label(run, "path-record-rate", rate_bps > 0 ? rate.text : "", error);
 }
 
-static double rounded(double value, int figures)
-{
-    return strtod(gp_text_of("%.*e", figures - 1, value).text, NULL);
-}
-
 static gp_status record(client_state *client, const gp_timed *timed, gp_error *error)
 {
     const gp_session *session = &client->session;
@@ -75,8 +69,8 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
     const gp_measurement row = {.run = table->run_count - 1,
                                 .size_bytes = job->size_bytes,
                                 .metric = job->is_latency ? GP_LATENCY : GP_GOODPUT,
-                                .value = rounded(timed->median, FIGURES),
-                                .spread = rounded(timed->spread, 2)};
+                                .value = gp_round_to_figures(timed->median, FIGURES),
+                                .spread = gp_round_to_figures(timed->spread, 2)};
     return gp_measurements_add_row(table, &row, error);
 }
 
