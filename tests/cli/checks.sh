@@ -28,6 +28,6 @@ lacks() {
 
 # holds FILTER: a jq condition on ./out, which may use `near(EXPECTED; SHARE)`.
 holds() {
-    jq -e 'def near(x; share): (. / x - 1 | fabs) <= share; '"$1" out >/dev/null ||
+    jq -en 'def near(x; share): (. / x - 1 | fabs) <= share; input | '"$1" out >/dev/null ||
         fail "does not hold: $1"
 }
