@@ -1,6 +1,7 @@
 /* The end of the report: every input, where it came from, and how to get the same again. */
 #include <string.h>
 
+#include "model/names.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 
@@ -50,10 +51,8 @@ static void add_command(gp_report *report)
                     "that version this command gives the same figures:");
     gp_buffer command = {0};
     gp_buffer_put(&command, "goodput");
-    for (size_t i = 0; i < request->argument_count; i++) {
-        gp_buffer_put(&command, " ");
-        gp_put_shell_word(&command, request->arguments[i]);
-    }
+    for (size_t i = 0; i < request->argument_count; i++)
+        gp_buffer_printf(&command, " %s", gp_shell_word(request->arguments[i]).text);
     GP_DOCUMENT_ADD(document, GP_BLOCK_CODE, gp_document_text(document, &command));
     gp_buffer_free(&command);
 }

@@ -37,28 +37,3 @@ gp_text gp_range_words(gp_metric metric, gp_estimate estimate)
     return gp_text_of("%s to %s %s", gp_figures_text(estimate.low / unit.scale, 3).text,
                       gp_figures_text(estimate.high / unit.scale, 3).text, unit.name);
 }
-
-static bool is_plain(unsigned char byte)
-{
-    return isalnum(byte) || strchr("%+,-./:=@_", byte);
-}
-
-/* Control characters, and bytes that are not UTF-8, need the $'…' form to survive on a page. */
-void gp_put_shell_word(gp_buffer *command, const char *word)
-{
-    bool is_bare = *word != '\0', is_coded = !gp_is_utf8(word);
-    for (const char *at = word; *at; at++) {
-        is_bare &= is_plain((unsigned char)*at);
-        is_coded |= iscntrl((unsigned char)*at) != 0;
-    }
-    gp_buffer_put(command, is_bare ? "" : is_coded ? "$'" : "'");
-    for (const char *at = word; *at; at++) {
-        if (is_coded && (!isprint((unsigned char)*at) || *at == '\\' || *at == '\''))
-            gp_buffer_printf(command, "\\%03o", (unsigned char)*at);
-        else if (*at == '\'')
-            gp_buffer_put(command, "'\\''");
-        else
-            gp_buffer_add(command, at, 1);
-    }
-    gp_buffer_put(command, is_bare ? "" : "'");
-}

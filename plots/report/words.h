@@ -4,7 +4,6 @@
 
 #include "goodput/goodput.h"
 #include "model/measurements.h"
-#include "plots/buffer.h"
 
 /* A sentence written for a terminal, with "µs" for "us" and no break before a unit. */
 gp_text gp_typeset(gp_text sentence);
@@ -12,8 +11,5 @@ gp_text gp_typeset(gp_text sentence);
 /* "18.5 Gb/s", and "13.0 to 27.4 Gb/s" in the same unit. */
 gp_text gp_value_words(gp_metric metric, double value);
 gp_text gp_range_words(gp_metric metric, gp_estimate estimate);
-
-/* Appends anyone's text as one word of a shell's command. */
-void gp_put_shell_word(gp_buffer *command, const char *word);
 
 #endif

@@ -23,15 +23,6 @@ TEST(plots, markup_is_escaped_and_bad_bytes_are_replaced)
     CHECK_TEXT(escaped(gp_buffer_put_html, "caf\xe9").text, "caf?");
 }
 
-TEST(plots, shell_words_are_quoted_only_as_they_need)
-{
-    CHECK_TEXT(escaped(gp_put_shell_word, "--cable=5m,200m").text, "--cable=5m,200m");
-    CHECK_TEXT(escaped(gp_put_shell_word, "").text, "''");
-    CHECK_TEXT(escaped(gp_put_shell_word, "it's $HOME").text, "'it'\\''s $HOME'");
-    CHECK_TEXT(escaped(gp_put_shell_word, "a\n'b").text, "$'a\\012\\047b'");
-    CHECK_TEXT(escaped(gp_put_shell_word, "caf\xe9").text, "$'caf\\351'");
-}
-
 /* Gnuplot draws the title on a text terminal, where it must read as it was given. */
 TEST(plots, any_title_comes_back_from_gnuplot_as_it_went_in)
 {
