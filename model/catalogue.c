@@ -6,7 +6,7 @@
 
 const char *gp_part_kind_name(gp_part_kind kind)
 {
-    static const char *const NAMES[GP_PART_KINDS] = {"hca", "host", "switch", "link"};
+    static const char *const NAMES[GP_PART_KINDS] = {"hca", "host", "switch", "link", "cable"};
     return NAMES[kind];
 }
 

@@ -13,6 +13,7 @@ typedef enum gp_part_kind {
     GP_PART_HOST,
     GP_PART_SWITCH,
     GP_PART_LINK,
+    GP_PART_CABLE, /* holds its reach as `cable` */
     GP_PART_KINDS,
 } gp_part_kind;
 
@@ -25,6 +26,7 @@ typedef struct gp_part {
     int parent;                           /* index of the part that it is like, or -1 */
     bool is_family;                       /* exists only to be inherited from */
     bool is_users;
+    bool is_sold; /* an adapter or switch that can be bought new, or a part of the user's */
     gp_settings own;
 } gp_part;
 
@@ -42,7 +44,7 @@ gp_status gp_catalogue_load_prior(gp_catalogue *catalogue, gp_error *error);
 gp_status gp_catalogue_extend(gp_catalogue *catalogue, const char *path, gp_error *error);
 void gp_catalogue_free(gp_catalogue *catalogue);
 
-/* "hca", "host", "switch" or "link". */
+/* "hca", "host", "switch", "link" or "cable". */
 const char *gp_part_kind_name(gp_part_kind kind);
 
 /* A refusal suggests the nearest name. */

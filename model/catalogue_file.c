@@ -42,7 +42,7 @@ static gp_status add_part(reading *state, gp_part_kind kind, const char *name, g
         return GP_NO_MEMORY(error);
     catalogue->parts = parts;
     gp_part *part = &parts[catalogue->count];
-    *part = (gp_part){.kind = kind, .parent = root, .is_users = state->is_users};
+    *part = (gp_part){.kind = kind, .parent = root, .is_users = state->is_users, .is_sold = state->is_users};
     snprintf(part->name, sizeof part->name, "%s", name);
     state->part = (int)catalogue->count++;
     return GP_OK;
@@ -83,13 +83,15 @@ static bool belongs_to(gp_part_kind kind, gp_setting setting)
     switch (kind) {
     case GP_PART_HCA:
         return group == GP_OF_ADAPTER || setting == GP_SET_PCIE || setting == GP_SET_MTU ||
-               setting == GP_SET_MRRS || setting == GP_SET_VLS;
+               setting == GP_SET_MRRS;
     case GP_PART_HOST:
         return group == GP_OF_HOST || setting == GP_SET_PCIE || setting == GP_SET_MPS ||
                setting == GP_SET_MRRS;
     case GP_PART_SWITCH:
         return group == GP_OF_SWITCH || setting == GP_SET_VLS || setting == GP_SET_CREDIT_LIMIT ||
                setting == GP_SET_PFC_HEADROOM;
+    case GP_PART_CABLE:
+        return setting == GP_SET_CABLE || setting == GP_SET_MEDIUM || setting == GP_SET_SWITCHES;
     default:
         return group == GP_OF_LINK || setting == GP_SET_FEC;
     }
@@ -99,9 +101,13 @@ static bool belongs_to(gp_part_kind kind, gp_setting setting)
 static gp_status find_key(gp_part_kind kind, const char *key, gp_setting *setting, gp_error *error)
 {
     const char *kind_name = gp_part_kind_name(kind);
+    if (kind == GP_PART_CABLE && gp_same_name(key, "reach"))
+        key = "cable";
     const size_t usual = strncasecmp(key, "usual", 5) == 0 ? 5 : 0;
     if (usual || gp_setting_find(gp_text_of("%s-%s", kind_name, key).text, setting, NULL) != GP_OK)
         GP_TRY(gp_setting_find(key + usual, setting, error));
+    if (kind == GP_PART_HCA && *setting == GP_SET_VLS)
+        *setting = GP_SET_HCA_VLS;
     if (!belongs_to(kind, *setting))
         return GP_REFUSE(error, "'%s' does not describe a %s", key, kind_name);
     return GP_OK;
@@ -127,9 +133,9 @@ static gp_status take_constant(gp_part *part, const gp_ini_entry *entry, gp_erro
     gp_setting setting;
     GP_TRY(find_key(part->kind, entry->key, &setting, error));
     gp_link link;
-    if (setting == GP_SET_HCA_LINK && gp_link_parse(value, &link, NULL) == GP_OK &&
-        link.speed == GP_ETHERNET)
-        setting = GP_SET_HCA_ETHERNET;
+    if ((setting == GP_SET_HCA_LINK || setting == GP_SET_SWITCH_LINK) &&
+        gp_link_parse(value, &link, NULL) == GP_OK && link.speed == GP_ETHERNET)
+        setting = setting == GP_SET_HCA_LINK ? GP_SET_HCA_ETHERNET : GP_SET_SWITCH_ETHERNET;
     GP_TRY(gp_settings_parse(&part->own, setting, value, GP_FROM_CATALOGUE, error));
     part->own.mark[setting] = (uint8_t)mark;
     return GP_OK;
@@ -139,6 +145,14 @@ static gp_status take_text(char field[GP_PART_TEXT_BYTES], const char *value)
 {
     snprintf(field, GP_PART_TEXT_BYTES, "%s", value);
     return GP_OK;
+}
+
+static gp_status take_yes_no(bool *field, const gp_ini_entry *entry, gp_error *error)
+{
+    const gp_status status = gp_yes_no_parse(entry->value, field, error);
+    if (status != GP_OK)
+        gp_error_locate(error, "%s", entry->key);
+    return status;
 }
 
 static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *error)
@@ -158,6 +172,8 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
         return take_text(part->pci_ids, entry->value);
     if (gp_same_name(entry->key, "like"))
         return take_parent(state->catalogue, part, entry->value, error);
+    if (gp_same_name(entry->key, "sold"))
+        return take_yes_no(&part->is_sold, entry, error);
     if (!gp_same_name(entry->key, "family"))
         return take_constant(part, entry, error);
     part->is_family = gp_same_name(entry->value, "yes");

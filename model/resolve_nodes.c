@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define ASSUMED_LINK ((gp_link){GP_EDR, 4})
+#include "model/top_link.h"
 
 /* A peer's value stands, unless it is only a profile's and the user has set both ends since. A
  * profile has already given its fitted parameters to each end that they belong to. */
@@ -29,64 +29,11 @@ static gp_status find_named(const gp_catalogue *catalogue, const gp_settings *se
     return gp_catalogue_find(catalogue, kind, gp_settings_name(settings, setting), part, error);
 }
 
-static bool best_link(const gp_settings *adapter, bool ethernet, gp_link *link)
-{
-    const gp_setting setting = ethernet ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK;
-    *link = gp_link_decode(adapter->number[setting]);
-    return gp_settings_has(adapter, setting);
-}
-
-/* The fastest link that both named adapters have: InfiniBand, unless RoCE is asked for or needed.
- */
-static void assume_link(const gp_catalogue *catalogue, const gp_part *const adapters[GP_ENDS],
-                        gp_settings *settings, gp_warnings *warnings)
-{
-    gp_settings values[GP_ENDS] = {0};
-    bool ethernet = gp_settings_has(settings, GP_SET_ROCE), found = false;
-    for (int end = 0; end < GP_ENDS; end++) {
-        if (adapters[end])
-            values[end] = gp_part_values(catalogue, adapters[end]);
-        ethernet |= adapters[end] && !gp_settings_has(&values[end], GP_SET_HCA_LINK);
-    }
-    gp_link link = ethernet ? (gp_link){GP_ETHERNET, 100} : ASSUMED_LINK, best;
-    for (int end = 0; end < GP_ENDS; end++) {
-        if (!best_link(&values[end], ethernet, &best))
-            continue;
-        if (!found || gp_link_data_bps(best) < gp_link_data_bps(link))
-            link = best;
-        found = true;
-    }
-    if (!found && !gp_settings_has(settings, GP_SET_LINK_RATE))
-        gp_warn(warnings, "no link is named, so %s is assumed; give --link or --hca",
-                gp_link_text(link).text);
-    gp_settings_put(settings, GP_SET_LINK, gp_link_encode(link),
-                    found ? GP_FROM_CATALOGUE : GP_FROM_DEFAULT);
-}
-
-static gp_status check_link(const gp_part *part, const gp_settings *adapter, gp_link link,
-                            gp_error *error)
-{
-    const bool ethernet = link.speed == GP_ETHERNET;
-    gp_link best, other;
-    if (!best_link(adapter, ethernet, &best)) {
-        if (!best_link(adapter, !ethernet, &other))
-            return GP_REFUSE(error, "the catalogue gives %s no link; add 'link = …' or 'like = …'",
-                             part->name);
-        return GP_REFUSE(error, "%s has no %s, so it cannot run %s; its fastest link is %s",
-                         part->name, ethernet ? "RoCE" : "InfiniBand", gp_link_text(link).text,
-                         gp_link_text(other).text);
-    }
-    if (link.speed > best.speed || gp_link_data_bps(link) > gp_link_data_bps(best))
-        return GP_REFUSE(error, "link %s is faster than %s; its fastest link is %s",
-                         gp_link_text(link).text, part->name, gp_link_text(best).text);
-    return GP_OK;
-}
-
 static bool can_run(const gp_catalogue *catalogue, const gp_part *part, const gp_settings *settings)
 {
     const gp_settings adapter = gp_part_values(catalogue, part);
     return !part->is_family && adapter.number[GP_SET_HCA_MTU] >= settings->number[GP_SET_MTU] &&
-           check_link(part, &adapter, gp_link_decode(settings->number[GP_SET_LINK]), NULL) == GP_OK;
+           gp_part_can_run(catalogue, part, gp_link_decode(settings->number[GP_SET_LINK]));
 }
 
 /* The oldest adapter of the link's generation that can use the whole slot, else the newest. If it
@@ -133,6 +80,11 @@ static gp_status settle_slot(const gp_settings *host, const gp_settings *adapter
         settings->number[best] = gp_slot_encode(capable);
 
     gp_slot slot = complete_slot(gp_slot_decode(settings->number[pcie]), host->number[GP_SET_PCIE]);
+    const int newest = gp_slot_decode(host->number[GP_SET_PCIE]).generation;
+    if (newest && slot.generation > newest)
+        return GP_REFUSE(error, "slot %s is faster than %s; its fastest slot is gen%d",
+                         gp_settings_text(settings, pcie).text,
+                         gp_settings_name(settings, gp_setting_at(GP_SET_HOST, end)), newest);
     slot =
         complete_slot(complete_slot(slot, adapter->number[GP_SET_PCIE]), gp_slot_encode(capable));
     gp_assume(settings, pcie, 0, GP_FROM_CATALOGUE);
@@ -158,8 +110,13 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
     const gp_setting name = gp_setting_at(GP_SET_HOST, end);
     const gp_origin origin = part ? settings->origin[name] : GP_FROM_DEFAULT;
     if (!part) {
+        /* A slot that is faster than the adapter changes nothing, so it brings no other host. */
         const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
-        const gp_text generation = gp_slot_text((gp_slot){.generation = slot.generation});
+        const gp_slot best = complete_slot(
+            gp_slot_decode(settings->number[gp_setting_at(GP_SET_HCA_PCIE, end)]),
+            adapter->number[GP_SET_HCA_PCIE]);
+        const gp_text generation =
+            gp_slot_text((gp_slot){.generation = (int)fmin(slot.generation, best.generation)});
         if (!(part = gp_catalogue_typical(catalogue, GP_PART_HOST, generation.text, NULL)))
             return GP_REFUSE(error, "no host is typical for %s; give --host", generation.text);
         host = gp_part_values(catalogue, part);
@@ -181,20 +138,14 @@ static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named
     gp_settings_put_name(settings, name, part->name,
                          named ? settings->origin[name] : GP_FROM_DEFAULT);
 
-    gp_settings adapter = gp_part_values(catalogue, part);
-    for (gp_setting own = GP_SET_HCA_LINK; own <= GP_SET_HCA_MTU; own++)
-        if (own != GP_SET_HCA_PCIE && gp_settings_has(settings, gp_setting_at(own, end)))
-            gp_settings_copy(&adapter, own, settings, gp_setting_at(own, end));
-    if (named)
-        GP_TRY(check_link(part, &adapter, link, error));
+    const gp_settings adapter = gp_part_values(catalogue, part);
     GP_TRY(settle_host(catalogue, &adapter, end, settings, error));
     take_node_values(&adapter, end, settings);
     gp_assume_default(settings, gp_setting_at(GP_SET_MRRS, end));
 
-    habits->mtu_bytes = fmin(habits->mtu_bytes, adapter.number[GP_SET_HCA_MTU]);
+    habits->mtu_bytes = fmin(habits->mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
     if (gp_settings_has(&adapter, GP_SET_MTU))
         habits->mtu_bytes = fmin(habits->mtu_bytes, adapter.number[GP_SET_MTU]);
-    habits->vls = fmin(habits->vls, adapter.number[GP_SET_VLS]);
     return GP_OK;
 }
 
@@ -205,10 +156,9 @@ gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_settings *settings,
     const gp_part *adapters[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++)
         GP_TRY(find_named(catalogue, settings, GP_PART_HCA, end, &adapters[end], error));
-    if (!gp_settings_has(settings, GP_SET_LINK))
-        assume_link(catalogue, adapters, settings, warnings);
+    GP_TRY(gp_resolve_link(catalogue, settings, warnings, error));
 
-    *habits = (gp_adapter_habits){INFINITY, INFINITY};
+    *habits = (gp_adapter_habits){INFINITY};
     for (int end = 0; end < GP_ENDS; end++)
         GP_TRY(settle_node(catalogue, adapters[end], end, settings, habits, error));
     return GP_OK;

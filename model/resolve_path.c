@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/cable_types.h"
+
 #define SHORT_CABLE_M 3.0
 #define LONGEST_COPPER_M 5.0
 
@@ -43,7 +45,18 @@ static bool is_extended(const gp_system *system)
     return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
 }
 
-static gp_status count_hops(gp_system *system, gp_error *error)
+/* One, unless the longest cable is of a length that is sold only to run between two. */
+static double usual_switches(const gp_catalogue *catalogue, const gp_system *system)
+{
+    const double length_m = system->settings.number[GP_SET_CABLE];
+    const gp_cable_need to_adapter =
+        gp_cable_needed(catalogue, system->link, length_m, false, GP_ANY_MEDIUM);
+    const gp_cable_need between =
+        gp_cable_needed(catalogue, system->link, length_m, true, GP_ANY_MEDIUM);
+    return is_extended(system) || (!to_adapter.type && between.farthest != to_adapter.farthest) ? 2 : 1;
+}
+
+static gp_status count_hops(const gp_catalogue *catalogue, gp_system *system, gp_error *error)
 {
     gp_settings *settings = &system->settings;
     gp_assume_default(settings, GP_SET_CABLE);
@@ -51,7 +64,7 @@ static gp_status count_hops(gp_system *system, gp_error *error)
     if (listed > 0 && settings->origin[GP_SET_CABLE] > settings->origin[GP_SET_SWITCHES] &&
         settings->number[GP_SET_SWITCHES] != listed)
         gp_settings_put(settings, GP_SET_SWITCHES, listed, settings->origin[GP_SET_CABLE]);
-    gp_assume(settings, GP_SET_SWITCHES, is_extended(system) ? 2 : 1, GP_FROM_DEFAULT);
+    gp_assume(settings, GP_SET_SWITCHES, usual_switches(catalogue, system), GP_FROM_DEFAULT);
 
     const double switches = settings->number[GP_SET_SWITCHES];
     if (listed > 0 && switches != listed) {
@@ -95,8 +108,7 @@ static void size_extender(const gp_system *system, const gp_hop *hop, gp_hop_end
     const double lane_bytes =
         EXTENDER_ROUND_TRIPS * round_trip_bytes +
         4.0 * GP_CREDIT_BLOCK_BYTES * gp_largest_packet_blocks(&system->framing);
-    const double lanes = fmax(1, system->settings.number[GP_SET_VLS]);
-    end->buffer_bytes = fmax(end->buffer_bytes, ceil(lane_bytes) * lanes);
+    end->buffer_bytes = fmax(end->buffer_bytes, ceil(lane_bytes) * hop->vls);
     if (!gp_settings_given(&system->settings, GP_SET_PFC_HEADROOM))
         end->headroom_bytes = fmax(end->headroom_bytes, ceil(lane_bytes));
     end->buffer_is_guess = false;
@@ -123,10 +135,21 @@ static gp_hop_end describe_end(const gp_system *system, const gp_hop *hop, int s
         return end;
     end.headroom_bytes = 0;
     end.lane_blocks =
-        floor(end.buffer_bytes / GP_CREDIT_BLOCK_BYTES / settings->number[GP_SET_VLS]);
+        floor(end.buffer_bytes / GP_CREDIT_BLOCK_BYTES / hop->vls);
     if (!extended || gp_settings_given(settings, GP_SET_CREDIT_LIMIT))
         end.lane_blocks = fmin(end.lane_blocks, settings->number[GP_SET_CREDIT_LIMIT]);
     return end;
+}
+
+/* The subnet manager settles each cable's lanes apart, at the lesser of its two ends. Firmware can
+ * raise an adapter's count, so the catalogue's does not overrule the user's `vls`. */
+static double lanes_at(const gp_system *system, int side, bool is_switch)
+{
+    const gp_settings *settings = &system->settings;
+    const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, side);
+    if (is_switch || (gp_settings_given(settings, GP_SET_VLS) && !gp_settings_given(settings, own)))
+        return system->most_vls;
+    return fmin(system->most_vls, settings->number[own]);
 }
 
 gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_switch,
@@ -142,35 +165,41 @@ gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_swit
         .delay_s = length_m * (is_fibre ? GP_FIBRE_S_PER_M : GP_COPPER_S_PER_M) +
                    gp_fec_delay_s((gp_fec)number[GP_SET_FEC], system->link),
         .credit_delay_s = number[GP_SET_CREDIT_DELAY],
+        .vls = fmin(lanes_at(system, GP_NEAR, near_is_switch), lanes_at(system, GP_PEER, peer_is_switch)),
     };
     hop.ends[GP_NEAR] = describe_end(system, &hop, GP_NEAR, near_is_switch, is_longest);
     hop.ends[GP_PEER] = describe_end(system, &hop, GP_PEER, peer_is_switch, is_longest);
     return hop;
 }
 
-static const gp_hop_end *smallest_end(const gp_system *system)
+static double smaller_buffer_bytes(const gp_hop *hop)
 {
-    const gp_hop_end *smallest = &system->hops[0].ends[0];
-    for (size_t i = 0; i < system->hop_count; i++)
-        for (int side = 0; side < GP_ENDS; side++)
-            if (system->hops[i].ends[side].buffer_bytes < smallest->buffer_bytes)
-                smallest = &system->hops[i].ends[side];
+    return fmin(hop->ends[GP_NEAR].buffer_bytes, hop->ends[GP_PEER].buffer_bytes);
+}
+
+static const gp_hop *hop_of_smallest_lane(const gp_system *system)
+{
+    const gp_hop *smallest = system->hops;
+    for (const gp_hop *hop = system->hops; hop < system->hops + system->hop_count; hop++)
+        if (smaller_buffer_bytes(hop) / hop->vls < smaller_buffer_bytes(smallest) / smallest->vls)
+            smallest = hop;
     return smallest;
 }
 
-static void settle_lanes(gp_system *system, const gp_adapter_habits *habits)
+static void settle_lanes(gp_system *system)
 {
     gp_settings *settings = &system->settings;
     const double packet_bytes = GP_CREDIT_BLOCK_BYTES * gp_largest_packet_blocks(&system->framing);
-    double *vls = &settings->number[GP_SET_VLS];
+    system->most_vls = settings->number[GP_SET_VLS];
     lay_cables(system);
     if (gp_settings_given(settings, GP_SET_VLS))
         return;
-    if (system->longest_hop == 0 || system->longest_hop + 1 == system->hop_count)
-        *vls = fmin(*vls, habits->vls);
-    while (*vls > 1 && smallest_end(system)->buffer_bytes / *vls < 2 * packet_bytes)
-        *vls = exp2(ceil(log2(*vls)) - 1);
-    lay_cables(system);
+    for (const gp_hop *hop; (hop = hop_of_smallest_lane(system))->vls > 1 &&
+                            smaller_buffer_bytes(hop) / hop->vls < 2 * packet_bytes;) {
+        system->most_vls = exp2(ceil(log2(hop->vls)) - 1);
+        lay_cables(system);
+    }
+    settings->number[GP_SET_VLS] = system->hops[system->longest_hop].vls;
 }
 
 static gp_status check_packet_fits(const gp_system *system, gp_error *error)
@@ -179,8 +208,8 @@ static gp_status check_packet_fits(const gp_system *system, gp_error *error)
     const double blocks = gp_largest_packet_blocks(&system->framing);
     const double packet_bytes = blocks * GP_CREDIT_BLOCK_BYTES;
     const bool has_credits = system->protocol == GP_INFINIBAND;
-    const double lanes = has_credits ? number[GP_SET_VLS] : 1;
-    const double buffer_bytes = smallest_end(system)->buffer_bytes;
+    const gp_hop *hop = hop_of_smallest_lane(system);
+    const double lanes = hop->vls, buffer_bytes = smaller_buffer_bytes(hop);
     if (has_credits && number[GP_SET_CREDIT_LIMIT] < blocks)
         return GP_REFUSE(error,
                          "credit-limit %.0f is less than one packet at MTU %u; the least is "
@@ -219,12 +248,12 @@ static void record_longest_hop(gp_system *system)
         settings->number[GP_SET_PFC_HEADROOM] = end->headroom_bytes;
 }
 
-gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system,
-                          const gp_adapter_habits *habits, gp_warnings *warnings, gp_error *error)
+gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system, gp_warnings *warnings, gp_error *error)
 {
     gp_settings *settings = &system->settings;
     GP_TRY(fill_from_parts(catalogue, system, error));
-    GP_TRY(count_hops(system, error));
+    GP_TRY(count_hops(catalogue, system, error));
+    GP_TRY(gp_check_copper(catalogue, system, settings->number[GP_SET_CABLE], error));
     system->data_rate_bps = gp_settings_has(settings, GP_SET_LINK_RATE)
                                 ? settings->number[GP_SET_LINK_RATE]
                                 : gp_link_data_bps(system->link) *
@@ -233,13 +262,14 @@ gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system,
     if (system->protocol == GP_INFINIBAND) {
         gp_set_aside(settings, GP_SET_PFC_HEADROOM, "on InfiniBand", warnings);
         gp_assume_default(settings, GP_SET_CREDIT_LIMIT);
-        settle_lanes(system, habits);
+        settle_lanes(system);
     } else {
         gp_set_aside(settings, GP_SET_VLS, "on RoCE", warnings);
         gp_set_aside(settings, GP_SET_CREDIT_LIMIT, "on RoCE", warnings);
         gp_assume(settings, GP_SET_PFC_HEADROOM,
                   connectx_headroom_bytes(system->data_rate_bps, system->framing.mtu_bytes),
                   GP_FROM_DEFAULT);
+        system->most_vls = 1;
         lay_cables(system);
     }
     GP_TRY(check_packet_fits(system, error));

@@ -140,13 +140,13 @@ static gp_status parse_choice(const gp_setting_row *row, const char *text, doubl
                      nearest.name);
 }
 
-static gp_status parse_yes_no(const char *text, double *number, gp_error *error)
+gp_status gp_yes_no_parse(const char *text, bool *is_yes, gp_error *error)
 {
     static const char *const WORDS[] = {"no", "yes", "false", "true", "off",
                                         "on", "0",   "1",     "n",    "y"};
     for (size_t i = 0; i < GP_COUNT(WORDS); i++) {
         if (strcasecmp(text, WORDS[i]) == 0) {
-            *number = (double)(i % 2);
+            *is_yes = i % 2;
             return GP_OK;
         }
     }
@@ -158,11 +158,14 @@ static gp_status parse_number(const gp_setting_row *row, const char *text, doubl
 {
     gp_link link;
     gp_slot slot;
+    bool is_yes = false;
     switch (row->kind) {
     case GP_KIND_CHOICE:
         return parse_choice(row, text, number, error);
     case GP_KIND_YES_NO:
-        return parse_yes_no(text, number, error);
+        GP_TRY(gp_yes_no_parse(text, &is_yes, error));
+        *number = is_yes;
+        return GP_OK;
     case GP_KIND_LINK:
         GP_TRY(gp_link_parse(text, &link, error));
         *number = gp_link_encode(link);

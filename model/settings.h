@@ -50,6 +50,8 @@ static inline bool gp_settings_given(const gp_settings *settings, gp_setting set
 gp_status gp_settings_parse(gp_settings *settings, gp_setting setting, const char *text,
                             gp_origin origin, gp_error *error);
 
+gp_status gp_yes_no_parse(const char *text, bool *is_yes, gp_error *error);
+
 /* Stores a number unchecked. For `cable` it replaces the longest length and keeps the others. */
 void gp_settings_put(gp_settings *settings, gp_setting setting, double number, gp_origin origin);
 void gp_settings_put_name(gp_settings *settings, gp_setting setting, const char *name,

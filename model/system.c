@@ -101,7 +101,7 @@ gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_
     system->link = gp_link_decode(settings->number[GP_SET_LINK]);
     system->protocol = settle_protocol(system, warnings);
     GP_TRY(gp_resolve_run(system, &habits, warnings, error));
-    return gp_resolve_path(basis->catalogue, system, &habits, warnings, error);
+    return gp_resolve_path(basis->catalogue, system, warnings, error);
 }
 
 int gp_system_source_end(const gp_system *system)

@@ -1,6 +1,5 @@
 #include "sim/study/predict.h"
 
-#include "sim/study/lineup.h"
 #include "sim/study/range.h"
 
 /* The meter's ripple can put a rate this far above a limit that it has exactly reached. */
@@ -20,16 +19,9 @@ static void warn_of_headroom(gp_prediction *prediction)
             gp_bytes_text(loop->needed_bytes).text);
 }
 
-static void warn_of_parts(const gp_catalogue *catalogue, gp_prediction *prediction)
+static void warn_of_buffer(gp_prediction *prediction)
 {
-    const gp_system *system = &prediction->system;
-    const gp_settings *settings = &system->settings;
-    if (system->hop_count > 1 && gp_settings_given(settings, GP_SET_SWITCH) &&
-        !gp_switch_can_run(catalogue, settings, system->link))
-        gp_warn(&prediction->warnings,
-                "%s is no switch for %s, and the answer takes it to run at that rate all the same; "
-                "give the --link that it would train to, or another --switch",
-                gp_settings_name(settings, GP_SET_SWITCH), gp_link_text(system->link).text);
+    const gp_settings *settings = &prediction->system.settings;
     if (gp_settings_given(settings, GP_SET_BUFFER) &&
         gp_settings_given(settings, GP_SET_PFC_HEADROOM) &&
         settings->number[GP_SET_PFC_HEADROOM] > settings->number[GP_SET_BUFFER])
@@ -70,7 +62,7 @@ gp_status gp_predict(const gp_basis *basis, const gp_settings *given, uint64_t l
         gp_warn(&prediction->warnings,
                 "the rate was still wandering by more than 0.5%% when the simulation ended");
     warn_of_headroom(prediction);
-    warn_of_parts(basis->catalogue, prediction);
+    warn_of_buffer(prediction);
     warn_of_timeout(prediction);
     return gp_range_assess(basis, given, prediction, error);
 }

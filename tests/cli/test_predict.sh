@@ -143,9 +143,16 @@ test_list_names_what_the_flags_accept() {
     has out 'switch-buffer 64000 specified'
 }
 
-test_a_switch_that_cannot_run_the_link_is_pointed_out() {
-    run 0 predict --hca connectx-6 --switch switch-ib
-    has err 'switch-ib is no switch for 4xHDR'
+test_a_link_trains_to_its_slowest_part() {
+    run 0 predict --hca connectx-7 --switch quantum --json
+    holds '.settings.link.value == "4xHDR" and .goodput_bps.high < 200e9'
+    run 0 predict --hca connectx-6 --switch spectrum --json
+    holds '.settings.link.value == "200GbE"'
+    refused 'faster than switch-ib; its fastest link is 4xEDR' --link HDR --switch switch-ib
+    refused 'quantum has no RoCE' --link 100GbE --switch quantum
+    refused 'spectrum has no InfiniBand' --link EDR --switch spectrum
+    refused 'faster than metrox-3' --link NDR --switch metrox-3 --cable 10km
+    refused 'faster than xeon-e5; its fastest slot is gen3' --host xeon-e5 --pcie gen4x16
     run 0 predict --link QDR --pcie gen3x8 --switch switch-ib --json
     holds '.warnings == []'
     printf '[switch ours]\nlike = quantum\ntypical-for = HDR\n' >ours.ini
