@@ -3,6 +3,7 @@
 #ifndef GP_IMPORT_IMPORT_H
 #define GP_IMPORT_IMPORT_H
 
+#include "calibrate/import/device.h"
 #include "calibrate/import/write.h"
 #include "model/catalogue.h"
 
@@ -14,27 +15,6 @@ typedef struct gp_import_options {
                               a host, or "host:mlx5_0" */
     const char *peer_path; /* a further file, whose inventories are of the far end; or NULL */
 } gp_import_options;
-
-/* A fault that an inventory shows by itself, such as a PCIe link that trained down. */
-typedef struct gp_finding {
-    gp_setting setting;
-    char actual[GP_NAME_BYTES];  /* its value: "gen2x4" */
-    char capable[GP_NAME_BYTES]; /* what it could be, "gen2x8"; empty where the text does not say */
-    gp_text text;
-} gp_finding;
-
-typedef enum gp_port_state { GP_PORT_UNSTATED, GP_PORT_UP, GP_PORT_DOWN } gp_port_state;
-
-/* A port or a PCI function, as one tool lists it. What the tool does not say is 0 or empty. */
-typedef struct gp_device {
-    const char *tool;
-    char name[GP_NAME_BYTES]; /* "mlx5_0", or a PCI address */
-    int port;
-    gp_port_state state;
-    const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
-    double rate_gbps;       /* as advertised */
-    char hca[GP_NAME_BYTES];
-} gp_device;
 
 typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */

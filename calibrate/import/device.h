@@ -1,0 +1,20 @@
+/* What an import keeps of each device that an inventory lists. */
+#ifndef GP_IMPORT_DEVICE_H
+#define GP_IMPORT_DEVICE_H
+
+#include "calibrate/hardware/finding.h"
+
+typedef enum gp_port_state { GP_PORT_UNSTATED, GP_PORT_UP, GP_PORT_DOWN } gp_port_state;
+
+/* A port or a PCI function, as one tool lists it. What the tool does not say is 0 or empty. */
+typedef struct gp_device {
+    const char *tool;
+    char name[GP_NAME_BYTES]; /* "mlx5_0", or a PCI address */
+    int port;
+    gp_port_state state;
+    const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
+    double rate_gbps;       /* as advertised */
+    char hca[GP_NAME_BYTES];
+} gp_device;
+
+#endif
