@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "model/files.h"
 #include "model/names.h"
 
 /* getopt_long returns 1 for an operand, a letter for a short flag, and these for the rest. */
@@ -197,7 +199,9 @@ const char *cli_value(const cli_call *call, const char *name)
 const char *cli_output_path(const cli_call *call)
 {
     const char *path = cli_value(call, "output");
-    return path && strcmp(path, "-") != 0 ? path : NULL;
+    if (!path || strcmp(path, "-") == 0 || gp_destination_of(path).descriptor == STDOUT_FILENO)
+        return NULL;
+    return path;
 }
 
 gp_status cli_quantity(const cli_call *call, const char *name, gp_dimension dimension,

@@ -151,6 +151,7 @@ static gp_status run_job(job *work, gp_error *error)
         cli_print_fabric_csv(&work->fabric);
     else
         cli_print_fabric(&work->fabric);
+    fflush(stdout); /* the figures stay, should the drawing be interrupted */
     const char *plot = cli_value(call, "plot");
     return plot ? gp_fabric_draw(&work->fabric, plot, cli_value(call, "keep"), error) : GP_OK;
 }

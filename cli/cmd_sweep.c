@@ -69,8 +69,8 @@ static gp_status read_form(const cli_call *call, request *asked, gp_error *error
                                                                       : CLI_SWEEP_TABLE;
     gp_format format;
     if (asked->output && gp_format_of(asked->output, &format, NULL) == GP_OK)
-        return GP_REFUSE(error, "--output takes the numbers; for a picture, write --plot=%.200s",
-                         asked->output);
+        return GP_REFUSE(error, "--output takes the numbers; for a picture, write --plot=%s",
+                         gp_shell_word(asked->output).text);
     return GP_OK;
 }
 
@@ -118,8 +118,11 @@ static gp_status read_plot(const cli_call *call, const gp_sweep *sweep, request 
 static gp_status write_points(const gp_sweep *sweep, const request *asked, gp_sweep_result *results,
                               gp_error *error)
 {
-    if (!asked->output)
+    if (!asked->output) {
+        /* So that an interrupted sweep has given each finished row, and none with a figure cut. */
+        setvbuf(stdout, NULL, _IOLBF, 0);
         return cli_sweep_write(sweep, asked->form, stdout, results, error);
+    }
     gp_output_file file;
     GP_TRY(gp_output_open(&file, asked->output, error));
     const gp_status status = cli_sweep_write(sweep, asked->form, file.stream, results, error);

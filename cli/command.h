@@ -63,7 +63,7 @@ const char *cli_value(const cli_call *call, const char *name);
 /* The same for an option that repeats: its `index`th value, or NULL. */
 const char *cli_nth_value(const cli_call *call, const char *name, size_t index);
 
-/* The file that --output names; NULL for standard output, which "-" names too. */
+/* The file that --output names; NULL for standard output, which "-" and /dev/stdout name too. */
 const char *cli_output_path(const cli_call *call);
 
 /* An option as a quantity within bounds. If it was not given, `value` keeps what it holds. */

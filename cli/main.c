@@ -1,6 +1,6 @@
 /* Finds the command, loads the files that every command can take, and sets the exit status. */
 #include <errno.h>
-#include <signal.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,6 +10,7 @@
 #include "model/names.h"
 #include "model/profile.h"
 #include "model/scenario.h"
+#include "model/signals.h"
 
 enum { EXIT_UNMET = 3 };
 
@@ -95,12 +96,33 @@ static gp_status dispatch(cli_call *call, gp_error *error)
     return GP_OK;
 }
 
-int main(int argc, char **argv)
+static pthread_t main_thread;
+
+/* The main thread blocks these signals while it has temporary files, so they may come to another. */
+static void stop_in_main_thread(int number)
+{
+    if (pthread_equal(pthread_self(), main_thread))
+        signal(number, SIG_DFL);
+    pthread_kill(main_thread, number);
+}
+
+static void set_up_signals(void)
 {
     /* A closed pipe, a dead peer or a file size limit then shows as an error that we report. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+    main_thread = pthread_self();
+    const struct sigaction action = {.sa_handler = stop_in_main_thread, .sa_flags = SA_RESTART};
+    const sigset_t stopping = gp_stop_signals();
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&stopping, number) == 1)
+            sigaction(number, &action, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    set_up_signals();
     cli_call call = {.argc = argc, .argv = argv};
     gp_error error = {""};
     gp_status status = dispatch(&call, &error);

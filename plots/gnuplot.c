@@ -4,17 +4,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "model/names.h"
+#include "model/signals.h"
 
 #define LOG_NAME "gnuplot.log"
+
+enum { POLL_NS = 2000000 };
 
 typedef struct path {
     char text[PATH_MAX + GP_JOB_NAME_BYTES];
@@ -71,29 +74,60 @@ static void read_whole(const char *folder, const char *name, gp_buffer *content)
     fclose(stream);
 }
 
-/* Returns 0 or an errno value. */
-static int start(gp_job *job, const char *folder, pid_t *process)
+static bool redirect(int descriptor, const char *name, int flags)
+{
+    const int opened = open(name, flags, S_IRUSR | S_IWUSR);
+    return opened == descriptor ||
+           (opened >= 0 && dup2(opened, descriptor) >= 0 && close(opened) == 0);
+}
+
+/* In the child; returns only if it fails. In a group of its own, gnuplot is stopped by us and not by
+ * Ctrl-C, which would look like a failure of its own. */
+static void become_gnuplot(gp_job *job, const char *folder, const sigset_t *mask)
 {
     char program[] = "gnuplot", without_startup_files[] = "-d";
     char *arguments[GP_JOB_FILES + 3] = {program, without_startup_files};
     for (size_t i = 0, count = 2; i < job->count; i++)
         if (job->files[i].role == GP_FILE_SCRIPT)
             arguments[count++] = job->files[i].name;
+    if (setpgid(0, 0) != 0 || chdir(folder) != 0 ||
+        !redirect(STDIN_FILENO, "/dev/null", O_RDONLY) ||
+        !redirect(STDOUT_FILENO, LOG_NAME, O_WRONLY | O_CREAT) ||
+        dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
+        return;
+    gp_signals_restore(mask);
+    execvp(program, arguments);
+}
 
-    posix_spawn_file_actions_t actions;
-    int cause = posix_spawn_file_actions_init(&actions);
-    if (cause)
-        return cause;
-    const bool unprepared =
-        posix_spawn_file_actions_addchdir_np(&actions, folder) ||
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, LOG_NAME, O_WRONLY | O_CREAT,
-                                         S_IRUSR | S_IWUSR) ||
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    cause =
-        unprepared ? ENOMEM : posix_spawnp(process, program, &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
+/* Returns 0 or an errno value. posix_spawn cannot change folder before glibc 2.29. */
+static int start(gp_job *job, const char *folder, const sigset_t *mask, pid_t *process)
+{
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0)
+        return errno;
+    *process = fork();
+    if (*process == 0) {
+        become_gnuplot(job, folder, mask);
+        const int cause = errno;
+        _exit(write(failure[1], &cause, sizeof cause) > 0 ? 0 : 1);
+    }
+    int cause = *process < 0 ? errno : 0;
+    close(failure[1]);
+    if (TEMP_FAILURE_RETRY(read(failure[0], &cause, sizeof cause)) > 0)
+        waitpid(*process, NULL, 0);
+    close(failure[0]);
     return cause;
+}
+
+static int wait_for(pid_t process)
+{
+    int wait_status = 0;
+    while (waitpid(process, &wait_status, WNOHANG) == 0) {
+        if (gp_stop_is_pending())
+            kill(-process, SIGKILL);
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    }
+    return wait_status;
 }
 
 /* Gnuplot's last line names the script, the line and the fault. */
@@ -124,18 +158,16 @@ static bool is_whole(const gp_job_file *file)
     return content->length > 0;
 }
 
-static gp_status draw(gp_job *job, const char *folder, gp_error *error)
+static gp_status draw(gp_job *job, const char *folder, const sigset_t *mask, gp_error *error)
 {
     pid_t process = 0;
-    const int cause = start(job, folder, &process);
+    const int cause = start(job, folder, mask, &process);
     if (cause == ENOENT)
         return GP_FAIL(error, "gnuplot is not on the PATH; install it (the package is gnuplot-nox "
                               "on Debian and Ubuntu, and gnuplot elsewhere)");
     if (cause)
         return GP_FAIL(error, "cannot start gnuplot: %s", strerror(cause));
-    int wait_status = 0;
-    while (waitpid(process, &wait_status, 0) < 0 && errno == EINTR)
-        continue;
+    const int wait_status = wait_for(process);
     if (wait_status != 0)
         return explain_failure(folder, wait_status, error);
 
@@ -151,11 +183,10 @@ static gp_status draw(gp_job *job, const char *folder, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_job_run(gp_job *job, const char *output_path, const char *keep_folder, gp_error *error)
+/* `mask` is the signal mask that gnuplot gets. */
+static gp_status run_in_scratch(gp_job *job, const char *output_path, const char *keep_folder,
+                                const sigset_t *mask, gp_error *error)
 {
-    if (keep_folder)
-        GP_TRY(save_inputs(job, keep_folder, error));
-
     /* Never the kept folder, where a result could overwrite a file of the user's. */
     const char *temporary = getenv("TMPDIR");
     path scratch = path_in(temporary && *temporary ? temporary : "/tmp", "goodput-XXXXXX");
@@ -163,9 +194,13 @@ gp_status gp_job_run(gp_job *job, const char *output_path, const char *keep_fold
         return GP_FAIL(error, "cannot make the folder %s: %s", scratch.text, strerror(errno));
     gp_error cause = {""};
     gp_status status = save_inputs(job, scratch.text, error);
-    if (status == GP_OK && (status = draw(job, scratch.text, &cause)) != GP_OK) {
+    if (status == GP_OK && (status = draw(job, scratch.text, mask, &cause)) != GP_OK) {
+        if (gp_stop_is_pending()) {
+            remove_folder(job, scratch.text);
+            return GP_FAIL(error, "interrupted");
+        }
         path beside;
-        snprintf(beside.text, sizeof beside.text, "%s.plots", output_path ? output_path : "");
+        snprintf(beside.text, sizeof beside.text, "%s" GP_RESCUE_SUFFIX, output_path ? output_path : "");
         if (!keep_folder && output_path && save_inputs(job, beside.text, NULL) == GP_OK)
             keep_folder = beside.text;
         gp_error_set(error, "%s. The scripts and data are kept in %s", cause.message,
@@ -174,5 +209,15 @@ gp_status gp_job_run(gp_job *job, const char *output_path, const char *keep_fold
             return status;
     }
     remove_folder(job, scratch.text);
+    return status;
+}
+
+gp_status gp_job_run(gp_job *job, const char *output_path, const char *keep_folder, gp_error *error)
+{
+    const sigset_t mask = gp_signals_block();
+    gp_status status = keep_folder ? save_inputs(job, keep_folder, error) : GP_OK;
+    if (status == GP_OK)
+        status = run_in_scratch(job, output_path, keep_folder, &mask, error);
+    gp_signals_restore(&mask);
     return status;
 }

@@ -4,6 +4,9 @@
 
 #include "plots/buffer.h"
 
+/* Added to an output's name, it names the folder for the scripts and data if gnuplot fails. */
+#define GP_RESCUE_SUFFIX ".plots"
+
 enum { GP_JOB_FILES = 64, GP_JOB_NAME_BYTES = 48 };
 
 typedef enum gp_file_role {
@@ -28,7 +31,8 @@ typedef struct gp_job {
 gp_buffer *gp_job_add(gp_job *job, const char *name, const char *extension, gp_file_role role);
 
 /* The scripts and data are first saved in `keep_folder`, unless it is NULL. If gnuplot fails they
- * are kept anyway, beside `output_path` unless that is NULL, and the error says where. */
+ * are kept anyway, beside `output_path` unless that is NULL, and the error says where. A signal
+ * to stop takes effect once gnuplot is ended and its scratch folder removed. */
 gp_status gp_job_run(gp_job *job, const char *output_path, const char *keep_folder,
                      gp_error *error);
 void gp_job_free(gp_job *job);
