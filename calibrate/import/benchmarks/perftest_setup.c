@@ -77,6 +77,10 @@ bool gp_perftest_field(gp_draft *draft, gp_reading *reading, const char *key, co
         draft->link_layer = gp_link_layer_named(value);
     else if (gp_same_name(key, "Dual-port"))
         draft->unmodelled = is_on ? "two ports at once" : draft->unmodelled;
+    else if (gp_same_name(key, "Test with events"))
+        gp_draft_set(draft, reading, GP_SET_EVENTS, 1);
+    else if (gp_same_name(key, "cuda_device") || gp_same_name(key, "musa_device"))
+        draft->flags |= GP_RUN_GPU_MEMORY;
     else if (gp_scan(key, "Use") && strcasestr(key, "memory"))
         draft->flags |= is_on ? GP_RUN_GPU_MEMORY : 0;
     else

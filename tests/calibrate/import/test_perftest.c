@@ -163,3 +163,17 @@ TEST(import_perftest, a_peak_that_is_no_number_loses_no_row)
     CHECK_ROW(read, 1, 2000, 16e9);
     CHECK_CONTAINS(read->warnings.text[0], ":4: the row's result is no number");
 }
+
+#define JSON_RUN(fields)                                                                           \
+    "{\n\"test_info\": {\n\"test\": \"Send_Latency_Test\",\n" fields "\"Mtu\": 1024\n},\n"         \
+    "\"results\": {\n\"MsgSize\": 2,\n\"t_typical\": 5.2\n}\n}\n"
+
+TEST(import_perftest, json_tells_of_events_and_of_gpu_memory)
+{
+    const gp_import *read = paste(JSON_RUN("\"Test with events\": \"Using_mlx5_0_comp0\",\n"));
+    CHECK_TEXT(row_setting(read, 0, GP_SET_EVENTS).text, "yes");
+    CHECK_EQUAL(row_run(read, 0)->flags, 0);
+    read = paste(JSON_RUN("\"cuda_device\": 0,\n\"Use_ROCm_memory\": \"OFF\",\n"));
+    CHECK_TEXT(row_setting(read, 0, GP_SET_EVENTS).text, "");
+    CHECK_EQUAL(row_run(read, 0)->flags, GP_RUN_GPU_MEMORY);
+}
