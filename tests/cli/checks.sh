@@ -19,15 +19,17 @@ run() {
 
 # has FILE TEXT and lacks FILE TEXT: the text is literal, and line breaks count as spaces.
 has() {
-    [[ $(tr -s ' \n' ' ' <"$1") == *"$2"* ]] || fail "$1 lacks: $2"
+    [[ -n $2 && $(tr -s ' \n' ' ' <"$1") == *"$2"* ]] || fail "$1 lacks: $2"
 }
 
 lacks() {
+    [[ -r $1 ]] || fail "there is no $1"
     [[ $(tr -s ' \n' ' ' <"$1") != *"$2"* ]] || fail "$1 has: $2"
 }
 
-# holds FILTER: a jq condition on ./out, which may use `near(EXPECTED; SHARE)`.
+# holds FILTER: a jq condition on ./out, which may use `near(EXPECTED; SHARE)`. If it gives several
+# values, each must be true.
 holds() {
-    jq -en 'def near(x; share): (. / x - 1 | fabs) <= share; input | '"$1" out >/dev/null ||
-        fail "does not hold: $1"
+    jq -en 'def near(x; share): (. / x - 1 | fabs) <= share; [input | '"$1"'] | length > 0 and all' \
+        out >/dev/null || fail "does not hold: $1"
 }
