@@ -1,46 +1,27 @@
-#include <string.h>
-
 #include "cli/explanation_text.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/prediction_text.h"
-#include "sim/study/advice.h"
+#include "cli/typed_runs.h"
+#include "sim/study/whatif.h"
 
-/* Each --measured figure is a run of the set-up that the flags and inventories describe. */
-static gp_status add_typed_runs(const cli_call *call, const gp_settings *settings,
-                                gp_measurements *table, gp_warnings *warnings, gp_error *error)
+static void print_set_up_heading(const gp_diagnosis *diagnosis)
 {
-    const char *benchmark = gp_settings_has(settings, GP_SET_BENCHMARK)
-                                ? gp_settings_name(settings, GP_SET_BENCHMARK)
-                                : gp_setting_describe(GP_SET_BENCHMARK)->fallback;
-    const char *text;
-    for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++) {
-        gp_measurement row = {.run = table->run_count};
-        if (gp_measured_parse(text, &row.metric, &row.value, error) != GP_OK) {
-            gp_error_locate(error, "--measured");
-            return GP_INVALID;
-        }
-        const double factor = gp_copied_unit_factor(text, benchmark, warnings);
-        row.value *= factor;
-        GP_TRY(gp_measurements_add_run(table, settings, NULL, error));
-        gp_run *typed = &table->runs[row.run];
-        snprintf(typed->unit, sizeof typed->unit, "%s",
-                 factor != 1 ? "MiB/s" : text + strspn(text, "0123456789.,+e "));
-        GP_TRY(gp_run_set_label(typed, "case", gp_text_of("the run at %s", text).text, error));
-        GP_TRY(gp_measurements_add_row(table, &row, error));
-    }
-    return GP_OK;
+    const gp_judgement *run = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    const gp_text whose = gp_text_of(diagnosis->count > 1 ? "The set-up of %s," : "The set-up%s",
+                                     diagnosis->count > 1 ? run->name.text : "");
+    const gp_text flags = run ? gp_flags_text(&run->inferred) : (gp_text){""};
+    if (*flags.text)
+        cli_print_heading(gp_text_of("%s as the figure suggests: %s", whose.text, flags.text).text);
+    else
+        cli_print_heading(gp_text_of("%s as described", whose.text).text);
 }
 
 static void print_text(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
 {
     if (diagnosis) {
         cli_print_diagnosis(diagnosis);
-        cli_print_heading(diagnosis->count == 1
-                              ? "The set-up as described"
-                              : gp_text_of("The set-up of %s, as described",
-                                           diagnosis->runs[diagnosis->worst].name.text)
-                                    .text);
+        print_set_up_heading(diagnosis);
     }
     cli_print_prediction(&explanation->prediction);
     cli_print_explanation(explanation);
@@ -64,43 +45,37 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
     return cli_print_json(gp_explanation_json(&explanation, diagnosis), error);
 }
 
-/* A run can be just as expected of a slot that has trained down, and that belongs in the ticket. */
-static void note_inventory_faults(const gp_import *inputs, gp_judgement *run)
+static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
+                                   const gp_diagnosis *diagnosis, const gp_warnings *own,
+                                   const gp_import *inputs, gp_error *error)
 {
-    for (size_t i = 0; i < inputs->finding_count; i++)
-        gp_notes_add(
-            &run->notes,
-            gp_text_of(
-                "The inventory shows a fault, which the expected figure already allows for: %s.",
-                inputs->findings[i].text.text));
+    const bool checks = cli_value(call, "check") != NULL;
+    const gp_judgement *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    const bool has_findings = diagnosis->findings.count > 0;
+    if (checks && !has_findings && !worst)
+        return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
+                                "benchmark's output");
+    if (checks && !has_findings && !gp_link_is_known(&worst->prediction.system))
+        return GP_REFUSE(
+            error, "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
+    call->is_unmet = checks && gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
+    const gp_settings set_up = worst ? gp_judgement_set_up(worst) : *settings;
+    return explain(call, &set_up, worst || has_findings ? diagnosis : NULL, own, inputs, error);
 }
 
 static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *error)
 {
     const gp_settings settings = cli_inputs_settings(call, inputs);
-    const bool checks = cli_value(call, "check") != NULL;
+    gp_measurements *table = &inputs->measurements;
+    const size_t first_typed = table->run_count;
     gp_warnings warnings = {0};
-    GP_TRY(add_typed_runs(call, &settings, &inputs->measurements, &warnings, error));
-    if (inputs->measurements.row_count == 0) {
-        if (checks)
-            return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with "
-                                    "a benchmark's output");
-        return explain(call, &settings, NULL, &warnings, inputs, error);
-    }
-
-    gp_settings size = {0}; /* the runs have the other settings already */
-    gp_settings_copy(&size, GP_SET_SIZE, &settings, GP_SET_SIZE);
-    gp_diagnosis diagnosis;
-    GP_TRY(gp_diagnose(&call->basis, &size, &inputs->measurements, &diagnosis, error));
-    gp_judgement *worst = &diagnosis.runs[diagnosis.worst];
-    note_inventory_faults(inputs, worst);
-    call->is_unmet = checks && worst->verdict != GP_AS_EXPECTED;
+    gp_diagnosis diagnosis = {0};
+    GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
+    if (table->row_count)
+        GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
+    cli_inputs_findings(inputs, &diagnosis.findings);
     const gp_status status =
-        checks && !gp_link_is_known(&worst->prediction.system)
-            ? GP_REFUSE(
-                  error,
-                  "--check needs to know the link: give --link or --hca, or the output of 'ibstat'")
-            : explain(call, &worst->given, &diagnosis, &warnings, inputs, error);
+        explain_diagnosis(call, &settings, &diagnosis, &warnings, inputs, error);
     gp_diagnosis_free(&diagnosis);
     return status;
 }
@@ -117,9 +92,9 @@ static gp_status run(cli_call *call, gp_error *error)
 static const cli_option OPTIONS[] = {
     {"measured", "FIGURE",
      "a result to judge, with its unit: 1.9GB/s, 7.4Mpps, 1.1us; repeat it to set a good run "
-     "beside a bad one",
+     "beside a bad one, and add its own cable as in 3.39GB/s@5m",
      false},
-    {"check", NULL, "exit with 3 unless every run is as expected", false},
+    {"check", NULL, "exit with 3 unless every run is as expected and no input shows a fault", false},
     CLI_INPUT_OPTIONS,
     {0},
 };
@@ -134,12 +109,15 @@ const cli_command cli_explain_command = {
                 "goodput explain --link QDR --cable 200m --switches 2\n"
                 "# Is this figure normal?\n"
                 "goodput explain --link DDR --pcie gen1x8 --measured 1342MiB/s\n"
+                "# Why is it slower over the long cable?\n"
+                "goodput explain --link QDR --measured 3.39GB/s@5m --measured 1.9GB/s@200m\n"
                 "# Accept a node, from a benchmark's output and its inventories\n"
                 "goodput explain ib_write_bw.txt ibstat.txt lspci.txt --check\n",
     .description =
         "Shows a ladder from the advertised rate down to the goodput, with the arithmetic of each "
         "step, then what distance does, and fixes ranked by their simulated gain.\n"
-        "With a measurement it leads with a verdict: as-expected, explained (a known fault gives "
+        "With a measurement it leads with a verdict: as-expected, faulty (an inventory shows a "
+        "fault, or a run did not finish), explained (a known fault gives "
         "that figure), unexplained, or impossible. FILE holds benchmark output, inventories or a "
         "measurement table; - is standard input. Each run is judged at its largest size, or at "
         "--size, and the worst verdict stands for all. A value read from an inventory is never "

@@ -55,7 +55,7 @@ static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error
     return cli_print_json(
         gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
                       gp_explanation_json(&report->explanation,
-                                          report->diagnosis.count ? &report->diagnosis : NULL)),
+                                          report->diagnosis.count || report->diagnosis.findings.count ? &report->diagnosis : NULL)),
         error);
 }
 
@@ -63,12 +63,15 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
                               document_writer *writer, gp_error *error)
 {
     _Static_assert((int)CLI_MAX_SCENARIOS <= (int)GP_REPORT_SCENARIOS, "a report holds them all");
+    gp_notes findings = {0};
+    cli_inputs_findings(inputs, &findings);
     gp_report_request request = {
         .basis = &call->basis,
         .title = cli_value(call, "title"),
         .given = cli_inputs_settings(call, inputs),
         .measurements = &inputs->measurements,
         .warnings = &inputs->warnings,
+        .findings = &findings,
         .scenario_count = call->scenario_count,
         .files = files,
         .file_count = list_files(call, files),

@@ -62,19 +62,32 @@ static void print_suspects(const gp_judgement *run)
     }
 }
 
-static void print_verdict(const gp_judgement *run, bool names_run)
+/* `run` is the worst, or NULL. */
+static void print_title(const gp_diagnosis *diagnosis, const gp_judgement *run)
 {
-    static const char *const TITLES[] = {"as expected", "explained", "unexplained", "impossible"};
-    printf("%sVerdict: %s%s", cli_escape(run->verdict == GP_AS_EXPECTED ? CLI_GOOD : CLI_BAD),
-           TITLES[run->verdict], cli_escape(CLI_PLAIN));
-    if (!gp_link_is_known(&run->prediction.system))
-        printf(", if the link is %s", gp_link_text(run->prediction.system.link).text);
-    printf(names_run ? " (%s)\n" : "\n", run->name.text);
-    cli_print_wrapped("", 2, run->summary.text);
-    if (run->verdict == GP_AS_EXPECTED)
-        cli_print_wrapped("", 2, gp_prediction_reason(&run->prediction).text);
+    const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
+    printf("%sVerdict: %s%s", cli_escape(verdict == GP_AS_EXPECTED ? CLI_GOOD : CLI_BAD),
+           verdict == GP_AS_EXPECTED ? "as expected" : gp_verdict_name(verdict),
+           cli_escape(CLI_PLAIN));
+    if (run && verdict != GP_FAULTY) {
+        if (!gp_link_is_known(&run->prediction.system))
+            printf(", if the link is %s", gp_link_text(run->prediction.system.link).text);
+        if (diagnosis->count > 1)
+            printf(" (%s)", run->name.text);
+    }
+    putchar('\n');
+}
+
+static void print_judgement(const gp_judgement *run, bool has_findings)
+{
+    const bool passes = run->verdict <= GP_FAULTY;
+    cli_print_wrapped(
+        "", 2,
+        gp_text_of("%s%s", has_findings ? "Apart from that, " : "", run->summary.text).text);
+    if (passes)
+        cli_print_wrapped("", 2, gp_judgement_reason(run).text);
     print_notes(&run->notes, "", 2);
-    (run->verdict == GP_AS_EXPECTED ? mention_suspects : print_suspects)(run);
+    (passes ? mention_suspects : print_suspects)(run);
     if (run->next_checks.count)
         cli_print_heading(run->verdict == GP_IMPOSSIBLE ? "To check"
                           : run->verdict == GP_EXPLAINED
@@ -94,7 +107,7 @@ static void print_run(const gp_judgement *run, bool is_worst)
                                  work->benchmark->name, gp_bytes_text(work->size_bytes).text,
                                  gp_figure_as_printed(run, run->measured).text,
                                  expected_text(run).text,
-                                 gp_bottleneck_name(run->prediction.bottleneck))
+                                 gp_bottleneck_name(run->lacks_credits ? GP_BY_CREDITS : run->prediction.bottleneck))
                           .text);
     if (is_worst)
         return;
@@ -109,9 +122,12 @@ static void print_run(const gp_judgement *run, bool is_worst)
 
 void cli_print_diagnosis(const gp_diagnosis *diagnosis)
 {
-    const gp_judgement *worst = &diagnosis->runs[diagnosis->worst];
-    print_verdict(worst, diagnosis->count > 1);
-    if (diagnosis->count == 1)
+    const gp_judgement *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    print_title(diagnosis, worst);
+    print_notes(&diagnosis->findings, "", 2);
+    if (worst)
+        print_judgement(worst, diagnosis->findings.count > 0);
+    if (diagnosis->count <= 1)
         return;
     cli_print_heading("All runs");
     for (size_t i = 0; i < diagnosis->count; i++)

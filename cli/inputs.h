@@ -4,6 +4,7 @@
 
 #include "calibrate/import/import.h"
 #include "cli/command.h"
+#include "sim/study/diagnosis.h"
 
 /* For a command's list of options. One that has a --device already takes only the second. */
 /* clang-format off */
@@ -23,6 +24,9 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
 
 /* The set-up that holds for no run in particular: the call's settings over the inventory. */
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs);
+
+/* Adds the faults that the inputs show with no figure: an inventory's, and runs that gave none. */
+void cli_inputs_findings(const gp_import *inputs, gp_notes *findings);
 
 /* Reads and lays as above, but keeps every run and prints nothing. */
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,

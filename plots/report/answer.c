@@ -6,6 +6,7 @@
 #include "plots/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/study/whatif.h"
 
 enum { MOST_FIXES = 4, MOST_SUSPECTS = 3, TITLE_LETTERS = 300 };
 
@@ -60,6 +61,7 @@ static void add_verdict(gp_report *report)
 {
     static const char *const LEADS[] = {
         [GP_AS_EXPECTED] = "Measured as expected",
+        [GP_FAULTY] = "Measured as expected, apart from that",
         [GP_EXPLAINED] = "Measured slower than expected, as a known fault would be",
         [GP_UNEXPLAINED] = "Measured slower than expected, for no known reason",
         [GP_IMPOSSIBLE] = "Measured faster than this set-up can be",
@@ -67,7 +69,7 @@ static void add_verdict(gp_report *report)
     const gp_judgement *run = &report->diagnosis.runs[report->diagnosis.worst];
     const gp_system *system = &run->prediction.system;
     gp_buffer lead = {0}, words = {0};
-    gp_buffer_put(&lead, LEADS[run->verdict]);
+    gp_buffer_put(&lead, LEADS[gp_diagnosis_verdict(&report->diagnosis)]);
     if (!gp_link_is_known(system))
         gp_buffer_printf(&lead, ", if the link is %s", gp_link_text(system->link).text);
     gp_buffer_put(&lead, ".");
@@ -78,6 +80,10 @@ static void add_verdict(gp_report *report)
     for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->suspect_count && i < MOST_SUSPECTS;
          i++)
         gp_buffer_printf(&words, " %s", run->suspects[i].question.text);
+    const gp_text flags = gp_flags_text(&run->inferred);
+    if (*flags.text)
+        gp_buffer_printf(&words, " That run is modelled as its figure suggests, with %s.",
+                         flags.text);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, gp_buffer_text(&lead),
                     gp_document_text(&report->document, &words));
     gp_buffer_free(&lead);
@@ -128,6 +134,9 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
     gp_buffer_free(&setup);
     add_headline(report);
     add_tiles(report);
+    for (size_t i = 0; i < report->diagnosis.findings.count; i++)
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Faulty.",
+                        report->diagnosis.findings.items[i].text);
     if (report->diagnosis.count)
         add_verdict(report);
     add_doubts(report);

@@ -140,14 +140,18 @@ static gp_text lanes_words(unsigned counts)
 /* The runs that differ from the subject only in their path, and have one of these lane counts. */
 static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *points)
 {
-    static const gp_setting FREE[] = {GP_SET_ITERATIONS, GP_SET_CABLE, GP_SET_SWITCHES, GP_SET_VLS};
+    static const gp_setting FREE[] = {GP_SET_ITERATIONS, GP_SET_CABLE, GP_SET_SWITCHES, GP_SET_VLS, GP_SET_BUFFER, GP_SET_CREDIT_LIMIT};
     size_t count = 0;
     for (size_t i = 0; gp_report_streams(report) && i < report->diagnosis.count; i++) {
         const gp_judgement *run = &report->diagnosis.runs[i];
         const gp_system *system = &run->prediction.system;
-        if (run->metric == GP_GOODPUT &&
-            counts >> (unsigned)system->settings.number[GP_SET_VLS] & 1 &&
-            gp_report_alike(&report->subject, &run->given, FREE, GP_COUNT(FREE)))
+        const gp_settings *lanes =
+            gp_settings_has(&run->inferred, GP_SET_VLS) ? &run->inferred : &system->settings;
+        gp_settings given = run->given;
+        if (!gp_settings_has(&given, GP_SET_MTU))
+            gp_settings_copy(&given, GP_SET_MTU, &report->subject, GP_SET_MTU);
+        if (run->metric == GP_GOODPUT && counts >> (unsigned)lanes->number[GP_SET_VLS] & 1 &&
+            gp_report_alike(&report->subject, &given, FREE, GP_COUNT(FREE)))
             points[count++] = (gp_curve_point){system->hops[system->longest_hop].length_m,
                                                {.value = run->measured}};
     }

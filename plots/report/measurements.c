@@ -126,6 +126,7 @@ static void add_runs(gp_report *report)
 {
     static const char *const VERDICTS[] = {
         [GP_AS_EXPECTED] = "as expected",
+        [GP_FAULTY] = "faulty",
         [GP_EXPLAINED] = "slow, explained",
         [GP_UNEXPLAINED] = "slow, unexplained",
         [GP_IMPOSSIBLE] = "impossible",

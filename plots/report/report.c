@@ -1,6 +1,7 @@
 #include "plots/report/report.h"
 
 #include "plots/report/sections.h"
+#include "sim/study/advice.h"
 
 gp_settings gp_report_under(const gp_report *report, const char *benchmark)
 {
@@ -77,8 +78,8 @@ static gp_status choose_subject(gp_report *report, gp_error *error)
     gp_settings size = {0}; /* the runs have the other settings already */
     gp_settings_copy(&size, GP_SET_SIZE, &request->given, GP_SET_SIZE);
     GP_TRY(gp_diagnose(request->basis, &size, request->measurements, &report->diagnosis, error));
-    report->subject =
-        report->diagnosis.runs[chief_run(request->measurements, &report->diagnosis)].given;
+    report->subject = gp_judgement_set_up(
+        &report->diagnosis.runs[chief_run(request->measurements, &report->diagnosis)]);
     return GP_OK;
 }
 
@@ -91,6 +92,8 @@ gp_status gp_report_build(const gp_report_request *request, gp_report *report, g
     };
     *report = (gp_report){.request = request};
     GP_TRY(choose_subject(report, error));
+    for (size_t i = 0; request->findings && i < request->findings->count; i++)
+        gp_notes_add(&report->diagnosis.findings, request->findings->items[i]);
     const gp_status status =
         gp_explain(request->basis, &report->subject, &report->explanation, error);
     if (status != GP_OK && request->scenario_count > 1)

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/study/credits.h"
+#include "sim/study/judged_rows.h"
+#include "sim/study/remedies.h"
 #include "sim/study/whatif.h"
 
 void gp_notes_add(gp_notes *notes, gp_text sentence)
@@ -31,12 +34,39 @@ static bool is_in_range(const gp_judgement *run, double value)
     return value >= run->expected.low && value <= run->expected.high;
 }
 
-/* "37% below" or "2.0% above" the expected figure. */
-static gp_text distance_text(const gp_judgement *run)
+bool gp_beats_prediction(const gp_judgement *run)
 {
-    const double share = run->measured / run->expected.value - 1;
+    return speed_of(run) > 1 + GP_RUN_NOISE;
+}
+
+gp_text gp_judgement_reason(const gp_judgement *run)
+{
+    if (!gp_beats_prediction(run))
+        return gp_prediction_reason(&run->prediction);
+    return gp_text_of("The limit that the model expects to bind (%s) is higher here than the "
+                      "model has it; 'goodput calibrate' fits the model to your figures.",
+                      gp_bottleneck_name(run->prediction.bottleneck));
+}
+
+/* "37% below" or "2.0% above" another figure. */
+static gp_text distance_text(const gp_judgement *run, double from)
+{
+    const double share = run->measured / from - 1;
     return gp_text_of(fabs(share) < 0.095 ? "%.1f%% %s" : "%.0f%% %s", 100 * fabs(share),
                       share < 0 ? "below" : "above");
+}
+
+static gp_text cure_of(const gp_judgement *run)
+{
+    if (run->with_one_lane == 0)
+        return gp_text_of("Confirm that it runs one virtual lane, the free cure; beyond that it "
+                          "needs deeper buffers.");
+    if (gp_speed_ratio(run->metric, run->with_one_lane, run->suspects[0].predicted) >
+        1 + GP_RUN_NOISE)
+        return gp_text_of("The free cure is fewer virtual lanes: one would give %s.",
+                          gp_figure_as_printed(run, run->with_one_lane).text);
+    return gp_text_of("Try fewer virtual lanes first: that is free, and helps unless a lane "
+                      "already has all the credits that it can advertise.");
 }
 
 static gp_text summary_of(const gp_judgement *run)
@@ -45,8 +75,16 @@ static gp_text summary_of(const gp_judgement *run)
     if (run->metric == GP_GOODPUT && strchr(run->unit, 'B'))
         measured =
             gp_text_of("%s (%s)", measured.text, gp_metric_text(GP_GOODPUT, run->measured).text);
+    if (run->lacks_credits)
+        return gp_text_of("%s is %s the %s that enough link credits would give. The likeliest "
+                          "cause is a lack of them on the long cable. %s",
+                          measured.text, distance_text(run, run->healthy.value).text,
+                          gp_figure_as_printed(run, run->healthy.value).text, cure_of(run).text);
+    const char *range = run->needs_bad_guess
+                            ? "and in the set-up's range only if an assumption is wrong"
+                            : "and outside its range";
     const gp_text gap =
-        gp_text_of("%s is %s the expected %s", measured.text, distance_text(run).text,
+        gp_text_of("%s is %s the expected %s", measured.text, distance_text(run, run->expected.value).text,
                    gp_figure_as_printed(run, run->expected.value).text);
     switch (run->verdict) {
     case GP_IMPOSSIBLE:
@@ -57,13 +95,12 @@ static gp_text summary_of(const gp_judgement *run)
             run->metric == GP_LATENCY ? "takes" : "can carry",
             gp_figure_as_printed(run, run->best_possible).text);
     case GP_UNEXPLAINED:
-        return gp_text_of("%s, and outside its range. No fault that the model knows gives this "
-                          "figure.",
-                          gap.text);
+        return gp_text_of("%s, %s. No fault that the model knows gives this figure.", gap.text,
+                          range);
     case GP_EXPLAINED:
-        return gp_text_of("%s, and outside its range. %s would give this figure, but only a check "
-                          "can confirm it.",
-                          gap.text, run->suspect_count == 1 ? "One fault" : "Any of these faults");
+        return gp_text_of("%s, %s. %s would give this figure, but only a check can confirm it.",
+                          gap.text, range,
+                          run->suspect_count == 1 ? "One fault" : "Any of these faults");
     default:
         if (fabs(speed_of(run) - 1) < 0.005)
             return gp_text_of("%s matches the expected %s.", measured.text,
@@ -150,6 +187,9 @@ static void list_unmodelled_checks(unsigned run_flags, gp_judgement *run)
          run_flags & GP_RUN_GPU_MEMORY ? "" : ", if the buffers are in GPU memory");
     NOTE(checks, "ACS and the IOMMU: 'sudo lspci -vv | grep ACSCtl' (SrcValid+ sends peer traffic "
                  "through the root complex), and iommu=pt in /proc/cmdline.");
+    NOTE(checks, "PCIe relaxed ordering: rerun with and without perftest's "
+                 "--disable_pcie_relaxed. Haswell and Broadwell Xeons need it off; 'sudo lspci "
+                 "-vv' shows RlxdOrd+ where the adapter may use it.");
     NOTE(checks, "Error counters, before and after a run: %s.",
          is_roce ? "'ethtool -S DEV' for discards and pauses, and 'rdma statistic' for "
                    "retransmissions and congestion notices"
@@ -167,13 +207,15 @@ static void note_run_flags(unsigned run_flags, gp_notes *notes)
         NOTE(notes, "This run used software RoCE, which a CPU bounds. The model is of hardware.");
     if (run_flags & GP_RUN_GPU_MEMORY)
         NOTE(notes, "This run used GPU memory, whose path to the adapter is not modelled.");
-    if (run_flags & GP_RUN_ABORTED)
-        NOTE(notes, "This run stopped early, so its last figure may be unreliable.");
 }
 
 gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run, gp_error *error)
 {
     run->summary = summary_of(run);
+    if (!gp_link_is_known(&run->prediction.system) && run->verdict == GP_AS_EXPECTED &&
+        gp_may_lack_credits(&run->prediction))
+        NOTE(&run->notes, "A faster link that is short of credits would give the same figure over "
+                          "this cable; the free cure for that is fewer virtual lanes.");
     note_run_flags(run_flags, &run->notes);
     if (!gp_link_is_known(&run->prediction.system))
         NOTE(&run->notes,
@@ -184,12 +226,12 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
                                                        : "");
     if (run->verdict == GP_IMPOSSIBLE)
         return advise_on_impossible(basis, run, error);
-    if (run->prediction.bottleneck == GP_BY_CREDITS &&
-        run->suspect_count + (run->verdict != GP_AS_EXPECTED) > 0 &&
-        run->prediction.system.settings.number[GP_SET_VLS] > 1)
-        NOTE(&run->notes,
-             "Credits bind already, and real ports may lose more to them than the model "
-             "does. Try one virtual lane first: if the rate recovers, it was credits.");
+    if (run->with_one_lane > 0)
+        gp_notes_add(&run->notes, gp_vls_instructions(1));
+    else if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS &&
+             run->verdict != GP_AS_EXPECTED && run->prediction.system.protocol == GP_INFINIBAND)
+        NOTE(&run->notes, "The cable is also short of credits, which fewer virtual lanes may cure, "
+                          "but that alone would not make it this slow.");
     if (run->verdict != GP_AS_EXPECTED)
         list_unmodelled_checks(run_flags, run);
     return GP_OK;
@@ -226,12 +268,26 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
              "set-up can do. "
              "Look first at what differed: the way of connecting, the hosts, or the placement.",
              100 * measured_loss, faster->name.text);
+    else if (slower->lacks_credits)
+        NOTE(&slower->notes, "It is %.0f%% slower than %.80s, and differs in %s.",
+             100 * measured_loss, faster->name.text, listed.text);
     else
         NOTE(&slower->notes,
              "It is %.0f%% slower than %.80s, and differs in %s. For that the model expects %.0f%% "
              "%s.",
              100 * measured_loss, faster->name.text, listed.text, 100 * fabs(predicted_loss),
              predicted_loss >= 0 ? "slower" : "faster");
+}
+
+void gp_advise_on_disproof(gp_judgement *run)
+{
+    NOTE(&run->notes,
+         "The figure shows that %s than was assumed, so it is judged as with %s.",
+         gp_settings_has(&run->inferred, GP_SET_MTU) ? "the MTU is larger"
+         : run->prediction.system.protocol == GP_INFINIBAND
+             ? "a lane has credits enough for this cable, and so more"
+             : "the buffers are deeper",
+         gp_flags_text(&run->inferred).text);
 }
 
 void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,

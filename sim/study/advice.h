@@ -17,6 +17,15 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower);
 void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,
                         gp_judgement *run);
 
+/* Notes which assumption the figure disproves, before the run's prediction follows `inferred`. */
+void gp_advise_on_disproof(gp_judgement *run);
+
+/* Whether the figure is faster than its prediction by more than noise. */
+bool gp_beats_prediction(const gp_judgement *run);
+
+/* What binds a run whose figure passes, in a sentence that the figure does not contradict. */
+gp_text gp_judgement_reason(const gp_judgement *run);
+
 /* A figure in the run's own unit: "1342 MiB/s". */
 gp_text gp_figure_as_printed(const gp_judgement *run, double value);
 

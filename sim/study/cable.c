@@ -66,7 +66,7 @@ static const char *window_finding(gp_starvation starvation)
                "The cure is more outstanding reads, more queue pairs or larger reads.";
     case GP_STARVED_OF_SENDS:
         return "The send window is too small: too few messages are in flight to cover the round "
-               "trip. The cure is a deeper send queue, more queue pairs or larger messages.";
+               "trip. The cure is more queue pairs, larger messages or a deeper send queue.";
     case GP_STARVED_OF_TCP_WINDOW:
         return "The TCP window is too small to cover the round trip. The cure is larger socket "
                "buffers, or more streams.";

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/study/advice.h"
+#include "sim/study/credits.h"
 #include "sim/study/judged_rows.h"
 #include "sim/study/lineup.h"
 #include "sim/study/suspects.h"
@@ -13,14 +14,14 @@
 
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
 #define CLOCK_ERROR 0.005
-/* A gap beyond this is worth a search even within a wide range, and sets two like runs apart. */
-#define NOTABLE_GAP 0.10
+/* A gap beyond this is worth a search even within a wide range. */
+#define SUSPICIOUS_GAP 0.15
 
 enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768 };
 
 const char *gp_verdict_name(gp_verdict verdict)
 {
-    static const char *const NAMES[] = {"as-expected", "explained", "unexplained", "impossible"};
+    static const char *const NAMES[] = {"as-expected", "faulty", "explained", "unexplained", "impossible"};
     return NAMES[verdict];
 }
 
@@ -70,17 +71,57 @@ static bool is_slower(const gp_judgement *run, double than, double margin)
     return gp_speed_ratio(run->metric, run->measured, than) < 1 - margin;
 }
 
+/* A prediction's range also covers a slower slot or fewer credits than were assumed. A run that
+ * has those is not healthy, so it is judged with the assumptions taken as true. */
+static gp_status predict_healthy(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    static const gp_setting HELD[] = {GP_SET_PCIE, GP_SET_MPS};
+    const gp_system *system = &run->prediction.system;
+    gp_settings healthy = gp_pinned(&run->given, system);
+    for (size_t i = 0; i < GP_COUNT(HELD); i++) {
+        for (int end = 0; end < GP_ENDS; end++) {
+            const gp_setting held = gp_setting_at(HELD[i], end);
+            if (!gp_settings_given(&system->settings, held))
+                gp_settings_put(&healthy, held, system->settings.number[held], GP_FROM_FLAG);
+        }
+    }
+    if (gp_may_lack_credits(&run->prediction)) {
+        const gp_settings ample = gp_ample_credits(&run->prediction);
+        gp_settings_merge(&healthy, &ample);
+    }
+    gp_prediction prediction;
+    GP_TRY(gp_predict(basis, &healthy, 0, &prediction, error));
+    run->healthy = prediction.estimate[run->metric];
+    return GP_OK;
+}
+
+/* Moves the slow end of a range up to `limit`, but not past its value. */
+static void narrow(gp_metric metric, double limit, gp_estimate *estimate)
+{
+    if (metric == GP_LATENCY)
+        estimate->high = fmax(fmin(estimate->high, limit), estimate->value);
+    else
+        estimate->low = fmin(fmax(estimate->low, limit), estimate->value);
+}
+
 /* Predicts the run, and gives the verdict that needs no search. */
 static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error)
 {
+    const gp_metric metric = run->metric;
     GP_TRY(gp_predict(basis, &run->given, 0, &run->prediction, error));
-    run->expected = run->prediction.estimate[run->metric];
+    GP_TRY(predict_healthy(basis, run, error));
+    run->expected = run->prediction.estimate[metric];
     double slack;
     run->best_possible = best_possible(basis, run, &slack);
-    if (gp_speed_ratio(run->metric, run->measured, run->best_possible) > slack)
+    if (gp_speed_ratio(metric, run->measured, run->best_possible) > slack)
         run->verdict = GP_IMPOSSIBLE;
-    else if (is_slower(run, gp_slow_end(run->metric, run->expected), GP_RUN_NOISE))
+    else if (gp_falls_short(metric, run->measured, run->healthy))
         run->verdict = GP_UNEXPLAINED;
+    run->needs_bad_guess =
+        run->verdict == GP_UNEXPLAINED &&
+        gp_speed_ratio(metric, run->measured, gp_slow_end(metric, run->expected)) >= 1;
+    if (run->prediction.bottleneck != GP_BY_CREDITS)
+        narrow(metric, gp_slow_end(metric, run->healthy), &run->expected);
     return GP_OK;
 }
 
@@ -109,7 +150,7 @@ static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const 
     for (size_t i = 0; i < diagnosis->count; i++) {
         const gp_judgement *other = &diagnosis->runs[i];
         if (other->verdict != GP_AS_EXPECTED || !is_comparable(other, run) ||
-            !is_slower(run, other->measured, NOTABLE_GAP))
+            !is_slower(run, other->measured, GP_NOTABLE_GAP))
             continue;
         const bool twin = is_twin(other, run);
         if (!best || twin > best_is_twin ||
@@ -124,36 +165,119 @@ static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const 
 /* A twin shows what this set-up can do, however wide the model's range is. */
 static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
 {
-    gp_estimate *expected = &run->expected;
-    if (run->metric == GP_LATENCY)
-        expected->high =
-            fmax(fmin(expected->high, twin->measured / (1 - NOTABLE_GAP)), expected->value);
-    else
-        expected->low =
-            fmin(fmax(expected->low, twin->measured * (1 - NOTABLE_GAP)), expected->value);
-    if (is_slower(run, gp_slow_end(run->metric, *expected), GP_RUN_NOISE))
+    const double share = 1 - GP_NOTABLE_GAP;
+    narrow(run->metric, run->metric == GP_LATENCY ? twin->measured / share : twin->measured * share,
+           &run->expected);
+    if (is_slower(run, gp_slow_end(run->metric, run->expected), GP_RUN_NOISE))
         run->verdict = GP_UNEXPLAINED;
+}
+
+/* The same run between the same nodes over a short cable, or NULL. */
+static const gp_judgement *short_run_beside(const gp_diagnosis *diagnosis, const gp_judgement *run)
+{
+    for (const gp_judgement *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
+         other++) {
+        bool is_alike = is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
+                        !gp_may_lack_credits(&other->prediction);
+        for (gp_setting setting = 0; is_alike && setting < GP_SETTING_COUNT; setting++)
+            is_alike = setting == GP_SET_CABLE || setting == GP_SET_SWITCHES ||
+                       setting == GP_SET_VLS || setting == GP_SET_ITERATIONS ||
+                       gp_settings_same(&other->given, setting, &run->given, setting);
+        if (is_alike)
+            return other;
+    }
+    return NULL;
+}
+
+/* Whether the long cable may be what slows the run. A run over a short one settles that. */
+static bool suspects_cable(const gp_diagnosis *diagnosis, const gp_judgement *run)
+{
+    if (!gp_may_lack_credits(&run->prediction))
+        return false;
+    if (run->verdict == GP_UNEXPLAINED && run->prediction.bottleneck == GP_BY_CREDITS)
+        return true;
+    const gp_judgement *near = short_run_beside(diagnosis, run);
+    if (near)
+        return is_slower(run, run->healthy.value * near->measured / near->healthy.value,
+                         GP_NOTABLE_GAP) ||
+               (run->verdict == GP_UNEXPLAINED && near->verdict == GP_AS_EXPECTED);
+    return run->verdict == GP_UNEXPLAINED || is_slower(run, run->healthy.value, SUSPICIOUS_GAP);
+}
+
+static gp_status find_causes(const gp_basis *basis, const gp_diagnosis *diagnosis,
+                             bool has_good_twin, gp_judgement *run, gp_error *error)
+{
+    const bool is_cable_suspect = suspects_cable(diagnosis, run);
+    gp_text ruled_out = {""};
+    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
+        GP_TRY(gp_suspects_find(basis, has_good_twin, run, &ruled_out, error));
+    if (is_cable_suspect)
+        GP_TRY(gp_credits_suspect(basis, run, error));
+    if (run->verdict == GP_UNEXPLAINED && !run->lacks_credits && *ruled_out.text)
+        gp_notes_add(&run->notes,
+                     gp_text_of("None of these alone gives the figure: %s.", ruled_out.text));
+    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->suspect_count))
+        run->verdict = GP_EXPLAINED;
+    return GP_OK;
 }
 
 static gp_status investigate(const gp_basis *basis, const gp_diagnosis *diagnosis,
                              unsigned run_flags, gp_judgement *run, gp_error *error)
 {
+    if (run->verdict == GP_IMPOSSIBLE)
+        return GP_OK;
     const gp_judgement *good = good_run_beside(diagnosis, run);
     const bool has_good_twin = good && is_twin(good, run);
-    if (run->verdict != GP_IMPOSSIBLE) {
-        if (has_good_twin)
-            hold_to_twin(good, run);
-        if (good)
-            gp_advise_comparison(good, run);
-        /* Faults of an adapter or a link cannot account for a run that used neither. */
-        const bool is_modelled = !(run_flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK));
-        if (is_modelled && (run->verdict == GP_UNEXPLAINED ||
-                            is_slower(run, run->expected.value, 1.5 * NOTABLE_GAP)))
-            GP_TRY(gp_suspects_find(basis, has_good_twin, run, error));
+    if (has_good_twin)
+        hold_to_twin(good, run);
+    /* Faults of an adapter or a link cannot account for a run that used neither. */
+    if (!(run_flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK)))
+        GP_TRY(find_causes(basis, diagnosis, has_good_twin, run, error));
+    if (good)
+        gp_advise_comparison(good, run);
+    return GP_OK;
+}
+
+/* A healthy figure above the prediction may disprove what was assumed of the credits or the MTU.
+ * The run is then judged, and explained, as the set-up that the figure shows. */
+static gp_status follow_figure(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    const gp_settings *resolved = &run->prediction.system.settings;
+    if (run->verdict != GP_AS_EXPECTED || !gp_beats_prediction(run))
+        return GP_OK;
+    gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
+    if (run->prediction.bottleneck == GP_BY_CREDITS)
+        changes = gp_credits_shown(basis, run);
+    else if (gp_settings_given(resolved, GP_SET_MTU) || run->prediction.bottleneck != GP_BY_LINK)
+        return GP_OK;
+    const gp_settings shown = gp_changed(&run->given, &changes);
+    gp_prediction prediction;
+    const gp_status status = gp_predict(basis, &shown, 0, &prediction, error);
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+    const gp_estimate estimate = prediction.estimate[run->metric];
+    if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE)
+        return GP_OK;
+    run->inferred = changes;
+    gp_advise_on_disproof(run);
+    run->prediction = prediction;
+    run->expected = estimate;
+    return GP_OK;
+}
+
+static gp_status conclude(const gp_basis *basis, unsigned run_flags, gp_judgement *run,
+                          gp_notes *findings, gp_error *error)
+{
+    GP_TRY(follow_figure(basis, run, error));
+    GP_TRY(gp_advise(basis, run_flags, run, error));
+    if (run_flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK)) {
+        gp_notes_add(findings, gp_text_of("%.200s: the run %s.", run->name.text,
+                                          run_flags & GP_RUN_ABORTED ? "stopped early"
+                                                                     : "never crossed the link"));
+        if (run->verdict == GP_AS_EXPECTED)
+            run->verdict = GP_FAULTY;
     }
-    if (run->verdict == GP_UNEXPLAINED && run->suspect_count)
-        run->verdict = GP_EXPLAINED;
-    return gp_advise(basis, run_flags, run, error);
+    return GP_OK;
 }
 
 static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
@@ -183,6 +307,7 @@ static gp_status start_run(const gp_basis *basis, const gp_settings *base,
     const gp_settings own = gp_measurement_settings(table, row);
     run->name = name_of(table, row);
     run->table_run = row->run;
+    run->skips_path_record = strcasecmp(gp_run_label(&table->runs[row->run], "rdma-cm"), "no") == 0;
     run->given = gp_changed(base, &own);
     if (row->size_bytes > 0)
         gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
@@ -235,7 +360,7 @@ static size_t worst_of(const gp_diagnosis *diagnosis)
         const gp_judgement *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[worst];
         if (run->verdict > so_far->verdict ||
             (run->verdict == so_far->verdict && is_comparable(run, so_far) &&
-             is_slower(run, so_far->measured, NOTABLE_GAP)))
+             is_slower(run, so_far->measured, GP_NOTABLE_GAP)))
             worst = i;
     }
     return worst;
@@ -252,7 +377,7 @@ static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *
         if (row->run != judged->run || row->metric != judged->metric || row->size_bytes == 0 ||
             row->size_bytes == judged->size_bytes)
             continue;
-        gp_settings given = run->given;
+        gp_settings given = gp_judgement_set_up(run);
         gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
         gp_prediction prediction;
         const gp_status status = gp_predict(basis, &given, 0, &prediction, error);
@@ -260,8 +385,7 @@ static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *
             continue;
         GP_TRY(status);
         tried++;
-        const double slow_end = gp_slow_end(row->metric, prediction.estimate[row->metric]);
-        if (gp_speed_ratio(row->metric, row->value, slow_end) < 1 - GP_RUN_NOISE) {
+        if (gp_falls_short(row->metric, row->value, prediction.estimate[row->metric])) {
             slow++;
             smallest_bytes = fmin(smallest_bytes, row->size_bytes);
             largest_bytes = fmax(largest_bytes, row->size_bytes);
@@ -299,6 +423,9 @@ static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
     }
     for (size_t i = 0; i < diagnosis->count; i++)
         GP_TRY(investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &runs[i], error));
+    for (size_t i = 0; i < diagnosis->count; i++)
+        GP_TRY(conclude(basis, table->runs[rows[i]->run].flags, &runs[i], &diagnosis->findings,
+                        error));
     diagnosis->worst = worst_of(diagnosis);
     return note_other_sizes(basis, table, rows[diagnosis->worst],
                             &diagnosis->runs[diagnosis->worst], error);
@@ -333,6 +460,18 @@ void gp_diagnosis_free(gp_diagnosis *diagnosis)
 {
     free(diagnosis->runs);
     *diagnosis = (gp_diagnosis){0};
+}
+
+gp_verdict gp_diagnosis_verdict(const gp_diagnosis *diagnosis)
+{
+    const gp_verdict worst =
+        diagnosis->count ? diagnosis->runs[diagnosis->worst].verdict : GP_AS_EXPECTED;
+    return worst == GP_AS_EXPECTED && diagnosis->findings.count ? GP_FAULTY : worst;
+}
+
+gp_settings gp_judgement_set_up(const gp_judgement *run)
+{
+    return gp_changed(&run->given, &run->inferred);
 }
 
 const gp_judgement *gp_judgement_of(const gp_diagnosis *diagnosis, const gp_measurement *row)

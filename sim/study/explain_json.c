@@ -81,11 +81,11 @@ static json_t *judgement_json(const gp_judgement *run)
                               "value", suspect->value.text, "question", suspect->question.text,
                               "check", suspect->check.text, key, suspect->predicted));
     }
-    return json_pack("{so ss ss s{sf} s{so} s{sf} so so so}", "run", gp_json_text(run->name.text),
+    return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so}", "run", gp_json_text(run->name.text),
                      "verdict", gp_verdict_name(run->verdict), "summary", run->summary.text,
                      "measured", key, run->measured, "expected", key,
                      gp_estimate_json(run->expected), "best_possible", key, run->best_possible,
-                     "causes", causes, "notes", notes_json(&run->notes), "next_checks",
+                     "causes", causes, "inferred", gp_json_given(&run->inferred), "notes", notes_json(&run->notes), "next_checks",
                      notes_json(&run->next_checks));
 }
 
@@ -94,8 +94,15 @@ static json_t *diagnosis_json(const gp_diagnosis *diagnosis)
     json_t *runs = json_array();
     for (size_t i = 0; i < diagnosis->count; i++)
         runs = gp_json_append(runs, judgement_json(&diagnosis->runs[i]));
-    return gp_json_merge(judgement_json(&diagnosis->runs[diagnosis->worst]),
-                         json_pack("{so}", "runs", runs));
+    const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
+    json_t *all = gp_json_merge(
+        diagnosis->count ? judgement_json(&diagnosis->runs[diagnosis->worst]) : json_object(),
+        json_pack("{ss so so}", "verdict", gp_verdict_name(verdict), "findings",
+                  notes_json(&diagnosis->findings), "runs", runs));
+    if (verdict != GP_FAULTY)
+        return all;
+    return gp_json_merge(
+        all, json_pack("{so}", "summary", gp_json_text(diagnosis->findings.items[0].text)));
 }
 
 json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis)

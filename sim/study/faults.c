@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "sim/study/lineup.h"
+#include "sim/study/whatif.h"
 
 /* Guessed odds. They only order the causes that fit equally well. */
 #define COMMON 1.0
@@ -16,6 +17,7 @@
 typedef struct listing {
     const gp_settings *given;
     const gp_system *system;
+    bool skips_path_record;
     gp_faults *faults;
 } listing;
 
@@ -89,7 +91,7 @@ static void add_slower_link(const listing *list, gp_link link, double prior)
     if (gp_link_data_bps(link) >= system->data_rate_bps)
         return;
     add(list, GP_SET_LINK, gp_link_text(link), prior);
-    if (link.speed != GP_ETHERNET)
+    if (link.speed != GP_ETHERNET && !list->skips_path_record)
         add(list, GP_SET_RATE_LIMIT, gp_link_text(link),
             prior * (link.width == 4 ? OCCASIONAL : RARE));
 }
@@ -115,17 +117,19 @@ static void add_links(const listing *list)
                             speed == GP_SDR ? OCCASIONAL : RARE);
 }
 
+static const int LANES[] = {1, 2, 4, 8, 15};
+
 static void add_lanes(const listing *list)
 {
-    static const int LANES[] = {2, 4, 8, 15};
     for (size_t i = 0; i < GP_COUNT(LANES); i++)
         if (LANES[i] > list->system->settings.number[GP_SET_VLS])
             add(list, GP_SET_VLS, gp_text_of("%d", LANES[i]), LANES[i] == 15 ? RARE : COMMON);
 }
 
-void gp_faults_list(const gp_settings *given, const gp_system *system, gp_faults *faults)
+void gp_faults_list(const gp_settings *given, const gp_system *system, bool skips_path_record,
+                    gp_faults *faults)
 {
-    const listing list = {given, system, faults};
+    const listing list = {given, system, skips_path_record, faults};
     faults->count = 0;
     if (!gp_settings_given(&system->settings, GP_SET_LINK_RATE))
         add_links(&list);
@@ -138,6 +142,79 @@ void gp_faults_list(const gp_settings *given, const gp_system *system, gp_faults
         add(&list, GP_SET_IP_MTU, gp_text_of("2044"), COMMON);
     for (int end = 0; end < GP_ENDS; end++)
         add_node_faults(&list, end);
+}
+
+/* Adds a copy of each state with one more change. */
+static size_t branch(gp_credit_state *states, size_t count, gp_setting setting, double number,
+                     double prior)
+{
+    for (size_t i = 0; i < count; i++) {
+        states[count + i] = states[i];
+        states[count + i].prior *= prior;
+        gp_settings_put(&states[count + i].changes, setting, number, GP_FROM_FLAG);
+    }
+    return 2 * count;
+}
+
+size_t gp_credit_states_list(const gp_settings *given, const gp_system *system,
+                             gp_credit_state states[GP_MAX_CREDIT_STATES])
+{
+    const gp_settings *now = &system->settings;
+    const double lanes = now->number[GP_SET_VLS];
+    size_t count = 0;
+    states[count++] = (gp_credit_state){gp_change_of(GP_SET_VLS, lanes), COMMON};
+    for (size_t i = 0; i < GP_COUNT(LANES) && given->origin[GP_SET_VLS] != GP_FROM_INVENTORY; i++)
+        if (LANES[i] != lanes)
+            states[count++] = (gp_credit_state){gp_change_of(GP_SET_VLS, LANES[i]),
+                                                (LANES[i] == 15 ? RARE : COMMON) *
+                                                    pow(EACH_STEP, fabs(log2(LANES[i] / lanes)))};
+    if (now->mark[GP_SET_BUFFER] == GP_GUESSED)
+        count = branch(states, count, GP_SET_BUFFER, now->number[GP_SET_BUFFER] / 2, TYPED);
+    if (!gp_settings_given(now, GP_SET_MTU) && now->number[GP_SET_MTU] > 2048)
+        count = branch(states, count, GP_SET_MTU, 2048, RARE);
+    return count;
+}
+
+static bool differs(const gp_system *a, const gp_system *b, gp_setting setting)
+{
+    return a->settings.number[setting] != b->settings.number[setting];
+}
+
+gp_setting gp_credit_state_setting(const gp_system *described, const gp_system *starved)
+{
+    const double *now = starved->settings.number;
+    if (differs(described, starved, GP_SET_VLS))
+        return GP_SET_VLS;
+    if (now[GP_SET_BUFFER] / now[GP_SET_VLS] > GP_CREDIT_BLOCK_BYTES * now[GP_SET_CREDIT_LIMIT])
+        return GP_SET_CREDIT_LIMIT;
+    return differs(described, starved, GP_SET_BUFFER) || now[GP_SET_VLS] == 1 ? GP_SET_BUFFER
+                                                                              : GP_SET_VLS;
+}
+
+/* " (not 4)", where the description says otherwise. */
+static gp_text instead_of(const gp_system *described, const gp_system *starved, gp_setting setting)
+{
+    return differs(described, starved, setting)
+               ? gp_text_of(" (not %s)", gp_settings_text(&described->settings, setting).text)
+               : (gp_text){""};
+}
+
+gp_text gp_credit_state_question(const gp_system *described, const gp_system *starved)
+{
+    const double *now = starved->settings.number;
+    const gp_text limit =
+        gp_credit_state_setting(described, starved) == GP_SET_CREDIT_LIMIT
+            ? gp_text_of(", of which a lane can advertise only %s",
+                         gp_bytes_text(GP_CREDIT_BLOCK_BYTES * now[GP_SET_CREDIT_LIMIT]).text)
+            : (gp_text){""};
+    return gp_text_of(
+        "Is the %s cable starved of credits at MTU %.0f%s, with %.0f virtual lane%s%s in a buffer "
+        "of %s%s%s?",
+        gp_length_text(starved->hops[starved->longest_hop].length_m).text, now[GP_SET_MTU],
+        instead_of(described, starved, GP_SET_MTU).text, now[GP_SET_VLS],
+        now[GP_SET_VLS] == 1 ? "" : "s", instead_of(described, starved, GP_SET_VLS).text,
+        gp_bytes_text(now[GP_SET_BUFFER]).text, instead_of(described, starved, GP_SET_BUFFER).text,
+        limit.text);
 }
 
 const char *gp_fault_title(gp_setting setting)
@@ -225,7 +302,8 @@ gp_text gp_fault_check(const gp_system *system, const gp_fault *fault)
             "ask, so compare perftest with and without -R.");
     case GP_SET_VLS:
         return gp_text_of("Run 'smpquery portinfo LID PORT | grep OperVLs' for the ports of that "
-                          "cable; VL0-7 means 8 lanes.");
+                          "cable; VL0-7 means 8 lanes. A lack of credits shows as PortXmitWait "
+                          "rising in 'perfquery LID PORT' at its sending end.");
     case GP_SET_OUTSTANDING_READS:
         return gp_text_of("Run 'ibv_devinfo -v | grep rd_atom' on both hosts, and read 'Outstand "
                           "reads' in perftest's header. Through rdma_cm the program sets it, as "

@@ -175,7 +175,7 @@ static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *err
     /* Each of these two is sized to fill the window alone. */
     const gp_fix *qps = single_fix(fixes, GP_SET_QPS), *depth = single_fix(fixes, GP_SET_TX_DEPTH);
     if (qps && depth)
-        gp_settings_unset(&joint.changes, depth->gain > qps->gain ? GP_SET_QPS : GP_SET_TX_DEPTH);
+        gp_settings_unset(&joint.changes, !depth->is_doubtful && depth->gain > qps->gain ? GP_SET_QPS : GP_SET_TX_DEPTH);
     if (count_changes(&joint.changes) < 2 || fixes->count == GP_MAX_FIXES)
         return GP_OK;
     GP_TRY(simulate_fix(job, &joint, error));
@@ -240,5 +240,17 @@ void gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_MAX
              place--)
             order[place] = order[place - 1];
         order[place] = fix;
+    }
+    for (size_t i = 0; i < fixes->count; i++) {
+        if (order[i]->setting != GP_SET_QPS || order[i]->gain < GP_LEAST_GAIN)
+            continue;
+        for (size_t place = 0; place < i; place++) {
+            const gp_fix *doubtful = order[place];
+            if (!doubtful->is_doubtful)
+                continue;
+            memmove(&order[place], &order[place + 1], (i - place) * sizeof(const gp_fix *));
+            order[i] = doubtful;
+            return;
+        }
     }
 }

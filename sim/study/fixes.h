@@ -15,6 +15,7 @@ typedef struct gp_fix {
     gp_setting setting;       /* the chief one of them */
     bool is_combined;         /* there are others */
     bool needs_hardware;      /* it costs money, not just a setting */
+    bool is_doubtful;         /* firmware may withhold the gain; more queue pairs are surer */
     gp_text title;            /* "fewer virtual lanes" */
     gp_text flags;            /* "--vls 1" */
     gp_text how;              /* how to apply it, in sentences */
@@ -36,7 +37,8 @@ gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
 /* "+47%", "+0%" or "x12". */
 gp_text gp_gain_text(double gain);
 
-/* The greatest gain first; but of fixes whose gains read the same, the cheapest. */
+/* The greatest gain first; but of fixes whose gains read the same, the cheapest, and a doubtful
+ * one after the surer way to its gain. */
 void gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES]);
 
 #endif

@@ -6,6 +6,11 @@
 
 /* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
 #define GP_RUN_NOISE 0.025
+/* A gap beyond this is never put down to noise, and sets two like runs apart. */
+#define GP_NOTABLE_GAP 0.10
+
+/* Whether a figure is slower than a range, by more than noise where that can excuse it. */
+bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate);
 
 /* Each run's slowest repeat at the wanted size, else at its largest, after its fastest if that is a
  * clearly better one. Returns how many. The table has at most GP_MAX_DIAGNOSED_RUNS runs. */

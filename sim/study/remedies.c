@@ -19,6 +19,7 @@ enum {
     HUGE_MESSAGE_BYTES = 1 << 20,
     MOST_QPS = 64,
     DEEPEST_QUEUE = 8192,
+    USUAL_FIRMWARE_DEPTH = 128, /* LOG_MAX_OUTSTANDING_WQE is 7 in published listings */
 };
 
 enum cost { FREE, BOUGHT };
@@ -75,24 +76,34 @@ int gp_vls_code(int vls)
     return vls >= 15 ? 5 : (int)log2(vls) + 1;
 }
 
-static gp_text vls_instructions(int vls)
+gp_text gp_vls_instructions(int vls)
 {
-    return gp_text_of("Set 'max_op_vls %d' in opensm.conf and restart OpenSM. It takes a code, not "
-                      "a count: 1, 2, 3, 4, 5 mean 1, 2, 4, 8, 15 lanes. It applies to the whole "
-                      "subnet, so check that QoS and routing need no more.",
+    return gp_text_of("Set 'max_op_vls %d' in /etc/opensm/opensm.conf (Red Hat: "
+                      "/etc/rdma/opensm.conf) and restart OpenSM. That takes ports down across the "
+                      "subnet, so running jobs lose their links: drain it first, and check that "
+                      "QoS and routing need no more lanes. Afterwards read OperVLs on the long "
+                      "link.",
                       gp_vls_code(vls));
 }
 
 static gp_text mtu_instructions(const gp_system *system, double mtu_bytes)
 {
+    bool has_connectx_3 = false;
+    for (int end = 0; end < GP_ENDS; end++)
+        has_connectx_3 |= strcmp(gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end)),
+                                 "connectx-3") == 0;
+    const char *caution = has_connectx_3 && mtu_bytes > 2048
+                              ? " Test it first: perftest holds ConnectX-3 to 2048, citing a "
+                                "hardware fault at 4096."
+                              : "";
     if (system->protocol != GP_INFINIBAND)
         return gp_text_of("Raise the Ethernet MTU to at least %.0f on both hosts ('ip link set DEV "
-                          "mtu 9000') and on every switch port.",
-                          mtu_bytes + 96);
+                          "mtu 9000') and on every switch port.%s",
+                          mtu_bytes + 96, caution);
     return gp_text_of("Ask for it in the program (perftest: -m %.0f). 'ibv_devinfo' must show that "
-                      "active_mtu at both ends; through rdma_cm, OpenSM's partitions.conf must "
-                      "allow it too (mtu=%.0f, a code).",
-                      mtu_bytes, log2(mtu_bytes) - 7);
+                      "active_mtu at both ends; through rdma_cm, no mtu-limit in OpenSM's QoS "
+                      "policy may be lower.%s",
+                      mtu_bytes, caution);
 }
 
 static const gp_part *adapter_for(const listing *list, gp_link link)
@@ -127,7 +138,7 @@ static void offer_link(const listing *list)
     if (system->work.rate_limit_bps > 0 && system->work.rate_limit_bps < system->data_rate_bps)
         offer(list, GP_SET_RATE_LIMIT, gp_link_data_bps(system->link), FREE, "no static rate",
               gp_text_of("Find what sets the rate of the path record: a slow link on the route "
-                         "('iblinkinfo'), or rate= in OpenSM's partitions.conf or QoS policy. A "
+                         "('iblinkinfo'), or rate-limit in OpenSM's QoS policy. A "
                          "program may also set static_rate itself."));
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE)) {
         offer(list, GP_SET_LINK_RATE, 2 * system->data_rate_bps, BOUGHT, "a faster link",
@@ -154,7 +165,7 @@ static void offer_cable(const listing *list)
         return;
     if (system->protocol == GP_INFINIBAND) {
         if (vls > 1)
-            offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", vls_instructions(1));
+            offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", gp_vls_instructions(1));
         if (list->now[GP_SET_SWITCH_EXTENDS] == 0)
             offer_part(
                 list, GP_SET_SWITCH, "extender", "range extenders",
@@ -248,19 +259,36 @@ static double window_factor(const listing *list)
     return exp2(ceil(log2(fmax(2, 1.25 * short_by))));
 }
 
+static void offer_depth(const listing *list, double depth)
+{
+    const gp_settings change = gp_change_of(GP_SET_TX_DEPTH, depth);
+    const bool is_doubtful = depth > USUAL_FIRMWARE_DEPTH;
+    if (depth <= list->now[GP_SET_TX_DEPTH])
+        return;
+    offer_changes(list, GP_SET_TX_DEPTH, &change, FREE, "a deeper send queue",
+                  gp_text_of("Keep that many messages posted (perftest: -t). It adds host "
+                             "buffering, and no link credits.%s",
+                             is_doubtful ? " Prefer more queue pairs: firmware may withhold this "
+                                           "gain, as LOG_MAX_OUTSTANDING_WQE in 'mlxconfig' often "
+                                           "holds a queue to 128 requests, and LOG_TX_PSN_WINDOW "
+                                           "bounds its packets in flight."
+                                         : ""))
+        ->is_doubtful = is_doubtful;
+}
+
 static void offer_window(const listing *list)
 {
     const gp_workload *work = &list->system->work;
     const double factor = window_factor(list);
     offer_more(list, GP_SET_QPS, fmin(work->qps * fmax(factor, 4), MOST_QPS), "more queue pairs",
                gp_text_of("Spread the traffic over that many connections (-q in perftest and "
-                          "ibv_srq_pingpong). Each has a window of its own."));
+                          "ibv_srq_pingpong). Each has a window of its own%s.",
+                          list->prediction->bottleneck == GP_BY_ADAPTER
+                              ? ", and one alone cannot draw this adapter's full rate"
+                              : ""));
     if (work->pattern != GP_STREAM)
         return;
-    offer_more(list, GP_SET_TX_DEPTH, fmin(work->tx_depth * factor, DEEPEST_QUEUE),
-               "a deeper send queue",
-               gp_text_of("Keep that many messages posted (perftest: -t). It adds host buffering, "
-                          "and no link credits."));
+    offer_depth(list, fmin(work->tx_depth * factor, DEEPEST_QUEUE));
     if (gp_opcode_fetches(work->verb))
         offer_more(
             list, GP_SET_OUTSTANDING_READS,
@@ -322,7 +350,8 @@ static void offer_run(const listing *list)
         half_bytes >= gp_setting_describe(GP_SET_MTU)->minimum)
         offer(list, GP_SET_MTU, half_bytes, FREE, "a smaller MTU",
               gp_text_of("A lane's buffer holds only whole packets, so smaller ones waste less of "
-                         "it. Give perftest '-m %.0f', or lower the partition's MTU in OpenSM.",
+                         "it. Give perftest '-m %.0f'; for rdma_cm, set mtu-limit in OpenSM's QoS "
+                         "policy.",
                          half_bytes));
     if (work->pattern == GP_TCP_STREAM) {
         offer_tcp(list);

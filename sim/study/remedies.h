@@ -12,4 +12,7 @@ void gp_remedies_list(const gp_catalogue *catalogue, const gp_settings *given,
 /* OpenSM's max_op_vls for this many data lanes. */
 int gp_vls_code(int vls);
 
+/* How to set that many, and what it does to a fabric in use. */
+gp_text gp_vls_instructions(int vls);
+
 #endif

@@ -4,13 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/study/advice.h"
 #include "sim/study/faults.h"
 #include "sim/study/whatif.h"
 
 /* Misfits are logarithms of measured over predicted speed. A fault fits within its prediction's own
- * range, but that is held between these two: a range that is wide because a buffer is a guess would
- * fit any figure at all. */
+ * range, but that is held between these two: a range that is wide because a core's speed is
+ * unknown would fit any figure at all. A doubt that the set-up's own range covers has no cap. */
 #define LEAST_TOLERANCE 0.04
 #define MOST_TOLERANCE 0.12
 /* The misfit that halves a suspect's weight: about the repeatability of a benchmark. */
@@ -30,6 +29,11 @@ typedef struct trial {
     const gp_fault *fault;
     double predicted, weight; /* the weight is 0 unless it fits */
 } trial;
+
+double gp_suspect_weight(double prior, double misfit)
+{
+    return prior / (1 + pow(misfit / TYPICAL_MISFIT, 2));
+}
 
 /* Closed-form bounds rule most faults out, at no cost in simulation. */
 static bool could_fit(const search *job, const gp_settings *faulty)
@@ -68,13 +72,16 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, tri
     const gp_estimate estimate = prediction.estimate[metric];
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
     const double edge = misfit < 0 ? gp_slow_end(metric, estimate) : gp_fast_end(metric, estimate);
-    const double tolerance = fmin(
-        fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE), MOST_TOLERANCE);
+    const bool is_doubt = run->needs_bad_guess && !gp_settings_given(&run->prediction.system.settings,
+                                                                     result->fault->setting);
+    const double tolerance =
+        fmin(fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE),
+             is_doubt ? INFINITY : MOST_TOLERANCE);
     const double shortfall = fabs(log(run->measured / run->prediction.estimate[metric].value));
     result->predicted = estimate.value;
     /* It must also account for most of the shortfall, or a harmless change would "fit". */
     if (fabs(misfit) <= tolerance && fabs(misfit) < shortfall / 2)
-        result->weight = result->fault->prior / (1 + pow(misfit / TYPICAL_MISFIT, 2));
+        result->weight = gp_suspect_weight(result->fault->prior, misfit);
     return GP_OK;
 }
 
@@ -125,8 +132,7 @@ static void rank(trial *trials, size_t count)
     qsort(trials, count, sizeof *trials, by_weight);
 }
 
-/* That a fault cannot give the figure saves the reader a check. */
-static void note_ruled_out(const trial *trials, size_t count, gp_judgement *run)
+static gp_text misfits(const trial *trials, size_t count)
 {
     gp_text list = {""};
     for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
@@ -139,18 +145,16 @@ static void note_ruled_out(const trial *trials, size_t count, gp_judgement *run)
         if (was_tried && !fits)
             list = gp_text_of("%s%s%s", list.text, *list.text ? ", " : "", gp_fault_title(setting));
     }
-    if (*list.text)
-        gp_notes_add(&run->notes,
-                     gp_text_of("None of these alone gives the figure: %s.", list.text));
+    return list;
 }
 
 gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgement *run,
-                           gp_error *error)
+                           gp_text *ruled_out, gp_error *error)
 {
     const gp_system *system = &run->prediction.system;
     const search job = {basis, run, gp_pinned(&run->given, system)};
     gp_faults faults;
-    gp_faults_list(&run->given, system, &faults);
+    gp_faults_list(&run->given, system, run->skips_path_record, &faults);
 
     trial trials[GP_MAX_FAULTS];
     gp_status status = GP_OK;
@@ -167,8 +171,7 @@ gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgeme
     }
     GP_TRY(status);
 
-    if (run->verdict != GP_AS_EXPECTED)
-        note_ruled_out(trials, faults.count, run);
+    *ruled_out = misfits(trials, faults.count);
     rank(trials, faults.count);
     run->suspect_count = 0;
     for (size_t i = 0; i < faults.count && i < GP_MAX_SUSPECTS && trials[i].weight > 0; i++) {

@@ -1,0 +1,214 @@
+#include "sim/study/credits.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sim/study/cable.h"
+#include "sim/study/faults.h"
+#include "sim/study/judged_rows.h"
+#include "sim/study/range_table.h"
+#include "sim/study/suspects.h"
+#include "sim/study/whatif.h"
+
+/* Buffers this many times what a round trip needs have no part in a prediction or its range. */
+#define AMPLE 8.0
+/* Buffers are tried in steps of this factor, finer than a benchmark repeats. */
+#define BUFFER_STEP 1.02
+/* Guessed odds of a state that is slower than the figure, as the model errs the other way. */
+#define TOO_SLOW 0.3
+
+enum { MOST_BUFFER_STEPS = 600 };
+
+bool gp_may_lack_credits(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return system->protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
+           system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
+}
+
+static void scale(gp_settings *changes, const gp_system *system, gp_setting setting, double factor)
+{
+    const double kib = ceil(system->settings.number[setting] * factor / 1024);
+    gp_settings_put(changes, setting, fmin(1024 * kib, gp_setting_describe(setting)->maximum),
+                    GP_FROM_FLAG);
+}
+
+/* The changes that give each lane of the long cables `factor` times the room. */
+static gp_settings scaled_buffers(const gp_system *system, double factor)
+{
+    const double *now = system->settings.number;
+    gp_settings changes = {0};
+    scale(&changes, system, GP_SET_BUFFER, factor);
+    for (size_t hop = 0; hop < system->hop_count; hop++) {
+        if (hop == system->longest_hop || system->hops[hop].length_m <= GP_LONG_CABLE_M)
+            continue;
+        scale(&changes, system, GP_SET_SWITCH_BUFFER, factor);
+        scale(&changes, system, GP_SET_HCA_BUFFER, factor);
+    }
+    if (system->protocol != GP_INFINIBAND)
+        return changes;
+    /* Assumed lanes would follow the buffer. */
+    gp_settings_put(&changes, GP_SET_VLS, now[GP_SET_VLS], GP_FROM_FLAG);
+    const double blocks = fmin(now[GP_SET_BUFFER] / now[GP_SET_VLS] / GP_CREDIT_BLOCK_BYTES,
+                               now[GP_SET_CREDIT_LIMIT]);
+    if (blocks * factor > now[GP_SET_CREDIT_LIMIT])
+        gp_settings_put(
+            &changes, GP_SET_CREDIT_LIMIT,
+            fmin(ceil(blocks * factor), gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum),
+            GP_FROM_FLAG);
+    return changes;
+}
+
+gp_settings gp_ample_credits(const gp_prediction *prediction)
+{
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return scaled_buffers(&prediction->system,
+                          AMPLE * fmax(1, loop->needed_bytes / loop->at_hand_bytes));
+}
+
+/* False if there is no such set-up. */
+static bool bounds_with(const gp_basis *basis, const gp_settings *given, const gp_settings *changes,
+                        gp_bounds *bounds)
+{
+    const gp_settings changed = gp_changed(given, changes);
+    gp_system system;
+    gp_error impossible;
+    if (gp_system_resolve(basis, &changed, &system, NULL, &impossible) != GP_OK)
+        return false;
+    *bounds = gp_bounds_of(&system);
+    return true;
+}
+
+/* Whether credits then allow `wanted_bps`, or are no longer the limit. */
+static bool suffices(const gp_basis *basis, const gp_settings *given, const gp_settings *changes,
+                     double wanted_bps)
+{
+    gp_bounds bounds;
+    return bounds_with(basis, given, changes, &bounds) &&
+           (bounds.limit_bps[GP_LIMIT_CREDITS] >= wanted_bps ||
+            gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS);
+}
+
+/* The least buffers that suffice, or no change if none does. */
+static gp_settings buffers_for(const gp_basis *basis, const gp_settings *given,
+                               const gp_system *system, double wanted_bps)
+{
+    for (int step = 1; step < MOST_BUFFER_STEPS; step++) {
+        const gp_settings changes = scaled_buffers(system, pow(BUFFER_STEP, step));
+        if (suffices(basis, given, &changes, wanted_bps))
+            return changes;
+    }
+    return (gp_settings){0};
+}
+
+gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const bool trusts_lanes = gp_settings_given(&system->settings, GP_SET_VLS) &&
+                              run->prediction.bounds.credits.buffer_is_guess;
+    const int now = (int)system->settings.number[GP_SET_VLS];
+    for (int lanes = 8; lanes >= 1 && !trusts_lanes; lanes /= 2) {
+        const gp_settings fewer = gp_change_of(GP_SET_VLS, lanes);
+        if (lanes < now && suffices(basis, &run->given, &fewer, INFINITY))
+            return fewer;
+    }
+    return buffers_for(basis, &run->given, system, INFINITY);
+}
+
+/* The state of the long cable that best gives the figure, and the least that any could give. */
+typedef struct search {
+    gp_settings changes;
+    gp_prediction prediction;
+    double weight;
+    bool reaches_figure;
+} search;
+
+static gp_status try_state(const gp_basis *basis, const gp_judgement *run,
+                           const gp_credit_state *state, search *best, gp_error *error)
+{
+    gp_bounds bounds;
+    if (!bounds_with(basis, &run->given, &state->changes, &bounds) ||
+        gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS)
+        return GP_OK;
+    const gp_settings changed = gp_changed(&run->given, &state->changes);
+    gp_prediction prediction;
+    GP_TRY(gp_predict(basis, &changed, 0, &prediction, error));
+    const gp_metric metric = run->metric;
+    const gp_estimate estimate = prediction.estimate[metric];
+    if (gp_speed_ratio(metric, estimate.value, run->healthy.value) > 1 - GP_RUN_NOISE)
+        return GP_OK;
+    best->reaches_figure |= !gp_falls_short(metric, run->measured, estimate);
+    const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
+    const double weight =
+        gp_suspect_weight(state->prior * (misfit > GP_RUN_NOISE ? TOO_SLOW : 1), misfit);
+    if (weight > best->weight)
+        *best = (search){state->changes, prediction, weight, best->reaches_figure};
+    return GP_OK;
+}
+
+/* A figure above the nearest state's shows that a lane has more room than that. */
+static gp_status raise_to_figure(const gp_basis *basis, const gp_judgement *run, search *best,
+                                 gp_error *error)
+{
+    const double speed =
+        gp_speed_ratio(run->metric, run->measured, best->prediction.estimate[run->metric].value);
+    if (speed <= 1 + GP_RUN_NOISE)
+        return GP_OK;
+    const gp_settings state = gp_changed(&run->given, &best->changes);
+    const gp_settings deeper =
+        buffers_for(basis, &state, &best->prediction.system,
+                    speed * best->prediction.bounds.limit_bps[GP_LIMIT_CREDITS] / BUFFER_STEP);
+    const gp_settings raised = gp_changed(&state, &deeper);
+    gp_prediction prediction;
+    GP_TRY(gp_predict(basis, &raised, 0, &prediction, error));
+    /* One more packet in the lane may already fill the link, which the figure denies. */
+    if (gp_narrowest_limit(&prediction.bounds) == GP_LIMIT_CREDITS) {
+        gp_settings_merge(&best->changes, &deeper);
+        best->prediction = prediction;
+    }
+    return GP_OK;
+}
+
+static void put_first(gp_judgement *run, const gp_suspect *first)
+{
+    size_t place = 0; /* of the one that gives way: its double, or else the last */
+    while (place < run->suspect_count &&
+           (run->suspects[place].setting != first->setting ||
+            strcmp(run->suspects[place].value.text, first->value.text) != 0))
+        place++;
+    if (place == GP_MAX_SUSPECTS)
+        place--;
+    run->suspect_count += place == run->suspect_count;
+    memmove(run->suspects + 1, run->suspects, place * sizeof *first);
+    run->suspects[0] = *first;
+}
+
+gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    gp_credit_state states[GP_MAX_CREDIT_STATES];
+    const size_t count = gp_credit_states_list(&run->given, &run->prediction.system, states);
+    search best = {0};
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(try_state(basis, run, &states[i], &best, error));
+    if (!best.reaches_figure)
+        return GP_OK;
+    GP_TRY(raise_to_figure(basis, run, &best, error));
+
+    const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
+    const gp_setting setting = gp_credit_state_setting(described, starved);
+    put_first(run, &(gp_suspect){.setting = setting,
+                                 .value = gp_settings_text(&starved->settings, setting),
+                                 .question = gp_credit_state_question(described, starved),
+                                 .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
+                                 .predicted = best.prediction.estimate[run->metric].value,
+                                 .weight = best.weight});
+    run->lacks_credits = true;
+    run->inferred = best.changes;
+    if (starved->settings.number[GP_SET_VLS] == 1)
+        return GP_OK;
+    gp_settings cured = gp_changed(&run->given, &best.changes);
+    gp_settings_put(&cured, GP_SET_VLS, 1, GP_FROM_FLAG);
+    GP_TRY(gp_predict(basis, &cured, 0, &best.prediction, error));
+    run->with_one_lane = best.prediction.estimate[run->metric].value;
+    return GP_OK;
+}
