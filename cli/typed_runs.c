@@ -82,13 +82,23 @@ static bool share_long_cable(const cli_call *call, const gp_settings *settings)
     return settings->number[GP_SET_CABLE] > GP_LONG_CABLE_M;
 }
 
-static void note_reading(const char *figure, const gp_settings *settings, gp_judgement *run)
+/* It goes first, as the verdict rests on it. */
+static void note_reading(const char *figure, bool is_short, const gp_settings *settings,
+                         gp_notes *notes)
 {
     const gp_text cable = gp_quantity_exact(settings->number[GP_SET_CABLE], GP_METRES);
-    gp_notes_add(&run->notes,
-                 gp_text_of("%.30s is read as measured over a short cable, and the slower figure "
-                            "over %s. If both were over that, type %.30s@%s.",
-                            figure, cable.text, figure, cable.text));
+    const gp_notes others = *notes;
+    notes->count = 0;
+    gp_notes_add(notes,
+                 is_short ? gp_text_of("%.30s is read as measured over a short cable, and the "
+                                       "slower figure over %s. If both were over that, type "
+                                       "%.30s@%s.",
+                                       figure, cable.text, figure, cable.text)
+                          : gp_text_of("%.30s is read as measured over %s too, as it is too slow "
+ "for a short cable. If it was over one, type %.30s@%s.",
+                                       figure, cable.text, figure, SHORT_CABLE));
+    for (size_t i = 0; i < others.count; i++)
+        gp_notes_add(notes, others.items[i]);
 }
 
 gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
@@ -107,8 +117,9 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
 
     bool was_misread = false;
     for (size_t i = 0; i < count; i++) {
-        if (is_clearly_faster(&rows[i], rows, count) &&
-            gp_judgement_of(diagnosis, &rows[i])->verdict != GP_AS_EXPECTED) {
+        const gp_judgement *run = gp_judgement_of(diagnosis, &rows[i]);
+        const bool is_slow = run->verdict == GP_EXPLAINED || run->verdict == GP_UNEXPLAINED;
+        if (is_clearly_faster(&rows[i], rows, count) && is_slow && !run->needs_bad_guess) {
             runs[i].settings = *settings;
             was_misread = true;
         }
@@ -118,8 +129,9 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
         GP_TRY(gp_diagnose(&call->basis, &size, table, diagnosis, error));
     }
     for (size_t i = 0; i < count; i++)
-        if (!gp_settings_same(&runs[i].settings, GP_SET_CABLE, settings, GP_SET_CABLE))
-            note_reading(cli_nth_value(call, "measured", i), settings,
-                         &diagnosis->runs[diagnosis->worst]);
+        if (is_clearly_faster(&rows[i], rows, count))
+            note_reading(cli_nth_value(call, "measured", i),
+                         runs[i].settings.number[GP_SET_CABLE] <= GP_LONG_CABLE_M, settings,
+                         &diagnosis->runs[diagnosis->worst].notes);
     return GP_OK;
 }

@@ -10,7 +10,7 @@ gp_status cli_typed_runs_add(const cli_call *call, const gp_settings *settings,
                              gp_measurements *table, gp_warnings *warnings, gp_error *error);
 
 /* Diagnoses a table whose runs from `first_typed` on were typed. Of figures that share one long
- * cable, those that are healthy and clearly the faster are read as over a short one. */
+ * cable, the clearly faster are read as over a short one, unless they are too slow for it. */
 gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
                                   gp_measurements *table, size_t first_typed,
                                   gp_diagnosis *diagnosis, gp_error *error);

@@ -1,6 +1,7 @@
 /* What the cable's length does: by virtual lanes, behind range extenders, and moment by moment. */
 #include <math.h>
 
+#include "model/cable_types.h"
 #include "plots/curves.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
@@ -215,14 +216,25 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
 {
     static const char *const BENCHMARKS[] = {"ib_write_bw", "ib_read_bw"};
     static const char *const NAMES[] = {"writes", "reads"};
+    const gp_catalogue *catalogue = report->request->basis->catalogue;
+    const gp_system *system = &report->explanation.prediction.system;
+    const gp_part *extender = gp_extender_for(catalogue, system);
+    if (system->settings.number[GP_SET_SWITCH_EXTENDS] != 0)
+        GP_TRY(gp_catalogue_find(catalogue, GP_PART_SWITCH,
+                                 gp_settings_name(&system->settings, GP_SET_SWITCH), &extender,
+                                 error));
+    if (!extender)
+        return GP_OK;
+    const double reach_m = gp_part_reach_m(catalogue, extender);
     gp_reach reaches[GP_COUNT(BENCHMARKS)];
     for (size_t i = 0; i < GP_COUNT(BENCHMARKS); i++) {
         gp_settings given = gp_report_under(report, BENCHMARKS[i]);
-        gp_settings_put_name(&given, GP_SET_SWITCH, "extender", GP_FROM_FLAG);
+        gp_settings_put_name(&given, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
         gp_settings_unset(&given, GP_SET_BUFFER);
+        gp_settings_unset(&given, GP_SET_CREDIT_LIMIT);
         gp_settings_unset(&given, GP_SET_PFC_HEADROOM);
         GP_TRY(gp_reach_find(report->request->basis, &given, GP_VALUES_ONLY, 100,
-                             longest_m(report, 1e6), &reaches[i], error));
+                             reach_m > 0 ? reach_m : longest_m(report, 1e6), &reaches[i], error));
         if (isnan(reaches[i].results[0].estimate[GP_GOODPUT].value))
             return GP_OK;
     }

@@ -282,11 +282,9 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
 void gp_advise_on_disproof(gp_judgement *run)
 {
     NOTE(&run->notes,
-         "The figure shows that %s than was assumed, so it is judged as with %s.",
-         gp_settings_has(&run->inferred, GP_SET_MTU) ? "the MTU is larger"
-         : run->prediction.system.protocol == GP_INFINIBAND
-             ? "a lane has credits enough for this cable, and so more"
-             : "the buffers are deeper",
+         "The figure shows %s than was assumed, so it is judged as with %s.",
+         gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
+                                                     : "more buffer at hand for this cable",
          gp_flags_text(&run->inferred).text);
 }
 

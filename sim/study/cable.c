@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/cable_types.h"
 #include "sim/study/whatif.h"
 
 const char *gp_starvation_name(gp_starvation starvation)
@@ -42,20 +43,56 @@ static gp_starvation starvation_of(const gp_prediction *prediction)
                : GP_STARVED_OF_SENDS;
 }
 
-static const char *credit_finding(const gp_prediction *prediction)
+const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system)
+{
+    return gp_extender_sold(catalogue, system->link, system->hops[system->longest_hop].length_m);
+}
+
+static double most_credit_bytes(const gp_system *system)
+{
+    return GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
+}
+
+bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const double most_bytes = GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return system->protocol == GP_INFINIBAND && system->link.speed >= GP_HDR &&
+           loop->needed_bytes > most_credit_bytes(system) &&
+           gp_cable_needed(catalogue, system->link, system->hops[loop->hop].length_m, true,
+                           GP_ANY_MEDIUM)
+               .type;
+}
+
+static gp_text credit_finding(const gp_catalogue *catalogue, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const double needed_bytes = prediction->bounds.credits.needed_bytes;
+    const bool has_extender = gp_extender_for(catalogue, system) != NULL;
     if (system->protocol != GP_INFINIBAND)
-        return "The link waits on pause frames: the receiver's buffer drains before a resume can "
-               "take effect. The cure is a deeper buffer; a deeper send queue does not help.";
-    if (prediction->bounds.credits.needed_bytes > most_bytes)
-        return "The link is starved of credits, and a round trip needs more than one lane can "
-               "advertise, so only range extenders restore the full rate. Deeper send queues and "
-               "larger host buffers do not help.";
-    return "The link is starved of credits: one lane's share of the buffer holds less than a round "
-           "trip. The cure is fewer virtual lanes, or range extenders. Deeper send queues and "
-           "larger host buffers do not help.";
+        return gp_text_of("The link waits on pause frames: the receiver's buffer drains before a "
+                          "resume can take effect. The cure is a deeper buffer; a deeper send "
+                          "queue does not help.");
+    if (gp_credit_limit_is_in_doubt(catalogue, prediction))
+        return gp_text_of(
+            "One unknown decides this: whether a lane can hold and advertise %s of credits, not "
+            "the %s taken here. Optics are sold for this rate and reach, so it may. Ask the vendor "
+            "for that figure, or run ib_write_bw over one such link with one virtual lane and give "
+            "the result as --measured.",
+            gp_bytes_text(needed_bytes).text,
+            gp_bytes_text(prediction->bounds.credits.at_hand_bytes).text);
+    if (needed_bytes > most_credit_bytes(system))
+        return gp_text_of("The link is starved of credits, and a round trip needs more than one "
+                          "lane can advertise, %s. Deeper send queues and larger host buffers do "
+                          "not help.",
+                          has_extender ? "so only range extenders restore the full rate"
+                                       : "and no range extender is known to be sold for this rate "
+                                         "and reach; several slower links may serve");
+    return gp_text_of("The link is starved of credits: one lane's share of the buffer holds less "
+                      "than a round trip. The cure is %sdeeper port buffers%s. Deeper send queues "
+                      "and larger host buffers do not help.",
+                      system->settings.number[GP_SET_VLS] > 1 ? "fewer virtual lanes, or else " : "",
+                      has_extender ? " or range extenders" : "");
 }
 
 static const char *window_finding(gp_starvation starvation)
@@ -75,7 +112,7 @@ static const char *window_finding(gp_starvation starvation)
     }
 }
 
-static gp_text finding_of(const gp_prediction *prediction, const gp_cable_study *study)
+static gp_text finding_of(const gp_catalogue *catalogue, const gp_prediction *prediction, const gp_cable_study *study)
 {
     const bool is_short = study->loop.at_hand_bytes < study->loop.needed_bytes;
     const gp_text loss =
@@ -84,7 +121,7 @@ static gp_text finding_of(const gp_prediction *prediction, const gp_cable_study 
                          "packets; see 'mlnx_qos --cable_len'.")
             : (gp_text){""};
     if (study->starvation == GP_STARVED_OF_CREDITS)
-        return gp_text_of("%s%s", credit_finding(prediction), loss.text);
+        return gp_text_of("%s%s", credit_finding(catalogue, prediction).text, loss.text);
     if (study->starvation != GP_NOT_STARVED)
         return gp_text_of("%s%s", window_finding(study->starvation),
                           study->is_roce ? loss.text
@@ -106,10 +143,11 @@ static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
     const bool is_extended = after.system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+    const double reach_m = after.system.settings.number[GP_SET_SWITCH_REACH];
     study->options[study->option_count++] = (gp_cable_option){
         .changes = changes,
         .goodput_bps = after.estimate[GP_GOODPUT].value,
-        .longest_full_m = is_extended ? INFINITY : after.bounds.credits.longest_full_m,
+        .longest_full_m = !is_extended ? after.bounds.credits.longest_full_m : reach_m > 0 ? reach_m : INFINITY,
     };
     return GP_OK;
 }
@@ -131,9 +169,12 @@ static gp_status try_options(const gp_basis *basis, const gp_settings *given,
         if (mtu != now[GP_SET_MTU])
             GP_TRY(try_option(basis, given, changes, study, error));
     }
+    const gp_part *extender = gp_extender_for(basis->catalogue, system);
+    if (!extender || study->is_roce)
+        return GP_OK;
     gp_settings extenders = {0};
-    gp_settings_put_name(&extenders, GP_SET_SWITCH, "extender", GP_FROM_FLAG);
-    return study->is_roce ? GP_OK : try_option(basis, given, extenders, study, error);
+    gp_settings_put_name(&extenders, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
+    return try_option(basis, given, extenders, study, error);
 }
 
 gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
@@ -151,6 +192,6 @@ gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
                                bounds->limit_bps[GP_LIMIT_WINDOW],
         .starvation = starvation_of(prediction),
     };
-    study->finding = finding_of(prediction, study);
+    study->finding = finding_of(basis->catalogue, prediction, study);
     return study->matters ? try_options(basis, given, system, study, error) : GP_OK;
 }

@@ -19,7 +19,7 @@ typedef enum gp_starvation {
 typedef struct gp_cable_option {
     gp_settings changes;   /* vls, mtu or switch */
     double goodput_bps;    /* simulated */
-    double longest_full_m; /* INFINITY with an extender */
+    double longest_full_m; /* with an extender its reach, or INFINITY */
 } gp_cable_option;
 
 typedef struct gp_cable_study {
@@ -40,6 +40,13 @@ gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
 
 /* Whether the cable is long, or credits bind. Any part surely fills its link over a short one. */
 bool gp_cable_matters(const gp_prediction *prediction);
+
+/* The range extender that is sold for the link and its longest cable, or NULL. */
+const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system);
+
+/* Whether a round trip needs more than the credit limit, yet optics are sold for this rate and
+ * length, which suggests that ports have a higher limit. */
+bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_prediction *prediction);
 
 /* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction);

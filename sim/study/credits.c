@@ -1,7 +1,6 @@
 #include "sim/study/credits.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "sim/study/cable.h"
 #include "sim/study/faults.h"
@@ -26,36 +25,38 @@ bool gp_may_lack_credits(const gp_prediction *prediction)
            system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
 }
 
-static void scale(gp_settings *changes, const gp_system *system, gp_setting setting, double factor)
+/* Only if it is more than the set-up has. */
+static void raise_to(gp_settings *changes, const gp_system *system, gp_setting setting,
+                     double number)
 {
-    const double kib = ceil(system->settings.number[setting] * factor / 1024);
-    gp_settings_put(changes, setting, fmin(1024 * kib, gp_setting_describe(setting)->maximum),
-                    GP_FROM_FLAG);
+    if (number > system->settings.number[setting])
+        gp_settings_put(changes, setting, fmin(number, gp_setting_describe(setting)->maximum),
+                        GP_FROM_FLAG);
 }
 
 /* The changes that give each lane of the long cables `factor` times the room. */
 static gp_settings scaled_buffers(const gp_system *system, double factor)
 {
     const double *now = system->settings.number;
+    double port_bytes = factor * now[GP_SET_BUFFER];
     gp_settings changes = {0};
-    scale(&changes, system, GP_SET_BUFFER, factor);
+    if (system->protocol == GP_INFINIBAND) {
+        const double lanes = now[GP_SET_VLS];
+        const double blocks = ceil(factor * fmin(now[GP_SET_BUFFER] / lanes / GP_CREDIT_BLOCK_BYTES,
+                                                 now[GP_SET_CREDIT_LIMIT]));
+        port_bytes = blocks * GP_CREDIT_BLOCK_BYTES * lanes;
+        raise_to(&changes, system, GP_SET_CREDIT_LIMIT, blocks);
+        /* Assumed lanes would follow the buffer. */
+        gp_settings_put(&changes, GP_SET_VLS, lanes, GP_FROM_FLAG);
+    }
+    port_bytes = 1024 * ceil(port_bytes / 1024);
+    raise_to(&changes, system, GP_SET_BUFFER, port_bytes);
     for (size_t hop = 0; hop < system->hop_count; hop++) {
         if (hop == system->longest_hop || system->hops[hop].length_m <= GP_LONG_CABLE_M)
             continue;
-        scale(&changes, system, GP_SET_SWITCH_BUFFER, factor);
-        scale(&changes, system, GP_SET_HCA_BUFFER, factor);
+        raise_to(&changes, system, GP_SET_SWITCH_BUFFER, port_bytes);
+        raise_to(&changes, system, GP_SET_HCA_BUFFER, port_bytes);
     }
-    if (system->protocol != GP_INFINIBAND)
-        return changes;
-    /* Assumed lanes would follow the buffer. */
-    gp_settings_put(&changes, GP_SET_VLS, now[GP_SET_VLS], GP_FROM_FLAG);
-    const double blocks = fmin(now[GP_SET_BUFFER] / now[GP_SET_VLS] / GP_CREDIT_BLOCK_BYTES,
-                               now[GP_SET_CREDIT_LIMIT]);
-    if (blocks * factor > now[GP_SET_CREDIT_LIMIT])
-        gp_settings_put(
-            &changes, GP_SET_CREDIT_LIMIT,
-            fmin(ceil(blocks * factor), gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum),
-            GP_FROM_FLAG);
     return changes;
 }
 
@@ -169,20 +170,6 @@ static gp_status raise_to_figure(const gp_basis *basis, const gp_judgement *run,
     return GP_OK;
 }
 
-static void put_first(gp_judgement *run, const gp_suspect *first)
-{
-    size_t place = 0; /* of the one that gives way: its double, or else the last */
-    while (place < run->suspect_count &&
-           (run->suspects[place].setting != first->setting ||
-            strcmp(run->suspects[place].value.text, first->value.text) != 0))
-        place++;
-    if (place == GP_MAX_SUSPECTS)
-        place--;
-    run->suspect_count += place == run->suspect_count;
-    memmove(run->suspects + 1, run->suspects, place * sizeof *first);
-    run->suspects[0] = *first;
-}
-
 gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error *error)
 {
     gp_credit_state states[GP_MAX_CREDIT_STATES];
@@ -196,12 +183,13 @@ gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error 
 
     const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
     const gp_setting setting = gp_credit_state_setting(described, starved);
-    put_first(run, &(gp_suspect){.setting = setting,
-                                 .value = gp_settings_text(&starved->settings, setting),
-                                 .question = gp_credit_state_question(described, starved),
-                                 .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
-                                 .predicted = best.prediction.estimate[run->metric].value,
-                                 .weight = best.weight});
+    run->suspects[run->suspect_count++] =
+        (gp_suspect){.setting = setting,
+                     .value = gp_settings_text(&starved->settings, setting),
+                     .question = gp_credit_state_question(described, starved),
+                     .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
+                     .predicted = best.prediction.estimate[run->metric].value,
+                     .weight = best.weight};
     run->lacks_credits = true;
     run->inferred = best.changes;
     if (starved->settings.number[GP_SET_VLS] == 1)

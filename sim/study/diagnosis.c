@@ -137,7 +137,8 @@ static bool is_twin(const gp_judgement *a, const gp_judgement *b)
     const gp_settings *first = &a->prediction.system.settings,
                       *second = &b->prediction.system.settings;
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (setting != GP_SET_ITERATIONS && !gp_settings_same(first, setting, second, setting))
+        if (setting != GP_SET_ITERATIONS && !gp_settings_same(first, setting, second, setting) &&
+            !gp_settings_same(&a->given, setting, &b->given, setting))
             return false;
     return true;
 }
@@ -189,30 +190,61 @@ static const gp_judgement *short_run_beside(const gp_diagnosis *diagnosis, const
     return NULL;
 }
 
-/* Whether the long cable may be what slows the run. A run over a short one settles that. */
-static bool suspects_cable(const gp_diagnosis *diagnosis, const gp_judgement *run)
+/* `near` is the same run over a short cable, or NULL. It shows what the nodes can do, so the cable
+ * is to blame only for the rest, and no cure of it gives more. */
+static gp_status try_credits(const gp_basis *basis, const gp_judgement *near, gp_judgement *run,
+                             gp_error *error)
 {
-    if (!gp_may_lack_credits(&run->prediction))
-        return false;
-    if (run->verdict == GP_UNEXPLAINED && run->prediction.bottleneck == GP_BY_CREDITS)
-        return true;
-    const gp_judgement *near = short_run_beside(diagnosis, run);
-    if (near)
-        return is_slower(run, run->healthy.value * near->measured / near->healthy.value,
-                         GP_NOTABLE_GAP) ||
-               (run->verdict == GP_UNEXPLAINED && near->verdict == GP_AS_EXPECTED);
-    return run->verdict == GP_UNEXPLAINED || is_slower(run, run->healthy.value, SUSPICIOUS_GAP);
+    const bool are_nodes_slow = near && is_slower(near, near->healthy.value, GP_RUN_NOISE);
+    if (are_nodes_slow)
+        run->healthy.value *= near->measured / near->healthy.value;
+    const bool falls_short =
+        run->verdict == GP_UNEXPLAINED && is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
+    if (falls_short || is_slower(run, run->healthy.value, near ? GP_NOTABLE_GAP : SUSPICIOUS_GAP))
+        GP_TRY(gp_credits_suspect(basis, run, error));
+    if (run->with_one_lane > 0 &&
+        gp_speed_ratio(run->metric, run->with_one_lane, run->healthy.value) > 1)
+        run->with_one_lane = run->healthy.value;
+    return GP_OK;
+}
+
+/* A figure above the prediction may disprove what was assumed of the credits or the MTU. The run is
+ * then explained as the set-up that the figure shows. */
+static gp_status follow_figure(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    const gp_settings *resolved = &run->prediction.system.settings;
+    if (run->lacks_credits || !gp_beats_prediction(run))
+        return GP_OK;
+    gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
+    if (run->prediction.bottleneck == GP_BY_CREDITS)
+        changes = gp_credits_shown(basis, run);
+    else if (gp_settings_given(resolved, GP_SET_MTU) || run->prediction.bottleneck != GP_BY_LINK)
+        return GP_OK;
+    const gp_settings shown = gp_changed(&run->given, &changes);
+    gp_prediction prediction;
+    const gp_status status = gp_predict(basis, &shown, 0, &prediction, error);
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+    const gp_estimate estimate = prediction.estimate[run->metric];
+    if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE)
+        return GP_OK;
+    run->inferred = changes;
+    gp_advise_on_disproof(run);
+    run->prediction = prediction;
+    run->expected = estimate;
+    narrow(run->metric, gp_slow_end(run->metric, run->healthy), &run->expected);
+    return GP_OK;
 }
 
 static gp_status find_causes(const gp_basis *basis, const gp_diagnosis *diagnosis,
                              bool has_good_twin, gp_judgement *run, gp_error *error)
 {
-    const bool is_cable_suspect = suspects_cable(diagnosis, run);
     gp_text ruled_out = {""};
+    if (gp_may_lack_credits(&run->prediction))
+        GP_TRY(try_credits(basis, short_run_beside(diagnosis, run), run, error));
+    GP_TRY(follow_figure(basis, run, error));
     if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
         GP_TRY(gp_suspects_find(basis, has_good_twin, run, &ruled_out, error));
-    if (is_cable_suspect)
-        GP_TRY(gp_credits_suspect(basis, run, error));
     if (run->verdict == GP_UNEXPLAINED && !run->lacks_credits && *ruled_out.text)
         gp_notes_add(&run->notes,
                      gp_text_of("None of these alone gives the figure: %s.", ruled_out.text));
@@ -238,37 +270,12 @@ static gp_status investigate(const gp_basis *basis, const gp_diagnosis *diagnosi
     return GP_OK;
 }
 
-/* A healthy figure above the prediction may disprove what was assumed of the credits or the MTU.
- * The run is then judged, and explained, as the set-up that the figure shows. */
-static gp_status follow_figure(const gp_basis *basis, gp_judgement *run, gp_error *error)
-{
-    const gp_settings *resolved = &run->prediction.system.settings;
-    if (run->verdict != GP_AS_EXPECTED || !gp_beats_prediction(run))
-        return GP_OK;
-    gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
-    if (run->prediction.bottleneck == GP_BY_CREDITS)
-        changes = gp_credits_shown(basis, run);
-    else if (gp_settings_given(resolved, GP_SET_MTU) || run->prediction.bottleneck != GP_BY_LINK)
-        return GP_OK;
-    const gp_settings shown = gp_changed(&run->given, &changes);
-    gp_prediction prediction;
-    const gp_status status = gp_predict(basis, &shown, 0, &prediction, error);
-    if (status != GP_OK)
-        return status == GP_INVALID ? GP_OK : status;
-    const gp_estimate estimate = prediction.estimate[run->metric];
-    if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE)
-        return GP_OK;
-    run->inferred = changes;
-    gp_advise_on_disproof(run);
-    run->prediction = prediction;
-    run->expected = estimate;
-    return GP_OK;
-}
-
 static gp_status conclude(const gp_basis *basis, unsigned run_flags, gp_judgement *run,
                           gp_notes *findings, gp_error *error)
 {
-    GP_TRY(follow_figure(basis, run, error));
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_settings_same(&run->inferred, setting, &run->given, setting))
+            gp_settings_unset(&run->inferred, setting);
     GP_TRY(gp_advise(basis, run_flags, run, error));
     if (run_flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK)) {
         gp_notes_add(findings, gp_text_of("%.200s: the run %s.", run->name.text,

@@ -156,30 +156,42 @@ static void offer_link(const listing *list)
     }
 }
 
-static void offer_cable(const listing *list)
+static void offer_buffers(const listing *list)
 {
-    const gp_system *system = list->system;
     const gp_credit_loop *loop = &list->prediction->bounds.credits;
-    const double vls = list->now[GP_SET_VLS];
-    if (!gp_cable_matters(list->prediction))
-        return;
-    if (system->protocol == GP_INFINIBAND) {
-        if (vls > 1)
-            offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", gp_vls_instructions(1));
-        if (list->now[GP_SET_SWITCH_EXTENDS] == 0)
-            offer_part(
-                list, GP_SET_SWITCH, "extender", "range extenders",
-                gp_text_of(
-                    "Put one at each end of the long cable. Their buffers are sized "
-                    "to it, so credits no longer limit the distance; farther on, the send or "
-                    "read window does."));
-    }
-    if (list->prediction->bottleneck == GP_BY_CREDITS && system->protocol == GP_INFINIBAND)
-        offer(list, GP_SET_BUFFER, gp_port_buffer_needed_bytes(list->prediction), BOUGHT,
-              "deeper port buffers",
+    const gp_text cable = gp_length_text(list->system->hops[loop->hop].length_m);
+    const double port_bytes = gp_port_buffer_needed_bytes(list->prediction);
+    if (!gp_credit_limit_is_in_doubt(list->catalogue, list->prediction)) {
+        offer(list, GP_SET_BUFFER, port_bytes, BOUGHT, "deeper port buffers",
               gp_text_of("Ask the vendor for ports with that much receive buffer, at both ends of "
                          "the %s cable.",
-                         gp_length_text(system->hops[loop->hop].length_m).text));
+                         cable.text));
+        return;
+    }
+    gp_settings changes = gp_change_of(GP_SET_BUFFER, fmax(port_bytes, list->now[GP_SET_BUFFER]));
+    gp_settings_put(&changes, GP_SET_CREDIT_LIMIT, ceil(loop->needed_bytes / GP_CREDIT_BLOCK_BYTES),
+                    GP_FROM_FLAG);
+    offer_changes(list, GP_SET_CREDIT_LIMIT, &changes, BOUGHT, "ports with more credits",
+                  gp_text_of("Ask the vendor which ports and firmware settings give a lane %s of "
+                             "credits over the %s cable. Those that you have may do so.",
+                             gp_bytes_text(loop->needed_bytes).text, cable.text))
+        ->is_combined = true;
+}
+
+static void offer_cable(const listing *list)
+{
+    const gp_part *extender = gp_extender_for(list->catalogue, list->system);
+    if (!gp_cable_matters(list->prediction) || list->system->protocol != GP_INFINIBAND)
+        return;
+    if (list->now[GP_SET_VLS] > 1)
+        offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", gp_vls_instructions(1));
+    if (extender && list->now[GP_SET_SWITCH_EXTENDS] == 0)
+        offer_part(list, GP_SET_SWITCH, extender->name, "range extenders",
+                   gp_text_of("Put one at each end of the long cable. Their buffers are sized to "
+                              "it, so credits no longer limit the distance; farther on, the send "
+                              "or read window does."));
+    if (list->prediction->bottleneck == GP_BY_CREDITS)
+        offer_buffers(list);
 }
 
 /* One flag changes both ends, unless the user described the far end apart. */

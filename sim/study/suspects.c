@@ -152,7 +152,8 @@ gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgeme
                            gp_text *ruled_out, gp_error *error)
 {
     const gp_system *system = &run->prediction.system;
-    const search job = {basis, run, gp_pinned(&run->given, system)};
+    const gp_settings set_up = run->lacks_credits ? run->given : gp_judgement_set_up(run);
+    const search job = {basis, run, gp_pinned(&set_up, system)};
     gp_faults faults;
     gp_faults_list(&run->given, system, run->skips_path_record, &faults);
 
@@ -173,9 +174,12 @@ gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgeme
 
     *ruled_out = misfits(trials, faults.count);
     rank(trials, faults.count);
-    run->suspect_count = 0;
-    for (size_t i = 0; i < faults.count && i < GP_MAX_SUSPECTS && trials[i].weight > 0; i++) {
+    for (size_t i = 0;
+         i < faults.count && run->suspect_count < GP_MAX_SUSPECTS && trials[i].weight > 0; i++) {
         const gp_fault *fault = trials[i].fault;
+        if (run->lacks_credits &&
+            strcmp(gp_settings_text(&run->inferred, fault->setting).text, fault->value) == 0)
+            continue; /* the first suspect names it */
         run->suspects[run->suspect_count++] = (gp_suspect){
             .setting = fault->setting,
             .value = gp_text_of("%s", fault->value),

@@ -4,7 +4,7 @@
 
 #include "sim/study/diagnosis.h"
 
-/* Fills in the suspects of a run that has its prediction and measurement. `has_good_twin` says
+/* Adds to the suspects of a run that has its prediction and measurement. `has_good_twin` says
  * that a run with the same description was as expected, which speaks for the hardware.
  * `ruled_out` becomes the list of the faults that cannot give the figure, which saves checks. */
 gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgement *run,

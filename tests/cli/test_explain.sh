@@ -161,3 +161,167 @@ test_perftests_own_megabytes_are_binary_wherever_they_are_copied() {
     run 0 explain --link EDR --measured 11000MB/s --json
     holds '.measured.goodput_bps == 88e9 and (.warnings[0] | contains("write MiB/s"))'
 }
+
+# The verdict, the ladder, the cable's section and the fixes all say that credits are short.
+leads_with_credits() {
+    run 3 explain "$@" --check --json
+    holds '.verdict == "explained" and (.summary | contains("credits") and contains("virtual lane"))'
+    holds '(.causes[0].question | contains("starved of credits")) and .cable.starved_of == "credits"'
+    holds '[.ladder[] | select(.binding).step] == ["credits"]'
+    holds 'all(.notes[]; contains("None of these") | not)'
+}
+
+test_the_founding_figure_leads_with_credits_however_it_is_typed() {
+    local words
+    while read -ra words; do
+        leads_with_credits --hca connectx-2 --link QDR --measured 1.9GB/s "${words[@]}"
+        # One lane restores what was measured within a site.
+        holds '.fixes[] | select(.setting == "vls") | .goodput_bps | near(3.39e9 * 8; 0.05)'
+    done <<'END'
+--cable 200m
+--cable 200m --switches 3
+--cable 200m --vls 8
+--cable 200m --mtu 4096
+--cable 200m --vls 1 --mtu 2048
+--cable 5m,5m,200m,5m --vls 1 --switch infiniscale-iv
+END
+}
+
+test_a_slow_figure_on_any_long_cable_leads_with_credits() {
+    leads_with_credits --link FDR --cable 150m --measured 27Gb/s
+    leads_with_credits --link EDR --cable 300m --vls 1 --measured 50Gb/s
+    leads_with_credits --link EDR --cable 300m,300m,300m --measured 50Gb/s
+    leads_with_credits --link HDR --cable 200m --measured 100Gb/s
+    leads_with_credits --link NDR --cable 500m --measured 187Gb/s
+    leads_with_credits --link NDR --cable 500m --measured 290Gb/s
+    holds '.goodput_bps.value | near(290e9; 0.03)'
+}
+
+test_credits_are_not_blamed_for_what_they_cannot_do() {
+    # Even one packet per round trip of under 1.5 us gives 4096 * 8 / 1.5 = 22 Gb/s.
+    run 3 explain "${EDR[@]}" --cable 50m --measured 7.9Gb/s --check --json
+    holds '.causes[0].setting | IN("link", "rate-limit", "pcie")'
+    # It is as slow over a short cable.
+    run 3 explain "${EDR[@]}" --measured 54Gb/s@3m --measured 54Gb/s@150m --check --json
+    holds 'all(.runs[]; .verdict == "explained" and (.summary | contains("credits") | not))'
+}
+
+test_a_figure_at_full_rate_disproves_a_lack_of_credits() {
+    local words
+    while read -ra words; do
+        run 0 explain "${words[@]}" --check --json
+        holds '.bottleneck != "credits" and .cable.starved_of == "none"'
+        holds '.measured.goodput_bps as $figure | .goodput_bps.value | near($figure; 0.03)'
+    done <<'END'
+--link NDR --cable 500m --measured 385Gb/s
+--link HDR --cable 2km --vls 4 --measured 195Gb/s
+--link EDR --cable 3m,500m,500m,3m --measured 97Gb/s
+--hca connectx-2 --link QDR --cable 5m,200m,5m --mtu 2048 --measured 3.39GB/s
+END
+    run 0 explain --link NDR --cable 500m --measured 385Gb/s
+    lacks out "credits bind"
+    lacks out "starved"
+}
+
+test_a_guess_that_must_be_wrong_is_named() {
+    # 1400 MiB/s was the known ceiling of a gen1 x8 slot.
+    run 3 explain --link DDR --measured 1400MiB/s --check --json
+    holds '.causes[0] | .setting == "pcie" and .value == "gen1x8"'
+    holds '.summary | contains("only if an assumption is wrong")'
+}
+
+test_each_figure_can_have_its_own_cable() {
+    local cables='[.runs[] | [.measured.goodput_bps / 8e9, .verdict]] | sort'
+    local qdr=(--hca connectx-2 --link QDR)
+    run 0 explain "${qdr[@]}" --measured 3.39GB/s@5m --measured '1.9 GB/s @ 5m,200m,5m' --json
+    holds "$cables"' == [[1.9, "explained"], [3.39, "as-expected"]]'
+    holds '.settings.cable.value == "5m,200m,5m"'
+    run 0 explain "${qdr[@]}" --measured 3.39GB/s --measured 1.9GB/s --cable 200m
+    has out "3.39GB/s is read as measured over a short cable, and the slower figure over 200m"
+    run 0 explain --measured 1.9GB/s --measured 3.39GB/s --cable 200m
+    has out "3.39GB/s is read as measured over a short cable"
+    has out "one would give 3.39 GB/s"
+    run 0 explain "${qdr[@]}" --measured 2.3GB/s --measured 1.9GB/s --cable 200m
+    has out "2.3GB/s is read as measured over 200m too"
+    run 0 explain "${qdr[@]}" --measured 3.39GB/s@200m --measured 1.9GB/s --cable 200m
+    lacks out "is read as"
+    run 2 explain --link QDR --measured 1.9GB/s@far
+    has err "cable"
+}
+
+test_only_extenders_that_are_sold_are_offered() {
+    local offers='[.fixes[], .cable.options[] | .settings.switch // empty] | unique'
+    run 0 explain --link NDR --cable 500m --json
+    holds "$offers == []"
+    holds '.cable.finding | contains("unknown") and contains("--measured") and (contains("extender") | not)'
+    run 0 explain --link EDR --cable 10km --json
+    holds "$offers"' == ["metrox-3"]'
+    run 0 explain --link EDR --cable 100km --json # MetroX-3 reaches 40 km
+    holds "$offers"' == [] and (.cable.finding | contains("no range extender is known to be sold"))'
+}
+
+test_a_tenth_short_is_not_noise() {
+    run 3 explain --link NDR --measured 350Gb/s --check
+    run 3 explain --link NDR --pcie gen5x16 --mps 512 --measured 350Gb/s --check
+    run 3 explain --link XDR --measured 700Gb/s --check
+    run 0 explain --link NDR --measured 385Gb/s --check
+}
+
+test_a_fault_in_an_inventory_fails_the_check() {
+    printf '%s\n' '3b:00.0 Infiniband controller: Mellanox Technologies MT27800 Family [ConnectX-5]' \
+        'LnkCap: Port #0, Speed 8GT/s, Width x16' 'LnkSta: Speed 8GT/s, Width x8 (downgraded)' >lspci.txt
+    write_bw 55 >run.txt
+    run 3 explain lspci.txt run.txt --link EDR --check --json
+    holds '.verdict == "faulty" and (.summary | contains("gen3x8")) and (.findings | length) == 1'
+    run 3 explain lspci.txt --check
+    has out "Verdict: faulty The inventory shows a fault"
+    run 0 report lspci.txt run.txt --link EDR --output report.html --json
+    holds '.verdict == "faulty"'
+}
+
+test_a_crashed_run_beside_a_good_one_fails_the_check() {
+    write_bw 97 >good.txt
+    run 0 explain good.txt --link EDR --check
+    { write_bw 97 | head -n 4 && echo 'Completion with error at client'; } >no-result.txt
+    { write_bw 97 | head -n 5 && echo 'Segmentation fault'; } >late.txt
+    write_bw 97 | head -n 4 >cut.txt
+    printf '# OSU MPI Bandwidth Test v5.6.2\n# Size Bandwidth (MB/s)\n' >osu.txt
+    for bad in no-result.txt late.txt cut.txt osu.txt; do
+        run 3 explain good.txt "$bad" --link EDR --check --json
+        holds '.verdict == "faulty" and (.findings[0] | contains("'"$bad"'"))'
+        cat good.txt "$bad" >both.txt
+        run 3 explain both.txt --link EDR --check
+    done
+}
+
+test_healthy_published_runs_pass() {
+    awk -F, 'NR == 1 || $2 == "ok"' "$ROOT/data/published.csv" >healthy.csv
+    run 0 explain healthy.csv --json
+    # A 90% range leaves one run in twenty below it.
+    holds '(.runs | length) > 50 and ([.runs[] | select(.verdict != "as-expected")] | length) <= 0.05 * (.runs | length)'
+}
+
+test_no_path_record_is_blamed_without_rdma_cm() {
+    printf 'benchmark,link,rdma-cm,measured\nib_write_bw,EDR,%s,7.94 Gb/s\n' yes >with.csv
+    sed s/yes/no/ with.csv >without.csv
+    run 0 explain with.csv --json
+    holds 'any(.causes[]; .setting == "rate-limit")'
+    run 0 explain without.csv --json
+    holds '.causes != [] and all(.causes[]; .setting != "rate-limit")'
+}
+
+test_advice_states_its_risks() {
+    run 0 explain --link QDR --cable 200m --switches 2
+    for words in "running jobs lose their links" /etc/opensm/opensm.conf /etc/rdma/opensm.conf OperVLs; do
+        has out "$words"
+    done
+    run 0 explain --link EDR --cable 10km --switch metrox-3 --size 4KiB
+    has out LOG_MAX_OUTSTANDING_WQE
+    [[ $(grep -m 1 -o -e --qps -e --tx-depth out) == --qps ]] || fail "queue pairs do not come first"
+    run 0 explain --hca connectx-3 --link FDR --rate-limit 4xQDR
+    lacks out partitions.conf
+    run 0 explain --hca connectx-3 --link FDR --measured 5Gb/s
+    has out "hardware fault at 4096"
+    has out "mtu-limit"
+    has out "relaxed ordering"
+}

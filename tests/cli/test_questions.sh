@@ -39,7 +39,8 @@ test_tcp_is_bound_by_a_core() {
 }
 
 test_the_long_cable_is_starved_of_credits() {
-    run 0 explain "$EXAMPLES/long-cable.csv" --check --json
+    run 3 explain "$EXAMPLES/long-cable.csv" --check --json
+    holds '[.runs[].verdict] == ["as-expected", "explained"] and .causes[0].setting == "vls"'
     holds '.run == "between-sites" and .bottleneck == "credits" and .cable.starved_of == "credits"'
     holds '[.fixes[] | select(.setting | IN("vls", "switch")) | .goodput_bps | near(3.39e9 * 8; 0.1)] == [true, true]'
     # A lane's 125 blocks hold three packets of 2048 bytes, or seven of 1024.

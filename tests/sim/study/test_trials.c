@@ -186,10 +186,14 @@ TEST(trials, healthy_runs_are_seldom_called_faulty)
     uint64_t seed = 7;
     int alarms = 0;
     for (int i = 0; i < trials; i++) {
-        const gp_settings described = healthy_set_up(&seed);
+        gp_settings described;
         gp_system system;
-        gp_diagnosis diagnosis =
-            diagnosed(&described, with_noise(&seed, goodput_of(&described, &system)));
+        double bps;
+        do { /* a cable that is starved of credits is not healthy */
+            described = healthy_set_up(&seed);
+            bps = goodput_of(&described, &system);
+        } while (gp_bounds_of(&system).tightest == GP_LIMIT_CREDITS);
+        gp_diagnosis diagnosis = diagnosed(&described, with_noise(&seed, bps));
         alarms += diagnosis.runs->verdict != GP_AS_EXPECTED;
         gp_diagnosis_free(&diagnosis);
     }
