@@ -218,13 +218,13 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
     static const char *const NAMES[] = {"writes", "reads"};
     const gp_catalogue *catalogue = report->request->basis->catalogue;
     const gp_system *system = &report->explanation.prediction.system;
-    const gp_part *extender = gp_extender_for(catalogue, system);
-    if (system->settings.number[GP_SET_SWITCH_EXTENDS] != 0)
-        GP_TRY(gp_catalogue_find(catalogue, GP_PART_SWITCH,
-                                 gp_settings_name(&system->settings, GP_SET_SWITCH), &extender,
-                                 error));
-    if (!extender)
-        return GP_OK;
+    const gp_part *sold = gp_extender_for(catalogue, system), *extender = sold;
+    const bool is_own = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+    if (is_own || !sold)
+        GP_TRY(gp_catalogue_find(
+            catalogue, GP_PART_SWITCH,
+            is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH) : "extender", &extender,
+            error));
     const double reach_m = gp_part_reach_m(catalogue, extender);
     gp_reach reaches[GP_COUNT(BENCHMARKS)];
     for (size_t i = 0; i < GP_COUNT(BENCHMARKS); i++) {
@@ -246,8 +246,9 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
         "Reads against writes, behind range extenders",
         "Extenders have buffers sized to the cable, so the limit becomes what can be in flight, "
         "and an adapter allows few reads at once. The knee is %s for ib_write_bw and %s for "
-        "ib_read_bw, with their default message size and one queue pair.",
-        knee_words(&reaches[0]).text, knee_words(&reaches[1]).text);
+        "ib_read_bw, with their default message size and one queue pair.%s",
+        knee_words(&reaches[0]).text, knee_words(&reaches[1]).text,
+        sold ? "" : " These extenders are imagined: none is known to be sold for this link.");
     return GP_OK;
 }
 

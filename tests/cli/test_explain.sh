@@ -250,7 +250,7 @@ test_each_figure_can_have_its_own_cable() {
 }
 
 test_only_extenders_that_are_sold_are_offered() {
-    local offers='[.fixes[], .cable.options[] | .settings.switch // empty] | unique'
+    local offers='([.fixes[], .cable.options[] | .settings.switch // empty] | unique)'
     run 0 explain --link NDR --cable 500m --json
     holds "$offers == []"
     holds '.cable.finding | contains("unknown") and contains("--measured") and (contains("extender") | not)'
@@ -263,7 +263,7 @@ test_only_extenders_that_are_sold_are_offered() {
 test_a_tenth_short_is_not_noise() {
     run 3 explain --link NDR --measured 350Gb/s --check
     run 3 explain --link NDR --pcie gen5x16 --mps 512 --measured 350Gb/s --check
-    run 3 explain --link XDR --measured 700Gb/s --check
+    run 3 explain --link HDR --measured 175Gb/s --check
     run 0 explain --link NDR --measured 385Gb/s --check
 }
 
