@@ -30,26 +30,59 @@ static void print_setup(const gp_profile *profile)
                           .text);
 }
 
-static void print_error(const char *label, double fraction, const char *note)
+static gp_text errors_text(gp_errors errors)
 {
-    printf("  %-*s%6s%%  %s\n", NAME_COLUMNS, label,
-           fraction < 0.1 ? gp_text_of("%.2f", 100 * fraction).text
-                          : gp_figures_text(100 * fraction, 3).text,
-           note);
+    return gp_text_of("%7.1f%% %7.1f%%", 100 * errors.median, 100 * errors.worst);
 }
 
 static void print_errors(const gp_calibration *calibration)
 {
-    const gp_profile *profile = &calibration->profile;
-    print_heading("Median error");
-    print_error("before", profile->error_before, "from the catalogue");
-    print_error("after", profile->error_after, "on the rows that were fitted");
-    if (calibration->folds)
-        print_error(
-            "cross-validated", profile->error_cross_validated,
-            gp_text_of("on rows left out of the fit, in %zu folds", calibration->folds).text);
-    else
-        printf("  %-*snot run, so nothing here tests the fit\n", NAME_COLUMNS, "cross-validated");
+    static const char *const TITLES[GP_REGIMES] = {"plateau", "middle sizes", "small messages",
+                                                   "latency"};
+    print_heading("Errors: the median and the worst row");
+    printf("  %-14s %4s  %17s  %17s%s\n", "", "rows", "catalogue", "fitted",
+           calibration->folds ? "    cross-validated" : "");
+    for (gp_regime regime = 0; regime < GP_REGIMES; regime++) {
+        const gp_regime_errors errors = gp_calibration_errors(calibration, regime);
+        if (!errors.rows)
+            printf("  %-14s not measured\n", TITLES[regime]);
+        else
+            printf("  %-14s %4zu  %s  %s%s%s\n", TITLES[regime], errors.rows,
+                   errors_text(errors.before).text, errors_text(errors.after).text,
+                   calibration->folds ? "  " : "",
+                   calibration->folds ? errors_text(errors.held_out).text : "");
+    }
+    if (!calibration->folds)
+        puts("  Cross-validation was not run, so nothing here tests the fit.");
+}
+
+static const char *benchmark_of(const gp_run *run)
+{
+    return gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+}
+
+static void print_place(const gp_run *run, const gp_measurement *measured)
+{
+    if (run->file && measured->line)
+        printf(" %s:%zu", basename(run->file), measured->line);
+    putchar('\n');
+}
+
+static void print_plateaus(const gp_calibration *calibration, const gp_measurements *table)
+{
+    size_t shown = 0;
+    for (size_t run = 0; run < table->run_count; run++) {
+        const gp_plateau plateau = gp_calibration_plateau(calibration, run);
+        if (!plateau.rows)
+            continue;
+        if (shown++ == 0)
+            print_heading("Plateau of each run");
+        printf("  %-14s from %-8s measured %-10s fitted %-10s %+5.1f%%",
+               benchmark_of(&table->runs[run]), gp_bytes_text(plateau.least_bytes).text,
+               gp_rate_text(plateau.measured_bps).text, gp_rate_text(plateau.fitted_bps).text,
+               100 * plateau.error);
+        print_place(&table->runs[run], calibration->rows[plateau.first_row].measurement);
+    }
 }
 
 static void print_fitted(const gp_calibration *calibration)
@@ -115,14 +148,11 @@ static void print_miss(const gp_calibration_row *row, const gp_measurements *tab
     const gp_measurement *measured = row->measurement;
     const gp_dimension dimension = gp_metric_dimension(measured->metric);
     const gp_run *run = &table->runs[measured->run];
-    printf("  %-*s%8s  measured %-11s fitted %-11s", NAME_COLUMNS,
-           gp_settings_name(&run->settings, GP_SET_BENCHMARK),
+    printf("  %-*s%8s  measured %-11s fitted %-11s", NAME_COLUMNS, benchmark_of(run),
            measured->size_bytes > 0 ? gp_bytes_text(measured->size_bytes).text : "",
            gp_quantity_text(measured->value, dimension).text,
            gp_quantity_text(row->after, dimension).text);
-    if (run->file && measured->line)
-        printf(" %s:%zu", basename(run->file), measured->line);
-    putchar('\n');
+    print_place(run, measured);
 }
 
 static void print_misses(const gp_calibration *calibration, const gp_measurements *table)
@@ -152,6 +182,7 @@ void cli_print_calibration(const gp_calibration *calibration, const gp_measureme
 {
     print_setup(&calibration->profile);
     print_errors(calibration);
+    print_plateaus(calibration, table);
     print_fitted(calibration);
     print_undetermined(&calibration->profile);
     print_misses(calibration, table);
@@ -176,13 +207,54 @@ static json_t *row_json(const gp_calibration_row *row, const gp_measurements *ta
     const gp_measurement *measured = row->measurement;
     const gp_run *run = &table->runs[measured->run];
     return json_pack(
-        "{s:s, s:o, s:s, s:f, s:f, s:f, s:o, s:o, s:I}", "benchmark",
-        gp_settings_name(&run->settings, GP_SET_BENCHMARK), "size",
+        "{s:s, s:o, s:s, s:s, s:f, s:f, s:f, s:o, s:o, s:I}", "benchmark", benchmark_of(run),
+        "size",
         measured->size_bytes > 0 ? json_integer((json_int_t)measured->size_bytes) : json_null(),
-        "metric", gp_metric_key(measured->metric), "measured", measured->value, "before",
-        row->before, "after", row->after, "held_out",
+        "regime", gp_regime_name(row->regime), "metric", gp_metric_key(measured->metric),
+        "measured", measured->value, "before", row->before, "after", row->after, "held_out",
         row->held_out > 0 ? json_real(row->held_out) : json_null(), "file",
         run->file ? gp_json_text(run->file) : json_null(), "line", (json_int_t)measured->line);
+}
+
+static json_t *errors_json(gp_errors errors)
+{
+    return json_pack("{s:f, s:f}", "median", errors.median, "worst", errors.worst);
+}
+
+static json_t *regimes_json(const gp_calibration *calibration)
+{
+    json_t *regimes = json_object();
+    for (gp_regime regime = 0; regime < GP_REGIMES; regime++) {
+        const gp_regime_errors errors = gp_calibration_errors(calibration, regime);
+        json_t *own = json_null();
+        if (errors.rows)
+            own = json_pack("{s:I, s:o, s:o, s:o}", "rows", (json_int_t)errors.rows, "before",
+                            errors_json(errors.before), "after", errors_json(errors.after),
+                            "held_out",
+                            calibration->folds ? errors_json(errors.held_out) : json_null());
+        regimes = gp_json_merge(regimes, json_pack("{s:o}", gp_regime_name(regime), own));
+    }
+    return regimes;
+}
+
+static json_t *plateaus_json(const gp_calibration *calibration, const gp_measurements *table)
+{
+    json_t *plateaus = json_array();
+    for (size_t i = 0; i < table->run_count; i++) {
+        const gp_run *run = &table->runs[i];
+        const gp_plateau plateau = gp_calibration_plateau(calibration, i);
+        if (!plateau.rows)
+            continue;
+        plateaus = gp_json_append(
+            plateaus,
+            json_pack("{s:s, s:I, s:I, s:f, s:f, s:f, s:o, s:I}", "benchmark", benchmark_of(run),
+                      "least_size", (json_int_t)plateau.least_bytes, "most_size",
+                      (json_int_t)plateau.most_bytes, "measured_bps", plateau.measured_bps,
+                      "fitted_bps", plateau.fitted_bps, "error", plateau.error, "file",
+                      run->file ? gp_json_text(run->file) : json_null(), "line",
+                      (json_int_t)calibration->rows[plateau.first_row].measurement->line));
+    }
+    return plateaus;
 }
 
 json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measurements *table)
@@ -198,9 +270,10 @@ json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measure
     }
     for (size_t i = 0; i < profile->row_count; i++)
         json_array_append_new(rows, row_json(&calibration->rows[i], table));
-    return json_pack("{s:o, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:I, s:o}", "parameters", parameters,
-                     "error_before", profile->error_before, "error_after", profile->error_after,
-                     "error_cross_validated",
+    return json_pack("{s:o, s:o, s:o, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:I, s:o}", "parameters",
+                     parameters, "regimes", regimes_json(calibration), "plateaus",
+                     plateaus_json(calibration, table), "error_before", profile->error_before,
+                     "error_after", profile->error_after, "error_cross_validated",
                      calibration->folds ? json_real(profile->error_cross_validated) : json_null(),
                      "folds", (json_int_t)calibration->folds, "settings",
                      gp_json_given(&profile->setup), "notes", notes, "warnings",

@@ -152,7 +152,8 @@ static gp_status report(const cli_call *call, const gp_calibration *calibration,
     } else {
         cli_print_calibration(calibration, table);
         if (output)
-            printf("\nWrote the profile. Use it as: goodput predict --profile %s\n", output);
+            printf("\nWrote the profile. Use it as: goodput predict --profile %s\n",
+                   gp_shell_word(output).text);
         else
             puts("\nNothing was saved. Add --output site.ini to write the profile.");
     }
@@ -188,8 +189,8 @@ static gp_status measure(const cli_call *call, gp_measurements *table, gp_error 
         path = beside;
     }
     GP_TRY(cli_measure_peer(call, cli_value(call, "peer"), path, table, error));
-    fprintf(stderr, "The measurements are in %s; 'goodput calibrate %s' fits them again.\n", path,
-            path);
+    fprintf(stderr, "The measurements are in %s. To fit them again: goodput calibrate %s\n", path,
+            gp_shell_word(path).text);
     return GP_OK;
 }
 
@@ -214,8 +215,8 @@ static gp_status run(cli_call *call, gp_error *error)
 static const cli_option OPTIONS[] = {
     {"output", "FILE", "write the profile", false},
     {"fit", "LIST", "settings that you do not know, such as link-rate,cable", false},
-    {"force", NULL, "fit loopback, software RoCE, or runs far from what the hardware allows",
-     false},
+    {"force", NULL,
+     "fit loopback, software RoCE, or runs that the hardware or the model cannot give", false},
     {"only", "NAME=LIST", "fit only the runs with one of these values in a column; may be repeated",
      false},
     {"folds", "N", "of cross-validation, each a whole fit (default 5; 0 for none)", false},
@@ -248,7 +249,9 @@ const cli_command cli_calibrate_command = {
         "say, and a parameter that you give is not fitted. Those that the runs cannot determine "
         "stay at the catalogue's value, and the output names the run that would determine each.\n"
         "A fit must not hide a fault, so it stops at loopback, at software RoCE, and at runs far "
-        "below what the stated hardware allows. 'goodput explain' looks for the cause.",
+        "below what the stated hardware allows. 'goodput explain' looks for the cause. It also "
+        "stops, "
+        "and writes no profile, if it cannot hold each run's large-message plateau within 3%.",
     .options = OPTIONS,
     .takes_settings = true,
     .run = run,

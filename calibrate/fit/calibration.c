@@ -4,12 +4,14 @@
 #include <stdlib.h>
 
 #include "calibrate/fit/site.h"
+#include "sim/study/range_table.h"
 
 enum { FEWEST_TO_CROSS_VALIDATE = 4, VALUE_FIGURES = 6, ERROR_FIGURES = 4 };
 
 /* Farther than this from the catalogue, in the prior's deviations, a value deserves a look. */
 #define SURPRISING_DISTANCE 3.0
 #define POOR_FIT 0.1
+#define OFF_PLATEAU_WEIGHT 0.05 /* guessed */
 
 /* A staircase at its prior is left to the catalogue: as a setting, `buffer` would say more. */
 static gp_status make_system(const void *context, size_t row, const double *values,
@@ -65,7 +67,7 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
     }
     for (size_t row = 0; row < site->row_count; row++)
         site->rows[row].before = fit->before[row];
-    calibration->simulations = fit->simulations;
+    calibration->simulations += fit->simulations;
 }
 
 static gp_status cross_validate(const gp_site *site, const gp_fit_problem *problem,
@@ -89,7 +91,16 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
         const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
         const double value = profile->parameters[i].value;
         const double distance = log((value + prior->offset) / (prior->prior + prior->offset));
-        if (!prior->is_unknown && fabs(distance) > SURPRISING_DISTANCE * prior->spread)
+        if (prior->is_unknown || fabs(distance) <= SURPRISING_DISTANCE * prior->spread)
+            continue;
+        if (prior->setting == GP_SET_LINK_OVERHEAD && distance > 0)
+            gp_warn(&calibration->warnings,
+                    "link-overhead is fitted as %s, where the catalogue has %s: it stands for a "
+                    "shortfall whose cause these runs do not show, and holds for this link alone; "
+                    "look for the cause with 'goodput explain'",
+                    gp_quantity_text(value, dimension).text,
+                    gp_quantity_text(prior->prior, dimension).text);
+        else
             gp_warn(&calibration->warnings,
                     "%s is fitted as %s, far from the catalogue's %s; check the set-up that was "
                     "given, since the fit may be making up for a wrong setting",
@@ -103,30 +114,70 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
                 100 * profile->error_after);
 }
 
-static gp_status fit_site(const gp_site *site, gp_calibration *calibration, gp_error *error)
+/* Where a plateau gives the rate, other large messages only repeat it, with the quirks of their
+ * protocol added. */
+static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
 {
-    gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
+    bool has_plateau = false;
+    for (size_t i = 0; i < site->row_count; i++)
+        has_plateau |= site->rows[i].regime == GP_REGIME_PLATEAU;
     for (size_t i = 0; i < site->row_count; i++) {
-        const gp_measurement *measured = site->rows[i].measurement;
-        rows[i] = (gp_fit_row){measured->metric, measured->value, 1, measured->spread};
+        const gp_calibration_row *row = &site->rows[i];
+        const gp_measurement *measured = row->measurement;
+        rows[i] = (gp_fit_row){measured->metric, measured->value, 1, measured->spread,
+                               .must_hold = row->regime == GP_REGIME_PLATEAU};
+        if (has_plateau && !rows[i].must_hold && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
+            rows[i].weight = OFF_PLATEAU_WEIGHT;
     }
-    const gp_fit_problem problem = {site->parameters,        site->fitted_count, rows,
-                                    site->row_count,         make_system,        site,
-                                    .rows_are_ordered = true};
-    const size_t unknown_count = site->request->unknown_count;
-    if (!unknown_count)
-        GP_TRY(gp_site_check_rates(site, &site->blank, &calibration->warnings, error));
+}
+
+static gp_fit_problem problem_of(const gp_site *site, const gp_fit_row *rows)
+{
+    return (gp_fit_problem){site->parameters,        site->fitted_count, rows,
+                            site->row_count,         make_system,        site,
+                            .rows_are_ordered = true};
+}
+
+static gp_status fit_once(const gp_site *site, const gp_fit_row *rows, gp_calibration *calibration,
+                          gp_error *error)
+{
+    const gp_fit_problem problem = problem_of(site, rows);
     gp_fit fit;
     GP_TRY(gp_fit_run(&problem, &fit, error));
     record_fit(site, &fit, calibration);
     gp_fit_free(&fit);
+    return gp_site_assess(site, calibration, error);
+}
+
+/* A new bottleneck is let in only if the plateaus cannot be held without one. */
+static gp_status fit_plateaus(gp_site *site, const gp_fit_row *rows, gp_calibration *calibration,
+                              gp_error *error)
+{
+    GP_TRY(fit_once(site, rows, calibration, error));
+    if (fabs(gp_site_worst_plateau(site, calibration).error) <= GP_PLATEAU_TOLERANCE)
+        return GP_OK;
+    GP_TRY(gp_site_choose_parameters(site, true, error));
+    return fit_once(site, rows, calibration, error);
+}
+
+static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
+    list_fit_rows(site, rows);
+    GP_TRY(gp_site_choose_parameters(site, false, error));
+    const size_t unknown_count = site->request->unknown_count;
+    if (!unknown_count)
+        GP_TRY(gp_site_check_rates(site, &site->blank, &calibration->warnings, error));
+    GP_TRY(fit_plateaus(site, rows, calibration, error));
     if (unknown_count) {
         gp_profile unknowns = calibration->profile;
         unknowns.parameter_count = unknown_count;
         GP_TRY(gp_site_check_rates(site, &unknowns, &calibration->warnings, error));
     }
+    GP_TRY(gp_site_check_fit(site, calibration, error));
+    const gp_fit_problem problem = problem_of(site, rows);
     GP_TRY(cross_validate(site, &problem, calibration, error));
-    GP_TRY(gp_site_assess(site, calibration, error));
+    gp_site_record_errors(site, calibration);
     warn_of_surprises(site, calibration);
     return GP_OK;
 }

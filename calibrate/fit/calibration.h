@@ -16,9 +16,22 @@ typedef struct gp_calibration_request {
     bool force;   /* warn of a fault, and fit all the same */
 } gp_calibration_request;
 
+/* How closely a fit must hold each run's plateau. */
+#define GP_PLATEAU_TOLERANCE 0.03
+
+typedef enum gp_regime {
+    GP_REGIME_PLATEAU, /* the large messages over which a run's rate has levelled off */
+    GP_REGIME_MIDDLE,  /* its other rates from 8 KiB */
+    GP_REGIME_SMALL,
+    GP_REGIME_LATENCY,
+    GP_REGIMES,
+} gp_regime;
+
 /* Predictions of one measurement. */
 typedef struct gp_calibration_row {
     const gp_measurement *measurement; /* in the request's table */
+    double size_bytes;                 /* stated, or the benchmark's default */
+    gp_regime regime;
     double before, after;
     double held_out; /* by a fit that had not seen it; 0 without cross-validation */
 } gp_calibration_row;
@@ -40,10 +53,35 @@ typedef struct gp_calibration {
     gp_warnings warnings;
 } gp_calibration;
 
-/* Refuses measurements that show a fault, unless forced. After success, free the result. */
+/* Of |predicted / measured - 1|. */
+typedef struct gp_errors {
+    double median, worst;
+} gp_errors;
+
+typedef struct gp_regime_errors {
+    size_t rows;
+    gp_errors before, after, held_out;
+} gp_regime_errors;
+
+typedef struct gp_plateau {
+    size_t rows, first_row; /* a run without large messages has no rows */
+    double least_bytes, most_bytes;
+    double measured_bps, fitted_bps; /* means over the rows */
+    double error;                    /* fitted / measured - 1 */
+} gp_plateau;
+
+/* Unless forced, refuses measurements that show a fault, and a fit that misses a plateau. After
+ * success, free the result. */
 gp_status gp_calibrate(const gp_calibration_request *request, gp_calibration *calibration,
                        gp_error *error);
 void gp_calibration_free(gp_calibration *calibration);
+
+/* "plateau", "middle", "small" or "latency". */
+const char *gp_regime_name(gp_regime regime);
+/* GP_REGIMES stands for all rows. */
+gp_regime_errors gp_calibration_errors(const gp_calibration *calibration, gp_regime regime);
+/* `run` is an index into the table that was fitted. */
+gp_plateau gp_calibration_plateau(const gp_calibration *calibration, size_t run);
 
 /* The run that would determine a parameter, as a phrase; the same text for those that share one. */
 const char *gp_determining_run(gp_setting setting);

@@ -2,15 +2,31 @@
 #include <math.h>
 
 #include "calibrate/fit/site.h"
-#include "model/bounds.h"
+#include "sim/study/range_table.h"
 
-typedef enum need { ANY_ROW, A_LONG_LOOP, AN_ATOMIC, AN_EVENT, AN_MPI_ROW, A_TCP_ROW, NEEDS } need;
+typedef enum need {
+    ANY_ROW,
+    A_LONG_LOOP,
+    AN_ATOMIC,
+    AN_EVENT,
+    AN_MPI_ROW,
+    A_TCP_ROW,
+    /* Large messages that this limit holds up. */
+    A_FULL_WIRE,
+    A_FULL_SLOT,
+    ALL_TAGS_BUSY,
+    A_FULL_ADAPTER,
+    A_BUSY_DRIVER,
+    NEEDS,
+} need;
 
 typedef struct candidate {
     gp_setting setting;
     need need;
     const char *run;
 } candidate;
+
+#define NEAR_A_LIMIT (1 + GP_PLATEAU_TOLERANCE)
 
 #define WIRE_RUN "ib_write_bw -s 1M, in a slot that is faster than the link"
 #define SLOT_RUN "ib_write_bw and ib_read_bw at -s 1M, in a slot that is slower than the link"
@@ -20,7 +36,7 @@ typedef struct candidate {
 #define TCP_RUN "netperf or iperf at two IP MTUs"
 
 static const candidate CANDIDATES[] = {
-    {GP_SET_LINK_OVERHEAD, ANY_ROW, WIRE_RUN},
+    {GP_SET_LINK_OVERHEAD, A_FULL_WIRE, WIRE_RUN},
     {GP_SET_BUFFER, A_LONG_LOOP, CREDIT_RUN},
     {GP_SET_CREDIT_DELAY, A_LONG_LOOP, CREDIT_RUN},
     {GP_SET_SWITCH_LATENCY, ANY_ROW, "ib_write_lat across two different numbers of switches"},
@@ -28,11 +44,11 @@ static const candidate CANDIDATES[] = {
     {GP_SET_HCA_QP_RATE, ANY_ROW, "ib_write_bw -s 8 --post_list 32"},
     {GP_SET_HCA_MESSAGE_RATE, ANY_ROW, "ib_write_bw -s 8 -q 16 --post_list 32"},
     {GP_SET_HCA_ATOMIC_RATE, AN_ATOMIC, "ib_atomic_bw"},
-    {GP_SET_HCA_BANDWIDTH, ANY_ROW, "ib_write_bw -b -s 1M"},
-    {GP_SET_HCA_TAGS, ANY_ROW, "ib_write_bw -s 1M with the adapter's MRRS lowered to 128"},
-    {GP_SET_HCA_ONLOAD_COST, ANY_ROW, "ib_write_bw -s 1M at two MTUs"},
-    {GP_SET_COMPLETION_SIZE, ANY_ROW, SLOT_RUN},
-    {GP_SET_TLP_GAP, ANY_ROW, SLOT_RUN},
+    {GP_SET_HCA_BANDWIDTH, A_FULL_ADAPTER, "ib_write_bw -b -s 1M"},
+    {GP_SET_HCA_TAGS, ALL_TAGS_BUSY, "ib_write_bw -s 1M with the adapter's MRRS lowered to 128"},
+    {GP_SET_HCA_ONLOAD_COST, A_BUSY_DRIVER, "ib_write_bw -s 1M at two MTUs"},
+    {GP_SET_COMPLETION_SIZE, A_FULL_SLOT, SLOT_RUN},
+    {GP_SET_TLP_GAP, A_FULL_SLOT, SLOT_RUN},
     {GP_SET_MEMORY_LATENCY, ANY_ROW, LATENCY_RUN},
     {GP_SET_POST_COST, ANY_ROW, "ib_write_bw -s 8"},
     {GP_SET_POLL_COST, ANY_ROW, "ib_write_bw -s 8, with --cq-mod 1 and with --cq-mod 100"},
@@ -74,28 +90,68 @@ const char *gp_determining_run(gp_setting setting)
 /* What the rows have between them. */
 typedef struct survey {
     bool meets[NEEDS];
-    bool has_switch;
+    bool has_switch, shows_rate;
     gp_settings values; /* the reference's, and any that only other rows use */
     bool is_given[GP_SETTING_COUNT];
 } survey;
 
 /* A port is built to hold its rate within a rack, so a slow run there says nothing of its buffer,
  * unless the stated lanes and MTU leave it short. */
-static bool could_lack_credits(const gp_system *system)
+static bool could_lack_credits(const gp_system *system, bool is_large)
 {
     const gp_bounds bounds = gp_bounds_of(system);
-    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
+    return (is_large && system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M) ||
            gp_limit_bottleneck(bounds.tightest) == GP_BY_CREDITS;
 }
 
-static gp_status take_survey(const gp_site *site, survey *seen, gp_error *error)
+/* MPI libraries copy and register large buffers in ways that the model lacks, so their transfer
+ * times say little of the hardware's rate. */
+static bool shows_rate(const gp_calibration_row *row, const gp_workload *work)
+{
+    return row->regime == GP_REGIME_PLATEAU ||
+           (row->regime == GP_REGIME_LATENCY && row->size_bytes >= GP_LARGE_MESSAGE_BYTES &&
+            !gp_pattern_is_mpi(work->pattern));
+}
+
+/* Any limit could be lowered to match a slow run, and would then cap other links and benchmarks
+ * that never met it. So one is fitted only where it binds, or where the run came near it. The wire
+ * wins a near tie: its overhead stays with this link, while a slot's goes wherever the host does.
+ */
+static void note_limits(const gp_calibration_row *row, const gp_system *system, bool adds_limits,
+                        survey *seen)
+{
+    static const need NEED_OF[GP_LIMITS] = {
+        [GP_LIMIT_WIRE] = A_FULL_WIRE,
+        [GP_LIMIT_SOURCE_PCIE] = A_FULL_SLOT,
+        [GP_LIMIT_SINK_PCIE] = A_FULL_SLOT,
+        [GP_LIMIT_READ_TAGS] = ALL_TAGS_BUSY,
+        [GP_LIMIT_ADAPTER_PATH] = A_FULL_ADAPTER,
+        [GP_LIMIT_ONLOAD] = A_BUSY_DRIVER,
+    };
+    const gp_bounds bounds = gp_bounds_of(system);
+    const gp_limit binding = gp_narrowest_limit(&bounds);
+    const double measured_bps =
+        row->measurement->metric == GP_GOODPUT ? row->measurement->value : 0;
+    const bool wire_binds =
+        bounds.limit_bps[GP_LIMIT_WIRE] <= NEAR_A_LIMIT * bounds.limit_bps[binding];
+    seen->meets[NEED_OF[wire_binds ? GP_LIMIT_WIRE : binding]] = true;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        seen->meets[NEED_OF[limit]] |=
+            adds_limits || bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
+    seen->shows_rate = true;
+}
+
+static gp_status take_survey(const gp_site *site, bool adds_limits, survey *seen, gp_error *error)
 {
     *seen = (survey){.meets[ANY_ROW] = true, .values = site->reference.settings};
     for (size_t row = 0; row < site->row_count; row++) {
         gp_system system;
         GP_TRY(gp_site_system(site, row, NULL, &system, NULL, error));
         const gp_workload *work = &system.work;
-        seen->meets[A_LONG_LOOP] |= could_lack_credits(&system);
+        const bool is_large = shows_rate(&site->rows[row], work);
+        if (is_large)
+            note_limits(&site->rows[row], &system, adds_limits, seen);
+        seen->meets[A_LONG_LOOP] |= could_lack_credits(&system, is_large);
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
         seen->meets[AN_MPI_ROW] |= gp_pattern_is_mpi(work->pattern);
@@ -203,10 +259,12 @@ static void add_candidates(gp_site *site, const survey *seen, bool with_rows)
                 candidate_parameter(site, seen, CANDIDATES[i].setting);
 }
 
-gp_status gp_site_choose_parameters(gp_site *site, gp_error *error)
+gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *error)
 {
     survey seen;
-    GP_TRY(take_survey(site, &seen, error));
+    GP_TRY(take_survey(site, adds_limits, &seen, error));
+    site->shows_rate = seen.shows_rate;
+    site->parameter_count = 0;
     for (size_t i = 0; i < site->request->unknown_count; i++)
         GP_TRY(add_unknown(site, &seen, site->request->unknowns[i], error));
     add_candidates(site, &seen, true);

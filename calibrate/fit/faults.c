@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "calibrate/fit/site.h"
+#include "sim/study/range_table.h"
 #include "sim/study/simulate.h"
 
 /* A run that the wire or the slot should bind is faulty below this share of its prediction: a
@@ -13,8 +14,10 @@
 /* Cores and MPI libraries really do differ severalfold. */
 #define SLOW_FOR_SOFTWARE 0.2
 #define ABOVE_CEILING 1.03
+/* MPI's window, with its pause for a reply, is always a little tighter than what carries it. */
+#define NEARLY_BINDS 0.9
 
-enum { LARGE_MESSAGE_BYTES = 16384, ROWS_THAT_AGREE = 3 };
+enum { LARGE_MESSAGE_BYTES = 16384, STREAM_MESSAGE_BYTES = 1 << 20, ROWS_THAT_AGREE = 3 };
 
 static gp_status stop_or_warn(const gp_site *site, const char *what, const char *mend,
                               gp_warnings *warnings, gp_error *error)
@@ -62,8 +65,10 @@ typedef struct comparison {
 
 static bool is_hardware_bound(const gp_system *system, const gp_bounds *bounds)
 {
-    const gp_bottleneck bottleneck = gp_limit_bottleneck(bounds->tightest);
-    return system->work.size_bytes >= LARGE_MESSAGE_BYTES &&
+    const gp_limit narrowest = gp_narrowest_limit(bounds);
+    const gp_bottleneck bottleneck = gp_limit_bottleneck(narrowest);
+    return bounds->limit_bps[bounds->tightest] > NEARLY_BINDS * bounds->limit_bps[narrowest] &&
+           system->work.size_bytes >= LARGE_MESSAGE_BYTES &&
            (system->work.pattern == GP_STREAM || system->work.pattern == GP_MPI_WINDOW) &&
            (bottleneck == GP_BY_LINK || bottleneck == GP_BY_PCIE);
 }
@@ -214,4 +219,57 @@ gp_status gp_site_check_rates(const gp_site *site, const gp_profile *unknowns,
                                  : judge_runs(site, compared, warnings, error);
     free(compared);
     return status;
+}
+
+static gp_status check_plateaus(const gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    const gp_plateau worst = gp_site_worst_plateau(site, calibration);
+    if (fabs(worst.error) <= GP_PLATEAU_TOLERANCE)
+        return GP_OK;
+    const gp_text what = gp_text_of(
+        "the run at %s has a plateau of %s, but the best fit gives %s: %.1f%% off, where %.0f%% is "
+        "allowed",
+        gp_site_place(site, worst.first_row).text, gp_rate_text(worst.measured_bps).text,
+        gp_rate_text(worst.fitted_bps).text, 100 * fabs(worst.error), 100 * GP_PLATEAU_TOLERANCE);
+    return stop_or_warn(site, what.text,
+                        "The runs disagree with each other or with the set-up: check it with "
+                        "'goodput explain', fit them apart",
+                        &calibration->warnings, error);
+}
+
+/* What the limits allow a stream of large writes under a profile. */
+static gp_status stream_bps(const gp_site *site, const gp_profile *profile, double *bps,
+                            gp_error *error)
+{
+    gp_settings given = {0};
+    gp_system system;
+    gp_settings_put(&given, GP_SET_SIZE, STREAM_MESSAGE_BYTES, GP_FROM_FLAG);
+    GP_TRY(gp_system_resolve(&(gp_basis){site->request->catalogue, profile}, &given, &system, NULL,
+                             error));
+    const gp_bounds bounds = gp_bounds_of(&system);
+    *bps = bounds.limit_bps[bounds.tightest];
+    return GP_OK;
+}
+
+/* A delay that is fitted to small messages can also starve a stream, as of PCIe tags. */
+static gp_status check_unmeasured_rate(const gp_site *site, gp_calibration *calibration,
+                                       gp_error *error)
+{
+    double before_bps = 0, after_bps = 0;
+    GP_TRY(stream_bps(site, &site->blank, &before_bps, error));
+    GP_TRY(stream_bps(site, &calibration->profile, &after_bps, error));
+    if (after_bps >= (1 - GP_PLATEAU_TOLERANCE) * before_bps)
+        return GP_OK;
+    const gp_text what =
+        gp_text_of("the fit lowers large writes from %s to %s, though no run measured their rate",
+                   gp_rate_text(before_bps).text, gp_rate_text(after_bps).text);
+    return stop_or_warn(site, what.text, "Add a run of ib_write_bw -s 1M", &calibration->warnings,
+                        error);
+}
+
+gp_status gp_site_check_fit(const gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    if (site->shows_rate || site->request->unknown_count)
+        return check_plateaus(site, calibration, error);
+    return check_unmeasured_rate(site, calibration, error);
 }

@@ -73,8 +73,10 @@ static gp_status settle_row(gp_fit_state *state, size_t row, const double *value
     gp_fit_row_state *own = &state->rows[row];
     gp_system system;
     GP_TRY(make_system(state, row, values, &system, error));
-    own->noise_kind =
-        gp_profile_scatter_kind(state->problem->rows[row].metric, system.work.size_bytes);
+    const gp_fit_row *measured = &state->problem->rows[row];
+    own->noise_kind = measured->must_hold
+                          ? GP_FIT_MUST_HOLD
+                          : (int)gp_profile_scatter_kind(measured->metric, system.work.size_bytes);
     own->effort = (gp_effort){0};
     return simulate(state, row, &system, &own->effort, &own->level, error);
 }

@@ -14,7 +14,12 @@
 #define USUAL_NOISE 0.015
 #define USUAL_NOISE_ROWS 3.0
 
-/* Nor can they outvote each other: with fewer rows than this the loss is nearly quadratic. */
+/* Rows that must hold start with less noise than the rest, and a miss cannot pass as their noise.
+ */
+#define MUST_HOLD_NOISE_SHARE 0.3
+#define MOST_MUST_HOLD_NOISE 0.02
+
+/* A few rows cannot outvote each other: with fewer than this the loss is nearly quadratic. */
 enum { FEWEST_FOR_OUTLIERS = 6, MOST_NOISE_SAMPLES = 4096 };
 
 static double log_error(const gp_fit_state *state, size_t row, double level)
@@ -22,7 +27,7 @@ static double log_error(const gp_fit_state *state, size_t row, double level)
     return isfinite(level) ? level - log(state->problem->rows[row].measured) : IMPOSSIBLE_ERROR;
 }
 
-static double noise_of_kind(const gp_fit_state *state, gp_metric kind)
+static double noise_of_kind(const gp_fit_state *state, int kind)
 {
     double errors[MOST_NOISE_SAMPLES];
     size_t count = 0;
@@ -38,7 +43,7 @@ static double noise_of_kind(const gp_fit_state *state, gp_metric kind)
 
 /* The model's own error runs along a sweep, and twenty rows that share it are not twenty pieces of
  * evidence. With a correlation r between neighbours, each is worth (1 - r) / (1 + r). */
-static double independence_of_kind(const gp_fit_state *state, gp_metric kind)
+static double independence_of_kind(const gp_fit_state *state, int kind)
 {
     const double noise = state->noise[kind];
     double products = 0, squares = 0, count = 0, previous = 0;
@@ -58,19 +63,21 @@ static double independence_of_kind(const gp_fit_state *state, gp_metric kind)
 
 void gp_fit_assume_noise(gp_fit_state *state, double noise)
 {
-    for (gp_metric kind = 0; kind < GP_METRICS; kind++) {
+    for (int kind = 0; kind < GP_FIT_NOISE_KINDS; kind++) {
         state->noise[kind] = noise;
         state->independence[kind] = 1;
     }
+    state->noise[GP_FIT_MUST_HOLD] = noise * MUST_HOLD_NOISE_SHARE;
 }
 
 void gp_fit_estimate_noise(gp_fit_state *state)
 {
-    for (gp_metric kind = 0; kind < GP_METRICS; kind++) {
+    for (int kind = 0; kind < GP_FIT_NOISE_KINDS; kind++) {
         state->noise[kind] = fmax(noise_of_kind(state, kind), LEAST_NOISE);
         if (state->problem->rows_are_ordered)
             state->independence[kind] = independence_of_kind(state, kind);
     }
+    state->noise[GP_FIT_MUST_HOLD] = fmin(state->noise[GP_FIT_MUST_HOLD], MOST_MUST_HOLD_NOISE);
 }
 
 static double weight_of_row(const gp_fit_state *state, size_t row)
@@ -83,14 +90,16 @@ static double noise_of_row(const gp_fit_state *state, size_t row)
     return fmax(state->noise[state->rows[row].noise_kind], state->problem->rows[row].spread);
 }
 
-static double loss_width(const gp_fit_state *state)
+static double loss_width(const gp_fit_state *state, size_t row)
 {
-    return state->row_count < FEWEST_FOR_OUTLIERS ? 10 * CAUCHY_WIDTH : CAUCHY_WIDTH;
+    const bool may_be_outlier =
+        state->row_count >= FEWEST_FOR_OUTLIERS && !state->problem->rows[row].must_hold;
+    return may_be_outlier ? CAUCHY_WIDTH : 10 * CAUCHY_WIDTH;
 }
 
 double gp_fit_residual(const gp_fit_state *state, size_t row, double level, double *derivative)
 {
-    const double width = loss_width(state), noise = noise_of_row(state, row);
+    const double width = loss_width(state, row), noise = noise_of_row(state, row);
     const double scale = sqrt(weight_of_row(state, row));
     const double ratio = log_error(state, row, level) / (noise * width);
     const double root = copysign(sqrt(log1p(ratio * ratio)), ratio);
@@ -102,7 +111,7 @@ double gp_fit_residual(const gp_fit_state *state, size_t row, double level, doub
 double gp_fit_precision(const gp_fit_state *state, size_t row, double level)
 {
     const double noise = noise_of_row(state, row);
-    const double ratio = log_error(state, row, level) / (noise * loss_width(state));
+    const double ratio = log_error(state, row, level) / (noise * loss_width(state, row));
     return weight_of_row(state, row) / (noise * noise * (1 + ratio * ratio));
 }
 

@@ -37,36 +37,14 @@ static void widen_span(gp_profile_span *span, const gp_system *system)
     }
 }
 
-static double relative_error(const gp_calibration_row *row, double predicted)
-{
-    return fabs(predicted / row->measurement->value - 1);
-}
-
-static void record_medians(const gp_site *site, gp_calibration *calibration)
-{
-    double before[GP_MAX_CALIBRATION_ROWS], after[GP_MAX_CALIBRATION_ROWS];
-    double held_out[GP_MAX_CALIBRATION_ROWS];
-    for (size_t i = 0; i < site->row_count; i++) {
-        const gp_calibration_row *row = &site->rows[i];
-        before[i] = relative_error(row, row->before);
-        after[i] = relative_error(row, row->after);
-        held_out[i] = relative_error(row, row->held_out);
-    }
-    gp_profile *profile = &calibration->profile;
-    profile->error_before = gsl_stats_median(before, 1, site->row_count);
-    profile->error_after = gsl_stats_median(after, 1, site->row_count);
-    if (calibration->folds)
-        profile->error_cross_validated = gsl_stats_median(held_out, 1, site->row_count);
-}
-
 /* Ranges claim 90%, so this is the normal spread that would hold nine rows in ten. */
-static double scatter_of(const gp_site *site, const gp_metric *kinds, gp_metric kind)
+static double scatter_of(const gp_site *site, gp_metric kind)
 {
     double errors[GP_MAX_CALIBRATION_ROWS];
     size_t count = 0;
     for (size_t i = 0; i < site->row_count; i++) {
         const gp_calibration_row *row = &site->rows[i];
-        if (kinds[i] == kind)
+        if (gp_profile_scatter_kind(row->measurement->metric, row->size_bytes) == kind)
             errors[count++] = fabs(
                 log((row->held_out > 0 ? row->held_out : row->after) / row->measurement->value));
     }
@@ -83,7 +61,6 @@ static double scatter_of(const gp_site *site, const gp_metric *kinds, gp_metric 
 gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_error *error)
 {
     gp_profile *profile = &calibration->profile;
-    gp_metric kinds[GP_MAX_CALIBRATION_ROWS];
     double longest_m[GP_MAX_CALIBRATION_ROWS];
     for (size_t i = 0; i < site->row_count; i++) {
         gp_calibration_row *row = &site->rows[i];
@@ -91,16 +68,24 @@ gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_er
         GP_TRY(gp_site_system(site, i, profile, &system, NULL, error));
         GP_TRY(gp_simulate_metric(&system, row->measurement->metric, NULL, &row->after, error));
         widen_span(&profile->span, &system);
-        kinds[i] = gp_profile_scatter_kind(row->measurement->metric, system.work.size_bytes);
         longest_m[i] = system.hops[system.longest_hop].length_m;
     }
     gsl_sort(longest_m, 1, site->row_count);
+    calibration->long_cables = 0;
     for (size_t i = 0; i < site->row_count; i++)
         calibration->long_cables +=
             longest_m[i] > GP_LONG_CABLE_M && (i == 0 || longest_m[i] != longest_m[i - 1]);
     profile->row_count = site->row_count;
-    record_medians(site, calibration);
-    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
-        profile->scatter[kind] = scatter_of(site, kinds, kind);
     return GP_OK;
+}
+
+void gp_site_record_errors(const gp_site *site, gp_calibration *calibration)
+{
+    gp_profile *profile = &calibration->profile;
+    const gp_regime_errors all = gp_calibration_errors(calibration, GP_REGIMES);
+    profile->error_before = all.before.median;
+    profile->error_after = all.after.median;
+    profile->error_cross_validated = all.held_out.median;
+    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
+        profile->scatter[kind] = scatter_of(site, kind);
 }

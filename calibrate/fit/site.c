@@ -202,5 +202,5 @@ gp_status gp_site_survey(const gp_calibration_request *request, gp_site *site,
     find_setup(site, reference);
     find_parts(site);
     deduce_mtu(site, warnings);
-    return gp_site_choose_parameters(site, error);
+    return gp_site_find_regimes(site, error);
 }

@@ -15,6 +15,7 @@ typedef struct gp_site {
     /* The first `fitted_count` can affect some row. The rest only stand in the profile. */
     gp_fit_parameter parameters[GP_PROFILE_PARAMETERS];
     size_t parameter_count, fitted_count;
+    bool shows_rate; /* some row measures the rate of large messages */
 } gp_site;
 
 /* site.c. `rows` is the caller's to free, also after a failure. */
@@ -26,16 +27,24 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
 /* "run.txt:12", or the benchmark's name for a row that came from no file. */
 gp_text gp_site_place(const gp_site *site, size_t row);
 
-/* candidates.c: chooses the parameters, and their priors. */
-gp_status gp_site_choose_parameters(gp_site *site, gp_error *error);
+/* regimes.c */
+gp_status gp_site_find_regimes(gp_site *site, gp_error *error);
+gp_plateau gp_site_worst_plateau(const gp_site *site, const gp_calibration *calibration);
+
+/* candidates.c: chooses the parameters, and their priors. Of those that cap the rate of large
+ * messages it takes the ones that bind already, or with `adds_limits` all. */
+gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *error);
 
 /* faults.c: each refuses, or under `force` warns. The second compares the rows with the catalogue,
  * under a profile that holds only what the user asked to have fitted. */
 gp_status gp_site_check_flags(const gp_site *site, gp_warnings *warnings, gp_error *error);
 gp_status gp_site_check_rates(const gp_site *site, const gp_profile *unknowns,
                               gp_warnings *warnings, gp_error *error);
+/* And this one judges the finished profile. */
+gp_status gp_site_check_fit(const gp_site *site, gp_calibration *calibration, gp_error *error);
 
-/* quality.c: runs the finished profile over the rows, and records its span and its errors. */
+/* quality.c: runs the finished profile over the rows and records its span; then its errors. */
 gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_error *error);
+void gp_site_record_errors(const gp_site *site, gp_calibration *calibration);
 
 #endif

@@ -8,9 +8,12 @@
 #include "calibrate/fit/fitter.h"
 #include "sim/study/simulate.h"
 
+/* Rows share their noise by gp_profile_scatter_kind, but those that must hold have their own. */
+enum { GP_FIT_MUST_HOLD = GP_METRICS, GP_FIT_NOISE_KINDS };
+
 typedef struct gp_fit_row_state {
     gp_effort effort;
-    gp_metric noise_kind;
+    int noise_kind;
     double level;
     bool has_slopes;
     double sloped_level; /* when the slopes were taken */
@@ -29,9 +32,10 @@ typedef struct gp_fit_state {
     double *position;
     bool *is_held; /* at its prior */
     gp_fit_row_state *rows;
-    gp_fit_entry *entries;           /* row by row */
-    double noise[GP_METRICS];        /* standard deviation of log errors, by kind of row */
-    double independence[GP_METRICS]; /* the share of an independent row that each counts as */
+    gp_fit_entry *entries;            /* row by row */
+    double noise[GP_FIT_NOISE_KINDS]; /* standard deviation of log errors, by kind of row */
+    double
+        independence[GP_FIT_NOISE_KINDS]; /* the share of an independent row that each counts as */
     size_t simulations;
 } gp_fit_state;
 

@@ -132,3 +132,96 @@ test_an_assumed_adapter_keeps_its_fit_on_another_of_its_links() {
     run 0 predict --profile qdr.ini --link FDR --json
     holds ".goodput_bps.value == $named"
 }
+
+# MPI that is slow on small messages, climbs slowly to a plateau of 85 Gb/s, and takes twice as long
+# over a lone large message. Most rows would be better met by a slower slot.
+mpi_runs() {
+    awk 'BEGIN {
+        print "benchmark,link,size,measured"
+        for (size = 64; size <= 4194304; size *= 2) {
+            gbps = size >= 524288 ? 85 : 8 * size / (750 + 8 * size / 75)
+            printf "osu_bw,EDR,%d,%.3f Gb/s\n", size, gbps
+        }
+        for (size = 64; size <= 4194304; size *= 2)
+            printf "osu_latency,EDR,%d,%.3f us\n", size, 1.5 + 8 * size / 50e3
+    }' >mpi.csv
+}
+
+test_the_plateau_is_held_and_no_bottleneck_is_invented() {
+    mpi_runs
+    run 0 calibrate mpi.csv --folds 0 --output site.ini --json
+    holds '.plateaus | length == 1 and .[0].least_size == 524288 and .[0].measured_bps == 85e9'
+    holds '[.regimes[].rows] == [4, 6, 7, 17] and (.regimes | keys_unsorted) == ["plateau", "middle", "small", "latency"]'
+    # The transfer times cannot be met too, and the report says so.
+    holds '.regimes | .plateau.after.worst < 0.03 and .latency.after.worst > 0.3'
+    run 0 predict --profile site.ini --benchmark osu_bw --size 1MiB --json
+    holds '.goodput_bps.value | near(85e9; 0.03)'
+    # Nothing showed the slot or the adapter to be slow, so HDR and two-way traffic keep their rates.
+    run 0 predict --profile site.ini --link HDR --mps 256 --size 1MiB --json
+    holds '.goodput_bps.value > 190e9'
+    run 0 predict --profile site.ini --bidirectional --size 1MiB --json
+    holds '.goodput_bps.value | near(2 * 85e9; 0.05)'
+    run 0 calibrate mpi.csv --folds 0
+    has out "middle sizes 6"
+    has out "osu_bw from 512 KiB measured 85.0 Gb/s"
+}
+
+test_runs_without_large_messages_leave_their_rate_alone() {
+    local case
+    mpi_runs
+    grep -v osu_bw mpi.csv >osu_latency.csv
+    for case in cx4-edr-b2b-ud-send cx5-edr-ud-send; do
+        grep -E "^(case|$case)," "$ROOT/data/published.csv" >$case.csv
+    done
+    for case in osu_latency cx4-edr-b2b-ud-send cx5-edr-ud-send; do
+        run 0 calibrate $case.csv --folds 0 --output site.ini --json
+        holds '.plateaus == [] and .regimes.plateau == null'
+        # EDR carries 99.3 Gb/s of large writes, less a link overhead of 1 or 2%.
+        run 0 predict --profile site.ini --size 1MiB --json
+        holds '.goodput_bps.value > 96e9'
+    done
+}
+
+test_a_delay_that_would_starve_large_messages_is_refused() {
+    # These latencies need nearly 2 us from memory. 64 tags of 512 bytes then carry at most
+    # 64 * 512 * 8 / 2 us, about 130 Gb/s, on a link of 200.
+    printf '%s\n' benchmark,link,size,measured ib_write_lat,HDR,{2,4,8}',2.5 us' \
+        ib_read_lat,HDR,{2,4,8}',5 us' >slow.csv
+    run 2 calibrate slow.csv --hca-tags 64 --folds 0 --output site.ini
+    has err "no run measured their rate"
+    [[ ! -e site.ini ]] || fail "a profile was written"
+}
+
+test_a_plateau_that_cannot_be_held_is_refused() {
+    # The same set-up cannot give both 97 and 85 Gb/s.
+    printf '%s\n' case,benchmark,link,size,measured fast,ib_write_bw,EDR,{64,128,256,512}'KiB,97 Gb/s' \
+        slow,ib_write_bw,EDR,{64,128}'KiB,85 Gb/s' >runs.csv
+    echo old >site.ini
+    run 2 calibrate runs.csv --output site.ini
+    has err "runs.csv:6 has a plateau of 85.0 Gb/s"
+    [[ $(<site.ini) == old ]] || fail "the profile was replaced"
+    run 0 calibrate runs.csv --force --folds 0
+    has err "where 3% is allowed"
+}
+
+test_a_slow_mpi_run_is_a_fault_too() {
+    # 10 Gb/s is a third of what QDR's 32 Gb/s and a gen2 x8 slot carry.
+    printf '%s\n' benchmark,link,size,measured osu_bw,QDR,{1,2,4}'MiB,10 Gb/s' >runs.csv
+    run 2 calibrate runs.csv
+    has err "far below"
+}
+
+test_a_printed_command_quotes_its_file() {
+    edr_runs
+    run 0 calibrate runs.csv --folds 0 --output 'my site;1.ini'
+    has out "--profile 'my site;1.ini'"
+}
+
+test_a_published_pair_of_sweeps_keeps_its_plateau() {
+    local measured
+    run 0 calibrate "$ROOT/data/published.csv" --folds 0 --output site.ini \
+        --only case=cx-qdr-ompi-osu-bw,cx-qdr-ompi-osu-latency
+    measured=$(grep -oP '^cx-qdr-ompi-osu-bw,.*,1048576,\K[\d.]+(?= MB/s)' "$ROOT/data/published.csv")
+    run 0 predict --profile site.ini --benchmark osu_bw --size 1MiB --json
+    holds ".goodput_bps.value | near($measured * 8e6; 0.03)"
+}
