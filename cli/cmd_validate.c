@@ -65,6 +65,7 @@ static gp_status report(const cli_call *call, const gp_validation *validation, c
             putchar('\n');
             cli_print_scores(HELD_OUT_TITLE, held_out);
         }
+        cli_print_baseline(validation);
     }
     const char *plot = cli_value(call, "plot");
     return plot ? draw(validation, plot, error) : GP_OK;

@@ -62,6 +62,23 @@ void cli_print_scores(const char *title, const gp_score scores[GP_CLASSES])
         puts("  No run counts towards a score.");
 }
 
+void cli_print_baseline(const gp_validation *validation)
+{
+    bool is_first = true;
+    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++) {
+        const gp_score *score = &validation->baseline[category];
+        if (score->runs == 0)
+            continue;
+        if (is_first)
+            printf("\n%sFor comparison, the lesser of the wire's and the slot's rate, less "
+                   "headers%s\n",
+                   cli_escape(CLI_BOLD), cli_escape(CLI_PLAIN));
+        is_first = false;
+        printf("  %-26s %4zu %12.1f%% %8.1f%%\n", gp_accuracy_class_title(category), score->runs,
+               100 * score->median, 100 * score->percentile_90);
+    }
+}
+
 void cli_print_compared_runs(const gp_validation *validation)
 {
     printf("%s%-30s %-17s %-13s %7s %8s%s\n", cli_escape(CLI_BOLD), "Run", "benchmark", "class",
@@ -179,10 +196,11 @@ static json_t *row_json(const gp_validation *validation, size_t index)
     const gp_measurement *row = &validation->table->rows[index];
     const gp_compared_row *compared = &validation->rows[index];
     const bool refused = compared->is_refused;
-    return json_pack("{s:o,s:s,s:f,s:o,s:f,s:b,s:s?}", "size",
+    return json_pack("{s:o,s:s,s:f,s:o,s:o,s:f,s:b,s:s?}", "size",
                      row->size_bytes > 0 ? json_integer((json_int_t)row->size_bytes) : json_null(),
                      "metric", gp_metric_key(row->metric), "measured", row->value, "predicted",
-                     refused ? json_null() : gp_estimate_json(compared->estimate), "error",
+                     refused ? json_null() : gp_estimate_json(compared->estimate), "baseline",
+                     refused ? json_null() : json_real(compared->baseline), "error",
                      row_error(validation, index), "in_range",
                      gp_row_is_in_range(validation, index), "bottleneck",
                      refused ? NULL : gp_bottleneck_name(compared->bottleneck));
@@ -204,12 +222,24 @@ static json_t *run_json(const gp_validation *validation, const gp_compared_run *
                      "bias", compared->bias, "misses", (json_int_t)compared->misses, "rows", rows);
 }
 
+static json_t *baseline_json(const gp_score scores[GP_CLASSES])
+{
+    json_t *classes = json_object();
+    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
+        if (scores[category].runs > 0)
+            classes = gp_json_merge(
+                classes, json_pack("{s:{s:f,s:f}}", gp_accuracy_class_name(category), "median",
+                                   scores[category].median, "p90", scores[category].percentile_90));
+    return classes;
+}
+
 json_t *cli_validation_json(const gp_validation *validation)
 {
     json_t *runs = json_array();
     for (size_t i = 0; i < validation->run_count; i++)
         runs = gp_json_append(runs, run_json(validation, &validation->runs[i]));
-    return gp_json_merge(
-        cli_scores_json(validation->scores),
-        json_pack("{s:o,s:o}", "runs", runs, "warnings", gp_warnings_json(&validation->warnings)));
+    return gp_json_merge(cli_scores_json(validation->scores),
+                         json_pack("{s:o,s:o,s:o}", "baseline", baseline_json(validation->baseline),
+                                   "runs", runs, "warnings",
+                                   gp_warnings_json(&validation->warnings)));
 }

@@ -5,6 +5,7 @@
 #include "calibrate/fit/validation.h"
 
 void cli_print_scores(const char *title, const gp_score scores[GP_CLASSES]);
+void cli_print_baseline(const gp_validation *validation);
 void cli_print_compared_runs(const gp_validation *validation);
 
 /* Every row, or only those outside their range. */

@@ -130,7 +130,7 @@ static gp_status sample_and_fit(sampling *work, const gp_measurements *table, gp
         .make_system = make_system,
         .context = work,
     };
-    return gp_fit_by_folds(&problem, work->sources, fit->sources, fit->values, error);
+    return gp_fit_by_folds(&problem, work->sources, fit->sources, fit->values, fit->support, error);
 }
 
 gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *constants,

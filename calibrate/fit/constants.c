@@ -88,11 +88,12 @@ void gp_constants_apply(const gp_constants *constants, const double *values,
 }
 
 void gp_constants_write(const gp_catalogue *prior, const gp_constants *constants,
-                        const double *values, FILE *stream)
+                        const double *values, const size_t *support, FILE *stream)
 {
     fprintf(stream,
             "# Written by `make catalogue`, from data/published.csv and data/founding.csv.\n"
             "# It amends data/catalogue/. data/fitting.ini says which constants are fitted.\n"
+            "# A source counts for a constant if its runs weigh at least a tenth of the prior.\n"
             "format = %d\n",
             GP_CATALOGUE_FORMAT);
     for (size_t i = 0; i < constants->count; i++) {
@@ -101,8 +102,12 @@ void gp_constants_write(const gp_catalogue *prior, const gp_constants *constants
         const gp_setting_row *row = gp_setting_describe(parameter->setting);
         if (i == 0 || constants->parts[i] != constants->parts[i - 1])
             fprintf(stream, "\n[%s %s]\n", gp_part_kind_name(part->kind), part->name);
-        fprintf(stream, "%s = %s | fitted ; prior %s\n", row->name,
-                gp_quantity_text(values[i], row->dimension).text,
-                gp_quantity_text(parameter->prior, row->dimension).text);
+        const gp_text value = gp_quantity_text(values[i], row->dimension);
+        const gp_text start = gp_quantity_text(parameter->prior, row->dimension);
+        if (strcmp(value.text, start.text) == 0)
+            fprintf(stream, "# %s stays at its prior, %s", row->name, start.text);
+        else
+            fprintf(stream, "%s = %s | fitted ; prior %s", row->name, value.text, start.text);
+        fprintf(stream, ", sources %zu\n", support[i]);
     }
 }

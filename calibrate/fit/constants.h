@@ -27,8 +27,9 @@ bool gp_constant_serves(const gp_catalogue *prior, const gp_constants *constants
 void gp_constants_apply(const gp_constants *constants, const double *values,
                         gp_catalogue *catalogue);
 
-/* As a catalogue file that amends the prior. */
+/* As a catalogue file that amends the prior, with the number of sources that support each value.
+ * One that the fit left at its prior is only a comment, and so keeps its mark. */
 void gp_constants_write(const gp_catalogue *prior, const gp_constants *constants,
-                        const double *values, FILE *stream);
+                        const double *values, const size_t *support, FILE *stream);
 
 #endif

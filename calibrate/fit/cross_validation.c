@@ -114,8 +114,10 @@ static gp_status evaluate(study *work, gp_error *error)
     take_errors_without(work, SIZE_MAX);
     for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
         refit->ranges.held_out[category] = work->held_out->scores[category];
-    for (size_t i = 0; i < refit->constants.count; i++)
+    for (size_t i = 0; i < refit->constants.count; i++) {
         refit->values[i] = work->fit.values[work->fit.sources * refit->constants.count + i];
+        refit->support[i] = work->fit.support[i];
+    }
     gp_constants_apply(&refit->constants, refit->values, work->catalogue);
     return GP_OK;
 }
@@ -154,7 +156,7 @@ gp_status gp_refit_save(const gp_catalogue *catalogue, const gp_refit *refit, co
     gp_output_file file;
     snprintf(path, sizeof path, "%s/fitted.ini", folder);
     GP_TRY(gp_output_open(&file, path, error));
-    gp_constants_write(catalogue, &refit->constants, refit->values, file.stream);
+    gp_constants_write(catalogue, &refit->constants, refit->values, refit->support, file.stream);
     GP_TRY(gp_output_commit(&file, error));
 
     snprintf(path, sizeof path, "%s/accuracy.ini", folder);

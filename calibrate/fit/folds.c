@@ -10,6 +10,9 @@
  * that it writes off no row that is merely far from the prior. */
 static const double LEAST_NOISE[] = {0.1, 0.02, 0.005, 0.005};
 
+/* A fold supports a parameter if its rows carry this share of the prior's information. */
+#define LEAST_SUPPORT 0.1
+
 /* A staircase is tried at its prior and at two doublings either way. */
 static double best_step(gp_fit_state *state, size_t index, double *levels)
 {
@@ -101,8 +104,48 @@ static gp_status fit_without(const gp_fit_state *whole, const size_t *fold_of_ro
     return status;
 }
 
+/* A staircase has no slope, so it takes the gentler of the secants to half and twice its value. */
+static void take_secants(gp_fit_state *state, size_t index, double *levels)
+{
+    const gp_fit_parameter *parameter = &state->problem->parameters[index];
+    for (int side = -1; side <= 1; side += 2) {
+        const double step = side * M_LN2 / parameter->spread;
+        gp_fit_simulate_move(state, index, state->position[index] + step, levels);
+        for (size_t row = 0; row < state->row_count; row++) {
+            double *slope = &gp_fit_entry_at(state, row, index)->slope;
+            const double secant = fabs((levels[row] - state->rows[row].level) / step);
+            *slope = side < 0 ? secant : fmin(*slope, secant);
+        }
+    }
+}
+
+static gp_status count_support(gp_fit_state *state, const size_t *fold_of_row, size_t folds,
+                               size_t *support, gp_error *error)
+{
+    double *levels = calloc(state->row_count, sizeof *levels);
+    if (!levels)
+        return GP_NO_MEMORY(error);
+    gp_fit_forget_slopes(state);
+    gp_fit_update_slopes(state);
+    for (size_t i = 0; i < state->parameter_count; i++) {
+        if (!gp_fit_is_smooth(&state->problem->parameters[i]))
+            take_secants(state, i, levels);
+        support[i] = 0;
+        for (size_t fold = 0; fold < folds; fold++) {
+            double information = 0;
+            for (size_t row = 0; row < state->row_count; row++)
+                if (fold_of_row[row] == fold)
+                    information += gp_fit_precision(state, row, state->rows[row].level) *
+                                   pow(gp_fit_entry_at(state, row, i)->slope, 2);
+            support[i] += information >= LEAST_SUPPORT;
+        }
+    }
+    free(levels);
+    return GP_OK;
+}
+
 gp_status gp_fit_by_folds(const gp_fit_problem *problem, const size_t *fold_of_row, size_t folds,
-                          double *values, gp_error *error)
+                          double *values, size_t *support, gp_error *error)
 {
     const size_t count = problem->parameter_count, rows = problem->row_count;
     if (count == 0 || count > GP_FIT_MOST_PARAMETERS || rows == 0)
@@ -113,6 +156,8 @@ gp_status gp_fit_by_folds(const gp_fit_problem *problem, const size_t *fold_of_r
                            : GP_NO_MEMORY(error);
     for (size_t fold = 0; fold < folds && status == GP_OK; fold++)
         status = fit_without(&state, fold_of_row, fold, &values[fold * count], error);
+    if (status == GP_OK)
+        status = count_support(&state, fold_of_row, folds, support, error);
     gp_fit_state_free(&state);
     return status;
 }

@@ -37,10 +37,31 @@ double gp_overall_coverage(const gp_score scores[GP_CLASSES])
     return runs > 0 ? covered / runs : 0;
 }
 
+/* What one would work out without a simulator: the lesser of the wire's and the slots' rates, less
+ * headers, on the same set-up. Nothing in it is fitted. */
+static double baseline_of(const gp_system *system, gp_metric metric)
+{
+    const gp_bounds bounds = gp_bounds_of(system);
+    const double ways = bounds.coded_bps / system->data_rate_bps;
+    const double bytes = system->work.size_bytes;
+    double bps = bounds.limit_bps[GP_LIMIT_WIRE] * bounds.coded_bps / bounds.usable_bps;
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_pcie *pcie = &system->nodes[end].pcie;
+        const double header_bytes =
+            fmax(ceil(bytes / pcie->mps_bytes) * gp_pcie_request_overhead_bytes(pcie),
+                 ceil(bytes / pcie->completion_bytes) * gp_pcie_completion_overhead_bytes(pcie));
+        bps = fmin(bps, ways * gp_slot_data_bps(pcie->trained) * bytes / (bytes + header_bytes));
+    }
+    if (metric == GP_LATENCY)
+        return (system->work.benchmark->reports_round_trip ? 2 : 1) * 8 * bytes / bps;
+    return metric == GP_MESSAGE_RATE ? bps / (8 * bytes) : bps;
+}
+
 gp_compared_row gp_compared_row_of(const gp_prediction *prediction, gp_metric metric)
 {
     return (gp_compared_row){
         .estimate = prediction->estimate[metric],
+        .baseline = baseline_of(&prediction->system, metric),
         .category = gp_accuracy_class_of(&prediction->system.work, metric),
         .bottleneck = prediction->bottleneck,
         .lacks_link = !gp_link_is_known(&prediction->system),
@@ -59,6 +80,7 @@ static int by_run_and_class(const void *left, const void *right, void *context)
 static void score_run(const gp_validation *validation, gp_compared_run *run, double *scratch)
 {
     double *errors = scratch, *biases = errors + run->count, *widths = biases + run->count;
+    double *baseline_errors = widths + run->count;
     for (size_t i = 0; i < run->count; i++) {
         const size_t row = validation->order[run->first + i];
         const gp_estimate *estimate = &validation->rows[row].estimate;
@@ -66,15 +88,17 @@ static void score_run(const gp_validation *validation, gp_compared_run *run, dou
         biases[i] = estimate->value / measured - 1;
         errors[i] = fabs(biases[i]);
         widths[i] = (estimate->high - estimate->low) / measured;
+        baseline_errors[i] = fabs(validation->rows[row].baseline / measured - 1);
         run->misses += !gp_row_is_in_range(validation, row);
     }
     run->error = gsl_stats_median(errors, 1, run->count);
+    run->baseline_error = gsl_stats_median(baseline_errors, 1, run->count);
     run->bias = gsl_stats_median(biases, 1, run->count);
     run->width = gsl_stats_median(widths, 1, run->count);
 }
 
 static gp_score score_class(const gp_validation *validation, gp_accuracy_class category,
-                            double *scratch)
+                            bool of_baseline, double *scratch)
 {
     double *errors = scratch, *widths = scratch + validation->run_count;
     gp_score score = {0};
@@ -82,7 +106,7 @@ static gp_score score_class(const gp_validation *validation, gp_accuracy_class c
         const gp_compared_run *run = &validation->runs[i];
         if (run->category != category || !run->is_scored)
             continue;
-        errors[score.runs] = run->error;
+        errors[score.runs] = of_baseline ? run->baseline_error : run->error;
         widths[score.runs++] = run->width;
         score.coverage += 1 - (double)run->misses / (double)run->count;
     }
@@ -117,14 +141,18 @@ static void gather_runs(gp_validation *validation)
 
 gp_status gp_validation_score(gp_validation *validation, gp_error *error)
 {
-    double *scratch = calloc(3 * validation->table->row_count, sizeof *scratch);
+    double *scratch = calloc(4 * validation->table->row_count, sizeof *scratch);
     if (!scratch)
         return GP_NO_MEMORY(error);
     gather_runs(validation);
     for (size_t i = 0; i < validation->run_count; i++)
         score_run(validation, &validation->runs[i], scratch);
-    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
-        validation->scores[category] = score_class(validation, category, scratch);
+    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++) {
+        validation->scores[category] = score_class(validation, category, false, scratch);
+        const gp_score plain = score_class(validation, category, true, scratch);
+        validation->baseline[category] = (gp_score){
+            .runs = plain.runs, .median = plain.median, .percentile_90 = plain.percentile_90};
+    }
     free(scratch);
     return GP_OK;
 }

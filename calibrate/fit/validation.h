@@ -7,6 +7,7 @@
 /* One row. If its set-up was refused, its estimate is zero and so its error is 100%. */
 typedef struct gp_compared_row {
     gp_estimate estimate;
+    double baseline; /* by arithmetic alone: the wire's or the slot's rate, less headers */
     gp_accuracy_class category;
     gp_bottleneck bottleneck;
     bool is_refused;
@@ -17,11 +18,12 @@ typedef struct gp_compared_row {
 typedef struct gp_compared_run {
     size_t run;
     gp_accuracy_class category;
-    size_t first, count; /* its stretch of `order` */
-    size_t misses;       /* rows outside their range */
-    double error;        /* the median of |predicted / measured - 1| */
-    double bias;         /* the median of the same, with its sign */
-    double width;        /* the median range, as a share of the measurement */
+    size_t first, count;   /* its stretch of `order` */
+    size_t misses;         /* rows outside their range */
+    double error;          /* the median of |predicted / measured - 1| */
+    double bias;           /* the median of the same, with its sign */
+    double width;          /* the median range, as a share of the measurement */
+    double baseline_error; /* as `error` */
     bool is_scored;
 } gp_compared_run;
 
@@ -32,7 +34,8 @@ typedef struct gp_validation {
     gp_compared_run *runs;
     size_t run_count;
     gp_score scores[GP_CLASSES];
-    gp_warnings warnings; /* the reasons for refusals */
+    gp_score baseline[GP_CLASSES]; /* on the same runs; it has no range */
+    gp_warnings warnings;          /* the reasons for refusals */
 } gp_validation;
 
 /* Predicts and scores every row of `table`, which must outlive the result. It is refused if no row

@@ -48,14 +48,19 @@ static bool has_chipset_slot(const gp_system *system)
 }
 
 /* Reads and two-way traffic fall short in the nodes, and not on the wire. That cannot show where
- * both slots are this much faster than the link: more than the worst shortfall that is known. */
+ * both slots are this much faster than the link. The factor is a guess, with no source: it was
+ * chosen to clear the worst shortfall among the published runs, which it is then scored on. */
+#define SLOT_TO_SPARE 1.5
+
 static bool has_slots_to_spare(const gp_system *system)
 {
-    const double least_bps = 1.5 * system->data_rate_bps;
+    const double least_bps = SLOT_TO_SPARE * system->data_rate_bps;
     return gp_slot_data_bps(system->nodes[GP_NEAR].pcie.trained) > least_bps &&
            gp_slot_data_bps(system->nodes[GP_PEER].pcie.trained) > least_bps;
 }
 
+/* These kinds were drawn with the published misses in view: GP_ERROR_CHIPSET gathers the four worst
+ * runs. So the coverage of the ranges on those runs is partly in-sample. */
 gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
 {
     if (limit == GP_LIMIT_READ_TAGS) /* no vendor publishes their count */

@@ -98,6 +98,34 @@ TEST(validation, a_source_moves_the_catalogue_but_not_its_own_prediction)
     CHECK(slower > agreeing + 0.001);
 }
 
+TEST(validation, each_constant_is_written_with_the_sources_that_support_it)
+{
+    /* Two sources fill an EDR link, one an FDR link, and none an HDR link. */
+    gp_import import = import_table("group,link,pcie,measured\na,EDR,gen4x16,96.32 Gb/s\n"
+                                    "b,EDR,gen4x16,96.32 Gb/s\nc,FDR,gen3x16,50 Gb/s\n");
+    gp_catalogue catalogue;
+    gp_refit refit;
+    gp_validation held_out;
+    gp_error error;
+    REQUIRE_OK(gp_catalogue_load_prior(&catalogue, &error));
+    REQUIRE_OK(
+        gp_cross_validate(&catalogue,
+                          "[link edr]\nlink-overhead = 1.5\n[link fdr]\nlink-overhead = 1.5\n"
+                          "[link pam4]\nlink-overhead = 1.5\n",
+                          &import.measurements, &refit, &held_out, &error));
+    char text[1024] = "";
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    REQUIRE(stream);
+    gp_constants_write(&catalogue, &refit.constants, refit.values, refit.support, stream);
+    fclose(stream);
+    CHECK_CONTAINS(text, "| fitted ; prior 1.5%, sources 2\n");
+    CHECK_CONTAINS(text, "| fitted ; prior 4%, sources 1\n");
+    CHECK_CONTAINS(text, "[link pam4]\n# link-overhead stays at its prior, 1%, sources 0\n");
+    gp_validation_free(&held_out);
+    gp_catalogue_free(&catalogue);
+    gp_import_free(&import);
+}
+
 TEST(validation, a_plan_names_only_constants_that_can_be_fitted)
 {
     const char *const PLANS[][2] = {

@@ -91,3 +91,12 @@ test_a_run_without_a_link_is_pointed_out() {
     run 0 validate run.csv --link NDR --json
     holds '.warnings == []'
 }
+
+test_plain_arithmetic_is_scored_beside_the_model() {
+    # The wire: 99.30 Gb/s, as above. A gen3 x8 slot: 63.0 Gb/s, less 24 bytes in each 280.
+    printf '%s\n' link,pcie,mps,size,measured 'EDR,gen4x16,256,65536,90 Gb/s' \
+        'EDR,gen3x8,256,65536,50 Gb/s' >runs.csv
+    run 0 validate runs.csv --benchmark ib_write_bw --json
+    holds '[.runs[].rows[0].baseline] | (.[0] | near(99.30e9; 0.001)) and (.[1] | near(57.6e9; 0.005))'
+    holds '.baseline.large | (.median | near((0.103 + 0.152) / 2; 0.03)) and (.p90 | near(0.152; 0.04))'
+}
