@@ -16,7 +16,8 @@
 /* Guessed odds of a state that is slower than the figure, as the model errs the other way. */
 #define TOO_SLOW 0.3
 
-enum { MOST_BUFFER_STEPS = 600 };
+/* Up to 100,000 times the buffer, and down to half of a guessed one. */
+enum { MOST_BUFFER_STEPS = 600, LEAST_BUFFER_STEPS = -35 };
 
 bool gp_may_lack_credits(const gp_prediction *prediction)
 {
@@ -50,6 +51,8 @@ static gp_settings scaled_buffers(const gp_system *system, double factor)
         gp_settings_put(&changes, GP_SET_VLS, lanes, GP_FROM_FLAG);
     }
     port_bytes = 1024 * ceil(port_bytes / 1024);
+    if (factor < 1)
+        gp_settings_put(&changes, GP_SET_BUFFER, port_bytes, GP_FROM_FLAG);
     raise_to(&changes, system, GP_SET_BUFFER, port_bytes);
     for (size_t hop = 0; hop < system->hop_count; hop++) {
         if (hop == system->longest_hop || system->hops[hop].length_m <= GP_LONG_CABLE_M)
@@ -80,26 +83,12 @@ static bool bounds_with(const gp_basis *basis, const gp_settings *given, const g
     return true;
 }
 
-/* Whether credits then allow `wanted_bps`, or are no longer the limit. */
-static bool suffices(const gp_basis *basis, const gp_settings *given, const gp_settings *changes,
-                     double wanted_bps)
+/* Whether credits are then no longer the limit. */
+static bool suffices(const gp_basis *basis, const gp_settings *given, const gp_settings *changes)
 {
     gp_bounds bounds;
     return bounds_with(basis, given, changes, &bounds) &&
-           (bounds.limit_bps[GP_LIMIT_CREDITS] >= wanted_bps ||
-            gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS);
-}
-
-/* The least buffers that suffice, or no change if none does. */
-static gp_settings buffers_for(const gp_basis *basis, const gp_settings *given,
-                               const gp_system *system, double wanted_bps)
-{
-    for (int step = 1; step < MOST_BUFFER_STEPS; step++) {
-        const gp_settings changes = scaled_buffers(system, pow(BUFFER_STEP, step));
-        if (suffices(basis, given, &changes, wanted_bps))
-            return changes;
-    }
-    return (gp_settings){0};
+           gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS;
 }
 
 gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run)
@@ -110,13 +99,18 @@ gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run)
     const int now = (int)system->settings.number[GP_SET_VLS];
     for (int lanes = 8; lanes >= 1 && !trusts_lanes; lanes /= 2) {
         const gp_settings fewer = gp_change_of(GP_SET_VLS, lanes);
-        if (lanes < now && suffices(basis, &run->given, &fewer, INFINITY))
+        if (lanes < now && suffices(basis, &run->given, &fewer))
             return fewer;
     }
-    return buffers_for(basis, &run->given, system, INFINITY);
+    for (int step = 1; step < MOST_BUFFER_STEPS; step++) {
+        const gp_settings deeper = scaled_buffers(system, pow(BUFFER_STEP, step));
+        if (suffices(basis, &run->given, &deeper))
+            return deeper;
+    }
+    return (gp_settings){0};
 }
 
-/* The state of the long cable that best gives the figure, and the least that any could give. */
+/* The state of the long cable that best gives the figure, and whether any is slow enough. */
 typedef struct search {
     gp_settings changes;
     gp_prediction prediction;
@@ -147,27 +141,37 @@ static gp_status try_state(const gp_basis *basis, const gp_judgement *run,
     return GP_OK;
 }
 
-/* A figure above the nearest state's shows that a lane has more room than that. */
-static gp_status raise_to_figure(const gp_basis *basis, const gp_judgement *run, search *best,
-                                 gp_error *error)
+/* A figure above the nearest state's shows that a lane has more room than that, and one below it
+ * that a guessed buffer has less. */
+static gp_status size_buffer(const gp_basis *basis, const gp_judgement *run, search *best,
+                             gp_error *error)
 {
+    const gp_prediction *nearest = &best->prediction;
     const double speed =
-        gp_speed_ratio(run->metric, run->measured, best->prediction.estimate[run->metric].value);
-    if (speed <= 1 + GP_RUN_NOISE)
+        gp_speed_ratio(run->metric, run->measured, nearest->estimate[run->metric].value);
+    const double wanted_bps = speed * nearest->bounds.limit_bps[GP_LIMIT_CREDITS];
+    const bool is_guess = run->prediction.system.settings.mark[GP_SET_BUFFER] == GP_GUESSED;
+    if (speed <= 1 + GP_RUN_NOISE && (speed >= 1 - GP_NOTABLE_GAP || !is_guess))
         return GP_OK;
     const gp_settings state = gp_changed(&run->given, &best->changes);
-    const gp_settings deeper =
-        buffers_for(basis, &state, &best->prediction.system,
-                    speed * best->prediction.bounds.limit_bps[GP_LIMIT_CREDITS] / BUFFER_STEP);
-    const gp_settings raised = gp_changed(&state, &deeper);
-    gp_prediction prediction;
-    GP_TRY(gp_predict(basis, &raised, 0, &prediction, error));
-    /* One more packet in the lane may already fill the link, which the figure denies. */
-    if (gp_narrowest_limit(&prediction.bounds) == GP_LIMIT_CREDITS) {
-        gp_settings_merge(&best->changes, &deeper);
-        best->prediction = prediction;
+    gp_settings sized = {0};
+    double least_misfit = fabs(log(speed));
+    for (int step = speed < 1 ? LEAST_BUFFER_STEPS : 1; step < MOST_BUFFER_STEPS; step++) {
+        const gp_settings changes = scaled_buffers(&nearest->system, pow(BUFFER_STEP, step));
+        gp_bounds bounds;
+        if (!bounds_with(basis, &state, &changes, &bounds))
+            continue;
+        if (gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS)
+            break;
+        const double misfit = fabs(log(bounds.limit_bps[GP_LIMIT_CREDITS] / wanted_bps));
+        if (misfit < least_misfit) {
+            least_misfit = misfit;
+            sized = changes;
+        }
     }
-    return GP_OK;
+    gp_settings_merge(&best->changes, &sized);
+    const gp_settings changed = gp_changed(&state, &sized);
+    return gp_predict(basis, &changed, 0, &best->prediction, error);
 }
 
 gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error *error)
@@ -179,7 +183,7 @@ gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error 
         GP_TRY(try_state(basis, run, &states[i], &best, error));
     if (!best.reaches_figure)
         return GP_OK;
-    GP_TRY(raise_to_figure(basis, run, &best, error));
+    GP_TRY(size_buffer(basis, run, &best, error));
 
     const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
     const gp_setting setting = gp_credit_state_setting(described, starved);

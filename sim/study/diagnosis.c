@@ -200,7 +200,7 @@ static gp_status try_credits(const gp_basis *basis, const gp_judgement *near, gp
         run->healthy.value *= near->measured / near->healthy.value;
     const bool falls_short =
         run->verdict == GP_UNEXPLAINED && is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
-    if (falls_short || is_slower(run, run->healthy.value, near ? GP_NOTABLE_GAP : SUSPICIOUS_GAP))
+    if (falls_short || is_slower(run, run->healthy.value, GP_NOTABLE_GAP))
         GP_TRY(gp_credits_suspect(basis, run, error));
     if (run->with_one_lane > 0 &&
         gp_speed_ratio(run->metric, run->with_one_lane, run->healthy.value) > 1)

@@ -168,14 +168,16 @@ static void offer_buffers(const listing *list)
                          cable.text));
         return;
     }
-    gp_settings changes = gp_change_of(GP_SET_BUFFER, fmax(port_bytes, list->now[GP_SET_BUFFER]));
-    gp_settings_put(&changes, GP_SET_CREDIT_LIMIT, ceil(loop->needed_bytes / GP_CREDIT_BLOCK_BYTES),
-                    GP_FROM_FLAG);
+    const bool needs_buffer = port_bytes > list->now[GP_SET_BUFFER];
+    gp_settings changes =
+        gp_change_of(GP_SET_CREDIT_LIMIT, ceil(loop->needed_bytes / GP_CREDIT_BLOCK_BYTES));
+    if (needs_buffer)
+        gp_settings_put(&changes, GP_SET_BUFFER, port_bytes, GP_FROM_FLAG);
     offer_changes(list, GP_SET_CREDIT_LIMIT, &changes, BOUGHT, "ports with more credits",
                   gp_text_of("Ask the vendor which ports and firmware settings give a lane %s of "
                              "credits over the %s cable. Those that you have may do so.",
                              gp_bytes_text(loop->needed_bytes).text, cable.text))
-        ->is_combined = true;
+        ->is_combined = needs_buffer;
 }
 
 static void offer_cable(const listing *list)
