@@ -44,7 +44,7 @@ static void mention_suspects(const gp_judgement *run)
 static void print_suspects(const gp_judgement *run)
 {
     if (run->suspect_count)
-        cli_print_heading("To check, likeliest first");
+        cli_print_heading(run->lacks_credits ? "To check, in this order" : "To check, likeliest first");
     for (size_t i = 0; i < run->suspect_count; i++) {
         const gp_suspect *suspect = &run->suspects[i];
         size_t first = 0;

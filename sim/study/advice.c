@@ -76,8 +76,8 @@ static gp_text summary_of(const gp_judgement *run)
         measured =
             gp_text_of("%s (%s)", measured.text, gp_metric_text(GP_GOODPUT, run->measured).text);
     if (run->lacks_credits)
-        return gp_text_of("%s is %s the %s that enough link credits would give. The likeliest "
-                          "cause is a lack of them on the long cable. %s",
+        return gp_text_of("%s is %s the %s that enough link credits would give. Check first "
+                          "for a lack of them on the long cable. %s",
                           measured.text, distance_text(run, run->healthy.value).text,
                           gp_figure_as_printed(run, run->healthy.value).text, cure_of(run).text);
     const char *range = run->needs_bad_guess
@@ -226,6 +226,9 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
                                                        : "");
     if (run->verdict == GP_IMPOSSIBLE)
         return advise_on_impossible(basis, run, error);
+    if (run->lacks_credits && run->suspect_count > 1 && !run->has_short_run)
+        NOTE(&run->notes, "Other faults give this figure too. If the same run is as slow over a "
+                          "short cable, it is one of those.");
     if (run->with_one_lane > 0)
         gp_notes_add(&run->notes, gp_vls_instructions(1));
     else if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS &&

@@ -45,6 +45,7 @@ typedef struct gp_judgement {
     gp_estimate healthy;  /* if every assumption holds, and credits are ample */
     bool needs_bad_guess; /* the figure is in the prediction's range, but not a healthy one */
     bool lacks_credits;   /* that is the first suspect */
+    bool has_short_run;   /* the table has the same run over a short cable */
     double with_one_lane; /* then what one virtual lane would give, or 0 if it has only one */
     double best_possible; /* the most, or for a latency the least, that the path allows */
     gp_verdict verdict;

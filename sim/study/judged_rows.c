@@ -1,6 +1,16 @@
 #include "sim/study/judged_rows.h"
 
+#include <math.h>
+
 #include "sim/study/whatif.h"
+
+void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate)
+{
+    if (metric == GP_LATENCY)
+        estimate->high = fmax(fmin(estimate->high, limit), estimate->value);
+    else
+        estimate->low = fmin(fmax(estimate->low, limit), estimate->value);
+}
 
 bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate)
 {

@@ -1,4 +1,4 @@
-/* Which of a table's rows get a verdict. */
+/* Which of a table's rows get a verdict, and what counts as falling short. */
 #ifndef GP_SIM_STUDY_JUDGED_ROWS_H
 #define GP_SIM_STUDY_JUDGED_ROWS_H
 
@@ -11,6 +11,9 @@
 
 /* Whether a figure is slower than a range, by more than noise where that can excuse it. */
 bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate);
+
+/* Moves the slow end of a range up to `limit`, but not past its value. */
+void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate);
 
 /* Each run's slowest repeat at the wanted size, else at its largest, after its fastest if that is a
  * clearly better one. Returns how many. The table has at most GP_MAX_DIAGNOSED_RUNS runs. */

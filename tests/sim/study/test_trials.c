@@ -157,12 +157,14 @@ TEST(trials, the_hidden_fault_is_among_the_first_three)
 {
     const int trials = trial_count(FAULTY_TRIALS);
     uint64_t seed = 6;
-    int first = 0, among_few = 0, listed = 0, passed = 0;
+    int first = 0, among_few = 0, listed = 0, passed = 0, near = 0, near_first = 0;
     for (int i = 0; i < trials; i++) {
         const hidden_fault fault = costly_fault(&seed);
         gp_diagnosis diagnosis = diagnosed(&fault.described, with_noise(&seed, fault.goodput_bps));
         const size_t place = place_of(&fault, diagnosis.runs);
         first += place == 0;
+        near += !gp_settings_has(&fault.described, GP_SET_CABLE);
+        near_first += !gp_settings_has(&fault.described, GP_SET_CABLE) && place == 0;
         among_few += place < FIRST_FEW;
         listed += place < GP_MAX_SUSPECTS;
         passed += diagnosis.runs->verdict == GP_AS_EXPECTED;
@@ -175,8 +177,10 @@ TEST(trials, the_hidden_fault_is_among_the_first_three)
     }
     if (getenv("TRIALS"))
         printf(
-            "of %d faults: %d first, %d among the first three, %d listed, %d called as expected\n",
-            trials, first, among_few, listed, passed);
+            "of %d faults: %d first, %d among the first three, %d listed, %d called as expected\n"
+ "of %d over a short cable: %d first\n",
+            trials, first, among_few, listed, passed, near, near_first);
+    CHECK_THAT(near_first >= 0.6 * near, "only %d of %d", near_first, near);
     CHECK_THAT(among_few >= 0.95 * trials, "only %d of %d", among_few, trials);
 }
 
