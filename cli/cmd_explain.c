@@ -57,7 +57,8 @@ static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
                                 "benchmark's output");
     if (checks && !has_findings && !gp_link_is_known(&worst->prediction.system))
         return GP_REFUSE(
-            error, "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
+            error,
+            "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
     call->is_unmet = checks && gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
     const gp_settings set_up = worst ? gp_judgement_set_up(worst) : *settings;
     return explain(call, &set_up, worst || has_findings ? diagnosis : NULL, own, inputs, error);
@@ -94,7 +95,8 @@ static const cli_option OPTIONS[] = {
      "a result to judge, with its unit: 1.9GB/s, 7.4Mpps, 1.1us; repeat it to set a good run "
      "beside a bad one, and add its own cable as in 3.39GB/s@5m",
      false},
-    {"check", NULL, "exit with 3 unless every run is as expected and no input shows a fault", false},
+    {"check", NULL, "exit with 3 unless every run is as expected and no input shows a fault",
+     false},
     CLI_INPUT_OPTIONS,
     {0},
 };

@@ -52,11 +52,13 @@ static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error
         return GP_OK;
     }
     gp_warnings_merge(warnings, report->request->warnings);
-    return cli_print_json(
-        gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
-                      gp_explanation_json(&report->explanation,
-                                          report->diagnosis.count || report->diagnosis.findings.count ? &report->diagnosis : NULL)),
-        error);
+    return cli_print_json(gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
+                                        gp_explanation_json(&report->explanation,
+                                                            report->diagnosis.count ||
+                                                                    report->diagnosis.findings.count
+                                                                ? &report->diagnosis
+                                                                : NULL)),
+                          error);
 }
 
 static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,

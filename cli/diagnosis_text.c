@@ -44,7 +44,8 @@ static void mention_suspects(const gp_judgement *run)
 static void print_suspects(const gp_judgement *run)
 {
     if (run->suspect_count)
-        cli_print_heading(run->lacks_credits ? "To check, in this order" : "To check, likeliest first");
+        cli_print_heading(run->lacks_credits ? "To check, in this order"
+                                             : "To check, likeliest first");
     for (size_t i = 0; i < run->suspect_count; i++) {
         const gp_suspect *suspect = &run->suspects[i];
         size_t first = 0;
@@ -82,8 +83,7 @@ static void print_judgement(const gp_judgement *run, bool has_findings)
 {
     const bool passes = run->verdict <= GP_FAULTY;
     cli_print_wrapped(
-        "", 2,
-        gp_text_of("%s%s", has_findings ? "Apart from that, " : "", run->summary.text).text);
+        "", 2, gp_text_of("%s%s", has_findings ? "Apart from that, " : "", run->summary.text).text);
     if (passes)
         cli_print_wrapped("", 2, gp_judgement_reason(run).text);
     print_notes(&run->notes, "", 2);
@@ -102,13 +102,14 @@ static void print_run(const gp_judgement *run, bool is_worst)
     const gp_workload *work = &run->prediction.system.work;
     const gp_text pattern = gp_pattern_words(&run->prediction);
     printf("  %s: %s\n", run->name.text, gp_verdict_name(run->verdict));
-    cli_print_wrapped("", 6,
-                      gp_text_of("%s at %s gave %s; expected %s. Bottleneck: %s.",
-                                 work->benchmark->name, gp_bytes_text(work->size_bytes).text,
-                                 gp_figure_as_printed(run, run->measured).text,
-                                 expected_text(run).text,
-                                 gp_bottleneck_name(run->lacks_credits ? GP_BY_CREDITS : run->prediction.bottleneck))
-                          .text);
+    cli_print_wrapped(
+        "", 6,
+        gp_text_of(
+            "%s at %s gave %s; expected %s. Bottleneck: %s.", work->benchmark->name,
+            gp_bytes_text(work->size_bytes).text, gp_figure_as_printed(run, run->measured).text,
+            expected_text(run).text,
+            gp_bottleneck_name(run->lacks_credits ? GP_BY_CREDITS : run->prediction.bottleneck))
+            .text);
     if (is_worst)
         return;
     if (*pattern.text)

@@ -129,8 +129,9 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
 /* A run that ended without its result leaves no row, only the reader's warning. */
 static bool tells_of_failed_run(const char *warning)
 {
-    static const char *const SIGNS[] = {" was aborted before ", " is cut off",     " seems cut off ",
-                                        " has no whole ",       " has no result", " result of zero "};
+    static const char *const SIGNS[] = {" was aborted before ", " is cut off",
+                                        " seems cut off ",      " has no whole ",
+                                        " has no result",       " result of zero "};
     for (size_t i = 0; i < GP_COUNT(SIGNS); i++)
         if (strstr(warning, SIGNS[i]))
             return true;

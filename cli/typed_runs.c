@@ -89,14 +89,14 @@ static void note_reading(const char *figure, bool is_short, const gp_settings *s
     const gp_text cable = gp_quantity_exact(settings->number[GP_SET_CABLE], GP_METRES);
     const gp_notes others = *notes;
     notes->count = 0;
-    gp_notes_add(notes,
-                 is_short ? gp_text_of("%.30s is read as measured over a short cable, and the "
-                                       "slower figure over %s. If both were over that, type "
-                                       "%.30s@%s.",
-                                       figure, cable.text, figure, cable.text)
-                          : gp_text_of("%.30s is read as measured over %s too, as it is too slow "
- "for a short cable. If it was over one, type %.30s@%s.",
-                                       figure, cable.text, figure, SHORT_CABLE));
+    gp_notes_add(notes, is_short
+                            ? gp_text_of("%.30s is read as measured over a short cable, and the "
+                                         "slower figure over %s. If both were over that, type "
+                                         "%.30s@%s.",
+                                         figure, cable.text, figure, cable.text)
+                            : gp_text_of("%.30s is read as measured over %s too, as it is too slow "
+                                         "for a short cable. If it was over one, type %.30s@%s.",
+                                         figure, cable.text, figure, SHORT_CABLE));
     for (size_t i = 0; i < others.count; i++)
         gp_notes_add(notes, others.items[i]);
 }

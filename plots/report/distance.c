@@ -141,7 +141,8 @@ static gp_text lanes_words(unsigned counts)
 /* The runs that differ from the subject only in their path, and have one of these lane counts. */
 static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *points)
 {
-    static const gp_setting FREE[] = {GP_SET_ITERATIONS, GP_SET_CABLE, GP_SET_SWITCHES, GP_SET_VLS, GP_SET_BUFFER, GP_SET_CREDIT_LIMIT};
+    static const gp_setting FREE[] = {GP_SET_ITERATIONS, GP_SET_CABLE,  GP_SET_SWITCHES,
+                                      GP_SET_VLS,        GP_SET_BUFFER, GP_SET_CREDIT_LIMIT};
     size_t count = 0;
     for (size_t i = 0; gp_report_streams(report) && i < report->diagnosis.count; i++) {
         const gp_judgement *run = &report->diagnosis.runs[i];
@@ -221,10 +222,10 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
     const gp_part *sold = gp_extender_for(catalogue, system), *extender = sold;
     const bool is_own = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
     if (is_own || !sold)
-        GP_TRY(gp_catalogue_find(
-            catalogue, GP_PART_SWITCH,
-            is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH) : "extender", &extender,
-            error));
+        GP_TRY(gp_catalogue_find(catalogue, GP_PART_SWITCH,
+                                 is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH)
+                                        : "extender",
+                                 &extender, error));
     const double reach_m = gp_part_reach_m(catalogue, extender);
     gp_reach reaches[GP_COUNT(BENCHMARKS)];
     for (size_t i = 0; i < GP_COUNT(BENCHMARKS); i++) {

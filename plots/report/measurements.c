@@ -125,10 +125,8 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
 static void add_runs(gp_report *report)
 {
     static const char *const VERDICTS[] = {
-        [GP_AS_EXPECTED] = "as expected",
-        [GP_FAULTY] = "faulty",
-        [GP_EXPLAINED] = "slow, explained",
-        [GP_UNEXPLAINED] = "slow, unexplained",
+        [GP_AS_EXPECTED] = "as expected",   [GP_FAULTY] = "faulty",
+        [GP_EXPLAINED] = "slow, explained", [GP_UNEXPLAINED] = "slow, unexplained",
         [GP_IMPOSSIBLE] = "impossible",
     };
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Run", "Benchmark", "Measured",

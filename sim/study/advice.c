@@ -83,9 +83,9 @@ static gp_text summary_of(const gp_judgement *run)
     const char *range = run->needs_bad_guess
                             ? "and in the set-up's range only if an assumption is wrong"
                             : "and outside its range";
-    const gp_text gap =
-        gp_text_of("%s is %s the expected %s", measured.text, distance_text(run, run->expected.value).text,
-                   gp_figure_as_printed(run, run->expected.value).text);
+    const gp_text gap = gp_text_of("%s is %s the expected %s", measured.text,
+                                   distance_text(run, run->expected.value).text,
+                                   gp_figure_as_printed(run, run->expected.value).text);
     switch (run->verdict) {
     case GP_IMPOSSIBLE:
         return gp_text_of(
@@ -284,8 +284,7 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
 
 void gp_advise_on_disproof(gp_judgement *run)
 {
-    NOTE(&run->notes,
-         "The figure shows %s than was assumed, so it is judged as with %s.",
+    NOTE(&run->notes, "The figure shows %s than was assumed, so it is judged as with %s.",
          gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
                                                      : "more buffer at hand for this cable",
          gp_flags_text(&run->inferred).text);

@@ -91,7 +91,8 @@ static gp_text credit_finding(const gp_catalogue *catalogue, const gp_prediction
     return gp_text_of("The link is starved of credits: one lane's share of the buffer holds less "
                       "than a round trip. The cure is %sdeeper port buffers%s. Deeper send queues "
                       "and larger host buffers do not help.",
-                      system->settings.number[GP_SET_VLS] > 1 ? "fewer virtual lanes, or else " : "",
+                      system->settings.number[GP_SET_VLS] > 1 ? "fewer virtual lanes, or else "
+                                                              : "",
                       has_extender ? " or range extenders" : "");
 }
 
@@ -112,7 +113,8 @@ static const char *window_finding(gp_starvation starvation)
     }
 }
 
-static gp_text finding_of(const gp_catalogue *catalogue, const gp_prediction *prediction, const gp_cable_study *study)
+static gp_text finding_of(const gp_catalogue *catalogue, const gp_prediction *prediction,
+                          const gp_cable_study *study)
 {
     const bool is_short = study->loop.at_hand_bytes < study->loop.needed_bytes;
     const gp_text loss =
@@ -147,7 +149,9 @@ static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_
     study->options[study->option_count++] = (gp_cable_option){
         .changes = changes,
         .goodput_bps = after.estimate[GP_GOODPUT].value,
-        .longest_full_m = !is_extended ? after.bounds.credits.longest_full_m : reach_m > 0 ? reach_m : INFINITY,
+        .longest_full_m = !is_extended  ? after.bounds.credits.longest_full_m
+                          : reach_m > 0 ? reach_m
+                                        : INFINITY,
     };
     return GP_OK;
 }

@@ -19,7 +19,8 @@ enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768 };
 
 const char *gp_verdict_name(gp_verdict verdict)
 {
-    static const char *const NAMES[] = {"as-expected", "faulty", "explained", "unexplained", "impossible"};
+    static const char *const NAMES[] = {"as-expected", "faulty", "explained", "unexplained",
+                                        "impossible"};
     return NAMES[verdict];
 }
 

@@ -81,12 +81,12 @@ static json_t *judgement_json(const gp_judgement *run)
                               "value", suspect->value.text, "question", suspect->question.text,
                               "check", suspect->check.text, key, suspect->predicted));
     }
-    return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so}", "run", gp_json_text(run->name.text),
-                     "verdict", gp_verdict_name(run->verdict), "summary", run->summary.text,
-                     "measured", key, run->measured, "expected", key,
+    return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so}", "run",
+                     gp_json_text(run->name.text), "verdict", gp_verdict_name(run->verdict),
+                     "summary", run->summary.text, "measured", key, run->measured, "expected", key,
                      gp_estimate_json(run->expected), "best_possible", key, run->best_possible,
-                     "causes", causes, "inferred", gp_json_given(&run->inferred), "notes", notes_json(&run->notes), "next_checks",
-                     notes_json(&run->next_checks));
+                     "causes", causes, "inferred", gp_json_given(&run->inferred), "notes",
+                     notes_json(&run->notes), "next_checks", notes_json(&run->next_checks));
 }
 
 static json_t *diagnosis_json(const gp_diagnosis *diagnosis)

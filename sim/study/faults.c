@@ -195,7 +195,10 @@ gp_setting gp_credit_state_setting(const gp_system *described, const gp_system *
 static gp_text instead_of(const gp_system *described, const gp_system *starved, gp_setting setting)
 {
     return differs(described, starved, setting)
-               ? gp_text_of(" (not %s)", setting == GP_SET_BUFFER ? gp_bytes_text(described->settings.number[setting]).text : gp_settings_text(&described->settings, setting).text)
+               ? gp_text_of(" (not %s)",
+                            setting == GP_SET_BUFFER
+                                ? gp_bytes_text(described->settings.number[setting]).text
+                                : gp_settings_text(&described->settings, setting).text)
                : (gp_text){""};
 }
 

@@ -175,7 +175,9 @@ static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *err
     /* Each of these two is sized to fill the window alone. */
     const gp_fix *qps = single_fix(fixes, GP_SET_QPS), *depth = single_fix(fixes, GP_SET_TX_DEPTH);
     if (qps && depth)
-        gp_settings_unset(&joint.changes, !depth->is_doubtful && depth->gain > qps->gain ? GP_SET_QPS : GP_SET_TX_DEPTH);
+        gp_settings_unset(&joint.changes, !depth->is_doubtful && depth->gain > qps->gain
+                                              ? GP_SET_QPS
+                                              : GP_SET_TX_DEPTH);
     if (count_changes(&joint.changes) < 2 || fixes->count == GP_MAX_FIXES)
         return GP_OK;
     GP_TRY(simulate_fix(job, &joint, error));

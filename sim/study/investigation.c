@@ -60,8 +60,9 @@ static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const 
 static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
 {
     const double share = 1 - GP_NOTABLE_GAP;
-    gp_narrow_range(run->metric, run->metric == GP_LATENCY ? twin->measured / share : twin->measured * share,
-           &run->expected);
+    gp_narrow_range(run->metric,
+                    run->metric == GP_LATENCY ? twin->measured / share : twin->measured * share,
+                    &run->expected);
     if (is_slower(run, gp_slow_end(run->metric, run->expected), GP_RUN_NOISE))
         run->verdict = GP_UNEXPLAINED;
 }
@@ -147,8 +148,8 @@ static gp_status find_causes(const gp_basis *basis, const gp_diagnosis *diagnosi
     return GP_OK;
 }
 
-gp_status gp_investigate(const gp_basis *basis, const gp_diagnosis *diagnosis,
-                             unsigned run_flags, gp_judgement *run, gp_error *error)
+gp_status gp_investigate(const gp_basis *basis, const gp_diagnosis *diagnosis, unsigned run_flags,
+                         gp_judgement *run, gp_error *error)
 {
     if (run->verdict == GP_IMPOSSIBLE)
         return GP_OK;

@@ -90,8 +90,9 @@ static gp_text mtu_instructions(const gp_system *system, double mtu_bytes)
 {
     bool has_connectx_3 = false;
     for (int end = 0; end < GP_ENDS; end++)
-        has_connectx_3 |= strcmp(gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end)),
-                                 "connectx-3") == 0;
+        has_connectx_3 |=
+            strcmp(gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end)),
+                   "connectx-3") == 0;
     const char *caution = has_connectx_3 && mtu_bytes > 2048
                               ? " Test it first: perftest holds ConnectX-3 to 2048, citing a "
                                 "hardware fault at 4096."

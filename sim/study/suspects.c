@@ -72,8 +72,9 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, tri
     const gp_estimate estimate = prediction.estimate[metric];
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
     const double edge = misfit < 0 ? gp_slow_end(metric, estimate) : gp_fast_end(metric, estimate);
-    const bool is_doubt = run->needs_bad_guess && !gp_settings_given(&run->prediction.system.settings,
-                                                                     result->fault->setting);
+    const bool is_doubt =
+        run->needs_bad_guess &&
+        !gp_settings_given(&run->prediction.system.settings, result->fault->setting);
     const double tolerance =
         fmin(fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE),
              is_doubt ? INFINITY : MOST_TOLERANCE);

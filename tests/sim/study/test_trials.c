@@ -178,7 +178,7 @@ TEST(trials, the_hidden_fault_is_among_the_first_three)
     if (getenv("TRIALS"))
         printf(
             "of %d faults: %d first, %d among the first three, %d listed, %d called as expected\n"
- "of %d over a short cable: %d first\n",
+            "of %d over a short cable: %d first\n",
             trials, first, among_few, listed, passed, near, near_first);
     CHECK_THAT(near_first >= 0.6 * near, "only %d of %d", near_first, near);
     CHECK_THAT(among_few >= 0.95 * trials, "only %d of %d", among_few, trials);
