@@ -12,4 +12,6 @@ typedef struct gp_finding {
     gp_text text;
 } gp_finding;
 
+gp_finding gp_finding_of(gp_setting setting, gp_text actual, gp_text capable, gp_text text);
+
 #endif

@@ -1,8 +1,9 @@
 /* Laying inventories, a scenario and flags over imported runs. */
-#include "calibrate/import/import.h"
-
+#include <math.h>
+#include <string.h>
 #include <strings.h>
 
+#include "calibrate/import/inventory.h"
 #include "model/benchmark.h"
 #include "model/link.h"
 
@@ -61,9 +62,47 @@ static void apply_size(gp_import *import, const gp_settings *given)
         gp_warn(&import->warnings, "every result states its own size, so --size changes none");
 }
 
+/* Of one device's listings, one that counts the members; of two devices, the faster. */
+static bool outranks(const gp_device *port, const gp_device *other)
+{
+    const gp_ethernet_port *a = &port->ethernet, *b = &other->ethernet;
+    if (strcmp(port->name, other->name) == 0 && a->is_count_assumed != b->is_count_assumed)
+        return b->is_count_assumed;
+    return a->members * a->link.width > b->members * b->link.width;
+}
+
+/* The least that an end's RoCE port carries over all its members; 0 if there is none. */
+static double weigh_bonds(gp_import *import)
+{
+    double least_bps = 0;
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_device *best = NULL;
+        for (size_t i = 0; i < import->device_count; i++) {
+            const gp_device *port = &import->devices[i];
+            if (port->is_meant && port->end == end && port->ethernet.link.width &&
+                (!best || outranks(port, best)))
+                best = port;
+        }
+        if (!best)
+            continue;
+        gp_warn_of_bond(best->label, best->ethernet, &import->warnings);
+        const double whole_bps = best->ethernet.members * gp_link_data_bps(best->link);
+        least_bps = least_bps > 0 ? fmin(least_bps, whole_bps) : whole_bps;
+    }
+    return least_bps;
+}
+
+/* A link that the user gives in place of the inventory's is not that of the bond's members. */
+static void spread_over_bond(const gp_import *import, double whole_bps, gp_settings *laid)
+{
+    if (gp_settings_same(&import->inventory, GP_SET_LINK, laid, GP_SET_LINK))
+        gp_bond_spread(whole_bps, laid);
+}
+
 void gp_import_apply(gp_import *import, const gp_settings *given)
 {
     const gp_measurements *table = &import->measurements;
+    const double whole_bps = weigh_bonds(import);
     bool some_are_unnamed = false;
     for (size_t i = 0; i < table->run_count; i++)
         some_are_unnamed |= !gp_settings_has(&table->runs[i].settings, GP_SET_BENCHMARK);
@@ -77,8 +116,17 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         gp_settings_merge(&laid, own);
         drop_other_port(&table->runs[i], &laid, &import->warnings);
         keep_benchmarks_mtu(&laid);
+        spread_over_bond(import, whole_bps, &laid);
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;
     }
     apply_size(import, given);
+    gp_import_find_half_widths(import, given);
+
+    /* Figures that are typed, and predictions, have only the inventory and the given settings. */
+    gp_settings laid = import->inventory;
+    gp_settings_merge(&laid, given);
+    spread_over_bond(import, whole_bps, &laid);
+    if (laid.origin[GP_SET_LINK_RATE] == GP_FROM_INVENTORY)
+        gp_settings_copy(&import->inventory, GP_SET_LINK_RATE, &laid, GP_SET_LINK_RATE);
 }

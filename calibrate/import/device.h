@@ -2,7 +2,7 @@
 #ifndef GP_IMPORT_DEVICE_H
 #define GP_IMPORT_DEVICE_H
 
-#include "calibrate/hardware/finding.h"
+#include "calibrate/hardware/port.h"
 
 typedef enum gp_port_state { GP_PORT_UNSTATED, GP_PORT_UP, GP_PORT_DOWN } gp_port_state;
 
@@ -15,6 +15,14 @@ typedef struct gp_device {
     const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
     double rate_gbps;       /* as advertised */
     char hca[GP_NAME_BYTES];
+    gp_link link;              /* where just one fits */
+    int lanes, enabled_lanes;  /* in use, and the most that the port may use */
+    gp_ethernet_port ethernet;
+
+    /* Once the choice among the devices is made. */
+    bool is_meant;
+    int end;
+    char label[2 * GP_NAME_BYTES]; /* with its host and port */
 } gp_device;
 
 #endif

@@ -1,6 +1,7 @@
 /* From the chosen devices to settings and findings. */
 #include "calibrate/import/inventory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,7 @@ static bool same_facts(const gp_listing *a, const gp_listing *b)
             return false;
     return a->device.tool == b->device.tool && a->device.rate_gbps == b->device.rate_gbps &&
            a->device.link_layer == b->device.link_layer &&
+           a->device.ethernet.members == b->device.ethernet.members &&
            strcmp(a->device.hca, b->device.hca) == 0;
 }
 
@@ -53,6 +55,14 @@ static void complete(gp_listing *listing, const gp_listing *more)
         device->link_layer = more->device.link_layer;
     if (device->rate_gbps == 0)
         device->rate_gbps = more->device.rate_gbps;
+    if (!device->link.width)
+        device->link = more->device.link;
+    if (!device->lanes)
+        device->lanes = more->device.lanes;
+    if (!device->enabled_lanes)
+        device->enabled_lanes = more->device.enabled_lanes;
+    if (!device->ethernet.members)
+        device->ethernet = more->device.ethernet;
     if (!listing->capable.lanes)
         listing->capable = more->capable;
     listing->is_downgraded |= more->is_downgraded;
@@ -185,7 +195,7 @@ static void warn_of_gaps(const gp_listing *port, const gp_settings *settings, gp
     if (gp_settings_has(settings, GP_SET_LINK) || (device->rate_gbps == 0 && !device->link_layer))
         return;
     if (device->rate_gbps > 0 && (!device->link_layer || *device->link_layer == 'I'))
-        gp_links_advertised_as(device->rate_gbps, 0, "", &link, &links);
+        gp_links_advertised_as(device->rate_gbps, device->lanes, "", &link, &links);
     if (*links.text)
         gp_warn(warnings,
                 "%s's rate of %g may be %s%s, so the link is left open; give --link, or "
@@ -206,7 +216,7 @@ static void note_likely_link(const gp_device *port, gp_settings *likely)
     gp_text names;
     if (port->rate_gbps == 0 || gp_is_software_device(port->name) ||
         (port->link_layer && *port->link_layer != 'I') ||
-        !gp_links_advertised_as(port->rate_gbps, 0, "", &link, &names))
+        !gp_links_advertised_as(port->rate_gbps, port->lanes, "", &link, &names))
         return;
     if (!gp_settings_has(likely, GP_SET_LINK) ||
         gp_link_data_bps(link) < gp_link_data_bps(gp_link_decode(likely->number[GP_SET_LINK])))
@@ -273,9 +283,16 @@ static gp_status list_devices(const gp_inventory *inventory, gp_import *import, 
 {
     if (!(import->devices = calloc(inventory->count, sizeof *import->devices)))
         return GP_NO_MEMORY(error);
-    GP_EACH_LISTING (listing, inventory)
-        if (listing->kind != GP_BRIDGE)
-            import->devices[import->device_count++] = listing->device;
+    GP_EACH_LISTING (listing, inventory) {
+        if (listing->kind == GP_BRIDGE)
+            continue;
+        gp_device *device = &import->devices[import->device_count++];
+        *device = listing->device;
+        device->is_meant = listing->is_chosen;
+        device->end = listing->end;
+        snprintf(device->label, sizeof device->label, "%.*s", (int)sizeof device->label - 1,
+                 gp_listing_label(listing).text);
+    }
     return GP_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef GP_IMPORT_INVENTORY_H
 #define GP_IMPORT_INVENTORY_H
 
+#include "calibrate/hardware/pci.h"
 #include "calibrate/import/import.h"
 #include "calibrate/import/scan.h"
 #include "model/link.h"
@@ -18,6 +19,7 @@ typedef enum gp_fact {
     GP_FACT_NUMA_NODE,
     GP_FACT_HCA_MTU,
     GP_FACT_HCA_READS,
+    GP_FACT_HCA_VLS,
     GP_FACTS,
 } gp_fact;
 
@@ -36,6 +38,8 @@ typedef struct gp_listing {
     bool awaits_manager; /* trained, but not yet active */
     gp_slot capable;
     bool is_downgraded;
+    double whole_gbps;          /* an Ethernet port's effective speed, over all members of a bond */
+    gp_pci_id id;               /* of a bridge, as far as the text tells */
     double first_bus, last_bus; /* behind a bridge */
 
     gp_word host;
@@ -98,6 +102,9 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device, gp_im
  */
 void gp_inventory_find_faults(gp_inventory *inventory, gp_import *import);
 
+/* Two lanes are a fault from HDR on only if four were meant, which `given` may say. */
+void gp_import_find_half_widths(gp_import *import, const gp_settings *given);
+
 /* Chooses, and gives `import` the devices, the findings, and the settings on which all that could
  * be meant agree. */
 gp_status gp_inventory_resolve(gp_inventory *inventory, const char *device, gp_import *import,
@@ -105,5 +112,8 @@ gp_status gp_inventory_resolve(gp_inventory *inventory, const char *device, gp_i
 
 /* "mlx5_0:1", "node2:mlx5_0:1" or "3b:00.0", as --device takes it; empty if it has no name. */
 gp_text gp_listing_name(const gp_listing *listing, bool with_host);
+
+/* The same as findings call it: without a PCI function's number, and never empty. */
+gp_text gp_listing_label(const gp_listing *listing);
 
 #endif

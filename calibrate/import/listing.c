@@ -8,12 +8,13 @@
 #include "model/names.h"
 
 enum { MELLANOX = 0x15b3, QLOGIC = 0x1077, LARGEST_PCI_ID = 0xffff, FASTEST_GBPS = 10000 };
+enum { MOST_LANES = 12 };
 
 gp_setting gp_fact_setting(gp_fact fact)
 {
     static const gp_setting SETTINGS[GP_FACTS] = {
         GP_SET_LINK, GP_SET_MTU,       GP_SET_FEC,     GP_SET_PCIE,     GP_SET_MPS,
-        GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_MTU, GP_SET_HCA_READS};
+        GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_MTU, GP_SET_HCA_READS, GP_SET_HCA_VLS};
     return SETTINGS[fact];
 }
 
@@ -51,7 +52,7 @@ size_t gp_links_advertised_as(double gbps, double lanes, const char *generation,
         for (gp_speed speed = GP_SDR; speed < GP_ETHERNET; speed++) {
             const gp_link candidate = {speed, WIDTHS[i]};
             const bool exists =
-                WIDTHS[i] == 4 || WIDTHS[i] == 1 || (WIDTHS[i] == 2 && speed >= GP_HDR);
+                WIDTHS[i] == 4 || WIDTHS[i] == 1 || (WIDTHS[i] == 2 && speed >= GP_FDR);
             if ((lanes > 0 ? lanes != WIDTHS[i] : !exists) ||
                 (gbps > 0 && fabs(gp_link_advertised_bps(candidate) / 1e9 - gbps) > 0.6) ||
                 (*generation && !gp_same_name(generation, gp_link_generation(candidate).text)))
@@ -74,13 +75,21 @@ void gp_listing_set_link(gp_listing *listing, double lanes, const char *generati
         return;
     gp_link link;
     gp_text names;
-    const bool is_known =
-        strcmp(device->link_layer, "Ethernet") == 0
-            ? gp_link_parse(gp_text_of("%gGbE", device->rate_gbps).text, &link, NULL) == GP_OK
-            : gp_links_advertised_as(device->rate_gbps, lanes, generation, &link, &names) == 1;
-    if (!is_known)
+    if (strcmp(device->link_layer, "Ethernet") == 0) {
+        /* A bond may have been renamed, but only a bond is twice as fast as its own lanes. */
+        const bool is_bond = gp_is_bond_name(device->name) ||
+                             (device->rate_gbps > 0 && listing->whole_gbps == 2 * device->rate_gbps);
+        device->ethernet = gp_ethernet_port_of(device->rate_gbps, listing->whole_gbps, is_bond);
+        link = device->ethernet.link;
+    } else {
+        device->lanes = lanes <= MOST_LANES ? (int)lanes : 0;
+        if ((device->rate_gbps == 0 && !*generation) || gp_links_advertised_as(device->rate_gbps, lanes, generation, &link, &names) != 1)
+            return;
+    }
+    if (!link.width)
         return;
     gp_listing_set(listing, GP_FACT_LINK, gp_link_encode(link));
+    device->link = link;
     device->rate_gbps = gp_link_advertised_bps(link) / 1e9;
 }
 
@@ -95,6 +104,18 @@ void gp_listing_identify(gp_listing *listing, const gp_catalogue *catalogue, dou
 {
     if (catalogue && vendor <= LARGEST_PCI_ID && device <= LARGEST_PCI_ID)
         name_adapter(listing, gp_catalogue_find_pci(catalogue, (unsigned)vendor, (unsigned)device));
+}
+
+/* A name such as "ConnectX", which later generations only add a number to, tells none of them. */
+static bool is_stem(const gp_catalogue *catalogue, const gp_part *part)
+{
+    const size_t length = strlen(part->name);
+    for (const gp_part *other = catalogue->parts; other != catalogue->parts + catalogue->count;
+         other++)
+        if (strncmp(other->name, part->name, length) == 0 && other->name[length] == '-' &&
+            isdigit((unsigned char)other->name[length + 1]))
+            return true;
+    return false;
 }
 
 /* The adapter with the longest name in the text, so that a ConnectX-4 Lx is no ConnectX-4. */
@@ -115,7 +136,7 @@ static const gp_part *adapter_named_in(const gp_catalogue *catalogue, const char
         const bool goes_on =
             isalnum((unsigned char)*rest) ||
             (*rest == '-' && isdigit((unsigned char)rest[1]) && !isdigit((unsigned char)rest[-1]));
-        if (!goes_on && (!best || strlen(part->name) > strlen(best->name)))
+        if (!goes_on && !is_stem(catalogue, part) && (!best || strlen(part->name) > strlen(best->name)))
             best = part;
     }
     return best;
@@ -161,4 +182,14 @@ gp_text gp_listing_name(const gp_listing *listing, bool with_host)
     const gp_text name =
         gp_text_of("%s%s%s", host, *host && *device->name ? ":" : "", device->name);
     return device->port && *device->name ? gp_text_of("%s:%d", name.text, device->port) : name;
+}
+
+/* The functions of one card share its link. */
+gp_text gp_listing_label(const gp_listing *listing)
+{
+    gp_text name = gp_listing_name(listing, true);
+    char *function = strrchr(name.text, '.');
+    if (function && function[1] && !function[2])
+        *function = '\0';
+    return *name.text ? name : gp_text_of("the adapter");
 }

@@ -7,7 +7,7 @@ enum { QDR_CODE = 4, FDR10_CODE = 8 };
 
 typedef struct devinfo {
     gp_listing adapter, port;
-    double vendor, lanes, lane_gbps, speed_code;
+    double vendor, lanes, lane_gbps, speed_code, data_lanes;
     bool has_lines, has_port, has_lid;
 } devinfo;
 
@@ -24,8 +24,10 @@ static void end_port(devinfo *state, gp_reading *reading)
     /* Releases from before RoCE print no link layer, but only InfiniBand has LIDs. */
     if (!device->link_layer && state->has_lid)
         device->link_layer = gp_link_layer_named("IB");
+    if (state->data_lanes > 0 && (!device->link_layer || *device->link_layer == 'I'))
+        gp_listing_set(&state->port, GP_FACT_HCA_VLS, state->data_lanes);
     device->rate_gbps = state->lanes * state->lane_gbps;
-    if (device->rate_gbps > 0)
+    if (device->rate_gbps > 0 || state->port.whole_gbps > 0)
         gp_listing_set_link(&state->port, state->lanes,
                             state->speed_code == QDR_CODE     ? "QDR"
                             : state->speed_code == FDR10_CODE ? "FDR10"
@@ -62,6 +64,10 @@ static bool take_port_line(devinfo *state, gp_reading *reading, const char *text
         state->lanes = number;
     else if ((rest = gp_scan(text, "active_speed: %n Gbps ", &number)))
         state->lane_gbps = gp_scan(rest, "(%n)", &state->speed_code) || !*rest ? number : 0;
+    else if ((rest = gp_scan(text, "max_vl_num: ")))
+        state->data_lanes = gp_scan(rest, "%n (%n)", NULL, &number) ? gp_lanes_of_code(number) : 0;
+    else if (gp_scan(text, "effective_speed: %n Gbps", &number))
+        port->whole_gbps = number;
     else
         return false;
     state->has_port = true;

@@ -1,4 +1,6 @@
-/* ibstat. It gives a port's total rate, which seldom tells the generation or the width. */
+/* ibstat. It gives a port's total rate, which seldom tells the generation or the width.
+ * The port's own record, from `ibportstate` or `smpquery portinfo`, tells both. */
+#include <math.h>
 #include <string.h>
 
 #include "calibrate/import/reading.h"
@@ -7,6 +9,8 @@ typedef struct ibstat {
     gp_listing adapter, port;
     gp_word generation;
     bool has_lines, has_port, has_lid;
+    bool is_record;
+    double lanes, lane_gbps;
 } ibstat;
 
 static bool scan_adapter(const char *text, gp_word *name)
@@ -15,11 +19,26 @@ static bool scan_adapter(const char *text, gp_word *name)
            gp_scan(text, "CA \u2018%w\u2019", name);
 }
 
+/* A line of a port's record, as in "LinkWidthActive:....4X". Returns its value, or NULL. */
+static const char *scan_field(const char *text, const char *name)
+{
+    const char *rest = gp_scan(text, name);
+    rest = rest ? strchr(rest, ':') : NULL;
+    return rest && rest[1] == '.' ? rest + 1 + strspn(rest + 1, ".") : NULL;
+}
+
+static bool is_record_line(const char *text)
+{
+    return scan_field(text, "LinkWidth") || scan_field(text, "LinkSpeed") ||
+           scan_field(text, "LinkState");
+}
+
 static bool opens(const char *text)
 {
     return scan_adapter(text, NULL) || gp_scan(text, "CA type:") ||
            gp_scan(text, "Port %n:$", NULL) || gp_scan(text, "State: Active$") ||
-           gp_scan(text, "State: Down$") || gp_scan(text, "Rate: %n$", NULL);
+           gp_scan(text, "State: Down$") || gp_scan(text, "Rate: %n$", NULL) ||
+           is_record_line(text);
 }
 
 static void end_port(ibstat *state, gp_reading *reading)
@@ -67,9 +86,56 @@ static bool take_port_line(ibstat *state, gp_reading *reading, const char *text)
     return true;
 }
 
+/* A field that comes again is the next port's. */
+static bool take_record_line(ibstat *state, const char *text)
+{
+    gp_device *device = &state->port.device;
+    const char *value;
+    double number;
+    if ((value = scan_field(text, "LinkState"))) {
+        if (device->state)
+            return false;
+        gp_listing_set_state(&state->port, value);
+    } else if ((value = scan_field(text, "LinkWidthEnabled"))) {
+        if (device->enabled_lanes)
+            return false;
+        device->enabled_lanes = strstr(value, "4X") ? GP_FULL_WIDTH : strstr(value, "2X") ? 2 : 1;
+    } else if ((value = scan_field(text, "LinkWidthActive"))) {
+        if (state->lanes > 0)
+            return false;
+        state->lanes = gp_scan(value, "%nX", &number) ? number : 0;
+    } else if (((value = scan_field(text, "LinkSpeedActive")) ||
+                (value = scan_field(text, "LinkSpeedExtActive"))) &&
+               gp_scan(value, "%n Gbps", &number)) {
+        state->lane_gbps = fmax(state->lane_gbps, number);
+    }
+    return is_record_line(text);
+}
+
+/* The record has signalling rates. Those up to 10 Gb/s stay in it beside a faster one, which a part
+ * of the record may lack. */
+static void end_record(ibstat *state, gp_reading *reading)
+{
+    gp_device *device = &state->port.device;
+    const double gbps = state->lane_gbps;
+    const double advertised = gbps > 50       ? gbps * 50 / 53.125
+                              : gbps > 10     ? floor(gbps)
+                              : device->state ? gbps
+                                              : 0;
+    device->tool = "ibportstate";
+    device->link_layer = gp_link_layer_named("IB");
+    device->rate_gbps = state->lanes * advertised;
+    gp_listing_set_link(&state->port, state->lanes, "");
+    if (state->lanes > 0)
+        gp_reading_add_device(reading, &state->port);
+}
+
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     ibstat *state = context;
+    state->is_record |= !state->has_lines && is_record_line(text);
+    if (state->is_record)
+        return take_record_line(state, text);
     gp_word name;
     const char *type = gp_scan(text, "CA type: ");
     const bool names_adapter = scan_adapter(text, &name);
@@ -90,7 +156,10 @@ static void close_adapter(void *context, gp_reading *reading)
 {
     ibstat *state = context;
     state->has_port = true;
-    end_port(state, reading);
+    if (state->is_record)
+        end_record(state, reading);
+    else
+        end_port(state, reading);
 }
 
 const gp_reader gp_ibstat_reader = {sizeof(ibstat), opens, take, close_adapter};

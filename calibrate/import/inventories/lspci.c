@@ -76,6 +76,28 @@ static gp_slot slot_in(const char *text)
     return has_width && number == 0 ? (gp_slot){0} : slot;
 }
 
+/* Plain lspci prints names, which are known here for the bridges that hypervisors emulate. */
+static gp_pci_id bridge_id(const char *description)
+{
+    static const struct {
+        const char *name;
+        gp_pci_id id;
+    } NAMED[] = {{"Red Hat", {0x1b36, 0}},
+                 {"VMware", {0x15ad, 0}},
+                 {"XIO3130", {0x104c, 0x8232}},
+                 {"X58 I/O Hub PCI Express Root Port 0", {0x8086, 0x3420}}};
+    double vendor, device;
+    if ((gp_scan_within(description, "[%x:%x]", &vendor, &device) ||
+         gp_scan(description, "0604: %x:%x", &vendor, &device) ||
+         gp_scan_within(description, "Device %x:%x", &vendor, &device)) &&
+        vendor <= UINT16_MAX && device <= UINT16_MAX)
+        return (gp_pci_id){(unsigned)vendor, (unsigned)device};
+    for (size_t i = 0; i < GP_COUNT(NAMED); i++)
+        if (strcasestr(description, NAMED[i].name))
+            return NAMED[i].id;
+    return (gp_pci_id){0};
+}
+
 static void read_heading(lspci *state, const gp_reading *reading, const char *description)
 {
     gp_listing *listing = &state->listing;
@@ -84,6 +106,7 @@ static void read_heading(lspci *state, const gp_reading *reading, const char *de
     double vendor, device;
     if (gp_scan(description, "PCI bridge") || gp_scan(description, "0604:")) {
         listing->kind = GP_BRIDGE;
+        listing->id = bridge_id(description);
         return;
     }
     state->is_ignored = !gp_starts_with_any(description, NETWORK_CLASSES);
