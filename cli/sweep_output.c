@@ -10,8 +10,9 @@
 #include "cli/output.h"
 #include "model/csv.h"
 #include "plots/buffer.h"
+#include "sim/study/sweep_assumed.h"
 
-enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3 };
+enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
 #define REDRAW_S 0.1
 
 typedef struct writer {
@@ -22,6 +23,7 @@ typedef struct writer {
     int widths[GP_MAX_AXES];
     size_t written, impossible;
     gp_warnings warnings;
+    gp_assumptions assumptions;
     double started_s, drawn_s;
     bool bar_is_shown;
 } writer;
@@ -166,12 +168,45 @@ static gp_status take_point(void *context, const gp_sweep_point *point, gp_error
     if (out->results)
         out->results[out->written] = gp_sweep_result_of(point);
     out->written++;
-    if (point->is_possible)
+    if (point->is_possible) {
         gp_warnings_merge(&out->warnings, &point->prediction.warnings);
-    else
+        gp_assumptions_add(&out->assumptions, out->sweep, point->index,
+                           &point->prediction.system.settings);
+    } else {
         out->impossible++;
+    }
     return ferror(out->stream) ? GP_FAIL(error, "cannot write the output: %s", strerror(errno))
                                : GP_OK;
+}
+
+/* Under a table. CSV has no place for them, so there they are warnings. */
+static void write_assumptions(const writer *out)
+{
+    const gp_assumed *first = gp_assumptions_next(&out->assumptions, NULL);
+    if (first && out->form == CLI_SWEEP_TABLE)
+        fputs("\nThese assumed settings change too. Give one as a flag to hold it.\n", out->stream);
+    for (const gp_assumed *each = first; each; each = gp_assumptions_next(&out->assumptions, each)) {
+        const gp_text change = gp_text_of(
+            "%s changes with %s: %s", gp_setting_name(each->setting).text,
+            gp_assumed_axes_text(out->sweep, each).text,
+            gp_assumed_values_text(out->sweep, each, MOST_VALUE_LETTERS).text);
+        if (out->form == CLI_SWEEP_TABLE)
+            fprintf(out->stream, "  %s\n", change.text);
+        else
+            cli_print_warning("the assumed %s", change.text);
+    }
+}
+
+static gp_status write_json_end(const writer *out, gp_error *error)
+{
+    json_t *changes = gp_assumptions_json(out->sweep, &out->assumptions);
+    if (!changes)
+        return GP_NO_MEMORY(error);
+    fputs("\n], \"assumed_changes\": ", out->stream);
+    json_dumpf(changes, out->stream, 0);
+    fputs("}\n", out->stream);
+    json_decref(changes);
+    return GP_OK;
 }
 
 static void print_warnings(const writer *out)
@@ -198,7 +233,9 @@ gp_status cli_sweep_write(const gp_sweep *sweep, cli_sweep_form form, FILE *stre
     if (out.written == 0) /* there are more shards than points */
         write_head(&out);
     if (form == CLI_SWEEP_JSON)
-        fputs("\n]}\n", stream);
+        GP_TRY(write_json_end(&out, error));
+    else
+        write_assumptions(&out);
     print_warnings(&out);
     return GP_OK;
 }

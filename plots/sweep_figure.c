@@ -2,12 +2,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plots/agreement.h"
 #include "plots/bars.h"
 #include "plots/curves.h"
+#include "sim/study/sweep_assumed.h"
 
-enum { WIDTH = 720, HEIGHT = 400, MOST_DOTS = 40, WIDE_RATIO = 30 };
+enum { WIDTH = 720, HEIGHT = 400, MOST_DOTS = 40, WIDE_RATIO = 30, NOTE_LETTERS = 74 };
 
 /* The axis count, if no axis can run along the bottom. */
 static size_t across(const gp_sweep *sweep)
@@ -104,6 +106,61 @@ static gp_text title_of(gp_setting setting)
     return TITLES[setting] ? gp_text_of("%s", TITLES[setting]) : gp_setting_name(setting);
 }
 
+typedef struct notes {
+    gp_text lines[GP_WATCHED_SETTINGS + 1];
+    size_t count;
+} notes;
+
+static notes notes_of_assumptions(const gp_sweep *sweep)
+{
+    gp_assumptions all = {0};
+    for (size_t point = 0; point < sweep->end; point++) {
+        const gp_settings given = gp_sweep_settings(sweep, point);
+        gp_system system;
+        if (gp_system_resolve(sweep->basis, &given, &system, NULL, NULL) == GP_OK)
+            gp_assumptions_add(&all, sweep, point, &system.settings);
+    }
+    notes found = {0};
+    for (const gp_assumed *each = NULL; (each = gp_assumptions_next(&all, each));) {
+        const gp_text head = gp_text_of("Assumed %s changes: ", gp_setting_name(each->setting).text);
+        const gp_text values = gp_assumed_values_text(sweep, each, NOTE_LETTERS - strlen(head.text));
+        found.lines[found.count++] = gp_text_of("%s%s", head.text, values.text);
+    }
+    return found;
+}
+
+/* A gap in a line is easily missed, above all at its end. */
+static void note_impossible(const gp_sweep *sweep, const gp_sweep_result *results, notes *all)
+{
+    size_t count = 0, first = 0;
+    for (size_t point = 0; point < sweep->end; point++)
+        if (isnan(results[point].estimate[GP_GOODPUT].value) && count++ == 0)
+            first = point;
+    if (count)
+        all->lines[all->count++] =
+            gp_text_of("Impossible, so not drawn: %s%s", name_of(sweep, first, sweep->axis_count).text,
+                       count > 1 ? gp_text_of(", and %zu more", count - 1).text : "");
+}
+
+/* Above the plot, under its title. */
+static void add_notes(gp_figure *figure, notes *all)
+{
+    enum { LINE_PIXELS = 17, TOP_TEXT_ROWS = 3 };
+    if (!all->count)
+        return;
+    for (size_t i = 0; i < all->count; i++)
+        all->lines[i] = gp_shortened(all->lines[i].text, NOTE_LETTERS);
+    gp_figure_texts(figure, "remarks", all->lines, all->count);
+    gp_figure_command(figure,
+                      "remark = remarks[1]\n"
+                      "do for [i = 2:|remarks|] { remark = remark . \"\\n\" . remarks[i] }\n"
+                      "set x2label remark textcolor rgb grey font small\n"
+                      "if (is_text) { set tmargin %zu }",
+                      TOP_TEXT_ROWS + all->count);
+    figure->height += LINE_PIXELS * (int)all->count;
+    figure->text_rows += (int)all->count;
+}
+
 gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric,
                           gp_figure *figure, gp_error *error)
 {
@@ -112,8 +169,10 @@ gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results,
     if (y_axis.low > y_axis.high)
         return GP_REFUSE(error, "no point is possible, so there is nothing to plot");
     const size_t x = across(sweep);
+    notes remarks = notes_of_assumptions(sweep);
     if (x == sweep->axis_count) {
         *figure = as_bars(sweep, results, metric);
+        add_notes(figure, &remarks);
         return GP_OK;
     }
     const gp_sweep_axis *axis = &sweep->axes[x];
@@ -144,5 +203,7 @@ gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results,
     }
     free(points);
     *figure = gp_curves_finish(&curves, axis->count <= MOST_DOTS);
+    note_impossible(sweep, results, &remarks);
+    add_notes(figure, &remarks);
     return GP_OK;
 }

@@ -116,3 +116,32 @@ test_anyones_text_stays_text() {
     run 0 sweep --catalogue parts.ini --vary hca==cmd --csv
     grep -q "^\"\\?'=cmd" out
 }
+
+test_an_assumed_setting_that_changes_is_named() {
+    # InfiniBand ports run at 4096, and RoCE without jumbo frames at 1024.
+    local axes=(--vary "qps=1,2" --vary "link=NDR,400GbE")
+    run 0 sweep "${axes[@]}"
+    has out "mtu changes with link: 4096 at 4xNDR, 1024 at 400GbE"
+    run 0 sweep "${axes[@]}" --csv
+    has err "the assumed mtu changes with link"
+    run 0 sweep "${axes[@]}" --json --plot=links.svg
+    holds '.assumed_changes[0] == {setting: "mtu", along: ["link"], values: ["4096", "1024"]}'
+    has links.svg "Assumed mtu changes: 4096 at 4xNDR, 1024 at 400GbE"
+    run 0 sweep "${axes[@]}" --mtu 4096 --json
+    holds '[.assumed_changes[].setting] == ["switch"]'
+    run 0 sweep --vary link=EDR,NDR --json
+    holds '["hca", "host", "pcie"] - [.assumed_changes[].setting] == []'
+    run 0 sweep --link EDR --vary size=1K,2K --json
+    holds '.assumed_changes == []'
+}
+
+test_a_point_that_a_stated_part_cannot_run_is_impossible() {
+    # Quantum stops at HDR, the Xeon E5 at gen3, and InfiniHost III at an MTU of 2048.
+    run 0 sweep --switch quantum --vary link=NDR,HDR --json --plot=links.svg
+    holds '[.points[].impossible] == [true, null]'
+    has links.svg impossible
+    run 0 sweep --host xeon-e5 --link EDR --vary pcie=gen4x16,gen3x16 --json
+    holds '[.points[].impossible] == [true, null]'
+    run 0 sweep --hca infinihost-iii --vary mtu=1024..4096 --plot=mtu.svg
+    has mtu.svg "Impossible, so not drawn: mtu 4"
+}
