@@ -145,7 +145,7 @@ static void note_impossible(const gp_sweep *sweep, const gp_sweep_result *result
 /* Above the plot, under its title. */
 static void add_notes(gp_figure *figure, notes *all)
 {
-    enum { LINE_PIXELS = 17, TOP_TEXT_ROWS = 3 };
+    enum { LINE_PIXELS = 17, TOP_TEXT_ROWS = 4 };
     if (!all->count)
         return;
     for (size_t i = 0; i < all->count; i++)
@@ -154,11 +154,12 @@ static void add_notes(gp_figure *figure, notes *all)
     gp_figure_command(figure,
                       "remark = remarks[1]\n"
                       "do for [i = 2:|remarks|] { remark = remark . \"\\n\" . remarks[i] }\n"
+                      "if (is_text) { remark = remark . \"\\n \" } # for the y axis's title\n"
                       "set x2label remark textcolor rgb grey font small\n"
                       "if (is_text) { set tmargin %zu }",
                       TOP_TEXT_ROWS + all->count);
     figure->height += LINE_PIXELS * (int)all->count;
-    figure->text_rows += (int)all->count;
+    figure->text_rows += (int)all->count + 1;
 }
 
 gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric,

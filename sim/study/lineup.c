@@ -36,18 +36,3 @@ double gp_adapter_number(const gp_catalogue *catalogue, const gp_part *adapter, 
     const gp_part *holder = gp_part_holder(catalogue, adapter, setting);
     return holder ? holder->own.number[setting] : 0;
 }
-
-bool gp_switch_can_run(const gp_catalogue *catalogue, const gp_settings *given, gp_link link)
-{
-    const char *name = gp_settings_name(given, GP_SET_SWITCH);
-    const gp_part *named;
-    if (!*name || gp_catalogue_find(catalogue, GP_PART_SWITCH, name, &named, NULL) != GP_OK ||
-        !*named->typical_for)
-        return true;
-    gp_link sold;
-    for (size_t i = 0; gp_sold_link(i, &sold); i++)
-        if (gp_same_fabric(sold, link) && sold.speed >= link.speed &&
-            gp_part_is_typical_for(named, gp_link_generation(sold).text))
-            return true;
-    return false;
-}

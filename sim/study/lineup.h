@@ -18,8 +18,4 @@ bool gp_faster_link(gp_link link, gp_link *faster);
 /* An adapter's own or inherited value of a setting; 0 if it has none. */
 double gp_adapter_number(const gp_catalogue *catalogue, const gp_part *adapter, gp_setting setting);
 
-/* Whether the switch that `given` names, if any, is typical for this link or for a faster one of
- * the same fabric. One that is typical for none runs them all. */
-bool gp_switch_can_run(const gp_catalogue *catalogue, const gp_settings *given, gp_link link);
-
 #endif

@@ -2,14 +2,27 @@
 #ifndef GP_SIM_STUDY_PLAN_H
 #define GP_SIM_STUDY_PLAN_H
 
+#include "model/cable_types.h"
 #include "sim/study/ladder.h"
 
-enum { GP_MAX_PLAN_OPTIONS = 8, GP_MAX_WAYS_OUT = 3 };
+enum { GP_MAX_PLAN_OPTIONS = 12, GP_MAX_WAYS_OUT = 3 };
 
 typedef struct gp_target {
     gp_metric metric;
     double value; /* the least rate, or the longest latency */
 } gp_target;
+
+typedef enum gp_certainty {
+    GP_SURE,        /* the slow end of the range meets the target */
+    GP_LIKELY,      /* only the expected figure does */
+    GP_CONDITIONAL, /* that does, if the vendor confirms the buffer among the choices */
+    GP_SHORT,
+} gp_certainty;
+
+#define GP_SURE_CHANCE 0.95 /* above the slow end of a 90% range */
+
+/* "sure", "likely", "conditional" or "short". */
+const char *gp_certainty_name(gp_certainty certainty);
 
 typedef struct gp_plan_option {
     gp_settings settings; /* the user's and the choices: `predict` gives `prediction` for them */
@@ -17,23 +30,33 @@ typedef struct gp_plan_option {
     gp_prediction prediction;
     gp_ladder ladder; /* for its bottleneck, and the next */
     double headroom;  /* of the slow end of the range over the target: 0.1 is a tenth more */
-    double buffer_to_ask_bytes; /* per port, if the option rests on a guessed buffer; else 0 */
+    gp_certainty certainty;
+    double chance;      /* of meeting the target, by the range; at most GP_SURE_CHANCE */
+    int parallel_links; /* above 1 only with extenders; `prediction` is of one */
+    bool is_sold;
+    gp_cable_need cable; /* for the longest; its parts are the catalogue's */
+    bool buffer_is_guess; /* that cable's, and it matters */
+    double buffer_to_ask_bytes; /* then, the least per port that meets the target; else 0 */
 } gp_plan_option;
+
+/* Of all its links together. */
+gp_estimate gp_option_estimate(const gp_plan_option *option, gp_metric metric);
 
 /* A setting of the user's without which the target can be met. */
 typedef struct gp_way_out {
     gp_setting setting;
     gp_text value;
     gp_text flags; /* the choices that then meet it */
+    int parallel_links;
 } gp_way_out;
 
-/* A plain value of about 250 KiB, with nothing to free. */
+/* A plain value of about 350 KiB, with nothing to free. */
 typedef struct gp_plan {
     gp_target target;
-    gp_plan_option options[GP_MAX_PLAN_OPTIONS]; /* the least hardware first */
-    size_t count;
+    gp_plan_option options[GP_MAX_PLAN_OPTIONS]; /* the sure ones, then cheaper ones that are not */
+    size_t count, sure_count;
 
-    /* Only when there is no option: */
+    /* Only when no option is sure: */
     gp_plan_option nearest; /* the best that the user's settings allow */
     gp_text obstacle;       /* in sentences */
     gp_way_out ways_out[GP_MAX_WAYS_OUT];

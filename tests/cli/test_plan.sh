@@ -5,7 +5,7 @@ test_every_option_meets_the_target_through_predict() {
     local promised flags
     run 0 plan --target 150Gb/s --cable 300m --pcie gen4 --json
     holds '(.options | length) > 0 and all(.options[].settings; .pcie == "gen4x16" and .cable == "300m")'
-    jq -r '.options[]
+    jq -r '.options[] | select(.certainty == "sure")
         | "\(.goodput_bps) \(.settings | to_entries | map("--\(.key)=\(.value)") | join(" "))"' out >options
     while read -r promised flags; do
         # shellcheck disable=SC2086 # the flags are words
@@ -24,7 +24,7 @@ test_no_more_is_offered_than_the_target_needs() {
 test_a_guessed_buffer_is_owned_up_to() {
     # 200 Gb/s for the 3 us of 300 m there and back is 75,000 bytes on each lane.
     run 0 plan --target 150Gb/s --cable 300m --link HDR --json
-    holds '.options[0] | .buffer_is_guess and .buffer_to_ask_bytes >= 75000 * (.settings.vls | tonumber)'
+    holds '.options[0] | .buffer_is_guess and .buffer_to_ask_bytes >= 75000 * (.settings.vls // 2 | tonumber)'
     run 0 plan --target 150Gb/s --cable 300m --link HDR
     has out "Ask the vendor for at least"
     run 0 plan --target 150Gb/s --cable 300m --link HDR --buffer 1MiB --json
@@ -33,7 +33,7 @@ test_a_guessed_buffer_is_owned_up_to() {
 
 test_distance_brings_extenders_or_headroom() {
     run 0 plan --target 70Gb/s --cable 10km --link EDR --json
-    holds 'all(.options[]; .settings.switch == "extender")'
+    holds 'all(.options[]; .settings.switch == "metrox-3" and .parallel_links == 1)'
     run 0 plan --target 70Gb/s --cable 10km --link 100GbE --json
     holds '.options[0].settings | has("pfc-headroom")'
 }
@@ -41,7 +41,7 @@ test_distance_brings_extenders_or_headroom() {
 test_an_unmet_target_names_its_obstacle() {
     # gen3 x16 carries 126 Gb/s.
     run 3 plan --target 150Gb/s --pcie gen3 --json
-    holds '.options == [] and .nearest.bottleneck == "pcie" and .ways_out[0].without == "pcie"'
+    holds '.options == [] and .nearest.bottleneck == "pcie" and .ways_out[0].without == "pcie" and .is_met == false'
     run 3 plan --target 150Gb/s --pcie gen3
     has out "Without --pcie gen3, the target can be met"
     run 3 plan --target 2000Gb/s
@@ -63,7 +63,7 @@ test_bad_usage_is_refused() {
 
 test_a_latency_target_is_met_at_the_high_end() {
     run 0 plan --target 5us --json
-    holds 'all(.options[]; .settings.benchmark == "ib_write_lat" and .range.latency_s.high <= 5e-6)'
+    holds 'all(.options[]; .settings.benchmark == "ib_write_lat" and (.range.latency_s.high <= 5e-6) == (.certainty == "sure"))'
     # Light alone needs 10 us for 2 km.
     run 3 plan --target 5us --cable 2km --json
     holds '.ways_out[0].without == "cable"'
@@ -78,5 +78,82 @@ test_roce_must_stay_lossless_with_the_stated_buffer() {
 
 test_a_message_rate_is_planned_with_small_messages() {
     run 0 plan --target 1Mpps --json
-    holds 'all(.options[]; .settings.size == "8" and .range.message_rate_hz.low >= 1e6)'
+    holds 'all(.options[]; .settings.size == "8" and (.range.message_rate_hz.low >= 1e6) == (.certainty == "sure"))'
+}
+
+test_cheaper_hardware_that_is_likely_to_do_is_shown_as_such() {
+    # Headers leave 4096 of 4126 bytes: 99.3 of 100 Gb/s, and 397 of 400.
+    run 0 plan --target 95Gb/s --json
+    holds '.is_met and .options[0].certainty == "sure"'
+    holds '[.options[] | select(.certainty == "likely").settings.link] == ["2xHDR", "100GbE"]'
+    holds 'all(.options[] | select(.certainty == "likely");
+        .goodput_bps >= 95e9 and .range.goodput_bps.low < 95e9 and .chance >= 0.5 and .chance < 0.95)'
+    run 0 plan --target 370Gb/s
+    has out "but not sure to: 3. 4xNDR, connectx-7"
+    has out "its chance of meeting the target is about"
+    run 3 plan --target 370Gb/s --link NDR --json
+    holds '.is_met == false and [.options[].certainty] == ["likely"]'
+}
+
+test_parts_that_are_sold_are_preferred() {
+    run 0 plan --target 20Gb/s --json
+    holds 'all(.options[]; .is_sold and (.settings.hca | test("^connectx-[678]")))'
+    holds 'any(.options[]; .settings.link | test("[SDQFE]DR")) | not'
+    run 0 plan --target 20Gb/s --hca connectx-3
+    has out "Not all of this hardware is sold today"
+}
+
+test_no_stated_part_is_asked_for_more_than_it_has() {
+    # The Xeon E5 has gen3, of which 16 lanes carry 126 Gb/s. Quantum stops at HDR.
+    for host in --host --peer-host; do
+        run 3 plan --target 180Gb/s "$host" xeon-e5 --json
+        holds '.options == [] and .nearest.settings.pcie == "gen3x16"'
+    done
+    run 0 plan --target 80Gb/s --host xeon-e5 --json
+    holds 'all(.options[]; .settings.pcie == "gen3x16")'
+    run 3 plan --target 300Gb/s --switch quantum --json
+    holds '.options == [] and .nearest.settings.link == "4xHDR" and .ways_out[0].without == "switch"'
+}
+
+test_only_extenders_that_are_sold_are_offered() {
+    # MetroX-3 carries EDR for 40 km, so 350 Gb/s takes four links.
+    run 0 plan --target 350Gb/s --cable 30km --vls 2 --json
+    holds 'all(.options[]; .settings.link == "4xEDR" and .parallel_links == 4)'
+    holds '.options[0].goodput_bps | . > 350e9 and . < 400e9'
+    run 0 plan --target 350Gb/s --cable 30km --vls 2
+    has out "4 links of 4xEDR"
+    has out "several queue pairs"
+    run 3 plan --target 350Gb/s --cable 30km --link NDR --json
+    holds '.options == [] and .nearest.settings.switch == null and .nearest.cable.type == null'
+    run 3 plan --target 50Gb/s --cable 60km --link EDR
+    has out "No cable or optic is known to be sold for 4xEDR over 60 km"
+    lacks out metrox
+    run 0 plan --target 150Gb/s --cable 10km --switch extender --json
+    holds 'all(.options[]; .settings.link == "4xEDR" and .parallel_links == 2)'
+    run 2 plan --target 50Gb/s --cable 60km --switch metrox-3
+    has err "no such range extenders are sold for 60 km"
+}
+
+test_long_optics_are_offered_with_the_buffer_to_ask_for() {
+    # 400 Gb/s for the 20 us of 2 km there and back is 1 MB, or 15,625 credits.
+    run 3 plan --target 330Gb/s --cable 2km --link NDR --json
+    holds '.options[0] | .certainty == "conditional" and .cable.type == "fr-2km-twin"
+        and .settings.switches == "2" and (.settings."credit-limit" | tonumber) >= 15625
+        and .buffer_to_ask_bytes >= 1e6 and .buffer_to_ask_bytes < 2e6'
+}
+
+test_the_buffer_to_ask_for_names_the_long_cable_in_either_direction() {
+    for benchmark in ib_read_bw ib_write_bw; do
+        run 0 plan --target 90Gb/s --cable 50m --benchmark "$benchmark"
+        has out "at both ends of the 50 m cable"
+        lacks out "of the 3 m cable"
+    done
+}
+
+test_advice_on_lanes_warns_of_the_outage() {
+    run 0 plan --target 80Gb/s --cable 500m --link EDR
+    has out "max_op_vls 1"
+    for words in /etc/opensm/opensm.conf /etc/rdma/opensm.conf "lose their links" OperVLs; do
+        has out "$words"
+    done
 }

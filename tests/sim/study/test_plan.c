@@ -1,0 +1,67 @@
+#include "sim/study/plan.h"
+#include "sim/study/whatif.h"
+#include "tests/check.h"
+
+static gp_text random_flags(uint64_t *seed)
+{
+    const char *cable = PICK(seed, "40m", "50m", "100m", "300m", "500m", "2km", "10km", "80m,3m",
+                             "3m,80m", "3m,200m,150m", "90m,100m,2m,2m");
+    const char *traffic = PICK(seed, "", "benchmark=ib_read_bw", "benchmark=ib_read_bw",
+                               "benchmark=ib_send_bw", "bidirectional=yes", "size=2048");
+    const char *fixed = PICK(seed, "", "", "link=EDR", "link=HDR", "link=NDR", "vls=4", "roce=v2",
+                             "hca=connectx-5", "host=xeon-e5", "switch=quantum");
+    return gp_text_of("cable=%s %s %s", cable, traffic, fixed);
+}
+
+/* Whether the option asked for a buffer. */
+static bool check_fed_back(const gp_basis *basis, const gp_plan_option *option, double target_bps,
+                           const char *flags)
+{
+    CHECK_THAT(option->buffer_is_guess == (option->buffer_to_ask_bytes > 0),
+               "%s, %.0f bit/s: a guess, and no buffer to ask for", flags, target_bps);
+    if (option->buffer_to_ask_bytes == 0)
+        return false;
+    const gp_settings buffer = gp_change_of(GP_SET_BUFFER, option->buffer_to_ask_bytes);
+    const gp_settings settings = gp_changed(&option->settings, &buffer);
+    gp_prediction after;
+    gp_error error;
+    REQUIRE_OK(gp_predict(basis, &settings, 0, &after, &error));
+    const gp_estimate goodput = after.estimate[GP_GOODPUT];
+    const double got_bps =
+        option->parallel_links * (option->certainty == GP_SURE ? goodput.low : goodput.value);
+    CHECK_THAT(got_bps >= target_bps, "%s %s gives %.0f, not %.0f bit/s", flags,
+               gp_flags_text(&settings).text, got_bps, target_bps);
+    return true;
+}
+
+TEST(plan, the_buffer_to_ask_for_meets_the_target_when_fed_back)
+{
+    const gp_basis basis = {test_catalogue(), NULL};
+    static gp_plan plan;
+    uint64_t seed = 12;
+    size_t asked = 0;
+    for (int round = 0; round < 24; round++) {
+        const gp_text flags = random_flags(&seed);
+        const double target_bps = 20e9 + 170e9 * test_random(&seed);
+        const gp_settings given = test_settings("%s", flags.text);
+        gp_error error;
+        REQUIRE_OK(
+            gp_plan_search(&basis, &given, (gp_target){GP_GOODPUT, target_bps}, &plan, &error));
+        for (size_t i = 0; i < plan.count; i++)
+            asked += check_fed_back(&basis, &plan.options[i], target_bps, flags.text);
+    }
+    CHECK(asked >= 24);
+}
+
+TEST(plan, the_buffer_to_ask_for_covers_the_long_cable_and_little_more)
+{
+    /* Reads over 100 m at EDR: 100 Gb/s for 1 us is 12,500 bytes in flight. With a packet being
+     * sent and one being stored, a lane needs about 21,000, and four lanes 84,000. */
+    const gp_settings given = test_settings("link=EDR cable=100m vls=4 benchmark=ib_read_bw");
+    static gp_plan plan;
+    gp_error error;
+    REQUIRE_OK(gp_plan_search(&(gp_basis){test_catalogue(), NULL}, &given,
+                              (gp_target){GP_GOODPUT, 60e9}, &plan, &error));
+    REQUIRE(plan.sure_count > 0);
+    CHECK_NEAR(plan.options[0].buffer_to_ask_bytes, 84000, 0.25);
+}
