@@ -55,14 +55,18 @@ static void print_buffer(const gp_plan_option *option)
     for (size_t i = 0; i < system->hop_count; i++)
         other_long_cables += i != system->longest_hop && system->hops[i].length_m > GP_LONG_CABLE_M;
     print_detail(gp_text_of(
-        "%s Ask the vendor for at least %.0f KiB of receive buffer per port, at both ends of the %s "
+        "%s Ask the vendor for at least %.0f KiB of receive buffer per port, at both ends of the "
+        "%s "
         "cable%s%s.",
-        option->certainty == GP_CONDITIONAL ? "These optics are sold, but the switches' buffers are not public."
-                                            : "This rests on a guessed buffer size.",
+        option->certainty == GP_CONDITIONAL
+            ? "These optics are sold, but the switches' buffers are not public."
+            : "This rests on a guessed buffer size.",
         option->buffer_to_ask_bytes / 1024,
         gp_length_text(system->hops[system->longest_hop].length_m).text,
         other_long_cables ? " and of the other long ones" : "",
- system->protocol == GP_INFINIBAND ? gp_text_of(", to run %.0f virtual lane%s", lanes, lanes > 1 ? "s" : "").text : ""));
+        system->protocol == GP_INFINIBAND
+            ? gp_text_of(", to run %.0f virtual lane%s", lanes, lanes > 1 ? "s" : "").text
+            : ""));
     if (gp_settings_has(&option->choices, GP_SET_CREDIT_LIMIT))
         print_detail(gp_text_of("Ask too whether one lane can advertise %.0f credits of 64 bytes, "
                                 "which is past the classic limit.",
@@ -76,9 +80,6 @@ static void print_conditions(const gp_plan_option *option)
     print_cable(option);
     if (option->buffer_to_ask_bytes > 0)
         print_buffer(option);
-    if (gp_settings_has(choices, GP_SET_VLS))
-        print_detail(gp_text_of("Lanes are set with 'max_op_vls %d', a code and not a count; see below.",
-                       gp_vls_code((int)choices->number[GP_SET_VLS])));
     if (gp_settings_has(choices, GP_SET_MTU) && system->protocol != GP_INFINIBAND)
         print_detail(gp_text_of("That MTU needs jumbo frames on every port."));
     if (gp_settings_has(choices, GP_SET_IPOIB))
@@ -92,11 +93,13 @@ static void print_chance(const gp_plan_option *option)
     enum { STEP_PERCENT = 5 }; /* a range supports no finer figure */
     const double percent = STEP_PERCENT * floor(100 * option->chance / STEP_PERCENT);
     if (option->certainty == GP_LIKELY)
-        print_detail(gp_text_of("Likely: its chance of meeting the target is about %.0f%%.", percent));
+        print_detail(
+            gp_text_of("Likely: its chance of meeting the target is about %.0f%%.", percent));
     else if (option->certainty == GP_CONDITIONAL)
-        print_detail(gp_text_of(
-            "Only if the vendor confirms the buffer; then %s.",
-            option->headroom >= 0 ? "it is sure" : gp_text_of("its chance is about %.0f%%", percent).text));
+        print_detail(gp_text_of("Only if the vendor confirms the buffer; then %s.",
+                                option->headroom >= 0
+                                    ? "it is sure"
+                                    : gp_text_of("its chance is about %.0f%%", percent).text));
 }
 
 static void print_option(const char *label, const gp_plan_option *option, gp_metric metric)
@@ -110,8 +113,7 @@ static void print_option(const char *label, const gp_plan_option *option, gp_met
            links > 1 ? gp_text_of("%d links of ", links).text : "",
            gp_link_text(prediction->system.link).text, gp_settings_name(settings, GP_SET_HCA),
            gp_settings_text(settings, GP_SET_PCIE).text,
-           is_extended(&prediction->system) ? ", with range extenders" : "",
-           cli_escape(CLI_PLAIN));
+           is_extended(&prediction->system) ? ", with range extenders" : "", cli_escape(CLI_PLAIN));
     print_detail(gp_text_of(
         "%s: %.1f%% %s at the %s end.",
         cli_estimate_text(estimate, gp_metric_dimension(metric)).text, 100 * fabs(option->headroom),
@@ -139,26 +141,25 @@ static void print_unsure(const gp_plan *plan)
 {
     if (plan->count == plan->sure_count)
         return;
-    const bool is_cheaper = plan->sure_count && plan->options[plan->sure_count].certainty == GP_LIKELY;
+    const bool is_cheaper =
+        plan->sure_count && plan->options[plan->sure_count].certainty == GP_LIKELY;
     printf("\n%s that is expected to meet the target, but not sure to:\n",
            is_cheaper ? "Cheaper hardware" : "Hardware");
     print_options(plan, plan->sure_count, plan->count);
 }
 
+/* Once for each number of lanes that the options choose. */
 static void print_lane_advice(const gp_plan *plan)
 {
-    bool sets_lanes = !plan->sure_count && gp_settings_has(&plan->nearest.choices, GP_SET_VLS);
-    for (size_t i = 0; i < plan->count; i++)
-        sets_lanes |= gp_settings_has(&plan->options[i].choices, GP_SET_VLS);
-    if (!sets_lanes)
-        return;
-    putchar('\n');
-    cli_print_wrapped(
-        "", 0,
-        "max_op_vls goes in /etc/opensm/opensm.conf, or on Red Hat in /etc/rdma/opensm.conf, and "
-        "applies to the whole subnet. Restarting OpenSM with it takes down every adapter port "
-        "whose lanes change, so running jobs lose their links: plan an outage. Afterwards, read "
-        "OperVLs at both ends of the long cable with 'smpquery portinfo'.");
+    for (int vls = 1; vls <= 8; vls *= 2) {
+        bool is_chosen = !plan->sure_count && plan->nearest.choices.number[GP_SET_VLS] == vls;
+        for (size_t i = 0; i < plan->count; i++)
+            is_chosen |= plan->options[i].choices.number[GP_SET_VLS] == vls;
+        if (!is_chosen)
+            continue;
+        printf("\nFor --vls %d:\n", vls);
+        cli_print_wrapped("", 2, gp_vls_instructions(vls).text);
+    }
 }
 
 static void print_met(const gp_plan *plan, const char *target)
@@ -226,7 +227,8 @@ static gp_status run(cli_call *call, gp_error *error)
     call->is_unmet = plan.sure_count == 0;
     if (call->json)
         return cli_print_json(gp_plan_json(&plan), error);
-    (plan.sure_count ? print_met : print_unmet)(&plan, gp_metric_text(target.metric, target.value).text);
+    (plan.sure_count ? print_met : print_unmet)(&plan,
+                                                gp_metric_text(target.metric, target.value).text);
     return GP_OK;
 }
 

@@ -185,11 +185,12 @@ static void write_assumptions(const writer *out)
     const gp_assumed *first = gp_assumptions_next(&out->assumptions, NULL);
     if (first && out->form == CLI_SWEEP_TABLE)
         fputs("\nThese assumed settings change too. Give one as a flag to hold it.\n", out->stream);
-    for (const gp_assumed *each = first; each; each = gp_assumptions_next(&out->assumptions, each)) {
-        const gp_text change = gp_text_of(
-            "%s changes with %s: %s", gp_setting_name(each->setting).text,
-            gp_assumed_axes_text(out->sweep, each).text,
-            gp_assumed_values_text(out->sweep, each, MOST_VALUE_LETTERS).text);
+    for (const gp_assumed *each = first; each;
+         each = gp_assumptions_next(&out->assumptions, each)) {
+        const gp_text change =
+            gp_text_of("%s changes with %s: %s", gp_setting_name(each->setting).text,
+                       gp_assumed_axes_text(out->sweep, each).text,
+                       gp_assumed_values_text(out->sweep, each, MOST_VALUE_LETTERS).text);
         if (out->form == CLI_SWEEP_TABLE)
             fprintf(out->stream, "  %s\n", change.text);
         else

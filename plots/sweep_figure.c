@@ -122,8 +122,10 @@ static notes notes_of_assumptions(const gp_sweep *sweep)
     }
     notes found = {0};
     for (const gp_assumed *each = NULL; (each = gp_assumptions_next(&all, each));) {
-        const gp_text head = gp_text_of("Assumed %s changes: ", gp_setting_name(each->setting).text);
-        const gp_text values = gp_assumed_values_text(sweep, each, NOTE_LETTERS - strlen(head.text));
+        const gp_text head =
+            gp_text_of("Assumed %s changes: ", gp_setting_name(each->setting).text);
+        const gp_text values =
+            gp_assumed_values_text(sweep, each, NOTE_LETTERS - strlen(head.text));
         found.lines[found.count++] = gp_text_of("%s%s", head.text, values.text);
     }
     return found;
@@ -137,9 +139,9 @@ static void note_impossible(const gp_sweep *sweep, const gp_sweep_result *result
         if (isnan(results[point].estimate[GP_GOODPUT].value) && count++ == 0)
             first = point;
     if (count)
-        all->lines[all->count++] =
-            gp_text_of("Impossible, so not drawn: %s%s", name_of(sweep, first, sweep->axis_count).text,
-                       count > 1 ? gp_text_of(", and %zu more", count - 1).text : "");
+        all->lines[all->count++] = gp_text_of(
+            "Impossible, so not drawn: %s%s", name_of(sweep, first, sweep->axis_count).text,
+            count > 1 ? gp_text_of(", and %zu more", count - 1).text : "");
 }
 
 /* Above the plot, under its title. */

@@ -8,7 +8,7 @@
 #include "sim/study/lineup.h"
 #include "sim/study/whatif.h"
 
-enum { NARROWEST_SLOT = 8 }; /* adapters are sold for x8 and x16 slots */
+enum { NARROWEST_SLOT = 8 };      /* adapters are sold for x8 and x16 slots */
 enum { MOST_EXTENDED_LINKS = 8 }; /* as many adapters as a large server has */
 
 typedef struct listing {
@@ -52,11 +52,11 @@ static bool is_extended(const gp_system *system)
 gp_cable_need gp_longest_cable_need(const gp_catalogue *catalogue, const gp_system *system)
 {
     const gp_settings *settings = &system->settings;
-    return gp_cable_needed(
-        catalogue, system->link, system->hops[system->longest_hop].length_m,
-        is_between_switches(system),
-        gp_settings_given(settings, GP_SET_MEDIUM) ? (gp_medium)settings->number[GP_SET_MEDIUM]
-                                                   : GP_ANY_MEDIUM);
+    return gp_cable_needed(catalogue, system->link, system->hops[system->longest_hop].length_m,
+                           is_between_switches(system),
+                           gp_settings_given(settings, GP_SET_MEDIUM)
+                               ? (gp_medium)settings->number[GP_SET_MEDIUM]
+                               : GP_ANY_MEDIUM);
 }
 
 static bool resolve(const listing *list, const gp_build *build, gp_system *system)
@@ -160,12 +160,14 @@ static gp_status add_slots(listing *list, gp_build build, gp_error *error)
     gp_slot most = build.adapter_slot;
     int older = 1;
     for (int end = 0; end < GP_ENDS; end++) {
-        const gp_part *host = named_part(list, given, GP_PART_HOST, gp_setting_at(GP_SET_HOST, end));
+        const gp_part *host =
+            named_part(list, given, GP_PART_HOST, gp_setting_at(GP_SET_HOST, end));
         if (!host || (end == GP_PEER && gp_settings_has(given, gp_setting_at(GP_SET_PCIE, end))))
             continue;
         const gp_slot best =
             gp_slot_decode(gp_part_values(list->basis->catalogue, host).number[GP_SET_PCIE]);
-        most.generation = best.generation ? (int)fmin(most.generation, best.generation) : most.generation;
+        most.generation =
+            best.generation ? (int)fmin(most.generation, best.generation) : most.generation;
         most.lanes = best.lanes ? (int)fmin(most.lanes, best.lanes) : most.lanes;
         older = 0;
     }

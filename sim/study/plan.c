@@ -30,7 +30,8 @@ gp_estimate gp_option_estimate(const gp_plan_option *option, gp_metric metric)
 {
     const gp_estimate one = option->prediction.estimate[metric];
     const double links = metric == GP_LATENCY ? 1 : option->parallel_links;
-    return (gp_estimate){.value = links * one.value, .low = links * one.low, .high = links * one.high};
+    return (gp_estimate){
+        .value = links * one.value, .low = links * one.low, .high = links * one.high};
 }
 
 /* Both figures count: the slow ends of two builds are often set by the same distant limit. */
@@ -106,7 +107,8 @@ static gp_status find_unsure(const gp_goal *sure, const gp_builds *builds, gp_pl
     goal.least = EXPECTED;
     for (size_t i = 0; i < builds->count && found->count < GP_MAX_PLAN_OPTIONS; i++) {
         const gp_build *build = &builds->items[i];
-        if (is_cheaper_than_sure(build, found) && !exceeds_any(build, found) && !repeats_link(build, found) &&
+        if (is_cheaper_than_sure(build, found) && !exceeds_any(build, found) &&
+            !repeats_link(build, found) &&
             try_build(&goal, build, options, found, error) == GP_FAILED)
             return GP_FAILED;
     }
@@ -156,7 +158,8 @@ static gp_text obstacle_of(const gp_plan *plan)
 {
     const gp_prediction *prediction = &plan->nearest.prediction;
     const gp_metric metric = plan->target.metric;
-    if (gp_speed_ratio(metric, gp_option_estimate(&plan->nearest, metric).value, plan->target.value) < 1)
+    if (gp_speed_ratio(metric, gp_option_estimate(&plan->nearest, metric).value,
+                       plan->target.value) < 1)
         return gp_prediction_reason(prediction);
     if (gp_would_drop(prediction))
         return gp_text_of("It would lose packets whenever it was paused: over this cable a port "
@@ -170,7 +173,8 @@ static gp_text obstacle_of(const gp_plan *plan)
 /* A profile's hardware is the user's own, and so is fixed as well. */
 static gp_status with_profile(const gp_basis *basis, gp_settings *fixed, gp_error *error)
 {
-    static const gp_setting CHOSEN[] = {GP_SET_HCA, GP_SET_LINK, GP_SET_PCIE, GP_SET_SWITCH, GP_SET_HOST, GP_SET_CABLE};
+    static const gp_setting CHOSEN[] = {GP_SET_HCA,    GP_SET_LINK, GP_SET_PCIE,
+                                        GP_SET_SWITCH, GP_SET_HOST, GP_SET_CABLE};
     gp_system system;
     if (!basis->profile)
         return GP_OK;

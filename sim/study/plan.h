@@ -34,8 +34,8 @@ typedef struct gp_plan_option {
     double chance;      /* of meeting the target, by the range; at most GP_SURE_CHANCE */
     int parallel_links; /* above 1 only with extenders; `prediction` is of one */
     bool is_sold;
-    gp_cable_need cable; /* for the longest; its parts are the catalogue's */
-    bool buffer_is_guess; /* that cable's, and it matters */
+    gp_cable_need cable;        /* for the longest; its parts are the catalogue's */
+    bool buffer_is_guess;       /* that cable's, and it matters */
     double buffer_to_ask_bytes; /* then, the least per port that meets the target; else 0 */
 } gp_plan_option;
 

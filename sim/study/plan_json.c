@@ -14,29 +14,29 @@ static json_t *cable_json(const gp_plan_option *option)
 static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
 {
     const gp_step *next = gp_ladder_next(&option->ladder);
-    return json_pack("{sf sf sf s{so} sf ss so}", "goodput_bps",
-                     gp_option_estimate(option, GP_GOODPUT).value, "message_rate_hz",
-                     gp_option_estimate(option, GP_MESSAGE_RATE).value, "latency_s",
-                     gp_option_estimate(option, GP_LATENCY).value, "range", gp_metric_key(metric),
-                     gp_estimate_json(gp_option_estimate(option, metric)), "headroom",
-                     option->headroom, "bottleneck",
-                     gp_bottleneck_name(option->prediction.bottleneck), "next_limit",
-                     next ? json_pack("{ss sf}", "step", next->name, "limit_bps",
-                                      option->parallel_links * next->limit_bps)
-                          : json_null());
+    return json_pack(
+        "{sf sf sf s{so} sf ss so}", "goodput_bps", gp_option_estimate(option, GP_GOODPUT).value,
+        "message_rate_hz", gp_option_estimate(option, GP_MESSAGE_RATE).value, "latency_s",
+        gp_option_estimate(option, GP_LATENCY).value, "range", gp_metric_key(metric),
+        gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
+        "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit",
+        next ? json_pack("{ss sf}", "step", next->name, "limit_bps",
+                         option->parallel_links * next->limit_bps)
+             : json_null());
 }
 
 static json_t *option_json(const gp_plan_option *option, gp_metric metric)
 {
     const bool asks = option->buffer_to_ask_bytes > 0;
-    json_t *head = json_pack(
-        "{so so ss sf sb si so}", "settings", gp_json_given(&option->settings), "choices",
-        gp_json_given(&option->choices), "certainty", gp_certainty_name(option->certainty),
-        "chance", option->chance, "is_sold", option->is_sold, "parallel_links",
-        option->parallel_links, "cable", cable_json(option));
-    json_t *tail = json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
-                             asks ? json_real(option->buffer_to_ask_bytes) : json_null(),
-                             "warnings", gp_warnings_json(&option->prediction.warnings));
+    json_t *head = json_pack("{so so ss sf sb si so}", "settings", gp_json_given(&option->settings),
+                             "choices", gp_json_given(&option->choices), "certainty",
+                             gp_certainty_name(option->certainty), "chance", option->chance,
+                             "is_sold", option->is_sold, "parallel_links", option->parallel_links,
+                             "cable", cable_json(option));
+    json_t *tail =
+        json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
+                  asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",
+                  gp_warnings_json(&option->prediction.warnings));
     return gp_json_merge(gp_json_merge(head, figures_json(option, metric)), tail);
 }
 
@@ -46,7 +46,8 @@ static json_t *obstacle_json(const gp_plan *plan)
     for (size_t i = 0; i < plan->way_out_count; i++)
         ways = gp_json_append(ways, json_pack("{ss so si}", "without",
                                               gp_setting_name(plan->ways_out[i].setting).text,
-                                              "flags", gp_json_text(plan->ways_out[i].flags.text), "parallel_links", plan->ways_out[i].parallel_links));
+                                              "flags", gp_json_text(plan->ways_out[i].flags.text),
+                                              "parallel_links", plan->ways_out[i].parallel_links));
     return json_pack("{so so so}", "obstacle", gp_json_text(plan->obstacle.text), "nearest",
                      option_json(&plan->nearest, plan->target.metric), "ways_out", ways);
 }

@@ -163,7 +163,8 @@ static void describe(const gp_goal *goal, const gp_build *build, gp_plan_option 
                         : prospect.sure < 1                                         ? GP_LIKELY
                                                                                     : GP_SURE;
     option->parallel_links = gp_build_links(build);
-    option->buffer_is_guess = build->has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
+    option->buffer_is_guess =
+        build->has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
     option->is_sold = build->is_sold;
     option->cable = gp_longest_cable_need(goal->basis->catalogue, &option->prediction.system);
     gp_ladder_build(&option->prediction, &option->ladder);

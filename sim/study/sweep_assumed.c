@@ -9,9 +9,9 @@
 
 /* What a user would choose. A part's parameters go with the part. */
 static const gp_setting WATCHED[GP_WATCHED_SETTINGS] = {
-    GP_SET_MTU,       GP_SET_SIZE,       GP_SET_TRANSPORT, GP_SET_LINK,      GP_SET_HCA,
-    PEER(GP_SET_HCA), GP_SET_HOST,       PEER(GP_SET_HOST), GP_SET_PCIE,     PEER(GP_SET_PCIE),
-    GP_SET_SWITCH,    GP_SET_SWITCHES,   GP_SET_VLS,       GP_SET_TX_DEPTH,
+    GP_SET_MTU,       GP_SET_SIZE,     GP_SET_TRANSPORT,  GP_SET_LINK,     GP_SET_HCA,
+    PEER(GP_SET_HCA), GP_SET_HOST,     PEER(GP_SET_HOST), GP_SET_PCIE,     PEER(GP_SET_PCIE),
+    GP_SET_SWITCH,    GP_SET_SWITCHES, GP_SET_VLS,        GP_SET_TX_DEPTH,
 };
 
 static bool is_varied(const gp_sweep *sweep, gp_setting setting)

@@ -16,7 +16,7 @@ test_every_option_meets_the_target_through_predict() {
 
 test_no_more_is_offered_than_the_target_needs() {
     run 0 plan --target 80Gb/s --json
-    holds '.options[0].settings.link | IN("4xEDR", "100GbE")'
+    holds '.options[0].settings.link | IN("2xHDR", "100GbE")'
     holds 'all(.options[].settings.link; IN("4xEDR", "2xHDR", "100GbE"))'
     holds 'all(.options[]; .buffer_is_guess == false and (.settings | has("vls") | not))'
 }
@@ -152,7 +152,7 @@ test_the_buffer_to_ask_for_names_the_long_cable_in_either_direction() {
 
 test_advice_on_lanes_warns_of_the_outage() {
     run 0 plan --target 80Gb/s --cable 500m --link EDR
-    has out "max_op_vls 1"
+    has out "Set 'max_op_vls"
     for words in /etc/opensm/opensm.conf /etc/rdma/opensm.conf "lose their links" OperVLs; do
         has out "$words"
     done
