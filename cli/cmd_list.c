@@ -8,9 +8,11 @@
 #include "model/names.h"
 #include "sim/study/predict.h"
 
-enum { ADAPTERS, HOSTS, SWITCHES, BENCHMARKS, SETTINGS, TOPICS, MOST_COLUMNS = 4 };
+enum { ADAPTERS, HOSTS, SWITCHES, CABLES, BENCHMARKS, SETTINGS, TOPICS, MOST_COLUMNS = 5 };
 
-static const char *const TOPIC_NAMES[TOPICS] = {"adapters", "hosts", "switches", "benchmarks",
+enum { CABLE_TEXT_COLUMN = 26 };
+
+static const char *const TOPIC_NAMES[TOPICS] = {"adapters", "hosts", "switches", "cables", "benchmarks",
                                                 "settings"};
 
 static const struct {
@@ -25,9 +27,10 @@ static const struct {
                   {8, 8, 9}},
     [HOSTS] = {GP_PART_HOST, "Host (--host)     slot    MPS", {GP_SET_PCIE, GP_SET_MPS}, {8, 8}},
     [SWITCHES] = {GP_PART_SWITCH,
-                  "Switch (--switch) latency buffer",
-                  {GP_SET_SWITCH_LATENCY, GP_SET_SWITCH_BUFFER},
-                  {8, 9}},
+                  "Switch (--switch) link    RoCE    latency buffer",
+                  {GP_SET_SWITCH_LINK, GP_SET_SWITCH_ETHERNET, GP_SET_SWITCH_LATENCY, GP_SET_SWITCH_BUFFER},
+                  {8, 8, 8, 9}},
+    [CABLES] = {GP_PART_CABLE, "Cable type        reach", {GP_SET_CABLE}, {8}},
 };
 
 static gp_text cell_text(const gp_settings *values, gp_setting setting)
@@ -51,7 +54,14 @@ static void print_parts(const gp_catalogue *catalogue, int topic)
         for (size_t column = 0; PART_TABLES[topic].widths[column]; column++)
             printf("%-*s ", PART_TABLES[topic].widths[column] - 1,
                    cell_text(&values, PART_TABLES[topic].columns[column]).text);
-        puts(part->description);
+        printf("%s", part->description);
+        if (gp_settings_has(&values, GP_SET_SWITCH_REACH))
+            printf(", %s", cell_text(&values, GP_SET_SWITCH_REACH).text);
+        puts(part->is_sold && part->kind != GP_PART_CABLE ? " *" : "");
+        if (part->kind == GP_PART_CABLE)
+            cli_print_wrapped("", CABLE_TEXT_COLUMN,
+                              gp_text_of("%s%s", part->typical_for,
+                                         values.number[GP_SET_SWITCHES] >= GP_ENDS ? ", between switches only" : "").text);
     }
 }
 
@@ -85,7 +95,7 @@ static json_t *parts_json(const gp_catalogue *catalogue, gp_part_kind kind)
         if (part->kind != kind || part->is_family)
             continue;
         const gp_settings values = gp_part_values(catalogue, part);
-        list = gp_json_append(list, json_pack("{s:o,s:o,s:o}", "name", gp_json_text(part->name),
+        list = gp_json_append(list, json_pack("{s:o,s:o,s:b,s:o,s:o}", "name", gp_json_text(part->name), "typical_for", gp_json_text(part->typical_for), "sold", part->is_sold || kind == GP_PART_CABLE,
                                               "description", gp_json_text(part->description),
                                               "settings", gp_settings_json(&values)));
     }
@@ -155,7 +165,7 @@ static gp_status list_topics(const cli_call *call, int first, int last, gp_error
         print_topic(call->basis.catalogue, topic);
     }
     if (!call->json && first < BENCHMARKS)
-        puts("\n? marks a guess. 'goodput list NAME' shows all of a part's constants.");
+        puts("\n? marks a guess, and * an adapter or switch that is still sold.\n'goodput list NAME' shows all of a part's constants.");
     return call->json ? cli_print_json(all, error) : GP_OK;
 }
 
@@ -200,13 +210,13 @@ static gp_status run(cli_call *call, gp_error *error)
 const cli_command cli_list_command = {
     .name = "list",
     .rank = 1000,
-    .summary = "show the adapters, hosts, switches, benchmarks and settings",
+    .summary = "show the adapters, hosts, switches, cables, benchmarks and settings",
     .operands = "[TOPIC|PART]",
     .most_operands = 1,
     .examples = "goodput list\n"
                 "goodput list settings\n"
                 "goodput list connectx-6\n",
-    .description = "Lists what goodput knows. TOPIC is adapters, hosts, switches, benchmarks or "
+    .description = "Lists what goodput knows. TOPIC is adapters, hosts, switches, cables, benchmarks or "
                    "settings. A PART's name shows each of its constants, marked as specified, "
                    "fitted or guessed.",
     .run = run,

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/output.h"
 #include "cli/prediction_text.h"
 #include "model/json.h"
 
@@ -41,6 +42,29 @@ static bool tells_apart(const gp_prediction *predictions, size_t count, gp_setti
         is_given |= gp_settings_given(settings, setting);
     }
     return differs && is_listed && (is_given || gp_setting_describe(setting)->group < GP_OF_LINK);
+}
+
+/* Whether the scenarios differ in a setting because we, and not the user, chose a value. */
+static bool is_assumed_apart(const gp_prediction *predictions, size_t count, gp_setting setting)
+{
+    bool is_assumed = false, applies_to_all = true;
+    for (size_t i = 0; i < count; i++) {
+        is_assumed |= !gp_settings_given(&predictions[i].system.settings, setting);
+        applies_to_all &= gp_settings_has(&predictions[i].system.settings, setting);
+    }
+    return is_assumed && applies_to_all && tells_apart(predictions, count, setting);
+}
+
+static void print_assumed_differences(const gp_prediction *predictions, size_t count)
+{
+    gp_text names = {""};
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (is_assumed_apart(predictions, count, setting))
+            names = gp_text_of("%s%s%s", names.text, *names.text ? ", " : "",
+                               gp_setting_name(setting).text);
+    if (*names.text)
+        cli_print_wrapped("", 0,
+                          gp_text_of("Assumed settings differ too: %s. State them to compare like with like.", names.text).text);
 }
 
 static void put_setting(table *grid, const gp_prediction *predictions, size_t count,
@@ -95,6 +119,15 @@ void cli_print_comparison(const cli_call *call, const gp_prediction *predictions
             put_setting(&grid, predictions, call->scenario_count, setting);
     print_table(&grid, 1 + call->scenario_count);
     puts("\nRanges are 90%. Only settings that differ are shown; * marks an assumed one.");
+    print_assumed_differences(predictions, call->scenario_count);
+    for (size_t i = 0; i < call->scenario_count; i++) {
+        const gp_prediction *prediction = &predictions[i];
+        const bool is_unsold = prediction->cable.is_known && !prediction->cable.is_sold;
+        if (!is_unsold && !*prediction->unknown.text)
+            continue;
+        printf("\n%s:\n", call->scenarios[i].path);
+        cli_print_wrapped("", 2, is_unsold ? prediction->cable.summary.text : prediction->unknown.text);
+    }
 }
 
 json_t *cli_comparison_json(const cli_call *call, const gp_prediction *predictions)
@@ -104,5 +137,9 @@ json_t *cli_comparison_json(const cli_call *call, const gp_prediction *predictio
         json_t *name = json_pack("{s:o}", "scenario", gp_json_text(call->scenarios[i].path));
         list = gp_json_append(list, gp_json_merge(name, gp_prediction_json(&predictions[i])));
     }
-    return json_pack("{s:o}", "scenarios", list);
+    json_t *assumed = json_array();
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (is_assumed_apart(predictions, call->scenario_count, setting))
+            assumed = gp_json_append(assumed, json_string(gp_setting_name(setting).text));
+    return json_pack("{s:o,s:o}", "scenarios", list, "assumed_differences", assumed);
 }

@@ -7,7 +7,8 @@
 
 void cli_print_comparison(const cli_call *call, const gp_prediction *predictions);
 
-/* {"scenarios": […]}: each prediction with its "scenario" path. NULL when memory runs out. */
+/* {"scenarios": […]}: each prediction with its "scenario" path; and "assumed_differences", the
+ * names of settings in which they differ unasked. NULL when memory runs out. */
 json_t *cli_comparison_json(const cli_call *call, const gp_prediction *predictions);
 
 #endif

@@ -99,6 +99,10 @@ void cli_print_prediction(const gp_prediction *prediction)
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         print_metric(prediction, metric);
     cli_print_wrapped("Bottleneck", CLI_LABEL_COLUMN, gp_prediction_reason(prediction).text);
+    if (prediction->cable.is_known && !prediction->cable.is_copper)
+        cli_print_wrapped("Cable", CLI_LABEL_COLUMN, prediction->cable.summary.text);
+    if (*prediction->unknown.text)
+        cli_print_wrapped("Unknown", CLI_LABEL_COLUMN, prediction->unknown.text);
     putchar('\n');
     cli_print_wrapped("Ranges (90%)", CLI_LABEL_COLUMN,
                       gp_text_of("%s.", prediction->evidence.summary.text).text);

@@ -27,6 +27,7 @@ typedef struct gp_benchmark {
     bool fixed_transport;
     bool reports_round_trip; /* a ping-pong whose time is not halved */
     bool adapts_to_size;     /* perftest's completion moderation and UD inlining */
+    bool inlines_unasked;    /* whatever the queue pair grants */
     const char *unit;        /* of `metric`, as gp_unit_scale reads it */
     const char *unit_note;   /* how the tool labels it, where that differs; else NULL */
     const char *defaults;    /* settings, as "name=value name=value" */

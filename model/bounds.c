@@ -21,6 +21,7 @@ gp_bottleneck gp_limit_bottleneck(gp_limit limit)
         [GP_LIMIT_CREDITS] = GP_BY_CREDITS,
         [GP_LIMIT_WINDOW] = GP_BY_WINDOW,
         [GP_LIMIT_MESSAGE_RATE] = GP_BY_ADAPTER,
+        [GP_LIMIT_QP_READS] = GP_BY_ADAPTER,
         [GP_LIMIT_ADAPTER_PATH] = GP_BY_ADAPTER,
         [GP_LIMIT_CORE] = GP_BY_HOST,
         [GP_LIMIT_ONLOAD] = GP_BY_HOST,
@@ -36,6 +37,15 @@ static double slot_hz(const gp_node_spec *node, double bus_bytes)
 static double busier_way_hz(const gp_node_spec *node, const gp_node_demand *demand)
 {
     return slot_hz(node, fmax(demand->up_bytes, demand->down_bytes));
+}
+
+double gp_qp_read_bps(const gp_system *system)
+{
+    double least_bps = INFINITY;
+    for (int end = 0; end < GP_ENDS; end++)
+        if (system->nodes[end].adapter.qp_read_bps > 0)
+            least_bps = fmin(least_bps, system->nodes[end].adapter.qp_read_bps);
+    return least_bps;
 }
 
 /* Messages a second that each limit allows the data of one direction. */
@@ -55,6 +65,7 @@ static void one_way_limits(const gp_system *system, const gp_demand *demand, dou
     hz[GP_LIMIT_MESSAGE_RATE] =
         fmin(work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz,
              work->verb == GP_ATOMIC ? source->adapter.atomic_rate_hz : INFINITY);
+    hz[GP_LIMIT_QP_READS] = demand->carrier.verb == GP_READ ? work->qps * gp_qp_read_bps(system) / (8.0 * demand->carrier.message_bytes) : INFINITY;
     hz[GP_LIMIT_READ_TAGS] = hz[GP_LIMIT_CORE] = INFINITY;
     hz[GP_LIMIT_ADAPTER_PATH] = hz[GP_LIMIT_ONLOAD] = INFINITY;
     for (int end = 0; end < GP_ENDS; end++) {

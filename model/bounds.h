@@ -23,6 +23,7 @@ typedef enum gp_limit {
     GP_LIMIT_CREDITS,
     GP_LIMIT_WINDOW,
     GP_LIMIT_MESSAGE_RATE, /* the adapter's, one queue pair's, or the atomic unit's */
+    GP_LIMIT_QP_READS, /* what one queue pair can read */
     GP_LIMIT_ADAPTER_PATH,
     GP_LIMIT_CORE,
     GP_LIMIT_ONLOAD,
@@ -58,6 +59,9 @@ typedef struct gp_bounds {
 } gp_bounds;
 
 gp_bounds gp_bounds_of(const gp_system *system);
+
+/* The most that one queue pair reads between these two adapters, or INFINITY. */
+double gp_qp_read_bps(const gp_system *system);
 
 /* "link", "pcie", "credits", "window", "adapter" or "host". */
 const char *gp_bottleneck_name(gp_bottleneck bottleneck);

@@ -2,6 +2,7 @@
 #include "model/profile.h"
 
 #include "model/link.h"
+#include "model/pcie.h"
 
 /* What the user's settings replace. */
 typedef struct changes {
@@ -169,6 +170,24 @@ static void reconcile_path(const gp_settings *given, gp_settings *values)
     }
 }
 
+/* An adapter that the user names goes into the servers that were measured, stated or not. */
+static void keep_servers(const gp_profile *profile, const changes *changed, gp_settings *settings)
+{
+    const gp_settings before = *settings;
+    for (int end = GP_NEAR; end < GP_ENDS; end++) {
+        const gp_setting host = gp_setting_at(GP_SET_HOST, end);
+        const gp_setting measured = stated_at(&profile->parts, GP_SET_HOST, end);
+        const gp_slot slot = gp_slot_decode(before.number[stated_at(&before, GP_SET_PCIE, end)]);
+        if (!changed->adapter[end] || slot.generation ||
+            !gp_settings_has(&before, stated_at(&before, GP_SET_HCA, end)) ||
+            gp_settings_has(&before, stated_at(&before, GP_SET_HOST, end)) ||
+            !gp_settings_has(&profile->parts, measured))
+            continue;
+        gp_settings_put_name(settings, host, gp_settings_name(&profile->parts, measured),
+                             GP_FROM_DEFAULT);
+    }
+}
+
 void gp_profile_apply(const gp_profile *profile, gp_settings *settings)
 {
     if (!profile)
@@ -184,5 +203,34 @@ void gp_profile_apply(const gp_profile *profile, gp_settings *settings)
             continue;
         gp_settings_copy(settings, setting, &values, setting);
         settings->origin[setting] = GP_FROM_PROFILE;
+    }
+    keep_servers(profile, &changed, settings);
+}
+
+void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *resolved,
+                                gp_warnings *warnings)
+{
+    for (int end = GP_NEAR; profile && end < GP_ENDS; end++) {
+        const gp_settings *parts = &profile->parts;
+        const gp_setting host = gp_setting_at(GP_SET_HOST, end);
+        const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
+        const gp_setting measured = stated_at(parts, GP_SET_HOST, end);
+        if (!gp_settings_has(parts, measured) || gp_settings_given(resolved, host))
+            continue;
+        const gp_slot best = gp_slot_decode(resolved->number[gp_setting_at(GP_SET_HCA_PCIE, end)]);
+        if (!gp_settings_same(resolved, host, parts, measured))
+            gp_warn(warnings,
+                    "the profile's servers were taken to be %s, and this answer assumes others, "
+                    "%s; give --host %s to keep yours",
+                    gp_settings_name(parts, measured), gp_settings_name(resolved, host),
+                    gp_settings_name(parts, measured));
+        else if (!gp_settings_given(resolved, pcie) &&
+                 best.generation > gp_slot_decode(resolved->number[pcie]).generation &&
+                 !gp_settings_same(resolved, gp_setting_at(GP_SET_HCA, end), parts,
+                                   stated_at(parts, GP_SET_HCA, end)))
+            gp_warn(warnings,
+                    "the new adapter goes into the profile's servers, whose slot is assumed to be "
+                    "%s; give --pcie if it is faster, or --host for new servers",
+                    gp_settings_text(resolved, pcie).text);
     }
 }

@@ -55,6 +55,11 @@ void gp_profile_write(FILE *stream, const gp_profile *profile);
  * end that they hold at, so the peer must not inherit them. `profile` may be NULL. */
 void gp_profile_apply(const gp_profile *profile, gp_settings *settings);
 
+/* Says so if the servers in resolved settings are not the profile's, or are kept although they were
+ * only assumed and hold a new adapter back. `profile` may be NULL. */
+void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *resolved,
+                                gp_warnings *warnings);
+
 /* Whether the profile's value of a setting would hold under the user's settings. */
 bool gp_profile_holds(const gp_profile *profile, const gp_settings *given, gp_setting setting);
 

@@ -4,6 +4,9 @@
 
 #include "model/top_link.h"
 
+/* A slot carries a link if it is this much faster: PCIe's packets cost up to a sixth. */
+#define SLOT_MARGIN 1.2
+
 /* A peer's value stands, unless it is only a profile's and the user has set both ends since. A
  * profile has already given its fitted parameters to each end that they belong to. */
 static void mirror_to_peer(gp_settings *settings)
@@ -29,31 +32,52 @@ static gp_status find_named(const gp_catalogue *catalogue, const gp_settings *se
     return gp_catalogue_find(catalogue, kind, gp_settings_name(settings, setting), part, error);
 }
 
-static bool can_run(const gp_catalogue *catalogue, const gp_part *part, const gp_settings *settings)
+/* Whether a newer adapter could make no more of the slot. One that was read from the node is what
+ * the link trained to, so the adapter must have all of it. */
+static bool is_enough(const gp_settings *adapter, const gp_settings *settings, int end)
 {
-    const gp_settings adapter = gp_part_values(catalogue, part);
-    return !part->is_family && adapter.number[GP_SET_HCA_MTU] >= settings->number[GP_SET_MTU] &&
-           gp_part_can_run(catalogue, part, gp_link_decode(settings->number[GP_SET_LINK]));
+    const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
+    const gp_slot slot = gp_slot_decode(settings->number[pcie]);
+    const gp_slot best = gp_slot_decode(adapter->number[GP_SET_HCA_PCIE]);
+    if (best.generation >= slot.generation && best.lanes >= slot.lanes)
+        return true;
+    const gp_slot trained = {
+        slot.generation ? (int)fmin(slot.generation, best.generation) : best.generation,
+        slot.lanes ? (int)fmin(slot.lanes, best.lanes) : best.lanes};
+    return settings->origin[pcie] != GP_FROM_INVENTORY && trained.generation &&
+           gp_slot_data_bps(trained) >=
+               SLOT_MARGIN * gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
 }
 
-/* The oldest adapter of the link's generation that can use the whole slot, else the newest. If it
+static bool has_mtu(const gp_catalogue *catalogue, const gp_part *part, double mtu_bytes)
+{
+    return gp_part_values(catalogue, part).number[GP_SET_HCA_MTU] >= mtu_bytes;
+}
+
+/* The oldest adapter of the link's generation that is enough for the slot, else the newest. If it
  * lacks the link's width or the MTU, the next that has them, if there is one. */
 static const gp_part *typical_adapter(const gp_catalogue *catalogue, const gp_settings *settings,
-                                      int end)
+                                      int end, gp_warnings *warnings)
 {
-    const gp_text generation = gp_link_generation(gp_link_decode(settings->number[GP_SET_LINK]));
-    const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
+    const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
+    const gp_text generation = gp_link_generation(link);
+    const double mtu_bytes = settings->number[GP_SET_MTU];
     const gp_part *chosen = NULL, *next;
     while ((next = gp_catalogue_typical(catalogue, GP_PART_HCA, generation.text, chosen))) {
         chosen = next;
-        const gp_slot best =
-            gp_slot_decode(gp_part_values(catalogue, chosen).number[GP_SET_HCA_PCIE]);
-        if (best.generation >= slot.generation && best.lanes >= slot.lanes)
+        const gp_settings adapter = gp_part_values(catalogue, chosen);
+        if (is_enough(&adapter, settings, end))
             break;
     }
-    for (next = chosen; next && next < catalogue->parts + catalogue->count; next++)
-        if (next->kind == GP_PART_HCA && can_run(catalogue, next, settings))
-            return next;
+    for (next = chosen; next && next < catalogue->parts + catalogue->count; next++) {
+        if (next->kind != GP_PART_HCA || next->is_family ||
+            !gp_part_can_run(catalogue, next, link) || !has_mtu(catalogue, next, mtu_bytes))
+            continue;
+        if (!has_mtu(catalogue, chosen, mtu_bytes))
+            gp_warn(warnings, "%s has no MTU of %.0f, so %s is assumed in its place; give --hca",
+                    chosen->name, mtu_bytes, next->name);
+        return next;
+    }
     return chosen;
 }
 
@@ -81,7 +105,7 @@ static gp_status settle_slot(const gp_settings *host, const gp_settings *adapter
 
     gp_slot slot = complete_slot(gp_slot_decode(settings->number[pcie]), host->number[GP_SET_PCIE]);
     const int newest = gp_slot_decode(host->number[GP_SET_PCIE]).generation;
-    if (newest && slot.generation > newest)
+    if (newest && slot.generation > newest && capable.generation > newest)
         return GP_REFUSE(error, "slot %s is faster than %s; its fastest slot is gen%d",
                          gp_settings_text(settings, pcie).text,
                          gp_settings_name(settings, gp_setting_at(GP_SET_HOST, end)), newest);
@@ -127,10 +151,10 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
 }
 
 static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named, int end,
-                             gp_settings *settings, gp_adapter_habits *habits, gp_error *error)
+                             gp_settings *settings, gp_adapter_habits *habits, gp_warnings *warnings, gp_error *error)
 {
     const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
-    const gp_part *part = named ? named : typical_adapter(catalogue, settings, end);
+    const gp_part *part = named ? named : typical_adapter(catalogue, settings, end, warnings);
     if (!part)
         return GP_REFUSE(error, "no adapter is typical for %s; give --hca",
                          gp_link_text(link).text);
@@ -160,6 +184,6 @@ gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_settings *settings,
 
     *habits = (gp_adapter_habits){INFINITY};
     for (int end = 0; end < GP_ENDS; end++)
-        GP_TRY(settle_node(catalogue, adapters[end], end, settings, habits, error));
+        GP_TRY(settle_node(catalogue, adapters[end], end, settings, habits, warnings, error));
     return GP_OK;
 }

@@ -114,7 +114,7 @@ static void size_extender(const gp_system *system, const gp_hop *hop, gp_hop_end
     end->buffer_is_guess = false;
 }
 
-static gp_hop_end describe_end(const gp_system *system, const gp_hop *hop, int side, bool is_switch,
+gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int side, bool is_switch,
                                bool is_longest)
 {
     const gp_settings *settings = &system->settings;
@@ -143,7 +143,7 @@ static gp_hop_end describe_end(const gp_system *system, const gp_hop *hop, int s
 
 /* The subnet manager settles each cable's lanes apart, at the lesser of its two ends. Firmware can
  * raise an adapter's count, so the catalogue's does not overrule the user's `vls`. */
-static double lanes_at(const gp_system *system, int side, bool is_switch)
+double gp_system_lanes_at(const gp_system *system, int side, bool is_switch)
 {
     const gp_settings *settings = &system->settings;
     const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, side);
@@ -165,10 +165,10 @@ gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_swit
         .delay_s = length_m * (is_fibre ? GP_FIBRE_S_PER_M : GP_COPPER_S_PER_M) +
                    gp_fec_delay_s((gp_fec)number[GP_SET_FEC], system->link),
         .credit_delay_s = number[GP_SET_CREDIT_DELAY],
-        .vls = fmin(lanes_at(system, GP_NEAR, near_is_switch), lanes_at(system, GP_PEER, peer_is_switch)),
+        .vls = fmin(gp_system_lanes_at(system, GP_NEAR, near_is_switch), gp_system_lanes_at(system, GP_PEER, peer_is_switch)),
     };
-    hop.ends[GP_NEAR] = describe_end(system, &hop, GP_NEAR, near_is_switch, is_longest);
-    hop.ends[GP_PEER] = describe_end(system, &hop, GP_PEER, peer_is_switch, is_longest);
+    hop.ends[GP_NEAR] = gp_system_hop_end(system, &hop, GP_NEAR, near_is_switch, is_longest);
+    hop.ends[GP_PEER] = gp_system_hop_end(system, &hop, GP_PEER, peer_is_switch, is_longest);
     return hop;
 }
 

@@ -14,8 +14,6 @@ enum {
     MOST_POSTED_MESSAGES = 1 << 21,
 };
 
-/* Guessed, from UCX's own estimates of a post: 40 ns on its mlx5 transport, 75 through verbs. */
-#define DIRECT_POST_SHARE (40.0 / 75.0)
 /* Guessed: of a wake-up, half is the interrupt and half the scheduler. */
 #define INTERRUPT_SHARE 0.5
 
@@ -221,13 +219,15 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
 }
 
 /* Verbs go through the vendor's library, and on an onload adapter through the kernel too. MPI
- * libraries go round both where they can write work requests themselves: UCX on mlx5, and PSM. */
-static void choose_software_path(const gp_workload *work, gp_node_spec *node)
+ * libraries go round both where they can write work requests themselves: UCX on mlx5, and PSM.
+ * UCX also spreads its reads over several queue pairs from NDR on. */
+static void choose_software_path(gp_system *system, int end)
 {
-    if (gp_pattern_is_mpi(work->pattern)) {
+    gp_node_spec *node = &system->nodes[end];
+    if (gp_pattern_is_mpi(system->work.pattern)) {
         node->adapter.onload_cost_s = 0;
-        if (node->adapter.blueflame == GP_BLUEFLAME_ALWAYS)
-            node->host.post_cost_s *= DIRECT_POST_SHARE;
+        node->adapter.qp_read_bps = 0;
+        node->host.post_cost_s *= system->settings.number[gp_setting_at(GP_SET_HCA_MPI_POST_SHARE, end)];
     } else if (node->adapter.onload_cost_s > 0) {
         node->adapter.latency_s += INTERRUPT_SHARE * node->host.wakeup_latency_s / GP_ENDS;
     }
@@ -260,6 +260,11 @@ gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_
         GP_TRY(settle_ipoib(settings, is_roce, error));
     if (is_roce)
         gp_assume(settings, GP_SET_MTU, ROCE_USUAL_MTU, GP_FROM_DEFAULT);
+    if (benchmark->inlines_unasked && !gp_opcode_fetches(benchmark->verb))
+        gp_assume(settings, GP_SET_INLINE,
+                  fmin(settings->number[GP_SET_HCA_INLINE],
+                       settings->number[gp_setting_at(GP_SET_HCA_INLINE, GP_PEER)]),
+                  GP_FROM_CATALOGUE);
     gp_benchmark_fill(benchmark, settings);
     gp_assume(settings, GP_SET_MTU, habits->mtu_bytes, GP_FROM_CATALOGUE);
     for (size_t i = 0; i < GP_COUNT(PLAIN_DEFAULTS); i++)
@@ -272,7 +277,7 @@ gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_
         settle_reads(settings, warnings);
     describe_work(system, warnings);
     for (int end = 0; end < GP_ENDS; end++)
-        choose_software_path(&system->work, &system->nodes[end]);
+        choose_software_path(system, end);
     system->framing = framing_of(system);
     return GP_OK;
 }

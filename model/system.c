@@ -59,6 +59,7 @@ static gp_node_spec describe_node(const gp_settings *settings, int end)
         .qp_rate_hz = value_at(settings, GP_SET_HCA_QP_RATE, end),
         .atomic_rate_hz = value_at(settings, GP_SET_HCA_ATOMIC_RATE, end),
         .bandwidth_bps = value_at(settings, GP_SET_HCA_BANDWIDTH, end),
+        .qp_read_bps = value_at(settings, GP_SET_HCA_QP_READ_RATE, end),
         .onload_cost_s = value_at(settings, GP_SET_HCA_ONLOAD_COST, end),
     };
     const gp_host_spec host = {
@@ -96,6 +97,7 @@ gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_
 
     gp_adapter_habits habits;
     GP_TRY(gp_resolve_nodes(basis->catalogue, settings, &habits, warnings, error));
+    gp_profile_warn_of_servers(basis->profile, settings, warnings);
     for (int end = 0; end < GP_ENDS; end++)
         system->nodes[end] = describe_node(settings, end);
     system->link = gp_link_decode(settings->number[GP_SET_LINK]);

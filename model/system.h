@@ -35,6 +35,7 @@ typedef struct gp_adapter_spec {
     double latency_s;
     double message_rate_hz, qp_rate_hz, atomic_rate_hz;
     double bandwidth_bps;
+    double qp_read_bps; /* 0 for no limit */
     double onload_cost_s;
 } gp_adapter_spec;
 
@@ -104,6 +105,12 @@ gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_
  * only if it `is_longest`. */
 gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_switch,
                      bool peer_is_switch, bool is_longest);
+
+/* For a cable whose ends belong to different systems: the most lanes that one end has, and that
+ * end once the hop's `vls` is settled. */
+double gp_system_lanes_at(const gp_system *system, int side, bool is_switch);
+gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int side, bool is_switch,
+                             bool is_longest);
 
 /* The end whose memory the data leaves: the peer for reads and atomics, else the near end. */
 int gp_system_source_end(const gp_system *system);

@@ -6,12 +6,13 @@
 #define ASSUMED_ETHERNET ((gp_link){GP_ETHERNET, 100})
 
 enum { INFINIBAND, ETHERNET, FABRICS };
-enum { MOST_STATED = GP_ENDS + 1 };
+enum { MOST_STATED = GP_ENDS + 1, PORT_LANES = 4 };
 
 /* A part's fastest link on each fabric; the width is 0 where it has none. */
 typedef struct top_links {
     const char *name;
     gp_link on[FABRICS];
+    bool is_switch;
     bool is_borrowed; /* a user's switch that gives no rate, but is like one that does */
 } top_links;
 
@@ -30,9 +31,18 @@ static bool is_within(gp_link link, gp_link top)
     return top.width && link.speed <= top.speed && gp_link_data_bps(link) <= gp_link_data_bps(top);
 }
 
+/* A switch makes an 8x or 12x link of two or three of its ports. */
+static bool runs(const top_links *top, gp_link link)
+{
+    if (top->is_switch && link.speed != GP_ETHERNET && link.width > PORT_LANES)
+        link.width = PORT_LANES;
+    return is_within(link, top->on[link.speed == GP_ETHERNET]);
+}
+
 static top_links top_of(const gp_catalogue *catalogue, const gp_part *part)
 {
-    top_links top = {part->name, .is_borrowed = part->is_users && part->kind == GP_PART_SWITCH};
+    const bool is_switch = part->kind == GP_PART_SWITCH;
+    top_links top = {part->name, .is_switch = is_switch, .is_borrowed = is_switch && part->is_users};
     for (int fabric = 0; fabric < FABRICS; fabric++) {
         const gp_setting setting = TOP[part->kind][fabric];
         const gp_part *holder = gp_part_holder(catalogue, part, setting);
@@ -46,8 +56,7 @@ static top_links top_of(const gp_catalogue *catalogue, const gp_part *part)
 bool gp_part_can_run(const gp_catalogue *catalogue, const gp_part *part, gp_link link)
 {
     const top_links top = top_of(catalogue, part);
-    return (part->kind == GP_PART_SWITCH && !has_any(&top)) ||
-           is_within(link, top.on[link.speed == GP_ETHERNET]);
+    return (top.is_switch && !has_any(&top)) || runs(&top, link);
 }
 
 /* Adds the top rates of a part that the user has named, or whose rates the user has given. */
@@ -57,7 +66,7 @@ static gp_status add_stated(const gp_catalogue *catalogue, const gp_settings *se
 {
     const bool is_switch = kind == GP_PART_SWITCH;
     const gp_setting name = is_switch ? GP_SET_SWITCH : gp_setting_at(GP_SET_HCA, end);
-    top_links top = {.name = is_switch ? "the switch" : "the adapter"};
+    top_links top = {.name = is_switch ? "the switch" : "the adapter", .is_switch = is_switch};
     const gp_part *part = NULL;
     if (gp_settings_has(settings, name)) {
         GP_TRY(gp_catalogue_find(catalogue, kind, gp_settings_name(settings, name), &part, error));
@@ -114,7 +123,7 @@ static gp_status check_link(const top_links *top, gp_link link, gp_warnings *war
                             gp_error *error)
 {
     const bool ethernet = link.speed == GP_ETHERNET;
-    if (is_within(link, top->on[ethernet]))
+    if (runs(top, link))
         return GP_OK;
     if (top->is_borrowed) {
         gp_warn(warnings,

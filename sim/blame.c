@@ -39,6 +39,7 @@ static void consider_bus(search *state, const gp_bus *bus, gp_limit limit, int e
 static void consider_queue_pair(search *state, const gp_flow *flow, int from_end)
 {
     consider_server(state, &flow->qps[from_end][0].starts, GP_LIMIT_MESSAGE_RATE, from_end);
+    consider_server(state, &flow->qps[from_end][0].reads, GP_LIMIT_QP_READS, from_end);
     consider_server(state, &flow->qps[from_end][0].pacer, GP_LIMIT_STATIC_RATE, from_end);
 }
 

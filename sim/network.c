@@ -130,6 +130,7 @@ static void measure_flow(gp_flow *flow, gp_ps now_ps, gp_ps span_ps)
         gp_meter_start(&flow->delivered[end], now_ps, span_ps);
         gp_server_mark(&flow->qps[end][0].starts, now_ps); /* one queue pair stands for all */
         gp_server_mark(&flow->qps[end][0].pacer, now_ps);
+        gp_server_mark(&flow->qps[end][0].reads, now_ps);
     }
 }
 

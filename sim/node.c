@@ -19,6 +19,8 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
     node->atomic_ps = gp_ps_of(1 / adapter->atomic_rate_hz);
     node->onload_ps = gp_ps_of(adapter->onload_cost_s);
     node->path_ps_per_byte = 8 * GP_PS_PER_S / adapter->bandwidth_bps;
+    if (adapter->qp_read_bps > 0)
+        node->qp_read_ps_per_byte = 8 * GP_PS_PER_S / adapter->qp_read_bps;
     gp_host_init(node);
     gp_receiver_init(node);
     return node;

@@ -42,7 +42,7 @@ typedef struct gp_qp {
     gp_queue unacknowledged, fetching;
     uint32_t fetches, packets_since_ack;
     gp_packet *waiting_ack; /* not yet sent, so it can cover later messages too */
-    gp_server starts, pacer;
+    gp_server starts, pacer, reads;
     struct gp_qp *next_in_turn;
     uint32_t packets_in_turn;
     bool is_in_turn, responds_next;
@@ -74,7 +74,7 @@ typedef struct gp_node {
 
     gp_server messages, path, atomics, onload;
     gp_ps latency_ps, message_ps, qp_start_ps, atomic_ps, onload_ps;
-    double path_ps_per_byte;
+    double path_ps_per_byte, qp_read_ps_per_byte;
     gp_delay_line stored, replies;
 } gp_node;
 

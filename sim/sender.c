@@ -41,6 +41,16 @@ static void end_turn(gp_sender *sender, gp_qp *qp)
         join_turns(sender, qp);
 }
 
+/* How long a read's packet holds its queue pair, at the slower adapter; 0 if the wire is slower. */
+static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
+{
+    if (packet->opcode != GP_READ_RESPONSE)
+        return 0;
+    const double ps_per_byte =
+        fmax(qp->node->qp_read_ps_per_byte, qp->remote->node->qp_read_ps_per_byte);
+    return ps_per_byte > qp->sender->port->ps_per_byte ? gp_whole_ps(packet->payload_bytes * ps_per_byte) : 0;
+}
+
 /* When the packet can be handed to the port. */
 static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet, bool is_first)
 {
@@ -59,6 +69,9 @@ static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet
         ready_ps = gp_later(ready_ps,
                             gp_serve(&qp->starts, now_ps, node->qp_start_ps) - node->qp_start_ps);
     ready_ps = gp_node_pass(node, ready_ps, packet->payload_bytes, is_first) + node->latency_ps;
+    const gp_ps read_ps = read_pause_ps(qp, packet);
+    if (read_ps)
+        ready_ps = gp_serve(&qp->reads, ready_ps, read_ps) - read_ps;
     if (qp->paced_ps_per_byte == 0)
         return ready_ps;
     const gp_ps pause_ps = gp_whole_ps(packet->wire_bytes * qp->paced_ps_per_byte);
@@ -107,7 +120,7 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
     if (is_last)
         retire(qp, (gp_request *)gp_queue_pop(queue));
     /* A paced queue pair must not keep the others waiting through its pauses. */
-    if (is_last || ++qp->packets_in_turn == PACKETS_PER_TURN || qp->paced_ps_per_byte != 0)
+    if (is_last || ++qp->packets_in_turn == PACKETS_PER_TURN || qp->paced_ps_per_byte != 0 || read_pause_ps(qp, packet))
         end_turn(sender, qp);
 }
 

@@ -161,7 +161,7 @@ static gp_text credit_words(const gp_prediction *prediction)
         return gp_text_of("A pause over the %s cable takes %s to lift, and the receiver's buffer "
                           "must last that long.",
                           length.text, gp_time_text(loop->round_trip_s).text);
-    const double vls = system->settings.number[GP_SET_VLS];
+    const double vls = system->hops[loop->hop].vls;
     return gp_text_of("With %.0f virtual lane%s, one has %s of buffer%s: room for %.0f packet%s. "
                       "Their credits take %s to come back over the %s cable.",
                       vls, plural(vls), gp_bytes_text(loop->at_hand_bytes).text,
@@ -241,6 +241,10 @@ gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit)
         return gp_text_of("The adapter handles %s on %u queue pair%s.",
                           per_message(prediction, limit, GP_FREQUENCY).text, system->work.qps,
                           plural(system->work.qps));
+    case GP_LIMIT_QP_READS:
+        return gp_text_of("One queue pair reads at most %s (%s), and the run has %u.",
+                          gp_rate_text(gp_qp_read_bps(system)).text,
+                          standing(system, GP_SET_HCA_QP_READ_RATE), system->work.qps);
     case GP_LIMIT_ADAPTER_PATH:
         return gp_text_of("Both directions share %s inside the adapter (%s).",
                           gp_rate_text(adapter->bandwidth_bps).text,

@@ -1,10 +1,14 @@
 #include "sim/study/fabric_parts.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "model/array.h"
+#include "model/cable_types.h"
 #include "model/resolve.h"
+#include "model/top_link.h"
 #include "model/topology_names.h"
+#include "sim/study/cable_choice.h"
 
 /* `buffer` and a range extender apply to cables of at least this share of the longest. */
 #define LONG_SHARE 0.5
@@ -110,6 +114,11 @@ static gp_status resolve_kind(const gp_fabric_parts *parts, fabric_kind *kind, g
     if (kind->adapter) {
         gp_settings_put_name(&named, GP_SET_HCA, kind->adapter->name, GP_FROM_INVENTORY);
         /* Asked for a link that this adapter lacks, the user means to replace it too. */
+        if (!gp_part_can_run(parts->basis->catalogue, kind->adapter, kind->link) &&
+            parts->given->origin[GP_SET_LINK] > GP_FROM_INVENTORY)
+            gp_warn(&parts->fabric->warnings,
+                    "the file's %s adapters cannot run %s, so newer ones are assumed in their place",
+                    kind->adapter->name, gp_link_text(kind->link).text);
         if (gp_system_resolve(parts->basis, &named, &kind->system, NULL, NULL) != GP_OK)
             named = settings;
     }
@@ -218,6 +227,55 @@ static gp_status settle_run(gp_fabric_parts *parts, gp_error *error)
     return GP_OK;
 }
 
+/* A flow on a high lane tells that the fabric has more lanes than would be assumed. */
+static gp_status make_room_for_flows(gp_fabric_parts *parts, gp_error *error)
+{
+    enum { MOST_USUAL_LANES = 8 };
+    const gp_system *system = &parts->fabric->system;
+    const gp_flows *flows = parts->fabric->flows;
+    double used = 1;
+    for (size_t i = 0; i < flows->count; i++)
+        used = fmax(used, flows->items[i].lane + 1);
+    if (system->protocol != GP_INFINIBAND || gp_settings_given(&system->settings, GP_SET_VLS) ||
+        used <= gp_system_lanes_at(system, GP_NEAR, false) || used > MOST_USUAL_LANES)
+        return GP_OK;
+    gp_settings_put(&parts->shared, GP_SET_VLS, exp2(ceil(log2(used))), GP_FROM_INVENTORY);
+    return settle_run(parts, error);
+}
+
+static bool is_long(const gp_fabric_parts *parts, double length_m)
+{
+    return length_m >= LONG_SHARE * parts->longest_m;
+}
+
+/* Refuses copper beyond its reach, and warns of the longest cable that is not sold. */
+static gp_status check_cables(const gp_fabric_parts *parts, gp_error *error)
+{
+    const gp_topology *topology = parts->fabric->topology;
+    const gp_catalogue *catalogue = parts->basis->catalogue;
+    gp_cable_choice unsold = {0};
+    double checked_m[2] = {-1, -1}; /* by whether both ends are switches; most cables are alike */
+    uint32_t checked_kind[2] = {0};
+    for (uint32_t i = 0; i < topology->cable_count; i++) {
+        const gp_system *system = &parts->kinds[parts->cable_kinds[i]].system;
+        const double length_m = cable_length_m(parts, &topology->cables[i]);
+        const bool between = gp_port_device(topology, 2 * i)->is_switch &&
+                             gp_port_device(topology, 2 * i + 1)->is_switch;
+        if (length_m == checked_m[between] && parts->cable_kinds[i] == checked_kind[between])
+            continue;
+        checked_m[between] = length_m;
+        checked_kind[between] = parts->cable_kinds[i];
+        GP_TRY(gp_check_copper(catalogue, system, length_m, error));
+        const gp_cable_choice choice =
+            gp_cable_choice_for(catalogue, system, length_m, between, is_long(parts, length_m));
+        if (choice.is_known && !choice.is_sold && length_m > unsold.length_m)
+            unsold = choice;
+    }
+    if (unsold.is_known)
+        gp_warn(&parts->fabric->warnings, "%s", unsold.summary.text);
+    return GP_OK;
+}
+
 gp_status gp_fabric_parts_resolve(gp_fabric_parts *parts, gp_fabric *fabric, const gp_basis *basis,
                                   const gp_settings *given, gp_error *error)
 {
@@ -233,7 +291,9 @@ gp_status gp_fabric_parts_resolve(gp_fabric_parts *parts, gp_fabric *fabric, con
         return GP_NO_MEMORY(error);
     GP_TRY(shape_path(parts, error));
     GP_TRY(choose_usual_link(parts, error));
-    return settle_run(parts, error);
+    GP_TRY(settle_run(parts, error));
+    GP_TRY(make_room_for_flows(parts, error));
+    return check_cables(parts, error);
 }
 
 void gp_fabric_parts_free(gp_fabric_parts *parts)
@@ -248,21 +308,29 @@ const gp_node_spec *gp_fabric_node(const gp_fabric_parts *parts, uint32_t device
     return &parts->kinds[parts->device_kinds[device]].system.nodes[end];
 }
 
-static gp_hop_end describe_end(const gp_fabric_parts *parts, gp_port_id port, int role)
+static const gp_system *system_at(const gp_fabric_parts *parts, gp_port_id port)
+{
+    const uint32_t device = gp_port_end(parts->fabric->topology, port)->device;
+    return &parts->kinds[parts->device_kinds[device]].system;
+}
+
+static double lanes_at(const gp_fabric_parts *parts, gp_port_id port, int role)
+{
+    return gp_system_lanes_at(system_at(parts, port), role,
+                              gp_port_device(parts->fabric->topology, port)->is_switch);
+}
+
+static gp_hop_end describe_end(const gp_fabric_parts *parts, const gp_hop *hop, gp_port_id port, int role)
 {
     const gp_topology *topology = parts->fabric->topology;
     const gp_cable *cable = gp_port_cable(topology, port);
-    const gp_system *system =
-        &parts->kinds[parts->device_kinds[gp_port_end(topology, port)->device]].system;
+    const gp_system *system = system_at(parts, port);
     const bool is_switch = gp_port_device(topology, port)->is_switch;
-    const double length_m = cable_length_m(parts, cable);
     if (cable->buffer_bytes == 0)
-        return gp_system_hop(system, length_m, is_switch, is_switch,
-                             length_m >= LONG_SHARE * parts->longest_m)
-            .ends[role];
+        return gp_system_hop_end(system, hop, role, is_switch, is_long(parts, hop->length_m));
     gp_system buffered = *system;
     gp_settings_put(&buffered.settings, GP_SET_BUFFER, cable->buffer_bytes, GP_FROM_FILE);
-    return gp_system_hop(&buffered, length_m, is_switch, is_switch, true).ends[role];
+    return gp_system_hop_end(&buffered, hop, role, is_switch, true);
 }
 
 gp_status gp_fabric_hop(const gp_fabric_parts *parts, size_t cable, const int roles[2], gp_hop *hop,
@@ -273,9 +341,11 @@ gp_status gp_fabric_hop(const gp_fabric_parts *parts, size_t cable, const int ro
     *hop =
         gp_system_hop(&parts->kinds[parts->cable_kinds[cable]].system,
                       cable_length_m(parts, &fabric->topology->cables[cable]), true, true, false);
+    hop->vls = fmin(lanes_at(parts, (gp_port_id)(2 * cable), roles[0]),
+                    lanes_at(parts, (gp_port_id)(2 * cable + 1), roles[1]));
     for (uint32_t side = 0; side < 2; side++) {
         const gp_port_id port = (gp_port_id)(2 * cable + side);
-        const gp_hop_end end = hop->ends[side] = describe_end(parts, port, roles[side]);
+        const gp_hop_end end = hop->ends[side] = describe_end(parts, hop, port, roles[side]);
         const double blocks = fabric->system.protocol == GP_INFINIBAND
                                   ? end.lane_blocks
                                   : end.buffer_bytes / GP_CREDIT_BLOCK_BYTES;

@@ -15,6 +15,7 @@ static const struct {
     [GP_LIMIT_CREDITS] = {"credits", "link credits"},
     [GP_LIMIT_WINDOW] = {"window", "window"},
     [GP_LIMIT_MESSAGE_RATE] = {"adapter", "adapter's message rate"},
+    [GP_LIMIT_QP_READS] = {"qp-reads", "reads per queue pair"},
     [GP_LIMIT_ADAPTER_PATH] = {"adapter-path", "adapter's data path"},
     [GP_LIMIT_CORE] = {"host", "host core"},
     [GP_LIMIT_ONLOAD] = {"host-driver", "host driver"},

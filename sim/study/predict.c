@@ -47,6 +47,7 @@ gp_status gp_predict(const gp_basis *basis, const gp_settings *given, uint64_t l
     GP_TRY(gp_simulate(&prediction->system, &(gp_effort){.least_packets = least_packets}, &outcome,
                        error));
     prediction->bounds = gp_bounds_of(&prediction->system);
+    prediction->cable = gp_cable_choice_of(basis->catalogue, &prediction->system);
     prediction->cause = outcome.cause;
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
     prediction->simulated_packets = outcome.simulated_packets;

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "goodput/goodput.h"
+#include "sim/study/cable_choice.h"
 #include "sim/study/simulate.h"
 
 /* What stands behind the ranges. */
@@ -20,6 +21,8 @@ typedef struct gp_prediction {
     gp_bounds bounds;
     gp_estimate estimate[GP_METRICS];
     gp_evidence evidence;
+    gp_cable_choice cable;
+    gp_text unknown; /* what decides whether optics that are sold run at full rate; or empty */
     gp_cause cause;
     gp_bottleneck bottleneck;
     uint64_t simulated_packets;

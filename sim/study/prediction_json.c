@@ -36,11 +36,20 @@ json_t *gp_warnings_json(const gp_warnings *warnings)
     return array;
 }
 
+static json_t *cable_json(const gp_cable_choice *cable)
+{
+    if (!cable->is_known)
+        return json_null();
+    return json_pack("{s:f,s:b,s:o,s:o}", "length_m", cable->length_m, "sold", cable->is_sold,
+                     "type", *cable->type ? gp_json_text(cable->type) : json_null(), "summary",
+                     gp_json_text(cable->summary.text));
+}
+
 json_t *gp_prediction_json(const gp_prediction *prediction)
 {
     const gp_node_spec *nodes = prediction->system.nodes;
     const gp_evidence *evidence = &prediction->evidence;
-    return json_pack("{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I}", "goodput_bps",
+    return json_pack("{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I,s:o,s:s?}", "goodput_bps",
                      gp_estimate_json(prediction->estimate[GP_GOODPUT]), "message_rate_hz",
                      gp_estimate_json(prediction->estimate[GP_MESSAGE_RATE]), "latency_s",
                      gp_estimate_json(prediction->estimate[GP_LATENCY]), "bottleneck",
@@ -52,5 +61,5 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
                      gp_slot_text(nodes[GP_PEER].pcie.trained).text, "settings",
                      gp_settings_json(&prediction->system.settings), "warnings",
                      gp_warnings_json(&prediction->warnings), "simulated_packets",
-                     (json_int_t)prediction->simulated_packets);
+                     (json_int_t)prediction->simulated_packets, "cable", cable_json(&prediction->cable), "deciding_unknown", *prediction->unknown.text ? prediction->unknown.text : NULL);
 }

@@ -83,6 +83,10 @@ static gp_text adapter_reason(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const int end = prediction->cause.end;
+    if (prediction->cause.limit == GP_LIMIT_QP_READS)
+        return gp_text_of("The adapter binds: one queue pair reads at most about %s, so use more "
+                          "of them (--qps %u).",
+                          gp_rate_text(gp_qp_read_bps(system)).text, 2 * system->work.qps);
     if (prediction->cause.limit == GP_LIMIT_ADAPTER_PATH)
         return gp_text_of(
             "The adapter binds: its inner data path carries %s, both directions together.",
@@ -120,7 +124,14 @@ gp_text gp_prediction_reason(const gp_prediction *prediction)
         [GP_BY_CREDITS] = credits_reason, [GP_BY_WINDOW] = window_reason,
         [GP_BY_ADAPTER] = adapter_reason, [GP_BY_HOST] = host_reason,
     };
-    return REASONS[prediction->bottleneck](prediction);
+    const gp_text reason = REASONS[prediction->bottleneck](prediction);
+    const gp_settings *settings = &prediction->system.settings;
+    const gp_setting host = gp_setting_at(GP_SET_HOST, prediction->cause.end);
+    if (prediction->bottleneck != GP_BY_HOST || gp_settings_given(settings, host))
+        return reason;
+    return gp_text_of("%s That host, %s, is assumed, and another slot or adapter may bring "
+                      "another; give --host to keep it.",
+                      reason.text, gp_settings_name(settings, host));
 }
 
 static gp_text node_text(const gp_system *system, int end)

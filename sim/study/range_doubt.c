@@ -10,7 +10,7 @@
 /* A guess that moves the answer by more than this gets a warning. */
 #define NOTABLE_FACTOR 1.1
 
-enum { MOST_ALTERNATIVES = 2 };
+enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
 
 /* Other values that a setting could well have. */
 typedef struct alternatives {
@@ -91,10 +91,19 @@ static alternatives other_lanes(const gp_prediction *prediction)
 {
     if (!credits_are_near(prediction) || !is_assumed(prediction, GP_SET_VLS))
         return (alternatives){0};
-    const double lanes = prediction->system.settings.number[GP_SET_VLS];
+    /* The subnet manager may enable as many as both ends have. */
+    const gp_system *system = &prediction->system;
+    const double lanes = system->settings.number[GP_SET_VLS];
+    double most = MOST_USUAL_LANES;
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, end);
+        if (system->longest_hop == (end == GP_NEAR ? 0 : system->hop_count - 1) &&
+            system->settings.mark[own] != GP_GUESSED)
+            most = fmin(most, system->settings.number[own]);
+    }
     return (alternatives){GP_SET_VLS,
-                          2,
-                          {ceil(lanes / 2), fmin(2 * lanes, 8)},
+                          3,
+                          {ceil(lanes / 2), fmin(2 * lanes, most), most},
                           "the number of virtual lanes is assumed; read OperVLs with 'smpquery "
                           "portinfo' and give --vls"};
 }
@@ -165,6 +174,58 @@ static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given
     return doubt;
 }
 
+static gp_text unknown_text(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    const gp_hop *hop = &system->hops[loop->hop];
+    const double lane_bytes = hop->ends[1 - gp_system_source_end(system)].buffer_bytes / hop->vls;
+    const double limit_bytes = system->settings.number[GP_SET_CREDIT_LIMIT] * GP_CREDIT_BLOCK_BYTES;
+    const bool by_limit = limit_bytes < loop->needed_bytes, by_buffer = lane_bytes < loop->needed_bytes;
+    const gp_text limit = gp_text_of("the credit limit (taken as %s)", gp_bytes_text(limit_bytes).text);
+    const gp_text buffer = gp_text_of("the buffer per lane (taken as %s, with %.0f lane%s)",
+                                      gp_bytes_text(lane_bytes).text, hop->vls, hop->vls == 1 ? "" : "s");
+    return gp_text_of("These optics may well run at full rate. That turns on whether %s%s%s in "
+                      "fact reach%s %s. Ask the vendor, or run ib_write_bw over such a cable and "
+                      "give it to 'goodput explain'.",
+                      by_limit ? limit.text : "", by_limit && by_buffer ? " and " : "",
+                      by_buffer || !by_limit ? buffer.text : "", by_limit && by_buffer ? "" : "es",
+                      gp_bytes_text(loop->needed_bytes).text);
+}
+
+/* From HDR on, optics are sold for lengths that our guesses cannot fill, and with no caveat. So the
+ * guesses may all be too low together, and by any amount. */
+static void allow_full_rate(const gp_basis *basis, const gp_settings *given,
+                            gp_prediction *prediction, gp_doubt *doubt)
+{
+    const gp_system *system = &prediction->system;
+    const gp_bounds *assumed = &prediction->bounds;
+    if (!credits_are_near(prediction) || system->link.speed < GP_HDR ||
+        !prediction->cable.is_sold || system->settings.number[GP_SET_SWITCH_EXTENDS] != 0)
+        return;
+    gp_settings ample = *given;
+    const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
+    if (is_assumed(prediction, GP_SET_CREDIT_LIMIT))
+        gp_settings_put(&ample, GP_SET_CREDIT_LIMIT, unlimited, GP_FROM_FLAG);
+    if (is_assumed(prediction, GP_SET_VLS))
+        gp_settings_put(&ample, GP_SET_VLS, 1, GP_FROM_FLAG);
+    for (gp_setting buffer = 0; buffer < GP_SETTING_COUNT; buffer++)
+        if ((buffer == GP_SET_SWITCH_BUFFER || gp_setting_at(buffer, GP_NEAR) == GP_SET_HCA_BUFFER) &&
+            system->settings.mark[buffer] == GP_GUESSED)
+            gp_settings_put(&ample, buffer, unlimited, GP_FROM_FLAG);
+    gp_system best;
+    if (gp_system_resolve(basis, &ample, &best, NULL, NULL) != GP_OK)
+        return;
+    const gp_bounds bounds = gp_bounds_of(&best);
+    const double best_bps = gp_least_limit_bps(&bounds);
+    stretch(&doubt->time, least_time_s(&best, &bounds) / least_time_s(system, assumed));
+    if (assumed->tightest != GP_LIMIT_CREDITS || best_bps <= gp_least_limit_bps(assumed))
+        return;
+    stretch(&doubt->rate, best_bps / prediction->estimate[GP_GOODPUT].value);
+    if (bounds.tightest != GP_LIMIT_CREDITS)
+        prediction->unknown = unknown_text(prediction);
+}
+
 gp_factors gp_factors_combine(gp_factors a, gp_factors b)
 {
     return (gp_factors){exp(-hypot(log(a.low), log(b.low))), exp(hypot(log(a.high), log(b.high)))};
@@ -191,5 +252,6 @@ gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_predict
         if (doubts[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
             gp_warn(&prediction->warnings, "the range is wide because %s", doubts[i].warning);
     }
+    allow_full_rate(basis, given, prediction, &all);
     return all;
 }

@@ -10,7 +10,8 @@ typedef struct gp_doubt {
     double ceiling_bps; /* the highest of any set-up that agrees with what was given */
 } gp_doubt;
 
-/* Compares closed-form bounds, so it costs no simulation. Warns of a guess that matters. */
+/* Compares closed-form bounds, so it costs no simulation. Warns of a guess that matters, and sets
+ * the prediction's `unknown`. */
 gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction);
 
 /* Two independent causes together: their logarithms add in quadrature. */

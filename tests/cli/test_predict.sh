@@ -38,7 +38,69 @@ test_the_founding_measurements() {
     founding 0.1 link "938.238 * $mib" --benchmark ib_rdma_bw --link DDR --pcie gen1x8 --rate-limit 4xSDR
     founding 0.1 pcie 3.39e9 --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}" --cable 5m,5m
     founding 0.3 credits 1.9e9 --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}"
-    founding 0.1 pcie 3.39e9 --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}" --vls 1
+}
+
+# Nobody measured this. One lane holds 1000 / 33 = 30 packets, which are 15.6 us of QDR, and their
+# credits are back in under 3 us. So the 200 m must cost nothing against a short cable.
+test_one_lane_fills_the_founding_cable() {
+    run 0 predict --json --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}" --cable 5m,5m
+    local short
+    short=$(jq .goodput_bps.value out)
+    run 0 predict --json --benchmark qperf:rc_rdma_write_bw "${TWO_SITES[@]}" --vls 1
+    holds "(.goodput_bps.value | near($short; 0.005)) and .bottleneck == \"pcie\""
+}
+
+# Headers leave 4096 / 4124 of the rate, and link overhead under 2% less.
+test_the_range_reaches_full_rate_over_optics_that_are_sold() {
+    local each link cable bps
+    for each in 'NDR 500m 400e9' 'NDR 2km 400e9' 'NDR 10km 400e9' 'HDR 2km 200e9' 'XDR 500m 800e9'; do
+        read -r link cable bps <<<"$each"
+        run 0 predict --link "$link" --cable "$cable" --json
+        holds ".goodput_bps.high > 0.97 * $bps and .goodput_bps.high < $bps and .cable.sold"
+        holds '.deciding_unknown | contains("credit limit") and contains("Ask the vendor")'
+    done
+    run 0 predict --link NDR --cable 2km --credit-limit 1e6
+    has out 'whether the buffer per lane'
+    # 128 KiB in each round trip of 20 us is 52 Gb/s.
+    run 0 predict --link NDR --cable 2km --credit-limit 2048 --json
+    holds '.goodput_bps.high < 60e9 and .deciding_unknown == null'
+}
+
+test_the_cable_to_buy_is_named() {
+    run 0 predict --link NDR --cable 500m
+    has out 'needs twin-port single-mode optics (DR)'
+    run 0 predict --link NDR --cable 500m,3m --json
+    holds '.cable | .sold == false and (.summary | contains("to an adapter"))'
+    run 0 predict --link HDR --cable 5km
+    has out 'No cable or optic is known to be sold for 5 km of HDR'
+    run 0 predict --link NDR --cable 20km --switch extender
+    has out 'No range extender is known to be sold for 4xNDR'
+    run 0 predict --link EDR --cable 20km --switch extender --json
+    holds '.cable | .sold and .type == "metrox-3"'
+    run 0 predict --cable 50km --switch metrox-3
+    has out 'made for up to 40 km'
+    refused 'copper reaches 5 m at EDR, not 800 m' --link EDR --cable 800m --medium copper
+    refused 'not 20 m' --link EDR --cable 2m,20m,2m --medium copper
+    run 0 list cables
+    has out 'between switches only'
+}
+
+test_a_switch_of_ones_own_needs_no_top_rate() {
+    printf '[switch plain]\nlatency = 150ns\n[switch next]\nlike = quantum\n' >parts.ini
+    printf '[switch rated]\nlink = 100GbE\n' >>parts.ini
+    run 0 predict --catalogue parts.ini --switch plain --link XDR
+    run 0 predict --catalogue parts.ini --switch next --link NDR
+    has err 'next is like a switch that cannot run 4xNDR'
+    refused 'its fastest link is 100GbE' --catalogue parts.ini --switch rated --link 200GbE
+}
+
+test_scenarios_say_which_assumptions_differ() {
+    echo 'link = NDR' >a.ini
+    echo 'link = 400GbE' >b.ini
+    run 0 predict --scenario a.ini --scenario b.ini
+    has out 'Assumed settings differ too: mtu,'
+    run 0 predict --scenario a.ini --scenario b.ini --mtu 4096 --json
+    holds '.assumed_differences | index("switch") and (index("mtu") | not)'
 }
 
 test_flags_in_any_spelling() {

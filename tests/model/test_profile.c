@@ -165,6 +165,27 @@ TEST(profile, an_unnamed_adapter_carries_to_a_slower_link_only)
     CHECK(!is_profiles(&used, GP_SET_HCA_LATENCY, GP_NEAR));
 }
 
+TEST(profile, servers_are_kept_for_a_new_adapter_and_never_replaced_in_silence)
+{
+    gp_profile profile = stored_profile();
+    gp_settings_unset(&profile.setup, GP_SET_HCA);
+    for (int end = 0; end < GP_ENDS; end++)
+        gp_settings_unset(&profile.setup, gp_setting_at(GP_SET_PCIE, end));
+    static const char *const CASES[][3] = {
+        {"link=NDR hca=connectx-7", "gen3x16", "goes into the profile's servers"},
+        {"link=NDR", "gen5x16", "assumes others, typical-gen5"},
+        {"hca=connectx-7 pcie=gen5x16", "gen5x16", "assumes others, typical-gen5"},
+    };
+    for (size_t i = 0; i < GP_COUNT(CASES); i++) {
+        const gp_settings used = resolved(&profile, CASES[i][0]);
+        gp_warnings warnings = {0};
+        gp_profile_warn_of_servers(&profile, &used, &warnings);
+        CHECK_TEXT(gp_settings_text(&used, gp_setting_at(GP_SET_PCIE, GP_PEER)).text, CASES[i][1]);
+        REQUIRE(warnings.count == 1);
+        CHECK_CONTAINS(warnings.text[0], CASES[i][2]);
+    }
+}
+
 TEST(profile, cables_and_switches_never_conflict)
 {
     const gp_profile profile = stored_profile();

@@ -99,7 +99,7 @@ TEST(system, every_shipped_constant_is_marked_and_every_part_resolves)
         for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
             CHECK_THAT(!gp_settings_has(&part->own, setting) || part->own.mark[setting],
                        "%s of %s has no mark", gp_setting_name(setting).text, part->name);
-        if (!part->is_family && part->kind != GP_PART_LINK)
+        if (!part->is_family && part->kind != GP_PART_LINK && part->kind != GP_PART_CABLE)
             CHECK(test_gbps(gp_text_of("%s=%s", gp_part_kind_name(part->kind), part->name).text) >
                   1);
     }

@@ -30,7 +30,8 @@ TEST(layers, a_small_message_crosses_each_part_once)
 TEST(layers, cables_and_switches_add_their_delay)
 {
     CHECK_NEAR(latency_us("benchmark=ib_write_lat cable=10km"), 17 + 50, 0.002);
-    CHECK_NEAR(latency_us("benchmark=ib_write_lat cable=10km medium=copper"), 17 + 45, 0.002);
+    /* No catalogue cable is 10 km of copper, so this is a line with a rate of its own. */
+    CHECK_NEAR(latency_us("benchmark=ib_write_lat cable=10km medium=copper link-rate=800Gb/s"), 17 + 45, 0.002);
     CHECK_NEAR(latency_us("benchmark=ib_read_lat cable=10km"), 29 + 100, 0.002);
     CHECK_NEAR(latency_us("benchmark=ib_write_lat switches=3 switch-latency=2us"), 17 + 6, 0.002);
 }

@@ -165,3 +165,15 @@ TEST(throughput, small_messages_are_bound_by_the_core_or_the_adapter)
     CHECK_NEAR(mpps("benchmark=ib_atomic_bw hca-atomic-rate=1.5Mpps", GP_LIMIT_MESSAGE_RATE), 1.5,
                0.002);
 }
+
+TEST(throughput, one_queue_pair_reads_no_faster_than_the_slower_adapter_allows)
+{
+#define READS IDEAL_NODES "link=NDR benchmark=ib_read_bw size=1MiB "
+    check_bound_by(READS "hca-qp-read-rate=100Gb/s", GP_LIMIT_QP_READS, 100, 0.005);
+    check_bound_by(READS "peer-hca-qp-read-rate=100Gb/s", GP_LIMIT_QP_READS, 100, 0.005);
+    check_bound_by(READS "hca-qp-read-rate=100Gb/s qps=3", GP_LIMIT_QP_READS, 300, 0.005);
+    /* 400 × 4096 / (4096 + 28), less a credit update now and then. */
+    check_bound_by(READS "hca-qp-read-rate=100Gb/s qps=8", GP_LIMIT_WIRE, 397.2, 0.005);
+    CHECK_NEAR(test_gbps(IDEAL_NODES "link=NDR hca-qp-read-rate=100Gb/s"), 397.2, 0.005);
+    CHECK(test_gbps(IDEAL_NODES "link=NDR benchmark=osu_bw hca-qp-read-rate=100Gb/s") > 380);
+}
