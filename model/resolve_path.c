@@ -141,15 +141,11 @@ gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int sid
     return end;
 }
 
-/* The subnet manager settles each cable's lanes apart, at the lesser of its two ends. Firmware can
- * raise an adapter's count, so the catalogue's does not overrule the user's `vls`. */
+/* The subnet manager settles each cable's lanes apart, at the lesser of its two ends. */
 double gp_system_lanes_at(const gp_system *system, int side, bool is_switch)
 {
-    const gp_settings *settings = &system->settings;
-    const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, side);
-    if (is_switch || (gp_settings_given(settings, GP_SET_VLS) && !gp_settings_given(settings, own)))
-        return system->most_vls;
-    return fmin(system->most_vls, settings->number[own]);
+    return is_switch ? system->most_vls
+                     : fmin(system->most_vls, system->settings.number[gp_setting_at(GP_SET_HCA_VLS, side)]);
 }
 
 gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_switch,
@@ -186,11 +182,23 @@ static const gp_hop *hop_of_smallest_lane(const gp_system *system)
     return smallest;
 }
 
+/* Firmware can raise an adapter's count, so the catalogue's does not overrule the user's `vls`. */
+static void raise_adapter_lanes(gp_settings *settings)
+{
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, end);
+        if (!gp_settings_given(settings, own) && settings->number[own] < settings->number[GP_SET_VLS])
+            gp_settings_put(settings, own, settings->number[GP_SET_VLS], GP_FROM_DEFAULT);
+    }
+}
+
 static void settle_lanes(gp_system *system)
 {
     gp_settings *settings = &system->settings;
     const double packet_bytes = GP_CREDIT_BLOCK_BYTES * gp_largest_packet_blocks(&system->framing);
     system->most_vls = settings->number[GP_SET_VLS];
+    if (gp_settings_given(settings, GP_SET_VLS))
+        raise_adapter_lanes(settings);
     lay_cables(system);
     if (gp_settings_given(settings, GP_SET_VLS))
         return;

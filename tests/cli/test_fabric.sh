@@ -155,10 +155,10 @@ test_trunks_that_all_fell_to_one_lane_are_pointed_out() {
 }
 
 test_a_fabric_refuses_parts_that_cannot_do_it() {
-    run 2 fabric --generate star:hosts=2 --link NDR --switch quantum
+    run 2 fabric star:hosts=2 --link NDR --switch quantum
     has err 'its fastest link is 4xHDR'
-    run 2 fabric --generate star:hosts=1,long-links=1,distance=800m --link EDR --medium copper
+    run 2 fabric star:hosts=1,long-links=1,distance=800m --link EDR --medium copper
     has err 'copper reaches 5 m at EDR, not 800 m'
-    run 0 fabric --generate star:hosts=1,long-links=1,distance=5km --link HDR
+    run 0 fabric star:hosts=1,long-links=1,distance=5km --link HDR
     has err 'No cable or optic is known to be sold for 5 km of HDR'
 }
