@@ -12,8 +12,8 @@ enum { ADAPTERS, HOSTS, SWITCHES, CABLES, BENCHMARKS, SETTINGS, TOPICS, MOST_COL
 
 enum { CABLE_TEXT_COLUMN = 26 };
 
-static const char *const TOPIC_NAMES[TOPICS] = {"adapters", "hosts", "switches", "cables", "benchmarks",
-                                                "settings"};
+static const char *const TOPIC_NAMES[TOPICS] = {"adapters", "hosts",      "switches",
+                                                "cables",   "benchmarks", "settings"};
 
 static const struct {
     gp_part_kind kind;
@@ -28,7 +28,8 @@ static const struct {
     [HOSTS] = {GP_PART_HOST, "Host (--host)     slot    MPS", {GP_SET_PCIE, GP_SET_MPS}, {8, 8}},
     [SWITCHES] = {GP_PART_SWITCH,
                   "Switch (--switch) link    RoCE    latency buffer",
-                  {GP_SET_SWITCH_LINK, GP_SET_SWITCH_ETHERNET, GP_SET_SWITCH_LATENCY, GP_SET_SWITCH_BUFFER},
+                  {GP_SET_SWITCH_LINK, GP_SET_SWITCH_ETHERNET, GP_SET_SWITCH_LATENCY,
+                   GP_SET_SWITCH_BUFFER},
                   {8, 8, 8, 9}},
     [CABLES] = {GP_PART_CABLE, "Cable type        reach", {GP_SET_CABLE}, {8}},
 };
@@ -61,7 +62,10 @@ static void print_parts(const gp_catalogue *catalogue, int topic)
         if (part->kind == GP_PART_CABLE)
             cli_print_wrapped("", CABLE_TEXT_COLUMN,
                               gp_text_of("%s%s", part->typical_for,
-                                         values.number[GP_SET_SWITCHES] >= GP_ENDS ? ", between switches only" : "").text);
+                                         values.number[GP_SET_SWITCHES] >= GP_ENDS
+                                             ? ", between switches only"
+                                             : "")
+                                  .text);
     }
 }
 
@@ -95,9 +99,12 @@ static json_t *parts_json(const gp_catalogue *catalogue, gp_part_kind kind)
         if (part->kind != kind || part->is_family)
             continue;
         const gp_settings values = gp_part_values(catalogue, part);
-        list = gp_json_append(list, json_pack("{s:o,s:o,s:b,s:o,s:o}", "name", gp_json_text(part->name), "typical_for", gp_json_text(part->typical_for), "sold", part->is_sold || kind == GP_PART_CABLE,
-                                              "description", gp_json_text(part->description),
-                                              "settings", gp_settings_json(&values)));
+        list = gp_json_append(list,
+                              json_pack("{s:o,s:o,s:b,s:o,s:o}", "name", gp_json_text(part->name),
+                                        "typical_for", gp_json_text(part->typical_for), "sold",
+                                        part->is_sold || kind == GP_PART_CABLE, "description",
+                                        gp_json_text(part->description), "settings",
+                                        gp_settings_json(&values)));
     }
     return list;
 }
@@ -165,7 +172,8 @@ static gp_status list_topics(const cli_call *call, int first, int last, gp_error
         print_topic(call->basis.catalogue, topic);
     }
     if (!call->json && first < BENCHMARKS)
-        puts("\n? marks a guess, and * an adapter or switch that is still sold.\n'goodput list NAME' shows all of a part's constants.");
+        puts("\n? marks a guess, and * an adapter or switch that is still sold.\n'goodput list "
+             "NAME' shows all of a part's constants.");
     return call->json ? cli_print_json(all, error) : GP_OK;
 }
 
@@ -216,8 +224,9 @@ const cli_command cli_list_command = {
     .examples = "goodput list\n"
                 "goodput list settings\n"
                 "goodput list connectx-6\n",
-    .description = "Lists what goodput knows. TOPIC is adapters, hosts, switches, cables, benchmarks or "
-                   "settings. A PART's name shows each of its constants, marked as specified, "
-                   "fitted or guessed.",
+    .description =
+        "Lists what goodput knows. TOPIC is adapters, hosts, switches, cables, benchmarks or "
+        "settings. A PART's name shows each of its constants, marked as specified, "
+        "fitted or guessed.",
     .run = run,
 };

@@ -63,8 +63,11 @@ static void print_assumed_differences(const gp_prediction *predictions, size_t c
             names = gp_text_of("%s%s%s", names.text, *names.text ? ", " : "",
                                gp_setting_name(setting).text);
     if (*names.text)
-        cli_print_wrapped("", 0,
-                          gp_text_of("Assumed settings differ too: %s. State them to compare like with like.", names.text).text);
+        cli_print_wrapped(
+            "", 0,
+            gp_text_of("Assumed settings differ too: %s. State them to compare like with like.",
+                       names.text)
+                .text);
 }
 
 static void put_setting(table *grid, const gp_prediction *predictions, size_t count,
@@ -126,7 +129,8 @@ void cli_print_comparison(const cli_call *call, const gp_prediction *predictions
         if (!is_unsold && !*prediction->unknown.text)
             continue;
         printf("\n%s:\n", call->scenarios[i].path);
-        cli_print_wrapped("", 2, is_unsold ? prediction->cable.summary.text : prediction->unknown.text);
+        cli_print_wrapped("", 2,
+                          is_unsold ? prediction->cable.summary.text : prediction->unknown.text);
     }
 }
 

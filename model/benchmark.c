@@ -20,23 +20,25 @@
 #define QPERF_BW(name, verb, defaults)                                                             \
     {                                                                                              \
         "qperf:" name, GP_STREAM, verb, GP_GOODPUT,                                                \
-            .unit = "GB/s", NULL, QPERF "tx-depth=1024 " defaults, .fixed_transport = true, .inlines_unasked = true         \
+            .unit = "GB/s", NULL, QPERF "tx-depth=1024 " defaults, .fixed_transport = true,        \
+            .inlines_unasked = true                                                                \
     }
 #define QPERF_RATE(name)                                                                           \
     {                                                                                              \
         "qperf:" name, GP_STREAM, GP_ATOMIC, GP_MESSAGE_RATE,                                      \
-            .unit = "kpps", NULL, QPERF "tx-depth=1024 size=8 transport=rc", .fixed_transport = true \
+            .unit = "kpps", NULL, QPERF "tx-depth=1024 size=8 transport=rc",                       \
+            .fixed_transport = true                                                                \
     }
 #define QPERF_LAT(name, pattern, verb, defaults)                                                   \
     {                                                                                              \
         "qperf:" name, pattern, verb, GP_LATENCY, .unit = "us", NULL, defaults " " QPERF "size=1", \
- .fixed_transport = true, .inlines_unasked = true                          \
+                                                  .fixed_transport = true, .inlines_unasked = true \
     }
 #define PINGPONG(name, defaults)                                                                   \
     {                                                                                              \
         name, GP_PING_PONG, GP_SEND, GP_GOODPUT,                                                   \
             .unit = "Mb/s", NULL, defaults " size=4096 mtu=1024 iterations=1000",                  \
-            .fixed_transport = true, .reports_round_trip = true, .inlines_unasked = true                                    \
+            .fixed_transport = true, .reports_round_trip = true, .inlines_unasked = true           \
     }
 #define MPI(name, pattern, metric, printed, defaults)                                              \
     {                                                                                              \

@@ -13,18 +13,12 @@ const char *gp_bottleneck_name(gp_bottleneck bottleneck)
 gp_bottleneck gp_limit_bottleneck(gp_limit limit)
 {
     static const gp_bottleneck KINDS[GP_LIMITS] = {
-        [GP_LIMIT_WIRE] = GP_BY_LINK,
-        [GP_LIMIT_STATIC_RATE] = GP_BY_LINK,
-        [GP_LIMIT_SOURCE_PCIE] = GP_BY_PCIE,
-        [GP_LIMIT_READ_TAGS] = GP_BY_PCIE,
-        [GP_LIMIT_SINK_PCIE] = GP_BY_PCIE,
-        [GP_LIMIT_CREDITS] = GP_BY_CREDITS,
-        [GP_LIMIT_WINDOW] = GP_BY_WINDOW,
-        [GP_LIMIT_MESSAGE_RATE] = GP_BY_ADAPTER,
-        [GP_LIMIT_QP_READS] = GP_BY_ADAPTER,
-        [GP_LIMIT_ADAPTER_PATH] = GP_BY_ADAPTER,
-        [GP_LIMIT_CORE] = GP_BY_HOST,
-        [GP_LIMIT_ONLOAD] = GP_BY_HOST,
+        [GP_LIMIT_WIRE] = GP_BY_LINK,        [GP_LIMIT_STATIC_RATE] = GP_BY_LINK,
+        [GP_LIMIT_SOURCE_PCIE] = GP_BY_PCIE, [GP_LIMIT_READ_TAGS] = GP_BY_PCIE,
+        [GP_LIMIT_SINK_PCIE] = GP_BY_PCIE,   [GP_LIMIT_CREDITS] = GP_BY_CREDITS,
+        [GP_LIMIT_WINDOW] = GP_BY_WINDOW,    [GP_LIMIT_MESSAGE_RATE] = GP_BY_ADAPTER,
+        [GP_LIMIT_QP_READS] = GP_BY_ADAPTER, [GP_LIMIT_ADAPTER_PATH] = GP_BY_ADAPTER,
+        [GP_LIMIT_CORE] = GP_BY_HOST,        [GP_LIMIT_ONLOAD] = GP_BY_HOST,
     };
     return KINDS[limit];
 }
@@ -65,7 +59,10 @@ static void one_way_limits(const gp_system *system, const gp_demand *demand, dou
     hz[GP_LIMIT_MESSAGE_RATE] =
         fmin(work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz,
              work->verb == GP_ATOMIC ? source->adapter.atomic_rate_hz : INFINITY);
-    hz[GP_LIMIT_QP_READS] = demand->carrier.verb == GP_READ ? work->qps * gp_qp_read_bps(system) / (8.0 * demand->carrier.message_bytes) : INFINITY;
+    hz[GP_LIMIT_QP_READS] =
+        demand->carrier.verb == GP_READ
+            ? work->qps * gp_qp_read_bps(system) / (8.0 * demand->carrier.message_bytes)
+            : INFINITY;
     hz[GP_LIMIT_READ_TAGS] = hz[GP_LIMIT_CORE] = INFINITY;
     hz[GP_LIMIT_ADAPTER_PATH] = hz[GP_LIMIT_ONLOAD] = INFINITY;
     for (int end = 0; end < GP_ENDS; end++) {

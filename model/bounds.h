@@ -23,7 +23,7 @@ typedef enum gp_limit {
     GP_LIMIT_CREDITS,
     GP_LIMIT_WINDOW,
     GP_LIMIT_MESSAGE_RATE, /* the adapter's, one queue pair's, or the atomic unit's */
-    GP_LIMIT_QP_READS, /* what one queue pair can read */
+    GP_LIMIT_QP_READS,     /* what one queue pair can read */
     GP_LIMIT_ADAPTER_PATH,
     GP_LIMIT_CORE,
     GP_LIMIT_ONLOAD,

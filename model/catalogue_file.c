@@ -42,7 +42,8 @@ static gp_status add_part(reading *state, gp_part_kind kind, const char *name, g
         return GP_NO_MEMORY(error);
     catalogue->parts = parts;
     gp_part *part = &parts[catalogue->count];
-    *part = (gp_part){.kind = kind, .parent = root, .is_users = state->is_users, .is_sold = state->is_users};
+    *part = (gp_part){
+        .kind = kind, .parent = root, .is_users = state->is_users, .is_sold = state->is_users};
     snprintf(part->name, sizeof part->name, "%s", name);
     state->part = (int)catalogue->count++;
     return GP_OK;

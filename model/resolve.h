@@ -19,7 +19,8 @@ gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_
                          gp_error *error);
 
 /* Switches, cables, lanes and buffers; sets the system's hops. */
-gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system, gp_warnings *warnings, gp_error *error);
+gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system, gp_warnings *warnings,
+                          gp_error *error);
 
 /* Sets a value that nothing has set yet: to a number, or to the settings table's default. */
 void gp_assume(gp_settings *settings, gp_setting setting, double number, gp_origin origin);

@@ -41,9 +41,9 @@ static bool is_enough(const gp_settings *adapter, const gp_settings *settings, i
     const gp_slot best = gp_slot_decode(adapter->number[GP_SET_HCA_PCIE]);
     if (best.generation >= slot.generation && best.lanes >= slot.lanes)
         return true;
-    const gp_slot trained = {
-        slot.generation ? (int)fmin(slot.generation, best.generation) : best.generation,
-        slot.lanes ? (int)fmin(slot.lanes, best.lanes) : best.lanes};
+    const gp_slot trained = {slot.generation ? (int)fmin(slot.generation, best.generation)
+                                             : best.generation,
+                             slot.lanes ? (int)fmin(slot.lanes, best.lanes) : best.lanes};
     return settings->origin[pcie] != GP_FROM_INVENTORY && trained.generation &&
            gp_slot_data_bps(trained) >=
                SLOT_MARGIN * gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
@@ -136,9 +136,9 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
     if (!part) {
         /* A slot that is faster than the adapter changes nothing, so it brings no other host. */
         const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
-        const gp_slot best = complete_slot(
-            gp_slot_decode(settings->number[gp_setting_at(GP_SET_HCA_PCIE, end)]),
-            adapter->number[GP_SET_HCA_PCIE]);
+        const gp_slot best =
+            complete_slot(gp_slot_decode(settings->number[gp_setting_at(GP_SET_HCA_PCIE, end)]),
+                          adapter->number[GP_SET_HCA_PCIE]);
         const gp_text generation =
             gp_slot_text((gp_slot){.generation = (int)fmin(slot.generation, best.generation)});
         if (!(part = gp_catalogue_typical(catalogue, GP_PART_HOST, generation.text, NULL)))
@@ -151,7 +151,8 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
 }
 
 static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named, int end,
-                             gp_settings *settings, gp_adapter_habits *habits, gp_warnings *warnings, gp_error *error)
+                             gp_settings *settings, gp_adapter_habits *habits,
+                             gp_warnings *warnings, gp_error *error)
 {
     const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
     const gp_part *part = named ? named : typical_adapter(catalogue, settings, end, warnings);
@@ -167,7 +168,8 @@ static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named
     take_node_values(&adapter, end, settings);
     gp_assume_default(settings, gp_setting_at(GP_SET_MRRS, end));
 
-    habits->mtu_bytes = fmin(habits->mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
+    habits->mtu_bytes =
+        fmin(habits->mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
     if (gp_settings_has(&adapter, GP_SET_MTU))
         habits->mtu_bytes = fmin(habits->mtu_bytes, adapter.number[GP_SET_MTU]);
     return GP_OK;

@@ -53,7 +53,8 @@ static double usual_switches(const gp_catalogue *catalogue, const gp_system *sys
         gp_cable_needed(catalogue, system->link, length_m, false, GP_ANY_MEDIUM);
     const gp_cable_need between =
         gp_cable_needed(catalogue, system->link, length_m, true, GP_ANY_MEDIUM);
-    return is_extended(system) || (!to_adapter.type && between.farthest != to_adapter.farthest) ? 2 : 1;
+    return is_extended(system) || (!to_adapter.type && between.farthest != to_adapter.farthest) ? 2
+                                                                                                : 1;
 }
 
 static gp_status count_hops(const gp_catalogue *catalogue, gp_system *system, gp_error *error)
@@ -115,7 +116,7 @@ static void size_extender(const gp_system *system, const gp_hop *hop, gp_hop_end
 }
 
 gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int side, bool is_switch,
-                               bool is_longest)
+                             bool is_longest)
 {
     const gp_settings *settings = &system->settings;
     const bool overridden = is_longest && gp_settings_given(settings, GP_SET_BUFFER);
@@ -134,8 +135,7 @@ gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int sid
     if (system->protocol != GP_INFINIBAND)
         return end;
     end.headroom_bytes = 0;
-    end.lane_blocks =
-        floor(end.buffer_bytes / GP_CREDIT_BLOCK_BYTES / hop->vls);
+    end.lane_blocks = floor(end.buffer_bytes / GP_CREDIT_BLOCK_BYTES / hop->vls);
     if (!extended || gp_settings_given(settings, GP_SET_CREDIT_LIMIT))
         end.lane_blocks = fmin(end.lane_blocks, settings->number[GP_SET_CREDIT_LIMIT]);
     return end;
@@ -145,7 +145,8 @@ gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int sid
 double gp_system_lanes_at(const gp_system *system, int side, bool is_switch)
 {
     return is_switch ? system->most_vls
-                     : fmin(system->most_vls, system->settings.number[gp_setting_at(GP_SET_HCA_VLS, side)]);
+                     : fmin(system->most_vls,
+                            system->settings.number[gp_setting_at(GP_SET_HCA_VLS, side)]);
 }
 
 gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_switch,
@@ -161,7 +162,8 @@ gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_swit
         .delay_s = length_m * (is_fibre ? GP_FIBRE_S_PER_M : GP_COPPER_S_PER_M) +
                    gp_fec_delay_s((gp_fec)number[GP_SET_FEC], system->link),
         .credit_delay_s = number[GP_SET_CREDIT_DELAY],
-        .vls = fmin(gp_system_lanes_at(system, GP_NEAR, near_is_switch), gp_system_lanes_at(system, GP_PEER, peer_is_switch)),
+        .vls = fmin(gp_system_lanes_at(system, GP_NEAR, near_is_switch),
+                    gp_system_lanes_at(system, GP_PEER, peer_is_switch)),
     };
     hop.ends[GP_NEAR] = gp_system_hop_end(system, &hop, GP_NEAR, near_is_switch, is_longest);
     hop.ends[GP_PEER] = gp_system_hop_end(system, &hop, GP_PEER, peer_is_switch, is_longest);
@@ -187,7 +189,8 @@ static void raise_adapter_lanes(gp_settings *settings)
 {
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, end);
-        if (!gp_settings_given(settings, own) && settings->number[own] < settings->number[GP_SET_VLS])
+        if (!gp_settings_given(settings, own) &&
+            settings->number[own] < settings->number[GP_SET_VLS])
             gp_settings_put(settings, own, settings->number[GP_SET_VLS], GP_FROM_DEFAULT);
     }
 }
@@ -256,7 +259,8 @@ static void record_longest_hop(gp_system *system)
         settings->number[GP_SET_PFC_HEADROOM] = end->headroom_bytes;
 }
 
-gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system, gp_warnings *warnings, gp_error *error)
+gp_status gp_resolve_path(const gp_catalogue *catalogue, gp_system *system, gp_warnings *warnings,
+                          gp_error *error)
 {
     gp_settings *settings = &system->settings;
     GP_TRY(fill_from_parts(catalogue, system, error));

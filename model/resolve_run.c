@@ -227,7 +227,8 @@ static void choose_software_path(gp_system *system, int end)
     if (gp_pattern_is_mpi(system->work.pattern)) {
         node->adapter.onload_cost_s = 0;
         node->adapter.qp_read_bps = 0;
-        node->host.post_cost_s *= system->settings.number[gp_setting_at(GP_SET_HCA_MPI_POST_SHARE, end)];
+        node->host.post_cost_s *=
+            system->settings.number[gp_setting_at(GP_SET_HCA_MPI_POST_SHARE, end)];
     } else if (node->adapter.onload_cost_s > 0) {
         node->adapter.latency_s += INTERRUPT_SHARE * node->host.wakeup_latency_s / GP_ENDS;
     }

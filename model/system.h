@@ -66,7 +66,7 @@ typedef struct gp_hop {
     double rate_bps; /* what packets can use: after coding, FEC and link overhead */
     double delay_s;  /* one way: the cable and FEC */
     double credit_delay_s;
-    double vls; /* data lanes on this cable; 1 on RoCE */
+    double vls;               /* data lanes on this cable; 1 on RoCE */
     gp_hop_end ends[GP_ENDS]; /* towards the near node, and towards the peer */
 } gp_hop;
 
@@ -89,7 +89,7 @@ typedef struct gp_system {
     gp_protocol protocol;
     gp_framing framing;
     double data_rate_bps; /* after coding and FEC, or `link-rate`; before link overhead */
-    double most_vls;      /* on a cable between switches; the `vls` setting shows the longest hop's */
+    double most_vls; /* on a cable between switches; the `vls` setting shows the longest hop's */
     gp_node_spec nodes[GP_ENDS];
     gp_hop hops[GP_MAX_HOPS]; /* from the near node to the peer */
     size_t hop_count, longest_hop;

@@ -42,7 +42,8 @@ static bool runs(const top_links *top, gp_link link)
 static top_links top_of(const gp_catalogue *catalogue, const gp_part *part)
 {
     const bool is_switch = part->kind == GP_PART_SWITCH;
-    top_links top = {part->name, .is_switch = is_switch, .is_borrowed = is_switch && part->is_users};
+    top_links top = {part->name, .is_switch = is_switch,
+                     .is_borrowed = is_switch && part->is_users};
     for (int fabric = 0; fabric < FABRICS; fabric++) {
         const gp_setting setting = TOP[part->kind][fabric];
         const gp_part *holder = gp_part_holder(catalogue, part, setting);

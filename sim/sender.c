@@ -48,7 +48,9 @@ static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
         return 0;
     const double ps_per_byte =
         fmax(qp->node->qp_read_ps_per_byte, qp->remote->node->qp_read_ps_per_byte);
-    return ps_per_byte > qp->sender->port->ps_per_byte ? gp_whole_ps(packet->payload_bytes * ps_per_byte) : 0;
+    return ps_per_byte > qp->sender->port->ps_per_byte
+               ? gp_whole_ps(packet->payload_bytes * ps_per_byte)
+               : 0;
 }
 
 /* When the packet can be handed to the port. */
@@ -120,7 +122,8 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
     if (is_last)
         retire(qp, (gp_request *)gp_queue_pop(queue));
     /* A paced queue pair must not keep the others waiting through its pauses. */
-    if (is_last || ++qp->packets_in_turn == PACKETS_PER_TURN || qp->paced_ps_per_byte != 0 || read_pause_ps(qp, packet))
+    if (is_last || ++qp->packets_in_turn == PACKETS_PER_TURN || qp->paced_ps_per_byte != 0 ||
+        read_pause_ps(qp, packet))
         end_turn(sender, qp);
 }
 

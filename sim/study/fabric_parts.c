@@ -116,9 +116,10 @@ static gp_status resolve_kind(const gp_fabric_parts *parts, fabric_kind *kind, g
         /* Asked for a link that this adapter lacks, the user means to replace it too. */
         if (!gp_part_can_run(parts->basis->catalogue, kind->adapter, kind->link) &&
             parts->given->origin[GP_SET_LINK] > GP_FROM_INVENTORY)
-            gp_warn(&parts->fabric->warnings,
-                    "the file's %s adapters cannot run %s, so newer ones are assumed in their place",
-                    kind->adapter->name, gp_link_text(kind->link).text);
+            gp_warn(
+                &parts->fabric->warnings,
+                "the file's %s adapters cannot run %s, so newer ones are assumed in their place",
+                kind->adapter->name, gp_link_text(kind->link).text);
         if (gp_system_resolve(parts->basis, &named, &kind->system, NULL, NULL) != GP_OK)
             named = settings;
     }
@@ -320,7 +321,8 @@ static double lanes_at(const gp_fabric_parts *parts, gp_port_id port, int role)
                               gp_port_device(parts->fabric->topology, port)->is_switch);
 }
 
-static gp_hop_end describe_end(const gp_fabric_parts *parts, const gp_hop *hop, gp_port_id port, int role)
+static gp_hop_end describe_end(const gp_fabric_parts *parts, const gp_hop *hop, gp_port_id port,
+                               int role)
 {
     const gp_topology *topology = parts->fabric->topology;
     const gp_cable *cable = gp_port_cable(topology, port);

@@ -49,10 +49,10 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
 {
     const gp_node_spec *nodes = prediction->system.nodes;
     const gp_evidence *evidence = &prediction->evidence;
-    return json_pack("{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I,s:o,s:s?}", "goodput_bps",
-                     gp_estimate_json(prediction->estimate[GP_GOODPUT]), "message_rate_hz",
-                     gp_estimate_json(prediction->estimate[GP_MESSAGE_RATE]), "latency_s",
-                     gp_estimate_json(prediction->estimate[GP_LATENCY]), "bottleneck",
+    return json_pack("{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I,s:o,s:s?}",
+                     "goodput_bps", gp_estimate_json(prediction->estimate[GP_GOODPUT]),
+                     "message_rate_hz", gp_estimate_json(prediction->estimate[GP_MESSAGE_RATE]),
+                     "latency_s", gp_estimate_json(prediction->estimate[GP_LATENCY]), "bottleneck",
                      gp_bottleneck_name(prediction->bottleneck), "reason",
                      gp_json_text(gp_prediction_reason(prediction).text), "evidence",
                      "published_runs", (json_int_t)evidence->published_runs, "extrapolated",
@@ -61,5 +61,7 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
                      gp_slot_text(nodes[GP_PEER].pcie.trained).text, "settings",
                      gp_settings_json(&prediction->system.settings), "warnings",
                      gp_warnings_json(&prediction->warnings), "simulated_packets",
-                     (json_int_t)prediction->simulated_packets, "cable", cable_json(&prediction->cable), "deciding_unknown", *prediction->unknown.text ? prediction->unknown.text : NULL);
+                     (json_int_t)prediction->simulated_packets, "cable",
+                     cable_json(&prediction->cable), "deciding_unknown",
+                     *prediction->unknown.text ? prediction->unknown.text : NULL);
 }

@@ -181,10 +181,13 @@ static gp_text unknown_text(const gp_prediction *prediction)
     const gp_hop *hop = &system->hops[loop->hop];
     const double lane_bytes = hop->ends[1 - gp_system_source_end(system)].buffer_bytes / hop->vls;
     const double limit_bytes = system->settings.number[GP_SET_CREDIT_LIMIT] * GP_CREDIT_BLOCK_BYTES;
-    const bool by_limit = limit_bytes < loop->needed_bytes, by_buffer = lane_bytes < loop->needed_bytes;
-    const gp_text limit = gp_text_of("the credit limit (taken as %s)", gp_bytes_text(limit_bytes).text);
-    const gp_text buffer = gp_text_of("the buffer per lane (taken as %s, with %.0f lane%s)",
-                                      gp_bytes_text(lane_bytes).text, hop->vls, hop->vls == 1 ? "" : "s");
+    const bool by_limit = limit_bytes < loop->needed_bytes,
+               by_buffer = lane_bytes < loop->needed_bytes;
+    const gp_text limit =
+        gp_text_of("the credit limit (taken as %s)", gp_bytes_text(limit_bytes).text);
+    const gp_text buffer =
+        gp_text_of("the buffer per lane (taken as %s, with %.0f lane%s)",
+                   gp_bytes_text(lane_bytes).text, hop->vls, hop->vls == 1 ? "" : "s");
     return gp_text_of("These optics may well run at full rate. That turns on whether %s%s%s in "
                       "fact reach%s %s. Ask the vendor, or run ib_write_bw over such a cable and "
                       "give it to 'goodput explain'.",
@@ -210,7 +213,8 @@ static void allow_full_rate(const gp_basis *basis, const gp_settings *given,
     if (is_assumed(prediction, GP_SET_VLS))
         gp_settings_put(&ample, GP_SET_VLS, 1, GP_FROM_FLAG);
     for (gp_setting buffer = 0; buffer < GP_SETTING_COUNT; buffer++)
-        if ((buffer == GP_SET_SWITCH_BUFFER || gp_setting_at(buffer, GP_NEAR) == GP_SET_HCA_BUFFER) &&
+        if ((buffer == GP_SET_SWITCH_BUFFER ||
+             gp_setting_at(buffer, GP_NEAR) == GP_SET_HCA_BUFFER) &&
             system->settings.mark[buffer] == GP_GUESSED)
             gp_settings_put(&ample, buffer, unlimited, GP_FROM_FLAG);
     gp_system best;

@@ -31,7 +31,8 @@ TEST(layers, cables_and_switches_add_their_delay)
 {
     CHECK_NEAR(latency_us("benchmark=ib_write_lat cable=10km"), 17 + 50, 0.002);
     /* No catalogue cable is 10 km of copper, so this is a line with a rate of its own. */
-    CHECK_NEAR(latency_us("benchmark=ib_write_lat cable=10km medium=copper link-rate=800Gb/s"), 17 + 45, 0.002);
+    CHECK_NEAR(latency_us("benchmark=ib_write_lat cable=10km medium=copper link-rate=800Gb/s"),
+               17 + 45, 0.002);
     CHECK_NEAR(latency_us("benchmark=ib_read_lat cable=10km"), 29 + 100, 0.002);
     CHECK_NEAR(latency_us("benchmark=ib_write_lat switches=3 switch-latency=2us"), 17 + 6, 0.002);
 }
@@ -55,7 +56,8 @@ TEST(layers, mpi_copies_small_messages_and_reads_large_ones)
     /* The library at each end, and 1000 bytes copied twice at 1 GB/s. It posts in 1.6 µs, not 3. */
     CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 copy-rate=1GB/s"), 25.6 + 8 + 2, 0.003);
     /* The announcement 17, the library 8, the read 29, and posting the word that it is done 3. */
-    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 eager-limit=500 hca-blueflame=inline hca-mpi-post-share=100%"),
+    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 eager-limit=500 hca-blueflame=inline "
+                          "hca-mpi-post-share=100%"),
                57, 0.003);
     CHECK_NEAR(test_gbps(IDEAL_NODES "link=EDR benchmark=osu_bw"), 99.32, 0.002);
     CHECK_NEAR(test_gbps(IDEAL_NODES "link=SDR benchmark=osu_bibw"), 2 * 8.0 * 4096 / 4132, 0.003);

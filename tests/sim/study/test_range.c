@@ -132,8 +132,9 @@ TEST(range, evidence_counts_runs_or_says_extrapolated)
     const gp_evidence measured = with_round_errors(KNOWN_EDR).evidence;
     CHECK(measured.published_runs == 3 && !measured.is_extrapolated);
     CHECK_CONTAINS(measured.summary.text, "and 5 on other links");
-    const char *const UNMEASURED[] = {"link=XDR", "link=800GbE", "link=NDR hca=connectx-8 pcie=gen6x16",
-                                      "link=EDR cable=100m", "link-rate=3Gb/s"};
+    const char *const UNMEASURED[] = {"link=XDR", "link=800GbE",
+                                      "link=NDR hca=connectx-8 pcie=gen6x16", "link=EDR cable=100m",
+                                      "link-rate=3Gb/s"};
     for (size_t i = 0; i < GP_COUNT(UNMEASURED); i++) {
         const gp_evidence evidence = predict(UNMEASURED[i]).evidence;
         CHECK_THAT(evidence.is_extrapolated && evidence.published_runs == 0, "%s", UNMEASURED[i]);
