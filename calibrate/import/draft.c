@@ -89,7 +89,7 @@ static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *e
     for (size_t i = 0; i < GP_COUNT(labels); i++)
         if (labels[i][1] && *labels[i][1])
             GP_TRY(gp_run_set_label(run, labels[i][0], labels[i][1], error));
-    return GP_OK;
+    return gp_reading_label(reading, run, error);
 }
 
 void gp_draft_add_row(gp_draft *draft, gp_reading *reading, gp_measurement row)

@@ -13,6 +13,7 @@ typedef struct gp_echo {
     bool continues; /* the line ended with a backslash */
     bool has_prompt;
     bool is_on_one_host; /* its MPI launcher names only one */
+    bool runs_elsewhere; /* its launcher may start it on other hosts than the prompt's */
     gp_word host;        /* as the prompt names it, or empty */
 } gp_echo;
 

@@ -1,10 +1,10 @@
 #include "calibrate/import/reading.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/draft.h"
 #include "calibrate/import/measurement_csv.h"
 
 static const gp_reader *const READERS[] = {
@@ -20,6 +20,10 @@ typedef struct dispatch {
     void *state;
     gp_echo next_echo; /* no output has followed it yet */
     gp_word prompt_host;
+    size_t stream, last_line;
+    gp_echo shared_echo; /* the command line above tagged lines, which started all their writers */
+    gp_word shared_host; /* and its prompt's host */
+    gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
 } dispatch;
 
 void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...)
@@ -40,6 +44,13 @@ const gp_echo *gp_reading_echo(const gp_reading *reading, const char *part)
     return strstr(reading->echo.tool.text, part) ? &reading->echo : &NONE;
 }
 
+gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error)
+{
+    if (*reading->node.text)
+        GP_TRY(gp_run_set_label(run, "node", reading->node.text, error));
+    return *reading->writer.text ? gp_run_set_label(run, "stream", reading->writer.text, error) : GP_OK;
+}
+
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
 {
     gp_listing placed = *listing;
@@ -51,50 +62,17 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
         reading->status = gp_inventory_add(reading->inventory, &placed, reading->error);
 }
 
-static const char *skip_time_stamp(const char *text)
-{
-    const char *after =
-        gp_scan(text, "%w %w %n %n:%n:%n 20%n ", NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    if (after) /* as ctime and iperf3 write it */
-        return after;
-    const char *start = text + (*text == '[');
-    const char *date = gp_scan(start, "%n-%n-%n ", NULL, NULL, NULL);
-    const char *rest = gp_scan(date ? date + (*date == 'T') : start, "%n:%n:%n", NULL, NULL, NULL);
-    /* Without a date or brackets it could be a PCI address. */
-    if (!rest || (!date && start == text))
-        return text;
-    rest += strcspn(rest, " ");
-    return rest + (*rest == ' ');
-}
-
-/* What logs and launchers put before every line: a time, Open MPI's "[1,0]<stdout>:", a rank or
- * process ("16855: "), or pdsh's host ("node12: "), which is told from a key by its digit. */
-static const char *skip_tags(const char *text, gp_word *host)
-{
-    text = skip_time_stamp(text);
-    const char *rest = gp_scan(text, "[%w]<std%w>: ", NULL, NULL);
-    if (rest)
-        return rest;
-    size_t length = 0;
-    bool has_digit = false;
-    for (; islower((unsigned char)text[length]) || isdigit((unsigned char)text[length]) ||
-           text[length] == '-' || text[length] == '.';
-         length++)
-        has_digit |= isdigit((unsigned char)text[length]) != 0;
-    if (!has_digit || text[length] != ':' || text[length + 1] != ' ' || gp_scan(text, "iperf3:") ||
-        gp_scan(text, "ip%n:", NULL))
-        return text;
-    if (isalpha((unsigned char)*text))
-        *host = gp_word_of(text, strcspn(text, ".:"));
-    return text + length + 2;
-}
-
 static const gp_reader *reader_opened_by(const char *text)
 {
     for (size_t i = 0; i < GP_COUNT(READERS); i++)
         if (READERS[i]->opens(text))
             return READERS[i];
     return NULL;
+}
+
+static bool starts_output(const char *text)
+{
+    return reader_opened_by(text) || gp_scan(text, "local address: LID");
 }
 
 static void close_reader(dispatch *state)
@@ -105,7 +83,38 @@ static void close_reader(dispatch *state)
     state->open = state->state = NULL;
 }
 
-static void open_reader(dispatch *state, const gp_reader *reader, gp_word host, const char *text)
+/* No writer's header, command line or addresses may serve the next. */
+static void end_stream(dispatch *state)
+{
+    gp_reading *reading = state->reading;
+    const gp_line *line = reading->line;
+    if (state->open && state->stream && *state->shared_abort.text) {
+        const gp_line last = {.number = state->last_line};
+        reading->line = &last;
+        state->open->take(state->state, reading, state->shared_abort.text);
+    }
+    reading->line = NULL;
+    close_reader(state);
+    reading->line = line;
+    reading->preamble = (gp_preamble){0};
+    state->stream = line ? line->stream : 0;
+    state->next_echo = state->stream ? state->shared_echo : (gp_echo){0};
+    state->prompt_host = state->stream ? (gp_word){""} : state->shared_host;
+}
+
+static void note_origin(const dispatch *state)
+{
+    gp_reading *reading = state->reading;
+    const gp_line *line = reading->line;
+    const gp_word host =
+        *state->prompt_host.text ? state->prompt_host : gp_word_of(line->host, GP_NAME_BYTES);
+    const bool is_launcher = *state->prompt_host.text && reading->echo.runs_elsewhere;
+    reading->node = is_launcher ? (gp_word){""} : host;
+    reading->writer = gp_word_of(line->writer, GP_NAME_BYTES);
+    reading->host = *host.text ? host : reading->writer;
+}
+
+static void open_reader(dispatch *state, const gp_reader *reader, const char *text)
 {
     gp_reading *reading = state->reading;
     /* One command line covers all of qperf's tests. */
@@ -114,7 +123,9 @@ static void open_reader(dispatch *state, const gp_reader *reader, gp_word host, 
     if (!goes_on)
         reading->echo = state->next_echo;
     state->next_echo = (gp_echo){0};
-    reading->host = host;
+    if (!state->stream && !reading->line->follows_tags)
+        state->shared_echo = (gp_echo){0};
+    note_origin(state);
     if (!(state->state = calloc(1, reader->state_bytes))) {
         reading->status = GP_NO_MEMORY(reading->error);
         return;
@@ -146,44 +157,58 @@ static bool take_echo(dispatch *state, const char *text)
     return true;
 }
 
-static bool ends_table(gp_reading *reading)
+static bool ends_table(const gp_line *line)
 {
     gp_echo echo;
-    const char *text = reading->line->text;
-    return !strpbrk(reading->line->unquoted, ",;|\t") &&
-           (reader_opened_by(text) || (gp_echo_parse(text, &echo) && echo.has_prompt));
+    return !strpbrk(line->unquoted, ",;|\t") &&
+           (reader_opened_by(line->text) || (gp_echo_parse(line->text, &echo) && echo.has_prompt));
+}
+
+static gp_status take_output(dispatch *state, const char *text)
+{
+    gp_reading *reading = state->reading;
+    gp_table_kind kind;
+    GP_TRY(gp_measurement_csv_starts(reading->lines, reading->line, &kind, reading->error));
+    if (kind == GP_RESULT_TABLE ||
+        (kind == GP_TOOL_TABLE && !state->open && !reader_opened_by(text))) {
+        close_reader(state);
+        note_origin(state);
+        return gp_measurement_csv_read(reading, ends_table, reading->error);
+    }
+    if (!state->open || !state->open->take(state->state, reading, text)) {
+        const gp_reader *reader = reader_opened_by(text);
+        if (reader)
+            open_reader(state, reader, text);
+    }
+    gp_preamble_note(&reading->preamble, text);
+    return GP_OK;
 }
 
 static gp_status take_line(dispatch *state)
 {
     gp_reading *reading = state->reading;
-    gp_word host = state->prompt_host;
-    const char *text = skip_tags(reading->line->text, &host);
+    const char *text = reading->line->text;
+    if (reading->line->stream != state->stream) {
+        if (gp_scan(text, "^C"))
+            state->shared_abort = (gp_word){"^C"};
+        end_stream(state);
+    }
+    state->last_line = reading->line->number;
+    if (reading->line->follows_tags && gp_is_abort(text))
+        state->shared_abort = gp_word_of(text, GP_NAME_BYTES);
     if (state->open && gp_scan(text, "^C")) /* the next prompt may share its line */
         state->open->take(state->state, reading, "^C");
     while (gp_scan(text, "^C"))
         text += 2 + (text[2] == ' ');
-    if (!*text || take_echo(state, text))
+    if (!*text)
         return GP_OK;
-
-    bool is_table;
-    GP_TRY(gp_measurement_csv_starts(reading, &is_table, reading->error));
-    if (is_table) {
-        close_reader(state);
-        return gp_measurement_csv_read(reading, ends_table, reading->error);
+    if (!take_echo(state, text))
+        return take_output(state, text);
+    if (!state->stream) {
+        state->shared_echo = state->next_echo;
+        state->shared_host = state->prompt_host;
+        state->shared_abort = (gp_word){""};
     }
-    const bool is_same_host = strcmp(host.text, reading->host.text) == 0;
-    if (state->open && !is_same_host && *host.text && isdigit((unsigned char)*text))
-        gp_warn(&reading->import->warnings,
-                "%s: the lines of several hosts are interleaved, so some are left out; sort them "
-                "by host, as with 'sort -s -t: -k1,1'",
-                gp_lines_name(reading->lines));
-    if (!state->open || !is_same_host || !state->open->take(state->state, reading, text)) {
-        const gp_reader *reader = reader_opened_by(text);
-        if (reader)
-            open_reader(state, reader, host, text);
-    }
-    gp_preamble_note(&reading->preamble, text);
     return GP_OK;
 }
 
@@ -197,7 +222,7 @@ static gp_status take_lines(dispatch *state)
         if (*reading->line->text)
             GP_TRY(take_line(state));
     }
-    close_reader(state);
+    end_stream(state);
     if (reading->status != GP_OK)
         gp_lines_locate(reading->lines, reading->error);
     return reading->status;
@@ -206,6 +231,7 @@ static gp_status take_lines(dispatch *state)
 gp_status gp_reading_run(gp_reading *reading)
 {
     dispatch state = {.reading = reading};
+    gp_lines_recognise(reading->lines, starts_output);
     const gp_status status = take_lines(&state);
     free(state.state);
     return status;

@@ -17,7 +17,9 @@ typedef struct gp_reading {
     size_t file;         /* its place among the files */
     bool is_of_peer;
 
-    gp_word host;         /* where the text comes from, if a prompt or a line's tag says */
+    gp_word host;         /* `node` or `writer`, by which inventories are told apart */
+    gp_word node;         /* the host that the text comes from, if a prompt or a tag says */
+    gp_word writer;       /* its rank or file, where the text has several */
     gp_echo echo;         /* the command line that the open reader's output follows */
     gp_preamble preamble; /* since the last result */
     bool found_some;      /* a result or a device */
@@ -49,6 +51,9 @@ void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...) 
 
 /* The echoed command line if the tool's name holds `part`, and otherwise an empty one. */
 const gp_echo *gp_reading_echo(const gp_reading *reading, const char *part);
+
+/* Gives a run the labels `node` and `stream`, where the text shows them. */
+gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error);
 
 /* Adds a device to the inventory, with where it was read. */
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing);

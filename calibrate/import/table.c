@@ -1,13 +1,16 @@
 #include "calibrate/import/table.h"
 
 #include <csv.h>
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/tidy.h"
 #include "model/csv.h"
 #include "model/names.h"
 #include "model/units.h"
 
-enum { ROW_BYTES = GP_MAX_LINE_BYTES + GP_MAX_COLUMNS };
+enum { ROW_BYTES = GP_MAX_LINE_BYTES + GP_MAX_COLUMNS, UNIT_BYTES = 16 };
 
 typedef struct row {
     char bytes[ROW_BYTES];
@@ -17,12 +20,27 @@ typedef struct row {
     bool is_whole, overflows;
 } row;
 
+/* In `rows`, each of these is followed by its cells. */
+typedef struct stored_row {
+    size_t line, bytes;
+    int count;
+    bool is_unfinished;
+} stored_row;
+
 struct gp_table {
     gp_lines *lines;
     unsigned char separator;
-    bool is_mail_quoted;
+    bool is_mail_quoted, has_prefix;
+    size_t header_line;
+    char *rows;
+    size_t row_bytes, next_row;
+    stored_row stored; /* of `current` */
+    gp_figure_kind figures[GP_MAX_COLUMNS];
+    gp_number_style style;
+    int unit_user, unit_column;
     row header, current;
     char name_bytes[ROW_BYTES];
+    char unit_row[GP_MAX_COLUMNS][UNIT_BYTES];
     const char *names[GP_MAX_COLUMNS], *units[GP_MAX_COLUMNS];
 };
 
@@ -69,19 +87,52 @@ static bool feed(struct csv_parser *parser, const char *text, row *into)
            csv_parse(parser, "\n", 1, take_cell, end_row, into) == 1;
 }
 
+/* Without brackets, only what could hardly be anything else: "link_b" is no link in bytes. */
+static bool is_unit(const char *word)
+{
+    if (strlen(word) < 2)
+        return *word == 'm';
+    return gp_unit_scale(word, GP_METRES) > 0 || gp_unit_scale(word, GP_BYTES) > 0 ||
+           gp_unit_scale(word, GP_SECONDS) > 0 || gp_unit_scale(word, GP_FREQUENCY) > 0 ||
+           (strlen(word) > 2 && gp_unit_scale(word, GP_BIT_RATE) > 0);
+}
+
+/* Cuts the unit from "length_m", "Length in m", "Length/m" or "Bandwidth Gb/s", and returns it. */
+static const char *cut_last_unit(char *name)
+{
+    const size_t length = strlen(name);
+    for (char *at = name + (length > UNIT_BYTES ? length - UNIT_BYTES : 0); *at; at++) {
+        if (at == name || !strchr(" _-/", *at) || !is_unit(at + 1))
+            continue;
+        char *end = at;
+        if (end - name > 3 && strchr(" _-", end[-3]) && strncasecmp(end - 2, "in", 2) == 0)
+            end -= 3;
+        while (end != name && strchr(" ,/", end[-1]))
+            end--;
+        *end = '\0';
+        return at + 1;
+    }
+    return "";
+}
+
 static void part_name_and_unit(gp_table *table, int column)
 {
     const char *heading = table->header.cells[column];
     char *name = table->name_bytes + (heading - table->header.bytes);
-    const size_t length = strlen(heading);
+    size_t length = strlen(heading);
     memcpy(name, heading, length + 1);
+    while (length && strchr("*`:", name[length - 1]))
+        name[--length] = '\0';
     char *bracket = strpbrk(name, "([");
-    table->units[column] = "";
     if (bracket && strchr(")]", name[length - 1])) {
         *bracket = name[length - 1] = '\0';
-        table->units[column] = gp_trim(bracket + 1);
+        const char *unit = gp_trim(bracket + 1);
+        table->units[column] = unit + (strncasecmp(unit, "in ", 3) == 0 ? 3 : 0);
+    } else {
+        table->units[column] = cut_last_unit(name);
     }
-    table->names[column] = gp_trim(name + (column == 0 && *name == '#'));
+    /* A lone '#' numbers the rows. */
+    table->names[column] = gp_trim(name + (strcmp(name, "#") ? strspn(name, "#*`") : 0));
 }
 
 static bool read_header(gp_table *table, const char *text, const char *const *required)
@@ -97,31 +148,43 @@ static bool read_header(gp_table *table, const char *text, const char *const *re
     return found;
 }
 
+/* The comma comes last, and is tried even when absent, for a table of one column. */
+static bool find_separator(gp_table *table, const char *text, const char *const *required)
+{
+    for (const char *separator = "\t;|,"; text && *separator; separator++) {
+        table->separator = (unsigned char)*separator;
+        if ((*separator == ',' || strchr(text, *separator)) && read_header(table, text, required))
+            return true;
+    }
+    return false;
+}
+
 gp_status gp_table_open_at(gp_lines *lines, const gp_line *line, const char *const *required,
                            gp_table **table, gp_error *error)
 {
-    gp_table *opened = malloc(sizeof *opened);
+    gp_table *opened = malloc(sizeof *opened); /* too large to zero for every line that is tried */
     *table = NULL;
     if (!opened)
         return GP_NO_MEMORY(error);
-    opened->lines = lines;
-    opened->is_mail_quoted = line->unquoted != line->whole;
-    opened->current.count = 0;
-    /* The comma comes last, and is tried even when absent, for a table of one column. */
-    for (const char *separator = "\t;|,"; *separator; separator++) {
-        opened->separator = (unsigned char)*separator;
-        if ((*separator != ',' && !strchr(line->unquoted, *separator)) ||
-            !read_header(opened, line->unquoted, required))
-            continue;
-        if (opened->header.overflows) {
-            free(opened);
-            return GP_REFUSE(error, "%s:%zu: a table has at most %d columns", gp_lines_name(lines),
-                             line->number, GP_MAX_COLUMNS);
-        }
-        *table = opened;
-        return GP_OK;
+    const bool is_found = find_separator(opened, line->wrapped, required) ||
+                          find_separator(opened, line->unquoted, required);
+    if (!is_found || opened->header.overflows) {
+        free(opened);
+        return is_found ? GP_REFUSE(error, "%s:%zu: a table has at most %d columns",
+                                    gp_lines_name(lines), line->number, GP_MAX_COLUMNS)
+                        : GP_OK;
     }
-    free(opened);
+    opened->lines = lines;
+    opened->has_prefix = line->has_prefix;
+    opened->is_mail_quoted = line->unquoted != line->whole;
+    opened->header_line = line->number;
+    opened->rows = NULL;
+    opened->row_bytes = 0;
+    opened->style = (gp_number_style){.separator = (char)opened->separator};
+    opened->unit_user = opened->unit_column = GP_NO_COLUMN;
+    memset(opened->figures, 0, sizeof opened->figures);
+    gp_table_rewind(opened);
+    *table = opened;
     return GP_OK;
 }
 
@@ -133,8 +196,14 @@ gp_status gp_table_open(gp_lines *lines, const char *const *required, gp_table *
         if (!line)
             break;
         GP_TRY(gp_table_open_at(lines, line, required, table, error));
-        if (*table)
-            return GP_OK;
+        if (!*table)
+            continue;
+        const gp_status status = gp_table_load(*table, NULL, NULL, error);
+        if (status != GP_OK) {
+            gp_table_close(*table);
+            *table = NULL;
+        }
+        return status;
     }
     gp_text names = {""};
     for (size_t i = 0; required[i]; i++)
@@ -144,13 +213,21 @@ gp_status gp_table_open(gp_lines *lines, const char *const *required, gp_table *
                      names.text);
 }
 
+/* Only under a header with a prefix do rows have one; a first cell may merely look like one. */
+static const char *row_text(const gp_table *table, const gp_line *line)
+{
+    if (table->has_prefix)
+        return line->unquoted;
+    return table->is_mail_quoted ? gp_tidy_skip_quoting(line->whole) : line->whole;
+}
+
 /* A quoted cell may run over several lines. */
 static gp_status read_cells(gp_table *table, struct csv_parser *parser, const gp_line *line,
                             gp_error *error)
 {
     const size_t first = line->number;
     for (size_t bytes = 0; line && bytes <= GP_MAX_LINE_BYTES;) {
-        const char *text = table->is_mail_quoted ? line->unquoted : line->whole;
+        const char *text = row_text(table, line);
         if (!feed(parser, text, &table->current))
             return GP_NO_MEMORY(error);
         if (table->current.is_whole)
@@ -162,11 +239,41 @@ static gp_status read_cells(gp_table *table, struct csv_parser *parser, const gp
                      first);
 }
 
+/* Whether `own` is the first `length` bytes of `name`, but for case and what joins words. */
+static bool is_called(const char *own, const char *name, size_t length)
+{
+    for (const char *end = name + length;; own++, name++) {
+        own += strspn(own, " -_.\n");
+        while (name != end && strchr(" -_.\n", *name))
+            name++;
+        if (name == end || tolower((unsigned char)*own) != tolower((unsigned char)*name))
+            return name == end && !*own;
+    }
+}
+
 static bool repeats_header(const gp_table *table)
 {
-    for (int column = 0; column < table->header.count; column++)
-        if (!gp_same_name(gp_table_cell(table, column), table->header.cells[column]))
+    for (int column = 0; column < table->header.count; column++) {
+        const char *heading = table->header.cells[column];
+        if (!is_called(gp_table_cell(table, column), heading, strlen(heading)))
             return false;
+    }
+    return true;
+}
+
+/* A header's second row may hold its units. */
+static bool take_units(gp_table *table)
+{
+    for (int column = 0; column < table->header.count; column++) {
+        const char *cell = gp_table_cell(table, column), *start = cell + strspn(cell, "([");
+        char *unit = table->unit_row[column];
+        snprintf(unit, UNIT_BYTES, "%.*s", (int)strcspn(start, ")]"), start);
+        if (*cell && (*table->units[column] || !(is_unit(unit) || strcmp(unit, "B") == 0)))
+            return false;
+    }
+    for (int column = 0; column < table->header.count; column++)
+        if (*table->unit_row[column])
+            table->units[column] = table->unit_row[column];
     return true;
 }
 
@@ -184,35 +291,195 @@ static gp_status check_width(const gp_table *table, size_t line, gp_error *error
                      gp_lines_name(table->lines), line, table->header.count, table->separator);
 }
 
-gp_status gp_table_take(gp_table *table, const gp_line *line, bool *has_row, gp_error *error)
+static gp_status store_row(gp_table *table, const gp_line *line, FILE *store, gp_error *error)
 {
-    *has_row = false;
-    const size_t number = line->number;
-    const bool is_comment =
-        *line->text == '#' && (line->text[1] == ' ' || !strchr(line->whole, table->separator));
-    const bool is_fence = strncmp(line->unquoted + strspn(line->unquoted, " "), "```", 3) == 0;
-    if (is_comment || is_fence || !line->text[strspn(line->text, ",;|\" -=:+")])
+    stored_row stored = {.line = line->number};
+    const char *text = row_text(table, line);
+    text += strspn(text, " ");
+    const bool is_comment = *text == '#' && (text[1] == ' ' || !strchr(text, table->separator));
+    if (is_comment || strncmp(text, "```", 3) == 0 || !text[strspn(text, ",;|\" \t-=:+")] ||
+        (!*line->text && !line->has_prefix))
         return GP_OK;
     struct csv_parser parser;
     start_row(&parser, table->separator, &table->current);
     const gp_status status = read_cells(table, &parser, line, error);
     csv_free(&parser);
     GP_TRY(status);
-    GP_TRY(check_width(table, number, error));
-    *has_row = !repeats_header(table);
-    return GP_OK;
+    GP_TRY(check_width(table, stored.line, error));
+    if (repeats_header(table) || (ftell(store) == 0 && take_units(table)))
+        return GP_OK;
+    stored.count = table->current.count;
+    stored.is_unfinished = line->is_unfinished;
+    for (int column = 0; column < stored.count; column++)
+        stored.bytes += strlen(table->current.cells[column]) + 1;
+    fwrite(&stored, sizeof stored, 1, store);
+    for (int column = 0; column < stored.count; column++)
+        fwrite(table->current.cells[column], strlen(table->current.cells[column]) + 1, 1, store);
+    return ferror(store) ? GP_NO_MEMORY(error) : GP_OK;
 }
 
-gp_status gp_table_next(gp_table *table, bool *has_row, gp_error *error)
+static gp_status store_rows(gp_table *table, gp_table_end *end, void *context, FILE *store,
+                            gp_error *error)
 {
-    for (*has_row = false; !*has_row;) {
+    for (;;) {
         const gp_line *line;
+        bool ends = false;
         GP_TRY(gp_lines_next(table->lines, &line, error));
         if (!line)
-            break;
-        GP_TRY(gp_table_take(table, line, has_row, error));
+            return GP_OK;
+        if (end)
+            GP_TRY(end(line, context, &ends, error));
+        if (ends) {
+            gp_lines_repeat(table->lines);
+            return GP_OK;
+        }
+        GP_TRY(store_row(table, line, store, error));
     }
-    return GP_OK;
+}
+
+gp_status gp_table_load(gp_table *table, gp_table_end *end, void *context, gp_error *error)
+{
+    FILE *store = open_memstream(&table->rows, &table->row_bytes);
+    if (!store)
+        return GP_NO_MEMORY(error);
+    gp_lines_keep_order(table->lines, !table->has_prefix);
+    const gp_status status = store_rows(table, end, context, store, error);
+    gp_lines_keep_order(table->lines, false);
+    gp_table_rewind(table);
+    return fclose(store) == 0 ? status : GP_NO_MEMORY(error);
+}
+
+void gp_table_rewind(gp_table *table)
+{
+    table->next_row = 0;
+    table->current.count = 0;
+    table->stored = (stored_row){.line = table->header_line};
+}
+
+bool gp_table_next(gp_table *table)
+{
+    if (table->next_row == table->row_bytes)
+        return false;
+    memcpy(&table->stored, table->rows + table->next_row, sizeof table->stored);
+    char *cell = table->rows + table->next_row + sizeof table->stored;
+    table->next_row += sizeof table->stored + table->stored.bytes;
+    table->current.count = table->stored.count;
+    for (int column = 0; column < table->current.count; column++, cell += strlen(cell) + 1)
+        table->current.cells[column] = cell;
+    return true;
+}
+
+size_t gp_table_line(const gp_table *table)
+{
+    return table->stored.line;
+}
+
+gp_text gp_table_place(const gp_table *table)
+{
+    return gp_text_of("%s:%zu", gp_lines_name(table->lines), table->stored.line);
+}
+
+bool gp_table_is_cut(const gp_table *table)
+{
+    return table->stored.is_unfinished && table->current.count < table->header.count;
+}
+
+static bool is_blank(const char *cell)
+{
+    return !*cell || strcmp(cell, "-") == 0 || strcmp(cell, "?") == 0 ||
+           strcasecmp(cell, "n/a") == 0;
+}
+
+/* The unit that a bare figure takes; else empty. */
+static const char *unit_for_cell(const gp_table *table, int column)
+{
+    const char *cell = gp_table_cell(table, column);
+    const char *own = column == table->unit_user ? gp_table_cell(table, table->unit_column) : "";
+    const bool is_bare = *cell && isdigit((unsigned char)cell[strlen(cell) - 1]);
+    return !is_bare || !table->figures[column] ? "" : *own ? own : table->units[column];
+}
+
+static gp_text cell_with_unit(const gp_table *table, int column)
+{
+    const char *unit = unit_for_cell(table, column);
+    return gp_text_of("%s%s%s", gp_table_cell(table, column), *unit ? " " : "", unit);
+}
+
+void gp_table_expect(gp_table *table, int column, gp_figure_kind kind)
+{
+    if (column != GP_NO_COLUMN)
+        table->figures[column] = kind;
+}
+
+void gp_table_settle_numbers(gp_table *table, int unit_user, int unit_column)
+{
+    table->unit_user = unit_user;
+    table->unit_column = unit_column;
+    for (gp_table_rewind(table); gp_table_next(table);)
+        for (int column = 0; column < table->header.count; column++)
+            if (table->figures[column] && strpbrk(gp_table_cell(table, column), ".,"))
+                gp_number_style_note(&table->style, cell_with_unit(table, column).text,
+                                     table->figures[column], table->stored.line);
+    gp_table_rewind(table);
+}
+
+gp_status gp_table_value(const gp_table *table, int column, gp_text *value, gp_error *error)
+{
+    const char *cell = gp_table_cell(table, column);
+    *value->text = '\0';
+    if (is_blank(cell))
+        return GP_OK;
+    const char *unit = unit_for_cell(table, column);
+    if (strlen(cell) + strlen(unit) + 2 > sizeof value->text)
+        return GP_REFUSE(error, "%s: '%.40s...' is too long", table->names[column], cell);
+    /* A heading in capitals has lost what tells Gb from GB. */
+    const char *heading = table->header.cells[column];
+    if (unit == table->units[column] && (strstr(unit, "B/S") || strstr(unit, "BPS")) &&
+        !strstr(unit, "IB") && !strpbrk(heading, "abcdefghijklmnopqrstuvwxyz"))
+        return GP_REFUSE(error, "'%s' could be bits or bytes; write it as in Gb/s or GB/s", unit);
+    *value = cell_with_unit(table, column);
+    return table->figures[column]
+               ? gp_number_style_apply(&table->style, value->text, table->figures[column], error)
+               : GP_OK;
+}
+
+static bool has_text(gp_table *table, int column)
+{
+    bool found = false;
+    for (gp_table_rewind(table); !found && gp_table_next(table);)
+        found = *gp_table_cell(table, column);
+    gp_table_rewind(table);
+    return found;
+}
+
+static void warn_of_columns(const gp_table *table, const char *list, size_t count,
+                            gp_warnings *warnings)
+{
+    if (count)
+        gp_warn(warnings, "%s: the column%s %s %s not used", gp_table_place(table).text,
+                count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
+}
+
+void gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings)
+{
+    enum { LIST_BYTES = 200 };
+    gp_text list = {""};
+    size_t count = 0;
+    gp_table_rewind(table);
+    for (int column = 0; column < table->header.count; column++) {
+        const char *heading = gp_table_heading(table, column);
+        if (is_used[column] || (!*heading && !has_text(table, column)))
+            continue;
+        const gp_text name =
+            *heading ? gp_text_of("'%.40s'", heading) : gp_text_of("%d (no heading)", column + 1);
+        list = gp_text_of("%s%s%s", count ? list.text : "", count ? ", " : "", name.text);
+        count++;
+        if (strlen(list.text) > LIST_BYTES) {
+            warn_of_columns(table, list.text, count, warnings);
+            count = 0;
+        }
+    }
+    warn_of_columns(table, list.text, count, warnings);
 }
 
 int gp_table_width(const gp_table *table)
@@ -220,15 +487,34 @@ int gp_table_width(const gp_table *table)
     return table->header.count;
 }
 
+static const char *next_spelling(const char *names)
+{
+    names += strcspn(names, "|");
+    return names + (*names == '|');
+}
+
+/* The whole heading counts too, since "message bytes" ends with a unit. */
+static bool has_spelling(const gp_table *table, int column, const char *spelling)
+{
+    const size_t length = strcspn(spelling, "|");
+    return is_called(table->names[column], spelling, length) ||
+           (*table->units[column] && is_called(table->header.cells[column], spelling, length));
+}
+
 int gp_table_column(const gp_table *table, const char *name)
 {
-    gp_text spellings = gp_text_of("%s", name);
-    char *rest = spellings.text;
-    for (const char *spelling; (spelling = strsep(&rest, "|"));)
+    for (; *name; name = next_spelling(name))
         for (int column = 0; column < table->header.count; column++)
-            if (gp_same_name(table->names[column], spelling))
+            if (has_spelling(table, column, name))
                 return column;
     return GP_NO_COLUMN;
+}
+
+bool gp_table_is_called(const gp_table *table, int column, const char *name)
+{
+    while (*name && !has_spelling(table, column, name))
+        name = next_spelling(name);
+    return *name;
 }
 
 const char *gp_table_heading(const gp_table *table, int column)
@@ -259,5 +545,7 @@ int gp_table_row_width(const gp_table *table)
 
 void gp_table_close(gp_table *table)
 {
+    if (table)
+        free(table->rows);
     free(table);
 }

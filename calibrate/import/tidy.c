@@ -89,6 +89,14 @@ const char *gp_tidy_skip_quoting(const char *line)
     }
 }
 
+void gp_tidy_syslog_tabs(char *line)
+{
+    static const replacement TAB = {"#011", '\t'};
+    for (const char *at = line; *at;)
+        *line++ = take_replaced(&at, &TAB, 1);
+    *line = '\0';
+}
+
 static bool may_start_markup(char letter)
 {
     return letter == '*' || letter == '`' || letter == '&' || letter == '<' || letter == '\\';

@@ -11,6 +11,9 @@ void gp_tidy_characters(char *line, size_t length);
 /* What follows "> > ". */
 const char *gp_tidy_skip_quoting(const char *line);
 
+/* Restores, in place, the tabs that syslog writes as "#011". */
+void gp_tidy_syslog_tabs(char *line);
+
 /* Copies the words of a line with one space between them, without Markdown bold or HTML marks. */
 void gp_tidy_words(const char *line, char *words);
 

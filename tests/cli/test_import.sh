@@ -31,6 +31,24 @@ test_the_published_tables_read_whole() {
     done
 }
 
+test_every_command_names_the_columns_that_it_does_not_use() {
+    printf 'benchmark,link,Message size,Bandwidth (Gb/s),Rack\n' >runs.csv
+    printf 'ib_write_bw,EDR,%s,A\n' 65536,96.5 1048576,97 >>runs.csv
+    for command in import explain validate calibrate; do
+        run 0 "$command" runs.csv
+        has err "runs.csv:1: the column 'Rack' is not used"
+    done
+    printf 'From,To,Cable length [km],Colour\nhost0,switch0,0.1,blue\n' >cables.csv
+    run 0 fabric star:hosts=2 --link EDR --cables cables.csv --pattern none
+    has err "cables.csv:1: the column 'Colour' is not used"
+}
+
+test_a_length_that_could_be_read_two_ways_is_refused() {
+    run 2 fabric star:hosts=2 --link EDR --cables "$pastes/german-cables.csv"
+    has err "german-cables.csv:2: in '2.000'"
+    has err "write 2000 or 2.0000"
+}
+
 test_a_device_must_be_listed() {
     run 2 import "$pastes/node.txt" --device mlx5_7
     has err "mlx5_1:1"

@@ -3,21 +3,28 @@
 
 #include "calibrate/import/table.h"
 #include "calibrate/import/topology/read.h"
-#include "model/csv.h"
 #include "model/settings.h"
 #include "model/topology_names.h"
 
-#define FROM "from|source|src|sender"
-#define TO "to|destination|dest|dst|receiver"
+#define FROM "from|source|src|sender|from-node|from-device|source-node|source-host|a-end|end-a"
+#define TO "to|destination|dest|dst|receiver|target|to-node|to-device|destination-node|destination-host|b-end|end-b"
 #define FROM_PORT "from-port|source-port|src-port"
-#define TO_PORT "to-port|destination-port|dest-port|dst-port"
-#define LENGTH "length|distance|cable-length|length-m|metres|meters"
-#define DESCRIBED (LENGTH "|link|buffer")
-#define LANE "vl|lane"
+#define TO_PORT "to-port|destination-port|dest-port|dst-port|target-port"
+#define LENGTH "length|distance|cable-length|fibre-length|fiber-length|link-length|len|metres|meters"
+#define LINK "link|link-speed"
+#define BUFFER "buffer|buffer-size"
+#define DESCRIBED (LENGTH "|" LINK "|" BUFFER)
+#define LANE "vl|lane|virtual-lane"
 #define RATE "rate-limit|rate"
 
+typedef struct known_column {
+    const char *name;
+    gp_figure_kind figures;
+} known_column;
+
 typedef struct table_job {
-    const char *const *required, *const *known;
+    const char *const *required;
+    const known_column *known; /* beside the two places; the list ends with a NULL name */
     gp_status (*read_row)(const gp_table *table, void *target, gp_error *error);
     void *target;
 } table_job;
@@ -27,59 +34,47 @@ typedef struct flow_target {
     gp_flows *flows;
 } flow_target;
 
-static void warn_of_unknown_columns(const gp_table *table, const char *file,
-                                    const char *const *known, gp_warnings *warnings)
+static void take_columns(gp_table *table, const known_column *known, bool *is_used)
 {
-    for (int column = 0; column < gp_table_width(table); column++) {
-        const char *const *name = known;
-        while (*name && gp_table_column(table, *name) != column)
-            name++;
-        if (!*name && *gp_table_heading(table, column))
-            gp_warn(warnings, "%s: the column '%.40s' is not used", file,
-                    gp_table_heading(table, column));
+    for (; known->name; known++) {
+        const int column = gp_table_column(table, known->name);
+        gp_table_expect(table, column, known->figures);
+        if (column != GP_NO_COLUMN)
+            is_used[column] = true;
     }
 }
 
-static gp_status check_width(const gp_table *table, gp_error *error)
+static gp_status read_rows(gp_table *table, const table_job *job, gp_error *error)
 {
-    for (int column = gp_table_width(table); column < gp_table_row_width(table); column++)
-        if (*gp_table_cell(table, column))
-            return GP_REFUSE(error, "the row has more cells than the header; put quotes round a "
-                                    "name or number that holds the separator");
+    if (!gp_table_next(table))
+        return GP_REFUSE(error, "the table has no rows");
+    do
+        GP_TRY(job->read_row(table, job->target, error));
+    while (gp_table_next(table));
     return GP_OK;
-}
-
-static gp_status read_rows(gp_lines *lines, gp_table *table, const table_job *job, gp_error *error)
-{
-    for (size_t rows = 0;; rows++) {
-        bool has_row;
-        GP_TRY(gp_table_next(table, &has_row, error));
-        if (!has_row)
-            return rows ? GP_OK : GP_REFUSE(error, "%s has no rows", gp_lines_name(lines));
-        gp_status status = check_width(table, error);
-        if (status == GP_OK)
-            status = job->read_row(table, job->target, error);
-        if (status != GP_OK) {
-            gp_lines_locate(lines, error);
-            return status;
-        }
-    }
 }
 
 static gp_status read_table(gp_lines *lines, const table_job *job, gp_warnings *warnings,
                             gp_error *error)
 {
+    static const known_column PLACES[] = {{.name = FROM}, {.name = TO}, {.name = FROM_PORT}, {.name = TO_PORT}, {0}};
     gp_table *table;
     GP_TRY(gp_table_open(lines, job->required, &table, error));
-    warn_of_unknown_columns(table, gp_lines_name(lines), job->known, warnings);
-    const gp_status status = read_rows(lines, table, job, error);
+    bool is_used[GP_MAX_COLUMNS] = {false};
+    take_columns(table, PLACES, is_used);
+    take_columns(table, job->known, is_used);
+    gp_table_warn_unused(table, is_used, warnings);
+    gp_table_settle_numbers(table, GP_NO_COLUMN, GP_NO_COLUMN);
+    const gp_status status = read_rows(table, job, error);
+    if (status != GP_OK)
+        gp_error_locate(error, "%s", gp_table_place(table).text);
     gp_table_close(table);
     return status;
 }
 
 static const char *cell(const gp_table *table, const char *name)
 {
-    return gp_csv_unguarded(gp_table_cell(table, gp_table_column(table, name)));
+    return gp_table_cell(table, gp_table_column(table, name));
 }
 
 /* A device's name, with its port if that has a column of its own. */
@@ -93,16 +88,14 @@ static gp_text place_text(const gp_table *table, const char *device, const char 
 static gp_status read_setting(const gp_table *table, const char *name, gp_setting setting,
                               gp_settings *settings, gp_error *error)
 {
-    const char *text = cell(table, name);
-    if (!*text)
+    gp_text value;
+    GP_TRY(gp_table_value(table, gp_table_column(table, name), &value, error));
+    if (!*value.text)
         return GP_OK;
-    const bool is_bare = strchr("0123456789", text[strlen(text) - 1]) && !strpbrk(text, "DdXx");
-    const char *unit = is_bare ? gp_table_unit(table, gp_table_column(table, name)) : "";
-    const gp_text value = gp_text_of("%s%s", text, unit);
     if (setting != GP_SET_CABLE)
         return gp_settings_parse(settings, setting, value.text, GP_FROM_FILE, error);
 
-    /* The setting is a list, which a decimal comma would split. */
+    /* The setting is a list, and a cable has one length. */
     double length_m;
     GP_TRY(gp_quantity_parse(value.text, GP_METRES, &length_m, error));
     return gp_settings_parse(settings, setting, gp_quantity_exact(length_m, GP_METRES).text,
@@ -143,8 +136,8 @@ static gp_status read_cable(const gp_table *table, void *target, gp_error *error
 
     gp_settings given = {0};
     GP_TRY(read_setting(table, LENGTH, GP_SET_CABLE, &given, error));
-    GP_TRY(read_setting(table, "link", GP_SET_LINK, &given, error));
-    GP_TRY(read_setting(table, "buffer", GP_SET_BUFFER, &given, error));
+    GP_TRY(read_setting(table, LINK, GP_SET_LINK, &given, error));
+    GP_TRY(read_setting(table, BUFFER, GP_SET_BUFFER, &given, error));
     if (!gp_settings_has(&given, GP_SET_CABLE) && !gp_settings_has(&given, GP_SET_LINK) &&
         !gp_settings_has(&given, GP_SET_BUFFER))
         return GP_REFUSE(error, "the row has no length, link or buffer");
@@ -165,8 +158,7 @@ gp_status gp_cables_read(gp_lines *lines, gp_topology *topology, gp_warnings *wa
                          gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, DESCRIBED, NULL};
-    static const char *const KNOWN[] = {FROM,   TO,     FROM_PORT, TO_PORT,
-                                        LENGTH, "link", "buffer",  NULL};
+    static const known_column KNOWN[] = {{LENGTH, GP_FIGURES}, {LINK, GP_NO_FIGURES}, {BUFFER, GP_WHOLE_FIGURES}, {0}};
     return read_table(lines, &(table_job){REQUIRED, KNOWN, read_cable, topology}, warnings, error);
 }
 
@@ -195,7 +187,7 @@ gp_status gp_flows_read(gp_lines *lines, const gp_topology *topology, gp_flows *
                         gp_warnings *warnings, gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, TO, NULL};
-    static const char *const KNOWN[] = {FROM, TO, FROM_PORT, TO_PORT, LANE, RATE, NULL};
+    static const known_column KNOWN[] = {{LANE, GP_NO_FIGURES}, {RATE, GP_FIGURES}, {0}};
     flow_target target = {topology, flows};
     return read_table(lines, &(table_job){REQUIRED, KNOWN, read_flow, &target}, warnings, error);
 }

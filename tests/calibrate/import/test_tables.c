@@ -75,20 +75,79 @@ TEST(import_tables, names_the_line_and_the_mend)
     CHECK(warns(paste("tx-dept,measured\n64,1 Gb/s\n"), "did you mean 'tx-depth'"));
 }
 
+TEST(import_tables, reads_the_headings_that_people_write)
+{
+    static const char *const TABLES[] = {
+        "#bytes,Cable length (m),BW average[Gb/sec]\n512,2000,20.5\n",
+        "Message size;Distance [km];Bandwidth in Gb/s\n512;2;20,5\n",
+        "msg_size_bytes,cable_km,bw_gbps\n512,2,20.5\n",
+        "Size (KiB)\tLength/m\tThroughput (MB/s)\n0.5\t2000\t2562.5\n", /* 20500 / 8 */
+        "| **Msg. size** | **Fiber length** | **Result** |\n|-|-|-|\n| 512 | 2km | 20.5Gb/s |\n",
+        "Our runs\n\"Message\nsize\",\"Cable\nlength\n(m)\",\"measured\n(Gb/s)\"\n512,2000,20.5\n",
+        "size,cable,measured\n(B),(km),(Gb/s)\n512,2,20.5\n",
+    };
+    for (size_t i = 0; i < GP_COUNT(TABLES); i++) {
+        const gp_import *read = paste(TABLES[i]);
+        CHECK_ROW(read, 0, 512, 20.5e9);
+        CHECK_TEXT(row_setting(read, 0, GP_SET_CABLE).text, "2km");
+        CHECK_EQUAL(read->warnings.count, 0);
+    }
+    CHECK_TEXT(row_setting(paste(fixture("cable-length.csv")), 0, GP_SET_CABLE).text, "2km");
+    CHECK_ROW(paste(fixture("hash-bytes.csv")), 0, 512, 20.5e9);
+    CHECK_ROW(paste(fixture("wrapped-header.csv")), 0, 65536, 97.5e9);
+    CHECK_ROW(paste("#bytes,BW average[MB/sec]\n512,1000\n"), 0, 512, 1000 * MIB_PER_S);
+    const gp_import *read = paste("test,size,bw (Gb/s),latency (us)\nib_write_lat,2,0.016,1\n"
+                                  "ib_write_bw,4,0.2,\n");
+    CHECK_ROW(read, 0, 2, 1e-6);
+    CHECK_ROW(read, 1, 4, 0.2e9);
+    CHECK_CONTAINS(paste_refusal("SIZE,MEASURED (GB/S)\n1,2\n"), "bits or bytes");
+}
+
+TEST(import_tables, lists_every_column_that_it_does_not_use)
+{
+    const gp_import *read = paste("test,size,bytes,BW peak (Gb/s),measured,,\nfirst,1,2,3,4 Gb/s,x,\n");
+    CHECK(warns(read, "paste:1: the columns 'test', 'bytes', 'BW peak (Gb/s)', 6 (no heading) are"));
+    CHECK_ROW(read, 0, 1, 4e9);
+    CHECK_TEXT(gp_run_label(row_run(read, 0), "test"), "first");
+}
+
+TEST(import_tables, settles_the_number_style_from_the_whole_table)
+{
+    const gp_import *read = paste(fixture("german.csv"));
+    CHECK_ROW(read, 0, 65536, 11714 * MIB_PER_S);
+    CHECK_ROW(read, 1, 512, 1869.5 * MIB_PER_S);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_CABLE).text, "2km");
+    static const struct {
+        const char *rows;
+        double mib_per_s;
+    } TABLES[] = {{"1;1,342\n2;0,5", 1.342},     {"1;1,342\n2;0.5", 1342},
+                  {"1;1.342\n2;0.5", 1.342},     {"1;1.342\n65.536;7", 1342},
+                  {"1;1,342\n1,048,576;7", 1342}, {"1;1 342,125", 1342.125}};
+    for (size_t i = 0; i < GP_COUNT(TABLES); i++)
+        CHECK_ROW(paste(gp_text_of("size;measured (MiB/s)\n%s\n", TABLES[i].rows).text), 0, 1,
+                  TABLES[i].mib_per_s * MIB_PER_S);
+    CHECK_ROW(paste("size,measured,note\n1,1.342 Gb/s,\"0,5\"\n"), 0, 1, 1.342e9);
+    CHECK_ROW(paste("size\tmeasured\n1\t97.531 Gb/s\n"), 0, 1, 97.531e9);
+    CHECK_TEXT(row_setting(paste("cable;measured\n2,5 m;1 Gb/s\n"), 0, GP_SET_CABLE).text, "2.5m");
+    CHECK_CONTAINS(paste_refusal("cable,measured\n\"5,20m\",1 Gb/s\n"), "write a list as");
+    CHECK_CONTAINS(paste_refusal("size;measured (MiB/s)\n1;7\n2;11.714\n"), "paste:3: in '11.714'");
+    CHECK_CONTAINS(paste_refusal("size;measured (MiB/s)\n1;11.714\n2;0,5\n4;0.5\n"),
+                   "line 4 has a decimal point and line 3 a decimal comma");
+}
+
 TEST(import_tables, serves_other_kinds_of_table)
 {
     static const char TEXT[] = "Cables\nSource;To;Length (km)\na;\"b\nc\";2\n";
     gp_error error;
     gp_lines *lines;
     gp_table *table;
-    bool has_row;
     REQUIRE_OK(gp_lines_open_memory("cables", TEXT, strlen(TEXT), &lines, &error));
     REQUIRE_OK(
         gp_table_open(lines, (const char *const[]){"from|source", "to", NULL}, &table, &error));
-    REQUIRE_OK(gp_table_next(table, &has_row, &error));
+    REQUIRE(gp_table_next(table));
     CHECK_TEXT(gp_table_cell(table, gp_table_column(table, "to")), "b\nc");
     CHECK_TEXT(gp_table_unit(table, gp_table_column(table, "length")), "km");
-    CHECK(gp_table_next(table, &has_row, &error) == GP_OK && !has_row);
+    CHECK(!gp_table_next(table));
     gp_table_close(table);
     gp_lines_close(lines);
 }
