@@ -29,9 +29,11 @@ static const tool TOOLS[] = {
     {"mlxlink", "", "dp"},
 };
 
-static const char *const LAUNCHERS[] = {"sudo ", "numactl ", "taskset ", "time ", "timeout ", "ssh ",   "env ",
-                                        "nice ", "stdbuf ",  "chrt ",    NULL};
-static const char *const CLUSTER_LAUNCHERS[] = {"mpirun", "mpiexec", "srun ", "pdsh ", "clush ", "kubectl ", NULL};
+static const char *const LAUNCHERS[] = {"sudo ",    "numactl ", "taskset ", "time ",
+                                        "timeout ", "ssh ",     "env ",     "nice ",
+                                        "stdbuf ",  "chrt ",    NULL};
+static const char *const CLUSTER_LAUNCHERS[] = {"mpirun", "mpiexec",  "srun ", "pdsh ",
+                                                "clush ", "kubectl ", NULL};
 
 static const char *next_word(const char *text)
 {
@@ -134,7 +136,8 @@ static bool is_launcher(const char *text)
 {
     const char *equals = memchr(text, '=', strcspn(text, " "));
     return (equals && isupper((unsigned char)*text)) ||
-           gp_starts_with_any(program_name(text), LAUNCHERS) || gp_starts_with_any(program_name(text), CLUSTER_LAUNCHERS);
+           gp_starts_with_any(program_name(text), LAUNCHERS) ||
+           gp_starts_with_any(program_name(text), CLUSTER_LAUNCHERS);
 }
 
 /* As in "mpirun -np 2 -H n1,n1" and "-host n1:2". */
@@ -173,7 +176,7 @@ bool gp_echo_parse(const char *text, gp_echo *echo)
         return false;
     gp_echo read = {.has_prompt = has_prompt,
                     .host = host,
-.runs_elsewhere = launched && gp_holds_any(command, CLUSTER_LAUNCHERS),
+                    .runs_elsewhere = launched && gp_holds_any(command, CLUSTER_LAUNCHERS),
                     .is_on_one_host = launched && launches_on_one_host(command)};
     find_tool(command, launched || gp_scan(command, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))

@@ -82,7 +82,7 @@ static size_t count_settings(const gp_table *table, size_t *unprinted)
 /* A quick test, as every line is asked. */
 static bool may_be_header(const char *text)
 {
-    static const char *const PARTS[] = {"bw",   "band", "put",   "lat",      "t_typ",
+    static const char *const PARTS[] = {"bw",    "band", "put",    "lat",      "t_typ",
                                         "t_avg", "rate", "result", "messages", NULL};
     if (strcasestr(text, "measured"))
         return true;
@@ -193,7 +193,8 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
         const char *name = gp_table_name(table, column);
         const gp_column_role role = role_of(name, &columns->settings[column]);
         columns->roles[column] = role;
-        if (role != GP_LABEL_COLUMN && role != GP_UNNAMED_COLUMN && gp_table_column(table, name) != column)
+        if (role != GP_LABEL_COLUMN && role != GP_UNNAMED_COLUMN &&
+            gp_table_column(table, name) != column)
             return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
     }
     take_other_names(table, catalogue, columns);
@@ -222,7 +223,8 @@ void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *w
     gp_table_warn_unused(table, is_used, warnings);
     for (int column = 0; column < gp_table_width(table); column++) {
         const char *name = gp_table_name(table, column);
-        const bool may_be_size = strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
+        const bool may_be_size =
+            strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
         gp_setting meant = GP_SET_SIZE;
         if (!is_used[column] && *name && (may_be_size || gp_setting_is_misspelt(name, &meant)))
             gp_warn(warnings, "%s: the column '%.64s' is only a label; did you mean '%s'?",

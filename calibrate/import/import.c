@@ -32,7 +32,8 @@ static gp_status read_file(importer *state, gp_lines *lines, bool is_of_peer, gp
             error,
             "%.120s holds nothing that can be read. These can: the output of perftest "
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
-            "IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; and lspci -vv, ibstat, "
+            "IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; and lspci -vv, "
+            "ibstat, "
             "ibstatus, ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and an INI "
             "file after --scenario",
             gp_lines_name(lines));

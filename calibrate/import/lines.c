@@ -12,7 +12,12 @@
 #define MAX_INPUT_BYTES ((size_t)GP_MAX_INPUT_MIB << 20)
 
 /* Mailers wrap at 65 to 80 columns. */
-enum { LEAST_WRAP_COLUMN = 65, MOST_WRAP_COLUMN = 80, WRAPPED_BYTES = 4096, MAX_WRAPPED_LINES = 32 };
+enum {
+    LEAST_WRAP_COLUMN = 65,
+    MOST_WRAP_COLUMN = 80,
+    WRAPPED_BYTES = 4096,
+    MAX_WRAPPED_LINES = 32
+};
 
 struct gp_lines {
     FILE *stream;         /* NULL when reading from memory */
@@ -201,7 +206,8 @@ static gp_status route(gp_lines *lines, bool *is_given, gp_error *error)
     lines->held_columns = is_tagged ? strlen(lines->whole) : 0;
     lines->is_waiting = false;
     if (is_held)
-        return gp_streams_hold(&lines->held, &lines->read, is_tagged ? &lines->prefix : NULL, error);
+        return gp_streams_hold(&lines->held, &lines->read, is_tagged ? &lines->prefix : NULL,
+                               error);
     lines->line = lines->read;
     lines->line.follows_tags = lines->held.first != NULL;
     *is_given = true;
@@ -217,7 +223,8 @@ static gp_status advance(gp_lines *lines, bool *is_given, gp_error *error)
             GP_TRY(read_line(lines, error));
         if (!lines->is_waiting && !lines->held.first)
             break;
-        const gp_status status = lines->is_waiting ? route(lines, is_given, error) : gp_streams_sort(&lines->held, error);
+        const gp_status status = lines->is_waiting ? route(lines, is_given, error)
+                                                   : gp_streams_sort(&lines->held, error);
         if (status != GP_OK) {
             gp_error_locate(error, "%s", lines->name);
             return status;

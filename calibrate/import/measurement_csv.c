@@ -17,7 +17,8 @@ typedef struct sheet {
     bool has_run;
 } sheet;
 
-gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind, gp_error *error)
+gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind,
+                                    gp_error *error)
 {
     gp_table *table;
     GP_TRY(gp_headings_open(lines, line, &table, kind, error));
@@ -55,8 +56,8 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
         return GP_OK;
     if (role == GP_FLAGS_COLUMN)
         return parse_flags(text.text, &run->flags, error);
-    return gp_settings_parse(&run->settings, state->columns.settings[column], text.text, GP_FROM_FILE,
-                             error);
+    return gp_settings_parse(&run->settings, state->columns.settings[column], text.text,
+                             GP_FROM_FILE, error);
 }
 
 static gp_status find_run(sheet *state, gp_error *error)
@@ -106,7 +107,8 @@ static gp_status parse_also(char *text, gp_measurement *row, gp_error *error)
     return GP_OK;
 }
 
-static gp_status parse_row_cell(gp_column_role role, char *text, gp_measurement *row, gp_error *error)
+static gp_status parse_row_cell(gp_column_role role, char *text, gp_measurement *row,
+                                gp_error *error)
 {
     if (role == GP_ALSO_COLUMN)
         return parse_also(text, row, error);
@@ -189,7 +191,8 @@ static gp_status add_row(sheet *state, gp_error *error)
 static gp_status take_row(sheet *state, gp_error *error)
 {
     const char *fault = gp_table_is_cut(state->table) ? "is cut off"
-                        : is_summary_row(state) ? "is a total or an average" : NULL;
+                        : is_summary_row(state)       ? "is a total or an average"
+                                                      : NULL;
     int measured = GP_NO_COLUMN;
     if (!fault)
         GP_TRY(find_result(state, &measured, error));

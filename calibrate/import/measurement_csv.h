@@ -6,7 +6,8 @@
 #include "calibrate/import/reading.h"
 
 /* Whether `line`, the last one read, is such a table's header. */
-gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind, gp_error *error);
+gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind,
+                                    gp_error *error);
 
 /* Reads the table whose header is the current line. It stops before a line that `ends_table` picks
  * out, or another header. Errors name their place. */

@@ -12,8 +12,8 @@
 
 typedef struct figure {
     size_t length;
-    char mark;        /* the last point or comma, or 0 */
-    char decimal;     /* the decimal mark of a table that writes this; 0 if it could be either */
+    char mark;    /* the last point or comma, or 0 */
+    char decimal; /* the decimal mark of a table that writes this; 0 if it could be either */
 } figure;
 
 static char other_mark(char mark)
@@ -61,7 +61,8 @@ static figure figure_at(const char *text, gp_figure_kind kind)
     return read;
 }
 
-void gp_number_style_note(gp_number_style *style, const char *text, gp_figure_kind kind, size_t line)
+void gp_number_style_note(gp_number_style *style, const char *text, gp_figure_kind kind,
+                          size_t line)
 {
     while (*(text += strcspn(text, DIGITS))) {
         const figure read = figure_at(text, kind);
@@ -79,10 +80,11 @@ static gp_status settle(const gp_number_style *style, const char *text, gp_figur
 {
     const int length = (int)read->length, lead = length - 4;
     if (style->point_line && style->comma_line)
-        return GP_REFUSE(error,
-                         "in '%.*s' the mark could be for decimals or thousands, as line %zu "
-                         "has a decimal point and line %zu a decimal comma; write all numbers alike",
-                         length, text, style->point_line, style->comma_line);
+        return GP_REFUSE(
+            error,
+            "in '%.*s' the mark could be for decimals or thousands, as line %zu "
+            "has a decimal point and line %zu a decimal comma; write all numbers alike",
+            length, text, style->point_line, style->comma_line);
     if (style->point_line || style->comma_line)
         read->decimal = style->comma_line ? ',' : '.';
     /* Where commas part the cells, as in goodput's own tables, points mark decimals. */

@@ -15,7 +15,7 @@ typedef enum gp_figure_kind {
 
 /* Zero it but for `separator`, and then show it every cell that holds figures. */
 typedef struct gp_number_style {
-    char separator;                 /* of the table's cells */
+    char separator;                /* of the table's cells */
     size_t point_line, comma_line; /* the first on which each must mark decimals, or 0 */
 } gp_number_style;
 
@@ -23,8 +23,8 @@ typedef struct gp_number_style {
 void gp_number_style_note(gp_number_style *style, const char *text, gp_figure_kind kind,
                           size_t line);
 
-/* Rewrites the numbers of `text` with a decimal point and no grouping, in place, or refuses one that
- * the table leaves in doubt. */
+/* Rewrites the numbers of `text` with a decimal point and no grouping, in place, or refuses one
+ * that the table leaves in doubt. */
 gp_status gp_number_style_apply(const gp_number_style *style, char *text, gp_figure_kind kind,
                                 gp_error *error);
 

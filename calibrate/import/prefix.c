@@ -93,8 +93,8 @@ static const char *skip_date(const char *text)
 static const char *skip_clock(const char *text)
 {
     static const char *const CLOCKS[] = {"99:99:99", "9:99:99", NULL};
-    static const char *const ZONES[] = {"Z",      "+99:99", "-99:99", "+9999", "-9999",
-                                        " +9999", " -9999", " UTC",   " AM",   " PM", NULL};
+    static const char *const ZONES[] = {"Z",      "+99:99", "-99:99", "+9999", "-9999", " +9999",
+                                        " -9999", " UTC",   " AM",    " PM",   NULL};
     text = skip_any_shape(text, CLOCKS);
     /* With one place it would be a line number and a PCI address. */
     if (skip_shape(text, ".99") || skip_shape(text, ",999 "))
@@ -217,9 +217,9 @@ static const char *skip_bracketed_tag(const char *text, gp_prefix *prefix)
 /* PCI addresses, GIDs, GUIDs and the rows of a hexadecimal dump also start with "name:". */
 static bool is_address(const char *text, const gp_prefix_context *context)
 {
-    static const char *const SHAPES[] = {"ff:ff.9",     "ff: ff ff ff ff ", "fff: ff ff ff ff ",
-                                         "ffff:ffff:",  "ffff::",           "ff:ff:ff:ff:",
-                                         "999:999:99:", NULL};
+    static const char *const SHAPES[] = {
+        "ff:ff.9", "ff: ff ff ff ff ", "fff: ff ff ff ff ", "ffff:ffff:",
+        "ffff::",  "ff:ff:ff:ff:",     "999:999:99:",       NULL};
     static const char *const WITH_DOMAIN[] = {"ffff:ff:ff.9", "fffff:ff:ff.9", NULL};
     const bool may_be_line = context->was_numbered && *text != '0';
     if (may_be_line && skip_shape(text + strspn(text, DIGITS), ":ffff:ff:ff.9"))
@@ -237,15 +237,15 @@ static const char *skip_number(const char *text, const gp_prefix_context *contex
         return NULL;
     const bool is_context = text[length] == '-', is_spaced = skip_gap(rest) != NULL;
     if ((*text == '0' && (is_context || !is_spaced)) ||
-        (is_context && (prefix->number >= 0 || (!context->was_numbered && !isblank((unsigned char)*rest)))))
+        (is_context &&
+         (prefix->number >= 0 || (!context->was_numbered && !isblank((unsigned char)*rest)))))
         return NULL;
-    if (prefix->number == 0 || (prefix->number > 0 && !prefix->is_line_number && !is_spaced)) {
-        const gp_text rank = gp_text_of("%ld", prefix->number); /* the one before was a rank */
-        add_rank(prefix, rank.text);
-        add_tag(prefix, rank.text, strchr(rank.text, '\0'));
+    if (prefix->number < 0) {
+        prefix->number = strtol(text, NULL, 10);
+        prefix->is_line_number = is_context || !is_spaced;
+    } else if (prefix->inner_number < 0) {
+        prefix->inner_number = strtol(text, NULL, 10);
     }
-    prefix->number = strtol(text, NULL, 10);
-    prefix->is_line_number = is_context || !is_spaced;
     return is_spaced ? skip_gap(rest) : rest;
 }
 
@@ -272,14 +272,15 @@ static size_t file_name_length(const char *text, size_t length)
 static bool starts_output(const gp_prefix_context *context, const char *text)
 {
     char start[PEEK_BYTES], words[PEEK_BYTES];
-    snprintf(start, sizeof start, "%s", text);
+    snprintf(start, sizeof start, "%s", gp_tidy_skip_quoting(text));
     gp_tidy_words(start, words);
     return context->starts_output(words);
 }
 
 /* A plain word, as in "alpha: ", is a tag from the line on in which a tool's output starts behind
  * it. Only the first word of a line can become one. */
-static bool is_learnt(const char *name, size_t length, const char *rest, gp_prefix_context *context, const gp_prefix *prefix)
+static bool is_learnt(const char *name, size_t length, const char *rest, gp_prefix_context *context,
+                      const gp_prefix *prefix)
 {
     const gp_word word = gp_word_of(name, length);
     for (size_t i = 0; i < context->learnt_count; i++)
@@ -325,7 +326,8 @@ static const char *skip_name(const char *text, gp_prefix_context *context, gp_pr
         prefix->writer = gp_word_of(text + length - kept, kept);
     } else if (length && text[length] == ':' && text[length + 1] != '~' &&
                text[length + 1] != '/' && /* a prompt */
-               (looks_like_host(text, length) || is_learnt(text, length, text + length + 1, context, prefix))) {
+               (looks_like_host(text, length) ||
+                is_learnt(text, length, text + length + 1, context, prefix))) {
         prefix->host = host_named(text, length);
     } else {
         return NULL;
@@ -349,7 +351,7 @@ static const char *skip_one(const char *line, gp_prefix_context *context, gp_pre
 
 const char *gp_prefix_skip(const char *line, gp_prefix_context *context, gp_prefix *prefix)
 {
-    *prefix = (gp_prefix){.number = -1};
+    *prefix = (gp_prefix){.number = -1, .inner_number = -1};
     line = gp_tidy_skip_quoting(line);
     const char *rest;
     for (int i = 0; i < MAX_PREFIXES && (rest = skip_one(line, context, prefix)); i++) {

@@ -11,6 +11,7 @@ typedef struct gp_prefix {
     gp_word host;           /* or empty */
     gp_word writer;         /* a rank or a file, or empty */
     long number;            /* of "12:", which is a rank or grep's line number; -1 for none */
+    long inner_number;      /* a second one: a rank behind a line number, or a process */
     bool is_line_number;    /* no space follows its colon, so it is no rank */
     bool is_syslog;
     bool exists; /* there is more than mail quoting */

@@ -21,8 +21,8 @@ typedef struct dispatch {
     gp_echo next_echo; /* no output has followed it yet */
     gp_word prompt_host;
     size_t stream, last_line;
-    gp_echo shared_echo; /* the command line above tagged lines, which started all their writers */
-    gp_word shared_host; /* and its prompt's host */
+    gp_echo shared_echo;  /* the command line above tagged lines, which started all their writers */
+    gp_word shared_host;  /* and its prompt's host */
     gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
 } dispatch;
 
@@ -48,7 +48,8 @@ gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *err
 {
     if (*reading->node.text)
         GP_TRY(gp_run_set_label(run, "node", reading->node.text, error));
-    return *reading->writer.text ? gp_run_set_label(run, "stream", reading->writer.text, error) : GP_OK;
+    return *reading->writer.text ? gp_run_set_label(run, "stream", reading->writer.text, error)
+                                 : GP_OK;
 }
 
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
@@ -72,7 +73,9 @@ static const gp_reader *reader_opened_by(const char *text)
 
 static bool starts_output(const char *text)
 {
-    return reader_opened_by(text) || gp_scan(text, "local address: LID");
+    gp_preamble preamble = {0};
+    gp_preamble_note(&preamble, text);
+    return reader_opened_by(text) || preamble.has_address[GP_NEAR] || preamble.uses_gpu;
 }
 
 static void close_reader(dispatch *state)

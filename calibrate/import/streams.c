@@ -10,7 +10,7 @@ typedef struct gp_held_line {
     struct gp_held_line *next;
     struct gp_stream *stream; /* that of its tag alone */
     size_t line_number;
-    long number;
+    long number, inner_number;
     bool is_unfinished;
     char text[];
 } held_line;
@@ -21,6 +21,9 @@ typedef struct gp_stream {
     gp_word host, writer;
     held_line *first, *last;
     bool is_listed;
+    /* What the numbers behind its tag have shown. */
+    long last_number;
+    bool has_zero, has_inner_zero, has_repeat, has_no_rank;
 } stream;
 
 static int compare_streams(const void *left, const void *right)
@@ -60,10 +63,12 @@ static gp_status note_prefix(gp_streams *held, const gp_prefix *prefix, gp_error
     stream key = {.rank = -1, .host = prefix->host, .writer = prefix->writer};
     memcpy(key.tag, prefix->tag, sizeof key.tag);
     GP_TRY(find_stream(held, &key, &held->last_stream, error));
-    held->has_rank_zero |= prefix->number == 0;
-    held->has_line_number |= prefix->is_line_number;
-    held->has_repeat |= held->first && held->last->stream == held->last_stream &&
-                        prefix->number >= 0 && prefix->number <= held->last->number;
+    stream *own = held->last_stream;
+    own->has_zero |= prefix->number == 0;
+    own->has_inner_zero |= prefix->inner_number == 0;
+    own->has_repeat |= prefix->number <= own->last_number;
+    own->has_no_rank |= prefix->is_line_number || prefix->number < 0;
+    own->last_number = prefix->number;
     return GP_OK;
 }
 
@@ -82,29 +87,37 @@ gp_status gp_streams_hold(gp_streams *held, const gp_line *line, const gp_prefix
     copy->stream = held->last_stream;
     copy->line_number = line->number;
     copy->number = prefix ? prefix->number : held->last->number;
+    copy->inner_number = prefix ? prefix->inner_number : held->last->inner_number;
     copy->is_unfinished = line->is_unfinished;
     memcpy(copy->text, line->unquoted, bytes);
     append(&held->first, &held->last, copy);
     return GP_OK;
 }
 
+/* grep counts from 1 and upwards, while ranks start at 0 and come again. */
+static long rank_of(const held_line *line)
+{
+    const stream *own = line->stream;
+    if (own->has_zero || (own->has_repeat && !own->has_no_rank))
+        return line->number;
+    return own->has_inner_zero ? line->inner_number : -1;
+}
+
 static gp_status find_rank(gp_streams *held, const held_line *line, stream **found, gp_error *error)
 {
-    stream key = {.rank = line->number, .host = line->stream->host};
+    stream key = {.rank = rank_of(line), .host = line->stream->host};
     memcpy(key.tag, line->stream->tag, sizeof key.tag);
     const char *file = line->stream->writer.text;
-    const gp_text name = gp_text_of("%.30s%srank%ld", file, *file ? ":" : "", line->number);
+    const gp_text name = gp_text_of("%.30s%srank%ld", file, *file ? ":" : "", key.rank);
     key.writer = gp_word_of(name.text, sizeof name.text);
     return find_stream(held, &key, found, error);
 }
 
 gp_status gp_streams_sort(gp_streams *held, gp_error *error)
 {
-    /* grep counts from 1 and upwards, while ranks start at 0 and come again. */
-    const bool are_ranks = held->has_rank_zero || (held->has_repeat && !held->has_line_number);
     for (held_line *line; (line = held->first);) {
         stream *own = line->stream;
-        if (are_ranks && line->number >= 0)
+        if (rank_of(line) >= 0)
             GP_TRY(find_rank(held, line, &own, error));
         if (!own->is_listed) {
             stream **streams = (stream **)gp_array_room((void *)held->streams, held->count,

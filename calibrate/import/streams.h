@@ -12,7 +12,6 @@ typedef struct gp_streams {
     size_t earlier_count, held_bytes;
     void *tree;
     struct gp_stream *last_stream;
-    bool has_rank_zero, has_line_number, has_repeat; /* what the lines' numbers have shown */
     bool is_sorted;
 } gp_streams;
 

@@ -261,19 +261,28 @@ static bool repeats_header(const gp_table *table)
     return true;
 }
 
+static gp_text without_brackets(const char *cell)
+{
+    cell += strspn(cell, "([");
+    return gp_text_of("%.*s", (int)strcspn(cell, ")]"), cell);
+}
+
 /* A header's second row may hold its units. */
 static bool take_units(gp_table *table)
 {
     for (int column = 0; column < table->header.count; column++) {
-        const char *cell = gp_table_cell(table, column), *start = cell + strspn(cell, "([");
-        char *unit = table->unit_row[column];
-        snprintf(unit, UNIT_BYTES, "%.*s", (int)strcspn(start, ")]"), start);
-        if (*cell && (*table->units[column] || !(is_unit(unit) || strcmp(unit, "B") == 0)))
+        const char *cell = gp_table_cell(table, column);
+        const gp_text unit = without_brackets(cell);
+        if (*cell && !is_unit(unit.text) && strcmp(unit.text, "B") != 0)
             return false;
     }
-    for (int column = 0; column < table->header.count; column++)
-        if (*table->unit_row[column])
+    for (int column = 0; column < table->header.count; column++) {
+        const gp_text unit = without_brackets(gp_table_cell(table, column));
+        if (*unit.text) {
+            snprintf(table->unit_row[column], UNIT_BYTES, "%.*s", UNIT_BYTES - 1, unit.text);
             table->units[column] = table->unit_row[column];
+        }
+    }
     return true;
 }
 

@@ -47,6 +47,11 @@ static const gp_topology_format *find_format(const char *line)
     return NULL;
 }
 
+static bool starts_topology(const char *line)
+{
+    return find_format(line) != NULL;
+}
+
 static gp_status read_line(reader *state, const gp_line *line, gp_error *error)
 {
     char *text = state->record.text;
@@ -113,6 +118,7 @@ gp_status gp_topology_read(gp_lines *lines, gp_topology *topology, gp_warnings *
 {
     *topology = (gp_topology){0};
     reader state = {.lines = lines, .warnings = warnings};
+    gp_lines_recognise(lines, starts_topology);
     state.record.survey = &state.survey;
     const gp_status status = read_all(&state, topology, error);
     gp_survey_free(&state.survey);

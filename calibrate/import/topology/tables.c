@@ -7,10 +7,13 @@
 #include "model/topology_names.h"
 
 #define FROM "from|source|src|sender|from-node|from-device|source-node|source-host|a-end|end-a"
-#define TO "to|destination|dest|dst|receiver|target|to-node|to-device|destination-node|destination-host|b-end|end-b"
+#define TO                                                                                         \
+    "to|destination|dest|dst|receiver|target|to-node|to-device|destination-node|destination-host|" \
+    "b-end|end-b"
 #define FROM_PORT "from-port|source-port|src-port"
 #define TO_PORT "to-port|destination-port|dest-port|dst-port|target-port"
-#define LENGTH "length|distance|cable-length|fibre-length|fiber-length|link-length|len|metres|meters"
+#define LENGTH                                                                                     \
+    "length|distance|cable-length|fibre-length|fiber-length|link-length|len|metres|meters"
 #define LINK "link|link-speed"
 #define BUFFER "buffer|buffer-size"
 #define DESCRIBED (LENGTH "|" LINK "|" BUFFER)
@@ -57,7 +60,8 @@ static gp_status read_rows(gp_table *table, const table_job *job, gp_error *erro
 static gp_status read_table(gp_lines *lines, const table_job *job, gp_warnings *warnings,
                             gp_error *error)
 {
-    static const known_column PLACES[] = {{.name = FROM}, {.name = TO}, {.name = FROM_PORT}, {.name = TO_PORT}, {0}};
+    static const known_column PLACES[] = {
+        {.name = FROM}, {.name = TO}, {.name = FROM_PORT}, {.name = TO_PORT}, {0}};
     gp_table *table;
     GP_TRY(gp_table_open(lines, job->required, &table, error));
     bool is_used[GP_MAX_COLUMNS] = {false};
@@ -158,7 +162,8 @@ gp_status gp_cables_read(gp_lines *lines, gp_topology *topology, gp_warnings *wa
                          gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, DESCRIBED, NULL};
-    static const known_column KNOWN[] = {{LENGTH, GP_FIGURES}, {LINK, GP_NO_FIGURES}, {BUFFER, GP_WHOLE_FIGURES}, {0}};
+    static const known_column KNOWN[] = {
+        {LENGTH, GP_FIGURES}, {LINK, GP_NO_FIGURES}, {BUFFER, GP_WHOLE_FIGURES}, {0}};
     return read_table(lines, &(table_job){REQUIRED, KNOWN, read_cable, topology}, warnings, error);
 }
 

@@ -11,8 +11,9 @@ static const char *const FIXTURES[] = {
     "iperf3-parallel.txt", "iperf2-server.txt",    "node.txt",          "table.csv"};
 
 /* '@' stands for the writer's number, and '%' for the line's. */
-static const char *const STAMPS[] = {"01:50:01 ", "[01:50:01.250] ", "Dec  3 01:50:01 ",
-                                     "2026-12-30T01:50:01.123456+00:00 ", "[  812.004211] ", "%:"};
+static const char *const STAMPS[] = {"01:50:01 ",        "[01:50:01.250] ",
+                                     "Dec  3 01:50:01 ", "2026-12-30T01:50:01.123456+00:00 ",
+                                     "[  812.004211] ",  "%:"};
 static const char *const TAGS[] = {"@: ",
                                    "[@] ",
                                    "[1,@]<stdout>:",
@@ -53,7 +54,7 @@ static char *interleaved(char *const *texts, size_t count, const char *prefix, u
     const char *rest[3];
     memcpy((void *)rest, (const void *)texts, count * sizeof *rest);
     for (size_t step = 0; open; step++) {
-        const size_t writer = step < count ? step : (size_t)(test_random(seed) % count);
+        const size_t writer = step < count ? step : (size_t)(test_random(seed) * (double)count);
         if (!*rest[writer])
             continue;
         write_line(stream, prefix, writer, ++lines[writer], &rest[writer]);
@@ -115,7 +116,8 @@ TEST(import_prefixes, interleaved_writers_read_as_each_alone)
     for (size_t trial = 0; trial < 10 * GP_COUNT(TAGS); trial++) {
         char *texts[3];
         for (size_t i = 0; i < GP_COUNT(texts); i++)
-            texts[i] = strdup(fixture(FIXTURES[test_random(&seed) % GP_COUNT(FIXTURES)]));
+            texts[i] = strdup(
+                fixture(FIXTURES[(size_t)(test_random(&seed) * (double)GP_COUNT(FIXTURES))]));
         check_as_clean(texts, 2 + trial / GP_COUNT(TAGS) % 2, TAGS[trial % GP_COUNT(TAGS)], &seed);
         for (size_t i = 0; i < GP_COUNT(texts); i++)
             free(texts[i]);

@@ -105,8 +105,10 @@ TEST(import_tables, reads_the_headings_that_people_write)
 
 TEST(import_tables, lists_every_column_that_it_does_not_use)
 {
-    const gp_import *read = paste("test,size,bytes,BW peak (Gb/s),measured,,\nfirst,1,2,3,4 Gb/s,x,\n");
-    CHECK(warns(read, "paste:1: the columns 'test', 'bytes', 'BW peak (Gb/s)', 6 (no heading) are"));
+    const gp_import *read =
+        paste("test,size,bytes,BW peak (Gb/s),measured,,\nfirst,1,2,3,4 Gb/s,x,\n");
+    CHECK(
+        warns(read, "paste:1: the columns 'test', 'bytes', 'BW peak (Gb/s)', 6 (no heading) are"));
     CHECK_ROW(read, 0, 1, 4e9);
     CHECK_TEXT(gp_run_label(row_run(read, 0), "test"), "first");
 }
@@ -120,8 +122,8 @@ TEST(import_tables, settles_the_number_style_from_the_whole_table)
     static const struct {
         const char *rows;
         double mib_per_s;
-    } TABLES[] = {{"1;1,342\n2;0,5", 1.342},     {"1;1,342\n2;0.5", 1342},
-                  {"1;1.342\n2;0.5", 1.342},     {"1;1.342\n65.536;7", 1342},
+    } TABLES[] = {{"1;1,342\n2;0,5", 1.342},      {"1;1,342\n2;0.5", 1342},
+                  {"1;1.342\n2;0.5", 1.342},      {"1;1.342\n65.536;7", 1342},
                   {"1;1,342\n1,048,576;7", 1342}, {"1;1 342,125", 1342.125}};
     for (size_t i = 0; i < GP_COUNT(TABLES); i++)
         CHECK_ROW(paste(gp_text_of("size;measured (MiB/s)\n%s\n", TABLES[i].rows).text), 0, 1,
