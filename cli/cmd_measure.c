@@ -13,9 +13,9 @@ static const cli_option OPTIONS[] = {
 };
 
 static const char *const FOR_LISTENER[] = {"bind", "allow", "wait"};
-static const char *const FOR_CLIENT[] = {"output",        "rdma-cm",      "quick",
-                                         "duration",      "repeats",      "ack-timeout",
-                                         "service-level", "traffic-class"};
+static const char *const FOR_CLIENT[] = {
+    "output",      "rdma-cm",       "quick",         "duration",        "repeats",
+    "ack-timeout", "service-level", "traffic-class", "strict-ordering", "old-post-send"};
 
 static gp_status refuse_any(const cli_call *call, const char *const *names, size_t count,
                             const char *owner, gp_error *error)

@@ -16,10 +16,15 @@ static void write_scenario(FILE *stream, const gp_node *node)
 {
     fprintf(stream, "# %s%s, as 'goodput probe' found it.\n", gp_node_text(node).text,
             node->is_software ? " (software RoCE)" : "");
-    if (gp_settings_has(&node->inventory, GP_SET_VLS))
-        fputs("# vls is what the port can do. The subnet manager may have set fewer:\n"
+    if (gp_settings_has(&node->inventory, GP_SET_HCA_VLS))
+        fputs("# hca-vls is what the adapter can do. The subnet manager may have set fewer:\n"
               "# see OperVLs in 'smpquery portinfo'.\n",
               stream);
+    if (node->members > 1)
+        fprintf(stream,
+                "# link is one member of a bond of %u. For a run of several queue pairs, give\n"
+                "# the sum of those that it uses as link-rate.\n",
+                node->members);
     gp_scenario_write(stream, &node->inventory);
 }
 

@@ -107,6 +107,7 @@ static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_
     double gid_index = -1, cpu = -1;
     GP_TRY(cli_port_choice(call, &end->port, error));
     GP_TRY(cli_quantity(call, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));
+    GP_TRY(read_whole(call, "pkey-index", 0, UINT16_MAX, &end->port.pkey_index, error));
     GP_TRY(cli_quantity(call, "cpu", GP_WHOLE, 0, CPU_SETSIZE - 1, &cpu, error));
     GP_TRY(cli_quantity(call, "timeout", GP_SECONDS, 2, DAY_S, &end->patience.timeout_s, error));
     end->port.gid_index = (int)gid_index;
@@ -135,7 +136,10 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
                                      gp_error *error)
 {
     gp_route *route = &options->route;
-    *route = (gp_route){.uses_cm = cli_value(call, "rdma-cm"), .ack_timeout = ACK_TIMEOUT};
+    *route = (gp_route){.uses_cm = cli_value(call, "rdma-cm"),
+                        .keeps_order = cli_value(call, "strict-ordering"),
+                        .uses_post_send = cli_value(call, "old-post-send"),
+                        .ack_timeout = ACK_TIMEOUT};
     options->asked = call->settings;
     options->quick = cli_value(call, "quick");
     GP_TRY(read_end_options(call, &options->end, error));
@@ -147,9 +151,11 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
     if (options->duration_s && gp_is_asked(&call->settings, GP_SET_ITERATIONS))
         return GP_REFUSE(error, "--duration and --iterations both set a run's length; keep one");
     if (route->uses_cm && (route->service_level || options->end.port.gid_index >= 0 ||
-                           options->end.port.wants_roce_v1))
-        return GP_REFUSE(error, "with --rdma-cm the path record sets the service level and the "
-                                "GID, so --service-level, --gid-index and --roce do not apply");
+                           options->end.port.wants_roce_v1 || options->end.port.pkey_index))
+        return GP_REFUSE(error,
+                         "with --rdma-cm the path record sets the service level, the GID and "
+                         "the partition, so --service-level, --gid-index, --roce and "
+                         "--pkey-index do not apply");
     gp_schedule schedule;
     return gp_schedule_make(&call->settings, NULL, options->quick, &schedule, error);
 }

@@ -14,6 +14,7 @@
 #define CLI_MEASURING_OPTIONS                                                                      \
     CLI_PORT_OPTIONS,                                                                              \
     {"gid-index", "N", "the port's address; absent: on RoCE, a v2 one, preferably that of the TCP connection", false}, \
+    {"pkey-index", "N", "the partition, by its place in this port's table of keys (default 0)", false}, \
     {"tcp-port", "N", "the listener's TCP port (default 18516)", false},                           \
     {"rdma-cm", NULL, "connect through librdmacm, with the MTU and rate of the path record", false}, \
     {"quick", NULL, "a shorter plan, of about 10 s", false},                                       \
@@ -23,6 +24,8 @@
     {"ack-timeout", "N", "resend after 4.096 us x 2^N without an acknowledgement (default 19, about 2 s)", false}, \
     {"service-level", "N", "the service level, from 0 to 15 (default 0)", false},                  \
     {"traffic-class", "N", "the RoCE traffic class, which is DSCP x 4 plus ECN (default 0)", false}, \
+    {"strict-ordering", NULL, "do not relax PCIe ordering, as perftest's --disable_pcie_relaxed", false}, \
+    {"old-post-send", NULL, "post with ibv_post_send even where the adapter has the ibv_wr_* calls", false}, \
     {"cpu", "N", "the core to run on; absent: one on the adapter's NUMA node", false}
 /* clang-format on */
 

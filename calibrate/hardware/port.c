@@ -30,6 +30,15 @@ gp_finding gp_width_finding(const char *port, gp_link link, const char *reason)
                                     *reason ? reason : "which is usually a bad cable"));
 }
 
+void gp_warn_of_half_width(gp_link link, gp_warnings *warnings)
+{
+    if (gp_link_is_sold_at_half_width(link))
+        gp_warn(warnings,
+                "a link of %s is taken to be meant, as with a splitter cable; if four lanes were "
+                "bought, give --link %s",
+                gp_link_text(link).text, gp_link_generation(link).text);
+}
+
 /* Ethernet ports borrow InfiniBand's rates, of which the least, 2.5, stands for 1GbE. */
 static gp_link ethernet_link(double gbps)
 {
@@ -57,11 +66,12 @@ bool gp_is_bond_name(const char *device)
 void gp_warn_of_bond(const char *device, gp_ethernet_port port, gp_warnings *warnings)
 {
     if (port.members > 1)
-        gp_warn(warnings,
-                "%s is a bond%s of %d ports of %s. One queue pair uses one of them; several (--qps) "
-                "may use all, as --link-rate %dGb/s describes",
-                device, port.is_count_assumed ? ", taken to be" : "", port.members,
-                gp_link_text(port.link).text, port.members * port.link.width);
+        gp_warn(
+            warnings,
+            "%s is a bond%s of %d ports of %s. One queue pair uses one of them; several (--qps) "
+            "may use all, as --link-rate %dGb/s describes",
+            device, port.is_count_assumed ? ", taken to be" : "", port.members,
+            gp_link_text(port.link).text, port.members * port.link.width);
 }
 
 /* Queue pairs are dealt to the members in turn, and MPI opens a path on each. */

@@ -22,6 +22,9 @@ bool gp_link_is_narrowed(gp_link link, int meant_lanes);
 /* For such a link. `reason`, which may be empty, ends the sentence. */
 gp_finding gp_width_finding(const char *port, gp_link link, const char *reason);
 
+/* For a link that is sold at half width, where nothing says which was bought. */
+void gp_warn_of_half_width(gp_link link, gp_warnings *warnings);
+
 /* A RoCE port. It may stand for a bond, of which each queue pair uses one member. */
 typedef struct gp_ethernet_port {
     gp_link link; /* of one member; its width is 0 if it is not known */

@@ -15,8 +15,8 @@ typedef struct gp_device {
     const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
     double rate_gbps;       /* as advertised */
     char hca[GP_NAME_BYTES];
-    gp_link link;              /* where just one fits */
-    int lanes, enabled_lanes;  /* in use, and the most that the port may use */
+    gp_link link;             /* where just one fits */
+    int lanes, enabled_lanes; /* in use, and the most that the port may use */
     gp_ethernet_port ethernet;
 
     /* Once the choice among the devices is made. */

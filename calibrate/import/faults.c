@@ -91,7 +91,8 @@ static int enabled_lanes(const gp_import *import, int end, int lanes)
     return 0;
 }
 
-/* ibstat's rate alone may be that of half the stated link, or of an older one. Either is a fault. */
+/* ibstat's rate alone may be that of half the stated link, or of an older one. Either is a fault.
+ */
 static void check_half_width(const gp_device *port, gp_link stated, gp_import *import)
 {
     const gp_link half = {stated.speed, 2};
@@ -102,22 +103,18 @@ static void check_half_width(const gp_device *port, gp_link stated, gp_import *i
     if (!gp_link_is_sold_at_half_width(link))
         return;
     const bool is_stated = stated.width && stated.speed == link.speed;
-    const gp_text name = gp_link_text(link);
     const int enabled = enabled_lanes(import, port->end, link.width);
     if (gp_link_is_narrowed(link, is_stated ? stated.width : enabled)) {
         const gp_text reason =
-            is_stated ? gp_text_of("%sthough the link is given as %s",
-                                   may_be_half ? "or to an older speed, " : "",
-                                   gp_link_text(stated).text)
-                      : gp_text_of("though the port has %d enabled; if it was bought so, as with a "
-                                   "splitter cable, give --link %s",
-                                   enabled, name.text);
+            is_stated
+                ? gp_text_of("%sthough the link is given as %s",
+                             may_be_half ? "or to an older speed, " : "", gp_link_text(stated).text)
+                : gp_text_of("though the port has %d enabled; if it was bought so, as with a "
+                             "splitter cable, give --link %s",
+                             enabled, gp_link_text(link).text);
         add_finding(import, gp_width_finding(port->label, link, reason.text));
     } else if (!is_stated) {
-        gp_warn(&import->warnings,
-                "a link of %s is taken to be meant, as with a splitter cable; if four lanes were "
-                "bought, give --link %s",
-                name.text, gp_link_generation(link).text);
+        gp_warn_of_half_width(link, &import->warnings);
     }
 }
 

@@ -13,7 +13,7 @@ enum { MOST_LANES = 12 };
 gp_setting gp_fact_setting(gp_fact fact)
 {
     static const gp_setting SETTINGS[GP_FACTS] = {
-        GP_SET_LINK, GP_SET_MTU,       GP_SET_FEC,     GP_SET_PCIE,     GP_SET_MPS,
+        GP_SET_LINK, GP_SET_MTU,       GP_SET_FEC,     GP_SET_PCIE,      GP_SET_MPS,
         GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_MTU, GP_SET_HCA_READS, GP_SET_HCA_VLS};
     return SETTINGS[fact];
 }
@@ -77,13 +77,15 @@ void gp_listing_set_link(gp_listing *listing, double lanes, const char *generati
     gp_text names;
     if (strcmp(device->link_layer, "Ethernet") == 0) {
         /* A bond may have been renamed, but only a bond is twice as fast as its own lanes. */
-        const bool is_bond = gp_is_bond_name(device->name) ||
-                             (device->rate_gbps > 0 && listing->whole_gbps == 2 * device->rate_gbps);
+        const bool is_bond =
+            gp_is_bond_name(device->name) ||
+            (device->rate_gbps > 0 && listing->whole_gbps == 2 * device->rate_gbps);
         device->ethernet = gp_ethernet_port_of(device->rate_gbps, listing->whole_gbps, is_bond);
         link = device->ethernet.link;
     } else {
         device->lanes = lanes <= MOST_LANES ? (int)lanes : 0;
-        if ((device->rate_gbps == 0 && !*generation) || gp_links_advertised_as(device->rate_gbps, lanes, generation, &link, &names) != 1)
+        if ((device->rate_gbps == 0 && !*generation) ||
+            gp_links_advertised_as(device->rate_gbps, lanes, generation, &link, &names) != 1)
             return;
     }
     if (!link.width)
@@ -136,7 +138,8 @@ static const gp_part *adapter_named_in(const gp_catalogue *catalogue, const char
         const bool goes_on =
             isalnum((unsigned char)*rest) ||
             (*rest == '-' && isdigit((unsigned char)rest[1]) && !isdigit((unsigned char)rest[-1]));
-        if (!goes_on && !is_stem(catalogue, part) && (!best || strlen(part->name) > strlen(best->name)))
+        if (!goes_on && !is_stem(catalogue, part) &&
+            (!best || strlen(part->name) > strlen(best->name)))
             best = part;
     }
     return best;

@@ -12,9 +12,11 @@ enum {
     GP_JOB_MOST_REQUESTS = 1 << 18, /* queue pairs times depth */
 };
 
-/* How queue pairs are connected; the same for every run. */
+/* How queue pairs are connected and driven; the same for every run. */
 typedef struct gp_route {
     bool uses_cm;
+    bool keeps_order;    /* no relaxed PCIe ordering */
+    bool uses_post_send; /* even where the adapter has the ibv_wr_* calls */
     uint32_t ack_timeout, service_level, traffic_class;
 } gp_route;
 
@@ -36,6 +38,12 @@ gp_text gp_job_text(const gp_verbs_job *job);
 static inline bool gp_job_is_ping_pong(const gp_verbs_job *job)
 {
     return job->is_latency && !gp_opcode_fetches(job->verb);
+}
+
+/* As in perftest. A ping-pong of writes watches the last byte, and so needs it to arrive last. */
+static inline bool gp_job_relaxes_order(const gp_verbs_job *job)
+{
+    return !job->route.keeps_order && !(job->is_latency && job->verb == GP_WRITE);
 }
 
 /* Refuses a job that contradicts itself or passes the limits above. */

@@ -8,7 +8,7 @@ enum { WORD = 4, LONG_WORD = 8, MOST_24_BITS = 0xffffff, MOST_STATIC_RATE = 63 }
 
 /* The settings that a greeting carries, in order. */
 static const gp_setting INVENTORY[] = {
-    GP_SET_LINK, GP_SET_ROCE, GP_SET_VLS,       GP_SET_HCA,       GP_SET_PCIE,
+    GP_SET_LINK, GP_SET_ROCE, GP_SET_HCA_VLS,   GP_SET_HCA,       GP_SET_PCIE,
     GP_SET_MPS,  GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_READS,
 };
 
@@ -94,6 +94,8 @@ static void node_fields(field_codec *codec, gp_node *node)
     flag(codec, "software flag", &node->is_software);
     flag(codec, "atomics flag", &node->has_atomics);
     setting_word(codec, GP_SET_MTU, &node->mtu_bytes);
+    setting_word(codec, GP_SET_MTU, &node->usual_mtu_bytes);
+    word(codec, "bond size", &node->members, 1, UINT8_MAX);
     setting_word(codec, GP_SET_HCA_READS, &node->most_reads);
     word(codec, "queue limit", &node->most_queue_depth, 1, UINT32_MAX);
     word(codec, "message limit", &node->most_message_bytes, 1, UINT32_MAX);
@@ -116,6 +118,8 @@ static void job_fields(field_codec *codec, gp_verbs_job *job)
     setting_word(codec, GP_SET_POST_LIST, &job->post_list);
     word(codec, "static rate", &job->static_rate, 0, MOST_STATIC_RATE);
     flag(codec, "rdma-cm", &job->route.uses_cm);
+    flag(codec, "ordering flag", &job->route.keeps_order);
+    flag(codec, "posting flag", &job->route.uses_post_send);
     word(codec, "ack-timeout", &job->route.ack_timeout, 1, 31);
     word(codec, "service-level", &job->route.service_level, 0, 15);
     word(codec, "traffic-class", &job->route.traffic_class, 0, UINT8_MAX);

@@ -9,7 +9,7 @@
 #include "calibrate/verbs/job.h"
 
 enum {
-    GP_PROTOCOL_VERSION = 1,
+    GP_PROTOCOL_VERSION = 2,
     GP_MESSAGE_HEADER_BYTES = 16,
     GP_MESSAGE_MOST_BYTES = 8192,
     GP_REASON_BYTES = 800,

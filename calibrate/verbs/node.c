@@ -14,31 +14,72 @@ gp_text gp_node_text(const gp_node *node)
     return gp_text_of("%s %s:%u", node->host, node->device, node->port);
 }
 
+static gp_text kind_text(bool is_ethernet, gp_link link)
+{
+    return gp_text_of("%s, %s", is_ethernet ? "RoCE" : "InfiniBand",
+                      link.width ? gp_link_text(link).text : "speed unknown");
+}
+
+static gp_link link_of(const gp_settings *settings)
+{
+    return gp_link_decode(settings->number[GP_SET_LINK]);
+}
+
+gp_text gp_node_port_text(const gp_node *node)
+{
+    return gp_text_of("%s (%s)", gp_node_text(node).text,
+                      kind_text(gp_node_is_ethernet(node), link_of(&node->inventory)).text);
+}
+
+uint32_t gp_node_usual_mtu(const gp_node *node, const gp_catalogue *catalogue)
+{
+    const gp_part *part;
+    if (gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(&node->inventory, GP_SET_HCA),
+                          &part, NULL) != GP_OK)
+        return node->mtu_bytes;
+    const uint32_t usual = (uint32_t)gp_part_values(catalogue, part).number[GP_SET_MTU];
+    return usual && usual < node->mtu_bytes ? usual : node->mtu_bytes;
+}
+
 static bool is_chosen(const gp_port_listing *port, const gp_port_choice *choice)
 {
     return (!choice->device[0] || strcmp(choice->device, port->device) == 0) &&
            (!choice->port || choice->port == port->port);
 }
 
+static bool is_cabled(const gp_port_listing *port)
+{
+    return !port->trouble || port->awaits_manager;
+}
+
 /* A null `choice` lists them all. A large node has more than one message can hold. */
 static gp_text list_ports(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
-                          bool only_up)
+                          bool only_cabled)
 {
     enum { ROOM_FOR_COUNT = 32 };
     gp_text list = {""};
     size_t left_out = 0;
     for (const gp_port_listing *port = ports; port < ports + count; port++) {
-        if ((choice && !is_chosen(port, choice)) || (only_up && port->trouble))
+        if ((choice && !is_chosen(port, choice)) || (only_cabled && !is_cabled(port)))
             continue;
+        const gp_text up = gp_text_of("up (%s)", kind_text(port->is_ethernet, port->link).text);
         const gp_text longer =
             gp_text_of("%s%s%s:%u is %s", list.text, *list.text ? ", " : "", port->device,
-                       port->port, port->trouble ? port->trouble : "up");
+                       port->port, port->trouble ? port->trouble : up.text);
         if (strlen(longer.text) + ROOM_FOR_COUNT < sizeof list.text)
             list = longer;
         else
             left_out++;
     }
     return left_out ? gp_text_of("%s, and %zu more", list.text, left_out) : list;
+}
+
+/* TCP often runs over a management network, whose Ethernet adapter does RoCE too. */
+static bool is_likelier_fabric(const gp_port_listing *port, const gp_port_listing *other)
+{
+    if (!port->is_ethernet && other->is_ethernet)
+        return true;
+    return !port->trouble && gp_link_data_bps(port->link) > gp_link_data_bps(other->link);
 }
 
 gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
@@ -57,29 +98,26 @@ gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port
                          list_ports(ports, count, NULL, false).text);
     if (!up)
         return GP_FAIL(error, "no usable port: %s", list_ports(ports, count, choice, false).text);
-    if (up > 1 && !any_serves && !ports[best].has_address)
+    const gp_port_listing *likeliest = &ports[best];
+    for (const gp_port_listing *port = ports; port < ports + count; port++)
+        if (is_chosen(port, choice) && is_cabled(port) && is_likelier_fabric(port, likeliest))
+            likeliest = port;
+    if (!any_serves && (likeliest != &ports[best] || (up > 1 && !likeliest->has_address)))
         return GP_REFUSE(
             error, "several ports could be meant; choose one, as in --device %s:%u. %s",
-            ports[best].device, ports[best].port, list_ports(ports, count, choice, true).text);
+            likeliest->device, likeliest->port, list_ports(ports, count, choice, true).text);
     *picked = best;
     return GP_OK;
 }
 
-bool gp_port_link(unsigned speed_code, unsigned width_code, bool is_ethernet, gp_link *link)
+gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code)
 {
     static const int LANES[] = {1, 4, 8, 12, 2}; /* both codes are one bit each */
     const int speed = __builtin_ffs((int)speed_code) - 1,
               width = __builtin_ffs((int)width_code) - 1;
     if (speed < 0 || speed > GP_XDR || width < 0 || width >= (int)GP_COUNT(LANES))
-        return false;
-    const gp_link named = {(gp_speed)speed, LANES[width]};
-    if (!is_ethernet) {
-        *link = named;
-        return true;
-    }
-    /* Ethernet ports borrow the name with the same advertised rate, and 1xSDR for 1GbE. */
-    const double gbps = gp_link_advertised_bps(named) / 1e9;
-    return gp_link_parse(gp_text_of("%.0fGbE", gbps < 5 ? 1 : gbps).text, link, NULL) == GP_OK;
+        return (gp_link){0};
+    return (gp_link){(gp_speed)speed, LANES[width]};
 }
 
 gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error)
@@ -113,7 +151,7 @@ void gp_addressing_record(gp_addressing addressing, gp_settings *settings)
 
 static double link_bps(const gp_settings *settings)
 {
-    return gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
+    return gp_link_data_bps(link_of(settings));
 }
 
 static void join_path(gp_settings *joined, const gp_settings *peer, gp_warnings *warnings)
@@ -126,8 +164,6 @@ static void join_path(gp_settings *joined, const gp_settings *peer, gp_warnings 
                 gp_settings_text(peer, GP_SET_LINK).text);
     if (!gp_settings_has(joined, GP_SET_LINK) || (both_links && link_bps(peer) < link_bps(joined)))
         gp_settings_copy(joined, GP_SET_LINK, peer, GP_SET_LINK);
-    if (gp_settings_has(peer, GP_SET_VLS) && peer->number[GP_SET_VLS] < joined->number[GP_SET_VLS])
-        gp_settings_copy(joined, GP_SET_VLS, peer, GP_SET_VLS);
 }
 
 gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warnings)
@@ -140,6 +176,14 @@ gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warning
     /* If either end of an InfiniBand path needs the global route header, both send it. */
     gp_addressing_record(MAX(nodes[GP_NEAR].addressing, nodes[GP_PEER].addressing), &joined);
     return joined;
+}
+
+void gp_nodes_spread(const gp_node nodes[GP_ENDS], gp_settings *run)
+{
+    const gp_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
+    const double near_bps = link_bps(&near->inventory), peer_bps = link_bps(&peer->inventory);
+    if (link_bps(run) == MIN(near_bps, peer_bps)) /* the user has given no other link */
+        gp_bond_spread(MIN(near->members * near_bps, peer->members * peer_bps), run);
 }
 
 unsigned gp_nodes_flags(const gp_node nodes[GP_ENDS])

@@ -2,8 +2,8 @@
 #ifndef GP_VERBS_NODE_H
 #define GP_VERBS_NODE_H
 
-#include "model/link.h"
-#include "model/settings.h"
+#include "calibrate/hardware/port.h"
+#include "model/catalogue.h"
 
 enum { GP_NODE_NAME_BYTES = 65, GP_GID_BYTES = 16 };
 
@@ -23,7 +23,9 @@ typedef struct gp_node {
     uint64_t guid;
     gp_addressing addressing;
     bool is_software, has_atomics;
-    uint32_t mtu_bytes; /* the port's active one */
+    uint32_t mtu_bytes;       /* the port's active one */
+    uint32_t usual_mtu_bytes; /* what perftest takes unasked; never more */
+    uint32_t members;         /* of its bond, or 1 */
     uint32_t most_reads, most_queue_depth, most_message_bytes;
     gp_settings inventory; /* all at the near end */
 } gp_node;
@@ -32,7 +34,10 @@ typedef struct gp_node {
 typedef struct gp_port_listing {
     char device[GP_NODE_NAME_BYTES];
     bool has_address; /* the TCP connection leaves through it */
+    bool is_ethernet;
+    bool awaits_manager; /* cabled, but not active */
     uint32_t port;
+    gp_link link;        /* its width is 0 if it is not known */
     const char *trouble; /* why it cannot carry traffic; NULL if it is up */
 } gp_port_listing;
 
@@ -41,24 +46,32 @@ typedef struct gp_port_choice {
     char device[GP_NODE_NAME_BYTES]; /* or empty */
     uint32_t port;                   /* or 0 */
     int gid_index;                   /* or -1 */
+    uint32_t pkey_index;
     bool wants_roce_v1;
 } gp_port_choice;
 
 /* "node1 mlx5_0:1". */
 gp_text gp_node_text(const gp_node *node);
 
+/* The same with its kind of port: "node1 mlx5_0:1 (InfiniBand, 4xEDR)". */
+gp_text gp_node_port_text(const gp_node *node);
+
 static inline bool gp_node_is_ethernet(const gp_node *node)
 {
     return node->addressing >= GP_BY_ROCE_V1;
 }
 
-/* Narrows `ports` by `choice` to one that is up. Among several, it takes the one that has the
- * address, or the first if `any_serves`; else the refusal lists them. */
+/* The active MTU, or the smaller one that perftest keeps to on the inventory's adapter. */
+uint32_t gp_node_usual_mtu(const gp_node *node, const gp_catalogue *catalogue);
+
+/* Narrows `ports` by `choice` to one that is up. Among several, it takes the first if `any_serves`,
+ * or else the one that has the address, unless another is likelier to be the fabric's. The refusal
+ * lists them. */
 gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
                        bool any_serves, size_t *picked, gp_error *error);
 
-/* The link that active_speed and active_width stand for; false if there is none such. */
-bool gp_port_link(unsigned speed_code, unsigned width_code, bool is_ethernet, gp_link *link);
+/* The InfiniBand link that active_speed and active_width stand for; its width is 0 if none. */
+gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code);
 
 /* Fails if the two cannot exchange packets. */
 gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error);
@@ -68,6 +81,9 @@ void gp_addressing_record(gp_addressing addressing, gp_settings *settings);
 
 /* What the two inventories say together: each end's own parts, and the path between them. */
 gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warnings);
+
+/* Gives a run of several queue pairs the members of the bonds that it may use. */
+void gp_nodes_spread(const gp_node nodes[GP_ENDS], gp_settings *run);
 
 /* GP_RUN_LOOPBACK and GP_RUN_SOFTWARE_ROCE, where they apply. */
 unsigned gp_nodes_flags(const gp_node nodes[GP_ENDS]);

@@ -59,6 +59,7 @@ _Static_assert(GP_COUNT(STANDARD) <= GP_MOST_JOBS, "the schedule has no room");
 
 static const gp_node UNLIMITED = {.has_atomics = true,
                                   .mtu_bytes = 4 * K,
+                                  .usual_mtu_bytes = 4 * K,
                                   .most_reads = UINT8_MAX,
                                   .most_queue_depth = UINT32_MAX,
                                   .most_message_bytes = UINT32_MAX};
@@ -86,7 +87,7 @@ static uint32_t usual_inline(const standard_run *run)
 static gp_verbs_job job_of(const standard_run *run, const gp_settings *asked, const gp_node *near,
                            const gp_node *peer)
 {
-    const uint32_t mtu = lesser(near->mtu_bytes, peer->mtu_bytes);
+    const uint32_t mtu = lesser(near->usual_mtu_bytes, peer->usual_mtu_bytes);
     const uint32_t reads = lesser(near->most_reads, peer->most_reads);
     gp_verbs_job job = {
         .verb = run->verb,

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <sched.h>
 
+#include "calibrate/verbs/node.h"
 #include "model/catalogue.h"
 
 typedef struct gp_pci_function {
@@ -15,8 +16,11 @@ typedef struct gp_pci_function {
 /* In each of these, `sysfs` is "/sys". */
 bool gp_sysfs_says_software(const char *sysfs, const char *device);
 
-/* XDR does not fit in the speed field of older libibverbs, which then reports NDR. */
-bool gp_sysfs_says_xdr(const char *sysfs, const char *device, unsigned port);
+/* A port's link, from the one that its `codes` name. Its width is 0 if it is not known. */
+gp_link gp_sysfs_infiniband_link(const char *sysfs, const char *device, unsigned port,
+                                 gp_link codes);
+gp_ethernet_port gp_sysfs_ethernet_port(const char *sysfs, const char *device, unsigned port,
+                                        gp_link codes);
 
 /* False for an adapter that is not on PCI, as software ones are not. A virtual
  * function gives its physical one where that is visible, since the link is the latter's. */

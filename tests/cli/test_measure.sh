@@ -13,6 +13,7 @@ test_each_end_takes_its_own_options() {
     refuses "start 'goodput measure --listen' on one node"
     refuses 'give --bind' --listen 127.0.0.1
     refuses '--quick belongs at the other end' --listen --quick
+    refuses '--strict-ordering belongs at the other end' --listen --strict-ordering
     refuses '--allow belongs at the other end' 127.0.0.1 --allow 127.0.0.1
 }
 
@@ -23,6 +24,8 @@ test_bad_options_are_refused() {
     refuses 'ack-timeout' 127.0.0.1 --ack-timeout 0
     refuses 'keep one' 127.0.0.1 --duration 1s --iterations 100
     refuses 'the path record sets' 127.0.0.1 --rdma-cm --gid-index 3
+    refuses '--pkey-index do not apply' 127.0.0.1 --rdma-cm --pkey-index 1
+    refuses 'pkey-index' 127.0.0.1 --pkey-index 65536
     refuses 'cannot run osu_bw' 127.0.0.1 --benchmark osu_bw
     refuses 'only the rc transport' 127.0.0.1 -c ud
     refuses 'at most 256 MiB' 127.0.0.1 -s 1GiB

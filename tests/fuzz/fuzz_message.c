@@ -19,6 +19,10 @@ static void use_node(const gp_node *node)
     const gp_settings joined = gp_nodes_settings(nodes, NULL), none = {0};
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         must_be_printable(gp_settings_text(&joined, setting).text);
+    gp_settings run = joined;
+    gp_settings_put(&run, GP_SET_QPS, GP_JOB_MOST_QPS, GP_FROM_FILE);
+    gp_nodes_spread(nodes, &run);
+    must_be_printable(gp_node_port_text(node).text);
     gp_schedule schedule;
     MUST(gp_nodes_check(nodes, NULL) == GP_OK);
     gp_schedule_make(&none, nodes, true, &schedule, NULL);

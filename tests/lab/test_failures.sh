@@ -141,7 +141,7 @@ test_the_listener_serves_only_whom_it_is_told() {
 
 test_another_version_is_named() {
     listen
-    on 2 "printf 'GPUT\\0\\0\\0\\2' >/dev/tcp/$SERVER/18516"
+    on 2 "printf 'GPUT\\0\\0\\0\\1' >/dev/tcp/$SERVER/18516"
     ends listener 1
-    has listener.err 'speaks version 2'
+    has listener.err 'speaks version 1'
 }

@@ -7,11 +7,29 @@ test_the_whole_plan_runs_and_reads_back() {
     holds '[.measurements[].mtu] | unique | length == 5'
     holds 'all(.measurements[]; (.goodput_bps // .latency_s) > 0 and .cable == "7m" and
                .flags == ["software-roce"] and .["peer-hca-reads"] == "128")'
+    holds 'all(.measurements[]; .labels["posted-by"] == "ibv_wr" and
+               (.labels["relaxed-ordering"] == "off") == (.benchmark == "ib_write_lat"))'
     has listener.out "Served $(jq '.measurements | length' out) runs"
     run 0 import run.csv --json
-    jq -e --slurpfile live client.out '.measurements == $live[0].measurements' out >/dev/null ||
+    jq -en --slurpfile live client.out 'input | .measurements == $live[0].measurements' out >/dev/null ||
         fail "the CSV does not read back as what was measured"
     lacks err 'nearly'
+}
+
+test_the_old_calls_and_strict_ordering_can_be_chosen() {
+    measure --quick --duration 10ms --repeats 1 --old-post-send --strict-ordering
+    holds '.complete and ([.measurements[].benchmark] | unique | length) == 7'
+    holds 'all(.measurements[].labels; .["posted-by"] == "ibv_post_send" and .["relaxed-ordering"] == "off")'
+    has client.err 'from node2 rxe0:1 (RoCE, 1GbE) to node1 rxe0:1 (RoCE, 1GbE)'
+}
+
+# A RoCE port has only the default partition.
+test_a_partition_that_the_port_lacks_is_refused() {
+    listen
+    call --pkey-index 1 --quick
+    ends client 2
+    ends listener 1
+    has client.err 'rxe0:1 has no partition key at index 1'
 }
 
 test_rdma_cm_records_the_path() {

@@ -1,5 +1,6 @@
 #include "calibrate/verbs/adapter/adapter.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <rdma/rdma_cma.h>
 #include <stdio.h>
@@ -9,7 +10,7 @@
 #include "calibrate/verbs/adapter/inventory.h"
 #include "calibrate/verbs/sockets.h"
 
-enum { MOST_PORTS = 512, PHYSICALLY_UP = 5 };
+enum { MOST_PORTS = 512, PHYSICALLY_UP = 5, PARTITION_BITS = 0x7fff };
 
 typedef struct port_list {
     struct ibv_device **devices;
@@ -18,20 +19,38 @@ typedef struct port_list {
     size_t count;
 } port_list;
 
-static const char *trouble_of(struct ibv_context *context, uint32_t number)
+static bool awaits_manager(const struct ibv_port_attr *port)
 {
-    struct ibv_port_attr port;
+    return port->state != IBV_PORT_ACTIVE && port->link_layer != IBV_LINK_LAYER_ETHERNET &&
+           port->phys_state == PHYSICALLY_UP;
+}
+
+/* `port` is left as zeros if it cannot be queried. */
+static const char *trouble_of(struct ibv_context *context, uint32_t number,
+                              struct ibv_port_attr *port)
+{
+    *port = (struct ibv_port_attr){0};
     if (!context)
         return "not open to this user (see /dev/infiniband)";
     if (context->device->transport_type != IBV_TRANSPORT_IB)
         return "neither InfiniBand nor RoCE";
-    if (ibv_query_port(context, (uint8_t)number, &port) != 0)
+    if (ibv_query_port(context, (uint8_t)number, port) != 0)
         return "not answering";
-    if (port.state == IBV_PORT_ACTIVE)
-        return NULL;
-    if (port.link_layer != IBV_LINK_LAYER_ETHERNET && port.phys_state == PHYSICALLY_UP)
+    if (awaits_manager(port))
         return "cabled but not active (is a subnet manager running?)";
-    return "down (check the cable and the interface)";
+    return port->state == IBV_PORT_ACTIVE ? NULL : "down (check the cable and the interface)";
+}
+
+static gp_port_listing list_port(struct ibv_context *context, const char *device, uint32_t number)
+{
+    struct ibv_port_attr port;
+    gp_ethernet_port ethernet;
+    gp_port_listing listing = {.port = number, .trouble = trouble_of(context, number, &port)};
+    snprintf(listing.device, sizeof listing.device, "%s", device);
+    listing.is_ethernet = port.link_layer == IBV_LINK_LAYER_ETHERNET;
+    listing.awaits_manager = awaits_manager(&port);
+    listing.link = gp_inventory_link(device, number, &port, &ethernet);
+    return listing;
 }
 
 static void list_device(port_list *list, struct ibv_device *device)
@@ -41,9 +60,7 @@ static void list_device(port_list *list, struct ibv_device *device)
     if (context)
         ibv_query_device(context, &attributes);
     for (uint32_t port = 1; port <= attributes.phys_port_cnt && list->count < MOST_PORTS; port++) {
-        gp_port_listing *listing = &list->ports[list->count];
-        *listing = (gp_port_listing){.port = port, .trouble = trouble_of(context, port)};
-        snprintf(listing->device, sizeof listing->device, "%s", ibv_get_device_name(device));
+        list->ports[list->count] = list_port(context, ibv_get_device_name(device), port);
         list->owners[list->count++] = device;
     }
     if (context)
@@ -146,6 +163,20 @@ static gp_status choose_gid(gp_adapter *adapter, const gp_port_choice *choice,
     return GP_OK;
 }
 
+static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error *error)
+{
+    const gp_node *node = &adapter->node;
+    __be16 key;
+    if (index && (ibv_query_pkey(adapter->context, (uint8_t)node->port, (int)index, &key) != 0 ||
+                  !(be16toh(key) & PARTITION_BITS)))
+        return GP_REFUSE(error,
+                         "%s:%u has no partition key at index %u; those it has are in "
+                         "/sys/class/infiniband/%s/ports/%u/pkeys",
+                         node->device, node->port, index, node->device, node->port);
+    adapter->pkey_index = (uint16_t)index;
+    return GP_OK;
+}
+
 gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
                           const gp_port_choice *choice, const struct sockaddr_storage *local,
                           gp_warnings *warnings, gp_error *error)
@@ -158,6 +189,7 @@ gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
         !(adapter->domain = ibv_alloc_pd(adapter->context)))
         return GP_FAIL(error, "cannot use %s: %s", node->device, strerror(errno));
     GP_TRY(choose_gid(adapter, choice, local, error));
+    GP_TRY(choose_partition(adapter, choice->pkey_index, error));
     gethostname(node->host, sizeof node->host - 1);
     gp_inventory_take(adapter, catalogue, warnings);
     return GP_OK;
@@ -184,7 +216,8 @@ gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_
 
 bool gp_adapter_is_up(const gp_adapter *adapter)
 {
-    return !trouble_of(adapter->context, adapter->node.port);
+    struct ibv_port_attr port;
+    return !trouble_of(adapter->context, adapter->node.port, &port);
 }
 
 gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_node *node,

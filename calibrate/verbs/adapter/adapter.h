@@ -13,6 +13,7 @@ typedef struct gp_adapter {
     struct ibv_device_attr device;
     struct ibv_port_attr port;
     struct ibv_gid_entry gid;
+    uint16_t pkey_index;
     gp_node node;
 } gp_adapter;
 

@@ -57,6 +57,7 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
     gp_measurements *table = client->table;
     gp_settings settings = client->setup;
     gp_job_record(job, timed->iterations, &settings);
+    gp_nodes_spread(session->nodes, &settings);
     GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
     gp_run *run = &table->runs[table->run_count - 1];
     run->flags = gp_nodes_flags(session->nodes);
@@ -64,6 +65,10 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
         gp_text_of("goodput measure from %s to %s", gp_node_text(&session->nodes[GP_NEAR]).text,
                    gp_node_text(&session->nodes[GP_PEER]).text);
     GP_TRY(gp_run_set_label(run, "source", source.text, error));
+    GP_TRY(gp_run_set_label(
+        run, "posted-by", session->endpoint.queues[0].builder ? "ibv_wr" : "ibv_post_send", error));
+    GP_TRY(
+        gp_run_set_label(run, "relaxed-ordering", gp_job_relaxes_order(job) ? "on" : "off", error));
     if (job->route.uses_cm)
         GP_TRY(record_path(client, run, error));
     const gp_measurement row = {.run = table->run_count - 1,

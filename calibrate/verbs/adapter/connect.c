@@ -28,6 +28,7 @@ static gp_status connect_by_hand(gp_endpoint *endpoint, const gp_node *peer, gp_
 {
     struct ibv_qp_attr path = {
         .port_num = (uint8_t)endpoint->adapter->node.port,
+        .pkey_index = endpoint->adapter->pkey_index,
         .ah_attr = path_to(endpoint, peer),
         .rq_psn = endpoint->remote.first_psn,
         .sq_psn = endpoint->local.first_psn,

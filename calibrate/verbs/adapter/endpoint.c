@@ -72,9 +72,8 @@ static gp_status make_buffers(gp_endpoint *endpoint, gp_error *error)
     endpoint->own = memory;
     endpoint->scratch = endpoint->own + endpoint->buffer_bytes;
 
-    /* A ping-pong of writes watches the last byte, and so needs it to arrive last. */
     const unsigned access =
-        IBV_ACCESS_LOCAL_WRITE | (job->is_latency ? 0U : IBV_ACCESS_RELAXED_ORDERING);
+        IBV_ACCESS_LOCAL_WRITE | (gp_job_relaxes_order(job) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
     struct ibv_pd *domain = endpoint->adapter->domain;
     if (!(endpoint->own_region =
               ibv_reg_mr(domain, endpoint->own, endpoint->buffer_bytes, access)) ||
@@ -110,22 +109,42 @@ static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
                                  error);
 }
 
-/* No query tells how much an adapter can inline, so ask for less until it agrees. */
+/* A driver may grant less inline data than was asked for, and still succeed. */
+static bool try_queue_pair(gp_endpoint *endpoint, gp_queue *queue, bool has_builder)
+{
+    static const uint64_t OPERATIONS[] = {[GP_SEND] = IBV_QP_EX_WITH_SEND,
+                                          [GP_WRITE] = IBV_QP_EX_WITH_RDMA_WRITE,
+                                          [GP_READ] = IBV_QP_EX_WITH_RDMA_READ,
+                                          [GP_ATOMIC] = IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD};
+    gp_verbs_job *job = &endpoint->job;
+    struct ibv_qp_init_attr_ex wanted = {
+        .send_cq = endpoint->sends,
+        .recv_cq = endpoint->receives ? endpoint->receives : endpoint->sends,
+        .cap = {.max_send_wr = is_posting(endpoint) ? job->tx_depth : 1,
+                .max_recv_wr = MAX(1, endpoint->rx_depth),
+                .max_send_sge = 1,
+                .max_recv_sge = 1,
+                .max_inline_data = job->inline_bytes},
+        .qp_type = IBV_QPT_RC,
+        .comp_mask = IBV_QP_INIT_ATTR_PD | (has_builder ? IBV_QP_INIT_ATTR_SEND_OPS_FLAGS : 0U),
+        .pd = endpoint->adapter->domain,
+        .send_ops_flags = has_builder ? OPERATIONS[job->verb] : 0,
+    };
+    if (!(queue->qp = ibv_create_qp_ex(endpoint->adapter->context, &wanted)))
+        return false;
+    queue->builder = has_builder ? ibv_qp_to_qp_ex(queue->qp) : NULL;
+    job->inline_bytes = MIN(job->inline_bytes, wanted.cap.max_inline_data);
+    return true;
+}
+
+/* No query tells whether an adapter has the ibv_wr_* calls, or how much it can inline, so ask for
+ * less until it agrees. */
 static gp_status make_queue_pair(gp_endpoint *endpoint, gp_queue *queue, gp_error *error)
 {
     uint32_t *inline_bytes = &endpoint->job.inline_bytes;
     for (;; *inline_bytes = *inline_bytes > SMALLEST_INLINE ? *inline_bytes / 2 : 0) {
-        struct ibv_qp_init_attr wanted = {
-            .send_cq = endpoint->sends,
-            .recv_cq = endpoint->receives ? endpoint->receives : endpoint->sends,
-            .cap = {.max_send_wr = is_posting(endpoint) ? endpoint->job.tx_depth : 1,
-                    .max_recv_wr = MAX(1, endpoint->rx_depth),
-                    .max_send_sge = 1,
-                    .max_recv_sge = 1,
-                    .max_inline_data = *inline_bytes},
-            .qp_type = IBV_QPT_RC,
-        };
-        if ((queue->qp = ibv_create_qp(endpoint->adapter->domain, &wanted)))
+        if ((!endpoint->job.route.uses_post_send && try_queue_pair(endpoint, queue, true)) ||
+            try_queue_pair(endpoint, queue, false))
             return GP_OK;
         if (*inline_bytes == 0)
             return fail_to_make(endpoint, "a queue pair", error);

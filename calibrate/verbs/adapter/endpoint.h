@@ -10,6 +10,7 @@ enum { GP_CYCLE_BYTES = 4096, GP_CACHE_LINE_BYTES = 64 };
 
 typedef struct gp_queue {
     struct ibv_qp *qp;
+    struct ibv_qp_ex *builder; /* for the ibv_wr_* calls; NULL if they are not used */
     struct rdma_cm_id *id;
     uint64_t posted, completed; /* in this batch */
     uint32_t unsignalled;

@@ -4,34 +4,45 @@
 
 #include "calibrate/verbs/adapter/pci_config.h"
 
-enum { XDR_SPEED_CODE = 256 };
-
 static void put(gp_node *node, gp_setting setting, double number)
 {
     gp_settings_put(&node->inventory, setting, number, GP_FROM_INVENTORY);
 }
 
+gp_link gp_inventory_link(const char *device, uint32_t number, const struct ibv_port_attr *port,
+                          gp_ethernet_port *ethernet)
+{
+    const gp_link codes = gp_link_of_codes(port->active_speed, port->active_width);
+    *ethernet = (gp_ethernet_port){.members = 1};
+    if (port->link_layer != IBV_LINK_LAYER_ETHERNET)
+        return gp_sysfs_infiniband_link("/sys", device, number, codes);
+    *ethernet = gp_sysfs_ethernet_port("/sys", device, number, codes);
+    return ethernet->link;
+}
+
 static void describe_port(const struct ibv_port_attr *port, gp_node *node, gp_warnings *warnings)
 {
-    const bool is_ethernet = gp_node_is_ethernet(node);
-    const unsigned speed =
-        gp_sysfs_says_xdr("/sys", node->device, node->port) ? XDR_SPEED_CODE : port->active_speed;
-    gp_link link;
-    if (gp_port_link(speed, port->active_width, is_ethernet, &link))
+    gp_ethernet_port ethernet;
+    const gp_link link = gp_inventory_link(node->device, node->port, port, &ethernet);
+    if (link.width)
         put(node, GP_SET_LINK, gp_link_encode(link));
     else
         gp_warn(warnings,
                 "%s reports speed code %u and width code %u, which name no link that is "
                 "known here; give --link yourself",
-                node->device, speed, port->active_width);
+                node->device, port->active_speed, port->active_width);
+    if (gp_link_is_narrowed(link, 0))
+        gp_warn(warnings, "%s", gp_width_finding(node->device, link, "").text.text);
+    gp_warn_of_half_width(link, warnings);
+    node->members = (uint32_t)ethernet.members;
+    gp_warn_of_bond(node->device, ethernet, warnings);
     put(node, GP_SET_MTU, node->mtu_bytes);
 
-    static const int LANES[] = {0, 1, 2, 4, 8, 15}; /* by the code in max_vl_num */
-    if (is_ethernet)
+    if (gp_node_is_ethernet(node))
         gp_settings_parse(&node->inventory, GP_SET_ROCE,
                           node->addressing == GP_BY_ROCE_V1 ? "v1" : "v2", GP_FROM_INVENTORY, NULL);
-    else if (port->max_vl_num && port->max_vl_num < GP_COUNT(LANES))
-        put(node, GP_SET_VLS, LANES[port->max_vl_num]);
+    else if (gp_lanes_of_code(port->max_vl_num))
+        put(node, GP_SET_HCA_VLS, gp_lanes_of_code(port->max_vl_num));
 }
 
 static uint32_t clamp(int value, int least, int most)
@@ -69,4 +80,5 @@ void gp_inventory_take(gp_adapter *adapter, const gp_catalogue *catalogue, gp_wa
         gp_warn(warnings, "sysfs shows no PCI function for %s; give --hca and --pcie yourself",
                 node->device);
     }
+    node->usual_mtu_bytes = gp_node_usual_mtu(node, catalogue);
 }

@@ -47,8 +47,8 @@ gp_status gp_session_open(gp_session *session, gp_error *error)
     const gp_observer *observer = &session->options->observer;
     observer->note(observer->context,
                    gp_text_of("measuring from %s to %s; this end uses GID %u and core %d",
-                              gp_node_text(&session->nodes[GP_NEAR]).text,
-                              gp_node_text(&session->nodes[GP_PEER]).text,
+                              gp_node_port_text(&session->nodes[GP_NEAR]).text,
+                              gp_node_port_text(&session->nodes[GP_PEER]).text,
                               session->adapter.gid.gid_index, session->pinning.cpu)
                        .text);
     return GP_OK;

@@ -87,6 +87,32 @@ void gp_traffic_close(gp_traffic *traffic)
     *traffic = (gp_traffic){0};
 }
 
+/* What ibv_post_send does, by the calls that write straight into the send queue. */
+static inline int post_by_builder(struct ibv_qp_ex *builder, const struct ibv_send_wr *request,
+                                  uint8_t *own)
+{
+    ibv_wr_start(builder);
+    for (; request; request = request->next) {
+        const struct ibv_sge *piece = request->sg_list;
+        builder->wr_id = request->wr_id;
+        builder->wr_flags = request->send_flags;
+        if (request->opcode == IBV_WR_RDMA_WRITE)
+            ibv_wr_rdma_write(builder, request->wr.rdma.rkey, request->wr.rdma.remote_addr);
+        else if (request->opcode == IBV_WR_RDMA_READ)
+            ibv_wr_rdma_read(builder, request->wr.rdma.rkey, request->wr.rdma.remote_addr);
+        else if (request->opcode == IBV_WR_SEND)
+            ibv_wr_send(builder);
+        else
+            ibv_wr_atomic_fetch_add(builder, request->wr.atomic.rkey,
+                                    request->wr.atomic.remote_addr, request->wr.atomic.compare_add);
+        if (request->send_flags & IBV_SEND_INLINE)
+            ibv_wr_set_inline_data(builder, own + (piece->addr - (uintptr_t)own), piece->length);
+        else
+            ibv_wr_set_sge(builder, piece->lkey, piece->addr, piece->length);
+    }
+    return ibv_wr_complete(builder);
+}
+
 /* Posts one list. Its last request is signalled at every cq-mod, and at the end of the batch. */
 static inline gp_status post_list(const gp_traffic *traffic, uint32_t index, uint64_t iterations,
                                   gp_error *error)
@@ -108,7 +134,9 @@ static inline gp_status post_list(const gp_traffic *traffic, uint32_t index, uin
         last->send_flags |= IBV_SEND_SIGNALED;
     }
     last->wr_id = queue->posted << QUEUE_BITS | index;
-    const int cause = ibv_post_send(queue->qp, traffic->requests, &bad);
+    const int cause = queue->builder
+                          ? post_by_builder(queue->builder, traffic->requests, endpoint->own)
+                          : ibv_post_send(queue->qp, traffic->requests, &bad);
     return cause ? GP_FAIL(error, "cannot post a work request: %s", strerror(cause)) : GP_OK;
 }
 

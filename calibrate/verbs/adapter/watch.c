@@ -70,6 +70,8 @@ gp_status gp_watch_fail(const gp_watch *watch, enum ibv_wc_status status, gp_err
     return GP_FAIL(error, "a work request failed: %s%s", ibv_wc_status_str(status),
                    status == IBV_WC_RETRY_EXC_ERR
                        ? ". RDMA packets do not get through, or not in time: check --device, "
-                         "--gid-index and the MTU of every hop, or raise --ack-timeout"
+                         "--gid-index, the MTU of every hop, and that --pkey-index names the same "
+                         "partition at both ends, with at least one a full member; or raise "
+                         "--ack-timeout"
                        : "");
 }

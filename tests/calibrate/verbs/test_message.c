@@ -8,20 +8,22 @@ typedef struct encoded {
     size_t length;
 } encoded;
 
-static const gp_message JOB = {
-    .kind = GP_SAY_JOB,
-    .job = {
-        .verb = GP_READ,
-        .bidirectional = true,
-        .size_bytes = 65536,
-        .mtu_bytes = 2048,
-        .qps = 4,
-        .tx_depth = 128,
-        .outstanding_reads = 16,
-        .cq_mod = 8,
-        .post_list = 2,
-        .static_rate = 3,
-        .route = {.uses_cm = true, .ack_timeout = 14, .service_level = 5, .traffic_class = 106}}};
+static const gp_message JOB = {.kind = GP_SAY_JOB,
+                               .job = {.verb = GP_READ,
+                                       .bidirectional = true,
+                                       .size_bytes = 65536,
+                                       .mtu_bytes = 2048,
+                                       .qps = 4,
+                                       .tx_depth = 128,
+                                       .outstanding_reads = 16,
+                                       .cq_mod = 8,
+                                       .post_list = 2,
+                                       .static_rate = 3,
+                                       .route = {.uses_cm = true,
+                                                 .keeps_order = true,
+                                                 .ack_timeout = 14,
+                                                 .service_level = 5,
+                                                 .traffic_class = 106}}};
 
 static const gp_message ADDRESS = {.kind = GP_SAY_ADDRESS,
                                    .address = {.lid = 0xbfff,
@@ -42,10 +44,12 @@ static gp_message greeting(void)
                                  .guid = 0xb8599f0300d4e1a2,
                                  .has_atomics = true,
                                  .mtu_bytes = 4096,
+                                 .usual_mtu_bytes = 2048,
+                                 .members = 2,
                                  .most_reads = 16,
                                  .most_queue_depth = 32768,
                                  .most_message_bytes = 1 << 30,
-                                 .inventory = test_settings("hca=connectx-6 link=2xHDR vls=4 "
+                                 .inventory = test_settings("hca=connectx-6 link=2xHDR hca-vls=4 "
                                                             "pcie=gen3x16 mps=256 numa-node=0")}};
 }
 
@@ -83,7 +87,7 @@ static gp_error refusal(const gp_message *message)
 
 TEST(verbs_message, the_layout_is_as_the_header_says)
 {
-    static const uint8_t BATCH[] = "GPUT\0\0\0\1\0\0\0\4\0\0\0\10\0\0\0\1\2\3\4\5";
+    static const uint8_t BATCH[] = "GPUT\0\0\0\2\0\0\0\4\0\0\0\10\0\0\0\1\2\3\4\5";
     const encoded out = encode(&(gp_message){.kind = GP_SAY_BATCH, .iterations = 0x102030405});
     CHECK(out.length == 24 && memcmp(out.bytes, BATCH, 24) == 0);
     CHECK_EQUAL(decode(&out).iterations, 0x102030405);
@@ -97,6 +101,7 @@ TEST(verbs_message, what_is_sent_arrives)
                "ib_read_bw 64 KiB, both ways, mtu 2048, qps 4, reads 16, list 2");
     CHECK(job.cq_mod == 8 && job.static_rate == 3 && job.route.uses_cm);
     CHECK(job.route.ack_timeout == 14 && job.route.service_level == 5);
+    CHECK(job.route.keeps_order && !job.route.uses_post_send);
     CHECK_EQUAL(job.route.traffic_class, 106);
 
     out = encode(&ADDRESS);
@@ -110,6 +115,7 @@ TEST(verbs_message, what_is_sent_arrives)
     const gp_node node = decode(&out).node;
     CHECK_TEXT(gp_node_text(&node).text, "node1 mlx5_0:2");
     CHECK(node.guid == hello.node.guid && node.has_atomics && node.most_reads == 16);
+    CHECK(node.usual_mtu_bytes == 2048 && node.members == 2);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         CHECK_TEXT(gp_settings_text(&node.inventory, setting).text,
                    gp_settings_text(&hello.node.inventory, setting).text);
@@ -150,10 +156,10 @@ TEST(verbs_message, a_part_waits_and_a_short_or_long_body_is_refused)
 TEST(verbs_message, a_bad_header_is_refused_before_any_body_comes)
 {
     CHECK_CONTAINS(refusal_of_bytes("SSH-2.0", 7).message, "is not 'goodput measure'");
-    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\2", 8).message, "speaks version 2");
-    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\1\0\0\0\12\0\0\0\0", 16).message, "bad kind");
+    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\3", 8).message, "speaks version 3");
+    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\2\0\0\0\12\0\0\0\0", 16).message, "bad kind");
     /* 0x1ff1 is one more than 8192 less the header. */
-    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\1\0\0\0\0\0\0\x1f\xf1", 16).message, "bad length");
+    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\2\0\0\0\0\0\0\x1f\xf1", 16).message, "bad length");
 }
 
 #define CHECK_REFUSED(original, member, value, words)                                              \
@@ -190,7 +196,7 @@ TEST(verbs_message, counts_and_numbers_stay_in_range)
     CHECK_REFUSED(ADDRESS, address.qp_numbers[0], 1, "queue pair number");
     CHECK_REFUSED(ADDRESS, address.lid, 0x10000, "LID");
     CHECK_REFUSED(greeting(), node.most_reads, 256, "hca-reads");
-    CHECK_REFUSED(greeting(), node.inventory.number[GP_SET_VLS], 16, "bad vls");
+    CHECK_REFUSED(greeting(), node.inventory.number[GP_SET_HCA_VLS], 16, "bad hca-vls");
     CHECK_REFUSED((gp_message){.kind = GP_SAY_BATCH}, iterations, 0, "iterations");
     CHECK_REFUSED((gp_message){.kind = GP_SAY_ELAPSED}, elapsed_ns, 0, "time");
 }

@@ -11,9 +11,10 @@
 
 static gp_text link_of(unsigned speed_code, unsigned width_code, bool is_ethernet)
 {
-    gp_link link;
-    return gp_port_link(speed_code, width_code, is_ethernet, &link) ? gp_link_text(link)
-                                                                    : (gp_text){"none"};
+    gp_link link = gp_link_of_codes(speed_code, width_code);
+    if (is_ethernet)
+        link = gp_ethernet_port_of(gp_link_advertised_bps(link) / 1e9, 0, false).link;
+    return link.width ? gp_link_text(link) : (gp_text){"none"};
 }
 
 /* The codes are those that ibv_devinfo decodes. */
@@ -91,10 +92,60 @@ TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
     CHECK_TEXT(pick(ports, 3, "mlx4_0", 1).message, "no usable port: mlx4_0:1 is down");
     CHECK_CONTAINS(pick(ports, 3, "qib0", 0).message, "no port matches");
     CHECK_CONTAINS(pick(ports, 3, "", 0).message,
-                   "--device mlx4_0:2. mlx4_0:2 is up, mlx5_0:1 is up");
+                   "--device mlx4_0:2. mlx4_0:2 is up (InfiniBand, speed unknown), mlx5_0:1 is up");
     ports[2].has_address = true;
     CHECK_TEXT(pick(ports, 3, "", 0).message, "2");
     CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
+}
+
+TEST(verbs_node, a_management_port_is_not_taken_for_the_fabric)
+{
+    gp_port_listing ports[] = {
+        {"mlx5_2", .port = 1, .is_ethernet = true, .link = {GP_ETHERNET, 100}, .has_address = true},
+        {"mlx5_0", .port = 1, .link = {GP_FDR, 4}}};
+    CHECK_CONTAINS(pick(ports, 2, "", 0).message,
+                   "--device mlx5_0:1. mlx5_2:1 is up (RoCE, 100GbE), mlx5_0:1 is up (InfiniBand, "
+                   "4xFDR)");
+    CHECK_TEXT(pick(ports, 2, "mlx5_2", 0).message, "0");
+    ports[1].trouble = "down";
+    CHECK_TEXT(pick(ports, 2, "", 0).message, "0");
+    ports[1].awaits_manager = true;
+    CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
+
+    ports[1] =
+        (gp_port_listing){"mlx5_0", .port = 1, .is_ethernet = true, .link = {GP_ETHERNET, 400}};
+    CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
+    ports[1].link.width = 100;
+    CHECK_TEXT(pick(ports, 2, "", 0).message, "0");
+}
+
+TEST(verbs_node, only_connectx_3_keeps_below_its_active_mtu)
+{
+    gp_node node = {.mtu_bytes = 4096, .inventory = test_settings("hca=connectx-3")};
+    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 2048);
+    node.mtu_bytes = 1024;
+    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 1024);
+    node = (gp_node){.mtu_bytes = 4096, .inventory = test_settings("hca=connectx-5")};
+    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 4096);
+    node.inventory = (gp_settings){0};
+    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 4096);
+}
+
+static double spread_bps(uint32_t peer_members, const char *run_settings)
+{
+    const gp_node nodes[] = {{.members = 2, .inventory = test_settings("link=100GbE")},
+                             {.members = peer_members, .inventory = test_settings("link=100GbE")}};
+    gp_settings run = test_settings("%s", run_settings);
+    gp_nodes_spread(nodes, &run);
+    return run.number[GP_SET_LINK_RATE];
+}
+
+TEST(verbs_node, several_queue_pairs_use_the_members_that_both_ends_have)
+{
+    CHECK_EQUAL(spread_bps(2, "link=100GbE qps=4"), 2 * 100e9);
+    CHECK_EQUAL(spread_bps(2, "link=100GbE qps=1"), 0);
+    CHECK_EQUAL(spread_bps(1, "link=100GbE qps=4"), 0);
+    CHECK_EQUAL(spread_bps(2, "link=25GbE qps=4"), 0);
 }
 
 TEST(verbs_node, a_long_list_of_ports_says_that_it_is_cut)
@@ -102,17 +153,19 @@ TEST(verbs_node, a_long_list_of_ports_says_that_it_is_cut)
     gp_port_listing ports[64] = {0};
     for (size_t i = 0; i < GP_COUNT(ports); i++)
         snprintf(ports[i].device, sizeof ports[i].device, "mlx5_%zu", i);
-    CHECK_CONTAINS(pick(ports, GP_COUNT(ports), "", 0).message, " is up, and ");
+    CHECK_CONTAINS(pick(ports, GP_COUNT(ports), "", 0).message, "), and ");
 }
 
 TEST(verbs_node, two_inventories_give_the_slower_path_and_each_end)
 {
-    const gp_node nodes[] = {{.inventory = test_settings("link=EDR vls=8 pcie=gen3x16 mps=256")},
-                             {.inventory = test_settings("link=FDR vls=4 pcie=gen3x8")}};
+    const gp_node nodes[] = {
+        {.inventory = test_settings("link=EDR hca-vls=8 pcie=gen3x16 mps=256")},
+        {.inventory = test_settings("link=FDR hca-vls=4 pcie=gen3x8")}};
     gp_warnings warnings = {0};
     const gp_settings both = gp_nodes_settings(nodes, &warnings);
     CHECK_TEXT(gp_settings_text(&both, GP_SET_LINK).text, "4xFDR");
-    CHECK_TEXT(gp_settings_text(&both, GP_SET_VLS).text, "4");
+    CHECK_TEXT(gp_settings_text(&both, GP_SET_HCA_VLS).text, "8");
+    CHECK_TEXT(gp_settings_text(&both, gp_setting_at(GP_SET_HCA_VLS, GP_PEER)).text, "4");
     CHECK_TEXT(gp_settings_text(&both, GP_SET_PCIE).text, "gen3x16");
     CHECK_TEXT(gp_settings_text(&both, gp_setting_at(GP_SET_PCIE, GP_PEER)).text, "gen3x8");
     CHECK(!gp_settings_has(&both, GP_SET_PACKET_OVERHEAD));

@@ -8,6 +8,7 @@ static const gp_node MODERN = {.host = "new",
                                .port = 1,
                                .has_atomics = true,
                                .mtu_bytes = 4096,
+                               .usual_mtu_bytes = 4096,
                                .most_reads = 16,
                                .most_queue_depth = 32768,
                                .most_message_bytes = 1 << 30};
@@ -15,6 +16,7 @@ static const gp_node MODEST = {.host = "old",
                                .device = "mthca0",
                                .port = 1,
                                .mtu_bytes = 1024,
+                               .usual_mtu_bytes = 1024,
                                .most_reads = 2,
                                .most_queue_depth = 16384,
                                .most_message_bytes = 1 << 30};
@@ -145,4 +147,13 @@ TEST(verbs_schedule, every_planned_job_is_valid)
         planned++;
     }
     CHECK(planned > 150);
+}
+
+TEST(verbs_schedule, the_usual_mtu_holds_unless_another_is_asked_for)
+{
+    gp_node cautious = MODERN;
+    cautious.usual_mtu_bytes = 2048;
+    CHECK_EQUAL(plan("benchmark=ib_write_bw size=64K", &cautious, false).jobs[0].mtu_bytes, 2048);
+    CHECK_EQUAL(plan("benchmark=ib_write_bw size=64K mtu=4096", &cautious, false).jobs[0].mtu_bytes,
+                4096);
 }

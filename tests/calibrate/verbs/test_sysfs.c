@@ -106,10 +106,57 @@ TEST(verbs_sysfs, the_narrowest_link_to_the_root_counts)
     CHECK_TEXT(describe(&sysfs).text, "connectx-6/gen4x16/1");
     put_link(&sysfs, ROOT_PORT, "8 GT/s", "16"); /* as older kernels write it */
     CHECK_CONTAINS(describe(&sysfs).text, "connectx-6/gen3x16/1; ");
-    CHECK_CONTAINS(describe(&sysfs).text, "the bridge 0000:3a:00.0");
+    CHECK_CONTAINS(describe(&sysfs).text, "bridge 0000:3a:00.0");
     put_link(&sysfs, ADAPTER, "2.5 GT/s PCIe", "8");
-    CHECK_TEXT(describe(&sysfs).text, "connectx-6/gen1x8/1; the PCIe link of 0000:3c:00.0 trained "
-                                      "to gen1x8, but the adapter can do gen4x16");
+    CHECK_TEXT(describe(&sysfs).text,
+               "connectx-6/gen1x8/1; the PCIe link of 0000:3c:00.0 is "
+               "downgraded: it runs at gen1x8, and the adapter can do gen4x16");
+    remove_sysfs(&sysfs);
+}
+
+TEST(verbs_sysfs, emulated_bridges_limit_nothing)
+{
+    const gp_text sysfs = make_sysfs();
+    put_link(&sysfs, ROOT_PORT, "2.5 GT/s PCIe", "1");
+    put_link(&sysfs, SWITCH, "2.5 GT/s PCIe", "1");
+    put(&sysfs, ROOT_PORT, "vendor", "0x1b36");
+    put(&sysfs, SWITCH, "vendor", "0x104c");
+    put(&sysfs, SWITCH, "device", "0x8233");
+    CHECK_CONTAINS(describe(&sysfs).text, "connectx-6/gen4x16/1; ");
+    CHECK_CONTAINS(describe(&sysfs).text, "the real slot is hidden");
+    put(&sysfs, SWITCH, "device", "0x8240");
+    CHECK_CONTAINS(describe(&sysfs).text, "connectx-6/gen1x1/1; ");
+    remove_sysfs(&sysfs);
+}
+
+/* "MEMBERSxLINK", where the codes say 40 Gb/s. */
+static gp_text ethernet_of(const gp_text *sysfs)
+{
+    const gp_ethernet_port port =
+        gp_sysfs_ethernet_port(sysfs->text, "mlx5_0", 1, (gp_link){GP_QDR, 4});
+    return gp_text_of("%dx%s", port.members, gp_link_text(port.link).text);
+}
+
+TEST(verbs_sysfs, the_interface_gives_the_speed_and_the_members_of_a_bond)
+{
+    const gp_text sysfs = make_sysfs();
+    put(&sysfs, "class/infiniband/mlx5_0/ports/1/gid_attrs/ndevs", "0", "eth0");
+    put(&sysfs, "class/net/eth0", "speed", "-1");
+    CHECK_TEXT(ethernet_of(&sysfs).text, "1x40GbE");
+    put(&sysfs, "class/net/eth0", "speed", "200000");
+    CHECK_TEXT(ethernet_of(&sysfs).text, "1x200GbE");
+
+    put(&sysfs, "class/infiniband/mlx5_0/ports/1/gid_attrs/ndevs", "0", "bond0");
+    put(&sysfs, "class/net/bond0/bonding", "slaves", "eth0 eth1");
+    put(&sysfs, "class/net/eth0/device/infiniband/mlx5_0", "node_type", "1: CA");
+    put(&sysfs, "class/net/eth1", "speed", "200000");
+    put(&sysfs, "class/net/bond0", "speed", "400000");
+    CHECK_TEXT(ethernet_of(&sysfs).text, "2x200GbE");
+    put(&sysfs, "class/net/bond0", "speed", "200000"); /* one stands by */
+    CHECK_TEXT(ethernet_of(&sysfs).text, "1x200GbE");
+    put(&sysfs, "class/net/bond0", "speed", "400000"); /* of two adapters */
+    put(&sysfs, "class/net/eth1/device/infiniband/mlx5_1", "node_type", "1: CA");
+    CHECK_TEXT(ethernet_of(&sysfs).text, "1x200GbE");
     remove_sysfs(&sysfs);
 }
 
@@ -123,6 +170,8 @@ TEST(verbs_sysfs, what_is_not_known_is_left_out)
     CHECK_CONTAINS(describe(&sysfs).text, "reports no PCIe link");
     put(&sysfs, ADAPTER, "device", "0xabcd");
     CHECK_CONTAINS(describe(&sysfs).text, "//; the catalogue has no adapter 15b3:abcd");
+    put(&sysfs, ADAPTER, "device", "0x101e");
+    CHECK_CONTAINS(describe(&sysfs).text, "//; 0000:3c:00.0 is a virtual function that does not");
     gp_pci_function function;
     CHECK(!gp_pci_find(sysfs.text, "mlx5_9", &function));
     remove_sysfs(&sysfs);
@@ -148,8 +197,9 @@ TEST(verbs_sysfs, software_and_xdr_ports_are_recognised)
     CHECK(!gp_sysfs_says_software(sysfs.text, "mlx5_0"));
     put(&sysfs, "class/infiniband/mlx5_0/ports/1", "rate", "800 Gb/sec (4X XDR)");
     put(&sysfs, "class/infiniband/mlx5_0/ports/2", "rate", "400 Gb/sec (4X NDR)");
-    CHECK(gp_sysfs_says_xdr(sysfs.text, "mlx5_0", 1));
-    CHECK(!gp_sysfs_says_xdr(sysfs.text, "mlx5_0", 2));
+    const gp_link ndr = {GP_NDR, 4};
+    CHECK_TEXT(gp_link_text(gp_sysfs_infiniband_link(sysfs.text, "mlx5_0", 1, ndr)).text, "4xXDR");
+    CHECK_TEXT(gp_link_text(gp_sysfs_infiniband_link(sysfs.text, "mlx5_0", 2, ndr)).text, "4xNDR");
     remove_sysfs(&sysfs);
 }
 
