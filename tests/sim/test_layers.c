@@ -23,7 +23,7 @@ TEST(layers, a_small_message_crosses_each_part_once)
     CHECK_NEAR(latency_us("benchmark=qperf:rc_lat inline=0 wakeup-latency=20us"), 47, 0.002);
     /* A read crosses four adapters and waits for the far memory. */
     CHECK_NEAR(latency_us("benchmark=ib_read_lat"), 29, 0.002);
-    /* This tool prints the round trip, and inlines nothing. */
+    /* This tool prints the round trip. */
     CHECK_NEAR(latency_us("benchmark=ibv_rc_pingpong size=1 inline=0"), 54, 0.002);
 }
 
@@ -56,7 +56,7 @@ TEST(layers, mpi_copies_small_messages_and_reads_large_ones)
     /* The library at each end, and 1000 bytes copied twice at 1 GB/s. It posts in 1.6 µs, not 3. */
     CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 copy-rate=1GB/s"), 25.6 + 8 + 2, 0.003);
     /* The announcement 17, the library 8, the read 29, and posting the word that it is done 3. */
-    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 eager-limit=500 hca-blueflame=inline "
+    CHECK_NEAR(latency_us("benchmark=osu_latency size=1000 eager-limit=500 "
                           "hca-mpi-post-share=100%"),
                57, 0.003);
     CHECK_NEAR(test_gbps(IDEAL_NODES "link=EDR benchmark=osu_bw"), 99.32, 0.002);
