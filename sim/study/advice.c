@@ -59,8 +59,8 @@ static gp_text distance_text(const gp_judgement *run, double from)
 static gp_text cure_of(const gp_judgement *run)
 {
     if (run->with_one_lane == 0)
-        return gp_text_of("Confirm that it runs one virtual lane, the free cure; beyond that it "
-                          "needs deeper buffers.");
+        return gp_text_of("Confirm that it runs one virtual lane, the free cure; beyond that "
+                          "only other hardware helps.");
     if (gp_speed_ratio(run->metric, run->with_one_lane, run->suspects[0].predicted) >
         1 + GP_RUN_NOISE)
         return gp_text_of("The free cure is fewer virtual lanes: one would give %s.",
@@ -209,6 +209,27 @@ static void note_run_flags(unsigned run_flags, gp_notes *notes)
         NOTE(notes, "This run used GPU memory, whose path to the adapter is not modelled.");
 }
 
+static void advise_on_cable(gp_judgement *run)
+{
+    const gp_credit_loop *loop = &run->prediction.bounds.credits;
+    if (run->prediction.system.protocol != GP_INFINIBAND) {
+        if (loop->at_hand_bytes < loop->needed_bytes)
+            NOTE(&run->notes,
+                 "Check the long cable first. Its PFC headroom is too small, so a pause loses "
+                 "packets: look for discards in 'ethtool -S DEV'. The free cure is to give both "
+                 "of its ports the cable's length, as with 'mlnx_qos --cable_len'.");
+        return;
+    }
+    if (run->lacks_credits && run->suspect_count > 1 && !run->has_short_run)
+        NOTE(&run->notes, "Other faults give this figure too. If the same run is as slow over a "
+                          "short cable, it is one of those.");
+    if (run->with_one_lane > 0)
+        gp_notes_add(&run->notes, gp_vls_instructions(1));
+    if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS)
+        NOTE(&run->notes, "The cable is also short of credits, which fewer virtual lanes may cure, "
+                          "but that alone would not make it this slow.");
+}
+
 gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run, gp_error *error)
 {
     run->summary = summary_of(run);
@@ -226,17 +247,10 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
                                                        : "");
     if (run->verdict == GP_IMPOSSIBLE)
         return advise_on_impossible(basis, run, error);
-    if (run->lacks_credits && run->suspect_count > 1 && !run->has_short_run)
-        NOTE(&run->notes, "Other faults give this figure too. If the same run is as slow over a "
-                          "short cable, it is one of those.");
-    if (run->with_one_lane > 0)
-        gp_notes_add(&run->notes, gp_vls_instructions(1));
-    else if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS &&
-             run->verdict != GP_AS_EXPECTED && run->prediction.system.protocol == GP_INFINIBAND)
-        NOTE(&run->notes, "The cable is also short of credits, which fewer virtual lanes may cure, "
-                          "but that alone would not make it this slow.");
-    if (run->verdict != GP_AS_EXPECTED)
+    if (run->verdict != GP_AS_EXPECTED) {
+        advise_on_cable(run);
         list_unmodelled_checks(run_flags, run);
+    }
     return GP_OK;
 }
 
@@ -288,6 +302,10 @@ void gp_advise_on_disproof(gp_judgement *run)
          gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
                                                      : "more buffer at hand for this cable",
          gp_flags_text(&run->inferred).text);
+    if (gp_settings_has(&run->inferred, GP_SET_CREDIT_LIMIT) &&
+        run->prediction.system.link.speed < GP_HDR)
+        NOTE(&run->notes, "That is more than an ordinary port of this rate can advertise. Is there "
+                          "a range extender on the path, or is the cable shorter than described?");
 }
 
 void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,

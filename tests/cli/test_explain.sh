@@ -221,6 +221,15 @@ END
     run 0 explain --link NDR --cable 500m --measured 385Gb/s
     lacks out "credits bind"
     lacks out "starved"
+    run 0 explain --link EDR --cable 10km --measured 97Gb/s
+    has out "Is there a range extender on the path"
+}
+
+test_a_slow_figure_on_a_long_ethernet_cable_points_to_its_headroom() {
+    run 0 explain --link 100GbE --cable 2km --measured 30Gb/s --json
+    holds 'any(.notes[]; contains("PFC headroom is too small"))'
+    run 0 explain --link 100GbE --measured 30Gb/s --json
+    holds 'all(.notes[]; contains("PFC") | not)'
 }
 
 test_a_guess_that_must_be_wrong_is_named() {
