@@ -211,7 +211,7 @@ test_a_figure_at_full_rate_disproves_a_lack_of_credits() {
     while read -ra words; do
         run 0 explain "${words[@]}" --check --json
         holds '.bottleneck != "credits" and .cable.starved_of == "none"'
-        holds '.measured.goodput_bps as $figure | .goodput_bps.value | near($figure; 0.03)'
+        holds '.goodput_bps.value / .measured.goodput_bps | near(1; 0.03)'
     done <<'END'
 --link NDR --cable 500m --measured 385Gb/s
 --link HDR --cable 2km --vls 4 --measured 195Gb/s
