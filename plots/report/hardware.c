@@ -16,6 +16,12 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
     const bool pins_lanes = lanes > 0 && gp_cable_matters(&report->explanation.prediction);
     if (pins_lanes)
         gp_settings_put(&stream, GP_SET_VLS, lanes, GP_FROM_FLAG);
+    /* So would an assumed adapter that lacks the largest. */
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting adapter = gp_setting_at(GP_SET_HCA, end);
+        if (!gp_settings_given(&system->settings, adapter))
+            gp_settings_copy(&stream, adapter, &system->settings, adapter);
+    }
     gp_sweep_result results[GP_COUNT(MTUS_BYTES)];
     const gp_sweep_line line = {report->request->basis, &stream, GP_SET_MTU, GP_WITH_RANGES};
     GP_TRY(gp_sweep_along(&line, MTUS_BYTES, GP_COUNT(MTUS_BYTES), results, error));

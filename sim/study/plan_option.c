@@ -96,14 +96,19 @@ static gp_status relax(const gp_goal *goal, const gp_settings *tuning, gp_plan_o
     return GP_OK;
 }
 
-bool gp_would_drop(const gp_prediction *prediction)
+static bool buffer_is_too_small(const gp_prediction *prediction)
 {
     const gp_settings *settings = &prediction->system.settings;
-    const gp_credit_loop *loop = &prediction->bounds.credits;
     return prediction->system.protocol != GP_INFINIBAND &&
-           (loop->needed_bytes > loop->at_hand_bytes ||
-            (gp_settings_given(settings, GP_SET_BUFFER) &&
-             settings->number[GP_SET_BUFFER] < gp_lossless_buffer_bytes(prediction)));
+           gp_settings_given(settings, GP_SET_BUFFER) &&
+           settings->number[GP_SET_BUFFER] < gp_lossless_buffer_bytes(prediction);
+}
+
+bool gp_would_drop(const gp_prediction *prediction)
+{
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return buffer_is_too_small(prediction) || (prediction->system.protocol != GP_INFINIBAND &&
+                                               loop->needed_bytes > loop->at_hand_bytes);
 }
 
 /* RoCE keeps its rate without enough headroom, but only until the first congestion. */
@@ -211,7 +216,7 @@ gp_status gp_option_try(const gp_goal *goal, const gp_build *build, gp_plan_opti
         return GP_OK;
     GP_TRY(gp_goal_predict(&share, &tuned, option, error));
     *hope = gp_prospect_of(&share, &option->prediction);
-    if (!gp_goal_accepts(&share, *hope))
+    if (!gp_goal_accepts(&share, *hope) || buffer_is_too_small(&option->prediction))
         return GP_OK;
     GP_TRY(finish(&share, build, &drawn, option, error));
     *is_met = option->certainty != GP_SHORT &&
