@@ -16,28 +16,12 @@ static void print_detail(gp_text text)
     cli_print_wrapped("", INDENT, text.text);
 }
 
-static bool is_extended(const gp_system *system)
-{
-    return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
-}
-
 static void print_cable(const gp_plan_option *option)
 {
-    const gp_system *system = &option->prediction.system;
-    const gp_text length = gp_length_text(system->hops[system->longest_hop].length_m);
-    const gp_part *type = option->cable.type;
-    if (type)
-        print_detail(gp_text_of("The %s cable needs %s.", length.text,
-                                *type->description ? type->description : type->name));
-    else if (is_extended(system))
-        print_detail(gp_text_of("The %s line needs the extenders' own long-haul optics, or a "
-                                "wavelength from a carrier.",
-                                length.text));
-    else
-        print_detail(gp_text_of("No cable or optic is known to be sold for %s over %s%s.",
-                                gp_link_text(system->link).text, length.text,
-                                option->cable.farthest ? " on this path" : ""));
-    if (!option->is_sold && (type || is_extended(system)))
+    const gp_cable_choice *cable = &option->prediction.cable;
+    if (cable->is_known)
+        print_detail(cable->summary);
+    if (!option->is_sold && (cable->is_sold || !cable->is_known))
         print_detail(gp_text_of("Not all of this hardware is sold today."));
     if (option->parallel_links > 1)
         print_detail(gp_text_of(
@@ -113,7 +97,8 @@ static void print_option(const char *label, const gp_plan_option *option, gp_met
            links > 1 ? gp_text_of("%d links of ", links).text : "",
            gp_link_text(prediction->system.link).text, gp_settings_name(settings, GP_SET_HCA),
            gp_settings_text(settings, GP_SET_PCIE).text,
-           is_extended(&prediction->system) ? ", with range extenders" : "", cli_escape(CLI_PLAIN));
+           settings->number[GP_SET_SWITCH_EXTENDS] != 0 ? ", with range extenders" : "",
+           cli_escape(CLI_PLAIN));
     print_detail(gp_text_of(
         "%s: %.1f%% %s at the %s end.",
         cli_estimate_text(estimate, gp_metric_dimension(metric)).text, 100 * fabs(option->headroom),

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "model/array.h"
+#include "model/cable_types.h"
 #include "model/top_link.h"
 #include "sim/study/lineup.h"
 #include "sim/study/whatif.h"
@@ -49,14 +50,10 @@ static bool is_extended(const gp_system *system)
     return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
 }
 
-gp_cable_need gp_longest_cable_need(const gp_catalogue *catalogue, const gp_system *system)
+static bool has_sold_cables(const listing *list, const gp_system *system)
 {
-    const gp_settings *settings = &system->settings;
-    return gp_cable_needed(catalogue, system->link, system->hops[system->longest_hop].length_m,
-                           is_between_switches(system),
-                           gp_settings_given(settings, GP_SET_MEDIUM)
-                               ? (gp_medium)settings->number[GP_SET_MEDIUM]
-                               : GP_ANY_MEDIUM);
+    const gp_cable_choice choice = gp_cable_choice_of(list->basis->catalogue, system);
+    return choice.is_sold || !choice.is_known;
 }
 
 static bool resolve(const listing *list, const gp_build *build, gp_system *system)
@@ -82,10 +79,8 @@ static bool is_sold(const listing *list, const gp_build *build, const gp_system 
 {
     if (!build->adapter->is_sold && !gp_settings_has(list->given, GP_SET_HCA))
         return false;
-    if (is_extended(system))
-        return extenders_exist(list, system);
     const gp_part *part = named_part(list, &system->settings, GP_PART_SWITCH, GP_SET_SWITCH);
-    return gp_longest_cable_need(list->basis->catalogue, system).type &&
+    return has_sold_cables(list, system) &&
            ((part && part->is_sold) || gp_settings_has(list->given, GP_SET_LINK) ||
             gp_settings_has(list->given, GP_SET_SWITCH));
 }
@@ -126,7 +121,7 @@ static gp_status add_deep_buffers(listing *list, gp_build build, gp_error *error
     build.has_deep_buffers = true;
     if (build.link.speed < GP_HDR || gp_settings_has(list->given, GP_SET_BUFFER) ||
         !resolve(list, &build, &system) || !is_between_switches(&system) ||
-        !gp_longest_cable_need(list->basis->catalogue, &system).type)
+        !has_sold_cables(list, &system))
         return GP_OK;
     build.is_sold = is_sold(list, &build, &system);
     return add(list, build, error);

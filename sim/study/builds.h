@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_BUILDS_H
 #define GP_SIM_STUDY_BUILDS_H
 
-#include "model/cable_types.h"
+#include "model/system.h"
 
 typedef struct gp_build {
     const gp_part *adapter;
@@ -11,7 +11,7 @@ typedef struct gp_build {
     const gp_part *extender; /* NULL unless the plan adds one */
     int extended_links;      /* side by side, each with its own adapters; 0 without extenders */
     bool has_deep_buffers;   /* switches that hold a round trip of their long optics, if any do */
-    bool is_sold;            /* all that the user has left open, and the longest cable */
+    bool is_sold;            /* all that the user has left open, and the cables */
     double adapter_bps;      /* its fastest link and best slot, which stand for its price */
     gp_slot adapter_slot;
 } gp_build;
@@ -39,8 +39,5 @@ int gp_build_compare(const gp_build *build, const gp_build *other);
 /* Whether `other` is of the same fabric, and makes `build` pointless: only it is sold, or it has
  * fewer extenders, or it is less in one respect and no more in any. */
 bool gp_build_exceeds(const gp_build *build, const gp_build *other);
-
-/* What is sold for a system's longest cable. */
-gp_cable_need gp_longest_cable_need(const gp_catalogue *catalogue, const gp_system *system);
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef GP_SIM_STUDY_PLAN_H
 #define GP_SIM_STUDY_PLAN_H
 
-#include "model/cable_types.h"
 #include "sim/study/ladder.h"
 
 enum { GP_MAX_PLAN_OPTIONS = 12, GP_MAX_WAYS_OUT = 3 };
@@ -34,8 +33,7 @@ typedef struct gp_plan_option {
     double chance;      /* of meeting the target, by the range; at most GP_SURE_CHANCE */
     int parallel_links; /* above 1 only with extenders; `prediction` is of one */
     bool is_sold;
-    gp_cable_need cable;        /* for the longest; its parts are the catalogue's */
-    bool buffer_is_guess;       /* that cable's, and it matters */
+    bool buffer_is_guess;       /* the longest cable's, and it matters */
     double buffer_to_ask_bytes; /* then, the least per port that meets the target; else 0 */
 } gp_plan_option;
 

@@ -2,13 +2,12 @@
 #include "model/json.h"
 #include "sim/study/plan.h"
 
-static json_t *cable_json(const gp_plan_option *option)
+static json_t *cable_json(const gp_prediction *prediction)
 {
-    const gp_system *system = &option->prediction.system;
-    const gp_part *type = option->cable.type;
-    return json_pack("{sf so so}", "length_m", system->hops[system->longest_hop].length_m, "type",
-                     type ? gp_json_text(type->name) : json_null(), "description",
-                     type ? gp_json_text(type->description) : json_null());
+    json_t *whole = gp_prediction_json(prediction);
+    json_t *cable = json_incref(json_object_get(whole, "cable"));
+    json_decref(whole);
+    return cable;
 }
 
 static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
@@ -32,7 +31,7 @@ static json_t *option_json(const gp_plan_option *option, gp_metric metric)
                              "choices", gp_json_given(&option->choices), "certainty",
                              gp_certainty_name(option->certainty), "chance", option->chance,
                              "is_sold", option->is_sold, "parallel_links", option->parallel_links,
-                             "cable", cable_json(option));
+                             "cable", cable_json(&option->prediction));
     json_t *tail =
         json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
                   asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",

@@ -171,7 +171,6 @@ static void describe(const gp_goal *goal, const gp_build *build, gp_plan_option 
     option->buffer_is_guess =
         build->has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
     option->is_sold = build->is_sold;
-    option->cable = gp_longest_cable_need(goal->basis->catalogue, &option->prediction.system);
     gp_ladder_build(&option->prediction, &option->ladder);
 }
 

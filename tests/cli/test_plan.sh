@@ -126,7 +126,7 @@ test_only_extenders_that_are_sold_are_offered() {
     run 3 plan --target 350Gb/s --cable 30km --link NDR --json
     holds '.options == [] and .nearest.settings.switch == null and .nearest.cable.type == null'
     run 3 plan --target 50Gb/s --cable 60km --link EDR
-    has out "No cable or optic is known to be sold for 4xEDR over 60 km"
+    has out "No cable or optic is known to be sold for 60 km of EDR"
     lacks out metrox
     run 0 plan --target 150Gb/s --cable 10km --switch extender --json
     holds 'all(.options[]; .settings.link == "4xEDR" and .parallel_links == 2)'
