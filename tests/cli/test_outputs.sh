@@ -184,3 +184,13 @@ test_a_command_in_a_message_quotes_its_file() {
     run 2 "${short_sweep[@]}" --output 'my plot.svg'
     has err "--plot='my plot.svg'"
 }
+
+test_a_write_that_fails_is_reported_and_keeps_the_old_file() {
+    mkdir results
+    echo earlier >results/runs.csv
+    (ulimit -f 8 && run 1 import "$ROOT/data/published.csv" --output results/runs.csv)
+    has err "cannot write results/runs.csv: File too large"
+    [[ $(ls -A results) == runs.csv && $(cat results/runs.csv) == earlier ]]
+    run 1 import "$runs" --output /dev/full
+    has err "No space left"
+}
