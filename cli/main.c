@@ -98,7 +98,8 @@ static gp_status dispatch(cli_call *call, gp_error *error)
 
 static pthread_t main_thread;
 
-/* The main thread blocks these signals while it has temporary files, so they may come to another. */
+/* The main thread blocks these signals while it has temporary files, so they may come to another.
+ */
 static void stop_in_main_thread(int number)
 {
     if (pthread_equal(pthread_self(), main_thread))

@@ -205,8 +205,10 @@ static gp_status add_implied(outputs *all, gp_error *error)
 
 static gp_status add_all(outputs *all, gp_error *error)
 {
-    GP_TRY(add(all, &(output){{"standard output"}, identify_descriptor(STDOUT_FILENO), true}, error));
-    GP_TRY(add(all, &(output){{"standard error"}, identify_descriptor(STDERR_FILENO), true}, error));
+    GP_TRY(
+        add(all, &(output){{"standard output"}, identify_descriptor(STDOUT_FILENO), true}, error));
+    GP_TRY(
+        add(all, &(output){{"standard error"}, identify_descriptor(STDERR_FILENO), true}, error));
     const cli_option *option;
     for (size_t i = 0; (option = cli_option_at(all->call->command, i)); i++) {
         const char *path = is_output_option(option) ? output_value(all->call, option->name) : NULL;

@@ -81,8 +81,8 @@ static bool redirect(int descriptor, const char *name, int flags)
            (opened >= 0 && dup2(opened, descriptor) >= 0 && close(opened) == 0);
 }
 
-/* In the child; returns only if it fails. In a group of its own, gnuplot is stopped by us and not by
- * Ctrl-C, which would look like a failure of its own. */
+/* In the child; returns only if it fails. In a group of its own, gnuplot is stopped by us and not
+ * by Ctrl-C, which would look like a failure of its own. */
 static void become_gnuplot(gp_job *job, const char *folder, const sigset_t *mask)
 {
     char program[] = "gnuplot", without_startup_files[] = "-d";
@@ -200,7 +200,8 @@ static gp_status run_in_scratch(gp_job *job, const char *output_path, const char
             return GP_FAIL(error, "interrupted");
         }
         path beside;
-        snprintf(beside.text, sizeof beside.text, "%s" GP_RESCUE_SUFFIX, output_path ? output_path : "");
+        snprintf(beside.text, sizeof beside.text, "%s" GP_RESCUE_SUFFIX,
+                 output_path ? output_path : "");
         if (!keep_folder && output_path && save_inputs(job, beside.text, NULL) == GP_OK)
             keep_folder = beside.text;
         gp_error_set(error, "%s. The scripts and data are kept in %s", cause.message,
