@@ -99,7 +99,7 @@ test_the_points_are_written_even_if_gnuplot_is_missing() {
 }
 
 test_progress_is_shown_only_on_a_terminal() {
-    script -qec "'$GOODPUT' sweep --link HDR --vary size=1K..64K --output points.csv" /dev/null >out
+    script -qec "'$GOODPUT' sweep --threads 1 --link HDR --vary size=1K..64K --output points.csv" /dev/null >out
     has out "of 7, "
     run 0 sweep --link HDR --vary size=1K..64K --output points.csv
     [[ ! -s out && ! -s err ]]
