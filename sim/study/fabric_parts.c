@@ -249,12 +249,27 @@ static bool is_long(const gp_fabric_parts *parts, double length_m)
     return length_m >= LONG_SHARE * parts->longest_m;
 }
 
+/* A fabric's rates have no range, so it must be said where they rest on the guesses that long
+ * optics from HDR on may well exceed. */
+static bool may_beat_guesses(const gp_system *system, double length_m, bool between_switches)
+{
+    const gp_settings *settings = &system->settings;
+    if (system->protocol != GP_INFINIBAND || system->link.speed < GP_HDR ||
+        (gp_settings_given(settings, GP_SET_BUFFER) &&
+         gp_settings_given(settings, GP_SET_CREDIT_LIMIT)))
+        return false;
+    const gp_hop hop = gp_system_hop(system, length_m, between_switches, true, true);
+    return hop.ends[GP_PEER].lane_blocks * GP_CREDIT_BLOCK_BYTES <
+           2 * hop.delay_s * hop.rate_bps / 8;
+}
+
 /* Refuses copper beyond its reach, and warns of the longest cable that is not sold. */
 static gp_status check_cables(const gp_fabric_parts *parts, gp_error *error)
 {
     const gp_topology *topology = parts->fabric->topology;
     const gp_catalogue *catalogue = parts->basis->catalogue;
     gp_cable_choice unsold = {0};
+    bool is_doubtful = false;
     double checked_m[2] = {-1, -1}; /* by whether both ends are switches; most cables are alike */
     uint32_t checked_kind[2] = {0};
     for (uint32_t i = 0; i < topology->cable_count; i++) {
@@ -271,7 +286,12 @@ static gp_status check_cables(const gp_fabric_parts *parts, gp_error *error)
             gp_cable_choice_for(catalogue, system, length_m, between, is_long(parts, length_m));
         if (choice.is_known && !choice.is_sold && length_m > unsold.length_m)
             unsold = choice;
+        is_doubtful |= choice.is_sold && may_beat_guesses(system, length_m, between);
     }
+    if (is_doubtful)
+        gp_warn(&parts->fabric->warnings,
+                "the long optics may well run at full rate: their buffer and credit limit are "
+                "guesses; ask the vendor or measure one, and give --buffer and --credit-limit");
     if (unsold.is_known)
         gp_warn(&parts->fabric->warnings, "%s", unsold.summary.text);
     return GP_OK;

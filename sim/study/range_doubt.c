@@ -48,7 +48,7 @@ static alternatives other_slots(const gp_catalogue *catalogue, const gp_predicti
         return (alternatives){GP_SET_PCIE,
                               1,
                               {gp_part_values(catalogue, part).number[GP_SET_HCA_PCIE]},
-                              "the slot is assumed, and many such nodes have a slower one; read "
+                              "the slot is assumed, and many such nodes have another; read "
                               "LnkSta with 'lspci -vv' and give --pcie"};
     }
     return (alternatives){0};

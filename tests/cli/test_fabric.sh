@@ -161,4 +161,6 @@ test_a_fabric_refuses_parts_that_cannot_do_it() {
     has err 'copper reaches 5 m at EDR, not 800 m'
     run 0 fabric star:hosts=1,long-links=1,distance=5km --link HDR
     has err 'No cable or optic is known to be sold for 5 km of HDR'
+    run 0 fabric star:hosts=1,long-links=1,distance=500m --link NDR
+    has err 'may well run at full rate'
 }
