@@ -30,7 +30,7 @@ TEST(parts, each_cable_gets_the_lanes_of_its_lesser_end)
 {
     gp_system system = test_system("link=EDR cable=3m,300m,3m");
     CHECK(system.hops[0].vls == 4 && system.hops[1].vls == 8 && system.hops[2].vls == 4);
-    CHECK_EQUAL(system.hops[1].ends[GP_PEER].lane_blocks, 256 * 1024 / 64 / 8);
+    CHECK_EQUAL(system.hops[1].ends[GP_PEER].lane_blocks, 256.0 * 1024 / 64 / 8);
     system = test_system("link=EDR cable=3m,300m,3m hca-vls=2 peer-hca-vls=1 vls=4");
     CHECK(system.hops[0].vls == 2 && system.hops[1].vls == 4 && system.hops[2].vls == 1);
     CHECK_TEXT(assumed("link=EDR cable=300m", GP_SET_VLS).text, "4");
