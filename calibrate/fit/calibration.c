@@ -124,7 +124,10 @@ static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
     for (size_t i = 0; i < site->row_count; i++) {
         const gp_calibration_row *row = &site->rows[i];
         const gp_measurement *measured = row->measurement;
-        rows[i] = (gp_fit_row){measured->metric, measured->value, 1, measured->spread,
+        rows[i] = (gp_fit_row){.metric = measured->metric,
+                               .measured = measured->value,
+                               .weight = 1,
+                               .spread = measured->spread,
                                .must_hold = row->regime == GP_REGIME_PLATEAU};
         if (has_plateau && !rows[i].must_hold && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
             rows[i].weight = OFF_PLATEAU_WEIGHT;

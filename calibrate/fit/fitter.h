@@ -20,10 +20,10 @@ gp_fit_parameter gp_fit_unknown_of(gp_setting setting, double start);
 
 typedef struct gp_fit_row {
     gp_metric metric;
-    double measured;
-    double weight;  /* 1 for an independent measurement; 0 to predict the row without fitting it */
-    double spread;  /* the measurement's own relative standard deviation, or 0 */
     bool must_hold; /* it is no outlier, however many other rows would gain by missing it */
+    double measured;
+    double weight; /* 1 for an independent measurement; 0 to predict the row without fitting it */
+    double spread; /* the measurement's own relative standard deviation, or 0 */
 } gp_fit_row;
 
 /* Gives a row's system for one value of each parameter. Several threads call it at once. */
