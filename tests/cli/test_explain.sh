@@ -334,3 +334,12 @@ test_advice_states_its_risks() {
     has out "mtu-limit"
     has out "relaxed ordering"
 }
+
+test_fast_reads_are_told_to_use_more_queue_pairs() {
+    # What UCX allows one path.
+    for words in "NDR 304" "XDR 280"; do
+        run 0 explain --link "${words% *}" --benchmark ib_read_bw --size 1MiB \
+            --measured "${words#* }Gb/s" --check --json
+        holds '.fixes[0] | .setting == "qps" and .gain > 0.15'
+    done
+}
