@@ -12,8 +12,9 @@
 #define BANDWIDTH                                                                                  \
     "bw-average|bw-avg|average-bw|avg-bw|average-bandwidth|avg-bandwidth|bandwidth-average|"       \
     "bandwidth-avg|mean-bandwidth|measured-bandwidth|measured-bw|measured-throughput|goodput|"     \
-    "bandwidth|throughput|bw|bitrate|result"
-#define RATE "msg-rate|message-rate|messages/s"
+    "bandwidth|throughput|bw|bitrate|write-bw|read-bw|send-bw|write-bandwidth|read-bandwidth|"     \
+    "send-bandwidth|result|gb/s|gb/sec|gbps|gbit/s|mb/s|mb/sec|mbps|mbit/s|mib/s|mbytes/sec"
+#define RATE "msg-rate|message-rate|mpps"
 #define LATENCY                                                                                    \
     "t-typical|typical-latency|median-latency|t-avg|average-latency|avg-latency|latency-avg|"      \
     "mean-latency|measured-latency|latency|lat"
@@ -28,11 +29,11 @@ static const struct {
     gp_setting setting;
     const char *names;
 } OTHER_NAMES[] = {
-    {GP_SET_SIZE, "message-size|msg-size|bytes|message-bytes|msg-bytes|message-length|msg-len|"
-                  "payload-size|payload|transfer-size|block-size|message"},
+    {GP_SET_SIZE, "message-size|msg-size|bytes|message-length|msg-len|"
+                  "payload-size|payload|transfer-size|block-size|message|msg"},
     {GP_SET_BENCHMARK, "benchmark-name|test|test-name|program|command|tool"},
     {GP_SET_CABLE, "cable-length|cable-len|fibre-length|fiber-length|link-length|distance|length|"
-                   "cables|fibre|fiber"},
+                   "length-of-cable|total-cable-length|cables|fibre|fiber|metres|meters|km"},
     {GP_SET_LINK, "link-speed|link-type|link-generation|ib-speed|ib-rate|speed|generation|fabric"},
     {GP_SET_MTU, "active-mtu|path-mtu|ib-mtu|mtu-size"},
     {GP_SET_QPS, "number-of-qps|num-of-qps|num-qps|queue-pairs|qp-count|qp"},
@@ -80,17 +81,18 @@ static size_t count_settings(const gp_table *table, size_t *unprinted)
 }
 
 /* A quick test, as every line is asked. */
-static bool may_be_header(const char *text)
+static bool may_be_header(const gp_line *line)
 {
-    static const char *const PARTS[] = {"bw",    "band", "put",    "lat",      "t_typ",
-                                        "t_avg", "rate", "result", "messages", NULL};
-    if (strcasestr(text, "measured"))
+    const char *text = line->unquoted;
+    static const char *const PARTS[] = {"bw",     "band", "put", "lat", "t_typ", "t_avg", "rate",
+                                        "result", "b/s",  "ps",  "t/s", "s/sec", NULL};
+    if (strcasestr(line->text, "measured"))
         return true;
     const char *separator = strpbrk(text, ",;|\t");
     for (const char *at = separator; at; at = strpbrk(at + 1, ",;|\t"))
         if (isdigit((unsigned char)at[1 + strspn(at + 1, " \"")]))
             return false;
-    return separator && gp_holds_any(text, PARTS);
+    return separator && gp_holds_any(line->text, PARTS);
 }
 
 static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
@@ -103,9 +105,11 @@ static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
     bool has_unit = false;
     for (int column = 0; column < gp_table_width(table); column++)
         has_unit |= *gp_table_unit(table, column) != '\0';
-    if (!settings || (!has_unit && settings < 2 && line->number > 1))
+    const bool is_csv = strpbrk(line->unquoted, ",;") != NULL;
+    const bool may_be_prose = settings < 2 || strstr(line->text, ", ") || (!is_csv && !unprinted);
+    if (!settings || (!has_unit && may_be_prose && line->number > 1))
         return GP_NO_TABLE;
-    return unprinted || strpbrk(line->unquoted, ",;") ? GP_RESULT_TABLE : GP_TOOL_TABLE;
+    return unprinted || is_csv ? GP_RESULT_TABLE : GP_TOOL_TABLE;
 }
 
 gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **table,
@@ -113,7 +117,7 @@ gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **tabl
 {
     static const char *const REQUIRED[] = {"measured|" BANDWIDTH "|" RATE "|" LATENCY, NULL};
     *table = NULL;
-    if (line->wrapped || may_be_header(line->unquoted))
+    if (line->wrapped || may_be_header(line))
         GP_TRY(gp_table_open_at(lines, line, REQUIRED, table, error));
     *kind = *table ? kind_of(*table, line) : GP_NO_TABLE;
     if (*kind == GP_NO_TABLE) {
@@ -193,9 +197,12 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
         const char *name = gp_table_name(table, column);
         const gp_column_role role = role_of(name, &columns->settings[column]);
         columns->roles[column] = role;
-        if (role != GP_LABEL_COLUMN && role != GP_UNNAMED_COLUMN &&
-            gp_table_column(table, name) != column)
+        if (role == GP_LABEL_COLUMN || role == GP_UNNAMED_COLUMN ||
+            gp_table_column(table, name) == column)
+            continue;
+        if (!*gp_table_unit(table, column) || strpbrk(gp_table_heading(table, column), "(["))
             return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
+        columns->roles[column] = GP_LABEL_COLUMN; /* "size_kb" beside "size" */
     }
     take_other_names(table, catalogue, columns);
     for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)

@@ -340,7 +340,9 @@ static const char *skip_name(const char *text, gp_prefix_context *context, gp_pr
 static const char *skip_one(const char *line, gp_prefix_context *context, gp_prefix *prefix)
 {
     const char *text = line + strspn(line, " "), *rest;
-    if (is_address(text, context))
+    /* Most lines are rows of figures, and can be passed at once. */
+    const bool may_have_one = strpbrk(text, ":[|-") || skip_shape(text, "9999999999.");
+    if (!may_have_one || is_address(text, context))
         return NULL;
     if ((rest = skip_stamp(text, prefix)) || (rest = skip_mpi_tag(text, prefix)) ||
         (rest = skip_bracketed_tag(text, prefix)) || (rest = skip_number(text, context, prefix)) ||

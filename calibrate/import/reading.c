@@ -172,16 +172,16 @@ static gp_status take_output(dispatch *state, const char *text)
     gp_reading *reading = state->reading;
     gp_table_kind kind;
     GP_TRY(gp_measurement_csv_starts(reading->lines, reading->line, &kind, reading->error));
-    if (kind == GP_RESULT_TABLE ||
-        (kind == GP_TOOL_TABLE && !state->open && !reader_opened_by(text))) {
-        close_reader(state);
-        note_origin(state);
-        return gp_measurement_csv_read(reading, ends_table, reading->error);
-    }
-    if (!state->open || !state->open->take(state->state, reading, text)) {
-        const gp_reader *reader = reader_opened_by(text);
-        if (reader)
+    if (kind == GP_RESULT_TABLE || !state->open ||
+        !state->open->take(state->state, reading, text)) {
+        const gp_reader *reader = kind == GP_RESULT_TABLE ? NULL : reader_opened_by(text);
+        if (reader) {
             open_reader(state, reader, text);
+        } else if (kind != GP_NO_TABLE) {
+            close_reader(state);
+            note_origin(state);
+            return gp_measurement_csv_read(reading, ends_table, reading->error);
+        }
     }
     gp_preamble_note(&reading->preamble, text);
     return GP_OK;

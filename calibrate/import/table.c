@@ -119,8 +119,9 @@ static void part_name_and_unit(gp_table *table, int column)
 {
     const char *heading = table->header.cells[column];
     char *name = table->name_bytes + (heading - table->header.bytes);
-    size_t length = strlen(heading);
-    memcpy(name, heading, length + 1);
+    memcpy(name, heading, strlen(heading) + 1);
+    gp_tidy_brackets(name);
+    size_t length = strlen(name);
     while (length && strchr("*`:", name[length - 1]))
         name[--length] = '\0';
     char *bracket = strpbrk(name, "([");
@@ -129,7 +130,7 @@ static void part_name_and_unit(gp_table *table, int column)
         const char *unit = gp_trim(bracket + 1);
         table->units[column] = unit + (strncasecmp(unit, "in ", 3) == 0 ? 3 : 0);
     } else {
-        table->units[column] = cut_last_unit(name);
+        table->units[column] = is_unit(name) ? name : cut_last_unit(name);
     }
     /* A lone '#' numbers the rows. */
     table->names[column] = gp_trim(name + (strcmp(name, "#") ? strspn(name, "#*`") : 0));
@@ -405,7 +406,8 @@ static const char *unit_for_cell(const gp_table *table, int column)
     const char *cell = gp_table_cell(table, column);
     const char *own = column == table->unit_user ? gp_table_cell(table, table->unit_column) : "";
     const bool is_bare = *cell && isdigit((unsigned char)cell[strlen(cell) - 1]);
-    return !is_bare || !table->figures[column] ? "" : *own ? own : table->units[column];
+    const bool is_name = !table->figures[column] && cell[strspn(cell, "0123456789")];
+    return !is_bare || is_name ? "" : *own ? own : table->units[column];
 }
 
 static gp_text cell_with_unit(const gp_table *table, int column)
@@ -502,21 +504,28 @@ static const char *next_spelling(const char *names)
     return names + (*names == '|');
 }
 
-/* The whole heading counts too, since "message bytes" ends with a unit. */
 static bool has_spelling(const gp_table *table, int column, const char *spelling)
 {
-    const size_t length = strcspn(spelling, "|");
-    return is_called(table->names[column], spelling, length) ||
-           (*table->units[column] && is_called(table->header.cells[column], spelling, length));
+    return is_called(table->names[column], spelling, strcspn(spelling, "|"));
+}
+
+/* "size" itself outranks "size_kb". */
+static int column_spelt(const gp_table *table, const char *spelling)
+{
+    int found = GP_NO_COLUMN;
+    for (int column = table->header.count - 1; column >= 0; column--)
+        if (has_spelling(table, column, spelling) &&
+            (found == GP_NO_COLUMN || !*table->units[column] || *table->units[found]))
+            found = column;
+    return found;
 }
 
 int gp_table_column(const gp_table *table, const char *name)
 {
-    for (; *name; name = next_spelling(name))
-        for (int column = 0; column < table->header.count; column++)
-            if (has_spelling(table, column, name))
-                return column;
-    return GP_NO_COLUMN;
+    int column = GP_NO_COLUMN;
+    for (; *name && column == GP_NO_COLUMN; name = next_spelling(name))
+        column = column_spelt(table, name);
+    return column;
 }
 
 bool gp_table_is_called(const gp_table *table, int column, const char *name)

@@ -89,12 +89,23 @@ const char *gp_tidy_skip_quoting(const char *line)
     }
 }
 
+static void replace_all(char *text, const replacement *table, size_t count)
+{
+    for (const char *at = text; *at;)
+        *text++ = take_replaced(&at, table, count);
+    *text = '\0';
+}
+
+void gp_tidy_brackets(char *text)
+{
+    static const replacement BRACKETS[] = {
+        {"\uff08", '('}, {"\uff09", ')'}, {"\uff3b", '['}, {"\uff3d", ']'}};
+    replace_all(text, BRACKETS, GP_COUNT(BRACKETS));
+}
+
 void gp_tidy_syslog_tabs(char *line)
 {
-    static const replacement TAB = {"#011", '\t'};
-    for (const char *at = line; *at;)
-        *line++ = take_replaced(&at, &TAB, 1);
-    *line = '\0';
+    replace_all(line, &(replacement){"#011", '\t'}, 1);
 }
 
 static bool may_start_markup(char letter)

@@ -11,6 +11,9 @@ void gp_tidy_characters(char *line, size_t length);
 /* What follows "> > ". */
 const char *gp_tidy_skip_quoting(const char *line);
 
+/* Makes full-width brackets plain, in place. */
+void gp_tidy_brackets(char *text);
+
 /* Restores, in place, the tabs that syslog writes as "#011". */
 void gp_tidy_syslog_tabs(char *line);
 

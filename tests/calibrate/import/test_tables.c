@@ -84,6 +84,7 @@ TEST(import_tables, reads_the_headings_that_people_write)
         "Size (KiB)\tLength/m\tThroughput (MB/s)\n0.5\t2000\t2562.5\n", /* 20500 / 8 */
         "| **Msg. size** | **Fiber length** | **Result** |\n|-|-|-|\n| 512 | 2km | 20.5Gb/s |\n",
         "Our runs\n\"Message\nsize\",\"Cable\nlength\n(m)\",\"measured\n(Gb/s)\"\n512,2000,20.5\n",
+        "bytes,Length\uff08kilometres\uff09,Mb/sec\n512,2,20500\n",
         "size,cable,measured\n(B),(km),(Gb/s)\n512,2,20.5\n",
     };
     for (size_t i = 0; i < GP_COUNT(TABLES); i++) {
@@ -111,6 +112,22 @@ TEST(import_tables, lists_every_column_that_it_does_not_use)
         warns(read, "paste:1: the columns 'test', 'bytes', 'BW peak (Gb/s)', 6 (no heading) are"));
     CHECK_ROW(read, 0, 1, 4e9);
     CHECK_TEXT(gp_run_label(row_run(read, 0), "test"), "first");
+}
+
+TEST(import_tables, goodputs_own_name_outranks_any_other)
+{
+    const gp_import *read = paste("size_kb,size,measured,bandwidth\n9,1,4 Gb/s,5 Gb/s\n");
+    CHECK_ROW(read, 0, 1, 4e9);
+    CHECK(warns(read, "'size_kb', 'bandwidth' are not used"));
+}
+
+TEST(import_tables, tells_a_table_from_prose_and_from_a_tools_output)
+{
+    const gp_import *read = paste("We varied\nsize, mtu, bandwidth\nand a, b, c, d:\n"
+                                  "# OSU MPI Bandwidth Test\n# Size\tBandwidth (MB/s)\n1\t2.50\n"
+                                  "LnkSta: Speed 8GT/s, Width x8\nSize\tThroughput (Gb/s)\n2\t3\n");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BENCHMARK).text, "osu_bw");
+    CHECK_ROW(read, 1, 2, 3e9);
 }
 
 TEST(import_tables, settles_the_number_style_from_the_whole_table)
