@@ -74,7 +74,8 @@ static gp_word host_at(const char *text)
 static const char *skip_prompt(const char *text, gp_word *host)
 {
     const char *sign = text + strcspn(text, "$#%>");
-    if (!*sign || (sign == text && *sign != '$'))
+    /* A separator before the sign shows a table's heading, such as "# QPs". */
+    if (!*sign || (sign == text && *sign != '$') || text + strcspn(text, ",;|") < sign)
         return NULL;
     const size_t length = (size_t)(sign - text);
     size_t spaces = 0;

@@ -36,7 +36,7 @@ static const struct {
                    "length-of-cable|total-cable-length|cables|fibre|fiber|metres|meters|km"},
     {GP_SET_LINK, "link-speed|link-type|link-generation|ib-speed|ib-rate|speed|generation|fabric"},
     {GP_SET_MTU, "active-mtu|path-mtu|ib-mtu|mtu-size"},
-    {GP_SET_QPS, "number-of-qps|num-of-qps|num-qps|queue-pairs|qp-count|qp"},
+    {GP_SET_QPS, "number-of-qps|of-qps|num-of-qps|num-qps|queue-pairs|qp-count|qp"},
     {GP_SET_TX_DEPTH, "queue-depth|send-queue-depth|tx-queue-depth"},
     {GP_SET_ITERATIONS, "iters|repetitions|number-of-iterations"},
     {GP_SET_TRANSPORT, "connection-type|connection|qp-type"},
@@ -221,7 +221,7 @@ void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *w
     /* The labels that goodput itself writes or reads. */
     static const char OWN[] =
         "case|health|group|inferred|source|node|stream|device|link-layer|tool|unmodelled";
-    bool is_used[GP_MAX_COLUMNS];
+    bool is_used[GP_MAX_COLUMNS] = {false};
     for (int column = 0; column < gp_table_width(table); column++) {
         const gp_column_role role = columns->roles[column];
         is_used[column] = role != GP_UNNAMED_COLUMN &&

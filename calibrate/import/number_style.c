@@ -49,14 +49,13 @@ static figure figure_at(const char *text, gp_figure_kind kind)
     const char *unit = end + strspn(end, " ");
     const bool has_exponent = tolower((unsigned char)*end) == 'e';
     if (!read.mark || (marks > 1 && !is_grouped) || (repeats && places != 3))
-        read.mark = 0; /* malformed ones are for the parser to refuse */
-    else if (repeats)
-        read.decimal = other_mark(read.mark);
-    else if (marks > 1 || !is_grouped || places != 3 || has_exponent ||
-             is_too_large_if_grouped(text, unit))
+        return (figure){.length = read.length}; /* a malformed one is for the parser to refuse */
+    const bool must_be_whole =
+        kind == GP_WHOLE_FIGURES && (!*unit || gp_unit_scale(unit, GP_BYTES) == 1);
+    if (!repeats && (marks > 1 || !is_grouped || places != 3 || has_exponent ||
+                     is_too_large_if_grouped(text, unit)))
         read.decimal = read.mark;
-    else if (kind == GP_WHOLE_FIGURES && (!*unit || gp_unit_scale(unit, GP_BYTES) == 1) &&
-             strncmp(end - 3, "000", 3) != 0)
+    else if (repeats || (must_be_whole && strncmp(end - 3, "000", 3) != 0))
         read.decimal = other_mark(read.mark);
     return read;
 }

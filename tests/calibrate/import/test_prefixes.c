@@ -31,6 +31,11 @@ static const char *const TAGS[] = {"@: ",
                                    "slurm-7.out:@: ",
                                    "> @: "};
 
+static size_t pick_below(size_t count, uint64_t *seed)
+{
+    return (size_t)(test_random(seed) * (double)count);
+}
+
 static void write_line(FILE *stream, const char *prefix, size_t writer, size_t line,
                        const char **text)
 {
@@ -54,7 +59,7 @@ static char *interleaved(char *const *texts, size_t count, const char *prefix, u
     const char *rest[3];
     memcpy((void *)rest, (const void *)texts, count * sizeof *rest);
     for (size_t step = 0; open; step++) {
-        const size_t writer = step < count ? step : (size_t)(test_random(seed) * (double)count);
+        const size_t writer = step < count ? step : pick_below(count, seed);
         if (!*rest[writer])
             continue;
         write_line(stream, prefix, writer, ++lines[writer], &rest[writer]);
@@ -116,8 +121,7 @@ TEST(import_prefixes, interleaved_writers_read_as_each_alone)
     for (size_t trial = 0; trial < 10 * GP_COUNT(TAGS); trial++) {
         char *texts[3];
         for (size_t i = 0; i < GP_COUNT(texts); i++)
-            texts[i] = strdup(
-                fixture(FIXTURES[(size_t)(test_random(&seed) * (double)GP_COUNT(FIXTURES))]));
+            texts[i] = strdup(fixture(FIXTURES[pick_below(GP_COUNT(FIXTURES), &seed)]));
         check_as_clean(texts, 2 + trial / GP_COUNT(TAGS) % 2, TAGS[trial % GP_COUNT(TAGS)], &seed);
         for (size_t i = 0; i < GP_COUNT(texts); i++)
             free(texts[i]);

@@ -94,6 +94,7 @@ TEST(import_tables, reads_the_headings_that_people_write)
         CHECK_EQUAL(read->warnings.count, 0);
     }
     CHECK_TEXT(row_setting(paste(fixture("cable-length.csv")), 0, GP_SET_CABLE).text, "2km");
+    CHECK_TEXT(row_setting(paste("size,# of QPs,measured\n1,4,1 Gb/s\n"), 0, GP_SET_QPS).text, "4");
     CHECK_ROW(paste(fixture("hash-bytes.csv")), 0, 512, 20.5e9);
     CHECK_ROW(paste(fixture("wrapped-header.csv")), 0, 65536, 97.5e9);
     CHECK_ROW(paste("#bytes,BW average[MB/sec]\n512,1000\n"), 0, 512, 1000 * MIB_PER_S);
