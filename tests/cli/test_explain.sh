@@ -343,3 +343,11 @@ test_fast_reads_are_told_to_use_more_queue_pairs() {
         holds '.fixes[0] | .setting == "qps" and .gain > 0.15'
     done
 }
+
+test_a_port_at_half_its_width_fails_the_check() {
+    printf "Infiniband device 'mlx5_0' port 1 status:\nstate: 4: ACTIVE\nrate: 50 Gb/sec (2X EDR)\nlink_layer: InfiniBand\n" >half.txt
+    run 3 explain half.txt --measured 48.5Gb/s --check --json
+    holds '.verdict == "faulty" and (.summary | contains("2xEDR"))'
+    sed 's/50 Gb.sec (2X EDR)/100 Gb\/sec (2X HDR)/' half.txt >hdr100.txt
+    run 3 explain hdr100.txt --link HDR --measured 97Gb/s --check
+}
