@@ -103,6 +103,7 @@ test_a_redirection_may_not_be_an_output_file() {
     refused "standard error and --output" import "$runs" --output err
 }
 
+# shellcheck disable=SC2094 # reading and writing one file is the point
 test_standard_input_is_an_input() {
     cp "$runs" f.html
     refused "is also an input" import - --output f.html <f.html
