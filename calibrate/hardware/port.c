@@ -90,10 +90,20 @@ static double members_wanted(const gp_settings *run)
 void gp_bond_spread(double whole_bps, gp_settings *run)
 {
     const gp_link link = gp_link_decode(run->number[GP_SET_LINK]);
-    if (link.speed != GP_ETHERNET || gp_settings_has(run, GP_SET_LINK_RATE))
+    if (link.speed != GP_ETHERNET || run->origin[GP_SET_LINK_RATE] > GP_FROM_INVENTORY)
         return;
     const double member_bps = gp_link_data_bps(link);
     const double used_bps = fmin(whole_bps, members_wanted(run) * member_bps);
-    if (used_bps > member_bps)
+    if (used_bps > fmax(member_bps, run->number[GP_SET_LINK_RATE]))
         gp_settings_put(run, GP_SET_LINK_RATE, used_bps, GP_FROM_INVENTORY);
+}
+
+void gp_bond_spread_to_carry(double goodput_bps, gp_settings *run)
+{
+    const double member_bps = gp_link_data_bps(gp_link_decode(run->number[GP_SET_LINK]));
+    const double one_way_bps = goodput_bps / (run->number[GP_SET_BIDIRECTIONAL] ? 2 : 1);
+    if (one_way_bps > member_bps)
+        gp_bond_spread(
+            member_bps * (one_way_bps > USUAL_MEMBERS * member_bps ? MOST_MEMBERS : USUAL_MEMBERS),
+            run);
 }

@@ -44,4 +44,7 @@ void gp_warn_of_bond(const char *device, gp_ethernet_port port, gp_warnings *war
  * that an end of the path carries over all its members. */
 void gp_bond_spread(double whole_bps, gp_settings *run);
 
+/* The same for a bond of unknown size: the smallest that can carry `goodput_bps`. */
+void gp_bond_spread_to_carry(double goodput_bps, gp_settings *run);
+
 #endif

@@ -99,6 +99,29 @@ static void spread_over_bond(const gp_import *import, double whole_bps, gp_setti
         gp_bond_spread(whole_bps, laid);
 }
 
+static bool counts_members(const gp_import *import)
+{
+    for (size_t i = 0; i < import->device_count; i++) {
+        const gp_device *port = &import->devices[i];
+        if (port->is_meant && port->ethernet.link.width && !port->ethernet.is_count_assumed)
+            return true;
+    }
+    return false;
+}
+
+/* Where nothing counts a bond's members, or says whether a given link is one of them or all, a
+ * run that names the bond has as many as its figure needs. */
+static void count_members_by_figures(gp_import *import)
+{
+    const gp_measurements *table = &import->measurements;
+    for (size_t i = 0; i < table->row_count; i++) {
+        const gp_measurement *row = &table->rows[i];
+        gp_run *run = &table->runs[row->run];
+        if (row->metric == GP_GOODPUT && gp_is_bond_name(gp_run_label(run, "device")))
+            gp_bond_spread_to_carry(row->value, &run->settings);
+    }
+}
+
 void gp_import_apply(gp_import *import, const gp_settings *given)
 {
     const gp_measurements *table = &import->measurements;
@@ -120,6 +143,8 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;
     }
+    if (!counts_members(import))
+        count_members_by_figures(import);
     apply_size(import, given);
     gp_import_find_half_widths(import, given);
 

@@ -140,6 +140,23 @@ test_several_queue_pairs_may_use_all_of_a_bond() {
     holds '.settings["link-rate"] == null'
 }
 
+# bonded GBPS: a run of eight queue pairs, with no inventory.
+bonded() {
+    printf 'RDMA_Write BW Test\nDual-port : OFF Device : mlx5_bond_0\nNumber of qps : 8\n'
+    awk -v gbps="$1" 'BEGIN { printf "65536 5000 %.2f %.2f %.6f\n", gbps, gbps, gbps * 1000 / 8 / 65536 }'
+}
+
+test_a_run_that_names_a_bond_has_the_members_that_its_figure_needs() {
+    bonded 185 | finds '' --link 100GbE
+    holds '.measurements[0]["link-rate"] == "200Gb/s"'
+    bonded 185 | finds '' --link 200GbE
+    holds '.measurements[0] | .link == "200GbE" and .["link-rate"] == null'
+    { port mlx5_bond_0 '50 Gb/sec (1X HDR)' Ethernet && bonded 185; } | finds ''
+    holds '.measurements[0]["link-rate"] == "200Gb/s"' # 4 x 50
+    { roce mlx5_bond_0 '25.0 Gbps (32)' 100.0 && bonded 185; } | finds ''
+    holds '.measurements[0] | .link == "100GbE" and .["link-rate"] == null'
+}
+
 test_the_effective_speed_counts_members_and_outranks_the_codes() {
     roce mlx5_bond_0 '25.0 Gbps (32)' 400.0 | finds '' --qps 3
     holds '.settings.link == "100GbE" and .settings["link-rate"] == "300Gb/s"'
