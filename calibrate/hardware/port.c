@@ -11,7 +11,8 @@ enum { MOST_MEMBERS = 4 };  /* specified: of an mlx5 bond */
 int gp_lanes_of_code(double code)
 {
     static const int LANES[] = {0, 1, 2, 4, 8, 15};
-    return code >= 0 && code < (double)GP_COUNT(LANES) ? LANES[(size_t)code] : 0;
+    const size_t count = GP_COUNT(LANES);
+    return code >= 0 && code < (double)count ? LANES[(size_t)code] : 0;
 }
 
 bool gp_link_is_narrowed(gp_link link, int meant_lanes)
