@@ -84,6 +84,7 @@ static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *e
         {"tool", gp_settings_has(&draft->settings, GP_SET_BENCHMARK) ? NULL : draft->tool},
         {"device", draft->device.text},
         {"link-layer", draft->link_layer},
+        {"rdma-cm", draft->rdma_cm},
         {"unmodelled", draft->unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)

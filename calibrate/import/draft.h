@@ -13,6 +13,7 @@ typedef struct gp_draft {
     const char *tool; /* for a run that names no benchmark */
     gp_word device;
     const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
+    const char *rdma_cm;    /* "yes" if rdma_cm connected the queue pairs, "no", or NULL */
     const char *unmodelled; /* what about the run the model lacks, such as "multicast"; or NULL */
     const char *unit;       /* as in gp_run, or NULL */
     size_t first_line;

@@ -41,7 +41,7 @@ static bool is_lone_row(const char *text)
 
 static bool opens(const char *text)
 {
-    return gp_perftest_title(NULL, text) || is_headings(text) || is_lone_row(text) ||
+    return gp_perftest_title(NULL, NULL, text) || is_headings(text) || is_lone_row(text) ||
            (gp_starts_with_any(text, FIRST_FIELDS) && strpbrk(text, ":'")) ||
            gp_scan(text, "Mtu : %n [B]", NULL);
 }
@@ -174,6 +174,8 @@ static bool take_setup(perftest *state, gp_reading *reading, const char *text)
             return true;
         }
     }
+    if (gp_scan(text, "Test with events")) /* the one field that has no colon */
+        return gp_perftest_field(&state->draft, reading, "Test with events", "");
     bool is_field = false;
     gp_word key, value;
     while (gp_scan_pair(&text, &key, &value))
@@ -232,10 +234,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
         add_headings(state, "bytes iterations BW peak[] BW average[] MsgRate[Mpps]");
     if (state->has_table)
         return take_table_line(state, reading, text);
-    if (gp_perftest_title(NULL, text)) {
+    if (gp_perftest_title(NULL, NULL, text)) {
         const bool is_first = state->line == reading->line->number;
         state->has_title |= is_first;
-        return is_first && gp_perftest_title(&state->draft, text);
+        return is_first && gp_perftest_title(&state->draft, reading, text);
     }
     state->draft.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
     return take_setup(state, reading, text);

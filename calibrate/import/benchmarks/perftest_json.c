@@ -87,7 +87,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
         if (!*text && reading->line->is_unfinished) /* the value may have lost digits */
             break;
         if (gp_same_name(key.text, "test"))
-            is_ours |= gp_perftest_title(&state->draft, value.text);
+            is_ours |= gp_perftest_title(&state->draft, reading, value.text);
         else
             is_ours |= take_result(state, reading, key.text, value.text) ||
                        gp_perftest_field(&state->draft, reading, key.text, value.text);

@@ -23,7 +23,7 @@ static const struct {
 static const char *const ACCELERATOR_OPTIONS[] = {
     "--use_cuda", "--use_rocm", "--use_neuron", "--use_hl", "--use_mlu", "--use_opencl", NULL};
 
-bool gp_perftest_title(gp_draft *draft, const char *text)
+bool gp_perftest_title(gp_draft *draft, gp_reading *reading, const char *text)
 {
     static const char *const VERBS[][2] = {{"RDMA_Write", "write"}, {"RDMA Write", "write"},
                                            {"RDMA_Read", "read"},   {"RDMA Read", "read"},
@@ -47,6 +47,10 @@ bool gp_perftest_title(gp_draft *draft, const char *text)
                         strcasestr(text, "Bidirectional") != NULL, GP_FROM_FILE);
     if (strcasestr(text, "Multicast"))
         draft->unmodelled = "multicast";
+    if (strcasestr(text, "_imm"))
+        gp_reading_warn(reading, reading->line->number,
+                        "the run carries immediate data, and is read as a plain %s",
+                        VERBS[verb][1]);
     return true;
 }
 
@@ -77,6 +81,8 @@ bool gp_perftest_field(gp_draft *draft, gp_reading *reading, const char *key, co
         draft->link_layer = gp_link_layer_named(value);
     else if (gp_same_name(key, "Dual-port"))
         draft->unmodelled = is_on ? "two ports at once" : draft->unmodelled;
+    else if (gp_same_name(key, "rdma_cm QPs") && (is_on || gp_same_name(value, "OFF")))
+        draft->rdma_cm = is_on ? "yes" : "no";
     else if (gp_same_name(key, "Test with events"))
         gp_draft_set(draft, reading, GP_SET_EVENTS, 1);
     else if (gp_same_name(key, "cuda_device") || gp_same_name(key, "musa_device"))

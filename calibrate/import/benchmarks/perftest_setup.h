@@ -4,8 +4,8 @@
 
 #include "calibrate/import/draft.h"
 
-/* Reads "RDMA_Write Bidirectional BW Test". `draft` may be NULL, only to ask whether it is one. */
-bool gp_perftest_title(gp_draft *draft, const char *text);
+/* Reads "RDMA_Write Bidirectional BW Test". With NULLs, it only asks whether it is one. */
+bool gp_perftest_title(gp_draft *draft, gp_reading *reading, const char *text);
 
 /* Reads one field of the header, such as "TX depth" and "128", and returns whether it is one. */
 bool gp_perftest_field(gp_draft *draft, gp_reading *reading, const char *key, const char *value);

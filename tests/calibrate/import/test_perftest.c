@@ -177,3 +177,16 @@ TEST(import_perftest, json_tells_of_events_and_of_gpu_memory)
     CHECK_TEXT(row_setting(read, 0, GP_SET_EVENTS).text, "");
     CHECK_EQUAL(row_run(read, 0)->flags, GP_RUN_GPU_MEMORY);
 }
+
+TEST(import_perftest, the_header_tells_of_events_rdma_cm_and_immediate_data)
+{
+    const gp_import *read = paste("RDMA_Write_imm BW Test\n Test with events. Using mlx5_0_comp0\n"
+                                  " rdma_cm QPs\t : OFF\n Data ex. method : rdma_cm\n" GB_TABLE);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_BENCHMARK).text, "ib_write_bw");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_EVENTS).text, "yes");
+    CHECK_TEXT(gp_run_label(row_run(read, 0), "rdma-cm"), "no");
+    CHECK_CONTAINS(read->warnings.text[0], ":1: the run carries immediate data");
+    read = paste(JSON_RUN("\"rdma_cm_QPs\": \"ON\",\n"));
+    CHECK_TEXT(gp_run_label(row_run(read, 0), "rdma-cm"), "yes");
+    CHECK_TEXT(gp_run_label(row_run(paste(GB_TABLE), 0), "rdma-cm"), "");
+}
