@@ -8,6 +8,7 @@
 #include "cli/inputs.h"
 #include "cli/measuring.h"
 #include "cli/output.h"
+#include "cli/overwrite.h"
 #include "model/files.h"
 #include "model/names.h"
 #include "plots/agreement.h"
@@ -179,15 +180,8 @@ static gp_status fit_and_report(const cli_call *call, gp_calibration_request *re
 /* The rows go to disk first, so that a refused fit or a lost peer wastes no measurement. */
 static gp_status measure(const cli_call *call, gp_measurements *table, gp_error *error)
 {
-    const char *path = cli_value(call, "runs-output"), *output = cli_value(call, "output");
-    char beside[PATH_MAX];
-    if (!path) {
-        const char *stem = output && strncmp(output, "/dev/", 5) != 0 ? output : "goodput";
-        const char *dot = strrchr(basename(stem), '.');
-        snprintf(beside, sizeof beside, "%.*s-runs.csv",
-                 (int)(dot ? (size_t)(dot - stem) : strlen(stem)), stem);
-        path = beside;
-    }
+    char path[PATH_MAX];
+    cli_runs_path(call, path);
     GP_TRY(cli_measure_peer(call, cli_value(call, "peer"), path, table, error));
     fprintf(stderr, "The measurements are in %s. To fit them again: goodput calibrate %s\n", path,
             gp_shell_word(path).text);
