@@ -218,9 +218,9 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
 
 void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings)
 {
-    /* The labels that goodput itself writes or reads. */
+    /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
     static const char OWN[] =
-        "case|health|group|inferred|source|node|stream|device|link-layer|tool|unmodelled";
+        "case|health|group|inferred|source|node|stream|device|link-layer|rdma|tool|unmodelled";
     bool is_used[GP_MAX_COLUMNS] = {false};
     for (int column = 0; column < gp_table_width(table); column++) {
         const gp_column_role role = columns->roles[column];
