@@ -17,9 +17,9 @@ static void consider(search *state, gp_blame part)
         state->blamed = part;
 }
 
-static void consider_server(search *state, const gp_server *server, gp_limit limit, int end)
+static void consider_server(search *state, const gp_resource *resource, gp_limit limit, int end)
 {
-    consider(state, (gp_blame){limit, end, 0, gp_server_load(server, state->now_ps)});
+    consider(state, (gp_blame){limit, end, 0, gp_resource_load(resource, state->now_ps)});
 }
 
 static void consider_adapter(search *state, const gp_node *node, int end)
@@ -29,7 +29,7 @@ static void consider_adapter(search *state, const gp_node *node, int end)
     consider_server(state, &node->onload, GP_LIMIT_ONLOAD, end);
 }
 
-static void consider_bus(search *state, const gp_bus *bus, gp_limit limit, int end)
+static void consider_bus(search *state, const gp_pcie_link *bus, gp_limit limit, int end)
 {
     consider_server(state, &bus->tags, GP_LIMIT_READ_TAGS, end);
     consider_server(state, &bus->down, limit, end);

@@ -3,7 +3,7 @@
 #define GP_SIM_BLAME_H
 
 #include "model/bounds.h"
-#include "sim/network.h"
+#include "sim/run/network.h"
 
 typedef struct gp_blame {
     gp_limit limit;

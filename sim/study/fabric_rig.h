@@ -4,7 +4,7 @@
 #define GP_SIM_STUDY_FABRIC_RIG_H
 
 #include "sim/study/fabric_parts.h"
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 /* Only what the flows use is built. The rest is NULL. */
 typedef struct gp_fabric_rig {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "model/bounds.h"
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 enum { ROUND_TRIPS = 4, MOST_EVENTS = 10000000 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "sim/blame.h"
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 #define AGREEMENT 0.001         /* between two stretches of the planned length */
 #define LOOSE_AGREEMENT 0.005   /* which each doubling works up to */

@@ -1,6 +1,6 @@
 /* MPI point-to-point, under OSU's window or a ping-pong. A small message is copied, sent and copied
  * again. For a large one the sender announces its buffer, the receiver reads it and says so. */
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 #include "model/posting.h"
 
@@ -13,13 +13,13 @@ typedef struct rank_state {
 
 static void send_control(gp_qp *qp, uint8_t tag, uint32_t bytes)
 {
-    gp_host_post(qp, &(gp_post){GP_SEND, bytes, tag, .first_signal = 0});
+    gp_core_post(qp, &(gp_post){GP_SEND, bytes, tag, .first_signal = 0});
 }
 
 static void work_in_library(gp_qp *qp, uint32_t copied_bytes)
 {
     const gp_host_spec *host = &qp->node->spec.host;
-    gp_host_work(qp->node, host->mpi_cost_s + 8.0 * copied_bytes / host->copy_rate_bps);
+    gp_core_work(qp->node, host->mpi_cost_s + 8.0 * copied_bytes / host->copy_rate_bps);
 }
 
 static void send_window(const gp_workload *work, gp_qp *qp)
@@ -65,7 +65,7 @@ static void on_completion(void *context, gp_qp *qp, const gp_request *completion
         state->received++;
     } else if (completion->tag == READY_TO_SEND) {
         work_in_library(qp, 0);
-        gp_host_post(qp,
+        gp_core_post(qp,
                      &(gp_post){GP_READ, work->size_bytes, .first_signal = 1, .signal_every = 1});
     } else if (completion->tag == FINISHED) {
         state->sent++;

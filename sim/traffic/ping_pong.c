@@ -1,9 +1,9 @@
 /* The verbs ping-pong: on every queue pair, each side answers the other's message. */
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 static void ping(const gp_workload *work, gp_qp *qp)
 {
-    gp_host_post(qp, &(gp_post){work->verb, work->size_bytes, .first_signal = 0});
+    gp_core_post(qp, &(gp_post){work->verb, work->size_bytes, .first_signal = 0});
 }
 
 static void on_message(void *context, gp_qp *qp, const gp_request *completion)

@@ -1,6 +1,6 @@
 /* perftest's and qperf's bandwidth loop: keep each send queue full. At depth 1 it is also the read
  * and atomic latency test. */
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 typedef struct queue_state {
     uint64_t posted, completed;
@@ -23,7 +23,7 @@ static bool post_list(const gp_workload *work, gp_qp *qp)
         post.first_signal = length;
         post.signal_every = unsignalled + length;
     }
-    gp_host_post(qp, &post);
+    gp_core_post(qp, &post);
     state->posted += length;
     return true;
 }

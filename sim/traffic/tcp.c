@@ -1,6 +1,6 @@
 /* One TCP stream over IPoIB. Each IP packet is a send; the receiving core pays for every packet and
  * byte, and its acknowledgements open the sender's window. Nothing is lost. */
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 #include "model/posting.h"
 
@@ -19,8 +19,8 @@ static void fill_window(gp_qp *qp)
 {
     socket_state *state = qp->state;
     for (; state->in_flight < state->window_segments; state->in_flight++) {
-        gp_host_work(qp->node, state->sending_s);
-        gp_host_post(qp,
+        gp_core_work(qp->node, state->sending_s);
+        gp_core_post(qp,
                      &(gp_post){GP_SEND, state->segment.message_bytes, SEGMENT, .first_signal = 0});
     }
 }
@@ -41,12 +41,12 @@ static void receive_segment(gp_qp *qp)
     if (!item)
         return;
     gp_delay(&state->processed, item,
-             gp_host_work(qp->node, host->ip_packet_cost_s + 8.0 * state->segment.counted_bytes /
+             gp_core_work(qp->node, host->ip_packet_cost_s + 8.0 * state->segment.counted_bytes /
                                                                  host->ip_copy_rate_bps));
     if (++state->unacknowledged < state->segments_per_ack)
         return;
     state->unacknowledged = 0;
-    gp_host_post(qp, &(gp_post){GP_SEND, GP_TCP_IP_HEADER_BYTES + GP_IPOIB_HEADER_BYTES,
+    gp_core_post(qp, &(gp_post){GP_SEND, GP_TCP_IP_HEADER_BYTES + GP_IPOIB_HEADER_BYTES,
                                 ACKNOWLEDGEMENT, .first_signal = 0});
 }
 

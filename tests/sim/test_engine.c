@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "sim/engine.h"
+#include "sim/engine/engine.h"
 #include "tests/check.h"
 
 enum { EVENTS = 30000 };

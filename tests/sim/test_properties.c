@@ -1,7 +1,7 @@
 /* What must hold on any set-up. The seeds are fixed, and a failure prints the set-up. */
 #include <math.h>
 
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 #include "tests/sim/systems.h"
 
 enum { SET_UPS = 400 };

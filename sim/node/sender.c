@@ -1,6 +1,6 @@
 /* The adapter's sending half: takes queue pairs in turn, cuts their messages into packets and
  * fetches the payloads ahead of the port. */
-#include "sim/node.h"
+#include "sim/node/node.h"
 
 #include <math.h>
 
@@ -61,23 +61,23 @@ static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet
     const bool is_response = request->opcode >= GP_READ_RESPONSE;
     gp_ps ready_ps = now_ps;
     if (packet->payload_bytes && !request->is_inlined)
-        ready_ps = gp_bus_read(&node->bus, now_ps, packet->payload_bytes);
+        ready_ps = gp_pcie_link_read(&node->bus, now_ps, packet->payload_bytes);
     if (request->opcode == GP_ATOMIC_RESPONSE) {
-        gp_bus_write(&node->bus, now_ps, now_ps, GP_ATOMIC_BYTES);
+        gp_pcie_link_write(&node->bus, now_ps, now_ps, GP_ATOMIC_BYTES);
         ready_ps =
-            gp_later(ready_ps + node->atomic_ps, gp_serve(&node->atomics, now_ps, node->atomic_ps));
+            gp_later(ready_ps + node->atomic_ps, gp_book(&node->atomics, now_ps, node->atomic_ps));
     }
     if (is_first && !is_response)
-        ready_ps = gp_later(ready_ps,
-                            gp_serve(&qp->starts, now_ps, node->qp_start_ps) - node->qp_start_ps);
+        ready_ps =
+            gp_later(ready_ps, gp_book(&qp->starts, now_ps, node->qp_start_ps) - node->qp_start_ps);
     ready_ps = gp_node_pass(node, ready_ps, packet->payload_bytes, is_first) + node->latency_ps;
     const gp_ps read_ps = read_pause_ps(qp, packet);
     if (read_ps)
-        ready_ps = gp_serve(&qp->reads, ready_ps, read_ps) - read_ps;
+        ready_ps = gp_book(&qp->reads, ready_ps, read_ps) - read_ps;
     if (qp->paced_ps_per_byte == 0)
         return ready_ps;
     const gp_ps pause_ps = gp_whole_ps(packet->wire_bytes * qp->paced_ps_per_byte);
-    return gp_serve(&qp->pacer, ready_ps, pause_ps) - pause_ps;
+    return gp_book(&qp->pacer, ready_ps, pause_ps) - pause_ps;
 }
 
 /* A request whose last packet is under way waits for whatever will end it. */
@@ -152,7 +152,7 @@ void gp_sender_sent(void *senders, const gp_packet *packet)
     gp_sender *sender = (gp_sender *)senders + packet->lane;
     gp_node *node = sender->node;
     if (packet->is_last && node->framing.transport != GP_RC)
-        gp_host_complete(node, (gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
+        gp_core_complete(node, (gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
                          node->engine->now_ps);
     sender->room_bytes += packet->wire_bytes;
     fill_pipeline(sender);

@@ -1,6 +1,6 @@
-#include "sim/foresight.h"
+#include "sim/run/prefetch.h"
 
-#include "sim/node.h"
+#include "sim/node/node.h"
 
 #define PORT(timer, member) GP_OWNER(timer, const gp_port, member)
 

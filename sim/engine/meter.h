@@ -3,10 +3,10 @@
  * Traffic comes in bursts, a window or a buffer at a time, so a plain average depends on where in a
  * burst the stretch ends. Weighting each delivery with a bell that falls smoothly to zero at both
  * ends removes that: over seven bursts the ripple is under 0.05%. */
-#ifndef GP_SIM_METER_H
-#define GP_SIM_METER_H
+#ifndef GP_SIM_ENGINE_METER_H
+#define GP_SIM_ENGINE_METER_H
 
-#include "sim/engine.h"
+#include "sim/engine/engine.h"
 
 typedef struct gp_meter {
     uint64_t bytes; /* since the run began */

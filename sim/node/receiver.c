@@ -1,5 +1,5 @@
 /* The adapter's receiving half: stores payloads, acknowledges, and answers reads and atomics. */
-#include "sim/node.h"
+#include "sim/node/node.h"
 
 #include "model/posting.h"
 
@@ -15,7 +15,7 @@ static void take_ack(gp_node *node, gp_packet *ack)
 {
     gp_qp *qp = ack->qp->remote;
     for (uint32_t i = 0; i < ack->acknowledged; i++)
-        gp_host_complete(node, (gp_request *)gp_queue_pop(&qp->unacknowledged),
+        gp_core_complete(node, (gp_request *)gp_queue_pop(&qp->unacknowledged),
                          node->engine->now_ps);
     discard(node, ack);
 }
@@ -32,12 +32,12 @@ static void announce(gp_node *node, const gp_packet *packet, gp_ps stored_ps)
                             .tag = packet->tag,
                             .is_received = true};
     if (!gp_opcode_is_received(packet->opcode)) {
-        gp_host_notice(node, message, stored_ps);
+        gp_core_notice(node, message, stored_ps);
         return;
     }
     /* Descriptors are fetched ahead, so they take bus time but delay nothing. */
-    gp_bus_read(&node->bus, node->engine->now_ps, GP_RECEIVE_DESCRIPTOR_BYTES);
-    gp_host_complete(node, message, stored_ps);
+    gp_pcie_link_read(&node->bus, node->engine->now_ps, GP_RECEIVE_DESCRIPTOR_BYTES);
+    gp_core_complete(node, message, stored_ps);
 }
 
 /* When a receive request is there for the next message. The core posts each again once it has
@@ -45,7 +45,7 @@ static void announce(gp_node *node, const gp_packet *packet, gp_ps stored_ps)
 static gp_ps claim_receive(gp_node *node)
 {
     const gp_ps turnover_ps = node->poll_ps + node->repost_ps;
-    return gp_serve(&node->receives, node->engine->now_ps, turnover_ps) -
+    return gp_book(&node->receives, node->engine->now_ps, turnover_ps) -
            GP_RECEIVE_QUEUE_DEPTH * turnover_ps;
 }
 
@@ -67,12 +67,12 @@ void gp_receiver_take(void *senders, gp_packet *packet)
         stored_ps = gp_later(stored_ps, claim_receive(node));
     if (packet->payload_bytes &&
         !gp_fits_in_completion(&node->spec, packet->opcode, packet->message_bytes))
-        stored_ps = gp_bus_write(&node->bus, now_ps, stored_ps, packet->payload_bytes);
+        stored_ps = gp_pcie_link_write(&node->bus, now_ps, stored_ps, packet->payload_bytes);
 
     if (is_received || (ends_message && qp->watches_memory))
         announce(node, packet, stored_ps);
     else if (is_response && packet->is_last)
-        gp_host_complete(node, (gp_request *)gp_queue_pop(&qp->fetching), stored_ps);
+        gp_core_complete(node, (gp_request *)gp_queue_pop(&qp->fetching), stored_ps);
     gp_delay(&node->stored, &packet->item, stored_ps);
 }
 

@@ -1,4 +1,4 @@
-#include "sim/node.h"
+#include "sim/node/node.h"
 
 _Static_assert(sizeof(gp_request) <= GP_ITEM_BYTES, "a request is an item");
 
@@ -6,7 +6,7 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
                         bool uses_events)
 {
     gp_node *node = gp_engine_allocate(engine, sizeof *node);
-    if (!node || !gp_bus_init(&node->bus, engine, spec, framing->mtu_bytes))
+    if (!node || !gp_pcie_link_init(&node->bus, engine, spec, framing->mtu_bytes))
         return NULL;
     const gp_adapter_spec *adapter = &spec->adapter;
     node->engine = engine;
@@ -21,7 +21,7 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
     node->path_ps_per_byte = 8 * GP_PS_PER_S / adapter->bandwidth_bps;
     if (adapter->qp_read_bps > 0)
         node->qp_read_ps_per_byte = 8 * GP_PS_PER_S / adapter->qp_read_bps;
-    gp_host_init(node);
+    gp_core_init(node);
     gp_receiver_init(node);
     return node;
 }
@@ -42,19 +42,20 @@ gp_sender *gp_node_attach(gp_node *node, gp_port *port)
 
 void gp_node_mark(gp_node *node)
 {
-    gp_server *const servers[] = {&node->core,     &node->bus.up, &node->bus.down, &node->bus.tags,
-                                  &node->messages, &node->path,   &node->atomics,  &node->onload};
-    for (size_t i = 0; i < GP_COUNT(servers); i++)
-        gp_server_mark(servers[i], node->engine->now_ps);
+    gp_resource *const resources[] = {&node->core,     &node->bus.up,   &node->bus.down,
+                                      &node->bus.tags, &node->messages, &node->path,
+                                      &node->atomics,  &node->onload};
+    for (size_t i = 0; i < GP_COUNT(resources); i++)
+        gp_resource_mark(resources[i], node->engine->now_ps);
 }
 
 /* Both directions share these stages, so each is booked from now, whenever the packet is ready:
  * a booking in the future would make the other direction wait out the gap. */
-static void pass_stage(gp_node *node, gp_server *stage, gp_ps duration_ps, gp_ps *start_ps,
+static void pass_stage(gp_node *node, gp_resource *stage, gp_ps duration_ps, gp_ps *start_ps,
                        gp_ps *total_ps)
 {
     *start_ps =
-        gp_later(*start_ps, gp_serve(stage, node->engine->now_ps, duration_ps) - duration_ps);
+        gp_later(*start_ps, gp_book(stage, node->engine->now_ps, duration_ps) - duration_ps);
     *total_ps += duration_ps;
 }
 

@@ -1,8 +1,8 @@
 /* The benchmarks' programs: what each end posts, and what it does on a completion. */
-#ifndef GP_SIM_TRAFFIC_H
-#define GP_SIM_TRAFFIC_H
+#ifndef GP_SIM_TRAFFIC_PROGRAM_H
+#define GP_SIM_TRAFFIC_PROGRAM_H
 
-#include "sim/network.h"
+#include "sim/run/network.h"
 
 typedef struct gp_traffic {
     gp_flow *flow;

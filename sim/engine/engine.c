@@ -1,4 +1,4 @@
-#include "sim/engine.h"
+#include "sim/engine/engine.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ void gp_engine_free(gp_engine *engine)
         engine->blocks = block->next;
         free(block);
     }
-    gp_agenda_free(&engine->agenda);
+    gp_event_queue_free(&engine->queue);
     *engine = (gp_engine){0};
 }
 
@@ -85,13 +85,13 @@ void gp_timer_set_kind(gp_engine *engine, gp_timer *timer, const gp_timer_kind *
 void gp_timer_init(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind)
 {
     gp_timer_set_kind(engine, timer, kind);
-    if (!gp_agenda_enrol(&engine->agenda, timer))
+    if (!gp_event_queue_enrol(&engine->queue, timer))
         engine->state = GP_OUT_OF_MEMORY;
 }
 
 static inline void look_ahead(const gp_engine *engine, const gp_event *next)
 {
-    enum { EVENTS_PER_STEP = GP_AGENDA_FORESIGHT / GP_PREPARE_STEPS };
+    enum { EVENTS_PER_STEP = GP_PREFETCHED_EVENTS / GP_PREPARE_STEPS };
 #pragma GCC unroll 8
     for (size_t step = 0; step < GP_PREPARE_STEPS; step++) {
         const gp_event *event = &next[EVENTS_PER_STEP * (GP_PREPARE_STEPS - step) - 1];
@@ -103,20 +103,20 @@ static inline void look_ahead(const gp_engine *engine, const gp_event *next)
 
 gp_status gp_engine_run(gp_engine *engine, gp_ps until_ps, uint64_t most_events, gp_error *error)
 {
-    gp_agenda *agenda = &engine->agenda;
-    const bool outgrows_cache = agenda->timers > MOST_CACHED_TIMERS;
+    gp_event_queue *queue = &engine->queue;
+    const bool outgrows_cache = queue->timers > MOST_CACHED_TIMERS;
     if (engine->state == GP_STOPPED)
         engine->state = GP_RUNNING;
     while (engine->state == GP_RUNNING && engine->pending && engine->events_fired < most_events) {
-        const gp_event *first = gp_agenda_first(agenda);
+        const gp_event *first = gp_event_queue_first(queue);
         const gp_event event = *first;
         if (event.due_ps > until_ps) {
             engine->now_ps = until_ps;
             break;
         }
-        gp_agenda_remove(agenda, first);
-        if (outgrows_cache && agenda->batch_count - agenda->batch_next >= GP_AGENDA_FORESIGHT)
-            look_ahead(engine, &agenda->batch[agenda->batch_next]);
+        gp_event_queue_remove(queue, first);
+        if (outgrows_cache && queue->batch_count - queue->batch_next >= GP_PREFETCHED_EVENTS)
+            look_ahead(engine, &queue->batch[queue->batch_next]);
         engine->pending--;
         engine->now_ps = event.due_ps;
         engine->events_fired++;
@@ -159,9 +159,9 @@ void gp_delay_init(gp_engine *engine, gp_delay_line *line, void (*deliver)(void 
     gp_timer_init(engine, &line->timer, &KIND);
 }
 
-double gp_server_load(const gp_server *server, gp_ps now_ps)
+double gp_resource_load(const gp_resource *resource, gp_ps now_ps)
 {
-    const gp_ps span_ps = gp_later(now_ps, server->free_ps) - server->marked_ps;
+    const gp_ps span_ps = gp_later(now_ps, resource->free_ps) - resource->marked_ps;
     /* No span means that it has been working off earlier bookings all along. */
-    return span_ps > 0 ? (double)server->busy_ps / (double)span_ps : 1;
+    return span_ps > 0 ? (double)resource->busy_ps / (double)span_ps : 1;
 }

@@ -1,4 +1,4 @@
-#include "sim/agenda.h"
+#include "sim/engine/event_queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,27 +49,27 @@ static void free_wheel(gp_wheel *wheel)
     free(wheel);
 }
 
-void gp_agenda_free(gp_agenda *agenda)
+void gp_event_queue_free(gp_event_queue *queue)
 {
-    free_wheel(agenda->wheel);
-    free(agenda->batch);
-    free(agenda->heap);
-    *agenda = (gp_agenda){0};
+    free_wheel(queue->wheel);
+    free(queue->batch);
+    free(queue->heap);
+    *queue = (gp_event_queue){0};
 }
 
-static inline void push_heap(gp_agenda *agenda, gp_event event)
+static inline void push_heap(gp_event_queue *queue, gp_event event)
 {
-    gp_event *heap = agenda->heap;
-    size_t place = agenda->heap_count++;
+    gp_event *heap = queue->heap;
+    size_t place = queue->heap_count++;
     for (; place > 0 && gp_event_precedes(event, heap[(place - 1) / 2]); place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
     heap[place] = event;
 }
 
-void gp_agenda_pop_heap(gp_agenda *agenda)
+void gp_event_queue_pop_heap(gp_event_queue *queue)
 {
-    gp_event *heap = agenda->heap;
-    const size_t count = --agenda->heap_count;
+    gp_event *heap = queue->heap;
+    const size_t count = --queue->heap_count;
     const gp_event last = heap[count];
     size_t place = 0;
     for (size_t child = 1; child < count; child = 2 * place + 1) {
@@ -118,13 +118,13 @@ static inline void file_event(gp_wheel *wheel, gp_event event)
     wheel->count++;
 }
 
-void gp_agenda_add(gp_agenda *agenda, gp_timer *timer, gp_ps due_ps)
+void gp_event_queue_add(gp_event_queue *queue, gp_timer *timer, gp_ps due_ps)
 {
     const gp_event event = {due_ps, timer, *timer};
-    if (agenda->wheel && due_ps >= agenda->horizon_ps)
-        file_event(agenda->wheel, event);
+    if (queue->wheel && due_ps >= queue->horizon_ps)
+        file_event(queue->wheel, event);
     else
-        push_heap(agenda, event);
+        push_heap(queue, event);
 }
 
 static unsigned first_slot(const gp_wheel *wheel)
@@ -199,9 +199,9 @@ static void deal_drained(gp_wheel *wheel, size_t count, unsigned span_bits, gp_e
             qsort(dealt + first, starts[bin] - first, sizeof *dealt, compare_events);
 }
 
-static void take_first_slot(gp_agenda *agenda)
+static void take_first_slot(gp_event_queue *queue)
 {
-    gp_wheel *wheel = agenda->wheel;
+    gp_wheel *wheel = queue->wheel;
     const unsigned index = first_slot(wheel), span_bits = index / LEVEL_SLOTS * DIGIT_BITS;
     const size_t most_sorted = FEW_EVENTS + wheel->count / SORTED_SHARE;
     const size_t count = drain_slot(wheel, index);
@@ -211,26 +211,26 @@ static void take_first_slot(gp_agenda *agenda)
             file_event(wheel, wheel->drained[i]);
         return;
     }
-    gp_event *events = agenda->batch + agenda->batch_count;
+    gp_event *events = queue->batch + queue->batch_count;
     if (count > FEW_EVENTS)
         deal_drained(wheel, count, span_bits, events);
     else
         memcpy(events, wheel->drained, count * sizeof *events);
     sort_by_insertion(events, count);
-    agenda->batch_count += count;
-    agenda->horizon_ps = events[count - 1].due_ps + 1;
+    queue->batch_count += count;
+    queue->horizon_ps = events[count - 1].due_ps + 1;
 }
 
-void gp_agenda_refill(gp_agenda *agenda)
+void gp_event_queue_refill(gp_event_queue *queue)
 {
-    if (agenda->wheel->count == 0)
+    if (queue->wheel->count == 0)
         return;
-    agenda->batch_count -= agenda->batch_next;
-    memmove(agenda->batch, agenda->batch + agenda->batch_next,
-            agenda->batch_count * sizeof *agenda->batch);
-    agenda->batch_next = 0;
-    while (agenda->wheel->count > 0 && agenda->batch_count < 2 * (size_t)GP_AGENDA_FORESIGHT)
-        take_first_slot(agenda);
+    queue->batch_count -= queue->batch_next;
+    memmove(queue->batch, queue->batch + queue->batch_next,
+            queue->batch_count * sizeof *queue->batch);
+    queue->batch_next = 0;
+    while (queue->wheel->count > 0 && queue->batch_count < 2 * (size_t)GP_PREFETCHED_EVENTS)
+        take_first_slot(queue);
 }
 
 /* There are chunks for the worst case, so that adding an event cannot fail. */
@@ -248,35 +248,35 @@ static gp_wheel *create_wheel(size_t capacity)
     return NULL;
 }
 
-static bool grow(gp_agenda *agenda, size_t capacity)
+static bool grow(gp_event_queue *queue, size_t capacity)
 {
-    gp_agenda grown = {.heap = reallocarray(NULL, capacity, sizeof(gp_event)),
-                       .timers = agenda->timers,
-                       .capacity = capacity};
+    gp_event_queue grown = {.heap = reallocarray(NULL, capacity, sizeof(gp_event)),
+                            .timers = queue->timers,
+                            .capacity = capacity};
     if (capacity > MOST_HEAP_TIMERS) {
         grown.batch = reallocarray(NULL, capacity, sizeof(gp_event));
         grown.wheel = create_wheel(capacity);
     }
     if (!grown.heap || (capacity > MOST_HEAP_TIMERS && !(grown.batch && grown.wheel))) {
-        gp_agenda_free(&grown);
+        gp_event_queue_free(&grown);
         return false;
     }
-    while (agenda->heap_count || agenda->batch_next < agenda->batch_count ||
-           (agenda->wheel && agenda->wheel->count)) {
-        const gp_event *first = gp_agenda_first(agenda);
-        gp_agenda_add(&grown, first->timer, first->due_ps);
-        gp_agenda_remove(agenda, first);
+    while (queue->heap_count || queue->batch_next < queue->batch_count ||
+           (queue->wheel && queue->wheel->count)) {
+        const gp_event *first = gp_event_queue_first(queue);
+        gp_event_queue_add(&grown, first->timer, first->due_ps);
+        gp_event_queue_remove(queue, first);
     }
-    gp_agenda_free(agenda);
-    *agenda = grown;
+    gp_event_queue_free(queue);
+    *queue = grown;
     return true;
 }
 
-bool gp_agenda_enrol(gp_agenda *agenda, gp_timer *timer)
+bool gp_event_queue_enrol(gp_event_queue *queue, gp_timer *timer)
 {
-    if (agenda->timers == agenda->capacity &&
-        !grow(agenda, agenda->capacity ? 2 * agenda->capacity : LEAST_CAPACITY))
+    if (queue->timers == queue->capacity &&
+        !grow(queue, queue->capacity ? 2 * queue->capacity : LEAST_CAPACITY))
         return false;
-    timer->order = (uint32_t)agenda->timers++;
+    timer->order = (uint32_t)queue->timers++;
     return true;
 }

@@ -1,6 +1,6 @@
-#include "sim/network.h"
+#include "sim/run/network.h"
 
-#include "sim/foresight.h"
+#include "sim/run/prefetch.h"
 
 typedef struct gp_member {
     struct gp_member *next;
@@ -128,9 +128,9 @@ static void measure_flow(gp_flow *flow, gp_ps now_ps, gp_ps span_ps)
 {
     for (int end = 0; end < GP_ENDS; end++) {
         gp_meter_start(&flow->delivered[end], now_ps, span_ps);
-        gp_server_mark(&flow->qps[end][0].starts, now_ps); /* one queue pair stands for all */
-        gp_server_mark(&flow->qps[end][0].pacer, now_ps);
-        gp_server_mark(&flow->qps[end][0].reads, now_ps);
+        gp_resource_mark(&flow->qps[end][0].starts, now_ps); /* one queue pair stands for all */
+        gp_resource_mark(&flow->qps[end][0].pacer, now_ps);
+        gp_resource_mark(&flow->qps[end][0].reads, now_ps);
     }
 }
 

@@ -2,10 +2,10 @@
  *
  * Whatever is added lives until gp_network_free. When memory runs out an addition returns NULL,
  * later ones accept that NULL, and gp_engine_run reports it; so check once, by running. */
-#ifndef GP_SIM_NETWORK_H
-#define GP_SIM_NETWORK_H
+#ifndef GP_SIM_RUN_NETWORK_H
+#define GP_SIM_RUN_NETWORK_H
 
-#include "sim/node.h"
+#include "sim/node/node.h"
 
 /* Queue pairs between two nodes, over one route each way. */
 typedef struct gp_flow {

@@ -1,11 +1,11 @@
-/* A node: one core (host.c), the PCIe link (bus.c), and an adapter that sends (sender.c) and
+/* A node: one core (core.c), the PCIe link (pcie_link.c), and an adapter that sends (sender.c) and
  * receives (receiver.c) for its queue pairs. */
-#ifndef GP_SIM_NODE_H
-#define GP_SIM_NODE_H
+#ifndef GP_SIM_NODE_NODE_H
+#define GP_SIM_NODE_NODE_H
 
-#include "sim/bus.h"
-#include "sim/meter.h"
-#include "sim/port.h"
+#include "sim/engine/meter.h"
+#include "sim/net/port.h"
+#include "sim/node/pcie_link.h"
 
 /* A work request on its way to the wire and back to a completion; or a received message. */
 typedef struct gp_request {
@@ -14,7 +14,7 @@ typedef struct gp_request {
     uint32_t bytes, sent_bytes;
     uint32_t completes;        /* requests that its completion reports; 0 if it is not signalled */
     uint32_t descriptor_bytes; /* that the adapter must fetch: a whole list's, on its first */
-    gp_bus_time doorbell;
+    gp_pcie_time doorbell;
     uint8_t opcode;
     uint8_t tag; /* the program's own; the receiver sees it too */
     bool is_inlined, is_received;
@@ -42,7 +42,7 @@ typedef struct gp_qp {
     gp_queue unacknowledged, fetching;
     uint32_t fetches, packets_since_ack;
     gp_packet *waiting_ack; /* not yet sent, so it can cover later messages too */
-    gp_server starts, pacer, reads;
+    gp_resource starts, pacer, reads;
     struct gp_qp *next_in_turn;
     uint32_t packets_in_turn;
     bool is_in_turn, responds_next;
@@ -65,14 +65,14 @@ typedef struct gp_node {
     bool uses_events;
     uint64_t data_packets; /* received */
 
-    gp_server core;
-    gp_server receives; /* the share of its work that keeps receive requests posted */
+    gp_resource core;
+    gp_resource receives; /* the share of its work that keeps receive requests posted */
     gp_ps poll_ps, repost_ps, wakeup_ps, memory_write_ps;
     gp_delay_line posted, doorbells, descriptors, completions;
 
-    gp_bus bus;
+    gp_pcie_link bus;
 
-    gp_server messages, path, atomics, onload;
+    gp_resource messages, path, atomics, onload;
     gp_ps latency_ps, message_ps, qp_start_ps, atomic_ps, onload_ps;
     double path_ps_per_byte, qp_read_ps_per_byte;
     gp_delay_line stored, replies;
@@ -86,7 +86,7 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
 gp_sender *gp_node_attach(gp_node *node, gp_port *port);
 void gp_node_mark(gp_node *node);
 
-/* --- For programs (host.c) --- */
+/* --- For programs (core.c) --- */
 
 typedef struct gp_post {
     gp_opcode verb;
@@ -98,19 +98,19 @@ typedef struct gp_post {
     uint32_t signal_every; /* and the distance to the next, which is also how many each reports */
 } gp_post;
 
-/* Both take the core when it is next free. gp_host_work returns when the work is done. */
-void gp_host_post(gp_qp *qp, const gp_post *post);
-gp_ps gp_host_work(gp_node *node, double seconds);
+/* Both take the core when it is next free. gp_core_work returns when the work is done. */
+void gp_core_post(gp_qp *qp, const gp_post *post);
+gp_ps gp_core_work(gp_node *node, double seconds);
 
 /* --- Between the node's own parts --- */
 
-void gp_host_init(gp_node *node);
+void gp_core_init(gp_node *node);
 
 /* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled. */
-void gp_host_complete(gp_node *node, gp_request *request, gp_ps ready_ps);
+void gp_core_complete(gp_node *node, gp_request *request, gp_ps ready_ps);
 
 /* The same for something that the program sees with no completion entry. */
-void gp_host_notice(gp_node *node, gp_request *request, gp_ps written_ps);
+void gp_core_notice(gp_node *node, gp_request *request, gp_ps written_ps);
 
 void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned lane);
 

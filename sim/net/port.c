@@ -1,8 +1,8 @@
-#include "sim/port.h"
+#include "sim/net/port.h"
 
 #include <math.h>
 
-#include "sim/foresight.h"
+#include "sim/run/prefetch.h"
 
 /* Specified in Mellanox's ib_flit_sim: a busy port sends a credit update this often. */
 enum { UPDATE_INTERVAL_PS = 256000 };
@@ -364,8 +364,8 @@ void gp_port_mark(gp_port *port)
 
 double gp_port_load(const gp_port *port)
 {
-    return gp_server_load(&(gp_server){port->free_ps, port->busy_ps, port->marked_ps},
-                          port->wire->engine->now_ps);
+    return gp_resource_load(&(gp_resource){port->free_ps, port->busy_ps, port->marked_ps},
+                            port->wire->engine->now_ps);
 }
 
 static double stalled_share(const gp_port *port, gp_ps stalled_ps, bool is_stalled)

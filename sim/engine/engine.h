@@ -1,14 +1,14 @@
 /* The discrete-event engine: a picosecond clock, timers, and memory that is never given back
  * during a run. A timer is due at most once at a time, and things in flight wait in delay lines,
  * so the event queue grows with the parts and not with the traffic. */
-#ifndef GP_SIM_ENGINE_H
-#define GP_SIM_ENGINE_H
+#ifndef GP_SIM_ENGINE_ENGINE_H
+#define GP_SIM_ENGINE_ENGINE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "model/status.h"
-#include "sim/agenda.h"
+#include "sim/engine/event_queue.h"
 
 #define GP_PS_PER_S 1e12
 #define GP_END_OF_TIME_PS ((gp_ps)1 << 61) /* 26 days */
@@ -79,7 +79,7 @@ typedef struct gp_engine {
     gp_ps now_ps;
     gp_engine_state state;
     uint64_t events_fired;
-    gp_agenda agenda;
+    gp_event_queue queue;
     size_t pending; /* timers that are set */
     const gp_timer_kind *kinds[GP_MAX_TIMER_KINDS];
     gp_item *free_items;
@@ -131,10 +131,10 @@ void gp_timer_set_kind(gp_engine *engine, gp_timer *timer, const gp_timer_kind *
 /* The timer must not be pending. */
 static inline void gp_timer_set(gp_engine *engine, gp_timer *timer, gp_ps due_ps)
 {
-    if (engine->pending == engine->agenda.timers) /* only after a timer found no room */
+    if (engine->pending == engine->queue.timers) /* only after a timer found no room */
         return;
     engine->pending++;
-    gp_agenda_add(&engine->agenda, timer, due_ps);
+    gp_event_queue_add(&engine->queue, timer, due_ps);
 }
 
 /* Fires events until `until_ps`, or until it is stopped, has nothing left to do or has fired
@@ -172,26 +172,26 @@ static inline void gp_delay(gp_delay_line *line, gp_item *item, gp_ps due_ps)
 
 /* Something that does one job at a time, in the order asked. Jobs are booked, not queued, so they
  * need no events. Its idle time tells whether it was the bottleneck. */
-typedef struct gp_server {
+typedef struct gp_resource {
     gp_ps free_ps;
     gp_ps busy_ps; /* since the mark */
     gp_ps marked_ps;
-} gp_server;
+} gp_resource;
 
 /* Books a job that can start at `ready_ps`, and returns when it ends. */
-static inline gp_ps gp_serve(gp_server *server, gp_ps ready_ps, gp_ps duration_ps)
+static inline gp_ps gp_book(gp_resource *resource, gp_ps ready_ps, gp_ps duration_ps)
 {
-    server->busy_ps += duration_ps;
-    return server->free_ps = gp_later(ready_ps, server->free_ps) + duration_ps;
+    resource->busy_ps += duration_ps;
+    return resource->free_ps = gp_later(ready_ps, resource->free_ps) + duration_ps;
 }
 
-static inline void gp_server_mark(gp_server *server, gp_ps now_ps)
+static inline void gp_resource_mark(gp_resource *resource, gp_ps now_ps)
 {
-    server->busy_ps = 0;
-    server->marked_ps = gp_later(now_ps, server->free_ps);
+    resource->busy_ps = 0;
+    resource->marked_ps = gp_later(now_ps, resource->free_ps);
 }
 
 /* The share of the time since the mark that it was busy. */
-double gp_server_load(const gp_server *server, gp_ps now_ps);
+double gp_resource_load(const gp_resource *resource, gp_ps now_ps);
 
 #endif

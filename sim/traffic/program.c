@@ -1,4 +1,4 @@
-#include "sim/traffic/traffic.h"
+#include "sim/traffic/program.h"
 
 gp_traffic *gp_traffic_start(gp_flow *flow, const gp_workload *work)
 {

@@ -3,11 +3,11 @@
  * A switch is no more than its ports. A packet that arrives at one goes on to the next port of its
  * route, cut through, and waits there while it still holds its place in the first port's buffer.
  * Each output serves its lanes in turn, and within a lane its inputs in turn. */
-#ifndef GP_SIM_PORT_H
-#define GP_SIM_PORT_H
+#ifndef GP_SIM_NET_PORT_H
+#define GP_SIM_NET_PORT_H
 
 #include "model/system.h"
-#include "sim/engine.h"
+#include "sim/engine/engine.h"
 
 typedef struct gp_packet {
     union {
@@ -95,7 +95,7 @@ typedef struct gp_port {
     struct gp_port *leaving_input; /* in a switch */
     struct gp_port *far;
     const gp_wire *wire;
-    gp_ps free_ps, busy_ps; /* as a server's */
+    gp_ps free_ps, busy_ps; /* as a resource's */
     gp_ps next_update_ps;
     gp_port_observer observer;
 

@@ -1,15 +1,16 @@
-#include "sim/bus.h"
+#include "sim/node/pcie_link.h"
 
-gp_bus_time gp_bus_time_of(const gp_bus *bus, gp_pcie_cost cost)
+gp_pcie_time gp_pcie_time_of(const gp_pcie_link *bus, gp_pcie_cost cost)
 {
-    return (gp_bus_time){gp_whole_ps(cost.with_bytes * bus->ps_per_byte),
-                         gp_whole_ps(cost.against_bytes * bus->ps_per_byte)};
+    return (gp_pcie_time){gp_whole_ps(cost.with_bytes * bus->ps_per_byte),
+                          gp_whole_ps(cost.against_bytes * bus->ps_per_byte)};
 }
 
-bool gp_bus_init(gp_bus *bus, gp_engine *engine, const gp_node_spec *node, uint32_t mtu_bytes)
+bool gp_pcie_link_init(gp_pcie_link *bus, gp_engine *engine, const gp_node_spec *node,
+                       uint32_t mtu_bytes)
 {
     const gp_pcie *pcie = &node->pcie;
-    *bus = (gp_bus){
+    *bus = (gp_pcie_link){
         .pcie = *pcie,
         .ps_per_byte = 8 * GP_PS_PER_S / gp_slot_data_bps(pcie->trained),
         .read_latency_ps = gp_ps_of(node->host.memory_latency_s),
@@ -17,13 +18,13 @@ bool gp_bus_init(gp_bus *bus, gp_engine *engine, const gp_node_spec *node, uint3
         .tag_count = node->adapter.tags,
         .packet_bytes = mtu_bytes,
     };
-    bus->full_request = gp_bus_time_of(bus, gp_pcie_read_cost(pcie, pcie->mrrs_bytes));
-    bus->packet_write = gp_bus_time_of(bus, gp_pcie_write_cost(pcie, mtu_bytes));
+    bus->full_request = gp_pcie_time_of(bus, gp_pcie_read_cost(pcie, pcie->mrrs_bytes));
+    bus->packet_write = gp_pcie_time_of(bus, gp_pcie_write_cost(pcie, mtu_bytes));
     return bus->tag_free_ps != NULL;
 }
 
 /* Each request holds a tag until its last completion is in. Returns for how long, in all. */
-static gp_ps request(gp_bus *bus, gp_ps now_ps, gp_bus_time time, uint32_t count)
+static gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_pcie_time time, uint32_t count)
 {
     gp_ps asked_ps = gp_later(now_ps, bus->requests_free_ps), answered_ps = bus->down.free_ps;
     gp_ps held_ps = 0;
@@ -40,33 +41,33 @@ static gp_ps request(gp_bus *bus, gp_ps now_ps, gp_bus_time time, uint32_t count
     bus->requests_free_ps = asked_ps;
     bus->down.free_ps = answered_ps;
     bus->down.busy_ps += count * time.with_ps;
-    gp_serve(&bus->up, now_ps, count * time.against_ps);
+    gp_book(&bus->up, now_ps, count * time.against_ps);
     return held_ps;
 }
 
-gp_ps gp_bus_read(gp_bus *bus, gp_ps now_ps, uint32_t bytes)
+gp_ps gp_pcie_link_read(gp_pcie_link *bus, gp_ps now_ps, uint32_t bytes)
 {
     const uint32_t full = bytes / bus->pcie.mrrs_bytes, rest_bytes = bytes % bus->pcie.mrrs_bytes;
     gp_ps held_ps = full ? request(bus, now_ps, bus->full_request, full) : 0;
     if (rest_bytes)
-        held_ps +=
-            request(bus, now_ps, gp_bus_time_of(bus, gp_pcie_read_cost(&bus->pcie, rest_bytes)), 1);
+        held_ps += request(bus, now_ps,
+                           gp_pcie_time_of(bus, gp_pcie_read_cost(&bus->pcie, rest_bytes)), 1);
     bus->tags.busy_ps += held_ps / bus->tag_count;
     return bus->tags.free_ps = bus->down.free_ps;
 }
 
-gp_ps gp_bus_write(gp_bus *bus, gp_ps now_ps, gp_ps ready_ps, uint32_t bytes)
+gp_ps gp_pcie_link_write(gp_pcie_link *bus, gp_ps now_ps, gp_ps ready_ps, uint32_t bytes)
 {
-    const gp_bus_time time = bytes == bus->packet_bytes
-                                 ? bus->packet_write
-                                 : gp_bus_time_of(bus, gp_pcie_write_cost(&bus->pcie, bytes));
-    gp_serve(&bus->down, now_ps, time.against_ps);
-    return gp_serve(&bus->up, ready_ps, time.with_ps);
+    const gp_pcie_time time = bytes == bus->packet_bytes
+                                  ? bus->packet_write
+                                  : gp_pcie_time_of(bus, gp_pcie_write_cost(&bus->pcie, bytes));
+    gp_book(&bus->down, now_ps, time.against_ps);
+    return gp_book(&bus->up, ready_ps, time.with_ps);
 }
 
-gp_ps gp_bus_ring(gp_bus *bus, gp_ps now_ps, gp_bus_time doorbell)
+gp_ps gp_pcie_link_ring(gp_pcie_link *bus, gp_ps now_ps, gp_pcie_time doorbell)
 {
-    gp_serve(&bus->down, now_ps, doorbell.with_ps);
-    gp_serve(&bus->up, now_ps, doorbell.against_ps);
+    gp_book(&bus->down, now_ps, doorbell.with_ps);
+    gp_book(&bus->up, now_ps, doorbell.against_ps);
     return bus->doorbells_free_ps = gp_later(now_ps, bus->doorbells_free_ps) + doorbell.with_ps;
 }
