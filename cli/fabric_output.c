@@ -25,7 +25,7 @@ static void print_inventory(const gp_fabric *fabric)
 {
     const gp_topology *topology = fabric->topology;
     gp_link_count counts[GP_MAX_LINK_KINDS];
-    const size_t kinds = gp_fabric_count_links(fabric, counts);
+    const size_t kinds = gp_topology_count_links(topology, counts);
     gp_text line =
         gp_text_of("%s, %s, %s", counted(topology->switch_count, "switch", "switches").text,
                    counted(topology->adapter_count, "adapter", "adapters").text,
@@ -46,7 +46,7 @@ static void print_slow_links(const gp_fabric *fabric)
         print_heading("Links that trained low");
     for (size_t i = 0; i < slow->count && i < SLOW_LINKS_SHOWN; i++) {
         const gp_slow_link *item = &slow->items[i];
-        printf("  %s runs at %s; %s %s\n", gp_fabric_link_name(fabric, 2 * item->cable).text,
+        printf("  %s runs at %s; %s %s\n", gp_link_name(fabric->topology, 2 * item->cable).text,
                gp_link_text(fabric->topology->cables[item->cable].link).text,
                item->is_reported ? "it could be" : "its neighbours run at",
                gp_link_text(item->expected).text);
@@ -57,14 +57,14 @@ static void print_slow_links(const gp_fabric *fabric)
 
 static double rate_at(const gp_fabric *fabric, size_t place)
 {
-    return fabric->flow_results[fabric->slowest_first[place]].goodput_bps;
+    return fabric->results.flows[fabric->slowest_first[place]].goodput_bps;
 }
 
 static void print_causes(const gp_fabric *fabric)
 {
     size_t counts[GP_FLOW_CLASSES] = {0};
     for (size_t i = 0; i < fabric->flows->count; i++)
-        counts[gp_flow_class(&fabric->flow_results[i])]++;
+        counts[gp_flow_class(&fabric->results.flows[i])]++;
     gp_text line = {""};
     for (int class = 0; class < GP_FLOW_CLASSES; class ++)
         if (counts[class] > 0)
@@ -122,12 +122,12 @@ static void print_flows(const gp_fabric *fabric)
         const size_t index = is_whole ? i : fabric->slowest_first[i];
         width = wider(width, flow_name(fabric, index));
         reason_width =
-            wider(reason_width, gp_fabric_flow_reason(fabric, &fabric->flow_results[index]));
+            wider(reason_width, gp_fabric_flow_reason(fabric, &fabric->results.flows[index]));
     }
     const bool fits = width + reason_width <= WIDEST_FLOW_AND_REASON;
     for (size_t i = 0; i < count; i++) {
         const size_t index = is_whole ? i : fabric->slowest_first[i];
-        const gp_flow_result *result = &fabric->flow_results[index];
+        const gp_flow_result *result = &fabric->results.flows[index];
         printf("  %-*s %10s%s%s\n", width, flow_name(fabric, index).text,
                gp_rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
                gp_fabric_flow_reason(fabric, result).text);
@@ -143,12 +143,13 @@ static void print_ranking(const gp_fabric *fabric, const char *heading,
     print_heading(heading);
     puts("  flows  sending  stalled    cable");
     for (size_t i = 0; i < ranking->count && i < LINKS_SHOWN; i++) {
-        const gp_port_result *port = &fabric->port_results[ranking->ports[i]];
+        const gp_port_result *port = &fabric->results.ports[ranking->ports[i]];
         const char *why = port->is_backed_up ? ", backed up" : ", buffer too small";
-        printf("  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy,
-               100 * port->stalled, gp_length_text(port->length_m).text,
-               gp_fabric_link_name(fabric, ranking->ports[i]).text,
-               ranking == &fabric->starved ? why : "");
+        printf(
+            "  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy, 100 * port->stalled,
+            gp_length_text(gp_port_cable(fabric->topology, ranking->ports[i])->hop.length_m).text,
+            gp_link_name(fabric->topology, ranking->ports[i]).text,
+            ranking == &fabric->starved ? why : "");
     }
 }
 
@@ -177,7 +178,7 @@ void cli_print_fabric_csv(const gp_fabric *fabric)
     gp_csv csv = {.stream = stdout};
     for (size_t i = 0; i < fabric->flows->count; i++) {
         const gp_fabric_flow *flow = &fabric->flows->items[i];
-        const gp_flow_result *result = &fabric->flow_results[i];
+        const gp_flow_result *result = &fabric->results.flows[i];
         gp_csv_text(&csv, gp_port_name(fabric->topology, flow->from).text);
         gp_csv_text(&csv, gp_port_name(fabric->topology, flow->to).text);
         gp_csv_number(&csv, flow->lane);

@@ -19,6 +19,16 @@ static inline bool gp_pattern_is_mpi(gp_pattern pattern)
     return pattern == GP_MPI_WINDOW || pattern == GP_MPI_PING_PONG;
 }
 
+static inline bool gp_pattern_takes_turns(gp_pattern pattern)
+{
+    return pattern == GP_PING_PONG || pattern == GP_MPI_PING_PONG;
+}
+
+static inline bool gp_pattern_measures_latency(gp_pattern pattern)
+{
+    return pattern == GP_ONE_AT_A_TIME || gp_pattern_takes_turns(pattern);
+}
+
 typedef struct gp_benchmark {
     const char *name;
     gp_pattern pattern;

@@ -131,8 +131,7 @@ static bool is_duplex(const gp_workload *work)
 static void find_limits(const gp_system *system, const gp_demand demands[GP_ENDS],
                         double hz[GP_LIMITS])
 {
-    const gp_pattern pattern = system->work.pattern;
-    const bool takes_turns = pattern == GP_PING_PONG || pattern == GP_MPI_PING_PONG;
+    const bool takes_turns = gp_pattern_takes_turns(system->work.pattern);
     double back_hz[GP_LIMITS];
     one_way_limits(system, &demands[0], hz);
     one_way_limits(system, &demands[1], back_hz);
@@ -220,6 +219,9 @@ gp_bounds gp_bounds_of(const gp_system *system)
         .one_way_s = window.one_way_s,
         .round_trip_s = window.round_trip_s,
         .window_bytes = window.messages * demands[0].carrier.counted_bytes,
+        .reserve_messages = window.reserve_messages,
+        .round_messages = window.round_messages * (system->work.bidirectional ? 2 : 1),
+        .is_duplex = is_duplex(&system->work),
     };
     find_limits(system, demands, hz);
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {

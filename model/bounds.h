@@ -30,6 +30,8 @@ typedef enum gp_limit {
     GP_LIMITS,
 } gp_limit;
 
+enum { GP_LONG_MESSAGE_PACKETS = 64 }; /* beyond this, a message's own overhead is under 0.1% */
+
 /* The credit loop of one hop, in the direction of the data. */
 typedef struct gp_credit_loop {
     size_t hop;
@@ -56,12 +58,18 @@ typedef struct gp_bounds {
     double one_way_s;        /* the least time for a small message, memory to memory */
     double round_trip_s;     /* the least time that a message holds its place in the window */
     double window_bytes;     /* in flight at most, over all queue pairs, one way */
+    double reserve_messages; /* still under way when a completion frees the first place */
+    double round_messages;   /* after which the program waits for all to end; 0 if it never does */
+    bool is_duplex;          /* data can be under way in both directions, and both count */
 } gp_bounds;
 
 gp_bounds gp_bounds_of(const gp_system *system);
 
 /* The most that one queue pair reads between these two adapters, or INFINITY. */
 double gp_qp_read_bps(const gp_system *system);
+
+/* A packet's first byte, from one adapter's port to the other's. */
+double gp_path_flight_s(const gp_system *system);
 
 /* "link", "pcie", "credits", "window", "adapter" or "host". */
 const char *gp_bottleneck_name(gp_bottleneck bottleneck);

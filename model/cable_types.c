@@ -48,13 +48,13 @@ const gp_part *gp_extender_sold(const gp_catalogue *catalogue, gp_link link, dou
     return NULL;
 }
 
-gp_status gp_check_copper(const gp_catalogue *catalogue, const gp_system *system, double length_m,
-                          gp_error *error)
+gp_status gp_check_copper(const gp_catalogue *catalogue, const gp_settings *settings,
+                          double length_m, gp_error *error)
 {
-    const gp_settings *settings = &system->settings;
+    const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
     if (!gp_settings_given(settings, GP_SET_MEDIUM) || settings->number[GP_SET_MEDIUM] != GP_COPPER)
         return GP_OK;
-    const gp_cable_need need = gp_cable_needed(catalogue, system->link, length_m, true, GP_COPPER);
+    const gp_cable_need need = gp_cable_needed(catalogue, link, length_m, true, GP_COPPER);
     /* A rate of the user's own stands for some other kind of line. */
     if (need.type || !need.farthest || gp_settings_has(settings, GP_SET_LINK_RATE))
         return GP_OK;
@@ -62,5 +62,5 @@ gp_status gp_check_copper(const gp_catalogue *catalogue, const gp_system *system
                      "copper reaches %s at %s, not %s; leave --medium out, and long cables are "
                      "taken to be fibre",
                      gp_length_text(gp_part_reach_m(catalogue, need.farthest)).text,
-                     gp_link_generation(system->link).text, gp_length_text(length_m).text);
+                     gp_link_generation(link).text, gp_length_text(length_m).text);
 }

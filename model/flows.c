@@ -47,6 +47,14 @@ void gp_flows_free(gp_flows *flows)
     *flows = (gp_flows){0};
 }
 
+unsigned gp_flows_lanes(const gp_flows *flows)
+{
+    unsigned count = 1;
+    for (size_t i = 0; i < flows->count; i++)
+        count = flows->items[i].lane >= count ? flows->items[i].lane + 1 : count;
+    return count;
+}
+
 static bool share_card(const players *all, gp_port_id a, gp_port_id b)
 {
     return gp_port_device(all->topology, a)->card == gp_port_device(all->topology, b)->card;

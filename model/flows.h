@@ -45,6 +45,9 @@ gp_status gp_flows_generate(gp_flows *flows, const gp_topology *topology,
                             const gp_flow_recipe *recipe, gp_error *error);
 void gp_flows_free(gp_flows *flows);
 
+/* How many lanes, from the first, the flows use. */
+unsigned gp_flows_lanes(const gp_flows *flows);
+
 /* SHARP's engine in a switch is listed as an adapter. It is no host, so patterns leave it out. */
 bool gp_is_aggregation_node(const gp_device *device);
 

@@ -76,8 +76,7 @@ gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand 
     return tightest;
 }
 
-/* A packet's first byte, from one adapter's port to the other's. */
-static double path_s(const gp_system *system)
+double gp_path_flight_s(const gp_system *system)
 {
     double total_s = 0;
     for (size_t i = 0; i < system->hop_count; i++)
@@ -107,9 +106,19 @@ static void close_stream(const gp_system *system, const gp_demand *demand, doubl
     const uint32_t usable_depth = work->tx_depth - work->tx_depth % batch;
     loop->messages = (double)work->qps * usable_depth;
     loop->messages_hz = loop->messages / loop->round_trip_s;
+    loop->reserve_messages = (double)work->qps * (work->tx_depth - batch);
     const double reads = (double)work->qps * work->outstanding_reads;
-    if (gp_opcode_fetches(demand->carrier.verb) && reads / in_adapter_s < loop->messages_hz)
-        *loop = (gp_window_loop){loop->one_way_s, in_adapter_s, reads, reads / in_adapter_s};
+    if (gp_opcode_fetches(demand->carrier.verb)) {
+        loop->reserve_messages = fmin(loop->reserve_messages, reads - work->qps);
+        if (reads / in_adapter_s < loop->messages_hz) {
+            loop->round_trip_s = in_adapter_s;
+            loop->messages = reads;
+            loop->messages_hz = reads / in_adapter_s;
+        }
+    }
+    /* Queue pairs that share long messages packet by packet all finish together. */
+    if (loop->reserve_messages == 0 && demand->data.packets > GP_LONG_MESSAGE_PACKETS)
+        loop->round_messages = (double)work->qps * batch;
 }
 
 gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *demand)
@@ -118,7 +127,8 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
     const gp_node_spec *source = &system->nodes[demand->source_end];
     const gp_node_spec *sink = &system->nodes[demand->sink_end];
     const gp_node_spec *poster = &system->nodes[demand->posting_end];
-    const double start_s = posting_s(poster, &demand->posting), crossing_s = path_s(system);
+    const double start_s = posting_s(poster, &demand->posting),
+                 crossing_s = gp_path_flight_s(system);
     const double message_s = demand->data.wire_bytes * 8 / system->hops[0].rate_bps;
     const double sending_s = (demand->posting.is_inlined ? 0 : source->host.memory_latency_s) +
                              source->adapter.latency_s;
@@ -139,19 +149,24 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
         close_stream(system, demand, turn_s, &loop);
         return loop;
     case GP_ONE_AT_A_TIME:
+        loop.round_messages = 1;
         break;
     case GP_PING_PONG:
     case GP_MPI_PING_PONG:
         loop.round_trip_s = delivery_s;
+        loop.round_messages = 2.0 * work->qps;
         break;
     case GP_MPI_WINDOW:
-        loop.messages = work->tx_depth;
+        loop.messages = loop.round_messages = work->tx_depth;
         loop.round_trip_s =
             loop.one_way_s + loop.messages * message_s + (work->bidirectional ? 0 : crossing_s);
         break;
     case GP_TCP_STREAM:
         loop.messages = floor((double)work->tcp_window_bytes / demand->carrier.counted_bytes);
         loop.round_trip_s = delivery_s + crossing_s;
+        /* With data both ways, acknowledgements wait behind the whole of the other window. */
+        if (!work->bidirectional)
+            loop.reserve_messages = loop.messages * (1 - 1.0 / GP_TCP_ACKS_PER_WINDOW) - 1;
         break;
     }
     loop.messages_hz = loop.messages / loop.round_trip_s;

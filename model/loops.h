@@ -14,6 +14,8 @@ typedef struct gp_window_loop {
     double round_trip_s;
     double messages; /* in flight at most */
     double messages_hz;
+    double reserve_messages; /* still under way when a completion frees the first place */
+    double round_messages;   /* after which the program waits for all to end; 0 if it never does */
 } gp_window_loop;
 
 gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *demand);

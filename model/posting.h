@@ -10,6 +10,7 @@ enum {
     GP_RECEIVE_QUEUE_DEPTH = 512,      /* perftest's default */
     GP_MPI_HEADER_BYTES = 8,           /* the tag, as UCX sends it */
     GP_MPI_RENDEZVOUS_BYTES = 32,      /* guessed: a tag, an address, a length and a key */
+    GP_TCP_ACKS_PER_WINDOW = 8,        /* guessed: at least, so that the window never closes */
     GP_TCP_ACK_INTERVAL_BYTES = 32768, /* guessed: one acknowledgement per receive offload batch */
 };
 

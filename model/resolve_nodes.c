@@ -151,9 +151,9 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
 }
 
 static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named, int end,
-                             gp_settings *settings, gp_adapter_habits *habits,
-                             gp_warnings *warnings, gp_error *error)
+                             gp_parts *parts, gp_warnings *warnings, gp_error *error)
 {
+    gp_settings *settings = &parts->settings;
     const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
     const gp_part *part = named ? named : typical_adapter(catalogue, settings, end, warnings);
     if (!part)
@@ -168,24 +168,24 @@ static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named
     take_node_values(&adapter, end, settings);
     gp_assume_default(settings, gp_setting_at(GP_SET_MRRS, end));
 
-    habits->mtu_bytes =
-        fmin(habits->mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
+    parts->usual_mtu_bytes =
+        fmin(parts->usual_mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
     if (gp_settings_has(&adapter, GP_SET_MTU))
-        habits->mtu_bytes = fmin(habits->mtu_bytes, adapter.number[GP_SET_MTU]);
+        parts->usual_mtu_bytes = fmin(parts->usual_mtu_bytes, adapter.number[GP_SET_MTU]);
     return GP_OK;
 }
 
-gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_settings *settings,
-                           gp_adapter_habits *habits, gp_warnings *warnings, gp_error *error)
+gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_warnings *warnings,
+                           gp_error *error)
 {
+    gp_settings *settings = &parts->settings;
     mirror_to_peer(settings);
     const gp_part *adapters[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++)
         GP_TRY(find_named(catalogue, settings, GP_PART_HCA, end, &adapters[end], error));
     GP_TRY(gp_resolve_link(catalogue, settings, warnings, error));
 
-    *habits = (gp_adapter_habits){INFINITY};
     for (int end = 0; end < GP_ENDS; end++)
-        GP_TRY(settle_node(catalogue, adapters[end], end, settings, habits, warnings, error));
+        GP_TRY(settle_node(catalogue, adapters[end], end, parts, warnings, error));
     return GP_OK;
 }

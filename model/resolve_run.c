@@ -14,9 +14,6 @@ enum {
     MOST_POSTED_MESSAGES = 1 << 21,
 };
 
-/* Guessed: of a wake-up, half is the interrupt and half the scheduler. */
-#define INTERRUPT_SHARE 0.5
-
 enum { IPOIB_CONNECTED, IPOIB_DATAGRAM };
 
 static gp_status choose_benchmark(gp_settings *settings, const gp_benchmark **benchmark,
@@ -96,6 +93,18 @@ static bool fits_under(gp_settings *settings, gp_setting setting, double most)
     return settings->number[setting] <= most;
 }
 
+gp_status gp_check_mtu(const gp_settings *parts, double mtu_bytes, gp_error *error)
+{
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting hca = gp_setting_at(GP_SET_HCA, end);
+        const double most = parts->number[gp_setting_at(GP_SET_HCA_MTU, end)];
+        if (mtu_bytes > most && !is_ours(parts, hca))
+            return GP_REFUSE(error, "mtu %.0f is more than %s can do; its largest is %.0f",
+                             mtu_bytes, gp_settings_name(parts, hca), most);
+    }
+    return GP_OK;
+}
+
 static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settings, gp_error *error)
 {
     double *number = settings->number;
@@ -104,13 +113,9 @@ static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settin
     /* A datagram is one packet, so whoever sends a large one has the MTU for it. */
     if (is_datagram && is_ours(settings, GP_SET_MTU) && !is_ours(settings, GP_SET_SIZE))
         number[GP_SET_MTU] = fmax(number[GP_SET_MTU], exp2(ceil(log2(number[GP_SET_SIZE]))));
-    for (int end = 0; end < GP_ENDS; end++) {
-        const gp_setting hca = gp_setting_at(GP_SET_HCA, end);
-        const double most = number[gp_setting_at(GP_SET_HCA_MTU, end)];
-        if (!fits_under(settings, GP_SET_MTU, most) && !is_ours(settings, hca))
-            return GP_REFUSE(error, "mtu %.0f is more than %s can do; its largest is %.0f",
-                             number[GP_SET_MTU], gp_settings_name(settings, hca), most);
-    }
+    for (int end = 0; end < GP_ENDS; end++)
+        fits_under(settings, GP_SET_MTU, number[gp_setting_at(GP_SET_HCA_MTU, end)]);
+    GP_TRY(gp_check_mtu(settings, number[GP_SET_MTU], error));
     if (benchmark->verb == GP_ATOMIC && number[GP_SET_SIZE] != GP_ATOMIC_BYTES)
         return GP_REFUSE(error, "an atomic moves 8 bytes, not %.0f; use --size 8",
                          number[GP_SET_SIZE]);
@@ -218,22 +223,6 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
         gp_set_aside(&system->settings, GP_SET_IPOIB, "but on netperf and iperf", warnings);
 }
 
-/* Verbs go through the vendor's library, and on an onload adapter through the kernel too. MPI
- * libraries go round both where they can write work requests themselves: UCX on mlx5, and PSM.
- * UCX also spreads its reads over several queue pairs from NDR on. */
-static void choose_software_path(gp_system *system, int end)
-{
-    gp_node_spec *node = &system->nodes[end];
-    if (gp_pattern_is_mpi(system->work.pattern)) {
-        node->adapter.onload_cost_s = 0;
-        node->adapter.qp_read_bps = 0;
-        node->host.post_cost_s *=
-            system->settings.number[gp_setting_at(GP_SET_HCA_MPI_POST_SHARE, end)];
-    } else if (node->adapter.onload_cost_s > 0) {
-        node->adapter.latency_s += INTERRUPT_SHARE * node->host.wakeup_latency_s / GP_ENDS;
-    }
-}
-
 static gp_framing framing_of(const gp_system *system)
 {
     const gp_settings *settings = &system->settings;
@@ -248,13 +237,19 @@ static gp_framing framing_of(const gp_system *system)
     };
 }
 
-gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_warnings *warnings,
+gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *warnings,
                          gp_error *error)
 {
     static const gp_setting PLAIN_DEFAULTS[] = {GP_SET_QPS, GP_SET_POST_LIST, GP_SET_BIDIRECTIONAL,
                                                 GP_SET_EVENTS, GP_SET_EAGER_LIMIT};
+    *system = (gp_system){.settings = parts->settings,
+                          .link = gp_link_decode(parts->settings.number[GP_SET_LINK]),
+                          .data_rate_bps = gp_data_rate_bps(&parts->settings)};
     gp_settings *settings = &system->settings;
-    const bool is_roce = system->protocol != GP_INFINIBAND;
+    const bool is_roce = system->link.speed == GP_ETHERNET;
+    system->protocol = !is_roce                             ? GP_INFINIBAND
+                       : settings->number[GP_SET_ROCE] == 0 ? GP_ROCE_V1
+                                                            : GP_ROCE_V2;
     GP_TRY(choose_benchmark(settings, &system->work.benchmark, error));
     const gp_benchmark *benchmark = system->work.benchmark;
     if (benchmark->pattern == GP_TCP_STREAM)
@@ -267,7 +262,7 @@ gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_
                        settings->number[gp_setting_at(GP_SET_HCA_INLINE, GP_PEER)]),
                   GP_FROM_CATALOGUE);
     gp_benchmark_fill(benchmark, settings);
-    gp_assume(settings, GP_SET_MTU, habits->mtu_bytes, GP_FROM_CATALOGUE);
+    gp_assume(settings, GP_SET_MTU, parts->usual_mtu_bytes, GP_FROM_CATALOGUE);
     for (size_t i = 0; i < GP_COUNT(PLAIN_DEFAULTS); i++)
         gp_assume_default(settings, PLAIN_DEFAULTS[i]);
 
@@ -278,7 +273,7 @@ gp_status gp_resolve_run(gp_system *system, const gp_adapter_habits *habits, gp_
         settle_reads(settings, warnings);
     describe_work(system, warnings);
     for (int end = 0; end < GP_ENDS; end++)
-        choose_software_path(system, end);
+        system->nodes[end] = gp_node_spec_of(settings, end, &system->work);
     system->framing = framing_of(system);
     return GP_OK;
 }

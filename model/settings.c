@@ -332,3 +332,25 @@ bool gp_settings_is_listed(const gp_settings *settings, gp_setting setting)
     return gp_settings_has(settings, setting) &&
            (setting == twin || !gp_settings_same(settings, setting, settings, twin));
 }
+
+void gp_assume(gp_settings *settings, gp_setting setting, double number, gp_origin origin)
+{
+    if (!gp_settings_has(settings, setting))
+        gp_settings_put(settings, setting, number, origin);
+}
+
+void gp_assume_default(gp_settings *settings, gp_setting setting)
+{
+    if (!gp_settings_has(settings, setting))
+        gp_settings_parse(settings, setting, gp_setting_describe(setting)->fallback,
+                          GP_FROM_DEFAULT, NULL);
+}
+
+void gp_set_aside(gp_settings *settings, gp_setting setting, const char *reason,
+                  gp_warnings *warnings)
+{
+    if (settings->origin[setting] == GP_FROM_FLAG)
+        gp_warn(warnings, "%s has no effect %s", gp_setting_name(setting).text, reason);
+    if (!gp_settings_given(settings, setting))
+        gp_settings_unset(settings, setting);
+}

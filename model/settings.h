@@ -58,6 +58,14 @@ void gp_settings_put_name(gp_settings *settings, gp_setting setting, const char 
                           gp_origin origin);
 void gp_settings_unset(gp_settings *settings, gp_setting setting);
 
+/* Sets a value that nothing has set yet: to a number, or to the settings table's default. */
+void gp_assume(gp_settings *settings, gp_setting setting, double number, gp_origin origin);
+void gp_assume_default(gp_settings *settings, gp_setting setting);
+
+/* Drops our own value of a setting that does not apply, and warns of one typed as a flag. */
+void gp_set_aside(gp_settings *settings, gp_setting setting, const char *reason,
+                  gp_warnings *warnings);
+
 /* The value of `benchmark`, `switch`, `hca` or `host`; empty when unset. */
 const char *gp_settings_name(const gp_settings *settings, gp_setting setting);
 

@@ -10,6 +10,7 @@
 /* Up to here a cable stays within a row of racks, and its length is rarely the question. No
  * published run that counts has a longer one. */
 #define GP_LONG_CABLE_M 30.0
+#define GP_LONGEST_COPPER_M 5.0 /* where the medium is not given */
 
 struct gp_profile;
 
@@ -62,11 +63,13 @@ typedef struct gp_hop_end {
 } gp_hop_end;
 
 typedef struct gp_hop {
+    gp_link link;
     double length_m;
     double rate_bps; /* what packets can use: after coding, FEC and link overhead */
     double delay_s;  /* one way: the cable and FEC */
     double credit_delay_s;
     double vls;               /* data lanes on this cable; 1 on RoCE */
+    bool is_long;             /* `buffer` and a range extender apply to it */
     gp_hop_end ends[GP_ENDS]; /* towards the near node, and towards the peer */
 } gp_hop;
 
@@ -89,7 +92,6 @@ typedef struct gp_system {
     gp_protocol protocol;
     gp_framing framing;
     double data_rate_bps; /* after coding and FEC, or `link-rate`; before link overhead */
-    double most_vls; /* on a cable between switches; the `vls` setting shows the longest hop's */
     gp_node_spec nodes[GP_ENDS];
     gp_hop hops[GP_MAX_HOPS]; /* from the near node to the peer */
     size_t hop_count, longest_hop;
@@ -100,17 +102,6 @@ typedef struct gp_system {
  * resolved settings would pin every part's parameters. `warnings` may be NULL. */
 gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_system *system,
                             gp_warnings *warnings, gp_error *error);
-
-/* A cable of this system's link, switch and adapters. `buffer` and a range extender apply to it
- * only if it `is_longest`. */
-gp_hop gp_system_hop(const gp_system *system, double length_m, bool near_is_switch,
-                     bool peer_is_switch, bool is_longest);
-
-/* For a cable whose ends belong to different systems: the most lanes that one end has, and that
- * end once the hop's `vls` is settled. */
-double gp_system_lanes_at(const gp_system *system, int side, bool is_switch);
-gp_hop_end gp_system_hop_end(const gp_system *system, const gp_hop *hop, int side, bool is_switch,
-                             bool is_longest);
 
 /* The end whose memory the data leaves: the peer for reads and atomics, else the near end. */
 int gp_system_source_end(const gp_system *system);

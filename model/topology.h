@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "model/link.h"
+#include "model/system.h"
 
 enum {
     GP_MAX_ADAPTERS = 32768,
@@ -23,6 +23,7 @@ typedef struct gp_device {
     uint16_t pci_vendor, pci_device; /* 0 where unknown */
     uint32_t card; /* the device whose slot it uses: itself, or the first function of its card */
     uint64_t guid; /* 0 where unknown */
+    gp_node_spec node; /* an adapter's, once the cluster is resolved */
 } gp_device;
 
 typedef struct gp_cable_end {
@@ -42,6 +43,7 @@ typedef struct gp_cable {
     bool has_length;
     double length_m;
     double buffer_bytes; /* at each end; 0 for the part's own */
+    gp_hop hop;          /* once the cluster is resolved; its near end is the first of `ends` */
 } gp_cable;
 
 /* A port is one end of a cable, numbered 2 × cable + side; so `port ^ 1` faces `port`. */
@@ -85,6 +87,23 @@ static inline const gp_cable_end *gp_port_end(const gp_topology *topology, gp_po
 static inline const gp_device *gp_port_device(const gp_topology *topology, gp_port_id port)
 {
     return &topology->devices[gp_port_end(topology, port)->device];
+}
+
+static inline bool gp_cable_joins_switches(const gp_topology *topology, size_t cable)
+{
+    const gp_cable_end *ends = topology->cables[cable].ends;
+    return topology->devices[ends[0].device].is_switch &&
+           topology->devices[ends[1].device].is_switch;
+}
+
+/* The port's cable, with that port as its near end. */
+static inline gp_hop gp_port_hop(const gp_topology *topology, gp_port_id port)
+{
+    const gp_hop *listed = &gp_port_cable(topology, port)->hop;
+    gp_hop hop = *listed;
+    hop.ends[GP_NEAR] = listed->ends[port % 2];
+    hop.ends[GP_PEER] = listed->ends[1 - port % 2];
+    return hop;
 }
 
 /* A device's cabled ports, by port number. */

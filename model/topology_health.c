@@ -92,3 +92,36 @@ gp_status gp_topology_find_slow_links(const gp_topology *topology, gp_slow_links
     }
     return GP_OK;
 }
+
+static gp_text kind_name(const gp_cable *cable)
+{
+    if (cable->link.width == 0)
+        return (gp_text){""};
+    return cable->lacks_speed ? gp_text_of("%dx", cable->link.width) : gp_link_text(cable->link);
+}
+
+size_t gp_topology_count_links(const gp_topology *topology, gp_link_count counts[GP_MAX_LINK_KINDS])
+{
+    double codes[GP_MAX_LINK_KINDS];
+    size_t kinds = 0;
+    for (size_t i = 0; i < topology->cable_count; i++) {
+        const gp_cable *cable = &topology->cables[i];
+        const double code = gp_link_encode(cable->link) * (cable->lacks_speed ? -1 : 1);
+        size_t kind = 0;
+        while (kind < kinds && codes[kind] != code)
+            kind++;
+        if (kind == GP_MAX_LINK_KINDS)
+            continue;
+        if (kind == kinds)
+            counts[kinds++] = (gp_link_count){kind_name(cable), 0};
+        counts[kind].count++;
+        for (; kind > 0 && counts[kind].count > counts[kind - 1].count; kind--) {
+            const gp_link_count overtaken = counts[kind - 1];
+            counts[kind - 1] = counts[kind];
+            counts[kind] = overtaken;
+            codes[kind] = codes[kind - 1];
+        }
+        codes[kind] = code;
+    }
+    return kinds;
+}

@@ -1,4 +1,4 @@
-/* Finding the links that trained below their neighbours. */
+/* What the links trained to, and which of them are slower than their neighbours. */
 #ifndef GP_MODEL_TOPOLOGY_HEALTH_H
 #define GP_MODEL_TOPOLOGY_HEALTH_H
 
@@ -19,5 +19,16 @@ typedef struct gp_slow_links {
  * its switches. It is slow if their most common link is faster. */
 gp_status gp_topology_find_slow_links(const gp_topology *topology, gp_slow_links *slow,
                                       gp_error *error);
+
+typedef struct gp_link_count {
+    gp_text name; /* "4xQDR"; "4x" where the speed is unknown, and empty where the width is too */
+    size_t count;
+} gp_link_count;
+
+enum { GP_MAX_LINK_KINDS = 64 };
+
+/* The links as the topology gives them, commonest first. Returns how many kinds there are. */
+size_t gp_topology_count_links(const gp_topology *topology,
+                               gp_link_count counts[GP_MAX_LINK_KINDS]);
 
 #endif

@@ -253,3 +253,9 @@ gp_text gp_port_name(const gp_topology *topology, gp_port_id port)
         return gp_text_of("%s", device->name);
     return gp_text_of("%s:%u", device->name, end->port);
 }
+
+gp_text gp_link_name(const gp_topology *topology, gp_port_id port)
+{
+    return gp_text_of("%s -> %s", gp_port_name(topology, port).text,
+                      gp_port_name(topology, port ^ 1).text);
+}

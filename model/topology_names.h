@@ -27,4 +27,7 @@ gp_status gp_topology_find_endpoint(const gp_topology *topology, const char *tex
 /* "leaf3:17", or the name alone for an adapter's only port. gp_topology_find reads it back. */
 gp_text gp_port_name(const gp_topology *topology, gp_port_id port);
 
+/* "leaf0:17 -> spine0:1". */
+gp_text gp_link_name(const gp_topology *topology, gp_port_id port);
+
 #endif

@@ -11,7 +11,7 @@ static bool add_series(const gp_fabric *fabric, int series, gp_figure *figure, g
 {
     bool has_flows = false;
     for (size_t place = 0; place < fabric->flows->count; place++) {
-        const gp_flow_result *result = &fabric->flow_results[fabric->slowest_first[place]];
+        const gp_flow_result *result = &fabric->results.flows[fabric->slowest_first[place]];
         if (gp_flow_class(result) != series)
             continue;
         if (!has_flows)
@@ -87,7 +87,7 @@ static gp_figure links_figure(const gp_fabric *fabric)
     gp_figure_block(&figure, "links", "row, share sending, share stalled, flows, link");
     size_t letters = 0;
     for (size_t i = 0; i < count; i++) {
-        const gp_port_result *result = &fabric->port_results[ports[i]];
+        const gp_port_result *result = &fabric->results.ports[ports[i]];
         const gp_text name = short_link_name(fabric->topology, ports[i]);
         GP_FIGURE_ROW(&figure, name.text, (double)i + 1, result->busy, result->stalled,
                       result->flows);

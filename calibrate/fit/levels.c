@@ -49,7 +49,7 @@ static bool draw_moved(const gp_fit_state *state, size_t row, size_t parameter, 
 }
 
 static gp_status simulate(gp_fit_state *state, size_t row, const gp_system *system,
-                          gp_effort *effort, double *level, gp_error *error)
+                          gp_run_length *effort, double *level, gp_error *error)
 {
     double value = 0;
 #pragma omp atomic
@@ -61,7 +61,8 @@ static gp_status simulate(gp_fit_state *state, size_t row, const gp_system *syst
     return GP_OK;
 }
 
-static double level_of(gp_fit_state *state, size_t row, const gp_system *system, gp_effort effort)
+static double level_of(gp_fit_state *state, size_t row, const gp_system *system,
+                       gp_run_length effort)
 {
     double level = NAN;
     simulate(state, row, system, &effort, &level, NULL);
@@ -77,7 +78,7 @@ static gp_status settle_row(gp_fit_state *state, size_t row, const double *value
     own->noise_kind = measured->must_hold
                           ? GP_FIT_MUST_HOLD
                           : (int)gp_profile_scatter_kind(measured->metric, system.work.size_bytes);
-    own->effort = (gp_effort){0};
+    own->effort = (gp_run_length){0};
     return simulate(state, row, &system, &own->effort, &own->level, error);
 }
 
@@ -236,7 +237,7 @@ static double moved_level(gp_fit_state *state, size_t row, size_t parameter, dou
     if (leaves_level(state, row, parameter, here, &moved))
         return own->level;
     if (simulates || is_eager(&here->system) != is_eager(&moved.system))
-        return level_of(state, row, &moved.system, (gp_effort){0});
+        return level_of(state, row, &moved.system, (gp_run_length){0});
     return own->level + rough_level(&moved, metric) - rough_level(here, metric);
 }
 

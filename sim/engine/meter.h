@@ -1,7 +1,7 @@
-/* Measures a flow's rate over a stretch of time.
+/* Measures a flow's rate over a batch of time.
  *
  * Traffic comes in bursts, a window or a buffer at a time, so a plain average depends on where in a
- * burst the stretch ends. Weighting each delivery with a bell that falls smoothly to zero at both
+ * burst the batch ends. Weighting each delivery with a bell that falls smoothly to zero at both
  * ends removes that: over seven bursts the ripple is under 0.05%. */
 #ifndef GP_SIM_ENGINE_METER_H
 #define GP_SIM_ENGINE_METER_H
@@ -12,7 +12,7 @@ typedef struct gp_meter {
     uint64_t bytes; /* since the run began */
     gp_ps start_ps;
     double span_ps;
-    /* Weighted sums over the stretch. */
+    /* Weighted sums over the batch. */
     double weighted_bytes, weighted_time_ps, weighted_total_bytes;
 } gp_meter;
 
@@ -34,10 +34,10 @@ static inline void gp_meter_record(gp_meter *meter, gp_ps now_ps, uint32_t bytes
     meter->weighted_total_bytes += weighted * ((double)meter->bytes - bytes / 2.0);
 }
 
-/* Valid once the stretch has ended. */
+/* Valid once the batch has ended. */
 static inline double gp_meter_bps(const gp_meter *meter)
 {
-    return 8 * GP_PS_PER_S * meter->weighted_bytes / meter->span_ps;
+    return meter->span_ps > 0 ? 8 * GP_PS_PER_S * meter->weighted_bytes / meter->span_ps : 0;
 }
 
 /* How far deliveries trail those of an even flow of the same rate that began at time 0. */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "sim/run/prefetch.h"
-
 /* Specified in Mellanox's ib_flit_sim: a busy port sends a credit update this often. */
 enum { UPDATE_INTERVAL_PS = 256000 };
 
@@ -18,11 +16,6 @@ typedef struct update {
 } update;
 
 _Static_assert(sizeof(gp_packet) <= GP_ITEM_BYTES, "a packet is an item");
-
-static gp_ps sending_ps(const gp_port *port, uint32_t bytes)
-{
-    return gp_whole_ps(bytes * port->wire->ps_per_byte);
-}
 
 /* Returns when the sending ends. */
 static gp_ps book_wire(gp_port *port, gp_ps duration_ps)
@@ -67,9 +60,9 @@ static void read_updates(gp_port *port)
         gp_lane *lane = &port->lanes[arrived->lane];
         lane->credit_blocks += arrived->blocks;
         lane->is_paused = arrived->pauses;
-        if (port->observer.observe)
-            port->observer.observe(port->observer.context, arrived->item.due_ps, 0,
-                                   lane->credit_blocks);
+        if (port->observer)
+            port->observer->observe(port->observer->context, arrived->item.due_ps, 0,
+                                    lane->credit_blocks);
         gp_item_release(port->wire->engine, &arrived->item);
     }
 }
@@ -90,7 +83,6 @@ static void launch(gp_port *port, gp_packet *packet, gp_ps duration_ps)
     packet->item.due_ps = far->is_adapter
                               ? packet->tail_ps
                               : packet->tail_ps - duration_ps + port->wire->far_forwarding_ps;
-    packet->route++;
     if (!far->arriving.head)
         gp_timer_set(port->wire->engine, &far->arrival, packet->item.due_ps);
     gp_queue_push(&far->arriving, &packet->item);
@@ -99,16 +91,16 @@ static void launch(gp_port *port, gp_packet *packet, gp_ps duration_ps)
 static void transmit(gp_port *port, gp_packet *packet)
 {
     gp_lane *lane = &port->lanes[packet->lane];
-    const gp_ps duration_ps = sending_ps(port, packet->wire_bytes);
+    const gp_ps duration_ps = gp_port_sending_ps(port, packet->wire_bytes);
     const gp_ps end_ps = book_wire(port, duration_ps);
     if (!port->uses_pause)
         lane->credit_blocks -= gp_packet_blocks(packet->wire_bytes);
-    if (port->observer.observe)
-        port->observer.observe(port->observer.context, end_ps - duration_ps, duration_ps,
-                               lane->credit_blocks);
+    if (port->observer)
+        port->observer->observe(port->observer->context, end_ps - duration_ps, duration_ps,
+                                lane->credit_blocks);
     if (port->is_adapter) {
         if (packet->opcode == GP_ACK)
-            port->client->starting(port->owner, packet);
+            port->on_ack_start(packet);
         port->leaving = *packet;
     } else {
         port->leaving_input = packet->held_at;
@@ -211,6 +203,16 @@ static void set_pausing(gp_port *port, gp_lane *lane, bool is_pausing)
     owe_update(port);
 }
 
+void gp_port_hold(gp_port *port, gp_packet *packet)
+{
+    gp_lane *lane = &port->lanes[packet->lane];
+    packet->held_at = port;
+    lane->held += port->uses_pause ? packet->wire_bytes : gp_packet_blocks(packet->wire_bytes);
+    lane->most_held = gp_later(lane->most_held, lane->held);
+    if (port->uses_pause && !lane->is_pausing && lane->held > port->capacity)
+        set_pausing(port, lane, true);
+}
+
 void gp_port_release(gp_port *port, unsigned lane_index, uint32_t wire_bytes)
 {
     gp_lane *lane = &port->lanes[lane_index];
@@ -225,13 +227,8 @@ void gp_port_release(gp_port *port, unsigned lane_index, uint32_t wire_bytes)
     owe_update(port);
 }
 
-void gp_port_on_sent(gp_timer *timer)
+void gp_port_end_sending(gp_port *port)
 {
-    gp_port *port = GP_OWNER(timer, gp_port, sent);
-    if (port->is_adapter)
-        port->client->sent(port->owner, &port->leaving);
-    else
-        gp_port_release(port->leaving_input, port->leaving_lane, port->leaving_bytes);
     port->is_sending = false;
     send_next(port);
 }
@@ -241,37 +238,6 @@ void gp_port_on_wake(gp_timer *timer)
     gp_port *port = GP_OWNER(timer, gp_port, wake);
     port->is_waking = false;
     send_next(port);
-}
-
-static void on_stored(void *owner, gp_item *item)
-{
-    gp_packet *packet = (gp_packet *)item;
-    gp_port_send(*packet->route, packet, owner);
-}
-
-void gp_port_on_arrival(gp_timer *timer)
-{
-    gp_port *port = GP_OWNER(timer, gp_port, arrival);
-    gp_packet *packet = (gp_packet *)gp_queue_pop(&port->arriving);
-    if (port->arriving.head)
-        gp_timer_set(port->wire->engine, timer, port->arriving.head->due_ps);
-    gp_lane *lane = &port->lanes[packet->lane];
-    packet->held_at = port;
-    lane->held += port->uses_pause ? packet->wire_bytes : gp_packet_blocks(packet->wire_bytes);
-    lane->most_held = gp_later(lane->most_held, lane->held);
-    if (port->uses_pause && !lane->is_pausing && lane->held > port->capacity)
-        set_pausing(port, lane, true);
-    if (port->is_adapter) {
-        port->client->received(port->owner, packet);
-        return;
-    }
-    gp_port *output = *packet->route;
-    const gp_ps earliest_ps =
-        packet->tail_ps + port->wire->near_forwarding_ps - sending_ps(output, packet->wire_bytes);
-    if (earliest_ps > port->wire->engine->now_ps)
-        gp_delay(&port->storing, &packet->item, earliest_ps);
-    else
-        gp_port_send(output, packet, port);
 }
 
 static bool is_same_wire(const gp_wire *a, const gp_wire *b)
@@ -309,7 +275,8 @@ static const gp_wire *find_wire(gp_engine *engine, const gp_wire **wires, const 
     return *wires = wire;
 }
 
-static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_framing *framing)
+static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_framing *framing,
+                      const gp_port_timers *timers)
 {
     const gp_hop_end *end = &hop->ends[side];
     gp_engine *engine = port->wire->engine;
@@ -321,14 +288,14 @@ static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_frami
         (int64_t)fmax(end->buffer_bytes / 2, end->buffer_bytes - 2.0 * framing->mtu_bytes);
     for (unsigned i = 0; i < port->lane_count; i++)
         port->lanes[i].credit_blocks = (int64_t)hop->ends[1 - side].lane_blocks;
-    gp_timer_init(engine, &port->sent, &GP_SENT_TIMER);
-    gp_timer_init(engine, &port->wake, &GP_WAKE_TIMER);
-    gp_timer_init(engine, &port->arrival, &GP_ARRIVAL_TIMER);
-    gp_delay_init(engine, &port->storing, on_stored, port);
+    gp_timer_init(engine, &port->sent, &timers->sent);
+    gp_timer_init(engine, &port->wake, &timers->wake);
+    gp_timer_init(engine, &port->arrival, &timers->arrival);
 }
 
 gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
-                         const gp_framing *framing, unsigned lane_count)
+                         const gp_framing *framing, unsigned lane_count,
+                         const gp_port_timers *const timers[GP_ENDS])
 {
     gp_port *ports[GP_ENDS];
     for (int side = 0; side < GP_ENDS; side++) {
@@ -339,7 +306,7 @@ gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop 
     for (int side = 0; side < GP_ENDS; side++) {
         ports[side]->far = ports[1 - side];
         ports[side]->lane_count = (uint8_t)lane_count;
-        init_port(ports[side], hop, side, framing);
+        init_port(ports[side], hop, side, framing, timers[side]);
     }
     return ports[GP_NEAR];
 }

@@ -1,8 +1,7 @@
-/* One end of a cable: its transmitter, and the receive buffers behind it.
+/* One end of a cable: its transmitter, and the flow control of the buffer behind it. The switch or
+ * the adapter that owns the port decides what becomes of each packet that arrives.
  *
- * A switch is no more than its ports. A packet that arrives at one goes on to the next port of its
- * route, cut through, and waits there while it still holds its place in the first port's buffer.
- * Each output serves its lanes in turn, and within a lane its inputs in turn. */
+ * A port sends for its lanes in turn, and within a lane for its inputs in turn. */
 #ifndef GP_SIM_NET_PORT_H
 #define GP_SIM_NET_PORT_H
 
@@ -20,12 +19,12 @@ typedef struct gp_packet {
             struct gp_packet *next, *last, *next_head;
         } queued;
     };
-    struct gp_qp *qp;             /* that sent it */
-    struct gp_port *const *route; /* the output that it takes next */
+    struct gp_qp *qp; /* that sent it */
     union {
         struct gp_port *held_at; /* the port whose buffer it occupies */
         const void *input;       /* that, or the part of an adapter that sends it */
     };
+    uint32_t destination; /* the number of an adapter's port, by which switches forward */
     uint32_t message_bytes;
     uint32_t acknowledged; /* in an ACK: how many messages */
     uint16_t wire_bytes, payload_bytes;
@@ -44,13 +43,6 @@ typedef struct gp_lane {
     int64_t held, most_held;
     int64_t owed_blocks;
 } gp_lane;
-
-/* How a port calls the adapter that it belongs to. */
-typedef struct gp_port_client {
-    void (*received)(void *owner, gp_packet *packet); /* call gp_port_release when it has gone */
-    void (*starting)(void *owner, const gp_packet *packet);
-    void (*sent)(void *owner, const gp_packet *packet);
-} gp_port_client;
 
 /* Told of each packet that starts, and, with no duration, of each credit update when it arrived. */
 typedef struct gp_port_observer {
@@ -71,10 +63,9 @@ typedef struct gp_wire {
 /* A large fabric's speed is that of its ports' cache misses. So what every packet needs stands
  * last, in two cache lines and the first lane's one. */
 typedef struct gp_port {
-    const gp_port_client *client; /* NULL in a switch */
-    void *owner;
+    void (*on_ack_start)(const gp_packet *ack); /* an adapter's */
     gp_packet leaving;     /* an adapter's copy, since the packet itself has moved on */
-    gp_delay_line storing; /* packets that would outrun their own tails on a faster output */
+    gp_delay_line storing; /* a switch's packets that would outrun their tails on a faster output */
     int64_t capacity;      /* of each lane: blocks, or on RoCE the pause threshold in bytes */
     int64_t resume_bytes;
     double ps_per_byte; /* its wire's */
@@ -97,20 +88,28 @@ typedef struct gp_port {
     const gp_wire *wire;
     gp_ps free_ps, busy_ps; /* as a resource's */
     gp_ps next_update_ps;
-    gp_port_observer observer;
+    const gp_port_observer *observer; /* or NULL */
+    void *owner;                      /* its switch, or its adapter's senders */
 
     gp_lane lanes[];
 } gp_port;
 
+/* What a port's timers do, which depends on its owner. */
+typedef struct gp_port_timers {
+    gp_timer_kind sent, wake, arrival;
+} gp_port_timers;
+
 /* Returns the port at the hop's near end, whose `far` is the other; or NULL. `wires` lists the
- * engine's wires, and starts as NULL. */
+ * engine's wires, and starts as NULL. Each port then needs an owner. */
 gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
-                         const gp_framing *framing, unsigned lane_count);
+                         const gp_framing *framing, unsigned lane_count,
+                         const gp_port_timers *const timers[GP_ENDS]);
 
 /* Queues a packet for sending. Packets with the same `input` stay in order. */
 void gp_port_send(gp_port *port, gp_packet *packet, const void *input);
 
-/* Gives back the buffer space of a packet that arrived at `port`. */
+/* Takes and gives back the buffer space of a packet that arrived at `port`. */
+void gp_port_hold(gp_port *port, gp_packet *packet);
 void gp_port_release(gp_port *port, unsigned lane, uint32_t wire_bytes);
 
 /* Credits that are on their way back to this port. */
@@ -125,9 +124,21 @@ double gp_port_load(const gp_port *port);
 double gp_port_stall(const gp_port *port);
 double gp_port_lane_stall(const gp_port *port, unsigned lane);
 
-/* What the port's timers do. */
-void gp_port_on_sent(gp_timer *timer);
+static inline gp_ps gp_port_sending_ps(const gp_port *port, uint32_t bytes)
+{
+    return gp_whole_ps(bytes * port->wire->ps_per_byte);
+}
+
+/* For the owner's timers. */
+static inline gp_packet *gp_port_take_arrival(gp_port *port)
+{
+    gp_packet *packet = (gp_packet *)gp_queue_pop(&port->arriving);
+    if (port->arriving.head)
+        gp_timer_set(port->wire->engine, &port->arrival, port->arriving.head->due_ps);
+    return packet;
+}
+
+void gp_port_end_sending(gp_port *port);
 void gp_port_on_wake(gp_timer *timer);
-void gp_port_on_arrival(gp_timer *timer);
 
 #endif

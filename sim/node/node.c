@@ -26,27 +26,17 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
     return node;
 }
 
-gp_sender *gp_node_attach(gp_node *node, gp_port *port)
+bool gp_node_attach(gp_node *node, gp_port *port)
 {
-    static const gp_port_client ADAPTER = {gp_receiver_take, gp_receiver_ack_starting,
-                                           gp_sender_sent};
     gp_sender *senders = gp_engine_allocate(node->engine, port->lane_count * sizeof *senders);
     if (!senders)
-        return NULL;
+        return false;
     for (unsigned lane = 0; lane < port->lane_count; lane++)
         gp_sender_init(&senders[lane], node, port, lane);
-    port->client = &ADAPTER;
+    port->is_adapter = true;
+    port->on_ack_start = gp_receiver_on_ack_start;
     port->owner = senders;
-    return senders;
-}
-
-void gp_node_mark(gp_node *node)
-{
-    gp_resource *const resources[] = {&node->core,     &node->bus.up,   &node->bus.down,
-                                      &node->bus.tags, &node->messages, &node->path,
-                                      &node->atomics,  &node->onload};
-    for (size_t i = 0; i < GP_COUNT(resources); i++)
-        gp_resource_mark(resources[i], node->engine->now_ps);
+    return true;
 }
 
 /* Both directions share these stages, so each is booked from now, whenever the packet is ready:

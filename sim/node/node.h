@@ -30,8 +30,8 @@ typedef struct gp_qp {
     struct gp_node *node;
     struct gp_qp *remote;
     struct gp_sender *sender;
-    gp_port *const *route;
-    gp_meter *meter; /* of the data that arrives here, or NULL if the program meters it */
+    uint32_t destination; /* of its packets */
+    gp_meter *meter;      /* of the data that arrives here, or NULL if the program meters it */
     gp_listener listener;
     void *state; /* the program's */
     uint32_t inline_bytes, most_fetches;
@@ -82,9 +82,12 @@ typedef struct gp_node {
 gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_framing *framing,
                         bool uses_events);
 
-/* Makes `port` one of the node's, and returns its senders, one for each lane; or NULL. */
-gp_sender *gp_node_attach(gp_node *node, gp_port *port);
-void gp_node_mark(gp_node *node);
+/* Makes `port` one of the node's, with a sender for each lane. False when memory has run out. */
+bool gp_node_attach(gp_node *node, gp_port *port);
+
+/* What the timers of an adapter's port do. */
+void gp_adapter_on_sent(gp_timer *timer);
+void gp_adapter_on_arrival(gp_timer *timer);
 
 /* --- For programs (core.c) --- */
 
@@ -116,11 +119,9 @@ void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned la
 
 /* Tells the sender that a queue pair may have something to send. */
 void gp_sender_offer(gp_qp *qp);
-void gp_sender_sent(void *senders, const gp_packet *packet);
 
 void gp_receiver_init(gp_node *node);
-void gp_receiver_take(void *senders, gp_packet *packet);
-void gp_receiver_ack_starting(void *senders, const gp_packet *ack);
+void gp_receiver_on_ack_start(const gp_packet *ack);
 
 /* When a packet's payload has passed the adapter's inner stages, if it reaches them at `ready_ps`.
  */

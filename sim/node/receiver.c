@@ -49,9 +49,12 @@ static gp_ps claim_receive(gp_node *node)
            GP_RECEIVE_QUEUE_DEPTH * turnover_ps;
 }
 
-void gp_receiver_take(void *senders, gp_packet *packet)
+void gp_adapter_on_arrival(gp_timer *timer)
 {
-    gp_node *node = ((gp_sender *)senders)->node;
+    gp_port *port = GP_OWNER(timer, gp_port, arrival);
+    gp_node *node = ((gp_sender *)port->owner)->node;
+    gp_packet *packet = gp_port_take_arrival(port);
+    gp_port_hold(port, packet);
     if (packet->opcode == GP_ACK) {
         take_ack(node, packet);
         return;
@@ -109,7 +112,7 @@ static void acknowledge(gp_node *node, gp_qp *qp, gp_packet *packet)
     }
     *packet = (gp_packet){
         .qp = qp,
-        .route = qp->route,
+        .destination = qp->destination,
         .acknowledged = messages,
         .wire_bytes = (uint16_t)gp_packet_wire_bytes(&node->framing, GP_ACK, 0, true, true),
         .opcode = GP_ACK,
@@ -119,9 +122,8 @@ static void acknowledge(gp_node *node, gp_qp *qp, gp_packet *packet)
     gp_port_send(qp->sender->port, packet, node);
 }
 
-void gp_receiver_ack_starting(void *senders, const gp_packet *ack)
+void gp_receiver_on_ack_start(const gp_packet *ack)
 {
-    (void)senders;
     ack->qp->waiting_ack = NULL;
 }
 

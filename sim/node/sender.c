@@ -105,7 +105,7 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
     const uint32_t payload_bytes = is_last ? left_bytes : framing->mtu_bytes;
     *packet = (gp_packet){
         .qp = qp,
-        .route = qp->route,
+        .destination = qp->destination,
         .message_bytes = request->bytes,
         .wire_bytes = (uint16_t)gp_packet_wire_bytes(framing, request->opcode, payload_bytes,
                                                      is_first, is_last),
@@ -145,17 +145,22 @@ void gp_sender_offer(gp_qp *qp)
     fill_pipeline(qp->sender);
 }
 
-void gp_sender_sent(void *senders, const gp_packet *packet)
+static void make_room(gp_sender *sender, const gp_packet *packet)
 {
-    if (packet->opcode == GP_ACK)
-        return;
-    gp_sender *sender = (gp_sender *)senders + packet->lane;
     gp_node *node = sender->node;
     if (packet->is_last && node->framing.transport != GP_RC)
         gp_core_complete(node, (gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
                          node->engine->now_ps);
     sender->room_bytes += packet->wire_bytes;
     fill_pipeline(sender);
+}
+
+void gp_adapter_on_sent(gp_timer *timer)
+{
+    gp_port *port = GP_OWNER(timer, gp_port, sent);
+    if (port->leaving.opcode != GP_ACK)
+        make_room((gp_sender *)port->owner + port->leaving.lane, &port->leaving);
+    gp_port_end_sending(port);
 }
 
 static void on_fetched(void *owner, gp_item *item)

@@ -2,14 +2,96 @@
 
 #include "sim/run/prefetch.h"
 
-typedef struct gp_member {
-    struct gp_member *next;
-    void *part;
-} gp_member;
-
-void gp_network_init(gp_network *network, const gp_system *system, unsigned lane_count)
+static bool add_node(gp_network *network, gp_port_id port)
 {
-    *network = (gp_network){.system = system, .lane_count = lane_count};
+    const gp_topology *cluster = network->experiment.cluster;
+    const gp_system *system = network->experiment.system;
+    const uint32_t card = gp_port_device(cluster, port)->card;
+    if (!network->nodes[card])
+        network->nodes[card] = gp_node_create(&network->engine, &cluster->devices[card].node,
+                                              &system->framing, system->work.uses_events);
+    return network->nodes[card] != NULL;
+}
+
+static bool attach(gp_network *network, gp_port_id id, gp_port *port)
+{
+    const gp_topology *cluster = network->experiment.cluster;
+    const gp_device *device = gp_port_device(cluster, id);
+    network->ports[id] = port;
+    if (device->is_switch) {
+        gp_switch_attach(&network->switches[device - cluster->devices], port);
+        return true;
+    }
+    if (!gp_node_attach(network->nodes[device->card], port))
+        return false;
+    gp_prefetch_for_node(port);
+    return true;
+}
+
+/* Timers that are due together fire in the order they were made. So a cable is laid from the end
+ * that the traffic reaches first, and how the cluster happens to list it changes no result. */
+static bool add_cable(gp_network *network, gp_port_id first)
+{
+    const gp_topology *cluster = network->experiment.cluster;
+    const gp_hop hop = gp_port_hop(cluster, first);
+    const gp_port_timers *timers[GP_ENDS];
+    for (gp_port_id side = 0; side < GP_ENDS; side++)
+        timers[side] = gp_port_device(cluster, first ^ side)->is_switch ? &GP_SWITCH_PORT_TIMERS
+                                                                        : &GP_ADAPTER_PORT_TIMERS;
+    gp_port *port =
+        gp_cable_create(&network->engine, &network->wires, &hop,
+                        &network->experiment.system->framing, network->lane_count, timers);
+    return port && attach(network, first, port) && attach(network, first ^ 1, port->far);
+}
+
+static bool add_route(gp_network *network, gp_port_list route)
+{
+    const gp_port_id destination = route.ids[route.count - 1] ^ 1;
+    for (size_t i = 0; i < route.count; i++) {
+        if (!network->ports[route.ids[i]] && !add_cable(network, route.ids[i]))
+            return false;
+        gp_port *output = network->ports[route.ids[i]];
+        if (i > 0 && !gp_switch_set_output(output->owner, destination, output))
+            return false;
+    }
+    return true;
+}
+
+static bool add_flow(gp_network *network, size_t index, gp_workload work)
+{
+    const gp_fabric_flow *flow = &network->experiment.flows->items[index];
+    const gp_port_list there = gp_network_route(network, index, GP_NEAR);
+    const gp_port_list back = gp_network_route(network, index, GP_PEER);
+    if (there.count == 0 || back.count == 0)
+        return true;
+    if (!add_node(network, flow->from) || !add_node(network, flow->to) ||
+        !add_route(network, there) || !add_route(network, back))
+        return false;
+    if (flow->rate_limit_bps > 0)
+        work.rate_limit_bps = flow->rate_limit_bps / work.qps;
+    const gp_rank_place places[GP_ENDS] = {
+        {(gp_sender *)network->ports[flow->from]->owner + flow->lane, flow->from},
+        {(gp_sender *)network->ports[flow->to]->owner + flow->lane, flow->to},
+    };
+    network->job_count++;
+    return (network->jobs[index] = gp_job_start(&work, places)) != NULL;
+}
+
+gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
+                           const gp_workload *work, gp_error *error)
+{
+    *network =
+        (gp_network){.experiment = *experiment, .lane_count = gp_flows_lanes(experiment->flows)};
+    gp_engine *engine = &network->engine;
+    const size_t devices = experiment->cluster->device_count;
+    network->nodes = gp_engine_allocate(engine, devices * sizeof(gp_node *));
+    network->switches = gp_engine_allocate(engine, devices * sizeof(gp_switch));
+    network->ports = gp_engine_allocate(engine, gp_network_port_count(network) * sizeof(gp_port *));
+    network->jobs = gp_engine_allocate(engine, experiment->flows->count * sizeof(gp_job *));
+    for (size_t i = 0; i < experiment->flows->count; i++)
+        if (engine->state == GP_OUT_OF_MEMORY || !add_flow(network, i, *work))
+            return GP_NO_MEMORY(error);
+    return GP_OK;
 }
 
 void gp_network_free(gp_network *network)
@@ -17,140 +99,10 @@ void gp_network_free(gp_network *network)
     gp_engine_free(&network->engine);
 }
 
-static void *enrol(gp_network *network, gp_member **list, void *part)
-{
-    gp_member *member = part ? gp_engine_allocate(&network->engine, sizeof *member) : NULL;
-    if (!member)
-        return NULL;
-    *member = (gp_member){*list, part};
-    *list = member;
-    return part;
-}
-
-gp_node *gp_network_add_node(gp_network *network, const gp_node_spec *spec)
-{
-    const gp_system *system = network->system;
-    return enrol(
-        network, &network->nodes,
-        gp_node_create(&network->engine, spec, &system->framing, system->work.uses_events));
-}
-
-static bool attach(gp_node *node, gp_port *port)
-{
-    if (!gp_node_attach(node, port))
-        return false;
-    port->is_adapter = true;
-    gp_foresee_adapter(port);
-    return true;
-}
-
-gp_port *gp_network_connect(gp_network *network, const gp_hop *hop, gp_node *near, gp_node *peer)
-{
-    gp_port *port = gp_cable_create(&network->engine, &network->wires, hop,
-                                    &network->system->framing, network->lane_count);
-    if (!port || (near && !attach(near, port)) || (peer && !attach(peer, port->far)))
-        return NULL;
-    return enrol(network, &network->cables, port);
-}
-
-static void open_qps(const gp_workload *work, gp_flow *flow, int end, unsigned lane)
-{
-    gp_sender *sender = (gp_sender *)flow->routes[end][0]->owner + lane;
-    flow->nodes[end] = sender->node;
-    for (uint32_t i = 0; i < flow->qp_count; i++) {
-        flow->qps[end][i] = (gp_qp){
-            .node = sender->node,
-            .remote = &flow->qps[1 - end][i],
-            .sender = sender,
-            .route = flow->routes[end],
-            .meter = &flow->delivered[end],
-            .inline_bytes = work->inline_bytes,
-            .most_fetches = work->outstanding_reads,
-        };
-    }
-}
-
-void gp_flow_limit_rate(gp_flow *flow, double rate_bps)
-{
-    for (int end = 0; end < GP_ENDS; end++)
-        for (uint32_t i = 0; i < flow->qp_count; i++)
-            flow->qps[end][i].paced_ps_per_byte = 8 * GP_PS_PER_S / rate_bps;
-}
-
-gp_flow *gp_network_add_routed_flow(gp_network *network, gp_port *const *route, size_t hop_count,
-                                    gp_port *const *return_route, size_t return_hop_count,
-                                    unsigned lane)
-{
-    gp_engine *engine = &network->engine;
-    const gp_workload *work = &network->system->work;
-    gp_flow *flow = gp_engine_allocate(engine, sizeof *flow);
-    gp_port **ports =
-        gp_engine_allocate(engine, (hop_count + return_hop_count) * sizeof(gp_port *));
-    gp_qp *qps = gp_engine_allocate(engine, (size_t)GP_ENDS * work->qps * sizeof *qps);
-    if (!flow || !ports || !qps || engine->state == GP_OUT_OF_MEMORY)
-        return NULL;
-    *flow = (gp_flow){.qps = {qps, qps + work->qps},
-                      .qp_count = work->qps,
-                      .routes = {ports, ports + hop_count},
-                      .hop_count = hop_count,
-                      .return_hop_count = return_hop_count};
-    for (size_t hop = 0; hop < hop_count; hop++)
-        flow->routes[GP_NEAR][hop] = route[hop];
-    for (size_t hop = 0; hop < return_hop_count; hop++)
-        flow->routes[GP_PEER][hop] =
-            return_route ? return_route[hop] : route[hop_count - 1 - hop]->far;
-    for (int end = 0; end < GP_ENDS; end++)
-        open_qps(work, flow, end, lane);
-    if (work->rate_limit_bps > 0)
-        gp_flow_limit_rate(flow, work->rate_limit_bps);
-    return enrol(network, &network->flows, flow);
-}
-
-gp_flow *gp_network_add_flow(gp_network *network, gp_port *const *route, size_t hop_count,
-                             unsigned lane)
-{
-    return gp_network_add_routed_flow(network, route, hop_count, NULL, hop_count, lane);
-}
-
-gp_flow *gp_network_add_path(gp_network *network)
-{
-    const gp_system *system = network->system;
-    gp_node *near = gp_network_add_node(network, &system->nodes[GP_NEAR]);
-    gp_node *peer = gp_network_add_node(network, &system->nodes[GP_PEER]);
-    gp_port *route[GP_MAX_HOPS];
-    for (size_t i = 0; i < system->hop_count; i++)
-        route[i] = gp_network_connect(network, &system->hops[i], i == 0 ? near : NULL,
-                                      i + 1 == system->hop_count ? peer : NULL);
-    return gp_network_add_flow(network, route, system->hop_count, 0);
-}
-
-static void measure_flow(gp_flow *flow, gp_ps now_ps, gp_ps span_ps)
-{
-    for (int end = 0; end < GP_ENDS; end++) {
-        gp_meter_start(&flow->delivered[end], now_ps, span_ps);
-        gp_resource_mark(&flow->qps[end][0].starts, now_ps); /* one queue pair stands for all */
-        gp_resource_mark(&flow->qps[end][0].pacer, now_ps);
-        gp_resource_mark(&flow->qps[end][0].reads, now_ps);
-    }
-}
-
-void gp_network_measure(gp_network *network, gp_ps span_ps)
-{
-    for (const gp_member *member = network->nodes; member; member = member->next)
-        gp_node_mark(member->part);
-    for (const gp_member *member = network->cables; member; member = member->next) {
-        gp_port *port = member->part;
-        gp_port_mark(port);
-        gp_port_mark(port->far);
-    }
-    for (const gp_member *member = network->flows; member; member = member->next)
-        measure_flow(member->part, network->engine.now_ps, span_ps);
-}
-
 uint64_t gp_network_data_packets(const gp_network *network)
 {
     uint64_t packets = 0;
-    for (const gp_member *member = network->nodes; member; member = member->next)
-        packets += ((const gp_node *)member->part)->data_packets;
+    for (size_t device = 0; device < network->experiment.cluster->device_count; device++)
+        packets += network->nodes[device] ? network->nodes[device]->data_packets : 0;
     return packets;
 }

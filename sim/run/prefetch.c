@@ -1,6 +1,6 @@
 #include "sim/run/prefetch.h"
 
-#include "sim/node/node.h"
+#include "sim/net/switch.h"
 
 #define PORT(timer, member) GP_OWNER(timer, const gp_port, member)
 
@@ -97,23 +97,29 @@ static void arrival_port(gp_timer *timer)
 static void arrival_packet(gp_timer *timer)
 {
     FETCH(first_arriving(timer));
+    FETCH(PORT(timer, arrival)->owner);
 }
 
-static void arrival_route(gp_timer *timer)
+static void arrival_entry(gp_timer *timer)
 {
-    FETCH(first_arriving(timer)->route);
+    FETCH(gp_switch_first_entry(PORT(timer, arrival)->owner, first_arriving(timer)->destination));
     if (first_arriving(timer)->item.next)
         FETCH(first_arriving(timer)->item.next);
 }
 
+static const gp_port *next_output(gp_timer *timer)
+{
+    return gp_switch_output(PORT(timer, arrival)->owner, first_arriving(timer)->destination);
+}
+
 static void arrival_output(gp_timer *timer)
 {
-    fetch_port(*first_arriving(timer)->route);
+    fetch_port(next_output(timer));
 }
 
 static void arrival_queues(gp_timer *timer)
 {
-    const gp_port *output = *first_arriving(timer)->route;
+    const gp_port *output = next_output(timer);
     if (!output->is_sending)
         fetch_queues(output);
     else if (first_waiting(output))
@@ -122,13 +128,12 @@ static void arrival_queues(gp_timer *timer)
         FETCH(&output->stalled_ps);
 }
 
-const gp_timer_kind GP_SENT_TIMER = {gp_port_on_sent,
-                                     {sent_port, NULL, sent_input, NULL, sent_feeder}};
-const gp_timer_kind GP_WAKE_TIMER = {gp_port_on_wake,
-                                     {wake_port, NULL, wake_queues, NULL, wake_further}};
-const gp_timer_kind GP_ARRIVAL_TIMER = {
-    gp_port_on_arrival,
-    {arrival_port, arrival_packet, arrival_route, arrival_output, arrival_queues}};
+const gp_port_timers GP_SWITCH_PORT_TIMERS = {
+    {gp_switch_on_sent, {sent_port, NULL, sent_input, NULL, sent_feeder}},
+    {gp_port_on_wake, {wake_port, NULL, wake_queues, NULL, wake_further}},
+    {gp_switch_on_arrival,
+     {arrival_port, arrival_packet, arrival_entry, arrival_output, arrival_queues}},
+};
 
 /* --- An adapter's port, and its node --- */
 
@@ -146,7 +151,7 @@ static void fetch_node(const gp_node *node)
 
 static void adapter_sent_port(gp_timer *timer)
 {
-    FETCH_FROM(PORT(timer, sent), client, lanes[0]);
+    FETCH_FROM(PORT(timer, sent), leaving, lanes[0]);
 }
 
 static void adapter_sent_sender(gp_timer *timer)
@@ -173,12 +178,6 @@ static void adapter_sent_request(gp_timer *timer)
     FETCH(&sender->node->bus.tag_free_ps[sender->node->bus.next_tag]);
     if (sender->first && sender->first->requests.head)
         FETCH(sender->first->requests.head);
-}
-
-static void adapter_arrival_port(gp_timer *timer)
-{
-    fetch_port(PORT(timer, arrival));
-    FETCH(&PORT(timer, arrival)->owner);
 }
 
 static void adapter_arrival_packet(gp_timer *timer)
@@ -249,22 +248,22 @@ static void stored_meter(gp_timer *timer)
         FETCH_UNALIGNED(meter, bytes, weighted_total_bytes);
 }
 
-void gp_foresee_adapter(gp_port *port)
+const gp_port_timers GP_ADAPTER_PORT_TIMERS = {
+    {gp_adapter_on_sent,
+     {adapter_sent_port, adapter_sent_sender, adapter_sent_node, adapter_sent_request}},
+    {gp_port_on_wake, {wake_port, NULL, wake_queues, NULL, wake_further}},
+    {gp_adapter_on_arrival,
+     {arrival_port, adapter_arrival_packet, adapter_arrival_node, adapter_arrival_queue_pair}},
+};
+
+void gp_prefetch_for_node(gp_port *port)
 {
-    static const gp_timer_kind SENT = {
-        gp_port_on_sent,
-        {adapter_sent_port, adapter_sent_sender, adapter_sent_node, adapter_sent_request}};
-    static const gp_timer_kind ARRIVAL = {gp_port_on_arrival,
-                                          {adapter_arrival_port, adapter_arrival_packet,
-                                           adapter_arrival_node, adapter_arrival_queue_pair}};
     static const gp_timer_kind FETCHED = {
         gp_delay_fire, {fetched_sender, NULL, fetched_port, NULL, fetched_queues}};
     static const gp_timer_kind STORED = {
         gp_delay_fire, {stored_node, stored_packet, stored_port, stored_queue_pair, stored_meter}};
     gp_sender *senders = port->owner;
     gp_engine *engine = port->wire->engine;
-    gp_timer_set_kind(engine, &port->sent, &SENT);
-    gp_timer_set_kind(engine, &port->arrival, &ARRIVAL);
     gp_timer_set_kind(engine, &senders->node->stored.timer, &STORED);
     for (unsigned lane = 0; lane < port->lane_count; lane++)
         gp_timer_set_kind(engine, &senders[lane].fetched.timer, &FETCHED);

@@ -3,12 +3,11 @@
 #ifndef GP_SIM_RUN_PREFETCH_H
 #define GP_SIM_RUN_PREFETCH_H
 
-#include "sim/net/port.h"
+#include "sim/node/node.h"
 
-/* A switch port's timers. */
-extern const gp_timer_kind GP_SENT_TIMER, GP_WAKE_TIMER, GP_ARRIVAL_TIMER;
+extern const gp_port_timers GP_SWITCH_PORT_TIMERS, GP_ADAPTER_PORT_TIMERS;
 
-/* Tells the timers of an adapter's port, and of its node, what they will read instead. */
-void gp_foresee_adapter(gp_port *port);
+/* Does the same for the timers of the node that `port` is attached to. */
+void gp_prefetch_for_node(gp_port *port);
 
 #endif

@@ -15,8 +15,8 @@ typedef struct gp_cable_choice {
 
 gp_cable_choice gp_cable_choice_of(const gp_catalogue *catalogue, const gp_system *system);
 
-/* For one cable of a fabric. `is_longest` is as in gp_system_hop. */
-gp_cable_choice gp_cable_choice_for(const gp_catalogue *catalogue, const gp_system *system,
-                                    double length_m, bool between_switches, bool is_longest);
+/* For one cable of a fabric. */
+gp_cable_choice gp_cable_choice_for(const gp_catalogue *catalogue, const gp_settings *settings,
+                                    const gp_hop *hop, bool between_switches);
 
 #endif

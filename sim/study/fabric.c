@@ -1,20 +1,52 @@
 #include "sim/study/fabric.h"
 
+#include <math.h>
 #include <stdlib.h>
 
+#include "model/resolve_cluster.h"
 #include "model/topology_names.h"
-#include "sim/study/effort.h"
-#include "sim/study/fabric_rig.h"
+#include "sim/run/run.h"
+#include "sim/study/cable_choice.h"
 
-static gp_status report_disconnected(const gp_fabric_rig *rig, gp_error *error)
+#define NOTABLE_DRIFT 0.02
+
+enum { ETHERNET_PRIORITIES = 8 };
+
+static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
 {
-    gp_fabric *fabric = rig->fabric;
-    const size_t count = fabric->flows->count - rig->running_flows;
+    const gp_system *system = &fabric->system;
+    const gp_workload *work = &system->work;
+    if (gp_pattern_measures_latency(work->pattern))
+        return GP_REFUSE(error,
+                         "%s waits for each message; a fabric needs a benchmark that streams, "
+                         "such as ib_write_bw, ib_read_bw, osu_bw or iperf",
+                         work->benchmark->name);
+    const double lanes = system->protocol == GP_INFINIBAND ? system->settings.number[GP_SET_VLS]
+                                                           : ETHERNET_PRIORITIES;
+    if (gp_flows_lanes(fabric->flows) > lanes)
+        return GP_REFUSE(error, "a flow uses VL %u, and the links have %.0f, from 0; see --vls",
+                         gp_flows_lanes(fabric->flows) - 1, lanes);
+    const double requests =
+        (double)fabric->flows->count * work->qps * work->tx_depth * (work->bidirectional ? 2 : 1);
+    if (requests > GP_MAX_ITEMS)
+        return GP_REFUSE(error,
+                         "the flows would queue %.0f requests, and the limit is %d; lower --qps "
+                         "or --tx-depth",
+                         requests, GP_MAX_ITEMS);
+    return GP_OK;
+}
+
+static gp_status check_connected(gp_fabric *fabric, const gp_routes *routes, gp_error *error)
+{
+    size_t count = 0, first = 0;
+    for (size_t flow = fabric->flows->count; flow-- > 0;) {
+        if (gp_route(routes, flow, false).count == 0) {
+            count++;
+            first = flow;
+        }
+    }
     if (count == 0)
         return GP_OK;
-    size_t first = 0;
-    while (rig->flows[first])
-        first++;
     const gp_text from = gp_port_name(fabric->topology, fabric->flows->items[first].from);
     const gp_text to = gp_port_name(fabric->topology, fabric->flows->items[first].to);
     if (fabric->flows->count == 1)
@@ -33,73 +65,113 @@ static int compare_flows(const void *a, const void *b, void *results)
     return difference != 0 ? (difference > 0) - (difference < 0) : (int)first - (int)second;
 }
 
-/* A short run's start and end weigh enough that a prediction simulates all of it. So does a flow
- * that has the fabric to itself, since its end frees nothing for others. */
-static gp_status choose_whole_run(const gp_fabric_rig *rig, bool *runs_whole, gp_error *error)
+static gp_status sort_flows(gp_fabric *fabric, gp_error *error)
 {
-    const gp_fabric *fabric = rig->fabric;
-    const gp_port_list route = gp_route(rig->routes, 0, false);
-    if (fabric->flows->count > 1 || fabric->least_packets > 0 || route.count > GP_MAX_HOPS)
-        return GP_OK;
-    gp_system path = fabric->system;
-    path.hop_count = route.count;
-    for (size_t i = 0; i < route.count; i++) {
-        gp_hop hop;
-        GP_TRY(gp_fabric_rig_hop(rig, route.ids[i] / 2, &hop, error));
-        path.hops[i] = hop;
-        for (uint32_t end = 0; end < GP_ENDS; end++)
-            path.hops[i].ends[end] = hop.ends[(route.ids[i] ^ end) % 2];
+    if (!(fabric->slowest_first = calloc(fabric->flows->count, sizeof *fabric->slowest_first)))
+        return GP_NO_MEMORY(error);
+    for (uint32_t i = 0; i < fabric->flows->count; i++) {
+        fabric->slowest_first[i] = i;
+        fabric->aggregate_bps += fabric->results.flows[i].goodput_bps;
     }
-    for (int end = 0; end < GP_ENDS; end++)
-        path.nodes[end] = rig->flows[0]->nodes[end]->spec;
-    const gp_bounds bounds = gp_bounds_of(&path);
-    *runs_whole = gp_schedule_of(&path, &bounds).effort.runs_whole;
+    qsort_r(fabric->slowest_first, fabric->flows->count, sizeof *fabric->slowest_first,
+            compare_flows, fabric->results.flows);
     return GP_OK;
 }
 
-static gp_status time_whole_run(gp_fabric *fabric, const gp_fabric_parts *parts,
-                                const gp_routes *routes, gp_error *error)
+static void rank(gp_port_ranking *ranking, const gp_port_result *ports, gp_port_id port,
+                 double (*score)(const gp_port_result *))
 {
-    const gp_workload *work = &fabric->system.work;
-    const double messages = work->iterations * work->qps * (work->bidirectional ? 2 : 1);
-    gp_fabric_rig rig;
-    const gp_engine *engine = &rig.network.engine;
-    gp_status status = gp_fabric_rig_build(&rig, parts, routes, true, error);
-    if (status == GP_OK) {
-        rig.last_traffic->stop_at = (uint64_t)messages;
-        status = gp_engine_run(&rig.network.engine, GP_END_OF_TIME_PS, UINT64_MAX, error);
-    }
-    if (status == GP_OK && engine->state == GP_STOPPED) {
-        fabric->aggregate_bps = fabric->flow_results[0].goodput_bps =
-            8 * GP_PS_PER_S * messages * work->size_bytes / (double)engine->now_ps;
-        fabric->simulated_packets += gp_network_data_packets(&rig.network);
-    }
-    gp_fabric_rig_free(&rig);
-    return status;
+    size_t place = ranking->count;
+    ranking->count += ranking->count < GP_RANKED_LINKS;
+    for (; place > 0 && score(&ports[ranking->ports[place - 1]]) < score(&ports[port]); place--)
+        if (place < GP_RANKED_LINKS)
+            ranking->ports[place] = ranking->ports[place - 1];
+    if (place < GP_RANKED_LINKS)
+        ranking->ports[place] = port;
 }
 
-static gp_status run_flows(gp_fabric *fabric, const gp_fabric_parts *parts, const gp_routes *routes,
-                           gp_error *error)
+/* Of links that are equally full, the most shared matters most. */
+static double busy_score(const gp_port_result *port)
 {
-    gp_fabric_rig rig;
-    gp_status status = gp_fabric_rig_build(&rig, parts, routes, false, error);
-    if (status == GP_OK)
-        status = report_disconnected(&rig, error);
-    if (status == GP_OK && rig.running_flows > 0)
-        status = gp_fabric_settle(&rig, error);
-    if (status == GP_OK)
-        status = gp_fabric_blame(&rig, error);
-    bool runs_whole = false;
-    if (status == GP_OK)
-        status = choose_whole_run(&rig, &runs_whole, error);
-    gp_fabric_rig_free(&rig);
-    if (status == GP_OK && runs_whole)
-        status = time_whole_run(fabric, parts, routes, error);
-    for (uint32_t i = 0; i < fabric->flows->count; i++)
-        fabric->slowest_first[i] = i;
-    qsort_r(fabric->slowest_first, fabric->flows->count, sizeof *fabric->slowest_first,
-            compare_flows, fabric->flow_results);
-    return status;
+    return (int)(100 * port->busy + 0.5) + port->flows / (GP_MAX_FLOWS * 2.0 + 1);
+}
+
+/* A link that is short of credits by itself comes before those that wait behind it. */
+static double starved_score(const gp_port_result *port)
+{
+    return port->stalled + !port->is_backed_up;
+}
+
+static void review_port(gp_fabric *fabric, gp_port_id id)
+{
+    const gp_port_result *port = &fabric->results.ports[id];
+    rank(&fabric->busiest, fabric->results.ports, id, busy_score);
+    if (port->is_stalled)
+        rank(&fabric->starved, fabric->results.ports, id, starved_score);
+    if (port->is_stalled && !port->is_backed_up &&
+        gp_port_hop(fabric->topology, id).ends[GP_PEER].buffer_is_guess)
+        gp_warn(&fabric->warnings,
+                "links wait for credits, and the size of their buffers is a guess, so these rates "
+                "are too; give --buffer if you know it");
+    if (port->overruns_headroom)
+        gp_warn(&fabric->warnings,
+                "more arrives after a pause than the PFC headroom holds, so real switches "
+                "would drop packets, which is not modelled; raise --pfc-headroom");
+}
+
+/* A fabric's rates have no range, so it must be said where they rest on the guesses that long
+ * optics from HDR on may well exceed. */
+static bool may_beat_guesses(const gp_settings *settings, const gp_hop *hop)
+{
+    const double blocks = fmin(hop->ends[GP_NEAR].lane_blocks, hop->ends[GP_PEER].lane_blocks);
+    return hop->link.speed >= GP_HDR && hop->link.speed != GP_ETHERNET &&
+           !(gp_settings_given(settings, GP_SET_BUFFER) &&
+             gp_settings_given(settings, GP_SET_CREDIT_LIMIT)) &&
+           blocks * GP_CREDIT_BLOCK_BYTES < 2 * hop->delay_s * hop->rate_bps / 8;
+}
+
+/* Names the longest that is not sold. Most cables are like the last of their kind, and are not
+ * looked up again. */
+static void warn_of_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
+{
+    gp_cable_choice unsold = {0};
+    const gp_hop *checked[2] = {NULL, NULL}; /* by whether both ends are switches */
+    for (size_t i = 0; i < fabric->topology->cable_count; i++) {
+        const gp_hop *hop = &fabric->topology->cables[i].hop;
+        const bool between = gp_cable_joins_switches(fabric->topology, i);
+        if (checked[between] && checked[between]->length_m == hop->length_m &&
+            checked[between]->rate_bps == hop->rate_bps)
+            continue;
+        checked[between] = hop;
+        const gp_cable_choice choice =
+            gp_cable_choice_for(catalogue, &fabric->system.settings, hop, between);
+        if (choice.is_known && !choice.is_sold && hop->length_m > unsold.length_m)
+            unsold = choice;
+        if (choice.is_sold && may_beat_guesses(&fabric->system.settings, hop))
+            gp_warn(&fabric->warnings,
+                    "the long optics may well run at full rate: their buffer and credit limit are "
+                    "guesses; ask the vendor or measure one, and give --buffer and --credit-limit");
+    }
+    if (unsold.is_known)
+        gp_warn(&fabric->warnings, "%s", unsold.summary.text);
+}
+
+static void warn_if_unsettled(gp_fabric *fabric)
+{
+    const gp_convergence *convergence = &fabric->results.convergence;
+    const gp_text mend =
+        gp_text_of("for steadier figures try --packets %.0f", 4 * (double)fabric->results.packets);
+    if (convergence->silent_flows > 0)
+        gp_warn(&fabric->warnings,
+                "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
+                convergence->silent_flows, gp_time_text(convergence->batch_s).text, mend.text);
+    else if (convergence->drift > NOTABLE_DRIFT)
+        gp_warn(&fabric->warnings,
+                "the flows' rates still moved by %.0f%% when the simulation ended; %s",
+                100 * convergence->drift, mend.text);
+    else if (convergence->is_filling)
+        gp_warn(&fabric->warnings, "buffers were still filling, so some flows may yet slow; %s",
+                mend.text);
 }
 
 gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_basis *basis,
@@ -109,17 +181,19 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_basis *basis,
     GP_TRY(gp_topology_find_slow_links(fabric->topology, &fabric->slow_links, error));
     if (fabric->flows->count == 0)
         return GP_OK;
-    fabric->flow_results = calloc(fabric->flows->count, sizeof *fabric->flow_results);
-    fabric->slowest_first = calloc(fabric->flows->count, sizeof *fabric->slowest_first);
-    fabric->port_results = calloc(2 * fabric->topology->cable_count, sizeof *fabric->port_results);
-    if (!fabric->flow_results || !fabric->slowest_first || !fabric->port_results)
-        return GP_NO_MEMORY(error);
-    gp_fabric_parts parts;
-    gp_status status = gp_fabric_parts_resolve(&parts, fabric, basis, given, error);
-    if (status == GP_OK)
-        status = run_flows(fabric, &parts, routes, error);
-    gp_fabric_parts_free(&parts);
-    return status;
+    GP_TRY(gp_cluster_resolve(basis, given, fabric->topology, fabric->flows, &fabric->slow_links,
+                              &fabric->system, &fabric->warnings, error));
+    warn_of_cables(basis->catalogue, fabric);
+    GP_TRY(check_demands(fabric, error));
+    GP_TRY(check_connected(fabric, routes, error));
+    const gp_experiment experiment = {fabric->topology, fabric->flows, routes, &fabric->system};
+    GP_TRY(gp_run_experiment(&experiment, &(gp_run_length){.least_packets = fabric->least_packets},
+                             &fabric->results, error));
+    warn_if_unsettled(fabric);
+    for (gp_port_id port = 0; port < 2 * fabric->topology->cable_count; port++)
+        if (fabric->results.ports[port].flows > 0)
+            review_port(fabric, port);
+    return sort_flows(fabric, error);
 }
 
 gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_basis *basis, const gp_settings *given,
@@ -138,7 +212,6 @@ gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_basis *basis, const gp_
 void gp_fabric_free(gp_fabric *fabric)
 {
     free(fabric->slow_links.items);
-    free(fabric->flow_results);
     free(fabric->slowest_first);
-    free(fabric->port_results);
+    gp_results_free(&fabric->results);
 }

@@ -10,7 +10,7 @@ static json_t *ends_json(const gp_fabric *fabric, gp_port_id from, gp_port_id to
                      gp_port_name(fabric->topology, to).text);
 }
 
-static json_t *cause_json(const gp_fabric *fabric, gp_fabric_cause cause)
+static json_t *cause_json(const gp_fabric *fabric, gp_flow_cause cause)
 {
     return json_pack("{s:s, s:s}", "bottleneck",
                      gp_bottleneck_name(gp_limit_bottleneck(cause.limit)), "at",
@@ -20,7 +20,7 @@ static json_t *cause_json(const gp_fabric *fabric, gp_fabric_cause cause)
 static json_t *flow_json(const gp_fabric *fabric, size_t index)
 {
     const gp_fabric_flow *flow = &fabric->flows->items[index];
-    const gp_flow_result *result = &fabric->flow_results[index];
+    const gp_flow_result *result = &fabric->results.flows[index];
     json_t *object = gp_json_merge(
         ends_json(fabric, flow->from, flow->to),
         json_pack("{s:i, s:f, s:i, s:s}", "vl", (int)flow->lane, "goodput_bps", result->goodput_bps,
@@ -38,11 +38,12 @@ static json_t *ranking_json(const gp_fabric *fabric, const gp_port_ranking *rank
     json_t *array = json_array();
     for (size_t i = 0; i < ranking->count; i++) {
         const gp_port_id port = ranking->ports[i];
-        const gp_port_result *result = &fabric->port_results[port];
+        const gp_port_result *result = &fabric->results.ports[port];
+        const gp_hop *hop = &gp_port_cable(fabric->topology, port)->hop;
         json_t *load =
-            json_pack("{s:s, s:f, s:i, s:f, s:f, s:b}", "link", gp_link_text(result->link).text,
-                      "length_m", result->length_m, "flows", (int)result->flows, "busy",
-                      result->busy, "stalled", result->stalled, "backed_up", result->is_backed_up);
+            json_pack("{s:s, s:f, s:i, s:f, s:f, s:b}", "link", gp_link_text(hop->link).text,
+                      "length_m", hop->length_m, "flows", (int)result->flows, "busy", result->busy,
+                      "stalled", result->stalled, "backed_up", result->is_backed_up);
         array = gp_json_append(array, gp_json_merge(ends_json(fabric, port, port ^ 1), load));
     }
     return array;
@@ -53,7 +54,7 @@ static json_t *inventory_json(const gp_fabric *fabric)
     const gp_topology *topology = fabric->topology;
     json_t *rates = json_array(), *slow = json_array();
     gp_link_count counts[GP_MAX_LINK_KINDS];
-    const size_t kinds = gp_fabric_count_links(fabric, counts);
+    const size_t kinds = gp_topology_count_links(topology, counts);
     for (size_t i = 0; i < kinds; i++)
         if (*counts[i].name.text)
             rates = gp_json_append(rates, json_pack("{s:s, s:I}", "link", counts[i].name.text,
@@ -77,13 +78,13 @@ json_t *gp_fabric_json(const gp_fabric *fabric)
     json_t *flows = json_array();
     for (size_t i = 0; i < fabric->flows->count; i++)
         flows = gp_json_append(flows, flow_json(fabric, i));
-    json_t *run =
-        json_pack("{s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "pattern",
-                  gp_json_text(fabric->pattern), "aggregate_bps", fabric->aggregate_bps, "flows",
-                  flows, "busiest_links", ranking_json(fabric, &fabric->busiest), "starved_links",
-                  ranking_json(fabric, &fabric->starved), "drift", fabric->drift,
-                  "simulated_packets", (json_int_t)fabric->simulated_packets, "settings",
-                  gp_settings_json(&fabric->system.settings), "warnings",
-                  gp_warnings_json(&fabric->warnings));
+    json_t *run = json_pack("{s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "pattern",
+                            gp_json_text(fabric->pattern), "aggregate_bps", fabric->aggregate_bps,
+                            "flows", flows, "busiest_links", ranking_json(fabric, &fabric->busiest),
+                            "starved_links", ranking_json(fabric, &fabric->starved), "drift",
+                            fabric->results.convergence.drift, "simulated_packets",
+                            (json_int_t)fabric->results.packets, "settings",
+                            gp_settings_json(&fabric->system.settings), "warnings",
+                            gp_warnings_json(&fabric->warnings));
     return gp_json_merge(inventory_json(fabric), run);
 }

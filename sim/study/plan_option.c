@@ -45,7 +45,8 @@ static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
     if (work->pattern != GP_STREAM)
         return tuning;
     const double per_qp_bps =
-        fmin(bounds.limit_bps[GP_LIMIT_WINDOW], bounds.limit_bps[GP_LIMIT_MESSAGE_RATE]);
+        fmin(fmin(bounds.limit_bps[GP_LIMIT_WINDOW], bounds.limit_bps[GP_LIMIT_QP_READS]),
+             bounds.limit_bps[GP_LIMIT_MESSAGE_RATE]);
     const double qps = exp2(ceil(log2(2 * bounds.limit_bps[GP_LIMIT_WIRE] / per_qp_bps)));
     if (qps > 1)
         tune(goal, system, GP_SET_QPS, fmin(qps, MOST_QPS), &tuning);

@@ -2,9 +2,6 @@
 
 #include "sim/study/range.h"
 
-/* The meter's ripple can put a rate this far above a limit that it has exactly reached. */
-#define RIPPLE 0.002
-
 static void warn_of_headroom(gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
@@ -44,20 +41,16 @@ gp_status gp_predict(const gp_basis *basis, const gp_settings *given, uint64_t l
     *prediction = (gp_prediction){0};
     GP_TRY(gp_system_resolve(basis, given, &prediction->system, &prediction->warnings, error));
     gp_outcome outcome;
-    GP_TRY(gp_simulate(&prediction->system, &(gp_effort){.least_packets = least_packets}, &outcome,
-                       error));
+    GP_TRY(gp_simulate(&prediction->system, &(gp_run_length){.least_packets = least_packets},
+                       &outcome, error));
     prediction->bounds = gp_bounds_of(&prediction->system);
     prediction->cable = gp_cable_choice_of(basis->catalogue, &prediction->system);
     prediction->cause = outcome.cause;
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
     prediction->simulated_packets = outcome.simulated_packets;
 
-    const double excess =
-        outcome.value[GP_GOODPUT] / prediction->bounds.limit_bps[prediction->bounds.tightest];
-    const double trim = excess > 1 && excess < 1 + RIPPLE ? excess * (1 + 1e-9) : 1;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        prediction->estimate[metric].value =
-            outcome.value[metric] / (metric == GP_LATENCY ? 1 : trim);
+        prediction->estimate[metric].value = outcome.value[metric];
 
     if (!outcome.is_settled)
         gp_warn(&prediction->warnings,

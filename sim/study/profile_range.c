@@ -88,7 +88,7 @@ typedef struct probe {
     const gp_basis *basis;
     const gp_settings *given;
     const gp_prediction *prediction;
-    gp_effort effort;
+    gp_run_length effort;
     gp_outcome outcome;
 } probe;
 
@@ -110,7 +110,7 @@ static void take_secant(const probe *at, gp_setting setting, double value,
         gp_settings_put(&moved, gp_setting_at(setting, end), value, GP_FROM_PROFILE);
     const gp_basis applied = {at->basis->catalogue, NULL};
     gp_system system;
-    gp_effort effort = at->effort;
+    gp_run_length effort = at->effort;
     gp_outcome outcome;
     if (distance == 0 || gp_system_resolve(&applied, &moved, &system, NULL, NULL) != GP_OK ||
         gp_simulate(&system, &effort, &outcome, NULL) != GP_OK)

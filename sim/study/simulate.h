@@ -2,18 +2,7 @@
 #ifndef GP_SIM_STUDY_SIMULATE_H
 #define GP_SIM_STUDY_SIMULATE_H
 
-#include "model/bounds.h"
-
-/* How much to simulate. Zero it, and the run chooses and records what it chose. Pass it again, and
- * the run repeats those packet counts, so that results are smooth in the parameters of a fit. */
-typedef struct gp_effort {
-    uint64_t least_packets; /* set by the caller: simulate at least this many data packets */
-    bool is_chosen;
-    bool runs_whole;        /* every iteration is simulated */
-    double warm_up_packets; /* otherwise: a stream's start, which is not measured, */
-    double epoch_packets;   /* and the stretch that is */
-    uint32_t short_bytes;   /* a longer message is extrapolated from this size and its half */
-} gp_effort;
+#include "sim/run/run_length.h"
 
 /* The part that held the traffic up. */
 typedef struct gp_cause {
@@ -30,11 +19,11 @@ typedef struct gp_outcome {
 } gp_outcome;
 
 /* All three metrics. A bandwidth benchmark's latency is one message on an idle path. */
-gp_status gp_simulate(const gp_system *system, gp_effort *effort, gp_outcome *outcome,
+gp_status gp_simulate(const gp_system *system, gp_run_length *length, gp_outcome *outcome,
                       gp_error *error);
 
-/* One metric, which can cost less. `effort` may be NULL. */
-gp_status gp_simulate_metric(const gp_system *system, gp_metric metric, gp_effort *effort,
+/* One metric, which can cost less. `length` may be NULL. */
+gp_status gp_simulate_metric(const gp_system *system, gp_metric metric, gp_run_length *length,
                              double *value, gp_error *error);
 
 #endif

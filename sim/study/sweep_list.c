@@ -7,7 +7,7 @@ static gp_status simulate_only(const gp_basis *basis, const gp_settings *given,
 {
     gp_outcome outcome;
     GP_TRY(gp_system_resolve(basis, given, &prediction->system, NULL, error));
-    GP_TRY(gp_simulate(&prediction->system, &(gp_effort){0}, &outcome, error));
+    GP_TRY(gp_simulate(&prediction->system, &(gp_run_length){0}, &outcome, error));
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         prediction->estimate[metric] = (gp_estimate){outcome.value[metric], NAN, NAN};
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);

@@ -3,7 +3,8 @@
 #include <math.h>
 
 #include "model/bounds.h"
-#include "sim/traffic/program.h"
+#include "model/pair.h"
+#include "sim/run/network.h"
 
 enum { ROUND_TRIPS = 4, MOST_EVENTS = 10000000 };
 
@@ -29,6 +30,23 @@ static void record(void *context, gp_ps time_ps, gp_ps duration_ps, int64_t cred
         time_s, (double)duration_ps / GP_PS_PER_S, (double)credit_blocks * GP_CREDIT_BLOCK_BYTES};
 }
 
+static gp_status observe(const gp_experiment *experiment, gp_timeline *timeline, gp_error *error)
+{
+    gp_network network;
+    recorder state = {timeline, &network.engine, 0};
+    const gp_port_observer observer = {record, &state};
+    gp_workload work = experiment->system->work;
+    work.iterations = 0;
+    gp_status status = gp_network_start(&network, experiment, &work, error);
+    if (status == GP_OK) {
+        network.ports[2 * timeline->hop + (size_t)gp_system_source_end(experiment->system)]
+            ->observer = &observer;
+        status = gp_engine_run(&network.engine, GP_END_OF_TIME_PS, MOST_EVENTS, error);
+    }
+    gp_network_free(&network);
+    return status;
+}
+
 gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_error *error)
 {
     if (system->protocol != GP_INFINIBAND)
@@ -42,19 +60,12 @@ gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_
         .span_s = ROUND_TRIPS * loop.round_trip_s,
     };
 
-    gp_network network;
-    gp_network_init(&network, system, 1);
-    gp_workload work = system->work;
-    work.iterations = 0;
-    gp_flow *flow = gp_network_add_path(&network);
-    recorder state = {timeline, &network.engine, 0};
-    if (gp_traffic_start(flow, &work)) {
-        gp_port *port = flow->routes[GP_NEAR][loop.hop];
-        (gp_system_source_end(system) == GP_NEAR ? port : port->far)->observer =
-            (gp_port_observer){record, &state};
-    }
-    const gp_status status = gp_engine_run(&network.engine, GP_END_OF_TIME_PS, MOST_EVENTS, error);
-    gp_network_free(&network);
+    gp_pair pair;
+    gp_status status = gp_pair_create(&pair, system, error);
+    if (status == GP_OK)
+        status = observe(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system},
+                         timeline, error);
+    gp_pair_free(&pair);
     return status;
 }
 

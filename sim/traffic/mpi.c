@@ -36,9 +36,9 @@ static void send_window(const gp_workload *work, gp_qp *qp)
     }
 }
 
-static void continue_benchmark(gp_traffic *traffic, gp_qp *qp)
+static void continue_benchmark(gp_job *job, gp_qp *qp)
 {
-    const gp_workload *work = &traffic->work;
+    const gp_workload *work = &job->work;
     rank_state *state = qp->state;
     if (state->received < work->tx_depth || (work->bidirectional && state->sent < work->tx_depth))
         return;
@@ -48,14 +48,14 @@ static void continue_benchmark(gp_traffic *traffic, gp_qp *qp)
         send_control(qp, WINDOW_REPLY, WINDOW_REPLY_BYTES + GP_MPI_HEADER_BYTES);
         return;
     }
-    gp_traffic_count(traffic, work->tx_depth);
+    gp_job_count(job, work->tx_depth);
     send_window(work, qp);
 }
 
-static void on_completion(void *context, gp_qp *qp, const gp_request *completion)
+static void on_completion(void *rank, gp_qp *qp, const gp_request *completion)
 {
-    gp_traffic *traffic = context;
-    const gp_workload *work = &traffic->work;
+    gp_job *job = ((gp_rank *)rank)->job;
+    const gp_workload *work = &job->work;
     rank_state *state = qp->state;
     if (!completion->is_received) { /* only the rendezvous read is signalled */
         send_control(qp, FINISHED, GP_MPI_HEADER_BYTES);
@@ -70,16 +70,16 @@ static void on_completion(void *context, gp_qp *qp, const gp_request *completion
     } else if (completion->tag == FINISHED) {
         state->sent++;
     } else {
-        gp_traffic_count(traffic, work->tx_depth);
+        gp_job_count(job, work->tx_depth);
         send_window(work, qp);
     }
-    continue_benchmark(traffic, qp);
+    continue_benchmark(job, qp);
 }
 
-void gp_mpi_start(gp_traffic *traffic)
+static void start(gp_rank *rank)
 {
-    if (!gp_traffic_listen(traffic, on_completion, sizeof(rank_state)))
-        return;
-    for (int end = 0; end < (traffic->work.bidirectional ? GP_ENDS : 1); end++)
-        send_window(&traffic->work, &traffic->flow->qps[end][0]);
+    if (rank->sends)
+        send_window(&rank->job->work, rank->qps);
 }
+
+const gp_program GP_MPI_PROGRAM = {start, on_completion, sizeof(rank_state)};

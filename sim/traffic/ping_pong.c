@@ -6,21 +6,21 @@ static void ping(const gp_workload *work, gp_qp *qp)
     gp_core_post(qp, &(gp_post){work->verb, work->size_bytes, .first_signal = 0});
 }
 
-static void on_message(void *context, gp_qp *qp, const gp_request *completion)
+static void on_message(void *rank, gp_qp *qp, const gp_request *completion)
 {
-    gp_traffic *traffic = context;
+    gp_job *job = ((gp_rank *)rank)->job;
     (void)completion;
-    gp_traffic_count(traffic, 1);
-    ping(&traffic->work, qp);
+    gp_job_count(job, 1);
+    ping(&job->work, qp);
 }
 
-void gp_ping_pong_start(gp_traffic *traffic)
+static void start(gp_rank *rank)
 {
-    if (!gp_traffic_listen(traffic, on_message, 1))
-        return;
-    const gp_flow *flow = traffic->flow;
-    for (uint32_t i = 0; i < flow->qp_count; i++) {
-        flow->qps[GP_NEAR][i].watches_memory = flow->qps[GP_PEER][i].watches_memory = true;
-        ping(&traffic->work, &flow->qps[GP_NEAR][i]);
+    for (uint32_t i = 0; i < rank->job->work.qps; i++) {
+        rank->qps[i].watches_memory = true;
+        if (rank->sends)
+            ping(&rank->job->work, &rank->qps[i]);
     }
 }
+
+const gp_program GP_PING_PONG_PROGRAM = {start, on_message, 0};

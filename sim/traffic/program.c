@@ -1,41 +1,51 @@
 #include "sim/traffic/program.h"
 
-gp_traffic *gp_traffic_start(gp_flow *flow, const gp_workload *work)
-{
-    static void (*const STARTS[])(gp_traffic *) = {
-        [GP_STREAM] = gp_stream_start,       [GP_ONE_AT_A_TIME] = gp_stream_start,
-        [GP_PING_PONG] = gp_ping_pong_start, [GP_MPI_WINDOW] = gp_mpi_start,
-        [GP_MPI_PING_PONG] = gp_mpi_start,   [GP_TCP_STREAM] = gp_tcp_start,
-    };
-    gp_traffic *traffic =
-        flow ? gp_engine_allocate(flow->nodes[GP_NEAR]->engine, sizeof *traffic) : NULL;
-    if (!traffic)
-        return NULL;
-    *traffic = (gp_traffic){.flow = flow, .work = *work, .stop_at = UINT64_MAX};
-    STARTS[work->pattern](traffic);
-    return traffic;
-}
+static const gp_program *const PROGRAMS[] = {
+    [GP_STREAM] = &GP_STREAM_PROGRAM,       [GP_ONE_AT_A_TIME] = &GP_STREAM_PROGRAM,
+    [GP_PING_PONG] = &GP_PING_PONG_PROGRAM, [GP_MPI_WINDOW] = &GP_MPI_PROGRAM,
+    [GP_MPI_PING_PONG] = &GP_MPI_PROGRAM,   [GP_TCP_STREAM] = &GP_TCP_PROGRAM,
+};
 
-bool gp_traffic_listen(gp_traffic *traffic, void (*completed)(void *, gp_qp *, const gp_request *),
-                       size_t state_bytes)
+static bool open_qps(gp_rank *rank, gp_sender *sender, const gp_rank *remote, uint32_t destination)
 {
-    const gp_flow *flow = traffic->flow;
-    char *states = gp_engine_allocate(flow->nodes[GP_NEAR]->engine,
-                                      (size_t)GP_ENDS * flow->qp_count * state_bytes);
-    if (!states)
-        return false;
-    for (int end = 0; end < GP_ENDS; end++) {
-        for (uint32_t i = 0; i < flow->qp_count; i++, states += state_bytes) {
-            flow->qps[end][i].listener = (gp_listener){completed, traffic};
-            flow->qps[end][i].state = states;
-        }
+    const gp_workload *work = &rank->job->work;
+    const gp_program *program = PROGRAMS[work->pattern];
+    char *states = gp_engine_allocate(sender->node->engine, work->qps * program->qp_state_bytes);
+    for (uint32_t i = 0; states && i < work->qps; i++) {
+        rank->qps[i] = (gp_qp){
+            .node = sender->node,
+            .remote = &remote->qps[i],
+            .sender = sender,
+            .destination = destination,
+            .meter = &rank->received,
+            .listener = {program->completed, rank},
+            .state = states + i * program->qp_state_bytes,
+            .inline_bytes = work->inline_bytes,
+            .most_fetches = work->outstanding_reads,
+            .paced_ps_per_byte =
+                work->rate_limit_bps > 0 ? 8 * GP_PS_PER_S / work->rate_limit_bps : 0,
+        };
     }
-    return true;
+    return states != NULL;
 }
 
-void gp_traffic_count(gp_traffic *traffic, uint64_t messages)
+gp_job *gp_job_start(const gp_workload *work, const gp_rank_place places[GP_ENDS])
 {
-    traffic->messages += messages;
-    if (traffic->messages >= traffic->stop_at)
-        gp_engine_stop(traffic->flow->nodes[GP_NEAR]->engine);
+    gp_engine *engine = places[GP_NEAR].sender->node->engine;
+    gp_job *job = gp_engine_allocate(engine, sizeof *job);
+    gp_qp *qps = gp_engine_allocate(engine, (size_t)GP_ENDS * work->qps * sizeof *qps);
+    if (!job || !qps)
+        return NULL;
+    *job = (gp_job){
+        .work = *work,
+        .ranks = {{job, qps, .sends = true}, {job, qps + work->qps, .sends = work->bidirectional}},
+        .stop_at = UINT64_MAX,
+    };
+    for (int end = 0; end < GP_ENDS; end++)
+        if (!open_qps(&job->ranks[end], places[end].sender, &job->ranks[1 - end],
+                      places[1 - end].address))
+            return NULL;
+    for (int end = 0; end < GP_ENDS; end++)
+        PROGRAMS[work->pattern]->start(&job->ranks[end]);
+    return job;
 }

@@ -28,24 +28,23 @@ static bool post_list(const gp_workload *work, gp_qp *qp)
     return true;
 }
 
-static void on_completion(void *context, gp_qp *qp, const gp_request *completion)
+static void on_completion(void *rank, gp_qp *qp, const gp_request *completion)
 {
-    gp_traffic *traffic = context;
+    gp_job *job = ((gp_rank *)rank)->job;
     if (completion->is_received)
         return;
     ((queue_state *)qp->state)->completed += completion->completes;
-    gp_traffic_count(traffic, completion->completes);
-    while (post_list(&traffic->work, qp))
+    gp_job_count(job, completion->completes);
+    while (post_list(&job->work, qp))
         continue;
 }
 
-void gp_stream_start(gp_traffic *traffic)
+static void start(gp_rank *rank)
 {
-    if (!gp_traffic_listen(traffic, on_completion, sizeof(queue_state)))
-        return;
-    const gp_flow *flow = traffic->flow;
-    for (int end = 0; end < (traffic->work.bidirectional ? GP_ENDS : 1); end++)
-        for (bool posted = true; posted;)
-            for (uint32_t i = 0; i < flow->qp_count; i++)
-                posted = post_list(&traffic->work, &flow->qps[end][i]);
+    const gp_workload *work = &rank->job->work;
+    for (bool posted = rank->sends; posted;)
+        for (uint32_t i = 0; i < work->qps; i++)
+            posted = post_list(work, &rank->qps[i]);
 }
+
+const gp_program GP_STREAM_PROGRAM = {start, on_completion, sizeof(queue_state)};

@@ -50,9 +50,9 @@ static void receive_segment(gp_qp *qp)
                                 ACKNOWLEDGEMENT, .first_signal = 0});
 }
 
-static void on_completion(void *context, gp_qp *qp, const gp_request *completion)
+static void on_completion(void *rank, gp_qp *qp, const gp_request *completion)
 {
-    (void)context;
+    (void)rank;
     socket_state *state = qp->state;
     if (completion->tag == SEGMENT) {
         receive_segment(qp);
@@ -62,25 +62,23 @@ static void on_completion(void *context, gp_qp *qp, const gp_request *completion
     fill_window(qp);
 }
 
-void gp_tcp_start(gp_traffic *traffic)
+static void start(gp_rank *rank)
 {
-    if (!gp_traffic_listen(traffic, on_completion, sizeof(socket_state)))
-        return;
-    const gp_carrier segment = gp_carrier_of(&traffic->work);
-    const uint32_t window_segments = traffic->work.tcp_window_bytes / segment.counted_bytes;
+    const gp_workload *work = &rank->job->work;
+    const gp_carrier segment = gp_carrier_of(work);
+    const uint32_t window_segments = work->tcp_window_bytes / segment.counted_bytes;
     uint32_t segments_per_ack = GP_TCP_ACK_INTERVAL_BYTES / segment.counted_bytes;
-    if (segments_per_ack == 0 || segments_per_ack > window_segments / 8)
+    if (segments_per_ack == 0 || segments_per_ack > window_segments / GP_TCP_ACKS_PER_WINDOW)
         segments_per_ack = 1;
-    for (int end = 0; end < GP_ENDS; end++) {
-        gp_qp *qp = &traffic->flow->qps[end][0];
-        socket_state *state = qp->state;
-        *state = (socket_state){
-            segment, window_segments, segments_per_ack,
-            gp_tcp_sending_s(&qp->node->spec.host, &traffic->work, segment.counted_bytes),
-            .meter = qp->meter};
-        gp_delay_init(qp->node->engine, &state->processed, on_processed, state);
-        qp->meter = NULL; /* data counts when the program has it, without its headers */
-        if (end == GP_NEAR || traffic->work.bidirectional)
-            fill_window(qp);
-    }
+    gp_qp *qp = rank->qps;
+    socket_state *state = qp->state;
+    *state = (socket_state){segment, window_segments, segments_per_ack,
+                            gp_tcp_sending_s(&qp->node->spec.host, work, segment.counted_bytes),
+                            .meter = qp->meter};
+    gp_delay_init(qp->node->engine, &state->processed, on_processed, state);
+    qp->meter = NULL; /* data counts when the program has it, without its headers */
+    if (rank->sends)
+        fill_window(qp);
 }
+
+const gp_program GP_TCP_PROGRAM = {start, on_completion, sizeof(socket_state)};

@@ -157,3 +157,9 @@ test_advice_on_lanes_warns_of_the_outage() {
         has out "$words"
     done
 }
+
+# One queue pair reads at most 330 Gb/s on ConnectX-7, so the target needs a second.
+test_reads_past_one_queue_pairs_limit_get_more_queue_pairs() {
+    run 0 plan --target 340Gb/s --benchmark ib_read_bw --link NDR --json
+    holds '.options[0].settings.qps | (.value? // .) | tonumber >= 2'
+}

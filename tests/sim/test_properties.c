@@ -1,7 +1,8 @@
 /* What must hold on any set-up. The seeds are fixed, and a failure prints the set-up. */
 #include <math.h>
 
-#include "sim/traffic/program.h"
+#include "model/pair.h"
+#include "sim/run/network.h"
 #include "tests/sim/systems.h"
 
 enum { SET_UPS = 400 };
@@ -88,26 +89,28 @@ static void check_port_at_rest(const gp_port *port, const gp_hop_end *end, const
 }
 
 /* Runs a finite stream until nothing is left to do. A deadlock would leave messages undone. */
-static void check_run_to_rest(gp_system *system, const char *flags, gp_network *network)
+static void check_run_to_rest(gp_system *system, const char *flags, const gp_pair *pair,
+                              gp_network *network)
 {
     gp_workload *work = &system->work;
     const gp_bounds bounds = gp_bounds_of(system);
     work->iterations = ceil(1500 / bounds.message.packets / work->qps);
-    gp_flow *flow = gp_network_add_path(network);
-    const gp_traffic *traffic = gp_traffic_start(flow, work);
     gp_error error;
+    REQUIRE_OK(gp_network_start(
+        network, &(gp_experiment){&pair->cluster, &pair->flows, &pair->routes, system}, work,
+        &error));
+    const gp_job *job = network->jobs[0];
     REQUIRE_OK(gp_engine_run(&network->engine, GP_END_OF_TIME_PS, UINT64_MAX, &error));
 
     const double messages = work->iterations * work->qps * (work->bidirectional ? 2 : 1);
-    CHECK_THAT((double)traffic->messages == messages, "messages are undone: %s", flags);
-    CHECK_THAT((double)(flow->delivered[GP_NEAR].bytes + flow->delivered[GP_PEER].bytes) ==
+    CHECK_THAT((double)job->messages == messages, "messages are undone: %s", flags);
+    CHECK_THAT((double)(job->ranks[GP_NEAR].received.bytes + job->ranks[GP_PEER].received.bytes) ==
                    messages * work->size_bytes,
                "bytes were lost or made: %s", flags);
     const bool has_headroom = bounds.credits.at_hand_bytes >= bounds.credits.needed_bytes;
     for (size_t hop = 0; hop < system->hop_count; hop++) {
         for (int side = 0; side < GP_ENDS; side++) {
-            const gp_port *port =
-                side == GP_NEAR ? flow->routes[GP_NEAR][hop] : flow->routes[GP_NEAR][hop]->far;
+            const gp_port *port = network->ports[2 * hop + (size_t)side];
             const gp_hop_end *end = &system->hops[hop].ends[side];
             check_port_at_rest(port, end, flags);
             if (end->lane_blocks == 0 && has_headroom)
@@ -127,9 +130,12 @@ TEST(properties, bytes_and_credits_are_conserved_and_nothing_overflows_or_deadlo
         if (system.work.size_bytes > 1 << 20)
             continue;
         gp_network network;
-        gp_network_init(&network, &system, 1);
-        check_run_to_rest(&system, flags.text, &network);
+        gp_pair pair;
+        gp_error error;
+        REQUIRE_OK(gp_pair_create(&pair, &system, &error));
+        check_run_to_rest(&system, flags.text, &pair, &network);
         gp_network_free(&network);
+        gp_pair_free(&pair);
     }
 }
 
@@ -180,12 +186,43 @@ TEST(properties, stopping_early_gives_the_rate_of_a_long_run)
         const gp_system system = test_system(flags.text);
         gp_outcome thorough;
         gp_error error;
-        REQUIRE_OK(gp_simulate(&system, &(gp_effort){.least_packets = 40000}, &thorough, &error));
+        REQUIRE_OK(
+            gp_simulate(&system, &(gp_run_length){.least_packets = 40000}, &thorough, &error));
         const double share =
             test_outcome(flags.text).value[GP_GOODPUT] / thorough.value[GP_GOODPUT];
         CHECK(thorough.simulated_packets >= 40000);
         CHECK_THAT(fabs(share - 1) < 0.01, "%.4f of the long run: %s", share, flags.text);
     }
+}
+
+/* Asked for a round's packets or more, the runner simulates each message whole. */
+TEST(properties, a_long_message_takes_the_time_that_shorter_ones_extrapolate_to)
+{
+    uint64_t seed = 8;
+    int extrapolations = 0;
+    for (int i = 0; i < 40; i++) {
+        const gp_text flags = gp_text_of(
+            "link=%s pcie=%s cable=%s post-cost=%s benchmark=%s",
+            PICK(&seed, "QDR", "EDR", "NDR", "100GbE"), PICK(&seed, "gen2x8", "gen3x16", "gen5x16"),
+            PICK(&seed, "3m", "3m", "2km"), PICK(&seed, "200ns", "200ns", "20us"),
+            PICK(&seed, "osu_bw tx-depth=8 size=2M", "osu_bibw tx-depth=4 size=2M",
+                 "osu_latency size=16M", "ib_read_lat size=16M", "ib_write_lat size=16M",
+                 "ib_write_bw tx-depth=1 size=16M"));
+        const gp_system system = test_system(flags.text);
+        const gp_bounds bounds = gp_bounds_of(&system);
+        gp_run_length shortened = {0},
+                      whole = {.least_packets =
+                                   (uint64_t)(bounds.round_messages * bounds.message.packets)};
+        double extrapolated_bps = 0, whole_bps = 0;
+        gp_error error;
+        REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &shortened, &extrapolated_bps, &error));
+        REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &whole, &whole_bps, &error));
+        CHECK_EQUAL(whole.short_bytes, 0);
+        CHECK_THAT(fabs(extrapolated_bps / whole_bps - 1) < 0.01, "%.4f of the whole: %s",
+                   extrapolated_bps / whole_bps, flags.text);
+        extrapolations += shortened.short_bytes > 0;
+    }
+    CHECK(extrapolations > 20);
 }
 
 TEST(properties, two_way_mpi_rounds_are_timed_once_they_have_drifted_apart)
@@ -194,7 +231,7 @@ TEST(properties, two_way_mpi_rounds_are_timed_once_they_have_drifted_apart)
     const gp_system system = test_system(flags);
     gp_outcome thorough;
     gp_error error;
-    REQUIRE_OK(gp_simulate(&system, &(gp_effort){.least_packets = 100000}, &thorough, &error));
+    REQUIRE_OK(gp_simulate(&system, &(gp_run_length){.least_packets = 100000}, &thorough, &error));
     CHECK_NEAR(test_outcome(flags).value[GP_GOODPUT], thorough.value[GP_GOODPUT], 0.01);
 }
 
@@ -203,7 +240,7 @@ TEST(properties, a_run_repeats_exactly_and_so_does_its_recorded_effort)
     uint64_t seed = 7;
     for (int i = 0; i < 40; i++) {
         const gp_system system = test_system(test_random_flags(&seed, false).text);
-        gp_effort effort = {0};
+        gp_run_length effort = {0};
         double first = 0, again = 0, replayed = 0;
         gp_error error;
         REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &effort, &first, &error));

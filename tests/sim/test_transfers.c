@@ -1,5 +1,5 @@
 /* Transfers at the edges of the usual: with a remainder, at a limit, and both ways at once. */
-#include "sim/bus.h"
+#include "sim/node/pcie_link.h"
 #include "tests/sim/systems.h"
 
 TEST(transfers, a_read_pays_for_what_is_left_after_its_full_requests)
@@ -9,9 +9,9 @@ TEST(transfers, a_read_pays_for_what_is_left_after_its_full_requests)
         .adapter.tags = 8,
     };
     gp_engine engine = {0};
-    gp_bus bus;
-    REQUIRE(gp_bus_init(&bus, &engine, &node, 4096));
-    gp_bus_read(&bus, 0, 768);
+    gp_pcie_link bus;
+    REQUIRE(gp_pcie_link_init(&bus, &engine, &node, 4096));
+    gp_pcie_link_read(&bus, 0, 768);
     /* 768 bytes, 20 for each of three completions and 4 of DLLPs for each of two requests, on a
      * lane of 2 Gb/s that loses 4 symbols in 1538. */
     CHECK_NEAR((double)bus.down.busy_ps, 836 * 4000 / (1 - 4.0 / 1538), 1e-5);

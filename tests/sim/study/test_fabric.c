@@ -79,51 +79,53 @@ static void finish(bench *run)
 
 static double gbps(const bench *run, size_t flow)
 {
-    return run->fabric.flow_results[flow].goodput_bps / 1e9;
+    return run->fabric.results.flows[flow].goodput_bps / 1e9;
 }
 
 static gp_text reason(const bench *run, size_t flow)
 {
-    return gp_fabric_flow_reason(&run->fabric, &run->fabric.flow_results[flow]);
+    return gp_fabric_flow_reason(&run->fabric, &run->fabric.results.flows[flow]);
 }
 
-static void check_pair(const char *recipe, const char *path, const char *flags)
+/* Returns false if the benchmark is not one for fabrics. */
+static bool check_pair(const char *recipe, const char *path, const char *flags)
 {
+    gp_error error;
+    gp_system system;
+    const gp_settings given = test_settings("%s %s", flags, path);
+    if (gp_system_resolve(&(gp_basis){test_catalogue(), NULL}, &given, &system, NULL, NULL) !=
+            GP_OK ||
+        gp_pattern_measures_latency(system.work.pattern))
+        return false;
     bench run;
     generate(&run, recipe);
     add_pattern(&run, GP_FLOWS_PAIR);
     simulate(&run, flags);
-    const gp_outcome alone = test_outcome(gp_text_of("%s %s", flags, path).text);
-    const double ratio = gbps(&run, 0) * 1e9 / alone.value[GP_GOODPUT];
-    CHECK_THAT(ratio > 0.995 && ratio < 1.005, "%s %s: %.4f of predict", recipe, flags, ratio);
-    CHECK_THAT(gp_limit_bottleneck(run.fabric.flow_results[0].cause.limit) ==
-                   gp_limit_bottleneck(alone.cause.limit),
+    gp_outcome alone;
+    REQUIRE_OK(gp_simulate(&system, NULL, &alone, &error));
+    const gp_flow_result *result = &run.fabric.results.flows[0];
+    CHECK_THAT(result->goodput_bps == alone.value[GP_GOODPUT], "%s %s: %.6f of predict", recipe,
+               flags, result->goodput_bps / alone.value[GP_GOODPUT]);
+    CHECK_THAT(gp_limit_bottleneck(result->cause.limit) == gp_limit_bottleneck(alone.cause.limit),
                "%s %s: %s", recipe, flags, reason(&run, 0).text);
     finish(&run);
+    return true;
 }
 
-TEST(fabric, one_pair_gets_what_predict_says)
+/* Each layout has one way between its hosts. With more, ACKs may come back by another spine. */
+TEST(fabric, one_pair_gets_exactly_what_predict_says)
 {
-    static const char *const FLAGS[] = {
-        "link=EDR",
-        "link=HDR pcie=gen3x8",
-        "link=EDR peer-pcie=gen3x4",
-        "link=QDR vls=8 mtu=2048 bidirectional=yes",
-        "link=100GbE",
-        "link=HDR switch=extender",
-        "link=100GbE switch=extender",
-        "link=FDR size=64 qps=4",
-        "link=EDR benchmark=ib_read_bw size=4KiB outstanding-reads=2",
-        "link=EDR benchmark=ib_send_bw transport=ud size=2048",
-        "link=EDR rate-limit=10Gb/s",
-        "link=FDR benchmark=osu_bw size=64KiB",
-        "link=FDR benchmark=osu_bw size=8",
-        "link=QDR benchmark=iperf",
+    static const char *const LAYOUTS[][2] = {
+        {"star", "switches=1"},
+        {"leaf-spine:leaves=2,spines=1", "switches=3"},
+        {"fat-tree:k=2", "switches=5"},
+        {"star:hosts=1,long-links=1,distance=1km", "cable=3m,1km,3m"},
     };
-    for (size_t i = 0; i < GP_COUNT(FLAGS); i++) {
-        check_pair("star", "switches=1", FLAGS[i]);
-        check_pair("fat-tree:k=4", "switches=5", FLAGS[i]);
-        check_pair("star:hosts=1,long-links=1,distance=1km", "cable=3m,1km,3m", FLAGS[i]);
+    uint64_t seed = 9;
+    for (size_t checked = 0; checked < 600;) {
+        const gp_text flags = test_random_flags(&seed, false);
+        const char *const *layout = LAYOUTS[checked % GP_COUNT(LAYOUTS)];
+        checked += !strstr(flags.text, "cable=") && check_pair(layout[0], layout[1], flags.text);
     }
 }
 
@@ -141,7 +143,7 @@ TEST(fabric, senders_into_one_receiver_share_its_link_equally)
             CHECK_CONTAINS(reason(&run, flow).text,
                            gp_text_of("-> host%u, shared by %u", SENDERS[i], SENDERS[i]).text);
         }
-        CHECK_EQUAL(run.fabric.port_results[run.fabric.busiest.ports[0]].flows, SENDERS[i]);
+        CHECK_EQUAL(run.fabric.results.ports[run.fabric.busiest.ports[0]].flows, SENDERS[i]);
         finish(&run);
     }
 }
@@ -218,7 +220,7 @@ TEST(fabric, a_flow_starved_of_credits_does_not_blame_the_full_link_beyond)
     CHECK_NEAR(gbps(&run, 0) + gbps(&run, 1), LINE_GBPS, 0.005);
     CHECK_TEXT(reason(&run, 0).text, "credits on a-switch0:5 -> b-switch0:5, over 2 km");
     CHECK_TEXT(reason(&run, 1).text, "link b-switch0:1 -> host4, shared by 2");
-    CHECK_TEXT(gp_fabric_link_name(&run.fabric, run.fabric.starved.ports[0]).text,
+    CHECK_TEXT(gp_link_name(&run.topology, run.fabric.starved.ports[0]).text,
                "a-switch0:5 -> b-switch0:5");
     finish(&run);
 }
@@ -386,7 +388,7 @@ TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
         simulate(&run, gp_text_of(EDR "benchmark=%s",
                                   PICK(&seed, "ib_write_bw", "ib_read_bw", "ib_send_bw"))
                            .text);
-        CHECK(run.fabric.simulated_packets >= 20000);
+        CHECK(run.fabric.results.packets >= 20000);
         gp_error error;
         gp_routes routes;
         REQUIRE_OK(gp_routes_find(&run.topology, &run.flows, &routes, &error));

@@ -1,9 +1,7 @@
-/* An output serves its lanes in turn, and a lane its inputs. So whoever always has a packet waiting
- * there gets as much as anyone, and whoever gets less is held up somewhere else. */
+#include "sim/run/shares.h"
+
 #include <math.h>
 #include <stdlib.h>
-
-#include "sim/study/fabric_rig.h"
 
 #define FULL_SHARE 0.8 /* of the largest; ACKs take some turns, and pauses come in bursts */
 
@@ -53,32 +51,33 @@ static void mark_lesser_groups(const passage *first, const passage *end, groupin
             gets_less[first->step] |= rate_bps < FULL_SHARE * most_bps;
 }
 
-static size_t list_passages(const gp_fabric_rig *rig, passage *passages)
+static size_t list_passages(const gp_network *network, passage *passages)
 {
     size_t count = 0;
-    for (uint32_t flow = 0; flow < rig->fabric->flows->count; flow++) {
-        for (int end = 0; rig->flows[flow] && end < GP_ENDS; end++) {
-            const gp_port_list route = gp_route(rig->routes, flow, end == GP_PEER);
-            const double rate_bps = gp_meter_bps(&rig->flows[flow]->delivered[1 - end]);
+    for (uint32_t flow = 0; flow < network->experiment.flows->count; flow++) {
+        for (int end = 0; network->jobs[flow] && end < GP_ENDS; end++) {
+            const gp_port_list route = gp_network_route(network, flow, end);
+            const double rate_bps = gp_meter_bps(&network->jobs[flow]->ranks[1 - end].received);
             for (size_t i = 0; rate_bps > 0 && i < route.count; i++)
                 passages[count++] = (passage){
-                    route.ids[i], rig->fabric->flows->items[flow].lane, i ? route.ids[i - 1] : flow,
-                    (uint32_t)(&route.ids[i] - rig->routes->ports), rate_bps};
+                    route.ids[i], network->experiment.flows->items[flow].lane,
+                    i ? route.ids[i - 1] : flow,
+                    (uint32_t)(&route.ids[i] - network->experiment.routes->ports), rate_bps};
         }
     }
     return count;
 }
 
-bool *gp_fabric_find_lesser_shares(const gp_fabric_rig *rig)
+bool *gp_find_lesser_shares(const gp_network *network)
 {
-    bool *gets_less = calloc(rig->routes->port_count + 1, sizeof *gets_less);
-    passage *passages = calloc(rig->routes->port_count + 1, sizeof *passages);
+    bool *gets_less = calloc(network->experiment.routes->port_count + 1, sizeof *gets_less);
+    passage *passages = calloc(network->experiment.routes->port_count + 1, sizeof *passages);
     if (!gets_less || !passages) {
         free(gets_less);
         free(passages);
         return NULL;
     }
-    const size_t count = list_passages(rig, passages);
+    const size_t count = list_passages(network, passages);
     qsort(passages, count, sizeof *passages, compare_passages);
     for (grouping by = BY_OUTPUT; by < BY_INPUT; by++) {
         for (const passage *first = passages, *next; first < passages + count; first = next) {

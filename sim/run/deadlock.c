@@ -1,16 +1,17 @@
-/* Tells a credit deadlock from mere starvation: only a ring of waiting links never frees itself. */
+#include "sim/run/deadlock.h"
+
 #include <stdlib.h>
 
-#include "sim/study/fabric_rig.h"
+#include "model/topology_names.h"
 
 #define ALWAYS 0.99
 
 enum { IS_STUCK = 1, WAITS_FOR_STUCK = 2, HOLDS_UP_STUCK = 4, IS_IN_RING = 7 };
 
-static void mark_neighbours(const gp_fabric_rig *rig, uint8_t *marks)
+static void mark_neighbours(const gp_network *network, uint8_t *marks)
 {
-    for (size_t trip = 0; trip < 2 * rig->fabric->flows->count; trip++) {
-        const gp_port_list route = gp_route(rig->routes, trip / 2, trip % 2);
+    for (size_t trip = 0; trip < 2 * network->experiment.flows->count; trip++) {
+        const gp_port_list route = gp_route(network->experiment.routes, trip / 2, trip % 2);
         for (size_t i = 1; i < route.count; i++) {
             if (marks[route.ids[i - 1]] & marks[route.ids[i]] & IS_STUCK) {
                 marks[route.ids[i - 1]] |= WAITS_FOR_STUCK;
@@ -21,10 +22,10 @@ static void mark_neighbours(const gp_fabric_rig *rig, uint8_t *marks)
 }
 
 /* Strips the ends from chains of stuck links. Returns whether there were any. */
-static bool strip_ends(const gp_fabric_rig *rig, uint8_t *marks, size_t count)
+static bool strip_ends(const gp_network *network, uint8_t *marks, size_t count)
 {
     bool has_stripped = false;
-    mark_neighbours(rig, marks);
+    mark_neighbours(network, marks);
     for (size_t port = 0; port < count; port++) {
         has_stripped |= marks[port] && marks[port] != IS_IN_RING;
         marks[port] = marks[port] == IS_IN_RING ? IS_STUCK : 0;
@@ -32,15 +33,16 @@ static bool strip_ends(const gp_fabric_rig *rig, uint8_t *marks, size_t count)
     return has_stripped;
 }
 
-gp_status gp_fabric_check_deadlock(const gp_fabric_rig *rig, gp_error *error)
+gp_status gp_check_deadlock(const gp_network *network, gp_error *error)
 {
-    const size_t count = 2 * rig->fabric->topology->cable_count;
+    const size_t count = gp_network_port_count(network);
     uint8_t *marks = calloc(count, sizeof *marks);
     if (!marks)
         return GP_NO_MEMORY(error);
     for (size_t port = 0; port < count; port++)
-        marks[port] = rig->ports[port] && gp_port_stall(rig->ports[port]) > ALWAYS ? IS_STUCK : 0;
-    while (strip_ends(rig, marks, count))
+        marks[port] =
+            network->ports[port] && gp_port_stall(network->ports[port]) > ALWAYS ? IS_STUCK : 0;
+    while (strip_ends(network, marks, count))
         continue;
     gp_port_id first = 0;
     while (first < count && !marks[first])
@@ -50,5 +52,5 @@ gp_status gp_fabric_check_deadlock(const gp_fabric_rig *rig, gp_error *error)
                           : GP_FAIL(error,
                                     "credit deadlock: %s is in a ring of links that each wait for "
                                     "the next one's buffer",
-                                    gp_fabric_link_name(rig->fabric, first).text);
+                                    gp_link_name(network->experiment.cluster, first).text);
 }

@@ -1,0 +1,356 @@
+#include "sim/run/converge.h"
+
+#include <math.h>
+
+#include "model/posting.h"
+#include "sim/run/batch_means.h"
+#include "sim/run/deadlock.h"
+#include "sim/run/loads.h"
+
+/* The half-width that ends a run after two batches. It eases with each further one, since each
+ * costs as much as all before it. */
+#define HALF_WIDTH 0.002
+#define HALF_WIDTH_EASING 0.001
+
+#define SAME_RATE 1e-4 /* so close that a repeat of the run may end at the earlier batch */
+
+/* A buffer is filling if its peak rose by this many packets and this share of what arrived. */
+#define FILLING_PACKETS 2.0
+#define FILLING_SHARE 0.01
+
+enum {
+    LEAST_EVENT_BUDGET = 40000000, /* a few seconds of work */
+    EVENT_BUDGET_PER_FLOW = 40000,
+    MOST_BUDGETS = 10, /* that the first two batches of many flows may take */
+    EVENTS_PER_ASKED_PACKET = 400,
+    BUDGET_PER_CYCLE_PACKET = 400, /* events: a long route's 20 a packet, for about 20 cycles */
+    EQUAL_BATCHES = 3,
+    MOST_BATCHES = 64,
+    MOST_ROUND_BATCH_PACKETS = 2048,
+};
+
+typedef struct runner {
+    gp_network *network;
+    gp_engine *engine;
+    const gp_system *path;
+    gp_bounds bounds;
+    gp_job *only_job;      /* or NULL */
+    double round_messages; /* 0 unless batches are of rounds */
+    double cycle_ps;
+    uint64_t budget_events, most_events;
+    gp_batches batches;
+    double *most_held_bytes; /* by port: its buffer's peak so far */
+    double most_backlog_ps;  /* of any core, at the end of a batch */
+    gp_results *results;
+} runner;
+
+static gp_status refuse_size(gp_error *error)
+{
+    return GP_REFUSE(error,
+                     "this set-up has too many packets under way to simulate in a few seconds; "
+                     "raise the MTU, or lower the cable length, qps, tx-depth or number of flows");
+}
+
+static gp_status run_for(runner *run, double span_ps, gp_error *error)
+{
+    gp_engine *engine = run->engine;
+    const double until_ps = (double)engine->now_ps + span_ps;
+    const gp_ps end_ps =
+        until_ps < (double)GP_END_OF_TIME_PS ? engine->now_ps + (gp_ps)span_ps : GP_END_OF_TIME_PS;
+    GP_TRY(gp_engine_run(engine, end_ps, run->most_events, error));
+    if (engine->state == GP_STOPPED)
+        return GP_OK;
+    if (engine->events_fired >= run->most_events)
+        return refuse_size(error);
+    if (!engine->pending && isinf(span_ps))
+        return GP_FAIL(error, "the simulation deadlocked; please report this set-up");
+    if (end_ps == GP_END_OF_TIME_PS)
+        return GP_REFUSE(
+            error, "this run would take more than 26 days; raise the rate, or lower the size");
+    engine->now_ps = end_ps; /* with nothing left to happen, the clock stays at the last event */
+    return GP_OK;
+}
+
+/* The time that the head of a packet takes from one end of an idle flow to the other. */
+static double flight_ps(const gp_network *network, size_t flow, int from_end)
+{
+    const gp_port_list route = gp_network_route(network, flow, from_end);
+    gp_ps total_ps = 0;
+    for (size_t i = 0; i < route.count; i++) {
+        const gp_wire *wire = network->ports[route.ids[i]]->wire;
+        total_ps += wire->delay_ps + wire->far_forwarding_ps;
+    }
+    return (double)total_ps;
+}
+
+static double core_backlog_ps(const runner *run)
+{
+    gp_ps free_ps = run->engine->now_ps;
+    for (size_t device = 0; device < run->network->experiment.cluster->device_count; device++)
+        if (run->network->nodes[device])
+            free_ps = gp_later(free_ps, run->network->nodes[device]->core.free_ps);
+    return (double)(free_ps - run->engine->now_ps);
+}
+
+static bool is_any_flowing(const runner *run)
+{
+    const int source_end = gp_system_source_end(run->path);
+    for (size_t flow = 0; flow < run->network->experiment.flows->count; flow++) {
+        const gp_job *job = run->network->jobs[flow];
+        if (job && job->ranks[1 - source_end].received.bytes &&
+            (job->ranks[source_end].received.bytes || !job->work.bidirectional))
+            return true;
+    }
+    return false;
+}
+
+/* Waits until the cores have filled their queues and, if they can, caught up; until data arrives;
+ * and then for one cycle. */
+static gp_status warm_up(runner *run, double filling_packets, gp_error *error)
+{
+    const double packet_ps = GP_PS_PER_S / gp_expected_packets_hz(run->path, &run->bounds);
+    const double one_way_ps = run->bounds.one_way_s * GP_PS_PER_S;
+    double backlog_ps = core_backlog_ps(run) + one_way_ps, before_ps;
+    do {
+        GP_TRY(run_for(run, backlog_ps, error));
+        before_ps = backlog_ps;
+        backlog_ps = core_backlog_ps(run);
+    } while (backlog_ps > 4 * packet_ps && backlog_ps < 0.8 * before_ps);
+    while (run->engine->pending && !is_any_flowing(run))
+        GP_TRY(run_for(run, fmax(4 * packet_ps, one_way_ps / 8), error));
+    return run_for(run, run->cycle_ps + filling_packets * packet_ps, error);
+}
+
+/* MPI's headers, and the messages that only answer, are not counted. */
+static double steady_bps(const runner *run, const gp_job *job)
+{
+    const int source_end = gp_system_source_end(run->path);
+    const gp_carrier carrier = gp_carrier_of(&job->work);
+    const double rate_bps =
+        gp_meter_bps(&job->ranks[1 - source_end].received) +
+        (job->work.bidirectional ? gp_meter_bps(&job->ranks[source_end].received) : 0);
+    return gp_pattern_is_mpi(job->work.pattern)
+               ? rate_bps * carrier.counted_bytes / carrier.message_bytes
+               : rate_bps;
+}
+
+/* A finite run also pays once for filling the path, and for the last acknowledgement's way back. */
+static double average_bps(const runner *run, size_t flow)
+{
+    const gp_job *job = run->network->jobs[flow];
+    const int sink_end = 1 - gp_system_source_end(run->path);
+    const gp_meter *meter = &job->ranks[sink_end].received;
+    const double run_bits = 8.0 * job->work.size_bytes * gp_whole_run_messages(&run->path->work);
+    if (run_bits == 0 || run->path->framing.transport != GP_RC || meter->weighted_bytes == 0)
+        return steady_bps(run, job);
+    const double way_back_s = gp_opcode_fetches(job->work.verb)
+                                  ? 0
+                                  : run->bounds.one_way_s - gp_path_flight_s(run->path) +
+                                        flight_ps(run->network, flow, sink_end) / GP_PS_PER_S;
+    return run_bits /
+           (run_bits / steady_bps(run, job) + fmax(0, gp_meter_lag_s(meter) + way_back_s));
+}
+
+/* Whether `level` passed its peak by more than `slack`. */
+static bool passes_peak(double *peak, double level, double slack)
+{
+    const bool passes = level > *peak + slack;
+    *peak = fmax(*peak, level);
+    return passes;
+}
+
+/* While a deep buffer or a core's queue fills, flows run at rates that are steady, and will not
+ * last. */
+static bool is_any_filling(runner *run, double span_ps)
+{
+    bool is_filling =
+        passes_peak(&run->most_backlog_ps, core_backlog_ps(run), FILLING_SHARE * span_ps);
+    for (size_t id = 0; id < gp_network_port_count(run->network); id++) {
+        const gp_port *port = run->network->ports[id];
+        if (!port)
+            continue;
+        double bytes = 0;
+        for (unsigned lane = 0; lane < port->lane_count; lane++)
+            bytes += (double)port->lanes[lane].most_held *
+                     (port->uses_pause ? 1 : GP_CREDIT_BLOCK_BYTES);
+        is_filling |=
+            passes_peak(&run->most_held_bytes[id], bytes,
+                        FILLING_PACKETS * run->path->framing.mtu_bytes +
+                            FILLING_SHARE * (double)port->far->busy_ps / port->ps_per_byte);
+    }
+    return is_filling;
+}
+
+static gp_status meter_flows(runner *run, double cycles, gp_error *error)
+{
+    const double span_ps = fmin(ceil(cycles * run->cycle_ps), (double)GP_END_OF_TIME_PS);
+    gp_loads_reset(run->network, (gp_ps)span_ps);
+    GP_TRY(run_for(run, span_ps, error));
+    gp_convergence *convergence = &run->results->convergence;
+    convergence->silent_flows = 0;
+    for (size_t flow = 0; flow < run->batches.flow_count; flow++)
+        if (run->network->jobs[flow])
+            convergence->silent_flows +=
+                (run->results->flows[flow].goodput_bps = average_bps(run, flow)) == 0;
+    convergence->batch_s = span_ps / GP_PS_PER_S;
+    convergence->is_filling = is_any_filling(run, span_ps);
+    return convergence->silent_flows ? gp_check_deadlock(run->network, error) : GP_OK;
+}
+
+static gp_status time_messages(runner *run, double messages, double *rate_bps, gp_error *error)
+{
+    gp_job *job = run->only_job;
+    const gp_ps start_ps = run->engine->now_ps;
+    const uint64_t before = job->messages;
+    job->stop_at = before + (uint64_t)messages;
+    gp_loads_reset(run->network, 0);
+    GP_TRY(run_for(run, INFINITY, error));
+    *rate_bps = 8 * GP_PS_PER_S * job->work.size_bytes * (double)(job->messages - before) /
+                (double)(run->engine->now_ps - start_ps);
+    return GP_OK;
+}
+
+static double *only_rate_bps(const runner *run)
+{
+    return &run->results->flows[0].goodput_bps;
+}
+
+static gp_status run_batch(runner *run, double cycles, gp_error *error)
+{
+    if (run->round_messages > 0)
+        GP_TRY(time_messages(run, cycles * run->round_messages, only_rate_bps(run), error));
+    else
+        GP_TRY(meter_flows(run, cycles, error));
+    gp_batches_add(&run->batches, cycles, run->results);
+    return GP_OK;
+}
+
+static bool has_settled(const runner *run)
+{
+    const gp_convergence *convergence = &run->results->convergence;
+    return convergence->half_width < HALF_WIDTH + HALF_WIDTH_EASING * (run->batches.count - 2.0) &&
+           !convergence->silent_flows && !convergence->is_filling &&
+           !(run->only_job && gp_is_unsustainable(&run->bounds, *only_rate_bps(run)));
+}
+
+/* A round that starts on an idle path is already typical. Rounds that overlap drift apart. */
+static double first_batch_cycles(const runner *run)
+{
+    if (run->round_messages == 0)
+        return GP_CYCLES_PER_BATCH;
+    const double round_packets = run->round_messages * run->bounds.message.packets;
+    return run->bounds.is_duplex
+               ? fmin(GP_CYCLES_PER_BATCH, ceil(MOST_ROUND_BATCH_PACKETS / round_packets))
+               : 1;
+}
+
+/* After the first few, each batch is twice as long as the last. */
+static gp_status run_batches(runner *run, unsigned *count, gp_error *error)
+{
+    gp_convergence *convergence = &run->results->convergence;
+    const gp_engine *engine = run->engine;
+    double cycles = first_batch_cycles(run), rates_bps[MOST_BATCHES];
+    for (unsigned done = 1; done <= (*count ? *count : MOST_BATCHES); done++) {
+        const uint64_t before = engine->events_fired;
+        GP_TRY(run_batch(run, cycles, error));
+        rates_bps[done - 1] = *only_rate_bps(run);
+        convergence->is_settled = has_settled(run);
+        const unsigned growth = done < EQUAL_BATCHES ? 1 : 2;
+        const uint64_t after_next = engine->events_fired + growth * (engine->events_fired - before);
+        if ((!*count && convergence->is_settled) ||
+            after_next > (done == 1 ? run->most_events : run->budget_events))
+            break;
+        cycles *= growth;
+    }
+    for (unsigned done = 1; !*count && done <= run->batches.count; done++)
+        if (fabs(rates_bps[done - 1] - *only_rate_bps(run)) <= SAME_RATE * *only_rate_bps(run))
+            *count = done;
+    return GP_OK;
+}
+
+static gp_status make_up_packets(runner *run, uint64_t least_packets, gp_error *error)
+{
+    for (uint64_t done; (done = gp_network_data_packets(run->network)) < least_packets;) {
+        const double cycles_done = run->round_messages > 0
+                                       ? (double)run->only_job->messages / run->round_messages
+                                       : (double)run->engine->now_ps / run->cycle_ps;
+        const double cycles =
+            1.02 * cycles_done * (double)(least_packets - done) / ((double)done + 1);
+        GP_TRY(run_batch(run, ceil(fmax(cycles, first_batch_cycles(run))), error));
+        run->results->convergence.is_settled |= has_settled(run);
+    }
+    return GP_OK;
+}
+
+/* Flows that compete can make any loop on their way limit them, so a cycle is at least a round
+ * trip. */
+static double cycle_ps(const runner *run, double cycle_packets)
+{
+    const double packet_ps = GP_PS_PER_S / gp_expected_packets_hz(run->path, &run->bounds);
+    if (run->only_job)
+        return cycle_packets * packet_ps;
+    const double affordable_packets =
+        (double)run->budget_events / (double)run->network->job_count / BUDGET_PER_CYCLE_PACKET;
+    return fmax(fmin(cycle_packets, affordable_packets) * packet_ps,
+                2 * run->bounds.one_way_s * GP_PS_PER_S);
+}
+
+/* Each packet takes two events on each hop, and two more at the ends. */
+static bool is_plainly_too_large(const runner *run)
+{
+    const double span_s =
+        (1 + GP_CYCLES_PER_BATCH) * run->cycle_ps / GP_PS_PER_S + run->bounds.one_way_s / 2;
+    const double packets = span_s * gp_expected_packets_hz(run->path, &run->bounds);
+    return run->only_job &&
+           packets * 2 * (double)(run->path->hop_count + 1) > (double)run->budget_events;
+}
+
+static gp_status measure(runner *run, const gp_run_length *length, unsigned *batches,
+                         gp_error *error)
+{
+    if (length->method == GP_TIME_WHOLE_RUN) {
+        run->results->convergence = (gp_convergence){.is_settled = true};
+        return time_messages(run, gp_whole_run_messages(&run->path->work), only_rate_bps(run),
+                             error);
+    }
+    if (run->round_messages == 0)
+        GP_TRY(is_plainly_too_large(run) ? refuse_size(error)
+                                         : warm_up(run, length->filling_packets, error));
+    GP_TRY(run_batches(run, batches, error));
+    GP_TRY(make_up_packets(run, length->least_packets, error));
+    /* In a lone ping-pong each part rests through the other side's turn, so loads are of one turn.
+     */
+    const gp_workload *work = &run->path->work;
+    if (gp_pattern_takes_turns(work->pattern) && work->qps == 1)
+        GP_TRY(time_messages(run, 1, &(double){0}, error));
+    return run->only_job && *only_rate_bps(run) == 0 ? refuse_size(error) : GP_OK;
+}
+
+gp_status gp_converge(gp_network *network, const gp_system *path, const gp_run_length *length,
+                      unsigned *batches, gp_results *results, gp_error *error)
+{
+    gp_engine *engine = &network->engine;
+    const size_t flows = network->experiment.flows->count;
+    runner run = {
+        .network = network,
+        .engine = engine,
+        .path = path,
+        .bounds = gp_bounds_of(path),
+        .only_job = flows == 1 ? network->jobs[0] : NULL,
+        .round_messages = length->round_messages,
+        .budget_events =
+            (uint64_t)fmax(LEAST_EVENT_BUDGET, EVENT_BUDGET_PER_FLOW * (double)network->job_count),
+        .batches = {gp_engine_allocate(engine, flows * sizeof(gp_flow_batches)), flows},
+        .most_held_bytes =
+            gp_engine_allocate(engine, gp_network_port_count(network) * sizeof(double)),
+        .results = results,
+    };
+    if (!run.batches.flows || !run.most_held_bytes)
+        return GP_NO_MEMORY(error);
+    run.most_events = (run.only_job ? 2 : MOST_BUDGETS) * run.budget_events +
+                      EVENTS_PER_ASKED_PACKET * length->least_packets;
+    run.cycle_ps = cycle_ps(&run, length->cycle_packets);
+    GP_TRY(measure(&run, length, batches, error));
+    results->packets += gp_network_data_packets(network);
+    return GP_OK;
+}

@@ -1,0 +1,48 @@
+/* What a simulation found. */
+#ifndef GP_SIM_RUN_RESULTS_H
+#define GP_SIM_RUN_RESULTS_H
+
+#include "model/bounds.h"
+#include "model/topology.h"
+
+typedef struct gp_flow_cause {
+    gp_limit limit;
+    gp_port_id port; /* the output, for the wire and credits; otherwise the adapter's port */
+} gp_flow_cause;
+
+typedef struct gp_flow_result {
+    double goodput_bps; /* as the benchmark counts it */
+    uint32_t links;     /* on the way of its data; 0 if it is disconnected */
+    gp_flow_cause cause;
+    bool is_victim; /* it waits for buffers that other flows fill, which `root` holds up */
+    gp_flow_cause root;
+} gp_flow_result;
+
+/* One direction of a cable. */
+typedef struct gp_port_result {
+    double busy, stalled; /* shares of the time: sending, and waiting for credits or paused */
+    uint32_t flows;       /* whose data leaves by it */
+    bool is_stalled;      /* for long enough to matter */
+    bool is_backed_up; /* it stalls because the buffer beyond is full, not for the cable's length */
+    bool overruns_headroom; /* after a pause, more reached the far end than its headroom holds */
+} gp_port_result;
+
+/* How sure the rates are. Both figures are relative, and root mean squares over the flows. */
+typedef struct gp_convergence {
+    bool is_settled;   /* false if the work that is allowed ran out first */
+    double half_width; /* of the 90% confidence interval */
+    double drift;      /* between the last two batches */
+    /* Of the last batch: */
+    double batch_s;
+    size_t silent_flows; /* that delivered nothing */
+    bool is_filling;     /* a buffer was */
+} gp_convergence;
+
+typedef struct gp_results {
+    gp_flow_result *flows; /* by flow */
+    gp_port_result *ports; /* by port */
+    gp_convergence convergence;
+    uint64_t packets; /* data packets simulated */
+} gp_results;
+
+#endif

@@ -1,0 +1,183 @@
+#include "sim/run/run_length.h"
+
+#include <math.h>
+
+#include "model/posting.h"
+
+enum {
+    LEAST_CYCLE_PACKETS = 24,
+    MOST_WEAK_CYCLE_PACKETS = 40000, /* for bursts that load a part, but leave little gap */
+    TURN_PACKETS = 16,               /* a sender's turn; shorter messages take one each */
+    LEAST_ROUND_PACKETS = 256,
+    STEPS_TO_LINEAR = 256, /* credits make time a staircase in size; this many steps are a line */
+};
+
+#define METER_RIPPLE 0.0005
+#define NEAR_LIMIT 1.5 /* a bound within this factor of the tightest may be what limits */
+
+static gp_limit tightest_but_window(const gp_bounds *bounds)
+{
+    gp_limit tightest = GP_LIMIT_WIRE;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        if (limit != GP_LIMIT_WINDOW && bounds->limit_bps[limit] < bounds->limit_bps[tightest])
+            tightest = limit;
+    return tightest;
+}
+
+static double packets_hz(const gp_system *path, const gp_bounds *bounds, gp_limit limit)
+{
+    const double messages_hz =
+        bounds->limit_bps[limit] / (8.0 * gp_carrier_of(&path->work).counted_bytes);
+    return messages_hz * bounds->message.packets / (path->work.bidirectional ? 2 : 1);
+}
+
+double gp_expected_packets_hz(const gp_system *path, const gp_bounds *bounds)
+{
+    return packets_hz(path, bounds, bounds->tightest);
+}
+
+/* Packets that fill the round trip, not counting a message's own time on the wire. */
+static double round_trip_packets(const gp_system *path, const gp_bounds *bounds)
+{
+    const double waking_s = path->work.uses_events ? path->nodes[GP_NEAR].host.wakeup_latency_s : 0;
+    return packets_hz(path, bounds, tightest_but_window(bounds)) *
+               (2 * bounds->one_way_s + waking_s) +
+           4;
+}
+
+bool gp_window_may_limit(const gp_system *path, const gp_bounds *bounds)
+{
+    return bounds->reserve_messages * bounds->message.packets <
+           2 * round_trip_packets(path, bounds);
+}
+
+bool gp_is_unsustainable(const gp_bounds *bounds, double rate_bps)
+{
+    return rate_bps > (1 + METER_RIPPLE) * bounds->limit_bps[bounds->tightest];
+}
+
+double gp_whole_run_messages(const gp_workload *work)
+{
+    return work->pattern == GP_STREAM ? work->iterations * work->qps * (work->bidirectional ? 2 : 1)
+                                      : 0;
+}
+
+static bool may_limit(const gp_bounds *bounds, gp_limit limit)
+{
+    return bounds->limit_bps[limit] < NEAR_LIMIT * bounds->limit_bps[bounds->tightest];
+}
+
+/* The packets that one round trip of credits lets through, if credits may limit; else 0. */
+static double credit_cycle_packets(const gp_bounds *bounds)
+{
+    return may_limit(bounds, GP_LIMIT_CREDITS) ? bounds->credits.packets_held : 0;
+}
+
+/* A pause that comes too late to keep the receiver fed recurs only once its buffer has refilled. */
+static double pause_cycle_packets(const gp_system *path, const gp_bounds *bounds)
+{
+    const double spare = 1 - bounds->limit_bps[bounds->tightest] / bounds->limit_bps[GP_LIMIT_WIRE];
+    const double flight_packets = bounds->credits.round_trip_s * path->hops[0].rate_bps / 8 /
+                                  (bounds->message.wire_bytes / bounds->message.packets);
+    if (path->protocol == GP_INFINIBAND || spare < 0.01 || bounds->tightest == GP_LIMIT_WINDOW ||
+        flight_packets < bounds->credits.packets_held / 2)
+        return 0;
+    return fmin((bounds->credits.packets_held + flight_packets) / spare, MOST_WEAK_CYCLE_PACKETS);
+}
+
+static double window_packets(const gp_system *path, const gp_bounds *bounds)
+{
+    return bounds->message.packets *
+           round(bounds->window_bytes / gp_carrier_of(&path->work).counted_bytes);
+}
+
+/* Where the two directions compete for a slot, they share it as they will go on to do only once
+ * the adapter's receive buffer has filled and turned over. */
+static double filling_packets(const gp_system *path, const gp_bounds *bounds)
+{
+    if (!bounds->is_duplex ||
+        !(may_limit(bounds, GP_LIMIT_SOURCE_PCIE) || may_limit(bounds, GP_LIMIT_SINK_PCIE)))
+        return 0;
+    const gp_hop_end *end = &path->hops[path->hop_count - 1].ends[GP_PEER];
+    const double bytes =
+        end->lane_blocks > 0 ? end->lane_blocks * GP_CREDIT_BLOCK_BYTES : end->buffer_bytes;
+    const double packets = fmin(bytes / bounds->message.wire_bytes * bounds->message.packets,
+                                window_packets(path, bounds));
+    return fmin(3 * packets, MOST_WEAK_CYCLE_PACKETS);
+}
+
+/* Packets come in bursts: of a message, a list of posts or receives, credits, a pause or a window.
+ */
+static double cycle_packets(const gp_system *path, const gp_bounds *bounds)
+{
+    const gp_workload *work = &path->work;
+    const double packets = bounds->message.packets;
+    const double posted_packets = packets * work->qps * fmax(work->cq_mod, work->post_list);
+    const bool receives_may_run_out =
+        gp_opcode_is_received(work->verb) && may_limit(bounds, GP_LIMIT_CORE);
+    const double cycles[] = {
+        fmin(packets, GP_LONG_MESSAGE_PACKETS),
+        packets <= TURN_PACKETS ? fmin(posted_packets, MOST_WEAK_CYCLE_PACKETS) : 0,
+        receives_may_run_out && packets <= TURN_PACKETS ? GP_RECEIVE_QUEUE_DEPTH * packets / 4 : 0,
+        credit_cycle_packets(bounds),
+        pause_cycle_packets(path, bounds),
+        gp_window_may_limit(path, bounds) ? window_packets(path, bounds) : 0,
+    };
+    double longest = LEAST_CYCLE_PACKETS;
+    for (size_t i = 0; i < GP_COUNT(cycles); i++)
+        longest = fmax(longest, cycles[i]);
+    return longest;
+}
+
+/* Whether messages of this size meet the same limit as those of the true size. If not, a cost for
+ * each message hides the cost of its bytes. */
+static bool meets_same_limit(const gp_system *path, const gp_bounds *bounds, double size_bytes)
+{
+    gp_system sized = *path;
+    sized.work.size_bytes = (uint32_t)size_bytes;
+    const gp_bounds short_bounds = gp_bounds_of(&sized);
+    return short_bounds.limit_bps[tightest_but_window(bounds)] <
+           1.001 * short_bounds.limit_bps[tightest_but_window(&short_bounds)];
+}
+
+/* Past a size that fills the credit and send windows, a round's time is a straight line in the
+ * size. */
+static uint32_t short_bytes(const gp_system *path, const gp_bounds *bounds)
+{
+    const double mtu = path->framing.mtu_bytes, stair_packets = floor(credit_cycle_packets(bounds));
+    const bool overlaps = bounds->round_messages > 2;
+    const double round_packets =
+        fmax(fmax(LEAST_ROUND_PACKETS, 4 * pause_cycle_packets(path, bounds)),
+             stair_packets * (overlaps ? STEPS_TO_LINEAR : 2));
+    double packets =
+        fmax(round_packets / bounds->round_messages, (path->work.eager_limit_bytes + 1) / mtu);
+    if (overlaps) /* a read window, for one, stops limiting once each message fills the round trip
+                   */
+        packets = fmax(packets, round_trip_packets(path, bounds));
+    const double step_packets = stair_packets >= 1 ? stair_packets : TURN_PACKETS;
+    packets = step_packets * ceil(packets / step_packets);
+    while (3 * packets < bounds->message.packets && !meets_same_limit(path, bounds, packets * mtu))
+        packets *= 2;
+    return 3 * packets < bounds->message.packets ? (uint32_t)(2 * packets * mtu) : 0;
+}
+
+void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp_bounds *bounds,
+                          bool is_only_flow)
+{
+    *length = (gp_run_length){length->least_packets, .cycle_packets = cycle_packets(path, bounds)};
+    if (!is_only_flow) /* one flow's pauses and its end would change the others' shares */
+        return;
+    length->filling_packets = filling_packets(path, bounds);
+    const double packets = bounds->message.packets;
+    const double run_packets =
+        gp_whole_run_messages(&path->work) * packets / (path->work.bidirectional ? 2 : 1);
+    if (bounds->round_messages > 0) {
+        length->method = GP_TIME_ROUNDS;
+        length->round_messages = bounds->round_messages;
+        if (bounds->round_messages * packets > (double)length->least_packets)
+            length->short_bytes = short_bytes(path, bounds);
+    } else if (run_packets > 0 && length->least_packets == 0 &&
+               run_packets <= (1 + 2 * GP_CYCLES_PER_BATCH) * length->cycle_packets) {
+        length->method = GP_TIME_WHOLE_RUN;
+    }
+}

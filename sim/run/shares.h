@@ -1,0 +1,12 @@
+/* An output serves its lanes in turn, and a lane its inputs. So whoever always has a packet waiting
+ * there gets as much as anyone, and whoever gets less is held up somewhere else. */
+#ifndef GP_SIM_RUN_SHARES_H
+#define GP_SIM_RUN_SHARES_H
+
+#include "sim/run/network.h"
+
+/* For each of the routes' ports, whether that flow's input got less of it than another did in the
+ * last batch. The caller frees the array, which is NULL when memory has run out. */
+bool *gp_find_lesser_shares(const gp_network *network);
+
+#endif
