@@ -23,11 +23,11 @@ LINK = $(CC) -fopenmp $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBRARIES := -lgsl -lgslcblas -ljansson -linih -lcsv -lm
 
 LIBRARY_SOURCES := $(sort $(shell find $(wildcard model sim calibrate plots) -name '*.c'))
-PROGRAM_SOURCES := $(sort $(wildcard cli/*.c))
-UNIT_SOURCES := $(sort $(wildcard tests/*.c $(foreach layer,model sim calibrate plots, \
-                  tests/$(layer)/*.c tests/$(layer)/*/*.c)))
+PROGRAM_SOURCES := $(sort $(filter-out cli/manual/%,$(shell find cli -name "*.c")))
+UNIT_SOURCES := $(sort $(wildcard tests/*.c) \
+                  $(shell find $(addprefix tests/,model sim calibrate plots) -name "*.c"))
 EMBEDDED := $(sort $(wildcard data/catalogue/*.ini data/*.ini data/*.csv plots/templates/*))
-COMMANDS := $(sort $(patsubst cli/cmd_%.c,%,$(wildcard cli/cmd_*.c)))
+COMMANDS := $(sort $(patsubst cli/commands/%.c,%,$(wildcard cli/commands/*.c)))
 
 include $(sort $(wildcard */*.mk */*/*.mk))
 
@@ -79,14 +79,14 @@ $(BUILD)/objects/%.o: %.c $(BUILD)/generated/flags | $(AFTER_DEPS)
 	@echo "  CC $<"
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/objects/embedded.o: $(BUILD)/generated/embedded.c model/embedded.h $(BUILD)/generated/flags
+$(BUILD)/objects/embedded.o: $(BUILD)/generated/embedded.c model/base/embedded.h $(BUILD)/generated/flags
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
 
-$(BUILD)/generated/embedded.c: model/embed $(EMBEDDED) $(BUILD)/generated/sources
-	@model/embed $(EMBEDDED) >$@.new && mv $@.new $@
+$(BUILD)/generated/embedded.c: model/base/embed $(EMBEDDED) $(BUILD)/generated/sources
+	@model/base/embed $(EMBEDDED) >$@.new && mv $@.new $@
 
-$(BUILD)/objects/cli/commands.o: $(BUILD)/generated/commands.inc
+$(BUILD)/objects/cli/call/commands.o: $(BUILD)/generated/commands.inc
 
 # These three are rewritten only when their text changes, so that only then do others rebuild.
 remember = @mkdir -p $(@D) && echo '$(subst ',,$(1))' >$@.new && \

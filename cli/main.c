@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/arguments.h"
-#include "cli/help.h"
-#include "cli/overwrite.h"
-#include "model/names.h"
-#include "model/profile.h"
-#include "model/scenario.h"
-#include "model/signals.h"
+#include "cli/call/arguments.h"
+#include "cli/call/overwrite.h"
+#include "cli/output/help.h"
+#include "model/base/names.h"
+#include "model/base/signals.h"
+#include "model/profile/profile.h"
+#include "model/settings/scenario.h"
 
 enum { EXIT_UNMET = 3 };
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 #define TEST(suite, name)                                                                          \
     static void suite##_##name(void);                                                              \

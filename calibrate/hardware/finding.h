@@ -2,7 +2,7 @@
 #ifndef GP_HARDWARE_FINDING_H
 #define GP_HARDWARE_FINDING_H
 
-#include "model/settings.h"
+#include "model/settings/settings.h"
 
 /* A fault that an inventory shows by itself, such as a PCIe link that trained down. */
 typedef struct gp_finding {

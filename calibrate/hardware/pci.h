@@ -3,7 +3,7 @@
 #define GP_HARDWARE_PCI_H
 
 #include "calibrate/hardware/finding.h"
-#include "model/pcie.h"
+#include "model/hardware/pcie.h"
 
 typedef struct gp_pci_id {
     unsigned vendor, device;

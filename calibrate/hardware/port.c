@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/benchmark.h"
+#include "model/workload/benchmark.h"
 
 enum { USUAL_MEMBERS = 2 }; /* guessed: the two ports of one adapter */
 enum { MOST_MEMBERS = 4 };  /* specified: of an mlx5 bond */

@@ -3,7 +3,7 @@
 #define GP_HARDWARE_PORT_H
 
 #include "calibrate/hardware/finding.h"
-#include "model/link.h"
+#include "model/hardware/link.h"
 
 enum { GP_FULL_WIDTH = 4 };
 

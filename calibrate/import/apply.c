@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "calibrate/import/inventory.h"
-#include "model/benchmark.h"
-#include "model/link.h"
+#include "model/hardware/link.h"
+#include "model/workload/benchmark.h"
 
 /* A port's MTU is only a ceiling for a benchmark that asks for a smaller one of its own. */
 static void keep_benchmarks_mtu(gp_settings *settings)

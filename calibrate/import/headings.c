@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "calibrate/import/scan.h"
-#include "model/benchmark.h"
-#include "model/measurements.h"
-#include "model/names.h"
+#include "model/base/names.h"
+#include "model/evidence/measurements.h"
+#include "model/workload/benchmark.h"
 
 /* In each list an earlier name outranks a later one. */
 #define BANDWIDTH                                                                                  \

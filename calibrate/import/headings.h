@@ -3,7 +3,7 @@
 #define GP_IMPORT_HEADINGS_H
 
 #include "calibrate/import/table.h"
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 /* The roles up to GP_SIZE_COLUMN belong to a row; the others to its run. */
 typedef enum gp_column_role {

@@ -3,9 +3,9 @@
 #ifndef GP_IMPORT_IMPORT_H
 #define GP_IMPORT_IMPORT_H
 
-#include "calibrate/import/device.h"
+#include "calibrate/import/listed_port.h"
 #include "calibrate/import/write.h"
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 enum { GP_MAX_FINDINGS = 16, GP_MAX_DEVICES = 4096 };
 

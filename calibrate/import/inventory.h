@@ -5,8 +5,8 @@
 #include "calibrate/hardware/pci.h"
 #include "calibrate/import/import.h"
 #include "calibrate/import/scan.h"
-#include "model/link.h"
-#include "model/pcie.h"
+#include "model/hardware/link.h"
+#include "model/hardware/pcie.h"
 
 /* The settings that an inventory can give, besides the adapter's name. */
 typedef enum gp_fact {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "calibrate/import/echo.h"
+#include "calibrate/import/command_line.h"
 #include "calibrate/import/streams.h"
 #include "calibrate/import/tidy.h"
 

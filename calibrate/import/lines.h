@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "model/status.h"
+#include "model/base/status.h"
 
 enum { GP_MAX_LINE_BYTES = 64 * 1024, GP_MAX_INPUT_MIB = 1024 };
 

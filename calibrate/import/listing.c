@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "calibrate/import/inventory.h"
-#include "model/names.h"
+#include "model/base/names.h"
 
 enum { MELLANOX = 0x15b3, QLOGIC = 0x1077, LARGEST_PCI_ID = 0xffff, FASTEST_GBPS = 10000 };
 enum { MOST_LANES = 12 };

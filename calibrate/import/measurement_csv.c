@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/benchmark.h"
-#include "model/names.h"
+#include "model/base/names.h"
+#include "model/workload/benchmark.h"
 
 typedef struct sheet {
     gp_reading *reading;

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 typedef enum gp_figure_kind {
     GP_NO_FIGURES,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/draft.h"
 #include "calibrate/import/measurement_csv.h"
+#include "calibrate/import/run_builder.h"
 
 static const gp_reader *const READERS[] = {
     &gp_perftest_json_reader, &gp_perftest_reader,   &gp_rdma_bw_reader, &gp_qperf_reader,

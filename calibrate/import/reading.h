@@ -2,7 +2,7 @@
 #ifndef GP_IMPORT_READING_H
 #define GP_IMPORT_READING_H
 
-#include "calibrate/import/echo.h"
+#include "calibrate/import/command_line.h"
 #include "calibrate/import/inventory.h"
 #include "calibrate/import/lines.h"
 #include "calibrate/import/preamble.h"

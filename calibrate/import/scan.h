@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "model/settings.h"
+#include "model/settings/settings.h"
 
 typedef struct gp_word {
     char text[GP_NAME_BYTES];

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "calibrate/import/tidy.h"
-#include "model/csv.h"
-#include "model/names.h"
-#include "model/units.h"
+#include "model/base/names.h"
+#include "model/base/units.h"
+#include "model/io/csv.h"
 
 enum { ROW_BYTES = GP_MAX_LINE_BYTES + GP_MAX_COLUMNS, UNIT_BYTES = 16 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "model/status.h"
+#include "model/base/status.h"
 
 enum { ESCAPE = 0x1b, DELETE = 0x7f };
 

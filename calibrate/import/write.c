@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "calibrate/import/table.h"
-#include "model/csv.h"
-#include "model/files.h"
-#include "model/json.h"
-#include "model/names.h"
+#include "model/base/names.h"
+#include "model/io/csv.h"
+#include "model/io/files.h"
+#include "model/io/json.h"
 
 enum { MAX_LABELS = GP_MAX_COLUMNS - GP_SETTING_COUNT - 4 };
 

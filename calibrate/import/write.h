@@ -6,8 +6,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "model/json.h"
-#include "model/measurements.h"
+#include "model/evidence/measurements.h"
+#include "model/io/json.h"
 
 /* The measurement CSV, which reads back as the same table. The caller checks the stream. */
 gp_status gp_measurements_write_csv(FILE *stream, const gp_measurements *table, gp_error *error);

@@ -3,7 +3,7 @@
 #define GP_VERBS_JOB_H
 
 #include "calibrate/verbs/node.h"
-#include "model/benchmark.h"
+#include "model/workload/benchmark.h"
 
 /* These bound what a client can make a listener allocate. */
 enum {

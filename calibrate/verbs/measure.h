@@ -3,7 +3,7 @@
 #define GP_VERBS_MEASURE_H
 
 #include "calibrate/verbs/channel.h"
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 enum { GP_DEFAULT_TCP_PORT = 18516 };
 

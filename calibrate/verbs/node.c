@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "model/measurements.h"
-#include "model/packet.h"
+#include "model/evidence/measurements.h"
+#include "model/hardware/packet.h"
 
 /* Specified: the global route header, and what IPv6 adds to IPv4. */
 enum { GRH_BYTES = 40, IPV6_EXTRA_BYTES = 20 };

@@ -3,7 +3,7 @@
 #define GP_VERBS_NODE_H
 
 #include "calibrate/hardware/port.h"
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 enum { GP_NODE_NAME_BYTES = 65, GP_GID_BYTES = 16 };
 

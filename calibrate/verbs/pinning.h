@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-#include "model/status.h"
+#include "model/base/status.h"
 
 typedef struct gp_pinning {
     cpu_set_t before;

@@ -3,7 +3,7 @@
 #define GP_VERBS_PROBE_H
 
 #include "calibrate/verbs/node.h"
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 /* What could not be read is left unset, with a warning that says why. */
 gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_node *node,

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "model/link.h"
+#include "model/hardware/link.h"
 
 /* The data rate of an ibv_rate on this link; 0 for a code that sets no limit. */
 double gp_static_rate_bps(uint32_t code, gp_link link);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "calibrate/hardware/pci.h"
-#include "model/names.h"
+#include "model/base/names.h"
 
 enum { ATTRIBUTE_BYTES = 4096 };
 enum { MELLANOX = 0x15b3, ANY_VIRTUAL_FUNCTION = 0x101e }; /* from ConnectX-6 Dx on */

@@ -6,7 +6,7 @@
 #include <sched.h>
 
 #include "calibrate/verbs/node.h"
-#include "model/catalogue.h"
+#include "model/catalogue/catalogue.h"
 
 typedef struct gp_pci_function {
     char folder[PATH_MAX];

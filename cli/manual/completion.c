@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "cli/arguments.h"
+#include "cli/call/arguments.h"
 
 static void print_part_names(const gp_catalogue *catalogue, gp_part_kind kind)
 {

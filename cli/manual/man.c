@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "cli/arguments.h"
-#include "cli/help.h"
+#include "cli/call/arguments.h"
+#include "cli/output/help.h"
 
 /* Prints lines as roff text. A line break in prose starts a paragraph. */
 static void print_text(const char *text, bool is_prose)

@@ -3,7 +3,7 @@
 #ifndef GP_CLI_MANUAL_H
 #define GP_CLI_MANUAL_H
 
-#include "cli/command.h"
+#include "cli/call/command.h"
 
 void manual_print_overview(void);
 void manual_print_command(const cli_command *command);

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "cli/arguments.h"
-#include "cli/help.h"
+#include "cli/call/arguments.h"
+#include "cli/output/help.h"
 
 static void print_cell(const char *text)
 {

@@ -2,11 +2,11 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "plots/agreement.h"
-#include "plots/bars.h"
+#include "plots/figures/agreement.h"
+#include "plots/figures/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
-#include "sim/study/whatif.h"
+#include "sim/study/whatif/override.h"
 
 enum { MOST_FIXES = 4, MOST_SUSPECTS = 3, TITLE_LETTERS = 300 };
 

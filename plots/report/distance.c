@@ -1,12 +1,12 @@
 /* What the cable's length does: by virtual lanes, behind range extenders, and moment by moment. */
 #include <math.h>
 
-#include "model/cable_types.h"
-#include "plots/curves.h"
+#include "model/catalogue/cable_types.h"
+#include "plots/figures/credit_timeline.h"
+#include "plots/figures/curves.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
-#include "plots/timeline_figure.h"
-#include "sim/study/sweep_reach.h"
+#include "sim/study/sweep/reach.h"
 
 enum { MOST_LANE_COUNTS = 5 };
 #define UNSEEN_SHARE 0.015 /* about the width of a line */

@@ -1,10 +1,10 @@
 /* Other choices of MTU, link and slot. */
-#include "model/pcie.h"
-#include "plots/bars.h"
-#include "plots/heat_map.h"
+#include "model/catalogue/link_lineup.h"
+#include "model/hardware/pcie.h"
+#include "plots/figures/bars.h"
+#include "plots/figures/heat_map.h"
 #include "plots/report/sections.h"
-#include "sim/study/lineup.h"
-#include "sim/study/sweep_list.h"
+#include "sim/study/sweep/list.h"
 
 static gp_status add_mtu_figure(gp_report *report, gp_error *error)
 {

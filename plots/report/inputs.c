@@ -1,7 +1,7 @@
 /* The end of the report: every input, where it came from, and how to get the same again. */
 #include <string.h>
 
-#include "model/names.h"
+#include "model/base/names.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 

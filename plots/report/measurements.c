@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/profile.h"
-#include "plots/agreement.h"
+#include "model/profile/profile.h"
+#include "plots/figures/agreement.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
-#include "sim/study/sweep_list.h"
+#include "sim/study/sweep/list.h"
 
 /* Without a profile, fewer than FEWEST_ROWS say no more in a figure than in the table. */
 enum { MOST_ROWS = 400, FEWEST_ROWS = 6, MOST_SERIES = 8 };

@@ -1,7 +1,7 @@
 #include "plots/report/report.h"
 
 #include "plots/report/sections.h"
-#include "sim/study/advice.h"
+#include "sim/study/diagnose/advice.h"
 
 gp_settings gp_report_under(const gp_report *report, const char *benchmark)
 {

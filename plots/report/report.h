@@ -2,8 +2,8 @@
 #ifndef GP_PLOTS_REPORT_REPORT_H
 #define GP_PLOTS_REPORT_REPORT_H
 
-#include "plots/document.h"
-#include "sim/study/explain.h"
+#include "plots/document/document.h"
+#include "sim/study/diagnose/explain.h"
 
 enum { GP_REPORT_SCENARIOS = 8 };
 

@@ -1,8 +1,8 @@
 /* Several scenarios side by side. */
 #include <string.h>
 
-#include "plots/agreement.h"
-#include "plots/bars.h"
+#include "plots/figures/agreement.h"
+#include "plots/figures/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 

@@ -2,11 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "plots/agreement.h"
-#include "plots/curves.h"
+#include "plots/figures/agreement.h"
+#include "plots/figures/curves.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
-#include "sim/study/sweep_list.h"
+#include "sim/study/sweep/list.h"
 
 enum { MOST_SIZES = 33, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
 #define USUAL_LARGEST_BYTES 0x1p23

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "plots/axis.h"
+#include "plots/figures/axis.h"
 
 static bool starts_with_unit(const char *text)
 {

@@ -3,7 +3,7 @@
 #define GP_PLOTS_REPORT_WORDS_H
 
 #include "goodput/goodput.h"
-#include "model/measurements.h"
+#include "model/evidence/measurements.h"
 
 /* A sentence written for a terminal, with "µs" for "us" and no break before a unit. */
 gp_text gp_typeset(gp_text sentence);

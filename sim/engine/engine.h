@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/status.h"
+#include "model/base/status.h"
 #include "sim/engine/event_queue.h"
 
 #define GP_PS_PER_S 1e12

@@ -5,7 +5,7 @@
 #ifndef GP_SIM_NET_PORT_H
 #define GP_SIM_NET_PORT_H
 
-#include "model/system.h"
+#include "model/cluster/system.h"
 #include "sim/engine/engine.h"
 
 typedef struct gp_packet {

@@ -1,7 +1,7 @@
 /* The core, and a work request's way from it to the adapter and back as a completion. */
 #include "sim/node/node.h"
 
-#include "model/posting.h"
+#include "model/bounds/posting.h"
 
 gp_ps gp_core_work(gp_node *node, double seconds)
 {

@@ -1,7 +1,7 @@
 /* The adapter's receiving half: stores payloads, acknowledges, and answers reads and atomics. */
 #include "sim/node/node.h"
 
-#include "model/posting.h"
+#include "model/bounds/posting.h"
 
 enum { PACKETS_PER_ACK = 256 }; /* specified: the mlx4 and mlx5 drivers' ACK request frequency */
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/posting.h"
+#include "model/bounds/posting.h"
 #include "sim/run/batch_means.h"
 #include "sim/run/deadlock.h"
 #include "sim/run/loads.h"

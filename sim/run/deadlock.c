@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "model/topology_names.h"
+#include "model/cluster/names.h"
 
 #define ALWAYS 0.99
 

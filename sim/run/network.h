@@ -2,7 +2,7 @@
 #ifndef GP_SIM_RUN_NETWORK_H
 #define GP_SIM_RUN_NETWORK_H
 
-#include "model/routing.h"
+#include "model/routing/routing.h"
 #include "sim/net/switch.h"
 #include "sim/traffic/program.h"
 

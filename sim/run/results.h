@@ -2,8 +2,8 @@
 #ifndef GP_SIM_RUN_RESULTS_H
 #define GP_SIM_RUN_RESULTS_H
 
-#include "model/bounds.h"
-#include "model/topology.h"
+#include "model/bounds/bounds.h"
+#include "model/cluster/cluster.h"
 
 typedef struct gp_flow_cause {
     gp_limit limit;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/pair.h"
+#include "model/routing/pair.h"
 #include "sim/run/bottleneck.h"
 #include "sim/run/converge.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/posting.h"
+#include "model/bounds/posting.h"
 
 enum {
     LEAST_CYCLE_PACKETS = 24,

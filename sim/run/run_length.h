@@ -3,7 +3,7 @@
 #ifndef GP_SIM_RUN_RUN_LENGTH_H
 #define GP_SIM_RUN_RUN_LENGTH_H
 
-#include "model/bounds.h"
+#include "model/bounds/bounds.h"
 
 enum { GP_CYCLES_PER_BATCH = 7 }; /* what the meter needs to smooth bursts away */
 

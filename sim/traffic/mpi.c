@@ -2,7 +2,7 @@
  * again. For a large one the sender announces its buffer, the receiver reads it and says so. */
 #include "sim/traffic/program.h"
 
-#include "model/posting.h"
+#include "model/bounds/posting.h"
 
 enum { EAGER, READY_TO_SEND, FINISHED, WINDOW_REPLY };
 enum { WINDOW_REPLY_BYTES = 4 };

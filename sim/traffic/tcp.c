@@ -2,7 +2,7 @@
  * byte, and its acknowledgements open the sender's window. Nothing is lost. */
 #include "sim/traffic/program.h"
 
-#include "model/posting.h"
+#include "model/bounds/posting.h"
 
 enum { SEGMENT, ACKNOWLEDGEMENT };
 

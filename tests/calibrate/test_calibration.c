@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "calibrate/fit/calibration.h"
-#include "sim/study/simulate.h"
+#include "calibrate/fit/site/calibration.h"
+#include "sim/run/simulate.h"
 #include "tests/check.h"
 
 #define SITE "hca=connectx-5 link=EDR pcie=gen3x16 switches=0 mtu=4096"

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "calibrate/import/topology/read.h"
-#include "model/topology_names.h"
+#include "model/cluster/names.h"
 #include "tests/check.h"
 
 /* One fabric in every layout: two switches joined at 1xSDR, "n1" on both of them, "n2" on one. */

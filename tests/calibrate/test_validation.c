@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "calibrate/fit/cross_validation.h"
-#include "calibrate/fit/error_quantiles.h"
-#include "calibrate/fit/published.h"
+#include "calibrate/fit/catalogue/cross_validation.h"
+#include "calibrate/fit/catalogue/error_quantiles.h"
+#include "calibrate/fit/validate/published.h"
 #include "calibrate/import/import.h"
 #include "tests/check.h"
 

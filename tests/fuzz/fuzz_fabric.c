@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "calibrate/import/topology/read.h"
-#include "model/routing.h"
-#include "model/topology_generate.h"
-#include "model/topology_health.h"
+#include "model/cluster/link_health.h"
+#include "model/cluster/recipe.h"
+#include "model/routing/routing.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_ROUTED_CABLES = 400 }; /* a short recipe can make a fabric that takes seconds */

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "calibrate/import/import.h"
-#include "model/json.h"
+#include "model/io/json.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_round_trip(const gp_measurements *table, const gp_import_options *options)

@@ -1,5 +1,5 @@
 /* INI files and scenarios: one that is accepted can be written and read again. */
-#include "model/scenario.h"
+#include "model/settings/scenario.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

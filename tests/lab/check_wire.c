@@ -1,14 +1,14 @@
 /* check-wire CAPTURE OFFSET send|write|read SIZE MTU MESSAGES
  *
  * Checks that the RoCE packets of a capture, from a byte offset on, are exactly those that
- * model/packet.h computes for that many messages. Acknowledgements are left out, as the
+ * model/hardware/packet.h computes for that many messages. Acknowledgements are left out, as the
  * specification lets an adapter choose how many to send. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/packet.h"
-#include "model/status.h"
+#include "model/base/status.h"
+#include "model/hardware/packet.h"
 
 enum {
     UNCAPTURED_BYTES = 8 + 12 + 4, /* preamble, gap and check sequence */

@@ -1,7 +1,7 @@
 /* Link, packet and PCIe arithmetic against the specifications. */
-#include "model/link.h"
-#include "model/packet.h"
-#include "model/pcie.h"
+#include "model/hardware/link.h"
+#include "model/hardware/packet.h"
+#include "model/hardware/pcie.h"
 #include "tests/check.h"
 
 static gp_link link_of(const char *text)

@@ -1,5 +1,5 @@
 /* Top rates, lanes and cable types: what follows from the parts that are named. */
-#include "model/cable_types.h"
+#include "model/catalogue/cable_types.h"
 #include "tests/sim/systems.h"
 
 static gp_text assumed(const char *flags, gp_setting setting)

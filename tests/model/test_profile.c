@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/profile.h"
-#include "model/system.h"
+#include "model/cluster/system.h"
+#include "model/profile/profile.h"
 #include "tests/check.h"
 
 #define STORED "tests/formats/profile-1.ini"

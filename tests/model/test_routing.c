@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/routing.h"
-#include "model/topology_generate.h"
-#include "model/topology_names.h"
+#include "model/cluster/names.h"
+#include "model/cluster/recipe.h"
+#include "model/routing/routing.h"
 #include "tests/check.h"
 
 typedef struct routed {

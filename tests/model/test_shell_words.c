@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "model/names.h"
+#include "model/base/names.h"
 #include "tests/check.h"
 
 TEST(shell_words, are_quoted_only_as_they_need)

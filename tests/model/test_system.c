@@ -1,5 +1,5 @@
 /* How open settings are filled in, and the catalogue that fills them. */
-#include "model/scenario.h"
+#include "model/settings/scenario.h"
 #include "tests/sim/systems.h"
 
 static void check_setting(const char *flags, const char *name, const char *value, gp_origin origin)

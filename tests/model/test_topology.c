@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
-#include "model/flows.h"
-#include "model/topology_generate.h"
-#include "model/topology_health.h"
-#include "model/topology_names.h"
+#include "model/cluster/flows.h"
+#include "model/cluster/link_health.h"
+#include "model/cluster/names.h"
+#include "model/cluster/recipe.h"
 #include "tests/check.h"
 
 static gp_topology generate(const char *recipe)

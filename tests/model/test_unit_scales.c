@@ -1,5 +1,5 @@
 /* Every unit that a user may type, against its definition. */
-#include "model/units.h"
+#include "model/base/units.h"
 #include "tests/check.h"
 
 TEST(unit_scales, each_unit_is_worth_what_it_is_defined_as)

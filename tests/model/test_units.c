@@ -1,4 +1,4 @@
-#include "model/units.h"
+#include "model/base/units.h"
 #include "tests/check.h"
 
 static double parsed(const char *text, gp_dimension dimension)

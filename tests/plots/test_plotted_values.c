@@ -1,7 +1,7 @@
 /* Each figure's data holds the given values, in the columns that its script reads them from. */
-#include "plots/agreement.h"
-#include "plots/bars.h"
-#include "plots/heat_map.h"
+#include "plots/figures/agreement.h"
+#include "plots/figures/bars.h"
+#include "plots/figures/heat_map.h"
 #include "tests/check.h"
 
 static void check_row(gp_figure figure, const char *row)

@@ -1,9 +1,9 @@
 #include <string.h>
 
-#include "plots/axis.h"
-#include "plots/draw.h"
+#include "plots/document/sheet.h"
+#include "plots/figures/axis.h"
+#include "plots/gnuplot/draw.h"
 #include "plots/report/words.h"
-#include "plots/sheet.h"
 #include "tests/check.h"
 
 static gp_text escaped(void (*put)(gp_buffer *, const char *), const char *text)

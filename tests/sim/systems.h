@@ -2,7 +2,7 @@
 #ifndef GP_TESTS_SIM_SYSTEMS_H
 #define GP_TESTS_SIM_SYSTEMS_H
 
-#include "sim/study/simulate.h"
+#include "sim/run/simulate.h"
 #include "tests/check.h"
 
 /* Nodes so fast that only the path can bind. */

@@ -1,5 +1,5 @@
 /* Latency, and the layers above verbs, against sums made by hand. */
-#include "sim/study/timeline.h"
+#include "sim/study/predict/credit_timeline.h"
 #include "tests/sim/systems.h"
 
 /* Round figures, and a link and slot so fast that small packets take only nanoseconds. */

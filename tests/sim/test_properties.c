@@ -1,7 +1,7 @@
 /* What must hold on any set-up. The seeds are fixed, and a failure prints the set-up. */
 #include <math.h>
 
-#include "model/pair.h"
+#include "model/routing/pair.h"
 #include "sim/run/network.h"
 #include "tests/sim/systems.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/draft.h"
-#include "model/names.h"
+#include "calibrate/import/run_builder.h"
+#include "model/base/names.h"
 
 enum { MAX_STREAMS = 260 };
 

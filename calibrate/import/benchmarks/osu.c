@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "calibrate/import/draft.h"
 #include "calibrate/import/rows.h"
+#include "calibrate/import/run_builder.h"
 
 typedef struct osu {
     gp_draft draft;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "calibrate/import/benchmarks/perftest_setup.h"
-#include "model/names.h"
+#include "model/base/names.h"
 
 enum { SIZE, ITERATIONS, BANDWIDTH, MPPS, TYPICAL, AVERAGE, RESULTS };
 

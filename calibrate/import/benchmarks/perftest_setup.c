@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/names.h"
+#include "model/base/names.h"
 
 static const struct {
     const char *key;

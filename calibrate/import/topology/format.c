@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/topology_names.h"
+#include "model/cluster/names.h"
 
 void gp_seen_name(gp_seen_node *node, const char *start, const char *end)
 {

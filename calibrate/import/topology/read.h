@@ -3,7 +3,7 @@
 #define GP_IMPORT_TOPOLOGY_READ_H
 
 #include "calibrate/import/lines.h"
-#include "model/flows.h"
+#include "model/cluster/flows.h"
 
 /* Takes the output of ibnetdiscover or iblinkinfo, or a .lst file. Gives a finished topology,
  * which the caller frees even on failure. Adapters stand in the order of their names. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/array.h"
+#include "model/base/array.h"
 
 enum {
     MOST_ADAPTER_PORTS = 2, /* of one node; a card with more shows as several nodes */

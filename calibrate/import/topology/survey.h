@@ -2,7 +2,7 @@
 #ifndef GP_IMPORT_TOPOLOGY_SURVEY_H
 #define GP_IMPORT_TOPOLOGY_SURVEY_H
 
-#include "model/topology.h"
+#include "model/cluster/cluster.h"
 
 typedef enum gp_seen_kind { GP_SEEN_UNKNOWN, GP_SEEN_SWITCH, GP_SEEN_ADAPTER } gp_seen_kind;
 

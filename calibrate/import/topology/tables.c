@@ -3,8 +3,8 @@
 
 #include "calibrate/import/table.h"
 #include "calibrate/import/topology/read.h"
-#include "model/settings.h"
-#include "model/topology_names.h"
+#include "model/cluster/names.h"
+#include "model/settings/settings.h"
 
 #define FROM "from|source|src|sender|from-node|from-device|source-node|source-host|a-end|end-a"
 #define TO                                                                                         \

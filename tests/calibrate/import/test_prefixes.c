@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "calibrate/import/lines.h"
-#include "model/scenario.h"
+#include "model/settings/scenario.h"
 #include "tests/calibrate/import/pastes.h"
 
 static const char *const FIXTURES[] = {

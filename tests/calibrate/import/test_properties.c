@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/scenario.h"
+#include "model/settings/scenario.h"
 #include "tests/calibrate/import/pastes.h"
 
 static const char *const FIXTURES[] = {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "calibrate/import/table.h"
-#include "model/csv.h"
+#include "model/io/csv.h"
 #include "tests/calibrate/import/pastes.h"
 
 TEST(import_tables, writes_back_what_it_read)

@@ -2,7 +2,7 @@
 
 #include "calibrate/verbs/node.h"
 #include "calibrate/verbs/static_rate.h"
-#include "model/measurements.h"
+#include "model/evidence/measurements.h"
 #include "tests/check.h"
 
 #if GP_VERBS

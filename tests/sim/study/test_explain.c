@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "sim/study/explain.h"
-#include "sim/study/whatif.h"
+#include "sim/study/diagnose/explain.h"
+#include "sim/study/whatif/override.h"
 #include "tests/check.h"
 
 #define GEN1                                                                                       \

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "calibrate/import/topology/read.h"
-#include "model/topology_generate.h"
-#include "model/topology_names.h"
-#include "sim/study/fabric.h"
+#include "model/cluster/names.h"
+#include "model/cluster/recipe.h"
+#include "sim/study/fabric/fabric.h"
 #include "tests/sim/systems.h"
 
 /* 100 Gb/s, less 26 bytes on each packet of 4,096; the rest is under a part in 400. */

@@ -1,5 +1,5 @@
-#include "sim/study/plan.h"
-#include "sim/study/whatif.h"
+#include "sim/study/plan/plan.h"
+#include "sim/study/whatif/override.h"
 #include "tests/check.h"
 
 static gp_text random_flags(uint64_t *seed)

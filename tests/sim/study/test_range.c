@@ -1,8 +1,8 @@
 /* Ranges: how errors and doubts become their two ends, and what they may never pass. */
 #include <math.h>
 
-#include "sim/study/range.h"
-#include "sim/study/range_doubt.h"
+#include "sim/study/uncertainty/input_sensitivity.h"
+#include "sim/study/uncertainty/range.h"
 #include "tests/sim/systems.h"
 
 /* Nothing that matters is assumed, and the link alone binds. */

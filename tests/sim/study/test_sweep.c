@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "sim/study/sweep_reach.h"
-#include "sim/study/timeline.h"
+#include "sim/study/predict/credit_timeline.h"
+#include "sim/study/sweep/reach.h"
 #include "tests/sim/systems.h"
 
 /* The values as their flags take them, parted by spaces; or the refusal. */

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/study/diagnosis.h"
-#include "sim/study/whatif.h"
+#include "sim/study/diagnose/diagnosis.h"
+#include "sim/study/whatif/override.h"
 #include "tests/check.h"
 
 #define NOISE 0.01

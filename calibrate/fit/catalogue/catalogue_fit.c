@@ -1,0 +1,167 @@
+#include "calibrate/fit/catalogue/catalogue_fit.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "calibrate/fit/solver/folds.h"
+#include "calibrate/fit/validate/validation.h"
+
+/* Guessed: how much like systems differ, by what holds them up. It keeps a bus or a core that no
+ * shared constant can match from outvoting the rest. */
+static const double SCATTER[GP_ERROR_KINDS] = {
+    [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02, [GP_ERROR_TWO_WAY] = 0.02,
+    [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2, [GP_ERROR_LATENCY] = 0.12,
+    [GP_ERROR_IPOIB] = 0.15,
+};
+#define KNEE_SCATTER 0.15
+
+typedef struct sample {
+    gp_settings given;
+    gp_error_kind kind;
+    bool is_on_knee;
+    bool takes[GP_MOST_CONSTANTS][GP_ENDS];
+} sample;
+
+/* The last three run in parallel. */
+typedef struct sampling {
+    const gp_catalogue *prior;
+    const gp_constants *constants;
+    size_t count;
+    sample *samples;
+    gp_fit_row *rows;
+    size_t *sources;
+} sampling;
+
+static size_t number_sources(const gp_measurements *table, size_t *source_of_run)
+{
+    size_t sources = 0;
+    for (size_t run = 0; run < table->run_count; run++) {
+        const char *group = gp_run_label(&table->runs[run], "group");
+        size_t first = 0;
+        while (strcmp(gp_run_label(&table->runs[first], "group"), group) != 0)
+            first++;
+        source_of_run[run] = first == run ? sources++ : source_of_run[first];
+    }
+    return sources;
+}
+
+/* Neighbouring sizes of a sweep say the same thing, and large ones are slow to simulate. These
+ * reach each regime: the core, inlining, one packet, the knee, rendezvous and the plateau. */
+static bool is_worth_fitting(const gp_measurements *table, const gp_measurement *row)
+{
+    static const double SIZES_BYTES[] = {8, 128, 512, 2048, 16384, 262144, 2097152};
+    enum { LONGEST_WHOLE_RUN = 4 };
+    size_t siblings = 0;
+    for (size_t i = 0; i < table->row_count; i++)
+        siblings += table->rows[i].run == row->run;
+    bool is_chosen = siblings <= LONGEST_WHOLE_RUN;
+    for (size_t i = 0; i < GP_COUNT(SIZES_BYTES); i++)
+        is_chosen |= row->size_bytes == SIZES_BYTES[i];
+    return is_chosen && !gp_run_exclusion(&table->runs[row->run]);
+}
+
+static gp_status add_sample(sampling *work, const gp_measurements *table, const gp_measurement *row,
+                            size_t source, gp_error *error)
+{
+    sample *next = &work->samples[work->count];
+    *next = (sample){.given = gp_measurement_settings(table, row)};
+    gp_system system;
+    GP_TRY(gp_system_resolve(&(gp_basis){work->prior, NULL}, &next->given, &system, NULL, error));
+    const gp_bounds bounds = gp_bounds_of(&system);
+    next->kind = gp_error_kind_of(&system, &bounds, row->metric);
+    next->is_on_knee = gp_is_on_knee(&system.work, row->metric, next->kind);
+    for (size_t i = 0; i < work->constants->count; i++)
+        for (int end = 0; end < GP_ENDS; end++)
+            next->takes[i][end] = gp_constant_serves(work->prior, work->constants, i, &system, end);
+    work->rows[work->count] =
+        (gp_fit_row){.metric = row->metric,
+                     .measured = row->value,
+                     .spread = next->is_on_knee ? KNEE_SCATTER : SCATTER[next->kind]};
+    work->sources[work->count++] = source;
+    return GP_OK;
+}
+
+/* A source's rows of one kind share a host and its quirks, so n of them count as the root of n.
+ * On a plateau they all say the same, and count as one. */
+static void weigh(sampling *work)
+{
+    for (size_t i = 0; i < work->count; i++) {
+        double alike = 0;
+        for (size_t j = 0; j < work->count; j++)
+            alike += work->sources[j] == work->sources[i] &&
+                     work->samples[j].kind == work->samples[i].kind &&
+                     work->samples[j].is_on_knee == work->samples[i].is_on_knee;
+        const bool is_plateau =
+            work->samples[i].kind < GP_ERROR_CORE && !work->samples[i].is_on_knee;
+        work->rows[i].weight = 1 / (is_plateau ? alike : sqrt(alike));
+    }
+}
+
+static gp_status make_system(const void *context, size_t row, const double *values,
+                             gp_system *system, gp_error *error)
+{
+    const sampling *work = context;
+    const sample *own = &work->samples[row];
+    gp_settings given = own->given;
+    for (size_t i = 0; i < work->constants->count; i++)
+        for (int end = 0; end < GP_ENDS; end++)
+            if (own->takes[i][end])
+                gp_settings_put(&given, gp_setting_at(work->constants->parameters[i].setting, end),
+                                values[i], GP_FROM_FILE);
+    return gp_system_resolve(&(gp_basis){work->prior, NULL}, &given, system, NULL, error);
+}
+
+static gp_status sample_and_fit(sampling *work, const gp_measurements *table, gp_catalogue_fit *fit,
+                                gp_error *error)
+{
+    fit->sources = number_sources(table, fit->source_of_run);
+    for (size_t i = 0; i < table->row_count; i++) {
+        const gp_measurement *row = &table->rows[i];
+        if (is_worth_fitting(table, row))
+            GP_TRY(add_sample(work, table, row, fit->source_of_run[row->run], error));
+    }
+    weigh(work);
+    const gp_fit_problem problem = {
+        .parameters = work->constants->parameters,
+        .parameter_count = work->constants->count,
+        .rows = work->rows,
+        .row_count = work->count,
+        .make_system = make_system,
+        .context = work,
+    };
+    return gp_fit_by_folds(&problem, work->sources, fit->sources, fit->values, fit->support, error);
+}
+
+gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *constants,
+                               const gp_measurements *table, gp_catalogue_fit *fit, gp_error *error)
+{
+    sampling work = {
+        .prior = prior,
+        .constants = constants,
+        .samples = calloc(table->row_count, sizeof *work.samples),
+        .rows = calloc(table->row_count, sizeof *work.rows),
+        .sources = calloc(table->row_count, sizeof *work.sources),
+    };
+    *fit = (gp_catalogue_fit){
+        .source_of_run = calloc(table->run_count, sizeof *fit->source_of_run),
+        .values = calloc((table->run_count + 1) * constants->count, sizeof *fit->values),
+    };
+    const bool has_memory =
+        work.samples && work.rows && work.sources && fit->source_of_run && fit->values;
+    const gp_status status =
+        has_memory ? sample_and_fit(&work, table, fit, error) : GP_NO_MEMORY(error);
+    free(work.sources);
+    free(work.rows);
+    free(work.samples);
+    if (status != GP_OK)
+        gp_catalogue_fit_free(fit);
+    return status;
+}
+
+void gp_catalogue_fit_free(gp_catalogue_fit *fit)
+{
+    free(fit->source_of_run);
+    free(fit->values);
+    *fit = (gp_catalogue_fit){0};
+}

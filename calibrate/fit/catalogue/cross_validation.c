@@ -1,0 +1,166 @@
+#include "calibrate/fit/catalogue/cross_validation.h"
+
+#include <stdlib.h>
+
+#include "calibrate/fit/catalogue/catalogue_fit.h"
+#include "calibrate/fit/catalogue/error_quantiles.h"
+#include "model/io/files.h"
+
+typedef struct study {
+    gp_catalogue *catalogue;
+    const gp_measurements *table;
+    gp_refit *refit;
+    gp_validation *held_out;
+    gp_catalogue_fit fit;
+    gp_prediction *predictions; /* one for each row */
+    gp_held_out_error *errors;
+    size_t error_count;
+} study;
+
+static size_t source_of(const study *work, size_t row)
+{
+    return work->fit.source_of_run[work->table->rows[row].run];
+}
+
+static gp_basis basis_without(const study *work, size_t source)
+{
+    const gp_constants *constants = &work->refit->constants;
+    gp_constants_apply(constants, &work->fit.values[source * constants->count], work->catalogue);
+    return (gp_basis){work->catalogue, NULL};
+}
+
+static gp_status predict_held_out(study *work, gp_error *error)
+{
+    for (size_t row = 0; row < work->table->row_count; row++) {
+        const gp_measurement *measured = &work->table->rows[row];
+        const gp_basis basis = basis_without(work, source_of(work, row));
+        const gp_settings given = gp_measurement_settings(work->table, measured);
+        GP_TRY(gp_predict(&basis, &given, 0, &work->predictions[row], error));
+        work->held_out->rows[row] = gp_compared_row_of(&work->predictions[row], measured->metric);
+    }
+    return gp_validation_score(work->held_out, error);
+}
+
+/* An error is laid to what held the run up, and the fit of all sources knows that best: one that
+ * lacks the run's source may have missed that very limit. */
+static gp_status find_kind(const study *work, const gp_measurement *measured, gp_error_kind *kind,
+                           gp_error *error)
+{
+    const gp_basis whole = basis_without(work, work->fit.sources);
+    const gp_settings given = gp_measurement_settings(work->table, measured);
+    gp_system system;
+    GP_TRY(gp_system_resolve(&whole, &given, &system, NULL, error));
+    const gp_bounds bounds = gp_bounds_of(&system);
+    *kind = gp_error_kind_of(&system, &bounds, measured->metric);
+    return GP_OK;
+}
+
+static gp_status gather_run(study *work, const gp_compared_run *run, gp_error *error)
+{
+    const size_t *rows = &work->held_out->order[run->first];
+    work->refit->ranges.runs[run->category][work->predictions[rows[0]].system.link.speed]++;
+    for (size_t i = 0; i < run->count; i++) {
+        const gp_measurement *measured = &work->table->rows[rows[i]];
+        const gp_prediction *prediction = &work->predictions[rows[i]];
+        gp_error_kind kind;
+        GP_TRY(find_kind(work, measured, &kind, error));
+        if (gp_is_on_knee(&prediction->system.work, measured->metric, kind))
+            continue;
+        const double ratio = measured->value / prediction->estimate[measured->metric].value;
+        const bool is_inverse = (kind == GP_ERROR_LATENCY) != (measured->metric == GP_LATENCY);
+        work->errors[work->error_count++] = (gp_held_out_error){
+            .kind = kind,
+            .ratio = is_inverse ? 1 / ratio : ratio,
+            .weight = 1 / (double)run->count,
+            .source = source_of(work, rows[i]),
+        };
+    }
+    return GP_OK;
+}
+
+static void take_errors_without(study *work, size_t source)
+{
+    for (gp_error_kind kind = 0; kind < GP_ERROR_KINDS; kind++)
+        work->refit->ranges.errors[kind] =
+            gp_error_quantiles(work->errors, work->error_count, kind, source);
+}
+
+static void assess_held_out(study *work, size_t source)
+{
+    const gp_basis basis = basis_without(work, source);
+    take_errors_without(work, source);
+    for (size_t row = 0; row < work->table->row_count; row++) {
+        if (source_of(work, row) != source)
+            continue;
+        const gp_measurement *measured = &work->table->rows[row];
+        const gp_settings given = gp_measurement_settings(work->table, measured);
+        gp_range_assess_from(&work->refit->ranges, &basis, &given, &work->predictions[row]);
+        work->held_out->rows[row] = gp_compared_row_of(&work->predictions[row], measured->metric);
+    }
+}
+
+static gp_status evaluate(study *work, gp_error *error)
+{
+    gp_refit *refit = work->refit;
+    GP_TRY(predict_held_out(work, error));
+    for (size_t i = 0; i < work->held_out->run_count; i++)
+        if (work->held_out->runs[i].is_scored)
+            GP_TRY(gather_run(work, &work->held_out->runs[i], error));
+    gp_held_out_errors_sort(work->errors, work->error_count);
+    for (size_t source = 0; source < work->fit.sources; source++)
+        assess_held_out(work, source);
+    GP_TRY(gp_validation_score(work->held_out, error));
+
+    take_errors_without(work, SIZE_MAX);
+    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
+        refit->ranges.held_out[category] = work->held_out->scores[category];
+    for (size_t i = 0; i < refit->constants.count; i++) {
+        refit->values[i] = work->fit.values[work->fit.sources * refit->constants.count + i];
+        refit->support[i] = work->fit.support[i];
+    }
+    gp_constants_apply(&refit->constants, refit->values, work->catalogue);
+    return GP_OK;
+}
+
+gp_status gp_cross_validate(gp_catalogue *catalogue, const char *plan, const gp_measurements *table,
+                            gp_refit *refit, gp_validation *held_out, gp_error *error)
+{
+    *refit = (gp_refit){0};
+    GP_TRY(gp_constants_parse(catalogue, "data/fitting.ini", plan, &refit->constants, error));
+    GP_TRY(gp_validation_start(table, held_out, error));
+    study work = {
+        .catalogue = catalogue,
+        .table = table,
+        .refit = refit,
+        .held_out = held_out,
+        .predictions = calloc(table->row_count, sizeof *work.predictions),
+        .errors = calloc(table->row_count, sizeof *work.errors),
+    };
+    gp_status status = work.predictions && work.errors ? GP_OK : GP_NO_MEMORY(error);
+    if (status == GP_OK)
+        status = gp_catalogue_fit_run(catalogue, &refit->constants, table, &work.fit, error);
+    if (status == GP_OK)
+        status = evaluate(&work, error);
+    gp_catalogue_fit_free(&work.fit);
+    free(work.errors);
+    free(work.predictions);
+    if (status != GP_OK)
+        gp_validation_free(held_out);
+    return status;
+}
+
+gp_status gp_refit_save(const gp_catalogue *catalogue, const gp_refit *refit, const char *folder,
+                        gp_error *error)
+{
+    char path[PATH_MAX];
+    gp_output_file file;
+    snprintf(path, sizeof path, "%s/fitted.ini", folder);
+    GP_TRY(gp_output_open(&file, path, error));
+    gp_constants_write(catalogue, &refit->constants, refit->values, refit->support, file.stream);
+    GP_TRY(gp_output_commit(&file, error));
+
+    snprintf(path, sizeof path, "%s/accuracy.ini", folder);
+    GP_TRY(gp_output_open(&file, path, error));
+    gp_range_table_write(&refit->ranges, file.stream);
+    return gp_output_commit(&file, error);
+}

@@ -1,0 +1,236 @@
+#include "calibrate/fit/site/calibration.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "calibrate/fit/site/site.h"
+#include "sim/study/uncertainty/range_table.h"
+
+enum { FEWEST_TO_CROSS_VALIDATE = 4, VALUE_FIGURES = 6, ERROR_FIGURES = 4 };
+
+/* Farther than this from the catalogue, in the prior's deviations, a value deserves a look. */
+#define SURPRISING_DISTANCE 3.0
+#define POOR_FIT 0.1
+#define OFF_PLATEAU_WEIGHT 0.05 /* guessed */
+
+/* A staircase at its prior is left to the catalogue: as a setting, `buffer` would say more. */
+static gp_status make_system(const void *context, size_t row, const double *values,
+                             gp_system *system, gp_error *error)
+{
+    const gp_site *site = context;
+    gp_profile profile = site->blank;
+    profile.parameter_count = site->fitted_count;
+    for (size_t i = 0; i < site->fitted_count; i++) {
+        const gp_fit_parameter *parameter = &site->parameters[i];
+        const bool is_smooth = gp_setting_describe(parameter->setting)->fitting == GP_FIT_SMOOTH;
+        profile.parameters[i] = (gp_profile_parameter){
+            .setting = parameter->setting,
+            .value = values[i],
+            .is_determined = is_smooth || parameter->is_unknown || values[i] != parameter->prior};
+    }
+    return gp_site_system(site, row, &profile, system, NULL, error);
+}
+
+/* To the figures that a profile shows, so that the file predicts what the fit reported. */
+static double rounded(double value, gp_setting setting, int figures)
+{
+    const gp_dimension dimension = gp_setting_describe(setting)->dimension;
+    if (dimension == GP_BYTES || dimension == GP_WHOLE)
+        return round(value);
+    return gp_round_to_figures(value, figures);
+}
+
+static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *calibration)
+{
+    gp_profile *profile = &calibration->profile;
+    *profile = site->blank;
+    profile->parameter_count = site->parameter_count;
+    for (size_t i = 0; i < site->parameter_count; i++) {
+        const gp_fit_parameter *parameter = &site->parameters[i];
+        const gp_setting setting = parameter->setting;
+        const gp_fit_estimate unfitted = {
+            parameter->prior, parameter->spread * (parameter->prior + parameter->offset), false, i};
+        const gp_fit_estimate *estimate = i < site->fitted_count ? &fit->estimates[i] : &unfitted;
+        profile->parameters[i] = (gp_profile_parameter){
+            setting,
+            estimate->is_determined ? rounded(estimate->value, setting, VALUE_FIGURES)
+                                    : estimate->value,
+            rounded(estimate->error, setting, ERROR_FIGURES), estimate->is_determined};
+        calibration->notes[i] =
+            (gp_calibration_note){parameter->prior, parameter->is_unknown, estimate->rival};
+        for (size_t other = 0; i < site->fitted_count && other < site->fitted_count; other++)
+            profile->correlation[i][other] = fit->correlation[i * site->fitted_count + other];
+        profile->correlation[i][i] = 1;
+        /* What the user gave as a start stands, if the rows could not better it. */
+        if (!estimate->is_determined && gp_settings_given(&site->reference.settings, setting))
+            gp_settings_copy(&profile->setup, setting, &site->reference.settings, setting);
+    }
+    for (size_t row = 0; row < site->row_count; row++)
+        site->rows[row].before = fit->before[row];
+    calibration->simulations += fit->simulations;
+}
+
+static gp_status cross_validate(const gp_site *site, const gp_fit_problem *problem,
+                                gp_calibration *calibration, gp_error *error)
+{
+    if (site->request->folds == 0 || site->row_count < FEWEST_TO_CROSS_VALIDATE)
+        return GP_OK;
+    calibration->folds = (size_t)fmin((double)site->request->folds, (double)site->row_count);
+    double predicted[GP_MAX_CALIBRATION_ROWS];
+    GP_TRY(gp_fit_cross_validate(problem, calibration->folds, predicted, error));
+    for (size_t row = 0; row < site->row_count; row++)
+        site->rows[row].held_out = predicted[row];
+    return GP_OK;
+}
+
+static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
+{
+    const gp_profile *profile = &calibration->profile;
+    for (size_t i = 0; i < site->fitted_count; i++) {
+        const gp_fit_parameter *prior = &site->parameters[i];
+        const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
+        const double value = profile->parameters[i].value;
+        const double distance = log((value + prior->offset) / (prior->prior + prior->offset));
+        if (prior->is_unknown || fabs(distance) <= SURPRISING_DISTANCE * prior->spread)
+            continue;
+        if (prior->setting == GP_SET_LINK_OVERHEAD && distance > 0)
+            gp_warn(&calibration->warnings,
+                    "link-overhead is fitted as %s, where the catalogue has %s: it stands for a "
+                    "shortfall whose cause these runs do not show, and holds for this link alone; "
+                    "look for the cause with 'goodput explain'",
+                    gp_quantity_text(value, dimension).text,
+                    gp_quantity_text(prior->prior, dimension).text);
+        else
+            gp_warn(&calibration->warnings,
+                    "%s is fitted as %s, far from the catalogue's %s; check the set-up that was "
+                    "given, since the fit may be making up for a wrong setting",
+                    gp_setting_name(prior->setting).text, gp_quantity_text(value, dimension).text,
+                    gp_quantity_text(prior->prior, dimension).text);
+    }
+    if (profile->error_after > POOR_FIT)
+        gp_warn(&calibration->warnings,
+                "half of the rows are still missed by %.0f%% or more, so the model or the set-up "
+                "that was given does not describe these runs",
+                100 * profile->error_after);
+}
+
+/* Where a plateau gives the rate, other large messages only repeat it, with the quirks of their
+ * protocol added. */
+static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
+{
+    bool has_plateau = false;
+    for (size_t i = 0; i < site->row_count; i++)
+        has_plateau |= site->rows[i].regime == GP_REGIME_PLATEAU;
+    for (size_t i = 0; i < site->row_count; i++) {
+        const gp_calibration_row *row = &site->rows[i];
+        const gp_measurement *measured = row->measurement;
+        rows[i] = (gp_fit_row){.metric = measured->metric,
+                               .measured = measured->value,
+                               .weight = 1,
+                               .spread = measured->spread,
+                               .must_hold = row->regime == GP_REGIME_PLATEAU};
+        if (has_plateau && !rows[i].must_hold && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
+            rows[i].weight = OFF_PLATEAU_WEIGHT;
+    }
+}
+
+static gp_fit_problem problem_of(const gp_site *site, const gp_fit_row *rows)
+{
+    return (gp_fit_problem){site->parameters,        site->fitted_count, rows,
+                            site->row_count,         make_system,        site,
+                            .rows_are_ordered = true};
+}
+
+static gp_status fit_once(const gp_site *site, const gp_fit_row *rows, gp_calibration *calibration,
+                          gp_error *error)
+{
+    const gp_fit_problem problem = problem_of(site, rows);
+    gp_fit fit;
+    GP_TRY(gp_fit_run(&problem, &fit, error));
+    record_fit(site, &fit, calibration);
+    gp_fit_free(&fit);
+    return gp_site_assess(site, calibration, error);
+}
+
+/* A new bottleneck is let in only if the plateaus cannot be held without one. */
+static gp_status fit_plateaus(gp_site *site, const gp_fit_row *rows, gp_calibration *calibration,
+                              gp_error *error)
+{
+    GP_TRY(fit_once(site, rows, calibration, error));
+    if (fabs(gp_site_worst_plateau(site, calibration).error) <= GP_PLATEAU_TOLERANCE)
+        return GP_OK;
+    GP_TRY(gp_site_choose_parameters(site, true, error));
+    return fit_once(site, rows, calibration, error);
+}
+
+static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
+    list_fit_rows(site, rows);
+    GP_TRY(gp_site_choose_parameters(site, false, error));
+    const size_t unknown_count = site->request->unknown_count;
+    if (!unknown_count)
+        GP_TRY(gp_site_check_rates(site, &site->blank, &calibration->warnings, error));
+    GP_TRY(fit_plateaus(site, rows, calibration, error));
+    if (unknown_count) {
+        gp_profile unknowns = calibration->profile;
+        unknowns.parameter_count = unknown_count;
+        GP_TRY(gp_site_check_rates(site, &unknowns, &calibration->warnings, error));
+    }
+    GP_TRY(gp_site_check_fit(site, calibration, error));
+    const gp_fit_problem problem = problem_of(site, rows);
+    GP_TRY(cross_validate(site, &problem, calibration, error));
+    gp_site_record_errors(site, calibration);
+    warn_of_surprises(site, calibration);
+    return GP_OK;
+}
+
+gp_status gp_calibrate(const gp_calibration_request *request, gp_calibration *calibration,
+                       gp_error *error)
+{
+    gp_site site;
+    *calibration = (gp_calibration){0};
+    gp_status status = gp_site_survey(request, &site, &calibration->warnings, error);
+    calibration->rows = site.rows;
+    if (status == GP_OK)
+        status = fit_site(&site, calibration, error);
+    if (status != GP_OK)
+        gp_calibration_free(calibration);
+    return status;
+}
+
+void gp_calibration_free(gp_calibration *calibration)
+{
+    free(calibration->rows);
+    calibration->rows = NULL;
+}
+
+static bool is_buffer(gp_setting setting)
+{
+    return setting == GP_SET_BUFFER || setting == GP_SET_SWITCH_BUFFER;
+}
+
+gp_text gp_calibration_rivalry(const gp_calibration *calibration, size_t parameter)
+{
+    const gp_profile *profile = &calibration->profile;
+    const gp_setting fitted = profile->parameters[parameter].setting;
+    gp_text rivals = {""};
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_setting held = profile->parameters[i].setting;
+        if (i == parameter || calibration->notes[i].rival != parameter)
+            continue;
+        const bool is_credit_loop = (is_buffer(held) && fitted == GP_SET_CREDIT_DELAY) ||
+                                    (is_buffer(fitted) && held == GP_SET_CREDIT_DELAY);
+        if (is_credit_loop && calibration->long_cables == 1)
+            return gp_text_of("One long-cable point cannot separate buffer size from credit delay: "
+                              "%s stands for both, so other lengths and MTUs are uncertain.",
+                              gp_setting_name(fitted).text);
+        rivals = gp_text_of("%s%s%s", rivals.text, *rivals.text ? " or " : "",
+                            gp_setting_name(held).text);
+    }
+    if (!*rivals.text)
+        return rivals;
+    return gp_text_of(
+        "These runs cannot separate %s from %s, so its value makes up for any error there.",
+        gp_setting_name(fitted).text, rivals.text);
+}

@@ -1,0 +1,276 @@
+/* The parameters that a calibration fits, which rows can show each, and the run that would. */
+#include <math.h>
+
+#include "calibrate/fit/site/site.h"
+#include "sim/study/uncertainty/range_table.h"
+
+typedef enum need {
+    ANY_ROW,
+    A_LONG_LOOP,
+    AN_ATOMIC,
+    AN_EVENT,
+    AN_MPI_ROW,
+    A_TCP_ROW,
+    /* Large messages that this limit holds up. */
+    A_FULL_WIRE,
+    A_FULL_SLOT,
+    ALL_TAGS_BUSY,
+    A_FULL_ADAPTER,
+    A_BUSY_DRIVER,
+    NEEDS,
+} need;
+
+typedef struct candidate {
+    gp_setting setting;
+    need need;
+    const char *run;
+} candidate;
+
+#define NEAR_A_LIMIT (1 + GP_PLATEAU_TOLERANCE)
+
+#define WIRE_RUN "ib_write_bw -s 1M, in a slot that is faster than the link"
+#define SLOT_RUN "ib_write_bw and ib_read_bw at -s 1M, in a slot that is slower than the link"
+#define LATENCY_RUN "ib_write_lat -a and ib_read_lat -a, with and without -I 0"
+#define CREDIT_RUN "ib_write_bw over two long cables of different lengths, or one at several MTUs"
+#define MPI_RUN "osu_bw and osu_latency over all sizes"
+#define TCP_RUN "netperf or iperf at two IP MTUs"
+
+static const candidate CANDIDATES[] = {
+    {GP_SET_LINK_OVERHEAD, A_FULL_WIRE, WIRE_RUN},
+    {GP_SET_BUFFER, A_LONG_LOOP, CREDIT_RUN},
+    {GP_SET_CREDIT_DELAY, A_LONG_LOOP, CREDIT_RUN},
+    {GP_SET_SWITCH_LATENCY, ANY_ROW, "ib_write_lat across two different numbers of switches"},
+    {GP_SET_HCA_LATENCY, ANY_ROW, LATENCY_RUN},
+    {GP_SET_HCA_QP_RATE, ANY_ROW, "ib_write_bw -s 8 --post_list 32"},
+    {GP_SET_HCA_MESSAGE_RATE, ANY_ROW, "ib_write_bw -s 8 -q 16 --post_list 32"},
+    {GP_SET_HCA_ATOMIC_RATE, AN_ATOMIC, "ib_atomic_bw"},
+    {GP_SET_HCA_BANDWIDTH, A_FULL_ADAPTER, "ib_write_bw -b -s 1M"},
+    {GP_SET_HCA_TAGS, ALL_TAGS_BUSY, "ib_write_bw -s 1M with the adapter's MRRS lowered to 128"},
+    {GP_SET_HCA_ONLOAD_COST, A_BUSY_DRIVER, "ib_write_bw -s 1M at two MTUs"},
+    {GP_SET_COMPLETION_SIZE, A_FULL_SLOT, SLOT_RUN},
+    {GP_SET_TLP_GAP, A_FULL_SLOT, SLOT_RUN},
+    {GP_SET_MEMORY_LATENCY, ANY_ROW, LATENCY_RUN},
+    {GP_SET_POST_COST, ANY_ROW, "ib_write_bw -s 8"},
+    {GP_SET_POLL_COST, ANY_ROW, "ib_write_bw -s 8, with --cq-mod 1 and with --cq-mod 100"},
+    {GP_SET_MMIO_COST, ANY_ROW, LATENCY_RUN},
+    {GP_SET_WAKEUP_LATENCY, AN_EVENT, "ib_send_lat, with and without --events"},
+    {GP_SET_MPI_COST, AN_MPI_ROW, MPI_RUN},
+    {GP_SET_COPY_RATE, AN_MPI_ROW, MPI_RUN},
+    {GP_SET_EAGER_LIMIT, AN_MPI_ROW, MPI_RUN},
+    {GP_SET_IP_PACKET_COST, A_TCP_ROW, TCP_RUN},
+    {GP_SET_IP_COPY_RATE, A_TCP_ROW, TCP_RUN},
+    {GP_SET_IP_WRITE_COST, A_TCP_ROW, "netperf or iperf with 64-byte writes"},
+};
+
+_Static_assert(GP_COUNT(CANDIDATES) + GP_MAX_UNKNOWNS <= GP_PROFILE_PARAMETERS,
+               "a profile must hold every parameter");
+
+const char *gp_determining_run(gp_setting setting)
+{
+    const gp_setting near = gp_setting_at(setting, GP_NEAR);
+    for (size_t i = 0; i < GP_COUNT(CANDIDATES); i++)
+        if (CANDIDATES[i].setting == near)
+            return CANDIDATES[i].run;
+    switch (near) {
+    case GP_SET_CABLE:
+        return "ib_read_lat, on a path so long that its delay outweighs the nodes'";
+    case GP_SET_LINK_RATE:
+    case GP_SET_RATE_LIMIT:
+        return WIRE_RUN;
+    case GP_SET_PACKET_OVERHEAD:
+        return "ib_write_bw -s 1M at MTU 256 and at the largest";
+    case GP_SET_MPS:
+    case GP_SET_MRRS:
+        return SLOT_RUN;
+    default:
+        return CREDIT_RUN;
+    }
+}
+
+/* What the rows have between them. */
+typedef struct survey {
+    bool meets[NEEDS];
+    bool has_switch, shows_rate;
+    gp_settings values; /* the reference's, and any that only other rows use */
+    bool is_given[GP_SETTING_COUNT];
+} survey;
+
+/* A port is built to hold its rate within a rack, so a slow run there says nothing of its buffer,
+ * unless the stated lanes and MTU leave it short. */
+static bool could_lack_credits(const gp_system *system, bool is_large)
+{
+    const gp_bounds bounds = gp_bounds_of(system);
+    return (is_large && system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M) ||
+           gp_limit_bottleneck(bounds.tightest) == GP_BY_CREDITS;
+}
+
+/* MPI libraries copy and register large buffers in ways that the model lacks, so their transfer
+ * times say little of the hardware's rate. */
+static bool shows_rate(const gp_calibration_row *row, const gp_workload *work)
+{
+    return row->regime == GP_REGIME_PLATEAU ||
+           (row->regime == GP_REGIME_LATENCY && row->size_bytes >= GP_LARGE_MESSAGE_BYTES &&
+            !gp_pattern_is_mpi(work->pattern));
+}
+
+/* Any limit could be lowered to match a slow run, and would then cap other links and benchmarks
+ * that never met it. So one is fitted only where it binds, or where the run came near it. The wire
+ * wins a near tie: its overhead stays with this link, while a slot's goes wherever the host does.
+ */
+static void note_limits(const gp_calibration_row *row, const gp_system *system, bool adds_limits,
+                        survey *seen)
+{
+    static const need NEED_OF[GP_LIMITS] = {
+        [GP_LIMIT_WIRE] = A_FULL_WIRE,
+        [GP_LIMIT_SOURCE_PCIE] = A_FULL_SLOT,
+        [GP_LIMIT_SINK_PCIE] = A_FULL_SLOT,
+        [GP_LIMIT_READ_TAGS] = ALL_TAGS_BUSY,
+        [GP_LIMIT_ADAPTER_PATH] = A_FULL_ADAPTER,
+        [GP_LIMIT_ONLOAD] = A_BUSY_DRIVER,
+    };
+    const gp_bounds bounds = gp_bounds_of(system);
+    const gp_limit binding = gp_narrowest_limit(&bounds);
+    const double measured_bps =
+        row->measurement->metric == GP_GOODPUT ? row->measurement->value : 0;
+    const bool wire_binds =
+        bounds.limit_bps[GP_LIMIT_WIRE] <= NEAR_A_LIMIT * bounds.limit_bps[binding];
+    seen->meets[NEED_OF[wire_binds ? GP_LIMIT_WIRE : binding]] = true;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        seen->meets[NEED_OF[limit]] |=
+            adds_limits || bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
+    seen->shows_rate = true;
+}
+
+static gp_status take_survey(const gp_site *site, bool adds_limits, survey *seen, gp_error *error)
+{
+    *seen = (survey){.meets[ANY_ROW] = true, .values = site->reference.settings};
+    for (size_t row = 0; row < site->row_count; row++) {
+        gp_system system;
+        GP_TRY(gp_site_system(site, row, NULL, &system, NULL, error));
+        const gp_workload *work = &system.work;
+        const bool is_large = shows_rate(&site->rows[row], work);
+        if (is_large)
+            note_limits(&site->rows[row], &system, adds_limits, seen);
+        seen->meets[A_LONG_LOOP] |= could_lack_credits(&system, is_large);
+        seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
+        seen->meets[AN_EVENT] |= work->uses_events;
+        seen->meets[AN_MPI_ROW] |= gp_pattern_is_mpi(work->pattern);
+        seen->meets[A_TCP_ROW] |= work->pattern == GP_TCP_STREAM;
+        seen->has_switch |= system.hop_count > 1;
+        for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+            seen->is_given[setting] |= gp_settings_given(&system.settings, setting);
+            if (!gp_settings_has(&seen->values, setting))
+                gp_settings_copy(&seen->values, setting, &system.settings, setting);
+        }
+    }
+    return GP_OK;
+}
+
+static bool is_unknown(const gp_site *site, gp_setting setting)
+{
+    for (size_t i = 0; i < site->request->unknown_count; i++)
+        if (site->request->unknowns[i] == setting)
+            return true;
+    return false;
+}
+
+static bool is_open(const gp_site *site, const survey *seen, gp_setting setting)
+{
+    if (!gp_settings_has(&seen->values, setting) || seen->is_given[setting] ||
+        is_unknown(site, setting))
+        return false;
+    switch (setting) {
+    case GP_SET_LINK_OVERHEAD:
+        return !seen->is_given[GP_SET_LINK_RATE] && !is_unknown(site, GP_SET_LINK_RATE);
+    case GP_SET_BUFFER:
+        return seen->values.number[GP_SET_SWITCH_EXTENDS] == 0 &&
+               !is_unknown(site, GP_SET_SWITCH_BUFFER) && !is_unknown(site, GP_SET_HCA_BUFFER) &&
+               !seen->is_given[GP_SET_SWITCH_BUFFER] && !seen->is_given[GP_SET_HCA_BUFFER];
+    case GP_SET_SWITCH_LATENCY:
+        return seen->has_switch;
+    case GP_SET_HCA_ONLOAD_COST:
+        return seen->values.number[setting] > 0;
+    default:
+        return true;
+    }
+}
+
+static gp_fit_parameter candidate_parameter(const gp_site *site, const survey *seen,
+                                            gp_setting setting)
+{
+    double prior = seen->values.number[setting];
+    if (setting == GP_SET_COMPLETION_SIZE)
+        prior = site->reference.nodes[GP_NEAR].pcie.completion_bytes;
+    gp_fit_parameter parameter = gp_fit_parameter_of(setting, prior, seen->values.mark[setting]);
+    /* For most adapters the catalogue says only that this does not bind, so any value down to the
+     * link's rate must be within the prior's reach. */
+    if (setting == GP_SET_HCA_BANDWIDTH)
+        parameter.spread = fmax(parameter.spread, log(prior / site->reference.data_rate_bps) / 2.5);
+    /* No figure for it is public at all. */
+    if (setting == GP_SET_CREDIT_DELAY)
+        parameter.spread *= 2;
+    return parameter;
+}
+
+/* Where a search starts for a setting that the catalogue leaves unset. */
+static double start_of(const gp_site *site, const survey *seen, gp_setting setting)
+{
+    if (gp_settings_has(&seen->values, setting))
+        return seen->values.number[setting];
+    if (setting == GP_SET_LINK_RATE || setting == GP_SET_RATE_LIMIT)
+        return site->reference.data_rate_bps;
+    return setting == GP_SET_PACKET_OVERHEAD ? (double)site->reference.framing.overhead_bytes : NAN;
+}
+
+static gp_status add_unknown(gp_site *site, const survey *seen, gp_setting setting, gp_error *error)
+{
+    const gp_text name = gp_setting_name(setting);
+    if (gp_setting_describe(setting)->fitting == GP_FIT_NEVER)
+        return GP_REFUSE(error,
+                         "%s cannot be fitted; give it as --%s, or let 'goodput explain' find it",
+                         name.text, name.text);
+    const double start = start_of(site, seen, setting);
+    if (isnan(start))
+        return GP_REFUSE(error, "%s has no effect on any of these runs, so it cannot be fitted",
+                         name.text);
+    const gp_measurements *table = site->request->table;
+    const gp_settings *first = NULL;
+    for (const gp_run *run = table->runs; run != table->runs + table->run_count; run++) {
+        if (!gp_settings_given(&run->settings, setting))
+            continue;
+        if (first && !gp_settings_same(first, setting, &run->settings, setting))
+            return GP_REFUSE(error,
+                             "one value of %s cannot be fitted to runs that state both %s and %s; "
+                             "leave it out of --fit, or choose rows with --only",
+                             name.text, gp_settings_text(first, setting).text,
+                             gp_settings_text(&run->settings, setting).text);
+        first = &run->settings;
+    }
+    site->parameters[site->parameter_count++] = gp_fit_unknown_of(setting, start);
+    return GP_OK;
+}
+
+static void add_candidates(gp_site *site, const survey *seen, bool with_rows)
+{
+    for (size_t i = 0; i < GP_COUNT(CANDIDATES); i++)
+        if (seen->meets[CANDIDATES[i].need] == with_rows &&
+            is_open(site, seen, CANDIDATES[i].setting))
+            site->parameters[site->parameter_count++] =
+                candidate_parameter(site, seen, CANDIDATES[i].setting);
+}
+
+gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *error)
+{
+    survey seen;
+    GP_TRY(take_survey(site, adds_limits, &seen, error));
+    site->shows_rate = seen.shows_rate;
+    site->parameter_count = 0;
+    for (size_t i = 0; i < site->request->unknown_count; i++)
+        GP_TRY(add_unknown(site, &seen, site->request->unknowns[i], error));
+    add_candidates(site, &seen, true);
+    site->fitted_count = site->parameter_count;
+    add_candidates(site, &seen, false);
+    if (!site->fitted_count)
+        return GP_REFUSE(error, "every parameter is given, so nothing is left to fit");
+    return GP_OK;
+}

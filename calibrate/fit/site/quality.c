@@ -1,0 +1,91 @@
+/* What a finished profile says about itself: what was measured, and how well it is matched. */
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "calibrate/fit/site/site.h"
+#include "sim/run/simulate.h"
+
+#define SIGMAS_FOR_90_PERCENT 1.645
+
+/* A few rows can be matched exactly, so the usual scatter counts as this many more. Guessed. */
+static const double USUAL_SCATTER[GP_METRICS] = {0.015, 0.06, 0.03};
+#define USUAL_SCATTER_ROWS 2.0
+
+static void widen_span(gp_profile_span *span, const gp_system *system)
+{
+    static const gp_setting SPANNED[] = {
+        GP_SET_TRANSPORT,         GP_SET_MTU,           GP_SET_QPS,    GP_SET_POST_LIST,
+        GP_SET_OUTSTANDING_READS, GP_SET_BIDIRECTIONAL, GP_SET_IP_MTU, GP_SET_CABLE,
+        GP_SET_SWITCHES,          GP_SET_VLS,
+    };
+    const ptrdiff_t benchmark = system->work.benchmark - gp_benchmarks;
+    const double bytes = system->work.size_bytes;
+    if (span->least_bytes[benchmark] == 0 || bytes < span->least_bytes[benchmark])
+        span->least_bytes[benchmark] = bytes;
+    span->most_bytes[benchmark] = fmax(span->most_bytes[benchmark], bytes);
+    for (size_t i = 0; i < GP_COUNT(SPANNED); i++) {
+        const gp_setting setting = SPANNED[i];
+        const double value = system->settings.number[setting];
+        const bool is_first = !gp_settings_has(&span->least, setting);
+        if (!gp_settings_has(&system->settings, setting))
+            continue;
+        if (is_first || value < span->least.number[setting])
+            gp_settings_put(&span->least, setting, value, GP_FROM_PROFILE);
+        if (is_first || value > span->most.number[setting])
+            gp_settings_put(&span->most, setting, value, GP_FROM_PROFILE);
+    }
+}
+
+/* Ranges claim 90%, so this is the normal spread that would hold nine rows in ten. */
+static double scatter_of(const gp_site *site, gp_metric kind)
+{
+    double errors[GP_MAX_CALIBRATION_ROWS];
+    size_t count = 0;
+    for (size_t i = 0; i < site->row_count; i++) {
+        const gp_calibration_row *row = &site->rows[i];
+        if (gp_profile_scatter_kind(row->measurement->metric, row->size_bytes) == kind)
+            errors[count++] = fabs(
+                log((row->held_out > 0 ? row->held_out : row->after) / row->measurement->value));
+    }
+    if (!count)
+        return 0;
+    gsl_sort(errors, 1, count);
+    const double rows = (double)count;
+    const double seen =
+        gsl_stats_quantile_from_sorted_data(errors, 1, count, 0.9) / SIGMAS_FOR_90_PERCENT;
+    return sqrt((rows * seen * seen + USUAL_SCATTER_ROWS * pow(USUAL_SCATTER[kind], 2)) /
+                (rows + USUAL_SCATTER_ROWS));
+}
+
+gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    gp_profile *profile = &calibration->profile;
+    double longest_m[GP_MAX_CALIBRATION_ROWS];
+    for (size_t i = 0; i < site->row_count; i++) {
+        gp_calibration_row *row = &site->rows[i];
+        gp_system system;
+        GP_TRY(gp_site_system(site, i, profile, &system, NULL, error));
+        GP_TRY(gp_simulate_metric(&system, row->measurement->metric, NULL, &row->after, error));
+        widen_span(&profile->span, &system);
+        longest_m[i] = system.hops[system.longest_hop].length_m;
+    }
+    gsl_sort(longest_m, 1, site->row_count);
+    calibration->long_cables = 0;
+    for (size_t i = 0; i < site->row_count; i++)
+        calibration->long_cables +=
+            longest_m[i] > GP_LONG_CABLE_M && (i == 0 || longest_m[i] != longest_m[i - 1]);
+    profile->row_count = site->row_count;
+    return GP_OK;
+}
+
+void gp_site_record_errors(const gp_site *site, gp_calibration *calibration)
+{
+    gp_profile *profile = &calibration->profile;
+    const gp_regime_errors all = gp_calibration_errors(calibration, GP_REGIMES);
+    profile->error_before = all.before.median;
+    profile->error_after = all.after.median;
+    profile->error_cross_validated = all.held_out.median;
+    for (gp_metric kind = 0; kind < GP_METRICS; kind++)
+        profile->scatter[kind] = scatter_of(site, kind);
+}

@@ -1,0 +1,91 @@
+/* Priors, and the map between a parameter's value and its position. */
+#include <math.h>
+
+#include "calibrate/fit/solver/state.h"
+
+#define GUESS_SPREAD 0.7    /* a factor of two */
+#define KNOWN_SPREAD 0.4    /* a factor of one and a half: one site is not all sites */
+#define UNKNOWN_SPREAD 10.0 /* so wide that it only keeps the equations solvable */
+#define FARTHEST_POSITION 6.0
+
+/* Shares are small and may be zero, so their prior is nearly linear: about 3 points either way. */
+#define SHARE_OFFSET 0.2
+#define SHARE_SPREAD 0.15
+
+/* The size below which a value is as good as zero. */
+static double offset_of(const gp_setting_row *row)
+{
+    if (row->minimum > 0)
+        return 0;
+    switch (row->dimension) {
+    case GP_SHARE:
+        return SHARE_OFFSET;
+    case GP_SECONDS:
+        return 20e-9;
+    default:
+        return 1;
+    }
+}
+
+gp_fit_parameter gp_fit_parameter_of(gp_setting setting, double prior, gp_mark mark)
+{
+    const gp_setting_row *row = gp_setting_describe(setting);
+    return (gp_fit_parameter){
+        .setting = setting,
+        .prior = prior,
+        .offset = offset_of(row),
+        .spread = row->dimension == GP_SHARE ? SHARE_SPREAD
+                  : mark == GP_SPECIFIED     ? KNOWN_SPREAD
+                                             : GUESS_SPREAD,
+        .minimum = row->minimum,
+        .maximum = row->maximum,
+    };
+}
+
+gp_fit_parameter gp_fit_unknown_of(gp_setting setting, double start)
+{
+    gp_fit_parameter parameter = gp_fit_parameter_of(setting, start, GP_GUESSED);
+    parameter.spread *= UNKNOWN_SPREAD / GUESS_SPREAD;
+    parameter.is_unknown = true;
+    return parameter;
+}
+
+bool gp_fit_is_smooth(const gp_fit_parameter *parameter)
+{
+    return gp_setting_describe(parameter->setting)->fitting == GP_FIT_SMOOTH;
+}
+
+double gp_fit_value_at(const gp_fit_parameter *parameter, double position)
+{
+    if (position == 0)
+        return parameter->prior;
+    const gp_setting_row *row = gp_setting_describe(parameter->setting);
+    double value = (parameter->prior + parameter->offset) * exp(position * parameter->spread) -
+                   parameter->offset;
+    if (row->kind == GP_KIND_POWER_OF_TWO)
+        value = exp2(round(log2(value)));
+    else if (row->dimension == GP_WHOLE || row->dimension == GP_BYTES)
+        value = round(value);
+    if (value < 1e-9 * parameter->offset)
+        value = 0;
+    return fmin(fmax(value, parameter->minimum), parameter->maximum);
+}
+
+double gp_fit_position_of(const gp_fit_parameter *parameter, double value)
+{
+    return log((value + parameter->offset) / (parameter->prior + parameter->offset)) /
+           parameter->spread;
+}
+
+double gp_fit_clamp(const gp_fit_parameter *parameter, double position)
+{
+    const double low = fmax(gp_fit_position_of(parameter, parameter->minimum), -FARTHEST_POSITION);
+    const double high = fmin(gp_fit_position_of(parameter, parameter->maximum), FARTHEST_POSITION);
+    return fmin(fmax(position, low), high);
+}
+
+double gp_fit_scan_step(const gp_fit_parameter *parameter)
+{
+    const bool doubles = gp_setting_describe(parameter->setting)->kind == GP_KIND_POWER_OF_TWO;
+    return (doubles ? M_LN2 : M_LN2 / 2) / parameter->spread;
+}

@@ -1,0 +1,224 @@
+#include "cli/call/arguments.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "model/base/names.h"
+#include "model/io/files.h"
+
+/* getopt_long returns 1 for an operand, a letter for a short flag, and these for the rest. */
+enum { OPERAND = 1, FIRST_SETTING = 256, FIRST_OPTION = FIRST_SETTING + GP_SETTING_COUNT };
+enum { MAX_FLAGS = GP_SETTING_COUNT + 64 };
+
+static const cli_option WITH_SETTINGS[] = {
+    {"scenario", "FILE", "read settings from an INI file; flags override it", false},
+    {"profile", "FILE", "use the parameters that 'goodput calibrate' fitted", false},
+};
+
+static const cli_option EVERYWHERE[] = {
+    {"catalogue", "FILE", "add your own adapters, hosts and switches; may be repeated", false},
+    {"json", NULL, "write the result as JSON, in SI units", false},
+    {"help", NULL, "show this help", false},
+};
+
+const cli_option *cli_option_at(const cli_command *command, size_t index)
+{
+    for (const cli_option *own = command->options; own && own->name; own++)
+        if (index-- == 0)
+            return own;
+    const size_t shared = command->takes_settings ? GP_COUNT(WITH_SETTINGS) : 0;
+    if (index < shared)
+        return &WITH_SETTINGS[index];
+    return index - shared < GP_COUNT(EVERYWHERE) ? &EVERYWHERE[index - shared] : NULL;
+}
+
+typedef struct flag_table {
+    struct option flags[MAX_FLAGS + 1];
+    size_t count;
+    char names[GP_SETTING_COUNT][GP_NAME_BYTES];
+    gp_text letters;
+} flag_table;
+
+static void list_flags(const cli_command *command, flag_table *table)
+{
+    table->letters = gp_text_of("-:h");
+    const cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
+        const int argument = option->is_optional ? optional_argument
+                             : option->argument  ? required_argument
+                                                 : no_argument;
+        table->flags[table->count++] =
+            (struct option){option->name, argument, NULL, FIRST_OPTION + (int)i};
+    }
+    for (gp_setting setting = 0; command->takes_settings && setting < GP_SETTING_COUNT; setting++) {
+        const gp_setting_row *row = gp_setting_describe(setting);
+        const bool bare = row->kind == GP_KIND_YES_NO;
+        memccpy(table->names[setting], gp_setting_name(setting).text, '\0', GP_NAME_BYTES - 1);
+        table->flags[table->count++] =
+            (struct option){table->names[setting], bare ? optional_argument : required_argument,
+                            NULL, FIRST_SETTING + (int)setting};
+        if (row->short_flag)
+            table->letters =
+                gp_text_of("%s%c%s", table->letters.text, row->short_flag, bare ? "" : ":");
+    }
+}
+
+/* Rewrites the long flag that getopt will read next in its exact spelling. This frees letter case,
+ * and shuts out abbreviations, which a later release's flags could make ambiguous. */
+static gp_status respell(const cli_call *call, const flag_table *table, char **word,
+                         gp_error *error)
+{
+    if (strncmp(*word, "--", 2) != 0 || !(*word)[2])
+        return GP_OK;
+    const size_t length = strcspn(*word + 2, "=");
+    const gp_text name = gp_text_of("%.*s", (int)length, *word + 2);
+    gp_nearest nearest = gp_nearest_start(name.text);
+    for (size_t i = 0; i < table->count; i++) {
+        if (!gp_same_name(name.text, table->flags[i].name))
+            continue;
+        char *exact = NULL;
+        if (asprintf(&exact, "--%s%s", table->flags[i].name, *word + 2 + length) < 0)
+            return GP_NO_MEMORY(error);
+        free(*word);
+        *word = exact;
+        return GP_OK;
+    }
+    for (size_t i = 0; i < table->count; i++)
+        gp_nearest_offer(&nearest, table->flags[i].name);
+    return GP_REFUSE(error, "%s has no option --%.64s; the nearest is --%s", call->command->name,
+                     name.text, nearest.name);
+}
+
+static gp_status take_operand(cli_call *call, const char *operand, gp_error *error)
+{
+    if (call->operand_count == call->command->most_operands)
+        return GP_REFUSE(error, "unexpected '%.64s'; see 'goodput %s --help'", operand,
+                         call->command->name);
+    call->operands[call->operand_count++] = operand;
+    return GP_OK;
+}
+
+static int long_form(const cli_command *command, int code)
+{
+    for (size_t i = 0; code == 'h'; i++)
+        if (strcmp(cli_option_at(command, i)->name, "help") == 0)
+            return FIRST_OPTION + (int)i;
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+        if (gp_setting_describe(setting)->short_flag == code)
+            return FIRST_SETTING + (int)setting;
+    return code;
+}
+
+/* `typed` is the last word that getopt read, as the user typed it; it outlives getopt's copy. */
+static gp_status take_flag(cli_call *call, int code, const char *typed, gp_error *error)
+{
+    if (code == OPERAND)
+        return take_operand(call, typed, error);
+    if (code == ':')
+        return GP_REFUSE(error, "%s needs a value", typed);
+    if (code == '?' && optopt >= FIRST_SETTING)
+        return GP_REFUSE(error, "%s takes no value", typed);
+    if (code == '?')
+        return GP_REFUSE(error, "%s has no option -%c; see 'goodput %s --help'",
+                         call->command->name, isprint(optopt) ? optopt : '?', call->command->name);
+
+    code = long_form(call->command, code);
+    const char *value = optarg ? typed + strlen(typed) - strlen(optarg) : NULL;
+    if (code < FIRST_OPTION)
+        return gp_settings_parse(&call->flags, (gp_setting)(code - FIRST_SETTING),
+                                 value ? value : "yes", GP_FROM_FLAG, error);
+    call->options[call->option_count++] = (cli_given_option){
+        cli_option_at(call->command, (size_t)(code - FIRST_OPTION)), value ? value : ""};
+    return GP_OK;
+}
+
+static gp_status read_words(cli_call *call, int count, char **words, gp_error *error)
+{
+    flag_table table = {0};
+    list_flags(call->command, &table);
+    char *const *typed = call->argv + 1;
+    optind = 1;
+    while (optind < count) {
+        GP_TRY(respell(call, &table, &words[optind], error));
+        const int code = getopt_long(count, words, table.letters.text, table.flags, NULL);
+        if (code == -1)
+            break;
+        GP_TRY(take_flag(call, code, typed[optind - 1], error));
+    }
+    for (; optind < count; optind++)
+        GP_TRY(take_operand(call, typed[optind], error));
+    return GP_OK;
+}
+
+gp_status cli_arguments_parse(cli_call *call, gp_error *error)
+{
+    const int count = call->argc - 1;
+    size_t letters = 0; /* a cluster of short flags holds several options in one word */
+    for (int i = 0; i < call->argc; i++)
+        letters += strlen(call->argv[i]) + 1;
+    char **words = calloc((size_t)count + 1, sizeof *words);
+    call->operands = calloc((size_t)count + 1, sizeof *call->operands);
+    call->options = calloc(letters + 1, sizeof *call->options);
+    bool copied = words && call->operands && call->options;
+    for (int i = 0; copied && i < count; i++)
+        copied = (words[i] = strdup(call->argv[i + 1])) != NULL;
+
+    const gp_status status = copied ? read_words(call, count, words, error) : GP_NO_MEMORY(error);
+    for (int i = 0; words && i < count; i++)
+        free(words[i]);
+    free(words);
+    return status;
+}
+
+void cli_arguments_free(cli_call *call)
+{
+    free(call->operands);
+    free(call->options);
+}
+
+const char *cli_nth_value(const cli_call *call, const char *name, size_t index)
+{
+    for (size_t i = 0; i < call->option_count; i++)
+        if (strcmp(call->options[i].option->name, name) == 0 && index-- == 0)
+            return call->options[i].value;
+    return NULL;
+}
+
+const char *cli_value(const cli_call *call, const char *name)
+{
+    for (size_t i = call->option_count; i-- > 0;)
+        if (strcmp(call->options[i].option->name, name) == 0)
+            return call->options[i].value;
+    return NULL;
+}
+
+const char *cli_output_path(const cli_call *call)
+{
+    const char *path = cli_value(call, "output");
+    if (!path || strcmp(path, "-") == 0 || gp_destination_of(path).descriptor == STDOUT_FILENO)
+        return NULL;
+    return path;
+}
+
+gp_status cli_quantity(const cli_call *call, const char *name, gp_dimension dimension,
+                       double minimum, double maximum, double *value, gp_error *error)
+{
+    const char *text = cli_value(call, name);
+    if (!text)
+        return GP_OK;
+    double read = 0;
+    gp_status status = gp_quantity_parse(text, dimension, &read, error);
+    if (status == GP_OK && (read < minimum || read > maximum))
+        status = GP_REFUSE(error, "'%s' is not between %s and %s", text,
+                           gp_quantity_exact(minimum, dimension).text,
+                           gp_quantity_exact(maximum, dimension).text);
+    if (status == GP_OK)
+        *value = read;
+    else
+        gp_error_locate(error, "--%s", name);
+    return status;
+}

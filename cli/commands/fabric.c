@@ -1,0 +1,211 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "calibrate/import/topology/read.h"
+#include "cli/call/command.h"
+#include "cli/output/fabric.h"
+#include "cli/output/terminal.h"
+#include "model/base/names.h"
+#include "model/cluster/recipe.h"
+#include "plots/figures/fabric.h"
+#include "plots/gnuplot/draw.h"
+
+#define MOST_PACKETS 1e10
+
+typedef struct job {
+    const cli_call *call;
+    const char *flows_path; /* or NULL for the recipe's pattern */
+    gp_flow_recipe recipe;
+    gp_topology topology;
+    gp_flows flows;
+    gp_fabric fabric;
+} job;
+
+typedef enum input { TOPOLOGY, CABLES, FLOWS } input;
+
+static bool is_file(const char *path)
+{
+    return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
+}
+
+static gp_status choose_pattern(job *work, gp_error *error)
+{
+    gp_flow_recipe *recipe = &work->recipe;
+    const char *name = cli_value(work->call, "pattern");
+    if (!name)
+        name = recipe->from || recipe->to ? "pair" : "permutation";
+    recipe->pattern = 0;
+    while (recipe->pattern < GP_FLOW_PATTERNS &&
+           !gp_same_name(name, gp_flow_pattern_name(recipe->pattern)))
+        recipe->pattern++;
+    if (recipe->pattern < GP_FLOW_PATTERNS)
+        work->fabric.pattern = gp_flow_pattern_name(recipe->pattern);
+    else if (is_file(name))
+        work->fabric.pattern = work->flows_path = name;
+    else
+        return GP_REFUSE(error,
+                         "'%.200s' is no file, and no pattern: those are pair, permutation, "
+                         "incast, bisection and none",
+                         name);
+    return GP_OK;
+}
+
+static gp_status check_options_apply(const job *work, gp_error *error)
+{
+    static const struct {
+        const char *name, *needs;
+        unsigned patterns;
+    } USES[] = {
+        {"from", "pair", 1 << GP_FLOWS_PAIR},
+        {"to", "pair or incast", 1 << GP_FLOWS_PAIR | 1 << GP_FLOWS_INCAST},
+        {"seed", "permutation", 1 << GP_FLOWS_PERMUTATION},
+        {"senders", "permutation, incast or bisection",
+         1 << GP_FLOWS_PERMUTATION | 1 << GP_FLOWS_INCAST | 1 << GP_FLOWS_BISECTION},
+    };
+    const cli_call *call = work->call;
+    for (size_t i = 0; i < GP_COUNT(USES); i++)
+        if (cli_value(call, USES[i].name) && !(USES[i].patterns & 1U << work->recipe.pattern))
+            cli_print_warning("--%s has no effect without --pattern %s", USES[i].name,
+                              USES[i].needs);
+    if (call->json && cli_value(call, "csv"))
+        return GP_REFUSE(error, "give --json or --csv, not both");
+    if (cli_value(call, "keep") && !cli_value(call, "plot"))
+        return GP_REFUSE(error, "--keep needs --plot");
+    gp_format format;
+    return cli_value(call, "plot") ? gp_format_of(cli_value(call, "plot"), &format, error) : GP_OK;
+}
+
+static gp_status read_options(job *work, gp_error *error)
+{
+    const cli_call *call = work->call;
+    if (call->operand_count == 0)
+        return GP_REFUSE(error, "name a fabric: a file of ibnetdiscover's or iblinkinfo's output, "
+                                "a .lst file, or a recipe such as fat-tree:k=8");
+    double seed = 1, senders = 0, packets = 0;
+    GP_TRY(cli_quantity(call, "seed", GP_WHOLE, 0, UINT32_MAX, &seed, error));
+    GP_TRY(cli_quantity(call, "senders", GP_WHOLE, 1, GP_MAX_FLOWS, &senders, error));
+    GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
+    work->fabric.least_packets = (uint64_t)packets;
+    work->recipe = (gp_flow_recipe){
+        .from = cli_value(call, "from"),
+        .to = cli_value(call, "to"),
+        .seed = (uint64_t)seed,
+        .most_senders = (size_t)senders,
+        .uses_all_ports = cli_value(call, "all-ports") != NULL,
+    };
+    GP_TRY(choose_pattern(work, error));
+    return check_options_apply(work, error);
+}
+
+static gp_status read_file(job *work, input kind, const char *path, gp_error *error)
+{
+    gp_lines *lines;
+    GP_TRY(gp_lines_open(path, &lines, error));
+    gp_warnings *warnings = &work->fabric.warnings;
+    const gp_status status =
+        kind == TOPOLOGY ? gp_topology_read(lines, &work->topology, warnings, error)
+        : kind == CABLES ? gp_cables_read(lines, &work->topology, warnings, error)
+                         : gp_flows_read(lines, &work->topology, &work->flows, warnings, error);
+    gp_lines_close(lines);
+    return status;
+}
+
+static void warn_of_aggregation_nodes(job *work)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < work->topology.device_count; i++)
+        count += gp_is_aggregation_node(&work->topology.devices[i]);
+    if (count)
+        gp_warn(&work->fabric.warnings,
+                "%zu of the adapters are SHARP aggregation nodes inside switches, and send nothing",
+                count);
+}
+
+static gp_status read_inputs(job *work, gp_error *error)
+{
+    const char *source = work->call->operands[0], *cables;
+    if (!is_file(source) && gp_topology_is_recipe(source))
+        GP_TRY(gp_topology_generate(source, &work->topology, error));
+    else
+        GP_TRY(read_file(work, TOPOLOGY, source, error));
+    for (size_t i = 0; (cables = cli_nth_value(work->call, "cables", i)); i++)
+        GP_TRY(read_file(work, CABLES, cables, error));
+    if (work->flows_path)
+        return read_file(work, FLOWS, work->flows_path, error);
+    warn_of_aggregation_nodes(work);
+    GP_TRY(gp_flows_generate(&work->flows, &work->topology, &work->recipe, error));
+    if (work->flows.count == 0 && work->recipe.pattern != GP_FLOWS_NONE)
+        gp_warn(&work->fabric.warnings, "fewer than two adapters have links, so nothing was sent");
+    return GP_OK;
+}
+
+static gp_status run_job(job *work, gp_error *error)
+{
+    const cli_call *call = work->call;
+    GP_TRY(read_options(work, error));
+    GP_TRY(read_inputs(work, error));
+    GP_TRY(gp_fabric_simulate(&work->fabric, &call->basis, &call->settings, error));
+    if (call->json)
+        GP_TRY(cli_print_json(gp_fabric_json(&work->fabric), error));
+    else if (cli_value(call, "csv"))
+        cli_print_fabric_csv(&work->fabric);
+    else
+        cli_print_fabric(&work->fabric);
+    fflush(stdout); /* the figures stay, should the drawing be interrupted */
+    const char *plot = cli_value(call, "plot");
+    return plot ? gp_fabric_draw(&work->fabric, plot, cli_value(call, "keep"), error) : GP_OK;
+}
+
+static gp_status run(cli_call *call, gp_error *error)
+{
+    job work = {.call = call, .fabric = {.topology = &work.topology, .flows = &work.flows}};
+    const gp_status status = run_job(&work, error);
+    cli_print_warnings(&work.fabric.warnings);
+    gp_fabric_free(&work.fabric);
+    gp_flows_free(&work.flows);
+    gp_topology_free(&work.topology);
+    return status;
+}
+
+static const cli_option OPTIONS[] = {
+    {"pattern", "NAME",
+     "pair, permutation (the default), incast, bisection, none, or a CSV file of flows", false},
+    {"from", "ADAPTER", "a pair's sender: a name, a GUID or a LID, perhaps with :PORT", false},
+    {"to", "ADAPTER", "the receiver of a pair or an incast; absent: the last adapter", false},
+    {"seed", "N", "chooses the permutation; absent: 1", false},
+    {"senders", "N", "only the pattern's first N flows", false},
+    {"all-ports", NULL, "every port of an adapter takes part, and not only its first", false},
+    {"cables", "FILE", "a CSV file of from, to and length, and perhaps link and buffer", false},
+    {"packets", "N", "simulate at least N data packets, even once the rates have settled", false},
+    {"csv", NULL, "print every flow as CSV", false},
+    {"plot", "FILE", "draw the flows and the key links, as SVG, PNG or PDF", false},
+    {"keep", "DIR", "leave the plot's gnuplot scripts and data here", false},
+    {0},
+};
+
+const cli_command cli_fabric_command = {
+    .name = "fabric",
+    .rank = 95,
+    .summary = "simulate many flows on a whole fabric, and find what holds each up",
+    .operands = "TOPOLOGY",
+    .most_operands = 1,
+    .examples = "goodput fabric fat-tree:k=8 --link HDR --pattern permutation\n"
+                "goodput fabric leaf-spine:leaves=4,oversubscription=2 --pattern bisection\n"
+                "# Two sites, 2 km apart\n"
+                "goodput fabric leaf-spine:long-links=4,distance=2km --pattern bisection --vls 1\n"
+                "# Your own fabric\n"
+                "goodput fabric ibnetdiscover.txt --cables cables.csv --from node1 --to node9\n",
+    .description =
+        "Runs a benchmark on every flow at once, packet by packet, and prints each flow's goodput "
+        "and bottleneck, the busiest and most credit-starved links, and links that trained below "
+        "their neighbours. Routing is balanced up/down.\n"
+        "TOPOLOGY is a file of ibnetdiscover's or iblinkinfo's output, ibdiagnet's .lst file, or a "
+        "recipe: fat-tree:k=N, star:hosts=N, or leaf-spine: with any of leaves, hosts-per-leaf, "
+        "spines and oversubscription. Add sites=2, long-links=N or distance=LENGTH to a recipe for "
+        "two such sites.\n"
+        "--cable gives the length between generated sites, and otherwise that of every cable which "
+        "--cables leaves out. --link replaces every link's speed.",
+    .options = OPTIONS,
+    .takes_settings = true,
+    .run = run,
+};

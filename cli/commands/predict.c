@@ -1,0 +1,70 @@
+#include "cli/call/command.h"
+#include "cli/output/comparison.h"
+#include "cli/output/prediction.h"
+#include "cli/output/terminal.h"
+
+#define MOST_PACKETS 1e9
+
+static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *error)
+{
+    gp_prediction prediction;
+    GP_TRY(gp_predict(&call->basis, &call->settings, packets, &prediction, error));
+    if (call->json)
+        GP_TRY(cli_print_json(gp_prediction_json(&prediction), error));
+    else
+        cli_print_prediction(&prediction);
+    cli_print_warnings(&prediction.warnings);
+    return GP_OK;
+}
+
+static gp_status predict_each(const cli_call *call, uint64_t packets, gp_error *error)
+{
+    gp_prediction predictions[CLI_MAX_SCENARIOS];
+    for (size_t i = 0; i < call->scenario_count; i++) {
+        const cli_scenario *scenario = &call->scenarios[i];
+        const gp_status status =
+            gp_predict(&call->basis, &scenario->settings, packets, &predictions[i], error);
+        if (status != GP_OK) {
+            gp_error_locate(error, "%s", scenario->path);
+            return status;
+        }
+        for (size_t w = 0; w < predictions[i].warnings.count; w++)
+            cli_print_warning("%s: %s", scenario->path, predictions[i].warnings.text[w]);
+    }
+    if (call->json)
+        return cli_print_json(cli_comparison_json(call, predictions), error);
+    cli_print_comparison(call, predictions);
+    return GP_OK;
+}
+
+static gp_status run(cli_call *call, gp_error *error)
+{
+    double packets = 0;
+    GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
+    return (call->scenario_count > 1 ? predict_each : predict_one)(call, (uint64_t)packets, error);
+}
+
+static const cli_option OPTIONS[] = {
+    {"packets", "N", "simulate at least N data packets, even once the rate has settled", false},
+    {0},
+};
+
+const cli_command cli_predict_command = {
+    .name = "predict",
+    .rank = 0,
+    .summary = "say what a benchmark would print on a set-up, and what limits it",
+    .examples = "goodput predict --link HDR\n"
+                "goodput predict --hca connectx-5 --pcie gen3x8 --benchmark ib_read_bw\n"
+                "goodput predict --link QDR --vls 8 --cable 5m,5m,200m,5m --mtu 2048\n"
+                "# Two offers side by side\n"
+                "goodput predict --scenario offer-a.ini --scenario offer-b.ini\n",
+    .description =
+        "Simulates a benchmark between two nodes, packet by packet, and prints its goodput, "
+        "message rate and latency, each with a 90% range, the bottleneck, and what it had to "
+        "assume. Give what you know; the rest is typical of the link's generation.\n"
+        "With several --scenario files it compares them, and the flags apply to all.",
+    .options = OPTIONS,
+    .takes_settings = true,
+    .compares_scenarios = true,
+    .run = run,
+};

@@ -1,0 +1,77 @@
+#include "calibrate/verbs/probe.h"
+#include "cli/inputs/measuring.h"
+#include "cli/output/terminal.h"
+#include "model/io/files.h"
+#include "model/io/json.h"
+#include "model/settings/scenario.h"
+#include "sim/study/predict/predict.h"
+
+static const cli_option OPTIONS[] = {
+    CLI_PORT_OPTIONS,
+    {"output", "FILE", "write the scenario there; absent: to standard output", false},
+    {0},
+};
+
+static void write_scenario(FILE *stream, const gp_node *node)
+{
+    fprintf(stream, "# %s%s, as 'goodput probe' found it.\n", gp_node_text(node).text,
+            node->is_software ? " (software RoCE)" : "");
+    if (gp_settings_has(&node->inventory, GP_SET_HCA_VLS))
+        fputs("# hca-vls is what the adapter can do. The subnet manager may have set fewer:\n"
+              "# see OperVLs in 'smpquery portinfo'.\n",
+              stream);
+    if (node->members > 1)
+        fprintf(stream,
+                "# link is one member of a bond of %u. For a run of several queue pairs, give\n"
+                "# the sum of those that it uses as link-rate.\n",
+                node->members);
+    gp_scenario_write(stream, &node->inventory);
+}
+
+static gp_status print_json(const gp_node *node, const gp_warnings *warnings, gp_error *error)
+{
+    return cli_print_json(json_pack("{s:o, s:o, s:i, s:b, s:o, s:o}", "host",
+                                    gp_json_text(node->host), "device", gp_json_text(node->device),
+                                    "port", (int)node->port, "software", node->is_software,
+                                    "settings", gp_json_given(&node->inventory), "warnings",
+                                    gp_warnings_json(warnings)),
+                          error);
+}
+
+static gp_status run(cli_call *call, gp_error *error)
+{
+    gp_port_choice choice;
+    gp_node node;
+    gp_warnings warnings = {0};
+    GP_TRY(cli_port_choice(call, &choice, error));
+    GP_TRY(gp_probe(call->basis.catalogue, &choice, &node, &warnings, error));
+    cli_print_warnings(&warnings);
+
+    const char *path = cli_output_path(call);
+    if (path) {
+        gp_output_file file;
+        GP_TRY(gp_output_open(&file, path, error));
+        write_scenario(file.stream, &node);
+        GP_TRY(gp_output_commit(&file, error));
+    } else if (!call->json) {
+        write_scenario(stdout, &node);
+    }
+    return call->json ? print_json(&node, &warnings, error) : GP_OK;
+}
+
+const cli_command cli_probe_command = {
+    .name = "probe",
+    .rank = 70,
+    .summary = "describe this node's adapter, port and slot as a scenario",
+    .examples = "sudo goodput probe --output node.ini\n"
+                "goodput predict --scenario node.ini\n"
+                "# where several ports are up\n"
+                "goodput probe --device mlx5_1\n",
+    .description =
+        "Reads the adapter, the port's link, MTU, virtual lanes and read depth, the narrowest PCIe "
+        "link on the way to the root, MPS, MRRS and the NUMA node. It sends nothing and changes "
+        "nothing. Only root can read MPS and MRRS; whatever could not be read is left out, with a "
+        "warning.",
+    .options = OPTIONS,
+    .run = run,
+};

@@ -1,0 +1,143 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/inputs/files.h"
+#include "cli/output/terminal.h"
+#include "model/io/json.h"
+#include "plots/report/report.h"
+
+typedef gp_status document_writer(const gp_document *document, const char *path,
+                                  const char *keep_folder, gp_error *error);
+
+static gp_status choose_writer(const char *path, document_writer **writer, gp_error *error)
+{
+    if (!path)
+        return GP_REFUSE(error,
+                         "name the report, as in --output report.html or --output report.pdf");
+    const char *dot = strrchr(path, '.');
+    if (dot && (strcasecmp(dot, ".html") == 0 || strcasecmp(dot, ".htm") == 0))
+        *writer = gp_document_write_html;
+    else if (dot && strcasecmp(dot, ".pdf") == 0)
+        *writer = gp_document_write_pdf;
+    else
+        return GP_REFUSE(error, "cannot tell the format of '%.200s'; end it in .html or .pdf",
+                         path);
+    return GP_OK;
+}
+
+/* `files` has room for every option and operand. */
+static size_t list_files(const cli_call *call, gp_report_file *files)
+{
+    static const char *const ROLES[] = {"scenario", "profile", "catalogue", "peer-inventory"};
+    size_t count = 0;
+    const char *path;
+    for (size_t role = 0; role < GP_COUNT(ROLES); role++)
+        for (size_t i = 0; (path = cli_nth_value(call, ROLES[role], i)); i++)
+            files[count++] = (gp_report_file){ROLES[role], path};
+    for (size_t i = 0; i < call->operand_count; i++)
+        files[count++] = (gp_report_file){"measurements or inventories",
+                                          strcmp(call->operands[i], "-") == 0 ? "standard input"
+                                                                              : call->operands[i]};
+    return count;
+}
+
+/* The importer's warnings have been printed already. */
+static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error *error)
+{
+    const char *path = cli_value(call, "output");
+    gp_warnings *warnings = &report->explanation.prediction.warnings;
+    cli_print_warnings(warnings);
+    if (!call->json) {
+        printf("Wrote %s\n", path);
+        return GP_OK;
+    }
+    gp_warnings_merge(warnings, report->request->warnings);
+    return cli_print_json(gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
+                                        gp_explanation_json(&report->explanation,
+                                                            report->diagnosis.count ||
+                                                                    report->diagnosis.findings.count
+                                                                ? &report->diagnosis
+                                                                : NULL)),
+                          error);
+}
+
+static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,
+                              document_writer *writer, gp_error *error)
+{
+    _Static_assert((int)CLI_MAX_SCENARIOS <= (int)GP_REPORT_SCENARIOS, "a report holds them all");
+    gp_notes findings = {0};
+    cli_inputs_findings(inputs, &findings);
+    gp_report_request request = {
+        .basis = &call->basis,
+        .title = cli_value(call, "title"),
+        .given = cli_inputs_settings(call, inputs),
+        .measurements = &inputs->measurements,
+        .warnings = &inputs->warnings,
+        .findings = &findings,
+        .scenario_count = call->scenario_count,
+        .files = files,
+        .file_count = list_files(call, files),
+        .arguments = call->argv + 1,
+        .argument_count = (size_t)call->argc - 1,
+    };
+    for (size_t i = 0; i < call->scenario_count; i++)
+        request.scenarios[i] =
+            (gp_report_scenario){call->scenarios[i].path, &call->scenarios[i].settings};
+    gp_report report;
+    gp_status status = gp_report_build(&request, &report, error);
+    if (status == GP_OK)
+        status =
+            writer(&report.document, cli_value(call, "output"), cli_value(call, "keep"), error);
+    if (status == GP_OK)
+        status = print_outcome(call, &report, error);
+    gp_report_free(&report);
+    return status;
+}
+
+static gp_status run(cli_call *call, gp_error *error)
+{
+    document_writer *writer = NULL;
+    GP_TRY(choose_writer(cli_value(call, "output"), &writer, error));
+    gp_import inputs;
+    GP_TRY(cli_inputs_read(call, &inputs, error));
+    gp_report_file *files = calloc(call->option_count + call->operand_count, sizeof *files);
+    const gp_status status =
+        files ? write_report(call, &inputs, files, writer, error) : GP_NO_MEMORY(error);
+    free(files);
+    gp_import_free(&inputs);
+    return status;
+}
+
+static const cli_option OPTIONS[] = {
+    {"output", "FILE", "the report: a .html page or a .pdf", false},
+    {"title", "TEXT", "its title", false},
+    {"keep", "DIR", "leave the gnuplot scripts and their data here, to edit and run again", false},
+    CLI_INPUT_OPTIONS,
+    {0},
+};
+
+const cli_command cli_report_command = {
+    .name = "report",
+    .rank = 45,
+    .summary = "write the answer, its figures and its inputs as one page or PDF",
+    .operands = "[FILE...]",
+    .most_operands = CLI_ANY_NUMBER,
+    .examples = "goodput report --link QDR --cable 200m --output report.html\n"
+                "# Two offers, for whoever signs the order\n"
+                "goodput report --scenario a.ini --scenario b.ini --output offers.pdf\n"
+                "# A calibrated site, with its measurements as points\n"
+                "goodput report runs.csv --profile site.ini --output site.html --keep figures\n",
+    .description =
+        "Writes one self-contained file. It opens with the answer, the bottleneck and the best "
+        "fixes, and goes on to figures, drawn by gnuplot, of where the rate goes and of what "
+        "message size, distance, MTU, link and slot do to it. It ends with every input and the "
+        "command that reproduces it.\n"
+        "FILE holds benchmark output, inventories or a measurement table; - is standard input. "
+        "The report is then about the run of goodput that has the most sizes, and shows the "
+        "others beside it. With several --scenario files it compares them, and is otherwise about "
+        "the first.",
+    .options = OPTIONS,
+    .takes_settings = true,
+    .compares_scenarios = true,
+    .run = run,
+};

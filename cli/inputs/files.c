@@ -1,0 +1,158 @@
+#include "cli/inputs/files.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/output/terminal.h"
+#include "model/base/names.h"
+#include "model/workload/benchmark.h"
+#include "sim/study/diagnose/advice.h"
+
+gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
+                            gp_import *inputs, gp_error *error)
+{
+    const gp_import_options options = {call->basis.catalogue, cli_value(call, "device"),
+                                       cli_value(call, "peer-inventory")};
+    GP_TRY(gp_import_files(paths, count, &options, inputs, error));
+    gp_import_apply(inputs, &call->settings);
+    return GP_OK;
+}
+
+static gp_status check_benchmark(const gp_run *run, const gp_measurement *row, gp_error *error)
+{
+    const char *name = gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+    const char *tool = gp_run_label(run, "tool"); /* only where the text named no benchmark */
+    const bool is_time = row->metric == GP_LATENCY;
+    const char *example = strcmp(tool, "ibv_pingpong") == 0 ? "ibv_rc_pingpong"
+                          : strcmp(tool, "imb") == 0        ? "imb_pingpong"
+                          : strcmp(tool, "osu") == 0        ? (is_time ? "osu_latency" : "osu_bw")
+                          : strcmp(tool, "qperf") == 0 ? (is_time ? "qperf:rc_lat" : "qperf:rc_bw")
+                                                       : (is_time ? "ib_write_lat" : "ib_write_bw");
+    if (!*name)
+        return GP_REFUSE(error,
+                         "%s:%zu: the text does not say which benchmark gave this result; name it "
+                         "with --benchmark, as in --benchmark %s",
+                         run->file, row->line, example);
+    const gp_benchmark *benchmark;
+    if (*tool && gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
+        is_time != (benchmark->metric == GP_LATENCY))
+        return GP_REFUSE(error, "%s:%zu: %s prints no %s, as this is; name a benchmark such as %s",
+                         run->file, row->line, name, is_time ? "latency" : "bandwidth", example);
+    return GP_OK;
+}
+
+/* perftest prints a small bandwidth to two places, as 0.18 Gb/s, and its message rate to six. */
+static void restore_figures(const gp_run *run, gp_measurement *row)
+{
+    const double half_a_place_bps = 0.0051e9, rate_hz = row->also[GP_MESSAGE_RATE];
+    const double finer_bps = rate_hz * row->size_bytes * 8;
+    if (row->metric == GP_GOODPUT && row->value < 5e9 && rate_hz >= 1e5 &&
+        fabs(finer_bps - row->value) <= fmin(half_a_place_bps, row->value / 2) &&
+        strncmp(gp_settings_name(&run->settings, GP_SET_BENCHMARK), "ib_", 3) == 0)
+        row->value = finer_bps;
+}
+
+/* Respells a modelled benchmark's name as the model does. */
+static bool is_modelled(gp_run *run, void *warnings)
+{
+    gp_settings *settings = &run->settings;
+    const char *name = gp_settings_name(settings, GP_SET_BENCHMARK);
+    const gp_benchmark *benchmark;
+    if (gp_benchmark_find(name, &benchmark, NULL) != GP_OK) {
+        gp_nearest nearest = gp_nearest_start(name);
+        for (benchmark = gp_benchmarks; benchmark->name; benchmark++)
+            gp_nearest_offer(&nearest, benchmark->name);
+        const bool is_slip = gp_nearest_is_slip(&nearest) && !strchr(name, ':');
+        gp_warn(warnings, "%s: %s is not modelled, so its results are skipped%s%s", run->file, name,
+                is_slip ? "; the nearest name is " : "", is_slip ? nearest.name : "");
+        return false;
+    }
+    if (*gp_run_label(run, "unmodelled")) {
+        gp_warn(warnings, "%s: %s with %s is not modelled, so its results are skipped", run->file,
+                name, gp_run_label(run, "unmodelled"));
+        return false;
+    }
+    gp_settings_put_name(settings, GP_SET_BENCHMARK, benchmark->name,
+                         settings->origin[GP_SET_BENCHMARK]);
+    return true;
+}
+
+/* The text may narrow a link down without naming it. */
+static void assume_link(gp_run *run, gp_import *inputs)
+{
+    if (gp_settings_has(&run->settings, GP_SET_LINK))
+        return;
+    if (strcasecmp(gp_run_label(run, "link-layer"), "Ethernet") != 0) {
+        gp_settings_merge(&run->settings, &inputs->likely);
+        return;
+    }
+    gp_warn(&inputs->warnings,
+            "%s: the run was over RoCE, at a speed that the text does not give; name it with "
+            "--link, as in --link 100GbE",
+            run->file);
+    if (!gp_settings_has(&run->settings, GP_SET_ROCE))
+        gp_settings_parse(&run->settings, GP_SET_ROCE, "v2", GP_FROM_DEFAULT, NULL);
+}
+
+static gp_status keep_usable(const cli_call *call, gp_import *inputs, gp_error *error)
+{
+    gp_measurements *table = &inputs->measurements;
+    if (!table->row_count)
+        return GP_OK;
+    const gp_benchmark *benchmark;
+    if (gp_settings_has(&call->settings, GP_SET_BENCHMARK))
+        GP_TRY(gp_benchmark_find(gp_settings_name(&call->settings, GP_SET_BENCHMARK), &benchmark,
+                                 error));
+    for (gp_measurement *row = table->rows; row != table->rows + table->row_count; row++) {
+        GP_TRY(check_benchmark(&table->runs[row->run], row, error));
+        restore_figures(&table->runs[row->run], row);
+    }
+    GP_TRY(gp_measurements_keep_runs(table, is_modelled, &inputs->warnings, error));
+    if (!table->row_count)
+        return GP_REFUSE(error, "no result is from a benchmark that is modelled; 'goodput list "
+                                "benchmarks' shows those that are");
+    for (size_t i = 0; i < table->run_count; i++)
+        assume_link(&table->runs[i], inputs);
+    return GP_OK;
+}
+
+gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *error)
+{
+    GP_TRY(cli_inputs_import(call, call->operands, call->operand_count, inputs, error));
+    const gp_status status = keep_usable(call, inputs, error);
+    cli_print_warnings(&inputs->warnings);
+    if (status != GP_OK)
+        gp_import_free(inputs);
+    return status;
+}
+
+/* A run that ended without its result leaves no row, only the reader's warning. */
+static bool tells_of_failed_run(const char *warning)
+{
+    static const char *const SIGNS[] = {" was aborted before ", " is cut off",
+                                        " seems cut off ",      " has no whole ",
+                                        " has no result",       " result of zero "};
+    for (size_t i = 0; i < GP_COUNT(SIGNS); i++)
+        if (strstr(warning, SIGNS[i]))
+            return true;
+    return false;
+}
+
+void cli_inputs_findings(const gp_import *inputs, gp_notes *findings)
+{
+    for (size_t i = 0; i < inputs->finding_count; i++)
+        gp_notes_add(findings,
+                     gp_text_of("The inventory shows a fault: %s.", inputs->findings[i].text.text));
+    for (size_t i = 0; i < inputs->warnings.count; i++)
+        if (tells_of_failed_run(inputs->warnings.text[i]))
+            gp_notes_add(findings,
+                         gp_text_of("A run did not finish: %s.", inputs->warnings.text[i]));
+}
+
+gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)
+{
+    gp_settings settings = inputs->likely;
+    gp_settings_merge(&settings, &inputs->inventory);
+    gp_settings_merge(&settings, &call->settings);
+    return settings;
+}

@@ -1,0 +1,137 @@
+#include "cli/inputs/typed_runs.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/study/diagnose/advice.h"
+#include "sim/study/diagnose/select_rows.h"
+#include "sim/study/whatif/override.h"
+
+#define SHORT_CABLE "3m"
+
+/* One length takes the place of the longest in a list, and none of the others is then longer. */
+static gp_status set_cable(gp_settings *settings, const char *text, gp_error *error)
+{
+    gp_settings cable = {0};
+    GP_TRY(gp_settings_parse(&cable, GP_SET_CABLE, text, GP_FROM_FLAG, error));
+    if (cable.cable_count > 1)
+        gp_settings_unset(settings, GP_SET_SWITCHES);
+    if (cable.cable_count > 1 || settings->cable_count <= 1) {
+        gp_settings_copy(settings, GP_SET_CABLE, &cable, GP_SET_CABLE);
+        return GP_OK;
+    }
+    gp_settings_put(settings, GP_SET_CABLE, cable.cable_m[0], GP_FROM_FLAG);
+    for (size_t i = 0; i < settings->cable_count; i++)
+        settings->cable_m[i] = fmin(settings->cable_m[i], cable.cable_m[0]);
+    settings->number[GP_SET_CABLE] = cable.cable_m[0];
+    return GP_OK;
+}
+
+static gp_status add_run(const char *text, gp_settings settings, gp_measurements *table,
+                         gp_warnings *warnings, gp_error *error)
+{
+    const char *benchmark = gp_settings_has(&settings, GP_SET_BENCHMARK)
+                                ? gp_settings_name(&settings, GP_SET_BENCHMARK)
+                                : gp_setting_describe(GP_SET_BENCHMARK)->fallback;
+    const char *at = strchr(text, '@');
+    size_t length = strcspn(text, "@");
+    while (length && text[length - 1] == ' ')
+        length--;
+    const gp_text figure = gp_text_of("%.*s", (int)length, text);
+    gp_measurement row = {.run = table->run_count};
+    if (gp_measured_parse(figure.text, &row.metric, &row.value, error) != GP_OK ||
+        (at && set_cable(&settings, at + 1, error) != GP_OK)) {
+        gp_error_locate(error, "--measured");
+        return GP_INVALID;
+    }
+    const double factor = gp_copied_unit_factor(figure.text, benchmark, warnings);
+    row.value *= factor;
+    GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
+    gp_run *typed = &table->runs[row.run];
+    snprintf(typed->unit, sizeof typed->unit, "%.15s",
+             factor != 1 ? "MiB/s" : figure.text + strspn(figure.text, "0123456789.,+e "));
+    GP_TRY(gp_run_set_label(typed, "case", gp_text_of("the run at %s", text).text, error));
+    return gp_measurements_add_row(table, &row, error);
+}
+
+gp_status cli_typed_runs_add(const cli_call *call, const gp_settings *settings,
+                             gp_measurements *table, gp_warnings *warnings, gp_error *error)
+{
+    const char *text;
+    for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++)
+        GP_TRY(add_run(text, *settings, table, warnings, error));
+    return GP_OK;
+}
+
+static bool is_clearly_faster(const gp_measurement *row, const gp_measurement *rows, size_t count)
+{
+    for (const gp_measurement *other = rows; other < rows + count; other++)
+        if (other->metric == row->metric &&
+            gp_speed_ratio(row->metric, other->value, row->value) < 1 - GP_NOTABLE_GAP)
+            return true;
+    return false;
+}
+
+static bool share_long_cable(const cli_call *call, const gp_settings *settings)
+{
+    const char *text;
+    for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++)
+        if (strchr(text, '@'))
+            return false;
+    return settings->number[GP_SET_CABLE] > GP_LONG_CABLE_M;
+}
+
+/* It goes first, as the verdict rests on it. */
+static void note_reading(const char *figure, bool is_short, const gp_settings *settings,
+                         gp_notes *notes)
+{
+    const gp_text cable = gp_quantity_exact(settings->number[GP_SET_CABLE], GP_METRES);
+    const gp_notes others = *notes;
+    notes->count = 0;
+    gp_notes_add(notes, is_short
+                            ? gp_text_of("%.30s is read as measured over a short cable, and the "
+                                         "slower figure over %s. If both were over that, type "
+                                         "%.30s@%s.",
+                                         figure, cable.text, figure, cable.text)
+                            : gp_text_of("%.30s is read as measured over %s too, as it is too slow "
+                                         "for a short cable. If it was over one, type %.30s@%s.",
+                                         figure, cable.text, figure, SHORT_CABLE));
+    for (size_t i = 0; i < others.count; i++)
+        gp_notes_add(notes, others.items[i]);
+}
+
+gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
+                                  gp_measurements *table, size_t first_typed,
+                                  gp_diagnosis *diagnosis, gp_error *error)
+{
+    gp_settings size = {0}; /* the runs have the other settings already */
+    gp_settings_copy(&size, GP_SET_SIZE, settings, GP_SET_SIZE);
+    const size_t count = share_long_cable(call, settings) ? table->run_count - first_typed : 0;
+    const gp_measurement *rows = table->rows + table->row_count - count;
+    gp_run *runs = table->runs + first_typed;
+    for (size_t i = 0; i < count; i++)
+        if (is_clearly_faster(&rows[i], rows, count))
+            GP_TRY(set_cable(&runs[i].settings, SHORT_CABLE, error));
+    GP_TRY(gp_diagnose(&call->basis, &size, table, diagnosis, error));
+
+    bool was_misread = false;
+    for (size_t i = 0; i < count; i++) {
+        const gp_judgement *run = gp_judgement_of(diagnosis, &rows[i]);
+        const bool is_slow = run->verdict == GP_EXPLAINED || run->verdict == GP_UNEXPLAINED;
+        if (is_clearly_faster(&rows[i], rows, count) && is_slow && !run->needs_bad_guess) {
+            runs[i].settings = *settings;
+            was_misread = true;
+        }
+    }
+    if (was_misread) {
+        gp_diagnosis_free(diagnosis);
+        GP_TRY(gp_diagnose(&call->basis, &size, table, diagnosis, error));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (is_clearly_faster(&rows[i], rows, count))
+            note_reading(cli_nth_value(call, "measured", i),
+                         runs[i].settings.number[GP_SET_CABLE] <= GP_LONG_CABLE_M, settings,
+                         &diagnosis->runs[diagnosis->worst].notes);
+    return GP_OK;
+}

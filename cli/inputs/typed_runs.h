@@ -1,0 +1,18 @@
+/* The figures that are typed after --measured, each with its cable. */
+#ifndef GP_CLI_INPUTS_TYPED_RUNS_H
+#define GP_CLI_INPUTS_TYPED_RUNS_H
+
+#include "cli/call/command.h"
+#include "sim/study/diagnose/diagnosis.h"
+
+/* Adds a run of `settings` for each figure, over the cable that follows its "@", if it has one. */
+gp_status cli_typed_runs_add(const cli_call *call, const gp_settings *settings,
+                             gp_measurements *table, gp_warnings *warnings, gp_error *error);
+
+/* Diagnoses a table whose runs from `first_typed` on were typed. Of figures that share one long
+ * cable, the clearly faster are read as over a short one, unless they are too slow for it. */
+gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
+                                  gp_measurements *table, size_t first_typed,
+                                  gp_diagnosis *diagnosis, gp_error *error);
+
+#endif

@@ -1,0 +1,282 @@
+#include "cli/output/calibration.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cli/output/terminal.h"
+#include "model/io/json.h"
+#include "sim/study/predict/predict.h"
+
+enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };
+
+#define LARGE_MISS 0.1
+
+static void print_heading(const char *heading)
+{
+    printf("\n%s%s%s\n", cli_escape(CLI_BOLD), heading, cli_escape(CLI_PLAIN));
+}
+
+static void print_setup(const gp_profile *profile)
+{
+    static const gp_setting SHOWN[] = {GP_SET_HCA, GP_SET_PCIE, GP_SET_LINK, GP_SET_HOST};
+    gp_text parts = {""};
+    for (size_t i = 0; i < GP_COUNT(SHOWN); i++)
+        parts = gp_text_of("%s%s%s %s%s", parts.text, i ? ", " : "", gp_setting_name(SHOWN[i]).text,
+                           gp_settings_text(&profile->parts, SHOWN[i]).text,
+                           gp_settings_given(&profile->parts, SHOWN[i]) ? "" : " (assumed)");
+    cli_print_wrapped("", 0,
+                      gp_text_of("%zu measurement%s on %s", profile->row_count,
+                                 profile->row_count == 1 ? "" : "s", parts.text)
+                          .text);
+}
+
+static gp_text errors_text(gp_errors errors)
+{
+    return gp_text_of("%7.1f%% %7.1f%%", 100 * errors.median, 100 * errors.worst);
+}
+
+static void print_errors(const gp_calibration *calibration)
+{
+    static const char *const TITLES[GP_REGIMES] = {"plateau", "middle sizes", "small messages",
+                                                   "latency"};
+    print_heading("Errors: the median and the worst row");
+    printf("  %-14s %4s  %17s  %17s%s\n", "", "rows", "catalogue", "fitted",
+           calibration->folds ? "    cross-validated" : "");
+    for (gp_regime regime = 0; regime < GP_REGIMES; regime++) {
+        const gp_regime_errors errors = gp_calibration_errors(calibration, regime);
+        if (!errors.rows)
+            printf("  %-14s not measured\n", TITLES[regime]);
+        else
+            printf("  %-14s %4zu  %s  %s%s%s\n", TITLES[regime], errors.rows,
+                   errors_text(errors.before).text, errors_text(errors.after).text,
+                   calibration->folds ? "  " : "",
+                   calibration->folds ? errors_text(errors.held_out).text : "");
+    }
+    if (!calibration->folds)
+        puts("  Cross-validation was not run, so nothing here tests the fit.");
+}
+
+static const char *benchmark_of(const gp_run *run)
+{
+    return gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+}
+
+static void print_place(const gp_run *run, const gp_measurement *measured)
+{
+    if (run->file && measured->line)
+        printf(" %s:%zu", basename(run->file), measured->line);
+    putchar('\n');
+}
+
+static void print_plateaus(const gp_calibration *calibration, const gp_measurements *table)
+{
+    size_t shown = 0;
+    for (size_t run = 0; run < table->run_count; run++) {
+        const gp_plateau plateau = gp_calibration_plateau(calibration, run);
+        if (!plateau.rows)
+            continue;
+        if (shown++ == 0)
+            print_heading("Plateau of each run");
+        printf("  %-14s from %-8s measured %-10s fitted %-10s %+5.1f%%",
+               benchmark_of(&table->runs[run]), gp_bytes_text(plateau.least_bytes).text,
+               gp_rate_text(plateau.measured_bps).text, gp_rate_text(plateau.fitted_bps).text,
+               100 * plateau.error);
+        print_place(&table->runs[run], calibration->rows[plateau.first_row].measurement);
+    }
+}
+
+static void print_fitted(const gp_calibration *calibration)
+{
+    const gp_profile *profile = &calibration->profile;
+    size_t shown = 0;
+    print_heading("Fitted parameters, with one standard error");
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_profile_parameter *parameter = &profile->parameters[i];
+        const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
+        if (!parameter->is_determined)
+            continue;
+        printf("  %-*s%12s +- %-13s %s %s\n", NAME_COLUMNS,
+               gp_setting_name(parameter->setting).text,
+               gp_quantity_text(parameter->value, dimension).text,
+               gp_quantity_text(parameter->error, dimension).text,
+               calibration->notes[i].is_unknown ? "started from" : "catalogue",
+               gp_quantity_text(calibration->notes[i].prior, dimension).text);
+        shown++;
+    }
+    if (!shown)
+        puts("  none: these runs determine no parameter");
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_text rivalry = gp_calibration_rivalry(calibration, i);
+        if (*rivalry.text)
+            cli_print_wrapped("  -", 4, rivalry.text);
+    }
+}
+
+/* Those that one run would determine share a line. */
+static void print_undetermined(const gp_profile *profile)
+{
+    bool is_shown[GP_PROFILE_PARAMETERS] = {false};
+    const char *heading = "Not determined, so left at the catalogue's value, and the run to add";
+    for (size_t first = 0; first < profile->parameter_count; first++) {
+        if (profile->parameters[first].is_determined || is_shown[first])
+            continue;
+        const char *run = gp_determining_run(profile->parameters[first].setting);
+        gp_text names = {""};
+        for (size_t i = first; i < profile->parameter_count; i++) {
+            const gp_profile_parameter *parameter = &profile->parameters[i];
+            if (parameter->is_determined ||
+                strcmp(gp_determining_run(parameter->setting), run) != 0)
+                continue;
+            names = gp_text_of("%s%s %s", names.text, i == first ? " " : ",",
+                               gp_setting_name(parameter->setting).text);
+            is_shown[i] = true;
+        }
+        if (heading)
+            print_heading(heading);
+        heading = NULL;
+        cli_print_wrapped(names.text, NAME_COLUMNS + 2, run);
+    }
+}
+
+static double miss_of(const gp_calibration_row *row)
+{
+    return fabs(log(row->after / row->measurement->value));
+}
+
+static void print_miss(const gp_calibration_row *row, const gp_measurements *table)
+{
+    const gp_measurement *measured = row->measurement;
+    const gp_dimension dimension = gp_metric_dimension(measured->metric);
+    const gp_run *run = &table->runs[measured->run];
+    printf("  %-*s%8s  measured %-11s fitted %-11s", NAME_COLUMNS, benchmark_of(run),
+           measured->size_bytes > 0 ? gp_bytes_text(measured->size_bytes).text : "",
+           gp_quantity_text(measured->value, dimension).text,
+           gp_quantity_text(row->after, dimension).text);
+    print_place(run, measured);
+}
+
+static void print_misses(const gp_calibration *calibration, const gp_measurements *table)
+{
+    const size_t count = calibration->profile.row_count;
+    bool is_shown[GP_MAX_CALIBRATION_ROWS] = {false};
+    size_t misses = 0;
+    for (size_t i = 0; i < count; i++)
+        misses += miss_of(&calibration->rows[i]) > LARGE_MISS;
+    if (misses)
+        print_heading(gp_text_of("%zu row%s missed by over %.0f%%%s", misses,
+                                 misses == 1 ? " is" : "s are", 100 * LARGE_MISS,
+                                 misses > MOST_MISSES_SHOWN ? "; the worst" : "")
+                          .text);
+    for (size_t shown = 0; shown < misses && shown < MOST_MISSES_SHOWN; shown++) {
+        size_t worst = count;
+        for (size_t i = 0; i < count; i++)
+            if (!is_shown[i] && (worst == count || miss_of(&calibration->rows[i]) >
+                                                       miss_of(&calibration->rows[worst])))
+                worst = i;
+        is_shown[worst] = true;
+        print_miss(&calibration->rows[worst], table);
+    }
+}
+
+void cli_print_calibration(const gp_calibration *calibration, const gp_measurements *table)
+{
+    print_setup(&calibration->profile);
+    print_errors(calibration);
+    print_plateaus(calibration, table);
+    print_fitted(calibration);
+    print_undetermined(&calibration->profile);
+    print_misses(calibration, table);
+}
+
+static json_t *parameter_json(const gp_calibration *calibration, size_t index)
+{
+    const gp_profile_parameter *parameter = &calibration->profile.parameters[index];
+    const gp_calibration_note *note = &calibration->notes[index];
+    const gp_text text =
+        gp_quantity_exact(parameter->value, gp_setting_describe(parameter->setting)->dimension);
+    const gp_text rival = gp_setting_name(calibration->profile.parameters[note->rival].setting);
+    return json_pack("{s:f, s:f, s:b, s:s, s:f, s:s*, s:s*}", "value", parameter->value, "stderr",
+                     parameter->error, "determined", parameter->is_determined, "text", text.text,
+                     "prior", note->prior, "inseparable_from",
+                     note->rival == index ? NULL : rival.text, "run_to_add",
+                     parameter->is_determined ? NULL : gp_determining_run(parameter->setting));
+}
+
+static json_t *row_json(const gp_calibration_row *row, const gp_measurements *table)
+{
+    const gp_measurement *measured = row->measurement;
+    const gp_run *run = &table->runs[measured->run];
+    return json_pack(
+        "{s:s, s:o, s:s, s:s, s:f, s:f, s:f, s:o, s:o, s:I}", "benchmark", benchmark_of(run),
+        "size",
+        measured->size_bytes > 0 ? json_integer((json_int_t)measured->size_bytes) : json_null(),
+        "regime", gp_regime_name(row->regime), "metric", gp_metric_key(measured->metric),
+        "measured", measured->value, "before", row->before, "after", row->after, "held_out",
+        row->held_out > 0 ? json_real(row->held_out) : json_null(), "file",
+        run->file ? gp_json_text(run->file) : json_null(), "line", (json_int_t)measured->line);
+}
+
+static json_t *errors_json(gp_errors errors)
+{
+    return json_pack("{s:f, s:f}", "median", errors.median, "worst", errors.worst);
+}
+
+static json_t *regimes_json(const gp_calibration *calibration)
+{
+    json_t *regimes = json_object();
+    for (gp_regime regime = 0; regime < GP_REGIMES; regime++) {
+        const gp_regime_errors errors = gp_calibration_errors(calibration, regime);
+        json_t *own = json_null();
+        if (errors.rows)
+            own = json_pack("{s:I, s:o, s:o, s:o}", "rows", (json_int_t)errors.rows, "before",
+                            errors_json(errors.before), "after", errors_json(errors.after),
+                            "held_out",
+                            calibration->folds ? errors_json(errors.held_out) : json_null());
+        regimes = gp_json_merge(regimes, json_pack("{s:o}", gp_regime_name(regime), own));
+    }
+    return regimes;
+}
+
+static json_t *plateaus_json(const gp_calibration *calibration, const gp_measurements *table)
+{
+    json_t *plateaus = json_array();
+    for (size_t i = 0; i < table->run_count; i++) {
+        const gp_run *run = &table->runs[i];
+        const gp_plateau plateau = gp_calibration_plateau(calibration, i);
+        if (!plateau.rows)
+            continue;
+        plateaus = gp_json_append(
+            plateaus,
+            json_pack("{s:s, s:I, s:I, s:f, s:f, s:f, s:o, s:I}", "benchmark", benchmark_of(run),
+                      "least_size", (json_int_t)plateau.least_bytes, "most_size",
+                      (json_int_t)plateau.most_bytes, "measured_bps", plateau.measured_bps,
+                      "fitted_bps", plateau.fitted_bps, "error", plateau.error, "file",
+                      run->file ? gp_json_text(run->file) : json_null(), "line",
+                      (json_int_t)calibration->rows[plateau.first_row].measurement->line));
+    }
+    return plateaus;
+}
+
+json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measurements *table)
+{
+    const gp_profile *profile = &calibration->profile;
+    json_t *parameters = json_object(), *notes = json_array(), *rows = json_array();
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_text rivalry = gp_calibration_rivalry(calibration, i);
+        json_object_set_new(parameters, gp_setting_name(profile->parameters[i].setting).text,
+                            parameter_json(calibration, i));
+        if (*rivalry.text)
+            json_array_append_new(notes, json_string(rivalry.text));
+    }
+    for (size_t i = 0; i < profile->row_count; i++)
+        json_array_append_new(rows, row_json(&calibration->rows[i], table));
+    return json_pack("{s:o, s:o, s:o, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:I, s:o}", "parameters",
+                     parameters, "regimes", regimes_json(calibration), "plateaus",
+                     plateaus_json(calibration, table), "error_before", profile->error_before,
+                     "error_after", profile->error_after, "error_cross_validated",
+                     calibration->folds ? json_real(profile->error_cross_validated) : json_null(),
+                     "folds", (json_int_t)calibration->folds, "settings",
+                     gp_json_given(&profile->setup), "notes", notes, "warnings",
+                     gp_warnings_json(&calibration->warnings), "simulations",
+                     (json_int_t)calibration->simulations, "rows", rows);
+}

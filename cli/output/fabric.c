@@ -1,0 +1,193 @@
+#include "cli/output/fabric.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/output/prediction.h"
+#include "cli/output/terminal.h"
+#include "model/cluster/names.h"
+#include "model/io/csv.h"
+
+enum { MOST_FLOWS_IN_FULL = 24, SLOWEST_SHOWN = 10, LINKS_SHOWN = 5, SLOW_LINKS_SHOWN = 20 };
+enum { WIDEST_FLOW_AND_REASON = 85 }; /* on a line of 100 columns */
+
+static gp_text counted(size_t count, const char *one, const char *many)
+{
+    return gp_text_of("%zu %s", count, count == 1 ? one : many);
+}
+
+static void print_heading(const char *heading)
+{
+    printf("\n%s%s%s\n", cli_escape(CLI_BOLD), heading, cli_escape(CLI_PLAIN));
+}
+
+static void print_inventory(const gp_fabric *fabric)
+{
+    const gp_topology *topology = fabric->topology;
+    gp_link_count counts[GP_MAX_LINK_KINDS];
+    const size_t kinds = gp_topology_count_links(topology, counts);
+    gp_text line =
+        gp_text_of("%s, %s, %s", counted(topology->switch_count, "switch", "switches").text,
+                   counted(topology->adapter_count, "adapter", "adapters").text,
+                   counted(topology->cable_count, "link", "links").text);
+    for (size_t i = 0; i < kinds; i++)
+        if (*counts[i].name.text || (topology->is_generated && fabric->flows->count > 0))
+            line = gp_text_of("%s%s %s at %s", line.text, i == 0 ? ":" : ",",
+                              kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
+                              *counts[i].name.text ? counts[i].name.text
+                                                   : gp_link_text(fabric->system.link).text);
+    cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line.text);
+}
+
+static void print_slow_links(const gp_fabric *fabric)
+{
+    const gp_slow_links *slow = &fabric->slow_links;
+    if (slow->count > 0)
+        print_heading("Links that trained low");
+    for (size_t i = 0; i < slow->count && i < SLOW_LINKS_SHOWN; i++) {
+        const gp_slow_link *item = &slow->items[i];
+        printf("  %s runs at %s; %s %s\n", gp_link_name(fabric->topology, 2 * item->cable).text,
+               gp_link_text(fabric->topology->cables[item->cable].link).text,
+               item->is_reported ? "it could be" : "its neighbours run at",
+               gp_link_text(item->expected).text);
+    }
+    if (slow->count > SLOW_LINKS_SHOWN)
+        printf("  and %zu more, which --json lists\n", slow->count - SLOW_LINKS_SHOWN);
+}
+
+static double rate_at(const gp_fabric *fabric, size_t place)
+{
+    return fabric->results.flows[fabric->slowest_first[place]].goodput_bps;
+}
+
+static void print_causes(const gp_fabric *fabric)
+{
+    size_t counts[GP_FLOW_CLASSES] = {0};
+    for (size_t i = 0; i < fabric->flows->count; i++)
+        counts[gp_flow_class(&fabric->results.flows[i])]++;
+    gp_text line = {""};
+    for (int class = 0; class < GP_FLOW_CLASSES; class ++)
+        if (counts[class] > 0)
+            line = gp_text_of("%s%s%zu %s", line.text, *line.text ? ", " : "", counts[class],
+                              gp_flow_class_text(fabric, class).text);
+    cli_print_wrapped("Of the flows", CLI_LABEL_COLUMN, line.text);
+}
+
+static void print_totals(const gp_fabric *fabric)
+{
+    const gp_workload *work = &fabric->system.work;
+    const size_t count = fabric->flows->count;
+    cli_print_wrapped("Traffic", CLI_LABEL_COLUMN,
+                      gp_text_of("%s: %s of %s, %s messages%s", fabric->pattern,
+                                 counted(count, "flow", "flows").text, work->benchmark->name,
+                                 gp_bytes_text(work->size_bytes).text,
+                                 work->bidirectional ? " both ways" : "")
+                          .text);
+    if (count > 1)
+        cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
+                          "static up/down, with no adaptive routing or congestion control");
+    printf("\n%-*s%s%s%s\n", CLI_LABEL_COLUMN, "Aggregate", cli_escape(CLI_BOLD),
+           gp_rate_text(fabric->aggregate_bps).text, cli_escape(CLI_PLAIN));
+    if (count > 1)
+        printf(
+            "%-*sslowest %s, median %s, fastest %s\n", CLI_LABEL_COLUMN, "Each flow",
+            gp_rate_text(rate_at(fabric, 0)).text,
+            gp_rate_text((rate_at(fabric, (count - 1) / 2) + rate_at(fabric, count / 2)) / 2).text,
+            gp_rate_text(rate_at(fabric, count - 1)).text);
+    if (count > MOST_FLOWS_IN_FULL)
+        print_causes(fabric);
+}
+
+static gp_text flow_name(const gp_fabric *fabric, size_t index)
+{
+    const gp_fabric_flow *flow = &fabric->flows->items[index];
+    return gp_text_of("%s -> %s", gp_port_name(fabric->topology, flow->from).text,
+                      gp_port_name(fabric->topology, flow->to).text);
+}
+
+static int wider(int width, gp_text text)
+{
+    const int length = (int)strlen(text.text);
+    return length > width ? length : width;
+}
+
+static void print_flows(const gp_fabric *fabric)
+{
+    const bool is_whole = fabric->flows->count <= MOST_FLOWS_IN_FULL;
+    const size_t count = is_whole ? fabric->flows->count : SLOWEST_SHOWN;
+    print_heading(is_whole ? "Flows and their bottlenecks"
+                           : "Slowest flows and their bottlenecks (--csv lists all)");
+    int width = 0, reason_width = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = is_whole ? i : fabric->slowest_first[i];
+        width = wider(width, flow_name(fabric, index));
+        reason_width =
+            wider(reason_width, gp_fabric_flow_reason(fabric, &fabric->results.flows[index]));
+    }
+    const bool fits = width + reason_width <= WIDEST_FLOW_AND_REASON;
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = is_whole ? i : fabric->slowest_first[i];
+        const gp_flow_result *result = &fabric->results.flows[index];
+        printf("  %-*s %10s%s%s\n", width, flow_name(fabric, index).text,
+               gp_rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
+               gp_fabric_flow_reason(fabric, result).text);
+    }
+}
+
+/* The names come last, as real ones are long. */
+static void print_ranking(const gp_fabric *fabric, const char *heading,
+                          const gp_port_ranking *ranking)
+{
+    if (ranking->count == 0)
+        return;
+    print_heading(heading);
+    puts("  flows  sending  stalled    cable");
+    for (size_t i = 0; i < ranking->count && i < LINKS_SHOWN; i++) {
+        const gp_port_result *port = &fabric->results.ports[ranking->ports[i]];
+        const char *why = port->is_backed_up ? ", backed up" : ", buffer too small";
+        printf(
+            "  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy, 100 * port->stalled,
+            gp_length_text(gp_port_cable(fabric->topology, ranking->ports[i])->hop.length_m).text,
+            gp_link_name(fabric->topology, ranking->ports[i]).text,
+            ranking == &fabric->starved ? why : "");
+    }
+}
+
+void cli_print_fabric(const gp_fabric *fabric)
+{
+    print_inventory(fabric);
+    if (fabric->flows->count == 0) {
+        print_slow_links(fabric);
+        return;
+    }
+    print_totals(fabric);
+    print_flows(fabric);
+    print_ranking(fabric, "Busiest links", &fabric->busiest);
+    print_ranking(fabric,
+                  fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved links"
+                                                           : "Most paused links",
+                  &fabric->starved);
+    print_slow_links(fabric);
+    putchar('\n');
+    cli_print_assumptions(&fabric->system.settings);
+}
+
+void cli_print_fabric_csv(const gp_fabric *fabric)
+{
+    puts("from,to,vl,goodput_bps,hops,bottleneck,at,behind");
+    gp_csv csv = {.stream = stdout};
+    for (size_t i = 0; i < fabric->flows->count; i++) {
+        const gp_fabric_flow *flow = &fabric->flows->items[i];
+        const gp_flow_result *result = &fabric->results.flows[i];
+        gp_csv_text(&csv, gp_port_name(fabric->topology, flow->from).text);
+        gp_csv_text(&csv, gp_port_name(fabric->topology, flow->to).text);
+        gp_csv_number(&csv, flow->lane);
+        gp_csv_number(&csv, result->goodput_bps);
+        gp_csv_number(&csv, result->links);
+        gp_csv_text(&csv, gp_flow_bottleneck_name(result));
+        gp_csv_text(&csv, result->links ? gp_fabric_cause_place(fabric, result->cause).text : "");
+        gp_csv_text(&csv,
+                    result->is_victim ? gp_fabric_cause_place(fabric, result->root).text : "");
+        gp_csv_end_row(&csv);
+    }
+}

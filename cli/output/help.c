@@ -1,0 +1,100 @@
+#include "cli/output/help.h"
+
+#include <string.h>
+
+#include "cli/call/arguments.h"
+#include "cli/output/terminal.h"
+
+enum { HELP_COLUMN = 28 };
+
+void cli_print_overview(FILE *stream)
+{
+    fputs("goodput tells you what InfiniBand or RoCE throughput to expect, and why.\n\n"
+          "Examples:\n"
+          "  goodput predict --link HDR\n"
+          "  goodput predict --hca connectx-5 --pcie gen3x8 --benchmark ib_read_bw\n"
+          "  goodput explain --link QDR --cable 200m --measured 1.9GB/s\n\n"
+          "Commands:\n",
+          stream);
+    const cli_command *command;
+    for (size_t i = 0; (command = cli_command_at(i)); i++)
+        fprintf(stream, "  %-11s%s\n", command->name, command->summary);
+    fputs("\n'goodput COMMAND --help' describes one; 'goodput --version' gives the release.\n"
+          "Exit status: 0 done, 1 failed while running, 2 bad usage or input, 3 a check or\n"
+          "a plan that is not met.\n",
+          stream);
+}
+
+gp_text cli_command_synopsis(const cli_command *command)
+{
+    return gp_text_of("goodput %s%s%s%s [OPTION...]", command->name, command->operands ? " " : "",
+                      command->operands ? command->operands : "",
+                      command->takes_settings ? " [SETTING...]" : "");
+}
+
+gp_text cli_option_synopsis(const cli_option *option)
+{
+    if (!option->argument)
+        return gp_text_of("--%s", option->name);
+    return gp_text_of(option->is_optional ? "--%s[=%s]" : "--%s %s", option->name,
+                      option->argument);
+}
+
+gp_text cli_setting_synopsis(gp_setting setting)
+{
+    const gp_setting_row *row = gp_setting_describe(setting);
+    const gp_text letter = row->short_flag ? gp_text_of("-%c, ", row->short_flag) : (gp_text){""};
+    if (row->kind == GP_KIND_YES_NO)
+        return gp_text_of("%s--%s[=no]", letter.text, row->name);
+    return gp_text_of("%s--%s %s", letter.text, row->name, row->example);
+}
+
+gp_text cli_setting_help(gp_setting setting)
+{
+    const gp_setting_row *row = gp_setting_describe(setting);
+    gp_text values = {""};
+    for (size_t i = 0; row->choices && row->choices[i]; i++)
+        values = gp_text_of("%s%s%s", values.text, i ? ", " : "", row->choices[i]);
+    if (row->maximum > 0)
+        values = gp_text_of("%s to %s", gp_quantity_exact(row->minimum, row->dimension).text,
+                            gp_quantity_exact(row->maximum, row->dimension).text);
+    if (row->fallback && row->kind != GP_KIND_YES_NO && !strstr(row->help, "absent:"))
+        values = gp_text_of("%s%sdefault %s", values.text, *values.text ? "; " : "", row->fallback);
+    return *values.text ? gp_text_of("%s (%s)", row->help, values.text)
+                        : gp_text_of("%s", row->help);
+}
+
+void cli_print_settings_help(gp_setting_group first, gp_setting_group last)
+{
+    for (gp_setting_group group = first; group <= last; group++) {
+        const bool per_end = group == GP_OF_NODE || group >= GP_OF_ADAPTER;
+        printf("\n%s%s:\n", gp_setting_group_title(group),
+               per_end ? " (--peer-NAME sets the far end apart)" : "");
+        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+            if (gp_setting_describe(setting)->group == group)
+                cli_print_wrapped(gp_text_of("  %s", cli_setting_synopsis(setting).text).text,
+                                  HELP_COLUMN, cli_setting_help(setting).text);
+    }
+}
+
+void cli_print_help(const cli_command *command)
+{
+    puts("Examples:");
+    for (const char *line = command->examples; *line;) {
+        const size_t length = strcspn(line, "\n");
+        printf("  %.*s\n", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    printf("\nUsage: %s\n\n", cli_command_synopsis(command).text);
+    cli_print_wrapped("", 0, command->description);
+
+    puts("\nOptions:");
+    const cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++)
+        cli_print_wrapped(gp_text_of("  %s", cli_option_synopsis(option).text).text, HELP_COLUMN,
+                          option->help);
+    if (!command->takes_settings)
+        return;
+    cli_print_settings_help(GP_OF_RUN, GP_OF_NODE);
+    puts("\n'goodput list settings' adds the parameters of links, switches, adapters and hosts.");
+}

@@ -1,0 +1,36 @@
+/* --help, written from the commands' declarations and the settings table. */
+#ifndef GP_CLI_OUTPUT_HELP_H
+#define GP_CLI_OUTPUT_HELP_H
+
+#include <stdio.h>
+
+#include "cli/call/command.h"
+
+#define CLI_SETTINGS_RULES                                                                         \
+    "A setting's name is a flag (--mtu 2048), a key in a scenario file, a column of a "            \
+    "measurement table and an axis of a sweep. A flag overrides a file, a file what was read "     \
+    "from the hardware, that a profile, and a profile the catalogue.\n"                            \
+    "Settings of a node, its adapter and its host apply to both ends. With peer- in front they "   \
+    "apply to the far end alone, which is the benchmark's server.\n"                               \
+    "Letter case is free, except in short flags and in b (bit) against B (byte). K and M in "      \
+    "sizes are binary; MB/s is decimal and MiB/s binary."
+
+void cli_print_overview(FILE *stream);
+void cli_print_help(const cli_command *command);
+
+/* "goodput explain [FILE...] [SETTING...] [OPTION...]". */
+gp_text cli_command_synopsis(const cli_command *command);
+
+/* "--plot[=FILE]", "--output FILE". */
+gp_text cli_option_synopsis(const cli_option *option);
+
+/* "-m, --mtu 2048". */
+gp_text cli_setting_synopsis(gp_setting setting);
+
+/* A setting's help with its choices or bounds, and its default. */
+gp_text cli_setting_help(gp_setting setting);
+
+/* Prints the settings of the groups from `first` to `last`. */
+void cli_print_settings_help(gp_setting_group first, gp_setting_group last);
+
+#endif

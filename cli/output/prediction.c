@@ -1,0 +1,110 @@
+#include "cli/output/prediction.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/output/terminal.h"
+
+static gp_text in_unit(gp_estimate estimate, const char *unit, gp_dimension dimension, int figures)
+{
+    const double scale = gp_unit_scale(unit, dimension);
+    return gp_text_of("%s %s (%s to %s)", gp_figures_text(estimate.value / scale, figures).text,
+                      unit, gp_figures_text(estimate.low / scale, figures).text,
+                      gp_figures_text(estimate.high / scale, figures).text);
+}
+
+gp_text cli_estimate_text(gp_estimate estimate, gp_dimension dimension)
+{
+    const gp_text value = gp_quantity_text(estimate.value, dimension);
+    return in_unit(estimate, strchr(value.text, ' ') + 1, dimension, 3);
+}
+
+static void print_metric(const gp_prediction *prediction, gp_metric metric)
+{
+    static const char *const LABELS[GP_METRICS] = {"Goodput", "Message rate", "Latency"};
+    const gp_workload *work = &prediction->system.work;
+    const gp_benchmark *benchmark = work->benchmark;
+    const gp_dimension dimension = gp_metric_dimension(metric);
+    const gp_estimate estimate = prediction->estimate[metric];
+    const gp_text usual = metric == GP_GOODPUT && estimate.value >= 1e8
+                              ? in_unit(estimate, "Gb/s", dimension, 3)
+                              : cli_estimate_text(estimate, dimension);
+    const bool is_headline = metric == benchmark->metric;
+    printf("%-*s%s%s%s", CLI_LABEL_COLUMN, LABELS[metric], is_headline ? cli_escape(CLI_BOLD) : "",
+           usual.text, is_headline ? cli_escape(CLI_PLAIN) : "");
+    if (metric == GP_GOODPUT && (work->bidirectional || benchmark->reports_round_trip))
+        printf(", both directions summed");
+    if (metric == GP_LATENCY)
+        printf(", %s%s",
+               benchmark->reports_round_trip   ? "per iteration, there and back"
+               : gp_opcode_fetches(work->verb) ? "there and back"
+                                               : "one way",
+               is_headline || benchmark->reports_round_trip ? "" : ", on an idle path");
+    putchar('\n');
+    if (is_headline && !strstr(usual.text, benchmark->unit))
+        cli_print_wrapped("", CLI_LABEL_COLUMN,
+                          gp_text_of("%s%s%s",
+                                     in_unit(estimate, benchmark->unit, dimension, 3).text,
+                                     benchmark->unit_note ? ", " : "",
+                                     benchmark->unit_note ? benchmark->unit_note : "")
+                              .text);
+}
+
+void cli_print_assumptions(const gp_settings *resolved)
+{
+    /* Those that a buyer or an administrator can know, and that can move the answer. */
+    static const gp_setting SHOWN[] = {
+        GP_SET_BENCHMARK,
+        GP_SET_SIZE,
+        GP_SET_MTU,
+        GP_SET_IPOIB,
+        GP_SET_IP_MTU,
+        GP_SET_LINK,
+        GP_SET_ROCE,
+        GP_SET_HCA,
+        GP_SET_PCIE,
+        GP_SET_HOST,
+        GP_SET_MPS,
+        GP_SET_MRRS,
+        GP_SET_SWITCHES,
+        GP_SET_SWITCH,
+        GP_SET_CABLE,
+        GP_SET_VLS,
+        GP_SET_BUFFER,
+        GP_SET_PFC_HEADROOM,
+        GP_SET_OUTSTANDING_READS,
+    };
+    char list[2048] = "";
+    for (int end = 0; end < GP_ENDS; end++) {
+        for (size_t i = 0; i < GP_COUNT(SHOWN); i++) {
+            const gp_setting setting = gp_setting_at(SHOWN[i], end);
+            if ((end == GP_PEER && setting == SHOWN[i]) || gp_settings_given(resolved, setting) ||
+                !gp_settings_is_listed(resolved, setting) ||
+                (setting == GP_SET_SWITCH && resolved->number[GP_SET_SWITCHES] == 0))
+                continue;
+            const size_t used = strlen(list);
+            const bool is_guess = setting == GP_SET_BUFFER && resolved->mark[setting] == GP_GUESSED;
+            snprintf(list + used, sizeof list - used, "%s%s=%s%s", used ? ", " : "",
+                     gp_setting_name(setting).text, gp_settings_text(resolved, setting).text,
+                     is_guess ? " (a guess)" : "");
+        }
+    }
+    cli_print_wrapped("Assumed", CLI_LABEL_COLUMN, *list ? list : "nothing");
+}
+
+void cli_print_prediction(const gp_prediction *prediction)
+{
+    cli_print_wrapped("Set-up", CLI_LABEL_COLUMN, gp_system_summary(&prediction->system).text);
+    putchar('\n');
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+        print_metric(prediction, metric);
+    cli_print_wrapped("Bottleneck", CLI_LABEL_COLUMN, gp_prediction_reason(prediction).text);
+    if (prediction->cable.is_known && !prediction->cable.is_copper)
+        cli_print_wrapped("Cable", CLI_LABEL_COLUMN, prediction->cable.summary.text);
+    if (*prediction->unknown.text)
+        cli_print_wrapped("Unknown", CLI_LABEL_COLUMN, prediction->unknown.text);
+    putchar('\n');
+    cli_print_wrapped("Ranges (90%)", CLI_LABEL_COLUMN,
+                      gp_text_of("%s.", prediction->evidence.summary.text).text);
+    cli_print_assumptions(&prediction->system.settings);
+}

@@ -1,0 +1,242 @@
+#include "cli/output/sweep.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "calibrate/verbs/timing.h"
+#include "cli/output/terminal.h"
+#include "model/io/csv.h"
+#include "plots/gnuplot/buffer.h"
+#include "sim/study/sweep/assumed.h"
+
+enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
+#define REDRAW_S 0.1
+
+typedef struct writer {
+    const gp_sweep *sweep;
+    cli_sweep_form form;
+    FILE *stream;
+    gp_sweep_result *results;
+    int widths[GP_MAX_AXES];
+    size_t written, impossible;
+    gp_warnings warnings;
+    gp_assumptions assumptions;
+    double started_s, drawn_s;
+    bool bar_is_shown;
+} writer;
+
+int cli_terminal_columns(FILE *stream)
+{
+    struct winsize size;
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : CLI_COLUMNS;
+}
+
+static void show_progress(void *context, size_t done)
+{
+    writer *out = context;
+    const double time_s = gp_now_s();
+    if (time_s - out->drawn_s < REDRAW_S)
+        return;
+    const size_t total = out->sweep->end - out->sweep->first;
+    const double left_s = (time_s - out->started_s) * (double)(total - done) / (double)done;
+    fputs("\r[", stderr);
+    for (size_t cell = 0; cell < BAR_CELLS; cell++)
+        fputc(cell < BAR_CELLS * done / total ? '#' : '.', stderr);
+    fprintf(stderr, "] %3zu%%, %zu of %zu, %.0f s left\033[K", 100 * done / total, done, total,
+            ceil(left_s));
+    out->drawn_s = time_s;
+    out->bar_is_shown = true;
+}
+
+static void erase_progress(writer *out)
+{
+    if (out->bar_is_shown)
+        fputs("\r\033[K", stderr);
+    out->bar_is_shown = false;
+}
+
+static void write_table_head(writer *out)
+{
+    for (size_t i = 0; i < out->sweep->axis_count; i++) {
+        const gp_sweep_axis *axis = &out->sweep->axes[i];
+        const gp_text name = gp_setting_name(axis->setting);
+        size_t width = strlen(name.text);
+        for (const gp_sweep_value *each = axis->values; each < axis->values + axis->count; each++)
+            width = strlen(each->text) > width ? strlen(each->text) : width;
+        out->widths[i] = (int)width;
+        fprintf(out->stream, "%*s  ", out->widths[i], name.text);
+    }
+    fprintf(out->stream, "%10s  %12s  %12s  %8s  %s\n", "goodput", "90% range", "message rate",
+            "latency", "bottleneck");
+}
+
+/* In the unit of the value, which stands beside it. */
+static gp_text range_text(gp_estimate goodput)
+{
+    const gp_text value = gp_rate_text(goodput.value);
+    const double scale = gp_unit_scale(strchr(value.text, ' ') + 1, GP_BIT_RATE);
+    return gp_text_of("%s to %s", gp_figures_text(goodput.low / scale, 3).text,
+                      gp_figures_text(goodput.high / scale, 3).text);
+}
+
+static void write_table_row(const writer *out, const gp_sweep_point *point)
+{
+    for (size_t i = 0; i < out->sweep->axis_count; i++)
+        fprintf(out->stream, "%*s  ", out->widths[i],
+                gp_sweep_value_at(out->sweep, i, point->index)->text);
+    if (!point->is_possible) {
+        fprintf(out->stream, "impossible: %s\n", point->obstacle.message);
+        return;
+    }
+    const gp_estimate *estimate = point->prediction.estimate;
+    fprintf(out->stream, "%10s  %12s  %12s  %8s  %s\n",
+            gp_rate_text(estimate[GP_GOODPUT].value).text, range_text(estimate[GP_GOODPUT]).text,
+            gp_quantity_text(estimate[GP_MESSAGE_RATE].value, GP_FREQUENCY).text,
+            gp_time_text(estimate[GP_LATENCY].value).text,
+            gp_bottleneck_name(point->prediction.bottleneck));
+}
+
+static void write_csv_head(const writer *out)
+{
+    for (size_t i = 0; i < out->sweep->axis_count; i++)
+        fprintf(out->stream, "%s,", gp_setting_name(out->sweep->axes[i].setting).text);
+    fputs("goodput_bps,goodput_low_bps,goodput_high_bps,"
+          "message_rate_hz,message_rate_low_hz,message_rate_high_hz,"
+          "latency_s,latency_low_s,latency_high_s,bottleneck,note\n",
+          out->stream);
+}
+
+static void write_csv_row(const writer *out, const gp_sweep_point *point)
+{
+    gp_csv csv = {.stream = out->stream};
+    for (size_t i = 0; i < out->sweep->axis_count; i++)
+        gp_csv_text(&csv, gp_sweep_value_at(out->sweep, i, point->index)->text);
+    const gp_sweep_result result = gp_sweep_result_of(point);
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        gp_csv_number(&csv, result.estimate[metric].value);
+        gp_csv_number(&csv, result.estimate[metric].low);
+        gp_csv_number(&csv, result.estimate[metric].high);
+    }
+    gp_csv_text(&csv, point->is_possible ? gp_bottleneck_name(result.bottleneck) : "impossible");
+    gp_buffer note = {0};
+    const gp_warnings *warnings = &point->prediction.warnings;
+    for (size_t i = 0; point->is_possible && i < warnings->count; i++)
+        gp_buffer_printf(&note, "%s%s", i ? " | " : "", warnings->text[i]);
+    gp_csv_text(&csv, point->is_possible ? gp_buffer_text(&note) : point->obstacle.message);
+    gp_buffer_free(&note);
+    gp_csv_end_row(&csv);
+}
+
+/* One point to a line, so that a long sweep is never held in memory. */
+static gp_status write_json_point(const writer *out, const gp_sweep_point *point, gp_error *error)
+{
+    json_t *object = gp_sweep_point_json(out->sweep, point);
+    if (!object)
+        return GP_NO_MEMORY(error);
+    fputs(out->written ? ",\n" : "\n", out->stream);
+    json_dumpf(object, out->stream, JSON_REAL_PRECISION(JSON_DIGITS));
+    json_decref(object);
+    return GP_OK;
+}
+
+static void write_head(writer *out)
+{
+    if (out->form == CLI_SWEEP_TABLE)
+        write_table_head(out);
+    else if (out->form == CLI_SWEEP_CSV)
+        write_csv_head(out);
+    else
+        fputs("{\"points\": [", out->stream);
+}
+
+static gp_status take_point(void *context, const gp_sweep_point *point, gp_error *error)
+{
+    writer *out = context;
+    erase_progress(out);
+    if (out->written == 0)
+        write_head(out);
+    if (out->form == CLI_SWEEP_TABLE)
+        write_table_row(out, point);
+    else if (out->form == CLI_SWEEP_CSV)
+        write_csv_row(out, point);
+    else
+        GP_TRY(write_json_point(out, point, error));
+
+    if (out->results)
+        out->results[out->written] = gp_sweep_result_of(point);
+    out->written++;
+    if (point->is_possible) {
+        gp_warnings_merge(&out->warnings, &point->prediction.warnings);
+        gp_assumptions_add(&out->assumptions, out->sweep, point->index,
+                           &point->prediction.system.settings);
+    } else {
+        out->impossible++;
+    }
+    return ferror(out->stream) ? GP_FAIL(error, "cannot write the output: %s", strerror(errno))
+                               : GP_OK;
+}
+
+/* Under a table. CSV has no place for them, so there they are warnings. */
+static void write_assumptions(const writer *out)
+{
+    const gp_assumed *first = gp_assumptions_next(&out->assumptions, NULL);
+    if (first && out->form == CLI_SWEEP_TABLE)
+        fputs("\nThese assumed settings change too. Give one as a flag to hold it.\n", out->stream);
+    for (const gp_assumed *each = first; each;
+         each = gp_assumptions_next(&out->assumptions, each)) {
+        const gp_text change =
+            gp_text_of("%s changes with %s: %s", gp_setting_name(each->setting).text,
+                       gp_assumed_axes_text(out->sweep, each).text,
+                       gp_assumed_values_text(out->sweep, each, MOST_VALUE_LETTERS).text);
+        if (out->form == CLI_SWEEP_TABLE)
+            fprintf(out->stream, "  %s\n", change.text);
+        else
+            cli_print_warning("the assumed %s", change.text);
+    }
+}
+
+static gp_status write_json_end(const writer *out, gp_error *error)
+{
+    json_t *changes = gp_assumptions_json(out->sweep, &out->assumptions);
+    if (!changes)
+        return GP_NO_MEMORY(error);
+    fputs("\n], \"assumed_changes\": ", out->stream);
+    json_dumpf(changes, out->stream, 0);
+    fputs("}\n", out->stream);
+    json_decref(changes);
+    return GP_OK;
+}
+
+static void print_warnings(const writer *out)
+{
+    for (size_t i = 0; i < out->warnings.count && i < MOST_WARNINGS; i++)
+        cli_print_warning("%s", out->warnings.text[i]);
+    if (out->warnings.count > MOST_WARNINGS)
+        cli_print_warning("there are more; --csv and --json give each point's own");
+    if (out->impossible)
+        cli_print_warning("%zu of %zu points %s impossible, and marked so", out->impossible,
+                          out->written, out->impossible == 1 ? "is" : "are");
+}
+
+gp_status cli_sweep_write(const gp_sweep *sweep, cli_sweep_form form, FILE *stream,
+                          gp_sweep_result *results, gp_error *error)
+{
+    writer out = {.sweep = sweep, .form = form, .stream = stream, .results = results};
+    out.started_s = gp_now_s();
+    const gp_sweep_observer observer = {take_point, isatty(STDERR_FILENO) ? show_progress : NULL,
+                                        &out};
+    const gp_status status = gp_sweep_run(sweep, &observer, error);
+    erase_progress(&out);
+    GP_TRY(status);
+    if (out.written == 0) /* there are more shards than points */
+        write_head(&out);
+    if (form == CLI_SWEEP_JSON)
+        GP_TRY(write_json_end(&out, error));
+    else
+        write_assumptions(&out);
+    print_warnings(&out);
+    return GP_OK;
+}

@@ -1,0 +1,130 @@
+#include "model/base/names.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FOLDED_BYTES = 64 };
+
+static size_t fold(const char *name, char folded[FOLDED_BYTES])
+{
+    size_t length = 0;
+    for (; *name && length < FOLDED_BYTES - 1; name++)
+        if (!strchr(" -_", *name))
+            folded[length++] = (char)tolower((unsigned char)*name);
+    folded[length] = '\0';
+    return length;
+}
+
+static const char *skip_joiners(const char *name)
+{
+    while (*name == ' ' || *name == '-' || *name == '_')
+        name++;
+    return name;
+}
+
+bool gp_same_name(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a = skip_joiners(a);
+        b = skip_joiners(b);
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return false;
+        if (!*a)
+            return true;
+    }
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Edit distance, in which swapping two neighbours counts once. */
+static size_t count_edits(const char *typed, const char *candidate)
+{
+    char a[FOLDED_BYTES], b[FOLDED_BYTES];
+    const size_t rows = fold(typed, a), columns = fold(candidate, b);
+    size_t edits[FOLDED_BYTES][FOLDED_BYTES];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            edits[i][j] = least(least(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                edits[i][j] = least(edits[i][j], edits[i - 2][j - 2] + 1);
+        }
+    }
+    return edits[rows][columns];
+}
+
+/* How far two names start alike, which settles a tie: connectx-5-ex is a connectx-5. */
+static size_t count_shared(const char *typed, const char *candidate)
+{
+    size_t count = 0;
+    while (typed[count] &&
+           tolower((unsigned char)typed[count]) == tolower((unsigned char)candidate[count]))
+        count++;
+    return count;
+}
+
+gp_nearest gp_nearest_start(const char *typed)
+{
+    return (gp_nearest){.typed = typed, .edits = SIZE_MAX};
+}
+
+void gp_nearest_offer(gp_nearest *nearest, const char *candidate)
+{
+    const size_t edits = count_edits(nearest->typed, candidate);
+    const size_t shared = count_shared(nearest->typed, candidate);
+    if (edits < nearest->edits ||
+        (edits == nearest->edits && shared > count_shared(nearest->typed, nearest->name))) {
+        nearest->name = candidate;
+        nearest->edits = edits;
+    }
+}
+
+bool gp_nearest_is_slip(const gp_nearest *nearest)
+{
+    return nearest->name && nearest->edits <= (strlen(nearest->name) > 5 ? 2U : 1U);
+}
+
+char *gp_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+gp_quoted gp_shell_word(const char *text)
+{
+    gp_quoted word;
+    const size_t room = sizeof word.text - sizeof "\\000'";
+    /* Control characters, and bytes that are not UTF-8, need the $'…' form to survive on a page. */
+    json_t *utf8 = json_string(text);
+    bool is_bare = *text && strlen(text) <= room, is_coded = !utf8;
+    json_decref(utf8);
+    for (const char *at = text; *at; at++) {
+        is_bare &= isalnum((unsigned char)*at) || strchr("%+,-./:=@_", *at);
+        is_coded |= iscntrl((unsigned char)*at) != 0;
+    }
+    char *end = stpcpy(word.text, is_bare ? "" : is_coded ? "$'" : "'");
+    for (; *text && end <= word.text + room; text++) {
+        if (is_coded && (!isprint((unsigned char)*text) || *text == '\\' || *text == '\''))
+            end += snprintf(end, sizeof "\\000", "\\%03o", (unsigned char)*text);
+        else if (*text == '\'')
+            end = stpcpy(end, "'\\''");
+        else
+            *end++ = *text;
+    }
+    stpcpy(end, is_bare || *text ? "" : "'");
+    return word;
+}

@@ -1,0 +1,174 @@
+#include "model/bounds/loops.h"
+
+#include <math.h>
+
+/* Once a whole packet has arrived, how much longer it stays in the receiver's buffer. */
+static double holding_s(const gp_system *system, const gp_demand *demand, size_t hop)
+{
+    const size_t last_hop = demand->sink_end == GP_PEER ? system->hop_count - 1 : 0;
+    if (hop != last_hop)
+        return system->hops[hop].ends[demand->sink_end].forwarding_s;
+    const gp_node_spec *sink = &system->nodes[demand->sink_end];
+    const double stored_s = demand->nodes[demand->sink_end].payload_write_bytes * 8 /
+                                gp_slot_data_bps(sink->pcie.trained) +
+                            demand->carrier.message_bytes * 8.0 / sink->adapter.bandwidth_bps;
+    return stored_s / demand->data.packets + sink->adapter.onload_cost_s;
+}
+
+static gp_credit_loop credit_loop(const gp_system *system, const gp_demand *demand, size_t index)
+{
+    const gp_hop *hop = &system->hops[index];
+    const gp_hop_end *end = &hop->ends[demand->sink_end];
+    const double packet_bytes = demand->data.wire_bytes / demand->data.packets;
+    const double packet_s = packet_bytes * 8 / hop->rate_bps;
+    const double flight_s = 2 * hop->delay_s + hop->credit_delay_s;
+    gp_credit_loop loop = {.hop = index,
+                           .packet_blocks = demand->data.blocks / demand->data.packets,
+                           .buffer_is_guess = end->buffer_is_guess};
+    double covered_s;
+    if (system->protocol == GP_INFINIBAND) {
+        loop.round_trip_s = flight_s + packet_s + holding_s(system, demand, index) +
+                            GP_CREDIT_UPDATE_BYTES * 8 / hop->rate_bps;
+        loop.packets_held = end->lane_blocks / loop.packet_blocks;
+        /* Only where all packets are alike is the remainder sure to go unused. */
+        const uint32_t first_bytes =
+            (uint32_t)fmin(demand->carrier.message_bytes, system->framing.mtu_bytes);
+        if (loop.packet_blocks == gp_packet_blocks(gp_packet_wire_bytes(
+                                      &system->framing, gp_data_opcode(demand->carrier.verb),
+                                      first_bytes, true, demand->data.packets == 1)))
+            loop.packets_held = floor(loop.packets_held);
+        loop.at_hand_bytes = end->lane_blocks * GP_CREDIT_BLOCK_BYTES;
+        loop.needed_bytes =
+            ceil(loop.round_trip_s / packet_s) * loop.packet_blocks * GP_CREDIT_BLOCK_BYTES;
+        covered_s = loop.packets_held * packet_s;
+    } else {
+        /* The pause can wait behind a packet, and find the sender in the middle of another. */
+        loop.round_trip_s = flight_s + 2 * packet_s + GP_PAUSE_FRAME_BYTES * 8 / hop->rate_bps;
+        loop.packets_held = floor(end->buffer_bytes / packet_bytes);
+        loop.at_hand_bytes = end->headroom_bytes;
+        loop.needed_bytes = ceil(loop.round_trip_s * hop->rate_bps / 8);
+        covered_s = end->headroom_bytes * 8 / hop->rate_bps;
+    }
+    const double fec_s = gp_fec_delay_s((gp_fec)system->settings.number[GP_SET_FEC], system->link);
+    const double without_cable_s = loop.round_trip_s - 2 * (hop->delay_s - fec_s);
+    loop.longest_full_m = fmax(0, (covered_s - without_cable_s) / (2 * GP_FIBRE_S_PER_M));
+    return loop;
+}
+
+static double cover(const gp_system *system, const gp_credit_loop *loop)
+{
+    return (system->protocol == GP_INFINIBAND ? loop->packets_held : loop->at_hand_bytes) /
+           loop->round_trip_s;
+}
+
+gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand,
+                                       double *messages_hz)
+{
+    gp_credit_loop tightest = credit_loop(system, demand, system->longest_hop);
+    for (size_t i = 0; i < system->hop_count; i++) {
+        const gp_credit_loop loop = credit_loop(system, demand, i);
+        if (cover(system, &loop) < cover(system, &tightest))
+            tightest = loop;
+    }
+    *messages_hz = system->protocol == GP_INFINIBAND
+                       ? cover(system, &tightest) / demand->data.packets
+                       : INFINITY;
+    return tightest;
+}
+
+double gp_path_flight_s(const gp_system *system)
+{
+    double total_s = 0;
+    for (size_t i = 0; i < system->hop_count; i++)
+        total_s += system->hops[i].delay_s + system->hops[i].ends[GP_PEER].forwarding_s;
+    return total_s;
+}
+
+/* From the call that posts until the adapter holds the work request. */
+static double posting_s(const gp_node_spec *node, const gp_posting *posting)
+{
+    return posting->core_s + node->host.memory_latency_s * (posting->is_pushed ? 0.5 : 1.5);
+}
+
+/* From a packet's last byte until the program knows of it. */
+static double completing_s(const gp_node_spec *node)
+{
+    return node->adapter.latency_s + node->host.memory_latency_s / 2 + node->host.poll_cost_s;
+}
+
+/* A stream's places in the send queue come free `cq_mod` at a time; reads have a limit of their
+ * own, which turns over inside the adapter. */
+static void close_stream(const gp_system *system, const gp_demand *demand, double in_adapter_s,
+                         gp_window_loop *loop)
+{
+    const gp_workload *work = &system->work;
+    const uint32_t batch = work->cq_mod > work->post_list ? work->cq_mod : work->post_list;
+    const uint32_t usable_depth = work->tx_depth - work->tx_depth % batch;
+    loop->messages = (double)work->qps * usable_depth;
+    loop->messages_hz = loop->messages / loop->round_trip_s;
+    loop->reserve_messages = (double)work->qps * (work->tx_depth - batch);
+    const double reads = (double)work->qps * work->outstanding_reads;
+    if (gp_opcode_fetches(demand->carrier.verb)) {
+        loop->reserve_messages = fmin(loop->reserve_messages, reads - work->qps);
+        if (reads / in_adapter_s < loop->messages_hz) {
+            loop->round_trip_s = in_adapter_s;
+            loop->messages = reads;
+            loop->messages_hz = reads / in_adapter_s;
+        }
+    }
+    /* Queue pairs that share long messages packet by packet all finish together. */
+    if (loop->reserve_messages == 0 && demand->data.packets > GP_LONG_MESSAGE_PACKETS)
+        loop->round_messages = (double)work->qps * batch;
+}
+
+gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *demand)
+{
+    const gp_workload *work = &system->work;
+    const gp_node_spec *source = &system->nodes[demand->source_end];
+    const gp_node_spec *sink = &system->nodes[demand->sink_end];
+    const gp_node_spec *poster = &system->nodes[demand->posting_end];
+    const double start_s = posting_s(poster, &demand->posting),
+                 crossing_s = gp_path_flight_s(system);
+    const double message_s = demand->data.wire_bytes * 8 / system->hops[0].rate_bps;
+    const double sending_s = (demand->posting.is_inlined ? 0 : source->host.memory_latency_s) +
+                             source->adapter.latency_s;
+    /* Out and back between the two ports, through the adapter that answers. */
+    const double turn_s = 2 * crossing_s + sending_s + message_s + sink->adapter.latency_s +
+                          (gp_opcode_fetches(demand->carrier.verb) ? source->adapter.latency_s : 0);
+    const bool is_acknowledged = system->framing.transport == GP_RC;
+
+    gp_window_loop loop = {
+        .one_way_s = start_s + sending_s + crossing_s + completing_s(sink),
+        .round_trip_s =
+            start_s + (is_acknowledged ? turn_s : sending_s + message_s) + completing_s(poster),
+        .messages = work->qps,
+    };
+    const double delivery_s = loop.one_way_s + message_s;
+    switch (work->pattern) {
+    case GP_STREAM:
+        close_stream(system, demand, turn_s, &loop);
+        return loop;
+    case GP_ONE_AT_A_TIME:
+        loop.round_messages = 1;
+        break;
+    case GP_PING_PONG:
+    case GP_MPI_PING_PONG:
+        loop.round_trip_s = delivery_s;
+        loop.round_messages = 2.0 * work->qps;
+        break;
+    case GP_MPI_WINDOW:
+        loop.messages = loop.round_messages = work->tx_depth;
+        loop.round_trip_s =
+            loop.one_way_s + loop.messages * message_s + (work->bidirectional ? 0 : crossing_s);
+        break;
+    case GP_TCP_STREAM:
+        loop.messages = floor((double)work->tcp_window_bytes / demand->carrier.counted_bytes);
+        loop.round_trip_s = delivery_s + crossing_s;
+        /* With data both ways, acknowledgements wait behind the whole of the other window. */
+        if (!work->bidirectional)
+            loop.reserve_messages = loop.messages * (1 - 1.0 / GP_TCP_ACKS_PER_WINDOW) - 1;
+        break;
+    }
+    loop.messages_hz = loop.messages / loop.round_trip_s;
+    return loop;
+}

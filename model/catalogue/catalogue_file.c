@@ -1,0 +1,221 @@
+/* Reads catalogue files: sections such as [hca connectx-3], with lines `key = value | mark`. */
+#include "model/catalogue/catalogue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/array.h"
+#include "model/base/embedded.h"
+#include "model/base/names.h"
+#include "model/hardware/link.h"
+#include "model/io/ini_file.h"
+
+#define BUILT_IN_FOLDER "data/catalogue/"
+#define FITTED_FILE "data/fitted.ini"
+#define ROOT_FAMILY "generic"
+
+typedef struct reading {
+    gp_catalogue *catalogue;
+    bool is_users;
+    gp_text section;
+    int part; /* the index of that section's part, or -1 */
+} reading;
+
+static int index_of(const gp_catalogue *catalogue, gp_part_kind kind, const char *name)
+{
+    const gp_part *part = NULL;
+    if (gp_catalogue_find(catalogue, kind, name, &part, NULL) != GP_OK)
+        return -1;
+    return (int)(part - catalogue->parts);
+}
+
+static gp_status add_part(reading *state, gp_part_kind kind, const char *name, gp_error *error)
+{
+    gp_catalogue *catalogue = state->catalogue;
+    if (catalogue->count == GP_MAX_PARTS)
+        return GP_REFUSE(error, "a catalogue holds at most %d parts", GP_MAX_PARTS);
+    const int root = index_of(catalogue, kind, ROOT_FAMILY);
+    gp_part *parts =
+        gp_array_room(catalogue->parts, catalogue->count, &catalogue->capacity, sizeof *parts);
+    if (!parts)
+        return GP_NO_MEMORY(error);
+    catalogue->parts = parts;
+    gp_part *part = &parts[catalogue->count];
+    *part = (gp_part){
+        .kind = kind, .parent = root, .is_users = state->is_users, .is_sold = state->is_users};
+    snprintf(part->name, sizeof part->name, "%s", name);
+    state->part = (int)catalogue->count++;
+    return GP_OK;
+}
+
+static gp_status enter_section(reading *state, const char *section, gp_error *error)
+{
+    gp_text copy = state->section = gp_text_of("%s", section);
+    char *name = copy.text;
+    const char *word = strsep(&name, " \t:.");
+    name = name ? gp_trim(name) : NULL;
+    for (gp_part_kind kind = 0; name && *name && kind < GP_PART_KINDS; kind++) {
+        if (!gp_same_name(gp_same_name(word, "adapter") ? "hca" : word, gp_part_kind_name(kind)))
+            continue;
+        state->part = index_of(state->catalogue, kind, name);
+        return state->part >= 0 ? GP_OK : add_part(state, kind, name, error);
+    }
+    return GP_REFUSE(error, "keys belong in a section such as [hca my-card], [host my-server] or "
+                            "[switch my-switch]");
+}
+
+static gp_status take_parent(gp_catalogue *catalogue, gp_part *part, const char *name,
+                             gp_error *error)
+{
+    const gp_part *parent = NULL;
+    GP_TRY(gp_catalogue_find(catalogue, part->kind, name, &parent, error));
+    if (parent >= part) /* which also rules out a cycle */
+        return GP_REFUSE(error, "like: '%s' must be defined before '%s'", name, part->name);
+    part->parent = (int)(parent - catalogue->parts);
+    return GP_OK;
+}
+
+static bool belongs_to(gp_part_kind kind, gp_setting setting)
+{
+    const gp_setting_group group = gp_setting_describe(setting)->group;
+    if (setting >= GP_SET_PEER)
+        return false;
+    switch (kind) {
+    case GP_PART_HCA:
+        return group == GP_OF_ADAPTER || setting == GP_SET_PCIE || setting == GP_SET_MTU ||
+               setting == GP_SET_MRRS;
+    case GP_PART_HOST:
+        return group == GP_OF_HOST || setting == GP_SET_PCIE || setting == GP_SET_MPS ||
+               setting == GP_SET_MRRS;
+    case GP_PART_SWITCH:
+        return group == GP_OF_SWITCH || setting == GP_SET_VLS || setting == GP_SET_CREDIT_LIMIT ||
+               setting == GP_SET_PFC_HEADROOM;
+    case GP_PART_CABLE:
+        return setting == GP_SET_CABLE || setting == GP_SET_MEDIUM || setting == GP_SET_SWITCHES;
+    default:
+        return group == GP_OF_LINK || setting == GP_SET_FEC;
+    }
+}
+
+/* In [hca …], `pcie` is short for `hca-pcie`, and `usual-pcie` is the plain setting. */
+static gp_status find_key(gp_part_kind kind, const char *key, gp_setting *setting, gp_error *error)
+{
+    const char *kind_name = gp_part_kind_name(kind);
+    if (kind == GP_PART_CABLE && gp_same_name(key, "reach"))
+        key = "cable";
+    const size_t usual = strncasecmp(key, "usual", 5) == 0 ? 5 : 0;
+    if (usual || gp_setting_find(gp_text_of("%s-%s", kind_name, key).text, setting, NULL) != GP_OK)
+        GP_TRY(gp_setting_find(key + usual, setting, error));
+    if (kind == GP_PART_HCA && *setting == GP_SET_VLS)
+        *setting = GP_SET_HCA_VLS;
+    if (!belongs_to(kind, *setting))
+        return GP_REFUSE(error, "'%s' does not describe a %s", key, kind_name);
+    return GP_OK;
+}
+
+static gp_status parse_mark(const char *text, gp_mark *mark, gp_error *error)
+{
+    for (*mark = GP_SPECIFIED; *mark <= GP_GUESSED; (*mark)++)
+        if (gp_same_name(text, gp_mark_name(*mark)))
+            return GP_OK;
+    return GP_REFUSE(error, "after '|' write specified, fitted or guessed, not '%s'", text);
+}
+
+static gp_status take_constant(gp_part *part, const gp_ini_entry *entry, gp_error *error)
+{
+    gp_text copy = gp_text_of("%s", entry->value);
+    char *mark_text = copy.text;
+    char *value = gp_trim(strsep(&mark_text, "|"));
+    gp_mark mark = GP_UNMARKED;
+    if (mark_text)
+        GP_TRY(parse_mark(gp_trim(mark_text), &mark, error));
+
+    gp_setting setting;
+    GP_TRY(find_key(part->kind, entry->key, &setting, error));
+    gp_link link;
+    if ((setting == GP_SET_HCA_LINK || setting == GP_SET_SWITCH_LINK) &&
+        gp_link_parse(value, &link, NULL) == GP_OK && link.speed == GP_ETHERNET)
+        setting = setting == GP_SET_HCA_LINK ? GP_SET_HCA_ETHERNET : GP_SET_SWITCH_ETHERNET;
+    GP_TRY(gp_settings_parse(&part->own, setting, value, GP_FROM_CATALOGUE, error));
+    part->own.mark[setting] = (uint8_t)mark;
+    return GP_OK;
+}
+
+static gp_status take_text(char field[GP_PART_TEXT_BYTES], const char *value)
+{
+    snprintf(field, GP_PART_TEXT_BYTES, "%s", value);
+    return GP_OK;
+}
+
+static gp_status take_yes_no(bool *field, const gp_ini_entry *entry, gp_error *error)
+{
+    const gp_status status = gp_yes_no_parse(entry->value, field, error);
+    if (status != GP_OK)
+        gp_error_locate(error, "%s", entry->key);
+    return status;
+}
+
+static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *error)
+{
+    reading *state = context;
+    if (gp_same_name(entry->key, "format"))
+        return gp_format_check(entry->value, GP_CATALOGUE_FORMAT, error);
+    if (state->part < 0 || strcmp(entry->section, state->section.text) != 0)
+        GP_TRY(enter_section(state, entry->section, error));
+
+    gp_part *part = &state->catalogue->parts[state->part];
+    if (gp_same_name(entry->key, "description"))
+        return take_text(part->description, entry->value);
+    if (gp_same_name(entry->key, "typical-for"))
+        return take_text(part->typical_for, entry->value);
+    if (gp_same_name(entry->key, "pci-ids"))
+        return take_text(part->pci_ids, entry->value);
+    if (gp_same_name(entry->key, "like"))
+        return take_parent(state->catalogue, part, entry->value, error);
+    if (gp_same_name(entry->key, "sold"))
+        return take_yes_no(&part->is_sold, entry, error);
+    if (!gp_same_name(entry->key, "family"))
+        return take_constant(part, entry, error);
+    part->is_family = gp_same_name(entry->value, "yes");
+    return GP_OK;
+}
+
+static gp_status load(gp_catalogue *catalogue, bool with_fitted, gp_error *error)
+{
+    *catalogue = (gp_catalogue){0};
+    /* The fitted file sorts after the folder, and so amends it. */
+    for (const gp_embedded_file *file = gp_embedded_files; file->path; file++) {
+        if (strncmp(file->path, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) != 0 &&
+            !(with_fitted && strcmp(file->path, FITTED_FILE) == 0))
+            continue;
+        reading state = {.catalogue = catalogue, .part = -1};
+        if (gp_ini_read_text(file->path, file->text, take_entry, &state, error) != GP_OK) {
+            gp_catalogue_free(catalogue);
+            return GP_FAILED;
+        }
+    }
+    return GP_OK;
+}
+
+gp_status gp_catalogue_load(gp_catalogue *catalogue, gp_error *error)
+{
+    return load(catalogue, true, error);
+}
+
+gp_status gp_catalogue_load_prior(gp_catalogue *catalogue, gp_error *error)
+{
+    return load(catalogue, false, error);
+}
+
+gp_status gp_catalogue_extend(gp_catalogue *catalogue, const char *path, gp_error *error)
+{
+    reading state = {.catalogue = catalogue, .is_users = true, .part = -1};
+    return gp_ini_read_file(path, take_entry, &state, error);
+}
+
+void gp_catalogue_free(gp_catalogue *catalogue)
+{
+    free(catalogue->parts);
+    *catalogue = (gp_catalogue){0};
+}

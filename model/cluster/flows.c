@@ -1,0 +1,153 @@
+#include "model/cluster/flows.h"
+
+#include <gsl/gsl_randist.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/array.h"
+#include "model/cluster/names.h"
+
+/* A shuffle suits with a chance of 1/e for cards of one port, and 1/e^4 for cards of four. */
+enum { MOST_SHUFFLES = 1000 };
+
+/* The ports that take part in a pattern. */
+typedef struct players {
+    const gp_topology *topology;
+    gp_port_id *ports;
+    size_t count;
+} players;
+
+const char *gp_flow_pattern_name(gp_flow_pattern pattern)
+{
+    static const char *const NAMES[GP_FLOW_PATTERNS] = {"pair", "permutation", "incast",
+                                                        "bisection", "none"};
+    return NAMES[pattern];
+}
+
+gp_status gp_flows_add(gp_flows *flows, const gp_topology *topology, gp_fabric_flow flow,
+                       gp_error *error)
+{
+    if (flow.from == flow.to)
+        return GP_REFUSE(error, "a flow from '%s' to itself never enters the fabric",
+                         gp_port_name(topology, flow.from).text);
+    if (flows->count == GP_MAX_FLOWS)
+        return GP_REFUSE(error, "there are more than %d flows, which is the limit", GP_MAX_FLOWS);
+    gp_fabric_flow *items =
+        gp_array_room(flows->items, flows->count, &flows->capacity, sizeof *items);
+    if (!items)
+        return GP_NO_MEMORY(error);
+    flows->items = items;
+    items[flows->count++] = flow;
+    return GP_OK;
+}
+
+void gp_flows_free(gp_flows *flows)
+{
+    free(flows->items);
+    *flows = (gp_flows){0};
+}
+
+unsigned gp_flows_lanes(const gp_flows *flows)
+{
+    unsigned count = 1;
+    for (size_t i = 0; i < flows->count; i++)
+        count = flows->items[i].lane >= count ? flows->items[i].lane + 1 : count;
+    return count;
+}
+
+static bool share_card(const players *all, gp_port_id a, gp_port_id b)
+{
+    return gp_port_device(all->topology, a)->card == gp_port_device(all->topology, b)->card;
+}
+
+static gp_status add_plain(gp_flows *flows, const players *all, gp_port_id from, gp_port_id to,
+                           gp_error *error)
+{
+    return gp_flows_add(flows, all->topology, (gp_fabric_flow){.from = from, .to = to}, error);
+}
+
+static bool leaves_every_card(const players *all, const gp_port_id *targets)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (share_card(all, all->ports[i], targets[i]))
+            return false;
+    return true;
+}
+
+static gp_status add_permutation(gp_flows *flows, const players *all, uint64_t seed,
+                                 gp_error *error)
+{
+    gp_port_id *targets = calloc(all->count, sizeof *targets);
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    gp_status status = targets && random ? GP_OK : GP_NO_MEMORY(error);
+    if (status == GP_OK) {
+        memcpy(targets, all->ports, all->count * sizeof *targets);
+        gsl_rng_set(random, seed);
+        for (int i = 0; i < MOST_SHUFFLES && !leaves_every_card(all, targets); i++)
+            gsl_ran_shuffle(random, targets, all->count, sizeof *targets);
+    }
+    for (size_t i = 0; status == GP_OK && i < all->count; i++)
+        if (targets[i] != all->ports[i])
+            status = add_plain(flows, all, all->ports[i], targets[i], error);
+    gsl_rng_free(random);
+    free(targets);
+    return status;
+}
+
+static gp_status add_pattern(gp_flows *flows, const players *all, const gp_flow_recipe *recipe,
+                             gp_error *error)
+{
+    if (all->count < 2)
+        return GP_OK;
+    const gp_port_id first = all->ports[0], last = all->ports[all->count - 1];
+    gp_port_id from = first, to = last;
+    if (recipe->from)
+        GP_TRY(gp_topology_find_endpoint(all->topology, recipe->from, &from, error));
+    if (recipe->to)
+        GP_TRY(gp_topology_find_endpoint(all->topology, recipe->to, &to, error));
+
+    switch (recipe->pattern) {
+    case GP_FLOWS_PAIR:
+        return add_plain(flows, all, !recipe->from && to == first ? last : from,
+                         !recipe->to && from == last ? first : to, error);
+    case GP_FLOWS_PERMUTATION:
+        return add_permutation(flows, all, recipe->seed, error);
+    case GP_FLOWS_INCAST:
+        for (size_t i = 0; i < all->count; i++)
+            if (!share_card(all, all->ports[i], to))
+                GP_TRY(add_plain(flows, all, all->ports[i], to, error));
+        return GP_OK;
+    case GP_FLOWS_BISECTION:
+        for (size_t i = 0; i < all->count / 2; i++)
+            GP_TRY(add_plain(flows, all, all->ports[i], all->ports[i + all->count / 2], error));
+        return GP_OK;
+    default:
+        return GP_OK;
+    }
+}
+
+bool gp_is_aggregation_node(const gp_device *device)
+{
+    return !device->is_switch && strcasestr(device->name, "Aggregation Node");
+}
+
+gp_status gp_flows_generate(gp_flows *flows, const gp_topology *topology,
+                            const gp_flow_recipe *recipe, gp_error *error)
+{
+    players all = {topology, calloc(2 * topology->cable_count + 1, sizeof(gp_port_id)), 0};
+    if (!all.ports)
+        return GP_NO_MEMORY(error);
+    for (size_t device = 0; device < topology->device_count; device++) {
+        const gp_port_list ports = gp_device_ports(topology, device);
+        if (topology->devices[device].is_switch ||
+            gp_is_aggregation_node(&topology->devices[device]))
+            continue;
+        for (size_t i = 0; i < ports.count && (i == 0 || recipe->uses_all_ports); i++)
+            all.ports[all.count++] = ports.ids[i];
+    }
+    const gp_status status = add_pattern(flows, &all, recipe, error);
+    if (recipe->most_senders && flows->count > recipe->most_senders)
+        flows->count = recipe->most_senders;
+    free(all.ports);
+    return status;
+}

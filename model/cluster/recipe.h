@@ -1,0 +1,13 @@
+/* Fabrics from a recipe, such as "fat-tree:k=16" or "leaf-spine:leaves=8,sites=2". */
+#ifndef GP_MODEL_CLUSTER_RECIPE_H
+#define GP_MODEL_CLUSTER_RECIPE_H
+
+#include "model/cluster/cluster.h"
+
+/* Whether the text starts with the name of a shape, or nearly. */
+bool gp_topology_is_recipe(const char *text);
+
+/* Gives a finished topology, which the caller frees even on failure. Links are left unknown. */
+gp_status gp_topology_generate(const char *text, gp_topology *topology, gp_error *error);
+
+#endif

@@ -1,0 +1,48 @@
+#include "model/io/json.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *unless_failed(json_t *value, int failed)
+{
+    if (!failed)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+json_t *gp_json_append(json_t *array, json_t *item)
+{
+    return unless_failed(array, json_array_append_new(array, item));
+}
+
+json_t *gp_json_merge(json_t *object, json_t *more)
+{
+    return unless_failed(object, json_object_update_new(object, more));
+}
+
+json_t *gp_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    if (!ascii)
+        return string;
+    for (char *letter = ascii; *letter; letter++)
+        if (!isascii(*letter))
+            *letter = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+json_t *gp_json_given(const gp_settings *settings)
+{
+    json_t *object = json_object();
+    int failed = 0;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_settings_given(settings, setting))
+            failed |= json_object_set_new(object, gp_setting_name(setting).text,
+                                          gp_json_text(gp_settings_text(settings, setting).text));
+    return unless_failed(object, failed);
+}

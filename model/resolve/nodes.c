@@ -1,0 +1,191 @@
+#include "model/resolve/steps.h"
+
+#include <math.h>
+
+#include "model/catalogue/top_link.h"
+
+/* A slot carries a link if it is this much faster: PCIe's packets cost up to a sixth. */
+#define SLOT_MARGIN 1.2
+
+/* A peer's value stands, unless it is only a profile's and the user has set both ends since. A
+ * profile has already given its fitted parameters to each end that they belong to. */
+static void mirror_to_peer(gp_settings *settings)
+{
+    for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++) {
+        const gp_setting peer = gp_setting_at(near, GP_PEER);
+        const bool is_fitted = settings->origin[near] == GP_FROM_PROFILE &&
+                               gp_setting_describe(near)->group != GP_OF_NODE;
+        if (!is_fitted && settings->origin[peer] <= GP_FROM_PROFILE &&
+            settings->origin[near] > settings->origin[peer])
+            gp_settings_copy(settings, peer, settings, near);
+    }
+}
+
+/* `part` becomes NULL if the user named none. */
+static gp_status find_named(const gp_catalogue *catalogue, const gp_settings *settings,
+                            gp_part_kind kind, int end, const gp_part **part, gp_error *error)
+{
+    const gp_setting setting = gp_setting_at(kind == GP_PART_HCA ? GP_SET_HCA : GP_SET_HOST, end);
+    *part = NULL;
+    if (!gp_settings_has(settings, setting))
+        return GP_OK;
+    return gp_catalogue_find(catalogue, kind, gp_settings_name(settings, setting), part, error);
+}
+
+/* Whether a newer adapter could make no more of the slot. One that was read from the node is what
+ * the link trained to, so the adapter must have all of it. */
+static bool is_enough(const gp_settings *adapter, const gp_settings *settings, int end)
+{
+    const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
+    const gp_slot slot = gp_slot_decode(settings->number[pcie]);
+    const gp_slot best = gp_slot_decode(adapter->number[GP_SET_HCA_PCIE]);
+    if (best.generation >= slot.generation && best.lanes >= slot.lanes)
+        return true;
+    const gp_slot trained = {slot.generation ? (int)fmin(slot.generation, best.generation)
+                                             : best.generation,
+                             slot.lanes ? (int)fmin(slot.lanes, best.lanes) : best.lanes};
+    return settings->origin[pcie] != GP_FROM_INVENTORY && trained.generation &&
+           gp_slot_data_bps(trained) >=
+               SLOT_MARGIN * gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
+}
+
+static bool has_mtu(const gp_catalogue *catalogue, const gp_part *part, double mtu_bytes)
+{
+    return gp_part_values(catalogue, part).number[GP_SET_HCA_MTU] >= mtu_bytes;
+}
+
+/* The oldest adapter of the link's generation that is enough for the slot, else the newest. If it
+ * lacks the link's width or the MTU, the next that has them, if there is one. */
+static const gp_part *typical_adapter(const gp_catalogue *catalogue, const gp_settings *settings,
+                                      int end, gp_warnings *warnings)
+{
+    const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
+    const gp_text generation = gp_link_generation(link);
+    const double mtu_bytes = settings->number[GP_SET_MTU];
+    const gp_part *chosen = NULL, *next;
+    while ((next = gp_catalogue_typical(catalogue, GP_PART_HCA, generation.text, chosen))) {
+        chosen = next;
+        const gp_settings adapter = gp_part_values(catalogue, chosen);
+        if (is_enough(&adapter, settings, end))
+            break;
+    }
+    for (next = chosen; next && next < catalogue->parts + catalogue->count; next++) {
+        if (next->kind != GP_PART_HCA || next->is_family ||
+            !gp_part_can_run(catalogue, next, link) || !has_mtu(catalogue, next, mtu_bytes))
+            continue;
+        if (!has_mtu(catalogue, chosen, mtu_bytes))
+            gp_warn(warnings, "%s has no MTU of %.0f, so %s is assumed in its place; give --hca",
+                    chosen->name, mtu_bytes, next->name);
+        return next;
+    }
+    return chosen;
+}
+
+static gp_slot complete_slot(gp_slot slot, double other_code)
+{
+    const gp_slot other = gp_slot_decode(other_code);
+    return (gp_slot){slot.generation ? slot.generation : other.generation,
+                     slot.lanes ? slot.lanes : other.lanes};
+}
+
+/* What the user left open of the slot comes from the host, and then from the adapter. */
+static gp_status settle_slot(const gp_settings *host, const gp_settings *adapter, int end,
+                             gp_settings *settings, gp_error *error)
+{
+    const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
+    const gp_setting best = gp_setting_at(GP_SET_HCA_PCIE, end);
+    const gp_slot capable =
+        complete_slot(gp_slot_decode(settings->number[best]), adapter->number[GP_SET_HCA_PCIE]);
+    if (!capable.generation || !capable.lanes)
+        return GP_REFUSE(error,
+                         "the catalogue gives %s no slot; add a line such as 'pcie = gen4x16'",
+                         gp_settings_name(settings, gp_setting_at(GP_SET_HCA, end)));
+    if (gp_settings_has(settings, best))
+        settings->number[best] = gp_slot_encode(capable);
+
+    gp_slot slot = complete_slot(gp_slot_decode(settings->number[pcie]), host->number[GP_SET_PCIE]);
+    const int newest = gp_slot_decode(host->number[GP_SET_PCIE]).generation;
+    if (newest && slot.generation > newest && capable.generation > newest)
+        return GP_REFUSE(error, "slot %s is faster than %s; its fastest slot is gen%d",
+                         gp_settings_text(settings, pcie).text,
+                         gp_settings_name(settings, gp_setting_at(GP_SET_HOST, end)), newest);
+    slot =
+        complete_slot(complete_slot(slot, adapter->number[GP_SET_PCIE]), gp_slot_encode(capable));
+    gp_assume(settings, pcie, 0, GP_FROM_CATALOGUE);
+    settings->number[pcie] = gp_slot_encode(slot);
+    return GP_OK;
+}
+
+static void take_node_values(const gp_settings *values, int end, gp_settings *settings)
+{
+    for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++)
+        if (!gp_settings_has(settings, gp_setting_at(near, end)))
+            gp_settings_copy(settings, gp_setting_at(near, end), values, near);
+}
+
+static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *adapter, int end,
+                             gp_settings *settings, gp_error *error)
+{
+    const gp_part *part;
+    GP_TRY(find_named(catalogue, settings, GP_PART_HOST, end, &part, error));
+    gp_settings host = part ? gp_part_values(catalogue, part) : (gp_settings){0};
+    GP_TRY(settle_slot(&host, adapter, end, settings, error));
+
+    const gp_setting name = gp_setting_at(GP_SET_HOST, end);
+    const gp_origin origin = part ? settings->origin[name] : GP_FROM_DEFAULT;
+    if (!part) {
+        /* A slot that is faster than the adapter changes nothing, so it brings no other host. */
+        const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
+        const gp_slot best =
+            complete_slot(gp_slot_decode(settings->number[gp_setting_at(GP_SET_HCA_PCIE, end)]),
+                          adapter->number[GP_SET_HCA_PCIE]);
+        const gp_text generation =
+            gp_slot_text((gp_slot){.generation = (int)fmin(slot.generation, best.generation)});
+        if (!(part = gp_catalogue_typical(catalogue, GP_PART_HOST, generation.text, NULL)))
+            return GP_REFUSE(error, "no host is typical for %s; give --host", generation.text);
+        host = gp_part_values(catalogue, part);
+    }
+    gp_settings_put_name(settings, name, part->name, origin);
+    take_node_values(&host, end, settings);
+    return GP_OK;
+}
+
+static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named, int end,
+                             gp_parts *parts, gp_warnings *warnings, gp_error *error)
+{
+    gp_settings *settings = &parts->settings;
+    const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
+    const gp_part *part = named ? named : typical_adapter(catalogue, settings, end, warnings);
+    if (!part)
+        return GP_REFUSE(error, "no adapter is typical for %s; give --hca",
+                         gp_link_text(link).text);
+    const gp_setting name = gp_setting_at(GP_SET_HCA, end);
+    gp_settings_put_name(settings, name, part->name,
+                         named ? settings->origin[name] : GP_FROM_DEFAULT);
+
+    const gp_settings adapter = gp_part_values(catalogue, part);
+    GP_TRY(settle_host(catalogue, &adapter, end, settings, error));
+    take_node_values(&adapter, end, settings);
+    gp_assume_default(settings, gp_setting_at(GP_SET_MRRS, end));
+
+    parts->usual_mtu_bytes =
+        fmin(parts->usual_mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
+    if (gp_settings_has(&adapter, GP_SET_MTU))
+        parts->usual_mtu_bytes = fmin(parts->usual_mtu_bytes, adapter.number[GP_SET_MTU]);
+    return GP_OK;
+}
+
+gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_warnings *warnings,
+                           gp_error *error)
+{
+    gp_settings *settings = &parts->settings;
+    mirror_to_peer(settings);
+    const gp_part *adapters[GP_ENDS];
+    for (int end = 0; end < GP_ENDS; end++)
+        GP_TRY(find_named(catalogue, settings, GP_PART_HCA, end, &adapters[end], error));
+    GP_TRY(gp_resolve_link(catalogue, settings, warnings, error));
+
+    for (int end = 0; end < GP_ENDS; end++)
+        GP_TRY(settle_node(catalogue, adapters[end], end, parts, warnings, error));
+    return GP_OK;
+}

@@ -1,0 +1,90 @@
+/* The two-node case: lays out the switches and cables of one path. */
+#include "model/resolve/steps.h"
+
+#include <math.h>
+
+#include "model/catalogue/cable_types.h"
+
+#define SHORT_CABLE_M 3.0
+
+static bool is_extended(const gp_system *system)
+{
+    return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+}
+
+/* One, unless the longest cable is of a length that is sold only to run between two. */
+static double usual_switches(const gp_catalogue *catalogue, const gp_system *system)
+{
+    const double length_m = system->settings.number[GP_SET_CABLE];
+    const gp_cable_need to_adapter =
+        gp_cable_needed(catalogue, system->link, length_m, false, GP_ANY_MEDIUM);
+    const gp_cable_need between =
+        gp_cable_needed(catalogue, system->link, length_m, true, GP_ANY_MEDIUM);
+    return is_extended(system) || (!to_adapter.type && between.farthest != to_adapter.farthest) ? 2
+                                                                                                : 1;
+}
+
+static gp_status count_hops(const gp_catalogue *catalogue, gp_system *system, gp_error *error)
+{
+    gp_settings *settings = &system->settings;
+    gp_assume_default(settings, GP_SET_CABLE);
+    const double listed = (double)settings->cable_count - 1;
+    if (listed > 0 && settings->origin[GP_SET_CABLE] > settings->origin[GP_SET_SWITCHES] &&
+        settings->number[GP_SET_SWITCHES] != listed)
+        gp_settings_put(settings, GP_SET_SWITCHES, listed, settings->origin[GP_SET_CABLE]);
+    gp_assume(settings, GP_SET_SWITCHES, usual_switches(catalogue, system), GP_FROM_DEFAULT);
+
+    const double switches = settings->number[GP_SET_SWITCHES];
+    if (listed > 0 && switches != listed) {
+        if (settings->origin[GP_SET_CABLE] >= settings->origin[GP_SET_SWITCHES])
+            return GP_REFUSE(error,
+                             "%zu cables have %.0f switches between them, not %.0f; use "
+                             "--switches %.0f, or give only the longest cable",
+                             settings->cable_count, listed, switches, listed);
+        settings->cable_count = 1; /* the overruled list still tells the longest hop */
+        settings->cable_m[0] = settings->number[GP_SET_CABLE];
+    }
+    system->hop_count = (size_t)switches + 1;
+    return GP_OK;
+}
+
+/* One length goes in the middle of the path; of two middles, in the first. */
+static void plan_hops(gp_system *system, gp_hop_plan plans[GP_MAX_HOPS])
+{
+    const gp_settings *settings = &system->settings;
+    const bool is_list = settings->cable_count > 1;
+    system->longest_hop = (system->hop_count - 1) / 2;
+    for (size_t i = 0; is_list && i < system->hop_count; i++)
+        if (settings->cable_m[i] > settings->cable_m[system->longest_hop])
+            system->longest_hop = i;
+
+    const double longest_m = settings->cable_m[is_list ? system->longest_hop : 0];
+    for (size_t i = 0; i < system->hop_count; i++) {
+        const double length_m = is_list                    ? settings->cable_m[i]
+                                : i == system->longest_hop ? longest_m
+                                                           : fmin(SHORT_CABLE_M, longest_m);
+        plans[i] = (gp_hop_plan){
+            .link_parts = settings,
+            .ends = {{settings, GP_NEAR, i > 0}, {settings, GP_PEER, i + 1 < system->hop_count}},
+            .length_m = length_m,
+            .is_long = length_m == longest_m,
+            .hop = &system->hops[i],
+        };
+    }
+}
+
+gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_system *system,
+                            gp_warnings *warnings, gp_error *error)
+{
+    gp_parts parts;
+    GP_TRY(gp_resolve_parts(basis, given, &parts, warnings, error));
+    GP_TRY(gp_resolve_run(&parts, system, warnings, error));
+    GP_TRY(count_hops(basis->catalogue, system, error));
+    gp_hop_plan plans[GP_MAX_HOPS];
+    plan_hops(system, plans);
+    const gp_hop_plan *longest = &plans[system->longest_hop];
+    gp_assume(&system->settings, GP_SET_MEDIUM, longest->length_m > GP_LONGEST_COPPER_M,
+              GP_FROM_DEFAULT);
+    return gp_resolve_hops(basis->catalogue, plans, system->hop_count, longest, system,
+                           &(size_t){0}, error);
+}

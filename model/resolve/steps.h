@@ -1,0 +1,55 @@
+/* The steps that complete a set-up, for a path and for a whole cluster alike: the parts, then the
+ * run, then the cables. */
+#ifndef GP_MODEL_RESOLVE_STEPS_H
+#define GP_MODEL_RESOLVE_STEPS_H
+
+#include "model/cluster/system.h"
+
+/* A link, a switch, and an adapter, slot and host for each end, with all their parameters. */
+typedef struct gp_parts {
+    gp_settings settings;
+    double usual_mtu_bytes; /* that both adapters would use if nothing else were said */
+} gp_parts;
+
+gp_status gp_resolve_parts(const gp_basis *basis, const gp_settings *given, gp_parts *parts,
+                           gp_warnings *warnings, gp_error *error);
+
+/* Its first step: the link, and each end's adapter, slot and host. */
+gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_warnings *warnings,
+                           gp_error *error);
+
+/* After coding and FEC, or `link-rate`; before link overhead. */
+double gp_data_rate_bps(const gp_settings *parts);
+
+/* One end's parameters as numbers, with the costs of the software path that `work` takes. */
+gp_node_spec gp_node_spec_of(const gp_settings *parts, int end, const gp_workload *work);
+
+/* Adds the benchmark and its defaults. It gives a system that lacks only its hops. */
+gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *warnings,
+                         gp_error *error);
+
+/* Refuses an MTU that a named adapter lacks. */
+gp_status gp_check_mtu(const gp_settings *parts, double mtu_bytes, gp_error *error);
+
+typedef struct gp_device_parts {
+    const gp_settings *settings;
+    int end; /* whose settings an adapter takes */
+    bool is_switch;
+} gp_device_parts;
+
+typedef struct gp_hop_plan {
+    const gp_settings *link_parts;
+    gp_device_parts ends[GP_ENDS];
+    double length_m;
+    double buffer_bytes; /* at each end; 0 for the part's own */
+    bool is_long;        /* `buffer` and a range extender apply to it */
+    gp_hop *hop;         /* the result */
+} gp_hop_plan;
+
+/* Also shows the longest hop's values among the system's settings. A refusal is about the plan at
+ * index `refused`. */
+gp_status gp_resolve_hops(const gp_catalogue *catalogue, const gp_hop_plan *plans, size_t count,
+                          const gp_hop_plan *longest, gp_system *system, size_t *refused,
+                          gp_error *error);
+
+#endif

@@ -1,0 +1,168 @@
+#include "model/routing/routing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/array.h"
+#include "model/cluster/names.h"
+#include "model/routing/updown.h"
+
+typedef struct switch_state {
+    uint64_t cost;    /* the squared loads of the links from here to the destination */
+    uint64_t sources; /* adapter ports whose route passes here */
+    gp_updown_step step;
+} switch_state;
+
+/* A trip is one direction of a flow, numbered as the spans are. */
+typedef struct router {
+    const gp_topology *topology;
+    const gp_flows *flows;
+    gp_routes *routes;
+    gp_updown updown;
+    switch_state *switches; /* by rank */
+    uint64_t *load;         /* by port: routes that leave by it, between all adapters */
+    uint32_t *first_trip;   /* by port: the trips that end there, as a list */
+    uint32_t *next_trip;
+    size_t trips_left;
+} router;
+
+static gp_port_id trip_start(const router *state, uint32_t trip)
+{
+    const gp_fabric_flow *flow = &state->flows->items[trip / 2];
+    return trip % 2 ? flow->to : flow->from;
+}
+
+static gp_status extend(gp_routes *routes, uint32_t trip, gp_port_id port, gp_error *error)
+{
+    gp_port_id *ports =
+        gp_array_room(routes->ports, routes->port_count, &routes->port_capacity, sizeof *ports);
+    if (!ports)
+        return GP_NO_MEMORY(error);
+    routes->ports = ports;
+    if (routes->spans[trip].count++ == 0)
+        routes->spans[trip].first = (uint32_t)routes->port_count;
+    ports[routes->port_count++] = port;
+    return GP_OK;
+}
+
+/* Gives every switch its output for one more destination: the start of its least loaded way.
+ * Squaring lets one crowded link, as between two sites, outweigh many quiet ones. */
+static void fill_tables(router *state)
+{
+    const gp_updown *updown = &state->updown;
+    switch_state *switches = state->switches;
+    switches[updown->choices[0].rank].cost = 0;
+    for (size_t i = 1; i < updown->choice_count; i++) {
+        const gp_updown_choice *choice = &updown->choices[i];
+        const gp_updown_step *steps = &updown->steps[choice->first_step];
+        uint64_t least = UINT64_MAX;
+        uint32_t best = 0;
+        for (uint32_t step = 0; step < choice->step_count; step++) {
+            const uint64_t load = state->load[steps[step].port];
+            const uint64_t cost = load * load + switches[steps[step].to].cost;
+            best = cost < least ? step : best;
+            least = cost < least ? cost : least;
+        }
+        switches[choice->rank] =
+            (switch_state){least, updown->adapter_ports[choice->rank], steps[best]};
+    }
+    for (size_t i = updown->choice_count - 1; i > 0; i--) {
+        const switch_state *from = &switches[updown->choices[i].rank];
+        state->load[from->step.port] += from->sources;
+        switches[from->step.to].sources += from->sources;
+    }
+}
+
+static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *error)
+{
+    const gp_port_id start = trip_start(state, trip);
+    const uint32_t device = gp_port_end(state->topology, start ^ 1)->device;
+    if (!state->topology->devices[device].is_switch)
+        return GP_OK;
+    uint32_t rank = state->updown.rank_of[device];
+    const uint32_t distance = state->updown.distance[rank];
+    if (distance == GP_NO_INDEX)
+        return GP_OK;
+    if (distance + 2 > GP_MAX_ROUTE_LINKS)
+        return GP_REFUSE(error, "the route from '%s' to '%s' has %u links, and the limit is %d",
+                         gp_port_name(state->topology, start).text,
+                         gp_port_name(state->topology, last ^ 1).text, distance + 2,
+                         GP_MAX_ROUTE_LINKS);
+    GP_TRY(extend(state->routes, trip, start, error));
+    for (uint32_t i = 0; i < distance; i++) {
+        GP_TRY(extend(state->routes, trip, state->switches[rank].step.port, error));
+        rank = state->switches[rank].step.to;
+    }
+    return extend(state->routes, trip, last, error);
+}
+
+static gp_status route_to_switch(router *state, uint32_t device, gp_error *error)
+{
+    gp_updown_aim(&state->updown, state->updown.rank_of[device]);
+    const gp_port_list ports = gp_device_ports(state->topology, device);
+    for (size_t i = 0; i < ports.count; i++) {
+        const gp_port_id last = ports.ids[i];
+        if (gp_port_device(state->topology, last ^ 1)->is_switch)
+            continue;
+        fill_tables(state);
+        for (uint32_t trip = state->first_trip[last ^ 1]; trip != GP_NO_INDEX;
+             trip = state->next_trip[trip], state->trips_left--)
+            GP_TRY(trace(state, trip, last, error));
+    }
+    return GP_OK;
+}
+
+static gp_status route_all(router *state, gp_error *error)
+{
+    const gp_topology *topology = state->topology;
+    memset(state->first_trip, 0xff, 2 * topology->cable_count * sizeof *state->first_trip);
+    for (uint32_t trip = 0; trip < 2 * state->flows->count; trip++) {
+        const gp_port_id start = trip_start(state, trip), end = trip_start(state, trip ^ 1);
+        state->next_trip[trip] = state->first_trip[end];
+        state->first_trip[end] = trip;
+        state->trips_left++;
+        if ((start ^ 1) == end)
+            GP_TRY(extend(state->routes, trip, start, error));
+    }
+    GP_TRY(gp_updown_create(&state->updown, topology, error));
+    GP_TRY(gp_updown_choose_order(&state->updown, error));
+    for (uint32_t device = 0; device < topology->device_count && state->trips_left; device++)
+        if (topology->devices[device].is_switch &&
+            state->updown.adapter_ports[state->updown.rank_of[device]] > 0)
+            GP_TRY(route_to_switch(state, device, error));
+    return GP_OK;
+}
+
+gp_status gp_routes_find(const gp_topology *topology, const gp_flows *flows, gp_routes *routes,
+                         gp_error *error)
+{
+    const size_t ports = 2 * topology->cable_count, trips = 2 * flows->count;
+    *routes = (gp_routes){.spans = calloc(trips + 1, sizeof *routes->spans),
+                          .ports = calloc(1, sizeof *routes->ports),
+                          .port_capacity = 1};
+    router state = {
+        .topology = topology,
+        .flows = flows,
+        .routes = routes,
+        .switches = calloc(topology->switch_count + 1, sizeof *state.switches),
+        .load = calloc(ports + 1, sizeof *state.load),
+        .first_trip = calloc(ports + 1, sizeof *state.first_trip),
+        .next_trip = calloc(trips + 1, sizeof *state.next_trip),
+    };
+    const bool has_room = routes->spans && routes->ports && state.switches && state.load &&
+                          state.first_trip && state.next_trip;
+    const gp_status status = has_room ? route_all(&state, error) : GP_NO_MEMORY(error);
+    gp_updown_free(&state.updown);
+    free(state.switches);
+    free(state.load);
+    free(state.first_trip);
+    free(state.next_trip);
+    return status;
+}
+
+void gp_routes_free(gp_routes *routes)
+{
+    free(routes->spans);
+    free(routes->ports);
+    *routes = (gp_routes){0};
+}

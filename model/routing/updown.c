@@ -1,0 +1,119 @@
+#include "model/routing/updown.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { UP, DOWN };
+
+gp_status gp_updown_create(gp_updown *updown, const gp_topology *topology, gp_error *error)
+{
+    const size_t count = topology->switch_count, ports = 2 * topology->cable_count;
+    *updown = (gp_updown){
+        .topology = topology,
+        .count = count,
+        .device_at = calloc(count + 1, sizeof *updown->device_at),
+        .rank_of = calloc(topology->device_count + 1, sizeof *updown->rank_of),
+        .adapter_ports = calloc(count + 1, sizeof *updown->adapter_ports),
+        .links = calloc(ports + 1, sizeof *updown->links),
+        .first_link = calloc(2 * count + 1, sizeof *updown->first_link),
+        .distance = calloc(count + 1, sizeof *updown->distance),
+        .is_descended_to = calloc(count + 1, sizeof *updown->is_descended_to),
+        .choices = calloc(count + 1, sizeof *updown->choices),
+        .steps = calloc(ports + 1, sizeof *updown->steps),
+    };
+    const bool is_whole = updown->device_at && updown->rank_of && updown->adapter_ports &&
+                          updown->links && updown->first_link && updown->distance &&
+                          updown->is_descended_to && updown->choices && updown->steps;
+    return is_whole ? GP_OK : GP_NO_MEMORY(error);
+}
+
+void gp_updown_free(gp_updown *updown)
+{
+    free(updown->device_at);
+    free(updown->rank_of);
+    free(updown->adapter_ports);
+    free(updown->links);
+    free(updown->first_link);
+    free(updown->distance);
+    free(updown->is_descended_to);
+    free(updown->choices);
+    free(updown->steps);
+}
+
+void gp_updown_arrange(gp_updown *updown, const uint32_t *order)
+{
+    const gp_topology *topology = updown->topology;
+    for (uint32_t rank = 0; rank < updown->count; rank++) {
+        updown->device_at[rank] = order[rank];
+        updown->rank_of[order[rank]] = rank;
+        updown->adapter_ports[rank] = 0;
+    }
+    uint32_t link_count = 0;
+    for (uint32_t run = 0; run < 2 * updown->count; run++) {
+        const uint32_t rank = run / 2;
+        const gp_port_list ports = gp_device_ports(topology, order[rank]);
+        for (size_t i = 0; i < ports.count; i++) {
+            const uint32_t device = gp_port_end(topology, ports.ids[i] ^ 1)->device;
+            const uint32_t to = updown->rank_of[device];
+            if (!topology->devices[device].is_switch)
+                updown->adapter_ports[rank] += run % 2 == DOWN;
+            else if (run % 2 == UP ? to < rank : to > rank)
+                updown->links[link_count++] = (gp_updown_step){to, ports.ids[i]};
+        }
+        updown->first_link[run + 1] = link_count;
+    }
+}
+
+/* The least distance beyond a switch's links in one direction, counting the link. */
+static uint32_t distance_by(const gp_updown *updown, uint32_t rank, uint32_t direction)
+{
+    const uint32_t *run = &updown->first_link[2 * rank + direction];
+    uint32_t nearest = GP_NO_INDEX;
+    for (uint32_t link = run[0]; link < run[1]; link++)
+        if (updown->distance[updown->links[link].to] < nearest)
+            nearest = updown->distance[updown->links[link].to];
+    return nearest == GP_NO_INDEX ? nearest : nearest + 1;
+}
+
+/* Switches above have their final distances, and those below their distances downwards. */
+static void choose_steps(gp_updown *updown, uint32_t rank, uint32_t *step_count)
+{
+    const bool may_rise = !updown->is_descended_to[rank];
+    const uint32_t upwards = may_rise ? distance_by(updown, rank, UP) : GP_NO_INDEX;
+    if (upwards < updown->distance[rank])
+        updown->distance[rank] = upwards;
+    if (updown->distance[rank] == GP_NO_INDEX)
+        return;
+    const uint32_t *run = &updown->first_link[2 * rank], first_step = *step_count;
+    for (uint32_t link = run[may_rise ? UP : DOWN]; link < run[2]; link++) {
+        const gp_updown_step step = updown->links[link];
+        if (updown->distance[rank] > 0 && updown->distance[step.to] == updown->distance[rank] - 1) {
+            updown->steps[(*step_count)++] = step;
+            updown->is_descended_to[step.to] |= step.to > rank;
+        }
+    }
+    updown->choices[updown->choice_count++] =
+        (gp_updown_choice){rank, updown->distance[rank], first_step, *step_count - first_step};
+}
+
+static int compare_choices(const void *a, const void *b)
+{
+    const gp_updown_choice *first = a, *second = b;
+    if (first->distance != second->distance)
+        return first->distance < second->distance ? -1 : 1;
+    return first->rank < second->rank ? -1 : 1;
+}
+
+void gp_updown_aim(gp_updown *updown, uint32_t target_rank)
+{
+    memset(updown->distance, 0xff, updown->count * sizeof *updown->distance);
+    memset(updown->is_descended_to, 0, updown->count * sizeof *updown->is_descended_to);
+    updown->distance[target_rank] = 0;
+    for (uint32_t rank = target_rank; rank-- > 0;)
+        updown->distance[rank] = distance_by(updown, rank, DOWN);
+    updown->choice_count = 0;
+    uint32_t step_count = 0;
+    for (uint32_t rank = 0; rank < updown->count; rank++)
+        choose_steps(updown, rank, &step_count);
+    qsort(updown->choices, updown->choice_count, sizeof *updown->choices, compare_choices);
+}

@@ -1,0 +1,243 @@
+#include "model/settings/setting_table.h"
+
+#include <string.h>
+
+#include "model/base/names.h"
+
+#define KIB 1024.0
+#define GIB (1024.0 * 1024.0 * KIB)
+
+#define RANGE(unit, low, high) .dimension = (unit), .minimum = (low), .maximum = (high)
+#define POWER_OF_TWO(low, high) .kind = GP_KIND_POWER_OF_TWO, RANGE(GP_BYTES, low, high)
+#define CHOICE(...)                                                                                \
+    .kind = GP_KIND_CHOICE, .choices = (const char *const[])                                       \
+    {                                                                                              \
+        __VA_ARGS__, NULL                                                                          \
+    }
+#define SMOOTH .fitting = GP_FIT_SMOOTH
+#define STAIRCASE .fitting = GP_FIT_STAIRCASE
+
+/* clang-format off */
+static const gp_setting_row ROWS[GP_SET_PEER] = {
+    [GP_SET_BENCHMARK] = {"benchmark", GP_OF_RUN, GP_KIND_NAME, .fallback = "ib_write_bw",
+        .example = "ib_read_bw", .help = "the tool whose result is predicted; it supplies the run's other defaults"},
+    [GP_SET_SIZE] = {"size", GP_OF_RUN, RANGE(GP_BYTES, 1, 2 * GIB), .short_flag = 's',
+        .example = "64KiB", .help = "message size"},
+    [GP_SET_TRANSPORT] = {"transport", GP_OF_RUN, CHOICE("rc", "uc", "ud"), .short_flag = 'c',
+        .example = "rc", .help = "reliable, unreliable connected, or datagram"},
+    [GP_SET_MTU] = {"mtu", GP_OF_RUN, POWER_OF_TWO(256, 4096), .short_flag = 'm',
+        .example = "2048", .help = "payload per packet; absent: the benchmark's, else the adapter's, and 1024 on RoCE"},
+    [GP_SET_QPS] = {"qps", GP_OF_RUN, RANGE(GP_WHOLE, 1, 16384), .short_flag = 'q', .fallback = "1",
+        .example = "4", .help = "queue pairs, all driven by one core"},
+    [GP_SET_TX_DEPTH] = {"tx-depth", GP_OF_RUN, RANGE(GP_WHOLE, 1, 65536), .short_flag = 't',
+        .example = "128", .help = "messages posted and not yet completed, per queue pair"},
+    [GP_SET_OUTSTANDING_READS] = {"outstanding-reads", GP_OF_RUN, RANGE(GP_WHOLE, 1, 255), .short_flag = 'o',
+        .example = "16", .help = "reads or atomics in flight per queue pair; absent: the adapter's most"},
+    [GP_SET_INLINE] = {"inline", GP_OF_RUN, RANGE(GP_BYTES, 0, 1024), .short_flag = 'I',
+        .example = "220", .help = "largest message that travels inside its work request"},
+    [GP_SET_CQ_MOD] = {"cq-mod", GP_OF_RUN, RANGE(GP_WHOLE, 1, 1024),
+        .example = "100", .help = "messages per completion"},
+    [GP_SET_POST_LIST] = {"post-list", GP_OF_RUN, RANGE(GP_WHOLE, 1, 1024), .fallback = "1",
+        .example = "16", .help = "messages per call and doorbell"},
+    [GP_SET_ITERATIONS] = {"iterations", GP_OF_RUN, RANGE(GP_WHOLE, 1, 1e12),
+        .example = "5000", .help = "messages per queue pair; a short run averages in its start and end"},
+    [GP_SET_BIDIRECTIONAL] = {"bidirectional", GP_OF_RUN, GP_KIND_YES_NO, .short_flag = 'b', .fallback = "no",
+        .example = "yes", .help = "send both ways at once, and count both"},
+    [GP_SET_EVENTS] = {"events", GP_OF_RUN, GP_KIND_YES_NO, .fallback = "no",
+        .example = "yes", .help = "sleep until a completion instead of polling, as qperf does"},
+    [GP_SET_EAGER_LIMIT] = {"eager-limit", GP_OF_RUN, RANGE(GP_BYTES, 0, 1024 * KIB), STAIRCASE, .fallback = "12KiB",
+        .example = "16KiB", .help = "largest MPI message that is copied and sent without a rendezvous"},
+    [GP_SET_IPOIB] = {"ipoib", GP_OF_RUN, CHOICE("connected", "datagram"),
+        .example = "connected", .help = "IP over InfiniBand mode, for netperf and iperf; absent: datagram, unless ip-mtu needs more"},
+    [GP_SET_IP_MTU] = {"ip-mtu", GP_OF_RUN, RANGE(GP_BYTES, 128, 65520),
+        .example = "65520", .help = "the IP interface's MTU; absent: 65520 connected, 2044 datagram"},
+    [GP_SET_TCP_WINDOW] = {"tcp-window", GP_OF_RUN, RANGE(GP_BYTES, 4 * KIB, GIB), .fallback = "3MiB",
+        .example = "16MiB", .help = "unacknowledged TCP bytes; the default is where Linux stops tuning"},
+
+    [GP_SET_LINK] = {"link", GP_OF_PATH, GP_KIND_LINK,
+        .example = "HDR", .help = "QDR, 4xQDR, 2xHDR, HDR100, 100GbE and so on; absent: the fastest that the named parts all run"},
+    [GP_SET_LINK_RATE] = {"link-rate", GP_OF_PATH, RANGE(GP_BIT_RATE, 1e5, 1e13), SMOOTH,
+        .example = "2Mb/s", .help = "a data rate that replaces the link's"},
+    [GP_SET_RATE_LIMIT] = {"rate-limit", GP_OF_PATH, GP_KIND_LINK_OR_RATE, RANGE(GP_BIT_RATE, 1e5, 1e13), SMOOTH,
+        .example = "4xSDR", .help = "each queue pair's static rate, as a link or a data rate"},
+    [GP_SET_ROCE] = {"roce", GP_OF_PATH, CHOICE("v1", "v2"), .fallback = "v2",
+        .example = "v2", .help = "RoCE version, on an Ethernet link"},
+    [GP_SET_FEC] = {"fec", GP_OF_PATH, CHOICE("none", "firecode", "rs528", "rs544", "rs272", "rs271"), .fallback = "none",
+        .example = "rs528", .help = "forward error correction; absent: the link's usual"},
+    [GP_SET_CABLE] = {"cable", GP_OF_PATH, GP_KIND_LENGTHS, RANGE(GP_METRES, 0, 4e7), SMOOTH, .fallback = "3m",
+        .example = "5m,200m,5m", .help = "lengths in path order; one length is the longest hop, and the others are short"},
+    [GP_SET_MEDIUM] = {"medium", GP_OF_PATH, CHOICE("copper", "fibre"),
+        .example = "fibre", .help = "what the cables are; absent: copper up to 5 m, fibre beyond"},
+    [GP_SET_SWITCHES] = {"switches", GP_OF_PATH, RANGE(GP_WHOLE, 0, 15),
+        .example = "3", .help = "switches on the path; absent: one between each two cables, or one, or two if the cable's type needs them"},
+    [GP_SET_SWITCH] = {"switch", GP_OF_PATH, GP_KIND_NAME,
+        .example = "quantum", .help = "a switch of the catalogue, or extender; absent: one of the link's generation"},
+    [GP_SET_VLS] = {"vls", GP_OF_PATH, RANGE(GP_WHOLE, 1, 15), STAIRCASE,
+        .example = "8", .help = "data virtual lanes, which share each buffer; absent: the lesser of each cable's two ends, lowered until two packets fit"},
+    [GP_SET_BUFFER] = {"buffer", GP_OF_PATH, RANGE(GP_BYTES, 64, 64 * GIB), STAIRCASE,
+        .example = "64KiB", .help = "receive buffer per port on the longest hop"},
+    [GP_SET_CREDIT_LIMIT] = {"credit-limit", GP_OF_PATH, RANGE(GP_WHOLE, 1, GIB), STAIRCASE, .fallback = "2048",
+        .example = "2048", .help = "64-byte blocks that one virtual lane can advertise"},
+    [GP_SET_PFC_HEADROOM] = {"pfc-headroom", GP_OF_PATH, RANGE(GP_BYTES, 0, 64 * GIB),
+        .example = "256KiB", .help = "room above the pause threshold, on RoCE; absent: what ConnectX reserves for 7 m"},
+    [GP_SET_PACKET_OVERHEAD] = {"packet-overhead", GP_OF_PATH, RANGE(GP_BYTES, 0, 1024), STAIRCASE,
+        .example = "86", .help = "bytes on every packet, in place of the protocol's 28, 82 or 94"},
+
+    [GP_SET_LINK_OVERHEAD] = {"link-overhead", GP_OF_LINK, RANGE(GP_SHARE, 0, 0.9), SMOOTH, .fallback = "0",
+        .example = "1%", .help = "share of the link lost to retransmission and the like"},
+    [GP_SET_SWITCH_LINK] = {"switch-link", GP_OF_SWITCH, GP_KIND_LINK,
+        .example = "HDR", .help = "the switch's fastest InfiniBand link"},
+    [GP_SET_SWITCH_ETHERNET] = {"switch-ethernet", GP_OF_SWITCH, GP_KIND_LINK,
+        .example = "400GbE", .help = "the switch's fastest Ethernet link"},
+    [GP_SET_SWITCH_LATENCY] = {"switch-latency", GP_OF_SWITCH, RANGE(GP_SECONDS, 0, 1e-3), SMOOTH,
+        .example = "100ns", .help = "from a packet's first byte in to its first byte out"},
+    [GP_SET_SWITCH_BUFFER] = {"switch-buffer", GP_OF_SWITCH, RANGE(GP_BYTES, 64, 64 * GIB), STAIRCASE,
+        .example = "64000", .help = "a switch's receive buffer per port"},
+    [GP_SET_SWITCH_EXTENDS] = {"switch-extends", GP_OF_SWITCH, GP_KIND_YES_NO, .fallback = "no",
+        .example = "yes", .help = "a range extender: the longest hop has its own flow control, with buffers sized to the cable"},
+    [GP_SET_SWITCH_REACH] = {"switch-reach", GP_OF_SWITCH, RANGE(GP_METRES, 1, 4e7),
+        .example = "40km", .help = "the longest cable that a range extender is made for"},
+    [GP_SET_CREDIT_DELAY] = {"credit-delay", GP_OF_SWITCH, RANGE(GP_SECONDS, 0, 1e-3), SMOOTH,
+        .example = "50ns", .help = "time to issue a credit update or pause and act on it, beyond its flight"},
+
+    [GP_SET_HCA] = {"hca", GP_OF_NODE, GP_KIND_NAME,
+        .example = "connectx-6", .help = "an adapter of the catalogue; absent: a typical one of the link's generation"},
+    [GP_SET_HOST] = {"host", GP_OF_NODE, GP_KIND_NAME,
+        .example = "intel-5000", .help = "a host of the catalogue; absent: typical of the slot's generation"},
+    [GP_SET_PCIE] = {"pcie", GP_OF_NODE, GP_KIND_SLOT,
+        .example = "gen3x8", .help = "the slot, or only gen3 or x8; it trains to the lesser of slot and adapter"},
+    [GP_SET_MPS] = {"mps", GP_OF_NODE, POWER_OF_TWO(128, 4096), STAIRCASE,
+        .example = "256", .help = "PCIe maximum payload size; absent: the host's usual"},
+    [GP_SET_MRRS] = {"mrrs", GP_OF_NODE, POWER_OF_TWO(128, 4096), STAIRCASE, .fallback = "512",
+        .example = "4096", .help = "PCIe maximum read request size"},
+    [GP_SET_NUMA_NODE] = {"numa-node", GP_OF_NODE, RANGE(GP_WHOLE, 0, 1023),
+        .example = "0", .help = "the adapter's NUMA node; recorded, and not modelled"},
+
+    [GP_SET_HCA_LINK] = {"hca-link", GP_OF_ADAPTER, GP_KIND_LINK,
+        .example = "HDR", .help = "the adapter's fastest InfiniBand link"},
+    [GP_SET_HCA_ETHERNET] = {"hca-ethernet", GP_OF_ADAPTER, GP_KIND_LINK,
+        .example = "200GbE", .help = "the adapter's fastest RoCE link"},
+    [GP_SET_HCA_PCIE] = {"hca-pcie", GP_OF_ADAPTER, GP_KIND_SLOT,
+        .example = "gen4x16", .help = "the best slot that the adapter can use"},
+    [GP_SET_HCA_MTU] = {"hca-mtu", GP_OF_ADAPTER, POWER_OF_TWO(256, 4096),
+        .example = "4096", .help = "the adapter's largest MTU"},
+    [GP_SET_HCA_VLS] = {"hca-vls", GP_OF_ADAPTER, RANGE(GP_WHOLE, 1, 15),
+        .example = "4", .help = "most data virtual lanes on the adapter's own cable"},
+    [GP_SET_HCA_READS] = {"hca-reads", GP_OF_ADAPTER, RANGE(GP_WHOLE, 1, 255),
+        .example = "16", .help = "most outstanding reads per queue pair (max_qp_rd_atom)"},
+    [GP_SET_HCA_BUFFER] = {"hca-buffer", GP_OF_ADAPTER, RANGE(GP_BYTES, 64, 64 * GIB), STAIRCASE,
+        .example = "512KiB", .help = "the adapter's receive buffer per port"},
+    [GP_SET_HCA_TAGS] = {"hca-tags", GP_OF_ADAPTER, RANGE(GP_WHOLE, 1, 768), STAIRCASE,
+        .example = "256", .help = "PCIe reads that the adapter keeps in flight"},
+    [GP_SET_HCA_CQE] = {"hca-cqe", GP_OF_ADAPTER, POWER_OF_TWO(16, 128),
+        .example = "64", .help = "size of a completion entry"},
+    [GP_SET_HCA_BLUEFLAME] = {"hca-blueflame", GP_OF_ADAPTER, CHOICE("never", "inline", "always"),
+        .example = "always", .help = "when the core writes a lone work request straight to the adapter"},
+    [GP_SET_HCA_INLINE] = {"hca-inline", GP_OF_ADAPTER, RANGE(GP_BYTES, 0, 1024),
+        .example = "60", .help = "inline bytes that a queue pair gets unasked, which qperf and the pingpongs use"},
+    [GP_SET_HCA_MPI_POST_SHARE] = {"hca-mpi-post-share", GP_OF_ADAPTER, RANGE(GP_SHARE, 0.01, 1),
+        .example = "53%", .help = "share of post-cost that MPI pays, where it writes work requests itself"},
+    [GP_SET_HCA_LATENCY] = {"hca-latency", GP_OF_ADAPTER, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "200ns", .help = "a packet's way through the adapter, in or out"},
+    [GP_SET_HCA_MESSAGE_RATE] = {"hca-message-rate", GP_OF_ADAPTER, RANGE(GP_FREQUENCY, 100, 1e10), SMOOTH,
+        .example = "200Mpps", .help = "messages that the adapter starts or ends, over all queue pairs"},
+    [GP_SET_HCA_QP_RATE] = {"hca-qp-rate", GP_OF_ADAPTER, RANGE(GP_FREQUENCY, 100, 1e10), SMOOTH,
+        .example = "15Mpps", .help = "work requests that the adapter starts on one queue pair"},
+    [GP_SET_HCA_QP_READ_RATE] = {"hca-qp-read-rate", GP_OF_ADAPTER, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "330Gb/s", .help = "the most that one queue pair reads; absent: no such limit"},
+    [GP_SET_HCA_ATOMIC_RATE] = {"hca-atomic-rate", GP_OF_ADAPTER, RANGE(GP_FREQUENCY, 100, 1e10), SMOOTH,
+        .example = "2.5Mpps", .help = "atomics that the adapter carries out on one address"},
+    [GP_SET_HCA_BANDWIDTH] = {"hca-bandwidth", GP_OF_ADAPTER, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "100Gb/s", .help = "the adapter's inner data path, which both directions share"},
+    [GP_SET_HCA_ONLOAD_COST] = {"hca-onload-cost", GP_OF_ADAPTER, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "1us", .help = "host core time per packet, in or out, where the driver runs the protocol"},
+
+    [GP_SET_COMPLETION_SIZE] = {"completion-size", GP_OF_HOST, POWER_OF_TWO(64, 4096), STAIRCASE,
+        .example = "64", .help = "the largest PCIe completion that the host returns"},
+    [GP_SET_TLP_GAP] = {"tlp-gap", GP_OF_HOST, RANGE(GP_NUMBER, 0, 100), SMOOTH,
+        .example = "2", .help = "idle symbol times after each TLP: lane alignment and root complex stalls"},
+    [GP_SET_MEMORY_LATENCY] = {"memory-latency", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "350ns", .help = "round trip of the adapter's read from memory; a write takes half"},
+    [GP_SET_POST_COST] = {"post-cost", GP_OF_HOST, RANGE(GP_SECONDS, 1e-9, 1e-2), SMOOTH,
+        .example = "150ns", .help = "core time to post one work request and ring the doorbell"},
+    [GP_SET_POLL_COST] = {"poll-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "50ns", .help = "core time to take one completion"},
+    [GP_SET_MMIO_COST] = {"mmio-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "60ns", .help = "core time for each further 64 bytes of a work request"},
+    [GP_SET_WAKEUP_LATENCY] = {"wakeup-latency", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "4us", .help = "from an interrupt to the sleeping process running"},
+    [GP_SET_MPI_COST] = {"mpi-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "60ns", .help = "core time in the MPI library per message, at each end"},
+    [GP_SET_COPY_RATE] = {"copy-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "10GB/s", .help = "one core copying an eager MPI message"},
+    [GP_SET_IP_PACKET_COST] = {"ip-packet-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "1us", .help = "core time to receive one IP packet"},
+    [GP_SET_IP_COPY_RATE] = {"ip-copy-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "3GB/s", .help = "one core checksumming and copying TCP data"},
+    [GP_SET_IP_WRITE_COST] = {"ip-write-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "500ns", .help = "core time for one write to a TCP socket, besides its bytes"},
+};
+/* clang-format on */
+
+const gp_setting_row *gp_setting_describe(gp_setting setting)
+{
+    return &ROWS[gp_setting_at(setting, GP_NEAR)];
+}
+
+gp_text gp_setting_name(gp_setting setting)
+{
+    return gp_text_of("%s%s", setting >= GP_SET_PEER ? "peer-" : "",
+                      gp_setting_describe(setting)->name);
+}
+
+static bool find_exactly(const char *name, gp_setting *setting)
+{
+    const bool peer = strncasecmp(name, "peer", 4) == 0;
+    for (gp_setting row = peer ? GP_SET_HCA : 0; row < GP_SET_PEER; row++) {
+        if (gp_same_name(peer ? name + 4 : name, ROWS[row].name)) {
+            *setting = gp_setting_at(row, peer ? GP_PEER : GP_NEAR);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns whether the nearest is close enough to be what was meant. */
+static bool find_nearest(const char *name, gp_setting *setting)
+{
+    const bool peer = strncasecmp(name, "peer", 4) == 0;
+    gp_nearest nearest = gp_nearest_start(peer ? name + 4 : name);
+    *setting = GP_SET_BENCHMARK;
+    for (gp_setting row = 0; row < GP_SET_PEER; row++) {
+        gp_nearest_offer(&nearest, ROWS[row].name);
+        if (nearest.name == ROWS[row].name)
+            *setting = gp_setting_at(row, peer ? GP_PEER : GP_NEAR);
+    }
+    return gp_nearest_is_slip(&nearest);
+}
+
+gp_status gp_setting_find(const char *name, gp_setting *setting, gp_error *error)
+{
+    if (find_exactly(name, setting))
+        return GP_OK;
+    if (!error)
+        return GP_INVALID;
+    gp_setting meant;
+    find_nearest(name, &meant);
+    return GP_REFUSE(error, "unknown setting '%.64s'; the nearest is '%s'", name,
+                     gp_setting_name(meant).text);
+}
+
+bool gp_setting_is_misspelt(const char *name, gp_setting *meant)
+{
+    return !find_exactly(name, meant) && find_nearest(name, meant);
+}
+
+const char *gp_setting_group_title(gp_setting_group group)
+{
+    static const char *const TITLES[GP_SETTING_GROUPS] = {
+        "The run",           "The path",           "Each node",       "Link parameters",
+        "Switch parameters", "Adapter parameters", "Host parameters",
+    };
+    return TITLES[group];
+}

@@ -1,0 +1,160 @@
+/* The one table of settings. It drives flags, files, columns, sweeps, the fit and the manual. */
+#ifndef GP_MODEL_SETTINGS_SETTING_TABLE_H
+#define GP_MODEL_SETTINGS_SETTING_TABLE_H
+
+#include "model/base/units.h"
+
+typedef enum gp_setting {
+    /* The run. */
+    GP_SET_BENCHMARK,
+    GP_SET_SIZE,
+    GP_SET_TRANSPORT,
+    GP_SET_MTU,
+    GP_SET_QPS,
+    GP_SET_TX_DEPTH,
+    GP_SET_OUTSTANDING_READS,
+    GP_SET_INLINE,
+    GP_SET_CQ_MOD,
+    GP_SET_POST_LIST,
+    GP_SET_ITERATIONS,
+    GP_SET_BIDIRECTIONAL,
+    GP_SET_EVENTS,
+    GP_SET_EAGER_LIMIT,
+    GP_SET_IPOIB,
+    GP_SET_IP_MTU,
+    GP_SET_TCP_WINDOW,
+    /* The path. */
+    GP_SET_LINK,
+    GP_SET_LINK_RATE,
+    GP_SET_RATE_LIMIT,
+    GP_SET_ROCE,
+    GP_SET_FEC,
+    GP_SET_CABLE,
+    GP_SET_MEDIUM,
+    GP_SET_SWITCHES,
+    GP_SET_SWITCH,
+    GP_SET_VLS,
+    GP_SET_BUFFER,
+    GP_SET_CREDIT_LIMIT,
+    GP_SET_PFC_HEADROOM,
+    GP_SET_PACKET_OVERHEAD,
+    GP_SET_LINK_OVERHEAD,
+    GP_SET_SWITCH_LINK,
+    GP_SET_SWITCH_ETHERNET,
+    GP_SET_SWITCH_LATENCY,
+    GP_SET_SWITCH_BUFFER,
+    GP_SET_SWITCH_EXTENDS,
+    GP_SET_SWITCH_REACH,
+    GP_SET_CREDIT_DELAY,
+    /* Each end: these also have a "peer-" form. */
+    GP_SET_HCA,
+    GP_SET_HOST,
+    GP_SET_PCIE,
+    GP_SET_MPS,
+    GP_SET_MRRS,
+    GP_SET_NUMA_NODE,
+    GP_SET_HCA_LINK,
+    GP_SET_HCA_ETHERNET,
+    GP_SET_HCA_PCIE,
+    GP_SET_HCA_MTU,
+    GP_SET_HCA_VLS,
+    GP_SET_HCA_READS,
+    GP_SET_HCA_BUFFER,
+    GP_SET_HCA_TAGS,
+    GP_SET_HCA_CQE,
+    GP_SET_HCA_BLUEFLAME,
+    GP_SET_HCA_INLINE,
+    GP_SET_HCA_MPI_POST_SHARE,
+    GP_SET_HCA_LATENCY,
+    GP_SET_HCA_MESSAGE_RATE,
+    GP_SET_HCA_QP_RATE,
+    GP_SET_HCA_QP_READ_RATE,
+    GP_SET_HCA_ATOMIC_RATE,
+    GP_SET_HCA_BANDWIDTH,
+    GP_SET_HCA_ONLOAD_COST,
+    GP_SET_COMPLETION_SIZE,
+    GP_SET_TLP_GAP,
+    GP_SET_MEMORY_LATENCY,
+    GP_SET_POST_COST,
+    GP_SET_POLL_COST,
+    GP_SET_MMIO_COST,
+    GP_SET_WAKEUP_LATENCY,
+    GP_SET_MPI_COST,
+    GP_SET_COPY_RATE,
+    GP_SET_IP_PACKET_COST,
+    GP_SET_IP_COPY_RATE,
+    GP_SET_IP_WRITE_COST,
+    GP_SET_PEER, /* GP_SET_PEER onwards repeats GP_SET_HCA onwards for the far end */
+    GP_SETTING_COUNT = GP_SET_PEER + (GP_SET_PEER - GP_SET_HCA),
+} gp_setting;
+
+/* The near end is the benchmark's client, the peer its server. */
+enum { GP_NEAR, GP_PEER, GP_ENDS };
+
+typedef enum gp_setting_kind {
+    GP_KIND_QUANTITY,
+    GP_KIND_POWER_OF_TWO,
+    GP_KIND_CHOICE, /* the number is an index into `choices` */
+    GP_KIND_YES_NO,
+    GP_KIND_NAME,
+    GP_KIND_LINK,
+    GP_KIND_LINK_OR_RATE, /* held in bit/s */
+    GP_KIND_SLOT,
+    GP_KIND_LENGTHS, /* the number is the longest */
+} gp_setting_kind;
+
+/* What a setting describes. From GP_OF_LINK on they are parameters of a part of the catalogue. */
+typedef enum gp_setting_group {
+    GP_OF_RUN,
+    GP_OF_PATH,
+    GP_OF_NODE,
+    GP_OF_LINK,
+    GP_OF_SWITCH,
+    GP_OF_ADAPTER,
+    GP_OF_HOST,
+    GP_SETTING_GROUPS,
+} gp_setting_group;
+
+typedef enum gp_fitting {
+    GP_FIT_NEVER,
+    GP_FIT_SMOOTH,
+    GP_FIT_STAIRCASE, /* throughput moves in steps, so a gradient says nothing */
+} gp_fitting;
+
+typedef struct gp_setting_row {
+    const char *name;
+    gp_setting_group group;
+    gp_setting_kind kind;
+    gp_dimension dimension;
+    double minimum, maximum;
+    gp_fitting fitting;
+    char short_flag;
+    const char *const *choices; /* ends with NULL */
+    const char *fallback;       /* the default, where it is one fixed value */
+    const char *example;
+    const char *help;
+} gp_setting_row;
+
+/* A peer setting has the row of its near twin. */
+const gp_setting_row *gp_setting_describe(gp_setting setting);
+
+/* "mtu", "peer-pcie". */
+gp_text gp_setting_name(gp_setting setting);
+
+/* Letter case, hyphens and underscores are free. A refusal suggests the nearest name. */
+gp_status gp_setting_find(const char *name, gp_setting *setting, gp_error *error);
+
+/* Whether `name` is no setting's but so nearly one that it is probably a slip for `meant`. */
+bool gp_setting_is_misspelt(const char *name, gp_setting *meant);
+
+const char *gp_setting_group_title(gp_setting_group group);
+
+/* The twin of a setting at one end; settings that have no "peer-" form are their own twin. */
+static inline gp_setting gp_setting_at(gp_setting setting, int end)
+{
+    const int distance = GP_SET_PEER - GP_SET_HCA;
+    const int near = setting >= GP_SET_PEER ? (int)setting - distance : (int)setting;
+    return (gp_setting)(near >= GP_SET_HCA && end == GP_PEER ? near + distance : near);
+}
+
+#endif

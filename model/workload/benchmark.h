@@ -1,0 +1,55 @@
+/* Benchmarks as data: the traffic, the defaults, the unit and the way of counting. */
+#ifndef GP_MODEL_WORKLOAD_BENCHMARK_H
+#define GP_MODEL_WORKLOAD_BENCHMARK_H
+
+#include "model/evidence/measurements.h"
+#include "model/hardware/packet.h"
+
+typedef enum gp_pattern {
+    GP_STREAM,        /* keep the send queue full */
+    GP_ONE_AT_A_TIME, /* post, and wait for the completion */
+    GP_PING_PONG,     /* each side answers the other's message, on every queue pair */
+    GP_MPI_WINDOW,    /* a window of messages, then a short reply */
+    GP_MPI_PING_PONG,
+    GP_TCP_STREAM,
+} gp_pattern;
+
+static inline bool gp_pattern_is_mpi(gp_pattern pattern)
+{
+    return pattern == GP_MPI_WINDOW || pattern == GP_MPI_PING_PONG;
+}
+
+static inline bool gp_pattern_takes_turns(gp_pattern pattern)
+{
+    return pattern == GP_PING_PONG || pattern == GP_MPI_PING_PONG;
+}
+
+static inline bool gp_pattern_measures_latency(gp_pattern pattern)
+{
+    return pattern == GP_ONE_AT_A_TIME || gp_pattern_takes_turns(pattern);
+}
+
+typedef struct gp_benchmark {
+    const char *name;
+    gp_pattern pattern;
+    gp_opcode verb;
+    gp_metric metric; /* what the tool chiefly prints */
+    bool fixed_transport;
+    bool reports_round_trip; /* a ping-pong whose time is not halved */
+    bool adapts_to_size;     /* perftest's completion moderation and UD inlining */
+    bool inlines_unasked;    /* whatever the queue pair grants */
+    const char *unit;        /* of `metric`, as gp_unit_scale reads it */
+    const char *unit_note;   /* how the tool labels it, where that differs; else NULL */
+    const char *defaults;    /* settings, as "name=value name=value" */
+} gp_benchmark;
+
+/* Ends with a null name. */
+extern const gp_benchmark gp_benchmarks[];
+
+/* A refusal suggests the nearest name. */
+gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp_error *error);
+
+/* Gives `settings` the benchmark's defaults that it lacks. */
+void gp_benchmark_fill(const gp_benchmark *benchmark, gp_settings *settings);
+
+#endif

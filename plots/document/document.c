@@ -1,0 +1,73 @@
+#include "plots/document/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/array.h"
+
+void gp_document_add(gp_document *document, gp_block_kind kind, const char *const *texts,
+                     size_t count)
+{
+    gp_block *blocks =
+        gp_array_room(document->blocks, document->count, &document->capacity, sizeof *blocks);
+    if (!blocks) {
+        document->has_failed = true;
+        return;
+    }
+    document->blocks = blocks;
+    gp_block *block = &blocks[document->count++];
+    *block = (gp_block){.kind = kind, .text_count = count};
+    for (size_t i = 0; i < count; i++) {
+        block->texts[i] = strdup(texts[i]);
+        document->has_failed |= !block->texts[i];
+    }
+}
+
+const char *gp_document_text(gp_document *document, const gp_buffer *buffer)
+{
+    document->has_failed |= buffer->has_failed;
+    return gp_buffer_text(buffer);
+}
+
+void gp_document_add_figure(gp_document *document, gp_figure figure, const char *heading,
+                            const char *caption_format, ...)
+{
+    gp_buffer caption = {0};
+    va_list arguments;
+    va_start(arguments, caption_format);
+    gp_buffer_vprintf(&caption, caption_format, arguments);
+    va_end(arguments);
+    GP_DOCUMENT_ADD(document, GP_BLOCK_FIGURE, heading, gp_document_text(document, &caption));
+    gp_buffer_free(&caption);
+    figure.title = gp_text_of("%s", heading);
+    if (document->has_failed)
+        gp_figure_free(&figure);
+    else
+        document->blocks[document->count - 1].figure = figure;
+}
+
+void gp_document_free(gp_document *document)
+{
+    for (size_t i = 0; i < document->count; i++) {
+        for (size_t text = 0; text < GP_BLOCK_TEXTS; text++)
+            free(document->blocks[i].texts[text]);
+        gp_figure_free(&document->blocks[i].figure);
+    }
+    free(document->blocks);
+    *document = (gp_document){0};
+}
+
+const char *gp_block_text(const gp_block *block, size_t index)
+{
+    return index < block->text_count ? block->texts[index] : "";
+}
+
+size_t gp_document_group(const gp_document *document, size_t first)
+{
+    const gp_block_kind kind = document->blocks[first].kind;
+    const gp_block_kind follower = kind == GP_BLOCK_HEAD_ROW ? GP_BLOCK_ROW : kind;
+    size_t end = first + 1;
+    while (end < document->count && document->blocks[end].kind == follower)
+        end++;
+    return end - first;
+}

@@ -1,0 +1,54 @@
+#include "plots/figures/bars.h"
+
+#include <math.h>
+
+#include "plots/figures/agreement.h"
+#include "plots/figures/axis.h"
+
+enum { ROW_PIXELS = 34, FRAME_PIXELS = 100, FRAME_TEXT_ROWS = 7, PIXELS_PER_NAME_LETTER = 22 };
+
+const char *gp_bottleneck_label(gp_bottleneck bottleneck)
+{
+    return bottleneck == GP_BY_PCIE ? "PCIe" : gp_bottleneck_name(bottleneck);
+}
+
+/* A bottleneck is of a rate, and would mislead beside a latency. */
+static gp_text note_of(const gp_bar *bar, gp_metric metric)
+{
+    if (isnan(bar->estimate.value))
+        return gp_text_of("impossible");
+    const gp_text value = gp_reading_text(bar->estimate.value, gp_metric_dimension(metric));
+    return metric == GP_LATENCY
+               ? value
+               : gp_text_of("%s, %s", value.text, gp_bottleneck_label(bar->bottleneck));
+}
+
+gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
+                         size_t count)
+{
+    gp_figure figure = gp_figure_start("bars", width, FRAME_PIXELS + ROW_PIXELS * (int)count);
+    figure.name = name;
+    figure.text_rows = FRAME_TEXT_ROWS + (int)count + 1;
+    const gp_dimension dimension = gp_metric_dimension(metric);
+    gp_axis axis = gp_axis_start(gp_metric_title(metric), dimension, false);
+    gp_axis_hold(&axis, 0);
+    gp_figure_command(&figure, "array notes[%zu]", count);
+    gp_figure_block(&figure, "bars", "row, value, low, high (SI units), muted, name");
+    size_t name_letters = 0, note_letters = 0;
+    for (size_t i = 0; i < count; i++) {
+        const gp_estimate *estimate = &bars[i].estimate;
+        const gp_text label =
+            gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
+        GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
+                      estimate->high, bars[i].is_muted);
+        const gp_text note = note_of(&bars[i], metric);
+        gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text, note.text);
+        name_letters = gp_most_letters(name_letters, label.text);
+        note_letters = gp_most_letters(note_letters, note.text);
+        gp_axis_hold(&axis, 1.02 * estimate->high);
+    }
+    gp_figure_number(&figure, "rows", (double)count);
+    gp_figure_make_room_for_names(&figure, name_letters, note_letters);
+    gp_figure_narrow_x_axis(&figure, &axis);
+    return figure;
+}

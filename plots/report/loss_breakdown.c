@@ -1,0 +1,102 @@
+/* The loss ladder, as a waterfall and as a table of its arithmetic. */
+#include <string.h>
+
+#include "plots/figures/axis.h"
+#include "plots/report/sections.h"
+#include "plots/report/words.h"
+#include "sim/present/text/loss_steps.h"
+
+/* A limit FAR_ABOVE times the advertised rate is not worth a figure. */
+enum { ROW_PIXELS = 32, FRAME_PIXELS = 96, FAR_ABOVE = 10 };
+enum { TOTAL, LOSS, BINDING_LOSS };
+
+/* A smaller share of the rate above it could not be seen. */
+#define LEAST_LOSS 0.001
+
+typedef struct waterfall {
+    gp_figure figure;
+    gp_unit unit; /* of the losses, so that they can be compared */
+    size_t rows, name_letters, note_letters;
+} waterfall;
+
+static gp_text loss_words(double loss_bps, gp_unit unit)
+{
+    const double loss = loss_bps / unit.scale;
+    if (loss <= 0)
+        return gp_text_of("0 %s", unit.name);
+    return loss < 0.01
+               ? gp_text_of("−%s", gp_value_words(GP_GOODPUT, loss_bps).text)
+               : gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, unit.name);
+}
+
+static void add_bar(waterfall *fall, const char *title, double from_bps, double to_bps, int kind)
+{
+    const gp_text note = kind == TOTAL ? gp_value_words(GP_GOODPUT, to_bps)
+                                       : loss_words(to_bps - from_bps, fall->unit);
+    fall->rows++;
+    GP_FIGURE_ROW(&fall->figure, title, (double)fall->rows, from_bps, to_bps, kind);
+    gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text, note.text);
+    fall->name_letters = gp_most_letters(fall->name_letters, title);
+    fall->note_letters = gp_most_letters(fall->note_letters, note.text);
+}
+
+static gp_figure waterfall_of(const gp_ladder *ladder)
+{
+    const gp_step *first = ladder->steps, *last = &ladder->steps[ladder->count - 1];
+    waterfall fall = {.figure = gp_figure_start("ladder", GP_FIGURE_WIDTH, FRAME_PIXELS),
+                      .unit = gp_unit_for(first->goodput_bps, GP_BIT_RATE)};
+    gp_figure_command(&fall.figure, "array notes[%d]", GP_MAX_STEPS + 1);
+    gp_figure_block(&fall.figure, "steps",
+                    "row, from, to (bit/s), kind (0 a total, 1 a loss, 2 the bottleneck's), name");
+    add_bar(&fall, first->title, 0, first->goodput_bps, TOTAL);
+    for (const gp_step *step = first + 1; step <= last; step++)
+        if (step->is_binding || step->goodput_bps < (1 - LEAST_LOSS) * step[-1].goodput_bps)
+            add_bar(&fall, step == last ? "waiting" : step->title, step->goodput_bps,
+                    step[-1].goodput_bps, step->is_binding ? BINDING_LOSS : LOSS);
+    add_bar(&fall, last->title, 0, last->goodput_bps, TOTAL);
+
+    fall.figure.height += ROW_PIXELS * (int)fall.rows;
+    gp_figure_number(&fall.figure, "rows", (double)fall.rows);
+    gp_axis axis = gp_axis_start("Rate", GP_BIT_RATE, false);
+    gp_axis_hold(&axis, 0);
+    gp_axis_hold(&axis, first->goodput_bps);
+    gp_figure_narrow_x_axis(&fall.figure, &axis);
+    gp_figure_make_room_for_names(&fall.figure, fall.name_letters, fall.note_letters);
+    gp_figure_make_room_for_key(&fall.figure, 3, strlen("bottleneck"));
+    return fall.figure;
+}
+
+static void add_table(gp_document *document, const gp_ladder *ladder)
+{
+    GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Step", "Allows", "Leaves", "Why");
+    for (size_t i = 0; i < ladder->count; i++) {
+        const gp_step *step = &ladder->steps[i];
+        const bool is_remote = step->limit_bps > FAR_ABOVE * ladder->steps[0].limit_bps;
+        const char *mark = step->is_binding ? " (binds)" : step->is_next ? " (next)" : "";
+        GP_DOCUMENT_ADD(document, GP_BLOCK_ROW, gp_text_of("%s%s", step->title, mark).text,
+                        i + 1 == ladder->count ? ""
+                        : is_remote            ? "far more"
+                                               : gp_value_words(GP_GOODPUT, step->limit_bps).text,
+                        gp_value_words(GP_GOODPUT, step->goodput_bps).text,
+                        gp_typeset(step->arithmetic).text);
+    }
+}
+
+gp_status gp_report_add_ladder(gp_report *report, gp_error *error)
+{
+    (void)error;
+    const gp_prediction *prediction = &report->explanation.prediction;
+    const gp_ladder *ladder = &report->explanation.ladder;
+    const double advertised_bps = ladder->steps[0].goodput_bps;
+    const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Where the rate goes");
+    gp_document_add_figure(
+        &report->document, waterfall_of(ladder), "From the advertised rate to the goodput",
+        "Of the advertised %s, %s%% arrives as data. Each bar is what a step takes from what "
+        "those above it left. Steps that take nothing are only in the table. %s",
+        gp_value_words(GP_GOODPUT, advertised_bps).text,
+        gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
+        gp_typeset(gp_pattern_words(prediction)).text);
+    add_table(&report->document, ladder);
+    return GP_OK;
+}

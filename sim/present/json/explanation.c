@@ -1,0 +1,117 @@
+/* An explanation as JSON. json_pack fails on a NULL, so a failed allocation reaches the top. */
+#include <math.h>
+
+#include "model/io/json.h"
+#include "sim/study/diagnose/explain.h"
+
+static json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *ladder_json(const gp_ladder *ladder)
+{
+    json_t *steps = json_array();
+    for (const gp_step *step = ladder->steps; step < ladder->steps + ladder->count; step++)
+        steps =
+            gp_json_append(steps, json_pack("{ss sf sf ss sb sb}", "step", step->name,
+                                            "goodput_bps", step->goodput_bps, "limit_bps",
+                                            step->limit_bps, "arithmetic", step->arithmetic.text,
+                                            "binding", step->is_binding, "next", step->is_next));
+    return steps;
+}
+
+static json_t *fix_json(const gp_fix *fix)
+{
+    return json_pack(
+        "{ss ss so sf sf sf sf ss sb ss ss}", "setting", gp_setting_name(fix->setting).text,
+        "value", gp_settings_text(&fix->changes, fix->setting).text, "settings",
+        gp_json_given(&fix->changes), "goodput_bps", fix->value[GP_GOODPUT], "message_rate_hz",
+        fix->value[GP_MESSAGE_RATE], "latency_s", fix->value[GP_LATENCY], "gain", fix->gain,
+        "bottleneck", gp_bottleneck_name(fix->bottleneck), "needs_hardware", fix->needs_hardware,
+        "title", fix->title.text, "how", fix->how.text);
+}
+
+static json_t *fixes_json(const gp_fixes *fixes, bool combined)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < fixes->count; i++)
+        if (fixes->items[i].is_combined == combined)
+            list = gp_json_append(list, fix_json(&fixes->items[i]));
+    return list;
+}
+
+static json_t *cable_json(const gp_cable_study *cable)
+{
+    json_t *options = json_array();
+    for (size_t i = 0; i < cable->option_count; i++) {
+        const gp_cable_option *option = &cable->options[i];
+        options = gp_json_append(options, json_pack("{so sf so}", "settings",
+                                                    gp_json_given(&option->changes), "goodput_bps",
+                                                    option->goodput_bps, "longest_full_rate_m",
+                                                    number_or_null(option->longest_full_m)));
+    }
+    const gp_credit_loop *loop = &cable->loop;
+    return json_pack(
+        "{sf so so so sb so so so ss ss so}", "length_m", cable->length_m, "round_trip_s",
+        number_or_null(loop->round_trip_s), "buffer_needed_bytes",
+        number_or_null(loop->needed_bytes), "buffer_bytes", number_or_null(loop->at_hand_bytes),
+        "buffer_is_guess", loop->buffer_is_guess, "longest_full_rate_m",
+        number_or_null(loop->longest_full_m), "window_bytes", number_or_null(cable->window_bytes),
+        "window_needed_bytes", number_or_null(cable->window_needed_bytes), "starved_of",
+        gp_starvation_name(cable->starvation), "finding", cable->finding.text, "options", options);
+}
+
+static json_t *notes_json(const gp_notes *notes)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < notes->count; i++)
+        list = gp_json_append(list, gp_json_text(notes->items[i].text));
+    return list;
+}
+
+static json_t *judgement_json(const gp_judgement *run)
+{
+    const char *key = gp_metric_key(run->metric);
+    json_t *causes = json_array();
+    for (size_t i = 0; i < run->suspect_count; i++) {
+        const gp_suspect *suspect = &run->suspects[i];
+        causes = gp_json_append(
+            causes, json_pack("{ss ss ss ss sf}", "setting", gp_setting_name(suspect->setting).text,
+                              "value", suspect->value.text, "question", suspect->question.text,
+                              "check", suspect->check.text, key, suspect->predicted));
+    }
+    return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so}", "run",
+                     gp_json_text(run->name.text), "verdict", gp_verdict_name(run->verdict),
+                     "summary", run->summary.text, "measured", key, run->measured, "expected", key,
+                     gp_estimate_json(run->expected), "best_possible", key, run->best_possible,
+                     "causes", causes, "inferred", gp_json_given(&run->inferred), "notes",
+                     notes_json(&run->notes), "next_checks", notes_json(&run->next_checks));
+}
+
+static json_t *diagnosis_json(const gp_diagnosis *diagnosis)
+{
+    json_t *runs = json_array();
+    for (size_t i = 0; i < diagnosis->count; i++)
+        runs = gp_json_append(runs, judgement_json(&diagnosis->runs[i]));
+    const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
+    json_t *all = gp_json_merge(
+        diagnosis->count ? judgement_json(&diagnosis->runs[diagnosis->worst]) : json_object(),
+        json_pack("{ss so so}", "verdict", gp_verdict_name(verdict), "findings",
+                  notes_json(&diagnosis->findings), "runs", runs));
+    if (verdict != GP_FAULTY)
+        return all;
+    return gp_json_merge(
+        all, json_pack("{so}", "summary", gp_json_text(diagnosis->findings.items[0].text)));
+}
+
+json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
+{
+    json_t *all = diagnosis ? diagnosis_json(diagnosis) : json_object();
+    all = gp_json_merge(all, gp_prediction_json(&explanation->prediction));
+    return gp_json_merge(all,
+                         json_pack("{so so so so}", "ladder", ladder_json(&explanation->ladder),
+                                   "fixes", fixes_json(&explanation->fixes, false),
+                                   "combined_fixes", fixes_json(&explanation->fixes, true), "cable",
+                                   cable_json(&explanation->cable)));
+}

@@ -1,0 +1,90 @@
+#include "sim/study/fabric/fabric.h"
+
+#include "model/cluster/names.h"
+#include "model/io/json.h"
+#include "sim/study/predict/predict.h"
+
+static json_t *ends_json(const gp_fabric *fabric, gp_port_id from, gp_port_id to)
+{
+    return json_pack("{s:s, s:s}", "from", gp_port_name(fabric->topology, from).text, "to",
+                     gp_port_name(fabric->topology, to).text);
+}
+
+static json_t *cause_json(const gp_fabric *fabric, gp_flow_cause cause)
+{
+    return json_pack("{s:s, s:s}", "bottleneck",
+                     gp_bottleneck_name(gp_limit_bottleneck(cause.limit)), "at",
+                     gp_fabric_cause_place(fabric, cause).text);
+}
+
+static json_t *flow_json(const gp_fabric *fabric, size_t index)
+{
+    const gp_fabric_flow *flow = &fabric->flows->items[index];
+    const gp_flow_result *result = &fabric->results.flows[index];
+    json_t *object = gp_json_merge(
+        ends_json(fabric, flow->from, flow->to),
+        json_pack("{s:i, s:f, s:i, s:s}", "vl", (int)flow->lane, "goodput_bps", result->goodput_bps,
+                  "hops", (int)result->links, "bottleneck", gp_flow_bottleneck_name(result)));
+    if (result->links)
+        object = gp_json_merge(object, cause_json(fabric, result->cause));
+    if (result->is_victim)
+        object =
+            gp_json_merge(object, json_pack("{s:o}", "behind", cause_json(fabric, result->root)));
+    return object;
+}
+
+static json_t *ranking_json(const gp_fabric *fabric, const gp_port_ranking *ranking)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < ranking->count; i++) {
+        const gp_port_id port = ranking->ports[i];
+        const gp_port_result *result = &fabric->results.ports[port];
+        const gp_hop *hop = &gp_port_cable(fabric->topology, port)->hop;
+        json_t *load =
+            json_pack("{s:s, s:f, s:i, s:f, s:f, s:b}", "link", gp_link_text(hop->link).text,
+                      "length_m", hop->length_m, "flows", (int)result->flows, "busy", result->busy,
+                      "stalled", result->stalled, "backed_up", result->is_backed_up);
+        array = gp_json_append(array, gp_json_merge(ends_json(fabric, port, port ^ 1), load));
+    }
+    return array;
+}
+
+static json_t *inventory_json(const gp_fabric *fabric)
+{
+    const gp_topology *topology = fabric->topology;
+    json_t *rates = json_array(), *slow = json_array();
+    gp_link_count counts[GP_MAX_LINK_KINDS];
+    const size_t kinds = gp_topology_count_links(topology, counts);
+    for (size_t i = 0; i < kinds; i++)
+        if (*counts[i].name.text)
+            rates = gp_json_append(rates, json_pack("{s:s, s:I}", "link", counts[i].name.text,
+                                                    "count", (json_int_t)counts[i].count));
+    for (size_t i = 0; i < fabric->slow_links.count; i++) {
+        const gp_slow_link *item = &fabric->slow_links.items[i];
+        json_t *rate =
+            json_pack("{s:s, s:s}", "link", gp_link_text(topology->cables[item->cable].link).text,
+                      "expected", gp_link_text(item->expected).text);
+        slow = gp_json_append(
+            slow, gp_json_merge(ends_json(fabric, 2 * item->cable, 2 * item->cable + 1), rate));
+    }
+    return json_pack("{s:i, s:i, s:i, s:I, s:o, s:o}", "switches", (int)topology->switch_count,
+                     "hcas", (int)topology->adapter_count, "links", (int)topology->cable_count,
+                     "unconnected_ports", (json_int_t)topology->unconnected_ports, "link_rates",
+                     rates, "slow_links", slow);
+}
+
+json_t *gp_fabric_json(const gp_fabric *fabric)
+{
+    json_t *flows = json_array();
+    for (size_t i = 0; i < fabric->flows->count; i++)
+        flows = gp_json_append(flows, flow_json(fabric, i));
+    json_t *run = json_pack("{s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "pattern",
+                            gp_json_text(fabric->pattern), "aggregate_bps", fabric->aggregate_bps,
+                            "flows", flows, "busiest_links", ranking_json(fabric, &fabric->busiest),
+                            "starved_links", ranking_json(fabric, &fabric->starved), "drift",
+                            fabric->results.convergence.drift, "simulated_packets",
+                            (json_int_t)fabric->results.packets, "settings",
+                            gp_settings_json(&fabric->system.settings), "warnings",
+                            gp_warnings_json(&fabric->warnings));
+    return gp_json_merge(inventory_json(fabric), run);
+}

@@ -1,0 +1,62 @@
+/* A plan as JSON. */
+#include "sim/study/plan/plan.h"
+#include "model/io/json.h"
+
+static json_t *cable_json(const gp_prediction *prediction)
+{
+    json_t *whole = gp_prediction_json(prediction);
+    json_t *cable = json_incref(json_object_get(whole, "cable"));
+    json_decref(whole);
+    return cable;
+}
+
+static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
+{
+    const gp_step *next = gp_ladder_next(&option->ladder);
+    return json_pack(
+        "{sf sf sf s{so} sf ss so}", "goodput_bps", gp_option_estimate(option, GP_GOODPUT).value,
+        "message_rate_hz", gp_option_estimate(option, GP_MESSAGE_RATE).value, "latency_s",
+        gp_option_estimate(option, GP_LATENCY).value, "range", gp_metric_key(metric),
+        gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
+        "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit",
+        next ? json_pack("{ss sf}", "step", next->name, "limit_bps",
+                         option->parallel_links * next->limit_bps)
+             : json_null());
+}
+
+static json_t *option_json(const gp_plan_option *option, gp_metric metric)
+{
+    const bool asks = option->buffer_to_ask_bytes > 0;
+    json_t *head = json_pack("{so so ss sf sb si so}", "settings", gp_json_given(&option->settings),
+                             "choices", gp_json_given(&option->choices), "certainty",
+                             gp_certainty_name(option->certainty), "chance", option->chance,
+                             "is_sold", option->is_sold, "parallel_links", option->parallel_links,
+                             "cable", cable_json(&option->prediction));
+    json_t *tail =
+        json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
+                  asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",
+                  gp_warnings_json(&option->prediction.warnings));
+    return gp_json_merge(gp_json_merge(head, figures_json(option, metric)), tail);
+}
+
+static json_t *obstacle_json(const gp_plan *plan)
+{
+    json_t *ways = json_array();
+    for (size_t i = 0; i < plan->way_out_count; i++)
+        ways = gp_json_append(ways, json_pack("{ss so si}", "without",
+                                              gp_setting_name(plan->ways_out[i].setting).text,
+                                              "flags", gp_json_text(plan->ways_out[i].flags.text),
+                                              "parallel_links", plan->ways_out[i].parallel_links));
+    return json_pack("{so so so}", "obstacle", gp_json_text(plan->obstacle.text), "nearest",
+                     option_json(&plan->nearest, plan->target.metric), "ways_out", ways);
+}
+
+json_t *gp_plan_json(const gp_plan *plan)
+{
+    json_t *options = json_array();
+    for (size_t i = 0; i < plan->count; i++)
+        options = gp_json_append(options, option_json(&plan->options[i], plan->target.metric));
+    json_t *all = json_pack("{s{sf} sb so}", "target", gp_metric_key(plan->target.metric),
+                            plan->target.value, "is_met", plan->sure_count > 0, "options", options);
+    return plan->sure_count ? all : gp_json_merge(all, obstacle_json(plan));
+}

@@ -1,0 +1,67 @@
+/* A prediction as JSON. These keys are a contract: add to them, and never change one. */
+#include "sim/study/predict/predict.h"
+
+#include "model/io/json.h"
+
+json_t *gp_estimate_json(gp_estimate estimate)
+{
+    return json_pack("{s:f,s:f,s:f}", "value", estimate.value, "low", estimate.low, "high",
+                     estimate.high);
+}
+
+json_t *gp_settings_json(const gp_settings *settings)
+{
+    json_t *object = json_object();
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        /* What the user said of the peer is echoed even where the near end has the same. */
+        const gp_setting twin = gp_setting_at(setting, GP_NEAR);
+        if (!gp_settings_is_listed(settings, setting) &&
+            settings->origin[setting] <= settings->origin[twin])
+            continue;
+        const gp_mark mark = settings->mark[setting];
+        json_t *entry = json_pack("{s:o,s:s,s:s*}", "value",
+                                  gp_json_text(gp_settings_text(settings, setting).text), "from",
+                                  gp_origin_name(settings->origin[setting]), "mark",
+                                  mark ? gp_mark_name(mark) : NULL);
+        object = gp_json_merge(object, json_pack("{s:o}", gp_setting_name(setting).text, entry));
+    }
+    return object;
+}
+
+json_t *gp_warnings_json(const gp_warnings *warnings)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < warnings->count; i++)
+        array = gp_json_append(array, gp_json_text(warnings->text[i]));
+    return array;
+}
+
+static json_t *cable_json(const gp_cable_choice *cable)
+{
+    if (!cable->is_known)
+        return json_null();
+    return json_pack("{s:f,s:b,s:o,s:o}", "length_m", cable->length_m, "sold", cable->is_sold,
+                     "type", *cable->type ? gp_json_text(cable->type) : json_null(), "summary",
+                     gp_json_text(cable->summary.text));
+}
+
+json_t *gp_prediction_json(const gp_prediction *prediction)
+{
+    const gp_node_spec *nodes = prediction->system.nodes;
+    const gp_evidence *evidence = &prediction->evidence;
+    return json_pack("{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I,s:o,s:s?}",
+                     "goodput_bps", gp_estimate_json(prediction->estimate[GP_GOODPUT]),
+                     "message_rate_hz", gp_estimate_json(prediction->estimate[GP_MESSAGE_RATE]),
+                     "latency_s", gp_estimate_json(prediction->estimate[GP_LATENCY]), "bottleneck",
+                     gp_bottleneck_name(prediction->bottleneck), "reason",
+                     gp_json_text(gp_prediction_reason(prediction).text), "evidence",
+                     "published_runs", (json_int_t)evidence->published_runs, "extrapolated",
+                     evidence->is_extrapolated, "summary", gp_json_text(evidence->summary.text),
+                     "trained", "pcie", gp_slot_text(nodes[GP_NEAR].pcie.trained).text, "peer-pcie",
+                     gp_slot_text(nodes[GP_PEER].pcie.trained).text, "settings",
+                     gp_settings_json(&prediction->system.settings), "warnings",
+                     gp_warnings_json(&prediction->warnings), "simulated_packets",
+                     (json_int_t)prediction->simulated_packets, "cable",
+                     cable_json(&prediction->cable), "deciding_unknown",
+                     *prediction->unknown.text ? prediction->unknown.text : NULL);
+}

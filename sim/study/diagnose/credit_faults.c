@@ -1,0 +1,206 @@
+#include "sim/study/diagnose/credit_faults.h"
+
+#include <math.h>
+
+#include "sim/study/diagnose/faults.h"
+#include "sim/study/diagnose/rank.h"
+#include "sim/study/diagnose/select_rows.h"
+#include "sim/study/tune/distance.h"
+#include "sim/study/uncertainty/range_table.h"
+#include "sim/study/whatif/override.h"
+
+/* Buffers this many times what a round trip needs have no part in a prediction or its range. */
+#define AMPLE 8.0
+/* Buffers are tried in steps of this factor, finer than a benchmark repeats. */
+#define BUFFER_STEP 1.02
+/* Guessed odds of a state that is slower than the figure, as the model errs the other way. */
+#define TOO_SLOW 0.3
+
+/* Up to 100,000 times the buffer, and down to half of a guessed one. */
+enum { MOST_BUFFER_STEPS = 600, LEAST_BUFFER_STEPS = -35 };
+
+bool gp_may_lack_credits(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return system->protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
+           system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
+}
+
+/* Only if it is more than the set-up has. */
+static void raise_to(gp_settings *changes, const gp_system *system, gp_setting setting,
+                     double number)
+{
+    if (number > system->settings.number[setting])
+        gp_settings_put(changes, setting, fmin(number, gp_setting_describe(setting)->maximum),
+                        GP_FROM_FLAG);
+}
+
+/* The changes that give each lane of the long cables `factor` times the room. */
+static gp_settings scaled_buffers(const gp_system *system, double factor)
+{
+    const double *now = system->settings.number;
+    double port_bytes = factor * now[GP_SET_BUFFER];
+    gp_settings changes = {0};
+    if (system->protocol == GP_INFINIBAND) {
+        const double lanes = now[GP_SET_VLS];
+        const double blocks = ceil(factor * fmin(now[GP_SET_BUFFER] / lanes / GP_CREDIT_BLOCK_BYTES,
+                                                 now[GP_SET_CREDIT_LIMIT]));
+        port_bytes = blocks * GP_CREDIT_BLOCK_BYTES * lanes;
+        raise_to(&changes, system, GP_SET_CREDIT_LIMIT, blocks);
+        /* Assumed lanes would follow the buffer. */
+        gp_settings_put(&changes, GP_SET_VLS, lanes, GP_FROM_FLAG);
+    }
+    port_bytes = 1024 * ceil(port_bytes / 1024);
+    if (factor < 1)
+        gp_settings_put(&changes, GP_SET_BUFFER, port_bytes, GP_FROM_FLAG);
+    raise_to(&changes, system, GP_SET_BUFFER, port_bytes);
+    for (size_t hop = 0; hop < system->hop_count; hop++) {
+        if (hop == system->longest_hop || system->hops[hop].length_m <= GP_LONG_CABLE_M)
+            continue;
+        raise_to(&changes, system, GP_SET_SWITCH_BUFFER, port_bytes);
+        raise_to(&changes, system, GP_SET_HCA_BUFFER, port_bytes);
+    }
+    return changes;
+}
+
+gp_settings gp_ample_credits(const gp_prediction *prediction)
+{
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return scaled_buffers(&prediction->system,
+                          AMPLE * fmax(1, loop->needed_bytes / loop->at_hand_bytes));
+}
+
+/* False if there is no such set-up. */
+static bool bounds_with(const gp_basis *basis, const gp_settings *given, const gp_settings *changes,
+                        gp_bounds *bounds)
+{
+    const gp_settings changed = gp_changed(given, changes);
+    gp_system system;
+    gp_error impossible;
+    if (gp_system_resolve(basis, &changed, &system, NULL, &impossible) != GP_OK)
+        return false;
+    *bounds = gp_bounds_of(&system);
+    return true;
+}
+
+/* Whether credits are then no longer the limit. */
+static bool suffices(const gp_basis *basis, const gp_settings *given, const gp_settings *changes)
+{
+    gp_bounds bounds;
+    return bounds_with(basis, given, changes, &bounds) &&
+           gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS;
+}
+
+gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const bool trusts_lanes = gp_settings_given(&system->settings, GP_SET_VLS) &&
+                              run->prediction.bounds.credits.buffer_is_guess;
+    const int now = (int)system->settings.number[GP_SET_VLS];
+    for (int lanes = 8; lanes >= 1 && !trusts_lanes; lanes /= 2) {
+        const gp_settings fewer = gp_change_of(GP_SET_VLS, lanes);
+        if (lanes < now && suffices(basis, &run->given, &fewer))
+            return fewer;
+    }
+    for (int step = 1; step < MOST_BUFFER_STEPS; step++) {
+        const gp_settings deeper = scaled_buffers(system, pow(BUFFER_STEP, step));
+        if (suffices(basis, &run->given, &deeper))
+            return deeper;
+    }
+    return (gp_settings){0};
+}
+
+/* The state of the long cable that best gives the figure, and whether any is slow enough. */
+typedef struct search {
+    gp_settings changes;
+    gp_prediction prediction;
+    double weight;
+    bool reaches_figure;
+} search;
+
+static gp_status try_state(const gp_basis *basis, const gp_judgement *run,
+                           const gp_credit_state *state, search *best, gp_error *error)
+{
+    gp_bounds bounds;
+    if (!bounds_with(basis, &run->given, &state->changes, &bounds) ||
+        gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS)
+        return GP_OK;
+    const gp_settings changed = gp_changed(&run->given, &state->changes);
+    gp_prediction prediction;
+    GP_TRY(gp_predict(basis, &changed, 0, &prediction, error));
+    const gp_metric metric = run->metric;
+    const gp_estimate estimate = prediction.estimate[metric];
+    if (gp_speed_ratio(metric, estimate.value, run->healthy.value) > 1 - GP_RUN_NOISE)
+        return GP_OK;
+    best->reaches_figure |= !gp_falls_short(metric, run->measured, estimate);
+    const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
+    const double weight =
+        gp_suspect_weight(state->prior * (misfit > GP_RUN_NOISE ? TOO_SLOW : 1), misfit);
+    if (weight > best->weight)
+        *best = (search){state->changes, prediction, weight, best->reaches_figure};
+    return GP_OK;
+}
+
+/* A figure above the nearest state's shows that a lane has more room than that, and one below it
+ * that a guessed buffer has less. */
+static gp_status size_buffer(const gp_basis *basis, const gp_judgement *run, search *best,
+                             gp_error *error)
+{
+    const gp_prediction *nearest = &best->prediction;
+    const double speed =
+        gp_speed_ratio(run->metric, run->measured, nearest->estimate[run->metric].value);
+    const double wanted_bps = speed * nearest->bounds.limit_bps[GP_LIMIT_CREDITS];
+    const bool is_guess = run->prediction.system.settings.mark[GP_SET_BUFFER] == GP_GUESSED;
+    if (speed <= 1 + GP_RUN_NOISE && (speed >= 1 - GP_NOTABLE_GAP || !is_guess))
+        return GP_OK;
+    const gp_settings state = gp_changed(&run->given, &best->changes);
+    gp_settings sized = {0};
+    double least_misfit = fabs(log(speed));
+    for (int step = speed < 1 ? LEAST_BUFFER_STEPS : 1; step < MOST_BUFFER_STEPS; step++) {
+        const gp_settings changes = scaled_buffers(&nearest->system, pow(BUFFER_STEP, step));
+        gp_bounds bounds;
+        if (!bounds_with(basis, &state, &changes, &bounds))
+            continue;
+        if (gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS)
+            break;
+        const double misfit = fabs(log(bounds.limit_bps[GP_LIMIT_CREDITS] / wanted_bps));
+        if (misfit < least_misfit) {
+            least_misfit = misfit;
+            sized = changes;
+        }
+    }
+    gp_settings_merge(&best->changes, &sized);
+    const gp_settings changed = gp_changed(&state, &sized);
+    return gp_predict(basis, &changed, 0, &best->prediction, error);
+}
+
+gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    gp_credit_state states[GP_MAX_CREDIT_STATES];
+    const size_t count = gp_credit_states_list(&run->given, &run->prediction.system, states);
+    search best = {0};
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(try_state(basis, run, &states[i], &best, error));
+    if (!best.reaches_figure)
+        return GP_OK;
+    GP_TRY(size_buffer(basis, run, &best, error));
+
+    const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
+    const gp_setting setting = gp_credit_state_setting(described, starved);
+    run->suspects[run->suspect_count++] =
+        (gp_suspect){.setting = setting,
+                     .value = gp_settings_text(&starved->settings, setting),
+                     .question = gp_credit_state_question(described, starved),
+                     .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
+                     .predicted = best.prediction.estimate[run->metric].value,
+                     .weight = best.weight};
+    run->lacks_credits = true;
+    run->inferred = best.changes;
+    if (starved->settings.number[GP_SET_VLS] == 1)
+        return GP_OK;
+    gp_settings cured = gp_changed(&run->given, &best.changes);
+    gp_settings_put(&cured, GP_SET_VLS, 1, GP_FROM_FLAG);
+    GP_TRY(gp_predict(basis, &cured, 0, &best.prediction, error));
+    run->with_one_lane = best.prediction.estimate[run->metric].value;
+    return GP_OK;
+}

@@ -1,0 +1,329 @@
+#include "sim/study/diagnose/diagnosis.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/catalogue/link_lineup.h"
+#include "sim/study/diagnose/advice.h"
+#include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/select_rows.h"
+#include "sim/study/diagnose/slow_run.h"
+#include "sim/study/whatif/override.h"
+
+/* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
+#define CLOCK_ERROR 0.005
+
+enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768 };
+
+const char *gp_verdict_name(gp_verdict verdict)
+{
+    static const char *const NAMES[] = {"as-expected", "faulty", "explained", "unexplained",
+                                        "impossible"};
+    return NAMES[verdict];
+}
+
+/* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
+ * allows for an assumed MTU, and for a link that nobody named. */
+static gp_settings most_favourable(const gp_settings *given, const gp_system *system)
+{
+    const gp_settings *resolved = &system->settings;
+    gp_settings best = *given;
+    if (!gp_settings_given(resolved, GP_SET_MTU) && system->work.pattern != GP_TCP_STREAM)
+        gp_settings_put(&best, GP_SET_MTU, resolved->number[GP_SET_HCA_MTU], GP_FROM_FLAG);
+    if (!gp_link_is_known(system))
+        gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
+    /* An inventory's "Rate: 40" is taken for QDR, but FDR10 is sold as that too. */
+    if (given->origin[GP_SET_LINK] == GP_FROM_CATALOGUE && system->link.speed == GP_QDR)
+        gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_FDR10, system->link.width}),
+                        GP_FROM_FLAG);
+    return best;
+}
+
+/* `slack` becomes the factor by which a reading may pass it: by noise, but not beyond the line
+ * rate. */
+static double best_possible(const gp_basis *basis, const gp_judgement *run, double *slack)
+{
+    const gp_prediction *prediction = &run->prediction;
+    const gp_settings best = most_favourable(&run->given, &prediction->system);
+    double ceiling_bps =
+        fmax(prediction->bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
+    gp_system system;
+    const gp_bounds bounds = gp_system_resolve(basis, &best, &system, NULL, NULL) == GP_OK
+                                 ? gp_bounds_of(&system)
+                                 : prediction->bounds;
+    ceiling_bps = fmax(ceiling_bps, bounds.ceiling_bps);
+    *slack = fmin(1 + GP_RUN_NOISE, fmax(bounds.coded_bps / ceiling_bps, 1) + CLOCK_ERROR);
+
+    const double message_bits = 8.0 * prediction->system.work.size_bytes;
+    if (run->metric != GP_LATENCY)
+        return run->metric == GP_GOODPUT ? ceiling_bps : ceiling_bps / message_bits;
+    double least_s = message_bits / ceiling_bps;
+    for (size_t hop = 0; hop < prediction->system.hop_count; hop++)
+        least_s += prediction->system.hops[hop].length_m * GP_COPPER_S_PER_M;
+    return least_s;
+}
+
+/* A prediction's range also covers a slower slot or fewer credits than were assumed. A run that
+ * has those is not healthy, so it is judged with the assumptions taken as true. */
+static gp_status predict_healthy(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    static const gp_setting HELD[] = {GP_SET_PCIE, GP_SET_MPS};
+    const gp_system *system = &run->prediction.system;
+    gp_settings healthy = gp_pinned(&run->given, system);
+    for (size_t i = 0; i < GP_COUNT(HELD); i++) {
+        for (int end = 0; end < GP_ENDS; end++) {
+            const gp_setting held = gp_setting_at(HELD[i], end);
+            if (!gp_settings_given(&system->settings, held))
+                gp_settings_put(&healthy, held, system->settings.number[held], GP_FROM_FLAG);
+        }
+    }
+    if (gp_may_lack_credits(&run->prediction)) {
+        const gp_settings ample = gp_ample_credits(&run->prediction);
+        gp_settings_merge(&healthy, &ample);
+    }
+    gp_prediction prediction;
+    GP_TRY(gp_predict(basis, &healthy, 0, &prediction, error));
+    run->healthy = prediction.estimate[run->metric];
+    return GP_OK;
+}
+
+/* Predicts the run, and gives the verdict that needs no search. */
+static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    const gp_metric metric = run->metric;
+    GP_TRY(gp_predict(basis, &run->given, 0, &run->prediction, error));
+    GP_TRY(predict_healthy(basis, run, error));
+    run->expected = run->prediction.estimate[metric];
+    double slack;
+    run->best_possible = best_possible(basis, run, &slack);
+    if (gp_speed_ratio(metric, run->measured, run->best_possible) > slack)
+        run->verdict = GP_IMPOSSIBLE;
+    else if (gp_falls_short(metric, run->measured, run->healthy))
+        run->verdict = GP_UNEXPLAINED;
+    run->needs_bad_guess =
+        run->verdict == GP_UNEXPLAINED &&
+        gp_speed_ratio(metric, run->measured, gp_slow_end(metric, run->expected)) >= 1;
+    if (run->prediction.bottleneck != GP_BY_CREDITS)
+        gp_narrow_range(metric, gp_slow_end(metric, run->healthy), &run->expected);
+    return GP_OK;
+}
+
+static gp_status conclude(const gp_basis *basis, unsigned run_flags, gp_judgement *run,
+                          gp_notes *findings, gp_error *error)
+{
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_settings_same(&run->inferred, setting, &run->given, setting))
+            gp_settings_unset(&run->inferred, setting);
+    GP_TRY(gp_advise(basis, run_flags, run, error));
+    if (run_flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK)) {
+        gp_notes_add(findings, gp_text_of("%.200s: the run %s.", run->name.text,
+                                          run_flags & GP_RUN_ABORTED ? "stopped early"
+                                                                     : "never crossed the link"));
+        if (run->verdict == GP_AS_EXPECTED)
+            run->verdict = GP_FAULTY;
+    }
+    return GP_OK;
+}
+
+static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
+{
+    const gp_run *run = &table->runs[row->run];
+    const char *label = gp_run_label(run, "case");
+    if (*label || !run->file)
+        return gp_text_of("%s", *label ? label : "the run");
+    return gp_text_of("%s:%zu", run->file, row->line);
+}
+
+static const char *unit_of(const gp_run *source, const gp_benchmark *benchmark, gp_metric metric)
+{
+    if (gp_unit_scale(source->unit, gp_metric_dimension(metric)) != 0)
+        return source->unit;
+    if (benchmark->metric == metric)
+        return benchmark->unit;
+    return benchmark->pattern == GP_MPI_PING_PONG && metric == GP_GOODPUT ? "MB/s" : "";
+}
+
+/* `shown_bps` becomes the rate one way that a run of large messages shows an unknown link to have.
+ */
+static gp_status start_run(const gp_basis *basis, const gp_settings *base,
+                           const gp_measurements *table, const gp_measurement *row,
+                           gp_judgement *run, double *shown_bps, gp_error *error)
+{
+    const gp_settings own = gp_measurement_settings(table, row);
+    run->name = name_of(table, row);
+    run->table_run = row->run;
+    run->skips_path_record = strcasecmp(gp_run_label(&table->runs[row->run], "rdma-cm"), "no") == 0;
+    run->given = gp_changed(base, &own);
+    if (row->size_bytes > 0)
+        gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
+    if (row->metric == GP_LATENCY && !gp_settings_has(&run->given, GP_SET_BENCHMARK))
+        gp_settings_put_name(&run->given, GP_SET_BENCHMARK, GP_USUAL_LATENCY_BENCHMARK,
+                             GP_FROM_DEFAULT);
+    run->metric = row->metric;
+    run->measured = row->value;
+
+    gp_system *system = &run->prediction.system;
+    GP_TRY(gp_system_resolve(basis, &run->given, system, NULL, error));
+    const gp_workload *work = &system->work;
+    snprintf(run->unit, sizeof run->unit, "%s",
+             unit_of(&table->runs[row->run], work->benchmark, row->metric));
+    if (!gp_link_is_known(system) && work->size_bytes >= LARGE_MESSAGE_BYTES &&
+        work->pattern != GP_TCP_STREAM) {
+        const double bits = 8.0 * work->size_bytes;
+        const double bps[GP_METRICS] = {row->value, row->value * bits, bits / row->value};
+        const bool is_summed =
+            work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
+        *shown_bps = fmax(*shown_bps, bps[row->metric] / (is_summed ? 2 : 1));
+    }
+    return GP_OK;
+}
+
+/* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
+ * than a fixed one, against which most figures would look like faults. */
+static void guess_link(const gp_run *source, double shown_bps, gp_judgement *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const bool is_ethernet = system->link.speed == GP_ETHERNET ||
+                             strcasecmp(gp_run_label(source, "link-layer"), "Ethernet") == 0;
+    gp_link link;
+    if (gp_link_is_known(system) || shown_bps == 0)
+        return;
+    for (size_t i = 0; gp_sold_link(i, &link); i++) {
+        if ((link.speed == GP_ETHERNET) == is_ethernet && link.width != 2 &&
+            link.speed != GP_FDR10 && gp_link_data_bps(link) >= shown_bps) {
+            gp_settings_put(&run->given, GP_SET_LINK, gp_link_encode(link), GP_FROM_DEFAULT);
+            return;
+        }
+    }
+}
+
+/* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
+static size_t worst_of(const gp_diagnosis *diagnosis)
+{
+    size_t worst = 0;
+    for (size_t i = 1; i < diagnosis->count; i++) {
+        const gp_judgement *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[worst];
+        if (run->verdict > so_far->verdict ||
+            (run->verdict == so_far->verdict && gp_is_clearly_slower(run, so_far)))
+            worst = i;
+    }
+    return worst;
+}
+
+/* A sweep can reach its plateau and still sag on the way there. */
+static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *table,
+                                  const gp_measurement *judged, gp_judgement *run, gp_error *error)
+{
+    size_t tried = 0, slow = 0;
+    double smallest_bytes = INFINITY, largest_bytes = 0;
+    for (const gp_measurement *row = table->rows;
+         row < table->rows + table->row_count && tried < MOST_OTHER_SIZES; row++) {
+        if (row->run != judged->run || row->metric != judged->metric || row->size_bytes == 0 ||
+            row->size_bytes == judged->size_bytes)
+            continue;
+        gp_settings given = gp_judgement_set_up(run);
+        gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
+        gp_prediction prediction;
+        const gp_status status = gp_predict(basis, &given, 0, &prediction, error);
+        if (status == GP_INVALID)
+            continue;
+        GP_TRY(status);
+        tried++;
+        if (gp_falls_short(row->metric, row->value, prediction.estimate[row->metric])) {
+            slow++;
+            smallest_bytes = fmin(smallest_bytes, row->size_bytes);
+            largest_bytes = fmax(largest_bytes, row->size_bytes);
+        }
+    }
+    if (tried)
+        gp_advise_on_sizes(tried, slow, smallest_bytes, largest_bytes, run);
+    return GP_OK;
+}
+
+static gp_status located(gp_status status, const gp_measurements *table, const gp_measurement *row,
+                         gp_error *error)
+{
+    if (status != GP_OK && table->runs[row->run].file)
+        gp_error_locate(error, "%s:%zu", table->runs[row->run].file, row->line);
+    return status;
+}
+
+static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
+                               const gp_measurements *table, const gp_measurement *const *rows,
+                               gp_diagnosis *diagnosis, gp_error *error)
+{
+    gp_judgement *runs = diagnosis->runs;
+    double shown_bps = 0;
+    for (size_t i = 0; i < diagnosis->count; i++)
+        GP_TRY(located(start_run(basis, base, table, rows[i], &runs[i], &shown_bps, error), table,
+                       rows[i], error));
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const bool has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
+                                (i + 1 < diagnosis->count && rows[i + 1]->run == rows[i]->run);
+        if (has_repeat && *gp_run_label(&table->runs[rows[i]->run], "case"))
+            runs[i].name = gp_text_of("%s, line %zu", runs[i].name.text, rows[i]->line);
+        guess_link(&table->runs[rows[i]->run], shown_bps, &runs[i]);
+        GP_TRY(located(judge(basis, &runs[i], error), table, rows[i], error));
+    }
+    for (size_t i = 0; i < diagnosis->count; i++)
+        GP_TRY(gp_investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &runs[i], error));
+    for (size_t i = 0; i < diagnosis->count; i++)
+        GP_TRY(conclude(basis, table->runs[rows[i]->run].flags, &runs[i], &diagnosis->findings,
+                        error));
+    diagnosis->worst = worst_of(diagnosis);
+    return note_other_sizes(basis, table, rows[diagnosis->worst],
+                            &diagnosis->runs[diagnosis->worst], error);
+}
+
+gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
+                      gp_diagnosis *diagnosis, gp_error *error)
+{
+    if (table->run_count > GP_MAX_DIAGNOSED_RUNS)
+        return GP_REFUSE(error,
+                         "there are %zu runs, and at most %d can be explained at once; "
+                         "'goodput validate' scores larger tables",
+                         table->run_count, GP_MAX_DIAGNOSED_RUNS);
+    const gp_measurement *rows[GP_MAX_JUDGEMENTS] = {0};
+    const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
+    gp_diagnosis found = {.count = gp_rows_to_judge(table, wanted_bytes, rows)};
+    if (found.count == 0)
+        return GP_REFUSE(error, "there is no measurement to explain");
+
+    found.runs = calloc(found.count, sizeof *found.runs);
+    if (!found.runs)
+        return GP_NO_MEMORY(error);
+    const gp_status status = diagnose_rows(basis, base, table, rows, &found, error);
+    if (status == GP_OK)
+        *diagnosis = found;
+    else
+        gp_diagnosis_free(&found);
+    return status;
+}
+
+void gp_diagnosis_free(gp_diagnosis *diagnosis)
+{
+    free(diagnosis->runs);
+    *diagnosis = (gp_diagnosis){0};
+}
+
+gp_verdict gp_diagnosis_verdict(const gp_diagnosis *diagnosis)
+{
+    const gp_verdict worst =
+        diagnosis->count ? diagnosis->runs[diagnosis->worst].verdict : GP_AS_EXPECTED;
+    return worst == GP_AS_EXPECTED && diagnosis->findings.count ? GP_FAULTY : worst;
+}
+
+gp_settings gp_judgement_set_up(const gp_judgement *run)
+{
+    return gp_changed(&run->given, &run->inferred);
+}
+
+const gp_judgement *gp_judgement_of(const gp_diagnosis *diagnosis, const gp_measurement *row)
+{
+    const gp_judgement *run = diagnosis->runs;
+    while (run->table_run != row->run)
+        run++;
+    return run;
+}

@@ -1,0 +1,24 @@
+/* Everything that can be said about one set-up: the ladder, the fixes and the cable. */
+#ifndef GP_SIM_STUDY_DIAGNOSE_EXPLAIN_H
+#define GP_SIM_STUDY_DIAGNOSE_EXPLAIN_H
+
+#include "sim/study/diagnose/diagnosis.h"
+#include "sim/study/predict/loss_breakdown.h"
+#include "sim/study/tune/distance.h"
+#include "sim/study/tune/fixes.h"
+
+/* A plain value of about 120 KiB, with nothing to free. */
+typedef struct gp_explanation {
+    gp_prediction prediction;
+    gp_ladder ladder;
+    gp_fixes fixes;
+    gp_cable_study cable;
+} gp_explanation;
+
+gp_status gp_explain(const gp_basis *basis, const gp_settings *given, gp_explanation *explanation,
+                     gp_error *error);
+
+/* A new reference, or NULL when memory runs out. `diagnosis` may be NULL. */
+json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis);
+
+#endif

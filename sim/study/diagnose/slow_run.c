@@ -1,0 +1,166 @@
+#include "sim/study/diagnose/slow_run.h"
+
+#include "sim/study/diagnose/advice.h"
+#include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/rank.h"
+#include "sim/study/diagnose/select_rows.h"
+#include "sim/study/whatif/override.h"
+
+/* A gap beyond this is worth a search even within a wide range. */
+#define SUSPICIOUS_GAP 0.15
+
+static bool is_slower(const gp_judgement *run, double than, double margin)
+{
+    return gp_speed_ratio(run->metric, run->measured, than) < 1 - margin;
+}
+
+static bool is_comparable(const gp_judgement *a, const gp_judgement *b)
+{
+    const gp_workload *first = &a->prediction.system.work, *second = &b->prediction.system.work;
+    return a->metric == b->metric && first->benchmark == second->benchmark &&
+           first->size_bytes == second->size_bytes && first->bidirectional == second->bidirectional;
+}
+
+bool gp_is_clearly_slower(const gp_judgement *run, const gp_judgement *other)
+{
+    return is_comparable(run, other) && is_slower(run, other->measured, GP_NOTABLE_GAP);
+}
+
+static bool is_twin(const gp_judgement *a, const gp_judgement *b)
+{
+    const gp_settings *first = &a->prediction.system.settings,
+                      *second = &b->prediction.system.settings;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (setting != GP_SET_ITERATIONS && !gp_settings_same(first, setting, second, setting) &&
+            !gp_settings_same(&a->given, setting, &b->given, setting))
+            return false;
+    return true;
+}
+
+/* The fastest sound run that is clearly faster than this one: a twin, if there is one. */
+static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const gp_judgement *run)
+{
+    const gp_judgement *best = NULL;
+    bool best_is_twin = false;
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const gp_judgement *other = &diagnosis->runs[i];
+        if (other->verdict != GP_AS_EXPECTED || !gp_is_clearly_slower(run, other))
+            continue;
+        const bool twin = is_twin(other, run);
+        if (!best || twin > best_is_twin ||
+            (twin == best_is_twin && is_slower(best, other->measured, 0))) {
+            best = other;
+            best_is_twin = twin;
+        }
+    }
+    return best;
+}
+
+/* A twin shows what this set-up can do, however wide the model's range is. */
+static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
+{
+    const double share = 1 - GP_NOTABLE_GAP;
+    gp_narrow_range(run->metric,
+                    run->metric == GP_LATENCY ? twin->measured / share : twin->measured * share,
+                    &run->expected);
+    if (is_slower(run, gp_slow_end(run->metric, run->expected), GP_RUN_NOISE))
+        run->verdict = GP_UNEXPLAINED;
+}
+
+/* The same run between the same nodes over a short cable, or NULL. */
+static const gp_judgement *short_run_beside(const gp_diagnosis *diagnosis, const gp_judgement *run)
+{
+    for (const gp_judgement *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
+         other++) {
+        bool is_alike = is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
+                        !gp_may_lack_credits(&other->prediction);
+        for (gp_setting setting = 0; is_alike && setting < GP_SETTING_COUNT; setting++)
+            is_alike = setting == GP_SET_CABLE || setting == GP_SET_SWITCHES ||
+                       setting == GP_SET_VLS || setting == GP_SET_ITERATIONS ||
+                       gp_settings_same(&other->given, setting, &run->given, setting);
+        if (is_alike)
+            return other;
+    }
+    return NULL;
+}
+
+/* `near` is the same run over a short cable, or NULL. It shows what the nodes can do, so the cable
+ * is to blame only for the rest, and no cure of it gives more. */
+static gp_status try_credits(const gp_basis *basis, const gp_judgement *near, gp_judgement *run,
+                             gp_error *error)
+{
+    const bool are_nodes_slow = near && is_slower(near, near->healthy.value, GP_RUN_NOISE);
+    run->has_short_run = near != NULL;
+    if (are_nodes_slow)
+        run->healthy.value *= near->measured / near->healthy.value;
+    const bool falls_short =
+        run->verdict == GP_UNEXPLAINED && is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
+    if (falls_short || is_slower(run, run->healthy.value, GP_NOTABLE_GAP))
+        GP_TRY(gp_credits_suspect(basis, run, error));
+    if (run->with_one_lane > 0 &&
+        gp_speed_ratio(run->metric, run->with_one_lane, run->healthy.value) > 1)
+        run->with_one_lane = run->healthy.value;
+    return GP_OK;
+}
+
+/* A figure above the prediction may disprove what was assumed of the credits or the MTU. The run is
+ * then explained as the set-up that the figure shows. */
+static gp_status follow_figure(const gp_basis *basis, gp_judgement *run, gp_error *error)
+{
+    const gp_settings *resolved = &run->prediction.system.settings;
+    if (run->lacks_credits || !gp_beats_prediction(run))
+        return GP_OK;
+    gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
+    if (run->prediction.bottleneck == GP_BY_CREDITS)
+        changes = gp_credits_shown(basis, run);
+    else if (gp_settings_given(resolved, GP_SET_MTU) || run->prediction.bottleneck != GP_BY_LINK)
+        return GP_OK;
+    const gp_settings shown = gp_changed(&run->given, &changes);
+    gp_prediction prediction;
+    const gp_status status = gp_predict(basis, &shown, 0, &prediction, error);
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+    const gp_estimate estimate = prediction.estimate[run->metric];
+    if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE)
+        return GP_OK;
+    run->inferred = changes;
+    gp_advise_on_disproof(run);
+    run->prediction = prediction;
+    run->expected = estimate;
+    gp_narrow_range(run->metric, gp_slow_end(run->metric, run->healthy), &run->expected);
+    return GP_OK;
+}
+
+static gp_status find_causes(const gp_basis *basis, const gp_diagnosis *diagnosis,
+                             bool has_good_twin, gp_judgement *run, gp_error *error)
+{
+    gp_text ruled_out = {""};
+    if (gp_may_lack_credits(&run->prediction))
+        GP_TRY(try_credits(basis, short_run_beside(diagnosis, run), run, error));
+    GP_TRY(follow_figure(basis, run, error));
+    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
+        GP_TRY(gp_suspects_find(basis, has_good_twin, run, &ruled_out, error));
+    if (run->verdict == GP_UNEXPLAINED && !run->lacks_credits && *ruled_out.text)
+        gp_notes_add(&run->notes,
+                     gp_text_of("None of these alone gives the figure: %s.", ruled_out.text));
+    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->suspect_count))
+        run->verdict = GP_EXPLAINED;
+    return GP_OK;
+}
+
+gp_status gp_investigate(const gp_basis *basis, const gp_diagnosis *diagnosis, unsigned run_flags,
+                         gp_judgement *run, gp_error *error)
+{
+    if (run->verdict == GP_IMPOSSIBLE)
+        return GP_OK;
+    const gp_judgement *good = good_run_beside(diagnosis, run);
+    const bool has_good_twin = good && is_twin(good, run);
+    if (has_good_twin)
+        hold_to_twin(good, run);
+    /* Faults of an adapter or a link cannot account for a run that used neither. */
+    if (!(run_flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK)))
+        GP_TRY(find_causes(basis, diagnosis, has_good_twin, run, error));
+    if (good)
+        gp_advise_comparison(good, run);
+    return GP_OK;
+}

@@ -1,0 +1,217 @@
+#include "sim/study/fabric/fabric.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/cluster/names.h"
+#include "model/resolve/cluster.h"
+#include "sim/run/run.h"
+#include "sim/study/prediction/cable_choice.h"
+
+#define NOTABLE_DRIFT 0.02
+
+enum { ETHERNET_PRIORITIES = 8 };
+
+static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
+{
+    const gp_system *system = &fabric->system;
+    const gp_workload *work = &system->work;
+    if (gp_pattern_measures_latency(work->pattern))
+        return GP_REFUSE(error,
+                         "%s waits for each message; a fabric needs a benchmark that streams, "
+                         "such as ib_write_bw, ib_read_bw, osu_bw or iperf",
+                         work->benchmark->name);
+    const double lanes = system->protocol == GP_INFINIBAND ? system->settings.number[GP_SET_VLS]
+                                                           : ETHERNET_PRIORITIES;
+    if (gp_flows_lanes(fabric->flows) > lanes)
+        return GP_REFUSE(error, "a flow uses VL %u, and the links have %.0f, from 0; see --vls",
+                         gp_flows_lanes(fabric->flows) - 1, lanes);
+    const double requests =
+        (double)fabric->flows->count * work->qps * work->tx_depth * (work->bidirectional ? 2 : 1);
+    if (requests > GP_MAX_ITEMS)
+        return GP_REFUSE(error,
+                         "the flows would queue %.0f requests, and the limit is %d; lower --qps "
+                         "or --tx-depth",
+                         requests, GP_MAX_ITEMS);
+    return GP_OK;
+}
+
+static gp_status check_connected(gp_fabric *fabric, const gp_routes *routes, gp_error *error)
+{
+    size_t count = 0, first = 0;
+    for (size_t flow = fabric->flows->count; flow-- > 0;) {
+        if (gp_route(routes, flow, false).count == 0) {
+            count++;
+            first = flow;
+        }
+    }
+    if (count == 0)
+        return GP_OK;
+    const gp_text from = gp_port_name(fabric->topology, fabric->flows->items[first].from);
+    const gp_text to = gp_port_name(fabric->topology, fabric->flows->items[first].to);
+    if (fabric->flows->count == 1)
+        return GP_REFUSE(error, "'%s' and '%s' are disconnected: no chain of switches joins them",
+                         from.text, to.text);
+    gp_warn(&fabric->warnings, "%zu of the %zu flows are disconnected, such as '%s' to '%s'", count,
+            fabric->flows->count, from.text, to.text);
+    return GP_OK;
+}
+
+static int compare_flows(const void *a, const void *b, void *results)
+{
+    const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    const double difference = ((const gp_flow_result *)results)[first].goodput_bps -
+                              ((const gp_flow_result *)results)[second].goodput_bps;
+    return difference != 0 ? (difference > 0) - (difference < 0) : (int)first - (int)second;
+}
+
+static gp_status sort_flows(gp_fabric *fabric, gp_error *error)
+{
+    if (!(fabric->slowest_first = calloc(fabric->flows->count, sizeof *fabric->slowest_first)))
+        return GP_NO_MEMORY(error);
+    for (uint32_t i = 0; i < fabric->flows->count; i++) {
+        fabric->slowest_first[i] = i;
+        fabric->aggregate_bps += fabric->results.flows[i].goodput_bps;
+    }
+    qsort_r(fabric->slowest_first, fabric->flows->count, sizeof *fabric->slowest_first,
+            compare_flows, fabric->results.flows);
+    return GP_OK;
+}
+
+static void rank(gp_port_ranking *ranking, const gp_port_result *ports, gp_port_id port,
+                 double (*score)(const gp_port_result *))
+{
+    size_t place = ranking->count;
+    ranking->count += ranking->count < GP_RANKED_LINKS;
+    for (; place > 0 && score(&ports[ranking->ports[place - 1]]) < score(&ports[port]); place--)
+        if (place < GP_RANKED_LINKS)
+            ranking->ports[place] = ranking->ports[place - 1];
+    if (place < GP_RANKED_LINKS)
+        ranking->ports[place] = port;
+}
+
+/* Of links that are equally full, the most shared matters most. */
+static double busy_score(const gp_port_result *port)
+{
+    return (int)(100 * port->busy + 0.5) + port->flows / (GP_MAX_FLOWS * 2.0 + 1);
+}
+
+/* A link that is short of credits by itself comes before those that wait behind it. */
+static double starved_score(const gp_port_result *port)
+{
+    return port->stalled + !port->is_backed_up;
+}
+
+static void review_port(gp_fabric *fabric, gp_port_id id)
+{
+    const gp_port_result *port = &fabric->results.ports[id];
+    rank(&fabric->busiest, fabric->results.ports, id, busy_score);
+    if (port->is_stalled)
+        rank(&fabric->starved, fabric->results.ports, id, starved_score);
+    if (port->is_stalled && !port->is_backed_up &&
+        gp_port_hop(fabric->topology, id).ends[GP_PEER].buffer_is_guess)
+        gp_warn(&fabric->warnings,
+                "links wait for credits, and the size of their buffers is a guess, so these rates "
+                "are too; give --buffer if you know it");
+    if (port->overruns_headroom)
+        gp_warn(&fabric->warnings,
+                "more arrives after a pause than the PFC headroom holds, so real switches "
+                "would drop packets, which is not modelled; raise --pfc-headroom");
+}
+
+/* A fabric's rates have no range, so it must be said where they rest on the guesses that long
+ * optics from HDR on may well exceed. */
+static bool may_beat_guesses(const gp_settings *settings, const gp_hop *hop)
+{
+    const double blocks = fmin(hop->ends[GP_NEAR].lane_blocks, hop->ends[GP_PEER].lane_blocks);
+    return hop->link.speed >= GP_HDR && hop->link.speed != GP_ETHERNET &&
+           !(gp_settings_given(settings, GP_SET_BUFFER) &&
+             gp_settings_given(settings, GP_SET_CREDIT_LIMIT)) &&
+           blocks * GP_CREDIT_BLOCK_BYTES < 2 * hop->delay_s * hop->rate_bps / 8;
+}
+
+/* Names the longest that is not sold. Most cables are like the last of their kind, and are not
+ * looked up again. */
+static void warn_of_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
+{
+    gp_cable_choice unsold = {0};
+    const gp_hop *checked[2] = {NULL, NULL}; /* by whether both ends are switches */
+    for (size_t i = 0; i < fabric->topology->cable_count; i++) {
+        const gp_hop *hop = &fabric->topology->cables[i].hop;
+        const bool between = gp_cable_joins_switches(fabric->topology, i);
+        if (checked[between] && checked[between]->length_m == hop->length_m &&
+            checked[between]->rate_bps == hop->rate_bps)
+            continue;
+        checked[between] = hop;
+        const gp_cable_choice choice =
+            gp_cable_choice_for(catalogue, &fabric->system.settings, hop, between);
+        if (choice.is_known && !choice.is_sold && hop->length_m > unsold.length_m)
+            unsold = choice;
+        if (choice.is_sold && may_beat_guesses(&fabric->system.settings, hop))
+            gp_warn(&fabric->warnings,
+                    "the long optics may well run at full rate: their buffer and credit limit are "
+                    "guesses; ask the vendor or measure one, and give --buffer and --credit-limit");
+    }
+    if (unsold.is_known)
+        gp_warn(&fabric->warnings, "%s", unsold.summary.text);
+}
+
+static void warn_if_unsettled(gp_fabric *fabric)
+{
+    const gp_convergence *convergence = &fabric->results.convergence;
+    const gp_text mend =
+        gp_text_of("for steadier figures try --packets %.0f", 4 * (double)fabric->results.packets);
+    if (convergence->silent_flows > 0)
+        gp_warn(&fabric->warnings,
+                "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
+                convergence->silent_flows, gp_time_text(convergence->batch_s).text, mend.text);
+    else if (convergence->drift > NOTABLE_DRIFT)
+        gp_warn(&fabric->warnings,
+                "the flows' rates still moved by %.0f%% when the simulation ended; %s",
+                100 * convergence->drift, mend.text);
+    else if (convergence->is_filling)
+        gp_warn(&fabric->warnings, "buffers were still filling, so some flows may yet slow; %s",
+                mend.text);
+}
+
+gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_basis *basis,
+                                    const gp_settings *given, const gp_routes *routes,
+                                    gp_error *error)
+{
+    GP_TRY(gp_topology_find_slow_links(fabric->topology, &fabric->slow_links, error));
+    if (fabric->flows->count == 0)
+        return GP_OK;
+    GP_TRY(gp_cluster_resolve(basis, given, fabric->topology, fabric->flows, &fabric->slow_links,
+                              &fabric->system, &fabric->warnings, error));
+    warn_of_cables(basis->catalogue, fabric);
+    GP_TRY(check_demands(fabric, error));
+    GP_TRY(check_connected(fabric, routes, error));
+    const gp_experiment experiment = {fabric->topology, fabric->flows, routes, &fabric->system};
+    GP_TRY(gp_run_experiment(&experiment, &(gp_run_length){.least_packets = fabric->least_packets},
+                             &fabric->results, error));
+    warn_if_unsettled(fabric);
+    for (gp_port_id port = 0; port < 2 * fabric->topology->cable_count; port++)
+        if (fabric->results.ports[port].flows > 0)
+            review_port(fabric, port);
+    return sort_flows(fabric, error);
+}
+
+gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_basis *basis, const gp_settings *given,
+                             gp_error *error)
+{
+    gp_routes routes = {0};
+    gp_status status = fabric->flows->count
+                           ? gp_routes_find(fabric->topology, fabric->flows, &routes, error)
+                           : GP_OK;
+    if (status == GP_OK)
+        status = gp_fabric_simulate_routes(fabric, basis, given, &routes, error);
+    gp_routes_free(&routes);
+    return status;
+}
+
+void gp_fabric_free(gp_fabric *fabric)
+{
+    free(fabric->slow_links.items);
+    free(fabric->slowest_first);
+    gp_results_free(&fabric->results);
+}

@@ -1,0 +1,78 @@
+#include "sim/study/plan/buffer.h"
+
+#include <math.h>
+
+#include "sim/study/whatif/override.h"
+
+enum { KIB = 1024, MOST_ENLARGEMENTS = 16 };
+#define ENLARGEMENT 1.125
+
+static double whole_kib(double bytes)
+{
+    return KIB * ceil(bytes / KIB);
+}
+
+double gp_headroom_needed_bytes(const gp_prediction *prediction)
+{
+    return whole_kib(prediction->bounds.credits.needed_bytes);
+}
+
+/* One round trip above the pause threshold, and another below it. */
+double gp_lossless_buffer_bytes(const gp_prediction *prediction)
+{
+    return 2 * gp_headroom_needed_bytes(prediction);
+}
+
+void gp_choose_buffer(const gp_system *system, double bytes, gp_settings *choices)
+{
+    gp_settings_put(choices, GP_SET_BUFFER, bytes, GP_FROM_FLAG);
+    if (gp_settings_has(choices, GP_SET_CREDIT_LIMIT))
+        gp_settings_put(choices, GP_SET_CREDIT_LIMIT,
+                        ceil(bytes / GP_CREDIT_BLOCK_BYTES / system->settings.number[GP_SET_VLS]),
+                        GP_FROM_FLAG);
+}
+
+/* What credits let through with this buffer. 0 if it is too small for the option's lanes. */
+static double credited_bps(const gp_goal *goal, const gp_plan_option *option, double bytes)
+{
+    gp_settings settings = option->settings;
+    gp_settings_put(&settings, GP_SET_BUFFER, bytes, GP_FROM_FLAG);
+    gp_system system;
+    if (gp_system_resolve(goal->basis, &settings, &system, NULL, NULL) != GP_OK ||
+        system.settings.number[GP_SET_VLS] < option->prediction.system.settings.number[GP_SET_VLS])
+        return 0;
+    const gp_bounds bounds = gp_bounds_of(&system);
+    return fmin(bounds.limit_bps[GP_LIMIT_CREDITS], bounds.limit_bps[GP_LIMIT_WIRE]);
+}
+
+/* By bisection, since the tightest hop of the option itself need not be the one that is bought. */
+static double least_useful_bytes(const gp_goal *goal, const gp_plan_option *option)
+{
+    double too_little = 0, enough = gp_setting_describe(GP_SET_BUFFER)->maximum;
+    const double best_bps = credited_bps(goal, option, enough);
+    while (enough - too_little > KIB) {
+        const double middle = whole_kib((too_little + enough) / 2);
+        *(credited_bps(goal, option, middle) >= best_bps ? &enough : &too_little) = middle;
+    }
+    return enough;
+}
+
+gp_status gp_buffer_to_ask(const gp_goal *goal, const gp_plan_option *option, double *bytes,
+                           gp_error *error)
+{
+    const gp_system *system = &option->prediction.system;
+    *bytes = system->protocol == GP_INFINIBAND ? least_useful_bytes(goal, option)
+                                               : gp_lossless_buffer_bytes(&option->prediction);
+    /* The bounds leave out waits that the simulator has, and the doubt about assumed lanes. */
+    gp_plan_option fed_back = *option;
+    for (int i = 0; i <= MOST_ENLARGEMENTS; i++, *bytes = whole_kib(*bytes * ENLARGEMENT)) {
+        gp_settings choices = option->choices;
+        gp_choose_buffer(system, *bytes, &choices);
+        bool is_enough;
+        GP_TRY(gp_goal_take_if_met(goal, &choices, &fed_back, &is_enough, error));
+        if (is_enough)
+            return GP_OK;
+    }
+    *bytes = 0;
+    return GP_OK;
+}

@@ -1,0 +1,201 @@
+#include "sim/study/sweep/sweep.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <threads.h>
+
+#include "model/profile/profile.h"
+
+/* Declared here, since clang-tidy cannot read GCC's omp.h. */
+int omp_get_max_threads(void);
+
+/* Points are run in batches, so that memory does not grow with the sweep. */
+enum { BATCH_PER_THREAD = 128, LARGEST_BATCH = 8192 };
+
+gp_sweep gp_sweep_start(const gp_basis *basis, const gp_settings *base)
+{
+    return (gp_sweep){.basis = basis, .base = *base, .end = 1};
+}
+
+void gp_sweep_free(gp_sweep *sweep)
+{
+    while (sweep->axis_count)
+        gp_sweep_axis_free(&sweep->axes[--sweep->axis_count]);
+}
+
+static gp_status check_room(const gp_sweep *sweep, const gp_sweep_axis *axis, gp_error *error)
+{
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        if (sweep->axes[i].setting == axis->setting)
+            return GP_REFUSE(error, "%s is varied twice; join the values with commas",
+                             gp_setting_name(axis->setting).text);
+    if (sweep->axis_count == GP_MAX_AXES)
+        return GP_REFUSE(error, "a sweep varies at most %d settings", GP_MAX_AXES);
+    if (sweep->end * axis->count > GP_MAX_SWEEP_POINTS)
+        return GP_REFUSE(error, "that makes %zu points; a sweep has at most %d",
+                         sweep->end * axis->count, GP_MAX_SWEEP_POINTS);
+    return GP_OK;
+}
+
+gp_status gp_sweep_vary(gp_sweep *sweep, const char *text, gp_error *error)
+{
+    gp_sweep_axis axis;
+    GP_TRY(gp_sweep_axis_parse(text, &axis, error));
+    const gp_status status = check_room(sweep, &axis, error);
+    if (status != GP_OK) {
+        gp_sweep_axis_free(&axis);
+        return status;
+    }
+    sweep->axes[sweep->axis_count++] = axis;
+    sweep->end *= axis.count;
+    return GP_OK;
+}
+
+void gp_sweep_shard(gp_sweep *sweep, size_t shard, size_t shards)
+{
+    sweep->first = sweep->end * (shard - 1) / shards;
+    sweep->end = sweep->end * shard / shards;
+}
+
+size_t gp_sweep_coordinate(const gp_sweep *sweep, size_t axis, size_t point)
+{
+    for (size_t faster = axis + 1; faster < sweep->axis_count; faster++)
+        point /= sweep->axes[faster].count;
+    return point % sweep->axes[axis].count;
+}
+
+const gp_sweep_value *gp_sweep_value_at(const gp_sweep *sweep, size_t axis, size_t point)
+{
+    return &sweep->axes[axis].values[gp_sweep_coordinate(sweep, axis, point)];
+}
+
+gp_settings gp_varied(const gp_basis *basis, const gp_settings *given, gp_setting setting,
+                      double number)
+{
+    gp_settings changed = *given, varied = *given;
+    if (setting == GP_SET_CABLE)
+        gp_profile_apply(basis->profile, &changed);
+    gp_settings_put(&changed, setting, number, GP_FROM_FLAG);
+    gp_settings_copy(&varied, setting, &changed, setting);
+    return varied;
+}
+
+gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point)
+{
+    gp_settings settings = sweep->base;
+    for (size_t axis = 0; axis < sweep->axis_count; axis++) {
+        const gp_setting setting = sweep->axes[axis].setting;
+        const gp_sweep_value *value = gp_sweep_value_at(sweep, axis, point);
+        if (setting == GP_SET_CABLE)
+            settings = gp_varied(sweep->basis, &settings, setting, value->number);
+        else /* this cannot fail: the axis has checked its values */
+            gp_settings_parse(&settings, setting, value->text, GP_FROM_FLAG, NULL);
+    }
+    return settings;
+}
+
+static gp_status check_name(const gp_catalogue *catalogue, gp_setting setting, const char *name,
+                            gp_error *error)
+{
+    const gp_benchmark *benchmark = NULL;
+    const gp_part *part = NULL;
+    switch (gp_setting_at(setting, GP_NEAR)) {
+    case GP_SET_BENCHMARK:
+        return gp_benchmark_find(name, &benchmark, error);
+    case GP_SET_HCA:
+        return gp_catalogue_find(catalogue, GP_PART_HCA, name, &part, error);
+    case GP_SET_HOST:
+        return gp_catalogue_find(catalogue, GP_PART_HOST, name, &part, error);
+    default:
+        return gp_catalogue_find(catalogue, GP_PART_SWITCH, name, &part, error);
+    }
+}
+
+static gp_status check_names(const gp_sweep *sweep, gp_error *error)
+{
+    const gp_catalogue *catalogue = sweep->basis->catalogue;
+    const gp_settings first = gp_sweep_settings(sweep, 0);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_setting_describe(setting)->kind == GP_KIND_NAME && gp_settings_has(&first, setting))
+            GP_TRY(check_name(catalogue, setting, gp_settings_name(&first, setting), error));
+    for (const gp_sweep_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
+        if (gp_setting_describe(axis->setting)->kind == GP_KIND_NAME)
+            for (size_t i = 0; i < axis->count; i++)
+                GP_TRY(check_name(catalogue, axis->setting, axis->values[i].text, error));
+    return GP_OK;
+}
+
+typedef struct slot {
+    gp_status status;
+    gp_sweep_point point;
+} slot;
+
+static void run_batch(const gp_sweep *sweep, const gp_sweep_observer *observer, int threads,
+                      size_t first, size_t count, slot *slots)
+{
+    const thrd_t caller = thrd_current();
+    atomic_size_t done = first - sweep->first;
+    (void)threads; /* without OpenMP */
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (size_t i = 0; i < count; i++) {
+        gp_sweep_point *point = &slots[i].point;
+        point->index = first + i;
+        const gp_settings given = gp_sweep_settings(sweep, point->index);
+        slots[i].status = gp_predict(sweep->basis, &given, 0, &point->prediction, &point->obstacle);
+        point->is_possible = slots[i].status == GP_OK;
+        const size_t so_far = ++done;
+        if (observer->progress && thrd_equal(thrd_current(), caller))
+            observer->progress(observer->context, so_far);
+    }
+}
+
+gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer, gp_error *error)
+{
+    GP_TRY(check_names(sweep, error));
+    const int threads = sweep->threads ? sweep->threads : omp_get_max_threads();
+    const size_t batch = (size_t)fmin(fmin(threads * BATCH_PER_THREAD, LARGEST_BATCH),
+                                      (double)(sweep->end - sweep->first + 1));
+    slot *slots = malloc(batch * sizeof *slots);
+    gp_status status = slots ? GP_OK : GP_NO_MEMORY(error);
+    for (size_t first = sweep->first; status == GP_OK && first < sweep->end; first += batch) {
+        const size_t count = sweep->end - first < batch ? sweep->end - first : batch;
+        run_batch(sweep, observer, threads, first, count, slots);
+        for (size_t i = 0; status == GP_OK && i < count; i++)
+            status = slots[i].status == GP_FAILED
+                         ? GP_FAIL(error, "%s", slots[i].point.obstacle.message)
+                         : observer->take(observer->context, &slots[i].point, error);
+    }
+    free(slots);
+    return status;
+}
+
+gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point)
+{
+    gp_sweep_result result = {0};
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+        result.estimate[metric] =
+            point->is_possible ? point->prediction.estimate[metric] : (gp_estimate){NAN, NAN, NAN};
+    if (point->is_possible)
+        result.bottleneck = point->prediction.bottleneck;
+    return result;
+}
+
+json_t *gp_sweep_point_json(const gp_sweep *sweep, const gp_sweep_point *point)
+{
+    const gp_settings given = gp_sweep_settings(sweep, point->index);
+    json_t *object = point->is_possible
+                         ? gp_prediction_json(&point->prediction)
+                         : json_pack("{s:b, s:s, s:o}", "impossible", true, "error",
+                                     point->obstacle.message, "settings", gp_settings_json(&given));
+    json_t *varied = json_object();
+    int failures = 0;
+    for (size_t axis = 0; axis < sweep->axis_count; axis++)
+        failures |=
+            json_object_set_new(varied, gp_setting_name(sweep->axes[axis].setting).text,
+                                json_string(gp_sweep_value_at(sweep, axis, point->index)->text));
+    if (json_object_set_new(object, "varied", varied) == 0 && !failures)
+        return object;
+    json_decref(object);
+    return NULL;
+}

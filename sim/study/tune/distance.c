@@ -1,0 +1,201 @@
+#include "sim/study/tune/distance.h"
+
+#include <math.h>
+
+#include "model/catalogue/cable_types.h"
+#include "sim/study/whatif/override.h"
+
+const char *gp_starvation_name(gp_starvation starvation)
+{
+    static const char *const NAMES[] = {"none",        "credits",    "read-window",
+                                        "send-window", "tcp-window", "turns"};
+    return NAMES[starvation];
+}
+
+bool gp_cable_matters(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
+           prediction->bottleneck == GP_BY_CREDITS;
+}
+
+double gp_port_buffer_needed_bytes(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const double lanes =
+        system->protocol == GP_INFINIBAND ? system->settings.number[GP_SET_VLS] : 1;
+    return lanes * 1024 * ceil(prediction->bounds.credits.needed_bytes / 1024);
+}
+
+static gp_starvation starvation_of(const gp_prediction *prediction)
+{
+    const gp_workload *work = &prediction->system.work;
+    if (prediction->bottleneck == GP_BY_CREDITS)
+        return GP_STARVED_OF_CREDITS;
+    if (prediction->bottleneck != GP_BY_WINDOW)
+        return GP_NOT_STARVED;
+    if (work->pattern == GP_TCP_STREAM)
+        return GP_STARVED_OF_TCP_WINDOW;
+    if (work->pattern != GP_STREAM && work->pattern != GP_MPI_WINDOW)
+        return GP_STARVED_BY_TURNS;
+    return gp_opcode_fetches(work->verb) && work->outstanding_reads <= work->tx_depth
+               ? GP_STARVED_OF_READS
+               : GP_STARVED_OF_SENDS;
+}
+
+const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system)
+{
+    return gp_extender_sold(catalogue, system->link, system->hops[system->longest_hop].length_m);
+}
+
+static double most_credit_bytes(const gp_system *system)
+{
+    return GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
+}
+
+bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return system->protocol == GP_INFINIBAND && system->link.speed >= GP_HDR &&
+           loop->needed_bytes > most_credit_bytes(system) &&
+           gp_cable_needed(catalogue, system->link, system->hops[loop->hop].length_m, true,
+                           GP_ANY_MEDIUM)
+               .type;
+}
+
+static gp_text credit_finding(const gp_catalogue *catalogue, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const double needed_bytes = prediction->bounds.credits.needed_bytes;
+    const bool has_extender = gp_extender_for(catalogue, system) != NULL;
+    if (system->protocol != GP_INFINIBAND)
+        return gp_text_of("The link waits on pause frames: the receiver's buffer drains before a "
+                          "resume can take effect. The cure is a deeper buffer; a deeper send "
+                          "queue does not help.");
+    if (gp_credit_limit_is_in_doubt(catalogue, prediction))
+        return gp_text_of(
+            "One unknown decides this: whether a lane can hold and advertise %s of credits, not "
+            "the %s taken here. Optics are sold for this rate and reach, so it may. Ask the vendor "
+            "for that figure, or run ib_write_bw over one such link with one virtual lane and give "
+            "the result as --measured.",
+            gp_bytes_text(needed_bytes).text,
+            gp_bytes_text(prediction->bounds.credits.at_hand_bytes).text);
+    if (needed_bytes > most_credit_bytes(system))
+        return gp_text_of("The link is starved of credits, and a round trip needs more than one "
+                          "lane can advertise, %s. Deeper send queues and larger host buffers do "
+                          "not help.",
+                          has_extender ? "so only range extenders restore the full rate"
+                                       : "and no range extender is known to be sold for this rate "
+                                         "and reach; several slower links may serve");
+    return gp_text_of("The link is starved of credits: one lane's share of the buffer holds less "
+                      "than a round trip. The cure is %sdeeper port buffers%s. Deeper send queues "
+                      "and larger host buffers do not help.",
+                      system->settings.number[GP_SET_VLS] > 1 ? "fewer virtual lanes, or else "
+                                                              : "",
+                      has_extender ? " or range extenders" : "");
+}
+
+static const char *window_finding(gp_starvation starvation)
+{
+    switch (starvation) {
+    case GP_STARVED_OF_READS:
+        return "The read window is too small: too few reads are in flight to cover the round trip. "
+               "The cure is more outstanding reads, more queue pairs or larger reads.";
+    case GP_STARVED_OF_SENDS:
+        return "The send window is too small: too few messages are in flight to cover the round "
+               "trip. The cure is more queue pairs, larger messages or a deeper send queue.";
+    case GP_STARVED_OF_TCP_WINDOW:
+        return "The TCP window is too small to cover the round trip. The cure is larger socket "
+               "buffers, or more streams.";
+    default:
+        return "This benchmark waits for each answer, so every message pays the whole round trip.";
+    }
+}
+
+static gp_text finding_of(const gp_catalogue *catalogue, const gp_prediction *prediction,
+                          const gp_cable_study *study)
+{
+    const bool is_short = study->loop.at_hand_bytes < study->loop.needed_bytes;
+    const gp_text loss =
+        study->is_roce && is_short
+            ? gp_text_of(" PFC headroom is too small for this cable, so congestion would drop "
+                         "packets; see 'mlnx_qos --cable_len'.")
+            : (gp_text){""};
+    if (study->starvation == GP_STARVED_OF_CREDITS)
+        return gp_text_of("%s%s", credit_finding(catalogue, prediction).text, loss.text);
+    if (study->starvation != GP_NOT_STARVED)
+        return gp_text_of("%s%s", window_finding(study->starvation),
+                          study->is_roce ? loss.text
+                          : is_short     ? " Link credits would then fall short too."
+                                         : " Link credits are ample, so fewer lanes do not help.");
+    if (is_short && !study->is_roce)
+        return gp_text_of("Credits would not fill the wire over this cable, but another limit "
+                          "binds first.");
+    return gp_text_of("Neither %s nor the window holds this run up.%s",
+                      study->is_roce ? "pausing" : "a lack of credits", loss.text);
+}
+
+static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_settings changes,
+                            gp_cable_study *study, gp_error *error)
+{
+    const gp_settings changed = gp_changed(given, &changes);
+    gp_prediction after;
+    const gp_status status = gp_predict(basis, &changed, 0, &after, error);
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+    const bool is_extended = after.system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+    const double reach_m = after.system.settings.number[GP_SET_SWITCH_REACH];
+    study->options[study->option_count++] = (gp_cable_option){
+        .changes = changes,
+        .goodput_bps = after.estimate[GP_GOODPUT].value,
+        .longest_full_m = !is_extended  ? after.bounds.credits.longest_full_m
+                          : reach_m > 0 ? reach_m
+                                        : INFINITY,
+    };
+    return GP_OK;
+}
+
+static gp_status try_options(const gp_basis *basis, const gp_settings *given,
+                             const gp_system *system, gp_cable_study *study, gp_error *error)
+{
+    const double *now = system->settings.number;
+    if (now[GP_SET_SWITCH_EXTENDS] != 0)
+        return GP_OK;
+    for (int vls = 8; vls >= 1 && !study->is_roce; vls /= 2)
+        if (vls < now[GP_SET_VLS])
+            GP_TRY(try_option(basis, given, gp_change_of(GP_SET_VLS, vls), study, error));
+    for (int mtu = 1024; mtu <= 4096; mtu *= 2) {
+        gp_settings changes = gp_change_of(GP_SET_MTU, mtu);
+        /* Assumed lanes would follow the MTU, which would then take the credit for them. */
+        if (!study->is_roce && !gp_settings_given(&system->settings, GP_SET_VLS))
+            gp_settings_put(&changes, GP_SET_VLS, now[GP_SET_VLS], GP_FROM_FLAG);
+        if (mtu != now[GP_SET_MTU])
+            GP_TRY(try_option(basis, given, changes, study, error));
+    }
+    const gp_part *extender = gp_extender_for(basis->catalogue, system);
+    if (!extender || study->is_roce)
+        return GP_OK;
+    gp_settings extenders = {0};
+    gp_settings_put_name(&extenders, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
+    return try_option(basis, given, extenders, study, error);
+}
+
+gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
+                           const gp_prediction *prediction, gp_cable_study *study, gp_error *error)
+{
+    const gp_system *system = &prediction->system;
+    const gp_bounds *bounds = &prediction->bounds;
+    *study = (gp_cable_study){
+        .matters = gp_cable_matters(prediction),
+        .is_roce = system->protocol != GP_INFINIBAND,
+        .length_m = system->hops[bounds->credits.hop].length_m,
+        .loop = bounds->credits,
+        .window_bytes = bounds->window_bytes,
+        .window_needed_bytes = bounds->window_bytes * bounds->limit_bps[GP_LIMIT_WIRE] /
+                               bounds->limit_bps[GP_LIMIT_WINDOW],
+        .starvation = starvation_of(prediction),
+    };
+    study->finding = finding_of(basis->catalogue, prediction, study);
+    return study->matters ? try_options(basis, given, system, study, error) : GP_OK;
+}

@@ -1,0 +1,57 @@
+/* What distance does: the credit loop of the tightest hop, and the window over the whole path. */
+#ifndef GP_SIM_STUDY_TUNE_DISTANCE_H
+#define GP_SIM_STUDY_TUNE_DISTANCE_H
+
+#include "sim/study/predict/predict.h"
+
+enum { GP_MAX_CABLE_OPTIONS = 12 };
+
+typedef enum gp_starvation {
+    GP_NOT_STARVED,
+    GP_STARVED_OF_CREDITS, /* on RoCE: paused */
+    GP_STARVED_OF_READS,
+    GP_STARVED_OF_SENDS,
+    GP_STARVED_OF_TCP_WINDOW,
+    GP_STARVED_BY_TURNS, /* a ping-pong, whose window is one message by design */
+} gp_starvation;
+
+/* The same cable under one other setting. */
+typedef struct gp_cable_option {
+    gp_settings changes;   /* vls, mtu or switch */
+    double goodput_bps;    /* simulated */
+    double longest_full_m; /* with an extender its reach, or INFINITY */
+} gp_cable_option;
+
+typedef struct gp_cable_study {
+    bool matters; /* the cable is long, or credits bind: worth showing unasked */
+    bool is_roce; /* then the buffers are PFC headroom, and the knee is where loss can begin */
+    double length_m;
+    gp_credit_loop loop; /* its `longest_full_m` is the knee of goodput against length */
+    double window_bytes, window_needed_bytes;
+    gp_starvation starvation;
+    gp_text finding; /* which of the two is short, and what cures it, in sentences */
+    gp_cable_option options[GP_MAX_CABLE_OPTIONS];
+    size_t option_count;
+} gp_cable_study;
+
+/* `prediction` is the one for `given`. Options are simulated only if the cable matters. */
+gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
+                           const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
+
+/* Whether the cable is long, or credits bind. Any part surely fills its link over a short one. */
+bool gp_cable_matters(const gp_prediction *prediction);
+
+/* The range extender that is sold for the link and its longest cable, or NULL. */
+const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system);
+
+/* Whether a round trip needs more than the credit limit, yet optics are sold for this rate and
+ * length, which suggests that ports have a higher limit. */
+bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_prediction *prediction);
+
+/* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
+double gp_port_buffer_needed_bytes(const gp_prediction *prediction);
+
+/* "none", "credits", "read-window", "send-window", "tcp-window" or "turns". */
+const char *gp_starvation_name(gp_starvation starvation);
+
+#endif

@@ -1,0 +1,258 @@
+#include "sim/study/tune/fixes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/study/tune/remedies.h"
+#include "sim/study/whatif/override.h"
+
+/* Changes are offered together only if that beats each alone by this much. */
+#define LEAST_JOINT_GAIN 0.02
+
+typedef struct fixing {
+    const gp_basis *basis;
+    const gp_settings *given;
+    const gp_prediction *prediction;
+} fixing;
+
+/* A part that the user left open follows the link or slot, and the reader must be told. */
+static gp_text parts_brought_along(const gp_settings *before, const gp_settings *after,
+                                   const gp_settings *changes)
+{
+    static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_PCIE, GP_SET_HOST,
+                                       GP_SET_SWITCH};
+    gp_text parts = {""};
+    for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
+        const gp_setting part = PARTS[i];
+        if (!gp_settings_has(changes, part) && gp_settings_has(after, part) &&
+            !gp_settings_same(before, part, after, part))
+            parts = gp_text_of("%s%s%s %s", parts.text, *parts.text ? ", " : "",
+                               gp_setting_name(part).text, gp_settings_text(after, part).text);
+    }
+    return parts;
+}
+
+/* An assumed host follows the slot, and assumed lanes follow the MTU. Where they are what binds, a
+ * fix would take the credit for changing them, so they are held. Returns whether any was. */
+static bool hold_what_binds(const fixing *job, const gp_settings *after, gp_fix *fix)
+{
+    const gp_settings *before = &job->prediction->system.settings;
+    const gp_bottleneck bottleneck = job->prediction->bottleneck;
+    const bool is_node = fix->setting == GP_SET_HCA || fix->setting == GP_SET_PCIE;
+    const gp_setting held = bottleneck == GP_BY_HOST && is_node ? GP_SET_HOST : GP_SET_VLS;
+    if ((held == GP_SET_VLS && (bottleneck != GP_BY_CREDITS || fix->setting != GP_SET_MTU)) ||
+        gp_settings_has(&fix->changes, held) || gp_settings_same(before, held, after, held))
+        return false;
+    gp_settings_copy(&fix->changes, held, before, held);
+    fix->changes.origin[held] = GP_FROM_FLAG;
+    fix->is_combined = true;
+    return true;
+}
+
+/* A fix that cannot be had is left with a gain that is not a number. */
+static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
+{
+    const gp_settings changed = gp_changed(job->given, &fix->changes);
+    const gp_system *before = &job->prediction->system;
+    const gp_metric metric = before->work.benchmark->metric;
+    gp_prediction after;
+    const gp_status status = gp_predict(job->basis, &changed, 0, &after, error);
+    fix->gain = NAN;
+    if (status != GP_OK)
+        return status == GP_INVALID ? GP_OK : status;
+
+    if (hold_what_binds(job, &after.system.settings, fix))
+        return simulate_fix(job, fix, error);
+    for (gp_metric each = 0; each < GP_METRICS; each++)
+        fix->value[each] = after.estimate[each].value;
+    fix->gain =
+        gp_speed_ratio(metric, fix->value[metric], job->prediction->estimate[metric].value) - 1;
+    fix->bottleneck = after.bottleneck;
+    fix->flags = gp_flags_text(&fix->changes);
+    const gp_text parts =
+        parts_brought_along(&before->settings, &after.system.settings, &fix->changes);
+    if (*parts.text)
+        fix->how = gp_text_of("%s The figure assumes %s.", fix->how.text, parts.text);
+    if (job->prediction->bottleneck == GP_BY_CREDITS && fix->setting != GP_SET_SWITCH &&
+        after.bounds.credits.buffer_is_guess &&
+        !gp_settings_same(&before->settings, GP_SET_SWITCH, &after.system.settings, GP_SET_SWITCH))
+        fix->how = gp_text_of("%s It rests on that switch's buffer size, which is a guess.",
+                              fix->how.text);
+    return GP_OK;
+}
+
+static gp_status simulate_all(const fixing *job, gp_fixes *fixes, gp_error *error)
+{
+    gp_status status = GP_OK;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < fixes->count; i++) {
+        gp_error own;
+        if (simulate_fix(job, &fixes->items[i], &own) != GP_OK) {
+#pragma omp critical(gp_fixes_failure)
+            status = GP_FAIL(error, "%s", own.message);
+        }
+    }
+    return status;
+}
+
+static gp_fix *single_fix(gp_fixes *fixes, gp_setting setting)
+{
+    for (size_t i = 0; i < fixes->count; i++)
+        if (fixes->items[i].setting == setting && !fixes->items[i].is_combined)
+            return &fixes->items[i];
+    return NULL;
+}
+
+/* A faster link is tried twice: as a real one, and as a faster wire alone. The second stands in
+ * where the first cannot be had, or owes its gain to the newer parts that follow it. */
+static void keep_one_faster_link(gp_bottleneck bottleneck, gp_fixes *fixes)
+{
+    gp_fix *link = single_fix(fixes, GP_SET_LINK), *wire = single_fix(fixes, GP_SET_LINK_RATE);
+    if (!link || !wire || isnan(link->gain))
+        return;
+    const bool misleads = (wire->gain < GP_LEAST_GAIN || bottleneck == GP_BY_CREDITS) &&
+                          link->gain > fmax(wire->gain, 0) + LEAST_JOINT_GAIN;
+    (misleads ? link : wire)->gain = NAN;
+}
+
+/* Where the parts were left open, a faster link brings the whole next generation along already. */
+static void drop_repeated_generation(gp_fixes *fixes)
+{
+    const gp_fix *link = single_fix(fixes, GP_SET_LINK);
+    for (gp_fix *fix = fixes->items; link && fix < fixes->items + fixes->count; fix++)
+        if (fix->setting == GP_SET_LINK && fix->is_combined && fix->gain == link->gain)
+            fix->gain = NAN;
+}
+
+static size_t count_changes(const gp_settings *changes)
+{
+    size_t count = 0;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        count += gp_settings_has(changes, setting);
+    return count;
+}
+
+/* Drops each change that the others can do without. */
+static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
+{
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        if (!gp_settings_has(&joint->changes, setting))
+            continue;
+        gp_fix fewer = *joint;
+        gp_settings_unset(&fewer.changes, setting);
+        GP_TRY(simulate_fix(job, &fewer, error));
+        if (1 + fewer.gain >= (1 + joint->gain) * (1 - GP_LEAST_GAIN))
+            *joint = fewer;
+        else
+            joint->setting = setting;
+    }
+    return GP_OK;
+}
+
+/* The application decides the message size, and the chipset the PCIe payload. */
+static bool is_plain_setting(const gp_fix *fix)
+{
+    return !fix->needs_hardware && fix->setting != GP_SET_SIZE &&
+           gp_setting_at(fix->setting, GP_NEAR) != GP_SET_MPS &&
+           !(fix->setting == GP_SET_MTU && fix->is_combined);
+}
+
+/* Where two limits are close, lifting either alone gives little. */
+static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *error)
+{
+    gp_fix joint = {.is_combined = true,
+                    .title = {"these settings together"},
+                    .how = {"Each alone runs into the limit that another lifts."}};
+    double best_gain = 0;
+    for (size_t i = 0; i < fixes->count; i++) {
+        const gp_fix *fix = &fixes->items[i];
+        if (!is_plain_setting(fix) || !(fix->gain > -GP_LEAST_GAIN))
+            continue;
+        gp_settings_merge(&joint.changes, &fix->changes);
+        best_gain = fmax(best_gain, fix->gain);
+    }
+    /* Each of these two is sized to fill the window alone. */
+    const gp_fix *qps = single_fix(fixes, GP_SET_QPS), *depth = single_fix(fixes, GP_SET_TX_DEPTH);
+    if (qps && depth)
+        gp_settings_unset(&joint.changes, !depth->is_doubtful && depth->gain > qps->gain
+                                              ? GP_SET_QPS
+                                              : GP_SET_TX_DEPTH);
+    if (count_changes(&joint.changes) < 2 || fixes->count == GP_MAX_FIXES)
+        return GP_OK;
+    GP_TRY(simulate_fix(job, &joint, error));
+    if (!(1 + joint.gain > (1 + best_gain) * (1 + LEAST_JOINT_GAIN)))
+        return GP_OK;
+    GP_TRY(prune(job, &joint, error));
+    fixes->items[fixes->count++] = joint;
+    return GP_OK;
+}
+
+/* Of equal gains, the free one comes first. */
+static int by_gain(const void *a, const void *b)
+{
+    const gp_fix *first = a, *second = b;
+    if (first->gain != second->gain)
+        return first->gain < second->gain ? 1 : -1;
+    if (first->needs_hardware != second->needs_hardware)
+        return first->needs_hardware - second->needs_hardware;
+    return strcmp(first->flags.text, second->flags.text);
+}
+
+gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
+                        const gp_prediction *prediction, gp_fixes *fixes, gp_error *error)
+{
+    const fixing job = {basis, given, prediction};
+    gp_remedies_list(basis->catalogue, given, prediction, fixes);
+    GP_TRY(simulate_all(&job, fixes, error));
+    keep_one_faster_link(prediction->bottleneck, fixes);
+    drop_repeated_generation(fixes);
+    GP_TRY(add_joint_fix(&job, fixes, error));
+
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->count; i++)
+        if (!isnan(fixes->items[i].gain))
+            fixes->items[kept++] = fixes->items[i];
+    fixes->count = kept;
+    qsort(fixes->items, fixes->count, sizeof *fixes->items, by_gain);
+    return GP_OK;
+}
+
+gp_text gp_gain_text(double gain)
+{
+    if (fabs(gain) < GP_LEAST_GAIN)
+        return gp_text_of("+0%%");
+    if (gain >= 9)
+        return gp_text_of("x%.0f", 1 + gain);
+    return gp_text_of(fabs(gain) < 0.095 ? "%+.1f%%" : "%+.0f%%", 100 * gain);
+}
+
+static int effort_of(const gp_fix *fix)
+{
+    return 2 * fix->needs_hardware + fix->is_combined;
+}
+
+void gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES])
+{
+    for (size_t i = 0; i < fixes->count; i++) {
+        const gp_fix *fix = &fixes->items[i];
+        size_t place = i;
+        for (; place > 0 && effort_of(order[place - 1]) > effort_of(fix) &&
+               strcmp(gp_gain_text(order[place - 1]->gain).text, gp_gain_text(fix->gain).text) == 0;
+             place--)
+            order[place] = order[place - 1];
+        order[place] = fix;
+    }
+    for (size_t i = 0; i < fixes->count; i++) {
+        if (order[i]->setting != GP_SET_QPS || order[i]->gain < GP_LEAST_GAIN)
+            continue;
+        for (size_t place = 0; place < i; place++) {
+            const gp_fix *doubtful = order[place];
+            if (!doubtful->is_doubtful)
+                continue;
+            memmove(&order[place], &order[place + 1], (i - place) * sizeof(const gp_fix *));
+            order[i] = doubtful;
+            return;
+        }
+    }
+}

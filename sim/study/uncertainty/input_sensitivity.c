@@ -1,0 +1,261 @@
+#include "sim/study/uncertainty/input_sensitivity.h"
+
+#include <math.h>
+
+#include "sim/study/tune/distance.h"
+#include "sim/study/whatif/override.h"
+
+/* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
+#define BUFFER_DOUBT 2.0
+/* A guess that moves the answer by more than this gets a warning. */
+#define NOTABLE_FACTOR 1.1
+
+enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
+
+/* Other values that a setting could well have. */
+typedef struct alternatives {
+    gp_setting setting;
+    size_t count;
+    double values[MOST_ALTERNATIVES];
+    const char *warning; /* or NULL */
+} alternatives;
+
+static bool is_assumed(const gp_prediction *prediction, gp_setting setting)
+{
+    return !gp_settings_given(&prediction->system.settings, setting);
+}
+
+/* Whether less buffer could matter at all. It spares most predictions the work of finding out. */
+static bool credits_are_near(const gp_prediction *prediction)
+{
+    const gp_bounds *bounds = &prediction->bounds;
+    return prediction->system.protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
+           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * gp_least_limit_bps(bounds);
+}
+
+/* An InfiniBand generation outlives a PCIe one: DDR began in gen1 slots, and QDR in gen2. */
+static alternatives other_slots(const gp_catalogue *catalogue, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    if (system->protocol != GP_INFINIBAND || !is_assumed(prediction, GP_SET_PCIE) ||
+        !is_assumed(prediction, GP_SET_HOST))
+        return (alternatives){0};
+    for (const gp_part *part = catalogue->parts; part < catalogue->parts + catalogue->count;
+         part++) {
+        if (part->kind != GP_PART_HCA || !gp_settings_has(&part->own, GP_SET_HCA_LINK) ||
+            gp_link_decode(part->own.number[GP_SET_HCA_LINK]).speed != system->link.speed)
+            continue;
+        return (alternatives){GP_SET_PCIE,
+                              1,
+                              {gp_part_values(catalogue, part).number[GP_SET_HCA_PCIE]},
+                              "the slot is assumed, and many such nodes have another; read "
+                              "LnkSta with 'lspci -vv' and give --pcie"};
+    }
+    return (alternatives){0};
+}
+
+/* Retransmission and the like can be off, and then the link reaches its wire ceiling. */
+static alternatives other_link_overheads(const gp_prediction *prediction)
+{
+    if (!is_assumed(prediction, GP_SET_LINK_OVERHEAD) ||
+        prediction->system.settings.number[GP_SET_LINK_OVERHEAD] == 0)
+        return (alternatives){0};
+    return (alternatives){GP_SET_LINK_OVERHEAD, 1, {0}, NULL};
+}
+
+static alternatives other_mtus(const gp_prediction *prediction)
+{
+    /* On InfiniBand the port's MTU is the adapter's. On RoCE it turns on jumbo frames. */
+    if (prediction->system.protocol == GP_INFINIBAND || !is_assumed(prediction, GP_SET_MTU))
+        return (alternatives){0};
+    return (alternatives){GP_SET_MTU, 1, {4096}, NULL};
+}
+
+static alternatives other_payloads(const gp_prediction *prediction)
+{
+    const gp_settings *settings = &prediction->system.settings;
+    if (!is_assumed(prediction, GP_SET_MPS) || settings->mark[GP_SET_MPS] == GP_SPECIFIED)
+        return (alternatives){0};
+    const double mps_bytes = settings->number[GP_SET_MPS];
+    return (alternatives){GP_SET_MPS, 1, {mps_bytes == 256 ? 512 : 256}, NULL};
+}
+
+static alternatives other_paths(const gp_prediction *prediction, const gp_settings *given)
+{
+    if (!is_assumed(prediction, GP_SET_SWITCHES) || given->cable_count > 1)
+        return (alternatives){0};
+    return (alternatives){GP_SET_SWITCHES, 1, {3}, NULL}; /* leaf, spine, leaf */
+}
+
+static alternatives other_lanes(const gp_prediction *prediction)
+{
+    if (!credits_are_near(prediction) || !is_assumed(prediction, GP_SET_VLS))
+        return (alternatives){0};
+    /* The subnet manager may enable as many as both ends have. */
+    const gp_system *system = &prediction->system;
+    const double lanes = system->settings.number[GP_SET_VLS];
+    double most = MOST_USUAL_LANES;
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, end);
+        if (system->longest_hop == (end == GP_NEAR ? 0 : system->hop_count - 1) &&
+            system->settings.mark[own] != GP_GUESSED)
+            most = fmin(most, system->settings.number[own]);
+    }
+    return (alternatives){GP_SET_VLS,
+                          3,
+                          {ceil(lanes / 2), fmin(2 * lanes, most), most},
+                          "the number of virtual lanes is assumed; read OperVLs with 'smpquery "
+                          "portinfo' and give --vls"};
+}
+
+static alternatives other_buffers(const gp_prediction *prediction)
+{
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    const gp_system *system = &prediction->system;
+    /* `buffer` is the longest hop's, which an extender's short hops can be tighter than. */
+    if (!credits_are_near(prediction) || !loop->buffer_is_guess || loop->hop != system->longest_hop)
+        return (alternatives){0};
+    const int sink = gp_system_source_end(system) == GP_NEAR ? GP_PEER : GP_NEAR;
+    const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
+    return (alternatives){GP_SET_BUFFER,
+                          2,
+                          {bytes / BUFFER_DOUBT, bytes * BUFFER_DOUBT},
+                          "the receive buffer's size is a guess, since vendors do not publish it; "
+                          "give --buffer, or calibrate on a long cable"};
+}
+
+static alternatives other_credit_limits(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    if (!credits_are_near(prediction) || system->link.speed < GP_HDR ||
+        !is_assumed(prediction, GP_SET_CREDIT_LIMIT))
+        return (alternatives){0};
+    const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
+    return (alternatives){GP_SET_CREDIT_LIMIT,
+                          1,
+                          {unlimited},
+                          "HDR and later may advertise more credits than the classic limit; give "
+                          "--credit-limit if you know it"};
+}
+
+/* One message on an idle path: its flight, and its bytes through the narrowest stage. */
+static double least_time_s(const gp_system *system, const gp_bounds *bounds)
+{
+    const double narrowest_bps = bounds->limit_bps[gp_narrowest_limit(bounds)];
+    return bounds->one_way_s + 8.0 * system->work.size_bytes / narrowest_bps;
+}
+
+static void stretch(gp_factors *factors, double ratio)
+{
+    if (!isfinite(ratio) || ratio <= 0)
+        return;
+    factors->low = fmin(factors->low, ratio);
+    factors->high = fmax(factors->high, ratio);
+}
+
+static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given,
+                                 const gp_prediction *prediction, const alternatives *others)
+{
+    gp_doubt doubt = {.rate = {1, 1}, .time = {1, 1}};
+    for (size_t i = 0; i < others->count; i++) {
+        gp_settings changed = *given;
+        gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
+        gp_system system;
+        gp_error impossible;
+        if (gp_system_resolve(basis, &changed, &system, NULL, &impossible) != GP_OK)
+            continue;
+        const gp_bounds bounds = gp_bounds_of(&system);
+        const gp_bounds *assumed = &prediction->bounds;
+        stretch(&doubt.rate, gp_least_limit_bps(&bounds) / gp_least_limit_bps(assumed));
+        stretch(&doubt.time,
+                least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed));
+        doubt.ceiling_bps = fmax(doubt.ceiling_bps, bounds.ceiling_bps);
+    }
+    return doubt;
+}
+
+static gp_text unknown_text(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    const gp_hop *hop = &system->hops[loop->hop];
+    const double lane_bytes = hop->ends[1 - gp_system_source_end(system)].buffer_bytes / hop->vls;
+    const double limit_bytes = system->settings.number[GP_SET_CREDIT_LIMIT] * GP_CREDIT_BLOCK_BYTES;
+    const bool by_limit = limit_bytes < loop->needed_bytes,
+               by_buffer = lane_bytes < loop->needed_bytes;
+    const gp_text limit =
+        gp_text_of("the credit limit (taken as %s)", gp_bytes_text(limit_bytes).text);
+    const gp_text buffer =
+        gp_text_of("the buffer per lane (taken as %s, with %.0f lane%s)",
+                   gp_bytes_text(lane_bytes).text, hop->vls, hop->vls == 1 ? "" : "s");
+    return gp_text_of("These optics may well run at full rate. That turns on whether %s%s%s in "
+                      "fact reach%s %s. Ask the vendor, or run ib_write_bw over such a cable and "
+                      "give it to 'goodput explain'.",
+                      by_limit ? limit.text : "", by_limit && by_buffer ? " and " : "",
+                      by_buffer || !by_limit ? buffer.text : "", by_limit && by_buffer ? "" : "es",
+                      gp_bytes_text(loop->needed_bytes).text);
+}
+
+/* From HDR on, optics are sold for lengths that our guesses cannot fill, and with no caveat. So the
+ * guesses may all be too low together, and by any amount. */
+static void allow_full_rate(const gp_basis *basis, const gp_settings *given,
+                            gp_prediction *prediction, gp_doubt *doubt)
+{
+    const gp_system *system = &prediction->system;
+    const gp_bounds *assumed = &prediction->bounds;
+    if (!credits_are_near(prediction) || system->link.speed < GP_HDR ||
+        !prediction->cable.is_sold || system->settings.number[GP_SET_SWITCH_EXTENDS] != 0)
+        return;
+    gp_settings ample = *given;
+    const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
+    if (is_assumed(prediction, GP_SET_CREDIT_LIMIT))
+        gp_settings_put(&ample, GP_SET_CREDIT_LIMIT, unlimited, GP_FROM_FLAG);
+    if (is_assumed(prediction, GP_SET_VLS))
+        gp_settings_put(&ample, GP_SET_VLS, 1, GP_FROM_FLAG);
+    for (gp_setting buffer = 0; buffer < GP_SETTING_COUNT; buffer++)
+        if ((buffer == GP_SET_SWITCH_BUFFER ||
+             gp_setting_at(buffer, GP_NEAR) == GP_SET_HCA_BUFFER) &&
+            system->settings.mark[buffer] == GP_GUESSED)
+            gp_settings_put(&ample, buffer, unlimited, GP_FROM_FLAG);
+    gp_system best;
+    if (gp_system_resolve(basis, &ample, &best, NULL, NULL) != GP_OK)
+        return;
+    const gp_bounds bounds = gp_bounds_of(&best);
+    const double best_bps = gp_least_limit_bps(&bounds);
+    stretch(&doubt->time, least_time_s(&best, &bounds) / least_time_s(system, assumed));
+    if (assumed->tightest != GP_LIMIT_CREDITS || best_bps <= gp_least_limit_bps(assumed))
+        return;
+    stretch(&doubt->rate, best_bps / prediction->estimate[GP_GOODPUT].value);
+    if (bounds.tightest != GP_LIMIT_CREDITS)
+        prediction->unknown = unknown_text(prediction);
+}
+
+gp_factors gp_factors_combine(gp_factors a, gp_factors b)
+{
+    return (gp_factors){exp(-hypot(log(a.low), log(b.low))), exp(hypot(log(a.high), log(b.high)))};
+}
+
+gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
+{
+    const alternatives doubts[] = {
+        other_slots(basis->catalogue, prediction),
+        other_link_overheads(prediction),
+        other_mtus(prediction),
+        other_payloads(prediction),
+        other_paths(prediction, given),
+        other_lanes(prediction),
+        other_buffers(prediction),
+        other_credit_limits(prediction),
+    };
+    gp_doubt all = {.rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};
+    for (size_t i = 0; i < GP_COUNT(doubts); i++) {
+        const gp_doubt one = try_alternatives(basis, given, prediction, &doubts[i]);
+        all.rate = gp_factors_combine(all.rate, one.rate);
+        all.time = gp_factors_combine(all.time, one.time);
+        all.ceiling_bps = fmax(all.ceiling_bps, one.ceiling_bps);
+        if (doubts[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
+            gp_warn(&prediction->warnings, "the range is wide because %s", doubts[i].warning);
+    }
+    allow_full_rate(basis, given, prediction, &all);
+    return all;
+}

@@ -1,0 +1,228 @@
+#include "sim/study/uncertainty/profile_range.h"
+
+#include <math.h>
+
+#include "model/profile/profile.h"
+
+enum { MOST_DEPARTURES_NAMED = 3, MINIMISING_PASSES = 20 };
+
+#define RACK_CABLE_M 10.0 /* cables up to this long are as good as alike */
+
+/* The ways in which a prediction leaves what was measured. */
+typedef struct departures {
+    size_t count;
+    gp_text text;
+} departures;
+
+static void depart(departures *found, gp_text how)
+{
+    if (found->count++ < MOST_DEPARTURES_NAMED)
+        found->text =
+            gp_text_of("%s%s%s", found->text.text, found->count > 1 ? "; " : "", how.text);
+}
+
+static void check_parts(const gp_profile *profile, const gp_settings *used, departures *found)
+{
+    static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_LINK, GP_SET_PCIE, GP_SET_HOST};
+    for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
+        for (int end = GP_NEAR; end < GP_ENDS; end++) {
+            const gp_setting asked = gp_setting_at(PARTS[i], end);
+            const gp_setting known = gp_settings_has(&profile->parts, asked) ? asked : PARTS[i];
+            if (!gp_settings_has(&profile->parts, known) ||
+                gp_settings_same(used, asked, &profile->parts, known))
+                continue;
+            depart(found, gp_text_of("%s %s, measured with %s", gp_setting_name(asked).text,
+                                     gp_settings_text(used, asked).text,
+                                     gp_settings_text(&profile->parts, known).text));
+            break;
+        }
+    }
+}
+
+static void check_within(gp_setting setting, double value, double least, double most,
+                         departures *found)
+{
+    if (value >= least && value <= most)
+        return;
+    gp_settings asked = {0}, nearest = {0};
+    gp_settings_put(&asked, setting, value, GP_FROM_PROFILE);
+    gp_settings_put(&nearest, setting, value < least ? least : most, GP_FROM_PROFILE);
+    depart(found, gp_text_of("%s %s, measured %s %s", gp_setting_name(setting).text,
+                             gp_settings_text(&asked, setting).text,
+                             least == most   ? "only with"
+                             : value < least ? "down to"
+                                             : "up to",
+                             gp_settings_text(&nearest, setting).text));
+}
+
+static void check_span(const gp_profile_span *span, const gp_system *system, departures *found)
+{
+    const gp_settings *used = &system->settings;
+    const ptrdiff_t benchmark = system->work.benchmark - gp_benchmarks;
+    if (span->most_bytes[benchmark] == 0)
+        depart(found, gp_text_of("%s was not measured", system->work.benchmark->name));
+    else
+        check_within(GP_SET_SIZE, system->work.size_bytes, span->least_bytes[benchmark],
+                     span->most_bytes[benchmark], found);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        const double value = used->number[setting], most = span->most.number[setting];
+        const bool is_in_rack = setting == GP_SET_CABLE && fmax(value, most) <= RACK_CABLE_M;
+        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) && !is_in_rack)
+            check_within(setting, value, span->least.number[setting], most, found);
+    }
+}
+
+/* A fitted value that the user has overruled, or that went with a part that was replaced. */
+static void check_parameters(const gp_profile *profile, const gp_settings *used, departures *found)
+{
+    for (size_t i = 0; i < profile->parameter_count && !found->count; i++) {
+        const gp_profile_parameter *parameter = &profile->parameters[i];
+        if (parameter->is_determined && gp_settings_has(used, parameter->setting) &&
+            used->number[parameter->setting] != parameter->value)
+            depart(found, gp_text_of("the fitted %s is not used",
+                                     gp_setting_name(parameter->setting).text));
+    }
+}
+
+typedef struct probe {
+    const gp_basis *basis;
+    const gp_settings *given;
+    const gp_prediction *prediction;
+    gp_run_length effort;
+    gp_outcome outcome;
+} probe;
+
+/* The change in a metric's log for one standard error of a parameter, taken downwards and upwards.
+ * They differ where a step or another limit is near, which a derivative would miss. */
+typedef struct effect {
+    double down, up;
+} effect;
+
+/* The slope of each metric's log, from the parameter's value to another; 0 if that is impossible.
+ */
+static void take_secant(const probe *at, gp_setting setting, double value,
+                        double slopes[GP_METRICS])
+{
+    const double distance = value - at->prediction->system.settings.number[setting];
+    gp_settings moved = *at->given;
+    gp_profile_apply(at->basis->profile, &moved);
+    for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++)
+        gp_settings_put(&moved, gp_setting_at(setting, end), value, GP_FROM_PROFILE);
+    const gp_basis applied = {at->basis->catalogue, NULL};
+    gp_system system;
+    gp_run_length effort = at->effort;
+    gp_outcome outcome;
+    if (distance == 0 || gp_system_resolve(&applied, &moved, &system, NULL, NULL) != GP_OK ||
+        gp_simulate(&system, &effort, &outcome, NULL) != GP_OK)
+        return;
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+        slopes[metric] = log(outcome.value[metric] / at->outcome.value[metric]) / distance;
+}
+
+static double allowed_value(const gp_setting_row *row, double value)
+{
+    if (row->kind == GP_KIND_POWER_OF_TWO)
+        value = exp2(round(log2(value)));
+    else if (row->dimension == GP_WHOLE || row->dimension == GP_BYTES)
+        value = round(value);
+    return fmin(fmax(value, row->minimum), row->maximum);
+}
+
+static bool is_in_use(const gp_workload *work, gp_setting setting)
+{
+    switch (gp_setting_at(setting, GP_NEAR)) {
+    case GP_SET_MPI_COST:
+    case GP_SET_COPY_RATE:
+        return gp_pattern_is_mpi(work->pattern);
+    case GP_SET_IP_PACKET_COST:
+    case GP_SET_IP_COPY_RATE:
+    case GP_SET_IP_WRITE_COST:
+        return work->pattern == GP_TCP_STREAM;
+    case GP_SET_HCA_ATOMIC_RATE:
+        return work->verb == GP_ATOMIC;
+    default:
+        return true;
+    }
+}
+
+static void measure_effects(const probe *at, size_t index,
+                            effect effects[GP_METRICS][GP_PROFILE_PARAMETERS])
+{
+    const gp_profile_parameter *parameter = &at->basis->profile->parameters[index];
+    const gp_system *system = &at->prediction->system;
+    const gp_setting setting = parameter->setting;
+    if (parameter->error <= 0 || !gp_settings_has(&system->settings, setting) ||
+        !is_in_use(&system->work, setting) ||
+        !gp_profile_holds(at->basis->profile, at->given, setting))
+        return;
+    const gp_setting_row *row = gp_setting_describe(setting);
+    const double value = parameter->value, factor = 1 + parameter->error / value;
+    const double own = system->settings.number[setting];
+    double down[GP_METRICS] = {0}, up[GP_METRICS] = {0};
+    /* An undetermined value may since have changed in the catalogue; its relative error stands. */
+    take_secant(at, setting, allowed_value(row, value > 0 ? own / factor : own), down);
+    take_secant(at, setting, allowed_value(row, value > 0 ? own * factor : own + parameter->error),
+                up);
+    const double error = value > 0 ? own * (factor - 1) : parameter->error;
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+        effects[metric][index] = (effect){down[metric] * error, up[metric] * error};
+}
+
+/* Away from the measurements, each effect is the mean of its two. Among them, the rows have ruled
+ * out whichever would have spoilt the fit, so each takes the value between that adds least. */
+static double variance_of(const gp_profile *profile, const effect *effects, bool is_extrapolated)
+{
+    const size_t count = profile->parameter_count;
+    double taken[GP_PROFILE_PARAMETERS], variance = 0;
+    for (size_t i = 0; i < count; i++)
+        taken[i] = (effects[i].down + effects[i].up) / 2;
+    for (size_t step = 0; !is_extrapolated && step < MINIMISING_PASSES * count; step++) {
+        const size_t i = step % count;
+        double best = 0;
+        for (size_t other = 0; other < count; other++)
+            best -= other == i ? 0 : profile->correlation[i][other] * taken[other];
+        taken[i] = fmin(fmax(best, fmin(effects[i].down, effects[i].up)),
+                        fmax(effects[i].down, effects[i].up));
+    }
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = 0; b < count; b++)
+            variance += taken[a] * profile->correlation[a][b] * taken[b];
+    return fmax(variance, 0);
+}
+
+static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *error)
+{
+    const gp_profile *profile = at->basis->profile;
+    const gp_system *system = &at->prediction->system;
+    GP_TRY(gp_simulate(system, &at->effort, &at->outcome, error));
+    effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
+    for (size_t i = 0; i < profile->parameter_count; i++)
+        measure_effects(at, i, effects);
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        const double scatter =
+            profile->scatter[gp_profile_scatter_kind(metric, system->work.size_bytes)];
+        range->is_measured[metric] = scatter > 0;
+        const double variance =
+            variance_of(profile, effects[metric], range->is_extrapolated || scatter == 0);
+        range->sigma[metric] = sqrt(variance + scatter * scatter);
+    }
+    return GP_OK;
+}
+
+gp_status gp_profile_range_of(const gp_basis *basis, const gp_settings *given,
+                              const gp_prediction *prediction, gp_profile_range *range,
+                              gp_error *error)
+{
+    const gp_profile *profile = basis->profile;
+    departures found = {0};
+    check_parts(profile, &prediction->system.settings, &found);
+    check_span(&profile->span, &prediction->system, &found);
+    check_parameters(profile, &prediction->system.settings, &found);
+    range->is_extrapolated = found.count > 0;
+    range->summary = gp_text_of(
+        "%s a profile of %zu measurement%s%s%s%s", found.count ? "extrapolated from" : "within",
+        profile->row_count, profile->row_count == 1 ? "" : "s", found.count ? ": " : "",
+        found.text.text, found.count > MOST_DEPARTURES_NAMED ? "; and more" : "");
+    probe at = {.basis = basis, .given = given, .prediction = prediction};
+    return carry_errors(&at, range, error);
+}

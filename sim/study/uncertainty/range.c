@@ -1,0 +1,201 @@
+#include "sim/study/uncertainty/range.h"
+
+#include <math.h>
+
+#include "sim/study/tune/distance.h"
+#include "sim/study/uncertainty/input_sensitivity.h"
+#include "sim/study/uncertainty/profile_range.h"
+
+/* Guessed: errors on hardware that nobody has measured, in logarithms, against those measured. */
+#define UNMEASURED_WIDENING 1.5
+/* Guessed: the errors where credits bind. The one published run of that kind had unknown lanes.
+ * The simulator returns credits as early as a switch could, so the range leans low. */
+static const gp_factors CREDIT_ERRORS = {0.7, 1.1};
+/* Guessed: fibres differ in their index, and a cable is a little longer than its route. */
+static const gp_factors FLIGHT_ERRORS = {0.98, 1.05};
+/* Half of a normal distribution's central 90%, in standard deviations. */
+#define SIGMAS_90 1.645
+
+/* This and the next say why a prediction is extrapolated, or nothing. */
+static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system *system)
+{
+    enum { FASTEST_MEASURED_GBE = 400, NEWEST_MEASURED_PCIE = 5 };
+    size_t runs = 0;
+    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
+        runs += table->runs[category][system->link.speed];
+    if (runs == 0 ||
+        (system->link.speed == GP_ETHERNET && system->link.width > FASTEST_MEASURED_GBE))
+        return gp_text_of("no published run has %s", gp_link_generation(system->link).text);
+    for (int end = 0; end < GP_ENDS; end++) {
+        const int generation = system->nodes[end].pcie.trained.generation;
+        if (generation > NEWEST_MEASURED_PCIE)
+            return gp_text_of("no published run has PCIe gen%d", generation);
+    }
+    return (gp_text){{0}};
+}
+
+static gp_text unmeasured_set_up(const gp_basis *basis, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    if (gp_cable_matters(prediction))
+        return gp_text_of("only one run that was short of credits or on a long cable is known");
+    if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
+        return gp_text_of("no published run has a link of this rate");
+    for (int end = 0; end < GP_ENDS; end++) {
+        const char *name = gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end));
+        const gp_part *part = NULL;
+        if (gp_catalogue_find(basis->catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK &&
+            part->is_users)
+            return gp_text_of("no published run has the adapter %s", part->name);
+    }
+    return (gp_text){{0}};
+}
+
+static gp_evidence evidence_of(const gp_range_table *table, const gp_system *system,
+                               const char *unmeasured)
+{
+    const gp_accuracy_class category =
+        gp_accuracy_class_of(&system->work, system->work.benchmark->metric);
+    const char *title = gp_accuracy_class_title(category);
+    const gp_text family = gp_link_family_name(system->link.speed);
+    const size_t runs = table->runs[category][system->link.speed];
+    const size_t all_runs = table->held_out[category].runs;
+    if (*unmeasured)
+        return (gp_evidence){0, true, gp_text_of("extrapolated: %s", unmeasured)};
+    if (runs == 0)
+        return (gp_evidence){0, true,
+                             gp_text_of("extrapolated from %zu published runs of %s, none on %s",
+                                        all_runs, title, family.text)};
+    return (gp_evidence){runs, false,
+                         gp_text_of("%zu published run%s of %s on %s, and %zu on other links", runs,
+                                    runs == 1 ? "" : "s", title, family.text, all_runs - runs)};
+}
+
+/* Each limit moves by the error of its own kind, and the least still binds. So a link with a core
+ * close behind it has a longer way to fall than one with room to spare. */
+static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *prediction,
+                              bool is_lone_message)
+{
+    const gp_bounds *bounds = &prediction->bounds;
+    const gp_limit tightest = is_lone_message ? gp_narrowest_limit(bounds) : bounds->tightest;
+    double data_low = INFINITY, core_low = INFINITY, high = INFINITY;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
+        if (is_lone_message && !gp_limit_slows_bytes(limit))
+            continue;
+        const gp_error_kind kind = gp_limit_error_kind(&prediction->system, limit);
+        const bool is_guess = limit == GP_LIMIT_CREDITS && gp_cable_matters(prediction);
+        const gp_factors own = is_guess ? CREDIT_ERRORS : table->errors[kind];
+        const double room = bounds->limit_bps[limit] / bounds->limit_bps[tightest];
+        double *low = kind == GP_ERROR_CORE ? &core_low : &data_low;
+        *low = fmin(*low, room * own.low);
+        high = fmin(high, room * own.high);
+    }
+    /* Real knees are round: a slow core takes something off the link before it binds. */
+    return (gp_factors){1 / cbrt(pow(data_low, -3) + pow(core_low, -3)), high};
+}
+
+static gp_factors inverse(gp_factors factors)
+{
+    return (gp_factors){1 / factors.high, 1 / factors.low};
+}
+
+static double flight_s(const gp_system *system)
+{
+    double seconds = 0;
+    for (size_t hop = 0; hop < system->hop_count; hop++)
+        seconds += system->hops[hop].delay_s;
+    return seconds;
+}
+
+/* A message's time is its flight, its bytes' time and the rest, each with an error of its own. */
+static gp_factors time_errors(const gp_range_table *table, const gp_prediction *prediction)
+{
+    const gp_workload *work = &prediction->system.work;
+    const gp_bounds *bounds = &prediction->bounds;
+    const double whole_s = prediction->estimate[GP_LATENCY].value;
+    const double messages = work->benchmark->reports_round_trip ? 2 : 1;
+    const double flights = gp_opcode_fetches(work->verb) ? 2 : messages;
+    const double bytes_s =
+        messages * 8.0 * work->size_bytes / bounds->limit_bps[gp_narrowest_limit(bounds)];
+    const double flying = fmin(flights * flight_s(&prediction->system) / whole_s, 1);
+    const double sending = fmin(bytes_s / whole_s, 1 - flying), rest = 1 - flying - sending;
+    const gp_factors bytes = inverse(rate_errors(table, prediction, true));
+    const gp_factors fixed =
+        table->errors[work->pattern == GP_TCP_STREAM ? GP_ERROR_IPOIB : GP_ERROR_LATENCY];
+    return (gp_factors){flying * FLIGHT_ERRORS.low + sending * bytes.low + rest * fixed.low,
+                        flying * FLIGHT_ERRORS.high + sending * bytes.high + rest * fixed.high};
+}
+
+static gp_factors catalogue_factors(const gp_range_table *table, const gp_prediction *prediction,
+                                    const gp_doubt *doubt, gp_metric metric, double widening)
+{
+    const bool is_timed = gp_metric_is_timed(&prediction->system.work, metric);
+    const gp_factors errors =
+        is_timed ? time_errors(table, prediction) : rate_errors(table, prediction, false);
+    const gp_factors widened = {pow(errors.low, widening), pow(errors.high, widening)};
+    const gp_factors both = gp_factors_combine(widened, is_timed ? doubt->time : doubt->rate);
+    return is_timed != (metric == GP_LATENCY) ? inverse(both) : both;
+}
+
+static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
+{
+    const double message_bits = 8.0 * prediction->system.work.size_bytes;
+    gp_estimate *estimates = prediction->estimate;
+    estimates[GP_GOODPUT].high = fmin(estimates[GP_GOODPUT].high, ceiling_bps);
+    estimates[GP_MESSAGE_RATE].high =
+        fmin(estimates[GP_MESSAGE_RATE].high, ceiling_bps / message_bits);
+    const bool is_lone = gp_metric_is_timed(&prediction->system.work, GP_LATENCY);
+    const double least_s = is_lone
+                               ? flight_s(&prediction->system) + message_bits / ceiling_bps
+                               : 2 * message_bits / ceiling_bps; /* an iteration is two messages */
+    estimates[GP_LATENCY].low = fmax(estimates[GP_LATENCY].low, least_s);
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        estimates[metric].low = fmin(estimates[metric].low, estimates[metric].value);
+        estimates[metric].high = fmax(estimates[metric].high, estimates[metric].value);
+    }
+}
+
+/* Within what a profile measured, its own errors replace the catalogue's. It may be NULL. */
+static void assess(const gp_range_table *table, const gp_profile_range *profile,
+                   const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
+{
+    const gp_text hardware = unmeasured_hardware(table, &prediction->system);
+    const gp_text unmeasured = *hardware.text ? hardware : unmeasured_set_up(basis, prediction);
+    prediction->evidence = evidence_of(table, &prediction->system, unmeasured.text);
+    if (profile) {
+        prediction->evidence.is_extrapolated = profile->is_extrapolated;
+        prediction->evidence.summary = profile->summary;
+    }
+
+    const gp_doubt doubt = gp_doubt_of(basis, given, prediction);
+    const double widening = *hardware.text ? UNMEASURED_WIDENING : 1;
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        const double spread = profile ? exp(SIGMAS_90 * profile->sigma[metric]) : 1;
+        gp_factors factors = {1 / spread, spread};
+        if (!profile || profile->is_extrapolated || !profile->is_measured[metric])
+            factors = gp_factors_combine(
+                factors, catalogue_factors(table, prediction, &doubt, metric, widening));
+        gp_estimate *estimate = &prediction->estimate[metric];
+        estimate->low = estimate->value * factors.low;
+        estimate->high = estimate->value * factors.high;
+    }
+    keep_within_physics(prediction, doubt.ceiling_bps);
+}
+
+void gp_range_assess_from(const gp_range_table *table, const gp_basis *basis,
+                          const gp_settings *given, gp_prediction *prediction)
+{
+    assess(table, NULL, basis, given, prediction);
+}
+
+gp_status gp_range_assess(const gp_basis *basis, const gp_settings *given,
+                          gp_prediction *prediction, gp_error *error)
+{
+    gp_range_table table;
+    gp_profile_range profile;
+    GP_TRY(gp_range_table_load(&table, error));
+    if (basis->profile)
+        GP_TRY(gp_profile_range_of(basis, given, prediction, &profile, error));
+    assess(&table, basis->profile ? &profile : NULL, basis, given, prediction);
+    return GP_OK;
+}

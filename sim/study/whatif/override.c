@@ -1,0 +1,70 @@
+#include "sim/study/whatif/override.h"
+
+gp_settings gp_changed(const gp_settings *given, const gp_settings *changes)
+{
+    gp_settings changed = *given;
+    gp_settings_merge(&changed, changes);
+    return changed;
+}
+
+gp_settings gp_change_of(gp_setting setting, double number)
+{
+    gp_settings change = {0};
+    gp_settings_put(&change, setting, number, GP_FROM_FLAG);
+    return change;
+}
+
+gp_settings gp_pinned(const gp_settings *given, const gp_system *system)
+{
+    static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_SWITCH, GP_SET_HCA, GP_SET_HOST,
+                                       GP_SET_PCIE};
+    gp_settings pinned = *given;
+    for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
+        for (int end = 0; end < GP_ENDS; end++) {
+            const gp_setting part = gp_setting_at(PARTS[i], end);
+            if (!gp_settings_given(&system->settings, part) &&
+                gp_settings_is_listed(&system->settings, part))
+                gp_settings_copy(&pinned, part, &system->settings, part);
+        }
+    }
+    return pinned;
+}
+
+double gp_speed_ratio(gp_metric metric, double value, double other)
+{
+    return metric == GP_LATENCY ? other / value : value / other;
+}
+
+double gp_slow_end(gp_metric metric, gp_estimate estimate)
+{
+    return metric == GP_LATENCY ? estimate.high : estimate.low;
+}
+
+double gp_fast_end(gp_metric metric, gp_estimate estimate)
+{
+    return metric == GP_LATENCY ? estimate.low : estimate.high;
+}
+
+double gp_least_limit_bps(const gp_bounds *bounds)
+{
+    return bounds->limit_bps[bounds->tightest];
+}
+
+gp_text gp_flags_text(const gp_settings *settings)
+{
+    gp_text flags = {""};
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        /* A yes or no may be left out, so it has to be joined to its flag. */
+        const bool is_joined = gp_setting_describe(setting)->kind == GP_KIND_YES_NO;
+        if (gp_settings_has(settings, setting))
+            flags = gp_text_of("%s%s--%s%c%s", flags.text, *flags.text ? " " : "",
+                               gp_setting_name(setting).text, is_joined ? '=' : ' ',
+                               gp_settings_text(settings, setting).text);
+    }
+    return flags;
+}
+
+gp_text gp_metric_text(gp_metric metric, double value)
+{
+    return gp_quantity_text(value, gp_metric_dimension(metric));
+}

@@ -1,0 +1,35 @@
+/* Asking "what if": the user's settings with a few changed, simulated again. */
+#ifndef GP_SIM_STUDY_WHATIF_OVERRIDE_H
+#define GP_SIM_STUDY_WHATIF_OVERRIDE_H
+
+#include "sim/study/predict/predict.h"
+
+/* What a latency is taken to be of, where no benchmark is named. */
+#define GP_USUAL_LATENCY_BENCHMARK "ib_write_lat"
+
+/* `given` with `changes` on top, exactly as if they were further flags. */
+gp_settings gp_changed(const gp_settings *given, const gp_settings *changes);
+
+/* One change, as a flag would make it. */
+gp_settings gp_change_of(gp_setting setting, double number);
+
+/* `given` with the parts that `system` assumed, so that they stay when the link or slot changes. */
+gp_settings gp_pinned(const gp_settings *given, const gp_system *system);
+
+/* How many times as fast `value` is as `other`: for a latency, less is faster. */
+double gp_speed_ratio(gp_metric metric, double value, double other);
+
+/* The ends of a range by speed. */
+double gp_slow_end(gp_metric metric, gp_estimate estimate);
+double gp_fast_end(gp_metric metric, gp_estimate estimate);
+
+/* The least of the closed-form limits. */
+double gp_least_limit_bps(const gp_bounds *bounds);
+
+/* "--vls 1 --mtu 4096". */
+gp_text gp_flags_text(const gp_settings *settings);
+
+/* "97.5 Gb/s", "7.40 Mpps" or "1.10 us". */
+gp_text gp_metric_text(gp_metric metric, double value);
+
+#endif
