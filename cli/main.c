@@ -53,9 +53,9 @@ static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_erro
     gp_profile profile;
     if ((path = cli_value(call, "profile")))
         GP_TRY(gp_profile_read(path, &profile, error));
-    call->basis = (gp_basis){catalogue, path ? &profile : NULL};
+    call->sources = (gp_parameter_sources){catalogue, path ? &profile : NULL};
     const gp_status status = call->command->run(call, error);
-    call->basis = (gp_basis){0};
+    call->sources = (gp_parameter_sources){0};
     return status;
 }
 

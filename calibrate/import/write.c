@@ -8,6 +8,7 @@
 #include "model/io/csv.h"
 #include "model/io/files.h"
 #include "model/io/json.h"
+#include "model/settings/scenario.h"
 
 enum { MAX_LABELS = GP_MAX_COLUMNS - GP_SETTING_COUNT - 4 };
 

@@ -3,7 +3,7 @@
 #ifndef GP_CLI_CALL_COMMAND_H
 #define GP_CLI_CALL_COMMAND_H
 
-#include "model/cluster/system.h"
+#include "model/resolve/resolve.h"
 
 enum { CLI_MAX_SCENARIOS = 8, CLI_ANY_NUMBER = 1 << 20 };
 
@@ -34,9 +34,9 @@ typedef struct cli_call {
     size_t option_count;
 
     bool json;
-    gp_basis basis;       /* the catalogue with any --catalogue, and any --profile */
-    gp_settings flags;    /* the settings given as flags */
-    gp_settings settings; /* those over the first scenario, if there is one */
+    gp_parameter_sources sources; /* the catalogue with any --catalogue, and any --profile */
+    gp_settings flags;            /* the settings given as flags */
+    gp_settings settings;         /* those over the first scenario, if there is one */
     cli_scenario scenarios[CLI_MAX_SCENARIOS];
     size_t scenario_count;
 

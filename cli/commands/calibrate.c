@@ -41,7 +41,7 @@ static gp_status read_request(const cli_call *call, gp_calibration_request *requ
     if (folds == 1)
         return GP_REFUSE(error,
                          "--folds 1 would leave nothing to fit; give 0 for none, or 2 or more");
-    *request = (gp_calibration_request){.catalogue = call->basis.catalogue,
+    *request = (gp_calibration_request){.catalogue = call->sources.catalogue,
                                         .folds = (size_t)folds,
                                         .force = cli_value(call, "force") != NULL};
     const char *list;
@@ -109,7 +109,7 @@ static gp_status check_usage(const cli_call *call, gp_error *error)
         return GP_REFUSE(error, "give either files of measurements, or --peer HOST to measure now");
     if (!measures && cli_value(call, "runs-output"))
         return GP_REFUSE(error, "--runs-output goes with --peer; 'goodput import' converts files");
-    if (call->basis.profile)
+    if (call->sources.profile)
         return GP_REFUSE(error, "a fit starts from the catalogue, not from --profile; name the new "
                                 "profile with --output, and give the old measurements again");
     gp_format format;

@@ -34,7 +34,7 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
 {
     gp_explanation explanation;
     gp_warnings *warnings = &explanation.prediction.warnings;
-    GP_TRY(gp_explain(&call->basis, settings, &explanation, error));
+    GP_TRY(gp_explain(&call->sources, settings, &explanation, error));
     gp_warnings_merge(warnings, own);
     cli_print_warnings(warnings);
     if (!call->json) {

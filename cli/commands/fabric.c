@@ -16,7 +16,7 @@ typedef struct job {
     const cli_call *call;
     const char *flows_path; /* or NULL for the recipe's pattern */
     gp_flow_recipe recipe;
-    gp_topology topology;
+    gp_cluster cluster;
     gp_flows flows;
     gp_fabric fabric;
 } job;
@@ -103,9 +103,9 @@ static gp_status read_file(job *work, input kind, const char *path, gp_error *er
     GP_TRY(gp_lines_open(path, &lines, error));
     gp_warnings *warnings = &work->fabric.warnings;
     const gp_status status =
-        kind == TOPOLOGY ? gp_topology_read(lines, &work->topology, warnings, error)
-        : kind == CABLES ? gp_cables_read(lines, &work->topology, warnings, error)
-                         : gp_flows_read(lines, &work->topology, &work->flows, warnings, error);
+        kind == TOPOLOGY ? gp_topology_read(lines, &work->cluster, warnings, error)
+        : kind == CABLES ? gp_cables_read(lines, &work->cluster, warnings, error)
+                         : gp_flows_read(lines, &work->cluster, &work->flows, warnings, error);
     gp_lines_close(lines);
     return status;
 }
@@ -113,8 +113,8 @@ static gp_status read_file(job *work, input kind, const char *path, gp_error *er
 static void warn_of_aggregation_nodes(job *work)
 {
     size_t count = 0;
-    for (size_t i = 0; i < work->topology.device_count; i++)
-        count += gp_is_aggregation_node(&work->topology.devices[i]);
+    for (size_t i = 0; i < work->cluster.device_count; i++)
+        count += gp_is_aggregation_node(&work->cluster.devices[i]);
     if (count)
         gp_warn(&work->fabric.warnings,
                 "%zu of the adapters are SHARP aggregation nodes inside switches, and send nothing",
@@ -124,8 +124,8 @@ static void warn_of_aggregation_nodes(job *work)
 static gp_status read_inputs(job *work, gp_error *error)
 {
     const char *source = work->call->operands[0], *cables;
-    if (!is_file(source) && gp_topology_is_recipe(source))
-        GP_TRY(gp_topology_generate(source, &work->topology, error));
+    if (!is_file(source) && gp_cluster_is_recipe(source))
+        GP_TRY(gp_cluster_generate(source, &work->cluster, error));
     else
         GP_TRY(read_file(work, TOPOLOGY, source, error));
     for (size_t i = 0; (cables = cli_nth_value(work->call, "cables", i)); i++)
@@ -133,7 +133,7 @@ static gp_status read_inputs(job *work, gp_error *error)
     if (work->flows_path)
         return read_file(work, FLOWS, work->flows_path, error);
     warn_of_aggregation_nodes(work);
-    GP_TRY(gp_flows_generate(&work->flows, &work->topology, &work->recipe, error));
+    GP_TRY(gp_flows_generate(&work->flows, &work->cluster, &work->recipe, error));
     if (work->flows.count == 0 && work->recipe.pattern != GP_FLOWS_NONE)
         gp_warn(&work->fabric.warnings, "fewer than two adapters have links, so nothing was sent");
     return GP_OK;
@@ -144,7 +144,7 @@ static gp_status run_job(job *work, gp_error *error)
     const cli_call *call = work->call;
     GP_TRY(read_options(work, error));
     GP_TRY(read_inputs(work, error));
-    GP_TRY(gp_fabric_simulate(&work->fabric, &call->basis, &call->settings, error));
+    GP_TRY(gp_fabric_simulate(&work->fabric, &call->sources, &call->settings, error));
     if (call->json)
         GP_TRY(cli_print_json(gp_fabric_json(&work->fabric), error));
     else if (cli_value(call, "csv"))
@@ -158,12 +158,12 @@ static gp_status run_job(job *work, gp_error *error)
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    job work = {.call = call, .fabric = {.topology = &work.topology, .flows = &work.flows}};
+    job work = {.call = call, .fabric = {.cluster = &work.cluster, .flows = &work.flows}};
     const gp_status status = run_job(&work, error);
     cli_print_warnings(&work.fabric.warnings);
     gp_fabric_free(&work.fabric);
     gp_flows_free(&work.flows);
-    gp_topology_free(&work.topology);
+    gp_cluster_free(&work.cluster);
     return status;
 }
 

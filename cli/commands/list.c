@@ -164,12 +164,12 @@ static gp_status list_topics(const cli_call *call, int first, int last, gp_error
     for (int topic = first; topic <= last; topic++) {
         if (call->json) {
             all = gp_json_merge(all, json_pack("{s:o}", TOPIC_NAMES[topic],
-                                               topic_json(call->basis.catalogue, topic)));
+                                               topic_json(call->sources.catalogue, topic)));
             continue;
         }
         if (topic > first)
             putchar('\n');
-        print_topic(call->basis.catalogue, topic);
+        print_topic(call->sources.catalogue, topic);
     }
     if (!call->json && first < BENCHMARKS)
         puts("\n? marks a guess, and * an adapter or switch that is still sold.\n'goodput list "
@@ -179,7 +179,7 @@ static gp_status list_topics(const cli_call *call, int first, int last, gp_error
 
 static gp_status show_part(const cli_call *call, const gp_part *part, gp_error *error)
 {
-    const gp_settings values = gp_part_values(call->basis.catalogue, part);
+    const gp_settings values = gp_part_values(call->sources.catalogue, part);
     if (call->json)
         return cli_print_json(json_pack("{s:o,s:o}", "name", gp_json_text(part->name), "settings",
                                         gp_settings_json(&values)),
@@ -205,7 +205,7 @@ static gp_status run(cli_call *call, gp_error *error)
             return list_topics(call, topic, topic, error);
         gp_nearest_offer(&nearest, TOPIC_NAMES[topic]);
     }
-    const gp_catalogue *catalogue = call->basis.catalogue;
+    const gp_catalogue *catalogue = call->sources.catalogue;
     for (size_t i = 0; i < catalogue->count; i++) {
         if (gp_same_name(wanted, catalogue->parts[i].name))
             return show_part(call, &catalogue->parts[i], error);

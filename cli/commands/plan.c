@@ -208,7 +208,7 @@ static gp_status run(cli_call *call, gp_error *error)
     gp_target target;
     gp_plan plan;
     GP_TRY(read_target(call, &target, error));
-    GP_TRY(gp_plan_search(&call->basis, &call->settings, target, &plan, error));
+    GP_TRY(gp_plan_search(&call->sources, &call->settings, target, &plan, error));
     call->is_unmet = plan.sure_count == 0;
     if (call->json)
         return cli_print_json(gp_plan_json(&plan), error);

@@ -8,7 +8,7 @@
 static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *error)
 {
     gp_prediction prediction;
-    GP_TRY(gp_predict(&call->basis, &call->settings, packets, &prediction, error));
+    GP_TRY(gp_predict(&call->sources, &call->settings, packets, &prediction, error));
     if (call->json)
         GP_TRY(cli_print_json(gp_prediction_json(&prediction), error));
     else
@@ -23,7 +23,7 @@ static gp_status predict_each(const cli_call *call, uint64_t packets, gp_error *
     for (size_t i = 0; i < call->scenario_count; i++) {
         const cli_scenario *scenario = &call->scenarios[i];
         const gp_status status =
-            gp_predict(&call->basis, &scenario->settings, packets, &predictions[i], error);
+            gp_predict(&call->sources, &scenario->settings, packets, &predictions[i], error);
         if (status != GP_OK) {
             gp_error_locate(error, "%s", scenario->path);
             return status;

@@ -44,7 +44,7 @@ static gp_status run(cli_call *call, gp_error *error)
     gp_node node;
     gp_warnings warnings = {0};
     GP_TRY(cli_port_choice(call, &choice, error));
-    GP_TRY(gp_probe(call->basis.catalogue, &choice, &node, &warnings, error));
+    GP_TRY(gp_probe(call->sources.catalogue, &choice, &node, &warnings, error));
     cli_print_warnings(&warnings);
 
     const char *path = cli_output_path(call);

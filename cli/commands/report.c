@@ -68,7 +68,7 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
     gp_notes findings = {0};
     cli_inputs_findings(inputs, &findings);
     gp_report_request request = {
-        .basis = &call->basis,
+        .sources = &call->sources,
         .title = cli_value(call, "title"),
         .given = cli_inputs_settings(call, inputs),
         .measurements = &inputs->measurements,

@@ -182,7 +182,7 @@ static gp_status run_sweep(const cli_call *call, gp_sweep *sweep, gp_error *erro
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    gp_sweep sweep = gp_sweep_start(&call->basis, &call->settings);
+    gp_sweep sweep = gp_sweep_start(&call->sources, &call->settings);
     const gp_status status = run_sweep(call, &sweep, error);
     gp_sweep_free(&sweep);
     return status;

@@ -76,7 +76,7 @@ static gp_status validate_files(const cli_call *call, gp_error *error)
     gp_import inputs;
     gp_validation validation;
     GP_TRY(cli_inputs_read(call, &inputs, error));
-    gp_status status = gp_validate(&call->basis, &inputs.measurements, &validation, error);
+    gp_status status = gp_validate(&call->sources, &inputs.measurements, &validation, error);
     if (status == GP_OK) {
         cli_print_warnings(&validation.warnings);
         gp_warnings_merge(&validation.warnings, &inputs.warnings);
@@ -93,7 +93,7 @@ static gp_status validate_published(const cli_call *call, const gp_measurements 
     gp_range_table ranges;
     gp_validation validation;
     GP_TRY(gp_range_table_load(&ranges, error));
-    GP_TRY(gp_validate(&call->basis, table, &validation, error));
+    GP_TRY(gp_validate(&call->sources, table, &validation, error));
     cli_print_warnings(&validation.warnings);
     const gp_status status = report(
         call, &validation, "On the runs that the catalogue was fitted to", ranges.held_out, error);
@@ -134,7 +134,7 @@ static gp_status check_usage(const cli_call *call, gp_error *error)
         return GP_REFUSE(error, "--output takes the result of --refit; for a table use --csv");
     if (folder && access(gp_text_of("%s/.", folder).text, W_OK) != 0)
         return GP_REFUSE(error, "--output: '%s' is not a folder that can be written", folder);
-    if (cli_value(call, "refit") && (call->operand_count > 0 || call->basis.profile))
+    if (cli_value(call, "refit") && (call->operand_count > 0 || call->sources.profile))
         return GP_REFUSE(error, "--refit fits the built-in catalogue to the published runs; to fit "
                                 "your own, use 'goodput calibrate'");
     for (gp_setting setting = 0; call->operand_count == 0 && setting < GP_SETTING_COUNT; setting++)
@@ -152,7 +152,7 @@ static gp_status run(cli_call *call, gp_error *error)
     if (call->operand_count > 0)
         return validate_files(call, error);
     gp_measurements table;
-    GP_TRY(gp_published_load(call->basis.catalogue, &table, error));
+    GP_TRY(gp_published_load(call->sources.catalogue, &table, error));
     const gp_status status =
         (cli_value(call, "refit") ? refit_published : validate_published)(call, &table, error);
     gp_measurements_free(&table);

@@ -11,7 +11,7 @@
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
                             gp_import *inputs, gp_error *error)
 {
-    const gp_import_options options = {call->basis.catalogue, cli_value(call, "device"),
+    const gp_import_options options = {call->sources.catalogue, cli_value(call, "device"),
                                        cli_value(call, "peer-inventory")};
     GP_TRY(gp_import_files(paths, count, &options, inputs, error));
     gp_import_apply(inputs, &call->settings);

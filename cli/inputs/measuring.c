@@ -100,7 +100,7 @@ static void print_warning(void *context, const char *text)
 
 static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_error *error)
 {
-    *end = (gp_end_options){.catalogue = call->basis.catalogue,
+    *end = (gp_end_options){.catalogue = call->sources.catalogue,
                             .tcp_port = GP_DEFAULT_TCP_PORT,
                             .patience = {TIMEOUT_S, &is_stopped},
                             .observer = {.note = print_note, .warn = print_warning}};

@@ -113,7 +113,7 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
     for (size_t i = 0; i < count; i++)
         if (is_clearly_faster(&rows[i], rows, count))
             GP_TRY(set_cable(&runs[i].settings, SHORT_CABLE, error));
-    GP_TRY(gp_diagnose(&call->basis, &size, table, diagnosis, error));
+    GP_TRY(gp_diagnose(&call->sources, &size, table, diagnosis, error));
 
     bool was_misread = false;
     for (size_t i = 0; i < count; i++) {
@@ -126,7 +126,7 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
     }
     if (was_misread) {
         gp_diagnosis_free(diagnosis);
-        GP_TRY(gp_diagnose(&call->basis, &size, table, diagnosis, error));
+        GP_TRY(gp_diagnose(&call->sources, &size, table, diagnosis, error));
     }
     for (size_t i = 0; i < count; i++)
         if (is_clearly_faster(&rows[i], rows, count))

@@ -5,6 +5,7 @@
 
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
+#include "model/settings/scenario.h"
 #include "sim/study/predict/predict.h"
 
 enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };

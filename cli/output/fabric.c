@@ -23,15 +23,15 @@ static void print_heading(const char *heading)
 
 static void print_inventory(const gp_fabric *fabric)
 {
-    const gp_topology *topology = fabric->topology;
+    const gp_cluster *cluster = fabric->cluster;
     gp_link_count counts[GP_MAX_LINK_KINDS];
-    const size_t kinds = gp_topology_count_links(topology, counts);
+    const size_t kinds = gp_cluster_count_links(cluster, counts);
     gp_text line =
-        gp_text_of("%s, %s, %s", counted(topology->switch_count, "switch", "switches").text,
-                   counted(topology->adapter_count, "adapter", "adapters").text,
-                   counted(topology->cable_count, "link", "links").text);
+        gp_text_of("%s, %s, %s", counted(cluster->switch_count, "switch", "switches").text,
+                   counted(cluster->adapter_count, "adapter", "adapters").text,
+                   counted(cluster->cable_count, "link", "links").text);
     for (size_t i = 0; i < kinds; i++)
-        if (*counts[i].name.text || (topology->is_generated && fabric->flows->count > 0))
+        if (*counts[i].name.text || (cluster->is_generated && fabric->flows->count > 0))
             line = gp_text_of("%s%s %s at %s", line.text, i == 0 ? ":" : ",",
                               kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
                               *counts[i].name.text ? counts[i].name.text
@@ -46,8 +46,8 @@ static void print_slow_links(const gp_fabric *fabric)
         print_heading("Links that trained low");
     for (size_t i = 0; i < slow->count && i < SLOW_LINKS_SHOWN; i++) {
         const gp_slow_link *item = &slow->items[i];
-        printf("  %s runs at %s; %s %s\n", gp_link_name(fabric->topology, 2 * item->cable).text,
-               gp_link_text(fabric->topology->cables[item->cable].link).text,
+        printf("  %s runs at %s; %s %s\n", gp_link_name(fabric->cluster, 2 * item->cable).text,
+               gp_link_text(fabric->cluster->cables[item->cable].link).text,
                item->is_reported ? "it could be" : "its neighbours run at",
                gp_link_text(item->expected).text);
     }
@@ -100,9 +100,9 @@ static void print_totals(const gp_fabric *fabric)
 
 static gp_text flow_name(const gp_fabric *fabric, size_t index)
 {
-    const gp_fabric_flow *flow = &fabric->flows->items[index];
-    return gp_text_of("%s -> %s", gp_port_name(fabric->topology, flow->from).text,
-                      gp_port_name(fabric->topology, flow->to).text);
+    const gp_flow *flow = &fabric->flows->items[index];
+    return gp_text_of("%s -> %s", gp_port_name(fabric->cluster, flow->from).text,
+                      gp_port_name(fabric->cluster, flow->to).text);
 }
 
 static int wider(int width, gp_text text)
@@ -145,11 +145,11 @@ static void print_ranking(const gp_fabric *fabric, const char *heading,
     for (size_t i = 0; i < ranking->count && i < LINKS_SHOWN; i++) {
         const gp_port_result *port = &fabric->results.ports[ranking->ports[i]];
         const char *why = port->is_backed_up ? ", backed up" : ", buffer too small";
-        printf(
-            "  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy, 100 * port->stalled,
-            gp_length_text(gp_port_cable(fabric->topology, ranking->ports[i])->hop.length_m).text,
-            gp_link_name(fabric->topology, ranking->ports[i]).text,
-            ranking == &fabric->starved ? why : "");
+        printf("  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy,
+               100 * port->stalled,
+               gp_length_text(gp_port_cable(fabric->cluster, ranking->ports[i])->hop.length_m).text,
+               gp_link_name(fabric->cluster, ranking->ports[i]).text,
+               ranking == &fabric->starved ? why : "");
     }
 }
 
@@ -177,10 +177,10 @@ void cli_print_fabric_csv(const gp_fabric *fabric)
     puts("from,to,vl,goodput_bps,hops,bottleneck,at,behind");
     gp_csv csv = {.stream = stdout};
     for (size_t i = 0; i < fabric->flows->count; i++) {
-        const gp_fabric_flow *flow = &fabric->flows->items[i];
+        const gp_flow *flow = &fabric->flows->items[i];
         const gp_flow_result *result = &fabric->results.flows[i];
-        gp_csv_text(&csv, gp_port_name(fabric->topology, flow->from).text);
-        gp_csv_text(&csv, gp_port_name(fabric->topology, flow->to).text);
+        gp_csv_text(&csv, gp_port_name(fabric->cluster, flow->from).text);
+        gp_csv_text(&csv, gp_port_name(fabric->cluster, flow->to).text);
         gp_csv_number(&csv, flow->lane);
         gp_csv_number(&csv, result->goodput_bps);
         gp_csv_number(&csv, result->links);

@@ -6,6 +6,7 @@
 #include "cli/output/terminal.h"
 #include "model/io/csv.h"
 #include "model/io/json.h"
+#include "model/settings/scenario.h"
 #include "sim/study/whatif/override.h"
 
 static const gp_run *run_of(const gp_validation *validation, size_t row)

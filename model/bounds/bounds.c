@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "model/bounds/loops.h"
-
 const char *gp_bottleneck_name(gp_bottleneck bottleneck)
 {
     static const char *const NAMES[] = {"link", "pcie", "credits", "window", "adapter", "host"};
@@ -60,8 +58,8 @@ static void one_way_limits(const gp_system *system, const gp_demand *demand, dou
         fmin(work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz,
              work->verb == GP_ATOMIC ? source->adapter.atomic_rate_hz : INFINITY);
     hz[GP_LIMIT_QP_READS] =
-        demand->carrier.verb == GP_READ
-            ? work->qps * gp_qp_read_bps(system) / (8.0 * demand->carrier.message_bytes)
+        demand->wire_message.verb == GP_READ
+            ? work->qps * gp_qp_read_bps(system) / (8.0 * demand->wire_message.message_bytes)
             : INFINITY;
     hz[GP_LIMIT_READ_TAGS] = hz[GP_LIMIT_CORE] = INFINITY;
     hz[GP_LIMIT_ADAPTER_PATH] = hz[GP_LIMIT_ONLOAD] = INFINITY;
@@ -87,7 +85,7 @@ static void add_shared_limits(const gp_system *system, const gp_demand *demand,
         const double packets = demand->data.packets + demand->request.packets;
         lower(&hz[GP_LIMIT_MESSAGE_RATE], adapter->message_rate_hz);
         lower(&hz[GP_LIMIT_ADAPTER_PATH],
-              adapter->bandwidth_bps / (8.0 * demand->carrier.message_bytes));
+              adapter->bandwidth_bps / (8.0 * demand->wire_message.message_bytes));
         lower(&hz[GP_LIMIT_ONLOAD], 1 / (adapter->onload_cost_s * packets));
     }
 }
@@ -177,7 +175,7 @@ static double largest_tlp_bytes(const gp_system *system, const gp_demand *demand
 static double ceiling_hz(const gp_system *system, const gp_demand *demand)
 {
     const gp_settings *settings = &system->settings;
-    const uint32_t bytes = demand->carrier.message_bytes;
+    const uint32_t bytes = demand->wire_message.message_bytes;
     double hz = system->data_rate_bps / (8 * demand->data.wire_bytes);
     if (system->work.rate_limit_bps > 0 && system->work.pattern == GP_STREAM)
         lower(&hz, system->work.qps * system->work.rate_limit_bps / (8 * demand->data.wire_bytes));
@@ -205,7 +203,7 @@ gp_bounds gp_bounds_of(const gp_system *system)
                                         gp_demand_of(system, 1 - source_end)};
     const gp_window_loop window = gp_window_loop_of(system, &demands[0]);
     const double ways = is_duplex(&system->work) ? 2 : 1;
-    const double message_bits = 8.0 * demands[0].carrier.counted_bytes;
+    const double message_bits = 8.0 * demands[0].wire_message.counted_bytes;
     const bool rate_is_given = gp_settings_has(&system->settings, GP_SET_LINK_RATE);
     double hz[GP_LIMITS];
     gp_bounds bounds = {
@@ -218,7 +216,7 @@ gp_bounds gp_bounds_of(const gp_system *system)
         .credits = gp_tightest_credit_loop(system, &demands[0], &hz[GP_LIMIT_CREDITS]),
         .one_way_s = window.one_way_s,
         .round_trip_s = window.round_trip_s,
-        .window_bytes = window.messages * demands[0].carrier.counted_bytes,
+        .window_bytes = window.messages * demands[0].wire_message.counted_bytes,
         .reserve_messages = window.reserve_messages,
         .round_messages = window.round_messages * (system->work.bidirectional ? 2 : 1),
         .is_duplex = is_duplex(&system->work),

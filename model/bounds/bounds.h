@@ -2,7 +2,7 @@
 #ifndef GP_MODEL_BOUNDS_BOUNDS_H
 #define GP_MODEL_BOUNDS_BOUNDS_H
 
-#include "model/cluster/system.h"
+#include "model/bounds/loops.h"
 
 typedef enum gp_bottleneck {
     GP_BY_LINK, /* also a static rate */
@@ -30,20 +30,6 @@ typedef enum gp_limit {
     GP_LIMITS,
 } gp_limit;
 
-enum { GP_LONG_MESSAGE_PACKETS = 64 }; /* beyond this, a message's own overhead is under 0.1% */
-
-/* The credit loop of one hop, in the direction of the data. */
-typedef struct gp_credit_loop {
-    size_t hop;
-    double round_trip_s;   /* from a packet's start until its credits can be used again */
-    double packet_blocks;  /* one data packet's, on average */
-    double packets_held;   /* that fit in the lane's buffer */
-    double at_hand_bytes;  /* the lane's buffer; on RoCE, the headroom */
-    double needed_bytes;   /* the same, for the wire's full rate; on RoCE, for no loss */
-    double longest_full_m; /* the longest cable for which `at_hand_bytes` is enough */
-    bool buffer_is_guess;
-} gp_credit_loop;
-
 /* Rates are goodput as the benchmark counts it, and INFINITY where a limit does not apply. */
 typedef struct gp_bounds {
     double advertised_bps; /* the rate that the link is sold as */
@@ -67,9 +53,6 @@ gp_bounds gp_bounds_of(const gp_system *system);
 
 /* The most that one queue pair reads between these two adapters, or INFINITY. */
 double gp_qp_read_bps(const gp_system *system);
-
-/* A packet's first byte, from one adapter's port to the other's. */
-double gp_path_flight_s(const gp_system *system);
 
 /* "link", "pcie", "credits", "window", "adapter" or "host". */
 const char *gp_bottleneck_name(gp_bottleneck bottleneck);

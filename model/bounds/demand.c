@@ -21,7 +21,7 @@ static void add_write(const gp_node_spec *node, uint32_t bytes, double times,
 /* The adapter moves each packet's payload by itself. */
 static void add_payload(const gp_system *system, gp_demand *demand)
 {
-    const uint32_t bytes = demand->carrier.message_bytes, mtu = system->framing.mtu_bytes;
+    const uint32_t bytes = demand->wire_message.message_bytes, mtu = system->framing.mtu_bytes;
     const uint32_t full_packets = bytes / mtu;
     const gp_node_spec *source = &system->nodes[demand->source_end];
     const gp_node_spec *sink = &system->nodes[demand->sink_end];
@@ -30,12 +30,12 @@ static void add_payload(const gp_system *system, gp_demand *demand)
         add_read(source, mtu, full_packets, &demand->nodes[demand->source_end]);
         add_read(source, bytes % mtu, 1, &demand->nodes[demand->source_end]);
     }
-    if (!gp_fits_in_completion(sink, demand->carrier.verb, bytes)) {
+    if (!gp_fits_in_completion(sink, demand->wire_message.verb, bytes)) {
         add_write(sink, mtu, full_packets, stored);
         add_write(sink, bytes % mtu, 1, stored);
     }
     stored->payload_write_bytes = stored->up_bytes;
-    if (demand->carrier.verb == GP_ATOMIC)
+    if (demand->wire_message.verb == GP_ATOMIC)
         add_write(source, GP_ATOMIC_BYTES, 1, &demand->nodes[demand->source_end]);
 }
 
@@ -68,42 +68,42 @@ static void add_receiving(const gp_system *system, gp_demand *demand)
 static void add_layer(const gp_system *system, gp_demand *demand)
 {
     const gp_pattern pattern = system->work.pattern;
-    const double bits = 8.0 * demand->carrier.counted_bytes;
+    const double bits = 8.0 * demand->wire_message.counted_bytes;
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_host_spec *host = &system->nodes[end].host;
         double *core_s = &demand->nodes[end].core_s;
         if (gp_pattern_is_mpi(pattern))
             *core_s += host->mpi_cost_s +
-                       (demand->carrier.verb == GP_SEND ? bits / host->copy_rate_bps : 0);
+                       (demand->wire_message.verb == GP_SEND ? bits / host->copy_rate_bps : 0);
         else if (pattern == GP_TCP_STREAM && end == demand->sink_end)
             *core_s += host->ip_packet_cost_s + bits / host->ip_copy_rate_bps;
         else if (pattern == GP_TCP_STREAM)
-            *core_s += gp_tcp_sending_s(host, &system->work, demand->carrier.counted_bytes);
+            *core_s += gp_tcp_sending_s(host, &system->work, demand->wire_message.counted_bytes);
     }
 }
 
 gp_demand gp_demand_of(const gp_system *system, int source_end)
 {
     const gp_workload *work = &system->work;
-    const gp_carrier carrier = gp_carrier_of(work);
-    const bool fetches = gp_opcode_fetches(carrier.verb);
+    const gp_wire_message wire_message = gp_wire_message_of(work);
+    const bool fetches = gp_opcode_fetches(wire_message.verb);
     gp_demand demand = {
-        .carrier = carrier,
+        .wire_message = wire_message,
         .source_end = source_end,
         .sink_end = 1 - source_end,
         .posting_end = fetches ? 1 - source_end : source_end,
-        .data = gp_message_wire_cost(&system->framing, gp_data_opcode(carrier.verb),
-                                     carrier.message_bytes),
+        .data = gp_message_wire_cost(&system->framing, gp_data_opcode(wire_message.verb),
+                                     wire_message.message_bytes),
     };
     if (fetches)
         demand.request =
-            gp_message_wire_cost(&system->framing, carrier.verb, carrier.message_bytes);
-    demand.posting =
-        gp_posting_of(&system->nodes[demand.posting_end], system->framing.transport, carrier.verb,
-                      carrier.message_bytes, work->inline_bytes, work->post_list);
+            gp_message_wire_cost(&system->framing, wire_message.verb, wire_message.message_bytes);
+    demand.posting = gp_posting_of(&system->nodes[demand.posting_end], system->framing.transport,
+                                   wire_message.verb, wire_message.message_bytes,
+                                   work->inline_bytes, work->post_list);
     add_payload(system, &demand);
     add_posting(system, &demand);
-    if (gp_opcode_is_received(carrier.verb))
+    if (gp_opcode_is_received(wire_message.verb))
         add_receiving(system, &demand);
     add_layer(system, &demand);
     return demand;

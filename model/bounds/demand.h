@@ -12,7 +12,7 @@ typedef struct gp_node_demand {
 } gp_node_demand;
 
 typedef struct gp_demand {
-    gp_carrier carrier;
+    gp_wire_message wire_message;
     gp_posting posting;
     int source_end, sink_end, posting_end;
     gp_message_cost data;    /* from source to sink */

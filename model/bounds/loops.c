@@ -11,7 +11,7 @@ static double holding_s(const gp_system *system, const gp_demand *demand, size_t
     const gp_node_spec *sink = &system->nodes[demand->sink_end];
     const double stored_s = demand->nodes[demand->sink_end].payload_write_bytes * 8 /
                                 gp_slot_data_bps(sink->pcie.trained) +
-                            demand->carrier.message_bytes * 8.0 / sink->adapter.bandwidth_bps;
+                            demand->wire_message.message_bytes * 8.0 / sink->adapter.bandwidth_bps;
     return stored_s / demand->data.packets + sink->adapter.onload_cost_s;
 }
 
@@ -32,9 +32,9 @@ static gp_credit_loop credit_loop(const gp_system *system, const gp_demand *dema
         loop.packets_held = end->lane_blocks / loop.packet_blocks;
         /* Only where all packets are alike is the remainder sure to go unused. */
         const uint32_t first_bytes =
-            (uint32_t)fmin(demand->carrier.message_bytes, system->framing.mtu_bytes);
+            (uint32_t)fmin(demand->wire_message.message_bytes, system->framing.mtu_bytes);
         if (loop.packet_blocks == gp_packet_blocks(gp_packet_wire_bytes(
-                                      &system->framing, gp_data_opcode(demand->carrier.verb),
+                                      &system->framing, gp_data_opcode(demand->wire_message.verb),
                                       first_bytes, true, demand->data.packets == 1)))
             loop.packets_held = floor(loop.packets_held);
         loop.at_hand_bytes = end->lane_blocks * GP_CREDIT_BLOCK_BYTES;
@@ -108,7 +108,7 @@ static void close_stream(const gp_system *system, const gp_demand *demand, doubl
     loop->messages_hz = loop->messages / loop->round_trip_s;
     loop->reserve_messages = (double)work->qps * (work->tx_depth - batch);
     const double reads = (double)work->qps * work->outstanding_reads;
-    if (gp_opcode_fetches(demand->carrier.verb)) {
+    if (gp_opcode_fetches(demand->wire_message.verb)) {
         loop->reserve_messages = fmin(loop->reserve_messages, reads - work->qps);
         if (reads / in_adapter_s < loop->messages_hz) {
             loop->round_trip_s = in_adapter_s;
@@ -133,8 +133,9 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
     const double sending_s = (demand->posting.is_inlined ? 0 : source->host.memory_latency_s) +
                              source->adapter.latency_s;
     /* Out and back between the two ports, through the adapter that answers. */
-    const double turn_s = 2 * crossing_s + sending_s + message_s + sink->adapter.latency_s +
-                          (gp_opcode_fetches(demand->carrier.verb) ? source->adapter.latency_s : 0);
+    const double turn_s =
+        2 * crossing_s + sending_s + message_s + sink->adapter.latency_s +
+        (gp_opcode_fetches(demand->wire_message.verb) ? source->adapter.latency_s : 0);
     const bool is_acknowledged = system->framing.transport == GP_RC;
 
     gp_window_loop loop = {
@@ -162,7 +163,7 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
             loop.one_way_s + loop.messages * message_s + (work->bidirectional ? 0 : crossing_s);
         break;
     case GP_TCP_STREAM:
-        loop.messages = floor((double)work->tcp_window_bytes / demand->carrier.counted_bytes);
+        loop.messages = floor((double)work->tcp_window_bytes / demand->wire_message.counted_bytes);
         loop.round_trip_s = delivery_s + crossing_s;
         /* With data both ways, acknowledgements wait behind the whole of the other window. */
         if (!work->bidirectional)

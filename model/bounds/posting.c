@@ -33,23 +33,23 @@ bool gp_fits_in_completion(const gp_node_spec *node, gp_opcode opcode, uint32_t 
            node->adapter.cqe_bytes >= 2 * SCATTERED_TO_CQE_BYTES;
 }
 
-gp_carrier gp_carrier_of(const gp_workload *work)
+gp_wire_message gp_wire_message_of(const gp_workload *work)
 {
     const uint32_t size = work->size_bytes;
     switch (work->pattern) {
     case GP_MPI_WINDOW:
     case GP_MPI_PING_PONG:
         return size <= work->eager_limit_bytes
-                   ? (gp_carrier){GP_SEND, size + GP_MPI_HEADER_BYTES, size}
-                   : (gp_carrier){GP_READ, size, size};
+                   ? (gp_wire_message){GP_SEND, size + GP_MPI_HEADER_BYTES, size}
+                   : (gp_wire_message){GP_READ, size, size};
     case GP_TCP_STREAM: {
         const uint32_t room = work->ip_mtu_bytes - GP_TCP_IP_HEADER_BYTES;
         const uint32_t segment = room < work->tcp_window_bytes ? room : work->tcp_window_bytes;
-        return (gp_carrier){GP_SEND, segment + GP_TCP_IP_HEADER_BYTES + GP_IPOIB_HEADER_BYTES,
-                            segment};
+        return (gp_wire_message){GP_SEND, segment + GP_TCP_IP_HEADER_BYTES + GP_IPOIB_HEADER_BYTES,
+                                 segment};
     }
     default:
-        return (gp_carrier){work->verb, size, size};
+        return (gp_wire_message){work->verb, size, size};
     }
 }
 

@@ -29,13 +29,13 @@ gp_posting gp_posting_of(const gp_node_spec *node, gp_transport transport, gp_op
 bool gp_fits_in_completion(const gp_node_spec *node, gp_opcode opcode, uint32_t message_bytes);
 
 /* The verbs message that carries a benchmark's data. */
-typedef struct gp_carrier {
+typedef struct gp_wire_message {
     gp_opcode verb;
     uint32_t message_bytes;
     uint32_t counted_bytes; /* the part of it that the benchmark counts */
-} gp_carrier;
+} gp_wire_message;
 
-gp_carrier gp_carrier_of(const gp_workload *work);
+gp_wire_message gp_wire_message_of(const gp_workload *work);
 
 /* The sending core's time for a TCP segment: its copy, and its share of the program's writes. */
 double gp_tcp_sending_s(const gp_host_spec *host, const gp_workload *work, double segment_bytes);

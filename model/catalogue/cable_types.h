@@ -3,7 +3,7 @@
 #ifndef GP_MODEL_CATALOGUE_CABLE_TYPES_H
 #define GP_MODEL_CATALOGUE_CABLE_TYPES_H
 
-#include "model/cluster/system.h"
+#include "model/catalogue/catalogue.h"
 
 typedef struct gp_cable_need {
     const gp_part *type;     /* the shortest-reaching type that will do; NULL if none is sold */

@@ -2,7 +2,7 @@
 #ifndef GP_MODEL_CATALOGUE_LINK_LINEUP_H
 #define GP_MODEL_CATALOGUE_LINK_LINEUP_H
 
-#include "model/cluster/system.h"
+#include "model/catalogue/catalogue.h"
 
 /* Slowest first, InfiniBand and then Ethernet. False after the last. */
 bool gp_sold_link(size_t index, gp_link *link);

@@ -2,7 +2,7 @@
 #ifndef GP_MODEL_CATALOGUE_TOP_LINK_H
 #define GP_MODEL_CATALOGUE_TOP_LINK_H
 
-#include "model/cluster/system.h"
+#include "model/catalogue/catalogue.h"
 
 /* Whether an adapter or a switch can run a link. A switch that names no top rate runs any. */
 bool gp_part_can_run(const gp_catalogue *catalogue, const gp_part *part, gp_link link);

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "model/cluster/system.h"
+#include "model/hardware/specs.h"
 
 enum {
     GP_MAX_ADAPTERS = 32768,
@@ -18,7 +18,7 @@ enum {
 #define GP_NO_INDEX UINT32_MAX
 
 typedef struct gp_device {
-    char name[GP_DEVICE_NAME_BYTES]; /* unique once the topology is finished */
+    char name[GP_DEVICE_NAME_BYTES]; /* unique once the cluster is finished */
     bool is_switch;
     uint16_t pci_vendor, pci_device; /* 0 where unknown */
     uint32_t card; /* the device whose slot it uses: itself, or the first function of its card */
@@ -50,7 +50,7 @@ typedef struct gp_cable {
 typedef uint32_t gp_port_id;
 
 /* Zero it, add devices and cables, and finish it. */
-typedef struct gp_topology {
+typedef struct gp_cluster {
     gp_device *devices;
     size_t device_count, device_capacity;
     gp_cable *cables;
@@ -63,43 +63,42 @@ typedef struct gp_topology {
     gp_port_id *ports;    /* each device's, by port number */
     struct gp_device_key *keys;
     size_t key_count;
-} gp_topology;
+} gp_cluster;
 
 /* Both refuse what is past the limits. The new device is the last. */
-gp_status gp_topology_add_device(gp_topology *topology, const char *name, bool is_switch,
-                                 gp_error *error);
-gp_status gp_topology_add_cable(gp_topology *topology, const gp_cable *cable, gp_error *error);
+gp_status gp_cluster_add_device(gp_cluster *cluster, const char *name, bool is_switch,
+                                gp_error *error);
+gp_status gp_cluster_add_cable(gp_cluster *cluster, const gp_cable *cable, gp_error *error);
 
 /* Indexes ports and names, and tells devices of one name apart by GUID or LID. */
-gp_status gp_topology_finish(gp_topology *topology, gp_error *error);
-void gp_topology_free(gp_topology *topology);
+gp_status gp_cluster_finish(gp_cluster *cluster, gp_error *error);
+void gp_cluster_free(gp_cluster *cluster);
 
-static inline gp_cable *gp_port_cable(const gp_topology *topology, gp_port_id port)
+static inline gp_cable *gp_port_cable(const gp_cluster *cluster, gp_port_id port)
 {
-    return &topology->cables[port / 2];
+    return &cluster->cables[port / 2];
 }
 
-static inline const gp_cable_end *gp_port_end(const gp_topology *topology, gp_port_id port)
+static inline const gp_cable_end *gp_port_end(const gp_cluster *cluster, gp_port_id port)
 {
-    return &gp_port_cable(topology, port)->ends[port % 2];
+    return &gp_port_cable(cluster, port)->ends[port % 2];
 }
 
-static inline const gp_device *gp_port_device(const gp_topology *topology, gp_port_id port)
+static inline const gp_device *gp_port_device(const gp_cluster *cluster, gp_port_id port)
 {
-    return &topology->devices[gp_port_end(topology, port)->device];
+    return &cluster->devices[gp_port_end(cluster, port)->device];
 }
 
-static inline bool gp_cable_joins_switches(const gp_topology *topology, size_t cable)
+static inline bool gp_cable_joins_switches(const gp_cluster *cluster, size_t cable)
 {
-    const gp_cable_end *ends = topology->cables[cable].ends;
-    return topology->devices[ends[0].device].is_switch &&
-           topology->devices[ends[1].device].is_switch;
+    const gp_cable_end *ends = cluster->cables[cable].ends;
+    return cluster->devices[ends[0].device].is_switch && cluster->devices[ends[1].device].is_switch;
 }
 
 /* The port's cable, with that port as its near end. */
-static inline gp_hop gp_port_hop(const gp_topology *topology, gp_port_id port)
+static inline gp_hop gp_port_hop(const gp_cluster *cluster, gp_port_id port)
 {
-    const gp_hop *listed = &gp_port_cable(topology, port)->hop;
+    const gp_hop *listed = &gp_port_cable(cluster, port)->hop;
     gp_hop hop = *listed;
     hop.ends[GP_NEAR] = listed->ends[port % 2];
     hop.ends[GP_PEER] = listed->ends[1 - port % 2];
@@ -112,10 +111,10 @@ typedef struct gp_port_list {
     size_t count;
 } gp_port_list;
 
-static inline gp_port_list gp_device_ports(const gp_topology *topology, size_t device)
+static inline gp_port_list gp_device_ports(const gp_cluster *cluster, size_t device)
 {
-    const uint32_t first = topology->first_port[device];
-    return (gp_port_list){topology->ports + first, topology->first_port[device + 1] - first};
+    const uint32_t first = cluster->first_port[device];
+    return (gp_port_list){cluster->ports + first, cluster->first_port[device + 1] - first};
 }
 
 #endif

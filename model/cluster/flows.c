@@ -12,7 +12,7 @@ enum { MOST_SHUFFLES = 1000 };
 
 /* The ports that take part in a pattern. */
 typedef struct players {
-    const gp_topology *topology;
+    const gp_cluster *cluster;
     gp_port_id *ports;
     size_t count;
 } players;
@@ -24,16 +24,14 @@ const char *gp_flow_pattern_name(gp_flow_pattern pattern)
     return NAMES[pattern];
 }
 
-gp_status gp_flows_add(gp_flows *flows, const gp_topology *topology, gp_fabric_flow flow,
-                       gp_error *error)
+gp_status gp_flows_add(gp_flows *flows, const gp_cluster *cluster, gp_flow flow, gp_error *error)
 {
     if (flow.from == flow.to)
         return GP_REFUSE(error, "a flow from '%s' to itself never enters the fabric",
-                         gp_port_name(topology, flow.from).text);
+                         gp_port_name(cluster, flow.from).text);
     if (flows->count == GP_MAX_FLOWS)
         return GP_REFUSE(error, "there are more than %d flows, which is the limit", GP_MAX_FLOWS);
-    gp_fabric_flow *items =
-        gp_array_room(flows->items, flows->count, &flows->capacity, sizeof *items);
+    gp_flow *items = gp_array_room(flows->items, flows->count, &flows->capacity, sizeof *items);
     if (!items)
         return GP_NO_MEMORY(error);
     flows->items = items;
@@ -57,13 +55,13 @@ unsigned gp_flows_lanes(const gp_flows *flows)
 
 static bool share_card(const players *all, gp_port_id a, gp_port_id b)
 {
-    return gp_port_device(all->topology, a)->card == gp_port_device(all->topology, b)->card;
+    return gp_port_device(all->cluster, a)->card == gp_port_device(all->cluster, b)->card;
 }
 
 static gp_status add_plain(gp_flows *flows, const players *all, gp_port_id from, gp_port_id to,
                            gp_error *error)
 {
-    return gp_flows_add(flows, all->topology, (gp_fabric_flow){.from = from, .to = to}, error);
+    return gp_flows_add(flows, all->cluster, (gp_flow){.from = from, .to = to}, error);
 }
 
 static bool leaves_every_card(const players *all, const gp_port_id *targets)
@@ -102,9 +100,9 @@ static gp_status add_pattern(gp_flows *flows, const players *all, const gp_flow_
     const gp_port_id first = all->ports[0], last = all->ports[all->count - 1];
     gp_port_id from = first, to = last;
     if (recipe->from)
-        GP_TRY(gp_topology_find_endpoint(all->topology, recipe->from, &from, error));
+        GP_TRY(gp_cluster_find_endpoint(all->cluster, recipe->from, &from, error));
     if (recipe->to)
-        GP_TRY(gp_topology_find_endpoint(all->topology, recipe->to, &to, error));
+        GP_TRY(gp_cluster_find_endpoint(all->cluster, recipe->to, &to, error));
 
     switch (recipe->pattern) {
     case GP_FLOWS_PAIR:
@@ -131,16 +129,15 @@ bool gp_is_aggregation_node(const gp_device *device)
     return !device->is_switch && strcasestr(device->name, "Aggregation Node");
 }
 
-gp_status gp_flows_generate(gp_flows *flows, const gp_topology *topology,
+gp_status gp_flows_generate(gp_flows *flows, const gp_cluster *cluster,
                             const gp_flow_recipe *recipe, gp_error *error)
 {
-    players all = {topology, calloc(2 * topology->cable_count + 1, sizeof(gp_port_id)), 0};
+    players all = {cluster, calloc(2 * cluster->cable_count + 1, sizeof(gp_port_id)), 0};
     if (!all.ports)
         return GP_NO_MEMORY(error);
-    for (size_t device = 0; device < topology->device_count; device++) {
-        const gp_port_list ports = gp_device_ports(topology, device);
-        if (topology->devices[device].is_switch ||
-            gp_is_aggregation_node(&topology->devices[device]))
+    for (size_t device = 0; device < cluster->device_count; device++) {
+        const gp_port_list ports = gp_device_ports(cluster, device);
+        if (cluster->devices[device].is_switch || gp_is_aggregation_node(&cluster->devices[device]))
             continue;
         for (size_t i = 0; i < ports.count && (i == 0 || recipe->uses_all_ports); i++)
             all.ports[all.count++] = ports.ids[i];

@@ -6,15 +6,15 @@
 
 enum { GP_MAX_FLOWS = 65536, GP_MAX_DATA_LANES = 15 };
 
-typedef struct gp_fabric_flow {
+typedef struct gp_flow {
     gp_port_id from, to; /* adapters' ports */
     uint32_t lane;
     double rate_limit_bps; /* 0 for the run's */
-} gp_fabric_flow;
+} gp_flow;
 
 /* Zero it to start. */
 typedef struct gp_flows {
-    gp_fabric_flow *items;
+    gp_flow *items;
     size_t count, capacity;
 } gp_flows;
 
@@ -37,11 +37,10 @@ typedef struct gp_flow_recipe {
 
 const char *gp_flow_pattern_name(gp_flow_pattern pattern);
 
-gp_status gp_flows_add(gp_flows *flows, const gp_topology *topology, gp_fabric_flow flow,
-                       gp_error *error);
+gp_status gp_flows_add(gp_flows *flows, const gp_cluster *cluster, gp_flow flow, gp_error *error);
 
 /* Adds nothing where fewer than two adapters have links. */
-gp_status gp_flows_generate(gp_flows *flows, const gp_topology *topology,
+gp_status gp_flows_generate(gp_flows *flows, const gp_cluster *cluster,
                             const gp_flow_recipe *recipe, gp_error *error);
 void gp_flows_free(gp_flows *flows);
 

@@ -50,18 +50,18 @@ static gp_link trained_link(const gp_cable *cable)
     return cable->is_link_chosen || cable->lacks_speed ? (gp_link){0} : cable->link;
 }
 
-static void compare_at_switch(const gp_topology *topology, size_t device, gp_slow_link *by_cable)
+static void compare_at_switch(const gp_cluster *cluster, size_t device, gp_slow_link *by_cable)
 {
-    const gp_port_list ports = gp_device_ports(topology, device);
+    const gp_port_list ports = gp_device_ports(cluster, device);
     link_tally by_kind[2] = {0}, all = {0};
     for (size_t i = 0; i < ports.count; i++) {
-        const gp_link link = trained_link(gp_port_cable(topology, ports.ids[i]));
-        tally_add(&by_kind[gp_port_device(topology, ports.ids[i] ^ 1)->is_switch], link);
+        const gp_link link = trained_link(gp_port_cable(cluster, ports.ids[i]));
+        tally_add(&by_kind[gp_port_device(cluster, ports.ids[i] ^ 1)->is_switch], link);
         tally_add(&all, link);
     }
     for (size_t i = 0; i < ports.count; i++) {
-        const gp_link link = trained_link(gp_port_cable(topology, ports.ids[i]));
-        const link_tally *kind = &by_kind[gp_port_device(topology, ports.ids[i] ^ 1)->is_switch];
+        const gp_link link = trained_link(gp_port_cable(cluster, ports.ids[i]));
+        const link_tally *kind = &by_kind[gp_port_device(cluster, ports.ids[i] ^ 1)->is_switch];
         /* Hosts and trunks may differ by design, but nobody designs for a single lane. */
         const gp_link of_kind = usual_besides(kind, link);
         const gp_link usual =
@@ -72,19 +72,19 @@ static void compare_at_switch(const gp_topology *topology, size_t device, gp_slo
     }
 }
 
-gp_status gp_topology_find_slow_links(const gp_topology *topology, gp_slow_links *slow,
-                                      gp_error *error)
+gp_status gp_cluster_find_slow_links(const gp_cluster *cluster, gp_slow_links *slow,
+                                     gp_error *error)
 {
-    gp_slow_link *items = calloc(topology->cable_count + 1, sizeof *items);
+    gp_slow_link *items = calloc(cluster->cable_count + 1, sizeof *items);
     if (!items)
         return GP_NO_MEMORY(error);
-    for (size_t device = 0; device < topology->device_count; device++)
-        if (topology->devices[device].is_switch)
-            compare_at_switch(topology, device, items);
+    for (size_t device = 0; device < cluster->device_count; device++)
+        if (cluster->devices[device].is_switch)
+            compare_at_switch(cluster, device, items);
 
     *slow = (gp_slow_links){.items = items};
-    for (uint32_t index = 0; index < topology->cable_count; index++) {
-        const gp_cable *cable = &topology->cables[index];
+    for (uint32_t index = 0; index < cluster->cable_count; index++) {
+        const gp_cable *cable = &cluster->cables[index];
         const bool is_reported = cable->could_be.width != 0;
         const gp_link expected = is_reported ? cable->could_be : items[index].expected;
         if (gp_link_data_bps(expected) > gp_link_data_bps(cable->link))
@@ -100,12 +100,12 @@ static gp_text kind_name(const gp_cable *cable)
     return cable->lacks_speed ? gp_text_of("%dx", cable->link.width) : gp_link_text(cable->link);
 }
 
-size_t gp_topology_count_links(const gp_topology *topology, gp_link_count counts[GP_MAX_LINK_KINDS])
+size_t gp_cluster_count_links(const gp_cluster *cluster, gp_link_count counts[GP_MAX_LINK_KINDS])
 {
     double codes[GP_MAX_LINK_KINDS];
     size_t kinds = 0;
-    for (size_t i = 0; i < topology->cable_count; i++) {
-        const gp_cable *cable = &topology->cables[i];
+    for (size_t i = 0; i < cluster->cable_count; i++) {
+        const gp_cable *cable = &cluster->cables[i];
         const double code = gp_link_encode(cable->link) * (cable->lacks_speed ? -1 : 1);
         size_t kind = 0;
         while (kind < kinds && codes[kind] != code)

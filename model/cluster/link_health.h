@@ -17,8 +17,8 @@ typedef struct gp_slow_links {
 
 /* A link's neighbours are the others of its kind, to adapters or between switches, at either of
  * its switches. It is slow if their most common link is faster. */
-gp_status gp_topology_find_slow_links(const gp_topology *topology, gp_slow_links *slow,
-                                      gp_error *error);
+gp_status gp_cluster_find_slow_links(const gp_cluster *cluster, gp_slow_links *slow,
+                                     gp_error *error);
 
 typedef struct gp_link_count {
     gp_text name; /* "4xQDR"; "4x" where the speed is unknown, and empty where the width is too */
@@ -28,7 +28,6 @@ typedef struct gp_link_count {
 enum { GP_MAX_LINK_KINDS = 64 };
 
 /* The links as the topology gives them, commonest first. Returns how many kinds there are. */
-size_t gp_topology_count_links(const gp_topology *topology,
-                               gp_link_count counts[GP_MAX_LINK_KINDS]);
+size_t gp_cluster_count_links(const gp_cluster *cluster, gp_link_count counts[GP_MAX_LINK_KINDS]);
 
 #endif

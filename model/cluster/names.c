@@ -16,7 +16,7 @@ typedef struct gp_device_key {
     key_kind kind;
     const char *text;
     uint64_t number; /* for a text, its length */
-    gp_fabric_place place;
+    gp_cluster_place place;
 } device_key;
 
 static bool is_utf8(const char *text)
@@ -56,40 +56,40 @@ static int compare_keys(const void *a, const void *b)
     return order ? order : (int)first->place.device - (int)second->place.device;
 }
 
-static void add_key(gp_topology *topology, device_key key)
+static void add_key(gp_cluster *cluster, device_key key)
 {
-    topology->keys[topology->key_count++] = key;
+    cluster->keys[cluster->key_count++] = key;
 }
 
-static void sort_keys(gp_topology *topology)
+static void sort_keys(gp_cluster *cluster)
 {
-    topology->key_count = 0;
+    cluster->key_count = 0;
     uint64_t adapters = 0;
-    for (uint32_t index = 0; index < topology->device_count; index++) {
-        const gp_device *device = &topology->devices[index];
-        const gp_fabric_place whole = {index, GP_NO_INDEX};
-        add_key(topology, (device_key){BY_NAME, device->name, strlen(device->name), whole});
-        add_key(topology, (device_key){BY_HOST, device->name, strcspn(device->name, " "), whole});
+    for (uint32_t index = 0; index < cluster->device_count; index++) {
+        const gp_device *device = &cluster->devices[index];
+        const gp_cluster_place whole = {index, GP_NO_INDEX};
+        add_key(cluster, (device_key){BY_NAME, device->name, strlen(device->name), whole});
+        add_key(cluster, (device_key){BY_HOST, device->name, strcspn(device->name, " "), whole});
         if (device->guid)
-            add_key(topology, (device_key){BY_GUID, NULL, device->guid, whole});
-        if (topology->is_generated && !device->is_switch)
-            add_key(topology, (device_key){BY_NUMBER, NULL, adapters++, whole});
-        const gp_port_list ports = gp_device_ports(topology, index);
+            add_key(cluster, (device_key){BY_GUID, NULL, device->guid, whole});
+        if (cluster->is_generated && !device->is_switch)
+            add_key(cluster, (device_key){BY_NUMBER, NULL, adapters++, whole});
+        const gp_port_list ports = gp_device_ports(cluster, index);
         for (size_t i = 0; i < ports.count && (i == 0 || !device->is_switch); i++) {
-            const gp_fabric_place place = {index, device->is_switch ? GP_NO_INDEX : ports.ids[i]};
-            const uint16_t lid = gp_port_end(topology, ports.ids[i])->lid;
+            const gp_cluster_place place = {index, device->is_switch ? GP_NO_INDEX : ports.ids[i]};
+            const uint16_t lid = gp_port_end(cluster, ports.ids[i])->lid;
             if (lid)
-                add_key(topology, (device_key){BY_NUMBER, NULL, lid, place});
+                add_key(cluster, (device_key){BY_NUMBER, NULL, lid, place});
         }
     }
-    qsort(topology->keys, topology->key_count, sizeof *topology->keys, compare_keys);
+    qsort(cluster->keys, cluster->key_count, sizeof *cluster->keys, compare_keys);
 }
 
-static void append_identity(gp_topology *topology, uint32_t index)
+static void append_identity(gp_cluster *cluster, uint32_t index)
 {
-    gp_device *device = &topology->devices[index];
-    const gp_port_list ports = gp_device_ports(topology, index);
-    const unsigned lid = ports.count ? gp_port_end(topology, ports.ids[0])->lid : 0;
+    gp_device *device = &cluster->devices[index];
+    const gp_port_list ports = gp_device_ports(cluster, index);
+    const unsigned lid = ports.count ? gp_port_end(cluster, ports.ids[0])->lid : 0;
     /* A switch that nobody named is its chip and its maker, and the GUID says the maker too. */
     char *maker = strstr(device->name, " Mellanox Technologies");
     if (maker && device->is_switch && device->guid)
@@ -102,43 +102,43 @@ static void append_identity(gp_topology *topology, uint32_t index)
              identity.text);
 }
 
-gp_status gp_topology_index_names(gp_topology *topology, gp_error *error)
+gp_status gp_cluster_index_names(gp_cluster *cluster, gp_error *error)
 {
-    const size_t count = topology->device_count;
-    topology->keys = calloc(4 * count + 2 * topology->cable_count + 1, sizeof *topology->keys);
-    if (!topology->keys)
+    const size_t count = cluster->device_count;
+    cluster->keys = calloc(4 * count + 2 * cluster->cable_count + 1, sizeof *cluster->keys);
+    if (!cluster->keys)
         return GP_NO_MEMORY(error);
-    sort_keys(topology);
+    sort_keys(cluster);
 
     bool *has_namesake = calloc(count + 1, sizeof *has_namesake);
     if (!has_namesake)
         return GP_NO_MEMORY(error);
-    const device_key *keys = topology->keys; /* whole names sort first */
+    const device_key *keys = cluster->keys; /* whole names sort first */
     for (size_t i = 0; i < count; i++)
         has_namesake[keys[i].place.device] =
             keys[i].number == 0 || (i > 0 && compare_values(&keys[i - 1], &keys[i]) == 0) ||
             compare_values(&keys[i], &keys[i + 1]) == 0;
     for (uint32_t device = 0; device < count; device++)
         if (has_namesake[device])
-            append_identity(topology, device);
+            append_identity(cluster, device);
     free(has_namesake);
-    sort_keys(topology);
+    sort_keys(cluster);
     return GP_OK;
 }
 
 /* The first key that equals `wanted`, or NULL; and whether a second does. */
-static const device_key *search(const gp_topology *topology, device_key wanted, bool *is_ambiguous)
+static const device_key *search(const gp_cluster *cluster, device_key wanted, bool *is_ambiguous)
 {
-    size_t low = 0, high = topology->key_count;
+    size_t low = 0, high = cluster->key_count;
     while (low < high) {
         const size_t middle = (low + high) / 2;
-        if (compare_values(&topology->keys[middle], &wanted) < 0)
+        if (compare_values(&cluster->keys[middle], &wanted) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    const device_key *found = &topology->keys[low];
-    const size_t left = topology->key_count - low;
+    const device_key *found = &cluster->keys[low];
+    const size_t left = cluster->key_count - low;
     *is_ambiguous = left > 1 && compare_values(found + 1, &wanted) == 0;
     return left > 0 && compare_values(found, &wanted) == 0 ? found : NULL;
 }
@@ -148,12 +148,11 @@ static bool is_all(const char *text, const char *characters)
     return *text && text[strspn(text, characters)] == '\0';
 }
 
-static const device_key *search_all(const gp_topology *topology, const char *name,
-                                    bool *is_ambiguous)
+static const device_key *search_all(const gp_cluster *cluster, const char *name, bool *is_ambiguous)
 {
     for (key_kind kind = BY_NAME; kind <= BY_HOST; kind++) {
         const device_key wanted = {.kind = kind, .text = name, .number = strlen(name)};
-        const device_key *found = search(topology, wanted, is_ambiguous);
+        const device_key *found = search(cluster, wanted, is_ambiguous);
         if (found)
             return found;
     }
@@ -161,11 +160,11 @@ static const device_key *search_all(const gp_topology *topology, const char *nam
     const bool is_guid = strncasecmp(name, "0x", 2) == 0 || strncasecmp(name, "S-", 2) == 0 ||
                          strncasecmp(name, "H-", 2) == 0;
     if (is_guid && is_all(name + 2, "0123456789abcdefABCDEF"))
-        return search(topology,
+        return search(cluster,
                       (device_key){.kind = BY_GUID, .number = strtoull(name + 2, NULL, 16)},
                       is_ambiguous);
     if (is_all(name, "0123456789"))
-        return search(topology, (device_key){.kind = BY_NUMBER, .number = strtoull(name, NULL, 10)},
+        return search(cluster, (device_key){.kind = BY_NUMBER, .number = strtoull(name, NULL, 10)},
                       is_ambiguous);
     return NULL;
 }
@@ -185,31 +184,31 @@ static long cut_port_number(char *name)
     return number;
 }
 
-static gp_status refuse_unknown(const gp_topology *topology, const char *name, gp_error *error)
+static gp_status refuse_unknown(const gp_cluster *cluster, const char *name, gp_error *error)
 {
     gp_nearest nearest = gp_nearest_start(name);
-    for (size_t device = 0; device < topology->device_count; device++)
-        gp_nearest_offer(&nearest, topology->devices[device].name);
+    for (size_t device = 0; device < cluster->device_count; device++)
+        gp_nearest_offer(&nearest, cluster->devices[device].name);
     return GP_REFUSE(error, "the fabric has no '%.80s'; the nearest name is '%s'", name,
                      nearest.name ? nearest.name : "");
 }
 
-static gp_status find_port(const gp_topology *topology, long number, gp_fabric_place *place,
+static gp_status find_port(const gp_cluster *cluster, long number, gp_cluster_place *place,
                            gp_error *error)
 {
-    const gp_port_list ports = gp_device_ports(topology, place->device);
+    const gp_port_list ports = gp_device_ports(cluster, place->device);
     for (size_t i = 0; i < ports.count; i++) {
-        if (gp_port_end(topology, ports.ids[i])->port == number) {
+        if (gp_port_end(cluster, ports.ids[i])->port == number) {
             place->port = ports.ids[i];
             return GP_OK;
         }
     }
-    return GP_REFUSE(error, "'%s' has no link at port %ld", topology->devices[place->device].name,
+    return GP_REFUSE(error, "'%s' has no link at port %ld", cluster->devices[place->device].name,
                      number);
 }
 
-gp_status gp_topology_find(const gp_topology *topology, const char *text, gp_fabric_place *place,
-                           gp_error *error)
+gp_status gp_cluster_find(const gp_cluster *cluster, const char *text, gp_cluster_place *place,
+                          gp_error *error)
 {
     gp_text copy = gp_text_of("%s", text);
     char *name = gp_trim(copy.text);
@@ -217,26 +216,26 @@ gp_status gp_topology_find(const gp_topology *topology, const char *text, gp_fab
         return GP_REFUSE(error, "the name of an adapter or a switch is missing");
     bool is_ambiguous = false;
     long number = -1;
-    const device_key *key = search_all(topology, name, &is_ambiguous);
+    const device_key *key = search_all(cluster, name, &is_ambiguous);
     if (!key && (number = cut_port_number(name)) >= 0)
-        key = search_all(topology, gp_trim(name), &is_ambiguous);
+        key = search_all(cluster, gp_trim(name), &is_ambiguous);
     if (!key)
-        return refuse_unknown(topology, name, error);
+        return refuse_unknown(cluster, name, error);
     if (is_ambiguous)
         return GP_REFUSE(error, "'%s' could be '%s' or '%s'; give the whole name or the GUID", name,
-                         topology->devices[key[0].place.device].name,
-                         topology->devices[key[1].place.device].name);
+                         cluster->devices[key[0].place.device].name,
+                         cluster->devices[key[1].place.device].name);
     *place = key->place;
-    return number < 0 ? GP_OK : find_port(topology, number, place, error);
+    return number < 0 ? GP_OK : find_port(cluster, number, place, error);
 }
 
-gp_status gp_topology_find_endpoint(const gp_topology *topology, const char *text, gp_port_id *port,
-                                    gp_error *error)
+gp_status gp_cluster_find_endpoint(const gp_cluster *cluster, const char *text, gp_port_id *port,
+                                   gp_error *error)
 {
-    gp_fabric_place place = {0};
-    GP_TRY(gp_topology_find(topology, text, &place, error));
-    const gp_device *device = &topology->devices[place.device];
-    const gp_port_list ports = gp_device_ports(topology, place.device);
+    gp_cluster_place place = {0};
+    GP_TRY(gp_cluster_find(cluster, text, &place, error));
+    const gp_device *device = &cluster->devices[place.device];
+    const gp_port_list ports = gp_device_ports(cluster, place.device);
     if (device->is_switch)
         return GP_REFUSE(error, "'%s' is a switch; flows run between adapters", device->name);
     if (ports.count == 0)
@@ -245,17 +244,17 @@ gp_status gp_topology_find_endpoint(const gp_topology *topology, const char *tex
     return GP_OK;
 }
 
-gp_text gp_port_name(const gp_topology *topology, gp_port_id port)
+gp_text gp_port_name(const gp_cluster *cluster, gp_port_id port)
 {
-    const gp_cable_end *end = gp_port_end(topology, port);
-    const gp_device *device = &topology->devices[end->device];
-    if (!device->is_switch && gp_device_ports(topology, end->device).count == 1)
+    const gp_cable_end *end = gp_port_end(cluster, port);
+    const gp_device *device = &cluster->devices[end->device];
+    if (!device->is_switch && gp_device_ports(cluster, end->device).count == 1)
         return gp_text_of("%s", device->name);
     return gp_text_of("%s:%u", device->name, end->port);
 }
 
-gp_text gp_link_name(const gp_topology *topology, gp_port_id port)
+gp_text gp_link_name(const gp_cluster *cluster, gp_port_id port)
 {
-    return gp_text_of("%s -> %s", gp_port_name(topology, port).text,
-                      gp_port_name(topology, port ^ 1).text);
+    return gp_text_of("%s -> %s", gp_port_name(cluster, port).text,
+                      gp_port_name(cluster, port ^ 1).text);
 }

@@ -7,27 +7,27 @@
 /* Copies a node description as printable UTF-8, with each run of spaces as one. */
 void gp_description_copy(char description[GP_DESCRIPTION_BYTES], const char *text);
 
-/* The last step of gp_topology_finish. */
-gp_status gp_topology_index_names(gp_topology *topology, gp_error *error);
+/* The last step of gp_cluster_finish. */
+gp_status gp_cluster_index_names(gp_cluster *cluster, gp_error *error);
 
-typedef struct gp_fabric_place {
+typedef struct gp_cluster_place {
     uint32_t device;
     gp_port_id port; /* GP_NO_INDEX if only the device was named */
-} gp_fabric_place;
+} gp_cluster_place;
 
 /* Takes a description, its first word (the host's name), a GUID, or a number: a LID, or in a
  * generated fabric a host's number. ":PORT" or "[PORT]" may follow. */
-gp_status gp_topology_find(const gp_topology *topology, const char *text, gp_fabric_place *place,
-                           gp_error *error);
+gp_status gp_cluster_find(const gp_cluster *cluster, const char *text, gp_cluster_place *place,
+                          gp_error *error);
 
 /* The same for an adapter's port, which is its first cabled one unless the text says. */
-gp_status gp_topology_find_endpoint(const gp_topology *topology, const char *text, gp_port_id *port,
-                                    gp_error *error);
+gp_status gp_cluster_find_endpoint(const gp_cluster *cluster, const char *text, gp_port_id *port,
+                                   gp_error *error);
 
-/* "leaf3:17", or the name alone for an adapter's only port. gp_topology_find reads it back. */
-gp_text gp_port_name(const gp_topology *topology, gp_port_id port);
+/* "leaf3:17", or the name alone for an adapter's only port. gp_cluster_find reads it back. */
+gp_text gp_port_name(const gp_cluster *cluster, gp_port_id port);
 
 /* "leaf0:17 -> spine0:1". */
-gp_text gp_link_name(const gp_topology *topology, gp_port_id port);
+gp_text gp_link_name(const gp_cluster *cluster, gp_port_id port);
 
 #endif

@@ -54,7 +54,7 @@ typedef struct switch_row {
 } switch_row;
 
 typedef struct builder {
-    gp_topology *topology;
+    gp_cluster *cluster;
     uint16_t *ports_used; /* per device */
     const char *site;     /* starts the names of switches */
 } builder;
@@ -70,7 +70,7 @@ static gp_nearest nearest_shape(const char *name, shape *found)
     return nearest;
 }
 
-bool gp_topology_is_recipe(const char *text)
+bool gp_cluster_is_recipe(const char *text)
 {
     shape found;
     const gp_text name = gp_text_of("%.*s", (int)strcspn(text, ":"), text);
@@ -172,21 +172,21 @@ static gp_status join(builder *build, uint32_t a, uint32_t b, gp_error *error)
         return GP_REFUSE(error, "a switch would need more than %d ports", GP_MAX_PORT_NUMBER);
     const gp_cable cable = {
         .ends = {{a, ++build->ports_used[a], 0}, {b, ++build->ports_used[b], 0}}};
-    return gp_topology_add_cable(build->topology, &cable, error);
+    return gp_cluster_add_cable(build->cluster, &cable, error);
 }
 
 static gp_status add_row(builder *build, const char *role, uint32_t count, uint32_t hosts_each,
                          switch_row *row, gp_error *error)
 {
-    gp_topology *topology = build->topology;
-    *row = (switch_row){(uint32_t)topology->device_count, count};
+    gp_cluster *cluster = build->cluster;
+    *row = (switch_row){(uint32_t)cluster->device_count, count};
     for (uint32_t i = 0; i < count; i++)
-        GP_TRY(gp_topology_add_device(topology, gp_text_of("%s%s%u", build->site, role, i).text,
-                                      true, error));
+        GP_TRY(gp_cluster_add_device(cluster, gp_text_of("%s%s%u", build->site, role, i).text, true,
+                                     error));
     for (uint32_t i = 0; i < count * hosts_each; i++) {
-        const uint32_t host = (uint32_t)topology->device_count;
-        GP_TRY(gp_topology_add_device(topology, gp_text_of("host%zu", topology->adapter_count).text,
-                                      false, error));
+        const uint32_t host = (uint32_t)cluster->device_count;
+        GP_TRY(gp_cluster_add_device(cluster, gp_text_of("host%zu", cluster->adapter_count).text,
+                                     false, error));
         GP_TRY(join(build, host, row->first + i / hosts_each, error));
     }
     return GP_OK;
@@ -246,7 +246,7 @@ static gp_status add_sites(builder *build, const recipe *parsed, gp_error *error
     for (uint32_t i = 0; i < parsed->value[LONG_LINKS]; i++) {
         const uint32_t offset = i % tops[0].count;
         GP_TRY(join(build, tops[0].first + offset, tops[1].first + offset, error));
-        gp_cable *cable = &build->topology->cables[build->topology->cable_count - 1];
+        gp_cable *cable = &build->cluster->cables[build->cluster->cable_count - 1];
         cable->joins_sites = true;
         cable->has_length = parsed->is_given[DISTANCE];
         cable->length_m = parsed->value[DISTANCE];
@@ -254,10 +254,10 @@ static gp_status add_sites(builder *build, const recipe *parsed, gp_error *error
     return GP_OK;
 }
 
-gp_status gp_topology_generate(const char *text, gp_topology *topology, gp_error *error)
+gp_status gp_cluster_generate(const char *text, gp_cluster *cluster, gp_error *error)
 {
-    *topology = (gp_topology){.is_generated = true};
-    builder build = {topology, calloc(GP_MAX_ADAPTERS + GP_MAX_SWITCHES, sizeof(uint16_t)), ""};
+    *cluster = (gp_cluster){.is_generated = true};
+    builder build = {cluster, calloc(GP_MAX_ADAPTERS + GP_MAX_SWITCHES, sizeof(uint16_t)), ""};
     if (!build.ports_used)
         return GP_NO_MEMORY(error);
     recipe parsed;
@@ -266,7 +266,7 @@ gp_status gp_topology_generate(const char *text, gp_topology *topology, gp_error
         status = add_sites(&build, &parsed, error);
     free(build.ports_used);
     if (status == GP_OK)
-        return gp_topology_finish(topology, error);
+        return gp_cluster_finish(cluster, error);
     gp_error_locate(error, "%.100s", text);
     return status;
 }

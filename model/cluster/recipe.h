@@ -5,9 +5,9 @@
 #include "model/cluster/cluster.h"
 
 /* Whether the text starts with the name of a shape, or nearly. */
-bool gp_topology_is_recipe(const char *text);
+bool gp_cluster_is_recipe(const char *text);
 
-/* Gives a finished topology, which the caller frees even on failure. Links are left unknown. */
-gp_status gp_topology_generate(const char *text, gp_topology *topology, gp_error *error);
+/* Gives a finished cluster, which the caller frees even on failure. Links are left unknown. */
+gp_status gp_cluster_generate(const char *text, gp_cluster *cluster, gp_error *error);
 
 #endif

@@ -35,14 +35,3 @@ json_t *gp_json_text(const char *text)
     free(ascii);
     return string;
 }
-
-json_t *gp_json_given(const gp_settings *settings)
-{
-    json_t *object = json_object();
-    int failed = 0;
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_given(settings, setting))
-            failed |= json_object_set_new(object, gp_setting_name(setting).text,
-                                          gp_json_text(gp_settings_text(settings, setting).text));
-    return unless_failed(object, failed);
-}

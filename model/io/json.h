@@ -5,8 +5,6 @@
 
 #include <jansson.h>
 
-#include "model/settings/settings.h"
-
 json_t *gp_json_append(json_t *array, json_t *item);
 
 /* `object` with the members of `more`. */
@@ -14,8 +12,5 @@ json_t *gp_json_merge(json_t *object, json_t *more);
 
 /* A string of users' text, which need not be valid UTF-8. */
 json_t *gp_json_text(const char *text);
-
-/* Name → text, of the settings that were given. */
-json_t *gp_json_given(const gp_settings *settings);
 
 #endif

@@ -22,9 +22,9 @@ typedef struct device_kind {
 } device_kind;
 
 typedef struct resolver {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_settings *given;
-    gp_topology *cluster;
+    gp_cluster *cluster;
     const gp_flows *flows;
     const gp_slow_links *slow_links;
     gp_warnings *warnings;
@@ -74,7 +74,7 @@ static gp_status choose_usual_link(resolver *state, gp_error *error)
 {
     gp_link_count counts[GP_MAX_LINK_KINDS];
     const bool is_generated = state->cluster->is_generated;
-    const bool is_read = gp_topology_count_links(state->cluster, counts) > 0 &&
+    const bool is_read = gp_cluster_count_links(state->cluster, counts) > 0 &&
                          !state->overrules_links &&
                          gp_link_parse(counts[0].name.text, &state->usual_link, NULL) == GP_OK;
     gp_settings settings = *state->given;
@@ -84,8 +84,8 @@ static gp_status choose_usual_link(resolver *state, gp_error *error)
         warn_of_unknown_speeds(state);
     }
     gp_parts parts;
-    GP_TRY(gp_resolve_parts(state->basis, &settings, &parts, is_generated ? state->warnings : NULL,
-                            error));
+    GP_TRY(gp_resolve_parts(state->sources, &settings, &parts,
+                            is_generated ? state->warnings : NULL, error));
     state->usual_link = gp_link_decode(parts.settings.number[GP_SET_LINK]);
     state->needed_vls = needed_vls(state->flows, &parts.settings);
     if (!is_generated && !gp_settings_has(&settings, GP_SET_LINK))
@@ -103,13 +103,13 @@ static gp_status resolve_kind(const resolver *state, device_kind *kind, gp_error
                             gp_link_encode(kind->link) == gp_link_encode(state->usual_link);
     if (!is_assumed && gp_link_encode(kind->link) != settings.number[GP_SET_LINK])
         gp_settings_put(&settings, GP_SET_LINK, gp_link_encode(kind->link), GP_FROM_INVENTORY);
-    if (kind->adapter && gp_part_can_run(state->basis->catalogue, kind->adapter, kind->link))
+    if (kind->adapter && gp_part_can_run(state->sources->catalogue, kind->adapter, kind->link))
         gp_settings_put_name(&settings, GP_SET_HCA, kind->adapter->name, GP_FROM_INVENTORY);
     else if (kind->adapter && state->overrules_links)
         gp_warn(state->warnings,
                 "the file's %s adapters cannot run %s, so newer ones are assumed in their place",
                 kind->adapter->name, gp_link_text(kind->link).text);
-    return gp_resolve_parts(state->basis, &settings, &kind->parts, state->warnings, error);
+    return gp_resolve_parts(state->sources, &settings, &kind->parts, state->warnings, error);
 }
 
 static gp_status find_kind(resolver *state, gp_link link, const gp_part *adapter, uint32_t *index,
@@ -161,14 +161,14 @@ static gp_link best_link(const resolver *state, size_t device)
 
 static gp_status assign_kinds(resolver *state, gp_error *error)
 {
-    const gp_topology *cluster = state->cluster;
+    const gp_cluster *cluster = state->cluster;
     const bool names_adapter = state->given->origin[GP_SET_HCA] > GP_FROM_INVENTORY;
     for (size_t i = 0; i < cluster->device_count; i++) {
         const gp_device *device = &cluster->devices[i];
         const gp_part *adapter =
             device->is_switch || names_adapter || !device->pci_device
                 ? NULL
-                : gp_catalogue_find_pci(state->basis->catalogue, device->pci_vendor,
+                : gp_catalogue_find_pci(state->sources->catalogue, device->pci_vendor,
                                         device->pci_device);
         GP_TRY(find_kind(state, best_link(state, i), adapter, &state->kind_of_device[i], error));
         state->kinds[state->kind_of_device[i]].adapter_count += !device->is_switch;
@@ -200,7 +200,7 @@ static gp_status resolve_run(const resolver *state, gp_system *system, gp_error 
 /* `cable` is the length between generated sites, and otherwise that of every cable without one. */
 static const gp_hop_plan *plan_lengths(const resolver *state)
 {
-    const gp_topology *cluster = state->cluster;
+    const gp_cluster *cluster = state->cluster;
     const double usual_m = strtod(gp_setting_describe(GP_SET_CABLE)->fallback, NULL);
     bool has_sites = false, is_unused = gp_settings_has(state->given, GP_SET_CABLE);
     for (size_t i = 0; i < cluster->cable_count; i++)
@@ -233,7 +233,7 @@ static gp_device_parts parts_of(const resolver *state, uint32_t index)
 
 static gp_status resolve_cables(const resolver *state, gp_system *system, gp_error *error)
 {
-    const gp_topology *cluster = state->cluster;
+    const gp_cluster *cluster = state->cluster;
     const gp_hop_plan *longest = plan_lengths(state);
     for (size_t i = 0; i < cluster->cable_count; i++) {
         gp_cable *cable = &cluster->cables[i];
@@ -249,7 +249,7 @@ static gp_status resolve_cables(const resolver *state, gp_system *system, gp_err
         };
     }
     size_t refused = 0;
-    if (gp_resolve_hops(state->basis->catalogue, state->plans, cluster->cable_count, longest,
+    if (gp_resolve_hops(state->sources->catalogue, state->plans, cluster->cable_count, longest,
                         system, &refused, error) == GP_OK)
         return GP_OK;
     gp_error_locate(error, "%s", gp_link_name(cluster, (gp_port_id)(2 * refused)).text);
@@ -258,7 +258,7 @@ static gp_status resolve_cables(const resolver *state, gp_system *system, gp_err
 
 static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
 {
-    gp_topology *cluster = state->cluster;
+    gp_cluster *cluster = state->cluster;
     if (state->given->cable_count > 1)
         return GP_REFUSE(error, "a fabric takes one length for cable; list others with --cables");
     if (gp_settings_given(state->given, GP_SET_SWITCHES))
@@ -277,12 +277,13 @@ static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
     return resolve_cables(state, system, error);
 }
 
-gp_status gp_cluster_resolve(const gp_basis *basis, const gp_settings *given, gp_topology *cluster,
-                             const gp_flows *flows, const gp_slow_links *slow_links,
-                             gp_system *system, gp_warnings *warnings, gp_error *error)
+gp_status gp_cluster_resolve(const gp_parameter_sources *sources, const gp_settings *given,
+                             gp_cluster *cluster, const gp_flows *flows,
+                             const gp_slow_links *slow_links, gp_system *system,
+                             gp_warnings *warnings, gp_error *error)
 {
     resolver state = {
-        basis,
+        sources,
         given,
         cluster,
         flows,

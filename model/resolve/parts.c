@@ -58,14 +58,14 @@ static void settle_protocol(gp_settings *settings, gp_warnings *warnings)
     }
 }
 
-gp_status gp_resolve_parts(const gp_basis *basis, const gp_settings *given, gp_parts *parts,
-                           gp_warnings *warnings, gp_error *error)
+gp_status gp_resolve_parts(const gp_parameter_sources *sources, const gp_settings *given,
+                           gp_parts *parts, gp_warnings *warnings, gp_error *error)
 {
     *parts = (gp_parts){*given, INFINITY};
-    gp_profile_apply(basis->profile, &parts->settings);
-    GP_TRY(gp_resolve_nodes(basis->catalogue, parts, warnings, error));
-    gp_profile_warn_of_servers(basis->profile, &parts->settings, warnings);
-    GP_TRY(add_link_and_switch(basis->catalogue, &parts->settings, error));
+    gp_profile_apply(sources->profile, &parts->settings);
+    GP_TRY(gp_resolve_nodes(sources->catalogue, parts, warnings, error));
+    gp_profile_warn_of_servers(sources->profile, &parts->settings, warnings);
+    GP_TRY(add_link_and_switch(sources->catalogue, &parts->settings, error));
     settle_protocol(&parts->settings, warnings);
     return GP_OK;
 }

@@ -73,18 +73,18 @@ static void plan_hops(gp_system *system, gp_hop_plan plans[GP_MAX_HOPS])
     }
 }
 
-gp_status gp_system_resolve(const gp_basis *basis, const gp_settings *given, gp_system *system,
-                            gp_warnings *warnings, gp_error *error)
+gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settings *given,
+                            gp_system *system, gp_warnings *warnings, gp_error *error)
 {
     gp_parts parts;
-    GP_TRY(gp_resolve_parts(basis, given, &parts, warnings, error));
+    GP_TRY(gp_resolve_parts(sources, given, &parts, warnings, error));
     GP_TRY(gp_resolve_run(&parts, system, warnings, error));
-    GP_TRY(count_hops(basis->catalogue, system, error));
+    GP_TRY(count_hops(sources->catalogue, system, error));
     gp_hop_plan plans[GP_MAX_HOPS];
     plan_hops(system, plans);
     const gp_hop_plan *longest = &plans[system->longest_hop];
     gp_assume(&system->settings, GP_SET_MEDIUM, longest->length_m > GP_LONGEST_COPPER_M,
               GP_FROM_DEFAULT);
-    return gp_resolve_hops(basis->catalogue, plans, system->hop_count, longest, system,
+    return gp_resolve_hops(sources->catalogue, plans, system->hop_count, longest, system,
                            &(size_t){0}, error);
 }

@@ -3,7 +3,7 @@
 #ifndef GP_MODEL_RESOLVE_STEPS_H
 #define GP_MODEL_RESOLVE_STEPS_H
 
-#include "model/cluster/system.h"
+#include "model/resolve/resolve.h"
 
 /* A link, a switch, and an adapter, slot and host for each end, with all their parameters. */
 typedef struct gp_parts {
@@ -11,8 +11,8 @@ typedef struct gp_parts {
     double usual_mtu_bytes; /* that both adapters would use if nothing else were said */
 } gp_parts;
 
-gp_status gp_resolve_parts(const gp_basis *basis, const gp_settings *given, gp_parts *parts,
-                           gp_warnings *warnings, gp_error *error);
+gp_status gp_resolve_parts(const gp_parameter_sources *sources, const gp_settings *given,
+                           gp_parts *parts, gp_warnings *warnings, gp_error *error);
 
 /* Its first step: the link, and each end's adapter, slot and host. */
 gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_warnings *warnings,

@@ -1,11 +1,11 @@
 #include "model/routing/pair.h"
 
-static gp_status add_devices(gp_topology *cluster, const gp_system *system, gp_error *error)
+static gp_status add_devices(gp_cluster *cluster, const gp_system *system, gp_error *error)
 {
-    GP_TRY(gp_topology_add_device(cluster, "client", false, error));
+    GP_TRY(gp_cluster_add_device(cluster, "client", false, error));
     for (size_t i = 1; i < system->hop_count; i++)
-        GP_TRY(gp_topology_add_device(cluster, gp_text_of("switch%zu", i - 1).text, true, error));
-    GP_TRY(gp_topology_add_device(cluster, "server", false, error));
+        GP_TRY(gp_cluster_add_device(cluster, gp_text_of("switch%zu", i - 1).text, true, error));
+    GP_TRY(gp_cluster_add_device(cluster, "server", false, error));
     cluster->devices[0].node = system->nodes[GP_NEAR];
     cluster->devices[system->hop_count].node = system->nodes[GP_PEER];
     return GP_OK;
@@ -14,14 +14,14 @@ static gp_status add_devices(gp_topology *cluster, const gp_system *system, gp_e
 gp_status gp_pair_create(gp_pair *pair, const gp_system *system, gp_error *error)
 {
     *pair = (gp_pair){0};
-    gp_topology *cluster = &pair->cluster;
+    gp_cluster *cluster = &pair->cluster;
     GP_TRY(add_devices(cluster, system, error));
     for (uint32_t i = 0; i < system->hop_count; i++) {
         const gp_cable cable = {.ends = {{i, i ? 2 : 1, 0}, {i + 1, 1, 0}}, .hop = system->hops[i]};
-        GP_TRY(gp_topology_add_cable(cluster, &cable, error));
+        GP_TRY(gp_cluster_add_cable(cluster, &cable, error));
     }
-    GP_TRY(gp_topology_finish(cluster, error));
-    const gp_fabric_flow flow = {.from = 0, .to = (gp_port_id)(2 * system->hop_count - 1)};
+    GP_TRY(gp_cluster_finish(cluster, error));
+    const gp_flow flow = {.from = 0, .to = (gp_port_id)(2 * system->hop_count - 1)};
     GP_TRY(gp_flows_add(&pair->flows, cluster, flow, error));
     return gp_routes_find(cluster, &pair->flows, &pair->routes, error);
 }
@@ -30,15 +30,15 @@ void gp_pair_free(gp_pair *pair)
 {
     gp_routes_free(&pair->routes);
     gp_flows_free(&pair->flows);
-    gp_topology_free(&pair->cluster);
+    gp_cluster_free(&pair->cluster);
 }
 
-static gp_node_spec node_at(const gp_topology *cluster, gp_port_id port)
+static gp_node_spec node_at(const gp_cluster *cluster, gp_port_id port)
 {
     return cluster->devices[gp_port_device(cluster, port)->card].node;
 }
 
-gp_system gp_route_path(const gp_topology *cluster, gp_port_list route, const gp_system *system)
+gp_system gp_route_path(const gp_cluster *cluster, gp_port_list route, const gp_system *system)
 {
     gp_system path = *system;
     path.nodes[GP_NEAR] = node_at(cluster, route.ids[0]);

@@ -2,11 +2,12 @@
 #ifndef GP_MODEL_ROUTING_PAIR_H
 #define GP_MODEL_ROUTING_PAIR_H
 
+#include "model/cluster/system.h"
 #include "model/routing/routing.h"
 
 /* The client's port is the first, and cable `i` is the path's hop `i`. */
 typedef struct gp_pair {
-    gp_topology cluster;
+    gp_cluster cluster;
     gp_flows flows;
     gp_routes routes;
 } gp_pair;
@@ -17,6 +18,6 @@ void gp_pair_free(gp_pair *pair);
 
 /* `system` with the nodes and hops of a route, as the closed-form bounds need them. Hops past the
  * most that a path holds add their delay to its last. */
-gp_system gp_route_path(const gp_topology *cluster, gp_port_list route, const gp_system *system);
+gp_system gp_route_path(const gp_cluster *cluster, gp_port_list route, const gp_system *system);
 
 #endif

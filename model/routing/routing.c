@@ -8,14 +8,14 @@
 #include "model/routing/updown.h"
 
 typedef struct switch_state {
-    uint64_t cost;    /* the squared loads of the links from here to the destination */
-    uint64_t sources; /* adapter ports whose route passes here */
+    uint64_t cost;         /* the squared loads of the links from here to the destination */
+    uint64_t source_ports; /* adapter ports whose route passes here */
     gp_updown_step step;
 } switch_state;
 
 /* A trip is one direction of a flow, numbered as the spans are. */
 typedef struct router {
-    const gp_topology *topology;
+    const gp_cluster *cluster;
     const gp_flows *flows;
     gp_routes *routes;
     gp_updown updown;
@@ -28,7 +28,7 @@ typedef struct router {
 
 static gp_port_id trip_start(const router *state, uint32_t trip)
 {
-    const gp_fabric_flow *flow = &state->flows->items[trip / 2];
+    const gp_flow *flow = &state->flows->items[trip / 2];
     return trip % 2 ? flow->to : flow->from;
 }
 
@@ -68,16 +68,16 @@ static void fill_tables(router *state)
     }
     for (size_t i = updown->choice_count - 1; i > 0; i--) {
         const switch_state *from = &switches[updown->choices[i].rank];
-        state->load[from->step.port] += from->sources;
-        switches[from->step.to].sources += from->sources;
+        state->load[from->step.port] += from->source_ports;
+        switches[from->step.to].source_ports += from->source_ports;
     }
 }
 
 static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *error)
 {
     const gp_port_id start = trip_start(state, trip);
-    const uint32_t device = gp_port_end(state->topology, start ^ 1)->device;
-    if (!state->topology->devices[device].is_switch)
+    const uint32_t device = gp_port_end(state->cluster, start ^ 1)->device;
+    if (!state->cluster->devices[device].is_switch)
         return GP_OK;
     uint32_t rank = state->updown.rank_of[device];
     const uint32_t distance = state->updown.distance[rank];
@@ -85,8 +85,8 @@ static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *
         return GP_OK;
     if (distance + 2 > GP_MAX_ROUTE_LINKS)
         return GP_REFUSE(error, "the route from '%s' to '%s' has %u links, and the limit is %d",
-                         gp_port_name(state->topology, start).text,
-                         gp_port_name(state->topology, last ^ 1).text, distance + 2,
+                         gp_port_name(state->cluster, start).text,
+                         gp_port_name(state->cluster, last ^ 1).text, distance + 2,
                          GP_MAX_ROUTE_LINKS);
     GP_TRY(extend(state->routes, trip, start, error));
     for (uint32_t i = 0; i < distance; i++) {
@@ -99,10 +99,10 @@ static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *
 static gp_status route_to_switch(router *state, uint32_t device, gp_error *error)
 {
     gp_updown_aim(&state->updown, state->updown.rank_of[device]);
-    const gp_port_list ports = gp_device_ports(state->topology, device);
+    const gp_port_list ports = gp_device_ports(state->cluster, device);
     for (size_t i = 0; i < ports.count; i++) {
         const gp_port_id last = ports.ids[i];
-        if (gp_port_device(state->topology, last ^ 1)->is_switch)
+        if (gp_port_device(state->cluster, last ^ 1)->is_switch)
             continue;
         fill_tables(state);
         for (uint32_t trip = state->first_trip[last ^ 1]; trip != GP_NO_INDEX;
@@ -114,8 +114,8 @@ static gp_status route_to_switch(router *state, uint32_t device, gp_error *error
 
 static gp_status route_all(router *state, gp_error *error)
 {
-    const gp_topology *topology = state->topology;
-    memset(state->first_trip, 0xff, 2 * topology->cable_count * sizeof *state->first_trip);
+    const gp_cluster *cluster = state->cluster;
+    memset(state->first_trip, 0xff, 2 * cluster->cable_count * sizeof *state->first_trip);
     for (uint32_t trip = 0; trip < 2 * state->flows->count; trip++) {
         const gp_port_id start = trip_start(state, trip), end = trip_start(state, trip ^ 1);
         state->next_trip[trip] = state->first_trip[end];
@@ -124,27 +124,27 @@ static gp_status route_all(router *state, gp_error *error)
         if ((start ^ 1) == end)
             GP_TRY(extend(state->routes, trip, start, error));
     }
-    GP_TRY(gp_updown_create(&state->updown, topology, error));
+    GP_TRY(gp_updown_create(&state->updown, cluster, error));
     GP_TRY(gp_updown_choose_order(&state->updown, error));
-    for (uint32_t device = 0; device < topology->device_count && state->trips_left; device++)
-        if (topology->devices[device].is_switch &&
+    for (uint32_t device = 0; device < cluster->device_count && state->trips_left; device++)
+        if (cluster->devices[device].is_switch &&
             state->updown.adapter_ports[state->updown.rank_of[device]] > 0)
             GP_TRY(route_to_switch(state, device, error));
     return GP_OK;
 }
 
-gp_status gp_routes_find(const gp_topology *topology, const gp_flows *flows, gp_routes *routes,
+gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routes *routes,
                          gp_error *error)
 {
-    const size_t ports = 2 * topology->cable_count, trips = 2 * flows->count;
+    const size_t ports = 2 * cluster->cable_count, trips = 2 * flows->count;
     *routes = (gp_routes){.spans = calloc(trips + 1, sizeof *routes->spans),
                           .ports = calloc(1, sizeof *routes->ports),
                           .port_capacity = 1};
     router state = {
-        .topology = topology,
+        .cluster = cluster,
         .flows = flows,
         .routes = routes,
-        .switches = calloc(topology->switch_count + 1, sizeof *state.switches),
+        .switches = calloc(cluster->switch_count + 1, sizeof *state.switches),
         .load = calloc(ports + 1, sizeof *state.load),
         .first_trip = calloc(ports + 1, sizeof *state.first_trip),
         .next_trip = calloc(trips + 1, sizeof *state.next_trip),

@@ -19,7 +19,7 @@ typedef struct gp_routes {
 } gp_routes;
 
 /* Free them even on failure. */
-gp_status gp_routes_find(const gp_topology *topology, const gp_flows *flows, gp_routes *routes,
+gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routes *routes,
                          gp_error *error);
 void gp_routes_free(gp_routes *routes);
 

@@ -5,14 +5,14 @@
 
 enum { UP, DOWN };
 
-gp_status gp_updown_create(gp_updown *updown, const gp_topology *topology, gp_error *error)
+gp_status gp_updown_create(gp_updown *updown, const gp_cluster *cluster, gp_error *error)
 {
-    const size_t count = topology->switch_count, ports = 2 * topology->cable_count;
+    const size_t count = cluster->switch_count, ports = 2 * cluster->cable_count;
     *updown = (gp_updown){
-        .topology = topology,
+        .cluster = cluster,
         .count = count,
         .device_at = calloc(count + 1, sizeof *updown->device_at),
-        .rank_of = calloc(topology->device_count + 1, sizeof *updown->rank_of),
+        .rank_of = calloc(cluster->device_count + 1, sizeof *updown->rank_of),
         .adapter_ports = calloc(count + 1, sizeof *updown->adapter_ports),
         .links = calloc(ports + 1, sizeof *updown->links),
         .first_link = calloc(2 * count + 1, sizeof *updown->first_link),
@@ -42,7 +42,7 @@ void gp_updown_free(gp_updown *updown)
 
 void gp_updown_arrange(gp_updown *updown, const uint32_t *order)
 {
-    const gp_topology *topology = updown->topology;
+    const gp_cluster *cluster = updown->cluster;
     for (uint32_t rank = 0; rank < updown->count; rank++) {
         updown->device_at[rank] = order[rank];
         updown->rank_of[order[rank]] = rank;
@@ -51,11 +51,11 @@ void gp_updown_arrange(gp_updown *updown, const uint32_t *order)
     uint32_t link_count = 0;
     for (uint32_t run = 0; run < 2 * updown->count; run++) {
         const uint32_t rank = run / 2;
-        const gp_port_list ports = gp_device_ports(topology, order[rank]);
+        const gp_port_list ports = gp_device_ports(cluster, order[rank]);
         for (size_t i = 0; i < ports.count; i++) {
-            const uint32_t device = gp_port_end(topology, ports.ids[i] ^ 1)->device;
+            const uint32_t device = gp_port_end(cluster, ports.ids[i] ^ 1)->device;
             const uint32_t to = updown->rank_of[device];
-            if (!topology->devices[device].is_switch)
+            if (!cluster->devices[device].is_switch)
                 updown->adapter_ports[rank] += run % 2 == DOWN;
             else if (run % 2 == UP ? to < rank : to > rank)
                 updown->links[link_count++] = (gp_updown_step){to, ports.ids[i]};

@@ -18,7 +18,7 @@ typedef struct gp_updown_choice {
 
 /* A switch's rank is its place in the order, 0 at the top. */
 typedef struct gp_updown {
-    const gp_topology *topology;
+    const gp_cluster *cluster;
     size_t count;
     uint32_t *device_at;     /* by rank */
     uint32_t *rank_of;       /* by device */
@@ -35,7 +35,7 @@ typedef struct gp_updown {
 } gp_updown;
 
 /* Free it even on failure. */
-gp_status gp_updown_create(gp_updown *updown, const gp_topology *topology, gp_error *error);
+gp_status gp_updown_create(gp_updown *updown, const gp_cluster *cluster, gp_error *error);
 void gp_updown_free(gp_updown *updown);
 
 /* `order` lists every switch's device index, from the top. */

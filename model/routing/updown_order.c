@@ -9,7 +9,7 @@ enum { ROOTS_TRIED = 4 };
 
 typedef struct search {
     gp_updown *updown;
-    const gp_topology *topology;
+    const gp_cluster *cluster;
     uint32_t *order, *best_order;
     uint32_t *height; /* by device: links from the nearest switch with adapters */
     bool *is_met;     /* by device */
@@ -26,7 +26,7 @@ static uint32_t adapters_of(const search *state, uint32_t device)
 
 static void meet(search *state, uint32_t device)
 {
-    if (state->topology->devices[device].is_switch && !state->is_met[device]) {
+    if (state->cluster->devices[device].is_switch && !state->is_met[device]) {
         state->is_met[device] = true;
         state->order[state->met_count++] = device;
     }
@@ -34,7 +34,7 @@ static void meet(search *state, uint32_t device)
 
 static void forget_all(search *state)
 {
-    memset(state->is_met, 0, state->topology->device_count * sizeof *state->is_met);
+    memset(state->is_met, 0, state->cluster->device_count * sizeof *state->is_met);
     state->met_count = 0;
 }
 
@@ -43,9 +43,9 @@ static void spread(search *state, size_t next, bool stays_in_site, bool sets_hei
 {
     for (; next < state->met_count; next++) {
         const uint32_t from = state->order[next];
-        const gp_port_list ports = gp_device_ports(state->topology, from);
+        const gp_port_list ports = gp_device_ports(state->cluster, from);
         for (size_t i = 0; i < ports.count; i++) {
-            const uint32_t to = gp_port_end(state->topology, ports.ids[i] ^ 1)->device;
+            const uint32_t to = gp_port_end(state->cluster, ports.ids[i] ^ 1)->device;
             if (sets_height && !state->is_met[to])
                 state->height[to] = state->height[from] + 1;
             if (!stays_in_site || state->height[to] != state->height[from])
@@ -57,14 +57,14 @@ static void spread(search *state, size_t next, bool stays_in_site, bool sets_hei
 /* The switches with at least `least_adapters` go to the bottom. */
 static void order_by_height(search *state, uint32_t least_adapters)
 {
-    const gp_topology *topology = state->topology;
+    const gp_cluster *cluster = state->cluster;
     forget_all(state);
-    memset(state->height, 0, topology->device_count * sizeof *state->height);
-    for (uint32_t device = 0; device < topology->device_count; device++)
-        if (topology->devices[device].is_switch && adapters_of(state, device) >= least_adapters)
+    memset(state->height, 0, cluster->device_count * sizeof *state->height);
+    for (uint32_t device = 0; device < cluster->device_count; device++)
+        if (cluster->devices[device].is_switch && adapters_of(state, device) >= least_adapters)
             meet(state, device);
     spread(state, 0, false, true);
-    for (uint32_t device = 0; device < topology->device_count; device++)
+    for (uint32_t device = 0; device < cluster->device_count; device++)
         meet(state, device);
     for (size_t low = 0, high = state->met_count; low + 1 < high; low++, high--) {
         const uint32_t device = state->order[low];
@@ -84,9 +84,9 @@ static void order_from_root(search *state, uint32_t root, bool by_site)
         while (site < state->met_count) {
             spread(state, site, by_site, false);
             for (const size_t end = state->met_count; site < end; site++) {
-                const gp_port_list ports = gp_device_ports(state->topology, state->order[site]);
+                const gp_port_list ports = gp_device_ports(state->cluster, state->order[site]);
                 for (size_t i = 0; i < ports.count; i++)
-                    meet(state, gp_port_end(state->topology, ports.ids[i] ^ 1)->device);
+                    meet(state, gp_port_end(state->cluster, ports.ids[i] ^ 1)->device);
             }
         }
     }
@@ -120,7 +120,7 @@ static double load_towards(search *state, uint32_t target)
 static void try_order(search *state)
 {
     gp_updown *updown = state->updown;
-    const size_t ports = 2 * state->topology->cable_count;
+    const size_t ports = 2 * state->cluster->cable_count;
     gp_updown_arrange(updown, state->order);
     memset(state->load, 0, ports * sizeof *state->load);
     double pairs = 0, crowding = 0;
@@ -140,11 +140,11 @@ static void try_order(search *state)
 /* One end of the `nth` link between switches of one height, or GP_NO_INDEX. */
 static uint32_t find_level_link(const search *state, size_t nth)
 {
-    const gp_topology *topology = state->topology;
-    for (size_t cable = 0; cable < topology->cable_count; cable++) {
-        const gp_cable_end *ends = topology->cables[cable].ends;
+    const gp_cluster *cluster = state->cluster;
+    for (size_t cable = 0; cable < cluster->cable_count; cable++) {
+        const gp_cable_end *ends = cluster->cables[cable].ends;
         const uint32_t a = ends[0].device, b = ends[1].device;
-        if (topology->devices[a].is_switch && topology->devices[b].is_switch &&
+        if (cluster->devices[a].is_switch && cluster->devices[b].is_switch &&
             state->height[a] == state->height[b] && nth-- == 0)
             return a;
     }
@@ -183,18 +183,18 @@ static void try_orders(search *state)
 
 gp_status gp_updown_choose_order(gp_updown *updown, gp_error *error)
 {
-    const gp_topology *topology = updown->topology;
+    const gp_cluster *cluster = updown->cluster;
     if (updown->count == 0)
         return GP_OK;
     search state = {
         .updown = updown,
-        .topology = topology,
+        .cluster = cluster,
         .order = calloc(updown->count, sizeof *state.order),
         .best_order = calloc(updown->count, sizeof *state.best_order),
-        .height = calloc(topology->device_count, sizeof *state.height),
-        .is_met = calloc(topology->device_count, sizeof *state.is_met),
+        .height = calloc(cluster->device_count, sizeof *state.height),
+        .is_met = calloc(cluster->device_count, sizeof *state.is_met),
         .traffic = calloc(updown->count, sizeof *state.traffic),
-        .load = calloc(2 * topology->cable_count + 1, sizeof *state.load),
+        .load = calloc(2 * cluster->cable_count + 1, sizeof *state.load),
         .best_pairs = -1,
     };
     const bool has_room = state.order && state.best_order && state.height && state.is_met &&

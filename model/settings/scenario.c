@@ -51,3 +51,14 @@ void gp_scenario_write(FILE *stream, const gp_settings *settings)
     write_section(stream, settings, true);
     write_section(stream, settings, false);
 }
+
+json_t *gp_json_given(const gp_settings *settings)
+{
+    json_t *object = json_object();
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_settings_given(settings, setting))
+            object = gp_json_merge(
+                object, json_pack("{s:o}", gp_setting_name(setting).text,
+                                  gp_json_text(gp_settings_text(settings, setting).text)));
+    return object;
+}

@@ -2,7 +2,7 @@
 #ifndef GP_MODEL_SETTINGS_SETTING_TABLE_H
 #define GP_MODEL_SETTINGS_SETTING_TABLE_H
 
-#include "model/base/units.h"
+#include "model/hardware/specs.h"
 
 typedef enum gp_setting {
     /* The run. */
@@ -87,9 +87,6 @@ typedef enum gp_setting {
     GP_SET_PEER, /* GP_SET_PEER onwards repeats GP_SET_HCA onwards for the far end */
     GP_SETTING_COUNT = GP_SET_PEER + (GP_SET_PEER - GP_SET_HCA),
 } gp_setting;
-
-/* The near end is the benchmark's client, the peer its server. */
-enum { GP_NEAR, GP_PEER, GP_ENDS };
 
 typedef enum gp_setting_kind {
     GP_KIND_QUANTITY,

@@ -43,6 +43,19 @@ typedef struct gp_benchmark {
     const char *defaults;    /* settings, as "name=value name=value" */
 } gp_benchmark;
 
+/* A benchmark with all its settings. */
+typedef struct gp_workload {
+    const gp_benchmark *benchmark;
+    gp_pattern pattern;
+    gp_opcode verb;
+    uint32_t size_bytes;
+    uint32_t qps, tx_depth, outstanding_reads, inline_bytes, cq_mod, post_list;
+    double iterations;     /* per queue pair; 0 for a run that is timed, and so long */
+    double rate_limit_bps; /* per queue pair; 0 for none */
+    bool bidirectional, uses_events;
+    uint32_t eager_limit_bytes, ip_mtu_bytes, tcp_window_bytes;
+} gp_workload;
+
 /* Ends with a null name. */
 extern const gp_benchmark gp_benchmarks[];
 

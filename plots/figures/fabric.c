@@ -63,10 +63,10 @@ static bool is_among(gp_port_id port, const gp_port_id *ports, size_t count)
     return count > 0;
 }
 
-static gp_text short_link_name(const gp_topology *topology, gp_port_id port)
+static gp_text short_link_name(const gp_cluster *cluster, gp_port_id port)
 {
-    return gp_text_of("%s -> %s", gp_shortened(gp_port_name(topology, port).text, END_LETTERS).text,
-                      gp_shortened(gp_port_name(topology, port ^ 1).text, END_LETTERS).text);
+    return gp_text_of("%s -> %s", gp_shortened(gp_port_name(cluster, port).text, END_LETTERS).text,
+                      gp_shortened(gp_port_name(cluster, port ^ 1).text, END_LETTERS).text);
 }
 
 static gp_figure links_figure(const gp_fabric *fabric)
@@ -88,7 +88,7 @@ static gp_figure links_figure(const gp_fabric *fabric)
     size_t letters = 0;
     for (size_t i = 0; i < count; i++) {
         const gp_port_result *result = &fabric->results.ports[ports[i]];
-        const gp_text name = short_link_name(fabric->topology, ports[i]);
+        const gp_text name = short_link_name(fabric->cluster, ports[i]);
         GP_FIGURE_ROW(&figure, name.text, (double)i + 1, result->busy, result->stalled,
                       result->flows);
         letters = gp_most_letters(letters, name.text);

@@ -117,7 +117,7 @@ static notes notes_of_assumptions(const gp_sweep *sweep)
     for (size_t point = 0; point < sweep->end; point++) {
         const gp_settings given = gp_sweep_settings(sweep, point);
         gp_system system;
-        if (gp_system_resolve(sweep->basis, &given, &system, NULL, NULL) == GP_OK)
+        if (gp_system_resolve(sweep->sources, &given, &system, NULL, NULL) == GP_OK)
             gp_assumptions_add(&all, sweep, point, &system.settings);
     }
     notes found = {0};

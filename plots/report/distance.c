@@ -96,7 +96,7 @@ static gp_status try_lanes(const gp_report *report, const gp_settings *given, un
                            double until_m, lane_curves *all, gp_error *error)
 {
     lane_curve *added = &all->each[all->count];
-    GP_TRY(gp_reach_find(report->request->basis, given,
+    GP_TRY(gp_reach_find(report->request->sources, given,
                          all->count ? GP_VALUES_ONLY : GP_WITH_RANGES, 1, until_m, &added->reach,
                          error));
     if (isnan(added->reach.results[0].estimate[GP_GOODPUT].value))
@@ -121,7 +121,7 @@ static gp_status find_lane_curves(const gp_report *report, lane_curves *all, gp_
     const double until_m = longest_m(report, lanes_matter ? 1e4 : 1e5);
     GP_TRY(try_lanes(report, &stream, own, until_m, all, error));
     for (unsigned lanes = 8; lanes_matter && lanes >= 1; lanes /= 2) {
-        const gp_settings given = gp_varied(report->request->basis, &stream, GP_SET_VLS, lanes);
+        const gp_settings given = gp_varied(report->request->sources, &stream, GP_SET_VLS, lanes);
         if (lanes != own)
             GP_TRY(try_lanes(report, &given, lanes, until_m, all, error));
     }
@@ -217,7 +217,7 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
 {
     static const char *const BENCHMARKS[] = {"ib_write_bw", "ib_read_bw"};
     static const char *const NAMES[] = {"writes", "reads"};
-    const gp_catalogue *catalogue = report->request->basis->catalogue;
+    const gp_catalogue *catalogue = report->request->sources->catalogue;
     const gp_system *system = &report->explanation.prediction.system;
     const gp_part *sold = gp_extender_for(catalogue, system), *extender = sold;
     const bool is_own = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
@@ -234,7 +234,7 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
         gp_settings_unset(&given, GP_SET_BUFFER);
         gp_settings_unset(&given, GP_SET_CREDIT_LIMIT);
         gp_settings_unset(&given, GP_SET_PFC_HEADROOM);
-        GP_TRY(gp_reach_find(report->request->basis, &given, GP_VALUES_ONLY, 100,
+        GP_TRY(gp_reach_find(report->request->sources, &given, GP_VALUES_ONLY, 100,
                              reach_m > 0 ? reach_m : longest_m(report, 1e6), &reaches[i], error));
         if (isnan(reaches[i].results[0].estimate[GP_GOODPUT].value))
             return GP_OK;
@@ -257,7 +257,7 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
 static gp_status add_latency_figure(gp_report *report, gp_error *error)
 {
     gp_reach reach;
-    GP_TRY(gp_reach_find(report->request->basis, &report->subject, GP_WITH_RANGES, 1,
+    GP_TRY(gp_reach_find(report->request->sources, &report->subject, GP_WITH_RANGES, 1,
                          longest_m(report, 1e4), &reach, error));
     gp_curves curves = start_curves("cable-latency", gp_axis_start("Latency", GP_SECONDS, true));
     add_reach(&curves, &reach, GP_LATENCY, (gp_curve){.name = "predicted", .has_band = true});
@@ -275,7 +275,7 @@ static gp_status add_timeline_figure(gp_report *report, gp_error *error)
     const gp_settings stream = gp_report_stream(report);
     gp_system system;
     gp_timeline timeline;
-    GP_TRY(gp_system_resolve(report->request->basis, &stream, &system, NULL, error));
+    GP_TRY(gp_system_resolve(report->request->sources, &stream, &system, NULL, error));
     GP_TRY(gp_timeline_record(&system, &timeline, error));
     if (timeline.count < 2)
         return GP_OK;

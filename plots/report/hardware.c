@@ -23,7 +23,7 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
             gp_settings_copy(&stream, adapter, &system->settings, adapter);
     }
     gp_sweep_result results[GP_COUNT(MTUS_BYTES)];
-    const gp_sweep_line line = {report->request->basis, &stream, GP_SET_MTU, GP_WITH_RANGES};
+    const gp_sweep_line line = {report->request->sources, &stream, GP_SET_MTU, GP_WITH_RANGES};
     GP_TRY(gp_sweep_along(&line, MTUS_BYTES, GP_COUNT(MTUS_BYTES), results, error));
     gp_bar bars[GP_COUNT(MTUS_BYTES)];
     for (size_t i = 0; i < GP_COUNT(bars); i++)
@@ -123,14 +123,15 @@ static gp_settings cell_settings(const void *context, size_t index)
 }
 
 /* Where this holds PCIe back, a better slot would not help. */
-static bool mark_slow_adapters(const gp_basis *basis, const grid *cells, gp_heat_map *map)
+static bool mark_slow_adapters(const gp_parameter_sources *sources, const grid *cells,
+                               gp_heat_map *map)
 {
     bool has_any = false;
     for (size_t i = 0; i < map->rows * map->columns; i++) {
         const gp_settings given = cell_settings(cells, i);
         gp_system system;
         map->is_starred[i] = map->cells[i].bottleneck == GP_BY_PCIE &&
-                             gp_system_resolve(basis, &given, &system, NULL, NULL) == GP_OK &&
+                             gp_system_resolve(sources, &given, &system, NULL, NULL) == GP_OK &&
                              gp_slot_data_bps(system.nodes[GP_NEAR].pcie.trained) <
                                  gp_slot_data_bps(map->slots[i % map->columns]);
         has_any |= map->is_starred[i];
@@ -153,7 +154,7 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
         map.links[i] = gp_link_decode(cells.links.codes[i]);
     for (size_t i = 0; i < map.columns; i++)
         map.slots[i] = gp_slot_decode(cells.slots.codes[i]);
-    const gp_basis uncalibrated = {report->request->basis->catalogue, NULL};
+    const gp_parameter_sources uncalibrated = {report->request->sources->catalogue, NULL};
     GP_TRY(gp_sweep_list(&uncalibrated, GP_VALUES_ONLY, cell_settings, &cells,
                          map.rows * map.columns, map.cells, error));
     const bool has_stars = mark_slow_adapters(&uncalibrated, &cells, &map);

@@ -57,8 +57,8 @@ static gp_status compare(sample *taken, gp_agreement *agreement, gp_error *error
         if (!row->is_empty_message && row->value > 0)
             taken->rows[taken->count++] = row;
     }
-    GP_TRY(gp_sweep_list(report->request->basis, GP_VALUES_ONLY, row_settings, taken, taken->count,
-                         taken->results, error));
+    GP_TRY(gp_sweep_list(report->request->sources, GP_VALUES_ONLY, row_settings, taken,
+                         taken->count, taken->results, error));
     for (size_t i = 0; i < taken->count; i++) {
         const gp_measurement *row = taken->rows[i];
         const gp_workload *work = &gp_judgement_of(&report->diagnosis, row)->prediction.system.work;
@@ -100,7 +100,7 @@ static void add_agreement(gp_report *report, const gp_agreement *agreement, gp_m
 
 static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
 {
-    const bool is_fitted = report->request->basis->profile != NULL;
+    const bool is_fitted = report->request->sources->profile != NULL;
     const char *word = is_fitted ? "fitted" : "predicted";
     gp_agreement agreement = {.points = taken->points,
                               .series_names = taken->names,
@@ -172,7 +172,7 @@ static void add_profile(gp_report *report, const gp_profile *profile)
 
 gp_status gp_report_add_measurements(gp_report *report, gp_error *error)
 {
-    const gp_profile *profile = report->request->basis->profile;
+    const gp_profile *profile = report->request->sources->profile;
     const size_t row_count = report->request->measurements->row_count;
     if (!row_count && !profile)
         return GP_OK;

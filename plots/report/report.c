@@ -77,7 +77,7 @@ static gp_status choose_subject(gp_report *report, gp_error *error)
         return GP_OK;
     gp_settings size = {0}; /* the runs have the other settings already */
     gp_settings_copy(&size, GP_SET_SIZE, &request->given, GP_SET_SIZE);
-    GP_TRY(gp_diagnose(request->basis, &size, request->measurements, &report->diagnosis, error));
+    GP_TRY(gp_diagnose(request->sources, &size, request->measurements, &report->diagnosis, error));
     report->subject = gp_judgement_set_up(
         &report->diagnosis.runs[chief_run(request->measurements, &report->diagnosis)]);
     return GP_OK;
@@ -95,7 +95,7 @@ gp_status gp_report_build(const gp_report_request *request, gp_report *report, g
     for (size_t i = 0; request->findings && i < request->findings->count; i++)
         gp_notes_add(&report->diagnosis.findings, request->findings->items[i]);
     const gp_status status =
-        gp_explain(request->basis, &report->subject, &report->explanation, error);
+        gp_explain(request->sources, &report->subject, &report->explanation, error);
     if (status != GP_OK && request->scenario_count > 1)
         gp_error_locate(error, "%s", request->scenarios[0].path);
     GP_TRY(status);

@@ -19,7 +19,7 @@ typedef struct gp_report_file {
 
 /* All of its text may be anyone's. */
 typedef struct gp_report_request {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const char *title;                   /* or NULL */
     gp_settings given;                   /* the set-up, where no measured run is */
     const gp_measurements *measurements; /* may be empty; each run has rows and its whole set-up */

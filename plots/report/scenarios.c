@@ -94,7 +94,7 @@ gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
     gp_prediction predictions[GP_REPORT_SCENARIOS];
     for (size_t i = 0; i < request->scenario_count; i++) {
         const gp_status status =
-            gp_predict(request->basis, request->scenarios[i].given, 0, &predictions[i], error);
+            gp_predict(request->sources, request->scenarios[i].given, 0, &predictions[i], error);
         if (status != GP_OK) {
             gp_error_locate(error, "%s", request->scenarios[i].path);
             return status;

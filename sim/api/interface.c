@@ -109,8 +109,9 @@ gp_status gp_setup_load_profile(gp_setup *setup, const char *path, gp_error *err
 
 static gp_status fill_answer(const gp_setup *setup, gp_answer *answer, gp_error *error)
 {
-    const gp_basis basis = {&setup->catalogue, setup->has_profile ? &setup->profile : NULL};
-    GP_TRY(gp_predict(&basis, &setup->settings, 0, &answer->prediction, error));
+    const gp_parameter_sources sources = {&setup->catalogue,
+                                          setup->has_profile ? &setup->profile : NULL};
+    GP_TRY(gp_predict(&sources, &setup->settings, 0, &answer->prediction, error));
     answer->reason = gp_prediction_reason(&answer->prediction);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         answer->settings[setting] = gp_settings_text(&answer->prediction.system.settings, setting);

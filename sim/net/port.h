@@ -5,7 +5,8 @@
 #ifndef GP_SIM_NET_PORT_H
 #define GP_SIM_NET_PORT_H
 
-#include "model/cluster/system.h"
+#include "model/hardware/packet.h"
+#include "model/hardware/specs.h"
 #include "sim/engine/engine.h"
 
 typedef struct gp_packet {

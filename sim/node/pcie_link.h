@@ -5,7 +5,7 @@
 #ifndef GP_SIM_NODE_PCIE_LINK_H
 #define GP_SIM_NODE_PCIE_LINK_H
 
-#include "model/cluster/system.h"
+#include "model/hardware/specs.h"
 #include "sim/engine/engine.h"
 
 /* A transfer's time in the direction of its data, and in the other. */

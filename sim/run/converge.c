@@ -125,12 +125,12 @@ static gp_status warm_up(runner *run, double filling_packets, gp_error *error)
 static double steady_bps(const runner *run, const gp_job *job)
 {
     const int source_end = gp_system_source_end(run->path);
-    const gp_carrier carrier = gp_carrier_of(&job->work);
+    const gp_wire_message wire_message = gp_wire_message_of(&job->work);
     const double rate_bps =
         gp_meter_bps(&job->ranks[1 - source_end].received) +
         (job->work.bidirectional ? gp_meter_bps(&job->ranks[source_end].received) : 0);
     return gp_pattern_is_mpi(job->work.pattern)
-               ? rate_bps * carrier.counted_bytes / carrier.message_bytes
+               ? rate_bps * wire_message.counted_bytes / wire_message.message_bytes
                : rate_bps;
 }
 

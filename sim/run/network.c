@@ -4,7 +4,7 @@
 
 static bool add_node(gp_network *network, gp_port_id port)
 {
-    const gp_topology *cluster = network->experiment.cluster;
+    const gp_cluster *cluster = network->experiment.cluster;
     const gp_system *system = network->experiment.system;
     const uint32_t card = gp_port_device(cluster, port)->card;
     if (!network->nodes[card])
@@ -15,7 +15,7 @@ static bool add_node(gp_network *network, gp_port_id port)
 
 static bool attach(gp_network *network, gp_port_id id, gp_port *port)
 {
-    const gp_topology *cluster = network->experiment.cluster;
+    const gp_cluster *cluster = network->experiment.cluster;
     const gp_device *device = gp_port_device(cluster, id);
     network->ports[id] = port;
     if (device->is_switch) {
@@ -32,7 +32,7 @@ static bool attach(gp_network *network, gp_port_id id, gp_port *port)
  * that the traffic reaches first, and how the cluster happens to list it changes no result. */
 static bool add_cable(gp_network *network, gp_port_id first)
 {
-    const gp_topology *cluster = network->experiment.cluster;
+    const gp_cluster *cluster = network->experiment.cluster;
     const gp_hop hop = gp_port_hop(cluster, first);
     const gp_port_timers *timers[GP_ENDS];
     for (gp_port_id side = 0; side < GP_ENDS; side++)
@@ -59,7 +59,7 @@ static bool add_route(gp_network *network, gp_port_list route)
 
 static bool add_flow(gp_network *network, size_t index, gp_workload work)
 {
-    const gp_fabric_flow *flow = &network->experiment.flows->items[index];
+    const gp_flow *flow = &network->experiment.flows->items[index];
     const gp_port_list there = gp_network_route(network, index, GP_NEAR);
     const gp_port_list back = gp_network_route(network, index, GP_PEER);
     if (there.count == 0 || back.count == 0)

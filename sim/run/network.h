@@ -2,13 +2,14 @@
 #ifndef GP_SIM_RUN_NETWORK_H
 #define GP_SIM_RUN_NETWORK_H
 
+#include "model/cluster/system.h"
 #include "model/routing/routing.h"
 #include "sim/net/switch.h"
 #include "sim/traffic/program.h"
 
 /* What is to be simulated. */
 typedef struct gp_experiment {
-    const gp_topology *cluster; /* resolved */
+    const gp_cluster *cluster; /* resolved */
     const gp_flows *flows;
     const gp_routes *routes;
     const gp_system *system; /* gives the framing and the workload */

@@ -27,7 +27,7 @@ static gp_limit tightest_but_window(const gp_bounds *bounds)
 static double packets_hz(const gp_system *path, const gp_bounds *bounds, gp_limit limit)
 {
     const double messages_hz =
-        bounds->limit_bps[limit] / (8.0 * gp_carrier_of(&path->work).counted_bytes);
+        bounds->limit_bps[limit] / (8.0 * gp_wire_message_of(&path->work).counted_bytes);
     return messages_hz * bounds->message.packets / (path->work.bidirectional ? 2 : 1);
 }
 
@@ -88,7 +88,7 @@ static double pause_cycle_packets(const gp_system *path, const gp_bounds *bounds
 static double window_packets(const gp_system *path, const gp_bounds *bounds)
 {
     return bounds->message.packets *
-           round(bounds->window_bytes / gp_carrier_of(&path->work).counted_bytes);
+           round(bounds->window_bytes / gp_wire_message_of(&path->work).counted_bytes);
 }
 
 /* Where the two directions compete for a slot, they share it as they will go on to do only once

@@ -2,6 +2,7 @@
 #ifndef GP_SIM_RUN_SIMULATE_H
 #define GP_SIM_RUN_SIMULATE_H
 
+#include "model/resolve/resolve.h"
 #include "sim/run/run_length.h"
 
 /* The part that held the traffic up. */

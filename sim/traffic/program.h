@@ -3,6 +3,7 @@
 #ifndef GP_SIM_TRAFFIC_PROGRAM_H
 #define GP_SIM_TRAFFIC_PROGRAM_H
 
+#include "model/workload/benchmark.h"
 #include "sim/node/node.h"
 
 typedef struct gp_rank {

@@ -7,7 +7,7 @@
 enum { SEGMENT, ACKNOWLEDGEMENT };
 
 typedef struct socket_state {
-    gp_carrier segment;
+    gp_wire_message segment;
     uint32_t window_segments, segments_per_ack;
     double sending_s;
     uint32_t in_flight, unacknowledged;
@@ -65,7 +65,7 @@ static void on_completion(void *rank, gp_qp *qp, const gp_request *completion)
 static void start(gp_rank *rank)
 {
     const gp_workload *work = &rank->job->work;
-    const gp_carrier segment = gp_carrier_of(work);
+    const gp_wire_message segment = gp_wire_message_of(work);
     const uint32_t window_segments = work->tcp_window_bytes / segment.counted_bytes;
     uint32_t segments_per_ack = GP_TCP_ACK_INTERVAL_BYTES / segment.counted_bytes;
     if (segments_per_ack == 0 || segments_per_ack > window_segments / GP_TCP_ACKS_PER_WINDOW)

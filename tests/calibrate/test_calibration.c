@@ -18,13 +18,13 @@ static void add_run(gp_measurements *table, const char *stated, const char *trut
                     const double *sizes, size_t count)
 {
     gp_error error;
-    const gp_basis basis = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL};
     const gp_settings settings = test_settings("%s", stated);
     REQUIRE_OK(gp_measurements_add_run(table, &settings, "runs.csv", &error));
     for (size_t i = 0; i < count; i++) {
         const gp_settings real = test_settings("%s %s size=%.0f", stated, truth, sizes[i]);
         gp_system system;
-        REQUIRE_OK(gp_system_resolve(&basis, &real, &system, NULL, &error));
+        REQUIRE_OK(gp_system_resolve(&sources, &real, &system, NULL, &error));
         gp_measurement row = {.run = table->run_count - 1,
                               .line = table->row_count + 2,
                               .size_bytes = sizes[i],

@@ -63,7 +63,7 @@ static gp_lines *open_text(const char *text)
     return lines;
 }
 
-static gp_status read_text(const char *text, gp_topology *topology, gp_error *error)
+static gp_status read_text(const char *text, gp_cluster *topology, gp_error *error)
 {
     gp_lines *lines = open_text(text);
     const gp_status status = gp_topology_read(lines, topology, NULL, error);
@@ -74,7 +74,7 @@ static gp_status read_text(const char *text, gp_topology *topology, gp_error *er
 static void check_is_the_fabric(const char *text)
 {
     gp_error error;
-    gp_topology topology;
+    gp_cluster topology;
     REQUIRE_OK(read_text(text, &topology, &error));
     gp_text list = {""};
     for (gp_port_id port = 0; port < 2 * topology.cable_count; port += 2)
@@ -85,9 +85,9 @@ static void check_is_the_fabric(const char *text)
     CHECK_EQUAL(topology.switch_count, 2);
     CHECK_EQUAL(topology.adapter_count, 2);
     gp_port_id port;
-    REQUIRE_OK(gp_topology_find_endpoint(&topology, "12", &port, &error));
+    REQUIRE_OK(gp_cluster_find_endpoint(&topology, "12", &port, &error));
     CHECK_TEXT(gp_port_name(&topology, port).text, "n1 HCA-1:2");
-    gp_topology_free(&topology);
+    gp_cluster_free(&topology);
 }
 
 TEST(topology_read, every_layout_gives_the_same_fabric)
@@ -116,18 +116,18 @@ TEST(topology_read, a_mailer_may_quote_and_wrap_the_lines)
 TEST(topology_read, what_a_link_could_be_is_kept)
 {
     gp_error error;
-    gp_topology topology;
+    gp_cluster topology;
     REQUIRE_OK(read_text(LINK_INFO, &topology, &error));
     CHECK_TEXT(gp_link_text(topology.cables[2].could_be).text, "4xQDR");
     CHECK_EQUAL(topology.cables[0].could_be.width, 0);
     CHECK_EQUAL(topology.unconnected_ports, 1);
-    gp_topology_free(&topology);
+    gp_cluster_free(&topology);
 }
 
 TEST(topology_read, two_functions_of_a_card_share_it_and_namesakes_are_told_apart)
 {
     gp_error error;
-    gp_topology topology;
+    gp_cluster topology;
     REQUIRE_OK(read_text("sysimgguid=0x10\nCa 1 \"H-10\" # \"n1 mlx5_0\"\n[1] \"S-a0\"[1]\n"
                          "sysimgguid=0x10\nCa 1 \"H-11\" # \"n1 mlx5_1\"\n[1] \"S-a0\"[2]\n"
                          "sysimgguid=0x20\nCa 1 \"H-20\" # \"n1 mlx5_2\"\n[1] \"S-a0\"[3]\n"
@@ -137,10 +137,10 @@ TEST(topology_read, two_functions_of_a_card_share_it_and_namesakes_are_told_apar
     REQUIRE(topology.device_count == 6);
     CHECK(topology.devices[2].card == 1 && topology.devices[3].card == 3);
     CHECK_TEXT(topology.devices[5].name, "plain 0x0000000000000040");
-    gp_fabric_place place;
-    CHECK(gp_topology_find(&topology, "n1", &place, &error) == GP_INVALID);
+    gp_cluster_place place;
+    CHECK(gp_cluster_find(&topology, "n1", &place, &error) == GP_INVALID);
     CHECK_CONTAINS(error.message, "could be 'n1 mlx5_0' or 'n1 mlx5_1'");
-    gp_topology_free(&topology);
+    gp_cluster_free(&topology);
 }
 
 TEST(topology_read, damage_is_refused_with_its_line)
@@ -156,14 +156,14 @@ TEST(topology_read, damage_is_refused_with_its_line)
     };
     for (size_t i = 0; i < GP_COUNT(CASES); i++) {
         gp_error error;
-        gp_topology topology;
+        gp_cluster topology;
         if (CHECK(read_text(CASES[i][0], &topology, &error) == GP_INVALID))
             CHECK_CONTAINS(error.message, CASES[i][1]);
-        gp_topology_free(&topology);
+        gp_cluster_free(&topology);
     }
 }
 
-static gp_status read_cables(const char *text, gp_topology *topology, gp_error *error)
+static gp_status read_cables(const char *text, gp_cluster *topology, gp_error *error)
 {
     gp_lines *lines = open_text(text);
     const gp_status status = gp_cables_read(lines, topology, NULL, error);
@@ -174,7 +174,7 @@ static gp_status read_cables(const char *text, gp_topology *topology, gp_error *
 TEST(topology_read, later_cable_rows_override_earlier_ones)
 {
     gp_error error;
-    gp_topology topology;
+    gp_cluster topology;
     REQUIRE_OK(read_text(DISCOVERED, &topology, &error));
     REQUIRE_OK(read_cables("Our cables\nFrom;To;Length (km);Buffer\neast;;5 m\n"
                            "WEST;0xa0[17];1,5;1MiB\n",
@@ -186,13 +186,13 @@ TEST(topology_read, later_cable_rows_override_earlier_ones)
     CHECK(read_cables("from,to,length\nwest,n2,5m\n", &topology, &error) == GP_INVALID);
     CHECK_CONTAINS(error.message, "file:2: no cable joins 'west' and 'n2'");
     CHECK(read_cables("from,to,length\nwest,east,1,5km\n", &topology, &error) == GP_INVALID);
-    gp_topology_free(&topology);
+    gp_cluster_free(&topology);
 }
 
 TEST(topology_read, flows_name_ports_lanes_and_rates)
 {
     gp_error error;
-    gp_topology topology;
+    gp_cluster topology;
     REQUIRE_OK(read_text(DISCOVERED, &topology, &error));
     gp_flows flows = {0};
     gp_lines *lines = open_text("src,dst,VL,rate (Gb/s)\nn1:2,n2,3,2.5\nn2,n1\neast,n1\n");
@@ -205,5 +205,5 @@ TEST(topology_read, flows_name_ports_lanes_and_rates)
     CHECK_EQUAL(flows.items[0].rate_limit_bps, 2.5e9);
     gp_lines_close(lines);
     gp_flows_free(&flows);
-    gp_topology_free(&topology);
+    gp_cluster_free(&topology);
 }

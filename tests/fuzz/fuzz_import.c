@@ -3,6 +3,7 @@
 
 #include "calibrate/import/import.h"
 #include "model/io/json.h"
+#include "model/settings/scenario.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_round_trip(const gp_measurements *table, const gp_import_options *options)

@@ -3,6 +3,7 @@
 
 #include "model/cluster/system.h"
 #include "model/profile/profile.h"
+#include "model/resolve/resolve.h"
 #include "tests/check.h"
 
 #define STORED "tests/formats/profile-1.ini"
@@ -17,11 +18,11 @@ static gp_profile stored_profile(void)
 
 static gp_settings resolved(const gp_profile *profile, const char *flags)
 {
-    const gp_basis basis = {test_catalogue(), profile};
+    const gp_parameter_sources sources = {test_catalogue(), profile};
     const gp_settings given = test_settings("%s", flags);
     gp_system system;
     gp_error error;
-    REQUIRE_OK(gp_system_resolve(&basis, &given, &system, NULL, &error));
+    REQUIRE_OK(gp_system_resolve(&sources, &given, &system, NULL, &error));
     return system.settings;
 }
 

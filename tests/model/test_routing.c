@@ -7,14 +7,14 @@
 #include "tests/check.h"
 
 typedef struct routed {
-    gp_topology topology;
+    gp_cluster cluster;
     gp_flows flows;
     gp_routes routes;
 } routed;
 
 static void release(routed *fabric)
 {
-    gp_topology_free(&fabric->topology);
+    gp_cluster_free(&fabric->cluster);
     gp_flows_free(&fabric->flows);
     gp_routes_free(&fabric->routes);
 }
@@ -23,24 +23,24 @@ static routed route_pattern(const char *recipe, gp_flow_pattern pattern)
 {
     gp_error error;
     routed fabric = {0};
-    REQUIRE_OK(gp_topology_generate(recipe, &fabric.topology, &error));
-    REQUIRE_OK(gp_flows_generate(&fabric.flows, &fabric.topology,
+    REQUIRE_OK(gp_cluster_generate(recipe, &fabric.cluster, &error));
+    REQUIRE_OK(gp_flows_generate(&fabric.flows, &fabric.cluster,
                                  &(gp_flow_recipe){.pattern = pattern, .seed = 1}, &error));
-    REQUIRE_OK(gp_routes_find(&fabric.topology, &fabric.flows, &fabric.routes, &error));
+    REQUIRE_OK(gp_routes_find(&fabric.cluster, &fabric.flows, &fabric.routes, &error));
     return fabric;
 }
 
 static void route_all_pairs(routed *fabric)
 {
     gp_error error;
-    const gp_topology *topology = &fabric->topology;
-    for (gp_port_id from = 0; from < 2 * topology->cable_count; from++)
-        for (gp_port_id to = 0; to < 2 * topology->cable_count; to++)
-            if (from != to && !gp_port_device(topology, from)->is_switch &&
-                !gp_port_device(topology, to)->is_switch)
-                REQUIRE_OK(gp_flows_add(&fabric->flows, topology,
-                                        (gp_fabric_flow){.from = from, .to = to}, &error));
-    REQUIRE_OK(gp_routes_find(topology, &fabric->flows, &fabric->routes, &error));
+    const gp_cluster *cluster = &fabric->cluster;
+    for (gp_port_id from = 0; from < 2 * cluster->cable_count; from++)
+        for (gp_port_id to = 0; to < 2 * cluster->cable_count; to++)
+            if (from != to && !gp_port_device(cluster, from)->is_switch &&
+                !gp_port_device(cluster, to)->is_switch)
+                REQUIRE_OK(gp_flows_add(&fabric->flows, cluster, (gp_flow){.from = from, .to = to},
+                                        &error));
+    REQUIRE_OK(gp_routes_find(cluster, &fabric->flows, &fabric->routes, &error));
 }
 
 static size_t flows_through(const routed *fabric, gp_port_id port)
@@ -57,7 +57,7 @@ static size_t flows_through(const routed *fabric, gp_port_id port)
 static size_t most_flows_on_a_link(const routed *fabric)
 {
     size_t most = 0;
-    for (gp_port_id port = 0; port < 2 * fabric->topology.cable_count; port++) {
+    for (gp_port_id port = 0; port < 2 * fabric->cluster.cable_count; port++) {
         const size_t count = flows_through(fabric, port);
         most = count > most ? count : most;
     }
@@ -89,26 +89,26 @@ TEST(routing, bisection_shares_links_as_the_oversubscription_says)
     }
 }
 
-static void add_cable(gp_topology *topology, uint32_t a, uint32_t b)
+static void add_cable(gp_cluster *cluster, uint32_t a, uint32_t b)
 {
     gp_error error;
-    const uint16_t number = (uint16_t)(topology->cable_count + 1);
+    const uint16_t number = (uint16_t)(cluster->cable_count + 1);
     const gp_cable cable = {.ends = {{a, number, 0}, {b, number, 0}}};
-    REQUIRE_OK(gp_topology_add_cable(topology, &cable, &error));
+    REQUIRE_OK(gp_cluster_add_cable(cluster, &cable, &error));
 }
 
-static void add_switches(gp_topology *topology, size_t count)
+static void add_switches(gp_cluster *cluster, size_t count)
 {
     gp_error error;
     while (count--)
-        REQUIRE_OK(gp_topology_add_device(topology, "switch", true, &error));
+        REQUIRE_OK(gp_cluster_add_device(cluster, "switch", true, &error));
 }
 
-static void add_host(gp_topology *topology, uint32_t at)
+static void add_host(gp_cluster *cluster, uint32_t at)
 {
     gp_error error;
-    REQUIRE_OK(gp_topology_add_device(topology, "host", false, &error));
-    add_cable(topology, (uint32_t)topology->device_count - 1, at);
+    REQUIRE_OK(gp_cluster_add_device(cluster, "host", false, &error));
+    add_cable(cluster, (uint32_t)cluster->device_count - 1, at);
 }
 
 static uint32_t random_below(uint64_t *seed, uint32_t limit)
@@ -116,11 +116,11 @@ static uint32_t random_below(uint64_t *seed, uint32_t limit)
     return (uint32_t)(test_random(seed) * limit);
 }
 
-static bool is_unbroken(const gp_topology *topology, gp_port_list route, gp_fabric_flow flow)
+static bool is_unbroken(const gp_cluster *cluster, gp_port_list route, gp_flow flow)
 {
     for (size_t i = 1; i < route.count; i++)
-        if (gp_port_end(topology, route.ids[i - 1] ^ 1)->device !=
-            gp_port_end(topology, route.ids[i])->device)
+        if (gp_port_end(cluster, route.ids[i - 1] ^ 1)->device !=
+            gp_port_end(cluster, route.ids[i])->device)
             return false;
     return route.count > 0 && route.ids[0] == flow.from &&
            (route.ids[route.count - 1] ^ 1) == flow.to;
@@ -154,18 +154,18 @@ TEST(routing, irregular_fabrics_are_fully_joined_without_credit_loops)
     for (int round = 0; round < 300; round++) {
         routed fabric = {0};
         const uint32_t switches = 2 + random_below(&seed, 18);
-        add_switches(&fabric.topology, switches);
+        add_switches(&fabric.cluster, switches);
         for (uint32_t i = 1; i < switches; i++)
-            add_cable(&fabric.topology, i, round % 3 ? random_below(&seed, i) : i - 1);
+            add_cable(&fabric.cluster, i, round % 3 ? random_below(&seed, i) : i - 1);
         for (uint32_t extra = random_below(&seed, 20); extra > 0; extra--)
-            add_cable(&fabric.topology, random_below(&seed, switches),
+            add_cable(&fabric.cluster, random_below(&seed, switches),
                       random_below(&seed, switches));
         for (int host = 0; host < 14; host++)
-            add_host(&fabric.topology, random_below(&seed, switches));
-        REQUIRE_OK(gp_topology_finish(&fabric.topology, &error));
+            add_host(&fabric.cluster, random_below(&seed, switches));
+        REQUIRE_OK(gp_cluster_finish(&fabric.cluster, &error));
         route_all_pairs(&fabric);
         for (size_t flow = 0; flow < fabric.flows.count; flow++)
-            REQUIRE(is_unbroken(&fabric.topology, gp_route(&fabric.routes, flow, false),
+            REQUIRE(is_unbroken(&fabric.cluster, gp_route(&fabric.routes, flow, false),
                                 fabric.flows.items[flow]));
         CHECK(is_free_of_credit_loops(&fabric));
         release(&fabric);
@@ -177,17 +177,17 @@ TEST(routing, long_links_between_different_leaves_are_all_used)
     /* Each site has two spines (0 and 1, 8 and 9) over six leaves of four hosts. */
     gp_error error;
     routed fabric = {0};
-    add_switches(&fabric.topology, 16);
-    add_cable(&fabric.topology, 2, 10);
-    add_cable(&fabric.topology, 3, 11);
+    add_switches(&fabric.cluster, 16);
+    add_cable(&fabric.cluster, 2, 10);
+    add_cable(&fabric.cluster, 3, 11);
     for (uint32_t leaf = 0; leaf < 16; leaf++) {
         for (uint32_t i = 0; i < 2 && leaf % 8 >= 2; i++) {
-            add_cable(&fabric.topology, leaf, leaf / 8 * 8 + i);
-            add_host(&fabric.topology, leaf);
-            add_host(&fabric.topology, leaf);
+            add_cable(&fabric.cluster, leaf, leaf / 8 * 8 + i);
+            add_host(&fabric.cluster, leaf);
+            add_host(&fabric.cluster, leaf);
         }
     }
-    REQUIRE_OK(gp_topology_finish(&fabric.topology, &error));
+    REQUIRE_OK(gp_cluster_finish(&fabric.cluster, &error));
     route_all_pairs(&fabric);
     CHECK(is_free_of_credit_loops(&fabric));
     for (gp_port_id port = 0; port < 4; port++)
@@ -199,10 +199,10 @@ TEST(routing, long_links_that_do_not_divide_a_leaf_are_still_balanced)
 {
     gp_error error;
     routed fabric = {0};
-    REQUIRE_OK(gp_topology_generate("leaf-spine:leaves=3,hosts-per-leaf=8,long-links=3",
-                                    &fabric.topology, &error));
+    REQUIRE_OK(gp_cluster_generate("leaf-spine:leaves=3,hosts-per-leaf=8,long-links=3",
+                                   &fabric.cluster, &error));
     route_all_pairs(&fabric);
-    const gp_port_id end = (gp_port_id)(2 * fabric.topology.cable_count);
+    const gp_port_id end = (gp_port_id)(2 * fabric.cluster.cable_count);
     for (gp_port_id port = end - 6; port < end; port++)
         CHECK_NEAR(flows_through(&fabric, port), 24 * 24 / 3.0, 0.05);
     release(&fabric);
@@ -212,15 +212,15 @@ TEST(routing, an_island_has_no_route_and_two_adapters_need_no_switch)
 {
     gp_error error;
     routed fabric = {0};
-    add_switches(&fabric.topology, 2);
-    add_host(&fabric.topology, 0);
-    add_host(&fabric.topology, 1);
-    REQUIRE_OK(gp_topology_add_device(&fabric.topology, "lone", false, &error));
-    add_host(&fabric.topology, 4);
-    REQUIRE_OK(gp_topology_finish(&fabric.topology, &error));
+    add_switches(&fabric.cluster, 2);
+    add_host(&fabric.cluster, 0);
+    add_host(&fabric.cluster, 1);
+    REQUIRE_OK(gp_cluster_add_device(&fabric.cluster, "lone", false, &error));
+    add_host(&fabric.cluster, 4);
+    REQUIRE_OK(gp_cluster_finish(&fabric.cluster, &error));
     route_all_pairs(&fabric);
     for (size_t i = 0; i < fabric.flows.count; i++) {
-        const gp_fabric_flow flow = fabric.flows.items[i];
+        const gp_flow flow = fabric.flows.items[i];
         CHECK_EQUAL(gp_route(&fabric.routes, i, false).count, (flow.from ^ 1) == flow.to);
     }
     release(&fabric);
@@ -233,7 +233,7 @@ TEST(routing, a_route_does_not_depend_on_the_other_flows)
     for (size_t flow = 0; flow < fabric.flows.count; flow++) {
         const gp_flows alone = {.items = &fabric.flows.items[flow], .count = 1};
         gp_routes routes;
-        REQUIRE_OK(gp_routes_find(&fabric.topology, &alone, &routes, &error));
+        REQUIRE_OK(gp_routes_find(&fabric.cluster, &alone, &routes, &error));
         const gp_port_list a = gp_route(&routes, 0, false);
         const gp_port_list b = gp_route(&fabric.routes, flow, false);
         CHECK(a.count > 0 && a.count == b.count &&

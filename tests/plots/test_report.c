@@ -18,10 +18,10 @@ static gp_status build(const char *flags, gp_report *report, gp_error *error)
 {
     static const gp_measurements NO_MEASUREMENTS;
     static const gp_warnings NO_WARNINGS;
-    static gp_basis basis;
+    static gp_parameter_sources sources;
     static gp_report_request request;
-    basis.catalogue = test_catalogue();
-    request = (gp_report_request){.basis = &basis,
+    sources.catalogue = test_catalogue();
+    request = (gp_report_request){.sources = &sources,
                                   .given = test_settings("%s", flags),
                                   .measurements = &NO_MEASUREMENTS,
                                   .warnings = &NO_WARNINGS};

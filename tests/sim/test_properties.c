@@ -240,12 +240,12 @@ TEST(properties, a_run_repeats_exactly_and_so_does_its_recorded_effort)
     uint64_t seed = 7;
     for (int i = 0; i < 40; i++) {
         const gp_system system = test_system(test_random_flags(&seed, false).text);
-        gp_run_length effort = {0};
+        gp_run_length run_length = {0};
         double first = 0, again = 0, replayed = 0;
         gp_error error;
-        REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &effort, &first, &error));
+        REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &run_length, &first, &error));
         REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, NULL, &again, &error));
-        REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &effort, &replayed, &error));
+        REQUIRE_OK(gp_simulate_metric(&system, GP_GOODPUT, &run_length, &replayed, &error));
         CHECK_EQUAL(again, first);
         CHECK_NEAR(replayed, first, 1e-4);
     }

@@ -22,20 +22,20 @@ static size_t source_of(const study *work, size_t row)
     return work->fit.source_of_run[work->table->rows[row].run];
 }
 
-static gp_basis basis_without(const study *work, size_t source)
+static gp_parameter_sources basis_without(const study *work, size_t source)
 {
     const gp_constants *constants = &work->refit->constants;
     gp_constants_apply(constants, &work->fit.values[source * constants->count], work->catalogue);
-    return (gp_basis){work->catalogue, NULL};
+    return (gp_parameter_sources){work->catalogue, NULL};
 }
 
 static gp_status predict_held_out(study *work, gp_error *error)
 {
     for (size_t row = 0; row < work->table->row_count; row++) {
         const gp_measurement *measured = &work->table->rows[row];
-        const gp_basis basis = basis_without(work, source_of(work, row));
+        const gp_parameter_sources known = basis_without(work, source_of(work, row));
         const gp_settings given = gp_measurement_settings(work->table, measured);
-        GP_TRY(gp_predict(&basis, &given, 0, &work->predictions[row], error));
+        GP_TRY(gp_predict(&known, &given, 0, &work->predictions[row], error));
         work->held_out->rows[row] = gp_compared_row_of(&work->predictions[row], measured->metric);
     }
     return gp_validation_score(work->held_out, error);
@@ -46,7 +46,7 @@ static gp_status predict_held_out(study *work, gp_error *error)
 static gp_status find_kind(const study *work, const gp_measurement *measured, gp_error_kind *kind,
                            gp_error *error)
 {
-    const gp_basis whole = basis_without(work, work->fit.sources);
+    const gp_parameter_sources whole = basis_without(work, work->fit.sources);
     const gp_settings given = gp_measurement_settings(work->table, measured);
     gp_system system;
     GP_TRY(gp_system_resolve(&whole, &given, &system, NULL, error));
@@ -87,14 +87,14 @@ static void take_errors_without(study *work, size_t source)
 
 static void assess_held_out(study *work, size_t source)
 {
-    const gp_basis basis = basis_without(work, source);
+    const gp_parameter_sources known = basis_without(work, source);
     take_errors_without(work, source);
     for (size_t row = 0; row < work->table->row_count; row++) {
         if (source_of(work, row) != source)
             continue;
         const gp_measurement *measured = &work->table->rows[row];
         const gp_settings given = gp_measurement_settings(work->table, measured);
-        gp_range_assess_from(&work->refit->ranges, &basis, &given, &work->predictions[row]);
+        gp_range_assess_from(&work->refit->ranges, &known, &given, &work->predictions[row]);
         work->held_out->rows[row] = gp_compared_row_of(&work->predictions[row], measured->metric);
     }
 }

@@ -244,8 +244,8 @@ static gp_status stream_bps(const gp_site *site, const gp_profile *profile, doub
     gp_settings given = {0};
     gp_system system;
     gp_settings_put(&given, GP_SET_SIZE, STREAM_MESSAGE_BYTES, GP_FROM_FLAG);
-    GP_TRY(gp_system_resolve(&(gp_basis){site->request->catalogue, profile}, &given, &system, NULL,
-                             error));
+    GP_TRY(gp_system_resolve(&(gp_parameter_sources){site->request->catalogue, profile}, &given,
+                             &system, NULL, error));
     const gp_bounds bounds = gp_bounds_of(&system);
     *bps = bounds.limit_bps[bounds.tightest];
     return GP_OK;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "model/bounds/bounds.h"
+#include "model/resolve/resolve.h"
 
 #define WIRE_TOLERANCE 1.005 /* clocks differ, and tools round */
 
@@ -28,8 +29,8 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
     gp_settings given = gp_measurement_settings(request->table, site->rows[row].measurement);
     for (size_t i = 0; profile && i < request->unknown_count; i++)
         gp_settings_unset(&given, request->unknowns[i]);
-    const gp_basis basis = {request->catalogue, profile};
-    const gp_status status = gp_system_resolve(&basis, &given, system, warnings, error);
+    const gp_parameter_sources sources = {request->catalogue, profile};
+    const gp_status status = gp_system_resolve(&sources, &given, system, warnings, error);
     if (status != GP_OK && error)
         gp_error_locate(error, "%s", gp_site_place(site, row).text);
     return status;

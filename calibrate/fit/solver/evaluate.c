@@ -49,12 +49,12 @@ static bool draw_moved(const gp_fit_state *state, size_t row, size_t parameter, 
 }
 
 static gp_status simulate(gp_fit_state *state, size_t row, const gp_system *system,
-                          gp_run_length *effort, double *level, gp_error *error)
+                          gp_run_length *run_length, double *level, gp_error *error)
 {
     double value = 0;
 #pragma omp atomic
     state->simulations++;
-    GP_TRY(gp_simulate_metric(system, state->problem->rows[row].metric, effort, &value, error));
+    GP_TRY(gp_simulate_metric(system, state->problem->rows[row].metric, run_length, &value, error));
     if (!(value > 0 && isfinite(value)))
         return GP_FAIL(error, "the simulation of a measured run gave no result");
     *level = log(value);
@@ -62,10 +62,10 @@ static gp_status simulate(gp_fit_state *state, size_t row, const gp_system *syst
 }
 
 static double level_of(gp_fit_state *state, size_t row, const gp_system *system,
-                       gp_run_length effort)
+                       gp_run_length run_length)
 {
     double level = NAN;
-    simulate(state, row, system, &effort, &level, NULL);
+    simulate(state, row, system, &run_length, &level, NULL);
     return level;
 }
 
@@ -78,8 +78,8 @@ static gp_status settle_row(gp_fit_state *state, size_t row, const double *value
     own->noise_kind = measured->must_hold
                           ? GP_FIT_MUST_HOLD
                           : (int)gp_profile_scatter_kind(measured->metric, system.work.size_bytes);
-    own->effort = (gp_run_length){0};
-    return simulate(state, row, &system, &own->effort, &own->level, error);
+    own->run_length = (gp_run_length){0};
+    return simulate(state, row, &system, &own->run_length, &own->level, error);
 }
 
 gp_status gp_fit_settle(gp_fit_state *state, gp_error *error)
@@ -110,7 +110,7 @@ void gp_fit_simulate(gp_fit_state *state, const double *position, double *levels
         if (!is_fitted(state, row))
             levels[row] = state->rows[row].level;
         else if (make_system(state, row, values, &system, NULL) == GP_OK)
-            levels[row] = level_of(state, row, &system, state->rows[row].effort);
+            levels[row] = level_of(state, row, &system, state->rows[row].run_length);
         else
             levels[row] = NAN;
     }
@@ -170,7 +170,7 @@ static void take_slope(gp_fit_state *state, size_t row, size_t index, const sket
     if (leaves_level(state, row, index, here, &moved))
         return;
     const gp_fit_row_state *own = &state->rows[row];
-    const double change = level_of(state, row, &moved.system, own->effort) - own->level;
+    const double change = level_of(state, row, &moved.system, own->run_length) - own->level;
     if (fabs(change) > GRAIN)
         entry->slope = change / step;
 }

@@ -12,7 +12,7 @@
 enum { GP_FIT_MUST_HOLD = GP_METRICS, GP_FIT_NOISE_KINDS };
 
 typedef struct gp_fit_row_state {
-    gp_run_length effort;
+    gp_run_length run_length;
     int noise_kind;
     double level;
     bool has_slopes;

@@ -178,13 +178,13 @@ gp_status gp_validation_start(const gp_measurements *table, gp_validation *valid
     return GP_OK;
 }
 
-static gp_status predict_row(const gp_basis *basis, const gp_measurements *table, size_t index,
-                             gp_compared_row *compared, gp_error *error)
+static gp_status predict_row(const gp_parameter_sources *sources, const gp_measurements *table,
+                             size_t index, gp_compared_row *compared, gp_error *error)
 {
     const gp_measurement *row = &table->rows[index];
     const gp_settings given = gp_measurement_settings(table, row);
     gp_prediction prediction;
-    const gp_status status = gp_predict(basis, &given, 0, &prediction, error);
+    const gp_status status = gp_predict(sources, &given, 0, &prediction, error);
     if (status == GP_OK) {
         *compared = gp_compared_row_of(&prediction, row->metric);
         return GP_OK;
@@ -198,7 +198,8 @@ static gp_status predict_row(const gp_basis *basis, const gp_measurements *table
 }
 
 /* Predicts refused rows again, in order, so that the messages do not depend on the threads. */
-static gp_status report_refusals(const gp_basis *basis, gp_validation *validation, gp_error *error)
+static gp_status report_refusals(const gp_parameter_sources *sources, gp_validation *validation,
+                                 gp_error *error)
 {
     const gp_measurements *table = validation->table;
     size_t refused = 0, last_run = SIZE_MAX;
@@ -208,7 +209,7 @@ static gp_status report_refusals(const gp_basis *basis, gp_validation *validatio
         if (!validation->rows[row].is_refused || table->rows[row].run == last_run)
             continue;
         last_run = table->rows[row].run;
-        const gp_status status = predict_row(basis, table, row, &validation->rows[row], error);
+        const gp_status status = predict_row(sources, table, row, &validation->rows[row], error);
         if (status == GP_FAILED || refused == table->row_count)
             return status;
         gp_warn(&validation->warnings, "%s; such rows score an error of 100%%", error->message);
@@ -229,17 +230,17 @@ static void warn_of_missing_links(gp_validation *validation)
     }
 }
 
-gp_status gp_validate(const gp_basis *basis, const gp_measurements *table,
+gp_status gp_validate(const gp_parameter_sources *sources, const gp_measurements *table,
                       gp_validation *validation, gp_error *error)
 {
     GP_TRY(gp_validation_start(table, validation, error));
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < table->row_count; row++) {
         gp_error reported_later;
-        (void)predict_row(basis, table, row, &validation->rows[row], &reported_later);
+        (void)predict_row(sources, table, row, &validation->rows[row], &reported_later);
     }
     warn_of_missing_links(validation);
-    gp_status status = report_refusals(basis, validation, error);
+    gp_status status = report_refusals(sources, validation, error);
     if (status == GP_OK)
         status = gp_validation_score(validation, error);
     if (status != GP_OK)

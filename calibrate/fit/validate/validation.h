@@ -40,7 +40,7 @@ typedef struct gp_validation {
 
 /* Predicts and scores every row of `table`, which must outlive the result. It is refused if no row
  * can be predicted. After success, call gp_validation_free. */
-gp_status gp_validate(const gp_basis *basis, const gp_measurements *table,
+gp_status gp_validate(const gp_parameter_sources *sources, const gp_measurements *table,
                       gp_validation *validation, gp_error *error);
 void gp_validation_free(gp_validation *validation);
 

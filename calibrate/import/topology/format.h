@@ -15,15 +15,15 @@ typedef struct gp_record {
     gp_survey *survey;
 } gp_record;
 
-typedef struct gp_topology_format {
+typedef struct gp_cluster_format {
     const char *tool;
     /* Whether a line starts a record. `open` is the record so far, or empty. */
     bool (*starts)(const char *line, const char *open);
     /* Takes the record if it is whole. Leaving it is no error, since more may follow. */
     gp_status (*read)(gp_record *record, gp_error *error);
-} gp_topology_format;
+} gp_cluster_format;
 
-extern const gp_topology_format gp_ibnetdiscover_format, gp_ibnetdiscover_ports_format,
+extern const gp_cluster_format gp_ibnetdiscover_format, gp_ibnetdiscover_ports_format,
     gp_iblinkinfo_format, gp_lst_format;
 
 /* Copies the text from `start` up to `end` as a node's name. */

@@ -138,4 +138,4 @@ static gp_status read_record(gp_record *record, gp_error *error)
     return read_link(record, &link, between.text, arrow + 3, error);
 }
 
-const gp_topology_format gp_iblinkinfo_format = {"iblinkinfo", starts, read_record};
+const gp_cluster_format gp_iblinkinfo_format = {"iblinkinfo", starts, read_record};

@@ -147,4 +147,4 @@ static gp_status read_record(gp_record *record, gp_error *error)
     return GP_OK;
 }
 
-const gp_topology_format gp_ibnetdiscover_format = {"ibnetdiscover", starts, read_record};
+const gp_cluster_format gp_ibnetdiscover_format = {"ibnetdiscover", starts, read_record};

@@ -59,4 +59,4 @@ static gp_status read_record(gp_record *record, gp_error *error)
     return gp_survey_link(record->survey, &link, error);
 }
 
-const gp_topology_format gp_ibnetdiscover_ports_format = {"ibnetdiscover -p", starts, read_record};
+const gp_cluster_format gp_ibnetdiscover_ports_format = {"ibnetdiscover -p", starts, read_record};

@@ -4,7 +4,7 @@
 
 #include "calibrate/import/topology/format.h"
 
-static const gp_topology_format *const FORMATS[] = {
+static const gp_cluster_format *const FORMATS[] = {
     &gp_ibnetdiscover_format,
     &gp_ibnetdiscover_ports_format,
     &gp_iblinkinfo_format,
@@ -14,7 +14,7 @@ static const gp_topology_format *const FORMATS[] = {
 typedef struct reader {
     gp_lines *lines;
     gp_warnings *warnings;
-    const gp_topology_format *format; /* that of the first record */
+    const gp_cluster_format *format; /* that of the first record */
     gp_survey survey;
     gp_record record;
 } reader;
@@ -39,7 +39,7 @@ static gp_status offer_record(reader *state, bool is_final, gp_error *error)
     return status;
 }
 
-static const gp_topology_format *find_format(const char *line)
+static const gp_cluster_format *find_format(const char *line)
 {
     for (size_t i = 0; i < GP_COUNT(FORMATS); i++)
         if (FORMATS[i]->starts(line, ""))
@@ -61,7 +61,7 @@ static gp_status read_line(reader *state, const gp_line *line, gp_error *error)
         GP_TRY(offer_record(state, true, error));
         state->survey.line = line->number;
     } else if (!*text) {
-        const gp_topology_format *other = find_format(line->text);
+        const gp_cluster_format *other = find_format(line->text);
         if (other)
             gp_warn(state->warnings, "%s: only its lines of %s were read, and not those of %s",
                     gp_lines_name(state->lines), state->format->tool, other->tool);
@@ -72,7 +72,7 @@ static gp_status read_line(reader *state, const gp_line *line, gp_error *error)
     return offer_record(state, (size_t)added >= room, error);
 }
 
-static void warn_of_gaps(const reader *state, const gp_topology *topology)
+static void warn_of_gaps(const reader *state, const gp_cluster *topology)
 {
     const char *name = gp_lines_name(state->lines);
     const size_t one_sided = gp_survey_count_one_sided(&state->survey);
@@ -86,7 +86,7 @@ static void warn_of_gaps(const reader *state, const gp_topology *topology)
                 name, state->survey.inactive_ports);
 }
 
-static gp_status read_all(reader *state, gp_topology *topology, gp_error *error)
+static gp_status read_all(reader *state, gp_cluster *topology, gp_error *error)
 {
     const char *name = gp_lines_name(state->lines);
     for (;;) {
@@ -113,10 +113,10 @@ static gp_status read_all(reader *state, gp_topology *topology, gp_error *error)
     return status;
 }
 
-gp_status gp_topology_read(gp_lines *lines, gp_topology *topology, gp_warnings *warnings,
+gp_status gp_topology_read(gp_lines *lines, gp_cluster *topology, gp_warnings *warnings,
                            gp_error *error)
 {
-    *topology = (gp_topology){0};
+    *topology = (gp_cluster){0};
     reader state = {.lines = lines, .warnings = warnings};
     gp_lines_recognise(lines, starts_topology);
     state.record.survey = &state.survey;

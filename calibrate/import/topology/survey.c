@@ -216,7 +216,7 @@ static bool are_twin_ports(const survey_node *a, const survey_node *b)
 }
 
 /* Since ConnectX-4 each port of a card is a node of its own, under one system image GUID. */
-static uint32_t find_card(survey_node *const *sorted, size_t at, const gp_topology *topology)
+static uint32_t find_card(survey_node *const *sorted, size_t at, const gp_cluster *topology)
 {
     const gp_seen_node *node = &sorted[at]->seen;
     const size_t host_length = strcspn(node->name, " ");
@@ -229,7 +229,7 @@ static uint32_t find_card(survey_node *const *sorted, size_t at, const gp_topolo
     return sorted[at]->device;
 }
 
-static gp_status add_devices(survey_node **sorted, size_t count, gp_topology *topology,
+static gp_status add_devices(survey_node **sorted, size_t count, gp_cluster *topology,
                              gp_error *error)
 {
     qsort(sorted, count, sizeof(survey_node *), compare_nodes);
@@ -242,7 +242,7 @@ static gp_status add_devices(survey_node **sorted, size_t count, gp_topology *to
             continue;
         }
         sorted[i]->device = (uint32_t)topology->device_count;
-        GP_TRY(gp_topology_add_device(topology, seen->name, seen->kind == GP_SEEN_SWITCH, error));
+        GP_TRY(gp_cluster_add_device(topology, seen->name, seen->kind == GP_SEEN_SWITCH, error));
         gp_device *device = &topology->devices[sorted[i]->device];
         device->guid = seen->guid;
         device->pci_vendor = (uint16_t)seen->pci_vendor;
@@ -260,7 +260,7 @@ static int compare_cables(const void *a, const void *b)
 }
 
 /* Cables are put in one order, so that results do not depend on which tool listed them. */
-static gp_status add_cables(const gp_survey *survey, gp_topology *topology, gp_error *error)
+static gp_status add_cables(const gp_survey *survey, gp_cluster *topology, gp_error *error)
 {
     for (size_t i = 0; i < survey->link_count; i++) {
         gp_cable cable = survey->links[i].cable;
@@ -270,14 +270,14 @@ static gp_status add_cables(const gp_survey *survey, gp_topology *topology, gp_e
         const size_t first = port_key(ends[1]) < port_key(ends[0]);
         cable.ends[0] = ends[first];
         cable.ends[1] = ends[!first];
-        GP_TRY(gp_topology_add_cable(topology, &cable, error));
+        GP_TRY(gp_cluster_add_cable(topology, &cable, error));
     }
     if (topology->cable_count > 0)
         qsort(topology->cables, topology->cable_count, sizeof(gp_cable), compare_cables);
     return GP_OK;
 }
 
-gp_status gp_survey_build(gp_survey *survey, gp_topology *topology, gp_error *error)
+gp_status gp_survey_build(gp_survey *survey, gp_cluster *topology, gp_error *error)
 {
     survey_node **sorted = calloc(survey->node_count + 1, sizeof(survey_node *));
     if (!sorted)
@@ -292,7 +292,7 @@ gp_status gp_survey_build(gp_survey *survey, gp_topology *topology, gp_error *er
     GP_TRY(status);
     GP_TRY(add_cables(survey, topology, error));
     topology->unconnected_ports = survey->unconnected_ports;
-    return gp_topology_finish(topology, error);
+    return gp_cluster_finish(topology, error);
 }
 
 void gp_survey_free(gp_survey *survey)

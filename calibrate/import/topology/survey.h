@@ -44,7 +44,7 @@ gp_status gp_survey_link(gp_survey *survey, const gp_seen_link *link, gp_error *
 /* The links that were listed from one end only. */
 size_t gp_survey_count_one_sided(const gp_survey *survey);
 
-gp_status gp_survey_build(gp_survey *survey, gp_topology *topology, gp_error *error);
+gp_status gp_survey_build(gp_survey *survey, gp_cluster *topology, gp_error *error);
 void gp_survey_free(gp_survey *survey);
 
 #endif

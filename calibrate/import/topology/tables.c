@@ -33,7 +33,7 @@ typedef struct table_job {
 } table_job;
 
 typedef struct flow_target {
-    const gp_topology *topology;
+    const gp_cluster *topology;
     gp_flows *flows;
 } flow_target;
 
@@ -122,7 +122,7 @@ static void describe_cable(gp_cable *cable, const gp_settings *given)
     }
 }
 
-static bool is_at(const gp_topology *topology, gp_port_id port, gp_fabric_place place)
+static bool is_at(const gp_cluster *topology, gp_port_id port, gp_cluster_place place)
 {
     return place.device == GP_NO_INDEX || (gp_port_end(topology, port)->device == place.device &&
                                            (place.port == GP_NO_INDEX || place.port == port));
@@ -130,13 +130,13 @@ static bool is_at(const gp_topology *topology, gp_port_id port, gp_fabric_place 
 
 static gp_status read_cable(const gp_table *table, void *target, gp_error *error)
 {
-    gp_topology *topology = target;
+    gp_cluster *topology = target;
     const gp_text from_text = place_text(table, FROM, FROM_PORT);
     const gp_text to_text = place_text(table, TO, TO_PORT);
-    gp_fabric_place from, to = {GP_NO_INDEX, GP_NO_INDEX};
-    GP_TRY(gp_topology_find(topology, from_text.text, &from, error));
+    gp_cluster_place from, to = {GP_NO_INDEX, GP_NO_INDEX};
+    GP_TRY(gp_cluster_find(topology, from_text.text, &from, error));
     if (*to_text.text)
-        GP_TRY(gp_topology_find(topology, to_text.text, &to, error));
+        GP_TRY(gp_cluster_find(topology, to_text.text, &to, error));
 
     gp_settings given = {0};
     GP_TRY(read_setting(table, LENGTH, GP_SET_CABLE, &given, error));
@@ -158,7 +158,7 @@ static gp_status read_cable(const gp_table *table, void *target, gp_error *error
                    : GP_REFUSE(error, "no cable joins '%s' and '%s'", from_text.text, to_text.text);
 }
 
-gp_status gp_cables_read(gp_lines *lines, gp_topology *topology, gp_warnings *warnings,
+gp_status gp_cables_read(gp_lines *lines, gp_cluster *topology, gp_warnings *warnings,
                          gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, DESCRIBED, NULL};
@@ -170,11 +170,11 @@ gp_status gp_cables_read(gp_lines *lines, gp_topology *topology, gp_warnings *wa
 static gp_status read_flow(const gp_table *table, void *target, gp_error *error)
 {
     const flow_target *into = target;
-    gp_fabric_flow flow = {0};
-    GP_TRY(gp_topology_find_endpoint(into->topology, place_text(table, FROM, FROM_PORT).text,
-                                     &flow.from, error));
-    GP_TRY(gp_topology_find_endpoint(into->topology, place_text(table, TO, TO_PORT).text, &flow.to,
-                                     error));
+    gp_flow flow = {0};
+    GP_TRY(gp_cluster_find_endpoint(into->topology, place_text(table, FROM, FROM_PORT).text,
+                                    &flow.from, error));
+    GP_TRY(gp_cluster_find_endpoint(into->topology, place_text(table, TO, TO_PORT).text, &flow.to,
+                                    error));
     const char *lane_text = cell(table, LANE);
     double lane = 0;
     if (*lane_text && (gp_quantity_parse(lane_text, GP_WHOLE, &lane, NULL) != GP_OK || lane < 0 ||
@@ -188,7 +188,7 @@ static gp_status read_flow(const gp_table *table, void *target, gp_error *error)
     return gp_flows_add(into->flows, into->topology, flow, error);
 }
 
-gp_status gp_flows_read(gp_lines *lines, const gp_topology *topology, gp_flows *flows,
+gp_status gp_flows_read(gp_lines *lines, const gp_cluster *topology, gp_flows *flows,
                         gp_warnings *warnings, gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, TO, NULL};

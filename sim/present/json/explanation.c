@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "model/io/json.h"
+#include "model/settings/scenario.h"
 #include "sim/study/diagnose/explain.h"
 
 static json_t *number_or_null(double value)

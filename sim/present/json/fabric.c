@@ -6,8 +6,8 @@
 
 static json_t *ends_json(const gp_fabric *fabric, gp_port_id from, gp_port_id to)
 {
-    return json_pack("{s:s, s:s}", "from", gp_port_name(fabric->topology, from).text, "to",
-                     gp_port_name(fabric->topology, to).text);
+    return json_pack("{s:s, s:s}", "from", gp_port_name(fabric->cluster, from).text, "to",
+                     gp_port_name(fabric->cluster, to).text);
 }
 
 static json_t *cause_json(const gp_fabric *fabric, gp_flow_cause cause)
@@ -19,7 +19,7 @@ static json_t *cause_json(const gp_fabric *fabric, gp_flow_cause cause)
 
 static json_t *flow_json(const gp_fabric *fabric, size_t index)
 {
-    const gp_fabric_flow *flow = &fabric->flows->items[index];
+    const gp_flow *flow = &fabric->flows->items[index];
     const gp_flow_result *result = &fabric->results.flows[index];
     json_t *object = gp_json_merge(
         ends_json(fabric, flow->from, flow->to),
@@ -39,7 +39,7 @@ static json_t *ranking_json(const gp_fabric *fabric, const gp_port_ranking *rank
     for (size_t i = 0; i < ranking->count; i++) {
         const gp_port_id port = ranking->ports[i];
         const gp_port_result *result = &fabric->results.ports[port];
-        const gp_hop *hop = &gp_port_cable(fabric->topology, port)->hop;
+        const gp_hop *hop = &gp_port_cable(fabric->cluster, port)->hop;
         json_t *load =
             json_pack("{s:s, s:f, s:i, s:f, s:f, s:b}", "link", gp_link_text(hop->link).text,
                       "length_m", hop->length_m, "flows", (int)result->flows, "busy", result->busy,
@@ -51,10 +51,10 @@ static json_t *ranking_json(const gp_fabric *fabric, const gp_port_ranking *rank
 
 static json_t *inventory_json(const gp_fabric *fabric)
 {
-    const gp_topology *topology = fabric->topology;
+    const gp_cluster *cluster = fabric->cluster;
     json_t *rates = json_array(), *slow = json_array();
     gp_link_count counts[GP_MAX_LINK_KINDS];
-    const size_t kinds = gp_topology_count_links(topology, counts);
+    const size_t kinds = gp_cluster_count_links(cluster, counts);
     for (size_t i = 0; i < kinds; i++)
         if (*counts[i].name.text)
             rates = gp_json_append(rates, json_pack("{s:s, s:I}", "link", counts[i].name.text,
@@ -62,14 +62,14 @@ static json_t *inventory_json(const gp_fabric *fabric)
     for (size_t i = 0; i < fabric->slow_links.count; i++) {
         const gp_slow_link *item = &fabric->slow_links.items[i];
         json_t *rate =
-            json_pack("{s:s, s:s}", "link", gp_link_text(topology->cables[item->cable].link).text,
+            json_pack("{s:s, s:s}", "link", gp_link_text(cluster->cables[item->cable].link).text,
                       "expected", gp_link_text(item->expected).text);
         slow = gp_json_append(
             slow, gp_json_merge(ends_json(fabric, 2 * item->cable, 2 * item->cable + 1), rate));
     }
-    return json_pack("{s:i, s:i, s:i, s:I, s:o, s:o}", "switches", (int)topology->switch_count,
-                     "hcas", (int)topology->adapter_count, "links", (int)topology->cable_count,
-                     "unconnected_ports", (json_int_t)topology->unconnected_ports, "link_rates",
+    return json_pack("{s:i, s:i, s:i, s:I, s:o, s:o}", "switches", (int)cluster->switch_count,
+                     "hcas", (int)cluster->adapter_count, "links", (int)cluster->cable_count,
+                     "unconnected_ports", (json_int_t)cluster->unconnected_ports, "link_rates",
                      rates, "slow_links", slow);
 }
 

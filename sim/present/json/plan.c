@@ -1,6 +1,7 @@
 /* A plan as JSON. */
 #include "sim/study/plan/plan.h"
 #include "model/io/json.h"
+#include "model/settings/scenario.h"
 
 static json_t *cable_json(const gp_prediction *prediction)
 {

@@ -33,15 +33,15 @@ gp_text gp_flow_class_text(const gp_fabric *fabric, int class)
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause)
 {
     if (cause.limit == GP_LIMIT_WIRE || cause.limit == GP_LIMIT_CREDITS)
-        return gp_link_name(fabric->topology, cause.port);
-    return gp_text_of("%s", gp_port_device(fabric->topology, cause.port)->name);
+        return gp_link_name(fabric->cluster, cause.port);
+    return gp_text_of("%s", gp_port_device(fabric->cluster, cause.port)->name);
 }
 
 static gp_text cause_text(const gp_fabric *fabric, gp_flow_cause cause)
 {
     const gp_text place = gp_fabric_cause_place(fabric, cause);
     const gp_port_result *port = &fabric->results.ports[cause.port];
-    const gp_hop *hop = &gp_port_cable(fabric->topology, cause.port)->hop;
+    const gp_hop *hop = &gp_port_cable(fabric->cluster, cause.port)->hop;
     switch (cause.limit) {
     case GP_LIMIT_WIRE:
         return port->flows > 1

@@ -122,14 +122,15 @@ static bool would_fit(const gp_judgement *run, double value)
     return is_in_range(run, value) || is_near_expected(run, value);
 }
 
-static gp_status note_both_directions(const gp_basis *basis, gp_judgement *run, gp_error *error)
+static gp_status note_both_directions(const gp_parameter_sources *sources, gp_judgement *run,
+                                      gp_error *error)
 {
     const gp_settings change = gp_change_of(GP_SET_BIDIRECTIONAL, 1);
     const gp_settings both = gp_changed(&run->given, &change);
     if (run->prediction.system.work.bidirectional)
         return GP_OK;
     gp_prediction prediction;
-    const gp_status status = gp_predict(basis, &both, 0, &prediction, error);
+    const gp_status status = gp_predict(sources, &both, 0, &prediction, error);
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
     const gp_estimate sum = prediction.estimate[run->metric];
@@ -141,7 +142,8 @@ static gp_status note_both_directions(const gp_basis *basis, gp_judgement *run, 
     return GP_OK;
 }
 
-static gp_status advise_on_impossible(const gp_basis *basis, gp_judgement *run, gp_error *error)
+static gp_status advise_on_impossible(const gp_parameter_sources *sources, gp_judgement *run,
+                                      gp_error *error)
 {
     const double binary_mega = (1 << 20) / 1e6;
     gp_notes *checks = &run->next_checks;
@@ -152,7 +154,7 @@ static gp_status advise_on_impossible(const gp_basis *basis, gp_judgement *run, 
                      "report a whole round trip, and the others half.");
         return GP_OK;
     }
-    GP_TRY(note_both_directions(basis, run, error));
+    GP_TRY(note_both_directions(sources, run, error));
     const gp_notes others = *checks;
     checks->count = 0;
     if (would_fit(run, run->measured / 8))
@@ -230,7 +232,8 @@ static void advise_on_cable(gp_judgement *run)
                           "but that alone would not make it this slow.");
 }
 
-gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run, gp_error *error)
+gp_status gp_advise(const gp_parameter_sources *sources, unsigned run_flags, gp_judgement *run,
+                    gp_error *error)
 {
     run->summary = summary_of(run);
     if (!gp_link_is_known(&run->prediction.system) && run->verdict == GP_AS_EXPECTED &&
@@ -246,7 +249,7 @@ gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run
              gp_settings_has(&run->given, GP_SET_LINK) ? ", the slowest that can carry the figure"
                                                        : "");
     if (run->verdict == GP_IMPOSSIBLE)
-        return advise_on_impossible(basis, run, error);
+        return advise_on_impossible(sources, run, error);
     if (run->verdict != GP_AS_EXPECTED) {
         advise_on_cable(run);
         list_unmodelled_checks(run_flags, run);

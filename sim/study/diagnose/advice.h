@@ -8,7 +8,8 @@
 void gp_notes_add(gp_notes *notes, gp_text sentence);
 
 /* For a run that has its verdict and suspects. `run_flags` are GP_RUN_LOOPBACK and so on. */
-gp_status gp_advise(const gp_basis *basis, unsigned run_flags, gp_judgement *run, gp_error *error);
+gp_status gp_advise(const gp_parameter_sources *sources, unsigned run_flags, gp_judgement *run,
+                    gp_error *error);
 
 /* Notes on `slower` how it differs from a faster run of the same benchmark and size. */
 void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower);

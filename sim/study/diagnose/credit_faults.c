@@ -71,27 +71,28 @@ gp_settings gp_ample_credits(const gp_prediction *prediction)
 }
 
 /* False if there is no such set-up. */
-static bool bounds_with(const gp_basis *basis, const gp_settings *given, const gp_settings *changes,
-                        gp_bounds *bounds)
+static bool bounds_with(const gp_parameter_sources *sources, const gp_settings *given,
+                        const gp_settings *changes, gp_bounds *bounds)
 {
     const gp_settings changed = gp_changed(given, changes);
     gp_system system;
     gp_error impossible;
-    if (gp_system_resolve(basis, &changed, &system, NULL, &impossible) != GP_OK)
+    if (gp_system_resolve(sources, &changed, &system, NULL, &impossible) != GP_OK)
         return false;
     *bounds = gp_bounds_of(&system);
     return true;
 }
 
 /* Whether credits are then no longer the limit. */
-static bool suffices(const gp_basis *basis, const gp_settings *given, const gp_settings *changes)
+static bool suffices(const gp_parameter_sources *sources, const gp_settings *given,
+                     const gp_settings *changes)
 {
     gp_bounds bounds;
-    return bounds_with(basis, given, changes, &bounds) &&
+    return bounds_with(sources, given, changes, &bounds) &&
            gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS;
 }
 
-gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run)
+gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_judgement *run)
 {
     const gp_system *system = &run->prediction.system;
     const bool trusts_lanes = gp_settings_given(&system->settings, GP_SET_VLS) &&
@@ -99,12 +100,12 @@ gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run)
     const int now = (int)system->settings.number[GP_SET_VLS];
     for (int lanes = 8; lanes >= 1 && !trusts_lanes; lanes /= 2) {
         const gp_settings fewer = gp_change_of(GP_SET_VLS, lanes);
-        if (lanes < now && suffices(basis, &run->given, &fewer))
+        if (lanes < now && suffices(sources, &run->given, &fewer))
             return fewer;
     }
     for (int step = 1; step < MOST_BUFFER_STEPS; step++) {
         const gp_settings deeper = scaled_buffers(system, pow(BUFFER_STEP, step));
-        if (suffices(basis, &run->given, &deeper))
+        if (suffices(sources, &run->given, &deeper))
             return deeper;
     }
     return (gp_settings){0};
@@ -118,16 +119,16 @@ typedef struct search {
     bool reaches_figure;
 } search;
 
-static gp_status try_state(const gp_basis *basis, const gp_judgement *run,
+static gp_status try_state(const gp_parameter_sources *sources, const gp_judgement *run,
                            const gp_credit_state *state, search *best, gp_error *error)
 {
     gp_bounds bounds;
-    if (!bounds_with(basis, &run->given, &state->changes, &bounds) ||
+    if (!bounds_with(sources, &run->given, &state->changes, &bounds) ||
         gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS)
         return GP_OK;
     const gp_settings changed = gp_changed(&run->given, &state->changes);
     gp_prediction prediction;
-    GP_TRY(gp_predict(basis, &changed, 0, &prediction, error));
+    GP_TRY(gp_predict(sources, &changed, 0, &prediction, error));
     const gp_metric metric = run->metric;
     const gp_estimate estimate = prediction.estimate[metric];
     if (gp_speed_ratio(metric, estimate.value, run->healthy.value) > 1 - GP_RUN_NOISE)
@@ -143,8 +144,8 @@ static gp_status try_state(const gp_basis *basis, const gp_judgement *run,
 
 /* A figure above the nearest state's shows that a lane has more room than that, and one below it
  * that a guessed buffer has less. */
-static gp_status size_buffer(const gp_basis *basis, const gp_judgement *run, search *best,
-                             gp_error *error)
+static gp_status size_buffer(const gp_parameter_sources *sources, const gp_judgement *run,
+                             search *best, gp_error *error)
 {
     const gp_prediction *nearest = &best->prediction;
     const double speed =
@@ -159,7 +160,7 @@ static gp_status size_buffer(const gp_basis *basis, const gp_judgement *run, sea
     for (int step = speed < 1 ? LEAST_BUFFER_STEPS : 1; step < MOST_BUFFER_STEPS; step++) {
         const gp_settings changes = scaled_buffers(&nearest->system, pow(BUFFER_STEP, step));
         gp_bounds bounds;
-        if (!bounds_with(basis, &state, &changes, &bounds))
+        if (!bounds_with(sources, &state, &changes, &bounds))
             continue;
         if (gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS)
             break;
@@ -171,19 +172,20 @@ static gp_status size_buffer(const gp_basis *basis, const gp_judgement *run, sea
     }
     gp_settings_merge(&best->changes, &sized);
     const gp_settings changed = gp_changed(&state, &sized);
-    return gp_predict(basis, &changed, 0, &best->prediction, error);
+    return gp_predict(sources, &changed, 0, &best->prediction, error);
 }
 
-gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error *error)
+gp_status gp_credits_suspect(const gp_parameter_sources *sources, gp_judgement *run,
+                             gp_error *error)
 {
     gp_credit_state states[GP_MAX_CREDIT_STATES];
     const size_t count = gp_credit_states_list(&run->given, &run->prediction.system, states);
     search best = {0};
     for (size_t i = 0; i < count; i++)
-        GP_TRY(try_state(basis, run, &states[i], &best, error));
+        GP_TRY(try_state(sources, run, &states[i], &best, error));
     if (!best.reaches_figure)
         return GP_OK;
-    GP_TRY(size_buffer(basis, run, &best, error));
+    GP_TRY(size_buffer(sources, run, &best, error));
 
     const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
     const gp_setting setting = gp_credit_state_setting(described, starved);
@@ -200,7 +202,7 @@ gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error 
         return GP_OK;
     gp_settings cured = gp_changed(&run->given, &best.changes);
     gp_settings_put(&cured, GP_SET_VLS, 1, GP_FROM_FLAG);
-    GP_TRY(gp_predict(basis, &cured, 0, &best.prediction, error));
+    GP_TRY(gp_predict(sources, &cured, 0, &best.prediction, error));
     run->with_one_lane = best.prediction.estimate[run->metric].value;
     return GP_OK;
 }

@@ -13,9 +13,10 @@ gp_settings gp_ample_credits(const gp_prediction *prediction);
 
 /* If a lack of credits can give the run's figure, makes that its first suspect, and fills in
  * `lacks_credits`, `with_one_lane` and `inferred`. */
-gp_status gp_credits_suspect(const gp_basis *basis, gp_judgement *run, gp_error *error);
+gp_status gp_credits_suspect(const gp_parameter_sources *sources, gp_judgement *run,
+                             gp_error *error);
 
 /* For a healthy run that was predicted to wait on credits: the least change that lets it not. */
-gp_settings gp_credits_shown(const gp_basis *basis, const gp_judgement *run);
+gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_judgement *run);
 
 #endif

@@ -43,14 +43,15 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
 
 /* `slack` becomes the factor by which a reading may pass it: by noise, but not beyond the line
  * rate. */
-static double best_possible(const gp_basis *basis, const gp_judgement *run, double *slack)
+static double best_possible(const gp_parameter_sources *sources, const gp_judgement *run,
+                            double *slack)
 {
     const gp_prediction *prediction = &run->prediction;
     const gp_settings best = most_favourable(&run->given, &prediction->system);
     double ceiling_bps =
         fmax(prediction->bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
     gp_system system;
-    const gp_bounds bounds = gp_system_resolve(basis, &best, &system, NULL, NULL) == GP_OK
+    const gp_bounds bounds = gp_system_resolve(sources, &best, &system, NULL, NULL) == GP_OK
                                  ? gp_bounds_of(&system)
                                  : prediction->bounds;
     ceiling_bps = fmax(ceiling_bps, bounds.ceiling_bps);
@@ -67,7 +68,8 @@ static double best_possible(const gp_basis *basis, const gp_judgement *run, doub
 
 /* A prediction's range also covers a slower slot or fewer credits than were assumed. A run that
  * has those is not healthy, so it is judged with the assumptions taken as true. */
-static gp_status predict_healthy(const gp_basis *basis, gp_judgement *run, gp_error *error)
+static gp_status predict_healthy(const gp_parameter_sources *sources, gp_judgement *run,
+                                 gp_error *error)
 {
     static const gp_setting HELD[] = {GP_SET_PCIE, GP_SET_MPS};
     const gp_system *system = &run->prediction.system;
@@ -84,20 +86,20 @@ static gp_status predict_healthy(const gp_basis *basis, gp_judgement *run, gp_er
         gp_settings_merge(&healthy, &ample);
     }
     gp_prediction prediction;
-    GP_TRY(gp_predict(basis, &healthy, 0, &prediction, error));
+    GP_TRY(gp_predict(sources, &healthy, 0, &prediction, error));
     run->healthy = prediction.estimate[run->metric];
     return GP_OK;
 }
 
 /* Predicts the run, and gives the verdict that needs no search. */
-static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error)
+static gp_status judge(const gp_parameter_sources *sources, gp_judgement *run, gp_error *error)
 {
     const gp_metric metric = run->metric;
-    GP_TRY(gp_predict(basis, &run->given, 0, &run->prediction, error));
-    GP_TRY(predict_healthy(basis, run, error));
+    GP_TRY(gp_predict(sources, &run->given, 0, &run->prediction, error));
+    GP_TRY(predict_healthy(sources, run, error));
     run->expected = run->prediction.estimate[metric];
     double slack;
-    run->best_possible = best_possible(basis, run, &slack);
+    run->best_possible = best_possible(sources, run, &slack);
     if (gp_speed_ratio(metric, run->measured, run->best_possible) > slack)
         run->verdict = GP_IMPOSSIBLE;
     else if (gp_falls_short(metric, run->measured, run->healthy))
@@ -110,13 +112,13 @@ static gp_status judge(const gp_basis *basis, gp_judgement *run, gp_error *error
     return GP_OK;
 }
 
-static gp_status conclude(const gp_basis *basis, unsigned run_flags, gp_judgement *run,
-                          gp_notes *findings, gp_error *error)
+static gp_status conclude(const gp_parameter_sources *sources, unsigned run_flags,
+                          gp_judgement *run, gp_notes *findings, gp_error *error)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_same(&run->inferred, setting, &run->given, setting))
             gp_settings_unset(&run->inferred, setting);
-    GP_TRY(gp_advise(basis, run_flags, run, error));
+    GP_TRY(gp_advise(sources, run_flags, run, error));
     if (run_flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK)) {
         gp_notes_add(findings, gp_text_of("%.200s: the run %s.", run->name.text,
                                           run_flags & GP_RUN_ABORTED ? "stopped early"
@@ -147,7 +149,7 @@ static const char *unit_of(const gp_run *source, const gp_benchmark *benchmark, 
 
 /* `shown_bps` becomes the rate one way that a run of large messages shows an unknown link to have.
  */
-static gp_status start_run(const gp_basis *basis, const gp_settings *base,
+static gp_status start_run(const gp_parameter_sources *sources, const gp_settings *base,
                            const gp_measurements *table, const gp_measurement *row,
                            gp_judgement *run, double *shown_bps, gp_error *error)
 {
@@ -165,7 +167,7 @@ static gp_status start_run(const gp_basis *basis, const gp_settings *base,
     run->measured = row->value;
 
     gp_system *system = &run->prediction.system;
-    GP_TRY(gp_system_resolve(basis, &run->given, system, NULL, error));
+    GP_TRY(gp_system_resolve(sources, &run->given, system, NULL, error));
     const gp_workload *work = &system->work;
     snprintf(run->unit, sizeof run->unit, "%s",
              unit_of(&table->runs[row->run], work->benchmark, row->metric));
@@ -213,7 +215,7 @@ static size_t worst_of(const gp_diagnosis *diagnosis)
 }
 
 /* A sweep can reach its plateau and still sag on the way there. */
-static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *table,
+static gp_status note_other_sizes(const gp_parameter_sources *sources, const gp_measurements *table,
                                   const gp_measurement *judged, gp_judgement *run, gp_error *error)
 {
     size_t tried = 0, slow = 0;
@@ -226,7 +228,7 @@ static gp_status note_other_sizes(const gp_basis *basis, const gp_measurements *
         gp_settings given = gp_judgement_set_up(run);
         gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
         gp_prediction prediction;
-        const gp_status status = gp_predict(basis, &given, 0, &prediction, error);
+        const gp_status status = gp_predict(sources, &given, 0, &prediction, error);
         if (status == GP_INVALID)
             continue;
         GP_TRY(status);
@@ -250,14 +252,14 @@ static gp_status located(gp_status status, const gp_measurements *table, const g
     return status;
 }
 
-static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
+static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_settings *base,
                                const gp_measurements *table, const gp_measurement *const *rows,
                                gp_diagnosis *diagnosis, gp_error *error)
 {
     gp_judgement *runs = diagnosis->runs;
     double shown_bps = 0;
     for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(located(start_run(basis, base, table, rows[i], &runs[i], &shown_bps, error), table,
+        GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], &shown_bps, error), table,
                        rows[i], error));
     for (size_t i = 0; i < diagnosis->count; i++) {
         const bool has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
@@ -265,20 +267,21 @@ static gp_status diagnose_rows(const gp_basis *basis, const gp_settings *base,
         if (has_repeat && *gp_run_label(&table->runs[rows[i]->run], "case"))
             runs[i].name = gp_text_of("%s, line %zu", runs[i].name.text, rows[i]->line);
         guess_link(&table->runs[rows[i]->run], shown_bps, &runs[i]);
-        GP_TRY(located(judge(basis, &runs[i], error), table, rows[i], error));
+        GP_TRY(located(judge(sources, &runs[i], error), table, rows[i], error));
     }
     for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(gp_investigate(basis, diagnosis, table->runs[rows[i]->run].flags, &runs[i], error));
+        GP_TRY(
+            gp_investigate(sources, diagnosis, table->runs[rows[i]->run].flags, &runs[i], error));
     for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(conclude(basis, table->runs[rows[i]->run].flags, &runs[i], &diagnosis->findings,
+        GP_TRY(conclude(sources, table->runs[rows[i]->run].flags, &runs[i], &diagnosis->findings,
                         error));
     diagnosis->worst = worst_of(diagnosis);
-    return note_other_sizes(basis, table, rows[diagnosis->worst],
+    return note_other_sizes(sources, table, rows[diagnosis->worst],
                             &diagnosis->runs[diagnosis->worst], error);
 }
 
-gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
-                      gp_diagnosis *diagnosis, gp_error *error)
+gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *base,
+                      const gp_measurements *table, gp_diagnosis *diagnosis, gp_error *error)
 {
     if (table->run_count > GP_MAX_DIAGNOSED_RUNS)
         return GP_REFUSE(error,
@@ -294,7 +297,7 @@ gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_m
     found.runs = calloc(found.count, sizeof *found.runs);
     if (!found.runs)
         return GP_NO_MEMORY(error);
-    const gp_status status = diagnose_rows(basis, base, table, rows, &found, error);
+    const gp_status status = diagnose_rows(sources, base, table, rows, &found, error);
     if (status == GP_OK)
         *diagnosis = found;
     else

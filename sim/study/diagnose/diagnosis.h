@@ -66,8 +66,8 @@ typedef struct gp_diagnosis {
 } gp_diagnosis;
 
 /* Each run's settings are merged over `base`. Free the result if this succeeds. */
-gp_status gp_diagnose(const gp_basis *basis, const gp_settings *base, const gp_measurements *table,
-                      gp_diagnosis *diagnosis, gp_error *error);
+gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *base,
+                      const gp_measurements *table, gp_diagnosis *diagnosis, gp_error *error);
 void gp_diagnosis_free(gp_diagnosis *diagnosis);
 
 /* The first judgement of the run that holds this row, which must be of the diagnosed table. */

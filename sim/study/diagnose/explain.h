@@ -15,8 +15,8 @@ typedef struct gp_explanation {
     gp_cable_study cable;
 } gp_explanation;
 
-gp_status gp_explain(const gp_basis *basis, const gp_settings *given, gp_explanation *explanation,
-                     gp_error *error);
+gp_status gp_explain(const gp_parameter_sources *sources, const gp_settings *given,
+                     gp_explanation *explanation, gp_error *error);
 
 /* A new reference, or NULL when memory runs out. `diagnosis` may be NULL. */
 json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis);

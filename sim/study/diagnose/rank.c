@@ -20,7 +20,7 @@
 #define SAME_SETTING_AGAIN 0.4
 
 typedef struct search {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_judgement *run;
     gp_settings pinned;
 } search;
@@ -42,7 +42,7 @@ static bool could_fit(const search *job, const gp_settings *faulty)
     const gp_estimate *estimates = run->prediction.estimate;
     gp_system system;
     gp_error impossible;
-    if (gp_system_resolve(job->basis, faulty, &system, NULL, &impossible) != GP_OK)
+    if (gp_system_resolve(job->sources, faulty, &system, NULL, &impossible) != GP_OK)
         return false;
     if (run->metric == GP_LATENCY)
         return true;
@@ -67,7 +67,7 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, tri
     if (!could_fit(job, &faulty))
         return GP_OK;
     gp_prediction prediction;
-    GP_TRY(gp_predict(job->basis, &faulty, 0, &prediction, error));
+    GP_TRY(gp_predict(job->sources, &faulty, 0, &prediction, error));
 
     const gp_estimate estimate = prediction.estimate[metric];
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
@@ -149,12 +149,12 @@ static gp_text misfits(const trial *trials, size_t count)
     return list;
 }
 
-gp_status gp_suspects_find(const gp_basis *basis, bool has_good_twin, gp_judgement *run,
-                           gp_text *ruled_out, gp_error *error)
+gp_status gp_suspects_find(const gp_parameter_sources *sources, bool has_good_twin,
+                           gp_judgement *run, gp_text *ruled_out, gp_error *error)
 {
     const gp_system *system = &run->prediction.system;
     const gp_settings set_up = run->lacks_credits ? run->given : gp_judgement_set_up(run);
-    const search job = {basis, run, gp_pinned(&set_up, system)};
+    const search job = {sources, run, gp_pinned(&set_up, system)};
     gp_faults faults;
     gp_faults_list(&run->given, system, run->skips_path_record, &faults);
 

@@ -86,8 +86,8 @@ static const gp_judgement *short_run_beside(const gp_diagnosis *diagnosis, const
 
 /* `near` is the same run over a short cable, or NULL. It shows what the nodes can do, so the cable
  * is to blame only for the rest, and no cure of it gives more. */
-static gp_status try_credits(const gp_basis *basis, const gp_judgement *near, gp_judgement *run,
-                             gp_error *error)
+static gp_status try_credits(const gp_parameter_sources *sources, const gp_judgement *near,
+                             gp_judgement *run, gp_error *error)
 {
     const bool are_nodes_slow = near && is_slower(near, near->healthy.value, GP_RUN_NOISE);
     run->has_short_run = near != NULL;
@@ -96,7 +96,7 @@ static gp_status try_credits(const gp_basis *basis, const gp_judgement *near, gp
     const bool falls_short =
         run->verdict == GP_UNEXPLAINED && is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
     if (falls_short || is_slower(run, run->healthy.value, GP_NOTABLE_GAP))
-        GP_TRY(gp_credits_suspect(basis, run, error));
+        GP_TRY(gp_credits_suspect(sources, run, error));
     if (run->with_one_lane > 0 &&
         gp_speed_ratio(run->metric, run->with_one_lane, run->healthy.value) > 1)
         run->with_one_lane = run->healthy.value;
@@ -105,19 +105,20 @@ static gp_status try_credits(const gp_basis *basis, const gp_judgement *near, gp
 
 /* A figure above the prediction may disprove what was assumed of the credits or the MTU. The run is
  * then explained as the set-up that the figure shows. */
-static gp_status follow_figure(const gp_basis *basis, gp_judgement *run, gp_error *error)
+static gp_status follow_figure(const gp_parameter_sources *sources, gp_judgement *run,
+                               gp_error *error)
 {
     const gp_settings *resolved = &run->prediction.system.settings;
     if (run->lacks_credits || !gp_beats_prediction(run))
         return GP_OK;
     gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
     if (run->prediction.bottleneck == GP_BY_CREDITS)
-        changes = gp_credits_shown(basis, run);
+        changes = gp_credits_shown(sources, run);
     else if (gp_settings_given(resolved, GP_SET_MTU) || run->prediction.bottleneck != GP_BY_LINK)
         return GP_OK;
     const gp_settings shown = gp_changed(&run->given, &changes);
     gp_prediction prediction;
-    const gp_status status = gp_predict(basis, &shown, 0, &prediction, error);
+    const gp_status status = gp_predict(sources, &shown, 0, &prediction, error);
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
     const gp_estimate estimate = prediction.estimate[run->metric];
@@ -131,15 +132,15 @@ static gp_status follow_figure(const gp_basis *basis, gp_judgement *run, gp_erro
     return GP_OK;
 }
 
-static gp_status find_causes(const gp_basis *basis, const gp_diagnosis *diagnosis,
+static gp_status find_causes(const gp_parameter_sources *sources, const gp_diagnosis *diagnosis,
                              bool has_good_twin, gp_judgement *run, gp_error *error)
 {
     gp_text ruled_out = {""};
     if (gp_may_lack_credits(&run->prediction))
-        GP_TRY(try_credits(basis, short_run_beside(diagnosis, run), run, error));
-    GP_TRY(follow_figure(basis, run, error));
+        GP_TRY(try_credits(sources, short_run_beside(diagnosis, run), run, error));
+    GP_TRY(follow_figure(sources, run, error));
     if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
-        GP_TRY(gp_suspects_find(basis, has_good_twin, run, &ruled_out, error));
+        GP_TRY(gp_suspects_find(sources, has_good_twin, run, &ruled_out, error));
     if (run->verdict == GP_UNEXPLAINED && !run->lacks_credits && *ruled_out.text)
         gp_notes_add(&run->notes,
                      gp_text_of("None of these alone gives the figure: %s.", ruled_out.text));
@@ -148,8 +149,8 @@ static gp_status find_causes(const gp_basis *basis, const gp_diagnosis *diagnosi
     return GP_OK;
 }
 
-gp_status gp_investigate(const gp_basis *basis, const gp_diagnosis *diagnosis, unsigned run_flags,
-                         gp_judgement *run, gp_error *error)
+gp_status gp_investigate(const gp_parameter_sources *sources, const gp_diagnosis *diagnosis,
+                         unsigned run_flags, gp_judgement *run, gp_error *error)
 {
     if (run->verdict == GP_IMPOSSIBLE)
         return GP_OK;
@@ -159,7 +160,7 @@ gp_status gp_investigate(const gp_basis *basis, const gp_diagnosis *diagnosis, u
         hold_to_twin(good, run);
     /* Faults of an adapter or a link cannot account for a run that used neither. */
     if (!(run_flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK)))
-        GP_TRY(find_causes(basis, diagnosis, has_good_twin, run, error));
+        GP_TRY(find_causes(sources, diagnosis, has_good_twin, run, error));
     if (good)
         gp_advise_comparison(good, run);
     return GP_OK;

@@ -47,8 +47,8 @@ static gp_status check_connected(gp_fabric *fabric, const gp_routes *routes, gp_
     }
     if (count == 0)
         return GP_OK;
-    const gp_text from = gp_port_name(fabric->topology, fabric->flows->items[first].from);
-    const gp_text to = gp_port_name(fabric->topology, fabric->flows->items[first].to);
+    const gp_text from = gp_port_name(fabric->cluster, fabric->flows->items[first].from);
+    const gp_text to = gp_port_name(fabric->cluster, fabric->flows->items[first].to);
     if (fabric->flows->count == 1)
         return GP_REFUSE(error, "'%s' and '%s' are disconnected: no chain of switches joins them",
                          from.text, to.text);
@@ -109,7 +109,7 @@ static void review_port(gp_fabric *fabric, gp_port_id id)
     if (port->is_stalled)
         rank(&fabric->starved, fabric->results.ports, id, starved_score);
     if (port->is_stalled && !port->is_backed_up &&
-        gp_port_hop(fabric->topology, id).ends[GP_PEER].buffer_is_guess)
+        gp_port_hop(fabric->cluster, id).ends[GP_PEER].buffer_is_guess)
         gp_warn(&fabric->warnings,
                 "links wait for credits, and the size of their buffers is a guess, so these rates "
                 "are too; give --buffer if you know it");
@@ -136,9 +136,9 @@ static void warn_of_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
 {
     gp_cable_choice unsold = {0};
     const gp_hop *checked[2] = {NULL, NULL}; /* by whether both ends are switches */
-    for (size_t i = 0; i < fabric->topology->cable_count; i++) {
-        const gp_hop *hop = &fabric->topology->cables[i].hop;
-        const bool between = gp_cable_joins_switches(fabric->topology, i);
+    for (size_t i = 0; i < fabric->cluster->cable_count; i++) {
+        const gp_hop *hop = &fabric->cluster->cables[i].hop;
+        const bool between = gp_cable_joins_switches(fabric->cluster, i);
         if (checked[between] && checked[between]->length_m == hop->length_m &&
             checked[between]->rate_bps == hop->rate_bps)
             continue;
@@ -174,37 +174,37 @@ static void warn_if_unsettled(gp_fabric *fabric)
                 mend.text);
 }
 
-gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_basis *basis,
+gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_sources *sources,
                                     const gp_settings *given, const gp_routes *routes,
                                     gp_error *error)
 {
-    GP_TRY(gp_topology_find_slow_links(fabric->topology, &fabric->slow_links, error));
+    GP_TRY(gp_cluster_find_slow_links(fabric->cluster, &fabric->slow_links, error));
     if (fabric->flows->count == 0)
         return GP_OK;
-    GP_TRY(gp_cluster_resolve(basis, given, fabric->topology, fabric->flows, &fabric->slow_links,
+    GP_TRY(gp_cluster_resolve(sources, given, fabric->cluster, fabric->flows, &fabric->slow_links,
                               &fabric->system, &fabric->warnings, error));
-    warn_of_cables(basis->catalogue, fabric);
+    warn_of_cables(sources->catalogue, fabric);
     GP_TRY(check_demands(fabric, error));
     GP_TRY(check_connected(fabric, routes, error));
-    const gp_experiment experiment = {fabric->topology, fabric->flows, routes, &fabric->system};
+    const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system};
     GP_TRY(gp_run_experiment(&experiment, &(gp_run_length){.least_packets = fabric->least_packets},
                              &fabric->results, error));
     warn_if_unsettled(fabric);
-    for (gp_port_id port = 0; port < 2 * fabric->topology->cable_count; port++)
+    for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
         if (fabric->results.ports[port].flows > 0)
             review_port(fabric, port);
     return sort_flows(fabric, error);
 }
 
-gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_basis *basis, const gp_settings *given,
-                             gp_error *error)
+gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_parameter_sources *sources,
+                             const gp_settings *given, gp_error *error)
 {
     gp_routes routes = {0};
     gp_status status = fabric->flows->count
-                           ? gp_routes_find(fabric->topology, fabric->flows, &routes, error)
+                           ? gp_routes_find(fabric->cluster, fabric->flows, &routes, error)
                            : GP_OK;
     if (status == GP_OK)
-        status = gp_fabric_simulate_routes(fabric, basis, given, &routes, error);
+        status = gp_fabric_simulate_routes(fabric, sources, given, &routes, error);
     gp_routes_free(&routes);
     return status;
 }

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "model/cluster/link_health.h"
+#include "model/resolve/resolve.h"
 #include "model/routing/routing.h"
 #include "sim/run/results.h"
 
@@ -17,7 +18,7 @@ typedef struct gp_port_ranking {
 
 typedef struct gp_fabric {
     /* Set by the caller, who keeps them alive. */
-    gp_topology *topology;
+    gp_cluster *cluster;
     const gp_flows *flows;
     const char *pattern;
     uint64_t least_packets;
@@ -32,11 +33,11 @@ typedef struct gp_fabric {
 } gp_fabric;
 
 /* Routes the flows and simulates them. Free the fabric even on failure. */
-gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_basis *basis, const gp_settings *given,
-                             gp_error *error);
+gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_parameter_sources *sources,
+                             const gp_settings *given, gp_error *error);
 
 /* The same on the caller's routes, which may deadlock. */
-gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_basis *basis,
+gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_sources *sources,
                                     const gp_settings *given, const gp_routes *routes,
                                     gp_error *error);
 void gp_fabric_free(gp_fabric *fabric);

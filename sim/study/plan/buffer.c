@@ -38,7 +38,7 @@ static double credited_bps(const gp_goal *goal, const gp_plan_option *option, do
     gp_settings settings = option->settings;
     gp_settings_put(&settings, GP_SET_BUFFER, bytes, GP_FROM_FLAG);
     gp_system system;
-    if (gp_system_resolve(goal->basis, &settings, &system, NULL, NULL) != GP_OK ||
+    if (gp_system_resolve(goal->sources, &settings, &system, NULL, NULL) != GP_OK ||
         system.settings.number[GP_SET_VLS] < option->prediction.system.settings.number[GP_SET_VLS])
         return 0;
     const gp_bounds bounds = gp_bounds_of(&system);

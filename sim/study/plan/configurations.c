@@ -13,7 +13,7 @@ enum { NARROWEST_SLOT = 8 };      /* adapters are sold for x8 and x16 slots */
 enum { MOST_EXTENDED_LINKS = 8 }; /* as many adapters as a large server has */
 
 typedef struct listing {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_settings *given;
     gp_builds builds;
 } listing;
@@ -34,7 +34,7 @@ static const gp_part *named_part(const listing *list, const gp_settings *setting
                                  gp_part_kind kind, gp_setting setting)
 {
     const gp_part *part;
-    return gp_catalogue_find(list->basis->catalogue, kind, gp_settings_name(settings, setting),
+    return gp_catalogue_find(list->sources->catalogue, kind, gp_settings_name(settings, setting),
                              &part, NULL) == GP_OK
                ? part
                : NULL;
@@ -52,7 +52,7 @@ static bool is_extended(const gp_system *system)
 
 static bool has_sold_cables(const listing *list, const gp_system *system)
 {
-    const gp_cable_choice choice = gp_cable_choice_of(list->basis->catalogue, system);
+    const gp_cable_choice choice = gp_cable_choice_of(list->sources->catalogue, system);
     return choice.is_sold || !choice.is_known;
 }
 
@@ -60,7 +60,7 @@ static bool resolve(const listing *list, const gp_build *build, gp_system *syste
 {
     const gp_settings choices = gp_build_choices(build, list->given);
     const gp_settings settings = gp_changed(list->given, &choices);
-    return gp_system_resolve(list->basis, &settings, system, NULL, NULL) == GP_OK;
+    return gp_system_resolve(list->sources, &settings, system, NULL, NULL) == GP_OK;
 }
 
 /* Extenders that name no top rate stand for whichever are sold. Others have their own reach. */
@@ -72,7 +72,7 @@ static bool extenders_exist(const listing *list, const gp_system *system)
     if (gp_settings_has(settings, GP_SET_SWITCH_REACH))
         return settings->number[GP_SET_SWITCH_REACH] >= length_m;
     return (part && part->is_users) ||
-           gp_extender_sold(list->basis->catalogue, system->link, length_m);
+           gp_extender_sold(list->sources->catalogue, system->link, length_m);
 }
 
 static bool is_sold(const listing *list, const gp_build *build, const gp_system *system)
@@ -96,7 +96,7 @@ static gp_status add_extended(listing *list, gp_build build, int most_links, gp_
 static gp_status add_extenders(listing *list, gp_build build, const gp_system *plain,
                                gp_error *error)
 {
-    const gp_catalogue *catalogue = list->basis->catalogue;
+    const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_hop *hop = &plain->hops[plain->longest_hop];
     build.extender = gp_extender_sold(catalogue, build.link, hop->length_m);
     gp_system system;
@@ -160,7 +160,7 @@ static gp_status add_slots(listing *list, gp_build build, gp_error *error)
         if (!host || (end == GP_PEER && gp_settings_has(given, gp_setting_at(GP_SET_PCIE, end))))
             continue;
         const gp_slot best =
-            gp_slot_decode(gp_part_values(list->basis->catalogue, host).number[GP_SET_PCIE]);
+            gp_slot_decode(gp_part_values(list->sources->catalogue, host).number[GP_SET_PCIE]);
         most.generation =
             best.generation ? (int)fmin(most.generation, best.generation) : most.generation;
         most.lanes = best.lanes ? (int)fmin(most.lanes, best.lanes) : most.lanes;
@@ -191,7 +191,7 @@ static bool suits_fabric(const gp_settings *given, gp_link link)
 
 static gp_status add_links(listing *list, const gp_part *adapter, gp_error *error)
 {
-    const gp_catalogue *catalogue = list->basis->catalogue;
+    const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_settings *given = list->given;
     const gp_slot capable = gp_slot_decode(gp_adapter_number(catalogue, adapter, GP_SET_HCA_PCIE));
     if (!capable.generation || !capable.lanes)
@@ -255,22 +255,22 @@ static int by_cost(const void *a, const void *b)
 static gp_status refuse_empty(const listing *list, gp_error *error)
 {
     gp_system system;
-    GP_TRY(gp_system_resolve(list->basis, list->given, &system, NULL, error));
+    GP_TRY(gp_system_resolve(list->sources, list->given, &system, NULL, error));
     if (!is_extended(&system))
         return GP_REFUSE(error, "no adapter of the catalogue can run this set-up");
     return GP_REFUSE(error, "no such range extenders are sold for %s; leave --switch out",
                      gp_length_text(system.hops[system.longest_hop].length_m).text);
 }
 
-gp_status gp_builds_list(const gp_basis *basis, const gp_settings *given, gp_builds *builds,
-                         gp_error *error)
+gp_status gp_builds_list(const gp_parameter_sources *sources, const gp_settings *given,
+                         gp_builds *builds, gp_error *error)
 {
-    const gp_catalogue *catalogue = basis->catalogue;
+    const gp_catalogue *catalogue = sources->catalogue;
     const gp_part *fixed = NULL;
     if (gp_settings_has(given, GP_SET_HCA))
         GP_TRY(gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(given, GP_SET_HCA),
                                  &fixed, error));
-    listing list = {basis, given, {0}};
+    listing list = {sources, given, {0}};
     gp_status status = GP_OK;
     for (size_t i = 0; i < catalogue->count && status == GP_OK; i++) {
         const gp_part *part = &catalogue->parts[i];

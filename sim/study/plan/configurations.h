@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_PLAN_CONFIGURATIONS_H
 #define GP_SIM_STUDY_PLAN_CONFIGURATIONS_H
 
-#include "model/cluster/system.h"
+#include "model/resolve/resolve.h"
 
 typedef struct gp_build {
     const gp_part *adapter;
@@ -22,8 +22,8 @@ typedef struct gp_builds {
 } gp_builds;
 
 /* Only those that agree with `given`. */
-gp_status gp_builds_list(const gp_basis *basis, const gp_settings *given, gp_builds *builds,
-                         gp_error *error);
+gp_status gp_builds_list(const gp_parameter_sources *sources, const gp_settings *given,
+                         gp_builds *builds, gp_error *error);
 
 /* The settings that make the build, less those that `given` has already. */
 gp_settings gp_build_choices(const gp_build *build, const gp_settings *given);

@@ -17,7 +17,7 @@ gp_status gp_goal_hope(const gp_goal *goal, const gp_settings *choices, gp_prosp
 {
     const gp_settings settings = gp_changed(goal->given, choices);
     gp_prediction bound = {0};
-    GP_TRY(gp_system_resolve(goal->basis, &settings, &bound.system, NULL, error));
+    GP_TRY(gp_system_resolve(goal->sources, &settings, &bound.system, NULL, error));
     bound.bounds = gp_bounds_of(&bound.system);
     const double goodput_bps = gp_least_limit_bps(&bound.bounds);
     const double message_bits = 8.0 * bound.system.work.size_bytes;
@@ -28,7 +28,7 @@ gp_status gp_goal_hope(const gp_goal *goal, const gp_settings *choices, gp_prosp
         bound.estimate[metric].value = best[metric];
     bound.bottleneck = gp_limit_bottleneck(bound.bounds.tightest);
     bound.cause.limit = bound.bounds.tightest;
-    GP_TRY(gp_range_assess(goal->basis, &settings, &bound, error));
+    GP_TRY(gp_range_assess(goal->sources, &settings, &bound, error));
     *hope = gp_prospect_of(goal, &bound);
     return GP_OK;
 }
@@ -38,7 +38,7 @@ gp_status gp_goal_predict(const gp_goal *goal, const gp_settings *choices, gp_pl
 {
     option->choices = *choices;
     option->settings = gp_changed(goal->given, choices);
-    return gp_predict(goal->basis, &option->settings, 0, &option->prediction, error);
+    return gp_predict(goal->sources, &option->settings, 0, &option->prediction, error);
 }
 
 gp_status gp_goal_take_if_met(const gp_goal *goal, const gp_settings *choices,

@@ -10,7 +10,7 @@ typedef struct gp_prospect {
 } gp_prospect;
 
 typedef struct gp_goal {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_settings *given;
     gp_target target; /* of one link, where several share the user's */
     gp_prospect least;

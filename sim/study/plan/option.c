@@ -66,7 +66,7 @@ static gp_status draw_up(const gp_goal *goal, const gp_build *build, draft *draw
         gp_settings_put(&drawn->choices, GP_SET_SIZE, USUAL_RATE_TEST_BYTES, GP_FROM_FLAG);
     const gp_settings plain = gp_changed(goal->given, &drawn->choices);
     gp_system system;
-    GP_TRY(gp_system_resolve(goal->basis, &plain, &system, NULL, error));
+    GP_TRY(gp_system_resolve(goal->sources, &plain, &system, NULL, error));
     drawn->tuning = best_tuning(goal, &system);
     return GP_OK;
 }

@@ -121,7 +121,7 @@ static gp_status search_catalogue(const gp_goal *goal, bool wants_all, gp_plan_o
 {
     gp_builds builds;
     *found = (findings){0};
-    GP_TRY(gp_builds_list(goal->basis, goal->given, &builds, error));
+    GP_TRY(gp_builds_list(goal->sources, goal->given, &builds, error));
     gp_status status = find_sure(goal, &builds, options, wants_all ? MOST_SURE : 1, found, error);
     if (status == GP_OK && wants_all)
         status = find_unsure(goal, &builds, options, found, error);
@@ -140,7 +140,7 @@ static gp_status find_ways_out(const gp_goal *goal, gp_plan *plan, gp_error *err
             continue;
         gp_settings freer = *goal->given;
         gp_settings_unset(&freer, LOOSE[i]);
-        const gp_goal other = {goal->basis, &freer, goal->target, SURE};
+        const gp_goal other = {goal->sources, &freer, goal->target, SURE};
         gp_plan_option option;
         findings found;
         const gp_status status = search_catalogue(&other, false, &option, &found, error);
@@ -171,26 +171,27 @@ static gp_text obstacle_of(const gp_plan *plan)
 }
 
 /* A profile's hardware is the user's own, and so is fixed as well. */
-static gp_status with_profile(const gp_basis *basis, gp_settings *fixed, gp_error *error)
+static gp_status with_profile(const gp_parameter_sources *sources, gp_settings *fixed,
+                              gp_error *error)
 {
     static const gp_setting CHOSEN[] = {GP_SET_HCA,    GP_SET_LINK, GP_SET_PCIE,
                                         GP_SET_SWITCH, GP_SET_HOST, GP_SET_CABLE};
     gp_system system;
-    if (!basis->profile)
+    if (!sources->profile)
         return GP_OK;
-    GP_TRY(gp_system_resolve(basis, fixed, &system, NULL, error));
+    GP_TRY(gp_system_resolve(sources, fixed, &system, NULL, error));
     for (size_t i = 0; i < GP_COUNT(CHOSEN); i++)
         if (system.settings.origin[CHOSEN[i]] == GP_FROM_PROFILE)
             gp_settings_copy(fixed, CHOSEN[i], &system.settings, CHOSEN[i]);
     return GP_OK;
 }
 
-gp_status gp_plan_search(const gp_basis *basis, const gp_settings *given, gp_target target,
-                         gp_plan *plan, gp_error *error)
+gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings *given,
+                         gp_target target, gp_plan *plan, gp_error *error)
 {
     gp_settings fixed = *given;
-    GP_TRY(with_profile(basis, &fixed, error));
-    const gp_goal goal = {basis, &fixed, target, SURE};
+    GP_TRY(with_profile(sources, &fixed, error));
+    const gp_goal goal = {sources, &fixed, target, SURE};
     findings found;
     GP_TRY(search_catalogue(&goal, true, plan->options, &found, error));
     plan->target = target;

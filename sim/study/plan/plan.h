@@ -63,8 +63,8 @@ typedef struct gp_plan {
 
 /* Whatever is in `given` is fixed. A target that cannot be met is no failure, but settings that no
  * part can satisfy are refused. */
-gp_status gp_plan_search(const gp_basis *basis, const gp_settings *given, gp_target target,
-                         gp_plan *plan, gp_error *error);
+gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings *given,
+                         gp_target target, gp_plan *plan, gp_error *error);
 
 /* A new reference, or NULL when memory runs out. */
 json_t *gp_plan_json(const gp_plan *plan);

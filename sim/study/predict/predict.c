@@ -35,16 +35,16 @@ static void warn_of_timeout(gp_prediction *prediction)
                                        "ms; raise it (perftest's -u), or packets will be resent");
 }
 
-gp_status gp_predict(const gp_basis *basis, const gp_settings *given, uint64_t least_packets,
-                     gp_prediction *prediction, gp_error *error)
+gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *given,
+                     uint64_t least_packets, gp_prediction *prediction, gp_error *error)
 {
     *prediction = (gp_prediction){0};
-    GP_TRY(gp_system_resolve(basis, given, &prediction->system, &prediction->warnings, error));
+    GP_TRY(gp_system_resolve(sources, given, &prediction->system, &prediction->warnings, error));
     gp_outcome outcome;
     GP_TRY(gp_simulate(&prediction->system, &(gp_run_length){.least_packets = least_packets},
                        &outcome, error));
     prediction->bounds = gp_bounds_of(&prediction->system);
-    prediction->cable = gp_cable_choice_of(basis->catalogue, &prediction->system);
+    prediction->cable = gp_cable_choice_of(sources->catalogue, &prediction->system);
     prediction->cause = outcome.cause;
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
     prediction->simulated_packets = outcome.simulated_packets;
@@ -58,5 +58,5 @@ gp_status gp_predict(const gp_basis *basis, const gp_settings *given, uint64_t l
     warn_of_headroom(prediction);
     warn_of_buffer(prediction);
     warn_of_timeout(prediction);
-    return gp_range_assess(basis, given, prediction, error);
+    return gp_range_assess(sources, given, prediction, error);
 }

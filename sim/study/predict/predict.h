@@ -30,8 +30,8 @@ typedef struct gp_prediction {
 } gp_prediction;
 
 /* Safe to call from several threads. `least_packets` is usually 0. */
-gp_status gp_predict(const gp_basis *basis, const gp_settings *given, uint64_t least_packets,
-                     gp_prediction *prediction, gp_error *error);
+gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *given,
+                     uint64_t least_packets, gp_prediction *prediction, gp_error *error);
 
 /* The bottleneck in a sentence, with its full stop. */
 gp_text gp_prediction_reason(const gp_prediction *prediction);

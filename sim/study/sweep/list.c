@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-static gp_status simulate_only(const gp_basis *basis, const gp_settings *given,
+static gp_status simulate_only(const gp_parameter_sources *sources, const gp_settings *given,
                                gp_prediction *prediction, gp_error *error)
 {
     gp_outcome outcome;
-    GP_TRY(gp_system_resolve(basis, given, &prediction->system, NULL, error));
+    GP_TRY(gp_system_resolve(sources, given, &prediction->system, NULL, error));
     GP_TRY(gp_simulate(&prediction->system, &(gp_run_length){0}, &outcome, error));
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         prediction->estimate[metric] = (gp_estimate){outcome.value[metric], NAN, NAN};
@@ -14,9 +14,9 @@ static gp_status simulate_only(const gp_basis *basis, const gp_settings *given,
     return GP_OK;
 }
 
-gp_status gp_sweep_list(const gp_basis *basis, gp_detail detail, gp_sweep_source *source,
-                        const void *context, size_t count, gp_sweep_result *results,
-                        gp_error *error)
+gp_status gp_sweep_list(const gp_parameter_sources *sources, gp_detail detail,
+                        gp_sweep_source *source, const void *context, size_t count,
+                        gp_sweep_result *results, gp_error *error)
 {
     gp_status status = GP_OK;
 #pragma omp parallel for schedule(dynamic)
@@ -25,8 +25,8 @@ gp_status gp_sweep_list(const gp_basis *basis, gp_detail detail, gp_sweep_source
         gp_sweep_point point;
         const gp_status own =
             detail == GP_WITH_RANGES
-                ? gp_predict(basis, &given, 0, &point.prediction, &point.obstacle)
-                : simulate_only(basis, &given, &point.prediction, &point.obstacle);
+                ? gp_predict(sources, &given, 0, &point.prediction, &point.obstacle)
+                : simulate_only(sources, &given, &point.prediction, &point.obstacle);
         point.is_possible = own == GP_OK;
         results[i] = gp_sweep_result_of(&point);
         if (own == GP_FAILED) {
@@ -45,13 +45,13 @@ typedef struct points {
 static gp_settings point_on_line(const void *context, size_t index)
 {
     const points *along = context;
-    return gp_varied(along->line->basis, along->line->given, along->line->setting,
+    return gp_varied(along->line->sources, along->line->given, along->line->setting,
                      along->values[index]);
 }
 
 gp_status gp_sweep_along(const gp_sweep_line *line, const double *values, size_t count,
                          gp_sweep_result *results, gp_error *error)
 {
-    return gp_sweep_list(line->basis, line->detail, point_on_line, &(points){line, values}, count,
+    return gp_sweep_list(line->sources, line->detail, point_on_line, &(points){line, values}, count,
                          results, error);
 }

@@ -12,13 +12,13 @@ typedef enum gp_detail { GP_VALUES_ONLY, GP_WITH_RANGES } gp_detail;
 typedef gp_settings gp_sweep_source(const void *context, size_t index);
 
 /* Runs on all cores, and fills `count` results. An impossible point is marked, as in a sweep. */
-gp_status gp_sweep_list(const gp_basis *basis, gp_detail detail, gp_sweep_source *source,
-                        const void *context, size_t count, gp_sweep_result *results,
-                        gp_error *error);
+gp_status gp_sweep_list(const gp_parameter_sources *sources, gp_detail detail,
+                        gp_sweep_source *source, const void *context, size_t count,
+                        gp_sweep_result *results, gp_error *error);
 
 /* One set-up, with a setting that is to be varied. */
 typedef struct gp_sweep_line {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_settings *given;
     gp_setting setting;
     gp_detail detail;

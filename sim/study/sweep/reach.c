@@ -46,10 +46,11 @@ static void insert(gp_reach *reach, double length_m, const gp_sweep_result *resu
     reach->results[place] = *result;
 }
 
-gp_status gp_reach_find(const gp_basis *basis, const gp_settings *given, gp_detail detail,
-                        double shortest_m, double longest_m, gp_reach *reach, gp_error *error)
+gp_status gp_reach_find(const gp_parameter_sources *sources, const gp_settings *given,
+                        gp_detail detail, double shortest_m, double longest_m, gp_reach *reach,
+                        gp_error *error)
 {
-    const gp_sweep_line line = {basis, given, GP_SET_CABLE, detail};
+    const gp_sweep_line line = {sources, given, GP_SET_CABLE, detail};
     double lengths_m[GP_REACH_POINTS];
     gp_sweep_result results[GP_REACH_POINTS];
     size_t count = 1 + (size_t)ceil(FIRST_PER_DECADE * log10(longest_m / shortest_m));

@@ -17,7 +17,8 @@ typedef struct gp_reach {
 } gp_reach;
 
 /* The lengths must be allowed ones, above 0 and rising. The knee is found to 1% of its length. */
-gp_status gp_reach_find(const gp_basis *basis, const gp_settings *given, gp_detail detail,
-                        double shortest_m, double longest_m, gp_reach *reach, gp_error *error);
+gp_status gp_reach_find(const gp_parameter_sources *sources, const gp_settings *given,
+                        gp_detail detail, double shortest_m, double longest_m, gp_reach *reach,
+                        gp_error *error);
 
 #endif

@@ -13,9 +13,9 @@ int omp_get_max_threads(void);
 /* Points are run in batches, so that memory does not grow with the sweep. */
 enum { BATCH_PER_THREAD = 128, LARGEST_BATCH = 8192 };
 
-gp_sweep gp_sweep_start(const gp_basis *basis, const gp_settings *base)
+gp_sweep gp_sweep_start(const gp_parameter_sources *sources, const gp_settings *base)
 {
-    return (gp_sweep){.basis = basis, .base = *base, .end = 1};
+    return (gp_sweep){.sources = sources, .base = *base, .end = 1};
 }
 
 void gp_sweep_free(gp_sweep *sweep)
@@ -70,12 +70,12 @@ const gp_sweep_value *gp_sweep_value_at(const gp_sweep *sweep, size_t axis, size
     return &sweep->axes[axis].values[gp_sweep_coordinate(sweep, axis, point)];
 }
 
-gp_settings gp_varied(const gp_basis *basis, const gp_settings *given, gp_setting setting,
-                      double number)
+gp_settings gp_varied(const gp_parameter_sources *sources, const gp_settings *given,
+                      gp_setting setting, double number)
 {
     gp_settings changed = *given, varied = *given;
     if (setting == GP_SET_CABLE)
-        gp_profile_apply(basis->profile, &changed);
+        gp_profile_apply(sources->profile, &changed);
     gp_settings_put(&changed, setting, number, GP_FROM_FLAG);
     gp_settings_copy(&varied, setting, &changed, setting);
     return varied;
@@ -88,7 +88,7 @@ gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point)
         const gp_setting setting = sweep->axes[axis].setting;
         const gp_sweep_value *value = gp_sweep_value_at(sweep, axis, point);
         if (setting == GP_SET_CABLE)
-            settings = gp_varied(sweep->basis, &settings, setting, value->number);
+            settings = gp_varied(sweep->sources, &settings, setting, value->number);
         else /* this cannot fail: the axis has checked its values */
             gp_settings_parse(&settings, setting, value->text, GP_FROM_FLAG, NULL);
     }
@@ -114,7 +114,7 @@ static gp_status check_name(const gp_catalogue *catalogue, gp_setting setting, c
 
 static gp_status check_names(const gp_sweep *sweep, gp_error *error)
 {
-    const gp_catalogue *catalogue = sweep->basis->catalogue;
+    const gp_catalogue *catalogue = sweep->sources->catalogue;
     const gp_settings first = gp_sweep_settings(sweep, 0);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_setting_describe(setting)->kind == GP_KIND_NAME && gp_settings_has(&first, setting))
@@ -142,7 +142,8 @@ static void run_batch(const gp_sweep *sweep, const gp_sweep_observer *observer, 
         gp_sweep_point *point = &slots[i].point;
         point->index = first + i;
         const gp_settings given = gp_sweep_settings(sweep, point->index);
-        slots[i].status = gp_predict(sweep->basis, &given, 0, &point->prediction, &point->obstacle);
+        slots[i].status =
+            gp_predict(sweep->sources, &given, 0, &point->prediction, &point->obstacle);
         point->is_possible = slots[i].status == GP_OK;
         const size_t so_far = ++done;
         if (observer->progress && thrd_equal(thrd_current(), caller))

@@ -9,7 +9,7 @@ enum { GP_MAX_AXES = 8, GP_MAX_SWEEP_POINTS = 10000000, GP_MAX_THREADS = 1024 };
 
 /* Points are numbered from 0, with the last axis changing fastest. */
 typedef struct gp_sweep {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     gp_settings base;
     gp_sweep_axis axes[GP_MAX_AXES];
     size_t axis_count;
@@ -37,13 +37,13 @@ typedef struct gp_sweep_result {
     gp_bottleneck bottleneck;
 } gp_sweep_result;
 
-gp_sweep gp_sweep_start(const gp_basis *basis, const gp_settings *base);
+gp_sweep gp_sweep_start(const gp_parameter_sources *sources, const gp_settings *base);
 void gp_sweep_free(gp_sweep *sweep);
 
 /* `given` with one number changed, as by a flag. A cable's length replaces the longest, and the
  * path keeps its other cables, whether the user or the profile gave them. */
-gp_settings gp_varied(const gp_basis *basis, const gp_settings *given, gp_setting setting,
-                      double number);
+gp_settings gp_varied(const gp_parameter_sources *sources, const gp_settings *given,
+                      gp_setting setting, double number);
 
 /* Adds an axis, written as sweep_axis.h says. */
 gp_status gp_sweep_vary(gp_sweep *sweep, const char *text, gp_error *error);

@@ -136,12 +136,12 @@ static gp_text finding_of(const gp_catalogue *catalogue, const gp_prediction *pr
                       study->is_roce ? "pausing" : "a lack of credits", loss.text);
 }
 
-static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_settings changes,
-                            gp_cable_study *study, gp_error *error)
+static gp_status try_option(const gp_parameter_sources *sources, const gp_settings *given,
+                            gp_settings changes, gp_cable_study *study, gp_error *error)
 {
     const gp_settings changed = gp_changed(given, &changes);
     gp_prediction after;
-    const gp_status status = gp_predict(basis, &changed, 0, &after, error);
+    const gp_status status = gp_predict(sources, &changed, 0, &after, error);
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
     const bool is_extended = after.system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
@@ -156,7 +156,7 @@ static gp_status try_option(const gp_basis *basis, const gp_settings *given, gp_
     return GP_OK;
 }
 
-static gp_status try_options(const gp_basis *basis, const gp_settings *given,
+static gp_status try_options(const gp_parameter_sources *sources, const gp_settings *given,
                              const gp_system *system, gp_cable_study *study, gp_error *error)
 {
     const double *now = system->settings.number;
@@ -164,24 +164,24 @@ static gp_status try_options(const gp_basis *basis, const gp_settings *given,
         return GP_OK;
     for (int vls = 8; vls >= 1 && !study->is_roce; vls /= 2)
         if (vls < now[GP_SET_VLS])
-            GP_TRY(try_option(basis, given, gp_change_of(GP_SET_VLS, vls), study, error));
+            GP_TRY(try_option(sources, given, gp_change_of(GP_SET_VLS, vls), study, error));
     for (int mtu = 1024; mtu <= 4096; mtu *= 2) {
         gp_settings changes = gp_change_of(GP_SET_MTU, mtu);
         /* Assumed lanes would follow the MTU, which would then take the credit for them. */
         if (!study->is_roce && !gp_settings_given(&system->settings, GP_SET_VLS))
             gp_settings_put(&changes, GP_SET_VLS, now[GP_SET_VLS], GP_FROM_FLAG);
         if (mtu != now[GP_SET_MTU])
-            GP_TRY(try_option(basis, given, changes, study, error));
+            GP_TRY(try_option(sources, given, changes, study, error));
     }
-    const gp_part *extender = gp_extender_for(basis->catalogue, system);
+    const gp_part *extender = gp_extender_for(sources->catalogue, system);
     if (!extender || study->is_roce)
         return GP_OK;
     gp_settings extenders = {0};
     gp_settings_put_name(&extenders, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
-    return try_option(basis, given, extenders, study, error);
+    return try_option(sources, given, extenders, study, error);
 }
 
-gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
+gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error)
 {
     const gp_system *system = &prediction->system;
@@ -196,6 +196,6 @@ gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
                                bounds->limit_bps[GP_LIMIT_WINDOW],
         .starvation = starvation_of(prediction),
     };
-    study->finding = finding_of(basis->catalogue, prediction, study);
-    return study->matters ? try_options(basis, given, system, study, error) : GP_OK;
+    study->finding = finding_of(sources->catalogue, prediction, study);
+    return study->matters ? try_options(sources, given, system, study, error) : GP_OK;
 }

@@ -35,7 +35,7 @@ typedef struct gp_cable_study {
 } gp_cable_study;
 
 /* `prediction` is the one for `given`. Options are simulated only if the cable matters. */
-gp_status gp_cable_analyse(const gp_basis *basis, const gp_settings *given,
+gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
 
 /* Whether the cable is long, or credits bind. Any part surely fills its link over a short one. */

@@ -11,7 +11,7 @@
 #define LEAST_JOINT_GAIN 0.02
 
 typedef struct fixing {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_settings *given;
     const gp_prediction *prediction;
 } fixing;
@@ -57,7 +57,7 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     const gp_system *before = &job->prediction->system;
     const gp_metric metric = before->work.benchmark->metric;
     gp_prediction after;
-    const gp_status status = gp_predict(job->basis, &changed, 0, &after, error);
+    const gp_status status = gp_predict(job->sources, &changed, 0, &after, error);
     fix->gain = NAN;
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
@@ -199,11 +199,11 @@ static int by_gain(const void *a, const void *b)
     return strcmp(first->flags.text, second->flags.text);
 }
 
-gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
+gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *given,
                         const gp_prediction *prediction, gp_fixes *fixes, gp_error *error)
 {
-    const fixing job = {basis, given, prediction};
-    gp_remedies_list(basis->catalogue, given, prediction, fixes);
+    const fixing job = {sources, given, prediction};
+    gp_remedies_list(sources->catalogue, given, prediction, fixes);
     GP_TRY(simulate_all(&job, fixes, error));
     keep_one_faster_link(prediction->bottleneck, fixes);
     drop_repeated_generation(fixes);

@@ -31,7 +31,7 @@ typedef struct gp_fixes {
 } gp_fixes;
 
 /* `prediction` is the one for `given`. */
-gp_status gp_fixes_find(const gp_basis *basis, const gp_settings *given,
+gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *given,
                         const gp_prediction *prediction, gp_fixes *fixes, gp_error *error);
 
 /* "+47%", "+0%" or "x12". */

@@ -153,7 +153,7 @@ static void stretch(gp_factors *factors, double ratio)
     factors->high = fmax(factors->high, ratio);
 }
 
-static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given,
+static gp_doubt try_alternatives(const gp_parameter_sources *sources, const gp_settings *given,
                                  const gp_prediction *prediction, const alternatives *others)
 {
     gp_doubt doubt = {.rate = {1, 1}, .time = {1, 1}};
@@ -162,7 +162,7 @@ static gp_doubt try_alternatives(const gp_basis *basis, const gp_settings *given
         gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
         gp_system system;
         gp_error impossible;
-        if (gp_system_resolve(basis, &changed, &system, NULL, &impossible) != GP_OK)
+        if (gp_system_resolve(sources, &changed, &system, NULL, &impossible) != GP_OK)
             continue;
         const gp_bounds bounds = gp_bounds_of(&system);
         const gp_bounds *assumed = &prediction->bounds;
@@ -198,7 +198,7 @@ static gp_text unknown_text(const gp_prediction *prediction)
 
 /* From HDR on, optics are sold for lengths that our guesses cannot fill, and with no caveat. So the
  * guesses may all be too low together, and by any amount. */
-static void allow_full_rate(const gp_basis *basis, const gp_settings *given,
+static void allow_full_rate(const gp_parameter_sources *sources, const gp_settings *given,
                             gp_prediction *prediction, gp_doubt *doubt)
 {
     const gp_system *system = &prediction->system;
@@ -218,7 +218,7 @@ static void allow_full_rate(const gp_basis *basis, const gp_settings *given,
             system->settings.mark[buffer] == GP_GUESSED)
             gp_settings_put(&ample, buffer, unlimited, GP_FROM_FLAG);
     gp_system best;
-    if (gp_system_resolve(basis, &ample, &best, NULL, NULL) != GP_OK)
+    if (gp_system_resolve(sources, &ample, &best, NULL, NULL) != GP_OK)
         return;
     const gp_bounds bounds = gp_bounds_of(&best);
     const double best_bps = gp_least_limit_bps(&bounds);
@@ -235,10 +235,11 @@ gp_factors gp_factors_combine(gp_factors a, gp_factors b)
     return (gp_factors){exp(-hypot(log(a.low), log(b.low))), exp(hypot(log(a.high), log(b.high)))};
 }
 
-gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
+gp_doubt gp_doubt_of(const gp_parameter_sources *sources, const gp_settings *given,
+                     gp_prediction *prediction)
 {
     const alternatives doubts[] = {
-        other_slots(basis->catalogue, prediction),
+        other_slots(sources->catalogue, prediction),
         other_link_overheads(prediction),
         other_mtus(prediction),
         other_payloads(prediction),
@@ -249,13 +250,13 @@ gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_predict
     };
     gp_doubt all = {.rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};
     for (size_t i = 0; i < GP_COUNT(doubts); i++) {
-        const gp_doubt one = try_alternatives(basis, given, prediction, &doubts[i]);
+        const gp_doubt one = try_alternatives(sources, given, prediction, &doubts[i]);
         all.rate = gp_factors_combine(all.rate, one.rate);
         all.time = gp_factors_combine(all.time, one.time);
         all.ceiling_bps = fmax(all.ceiling_bps, one.ceiling_bps);
         if (doubts[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
             gp_warn(&prediction->warnings, "the range is wide because %s", doubts[i].warning);
     }
-    allow_full_rate(basis, given, prediction, &all);
+    allow_full_rate(sources, given, prediction, &all);
     return all;
 }

@@ -12,7 +12,8 @@ typedef struct gp_doubt {
 
 /* Compares closed-form bounds, so it costs no simulation. Warns of a guess that matters, and sets
  * the prediction's `unknown`. */
-gp_doubt gp_doubt_of(const gp_basis *basis, const gp_settings *given, gp_prediction *prediction);
+gp_doubt gp_doubt_of(const gp_parameter_sources *sources, const gp_settings *given,
+                     gp_prediction *prediction);
 
 /* Two independent causes together: their logarithms add in quadrature. */
 gp_factors gp_factors_combine(gp_factors a, gp_factors b);

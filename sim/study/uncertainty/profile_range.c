@@ -85,10 +85,10 @@ static void check_parameters(const gp_profile *profile, const gp_settings *used,
 }
 
 typedef struct probe {
-    const gp_basis *basis;
+    const gp_parameter_sources *sources;
     const gp_settings *given;
     const gp_prediction *prediction;
-    gp_run_length effort;
+    gp_run_length run_length;
     gp_outcome outcome;
 } probe;
 
@@ -105,15 +105,15 @@ static void take_secant(const probe *at, gp_setting setting, double value,
 {
     const double distance = value - at->prediction->system.settings.number[setting];
     gp_settings moved = *at->given;
-    gp_profile_apply(at->basis->profile, &moved);
+    gp_profile_apply(at->sources->profile, &moved);
     for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++)
         gp_settings_put(&moved, gp_setting_at(setting, end), value, GP_FROM_PROFILE);
-    const gp_basis applied = {at->basis->catalogue, NULL};
+    const gp_parameter_sources applied = {at->sources->catalogue, NULL};
     gp_system system;
-    gp_run_length effort = at->effort;
+    gp_run_length run_length = at->run_length;
     gp_outcome outcome;
     if (distance == 0 || gp_system_resolve(&applied, &moved, &system, NULL, NULL) != GP_OK ||
-        gp_simulate(&system, &effort, &outcome, NULL) != GP_OK)
+        gp_simulate(&system, &run_length, &outcome, NULL) != GP_OK)
         return;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         slopes[metric] = log(outcome.value[metric] / at->outcome.value[metric]) / distance;
@@ -148,12 +148,12 @@ static bool is_in_use(const gp_workload *work, gp_setting setting)
 static void measure_effects(const probe *at, size_t index,
                             effect effects[GP_METRICS][GP_PROFILE_PARAMETERS])
 {
-    const gp_profile_parameter *parameter = &at->basis->profile->parameters[index];
+    const gp_profile_parameter *parameter = &at->sources->profile->parameters[index];
     const gp_system *system = &at->prediction->system;
     const gp_setting setting = parameter->setting;
     if (parameter->error <= 0 || !gp_settings_has(&system->settings, setting) ||
         !is_in_use(&system->work, setting) ||
-        !gp_profile_holds(at->basis->profile, at->given, setting))
+        !gp_profile_holds(at->sources->profile, at->given, setting))
         return;
     const gp_setting_row *row = gp_setting_describe(setting);
     const double value = parameter->value, factor = 1 + parameter->error / value;
@@ -192,9 +192,9 @@ static double variance_of(const gp_profile *profile, const effect *effects, bool
 
 static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *error)
 {
-    const gp_profile *profile = at->basis->profile;
+    const gp_profile *profile = at->sources->profile;
     const gp_system *system = &at->prediction->system;
-    GP_TRY(gp_simulate(system, &at->effort, &at->outcome, error));
+    GP_TRY(gp_simulate(system, &at->run_length, &at->outcome, error));
     effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
     for (size_t i = 0; i < profile->parameter_count; i++)
         measure_effects(at, i, effects);
@@ -209,11 +209,11 @@ static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *erro
     return GP_OK;
 }
 
-gp_status gp_profile_range_of(const gp_basis *basis, const gp_settings *given,
+gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_settings *given,
                               const gp_prediction *prediction, gp_profile_range *range,
                               gp_error *error)
 {
-    const gp_profile *profile = basis->profile;
+    const gp_profile *profile = sources->profile;
     departures found = {0};
     check_parts(profile, &prediction->system.settings, &found);
     check_span(&profile->span, &prediction->system, &found);
@@ -223,6 +223,6 @@ gp_status gp_profile_range_of(const gp_basis *basis, const gp_settings *given,
         "%s a profile of %zu measurement%s%s%s%s", found.count ? "extrapolated from" : "within",
         profile->row_count, profile->row_count == 1 ? "" : "s", found.count ? ": " : "",
         found.text.text, found.count > MOST_DEPARTURES_NAMED ? "; and more" : "");
-    probe at = {.basis = basis, .given = given, .prediction = prediction};
+    probe at = {.sources = sources, .given = given, .prediction = prediction};
     return carry_errors(&at, range, error);
 }

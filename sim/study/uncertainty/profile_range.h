@@ -14,8 +14,8 @@ typedef struct gp_profile_range {
     gp_text summary;              /* without a full stop; says how it extrapolates */
 } gp_profile_range;
 
-/* `basis` has a profile, and `prediction` has its system. */
-gp_status gp_profile_range_of(const gp_basis *basis, const gp_settings *given,
+/* `sources` has a profile, and `prediction` has its system. */
+gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_settings *given,
                               const gp_prediction *prediction, gp_profile_range *range,
                               gp_error *error);
 

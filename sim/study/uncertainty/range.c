@@ -34,7 +34,8 @@ static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system 
     return (gp_text){{0}};
 }
 
-static gp_text unmeasured_set_up(const gp_basis *basis, const gp_prediction *prediction)
+static gp_text unmeasured_set_up(const gp_parameter_sources *sources,
+                                 const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     if (gp_cable_matters(prediction))
@@ -44,7 +45,7 @@ static gp_text unmeasured_set_up(const gp_basis *basis, const gp_prediction *pre
     for (int end = 0; end < GP_ENDS; end++) {
         const char *name = gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end));
         const gp_part *part = NULL;
-        if (gp_catalogue_find(basis->catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK &&
+        if (gp_catalogue_find(sources->catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK &&
             part->is_users)
             return gp_text_of("no published run has the adapter %s", part->name);
     }
@@ -157,17 +158,18 @@ static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
 
 /* Within what a profile measured, its own errors replace the catalogue's. It may be NULL. */
 static void assess(const gp_range_table *table, const gp_profile_range *profile,
-                   const gp_basis *basis, const gp_settings *given, gp_prediction *prediction)
+                   const gp_parameter_sources *sources, const gp_settings *given,
+                   gp_prediction *prediction)
 {
     const gp_text hardware = unmeasured_hardware(table, &prediction->system);
-    const gp_text unmeasured = *hardware.text ? hardware : unmeasured_set_up(basis, prediction);
+    const gp_text unmeasured = *hardware.text ? hardware : unmeasured_set_up(sources, prediction);
     prediction->evidence = evidence_of(table, &prediction->system, unmeasured.text);
     if (profile) {
         prediction->evidence.is_extrapolated = profile->is_extrapolated;
         prediction->evidence.summary = profile->summary;
     }
 
-    const gp_doubt doubt = gp_doubt_of(basis, given, prediction);
+    const gp_doubt doubt = gp_doubt_of(sources, given, prediction);
     const double widening = *hardware.text ? UNMEASURED_WIDENING : 1;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
         const double spread = profile ? exp(SIGMAS_90 * profile->sigma[metric]) : 1;
@@ -182,20 +184,20 @@ static void assess(const gp_range_table *table, const gp_profile_range *profile,
     keep_within_physics(prediction, doubt.ceiling_bps);
 }
 
-void gp_range_assess_from(const gp_range_table *table, const gp_basis *basis,
+void gp_range_assess_from(const gp_range_table *table, const gp_parameter_sources *sources,
                           const gp_settings *given, gp_prediction *prediction)
 {
-    assess(table, NULL, basis, given, prediction);
+    assess(table, NULL, sources, given, prediction);
 }
 
-gp_status gp_range_assess(const gp_basis *basis, const gp_settings *given,
+gp_status gp_range_assess(const gp_parameter_sources *sources, const gp_settings *given,
                           gp_prediction *prediction, gp_error *error)
 {
     gp_range_table table;
     gp_profile_range profile;
     GP_TRY(gp_range_table_load(&table, error));
-    if (basis->profile)
-        GP_TRY(gp_profile_range_of(basis, given, prediction, &profile, error));
-    assess(&table, basis->profile ? &profile : NULL, basis, given, prediction);
+    if (sources->profile)
+        GP_TRY(gp_profile_range_of(sources, given, prediction, &profile, error));
+    assess(&table, sources->profile ? &profile : NULL, sources, given, prediction);
     return GP_OK;
 }

@@ -6,11 +6,11 @@
 #include "sim/study/uncertainty/range_table.h"
 
 /* Sets `low`, `high` and `evidence` in a prediction that has everything else, and may warn. */
-gp_status gp_range_assess(const gp_basis *basis, const gp_settings *given,
+gp_status gp_range_assess(const gp_parameter_sources *sources, const gp_settings *given,
                           gp_prediction *prediction, gp_error *error);
 
 /* The same from other errors than the shipped ones, as cross-validation needs. */
-void gp_range_assess_from(const gp_range_table *table, const gp_basis *basis,
+void gp_range_assess_from(const gp_range_table *table, const gp_parameter_sources *sources,
                           const gp_settings *given, gp_prediction *prediction);
 
 #endif

@@ -12,7 +12,7 @@
 #define EDR IDEAL_NODES "link=EDR mtu=4096 iterations=1000000 "
 
 typedef struct bench {
-    gp_topology topology;
+    gp_cluster cluster;
     gp_flows flows;
     gp_fabric fabric;
 } bench;
@@ -20,8 +20,8 @@ typedef struct bench {
 static void generate(bench *run, const char *recipe)
 {
     gp_error error;
-    *run = (bench){.fabric = {.topology = &run->topology, .flows = &run->flows}};
-    REQUIRE_OK(gp_topology_generate(recipe, &run->topology, &error));
+    *run = (bench){.fabric = {.cluster = &run->cluster, .flows = &run->flows}};
+    REQUIRE_OK(gp_cluster_generate(recipe, &run->cluster, &error));
 }
 
 static gp_lines *open_text(const char *text)
@@ -36,9 +36,9 @@ static gp_lines *open_text(const char *text)
 static void read_ports(bench *run, const char *text)
 {
     gp_error error;
-    *run = (bench){.fabric = {.topology = &run->topology, .flows = &run->flows}};
+    *run = (bench){.fabric = {.cluster = &run->cluster, .flows = &run->flows}};
     gp_lines *lines = open_text(text);
-    REQUIRE_OK(gp_topology_read(lines, &run->topology, NULL, &error));
+    REQUIRE_OK(gp_topology_read(lines, &run->cluster, NULL, &error));
     gp_lines_close(lines);
 }
 
@@ -47,7 +47,7 @@ static void add_flows(bench *run, const char *rows)
     gp_error error;
     const gp_text table = gp_text_of("from,to,vl,rate\n%s", rows);
     gp_lines *lines = open_text(table.text);
-    REQUIRE_OK(gp_flows_read(lines, &run->topology, &run->flows, NULL, &error));
+    REQUIRE_OK(gp_flows_read(lines, &run->cluster, &run->flows, NULL, &error));
     gp_lines_close(lines);
 }
 
@@ -55,13 +55,14 @@ static void add_pattern(bench *run, gp_flow_pattern pattern)
 {
     gp_error error;
     const gp_flow_recipe recipe = {.pattern = pattern, .seed = 1};
-    REQUIRE_OK(gp_flows_generate(&run->flows, &run->topology, &recipe, &error));
+    REQUIRE_OK(gp_flows_generate(&run->flows, &run->cluster, &recipe, &error));
 }
 
 static gp_status try_simulate(bench *run, const char *flags, gp_error *error)
 {
     const gp_settings given = test_settings("%s", flags);
-    return gp_fabric_simulate(&run->fabric, &(gp_basis){test_catalogue(), NULL}, &given, error);
+    return gp_fabric_simulate(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL}, &given,
+                              error);
 }
 
 static void simulate(bench *run, const char *flags)
@@ -74,7 +75,7 @@ static void finish(bench *run)
 {
     gp_fabric_free(&run->fabric);
     gp_flows_free(&run->flows);
-    gp_topology_free(&run->topology);
+    gp_cluster_free(&run->cluster);
 }
 
 static double gbps(const bench *run, size_t flow)
@@ -93,8 +94,8 @@ static bool check_pair(const char *recipe, const char *path, const char *flags)
     gp_error error;
     gp_system system;
     const gp_settings given = test_settings("%s %s", flags, path);
-    if (gp_system_resolve(&(gp_basis){test_catalogue(), NULL}, &given, &system, NULL, NULL) !=
-            GP_OK ||
+    if (gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given, &system, NULL,
+                          NULL) != GP_OK ||
         gp_pattern_measures_latency(system.work.pattern))
         return false;
     bench run;
@@ -220,7 +221,7 @@ TEST(fabric, a_flow_starved_of_credits_does_not_blame_the_full_link_beyond)
     CHECK_NEAR(gbps(&run, 0) + gbps(&run, 1), LINE_GBPS, 0.005);
     CHECK_TEXT(reason(&run, 0).text, "credits on a-switch0:5 -> b-switch0:5, over 2 km");
     CHECK_TEXT(reason(&run, 1).text, "link b-switch0:1 -> host4, shared by 2");
-    CHECK_TEXT(gp_link_name(&run.topology, run.fabric.starved.ports[0]).text,
+    CHECK_TEXT(gp_link_name(&run.cluster, run.fabric.starved.ports[0]).text,
                "a-switch0:5 -> b-switch0:5");
     finish(&run);
 }
@@ -306,9 +307,9 @@ static void read_ring(bench *run)
 static gp_port_id ring_port(const bench *run, int index, int port)
 {
     gp_error error;
-    gp_fabric_place place;
-    REQUIRE_OK(gp_topology_find(&run->topology, gp_text_of("r%d:%d", index % RING, port).text,
-                                &place, &error));
+    gp_cluster_place place;
+    REQUIRE_OK(gp_cluster_find(&run->cluster, gp_text_of("r%d:%d", index % RING, port).text, &place,
+                               &error));
     return place.port;
 }
 
@@ -319,7 +320,7 @@ static gp_status simulate_clockwise(bench *run, gp_error *error)
     gp_port_id ports[2 * RING_FLOWS * RING_ROUTE];
     uint32_t count = 0;
     for (size_t trip = 0; trip < 2 * run->flows.count; trip++) {
-        const gp_fabric_flow *flow = &run->flows.items[trip / 2];
+        const gp_flow *flow = &run->flows.items[trip / 2];
         const int index = (int)trip / 2, hops = index == RING ? 0 : trip % 2 ? 1 : RING - 1;
         spans[trip] = (gp_route_span){count, (uint32_t)hops + 2};
         ports[count++] = trip % 2 ? flow->to : flow->from;
@@ -328,8 +329,8 @@ static gp_status simulate_clockwise(bench *run, gp_error *error)
         ports[count++] = (trip % 2 ? flow->from : flow->to) ^ 1;
     }
     const gp_settings given = test_settings(EDR);
-    return gp_fabric_simulate_routes(&run->fabric, &(gp_basis){test_catalogue(), NULL}, &given,
-                                     &(gp_routes){spans, ports, count, count}, error);
+    return gp_fabric_simulate_routes(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL},
+                                     &given, &(gp_routes){spans, ports, count, count}, error);
 }
 
 TEST(fabric, a_credit_loop_is_reported_and_up_down_has_none)
@@ -391,7 +392,7 @@ TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
         CHECK(run.fabric.results.packets >= 20000);
         gp_error error;
         gp_routes routes;
-        REQUIRE_OK(gp_routes_find(&run.topology, &run.flows, &routes, &error));
+        REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, &routes, &error));
         double load_gbps[2 * 48] = {0};
         for (size_t flow = 0; flow < run.flows.count; flow++) {
             const gp_port_list route =

@@ -14,8 +14,8 @@ static gp_text random_flags(uint64_t *seed)
 }
 
 /* Whether the option asked for a buffer. */
-static bool check_fed_back(const gp_basis *basis, const gp_plan_option *option, double target_bps,
-                           const char *flags)
+static bool check_fed_back(const gp_parameter_sources *sources, const gp_plan_option *option,
+                           double target_bps, const char *flags)
 {
     CHECK_THAT(option->buffer_is_guess == (option->buffer_to_ask_bytes > 0),
                "%s, %.0f bit/s: a guess, and no buffer to ask for", flags, target_bps);
@@ -25,7 +25,7 @@ static bool check_fed_back(const gp_basis *basis, const gp_plan_option *option, 
     const gp_settings settings = gp_changed(&option->settings, &buffer);
     gp_prediction after;
     gp_error error;
-    REQUIRE_OK(gp_predict(basis, &settings, 0, &after, &error));
+    REQUIRE_OK(gp_predict(sources, &settings, 0, &after, &error));
     const gp_estimate goodput = after.estimate[GP_GOODPUT];
     const double got_bps =
         option->parallel_links * (option->certainty == GP_SURE ? goodput.low : goodput.value);
@@ -36,7 +36,7 @@ static bool check_fed_back(const gp_basis *basis, const gp_plan_option *option, 
 
 TEST(plan, the_buffer_to_ask_for_meets_the_target_when_fed_back)
 {
-    const gp_basis basis = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL};
     static gp_plan plan;
     uint64_t seed = 12;
     size_t asked = 0;
@@ -46,9 +46,9 @@ TEST(plan, the_buffer_to_ask_for_meets_the_target_when_fed_back)
         const gp_settings given = test_settings("%s", flags.text);
         gp_error error;
         REQUIRE_OK(
-            gp_plan_search(&basis, &given, (gp_target){GP_GOODPUT, target_bps}, &plan, &error));
+            gp_plan_search(&sources, &given, (gp_target){GP_GOODPUT, target_bps}, &plan, &error));
         for (size_t i = 0; i < plan.count; i++)
-            asked += check_fed_back(&basis, &plan.options[i], target_bps, flags.text);
+            asked += check_fed_back(&sources, &plan.options[i], target_bps, flags.text);
     }
     CHECK(asked >= 24);
 }
@@ -60,7 +60,7 @@ TEST(plan, the_buffer_to_ask_for_covers_the_long_cable_and_little_more)
     const gp_settings given = test_settings("link=EDR cable=100m vls=4 benchmark=ib_read_bw");
     static gp_plan plan;
     gp_error error;
-    REQUIRE_OK(gp_plan_search(&(gp_basis){test_catalogue(), NULL}, &given,
+    REQUIRE_OK(gp_plan_search(&(gp_parameter_sources){test_catalogue(), NULL}, &given,
                               (gp_target){GP_GOODPUT, 60e9}, &plan, &error));
     REQUIRE(plan.sure_count > 0);
     CHECK_NEAR(plan.options[0].buffer_to_ask_bytes, 84000, 0.25);

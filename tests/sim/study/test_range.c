@@ -19,7 +19,8 @@ static gp_prediction predict(const char *flags)
     const gp_settings given = test_settings("%s", flags);
     gp_prediction prediction;
     gp_error error;
-    REQUIRE_OK(gp_predict(&(gp_basis){test_catalogue(), NULL}, &given, 0, &prediction, &error));
+    REQUIRE_OK(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL}, &given, 0, &prediction,
+                          &error));
     return prediction;
 }
 
@@ -30,7 +31,8 @@ static gp_prediction with_round_errors(const char *flags)
     gp_range_table table;
     gp_error error;
     REQUIRE_OK(gp_range_table_parse("errors", ROUND_ERRORS, &table, &error));
-    gp_range_assess_from(&table, &(gp_basis){test_catalogue(), NULL}, &given, &prediction);
+    gp_range_assess_from(&table, &(gp_parameter_sources){test_catalogue(), NULL}, &given,
+                         &prediction);
     return prediction;
 }
 

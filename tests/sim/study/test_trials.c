@@ -87,23 +87,23 @@ static double with_noise(uint64_t *seed, double value)
 /* 0 if there is no such set-up. */
 static double goodput_of(const gp_settings *given, gp_system *system)
 {
-    const gp_basis basis = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL};
     gp_error error;
     double bps = 0;
-    if (gp_system_resolve(&basis, given, system, NULL, &error) == GP_OK)
+    if (gp_system_resolve(&sources, given, system, NULL, &error) == GP_OK)
         REQUIRE_OK(gp_simulate_metric(system, GP_GOODPUT, NULL, &bps, &error));
     return bps;
 }
 
 static gp_diagnosis diagnosed(const gp_settings *described, double measured_bps)
 {
-    const gp_basis basis = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL};
     gp_error error;
     gp_measurements table = {0};
     gp_diagnosis diagnosis;
     REQUIRE_OK(gp_measurements_add_run(&table, described, NULL, &error));
     REQUIRE_OK(gp_measurements_add_row(&table, &(gp_measurement){.value = measured_bps}, &error));
-    REQUIRE_OK(gp_diagnose(&basis, &(gp_settings){0}, &table, &diagnosis, &error));
+    REQUIRE_OK(gp_diagnose(&sources, &(gp_settings){0}, &table, &diagnosis, &error));
     gp_measurements_free(&table);
     return diagnosis;
 }

@@ -1,0 +1,34 @@
+#include "model/base/strings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "model/base/array.h"
+
+const char *gp_string(gp_strings *pool, const char *format, ...)
+{
+    char **items = gp_array_room(pool->items, pool->count, &pool->capacity, sizeof *items);
+    pool->items = items ? items : pool->items;
+    va_list arguments;
+    va_start(arguments, format);
+    const bool is_made = items && vasprintf(&items[pool->count], format, arguments) >= 0;
+    va_end(arguments);
+    pool->has_failed |= !is_made;
+    return is_made ? items[pool->count++] : "";
+}
+
+const char *gp_join(gp_strings *pool, const char *list, const char *separator, const char *item)
+{
+    return gp_string(pool, "%s%s%s", list, *list && *item ? separator : "", item);
+}
+
+gp_status gp_strings_end(gp_strings *pool, gp_error *error)
+{
+    const bool has_failed = pool->has_failed;
+    for (size_t i = 0; i < pool->count; i++)
+        free(pool->items[i]);
+    free(pool->items);
+    *pool = (gp_strings){0};
+    return has_failed ? GP_NO_MEMORY(error) : GP_OK;
+}

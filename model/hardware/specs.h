@@ -1,0 +1,73 @@
+/* Nodes and cables as plain numbers, once every setting is known. */
+#ifndef GP_MODEL_HARDWARE_SPECS_H
+#define GP_MODEL_HARDWARE_SPECS_H
+
+#include "model/hardware/link.h"
+#include "model/hardware/pcie.h"
+
+/* The near end is the benchmark's client, the peer its server. */
+enum { GP_NEAR, GP_PEER, GP_ENDS };
+
+/* Up to here a cable stays within a row of racks, and its length is rarely the question. No
+ * published run that counts has a longer one. */
+#define GP_LONG_CABLE_M 30.0
+#define GP_LONGEST_COPPER_M 5.0 /* where the medium is not given */
+
+/* Specified for fibre (NVIDIA's cabling guide); for copper, the middle of the quoted range. */
+#define GP_FIBRE_S_PER_M 5.0e-9
+#define GP_COPPER_S_PER_M 4.5e-9
+
+/* In the order of the `hca-blueflame` setting's choices. */
+typedef enum gp_blueflame {
+    GP_BLUEFLAME_NEVER,
+    GP_BLUEFLAME_INLINE,
+    GP_BLUEFLAME_ALWAYS,
+} gp_blueflame;
+
+/* The settings table says what each field of these two means. */
+typedef struct gp_adapter_spec {
+    double buffer_bytes;
+    uint32_t tags;
+    uint32_t cqe_bytes;
+    gp_blueflame blueflame;
+    double latency_s;
+    double message_rate_hz, qp_rate_hz, atomic_rate_hz;
+    double bandwidth_bps;
+    double qp_read_bps; /* 0 for no limit */
+    double onload_cost_s;
+} gp_adapter_spec;
+
+typedef struct gp_host_spec {
+    double memory_latency_s;
+    double post_cost_s, poll_cost_s, mmio_cost_s, wakeup_latency_s;
+    double mpi_cost_s, copy_rate_bps;
+    double ip_packet_cost_s, ip_copy_rate_bps, ip_write_cost_s;
+} gp_host_spec;
+
+typedef struct gp_node_spec {
+    gp_adapter_spec adapter;
+    gp_pcie pcie;
+    gp_host_spec host;
+} gp_node_spec;
+
+/* One end of a cable, as a receiver. */
+typedef struct gp_hop_end {
+    double buffer_bytes;   /* the whole port's; on RoCE, the pause threshold */
+    double lane_blocks;    /* InfiniBand: what one virtual lane can advertise */
+    double headroom_bytes; /* RoCE: room above the pause threshold */
+    double forwarding_s;   /* a switch's latency; 0 at an adapter */
+    bool buffer_is_guess;
+} gp_hop_end;
+
+typedef struct gp_hop {
+    gp_link link;
+    double length_m;
+    double rate_bps; /* what packets can use: after coding, FEC and link overhead */
+    double delay_s;  /* one way: the cable and FEC */
+    double credit_delay_s;
+    double vls;               /* data lanes on this cable; 1 on RoCE */
+    bool is_long;             /* `buffer` and a range extender apply to it */
+    gp_hop_end ends[GP_ENDS]; /* towards the near node, and towards the peer */
+} gp_hop;
+
+#endif
