@@ -9,14 +9,14 @@ enum { SMALL_BLOCK_BYTES = 32 << 10, MOST_SMALL_BLOCKS = 16, HUGE_PAGE_BYTES = 2
 
 enum { MOST_CACHED_TIMERS = 8192 }; /* their parts take about a megabyte */
 
-struct gp_block {
-    struct gp_block *next;
+struct gp_memory_block {
+    struct gp_memory_block *next;
 };
 
 void gp_engine_free(gp_engine *engine)
 {
     while (engine->blocks) {
-        struct gp_block *block = engine->blocks;
+        struct gp_memory_block *block = engine->blocks;
         engine->blocks = block->next;
         free(block);
     }
@@ -35,7 +35,7 @@ static bool add_block(gp_engine *engine, size_t least_bytes)
     const bool is_huge = engine->block_count >= MOST_SMALL_BLOCKS;
     const size_t bytes =
         round_up(GP_LINE_BYTES + least_bytes, is_huge ? HUGE_PAGE_BYTES : SMALL_BLOCK_BYTES);
-    struct gp_block *block = aligned_alloc(is_huge ? HUGE_PAGE_BYTES : GP_LINE_BYTES, bytes);
+    struct gp_memory_block *block = aligned_alloc(is_huge ? HUGE_PAGE_BYTES : GP_LINE_BYTES, bytes);
     if (!block)
         return false;
     if (is_huge)

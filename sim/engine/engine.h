@@ -84,7 +84,7 @@ typedef struct gp_engine {
     const gp_timer_kind *kinds[GP_MAX_TIMER_KINDS];
     gp_item *free_items;
     size_t items;
-    struct gp_block *blocks;
+    struct gp_memory_block *blocks;
     size_t block_count;
     char *room;
     size_t room_bytes;
