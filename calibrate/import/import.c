@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/reading.h"
+#include "calibrate/import/paste/reading.h"
 
 typedef struct importer {
     gp_import *import;

@@ -3,8 +3,8 @@
 #ifndef GP_IMPORT_IMPORT_H
 #define GP_IMPORT_IMPORT_H
 
-#include "calibrate/import/listed_port.h"
-#include "calibrate/import/write.h"
+#include "calibrate/import/devices/listed_port.h"
+#include "calibrate/import/table/write.h"
 #include "model/catalogue/catalogue.h"
 
 enum { GP_MAX_FINDINGS = 16, GP_MAX_DEVICES = 4096 };

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "calibrate/import/write.h"
+#include "calibrate/import/table/write.h"
 #include "calibrate/verbs/schedule.h"
 #include "calibrate/verbs/timing.h"
 #include "cli/output/terminal.h"

@@ -1,7 +1,7 @@
 /* The line layer and the reader of users' tables. */
 #include <string.h>
 
-#include "calibrate/import/table.h"
+#include "calibrate/import/table/table.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "calibrate/import/rows.h"
-#include "calibrate/import/run_builder.h"
+#include "calibrate/import/paste/rows.h"
+#include "calibrate/import/paste/run_builder.h"
 
 typedef struct imb {
     gp_draft draft;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/run_builder.h"
+#include "calibrate/import/paste/run_builder.h"
 #include "model/base/names.h"
 
 enum { MAX_STREAMS = 260 };

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "calibrate/import/benchmarks/perftest_setup.h"
-#include "calibrate/import/rows.h"
+#include "calibrate/import/paste/rows.h"
 
 enum { HEADINGS_BYTES = 512, LARGEST_SWEPT_BYTES = 1 << 23, MPPS_DECIMALS = 6 };
 

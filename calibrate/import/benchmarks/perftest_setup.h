@@ -2,7 +2,7 @@
 #ifndef GP_IMPORT_PERFTEST_SETUP_H
 #define GP_IMPORT_PERFTEST_SETUP_H
 
-#include "calibrate/import/run_builder.h"
+#include "calibrate/import/paste/run_builder.h"
 
 /* Reads "RDMA_Write Bidirectional BW Test". With NULLs, it only asks whether it is one. */
 bool gp_perftest_title(gp_draft *draft, gp_reading *reading, const char *text);

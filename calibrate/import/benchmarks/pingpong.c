@@ -1,7 +1,7 @@
 /* rdma-core's ibv_*_pingpong. All of them print the same, so only a command line names one. */
 #include <math.h>
 
-#include "calibrate/import/run_builder.h"
+#include "calibrate/import/paste/run_builder.h"
 
 typedef struct pingpong {
     gp_draft draft;

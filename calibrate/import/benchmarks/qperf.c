@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "calibrate/import/run_builder.h"
+#include "calibrate/import/paste/run_builder.h"
 
 typedef struct qperf {
     gp_draft draft;

@@ -1,7 +1,7 @@
 /* ib_rdma_bw and ib_rdma_lat, which print sentences in place of a table. */
 #include <string.h>
 
-#include "calibrate/import/run_builder.h"
+#include "calibrate/import/paste/run_builder.h"
 
 typedef struct rdma_bw {
     gp_draft draft;

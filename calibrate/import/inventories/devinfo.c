@@ -1,7 +1,7 @@
 /* ibv_devinfo. Only with -v does it give the link, as a width and the speed of one lane. */
 #include <string.h>
 
-#include "calibrate/import/reading.h"
+#include "calibrate/import/paste/reading.h"
 
 enum { QDR_CODE = 4, FDR10_CODE = 8 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "calibrate/import/reading.h"
+#include "calibrate/import/paste/reading.h"
 
 typedef struct ibstat {
     gp_listing adapter, port;

@@ -1,7 +1,7 @@
 /* ibstatus. Ethernet ports borrow InfiniBand's names in it, so the link layer decides. */
 #include <string.h>
 
-#include "calibrate/import/reading.h"
+#include "calibrate/import/paste/reading.h"
 
 typedef struct ibstatus {
     gp_listing port;

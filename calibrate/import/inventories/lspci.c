@@ -2,7 +2,7 @@
  * be. */
 #include <string.h>
 
-#include "calibrate/import/reading.h"
+#include "calibrate/import/paste/reading.h"
 
 enum { REGISTER_BYTES = 400 };
 

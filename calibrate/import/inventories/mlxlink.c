@@ -1,7 +1,7 @@
 /* mlxlink, for a network port or, with --port_type PCIE, for the slot. */
 #include <string.h>
 
-#include "calibrate/import/reading.h"
+#include "calibrate/import/paste/reading.h"
 
 typedef struct mlxlink {
     gp_listing port;

@@ -2,7 +2,7 @@
 #ifndef GP_IMPORT_TOPOLOGY_READ_H
 #define GP_IMPORT_TOPOLOGY_READ_H
 
-#include "calibrate/import/lines.h"
+#include "calibrate/import/text/lines.h"
 #include "model/cluster/flows.h"
 
 /* Takes the output of ibnetdiscover or iblinkinfo, or a .lst file. Gives a finished topology,

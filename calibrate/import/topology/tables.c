@@ -1,7 +1,7 @@
 /* The two tables that users write about a fabric: its cables and its flows. */
 #include <string.h>
 
-#include "calibrate/import/table.h"
+#include "calibrate/import/table/table.h"
 #include "calibrate/import/topology/read.h"
 #include "model/cluster/names.h"
 #include "model/settings/settings.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/lines.h"
+#include "calibrate/import/text/lines.h"
 #include "model/settings/scenario.h"
 #include "tests/calibrate/import/pastes.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/table.h"
+#include "calibrate/import/table/table.h"
 #include "model/io/csv.h"
 #include "tests/calibrate/import/pastes.h"
 

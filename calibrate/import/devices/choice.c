@@ -1,0 +1,243 @@
+/* Which of the listed devices are meant, and at which end. */
+#include <string.h>
+
+#include "calibrate/import/devices/inventory.h"
+
+typedef bool (*test)(const gp_listing *listing, const void *context);
+
+static bool is_called(const gp_listing *listing, const char *name)
+{
+    const gp_device *device = &listing->device;
+    const char *own = device->name, *no_domain = gp_scan(name, "0000:");
+    const char *own_short = gp_scan(own, "0000:");
+    if (strcasecmp(no_domain ? no_domain : name, own_short ? own_short : own) == 0)
+        return true;
+    return device->port && (strcasecmp(name, gp_listing_name(listing, false).text) == 0 ||
+                            strcasecmp(name, gp_text_of("%s/%d", own, device->port).text) == 0);
+}
+
+/* What follows the listing's host in "node2" or "node2:mlx5_0"; NULL if the name has another. */
+static const char *after_host(const gp_listing *listing, const char *name)
+{
+    const size_t length = strlen(listing->host.text);
+    if (!length || strncasecmp(name, listing->host.text, length) != 0)
+        return NULL;
+    return !name[length] ? "" : name[length] == ':' ? name + length + 1 : NULL;
+}
+
+static bool any_name(const gp_listing *listing, const char *names, bool of_host)
+{
+    gp_text list = gp_text_of("%s", names);
+    char *rest = list.text;
+    for (const char *name; (name = strsep(&rest, ", "));) {
+        const char *device = after_host(listing, name);
+        if (of_host ? device != NULL
+                    : *(device ? device : name) && is_called(listing, device ? device : name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_named(const gp_listing *listing, const void *names)
+{
+    return any_name(listing, names, false);
+}
+
+static bool is_on_named_host(const gp_listing *listing, const void *names)
+{
+    return any_name(listing, names, true);
+}
+
+static bool is_active(const gp_listing *listing, const void *unused)
+{
+    (void)unused;
+    return !listing->awaits_manager;
+}
+
+static bool does_rdma(const gp_listing *listing, const void *unused)
+{
+    (void)unused;
+    return listing->kind == GP_RDMA_DEVICE && !gp_is_software_device(listing->device.name);
+}
+
+static bool shows_slot(const gp_listing *listing, const void *unused)
+{
+    (void)unused;
+    return listing->has[GP_FACT_PCIE];
+}
+
+/* Whether another tool lists a port of the same kind of adapter that could be meant. */
+static bool has_chosen_port(const gp_listing *listing, const void *context)
+{
+    const gp_inventory *inventory = context;
+    GP_EACH_LISTING (other, inventory)
+        if (other->is_chosen && other->end == listing->end && other->device.state == GP_PORT_UP &&
+            other->device.tool != listing->device.tool && *other->device.hca &&
+            strcmp(other->device.hca, listing->device.hca) == 0)
+            return true;
+    return false;
+}
+
+static bool is_rival(const gp_listing *listing, const char *tool, int end)
+{
+    return listing->is_chosen && listing->end == end && listing->device.tool == tool;
+}
+
+/* Among one tool's listings of one end, drops those that fail the test, unless all do. */
+static void prefer(gp_inventory *inventory, test passes, const void *context)
+{
+    for (int end = 0; end < GP_ENDS; end++) {
+        for (const char *const *tool = inventory->tools; *tool; tool++) {
+            bool some_pass = false;
+            GP_EACH_LISTING (listing, inventory)
+                some_pass =
+                    some_pass || (is_rival(listing, *tool, end) && passes(listing, context));
+            GP_EACH_LISTING (listing, inventory)
+                if (some_pass && is_rival(listing, *tool, end) && !passes(listing, context))
+                    listing->is_chosen = false;
+        }
+    }
+}
+
+static gp_status check_names(const gp_inventory *inventory, const char *names, gp_error *error)
+{
+    gp_text list = gp_text_of("%s", names);
+    char *rest = list.text;
+    for (const char *name; (name = strsep(&rest, ", "));) {
+        gp_text known = {""};
+        bool is_found = !*name, has_names = false;
+        GP_EACH_LISTING (listing, inventory) {
+            const char *device = after_host(listing, name);
+            is_found |= is_named(listing, name) || (device && !*device);
+            const gp_text own = gp_listing_name(listing, true);
+            if (listing->kind != GP_BRIDGE && *own.text && !strstr(known.text, own.text))
+                known = gp_text_of("%s%s%s", known.text, has_names ? ", " : "", own.text);
+            has_names = *known.text;
+        }
+        if (!is_found && has_names)
+            return GP_REFUSE(error, "--device: no inventory lists '%.48s'; they list %s", name,
+                             known.text);
+    }
+    return GP_OK;
+}
+
+/* Two hosts are the two ends: the client's, or else the first, is the near one. */
+static bool part_by_host(gp_inventory *inventory, gp_warnings *warnings)
+{
+    const char *hosts[GP_ENDS] = {NULL};
+    GP_EACH_LISTING (listing, inventory) {
+        const char *host = listing->host.text;
+        if (!listing->is_chosen || (hosts[GP_NEAR] && strcmp(host, hosts[GP_NEAR]) == 0) ||
+            (hosts[GP_PEER] && strcmp(host, hosts[GP_PEER]) == 0))
+            continue;
+        if (!*host || hosts[GP_PEER])
+            return false;
+        hosts[hosts[GP_NEAR] != NULL] = host;
+    }
+    if (!hosts[GP_PEER])
+        return false;
+    const bool is_swapped = strcmp(hosts[GP_PEER], inventory->client.text) == 0;
+    const char *near = hosts[is_swapped], *peer = hosts[!is_swapped];
+    GP_EACH_LISTING (listing, inventory)
+        listing->end = strcmp(listing->host.text, peer) == 0 ? GP_PEER : GP_NEAR;
+    gp_warn(warnings,
+            "the inventories are of two hosts: %s is taken as the near end, and %s as its peer",
+            near, peer);
+    return true;
+}
+
+/* How many earlier listings have the same name and another GUID, and so are of other nodes. */
+static size_t count_namesakes(const gp_inventory *inventory, const gp_listing *listing)
+{
+    size_t count = 0;
+    for (const gp_listing *other = inventory->listings; *listing->guid.text && other != listing;
+         other++)
+        count += other->is_chosen && other->device.tool == listing->device.tool &&
+                 *other->guid.text && other->device.port == listing->device.port &&
+                 strcmp(other->device.name, listing->device.name) == 0 &&
+                 strcmp(other->guid.text, listing->guid.text) != 0;
+    return count;
+}
+
+/* Two files that list one name under two GUIDs are of two nodes. */
+static void part_by_file(gp_inventory *inventory, gp_warnings *warnings)
+{
+    const size_t first = inventory->listings[0].file;
+    const size_t second = inventory->listings[inventory->count - 1].file;
+    bool differ = false;
+    GP_EACH_LISTING (listing, inventory) {
+        const size_t namesakes = count_namesakes(inventory, listing);
+        if ((listing->file != first && listing->file != second) ||
+            namesakes > (listing->file != first))
+            return;
+        differ |= namesakes > 0;
+    }
+    if (!differ)
+        return;
+    GP_EACH_LISTING (listing, inventory)
+        listing->end = listing->file == first ? GP_NEAR : GP_PEER;
+    gp_warn(warnings,
+            "the inventories are of two nodes: the first file's is taken as the near end, "
+            "and the second's as its peer");
+}
+
+static void assign_ends(gp_inventory *inventory, const char *device, gp_warnings *warnings)
+{
+    bool has_peer = false, names_hosts = false;
+    GP_EACH_LISTING (listing, inventory) {
+        has_peer |= listing->end == GP_PEER;
+        names_hosts |= device && is_on_named_host(listing, device);
+    }
+    GP_EACH_LISTING (listing, inventory)
+        listing->is_chosen = listing->kind != GP_BRIDGE && (!names_hosts || !*listing->host.text ||
+                                                            is_on_named_host(listing, device));
+    if (!has_peer && !part_by_host(inventory, warnings))
+        part_by_file(inventory, warnings);
+}
+
+/* The device that every run which names one was made on; or empty. */
+static const char *device_of_runs(const gp_measurements *table)
+{
+    const char *device = "";
+    for (size_t i = 0; i < table->run_count; i++) {
+        const char *own = gp_run_label(&table->runs[i], "device");
+        if (*own && *device && strcmp(own, device) != 0)
+            return "";
+        device = *own ? own : device;
+    }
+    return device;
+}
+
+static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
+{
+    const gp_listing *down = NULL;
+    bool some_are_up = false;
+    GP_EACH_LISTING (listing, inventory) {
+        some_are_up |= listing->is_chosen && listing->device.state == GP_PORT_UP;
+        if (listing->is_chosen && listing->device.state == GP_PORT_DOWN) {
+            listing->is_chosen = false;
+            down = listing;
+        }
+    }
+    if (down && !some_are_up)
+        gp_warn(warnings, "no port that could be meant is up%s%s%s; one that is down says nothing",
+                *down->device.name ? " (" : "", gp_listing_name(down, true).text,
+                *down->device.name ? " is down)" : "");
+}
+
+gp_status gp_inventory_choose(gp_inventory *inventory, const char *device, gp_import *import,
+                              gp_error *error)
+{
+    if (device)
+        GP_TRY(check_names(inventory, device, error));
+    assign_ends(inventory, device, &import->warnings);
+    if (device)
+        prefer(inventory, is_named, device);
+    prefer(inventory, is_named, device_of_runs(&import->measurements));
+    drop_down_ports(inventory, &import->warnings);
+    prefer(inventory, is_active, NULL);
+    prefer(inventory, does_rdma, NULL);
+    prefer(inventory, has_chosen_port, inventory);
+    prefer(inventory, shows_slot, NULL);
+    return GP_OK;
+}

@@ -1,0 +1,255 @@
+#include "calibrate/import/paste/measurement_csv.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/base/names.h"
+#include "model/workload/benchmark.h"
+
+typedef struct sheet {
+    gp_reading *reading;
+    bool (*ends_table)(const gp_line *line);
+    size_t stream;
+    gp_table *table;
+    gp_columns columns;
+    const char *run_cells[GP_MAX_COLUMNS]; /* those of the last run, to tell when the next begins */
+    bool has_run;
+} sheet;
+
+gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind,
+                                    gp_error *error)
+{
+    gp_table *table;
+    GP_TRY(gp_headings_open(lines, line, &table, kind, error));
+    gp_table_close(table);
+    return GP_OK;
+}
+
+static gp_status parse_flags(char *text, unsigned *flags, gp_error *error)
+{
+    for (const char *word; (word = strsep(&text, " ,;"));) {
+        size_t index = 0;
+        while (index < GP_RUN_FLAGS && !gp_same_name(word, gp_run_flag_name(index)))
+            index++;
+        if (index < GP_RUN_FLAGS)
+            *flags |= 1U << index;
+        else if (*word)
+            return GP_REFUSE(error,
+                             "flags: '%s' is not loopback, software-roce, gpu-memory or aborted; "
+                             "rename the column if it holds something else",
+                             word);
+    }
+    return GP_OK;
+}
+
+static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error *error)
+{
+    const char *cell = gp_table_cell(state->table, column);
+    const gp_column_role role = state->columns.roles[column];
+    if (role == GP_LABEL_COLUMN)
+        return *cell ? gp_run_set_label(run, gp_table_heading(state->table, column), cell, error)
+                     : GP_OK;
+    gp_text text;
+    GP_TRY(gp_table_value(state->table, column, &text, error));
+    if (!*text.text)
+        return GP_OK;
+    if (role == GP_FLAGS_COLUMN)
+        return parse_flags(text.text, &run->flags, error);
+    return gp_settings_parse(&run->settings, state->columns.settings[column], text.text,
+                             GP_FROM_FILE, error);
+}
+
+static gp_status find_run(sheet *state, gp_error *error)
+{
+    const int width = gp_table_width(state->table);
+    bool same = state->has_run;
+    for (int column = 0; same && column < width; column++)
+        same = state->columns.roles[column] <= GP_SIZE_COLUMN ||
+               strcmp(state->run_cells[column], gp_table_cell(state->table, column)) == 0;
+    if (same)
+        return GP_OK;
+    gp_measurements *table = &state->reading->import->measurements;
+    GP_TRY(gp_measurements_add_run(table, &(gp_settings){0}, gp_lines_name(state->reading->lines),
+                                   error));
+    gp_run *run = &table->runs[table->run_count - 1];
+    if (state->stream)
+        GP_TRY(gp_reading_label(state->reading, run, error));
+    for (int column = 0; column < width; column++) {
+        state->run_cells[column] = gp_table_cell(state->table, column);
+        if (state->columns.roles[column] > GP_SIZE_COLUMN)
+            GP_TRY(fill_run(state, column, run, error));
+    }
+    state->has_run = true;
+    return GP_OK;
+}
+
+static gp_status parse_size(const char *text, gp_measurement *row, gp_error *error)
+{
+    double bytes = -1;
+    row->is_empty_message = gp_quantity_parse(text, GP_BYTES, &bytes, NULL) == GP_OK && bytes == 0;
+    if (row->is_empty_message)
+        return GP_OK;
+    gp_settings checked = {0};
+    GP_TRY(gp_settings_parse(&checked, GP_SET_SIZE, text, GP_FROM_FILE, error));
+    row->size_bytes = checked.number[GP_SET_SIZE];
+    return GP_OK;
+}
+
+static gp_status parse_also(char *text, gp_measurement *row, gp_error *error)
+{
+    for (const char *item; (item = strsep(&text, "&"));) {
+        gp_metric metric;
+        double value;
+        GP_TRY(gp_measured_parse(item, &metric, &value, error));
+        row->also[metric] = metric == row->metric ? 0 : value;
+    }
+    return GP_OK;
+}
+
+static gp_status parse_row_cell(gp_column_role role, char *text, gp_measurement *row,
+                                gp_error *error)
+{
+    if (role == GP_ALSO_COLUMN)
+        return parse_also(text, row, error);
+    if (role == GP_SIZE_COLUMN)
+        return parse_size(text, row, error);
+    GP_TRY(gp_quantity_parse(text, GP_SHARE, &row->spread, error));
+    return row->spread < 0 ? GP_REFUSE(error, "spread: '%s' is negative", text) : GP_OK;
+}
+
+/* Of several figures the first is the result, unless the benchmark is one of latency. */
+static gp_status take_result(const sheet *state, int column, const gp_run *run, gp_measurement *row,
+                             gp_error *error)
+{
+    gp_text text;
+    GP_TRY(gp_table_value(state->table, column, &text, error));
+    if (!*text.text || (row->value > 0 && strtod(text.text, NULL) == 0))
+        return GP_OK;
+    gp_metric metric;
+    double value;
+    GP_TRY(gp_measured_parse(text.text, &metric, &value, error));
+    const char *name = gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+    const bool is_perftest = !*name && gp_table_is_called(state->table, column, "bw-average");
+    value *= gp_copied_unit_factor(text.text, is_perftest ? "ib_write_bw" : name,
+                                   &state->reading->import->warnings);
+    const gp_benchmark *benchmark;
+    if (row->value > 0 && metric != row->metric) {
+        const bool outranks = metric == GP_LATENCY &&
+                              gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
+                              benchmark->metric == GP_LATENCY;
+        row->also[outranks ? row->metric : metric] = outranks ? row->value : value;
+        if (!outranks)
+            return GP_OK;
+    }
+    row->metric = metric;
+    row->value = value;
+    return GP_OK;
+}
+
+static bool is_summary_row(const sheet *state)
+{
+    static const char *const WORDS[] = {"total", "totals", "sum", "average", "mean"};
+    for (size_t i = 0; i < GP_COUNT(WORDS); i++)
+        if (gp_same_name(gp_table_cell(state->table, 0), WORDS[i]))
+            return !*gp_table_cell(state->table, gp_table_column(state->table, "benchmark")) ||
+                   state->columns.roles[0] != GP_LABEL_COLUMN;
+    return false;
+}
+
+/* The first of the row's cells that holds a result, or GP_NO_COLUMN. */
+static gp_status find_result(const sheet *state, int *column, gp_error *error)
+{
+    for (gp_column_role role = GP_MEASURED_COLUMN; role <= GP_LATENCY_COLUMN; role++) {
+        gp_text text;
+        *column = state->columns.of_role[role];
+        GP_TRY(gp_table_value(state->table, *column, &text, error));
+        if (*text.text)
+            return GP_OK;
+    }
+    *column = GP_NO_COLUMN;
+    return GP_OK;
+}
+
+static gp_status add_row(sheet *state, gp_error *error)
+{
+    gp_measurements *table = &state->reading->import->measurements;
+    const int *columns = state->columns.of_role;
+    GP_TRY(find_run(state, error));
+    gp_measurement row = {.run = table->run_count - 1, .line = gp_table_line(state->table)};
+    for (gp_column_role role = GP_MEASURED_COLUMN; role <= GP_LATENCY_COLUMN; role++)
+        GP_TRY(take_result(state, columns[role], &table->runs[row.run], &row, error));
+    for (gp_column_role role = GP_ALSO_COLUMN; role <= GP_SIZE_COLUMN; role++) {
+        gp_text text;
+        GP_TRY(gp_table_value(state->table, columns[role], &text, error));
+        if (*text.text)
+            GP_TRY(parse_row_cell(role, text.text, &row, error));
+    }
+    return gp_measurements_add_row(table, &row, error);
+}
+
+static gp_status take_row(sheet *state, gp_error *error)
+{
+    const char *fault = gp_table_is_cut(state->table) ? "is cut off"
+                        : is_summary_row(state)       ? "is a total or an average"
+                                                      : NULL;
+    int measured = GP_NO_COLUMN;
+    if (!fault)
+        GP_TRY(find_result(state, &measured, error));
+    if (measured == GP_NO_COLUMN) {
+        gp_reading_warn(state->reading, gp_table_line(state->table), "the row %s, and is left out",
+                        fault ? fault : "has no result");
+        return GP_OK;
+    }
+    const char *result = gp_table_cell(state->table, measured),
+               *next = gp_table_cell(state->table, measured + 1);
+    if (gp_table_row_width(state->table) > gp_table_width(state->table) &&
+        !result[strspn(result, "0123456789")] && isdigit((unsigned char)*next))
+        return GP_REFUSE(error,
+                         "the row has a cell too many, and '%.20s,%.20s' looks like one number; "
+                         "write it with a point",
+                         result, next);
+    return add_row(state, error);
+}
+
+static gp_status ends(const gp_line *line, void *context, bool *is_end, gp_error *error)
+{
+    const sheet *state = context;
+    gp_table_kind kind;
+    GP_TRY(gp_measurement_csv_starts(state->reading->lines, line, &kind, error));
+    *is_end = kind != GP_NO_TABLE || line->stream != state->stream || state->ends_table(line);
+    return GP_OK;
+}
+
+static gp_status take_rows(sheet *state, gp_error *error)
+{
+    gp_reading *reading = state->reading;
+    const int *columns = state->columns.of_role;
+    GP_TRY(gp_headings_assign(state->table, reading->catalogue, &state->columns, error));
+    gp_headings_warn(state->table, &state->columns, &reading->import->warnings);
+    gp_column_role result = GP_MEASURED_COLUMN;
+    while (result < GP_LATENCY_COLUMN && columns[result] == GP_NO_COLUMN)
+        result++;
+    gp_table_settle_numbers(state->table, columns[result], columns[GP_UNIT_COLUMN]);
+    while (gp_table_next(state->table))
+        GP_TRY(take_row(state, error));
+    return GP_OK;
+}
+
+gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(const gp_line *line),
+                                  gp_error *error)
+{
+    sheet state = {.reading = reading, .ends_table = ends_table, .stream = reading->line->stream};
+    const size_t line = reading->line->number, rows = reading->import->measurements.row_count;
+    gp_table_kind kind;
+    GP_TRY(gp_headings_open(reading->lines, reading->line, &state.table, &kind, error));
+    gp_status status = gp_table_load(state.table, ends, &state, error);
+    if (status == GP_OK && (status = take_rows(&state, error)) != GP_OK)
+        gp_error_locate(error, "%s", gp_table_place(state.table).text);
+    gp_table_close(state.table);
+    if (reading->import->measurements.row_count > rows)
+        reading->found_some = true;
+    else if (!*reading->last_warning)
+        gp_reading_warn(reading, line, "the table has a header and no rows");
+    return status;
+}

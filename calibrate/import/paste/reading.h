@@ -1,0 +1,61 @@
+/* What the readers of one import share, and what a reader is. */
+#ifndef GP_CALIBRATE_IMPORT_PASTE_READING_H
+#define GP_CALIBRATE_IMPORT_PASTE_READING_H
+
+#include "calibrate/import/devices/inventory.h"
+#include "calibrate/import/paste/preamble.h"
+#include "calibrate/import/text/command_line.h"
+#include "calibrate/import/text/lines.h"
+
+/* One file being read. */
+typedef struct gp_reading {
+    gp_import *import;
+    const gp_catalogue *catalogue;
+    gp_inventory *inventory;
+    gp_lines *lines;
+    const gp_line *line; /* NULL at the end */
+    size_t file;         /* its place among the files */
+    bool is_of_peer;
+
+    gp_word host;         /* `node` or `writer`, by which inventories are told apart */
+    gp_word node;         /* the host that the text comes from, if a prompt or a tag says */
+    gp_word writer;       /* its rank or file, where the text has several */
+    gp_echo echo;         /* the command line that the open reader's output follows */
+    gp_preamble preamble; /* since the last result */
+    bool found_some;      /* a result or a device */
+
+    gp_status status; /* the first failure, such as a limit, which ends the reading */
+    gp_error *error;
+    char last_warning[GP_WARNING_BYTES];
+} gp_reading;
+
+/* A reader of one tool's output. Its state starts as zeros when a line opens it. It is then offered
+ * that line and each one after, until it leaves one that opens a reader, or a prompt comes. */
+typedef struct gp_reader {
+    size_t state_bytes;
+    bool (*opens)(const char *text);
+    bool (*take)(void *state, gp_reading *reading, const char *text);
+    void (*close)(void *state, gp_reading *reading);
+} gp_reader;
+
+extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_reader,
+    gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_imb_reader, gp_netperf_reader,
+    gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader, gp_ibstatus_reader,
+    gp_devinfo_reader, gp_mlxlink_reader;
+
+/* Hands each line of the file to the reader that it belongs to. */
+gp_status gp_reading_run(gp_reading *reading);
+
+/* A warning that starts with the file and a line's number. */
+void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...) GP_PRINTF(3);
+
+/* The echoed command line if the tool's name holds `part`, and otherwise an empty one. */
+const gp_echo *gp_reading_echo(const gp_reading *reading, const char *part);
+
+/* Gives a run the labels `node` and `stream`, where the text shows them. */
+gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error);
+
+/* Adds a device to the inventory, with where it was read. */
+void gp_reading_add_device(gp_reading *reading, const gp_listing *listing);
+
+#endif

@@ -1,0 +1,138 @@
+#include "calibrate/import/paste/run_builder.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const ABORT_STARTS[] = {"^C",
+                                           "Completion with error",
+                                           "Completion wth error",
+                                           "Failed status",
+                                           "Failed to complete",
+                                           "Failed to exchange data",
+                                           "Failed to sync",
+                                           "poll CQ failed",
+                                           "Couldn't post",
+                                           "Did not get Message",
+                                           "Segmentation fault",
+                                           "Killed",
+                                           "Aborted",
+                                           "Terminated",
+                                           "Bus error",
+                                           "mpirun noticed",
+                                           "mpirun detected",
+                                           "MPI_ABORT",
+                                           "= BAD TERMINATION",
+                                           "srun: error",
+                                           "slurmstepd: error",
+                                           "iperf3: interrupt",
+                                           "iperf3: error",
+                                           "iperf3: the client has",
+                                           NULL};
+
+static const char *const FLAG_MEANINGS[GP_RUN_FLAGS] = {
+    "is a loopback: both ends are one port or host, so it says nothing about the network",
+    "is over software RoCE, so it measures the processor and not an adapter",
+    "uses GPU memory, whose path over PCIe is not modelled",
+    "was aborted or interrupted; its whole rows are kept",
+};
+
+void gp_draft_name(gp_draft *draft, const char *benchmark)
+{
+    if (*benchmark)
+        gp_settings_put_name(&draft->settings, GP_SET_BENCHMARK, benchmark, GP_FROM_FILE);
+}
+
+void gp_draft_set(gp_draft *draft, gp_reading *reading, gp_setting setting, double number)
+{
+    gp_error error;
+    if (gp_settings_parse(&draft->settings, setting, gp_text_of("%.15g", number).text, GP_FROM_FILE,
+                          &error) != GP_OK)
+        gp_reading_warn(reading, reading->line ? reading->line->number : draft->first_line,
+                        "%s; it is left out", error.message);
+}
+
+void gp_draft_set_option(gp_draft *draft, gp_reading *reading, gp_setting setting, double number)
+{
+    if (number > 0 && !gp_settings_has(&draft->settings, setting))
+        gp_draft_set(draft, reading, setting, number);
+}
+
+void gp_draft_take_preamble(gp_draft *draft, gp_reading *reading, const gp_echo *echo)
+{
+    const gp_preamble *preamble = &reading->preamble;
+    const bool has_addresses = gp_preamble_has_addresses(preamble);
+    if (!draft->link_layer && has_addresses && preamble->lid[GP_NEAR] == 0 &&
+        *preamble->gid[GP_NEAR])
+        draft->link_layer = "Ethernet";
+    const bool is_ethernet = draft->link_layer && strcmp(draft->link_layer, "Ethernet") == 0;
+    /* Two ports of one host, cabled together, are also reached as "localhost". */
+    if (has_addresses ? gp_preamble_is_loopback(preamble, is_ethernet)
+                      : gp_is_localhost(gp_echo_operand(echo).text))
+        draft->flags |= GP_RUN_LOOPBACK;
+    if (preamble->uses_gpu)
+        draft->flags |= GP_RUN_GPU_MEMORY;
+    reading->preamble = (gp_preamble){0};
+}
+
+static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *error)
+{
+    gp_measurements *table = &reading->import->measurements;
+    GP_TRY(gp_measurements_add_run(table, &draft->settings, gp_lines_name(reading->lines), error));
+    gp_run *run = &table->runs[table->run_count - 1];
+    snprintf(run->unit, sizeof run->unit, "%s", draft->unit ? draft->unit : "");
+    const char *const labels[][2] = {
+        {"tool", gp_settings_has(&draft->settings, GP_SET_BENCHMARK) ? NULL : draft->tool},
+        {"device", draft->device.text},
+        {"link-layer", draft->link_layer},
+        {"rdma-cm", draft->rdma_cm},
+        {"unmodelled", draft->unmodelled},
+    };
+    for (size_t i = 0; i < GP_COUNT(labels); i++)
+        if (labels[i][1] && *labels[i][1])
+            GP_TRY(gp_run_set_label(run, labels[i][0], labels[i][1], error));
+    return gp_reading_label(reading, run, error);
+}
+
+void gp_draft_add_row(gp_draft *draft, gp_reading *reading, gp_measurement row)
+{
+    if (row.size_bytes > gp_setting_describe(GP_SET_SIZE)->maximum ||
+        row.size_bytes != floor(row.size_bytes)) {
+        gp_reading_warn(reading, row.line, "no message has %.15g bytes, so the row is left out",
+                        row.size_bytes);
+        return;
+    }
+    if (!(row.value > 0 && isfinite(row.value))) {
+        gp_reading_warn(reading, row.line, "a result of zero says nothing, so it is left out");
+        return;
+    }
+    gp_measurements *table = &reading->import->measurements;
+    if (reading->status == GP_OK && draft->row_count == 0) {
+        draft->first_line = row.line;
+        reading->status = add_run(draft, reading, reading->error);
+    }
+    row.run = table->run_count - 1;
+    if (reading->status == GP_OK)
+        reading->status = gp_measurements_add_row(table, &row, reading->error);
+    draft->row_count += reading->status == GP_OK;
+    reading->found_some = true;
+}
+
+bool gp_is_abort(const char *text)
+{
+    return gp_starts_with_any(text, ABORT_STARTS);
+}
+
+void gp_draft_close(gp_draft *draft, gp_reading *reading)
+{
+    if (gp_is_software_device(draft->device.text))
+        draft->flags |= GP_RUN_SOFTWARE_ROCE;
+    if (draft->row_count && reading->status == GP_OK) {
+        gp_measurements *table = &reading->import->measurements;
+        table->runs[table->run_count - 1].flags = draft->flags;
+        for (size_t i = 0; i < GP_RUN_FLAGS; i++)
+            if (draft->flags & 1U << i)
+                gp_reading_warn(reading, draft->first_line, "the run %s", FLAG_MEANINGS[i]);
+        gp_measurements_join_last_run(table);
+    }
+    *draft = (gp_draft){0};
+}

@@ -1,0 +1,240 @@
+#include "calibrate/import/table/headings.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "calibrate/import/text/scan.h"
+#include "model/base/names.h"
+#include "model/evidence/measurements.h"
+#include "model/workload/benchmark.h"
+
+/* In each list an earlier name outranks a later one. */
+#define BANDWIDTH                                                                                  \
+    "bw-average|bw-avg|average-bw|avg-bw|average-bandwidth|avg-bandwidth|bandwidth-average|"       \
+    "bandwidth-avg|mean-bandwidth|measured-bandwidth|measured-bw|measured-throughput|goodput|"     \
+    "bandwidth|throughput|bw|bitrate|write-bw|read-bw|send-bw|write-bandwidth|read-bandwidth|"     \
+    "send-bandwidth|result|gb/s|gb/sec|gbps|gbit/s|mb/s|mb/sec|mbps|mbit/s|mib/s|mbytes/sec"
+#define RATE "msg-rate|message-rate|mpps"
+#define LATENCY                                                                                    \
+    "t-typical|typical-latency|median-latency|t-avg|average-latency|avg-latency|latency-avg|"      \
+    "mean-latency|measured-latency|latency|lat"
+
+static const char *const ROLE_NAMES[] = {
+    [GP_UNNAMED_COLUMN] = "",      [GP_MEASURED_COLUMN] = "measured",
+    [GP_UNIT_COLUMN] = "unit",     [GP_ALSO_COLUMN] = "also-measured",
+    [GP_SPREAD_COLUMN] = "spread", [GP_SIZE_COLUMN] = "size",
+    [GP_FLAGS_COLUMN] = "flags"};
+
+static const struct {
+    gp_setting setting;
+    const char *names;
+} OTHER_NAMES[] = {
+    {GP_SET_SIZE, "message-size|msg-size|bytes|message-length|msg-len|"
+                  "payload-size|payload|transfer-size|block-size|message|msg"},
+    {GP_SET_BENCHMARK, "benchmark-name|test|test-name|program|command|tool"},
+    {GP_SET_CABLE, "cable-length|cable-len|fibre-length|fiber-length|link-length|distance|length|"
+                   "length-of-cable|total-cable-length|cables|fibre|fiber|metres|meters|km"},
+    {GP_SET_LINK, "link-speed|link-type|link-generation|ib-speed|ib-rate|speed|generation|fabric"},
+    {GP_SET_MTU, "active-mtu|path-mtu|ib-mtu|mtu-size"},
+    {GP_SET_QPS, "number-of-qps|of-qps|num-of-qps|num-qps|queue-pairs|qp-count|qp"},
+    {GP_SET_TX_DEPTH, "queue-depth|send-queue-depth|tx-queue-depth"},
+    {GP_SET_ITERATIONS, "iters|repetitions|number-of-iterations"},
+    {GP_SET_TRANSPORT, "connection-type|connection|qp-type"},
+    {GP_SET_OUTSTANDING_READS, "outstand-reads|outs"},
+    {GP_SET_INLINE, "max-inline-data|inline-size"},
+    {GP_SET_CQ_MOD, "cq-moderation"},
+    {GP_SET_BIDIRECTIONAL, "bidir|duplex"},
+    {GP_SET_SWITCHES, "number-of-switches|switch-count|switch-hops"},
+    {GP_SET_SWITCH, "switch-model|switch-type"},
+    {GP_SET_VLS, "virtual-lanes|data-vls|op-vls"},
+    {GP_SET_MEDIUM, "cable-medium|media"},
+    {GP_SET_HCA, "hca-model|hca-type|adapter|adaptor|nic|card"},
+    {GP_SET_PCIE, "pcie-slot|pcie-link|pci-express|slot|pci"},
+    {GP_SET_MPS, "max-payload|max-payload-size"},
+    {GP_SET_MRRS, "max-read-req|max-read-request|max-read-request-size"},
+};
+
+static gp_column_role role_of(const char *name, gp_setting *setting)
+{
+    for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
+        if (ROLE_NAMES[role] && gp_same_name(name, ROLE_NAMES[role]))
+            return role;
+    return gp_setting_find(name, setting, NULL) == GP_OK ? GP_SETTING_COLUMN : GP_LABEL_COLUMN;
+}
+
+/* Counts the columns that describe a run, and those among them that no benchmark prints. */
+static size_t count_settings(const gp_table *table, size_t *unprinted)
+{
+    size_t count = 0;
+    for (int column = 0; column < gp_table_width(table); column++) {
+        gp_setting setting = GP_SET_SIZE;
+        const gp_column_role role = role_of(gp_table_name(table, column), &setting);
+        bool is_setting = role == GP_SIZE_COLUMN || role == GP_SETTING_COLUMN;
+        for (size_t i = 0; !is_setting && i < GP_COUNT(OTHER_NAMES); i++) {
+            setting = OTHER_NAMES[i].setting;
+            is_setting = gp_table_is_called(table, column, OTHER_NAMES[i].names);
+        }
+        count += is_setting;
+        *unprinted += is_setting && setting != GP_SET_SIZE && setting != GP_SET_ITERATIONS;
+    }
+    return count;
+}
+
+/* A quick test, as every line is asked. */
+static bool may_be_header(const gp_line *line)
+{
+    const char *text = line->unquoted;
+    static const char *const PARTS[] = {"bw",     "band", "put", "lat", "t_typ", "t_avg", "rate",
+                                        "result", "b/s",  "ps",  "t/s", "s/sec", NULL};
+    if (strcasestr(line->text, "measured"))
+        return true;
+    const char *separator = strpbrk(text, ",;|\t");
+    for (const char *at = separator; at; at = strpbrk(at + 1, ",;|\t"))
+        if (isdigit((unsigned char)at[1 + strspn(at + 1, " \"")]))
+            return false;
+    return separator && gp_holds_any(line->text, PARTS);
+}
+
+static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
+{
+    size_t unprinted = 0;
+    const size_t settings = count_settings(table, &unprinted);
+    /* Below the first line, a word or two could be prose. */
+    if (gp_table_column(table, "measured") != GP_NO_COLUMN)
+        return settings || line->number == 1 ? GP_RESULT_TABLE : GP_NO_TABLE;
+    bool has_unit = false;
+    for (int column = 0; column < gp_table_width(table); column++)
+        has_unit |= *gp_table_unit(table, column) != '\0';
+    const bool is_csv = strpbrk(line->unquoted, ",;") != NULL;
+    const bool may_be_prose = settings < 2 || strstr(line->text, ", ") || (!is_csv && !unprinted);
+    if (!settings || (!has_unit && may_be_prose && line->number > 1))
+        return GP_NO_TABLE;
+    return unprinted || is_csv ? GP_RESULT_TABLE : GP_TOOL_TABLE;
+}
+
+gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **table,
+                           gp_table_kind *kind, gp_error *error)
+{
+    static const char *const REQUIRED[] = {"measured|" BANDWIDTH "|" RATE "|" LATENCY, NULL};
+    *table = NULL;
+    if (line->wrapped || may_be_header(line))
+        GP_TRY(gp_table_open_at(lines, line, REQUIRED, table, error));
+    *kind = *table ? kind_of(*table, line) : GP_NO_TABLE;
+    if (*kind == GP_NO_TABLE) {
+        gp_table_close(*table);
+        *table = NULL;
+    }
+    return GP_OK;
+}
+
+static bool is_value_of(gp_setting setting, const char *text, const gp_catalogue *catalogue)
+{
+    const gp_benchmark *benchmark;
+    const gp_part *part;
+    if (setting == GP_SET_BENCHMARK)
+        return gp_benchmark_find(text, &benchmark, NULL) == GP_OK;
+    if (setting == GP_SET_HCA || setting == GP_SET_SWITCH)
+        return gp_catalogue_find(catalogue, setting == GP_SET_HCA ? GP_PART_HCA : GP_PART_SWITCH,
+                                 text, &part, NULL) == GP_OK;
+    const gp_setting_row *row = gp_setting_describe(setting);
+    /* A faulty figure is to be refused, and not passed over with its column. */
+    if (row->kind == GP_KIND_LENGTHS || setting == GP_SET_SIZE)
+        return isdigit((unsigned char)*text);
+    gp_settings parsed = {0};
+    return gp_settings_parse(&parsed, setting, text, GP_FROM_FILE, NULL) == GP_OK;
+}
+
+/* "Test" or "Speed" could head anything, so one of its cells must bear the name out. */
+static bool holds_values(gp_table *table, int column, gp_setting setting,
+                         const gp_catalogue *catalogue)
+{
+    bool holds = false;
+    for (gp_table_rewind(table); !holds && gp_table_next(table);)
+        holds = is_value_of(setting, gp_table_cell(table, column), catalogue);
+    return holds;
+}
+
+static void take_other_names(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns)
+{
+    for (size_t i = 0; i < GP_COUNT(OTHER_NAMES); i++) {
+        const gp_setting setting = OTHER_NAMES[i].setting;
+        const int column = gp_table_column(table, OTHER_NAMES[i].names);
+        if (column == GP_NO_COLUMN || columns->roles[column] != GP_LABEL_COLUMN ||
+            gp_table_column(table, gp_setting_name(setting).text) != GP_NO_COLUMN ||
+            !holds_values(table, column, setting, catalogue))
+            continue;
+        columns->roles[column] = setting == GP_SET_SIZE ? GP_SIZE_COLUMN : GP_SETTING_COLUMN;
+        columns->settings[column] = setting;
+    }
+    static const char *const RESULTS[] = {BANDWIDTH, RATE, LATENCY};
+    for (size_t i = 0; i < GP_COUNT(RESULTS); i++) {
+        const int column = gp_table_column(table, RESULTS[i]);
+        if (column != GP_NO_COLUMN && gp_table_column(table, "measured") == GP_NO_COLUMN)
+            columns->roles[column] = GP_BANDWIDTH_COLUMN + i;
+    }
+}
+
+static gp_figure_kind figures_of(gp_column_role role, gp_setting setting)
+{
+    if (role != GP_SETTING_COLUMN)
+        return role == GP_SIZE_COLUMN ? GP_WHOLE_FIGURES
+               : role == GP_UNNAMED_COLUMN || role == GP_UNIT_COLUMN || role > GP_SIZE_COLUMN
+                   ? GP_NO_FIGURES
+                   : GP_FIGURES;
+    const gp_setting_row *row = gp_setting_describe(setting);
+    if (row->kind == GP_KIND_LENGTHS)
+        return GP_LISTED_FIGURES;
+    if (row->kind != GP_KIND_QUANTITY && row->kind != GP_KIND_POWER_OF_TWO &&
+        row->kind != GP_KIND_LINK_OR_RATE)
+        return GP_NO_FIGURES;
+    return row->dimension == GP_WHOLE || row->dimension == GP_BYTES ? GP_WHOLE_FIGURES : GP_FIGURES;
+}
+
+gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
+                             gp_error *error)
+{
+    for (int column = 0; column < gp_table_width(table); column++) {
+        const char *name = gp_table_name(table, column);
+        const gp_column_role role = role_of(name, &columns->settings[column]);
+        columns->roles[column] = role;
+        if (role == GP_LABEL_COLUMN || role == GP_UNNAMED_COLUMN ||
+            gp_table_column(table, name) == column)
+            continue;
+        if (!*gp_table_unit(table, column) || strpbrk(gp_table_heading(table, column), "(["))
+            return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
+        columns->roles[column] = GP_LABEL_COLUMN; /* "size_kb" beside "size" */
+    }
+    take_other_names(table, catalogue, columns);
+    for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
+        columns->of_role[role] = GP_NO_COLUMN;
+    for (int column = 0; column < gp_table_width(table); column++) {
+        const gp_column_role role = columns->roles[column];
+        if (role < GP_SETTING_COLUMN)
+            columns->of_role[role] = column;
+        gp_table_expect(table, column, figures_of(role, columns->settings[column]));
+    }
+    return GP_OK;
+}
+
+void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings)
+{
+    /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
+    static const char OWN[] =
+        "case|health|group|inferred|source|node|stream|device|link-layer|rdma|tool|unmodelled";
+    bool is_used[GP_MAX_COLUMNS] = {false};
+    for (int column = 0; column < gp_table_width(table); column++) {
+        const gp_column_role role = columns->roles[column];
+        is_used[column] = role != GP_UNNAMED_COLUMN &&
+                          (role != GP_LABEL_COLUMN || gp_table_is_called(table, column, OWN));
+    }
+    gp_table_warn_unused(table, is_used, warnings);
+    for (int column = 0; column < gp_table_width(table); column++) {
+        const char *name = gp_table_name(table, column);
+        const bool may_be_size =
+            strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
+        gp_setting meant = GP_SET_SIZE;
+        if (!is_used[column] && *name && (may_be_size || gp_setting_is_misspelt(name, &meant)))
+            gp_warn(warnings, "%s: the column '%.64s' is only a label; did you mean '%s'?",
+                    gp_table_place(table).text, name, gp_setting_name(meant).text);
+    }
+}

@@ -1,0 +1,47 @@
+/* What the columns of a measurement table hold, by the headings that people and tools write. */
+#ifndef GP_CALIBRATE_IMPORT_TABLE_HEADINGS_H
+#define GP_CALIBRATE_IMPORT_TABLE_HEADINGS_H
+
+#include "calibrate/import/table/table.h"
+#include "model/catalogue/catalogue.h"
+
+/* The roles up to GP_SIZE_COLUMN belong to a row; the others to its run. */
+typedef enum gp_column_role {
+    GP_UNNAMED_COLUMN,
+    GP_MEASURED_COLUMN,
+    GP_BANDWIDTH_COLUMN, /* this and the next two serve where there is no `measured` */
+    GP_RATE_COLUMN,
+    GP_LATENCY_COLUMN,
+    GP_UNIT_COLUMN,
+    GP_ALSO_COLUMN,
+    GP_SPREAD_COLUMN,
+    GP_SIZE_COLUMN,
+    GP_FLAGS_COLUMN,
+    GP_SETTING_COLUMN,
+    GP_LABEL_COLUMN,
+} gp_column_role;
+
+typedef struct gp_columns {
+    gp_column_role roles[GP_MAX_COLUMNS];
+    gp_setting settings[GP_MAX_COLUMNS];
+    int of_role[GP_SETTING_COLUMN]; /* or GP_NO_COLUMN */
+} gp_columns;
+
+typedef enum gp_table_kind {
+    GP_NO_TABLE,
+    GP_RESULT_TABLE,
+    GP_TOOL_TABLE, /* results by size, laid out as a benchmark itself might print them */
+} gp_table_kind;
+
+/* Opens the table whose header is `line`, if it is one of results; else `*table` is NULL. */
+gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **table,
+                           gp_table_kind *kind, gp_error *error);
+
+/* Gives each column of a loaded table its role, and tells the table which hold figures. */
+gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
+                             gp_error *error);
+
+/* Lists the columns that have no effect. */
+void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings);
+
+#endif

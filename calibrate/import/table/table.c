@@ -1,0 +1,569 @@
+#include "calibrate/import/table/table.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "calibrate/import/text/tidy.h"
+#include "model/base/names.h"
+#include "model/base/units.h"
+#include "model/io/csv.h"
+
+enum { ROW_BYTES = GP_MAX_LINE_BYTES + GP_MAX_COLUMNS, UNIT_BYTES = 16 };
+
+typedef struct row {
+    char bytes[ROW_BYTES];
+    char *cells[GP_MAX_COLUMNS];
+    size_t used;
+    int count;
+    bool is_whole, overflows;
+} row;
+
+/* In `rows`, each of these is followed by its cells. */
+typedef struct stored_row {
+    size_t line, bytes;
+    int count;
+    bool is_unfinished;
+} stored_row;
+
+struct gp_table {
+    gp_lines *lines;
+    unsigned char separator;
+    bool is_mail_quoted, has_prefix;
+    size_t header_line;
+    char *rows;
+    size_t row_bytes, next_row;
+    stored_row stored; /* of `current` */
+    gp_figure_kind figures[GP_MAX_COLUMNS];
+    gp_number_style style;
+    int unit_user, unit_column;
+    row header, current;
+    char name_bytes[ROW_BYTES];
+    char unit_row[GP_MAX_COLUMNS][UNIT_BYTES];
+    const char *names[GP_MAX_COLUMNS], *units[GP_MAX_COLUMNS];
+};
+
+static void take_cell(void *bytes, size_t length, void *context)
+{
+    row *into = context;
+    if (into->count == GP_MAX_COLUMNS || into->used + length >= sizeof into->bytes) {
+        into->overflows |= length > 0;
+        return;
+    }
+    char *cell = into->bytes + into->used;
+    if (length)
+        memcpy(cell, bytes, length);
+    cell[length] = '\0';
+    into->cells[into->count++] = gp_trim(cell);
+    into->used += length + 1;
+}
+
+static void end_row(int terminator, void *context)
+{
+    (void)terminator;
+    ((row *)context)->is_whole = true;
+}
+
+static int is_plain_space(unsigned char letter)
+{
+    return letter == ' ';
+}
+
+static void start_row(struct csv_parser *parser, unsigned char separator, row *into)
+{
+    csv_init(parser, CSV_REPALL_NL);
+    csv_set_delim(parser, separator);
+    csv_set_space_func(parser, is_plain_space);
+    into->used = 0;
+    into->count = 0;
+    into->is_whole = into->overflows = false;
+}
+
+static bool feed(struct csv_parser *parser, const char *text, row *into)
+{
+    const size_t length = strlen(text);
+    return csv_parse(parser, text, length, take_cell, end_row, into) == length &&
+           csv_parse(parser, "\n", 1, take_cell, end_row, into) == 1;
+}
+
+/* Without brackets, only what could hardly be anything else: "link_b" is no link in bytes. */
+static bool is_unit(const char *word)
+{
+    if (strlen(word) < 2)
+        return *word == 'm';
+    return gp_unit_scale(word, GP_METRES) > 0 || gp_unit_scale(word, GP_BYTES) > 0 ||
+           gp_unit_scale(word, GP_SECONDS) > 0 || gp_unit_scale(word, GP_FREQUENCY) > 0 ||
+           (strlen(word) > 2 && gp_unit_scale(word, GP_BIT_RATE) > 0);
+}
+
+/* Cuts the unit from "length_m", "Length in m", "Length/m" or "Bandwidth Gb/s", and returns it. */
+static const char *cut_last_unit(char *name)
+{
+    const size_t length = strlen(name);
+    for (char *at = name + (length > UNIT_BYTES ? length - UNIT_BYTES : 0); *at; at++) {
+        if (at == name || !strchr(" _-/", *at) || !is_unit(at + 1))
+            continue;
+        char *end = at;
+        if (end - name > 3 && strchr(" _-", end[-3]) && strncasecmp(end - 2, "in", 2) == 0)
+            end -= 3;
+        while (end != name && strchr(" ,/", end[-1]))
+            end--;
+        *end = '\0';
+        return at + 1;
+    }
+    return "";
+}
+
+static void part_name_and_unit(gp_table *table, int column)
+{
+    const char *heading = table->header.cells[column];
+    char *name = table->name_bytes + (heading - table->header.bytes);
+    memcpy(name, heading, strlen(heading) + 1);
+    gp_tidy_brackets(name);
+    size_t length = strlen(name);
+    while (length && strchr("*`:", name[length - 1]))
+        name[--length] = '\0';
+    char *bracket = strpbrk(name, "([");
+    if (bracket && strchr(")]", name[length - 1])) {
+        *bracket = name[length - 1] = '\0';
+        const char *unit = gp_trim(bracket + 1);
+        table->units[column] = unit + (strncasecmp(unit, "in ", 3) == 0 ? 3 : 0);
+    } else {
+        table->units[column] = is_unit(name) ? name : cut_last_unit(name);
+    }
+    /* A lone '#' numbers the rows. */
+    table->names[column] = gp_trim(name + (strcmp(name, "#") ? strspn(name, "#*`") : 0));
+}
+
+static bool read_header(gp_table *table, const char *text, const char *const *required)
+{
+    struct csv_parser parser;
+    start_row(&parser, table->separator, &table->header);
+    bool found = feed(&parser, text, &table->header) && table->header.is_whole;
+    csv_free(&parser);
+    for (int column = 0; column < table->header.count; column++)
+        part_name_and_unit(table, column);
+    for (; found && *required; required++)
+        found = gp_table_column(table, *required) != GP_NO_COLUMN;
+    return found;
+}
+
+/* The comma comes last, and is tried even when absent, for a table of one column. */
+static bool find_separator(gp_table *table, const char *text, const char *const *required)
+{
+    for (const char *separator = "\t;|,"; text && *separator; separator++) {
+        table->separator = (unsigned char)*separator;
+        if ((*separator == ',' || strchr(text, *separator)) && read_header(table, text, required))
+            return true;
+    }
+    return false;
+}
+
+gp_status gp_table_open_at(gp_lines *lines, const gp_line *line, const char *const *required,
+                           gp_table **table, gp_error *error)
+{
+    gp_table *opened = malloc(sizeof *opened); /* too large to zero for every line that is tried */
+    *table = NULL;
+    if (!opened)
+        return GP_NO_MEMORY(error);
+    const bool is_found = find_separator(opened, line->wrapped, required) ||
+                          find_separator(opened, line->unquoted, required);
+    if (!is_found || opened->header.overflows) {
+        free(opened);
+        return is_found ? GP_REFUSE(error, "%s:%zu: a table has at most %d columns",
+                                    gp_lines_name(lines), line->number, GP_MAX_COLUMNS)
+                        : GP_OK;
+    }
+    opened->lines = lines;
+    opened->has_prefix = line->has_prefix;
+    opened->is_mail_quoted = line->unquoted != line->whole;
+    opened->header_line = line->number;
+    opened->rows = NULL;
+    opened->row_bytes = 0;
+    opened->style = (gp_number_style){.separator = (char)opened->separator};
+    opened->unit_user = opened->unit_column = GP_NO_COLUMN;
+    memset(opened->figures, 0, sizeof opened->figures);
+    gp_table_rewind(opened);
+    *table = opened;
+    return GP_OK;
+}
+
+gp_status gp_table_open(gp_lines *lines, const char *const *required, gp_table **table,
+                        gp_error *error)
+{
+    for (const gp_line *line;;) {
+        GP_TRY(gp_lines_next(lines, &line, error));
+        if (!line)
+            break;
+        GP_TRY(gp_table_open_at(lines, line, required, table, error));
+        if (!*table)
+            continue;
+        const gp_status status = gp_table_load(*table, NULL, NULL, error);
+        if (status != GP_OK) {
+            gp_table_close(*table);
+            *table = NULL;
+        }
+        return status;
+    }
+    gp_text names = {""};
+    for (size_t i = 0; required[i]; i++)
+        names = gp_text_of("%s%s%.*s", names.text, i ? ", " : "", (int)strcspn(required[i], "|"),
+                           required[i]);
+    return GP_REFUSE(error, "%s has no header line with the columns %s", gp_lines_name(lines),
+                     names.text);
+}
+
+/* Only under a header with a prefix do rows have one; a first cell may merely look like one. */
+static const char *row_text(const gp_table *table, const gp_line *line)
+{
+    if (table->has_prefix)
+        return line->unquoted;
+    return table->is_mail_quoted ? gp_tidy_skip_quoting(line->whole) : line->whole;
+}
+
+/* A quoted cell may run over several lines. */
+static gp_status read_cells(gp_table *table, struct csv_parser *parser, const gp_line *line,
+                            gp_error *error)
+{
+    const size_t first = line->number;
+    for (size_t bytes = 0; line && bytes <= GP_MAX_LINE_BYTES;) {
+        const char *text = row_text(table, line);
+        if (!feed(parser, text, &table->current))
+            return GP_NO_MEMORY(error);
+        if (table->current.is_whole)
+            return GP_OK;
+        bytes += strlen(text) + 1;
+        GP_TRY(gp_lines_next(table->lines, &line, error));
+    }
+    return GP_REFUSE(error, "%s:%zu: a quotation mark is never closed", gp_lines_name(table->lines),
+                     first);
+}
+
+/* Whether `own` is the first `length` bytes of `name`, but for case and what joins words. */
+static bool is_called(const char *own, const char *name, size_t length)
+{
+    for (const char *end = name + length;; own++, name++) {
+        own += strspn(own, " -_.\n");
+        while (name != end && strchr(" -_.\n", *name))
+            name++;
+        if (name == end || tolower((unsigned char)*own) != tolower((unsigned char)*name))
+            return name == end && !*own;
+    }
+}
+
+static bool repeats_header(const gp_table *table)
+{
+    for (int column = 0; column < table->header.count; column++) {
+        const char *heading = table->header.cells[column];
+        if (!is_called(gp_table_cell(table, column), heading, strlen(heading)))
+            return false;
+    }
+    return true;
+}
+
+static gp_text without_brackets(const char *cell)
+{
+    cell += strspn(cell, "([");
+    return gp_text_of("%.*s", (int)strcspn(cell, ")]"), cell);
+}
+
+/* A header's second row may hold its units. */
+static bool take_units(gp_table *table)
+{
+    for (int column = 0; column < table->header.count; column++) {
+        const char *cell = gp_table_cell(table, column);
+        const gp_text unit = without_brackets(cell);
+        if (*cell && !is_unit(unit.text) && strcmp(unit.text, "B") != 0)
+            return false;
+    }
+    for (int column = 0; column < table->header.count; column++) {
+        const gp_text unit = without_brackets(gp_table_cell(table, column));
+        if (*unit.text) {
+            snprintf(table->unit_row[column], UNIT_BYTES, "%.*s", UNIT_BYTES - 1, unit.text);
+            table->units[column] = table->unit_row[column];
+        }
+    }
+    return true;
+}
+
+/* Text beyond the last column means that some cells stand under the wrong names. */
+static gp_status check_width(const gp_table *table, size_t line, gp_error *error)
+{
+    bool spills = table->current.overflows;
+    for (int column = table->header.count; column < table->current.count; column++)
+        spills |= *table->current.cells[column] != '\0';
+    if (!spills)
+        return GP_OK;
+    return GP_REFUSE(error,
+                     "%s:%zu: the row has more cells than the header's %d; put quotation marks "
+                     "round a value that holds a '%c'",
+                     gp_lines_name(table->lines), line, table->header.count, table->separator);
+}
+
+static gp_status store_row(gp_table *table, const gp_line *line, FILE *store, gp_error *error)
+{
+    stored_row stored = {.line = line->number};
+    const char *text = row_text(table, line);
+    text += strspn(text, " ");
+    const bool is_comment = *text == '#' && (text[1] == ' ' || !strchr(text, table->separator));
+    if (is_comment || strncmp(text, "```", 3) == 0 || !text[strspn(text, ",;|\" \t-=:+")] ||
+        (!*line->text && !line->has_prefix))
+        return GP_OK;
+    struct csv_parser parser;
+    start_row(&parser, table->separator, &table->current);
+    const gp_status status = read_cells(table, &parser, line, error);
+    csv_free(&parser);
+    GP_TRY(status);
+    GP_TRY(check_width(table, stored.line, error));
+    if (repeats_header(table) || (ftell(store) == 0 && take_units(table)))
+        return GP_OK;
+    stored.count = table->current.count;
+    stored.is_unfinished = line->is_unfinished;
+    for (int column = 0; column < stored.count; column++)
+        stored.bytes += strlen(table->current.cells[column]) + 1;
+    fwrite(&stored, sizeof stored, 1, store);
+    for (int column = 0; column < stored.count; column++)
+        fwrite(table->current.cells[column], strlen(table->current.cells[column]) + 1, 1, store);
+    return ferror(store) ? GP_NO_MEMORY(error) : GP_OK;
+}
+
+static gp_status store_rows(gp_table *table, gp_table_end *end, void *context, FILE *store,
+                            gp_error *error)
+{
+    for (;;) {
+        const gp_line *line;
+        bool ends = false;
+        GP_TRY(gp_lines_next(table->lines, &line, error));
+        if (!line)
+            return GP_OK;
+        if (end)
+            GP_TRY(end(line, context, &ends, error));
+        if (ends) {
+            gp_lines_repeat(table->lines);
+            return GP_OK;
+        }
+        GP_TRY(store_row(table, line, store, error));
+    }
+}
+
+gp_status gp_table_load(gp_table *table, gp_table_end *end, void *context, gp_error *error)
+{
+    FILE *store = open_memstream(&table->rows, &table->row_bytes);
+    if (!store)
+        return GP_NO_MEMORY(error);
+    gp_lines_keep_order(table->lines, !table->has_prefix);
+    const gp_status status = store_rows(table, end, context, store, error);
+    gp_lines_keep_order(table->lines, false);
+    gp_table_rewind(table);
+    return fclose(store) == 0 ? status : GP_NO_MEMORY(error);
+}
+
+void gp_table_rewind(gp_table *table)
+{
+    table->next_row = 0;
+    table->current.count = 0;
+    table->stored = (stored_row){.line = table->header_line};
+}
+
+bool gp_table_next(gp_table *table)
+{
+    if (table->next_row == table->row_bytes)
+        return false;
+    memcpy(&table->stored, table->rows + table->next_row, sizeof table->stored);
+    char *cell = table->rows + table->next_row + sizeof table->stored;
+    table->next_row += sizeof table->stored + table->stored.bytes;
+    table->current.count = table->stored.count;
+    for (int column = 0; column < table->current.count; column++, cell += strlen(cell) + 1)
+        table->current.cells[column] = cell;
+    return true;
+}
+
+size_t gp_table_line(const gp_table *table)
+{
+    return table->stored.line;
+}
+
+gp_text gp_table_place(const gp_table *table)
+{
+    return gp_text_of("%s:%zu", gp_lines_name(table->lines), table->stored.line);
+}
+
+bool gp_table_is_cut(const gp_table *table)
+{
+    return table->stored.is_unfinished && table->current.count < table->header.count;
+}
+
+static bool is_blank(const char *cell)
+{
+    return !*cell || strcmp(cell, "-") == 0 || strcmp(cell, "?") == 0 ||
+           strcasecmp(cell, "n/a") == 0;
+}
+
+/* The unit that a bare figure takes; else empty. */
+static const char *unit_for_cell(const gp_table *table, int column)
+{
+    const char *cell = gp_table_cell(table, column);
+    const char *own = column == table->unit_user ? gp_table_cell(table, table->unit_column) : "";
+    const bool is_bare = *cell && isdigit((unsigned char)cell[strlen(cell) - 1]);
+    const bool is_name = !table->figures[column] && cell[strspn(cell, "0123456789")];
+    return !is_bare || is_name ? "" : *own ? own : table->units[column];
+}
+
+static gp_text cell_with_unit(const gp_table *table, int column)
+{
+    const char *unit = unit_for_cell(table, column);
+    return gp_text_of("%s%s%s", gp_table_cell(table, column), *unit ? " " : "", unit);
+}
+
+void gp_table_expect(gp_table *table, int column, gp_figure_kind kind)
+{
+    if (column != GP_NO_COLUMN)
+        table->figures[column] = kind;
+}
+
+void gp_table_settle_numbers(gp_table *table, int unit_user, int unit_column)
+{
+    table->unit_user = unit_user;
+    table->unit_column = unit_column;
+    for (gp_table_rewind(table); gp_table_next(table);)
+        for (int column = 0; column < table->header.count; column++)
+            if (table->figures[column] && strpbrk(gp_table_cell(table, column), ".,"))
+                gp_number_style_note(&table->style, cell_with_unit(table, column).text,
+                                     table->figures[column], table->stored.line);
+    gp_table_rewind(table);
+}
+
+gp_status gp_table_value(const gp_table *table, int column, gp_text *value, gp_error *error)
+{
+    const char *cell = gp_table_cell(table, column);
+    *value->text = '\0';
+    if (is_blank(cell))
+        return GP_OK;
+    const char *unit = unit_for_cell(table, column);
+    if (strlen(cell) + strlen(unit) + 2 > sizeof value->text)
+        return GP_REFUSE(error, "%s: '%.40s...' is too long", table->names[column], cell);
+    /* A heading in capitals has lost what tells Gb from GB. */
+    const char *heading = table->header.cells[column];
+    if (unit == table->units[column] && (strstr(unit, "B/S") || strstr(unit, "BPS")) &&
+        !strstr(unit, "IB") && !strpbrk(heading, "abcdefghijklmnopqrstuvwxyz"))
+        return GP_REFUSE(error, "'%s' could be bits or bytes; write it as in Gb/s or GB/s", unit);
+    *value = cell_with_unit(table, column);
+    return table->figures[column]
+               ? gp_number_style_apply(&table->style, value->text, table->figures[column], error)
+               : GP_OK;
+}
+
+static bool has_text(gp_table *table, int column)
+{
+    bool found = false;
+    for (gp_table_rewind(table); !found && gp_table_next(table);)
+        found = *gp_table_cell(table, column);
+    gp_table_rewind(table);
+    return found;
+}
+
+static void warn_of_columns(const gp_table *table, const char *list, size_t count,
+                            gp_warnings *warnings)
+{
+    if (count)
+        gp_warn(warnings, "%s: the column%s %s %s not used", gp_table_place(table).text,
+                count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
+}
+
+void gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings)
+{
+    enum { LIST_BYTES = 200 };
+    gp_text list = {""};
+    size_t count = 0;
+    gp_table_rewind(table);
+    for (int column = 0; column < table->header.count; column++) {
+        const char *heading = gp_table_heading(table, column);
+        if (is_used[column] || (!*heading && !has_text(table, column)))
+            continue;
+        const gp_text name =
+            *heading ? gp_text_of("'%.40s'", heading) : gp_text_of("%d (no heading)", column + 1);
+        list = gp_text_of("%s%s%s", count ? list.text : "", count ? ", " : "", name.text);
+        count++;
+        if (strlen(list.text) > LIST_BYTES) {
+            warn_of_columns(table, list.text, count, warnings);
+            count = 0;
+        }
+    }
+    warn_of_columns(table, list.text, count, warnings);
+}
+
+int gp_table_width(const gp_table *table)
+{
+    return table->header.count;
+}
+
+static const char *next_spelling(const char *names)
+{
+    names += strcspn(names, "|");
+    return names + (*names == '|');
+}
+
+static bool has_spelling(const gp_table *table, int column, const char *spelling)
+{
+    return is_called(table->names[column], spelling, strcspn(spelling, "|"));
+}
+
+/* "size" itself outranks "size_kb". */
+static int column_spelt(const gp_table *table, const char *spelling)
+{
+    int found = GP_NO_COLUMN;
+    for (int column = table->header.count - 1; column >= 0; column--)
+        if (has_spelling(table, column, spelling) &&
+            (found == GP_NO_COLUMN || !*table->units[column] || *table->units[found]))
+            found = column;
+    return found;
+}
+
+int gp_table_column(const gp_table *table, const char *name)
+{
+    int column = GP_NO_COLUMN;
+    for (; *name && column == GP_NO_COLUMN; name = next_spelling(name))
+        column = column_spelt(table, name);
+    return column;
+}
+
+bool gp_table_is_called(const gp_table *table, int column, const char *name)
+{
+    while (*name && !has_spelling(table, column, name))
+        name = next_spelling(name);
+    return *name;
+}
+
+const char *gp_table_heading(const gp_table *table, int column)
+{
+    return column == GP_NO_COLUMN ? "" : gp_csv_unguarded(table->header.cells[column]);
+}
+
+const char *gp_table_name(const gp_table *table, int column)
+{
+    return column == GP_NO_COLUMN ? "" : table->names[column];
+}
+
+const char *gp_table_unit(const gp_table *table, int column)
+{
+    return column == GP_NO_COLUMN ? "" : table->units[column];
+}
+
+const char *gp_table_cell(const gp_table *table, int column)
+{
+    const bool exists = column != GP_NO_COLUMN && column < table->current.count;
+    return exists ? gp_csv_unguarded(table->current.cells[column]) : "";
+}
+
+int gp_table_row_width(const gp_table *table)
+{
+    return table->current.count;
+}
+
+void gp_table_close(gp_table *table)
+{
+    if (table)
+        free(table->rows);
+    free(table);
+}

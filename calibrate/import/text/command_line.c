@@ -1,0 +1,268 @@
+#include "calibrate/import/text/command_line.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_PROMPT_WORDS = 4 };
+
+typedef struct tool {
+    const char *prefix, *suffix;
+    const char *valued; /* NULL where options are words, as in "-mt 4096" */
+} tool;
+
+#define PERFTEST_VALUED "cdDfiIlLmMnopqQrsStTuwWxXyA"
+
+static const tool TOOLS[] = {
+    {"ib_rdma_", "", "pidsnt"},
+    {"rdma_", "_bw", "pidsnt"},
+    {"rdma_", "_lat", "pidsnt"},
+    {"ib_", "_bw", PERFTEST_VALUED},
+    {"ib_", "_lat", PERFTEST_VALUED},
+    {"ibv_", "pingpong", "pdismqrnlg"},
+    {"osu_", "", "mixMWdTtpc"},
+    {"IMB-", "", NULL},
+    {"qperf", "", NULL},
+    {"netperf", "", "HltfpLTiIPvmMsS"},
+    {"iperf", "", "cpfiltnPwbBMOA"},
+    {"mlxlink", "", "dp"},
+};
+
+static const char *const LAUNCHERS[] = {"sudo ",    "numactl ", "taskset ", "time ",
+                                        "timeout ", "ssh ",     "env ",     "nice ",
+                                        "stdbuf ",  "chrt ",    NULL};
+static const char *const CLUSTER_LAUNCHERS[] = {"mpirun", "mpiexec",  "srun ", "pdsh ",
+                                                "clush ", "kubectl ", NULL};
+
+static const char *next_word(const char *text)
+{
+    text += strcspn(text, " ");
+    return text + (*text == ' ');
+}
+
+/* A word without its folder. */
+static const char *program_name(const char *word)
+{
+    const char *slash = memrchr(word, '/', strcspn(word, " "));
+    return slash ? slash + 1 : word;
+}
+
+static const tool *tool_named(const char *name)
+{
+    for (const tool *known = TOOLS; known != TOOLS + GP_COUNT(TOOLS); known++) {
+        if (*name != *known->prefix || strncmp(name, known->prefix, strlen(known->prefix)) != 0)
+            continue;
+        const size_t length = strcspn(name, " "), tail = strlen(known->suffix);
+        if (length >= tail && isalnum((unsigned char)name[length - 1]) &&
+            strncmp(name + length - tail, known->suffix, tail) == 0 && !memchr(name, ',', length) &&
+            !memchr(name, ';', length) && !memchr(name, '.', length))
+            return known;
+    }
+    return NULL;
+}
+
+static gp_word host_at(const char *text)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '-' || text[length] == '_')
+        length++;
+    return gp_word_of(text, length);
+}
+
+/* "[root@node1 ~]# ", "me@node1:~$ ", "node1:~ # ", "node1# " and "$ ". Returns what follows. */
+static const char *skip_prompt(const char *text, gp_word *host)
+{
+    const char *sign = text + strcspn(text, "$#%>");
+    /* A separator before the sign shows a table's heading, such as "# QPs". */
+    if (!*sign || (sign == text && *sign != '$') || text + strcspn(text, ",;|") < sign)
+        return NULL;
+    const size_t length = (size_t)(sign - text);
+    size_t spaces = 0;
+    for (size_t i = 0; i < length; i++)
+        spaces += text[i] == ' ';
+    const char *at = memchr(text, '@', length);
+    const bool is_spaced = !sign[1] || sign[1] == ' ';
+    if (at && spaces < MAX_PROMPT_WORDS && !memchr(text, '<', length) &&
+        (is_spaced || strchr("]~", sign[-1]))) {
+        *host = host_at(at + 1);
+    } else if (is_spaced && strchr("$#", *sign) &&
+               (spaces == 0 || (spaces == 1 && (sign[-1] == ']' || memchr(text, '~', length))))) {
+        *host = host_at(text + (*text == '['));
+        if (gp_scan(host->text, "bash") || gp_scan(host->text, "sh-") ||
+            !strcmp(host->text, "root"))
+            *host = (gp_word){""};
+    } else {
+        return NULL;
+    }
+    return sign + 1 + (sign[1] == ' ');
+}
+
+static void add_arguments(gp_echo *echo, const char *text)
+{
+    const size_t used = strlen(echo->arguments);
+    size_t length = strcspn(text, "|;&>#(");
+    if (text[length] == '>' && length >= 2 && text[length - 2] == ' ') /* "2>&1" */
+        length--;
+    echo->continues = !text[length] && length > 0 && text[length - 1] == '\\';
+    snprintf(echo->arguments + used, sizeof echo->arguments - used, "%.*s",
+             (int)(length - echo->continues), text);
+}
+
+/* After a launcher or a prompt, the tool may be any word: "mpirun -np 2 ./osu_bw". */
+static void find_tool(const char *text, bool anywhere, gp_echo *echo)
+{
+    for (; *text; text = next_word(text)) {
+        const char *name = program_name(text);
+        const tool *known = tool_named(name);
+        if (known) {
+            echo->tool = gp_word_of(name, strcspn(name, " "));
+            echo->valued = known->valued;
+            add_arguments(echo, next_word(name));
+        }
+        if (known || !anywhere)
+            return;
+    }
+}
+
+/* Where no prompt vouches for it, "ib_read_bw is slower:" must not pass for a command. */
+static bool reads_as_prose(const gp_echo *echo)
+{
+    const char *arguments = echo->arguments;
+    return *arguments != '-' && !strstr(arguments, " -") && *next_word(arguments) &&
+           strcmp(echo->tool.text, "qperf") != 0;
+}
+
+static bool is_launcher(const char *text)
+{
+    const char *equals = memchr(text, '=', strcspn(text, " "));
+    return (equals && isupper((unsigned char)*text)) ||
+           gp_starts_with_any(program_name(text), LAUNCHERS) ||
+           gp_starts_with_any(program_name(text), CLUSTER_LAUNCHERS);
+}
+
+/* As in "mpirun -np 2 -H n1,n1" and "-host n1:2". */
+static bool launches_on_one_host(const char *command)
+{
+    static const char *const OPTIONS[] = {"-H ", "-host ", "--host ", "-hosts ", NULL};
+    const char *word = command;
+    while (*word && !gp_starts_with_any(word, OPTIONS))
+        word = next_word(word);
+    const char *hosts = next_word(word), *end = hosts + strcspn(hosts, " ");
+    const size_t length = strcspn(hosts, ",: ");
+    if (!*hosts || !strcasestr(command, "mpi") || memchr(hosts, '$', (size_t)(end - hosts)) ||
+        strstr(hosts, " : ") || hosts + length == end)
+        return false;
+    for (const char *comma = hosts; (comma = memchr(comma, ',', (size_t)(end - comma)));)
+        if (strncmp(++comma, hosts, length) != 0 || strcspn(comma, ",: ") != length)
+            return false;
+    return true;
+}
+
+bool gp_echo_parse(const char *text, gp_echo *echo)
+{
+    gp_word host = {""};
+    const char *command = skip_prompt(text, &host);
+    const bool has_prompt = command != NULL;
+    if (!command) { /* "# ", a script's "+ ", or a caption such as "Client: " */
+        const size_t length = strcspn(text, " ");
+        command = length > 0 && strchr("#%+:>", text[length - 1]) ? next_word(text) : text;
+    }
+    gp_word remote;
+    if (gp_scan(command, "ssh %w %w", &remote, NULL) && *remote.text != '-' &&
+        !isdigit((unsigned char)*remote.text))
+        host = host_at(strchr(remote.text, '@') ? strchr(remote.text, '@') + 1 : remote.text);
+    const bool launched = is_launcher(command);
+    if (!has_prompt && !launched && !tool_named(program_name(command)))
+        return false;
+    gp_echo read = {.has_prompt = has_prompt,
+                    .host = host,
+                    .runs_elsewhere = launched && gp_holds_any(command, CLUSTER_LAUNCHERS),
+                    .is_on_one_host = launched && launches_on_one_host(command)};
+    find_tool(command, launched || gp_scan(command, "for %w in", NULL), &read);
+    if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
+        return false;
+    *echo = read;
+    return true;
+}
+
+void gp_echo_continue(gp_echo *echo, const char *text)
+{
+    add_arguments(echo, text);
+}
+
+static gp_word word_at(const char *text)
+{
+    return gp_word_of(text, strcspn(text, " "));
+}
+
+/* In a cluster such as "-aFs64", where the letter that takes a value stands; else its end. */
+static const char *valued_letter(const gp_echo *echo, const char *word)
+{
+    const char *at = word + 1;
+    while (*at && *at != ' ' && !strchr(echo->valued, *at))
+        at++;
+    return at;
+}
+
+static const char *option_value(const gp_echo *echo, const char *word, char letter,
+                                const char *name)
+{
+    const bool is_long = word[1] == '-' || !echo->valued;
+    if (is_long) {
+        const char *start = word + 1 + (word[1] == '-');
+        const size_t length = strcspn(start, " =");
+        const bool same = (name && length == strlen(name) && strncmp(start, name, length) == 0) ||
+                          (length == 1 && *start == letter);
+        return same ? start + length + (start[length] != '\0') : NULL;
+    }
+    const char *last = valued_letter(echo, word);
+    if (!letter || *last != letter)
+        return letter && memchr(word, letter, (size_t)(last - word)) ? "" : NULL;
+    return last + 1 + (last[1] == ' ');
+}
+
+bool gp_echo_option(const gp_echo *echo, char letter, const char *name, gp_word *value)
+{
+    const char *found = NULL;
+    for (const char *word = echo->arguments; *word; word = next_word(word)) {
+        const char *text = *word == '-' ? option_value(echo, word, letter, name) : NULL;
+        found = text ? text : found;
+    }
+    if (found && value)
+        *value = word_at(found);
+    return found != NULL;
+}
+
+double gp_echo_number(const gp_echo *echo, char letter, const char *name)
+{
+    static const char PREFIXES[] = "KMG";
+    gp_word value;
+    double number = 0;
+    const char *rest =
+        gp_echo_option(echo, letter, name, &value) ? gp_scan(value.text, "%n", &number) : NULL;
+    if (!rest || !*rest)
+        return rest ? number : 0;
+    const char *prefix = strchr(PREFIXES, *rest);
+    return prefix && (!rest[1] || strcmp(rest + 1, "iB") == 0)
+               ? number * pow(1024, (double)(prefix - PREFIXES + 1))
+               : 0;
+}
+
+gp_word gp_echo_operand(const gp_echo *echo)
+{
+    bool is_value = false, follows_long = false;
+    for (const char *word = echo->arguments; *word; word = next_word(word)) {
+        const gp_word whole = word_at(word);
+        /* Which long options take a value is not listed, but no host is a number or a device. */
+        is_value |= follows_long && (gp_scan(whole.text, "%n$", NULL) || strchr(whole.text, '_'));
+        if (*word != '-' && *word != ' ' && !is_value)
+            return whole;
+        follows_long =
+            *word == '-' && (word[1] == '-' || !echo->valued) && !strchr(whole.text, '=');
+        const char *last =
+            *word == '-' && word[1] != '-' && echo->valued ? valued_letter(echo, word) : "";
+        is_value = *last && *last != ' ' && last[1] == ' ';
+    }
+    return (gp_word){""};
+}
