@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/text/utf8.h"
+
 static json_t *unless_failed(json_t *value, int failed)
 {
     if (!failed)
@@ -24,14 +26,13 @@ json_t *gp_json_merge(json_t *object, json_t *more)
 
 json_t *gp_json_text(const char *text)
 {
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
-    if (!ascii)
-        return string;
-    for (char *letter = ascii; *letter; letter++)
+    if (gp_is_utf8(text))
+        return json_string_nocheck(text);
+    char *ascii = strdup(text);
+    for (char *letter = ascii; letter && *letter; letter++)
         if (!isascii(*letter))
             *letter = '?';
-    string = json_string(ascii);
+    json_t *string = json_string(ascii);
     free(ascii);
     return string;
 }

@@ -1,10 +1,10 @@
 #include "plots/gnuplot/buffer.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/io/files.h"
+#include "model/text/utf8.h"
 
 void gp_buffer_add(gp_buffer *buffer, const char *bytes, size_t length)
 {
@@ -51,14 +51,6 @@ void gp_buffer_join(gp_buffer *buffer, const gp_buffer *more)
 {
     gp_buffer_add(buffer, gp_buffer_text(more), more->length);
     buffer->has_failed |= more->has_failed;
-}
-
-bool gp_is_utf8(const char *text)
-{
-    json_t *checked = json_string(text);
-    const bool is_valid = checked != NULL;
-    json_decref(checked);
-    return is_valid;
 }
 
 /* What stands for the character at `at`, or NULL for itself. `before` stood for the last one. */

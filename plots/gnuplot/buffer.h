@@ -27,8 +27,6 @@ void gp_buffer_join(gp_buffer *buffer, const gp_buffer *more);
 void gp_buffer_put_gnuplot(gp_buffer *buffer, const char *text);
 void gp_buffer_put_html(gp_buffer *buffer, const char *text);
 
-bool gp_is_utf8(const char *text);
-
 /* Never NULL. */
 const char *gp_buffer_text(const gp_buffer *buffer);
 
