@@ -18,7 +18,7 @@ typedef struct report {
 } report;
 
 typedef struct iperf {
-    gp_draft draft;
+    gp_run_builder builder;
     report best[MAX_STREAMS];
     size_t count, line;
     double size_bytes, streams;
@@ -106,10 +106,10 @@ static void note_ends(iperf *state, const char *text)
     if (gp_scan(text, "[ %w] local %w port %n connected %w %w", NULL, &near, NULL, NULL, &far) &&
         (gp_is_localhost(far.text) ||
          (!strpbrk(near.text, "xX*") && strcmp(near.text, far.text) == 0)))
-        state->draft.flags |= GP_RUN_LOOPBACK;
+        state->builder.flags |= GP_RUN_LOOPBACK;
     if (is_banner(text) && gp_scan(text, "%w %w %w %w,", NULL, NULL, NULL, &far) &&
         gp_is_localhost(far.text))
-        state->draft.flags |= GP_RUN_LOOPBACK;
+        state->builder.flags |= GP_RUN_LOOPBACK;
 }
 
 static bool take(void *context, gp_reading *reading, const char *text)
@@ -129,7 +129,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return false;
     if (gp_is_abort(text) && (*text != '^' || !has_summary(state)) &&
         !strstr(text, "the server has terminated"))
-        state->draft.flags |= GP_RUN_ABORTED;
+        state->builder.flags |= GP_RUN_ABORTED;
     state->is_version_3 |= gp_scan(text, "Connecting to host") ||
                            gp_scan(text, "Accepted connection") ||
                            (*text == '[' && (strstr(text, "Bitrate") || strstr(text, "Retr Cwnd")));
@@ -145,19 +145,20 @@ static bool take(void *context, gp_reading *reading, const char *text)
 
 static void add_results(iperf *state, gp_reading *reading, bool of_sums)
 {
-    const gp_echo *echo = gp_reading_echo(reading, "iperf");
-    gp_draft *draft = &state->draft;
-    const bool is_udp = state->is_udp || gp_echo_option(echo, 'u', "udp", NULL);
-    gp_draft_name(draft, is_udp ? "iperf:udp" : "iperf");
-    gp_draft_set_option(draft, reading, GP_SET_TCP_WINDOW, gp_echo_number(echo, 'w', "window"));
+    const gp_command *command = gp_reading_command(reading, "iperf");
+    gp_run_builder *builder = &state->builder;
+    const bool is_udp = state->is_udp || gp_command_option(command, 'u', "udp", NULL);
+    gp_builder_name(builder, is_udp ? "iperf:udp" : "iperf");
+    gp_builder_set_option(builder, reading, GP_SET_TCP_WINDOW,
+                          gp_command_number(command, 'w', "window"));
     if (state->streams > 1 || state->count > 1 || of_sums)
-        draft->unmodelled = "several TCP streams at once";
+        builder->unmodelled = "several TCP streams at once";
     const double size_bytes =
-        state->size_bytes > 0 ? state->size_bytes : gp_echo_number(echo, 'l', "length");
+        state->size_bytes > 0 ? state->size_bytes : gp_command_number(command, 'l', "length");
     for (const report *best = state->best; best != state->best + state->count; best++)
         if (best->rank > INTERVAL && of_sums == (gp_scan(best->id.text, "SUM") != NULL))
-            gp_draft_add_row(
-                draft, reading,
+            gp_builder_add_row(
+                builder, reading,
                 (gp_measurement){.line = best->line, .size_bytes = size_bytes, .value = best->bps});
 }
 
@@ -168,11 +169,11 @@ static void close_run(void *context, gp_reading *reading)
     for (size_t i = 0; i < state->count; i++)
         has_sum |= gp_scan(state->best[i].id.text, "SUM") != NULL;
     add_results(state, reading, has_sum);
-    if (!state->draft.row_count && (state->count || !reading->found_some))
+    if (!state->builder.row_count && (state->count || !reading->found_some))
         gp_reading_warn(
             reading, state->line,
             "this iperf run is cut off before its summary, and intervals are not results");
-    gp_draft_close(&state->draft, reading);
+    gp_builder_close(&state->builder, reading);
 }
 
 const gp_reader gp_iperf_reader = {sizeof(iperf), opens, take, close_run};
@@ -202,9 +203,9 @@ static bool take_json(void *context, gp_reading *reading, const char *text)
         else if (gp_same_name(key.text, "protocol"))
             state->is_udp = gp_same_name(value.text, "UDP");
         else if (gp_same_name(key.text, "remote_host") && gp_is_localhost(value.text))
-            state->draft.flags |= GP_RUN_LOOPBACK;
+            state->builder.flags |= GP_RUN_LOOPBACK;
         else if (gp_same_name(key.text, "error"))
-            state->draft.flags |= GP_RUN_ABORTED;
+            state->builder.flags |= GP_RUN_ABORTED;
         else if (gp_scan(key.text, "sum"))
             state->is_received = gp_same_name(key.text, "sum_received");
         else if (gp_same_name(key.text, "bits_per_second") && state->is_received && !state->count)

@@ -8,7 +8,7 @@
 typedef enum layout { NO_LAYOUT, STREAM, DATAGRAMS, TRANSACTIONS } layout;
 
 typedef struct netperf {
-    gp_draft draft;
+    gp_run_builder builder;
     gp_word protocol;
     layout layout;
     double unit;
@@ -65,7 +65,7 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *numbe
     if (state->layout == DATAGRAMS)
         state->sent = row;
     else
-        gp_draft_add_row(&state->draft, reading, row);
+        gp_builder_add_row(&state->builder, reading, row);
 }
 
 static void start_table(netperf *state, layout found, const char *text)
@@ -83,8 +83,8 @@ static void start_table(netperf *state, layout found, const char *text)
                            : found == DATAGRAMS  ? "udp"
                                                  : "tcp";
     const bool is_modelled = found == STREAM && gp_scan(protocol, "tcp$");
-    gp_draft_name(
-        &state->draft,
+    gp_builder_name(
+        &state->builder,
         is_modelled
             ? "netperf"
             : gp_text_of("netperf:%s_%s", protocol, found == TRANSACTIONS ? "rr" : "stream").text);
@@ -99,7 +99,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
     state->line = state->line ? state->line : reading->line->number;
     gp_word host;
     if (!state->layout && gp_scan_within(text, "to %w", &host) && gp_is_localhost(host.text))
-        state->draft.flags |= GP_RUN_LOOPBACK;
+        state->builder.flags |= GP_RUN_LOOPBACK;
     if (found)
         start_table(state, found, text);
     if (found || scan_banner(text, &state->protocol))
@@ -107,7 +107,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
     const gp_numbers numbers = gp_numbers_of(text);
     if (state->sent.line && numbers.count >= 4 && numbers.decimals[1] && numbers.decimals[3] >= 2) {
         state->sent.value = numbers.values[3] * state->unit;
-        gp_draft_add_row(&state->draft, reading, state->sent);
+        gp_builder_add_row(&state->builder, reading, state->sent);
         state->sent.line = 0;
         return true;
     }
@@ -121,9 +121,9 @@ static void close_run(void *context, gp_reading *reading)
 {
     netperf *state = context;
     gp_rows_flush(&state->rows, reading, false);
-    if (!state->draft.row_count)
+    if (!state->builder.row_count)
         gp_reading_warn(reading, state->line, "this netperf run has no whole result with its unit");
-    gp_draft_close(&state->draft, reading);
+    gp_builder_close(&state->builder, reading);
 }
 
 const gp_reader gp_netperf_reader = {sizeof(netperf), opens, take, close_run};

@@ -7,7 +7,7 @@
 enum { HEADINGS_BYTES = 512, LARGEST_SWEPT_BYTES = 1 << 23, MPPS_DECIMALS = 6 };
 
 typedef struct perftest {
-    gp_draft draft;
+    gp_run_builder builder;
     char headings[HEADINGS_BYTES];
     size_t line;
     gp_rows rows;
@@ -58,7 +58,7 @@ static double bandwidth_unit(perftest *state, gp_reading *reading, const gp_numb
                         implied == 1e9 ? "Gb/s" : "MiB/s");
     if (implied > 0)
         state->unit = implied;
-    state->draft.unit = state->unit == 1e9 ? "Gb/s" : NULL;
+    state->builder.unit = state->unit == 1e9 ? "Gb/s" : NULL;
     return state->unit;
 }
 
@@ -67,14 +67,14 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
     perftest *state = context;
     if (!state->rows.count) {
         state->first_size_bytes = row->values[0];
-        gp_perftest_complete(&state->draft, reading, state->is_latency);
+        gp_perftest_complete(&state->builder, reading, state->is_latency);
         /* Before it printed message rates, perftest counted one queue pair's iterations. */
         const double iterations =
             state->iterations_column ? row->values[state->iterations_column] : 0;
         if (state->rate_column)
-            gp_perftest_iterations(&state->draft, reading, iterations);
+            gp_perftest_iterations(&state->builder, reading, iterations);
         else
-            gp_draft_set_option(&state->draft, reading, GP_SET_ITERATIONS, iterations);
+            gp_builder_set_option(&state->builder, reading, GP_SET_ITERATIONS, iterations);
     }
     const double result = row->values[state->rows.result_column];
     const size_t rate = state->rate_column;
@@ -87,14 +87,15 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
         gp_reading_warn(reading, state->line,
                         "the table's unit is missing, or is processor cycles, so it is left out");
     else if (state->is_latency)
-        gp_draft_add_row(&state->draft, reading,
-                         (gp_measurement){.line = row->line,
-                                          .size_bytes = row->values[0],
-                                          .metric = GP_LATENCY,
-                                          .value = result * unit});
+        gp_builder_add_row(&state->builder, reading,
+                           (gp_measurement){.line = row->line,
+                                            .size_bytes = row->values[0],
+                                            .metric = GP_LATENCY,
+                                            .value = result * unit});
     else
-        gp_draft_add_row(&state->draft, reading,
-                         gp_perftest_bandwidth_row(row->values[0], result * unit, mpps, row->line));
+        gp_builder_add_row(
+            &state->builder, reading,
+            gp_perftest_bandwidth_row(row->values[0], result * unit, mpps, row->line));
 }
 
 static double unit_in(const char *heading, bool is_latency)
@@ -170,16 +171,16 @@ static bool take_setup(perftest *state, gp_reading *reading, const char *text)
     double number;
     for (size_t i = 0; i < GP_COUNT(OLD_WORDINGS); i++) {
         if (gp_scan(text, OLD_WORDINGS[i].pattern, &number)) {
-            gp_draft_set(&state->draft, reading, OLD_WORDINGS[i].setting, number);
+            gp_builder_set(&state->builder, reading, OLD_WORDINGS[i].setting, number);
             return true;
         }
     }
     if (gp_scan(text, "Test with events")) /* the one field that has no colon */
-        return gp_perftest_field(&state->draft, reading, "Test with events", "");
+        return gp_perftest_field(&state->builder, reading, "Test with events", "");
     bool is_field = false;
     gp_word key, value;
     while (gp_scan_pair(&text, &key, &value))
-        is_field |= gp_perftest_field(&state->draft, reading, key.text, value.text);
+        is_field |= gp_perftest_field(&state->builder, reading, key.text, value.text);
     return is_field;
 }
 
@@ -212,9 +213,10 @@ static bool take_table_line(perftest *state, gp_reading *reading, const char *te
     /* An endless run has no other way to stop. */
     const bool repeats =
         state->rows.count > 1 && state->rows.last.values[0] == state->first_size_bytes;
-    const bool is_endless = repeats || gp_echo_option(&reading->echo, 0, "run_infinitely", NULL);
+    const bool is_endless =
+        repeats || gp_command_option(&reading->command, 0, "run_infinitely", NULL);
     if (!state->is_closed && gp_is_abort(text) && !(is_endless && *text == '^'))
-        state->draft.flags |= GP_RUN_ABORTED;
+        state->builder.flags |= GP_RUN_ABORTED;
     state->rows.has_ended |= state->is_closed;
     return false;
 }
@@ -237,9 +239,9 @@ static bool take(void *context, gp_reading *reading, const char *text)
     if (gp_perftest_title(NULL, NULL, text)) {
         const bool is_first = state->line == reading->line->number;
         state->has_title |= is_first;
-        return is_first && gp_perftest_title(&state->draft, reading, text);
+        return is_first && gp_perftest_title(&state->builder, reading, text);
     }
-    state->draft.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
+    state->builder.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
     return take_setup(state, reading, text);
 }
 
@@ -248,7 +250,7 @@ static void close_run(void *context, gp_reading *reading)
     perftest *state = context;
     gp_rows_flush(&state->rows, reading, false);
     const double last_bytes = state->rows.last.values[0];
-    const bool is_aborted = state->draft.flags & GP_RUN_ABORTED;
+    const bool is_aborted = state->builder.flags & GP_RUN_ABORTED;
     if (!state->rows.count && (state->has_title || state->has_table))
         gp_reading_warn(reading, state->line, "this perftest run %s before its first whole result",
                         is_aborted ? "was aborted" : "is cut off");
@@ -257,7 +259,7 @@ static void close_run(void *context, gp_reading *reading)
         gp_reading_warn(reading, state->rows.last.line,
                         "the table seems cut off after %.0f bytes; its whole rows are kept",
                         last_bytes);
-    gp_draft_close(&state->draft, reading);
+    gp_builder_close(&state->builder, reading);
 }
 
 const gp_reader gp_perftest_reader = {sizeof(perftest), opens, take, close_run};

@@ -10,7 +10,7 @@ static const char *const RESULT_KEYS[RESULTS] = {"MsgSize", "n_iterations", "BW_
                                                  "MsgRate", "t_typical",    "t_avg"};
 
 typedef struct perftest_json {
-    gp_draft draft;
+    gp_run_builder builder;
     double results[RESULTS];
     size_t line;
     bool has_ended, has_results;
@@ -32,9 +32,9 @@ static void add_bandwidth(perftest_json *state, gp_reading *reading, const doubl
                         "so the result is left out");
         return;
     }
-    gp_draft_add_row(&state->draft, reading,
-                     gp_perftest_bandwidth_row(results[SIZE], results[BANDWIDTH] * unit,
-                                               results[MPPS], state->line));
+    gp_builder_add_row(&state->builder, reading,
+                       gp_perftest_bandwidth_row(results[SIZE], results[BANDWIDTH] * unit,
+                                                 results[MPPS], state->line));
 }
 
 static void add_result(perftest_json *state, gp_reading *reading)
@@ -43,16 +43,16 @@ static void add_result(perftest_json *state, gp_reading *reading)
     const double latency_us = results[TYPICAL] > 0 ? results[TYPICAL] : results[AVERAGE];
     if (results[SIZE] > 0 && (latency_us > 0 || results[BANDWIDTH] > 0 || results[MPPS] > 0)) {
         if (!state->has_results) {
-            gp_perftest_complete(&state->draft, reading, latency_us > 0);
-            gp_perftest_iterations(&state->draft, reading, results[ITERATIONS]);
+            gp_perftest_complete(&state->builder, reading, latency_us > 0);
+            gp_perftest_iterations(&state->builder, reading, results[ITERATIONS]);
         }
         state->has_results = true;
         if (latency_us > 0)
-            gp_draft_add_row(&state->draft, reading,
-                             (gp_measurement){.line = state->line,
-                                              .size_bytes = results[SIZE],
-                                              .metric = GP_LATENCY,
-                                              .value = latency_us * 1e-6});
+            gp_builder_add_row(&state->builder, reading,
+                               (gp_measurement){.line = state->line,
+                                                .size_bytes = results[SIZE],
+                                                .metric = GP_LATENCY,
+                                                .value = latency_us * 1e-6});
         else
             add_bandwidth(state, reading, results);
     }
@@ -87,10 +87,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
         if (!*text && reading->line->is_unfinished) /* the value may have lost digits */
             break;
         if (gp_same_name(key.text, "test"))
-            is_ours |= gp_perftest_title(&state->draft, reading, value.text);
+            is_ours |= gp_perftest_title(&state->builder, reading, value.text);
         else
             is_ours |= take_result(state, reading, key.text, value.text) ||
-                       gp_perftest_field(&state->draft, reading, key.text, value.text);
+                       gp_perftest_field(&state->builder, reading, key.text, value.text);
     }
     state->has_ended |= state->results[SIZE] > 0 && strcmp(text + strspn(text, ", "), "}") == 0;
     return is_ours;
@@ -102,7 +102,7 @@ static void close_run(void *context, gp_reading *reading)
     add_result(state, reading);
     if (!state->has_results)
         gp_reading_warn(reading, state->line, "perftest's JSON is cut off before its result");
-    gp_draft_close(&state->draft, reading);
+    gp_builder_close(&state->builder, reading);
 }
 
 const gp_reader gp_perftest_json_reader = {sizeof(perftest_json), opens, take, close_run};

@@ -5,7 +5,7 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct qperf {
-    gp_draft draft;
+    gp_run_builder builder;
     gp_word test;
     double results[GP_METRICS];
     double size_bytes;
@@ -79,13 +79,13 @@ static bool take_parameter(qperf *state, gp_reading *reading, const char *text)
         state->size_bytes =
             reading->line->is_unfinished && !strpbrk(value, "Bb") ? 0 : size_in(value);
     else if ((value = gp_scan(text, "mtu_size = ")))
-        gp_draft_set(&state->draft, reading, GP_SET_MTU, size_in(value));
+        gp_builder_set(&state->builder, reading, GP_SET_MTU, size_in(value));
     else if (gp_scan(text, "poll_mode = %n", &number))
-        gp_draft_set(&state->draft, reading, GP_SET_EVENTS, number == 0);
+        gp_builder_set(&state->builder, reading, GP_SET_EVENTS, number == 0);
     else if (gp_scan(text, "rd_atomic = %n", &number))
-        gp_draft_set_option(&state->draft, reading, GP_SET_OUTSTANDING_READS, number);
+        gp_builder_set_option(&state->builder, reading, GP_SET_OUTSTANDING_READS, number);
     else if (gp_scan(text, "id = %w", &device))
-        state->draft.device = device;
+        state->builder.device = device;
     else
         return false;
     return true;
@@ -117,10 +117,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
 }
 
 /* The command's only test, for a result that was pasted without its name. */
-static gp_word echoed_test(const gp_echo *echo)
+static gp_word echoed_test(const gp_command *command)
 {
     gp_word test = {""}, word;
-    for (const char *rest = echo->arguments; (rest = gp_scan(rest, "%w ", &word));) {
+    for (const char *rest = command->arguments; (rest = gp_scan(rest, "%w ", &word));) {
         if (is_test_name(word.text) && *test.text)
             return (gp_word){""};
         test = is_test_name(word.text) ? word : test;
@@ -128,10 +128,11 @@ static gp_word echoed_test(const gp_echo *echo)
     return test;
 }
 
-static double echoed_size(const gp_echo *echo, const char *short_name, const char *name)
+static double echoed_size(const gp_command *command, const char *short_name, const char *name)
 {
     gp_word value;
-    if (!gp_echo_option(echo, 0, short_name, &value) && !gp_echo_option(echo, 0, name, &value))
+    if (!gp_command_option(command, 0, short_name, &value) &&
+        !gp_command_option(command, 0, name, &value))
         return 0;
     double number = 0;
     const char *unit = gp_scan(value.text, "%n", &number);
@@ -142,31 +143,32 @@ static double echoed_size(const gp_echo *echo, const char *short_name, const cha
     return number * gp_unit_scale(gp_word_of(unit, 1).text, is_binary ? GP_BYTES : GP_BIT_RATE);
 }
 
-static void take_options(qperf *state, gp_reading *reading, const gp_echo *echo)
+static void take_options(qperf *state, gp_reading *reading, const gp_command *command)
 {
-    gp_draft *draft = &state->draft;
-    const bool loops = gp_echo_option(echo, 0, "oo", NULL) || gp_echo_option(echo, 0, "loop", NULL);
+    gp_run_builder *builder = &state->builder;
+    const bool loops =
+        gp_command_option(command, 0, "oo", NULL) || gp_command_option(command, 0, "loop", NULL);
     if (state->size_bytes == 0 && !loops)
-        state->size_bytes = echoed_size(echo, "m", "msg_size");
+        state->size_bytes = echoed_size(command, "m", "msg_size");
     if (state->size_bytes == 0 && loops)
         gp_reading_warn(reading, state->line, "qperf prints what its loop varies only with -vu");
-    gp_draft_set_option(draft, reading, GP_SET_MTU, echoed_size(echo, "mt", "mtu_size"));
-    gp_draft_set_option(draft, reading, GP_SET_OUTSTANDING_READS,
-                        echoed_size(echo, "nr", "rd_atomic"));
-    if (gp_echo_option(echo, 0, "cp1", NULL) || echoed_size(echo, "cp", "cq_poll") > 0)
-        gp_draft_set(draft, reading, GP_SET_EVENTS, 0);
-    if (!*draft->device.text)
-        gp_echo_option(echo, 'i', "id", &draft->device);
-    if (gp_scan_within(echo->arguments, "localhost") ||
-        gp_scan_within(echo->arguments, "127.0.0.1"))
-        draft->flags |= GP_RUN_LOOPBACK;
+    gp_builder_set_option(builder, reading, GP_SET_MTU, echoed_size(command, "mt", "mtu_size"));
+    gp_builder_set_option(builder, reading, GP_SET_OUTSTANDING_READS,
+                          echoed_size(command, "nr", "rd_atomic"));
+    if (gp_command_option(command, 0, "cp1", NULL) || echoed_size(command, "cp", "cq_poll") > 0)
+        gp_builder_set(builder, reading, GP_SET_EVENTS, 0);
+    if (!*builder->device.text)
+        gp_command_option(command, 'i', "id", &builder->device);
+    if (gp_scan_within(command->arguments, "localhost") ||
+        gp_scan_within(command->arguments, "127.0.0.1"))
+        builder->flags |= GP_RUN_LOOPBACK;
 }
 
 static void close_run(void *context, gp_reading *reading)
 {
     qperf *state = context;
-    const gp_echo *echo = gp_reading_echo(reading, "qperf");
-    const gp_word test = *state->test.text ? state->test : echoed_test(echo);
+    const gp_command *command = gp_reading_command(reading, "qperf");
+    const gp_word test = *state->test.text ? state->test : echoed_test(command);
     const double *results = state->results;
     gp_measurement row = {.line = state->line, .metric = GP_MESSAGE_RATE};
     if (results[GP_GOODPUT] > 0 || results[GP_LATENCY] > 0)
@@ -176,17 +178,17 @@ static void close_run(void *context, gp_reading *reading)
                         test.text);
         return;
     }
-    state->draft.tool = "qperf";
+    state->builder.tool = "qperf";
     if (*test.text)
-        gp_draft_name(&state->draft, gp_text_of("qperf:%s", test.text).text);
-    gp_draft_set_option(&state->draft, reading, GP_SET_BIDIRECTIONAL,
-                        strcasestr(test.text, "_bi_") != NULL);
-    take_options(state, reading, echo);
+        gp_builder_name(&state->builder, gp_text_of("qperf:%s", test.text).text);
+    gp_builder_set_option(&state->builder, reading, GP_SET_BIDIRECTIONAL,
+                          strcasestr(test.text, "_bi_") != NULL);
+    take_options(state, reading, command);
     row.size_bytes = state->size_bytes;
     row.value = results[row.metric];
     row.also[GP_MESSAGE_RATE] = row.metric == GP_GOODPUT ? results[GP_MESSAGE_RATE] : 0;
-    gp_draft_add_row(&state->draft, reading, row);
-    gp_draft_close(&state->draft, reading);
+    gp_builder_add_row(&state->builder, reading, row);
+    gp_builder_close(&state->builder, reading);
 }
 
 const gp_reader gp_qperf_reader = {sizeof(qperf), opens, take, close_run};

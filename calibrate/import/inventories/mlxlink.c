@@ -79,7 +79,7 @@ static void close_port(void *context, gp_reading *reading)
     mlxlink *state = context;
     gp_device *device = &state->port.device;
     gp_word name = {""};
-    gp_echo_option(gp_reading_echo(reading, "mlxlink"), 'd', "device", &name);
+    gp_command_option(gp_reading_command(reading, "mlxlink"), 'd', "device", &name);
     memcpy(device->name, name.text, sizeof name.text);
     device->tool = "mlxlink";
     const char *generation = gp_scan(state->speed.text, "IB-");

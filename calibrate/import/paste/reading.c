@@ -18,10 +18,11 @@ typedef struct dispatch {
     gp_reading *reading;
     const gp_reader *open; /* or NULL */
     void *state;
-    gp_echo next_echo; /* no output has followed it yet */
+    gp_command next_command; /* no output has followed it yet */
     gp_word prompt_host;
     size_t stream, last_line;
-    gp_echo shared_echo;  /* the command line above tagged lines, which started all their writers */
+    gp_command
+        shared_command;   /* the command line above tagged lines, which started all their writers */
     gp_word shared_host;  /* and its prompt's host */
     gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
 } dispatch;
@@ -38,10 +39,10 @@ void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...)
     gp_warn(&reading->import->warnings, "%s", reading->last_warning);
 }
 
-const gp_echo *gp_reading_echo(const gp_reading *reading, const char *part)
+const gp_command *gp_reading_command(const gp_reading *reading, const char *part)
 {
-    static const gp_echo NONE = {.valued = ""};
-    return strstr(reading->echo.tool.text, part) ? &reading->echo : &NONE;
+    static const gp_command NONE = {.valued = ""};
+    return strstr(reading->command.tool.text, part) ? &reading->command : &NONE;
 }
 
 gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error)
@@ -101,7 +102,7 @@ static void end_stream(dispatch *state)
     reading->line = line;
     reading->preamble = (gp_preamble){0};
     state->stream = line ? line->stream : 0;
-    state->next_echo = state->stream ? state->shared_echo : (gp_echo){0};
+    state->next_command = state->stream ? state->shared_command : (gp_command){0};
     state->prompt_host = state->stream ? (gp_word){""} : state->shared_host;
 }
 
@@ -111,7 +112,7 @@ static void note_origin(const dispatch *state)
     const gp_line *line = reading->line;
     const gp_word host =
         *state->prompt_host.text ? state->prompt_host : gp_word_of(line->host, GP_NAME_BYTES);
-    const bool is_launcher = *state->prompt_host.text && reading->echo.runs_elsewhere;
+    const bool is_launcher = *state->prompt_host.text && reading->command.runs_elsewhere;
     reading->node = is_launcher ? (gp_word){""} : host;
     reading->writer = gp_word_of(line->writer, GP_NAME_BYTES);
     reading->host = *host.text ? host : reading->writer;
@@ -124,10 +125,10 @@ static void open_reader(dispatch *state, const gp_reader *reader, const char *te
     const bool goes_on = reader == state->open && reader == &gp_qperf_reader;
     close_reader(state);
     if (!goes_on)
-        reading->echo = state->next_echo;
-    state->next_echo = (gp_echo){0};
+        reading->command = state->next_command;
+    state->next_command = (gp_command){0};
     if (!state->stream && !reading->line->follows_tags)
-        state->shared_echo = (gp_echo){0};
+        state->shared_command = (gp_command){0};
     note_origin(state);
     if (!(state->state = calloc(1, reader->state_bytes))) {
         reading->status = GP_NO_MEMORY(reading->error);
@@ -137,34 +138,35 @@ static void open_reader(dispatch *state, const gp_reader *reader, const char *te
     reader->take(state->state, reading, text);
 }
 
-static bool take_echo(dispatch *state, const char *text)
+static bool take_command(dispatch *state, const char *text)
 {
-    gp_echo *next = &state->next_echo;
+    gp_command *next = &state->next_command;
     if (next->continues && (*text == '-' || !reader_opened_by(text))) {
-        gp_echo_continue(next, text);
+        gp_command_continue(next, text);
         return true;
     }
     const gp_word earlier = next->tool;
-    if (!gp_echo_parse(text, next))
+    if (!gp_command_parse(text, next))
         return false;
     close_reader(state);
     state->reading->preamble = (gp_preamble){0};
     if (next->has_prompt)
         state->prompt_host = next->host;
     if (*next->host.text && next->valued && !strstr(next->tool.text, "osu_") &&
-        !strstr(next->tool.text, "mlxlink") && *gp_echo_operand(next).text)
+        !strstr(next->tool.text, "mlxlink") && *gp_command_operand(next).text)
         state->reading->inventory->client = next->host;
     /* Commands that are listed, not typed, do not say whose output comes first. */
     if (!next->has_prompt && *earlier.text && strcmp(earlier.text, next->tool.text) != 0)
-        *next = (gp_echo){.tool = {"?"}};
+        *next = (gp_command){.tool = {"?"}};
     return true;
 }
 
 static bool ends_table(const gp_line *line)
 {
-    gp_echo echo;
+    gp_command command;
     return !strpbrk(line->unquoted, ",;|\t") &&
-           (reader_opened_by(line->text) || (gp_echo_parse(line->text, &echo) && echo.has_prompt));
+           (reader_opened_by(line->text) ||
+            (gp_command_parse(line->text, &command) && command.has_prompt));
 }
 
 static gp_status take_output(dispatch *state, const char *text)
@@ -205,10 +207,10 @@ static gp_status take_line(dispatch *state)
         text += 2 + (text[2] == ' ');
     if (!*text)
         return GP_OK;
-    if (!take_echo(state, text))
+    if (!take_command(state, text))
         return take_output(state, text);
     if (!state->stream) {
-        state->shared_echo = state->next_echo;
+        state->shared_command = state->next_command;
         state->shared_host = state->prompt_host;
         state->shared_abort = (gp_word){""};
     }

@@ -20,7 +20,7 @@ typedef struct gp_reading {
     gp_word host;         /* `node` or `writer`, by which inventories are told apart */
     gp_word node;         /* the host that the text comes from, if a prompt or a tag says */
     gp_word writer;       /* its rank or file, where the text has several */
-    gp_echo echo;         /* the command line that the open reader's output follows */
+    gp_command command;   /* the command line that the open reader's output follows */
     gp_preamble preamble; /* since the last result */
     bool found_some;      /* a result or a device */
 
@@ -50,7 +50,7 @@ gp_status gp_reading_run(gp_reading *reading);
 void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...) GP_PRINTF(3);
 
 /* The echoed command line if the tool's name holds `part`, and otherwise an empty one. */
-const gp_echo *gp_reading_echo(const gp_reading *reading, const char *part);
+const gp_command *gp_reading_command(const gp_reading *reading, const char *part);
 
 /* Gives a run the labels `node` and `stream`, where the text shows them. */
 gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error);

@@ -36,56 +36,59 @@ static const char *const FLAG_MEANINGS[GP_RUN_FLAGS] = {
     "was aborted or interrupted; its whole rows are kept",
 };
 
-void gp_draft_name(gp_draft *draft, const char *benchmark)
+void gp_builder_name(gp_run_builder *builder, const char *benchmark)
 {
     if (*benchmark)
-        gp_settings_put_name(&draft->settings, GP_SET_BENCHMARK, benchmark, GP_FROM_FILE);
+        gp_settings_put_name(&builder->settings, GP_SET_BENCHMARK, benchmark, GP_FROM_FILE);
 }
 
-void gp_draft_set(gp_draft *draft, gp_reading *reading, gp_setting setting, double number)
+void gp_builder_set(gp_run_builder *builder, gp_reading *reading, gp_setting setting, double number)
 {
     gp_error error;
-    if (gp_settings_parse(&draft->settings, setting, gp_text_of("%.15g", number).text, GP_FROM_FILE,
-                          &error) != GP_OK)
-        gp_reading_warn(reading, reading->line ? reading->line->number : draft->first_line,
+    if (gp_settings_parse(&builder->settings, setting, gp_text_of("%.15g", number).text,
+                          GP_FROM_FILE, &error) != GP_OK)
+        gp_reading_warn(reading, reading->line ? reading->line->number : builder->first_line,
                         "%s; it is left out", error.message);
 }
 
-void gp_draft_set_option(gp_draft *draft, gp_reading *reading, gp_setting setting, double number)
+void gp_builder_set_option(gp_run_builder *builder, gp_reading *reading, gp_setting setting,
+                           double number)
 {
-    if (number > 0 && !gp_settings_has(&draft->settings, setting))
-        gp_draft_set(draft, reading, setting, number);
+    if (number > 0 && !gp_settings_has(&builder->settings, setting))
+        gp_builder_set(builder, reading, setting, number);
 }
 
-void gp_draft_take_preamble(gp_draft *draft, gp_reading *reading, const gp_echo *echo)
+void gp_builder_take_preamble(gp_run_builder *builder, gp_reading *reading,
+                              const gp_command *command)
 {
     const gp_preamble *preamble = &reading->preamble;
     const bool has_addresses = gp_preamble_has_addresses(preamble);
-    if (!draft->link_layer && has_addresses && preamble->lid[GP_NEAR] == 0 &&
+    if (!builder->link_layer && has_addresses && preamble->lid[GP_NEAR] == 0 &&
         *preamble->gid[GP_NEAR])
-        draft->link_layer = "Ethernet";
-    const bool is_ethernet = draft->link_layer && strcmp(draft->link_layer, "Ethernet") == 0;
+        builder->link_layer = "Ethernet";
+    const bool is_ethernet = builder->link_layer && strcmp(builder->link_layer, "Ethernet") == 0;
     /* Two ports of one host, cabled together, are also reached as "localhost". */
     if (has_addresses ? gp_preamble_is_loopback(preamble, is_ethernet)
-                      : gp_is_localhost(gp_echo_operand(echo).text))
-        draft->flags |= GP_RUN_LOOPBACK;
+                      : gp_is_localhost(gp_command_operand(command).text))
+        builder->flags |= GP_RUN_LOOPBACK;
     if (preamble->uses_gpu)
-        draft->flags |= GP_RUN_GPU_MEMORY;
+        builder->flags |= GP_RUN_GPU_MEMORY;
     reading->preamble = (gp_preamble){0};
 }
 
-static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *error)
+static gp_status add_run(const gp_run_builder *builder, gp_reading *reading, gp_error *error)
 {
     gp_measurements *table = &reading->import->measurements;
-    GP_TRY(gp_measurements_add_run(table, &draft->settings, gp_lines_name(reading->lines), error));
+    GP_TRY(
+        gp_measurements_add_run(table, &builder->settings, gp_lines_name(reading->lines), error));
     gp_run *run = &table->runs[table->run_count - 1];
-    snprintf(run->unit, sizeof run->unit, "%s", draft->unit ? draft->unit : "");
+    snprintf(run->unit, sizeof run->unit, "%s", builder->unit ? builder->unit : "");
     const char *const labels[][2] = {
-        {"tool", gp_settings_has(&draft->settings, GP_SET_BENCHMARK) ? NULL : draft->tool},
-        {"device", draft->device.text},
-        {"link-layer", draft->link_layer},
-        {"rdma-cm", draft->rdma_cm},
-        {"unmodelled", draft->unmodelled},
+        {"tool", gp_settings_has(&builder->settings, GP_SET_BENCHMARK) ? NULL : builder->tool},
+        {"device", builder->device.text},
+        {"link-layer", builder->link_layer},
+        {"rdma-cm", builder->rdma_cm},
+        {"unmodelled", builder->unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)
         if (labels[i][1] && *labels[i][1])
@@ -93,7 +96,7 @@ static gp_status add_run(const gp_draft *draft, gp_reading *reading, gp_error *e
     return gp_reading_label(reading, run, error);
 }
 
-void gp_draft_add_row(gp_draft *draft, gp_reading *reading, gp_measurement row)
+void gp_builder_add_row(gp_run_builder *builder, gp_reading *reading, gp_measurement row)
 {
     if (row.size_bytes > gp_setting_describe(GP_SET_SIZE)->maximum ||
         row.size_bytes != floor(row.size_bytes)) {
@@ -106,14 +109,14 @@ void gp_draft_add_row(gp_draft *draft, gp_reading *reading, gp_measurement row)
         return;
     }
     gp_measurements *table = &reading->import->measurements;
-    if (reading->status == GP_OK && draft->row_count == 0) {
-        draft->first_line = row.line;
-        reading->status = add_run(draft, reading, reading->error);
+    if (reading->status == GP_OK && builder->row_count == 0) {
+        builder->first_line = row.line;
+        reading->status = add_run(builder, reading, reading->error);
     }
     row.run = table->run_count - 1;
     if (reading->status == GP_OK)
         reading->status = gp_measurements_add_row(table, &row, reading->error);
-    draft->row_count += reading->status == GP_OK;
+    builder->row_count += reading->status == GP_OK;
     reading->found_some = true;
 }
 
@@ -122,17 +125,17 @@ bool gp_is_abort(const char *text)
     return gp_starts_with_any(text, ABORT_STARTS);
 }
 
-void gp_draft_close(gp_draft *draft, gp_reading *reading)
+void gp_builder_close(gp_run_builder *builder, gp_reading *reading)
 {
-    if (gp_is_software_device(draft->device.text))
-        draft->flags |= GP_RUN_SOFTWARE_ROCE;
-    if (draft->row_count && reading->status == GP_OK) {
+    if (gp_is_software_device(builder->device.text))
+        builder->flags |= GP_RUN_SOFTWARE_ROCE;
+    if (builder->row_count && reading->status == GP_OK) {
         gp_measurements *table = &reading->import->measurements;
-        table->runs[table->run_count - 1].flags = draft->flags;
+        table->runs[table->run_count - 1].flags = builder->flags;
         for (size_t i = 0; i < GP_RUN_FLAGS; i++)
-            if (draft->flags & 1U << i)
-                gp_reading_warn(reading, draft->first_line, "the run %s", FLAG_MEANINGS[i]);
+            if (builder->flags & 1U << i)
+                gp_reading_warn(reading, builder->first_line, "the run %s", FLAG_MEANINGS[i]);
         gp_measurements_join_last_run(table);
     }
-    *draft = (gp_draft){0};
+    *builder = (gp_run_builder){0};
 }

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/text/tidy.h"
 #include "model/base/names.h"
 #include "model/base/units.h"
 #include "model/io/csv.h"
+#include "model/text/tidy.h"
 
 enum { ROW_BYTES = GP_MAX_LINE_BYTES + GP_MAX_COLUMNS, UNIT_BYTES = 16 };
 

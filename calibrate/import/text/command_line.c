@@ -98,27 +98,27 @@ static const char *skip_prompt(const char *text, gp_word *host)
     return sign + 1 + (sign[1] == ' ');
 }
 
-static void add_arguments(gp_echo *echo, const char *text)
+static void add_arguments(gp_command *command, const char *text)
 {
-    const size_t used = strlen(echo->arguments);
+    const size_t used = strlen(command->arguments);
     size_t length = strcspn(text, "|;&>#(");
     if (text[length] == '>' && length >= 2 && text[length - 2] == ' ') /* "2>&1" */
         length--;
-    echo->continues = !text[length] && length > 0 && text[length - 1] == '\\';
-    snprintf(echo->arguments + used, sizeof echo->arguments - used, "%.*s",
-             (int)(length - echo->continues), text);
+    command->continues = !text[length] && length > 0 && text[length - 1] == '\\';
+    snprintf(command->arguments + used, sizeof command->arguments - used, "%.*s",
+             (int)(length - command->continues), text);
 }
 
 /* After a launcher or a prompt, the tool may be any word: "mpirun -np 2 ./osu_bw". */
-static void find_tool(const char *text, bool anywhere, gp_echo *echo)
+static void find_tool(const char *text, bool anywhere, gp_command *command)
 {
     for (; *text; text = next_word(text)) {
         const char *name = program_name(text);
         const tool *known = tool_named(name);
         if (known) {
-            echo->tool = gp_word_of(name, strcspn(name, " "));
-            echo->valued = known->valued;
-            add_arguments(echo, next_word(name));
+            command->tool = gp_word_of(name, strcspn(name, " "));
+            command->valued = known->valued;
+            add_arguments(command, next_word(name));
         }
         if (known || !anywhere)
             return;
@@ -126,11 +126,11 @@ static void find_tool(const char *text, bool anywhere, gp_echo *echo)
 }
 
 /* Where no prompt vouches for it, "ib_read_bw is slower:" must not pass for a command. */
-static bool reads_as_prose(const gp_echo *echo)
+static bool reads_as_prose(const gp_command *command)
 {
-    const char *arguments = echo->arguments;
+    const char *arguments = command->arguments;
     return *arguments != '-' && !strstr(arguments, " -") && *next_word(arguments) &&
-           strcmp(echo->tool.text, "qperf") != 0;
+           strcmp(command->tool.text, "qperf") != 0;
 }
 
 static bool is_launcher(const char *text)
@@ -142,15 +142,15 @@ static bool is_launcher(const char *text)
 }
 
 /* As in "mpirun -np 2 -H n1,n1" and "-host n1:2". */
-static bool launches_on_one_host(const char *command)
+static bool launches_on_one_host(const char *words)
 {
     static const char *const OPTIONS[] = {"-H ", "-host ", "--host ", "-hosts ", NULL};
-    const char *word = command;
+    const char *word = words;
     while (*word && !gp_starts_with_any(word, OPTIONS))
         word = next_word(word);
     const char *hosts = next_word(word), *end = hosts + strcspn(hosts, " ");
     const size_t length = strcspn(hosts, ",: ");
-    if (!*hosts || !strcasestr(command, "mpi") || memchr(hosts, '$', (size_t)(end - hosts)) ||
+    if (!*hosts || !strcasestr(words, "mpi") || memchr(hosts, '$', (size_t)(end - hosts)) ||
         strstr(hosts, " : ") || hosts + length == end)
         return false;
     for (const char *comma = hosts; (comma = memchr(comma, ',', (size_t)(end - comma)));)
@@ -159,36 +159,36 @@ static bool launches_on_one_host(const char *command)
     return true;
 }
 
-bool gp_echo_parse(const char *text, gp_echo *echo)
+bool gp_command_parse(const char *text, gp_command *command)
 {
     gp_word host = {""};
-    const char *command = skip_prompt(text, &host);
-    const bool has_prompt = command != NULL;
-    if (!command) { /* "# ", a script's "+ ", or a caption such as "Client: " */
+    const char *words = skip_prompt(text, &host);
+    const bool has_prompt = words != NULL;
+    if (!words) { /* "# ", a script's "+ ", or a caption such as "Client: " */
         const size_t length = strcspn(text, " ");
-        command = length > 0 && strchr("#%+:>", text[length - 1]) ? next_word(text) : text;
+        words = length > 0 && strchr("#%+:>", text[length - 1]) ? next_word(text) : text;
     }
     gp_word remote;
-    if (gp_scan(command, "ssh %w %w", &remote, NULL) && *remote.text != '-' &&
+    if (gp_scan(words, "ssh %w %w", &remote, NULL) && *remote.text != '-' &&
         !isdigit((unsigned char)*remote.text))
         host = host_at(strchr(remote.text, '@') ? strchr(remote.text, '@') + 1 : remote.text);
-    const bool launched = is_launcher(command);
-    if (!has_prompt && !launched && !tool_named(program_name(command)))
+    const bool launched = is_launcher(words);
+    if (!has_prompt && !launched && !tool_named(program_name(words)))
         return false;
-    gp_echo read = {.has_prompt = has_prompt,
-                    .host = host,
-                    .runs_elsewhere = launched && gp_holds_any(command, CLUSTER_LAUNCHERS),
-                    .is_on_one_host = launched && launches_on_one_host(command)};
-    find_tool(command, launched || gp_scan(command, "for %w in", NULL), &read);
+    gp_command read = {.has_prompt = has_prompt,
+                       .host = host,
+                       .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS),
+                       .is_on_one_host = launched && launches_on_one_host(words)};
+    find_tool(words, launched || gp_scan(words, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
         return false;
-    *echo = read;
+    *command = read;
     return true;
 }
 
-void gp_echo_continue(gp_echo *echo, const char *text)
+void gp_command_continue(gp_command *command, const char *text)
 {
-    add_arguments(echo, text);
+    add_arguments(command, text);
 }
 
 static gp_word word_at(const char *text)
@@ -197,18 +197,18 @@ static gp_word word_at(const char *text)
 }
 
 /* In a cluster such as "-aFs64", where the letter that takes a value stands; else its end. */
-static const char *valued_letter(const gp_echo *echo, const char *word)
+static const char *valued_letter(const gp_command *command, const char *word)
 {
     const char *at = word + 1;
-    while (*at && *at != ' ' && !strchr(echo->valued, *at))
+    while (*at && *at != ' ' && !strchr(command->valued, *at))
         at++;
     return at;
 }
 
-static const char *option_value(const gp_echo *echo, const char *word, char letter,
+static const char *option_value(const gp_command *command, const char *word, char letter,
                                 const char *name)
 {
-    const bool is_long = word[1] == '-' || !echo->valued;
+    const bool is_long = word[1] == '-' || !command->valued;
     if (is_long) {
         const char *start = word + 1 + (word[1] == '-');
         const size_t length = strcspn(start, " =");
@@ -216,17 +216,17 @@ static const char *option_value(const gp_echo *echo, const char *word, char lett
                           (length == 1 && *start == letter);
         return same ? start + length + (start[length] != '\0') : NULL;
     }
-    const char *last = valued_letter(echo, word);
+    const char *last = valued_letter(command, word);
     if (!letter || *last != letter)
         return letter && memchr(word, letter, (size_t)(last - word)) ? "" : NULL;
     return last + 1 + (last[1] == ' ');
 }
 
-bool gp_echo_option(const gp_echo *echo, char letter, const char *name, gp_word *value)
+bool gp_command_option(const gp_command *command, char letter, const char *name, gp_word *value)
 {
     const char *found = NULL;
-    for (const char *word = echo->arguments; *word; word = next_word(word)) {
-        const char *text = *word == '-' ? option_value(echo, word, letter, name) : NULL;
+    for (const char *word = command->arguments; *word; word = next_word(word)) {
+        const char *text = *word == '-' ? option_value(command, word, letter, name) : NULL;
         found = text ? text : found;
     }
     if (found && value)
@@ -234,13 +234,14 @@ bool gp_echo_option(const gp_echo *echo, char letter, const char *name, gp_word 
     return found != NULL;
 }
 
-double gp_echo_number(const gp_echo *echo, char letter, const char *name)
+double gp_command_number(const gp_command *command, char letter, const char *name)
 {
     static const char PREFIXES[] = "KMG";
     gp_word value;
     double number = 0;
-    const char *rest =
-        gp_echo_option(echo, letter, name, &value) ? gp_scan(value.text, "%n", &number) : NULL;
+    const char *rest = gp_command_option(command, letter, name, &value)
+                           ? gp_scan(value.text, "%n", &number)
+                           : NULL;
     if (!rest || !*rest)
         return rest ? number : 0;
     const char *prefix = strchr(PREFIXES, *rest);
@@ -249,19 +250,19 @@ double gp_echo_number(const gp_echo *echo, char letter, const char *name)
                : 0;
 }
 
-gp_word gp_echo_operand(const gp_echo *echo)
+gp_word gp_command_operand(const gp_command *command)
 {
     bool is_value = false, follows_long = false;
-    for (const char *word = echo->arguments; *word; word = next_word(word)) {
+    for (const char *word = command->arguments; *word; word = next_word(word)) {
         const gp_word whole = word_at(word);
         /* Which long options take a value is not listed, but no host is a number or a device. */
         is_value |= follows_long && (gp_scan(whole.text, "%n$", NULL) || strchr(whole.text, '_'));
         if (*word != '-' && *word != ' ' && !is_value)
             return whole;
         follows_long =
-            *word == '-' && (word[1] == '-' || !echo->valued) && !strchr(whole.text, '=');
+            *word == '-' && (word[1] == '-' || !command->valued) && !strchr(whole.text, '=');
         const char *last =
-            *word == '-' && word[1] != '-' && echo->valued ? valued_letter(echo, word) : "";
+            *word == '-' && word[1] != '-' && command->valued ? valued_letter(command, word) : "";
         is_value = *last && *last != ' ' && last[1] == ' ';
     }
     return (gp_word){""};

@@ -4,33 +4,33 @@
 
 #include "calibrate/import/text/scan.h"
 
-enum { GP_ECHO_BYTES = 1024 };
+enum { GP_COMMAND_BYTES = 1024 };
 
-typedef struct gp_echo {
+typedef struct gp_command {
     gp_word tool;       /* without its folder; empty for no command, or one that we do not read */
     const char *valued; /* its short options that take a value */
-    char arguments[GP_ECHO_BYTES];
+    char arguments[GP_COMMAND_BYTES];
     bool continues; /* the line ended with a backslash */
     bool has_prompt;
     bool is_on_one_host; /* its MPI launcher names only one */
     bool runs_elsewhere; /* its launcher may start it on other hosts than the prompt's */
     gp_word host;        /* as the prompt names it, or empty */
-} gp_echo;
+} gp_command;
 
-/* Whether the line is a prompt or a tool's command line. `echo` is written only if so. */
-bool gp_echo_parse(const char *text, gp_echo *echo);
+/* Whether the line is a prompt or a tool's command line. `command` is written only if so. */
+bool gp_command_parse(const char *text, gp_command *command);
 
 /* Adds the line that follows a backslash. */
-void gp_echo_continue(gp_echo *echo, const char *text);
+void gp_command_continue(gp_command *command, const char *text);
 
 /* Whether an option was given, by its letter (or 0) or long name (or NULL), as getopt would read
  * it. `value` may be NULL. */
-bool gp_echo_option(const gp_echo *echo, char letter, const char *name, gp_word *value);
+bool gp_command_option(const gp_command *command, char letter, const char *name, gp_word *value);
 
 /* An option's value as a number, which may end in a binary K, M or G; 0 if there is none. */
-double gp_echo_number(const gp_echo *echo, char letter, const char *name);
+double gp_command_number(const gp_command *command, char letter, const char *name);
 
 /* The first argument that belongs to no option, which is a client's server; or empty. */
-gp_word gp_echo_operand(const gp_echo *echo);
+gp_word gp_command_operand(const gp_command *command);
 
 #endif

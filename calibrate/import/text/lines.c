@@ -7,7 +7,7 @@
 
 #include "calibrate/import/text/command_line.h"
 #include "calibrate/import/text/streams.h"
-#include "calibrate/import/text/tidy.h"
+#include "model/text/tidy.h"
 
 #define MAX_INPUT_BYTES ((size_t)GP_MAX_INPUT_MIB << 20)
 
@@ -189,9 +189,9 @@ static bool continues_held_line(const gp_lines *lines)
 
 static bool is_command(gp_lines *lines)
 {
-    gp_echo echo;
+    gp_command command;
     gp_tidy_words(lines->read.unquoted, lines->text);
-    return gp_echo_parse(lines->text + (gp_scan(lines->text, "^C") ? 2 : 0), &echo);
+    return gp_command_parse(lines->text + (gp_scan(lines->text, "^C") ? 2 : 0), &command);
 }
 
 /* Sets the waiting line aside, or gives it, or first releases those that it ends. */

@@ -1,6 +1,6 @@
 /* Undoing what terminals, mailers and web pages do to a line. No step makes it longer. */
-#ifndef GP_CALIBRATE_IMPORT_TEXT_TIDY_H
-#define GP_CALIBRATE_IMPORT_TEXT_TIDY_H
+#ifndef GP_MODEL_TEXT_TIDY_H
+#define GP_MODEL_TEXT_TIDY_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "calibrate/import/text/tidy.h"
+#include "model/text/tidy.h"
 
 #include <stdbool.h>
 #include <string.h>
