@@ -1,29 +1,23 @@
-/* A fabric as a graph: switches and adapters, and the cables between their ports. */
+/* A cluster: hosts and switches, and the cables between the switches and the hosts' adapters. */
 #ifndef GP_MODEL_CLUSTER_CLUSTER_H
 #define GP_MODEL_CLUSTER_CLUSTER_H
 
-#include <stdint.h>
-
-#include "model/hardware/specs.h"
+#include "model/cluster/host.h"
 
 enum {
     GP_MAX_ADAPTERS = 32768,
     GP_MAX_SWITCHES = 8192,
     GP_MAX_CABLES = 131072,
     GP_MAX_PORT_NUMBER = 1024,
-    GP_DESCRIPTION_BYTES = 65, /* a node description is at most 64 bytes */
     GP_DEVICE_NAME_BYTES = GP_DESCRIPTION_BYTES + 23,
 };
 
-#define GP_NO_INDEX UINT32_MAX
-
+/* A switch or an adapter, as the subnet knows it. */
 typedef struct gp_device {
     char name[GP_DEVICE_NAME_BYTES]; /* unique once the cluster is finished */
     bool is_switch;
-    uint16_t pci_vendor, pci_device; /* 0 where unknown */
-    uint32_t card; /* the device whose slot it uses: itself, or the first function of its card */
+    uint32_t card; /* among the hosts' components; GP_NO_INDEX for a switch */
     uint64_t guid; /* 0 where unknown */
-    gp_node_spec node; /* an adapter's, once the cluster is resolved */
 } gp_device;
 
 typedef struct gp_cable_end {
@@ -49,8 +43,9 @@ typedef struct gp_cable {
 /* A port is one end of a cable, numbered 2 × cable + side; so `port ^ 1` faces `port`. */
 typedef uint32_t gp_port_id;
 
-/* Zero it, add devices and cables, and finish it. */
 typedef struct gp_cluster {
+    gp_hosts hosts;
+    gp_node_spec *node_specs; /* what gp_cluster_resolve has pointed the cards to */
     gp_device *devices;
     size_t device_count, device_capacity;
     gp_cable *cables;
@@ -65,13 +60,6 @@ typedef struct gp_cluster {
     size_t key_count;
 } gp_cluster;
 
-/* Both refuse what is past the limits. The new device is the last. */
-gp_status gp_cluster_add_device(gp_cluster *cluster, const char *name, bool is_switch,
-                                gp_error *error);
-gp_status gp_cluster_add_cable(gp_cluster *cluster, const gp_cable *cable, gp_error *error);
-
-/* Indexes ports and names, and tells devices of one name apart by GUID or LID. */
-gp_status gp_cluster_finish(gp_cluster *cluster, gp_error *error);
 void gp_cluster_free(gp_cluster *cluster);
 
 static inline gp_cable *gp_port_cable(const gp_cluster *cluster, gp_port_id port)
@@ -87,6 +75,11 @@ static inline const gp_cable_end *gp_port_end(const gp_cluster *cluster, gp_port
 static inline const gp_device *gp_port_device(const gp_cluster *cluster, gp_port_id port)
 {
     return &cluster->devices[gp_port_end(cluster, port)->device];
+}
+
+static inline gp_pci_device *gp_device_card(const gp_cluster *cluster, const gp_device *adapter)
+{
+    return &cluster->hosts.components[adapter->card].pci;
 }
 
 static inline bool gp_cable_joins_switches(const gp_cluster *cluster, size_t cable)

@@ -2,12 +2,12 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/base/names.h"
+#include "model/text/utf8.h"
 
 /* One way to name a device: the start of its name, or else a number. */
 typedef enum key_kind { BY_NAME, BY_HOST, BY_GUID, BY_NUMBER } key_kind;
@@ -19,14 +19,6 @@ typedef struct gp_device_key {
     gp_cluster_place place;
 } device_key;
 
-static bool is_utf8(const char *text)
-{
-    json_t *string = json_string(text);
-    const bool is_valid = string != NULL;
-    json_decref(string);
-    return is_valid;
-}
-
 void gp_description_copy(char description[GP_DESCRIPTION_BYTES], const char *text)
 {
     size_t length = 0;
@@ -36,8 +28,18 @@ void gp_description_copy(char description[GP_DESCRIPTION_BYTES], const char *tex
             description[length++] = is_blank ? ' ' : *text;
     }
     description[length] = '\0';
-    while (length > 0 && (description[length - 1] == ' ' || !is_utf8(description)))
+    while (length > 0 && (description[length - 1] == ' ' || !gp_is_utf8(description)))
         description[--length] = '\0';
+}
+
+size_t gp_description_host_length(const char *description)
+{
+    /* What the firmware says, or a host that had no name yet when its driver started. */
+    static const char *const UNSET[] = {"Mellanox Technologies", "QLogic", "localhost"};
+    for (size_t i = 0; i < GP_COUNT(UNSET); i++)
+        if (strstr(description, UNSET[i]))
+            return 0;
+    return strcspn(description, " ");
 }
 
 static int compare_values(const device_key *a, const device_key *b)

@@ -7,6 +7,9 @@
 /* Copies a node description as printable UTF-8, with each run of spaces as one. */
 void gp_description_copy(char description[GP_DESCRIPTION_BYTES], const char *text);
 
+/* The length of the host's name that starts an adapter's description; 0 if it names none. */
+size_t gp_description_host_length(const char *description);
+
 /* The last step of gp_cluster_finish. */
 gp_status gp_cluster_index_names(gp_cluster *cluster, gp_error *error);
 

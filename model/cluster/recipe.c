@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/base/names.h"
+#include "model/cluster/build.h"
 
 typedef enum shape { STAR, LEAF_SPINE, FAT_TREE, SHAPES } shape;
 static const char *const SHAPE_NAMES[SHAPES] = {"star", "leaf-spine", "fat-tree"};
@@ -181,12 +182,12 @@ static gp_status add_row(builder *build, const char *role, uint32_t count, uint3
     gp_cluster *cluster = build->cluster;
     *row = (switch_row){(uint32_t)cluster->device_count, count};
     for (uint32_t i = 0; i < count; i++)
-        GP_TRY(gp_cluster_add_device(cluster, gp_text_of("%s%s%u", build->site, role, i).text, true,
-                                     error));
+        GP_TRY(
+            gp_cluster_add_switch(cluster, gp_text_of("%s%s%u", build->site, role, i).text, error));
     for (uint32_t i = 0; i < count * hosts_each; i++) {
         const uint32_t host = (uint32_t)cluster->device_count;
-        GP_TRY(gp_cluster_add_device(cluster, gp_text_of("host%zu", cluster->adapter_count).text,
-                                     false, error));
+        GP_TRY(gp_cluster_add_adapter(cluster, gp_text_of("host%zu", cluster->adapter_count).text,
+                                      GP_NO_INDEX, error));
         GP_TRY(join(build, host, row->first + i / hosts_each, error));
     }
     return GP_OK;

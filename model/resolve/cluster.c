@@ -165,11 +165,12 @@ static gp_status assign_kinds(resolver *state, gp_error *error)
     const bool names_adapter = state->given->origin[GP_SET_HCA] > GP_FROM_INVENTORY;
     for (size_t i = 0; i < cluster->device_count; i++) {
         const gp_device *device = &cluster->devices[i];
+        const gp_pci_id id =
+            device->is_switch ? (gp_pci_id){0} : gp_device_card(cluster, device)->id;
         const gp_part *adapter =
-            device->is_switch || names_adapter || !device->pci_device
+            names_adapter || !id.device
                 ? NULL
-                : gp_catalogue_find_pci(state->sources->catalogue, device->pci_vendor,
-                                        device->pci_device);
+                : gp_catalogue_find_pci(state->sources->catalogue, id.vendor, id.device);
         GP_TRY(find_kind(state, best_link(state, i), adapter, &state->kind_of_device[i], error));
         state->kinds[state->kind_of_device[i]].adapter_count += !device->is_switch;
     }
@@ -227,8 +228,30 @@ static const gp_hop_plan *plan_lengths(const resolver *state)
 static gp_device_parts parts_of(const resolver *state, uint32_t index)
 {
     const gp_device *device = &state->cluster->devices[index];
+    const bool is_client = !device->is_switch && state->is_client[device->card];
     return (gp_device_parts){&state->kinds[state->kind_of_device[index]].parts.settings,
-                             state->is_client[device->card] ? GP_NEAR : GP_PEER, device->is_switch};
+                             is_client ? GP_NEAR : GP_PEER, device->is_switch};
+}
+
+/* A card with several functions is of the kind of its first. */
+static gp_status resolve_cards(const resolver *state, const gp_workload *work, gp_error *error)
+{
+    gp_cluster *cluster = state->cluster;
+    free(cluster->node_specs);
+    if (!(cluster->node_specs = calloc(GP_ENDS * state->kind_count, sizeof(gp_node_spec))))
+        return GP_NO_MEMORY(error);
+    for (size_t i = 0; i < state->flows->count; i++)
+        state->is_client[gp_port_device(cluster, state->flows->items[i].from)->card] = true;
+    for (uint32_t i = (uint32_t)cluster->device_count; i-- > 0;) {
+        const gp_device_parts parts = parts_of(state, i);
+        if (parts.is_switch)
+            continue;
+        gp_node_spec *node =
+            cluster->node_specs + (size_t)GP_ENDS * state->kind_of_device[i] + parts.end;
+        *node = gp_node_spec_of(parts.settings, parts.end, work);
+        gp_device_card(cluster, &cluster->devices[i])->node = node;
+    }
+    return GP_OK;
 }
 
 static gp_status resolve_cables(const resolver *state, gp_system *system, gp_error *error)
@@ -258,7 +281,6 @@ static gp_status resolve_cables(const resolver *state, gp_system *system, gp_err
 
 static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
 {
-    gp_cluster *cluster = state->cluster;
     if (state->given->cable_count > 1)
         return GP_REFUSE(error, "a fabric takes one length for cable; list others with --cables");
     if (gp_settings_given(state->given, GP_SET_SWITCHES))
@@ -267,13 +289,7 @@ static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
     GP_TRY(assign_kinds(state, error));
     GP_TRY(resolve_run(state, system, error));
     gp_assume_default(&system->settings, GP_SET_CABLE);
-    for (size_t i = 0; i < state->flows->count; i++)
-        state->is_client[gp_port_device(cluster, state->flows->items[i].from)->card] = true;
-    for (uint32_t i = 0; i < cluster->device_count; i++) {
-        const gp_device_parts parts = parts_of(state, i);
-        if (!parts.is_switch)
-            cluster->devices[i].node = gp_node_spec_of(parts.settings, parts.end, &system->work);
-    }
+    GP_TRY(resolve_cards(state, &system->work, error));
     return resolve_cables(state, system, error);
 }
 
@@ -292,7 +308,7 @@ gp_status gp_cluster_resolve(const gp_parameter_sources *sources, const gp_setti
         .overrules_links = given->origin[GP_SET_LINK] > GP_FROM_INVENTORY,
         .kind_of_device = calloc(cluster->device_count, sizeof *state.kind_of_device),
         .kind_of_cable = calloc(cluster->cable_count, sizeof *state.kind_of_cable),
-        .is_client = calloc(cluster->device_count, sizeof *state.is_client),
+        .is_client = calloc(cluster->hosts.count + 1, sizeof *state.is_client),
         .plans = calloc(cluster->cable_count, sizeof *state.plans),
     };
     const bool has_memory =

@@ -1,13 +1,15 @@
 #include "model/routing/pair.h"
 
+#include "model/cluster/build.h"
+
 static gp_status add_devices(gp_cluster *cluster, const gp_system *system, gp_error *error)
 {
-    GP_TRY(gp_cluster_add_device(cluster, "client", false, error));
+    GP_TRY(gp_cluster_add_adapter(cluster, "client", GP_NO_INDEX, error));
     for (size_t i = 1; i < system->hop_count; i++)
-        GP_TRY(gp_cluster_add_device(cluster, gp_text_of("switch%zu", i - 1).text, true, error));
-    GP_TRY(gp_cluster_add_device(cluster, "server", false, error));
-    cluster->devices[0].node = system->nodes[GP_NEAR];
-    cluster->devices[system->hop_count].node = system->nodes[GP_PEER];
+        GP_TRY(gp_cluster_add_switch(cluster, gp_text_of("switch%zu", i - 1).text, error));
+    GP_TRY(gp_cluster_add_adapter(cluster, "server", GP_NO_INDEX, error));
+    gp_device_card(cluster, cluster->devices)->node = &system->nodes[GP_NEAR];
+    gp_device_card(cluster, &cluster->devices[system->hop_count])->node = &system->nodes[GP_PEER];
     return GP_OK;
 }
 
@@ -35,7 +37,7 @@ void gp_pair_free(gp_pair *pair)
 
 static gp_node_spec node_at(const gp_cluster *cluster, gp_port_id port)
 {
-    return cluster->devices[gp_port_device(cluster, port)->card].node;
+    return *gp_device_card(cluster, gp_port_device(cluster, port))->node;
 }
 
 gp_system gp_route_path(const gp_cluster *cluster, gp_port_list route, const gp_system *system)

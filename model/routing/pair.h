@@ -12,7 +12,7 @@ typedef struct gp_pair {
     gp_routes routes;
 } gp_pair;
 
-/* Free the pair even on failure. */
+/* The cards point to the nodes of `system`. Free the pair even on failure. */
 gp_status gp_pair_create(gp_pair *pair, const gp_system *system, gp_error *error);
 void gp_pair_free(gp_pair *pair);
 

@@ -86,9 +86,9 @@ static double flight_ps(const gp_network *network, size_t flow, int from_end)
 static double core_backlog_ps(const runner *run)
 {
     gp_ps free_ps = run->engine->now_ps;
-    for (size_t device = 0; device < run->network->experiment.cluster->device_count; device++)
-        if (run->network->nodes[device])
-            free_ps = gp_later(free_ps, run->network->nodes[device]->core.free_ps);
+    for (size_t card = 0; card < gp_network_node_count(run->network); card++)
+        if (run->network->nodes[card])
+            free_ps = gp_later(free_ps, run->network->nodes[card]->core.free_ps);
     return (double)(free_ps - run->engine->now_ps);
 }
 

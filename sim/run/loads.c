@@ -34,9 +34,9 @@ static gp_resource *resource_of(void *owner, const resource_row *row)
 void gp_loads_reset(gp_network *network, gp_ps span_ps)
 {
     const gp_ps now_ps = network->engine.now_ps;
-    for (size_t device = 0; device < network->experiment.cluster->device_count; device++)
-        for (size_t i = 0; network->nodes[device] && i < GP_COUNT(NODE_RESOURCES); i++)
-            gp_resource_mark(resource_of(network->nodes[device], &NODE_RESOURCES[i]), now_ps);
+    for (size_t card = 0; card < gp_network_node_count(network); card++)
+        for (size_t i = 0; network->nodes[card] && i < GP_COUNT(NODE_RESOURCES); i++)
+            gp_resource_mark(resource_of(network->nodes[card], &NODE_RESOURCES[i]), now_ps);
     for (size_t port = 0; port < gp_network_port_count(network); port++)
         if (network->ports[port])
             gp_port_mark(network->ports[port]);

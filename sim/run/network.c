@@ -6,11 +6,12 @@ static bool add_node(gp_network *network, gp_port_id port)
 {
     const gp_cluster *cluster = network->experiment.cluster;
     const gp_system *system = network->experiment.system;
-    const uint32_t card = gp_port_device(cluster, port)->card;
-    if (!network->nodes[card])
-        network->nodes[card] = gp_node_create(&network->engine, &cluster->devices[card].node,
-                                              &system->framing, system->work.uses_events);
-    return network->nodes[card] != NULL;
+    const gp_device *adapter = gp_port_device(cluster, port);
+    gp_node **node = &network->nodes[adapter->card];
+    if (!*node)
+        *node = gp_node_create(&network->engine, gp_device_card(cluster, adapter)->node,
+                               &system->framing, system->work.uses_events);
+    return *node != NULL;
 }
 
 static bool attach(gp_network *network, gp_port_id id, gp_port *port)
@@ -84,7 +85,7 @@ gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
         (gp_network){.experiment = *experiment, .lane_count = gp_flows_lanes(experiment->flows)};
     gp_engine *engine = &network->engine;
     const size_t devices = experiment->cluster->device_count;
-    network->nodes = gp_engine_allocate(engine, devices * sizeof(gp_node *));
+    network->nodes = gp_engine_allocate(engine, gp_network_node_count(network) * sizeof(gp_node *));
     network->switches = gp_engine_allocate(engine, devices * sizeof(gp_switch));
     network->ports = gp_engine_allocate(engine, gp_network_port_count(network) * sizeof(gp_port *));
     network->jobs = gp_engine_allocate(engine, experiment->flows->count * sizeof(gp_job *));
@@ -102,7 +103,7 @@ void gp_network_free(gp_network *network)
 uint64_t gp_network_data_packets(const gp_network *network)
 {
     uint64_t packets = 0;
-    for (size_t device = 0; device < network->experiment.cluster->device_count; device++)
-        packets += network->nodes[device] ? network->nodes[device]->data_packets : 0;
+    for (size_t card = 0; card < gp_network_node_count(network); card++)
+        packets += network->nodes[card] ? network->nodes[card]->data_packets : 0;
     return packets;
 }

@@ -19,7 +19,7 @@ typedef struct gp_experiment {
 typedef struct gp_network {
     gp_engine engine;
     gp_experiment experiment;
-    gp_node **nodes;     /* by device */
+    gp_node **nodes;     /* by card, among the hosts' components */
     gp_switch *switches; /* by device */
     gp_port **ports;     /* by port */
     gp_job **jobs;       /* by flow */
@@ -33,6 +33,11 @@ typedef struct gp_network {
 gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
                            const gp_workload *work, gp_error *error);
 void gp_network_free(gp_network *network);
+
+static inline size_t gp_network_node_count(const gp_network *network)
+{
+    return network->experiment.cluster->hosts.count;
+}
 
 static inline size_t gp_network_port_count(const gp_network *network)
 {

@@ -124,6 +124,37 @@ TEST(topology_read, what_a_link_could_be_is_kept)
     gp_cluster_free(&topology);
 }
 
+/* "n1[[(mlx5_0:1)]]": each component's name, and its children in brackets. */
+static gp_text tree_text(const gp_hosts *hosts, uint32_t parent)
+{
+    gp_text text = {""};
+    for (uint32_t i = 0; i < hosts->count; i++) {
+        const gp_component *child = &hosts->components[i];
+        if (child->parent == parent && child->kind == GP_COMPONENT_PORT)
+            text = gp_text_of("%s(%s:%u)", text.text, child->name, child->port.number);
+        else if (child->parent == parent)
+            text = gp_text_of("%s%s[%s]", text.text, child->name, tree_text(hosts, i).text);
+    }
+    return text;
+}
+
+TEST(topology_read, descriptions_name_the_hosts_unless_they_are_the_firmwares)
+{
+    gp_error error;
+    gp_cluster topology;
+    REQUIRE_OK(read_text("sysimgguid=0x10\nCa 1 \"H-10\" # \"n1 mlx5_0\"\n[1] \"S-a0\"[1]\n"
+                         "Ca 2 \"H-50\" # \"n10 HCA-1\"\n[1] \"S-a0\"[6]\n[2] \"S-a0\"[7]\n"
+                         "sysimgguid=0x10\nCa 1 \"H-11\" # \"n1 mlx5_1\"\n[1] \"S-a0\"[2]\n"
+                         "sysimgguid=0x20\nCa 1 \"H-20\" # \"n1 mlx5_2\"\n[1] \"S-a0\"[3]\n"
+                         "Ca 1 \"H-30\" # \"localhost a\"\n[1] \"S-a0\"[4]\n"
+                         "Ca 1 \"H-40\" # \"localhost b\"\n[1] \"S-a0\"[5]\n",
+                         &topology, &error));
+    CHECK_TEXT(tree_text(&topology.hosts, GP_NO_INDEX).text,
+               "[[(localhost a:1)]][[(localhost b:1)]]n1[[(mlx5_0:1)(mlx5_1:1)][(mlx5_2:1)]]"
+               "n10[[(HCA-1:1)(HCA-1:2)]]");
+    gp_cluster_free(&topology);
+}
+
 TEST(topology_read, two_functions_of_a_card_share_it_and_namesakes_are_told_apart)
 {
     gp_error error;
@@ -135,7 +166,8 @@ TEST(topology_read, two_functions_of_a_card_share_it_and_namesakes_are_told_apar
                          "Ca 1 \"H-40\" # \"plain\"\n[1] \"S-a0\"[5]\n",
                          &topology, &error));
     REQUIRE(topology.device_count == 6);
-    CHECK(topology.devices[2].card == 1 && topology.devices[3].card == 3);
+    const gp_device *devices = topology.devices;
+    CHECK(devices[1].card == devices[2].card && devices[2].card != devices[3].card);
     CHECK_TEXT(topology.devices[5].name, "plain 0x0000000000000040");
     gp_cluster_place place;
     CHECK(gp_cluster_find(&topology, "n1", &place, &error) == GP_INVALID);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/cluster/build.h"
 #include "model/cluster/names.h"
 #include "model/cluster/recipe.h"
 #include "model/routing/routing.h"
@@ -101,13 +102,13 @@ static void add_switches(gp_cluster *cluster, size_t count)
 {
     gp_error error;
     while (count--)
-        REQUIRE_OK(gp_cluster_add_device(cluster, "switch", true, &error));
+        REQUIRE_OK(gp_cluster_add_switch(cluster, "switch", &error));
 }
 
 static void add_host(gp_cluster *cluster, uint32_t at)
 {
     gp_error error;
-    REQUIRE_OK(gp_cluster_add_device(cluster, "host", false, &error));
+    REQUIRE_OK(gp_cluster_add_adapter(cluster, "host", GP_NO_INDEX, &error));
     add_cable(cluster, (uint32_t)cluster->device_count - 1, at);
 }
 
@@ -215,7 +216,7 @@ TEST(routing, an_island_has_no_route_and_two_adapters_need_no_switch)
     add_switches(&fabric.cluster, 2);
     add_host(&fabric.cluster, 0);
     add_host(&fabric.cluster, 1);
-    REQUIRE_OK(gp_cluster_add_device(&fabric.cluster, "lone", false, &error));
+    REQUIRE_OK(gp_cluster_add_adapter(&fabric.cluster, "lone", GP_NO_INDEX, &error));
     add_host(&fabric.cluster, 4);
     REQUIRE_OK(gp_cluster_finish(&fabric.cluster, &error));
     route_all_pairs(&fabric);

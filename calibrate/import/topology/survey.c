@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/base/array.h"
+#include "model/cluster/build.h"
 
 enum {
     MOST_ADAPTER_PORTS = 2, /* of one node; a card with more shows as several nodes */
@@ -226,7 +227,17 @@ static uint32_t find_card(survey_node *const *sorted, size_t at, const gp_cluste
             strncmp(other->name, node->name, host_length + 1) == 0)
             return topology->devices[sorted[at - back]->device].card;
     }
-    return sorted[at]->device;
+    return GP_NO_INDEX;
+}
+
+static gp_status add_adapter(gp_cluster *topology, const gp_seen_node *seen, uint32_t card,
+                             gp_error *error)
+{
+    GP_TRY(gp_cluster_add_adapter(topology, seen->name, card, error));
+    gp_pci_id *id = &gp_device_card(topology, &topology->devices[topology->device_count - 1])->id;
+    if (!id->device)
+        *id = (gp_pci_id){seen->pci_vendor, seen->pci_device};
+    return GP_OK;
 }
 
 static gp_status add_devices(survey_node **sorted, size_t count, gp_cluster *topology,
@@ -242,12 +253,10 @@ static gp_status add_devices(survey_node **sorted, size_t count, gp_cluster *top
             continue;
         }
         sorted[i]->device = (uint32_t)topology->device_count;
-        GP_TRY(gp_cluster_add_device(topology, seen->name, seen->kind == GP_SEEN_SWITCH, error));
-        gp_device *device = &topology->devices[sorted[i]->device];
-        device->guid = seen->guid;
-        device->pci_vendor = (uint16_t)seen->pci_vendor;
-        device->pci_device = (uint16_t)seen->pci_device;
-        device->card = find_card(sorted, i, topology);
+        GP_TRY(seen->kind == GP_SEEN_SWITCH
+                   ? gp_cluster_add_switch(topology, seen->name, error)
+                   : add_adapter(topology, seen, find_card(sorted, i, topology), error));
+        topology->devices[sorted[i]->device].guid = seen->guid;
     }
     return GP_OK;
 }
