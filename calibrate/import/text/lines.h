@@ -1,32 +1,13 @@
-/* The line layer under every reader: UTF-8 text a line at a time, without what terminals, mailers,
- * web pages, logs and launchers add to it. Lines that are tagged with a host, a rank or a file wait
- * for the next command line or the end, and then come one writer after another. */
+/* The lines of a paste, without what mailers, web pages, logs and launchers add to them. Lines that
+ * are tagged with a host, a rank or a file wait for the next command line or the end, and then come
+ * one writer after another. */
 #ifndef GP_CALIBRATE_IMPORT_TEXT_LINES_H
 #define GP_CALIBRATE_IMPORT_TEXT_LINES_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
+#include "calibrate/import/text/line.h"
 #include "model/base/status.h"
-
-enum { GP_MAX_LINE_BYTES = 64 * 1024, GP_MAX_INPUT_MIB = 1024 };
-
-/* Three views of one line, valid until the next is read. None has its line end, a byte-order mark,
- * terminal escapes or control characters, and no-break spaces are plain ones. */
-typedef struct gp_line {
-    const char *whole;
-    const char *unquoted; /* without mail quoting ("> > "), time stamps and tags */
-    const char *text;     /* that, trimmed, with single spaces for tabs and runs of spaces, and
-                             without Markdown bold or HTML's entities and line breaks */
-    size_t number;        /* from 1 */
-    bool is_unfinished;   /* the input ended without a line end, so it may have been cut short */
-    bool has_prefix;      /* a time stamp or a tag */
-    bool follows_tags;    /* tagged lines from above it are still to come */
-    size_t stream;        /* another number for each writer; 0 for lines without a tag */
-    const char *host;     /* as its tag names it, or empty */
-    const char *writer;   /* its rank or file, where there are several; or empty */
-    const char *wrapped;  /* if it closes a quoted cell: all the row's lines as one; else NULL */
-} gp_line;
 
 typedef struct gp_lines gp_lines;
 
@@ -37,7 +18,7 @@ gp_status gp_lines_open(const char *path, gp_lines **lines, gp_error *error);
 gp_status gp_lines_open_memory(const char *name, const void *bytes, size_t size, gp_lines **lines,
                                gp_error *error);
 
-/* `*line` is NULL after the last. LF, CRLF and CR all end a line. */
+/* `*line` is NULL after the last. */
 gp_status gp_lines_next(gp_lines *lines, const gp_line **line, gp_error *error);
 
 /* Lets the layer know a tag that is a plain word, by the tool's output that starts behind it. */

@@ -2,7 +2,7 @@
 #ifndef GP_CALIBRATE_IMPORT_TEXT_STREAMS_H
 #define GP_CALIBRATE_IMPORT_TEXT_STREAMS_H
 
-#include "calibrate/import/text/lines.h"
+#include "calibrate/import/text/line.h"
 #include "calibrate/import/text/prefix.h"
 
 typedef struct gp_streams {
