@@ -2,7 +2,7 @@
 #ifndef GP_VERBS_MEASURE_H
 #define GP_VERBS_MEASURE_H
 
-#include "calibrate/verbs/channel.h"
+#include "calibrate/verbs/side_channel/channel.h"
 #include "model/catalogue/catalogue.h"
 
 enum { GP_DEFAULT_TCP_PORT = 18516 };

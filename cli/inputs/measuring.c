@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "calibrate/import/table/write.h"
-#include "calibrate/verbs/schedule.h"
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/schedule.h"
+#include "calibrate/verbs/runs/timing.h"
 #include "cli/output/terminal.h"
 #include "model/io/files.h"
 

@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 #include "cli/output/terminal.h"
 #include "model/io/csv.h"
 #include "plots/gnuplot/buffer.h"

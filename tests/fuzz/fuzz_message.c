@@ -1,8 +1,8 @@
 /* The parser of the measuring side channel. */
 #include <string.h>
 
-#include "calibrate/verbs/message.h"
-#include "calibrate/verbs/schedule.h"
+#include "calibrate/verbs/runs/schedule.h"
+#include "calibrate/verbs/side_channel/message.h"
 #include "tests/fuzz/fuzz.h"
 
 static void must_be_printable(const char *text)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "calibrate/verbs/adapter/inventory.h"
-#include "calibrate/verbs/sockets.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 enum { MOST_PORTS = 512, PHYSICALLY_UP = 5, PARTITION_BITS = 0x7fff };
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "calibrate/verbs/adapter/session.h"
-#include "calibrate/verbs/sockets.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 gp_status gp_batch_of_pings(void *context, uint64_t iterations, gp_batch *batch, gp_error *error)
 {

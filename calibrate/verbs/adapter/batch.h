@@ -2,7 +2,7 @@
 #ifndef GP_VERBS_BATCH_H
 #define GP_VERBS_BATCH_H
 
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 
 /* The median latency of that many messages. */
 gp_status gp_batch_of_pings(void *context, uint64_t iterations, gp_batch *batch, gp_error *error);

@@ -3,9 +3,9 @@
 
 #include "calibrate/verbs/adapter/batch.h"
 #include "calibrate/verbs/adapter/session.h"
-#include "calibrate/verbs/schedule.h"
-#include "calibrate/verbs/sockets.h"
-#include "calibrate/verbs/static_rate.h"
+#include "calibrate/verbs/host/static_rate.h"
+#include "calibrate/verbs/runs/schedule.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 enum { FULL_PLAN_S = 60, QUICK_PLAN_S = 10, LONGEST_RUN_S = 5, REPEATS = 5, QUICK_REPEATS = 3 };
 enum { STEADY_ROUND_TRIPS = 20 }; /* in a shorter batch, the start and end cost over 5% */

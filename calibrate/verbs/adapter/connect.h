@@ -3,7 +3,7 @@
 #define GP_VERBS_CONNECT_H
 
 #include "calibrate/verbs/adapter/endpoint.h"
-#include "calibrate/verbs/channel.h"
+#include "calibrate/verbs/side_channel/channel.h"
 
 /* Both ends call this once the listener has the job. They swap addresses over the channel, and
  * then every queue pair is ready to send. `peer` is the other end, whichever this is. */

@@ -9,8 +9,8 @@
 #include <sys/param.h>
 
 #include "calibrate/verbs/adapter/queue_state.h"
-#include "calibrate/verbs/sockets.h"
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 enum { RESOLVE_MS = 5000 };
 

@@ -4,7 +4,7 @@
 #define GP_VERBS_CONNECT_CM_H
 
 #include "calibrate/verbs/adapter/endpoint.h"
-#include "calibrate/verbs/channel.h"
+#include "calibrate/verbs/side_channel/channel.h"
 
 /* Before addresses are swapped: the listener starts to listen, and adds its port to its address. */
 gp_status gp_cm_prepare(gp_endpoint *endpoint, const gp_channel *channel, gp_error *error);

@@ -3,7 +3,7 @@
 #define GP_VERBS_ENDPOINT_H
 
 #include "calibrate/verbs/adapter/adapter.h"
-#include "calibrate/verbs/message.h"
+#include "calibrate/verbs/side_channel/message.h"
 
 /* Small messages step through a page, a cache line at a time, as perftest's do. */
 enum { GP_CYCLE_BYTES = 4096, GP_CACHE_LINE_BYTES = 64 };

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "calibrate/verbs/adapter/session.h"
-#include "calibrate/verbs/sockets.h"
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 static gp_status serve_batch(gp_session *session, uint64_t iterations, gp_error *error)
 {

@@ -2,7 +2,7 @@
 #ifndef GP_VERBS_PCI_CONFIG_H
 #define GP_VERBS_PCI_CONFIG_H
 
-#include "calibrate/verbs/sysfs.h"
+#include "calibrate/verbs/host/sysfs.h"
 
 /* Stores `mps` and `mrrs`, or warns that it could not, which is so for all but root. */
 void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_settings *inventory,

@@ -1,7 +1,7 @@
 #include "calibrate/verbs/adapter/session.h"
 
 #include "calibrate/verbs/adapter/connect.h"
-#include "calibrate/verbs/sockets.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 void gp_session_warn(const gp_session *session, const gp_warnings *warnings)
 {

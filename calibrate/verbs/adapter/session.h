@@ -3,8 +3,8 @@
 #define GP_VERBS_SESSION_H
 
 #include "calibrate/verbs/adapter/traffic.h"
+#include "calibrate/verbs/host/pinning.h"
 #include "calibrate/verbs/measure.h"
-#include "calibrate/verbs/pinning.h"
 
 /* Zero it, and set the first three. */
 typedef struct gp_session {

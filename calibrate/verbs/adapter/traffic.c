@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 
 /* A send's identifier is its queue, and above that how many the queue had posted with it. */
 enum { POLL_BATCH = 16, QUEUE_BITS = 16, QUEUE_MASK = (1 << QUEUE_BITS) - 1 };

@@ -2,7 +2,7 @@
 #ifndef GP_VERBS_TRAFFIC_H
 #define GP_VERBS_TRAFFIC_H
 
-#include "calibrate/verbs/adapter/watch.h"
+#include "calibrate/verbs/adapter/watchdog.h"
 
 typedef struct gp_traffic {
     gp_endpoint *endpoint;

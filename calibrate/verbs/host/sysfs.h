@@ -1,11 +1,11 @@
 /* What sysfs says of an adapter and the PCI function behind it. None of it needs root. */
-#ifndef GP_VERBS_SYSFS_H
-#define GP_VERBS_SYSFS_H
+#ifndef GP_CALIBRATE_VERBS_HOST_SYSFS_H
+#define GP_CALIBRATE_VERBS_HOST_SYSFS_H
 
 #include <limits.h>
 #include <sched.h>
 
-#include "calibrate/verbs/node.h"
+#include "calibrate/verbs/host/node.h"
 #include "model/catalogue/catalogue.h"
 
 typedef struct gp_pci_function {

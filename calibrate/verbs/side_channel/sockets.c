@@ -1,4 +1,4 @@
-#include "calibrate/verbs/sockets.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 
 #include <errno.h>
 #include <linux/tcp.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 
 enum { SOCKET_TYPE = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, BACKLOG = 8, IPV4_AT = 12 };
 

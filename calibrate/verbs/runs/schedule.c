@@ -1,4 +1,4 @@
-#include "calibrate/verbs/schedule.h"
+#include "calibrate/verbs/runs/schedule.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "calibrate/verbs/message.h"
+#include "calibrate/verbs/side_channel/message.h"
 
 #include <string.h>
 

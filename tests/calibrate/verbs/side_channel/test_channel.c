@@ -1,8 +1,8 @@
 /* The side channel, over socket pairs and the test's own listeners on the loopback address. */
 #include <unistd.h>
 
-#include "calibrate/verbs/sockets.h"
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
+#include "calibrate/verbs/side_channel/sockets.h"
 #include "tests/check.h"
 
 static const gp_patience BRIEF = {.timeout_s = 0.05}, AMPLE = {.timeout_s = 60};

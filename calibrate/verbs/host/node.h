@@ -1,6 +1,6 @@
 /* One end of a measurement, and what the codes that its driver reports mean. */
-#ifndef GP_VERBS_NODE_H
-#define GP_VERBS_NODE_H
+#ifndef GP_CALIBRATE_VERBS_HOST_NODE_H
+#define GP_CALIBRATE_VERBS_HOST_NODE_H
 
 #include "calibrate/hardware/port.h"
 #include "model/catalogue/catalogue.h"

@@ -3,10 +3,10 @@
  * A message is "GPUT", then its version, kind and body length, then the body. Numbers are 32 or 64
  * bits and big-endian; a text is its length and then printable ASCII. Later versions must keep the
  * first eight bytes, by which each end recognises a mismatch. */
-#ifndef GP_VERBS_MESSAGE_H
-#define GP_VERBS_MESSAGE_H
+#ifndef GP_CALIBRATE_VERBS_SIDE_CHANNEL_MESSAGE_H
+#define GP_CALIBRATE_VERBS_SIDE_CHANNEL_MESSAGE_H
 
-#include "calibrate/verbs/job.h"
+#include "calibrate/verbs/runs/job.h"
 
 enum {
     GP_PROTOCOL_VERSION = 2,

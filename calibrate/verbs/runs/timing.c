@@ -1,4 +1,4 @@
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>

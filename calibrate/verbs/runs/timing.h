@@ -1,8 +1,8 @@
 /* Fitting a run into its time: warm-up, the length of a batch, and the repeats. */
-#ifndef GP_VERBS_TIMING_H
-#define GP_VERBS_TIMING_H
+#ifndef GP_CALIBRATE_VERBS_RUNS_TIMING_H
+#define GP_CALIBRATE_VERBS_RUNS_TIMING_H
 
-#include "calibrate/verbs/job.h"
+#include "calibrate/verbs/runs/job.h"
 
 enum { GP_MOST_REPEATS = 100 };
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "calibrate/verbs/node.h"
-#include "calibrate/verbs/static_rate.h"
+#include "calibrate/verbs/host/node.h"
+#include "calibrate/verbs/host/static_rate.h"
 #include "model/evidence/measurements.h"
 #include "tests/check.h"
 

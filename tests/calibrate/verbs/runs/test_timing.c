@@ -1,5 +1,5 @@
 /* How a run spends its time, on a path that is plain arithmetic. */
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 #include "tests/check.h"
 
 typedef struct steady_path {

@@ -1,10 +1,10 @@
 /* Keeps a polling loop from hanging, at almost no cost to it: now and then it looks at the clock,
  * the stop flag and the side channel. */
-#ifndef GP_VERBS_WATCH_H
-#define GP_VERBS_WATCH_H
+#ifndef GP_CALIBRATE_VERBS_ADAPTER_WATCHDOG_H
+#define GP_CALIBRATE_VERBS_ADAPTER_WATCHDOG_H
 
 #include "calibrate/verbs/adapter/endpoint.h"
-#include "calibrate/verbs/channel.h"
+#include "calibrate/verbs/side_channel/channel.h"
 
 typedef struct gp_watch {
     const gp_endpoint *endpoint;

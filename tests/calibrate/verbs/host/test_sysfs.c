@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "calibrate/verbs/adapter/pci_config.h"
-#include "calibrate/verbs/pinning.h"
+#include "calibrate/verbs/host/pinning.h"
 #include "tests/check.h"
 
 #define ROOT_PORT "devices/pci0000:3a/0000:3a:00.0"

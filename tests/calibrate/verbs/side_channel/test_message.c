@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "calibrate/verbs/message.h"
+#include "calibrate/verbs/side_channel/message.h"
 #include "tests/check.h"
 
 typedef struct encoded {

@@ -1,10 +1,10 @@
-#include "calibrate/verbs/adapter/watch.h"
+#include "calibrate/verbs/adapter/watchdog.h"
 
 #include <math.h>
 #include <poll.h>
 #include <time.h>
 
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 
 enum { PASSES_PER_LOOK = 1024 };
 

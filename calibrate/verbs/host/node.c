@@ -1,4 +1,4 @@
-#include "calibrate/verbs/node.h"
+#include "calibrate/verbs/host/node.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-#include "calibrate/verbs/sysfs.h"
+#include "calibrate/verbs/host/sysfs.h"
 
 #include <glob.h>
 #include <stdio.h>

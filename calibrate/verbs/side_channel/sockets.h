@@ -1,11 +1,11 @@
 /* Making the TCP connection: calling a listener, and letting one client in. */
-#ifndef GP_VERBS_SOCKETS_H
-#define GP_VERBS_SOCKETS_H
+#ifndef GP_CALIBRATE_VERBS_SIDE_CHANNEL_SOCKETS_H
+#define GP_CALIBRATE_VERBS_SIDE_CHANNEL_SOCKETS_H
 
 #include <netdb.h>
 #include <sys/socket.h>
 
-#include "calibrate/verbs/channel.h"
+#include "calibrate/verbs/side_channel/channel.h"
 
 gp_status gp_call(const char *host, unsigned port, gp_patience patience, gp_channel *channel,
                   gp_error *error);

@@ -1,10 +1,10 @@
 /* Messages over the TCP side channel. Every wait ends at a time-out or at the stop flag. */
-#ifndef GP_VERBS_CHANNEL_H
-#define GP_VERBS_CHANNEL_H
+#ifndef GP_CALIBRATE_VERBS_SIDE_CHANNEL_CHANNEL_H
+#define GP_CALIBRATE_VERBS_SIDE_CHANNEL_CHANNEL_H
 
 #include <signal.h>
 
-#include "calibrate/verbs/message.h"
+#include "calibrate/verbs/side_channel/message.h"
 
 typedef struct gp_patience {
     double timeout_s;

@@ -1,6 +1,6 @@
 /* Running on one core near the adapter, so that the memory first touched there is near it too. */
-#ifndef GP_VERBS_PINNING_H
-#define GP_VERBS_PINNING_H
+#ifndef GP_CALIBRATE_VERBS_HOST_PINNING_H
+#define GP_CALIBRATE_VERBS_HOST_PINNING_H
 
 #include <sched.h>
 

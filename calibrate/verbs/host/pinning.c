@@ -1,9 +1,9 @@
-#include "calibrate/verbs/pinning.h"
+#include "calibrate/verbs/host/pinning.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "calibrate/verbs/sysfs.h"
+#include "calibrate/verbs/host/sysfs.h"
 
 int gp_choose_cpu(const cpu_set_t *allowed, const cpu_set_t *local, int end)
 {

@@ -1,4 +1,4 @@
-#include "calibrate/verbs/channel.h"
+#include "calibrate/verbs/side_channel/channel.h"
 
 #include <errno.h>
 #include <math.h>
@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "calibrate/verbs/timing.h"
+#include "calibrate/verbs/runs/timing.h"
 
 static const double MOMENT_S = 0.1, ALIVE_EVERY_S = 1, LINGER_S = 1;
 

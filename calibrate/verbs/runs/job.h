@@ -1,8 +1,8 @@
 /* One run, as both ends carry it out. */
-#ifndef GP_VERBS_JOB_H
-#define GP_VERBS_JOB_H
+#ifndef GP_CALIBRATE_VERBS_RUNS_JOB_H
+#define GP_CALIBRATE_VERBS_RUNS_JOB_H
 
-#include "calibrate/verbs/node.h"
+#include "calibrate/verbs/host/node.h"
 #include "model/workload/benchmark.h"
 
 /* These bound what a client can make a listener allocate. */

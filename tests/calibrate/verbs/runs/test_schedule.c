@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "calibrate/verbs/schedule.h"
+#include "calibrate/verbs/runs/schedule.h"
 #include "tests/check.h"
 
 static const gp_node MODERN = {.host = "new",

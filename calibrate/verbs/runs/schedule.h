@@ -1,8 +1,8 @@
 /* Which runs to make. */
-#ifndef GP_VERBS_SCHEDULE_H
-#define GP_VERBS_SCHEDULE_H
+#ifndef GP_CALIBRATE_VERBS_RUNS_SCHEDULE_H
+#define GP_CALIBRATE_VERBS_RUNS_SCHEDULE_H
 
-#include "calibrate/verbs/job.h"
+#include "calibrate/verbs/runs/job.h"
 
 enum { GP_MOST_JOBS = 96, GP_MOST_LATENCY_SAMPLES = 10000000 };
 

@@ -1,4 +1,4 @@
-#include "calibrate/verbs/job.h"
+#include "calibrate/verbs/runs/job.h"
 
 gp_text gp_job_benchmark(const gp_verbs_job *job)
 {
