@@ -10,7 +10,7 @@ static gp_status fail_absent(gp_error *error)
                    "ibv_devinfo and lspci through 'goodput import'");
 }
 
-gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_node *node,
+gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_verbs_node *node,
                    gp_warnings *warnings, gp_error *error)
 {
     (void)catalogue, (void)choice, (void)node, (void)warnings;

@@ -23,7 +23,7 @@ typedef struct gp_end_options {
     gp_port_choice port;
     unsigned tcp_port;
     int cpu; /* or -1 for one near the adapter */
-    gp_patience patience;
+    gp_timeouts timeouts;
     gp_observer observer;
 } gp_end_options;
 
@@ -31,7 +31,7 @@ typedef struct gp_client_options {
     gp_end_options end;
     const char *host;
     gp_settings asked; /* run settings narrow the plan; the others are recorded */
-    gp_route route;
+    gp_verbs_connection connection;
     bool quick;
     double duration_s; /* of each run, or 0 */
     uint32_t repeats;  /* or 0 */

@@ -6,7 +6,7 @@
 #include "model/catalogue/catalogue.h"
 
 /* What could not be read is left unset, with a warning that says why. */
-gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_node *node,
+gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_verbs_node *node,
                    gp_warnings *warnings, gp_error *error);
 
 #endif

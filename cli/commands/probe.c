@@ -12,9 +12,9 @@ static const cli_option OPTIONS[] = {
     {0},
 };
 
-static void write_scenario(FILE *stream, const gp_node *node)
+static void write_scenario(FILE *stream, const gp_verbs_node *node)
 {
-    fprintf(stream, "# %s%s, as 'goodput probe' found it.\n", gp_node_text(node).text,
+    fprintf(stream, "# %s%s, as 'goodput probe' found it.\n", gp_verbs_node_text(node).text,
             node->is_software ? " (software RoCE)" : "");
     if (gp_settings_has(&node->inventory, GP_SET_HCA_VLS))
         fputs("# hca-vls is what the adapter can do. The subnet manager may have set fewer:\n"
@@ -28,7 +28,7 @@ static void write_scenario(FILE *stream, const gp_node *node)
     gp_scenario_write(stream, &node->inventory);
 }
 
-static gp_status print_json(const gp_node *node, const gp_warnings *warnings, gp_error *error)
+static gp_status print_json(const gp_verbs_node *node, const gp_warnings *warnings, gp_error *error)
 {
     return cli_print_json(json_pack("{s:o, s:o, s:i, s:b, s:o, s:o}", "host",
                                     gp_json_text(node->host), "device", gp_json_text(node->device),
@@ -41,7 +41,7 @@ static gp_status print_json(const gp_node *node, const gp_warnings *warnings, gp
 static gp_status run(cli_call *call, gp_error *error)
 {
     gp_port_choice choice;
-    gp_node node;
+    gp_verbs_node node;
     gp_warnings warnings = {0};
     GP_TRY(cli_port_choice(call, &choice, error));
     GP_TRY(gp_probe(call->sources.catalogue, &choice, &node, &warnings, error));

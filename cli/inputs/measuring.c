@@ -4,7 +4,6 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 #include "calibrate/import/table/write.h"
 #include "calibrate/verbs/runs/schedule.h"
@@ -102,14 +101,14 @@ static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_
 {
     *end = (gp_end_options){.catalogue = call->sources.catalogue,
                             .tcp_port = GP_DEFAULT_TCP_PORT,
-                            .patience = {TIMEOUT_S, &is_stopped},
+                            .timeouts = {TIMEOUT_S, &is_stopped},
                             .observer = {.note = print_note, .warn = print_warning}};
     double gid_index = -1, cpu = -1;
     GP_TRY(cli_port_choice(call, &end->port, error));
     GP_TRY(cli_quantity(call, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));
     GP_TRY(read_whole(call, "pkey-index", 0, UINT16_MAX, &end->port.pkey_index, error));
     GP_TRY(cli_quantity(call, "cpu", GP_WHOLE, 0, CPU_SETSIZE - 1, &cpu, error));
-    GP_TRY(cli_quantity(call, "timeout", GP_SECONDS, 2, DAY_S, &end->patience.timeout_s, error));
+    GP_TRY(cli_quantity(call, "timeout", GP_SECONDS, 2, DAY_S, &end->timeouts.timeout_s, error));
     end->port.gid_index = (int)gid_index;
     end->cpu = (int)cpu;
     end->port.wants_roce_v1 =
@@ -135,23 +134,23 @@ gp_status cli_measure_listen(const cli_call *call, size_t *runs, gp_error *error
 static gp_status read_client_options(const cli_call *call, gp_client_options *options,
                                      gp_error *error)
 {
-    gp_route *route = &options->route;
-    *route = (gp_route){.uses_cm = cli_value(call, "rdma-cm"),
-                        .keeps_order = cli_value(call, "strict-ordering"),
-                        .uses_post_send = cli_value(call, "old-post-send"),
-                        .ack_timeout = ACK_TIMEOUT};
+    gp_verbs_connection *connection = &options->connection;
+    *connection = (gp_verbs_connection){.uses_cm = cli_value(call, "rdma-cm"),
+                                        .keeps_order = cli_value(call, "strict-ordering"),
+                                        .uses_post_send = cli_value(call, "old-post-send"),
+                                        .ack_timeout = ACK_TIMEOUT};
     options->asked = call->settings;
     options->quick = cli_value(call, "quick");
     GP_TRY(read_end_options(call, &options->end, error));
-    GP_TRY(read_whole(call, "ack-timeout", 1, 31, &route->ack_timeout, error));
-    GP_TRY(read_whole(call, "service-level", 0, 15, &route->service_level, error));
-    GP_TRY(read_whole(call, "traffic-class", 0, UINT8_MAX, &route->traffic_class, error));
+    GP_TRY(read_whole(call, "ack-timeout", 1, 31, &connection->ack_timeout, error));
+    GP_TRY(read_whole(call, "service-level", 0, 15, &connection->service_level, error));
+    GP_TRY(read_whole(call, "traffic-class", 0, UINT8_MAX, &connection->traffic_class, error));
     GP_TRY(read_whole(call, "repeats", 1, GP_MOST_REPEATS, &options->repeats, error));
     GP_TRY(cli_quantity(call, "duration", GP_SECONDS, 0.01, 3600, &options->duration_s, error));
     if (options->duration_s && gp_is_asked(&call->settings, GP_SET_ITERATIONS))
         return GP_REFUSE(error, "--duration and --iterations both set a run's length; keep one");
-    if (route->uses_cm && (route->service_level || options->end.port.gid_index >= 0 ||
-                           options->end.port.wants_roce_v1 || options->end.port.pkey_index))
+    if (connection->uses_cm && (connection->service_level || options->end.port.gid_index >= 0 ||
+                                options->end.port.wants_roce_v1 || options->end.port.pkey_index))
         return GP_REFUSE(error,
                          "with --rdma-cm the path record sets the service level, the GID and "
                          "the partition, so --service-level, --gid-index, --roce and "
@@ -186,9 +185,7 @@ gp_status cli_measure_peer(const cli_call *call, const char *host, const char *c
     gp_client_options options = {.host = host};
     GP_TRY(read_client_options(call, &options, error));
     /* A pipe or a terminal cannot be rewritten, so it gets the table once, at the end. */
-    struct stat file;
-    const bool is_stream =
-        csv_path && stat(csv_path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
+    const bool is_stream = csv_path && gp_destination_of(csv_path).is_stream;
     row_keeper keeper = {table, is_stream ? NULL : csv_path, 0};
     if (keeper.path)
         GP_TRY(gp_output_check(keeper.path, error));

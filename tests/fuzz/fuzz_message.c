@@ -11,30 +11,30 @@ static void must_be_printable(const char *text)
         MUST(*text >= ' ' && *text <= '~');
 }
 
-/* What an end goes on to do with a greeting. */
-static void use_node(const gp_node *node)
+/* What an end goes on to do with a hello message. */
+static void use_node(const gp_verbs_node *node)
 {
-    must_be_printable(gp_node_text(node).text);
-    const gp_node nodes[GP_ENDS] = {*node, *node};
-    const gp_settings joined = gp_nodes_settings(nodes, NULL), none = {0};
+    must_be_printable(gp_verbs_node_text(node).text);
+    const gp_verbs_node nodes[GP_ENDS] = {*node, *node};
+    const gp_settings joined = gp_verbs_nodes_settings(nodes, NULL), none = {0};
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         must_be_printable(gp_settings_text(&joined, setting).text);
     gp_settings run = joined;
-    gp_settings_put(&run, GP_SET_QPS, GP_JOB_MOST_QPS, GP_FROM_FILE);
-    gp_nodes_spread(nodes, &run);
-    must_be_printable(gp_node_port_text(node).text);
+    gp_settings_put(&run, GP_SET_QPS, GP_VERBS_MOST_QPS, GP_FROM_FILE);
+    gp_verbs_nodes_spread(nodes, &run);
+    must_be_printable(gp_verbs_node_port_text(node).text);
     gp_schedule schedule;
-    MUST(gp_nodes_check(nodes, NULL) == GP_OK);
+    MUST(gp_verbs_nodes_check(nodes, NULL) == GP_OK);
     gp_schedule_make(&none, nodes, true, &schedule, NULL);
 }
 
 /* What the listener's allocations and loops rely on. */
 static void use_job(const gp_verbs_job *job)
 {
-    must_be_printable(gp_job_text(job).text);
-    MUST(job->size_bytes >= 1 && job->size_bytes <= GP_JOB_MOST_BYTES);
-    MUST(job->qps >= 1 && job->qps <= GP_JOB_MOST_QPS);
-    MUST((uint64_t)job->qps * job->tx_depth <= GP_JOB_MOST_REQUESTS);
+    must_be_printable(gp_verbs_job_text(job).text);
+    MUST(job->size_bytes >= 1 && job->size_bytes <= GP_VERBS_MOST_BYTES);
+    MUST(job->qps >= 1 && job->qps <= GP_VERBS_MOST_QPS);
+    MUST((uint64_t)job->qps * job->tx_depth <= GP_VERBS_MOST_REQUESTS);
     MUST(job->post_list >= 1 && job->post_list <= job->cq_mod && job->cq_mod <= job->tx_depth);
     MUST(job->mtu_bytes >= 256 && job->mtu_bytes <= 4096);
 }
@@ -52,17 +52,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     MUST(used <= size && (used || size < GP_MESSAGE_MOST_BYTES));
     if (!used)
         return 0;
-    if (message.kind == GP_SAY_HELLO)
+    if (message.kind == GP_MESSAGE_HELLO)
         use_node(&message.node);
-    else if (message.kind == GP_SAY_JOB)
+    else if (message.kind == GP_MESSAGE_JOB)
         use_job(&message.job);
-    else if (message.kind == GP_SAY_FAILURE)
+    else if (message.kind == GP_MESSAGE_FAILURE)
         must_be_printable(message.reason);
 
-    /* Only a greeting has more than one spelling, in its settings. */
+    /* Only a hello message has more than one spelling, in its settings. */
     uint8_t bytes[GP_MESSAGE_MOST_BYTES];
     const size_t length = gp_message_encode(&message, bytes);
-    MUST(message.kind == GP_SAY_HELLO || (length == used && memcmp(bytes, data, used) == 0));
+    MUST(message.kind == GP_MESSAGE_HELLO || (length == used && memcmp(bytes, data, used) == 0));
     MUST(gp_message_decode(bytes, length, &again, &used, NULL) == GP_OK && used == length);
     return 0;
 }

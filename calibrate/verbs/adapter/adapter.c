@@ -26,8 +26,8 @@ static bool awaits_manager(const struct ibv_port_attr *port)
 }
 
 /* `port` is left as zeros if it cannot be queried. */
-static const char *trouble_of(struct ibv_context *context, uint32_t number,
-                              struct ibv_port_attr *port)
+static const char *why_unusable(struct ibv_context *context, uint32_t number,
+                                struct ibv_port_attr *port)
 {
     *port = (struct ibv_port_attr){0};
     if (!context)
@@ -45,7 +45,8 @@ static gp_port_listing list_port(struct ibv_context *context, const char *device
 {
     struct ibv_port_attr port;
     gp_ethernet_port ethernet;
-    gp_port_listing listing = {.port = number, .trouble = trouble_of(context, number, &port)};
+    gp_port_listing listing = {.port = number,
+                               .why_unusable = why_unusable(context, number, &port)};
     snprintf(listing.device, sizeof listing.device, "%s", device);
     listing.is_ethernet = port.link_layer == IBV_LINK_LAYER_ETHERNET;
     listing.awaits_manager = awaits_manager(&port);
@@ -133,7 +134,7 @@ static int rank_of(const struct ibv_gid_entry *entry, const gp_port_choice *choi
 static gp_status choose_gid(gp_adapter *adapter, const gp_port_choice *choice,
                             const struct sockaddr_storage *local, gp_error *error)
 {
-    gp_node *node = &adapter->node;
+    gp_verbs_node *node = &adapter->node;
     const bool is_ethernet = adapter->port.link_layer == IBV_LINK_LAYER_ETHERNET;
     uint8_t wanted[GP_GID_BYTES] = {0};
     if (local)
@@ -165,7 +166,7 @@ static gp_status choose_gid(gp_adapter *adapter, const gp_port_choice *choice,
 
 static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error *error)
 {
-    const gp_node *node = &adapter->node;
+    const gp_verbs_node *node = &adapter->node;
     __be16 key;
     if (index && (ibv_query_pkey(adapter->context, (uint8_t)node->port, (int)index, &key) != 0 ||
                   !(be16toh(key) & PARTITION_BITS)))
@@ -183,7 +184,7 @@ gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
 {
     *adapter = (gp_adapter){0};
     GP_TRY(open_port(adapter, choice, local, error));
-    gp_node *node = &adapter->node;
+    gp_verbs_node *node = &adapter->node;
     if (ibv_query_device(adapter->context, &adapter->device) != 0 ||
         ibv_query_port(adapter->context, (uint8_t)node->port, &adapter->port) != 0 ||
         !(adapter->domain = ibv_alloc_pd(adapter->context)))
@@ -217,10 +218,10 @@ gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_
 bool gp_adapter_is_up(const gp_adapter *adapter)
 {
     struct ibv_port_attr port;
-    return !trouble_of(adapter->context, adapter->node.port, &port);
+    return !why_unusable(adapter->context, adapter->node.port, &port);
 }
 
-gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_node *node,
+gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_verbs_node *node,
                    gp_warnings *warnings, gp_error *error)
 {
     gp_adapter adapter;

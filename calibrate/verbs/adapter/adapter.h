@@ -14,7 +14,7 @@ typedef struct gp_adapter {
     struct ibv_port_attr port;
     struct ibv_gid_entry gid;
     uint16_t pkey_index;
-    gp_node node;
+    gp_verbs_node node;
 } gp_adapter;
 
 /* Fails unless the choice leaves some port that is up. */

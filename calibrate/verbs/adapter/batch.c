@@ -13,11 +13,12 @@ gp_status gp_batch_of_pings(void *context, uint64_t iterations, gp_batch *batch,
     if (!round_trips_s)
         return GP_NO_MEMORY(error);
     const double start_s = gp_now_s();
-    const gp_status status = gp_traffic_ping(&session->traffic, iterations, round_trips_s, error);
+    const gp_status status =
+        gp_verbs_traffic_ping(&session->traffic, iterations, round_trips_s, error);
     batch->elapsed_s = gp_now_s() - start_s;
     if (status == GP_OK)
         batch->value = gsl_stats_median(round_trips_s, 1, iterations) /
-                       (gp_job_is_ping_pong(&session->endpoint.job) ? 2 : 1);
+                       (gp_verbs_job_is_ping_pong(&session->endpoint.job) ? 2 : 1);
     free(round_trips_s);
     GP_TRY(status);
     return gp_channel_keep_alive(&session->channel, error);
@@ -26,7 +27,7 @@ gp_status gp_batch_of_pings(void *context, uint64_t iterations, gp_batch *batch,
 /* Returns at about the moment when the listener hears of the batch, so that both start at once. */
 static gp_status start_together(gp_channel *channel, uint64_t iterations, gp_error *error)
 {
-    const gp_message start = {.kind = GP_SAY_BATCH, .iterations = iterations};
+    const gp_message start = {.kind = GP_MESSAGE_BATCH, .iterations = iterations};
     const double arrival_s = gp_now_s() + gp_channel_round_trip_s(channel) / 2;
     GP_TRY(gp_channel_send(channel, &start, error));
     while (gp_now_s() < arrival_s)
@@ -41,11 +42,11 @@ gp_status gp_batch_of_stream(void *context, uint64_t iterations, gp_batch *batch
     const double bits = 8.0 * job->size_bytes * job->qps * (double)iterations;
     if (job->bidirectional)
         GP_TRY(start_together(&session->channel, iterations, error));
-    GP_TRY(gp_traffic_stream(&session->traffic, iterations, &batch->elapsed_s, error));
+    GP_TRY(gp_verbs_traffic_stream(&session->traffic, iterations, &batch->elapsed_s, error));
     batch->value = bits / batch->elapsed_s;
     if (job->bidirectional) {
         gp_message reply;
-        GP_TRY(gp_channel_expect(&session->channel, GP_SAY_ELAPSED, &reply, error));
+        GP_TRY(gp_channel_expect(&session->channel, GP_MESSAGE_ELAPSED, &reply, error));
         batch->value += bits / (1e-9 * (double)reply.elapsed_ns);
     }
     return gp_channel_keep_alive(&session->channel, error);

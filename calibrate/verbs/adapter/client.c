@@ -28,7 +28,7 @@ typedef struct client_state {
 static gp_link link_of(const client_state *client)
 {
     const bool is_known = gp_settings_has(&client->setup, GP_SET_LINK);
-    const bool is_ethernet = gp_node_is_ethernet(&client->session.adapter.node);
+    const bool is_ethernet = gp_verbs_node_is_ethernet(&client->session.adapter.node);
     return is_known ? gp_link_decode(client->setup.number[GP_SET_LINK])
                     : (gp_link){is_ethernet ? GP_ETHERNET : GP_SDR, 1};
 }
@@ -56,20 +56,20 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
     const gp_verbs_job *job = &session->endpoint.job;
     gp_measurements *table = client->table;
     gp_settings settings = client->setup;
-    gp_job_record(job, timed->iterations, &settings);
-    gp_nodes_spread(session->nodes, &settings);
+    gp_verbs_job_record(job, timed->iterations, &settings);
+    gp_verbs_nodes_spread(session->nodes, &settings);
     GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
     gp_run *run = &table->runs[table->run_count - 1];
-    run->flags = gp_nodes_flags(session->nodes);
-    const gp_text source =
-        gp_text_of("goodput measure from %s to %s", gp_node_text(&session->nodes[GP_NEAR]).text,
-                   gp_node_text(&session->nodes[GP_PEER]).text);
+    run->flags = gp_verbs_nodes_flags(session->nodes);
+    const gp_text source = gp_text_of("goodput measure from %s to %s",
+                                      gp_verbs_node_text(&session->nodes[GP_NEAR]).text,
+                                      gp_verbs_node_text(&session->nodes[GP_PEER]).text);
     GP_TRY(gp_run_set_label(run, "source", source.text, error));
     GP_TRY(gp_run_set_label(
         run, "posted-by", session->endpoint.queues[0].builder ? "ibv_wr" : "ibv_post_send", error));
-    GP_TRY(
-        gp_run_set_label(run, "relaxed-ordering", gp_job_relaxes_order(job) ? "on" : "off", error));
-    if (job->route.uses_cm)
+    GP_TRY(gp_run_set_label(run, "relaxed-ordering", gp_verbs_job_relaxes_order(job) ? "on" : "off",
+                            error));
+    if (job->connection.uses_cm)
         GP_TRY(record_path(client, run, error));
     const gp_measurement row = {.run = table->run_count - 1,
                                 .size_bytes = job->size_bytes,
@@ -114,7 +114,7 @@ static bool is_brief(const client_state *client, const gp_verbs_job *job, const 
 static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *error)
 {
     gp_session *session = &client->session;
-    job->route = client->options->route;
+    job->connection = client->options->connection;
     job->static_rate = client->static_rate;
     GP_TRY(gp_session_start_run(session, job, error));
     note_changes(job, &session->endpoint.job, &client->warnings);
@@ -154,15 +154,15 @@ static gp_status measure_schedule(client_state *client, gp_schedule *schedule, g
         gp_status status = measure_job(client, job, error);
         if (status == GP_OK)
             status = observer->measured(observer->context, i + 1, schedule->count,
-                                        gp_job_text(job).text, error);
+                                        gp_verbs_job_text(job).text, error);
         if (status != GP_OK) {
-            gp_error_locate(error, "%s", gp_job_text(job).text);
+            gp_error_locate(error, "%s", gp_verbs_job_text(job).text);
             return status;
         }
-        GP_TRY(gp_channel_say(&client->session.channel, GP_SAY_END, error));
+        GP_TRY(gp_channel_send_empty(&client->session.channel, GP_MESSAGE_END, error));
         gp_session_end_run(&client->session);
     }
-    return gp_channel_say(&client->session.channel, GP_SAY_BYE, error);
+    return gp_channel_send_empty(&client->session.channel, GP_MESSAGE_BYE, error);
 }
 
 static gp_timing timing_of(const gp_client_options *options, size_t runs)
@@ -183,10 +183,10 @@ static gp_timing timing_of(const gp_client_options *options, size_t runs)
 
 static void describe_setup(client_state *client)
 {
-    const gp_node *nodes = client->session.nodes;
+    const gp_verbs_node *nodes = client->session.nodes;
     const gp_settings *asked = &client->options->asked;
     gp_warnings warnings = {0};
-    client->setup = gp_nodes_settings(nodes, &warnings);
+    client->setup = gp_verbs_nodes_settings(nodes, &warnings);
     const gp_setting peer_hca = gp_setting_at(GP_SET_HCA, GP_PEER);
     const gp_part *part;
     if (gp_catalogue_find(client->options->end.catalogue, GP_PART_HCA,
@@ -200,7 +200,7 @@ static void describe_setup(client_state *client)
     gp_settings stated = *asked; /* what was probed just now outranks an older probe's scenario */
     gp_settings_merge(&stated, &client->setup);
     client->setup = stated;
-    if (gp_nodes_flags(nodes) & GP_RUN_LOOPBACK)
+    if (gp_verbs_nodes_flags(nodes) & GP_RUN_LOOPBACK)
         gp_warn(&warnings, "both ends use the same port, so no packet crosses a cable");
     gp_session_warn(&client->session, &warnings);
 }
@@ -244,8 +244,8 @@ gp_status gp_measure(const gp_client_options *options, gp_measurements *table, g
     GP_TRY(gp_adapter_check(&options->end.port, error));
     client_state client = {
         .options = options, .session = {.options = &options->end, .end = GP_NEAR}, .table = table};
-    GP_TRY(gp_call(options->host, options->end.tcp_port, options->end.patience,
-                   &client.session.channel, error));
+    GP_TRY(gp_tcp_connect(options->host, options->end.tcp_port, options->end.timeouts,
+                          &client.session.channel, error));
     const gp_status status = measure_all(&client, error);
     gp_session_close(&client.session, status, error);
     sum_up(&client);

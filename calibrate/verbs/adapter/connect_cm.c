@@ -23,7 +23,7 @@ static gp_status fail_call(const char *what, gp_error *error)
 static gp_status bind_id(const gp_endpoint *endpoint, const gp_channel *channel,
                          struct rdma_cm_id **id, gp_error *error)
 {
-    const gp_node *node = &endpoint->adapter->node;
+    const gp_verbs_node *node = &endpoint->adapter->node;
     struct sockaddr_storage local = gp_channel_address(channel, GP_NEAR);
     if (rdma_create_id(endpoint->cm_events, id, NULL, RDMA_PS_TCP) != 0)
         return fail_call("make an identifier", error);
@@ -33,7 +33,7 @@ static gp_status bind_id(const gp_endpoint *endpoint, const gp_channel *channel,
         return GP_FAIL(error,
                        "%s is not an address of %s; with --rdma-cm, name the listener by "
                        "the IP address of its IPoIB or RoCE interface",
-                       gp_address_text(&local).text, gp_node_text(node).text);
+                       gp_address_text(&local).text, gp_verbs_node_text(node).text);
     return GP_OK;
 }
 
@@ -61,13 +61,13 @@ static bool is_stranger(const gp_endpoint *endpoint, const struct rdma_cm_event 
 }
 
 /* A connection request brings a new identifier, which goes to `queue`. */
-static gp_status await_event(const gp_endpoint *endpoint, gp_queue *queue, gp_channel *channel,
-                             enum rdma_cm_event_type wanted, gp_error *error)
+static gp_status await_event(const gp_endpoint *endpoint, gp_verbs_queue *queue,
+                             gp_channel *channel, enum rdma_cm_event_type wanted, gp_error *error)
 {
-    for (const double end_s = gp_now_s() + channel->patience.timeout_s; gp_now_s() < end_s;) {
+    for (const double end_s = gp_now_s() + channel->timeouts.timeout_s; gp_now_s() < end_s;) {
         bool is_ready;
         GP_TRY(gp_channel_keep_alive(channel, error));
-        GP_TRY(gp_wait_for(endpoint->cm_events->fd, POLLIN, INFINITY, &channel->patience, &is_ready,
+        GP_TRY(gp_wait_for(endpoint->cm_events->fd, POLLIN, INFINITY, &channel->timeouts, &is_ready,
                            error));
         struct rdma_cm_event *event;
         if (!is_ready || rdma_get_cm_event(endpoint->cm_events, &event) != 0)
@@ -95,7 +95,7 @@ static gp_status await_event(const gp_endpoint *endpoint, gp_queue *queue, gp_ch
 static void adopt_path(gp_endpoint *endpoint, struct ibv_qp_attr *path)
 {
     /* RoCE has no subnet manager to ask. Older kernels make a rate up, and 40 Gb/s at most. */
-    if (gp_node_is_ethernet(&endpoint->adapter->node))
+    if (gp_verbs_node_is_ethernet(&endpoint->adapter->node))
         path->ah_attr.static_rate = IBV_RATE_MAX;
     endpoint->path_rate = path->ah_attr.static_rate;
     endpoint->path_mtu_bytes = gp_mtu_bytes(path->path_mtu);
@@ -103,7 +103,7 @@ static void adopt_path(gp_endpoint *endpoint, struct ibv_qp_attr *path)
     endpoint->job.mtu_bytes = MIN(endpoint->job.mtu_bytes, endpoint->path_mtu_bytes);
 }
 
-static gp_status follow_path(gp_endpoint *endpoint, const gp_queue *queue, gp_error *error)
+static gp_status follow_path(gp_endpoint *endpoint, const gp_verbs_queue *queue, gp_error *error)
 {
     for (enum ibv_qp_state state = IBV_QPS_INIT; state <= IBV_QPS_RTS; state++) {
         struct ibv_qp_attr path = {.qp_state = state};
@@ -112,12 +112,12 @@ static gp_status follow_path(gp_endpoint *endpoint, const gp_queue *queue, gp_er
             return fail_call("give the path", error);
         if (state == IBV_QPS_RTR)
             adopt_path(endpoint, &path);
-        GP_TRY(gp_queue_advance(endpoint, queue, state, path, error));
+        GP_TRY(gp_verbs_queue_advance(endpoint, queue, state, path, error));
     }
     return GP_OK;
 }
 
-static struct rdma_conn_param terms_of(const gp_endpoint *endpoint, const gp_queue *queue)
+static struct rdma_conn_param terms_of(const gp_endpoint *endpoint, const gp_verbs_queue *queue)
 {
     const uint8_t reads = (uint8_t)endpoint->job.outstanding_reads;
     return (struct rdma_conn_param){.responder_resources = reads,
@@ -127,12 +127,12 @@ static struct rdma_conn_param terms_of(const gp_endpoint *endpoint, const gp_que
                                     .qp_num = queue->qp->qp_num};
 }
 
-static gp_status request(gp_endpoint *endpoint, gp_queue *queue, gp_channel *channel,
+static gp_status request(gp_endpoint *endpoint, gp_verbs_queue *queue, gp_channel *channel,
                          gp_error *error)
 {
     struct sockaddr_storage far = gp_channel_address(channel, GP_PEER);
     gp_address_set_port(&far, endpoint->remote.cm_port);
-    uint8_t class = (uint8_t)endpoint->job.route.traffic_class;
+    uint8_t class = (uint8_t)endpoint->job.connection.traffic_class;
     GP_TRY(bind_id(endpoint, channel, &queue->id, error));
     if ((class &&
          rdma_set_option(queue->id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &class, sizeof class)) ||
@@ -154,7 +154,7 @@ static gp_status request(gp_endpoint *endpoint, gp_queue *queue, gp_channel *cha
     return rdma_establish(queue->id) == 0 ? GP_OK : fail_call("establish the connection", error);
 }
 
-static gp_status answer(gp_endpoint *endpoint, gp_queue *queue, gp_channel *channel,
+static gp_status answer(gp_endpoint *endpoint, gp_verbs_queue *queue, gp_channel *channel,
                         gp_error *error)
 {
     GP_TRY(await_event(endpoint, queue, channel, RDMA_CM_EVENT_CONNECT_REQUEST, error));
@@ -163,7 +163,7 @@ static gp_status answer(gp_endpoint *endpoint, gp_queue *queue, gp_channel *chan
     if (rdma_accept(queue->id, &terms) != 0)
         return fail_call("accept", error);
     GP_TRY(await_event(endpoint, queue, channel, RDMA_CM_EVENT_ESTABLISHED, error));
-    return gp_channel_say(channel, GP_SAY_READY, error);
+    return gp_channel_send_empty(channel, GP_MESSAGE_READY, error);
 }
 
 gp_status gp_cm_connect(gp_endpoint *endpoint, gp_channel *channel, gp_error *error)
@@ -176,7 +176,7 @@ gp_status gp_cm_connect(gp_endpoint *endpoint, gp_channel *channel, gp_error *er
         /* One at a time, so that the next request cannot overtake the end of this one. */
         gp_message ready;
         GP_TRY(request(endpoint, &endpoint->queues[i], channel, error));
-        GP_TRY(gp_channel_expect(channel, GP_SAY_READY, &ready, error));
+        GP_TRY(gp_channel_expect(channel, GP_MESSAGE_READY, &ready, error));
     }
     return GP_OK;
 }

@@ -19,13 +19,13 @@ enum {
 static bool is_posting(const gp_endpoint *endpoint)
 {
     const gp_verbs_job *job = &endpoint->job;
-    return endpoint->end == GP_NEAR || job->bidirectional || gp_job_is_ping_pong(job);
+    return endpoint->end == GP_NEAR || job->bidirectional || gp_verbs_job_is_ping_pong(job);
 }
 
 static bool is_target(const gp_endpoint *endpoint)
 {
     const gp_verbs_job *job = &endpoint->job;
-    return endpoint->end == GP_PEER || job->bidirectional || gp_job_is_ping_pong(job);
+    return endpoint->end == GP_PEER || job->bidirectional || gp_verbs_job_is_ping_pong(job);
 }
 
 unsigned gp_endpoint_remote_access(const gp_endpoint *endpoint)
@@ -72,8 +72,8 @@ static gp_status make_buffers(gp_endpoint *endpoint, gp_error *error)
     endpoint->own = memory;
     endpoint->scratch = endpoint->own + endpoint->buffer_bytes;
 
-    const unsigned access =
-        IBV_ACCESS_LOCAL_WRITE | (gp_job_relaxes_order(job) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
+    const unsigned access = IBV_ACCESS_LOCAL_WRITE |
+                            (gp_verbs_job_relaxes_order(job) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
     struct ibv_pd *domain = endpoint->adapter->domain;
     if (!(endpoint->own_region =
               ibv_reg_mr(domain, endpoint->own, endpoint->buffer_bytes, access)) ||
@@ -102,7 +102,7 @@ static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
     GP_TRY(make_completion_queue(endpoint, sends, &endpoint->sends, error));
     if (job->verb != GP_SEND || !is_target(endpoint))
         return GP_OK;
-    const uint32_t room = MIN((uint32_t)adapter->device.max_cqe, GP_JOB_MOST_REQUESTS) / job->qps;
+    const uint32_t room = MIN((uint32_t)adapter->device.max_cqe, GP_VERBS_MOST_REQUESTS) / job->qps;
     const uint32_t most = MIN(MAX(room, 1), adapter->node.most_queue_depth);
     endpoint->rx_depth = MIN(MAX(RX_DEPTH, job->tx_depth), most);
     return make_completion_queue(endpoint, job->qps * endpoint->rx_depth, &endpoint->receives,
@@ -110,7 +110,7 @@ static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
 }
 
 /* A driver may grant less inline data than was asked for, and still succeed. */
-static bool try_queue_pair(gp_endpoint *endpoint, gp_queue *queue, bool has_builder)
+static bool try_queue_pair(gp_endpoint *endpoint, gp_verbs_queue *queue, bool has_builder)
 {
     static const uint64_t OPERATIONS[] = {[GP_SEND] = IBV_QP_EX_WITH_SEND,
                                           [GP_WRITE] = IBV_QP_EX_WITH_RDMA_WRITE,
@@ -139,11 +139,11 @@ static bool try_queue_pair(gp_endpoint *endpoint, gp_queue *queue, bool has_buil
 
 /* No query tells whether an adapter has the ibv_wr_* calls, or how much it can inline, so ask for
  * less until it agrees. */
-static gp_status make_queue_pair(gp_endpoint *endpoint, gp_queue *queue, gp_error *error)
+static gp_status make_queue_pair(gp_endpoint *endpoint, gp_verbs_queue *queue, gp_error *error)
 {
     uint32_t *inline_bytes = &endpoint->job.inline_bytes;
     for (;; *inline_bytes = *inline_bytes > SMALLEST_INLINE ? *inline_bytes / 2 : 0) {
-        if ((!endpoint->job.route.uses_post_send && try_queue_pair(endpoint, queue, true)) ||
+        if ((!endpoint->job.connection.uses_post_send && try_queue_pair(endpoint, queue, true)) ||
             try_queue_pair(endpoint, queue, false))
             return GP_OK;
         if (*inline_bytes == 0)
@@ -156,7 +156,7 @@ static gp_status fill_address(gp_endpoint *endpoint, gp_error *error)
     uint64_t random[2];
     if (getrandom(random, sizeof random, 0) != sizeof random)
         return GP_FAIL(error, "cannot get random numbers: %s", strerror(errno));
-    gp_address *address = &endpoint->local;
+    gp_verbs_address *address = &endpoint->local;
     address->lid = endpoint->adapter->port.lid;
     memcpy(address->gid, endpoint->adapter->gid.gid.raw, sizeof address->gid);
     address->first_psn = random[0] & PSN_MASK;

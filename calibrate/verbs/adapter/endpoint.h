@@ -8,7 +8,7 @@
 /* Small messages step through a page, a cache line at a time, as perftest's do. */
 enum { GP_CYCLE_BYTES = 4096, GP_CACHE_LINE_BYTES = 64 };
 
-typedef struct gp_queue {
+typedef struct gp_verbs_queue {
     struct ibv_qp *qp;
     struct ibv_qp_ex *builder; /* for the ibv_wr_* calls; NULL if they are not used */
     struct rdma_cm_id *id;
@@ -16,7 +16,7 @@ typedef struct gp_queue {
     uint32_t unsignalled;
     uint32_t base;                /* of its part of each buffer */
     uint32_t send_at, receive_at; /* within that part */
-} gp_queue;
+} gp_verbs_queue;
 
 typedef struct gp_endpoint {
     const gp_adapter *adapter;
@@ -30,9 +30,9 @@ typedef struct gp_endpoint {
 
     struct ibv_comp_channel *events;
     struct ibv_cq *sends, *receives; /* the latter only where this end receives */
-    gp_queue *queues;
+    gp_verbs_queue *queues;
     uint32_t rx_depth;
-    gp_address local, remote;
+    gp_verbs_address local, remote;
 
     struct rdma_event_channel *cm_events;
     struct rdma_cm_id *cm_listener;

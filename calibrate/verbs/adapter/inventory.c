@@ -4,7 +4,7 @@
 
 #include "calibrate/verbs/adapter/pci_config.h"
 
-static void put(gp_node *node, gp_setting setting, double number)
+static void put(gp_verbs_node *node, gp_setting setting, double number)
 {
     gp_settings_put(&node->inventory, setting, number, GP_FROM_INVENTORY);
 }
@@ -20,7 +20,8 @@ gp_link gp_inventory_link(const char *device, uint32_t number, const struct ibv_
     return ethernet->link;
 }
 
-static void describe_port(const struct ibv_port_attr *port, gp_node *node, gp_warnings *warnings)
+static void describe_port(const struct ibv_port_attr *port, gp_verbs_node *node,
+                          gp_warnings *warnings)
 {
     gp_ethernet_port ethernet;
     const gp_link link = gp_inventory_link(node->device, node->port, port, &ethernet);
@@ -38,7 +39,7 @@ static void describe_port(const struct ibv_port_attr *port, gp_node *node, gp_wa
     gp_warn_of_bond(node->device, ethernet, warnings);
     put(node, GP_SET_MTU, node->mtu_bytes);
 
-    if (gp_node_is_ethernet(node))
+    if (gp_verbs_node_is_ethernet(node))
         gp_settings_parse(&node->inventory, GP_SET_ROCE,
                           node->addressing == GP_BY_ROCE_V1 ? "v1" : "v2", GP_FROM_INVENTORY, NULL);
     else if (gp_lanes_of_code(port->max_vl_num))
@@ -53,7 +54,7 @@ static uint32_t clamp(int value, int least, int most)
 void gp_inventory_take(gp_adapter *adapter, const gp_catalogue *catalogue, gp_warnings *warnings)
 {
     const struct ibv_device_attr *device = &adapter->device;
-    gp_node *node = &adapter->node;
+    gp_verbs_node *node = &adapter->node;
     node->guid = be64toh(device->node_guid);
     node->has_atomics = device->atomic_cap != IBV_ATOMIC_NONE;
     node->mtu_bytes = gp_mtu_bytes(adapter->port.active_mtu);
@@ -80,5 +81,5 @@ void gp_inventory_take(gp_adapter *adapter, const gp_catalogue *catalogue, gp_wa
         gp_warn(warnings, "sysfs shows no PCI function for %s; give --hca and --pcie yourself",
                 node->device);
     }
-    node->usual_mtu_bytes = gp_node_usual_mtu(node, catalogue);
+    node->usual_mtu_bytes = gp_verbs_node_usual_mtu(node, catalogue);
 }

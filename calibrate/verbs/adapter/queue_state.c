@@ -4,8 +4,8 @@
 
 enum { RNR_TIMER = 12 }; /* 0.64 ms, as perftest has it */
 
-gp_status gp_queue_advance(const gp_endpoint *endpoint, const gp_queue *queue,
-                           enum ibv_qp_state state, struct ibv_qp_attr path, gp_error *error)
+gp_status gp_verbs_queue_advance(const gp_endpoint *endpoint, const gp_verbs_queue *queue,
+                                 enum ibv_qp_state state, struct ibv_qp_attr path, gp_error *error)
 {
     static const int MASKS[] = {
         [IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
@@ -22,7 +22,7 @@ gp_status gp_queue_advance(const gp_endpoint *endpoint, const gp_queue *queue,
     /* The most, so that it is enough however the peer's driver rounds its own depth. */
     path.max_dest_rd_atomic = (uint8_t)endpoint->adapter->node.most_reads;
     path.min_rnr_timer = RNR_TIMER;
-    path.timeout = (uint8_t)job->route.ack_timeout;
+    path.timeout = (uint8_t)job->connection.ack_timeout;
     path.retry_cnt = GP_RETRIES;
     path.rnr_retry = GP_RNR_RETRIES;
     if (job->static_rate)

@@ -8,7 +8,7 @@
 enum { GP_RETRIES = 6, GP_RNR_RETRIES = 7 };
 
 /* Moves to INIT, RTR or RTS. `path` says where the peer is, and the job supplies the rest. */
-gp_status gp_queue_advance(const gp_endpoint *endpoint, const gp_queue *queue,
-                           enum ibv_qp_state state, struct ibv_qp_attr path, gp_error *error);
+gp_status gp_verbs_queue_advance(const gp_endpoint *endpoint, const gp_verbs_queue *queue,
+                                 enum ibv_qp_state state, struct ibv_qp_attr path, gp_error *error);
 
 #endif

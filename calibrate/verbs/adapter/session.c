@@ -25,10 +25,10 @@ static gp_status open_adapter(gp_session *session, gp_error *error)
     return GP_OK;
 }
 
-static gp_status hear_greeting(gp_session *session, gp_error *error)
+static gp_status receive_hello(gp_session *session, gp_error *error)
 {
     gp_message message;
-    GP_TRY(gp_channel_expect(&session->channel, GP_SAY_HELLO, &message, error));
+    GP_TRY(gp_channel_expect(&session->channel, GP_MESSAGE_HELLO, &message, error));
     session->nodes[!session->end] = message.node;
     return GP_OK;
 }
@@ -36,19 +36,19 @@ static gp_status hear_greeting(gp_session *session, gp_error *error)
 gp_status gp_session_open(gp_session *session, gp_error *error)
 {
     if (session->end == GP_PEER)
-        GP_TRY(hear_greeting(session, error));
+        GP_TRY(receive_hello(session, error));
     GP_TRY(open_adapter(session, error));
-    const gp_message greeting = {.kind = GP_SAY_HELLO, .node = session->adapter.node};
-    GP_TRY(gp_channel_send(&session->channel, &greeting, error));
+    const gp_message hello = {.kind = GP_MESSAGE_HELLO, .node = session->adapter.node};
+    GP_TRY(gp_channel_send(&session->channel, &hello, error));
     if (session->end == GP_NEAR)
-        GP_TRY(hear_greeting(session, error));
-    GP_TRY(gp_nodes_check(session->nodes, error));
+        GP_TRY(receive_hello(session, error));
+    GP_TRY(gp_verbs_nodes_check(session->nodes, error));
 
     const gp_observer *observer = &session->options->observer;
     observer->note(observer->context,
                    gp_text_of("measuring from %s to %s; this end uses GID %u and core %d",
-                              gp_node_port_text(&session->nodes[GP_NEAR]).text,
-                              gp_node_port_text(&session->nodes[GP_PEER]).text,
+                              gp_verbs_node_port_text(&session->nodes[GP_NEAR]).text,
+                              gp_verbs_node_port_text(&session->nodes[GP_PEER]).text,
                               session->adapter.gid.gid_index, session->pinning.cpu)
                        .text);
     return GP_OK;
@@ -60,7 +60,8 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
     if (status != GP_OK && session->adapter.context && !gp_adapter_is_up(&session->adapter))
         gp_error_locate(reason, "the port %s:%u went down", session->adapter.node.device,
                         session->adapter.node.port);
-    gp_session_end_run(session); /* first, so that our last words do not queue behind its traffic */
+    gp_session_end_run(
+        session); /* first, so that our failure message does not queue behind its traffic */
     gp_channel_close(&session->channel, status, reason);
     gp_adapter_close(&session->adapter);
     if (session->is_pinned)
@@ -70,18 +71,18 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
 gp_status gp_session_start_run(gp_session *session, const gp_verbs_job *job, gp_error *error)
 {
     gp_channel *channel = &session->channel;
-    gp_message message = {.kind = GP_SAY_JOB, .job = *job};
+    gp_message message = {.kind = GP_MESSAGE_JOB, .job = *job};
     if (session->end == GP_NEAR)
         GP_TRY(gp_channel_send(channel, &message, error));
     GP_TRY(gp_endpoint_open(&session->endpoint, &session->adapter, job, session->end, error));
     GP_TRY(gp_connect(&session->endpoint, &session->nodes[!session->end], channel, error));
-    GP_TRY(gp_traffic_open(&session->traffic, &session->endpoint, channel, error));
-    return session->end == GP_NEAR ? gp_channel_expect(channel, GP_SAY_READY, &message, error)
-                                   : gp_channel_say(channel, GP_SAY_READY, error);
+    GP_TRY(gp_verbs_traffic_open(&session->traffic, &session->endpoint, channel, error));
+    return session->end == GP_NEAR ? gp_channel_expect(channel, GP_MESSAGE_READY, &message, error)
+                                   : gp_channel_send_empty(channel, GP_MESSAGE_READY, error);
 }
 
 void gp_session_end_run(gp_session *session)
 {
-    gp_traffic_close(&session->traffic);
+    gp_verbs_traffic_close(&session->traffic);
     gp_endpoint_close(&session->endpoint);
 }

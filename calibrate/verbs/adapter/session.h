@@ -12,15 +12,15 @@ typedef struct gp_session {
     int end;
     gp_channel channel;
     gp_adapter adapter;
-    gp_node nodes[GP_ENDS];
+    gp_verbs_node nodes[GP_ENDS];
     gp_pinning pinning;
     bool is_pinned;
     gp_endpoint endpoint; /* these two are of the current run */
-    gp_traffic traffic;
+    gp_verbs_traffic traffic;
 } gp_session;
 
-/* Opens the adapter, pins the thread and swaps greetings. Close the session even after a failure;
- * the peer is then told the reason, to which a port that has gone down is added. */
+/* Opens the adapter, pins the thread and swaps hello messages. Close the session even after a
+ * failure; the peer is then told the reason, to which a port that has gone down is added. */
 gp_status gp_session_open(gp_session *session, gp_error *error);
 void gp_session_close(gp_session *session, gp_status status, gp_error *reason);
 

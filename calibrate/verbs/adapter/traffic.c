@@ -13,7 +13,8 @@ _Static_assert(offsetof(struct ibv_send_wr, wr.rdma.remote_addr) ==
                    offsetof(struct ibv_send_wr, wr.atomic.remote_addr),
                "one store must serve both");
 
-static inline uint32_t next_offset(const gp_traffic *traffic, const gp_queue *queue, uint32_t *at)
+static inline uint32_t next_offset(const gp_verbs_traffic *traffic, const gp_verbs_queue *queue,
+                                   uint32_t *at)
 {
     const uint32_t offset = queue->base + *at;
     *at += traffic->step_bytes;
@@ -22,10 +23,11 @@ static inline uint32_t next_offset(const gp_traffic *traffic, const gp_queue *qu
     return offset;
 }
 
-static inline gp_status post_receive(const gp_traffic *traffic, uint64_t index, gp_error *error)
+static inline gp_status post_receive(const gp_verbs_traffic *traffic, uint64_t index,
+                                     gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
-    gp_queue *queue = &endpoint->queues[index];
+    gp_verbs_queue *queue = &endpoint->queues[index];
     struct ibv_sge piece = {.addr = (uintptr_t)endpoint->scratch +
                                     next_offset(traffic, queue, &queue->receive_at),
                             .length = endpoint->job.size_bytes,
@@ -35,7 +37,7 @@ static inline gp_status post_receive(const gp_traffic *traffic, uint64_t index, 
     return cause ? GP_FAIL(error, "cannot post a receive: %s", strerror(cause)) : GP_OK;
 }
 
-static void build_request(gp_traffic *traffic, uint32_t index)
+static void build_request(gp_verbs_traffic *traffic, uint32_t index)
 {
     static const enum ibv_wr_opcode OPCODES[] = {[GP_SEND] = IBV_WR_SEND,
                                                  [GP_WRITE] = IBV_WR_RDMA_WRITE,
@@ -59,18 +61,18 @@ static void build_request(gp_traffic *traffic, uint32_t index)
     }
 }
 
-gp_status gp_traffic_open(gp_traffic *traffic, gp_endpoint *endpoint, gp_channel *channel,
-                          gp_error *error)
+gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint,
+                                gp_channel *channel, gp_error *error)
 {
     const gp_verbs_job *job = &endpoint->job;
     const uint32_t step_bytes = roundup(job->size_bytes, (uint32_t)GP_CACHE_LINE_BYTES);
     const uint32_t steps = job->is_latency ? 1 : MAX(1, GP_CYCLE_BYTES / step_bytes);
-    *traffic = (gp_traffic){.endpoint = endpoint,
-                            .channel = channel,
-                            .requests = calloc(job->post_list, sizeof *traffic->requests),
-                            .pieces = calloc(job->post_list, sizeof *traffic->pieces),
-                            .step_bytes = step_bytes,
-                            .cycle_bytes = steps * step_bytes};
+    *traffic = (gp_verbs_traffic){.endpoint = endpoint,
+                                  .channel = channel,
+                                  .requests = calloc(job->post_list, sizeof *traffic->requests),
+                                  .pieces = calloc(job->post_list, sizeof *traffic->pieces),
+                                  .step_bytes = step_bytes,
+                                  .cycle_bytes = steps * step_bytes};
     if (!traffic->requests || !traffic->pieces)
         return GP_NO_MEMORY(error);
     for (uint32_t i = 0; i < job->post_list; i++)
@@ -80,11 +82,11 @@ gp_status gp_traffic_open(gp_traffic *traffic, gp_endpoint *endpoint, gp_channel
     return GP_OK;
 }
 
-void gp_traffic_close(gp_traffic *traffic)
+void gp_verbs_traffic_close(gp_verbs_traffic *traffic)
 {
     free(traffic->requests);
     free(traffic->pieces);
-    *traffic = (gp_traffic){0};
+    *traffic = (gp_verbs_traffic){0};
 }
 
 /* What ibv_post_send does, by the calls that write straight into the send queue. */
@@ -114,12 +116,12 @@ static inline int post_by_builder(struct ibv_qp_ex *builder, const struct ibv_se
 }
 
 /* Posts one list. Its last request is signalled at every cq-mod, and at the end of the batch. */
-static inline gp_status post_list(const gp_traffic *traffic, uint32_t index, uint64_t iterations,
-                                  gp_error *error)
+static inline gp_status post_list(const gp_verbs_traffic *traffic, uint32_t index,
+                                  uint64_t iterations, gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
     const uint32_t length = endpoint->job.post_list;
-    gp_queue *queue = &endpoint->queues[index];
+    gp_verbs_queue *queue = &endpoint->queues[index];
     for (uint32_t i = 0; i < length; i++) {
         const uint32_t offset = next_offset(traffic, queue, &queue->send_at);
         traffic->pieces[i].addr = (uintptr_t)endpoint->own + offset;
@@ -140,26 +142,26 @@ static inline gp_status post_list(const gp_traffic *traffic, uint32_t index, uin
     return cause ? GP_FAIL(error, "cannot post a work request: %s", strerror(cause)) : GP_OK;
 }
 
-static inline gp_status poll_queue(const gp_watch *watch, struct ibv_cq *queue,
+static inline gp_status poll_queue(const gp_watchdog *watchdog, struct ibv_cq *queue,
                                    struct ibv_wc completions[POLL_BATCH], int *count,
                                    gp_error *error)
 {
     *count = ibv_poll_cq(queue, POLL_BATCH, completions);
     for (int i = 0; i < *count; i++)
         if (completions[i].status != IBV_WC_SUCCESS)
-            return gp_watch_fail(watch, completions[i].status, error);
-    return *count < 0 ? gp_watch_fail(watch, IBV_WC_GENERAL_ERR, error) : GP_OK;
+            return gp_watchdog_fail(watchdog, completions[i].status, error);
+    return *count < 0 ? gp_watchdog_fail(watchdog, IBV_WC_GENERAL_ERR, error) : GP_OK;
 }
 
 /* These two add the messages that have finished to `total`. */
-static inline gp_status take_sends(const gp_traffic *traffic, const gp_watch *watch,
+static inline gp_status take_sends(const gp_verbs_traffic *traffic, const gp_watchdog *watchdog,
                                    uint64_t *total, gp_error *error)
 {
     struct ibv_wc completions[POLL_BATCH];
     int count;
-    GP_TRY(poll_queue(watch, traffic->endpoint->sends, completions, &count, error));
+    GP_TRY(poll_queue(watchdog, traffic->endpoint->sends, completions, &count, error));
     for (int i = 0; i < count; i++) {
-        gp_queue *queue = &traffic->endpoint->queues[completions[i].wr_id & QUEUE_MASK];
+        gp_verbs_queue *queue = &traffic->endpoint->queues[completions[i].wr_id & QUEUE_MASK];
         const uint64_t completed = completions[i].wr_id >> QUEUE_BITS;
         *total += completed - queue->completed;
         queue->completed = completed;
@@ -167,23 +169,24 @@ static inline gp_status take_sends(const gp_traffic *traffic, const gp_watch *wa
     return GP_OK;
 }
 
-static inline gp_status take_receives(const gp_traffic *traffic, const gp_watch *watch,
+static inline gp_status take_receives(const gp_verbs_traffic *traffic, const gp_watchdog *watchdog,
                                       uint64_t *total, gp_error *error)
 {
     struct ibv_wc completions[POLL_BATCH];
     int count;
-    GP_TRY(poll_queue(watch, traffic->endpoint->receives, completions, &count, error));
+    GP_TRY(poll_queue(watchdog, traffic->endpoint->receives, completions, &count, error));
     for (int i = 0; i < count; i++)
         GP_TRY(post_receive(traffic, completions[i].wr_id, error));
     *total += (uint64_t)count;
     return GP_OK;
 }
 
-static inline gp_status fill_queues(const gp_traffic *traffic, uint64_t iterations, gp_error *error)
+static inline gp_status fill_queues(const gp_verbs_traffic *traffic, uint64_t iterations,
+                                    gp_error *error)
 {
     const gp_verbs_job *job = &traffic->endpoint->job;
     for (uint32_t i = 0; i < job->qps; i++) {
-        const gp_queue *queue = &traffic->endpoint->queues[i];
+        const gp_verbs_queue *queue = &traffic->endpoint->queues[i];
         const uint64_t most = MIN(iterations, queue->completed + job->tx_depth);
         while (queue->posted + job->post_list <= most)
             GP_TRY(post_list(traffic, i, iterations, error));
@@ -191,8 +194,8 @@ static inline gp_status fill_queues(const gp_traffic *traffic, uint64_t iteratio
     return GP_OK;
 }
 
-gp_status gp_traffic_stream(gp_traffic *traffic, uint64_t iterations, double *elapsed_s,
-                            gp_error *error)
+gp_status gp_verbs_traffic_stream(gp_verbs_traffic *traffic, uint64_t iterations, double *elapsed_s,
+                                  gp_error *error)
 {
     gp_endpoint *endpoint = traffic->endpoint;
     for (uint32_t i = 0; i < endpoint->job.qps; i++)
@@ -200,57 +203,58 @@ gp_status gp_traffic_stream(gp_traffic *traffic, uint64_t iterations, double *el
     const uint64_t to_send = iterations * endpoint->job.qps;
     const uint64_t to_receive = endpoint->receives ? to_send : 0;
     uint64_t sent = 0, received = 0;
-    gp_watch watch = gp_watch_start(endpoint, traffic->channel, false);
+    gp_watchdog watchdog = gp_watchdog_start(endpoint, traffic->channel, false);
 
     const double start_s = gp_now_s();
     while (sent < to_send || received < to_receive) {
         const uint64_t before = sent + received;
         if (sent < to_send) {
             GP_TRY(fill_queues(traffic, iterations, error));
-            GP_TRY(take_sends(traffic, &watch, &sent, error));
+            GP_TRY(take_sends(traffic, &watchdog, &sent, error));
             if (sent == to_send)
                 *elapsed_s = gp_now_s() - start_s;
         }
         if (to_receive)
-            GP_TRY(take_receives(traffic, &watch, &received, error));
-        GP_TRY(gp_watch_tick(&watch, sent + received != before, error));
+            GP_TRY(take_receives(traffic, &watchdog, &received, error));
+        GP_TRY(gp_watchdog_tick(&watchdog, sent + received != before, error));
     }
     return GP_OK;
 }
 
 /* A listener stops waiting when the client speaks, which ends the run. */
-static inline bool is_dismissed(const gp_watch *watch)
+static inline bool has_client_spoken(const gp_watchdog *watchdog)
 {
-    return watch->is_serving && watch->channel->has_next;
+    return watchdog->is_serving && watchdog->channel->has_next;
 }
 
-static inline gp_status await_completion(const gp_traffic *traffic, gp_watch *watch,
+static inline gp_status await_completion(const gp_verbs_traffic *traffic, gp_watchdog *watchdog,
                                          gp_error *error)
 {
-    for (uint64_t sent = 0; !sent && !is_dismissed(watch);) {
-        GP_TRY(take_sends(traffic, watch, &sent, error));
-        GP_TRY(gp_watch_tick(watch, sent, error));
+    for (uint64_t sent = 0; !sent && !has_client_spoken(watchdog);) {
+        GP_TRY(take_sends(traffic, watchdog, &sent, error));
+        GP_TRY(gp_watchdog_tick(watchdog, sent, error));
     }
     return GP_OK;
 }
 
 /* Leaves the used receive for the caller to replace once its own message is on the way. */
-static inline gp_status await_message(const gp_traffic *traffic, gp_watch *watch, gp_error *error)
+static inline gp_status await_message(const gp_verbs_traffic *traffic, gp_watchdog *watchdog,
+                                      gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
     const volatile uint8_t *last_byte = endpoint->scratch + endpoint->job.size_bytes - 1;
-    for (int count = 0; !count && !is_dismissed(watch);) {
+    for (int count = 0; !count && !has_client_spoken(watchdog);) {
         struct ibv_wc completions[POLL_BATCH];
         if (endpoint->receives)
-            GP_TRY(poll_queue(watch, endpoint->receives, completions, &count, error));
+            GP_TRY(poll_queue(watchdog, endpoint->receives, completions, &count, error));
         else
             count = *last_byte == traffic->turn;
-        GP_TRY(gp_watch_tick(watch, count, error));
+        GP_TRY(gp_watchdog_tick(watchdog, count, error));
     }
     return GP_OK;
 }
 
-static inline gp_status post_turn(const gp_traffic *traffic, gp_error *error)
+static inline gp_status post_turn(const gp_verbs_traffic *traffic, gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
     if (endpoint->job.verb == GP_WRITE)
@@ -258,12 +262,12 @@ static inline gp_status post_turn(const gp_traffic *traffic, gp_error *error)
     return post_list(traffic, 0, 0, error);
 }
 
-gp_status gp_traffic_ping(gp_traffic *traffic, uint64_t iterations, double *round_trips_s,
-                          gp_error *error)
+gp_status gp_verbs_traffic_ping(gp_verbs_traffic *traffic, uint64_t iterations,
+                                double *round_trips_s, gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
-    const bool is_answered = gp_job_is_ping_pong(&endpoint->job);
-    gp_watch watch = gp_watch_start(endpoint, traffic->channel, false);
+    const bool is_answered = gp_verbs_job_is_ping_pong(&endpoint->job);
+    gp_watchdog watchdog = gp_watchdog_start(endpoint, traffic->channel, false);
     double last_s = gp_now_s();
     for (uint64_t i = 0; i < iterations; i++) {
         traffic->turn++;
@@ -276,37 +280,37 @@ gp_status gp_traffic_ping(gp_traffic *traffic, uint64_t iterations, double *roun
         }
         if (i > 0 && endpoint->receives)
             GP_TRY(post_receive(traffic, 0, error));
-        GP_TRY(await_completion(traffic, &watch, error));
+        GP_TRY(await_completion(traffic, &watchdog, error));
         if (is_answered)
-            GP_TRY(await_message(traffic, &watch, error));
+            GP_TRY(await_message(traffic, &watchdog, error));
     }
     round_trips_s[iterations - 1] = gp_now_s() - last_s;
     return endpoint->receives ? post_receive(traffic, 0, error) : GP_OK;
 }
 
-static gp_status answer_ping(gp_traffic *traffic, gp_watch *watch, gp_error *error)
+static gp_status answer_ping(gp_verbs_traffic *traffic, gp_watchdog *watchdog, gp_error *error)
 {
     traffic->turn++;
-    GP_TRY(await_message(traffic, watch, error));
-    if (is_dismissed(watch))
+    GP_TRY(await_message(traffic, watchdog, error));
+    if (has_client_spoken(watchdog))
         return GP_OK;
     GP_TRY(post_turn(traffic, error));
     if (traffic->endpoint->receives)
         GP_TRY(post_receive(traffic, 0, error));
-    return await_completion(traffic, watch, error);
+    return await_completion(traffic, watchdog, error);
 }
 
-gp_status gp_traffic_serve(gp_traffic *traffic, gp_error *error)
+gp_status gp_verbs_traffic_serve(gp_verbs_traffic *traffic, gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
-    const bool answers = gp_job_is_ping_pong(&endpoint->job);
-    gp_watch watch = gp_watch_start(endpoint, traffic->channel, true);
-    while (answers && !is_dismissed(&watch))
-        GP_TRY(answer_ping(traffic, &watch, error));
-    while (endpoint->receives && !is_dismissed(&watch)) {
+    const bool answers = gp_verbs_job_is_ping_pong(&endpoint->job);
+    gp_watchdog watchdog = gp_watchdog_start(endpoint, traffic->channel, true);
+    while (answers && !has_client_spoken(&watchdog))
+        GP_TRY(answer_ping(traffic, &watchdog, error));
+    while (endpoint->receives && !has_client_spoken(&watchdog)) {
         uint64_t received = 0;
-        GP_TRY(take_receives(traffic, &watch, &received, error));
-        GP_TRY(gp_watch_tick(&watch, received, error));
+        GP_TRY(take_receives(traffic, &watchdog, &received, error));
+        GP_TRY(gp_watchdog_tick(&watchdog, received, error));
     }
     return GP_OK;
 }

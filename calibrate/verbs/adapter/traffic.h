@@ -4,30 +4,30 @@
 
 #include "calibrate/verbs/adapter/watchdog.h"
 
-typedef struct gp_traffic {
+typedef struct gp_verbs_traffic {
     gp_endpoint *endpoint;
     gp_channel *channel;
     struct ibv_send_wr *requests; /* one post list */
     struct ibv_sge *pieces;
     uint32_t step_bytes, cycle_bytes;
     uint8_t turn; /* of a ping-pong of writes: the last byte of the latest message */
-} gp_traffic;
+} gp_verbs_traffic;
 
 /* Builds the requests for a connected endpoint, and fills its receive queues. Close the traffic
  * even after a failure. */
-gp_status gp_traffic_open(gp_traffic *traffic, gp_endpoint *endpoint, gp_channel *channel,
-                          gp_error *error);
-void gp_traffic_close(gp_traffic *traffic);
+gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint,
+                                gp_channel *channel, gp_error *error);
+void gp_verbs_traffic_close(gp_verbs_traffic *traffic);
 
 /* Keeps the send queues full. The time runs from the first post to the last completion. */
-gp_status gp_traffic_stream(gp_traffic *traffic, uint64_t iterations, double *elapsed_s,
-                            gp_error *error);
+gp_status gp_verbs_traffic_stream(gp_verbs_traffic *traffic, uint64_t iterations, double *elapsed_s,
+                                  gp_error *error);
 
 /* Sends one message at a time, and stores the time of each round trip. */
-gp_status gp_traffic_ping(gp_traffic *traffic, uint64_t iterations, double *round_trips_s,
-                          gp_error *error);
+gp_status gp_verbs_traffic_ping(gp_verbs_traffic *traffic, uint64_t iterations,
+                                double *round_trips_s, gp_error *error);
 
 /* The listener's part in a one-way run: answers pings or takes sends, until the client speaks. */
-gp_status gp_traffic_serve(gp_traffic *traffic, gp_error *error);
+gp_status gp_verbs_traffic_serve(gp_verbs_traffic *traffic, gp_error *error);
 
 #endif

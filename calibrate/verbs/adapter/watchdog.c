@@ -6,26 +6,26 @@
 
 #include "calibrate/verbs/runs/timing.h"
 
-enum { PASSES_PER_LOOK = 1024 };
+enum { PASSES_PER_CHECK = 1024 };
 
-static const double CHECK_EVERY_S = 0.01, LAST_WORDS_S = 0.5;
+static const double CHECK_EVERY_S = 0.01, FAILURE_REPORT_WAIT_S = 0.5;
 
-/* A software adapter needs the core that polls it. A nap is this share of the wait so far, which
+/* A software adapter needs the core that polls it. A sleep is this share of the wait so far, which
  * bounds the error that it adds. */
-static const double NAP_SHARE = 0.02, SHORTEST_NAP_S = 50e-6, LONGEST_NAP_S = 1e-3;
+static const double SLEEP_SHARE = 0.02, SHORTEST_SLEEP_S = 50e-6, LONGEST_SLEEP_S = 1e-3;
 
-gp_watch gp_watch_start(const gp_endpoint *endpoint, gp_channel *channel, bool is_serving)
+gp_watchdog gp_watchdog_start(const gp_endpoint *endpoint, gp_channel *channel, bool is_serving)
 {
     const double now_s = gp_now_s();
-    return (gp_watch){endpoint, channel, is_serving, .countdown = 1, now_s, now_s};
+    return (gp_watchdog){endpoint, channel, is_serving, .countdown = 1, now_s, now_s};
 }
 
 /* The queue is armed again before the caller polls it, so no completion slips between. */
-static gp_status sleep_until_event(const gp_watch *watch, gp_error *error)
+static gp_status sleep_until_event(const gp_watchdog *watchdog, gp_error *error)
 {
-    struct ibv_comp_channel *events = watch->endpoint->events;
+    struct ibv_comp_channel *events = watchdog->endpoint->events;
     bool is_ready;
-    GP_TRY(gp_wait_for(events->fd, POLLIN, CHECK_EVERY_S, &watch->channel->patience, &is_ready,
+    GP_TRY(gp_wait_for(events->fd, POLLIN, CHECK_EVERY_S, &watchdog->channel->timeouts, &is_ready,
                        error));
     struct ibv_cq *queue;
     void *context;
@@ -35,38 +35,39 @@ static gp_status sleep_until_event(const gp_watch *watch, gp_error *error)
     return ibv_req_notify_cq(queue, 0) ? GP_FAIL(error, "cannot ask for completion events") : GP_OK;
 }
 
-gp_status gp_watch_look(gp_watch *watch, bool is_idle, gp_error *error)
+gp_status gp_watchdog_check(gp_watchdog *watchdog, bool is_idle, gp_error *error)
 {
-    const gp_endpoint *endpoint = watch->endpoint;
+    const gp_endpoint *endpoint = watchdog->endpoint;
     const bool is_software = endpoint->adapter->node.is_software;
-    watch->countdown = endpoint->events || is_software ? 1 : PASSES_PER_LOOK;
+    watchdog->countdown = endpoint->events || is_software ? 1 : PASSES_PER_CHECK;
     const double now_s = gp_now_s();
-    if (watch->has_moved)
-        watch->moved_s = now_s;
-    watch->has_moved = false;
+    if (watchdog->has_moved)
+        watchdog->moved_s = now_s;
+    watchdog->has_moved = false;
 
-    if (now_s - watch->checked_s >= CHECK_EVERY_S) {
-        gp_channel *channel = watch->channel;
-        watch->checked_s = now_s;
+    if (now_s - watchdog->checked_s >= CHECK_EVERY_S) {
+        gp_channel *channel = watchdog->channel;
+        watchdog->checked_s = now_s;
         GP_TRY(gp_channel_keep_alive(channel, error));
-        const double last_s = fmax(watch->moved_s, watch->is_serving ? channel->heard_s : 0);
-        if (is_idle && now_s - last_s > channel->patience.timeout_s)
+        const double last_s =
+            fmax(watchdog->moved_s, watchdog->is_serving ? channel->received_s : 0);
+        if (is_idle && now_s - last_s > channel->timeouts.timeout_s)
             return GP_FAIL(error,
                            "nothing has come from %s for %s: it has stopped, or RDMA packets "
                            "do not reach it. If the path is only slow, raise --timeout",
-                           channel->peer.text, gp_time_text(channel->patience.timeout_s).text);
+                           channel->peer.text, gp_time_text(channel->timeouts.timeout_s).text);
     }
     if (is_idle && endpoint->events)
-        return sleep_until_event(watch, error);
-    const double nap_s = fmin(NAP_SHARE * (now_s - watch->moved_s), LONGEST_NAP_S);
-    if (is_idle && is_software && nap_s >= SHORTEST_NAP_S)
-        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap_s)}, NULL);
+        return sleep_until_event(watchdog, error);
+    const double sleep_s = fmin(SLEEP_SHARE * (now_s - watchdog->moved_s), LONGEST_SLEEP_S);
+    if (is_idle && is_software && sleep_s >= SHORTEST_SLEEP_S)
+        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * sleep_s)}, NULL);
     return GP_OK;
 }
 
-gp_status gp_watch_fail(const gp_watch *watch, enum ibv_wc_status status, gp_error *error)
+gp_status gp_watchdog_fail(const gp_watchdog *watchdog, enum ibv_wc_status status, gp_error *error)
 {
-    GP_TRY(gp_channel_check(watch->channel, LAST_WORDS_S, error));
+    GP_TRY(gp_channel_check(watchdog->channel, FAILURE_REPORT_WAIT_S, error));
     return GP_FAIL(error, "a work request failed: %s%s", ibv_wc_status_str(status),
                    status == IBV_WC_RETRY_EXC_ERR
                        ? ". RDMA packets do not get through, or not in time: check --device, "

@@ -6,27 +6,27 @@
 #include "calibrate/verbs/adapter/endpoint.h"
 #include "calibrate/verbs/side_channel/channel.h"
 
-typedef struct gp_watch {
+typedef struct gp_watchdog {
     const gp_endpoint *endpoint;
     gp_channel *channel;
     bool is_serving; /* the peer sets the pace, so a word from it is as good as progress */
     bool has_moved;
     uint32_t countdown;
     double moved_s, checked_s;
-} gp_watch;
+} gp_watchdog;
 
-gp_watch gp_watch_start(const gp_endpoint *endpoint, gp_channel *channel, bool is_serving);
+gp_watchdog gp_watchdog_start(const gp_endpoint *endpoint, gp_channel *channel, bool is_serving);
 
-gp_status gp_watch_look(gp_watch *watch, bool is_idle, gp_error *error);
+gp_status gp_watchdog_check(gp_watchdog *watchdog, bool is_idle, gp_error *error);
 
 /* Call once in each pass of a loop. With events, an idle pass sleeps until the next. */
-static inline gp_status gp_watch_tick(gp_watch *watch, bool has_moved, gp_error *error)
+static inline gp_status gp_watchdog_tick(gp_watchdog *watchdog, bool has_moved, gp_error *error)
 {
-    watch->has_moved |= has_moved;
-    return --watch->countdown ? GP_OK : gp_watch_look(watch, !has_moved, error);
+    watchdog->has_moved |= has_moved;
+    return --watchdog->countdown ? GP_OK : gp_watchdog_check(watchdog, !has_moved, error);
 }
 
 /* Explains a failed completion, by the peer's death if that was it. */
-gp_status gp_watch_fail(const gp_watch *watch, enum ibv_wc_status status, gp_error *error);
+gp_status gp_watchdog_fail(const gp_watchdog *watchdog, enum ibv_wc_status status, gp_error *error);
 
 #endif

@@ -9,7 +9,7 @@
 /* Specified: the global route header, and what IPv6 adds to IPv4. */
 enum { GRH_BYTES = 40, IPV6_EXTRA_BYTES = 20 };
 
-gp_text gp_node_text(const gp_node *node)
+gp_text gp_verbs_node_text(const gp_verbs_node *node)
 {
     return gp_text_of("%s %s:%u", node->host, node->device, node->port);
 }
@@ -25,13 +25,13 @@ static gp_link link_of(const gp_settings *settings)
     return gp_link_decode(settings->number[GP_SET_LINK]);
 }
 
-gp_text gp_node_port_text(const gp_node *node)
+gp_text gp_verbs_node_port_text(const gp_verbs_node *node)
 {
-    return gp_text_of("%s (%s)", gp_node_text(node).text,
-                      kind_text(gp_node_is_ethernet(node), link_of(&node->inventory)).text);
+    return gp_text_of("%s (%s)", gp_verbs_node_text(node).text,
+                      kind_text(gp_verbs_node_is_ethernet(node), link_of(&node->inventory)).text);
 }
 
-uint32_t gp_node_usual_mtu(const gp_node *node, const gp_catalogue *catalogue)
+uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *catalogue)
 {
     const gp_part *part;
     if (gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(&node->inventory, GP_SET_HCA),
@@ -49,7 +49,7 @@ static bool is_chosen(const gp_port_listing *port, const gp_port_choice *choice)
 
 static bool is_cabled(const gp_port_listing *port)
 {
-    return !port->trouble || port->awaits_manager;
+    return !port->why_unusable || port->awaits_manager;
 }
 
 /* A null `choice` lists them all. A large node has more than one message can hold. */
@@ -65,7 +65,7 @@ static gp_text list_ports(const gp_port_listing *ports, size_t count, const gp_p
         const gp_text up = gp_text_of("up (%s)", kind_text(port->is_ethernet, port->link).text);
         const gp_text longer =
             gp_text_of("%s%s%s:%u is %s", list.text, *list.text ? ", " : "", port->device,
-                       port->port, port->trouble ? port->trouble : up.text);
+                       port->port, port->why_unusable ? port->why_unusable : up.text);
         if (strlen(longer.text) + ROOM_FOR_COUNT < sizeof list.text)
             list = longer;
         else
@@ -79,7 +79,7 @@ static bool is_likelier_fabric(const gp_port_listing *port, const gp_port_listin
 {
     if (!port->is_ethernet && other->is_ethernet)
         return true;
-    return !port->trouble && gp_link_data_bps(port->link) > gp_link_data_bps(other->link);
+    return !port->why_unusable && gp_link_data_bps(port->link) > gp_link_data_bps(other->link);
 }
 
 gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
@@ -90,7 +90,7 @@ gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port
         if (!is_chosen(&ports[i], choice))
             continue;
         chosen++;
-        if (!ports[i].trouble && (up++ == 0 || ports[i].has_address))
+        if (!ports[i].why_unusable && (up++ == 0 || ports[i].has_address))
             best = i;
     }
     if (!chosen)
@@ -120,18 +120,18 @@ gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code)
     return (gp_link){(gp_speed)speed, LANES[width]};
 }
 
-gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error)
+gp_status gp_verbs_nodes_check(const gp_verbs_node nodes[GP_ENDS], gp_error *error)
 {
     static const char *const NAMES[] = {"InfiniBand", "InfiniBand", "RoCE v1", "RoCE v2 over IPv6",
                                         "RoCE v2 over IPv4"};
-    const gp_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
+    const gp_verbs_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
     if (strcmp(NAMES[near->addressing], NAMES[peer->addressing]) == 0)
         return GP_OK;
     return GP_FAIL(error,
                    "%s uses %s but %s uses %s; choose a matching pair with --device or "
                    "--gid-index, which 'ibv_devinfo -v' lists",
-                   gp_node_text(near).text, NAMES[near->addressing], gp_node_text(peer).text,
-                   NAMES[peer->addressing]);
+                   gp_verbs_node_text(near).text, NAMES[near->addressing],
+                   gp_verbs_node_text(peer).text, NAMES[peer->addressing]);
 }
 
 void gp_addressing_record(gp_addressing addressing, gp_settings *settings)
@@ -166,7 +166,7 @@ static void join_path(gp_settings *joined, const gp_settings *peer, gp_warnings 
         gp_settings_copy(joined, GP_SET_LINK, peer, GP_SET_LINK);
 }
 
-gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warnings)
+gp_settings gp_verbs_nodes_settings(const gp_verbs_node nodes[GP_ENDS], gp_warnings *warnings)
 {
     const gp_settings *peer = &nodes[GP_PEER].inventory;
     gp_settings joined = nodes[GP_NEAR].inventory;
@@ -178,21 +178,21 @@ gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warning
     return joined;
 }
 
-void gp_nodes_spread(const gp_node nodes[GP_ENDS], gp_settings *run)
+void gp_verbs_nodes_spread(const gp_verbs_node nodes[GP_ENDS], gp_settings *run)
 {
-    const gp_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
+    const gp_verbs_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
     const double near_bps = link_bps(&near->inventory), peer_bps = link_bps(&peer->inventory);
     if (link_bps(run) == MIN(near_bps, peer_bps)) /* the user has given no other link */
         gp_bond_spread(MIN(near->members * near_bps, peer->members * peer_bps), run);
 }
 
-unsigned gp_nodes_flags(const gp_node nodes[GP_ENDS])
+unsigned gp_verbs_nodes_flags(const gp_verbs_node nodes[GP_ENDS])
 {
-    const gp_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
+    const gp_verbs_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
     /* Two ports of one host may well be cabled together; only one port to itself is loopback. */
     const bool same_port =
         near->guid == peer->guid && near->port == peer->port &&
-        (near->guid || strcmp(gp_node_text(near).text, gp_node_text(peer).text) == 0);
+        (near->guid || strcmp(gp_verbs_node_text(near).text, gp_verbs_node_text(peer).text) == 0);
     return (same_port ? GP_RUN_LOOPBACK : 0U) |
            (near->is_software || peer->is_software ? GP_RUN_SOFTWARE_ROCE : 0U);
 }

@@ -16,7 +16,7 @@ typedef enum gp_addressing {
     GP_BY_IPV4,
 } gp_addressing;
 
-typedef struct gp_node {
+typedef struct gp_verbs_node {
     char host[GP_NODE_NAME_BYTES];
     char device[GP_NODE_NAME_BYTES];
     uint32_t port;
@@ -28,7 +28,7 @@ typedef struct gp_node {
     uint32_t members;         /* of its bond, or 1 */
     uint32_t most_reads, most_queue_depth, most_message_bytes;
     gp_settings inventory; /* all at the near end */
-} gp_node;
+} gp_verbs_node;
 
 /* A port that the user could mean. */
 typedef struct gp_port_listing {
@@ -37,8 +37,8 @@ typedef struct gp_port_listing {
     bool is_ethernet;
     bool awaits_manager; /* cabled, but not active */
     uint32_t port;
-    gp_link link;        /* its width is 0 if it is not known */
-    const char *trouble; /* why it cannot carry traffic; NULL if it is up */
+    gp_link link;             /* its width is 0 if it is not known */
+    const char *why_unusable; /* why it cannot carry traffic; NULL if it is up */
 } gp_port_listing;
 
 /* Which port, and which of its addresses. */
@@ -51,18 +51,18 @@ typedef struct gp_port_choice {
 } gp_port_choice;
 
 /* "node1 mlx5_0:1". */
-gp_text gp_node_text(const gp_node *node);
+gp_text gp_verbs_node_text(const gp_verbs_node *node);
 
 /* The same with its kind of port: "node1 mlx5_0:1 (InfiniBand, 4xEDR)". */
-gp_text gp_node_port_text(const gp_node *node);
+gp_text gp_verbs_node_port_text(const gp_verbs_node *node);
 
-static inline bool gp_node_is_ethernet(const gp_node *node)
+static inline bool gp_verbs_node_is_ethernet(const gp_verbs_node *node)
 {
     return node->addressing >= GP_BY_ROCE_V1;
 }
 
 /* The active MTU, or the smaller one that perftest keeps to on the inventory's adapter. */
-uint32_t gp_node_usual_mtu(const gp_node *node, const gp_catalogue *catalogue);
+uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *catalogue);
 
 /* Narrows `ports` by `choice` to one that is up. Among several, it takes the first if `any_serves`,
  * or else the one that has the address, unless another is likelier to be the fabric's. The refusal
@@ -74,18 +74,18 @@ gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port
 gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code);
 
 /* Fails if the two cannot exchange packets. */
-gp_status gp_nodes_check(const gp_node nodes[GP_ENDS], gp_error *error);
+gp_status gp_verbs_nodes_check(const gp_verbs_node nodes[GP_ENDS], gp_error *error);
 
 /* Stores the headers that packets then carry: `roce`, and `packet-overhead` if it is unusual. */
 void gp_addressing_record(gp_addressing addressing, gp_settings *settings);
 
 /* What the two inventories say together: each end's own parts, and the path between them. */
-gp_settings gp_nodes_settings(const gp_node nodes[GP_ENDS], gp_warnings *warnings);
+gp_settings gp_verbs_nodes_settings(const gp_verbs_node nodes[GP_ENDS], gp_warnings *warnings);
 
 /* Gives a run of several queue pairs the members of the bonds that it may use. */
-void gp_nodes_spread(const gp_node nodes[GP_ENDS], gp_settings *run);
+void gp_verbs_nodes_spread(const gp_verbs_node nodes[GP_ENDS], gp_settings *run);
 
 /* GP_RUN_LOOPBACK and GP_RUN_SOFTWARE_ROCE, where they apply. */
-unsigned gp_nodes_flags(const gp_node nodes[GP_ENDS]);
+unsigned gp_verbs_nodes_flags(const gp_verbs_node nodes[GP_ENDS]);
 
 #endif

@@ -1,6 +1,6 @@
 #include "calibrate/verbs/runs/job.h"
 
-gp_text gp_job_benchmark(const gp_verbs_job *job)
+gp_text gp_verbs_job_benchmark(const gp_verbs_job *job)
 {
     static const char *const VERBS[] = {
         [GP_SEND] = "send", [GP_WRITE] = "write", [GP_READ] = "read", [GP_ATOMIC] = "atomic"};
@@ -13,11 +13,11 @@ static void mention(gp_text *text, bool applies, const char *name, uint32_t valu
         *text = gp_text_of("%s, %s %u", text->text, name, value);
 }
 
-gp_text gp_job_text(const gp_verbs_job *job)
+gp_text gp_verbs_job_text(const gp_verbs_job *job)
 {
-    gp_text text =
-        gp_text_of("%s %s%s%s", gp_job_benchmark(job).text, gp_bytes_text(job->size_bytes).text,
-                   job->bidirectional ? ", both ways" : "", job->uses_events ? ", events" : "");
+    gp_text text = gp_text_of(
+        "%s %s%s%s", gp_verbs_job_benchmark(job).text, gp_bytes_text(job->size_bytes).text,
+        job->bidirectional ? ", both ways" : "", job->uses_events ? ", events" : "");
     mention(&text, job->size_bytes > 256, "mtu", job->mtu_bytes);
     mention(&text, job->qps > 1, "qps", job->qps);
     mention(&text, !job->is_latency && job->tx_depth != 128, "depth", job->tx_depth);
@@ -31,25 +31,25 @@ gp_text gp_job_text(const gp_verbs_job *job)
 
 static gp_status check_limits(const gp_verbs_job *job, gp_error *error)
 {
-    if (job->size_bytes > GP_JOB_MOST_BYTES)
+    if (job->size_bytes > GP_VERBS_MOST_BYTES)
         return GP_REFUSE(error, "measure takes a size of at most %s",
-                         gp_bytes_text(GP_JOB_MOST_BYTES).text);
-    if (job->qps > GP_JOB_MOST_QPS)
-        return GP_REFUSE(error, "measure takes at most %d qps", GP_JOB_MOST_QPS);
-    if ((uint64_t)job->qps * job->tx_depth > GP_JOB_MOST_REQUESTS)
+                         gp_bytes_text(GP_VERBS_MOST_BYTES).text);
+    if (job->qps > GP_VERBS_MOST_QPS)
+        return GP_REFUSE(error, "measure takes at most %d qps", GP_VERBS_MOST_QPS);
+    if ((uint64_t)job->qps * job->tx_depth > GP_VERBS_MOST_REQUESTS)
         return GP_REFUSE(error, "qps times tx-depth is above %d; lower one of them",
-                         GP_JOB_MOST_REQUESTS);
+                         GP_VERBS_MOST_REQUESTS);
     if (job->mtu_bytes & (job->mtu_bytes - 1))
         return GP_REFUSE(error, "an mtu of %u is not a power of two", job->mtu_bytes);
     return GP_OK;
 }
 
-gp_status gp_job_check(const gp_verbs_job *job, gp_error *error)
+gp_status gp_verbs_job_check(const gp_verbs_job *job, gp_error *error)
 {
     if (job->verb != GP_SEND && job->verb != GP_WRITE && !gp_opcode_fetches(job->verb))
         return GP_REFUSE(error, "measure runs only sends, writes, reads and atomics");
     GP_TRY(check_limits(job, error));
-    const gp_text name = gp_job_benchmark(job);
+    const gp_text name = gp_verbs_job_benchmark(job);
     if (job->is_latency && (job->bidirectional || job->qps > 1 || job->tx_depth > 1))
         return GP_REFUSE(error,
                          "%s has one message in flight, so it takes no bidirectional, qps "
@@ -69,25 +69,26 @@ gp_status gp_job_check(const gp_verbs_job *job, gp_error *error)
     return GP_OK;
 }
 
-static gp_status check_most(const char *setting, uint32_t value, uint32_t most, const gp_node *node,
-                            gp_error *error)
+static gp_status check_most(const char *setting, uint32_t value, uint32_t most,
+                            const gp_verbs_node *node, gp_error *error)
 {
     return value <= most ? GP_OK
                          : GP_REFUSE(error, "%s is %u, but %s allows at most %u", setting, value,
-                                     gp_node_text(node).text, most);
+                                     gp_verbs_node_text(node).text, most);
 }
 
-gp_status gp_job_check_node(const gp_verbs_job *job, const gp_node *node, gp_error *error)
+gp_status gp_verbs_job_check_node(const gp_verbs_job *job, const gp_verbs_node *node,
+                                  gp_error *error)
 {
     if (job->verb == GP_ATOMIC && !node->has_atomics)
-        return GP_REFUSE(error, "%s has no atomics", gp_node_text(node).text);
+        return GP_REFUSE(error, "%s has no atomics", gp_verbs_node_text(node).text);
     GP_TRY(check_most("mtu", job->mtu_bytes, node->mtu_bytes, node, error));
     GP_TRY(check_most("size", job->size_bytes, node->most_message_bytes, node, error));
     GP_TRY(check_most("tx-depth", job->tx_depth, node->most_queue_depth, node, error));
     return check_most("outstanding-reads", job->outstanding_reads, node->most_reads, node, error);
 }
 
-void gp_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *settings)
+void gp_verbs_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *settings)
 {
     const struct {
         gp_setting setting;
@@ -105,7 +106,8 @@ void gp_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *se
         {GP_SET_BIDIRECTIONAL, job->bidirectional},
         {GP_SET_EVENTS, job->uses_events},
     };
-    gp_settings_put_name(settings, GP_SET_BENCHMARK, gp_job_benchmark(job).text, GP_FROM_FILE);
+    gp_settings_put_name(settings, GP_SET_BENCHMARK, gp_verbs_job_benchmark(job).text,
+                         GP_FROM_FILE);
     for (size_t i = 0; i < GP_COUNT(used); i++)
         gp_settings_put(settings, used[i].setting, used[i].value, GP_FROM_FILE);
     gp_settings_unset(settings, GP_SET_SIZE);

@@ -7,18 +7,18 @@
 
 /* These bound what a client can make a listener allocate. */
 enum {
-    GP_JOB_MOST_BYTES = 1 << 28,
-    GP_JOB_MOST_QPS = 1024,
-    GP_JOB_MOST_REQUESTS = 1 << 18, /* queue pairs times depth */
+    GP_VERBS_MOST_BYTES = 1 << 28,
+    GP_VERBS_MOST_QPS = 1024,
+    GP_VERBS_MOST_REQUESTS = 1 << 18, /* queue pairs times depth */
 };
 
 /* How queue pairs are connected and driven; the same for every run. */
-typedef struct gp_route {
+typedef struct gp_verbs_connection {
     bool uses_cm;
     bool keeps_order;    /* no relaxed PCIe ordering */
     bool uses_post_send; /* even where the adapter has the ibv_wr_* calls */
     uint32_t ack_timeout, service_level, traffic_class;
-} gp_route;
+} gp_verbs_connection;
 
 typedef struct gp_verbs_job {
     gp_opcode verb; /* send, write, read or atomic */
@@ -26,33 +26,34 @@ typedef struct gp_verbs_job {
     uint32_t size_bytes, mtu_bytes, inline_bytes;
     uint32_t qps, tx_depth, outstanding_reads, cq_mod, post_list;
     uint32_t static_rate; /* an ibv_rate; 0 for the port's or the path's own */
-    gp_route route;
+    gp_verbs_connection connection;
 } gp_verbs_job;
 
 /* The perftest benchmark that counts in the same way. */
-gp_text gp_job_benchmark(const gp_verbs_job *job);
+gp_text gp_verbs_job_benchmark(const gp_verbs_job *job);
 
 /* "ib_read_bw 4 KiB, mtu 1024, 2 reads". */
-gp_text gp_job_text(const gp_verbs_job *job);
+gp_text gp_verbs_job_text(const gp_verbs_job *job);
 
-static inline bool gp_job_is_ping_pong(const gp_verbs_job *job)
+static inline bool gp_verbs_job_is_ping_pong(const gp_verbs_job *job)
 {
     return job->is_latency && !gp_opcode_fetches(job->verb);
 }
 
 /* As in perftest. A ping-pong of writes watches the last byte, and so needs it to arrive last. */
-static inline bool gp_job_relaxes_order(const gp_verbs_job *job)
+static inline bool gp_verbs_job_relaxes_order(const gp_verbs_job *job)
 {
-    return !job->route.keeps_order && !(job->is_latency && job->verb == GP_WRITE);
+    return !job->connection.keeps_order && !(job->is_latency && job->verb == GP_WRITE);
 }
 
 /* Refuses a job that contradicts itself or passes the limits above. */
-gp_status gp_job_check(const gp_verbs_job *job, gp_error *error);
+gp_status gp_verbs_job_check(const gp_verbs_job *job, gp_error *error);
 
 /* Refuses a job that the node cannot run. */
-gp_status gp_job_check_node(const gp_verbs_job *job, const gp_node *node, gp_error *error);
+gp_status gp_verbs_job_check_node(const gp_verbs_job *job, const gp_verbs_node *node,
+                                  gp_error *error);
 
 /* Stores the job as the settings of its row, apart from the size. */
-void gp_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *settings);
+void gp_verbs_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *settings);
 
 #endif

@@ -57,12 +57,12 @@ static const standard_run STANDARD[] = {
 /* clang-format on */
 _Static_assert(GP_COUNT(STANDARD) <= GP_MOST_JOBS, "the schedule has no room");
 
-static const gp_node UNLIMITED = {.has_atomics = true,
-                                  .mtu_bytes = 4 * K,
-                                  .usual_mtu_bytes = 4 * K,
-                                  .most_reads = UINT8_MAX,
-                                  .most_queue_depth = UINT32_MAX,
-                                  .most_message_bytes = UINT32_MAX};
+static const gp_verbs_node UNLIMITED = {.has_atomics = true,
+                                        .mtu_bytes = 4 * K,
+                                        .usual_mtu_bytes = 4 * K,
+                                        .most_reads = UINT8_MAX,
+                                        .most_queue_depth = UINT32_MAX,
+                                        .most_message_bytes = UINT32_MAX};
 
 static uint32_t lesser(uint32_t a, uint32_t b)
 {
@@ -84,8 +84,8 @@ static uint32_t usual_inline(const standard_run *run)
     return run->verb == GP_WRITE ? WRITE_INLINE : SEND_INLINE;
 }
 
-static gp_verbs_job job_of(const standard_run *run, const gp_settings *asked, const gp_node *near,
-                           const gp_node *peer)
+static gp_verbs_job job_of(const standard_run *run, const gp_settings *asked,
+                           const gp_verbs_node *near, const gp_verbs_node *peer)
 {
     const uint32_t mtu = lesser(near->usual_mtu_bytes, peer->usual_mtu_bytes);
     const uint32_t reads = lesser(near->most_reads, peer->most_reads);
@@ -111,20 +111,20 @@ static gp_verbs_job job_of(const standard_run *run, const gp_settings *asked, co
 
 static bool is_same_job(const gp_verbs_job *a, const gp_verbs_job *b)
 {
-    return strcmp(gp_job_text(a).text, gp_job_text(b).text) == 0;
+    return strcmp(gp_verbs_job_text(a).text, gp_verbs_job_text(b).text) == 0;
 }
 
 static gp_status add_run(const standard_run *run, const gp_settings *asked,
-                         const gp_node nodes[GP_ENDS], gp_schedule *schedule, gp_error *error)
+                         const gp_verbs_node nodes[GP_ENDS], gp_schedule *schedule, gp_error *error)
 {
-    const gp_node *near = nodes ? &nodes[GP_NEAR] : &UNLIMITED;
-    const gp_node *peer = nodes ? &nodes[GP_PEER] : &UNLIMITED;
+    const gp_verbs_node *near = nodes ? &nodes[GP_NEAR] : &UNLIMITED;
+    const gp_verbs_node *peer = nodes ? &nodes[GP_PEER] : &UNLIMITED;
     const gp_verbs_job job = job_of(run, asked, near, peer);
     if (gp_is_asked(asked, GP_SET_OUTSTANDING_READS) && !gp_opcode_fetches(job.verb))
         return GP_REFUSE(error, "outstanding-reads applies only to reads and atomics");
-    GP_TRY(gp_job_check(&job, error));
-    GP_TRY(gp_job_check_node(&job, near, error));
-    GP_TRY(gp_job_check_node(&job, peer, error));
+    GP_TRY(gp_verbs_job_check(&job, error));
+    GP_TRY(gp_verbs_job_check_node(&job, near, error));
+    GP_TRY(gp_verbs_job_check_node(&job, peer, error));
     if (job.is_latency && asked->number[GP_SET_ITERATIONS] > GP_MOST_LATENCY_SAMPLES)
         return GP_REFUSE(error, "a latency run takes at most %d iterations",
                          GP_MOST_LATENCY_SAMPLES);
@@ -145,7 +145,8 @@ static gp_status find_asked_run(const gp_settings *asked, standard_run *run, gp_
     GP_TRY(gp_benchmark_find(gp_settings_name(asked, GP_SET_BENCHMARK), &benchmark, error));
     const gp_verbs_job job = {.verb = benchmark->verb,
                               .is_latency = benchmark->metric == GP_LATENCY};
-    if (job.verb == GP_WRITE_IMMEDIATE || strcmp(gp_job_benchmark(&job).text, benchmark->name) != 0)
+    if (job.verb == GP_WRITE_IMMEDIATE ||
+        strcmp(gp_verbs_job_benchmark(&job).text, benchmark->name) != 0)
         return GP_REFUSE(error,
                          "measure cannot run %s: it runs ib_write_bw, ib_read_bw, "
                          "ib_send_bw, ib_atomic_bw and their _lat forms",
@@ -154,7 +155,7 @@ static gp_status find_asked_run(const gp_settings *asked, standard_run *run, gp_
     return GP_OK;
 }
 
-gp_status gp_schedule_make(const gp_settings *asked, const gp_node nodes[GP_ENDS], bool quick,
+gp_status gp_schedule_make(const gp_settings *asked, const gp_verbs_node nodes[GP_ENDS], bool quick,
                            gp_schedule *schedule, gp_error *error)
 {
     schedule->count = 0;

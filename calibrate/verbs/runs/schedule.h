@@ -20,7 +20,7 @@ static inline bool gp_is_asked(const gp_settings *asked, gp_setting setting)
 /* The standard runs with the `asked` settings in place of their own, less those that then repeat
  * or make no sense. A benchmark with a size is one run. Null `nodes` stands for adapters without
  * limits, so that a request can be checked before there is a peer. */
-gp_status gp_schedule_make(const gp_settings *asked, const gp_node nodes[GP_ENDS], bool quick,
+gp_status gp_schedule_make(const gp_settings *asked, const gp_verbs_node nodes[GP_ENDS], bool quick,
                            gp_schedule *schedule, gp_error *error);
 
 #endif

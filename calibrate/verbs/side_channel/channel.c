@@ -11,29 +11,29 @@
 
 static const double MOMENT_S = 0.1, ALIVE_EVERY_S = 1, LINGER_S = 1;
 
-gp_status gp_wait_for(int descriptor, short events, double wait_s, const gp_patience *patience,
+gp_status gp_wait_for(int descriptor, short events, double wait_s, const gp_timeouts *timeouts,
                       bool *is_ready, gp_error *error)
 {
     struct pollfd waiting = {.fd = descriptor, .events = events};
     *is_ready = poll(&waiting, 1, (int)ceil(1e3 * fmax(0, fmin(wait_s, MOMENT_S)))) > 0;
-    return patience->stop && *patience->stop ? GP_FAIL(error, "interrupted") : GP_OK;
+    return timeouts->stop && *timeouts->stop ? GP_FAIL(error, "interrupted") : GP_OK;
 }
 
-void gp_channel_open(gp_channel *channel, int socket, const char *peer, gp_patience patience)
+void gp_channel_open(gp_channel *channel, int socket, const char *peer, gp_timeouts timeouts)
 {
     const double now_s = gp_now_s();
     *channel = (gp_channel){.socket = socket,
                             .peer = gp_text_of("%s", peer),
-                            .patience = patience,
-                            .heard_s = now_s,
-                            .spoke_s = now_s};
+                            .timeouts = timeouts,
+                            .received_s = now_s,
+                            .sent_s = now_s};
 }
 
-/* Closing a socket with unread input resets it, and the peer may then lose our last words. */
+/* Closing a socket with unread input resets it, and the peer may then lose our last message. */
 static void linger(gp_channel *channel)
 {
     shutdown(channel->socket, SHUT_WR);
-    const gp_patience regardless = {0};
+    const gp_timeouts regardless = {0};
     for (const double end_s = gp_now_s() + LINGER_S; gp_now_s() < end_s;) {
         bool is_ready;
         gp_wait_for(channel->socket, POLLIN, MOMENT_S, &regardless, &is_ready, NULL);
@@ -45,9 +45,9 @@ static void linger(gp_channel *channel)
 void gp_channel_close(gp_channel *channel, gp_status status, const gp_error *reason)
 {
     if (status != GP_OK && !channel->is_over) {
-        gp_message last = {.kind = GP_SAY_FAILURE};
+        gp_message last = {.kind = GP_MESSAGE_FAILURE};
         memccpy(last.reason, reason ? reason->message : "", '\0', sizeof last.reason - 1);
-        channel->patience = (gp_patience){.timeout_s = LINGER_S};
+        channel->timeouts = (gp_timeouts){.timeout_s = LINGER_S};
         gp_channel_send(channel, &last, NULL);
     }
     if (!channel->is_over)
@@ -70,14 +70,14 @@ static gp_status fail_silent(const gp_channel *channel, gp_error *error)
     return GP_FAIL(error,
                    "%s has been silent for %s: it has stopped, or the network is down. If "
                    "it is only slow, raise --timeout",
-                   channel->peer.text, gp_time_text(channel->patience.timeout_s).text);
+                   channel->peer.text, gp_time_text(channel->timeouts.timeout_s).text);
 }
 
 gp_status gp_channel_send(gp_channel *channel, const gp_message *message, gp_error *error)
 {
     uint8_t bytes[GP_MESSAGE_MOST_BYTES];
     const size_t length = gp_message_encode(message, bytes);
-    channel->spoke_s = gp_now_s();
+    channel->sent_s = gp_now_s();
     for (size_t sent = 0; sent < length;) {
         const ssize_t count =
             send(channel->socket, bytes + sent, length - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -89,16 +89,16 @@ gp_status gp_channel_send(gp_channel *channel, const gp_message *message, gp_err
             GP_TRY(gp_channel_check(channel, 0, error)); /* it may have said why */
             return fail_gone(channel, error);
         }
-        if (gp_now_s() - channel->spoke_s > channel->patience.timeout_s)
+        if (gp_now_s() - channel->sent_s > channel->timeouts.timeout_s)
             return fail_silent(channel, error);
         bool is_ready;
         GP_TRY(
-            gp_wait_for(channel->socket, POLLOUT, MOMENT_S, &channel->patience, &is_ready, error));
+            gp_wait_for(channel->socket, POLLOUT, MOMENT_S, &channel->timeouts, &is_ready, error));
     }
     return GP_OK;
 }
 
-gp_status gp_channel_say(gp_channel *channel, gp_message_kind kind, gp_error *error)
+gp_status gp_channel_send_empty(gp_channel *channel, gp_message_kind kind, gp_error *error)
 {
     return gp_channel_send(channel, &(gp_message){.kind = kind}, error);
 }
@@ -115,12 +115,12 @@ static gp_status sort_inbox(gp_channel *channel, gp_error *error)
             break;
         channel->inbox_bytes -= used;
         memmove(channel->inbox, channel->inbox + used, channel->inbox_bytes);
-        channel->heard_s = gp_now_s();
-        if (channel->next.kind == GP_SAY_FAILURE) {
+        channel->received_s = gp_now_s();
+        if (channel->next.kind == GP_MESSAGE_FAILURE) {
             channel->is_over = true;
             return GP_FAIL(error, "%s stopped: %s", channel->peer.text, channel->next.reason);
         }
-        channel->has_next = channel->next.kind != GP_SAY_ALIVE;
+        channel->has_next = channel->next.kind != GP_MESSAGE_KEEP_ALIVE;
     }
     return GP_OK;
 }
@@ -132,7 +132,7 @@ gp_status gp_channel_check(gp_channel *channel, double wait_s, gp_error *error)
     do {
         bool is_ready;
         GP_TRY(gp_wait_for(channel->socket, POLLIN, channel->has_next ? 0 : end_s - gp_now_s(),
-                           &channel->patience, &is_ready, error));
+                           &channel->timeouts, &is_ready, error));
         if (!is_ready || channel->has_next)
             continue;
         /* There is room: a full inbox would have held a whole message. */
@@ -149,15 +149,15 @@ gp_status gp_channel_check(gp_channel *channel, double wait_s, gp_error *error)
 gp_status gp_channel_keep_alive(gp_channel *channel, gp_error *error)
 {
     GP_TRY(gp_channel_check(channel, 0, error));
-    const bool is_due = gp_now_s() - channel->spoke_s >= ALIVE_EVERY_S;
-    return is_due ? gp_channel_say(channel, GP_SAY_ALIVE, error) : GP_OK;
+    const bool is_due = gp_now_s() - channel->sent_s >= ALIVE_EVERY_S;
+    return is_due ? gp_channel_send_empty(channel, GP_MESSAGE_KEEP_ALIVE, error) : GP_OK;
 }
 
 gp_status gp_channel_receive(gp_channel *channel, gp_message *message, gp_error *error)
 {
-    channel->heard_s = gp_now_s();
+    channel->received_s = gp_now_s();
     while (!channel->has_next) {
-        const double left_s = channel->heard_s + channel->patience.timeout_s - gp_now_s();
+        const double left_s = channel->received_s + channel->timeouts.timeout_s - gp_now_s();
         if (left_s <= 0)
             return fail_silent(channel, error);
         GP_TRY(gp_channel_check(channel, left_s, error));

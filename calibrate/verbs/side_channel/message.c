@@ -6,7 +6,7 @@ static const uint8_t MAGIC[4] = {'G', 'P', 'U', 'T'};
 
 enum { WORD = 4, LONG_WORD = 8, MOST_24_BITS = 0xffffff, MOST_STATIC_RATE = 63 };
 
-/* The settings that a greeting carries, in order. */
+/* The settings that a hello message carries, in order. */
 static const gp_setting INVENTORY[] = {
     GP_SET_LINK, GP_SET_ROCE, GP_SET_HCA_VLS,   GP_SET_HCA,       GP_SET_PCIE,
     GP_SET_MPS,  GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_READS,
@@ -83,7 +83,7 @@ static void inventory_fields(field_codec *codec, gp_settings *inventory)
     }
 }
 
-static void node_fields(field_codec *codec, gp_node *node)
+static void node_fields(field_codec *codec, gp_verbs_node *node)
 {
     text(codec, "host name", node->host, sizeof node->host);
     text(codec, "device name", node->device, sizeof node->device);
@@ -117,15 +117,15 @@ static void job_fields(field_codec *codec, gp_verbs_job *job)
     setting_word(codec, GP_SET_CQ_MOD, &job->cq_mod);
     setting_word(codec, GP_SET_POST_LIST, &job->post_list);
     word(codec, "static rate", &job->static_rate, 0, MOST_STATIC_RATE);
-    flag(codec, "rdma-cm", &job->route.uses_cm);
-    flag(codec, "ordering flag", &job->route.keeps_order);
-    flag(codec, "posting flag", &job->route.uses_post_send);
-    word(codec, "ack-timeout", &job->route.ack_timeout, 1, 31);
-    word(codec, "service-level", &job->route.service_level, 0, 15);
-    word(codec, "traffic-class", &job->route.traffic_class, 0, UINT8_MAX);
+    flag(codec, "rdma-cm", &job->connection.uses_cm);
+    flag(codec, "ordering flag", &job->connection.keeps_order);
+    flag(codec, "posting flag", &job->connection.uses_post_send);
+    word(codec, "ack-timeout", &job->connection.ack_timeout, 1, 31);
+    word(codec, "service-level", &job->connection.service_level, 0, 15);
+    word(codec, "traffic-class", &job->connection.traffic_class, 0, UINT8_MAX);
 }
 
-static void address_fields(field_codec *codec, gp_address *address)
+static void address_fields(field_codec *codec, gp_verbs_address *address)
 {
     word(codec, "LID", &address->lid, 0, UINT16_MAX);
     for (size_t i = 0; i < GP_GID_BYTES; i++)
@@ -136,27 +136,27 @@ static void address_fields(field_codec *codec, gp_address *address)
     setting_word(codec, GP_SET_INLINE, &address->inline_bytes);
     word(codec, "rdma_cm port", &address->cm_port, 0, UINT16_MAX);
     address->cm_token = field(codec, "token", LONG_WORD, address->cm_token, 0, UINT64_MAX);
-    word(codec, "queue pair count", &address->qp_count, 1, GP_JOB_MOST_QPS);
+    word(codec, "queue pair count", &address->qp_count, 1, GP_VERBS_MOST_QPS);
     /* Queue pairs 0 and 1 are the subnet's management, and the last is multicast. */
-    for (size_t i = 0; i < address->qp_count && i < GP_JOB_MOST_QPS; i++)
+    for (size_t i = 0; i < address->qp_count && i < GP_VERBS_MOST_QPS; i++)
         word(codec, "queue pair number", &address->qp_numbers[i], 2, MOST_24_BITS - 1);
 }
 
 static void body_fields(field_codec *codec, gp_message *message)
 {
     const uint64_t most_iterations = (uint64_t)gp_setting_describe(GP_SET_ITERATIONS)->maximum;
-    if (message->kind == GP_SAY_HELLO)
+    if (message->kind == GP_MESSAGE_HELLO)
         node_fields(codec, &message->node);
-    else if (message->kind == GP_SAY_JOB)
+    else if (message->kind == GP_MESSAGE_JOB)
         job_fields(codec, &message->job);
-    else if (message->kind == GP_SAY_ADDRESS)
+    else if (message->kind == GP_MESSAGE_ADDRESS)
         address_fields(codec, &message->address);
-    else if (message->kind == GP_SAY_BATCH)
+    else if (message->kind == GP_MESSAGE_BATCH)
         message->iterations =
             field(codec, "iterations", LONG_WORD, message->iterations, 1, most_iterations);
-    else if (message->kind == GP_SAY_ELAPSED)
+    else if (message->kind == GP_MESSAGE_ELAPSED)
         message->elapsed_ns = field(codec, "time", LONG_WORD, message->elapsed_ns, 1, INT64_MAX);
-    else if (message->kind == GP_SAY_FAILURE)
+    else if (message->kind == GP_MESSAGE_FAILURE)
         text(codec, "reason", message->reason, sizeof message->reason);
 }
 
@@ -213,7 +213,7 @@ gp_status gp_message_decode(const uint8_t *bytes, size_t length, gp_message *mes
         codec.fault = "length";
     if (codec.fault)
         return refuse_field(&codec, error);
-    if (message->kind == GP_SAY_JOB && gp_job_check(&message->job, error) != GP_OK) {
+    if (message->kind == GP_MESSAGE_JOB && gp_verbs_job_check(&message->job, error) != GP_OK) {
         gp_error_locate(error, "asked for a bad run");
         return GP_FAILED;
     }

@@ -16,21 +16,21 @@ enum {
 };
 
 typedef enum gp_message_kind {
-    GP_SAY_HELLO,   /* both, first: `node` */
-    GP_SAY_JOB,     /* the client starts a run: `job` */
-    GP_SAY_ADDRESS, /* both, next: `address` */
-    GP_SAY_READY,   /* the listener is connected */
-    GP_SAY_BATCH,   /* the client starts a batch both ways: `iterations` */
-    GP_SAY_ELAPSED, /* the listener's side of that batch: `elapsed_ns` */
-    GP_SAY_END,     /* the client ends the run */
-    GP_SAY_BYE,     /* the client has finished */
-    GP_SAY_ALIVE,   /* either, while busy */
-    GP_SAY_FAILURE, /* either, last: `reason` */
+    GP_MESSAGE_HELLO,      /* both, first: `node` */
+    GP_MESSAGE_JOB,        /* the client starts a run: `job` */
+    GP_MESSAGE_ADDRESS,    /* both, next: `address` */
+    GP_MESSAGE_READY,      /* the listener is connected */
+    GP_MESSAGE_BATCH,      /* the client starts a batch both ways: `iterations` */
+    GP_MESSAGE_ELAPSED,    /* the listener's side of that batch: `elapsed_ns` */
+    GP_MESSAGE_END,        /* the client ends the run */
+    GP_MESSAGE_BYE,        /* the client has finished */
+    GP_MESSAGE_KEEP_ALIVE, /* either, while busy */
+    GP_MESSAGE_FAILURE,    /* either, last: `reason` */
     GP_MESSAGE_KINDS,
 } gp_message_kind;
 
 /* Where one end's queue pairs and scratch buffer are. */
-typedef struct gp_address {
+typedef struct gp_verbs_address {
     uint32_t lid;
     uint8_t gid[GP_GID_BYTES];
     uint32_t first_psn, rkey;
@@ -39,15 +39,15 @@ typedef struct gp_address {
     uint32_t cm_port;      /* where the listener awaits rdma_cm requests, */
     uint64_t cm_token;     /* which must carry this */
     uint32_t qp_count;
-    uint32_t qp_numbers[GP_JOB_MOST_QPS];
-} gp_address;
+    uint32_t qp_numbers[GP_VERBS_MOST_QPS];
+} gp_verbs_address;
 
 typedef struct gp_message {
     gp_message_kind kind;
     union {
-        gp_node node;
+        gp_verbs_node node;
         gp_verbs_job job;
-        gp_address address;
+        gp_verbs_address address;
         uint64_t iterations;
         uint64_t elapsed_ns;
         char reason[GP_REASON_BYTES];

@@ -96,7 +96,7 @@ static void set_option(int socket, int level, int name, int value)
 
 /* Returns 0 or an errno value. */
 static int connect_by(int socket, const struct addrinfo *address, double deadline_s,
-                      const gp_patience *patience)
+                      const gp_timeouts *timeouts)
 {
     if (socket < 0 ||
         (connect(socket, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS))
@@ -104,7 +104,7 @@ static int connect_by(int socket, const struct addrinfo *address, double deadlin
     for (bool is_ready = false; !is_ready;) {
         if (gp_now_s() > deadline_s)
             return ETIMEDOUT;
-        if (gp_wait_for(socket, POLLOUT, INFINITY, patience, &is_ready, NULL) != GP_OK)
+        if (gp_wait_for(socket, POLLOUT, INFINITY, timeouts, &is_ready, NULL) != GP_OK)
             return EINTR;
     }
     int cause = 0;
@@ -113,14 +113,14 @@ static int connect_by(int socket, const struct addrinfo *address, double deadlin
     return cause;
 }
 
-static int connect_to_any(const struct addrinfo *addresses, const gp_patience *patience, int *cause)
+static int connect_to_any(const struct addrinfo *addresses, const gp_timeouts *timeouts, int *cause)
 {
     int count = 0;
     for (const struct addrinfo *address = addresses; address; address = address->ai_next)
         count++;
     for (const struct addrinfo *address = addresses; address; address = address->ai_next) {
         const int made = socket(address->ai_family, SOCKET_TYPE, 0);
-        *cause = connect_by(made, address, gp_now_s() + patience->timeout_s / count, patience);
+        *cause = connect_by(made, address, gp_now_s() + timeouts->timeout_s / count, timeouts);
         if (*cause == 0)
             return made;
         if (made >= 0)
@@ -129,19 +129,19 @@ static int connect_to_any(const struct addrinfo *addresses, const gp_patience *p
     return -1;
 }
 
-gp_status gp_call(const char *host, unsigned port, gp_patience patience, gp_channel *channel,
-                  gp_error *error)
+gp_status gp_tcp_connect(const char *host, unsigned port, gp_timeouts timeouts, gp_channel *channel,
+                         gp_error *error)
 {
     struct addrinfo *addresses;
     GP_TRY(resolve(host, port, &addresses, error));
-    const double last_try_s = gp_now_s() + fmin(GRACE_S, patience.timeout_s);
+    const double last_try_s = gp_now_s() + fmin(GRACE_S, timeouts.timeout_s);
     int made, cause = 0;
     gp_status status = GP_OK;
     do {
         bool is_ready;
-        made = connect_to_any(addresses, &patience, &cause);
+        made = connect_to_any(addresses, &timeouts, &cause);
         if (made < 0)
-            status = gp_wait_for(-1, 0, INFINITY, &patience, &is_ready, error);
+            status = gp_wait_for(-1, 0, INFINITY, &timeouts, &is_ready, error);
     } while (cause == ECONNREFUSED && status == GP_OK && gp_now_s() < last_try_s);
     freeaddrinfo(addresses);
     GP_TRY(status);
@@ -151,16 +151,17 @@ gp_status gp_call(const char *host, unsigned port, gp_patience patience, gp_chan
                        "--listen' there, and check that no firewall is in the way",
                        host, port, strerror(cause));
     set_option(made, IPPROTO_TCP, TCP_NODELAY, 1);
-    gp_channel_open(channel, made, host, patience);
+    gp_channel_open(channel, made, host, timeouts);
     return GP_OK;
 }
 
-static gp_status listen_at(gp_door *door, const char *address, unsigned port, gp_error *error)
+static gp_status listen_at(gp_tcp_listener *listener, const char *address, unsigned port,
+                           gp_error *error)
 {
     struct addrinfo *found;
     GP_TRY(resolve(address, port, &found, error));
     int cause = 0;
-    for (const struct addrinfo *at = found; at && door->socket < 0; at = at->ai_next) {
+    for (const struct addrinfo *at = found; at && listener->socket < 0; at = at->ai_next) {
         const int made = socket(at->ai_family, SOCKET_TYPE, 0);
         if (made < 0) {
             cause = errno;
@@ -170,92 +171,94 @@ static gp_status listen_at(gp_door *door, const char *address, unsigned port, gp
         if (at->ai_family == AF_INET6)
             set_option(made, IPPROTO_IPV6, IPV6_V6ONLY, 0);
         if (bind(made, at->ai_addr, at->ai_addrlen) == 0 && listen(made, BACKLOG) == 0) {
-            door->socket = made;
+            listener->socket = made;
         } else {
             cause = errno;
             close(made);
         }
     }
     freeaddrinfo(found);
-    if (door->socket < 0)
+    if (listener->socket < 0)
         return GP_FAIL(error,
                        "cannot listen on TCP port %u of %.200s: %s; see --tcp-port and --bind",
                        port, address, strerror(cause));
-    const any_address bound = address_of(door->socket, GP_NEAR);
-    door->port = ntohs(bound.any.sa_family == AF_INET6 ? bound.v6.sin6_port : bound.v4.sin_port);
+    const any_address bound = address_of(listener->socket, GP_NEAR);
+    listener->port =
+        ntohs(bound.any.sa_family == AF_INET6 ? bound.v6.sin6_port : bound.v4.sin_port);
     return GP_OK;
 }
 
-gp_status gp_door_open(gp_door *door, const char *address, unsigned port, const char *allowed,
-                       gp_error *error)
+gp_status gp_tcp_listener_open(gp_tcp_listener *listener, const char *address, unsigned port,
+                               const char *allowed, gp_error *error)
 {
-    *door = (gp_door){.socket = -1};
+    *listener = (gp_tcp_listener){.socket = -1};
     if (allowed)
-        GP_TRY(resolve(allowed, 0, &door->allowed, error));
+        GP_TRY(resolve(allowed, 0, &listener->allowed, error));
     /* "::" takes IPv4 too, where the host has IPv6 at all. */
-    if (!address && listen_at(door, "::", port, NULL) == GP_OK)
+    if (!address && listen_at(listener, "::", port, NULL) == GP_OK)
         return GP_OK;
-    const gp_status status = listen_at(door, address ? address : "0.0.0.0", port, error);
+    const gp_status status = listen_at(listener, address ? address : "0.0.0.0", port, error);
     if (status != GP_OK)
-        gp_door_close(door);
+        gp_tcp_listener_close(listener);
     return status;
 }
 
-void gp_door_close(gp_door *door)
+void gp_tcp_listener_close(gp_tcp_listener *listener)
 {
-    if (door->socket >= 0)
-        close(door->socket);
-    if (door->allowed)
-        freeaddrinfo(door->allowed);
-    *door = (gp_door){.socket = -1};
+    if (listener->socket >= 0)
+        close(listener->socket);
+    if (listener->allowed)
+        freeaddrinfo(listener->allowed);
+    *listener = (gp_tcp_listener){.socket = -1};
 }
 
-static bool is_allowed(const gp_door *door, const struct sockaddr_storage *caller)
+static bool is_allowed(const gp_tcp_listener *listener, const struct sockaddr_storage *caller)
 {
     uint8_t theirs[GP_GID_BYTES], listed[GP_GID_BYTES];
     gp_address_gid(caller, theirs);
-    for (const struct addrinfo *at = door->allowed; at; at = at->ai_next) {
+    for (const struct addrinfo *at = listener->allowed; at; at = at->ai_next) {
         struct sockaddr_storage address = {0};
         memcpy(&address, at->ai_addr, at->ai_addrlen);
         gp_address_gid(&address, listed);
         if (memcmp(theirs, listed, sizeof listed) == 0)
             return true;
     }
-    return !door->allowed;
+    return !listener->allowed;
 }
 
 /* Waits for a descriptor to be readable. */
-static gp_status await(int descriptor, double deadline_s, const gp_patience *patience,
+static gp_status await(int descriptor, double deadline_s, const gp_timeouts *timeouts,
                        bool *is_ready, gp_error *error)
 {
     do
-        GP_TRY(gp_wait_for(descriptor, POLLIN, deadline_s - gp_now_s(), patience, is_ready, error));
+        GP_TRY(gp_wait_for(descriptor, POLLIN, deadline_s - gp_now_s(), timeouts, is_ready, error));
     while (!*is_ready && gp_now_s() < deadline_s);
     return GP_OK;
 }
 
-gp_status gp_door_answer(const gp_door *door, double deadline_s, gp_patience patience,
-                         gp_channel *channel, gp_text *refusal, gp_error *error)
+gp_status gp_tcp_listener_accept(const gp_tcp_listener *listener, double deadline_s,
+                                 gp_timeouts timeouts, gp_channel *channel, gp_text *refusal,
+                                 gp_error *error)
 {
     bool is_ready;
     channel->socket = -1;
-    GP_TRY(await(door->socket, deadline_s, &patience, &is_ready, error));
+    GP_TRY(await(listener->socket, deadline_s, &timeouts, &is_ready, error));
     if (!is_ready || gp_now_s() > deadline_s)
         return GP_FAIL(error, "no client came within the time of --wait");
-    const int made = accept4(door->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    const int made = accept4(listener->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (made < 0)
         return GP_FAIL(error, "cannot accept a connection: %s", strerror(errno));
 
     const any_address caller = address_of(made, GP_PEER);
     const gp_text name = gp_address_text(&caller.storage);
     gp_status status = GP_OK;
-    if (is_allowed(door, &caller.storage)) {
+    if (is_allowed(listener, &caller.storage)) {
         /* A check that the port is open must not use up the one turn. */
         char first;
-        status = await(made, gp_now_s() + patience.timeout_s, &patience, &is_ready, error);
+        status = await(made, gp_now_s() + timeouts.timeout_s, &timeouts, &is_ready, error);
         if (status == GP_OK && recv(made, &first, 1, MSG_PEEK) == 1) {
             set_option(made, IPPROTO_TCP, TCP_NODELAY, 1);
-            gp_channel_open(channel, made, name.text, patience);
+            gp_channel_open(channel, made, name.text, timeouts);
             return GP_OK;
         }
         *refusal = gp_text_of("%s connected and said nothing", name.text);

@@ -1,4 +1,4 @@
-/* Making the TCP connection: calling a listener, and letting one client in. */
+/* Making the TCP connection: connecting to a listener, and accepting one client. */
 #ifndef GP_CALIBRATE_VERBS_SIDE_CHANNEL_SOCKETS_H
 #define GP_CALIBRATE_VERBS_SIDE_CHANNEL_SOCKETS_H
 
@@ -7,24 +7,25 @@
 
 #include "calibrate/verbs/side_channel/channel.h"
 
-gp_status gp_call(const char *host, unsigned port, gp_patience patience, gp_channel *channel,
-                  gp_error *error);
+gp_status gp_tcp_connect(const char *host, unsigned port, gp_timeouts timeouts, gp_channel *channel,
+                         gp_error *error);
 
-typedef struct gp_door {
+typedef struct gp_tcp_listener {
     int socket;
     unsigned port;
     struct addrinfo *allowed; /* NULL lets anyone in */
-} gp_door;
+} gp_tcp_listener;
 
 /* A null `address` binds them all, a null `allowed` admits any host, and port 0 is a free one. */
-gp_status gp_door_open(gp_door *door, const char *address, unsigned port, const char *allowed,
-                       gp_error *error);
-void gp_door_close(gp_door *door);
+gp_status gp_tcp_listener_open(gp_tcp_listener *listener, const char *address, unsigned port,
+                               const char *allowed, gp_error *error);
+void gp_tcp_listener_close(gp_tcp_listener *listener);
 
 /* Waits until `deadline_s` for one caller. If it is turned away, `channel` stays closed, with a
  * negative socket, and `refusal` says why. */
-gp_status gp_door_answer(const gp_door *door, double deadline_s, gp_patience patience,
-                         gp_channel *channel, gp_text *refusal, gp_error *error);
+gp_status gp_tcp_listener_accept(const gp_tcp_listener *listener, double deadline_s,
+                                 gp_timeouts timeouts, gp_channel *channel, gp_text *refusal,
+                                 gp_error *error);
 
 /* The shortest that TCP has seen, or 0. */
 double gp_channel_round_trip_s(const gp_channel *channel);

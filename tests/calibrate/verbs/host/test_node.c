@@ -84,8 +84,9 @@ static gp_error pick(const gp_port_listing *ports, size_t count, const char *dev
 
 TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
 {
-    gp_port_listing ports[] = {
-        {"mlx4_0", .port = 1, .trouble = "down"}, {"mlx4_0", .port = 2}, {"mlx5_0", .port = 1}};
+    gp_port_listing ports[] = {{"mlx4_0", .port = 1, .why_unusable = "down"},
+                               {"mlx4_0", .port = 2},
+                               {"mlx5_0", .port = 1}};
     CHECK_TEXT(pick(ports, 2, "", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "", 1).message, "2");
@@ -107,7 +108,7 @@ TEST(verbs_node, a_management_port_is_not_taken_for_the_fabric)
                    "--device mlx5_0:1. mlx5_2:1 is up (RoCE, 100GbE), mlx5_0:1 is up (InfiniBand, "
                    "4xFDR)");
     CHECK_TEXT(pick(ports, 2, "mlx5_2", 0).message, "0");
-    ports[1].trouble = "down";
+    ports[1].why_unusable = "down";
     CHECK_TEXT(pick(ports, 2, "", 0).message, "0");
     ports[1].awaits_manager = true;
     CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
@@ -121,22 +122,23 @@ TEST(verbs_node, a_management_port_is_not_taken_for_the_fabric)
 
 TEST(verbs_node, only_connectx_3_keeps_below_its_active_mtu)
 {
-    gp_node node = {.mtu_bytes = 4096, .inventory = test_settings("hca=connectx-3")};
-    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 2048);
+    gp_verbs_node node = {.mtu_bytes = 4096, .inventory = test_settings("hca=connectx-3")};
+    CHECK_EQUAL(gp_verbs_node_usual_mtu(&node, test_catalogue()), 2048);
     node.mtu_bytes = 1024;
-    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 1024);
-    node = (gp_node){.mtu_bytes = 4096, .inventory = test_settings("hca=connectx-5")};
-    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 4096);
+    CHECK_EQUAL(gp_verbs_node_usual_mtu(&node, test_catalogue()), 1024);
+    node = (gp_verbs_node){.mtu_bytes = 4096, .inventory = test_settings("hca=connectx-5")};
+    CHECK_EQUAL(gp_verbs_node_usual_mtu(&node, test_catalogue()), 4096);
     node.inventory = (gp_settings){0};
-    CHECK_EQUAL(gp_node_usual_mtu(&node, test_catalogue()), 4096);
+    CHECK_EQUAL(gp_verbs_node_usual_mtu(&node, test_catalogue()), 4096);
 }
 
 static double spread_bps(uint32_t peer_members, const char *run_settings)
 {
-    const gp_node nodes[] = {{.members = 2, .inventory = test_settings("link=100GbE")},
-                             {.members = peer_members, .inventory = test_settings("link=100GbE")}};
+    const gp_verbs_node nodes[] = {
+        {.members = 2, .inventory = test_settings("link=100GbE")},
+        {.members = peer_members, .inventory = test_settings("link=100GbE")}};
     gp_settings run = test_settings("%s", run_settings);
-    gp_nodes_spread(nodes, &run);
+    gp_verbs_nodes_spread(nodes, &run);
     return run.number[GP_SET_LINK_RATE];
 }
 
@@ -158,11 +160,11 @@ TEST(verbs_node, a_long_list_of_ports_says_that_it_is_cut)
 
 TEST(verbs_node, two_inventories_give_the_slower_path_and_each_end)
 {
-    const gp_node nodes[] = {
+    const gp_verbs_node nodes[] = {
         {.inventory = test_settings("link=EDR hca-vls=8 pcie=gen3x16 mps=256")},
         {.inventory = test_settings("link=FDR hca-vls=4 pcie=gen3x8")}};
     gp_warnings warnings = {0};
-    const gp_settings both = gp_nodes_settings(nodes, &warnings);
+    const gp_settings both = gp_verbs_nodes_settings(nodes, &warnings);
     CHECK_TEXT(gp_settings_text(&both, GP_SET_LINK).text, "4xFDR");
     CHECK_TEXT(gp_settings_text(&both, GP_SET_HCA_VLS).text, "8");
     CHECK_TEXT(gp_settings_text(&both, gp_setting_at(GP_SET_HCA_VLS, GP_PEER)).text, "4");
@@ -174,31 +176,31 @@ TEST(verbs_node, two_inventories_give_the_slower_path_and_each_end)
 
 TEST(verbs_node, addressing_sets_the_headers_and_must_match)
 {
-    gp_node nodes[] = {{.addressing = GP_BY_LID}, {.addressing = GP_BY_GLOBAL_ROUTE}};
+    gp_verbs_node nodes[] = {{.addressing = GP_BY_LID}, {.addressing = GP_BY_GLOBAL_ROUTE}};
     gp_error error;
-    CHECK(gp_nodes_check(nodes, &error) == GP_OK);
-    CHECK_EQUAL(gp_nodes_settings(nodes, NULL).number[GP_SET_PACKET_OVERHEAD], 28 + 40);
+    CHECK(gp_verbs_nodes_check(nodes, &error) == GP_OK);
+    CHECK_EQUAL(gp_verbs_nodes_settings(nodes, NULL).number[GP_SET_PACKET_OVERHEAD], 28 + 40);
     nodes[0].addressing = nodes[1].addressing = GP_BY_IPV6;
-    gp_settings settings = gp_nodes_settings(nodes, NULL);
+    gp_settings settings = gp_verbs_nodes_settings(nodes, NULL);
     CHECK_EQUAL(settings.number[GP_SET_PACKET_OVERHEAD], 102);
     gp_addressing_record(GP_BY_ROCE_V1, &settings);
     CHECK(!gp_settings_has(&settings, GP_SET_PACKET_OVERHEAD));
     CHECK_TEXT(gp_settings_text(&settings, GP_SET_ROCE).text, "v1");
 
     nodes[1].addressing = GP_BY_IPV4;
-    CHECK(gp_nodes_check(nodes, &error) == GP_FAILED);
+    CHECK(gp_verbs_nodes_check(nodes, &error) == GP_FAILED);
     CHECK_CONTAINS(error.message, "--gid-index");
 }
 
 TEST(verbs_node, only_a_port_to_itself_is_loopback)
 {
-    gp_node nodes[] = {{"a", "mlx4_0", 1, .guid = 7}, {"container", "mlx4_0", 1, .guid = 7}};
-    CHECK_EQUAL(gp_nodes_flags(nodes), GP_RUN_LOOPBACK);
+    gp_verbs_node nodes[] = {{"a", "mlx4_0", 1, .guid = 7}, {"container", "mlx4_0", 1, .guid = 7}};
+    CHECK_EQUAL(gp_verbs_nodes_flags(nodes), GP_RUN_LOOPBACK);
     nodes[1].port = 2;
-    CHECK_EQUAL(gp_nodes_flags(nodes), 0);
+    CHECK_EQUAL(gp_verbs_nodes_flags(nodes), 0);
     nodes[1].port = 1;
     nodes[0].guid = nodes[1].guid = 0; /* virtual functions that were given none */
-    CHECK_EQUAL(gp_nodes_flags(nodes), 0);
+    CHECK_EQUAL(gp_verbs_nodes_flags(nodes), 0);
     nodes[1].is_software = true;
-    CHECK_EQUAL(gp_nodes_flags(nodes), GP_RUN_SOFTWARE_ROCE);
+    CHECK_EQUAL(gp_verbs_nodes_flags(nodes), GP_RUN_SOFTWARE_ROCE);
 }

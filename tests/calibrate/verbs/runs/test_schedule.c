@@ -3,30 +3,31 @@
 #include "calibrate/verbs/runs/schedule.h"
 #include "tests/check.h"
 
-static const gp_node MODERN = {.host = "new",
-                               .device = "mlx5_0",
-                               .port = 1,
-                               .has_atomics = true,
-                               .mtu_bytes = 4096,
-                               .usual_mtu_bytes = 4096,
-                               .most_reads = 16,
-                               .most_queue_depth = 32768,
-                               .most_message_bytes = 1 << 30};
-static const gp_node MODEST = {.host = "old",
-                               .device = "mthca0",
-                               .port = 1,
-                               .mtu_bytes = 1024,
-                               .usual_mtu_bytes = 1024,
-                               .most_reads = 2,
-                               .most_queue_depth = 16384,
-                               .most_message_bytes = 1 << 30};
+static const gp_verbs_node MODERN = {.host = "new",
+                                     .device = "mlx5_0",
+                                     .port = 1,
+                                     .has_atomics = true,
+                                     .mtu_bytes = 4096,
+                                     .usual_mtu_bytes = 4096,
+                                     .most_reads = 16,
+                                     .most_queue_depth = 32768,
+                                     .most_message_bytes = 1 << 30};
+static const gp_verbs_node MODEST = {.host = "old",
+                                     .device = "mthca0",
+                                     .port = 1,
+                                     .mtu_bytes = 1024,
+                                     .usual_mtu_bytes = 1024,
+                                     .most_reads = 2,
+                                     .most_queue_depth = 16384,
+                                     .most_message_bytes = 1 << 30};
 
-static gp_schedule plan(const char *settings, const gp_node *peer, bool quick)
+static gp_schedule plan(const char *settings, const gp_verbs_node *peer, bool quick)
 {
     const gp_settings asked = test_settings("%s", settings);
     gp_schedule schedule;
     gp_error error;
-    REQUIRE_OK(gp_schedule_make(&asked, (gp_node[]){MODERN, *peer}, quick, &schedule, &error));
+    REQUIRE_OK(
+        gp_schedule_make(&asked, (gp_verbs_node[]){MODERN, *peer}, quick, &schedule, &error));
     return schedule;
 }
 
@@ -35,7 +36,7 @@ static gp_error refusal(const char *settings)
     const gp_settings asked = test_settings("%s", settings);
     gp_schedule schedule;
     gp_error error = {"it was accepted"};
-    CHECK(gp_schedule_make(&asked, (gp_node[]){MODERN, MODEST}, false, &schedule, &error) ==
+    CHECK(gp_schedule_make(&asked, (gp_verbs_node[]){MODERN, MODEST}, false, &schedule, &error) ==
           GP_INVALID);
     return error;
 }
@@ -44,7 +45,7 @@ static size_t count_of(const gp_schedule *schedule, const char *text)
 {
     size_t count = 0;
     for (size_t i = 0; i < schedule->count; i++)
-        count += strcmp(gp_job_text(&schedule->jobs[i]).text, text) == 0;
+        count += strcmp(gp_verbs_job_text(&schedule->jobs[i]).text, text) == 0;
     return count;
 }
 
@@ -102,7 +103,7 @@ TEST(verbs_schedule, settings_narrow_the_plan)
     const gp_schedule pings = plan("benchmark=ib_read_lat", &MODERN, false);
     CHECK(pings.count > 1);
     for (const gp_verbs_job *job = pings.jobs; job < pings.jobs + pings.count; job++)
-        CHECK_TEXT(gp_job_benchmark(job).text, "ib_read_lat");
+        CHECK_TEXT(gp_verbs_job_benchmark(job).text, "ib_read_lat");
 }
 
 TEST(verbs_schedule, an_inventory_does_not_narrow_it)
@@ -139,7 +140,8 @@ TEST(verbs_schedule, every_planned_job_is_valid)
         const gp_settings asked = test_settings("%s %s %s", shape, queue,
                                                 PICK(&seed, "", "bidirectional=yes", "events=yes"));
         gp_schedule schedule;
-        if (gp_schedule_make(&asked, (gp_node[]){MODERN, MODEST}, i % 2, &schedule, NULL) != GP_OK)
+        if (gp_schedule_make(&asked, (gp_verbs_node[]){MODERN, MODEST}, i % 2, &schedule, NULL) !=
+            GP_OK)
             continue;
         for (const gp_verbs_job *job = schedule.jobs; job < schedule.jobs + schedule.count; job++)
             CHECK(job->cq_mod >= 1 && job->cq_mod <= job->tx_depth &&
@@ -151,7 +153,7 @@ TEST(verbs_schedule, every_planned_job_is_valid)
 
 TEST(verbs_schedule, the_usual_mtu_holds_unless_another_is_asked_for)
 {
-    gp_node cautious = MODERN;
+    gp_verbs_node cautious = MODERN;
     cautious.usual_mtu_bytes = 2048;
     CHECK_EQUAL(plan("benchmark=ib_write_bw size=64K", &cautious, false).jobs[0].mtu_bytes, 2048);
     CHECK_EQUAL(plan("benchmark=ib_write_bw size=64K mtu=4096", &cautious, false).jobs[0].mtu_bytes,

@@ -8,7 +8,7 @@ typedef struct encoded {
     size_t length;
 } encoded;
 
-static const gp_message JOB = {.kind = GP_SAY_JOB,
+static const gp_message JOB = {.kind = GP_MESSAGE_JOB,
                                .job = {.verb = GP_READ,
                                        .bidirectional = true,
                                        .size_bytes = 65536,
@@ -19,13 +19,13 @@ static const gp_message JOB = {.kind = GP_SAY_JOB,
                                        .cq_mod = 8,
                                        .post_list = 2,
                                        .static_rate = 3,
-                                       .route = {.uses_cm = true,
-                                                 .keeps_order = true,
-                                                 .ack_timeout = 14,
-                                                 .service_level = 5,
-                                                 .traffic_class = 106}}};
+                                       .connection = {.uses_cm = true,
+                                                      .keeps_order = true,
+                                                      .ack_timeout = 14,
+                                                      .service_level = 5,
+                                                      .traffic_class = 106}}};
 
-static const gp_message ADDRESS = {.kind = GP_SAY_ADDRESS,
+static const gp_message ADDRESS = {.kind = GP_MESSAGE_ADDRESS,
                                    .address = {.lid = 0xbfff,
                                                .gid = {0xfe, 0x80, [15] = 1},
                                                .first_psn = 0xffffff,
@@ -35,9 +35,9 @@ static const gp_message ADDRESS = {.kind = GP_SAY_ADDRESS,
                                                .qp_count = 2,
                                                .qp_numbers = {2, 0xfffffe}}};
 
-static gp_message greeting(void)
+static gp_message hello_message(void)
 {
-    return (gp_message){.kind = GP_SAY_HELLO,
+    return (gp_message){.kind = GP_MESSAGE_HELLO,
                         .node = {.host = "node1",
                                  .device = "mlx5_0",
                                  .port = 2,
@@ -88,7 +88,7 @@ static gp_error refusal(const gp_message *message)
 TEST(verbs_message, the_layout_is_as_the_header_says)
 {
     static const uint8_t BATCH[] = "GPUT\0\0\0\2\0\0\0\4\0\0\0\10\0\0\0\1\2\3\4\5";
-    const encoded out = encode(&(gp_message){.kind = GP_SAY_BATCH, .iterations = 0x102030405});
+    const encoded out = encode(&(gp_message){.kind = GP_MESSAGE_BATCH, .iterations = 0x102030405});
     CHECK(out.length == 24 && memcmp(out.bytes, BATCH, 24) == 0);
     CHECK_EQUAL(decode(&out).iterations, 0x102030405);
 }
@@ -97,23 +97,23 @@ TEST(verbs_message, what_is_sent_arrives)
 {
     encoded out = encode(&JOB);
     const gp_verbs_job job = decode(&out).job;
-    CHECK_TEXT(gp_job_text(&job).text,
+    CHECK_TEXT(gp_verbs_job_text(&job).text,
                "ib_read_bw 64 KiB, both ways, mtu 2048, qps 4, reads 16, list 2");
-    CHECK(job.cq_mod == 8 && job.static_rate == 3 && job.route.uses_cm);
-    CHECK(job.route.ack_timeout == 14 && job.route.service_level == 5);
-    CHECK(job.route.keeps_order && !job.route.uses_post_send);
-    CHECK_EQUAL(job.route.traffic_class, 106);
+    CHECK(job.cq_mod == 8 && job.static_rate == 3 && job.connection.uses_cm);
+    CHECK(job.connection.ack_timeout == 14 && job.connection.service_level == 5);
+    CHECK(job.connection.keeps_order && !job.connection.uses_post_send);
+    CHECK_EQUAL(job.connection.traffic_class, 106);
 
     out = encode(&ADDRESS);
-    const gp_address address = decode(&out).address;
+    const gp_verbs_address address = decode(&out).address;
     CHECK(address.lid == 0xbfff && address.gid[1] == 0x80 && address.gid[15] == 1);
     CHECK(address.rkey == 0xdeadbeef && address.buffer == 0x7f0123456000);
     CHECK(address.cm_token == UINT64_MAX && address.qp_numbers[1] == 0xfffffe);
 
-    const gp_message hello = greeting();
+    const gp_message hello = hello_message();
     out = encode(&hello);
-    const gp_node node = decode(&out).node;
-    CHECK_TEXT(gp_node_text(&node).text, "node1 mlx5_0:2");
+    const gp_verbs_node node = decode(&out).node;
+    CHECK_TEXT(gp_verbs_node_text(&node).text, "node1 mlx5_0:2");
     CHECK(node.guid == hello.node.guid && node.has_atomics && node.most_reads == 16);
     CHECK(node.usual_mtu_bytes == 2048 && node.members == 2);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
@@ -125,8 +125,8 @@ TEST(verbs_message, what_is_sent_arrives)
 TEST(verbs_message, the_largest_address_fits)
 {
     gp_message message = ADDRESS;
-    message.address.qp_count = GP_JOB_MOST_QPS;
-    for (uint32_t i = 0; i < GP_JOB_MOST_QPS; i++)
+    message.address.qp_count = GP_VERBS_MOST_QPS;
+    for (uint32_t i = 0; i < GP_VERBS_MOST_QPS; i++)
         message.address.qp_numbers[i] = 100 + i;
     const encoded out = encode(&message);
     CHECK_EQUAL(decode(&out).address.qp_numbers[1023], 1123);
@@ -134,7 +134,7 @@ TEST(verbs_message, the_largest_address_fits)
 
 TEST(verbs_message, a_part_waits_and_a_short_or_long_body_is_refused)
 {
-    const gp_message messages[] = {greeting(), JOB, ADDRESS};
+    const gp_message messages[] = {hello_message(), JOB, ADDRESS};
     for (size_t i = 0; i < GP_COUNT(messages); i++) {
         encoded out = encode(&messages[i]);
         for (size_t length = 0; length < out.length; length++) {
@@ -183,7 +183,7 @@ TEST(verbs_message, a_job_cannot_ask_for_too_much)
     CHECK_REFUSED(JOB, job.verb, GP_ATOMIC, "only a size of 8");
     CHECK_REFUSED(JOB, job.verb, GP_ACK, "bad verb");
     CHECK_REFUSED(JOB, job.is_latency, true, "one message in flight");
-    CHECK_REFUSED(JOB, job.route.ack_timeout, 0, "bad ack-timeout"); /* which means never */
+    CHECK_REFUSED(JOB, job.connection.ack_timeout, 0, "bad ack-timeout"); /* which means never */
     gp_message deep = JOB;
     deep.job.tx_depth = 65536;
     CHECK_REFUSED(deep, job.qps, 5, "qps times tx-depth");
@@ -195,15 +195,15 @@ TEST(verbs_message, counts_and_numbers_stay_in_range)
     CHECK_REFUSED(ADDRESS, address.qp_count, 1025, "queue pair count");
     CHECK_REFUSED(ADDRESS, address.qp_numbers[0], 1, "queue pair number");
     CHECK_REFUSED(ADDRESS, address.lid, 0x10000, "LID");
-    CHECK_REFUSED(greeting(), node.most_reads, 256, "hca-reads");
-    CHECK_REFUSED(greeting(), node.inventory.number[GP_SET_HCA_VLS], 16, "bad hca-vls");
-    CHECK_REFUSED((gp_message){.kind = GP_SAY_BATCH}, iterations, 0, "iterations");
-    CHECK_REFUSED((gp_message){.kind = GP_SAY_ELAPSED}, elapsed_ns, 0, "time");
+    CHECK_REFUSED(hello_message(), node.most_reads, 256, "hca-reads");
+    CHECK_REFUSED(hello_message(), node.inventory.number[GP_SET_HCA_VLS], 16, "bad hca-vls");
+    CHECK_REFUSED((gp_message){.kind = GP_MESSAGE_BATCH}, iterations, 0, "iterations");
+    CHECK_REFUSED((gp_message){.kind = GP_MESSAGE_ELAPSED}, elapsed_ns, 0, "time");
 }
 
 TEST(verbs_message, text_cannot_drive_a_terminal)
 {
-    encoded out = encode(&(gp_message){.kind = GP_SAY_FAILURE, .reason = "a\033[2J\n"});
+    encoded out = encode(&(gp_message){.kind = GP_MESSAGE_FAILURE, .reason = "a\033[2J\n"});
     CHECK_TEXT(decode(&out).reason, "a?[2J?");
     out.bytes[out.length - 1] = '\033';
     CHECK_CONTAINS(refusal_of_bytes(out.bytes, out.length).message, "bad reason");
