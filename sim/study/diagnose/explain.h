@@ -3,7 +3,7 @@
 #define GP_SIM_STUDY_DIAGNOSE_EXPLAIN_H
 
 #include "sim/study/diagnose/diagnosis.h"
-#include "sim/study/predict/loss_breakdown.h"
+#include "sim/study/prediction/loss_breakdown.h"
 #include "sim/study/tune/distance.h"
 #include "sim/study/tune/fixes.h"
 

@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_PLAN_PLAN_H
 #define GP_SIM_STUDY_PLAN_PLAN_H
 
-#include "sim/study/predict/loss_breakdown.h"
+#include "sim/study/prediction/loss_breakdown.h"
 
 enum { GP_MAX_PLAN_OPTIONS = 12, GP_MAX_WAYS_OUT = 3 };
 

@@ -1,4 +1,4 @@
-#include "sim/study/predict/loss_breakdown.h"
+#include "sim/study/prediction/loss_breakdown.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The loss ladder: from the rate that a link is sold as, down to the goodput. */
-#ifndef GP_SIM_STUDY_PREDICT_LOSS_BREAKDOWN_H
-#define GP_SIM_STUDY_PREDICT_LOSS_BREAKDOWN_H
+#ifndef GP_SIM_STUDY_PREDICTION_LOSS_BREAKDOWN_H
+#define GP_SIM_STUDY_PREDICTION_LOSS_BREAKDOWN_H
 
 #include "sim/study/predict/predict.h"
 
