@@ -7,6 +7,7 @@
 #include "cli/call/arguments.h"
 #include "cli/call/overwrite.h"
 #include "cli/output/help.h"
+#include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/base/signals.h"
 #include "model/profile/profile.h"
@@ -128,6 +129,8 @@ int main(int argc, char **argv)
     gp_error error = {""};
     gp_status status = dispatch(&call, &error);
     cli_arguments_free(&call);
+    if (status == GP_OK)
+        status = gp_strings_end(cli_pool, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GP_OK)
         status = GP_FAIL(&error, "cannot write the output: %s", strerror(errno));
     if (status != GP_OK)

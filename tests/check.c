@@ -63,6 +63,12 @@ const gp_catalogue *test_catalogue(void)
     return &catalogue;
 }
 
+gp_strings *test_pool(void)
+{
+    static gp_strings pool;
+    return &pool;
+}
+
 gp_settings test_settings(const char *format, ...)
 {
     char text[2048];

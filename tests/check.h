@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/base/strings.h"
 #include "model/catalogue/catalogue.h"
 
 #define TEST(suite, name)                                                                          \
@@ -39,6 +40,9 @@ _Noreturn void test_stop(const char *reason, const char *file, int line);
 
 /* The shipped catalogue, loaded once. */
 const gp_catalogue *test_catalogue(void);
+
+/* For sentences, which last until the tests end. */
+gp_strings *test_pool(void);
 
 /* Settings from "name=value name=value", as if given by flags. */
 gp_settings test_settings(const char *format, ...) GP_PRINTF(1);

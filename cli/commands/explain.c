@@ -3,6 +3,7 @@
 #include "cli/output/explanation.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
+#include "sim/present/json/explanation.h"
 #include "sim/study/whatif/override.h"
 
 static void print_set_up_heading(const gp_diagnosis *diagnosis)

@@ -9,6 +9,8 @@
 #include "model/cluster/recipe.h"
 #include "plots/figures/fabric.h"
 #include "plots/gnuplot/draw.h"
+#include "sim/present/json/fabric.h"
+#include "sim/present/text/fabric.h"
 
 #define MOST_PACKETS 1e10
 
@@ -160,7 +162,9 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     job work = {.call = call, .fabric = {.cluster = &work.cluster, .flows = &work.flows}};
     const gp_status status = run_job(&work, error);
-    cli_print_warnings(&work.fabric.warnings);
+    const gp_warnings warnings =
+        status == GP_OK ? gp_fabric_warnings(cli_pool, &work.fabric) : work.fabric.warnings;
+    cli_print_warnings(&warnings);
     gp_fabric_free(&work.fabric);
     gp_flows_free(&work.flows);
     gp_cluster_free(&work.cluster);

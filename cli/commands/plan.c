@@ -5,6 +5,9 @@
 #include "cli/output/explanation.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
+#include "sim/present/json/plan.h"
+#include "sim/present/text/evidence.h"
+#include "sim/present/text/loss_steps.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/tune/remedies.h"
 #include "sim/study/whatif/override.h"
@@ -20,7 +23,7 @@ static void print_cable(const gp_plan_option *option)
 {
     const gp_cable_choice *cable = &option->prediction.cable;
     if (cable->is_known)
-        print_detail(cable->summary);
+        cli_print_wrapped("", INDENT, gp_cable_summary(cli_pool, cable));
     if (!option->is_sold && (cable->is_sold || !cable->is_known))
         print_detail(gp_text_of("Not all of this hardware is sold today."));
     if (option->parallel_links > 1)
@@ -91,7 +94,7 @@ static void print_option(const char *label, const gp_plan_option *option, gp_met
     const gp_prediction *prediction = &option->prediction;
     const gp_settings *settings = &prediction->system.settings;
     const gp_estimate estimate = gp_option_estimate(option, metric);
-    const gp_step *next = gp_ladder_next(&option->ladder);
+    const gp_loss_step *next = gp_next_limit(&option->losses);
     const int links = option->parallel_links;
     printf("%s%-*s%s%s, %s in a %s slot%s%s\n", cli_escape(CLI_BOLD), INDENT, label,
            links > 1 ? gp_text_of("%d links of ", links).text : "",
@@ -105,9 +108,9 @@ static void print_option(const char *label, const gp_plan_option *option, gp_met
         option->headroom < 0 ? "short" : "headroom", metric == GP_LATENCY ? "high" : "low"));
     print_chance(option);
     if (metric != GP_LATENCY && next)
-        print_detail(gp_text_of("Bottleneck: %s. Next: %s, at %s.",
-                                gp_bottleneck_name(prediction->bottleneck), next->title,
-                                gp_rate_text(links * next->limit_bps).text));
+        print_detail(gp_text_of(
+            "Bottleneck: %s. Next: %s, at %s.", gp_bottleneck_name(prediction->bottleneck),
+            gp_step_title(prediction, next), gp_rate_text(links * next->limit_bps).text));
     const gp_text flags = gp_flags_text(&option->choices);
     if (*flags.text)
         printf("%*s%s\n", INDENT, "", flags.text);
@@ -164,8 +167,9 @@ static void print_met(const gp_plan *plan, const char *target)
         "", 0,
         "For more, add an option's flags to your own in 'goodput predict' or 'goodput explain'.");
     if (evidence->is_extrapolated)
-        cli_print_wrapped(
-            "", 0, gp_text_of("The first option's range is %s.", evidence->summary.text).text);
+        cli_print_wrapped("", 0,
+                          gp_string(cli_pool, "The first option's range is %s.",
+                                    gp_evidence_summary(cli_pool, &plan->options[0].prediction)));
 }
 
 static void print_unmet(const gp_plan *plan, const char *target)

@@ -1,3 +1,4 @@
+#include "sim/study/predict/predict.h"
 #include "cli/call/command.h"
 #include "cli/output/comparison.h"
 #include "cli/output/prediction.h"

@@ -5,6 +5,7 @@
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
 #include "plots/report/report.h"
+#include "sim/present/json/explanation.h"
 
 typedef gp_status document_writer(const gp_document *document, const char *path,
                                   const char *keep_folder, gp_error *error);

@@ -6,6 +6,8 @@
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
+#include "sim/present/json/prediction.h"
+#include "sim/present/text/evidence.h"
 
 enum { FIXED_ROWS = 7, MOST_ROWS = FIXED_ROWS + GP_SETTING_COUNT, CELL_BYTES = 64 };
 
@@ -126,11 +128,12 @@ void cli_print_comparison(const cli_call *call, const gp_prediction *predictions
     for (size_t i = 0; i < call->scenario_count; i++) {
         const gp_prediction *prediction = &predictions[i];
         const bool is_unsold = prediction->cable.is_known && !prediction->cable.is_sold;
-        if (!is_unsold && !*prediction->unknown.text)
+        const char *unknown = gp_deciding_unknown(cli_pool, prediction);
+        if (!is_unsold && !*unknown)
             continue;
         printf("\n%s:\n", call->scenarios[i].path);
         cli_print_wrapped("", 2,
-                          is_unsold ? prediction->cable.summary.text : prediction->unknown.text);
+                          is_unsold ? gp_cable_summary(cli_pool, &prediction->cable) : unknown);
     }
 }
 

@@ -3,6 +3,7 @@
 #define GP_CLI_OUTPUT_COMPARISON_H
 
 #include "cli/call/command.h"
+#include "model/io/json.h"
 #include "sim/study/predict/predict.h"
 
 void cli_print_comparison(const cli_call *call, const gp_prediction *predictions);

@@ -100,7 +100,7 @@ static void print_judgement(const gp_judgement *run, bool has_findings)
 static void print_run(const gp_judgement *run, bool is_worst)
 {
     const gp_workload *work = &run->prediction.system.work;
-    const gp_text pattern = gp_pattern_words(&run->prediction);
+    const char *pattern = gp_pattern_words(cli_pool, &run->prediction);
     printf("  %s: %s\n", run->name.text, gp_verdict_name(run->verdict));
     cli_print_wrapped(
         "", 6,
@@ -112,8 +112,8 @@ static void print_run(const gp_judgement *run, bool is_worst)
             .text);
     if (is_worst)
         return;
-    if (*pattern.text)
-        cli_print_wrapped("", 6, pattern.text);
+    if (*pattern)
+        cli_print_wrapped("", 6, pattern);
     if (run->verdict == GP_EXPLAINED) {
         cli_print_wrapped("", 6, run->suspects[0].question.text);
         cli_print_wrapped("", 6, run->suspects[0].check.text);

@@ -16,16 +16,16 @@ void cli_print_heading(const char *title)
     printf("\n%s%s%s\n", cli_escape(CLI_BOLD), title, cli_escape(CLI_PLAIN));
 }
 
-static void print_ladder(const gp_explanation *explanation)
+static void print_losses(const gp_explanation *explanation)
 {
-    const gp_ladder *ladder = &explanation->ladder;
+    const gp_loss_breakdown *losses = &explanation->losses;
     cli_print_heading(
         gp_text_of("%-28s %12s %12s", "Where the rate goes", "allows", "leaves").text);
-    for (const gp_step *step = ladder->steps; step < ladder->steps + ladder->count; step++) {
-        const bool is_last = step + 1 == ladder->steps + ladder->count;
-        const bool is_remote = step->limit_bps > FAR_ABOVE * ladder->steps[0].limit_bps;
+    for (const gp_loss_step *step = losses->steps; step < losses->steps + losses->count; step++) {
+        const bool is_last = step + 1 == losses->steps + losses->count;
+        const bool is_remote = step->limit_bps > FAR_ABOVE * losses->steps[0].limit_bps;
         printf("%s  %-26s %12s %12s%s%s\n", cli_escape(step->is_binding ? CLI_BOLD : CLI_PLAIN),
-               step->title,
+               gp_step_title(&explanation->prediction, step),
                is_last     ? ""
                : is_remote ? "far more"
                            : gp_rate_text(step->limit_bps).text,
@@ -34,7 +34,8 @@ static void print_ladder(const gp_explanation *explanation)
                : step->is_next  ? "  <- next"
                                 : "",
                cli_escape(CLI_PLAIN));
-        cli_print_wrapped("", DETAIL_INDENT, step->arithmetic.text);
+        cli_print_wrapped("", DETAIL_INDENT,
+                          gp_step_arithmetic(cli_pool, &explanation->prediction, step));
     }
 }
 
@@ -107,11 +108,11 @@ static void print_fixes(const gp_explanation *explanation)
 
 void cli_print_explanation(const gp_explanation *explanation)
 {
-    const gp_text pattern = gp_pattern_words(&explanation->prediction);
-    print_ladder(explanation);
-    if (*pattern.text) {
+    const char *pattern = gp_pattern_words(cli_pool, &explanation->prediction);
+    print_losses(explanation);
+    if (*pattern) {
         putchar('\n');
-        cli_print_wrapped("", 2, pattern.text);
+        cli_print_wrapped("", 2, pattern);
     }
     if (explanation->cable.matters)
         print_cable(&explanation->cable);

@@ -7,6 +7,7 @@
 #include "cli/output/terminal.h"
 #include "model/cluster/names.h"
 #include "model/io/csv.h"
+#include "sim/present/text/fabric.h"
 
 enum { MOST_FLOWS_IN_FULL = 24, SLOWEST_SHOWN = 10, LINKS_SHOWN = 5, SLOW_LINKS_SHOWN = 20 };
 enum { WIDEST_FLOW_AND_REASON = 85 }; /* on a line of 100 columns */
@@ -105,9 +106,9 @@ static gp_text flow_name(const gp_fabric *fabric, size_t index)
                       gp_port_name(fabric->cluster, flow->to).text);
 }
 
-static int wider(int width, gp_text text)
+static int wider(int width, const char *text)
 {
-    const int length = (int)strlen(text.text);
+    const int length = (int)strlen(text);
     return length > width ? length : width;
 }
 
@@ -120,9 +121,9 @@ static void print_flows(const gp_fabric *fabric)
     int width = 0, reason_width = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t index = is_whole ? i : fabric->slowest_first[i];
-        width = wider(width, flow_name(fabric, index));
-        reason_width =
-            wider(reason_width, gp_fabric_flow_reason(fabric, &fabric->results.flows[index]));
+        width = wider(width, flow_name(fabric, index).text);
+        reason_width = wider(
+            reason_width, gp_fabric_flow_reason(cli_pool, fabric, &fabric->results.flows[index]));
     }
     const bool fits = width + reason_width <= WIDEST_FLOW_AND_REASON;
     for (size_t i = 0; i < count; i++) {
@@ -130,7 +131,7 @@ static void print_flows(const gp_fabric *fabric)
         const gp_flow_result *result = &fabric->results.flows[index];
         printf("  %-*s %10s%s%s\n", width, flow_name(fabric, index).text,
                gp_rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
-               gp_fabric_flow_reason(fabric, result).text);
+               gp_fabric_flow_reason(cli_pool, fabric, result));
     }
 }
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "cli/output/terminal.h"
+#include "sim/present/text/evidence.h"
+#include "sim/present/text/prediction.h"
 
 static gp_text in_unit(gp_estimate estimate, const char *unit, gp_dimension dimension, int figures)
 {
@@ -43,11 +45,8 @@ static void print_metric(const gp_prediction *prediction, gp_metric metric)
     putchar('\n');
     if (is_headline && !strstr(usual.text, benchmark->unit))
         cli_print_wrapped("", CLI_LABEL_COLUMN,
-                          gp_text_of("%s%s%s",
-                                     in_unit(estimate, benchmark->unit, dimension, 3).text,
-                                     benchmark->unit_note ? ", " : "",
-                                     benchmark->unit_note ? benchmark->unit_note : "")
-                              .text);
+                          gp_join(cli_pool, in_unit(estimate, benchmark->unit, dimension, 3).text,
+                                  ", ", benchmark->unit_note ? benchmark->unit_note : ""));
 }
 
 void cli_print_assumptions(const gp_settings *resolved)
@@ -74,7 +73,7 @@ void cli_print_assumptions(const gp_settings *resolved)
         GP_SET_PFC_HEADROOM,
         GP_SET_OUTSTANDING_READS,
     };
-    char list[2048] = "";
+    const char *list = "";
     for (int end = 0; end < GP_ENDS; end++) {
         for (size_t i = 0; i < GP_COUNT(SHOWN); i++) {
             const gp_setting setting = gp_setting_at(SHOWN[i], end);
@@ -82,11 +81,10 @@ void cli_print_assumptions(const gp_settings *resolved)
                 !gp_settings_is_listed(resolved, setting) ||
                 (setting == GP_SET_SWITCH && resolved->number[GP_SET_SWITCHES] == 0))
                 continue;
-            const size_t used = strlen(list);
             const bool is_guess = setting == GP_SET_BUFFER && resolved->mark[setting] == GP_GUESSED;
-            snprintf(list + used, sizeof list - used, "%s%s=%s%s", used ? ", " : "",
-                     gp_setting_name(setting).text, gp_settings_text(resolved, setting).text,
-                     is_guess ? " (a guess)" : "");
+            list = gp_string(
+                cli_pool, "%s%s%s=%s%s", list, *list ? ", " : "", gp_setting_name(setting).text,
+                gp_settings_text(resolved, setting).text, is_guess ? " (a guess)" : "");
         }
     }
     cli_print_wrapped("Assumed", CLI_LABEL_COLUMN, *list ? list : "nothing");
@@ -94,17 +92,18 @@ void cli_print_assumptions(const gp_settings *resolved)
 
 void cli_print_prediction(const gp_prediction *prediction)
 {
-    cli_print_wrapped("Set-up", CLI_LABEL_COLUMN, gp_system_summary(&prediction->system).text);
+    cli_print_wrapped("Set-up", CLI_LABEL_COLUMN, gp_system_summary(cli_pool, &prediction->system));
     putchar('\n');
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         print_metric(prediction, metric);
-    cli_print_wrapped("Bottleneck", CLI_LABEL_COLUMN, gp_prediction_reason(prediction).text);
+    cli_print_wrapped("Bottleneck", CLI_LABEL_COLUMN, gp_prediction_reason(cli_pool, prediction));
     if (prediction->cable.is_known && !prediction->cable.is_copper)
-        cli_print_wrapped("Cable", CLI_LABEL_COLUMN, prediction->cable.summary.text);
-    if (*prediction->unknown.text)
-        cli_print_wrapped("Unknown", CLI_LABEL_COLUMN, prediction->unknown.text);
+        cli_print_wrapped("Cable", CLI_LABEL_COLUMN,
+                          gp_cable_summary(cli_pool, &prediction->cable));
+    if (prediction->may_reach_full_rate)
+        cli_print_wrapped("Unknown", CLI_LABEL_COLUMN, gp_deciding_unknown(cli_pool, prediction));
     putchar('\n');
     cli_print_wrapped("Ranges (90%)", CLI_LABEL_COLUMN,
-                      gp_text_of("%s.", prediction->evidence.summary.text).text);
+                      gp_string(cli_pool, "%s.", gp_evidence_summary(cli_pool, prediction)));
     cli_print_assumptions(&prediction->system.settings);
 }

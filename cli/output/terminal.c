@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/study/predict/predict.h"
+static gp_strings strings;
+gp_strings *const cli_pool = &strings;
 
 const char *cli_escape(cli_style style)
 {

@@ -2,12 +2,12 @@
 #ifndef GP_CLI_OUTPUT_TERMINAL_H
 #define GP_CLI_OUTPUT_TERMINAL_H
 
-#include <jansson.h>
-#include <stdbool.h>
-
-#include "model/base/status.h"
+#include "sim/present/json/prediction.h"
 
 enum { CLI_COLUMNS = 80 };
+
+/* The sentences that a command prints. `main` frees them, and fails if one could not be made. */
+extern gp_strings *const cli_pool;
 
 typedef enum cli_style { CLI_PLAIN, CLI_BOLD, CLI_GOOD, CLI_BAD } cli_style;
 

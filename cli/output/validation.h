@@ -3,6 +3,7 @@
 #define GP_CLI_OUTPUT_VALIDATION_H
 
 #include "calibrate/fit/validate/validation.h"
+#include "model/io/json.h"
 
 void cli_print_scores(const char *title, const gp_score scores[GP_CLASSES]);
 void cli_print_baseline(const gp_validation *validation);

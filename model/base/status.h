@@ -28,7 +28,7 @@ void gp_error_set(gp_error *error, const char *format, ...) GP_PRINTF(2);
 /* Puts a place, such as "run.csv:12", and a colon before the message. */
 void gp_error_locate(gp_error *error, const char *format, ...) GP_PRINTF(2);
 
-enum { GP_MAX_WARNINGS = 16, GP_WARNING_BYTES = 400 };
+enum { GP_MAX_WARNINGS = 16, GP_WARNING_BYTES = sizeof(gp_error) };
 
 /* Zero it to start. Repeats are dropped, and those that do not fit are counted. */
 typedef struct gp_warnings {

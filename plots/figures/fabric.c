@@ -3,6 +3,7 @@
 #include "model/cluster/names.h"
 #include "plots/figures/axis.h"
 #include "plots/gnuplot/draw.h"
+#include "sim/present/text/fabric.h"
 
 enum { HEIGHT = 380, LINKS_WIDTH = 680, END_LETTERS = 22, MOST_PARTED_BARS = 64 };
 enum { SERIES = GP_FLOW_DISCONNECTED }; /* which have no bars */

@@ -6,6 +6,9 @@
 #include "plots/figures/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/present/text/evidence.h"
+#include "sim/present/text/loss_steps.h"
+#include "sim/present/text/prediction.h"
 #include "sim/study/whatif/override.h"
 
 enum { MOST_FIXES = 4, MOST_SUSPECTS = 3, TITLE_LETTERS = 300 };
@@ -35,8 +38,9 @@ static void add_headline(gp_report *report)
         gp_text_of("Expect %s%s%s (90%% range: %s)", metric == GP_LATENCY ? "a latency of " : "",
                    gp_value_words(metric, estimate.value).text, counting_of(work, metric),
                    gp_range_words(metric, estimate).text);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer.text,
-                    gp_typeset(gp_prediction_reason(prediction)).text);
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_ANSWER, answer.text,
+        gp_typeset(gp_text_of("%s", gp_prediction_reason(&report->pool, prediction))).text);
 }
 
 static void add_tiles(gp_report *report)
@@ -51,10 +55,12 @@ static void add_tiles(gp_report *report)
                 .text,
             gp_value_words(metric, estimate.value).text, gp_range_words(metric, estimate).text);
     }
-    const gp_step *next = gp_ladder_next(&report->explanation.ladder);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TILE, "Bottleneck",
-                    capitalised(gp_bottleneck_label(prediction->bottleneck)).text,
-                    next ? gp_text_of("next: %s", next->title).text : "");
+    const gp_loss_step *next = gp_next_limit(&report->explanation.losses);
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_TILE, "Bottleneck",
+        capitalised(gp_bottleneck_label(prediction->bottleneck)).text,
+        next ? gp_text_of("next: %s", gp_step_title(&report->explanation.prediction, next)).text
+             : "");
 }
 
 static void add_verdict(gp_report *report)
@@ -100,8 +106,9 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
 static void add_doubts(gp_report *report)
 {
     const gp_prediction *prediction = &report->explanation.prediction;
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION,
-                    "Ranges:", gp_text_of("%s.", prediction->evidence.summary.text).text);
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_CAUTION,
+        "Ranges:", gp_string(&report->pool, "%s.", gp_evidence_summary(&report->pool, prediction)));
     gp_warnings warnings = prediction->warnings;
     gp_warnings_merge(&warnings, report->request->warnings);
     for (size_t i = 0; i < warnings.count; i++)
@@ -128,7 +135,7 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
     if (request->scenario_count > 1)
         gp_buffer_printf(&setup, "%s, the first of %zu scenarios: ",
                          gp_report_scenario_name(request, 0).text, request->scenario_count);
-    gp_buffer_put(&setup, gp_system_summary(system).text);
+    gp_buffer_put(&setup, gp_system_summary(&report->pool, system));
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(request, system).text,
                     gp_document_text(&report->document, &setup));
     gp_buffer_free(&setup);

@@ -1,4 +1,4 @@
-/* The loss ladder, as a waterfall and as a table of its arithmetic. */
+/* The loss breakdown, as a waterfall and as a table of its arithmetic. */
 #include <string.h>
 
 #include "plots/figures/axis.h"
@@ -40,20 +40,21 @@ static void add_bar(waterfall *fall, const char *title, double from_bps, double 
     fall->note_letters = gp_most_letters(fall->note_letters, note.text);
 }
 
-static gp_figure waterfall_of(const gp_ladder *ladder)
+static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_breakdown *losses)
 {
-    const gp_step *first = ladder->steps, *last = &ladder->steps[ladder->count - 1];
+    const gp_loss_step *first = losses->steps, *last = &losses->steps[losses->count - 1];
     waterfall fall = {.figure = gp_figure_start("ladder", GP_FIGURE_WIDTH, FRAME_PIXELS),
                       .unit = gp_unit_for(first->goodput_bps, GP_BIT_RATE)};
-    gp_figure_command(&fall.figure, "array notes[%d]", GP_MAX_STEPS + 1);
+    gp_figure_command(&fall.figure, "array notes[%d]", GP_STEP_KINDS + 1);
     gp_figure_block(&fall.figure, "steps",
                     "row, from, to (bit/s), kind (0 a total, 1 a loss, 2 the bottleneck's), name");
-    add_bar(&fall, first->title, 0, first->goodput_bps, TOTAL);
-    for (const gp_step *step = first + 1; step <= last; step++)
+    add_bar(&fall, gp_step_title(prediction, first), 0, first->goodput_bps, TOTAL);
+    for (const gp_loss_step *step = first + 1; step <= last; step++)
         if (step->is_binding || step->goodput_bps < (1 - LEAST_LOSS) * step[-1].goodput_bps)
-            add_bar(&fall, step == last ? "waiting" : step->title, step->goodput_bps,
-                    step[-1].goodput_bps, step->is_binding ? BINDING_LOSS : LOSS);
-    add_bar(&fall, last->title, 0, last->goodput_bps, TOTAL);
+            add_bar(&fall, step == last ? "waiting" : gp_step_title(prediction, step),
+                    step->goodput_bps, step[-1].goodput_bps,
+                    step->is_binding ? BINDING_LOSS : LOSS);
+    add_bar(&fall, gp_step_title(prediction, last), 0, last->goodput_bps, TOTAL);
 
     fall.figure.height += ROW_PIXELS * (int)fall.rows;
     gp_figure_number(&fall.figure, "rows", (double)fall.rows);
@@ -66,19 +67,23 @@ static gp_figure waterfall_of(const gp_ladder *ladder)
     return fall.figure;
 }
 
-static void add_table(gp_document *document, const gp_ladder *ladder)
+static void add_table(gp_report *report)
 {
+    gp_document *document = &report->document;
+    const gp_prediction *prediction = &report->explanation.prediction;
+    const gp_loss_breakdown *losses = &report->explanation.losses;
     GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Step", "Allows", "Leaves", "Why");
-    for (size_t i = 0; i < ladder->count; i++) {
-        const gp_step *step = &ladder->steps[i];
-        const bool is_remote = step->limit_bps > FAR_ABOVE * ladder->steps[0].limit_bps;
+    for (size_t i = 0; i < losses->count; i++) {
+        const gp_loss_step *step = &losses->steps[i];
+        const bool is_remote = step->limit_bps > FAR_ABOVE * losses->steps[0].limit_bps;
         const char *mark = step->is_binding ? " (binds)" : step->is_next ? " (next)" : "";
-        GP_DOCUMENT_ADD(document, GP_BLOCK_ROW, gp_text_of("%s%s", step->title, mark).text,
-                        i + 1 == ladder->count ? ""
-                        : is_remote            ? "far more"
-                                               : gp_value_words(GP_GOODPUT, step->limit_bps).text,
-                        gp_value_words(GP_GOODPUT, step->goodput_bps).text,
-                        gp_typeset(step->arithmetic).text);
+        GP_DOCUMENT_ADD(
+            document, GP_BLOCK_ROW, gp_text_of("%s%s", gp_step_title(prediction, step), mark).text,
+            i + 1 == losses->count ? ""
+            : is_remote            ? "far more"
+                                   : gp_value_words(GP_GOODPUT, step->limit_bps).text,
+            gp_value_words(GP_GOODPUT, step->goodput_bps).text,
+            gp_typeset(gp_text_of("%s", gp_step_arithmetic(&report->pool, prediction, step))).text);
     }
 }
 
@@ -86,17 +91,18 @@ gp_status gp_report_add_ladder(gp_report *report, gp_error *error)
 {
     (void)error;
     const gp_prediction *prediction = &report->explanation.prediction;
-    const gp_ladder *ladder = &report->explanation.ladder;
-    const double advertised_bps = ladder->steps[0].goodput_bps;
+    const gp_loss_breakdown *losses = &report->explanation.losses;
+    const double advertised_bps = losses->steps[0].goodput_bps;
     const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Where the rate goes");
     gp_document_add_figure(
-        &report->document, waterfall_of(ladder), "From the advertised rate to the goodput",
+        &report->document, waterfall_of(prediction, losses),
+        "From the advertised rate to the goodput",
         "Of the advertised %s, %s%% arrives as data. Each bar is what a step takes from what "
         "those above it left. Steps that take nothing are only in the table. %s",
         gp_value_words(GP_GOODPUT, advertised_bps).text,
         gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
-        gp_typeset(gp_pattern_words(prediction)).text);
-    add_table(&report->document, ladder);
+        gp_typeset(gp_text_of("%s", gp_pattern_words(&report->pool, prediction))).text);
+    add_table(report);
     return GP_OK;
 }

@@ -83,14 +83,14 @@ static gp_status choose_subject(gp_report *report, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_report_build(const gp_report_request *request, gp_report *report, gp_error *error)
+static gp_status add_sections(gp_report *report, gp_error *error)
 {
     static gp_report_section *const SECTIONS[] = {
         gp_report_add_answer,   gp_report_add_fixes,        gp_report_add_scenarios,
         gp_report_add_ladder,   gp_report_add_sizes,        gp_report_add_distance,
         gp_report_add_hardware, gp_report_add_measurements, gp_report_add_inputs,
     };
-    *report = (gp_report){.request = request};
+    const gp_report_request *request = report->request;
     GP_TRY(choose_subject(report, error));
     for (size_t i = 0; request->findings && i < request->findings->count; i++)
         gp_notes_add(&report->diagnosis.findings, request->findings->items[i]);
@@ -102,6 +102,14 @@ gp_status gp_report_build(const gp_report_request *request, gp_report *report, g
     for (size_t i = 0; i < GP_COUNT(SECTIONS); i++)
         GP_TRY(SECTIONS[i](report, error));
     return GP_OK;
+}
+
+gp_status gp_report_build(const gp_report_request *request, gp_report *report, gp_error *error)
+{
+    *report = (gp_report){.request = request};
+    const gp_status status = add_sections(report, error);
+    const gp_status written = gp_strings_end(&report->pool, error);
+    return status == GP_OK ? written : status;
 }
 
 void gp_report_free(gp_report *report)

@@ -2,6 +2,7 @@
 #ifndef GP_PLOTS_REPORT_REPORT_H
 #define GP_PLOTS_REPORT_REPORT_H
 
+#include "model/base/strings.h"
 #include "plots/document/document.h"
 #include "sim/study/diagnose/explain.h"
 
@@ -39,6 +40,7 @@ typedef struct gp_report {
     gp_settings subject;    /* the set-up that the report is about */
     gp_explanation explanation;
     gp_document document;
+    gp_strings pool; /* sentences, while the report is built */
 } gp_report;
 
 /* `request` must outlive the report. Free it whether or not this succeeds. */

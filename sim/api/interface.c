@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/profile/profile.h"
 #include "model/settings/scenario.h"
+#include "sim/present/json/prediction.h"
+#include "sim/present/text/prediction.h"
 #include "sim/study/predict/predict.h"
 
 struct gp_setup {
@@ -19,7 +20,8 @@ struct gp_setup {
 
 struct gp_answer {
     gp_prediction prediction;
-    gp_text reason;
+    gp_strings strings;
+    const char *reason;
     gp_text settings[GP_SETTING_COUNT];
     char *json;
 };
@@ -112,7 +114,7 @@ static gp_status fill_answer(const gp_setup *setup, gp_answer *answer, gp_error 
     const gp_parameter_sources sources = {&setup->catalogue,
                                           setup->has_profile ? &setup->profile : NULL};
     GP_TRY(gp_predict(&sources, &setup->settings, 0, &answer->prediction, error));
-    answer->reason = gp_prediction_reason(&answer->prediction);
+    answer->reason = gp_prediction_reason(&answer->strings, &answer->prediction);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         answer->settings[setting] = gp_settings_text(&answer->prediction.system.settings, setting);
 
@@ -122,7 +124,7 @@ static gp_status fill_answer(const gp_setup *setup, gp_answer *answer, gp_error 
     if (length && (answer->json = calloc(length + 1, 1)))
         json_dumpb(json, answer->json, length, GP_JSON_LAYOUT);
     json_decref(json);
-    return answer->json ? GP_OK : GP_NO_MEMORY(error);
+    return answer->json && !answer->strings.has_failed ? GP_OK : GP_NO_MEMORY(error);
 }
 
 gp_status gp_setup_predict(const gp_setup *setup, gp_answer **answer, gp_error *error)
@@ -141,8 +143,10 @@ gp_status gp_setup_predict(const gp_setup *setup, gp_answer **answer, gp_error *
 
 void gp_answer_destroy(gp_answer *answer)
 {
-    if (answer)
-        free(answer->json);
+    if (!answer)
+        return;
+    gp_strings_end(&answer->strings, NULL);
+    free(answer->json);
     free(answer);
 }
 
@@ -168,7 +172,7 @@ const char *gp_answer_bottleneck(const gp_answer *answer)
 
 const char *gp_answer_reason(const gp_answer *answer)
 {
-    return answer->reason.text;
+    return answer->reason;
 }
 
 const char *gp_answer_setting(const gp_answer *answer, const char *name)

@@ -5,6 +5,7 @@
 #include "calibrate/fit/catalogue/catalogue_fit.h"
 #include "calibrate/fit/catalogue/error_quantiles.h"
 #include "model/io/files.h"
+#include "sim/study/predict/predict.h"
 
 typedef struct study {
     gp_catalogue *catalogue;

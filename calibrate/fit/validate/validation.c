@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "model/base/names.h"
+#include "sim/study/predict/predict.h"
 
 #define PRINTED_ROUNDING 1e-4
 

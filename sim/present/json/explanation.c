@@ -1,25 +1,28 @@
-/* An explanation as JSON. json_pack fails on a NULL, so a failed allocation reaches the top. */
+#include "sim/present/json/explanation.h"
+
 #include <math.h>
 
 #include "model/io/json.h"
 #include "model/settings/scenario.h"
-#include "sim/study/diagnose/explain.h"
+#include "sim/present/text/loss_steps.h"
 
 static json_t *number_or_null(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *ladder_json(const gp_ladder *ladder)
+static json_t *losses_json(const gp_explanation *explanation)
 {
+    const gp_loss_breakdown *losses = &explanation->losses;
+    gp_strings pool = {0};
     json_t *steps = json_array();
-    for (const gp_step *step = ladder->steps; step < ladder->steps + ladder->count; step++)
-        steps =
-            gp_json_append(steps, json_pack("{ss sf sf ss sb sb}", "step", step->name,
-                                            "goodput_bps", step->goodput_bps, "limit_bps",
-                                            step->limit_bps, "arithmetic", step->arithmetic.text,
-                                            "binding", step->is_binding, "next", step->is_next));
-    return steps;
+    for (const gp_loss_step *step = losses->steps; step < losses->steps + losses->count; step++)
+        steps = gp_json_append(
+            steps, json_pack("{ss sf sf ss sb sb}", "step", gp_step_name(step), "goodput_bps",
+                             step->goodput_bps, "limit_bps", step->limit_bps, "arithmetic",
+                             gp_step_arithmetic(&pool, &explanation->prediction, step), "binding",
+                             step->is_binding, "next", step->is_next));
+    return gp_json_end(&pool, steps);
 }
 
 static json_t *fix_json(const gp_fix *fix)
@@ -110,9 +113,8 @@ json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosi
 {
     json_t *all = diagnosis ? diagnosis_json(diagnosis) : json_object();
     all = gp_json_merge(all, gp_prediction_json(&explanation->prediction));
-    return gp_json_merge(all,
-                         json_pack("{so so so so}", "ladder", ladder_json(&explanation->ladder),
-                                   "fixes", fixes_json(&explanation->fixes, false),
-                                   "combined_fixes", fixes_json(&explanation->fixes, true), "cable",
-                                   cable_json(&explanation->cable)));
+    return gp_json_merge(all, json_pack("{so so so so}", "ladder", losses_json(explanation),
+                                        "fixes", fixes_json(&explanation->fixes, false),
+                                        "combined_fixes", fixes_json(&explanation->fixes, true),
+                                        "cable", cable_json(&explanation->cable)));
 }

@@ -1,8 +1,7 @@
-#include "sim/study/fabric/fabric.h"
+#include "sim/present/json/fabric.h"
 
 #include "model/cluster/names.h"
-#include "model/io/json.h"
-#include "sim/study/predict/predict.h"
+#include "sim/present/text/fabric.h"
 
 static json_t *ends_json(const gp_fabric *fabric, gp_port_id from, gp_port_id to)
 {
@@ -75,16 +74,17 @@ static json_t *inventory_json(const gp_fabric *fabric)
 
 json_t *gp_fabric_json(const gp_fabric *fabric)
 {
+    gp_strings pool = {0};
+    const gp_warnings warnings = gp_fabric_warnings(&pool, fabric);
     json_t *flows = json_array();
     for (size_t i = 0; i < fabric->flows->count; i++)
         flows = gp_json_append(flows, flow_json(fabric, i));
-    json_t *run = json_pack("{s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "pattern",
-                            gp_json_text(fabric->pattern), "aggregate_bps", fabric->aggregate_bps,
-                            "flows", flows, "busiest_links", ranking_json(fabric, &fabric->busiest),
-                            "starved_links", ranking_json(fabric, &fabric->starved), "drift",
-                            fabric->results.convergence.drift, "simulated_packets",
-                            (json_int_t)fabric->results.packets, "settings",
-                            gp_settings_json(&fabric->system.settings), "warnings",
-                            gp_warnings_json(&fabric->warnings));
-    return gp_json_merge(inventory_json(fabric), run);
+    json_t *run = json_pack(
+        "{s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "pattern", gp_json_text(fabric->pattern),
+        "aggregate_bps", fabric->aggregate_bps, "flows", flows, "busiest_links",
+        ranking_json(fabric, &fabric->busiest), "starved_links",
+        ranking_json(fabric, &fabric->starved), "drift", fabric->results.convergence.drift,
+        "simulated_packets", (json_int_t)fabric->results.packets, "settings",
+        gp_settings_json(&fabric->system.settings), "warnings", gp_warnings_json(&warnings));
+    return gp_json_end(&pool, gp_json_merge(inventory_json(fabric), run));
 }

@@ -1,26 +1,18 @@
-/* A plan as JSON. */
-#include "sim/study/plan/plan.h"
-#include "model/io/json.h"
-#include "model/settings/scenario.h"
+#include "sim/present/json/plan.h"
 
-static json_t *cable_json(const gp_prediction *prediction)
-{
-    json_t *whole = gp_prediction_json(prediction);
-    json_t *cable = json_incref(json_object_get(whole, "cable"));
-    json_decref(whole);
-    return cable;
-}
+#include "model/settings/scenario.h"
+#include "sim/present/text/loss_steps.h"
 
 static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
 {
-    const gp_step *next = gp_ladder_next(&option->ladder);
+    const gp_loss_step *next = gp_next_limit(&option->losses);
     return json_pack(
         "{sf sf sf s{so} sf ss so}", "goodput_bps", gp_option_estimate(option, GP_GOODPUT).value,
         "message_rate_hz", gp_option_estimate(option, GP_MESSAGE_RATE).value, "latency_s",
         gp_option_estimate(option, GP_LATENCY).value, "range", gp_metric_key(metric),
         gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
         "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit",
-        next ? json_pack("{ss sf}", "step", next->name, "limit_bps",
+        next ? json_pack("{ss sf}", "step", gp_step_name(next), "limit_bps",
                          option->parallel_links * next->limit_bps)
              : json_null());
 }
@@ -32,7 +24,7 @@ static json_t *option_json(const gp_plan_option *option, gp_metric metric)
                              "choices", gp_json_given(&option->choices), "certainty",
                              gp_certainty_name(option->certainty), "chance", option->chance,
                              "is_sold", option->is_sold, "parallel_links", option->parallel_links,
-                             "cable", cable_json(&option->prediction));
+                             "cable", gp_cable_json(&option->prediction.cable));
     json_t *tail =
         json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
                   asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",

@@ -1,7 +1,15 @@
-/* A prediction as JSON. These keys are a contract: add to them, and never change one. */
-#include "sim/study/predict/predict.h"
+#include "sim/present/json/prediction.h"
 
-#include "model/io/json.h"
+#include "sim/present/text/evidence.h"
+#include "sim/present/text/prediction.h"
+
+json_t *gp_json_end(gp_strings *pool, json_t *value)
+{
+    if (gp_strings_end(pool, NULL) == GP_OK)
+        return value;
+    json_decref(value);
+    return NULL;
+}
 
 json_t *gp_estimate_json(gp_estimate estimate)
 {
@@ -36,32 +44,38 @@ json_t *gp_warnings_json(const gp_warnings *warnings)
     return array;
 }
 
-static json_t *cable_json(const gp_cable_choice *cable)
+json_t *gp_cable_json(const gp_cable_choice *cable)
 {
+    gp_strings pool = {0};
     if (!cable->is_known)
         return json_null();
-    return json_pack("{s:f,s:b,s:o,s:o}", "length_m", cable->length_m, "sold", cable->is_sold,
-                     "type", *cable->type ? gp_json_text(cable->type) : json_null(), "summary",
-                     gp_json_text(cable->summary.text));
+    json_t *json =
+        json_pack("{s:f,s:b,s:o,s:o}", "length_m", cable->length_m, "sold", cable->is_sold, "type",
+                  cable->type ? gp_json_text(cable->type->name) : json_null(), "summary",
+                  gp_json_text(gp_cable_summary(&pool, cable)));
+    return gp_json_end(&pool, json);
 }
 
 json_t *gp_prediction_json(const gp_prediction *prediction)
 {
     const gp_node_spec *nodes = prediction->system.nodes;
     const gp_evidence *evidence = &prediction->evidence;
-    return json_pack("{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I,s:o,s:s?}",
-                     "goodput_bps", gp_estimate_json(prediction->estimate[GP_GOODPUT]),
-                     "message_rate_hz", gp_estimate_json(prediction->estimate[GP_MESSAGE_RATE]),
-                     "latency_s", gp_estimate_json(prediction->estimate[GP_LATENCY]), "bottleneck",
-                     gp_bottleneck_name(prediction->bottleneck), "reason",
-                     gp_json_text(gp_prediction_reason(prediction).text), "evidence",
-                     "published_runs", (json_int_t)evidence->published_runs, "extrapolated",
-                     evidence->is_extrapolated, "summary", gp_json_text(evidence->summary.text),
-                     "trained", "pcie", gp_slot_text(nodes[GP_NEAR].pcie.trained).text, "peer-pcie",
-                     gp_slot_text(nodes[GP_PEER].pcie.trained).text, "settings",
-                     gp_settings_json(&prediction->system.settings), "warnings",
-                     gp_warnings_json(&prediction->warnings), "simulated_packets",
-                     (json_int_t)prediction->simulated_packets, "cable",
-                     cable_json(&prediction->cable), "deciding_unknown",
-                     *prediction->unknown.text ? prediction->unknown.text : NULL);
+    gp_strings pool = {0};
+    json_t *json = json_pack(
+        "{s:o,s:o,s:o,s:s,s:o,s:{s:I,s:b,s:o},s:{s:s,s:s},s:o,s:o,s:I,s:o,s:s?}", "goodput_bps",
+        gp_estimate_json(prediction->estimate[GP_GOODPUT]), "message_rate_hz",
+        gp_estimate_json(prediction->estimate[GP_MESSAGE_RATE]), "latency_s",
+        gp_estimate_json(prediction->estimate[GP_LATENCY]), "bottleneck",
+        gp_bottleneck_name(prediction->bottleneck), "reason",
+        gp_json_text(gp_prediction_reason(&pool, prediction)), "evidence", "published_runs",
+        (json_int_t)evidence->published_runs, "extrapolated", evidence->is_extrapolated, "summary",
+        gp_json_text(gp_evidence_summary(&pool, prediction)), "trained", "pcie",
+        gp_slot_text(nodes[GP_NEAR].pcie.trained).text, "peer-pcie",
+        gp_slot_text(nodes[GP_PEER].pcie.trained).text, "settings",
+        gp_settings_json(&prediction->system.settings), "warnings",
+        gp_warnings_json(&prediction->warnings), "simulated_packets",
+        (json_int_t)prediction->simulated_packets, "cable", gp_cable_json(&prediction->cable),
+        "deciding_unknown",
+        prediction->may_reach_full_rate ? gp_deciding_unknown(&pool, prediction) : NULL);
+    return gp_json_end(&pool, json);
 }

@@ -1,19 +1,14 @@
-/* A fabric's links and bottlenecks, in words. */
-#include "sim/study/fabric/fabric.h"
+#include "sim/present/text/fabric.h"
 
 #include "model/cluster/names.h"
+#include "sim/present/text/evidence.h"
+
+#define NOTABLE_DRIFT 0.02
 
 const char *gp_flow_bottleneck_name(const gp_flow_result *result)
 {
     return result->links ? gp_bottleneck_name(gp_limit_bottleneck(result->cause.limit))
                          : "disconnected";
-}
-
-int gp_flow_class(const gp_flow_result *result)
-{
-    if (!result->links)
-        return GP_FLOW_DISCONNECTED;
-    return result->is_victim ? GP_FLOW_VICTIM : (int)gp_limit_bottleneck(result->cause.limit);
 }
 
 static const char *bottleneck_word(const gp_fabric *fabric, gp_bottleneck bottleneck)
@@ -37,7 +32,7 @@ gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause)
     return gp_text_of("%s", gp_port_device(fabric->cluster, cause.port)->name);
 }
 
-static gp_text cause_text(const gp_fabric *fabric, gp_flow_cause cause)
+static const char *cause_text(gp_strings *pool, const gp_fabric *fabric, gp_flow_cause cause)
 {
     const gp_text place = gp_fabric_cause_place(fabric, cause);
     const gp_port_result *port = &fabric->results.ports[cause.port];
@@ -45,25 +40,63 @@ static gp_text cause_text(const gp_fabric *fabric, gp_flow_cause cause)
     switch (cause.limit) {
     case GP_LIMIT_WIRE:
         return port->flows > 1
-                   ? gp_text_of("link %s, shared by %u", place.text, port->flows)
-                   : gp_text_of("link %s, at %s", place.text, gp_link_text(hop->link).text);
+                   ? gp_string(pool, "link %s, shared by %u", place.text, port->flows)
+                   : gp_string(pool, "link %s, at %s", place.text, gp_link_text(hop->link).text);
     case GP_LIMIT_CREDITS:
-        return gp_text_of("%s on %s, over %s", bottleneck_word(fabric, GP_BY_CREDITS), place.text,
-                          gp_length_text(hop->length_m).text);
+        return gp_string(pool, "%s on %s, over %s", bottleneck_word(fabric, GP_BY_CREDITS),
+                         place.text, gp_length_text(hop->length_m).text);
     case GP_LIMIT_STATIC_RATE:
-        return gp_text_of("its rate limit");
+        return "its rate limit";
     case GP_LIMIT_WINDOW:
-        return gp_text_of("its window");
+        return "its window";
     default:
-        return gp_text_of("%s of %s", bottleneck_word(fabric, gp_limit_bottleneck(cause.limit)),
-                          place.text);
+        return gp_string(pool, "%s of %s",
+                         bottleneck_word(fabric, gp_limit_bottleneck(cause.limit)), place.text);
     }
 }
 
-gp_text gp_fabric_flow_reason(const gp_fabric *fabric, const gp_flow_result *result)
+const char *gp_fabric_flow_reason(gp_strings *pool, const gp_fabric *fabric,
+                                  const gp_flow_result *result)
 {
     if (!result->links)
-        return gp_text_of("disconnected");
-    return gp_text_of("%s%s", result->is_victim ? "stuck behind " : "",
-                      cause_text(fabric, result->root).text);
+        return "disconnected";
+    return gp_string(pool, "%s%s", result->is_victim ? "stuck behind " : "",
+                     cause_text(pool, fabric, result->root));
+}
+
+static void warn_if_unsettled(gp_strings *pool, const gp_fabric *fabric, gp_warnings *warnings)
+{
+    const gp_convergence *convergence = &fabric->results.convergence;
+    const char *mend = gp_string(pool, "for steadier figures try --packets %.0f",
+                                 4 * (double)fabric->results.packets);
+    if (convergence->silent_flows > 0)
+        gp_warn(warnings,
+                "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
+                convergence->silent_flows, gp_time_text(convergence->batch_s).text, mend);
+    else if (convergence->drift > NOTABLE_DRIFT)
+        gp_warn(warnings, "the flows' rates still moved by %.0f%% when the simulation ended; %s",
+                100 * convergence->drift, mend);
+    else if (convergence->is_filling)
+        gp_warn(warnings, "buffers were still filling, so some flows may yet slow; %s", mend);
+}
+
+gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
+{
+    gp_warnings warnings = fabric->warnings;
+    if (fabric->may_beat_guesses)
+        gp_warn(&warnings,
+                "the long optics may well run at full rate: their buffer and credit limit are "
+                "guesses; ask the vendor or measure one, and give --buffer and --credit-limit");
+    if (fabric->unsold_cable.is_known)
+        gp_warn(&warnings, "%s", gp_cable_summary(pool, &fabric->unsold_cable));
+    warn_if_unsettled(pool, fabric, &warnings);
+    if (fabric->stalls_on_guess)
+        gp_warn(&warnings,
+                "links wait for credits, and the size of their buffers is a guess, so these rates "
+                "are too; give --buffer if you know it");
+    if (fabric->overruns_headroom)
+        gp_warn(&warnings,
+                "more arrives after a pause than the PFC headroom holds, so real switches "
+                "would drop packets, which is not modelled; raise --pfc-headroom");
+    return warnings;
 }

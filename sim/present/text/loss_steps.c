@@ -38,81 +38,79 @@ static uint32_t piece_bytes(const gp_system *system, uint32_t largest_bytes)
                                                                               : work->size_bytes;
 }
 
-gp_text gp_advertised_words(const gp_prediction *prediction)
+static const char *advertised_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_link link = system->link;
     const char *both = counts_both_ways(prediction) ? ", each way; this tool adds the two" : "";
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
-        return gp_text_of("A %s link with its data rate set to %s%s.", gp_link_text(link).text,
-                          gp_rate_text(system->data_rate_bps).text, both);
+        return gp_string(pool, "A %s link with its data rate set to %s%s.", gp_link_text(link).text,
+                         gp_rate_text(system->data_rate_bps).text, both);
     if (link.speed == GP_ETHERNET)
-        return gp_text_of("%s is sold as %s%s.", gp_link_text(link).text,
-                          gp_rate_text(gp_link_advertised_bps(link)).text, both);
-    return gp_text_of("%s is sold as %d lane%s of %s%s.", gp_link_text(link).text, link.width,
-                      plural(link.width),
-                      gp_rate_text(gp_link_advertised_bps(link) / link.width).text, both);
+        return gp_string(pool, "%s is sold as %s%s.", gp_link_text(link).text,
+                         gp_rate_text(gp_link_advertised_bps(link)).text, both);
+    return gp_string(pool, "%s is sold as %d lane%s of %s%s.", gp_link_text(link).text, link.width,
+                     plural(link.width),
+                     gp_rate_text(gp_link_advertised_bps(link) / link.width).text, both);
 }
 
-gp_text gp_coding_words(const gp_prediction *prediction)
+static const char *coding_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const char *coding = gp_link_coding(system->link);
     const double data_bps = gp_link_data_bps(system->link);
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
-        return gp_text_of("The rate that was set is already net of coding.");
+        return "The rate that was set is already net of coding.";
     if (system->data_rate_bps < data_bps)
-        return gp_text_of(
-            "%s coding and %s error correction leave %s of the advertised rate.", coding,
+        return gp_string(
+            pool, "%s coding and %s error correction leave %s of the advertised rate.", coding,
             gp_settings_text(&system->settings, GP_SET_FEC).text,
             percent(system->data_rate_bps / gp_link_advertised_bps(system->link)).text);
     if (data_bps >= gp_link_advertised_bps(system->link))
-        return gp_text_of("The advertised rate is already net of %s coding.", coding);
-    return gp_text_of("%s coding spends %s. That leaves %.0f MB/s, or %.0f MiB/s, each way.",
-                      coding,
-                      system->link.speed <= GP_QDR ? "2 bits in every 10" : "2 bits in every 66",
-                      data_bps / 8e6, data_bps / 8 / (1 << 20));
+        return gp_string(pool, "The advertised rate is already net of %s coding.", coding);
+    return gp_string(pool, "%s coding spends %s. That leaves %.0f MB/s, or %.0f MiB/s, each way.",
+                     coding,
+                     system->link.speed <= GP_QDR ? "2 bits in every 10" : "2 bits in every 66",
+                     data_bps / 8e6, data_bps / 8 / (1 << 20));
 }
 
-gp_text gp_link_overhead_words(const gp_prediction *prediction)
+static const char *link_overhead_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_bounds *bounds = &prediction->bounds;
-    return gp_text_of("%s goes to idle symbols, retransmission and the like (%s).",
-                      percent(1 - bounds->usable_bps / bounds->coded_bps).text,
-                      standing(&prediction->system, GP_SET_LINK_OVERHEAD));
+    return gp_string(pool, "%s goes to idle symbols, retransmission and the like (%s).",
+                     percent(1 - bounds->usable_bps / bounds->coded_bps).text,
+                     standing(&prediction->system, GP_SET_LINK_OVERHEAD));
 }
 
-static gp_text header_words(const gp_prediction *prediction)
+static const char *header_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_bounds *bounds = &prediction->bounds;
     const uint32_t payload_bytes = piece_bytes(system, system->framing.mtu_bytes);
     const gp_text cost = percent(1 - bounds->limit_bps[GP_LIMIT_WIRE] / bounds->usable_bps);
     if (system->work.pattern == GP_TCP_STREAM)
-        return gp_text_of(
-            "%u bytes on each packet of up to %u, and %d of TCP, IP and IPoIB on each "
-            "IP packet of %u, take %s.",
-            system->framing.overhead_bytes, payload_bytes,
-            GP_TCP_IP_HEADER_BYTES + GP_IPOIB_HEADER_BYTES, system->work.ip_mtu_bytes, cost.text);
+        return gp_string(pool,
+                         "%u bytes on each packet of up to %u, and %d of TCP, IP and IPoIB on each "
+                         "IP packet of %u, take %s.",
+                         system->framing.overhead_bytes, payload_bytes,
+                         GP_TCP_IP_HEADER_BYTES + GP_IPOIB_HEADER_BYTES, system->work.ip_mtu_bytes,
+                         cost.text);
     if (bounds->message.packets == 1)
-        return gp_text_of("A message of %u bytes is one packet of %.0f on the wire, so headers "
-                          "take %s.",
-                          payload_bytes, bounds->message.wire_bytes, cost.text);
-    return gp_text_of("%u bytes of headers and checksums on each %u of payload take %s.",
-                      system->framing.overhead_bytes, payload_bytes, cost.text);
+        return gp_string(pool,
+                         "A message of %u bytes is one packet of %.0f on the wire, so headers "
+                         "take %s.",
+                         payload_bytes, bounds->message.wire_bytes, cost.text);
+    return gp_string(pool, "%u bytes of headers and checksums on each %u of payload take %s.",
+                     system->framing.overhead_bytes, payload_bytes, cost.text);
 }
 
-static int sink_end(const gp_system *system)
-{
-    return gp_system_source_end(system) == GP_NEAR ? GP_PEER : GP_NEAR;
-}
-
-static gp_text pcie_words(const gp_prediction *prediction, gp_limit limit)
+static const char *pcie_words(gp_strings *pool, const gp_prediction *prediction, gp_limit limit)
 {
     const gp_system *system = &prediction->system;
     const bool is_source = limit == GP_LIMIT_SOURCE_PCIE;
     const gp_pcie *pcie =
-        &system->nodes[is_source ? gp_system_source_end(system) : sink_end(system)].pcie;
+        &system->nodes[is_source ? gp_system_source_end(system) : 1 - gp_system_source_end(system)]
+             .pcie;
     const uint32_t largest_bytes =
         !is_source ? pcie->mps_bytes : (uint32_t)fmin(pcie->completion_bytes, pcie->mrrs_bytes);
     const uint32_t payload_bytes = piece_bytes(system, largest_bytes);
@@ -121,157 +119,213 @@ static gp_text pcie_words(const gp_prediction *prediction, gp_limit limit)
     const double bus_bps = gp_slot_data_bps(pcie->trained);
     const double ways = counts_both_ways(prediction) ? 2 : 1;
     if (payload_bytes < largest_bytes)
-        return gp_text_of("%s carries %s each way. With its headers, work request and completion, "
-                          "a message of %u bytes takes about %.0f on the bus.",
-                          gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
-                          payload_bytes,
-                          payload_bytes * ways * bus_bps / prediction->bounds.limit_bps[limit]);
+        return gp_string(pool,
+                         "%s carries %s each way. With its headers, work request and completion, "
+                         "a message of %u bytes takes about %.0f on the bus.",
+                         gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
+                         payload_bytes,
+                         payload_bytes * ways * bus_bps / prediction->bounds.limit_bps[limit]);
     const double header_share = (double)header_bytes / (header_bytes + payload_bytes);
     const double rest_share =
         1 - header_share - prediction->bounds.limit_bps[limit] / ways / bus_bps;
     const char *rest = system->work.bidirectional ? "the other direction's requests and gaps"
-
                                                   : "gaps and bookkeeping";
-    const gp_text more = rest_share > 0.0005
-                             ? gp_text_of("; %s take %s more", rest, percent(rest_share).text)
-                             : (gp_text){""};
-    return gp_text_of("%s carries %s each way. The adapter %s memory in %u-byte pieces, and %u "
-                      "bytes of header on each are %s of the bus%s.",
-                      gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
-                      is_source ? "reads" : "writes", payload_bytes, header_bytes,
-                      percent(header_share).text, more.text);
+    const char *more = rest_share > 0.0005
+                           ? gp_string(pool, "; %s take %s more", rest, percent(rest_share).text)
+                           : "";
+    return gp_string(pool,
+                     "%s carries %s each way. The adapter %s memory in %u-byte pieces, and %u "
+                     "bytes of header on each are %s of the bus%s.",
+                     gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
+                     is_source ? "reads" : "writes", payload_bytes, header_bytes,
+                     percent(header_share).text, more);
 }
 
-static gp_text read_tag_words(const gp_system *system)
+static const char *read_tag_words(gp_strings *pool, const gp_prediction *prediction)
 {
+    const gp_system *system = &prediction->system;
     const int end = gp_system_source_end(system);
     const gp_node_spec *node = &system->nodes[end];
-    return gp_text_of("%u reads in flight (%s), of up to %u bytes each, wait %s for memory.",
-                      node->adapter.tags, standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
-                      piece_bytes(system, node->pcie.mrrs_bytes),
-                      gp_time_text(node->host.memory_latency_s).text);
+    return gp_string(pool, "%u reads in flight (%s), of up to %u bytes each, wait %s for memory.",
+                     node->adapter.tags, standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
+                     piece_bytes(system, node->pcie.mrrs_bytes),
+                     gp_time_text(node->host.memory_latency_s).text);
 }
 
-static gp_text credit_words(const gp_prediction *prediction)
+static const char *credit_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_credit_loop *loop = &prediction->bounds.credits;
     const gp_text length = gp_length_text(system->hops[loop->hop].length_m);
     if (system->protocol != GP_INFINIBAND)
-        return gp_text_of("A pause over the %s cable takes %s to lift, and the receiver's buffer "
-                          "must last that long.",
-                          length.text, gp_time_text(loop->round_trip_s).text);
+        return gp_string(pool,
+                         "A pause over the %s cable takes %s to lift, and the receiver's buffer "
+                         "must last that long.",
+                         length.text, gp_time_text(loop->round_trip_s).text);
     const double vls = system->hops[loop->hop].vls;
-    return gp_text_of("With %.0f virtual lane%s, one has %s of buffer%s: room for %.0f packet%s. "
-                      "Their credits take %s to come back over the %s cable.",
-                      vls, plural(vls), gp_bytes_text(loop->at_hand_bytes).text,
-                      loop->buffer_is_guess ? " (a guess)" : "", loop->packets_held,
-                      plural(loop->packets_held), gp_time_text(loop->round_trip_s).text,
-                      length.text);
+    return gp_string(pool,
+                     "With %.0f virtual lane%s, one has %s of buffer%s: room for %.0f packet%s. "
+                     "Their credits take %s to come back over the %s cable.",
+                     vls, plural(vls), gp_bytes_text(loop->at_hand_bytes).text,
+                     loop->buffer_is_guess ? " (a guess)" : "", loop->packets_held,
+                     plural(loop->packets_held), gp_time_text(loop->round_trip_s).text,
+                     length.text);
 }
 
-static gp_text window_words(const gp_prediction *prediction)
+static const char *window_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_workload *work = &prediction->system.work;
     const gp_bounds *bounds = &prediction->bounds;
     const gp_text trip = gp_time_text(bounds->round_trip_s);
     if (work->pattern == GP_TCP_STREAM)
-        return gp_text_of("TCP keeps %s unacknowledged, for a round trip of at least %s.",
-                          gp_bytes_text(bounds->window_bytes).text, trip.text);
+        return gp_string(pool, "TCP keeps %s unacknowledged, for a round trip of at least %s.",
+                         gp_bytes_text(bounds->window_bytes).text, trip.text);
     const double messages = round(bounds->window_bytes / work->size_bytes);
     if (work->pattern != GP_STREAM)
-        return gp_text_of("%.0f message%s of %s in flight, and the next must wait for the answer: "
-                          "at least %s a round.",
-                          messages, plural(messages), gp_bytes_text(work->size_bytes).text,
-                          trip.text);
-    return gp_text_of("%.0f %s%s of %s in flight, each for at least %s.", messages,
-                      gp_opcode_fetches(work->verb) ? "read" : "message", plural(messages),
-                      gp_bytes_text(work->size_bytes).text, trip.text);
+        return gp_string(pool,
+                         "%.0f message%s of %s in flight, and the next must wait for the answer: "
+                         "at least %s a round.",
+                         messages, plural(messages), gp_bytes_text(work->size_bytes).text,
+                         trip.text);
+    return gp_string(pool, "%.0f %s%s of %s in flight, each for at least %s.", messages,
+                     gp_opcode_fetches(work->verb) ? "read" : "message", plural(messages),
+                     gp_bytes_text(work->size_bytes).text, trip.text);
 }
 
 static gp_text per_message(const gp_prediction *prediction, gp_limit limit, gp_dimension dimension)
 {
     const gp_workload *work = &prediction->system.work;
-    const bool takes_turns = work->pattern == GP_PING_PONG || work->pattern == GP_MPI_PING_PONG;
+    const bool takes_turns = gp_pattern_takes_turns(work->pattern);
     const double ways = work->bidirectional || takes_turns ? 2 : 1;
     const double rate_hz = prediction->bounds.limit_bps[limit] / ways / (8.0 * work->size_bytes);
     return gp_quantity_text(dimension == GP_SECONDS ? 1 / rate_hz : rate_hz, dimension);
 }
 
-static gp_text core_words(const gp_prediction *prediction)
+static const char *core_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_host_spec *host = &system->nodes[GP_PEER].host;
     if (system->work.pattern == GP_TCP_STREAM && prediction->cause.limit == GP_LIMIT_CORE &&
         prediction->cause.end == GP_NEAR && !system->work.bidirectional)
-        return gp_text_of("One core sends the whole stream, and spends %s on each write of %s.",
-                          per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
-                          gp_bytes_text(system->work.size_bytes).text);
+        return gp_string(pool,
+                         "One core sends the whole stream, and spends %s on each write of %s.",
+                         per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
+                         gp_bytes_text(system->work.size_bytes).text);
     if (system->work.pattern == GP_TCP_STREAM)
-        return gp_text_of("One core receives the whole stream: %s for each IP packet of %u bytes, "
-                          "and it copies at %s (%s).",
-                          gp_time_text(host->ip_packet_cost_s).text, system->work.ip_mtu_bytes,
-                          gp_rate_text(host->ip_copy_rate_bps).text,
-                          standing(system, gp_setting_at(GP_SET_IP_COPY_RATE, GP_PEER)));
-    return gp_text_of("One core spends %s on each message of %s.",
-                      per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
-                      gp_bytes_text(system->work.size_bytes).text);
+        return gp_string(pool,
+                         "One core receives the whole stream: %s for each IP packet of %u bytes, "
+                         "and it copies at %s (%s).",
+                         gp_time_text(host->ip_packet_cost_s).text, system->work.ip_mtu_bytes,
+                         gp_rate_text(host->ip_copy_rate_bps).text,
+                         standing(system, gp_setting_at(GP_SET_IP_COPY_RATE, GP_PEER)));
+    return gp_string(pool, "One core spends %s on each message of %s.",
+                     per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
+                     gp_bytes_text(system->work.size_bytes).text);
 }
 
-gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit)
+static const char *source_pcie_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    return pcie_words(pool, prediction, GP_LIMIT_SOURCE_PCIE);
+}
+
+static const char *sink_pcie_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    return pcie_words(pool, prediction, GP_LIMIT_SINK_PCIE);
+}
+
+static const char *static_rate_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    return gp_string(pool, "Each queue pair is paced to %s, headers included.",
+                     gp_rate_text(prediction->system.work.rate_limit_bps).text);
+}
+
+static const char *message_rate_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    const uint32_t qps = prediction->system.work.qps;
+    return gp_string(pool, "The adapter handles %s on %u queue pair%s.",
+                     per_message(prediction, GP_LIMIT_MESSAGE_RATE, GP_FREQUENCY).text, qps,
+                     plural(qps));
+}
+
+static const char *qp_read_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const gp_adapter_spec *adapter = &system->nodes[GP_NEAR].adapter;
-    switch (limit) {
-    case GP_LIMIT_WIRE:
-        return header_words(prediction);
-    case GP_LIMIT_STATIC_RATE:
-        return gp_text_of("Each queue pair is paced to %s, headers included.",
-                          gp_rate_text(system->work.rate_limit_bps).text);
-    case GP_LIMIT_SOURCE_PCIE:
-    case GP_LIMIT_SINK_PCIE:
-        return pcie_words(prediction, limit);
-    case GP_LIMIT_READ_TAGS:
-        return read_tag_words(system);
-    case GP_LIMIT_CREDITS:
-        return credit_words(prediction);
-    case GP_LIMIT_WINDOW:
-        return window_words(prediction);
-    case GP_LIMIT_MESSAGE_RATE:
-        return gp_text_of("The adapter handles %s on %u queue pair%s.",
-                          per_message(prediction, limit, GP_FREQUENCY).text, system->work.qps,
-                          plural(system->work.qps));
-    case GP_LIMIT_QP_READS:
-        return gp_text_of("One queue pair reads at most %s (%s), and the run has %u.",
-                          gp_rate_text(gp_qp_read_bps(system)).text,
-                          standing(system, GP_SET_HCA_QP_READ_RATE), system->work.qps);
-    case GP_LIMIT_ADAPTER_PATH:
-        return gp_text_of("Both directions share %s inside the adapter (%s).",
-                          gp_rate_text(adapter->bandwidth_bps).text,
-                          standing(system, GP_SET_HCA_BANDWIDTH));
-    case GP_LIMIT_CORE:
-        return core_words(prediction);
-    default:
-        return gp_text_of("This adapter leaves the protocol to a host core, at %s a packet (%s).",
-                          gp_time_text(adapter->onload_cost_s).text,
-                          standing(system, GP_SET_HCA_ONLOAD_COST));
-    }
+    return gp_string(pool, "One queue pair reads at most %s (%s), and the run has %u.",
+                     gp_rate_text(gp_qp_read_bps(system)).text,
+                     standing(system, GP_SET_HCA_QP_READ_RATE), system->work.qps);
 }
 
-gp_text gp_simulated_words(const gp_prediction *prediction)
+static const char *adapter_path_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return gp_string(pool, "Both directions share %s inside the adapter (%s).",
+                     gp_rate_text(system->nodes[GP_NEAR].adapter.bandwidth_bps).text,
+                     standing(system, GP_SET_HCA_BANDWIDTH));
+}
+
+static const char *onload_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return gp_string(pool, "This adapter leaves the protocol to a host core, at %s a packet (%s).",
+                     gp_time_text(system->nodes[GP_NEAR].adapter.onload_cost_s).text,
+                     standing(system, GP_SET_HCA_ONLOAD_COST));
+}
+
+static const char *simulated_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_bounds *bounds = &prediction->bounds;
     const double lost =
         1 - prediction->estimate[GP_GOODPUT].value / bounds->limit_bps[bounds->tightest];
     if (lost < 0.001)
-        return gp_text_of("Simulated packet by packet, the run reaches its tightest limit.");
-    return gp_text_of("Simulated packet by packet, %s more is lost where the parts wait for one "
-                      "another, and at the run's start and end.",
-                      percent(lost).text);
+        return "Simulated packet by packet, the run reaches its tightest limit.";
+    return gp_string(pool,
+                     "Simulated packet by packet, %s more is lost where the parts wait for one "
+                     "another, and at the run's start and end.",
+                     percent(lost).text);
 }
 
-/* A ladder of rates says little about a latency. */
-static gp_text time_words(const gp_prediction *prediction)
+static const struct {
+    const char *name, *title;
+    const char *(*arithmetic)(gp_strings *pool, const gp_prediction *prediction);
+} STEPS[GP_STEP_KINDS] = {
+    [GP_STEP_ADVERTISED] = {"advertised", "advertised", advertised_words},
+    [GP_STEP_CODING] = {"coding", "line coding", coding_words},
+    [GP_STEP_LINK_OVERHEAD] = {"link-overhead", "link overhead", link_overhead_words},
+    [GP_LIMIT_WIRE] = {"headers", "packet headers", header_words},
+    [GP_LIMIT_STATIC_RATE] = {"static-rate", "static rate", static_rate_words},
+    [GP_LIMIT_SOURCE_PCIE] = {"pcie-source", "PCIe, sender", source_pcie_words},
+    [GP_LIMIT_READ_TAGS] = {"pcie-reads", "PCIe read tags", read_tag_words},
+    [GP_LIMIT_SINK_PCIE] = {"pcie-sink", "PCIe, receiver", sink_pcie_words},
+    [GP_LIMIT_CREDITS] = {"credits", "link credits", credit_words},
+    [GP_LIMIT_WINDOW] = {"window", "window", window_words},
+    [GP_LIMIT_MESSAGE_RATE] = {"adapter", "adapter's message rate", message_rate_words},
+    [GP_LIMIT_QP_READS] = {"qp-reads", "reads per queue pair", qp_read_words},
+    [GP_LIMIT_ADAPTER_PATH] = {"adapter-path", "adapter's data path", adapter_path_words},
+    [GP_LIMIT_CORE] = {"host", "host core", core_words},
+    [GP_LIMIT_ONLOAD] = {"host-driver", "host driver", onload_words},
+    [GP_STEP_SIMULATED] = {"simulated", "goodput", simulated_words},
+};
+
+const char *gp_step_name(const gp_loss_step *step)
+{
+    return STEPS[step->kind].name;
+}
+
+const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *step)
+{
+    const bool is_pause =
+        step->kind == GP_LIMIT_CREDITS && prediction->system.protocol != GP_INFINIBAND;
+    return is_pause ? "pause frames" : STEPS[step->kind].title;
+}
+
+const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
+                               const gp_loss_step *step)
+{
+    return STEPS[step->kind].arithmetic(pool, prediction);
+}
+
+/* Steps of rate say little about a latency. */
+static const char *time_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const double crossings = system->work.pattern == GP_ONE_AT_A_TIME ? 2 : 1;
@@ -282,7 +336,8 @@ static gp_text time_words(const gp_prediction *prediction)
         cables_s += crossings * system->hops[hop].delay_s;
         switches_s += crossings * system->hops[hop].ends[GP_PEER].forwarding_s;
     }
-    return gp_text_of(
+    return gp_string(
+        pool,
         "Of its %s, cables and FEC take %s, switches %s, and putting the message on the wire %s. "
         "The other %s goes to adapters, PCIe, cores and waiting.",
         gp_time_text(total_s).text, gp_time_text(cables_s).text, gp_time_text(switches_s).text,
@@ -290,26 +345,27 @@ static gp_text time_words(const gp_prediction *prediction)
         gp_time_text(fmax(0, total_s - cables_s - switches_s - wire_s)).text);
 }
 
-gp_text gp_pattern_words(const gp_prediction *prediction)
+const char *gp_pattern_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_workload *work = &prediction->system.work;
     if (work->benchmark->metric == GP_LATENCY && prediction->bounds.message.packets == 1)
-        return time_words(prediction);
+        return time_words(pool, prediction);
     if (work->pattern == GP_TCP_STREAM && prediction->bottleneck == GP_BY_HOST)
-        return gp_text_of("One TCP stream is bound by a CPU core, not by the fabric, so a faster "
-                          "link buys nothing. Several streams can use several cores.");
+        return "One TCP stream is bound by a CPU core, not by the fabric, so a faster "
+               "link buys nothing. Several streams can use several cores.";
     if (work->pattern == GP_PING_PONG && work->qps > 1)
-        return gp_text_of("%u ping-pongs overlap, so one fills the wire while another turns round. "
-                          "The tool counts both directions, and can exceed the one-way limit.",
-                          work->qps);
-    if (work->pattern == GP_PING_PONG || work->pattern == GP_MPI_PING_PONG)
-        return gp_text_of("A ping-pong is slower than a stream: one message is in flight, and the "
-                          "wire is idle while each side turns round.");
+        return gp_string(pool,
+                         "%u ping-pongs overlap, so one fills the wire while another turns round. "
+                         "The tool counts both directions, and can exceed the one-way limit.",
+                         work->qps);
+    if (gp_pattern_takes_turns(work->pattern))
+        return "A ping-pong is slower than a stream: one message is in flight, and the "
+               "wire is idle while each side turns round.";
     if (!work->bidirectional)
-        return (gp_text){""};
+        return "";
     if (prediction->bottleneck == GP_BY_LINK)
-        return gp_text_of("The figure is the sum of both directions.");
-    return gp_text_of("The figure is the sum of both directions, and less than twice one: data, "
-                      "read requests and acknowledgements share the slot's two directions, and the "
-                      "adapter and host have limits of their own.");
+        return "The figure is the sum of both directions.";
+    return "The figure is the sum of both directions, and less than twice one: data, "
+           "read requests and acknowledgements share the slot's two directions, and the "
+           "adapter and host have limits of their own.";
 }

@@ -1,17 +1,21 @@
-/* Each step of the ladder in plain words. */
+/* Each step from the advertised rate to the goodput, in plain words. */
 #ifndef GP_SIM_PRESENT_TEXT_LOSS_STEPS_H
 #define GP_SIM_PRESENT_TEXT_LOSS_STEPS_H
 
-#include "sim/study/predict/predict.h"
+#include "model/base/strings.h"
+#include "sim/study/prediction/loss_breakdown.h"
 
-gp_text gp_advertised_words(const gp_prediction *prediction);
-gp_text gp_coding_words(const gp_prediction *prediction);
-gp_text gp_link_overhead_words(const gp_prediction *prediction);
-gp_text gp_limit_words(const gp_prediction *prediction, gp_limit limit);
-gp_text gp_simulated_words(const gp_prediction *prediction);
+/* Short and stable: "advertised", "coding", "pcie-source", "simulated". */
+const char *gp_step_name(const gp_loss_step *step);
+
+/* For people: "PCIe, sender". */
+const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *step);
+
+const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
+                               const gp_loss_step *step);
 
 /* Why this kind of traffic differs from a one-way stream, or where a latency goes; empty for such a
  * stream. */
-gp_text gp_pattern_words(const gp_prediction *prediction);
+const char *gp_pattern_words(gp_strings *pool, const gp_prediction *prediction);
 
 #endif

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/prediction.h"
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/select_rows.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/tune/remedies.h"
 #include "sim/study/whatif/override.h"
 
@@ -39,10 +41,18 @@ bool gp_beats_prediction(const gp_judgement *run)
     return speed_of(run) > 1 + GP_RUN_NOISE;
 }
 
+static gp_text reason_of(const gp_prediction *prediction)
+{
+    gp_strings pool = {0};
+    const gp_text reason = gp_text_of("%s", gp_prediction_reason(&pool, prediction));
+    (void)gp_strings_end(&pool, &(gp_error){""});
+    return reason;
+}
+
 gp_text gp_judgement_reason(const gp_judgement *run)
 {
     if (!gp_beats_prediction(run))
-        return gp_prediction_reason(&run->prediction);
+        return reason_of(&run->prediction);
     return gp_text_of("The limit that the model expects to bind (%s) is higher here than the "
                       "model has it; 'goodput calibrate' fits the model to your figures.",
                       gp_bottleneck_name(run->prediction.bottleneck));

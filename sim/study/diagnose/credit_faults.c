@@ -5,6 +5,7 @@
 #include "sim/study/diagnose/faults.h"
 #include "sim/study/diagnose/rank.h"
 #include "sim/study/diagnose/select_rows.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/range_table.h"
 #include "sim/study/whatif/override.h"

@@ -10,6 +10,7 @@
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/select_rows.h"
 #include "sim/study/diagnose/slow_run.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/study/diagnose/faults.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
 /* Misfits are logarithms of measured over predicted speed. A fault fits within its prediction's own

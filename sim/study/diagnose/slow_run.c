@@ -4,6 +4,7 @@
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/rank.h"
 #include "sim/study/diagnose/select_rows.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
 /* A gap beyond this is worth a search even within a wide range. */

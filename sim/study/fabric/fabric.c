@@ -6,9 +6,6 @@
 #include "model/cluster/names.h"
 #include "model/resolve/cluster.h"
 #include "sim/run/run.h"
-#include "sim/study/prediction/cable_choice.h"
-
-#define NOTABLE_DRIFT 0.02
 
 enum { ETHERNET_PRIORITIES = 8 };
 
@@ -108,15 +105,9 @@ static void review_port(gp_fabric *fabric, gp_port_id id)
     rank(&fabric->busiest, fabric->results.ports, id, busy_score);
     if (port->is_stalled)
         rank(&fabric->starved, fabric->results.ports, id, starved_score);
-    if (port->is_stalled && !port->is_backed_up &&
-        gp_port_hop(fabric->cluster, id).ends[GP_PEER].buffer_is_guess)
-        gp_warn(&fabric->warnings,
-                "links wait for credits, and the size of their buffers is a guess, so these rates "
-                "are too; give --buffer if you know it");
-    if (port->overruns_headroom)
-        gp_warn(&fabric->warnings,
-                "more arrives after a pause than the PFC headroom holds, so real switches "
-                "would drop packets, which is not modelled; raise --pfc-headroom");
+    fabric->stalls_on_guess |= port->is_stalled && !port->is_backed_up &&
+                               gp_port_hop(fabric->cluster, id).ends[GP_PEER].buffer_is_guess;
+    fabric->overruns_headroom |= port->overruns_headroom;
 }
 
 /* A fabric's rates have no range, so it must be said where they rest on the guesses that long
@@ -130,11 +121,10 @@ static bool may_beat_guesses(const gp_settings *settings, const gp_hop *hop)
            blocks * GP_CREDIT_BLOCK_BYTES < 2 * hop->delay_s * hop->rate_bps / 8;
 }
 
-/* Names the longest that is not sold. Most cables are like the last of their kind, and are not
+/* Most cables are like the last of their kind, and are not
  * looked up again. */
-static void warn_of_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
+static void review_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
 {
-    gp_cable_choice unsold = {0};
     const gp_hop *checked[2] = {NULL, NULL}; /* by whether both ends are switches */
     for (size_t i = 0; i < fabric->cluster->cable_count; i++) {
         const gp_hop *hop = &fabric->cluster->cables[i].hop;
@@ -145,33 +135,11 @@ static void warn_of_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
         checked[between] = hop;
         const gp_cable_choice choice =
             gp_cable_choice_for(catalogue, &fabric->system.settings, hop, between);
-        if (choice.is_known && !choice.is_sold && hop->length_m > unsold.length_m)
-            unsold = choice;
-        if (choice.is_sold && may_beat_guesses(&fabric->system.settings, hop))
-            gp_warn(&fabric->warnings,
-                    "the long optics may well run at full rate: their buffer and credit limit are "
-                    "guesses; ask the vendor or measure one, and give --buffer and --credit-limit");
+        if (choice.is_known && !choice.is_sold && hop->length_m > fabric->unsold_cable.length_m)
+            fabric->unsold_cable = choice;
+        fabric->may_beat_guesses |=
+            choice.is_sold && may_beat_guesses(&fabric->system.settings, hop);
     }
-    if (unsold.is_known)
-        gp_warn(&fabric->warnings, "%s", unsold.summary.text);
-}
-
-static void warn_if_unsettled(gp_fabric *fabric)
-{
-    const gp_convergence *convergence = &fabric->results.convergence;
-    const gp_text mend =
-        gp_text_of("for steadier figures try --packets %.0f", 4 * (double)fabric->results.packets);
-    if (convergence->silent_flows > 0)
-        gp_warn(&fabric->warnings,
-                "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
-                convergence->silent_flows, gp_time_text(convergence->batch_s).text, mend.text);
-    else if (convergence->drift > NOTABLE_DRIFT)
-        gp_warn(&fabric->warnings,
-                "the flows' rates still moved by %.0f%% when the simulation ended; %s",
-                100 * convergence->drift, mend.text);
-    else if (convergence->is_filling)
-        gp_warn(&fabric->warnings, "buffers were still filling, so some flows may yet slow; %s",
-                mend.text);
 }
 
 gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_sources *sources,
@@ -183,13 +151,12 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_source
         return GP_OK;
     GP_TRY(gp_cluster_resolve(sources, given, fabric->cluster, fabric->flows, &fabric->slow_links,
                               &fabric->system, &fabric->warnings, error));
-    warn_of_cables(sources->catalogue, fabric);
+    review_cables(sources->catalogue, fabric);
     GP_TRY(check_demands(fabric, error));
     GP_TRY(check_connected(fabric, routes, error));
     const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system};
     GP_TRY(gp_run_experiment(&experiment, &(gp_run_length){.least_packets = fabric->least_packets},
                              &fabric->results, error));
-    warn_if_unsettled(fabric);
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
         if (fabric->results.ports[port].flows > 0)
             review_port(fabric, port);
@@ -214,4 +181,11 @@ void gp_fabric_free(gp_fabric *fabric)
     free(fabric->slow_links.items);
     free(fabric->slowest_first);
     gp_results_free(&fabric->results);
+}
+
+int gp_flow_class(const gp_flow_result *result)
+{
+    if (!result->links)
+        return GP_FLOW_DISCONNECTED;
+    return result->is_victim ? GP_FLOW_VICTIM : (int)gp_limit_bottleneck(result->cause.limit);
 }

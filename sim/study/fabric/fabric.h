@@ -2,12 +2,11 @@
 #ifndef GP_SIM_STUDY_FABRIC_FABRIC_H
 #define GP_SIM_STUDY_FABRIC_FABRIC_H
 
-#include <jansson.h>
-
 #include "model/cluster/link_health.h"
 #include "model/resolve/resolve.h"
 #include "model/routing/routing.h"
 #include "sim/run/results.h"
+#include "sim/study/prediction/cable_choice.h"
 
 enum { GP_RANKED_LINKS = 10 };
 
@@ -30,6 +29,10 @@ typedef struct gp_fabric {
     uint32_t *slowest_first; /* indexes of flows */
     gp_port_ranking busiest, starved;
     double aggregate_bps;
+    gp_cable_choice unsold_cable; /* the longest, if `is_known` */
+    bool may_beat_guesses;        /* optics are sold for a cable that guessed credits cannot fill */
+    bool stalls_on_guess;         /* a link waits for credits, and its buffer's size is a guess */
+    bool overruns_headroom;
 } gp_fabric;
 
 /* Routes the flows and simulates them. Free the fabric even on failure. */
@@ -42,24 +45,9 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_source
                                     gp_error *error);
 void gp_fabric_free(gp_fabric *fabric);
 
-/* As gp_bottleneck_name, or "disconnected". */
-const char *gp_flow_bottleneck_name(const gp_flow_result *result);
-
 /* A flow's class is its gp_bottleneck, or one of these. */
 enum { GP_FLOW_VICTIM = GP_BY_HOST + 1, GP_FLOW_DISCONNECTED, GP_FLOW_CLASSES };
 
 int gp_flow_class(const gp_flow_result *result);
-
-/* "bound by credits". */
-gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
-
-/* The link or the adapter where a cause lies. */
-gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause);
-
-/* "link leaf0:17 -> spine0:1, shared by 3 flows". */
-gp_text gp_fabric_flow_reason(const gp_fabric *fabric, const gp_flow_result *result);
-
-/* A new reference, or NULL when memory runs out. */
-json_t *gp_fabric_json(const gp_fabric *fabric);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/study/plan/goal.h"
 
+#include "sim/study/predict/predict.h"
 #include "sim/study/uncertainty/range.h"
 #include "sim/study/whatif/override.h"
 

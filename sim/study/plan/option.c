@@ -172,7 +172,7 @@ static void describe(const gp_goal *goal, const gp_build *build, gp_plan_option 
     option->buffer_is_guess =
         build->has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
     option->is_sold = build->is_sold;
-    gp_ladder_build(&option->prediction, &option->ladder);
+    option->losses = gp_loss_breakdown_of(&option->prediction);
 }
 
 /* Takes an option from its best settings to those that it needs. One that is not sure needs those

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/catalogue/link_lineup.h"
+#include "sim/present/text/prediction.h"
 #include "sim/study/plan/buffer.h"
 #include "sim/study/plan/option.h"
 #include "sim/study/tune/fixes.h"
@@ -154,20 +155,28 @@ static gp_status find_ways_out(const gp_goal *goal, gp_plan *plan, gp_error *err
     return GP_OK;
 }
 
+static gp_text reason_of(const gp_prediction *prediction)
+{
+    gp_strings pool = {0};
+    const gp_text reason = gp_text_of("%s", gp_prediction_reason(&pool, prediction));
+    (void)gp_strings_end(&pool, &(gp_error){""});
+    return reason;
+}
+
 static gp_text obstacle_of(const gp_plan *plan)
 {
     const gp_prediction *prediction = &plan->nearest.prediction;
     const gp_metric metric = plan->target.metric;
     if (gp_speed_ratio(metric, gp_option_estimate(&plan->nearest, metric).value,
                        plan->target.value) < 1)
-        return gp_prediction_reason(prediction);
+        return reason_of(prediction);
     if (gp_would_drop(prediction))
         return gp_text_of("It would lose packets whenever it was paused: over this cable a port "
                           "needs %s of buffer, half of it as PFC headroom.",
                           gp_bytes_text(gp_lossless_buffer_bytes(prediction)).text);
     return gp_text_of(
         "The expected figure meets the target, but the %s end of its range does not. %s",
-        metric == GP_LATENCY ? "high" : "low", gp_prediction_reason(prediction).text);
+        metric == GP_LATENCY ? "high" : "low", reason_of(prediction).text);
 }
 
 /* A profile's hardware is the user's own, and so is fixed as well. */

@@ -27,8 +27,8 @@ typedef struct gp_plan_option {
     gp_settings settings; /* the user's and the choices: `predict` gives `prediction` for them */
     gp_settings choices;  /* what the search added */
     gp_prediction prediction;
-    gp_ladder ladder; /* for its bottleneck, and the next */
-    double headroom;  /* of the slow end of the range over the target: 0.1 is a tenth more */
+    gp_loss_breakdown losses; /* for its bottleneck, and the next */
+    double headroom; /* of the slow end of the range over the target: 0.1 is a tenth more */
     gp_certainty certainty;
     double chance;      /* of meeting the target, by the range; at most GP_SURE_CHANCE */
     int parallel_links; /* above 1 only with extenders; `prediction` is of one */
@@ -65,8 +65,5 @@ typedef struct gp_plan {
  * part can satisfy are refused. */
 gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings *given,
                          gp_target target, gp_plan *plan, gp_error *error);
-
-/* A new reference, or NULL when memory runs out. */
-json_t *gp_plan_json(const gp_plan *plan);
 
 #endif

@@ -5,12 +5,16 @@
 #include "model/cluster/system.h"
 
 typedef struct gp_cable_choice {
+    gp_link link;
     double length_m;
     bool is_known; /* false for a rate of the user's own, for which no cables are listed */
-    bool is_sold;
-    bool is_copper;
-    char type[GP_NAME_BYTES]; /* a cable type or an extender of the catalogue; or empty */
-    gp_text summary;          /* in sentences */
+    bool is_sold, is_copper, needs_two_switches;
+    bool is_extended;
+    const gp_part *named; /* the range extender that the user named, unless it is only imagined */
+    const gp_part *type;  /* a cable type or an extender that spans the length; or NULL */
+    const gp_part
+        *instead;   /* with none: a type for between two switches, or an extender; or NULL */
+    double reach_m; /* of `named` or `type`, or else of the cable that reaches furthest */
 } gp_cable_choice;
 
 gp_cable_choice gp_cable_choice_of(const gp_catalogue *catalogue, const gp_system *system);

@@ -2,52 +2,17 @@
 
 #include <math.h>
 
-#include "sim/present/text/loss_steps.h"
-
-static const struct {
-    const char *name, *title;
-} LIMITS[GP_LIMITS] = {
-    [GP_LIMIT_WIRE] = {"headers", "packet headers"},
-    [GP_LIMIT_STATIC_RATE] = {"static-rate", "static rate"},
-    [GP_LIMIT_SOURCE_PCIE] = {"pcie-source", "PCIe, sender"},
-    [GP_LIMIT_READ_TAGS] = {"pcie-reads", "PCIe read tags"},
-    [GP_LIMIT_SINK_PCIE] = {"pcie-sink", "PCIe, receiver"},
-    [GP_LIMIT_CREDITS] = {"credits", "link credits"},
-    [GP_LIMIT_WINDOW] = {"window", "window"},
-    [GP_LIMIT_MESSAGE_RATE] = {"adapter", "adapter's message rate"},
-    [GP_LIMIT_QP_READS] = {"qp-reads", "reads per queue pair"},
-    [GP_LIMIT_ADAPTER_PATH] = {"adapter-path", "adapter's data path"},
-    [GP_LIMIT_CORE] = {"host", "host core"},
-    [GP_LIMIT_ONLOAD] = {"host-driver", "host driver"},
-};
-
-/* The simulator may end a hair above a bound, and the ladder must still end at its figure. */
-static gp_step *add_step(gp_ladder *ladder, const gp_prediction *prediction, const char *name,
-                         const char *title, double limit_bps, gp_text arithmetic)
+/* The simulator may end a hair above a bound, and the steps must still end at its figure. */
+static gp_loss_step *add_step(gp_loss_breakdown *losses, const gp_prediction *prediction, int kind,
+                              double limit_bps)
 {
     const double above_bps =
-        ladder->count ? ladder->steps[ladder->count - 1].goodput_bps : INFINITY;
-    gp_step *step = &ladder->steps[ladder->count++];
-    *step = (gp_step){
-        .name = name,
-        .title = title,
-        .limit_bps = limit_bps,
-        .goodput_bps = fmax(fmin(above_bps, limit_bps), prediction->estimate[GP_GOODPUT].value),
-        .arithmetic = arithmetic,
-    };
+        losses->count ? losses->steps[losses->count - 1].goodput_bps : INFINITY;
+    gp_loss_step *step = &losses->steps[losses->count++];
+    *step = (gp_loss_step){
+        kind, limit_bps,
+        .goodput_bps = fmax(fmin(above_bps, limit_bps), prediction->estimate[GP_GOODPUT].value)};
     return step;
-}
-
-static void add_link_steps(gp_ladder *ladder, const gp_prediction *prediction)
-{
-    const gp_bounds *bounds = &prediction->bounds;
-    add_step(ladder, prediction, "advertised", "advertised",
-             fmax(bounds->advertised_bps, bounds->coded_bps), gp_advertised_words(prediction));
-    add_step(ladder, prediction, "coding", "line coding", bounds->coded_bps,
-             gp_coding_words(prediction));
-    if (bounds->usable_bps < bounds->coded_bps)
-        add_step(ladder, prediction, "link-overhead", "link overhead", bounds->usable_bps,
-                 gp_link_overhead_words(prediction));
 }
 
 static bool is_shown(const gp_prediction *prediction, gp_limit limit)
@@ -66,21 +31,23 @@ static bool is_same_limit(gp_limit a, gp_limit b)
     return a == b || are_slots;
 }
 
-void gp_ladder_build(const gp_prediction *prediction, gp_ladder *ladder)
+gp_loss_breakdown gp_loss_breakdown_of(const gp_prediction *prediction)
 {
+    const gp_bounds *bounds = &prediction->bounds;
     const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
-    const bool is_roce = prediction->system.protocol != GP_INFINIBAND;
-    gp_step *next = NULL;
-    ladder->count = 0;
-    add_link_steps(ladder, prediction);
+    gp_loss_breakdown losses = {0};
+    gp_loss_step *next = NULL;
+    add_step(&losses, prediction, GP_STEP_ADVERTISED,
+             fmax(bounds->advertised_bps, bounds->coded_bps));
+    add_step(&losses, prediction, GP_STEP_CODING, bounds->coded_bps);
+    if (bounds->usable_bps < bounds->coded_bps)
+        add_step(&losses, prediction, GP_STEP_LINK_OVERHEAD, bounds->usable_bps);
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
         if (!is_shown(prediction, limit))
             continue;
-        const double limit_bps = prediction->bounds.limit_bps[limit];
-        gp_step *step = add_step(
-            ladder, prediction, LIMITS[limit].name,
-            is_roce && limit == GP_LIMIT_CREDITS ? "pause frames" : LIMITS[limit].title,
-            isfinite(limit_bps) ? limit_bps : goodput_bps, gp_limit_words(prediction, limit));
+        const double limit_bps = bounds->limit_bps[limit];
+        gp_loss_step *step = add_step(&losses, prediction, (int)limit,
+                                      isfinite(limit_bps) ? limit_bps : goodput_bps);
         step->is_binding = limit == prediction->cause.limit;
         /* An MPI window's round includes its time on the wire, so it trails the link's limit. */
         const bool trails =
@@ -91,14 +58,14 @@ void gp_ladder_build(const gp_prediction *prediction, gp_ladder *ladder)
     }
     if (next)
         next->is_next = true;
-    add_step(ladder, prediction, "simulated", "goodput", goodput_bps,
-             gp_simulated_words(prediction));
+    add_step(&losses, prediction, GP_STEP_SIMULATED, goodput_bps);
+    return losses;
 }
 
-const gp_step *gp_ladder_next(const gp_ladder *ladder)
+const gp_loss_step *gp_next_limit(const gp_loss_breakdown *losses)
 {
-    for (size_t i = 0; i < ladder->count; i++)
-        if (ladder->steps[i].is_next)
-            return &ladder->steps[i];
+    for (size_t i = 0; i < losses->count; i++)
+        if (losses->steps[i].is_next)
+            return &losses->steps[i];
     return NULL;
 }

@@ -1,4 +1,5 @@
 #include "sim/study/sweep/list.h"
+#include "sim/study/predict/predict.h"
 
 #include <math.h>
 

@@ -6,6 +6,7 @@
 #include <threads.h>
 
 #include "model/profile/profile.h"
+#include "sim/study/predict/predict.h"
 
 /* Declared here, since clang-tidy cannot read GCC's omp.h. */
 int omp_get_max_threads(void);

@@ -2,6 +2,7 @@
 #ifndef GP_SIM_STUDY_SWEEP_SWEEP_H
 #define GP_SIM_STUDY_SWEEP_SWEEP_H
 
+#include "sim/present/json/prediction.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/sweep/axis.h"
 

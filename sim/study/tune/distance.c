@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/catalogue/cable_types.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
 const char *gp_starvation_name(gp_starvation starvation)
@@ -10,13 +11,6 @@ const char *gp_starvation_name(gp_starvation starvation)
     static const char *const NAMES[] = {"none",        "credits",    "read-window",
                                         "send-window", "tcp-window", "turns"};
     return NAMES[starvation];
-}
-
-bool gp_cable_matters(const gp_prediction *prediction)
-{
-    const gp_system *system = &prediction->system;
-    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
-           prediction->bottleneck == GP_BY_CREDITS;
 }
 
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction)

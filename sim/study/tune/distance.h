@@ -38,9 +38,6 @@ typedef struct gp_cable_study {
 gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
 
-/* Whether the cable is long, or credits bind. Any part surely fills its link over a short one. */
-bool gp_cable_matters(const gp_prediction *prediction);
-
 /* The range extender that is sold for the link and its longest cable, or NULL. */
 const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/study/predict/predict.h"
 #include "sim/study/tune/remedies.h"
 #include "sim/study/whatif/override.h"
 

@@ -2,11 +2,10 @@
 
 #include <math.h>
 
-#include "sim/study/tune/distance.h"
 #include "sim/study/whatif/override.h"
 
 /* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
-#define BUFFER_DOUBT 2.0
+#define BUFFER_FACTOR 2.0
 /* A guess that moves the answer by more than this gets a warning. */
 #define NOTABLE_FACTOR 1.1
 
@@ -30,7 +29,7 @@ static bool credits_are_near(const gp_prediction *prediction)
 {
     const gp_bounds *bounds = &prediction->bounds;
     return prediction->system.protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
-           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_DOUBT * gp_least_limit_bps(bounds);
+           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_FACTOR * gp_least_limit_bps(bounds);
 }
 
 /* An InfiniBand generation outlives a PCIe one: DDR began in gen1 slots, and QDR in gen2. */
@@ -119,7 +118,7 @@ static alternatives other_buffers(const gp_prediction *prediction)
     const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
     return (alternatives){GP_SET_BUFFER,
                           2,
-                          {bytes / BUFFER_DOUBT, bytes * BUFFER_DOUBT},
+                          {bytes / BUFFER_FACTOR, bytes * BUFFER_FACTOR},
                           "the receive buffer's size is a guess, since vendors do not publish it; "
                           "give --buffer, or calibrate on a long cable"};
 }
@@ -145,7 +144,7 @@ static double least_time_s(const gp_system *system, const gp_bounds *bounds)
     return bounds->one_way_s + 8.0 * system->work.size_bytes / narrowest_bps;
 }
 
-static void stretch(gp_factors *factors, double ratio)
+static void widen(gp_factors *factors, double ratio)
 {
     if (!isfinite(ratio) || ratio <= 0)
         return;
@@ -153,10 +152,11 @@ static void stretch(gp_factors *factors, double ratio)
     factors->high = fmax(factors->high, ratio);
 }
 
-static gp_doubt try_alternatives(const gp_parameter_sources *sources, const gp_settings *given,
-                                 const gp_prediction *prediction, const alternatives *others)
+static gp_sensitivity try_alternatives(const gp_parameter_sources *sources,
+                                       const gp_settings *given, const gp_prediction *prediction,
+                                       const alternatives *others)
 {
-    gp_doubt doubt = {.rate = {1, 1}, .time = {1, 1}};
+    gp_sensitivity sensitivity = {.rate = {1, 1}, .time = {1, 1}};
     for (size_t i = 0; i < others->count; i++) {
         gp_settings changed = *given;
         gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
@@ -166,40 +166,18 @@ static gp_doubt try_alternatives(const gp_parameter_sources *sources, const gp_s
             continue;
         const gp_bounds bounds = gp_bounds_of(&system);
         const gp_bounds *assumed = &prediction->bounds;
-        stretch(&doubt.rate, gp_least_limit_bps(&bounds) / gp_least_limit_bps(assumed));
-        stretch(&doubt.time,
-                least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed));
-        doubt.ceiling_bps = fmax(doubt.ceiling_bps, bounds.ceiling_bps);
+        widen(&sensitivity.rate, gp_least_limit_bps(&bounds) / gp_least_limit_bps(assumed));
+        widen(&sensitivity.time,
+              least_time_s(&system, &bounds) / least_time_s(&prediction->system, assumed));
+        sensitivity.ceiling_bps = fmax(sensitivity.ceiling_bps, bounds.ceiling_bps);
     }
-    return doubt;
-}
-
-static gp_text unknown_text(const gp_prediction *prediction)
-{
-    const gp_system *system = &prediction->system;
-    const gp_credit_loop *loop = &prediction->bounds.credits;
-    const gp_hop *hop = &system->hops[loop->hop];
-    const double lane_bytes = hop->ends[1 - gp_system_source_end(system)].buffer_bytes / hop->vls;
-    const double limit_bytes = system->settings.number[GP_SET_CREDIT_LIMIT] * GP_CREDIT_BLOCK_BYTES;
-    const bool by_limit = limit_bytes < loop->needed_bytes,
-               by_buffer = lane_bytes < loop->needed_bytes;
-    const gp_text limit =
-        gp_text_of("the credit limit (taken as %s)", gp_bytes_text(limit_bytes).text);
-    const gp_text buffer =
-        gp_text_of("the buffer per lane (taken as %s, with %.0f lane%s)",
-                   gp_bytes_text(lane_bytes).text, hop->vls, hop->vls == 1 ? "" : "s");
-    return gp_text_of("These optics may well run at full rate. That turns on whether %s%s%s in "
-                      "fact reach%s %s. Ask the vendor, or run ib_write_bw over such a cable and "
-                      "give it to 'goodput explain'.",
-                      by_limit ? limit.text : "", by_limit && by_buffer ? " and " : "",
-                      by_buffer || !by_limit ? buffer.text : "", by_limit && by_buffer ? "" : "es",
-                      gp_bytes_text(loop->needed_bytes).text);
+    return sensitivity;
 }
 
 /* From HDR on, optics are sold for lengths that our guesses cannot fill, and with no caveat. So the
  * guesses may all be too low together, and by any amount. */
 static void allow_full_rate(const gp_parameter_sources *sources, const gp_settings *given,
-                            gp_prediction *prediction, gp_doubt *doubt)
+                            gp_prediction *prediction, gp_sensitivity *sensitivity)
 {
     const gp_system *system = &prediction->system;
     const gp_bounds *assumed = &prediction->bounds;
@@ -222,12 +200,11 @@ static void allow_full_rate(const gp_parameter_sources *sources, const gp_settin
         return;
     const gp_bounds bounds = gp_bounds_of(&best);
     const double best_bps = gp_least_limit_bps(&bounds);
-    stretch(&doubt->time, least_time_s(&best, &bounds) / least_time_s(system, assumed));
+    widen(&sensitivity->time, least_time_s(&best, &bounds) / least_time_s(system, assumed));
     if (assumed->tightest != GP_LIMIT_CREDITS || best_bps <= gp_least_limit_bps(assumed))
         return;
-    stretch(&doubt->rate, best_bps / prediction->estimate[GP_GOODPUT].value);
-    if (bounds.tightest != GP_LIMIT_CREDITS)
-        prediction->unknown = unknown_text(prediction);
+    widen(&sensitivity->rate, best_bps / prediction->estimate[GP_GOODPUT].value);
+    prediction->may_reach_full_rate = bounds.tightest != GP_LIMIT_CREDITS;
 }
 
 gp_factors gp_factors_combine(gp_factors a, gp_factors b)
@@ -235,10 +212,10 @@ gp_factors gp_factors_combine(gp_factors a, gp_factors b)
     return (gp_factors){exp(-hypot(log(a.low), log(b.low))), exp(hypot(log(a.high), log(b.high)))};
 }
 
-gp_doubt gp_doubt_of(const gp_parameter_sources *sources, const gp_settings *given,
-                     gp_prediction *prediction)
+gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
+                                 gp_prediction *prediction)
 {
-    const alternatives doubts[] = {
+    const alternatives candidates[] = {
         other_slots(sources->catalogue, prediction),
         other_link_overheads(prediction),
         other_mtus(prediction),
@@ -248,14 +225,15 @@ gp_doubt gp_doubt_of(const gp_parameter_sources *sources, const gp_settings *giv
         other_buffers(prediction),
         other_credit_limits(prediction),
     };
-    gp_doubt all = {.rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};
-    for (size_t i = 0; i < GP_COUNT(doubts); i++) {
-        const gp_doubt one = try_alternatives(sources, given, prediction, &doubts[i]);
+    gp_sensitivity all = {
+        .rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};
+    for (size_t i = 0; i < GP_COUNT(candidates); i++) {
+        const gp_sensitivity one = try_alternatives(sources, given, prediction, &candidates[i]);
         all.rate = gp_factors_combine(all.rate, one.rate);
         all.time = gp_factors_combine(all.time, one.time);
         all.ceiling_bps = fmax(all.ceiling_bps, one.ceiling_bps);
-        if (doubts[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
-            gp_warn(&prediction->warnings, "the range is wide because %s", doubts[i].warning);
+        if (candidates[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
+            gp_warn(&prediction->warnings, "the range is wide because %s", candidates[i].warning);
     }
     allow_full_rate(sources, given, prediction, &all);
     return all;

@@ -2,18 +2,18 @@
 #ifndef GP_SIM_STUDY_UNCERTAINTY_INPUT_SENSITIVITY_H
 #define GP_SIM_STUDY_UNCERTAINTY_INPUT_SENSITIVITY_H
 
-#include "sim/study/predict/predict.h"
+#include "sim/study/prediction/prediction.h"
 #include "sim/study/uncertainty/range_table.h"
 
-typedef struct gp_doubt {
+typedef struct gp_sensitivity {
     gp_factors rate, time;
     double ceiling_bps; /* the highest of any set-up that agrees with what was given */
-} gp_doubt;
+} gp_sensitivity;
 
 /* Compares closed-form bounds, so it costs no simulation. Warns of a guess that matters, and sets
- * the prediction's `unknown`. */
-gp_doubt gp_doubt_of(const gp_parameter_sources *sources, const gp_settings *given,
-                     gp_prediction *prediction);
+ * the prediction's `may_reach_full_rate`. */
+gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
+                                 gp_prediction *prediction);
 
 /* Two independent causes together: their logarithms add in quadrature. */
 gp_factors gp_factors_combine(gp_factors a, gp_factors b);

@@ -2,26 +2,18 @@
 
 #include <math.h>
 
-#include "model/profile/profile.h"
-
-enum { MOST_DEPARTURES_NAMED = 3, MINIMISING_PASSES = 20 };
+enum { MINIMISING_PASSES = 20 };
 
 #define RACK_CABLE_M 10.0 /* cables up to this long are as good as alike */
 
-/* The ways in which a prediction leaves what was measured. */
-typedef struct departures {
-    size_t count;
-    gp_text text;
-} departures;
-
-static void depart(departures *found, gp_text how)
+static void depart(gp_evidence *found, gp_departure departure)
 {
-    if (found->count++ < MOST_DEPARTURES_NAMED)
-        found->text =
-            gp_text_of("%s%s%s", found->text.text, found->count > 1 ? "; " : "", how.text);
+    if (found->departure_count < GP_NAMED_DEPARTURES)
+        found->departures[found->departure_count] = departure;
+    found->departure_count++;
 }
 
-static void check_parts(const gp_profile *profile, const gp_settings *used, departures *found)
+static void check_parts(const gp_profile *profile, const gp_settings *used, gp_evidence *found)
 {
     static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_LINK, GP_SET_PCIE, GP_SET_HOST};
     for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
@@ -31,36 +23,25 @@ static void check_parts(const gp_profile *profile, const gp_settings *used, depa
             if (!gp_settings_has(&profile->parts, known) ||
                 gp_settings_same(used, asked, &profile->parts, known))
                 continue;
-            depart(found, gp_text_of("%s %s, measured with %s", gp_setting_name(asked).text,
-                                     gp_settings_text(used, asked).text,
-                                     gp_settings_text(&profile->parts, known).text));
+            depart(found, (gp_departure){GP_OTHER_PART, asked, .measured = known});
             break;
         }
     }
 }
 
 static void check_within(gp_setting setting, double value, double least, double most,
-                         departures *found)
+                         gp_evidence *found)
 {
-    if (value >= least && value <= most)
-        return;
-    gp_settings asked = {0}, nearest = {0};
-    gp_settings_put(&asked, setting, value, GP_FROM_PROFILE);
-    gp_settings_put(&nearest, setting, value < least ? least : most, GP_FROM_PROFILE);
-    depart(found, gp_text_of("%s %s, measured %s %s", gp_setting_name(setting).text,
-                             gp_settings_text(&asked, setting).text,
-                             least == most   ? "only with"
-                             : value < least ? "down to"
-                                             : "up to",
-                             gp_settings_text(&nearest, setting).text));
+    if (value < least || value > most)
+        depart(found, (gp_departure){GP_OUTSIDE_SPAN, setting, .least = least, .most = most});
 }
 
-static void check_span(const gp_profile_span *span, const gp_system *system, departures *found)
+static void check_span(const gp_profile_span *span, const gp_system *system, gp_evidence *found)
 {
     const gp_settings *used = &system->settings;
     const ptrdiff_t benchmark = system->work.benchmark - gp_benchmarks;
     if (span->most_bytes[benchmark] == 0)
-        depart(found, gp_text_of("%s was not measured", system->work.benchmark->name));
+        depart(found, (gp_departure){.kind = GP_OTHER_BENCHMARK});
     else
         check_within(GP_SET_SIZE, system->work.size_bytes, span->least_bytes[benchmark],
                      span->most_bytes[benchmark], found);
@@ -73,14 +54,13 @@ static void check_span(const gp_profile_span *span, const gp_system *system, dep
 }
 
 /* A fitted value that the user has overruled, or that went with a part that was replaced. */
-static void check_parameters(const gp_profile *profile, const gp_settings *used, departures *found)
+static void check_parameters(const gp_profile *profile, const gp_settings *used, gp_evidence *found)
 {
-    for (size_t i = 0; i < profile->parameter_count && !found->count; i++) {
+    for (size_t i = 0; i < profile->parameter_count && !found->departure_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
         if (parameter->is_determined && gp_settings_has(used, parameter->setting) &&
             used->number[parameter->setting] != parameter->value)
-            depart(found, gp_text_of("the fitted %s is not used",
-                                     gp_setting_name(parameter->setting).text));
+            depart(found, (gp_departure){.kind = GP_FITTED_UNUSED, .setting = parameter->setting});
     }
 }
 
@@ -202,27 +182,22 @@ static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *erro
         const double scatter =
             profile->scatter[gp_profile_scatter_kind(metric, system->work.size_bytes)];
         range->is_measured[metric] = scatter > 0;
-        const double variance =
-            variance_of(profile, effects[metric], range->is_extrapolated || scatter == 0);
+        const double variance = variance_of(
+            profile, effects[metric], at->prediction->evidence.departure_count > 0 || scatter == 0);
         range->sigma[metric] = sqrt(variance + scatter * scatter);
     }
     return GP_OK;
 }
 
 gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_settings *given,
-                              const gp_prediction *prediction, gp_profile_range *range,
-                              gp_error *error)
+                              gp_prediction *prediction, gp_profile_range *range, gp_error *error)
 {
     const gp_profile *profile = sources->profile;
-    departures found = {0};
-    check_parts(profile, &prediction->system.settings, &found);
-    check_span(&profile->span, &prediction->system, &found);
-    check_parameters(profile, &prediction->system.settings, &found);
-    range->is_extrapolated = found.count > 0;
-    range->summary = gp_text_of(
-        "%s a profile of %zu measurement%s%s%s%s", found.count ? "extrapolated from" : "within",
-        profile->row_count, profile->row_count == 1 ? "" : "s", found.count ? ": " : "",
-        found.text.text, found.count > MOST_DEPARTURES_NAMED ? "; and more" : "");
+    gp_evidence *found = &prediction->evidence;
+    *found = (gp_evidence){.profile = profile};
+    check_parts(profile, &prediction->system.settings, found);
+    check_span(&profile->span, &prediction->system, found);
+    check_parameters(profile, &prediction->system.settings, found);
     probe at = {.sources = sources, .given = given, .prediction = prediction};
     return carry_errors(&at, range, error);
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/input_sensitivity.h"
 #include "sim/study/uncertainty/profile_range.h"
 
@@ -16,60 +15,45 @@ static const gp_factors FLIGHT_ERRORS = {0.98, 1.05};
 /* Half of a normal distribution's central 90%, in standard deviations. */
 #define SIGMAS_90 1.645
 
-/* This and the next say why a prediction is extrapolated, or nothing. */
-static gp_text unmeasured_hardware(const gp_range_table *table, const gp_system *system)
+static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catalogue *catalogue,
+                                     const gp_prediction *prediction, int *end)
 {
     enum { FASTEST_MEASURED_GBE = 400, NEWEST_MEASURED_PCIE = 5 };
+    const gp_system *system = &prediction->system;
     size_t runs = 0;
     for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
         runs += table->runs[category][system->link.speed];
     if (runs == 0 ||
         (system->link.speed == GP_ETHERNET && system->link.width > FASTEST_MEASURED_GBE))
-        return gp_text_of("no published run has %s", gp_link_generation(system->link).text);
-    for (int end = 0; end < GP_ENDS; end++) {
-        const int generation = system->nodes[end].pcie.trained.generation;
-        if (generation > NEWEST_MEASURED_PCIE)
-            return gp_text_of("no published run has PCIe gen%d", generation);
+        return GP_UNMEASURED_LINK;
+    for (*end = 0; *end < GP_ENDS; ++*end)
+        if (system->nodes[*end].pcie.trained.generation > NEWEST_MEASURED_PCIE)
+            return GP_UNMEASURED_PCIE;
+    if (gp_cable_matters(prediction))
+        return GP_UNMEASURED_CABLE;
+    if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
+        return GP_UNMEASURED_RATE;
+    for (*end = 0; *end < GP_ENDS; ++*end) {
+        const char *name = gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, *end));
+        const gp_part *part = NULL;
+        if (gp_catalogue_find(catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK && part->is_users)
+            return GP_UNMEASURED_ADAPTER;
     }
-    return (gp_text){{0}};
+    return GP_ALL_MEASURED;
 }
 
-static gp_text unmeasured_set_up(const gp_parameter_sources *sources,
-                                 const gp_prediction *prediction)
+static void count_published(const gp_range_table *table, const gp_catalogue *catalogue,
+                            gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    if (gp_cable_matters(prediction))
-        return gp_text_of("only one run that was short of credits or on a long cable is known");
-    if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
-        return gp_text_of("no published run has a link of this rate");
-    for (int end = 0; end < GP_ENDS; end++) {
-        const char *name = gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end));
-        const gp_part *part = NULL;
-        if (gp_catalogue_find(sources->catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK &&
-            part->is_users)
-            return gp_text_of("no published run has the adapter %s", part->name);
-    }
-    return (gp_text){{0}};
-}
-
-static gp_evidence evidence_of(const gp_range_table *table, const gp_system *system,
-                               const char *unmeasured)
-{
     const gp_accuracy_class category =
         gp_accuracy_class_of(&system->work, system->work.benchmark->metric);
-    const char *title = gp_accuracy_class_title(category);
-    const gp_text family = gp_link_family_name(system->link.speed);
-    const size_t runs = table->runs[category][system->link.speed];
-    const size_t all_runs = table->held_out[category].runs;
-    if (*unmeasured)
-        return (gp_evidence){0, true, gp_text_of("extrapolated: %s", unmeasured)};
-    if (runs == 0)
-        return (gp_evidence){0, true,
-                             gp_text_of("extrapolated from %zu published runs of %s, none on %s",
-                                        all_runs, title, family.text)};
-    return (gp_evidence){runs, false,
-                         gp_text_of("%zu published run%s of %s on %s, and %zu on other links", runs,
-                                    runs == 1 ? "" : "s", title, family.text, all_runs - runs)};
+    gp_evidence *evidence = &prediction->evidence;
+    evidence->unmeasured = find_unmeasured(table, catalogue, prediction, &evidence->unmeasured_end);
+    evidence->published_runs = evidence->unmeasured ? 0 : table->runs[category][system->link.speed];
+    evidence->class_runs = table->held_out[category].runs;
+    evidence->is_extrapolated =
+        evidence->profile ? evidence->departure_count > 0 : evidence->published_runs == 0;
 }
 
 /* Each limit moves by the error of its own kind, and the least still binds. So a link with a core
@@ -128,13 +112,15 @@ static gp_factors time_errors(const gp_range_table *table, const gp_prediction *
 }
 
 static gp_factors catalogue_factors(const gp_range_table *table, const gp_prediction *prediction,
-                                    const gp_doubt *doubt, gp_metric metric, double widening)
+                                    const gp_sensitivity *sensitivity, gp_metric metric,
+                                    double widening)
 {
     const bool is_timed = gp_metric_is_timed(&prediction->system.work, metric);
     const gp_factors errors =
         is_timed ? time_errors(table, prediction) : rate_errors(table, prediction, false);
     const gp_factors widened = {pow(errors.low, widening), pow(errors.high, widening)};
-    const gp_factors both = gp_factors_combine(widened, is_timed ? doubt->time : doubt->rate);
+    const gp_factors both =
+        gp_factors_combine(widened, is_timed ? sensitivity->time : sensitivity->rate);
     return is_timed != (metric == GP_LATENCY) ? inverse(both) : both;
 }
 
@@ -161,32 +147,29 @@ static void assess(const gp_range_table *table, const gp_profile_range *profile,
                    const gp_parameter_sources *sources, const gp_settings *given,
                    gp_prediction *prediction)
 {
-    const gp_text hardware = unmeasured_hardware(table, &prediction->system);
-    const gp_text unmeasured = *hardware.text ? hardware : unmeasured_set_up(sources, prediction);
-    prediction->evidence = evidence_of(table, &prediction->system, unmeasured.text);
-    if (profile) {
-        prediction->evidence.is_extrapolated = profile->is_extrapolated;
-        prediction->evidence.summary = profile->summary;
-    }
-
-    const gp_doubt doubt = gp_doubt_of(sources, given, prediction);
-    const double widening = *hardware.text ? UNMEASURED_WIDENING : 1;
+    count_published(table, sources->catalogue, prediction);
+    const gp_unmeasured unmeasured = prediction->evidence.unmeasured;
+    const gp_sensitivity sensitivity = gp_sensitivity_of(sources, given, prediction);
+    const double widening = unmeasured == GP_UNMEASURED_LINK || unmeasured == GP_UNMEASURED_PCIE
+                                ? UNMEASURED_WIDENING
+                                : 1;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
         const double spread = profile ? exp(SIGMAS_90 * profile->sigma[metric]) : 1;
         gp_factors factors = {1 / spread, spread};
-        if (!profile || profile->is_extrapolated || !profile->is_measured[metric])
+        if (!profile || prediction->evidence.is_extrapolated || !profile->is_measured[metric])
             factors = gp_factors_combine(
-                factors, catalogue_factors(table, prediction, &doubt, metric, widening));
+                factors, catalogue_factors(table, prediction, &sensitivity, metric, widening));
         gp_estimate *estimate = &prediction->estimate[metric];
         estimate->low = estimate->value * factors.low;
         estimate->high = estimate->value * factors.high;
     }
-    keep_within_physics(prediction, doubt.ceiling_bps);
+    keep_within_physics(prediction, sensitivity.ceiling_bps);
 }
 
 void gp_range_assess_from(const gp_range_table *table, const gp_parameter_sources *sources,
                           const gp_settings *given, gp_prediction *prediction)
 {
+    prediction->evidence.profile = NULL;
     assess(table, NULL, sources, given, prediction);
 }
 

@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_UNCERTAINTY_RANGE_H
 #define GP_SIM_STUDY_UNCERTAINTY_RANGE_H
 
-#include "sim/study/predict/predict.h"
+#include "sim/study/prediction/prediction.h"
 #include "sim/study/uncertainty/range_table.h"
 
 /* Sets `low`, `high` and `evidence` in a prediction that has everything else, and may warn. */

@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_WHATIF_OVERRIDE_H
 #define GP_SIM_STUDY_WHATIF_OVERRIDE_H
 
-#include "sim/study/predict/predict.h"
+#include "sim/study/prediction/prediction.h"
 
 /* What a latency is taken to be of, where no benchmark is named. */
 #define GP_USUAL_LATENCY_BENCHMARK "ib_write_lat"

@@ -1,7 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/loss_steps.h"
 #include "sim/study/diagnose/explain.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 #include "tests/check.h"
 
@@ -21,13 +23,13 @@ static const gp_explanation *explained(gp_settings given)
     return &explanation;
 }
 
-static const gp_step *step_named(const gp_ladder *ladder, const char *name)
+static const gp_loss_step *step_named(const gp_loss_breakdown *losses, const char *name)
 {
     size_t i = 0;
-    while (i < ladder->count && strcmp(ladder->steps[i].name, name) != 0)
+    while (i < losses->count && strcmp(gp_step_name(&losses->steps[i]), name) != 0)
         i++;
-    REQUIRE(i < ladder->count);
-    return &ladder->steps[i];
+    REQUIRE(i < losses->count);
+    return &losses->steps[i];
 }
 
 static const gp_fix *fix_of(const gp_fixes *fixes, gp_setting setting)
@@ -41,17 +43,21 @@ static const gp_fix *fix_of(const gp_fixes *fixes, gp_setting setting)
 
 TEST(explain, follows_hand_arithmetic_on_ddr)
 {
-    const gp_ladder *ladder = &explained(test_settings(GEN1))->ladder;
-    CHECK_EQUAL(step_named(ladder, "advertised")->goodput_bps, 20e9);
-    CHECK_EQUAL(step_named(ladder, "coding")->goodput_bps, 16e9);
-    CHECK_NEAR(step_named(ladder, "headers")->goodput_bps, 15.78e9, 0.001);
-    CHECK_NEAR(step_named(ladder, "pcie-source")->limit_bps, 16e9 * 64 / 84, 0.015);
-    CHECK_NEAR(step_named(ladder, "pcie-sink")->limit_bps, 16e9 * 128 / 152, 0.015);
-    CHECK_CONTAINS(step_named(ladder, "coding")->arithmetic.text, "2000 MB/s, or 1907 MiB/s");
-    CHECK_CONTAINS(step_named(ladder, "pcie-source")->arithmetic.text,
+    const gp_explanation *explanation = explained(test_settings(GEN1));
+    const gp_loss_breakdown *losses = &explanation->losses;
+    CHECK_EQUAL(step_named(losses, "advertised")->goodput_bps, 20e9);
+    CHECK_EQUAL(step_named(losses, "coding")->goodput_bps, 16e9);
+    CHECK_NEAR(step_named(losses, "headers")->goodput_bps, 15.78e9, 0.001);
+    CHECK_NEAR(step_named(losses, "pcie-source")->limit_bps, 16e9 * 64 / 84, 0.015);
+    CHECK_NEAR(step_named(losses, "pcie-sink")->limit_bps, 16e9 * 128 / 152, 0.015);
+    CHECK_CONTAINS(
+        gp_step_arithmetic(test_pool(), &explanation->prediction, step_named(losses, "coding")),
+        "2000 MB/s, or 1907 MiB/s");
+    CHECK_CONTAINS(gp_step_arithmetic(test_pool(), &explanation->prediction,
+                                      step_named(losses, "pcie-source")),
                    "64-byte pieces, and 20 bytes of header on each are 24% of the bus");
-    CHECK(step_named(ladder, "pcie-source")->is_binding);
-    CHECK_TEXT(gp_ladder_next(ladder)->name, "headers");
+    CHECK(step_named(losses, "pcie-source")->is_binding);
+    CHECK_TEXT(gp_step_name(gp_next_limit(losses)), "headers");
 }
 
 TEST(explain, a_faster_link_gives_nothing_behind_a_slow_slot)
@@ -132,15 +138,16 @@ static void check_sentence(const char *text)
 
 static void check_ladder(const gp_explanation *explanation)
 {
-    const gp_ladder *ladder = &explanation->ladder;
+    const gp_loss_breakdown *losses = &explanation->losses;
     int binding = 0;
-    for (size_t i = 0; i < ladder->count; i++) {
-        binding += ladder->steps[i].is_binding;
-        CHECK(i == 0 || ladder->steps[i].goodput_bps <= ladder->steps[i - 1].goodput_bps);
-        check_sentence(ladder->steps[i].arithmetic.text);
+    for (size_t i = 0; i < losses->count; i++) {
+        binding += losses->steps[i].is_binding;
+        CHECK(i == 0 || losses->steps[i].goodput_bps <= losses->steps[i - 1].goodput_bps);
+        check_sentence(
+            gp_step_arithmetic(test_pool(), &explanation->prediction, &losses->steps[i]));
     }
     CHECK_EQUAL(binding, 1);
-    CHECK_EQUAL(ladder->steps[ladder->count - 1].goodput_bps,
+    CHECK_EQUAL(losses->steps[losses->count - 1].goodput_bps,
                 explanation->prediction.estimate[GP_GOODPUT].value);
 }
 

@@ -4,6 +4,7 @@
 #include "calibrate/import/topology/read.h"
 #include "model/cluster/names.h"
 #include "model/cluster/recipe.h"
+#include "sim/present/text/fabric.h"
 #include "sim/study/fabric/fabric.h"
 #include "tests/sim/systems.h"
 
@@ -85,7 +86,8 @@ static double gbps(const bench *run, size_t flow)
 
 static gp_text reason(const bench *run, size_t flow)
 {
-    return gp_fabric_flow_reason(&run->fabric, &run->fabric.results.flows[flow]);
+    return gp_text_of(
+        "%s", gp_fabric_flow_reason(test_pool(), &run->fabric, &run->fabric.results.flows[flow]));
 }
 
 /* Returns false if the benchmark is not one for fabrics. */

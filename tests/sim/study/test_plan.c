@@ -1,4 +1,5 @@
 #include "sim/study/plan/plan.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 #include "tests/check.h"
 

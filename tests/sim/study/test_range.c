@@ -1,6 +1,8 @@
 /* Ranges: how errors and doubts become their two ends, and what they may never pass. */
 #include <math.h>
 
+#include "sim/present/text/evidence.h"
+#include "sim/study/predict/predict.h"
 #include "sim/study/uncertainty/input_sensitivity.h"
 #include "sim/study/uncertainty/range.h"
 #include "tests/sim/systems.h"
@@ -131,9 +133,10 @@ TEST(range, independent_doubts_add_in_quadrature)
 
 TEST(range, evidence_counts_runs_or_says_extrapolated)
 {
-    const gp_evidence measured = with_round_errors(KNOWN_EDR).evidence;
+    const gp_prediction known = with_round_errors(KNOWN_EDR);
+    const gp_evidence measured = known.evidence;
     CHECK(measured.published_runs == 3 && !measured.is_extrapolated);
-    CHECK_CONTAINS(measured.summary.text, "and 5 on other links");
+    CHECK_CONTAINS(gp_evidence_summary(test_pool(), &known), "and 5 on other links");
     const char *const UNMEASURED[] = {"link=XDR", "link=800GbE",
                                       "link=NDR hca=connectx-8 pcie=gen6x16", "link=EDR cable=100m",
                                       "link-rate=3Gb/s"};

@@ -1,0 +1,24 @@
+/* A fabric's bottlenecks and warnings, in words. */
+#ifndef GP_SIM_PRESENT_TEXT_FABRIC_H
+#define GP_SIM_PRESENT_TEXT_FABRIC_H
+
+#include "model/base/strings.h"
+#include "sim/study/fabric/fabric.h"
+
+/* As gp_bottleneck_name, or "disconnected". */
+const char *gp_flow_bottleneck_name(const gp_flow_result *result);
+
+/* "bound by credits", for a class of gp_flow_class. */
+gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
+
+/* The link or the adapter where a cause lies. */
+gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause);
+
+/* "link leaf0:17 -> spine0:1, shared by 3 flows". */
+const char *gp_fabric_flow_reason(gp_strings *pool, const gp_fabric *fabric,
+                                  const gp_flow_result *result);
+
+/* The fabric's own warnings, and those that its results call for. */
+gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric);
+
+#endif

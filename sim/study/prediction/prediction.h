@@ -1,0 +1,58 @@
+/* A prediction: what the benchmark would print, with a range, the reason and the evidence. */
+#ifndef GP_SIM_STUDY_PREDICTION_PREDICTION_H
+#define GP_SIM_STUDY_PREDICTION_PREDICTION_H
+
+#include "goodput/goodput.h"
+#include "sim/run/simulate.h"
+#include "sim/study/prediction/cable_choice.h"
+
+enum { GP_NAMED_DEPARTURES = 3 };
+
+/* What a set-up has that no published run has. */
+typedef enum gp_unmeasured {
+    GP_ALL_MEASURED,
+    GP_UNMEASURED_LINK,
+    GP_UNMEASURED_PCIE,
+    GP_UNMEASURED_CABLE,
+    GP_UNMEASURED_RATE,
+    GP_UNMEASURED_ADAPTER,
+} gp_unmeasured;
+
+/* One way in which a set-up leaves what its profile measured. */
+typedef struct gp_departure {
+    enum { GP_OTHER_PART, GP_OTHER_BENCHMARK, GP_OUTSIDE_SPAN, GP_FITTED_UNUSED } kind;
+    gp_setting setting;
+    gp_setting measured; /* another part: its setting among the profile's parts */
+    double least, most;  /* the span */
+} gp_departure;
+
+/* What stands behind the ranges. */
+typedef struct gp_evidence {
+    size_t published_runs; /* of this class on this link */
+    size_t class_runs;     /* on any link */
+    bool is_extrapolated;
+    gp_unmeasured unmeasured;
+    int unmeasured_end;
+    const gp_profile *profile; /* or NULL */
+    gp_departure departures[GP_NAMED_DEPARTURES];
+    size_t departure_count; /* may be more than are named */
+} gp_evidence;
+
+/* It has nothing to free, but points into its catalogue and profile. */
+typedef struct gp_prediction {
+    gp_system system;
+    gp_bounds bounds;
+    gp_estimate estimate[GP_METRICS];
+    gp_evidence evidence;
+    gp_cable_choice cable;
+    bool may_reach_full_rate; /* optics are sold for it, and only guessed credits hold it back */
+    gp_cause cause;
+    gp_bottleneck bottleneck;
+    uint64_t simulated_packets;
+    gp_warnings warnings;
+} gp_prediction;
+
+/* Whether the cable is long, or credits limit. Any part surely fills its link over a short one. */
+bool gp_cable_matters(const gp_prediction *prediction);
+
+#endif
