@@ -31,10 +31,12 @@ docs: $(BUILD)/manual/reference.md
 	cp $< docs/reference.md
 
 TO_LIB = $(DESTDIR)$(LIBDIR)
+TO_LIBEXEC = $(DESTDIR)$(PREFIX)/libexec/goodput
 TO_SHARE = $(DESTDIR)$(PREFIX)/share
 
 install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/goodput
+	$(if $(PDF_PROGRAM),install -D -m 755 -t "$(TO_LIBEXEC)" $(PDF_PROGRAM))
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/goodput" $(HEADERS)
 	install -D -m 644 -t "$(TO_LIB)" $(BUILD)/libgoodput.a $(BUILD)/$(SHARED)
 	ln -sf $(SHARED) "$(TO_LIB)/$(SONAME)"
@@ -52,7 +54,7 @@ uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/goodput" "$(TO_SHARE)/bash-completion/completions/goodput"
 	rm -f $(foreach file,libgoodput.a libgoodput.so $(SONAME) $(SHARED) pkgconfig/goodput.pc,"$(TO_LIB)/$(file)")
 	rm -f $(foreach page,$(COMMAND_PAGES:%=man1/%) man3/libgoodput.3 man7/goodput-settings.7,"$(TO_SHARE)/man/$(page)")
-	rm -rf "$(DESTDIR)$(PREFIX)/include/goodput" "$(TO_SHARE)/doc/goodput"
+	rm -rf "$(DESTDIR)$(PREFIX)/include/goodput" "$(TO_LIBEXEC)" "$(TO_SHARE)/doc/goodput"
 
 dist:
 	@mkdir -p $(BUILD)

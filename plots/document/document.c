@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/base/array.h"
+#include "plots/gnuplot/draw.h"
 
 void gp_document_add(gp_document *document, gp_block_kind kind, const char *const *texts,
                      size_t count)
@@ -70,4 +71,11 @@ size_t gp_document_group(const gp_document *document, size_t first)
     while (end < document->count && document->blocks[end].kind == follower)
         end++;
     return end - first;
+}
+
+void gp_job_add_figures_of(gp_job *job, const gp_document *document, const gp_buffer **drawings)
+{
+    for (size_t i = 0; i < document->count; i++)
+        if (document->blocks[i].kind == GP_BLOCK_FIGURE)
+            *drawings++ = gp_job_add_figure(job, &document->blocks[i].figure, GP_SVG, false);
 }

@@ -3,6 +3,7 @@
 #define GP_PLOTS_DOCUMENT_DOCUMENT_H
 
 #include "plots/gnuplot/figure.h"
+#include "plots/gnuplot/gnuplot.h"
 
 enum { GP_BLOCK_TEXTS = 5 };
 
@@ -56,6 +57,9 @@ const char *gp_block_text(const gp_block *block, size_t index);
 
 /* How many blocks, from `first`, are laid out together: a table's rows, or a row of tiles. */
 size_t gp_document_group(const gp_document *document, size_t first);
+
+/* Adds a script for each figure, and lists in `drawings` the SVG that each will draw. */
+void gp_job_add_figures_of(gp_job *job, const gp_document *document, const gp_buffer **drawings);
 
 /* One file, with nothing beside it. Failure is as in plots/gnuplot/draw.h. */
 gp_status gp_document_write_html(const gp_document *document, const char *path,

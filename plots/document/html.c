@@ -3,7 +3,6 @@
 
 #include "model/base/embedded.h"
 #include "plots/document/document.h"
-#include "plots/gnuplot/draw.h"
 
 enum { BRIEF_BYTES = 24 }; /* a cell no longer than this stays on one line, if there is room */
 
@@ -112,11 +111,7 @@ gp_status gp_document_write_html(const gp_document *document, const char *path,
         return GP_NO_MEMORY(error);
     gp_job job = {0};
     const gp_buffer *drawings[GP_JOB_FILES] = {0};
-    gp_job_add_style(&job);
-    for (size_t i = 0, count = 0; i < document->count; i++)
-        if (document->blocks[i].kind == GP_BLOCK_FIGURE)
-            drawings[count++] =
-                gp_job_add_figure(&job, &document->blocks[i].figure, GP_SVG, false, true);
+    gp_job_add_figures_of(&job, document, drawings);
 
     gp_buffer page = {0};
     gp_status status = gp_job_run(&job, path, keep_folder, error);

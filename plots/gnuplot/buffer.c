@@ -6,21 +6,23 @@
 #include "model/io/files.h"
 #include "model/text/utf8.h"
 
+static bool has_stream(gp_buffer *buffer)
+{
+    if (!buffer->memory && (buffer->memory = calloc(1, sizeof *buffer->memory)))
+        buffer->memory->stream = open_memstream(&buffer->memory->bytes, &buffer->memory->length);
+    return buffer->memory && buffer->memory->stream;
+}
+
+static void end_write(gp_buffer *buffer, bool is_written)
+{
+    buffer->has_failed |= !is_written || fflush(buffer->memory->stream) != 0;
+    buffer->length = buffer->has_failed ? 0 : buffer->memory->length;
+}
+
 void gp_buffer_add(gp_buffer *buffer, const char *bytes, size_t length)
 {
-    if (buffer->length + length >= buffer->capacity) {
-        const size_t capacity = 2 * (buffer->length + length) + 1;
-        char *grown = realloc(buffer->bytes, capacity);
-        if (!grown) {
-            buffer->has_failed = true;
-            return;
-        }
-        buffer->bytes = grown;
-        buffer->capacity = capacity;
-    }
-    memcpy(buffer->bytes + buffer->length, bytes, length);
-    buffer->length += length;
-    buffer->bytes[buffer->length] = '\0';
+    end_write(buffer,
+              has_stream(buffer) && fwrite(bytes, 1, length, buffer->memory->stream) == length);
 }
 
 void gp_buffer_put(gp_buffer *buffer, const char *text)
@@ -30,13 +32,8 @@ void gp_buffer_put(gp_buffer *buffer, const char *text)
 
 void gp_buffer_vprintf(gp_buffer *buffer, const char *format, va_list arguments)
 {
-    char *text = NULL;
-    if (vasprintf(&text, format, arguments) < 0) {
-        buffer->has_failed = true;
-        return;
-    }
-    gp_buffer_put(buffer, text);
-    free(text);
+    end_write(buffer,
+              has_stream(buffer) && vfprintf(buffer->memory->stream, format, arguments) >= 0);
 }
 
 void gp_buffer_printf(gp_buffer *buffer, const char *format, ...)
@@ -53,17 +50,31 @@ void gp_buffer_join(gp_buffer *buffer, const gp_buffer *more)
     buffer->has_failed |= more->has_failed;
 }
 
+/* Such as U+FFFE, which XML and cairo refuse: U+FDD0 to U+FDEF, and the last two of each plane. */
+static bool has_noncharacter(const char *utf8)
+{
+    for (const unsigned char *at = (const unsigned char *)utf8; *at; at++) {
+        const bool is_plane_end =
+            (at[0] == 0xEF && at[1] == 0xBF && at[2] >= 0xBE) ||
+            (at[0] >= 0xF0 && (at[1] & 0x0F) == 0x0F && at[2] == 0xBF && at[3] >= 0xBE);
+        if (is_plane_end || (at[0] == 0xEF && at[1] == 0xB7 && at[2] >= 0x90 && at[2] <= 0xAF))
+            return true;
+    }
+    return false;
+}
+
 /* What stands for the character at `at`, or NULL for itself. `before` stood for the last one. */
 typedef const char *escaper(const char *at, const char *before);
 
 static void put_escaped(gp_buffer *buffer, const char *text, escaper *escape)
 {
-    const bool is_utf8 = gp_is_utf8(text);
+    const bool is_utf8 = gp_is_utf8(text) && !has_noncharacter(text);
     for (const char *instead = NULL; *text; text++) {
         const unsigned char byte = (unsigned char)*text;
         instead = byte < ' ' || byte == 0x7f ? " "
                   : byte > 0x7f && !is_utf8  ? "?"
-                                             : escape(text, instead);
+                  : escape                   ? escape(text, instead)
+                                             : NULL;
         gp_buffer_add(buffer, instead ? instead : text, instead ? strlen(instead) : 1);
     }
 }
@@ -101,6 +112,11 @@ static const char *html_escape(const char *at, const char *before)
     return special ? ENTITIES[special - SPECIAL] : NULL;
 }
 
+void gp_buffer_put_plain(gp_buffer *buffer, const char *text)
+{
+    put_escaped(buffer, text, NULL);
+}
+
 void gp_buffer_put_gnuplot(gp_buffer *buffer, const char *text)
 {
     gp_buffer_put(buffer, "\"");
@@ -115,7 +131,7 @@ void gp_buffer_put_html(gp_buffer *buffer, const char *text)
 
 const char *gp_buffer_text(const gp_buffer *buffer)
 {
-    return buffer->bytes ? buffer->bytes : "";
+    return buffer->length ? buffer->memory->bytes : "";
 }
 
 gp_status gp_buffer_save(const gp_buffer *buffer, const char *path, gp_error *error)
@@ -130,6 +146,10 @@ gp_status gp_buffer_save(const gp_buffer *buffer, const char *path, gp_error *er
 
 void gp_buffer_free(gp_buffer *buffer)
 {
-    free(buffer->bytes);
+    if (buffer->memory && buffer->memory->stream) {
+        fclose(buffer->memory->stream);
+        free(buffer->memory->bytes);
+    }
+    free(buffer->memory);
     *buffer = (gp_buffer){0};
 }

@@ -5,12 +5,19 @@
 
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "model/base/status.h"
 
 typedef struct gp_buffer {
-    char *bytes; /* ends with a null; NULL until something is added */
-    size_t length, capacity;
+    /* Made at the first write. It is apart, so that the buffer may move while the stream is open.
+     */
+    struct gp_memory_stream {
+        FILE *stream;
+        char *bytes;
+        size_t length;
+    } * memory;
+    size_t length;
     bool has_failed;
 } gp_buffer;
 
@@ -21,9 +28,9 @@ void gp_buffer_vprintf(gp_buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 void gp_buffer_join(gp_buffer *buffer, const gp_buffer *more);
 
-/* Anyone's text, so that it stays text: as a string of a gnuplot script or data file, with its
- * quotes, and as HTML. Control characters become spaces, and bytes that are not UTF-8 become '?'.
- */
+/* Anyone's text, so that it stays text: plain, as a quoted string of a gnuplot script or data file,
+ * and as HTML. Control characters become spaces, and bytes that are not UTF-8 become '?'. */
+void gp_buffer_put_plain(gp_buffer *buffer, const char *text);
 void gp_buffer_put_gnuplot(gp_buffer *buffer, const char *text);
 void gp_buffer_put_html(gp_buffer *buffer, const char *text);
 

@@ -19,30 +19,13 @@ gp_status gp_draw_file(const gp_figure *figures, size_t count, const char *path,
 gp_status gp_draw_text(const gp_figure *figure, int columns, const char *keep_folder,
                        gp_buffer *text, gp_error *error);
 
-/* The rest is for pages of several figures. */
+/* The rest is for documents. */
 
-typedef struct gp_canvas {
-    gp_format format;
-    int width, height;      /* pixels; for text, characters */
-    double pixels_per_inch; /* in a PDF */
-} gp_canvas;
-
-/* Where a figure lies on a canvas, in pixels from the top left. */
-typedef struct gp_place {
-    double left, top, width, height;
-} gp_place;
-
-void gp_job_add_style(gp_job *job);
-
-/* Adds the figure's script and data. If it `runs_alone`, returns what it will draw; else NULL. */
+/* Adds the figure's script and data, and returns what the script will draw. */
 const gp_buffer *gp_job_add_figure(gp_job *job, const gp_figure *figure, gp_format format,
-                                   bool is_titled, bool runs_alone);
+                                   bool is_titled);
 
-/* Adds the opening of a script that draws NAME's file, which is returned in `result`. */
-gp_buffer *gp_job_add_canvas(gp_job *job, const char *name, gp_canvas canvas,
-                             const gp_buffer **result);
-
-/* Makes that script, within a multiplot, draw a figure. */
-void gp_canvas_place(gp_buffer *script, gp_canvas canvas, const gp_figure *figure, gp_place place);
+/* The first lines of NAME.gp, which say what it draws and change to its folder. */
+void gp_script_start(gp_buffer *script, const char *name, gp_format format);
 
 #endif

@@ -50,7 +50,7 @@ static gp_status save_inputs(const gp_job *job, const char *folder, gp_error *er
     if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
         return GP_FAIL(error, "cannot make the folder %s: %s", folder, strerror(errno));
     for (const gp_job_file *file = job->files; file < job->files + job->count; file++)
-        if (file->role != GP_FILE_RESULT)
+        if (file->role == GP_FILE_INPUT || file->role == GP_FILE_SCRIPT)
             GP_TRY(gp_buffer_save(&file->content, path_in(folder, file->name).text, error));
     return GP_OK;
 }
@@ -81,33 +81,28 @@ static bool redirect(int descriptor, const char *name, int flags)
            (opened >= 0 && dup2(opened, descriptor) >= 0 && close(opened) == 0);
 }
 
-/* In the child; returns only if it fails. In a group of its own, gnuplot is stopped by us and not
- * by Ctrl-C, which would look like a failure of its own. */
-static void become_gnuplot(gp_job *job, const char *folder, const sigset_t *mask)
+/* In the child; returns only if it fails. In a group of its own, the program is stopped by us and
+ * not by Ctrl-C, which would look like a failure of its own. */
+static void execute(char *const *command, const char *folder, const sigset_t *mask)
 {
-    char program[] = "gnuplot", without_startup_files[] = "-d";
-    char *arguments[GP_JOB_FILES + 3] = {program, without_startup_files};
-    for (size_t i = 0, count = 2; i < job->count; i++)
-        if (job->files[i].role == GP_FILE_SCRIPT)
-            arguments[count++] = job->files[i].name;
     if (setpgid(0, 0) != 0 || chdir(folder) != 0 ||
         !redirect(STDIN_FILENO, "/dev/null", O_RDONLY) ||
-        !redirect(STDOUT_FILENO, LOG_NAME, O_WRONLY | O_CREAT) ||
+        !redirect(STDOUT_FILENO, LOG_NAME, O_WRONLY | O_CREAT | O_TRUNC) ||
         dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
         return;
     gp_signals_restore(mask);
-    execvp(program, arguments);
+    execvp(command[0], command);
 }
 
 /* Returns 0 or an errno value. posix_spawn cannot change folder before glibc 2.29. */
-static int start(gp_job *job, const char *folder, const sigset_t *mask, pid_t *process)
+static int start(char *const *command, const char *folder, const sigset_t *mask, pid_t *process)
 {
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) != 0)
         return errno;
     *process = fork();
     if (*process == 0) {
-        become_gnuplot(job, folder, mask);
+        execute(command, folder, mask);
         const int cause = errno;
         _exit(write(failure[1], &cause, sizeof cause) > 0 ? 0 : 1);
     }
@@ -130,18 +125,18 @@ static int wait_for(pid_t process)
     return wait_status;
 }
 
-/* Gnuplot's last line names the script, the line and the fault. */
-static gp_status explain_failure(const char *folder, int wait_status, gp_error *error)
+/* The last line of the log names the fault, and for gnuplot the script and the line. */
+static gp_status explain_failure(const char *program, const char *folder, int wait_status,
+                                 gp_error *error)
 {
+    if (WIFSIGNALED(wait_status))
+        return GP_FAIL(error, "%s was ended by signal %d", program, WTERMSIG(wait_status));
     gp_buffer log = {0};
     read_whole(folder, LOG_NAME, &log);
-    const char *words = log.bytes ? gp_trim(log.bytes) : "";
+    const char *words = log.length ? gp_trim(log.memory->bytes) : "";
     const char *last_break = strrchr(words, '\n');
-    if (WIFSIGNALED(wait_status))
-        gp_error_set(error, "gnuplot was ended by signal %d", WTERMSIG(wait_status));
-    else
-        gp_error_set(error, "gnuplot failed with status %d%s%.300s", WEXITSTATUS(wait_status),
-                     *words ? ": " : "", last_break ? last_break + 1 : words);
+    gp_error_set(error, "%s failed with status %d%s%s", program, WEXITSTATUS(wait_status),
+                 *words ? ": " : "", last_break ? last_break + 1 : words);
     gp_buffer_free(&log);
     return GP_FAILED;
 }
@@ -154,33 +149,50 @@ static bool is_whole(const gp_job_file *file)
     const gp_buffer *content = &file->content;
     for (size_t i = 0; content->length && i < GP_COUNT(ENDINGS); i++)
         if (strstr(file->name, ENDINGS[i][0]))
-            return memmem(content->bytes, content->length, ENDINGS[i][1], strlen(ENDINGS[i][1]));
+            return memmem(gp_buffer_text(content), content->length, ENDINGS[i][1],
+                          strlen(ENDINGS[i][1]));
     return content->length > 0;
 }
 
-static gp_status draw(gp_job *job, const char *folder, const sigset_t *mask, gp_error *error)
+/* Runs a command, and reads back the files that have the role of `results`. */
+static gp_status run(gp_job *job, char *const *command, gp_file_role results, const char *folder,
+                     const sigset_t *mask, gp_error *error)
 {
+    const char *program = basename(command[0]);
     pid_t process = 0;
-    const int cause = start(job, folder, mask, &process);
-    if (cause == ENOENT)
+    const int cause = start(command, folder, mask, &process);
+    if (cause == ENOENT && results == GP_FILE_RESULT)
         return GP_FAIL(error, "gnuplot is not on the PATH; install it (the package is gnuplot-nox "
                               "on Debian and Ubuntu, and gnuplot elsewhere)");
     if (cause)
-        return GP_FAIL(error, "cannot start gnuplot: %s", strerror(cause));
+        return GP_FAIL(error, "cannot start %s: %s", program, strerror(cause));
     const int wait_status = wait_for(process);
     if (wait_status != 0)
-        return explain_failure(folder, wait_status, error);
+        return explain_failure(program, folder, wait_status, error);
 
     for (gp_job_file *file = job->files; file < job->files + job->count; file++) {
-        if (file->role != GP_FILE_RESULT)
+        if (file->role != results)
             continue;
         read_whole(folder, file->name, &file->content);
         if (file->content.has_failed)
             return GP_NO_MEMORY(error);
         if (!is_whole(file))
-            return GP_FAIL(error, "gnuplot left %s missing or cut short", file->name);
+            return GP_FAIL(error, "%s left %s missing or cut short", program, file->name);
     }
     return GP_OK;
+}
+
+static gp_status draw(gp_job *job, const char *folder, const sigset_t *mask, gp_error *error)
+{
+    char program[] = "gnuplot", without_startup_files[] = "-d";
+    char *command[GP_JOB_FILES + 3] = {program, without_startup_files};
+    for (size_t i = 0, count = 2; i < job->count; i++)
+        if (job->files[i].role == GP_FILE_SCRIPT)
+            command[count++] = job->files[i].name;
+    GP_TRY(run(job, command, GP_FILE_RESULT, folder, mask, error));
+    return job->last_command[0]
+               ? run(job, job->last_command, GP_FILE_LAST_RESULT, folder, mask, error)
+               : GP_OK;
 }
 
 /* `mask` is the signal mask that gnuplot gets. */

@@ -10,9 +10,10 @@
 enum { GP_JOB_FILES = 64, GP_JOB_NAME_BYTES = 48 };
 
 typedef enum gp_file_role {
-    GP_FILE_INPUT,  /* data, or a script that another loads */
-    GP_FILE_SCRIPT, /* run in its turn */
-    GP_FILE_RESULT, /* read back */
+    GP_FILE_INPUT,       /* data, or a script that another loads */
+    GP_FILE_SCRIPT,      /* run in its turn */
+    GP_FILE_RESULT,      /* read back */
+    GP_FILE_LAST_RESULT, /* read back after the last command */
 } gp_file_role;
 
 typedef struct gp_job_file {
@@ -25,6 +26,7 @@ typedef struct gp_job_file {
 typedef struct gp_job {
     gp_job_file files[GP_JOB_FILES];
     size_t count;
+    char *last_command[4]; /* if any, a program and its arguments to run after gnuplot */
 } gp_job;
 
 /* Adds the file "NAME.EXTENSION" and returns its content, to be filled or, after the run, read. */

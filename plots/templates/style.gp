@@ -4,7 +4,7 @@ is_text = GPVAL_TERM eq "dumb"
 
 blue = "#0072B2"; orange = "#E69F00"; green = "#009E73"; red = "#D55E00"
 purple = "#CC79A7"; sky = "#56B4E9"; ink = "#1F2933"; grey = "#66717E"; pale = "#E4E8EC"
-band = "#CFE3F0"; wash = "#EEF5FA"; cream = "#FDF5E3"; sand = "#F6D79B"; slate = "#A5AFBA"
+band = "#CFE3F0"; cream = "#FDF5E3"; sand = "#F6D79B"; slate = "#A5AFBA"
 array series_colours[8] = [blue, orange, green, red, purple, sky, ink, grey]
 small = ",11"
 key_slack = GPVAL_TERM eq "svg" ? 0.22 : 0.04 # the share by which gnuplot overestimates a title's width

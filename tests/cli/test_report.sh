@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 
 examples=$ROOT/data/examples
+PDF=${PDF:-1}
+formats=(html)
+((!PDF)) || formats+=(pdf)
 
 # The names of the figures that --keep left in a folder.
 figures_in() {
@@ -97,12 +100,69 @@ test_scenarios_are_compared() {
     [[ ! -e wrong.html ]]
 }
 
-test_the_pdf_has_pages_and_its_script_draws_it_again() {
-    run 0 report --scenario "$examples/long-cable.ini" --output report.pdf --keep kept
-    [[ $(head -c 4 report.pdf) == %PDF && $(grep -c '^# Page' kept/pages.gp) -ge 3 ]]
-    has kept/pages.gp "Link credits bind"
-    LC_ALL=C.UTF-8 gnuplot kept/pages.gp 2>err # under plain C it warns of its degree sign
-    [[ ! -s err && $(head -c 4 kept/pages.pdf) == %PDF ]]
+test_the_pdf_holds_text_and_its_script_draws_it_again() {
+    ((PDF)) || return 0
+    mkdir bin
+    ln -s "$GOODPUT" bin/linked
+    PATH=$PWD/bin:$PATH linked report --scenario "$examples/long-cable.ini" --output report.pdf --keep "it's kept"
+    pdftotext report.pdf text
+    has text "Link credits bind"
+    has text "Credits in hand (KiB)" # an axis of a figure
+    has text "Page 3"
+    sed -i 's/^x_label = .*/x_label = "Kabellänge"/' "it's kept/cable.gp"
+    LC_ALL=C.UTF-8 gnuplot "it's kept/pages.gp" 2>err # under plain C it warns of its degree sign
+    [[ ! -s err ]]
+    pdftotext "it's kept/pages.pdf" text
+    has text Kabellänge
+}
+
+test_long_text_runs_over_pages_and_loses_nothing() {
+    ((PDF)) || return 0
+    # The command has 1,500 words, and the table of files 150 rows: each needs more than one page.
+    local i
+    for i in {1..150}; do printf 'benchmark,link,measured\nib_write_bw,SDR,7.7 Gb/s\n' >"run$i.csv"; done
+    # shellcheck disable=SC2046 # one word each
+    run 0 report run*.csv $(printf -- '--title=word%d ' {1..1500}) --output report.pdf
+    pdftotext -layout report.pdf text
+    diff <(grep -oE -- '--title=word[0-9]+' text) <(printf -- '--title=word%d\n' {1..1500})
+    (($(grep -cE '^ *run[0-9]+.csv +measurements' text) == 150 && $(grep -cE 'File +Read as' text) >= 3))
+}
+
+test_a_letter_that_no_font_has_leaves_the_page_readable() {
+    ((PDF)) || return 0
+    local odd=$'\xf4\x80\x80\x80' # U+100000, for private use
+    printf '[scenario]\nlink = SDR\n' | tee plain.ini >"$odd.ini"
+    run 0 report --scenario "$odd.ini" --scenario plain.ini --title "$odd" --output report.pdf
+    # Text and figures darken about a twentieth of a page.
+    pdftoppm -r 30 -gray report.pdf | od -An -v -tu1 -w1 | awk '{ sum += $1 } END { exit sum / NR < 235 }'
+}
+
+test_without_its_typesetter_a_pdf_says_what_to_do() {
+    mkdir bin
+    cp "$GOODPUT" bin/goodput
+    GOODPUT=bin/goodput run 1 report --link SDR --output report.pdf
+    has err "make PDF=1"
+    has err ".html"
+    [[ $(echo ./*) == "./bin ./err ./out" ]]
+}
+
+test_a_typesetter_that_fails_or_is_interrupted_destroys_nothing() {
+    mkdir bin scratch
+    cp "$GOODPUT" bin/goodput
+    echo earlier >report.pdf
+    ends_with() {
+        printf '#!/bin/sh\necho %%PDF >pages.pdf\n%s\n' "$2" >bin/goodput-pdf
+        chmod +x bin/goodput-pdf
+        TMPDIR=$PWD/scratch GOODPUT=bin/goodput run "$1" report --link SDR --output report.pdf
+        [[ $(cat report.pdf) == earlier && -z $(ls -A scratch) ]]
+    }
+    # shellcheck disable=SC2016 # the script expands it
+    ends_with 143 'kill -TERM $PPID; sleep 60'
+    [[ ! -e report.pdf.plots ]]
+    ends_with 1 'exit 0'
+    has err "goodput-pdf left pages.pdf missing or cut short"
+    ends_with 1 'echo no fonts >&2; exit 1'
+    has err "goodput-pdf failed with status 1: no fonts. The scripts and data are kept in report.pdf.plots"
 }
 
 test_kept_scripts_run_with_plain_gnuplot_and_can_be_edited() {
@@ -122,7 +182,7 @@ test_anyones_text_stays_text() {
     printf '[scenario]\nlink = SDR\n' >"$odd"$'\n.ini'
     printf '[scenario]\nlink = DDR\n' >'<b>`x`".ini'
     printf 'case,benchmark,measured\n"<script>""`touch ran`",ib_write_bw,7.7 Gb/s\n' >"$odd.csv"
-    for format in html pdf; do
+    for format in "${formats[@]}"; do
         run 0 report "$odd.csv" --scenario "$odd"$'\n.ini' --scenario '<b>`x`".ini' \
             --title "$odd"$'\nsystem "touch ran"' --output "$odd.$format" --keep "$odd-$format"
     done
@@ -130,9 +190,14 @@ test_anyones_text_stays_text() {
     has "$odd.html" '<h1>=&quot;a&#39;b`touch ran`$(touch ran)&lt;script&gt;@x\n{z} system &quot;touch ran&quot;</h1>'
     (cd "$odd-html" && gnuplot scenarios-goodput.gp)
     has "$odd-html/scenarios-goodput.svg" '&lt;b>`x`"'
-    (cd "$odd-pdf" && gnuplot pages.gp)
+    if ((PDF)); then
+        (cd "$odd-pdf" && gnuplot pages.gp)
+        pdftotext "$odd.pdf" text
+        has text "$odd system"
+        has text '<b>`x`".ini'
+    fi
     [[ -z $(find . -name ran) ]]
-    if grep -E '`|^system' "$odd"-*/*.gp | grep -v ':# '; then fail "a script holds the text bare"; fi
+    if grep -E '`|^system' "$odd"-*/*.gp | grep -vE ':(# |system typesetter )'; then fail "a script holds the text bare"; fi
 
     # The command at the foot of the page writes the same page again.
     mv "$odd.html" first.html
@@ -158,7 +223,7 @@ test_without_gnuplot_the_scripts_are_kept_and_the_earlier_report_stays() {
 test_a_failing_gnuplot_destroys_nothing() {
     fails_with() {
         fake_gnuplot "$1"
-        for format in html pdf; do
+        for format in "${formats[@]}"; do
             echo earlier >"report.$format"
             PATH=$PWD/bin:$PATH run 1 report --link SDR --output "report.$format" --keep kept
             has err "$2"
@@ -168,7 +233,7 @@ test_a_failing_gnuplot_destroys_nothing() {
     }
     fails_with 'echo unknown terminal >&2; exit 1' "gnuplot failed with status 1: unknown terminal"
     fails_with 'kill -TERM $$' "ended by signal 15"
-    fails_with 'echo "<svg" >ladder.svg; echo %PDF >pages.pdf' "cut short"
+    fails_with 'echo "<svg" >ladder.svg' "cut short"
 }
 
 test_a_bad_repeat_leaves_later_runs_with_their_own_settings() {

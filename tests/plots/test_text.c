@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "plots/document/sheet.h"
 #include "plots/figures/axis.h"
 #include "plots/gnuplot/draw.h"
 #include "plots/report/words.h"
@@ -21,6 +20,11 @@ TEST(plots, markup_is_escaped_and_bad_bytes_are_replaced)
                "&lt;a href=&quot;x&quot;&gt;&amp;&#39; µ");
     CHECK_TEXT(escaped(gp_buffer_put_gnuplot, "\"17 1`7").text, "\"\\042\\061\\067 1\\1407\"");
     CHECK_TEXT(escaped(gp_buffer_put_html, "caf\xe9").text, "caf?");
+    /* U+FFFE, U+FDD0 and U+1FFFF are not characters; U+FFFD is one. */
+    CHECK_TEXT(escaped(gp_buffer_put_plain, "a\xEF\xBF\xBE\t<").text, "a??? <");
+    CHECK_TEXT(escaped(gp_buffer_put_plain, "\xEF\xB7\x90").text, "???");
+    CHECK_TEXT(escaped(gp_buffer_put_plain, "\xF0\x9F\xBF\xBF").text, "????");
+    CHECK_TEXT(escaped(gp_buffer_put_plain, "\uFFFD").text, "\uFFFD");
 }
 
 /* Gnuplot draws the title on a text terminal, where it must read as it was given. */
@@ -88,15 +92,4 @@ TEST(plots, a_long_name_loses_its_middle_and_no_part_of_a_character)
     CHECK_TEXT(gp_shortened("abcdefghij", 10).text, "abcdefghij");
     CHECK_TEXT(gp_shortened("abcdefghijk", 7).text, "abc…ijk");
     CHECK_TEXT(gp_shortened("ääääääää", 7).text, "ä…ä");
-}
-
-TEST(plots, text_on_a_sheet_wraps_at_spaces_or_else_anywhere)
-{
-    /* Fixed letters are 6.1 wide at size 10, so ten fit; a line is 14.5 high. */
-    const gp_type type = {10, "ink", GP_FIXED};
-    gp_sheet measuring = {0};
-    CHECK_NEAR(gp_sheet_text(&measuring, type, "aaaa bbbbb", 0, 0, 62), 14.5, 1e-9);
-    CHECK_NEAR(gp_sheet_text(&measuring, type, "aaaaaa bbbbbb cccccc", 0, 0, 62), 3 * 14.5, 1e-9);
-    CHECK_NEAR(gp_sheet_text(&measuring, type, "aaaaaaaaaaaaaaaaaaaaa", 0, 0, 62), 3 * 14.5, 1e-9);
-    CHECK_EQUAL(gp_sheet_text(&measuring, type, "", 0, 0, 62), 0);
 }
