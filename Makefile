@@ -1,6 +1,7 @@
 # Sources, tests and commands are found by folder. A *.mk file beside them adds its own targets.
 #   BUILD=dir    where everything is written (default: build)
 #   VERBS=0      build without rdma-core and libpci; probe and measure then say so
+#   PDF=0        build without Pango, cairo and librsvg; report then writes only HTML
 #   SANITIZE=1   AddressSanitizer and UBSan
 #   WERROR=1     warnings are errors
 
@@ -42,7 +43,7 @@ include install.mk
 all: $(BUILD)/goodput
 
 deps:
-	@.ci/deps build $(if $(filter 1,$(VERBS)),verbs)
+	@.ci/deps build $(if $(filter 1,$(VERBS)),verbs) $(if $(PDF_PROGRAM),pdf)
 
 # `make -j deps test` must not start to compile before the headers are installed.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
