@@ -8,7 +8,7 @@
 
 static void print_set_up_heading(const gp_diagnosis *diagnosis)
 {
-    const gp_judgement *run = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    const gp_run_verdict *run = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
     const gp_text whose = gp_text_of(diagnosis->count > 1 ? "The set-up of %s," : "The set-up%s",
                                      diagnosis->count > 1 ? run->name.text : "");
     const gp_text flags = run ? gp_flags_text(&run->inferred) : (gp_text){""};
@@ -51,7 +51,7 @@ static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
                                    const gp_import *inputs, gp_error *error)
 {
     const bool checks = cli_value(call, "check") != NULL;
-    const gp_judgement *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    const gp_run_verdict *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
     const bool has_findings = diagnosis->findings.count > 0;
     if (checks && !has_findings && !worst)
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
@@ -61,7 +61,7 @@ static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
             error,
             "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
     call->is_unmet = checks && gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
-    const gp_settings set_up = worst ? gp_judgement_set_up(worst) : *settings;
+    const gp_settings set_up = worst ? gp_inferred_set_up(worst) : *settings;
     return explain(call, &set_up, worst || has_findings ? diagnosis : NULL, own, inputs, error);
 }
 

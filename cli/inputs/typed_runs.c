@@ -117,7 +117,7 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
 
     bool was_misread = false;
     for (size_t i = 0; i < count; i++) {
-        const gp_judgement *run = gp_judgement_of(diagnosis, &rows[i]);
+        const gp_run_verdict *run = gp_verdict_on_row(diagnosis, &rows[i]);
         const bool is_slow = run->verdict == GP_EXPLAINED || run->verdict == GP_UNEXPLAINED;
         if (is_clearly_faster(&rows[i], rows, count) && is_slow && !run->needs_bad_guess) {
             runs[i].settings = *settings;

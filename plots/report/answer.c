@@ -11,7 +11,7 @@
 #include "sim/present/text/prediction.h"
 #include "sim/study/whatif/override.h"
 
-enum { MOST_FIXES = 4, MOST_SUSPECTS = 3, TITLE_LETTERS = 300 };
+enum { MOST_FIXES = 4, MOST_CAUSES = 3, TITLE_LETTERS = 300 };
 
 static gp_text capitalised(const char *words)
 {
@@ -72,7 +72,7 @@ static void add_verdict(gp_report *report)
         [GP_UNEXPLAINED] = "Measured slower than expected, for no known reason",
         [GP_IMPOSSIBLE] = "Measured faster than this set-up can be",
     };
-    const gp_judgement *run = &report->diagnosis.runs[report->diagnosis.worst];
+    const gp_run_verdict *run = &report->diagnosis.runs[report->diagnosis.worst];
     const gp_system *system = &run->prediction.system;
     gp_buffer lead = {0}, words = {0};
     gp_buffer_put(&lead, LEADS[gp_diagnosis_verdict(&report->diagnosis)]);
@@ -83,9 +83,8 @@ static void add_verdict(gp_report *report)
         gp_buffer_printf(&words, "The worst of %zu runs is %s: ", report->diagnosis.count,
                          run->name.text);
     gp_buffer_put(&words, gp_typeset(run->summary).text);
-    for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->suspect_count && i < MOST_SUSPECTS;
-         i++)
-        gp_buffer_printf(&words, " %s", run->suspects[i].question.text);
+    for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->cause_count && i < MOST_CAUSES; i++)
+        gp_buffer_printf(&words, " %s", run->causes[i].question.text);
     const gp_text flags = gp_flags_text(&run->inferred);
     if (*flags.text)
         gp_buffer_printf(&words, " That run is modelled as its figure suggests, with %s.",

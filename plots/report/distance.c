@@ -145,7 +145,7 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
                                       GP_SET_VLS,        GP_SET_BUFFER, GP_SET_CREDIT_LIMIT};
     size_t count = 0;
     for (size_t i = 0; gp_report_streams(report) && i < report->diagnosis.count; i++) {
-        const gp_judgement *run = &report->diagnosis.runs[i];
+        const gp_run_verdict *run = &report->diagnosis.runs[i];
         const gp_system *system = &run->prediction.system;
         const gp_settings *lanes =
             gp_settings_has(&run->inferred, GP_SET_VLS) ? &run->inferred : &system->settings;
@@ -168,7 +168,7 @@ static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_
         const lane_curve *each = &all->each[i];
         const gp_text name =
             all->lane_counts > 1 ? lanes_words(each->counts) : gp_text_of("predicted");
-        gp_curve_point measured[GP_MAX_JUDGEMENTS];
+        gp_curve_point measured[GP_MAX_RUN_VERDICTS];
         add_reach(curves, &each->reach, GP_GOODPUT,
                   (gp_curve){.name = name.text,
                              .has_band = i == 0,

@@ -26,7 +26,7 @@ static gp_settings row_settings(const void *context, size_t index)
 {
     const sample *taken = context;
     const gp_measurement *row = taken->rows[index];
-    gp_settings given = gp_judgement_of(&taken->report->diagnosis, row)->given;
+    gp_settings given = gp_verdict_on_row(&taken->report->diagnosis, row)->given;
     if (row->size_bytes > 0)
         gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FILE);
     return given;
@@ -61,7 +61,8 @@ static gp_status compare(sample *taken, gp_agreement *agreement, gp_error *error
                          taken->count, taken->results, error));
     for (size_t i = 0; i < taken->count; i++) {
         const gp_measurement *row = taken->rows[i];
-        const gp_workload *work = &gp_judgement_of(&report->diagnosis, row)->prediction.system.work;
+        const gp_workload *work =
+            &gp_verdict_on_row(&report->diagnosis, row)->prediction.system.work;
         const double modelled = taken->results[i].estimate[row->metric].value;
         if (isnan(modelled))
             continue;
@@ -132,7 +133,7 @@ static void add_runs(gp_report *report)
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Run", "Benchmark", "Measured",
                     "Expected", "Verdict");
     for (size_t i = 0; i < report->diagnosis.count; i++) {
-        const gp_judgement *run = &report->diagnosis.runs[i];
+        const gp_run_verdict *run = &report->diagnosis.runs[i];
         const gp_workload *work = &run->prediction.system.work;
         GP_DOCUMENT_ADD(
             &report->document, GP_BLOCK_ROW, run->name.text,

@@ -45,7 +45,7 @@ bool gp_report_alike(const gp_settings *a, const gp_settings *b, const gp_settin
     return true;
 }
 
-static bool writes(const gp_judgement *run)
+static bool writes(const gp_run_verdict *run)
 {
     return run->prediction.system.work.verb == GP_WRITE;
 }
@@ -59,7 +59,7 @@ static size_t chief_run(const gp_measurements *table, const gp_diagnosis *diagno
         rows[table->rows[i].run]++;
     size_t chief = diagnosis->worst;
     for (size_t i = 0; i < diagnosis->count; i++) {
-        const gp_judgement *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[chief];
+        const gp_run_verdict *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[chief];
         const bool wins_a_tie = so_far->verdict == GP_AS_EXPECTED && writes(run) && !writes(so_far);
         if (run->metric < so_far->metric ||
             (run->metric == so_far->metric &&
@@ -78,7 +78,7 @@ static gp_status choose_subject(gp_report *report, gp_error *error)
     gp_settings size = {0}; /* the runs have the other settings already */
     gp_settings_copy(&size, GP_SET_SIZE, &request->given, GP_SET_SIZE);
     GP_TRY(gp_diagnose(request->sources, &size, request->measurements, &report->diagnosis, error));
-    report->subject = gp_judgement_set_up(
+    report->subject = gp_inferred_set_up(
         &report->diagnosis.runs[chief_run(request->measurements, &report->diagnosis)]);
     return GP_OK;
 }

@@ -23,7 +23,7 @@ typedef struct setup {
 
 typedef struct survey {
     gp_report *report;
-    setup setups[1 + GP_MAX_JUDGEMENTS]; /* the subject's first */
+    setup setups[1 + GP_MAX_RUN_VERDICTS]; /* the subject's first */
     size_t count;
     size_t setup_of[GP_MAX_DIAGNOSED_RUNS]; /* each of the table's runs */
     double smallest_bytes, largest_bytes;
@@ -154,7 +154,7 @@ static size_t gather(const survey *all, const setup *each, gp_metric metric,
             measured(row, metric) <= 0 || seen++ % stride)
             continue;
         const gp_workload *work =
-            &gp_judgement_of(&all->report->diagnosis, row)->prediction.system.work;
+            &gp_verdict_on_row(&all->report->diagnosis, row)->prediction.system.work;
         points[count++] = (gp_curve_point){row->size_bytes > 0 ? row->size_bytes : work->size_bytes,
                                            {.value = measured(row, metric)}};
     }

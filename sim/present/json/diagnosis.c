@@ -11,16 +11,16 @@ static json_t *notes_json(const gp_notes *notes)
     return list;
 }
 
-static json_t *judgement_json(const gp_judgement *run)
+static json_t *run_json(const gp_run_verdict *run)
 {
     const char *key = gp_metric_key(run->metric);
     json_t *causes = json_array();
-    for (size_t i = 0; i < run->suspect_count; i++) {
-        const gp_suspect *suspect = &run->suspects[i];
+    for (size_t i = 0; i < run->cause_count; i++) {
+        const gp_likely_cause *cause = &run->causes[i];
         causes = gp_json_append(
-            causes, json_pack("{ss ss ss ss sf}", "setting", gp_setting_name(suspect->setting).text,
-                              "value", suspect->value.text, "question", suspect->question.text,
-                              "check", suspect->check.text, key, suspect->predicted));
+            causes, json_pack("{ss ss ss ss sf}", "setting", gp_setting_name(cause->setting).text,
+                              "value", cause->value.text, "question", cause->question.text, "check",
+                              cause->check.text, key, cause->predicted));
     }
     return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so}", "run",
                      gp_json_text(run->name.text), "verdict", gp_verdict_name(run->verdict),
@@ -34,10 +34,10 @@ json_t *gp_diagnosis_json(const gp_diagnosis *diagnosis)
 {
     json_t *runs = json_array();
     for (size_t i = 0; i < diagnosis->count; i++)
-        runs = gp_json_append(runs, judgement_json(&diagnosis->runs[i]));
+        runs = gp_json_append(runs, run_json(&diagnosis->runs[i]));
     const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
     json_t *all = gp_json_merge(
-        diagnosis->count ? judgement_json(&diagnosis->runs[diagnosis->worst]) : json_object(),
+        diagnosis->count ? run_json(&diagnosis->runs[diagnosis->worst]) : json_object(),
         json_pack("{ss so so}", "verdict", gp_verdict_name(verdict), "findings",
                   notes_json(&diagnosis->findings), "runs", runs));
     if (verdict != GP_FAULTY)

@@ -18,7 +18,7 @@ void gp_notes_add(gp_notes *notes, gp_text sentence)
 
 #define NOTE(notes, ...) gp_notes_add(notes, gp_text_of(__VA_ARGS__))
 
-gp_text gp_figure_as_printed(const gp_judgement *run, double value)
+gp_text gp_figure_as_printed(const gp_run_verdict *run, double value)
 {
     if (!*run->unit)
         return gp_metric_text(run->metric, value);
@@ -26,17 +26,17 @@ gp_text gp_figure_as_printed(const gp_judgement *run, double value)
     return gp_text_of("%s %s", gp_figures_text(value / scale, 3).text, run->unit);
 }
 
-static double speed_of(const gp_judgement *run)
+static double speed_of(const gp_run_verdict *run)
 {
     return gp_speed_ratio(run->metric, run->measured, run->expected.value);
 }
 
-static bool is_in_range(const gp_judgement *run, double value)
+static bool is_in_range(const gp_run_verdict *run, double value)
 {
     return value >= run->expected.low && value <= run->expected.high;
 }
 
-bool gp_beats_prediction(const gp_judgement *run)
+bool gp_beats_prediction(const gp_run_verdict *run)
 {
     return speed_of(run) > 1 + GP_RUN_NOISE;
 }
@@ -49,7 +49,7 @@ static gp_text reason_of(const gp_prediction *prediction)
     return reason;
 }
 
-gp_text gp_judgement_reason(const gp_judgement *run)
+gp_text gp_verdict_reason(const gp_run_verdict *run)
 {
     if (!gp_beats_prediction(run))
         return reason_of(&run->prediction);
@@ -59,19 +59,19 @@ gp_text gp_judgement_reason(const gp_judgement *run)
 }
 
 /* "37% below" or "2.0% above" another figure. */
-static gp_text distance_text(const gp_judgement *run, double from)
+static gp_text distance_text(const gp_run_verdict *run, double from)
 {
     const double share = run->measured / from - 1;
     return gp_text_of(fabs(share) < 0.095 ? "%.1f%% %s" : "%.0f%% %s", 100 * fabs(share),
                       share < 0 ? "below" : "above");
 }
 
-static gp_text cure_of(const gp_judgement *run)
+static gp_text cure_of(const gp_run_verdict *run)
 {
     if (run->with_one_lane == 0)
         return gp_text_of("Confirm that it runs one virtual lane, the free cure; beyond that "
                           "only other hardware helps.");
-    if (gp_speed_ratio(run->metric, run->with_one_lane, run->suspects[0].predicted) >
+    if (gp_speed_ratio(run->metric, run->with_one_lane, run->causes[0].predicted) >
         1 + GP_RUN_NOISE)
         return gp_text_of("The free cure is fewer virtual lanes: one would give %s.",
                           gp_figure_as_printed(run, run->with_one_lane).text);
@@ -79,7 +79,7 @@ static gp_text cure_of(const gp_judgement *run)
                       "already has all the credits that it can advertise.");
 }
 
-static gp_text summary_of(const gp_judgement *run)
+static gp_text summary_of(const gp_run_verdict *run)
 {
     gp_text measured = gp_figure_as_printed(run, run->measured);
     if (run->metric == GP_GOODPUT && strchr(run->unit, 'B'))
@@ -110,7 +110,7 @@ static gp_text summary_of(const gp_judgement *run)
     case GP_EXPLAINED:
         return gp_text_of("%s, %s. %s would give this figure, but only a check can confirm it.",
                           gap.text, range,
-                          run->suspect_count == 1 ? "One fault" : "Any of these faults");
+                          run->cause_count == 1 ? "One fault" : "Any of these faults");
     default:
         if (fabs(speed_of(run) - 1) < 0.005)
             return gp_text_of("%s matches the expected %s.", measured.text,
@@ -122,17 +122,17 @@ static gp_text summary_of(const gp_judgement *run)
     }
 }
 
-static bool is_near_expected(const gp_judgement *run, double value)
+static bool is_near_expected(const gp_run_verdict *run, double value)
 {
     return fabs(value / run->expected.value - 1) < 0.03;
 }
 
-static bool would_fit(const gp_judgement *run, double value)
+static bool would_fit(const gp_run_verdict *run, double value)
 {
     return is_in_range(run, value) || is_near_expected(run, value);
 }
 
-static gp_status note_both_directions(const gp_parameter_sources *sources, gp_judgement *run,
+static gp_status note_both_directions(const gp_parameter_sources *sources, gp_run_verdict *run,
                                       gp_error *error)
 {
     const gp_settings change = gp_change_of(GP_SET_BIDIRECTIONAL, 1);
@@ -152,7 +152,7 @@ static gp_status note_both_directions(const gp_parameter_sources *sources, gp_ju
     return GP_OK;
 }
 
-static gp_status advise_on_impossible(const gp_parameter_sources *sources, gp_judgement *run,
+static gp_status advise_on_impossible(const gp_parameter_sources *sources, gp_run_verdict *run,
                                       gp_error *error)
 {
     const double binary_mega = (1 << 20) / 1e6;
@@ -180,7 +180,7 @@ static gp_status advise_on_impossible(const gp_parameter_sources *sources, gp_ju
     return GP_OK;
 }
 
-static void list_unmodelled_checks(unsigned run_flags, gp_judgement *run)
+static void list_unmodelled_checks(unsigned run_flags, gp_run_verdict *run)
 {
     const bool is_roce = run->prediction.system.protocol != GP_INFINIBAND;
     gp_notes *checks = &run->next_checks;
@@ -221,7 +221,7 @@ static void note_run_flags(unsigned run_flags, gp_notes *notes)
         NOTE(notes, "This run used GPU memory, whose path to the adapter is not modelled.");
 }
 
-static void advise_on_cable(gp_judgement *run)
+static void advise_on_cable(gp_run_verdict *run)
 {
     const gp_credit_loop *loop = &run->prediction.bounds.credits;
     if (run->prediction.system.protocol != GP_INFINIBAND) {
@@ -232,7 +232,7 @@ static void advise_on_cable(gp_judgement *run)
                  "of its ports the cable's length, as with 'mlnx_qos --cable_len'.");
         return;
     }
-    if (run->lacks_credits && run->suspect_count > 1 && !run->has_short_run)
+    if (run->lacks_credits && run->cause_count > 1 && !run->has_short_run)
         NOTE(&run->notes, "Other faults give this figure too. If the same run is as slow over a "
                           "short cable, it is one of those.");
     if (run->with_one_lane > 0)
@@ -242,7 +242,7 @@ static void advise_on_cable(gp_judgement *run)
                           "but that alone would not make it this slow.");
 }
 
-gp_status gp_advise(const gp_parameter_sources *sources, unsigned run_flags, gp_judgement *run,
+gp_status gp_advise(const gp_parameter_sources *sources, unsigned run_flags, gp_run_verdict *run,
                     gp_error *error)
 {
     run->summary = summary_of(run);
@@ -267,7 +267,7 @@ gp_status gp_advise(const gp_parameter_sources *sources, unsigned run_flags, gp_
     return GP_OK;
 }
 
-static gp_text differences(const gp_judgement *faster, const gp_judgement *slower)
+static gp_text differences(const gp_run_verdict *faster, const gp_run_verdict *slower)
 {
     const gp_settings *theirs = &faster->prediction.system.settings;
     const gp_settings *ours = &slower->prediction.system.settings;
@@ -285,7 +285,7 @@ static gp_text differences(const gp_judgement *faster, const gp_judgement *slowe
     return list;
 }
 
-void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
+void gp_advise_comparison(const gp_run_verdict *faster, gp_run_verdict *slower)
 {
     const gp_metric metric = slower->metric;
     const double measured_loss = 1 - gp_speed_ratio(metric, slower->measured, faster->measured);
@@ -309,7 +309,7 @@ void gp_advise_comparison(const gp_judgement *faster, gp_judgement *slower)
              predicted_loss >= 0 ? "slower" : "faster");
 }
 
-void gp_advise_on_disproof(gp_judgement *run)
+void gp_advise_on_disproof(gp_run_verdict *run)
 {
     NOTE(&run->notes, "The figure shows %s than was assumed, so it is judged as with %s.",
          gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
@@ -322,7 +322,7 @@ void gp_advise_on_disproof(gp_judgement *run)
 }
 
 void gp_advise_on_sizes(size_t other, size_t slow, double smallest_bytes, double largest_bytes,
-                        gp_judgement *run)
+                        gp_run_verdict *run)
 {
     const gp_text smallest = gp_bytes_text(slow ? smallest_bytes : 0);
     const gp_text largest = gp_bytes_text(largest_bytes);

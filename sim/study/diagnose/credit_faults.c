@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "sim/study/diagnose/faults.h"
+#include "sim/study/diagnose/fault_table.h"
 #include "sim/study/diagnose/rank.h"
 #include "sim/study/diagnose/select_rows.h"
 #include "sim/study/predict/predict.h"
@@ -93,7 +93,7 @@ static bool suffices(const gp_parameter_sources *sources, const gp_settings *giv
            gp_narrowest_limit(&bounds) != GP_LIMIT_CREDITS;
 }
 
-gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_judgement *run)
+gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_run_verdict *run)
 {
     const gp_system *system = &run->prediction.system;
     const bool trusts_lanes = gp_settings_given(&system->settings, GP_SET_VLS) &&
@@ -120,7 +120,7 @@ typedef struct search {
     bool reaches_figure;
 } search;
 
-static gp_status try_state(const gp_parameter_sources *sources, const gp_judgement *run,
+static gp_status try_state(const gp_parameter_sources *sources, const gp_run_verdict *run,
                            const gp_credit_state *state, search *best, gp_error *error)
 {
     gp_bounds bounds;
@@ -137,7 +137,7 @@ static gp_status try_state(const gp_parameter_sources *sources, const gp_judgeme
     best->reaches_figure |= !gp_falls_short(metric, run->measured, estimate);
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
     const double weight =
-        gp_suspect_weight(state->prior * (misfit > GP_RUN_NOISE ? TOO_SLOW : 1), misfit);
+        gp_cause_weight(state->prior * (misfit > GP_RUN_NOISE ? TOO_SLOW : 1), misfit);
     if (weight > best->weight)
         *best = (search){state->changes, prediction, weight, best->reaches_figure};
     return GP_OK;
@@ -145,7 +145,7 @@ static gp_status try_state(const gp_parameter_sources *sources, const gp_judgeme
 
 /* A figure above the nearest state's shows that a lane has more room than that, and one below it
  * that a guessed buffer has less. */
-static gp_status size_buffer(const gp_parameter_sources *sources, const gp_judgement *run,
+static gp_status size_buffer(const gp_parameter_sources *sources, const gp_run_verdict *run,
                              search *best, gp_error *error)
 {
     const gp_prediction *nearest = &best->prediction;
@@ -176,8 +176,7 @@ static gp_status size_buffer(const gp_parameter_sources *sources, const gp_judge
     return gp_predict(sources, &changed, 0, &best->prediction, error);
 }
 
-gp_status gp_credits_suspect(const gp_parameter_sources *sources, gp_judgement *run,
-                             gp_error *error)
+gp_status gp_credits_try(const gp_parameter_sources *sources, gp_run_verdict *run, gp_error *error)
 {
     gp_credit_state states[GP_MAX_CREDIT_STATES];
     const size_t count = gp_credit_states_list(&run->given, &run->prediction.system, states);
@@ -190,13 +189,13 @@ gp_status gp_credits_suspect(const gp_parameter_sources *sources, gp_judgement *
 
     const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
     const gp_setting setting = gp_credit_state_setting(described, starved);
-    run->suspects[run->suspect_count++] =
-        (gp_suspect){.setting = setting,
-                     .value = gp_settings_text(&starved->settings, setting),
-                     .question = gp_credit_state_question(described, starved),
-                     .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
-                     .predicted = best.prediction.estimate[run->metric].value,
-                     .weight = best.weight};
+    run->causes[run->cause_count++] =
+        (gp_likely_cause){.setting = setting,
+                          .value = gp_settings_text(&starved->settings, setting),
+                          .question = gp_credit_state_question(described, starved),
+                          .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
+                          .predicted = best.prediction.estimate[run->metric].value,
+                          .weight = best.weight};
     run->lacks_credits = true;
     run->inferred = best.changes;
     if (starved->settings.number[GP_SET_VLS] == 1)

@@ -11,12 +11,11 @@ bool gp_may_lack_credits(const gp_prediction *prediction);
 /* The changes that give the set-up credits to spare. */
 gp_settings gp_ample_credits(const gp_prediction *prediction);
 
-/* If a lack of credits can give the run's figure, makes that its first suspect, and fills in
+/* If a lack of credits can give the run's figure, makes that its first cause, and fills in
  * `lacks_credits`, `with_one_lane` and `inferred`. */
-gp_status gp_credits_suspect(const gp_parameter_sources *sources, gp_judgement *run,
-                             gp_error *error);
+gp_status gp_credits_try(const gp_parameter_sources *sources, gp_run_verdict *run, gp_error *error);
 
 /* For a healthy run that was predicted to wait on credits: the least change that lets it not. */
-gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_judgement *run);
+gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_run_verdict *run);
 
 #endif

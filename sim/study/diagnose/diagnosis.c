@@ -44,7 +44,7 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
 
 /* `slack` becomes the factor by which a reading may pass it: by noise, but not beyond the line
  * rate. */
-static double best_possible(const gp_parameter_sources *sources, const gp_judgement *run,
+static double best_possible(const gp_parameter_sources *sources, const gp_run_verdict *run,
                             double *slack)
 {
     const gp_prediction *prediction = &run->prediction;
@@ -69,7 +69,7 @@ static double best_possible(const gp_parameter_sources *sources, const gp_judgem
 
 /* A prediction's range also covers a slower slot or fewer credits than were assumed. A run that
  * has those is not healthy, so it is judged with the assumptions taken as true. */
-static gp_status predict_healthy(const gp_parameter_sources *sources, gp_judgement *run,
+static gp_status predict_healthy(const gp_parameter_sources *sources, gp_run_verdict *run,
                                  gp_error *error)
 {
     static const gp_setting HELD[] = {GP_SET_PCIE, GP_SET_MPS};
@@ -93,7 +93,7 @@ static gp_status predict_healthy(const gp_parameter_sources *sources, gp_judgeme
 }
 
 /* Predicts the run, and gives the verdict that needs no search. */
-static gp_status judge(const gp_parameter_sources *sources, gp_judgement *run, gp_error *error)
+static gp_status judge(const gp_parameter_sources *sources, gp_run_verdict *run, gp_error *error)
 {
     const gp_metric metric = run->metric;
     GP_TRY(gp_predict(sources, &run->given, 0, &run->prediction, error));
@@ -114,7 +114,7 @@ static gp_status judge(const gp_parameter_sources *sources, gp_judgement *run, g
 }
 
 static gp_status conclude(const gp_parameter_sources *sources, unsigned run_flags,
-                          gp_judgement *run, gp_notes *findings, gp_error *error)
+                          gp_run_verdict *run, gp_notes *findings, gp_error *error)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_same(&run->inferred, setting, &run->given, setting))
@@ -152,7 +152,7 @@ static const char *unit_of(const gp_run *source, const gp_benchmark *benchmark, 
  */
 static gp_status start_run(const gp_parameter_sources *sources, const gp_settings *base,
                            const gp_measurements *table, const gp_measurement *row,
-                           gp_judgement *run, double *shown_bps, gp_error *error)
+                           gp_run_verdict *run, double *shown_bps, gp_error *error)
 {
     const gp_settings own = gp_measurement_settings(table, row);
     run->name = name_of(table, row);
@@ -185,7 +185,7 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
 
 /* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
  * than a fixed one, against which most figures would look like faults. */
-static void guess_link(const gp_run *source, double shown_bps, gp_judgement *run)
+static void guess_link(const gp_run *source, double shown_bps, gp_run_verdict *run)
 {
     const gp_system *system = &run->prediction.system;
     const bool is_ethernet = system->link.speed == GP_ETHERNET ||
@@ -207,7 +207,7 @@ static size_t worst_of(const gp_diagnosis *diagnosis)
 {
     size_t worst = 0;
     for (size_t i = 1; i < diagnosis->count; i++) {
-        const gp_judgement *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[worst];
+        const gp_run_verdict *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[worst];
         if (run->verdict > so_far->verdict ||
             (run->verdict == so_far->verdict && gp_is_clearly_slower(run, so_far)))
             worst = i;
@@ -217,7 +217,8 @@ static size_t worst_of(const gp_diagnosis *diagnosis)
 
 /* A sweep can reach its plateau and still sag on the way there. */
 static gp_status note_other_sizes(const gp_parameter_sources *sources, const gp_measurements *table,
-                                  const gp_measurement *judged, gp_judgement *run, gp_error *error)
+                                  const gp_measurement *judged, gp_run_verdict *run,
+                                  gp_error *error)
 {
     size_t tried = 0, slow = 0;
     double smallest_bytes = INFINITY, largest_bytes = 0;
@@ -226,7 +227,7 @@ static gp_status note_other_sizes(const gp_parameter_sources *sources, const gp_
         if (row->run != judged->run || row->metric != judged->metric || row->size_bytes == 0 ||
             row->size_bytes == judged->size_bytes)
             continue;
-        gp_settings given = gp_judgement_set_up(run);
+        gp_settings given = gp_inferred_set_up(run);
         gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
         gp_prediction prediction;
         const gp_status status = gp_predict(sources, &given, 0, &prediction, error);
@@ -257,7 +258,7 @@ static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_set
                                const gp_measurements *table, const gp_measurement *const *rows,
                                gp_diagnosis *diagnosis, gp_error *error)
 {
-    gp_judgement *runs = diagnosis->runs;
+    gp_run_verdict *runs = diagnosis->runs;
     double shown_bps = 0;
     for (size_t i = 0; i < diagnosis->count; i++)
         GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], &shown_bps, error), table,
@@ -289,7 +290,7 @@ gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *ba
                          "there are %zu runs, and at most %d can be explained at once; "
                          "'goodput validate' scores larger tables",
                          table->run_count, GP_MAX_DIAGNOSED_RUNS);
-    const gp_measurement *rows[GP_MAX_JUDGEMENTS] = {0};
+    const gp_measurement *rows[GP_MAX_RUN_VERDICTS] = {0};
     const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
     gp_diagnosis found = {.count = gp_rows_to_judge(table, wanted_bytes, rows)};
     if (found.count == 0)
@@ -319,14 +320,14 @@ gp_verdict gp_diagnosis_verdict(const gp_diagnosis *diagnosis)
     return worst == GP_AS_EXPECTED && diagnosis->findings.count ? GP_FAULTY : worst;
 }
 
-gp_settings gp_judgement_set_up(const gp_judgement *run)
+gp_settings gp_inferred_set_up(const gp_run_verdict *run)
 {
     return gp_changed(&run->given, &run->inferred);
 }
 
-const gp_judgement *gp_judgement_of(const gp_diagnosis *diagnosis, const gp_measurement *row)
+const gp_run_verdict *gp_verdict_on_row(const gp_diagnosis *diagnosis, const gp_measurement *row)
 {
-    const gp_judgement *run = diagnosis->runs;
+    const gp_run_verdict *run = diagnosis->runs;
     while (run->table_run != row->run)
         run++;
     return run;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/study/diagnose/faults.h"
+#include "sim/study/diagnose/fault_table.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
@@ -13,7 +13,7 @@
  * unknown would fit any figure at all. A doubt that the set-up's own range covers has no cap. */
 #define LEAST_TOLERANCE 0.04
 #define MOST_TOLERANCE 0.12
-/* The misfit that halves a suspect's weight: about the repeatability of a benchmark. */
+/* The misfit that halves a cause's weight: about the repeatability of a benchmark. */
 #define TYPICAL_MISFIT 0.02
 /* Guessed odds: of a hardware fault when another run was fine, and of each further value of a
  * setting that is already listed, since one command settles them all. */
@@ -22,7 +22,7 @@
 
 typedef struct search {
     const gp_parameter_sources *sources;
-    const gp_judgement *run;
+    const gp_run_verdict *run;
     gp_settings pinned;
 } search;
 
@@ -31,7 +31,7 @@ typedef struct trial {
     double predicted, weight; /* the weight is 0 unless it fits */
 } trial;
 
-double gp_suspect_weight(double prior, double misfit)
+double gp_cause_weight(double prior, double misfit)
 {
     return prior / (1 + pow(misfit / TYPICAL_MISFIT, 2));
 }
@@ -39,7 +39,7 @@ double gp_suspect_weight(double prior, double misfit)
 /* Closed-form bounds rule most faults out, at no cost in simulation. */
 static bool could_fit(const search *job, const gp_settings *faulty)
 {
-    const gp_judgement *run = job->run;
+    const gp_run_verdict *run = job->run;
     const gp_estimate *estimates = run->prediction.estimate;
     gp_system system;
     gp_error impossible;
@@ -60,7 +60,7 @@ static bool could_fit(const search *job, const gp_settings *faulty)
 static gp_status try_fault_on(const search *job, const gp_settings *healthy, trial *result,
                               gp_error *error)
 {
-    const gp_judgement *run = job->run;
+    const gp_run_verdict *run = job->run;
     const gp_metric metric = run->metric;
     gp_settings faulty = *healthy;
     GP_TRY(gp_settings_parse(&faulty, result->fault->setting, result->fault->value, GP_FROM_FLAG,
@@ -83,7 +83,7 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, tri
     result->predicted = estimate.value;
     /* It must also account for most of the shortfall, or a harmless change would "fit". */
     if (fabs(misfit) <= tolerance && fabs(misfit) < shortfall / 2)
-        result->weight = gp_suspect_weight(result->fault->prior, misfit);
+        result->weight = gp_cause_weight(result->fault->prior, misfit);
     return GP_OK;
 }
 
@@ -118,7 +118,7 @@ static bool is_same_check(const gp_fault *a, const gp_fault *b)
     return gp_setting_at(a->setting, GP_NEAR) == gp_setting_at(b->setting, GP_NEAR);
 }
 
-/* Puts them in order. The far end alone adds nothing to a likelier suspect of both ends. */
+/* Puts them in order. The far end alone adds nothing to a likelier cause of both ends. */
 static void rank(trial *trials, size_t count)
 {
     qsort(trials, count, sizeof *trials, by_weight);
@@ -150,11 +150,11 @@ static gp_text misfits(const trial *trials, size_t count)
     return list;
 }
 
-gp_status gp_suspects_find(const gp_parameter_sources *sources, bool has_good_twin,
-                           gp_judgement *run, gp_text *ruled_out, gp_error *error)
+gp_status gp_causes_find(const gp_parameter_sources *sources, bool has_good_twin,
+                         gp_run_verdict *run, gp_text *ruled_out, gp_error *error)
 {
     const gp_system *system = &run->prediction.system;
-    const gp_settings set_up = run->lacks_credits ? run->given : gp_judgement_set_up(run);
+    const gp_settings set_up = run->lacks_credits ? run->given : gp_inferred_set_up(run);
     const search job = {sources, run, gp_pinned(&set_up, system)};
     gp_faults faults;
     gp_faults_list(&run->given, system, run->skips_path_record, &faults);
@@ -166,7 +166,7 @@ gp_status gp_suspects_find(const gp_parameter_sources *sources, bool has_good_tw
         gp_error own;
         trials[i] = (trial){.fault = &faults.items[i]};
         if (try_fault(&job, &trials[i], &own) == GP_FAILED) {
-#pragma omp critical(gp_suspects_failure)
+#pragma omp critical(gp_causes_failure)
             status = GP_FAIL(error, "%s", own.message);
         }
         if (has_good_twin && faults.items[i].is_hardware)
@@ -176,13 +176,13 @@ gp_status gp_suspects_find(const gp_parameter_sources *sources, bool has_good_tw
 
     *ruled_out = misfits(trials, faults.count);
     rank(trials, faults.count);
-    for (size_t i = 0;
-         i < faults.count && run->suspect_count < GP_MAX_SUSPECTS && trials[i].weight > 0; i++) {
+    for (size_t i = 0; i < faults.count && run->cause_count < GP_MAX_CAUSES && trials[i].weight > 0;
+         i++) {
         const gp_fault *fault = trials[i].fault;
         if (run->lacks_credits &&
             strcmp(gp_settings_text(&run->inferred, fault->setting).text, fault->value) == 0)
-            continue; /* the first suspect names it */
-        run->suspects[run->suspect_count++] = (gp_suspect){
+            continue; /* the first cause names it */
+        run->causes[run->cause_count++] = (gp_likely_cause){
             .setting = fault->setting,
             .value = gp_text_of("%s", fault->value),
             .question = gp_fault_question(system, fault),

@@ -4,13 +4,13 @@
 
 #include "sim/study/diagnose/diagnosis.h"
 
-/* Adds to the suspects of a run that has its prediction and measurement. `has_good_twin` says
+/* Adds to the causes of a run that has its prediction and measurement. `has_good_twin` says
  * that a run with the same description was as expected, which speaks for the hardware.
  * `ruled_out` becomes the list of the faults that cannot give the figure, which saves checks. */
-gp_status gp_suspects_find(const gp_parameter_sources *sources, bool has_good_twin,
-                           gp_judgement *run, gp_text *ruled_out, gp_error *error);
+gp_status gp_causes_find(const gp_parameter_sources *sources, bool has_good_twin,
+                         gp_run_verdict *run, gp_text *ruled_out, gp_error *error);
 
 /* For ranking. `misfit` is the logarithm of measured over predicted speed. */
-double gp_suspect_weight(double prior, double misfit);
+double gp_cause_weight(double prior, double misfit);
 
 #endif

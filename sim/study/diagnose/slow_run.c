@@ -10,24 +10,24 @@
 /* A gap beyond this is worth a search even within a wide range. */
 #define SUSPICIOUS_GAP 0.15
 
-static bool is_slower(const gp_judgement *run, double than, double margin)
+static bool is_slower(const gp_run_verdict *run, double than, double margin)
 {
     return gp_speed_ratio(run->metric, run->measured, than) < 1 - margin;
 }
 
-static bool is_comparable(const gp_judgement *a, const gp_judgement *b)
+static bool is_comparable(const gp_run_verdict *a, const gp_run_verdict *b)
 {
     const gp_workload *first = &a->prediction.system.work, *second = &b->prediction.system.work;
     return a->metric == b->metric && first->benchmark == second->benchmark &&
            first->size_bytes == second->size_bytes && first->bidirectional == second->bidirectional;
 }
 
-bool gp_is_clearly_slower(const gp_judgement *run, const gp_judgement *other)
+bool gp_is_clearly_slower(const gp_run_verdict *run, const gp_run_verdict *other)
 {
     return is_comparable(run, other) && is_slower(run, other->measured, GP_NOTABLE_GAP);
 }
 
-static bool is_twin(const gp_judgement *a, const gp_judgement *b)
+static bool is_twin(const gp_run_verdict *a, const gp_run_verdict *b)
 {
     const gp_settings *first = &a->prediction.system.settings,
                       *second = &b->prediction.system.settings;
@@ -39,12 +39,13 @@ static bool is_twin(const gp_judgement *a, const gp_judgement *b)
 }
 
 /* The fastest sound run that is clearly faster than this one: a twin, if there is one. */
-static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const gp_judgement *run)
+static const gp_run_verdict *good_run_beside(const gp_diagnosis *diagnosis,
+                                             const gp_run_verdict *run)
 {
-    const gp_judgement *best = NULL;
+    const gp_run_verdict *best = NULL;
     bool best_is_twin = false;
     for (size_t i = 0; i < diagnosis->count; i++) {
-        const gp_judgement *other = &diagnosis->runs[i];
+        const gp_run_verdict *other = &diagnosis->runs[i];
         if (other->verdict != GP_AS_EXPECTED || !gp_is_clearly_slower(run, other))
             continue;
         const bool twin = is_twin(other, run);
@@ -58,7 +59,7 @@ static const gp_judgement *good_run_beside(const gp_diagnosis *diagnosis, const 
 }
 
 /* A twin shows what this set-up can do, however wide the model's range is. */
-static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
+static void hold_to_twin(const gp_run_verdict *twin, gp_run_verdict *run)
 {
     const double share = 1 - GP_NOTABLE_GAP;
     gp_narrow_range(run->metric,
@@ -69,9 +70,10 @@ static void hold_to_twin(const gp_judgement *twin, gp_judgement *run)
 }
 
 /* The same run between the same nodes over a short cable, or NULL. */
-static const gp_judgement *short_run_beside(const gp_diagnosis *diagnosis, const gp_judgement *run)
+static const gp_run_verdict *short_run_beside(const gp_diagnosis *diagnosis,
+                                              const gp_run_verdict *run)
 {
-    for (const gp_judgement *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
+    for (const gp_run_verdict *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
          other++) {
         bool is_alike = is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
                         !gp_may_lack_credits(&other->prediction);
@@ -87,8 +89,8 @@ static const gp_judgement *short_run_beside(const gp_diagnosis *diagnosis, const
 
 /* `near` is the same run over a short cable, or NULL. It shows what the nodes can do, so the cable
  * is to blame only for the rest, and no cure of it gives more. */
-static gp_status try_credits(const gp_parameter_sources *sources, const gp_judgement *near,
-                             gp_judgement *run, gp_error *error)
+static gp_status try_credits(const gp_parameter_sources *sources, const gp_run_verdict *near,
+                             gp_run_verdict *run, gp_error *error)
 {
     const bool are_nodes_slow = near && is_slower(near, near->healthy.value, GP_RUN_NOISE);
     run->has_short_run = near != NULL;
@@ -97,7 +99,7 @@ static gp_status try_credits(const gp_parameter_sources *sources, const gp_judge
     const bool falls_short =
         run->verdict == GP_UNEXPLAINED && is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
     if (falls_short || is_slower(run, run->healthy.value, GP_NOTABLE_GAP))
-        GP_TRY(gp_credits_suspect(sources, run, error));
+        GP_TRY(gp_credits_try(sources, run, error));
     if (run->with_one_lane > 0 &&
         gp_speed_ratio(run->metric, run->with_one_lane, run->healthy.value) > 1)
         run->with_one_lane = run->healthy.value;
@@ -106,7 +108,7 @@ static gp_status try_credits(const gp_parameter_sources *sources, const gp_judge
 
 /* A figure above the prediction may disprove what was assumed of the credits or the MTU. The run is
  * then explained as the set-up that the figure shows. */
-static gp_status follow_figure(const gp_parameter_sources *sources, gp_judgement *run,
+static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdict *run,
                                gp_error *error)
 {
     const gp_settings *resolved = &run->prediction.system.settings;
@@ -134,28 +136,28 @@ static gp_status follow_figure(const gp_parameter_sources *sources, gp_judgement
 }
 
 static gp_status find_causes(const gp_parameter_sources *sources, const gp_diagnosis *diagnosis,
-                             bool has_good_twin, gp_judgement *run, gp_error *error)
+                             bool has_good_twin, gp_run_verdict *run, gp_error *error)
 {
     gp_text ruled_out = {""};
     if (gp_may_lack_credits(&run->prediction))
         GP_TRY(try_credits(sources, short_run_beside(diagnosis, run), run, error));
     GP_TRY(follow_figure(sources, run, error));
     if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
-        GP_TRY(gp_suspects_find(sources, has_good_twin, run, &ruled_out, error));
+        GP_TRY(gp_causes_find(sources, has_good_twin, run, &ruled_out, error));
     if (run->verdict == GP_UNEXPLAINED && !run->lacks_credits && *ruled_out.text)
         gp_notes_add(&run->notes,
                      gp_text_of("None of these alone gives the figure: %s.", ruled_out.text));
-    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->suspect_count))
+    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->cause_count))
         run->verdict = GP_EXPLAINED;
     return GP_OK;
 }
 
 gp_status gp_investigate(const gp_parameter_sources *sources, const gp_diagnosis *diagnosis,
-                         unsigned run_flags, gp_judgement *run, gp_error *error)
+                         unsigned run_flags, gp_run_verdict *run, gp_error *error)
 {
     if (run->verdict == GP_IMPOSSIBLE)
         return GP_OK;
-    const gp_judgement *good = good_run_beside(diagnosis, run);
+    const gp_run_verdict *good = good_run_beside(diagnosis, run);
     const bool has_good_twin = good && is_twin(good, run);
     if (has_good_twin)
         hold_to_twin(good, run);

@@ -141,16 +141,16 @@ static hidden_fault costly_fault(uint64_t *seed)
 }
 
 /* Both the setting and its value must be right. */
-static size_t place_of(const hidden_fault *fault, const gp_judgement *run)
+static size_t place_of(const hidden_fault *fault, const gp_run_verdict *run)
 {
-    for (size_t i = 0; i < run->suspect_count; i++) {
-        const gp_suspect *suspect = &run->suspects[i];
+    for (size_t i = 0; i < run->cause_count; i++) {
+        const gp_likely_cause *cause = &run->causes[i];
         const gp_settings named =
-            test_settings("%s=%s", gp_setting_name(suspect->setting).text, suspect->value.text);
+            test_settings("%s=%s", gp_setting_name(cause->setting).text, cause->value.text);
         if (gp_settings_same(&named, fault->setting, &fault->change, fault->setting))
             return i;
     }
-    return GP_MAX_SUSPECTS;
+    return GP_MAX_CAUSES;
 }
 
 TEST(trials, the_hidden_fault_is_among_the_first_three)
@@ -166,7 +166,7 @@ TEST(trials, the_hidden_fault_is_among_the_first_three)
         near += !gp_settings_has(&fault.described, GP_SET_CABLE);
         near_first += !gp_settings_has(&fault.described, GP_SET_CABLE) && place == 0;
         among_few += place < FIRST_FEW;
-        listed += place < GP_MAX_SUSPECTS;
+        listed += place < GP_MAX_CAUSES;
         passed += diagnosis.runs->verdict == GP_AS_EXPECTED;
         if ((place >= FIRST_FEW || diagnosis.runs->verdict == GP_AS_EXPECTED) && getenv("TRIALS"))
             printf("%s, place %zu: %s --measured %.0fb/s hid %s\n",

@@ -1,4 +1,4 @@
-#include "sim/study/diagnose/faults.h"
+#include "sim/study/diagnose/fault_table.h"
 
 #include <math.h>
 #include <stdio.h>

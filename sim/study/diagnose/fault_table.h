@@ -1,7 +1,7 @@
 /* The ways in which a real set-up commonly differs from its description. Every one is a value that
  * hardware can really take: no free number is tuned to match a measurement. */
-#ifndef GP_SIM_STUDY_DIAGNOSE_FAULTS_H
-#define GP_SIM_STUDY_DIAGNOSE_FAULTS_H
+#ifndef GP_SIM_STUDY_DIAGNOSE_FAULT_TABLE_H
+#define GP_SIM_STUDY_DIAGNOSE_FAULT_TABLE_H
 
 #include "model/cluster/system.h"
 
