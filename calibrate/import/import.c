@@ -1,9 +1,8 @@
 #include "calibrate/import/import.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "calibrate/import/paste/reading.h"
+#include "calibrate/import/dispatch.h"
 
 typedef struct importer {
     gp_import *import;
@@ -11,7 +10,7 @@ typedef struct importer {
     gp_inventory inventory;
     size_t files;
     bool found_some;
-    char why_empty[GP_WARNING_BYTES];
+    gp_error why_empty;
 } importer;
 
 /* Takes over `lines`. A tool's output without a result only warns, as other files may have some. */
@@ -24,17 +23,17 @@ static gp_status read_file(importer *state, gp_lines *lines, bool is_of_peer, gp
                           .file = state->files++,
                           .is_of_peer = is_of_peer,
                           .error = error};
-    gp_status status = gp_reading_run(&reading);
+    gp_status status = gp_dispatch_lines(&reading);
     state->found_some |= reading.found_some;
-    memcpy(state->why_empty, reading.last_warning, sizeof state->why_empty);
-    if (status == GP_OK && !reading.found_some && !*reading.last_warning)
+    state->why_empty = reading.last_warning;
+    if (status == GP_OK && !reading.found_some && !*reading.last_warning.message)
         status = GP_REFUSE(
             error,
-            "%.120s holds nothing that can be read. These can: the output of perftest "
+            "%s holds nothing that can be read. These can: the output of perftest "
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
             "IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; and lspci -vv, "
-            "ibstat, "
-            "ibstatus, ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and an INI "
+            "ibstat, ibstatus, ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and "
+            "an INI "
             "file after --scenario",
             gp_lines_name(lines));
     gp_lines_close(lines);
@@ -53,7 +52,7 @@ static gp_status conclude(importer *state, gp_error *error)
     if (state->options->peer_path)
         GP_TRY(read_path(state, state->options->peer_path, true, error));
     if (state->files && !state->found_some)
-        return GP_REFUSE(error, "%s", state->why_empty);
+        return GP_REFUSE(error, "%s", state->why_empty.message);
     return gp_inventory_resolve(&state->inventory, state->options->device, state->import, error);
 }
 
@@ -92,5 +91,10 @@ void gp_import_free(gp_import *import)
 {
     gp_measurements_free(&import->measurements);
     free(import->devices);
+    for (size_t i = 0; i < import->failed_run_count; i++) {
+        free(import->failed_runs[i].file);
+        free(import->failed_runs[i].what);
+    }
+    free(import->failed_runs);
     *import = (gp_import){0};
 }

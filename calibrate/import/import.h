@@ -16,6 +16,13 @@ typedef struct gp_import_options {
     const char *peer_path; /* a further file, whose inventories are of the far end; or NULL */
 } gp_import_options;
 
+/* A run that crashed or was cut off, so that some or all of its results are missing. */
+typedef struct gp_failed_run {
+    char *file;
+    size_t line;
+    char *what;
+} gp_failed_run;
+
 typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
     gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
@@ -25,7 +32,9 @@ typedef struct gp_import {
     size_t finding_count;
     gp_device *devices; /* all that were listed, chosen or not */
     size_t device_count;
-    gp_warnings warnings; /* the findings' texts among them */
+    gp_failed_run *failed_runs; /* the first GP_MAX_RUNS */
+    size_t failed_run_count, failed_run_capacity;
+    gp_warnings warnings; /* the findings and the failed runs among them */
 } gp_import;
 
 /* Reads files, of which "-" is standard input. One with nothing recognisable is refused. Free

@@ -126,27 +126,16 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
     return status;
 }
 
-/* A run that ended without its result leaves no row, only the reader's warning. */
-static bool tells_of_failed_run(const char *warning)
-{
-    static const char *const SIGNS[] = {" was aborted before ", " is cut off",
-                                        " seems cut off ",      " has no whole ",
-                                        " has no result",       " result of zero "};
-    for (size_t i = 0; i < GP_COUNT(SIGNS); i++)
-        if (strstr(warning, SIGNS[i]))
-            return true;
-    return false;
-}
-
 void cli_inputs_findings(const gp_import *inputs, gp_notes *findings)
 {
     for (size_t i = 0; i < inputs->finding_count; i++)
         gp_notes_add(findings,
                      gp_text_of("The inventory shows a fault: %s.", inputs->findings[i].text.text));
-    for (size_t i = 0; i < inputs->warnings.count; i++)
-        if (tells_of_failed_run(inputs->warnings.text[i]))
-            gp_notes_add(findings,
-                         gp_text_of("A run did not finish: %s.", inputs->warnings.text[i]));
+    for (size_t i = 0; i < inputs->failed_run_count; i++) {
+        const gp_failed_run *run = &inputs->failed_runs[i];
+        gp_notes_add(findings, gp_text_of("A run did not finish: %s:%zu: %s.", run->file, run->line,
+                                          run->what));
+    }
 }
 
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)

@@ -116,3 +116,18 @@ test_an_mpi_run_on_one_host_is_a_loopback() {
     run 0 import osu.txt --json
     holds '[.measurements[].flags] == [["loopback"], [], ["loopback"], []]'
 }
+
+test_a_crash_fails_the_check_after_any_number_of_warnings() {
+    local headings=" #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]" i
+    printf '%s\n' "RDMA_Write BW Test" "$headings" " 65536 5000 97.00 97.00 0.185013" ----- >good.txt
+    for i in {1..20}; do
+        printf 'benchmark,size,measured,note%d\nib_write_bw,64KiB,97 Gb/s,x\n' "$i" >"table$i.csv"
+    done
+    printf '%s\n' "RDMA_Write BW Test" "$headings" "Completion with error at client" >crash.txt
+    run 0 explain good.txt table*.csv --link EDR --check
+    run 3 explain good.txt table*.csv crash.txt --link EDR --check
+    has out "crash.txt:2"
+    # A file's name is no sign of a failure.
+    mv table1.csv "it has no result.csv"
+    run 0 explain "it has no result.csv" --link EDR --check
+}

@@ -97,8 +97,8 @@ static void close_run(void *context, gp_reading *reading)
     imb *state = context;
     gp_rows_flush(&state->rows, reading, false);
     if (!state->builder.row_count)
-        gp_reading_warn(reading, state->line,
-                        "this IMB test has no whole row of a size and a time");
+        gp_reading_failed_run(reading, state->line,
+                              "this IMB test has no whole row of a size and a time");
     gp_builder_close(&state->builder, reading);
 }
 

@@ -1,10 +1,8 @@
-/* iperf 2 and 3, and iperf3's JSON. The result is a test's summary, by the receiver where there is
- * one, and of all streams together. Intervals are not results. */
-#include <stdlib.h>
-#include <string.h>
+/* iperf 2 and 3. The result is a test's summary, by the receiver where there is one, and of all
+ * streams together. Intervals are not results. */
+#include "calibrate/import/benchmarks/iperf.h"
 
-#include "calibrate/import/paste/run_builder.h"
-#include "model/base/names.h"
+#include <string.h>
 
 enum { MAX_STREAMS = 260 };
 
@@ -18,11 +16,10 @@ typedef struct report {
 } report;
 
 typedef struct iperf {
-    gp_run_builder builder;
     report best[MAX_STREAMS];
-    size_t count, line;
-    double size_bytes, streams;
-    bool is_version_3, is_summary, is_udp, is_received;
+    size_t count;
+    gp_iperf_test test;
+    bool is_version_3, is_summary;
 } iperf;
 
 static const char *const BANNERS[] = {"Connecting to host ", "Client connecting to ",
@@ -81,7 +78,7 @@ static bool take_report(iperf *state, report read, const char *text)
                 : strstr(text, "sender") || state->is_summary ? SENDER
                 : read.start_s == 0 && !state->is_version_3   ? FROM_START
                                                               : INTERVAL;
-    state->is_udp |= strstr(text, " ms ") != NULL;
+    state->test.is_udp |= strstr(text, " ms ") != NULL;
     report *best = state->best;
     while (best != state->best + state->count && strcmp(best->id.text, read.id.text) != 0)
         best++;
@@ -106,30 +103,33 @@ static void note_ends(iperf *state, const char *text)
     if (gp_scan(text, "[ %w] local %w port %n connected %w %w", NULL, &near, NULL, NULL, &far) &&
         (gp_is_localhost(far.text) ||
          (!strpbrk(near.text, "xX*") && strcmp(near.text, far.text) == 0)))
-        state->builder.flags |= GP_RUN_LOOPBACK;
+        state->test.builder.flags |= GP_RUN_LOOPBACK;
     if (is_banner(text) && gp_scan(text, "%w %w %w %w,", NULL, NULL, NULL, &far) &&
         gp_is_localhost(far.text))
-        state->builder.flags |= GP_RUN_LOOPBACK;
+        state->test.builder.flags |= GP_RUN_LOOPBACK;
 }
 
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     iperf *state = context;
     report read = {.line = reading->line->number};
-    state->line = state->line ? state->line : read.line;
+    state->test.line = state->test.line ? state->test.line : read.line;
     text = untitled(text);
     if (scan_report(text, &read))
         return take_report(state, read, text);
     double bytes;
     if (gp_scan(text, "Write buffer size: %n Byte", &bytes) ||
         (gp_scan(text, "Starting Test:") && gp_scan_within(text, "%n byte blocks", &bytes)))
-        state->size_bytes = bytes;
+        state->test.size_bytes = bytes;
     const bool starts_test = is_banner(text) || gp_scan(text, "[ %w] local", NULL);
     if (starts_test && state->count)
         return false;
     if (gp_is_abort(text) && (*text != '^' || !has_summary(state)) &&
         !strstr(text, "the server has terminated"))
-        state->builder.flags |= GP_RUN_ABORTED;
+        state->test.builder.flags |= GP_RUN_ABORTED;
+    state->test.has_started |=
+        gp_scan(text, "[ %w] local", NULL) || gp_scan(text, "iperf3: error") ||
+        gp_scan(text, "Connecting to host") || gp_scan(text, "Client connecting");
     state->is_version_3 |= gp_scan(text, "Connecting to host") ||
                            gp_scan(text, "Accepted connection") ||
                            (*text == '[' && (strstr(text, "Bitrate") || strstr(text, "Retr Cwnd")));
@@ -137,29 +137,36 @@ static bool take(void *context, gp_reading *reading, const char *text)
     const bool is_heading = gp_scan(text, "[ ID]");
     state->is_summary |=
         is_heading && state->is_version_3 && state->count && strstr(text, "Jitter");
-    state->is_udp |=
+    state->test.is_udp |=
         (starts_test || is_heading) && (strstr(text, "UDP") || strstr(text, "Datagrams"));
     note_ends(state, text);
     return starts_test || is_heading;
 }
 
-static void add_results(iperf *state, gp_reading *reading, bool of_sums)
+void gp_iperf_add_result(gp_iperf_test *test, gp_reading *reading, double bps, size_t line)
 {
     const gp_command *command = gp_reading_command(reading, "iperf");
-    gp_run_builder *builder = &state->builder;
-    const bool is_udp = state->is_udp || gp_command_option(command, 'u', "udp", NULL);
+    gp_run_builder *builder = &test->builder;
+    const bool is_udp = test->is_udp || gp_command_option(command, 'u', "udp", NULL);
     gp_builder_name(builder, is_udp ? "iperf:udp" : "iperf");
     gp_builder_set_option(builder, reading, GP_SET_TCP_WINDOW,
                           gp_command_number(command, 'w', "window"));
-    if (state->streams > 1 || state->count > 1 || of_sums)
+    if (test->has_several_streams)
         builder->unmodelled = "several TCP streams at once";
     const double size_bytes =
-        state->size_bytes > 0 ? state->size_bytes : gp_command_number(command, 'l', "length");
-    for (const report *best = state->best; best != state->best + state->count; best++)
-        if (best->rank > INTERVAL && of_sums == (gp_scan(best->id.text, "SUM") != NULL))
-            gp_builder_add_row(
-                builder, reading,
-                (gp_measurement){.line = best->line, .size_bytes = size_bytes, .value = best->bps});
+        test->size_bytes > 0 ? test->size_bytes : gp_command_number(command, 'l', "length");
+    gp_builder_add_row(builder, reading,
+                       (gp_measurement){.line = line, .size_bytes = size_bytes, .value = bps});
+}
+
+/* A server that only waited has not failed. */
+void gp_iperf_close(gp_iperf_test *test, gp_reading *reading)
+{
+    if (!test->builder.row_count && (test->has_started || !reading->found_some))
+        gp_reading_report(
+            reading, test->has_started, test->line,
+            "this iperf run is cut off before its summary, and intervals are not results");
+    gp_builder_close(&test->builder, reading);
 }
 
 static void close_run(void *context, gp_reading *reading)
@@ -168,51 +175,12 @@ static void close_run(void *context, gp_reading *reading)
     bool has_sum = false;
     for (size_t i = 0; i < state->count; i++)
         has_sum |= gp_scan(state->best[i].id.text, "SUM") != NULL;
-    add_results(state, reading, has_sum);
-    if (!state->builder.row_count && (state->count || !reading->found_some))
-        gp_reading_warn(
-            reading, state->line,
-            "this iperf run is cut off before its summary, and intervals are not results");
-    gp_builder_close(&state->builder, reading);
+    state->test.has_started |= state->count > 0;
+    state->test.has_several_streams = state->count > 1 || has_sum;
+    for (const report *best = state->best; best != state->best + state->count; best++)
+        if (best->rank > INTERVAL && has_sum == (gp_scan(best->id.text, "SUM") != NULL))
+            gp_iperf_add_result(&state->test, reading, best->bps, best->line);
+    gp_iperf_close(&state->test, reading);
 }
 
 const gp_reader gp_iperf_reader = {sizeof(iperf), opens, take, close_run};
-
-static bool opens_json(const char *text)
-{
-    text += strspn(text, "{ ");
-    return gp_scan(text, "\"start\": {") || gp_scan(text, "\"sum_received\": {");
-}
-
-/* A line at a time, since a long run's intervals make a large document of which little counts. */
-static bool take_json(void *context, gp_reading *reading, const char *text)
-{
-    iperf *state = context;
-    if (state->count && opens_json(text))
-        return false;
-    state->line = state->line ? state->line : reading->line->number;
-    const bool is_json = strchr("\"{}[]", *text) && strchr(text, '"');
-    gp_word key, value;
-    while (is_json && gp_scan_pair(&text, &key, &value) &&
-           (*text || !reading->line->is_unfinished)) {
-        const double number = strtod(value.text, NULL);
-        if (gp_same_name(key.text, "num_streams"))
-            state->streams = number;
-        else if (gp_same_name(key.text, "blksize") && number > 0)
-            state->size_bytes = number;
-        else if (gp_same_name(key.text, "protocol"))
-            state->is_udp = gp_same_name(value.text, "UDP");
-        else if (gp_same_name(key.text, "remote_host") && gp_is_localhost(value.text))
-            state->builder.flags |= GP_RUN_LOOPBACK;
-        else if (gp_same_name(key.text, "error"))
-            state->builder.flags |= GP_RUN_ABORTED;
-        else if (gp_scan(key.text, "sum"))
-            state->is_received = gp_same_name(key.text, "sum_received");
-        else if (gp_same_name(key.text, "bits_per_second") && state->is_received && !state->count)
-            state->best[state->count++] =
-                (report){.bps = number, .rank = RECEIVER, .line = reading->line->number};
-    }
-    return is_json;
-}
-
-const gp_reader gp_iperf_json_reader = {sizeof(iperf), opens_json, take_json, close_run};

@@ -122,7 +122,8 @@ static void close_run(void *context, gp_reading *reading)
     netperf *state = context;
     gp_rows_flush(&state->rows, reading, false);
     if (!state->builder.row_count)
-        gp_reading_warn(reading, state->line, "this netperf run has no whole result with its unit");
+        gp_reading_failed_run(reading, state->line,
+                              "this netperf run has no whole result with its unit");
     gp_builder_close(&state->builder, reading);
 }
 

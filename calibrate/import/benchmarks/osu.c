@@ -151,8 +151,8 @@ static void close_run(void *context, gp_reading *reading)
     osu *state = context;
     gp_rows_flush(&state->rows, reading, false);
     if (!state->builder.row_count)
-        gp_reading_warn(reading, state->line,
-                        "this OSU run has no whole row of a size and a result");
+        gp_reading_failed_run(reading, state->line,
+                              "this OSU run has no whole row of a size and a result");
     gp_builder_close(&state->builder, reading);
 }
 

@@ -251,14 +251,15 @@ static void close_run(void *context, gp_reading *reading)
     gp_rows_flush(&state->rows, reading, false);
     const double last_bytes = state->rows.last.values[0];
     const bool is_aborted = state->builder.flags & GP_RUN_ABORTED;
-    if (!state->rows.count && (state->has_title || state->has_table))
-        gp_reading_warn(reading, state->line, "this perftest run %s before its first whole result",
-                        is_aborted ? "was aborted" : "is cut off");
+    if (!state->rows.count && (state->has_title || state->has_table || is_aborted))
+        gp_reading_failed_run(reading, state->line,
+                              "this perftest run %s before its first whole result",
+                              is_aborted ? "was aborted" : "is cut off");
     else if (!state->is_closed && !is_aborted && last_bytes > state->first_size_bytes &&
              last_bytes < LARGEST_SWEPT_BYTES)
-        gp_reading_warn(reading, state->rows.last.line,
-                        "the table seems cut off after %.0f bytes; its whole rows are kept",
-                        last_bytes);
+        gp_reading_failed_run(reading, state->rows.last.line,
+                              "the table seems cut off after %.0f bytes; its whole rows are kept",
+                              last_bytes);
     gp_builder_close(&state->builder, reading);
 }
 

@@ -1,4 +1,5 @@
-/* perftest's --out_json. It names no unit, and before 24.01 it was not valid JSON. */
+/* perftest's --out_json. It names no unit, and before 24.01 it was not valid JSON, so it is scanned
+ * as pairs of words. They may come in any order, as tools that sort keys leave them. */
 #include <string.h>
 
 #include "calibrate/import/benchmarks/perftest_setup.h"
@@ -12,15 +13,26 @@ static const char *const RESULT_KEYS[RESULTS] = {"MsgSize", "n_iterations", "BW_
 typedef struct perftest_json {
     gp_run_builder builder;
     double results[RESULTS];
+    unsigned seen; /* a bit for each of `results` that was read */
     size_t line;
-    bool has_ended, has_results;
+    bool is_perftest, has_info, has_ended, has_results;
 } perftest_json;
+
+static bool starts_info(const char *text)
+{
+    return gp_scan(text + strspn(text, "{[\" "), "test_info") && strchr(text, '{');
+}
 
 static bool opens(const char *text)
 {
-    text += strspn(text, "{[\" ");
-    return (gp_scan(text, "test_info") && strchr(text, '{')) || gp_scan(text, "MsgSize\":") ||
-           gp_scan(text, "MsgSize:");
+    if (starts_info(text) || gp_scan(text + strspn(text, "{[\" "), "MsgSize:"))
+        return true;
+    gp_word key, value;
+    for (const char *rest = text; strchr("{[\"", *text) && gp_scan_pair(&rest, &key, &value);)
+        for (size_t i = 0; i < RESULTS; i++)
+            if (strcasecmp(key.text, RESULT_KEYS[i]) == 0)
+                return true;
+    return false;
 }
 
 static void add_bandwidth(perftest_json *state, gp_reading *reading, const double *results)
@@ -57,6 +69,7 @@ static void add_result(perftest_json *state, gp_reading *reading)
             add_bandwidth(state, reading, results);
     }
     memset(state->results, 0, sizeof state->results);
+    state->seen = 0;
 }
 
 static bool take_result(perftest_json *state, gp_reading *reading, const char *key,
@@ -65,10 +78,12 @@ static bool take_result(perftest_json *state, gp_reading *reading, const char *k
     for (size_t i = 0; i < RESULTS; i++) {
         if (!gp_same_name(key, RESULT_KEYS[i]))
             continue;
-        if (i == SIZE) {
+        if (state->seen & 1U << i)
             add_result(state, reading);
+        state->seen |= 1U << i;
+        state->is_perftest |= i != ITERATIONS; /* a key that other programs' logs have too */
+        if (i == SIZE)
             state->line = reading->line->number;
-        }
         return gp_scan(value, "%n", &state->results[i]);
     }
     return false;
@@ -77,11 +92,14 @@ static bool take_result(perftest_json *state, gp_reading *reading, const char *k
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     perftest_json *state = context;
-    if (state->line && opens(text) && (state->has_ended || strcasestr(text, "test_info")))
+    state->has_ended |= state->seen && text[*text == '['] == '{';
+    if (state->has_ended ? opens(text)
+                         : (state->has_info || state->has_results) && starts_info(text))
         return false;
     if (!state->line)
         state->line = reading->line->number;
-    bool is_ours = false;
+    bool is_ours = !state->has_ended && starts_info(text);
+    state->has_info |= is_ours;
     gp_word key, value;
     while (!state->has_ended && gp_scan_pair(&text, &key, &value)) {
         if (!*text && reading->line->is_unfinished) /* the value may have lost digits */
@@ -100,8 +118,8 @@ static void close_run(void *context, gp_reading *reading)
 {
     perftest_json *state = context;
     add_result(state, reading);
-    if (!state->has_results)
-        gp_reading_warn(reading, state->line, "perftest's JSON is cut off before its result");
+    if (!state->has_results && (state->has_info || state->is_perftest))
+        gp_reading_failed_run(reading, state->line, "perftest's JSON is cut off before its result");
     gp_builder_close(&state->builder, reading);
 }
 

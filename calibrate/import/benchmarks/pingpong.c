@@ -53,8 +53,8 @@ static void close_run(void *context, gp_reading *reading)
     const bool is_known = size_bytes > 0 && size_bytes == floor(size_bytes);
     state->row.size_bytes = is_known ? size_bytes : gp_command_number(command, 's', "size");
     if (state->iterations == 0)
-        gp_reading_warn(reading, state->row.line,
-                        "the output is cut off before its count of iterations");
+        gp_reading_failed_run(reading, state->row.line,
+                              "the output is cut off before its count of iterations");
     gp_builder_add_row(builder, reading, state->row);
     gp_builder_close(builder, reading);
 }

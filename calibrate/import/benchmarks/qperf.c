@@ -174,8 +174,8 @@ static void close_run(void *context, gp_reading *reading)
     if (results[GP_GOODPUT] > 0 || results[GP_LATENCY] > 0)
         row.metric = results[GP_GOODPUT] > 0 ? GP_GOODPUT : GP_LATENCY;
     if (results[row.metric] == 0) {
-        gp_reading_warn(reading, state->line, "qperf's %s has no result: it failed or is cut off",
-                        test.text);
+        gp_reading_failed_run(reading, state->line,
+                              "qperf's %s has no result: it failed or is cut off", test.text);
         return;
     }
     state->builder.tool = "qperf";

@@ -81,7 +81,8 @@ static void close_run(void *context, gp_reading *reading)
 {
     rdma_bw *state = context;
     if (!state->builder.row_count)
-        gp_reading_warn(reading, state->line, "this ib_rdma_bw run is cut off before its average");
+        gp_reading_failed_run(reading, state->line,
+                              "this ib_rdma_bw run is cut off before its average");
     gp_builder_close(&state->builder, reading);
 }
 

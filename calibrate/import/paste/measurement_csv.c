@@ -190,15 +190,19 @@ static gp_status add_row(sheet *state, gp_error *error)
 
 static gp_status take_row(sheet *state, gp_error *error)
 {
-    const char *fault = gp_table_is_cut(state->table) ? "is cut off"
-                        : is_summary_row(state)       ? "is a total or an average"
-                                                      : NULL;
+    const bool is_cut = gp_table_is_cut(state->table);
+    if (!is_cut && is_summary_row(state)) {
+        gp_reading_warn(state->reading, gp_table_line(state->table),
+                        "the row is a total or an average, and is left out");
+        return GP_OK;
+    }
     int measured = GP_NO_COLUMN;
-    if (!fault)
+    if (!is_cut)
         GP_TRY(find_result(state, &measured, error));
     if (measured == GP_NO_COLUMN) {
-        gp_reading_warn(state->reading, gp_table_line(state->table), "the row %s, and is left out",
-                        fault ? fault : "has no result");
+        gp_reading_failed_run(state->reading, gp_table_line(state->table),
+                              "the row %s, and is left out",
+                              is_cut ? "is cut off" : "has no result");
         return GP_OK;
     }
     const char *result = gp_table_cell(state->table, measured),
@@ -226,7 +230,7 @@ static gp_status take_rows(sheet *state, gp_error *error)
     gp_reading *reading = state->reading;
     const int *columns = state->columns.of_role;
     GP_TRY(gp_headings_assign(state->table, reading->catalogue, &state->columns, error));
-    gp_headings_warn(state->table, &state->columns, &reading->import->warnings);
+    GP_TRY(gp_headings_warn(state->table, &state->columns, &reading->import->warnings, error));
     gp_column_role result = GP_MEASURED_COLUMN;
     while (result < GP_LATENCY_COLUMN && columns[result] == GP_NO_COLUMN)
         result++;
@@ -245,11 +249,11 @@ gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(const 
     GP_TRY(gp_headings_open(reading->lines, reading->line, &state.table, &kind, error));
     gp_status status = gp_table_load(state.table, ends, &state, error);
     if (status == GP_OK && (status = take_rows(&state, error)) != GP_OK)
-        gp_error_locate(error, "%s", gp_table_place(state.table).text);
+        gp_error_locate(error, "%s:%zu", gp_table_file(state.table), gp_table_line(state.table));
     gp_table_close(state.table);
     if (reading->import->measurements.row_count > rows)
         reading->found_some = true;
-    else if (!*reading->last_warning)
+    else if (!*reading->last_warning.message)
         gp_reading_warn(reading, line, "the table has a header and no rows");
     return status;
 }

@@ -4,39 +4,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/paste/measurement_csv.h"
-#include "calibrate/import/paste/run_builder.h"
+#include "model/base/array.h"
 
-static const gp_reader *const READERS[] = {
-    &gp_perftest_json_reader, &gp_perftest_reader,   &gp_rdma_bw_reader, &gp_qperf_reader,
-    &gp_pingpong_reader,      &gp_osu_reader,        &gp_imb_reader,     &gp_netperf_reader,
-    &gp_iperf_reader,         &gp_iperf_json_reader, &gp_lspci_reader,   &gp_ibstat_reader,
-    &gp_ibstatus_reader,      &gp_devinfo_reader,    &gp_mlxlink_reader,
-};
-
-typedef struct dispatch {
-    gp_reading *reading;
-    const gp_reader *open; /* or NULL */
-    void *state;
-    gp_command next_command; /* no output has followed it yet */
-    gp_word prompt_host;
-    size_t stream, last_line;
-    gp_command
-        shared_command;   /* the command line above tagged lines, which started all their writers */
-    gp_word shared_host;  /* and its prompt's host */
-    gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
-} dispatch;
-
-void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...)
+static bool add_failed_run(gp_import *import, const char *file, size_t line, const char *what)
 {
-    char text[GP_WARNING_BYTES];
+    gp_failed_run *runs = gp_array_room(import->failed_runs, import->failed_run_count,
+                                        &import->failed_run_capacity, sizeof *runs);
+    if (!runs)
+        return false;
+    import->failed_runs = runs;
+    gp_failed_run *run = &runs[import->failed_run_count++];
+    *run = (gp_failed_run){strdup(file), line, strdup(what)};
+    return run->file && run->what;
+}
+
+void gp_reading_report(gp_reading *reading, bool is_failed_run, size_t line, const char *format,
+                       ...)
+{
+    const char *file = gp_lines_name(reading->lines);
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const bool is_made = vasprintf(&text, format, arguments) >= 0;
     va_end(arguments);
-    snprintf(reading->last_warning, sizeof reading->last_warning, "%s:%zu: %s",
-             gp_lines_name(reading->lines), line, text);
-    gp_warn(&reading->import->warnings, "%s", reading->last_warning);
+    gp_import *import = reading->import;
+    const bool is_kept = is_failed_run && import->failed_run_count < GP_MAX_RUNS;
+    if (!is_made || (is_kept && !add_failed_run(import, file, line, text)))
+        reading->status = GP_NO_MEMORY(reading->error);
+    if (!is_made)
+        return;
+    gp_warn(&import->warnings, "%s:%zu: %s", file, line, text);
+    gp_error_set(&reading->last_warning, "%s:%zu: %s", file, line, text);
+    free(text);
 }
 
 const gp_command *gp_reading_command(const gp_reading *reading, const char *part)
@@ -62,182 +61,4 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
     reading->found_some |= listing->kind != GP_BRIDGE;
     if (reading->status == GP_OK)
         reading->status = gp_inventory_add(reading->inventory, &placed, reading->error);
-}
-
-static const gp_reader *reader_opened_by(const char *text)
-{
-    for (size_t i = 0; i < GP_COUNT(READERS); i++)
-        if (READERS[i]->opens(text))
-            return READERS[i];
-    return NULL;
-}
-
-static bool starts_output(const char *text)
-{
-    gp_preamble preamble = {0};
-    gp_preamble_note(&preamble, text);
-    return reader_opened_by(text) || preamble.has_address[GP_NEAR] || preamble.uses_gpu;
-}
-
-static void close_reader(dispatch *state)
-{
-    if (state->open)
-        state->open->close(state->state, state->reading);
-    free(state->state);
-    state->open = state->state = NULL;
-}
-
-/* No writer's header, command line or addresses may serve the next. */
-static void end_stream(dispatch *state)
-{
-    gp_reading *reading = state->reading;
-    const gp_line *line = reading->line;
-    if (state->open && state->stream && *state->shared_abort.text) {
-        const gp_line last = {.number = state->last_line};
-        reading->line = &last;
-        state->open->take(state->state, reading, state->shared_abort.text);
-    }
-    reading->line = NULL;
-    close_reader(state);
-    reading->line = line;
-    reading->preamble = (gp_preamble){0};
-    state->stream = line ? line->stream : 0;
-    state->next_command = state->stream ? state->shared_command : (gp_command){0};
-    state->prompt_host = state->stream ? (gp_word){""} : state->shared_host;
-}
-
-static void note_origin(const dispatch *state)
-{
-    gp_reading *reading = state->reading;
-    const gp_line *line = reading->line;
-    const gp_word host =
-        *state->prompt_host.text ? state->prompt_host : gp_word_of(line->host, GP_NAME_BYTES);
-    const bool is_launcher = *state->prompt_host.text && reading->command.runs_elsewhere;
-    reading->node = is_launcher ? (gp_word){""} : host;
-    reading->writer = gp_word_of(line->writer, GP_NAME_BYTES);
-    reading->host = *host.text ? host : reading->writer;
-}
-
-static void open_reader(dispatch *state, const gp_reader *reader, const char *text)
-{
-    gp_reading *reading = state->reading;
-    /* One command line covers all of qperf's tests. */
-    const bool goes_on = reader == state->open && reader == &gp_qperf_reader;
-    close_reader(state);
-    if (!goes_on)
-        reading->command = state->next_command;
-    state->next_command = (gp_command){0};
-    if (!state->stream && !reading->line->follows_tags)
-        state->shared_command = (gp_command){0};
-    note_origin(state);
-    if (!(state->state = calloc(1, reader->state_bytes))) {
-        reading->status = GP_NO_MEMORY(reading->error);
-        return;
-    }
-    state->open = reader;
-    reader->take(state->state, reading, text);
-}
-
-static bool take_command(dispatch *state, const char *text)
-{
-    gp_command *next = &state->next_command;
-    if (next->continues && (*text == '-' || !reader_opened_by(text))) {
-        gp_command_continue(next, text);
-        return true;
-    }
-    const gp_word earlier = next->tool;
-    if (!gp_command_parse(text, next))
-        return false;
-    close_reader(state);
-    state->reading->preamble = (gp_preamble){0};
-    if (next->has_prompt)
-        state->prompt_host = next->host;
-    if (*next->host.text && next->valued && !strstr(next->tool.text, "osu_") &&
-        !strstr(next->tool.text, "mlxlink") && *gp_command_operand(next).text)
-        state->reading->inventory->client = next->host;
-    /* Commands that are listed, not typed, do not say whose output comes first. */
-    if (!next->has_prompt && *earlier.text && strcmp(earlier.text, next->tool.text) != 0)
-        *next = (gp_command){.tool = {"?"}};
-    return true;
-}
-
-static bool ends_table(const gp_line *line)
-{
-    gp_command command;
-    return !strpbrk(line->unquoted, ",;|\t") &&
-           (reader_opened_by(line->text) ||
-            (gp_command_parse(line->text, &command) && command.has_prompt));
-}
-
-static gp_status take_output(dispatch *state, const char *text)
-{
-    gp_reading *reading = state->reading;
-    gp_table_kind kind;
-    GP_TRY(gp_measurement_csv_starts(reading->lines, reading->line, &kind, reading->error));
-    if (kind == GP_RESULT_TABLE || !state->open ||
-        !state->open->take(state->state, reading, text)) {
-        const gp_reader *reader = kind == GP_RESULT_TABLE ? NULL : reader_opened_by(text);
-        if (reader) {
-            open_reader(state, reader, text);
-        } else if (kind != GP_NO_TABLE) {
-            close_reader(state);
-            note_origin(state);
-            return gp_measurement_csv_read(reading, ends_table, reading->error);
-        }
-    }
-    gp_preamble_note(&reading->preamble, text);
-    return GP_OK;
-}
-
-static gp_status take_line(dispatch *state)
-{
-    gp_reading *reading = state->reading;
-    const char *text = reading->line->text;
-    if (reading->line->stream != state->stream) {
-        if (gp_scan(text, "^C"))
-            state->shared_abort = (gp_word){"^C"};
-        end_stream(state);
-    }
-    state->last_line = reading->line->number;
-    if (reading->line->follows_tags && gp_is_abort(text))
-        state->shared_abort = gp_word_of(text, GP_NAME_BYTES);
-    if (state->open && gp_scan(text, "^C")) /* the next prompt may share its line */
-        state->open->take(state->state, reading, "^C");
-    while (gp_scan(text, "^C"))
-        text += 2 + (text[2] == ' ');
-    if (!*text)
-        return GP_OK;
-    if (!take_command(state, text))
-        return take_output(state, text);
-    if (!state->stream) {
-        state->shared_command = state->next_command;
-        state->shared_host = state->prompt_host;
-        state->shared_abort = (gp_word){""};
-    }
-    return GP_OK;
-}
-
-static gp_status take_lines(dispatch *state)
-{
-    gp_reading *reading = state->reading;
-    while (reading->status == GP_OK) {
-        GP_TRY(gp_lines_next(reading->lines, &reading->line, reading->error));
-        if (!reading->line)
-            break;
-        if (*reading->line->text)
-            GP_TRY(take_line(state));
-    }
-    end_stream(state);
-    if (reading->status != GP_OK)
-        gp_lines_locate(reading->lines, reading->error);
-    return reading->status;
-}
-
-gp_status gp_reading_run(gp_reading *reading)
-{
-    dispatch state = {.reading = reading};
-    gp_lines_recognise(reading->lines, starts_output);
-    const gp_status status = take_lines(&state);
-    free(state.state);
-    return status;
 }

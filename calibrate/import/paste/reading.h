@@ -26,7 +26,7 @@ typedef struct gp_reading {
 
     gp_status status; /* the first failure, such as a limit, which ends the reading */
     gp_error *error;
-    char last_warning[GP_WARNING_BYTES];
+    gp_error last_warning; /* which says why, if the file gave nothing */
 } gp_reading;
 
 /* A reader of one tool's output. Its state starts as zeros when a line opens it. It is then offered
@@ -43,11 +43,11 @@ extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_r
     gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader, gp_ibstatus_reader,
     gp_devinfo_reader, gp_mlxlink_reader;
 
-/* Hands each line of the file to the reader that it belongs to. */
-gp_status gp_reading_run(gp_reading *reading);
-
-/* A warning that starts with the file and a line's number. */
-void gp_reading_warn(gp_reading *reading, size_t line, const char *format, ...) GP_PRINTF(3);
+/* A warning that starts with the file and a line's number. The second also records a failed run. */
+#define gp_reading_warn(reading, ...) gp_reading_report(reading, false, __VA_ARGS__)
+#define gp_reading_failed_run(reading, ...) gp_reading_report(reading, true, __VA_ARGS__)
+void gp_reading_report(gp_reading *reading, bool is_failed_run, size_t line, const char *format,
+                       ...) GP_PRINTF(4);
 
 /* The echoed command line if the tool's name holds `part`, and otherwise an empty one. */
 const gp_command *gp_reading_command(const gp_reading *reading, const char *part);

@@ -92,8 +92,8 @@ void gp_rows_flush(gp_rows *rows, gp_reading *reading, bool has_closing_line)
         (has_closing_line || !looks_cut(rows, reading, &row)))
         emit(rows, reading, &row);
     else if (!rows->is_interrupted || row.count > 1 || !reading->line)
-        gp_reading_warn(reading, row.line,
-                        "the row is cut off, so it is left out; whole rows are kept");
+        gp_reading_failed_run(reading, row.line,
+                              "the row is cut off, so it is left out; whole rows are kept");
 }
 
 bool gp_rows_take(gp_rows *rows, gp_reading *reading, const char *text)
@@ -114,7 +114,8 @@ bool gp_rows_take(gp_rows *rows, gp_reading *reading, const char *text)
     } else {
         gp_rows_flush(rows, reading, false);
         if (!rows->has_ended && line.count > 1 && starts_row(rows, &line))
-            gp_reading_warn(reading, line.line, "the row's result is no number, so it is left out");
+            gp_reading_failed_run(reading, line.line,
+                                  "the row's result is no number, so it is left out");
         rows->is_interrupted = true;
         return false;
     }

@@ -105,7 +105,8 @@ void gp_builder_add_row(gp_run_builder *builder, gp_reading *reading, gp_measure
         return;
     }
     if (!(row.value > 0 && isfinite(row.value))) {
-        gp_reading_warn(reading, row.line, "a result of zero says nothing, so it is left out");
+        gp_reading_failed_run(reading, row.line,
+                              "a result of zero says nothing, so it is left out");
         return;
     }
     gp_measurements *table = &reading->import->measurements;

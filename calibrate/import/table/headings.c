@@ -216,7 +216,8 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
     return GP_OK;
 }
 
-void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings)
+gp_status gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings,
+                           gp_error *error)
 {
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
     static const char OWN[] =
@@ -227,14 +228,15 @@ void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *w
         is_used[column] = role != GP_UNNAMED_COLUMN &&
                           (role != GP_LABEL_COLUMN || gp_table_is_called(table, column, OWN));
     }
-    gp_table_warn_unused(table, is_used, warnings);
+    GP_TRY(gp_table_warn_unused(table, is_used, warnings, error));
     for (int column = 0; column < gp_table_width(table); column++) {
         const char *name = gp_table_name(table, column);
         const bool may_be_size =
             strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
         gp_setting meant = GP_SET_SIZE;
         if (!is_used[column] && *name && (may_be_size || gp_setting_is_misspelt(name, &meant)))
-            gp_warn(warnings, "%s: the column '%.64s' is only a label; did you mean '%s'?",
-                    gp_table_place(table).text, name, gp_setting_name(meant).text);
+            gp_warn(warnings, "%s:%zu: the column '%s' is only a label; did you mean '%s'?",
+                    gp_table_file(table), gp_table_line(table), name, gp_setting_name(meant).text);
     }
+    return GP_OK;
 }

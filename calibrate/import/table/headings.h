@@ -42,6 +42,7 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
                              gp_error *error);
 
 /* Lists the columns that have no effect. */
-void gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings);
+gp_status gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings,
+                           gp_error *error);
 
 #endif

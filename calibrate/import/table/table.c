@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/base/names.h"
+#include "model/base/strings.h"
 #include "model/base/units.h"
 #include "model/io/csv.h"
 #include "model/text/tidy.h"
@@ -384,9 +385,9 @@ size_t gp_table_line(const gp_table *table)
     return table->stored.line;
 }
 
-gp_text gp_table_place(const gp_table *table)
+const char *gp_table_file(const gp_table *table)
 {
-    return gp_text_of("%s:%zu", gp_lines_name(table->lines), table->stored.line);
+    return gp_lines_name(table->lines);
 }
 
 bool gp_table_is_cut(const gp_table *table)
@@ -463,34 +464,26 @@ static bool has_text(gp_table *table, int column)
     return found;
 }
 
-static void warn_of_columns(const gp_table *table, const char *list, size_t count,
-                            gp_warnings *warnings)
+gp_status gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings,
+                               gp_error *error)
 {
-    if (count)
-        gp_warn(warnings, "%s: the column%s %s %s not used", gp_table_place(table).text,
-                count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
-}
-
-void gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings)
-{
-    enum { LIST_BYTES = 200 };
-    gp_text list = {""};
+    gp_strings pool = {0};
+    const char *list = "";
     size_t count = 0;
     gp_table_rewind(table);
     for (int column = 0; column < table->header.count; column++) {
         const char *heading = gp_table_heading(table, column);
         if (is_used[column] || (!*heading && !has_text(table, column)))
             continue;
-        const gp_text name =
-            *heading ? gp_text_of("'%.40s'", heading) : gp_text_of("%d (no heading)", column + 1);
-        list = gp_text_of("%s%s%s", count ? list.text : "", count ? ", " : "", name.text);
+        list = gp_join(&pool, list, ", ",
+                       *heading ? gp_string(&pool, "'%s'", heading)
+                                : gp_string(&pool, "%d (no heading)", column + 1));
         count++;
-        if (strlen(list.text) > LIST_BYTES) {
-            warn_of_columns(table, list.text, count, warnings);
-            count = 0;
-        }
     }
-    warn_of_columns(table, list.text, count, warnings);
+    if (count)
+        gp_warn(warnings, "%s:%zu: the column%s %s %s not used", gp_table_file(table),
+                table->header_line, count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
+    return gp_strings_end(&pool, error);
 }
 
 int gp_table_width(const gp_table *table)

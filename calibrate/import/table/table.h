@@ -38,9 +38,9 @@ gp_status gp_table_load(gp_table *table, gp_table_end *end, void *context, gp_er
 bool gp_table_next(gp_table *table);
 void gp_table_rewind(gp_table *table);
 
-/* The line on which the row starts, or before the first row the header's; and "FILE:LINE". */
+/* The line on which the row starts, or before the first row the header's; and its file. */
 size_t gp_table_line(const gp_table *table);
-gp_text gp_table_place(const gp_table *table);
+const char *gp_table_file(const gp_table *table);
 
 /* Whether the input ends within the row. */
 bool gp_table_is_cut(const gp_table *table);
@@ -55,7 +55,8 @@ void gp_table_settle_numbers(gp_table *table, int unit_user, int unit_column);
 gp_status gp_table_value(const gp_table *table, int column, gp_text *value, gp_error *error);
 
 /* Names each column that is not used, and leaves the table before its first row. */
-void gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings);
+gp_status gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings,
+                               gp_error *error);
 
 int gp_table_width(const gp_table *table);
 

@@ -45,7 +45,6 @@ static gp_status plan_layout(const gp_measurements *table, layout *columns, gp_e
         for (gp_metric metric = 0; metric < GP_METRICS; metric++)
             columns->also |= table->rows[i].also[metric] > 0;
     }
-    columns->settings[GP_SET_BENCHMARK] = true;
     columns->settings[GP_SET_SIZE] = false;
     return GP_OK;
 }

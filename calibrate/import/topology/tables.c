@@ -67,11 +67,12 @@ static gp_status read_table(gp_lines *lines, const table_job *job, gp_warnings *
     bool is_used[GP_MAX_COLUMNS] = {false};
     take_columns(table, PLACES, is_used);
     take_columns(table, job->known, is_used);
-    gp_table_warn_unused(table, is_used, warnings);
     gp_table_settle_numbers(table, GP_NO_COLUMN, GP_NO_COLUMN);
-    const gp_status status = read_rows(table, job, error);
+    gp_status status = gp_table_warn_unused(table, is_used, warnings, error);
+    if (status == GP_OK)
+        status = read_rows(table, job, error);
     if (status != GP_OK)
-        gp_error_locate(error, "%s", gp_table_place(table).text);
+        gp_error_locate(error, "%s:%zu", gp_table_file(table), gp_table_line(table));
     gp_table_close(table);
     return status;
 }

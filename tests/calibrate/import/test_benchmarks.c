@@ -122,3 +122,49 @@ TEST(import_benchmarks, takes_iperfs_summaries_and_not_its_intervals)
             "Connecting to host b, port 5201\n[ 5] 0.00-1.00 sec 1 GBytes 8.60 Gbits/sec\n"),
         "before its summary");
 }
+
+#define IPERF_START "\t\"start\": {\n\t\t\"test_start\": {\n\t\t\t\"blksize\": 8192\n\t\t}\n\t}"
+#define IPERF_END(bps)                                                                             \
+    "\t\"end\": {\n\t\t\"sum_received\": {\n\t\t\t\"bits_per_second\": " bps "\n\t\t}\n\t}"
+#define IPERF_JSON(bps) "{\n" IPERF_START ",\n...\n" IPERF_END(bps) "\n}\n"
+
+TEST(import_benchmarks, reads_iperfs_json_in_any_order_among_prose)
+{
+    const gp_import *read = paste("We get:\n" IPERF_JSON("8e9") "and then\n" IPERF_JSON("7e9"));
+    CHECK_ROW(read, 0, 8192, 8e9);
+    CHECK_ROW(read, 1, 8192, 7e9);
+    CHECK_ROW(paste("{\n" IPERF_END("8e9") ",\n" IPERF_START "\n}\n"), 0, 8192, 8e9);
+    read = paste("{\n" IPERF_START
+                 ",\n" IPERF_END("8e9") ",\n\t\"server_output_json\": {\n"
+                                        "\t\t\"start\": {\n\t\t},\n\t\t\"end\": {\"sum_received\": "
+                                        "{\"bits_per_second\": 0}}\n"
+                                        "\t}\n}\n" IPERF_JSON("7e9"));
+    CHECK_ROW(read, 1, 8192, 7e9);
+    CHECK_EQUAL(read->warnings.count, 0);
+}
+
+TEST(import_benchmarks, takes_only_whole_figures_from_iperfs_cut_json)
+{
+    CHECK_ROW(paste("\"sum_received\": {\n\"bytes\": 1,\n\"bits_per_second\": 9400,\n"), 0, 0,
+              9400);
+    CHECK_CONTAINS(paste_refusal("\"sum_received\": {\n\"bytes\": 1,\n\"bits_per_second\": 94"),
+                   "cut off");
+}
+
+TEST(import_benchmarks, records_each_run_that_gave_no_result)
+{
+    static const char *const FAILED[] = {
+        "{\n\"start\": {\n},\n\"error\": \"unable to connect to server\"\n}\n",
+        "Connecting to host b, port 5201\niperf3: error - control socket has closed\n",
+        " TX depth : 128\nCompletion with error at client\n",
+        "rc_bw:\n",
+        "# OSU MPI Bandwidth Test v5.6\n# Size Bandwidth (MB/s)\nKilled\n",
+    };
+    for (size_t i = 0; i < GP_COUNT(FAILED); i++) {
+        const gp_import *read = paste(
+            gp_text_of("tcp_bw:\nbw = 1 GB/sec\n%s$ date\n%s", FAILED[i], IPERF_JSON("8e9")).text);
+        CHECK_THAT(read->failed_run_count == 1, "%s", FAILED[i]);
+        CHECK_EQUAL(row_run(read, 1)->flags, 0);
+    }
+    CHECK_EQUAL(paste("Server listening on 5201\n^C\n" IPERF_JSON("8e9"))->failed_run_count, 0);
+}

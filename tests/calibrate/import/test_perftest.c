@@ -153,6 +153,30 @@ TEST(import_perftest, reads_json_old_and_new)
     CHECK_CONTAINS(paste_refusal("MsgSize: 64,\nBW_average: 9.50,\n"), "names no unit");
 }
 
+/* 1000 bytes at 1 Mpps are 8 Gb/s. */
+#define SORTED_JSON(end, mtu)                                                                      \
+    "{" end "\"results\": {" end "\"BW_average\": 8.00," end "\"MsgRate\": 1.000000," end          \
+    "\"MsgSize\": 1000," end "\"n_iterations\": 700" end "}," end "\"test_info\": {" end           \
+    "\"Mtu\": " mtu "," end "\"Number_of_qps\": 1," end "\"test\": \"RDMA_Read_BW_Test\"" end      \
+    "}" end "}\n"
+
+TEST(import_perftest, json_keys_may_come_in_any_order)
+{
+    static const char *const TEXTS[] = {SORTED_JSON("\n", "1024") SORTED_JSON("\n", "2048"),
+                                        SORTED_JSON("", "1024") SORTED_JSON("", "2048")};
+    for (size_t i = 0; i < GP_COUNT(TEXTS); i++) {
+        const gp_import *read = paste(TEXTS[i]);
+        CHECK_EQUAL(read->warnings.count, 0);
+        for (size_t row = 0; row < 2; row++) {
+            CHECK_ROW(read, row, 1000, 8e9);
+            CHECK_TEXT(row_setting(read, row, GP_SET_BENCHMARK).text, "ib_read_bw");
+            CHECK_TEXT(row_setting(read, row, GP_SET_MTU).text, row ? "2048" : "1024");
+            CHECK_TEXT(row_setting(read, row, GP_SET_ITERATIONS).text, "700");
+        }
+    }
+    CHECK_EQUAL(paste("{\"n_iterations\": 5}\n" GB_TABLE)->failed_run_count, 0);
+}
+
 TEST(import_perftest, a_peak_that_is_no_number_loses_no_row)
 {
     const gp_import *read = paste(GB_HEADINGS " 1000 5000 inf 8.00 1.000000\n"

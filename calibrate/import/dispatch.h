@@ -1,0 +1,10 @@
+/* Finding which tool wrote each part of a paste. A new tool's reader is a row of READERS. */
+#ifndef GP_CALIBRATE_IMPORT_DISPATCH_H
+#define GP_CALIBRATE_IMPORT_DISPATCH_H
+
+#include "calibrate/import/paste/reading.h"
+
+/* Hands each line of the file to the reader that it belongs to. */
+gp_status gp_dispatch_lines(gp_reading *reading);
+
+#endif
