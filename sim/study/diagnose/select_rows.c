@@ -50,7 +50,7 @@ static void take_row(repeats *run, const gp_measurement *row, double wanted_byte
 }
 
 size_t gp_rows_to_judge(const gp_measurements *table, double wanted_bytes,
-                        const gp_measurement *rows[GP_MAX_JUDGEMENTS])
+                        const gp_measurement *rows[GP_MAX_RUN_VERDICTS])
 {
     repeats runs[GP_MAX_DIAGNOSED_RUNS] = {0};
     for (size_t i = 0; i < table->row_count; i++)

@@ -18,6 +18,6 @@ void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate);
 /* Each run's slowest repeat at the wanted size, else at its largest, after its fastest if that is a
  * clearly better one. Returns how many. The table has at most GP_MAX_DIAGNOSED_RUNS runs. */
 size_t gp_rows_to_judge(const gp_measurements *table, double wanted_bytes,
-                        const gp_measurement *rows[GP_MAX_JUDGEMENTS]);
+                        const gp_measurement *rows[GP_MAX_RUN_VERDICTS]);
 
 #endif
