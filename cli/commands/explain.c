@@ -4,16 +4,16 @@
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "sim/present/json/explanation.h"
-#include "sim/study/whatif/override.h"
+#include "sim/present/text/settings.h"
 
 static void print_set_up_heading(const gp_diagnosis *diagnosis)
 {
     const gp_run_verdict *run = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
     const gp_text whose = gp_text_of(diagnosis->count > 1 ? "The set-up of %s," : "The set-up%s",
                                      diagnosis->count > 1 ? run->name.text : "");
-    const gp_text flags = run ? gp_flags_text(&run->inferred) : (gp_text){""};
-    if (*flags.text)
-        cli_print_heading(gp_text_of("%s as the figure suggests: %s", whose.text, flags.text).text);
+    const char *flags = run ? gp_flags_text(cli_pool, &run->inferred) : "";
+    if (*flags)
+        cli_print_heading(gp_text_of("%s as the figure suggests: %s", whose.text, flags).text);
     else
         cli_print_heading(gp_text_of("%s as described", whose.text).text);
 }

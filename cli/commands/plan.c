@@ -8,9 +8,9 @@
 #include "sim/present/json/plan.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/settings.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/tune/remedies.h"
-#include "sim/study/whatif/override.h"
 
 enum { INDENT = 5 };
 
@@ -111,9 +111,9 @@ static void print_option(const char *label, const gp_plan_option *option, gp_met
         print_detail(gp_text_of(
             "Bottleneck: %s. Next: %s, at %s.", gp_bottleneck_name(prediction->bottleneck),
             gp_step_title(prediction, next), gp_rate_text(links * next->limit_bps).text));
-    const gp_text flags = gp_flags_text(&option->choices);
-    if (*flags.text)
-        printf("%*s%s\n", INDENT, "", flags.text);
+    const char *flags = gp_flags_text(cli_pool, &option->choices);
+    if (*flags)
+        printf("%*s%s\n", INDENT, "", flags);
     print_conditions(option);
 }
 

@@ -6,7 +6,7 @@
 
 #include "cli/output/terminal.h"
 #include "sim/present/text/loss_steps.h"
-#include "sim/study/whatif/override.h"
+#include "sim/present/text/settings.h"
 
 /* A limit FAR_ABOVE times the advertised rate is not worth a figure. */
 enum { DETAIL_INDENT = 6, FIX_COLUMN = 22, FAR_ABOVE = 10 };
@@ -51,7 +51,7 @@ static void print_cable_options(const gp_cable_study *cable)
                cable->is_roce ? "lossless up to" : "full rate up to");
     for (size_t i = 0; i < cable->option_count; i++) {
         const gp_cable_option *option = &cable->options[i];
-        printf("  %-26s %12s %19s\n", gp_flags_text(&option->changes).text,
+        printf("  %-26s %12s %19s\n", gp_flags_text(cli_pool, &option->changes),
                gp_rate_text(option->goodput_bps).text, length_text(option->longest_full_m).text);
     }
 }
@@ -80,10 +80,10 @@ static void print_fix(const gp_fix *fix, gp_metric metric)
 {
     const int column = printf("  %6s %11s  %s:", gp_gain_text(fix->gain).text,
                               gp_metric_text(metric, fix->value[metric]).text, fix->title.text);
-    if (column + 1 + (int)strlen(fix->flags.text) <= CLI_COLUMNS)
-        printf(" %s\n", fix->flags.text);
+    if (column + 1 + (int)strlen(gp_flags_text(cli_pool, &fix->changes)) <= CLI_COLUMNS)
+        printf(" %s\n", gp_flags_text(cli_pool, &fix->changes));
     else
-        printf("\n%*s%s\n", FIX_COLUMN, "", fix->flags.text);
+        printf("\n%*s%s\n", FIX_COLUMN, "", gp_flags_text(cli_pool, &fix->changes));
 }
 
 static void print_fixes(const gp_explanation *explanation)

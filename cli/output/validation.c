@@ -7,7 +7,7 @@
 #include "model/io/csv.h"
 #include "model/io/json.h"
 #include "model/settings/scenario.h"
-#include "sim/study/whatif/override.h"
+#include "sim/present/text/settings.h"
 
 static const gp_run *run_of(const gp_validation *validation, size_t row)
 {

@@ -9,7 +9,7 @@
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
-#include "sim/study/whatif/override.h"
+#include "sim/present/text/settings.h"
 
 enum { MOST_FIXES = 4, MOST_CAUSES = 3, TITLE_LETTERS = 300 };
 
@@ -38,9 +38,8 @@ static void add_headline(gp_report *report)
         gp_text_of("Expect %s%s%s (90%% range: %s)", metric == GP_LATENCY ? "a latency of " : "",
                    gp_value_words(metric, estimate.value).text, counting_of(work, metric),
                    gp_range_words(metric, estimate).text);
-    GP_DOCUMENT_ADD(
-        &report->document, GP_BLOCK_ANSWER, answer.text,
-        gp_typeset(gp_text_of("%s", gp_prediction_reason(&report->pool, prediction))).text);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer.text,
+                    gp_typeset(&report->pool, gp_prediction_reason(&report->pool, prediction)));
 }
 
 static void add_tiles(gp_report *report)
@@ -82,13 +81,12 @@ static void add_verdict(gp_report *report)
     if (report->diagnosis.count > 1)
         gp_buffer_printf(&words, "The worst of %zu runs is %s: ", report->diagnosis.count,
                          run->name.text);
-    gp_buffer_put(&words, gp_typeset(run->summary).text);
+    gp_buffer_put(&words, gp_typeset(&report->pool, run->summary.text));
     for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->cause_count && i < MOST_CAUSES; i++)
         gp_buffer_printf(&words, " %s", run->causes[i].question.text);
-    const gp_text flags = gp_flags_text(&run->inferred);
-    if (*flags.text)
-        gp_buffer_printf(&words, " That run is modelled as its figure suggests, with %s.",
-                         flags.text);
+    const char *flags = gp_flags_text(&report->pool, &run->inferred);
+    if (*flags)
+        gp_buffer_printf(&words, " That run is modelled as its figure suggests, with %s.", flags);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, gp_buffer_text(&lead),
                     gp_document_text(&report->document, &words));
     gp_buffer_free(&lead);
@@ -156,8 +154,9 @@ static void add_fix(gp_report *report, const gp_fix *fix)
         gp_text_of("gives %s; %s", gp_value_words(metric, fix->value[metric]).text,
                    fix->needs_hardware ? "needs new hardware" : "only a setting");
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ITEM, gp_gain_text(fix->gain).text,
-                    capitalised(fix->title.text).text, aside.text, gp_typeset(fix->how).text,
-                    fix->flags.text);
+                    capitalised(fix->title.text).text, aside.text,
+                    gp_typeset(&report->pool, fix->how.text),
+                    gp_flags_text(&report->pool, &fix->changes));
 }
 
 /* The best that costs nothing is shown even where purchases fill the list. */

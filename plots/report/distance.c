@@ -55,15 +55,16 @@ static void add_reach(gp_curves *curves, const gp_reach *reach, gp_metric metric
 }
 
 /* "120 m": two figures, which is all that a knee deserves. */
-static gp_text knee_words(const gp_reach *reach)
+static const char *knee_words(gp_strings *pool, const gp_reach *reach)
 {
     if (reach->knee == reach->count)
-        return gp_text_of("beyond %s",
-                          gp_tick_text(reach->length_m[reach->count - 1], GP_METRES).text);
+        return gp_string(pool, "beyond %s",
+                         gp_tick_text(reach->length_m[reach->count - 1], GP_METRES).text);
     const double length_m = reach->length_m[reach->knee];
     const double place_m = pow(10, floor(log10(length_m)) - 1);
-    return gp_typeset(
-        gp_text_of("at %s", gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text));
+    return gp_typeset(pool,
+                      gp_string(pool, "at %s",
+                                gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text));
 }
 
 /* Counts of lanes whose curves would lie on one another share one. */
@@ -160,7 +161,7 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
     return count;
 }
 
-static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_curves *curves,
+static void add_lane_curves(gp_report *report, const lane_curves *all, gp_curves *curves,
                             gp_buffer *caption)
 {
     gp_buffer_printf(caption, "The knee, where distance has cost %g%%, is", 100 * GP_KNEE_LOSS);
@@ -174,7 +175,7 @@ static void add_lane_curves(const gp_report *report, const lane_curves *all, gp_
                              .has_band = i == 0,
                              .measured = measured,
                              .measured_count = gather(report, each->counts, measured)});
-        gp_buffer_printf(caption, "%s %s", i ? ";" : "", knee_words(&each->reach).text);
+        gp_buffer_printf(caption, "%s %s", i ? ";" : "", knee_words(&report->pool, &each->reach));
         if (all->count > 1)
             gp_buffer_printf(caption, " with %s", name.text);
     }
@@ -248,7 +249,7 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
         "Extenders have buffers sized to the cable, so the limit becomes what can be in flight, "
         "and an adapter allows few reads at once. The knee is %s for ib_write_bw and %s for "
         "ib_read_bw, with their default message size and one queue pair.%s",
-        knee_words(&reaches[0]).text, knee_words(&reaches[1]).text,
+        knee_words(&report->pool, &reaches[0]), knee_words(&report->pool, &reaches[1]),
         sold ? "" : " These extenders are imagined: none is known to be sold for this link.");
     return GP_OK;
 }

@@ -83,7 +83,7 @@ static void add_table(gp_report *report)
             : is_remote            ? "far more"
                                    : gp_value_words(GP_GOODPUT, step->limit_bps).text,
             gp_value_words(GP_GOODPUT, step->goodput_bps).text,
-            gp_typeset(gp_text_of("%s", gp_step_arithmetic(&report->pool, prediction, step))).text);
+            gp_typeset(&report->pool, gp_step_arithmetic(&report->pool, prediction, step)));
     }
 }
 
@@ -102,7 +102,7 @@ gp_status gp_report_add_ladder(gp_report *report, gp_error *error)
         "those above it left. Steps that take nothing are only in the table. %s",
         gp_value_words(GP_GOODPUT, advertised_bps).text,
         gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
-        gp_typeset(gp_text_of("%s", gp_pattern_words(&report->pool, prediction))).text);
+        gp_typeset(&report->pool, gp_pattern_words(&report->pool, prediction)));
     add_table(report);
     return GP_OK;
 }

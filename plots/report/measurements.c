@@ -163,11 +163,12 @@ static void add_profile(gp_report *report, const gp_profile *profile)
     for (size_t i = 0; i < profile->parameter_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
         const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
-                        gp_typeset(gp_quantity_text(parameter->value, dimension)).text,
-                        parameter->is_determined
-                            ? gp_typeset(gp_quantity_text(parameter->error, dimension)).text
-                            : "not determined, so the catalogue's");
+        GP_DOCUMENT_ADD(
+            &report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
+            gp_typeset(&report->pool, gp_quantity_text(parameter->value, dimension).text),
+            parameter->is_determined
+                ? gp_typeset(&report->pool, gp_quantity_text(parameter->error, dimension).text)
+                : "not determined, so the catalogue's");
     }
 }
 

@@ -230,7 +230,7 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
     gp_document_add_figure(
         &all->report->document, gp_curves_finish(&curves, false),
         gp_text_of("%s against message size", gp_metric_title(metric)).text, "%s%s%s",
-        gp_typeset(finding_of(chosen[0], metric)).text,
+        gp_typeset(&all->report->pool, finding_of(chosen[0], metric).text),
         count > 1
             ? gp_text_of(" That, like the band, is for %s.", name_of(all, chosen, count, 0).text)
                   .text

@@ -14,16 +14,17 @@ static bool starts_with_unit(const char *text)
     return false;
 }
 
-gp_text gp_typeset(gp_text sentence)
+const char *gp_typeset(gp_strings *pool, const char *sentence)
 {
-    for (const char *at = sentence.text; (at = strchr(at, ' ')); at++) {
-        if (at == sentence.text || !isdigit((unsigned char)at[-1]) || !starts_with_unit(at + 1))
+    const char *done = "", *rest = sentence;
+    for (const char *at = sentence; (at = strchr(at, ' ')); at++) {
+        if (at == sentence || !isdigit((unsigned char)at[-1]) || !starts_with_unit(at + 1))
             continue;
         const bool is_micro = at[1] == 'u';
-        sentence = gp_text_of("%.*s\u00A0%s%s", (int)(at - sentence.text), sentence.text,
-                              is_micro ? "µ" : "", at + 1 + is_micro);
+        done = gp_string(pool, "%s%.*s\u00A0%s", done, (int)(at - rest), rest, is_micro ? "µ" : "");
+        rest = at + 1 + is_micro;
     }
-    return sentence;
+    return gp_join(pool, done, "", rest);
 }
 
 gp_text gp_value_words(gp_metric metric, double value)

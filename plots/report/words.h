@@ -3,10 +3,11 @@
 #define GP_PLOTS_REPORT_WORDS_H
 
 #include "goodput/goodput.h"
+#include "model/base/strings.h"
 #include "model/evidence/measurements.h"
 
 /* A sentence written for a terminal, with "µs" for "us" and no break before a unit. */
-gp_text gp_typeset(gp_text sentence);
+const char *gp_typeset(gp_strings *pool, const char *sentence);
 
 /* "18.5 Gb/s", and "13.0 to 27.4 Gb/s" in the same unit. */
 gp_text gp_value_words(gp_metric metric, double value);

@@ -59,7 +59,7 @@ TEST(plots, quantities_are_written_as_people_write_them)
     CHECK_TEXT(gp_reading_text(97e9, GP_BIT_RATE).text, "97.0 Gb/s");
     CHECK_TEXT(gp_range_words(GP_LATENCY, (gp_estimate){1.1e-6, 0.9e-6, 2e-6}).text,
                "0.900 to 2.00 µs");
-    CHECK_TEXT(gp_typeset(gp_text_of("2 users wait 3 us for 4 KiB, so tell us.")).text,
+    CHECK_TEXT(gp_typeset(test_pool(), "2 users wait 3 us for 4 KiB, so tell us."),
                "2 users wait 3\u00A0µs for 4\u00A0KiB, so tell us.");
 }
 

@@ -4,11 +4,20 @@
 #include <string.h>
 
 #include "sim/present/text/prediction.h"
+#include "sim/present/text/settings.h"
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/select_rows.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/tune/remedies.h"
 #include "sim/study/whatif/override.h"
+
+static gp_text flags_of(const gp_settings *settings)
+{
+    gp_strings pool = {0};
+    const gp_text flags = gp_text_of("%s", gp_flags_text(&pool, settings));
+    (void)gp_strings_end(&pool, &(gp_error){""});
+    return flags;
+}
 
 void gp_notes_add(gp_notes *notes, gp_text sentence)
 {
@@ -314,7 +323,7 @@ void gp_advise_on_disproof(gp_run_verdict *run)
     NOTE(&run->notes, "The figure shows %s than was assumed, so it is judged as with %s.",
          gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
                                                      : "more buffer at hand for this cable",
-         gp_flags_text(&run->inferred).text);
+         flags_of(&run->inferred).text);
     if (gp_settings_has(&run->inferred, GP_SET_CREDIT_LIMIT) &&
         run->prediction.system.link.speed < GP_HDR)
         NOTE(&run->notes, "That is more than an ordinary port of this rate can advertise. Is there "

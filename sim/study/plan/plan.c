@@ -4,6 +4,7 @@
 
 #include "model/catalogue/link_lineup.h"
 #include "sim/present/text/prediction.h"
+#include "sim/present/text/settings.h"
 #include "sim/study/plan/buffer.h"
 #include "sim/study/plan/option.h"
 #include "sim/study/tune/fixes.h"
@@ -33,6 +34,14 @@ gp_estimate gp_option_estimate(const gp_plan_option *option, gp_metric metric)
     const double links = metric == GP_LATENCY ? 1 : option->parallel_links;
     return (gp_estimate){
         .value = links * one.value, .low = links * one.low, .high = links * one.high};
+}
+
+static gp_text flags_of(const gp_settings *settings)
+{
+    gp_strings pool = {0};
+    const gp_text flags = gp_text_of("%s", gp_flags_text(&pool, settings));
+    (void)gp_strings_end(&pool, &(gp_error){""});
+    return flags;
 }
 
 /* Both figures count: the slow ends of two builds are often set by the same distant limit. */
@@ -150,7 +159,7 @@ static gp_status find_ways_out(const gp_goal *goal, gp_plan *plan, gp_error *err
         if (status == GP_OK && found.count)
             plan->ways_out[plan->way_out_count++] =
                 (gp_way_out){LOOSE[i], gp_settings_text(goal->given, LOOSE[i]),
-                             gp_flags_text(&option.choices), option.parallel_links};
+                             flags_of(&option.choices), option.parallel_links};
     }
     return GP_OK;
 }

@@ -70,7 +70,6 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     fix->gain =
         gp_speed_ratio(metric, fix->value[metric], job->prediction->estimate[metric].value) - 1;
     fix->bottleneck = after.bottleneck;
-    fix->flags = gp_flags_text(&fix->changes);
     const gp_text parts =
         parts_brought_along(&before->settings, &after.system.settings, &fix->changes);
     if (*parts.text)
@@ -197,7 +196,11 @@ static int by_gain(const void *a, const void *b)
         return first->gain < second->gain ? 1 : -1;
     if (first->needs_hardware != second->needs_hardware)
         return first->needs_hardware - second->needs_hardware;
-    return strcmp(first->flags.text, second->flags.text);
+    const int by_name =
+        strcmp(gp_setting_name(first->setting).text, gp_setting_name(second->setting).text);
+    return by_name ? by_name
+                   : strcmp(gp_settings_text(&first->changes, first->setting).text,
+                            gp_settings_text(&second->changes, second->setting).text);
 }
 
 gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *given,

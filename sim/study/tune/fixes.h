@@ -17,7 +17,6 @@ typedef struct gp_fix {
     bool needs_hardware;      /* it costs money, not just a setting */
     bool is_doubtful;         /* firmware may withhold the gain; more queue pairs are surer */
     gp_text title;            /* "fewer virtual lanes" */
-    gp_text flags;            /* "--vls 1" */
     gp_text how;              /* how to apply it, in sentences */
     double value[GP_METRICS]; /* simulated */
     double gain;              /* in speed, by the benchmark's own metric: 0.25 is a quarter more */

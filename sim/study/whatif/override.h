@@ -26,10 +26,4 @@ double gp_fast_end(gp_metric metric, gp_estimate estimate);
 /* The least of the closed-form limits. */
 double gp_least_limit_bps(const gp_bounds *bounds);
 
-/* "--vls 1 --mtu 4096". */
-gp_text gp_flags_text(const gp_settings *settings);
-
-/* "97.5 Gb/s", "7.40 Mpps" or "1.10 us". */
-gp_text gp_metric_text(gp_metric metric, double value);
-
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/settings.h"
 #include "sim/study/diagnose/explain.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
@@ -86,7 +87,7 @@ TEST(explain, close_limits_are_lifted_together)
                        SITES "cable=1km vls=8 benchmark=ib_read_bw size=8K outstanding-reads=1"))
              ->fixes;
     CHECK_TEXT(fixes->items[0].title.text, "these settings together");
-    CHECK_CONTAINS(fixes->items[0].flags.text, "--vls 1");
+    CHECK_CONTAINS(gp_flags_text(test_pool(), &fixes->items[0].changes), "--vls 1");
 }
 
 TEST(explain, credits_follow_hand_arithmetic)

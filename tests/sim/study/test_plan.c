@@ -1,3 +1,4 @@
+#include "sim/present/text/settings.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
@@ -31,7 +32,7 @@ static bool check_fed_back(const gp_parameter_sources *sources, const gp_plan_op
     const double got_bps =
         option->parallel_links * (option->certainty == GP_SURE ? goodput.low : goodput.value);
     CHECK_THAT(got_bps >= target_bps, "%s %s gives %.0f, not %.0f bit/s", flags,
-               gp_flags_text(&settings).text, got_bps, target_bps);
+               gp_flags_text(test_pool(), &settings), got_bps, target_bps);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "sim/present/text/settings.h"
 #include "sim/study/diagnose/diagnosis.h"
 #include "sim/study/whatif/override.h"
 #include "tests/check.h"
@@ -171,8 +172,8 @@ TEST(trials, the_hidden_fault_is_among_the_first_three)
         if ((place >= FIRST_FEW || diagnosis.runs->verdict == GP_AS_EXPECTED) && getenv("TRIALS"))
             printf("%s, place %zu: %s --measured %.0fb/s hid %s\n",
                    gp_verdict_name(diagnosis.runs->verdict), place + 1,
-                   gp_flags_text(&fault.described).text, diagnosis.runs->measured,
-                   gp_flags_text(&fault.change).text);
+                   gp_flags_text(test_pool(), &fault.described), diagnosis.runs->measured,
+                   gp_flags_text(test_pool(), &fault.change));
         gp_diagnosis_free(&diagnosis);
     }
     if (getenv("TRIALS"))
