@@ -1,4 +1,4 @@
-#include "calibrate/import/table/write.h"
+#include "calibrate/import/result/write.h"
 #include "cli/inputs/measuring.h"
 #include "cli/output/terminal.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "calibrate/import/table/write.h"
+#include "calibrate/import/result/write.h"
 #include "calibrate/verbs/runs/schedule.h"
 #include "calibrate/verbs/runs/timing.h"
 #include "cli/output/terminal.h"

@@ -1,6 +1,6 @@
 /* What perftest's tables and its JSON share: the set-up of a run, and the unit of a bandwidth. */
-#ifndef GP_IMPORT_PERFTEST_SETUP_H
-#define GP_IMPORT_PERFTEST_SETUP_H
+#ifndef GP_CALIBRATE_IMPORT_BENCHMARKS_PERFTEST_SETUP_H
+#define GP_CALIBRATE_IMPORT_BENCHMARKS_PERFTEST_SETUP_H
 
 #include "calibrate/import/paste/run_builder.h"
 

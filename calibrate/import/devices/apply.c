@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "calibrate/import/devices/apply.h"
 #include "calibrate/import/devices/inventory.h"
 #include "model/hardware/link.h"
 #include "model/workload/benchmark.h"

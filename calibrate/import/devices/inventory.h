@@ -3,8 +3,10 @@
 #define GP_CALIBRATE_IMPORT_DEVICES_INVENTORY_H
 
 #include "calibrate/hardware/pci.h"
-#include "calibrate/import/import.h"
+#include "calibrate/import/devices/listed_port.h"
+#include "calibrate/import/result/result.h"
 #include "calibrate/import/text/scan.h"
+#include "model/catalogue/catalogue.h"
 #include "model/hardware/link.h"
 #include "model/hardware/pcie.h"
 

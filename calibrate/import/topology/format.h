@@ -1,6 +1,6 @@
 /* What the reader of one tool's layout provides, and the helpers that all of them use. */
-#ifndef GP_IMPORT_TOPOLOGY_FORMAT_H
-#define GP_IMPORT_TOPOLOGY_FORMAT_H
+#ifndef GP_CALIBRATE_IMPORT_TOPOLOGY_FORMAT_H
+#define GP_CALIBRATE_IMPORT_TOPOLOGY_FORMAT_H
 
 #include "calibrate/import/topology/survey.h"
 

@@ -1,6 +1,6 @@
 /* Reading a fabric, its cable lengths and its flows from users' files. */
-#ifndef GP_IMPORT_TOPOLOGY_READ_H
-#define GP_IMPORT_TOPOLOGY_READ_H
+#ifndef GP_CALIBRATE_IMPORT_TOPOLOGY_READ_H
+#define GP_CALIBRATE_IMPORT_TOPOLOGY_READ_H
 
 #include "calibrate/import/text/lines.h"
 #include "model/cluster/flows.h"

@@ -1,4 +1,4 @@
-#include "calibrate/import/table/write.h"
+#include "calibrate/import/result/write.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Writing a table of measurements. Only settings that were given are written, never assumed ones.
  */
-#ifndef GP_CALIBRATE_IMPORT_TABLE_WRITE_H
-#define GP_CALIBRATE_IMPORT_TABLE_WRITE_H
+#ifndef GP_CALIBRATE_IMPORT_RESULT_WRITE_H
+#define GP_CALIBRATE_IMPORT_RESULT_WRITE_H
 
 #include <jansson.h>
 #include <stdio.h>
