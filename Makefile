@@ -90,8 +90,8 @@ $(BUILD)/generated/embedded.c: model/base/embed $(EMBEDDED) $(BUILD)/generated/s
 $(BUILD)/objects/cli/call/commands.o: $(BUILD)/generated/commands.inc
 
 # These three are rewritten only when their text changes, so that only then do others rebuild.
-remember = @mkdir -p $(@D) && echo '$(subst ',,$(1))' >$@.new && \
-           { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+remember = @mkdir -p $(@D) && text='$(subst ',,$(1))' && \
+           { echo "$$text" | cmp -s - $@ || echo "$$text" >$@; }
 $(BUILD)/generated/flags: FORCE | $(AFTER_DEPS)
 	$(call remember,$(COMPILE))
 $(BUILD)/generated/sources: FORCE
@@ -109,8 +109,7 @@ format:
 lint: $(BUILD)/generated/commands.inc
 	$(if $(filter %.c %.h %.cc,$(FILES)),@clang-format --dry-run --Werror $(filter %.c %.h %.cc,$(FILES)))
 	$(if $(SCRIPTS),@shellcheck -x $(SCRIPTS))
-	@echo $(filter %.c,$(FILES)) | xargs -r -n 4 -P "$$(nproc)" sh -c \
-	    'clang-tidy --quiet "$$@" -- $(subst ',,$(subst ",\",$(PREPROCESS))) 2>/dev/null' clang-tidy
+	@echo $(filter %.c,$(FILES)) | xargs -r -n 1 -P "$$(nproc)" .ci/tidy $(PREPROCESS)
 
 clean:
 	rm -rf $(BUILD)
