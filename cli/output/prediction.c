@@ -97,7 +97,7 @@ void cli_print_prediction(const gp_prediction *prediction)
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         print_metric(prediction, metric);
     cli_print_wrapped("Bottleneck", CLI_LABEL_COLUMN, gp_prediction_reason(cli_pool, prediction));
-    if (prediction->cable.is_known && !prediction->cable.is_copper)
+    if (prediction->cable.is_known && !(prediction->cable.is_copper && prediction->cable.is_sold))
         cli_print_wrapped("Cable", CLI_LABEL_COLUMN,
                           gp_cable_summary(cli_pool, &prediction->cable));
     if (prediction->may_reach_full_rate)

@@ -2,6 +2,9 @@
 
 #include "model/catalogue/top_link.h"
 
+/* Guessed: some vendor may sell a copper cable this many times as long as any that is listed. */
+#define UNLISTED_REACH 2
+
 static double number_of(const gp_catalogue *catalogue, const gp_part *part, gp_setting setting)
 {
     const gp_part *holder = gp_part_holder(catalogue, part, setting);
@@ -54,7 +57,8 @@ gp_status gp_check_copper(const gp_catalogue *catalogue, const gp_settings *sett
     const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
     if (!gp_settings_given(settings, GP_SET_MEDIUM) || settings->number[GP_SET_MEDIUM] != GP_COPPER)
         return GP_OK;
-    const gp_cable_need need = gp_cable_needed(catalogue, link, length_m, true, GP_COPPER);
+    const gp_cable_need need =
+        gp_cable_needed(catalogue, link, length_m / UNLISTED_REACH, true, GP_COPPER);
     /* A rate of the user's own stands for some other kind of line. */
     if (need.type || !need.farthest || gp_settings_has(settings, GP_SET_LINK_RATE))
         return GP_OK;

@@ -23,7 +23,7 @@ double gp_part_reach_m(const gp_catalogue *catalogue, const gp_part *part);
 /* The first range extender that is sold for this link and length, or NULL. */
 const gp_part *gp_extender_sold(const gp_catalogue *catalogue, gp_link link, double length_m);
 
-/* Refuses a length that no copper cable reaches, if the system's cables are said to be copper. */
+/* Refuses a length far beyond any copper cable's, if the system's cables are said to be copper. */
 gp_status gp_check_copper(const gp_catalogue *catalogue, const gp_settings *settings,
                           double length_m, gp_error *error);
 

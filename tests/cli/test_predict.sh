@@ -80,6 +80,8 @@ test_the_cable_to_buy_is_named() {
     run 0 predict --cable 50km --switch metrox-3
     has out 'made for up to 40 km'
     refused 'copper reaches 5 m at EDR, not 800 m' --link EDR --cable 800m --medium copper
+    run 0 predict --link FDR --cable 5m --medium copper
+    has out 'No copper cable is known to be sold'
     refused 'not 20 m' --link EDR --cable 2m,20m,2m --medium copper
     run 0 list cables
     has out 'between switches only'

@@ -146,6 +146,11 @@ const char *gp_cable_summary(gp_strings *pool, const gp_cable_choice *cable)
                          generation.text, *type->description ? type->description : type->name,
                          reach.text,
                          cable->needs_two_switches ? " and only between two switches" : "");
+    if (cable->is_copper)
+        return gp_string(pool,
+                         "No copper cable is known to be sold for %s of %s; the longest reaches "
+                         "%s. " ALL_THE_SAME,
+                         length.text, generation.text, reach.text);
     const bool has_optic = instead && instead->kind == GP_PART_CABLE;
     const char *advice =
         has_optic ? gp_string(pool, " Between two switches, %s would do.", instead->description)

@@ -32,6 +32,7 @@ gp_cable_choice gp_cable_choice_for(const gp_catalogue *catalogue, const gp_sett
                                   need.farthest && !gp_settings_has(settings, GP_SET_LINK_RATE)};
     if (!choice.is_known)
         return choice;
+    choice.is_copper = medium == GP_COPPER;
     choice.reach_m = gp_part_reach_m(catalogue, need.type ? need.type : need.farthest);
     if (hop->is_long && settings->number[GP_SET_SWITCH_EXTENDS] != 0) {
         choose_extender(catalogue, settings, &choice);
