@@ -9,7 +9,7 @@ MANUAL_OBJECTS := $(call objects,$(wildcard cli/manual/*.c))
 COMMAND_PAGES := goodput.1 $(COMMANDS:%=goodput-%.1)
 GENERATED := $(addprefix $(BUILD)/manual/,$(COMMAND_PAGES) goodput-settings.7 goodput.bash)
 HEADERS := $(wildcard include/goodput/*.h)
-DOCS := README.md LICENSE data/README.md $(shell find docs data/examples -type f ! -name '*.3')
+DOCS := README.md CHANGELOG.md LICENSE data/README.md $(shell find docs data/examples -type f ! -name '*.3')
 
 .PHONY: docs install uninstall dist
 all: $(BUILD)/$(SHARED) $(GENERATED)
@@ -59,7 +59,7 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/goodput-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
-	    --transform 's|^|goodput-$(VERSION)/|S' Makefile install.mk README.md LICENSE .clang-format \
-	    .clang-tidy .ci include model sim calibrate plots cli data docs tests
+	    --transform 's|^|goodput-$(VERSION)/|S' Makefile install.mk README.md CHANGELOG.md LICENSE \
+	    .clang-format .clang-tidy .ci include model sim calibrate plots cli data docs tests
 
 -include $(MANUAL_OBJECTS:.o=.d)
