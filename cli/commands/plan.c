@@ -10,7 +10,7 @@
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/plan/plan.h"
-#include "sim/study/tune/remedies.h"
+#include "sim/study/tune/remedy_table.h"
 
 enum { INDENT = 5 };
 

@@ -8,7 +8,7 @@
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/select_rows.h"
 #include "sim/study/predict/predict.h"
-#include "sim/study/tune/remedies.h"
+#include "sim/study/tune/remedy_table.h"
 #include "sim/study/whatif/override.h"
 
 static gp_text flags_of(const gp_settings *settings)

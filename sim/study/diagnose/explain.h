@@ -5,7 +5,7 @@
 #include "sim/study/diagnose/diagnosis.h"
 #include "sim/study/prediction/loss_breakdown.h"
 #include "sim/study/tune/distance.h"
-#include "sim/study/tune/fixes.h"
+#include "sim/study/tune/evaluate.h"
 
 /* A plain value of about 120 KiB, with nothing to free. */
 typedef struct gp_explanation {

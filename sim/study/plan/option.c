@@ -4,7 +4,7 @@
 
 #include "sim/study/plan/buffer.h"
 #include "sim/study/tune/distance.h"
-#include "sim/study/tune/fixes.h"
+#include "sim/study/tune/evaluate.h"
 #include "sim/study/whatif/override.h"
 
 enum { MOST_QPS = 256, LARGEST_MRRS = 4096, BATCH = 16, SMALL_MESSAGE_BYTES = 8192 };

@@ -7,7 +7,7 @@
 #include "sim/present/text/settings.h"
 #include "sim/study/plan/buffer.h"
 #include "sim/study/plan/option.h"
-#include "sim/study/tune/fixes.h"
+#include "sim/study/tune/evaluate.h"
 #include "sim/study/whatif/override.h"
 
 enum { MOST_SURE = 8 };

@@ -1,11 +1,11 @@
-#include "sim/study/tune/fixes.h"
+#include "sim/study/tune/evaluate.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/study/predict/predict.h"
-#include "sim/study/tune/remedies.h"
+#include "sim/study/tune/remedy_table.h"
 #include "sim/study/whatif/override.h"
 
 /* Changes are offered together only if that beats each alone by this much. */

@@ -1,8 +1,8 @@
 /* The changes that an engineer would think of for a set-up, and how each is applied. */
-#ifndef GP_SIM_STUDY_TUNE_REMEDIES_H
-#define GP_SIM_STUDY_TUNE_REMEDIES_H
+#ifndef GP_SIM_STUDY_TUNE_REMEDY_TABLE_H
+#define GP_SIM_STUDY_TUNE_REMEDY_TABLE_H
 
-#include "sim/study/tune/fixes.h"
+#include "sim/study/tune/evaluate.h"
 
 /* Fills in each fix's changes, title and instructions. Nothing is simulated, and some of them may
  * turn out not to exist. */

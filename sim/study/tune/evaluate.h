@@ -1,6 +1,6 @@
 /* Changes that might speed a set-up up, each simulated, with those that give nothing. */
-#ifndef GP_SIM_STUDY_TUNE_FIXES_H
-#define GP_SIM_STUDY_TUNE_FIXES_H
+#ifndef GP_SIM_STUDY_TUNE_EVALUATE_H
+#define GP_SIM_STUDY_TUNE_EVALUATE_H
 
 #include "sim/study/predict/predict.h"
 

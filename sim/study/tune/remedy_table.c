@@ -1,4 +1,4 @@
-#include "sim/study/tune/remedies.h"
+#include "sim/study/tune/remedy_table.h"
 
 #include <math.h>
 #include <string.h>
