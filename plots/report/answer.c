@@ -1,5 +1,4 @@
-/* The top of the report, for a reader who goes no further: the answer, its doubts and the fixes. */
-#include <ctype.h>
+/* The top of the report, for a reader who goes no further: the answer and its doubts. */
 #include <stdio.h>
 
 #include "plots/figures/agreement.h"
@@ -11,14 +10,7 @@
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 
-enum { MOST_FIXES = 4, MOST_CAUSES = 3, TITLE_LETTERS = 300 };
-
-static gp_text capitalised(const char *words)
-{
-    gp_text text = gp_text_of("%s", words);
-    text.text[0] = (char)toupper((unsigned char)text.text[0]);
-    return text;
-}
+enum { MOST_CAUSES = 3, TITLE_LETTERS = 300 };
 
 static const char *counting_of(const gp_workload *work, gp_metric metric)
 {
@@ -57,7 +49,7 @@ static void add_tiles(gp_report *report)
     const gp_loss_step *next = gp_next_limit(&report->explanation.losses);
     GP_DOCUMENT_ADD(
         &report->document, GP_BLOCK_TILE, "Bottleneck",
-        capitalised(gp_bottleneck_label(prediction->bottleneck)).text,
+        gp_capitalised(&report->pool, gp_bottleneck_label(prediction->bottleneck)),
         next ? gp_text_of("next: %s", gp_step_title(&report->explanation.prediction, next)).text
              : "");
 }
@@ -144,56 +136,5 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
     if (report->diagnosis.count)
         add_verdict(report);
     add_doubts(report);
-    return GP_OK;
-}
-
-static void add_fix(gp_report *report, const gp_fix *fix)
-{
-    const gp_metric metric = report->explanation.prediction.system.work.benchmark->metric;
-    const gp_text aside =
-        gp_text_of("gives %s; %s", gp_value_words(metric, fix->value[metric]).text,
-                   fix->needs_hardware ? "needs new hardware" : "only a setting");
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ITEM, gp_gain_text(fix->gain).text,
-                    capitalised(fix->title.text).text, aside.text,
-                    gp_typeset(&report->pool, fix->how.text),
-                    gp_flags_text(&report->pool, &fix->changes));
-}
-
-/* The best that costs nothing is shown even where purchases fill the list. */
-static size_t add_best_fixes(gp_report *report, const gp_fix *const *order, size_t count)
-{
-    size_t shown = 0;
-    bool has_free_fix = false;
-    for (size_t i = 0; i < count && order[i]->gain >= GP_LEAST_GAIN; i++) {
-        if (shown >= MOST_FIXES && (has_free_fix || order[i]->needs_hardware))
-            continue;
-        add_fix(report, order[i]);
-        has_free_fix |= !order[i]->needs_hardware;
-        shown++;
-    }
-    return shown;
-}
-
-gp_status gp_report_add_fixes(gp_report *report, gp_error *error)
-{
-    (void)error;
-    const gp_fixes *fixes = &report->explanation.fixes;
-    const gp_fix *order[GP_MAX_FIXES];
-    gp_fixes_in_reading_order(fixes, order);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "What would help");
-    if (!add_best_fixes(report, order, fixes->count))
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
-                        "None of the changes that were tried.");
-    gp_buffer useless = {0};
-    for (size_t i = 0; i < fixes->count; i++)
-        if (order[i]->gain < GP_LEAST_GAIN)
-            gp_buffer_printf(&useless, "%s%s", useless.length ? ", " : "These would not help: ",
-                             order[i]->title.text);
-    if (useless.length) {
-        gp_buffer_put(&useless, ".");
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
-                        gp_document_text(&report->document, &useless));
-    }
-    gp_buffer_free(&useless);
     return GP_OK;
 }

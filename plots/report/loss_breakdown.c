@@ -87,7 +87,7 @@ static void add_table(gp_report *report)
     }
 }
 
-gp_status gp_report_add_ladder(gp_report *report, gp_error *error)
+gp_status gp_report_add_loss_breakdown(gp_report *report, gp_error *error)
 {
     (void)error;
     const gp_prediction *prediction = &report->explanation.prediction;

@@ -1,0 +1,43 @@
+#include "plots/report/sections.h"
+
+gp_settings gp_report_under(const gp_report *report, const char *benchmark)
+{
+    gp_settings given = report->subject;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_setting_describe(setting)->group == GP_OF_RUN)
+            gp_settings_unset(&given, setting);
+    gp_settings_copy(&given, GP_SET_MTU, &report->explanation.prediction.system.settings,
+                     GP_SET_MTU);
+    gp_settings_put_name(&given, GP_SET_BENCHMARK, benchmark, GP_FROM_FLAG);
+    return given;
+}
+
+bool gp_report_streams(const gp_report *report)
+{
+    const gp_pattern pattern = report->explanation.prediction.system.work.pattern;
+    return pattern == GP_STREAM || pattern == GP_MPI_WINDOW || pattern == GP_TCP_STREAM;
+}
+
+gp_settings gp_report_stream(const gp_report *report)
+{
+    return gp_report_streams(report) ? report->subject : gp_report_under(report, "ib_write_bw");
+}
+
+const char *gp_report_stream_note(const gp_report *report)
+{
+    return gp_report_streams(report)
+               ? ""
+               : " Drawn for ib_write_bw, since this benchmark does not fill the path.";
+}
+
+bool gp_report_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted,
+                     size_t count)
+{
+    gp_settings levelled = *b;
+    for (size_t i = 0; i < count; i++)
+        gp_settings_copy(&levelled, excepted[i], a, excepted[i]);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (!gp_settings_same(a, setting, &levelled, setting))
+            return false;
+    return true;
+}
