@@ -73,9 +73,10 @@ size_t gp_document_group(const gp_document *document, size_t first)
     return end - first;
 }
 
-void gp_job_add_figures_of(gp_job *job, const gp_document *document, const gp_buffer **drawings)
+void gp_plot_job_add_figures_of(gp_plot_job *job, const gp_document *document,
+                                const gp_buffer **drawings)
 {
     for (size_t i = 0; i < document->count; i++)
         if (document->blocks[i].kind == GP_BLOCK_FIGURE)
-            *drawings++ = gp_job_add_figure(job, &document->blocks[i].figure, GP_SVG, false);
+            *drawings++ = gp_plot_job_add_figure(job, &document->blocks[i].figure, GP_SVG, false);
 }

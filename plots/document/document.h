@@ -59,7 +59,8 @@ const char *gp_block_text(const gp_block *block, size_t index);
 size_t gp_document_group(const gp_document *document, size_t first);
 
 /* Adds a script for each figure, and lists in `drawings` the SVG that each will draw. */
-void gp_job_add_figures_of(gp_job *job, const gp_document *document, const gp_buffer **drawings);
+void gp_plot_job_add_figures_of(gp_plot_job *job, const gp_document *document,
+                                const gp_buffer **drawings);
 
 /* One file, with nothing beside it. Failure is as in plots/gnuplot/draw.h. */
 gp_status gp_document_write_html(const gp_document *document, const char *path,

@@ -109,12 +109,12 @@ gp_status gp_document_write_html(const gp_document *document, const char *path,
 {
     if (document->has_failed)
         return GP_NO_MEMORY(error);
-    gp_job job = {0};
-    const gp_buffer *drawings[GP_JOB_FILES] = {0};
-    gp_job_add_figures_of(&job, document, drawings);
+    gp_plot_job job = {0};
+    const gp_buffer *drawings[GP_PLOT_JOB_FILES] = {0};
+    gp_plot_job_add_figures_of(&job, document, drawings);
 
     gp_buffer page = {0};
-    gp_status status = gp_job_run(&job, path, keep_folder, error);
+    gp_status status = gp_plot_job_run(&job, path, keep_folder, error);
     if (status == GP_OK) {
         const char *rest = gp_embedded_text("plots/templates/page.html");
         rest = put_until(&page, rest, "{{title}}");
@@ -125,6 +125,6 @@ gp_status gp_document_write_html(const gp_document *document, const char *path,
         status = gp_buffer_save(&page, path, error);
     }
     gp_buffer_free(&page);
-    gp_job_free(&job);
+    gp_plot_job_free(&job);
     return status;
 }

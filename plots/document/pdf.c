@@ -59,15 +59,15 @@ gp_status gp_document_write_pdf(const gp_document *document, const char *path,
         return GP_NO_MEMORY(error);
     char typesetter[PATH_MAX], blocks[] = "pages.tsv", pages[] = "pages.pdf";
     GP_TRY(find_typesetter(typesetter, sizeof typesetter, error));
-    gp_job job = {.last_command = {typesetter, blocks, pages}};
-    const gp_buffer *drawings[GP_JOB_FILES];
-    gp_job_add_figures_of(&job, document, drawings);
-    put_blocks(gp_job_add(&job, "pages", "tsv", GP_FILE_INPUT), document);
-    put_redrawing(gp_job_add(&job, "pages", "gp", GP_FILE_INPUT), document, typesetter);
-    const gp_buffer *result = gp_job_add(&job, "pages", "pdf", GP_FILE_LAST_RESULT);
-    gp_status status = gp_job_run(&job, path, keep_folder, error);
+    gp_plot_job job = {.last_command = {typesetter, blocks, pages}};
+    const gp_buffer *drawings[GP_PLOT_JOB_FILES];
+    gp_plot_job_add_figures_of(&job, document, drawings);
+    put_blocks(gp_plot_job_add(&job, "pages", "tsv", GP_FILE_INPUT), document);
+    put_redrawing(gp_plot_job_add(&job, "pages", "gp", GP_FILE_INPUT), document, typesetter);
+    const gp_buffer *result = gp_plot_job_add(&job, "pages", "pdf", GP_FILE_LAST_RESULT);
+    gp_status status = gp_plot_job_run(&job, path, keep_folder, error);
     if (status == GP_OK)
         status = gp_buffer_save(result, path, error);
-    gp_job_free(&job);
+    gp_plot_job_free(&job);
     return status;
 }

@@ -51,12 +51,12 @@ void gp_script_start(gp_buffer *script, const char *name, gp_format format)
 }
 
 /* Adds NAME.gp, which opens its output unless another script has set `on_page`. */
-static gp_buffer *add_script(gp_job *job, const char *name, gp_file_role role, gp_format format,
-                             int width, int height)
+static gp_buffer *add_script(gp_plot_job *job, const char *name, gp_file_role role,
+                             gp_format format, int width, int height)
 {
     if (job->count == 0)
-        gp_buffer_put(gp_job_add(job, "style", "gp", GP_FILE_INPUT), template_text("style"));
-    gp_buffer *script = gp_job_add(job, name, "gp", role);
+        gp_buffer_put(gp_plot_job_add(job, "style", "gp", GP_FILE_INPUT), template_text("style"));
+    gp_buffer *script = gp_plot_job_add(job, name, "gp", role);
     gp_script_start(script, name, format);
     gp_buffer_printf(script,
                      "canvas_width = %d; canvas_height = %d\n"
@@ -72,11 +72,11 @@ static gp_buffer *add_script(gp_job *job, const char *name, gp_file_role role, g
     return script;
 }
 
-static void add_figure_files(gp_job *job, const gp_figure *figure, gp_file_role role,
+static void add_figure_files(gp_plot_job *job, const gp_figure *figure, gp_file_role role,
                              gp_format format, bool is_titled)
 {
     gp_buffer *script = add_script(job, figure->name, role, format, figure->width, figure->height);
-    gp_buffer_join(gp_job_add(job, figure->name, "dat", GP_FILE_INPUT), &figure->data);
+    gp_buffer_join(gp_plot_job_add(job, figure->name, "dat", GP_FILE_INPUT), &figure->data);
     gp_buffer_printf(script, "load \"style.gp\"\ndata = \"%s.dat\"\n", figure->name);
     if (*figure->title.text) {
         gp_buffer_put(script, is_titled ? "set title " : "# set title ");
@@ -88,15 +88,15 @@ static void add_figure_files(gp_job *job, const gp_figure *figure, gp_file_role 
     gp_buffer_printf(script, "\n%s", template_text(figure->template_name));
 }
 
-const gp_buffer *gp_job_add_figure(gp_job *job, const gp_figure *figure, gp_format format,
-                                   bool is_titled)
+const gp_buffer *gp_plot_job_add_figure(gp_plot_job *job, const gp_figure *figure, gp_format format,
+                                        bool is_titled)
 {
     add_figure_files(job, figure, GP_FILE_SCRIPT, format, is_titled);
-    return gp_job_add(job, figure->name, EXTENSIONS[format], GP_FILE_RESULT);
+    return gp_plot_job_add(job, figure->name, EXTENSIONS[format], GP_FILE_RESULT);
 }
 
 /* The figures side by side, with their tops level. */
-static const gp_buffer *add_row(gp_job *job, const gp_figure *figures, size_t count,
+static const gp_buffer *add_row(gp_plot_job *job, const gp_figure *figures, size_t count,
                                 gp_format format)
 {
     int width = 0, height = 0, left = 0;
@@ -118,7 +118,7 @@ static const gp_buffer *add_row(gp_job *job, const gp_figure *figures, size_t co
             left, width, height - figures[i].height, height, (double)figures[i].width / width,
             (double)figures[i].height / height, figures[i].name);
     gp_buffer_put(script, "unset multiplot\n");
-    return gp_job_add(job, "figures", EXTENSIONS[format], GP_FILE_RESULT);
+    return gp_plot_job_add(job, "figures", EXTENSIONS[format], GP_FILE_RESULT);
 }
 
 gp_status gp_draw_file(const gp_figure *figures, size_t count, const char *path,
@@ -126,13 +126,13 @@ gp_status gp_draw_file(const gp_figure *figures, size_t count, const char *path,
 {
     gp_format format = GP_SVG;
     GP_TRY(gp_format_of(path, &format, error));
-    gp_job job = {0};
-    const gp_buffer *result = count == 1 ? gp_job_add_figure(&job, figures, format, true)
+    gp_plot_job job = {0};
+    const gp_buffer *result = count == 1 ? gp_plot_job_add_figure(&job, figures, format, true)
                                          : add_row(&job, figures, count, format);
-    gp_status status = gp_job_run(&job, path, keep_folder, error);
+    gp_status status = gp_plot_job_run(&job, path, keep_folder, error);
     if (status == GP_OK)
         status = gp_buffer_save(result, path, error);
-    gp_job_free(&job);
+    gp_plot_job_free(&job);
     return status;
 }
 
@@ -156,10 +156,10 @@ gp_status gp_draw_text(const gp_figure *figure, int columns, const char *keep_fo
     gp_figure in_characters = *figure;
     in_characters.width = columns;
     in_characters.height = figure->text_rows;
-    gp_job job = {0};
-    const gp_buffer *result = gp_job_add_figure(&job, &in_characters, GP_TEXT, true);
-    const gp_status status = gp_job_run(&job, NULL, keep_folder, error);
+    gp_plot_job job = {0};
+    const gp_buffer *result = gp_plot_job_add_figure(&job, &in_characters, GP_TEXT, true);
+    const gp_status status = gp_plot_job_run(&job, NULL, keep_folder, error);
     put_trimmed(text, gp_buffer_text(result));
-    gp_job_free(&job);
+    gp_plot_job_free(&job);
     return status == GP_OK && text->has_failed ? GP_NO_MEMORY(error) : status;
 }

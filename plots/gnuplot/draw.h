@@ -22,8 +22,8 @@ gp_status gp_draw_text(const gp_figure *figure, int columns, const char *keep_fo
 /* The rest is for documents. */
 
 /* Adds the figure's script and data, and returns what the script will draw. */
-const gp_buffer *gp_job_add_figure(gp_job *job, const gp_figure *figure, gp_format format,
-                                   bool is_titled);
+const gp_buffer *gp_plot_job_add_figure(gp_plot_job *job, const gp_figure *figure, gp_format format,
+                                        bool is_titled);
 
 /* The first lines of NAME.gp, which say what it draws and change to its folder. */
 void gp_script_start(gp_buffer *script, const char *name, gp_format format);

@@ -20,7 +20,7 @@
 enum { POLL_NS = 2000000 };
 
 typedef struct path {
-    char text[PATH_MAX + GP_JOB_NAME_BYTES];
+    char text[PATH_MAX + GP_PLOT_JOB_NAME_BYTES];
 } path;
 
 static path path_in(const char *folder, const char *name)
@@ -30,32 +30,33 @@ static path path_in(const char *folder, const char *name)
     return joined;
 }
 
-gp_buffer *gp_job_add(gp_job *job, const char *name, const char *extension, gp_file_role role)
+gp_buffer *gp_plot_job_add(gp_plot_job *job, const char *name, const char *extension,
+                           gp_file_role role)
 {
-    assert(job->count < GP_JOB_FILES);
-    gp_job_file *file = &job->files[job->count++];
+    assert(job->count < GP_PLOT_JOB_FILES);
+    gp_plot_job_file *file = &job->files[job->count++];
     snprintf(file->name, sizeof file->name, "%s.%s", name, extension);
     file->role = role;
     return &file->content;
 }
 
-void gp_job_free(gp_job *job)
+void gp_plot_job_free(gp_plot_job *job)
 {
     while (job->count)
         gp_buffer_free(&job->files[--job->count].content);
 }
 
-static gp_status save_inputs(const gp_job *job, const char *folder, gp_error *error)
+static gp_status save_inputs(const gp_plot_job *job, const char *folder, gp_error *error)
 {
     if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
         return GP_FAIL(error, "cannot make the folder %s: %s", folder, strerror(errno));
-    for (const gp_job_file *file = job->files; file < job->files + job->count; file++)
+    for (const gp_plot_job_file *file = job->files; file < job->files + job->count; file++)
         if (file->role == GP_FILE_INPUT || file->role == GP_FILE_SCRIPT)
             GP_TRY(gp_buffer_save(&file->content, path_in(folder, file->name).text, error));
     return GP_OK;
 }
 
-static void remove_folder(const gp_job *job, const char *folder)
+static void remove_folder(const gp_plot_job *job, const char *folder)
 {
     for (size_t i = 0; i < job->count; i++)
         unlink(path_in(folder, job->files[i].name).text);
@@ -142,7 +143,7 @@ static gp_status explain_failure(const char *program, const char *folder, int wa
 }
 
 /* Gnuplot exits with 0 even when the disk is full, so look for each format's last words. */
-static bool is_whole(const gp_job_file *file)
+static bool is_whole(const gp_plot_job_file *file)
 {
     static const char *const ENDINGS[][2] = {
         {".svg", "</svg>"}, {".png", "IEND"}, {".pdf", "%%EOF"}};
@@ -155,8 +156,8 @@ static bool is_whole(const gp_job_file *file)
 }
 
 /* Runs a command, and reads back the files that have the role of `results`. */
-static gp_status run(gp_job *job, char *const *command, gp_file_role results, const char *folder,
-                     const sigset_t *mask, gp_error *error)
+static gp_status run(gp_plot_job *job, char *const *command, gp_file_role results,
+                     const char *folder, const sigset_t *mask, gp_error *error)
 {
     const char *program = basename(command[0]);
     pid_t process = 0;
@@ -170,7 +171,7 @@ static gp_status run(gp_job *job, char *const *command, gp_file_role results, co
     if (wait_status != 0)
         return explain_failure(program, folder, wait_status, error);
 
-    for (gp_job_file *file = job->files; file < job->files + job->count; file++) {
+    for (gp_plot_job_file *file = job->files; file < job->files + job->count; file++) {
         if (file->role != results)
             continue;
         read_whole(folder, file->name, &file->content);
@@ -182,10 +183,10 @@ static gp_status run(gp_job *job, char *const *command, gp_file_role results, co
     return GP_OK;
 }
 
-static gp_status draw(gp_job *job, const char *folder, const sigset_t *mask, gp_error *error)
+static gp_status draw(gp_plot_job *job, const char *folder, const sigset_t *mask, gp_error *error)
 {
     char program[] = "gnuplot", without_startup_files[] = "-d";
-    char *command[GP_JOB_FILES + 3] = {program, without_startup_files};
+    char *command[GP_PLOT_JOB_FILES + 3] = {program, without_startup_files};
     for (size_t i = 0, count = 2; i < job->count; i++)
         if (job->files[i].role == GP_FILE_SCRIPT)
             command[count++] = job->files[i].name;
@@ -196,7 +197,7 @@ static gp_status draw(gp_job *job, const char *folder, const sigset_t *mask, gp_
 }
 
 /* `mask` is the signal mask that gnuplot gets. */
-static gp_status run_in_scratch(gp_job *job, const char *output_path, const char *keep_folder,
+static gp_status run_in_scratch(gp_plot_job *job, const char *output_path, const char *keep_folder,
                                 const sigset_t *mask, gp_error *error)
 {
     /* Never the kept folder, where a result could overwrite a file of the user's. */
@@ -225,7 +226,8 @@ static gp_status run_in_scratch(gp_job *job, const char *output_path, const char
     return status;
 }
 
-gp_status gp_job_run(gp_job *job, const char *output_path, const char *keep_folder, gp_error *error)
+gp_status gp_plot_job_run(gp_plot_job *job, const char *output_path, const char *keep_folder,
+                          gp_error *error)
 {
     const sigset_t mask = gp_signals_block();
     gp_status status = keep_folder ? save_inputs(job, keep_folder, error) : GP_OK;
