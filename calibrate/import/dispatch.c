@@ -6,6 +6,11 @@
 #include "calibrate/import/paste/measurement_csv.h"
 #include "calibrate/import/paste/run_builder.h"
 
+extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_reader,
+    gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_imb_reader, gp_netperf_reader,
+    gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader, gp_ibstatus_reader,
+    gp_devinfo_reader, gp_mlxlink_reader;
+
 static const gp_reader *const READERS[] = {
     &gp_perftest_json_reader, &gp_perftest_reader,   &gp_rdma_bw_reader, &gp_qperf_reader,
     &gp_pingpong_reader,      &gp_osu_reader,        &gp_imb_reader,     &gp_netperf_reader,
@@ -43,8 +48,10 @@ static bool starts_output(const char *text)
 
 static void close_reader(dispatch *state)
 {
-    if (state->open)
-        state->open->close(state->state, state->reading);
+    if (!state->open)
+        return;
+    state->open->close(state->state, state->reading);
+    gp_builder_close(state->reading);
     free(state->state);
     state->open = state->state = NULL;
 }
@@ -97,7 +104,10 @@ static void open_reader(dispatch *state, const gp_reader *reader, const char *te
         return;
     }
     state->open = reader;
+    reading->start_line = reading->line->number;
+    reading->is_start = true;
     reader->take(state->state, reading, text);
+    reading->is_start = false;
 }
 
 static bool take_command(dispatch *state, const char *text)

@@ -6,11 +6,9 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct imb {
-    gp_run_builder builder;
     gp_rows rows;
     gp_metric metric;
     size_t rate_column; /* 0 for none */
-    size_t line;
 } imb;
 
 static bool scan_title(const char *text, gp_word *name)
@@ -51,7 +49,7 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *numbe
     if (is_time && state->rate_column && state->rate_column < numbers->count)
         row.also[GP_GOODPUT] =
             rate_bps(row.size_bytes, row.value, numbers->values[state->rate_column]);
-    gp_builder_add_row(&state->builder, reading, row);
+    gp_builder_add_row(reading, row);
 }
 
 static void take_headings(imb *state, const char *text)
@@ -76,19 +74,17 @@ static bool take(void *context, gp_reading *reading, const char *text)
     imb *state = context;
     gp_word name = {"PingPong"};
     const bool has_title = scan_title(text, &name), has_headings = is_headings(text);
-    if ((has_title && state->line) || (has_headings && state->rows.count))
+    if ((has_title && !reading->is_start) || (has_headings && state->rows.count))
         return false;
-    state->line = state->line ? state->line : reading->line->number;
-    state->builder.tool = "imb";
-    state->builder.flags |=
-        gp_reading_command(reading, "IMB")->is_on_one_host ? GP_RUN_LOOPBACK : 0;
+    reading->run.tool = "imb";
+    reading->run.flags |= gp_reading_command(reading, "IMB")->is_on_one_host ? GP_RUN_LOOPBACK : 0;
     if (has_title)
-        gp_builder_name(&state->builder, gp_text_of("imb_%s", name.text).text);
+        gp_builder_name(reading, gp_text_of("imb_%s", name.text).text);
     if (has_headings)
         take_headings(state, text);
     if (has_title || has_headings)
         return true;
-    state->builder.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
+    reading->run.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
     return state->rows.result_column && gp_rows_take(&state->rows, reading, text);
 }
 
@@ -96,10 +92,7 @@ static void close_run(void *context, gp_reading *reading)
 {
     imb *state = context;
     gp_rows_flush(&state->rows, reading, false);
-    if (!state->builder.row_count)
-        gp_reading_failed_run(reading, state->line,
-                              "this IMB test has no whole row of a size and a time");
-    gp_builder_close(&state->builder, reading);
+    gp_builder_expect_rows(reading, "this IMB test has no whole row of a size and a time");
 }
 
 const gp_reader gp_imb_reader = {sizeof(imb), opens, take, close_run};

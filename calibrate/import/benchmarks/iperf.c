@@ -97,23 +97,22 @@ static bool take_report(iperf *state, report read, const char *text)
     return true;
 }
 
-static void note_ends(iperf *state, const char *text)
+static void note_ends(gp_reading *reading, const char *text)
 {
     gp_word near, far;
     if (gp_scan(text, "[ %w] local %w port %n connected %w %w", NULL, &near, NULL, NULL, &far) &&
         (gp_is_localhost(far.text) ||
          (!strpbrk(near.text, "xX*") && strcmp(near.text, far.text) == 0)))
-        state->test.builder.flags |= GP_RUN_LOOPBACK;
+        reading->run.flags |= GP_RUN_LOOPBACK;
     if (is_banner(text) && gp_scan(text, "%w %w %w %w,", NULL, NULL, NULL, &far) &&
         gp_is_localhost(far.text))
-        state->test.builder.flags |= GP_RUN_LOOPBACK;
+        reading->run.flags |= GP_RUN_LOOPBACK;
 }
 
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     iperf *state = context;
     report read = {.line = reading->line->number};
-    state->test.line = state->test.line ? state->test.line : read.line;
     text = untitled(text);
     if (scan_report(text, &read))
         return take_report(state, read, text);
@@ -126,7 +125,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return false;
     if (gp_is_abort(text) && (*text != '^' || !has_summary(state)) &&
         !strstr(text, "the server has terminated"))
-        state->test.builder.flags |= GP_RUN_ABORTED;
+        reading->run.flags |= GP_RUN_ABORTED;
     state->test.has_started |=
         gp_scan(text, "[ %w] local", NULL) || gp_scan(text, "iperf3: error") ||
         gp_scan(text, "Connecting to host") || gp_scan(text, "Client connecting");
@@ -139,34 +138,31 @@ static bool take(void *context, gp_reading *reading, const char *text)
         is_heading && state->is_version_3 && state->count && strstr(text, "Jitter");
     state->test.is_udp |=
         (starts_test || is_heading) && (strstr(text, "UDP") || strstr(text, "Datagrams"));
-    note_ends(state, text);
+    note_ends(reading, text);
     return starts_test || is_heading;
 }
 
-void gp_iperf_add_result(gp_iperf_test *test, gp_reading *reading, double bps, size_t line)
+void gp_iperf_add_result(const gp_iperf_test *test, gp_reading *reading, double bps, size_t line)
 {
     const gp_command *command = gp_reading_command(reading, "iperf");
-    gp_run_builder *builder = &test->builder;
     const bool is_udp = test->is_udp || gp_command_option(command, 'u', "udp", NULL);
-    gp_builder_name(builder, is_udp ? "iperf:udp" : "iperf");
-    gp_builder_set_option(builder, reading, GP_SET_TCP_WINDOW,
-                          gp_command_number(command, 'w', "window"));
+    gp_builder_name(reading, is_udp ? "iperf:udp" : "iperf");
+    gp_builder_set_option(reading, GP_SET_TCP_WINDOW, gp_command_number(command, 'w', "window"));
     if (test->has_several_streams)
-        builder->unmodelled = "several TCP streams at once";
+        reading->run.unmodelled = "several TCP streams at once";
     const double size_bytes =
         test->size_bytes > 0 ? test->size_bytes : gp_command_number(command, 'l', "length");
-    gp_builder_add_row(builder, reading,
+    gp_builder_add_row(reading,
                        (gp_measurement){.line = line, .size_bytes = size_bytes, .value = bps});
 }
 
 /* A server that only waited has not failed. */
-void gp_iperf_close(gp_iperf_test *test, gp_reading *reading)
+void gp_iperf_close(const gp_iperf_test *test, gp_reading *reading)
 {
-    if (!test->builder.row_count && (test->has_started || !reading->found_some))
+    if (!reading->run.row_count && (test->has_started || !reading->found_some))
         gp_reading_report(
-            reading, test->has_started, test->line,
+            reading, test->has_started, reading->start_line,
             "this iperf run is cut off before its summary, and intervals are not results");
-    gp_builder_close(&test->builder, reading);
 }
 
 static void close_run(void *context, gp_reading *reading)

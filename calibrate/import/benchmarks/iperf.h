@@ -5,15 +5,13 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct gp_iperf_test {
-    gp_run_builder builder;
-    size_t line;
     double size_bytes; /* or 0 */
     bool has_started, is_udp, has_several_streams;
 } gp_iperf_test;
 
-void gp_iperf_add_result(gp_iperf_test *test, gp_reading *reading, double bps, size_t line);
+void gp_iperf_add_result(const gp_iperf_test *test, gp_reading *reading, double bps, size_t line);
 
 /* One that started and has no result is a failed run. */
-void gp_iperf_close(gp_iperf_test *test, gp_reading *reading);
+void gp_iperf_close(const gp_iperf_test *test, gp_reading *reading);
 
 #endif

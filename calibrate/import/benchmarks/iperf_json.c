@@ -84,7 +84,6 @@ static bool take(void *context, gp_reading *reading, const char *text)
     if ((state->members[START].line && value_in(text, START)) ||
         (state->members[SUM_RECEIVED].line && value_in(text, SUM_RECEIVED)))
         return false;
-    state->test.line = state->test.line ? state->test.line : line->number;
     for (size_t i = 0; i < MEMBERS; i++) {
         member *own = &state->members[i];
         const char *more = own->is_open ? text : own->line ? NULL : value_in(text, i);
@@ -119,9 +118,9 @@ static void close_run(void *context, gp_reading *reading)
     test->has_started =
         setup->line || sum->line || (*error && !strstr(error, "server has terminated"));
     if (gp_is_localhost(text_of(members[REMOTE_HOST].value)))
-        test->builder.flags |= GP_RUN_LOOPBACK;
+        reading->run.flags |= GP_RUN_LOOPBACK;
     if (members[ERROR].line)
-        test->builder.flags |= GP_RUN_ABORTED;
+        reading->run.flags |= GP_RUN_ABORTED;
     if (json_object_get(sum->value, "bits_per_second"))
         gp_iperf_add_result(test, reading, number_of(sum, "bits_per_second"), sum->line);
     gp_iperf_close(test, reading);

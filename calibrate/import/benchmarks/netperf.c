@@ -8,13 +8,11 @@
 typedef enum layout { NO_LAYOUT, STREAM, DATAGRAMS, TRANSACTIONS } layout;
 
 typedef struct netperf {
-    gp_run_builder builder;
     gp_word protocol;
     layout layout;
     double unit;
     gp_rows rows;
     gp_measurement sent; /* a datagram test's first row, until the receiver's follows */
-    size_t line;
 } netperf;
 
 static const char *scan_banner(const char *text, gp_word *protocol)
@@ -65,10 +63,10 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *numbe
     if (state->layout == DATAGRAMS)
         state->sent = row;
     else
-        gp_builder_add_row(&state->builder, reading, row);
+        gp_builder_add_row(reading, row);
 }
 
-static void start_table(netperf *state, layout found, const char *text)
+static void start_table(netperf *state, gp_reading *reading, layout found, const char *text)
 {
     static const size_t WHOLE_COLUMNS[] = {[STREAM] = 3, [DATAGRAMS] = 2, [TRANSACTIONS] = 4};
     state->layout = found;
@@ -84,7 +82,7 @@ static void start_table(netperf *state, layout found, const char *text)
                                                  : "tcp";
     const bool is_modelled = found == STREAM && gp_scan(protocol, "tcp$");
     gp_builder_name(
-        &state->builder,
+        reading,
         is_modelled
             ? "netperf"
             : gp_text_of("netperf:%s_%s", protocol, found == TRANSACTIONS ? "rr" : "stream").text);
@@ -94,20 +92,19 @@ static bool take(void *context, gp_reading *reading, const char *text)
 {
     netperf *state = context;
     const layout found = layout_of(text);
-    if ((state->line && scan_banner(text, NULL)) || (found && state->layout))
+    if ((!reading->is_start && scan_banner(text, NULL)) || (found && state->layout))
         return false;
-    state->line = state->line ? state->line : reading->line->number;
     gp_word host;
     if (!state->layout && gp_scan_within(text, "to %w", &host) && gp_is_localhost(host.text))
-        state->builder.flags |= GP_RUN_LOOPBACK;
+        reading->run.flags |= GP_RUN_LOOPBACK;
     if (found)
-        start_table(state, found, text);
+        start_table(state, reading, found, text);
     if (found || scan_banner(text, &state->protocol))
         return true;
     const gp_numbers numbers = gp_numbers_of(text);
     if (state->sent.line && numbers.count >= 4 && numbers.decimals[1] && numbers.decimals[3] >= 2) {
         state->sent.value = numbers.values[3] * state->unit;
-        gp_builder_add_row(&state->builder, reading, state->sent);
+        gp_builder_add_row(reading, state->sent);
         state->sent.line = 0;
         return true;
     }
@@ -121,10 +118,7 @@ static void close_run(void *context, gp_reading *reading)
 {
     netperf *state = context;
     gp_rows_flush(&state->rows, reading, false);
-    if (!state->builder.row_count)
-        gp_reading_failed_run(reading, state->line,
-                              "this netperf run has no whole result with its unit");
-    gp_builder_close(&state->builder, reading);
+    gp_builder_expect_rows(reading, "this netperf run has no whole result with its unit");
 }
 
 const gp_reader gp_netperf_reader = {sizeof(netperf), opens, take, close_run};

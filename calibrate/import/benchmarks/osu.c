@@ -6,11 +6,9 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct osu {
-    gp_run_builder builder;
     gp_rows rows;
     gp_metric metric;
     bool has_message_rate;
-    size_t line;
 } osu;
 
 /* Titles, after "OSU MPI" and any "One Sided". The rest are named from their words. */
@@ -73,31 +71,30 @@ static gp_text name_of(const char *title)
     return name;
 }
 
-static void take_options(osu *state, gp_reading *reading)
+static void take_options(const osu *state, gp_reading *reading)
 {
-    gp_run_builder *builder = &state->builder;
-    const char *named = gp_settings_name(&builder->settings, GP_SET_BENCHMARK);
+    const char *named = gp_settings_name(&reading->run.settings, GP_SET_BENCHMARK);
     const bool could_be =
         (state->metric == GP_GOODPUT) == (strstr(reading->command.tool.text, "bw") != NULL);
     const gp_command *command = gp_reading_command(reading, *named     ? named
                                                             : could_be ? "osu_"
                                                                        : " ");
-    builder->tool = "osu";
-    builder->flags |= command->is_on_one_host ? GP_RUN_LOOPBACK : 0;
+    reading->run.tool = "osu";
+    reading->run.flags |= command->is_on_one_host ? GP_RUN_LOOPBACK : 0;
     if (!*named)
-        gp_builder_name(builder, command->tool.text);
-    gp_builder_set_option(builder, reading, GP_SET_BIDIRECTIONAL, strstr(named, "bibw") != NULL);
+        gp_builder_name(reading, command->tool.text);
+    gp_builder_set_option(reading, GP_SET_BIDIRECTIONAL, strstr(named, "bibw") != NULL);
     if (state->metric == GP_GOODPUT)
-        gp_builder_set_option(builder, reading, GP_SET_TX_DEPTH,
+        gp_builder_set_option(reading, GP_SET_TX_DEPTH,
                               gp_command_number(command, 'W', "window-size"));
     if (strcmp(gp_command_operand(command).text, "D") == 0 || strstr(command->arguments, "H D"))
-        builder->flags |= GP_RUN_GPU_MEMORY;
+        reading->run.flags |= GP_RUN_GPU_MEMORY;
 }
 
 static void take_row(void *context, gp_reading *reading, const gp_numbers *numbers)
 {
     osu *state = context;
-    if (!state->builder.row_count)
+    if (!reading->run.row_count)
         take_options(state, reading);
     gp_measurement row = {.line = numbers->line,
                           .size_bytes = numbers->values[0],
@@ -105,7 +102,7 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *numbe
                           .metric = state->metric,
                           .value = numbers->values[1] * (state->metric == GP_GOODPUT ? 8e6 : 1e-6)};
     row.also[GP_MESSAGE_RATE] = state->has_message_rate ? numbers->values[2] : 0;
-    gp_builder_add_row(&state->builder, reading, row);
+    gp_builder_add_row(reading, row);
 }
 
 static void start_table(osu *state, bool is_bandwidth, bool has_message_rate)
@@ -125,11 +122,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
     osu *state = context;
     const char *title = scan_title(text);
     const bool has_headings = is_headings(text);
-    if ((title && state->line) || (has_headings && state->rows.count))
+    if ((title && !reading->is_start) || (has_headings && state->rows.count))
         return false;
-    state->line = state->line ? state->line : reading->line->number;
     if (title) {
-        gp_builder_name(&state->builder, name_of(title).text);
+        gp_builder_name(reading, name_of(title).text);
         if (strcasestr(title, "Bandwidth") || strcasestr(title, "Latency"))
             start_table(state, strcasestr(title, "Bandwidth"), false);
     } else if (has_headings) {
@@ -137,10 +133,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
     } else if (gp_scan(text, "# Datatype") && state->rows.count) { /* the sweep starts again */
         gp_rows_flush(&state->rows, reading, false);
         start_table(state, state->metric == GP_GOODPUT, state->has_message_rate);
-    } else if (!state->builder.row_count && gp_holds_any(text, GPU_BUFFERS)) {
-        state->builder.flags |= GP_RUN_GPU_MEMORY;
+    } else if (!reading->run.row_count && gp_holds_any(text, GPU_BUFFERS)) {
+        reading->run.flags |= GP_RUN_GPU_MEMORY;
     } else {
-        state->builder.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
+        reading->run.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
         return state->rows.columns && gp_rows_take(&state->rows, reading, text);
     }
     return true;
@@ -150,10 +146,7 @@ static void close_run(void *context, gp_reading *reading)
 {
     osu *state = context;
     gp_rows_flush(&state->rows, reading, false);
-    if (!state->builder.row_count)
-        gp_reading_failed_run(reading, state->line,
-                              "this OSU run has no whole row of a size and a result");
-    gp_builder_close(&state->builder, reading);
+    gp_builder_expect_rows(reading, "this OSU run has no whole row of a size and a result");
 }
 
 const gp_reader gp_osu_reader = {sizeof(osu), opens, take, close_run};

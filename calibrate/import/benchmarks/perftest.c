@@ -7,9 +7,7 @@
 enum { HEADINGS_BYTES = 512, LARGEST_SWEPT_BYTES = 1 << 23, MPPS_DECIMALS = 6 };
 
 typedef struct perftest {
-    gp_run_builder builder;
     char headings[HEADINGS_BYTES];
-    size_t line;
     gp_rows rows;
     size_t iterations_column, rate_column; /* 0 for none */
     bool is_latency;
@@ -41,7 +39,7 @@ static bool is_lone_row(const char *text)
 
 static bool opens(const char *text)
 {
-    return gp_perftest_title(NULL, NULL, text) || is_headings(text) || is_lone_row(text) ||
+    return gp_perftest_title(NULL, text) || is_headings(text) || is_lone_row(text) ||
            (gp_starts_with_any(text, FIRST_FIELDS) && strpbrk(text, ":'")) ||
            gp_scan(text, "Mtu : %n [B]", NULL);
 }
@@ -52,13 +50,13 @@ static double bandwidth_unit(perftest *state, gp_reading *reading, const gp_numb
     const double implied =
         gp_perftest_implied_unit(row->values[0], row->values[state->rows.result_column], mpps);
     if (implied > 0 && state->unit > 0 && implied != state->unit)
-        gp_reading_warn(reading, state->line,
+        gp_reading_warn(reading, reading->start_line,
                         "the message rates show that the bandwidths are in %s, whatever the header "
                         "says; only one end had --report_gbits",
                         implied == 1e9 ? "Gb/s" : "MiB/s");
     if (implied > 0)
         state->unit = implied;
-    state->builder.unit = state->unit == 1e9 ? "Gb/s" : NULL;
+    reading->run.unit = state->unit == 1e9 ? "Gb/s" : NULL;
     return state->unit;
 }
 
@@ -67,14 +65,14 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
     perftest *state = context;
     if (!state->rows.count) {
         state->first_size_bytes = row->values[0];
-        gp_perftest_complete(&state->builder, reading, state->is_latency);
+        gp_perftest_complete(reading, state->is_latency);
         /* Before it printed message rates, perftest counted one queue pair's iterations. */
         const double iterations =
             state->iterations_column ? row->values[state->iterations_column] : 0;
         if (state->rate_column)
-            gp_perftest_iterations(&state->builder, reading, iterations);
+            gp_perftest_iterations(reading, iterations);
         else
-            gp_builder_set_option(&state->builder, reading, GP_SET_ITERATIONS, iterations);
+            gp_builder_set_option(reading, GP_SET_ITERATIONS, iterations);
     }
     const double result = row->values[state->rows.result_column];
     const size_t rate = state->rate_column;
@@ -84,18 +82,16 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
     const double mpps = has_rate ? row->values[rate] : 0;
     const double unit = state->is_latency ? state->unit : bandwidth_unit(state, reading, row, mpps);
     if (unit == 0)
-        gp_reading_warn(reading, state->line,
+        gp_reading_warn(reading, reading->start_line,
                         "the table's unit is missing, or is processor cycles, so it is left out");
     else if (state->is_latency)
-        gp_builder_add_row(&state->builder, reading,
-                           (gp_measurement){.line = row->line,
-                                            .size_bytes = row->values[0],
-                                            .metric = GP_LATENCY,
-                                            .value = result * unit});
+        gp_builder_add_row(reading, (gp_measurement){.line = row->line,
+                                                     .size_bytes = row->values[0],
+                                                     .metric = GP_LATENCY,
+                                                     .value = result * unit});
     else
         gp_builder_add_row(
-            &state->builder, reading,
-            gp_perftest_bandwidth_row(row->values[0], result * unit, mpps, row->line));
+            reading, gp_perftest_bandwidth_row(row->values[0], result * unit, mpps, row->line));
 }
 
 static double unit_in(const char *heading, bool is_latency)
@@ -157,7 +153,7 @@ static void add_headings(perftest *state, const char *text)
     }
 }
 
-static bool take_setup(perftest *state, gp_reading *reading, const char *text)
+static bool take_setup(gp_reading *reading, const char *text)
 {
     static const struct {
         const char *pattern;
@@ -171,16 +167,16 @@ static bool take_setup(perftest *state, gp_reading *reading, const char *text)
     double number;
     for (size_t i = 0; i < GP_COUNT(OLD_WORDINGS); i++) {
         if (gp_scan(text, OLD_WORDINGS[i].pattern, &number)) {
-            gp_builder_set(&state->builder, reading, OLD_WORDINGS[i].setting, number);
+            gp_builder_set(reading, OLD_WORDINGS[i].setting, number);
             return true;
         }
     }
     if (gp_scan(text, "Test with events")) /* the one field that has no colon */
-        return gp_perftest_field(&state->builder, reading, "Test with events", "");
+        return gp_perftest_field(reading, "Test with events", "");
     bool is_field = false;
     gp_word key, value;
     while (gp_scan_pair(&text, &key, &value))
-        is_field |= gp_perftest_field(&state->builder, reading, key.text, value.text);
+        is_field |= gp_perftest_field(reading, key.text, value.text);
     return is_field;
 }
 
@@ -216,7 +212,7 @@ static bool take_table_line(perftest *state, gp_reading *reading, const char *te
     const bool is_endless =
         repeats || gp_command_option(&reading->command, 0, "run_infinitely", NULL);
     if (!state->is_closed && gp_is_abort(text) && !(is_endless && *text == '^'))
-        state->builder.flags |= GP_RUN_ABORTED;
+        reading->run.flags |= GP_RUN_ABORTED;
     state->rows.has_ended |= state->is_closed;
     return false;
 }
@@ -224,10 +220,8 @@ static bool take_table_line(perftest *state, gp_reading *reading, const char *te
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     perftest *state = context;
-    if (!state->line)
-        state->line = reading->line->number;
     if (is_headings(text) && !state->rows.count) {
-        state->line = reading->line->number;
+        reading->start_line = reading->line->number;
         state->headings[0] = '\0';
         add_headings(state, text);
         return true;
@@ -236,13 +230,12 @@ static bool take(void *context, gp_reading *reading, const char *text)
         add_headings(state, "bytes iterations BW peak[] BW average[] MsgRate[Mpps]");
     if (state->has_table)
         return take_table_line(state, reading, text);
-    if (gp_perftest_title(NULL, NULL, text)) {
-        const bool is_first = state->line == reading->line->number;
-        state->has_title |= is_first;
-        return is_first && gp_perftest_title(&state->builder, reading, text);
+    if (gp_perftest_title(NULL, text)) {
+        state->has_title |= reading->is_start;
+        return reading->is_start && gp_perftest_title(reading, text);
     }
-    state->builder.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
-    return take_setup(state, reading, text);
+    reading->run.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
+    return take_setup(reading, text);
 }
 
 static void close_run(void *context, gp_reading *reading)
@@ -250,9 +243,9 @@ static void close_run(void *context, gp_reading *reading)
     perftest *state = context;
     gp_rows_flush(&state->rows, reading, false);
     const double last_bytes = state->rows.last.values[0];
-    const bool is_aborted = state->builder.flags & GP_RUN_ABORTED;
+    const bool is_aborted = reading->run.flags & GP_RUN_ABORTED;
     if (!state->rows.count && (state->has_title || state->has_table || is_aborted))
-        gp_reading_failed_run(reading, state->line,
+        gp_reading_failed_run(reading, reading->start_line,
                               "this perftest run %s before its first whole result",
                               is_aborted ? "was aborted" : "is cut off");
     else if (!state->is_closed && !is_aborted && last_bytes > state->first_size_bytes &&
@@ -260,7 +253,6 @@ static void close_run(void *context, gp_reading *reading)
         gp_reading_failed_run(reading, state->rows.last.line,
                               "the table seems cut off after %.0f bytes; its whole rows are kept",
                               last_bytes);
-    gp_builder_close(&state->builder, reading);
 }
 
 const gp_reader gp_perftest_reader = {sizeof(perftest), opens, take, close_run};

@@ -11,10 +11,8 @@ static const char *const RESULT_KEYS[RESULTS] = {"MsgSize", "n_iterations", "BW_
                                                  "MsgRate", "t_typical",    "t_avg"};
 
 typedef struct perftest_json {
-    gp_run_builder builder;
     double results[RESULTS];
     unsigned seen; /* a bit for each of `results` that was read */
-    size_t line;
     bool is_perftest, has_info, has_ended, has_results;
 } perftest_json;
 
@@ -35,18 +33,17 @@ static bool opens(const char *text)
     return false;
 }
 
-static void add_bandwidth(perftest_json *state, gp_reading *reading, const double *results)
+static void add_bandwidth(gp_reading *reading, const double *results)
 {
     const double unit = gp_perftest_implied_unit(results[SIZE], results[BANDWIDTH], results[MPPS]);
     if (unit == 0 && results[MPPS] == 0) {
-        gp_reading_warn(reading, state->line,
+        gp_reading_warn(reading, reading->start_line,
                         "perftest's JSON names no unit, and here has no message rate to show it, "
                         "so the result is left out");
         return;
     }
-    gp_builder_add_row(&state->builder, reading,
-                       gp_perftest_bandwidth_row(results[SIZE], results[BANDWIDTH] * unit,
-                                                 results[MPPS], state->line));
+    gp_builder_add_row(reading, gp_perftest_bandwidth_row(results[SIZE], results[BANDWIDTH] * unit,
+                                                          results[MPPS], reading->start_line));
 }
 
 static void add_result(perftest_json *state, gp_reading *reading)
@@ -55,18 +52,17 @@ static void add_result(perftest_json *state, gp_reading *reading)
     const double latency_us = results[TYPICAL] > 0 ? results[TYPICAL] : results[AVERAGE];
     if (results[SIZE] > 0 && (latency_us > 0 || results[BANDWIDTH] > 0 || results[MPPS] > 0)) {
         if (!state->has_results) {
-            gp_perftest_complete(&state->builder, reading, latency_us > 0);
-            gp_perftest_iterations(&state->builder, reading, results[ITERATIONS]);
+            gp_perftest_complete(reading, latency_us > 0);
+            gp_perftest_iterations(reading, results[ITERATIONS]);
         }
         state->has_results = true;
         if (latency_us > 0)
-            gp_builder_add_row(&state->builder, reading,
-                               (gp_measurement){.line = state->line,
-                                                .size_bytes = results[SIZE],
-                                                .metric = GP_LATENCY,
-                                                .value = latency_us * 1e-6});
+            gp_builder_add_row(reading, (gp_measurement){.line = reading->start_line,
+                                                         .size_bytes = results[SIZE],
+                                                         .metric = GP_LATENCY,
+                                                         .value = latency_us * 1e-6});
         else
-            add_bandwidth(state, reading, results);
+            add_bandwidth(reading, results);
     }
     memset(state->results, 0, sizeof state->results);
     state->seen = 0;
@@ -83,7 +79,7 @@ static bool take_result(perftest_json *state, gp_reading *reading, const char *k
         state->seen |= 1U << i;
         state->is_perftest |= i != ITERATIONS; /* a key that other programs' logs have too */
         if (i == SIZE)
-            state->line = reading->line->number;
+            reading->start_line = reading->line->number;
         return gp_scan(value, "%n", &state->results[i]);
     }
     return false;
@@ -96,8 +92,6 @@ static bool take(void *context, gp_reading *reading, const char *text)
     if (state->has_ended ? opens(text)
                          : (state->has_info || state->has_results) && starts_info(text))
         return false;
-    if (!state->line)
-        state->line = reading->line->number;
     bool is_ours = !state->has_ended && starts_info(text);
     state->has_info |= is_ours;
     gp_word key, value;
@@ -105,10 +99,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
         if (!*text && reading->line->is_unfinished) /* the value may have lost digits */
             break;
         if (gp_same_name(key.text, "test"))
-            is_ours |= gp_perftest_title(&state->builder, reading, value.text);
+            is_ours |= gp_perftest_title(reading, value.text);
         else
             is_ours |= take_result(state, reading, key.text, value.text) ||
-                       gp_perftest_field(&state->builder, reading, key.text, value.text);
+                       gp_perftest_field(reading, key.text, value.text);
     }
     state->has_ended |= state->results[SIZE] > 0 && strcmp(text + strspn(text, ", "), "}") == 0;
     return is_ours;
@@ -119,8 +113,8 @@ static void close_run(void *context, gp_reading *reading)
     perftest_json *state = context;
     add_result(state, reading);
     if (!state->has_results && (state->has_info || state->is_perftest))
-        gp_reading_failed_run(reading, state->line, "perftest's JSON is cut off before its result");
-    gp_builder_close(&state->builder, reading);
+        gp_reading_failed_run(reading, reading->start_line,
+                              "perftest's JSON is cut off before its result");
 }
 
 const gp_reader gp_perftest_json_reader = {sizeof(perftest_json), opens, take, close_run};

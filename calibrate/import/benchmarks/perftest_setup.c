@@ -23,7 +23,7 @@ static const struct {
 static const char *const ACCELERATOR_OPTIONS[] = {
     "--use_cuda", "--use_rocm", "--use_neuron", "--use_hl", "--use_mlu", "--use_opencl", NULL};
 
-bool gp_perftest_title(gp_run_builder *builder, gp_reading *reading, const char *text)
+bool gp_perftest_title(gp_reading *reading, const char *text)
 {
     static const char *const VERBS[][2] = {{"RDMA_Write", "write"}, {"RDMA Write", "write"},
                                            {"RDMA_Read", "read"},   {"RDMA Read", "read"},
@@ -39,15 +39,15 @@ bool gp_perftest_title(gp_run_builder *builder, gp_reading *reading, const char 
     const char *rest = gp_scan_within(text, "Test");
     if (is_latency == is_bandwidth || !rest || rest[strspn(rest, "-|: ")])
         return false;
-    if (!builder)
+    if (!reading)
         return true;
-    gp_builder_name(builder,
+    gp_builder_name(reading,
                     gp_text_of("ib_%s_%s", VERBS[verb][1], is_latency ? "lat" : "bw").text);
     if (is_bandwidth)
-        gp_settings_put(&builder->settings, GP_SET_BIDIRECTIONAL,
+        gp_settings_put(&reading->run.settings, GP_SET_BIDIRECTIONAL,
                         strcasestr(text, "Bidirectional") != NULL, GP_FROM_FILE);
     if (strcasestr(text, "Multicast"))
-        builder->unmodelled = "multicast";
+        reading->run.unmodelled = "multicast";
     if (strcasestr(text, "_imm"))
         gp_reading_warn(reading, reading->line->number,
                         "the run carries immediate data, and is read as a plain %s",
@@ -56,94 +56,92 @@ bool gp_perftest_title(gp_run_builder *builder, gp_reading *reading, const char 
 }
 
 /* XRC and DC put the same packets on the wire as RC, but for a few bytes of header. */
-static void set_transport(gp_run_builder *builder, const char *name)
+static void set_transport(gp_reading *reading, const char *name)
 {
     const bool is_reliable = gp_same_name(name, "XRC") || gp_same_name(name, "DC");
-    if (gp_settings_parse(&builder->settings, GP_SET_TRANSPORT, is_reliable ? "rc" : name,
+    if (gp_settings_parse(&reading->run.settings, GP_SET_TRANSPORT, is_reliable ? "rc" : name,
                           GP_FROM_FILE, NULL) != GP_OK)
-        builder->unmodelled = "a transport other than RC, UC or UD";
+        reading->run.unmodelled = "a transport other than RC, UC or UD";
 }
 
-bool gp_perftest_field(gp_run_builder *builder, gp_reading *reading, const char *key,
-                       const char *value)
+bool gp_perftest_field(gp_reading *reading, const char *key, const char *value)
 {
     double number;
     for (size_t i = 0; i < GP_COUNT(FIELDS); i++) {
         if (gp_same_name(key, FIELDS[i].key) && gp_scan(value, "%n", &number)) {
-            gp_builder_set(builder, reading, FIELDS[i].setting, number);
+            gp_builder_set(reading, FIELDS[i].setting, number);
             return true;
         }
     }
     const bool is_on = gp_same_name(value, "ON");
     if (gp_same_name(key, "Connection type") && *value)
-        set_transport(builder, value);
+        set_transport(reading, value);
     else if (gp_same_name(key, "Device"))
-        builder->device = gp_word_of(value, GP_NAME_BYTES);
+        reading->run.device = gp_word_of(value, GP_NAME_BYTES);
     else if (gp_same_name(key, "Link type"))
-        builder->link_layer = gp_link_layer_named(value);
+        reading->run.link_layer = gp_link_layer_named(value);
     else if (gp_same_name(key, "Dual-port"))
-        builder->unmodelled = is_on ? "two ports at once" : builder->unmodelled;
+        reading->run.unmodelled = is_on ? "two ports at once" : reading->run.unmodelled;
     else if (gp_same_name(key, "rdma_cm QPs") && (is_on || gp_same_name(value, "OFF")))
-        builder->rdma_cm = is_on ? "yes" : "no";
+        reading->run.rdma_cm = is_on ? "yes" : "no";
     else if (gp_same_name(key, "Test with events"))
-        gp_builder_set(builder, reading, GP_SET_EVENTS, 1);
+        gp_builder_set(reading, GP_SET_EVENTS, 1);
     else if (gp_same_name(key, "cuda_device") || gp_same_name(key, "musa_device"))
-        builder->flags |= GP_RUN_GPU_MEMORY;
+        reading->run.flags |= GP_RUN_GPU_MEMORY;
     else if (gp_scan(key, "Use") && strcasestr(key, "memory"))
-        builder->flags |= is_on ? GP_RUN_GPU_MEMORY : 0;
+        reading->run.flags |= is_on ? GP_RUN_GPU_MEMORY : 0;
     else
         return false;
     return true;
 }
 
-static void take_options(gp_run_builder *builder, gp_reading *reading, const gp_command *command)
+static void take_options(gp_reading *reading, const gp_command *command)
 {
-    gp_builder_name(builder, command->tool.text);
+    gp_builder_name(reading, command->tool.text);
     for (size_t i = 0; i < GP_COUNT(FIELDS); i++)
-        gp_builder_set_option(builder, reading, FIELDS[i].setting,
+        gp_builder_set_option(reading, FIELDS[i].setting,
                               gp_command_number(command, FIELDS[i].letter, FIELDS[i].option));
-    gp_builder_set_option(builder, reading, GP_SET_BIDIRECTIONAL,
+    gp_builder_set_option(reading, GP_SET_BIDIRECTIONAL,
                           gp_command_option(command, 'b', "bidirectional", NULL));
-    gp_builder_set_option(builder, reading, GP_SET_EVENTS,
-                          gp_command_option(command, 'e', "events", NULL));
+    gp_builder_set_option(reading, GP_SET_EVENTS, gp_command_option(command, 'e', "events", NULL));
     gp_word value;
-    if (!gp_settings_has(&builder->settings, GP_SET_INLINE) &&
+    if (!gp_settings_has(&reading->run.settings, GP_SET_INLINE) &&
         gp_command_option(command, 'I', "inline_size", &value) && strcmp(value.text, "0") == 0)
-        gp_builder_set(builder, reading, GP_SET_INLINE, 0);
-    if (!gp_settings_has(&builder->settings, GP_SET_TRANSPORT) &&
+        gp_builder_set(reading, GP_SET_INLINE, 0);
+    if (!gp_settings_has(&reading->run.settings, GP_SET_TRANSPORT) &&
         gp_command_option(command, 'c', "connection", &value) && *value.text != '$')
-        set_transport(builder, value.text);
-    if (!*builder->device.text && gp_command_option(command, 'd', "ib-dev", &value) &&
+        set_transport(reading, value.text);
+    if (!*reading->run.device.text && gp_command_option(command, 'd', "ib-dev", &value) &&
         *value.text != '$')
-        builder->device = value;
+        reading->run.device = value;
     if (gp_holds_any(command->arguments, ACCELERATOR_OPTIONS))
-        builder->flags |= GP_RUN_GPU_MEMORY;
+        reading->run.flags |= GP_RUN_GPU_MEMORY;
     if (gp_command_option(command, 0, "rate_limit", NULL))
-        builder->unmodelled = "perftest's own rate limit";
+        reading->run.unmodelled = "perftest's own rate limit";
     if (gp_command_option(command, 'O', "dualport", NULL))
-        builder->unmodelled = "two ports at once";
+        reading->run.unmodelled = "two ports at once";
 }
 
-void gp_perftest_complete(gp_run_builder *builder, gp_reading *reading, bool is_latency)
+void gp_perftest_complete(gp_reading *reading, bool is_latency)
 {
     /* A command line counts only if it could have printed this. */
-    const char *named = gp_settings_name(&builder->settings, GP_SET_BENCHMARK);
+    const char *named = gp_settings_name(&reading->run.settings, GP_SET_BENCHMARK);
     const bool could_be = gp_scan(reading->command.tool.text, "ib_") &&
                           !gp_scan(reading->command.tool.text, "ib_rdma");
     const gp_command *command = gp_reading_command(reading, !could_be    ? " "
                                                             : *named     ? named
                                                             : is_latency ? "_lat"
                                                                          : "_bw");
-    take_options(builder, reading, command);
-    gp_builder_take_preamble(builder, reading, command);
-    builder->tool = "perftest";
+    take_options(reading, command);
+    gp_builder_take_preamble(reading, command);
+    reading->run.tool = "perftest";
 }
 
-void gp_perftest_iterations(gp_run_builder *builder, gp_reading *reading, double printed)
+void gp_perftest_iterations(gp_reading *reading, double printed)
 {
-    const double qps = builder->settings.number[GP_SET_QPS];
+    const double qps = reading->run.settings.number[GP_SET_QPS];
     if (qps > 0)
-        gp_builder_set_option(builder, reading, GP_SET_ITERATIONS, round(printed / qps));
+        gp_builder_set_option(reading, GP_SET_ITERATIONS, round(printed / qps));
 }
 
 double gp_perftest_implied_unit(double size_bytes, double bandwidth, double mpps)

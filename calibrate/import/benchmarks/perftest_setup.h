@@ -4,18 +4,17 @@
 
 #include "calibrate/import/paste/run_builder.h"
 
-/* Reads "RDMA_Write Bidirectional BW Test". With NULLs, it only asks whether it is one. */
-bool gp_perftest_title(gp_run_builder *builder, gp_reading *reading, const char *text);
+/* Reads "RDMA_Write Bidirectional BW Test". With NULL, it only asks whether it is one. */
+bool gp_perftest_title(gp_reading *reading, const char *text);
 
 /* Reads one field of the header, such as "TX depth" and "128", and returns whether it is one. */
-bool gp_perftest_field(gp_run_builder *builder, gp_reading *reading, const char *key,
-                       const char *value);
+bool gp_perftest_field(gp_reading *reading, const char *key, const char *value);
 
 /* Before the first row: fills in what only the echoed command line and the addresses say. */
-void gp_perftest_complete(gp_run_builder *builder, gp_reading *reading, bool is_latency);
+void gp_perftest_complete(gp_reading *reading, bool is_latency);
 
 /* `printed` counts all queue pairs' messages. */
-void gp_perftest_iterations(gp_run_builder *builder, gp_reading *reading, double printed);
+void gp_perftest_iterations(gp_reading *reading, double printed);
 
 /* The unit, in bit/s, in which a bandwidth agrees with its message rate; 0 if that does not tell.
  */

@@ -4,7 +4,6 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct pingpong {
-    gp_run_builder builder;
     gp_measurement row;
     double bytes, iterations;
 } pingpong;
@@ -23,7 +22,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
         gp_scan(text, "%n bytes in %n seconds = %n Mbit/sec", &count, NULL, &number)) {
         state->row = (gp_measurement){.line = reading->line->number, .value = number * 1e6};
         state->bytes = count;
-        gp_builder_take_preamble(&state->builder, reading, gp_reading_command(reading, "pingpong"));
+        gp_builder_take_preamble(reading, gp_reading_command(reading, "pingpong"));
         return true;
     }
     if (state->iterations > 0 ||
@@ -37,16 +36,14 @@ static bool take(void *context, gp_reading *reading, const char *text)
 static void close_run(void *context, gp_reading *reading)
 {
     pingpong *state = context;
-    gp_run_builder *builder = &state->builder;
     const gp_command *command = gp_reading_command(reading, "pingpong");
-    builder->tool = "ibv_pingpong";
-    gp_builder_name(builder, command->tool.text);
-    gp_builder_set_option(builder, reading, GP_SET_MTU, gp_command_number(command, 'm', "mtu"));
-    gp_builder_set_option(builder, reading, GP_SET_QPS, gp_command_number(command, 'q', "num-qp"));
-    gp_builder_set_option(builder, reading, GP_SET_EVENTS,
-                          gp_command_option(command, 'e', "events", NULL));
-    gp_builder_set_option(builder, reading, GP_SET_ITERATIONS, state->iterations);
-    gp_command_option(command, 'd', "ib-dev", &builder->device);
+    reading->run.tool = "ibv_pingpong";
+    gp_builder_name(reading, command->tool.text);
+    gp_builder_set_option(reading, GP_SET_MTU, gp_command_number(command, 'm', "mtu"));
+    gp_builder_set_option(reading, GP_SET_QPS, gp_command_number(command, 'q', "num-qp"));
+    gp_builder_set_option(reading, GP_SET_EVENTS, gp_command_option(command, 'e', "events", NULL));
+    gp_builder_set_option(reading, GP_SET_ITERATIONS, state->iterations);
+    gp_command_option(command, 'd', "ib-dev", &reading->run.device);
 
     /* The byte count is of both directions. */
     const double size_bytes = state->iterations > 0 ? state->bytes / state->iterations / 2 : 0;
@@ -55,8 +52,7 @@ static void close_run(void *context, gp_reading *reading)
     if (state->iterations == 0)
         gp_reading_failed_run(reading, state->row.line,
                               "the output is cut off before its count of iterations");
-    gp_builder_add_row(builder, reading, state->row);
-    gp_builder_close(builder, reading);
+    gp_builder_add_row(reading, state->row);
 }
 
 const gp_reader gp_pingpong_reader = {sizeof(pingpong), opens, take, close_run};

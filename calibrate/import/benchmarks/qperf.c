@@ -5,11 +5,9 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct qperf {
-    gp_run_builder builder;
     gp_word test;
     double results[GP_METRICS];
     double size_bytes;
-    size_t line;
     bool has_received_rate;
 } qperf;
 
@@ -79,13 +77,13 @@ static bool take_parameter(qperf *state, gp_reading *reading, const char *text)
         state->size_bytes =
             reading->line->is_unfinished && !strpbrk(value, "Bb") ? 0 : size_in(value);
     else if ((value = gp_scan(text, "mtu_size = ")))
-        gp_builder_set(&state->builder, reading, GP_SET_MTU, size_in(value));
+        gp_builder_set(reading, GP_SET_MTU, size_in(value));
     else if (gp_scan(text, "poll_mode = %n", &number))
-        gp_builder_set(&state->builder, reading, GP_SET_EVENTS, number == 0);
+        gp_builder_set(reading, GP_SET_EVENTS, number == 0);
     else if (gp_scan(text, "rd_atomic = %n", &number))
-        gp_builder_set_option(&state->builder, reading, GP_SET_OUTSTANDING_READS, number);
+        gp_builder_set_option(reading, GP_SET_OUTSTANDING_READS, number);
     else if (gp_scan(text, "id = %w", &device))
-        state->builder.device = device;
+        reading->run.device = device;
     else
         return false;
     return true;
@@ -96,9 +94,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
     qperf *state = context;
     gp_word test;
     const char *rest = scan_test(text, &test);
-    if (rest && state->line)
+    if (rest && !reading->is_start)
         return false;
-    state->line = state->line ? state->line : reading->line->number;
     if (rest) {
         state->test = test;
         text = rest;
@@ -145,23 +142,23 @@ static double echoed_size(const gp_command *command, const char *short_name, con
 
 static void take_options(qperf *state, gp_reading *reading, const gp_command *command)
 {
-    gp_run_builder *builder = &state->builder;
     const bool loops =
         gp_command_option(command, 0, "oo", NULL) || gp_command_option(command, 0, "loop", NULL);
     if (state->size_bytes == 0 && !loops)
         state->size_bytes = echoed_size(command, "m", "msg_size");
     if (state->size_bytes == 0 && loops)
-        gp_reading_warn(reading, state->line, "qperf prints what its loop varies only with -vu");
-    gp_builder_set_option(builder, reading, GP_SET_MTU, echoed_size(command, "mt", "mtu_size"));
-    gp_builder_set_option(builder, reading, GP_SET_OUTSTANDING_READS,
+        gp_reading_warn(reading, reading->start_line,
+                        "qperf prints what its loop varies only with -vu");
+    gp_builder_set_option(reading, GP_SET_MTU, echoed_size(command, "mt", "mtu_size"));
+    gp_builder_set_option(reading, GP_SET_OUTSTANDING_READS,
                           echoed_size(command, "nr", "rd_atomic"));
     if (gp_command_option(command, 0, "cp1", NULL) || echoed_size(command, "cp", "cq_poll") > 0)
-        gp_builder_set(builder, reading, GP_SET_EVENTS, 0);
-    if (!*builder->device.text)
-        gp_command_option(command, 'i', "id", &builder->device);
+        gp_builder_set(reading, GP_SET_EVENTS, 0);
+    if (!*reading->run.device.text)
+        gp_command_option(command, 'i', "id", &reading->run.device);
     if (gp_scan_within(command->arguments, "localhost") ||
         gp_scan_within(command->arguments, "127.0.0.1"))
-        builder->flags |= GP_RUN_LOOPBACK;
+        reading->run.flags |= GP_RUN_LOOPBACK;
 }
 
 static void close_run(void *context, gp_reading *reading)
@@ -170,25 +167,23 @@ static void close_run(void *context, gp_reading *reading)
     const gp_command *command = gp_reading_command(reading, "qperf");
     const gp_word test = *state->test.text ? state->test : echoed_test(command);
     const double *results = state->results;
-    gp_measurement row = {.line = state->line, .metric = GP_MESSAGE_RATE};
+    gp_measurement row = {.line = reading->start_line, .metric = GP_MESSAGE_RATE};
     if (results[GP_GOODPUT] > 0 || results[GP_LATENCY] > 0)
         row.metric = results[GP_GOODPUT] > 0 ? GP_GOODPUT : GP_LATENCY;
     if (results[row.metric] == 0) {
-        gp_reading_failed_run(reading, state->line,
+        gp_reading_failed_run(reading, reading->start_line,
                               "qperf's %s has no result: it failed or is cut off", test.text);
         return;
     }
-    state->builder.tool = "qperf";
+    reading->run.tool = "qperf";
     if (*test.text)
-        gp_builder_name(&state->builder, gp_text_of("qperf:%s", test.text).text);
-    gp_builder_set_option(&state->builder, reading, GP_SET_BIDIRECTIONAL,
-                          strcasestr(test.text, "_bi_") != NULL);
+        gp_builder_name(reading, gp_text_of("qperf:%s", test.text).text);
+    gp_builder_set_option(reading, GP_SET_BIDIRECTIONAL, strcasestr(test.text, "_bi_") != NULL);
     take_options(state, reading, command);
     row.size_bytes = state->size_bytes;
     row.value = results[row.metric];
     row.also[GP_MESSAGE_RATE] = row.metric == GP_GOODPUT ? results[GP_MESSAGE_RATE] : 0;
-    gp_builder_add_row(&state->builder, reading, row);
-    gp_builder_close(&state->builder, reading);
+    gp_builder_add_row(reading, row);
 }
 
 const gp_reader gp_qperf_reader = {sizeof(qperf), opens, take, close_run};

@@ -4,9 +4,7 @@
 #include "calibrate/import/paste/run_builder.h"
 
 typedef struct rdma_bw {
-    gp_run_builder builder;
     double size_bytes;
-    size_t line;
 } rdma_bw;
 
 static bool is_settings(const char *text)
@@ -39,21 +37,19 @@ static void take_settings(rdma_bw *state, gp_reading *reading, const char *text)
     if (gp_scan_within(text, "size=%n", &number))
         state->size_bytes = number;
     if (gp_scan_within(text, "tx_depth=%n", &number))
-        gp_builder_set(&state->builder, reading, GP_SET_TX_DEPTH, number);
+        gp_builder_set(reading, GP_SET_TX_DEPTH, number);
     if (gp_scan_within(text, "iters=%n", &number))
-        gp_builder_set(&state->builder, reading, GP_SET_ITERATIONS, number);
+        gp_builder_set(reading, GP_SET_ITERATIONS, number);
     if (gp_scan_within(text, "duplex=%n", &number))
-        gp_builder_set(&state->builder, reading, GP_SET_BIDIRECTIONAL, number != 0);
+        gp_builder_set(reading, GP_SET_BIDIRECTIONAL, number != 0);
 }
 
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     rdma_bw *state = context;
-    gp_run_builder *builder = &state->builder;
     gp_measurement row;
-    if (builder->row_count || (state->line && is_settings(text)))
+    if (reading->run.row_count || (!reading->is_start && is_settings(text)))
         return false;
-    state->line = state->line ? state->line : reading->line->number;
     if (!is_result(text, &row)) {
         const bool has_settings = strchr(text, '|') && strchr(text, '=');
         if (has_settings)
@@ -62,28 +58,23 @@ static bool take(void *context, gp_reading *reading, const char *text)
     }
     const bool is_latency = row.metric == GP_LATENCY;
     const gp_command *command = gp_reading_command(reading, is_latency ? "rdma_lat" : "rdma_bw");
-    gp_builder_name(builder, is_latency ? "ib_rdma_lat" : "ib_rdma_bw");
-    gp_builder_set_option(builder, reading, GP_SET_TX_DEPTH,
-                          gp_command_number(command, 't', "tx-depth"));
-    gp_builder_set_option(builder, reading, GP_SET_ITERATIONS,
-                          gp_command_number(command, 'n', "iters"));
-    gp_builder_set_option(builder, reading, GP_SET_BIDIRECTIONAL,
+    gp_builder_name(reading, is_latency ? "ib_rdma_lat" : "ib_rdma_bw");
+    gp_builder_set_option(reading, GP_SET_TX_DEPTH, gp_command_number(command, 't', "tx-depth"));
+    gp_builder_set_option(reading, GP_SET_ITERATIONS, gp_command_number(command, 'n', "iters"));
+    gp_builder_set_option(reading, GP_SET_BIDIRECTIONAL,
                           gp_command_option(command, 'b', "bidirectional", NULL));
-    gp_builder_take_preamble(builder, reading, command);
+    gp_builder_take_preamble(reading, command);
     row.line = reading->line->number;
     row.size_bytes =
         state->size_bytes > 0 ? state->size_bytes : gp_command_number(command, 's', "size");
-    gp_builder_add_row(builder, reading, row);
+    gp_builder_add_row(reading, row);
     return true;
 }
 
 static void close_run(void *context, gp_reading *reading)
 {
-    rdma_bw *state = context;
-    if (!state->builder.row_count)
-        gp_reading_failed_run(reading, state->line,
-                              "this ib_rdma_bw run is cut off before its average");
-    gp_builder_close(&state->builder, reading);
+    (void)context;
+    gp_builder_expect_rows(reading, "this ib_rdma_bw run is cut off before its average");
 }
 
 const gp_reader gp_rdma_bw_reader = {sizeof(rdma_bw), opens, take, close_run};

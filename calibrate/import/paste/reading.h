@@ -7,6 +7,19 @@
 #include "calibrate/import/text/command_line.h"
 #include "calibrate/import/text/lines.h"
 
+typedef struct gp_run_builder {
+    gp_settings settings;
+    unsigned flags;
+    const char *tool; /* for a run that names no benchmark */
+    gp_word device;
+    const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
+    const char *rdma_cm;    /* "yes" if rdma_cm connected the queue pairs, "no", or NULL */
+    const char *unmodelled; /* what about the run the model lacks, such as "multicast"; or NULL */
+    const char *unit;       /* as in gp_run, or NULL */
+    size_t first_line;
+    size_t row_count;
+} gp_run_builder;
+
 /* One file being read. */
 typedef struct gp_reading {
     gp_import *import;
@@ -22,6 +35,9 @@ typedef struct gp_reading {
     gp_word writer;       /* its rank or file, where the text has several */
     gp_command command;   /* the command line that the open reader's output follows */
     gp_preamble preamble; /* since the last result */
+    gp_run_builder run;   /* that the open reader builds */
+    size_t start_line;    /* at which the reader opened */
+    bool is_start;        /* it is being offered that line */
     bool found_some;      /* a result or a device */
 
     gp_status status; /* the first failure, such as a limit, which ends the reading */
@@ -30,18 +46,14 @@ typedef struct gp_reading {
 } gp_reading;
 
 /* A reader of one tool's output. Its state starts as zeros when a line opens it. It is then offered
- * that line and each one after, until it leaves one that opens a reader, or a prompt comes. */
+ * that line and each one after, until it leaves one that opens a reader, or a prompt comes. Its
+ * run ends after `close`. */
 typedef struct gp_reader {
     size_t state_bytes;
     bool (*opens)(const char *text);
     bool (*take)(void *state, gp_reading *reading, const char *text);
     void (*close)(void *state, gp_reading *reading);
 } gp_reader;
-
-extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_reader,
-    gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_imb_reader, gp_netperf_reader,
-    gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader, gp_ibstatus_reader,
-    gp_devinfo_reader, gp_mlxlink_reader;
 
 /* A warning that starts with the file and a line's number. The second also records a failed run. */
 #define gp_reading_warn(reading, ...) gp_reading_report(reading, false, __VA_ARGS__)

@@ -36,59 +36,59 @@ static const char *const FLAG_MEANINGS[GP_RUN_FLAGS] = {
     "was aborted or interrupted; its whole rows are kept",
 };
 
-void gp_builder_name(gp_run_builder *builder, const char *benchmark)
+void gp_builder_name(gp_reading *reading, const char *benchmark)
 {
     if (*benchmark)
-        gp_settings_put_name(&builder->settings, GP_SET_BENCHMARK, benchmark, GP_FROM_FILE);
+        gp_settings_put_name(&reading->run.settings, GP_SET_BENCHMARK, benchmark, GP_FROM_FILE);
 }
 
-void gp_builder_set(gp_run_builder *builder, gp_reading *reading, gp_setting setting, double number)
+void gp_builder_set(gp_reading *reading, gp_setting setting, double number)
 {
     gp_error error;
-    if (gp_settings_parse(&builder->settings, setting, gp_text_of("%.15g", number).text,
+    if (gp_settings_parse(&reading->run.settings, setting, gp_text_of("%.15g", number).text,
                           GP_FROM_FILE, &error) != GP_OK)
-        gp_reading_warn(reading, reading->line ? reading->line->number : builder->first_line,
+        gp_reading_warn(reading, reading->line ? reading->line->number : reading->run.first_line,
                         "%s; it is left out", error.message);
 }
 
-void gp_builder_set_option(gp_run_builder *builder, gp_reading *reading, gp_setting setting,
-                           double number)
+void gp_builder_set_option(gp_reading *reading, gp_setting setting, double number)
 {
-    if (number > 0 && !gp_settings_has(&builder->settings, setting))
-        gp_builder_set(builder, reading, setting, number);
+    if (number > 0 && !gp_settings_has(&reading->run.settings, setting))
+        gp_builder_set(reading, setting, number);
 }
 
-void gp_builder_take_preamble(gp_run_builder *builder, gp_reading *reading,
-                              const gp_command *command)
+void gp_builder_take_preamble(gp_reading *reading, const gp_command *command)
 {
     const gp_preamble *preamble = &reading->preamble;
     const bool has_addresses = gp_preamble_has_addresses(preamble);
-    if (!builder->link_layer && has_addresses && preamble->lid[GP_NEAR] == 0 &&
+    if (!reading->run.link_layer && has_addresses && preamble->lid[GP_NEAR] == 0 &&
         *preamble->gid[GP_NEAR])
-        builder->link_layer = "Ethernet";
-    const bool is_ethernet = builder->link_layer && strcmp(builder->link_layer, "Ethernet") == 0;
+        reading->run.link_layer = "Ethernet";
+    const bool is_ethernet =
+        reading->run.link_layer && strcmp(reading->run.link_layer, "Ethernet") == 0;
     /* Two ports of one host, cabled together, are also reached as "localhost". */
     if (has_addresses ? gp_preamble_is_loopback(preamble, is_ethernet)
                       : gp_is_localhost(gp_command_operand(command).text))
-        builder->flags |= GP_RUN_LOOPBACK;
+        reading->run.flags |= GP_RUN_LOOPBACK;
     if (preamble->uses_gpu)
-        builder->flags |= GP_RUN_GPU_MEMORY;
+        reading->run.flags |= GP_RUN_GPU_MEMORY;
     reading->preamble = (gp_preamble){0};
 }
 
-static gp_status add_run(const gp_run_builder *builder, gp_reading *reading, gp_error *error)
+static gp_status add_run(gp_reading *reading, gp_error *error)
 {
     gp_measurements *table = &reading->import->measurements;
-    GP_TRY(
-        gp_measurements_add_run(table, &builder->settings, gp_lines_name(reading->lines), error));
+    GP_TRY(gp_measurements_add_run(table, &reading->run.settings, gp_lines_name(reading->lines),
+                                   error));
     gp_run *run = &table->runs[table->run_count - 1];
-    snprintf(run->unit, sizeof run->unit, "%s", builder->unit ? builder->unit : "");
+    snprintf(run->unit, sizeof run->unit, "%s", reading->run.unit ? reading->run.unit : "");
     const char *const labels[][2] = {
-        {"tool", gp_settings_has(&builder->settings, GP_SET_BENCHMARK) ? NULL : builder->tool},
-        {"device", builder->device.text},
-        {"link-layer", builder->link_layer},
-        {"rdma-cm", builder->rdma_cm},
-        {"unmodelled", builder->unmodelled},
+        {"tool",
+         gp_settings_has(&reading->run.settings, GP_SET_BENCHMARK) ? NULL : reading->run.tool},
+        {"device", reading->run.device.text},
+        {"link-layer", reading->run.link_layer},
+        {"rdma-cm", reading->run.rdma_cm},
+        {"unmodelled", reading->run.unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)
         if (labels[i][1] && *labels[i][1])
@@ -96,7 +96,7 @@ static gp_status add_run(const gp_run_builder *builder, gp_reading *reading, gp_
     return gp_reading_label(reading, run, error);
 }
 
-void gp_builder_add_row(gp_run_builder *builder, gp_reading *reading, gp_measurement row)
+void gp_builder_add_row(gp_reading *reading, gp_measurement row)
 {
     if (row.size_bytes > gp_setting_describe(GP_SET_SIZE)->maximum ||
         row.size_bytes != floor(row.size_bytes)) {
@@ -110,15 +110,21 @@ void gp_builder_add_row(gp_run_builder *builder, gp_reading *reading, gp_measure
         return;
     }
     gp_measurements *table = &reading->import->measurements;
-    if (reading->status == GP_OK && builder->row_count == 0) {
-        builder->first_line = row.line;
-        reading->status = add_run(builder, reading, reading->error);
+    if (reading->status == GP_OK && reading->run.row_count == 0) {
+        reading->run.first_line = row.line;
+        reading->status = add_run(reading, reading->error);
     }
     row.run = table->run_count - 1;
     if (reading->status == GP_OK)
         reading->status = gp_measurements_add_row(table, &row, reading->error);
-    builder->row_count += reading->status == GP_OK;
+    reading->run.row_count += reading->status == GP_OK;
     reading->found_some = true;
+}
+
+void gp_builder_expect_rows(gp_reading *reading, const char *what)
+{
+    if (!reading->run.row_count)
+        gp_reading_failed_run(reading, reading->start_line, "%s", what);
 }
 
 bool gp_is_abort(const char *text)
@@ -126,17 +132,17 @@ bool gp_is_abort(const char *text)
     return gp_starts_with_any(text, ABORT_STARTS);
 }
 
-void gp_builder_close(gp_run_builder *builder, gp_reading *reading)
+void gp_builder_close(gp_reading *reading)
 {
-    if (gp_is_software_device(builder->device.text))
-        builder->flags |= GP_RUN_SOFTWARE_ROCE;
-    if (builder->row_count && reading->status == GP_OK) {
+    if (gp_is_software_device(reading->run.device.text))
+        reading->run.flags |= GP_RUN_SOFTWARE_ROCE;
+    if (reading->run.row_count && reading->status == GP_OK) {
         gp_measurements *table = &reading->import->measurements;
-        table->runs[table->run_count - 1].flags = builder->flags;
+        table->runs[table->run_count - 1].flags = reading->run.flags;
         for (size_t i = 0; i < GP_RUN_FLAGS; i++)
-            if (builder->flags & 1U << i)
-                gp_reading_warn(reading, builder->first_line, "the run %s", FLAG_MEANINGS[i]);
+            if (reading->run.flags & 1U << i)
+                gp_reading_warn(reading, reading->run.first_line, "the run %s", FLAG_MEANINGS[i]);
         gp_measurements_join_last_run(table);
     }
-    *builder = (gp_run_builder){0};
+    reading->run = (gp_run_builder){0};
 }
