@@ -5,17 +5,16 @@
 #include "cli/output/terminal.h"
 #include "sim/present/json/explanation.h"
 #include "sim/present/text/settings.h"
+#include "sim/present/text/verdict.h"
 
 static void print_set_up_heading(const gp_diagnosis *diagnosis)
 {
     const gp_run_verdict *run = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
-    const gp_text whose = gp_text_of(diagnosis->count > 1 ? "The set-up of %s," : "The set-up%s",
-                                     diagnosis->count > 1 ? run->name.text : "");
+    const char *whose =
+        diagnosis->count > 1 ? gp_string(cli_pool, " of %s,", gp_run_name(cli_pool, run)) : "";
     const char *flags = run ? gp_flags_text(cli_pool, &run->inferred) : "";
-    if (*flags)
-        cli_print_heading(gp_text_of("%s as the figure suggests: %s", whose.text, flags).text);
-    else
-        cli_print_heading(gp_text_of("%s as described", whose.text).text);
+    cli_print_heading(gp_string(cli_pool, "The set-up%s as %s%s", whose,
+                                *flags ? "the figure suggests: " : "described", flags));
 }
 
 static void print_text(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
@@ -52,7 +51,8 @@ static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
 {
     const bool checks = cli_value(call, "check") != NULL;
     const gp_run_verdict *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
-    const bool has_findings = diagnosis->findings.count > 0;
+    const bool has_findings =
+        diagnosis->input_fault_count > 0 || (worst && worst->verdict == GP_FAULTY);
     if (checks && !has_findings && !worst)
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
                                 "benchmark's output");
@@ -75,11 +75,13 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
     if (table->row_count)
         GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
-    cli_inputs_findings(inputs, &diagnosis.findings);
+    gp_strings findings = cli_inputs_findings(inputs);
+    diagnosis.input_faults = findings.items;
+    diagnosis.input_fault_count = findings.count;
     const gp_status status =
         explain_diagnosis(call, &settings, &diagnosis, &warnings, inputs, error);
     gp_diagnosis_free(&diagnosis);
-    return status;
+    return gp_strings_end(&findings, error) == GP_OK ? status : GP_FAILED;
 }
 
 static gp_status run(cli_call *call, gp_error *error)

@@ -53,21 +53,21 @@ static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error
         return GP_OK;
     }
     gp_warnings_merge(warnings, report->request->warnings);
-    return cli_print_json(gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
-                                        gp_explanation_json(&report->explanation,
-                                                            report->diagnosis.count ||
-                                                                    report->diagnosis.findings.count
-                                                                ? &report->diagnosis
-                                                                : NULL)),
-                          error);
+    return cli_print_json(
+        gp_json_merge(
+            json_pack("{s:o}", "output", gp_json_text(path)),
+            gp_explanation_json(&report->explanation,
+                                report->diagnosis.count || report->diagnosis.input_fault_count
+                                    ? &report->diagnosis
+                                    : NULL)),
+        error);
 }
 
 static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,
                               document_writer *writer, gp_error *error)
 {
     _Static_assert((int)CLI_MAX_SCENARIOS <= (int)GP_REPORT_SCENARIOS, "a report holds them all");
-    gp_notes findings = {0};
-    cli_inputs_findings(inputs, &findings);
+    gp_strings findings = cli_inputs_findings(inputs);
     gp_report_request request = {
         .sources = &call->sources,
         .title = cli_value(call, "title"),
@@ -92,7 +92,7 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
     if (status == GP_OK)
         status = print_outcome(call, &report, error);
     gp_report_free(&report);
-    return status;
+    return gp_strings_end(&findings, error) == GP_OK ? status : GP_FAILED;
 }
 
 static gp_status run(cli_call *call, gp_error *error)

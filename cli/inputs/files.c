@@ -6,7 +6,6 @@
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/workload/benchmark.h"
-#include "sim/study/diagnose/advice.h"
 
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
                             gp_import *inputs, gp_error *error)
@@ -126,16 +125,16 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
     return status;
 }
 
-void cli_inputs_findings(const gp_import *inputs, gp_notes *findings)
+gp_strings cli_inputs_findings(const gp_import *inputs)
 {
+    gp_strings findings = {0};
     for (size_t i = 0; i < inputs->finding_count; i++)
-        gp_notes_add(findings,
-                     gp_text_of("The inventory shows a fault: %s.", inputs->findings[i].text.text));
+        gp_string(&findings, "The inventory shows a fault: %s.", inputs->findings[i].text.text);
     for (size_t i = 0; i < inputs->failed_run_count; i++) {
         const gp_failed_run *run = &inputs->failed_runs[i];
-        gp_notes_add(findings, gp_text_of("A run did not finish: %s:%zu: %s.", run->file, run->line,
-                                          run->what));
+        gp_string(&findings, "A run did not finish: %s:%zu: %s.", run->file, run->line, run->what);
     }
+    return findings;
 }
 
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)

@@ -4,7 +4,7 @@
 
 #include "calibrate/import/import.h"
 #include "cli/call/command.h"
-#include "sim/study/diagnose/diagnosis.h"
+#include "model/base/strings.h"
 
 /* For a command's list of options. One that has a --device already takes only the second. */
 /* clang-format off */
@@ -25,8 +25,8 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
 /* The set-up that holds for no run in particular: the call's settings over the inventory. */
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs);
 
-/* Adds the faults that the inputs show with no figure: an inventory's, and runs that gave none. */
-void cli_inputs_findings(const gp_import *inputs, gp_notes *findings);
+/* Lists the faults that the inputs show with no figure: an inventory's, and runs that gave none. */
+gp_strings cli_inputs_findings(const gp_import *inputs);
 
 /* Reads and lays as above, but keeps every run and prints nothing. */
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,

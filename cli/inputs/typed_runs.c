@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/study/diagnose/advice.h"
-#include "sim/study/diagnose/select_rows.h"
+#include "cli/output/terminal.h"
 #include "sim/study/whatif/override.h"
 
 #define SHORT_CABLE "3m"
@@ -38,20 +37,20 @@ static gp_status add_run(const char *text, gp_settings settings, gp_measurements
     size_t length = strcspn(text, "@");
     while (length && text[length - 1] == ' ')
         length--;
-    const gp_text figure = gp_text_of("%.*s", (int)length, text);
+    const char *figure = gp_string(cli_pool, "%.*s", (int)length, text);
     gp_measurement row = {.run = table->run_count};
-    if (gp_measured_parse(figure.text, &row.metric, &row.value, error) != GP_OK ||
+    if (gp_measured_parse(figure, &row.metric, &row.value, error) != GP_OK ||
         (at && set_cable(&settings, at + 1, error) != GP_OK)) {
         gp_error_locate(error, "--measured");
         return GP_INVALID;
     }
-    const double factor = gp_copied_unit_factor(figure.text, benchmark, warnings);
+    const double factor = gp_copied_unit_factor(figure, benchmark, warnings);
     row.value *= factor;
     GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
     gp_run *typed = &table->runs[row.run];
     snprintf(typed->unit, sizeof typed->unit, "%.15s",
-             factor != 1 ? "MiB/s" : figure.text + strspn(figure.text, "0123456789.,+e "));
-    GP_TRY(gp_run_set_label(typed, "case", gp_text_of("the run at %s", text).text, error));
+             factor != 1 ? "MiB/s" : figure + strspn(figure, "0123456789.,+e "));
+    GP_TRY(gp_run_set_label(typed, "case", gp_string(cli_pool, "the run at %s", text), error));
     return gp_measurements_add_row(table, &row, error);
 }
 
@@ -82,25 +81,6 @@ static bool share_long_cable(const cli_call *call, const gp_settings *settings)
     return settings->number[GP_SET_CABLE] > GP_LONG_CABLE_M;
 }
 
-/* It goes first, as the verdict rests on it. */
-static void note_reading(const char *figure, bool is_short, const gp_settings *settings,
-                         gp_notes *notes)
-{
-    const gp_text cable = gp_quantity_exact(settings->number[GP_SET_CABLE], GP_METRES);
-    const gp_notes others = *notes;
-    notes->count = 0;
-    gp_notes_add(notes, is_short
-                            ? gp_text_of("%.30s is read as measured over a short cable, and the "
-                                         "slower figure over %s. If both were over that, type "
-                                         "%.30s@%s.",
-                                         figure, cable.text, figure, cable.text)
-                            : gp_text_of("%.30s is read as measured over %s too, as it is too slow "
-                                         "for a short cable. If it was over one, type %.30s@%s.",
-                                         figure, cable.text, figure, SHORT_CABLE));
-    for (size_t i = 0; i < others.count; i++)
-        gp_notes_add(notes, others.items[i]);
-}
-
 gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
                                   gp_measurements *table, size_t first_typed,
                                   gp_diagnosis *diagnosis, gp_error *error)
@@ -128,10 +108,11 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
         gp_diagnosis_free(diagnosis);
         GP_TRY(gp_diagnose(&call->sources, &size, table, diagnosis, error));
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        gp_run_verdict *run = gp_verdict_on_row(diagnosis, &rows[i]);
+        run->typed_cable_m = settings->number[GP_SET_CABLE];
         if (is_clearly_faster(&rows[i], rows, count))
-            note_reading(cli_nth_value(call, "measured", i),
-                         runs[i].settings.number[GP_SET_CABLE] <= GP_LONG_CABLE_M, settings,
-                         &diagnosis->runs[diagnosis->worst].notes);
+            run->typed_figure = cli_nth_value(call, "measured", i);
+    }
     return GP_OK;
 }

@@ -1,10 +1,9 @@
 /* The top of the report, for a reader who goes no further: the answer and its doubts. */
-#include <stdio.h>
-
 #include "plots/figures/agreement.h"
 #include "plots/figures/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/present/text/checks.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
@@ -65,31 +64,27 @@ static void add_verdict(gp_report *report)
     };
     const gp_run_verdict *run = &report->diagnosis.runs[report->diagnosis.worst];
     const gp_system *system = &run->prediction.system;
-    gp_buffer lead = {0}, words = {0};
-    gp_buffer_put(&lead, LEADS[gp_diagnosis_verdict(&report->diagnosis)]);
+    gp_strings *pool = &report->pool;
+    const char *lead = LEADS[gp_diagnosis_verdict(&report->diagnosis)];
+    const char *words = gp_typeset(pool, gp_verdict_summary(pool, run));
     if (!gp_link_is_known(system))
-        gp_buffer_printf(&lead, ", if the link is %s", gp_link_text(system->link).text);
-    gp_buffer_put(&lead, ".");
+        lead = gp_string(pool, "%s, if the link is %s", lead, gp_link_text(system->link).text);
     if (report->diagnosis.count > 1)
-        gp_buffer_printf(&words, "The worst of %zu runs is %s: ", report->diagnosis.count,
-                         run->name.text);
-    gp_buffer_put(&words, gp_typeset(&report->pool, run->summary.text));
+        words = gp_string(pool, "The worst of %zu runs is %s: %s", report->diagnosis.count,
+                          gp_run_name(pool, run), words);
     for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->cause_count && i < MOST_CAUSES; i++)
-        gp_buffer_printf(&words, " %s", run->causes[i].question.text);
-    const char *flags = gp_flags_text(&report->pool, &run->inferred);
+        words = gp_join(pool, words, " ", gp_cause_question(pool, run, &run->causes[i]));
+    const char *flags = gp_flags_text(pool, &run->inferred);
     if (*flags)
-        gp_buffer_printf(&words, " That run is modelled as its figure suggests, with %s.", flags);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, gp_buffer_text(&lead),
-                    gp_document_text(&report->document, &words));
-    gp_buffer_free(&lead);
-    gp_buffer_free(&words);
+        words = gp_string(pool, "%s That run is modelled as its figure suggests, with %s.", words,
+                          flags);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, gp_string(pool, "%s.", lead), words);
 }
 
 void gp_report_add_warning(gp_report *report, const char *lead, const char *warning)
 {
-    char sentence[GP_WARNING_BYTES + 1];
-    snprintf(sentence, sizeof sentence, "%s.", warning);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, lead, sentence);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, lead,
+                    gp_string(&report->pool, "%s.", warning));
 }
 
 static void add_doubts(gp_report *report)
@@ -117,22 +112,19 @@ static gp_text title_of(const gp_report_request *request, const gp_system *syste
 
 gp_status gp_report_add_answer(gp_report *report, gp_error *error)
 {
-    (void)error;
     const gp_report_request *request = report->request;
     const gp_system *system = &report->explanation.prediction.system;
-    gp_buffer setup = {0};
+    const char *setup = gp_system_summary(&report->pool, system);
     if (request->scenario_count > 1)
-        gp_buffer_printf(&setup, "%s, the first of %zu scenarios: ",
-                         gp_report_scenario_name(request, 0).text, request->scenario_count);
-    gp_buffer_put(&setup, gp_system_summary(&report->pool, system));
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(request, system).text,
-                    gp_document_text(&report->document, &setup));
-    gp_buffer_free(&setup);
+        setup = gp_string(&report->pool, "%s, the first of %zu scenarios: %s",
+                          gp_report_scenario_name(request, 0).text, request->scenario_count, setup);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(request, system).text, setup);
     add_headline(report);
     add_tiles(report);
-    for (size_t i = 0; i < report->diagnosis.findings.count; i++)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Faulty.",
-                        report->diagnosis.findings.items[i].text);
+    gp_strings findings = gp_diagnosis_findings(&report->pool, &report->diagnosis);
+    for (size_t i = 0; i < findings.count; i++)
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Faulty.", findings.items[i]);
+    GP_TRY(gp_strings_end(&findings, error));
     if (report->diagnosis.count)
         add_verdict(report);
     add_doubts(report);

@@ -7,6 +7,7 @@
 #include "plots/figures/agreement.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/present/text/verdict.h"
 #include "sim/study/sweep/list.h"
 
 /* Without a profile, fewer than FEWEST_ROWS say no more in a figure than in the table. */
@@ -136,7 +137,7 @@ static void add_runs(gp_report *report)
         const gp_run_verdict *run = &report->diagnosis.runs[i];
         const gp_workload *work = &run->prediction.system.work;
         GP_DOCUMENT_ADD(
-            &report->document, GP_BLOCK_ROW, run->name.text,
+            &report->document, GP_BLOCK_ROW, gp_run_name(&report->pool, run),
             gp_text_of("%s, %s", work->benchmark->name, gp_bytes_text(work->size_bytes).text).text,
             gp_value_words(run->metric, run->measured).text,
             gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);

@@ -1,7 +1,5 @@
 #include "plots/report/report.h"
 
-#include "sim/study/diagnose/advice.h"
-
 static bool writes(const gp_run_verdict *run)
 {
     return run->prediction.system.work.verb == GP_WRITE;
@@ -20,7 +18,7 @@ static size_t chief_run(const gp_measurements *table, const gp_diagnosis *diagno
         const bool wins_a_tie = so_far->verdict == GP_AS_EXPECTED && writes(run) && !writes(so_far);
         if (run->metric < so_far->metric ||
             (run->metric == so_far->metric &&
-             rows[run->table_run] + wins_a_tie > rows[so_far->table_run]))
+             rows[run->row->run] + wins_a_tie > rows[so_far->row->run]))
             chief = i;
     }
     return chief;
@@ -49,8 +47,10 @@ static gp_status add_sections(gp_report *report, gp_error *error)
     };
     const gp_report_request *request = report->request;
     GP_TRY(choose_subject(report, error));
-    for (size_t i = 0; request->findings && i < request->findings->count; i++)
-        gp_notes_add(&report->diagnosis.findings, request->findings->items[i]);
+    if (request->findings) {
+        report->diagnosis.input_faults = request->findings->items;
+        report->diagnosis.input_fault_count = request->findings->count;
+    }
     const gp_status status =
         gp_explain(request->sources, &report->subject, &report->explanation, error);
     if (status != GP_OK && request->scenario_count > 1)

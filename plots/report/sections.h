@@ -25,7 +25,7 @@ typedef struct gp_report_request {
     gp_settings given;                   /* the set-up, where no measured run is */
     const gp_measurements *measurements; /* may be empty; each run has rows and its whole set-up */
     const gp_warnings *warnings;         /* from reading the files */
-    const gp_notes *findings;            /* faults that the files show, or NULL */
+    const gp_strings *findings;          /* faults that the files show, or NULL */
     gp_report_scenario scenarios[GP_REPORT_SCENARIOS]; /* compared, if there are several */
     size_t scenario_count;
     const gp_report_file *files;

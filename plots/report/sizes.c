@@ -56,7 +56,7 @@ static void sort_runs(survey *all)
         all->count += i == all->count;
         if (!all->setups[i].given)
             all->setups[i].given = given;
-        all->setup_of[report->diagnosis.runs[run].table_run] = i;
+        all->setup_of[report->diagnosis.runs[run].row->run] = i;
     }
     all->smallest_bytes = report->explanation.prediction.system.work.size_bytes;
     all->largest_bytes = fmax(USUAL_LARGEST_BYTES, all->smallest_bytes);

@@ -1,10 +1,9 @@
 #include "sim/study/diagnose/credit_faults.h"
 
 #include <math.h>
+#include <stdio.h>
 
-#include "sim/study/diagnose/fault_table.h"
 #include "sim/study/diagnose/rank.h"
-#include "sim/study/diagnose/select_rows.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/range_table.h"
@@ -112,6 +111,48 @@ gp_settings gp_credits_shown(const gp_parameter_sources *sources, const gp_run_v
     return (gp_settings){0};
 }
 
+/* Lanes, buffer and MTU together decide how many packets a long cable can have in flight. */
+typedef struct credit_state {
+    gp_settings changes;
+    double odds;
+} credit_state;
+
+enum { MOST_STATES = 24 };
+
+/* Adds a copy of each state with one more change. */
+static size_t branch(credit_state *states, size_t count, gp_setting setting, double number,
+                     double odds)
+{
+    for (size_t i = 0; i < count; i++) {
+        states[count + i] = states[i];
+        states[count + i].odds *= odds;
+        gp_settings_put(&states[count + i].changes, setting, number, GP_FROM_FLAG);
+    }
+    return 2 * count;
+}
+
+/* The states that the long cable may be in, the described one among them. Returns how many. */
+static size_t list_states(const gp_settings *given, const gp_system *system,
+                          credit_state states[MOST_STATES])
+{
+    const gp_settings *now = &system->settings;
+    const double lanes = now->number[GP_SET_VLS];
+    size_t count = 0;
+    states[count++] = (credit_state){gp_change_of(GP_SET_VLS, lanes), GP_COMMON};
+    for (size_t i = 0; i < GP_COUNT(gp_lane_counts); i++) {
+        const int other = gp_lane_counts[i];
+        const double odds =
+            (other == 15 ? GP_RARE : GP_COMMON) * pow(GP_EACH_STEP, fabs(log2(other / lanes)));
+        if (other != lanes && given->origin[GP_SET_VLS] != GP_FROM_INVENTORY)
+            states[count++] = (credit_state){gp_change_of(GP_SET_VLS, other), odds};
+    }
+    if (now->mark[GP_SET_BUFFER] == GP_GUESSED)
+        count = branch(states, count, GP_SET_BUFFER, now->number[GP_SET_BUFFER] / 2, GP_TYPED);
+    if (!gp_settings_given(now, GP_SET_MTU) && now->number[GP_SET_MTU] > 2048)
+        count = branch(states, count, GP_SET_MTU, 2048, GP_RARE);
+    return count;
+}
+
 /* The state of the long cable that best gives the figure, and whether any is slow enough. */
 typedef struct search {
     gp_settings changes;
@@ -121,7 +162,7 @@ typedef struct search {
 } search;
 
 static gp_status try_state(const gp_parameter_sources *sources, const gp_run_verdict *run,
-                           const gp_credit_state *state, search *best, gp_error *error)
+                           const credit_state *state, search *best, gp_error *error)
 {
     gp_bounds bounds;
     if (!bounds_with(sources, &run->given, &state->changes, &bounds) ||
@@ -137,7 +178,7 @@ static gp_status try_state(const gp_parameter_sources *sources, const gp_run_ver
     best->reaches_figure |= !gp_falls_short(metric, run->measured, estimate);
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
     const double weight =
-        gp_cause_weight(state->prior * (misfit > GP_RUN_NOISE ? TOO_SLOW : 1), misfit);
+        gp_cause_weight(state->odds * (misfit > GP_RUN_NOISE ? TOO_SLOW : 1), misfit);
     if (weight > best->weight)
         *best = (search){state->changes, prediction, weight, best->reaches_figure};
     return GP_OK;
@@ -176,10 +217,22 @@ static gp_status size_buffer(const gp_parameter_sources *sources, const gp_run_v
     return gp_predict(sources, &changed, 0, &best->prediction, error);
 }
 
+/* The setting that does most to starve the cable. */
+static gp_setting chief_setting(const double *described, const double *starved)
+{
+    const double lanes = starved[GP_SET_VLS];
+    if (lanes != described[GP_SET_VLS])
+        return GP_SET_VLS;
+    if (starved[GP_SET_BUFFER] / lanes > GP_CREDIT_BLOCK_BYTES * starved[GP_SET_CREDIT_LIMIT])
+        return GP_SET_CREDIT_LIMIT;
+    return starved[GP_SET_BUFFER] != described[GP_SET_BUFFER] || lanes == 1 ? GP_SET_BUFFER
+                                                                            : GP_SET_VLS;
+}
+
 gp_status gp_credits_try(const gp_parameter_sources *sources, gp_run_verdict *run, gp_error *error)
 {
-    gp_credit_state states[GP_MAX_CREDIT_STATES];
-    const size_t count = gp_credit_states_list(&run->given, &run->prediction.system, states);
+    credit_state states[MOST_STATES];
+    const size_t count = list_states(&run->given, &run->prediction.system, states);
     search best = {0};
     for (size_t i = 0; i < count; i++)
         GP_TRY(try_state(sources, run, &states[i], &best, error));
@@ -187,18 +240,19 @@ gp_status gp_credits_try(const gp_parameter_sources *sources, gp_run_verdict *ru
         return GP_OK;
     GP_TRY(size_buffer(sources, run, &best, error));
 
-    const gp_system *described = &run->prediction.system, *starved = &best.prediction.system;
-    const gp_setting setting = gp_credit_state_setting(described, starved);
-    run->causes[run->cause_count++] =
-        (gp_likely_cause){.setting = setting,
-                          .value = gp_settings_text(&starved->settings, setting),
-                          .question = gp_credit_state_question(described, starved),
-                          .check = gp_fault_check(starved, &(gp_fault){.setting = GP_SET_VLS}),
-                          .predicted = best.prediction.estimate[run->metric].value,
-                          .weight = best.weight};
+    run->starved = best.prediction.system.settings;
+    gp_likely_cause *cause = &run->causes[run->cause_count++];
+    *cause = (gp_likely_cause){
+        .fault = gp_fault_of(GP_SET_VLS),
+        .setting = chief_setting(run->prediction.system.settings.number, run->starved.number),
+        .is_lack_of_credits = true,
+        .predicted = best.prediction.estimate[run->metric].value,
+        .weight = best.weight};
+    snprintf(cause->value, sizeof cause->value, "%s",
+             gp_settings_text(&run->starved, cause->setting).text);
     run->lacks_credits = true;
     run->inferred = best.changes;
-    if (starved->settings.number[GP_SET_VLS] == 1)
+    if (run->starved.number[GP_SET_VLS] == 1)
         return GP_OK;
     gp_settings cured = gp_changed(&run->given, &best.changes);
     gp_settings_put(&cured, GP_SET_VLS, 1, GP_FROM_FLAG);

@@ -1,14 +1,11 @@
 #include "sim/study/diagnose/diagnosis.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/catalogue/link_lineup.h"
-#include "sim/study/diagnose/advice.h"
 #include "sim/study/diagnose/credit_faults.h"
-#include "sim/study/diagnose/select_rows.h"
 #include "sim/study/diagnose/slow_run.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
@@ -17,13 +14,6 @@
 #define CLOCK_ERROR 0.005
 
 enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768 };
-
-const char *gp_verdict_name(gp_verdict verdict)
-{
-    static const char *const NAMES[] = {"as-expected", "faulty", "explained", "unexplained",
-                                        "impossible"};
-    return NAMES[verdict];
-}
 
 /* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
  * allows for an assumed MTU, and for a link that nobody named. */
@@ -113,39 +103,29 @@ static gp_status judge(const gp_parameter_sources *sources, gp_run_verdict *run,
     return GP_OK;
 }
 
-static gp_status conclude(const gp_parameter_sources *sources, unsigned run_flags,
-                          gp_run_verdict *run, gp_notes *findings, gp_error *error)
+static gp_status try_both_ways(const gp_parameter_sources *sources, gp_run_verdict *run,
+                               gp_error *error)
+{
+    gp_settings both = run->given;
+    gp_settings_put(&both, GP_SET_BIDIRECTIONAL, 1, GP_FROM_FLAG);
+    gp_prediction prediction;
+    const gp_status status = gp_predict(sources, &both, 0, &prediction, error);
+    if (status == GP_OK && run->measured <= 1.02 * prediction.estimate[run->metric].high)
+        run->both_ways = prediction.estimate[run->metric].value;
+    return status == GP_INVALID ? GP_OK : status;
+}
+
+static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *run, gp_error *error)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_same(&run->inferred, setting, &run->given, setting))
             gp_settings_unset(&run->inferred, setting);
-    GP_TRY(gp_advise(sources, run_flags, run, error));
-    if (run_flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK)) {
-        gp_notes_add(findings, gp_text_of("%.200s: the run %s.", run->name.text,
-                                          run_flags & GP_RUN_ABORTED ? "stopped early"
-                                                                     : "never crossed the link"));
-        if (run->verdict == GP_AS_EXPECTED)
-            run->verdict = GP_FAULTY;
-    }
+    if (run->verdict == GP_AS_EXPECTED && run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
+        run->verdict = GP_FAULTY;
+    if (run->verdict == GP_IMPOSSIBLE && run->metric != GP_LATENCY &&
+        !run->prediction.system.work.bidirectional)
+        return try_both_ways(sources, run, error);
     return GP_OK;
-}
-
-static gp_text name_of(const gp_measurements *table, const gp_measurement *row)
-{
-    const gp_run *run = &table->runs[row->run];
-    const char *label = gp_run_label(run, "case");
-    if (*label || !run->file)
-        return gp_text_of("%s", *label ? label : "the run");
-    return gp_text_of("%s:%zu", run->file, row->line);
-}
-
-static const char *unit_of(const gp_run *source, const gp_benchmark *benchmark, gp_metric metric)
-{
-    if (gp_unit_scale(source->unit, gp_metric_dimension(metric)) != 0)
-        return source->unit;
-    if (benchmark->metric == metric)
-        return benchmark->unit;
-    return benchmark->pattern == GP_MPI_PING_PONG && metric == GP_GOODPUT ? "MB/s" : "";
 }
 
 /* `shown_bps` becomes the rate one way that a run of large messages shows an unknown link to have.
@@ -155,9 +135,8 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
                            gp_run_verdict *run, double *shown_bps, gp_error *error)
 {
     const gp_settings own = gp_measurement_settings(table, row);
-    run->name = name_of(table, row);
-    run->table_run = row->run;
-    run->skips_path_record = strcasecmp(gp_run_label(&table->runs[row->run], "rdma-cm"), "no") == 0;
+    run->source = &table->runs[row->run];
+    run->row = row;
     run->given = gp_changed(base, &own);
     if (row->size_bytes > 0)
         gp_settings_copy(&run->given, GP_SET_SIZE, &own, GP_SET_SIZE);
@@ -170,8 +149,6 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
     gp_system *system = &run->prediction.system;
     GP_TRY(gp_system_resolve(sources, &run->given, system, NULL, error));
     const gp_workload *work = &system->work;
-    snprintf(run->unit, sizeof run->unit, "%s",
-             unit_of(&table->runs[row->run], work->benchmark, row->metric));
     if (!gp_link_is_known(system) && work->size_bytes >= LARGE_MESSAGE_BYTES &&
         work->pattern != GP_TCP_STREAM) {
         const double bits = 8.0 * work->size_bytes;
@@ -185,11 +162,11 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
 
 /* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
  * than a fixed one, against which most figures would look like faults. */
-static void guess_link(const gp_run *source, double shown_bps, gp_run_verdict *run)
+static void guess_link(double shown_bps, gp_run_verdict *run)
 {
     const gp_system *system = &run->prediction.system;
     const bool is_ethernet = system->link.speed == GP_ETHERNET ||
-                             strcasecmp(gp_run_label(source, "link-layer"), "Ethernet") == 0;
+                             strcasecmp(gp_run_label(run->source, "link-layer"), "Ethernet") == 0;
     gp_link link;
     if (gp_link_is_known(system) || shown_bps == 0)
         return;
@@ -216,17 +193,21 @@ static size_t worst_of(const gp_diagnosis *diagnosis)
 }
 
 /* A sweep can reach its plateau and still sag on the way there. */
-static gp_status note_other_sizes(const gp_parameter_sources *sources, const gp_measurements *table,
-                                  const gp_measurement *judged, gp_run_verdict *run,
-                                  gp_error *error)
+static gp_status judge_other_sizes(const gp_parameter_sources *sources,
+                                   const gp_measurements *table, gp_run_verdict *run,
+                                   gp_error *error)
 {
-    size_t tried = 0, slow = 0;
-    double smallest_bytes = INFINITY, largest_bytes = 0;
-    for (const gp_measurement *row = table->rows;
-         row < table->rows + table->row_count && tried < MOST_OTHER_SIZES; row++) {
+    const gp_measurement *judged = run->row;
+    gp_other_sizes *sizes = &run->other_sizes;
+    sizes->smallest_bytes = INFINITY;
+    for (const gp_measurement *row = table->rows; row < table->rows + table->row_count; row++) {
         if (row->run != judged->run || row->metric != judged->metric || row->size_bytes == 0 ||
             row->size_bytes == judged->size_bytes)
             continue;
+        if (sizes->tried == MOST_OTHER_SIZES) {
+            sizes->untried++;
+            continue;
+        }
         gp_settings given = gp_inferred_set_up(run);
         gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
         gp_prediction prediction;
@@ -234,23 +215,20 @@ static gp_status note_other_sizes(const gp_parameter_sources *sources, const gp_
         if (status == GP_INVALID)
             continue;
         GP_TRY(status);
-        tried++;
+        sizes->tried++;
         if (gp_falls_short(row->metric, row->value, prediction.estimate[row->metric])) {
-            slow++;
-            smallest_bytes = fmin(smallest_bytes, row->size_bytes);
-            largest_bytes = fmax(largest_bytes, row->size_bytes);
+            sizes->slow++;
+            sizes->smallest_bytes = fmin(sizes->smallest_bytes, row->size_bytes);
+            sizes->largest_bytes = fmax(sizes->largest_bytes, row->size_bytes);
         }
     }
-    if (tried)
-        gp_advise_on_sizes(tried, slow, smallest_bytes, largest_bytes, run);
     return GP_OK;
 }
 
-static gp_status located(gp_status status, const gp_measurements *table, const gp_measurement *row,
-                         gp_error *error)
+static gp_status located(gp_status status, const gp_run_verdict *run, gp_error *error)
 {
-    if (status != GP_OK && table->runs[row->run].file)
-        gp_error_locate(error, "%s:%zu", table->runs[row->run].file, row->line);
+    if (status != GP_OK && run->source->file)
+        gp_error_locate(error, "%s:%zu", run->source->file, run->row->line);
     return status;
 }
 
@@ -259,27 +237,23 @@ static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_set
                                gp_diagnosis *diagnosis, gp_error *error)
 {
     gp_run_verdict *runs = diagnosis->runs;
+    const size_t count = diagnosis->count;
     double shown_bps = 0;
-    for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], &shown_bps, error), table,
-                       rows[i], error));
-    for (size_t i = 0; i < diagnosis->count; i++) {
-        const bool has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
-                                (i + 1 < diagnosis->count && rows[i + 1]->run == rows[i]->run);
-        if (has_repeat && *gp_run_label(&table->runs[rows[i]->run], "case"))
-            runs[i].name = gp_text_of("%s, line %zu", runs[i].name.text, rows[i]->line);
-        guess_link(&table->runs[rows[i]->run], shown_bps, &runs[i]);
-        GP_TRY(located(judge(sources, &runs[i], error), table, rows[i], error));
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], &shown_bps, error),
+                       &runs[i], error));
+    for (size_t i = 0; i < count; i++) {
+        runs[i].has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
+                             (i + 1 < count && rows[i + 1]->run == rows[i]->run);
+        guess_link(shown_bps, &runs[i]);
+        GP_TRY(located(judge(sources, &runs[i], error), &runs[i], error));
     }
-    for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(
-            gp_investigate(sources, diagnosis, table->runs[rows[i]->run].flags, &runs[i], error));
-    for (size_t i = 0; i < diagnosis->count; i++)
-        GP_TRY(conclude(sources, table->runs[rows[i]->run].flags, &runs[i], &diagnosis->findings,
-                        error));
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(gp_investigate(sources, runs, count, &runs[i], error));
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(conclude(sources, &runs[i], error));
     diagnosis->worst = worst_of(diagnosis);
-    return note_other_sizes(sources, table, rows[diagnosis->worst],
-                            &diagnosis->runs[diagnosis->worst], error);
+    return judge_other_sizes(sources, table, &runs[diagnosis->worst], error);
 }
 
 gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *base,
@@ -317,18 +291,13 @@ gp_verdict gp_diagnosis_verdict(const gp_diagnosis *diagnosis)
 {
     const gp_verdict worst =
         diagnosis->count ? diagnosis->runs[diagnosis->worst].verdict : GP_AS_EXPECTED;
-    return worst == GP_AS_EXPECTED && diagnosis->findings.count ? GP_FAULTY : worst;
+    return worst == GP_AS_EXPECTED && diagnosis->input_fault_count ? GP_FAULTY : worst;
 }
 
-gp_settings gp_inferred_set_up(const gp_run_verdict *run)
+gp_run_verdict *gp_verdict_on_row(const gp_diagnosis *diagnosis, const gp_measurement *row)
 {
-    return gp_changed(&run->given, &run->inferred);
-}
-
-const gp_run_verdict *gp_verdict_on_row(const gp_diagnosis *diagnosis, const gp_measurement *row)
-{
-    const gp_run_verdict *run = diagnosis->runs;
-    while (run->table_run != row->run)
+    gp_run_verdict *run = diagnosis->runs;
+    while (run->row->run != row->run)
         run++;
     return run;
 }

@@ -5,45 +5,51 @@
 
 #include "model/cluster/system.h"
 
-enum { GP_MAX_FAULTS = 160, GP_MAX_CREDIT_STATES = 24 };
+/* Guessed odds. They only order the causes that fit equally well. */
+#define GP_COMMON 1.0
+#define GP_OCCASIONAL 0.6
+#define GP_RARE 0.2
+#define GP_TYPED 0.5      /* the user believes otherwise, and is usually right */
+#define GP_EACH_STEP 0.85 /* for each step further from what was described */
 
+/* More values than the faults can take in any one set-up. */
+enum { GP_MAX_CAUSES = 160 };
+
+struct gp_fault_listing;
+
+/* In its words, {value} is the faulty value and {now} the described one; {whose} and {where} name
+ * the end, {cable} is the longest cable's length, and {LnkSta} a slot as lspci prints it. */
 typedef struct gp_fault {
-    gp_setting setting;
-    char value[GP_NAME_BYTES];
-    double prior;     /* how common it is, against the others */
+    gp_setting setting; /* a node's is tried at both ends, and at the far end alone */
+    double odds;
+    void (*list)(const struct gp_fault_listing *listing); /* the values that it may take */
     bool is_hardware; /* it would slow every run between these hosts alike */
+    const char *title, *question;
+    const char *check;      /* the command that would confirm it, and what to look for */
+    const char *roce_check; /* where that differs */
 } gp_fault;
 
-typedef struct gp_faults {
-    gp_fault items[GP_MAX_FAULTS];
-    size_t count;
-} gp_faults;
+/* Ends with a null title. */
+extern const gp_fault gp_faults[];
 
-/* None contradicts a value that was read from an inventory. */
-void gp_faults_list(const gp_settings *given, const gp_system *system, bool skips_path_record,
-                    gp_faults *faults);
+/* The lane counts that InfiniBand allows. */
+extern const int gp_lane_counts[5];
 
-/* Lanes, buffer and MTU together decide how many packets a long cable can have in flight. */
-typedef struct gp_credit_state {
-    gp_settings changes;
-    double prior;
-} gp_credit_state;
+/* A fault at one value. It is a thing to check, not a finding. */
+typedef struct gp_likely_cause {
+    const gp_fault *fault;
+    gp_setting setting;
+    char value[GP_NAME_BYTES];
+    bool is_lack_of_credits; /* lanes, buffer and MTU together; `setting` does most */
+    double predicted;        /* in the measurement's metric */
+    double weight;           /* its odds, times its fit once it has been tried */
+} gp_likely_cause;
 
-/* The states that the long cable may be in, the described one among them. Returns how many. */
-size_t gp_credit_states_list(const gp_settings *given, const gp_system *system,
-                             gp_credit_state states[GP_MAX_CREDIT_STATES]);
+/* Returns how many there are to try. None contradicts a value that was read from an inventory. */
+size_t gp_causes_list(const gp_settings *given, const gp_system *system, bool skips_path_record,
+                      gp_likely_cause causes[GP_MAX_CAUSES]);
 
-/* The setting that does most to starve a cable, and the question that names its state. */
-gp_setting gp_credit_state_setting(const gp_system *described, const gp_system *starved);
-gp_text gp_credit_state_question(const gp_system *described, const gp_system *starved);
-
-/* "a smaller MTU", for a setting that the list can hold. */
-const char *gp_fault_title(gp_setting setting);
-
-/* "Has the PCIe slot trained at gen3x4, not gen3x8?" */
-gp_text gp_fault_question(const gp_system *system, const gp_fault *fault);
-
-/* The command that would confirm it, and what to look for. */
-gp_text gp_fault_check(const gp_system *system, const gp_fault *fault);
+/* The row of a setting that has one. */
+const gp_fault *gp_fault_of(gp_setting setting);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/study/diagnose/fault_table.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
@@ -26,14 +25,9 @@ typedef struct search {
     gp_settings pinned;
 } search;
 
-typedef struct trial {
-    const gp_fault *fault;
-    double predicted, weight; /* the weight is 0 unless it fits */
-} trial;
-
-double gp_cause_weight(double prior, double misfit)
+double gp_cause_weight(double odds, double misfit)
 {
-    return prior / (1 + pow(misfit / TYPICAL_MISFIT, 2));
+    return odds / (1 + pow(misfit / TYPICAL_MISFIT, 2));
 }
 
 /* Closed-form bounds rule most faults out, at no cost in simulation. */
@@ -57,14 +51,16 @@ static bool could_fit(const search *job, const gp_settings *faulty)
     return room > exp(-MOST_TOLERANCE) && (may_wait || room < 1.5 * slack);
 }
 
-static gp_status try_fault_on(const search *job, const gp_settings *healthy, trial *result,
+/* Its weight becomes 0 unless it fits. */
+static gp_status try_fault_on(const search *job, const gp_settings *healthy, gp_likely_cause *cause,
                               gp_error *error)
 {
     const gp_run_verdict *run = job->run;
     const gp_metric metric = run->metric;
+    const double odds = cause->weight;
+    cause->weight = 0;
     gp_settings faulty = *healthy;
-    GP_TRY(gp_settings_parse(&faulty, result->fault->setting, result->fault->value, GP_FROM_FLAG,
-                             error));
+    GP_TRY(gp_settings_parse(&faulty, cause->setting, cause->value, GP_FROM_FLAG, error));
     if (!could_fit(job, &faulty))
         return GP_OK;
     gp_prediction prediction;
@@ -73,123 +69,94 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, tri
     const gp_estimate estimate = prediction.estimate[metric];
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
     const double edge = misfit < 0 ? gp_slow_end(metric, estimate) : gp_fast_end(metric, estimate);
-    const bool is_doubt =
-        run->needs_bad_guess &&
-        !gp_settings_given(&run->prediction.system.settings, result->fault->setting);
+    const bool is_doubt = run->needs_bad_guess &&
+                          !gp_settings_given(&run->prediction.system.settings, cause->setting);
     const double tolerance =
         fmin(fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE),
              is_doubt ? INFINITY : MOST_TOLERANCE);
     const double shortfall = fabs(log(run->measured / run->prediction.estimate[metric].value));
-    result->predicted = estimate.value;
+    cause->predicted = estimate.value;
     /* It must also account for most of the shortfall, or a harmless change would "fit". */
     if (fabs(misfit) <= tolerance && fabs(misfit) < shortfall / 2)
-        result->weight = gp_cause_weight(result->fault->prior, misfit);
+        cause->weight = gp_cause_weight(odds, misfit);
     return GP_OK;
 }
 
 /* An older slot may be a link that trained low, or an older server: then an assumed host goes with
  * it, as it does in `predict`. The better fit stands. */
-static gp_status try_fault(const search *job, trial *result, gp_error *error)
+static gp_status try_fault(const search *job, gp_likely_cause *cause, gp_error *error)
 {
-    const gp_setting setting = result->fault->setting;
-    GP_TRY(try_fault_on(job, &job->pinned, result, error));
-    if (gp_setting_at(setting, GP_NEAR) != GP_SET_PCIE ||
+    gp_likely_cause other = *cause;
+    GP_TRY(try_fault_on(job, &job->pinned, cause, error));
+    if (cause->fault->setting != GP_SET_PCIE ||
         gp_settings_given(&job->run->prediction.system.settings, GP_SET_HOST))
         return GP_OK;
     gp_settings older = job->pinned;
     gp_settings_unset(&older, GP_SET_HOST);
-    trial other = {.fault = result->fault};
     GP_TRY(try_fault_on(job, &older, &other, error));
-    if (other.weight > result->weight)
-        *result = other;
+    if (other.weight > cause->weight)
+        *cause = other;
     return GP_OK;
 }
 
 static int by_weight(const void *a, const void *b)
 {
-    const trial *first = a, *second = b;
+    const gp_likely_cause *first = a, *second = b;
     if (first->weight != second->weight)
         return first->weight < second->weight ? 1 : -1;
-    return first->fault < second->fault ? -1 : 1;
+    if (first->setting != second->setting)
+        return first->setting < second->setting ? -1 : 1;
+    return strcmp(second->value, first->value);
 }
 
-static bool is_same_check(const gp_fault *a, const gp_fault *b)
+/* Puts them in order. The far end alone adds nothing to a likelier cause at both ends. */
+static void rank(gp_likely_cause *causes, size_t count)
 {
-    return gp_setting_at(a->setting, GP_NEAR) == gp_setting_at(b->setting, GP_NEAR);
-}
-
-/* Puts them in order. The far end alone adds nothing to a likelier cause of both ends. */
-static void rank(trial *trials, size_t count)
-{
-    qsort(trials, count, sizeof *trials, by_weight);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = i + 1; j < count && trials[i].weight > 0; j++) {
-            const gp_fault *first = trials[i].fault, *later = trials[j].fault;
+    qsort(causes, count, sizeof *causes, by_weight);
+    for (const gp_likely_cause *first = causes; first < causes + count; first++) {
+        for (gp_likely_cause *later = causes + count - 1; later > first; later--) {
             const bool repeats =
                 later->setting >= GP_SET_PEER && !strcmp(first->value, later->value);
-            if (is_same_check(first, later))
-                trials[j].weight *= repeats ? 0 : SAME_SETTING_AGAIN;
+            if (first->fault == later->fault && first->weight > 0)
+                later->weight *= repeats ? 0 : SAME_SETTING_AGAIN;
         }
     }
-    qsort(trials, count, sizeof *trials, by_weight);
-}
-
-static gp_text misfits(const trial *trials, size_t count)
-{
-    gp_text list = {""};
-    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
-        bool was_tried = false, fits = false;
-        for (size_t i = 0; i < count; i++) {
-            const bool is_ours = gp_setting_at(trials[i].fault->setting, GP_NEAR) == setting;
-            was_tried |= is_ours;
-            fits |= is_ours && trials[i].weight > 0;
-        }
-        if (was_tried && !fits)
-            list = gp_text_of("%s%s%s", list.text, *list.text ? ", " : "", gp_fault_title(setting));
-    }
-    return list;
+    qsort(causes, count, sizeof *causes, by_weight);
 }
 
 gp_status gp_causes_find(const gp_parameter_sources *sources, bool has_good_twin,
-                         gp_run_verdict *run, gp_text *ruled_out, gp_error *error)
+                         gp_run_verdict *run, gp_error *error)
 {
     const gp_system *system = &run->prediction.system;
     const gp_settings set_up = run->lacks_credits ? run->given : gp_inferred_set_up(run);
     const search job = {sources, run, gp_pinned(&set_up, system)};
-    gp_faults faults;
-    gp_faults_list(&run->given, system, run->skips_path_record, &faults);
+    const bool skips_path_record = strcasecmp(gp_run_label(run->source, "rdma-cm"), "no") == 0;
+    gp_likely_cause causes[GP_MAX_CAUSES];
+    const size_t count = gp_causes_list(&run->given, system, skips_path_record, causes);
 
-    trial trials[GP_MAX_FAULTS];
     gp_status status = GP_OK;
 #pragma omp parallel for schedule(dynamic)
-    for (size_t i = 0; i < faults.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         gp_error own;
-        trials[i] = (trial){.fault = &faults.items[i]};
-        if (try_fault(&job, &trials[i], &own) == GP_FAILED) {
+        if (try_fault(&job, &causes[i], &own) == GP_FAILED) {
 #pragma omp critical(gp_causes_failure)
             status = GP_FAIL(error, "%s", own.message);
         }
-        if (has_good_twin && faults.items[i].is_hardware)
-            trials[i].weight *= SPARED_HARDWARE;
+        if (has_good_twin && causes[i].fault->is_hardware)
+            causes[i].weight *= SPARED_HARDWARE;
     }
     GP_TRY(status);
 
-    *ruled_out = misfits(trials, faults.count);
-    rank(trials, faults.count);
-    for (size_t i = 0; i < faults.count && run->cause_count < GP_MAX_CAUSES && trials[i].weight > 0;
-         i++) {
-        const gp_fault *fault = trials[i].fault;
-        if (run->lacks_credits &&
-            strcmp(gp_settings_text(&run->inferred, fault->setting).text, fault->value) == 0)
-            continue; /* the first cause names it */
-        run->causes[run->cause_count++] = (gp_likely_cause){
-            .setting = fault->setting,
-            .value = gp_text_of("%s", fault->value),
-            .question = gp_fault_question(system, fault),
-            .check = gp_fault_check(system, fault),
-            .predicted = trials[i].predicted,
-            .weight = trials[i].weight,
-        };
+    rank(causes, count);
+    uint64_t tried = 0, fitting = 0;
+    for (const gp_likely_cause *cause = causes; cause < causes + count; cause++) {
+        *(cause->weight > 0 ? &fitting : &tried) |= UINT64_C(1) << (cause->fault - gp_faults);
+        const bool is_named = /* by the lack of credits */
+            run->lacks_credits &&
+            strcmp(gp_settings_text(&run->inferred, cause->setting).text, cause->value) == 0;
+        if (cause->weight > 0 && !is_named)
+            run->causes[run->cause_count++] = *cause;
     }
+    run->ruled_out = tried & ~fitting;
     return GP_OK;
 }

@@ -2,15 +2,14 @@
 #ifndef GP_SIM_STUDY_DIAGNOSE_RANK_H
 #define GP_SIM_STUDY_DIAGNOSE_RANK_H
 
-#include "sim/study/diagnose/diagnosis.h"
+#include "sim/study/diagnose/run_verdict.h"
 
 /* Adds to the causes of a run that has its prediction and measurement. `has_good_twin` says
- * that a run with the same description was as expected, which speaks for the hardware.
- * `ruled_out` becomes the list of the faults that cannot give the figure, which saves checks. */
+ * that a run with the same description was as expected, which speaks for the hardware. */
 gp_status gp_causes_find(const gp_parameter_sources *sources, bool has_good_twin,
-                         gp_run_verdict *run, gp_text *ruled_out, gp_error *error);
+                         gp_run_verdict *run, gp_error *error);
 
 /* For ranking. `misfit` is the logarithm of measured over predicted speed. */
-double gp_cause_weight(double prior, double misfit);
+double gp_cause_weight(double odds, double misfit);
 
 #endif

@@ -1,23 +1,7 @@
 #include "sim/study/diagnose/select_rows.h"
 
-#include <math.h>
-
+#include "sim/study/diagnose/run_verdict.h"
 #include "sim/study/whatif/override.h"
-
-void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate)
-{
-    if (metric == GP_LATENCY)
-        estimate->high = fmax(fmin(estimate->high, limit), estimate->value);
-    else
-        estimate->low = fmin(fmax(estimate->low, limit), estimate->value);
-}
-
-bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate)
-{
-    const bool is_near = gp_speed_ratio(metric, measured, estimate.value) >= 1 - GP_NOTABLE_GAP;
-    return gp_speed_ratio(metric, measured, gp_slow_end(metric, estimate)) <
-           1 - (is_near ? GP_RUN_NOISE : 0);
-}
 
 /* The largest size says most about the hardware; of its metrics, the first is the chief one. */
 static bool is_better_row(const gp_measurement *row, const gp_measurement *best,

@@ -1,9 +1,7 @@
 #include "sim/study/diagnose/slow_run.h"
 
-#include "sim/study/diagnose/advice.h"
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/rank.h"
-#include "sim/study/diagnose/select_rows.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
@@ -39,13 +37,13 @@ static bool is_twin(const gp_run_verdict *a, const gp_run_verdict *b)
 }
 
 /* The fastest sound run that is clearly faster than this one: a twin, if there is one. */
-static const gp_run_verdict *good_run_beside(const gp_diagnosis *diagnosis,
+static const gp_run_verdict *good_run_beside(const gp_run_verdict *runs, size_t count,
                                              const gp_run_verdict *run)
 {
     const gp_run_verdict *best = NULL;
     bool best_is_twin = false;
-    for (size_t i = 0; i < diagnosis->count; i++) {
-        const gp_run_verdict *other = &diagnosis->runs[i];
+    for (size_t i = 0; i < count; i++) {
+        const gp_run_verdict *other = &runs[i];
         if (other->verdict != GP_AS_EXPECTED || !gp_is_clearly_slower(run, other))
             continue;
         const bool twin = is_twin(other, run);
@@ -70,11 +68,10 @@ static void hold_to_twin(const gp_run_verdict *twin, gp_run_verdict *run)
 }
 
 /* The same run between the same nodes over a short cable, or NULL. */
-static const gp_run_verdict *short_run_beside(const gp_diagnosis *diagnosis,
+static const gp_run_verdict *short_run_beside(const gp_run_verdict *runs, size_t count,
                                               const gp_run_verdict *run)
 {
-    for (const gp_run_verdict *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
-         other++) {
+    for (const gp_run_verdict *other = runs; other < runs + count; other++) {
         bool is_alike = is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
                         !gp_may_lack_credits(&other->prediction);
         for (gp_setting setting = 0; is_alike && setting < GP_SETTING_COUNT; setting++)
@@ -128,43 +125,30 @@ static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdi
     if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE)
         return GP_OK;
     run->inferred = changes;
-    gp_advise_on_disproof(run);
     run->prediction = prediction;
     run->expected = estimate;
     gp_narrow_range(run->metric, gp_slow_end(run->metric, run->healthy), &run->expected);
     return GP_OK;
 }
 
-static gp_status find_causes(const gp_parameter_sources *sources, const gp_diagnosis *diagnosis,
-                             bool has_good_twin, gp_run_verdict *run, gp_error *error)
-{
-    gp_text ruled_out = {""};
-    if (gp_may_lack_credits(&run->prediction))
-        GP_TRY(try_credits(sources, short_run_beside(diagnosis, run), run, error));
-    GP_TRY(follow_figure(sources, run, error));
-    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
-        GP_TRY(gp_causes_find(sources, has_good_twin, run, &ruled_out, error));
-    if (run->verdict == GP_UNEXPLAINED && !run->lacks_credits && *ruled_out.text)
-        gp_notes_add(&run->notes,
-                     gp_text_of("None of these alone gives the figure: %s.", ruled_out.text));
-    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->cause_count))
-        run->verdict = GP_EXPLAINED;
-    return GP_OK;
-}
-
-gp_status gp_investigate(const gp_parameter_sources *sources, const gp_diagnosis *diagnosis,
-                         unsigned run_flags, gp_run_verdict *run, gp_error *error)
+gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdict *runs,
+                         size_t count, gp_run_verdict *run, gp_error *error)
 {
     if (run->verdict == GP_IMPOSSIBLE)
         return GP_OK;
-    const gp_run_verdict *good = good_run_beside(diagnosis, run);
-    const bool has_good_twin = good && is_twin(good, run);
+    run->faster = good_run_beside(runs, count, run);
+    const bool has_good_twin = run->faster && is_twin(run->faster, run);
     if (has_good_twin)
-        hold_to_twin(good, run);
+        hold_to_twin(run->faster, run);
     /* Faults of an adapter or a link cannot account for a run that used neither. */
-    if (!(run_flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK)))
-        GP_TRY(find_causes(sources, diagnosis, has_good_twin, run, error));
-    if (good)
-        gp_advise_comparison(good, run);
+    if (run->source->flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK))
+        return GP_OK;
+    if (gp_may_lack_credits(&run->prediction))
+        GP_TRY(try_credits(sources, short_run_beside(runs, count, run), run, error));
+    GP_TRY(follow_figure(sources, run, error));
+    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
+        GP_TRY(gp_causes_find(sources, has_good_twin, run, error));
+    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->cause_count))
+        run->verdict = GP_EXPLAINED;
     return GP_OK;
 }

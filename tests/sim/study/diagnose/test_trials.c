@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "sim/present/text/settings.h"
-#include "sim/study/diagnose/diagnosis.h"
+#include "sim/present/text/verdict.h"
 #include "sim/study/whatif/override.h"
 #include "tests/check.h"
 
@@ -147,7 +147,7 @@ static size_t place_of(const hidden_fault *fault, const gp_run_verdict *run)
     for (size_t i = 0; i < run->cause_count; i++) {
         const gp_likely_cause *cause = &run->causes[i];
         const gp_settings named =
-            test_settings("%s=%s", gp_setting_name(cause->setting).text, cause->value.text);
+            test_settings("%s=%s", gp_setting_name(cause->setting).text, cause->value);
         if (gp_settings_same(&named, fault->setting, &fault->change, fault->setting))
             return i;
     }

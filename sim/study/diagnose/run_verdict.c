@@ -1,0 +1,30 @@
+#include "sim/study/diagnose/run_verdict.h"
+
+#include <math.h>
+
+#include "sim/study/whatif/override.h"
+
+void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate)
+{
+    if (metric == GP_LATENCY)
+        estimate->high = fmax(fmin(estimate->high, limit), estimate->value);
+    else
+        estimate->low = fmin(fmax(estimate->low, limit), estimate->value);
+}
+
+bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate)
+{
+    const bool is_near = gp_speed_ratio(metric, measured, estimate.value) >= 1 - GP_NOTABLE_GAP;
+    return gp_speed_ratio(metric, measured, gp_slow_end(metric, estimate)) <
+           1 - (is_near ? GP_RUN_NOISE : 0);
+}
+
+bool gp_beats_prediction(const gp_run_verdict *run)
+{
+    return gp_speed_ratio(run->metric, run->measured, run->expected.value) > 1 + GP_RUN_NOISE;
+}
+
+gp_settings gp_inferred_set_up(const gp_run_verdict *run)
+{
+    return gp_changed(&run->given, &run->inferred);
+}

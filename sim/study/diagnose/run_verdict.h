@@ -1,0 +1,71 @@
+/* The verdict on one measured run, in numbers and codes, and what counts as falling short. */
+#ifndef GP_SIM_STUDY_DIAGNOSE_RUN_VERDICT_H
+#define GP_SIM_STUDY_DIAGNOSE_RUN_VERDICT_H
+
+#include "sim/study/diagnose/fault_table.h"
+#include "sim/study/prediction/prediction.h"
+
+/* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
+#define GP_RUN_NOISE 0.025
+/* A gap beyond this is never put down to noise, and sets two like runs apart. */
+#define GP_NOTABLE_GAP 0.10
+
+/* From best to worst. */
+typedef enum gp_verdict {
+    GP_AS_EXPECTED,
+    GP_FAULTY, /* the figures pass, but the inputs show a fault by themselves */
+    GP_EXPLAINED,
+    GP_UNEXPLAINED,
+    GP_IMPOSSIBLE,
+} gp_verdict;
+
+/* The other sizes of a sweep, and between which of them it is too slow. */
+typedef struct gp_other_sizes {
+    size_t tried, untried, slow;
+    double smallest_bytes, largest_bytes;
+} gp_other_sizes;
+
+typedef struct gp_run_verdict {
+    const gp_run *source;
+    const gp_measurement *row; /* the one that is judged */
+    bool has_repeat;           /* another row of the source is judged too */
+    gp_settings given;
+    gp_settings inferred; /* changes to `given` without which the model would deny the figure */
+    gp_prediction prediction;
+    gp_metric metric;
+    double measured;
+    gp_estimate expected;
+    gp_estimate healthy;  /* if every assumption holds, and credits are ample */
+    double best_possible; /* the most, or for a latency the least, that the path allows */
+    gp_verdict verdict;
+    bool needs_bad_guess; /* the figure is in the prediction's range, but not a healthy one */
+
+    gp_likely_cause causes[1 + GP_MAX_CAUSES]; /* likeliest first */
+    size_t cause_count;
+    uint64_t ruled_out;   /* a bit for each row of gp_faults that was tried and does not fit */
+    bool lacks_credits;   /* that is the first cause */
+    gp_settings starved;  /* the whole set-up of that cause */
+    double with_one_lane; /* then what one virtual lane would give, or 0 if it has only one */
+    bool has_short_run;   /* the table has the same run over a short cable */
+    double both_ways;     /* what both directions give, if that could be an impossible figure */
+    const struct gp_run_verdict *faster; /* a sound and clearly faster run, or NULL */
+    gp_other_sizes other_sizes;          /* of the worst run only */
+
+    /* Of figures typed with one long cable, a faster one may be read as over a short cable. */
+    const char *typed_figure; /* NULL for any other run */
+    double typed_cable_m;
+} gp_run_verdict;
+
+/* Whether a figure is slower than a range, by more than noise where that can excuse it. */
+bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate);
+
+/* Moves the slow end of a range up to `limit`, but not past its value. */
+void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate);
+
+/* Whether the figure is faster than its prediction by more than noise. */
+bool gp_beats_prediction(const gp_run_verdict *run);
+
+/* The set-up to explain beside the verdict: `given` with `inferred`. */
+gp_settings gp_inferred_set_up(const gp_run_verdict *run);
+
+#endif
