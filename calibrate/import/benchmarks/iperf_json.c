@@ -23,6 +23,7 @@ typedef struct iperf_json {
     gp_iperf_test test;
     member members[MEMBERS];
     size_t server_indent; /* of the key of the server's own report, while within that; else 0 */
+    bool follows_brace;
 } iperf_json;
 
 static const char *value_in(const char *text, size_t key)
@@ -81,7 +82,11 @@ static bool take(void *context, gp_reading *reading, const char *text)
     const gp_line *line = reading->line;
     if (!strchr("\"{}[]0123456789", *text) || is_servers_report(state, line))
         return *text == '"';
-    if ((state->members[START].line && value_in(text, START)) ||
+    /* Only where keys are sorted does a document's start follow its result, and not as its first
+     * key. */
+    const bool is_first_key = !reading->is_start && (state->follows_brace || *text == '{');
+    state->follows_brace = strcmp(text, "{") == 0;
+    if (((state->members[START].line || is_first_key) && value_in(text, START)) ||
         (state->members[SUM_RECEIVED].line && value_in(text, SUM_RECEIVED)))
         return false;
     for (size_t i = 0; i < MEMBERS; i++) {

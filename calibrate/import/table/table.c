@@ -464,9 +464,18 @@ static bool has_text(gp_table *table, int column)
     return found;
 }
 
+static void warn_of_columns(const gp_table *table, const char *list, size_t count,
+                            gp_warnings *warnings)
+{
+    if (count)
+        gp_warn(warnings, "%s:%zu: the column%s %s %s not used", gp_table_file(table),
+                table->header_line, count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
+}
+
 gp_status gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings,
                                gp_error *error)
 {
+    enum { LIST_BYTES = 200 }; /* a longer list goes on in another warning */
     gp_strings pool = {0};
     const char *list = "";
     size_t count = 0;
@@ -479,10 +488,13 @@ gp_status gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings
                        *heading ? gp_string(&pool, "'%s'", heading)
                                 : gp_string(&pool, "%d (no heading)", column + 1));
         count++;
+        if (strlen(list) > LIST_BYTES) {
+            warn_of_columns(table, list, count, warnings);
+            list = "";
+            count = 0;
+        }
     }
-    if (count)
-        gp_warn(warnings, "%s:%zu: the column%s %s %s not used", gp_table_file(table),
-                table->header_line, count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
+    warn_of_columns(table, list, count, warnings);
     return gp_strings_end(&pool, error);
 }
 

@@ -133,6 +133,9 @@ TEST(import_benchmarks, reads_iperfs_json_in_any_order_among_prose)
     const gp_import *read = paste("We get:\n" IPERF_JSON("8e9") "and then\n" IPERF_JSON("7e9"));
     CHECK_ROW(read, 0, 8192, 8e9);
     CHECK_ROW(read, 1, 8192, 7e9);
+    read = paste(IPERF_END("8e9") "\n}\n" IPERF_JSON("7e9"));
+    CHECK_ROW(read, 0, 0, 8e9);
+    CHECK_ROW(read, 1, 8192, 7e9);
     CHECK_ROW(paste("{\n" IPERF_END("8e9") ",\n" IPERF_START "\n}\n"), 0, 8192, 8e9);
     read = paste("{\n" IPERF_START
                  ",\n" IPERF_END("8e9") ",\n\t\"server_output_json\": {\n"
