@@ -1,11 +1,34 @@
 #include "calibrate/hardware/finding.h"
 
-#include <stdio.h>
+#include <string.h>
 
-gp_finding gp_finding_of(gp_setting setting, gp_text actual, gp_text capable, gp_text text)
+void gp_findings_add(gp_findings *findings, gp_warnings *warnings, gp_setting setting,
+                     const char *actual, const char *capable, const char *text)
 {
-    gp_finding finding = {.setting = setting, .text = text};
-    snprintf(finding.actual, sizeof finding.actual, "%.*s", GP_NAME_BYTES - 1, actual.text);
-    snprintf(finding.capable, sizeof finding.capable, "%.*s", GP_NAME_BYTES - 1, capable.text);
-    return finding;
+    gp_strings *pool = &findings->texts;
+    for (size_t i = 0; i < findings->count; i++)
+        if (strcmp(findings->items[i].text, text) == 0)
+            return;
+    gp_warn(warnings, "%s", text);
+    if (findings->count < GP_MAX_FINDINGS)
+        findings->items[findings->count++] = (gp_finding){setting, gp_string(pool, "%s", actual),
+                                                          gp_string(pool, "%s", capable), text};
+}
+
+gp_text gp_device_name(const char *host, const char *device, uint32_t port)
+{
+    const gp_text name = gp_text_of("%s%s%s", host, *host && *device ? ":" : "", device);
+    return port && *device ? gp_text_of("%s:%u", name.text, port) : name;
+}
+
+/* The functions of one card share its link. */
+gp_text gp_component_label(const gp_hosts *hosts, const gp_component *component)
+{
+    gp_text name =
+        gp_device_name(gp_hosts_above(hosts, component, GP_COMPONENT_HOST)->name, component->name,
+                       component->kind == GP_COMPONENT_PORT ? component->port.number : 0);
+    char *function = strrchr(name.text, '.');
+    if (function && function[1] && !function[2])
+        *function = '\0';
+    return *name.text ? name : gp_text_of("the adapter");
 }

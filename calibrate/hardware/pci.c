@@ -1,10 +1,34 @@
 #include "calibrate/hardware/pci.h"
 
+#include <string.h>
+
 /* Specified: the devices that QEMU and VMware emulate. QEMU borrows two of real chips. */
 enum { RED_HAT = 0x1b36, VMWARE = 0x15ad, TEXAS_INSTRUMENTS = 0x104c, INTEL = 0x8086 };
 enum { XIO3130_UPSTREAM = 0x8232, XIO3130_DOWNSTREAM = 0x8233, IOH3420 = 0x3420 };
 
-bool gp_pci_is_emulated(gp_pci_id bridge)
+gp_slot gp_slot_of(double gt_per_s, double lanes)
+{
+    static const double TRANSFER_RATES[GP_NEWEST_PCIE] = {2.5, 5, 8, 16, 32, 64};
+    gp_slot slot = {0};
+    for (int generation = 1; generation <= GP_NEWEST_PCIE; generation++)
+        if (gt_per_s == TRANSFER_RATES[generation - 1])
+            slot.generation = generation;
+    for (int width = 1; width <= 16; width *= 2)
+        if (lanes == width)
+            slot.lanes = width;
+    return slot;
+}
+
+void gp_card_identify(gp_pci_device *card, const gp_catalogue *catalogue, gp_pci_id id)
+{
+    const gp_part *part = catalogue ? gp_catalogue_find_pci(catalogue, id.vendor, id.device) : NULL;
+    card->id = id;
+    if (part)
+        memcpy(card->hca, part->name, sizeof card->hca);
+}
+
+/* A hypervisor's bridge reports a link that limits nothing. */
+static bool is_emulated(gp_pci_id bridge)
 {
     return bridge.vendor == RED_HAT || bridge.vendor == VMWARE ||
            (bridge.vendor == INTEL && bridge.device == IOH3420) ||
@@ -17,47 +41,60 @@ static double known_bps(gp_slot slot)
     return slot.generation && slot.lanes ? gp_slot_data_bps(slot) : 0;
 }
 
-gp_slot gp_slot_path_least(const gp_slot_path *path)
+/* The bridge that carries the least, and of equals the nearest to the root; or the card, if none
+ * carries less. The bridge next to the card is only the other end of the card's own link. */
+static const gp_component *narrowest(const gp_hosts *hosts, const gp_component *card,
+                                     bool *is_hidden)
 {
-    return path->narrowest.lanes ? path->narrowest : path->trained;
-}
-
-void gp_slot_path_pass(gp_slot_path *path, const char *bridge, gp_pci_id id, gp_slot link)
-{
-    if (gp_pci_is_emulated(id)) {
-        path->is_hidden = true;
-    } else if (known_bps(link) > 0 && known_bps(link) < known_bps(gp_slot_path_least(path))) {
-        path->narrowest = link;
-        path->bridge = gp_text_of("%s", bridge);
+    const gp_component *least = card;
+    const double own_bps = known_bps(card->pci.trained);
+    *is_hidden = false;
+    for (const gp_component *at = card; (at = gp_hosts_above(hosts, at, GP_COMPONENT_BRIDGE));) {
+        const double bps = known_bps(at->pci.trained);
+        if (is_emulated(at->pci.id))
+            *is_hidden = true;
+        else if (at != &hosts->components[card->parent] && bps > 0 && bps < own_bps &&
+                 bps <= known_bps(least->pci.trained))
+            least = at;
     }
+    return least;
 }
 
-size_t gp_slot_path_judge(const gp_slot_path *path, int end,
-                          gp_finding findings[GP_MOST_SLOT_FINDINGS], gp_warnings *warnings)
+gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card)
 {
+    bool is_hidden;
+    return narrowest(hosts, card, &is_hidden)->pci.trained;
+}
+
+void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_findings *findings,
+                   gp_warnings *warnings)
+{
+    const gp_slot trained = card->pci.trained, best = card->pci.capable;
+    if (!gp_slot_is_stated(trained))
+        return;
     const gp_setting setting = gp_setting_at(GP_SET_PCIE, end);
-    const gp_slot trained = path->trained, best = path->capable;
     const bool falls_short = (trained.generation && trained.generation < best.generation) ||
                              (trained.lanes && trained.lanes < best.lanes);
-    const gp_text own = gp_slot_text(trained),
+    const gp_text label = gp_component_label(hosts, card), own = gp_slot_text(trained),
                   capable = falls_short ? gp_slot_text(best) : (gp_text){""};
-    size_t count = 0;
-    if (falls_short || path->is_called_downgraded)
-        findings[count++] = gp_finding_of(
-            setting, own, capable,
-            gp_text_of("the PCIe link of %s is downgraded: it runs at %s%s%s", path->card.text,
-                       own.text, falls_short ? ", and the adapter can do " : "", capable.text));
-    if (path->narrowest.lanes) {
-        const gp_text narrow = gp_slot_text(path->narrowest);
-        findings[count++] = gp_finding_of(
-            setting, narrow, own,
-            gp_text_of("%s has a %s link, but reaches memory through the %s of bridge %s",
-                       path->card.text, own.text, narrow.text, path->bridge.text));
-    }
-    if (path->is_hidden)
+    if (falls_short || card->pci.is_called_downgraded)
+        gp_findings_add(findings, warnings, setting, own.text, capable.text,
+                        gp_string(&findings->texts,
+                                  "the PCIe link of %s is downgraded: it runs at %s%s%s",
+                                  label.text, own.text,
+                                  falls_short ? ", and the adapter can do " : "", capable.text));
+    bool is_hidden;
+    const gp_component *bridge = narrowest(hosts, card, &is_hidden);
+    const gp_text narrow = gp_slot_text(bridge->pci.trained);
+    if (bridge != card)
+        gp_findings_add(
+            findings, warnings, setting, narrow.text, own.text,
+            gp_string(&findings->texts,
+                      "%s has a %s link, but reaches memory through the %s of bridge %s",
+                      label.text, own.text, narrow.text, bridge->name));
+    if (is_hidden)
         gp_warn(warnings,
                 "%s is behind a virtual machine's bridges, so the real slot is hidden and the "
                 "adapter's own %s is used; 'sudo lspci -vv' on the host shows any narrower link",
-                path->card.text, own.text);
-    return count;
+                label.text, own.text);
 }

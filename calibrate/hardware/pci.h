@@ -1,37 +1,27 @@
-/* What an adapter's PCIe link and the bridges above it mean. */
-#ifndef GP_HARDWARE_PCI_H
-#define GP_HARDWARE_PCI_H
+/* What a card's PCIe link and the bridges above it mean. */
+#ifndef GP_CALIBRATE_HARDWARE_PCI_H
+#define GP_CALIBRATE_HARDWARE_PCI_H
 
 #include "calibrate/hardware/finding.h"
-#include "model/hardware/pcie.h"
+#include "model/catalogue/catalogue.h"
 
-typedef struct gp_pci_id {
-    unsigned vendor, device;
-} gp_pci_id;
+enum { GP_PCI_MELLANOX = 0x15b3 };
 
-/* An adapter's slot: fill in its own link, and then pass each bridge on the way to the root. */
-typedef struct gp_slot_path {
-    gp_text card;
-    gp_slot trained, capable; /* a part that is not known is 0 */
-    bool is_called_downgraded;
+static inline bool gp_slot_is_stated(gp_slot slot)
+{
+    return slot.generation || slot.lanes;
+}
 
-    gp_slot narrowest; /* of a bridge, if that carries less than `trained` */
-    gp_text bridge;
-    bool is_hidden; /* a bridge is emulated */
-} gp_slot_path;
+/* From a speed in GT/s and a width. A part that PCIe does not have is left 0. */
+gp_slot gp_slot_of(double gt_per_s, double lanes);
 
-enum { GP_MOST_SLOT_FINDINGS = 2 };
+/* Stores a card's PCI identity, and the part that the catalogue, if any, has for it. */
+void gp_card_identify(gp_pci_device *card, const gp_catalogue *catalogue, gp_pci_id id);
 
-/* A hypervisor's bridge reports a link that limits nothing. */
-bool gp_pci_is_emulated(gp_pci_id bridge);
+/* The link that counts: the narrowest on the way from the card to the root. */
+gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card);
 
-void gp_slot_path_pass(gp_slot_path *path, const char *bridge, gp_pci_id id, gp_slot link);
-
-/* The link that counts. */
-gp_slot gp_slot_path_least(const gp_slot_path *path);
-
-/* Returns how many faults it found. Only what is no fault goes to `warnings`. */
-size_t gp_slot_path_judge(const gp_slot_path *path, int end,
-                          gp_finding findings[GP_MOST_SLOT_FINDINGS], gp_warnings *warnings);
+void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_findings *findings,
+                   gp_warnings *warnings);
 
 #endif

@@ -1,110 +1,126 @@
 #include "calibrate/hardware/port.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "model/workload/benchmark.h"
+#include "model/base/names.h"
 
-enum { USUAL_MEMBERS = 2 }; /* guessed: the two ports of one adapter */
-enum { MOST_MEMBERS = 4 };  /* specified: of an mlx5 bond */
-
-int gp_lanes_of_code(double code)
+const char *gp_link_layer_name(gp_link_layer layer)
 {
-    static const int LANES[] = {0, 1, 2, 4, 8, 15};
+    static const char *const NAMES[] = {NULL, "InfiniBand", "Ethernet"};
+    return NAMES[layer];
+}
+
+uint32_t gp_lanes_of_code(double code)
+{
+    static const uint32_t LANES[] = {0, 1, 2, 4, 8, 15};
     const size_t count = GP_COUNT(LANES);
     return code >= 0 && code < (double)count ? LANES[(size_t)code] : 0;
 }
 
-bool gp_link_is_narrowed(gp_link link, int meant_lanes)
+size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
+                              gp_text *names)
 {
-    if (link.speed == GP_ETHERNET || !link.width || link.width >= GP_FULL_WIDTH)
-        return false;
-    return !gp_link_is_sold_at_half_width(link) || meant_lanes > link.width;
+    /* No adapter's port is wider than four lanes, so wider links count only when stated. */
+    static const int WIDTHS[] = {4, 2, 1, 8, 12};
+    size_t count = 0;
+    *names = (gp_text){""};
+    for (size_t i = 0; i < GP_COUNT(WIDTHS); i++) {
+        for (gp_speed speed = GP_SDR; speed < GP_ETHERNET; speed++) {
+            const gp_link candidate = {speed, WIDTHS[i]};
+            const bool exists =
+                WIDTHS[i] == 4 || WIDTHS[i] == 1 || (WIDTHS[i] == 2 && speed >= GP_FDR);
+            if ((lanes > 0 ? lanes != WIDTHS[i] : !exists) ||
+                (gbps > 0 && fabs(gp_link_advertised_bps(candidate) / 1e9 - gbps) > 0.6) ||
+                (*generation && !gp_same_name(generation, gp_link_generation(candidate).text)))
+                continue;
+            *link = count ? *link : candidate;
+            *names = gp_text_of("%s%s%s", names->text, count++ ? " or " : "",
+                                gp_link_text(candidate).text);
+        }
+    }
+    return count;
 }
 
-gp_finding gp_width_finding(const char *port, gp_link link, const char *reason)
+gp_link gp_port_likely_link(const gp_host_port *port, gp_text *names)
+{
+    gp_link link = port->link;
+    *names = (gp_text){""};
+    if (!link.width && port->rate_gbps > 0 && port->layer != GP_LAYER_ETHERNET &&
+        !port->is_software)
+        gp_links_advertised_as(port->rate_gbps, port->lanes, "", &link, names);
+    return link;
+}
+
+/* A rate shows a fault only on a port that is known to be InfiniBand. */
+static gp_link infiniband_link(const gp_host_port *port)
+{
+    gp_text names;
+    return port->layer == GP_LAYER_INFINIBAND ? gp_port_likely_link(port, &names) : (gp_link){0};
+}
+
+/* HDR100 and its successors: two lanes, which need be no fault. */
+static bool is_sold_at_half_width(gp_link link)
+{
+    return link.width == 2 && link.speed >= GP_HDR && link.speed != GP_ETHERNET;
+}
+
+static void add_width_finding(gp_text label, gp_link link, const char *reason,
+                              gp_findings *findings, gp_warnings *warnings)
 {
     const gp_text actual = gp_link_text(link);
-    return gp_finding_of(GP_SET_LINK, actual, gp_link_text((gp_link){link.speed, GP_FULL_WIDTH}),
-                         gp_text_of("the link of %s is downgraded to %s (%s), %s", port,
-                                    link.width == 1 ? "one lane" : "two lanes", actual.text,
-                                    *reason ? reason : "which is usually a bad cable"));
+    gp_findings_add(findings, warnings, GP_SET_LINK, actual.text,
+                    gp_link_text((gp_link){link.speed, GP_FULL_WIDTH}).text,
+                    gp_string(&findings->texts, "the link of %s is downgraded to %s (%s), %s",
+                              label.text, link.width == 1 ? "one lane" : "two lanes", actual.text,
+                              reason));
 }
 
-void gp_warn_of_half_width(gp_link link, gp_warnings *warnings)
+void gp_port_check_width(const gp_hosts *hosts, const gp_component *port, gp_findings *findings,
+                         gp_warnings *warnings)
 {
-    if (gp_link_is_sold_at_half_width(link))
+    const gp_link link = infiniband_link(&port->port);
+    if (link.width && link.width < GP_FULL_WIDTH && !is_sold_at_half_width(link))
+        add_width_finding(gp_component_label(hosts, port), link, "which is usually a bad cable",
+                          findings, warnings);
+}
+
+/* One tool may give the speed, and another the widths. */
+static uint32_t enabled_lanes(const gp_hosts *hosts, uint32_t lanes)
+{
+    for (const gp_component *at = hosts->components; at < hosts->components + hosts->count; at++)
+        if (at->kind == GP_COMPONENT_PORT && at->port.lanes == lanes &&
+            at->port.enabled_lanes > lanes)
+            return at->port.enabled_lanes;
+    return 0;
+}
+
+/* A rate alone may be that of half the stated link, or of an older one. Either is a fault. */
+void gp_port_check_half_width(const gp_hosts *hosts, const gp_component *port, gp_link stated,
+                              gp_findings *findings, gp_warnings *warnings)
+{
+    const gp_link half = {stated.speed, 2};
+    const bool may_be_half = !port->port.link.width && infiniband_link(&port->port).width &&
+                             is_sold_at_half_width(half) &&
+                             fabs(gp_link_advertised_bps(half) / 1e9 - port->port.rate_gbps) < 1;
+    const gp_link link = may_be_half ? half : port->port.link;
+    if (!is_sold_at_half_width(link))
+        return;
+    const bool is_stated = stated.width && stated.speed == link.speed;
+    const uint32_t enabled = enabled_lanes(hosts, (uint32_t)link.width);
+    const char *reason = NULL;
+    if (is_stated && stated.width > link.width)
+        reason = gp_string(&findings->texts, "%sthough the link is given as %s",
+                           may_be_half ? "or to an older speed, " : "", gp_link_text(stated).text);
+    else if (!is_stated && enabled)
+        reason = gp_string(&findings->texts,
+                           "though the port has %u enabled; if it was bought so, as with a "
+                           "splitter cable, give --link %s",
+                           enabled, gp_link_text(link).text);
+    else if (!is_stated)
         gp_warn(warnings,
                 "a link of %s is taken to be meant, as with a splitter cable; if four lanes were "
                 "bought, give --link %s",
                 gp_link_text(link).text, gp_link_generation(link).text);
-}
-
-/* Ethernet ports borrow InfiniBand's rates, of which the least, 2.5, stands for 1GbE. */
-static gp_link ethernet_link(double gbps)
-{
-    gp_link link;
-    const gp_text name = gp_text_of("%gGbE", gbps >= 2 && gbps <= 2.5 ? 1 : gbps);
-    return gp_link_parse(name.text, &link, NULL) == GP_OK ? link : (gp_link){GP_ETHERNET, 0};
-}
-
-gp_ethernet_port gp_ethernet_port_of(double member_gbps, double whole_gbps, bool is_bond)
-{
-    const gp_link member = ethernet_link(member_gbps), whole = ethernet_link(whole_gbps);
-    if (!is_bond || !member.width)
-        return (gp_ethernet_port){whole.width ? whole : member, 1, false};
-    if (whole_gbps <= 0)
-        return (gp_ethernet_port){member, USUAL_MEMBERS, true};
-    const double members = fmin(fmax(round(whole_gbps / member.width), 1), MOST_MEMBERS);
-    return (gp_ethernet_port){member, (int)members, false};
-}
-
-bool gp_is_bond_name(const char *device)
-{
-    return strcasestr(device, "bond") != NULL;
-}
-
-void gp_warn_of_bond(const char *device, gp_ethernet_port port, gp_warnings *warnings)
-{
-    if (port.members > 1)
-        gp_warn(
-            warnings,
-            "%s is a bond%s of %d ports of %s. One queue pair uses one of them; several (--qps) "
-            "may use all, as --link-rate %dGb/s describes",
-            device, port.is_count_assumed ? ", taken to be" : "", port.members,
-            gp_link_text(port.link).text, port.members * port.link.width);
-}
-
-/* Queue pairs are dealt to the members in turn, and MPI opens a path on each. */
-static double members_wanted(const gp_settings *run)
-{
-    const gp_benchmark *benchmark;
-    gp_settings filled = *run;
-    if (gp_benchmark_find(gp_settings_name(run, GP_SET_BENCHMARK), &benchmark, NULL) == GP_OK) {
-        if (gp_pattern_is_mpi(benchmark->pattern))
-            return MOST_MEMBERS;
-        gp_benchmark_fill(benchmark, &filled);
-    }
-    return filled.number[GP_SET_QPS];
-}
-
-void gp_bond_spread(double whole_bps, gp_settings *run)
-{
-    const gp_link link = gp_link_decode(run->number[GP_SET_LINK]);
-    if (link.speed != GP_ETHERNET || run->origin[GP_SET_LINK_RATE] > GP_FROM_INVENTORY)
-        return;
-    const double member_bps = gp_link_data_bps(link);
-    const double used_bps = fmin(whole_bps, members_wanted(run) * member_bps);
-    if (used_bps > fmax(member_bps, run->number[GP_SET_LINK_RATE]))
-        gp_settings_put(run, GP_SET_LINK_RATE, used_bps, GP_FROM_INVENTORY);
-}
-
-void gp_bond_spread_to_carry(double goodput_bps, gp_settings *run)
-{
-    const double member_bps = gp_link_data_bps(gp_link_decode(run->number[GP_SET_LINK]));
-    const double one_way_bps = goodput_bps / (run->number[GP_SET_BIDIRECTIONAL] ? 2 : 1);
-    if (one_way_bps > member_bps)
-        gp_bond_spread(
-            member_bps * (one_way_bps > USUAL_MEMBERS * member_bps ? MOST_MEMBERS : USUAL_MEMBERS),
-            run);
+    if (reason)
+        add_width_finding(gp_component_label(hosts, port), link, reason, findings, warnings);
 }

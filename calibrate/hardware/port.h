@@ -1,50 +1,32 @@
 /* What a port's reported speed, width and lanes mean. */
-#ifndef GP_HARDWARE_PORT_H
-#define GP_HARDWARE_PORT_H
+#ifndef GP_CALIBRATE_HARDWARE_PORT_H
+#define GP_CALIBRATE_HARDWARE_PORT_H
 
 #include "calibrate/hardware/finding.h"
-#include "model/hardware/link.h"
 
 enum { GP_FULL_WIDTH = 4 };
 
+/* "InfiniBand", "Ethernet" or NULL. */
+const char *gp_link_layer_name(gp_link_layer layer);
+
 /* The data lanes that a code of max_vl_num stands for, or 0. */
-int gp_lanes_of_code(double code);
+uint32_t gp_lanes_of_code(double code);
 
-/* HDR100 and its successors: two lanes, which need be no fault. */
-static inline bool gp_link_is_sold_at_half_width(gp_link link)
-{
-    return link.width == 2 && link.speed >= GP_HDR && link.speed != GP_ETHERNET;
-}
+/* The InfiniBand links that fit a rate, a width and a generation's name, of which any may be 0 or
+ * empty. Returns how many, the widest in `link`, and all as "4xQDR or 4xFDR10" in `names`. */
+size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
+                              gp_text *names);
 
-/* Whether the link has fewer lanes than `meant_lanes`, or, if that is 0, than any that is sold. */
-bool gp_link_is_narrowed(gp_link link, int meant_lanes);
+/* The port's link, or else the widest InfiniBand link of its rate. Its width is 0 if none fits. */
+gp_link gp_port_likely_link(const gp_host_port *port, gp_text *names);
 
-/* For such a link. `reason`, which may be empty, ends the sentence. */
-gp_finding gp_width_finding(const char *port, gp_link link, const char *reason);
+/* Finds a link with fewer lanes than any that is sold. */
+void gp_port_check_width(const gp_hosts *hosts, const gp_component *port, gp_findings *findings,
+                         gp_warnings *warnings);
 
-/* For a link that is sold at half width, where nothing says which was bought. */
-void gp_warn_of_half_width(gp_link link, gp_warnings *warnings);
-
-/* A RoCE port. It may stand for a bond, of which each queue pair uses one member. */
-typedef struct gp_ethernet_port {
-    gp_link link; /* of one member; its width is 0 if it is not known */
-    int members;  /* 1 unless it is a bond */
-    bool is_count_assumed;
-} gp_ethernet_port;
-
-/* From one member's speed and the whole port's; either is 0 if it is not known. */
-gp_ethernet_port gp_ethernet_port_of(double member_gbps, double whole_gbps, bool is_bond);
-
-/* Drivers put it in the name, as in mlx5_bond_0. */
-bool gp_is_bond_name(const char *device);
-
-void gp_warn_of_bond(const char *device, gp_ethernet_port port, gp_warnings *warnings);
-
-/* If a run spreads over several members, stores their sum as `link-rate`. `whole_bps` is the least
- * that an end of the path carries over all its members. */
-void gp_bond_spread(double whole_bps, gp_settings *run);
-
-/* The same for a bond of unknown size: the smallest that can carry `goodput_bps`. */
-void gp_bond_spread_to_carry(double goodput_bps, gp_settings *run);
+/* Two lanes are a fault from HDR on only if four were meant. The `stated` link may say so, unless
+ * its width is 0, and so may another report of the port among `hosts`. */
+void gp_port_check_half_width(const gp_hosts *hosts, const gp_component *port, gp_link stated,
+                              gp_findings *findings, gp_warnings *warnings);
 
 #endif

@@ -126,7 +126,7 @@ static bool take_command(dispatch *state, const char *text)
         state->prompt_host = next->host;
     if (*next->host.text && next->valued && !strstr(next->tool.text, "osu_") &&
         !strstr(next->tool.text, "mlxlink") && *gp_command_operand(next).text)
-        state->reading->inventory->client = next->host;
+        state->reading->import->devices.client = next->host;
     /* Commands that are listed, not typed, do not say whose output comes first. */
     if (!next->has_prompt && *earlier.text && strcmp(earlier.text, next->tool.text) != 0)
         *next = (gp_command){.tool = {"?"}};

@@ -7,7 +7,6 @@
 typedef struct importer {
     gp_import *import;
     const gp_import_options *options;
-    gp_inventory inventory;
     size_t files;
     bool found_some;
     gp_error why_empty;
@@ -18,7 +17,6 @@ static gp_status read_file(importer *state, gp_lines *lines, bool is_of_peer, gp
 {
     gp_reading reading = {.import = state->import,
                           .catalogue = state->options->catalogue,
-                          .inventory = &state->inventory,
                           .lines = lines,
                           .file = state->files++,
                           .is_of_peer = is_of_peer,
@@ -53,14 +51,21 @@ static gp_status conclude(importer *state, gp_error *error)
         GP_TRY(read_path(state, state->options->peer_path, true, error));
     if (state->files && !state->found_some)
         return GP_REFUSE(error, "%s", state->why_empty.message);
-    return gp_inventory_resolve(&state->inventory, state->options->device, state->import, error);
+    gp_import *import = state->import;
+    gp_inventory *devices = &import->devices;
+    if (!devices->count)
+        return GP_OK;
+    GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements,
+                               &import->warnings, error));
+    GP_TRY(gp_inventory_build_hosts(devices, &import->findings, &import->warnings, error));
+    import->inventory = gp_inventory_settings(devices, &import->likely, &import->warnings);
+    return import->findings.texts.has_failed ? GP_NO_MEMORY(error) : GP_OK;
 }
 
 static gp_status finish(importer *state, gp_status status, gp_error *error)
 {
     if (status == GP_OK)
         status = conclude(state, error);
-    free(state->inventory.listings);
     if (status != GP_OK)
         gp_import_free(state->import);
     return status;
@@ -90,7 +95,8 @@ gp_status gp_import_memory(const char *name, const void *bytes, size_t size,
 void gp_import_free(gp_import *import)
 {
     gp_measurements_free(&import->measurements);
-    free(import->devices);
+    gp_inventory_free(&import->devices);
+    gp_strings_end(&import->findings.texts, NULL);
     for (size_t i = 0; i < import->failed_run_count; i++) {
         free(import->failed_runs[i].file);
         free(import->failed_runs[i].what);

@@ -3,8 +3,7 @@
 #ifndef GP_CALIBRATE_IMPORT_IMPORT_H
 #define GP_CALIBRATE_IMPORT_IMPORT_H
 
-#include "calibrate/import/devices/apply.h"
-#include "calibrate/import/devices/listed_port.h"
+#include "calibrate/import/result/apply.h"
 #include "calibrate/import/result/write.h"
 #include "model/catalogue/catalogue.h"
 

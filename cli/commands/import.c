@@ -22,31 +22,34 @@ static json_t *text_or_null(const char *text)
     return text && *text ? gp_json_text(text) : json_null();
 }
 
-static json_t *device_json(const gp_device *device)
+static json_t *device_json(const gp_listing *device)
 {
     static const char *const STATES[] = {NULL, "up", "down"};
+    const gp_host_port *port = &device->port;
     return json_pack("{s:s, s:o, s:o, s:s?, s:s?, s:o, s:o}", "tool", device->tool, "device",
-                     text_or_null(device->name), "port",
-                     device->port ? json_integer(device->port) : json_null(), "state",
-                     STATES[device->state], "link_layer", device->link_layer, "advertised_bps",
-                     device->rate_gbps > 0 ? json_real(device->rate_gbps * 1e9) : json_null(),
-                     "hca", text_or_null(device->hca));
+                     text_or_null(device->name.text), "port",
+                     port->number ? json_integer(port->number) : json_null(), "state",
+                     STATES[port->state], "link_layer", gp_link_layer_name(port->layer),
+                     "advertised_bps",
+                     port->rate_gbps > 0 ? json_real(port->rate_gbps * 1e9) : json_null(), "hca",
+                     text_or_null(device->pci.hca));
 }
 
 static json_t *finding_json(const gp_finding *finding)
 {
     return json_pack("{s:s, s:s, s:o, s:o}", "setting", gp_setting_name(finding->setting).text,
                      "value", finding->actual, "capable", text_or_null(finding->capable), "text",
-                     gp_json_text(finding->text.text));
+                     gp_json_text(finding->text));
 }
 
 static json_t *summary_json(const gp_import *import)
 {
     json_t *devices = json_array(), *findings = json_array();
-    for (size_t i = 0; i < import->device_count; i++)
-        devices = gp_json_append(devices, device_json(&import->devices[i]));
-    for (size_t i = 0; i < import->finding_count; i++)
-        findings = gp_json_append(findings, finding_json(&import->findings[i]));
+    GP_EACH_LISTING (device, &import->devices)
+        if (device->kind != GP_BRIDGE)
+            devices = gp_json_append(devices, device_json(device));
+    for (size_t i = 0; i < import->findings.count; i++)
+        findings = gp_json_append(findings, finding_json(&import->findings.items[i]));
     return json_pack("{s:o, s:o, s:o, s:o}", "settings", gp_json_given(&import->inventory),
                      "devices", devices, "findings", findings, "warnings",
                      gp_warnings_json(&import->warnings));

@@ -128,8 +128,8 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
 gp_strings cli_inputs_findings(const gp_import *inputs)
 {
     gp_strings findings = {0};
-    for (size_t i = 0; i < inputs->finding_count; i++)
-        gp_string(&findings, "The inventory shows a fault: %s.", inputs->findings[i].text.text);
+    for (size_t i = 0; i < inputs->findings.count; i++)
+        gp_string(&findings, "The inventory shows a fault: %s.", inputs->findings.items[i].text);
     for (size_t i = 0; i < inputs->failed_run_count; i++) {
         const gp_failed_run *run = &inputs->failed_runs[i];
         gp_string(&findings, "A run did not finish: %s:%zu: %s.", run->file, run->line, run->what);

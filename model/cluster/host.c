@@ -34,6 +34,14 @@ gp_status gp_hosts_enter(gp_hosts *hosts, gp_component_kind kind, const char *na
     return gp_hosts_add(hosts, kind, name, at, error);
 }
 
+gp_status gp_hosts_enter_numa_node(gp_hosts *hosts, uint32_t number, uint32_t *at, gp_error *error)
+{
+    GP_TRY(gp_hosts_enter(hosts, GP_COMPONENT_NUMA_NODE, gp_text_of("numa%u", number).text, at,
+                          error));
+    hosts->components[*at].numa_node = number;
+    return GP_OK;
+}
+
 void gp_hosts_free(gp_hosts *hosts)
 {
     free(hosts->components);

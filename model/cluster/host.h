@@ -85,6 +85,7 @@ gp_status gp_hosts_add(gp_hosts *hosts, gp_component_kind kind, const char *name
 /* The same, unless `*at` has such a child already. It searches all that was added since `*at`. */
 gp_status gp_hosts_enter(gp_hosts *hosts, gp_component_kind kind, const char *name, uint32_t *at,
                          gp_error *error);
+gp_status gp_hosts_enter_numa_node(gp_hosts *hosts, uint32_t number, uint32_t *at, gp_error *error);
 
 void gp_hosts_free(gp_hosts *hosts);
 

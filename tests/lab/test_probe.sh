@@ -5,12 +5,12 @@ add_second_device() {
     on "$1" 'ip link set dummy0 up && rdma link add rxe1 type rxe netdev dummy0'
 }
 
-# ibv_devinfo -v shows these: active_mtu 4096, max_qp_rd_atom 128, and 1X SDR on Ethernet.
+# ibv_devinfo -v shows these: both MTUs 4096, max_qp_rd_atom 128, and 1X SDR on Ethernet.
 test_probe_describes_the_port() {
     on 1 "$AS_USER goodput probe --json"
     cp step.out out
     holds '.device == "rxe0" and .port == 1 and .software and .host == "node1"'
-    holds '.settings == {mtu: "4096", link: "1GbE", roce: "v2", "hca-reads": "128"}'
+    holds '.settings == {mtu: "4096", link: "1GbE", roce: "v2", "hca-mtu": "4096", "hca-reads": "128"}'
     has step.err 'software RoCE'
 
     on 1 'goodput probe --output node.ini'

@@ -79,7 +79,7 @@ bool gp_perftest_field(gp_reading *reading, const char *key, const char *value)
     else if (gp_same_name(key, "Device"))
         reading->run.device = gp_word_of(value, GP_NAME_BYTES);
     else if (gp_same_name(key, "Link type"))
-        reading->run.link_layer = gp_link_layer_named(value);
+        reading->run.link_layer = gp_link_layer_name(gp_link_layer_named(value));
     else if (gp_same_name(key, "Dual-port"))
         reading->run.unmodelled = is_on ? "two ports at once" : reading->run.unmodelled;
     else if (gp_same_name(key, "rdma_cm QPs") && (is_on || gp_same_name(value, "OFF")))

@@ -1,19 +1,20 @@
 /* Which of the listed devices are meant, and at which end. */
 #include <string.h>
 
+#include "calibrate/hardware/short_list.h"
 #include "calibrate/import/devices/inventory.h"
 
 typedef bool (*test)(const gp_listing *listing, const void *context);
 
 static bool is_called(const gp_listing *listing, const char *name)
 {
-    const gp_device *device = &listing->device;
-    const char *own = device->name, *no_domain = gp_scan(name, "0000:");
+    const char *own = listing->name.text, *no_domain = gp_scan(name, "0000:");
     const char *own_short = gp_scan(own, "0000:");
     if (strcasecmp(no_domain ? no_domain : name, own_short ? own_short : own) == 0)
         return true;
-    return device->port && (strcasecmp(name, gp_listing_name(listing, false).text) == 0 ||
-                            strcasecmp(name, gp_text_of("%s/%d", own, device->port).text) == 0);
+    return listing->port.number &&
+           (strcasecmp(name, gp_listing_name(listing, false).text) == 0 ||
+            strcasecmp(name, gp_text_of("%s/%u", own, listing->port.number).text) == 0);
 }
 
 /* What follows the listing's host in "node2" or "node2:mlx5_0"; NULL if the name has another. */
@@ -51,19 +52,19 @@ static bool is_on_named_host(const gp_listing *listing, const void *names)
 static bool is_active(const gp_listing *listing, const void *unused)
 {
     (void)unused;
-    return !listing->awaits_manager;
+    return !listing->port.awaits_manager;
 }
 
 static bool does_rdma(const gp_listing *listing, const void *unused)
 {
     (void)unused;
-    return listing->kind == GP_RDMA_DEVICE && !gp_is_software_device(listing->device.name);
+    return listing->kind == GP_RDMA_DEVICE && !listing->port.is_software;
 }
 
 static bool shows_slot(const gp_listing *listing, const void *unused)
 {
     (void)unused;
-    return listing->has[GP_FACT_PCIE];
+    return gp_slot_is_stated(listing->pci.trained);
 }
 
 /* Whether another tool lists a port of the same kind of adapter that could be meant. */
@@ -71,16 +72,11 @@ static bool has_chosen_port(const gp_listing *listing, const void *context)
 {
     const gp_inventory *inventory = context;
     GP_EACH_LISTING (other, inventory)
-        if (other->is_chosen && other->end == listing->end && other->device.state == GP_PORT_UP &&
-            other->device.tool != listing->device.tool && *other->device.hca &&
-            strcmp(other->device.hca, listing->device.hca) == 0)
+        if (other->is_chosen && other->end == listing->end && other->port.state == GP_PORT_UP &&
+            other->tool != listing->tool && *other->pci.hca &&
+            strcmp(other->pci.hca, listing->pci.hca) == 0)
             return true;
     return false;
-}
-
-static bool is_rival(const gp_listing *listing, const char *tool, int end)
-{
-    return listing->is_chosen && listing->end == end && listing->device.tool == tool;
 }
 
 /* Among one tool's listings of one end, drops those that fail the test, unless all do. */
@@ -90,10 +86,11 @@ static void prefer(gp_inventory *inventory, test passes, const void *context)
         for (const char *const *tool = inventory->tools; *tool; tool++) {
             bool some_pass = false;
             GP_EACH_LISTING (listing, inventory)
-                some_pass =
-                    some_pass || (is_rival(listing, *tool, end) && passes(listing, context));
+                some_pass = some_pass ||
+                            (gp_listing_is_meant(listing, *tool, end) && passes(listing, context));
             GP_EACH_LISTING (listing, inventory)
-                if (some_pass && is_rival(listing, *tool, end) && !passes(listing, context))
+                if (some_pass && gp_listing_is_meant(listing, *tool, end) &&
+                    !passes(listing, context))
                     listing->is_chosen = false;
         }
     }
@@ -104,19 +101,18 @@ static gp_status check_names(const gp_inventory *inventory, const char *names, g
     gp_text list = gp_text_of("%s", names);
     char *rest = list.text;
     for (const char *name; (name = strsep(&rest, ", "));) {
-        gp_text known = {""};
-        bool is_found = !*name, has_names = false;
+        gp_short_list known = {0};
+        bool is_found = !*name;
         GP_EACH_LISTING (listing, inventory) {
             const char *device = after_host(listing, name);
             is_found |= is_named(listing, name) || (device && !*device);
             const gp_text own = gp_listing_name(listing, true);
-            if (listing->kind != GP_BRIDGE && *own.text && !strstr(known.text, own.text))
-                known = gp_text_of("%s%s%s", known.text, has_names ? ", " : "", own.text);
-            has_names = *known.text;
+            if (listing->kind != GP_BRIDGE && !strstr(known.items.text, own.text))
+                gp_short_list_add(&known, ", ", own.text);
         }
-        if (!is_found && has_names)
-            return GP_REFUSE(error, "--device: no inventory lists '%.48s'; they list %s", name,
-                             known.text);
+        if (!is_found && *known.items.text)
+            return GP_REFUSE(error, "--device: no inventory lists '%s'; they list %s", name,
+                             gp_short_list_text(&known).text);
     }
     return GP_OK;
 }
@@ -152,9 +148,9 @@ static size_t count_namesakes(const gp_inventory *inventory, const gp_listing *l
     size_t count = 0;
     for (const gp_listing *other = inventory->listings; *listing->guid.text && other != listing;
          other++)
-        count += other->is_chosen && other->device.tool == listing->device.tool &&
-                 *other->guid.text && other->device.port == listing->device.port &&
-                 strcmp(other->device.name, listing->device.name) == 0 &&
+        count += other->is_chosen && other->tool == listing->tool && *other->guid.text &&
+                 other->port.number == listing->port.number &&
+                 strcmp(other->name.text, listing->name.text) == 0 &&
                  strcmp(other->guid.text, listing->guid.text) != 0;
     return count;
 }
@@ -213,28 +209,28 @@ static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
     const gp_listing *down = NULL;
     bool some_are_up = false;
     GP_EACH_LISTING (listing, inventory) {
-        some_are_up |= listing->is_chosen && listing->device.state == GP_PORT_UP;
-        if (listing->is_chosen && listing->device.state == GP_PORT_DOWN) {
+        some_are_up |= listing->is_chosen && listing->port.state == GP_PORT_UP;
+        if (listing->is_chosen && listing->port.state == GP_PORT_DOWN) {
             listing->is_chosen = false;
             down = listing;
         }
     }
     if (down && !some_are_up)
         gp_warn(warnings, "no port that could be meant is up%s%s%s; one that is down says nothing",
-                *down->device.name ? " (" : "", gp_listing_name(down, true).text,
-                *down->device.name ? " is down)" : "");
+                *down->name.text ? " (" : "", gp_listing_name(down, true).text,
+                *down->name.text ? " is down)" : "");
 }
 
-gp_status gp_inventory_choose(gp_inventory *inventory, const char *device, gp_import *import,
-                              gp_error *error)
+gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
+                              const gp_measurements *runs, gp_warnings *warnings, gp_error *error)
 {
     if (device)
         GP_TRY(check_names(inventory, device, error));
-    assign_ends(inventory, device, &import->warnings);
+    assign_ends(inventory, device, warnings);
     if (device)
         prefer(inventory, is_named, device);
-    prefer(inventory, is_named, device_of_runs(&import->measurements));
-    drop_down_ports(inventory, &import->warnings);
+    prefer(inventory, is_named, device_of_runs(runs));
+    drop_down_ports(inventory, warnings);
     prefer(inventory, is_active, NULL);
     prefer(inventory, does_rdma, NULL);
     prefer(inventory, has_chosen_port, inventory);

@@ -6,7 +6,7 @@
 #include "calibrate/import/paste/reading.h"
 
 typedef struct ibstat {
-    gp_listing adapter, port;
+    gp_listing adapter, listing;
     gp_word generation;
     bool has_lines, has_port, has_lid;
     bool is_record;
@@ -43,18 +43,18 @@ static bool opens(const char *text)
 
 static void end_port(ibstat *state, gp_reading *reading)
 {
-    gp_device *device = &state->port.device;
+    gp_host_port *port = &state->listing.port;
     /* Releases from before RoCE print no link layer, but only InfiniBand has LIDs. */
-    if (!device->link_layer && state->has_lid)
-        device->link_layer = gp_link_layer_named("IB");
-    if (device->rate_gbps > 0)
-        gp_listing_set_link(&state->port, 0, state->generation.text);
-    device->tool = "ibstat";
-    const bool is_credible = *device->name || *device->hca ||
-                             (device->rate_gbps > 0 && (device->state || device->link_layer));
+    if (!port->layer && state->has_lid)
+        port->layer = GP_LAYER_INFINIBAND;
+    if (port->rate_gbps > 0)
+        gp_listing_set_link(&state->listing, 0, state->generation.text, 0);
+    state->listing.tool = "ibstat";
+    const bool is_credible = *state->listing.name.text || *state->listing.pci.hca ||
+                             (port->rate_gbps > 0 && (port->state || port->layer));
     if (state->has_port && is_credible)
-        gp_reading_add_device(reading, &state->port);
-    state->port = state->adapter;
+        gp_reading_add_device(reading, &state->listing);
+    state->listing = state->adapter;
     state->generation = (gp_word){""};
     state->has_port = state->has_lid = false;
 }
@@ -65,20 +65,20 @@ static bool take_port_line(ibstat *state, gp_reading *reading, const char *text)
     double number;
     if (gp_scan(text, "Port %n:$", &number) && number < 256) {
         end_port(state, reading);
-        state->port.device.port = (int)number;
+        state->listing.port.number = (uint32_t)number;
     } else if ((rest = gp_scan(text, "State: "))) {
-        if (state->port.device.state)
+        if (state->listing.port.state)
             end_port(state, reading);
-        gp_listing_set_state(&state->port, rest);
+        gp_listing_set_state(&state->listing, rest);
     } else if ((rest = gp_scan(text, "Rate: %n ", &number))) {
-        if (state->port.device.rate_gbps > 0)
+        if (state->listing.port.rate_gbps > 0)
             end_port(state, reading);
-        state->port.device.rate_gbps = number;
+        state->listing.port.rate_gbps = number;
         gp_scan(rest, "(%w)", &state->generation);
     } else if (gp_scan(text, "Base lid: %n", &number)) {
         state->has_lid = number > 0;
     } else if ((rest = gp_scan(text, "Link layer: "))) {
-        state->port.device.link_layer = gp_link_layer_named(rest);
+        state->listing.port.layer = gp_link_layer_named(rest);
     } else {
         return false;
     }
@@ -89,17 +89,17 @@ static bool take_port_line(ibstat *state, gp_reading *reading, const char *text)
 /* A field that comes again is the next port's. */
 static bool take_record_line(ibstat *state, const char *text)
 {
-    gp_device *device = &state->port.device;
+    gp_host_port *port = &state->listing.port;
     const char *value;
     double number;
     if ((value = scan_field(text, "LinkState"))) {
-        if (device->state)
+        if (port->state)
             return false;
-        gp_listing_set_state(&state->port, value);
+        gp_listing_set_state(&state->listing, value);
     } else if ((value = scan_field(text, "LinkWidthEnabled"))) {
-        if (device->enabled_lanes)
+        if (port->enabled_lanes)
             return false;
-        device->enabled_lanes = strstr(value, "4X") ? GP_FULL_WIDTH : strstr(value, "2X") ? 2 : 1;
+        port->enabled_lanes = strstr(value, "4X") ? GP_FULL_WIDTH : strstr(value, "2X") ? 2 : 1;
     } else if ((value = scan_field(text, "LinkWidthActive"))) {
         if (state->lanes > 0)
             return false;
@@ -116,18 +116,18 @@ static bool take_record_line(ibstat *state, const char *text)
  * of the record may lack. */
 static void end_record(ibstat *state, gp_reading *reading)
 {
-    gp_device *device = &state->port.device;
+    gp_host_port *port = &state->listing.port;
     const double gbps = state->lane_gbps;
-    const double advertised = gbps > 50       ? gbps * 50 / 53.125
-                              : gbps > 10     ? floor(gbps)
-                              : device->state ? gbps
-                                              : 0;
-    device->tool = "ibportstate";
-    device->link_layer = gp_link_layer_named("IB");
-    device->rate_gbps = state->lanes * advertised;
-    gp_listing_set_link(&state->port, state->lanes, "");
+    const double advertised = gbps > 50     ? gbps * 50 / 53.125
+                              : gbps > 10   ? floor(gbps)
+                              : port->state ? gbps
+                                            : 0;
+    state->listing.tool = "ibportstate";
+    port->layer = GP_LAYER_INFINIBAND;
+    port->rate_gbps = state->lanes * advertised;
+    gp_listing_set_link(&state->listing, state->lanes, "", 0);
     if (state->lanes > 0)
-        gp_reading_add_device(reading, &state->port);
+        gp_reading_add_device(reading, &state->listing);
 }
 
 static bool take(void *context, gp_reading *reading, const char *text)
@@ -143,12 +143,12 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return false;
     state->has_lines = true;
     if (names_adapter)
-        memcpy(state->adapter.device.name, name.text, sizeof name.text);
+        state->adapter.name = name;
     else if (type)
         gp_listing_recognise(&state->adapter, reading->catalogue, type);
     else if (state->has_port || !gp_scan(text, "Node GUID: %w", &state->adapter.guid))
         return take_port_line(state, reading, text);
-    state->port = state->adapter;
+    state->listing = state->adapter;
     return true;
 }
 

@@ -1,10 +1,8 @@
 /* ibstatus. Ethernet ports borrow InfiniBand's names in it, so the link layer decides. */
-#include <string.h>
-
 #include "calibrate/import/paste/reading.h"
 
 typedef struct ibstatus {
-    gp_listing port;
+    gp_listing listing;
     double lanes;
     gp_word generation;
     size_t line;
@@ -25,7 +23,7 @@ static bool opens(const char *text)
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     ibstatus *state = context;
-    gp_device *device = &state->port.device;
+    gp_host_port *port = &state->listing.port;
     const char *rest;
     gp_word word;
     double number;
@@ -33,20 +31,20 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return false;
     state->line = state->line ? state->line : reading->line->number;
     if (gp_scan(text, "Infiniband device '%w' port %n", &word, &number) && number < 256) {
-        memcpy(device->name, word.text, sizeof word.text);
-        device->port = (int)number;
-    } else if (!device->state && (rest = gp_scan(text, "state: %n: ", NULL))) {
-        gp_listing_set_state(&state->port, rest);
-    } else if (device->rate_gbps == 0 && (rest = gp_scan(text, "rate: %n Gb/sec ", &number))) {
-        device->rate_gbps = number;
+        state->listing.name = word;
+        port->number = (uint32_t)number;
+    } else if (!port->state && (rest = gp_scan(text, "state: %n: ", NULL))) {
+        gp_listing_set_state(&state->listing, rest);
+    } else if (port->rate_gbps == 0 && (rest = gp_scan(text, "rate: %n Gb/sec ", &number))) {
+        port->rate_gbps = number;
         if (gp_scan(gp_scan(rest, "(%nX ", &state->lanes), "%w)", &word))
             state->generation = word;
     } else if (gp_scan(text, "base lid: %x", &number)) {
         state->lacks_lid = number == 0;
-    } else if (!device->link_layer && (rest = gp_scan(text, "link_layer: "))) {
-        device->link_layer = gp_link_layer_named(rest);
+    } else if (!port->layer && (rest = gp_scan(text, "link_layer: "))) {
+        port->layer = gp_link_layer_named(rest);
     } else {
-        return !*state->port.guid.text && gp_scan(text, "default gid: %w", &state->port.guid);
+        return !*state->listing.guid.text && gp_scan(text, "default gid: %w", &state->listing.guid);
     }
     return true;
 }
@@ -54,20 +52,20 @@ static bool take(void *context, gp_reading *reading, const char *text)
 static void close_port(void *context, gp_reading *reading)
 {
     ibstatus *state = context;
-    gp_device *device = &state->port.device;
-    if (!*device->name && device->rate_gbps == 0)
+    gp_host_port *port = &state->listing.port;
+    if (!*state->listing.name.text && port->rate_gbps == 0)
         return;
     /* Releases from before RoCE print no link layer, but only InfiniBand has LIDs. */
-    if (!device->link_layer && !state->lacks_lid) {
-        device->link_layer = gp_link_layer_named("IB");
-        if (!*device->name)
+    if (!port->layer && !state->lacks_lid) {
+        port->layer = GP_LAYER_INFINIBAND;
+        if (!*state->listing.name.text)
             gp_reading_warn(reading, state->line,
                             "with no link_layer line, the port is taken to be InfiniBand");
     }
-    device->tool = "ibstatus";
-    if (device->rate_gbps > 0)
-        gp_listing_set_link(&state->port, state->lanes, state->generation.text);
-    gp_reading_add_device(reading, &state->port);
+    state->listing.tool = "ibstatus";
+    if (port->rate_gbps > 0)
+        gp_listing_set_link(&state->listing, state->lanes, state->generation.text, 0);
+    gp_reading_add_device(reading, &state->listing);
 }
 
 const gp_reader gp_ibstatus_reader = {sizeof(ibstatus), opens, take, close_port};

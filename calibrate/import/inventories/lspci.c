@@ -61,19 +61,12 @@ static bool opens(const char *text)
 
 static gp_slot slot_in(const char *text)
 {
-    static const double TRANSFER_RATES[GP_NEWEST_PCIE] = {2.5, 5, 8, 16, 32, 64};
-    gp_slot slot = {0};
-    double number;
-    const bool has_speed = gp_scan_within(text, "Speed %n G", &number);
-    for (int generation = 1; has_speed && generation <= GP_NEWEST_PCIE; generation++)
-        if (number == TRANSFER_RATES[generation - 1])
-            slot.generation = generation;
-    const bool has_width = gp_scan_within(text, "Width x%n", &number);
-    for (int lanes = 1; has_width && lanes <= 16; lanes *= 2)
-        if (number == lanes)
-            slot.lanes = lanes;
+    double gt_per_s, lanes = 0;
+    if (!gp_scan_within(text, "Speed %n G", &gt_per_s))
+        gt_per_s = 0;
     /* A virtual function, or a link that is down, has no lanes. */
-    return has_width && number == 0 ? (gp_slot){0} : slot;
+    return gp_scan_within(text, "Width x%n", &lanes) && lanes == 0 ? (gp_slot){0}
+                                                                   : gp_slot_of(gt_per_s, lanes);
 }
 
 /* Plain lspci prints names, which are known here for the bridges that hypervisors emulate. */
@@ -101,12 +94,11 @@ static gp_pci_id bridge_id(const char *description)
 static void read_heading(lspci *state, const gp_reading *reading, const char *description)
 {
     gp_listing *listing = &state->listing;
-    const gp_word address = gp_word_of(state->entry, strcspn(state->entry, " "));
-    memcpy(listing->device.name, address.text, sizeof address.text);
+    listing->name = gp_word_of(state->entry, strcspn(state->entry, " "));
     double vendor, device;
     if (gp_scan(description, "PCI bridge") || gp_scan(description, "0604:")) {
         listing->kind = GP_BRIDGE;
-        listing->id = bridge_id(description);
+        listing->pci.id = bridge_id(description);
         return;
     }
     state->is_ignored = !gp_starts_with_any(description, NETWORK_CLASSES);
@@ -116,7 +108,7 @@ static void read_heading(lspci *state, const gp_reading *reading, const char *de
         gp_listing_identify(listing, reading->catalogue, vendor, device);
     else
         gp_listing_recognise(listing, reading->catalogue, description);
-    if (!*listing->device.hca && !gp_holds_any(description, RDMA_SIGNS))
+    if (!*listing->pci.hca && !gp_holds_any(description, RDMA_SIGNS))
         listing->kind = GP_NETWORK_CARD;
 }
 
@@ -128,15 +120,13 @@ static void read_entry(lspci *state, const gp_reading *reading)
     if (description) {
         read_heading(state, reading, description);
     } else if (is_capability(entry)) {
-        listing->capable = slot_in(entry);
+        listing->pci.capable = slot_in(entry);
     } else if (is_status(entry)) {
-        const gp_slot slot = slot_in(entry);
-        if (slot.generation || slot.lanes)
-            gp_listing_set(listing, GP_FACT_PCIE, gp_slot_encode(slot));
-        listing->is_downgraded = strcasestr(entry, "downgraded") != NULL;
+        listing->pci.trained = slot_in(entry);
+        listing->pci.is_called_downgraded = strcasestr(entry, "downgraded") != NULL;
     } else if (gp_scan_within(entry, "MaxPayload %n bytes, MaxReadReq %n b", &payload, &request)) {
-        gp_listing_set(listing, GP_FACT_MPS, payload);
-        gp_listing_set(listing, GP_FACT_MRRS, request);
+        gp_listing_store(&listing->pci.mps_bytes, GP_SET_MPS, payload);
+        gp_listing_store(&listing->pci.mrrs_bytes, GP_SET_MRRS, request);
     }
     state->entry[0] = '\0';
 }
@@ -174,7 +164,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
     double number, last;
     if (gp_scan(text, "NUMA node: %n", &number) ||
         (gp_scan(text, "Flags: ") && gp_scan_within(text, "NUMA node %n", &number)))
-        gp_listing_set(&state->listing, GP_FACT_NUMA_NODE, number);
+        state->listing.has_numa_node |=
+            gp_listing_store(&state->listing.numa_node, GP_SET_NUMA_NODE, number);
     if (gp_scan(text, "Bus: primary=%x, secondary=%x, subordinate=%x", NULL, &number, &last)) {
         state->listing.first_bus = number;
         state->listing.last_bus = last;
@@ -188,8 +179,9 @@ static void close_device(void *context, gp_reading *reading)
     read_entry(state, reading);
     gp_listing *listing = &state->listing;
     /* Registers without a heading add to a plain list of devices; they do not compete with it. */
-    listing->device.tool = *listing->device.name ? "lspci" : "lspci | grep";
-    if (state->is_ignored || (listing->kind == GP_BRIDGE && !listing->has[GP_FACT_PCIE]))
+    listing->tool = *listing->name.text ? "lspci" : "lspci | grep";
+    if (state->is_ignored ||
+        (listing->kind == GP_BRIDGE && !gp_slot_is_stated(listing->pci.trained)))
         return;
     if (listing->kind == GP_RDMA_DEVICE && state->is_denied)
         gp_warn(&reading->import->warnings,

@@ -4,10 +4,9 @@
 #include "calibrate/import/paste/reading.h"
 
 typedef struct mlxlink {
-    gp_listing port;
+    gp_listing listing;
     gp_word speed;
     double lanes;
-    gp_slot slot;
     bool has_lines;
 } mlxlink;
 
@@ -23,31 +22,31 @@ static bool opens(const char *text)
             strcasestr(text, "Active"));
 }
 
-static void set_fec(gp_listing *port, const char *text)
+static void set_fec(gp_host_port *port, const char *text)
 {
     static const char *const SIGNS[] = {
         [GP_FEC_NONE] = "No FEC", [GP_FEC_FIRECODE] = "Firecode", [GP_FEC_RS528] = "528,",
         [GP_FEC_RS544] = "544,",  [GP_FEC_RS272] = "272,",        [GP_FEC_RS271] = "271,"};
     for (size_t fec = 0; fec < GP_COUNT(SIGNS); fec++)
-        if (strcasestr(text, SIGNS[fec]))
-            gp_listing_set(port, GP_FACT_FEC, (double)fec);
+        if (strcasestr(text, SIGNS[fec])) {
+            port->has_fec = true;
+            port->fec = (gp_fec)fec;
+        }
 }
 
 /* "16G-Gen 4 (16G-Gen 4)" and "8X (16X)": what is active, then what is enabled. */
-static bool take_slot_line(mlxlink *state, const char *text)
+static bool take_slot_line(gp_pci_device *card, const char *text)
 {
     double active = 0, enabled = 0;
     const char *rest;
     if ((rest = gp_scan(text, "Link Speed Active (Enabled) : %nG-Gen %n ", NULL, &active))) {
         gp_scan(rest, "(%nG-Gen %n)", NULL, &enabled);
-        state->slot.generation = active <= GP_NEWEST_PCIE ? (int)active : 0;
-        state->port.capable.generation = enabled <= GP_NEWEST_PCIE ? (int)enabled : 0;
+        card->trained.generation = active <= GP_NEWEST_PCIE ? (int)active : 0;
+        card->capable.generation = enabled <= GP_NEWEST_PCIE ? (int)enabled : 0;
     } else if ((rest = gp_scan(text, "Link Width Active (Enabled) : %nX ", &active))) {
         gp_scan(rest, "(%nX)", &enabled);
-        for (int lanes = 1; lanes <= 16; lanes *= 2) {
-            state->slot.lanes = active == lanes ? lanes : state->slot.lanes;
-            state->port.capable.lanes = enabled == lanes ? lanes : state->port.capable.lanes;
-        }
+        card->trained.lanes = gp_slot_of(0, active).lanes;
+        card->capable.lanes = gp_slot_of(0, enabled).lanes;
     }
     return rest;
 }
@@ -61,44 +60,42 @@ static bool take(void *context, gp_reading *reading, const char *text)
     if (is_heading(text))
         return is_first;
     if (!*state->speed.text && (rest = gp_scan(text, "State : ")))
-        gp_listing_set_state(&state->port, rest);
+        gp_listing_set_state(&state->listing, rest);
     else if (!*state->speed.text && (rest = gp_scan(text, "Speed : ")))
         state->speed = gp_word_of(rest, strcspn(rest, " "));
     else if ((rest = gp_scan(text, "FEC : ")))
-        set_fec(&state->port, rest);
+        set_fec(&state->listing.port, rest);
     else if ((rest = gp_scan(text, "Loopback Mode : ")) && strcasestr(rest, "Loopback") &&
              !gp_scan(rest, "No"))
         gp_reading_warn(reading, reading->line->number, "the port is in loopback mode");
     else
-        return gp_scan(text, "Width : %nx", &state->lanes) || take_slot_line(state, text);
+        return gp_scan(text, "Width : %nx", &state->lanes) ||
+               take_slot_line(&state->listing.pci, text);
     return true;
 }
 
 static void close_port(void *context, gp_reading *reading)
 {
     mlxlink *state = context;
-    gp_device *device = &state->port.device;
-    gp_word name = {""};
-    gp_command_option(gp_reading_command(reading, "mlxlink"), 'd', "device", &name);
-    memcpy(device->name, name.text, sizeof name.text);
-    device->tool = "mlxlink";
+    gp_host_port *port = &state->listing.port;
+    gp_command_option(gp_reading_command(reading, "mlxlink"), 'd', "device", &state->listing.name);
+    state->listing.tool = "mlxlink";
     const char *generation = gp_scan(state->speed.text, "IB-");
     double gbps;
-    if (state->slot.generation || state->slot.lanes) {
-        device->tool = "mlxlink --port_type PCIE";
-        gp_listing_set(&state->port, GP_FACT_PCIE, gp_slot_encode(state->slot));
+    if (gp_slot_is_stated(state->listing.pci.trained)) {
+        state->listing.tool = "mlxlink --port_type PCIE";
     } else if (generation) {
-        device->link_layer = gp_link_layer_named("IB");
+        port->layer = GP_LAYER_INFINIBAND;
         if (state->lanes > 0 && *generation)
-            gp_listing_set_link(&state->port, state->lanes, generation);
+            gp_listing_set_link(&state->listing, state->lanes, generation, 0);
     } else if (gp_scan(state->speed.text, "%nG", &gbps)) {
-        device->link_layer = gp_link_layer_named("Ethernet");
-        device->rate_gbps = gbps;
-        gp_listing_set_link(&state->port, 0, "");
+        port->layer = GP_LAYER_ETHERNET;
+        port->rate_gbps = gbps;
+        gp_listing_set_link(&state->listing, 0, "", 0);
     } else if (!*state->speed.text) {
         return;
     }
-    gp_reading_add_device(reading, &state->port);
+    gp_reading_add_device(reading, &state->listing);
 }
 
 const gp_reader gp_mlxlink_reader = {sizeof(mlxlink), opens, take, close_port};

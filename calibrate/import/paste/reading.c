@@ -60,5 +60,5 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
     placed.end = reading->is_of_peer ? GP_PEER : GP_NEAR;
     reading->found_some |= listing->kind != GP_BRIDGE;
     if (reading->status == GP_OK)
-        reading->status = gp_inventory_add(reading->inventory, &placed, reading->error);
+        reading->status = gp_inventory_add(&reading->import->devices, &placed, reading->error);
 }

@@ -2,8 +2,8 @@
 #ifndef GP_CALIBRATE_IMPORT_PASTE_READING_H
 #define GP_CALIBRATE_IMPORT_PASTE_READING_H
 
-#include "calibrate/import/devices/inventory.h"
 #include "calibrate/import/paste/preamble.h"
+#include "calibrate/import/result/result.h"
 #include "calibrate/import/text/command_line.h"
 #include "calibrate/import/text/lines.h"
 
@@ -24,7 +24,6 @@ typedef struct gp_run_builder {
 typedef struct gp_reading {
     gp_import *import;
     const gp_catalogue *catalogue;
-    gp_inventory *inventory;
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */

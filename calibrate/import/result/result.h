@@ -2,10 +2,7 @@
 #ifndef GP_CALIBRATE_IMPORT_RESULT_RESULT_H
 #define GP_CALIBRATE_IMPORT_RESULT_RESULT_H
 
-#include "calibrate/hardware/finding.h"
-#include "model/evidence/measurements.h"
-
-enum { GP_MAX_FINDINGS = 16, GP_MAX_DEVICES = 4096 };
+#include "calibrate/import/devices/inventory.h"
 
 /* A run that crashed or was cut off, so that some or all of its results are missing. */
 typedef struct gp_failed_run {
@@ -18,10 +15,8 @@ typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
     gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
     gp_settings likely;           /* of origin GP_FROM_CATALOGUE: the usual link for a rate */
-    gp_finding findings[GP_MAX_FINDINGS];
-    size_t finding_count;
-    struct gp_device *devices; /* all that were listed, chosen or not */
-    size_t device_count;
+    gp_inventory devices;
+    gp_findings findings;
     gp_failed_run *failed_runs; /* the first GP_MAX_RUNS */
     size_t failed_run_count, failed_run_capacity;
     gp_warnings warnings; /* the findings and the failed runs among them */

@@ -7,51 +7,35 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "calibrate/verbs/adapter/inventory.h"
 #include "calibrate/verbs/side_channel/sockets.h"
 
-enum { MOST_PORTS = 512, PHYSICALLY_UP = 5, PARTITION_BITS = 0x7fff };
+enum { MOST_PORTS = 512, PARTITION_BITS = 0x7fff };
 
 typedef struct port_list {
     struct ibv_device **devices;
-    gp_port_listing ports[MOST_PORTS];
+    gp_port_candidate ports[MOST_PORTS];
     struct ibv_device *owners[MOST_PORTS];
     size_t count;
 } port_list;
 
-static bool awaits_manager(const struct ibv_port_attr *port)
+static gp_port_candidate list_port(struct ibv_context *context, const char *device, uint32_t number)
 {
-    return port->state != IBV_PORT_ACTIVE && port->link_layer != IBV_LINK_LAYER_ETHERNET &&
-           port->phys_state == PHYSICALLY_UP;
-}
-
-/* `port` is left as zeros if it cannot be queried. */
-static const char *why_unusable(struct ibv_context *context, uint32_t number,
-                                struct ibv_port_attr *port)
-{
-    *port = (struct ibv_port_attr){0};
-    if (!context)
-        return "not open to this user (see /dev/infiniband)";
-    if (context->device->transport_type != IBV_TRANSPORT_IB)
-        return "neither InfiniBand nor RoCE";
-    if (ibv_query_port(context, (uint8_t)number, port) != 0)
-        return "not answering";
-    if (awaits_manager(port))
-        return "cabled but not active (is a subnet manager running?)";
-    return port->state == IBV_PORT_ACTIVE ? NULL : "down (check the cable and the interface)";
-}
-
-static gp_port_listing list_port(struct ibv_context *context, const char *device, uint32_t number)
-{
+    gp_port_candidate listed = {.port.number = number};
+    snprintf(listed.device, sizeof listed.device, "%s", device);
     struct ibv_port_attr port;
-    gp_ethernet_port ethernet;
-    gp_port_listing listing = {.port = number,
-                               .why_unusable = why_unusable(context, number, &port)};
-    snprintf(listing.device, sizeof listing.device, "%s", device);
-    listing.is_ethernet = port.link_layer == IBV_LINK_LAYER_ETHERNET;
-    listing.awaits_manager = awaits_manager(&port);
-    listing.link = gp_inventory_link(device, number, &port, &ethernet);
-    return listing;
+    if (!context)
+        listed.why_unusable = "not open to this user (see /dev/infiniband)";
+    else if (context->device->transport_type != IBV_TRANSPORT_IB)
+        listed.why_unusable = "neither InfiniBand nor RoCE";
+    else if (ibv_query_port(context, (uint8_t)number, &port) != 0)
+        listed.why_unusable = "not answering";
+    else
+        listed.port = gp_describe_port("/sys", device, number, &port);
+    if (listed.port.awaits_manager)
+        listed.why_unusable = "cabled but not active (is a subnet manager running?)";
+    else if (listed.port.state == GP_PORT_DOWN)
+        listed.why_unusable = "down (check the cable and the interface)";
+    return listed;
 }
 
 static void list_device(port_list *list, struct ibv_device *device)
@@ -75,8 +59,8 @@ static void mark_address(port_list *list, struct sockaddr_storage local)
     if (rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP) != 0)
         return;
     const bool is_bound = rdma_bind_addr(id, (struct sockaddr *)&local) == 0 && id->verbs;
-    for (gp_port_listing *at = list->ports; is_bound && at < list->ports + list->count; at++)
-        at->has_address = at->port == id->port_num &&
+    for (gp_port_candidate *at = list->ports; is_bound && at < list->ports + list->count; at++)
+        at->has_address = at->port.number == id->port_num &&
                           strcmp(at->device, ibv_get_device_name(id->verbs->device)) == 0;
     rdma_destroy_id(id);
 }
@@ -98,7 +82,7 @@ static gp_status open_port(gp_adapter *adapter, const gp_port_choice *choice,
                                     "'ibv_devices' should then list it");
     if (status == GP_OK && adapter) {
         memcpy(adapter->node.device, list.ports[picked].device, sizeof adapter->node.device);
-        adapter->node.port = list.ports[picked].port;
+        adapter->node.port = list.ports[picked].port.number;
         if (!(adapter->context = ibv_open_device(list.owners[picked])))
             status = GP_FAIL(error, "cannot open %s: %s", adapter->node.device, strerror(errno));
     }
@@ -192,8 +176,8 @@ gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
     GP_TRY(choose_gid(adapter, choice, local, error));
     GP_TRY(choose_partition(adapter, choice->pkey_index, error));
     gethostname(node->host, sizeof node->host - 1);
-    gp_inventory_take(adapter, catalogue, warnings);
-    return GP_OK;
+    return gp_describe_node("/sys", &adapter->device, &adapter->port, catalogue, node, warnings,
+                            error);
 }
 
 void gp_adapter_close(gp_adapter *adapter)
@@ -217,8 +201,7 @@ gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_
 
 bool gp_adapter_is_up(const gp_adapter *adapter)
 {
-    struct ibv_port_attr port;
-    return !why_unusable(adapter->context, adapter->node.port, &port);
+    return !list_port(adapter->context, adapter->node.device, adapter->node.port).why_unusable;
 }
 
 gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_verbs_node *node,

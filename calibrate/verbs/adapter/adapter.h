@@ -2,9 +2,9 @@
 #ifndef GP_VERBS_ADAPTER_H
 #define GP_VERBS_ADAPTER_H
 
-#include <infiniband/verbs.h>
 #include <sys/socket.h>
 
+#include "calibrate/verbs/adapter/describe.h"
 #include "calibrate/verbs/probe.h"
 
 typedef struct gp_adapter {
@@ -31,15 +31,5 @@ void gp_adapter_close(gp_adapter *adapter);
 gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_ah_attr *path);
 
 bool gp_adapter_is_up(const gp_adapter *adapter);
-
-static inline uint32_t gp_mtu_bytes(enum ibv_mtu code)
-{
-    return 128U << code;
-}
-
-static inline enum ibv_mtu gp_mtu_code(uint32_t bytes)
-{
-    return (enum ibv_mtu)__builtin_ctz(bytes / 128);
-}
 
 #endif

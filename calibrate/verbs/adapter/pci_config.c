@@ -35,7 +35,7 @@ static int read_device_control(const char *sysfs, const gp_pci_function *functio
     return control;
 }
 
-void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_settings *inventory,
+void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_pci_device *card,
                        gp_warnings *warnings)
 {
     const int control = read_device_control(sysfs, function);
@@ -49,6 +49,6 @@ void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_se
                 function->address);
         return;
     }
-    gp_settings_put(inventory, GP_SET_MPS, SMALLEST_BYTES << payload, GP_FROM_INVENTORY);
-    gp_settings_put(inventory, GP_SET_MRRS, SMALLEST_BYTES << read_request, GP_FROM_INVENTORY);
+    card->mps_bytes = (uint32_t)SMALLEST_BYTES << payload;
+    card->mrrs_bytes = (uint32_t)SMALLEST_BYTES << read_request;
 }

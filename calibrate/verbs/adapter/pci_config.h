@@ -4,8 +4,8 @@
 
 #include "calibrate/verbs/host/sysfs.h"
 
-/* Stores `mps` and `mrrs`, or warns that it could not, which is so for all but root. */
-void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_settings *inventory,
+/* Stores the MPS and MRRS, or warns that it could not, which is so for all but root. */
+void gp_pci_read_sizes(const char *sysfs, const gp_pci_function *function, gp_pci_device *card,
                        gp_warnings *warnings);
 
 #endif

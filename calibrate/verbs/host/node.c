@@ -3,6 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "calibrate/hardware/bond.h"
+#include "calibrate/hardware/host_settings.h"
+#include "calibrate/hardware/short_list.h"
 #include "model/evidence/measurements.h"
 #include "model/hardware/packet.h"
 
@@ -41,48 +44,45 @@ uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *
     return usual && usual < node->mtu_bytes ? usual : node->mtu_bytes;
 }
 
-static bool is_chosen(const gp_port_listing *port, const gp_port_choice *choice)
+static bool is_chosen(const gp_port_candidate *listed, const gp_port_choice *choice)
 {
-    return (!choice->device[0] || strcmp(choice->device, port->device) == 0) &&
-           (!choice->port || choice->port == port->port);
+    return (!choice->device[0] || strcmp(choice->device, listed->device) == 0) &&
+           (!choice->port || choice->port == listed->port.number);
 }
 
-static bool is_cabled(const gp_port_listing *port)
+static bool is_cabled(const gp_port_candidate *listed)
 {
-    return !port->why_unusable || port->awaits_manager;
+    return !listed->why_unusable || listed->port.awaits_manager;
 }
 
-/* A null `choice` lists them all. A large node has more than one message can hold. */
-static gp_text list_ports(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
-                          bool only_cabled)
+/* A null `choice` lists them all. */
+static gp_text list_ports(const gp_port_candidate *ports, size_t count,
+                          const gp_port_choice *choice, bool only_cabled)
 {
-    enum { ROOM_FOR_COUNT = 32 };
-    gp_text list = {""};
-    size_t left_out = 0;
-    for (const gp_port_listing *port = ports; port < ports + count; port++) {
-        if ((choice && !is_chosen(port, choice)) || (only_cabled && !is_cabled(port)))
+    gp_short_list list = {0};
+    for (const gp_port_candidate *at = ports; at < ports + count; at++) {
+        if ((choice && !is_chosen(at, choice)) || (only_cabled && !is_cabled(at)))
             continue;
-        const gp_text up = gp_text_of("up (%s)", kind_text(port->is_ethernet, port->link).text);
-        const gp_text longer =
-            gp_text_of("%s%s%s:%u is %s", list.text, *list.text ? ", " : "", port->device,
-                       port->port, port->why_unusable ? port->why_unusable : up.text);
-        if (strlen(longer.text) + ROOM_FOR_COUNT < sizeof list.text)
-            list = longer;
-        else
-            left_out++;
+        const gp_text up = gp_text_of(
+            "up (%s)", kind_text(at->port.layer == GP_LAYER_ETHERNET, at->port.link).text);
+        gp_short_list_add(&list, ", ",
+                          gp_text_of("%s:%u is %s", at->device, at->port.number,
+                                     at->why_unusable ? at->why_unusable : up.text)
+                              .text);
     }
-    return left_out ? gp_text_of("%s, and %zu more", list.text, left_out) : list;
+    return gp_short_list_text(&list);
 }
 
 /* TCP often runs over a management network, whose Ethernet adapter does RoCE too. */
-static bool is_likelier_fabric(const gp_port_listing *port, const gp_port_listing *other)
+static bool is_likelier_fabric(const gp_port_candidate *listed, const gp_port_candidate *other)
 {
-    if (!port->is_ethernet && other->is_ethernet)
+    if (listed->port.layer != GP_LAYER_ETHERNET && other->port.layer == GP_LAYER_ETHERNET)
         return true;
-    return !port->why_unusable && gp_link_data_bps(port->link) > gp_link_data_bps(other->link);
+    return !listed->why_unusable &&
+           gp_link_data_bps(listed->port.link) > gp_link_data_bps(other->port.link);
 }
 
-gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
+gp_status gp_port_pick(const gp_port_candidate *ports, size_t count, const gp_port_choice *choice,
                        bool any_serves, size_t *picked, gp_error *error)
 {
     size_t chosen = 0, up = 0, best = 0;
@@ -98,14 +98,14 @@ gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port
                          list_ports(ports, count, NULL, false).text);
     if (!up)
         return GP_FAIL(error, "no usable port: %s", list_ports(ports, count, choice, false).text);
-    const gp_port_listing *likeliest = &ports[best];
-    for (const gp_port_listing *port = ports; port < ports + count; port++)
-        if (is_chosen(port, choice) && is_cabled(port) && is_likelier_fabric(port, likeliest))
-            likeliest = port;
+    const gp_port_candidate *likeliest = &ports[best];
+    for (const gp_port_candidate *listed = ports; listed < ports + count; listed++)
+        if (is_chosen(listed, choice) && is_cabled(listed) && is_likelier_fabric(listed, likeliest))
+            likeliest = listed;
     if (!any_serves && (likeliest != &ports[best] || (up > 1 && !likeliest->has_address)))
         return GP_REFUSE(
             error, "several ports could be meant; choose one, as in --device %s:%u. %s",
-            likeliest->device, likeliest->port, list_ports(ports, count, choice, true).text);
+            likeliest->device, likeliest->port.number, list_ports(ports, count, choice, true).text);
     *picked = best;
     return GP_OK;
 }
@@ -149,30 +149,10 @@ void gp_addressing_record(gp_addressing addressing, gp_settings *settings)
                         gp_protocol_overhead_bytes(GP_INFINIBAND) + GRH_BYTES, GP_FROM_INVENTORY);
 }
 
-static double link_bps(const gp_settings *settings)
-{
-    return gp_link_data_bps(link_of(settings));
-}
-
-static void join_path(gp_settings *joined, const gp_settings *peer, gp_warnings *warnings)
-{
-    const bool both_links =
-        gp_settings_has(joined, GP_SET_LINK) && gp_settings_has(peer, GP_SET_LINK);
-    if (both_links && link_bps(joined) != link_bps(peer))
-        gp_warn(warnings, "this port runs at %s and the peer's at %s; the rows record the slower",
-                gp_settings_text(joined, GP_SET_LINK).text,
-                gp_settings_text(peer, GP_SET_LINK).text);
-    if (!gp_settings_has(joined, GP_SET_LINK) || (both_links && link_bps(peer) < link_bps(joined)))
-        gp_settings_copy(joined, GP_SET_LINK, peer, GP_SET_LINK);
-}
-
 gp_settings gp_verbs_nodes_settings(const gp_verbs_node nodes[GP_ENDS], gp_warnings *warnings)
 {
-    const gp_settings *peer = &nodes[GP_PEER].inventory;
     gp_settings joined = nodes[GP_NEAR].inventory;
-    for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
-        gp_settings_copy(&joined, gp_setting_at(setting, GP_PEER), peer, setting);
-    join_path(&joined, peer, warnings);
+    gp_join_peer(&joined, &nodes[GP_PEER].inventory, warnings);
     /* If either end of an InfiniBand path needs the global route header, both send it. */
     gp_addressing_record(MAX(nodes[GP_NEAR].addressing, nodes[GP_PEER].addressing), &joined);
     return joined;
@@ -180,10 +160,12 @@ gp_settings gp_verbs_nodes_settings(const gp_verbs_node nodes[GP_ENDS], gp_warni
 
 void gp_verbs_nodes_spread(const gp_verbs_node nodes[GP_ENDS], gp_settings *run)
 {
-    const gp_verbs_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
-    const double near_bps = link_bps(&near->inventory), peer_bps = link_bps(&peer->inventory);
-    if (link_bps(run) == MIN(near_bps, peer_bps)) /* the user has given no other link */
-        gp_bond_spread(MIN(near->members * near_bps, peer->members * peer_bps), run);
+    gp_host_port ports[GP_ENDS];
+    for (int end = 0; end < GP_ENDS; end++)
+        ports[end] =
+            (gp_host_port){.link = link_of(&nodes[end].inventory), .members = nodes[end].members};
+    const gp_settings joined = gp_verbs_nodes_settings(nodes, NULL);
+    gp_bond_spread(ports, &joined, run);
 }
 
 unsigned gp_verbs_nodes_flags(const gp_verbs_node nodes[GP_ENDS])

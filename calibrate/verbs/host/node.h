@@ -2,10 +2,10 @@
 #ifndef GP_CALIBRATE_VERBS_HOST_NODE_H
 #define GP_CALIBRATE_VERBS_HOST_NODE_H
 
-#include "calibrate/hardware/port.h"
 #include "model/catalogue/catalogue.h"
+#include "model/cluster/host.h"
 
-enum { GP_NODE_NAME_BYTES = 65, GP_GID_BYTES = 16 };
+enum { GP_GID_BYTES = 16 };
 
 /* How packets are addressed, which sets their headers. RoCE's are in rising preference. */
 typedef enum gp_addressing {
@@ -16,9 +16,10 @@ typedef enum gp_addressing {
     GP_BY_IPV4,
 } gp_addressing;
 
+/* What an end tells the other of itself. */
 typedef struct gp_verbs_node {
-    char host[GP_NODE_NAME_BYTES];
-    char device[GP_NODE_NAME_BYTES];
+    char host[GP_DESCRIPTION_BYTES];
+    char device[GP_DESCRIPTION_BYTES];
     uint32_t port;
     uint64_t guid;
     gp_addressing addressing;
@@ -27,25 +28,22 @@ typedef struct gp_verbs_node {
     uint32_t usual_mtu_bytes; /* what perftest takes unasked; never more */
     uint32_t members;         /* of its bond, or 1 */
     uint32_t most_reads, most_queue_depth, most_message_bytes;
-    gp_settings inventory; /* all at the near end */
+    gp_settings inventory; /* what its host's tree says, all at the near end */
 } gp_verbs_node;
 
 /* A port that the user could mean. */
-typedef struct gp_port_listing {
-    char device[GP_NODE_NAME_BYTES];
+typedef struct gp_port_candidate {
+    char device[GP_DESCRIPTION_BYTES];
     bool has_address; /* the TCP connection leaves through it */
-    bool is_ethernet;
-    bool awaits_manager; /* cabled, but not active */
-    uint32_t port;
-    gp_link link;             /* its width is 0 if it is not known */
+    gp_host_port port;
     const char *why_unusable; /* why it cannot carry traffic; NULL if it is up */
-} gp_port_listing;
+} gp_port_candidate;
 
 /* Which port, and which of its addresses. */
 typedef struct gp_port_choice {
-    char device[GP_NODE_NAME_BYTES]; /* or empty */
-    uint32_t port;                   /* or 0 */
-    int gid_index;                   /* or -1 */
+    char device[GP_DESCRIPTION_BYTES]; /* or empty */
+    uint32_t port;                     /* or 0 */
+    int gid_index;                     /* or -1 */
     uint32_t pkey_index;
     bool wants_roce_v1;
 } gp_port_choice;
@@ -67,7 +65,7 @@ uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *
 /* Narrows `ports` by `choice` to one that is up. Among several, it takes the first if `any_serves`,
  * or else the one that has the address, unless another is likelier to be the fabric's. The refusal
  * lists them. */
-gp_status gp_port_pick(const gp_port_listing *ports, size_t count, const gp_port_choice *choice,
+gp_status gp_port_pick(const gp_port_candidate *ports, size_t count, const gp_port_choice *choice,
                        bool any_serves, size_t *picked, gp_error *error);
 
 /* The InfiniBand link that active_speed and active_width stand for; its width is 0 if none. */

@@ -1,16 +1,18 @@
 #include "calibrate/verbs/host/sysfs.h"
 
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/pci.h"
 #include "model/base/names.h"
 
 enum { ATTRIBUTE_BYTES = 4096 };
-enum { MELLANOX = 0x15b3, ANY_VIRTUAL_FUNCTION = 0x101e }; /* from ConnectX-6 Dx on */
+enum { ANY_VIRTUAL_FUNCTION = 0x101e }; /* from ConnectX-6 Dx on */
 
 /* `text` is left empty if the attribute cannot be read. */
 static void read_attribute(const char *folder, const char *name, char text[ATTRIBUTE_BYTES])
@@ -24,19 +26,13 @@ static void read_attribute(const char *folder, const char *name, char text[ATTRI
         fclose(file);
 }
 
-/* Reads "16", "0x15b3" or "8.0 GT/s PCIe" as a whole number; -1 for "Unknown" or no file. */
-static long read_number(const char *folder, const char *name)
+/* Reads "16", "0x15b3" or "2.5 GT/s PCIe"; -1 for "Unknown" or no file. */
+static double read_number(const char *folder, const char *name)
 {
     char text[ATTRIBUTE_BYTES], *end;
     read_attribute(folder, name, text);
-    const long number = strtol(text, &end, 0);
+    const double number = strtod(text, &end);
     return end == text ? -1 : number;
-}
-
-bool gp_sysfs_says_software(const char *sysfs, const char *device)
-{
-    /* Soft-RoCE alone names a parent network interface. */
-    return access(gp_text_of("%s/class/infiniband/%s/parent", sysfs, device).text, F_OK) == 0;
 }
 
 static gp_text port_folder(const char *sysfs, const char *device, unsigned port)
@@ -44,20 +40,11 @@ static gp_text port_folder(const char *sysfs, const char *device, unsigned port)
     return gp_text_of("%s/class/infiniband/%s/ports/%u", sysfs, device, port);
 }
 
-/* XDR does not fit in the speed field of older libibverbs, which then reports NDR. */
-gp_link gp_sysfs_infiniband_link(const char *sysfs, const char *device, unsigned port,
-                                 gp_link codes)
-{
-    char rate[ATTRIBUTE_BYTES];
-    read_attribute(port_folder(sysfs, device, port).text, "rate", rate);
-    return strstr(rate, "XDR") ? (gp_link){GP_XDR, codes.width} : codes;
-}
-
 /* 0 if it is down, or does not say. */
 static double interface_gbps(const char *sysfs, const char *interface)
 {
-    const long mbps = read_number(gp_text_of("%s/class/net/%s", sysfs, interface).text, "speed");
-    return mbps > 0 ? (double)mbps / 1000 : 0;
+    const double mbps = read_number(gp_text_of("%s/class/net/%s", sysfs, interface).text, "speed");
+    return mbps > 0 ? mbps / 1000 : 0;
 }
 
 /* Unless the adapter itself joins a bond's members, each keeps an RDMA device of its own. */
@@ -72,11 +59,10 @@ static bool has_other_device(const char *sysfs, const char *interface, const cha
 
 /* The interface's speed outranks the codes, which drivers make up for modes that they lack. That of
  * a bond is the sum of the members that may send. */
-gp_ethernet_port gp_sysfs_ethernet_port(const char *sysfs, const char *device, unsigned port,
-                                        gp_link codes)
+static void read_ethernet(const char *sysfs, const char *device, gp_link codes, gp_host_port *port)
 {
     char name[ATTRIBUTE_BYTES], members[ATTRIBUTE_BYTES], *rest = members;
-    read_attribute(port_folder(sysfs, device, port).text, "gid_attrs/ndevs/0", name);
+    read_attribute(port_folder(sysfs, device, port->number).text, "gid_attrs/ndevs/0", name);
     const char *interface = gp_trim(name);
     const double whole_gbps = interface_gbps(sysfs, interface);
     read_attribute(gp_text_of("%s/class/net/%s", sysfs, interface).text, "bonding/slaves", members);
@@ -89,10 +75,29 @@ gp_ethernet_port gp_sysfs_ethernet_port(const char *sysfs, const char *device, u
         }
     }
     if (member_gbps > 0)
-        return gp_ethernet_port_of(member_gbps, own_gbps < whole_gbps ? own_gbps : whole_gbps,
-                                   true);
-    return gp_ethernet_port_of(gp_link_advertised_bps(codes) / 1e9, whole_gbps,
-                               gp_is_bond_name(device));
+        gp_port_set_ethernet(port, member_gbps, own_gbps < whole_gbps ? own_gbps : whole_gbps,
+                             true);
+    else
+        gp_port_set_ethernet(port, gp_link_advertised_bps(codes) / 1e9, whole_gbps,
+                             gp_is_bond_name(device));
+}
+
+gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t number, bool is_ethernet,
+                           gp_link codes)
+{
+    gp_host_port port = {.number = number,
+                         .layer = is_ethernet ? GP_LAYER_ETHERNET : GP_LAYER_INFINIBAND,
+                         .link = codes};
+    /* Soft-RoCE alone names a parent network interface. */
+    port.is_software =
+        access(gp_text_of("%s/class/infiniband/%s/parent", sysfs, device).text, F_OK) == 0;
+    char rate[ATTRIBUTE_BYTES];
+    read_attribute(port_folder(sysfs, device, number).text, "rate", rate);
+    if (is_ethernet)
+        read_ethernet(sysfs, device, codes, &port);
+    else if (strstr(rate, "XDR")) /* older libibverbs has no room for it, and reports NDR */
+        port.link.speed = GP_XDR;
+    return port;
 }
 
 bool gp_pci_find(const char *sysfs, const char *device, gp_pci_function *function)
@@ -116,72 +121,61 @@ bool gp_pci_find(const char *sysfs, const char *device, gp_pci_function *functio
 /* `which` is "current" or "max". It has no lanes if it cannot be read. */
 static gp_slot read_link(const char *folder, const char *which)
 {
-    static const long WHOLE_GT_PER_S[GP_NEWEST_PCIE] = {2, 5, 8, 16, 32, 64};
-    const long speed = read_number(folder, gp_text_of("%s_link_speed", which).text);
-    const long lanes = read_number(folder, gp_text_of("%s_link_width", which).text);
-    gp_slot slot;
-    for (int i = 0; i < GP_NEWEST_PCIE; i++)
-        if (speed == WHOLE_GT_PER_S[i] &&
-            gp_slot_parse(gp_text_of("gen%dx%ld", i + 1, lanes).text, &slot, NULL) == GP_OK)
-            return slot;
-    return (gp_slot){0};
+    const gp_slot slot = gp_slot_of(read_number(folder, gp_text_of("%s_link_speed", which).text),
+                                    read_number(folder, gp_text_of("%s_link_width", which).text));
+    return slot.generation && slot.lanes ? slot : (gp_slot){0};
 }
 
-static gp_pci_id read_id(const char *folder)
+static gp_pci_device read_device(const char *folder)
 {
-    return (gp_pci_id){(unsigned)read_number(folder, "vendor"),
-                       (unsigned)read_number(folder, "device")};
+    return (gp_pci_device){.id = {(unsigned)(long)read_number(folder, "vendor"),
+                                  (unsigned)(long)read_number(folder, "device")},
+                           .trained = read_link(folder, "current"),
+                           .capable = read_link(folder, "max")};
 }
 
-static void describe_link(const gp_pci_function *function, gp_settings *inventory,
-                          gp_warnings *warnings)
+static void warn_of_gaps(const char *address, const gp_pci_device *card, gp_warnings *warnings)
 {
-    gp_slot_path path = {.card = gp_text_of("%s", function->address),
-                         .trained = read_link(function->folder, "current"),
-                         .capable = read_link(function->folder, "max")};
-    if (!path.trained.lanes) {
-        gp_warn(warnings,
-                "%s reports no PCIe link, as in a virtual machine; give --pcie, --mps and --mrrs "
-                "yourself",
-                function->address);
-        return;
-    }
-    gp_pci_function above = *function;
-    for (char *slash; (slash = strrchr(above.folder, '/')) && slash != above.folder;) {
-        *slash = '\0';
-        gp_slot_path_pass(&path, strrchr(above.folder, '/') + 1, read_id(above.folder),
-                          read_link(above.folder, "current"));
-    }
-    gp_finding findings[GP_MOST_SLOT_FINDINGS];
-    const size_t count = gp_slot_path_judge(&path, GP_NEAR, findings, warnings);
-    for (size_t i = 0; i < count; i++)
-        gp_warn(warnings, "%s", findings[i].text.text);
-    gp_settings_put(inventory, GP_SET_PCIE, gp_slot_encode(gp_slot_path_least(&path)),
-                    GP_FROM_INVENTORY);
-}
-
-void gp_pci_describe(const gp_pci_function *function, const gp_catalogue *catalogue,
-                     gp_settings *inventory, gp_warnings *warnings)
-{
-    const gp_pci_id id = read_id(function->folder);
-    const gp_part *part = gp_catalogue_find_pci(catalogue, id.vendor, id.device);
-    if (part)
-        gp_settings_put_name(inventory, GP_SET_HCA, part->name, GP_FROM_INVENTORY);
-    else if (id.vendor == MELLANOX && id.device == ANY_VIRTUAL_FUNCTION)
+    if (!*card->hca && card->id.vendor == GP_PCI_MELLANOX &&
+        card->id.device == ANY_VIRTUAL_FUNCTION)
         gp_warn(warnings,
                 "%s is a virtual function that does not tell its adapter's generation, so a "
                 "typical one will be assumed; give --hca",
-                function->address);
-    else
+                address);
+    else if (!*card->hca)
         gp_warn(warnings,
                 "the catalogue has no adapter %04x:%04x, so a typical one will be "
                 "assumed; give --hca, or describe it with --catalogue",
-                id.vendor, id.device);
-    describe_link(function, inventory, warnings);
-    /* A host with one node says -1, which the bounds refuse. */
-    gp_settings_parse(inventory, GP_SET_NUMA_NODE,
-                      gp_text_of("%ld", read_number(function->folder, "numa_node")).text,
-                      GP_FROM_INVENTORY, NULL);
+                card->id.vendor, card->id.device);
+    if (!card->trained.lanes)
+        gp_warn(warnings,
+                "%s reports no PCIe link, as in a virtual machine; give --pcie, --mps and --mrrs "
+                "yourself",
+                address);
+}
+
+gp_status gp_pci_add_card(const gp_pci_function *function, const gp_catalogue *catalogue,
+                          gp_hosts *hosts, uint32_t *at, gp_warnings *warnings, gp_error *error)
+{
+    const double numa_node = read_number(function->folder, "numa_node");
+    if (numa_node >= 0) /* a host with only one says -1 */
+        GP_TRY(gp_hosts_enter_numa_node(hosts, (uint32_t)numa_node, at, error));
+    /* A device's folder lies in that of its bridge. */
+    gp_pci_function above = *function;
+    for (char *slash = above.folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        const char *name = strrchr(above.folder, '/') + 1;
+        if (fnmatch("*:??:??.?", name, 0) != 0)
+            continue;
+        GP_TRY(gp_hosts_enter(hosts, GP_COMPONENT_BRIDGE, name, at, error));
+        hosts->components[*at].pci = read_device(above.folder);
+    }
+    GP_TRY(gp_hosts_add(hosts, GP_COMPONENT_CARD, function->address, at, error));
+    gp_pci_device *card = &hosts->components[*at].pci;
+    *card = read_device(function->folder);
+    gp_card_identify(card, catalogue, card->id);
+    warn_of_gaps(function->address, card, warnings);
+    return GP_OK;
 }
 
 bool gp_pci_local_cpus(const gp_pci_function *function, cpu_set_t *cpus)

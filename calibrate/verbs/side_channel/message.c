@@ -9,7 +9,7 @@ enum { WORD = 4, LONG_WORD = 8, MOST_24_BITS = 0xffffff, MOST_STATIC_RATE = 63 }
 /* The settings that a hello message carries, in order. */
 static const gp_setting INVENTORY[] = {
     GP_SET_LINK, GP_SET_ROCE, GP_SET_HCA_VLS,   GP_SET_HCA,       GP_SET_PCIE,
-    GP_SET_MPS,  GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_READS,
+    GP_SET_MPS,  GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_READS, GP_SET_HCA_MTU,
 };
 
 /* Each field is described once, by a call that writes it if there is an `out` and else reads it.

@@ -24,8 +24,8 @@ TEST(import_inventories, joins_what_five_tools_say_of_one_node)
     CHECK_SETTING(read, GP_SET_NUMA_NODE, "1");
     CHECK_SETTING(read, GP_SET_HCA_READS, "16");
     CHECK(read->inventory.origin[GP_SET_LINK] == GP_FROM_INVENTORY);
-    CHECK_EQUAL(read->finding_count, 1);
-    CHECK_TEXT(read->findings[0].capable, "gen4x16");
+    CHECK_EQUAL(read->findings.count, 1);
+    CHECK_TEXT(read->findings.items[0].capable, "gen4x16");
     CHECK_EQUAL(read->warnings.count, 1);
 }
 
@@ -85,7 +85,7 @@ TEST(import_inventories, reads_lspci_old_wrapped_and_through_grep)
                                   "Link: Speed 2.5Gb/s, Width\nx4\n");
     CHECK_SETTING(read, GP_SET_PCIE, "gen1x4");
     CHECK_SETTING(read, GP_SET_MPS, "128");
-    CHECK_EQUAL(read->finding_count, 1);
+    CHECK_EQUAL(read->findings.count, 1);
     read = paste("$ lspci | grep Mell\n03:00.0 InfiniBand: Mellanox Technologies [ConnectX-4]\n"
                  "$ lspci -vv -s 03:00.0 | grep LnkSta\nLnkSta: Speed 8GT/s, Width x8\n"
                  "$ lspci -vv -s 03:00.0 | grep MaxPay\nDevCap: MaxPayload 512 bytes, PhantFunc 0\n"

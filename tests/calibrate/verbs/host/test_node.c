@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "calibrate/hardware/bond.h"
 #include "calibrate/verbs/host/node.h"
 #include "calibrate/verbs/host/static_rate.h"
 #include "model/evidence/measurements.h"
@@ -11,10 +12,10 @@
 
 static gp_text link_of(unsigned speed_code, unsigned width_code, bool is_ethernet)
 {
-    gp_link link = gp_link_of_codes(speed_code, width_code);
+    gp_host_port port = {.link = gp_link_of_codes(speed_code, width_code)};
     if (is_ethernet)
-        link = gp_ethernet_port_of(gp_link_advertised_bps(link) / 1e9, 0, false).link;
-    return link.width ? gp_link_text(link) : (gp_text){"none"};
+        gp_port_set_ethernet(&port, gp_link_advertised_bps(port.link) / 1e9, 0, false);
+    return port.link.width ? gp_link_text(port.link) : (gp_text){"none"};
 }
 
 /* The codes are those that ibv_devinfo decodes. */
@@ -71,7 +72,8 @@ TEST(verbs_node, static_rates_agree_with_libibverbs)
 #endif
 
 /* The picked port's index, or the refusal. */
-static gp_error pick(const gp_port_listing *ports, size_t count, const char *device, uint32_t port)
+static gp_error pick(const gp_port_candidate *ports, size_t count, const char *device,
+                     uint32_t port)
 {
     gp_port_choice choice = {.port = port};
     snprintf(choice.device, sizeof choice.device, "%s", device);
@@ -84,9 +86,9 @@ static gp_error pick(const gp_port_listing *ports, size_t count, const char *dev
 
 TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
 {
-    gp_port_listing ports[] = {{"mlx4_0", .port = 1, .why_unusable = "down"},
-                               {"mlx4_0", .port = 2},
-                               {"mlx5_0", .port = 1}};
+    gp_port_candidate ports[] = {{"mlx4_0", .port.number = 1, .why_unusable = "down"},
+                                 {"mlx4_0", .port.number = 2},
+                                 {"mlx5_0", .port.number = 1}};
     CHECK_TEXT(pick(ports, 2, "", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "", 1).message, "2");
@@ -101,22 +103,23 @@ TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
 
 TEST(verbs_node, a_management_port_is_not_taken_for_the_fabric)
 {
-    gp_port_listing ports[] = {
-        {"mlx5_2", .port = 1, .is_ethernet = true, .link = {GP_ETHERNET, 100}, .has_address = true},
-        {"mlx5_0", .port = 1, .link = {GP_FDR, 4}}};
+    gp_port_candidate ports[] = {
+        {"mlx5_2", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 100}},
+         .has_address = true},
+        {"mlx5_0", .port = {1, .link = {GP_FDR, 4}}}};
     CHECK_CONTAINS(pick(ports, 2, "", 0).message,
                    "--device mlx5_0:1. mlx5_2:1 is up (RoCE, 100GbE), mlx5_0:1 is up (InfiniBand, "
                    "4xFDR)");
     CHECK_TEXT(pick(ports, 2, "mlx5_2", 0).message, "0");
     ports[1].why_unusable = "down";
     CHECK_TEXT(pick(ports, 2, "", 0).message, "0");
-    ports[1].awaits_manager = true;
+    ports[1].port.awaits_manager = true;
     CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
 
-    ports[1] =
-        (gp_port_listing){"mlx5_0", .port = 1, .is_ethernet = true, .link = {GP_ETHERNET, 400}};
+    ports[1] = (gp_port_candidate){
+        "mlx5_0", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}}};
     CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
-    ports[1].link.width = 100;
+    ports[1].port.link.width = 100;
     CHECK_TEXT(pick(ports, 2, "", 0).message, "0");
 }
 
@@ -152,7 +155,7 @@ TEST(verbs_node, several_queue_pairs_use_the_members_that_both_ends_have)
 
 TEST(verbs_node, a_long_list_of_ports_says_that_it_is_cut)
 {
-    gp_port_listing ports[64] = {0};
+    gp_port_candidate ports[64] = {0};
     for (size_t i = 0; i < GP_COUNT(ports); i++)
         snprintf(ports[i].device, sizeof ports[i].device, "mlx5_%zu", i);
     CHECK_CONTAINS(pick(ports, GP_COUNT(ports), "", 0).message, "), and ");
@@ -171,7 +174,7 @@ TEST(verbs_node, two_inventories_give_the_slower_path_and_each_end)
     CHECK_TEXT(gp_settings_text(&both, GP_SET_PCIE).text, "gen3x16");
     CHECK_TEXT(gp_settings_text(&both, gp_setting_at(GP_SET_PCIE, GP_PEER)).text, "gen3x8");
     CHECK(!gp_settings_has(&both, GP_SET_PACKET_OVERHEAD));
-    CHECK_CONTAINS(warnings.text[0], "the rows record the slower");
+    CHECK_CONTAINS(warnings.text[0], "link 4xEDR and 4xFDR; the path has the lesser");
 }
 
 TEST(verbs_node, addressing_sets_the_headers_and_must_match)

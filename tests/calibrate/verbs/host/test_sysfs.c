@@ -6,9 +6,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "calibrate/hardware/host_settings.h"
+#include "calibrate/hardware/pci.h"
+#include "calibrate/import/import.h"
 #include "calibrate/verbs/adapter/pci_config.h"
 #include "calibrate/verbs/host/pinning.h"
 #include "tests/check.h"
+
+#if GP_VERBS
+#include "calibrate/verbs/adapter/describe.h"
+#endif
 
 #define ROOT_PORT "devices/pci0000:3a/0000:3a:00.0"
 #define SWITCH ROOT_PORT "/0000:3b:00.0"
@@ -89,9 +96,18 @@ static gp_pci_function function_of(const gp_text *sysfs, const char *device)
 static gp_text describe(const gp_text *sysfs)
 {
     const gp_pci_function function = function_of(sysfs, "mlx5_0");
-    gp_settings found = {0};
+    gp_hosts host = {0};
+    gp_findings findings = {0};
     gp_warnings warnings = {0};
-    gp_pci_describe(&function, test_catalogue(), &found, &warnings);
+    gp_error error;
+    uint32_t at = GP_NO_INDEX;
+    REQUIRE_OK(gp_hosts_add(&host, GP_COMPONENT_HOST, "", &at, &error));
+    REQUIRE_OK(gp_pci_add_card(&function, test_catalogue(), &host, &at, &warnings, &error));
+    gp_card_check(&host, &host.components[at], GP_NEAR, &findings, &warnings);
+    REQUIRE_OK(gp_hosts_add(&host, GP_COMPONENT_PORT, "mlx5_0", &at, &error));
+    const gp_settings found = gp_host_settings(&host, &host.components[at]);
+    gp_hosts_free(&host);
+    REQUIRE_OK(gp_strings_end(&findings.texts, &error));
     gp_text text = gp_text_of("%s/%s/%s", gp_settings_text(&found, GP_SET_HCA).text,
                               gp_settings_text(&found, GP_SET_PCIE).text,
                               gp_settings_text(&found, GP_SET_NUMA_NODE).text);
@@ -109,7 +125,7 @@ TEST(verbs_sysfs, the_narrowest_link_to_the_root_counts)
     CHECK_CONTAINS(describe(&sysfs).text, "bridge 0000:3a:00.0");
     put_link(&sysfs, ADAPTER, "2.5 GT/s PCIe", "8");
     CHECK_TEXT(describe(&sysfs).text,
-               "connectx-6/gen1x8/1; the PCIe link of 0000:3c:00.0 is "
+               "connectx-6/gen1x8/1; the PCIe link of 0000:3c:00 is "
                "downgraded: it runs at gen1x8, and the adapter can do gen4x16");
     remove_sysfs(&sysfs);
 }
@@ -124,7 +140,8 @@ TEST(verbs_sysfs, emulated_bridges_limit_nothing)
     put(&sysfs, SWITCH, "device", "0x8233");
     CHECK_CONTAINS(describe(&sysfs).text, "connectx-6/gen4x16/1; ");
     CHECK_CONTAINS(describe(&sysfs).text, "the real slot is hidden");
-    put(&sysfs, SWITCH, "device", "0x8240");
+    put(&sysfs, ROOT_PORT, "vendor", "0x104c");
+    put(&sysfs, ROOT_PORT, "device", "0x8240");
     CHECK_CONTAINS(describe(&sysfs).text, "connectx-6/gen1x1/1; ");
     remove_sysfs(&sysfs);
 }
@@ -132,9 +149,8 @@ TEST(verbs_sysfs, emulated_bridges_limit_nothing)
 /* "MEMBERSxLINK", where the codes say 40 Gb/s. */
 static gp_text ethernet_of(const gp_text *sysfs)
 {
-    const gp_ethernet_port port =
-        gp_sysfs_ethernet_port(sysfs->text, "mlx5_0", 1, (gp_link){GP_QDR, 4});
-    return gp_text_of("%dx%s", port.members, gp_link_text(port.link).text);
+    const gp_host_port port = gp_sysfs_port(sysfs->text, "mlx5_0", 1, true, (gp_link){GP_QDR, 4});
+    return gp_text_of("%ux%s", port.members, gp_link_text(port.link).text);
 }
 
 TEST(verbs_sysfs, the_interface_gives_the_speed_and_the_members_of_a_bond)
@@ -193,13 +209,13 @@ TEST(verbs_sysfs, software_and_xdr_ports_are_recognised)
 {
     const gp_text sysfs = make_sysfs();
     put(&sysfs, "class/infiniband/rxe0", "parent", "eth0");
-    CHECK(gp_sysfs_says_software(sysfs.text, "rxe0"));
-    CHECK(!gp_sysfs_says_software(sysfs.text, "mlx5_0"));
+    CHECK(gp_sysfs_port(sysfs.text, "rxe0", 1, true, (gp_link){0}).is_software);
+    CHECK(!gp_sysfs_port(sysfs.text, "mlx5_0", 1, true, (gp_link){0}).is_software);
     put(&sysfs, "class/infiniband/mlx5_0/ports/1", "rate", "800 Gb/sec (4X XDR)");
     put(&sysfs, "class/infiniband/mlx5_0/ports/2", "rate", "400 Gb/sec (4X NDR)");
     const gp_link ndr = {GP_NDR, 4};
-    CHECK_TEXT(gp_link_text(gp_sysfs_infiniband_link(sysfs.text, "mlx5_0", 1, ndr)).text, "4xXDR");
-    CHECK_TEXT(gp_link_text(gp_sysfs_infiniband_link(sysfs.text, "mlx5_0", 2, ndr)).text, "4xNDR");
+    CHECK_TEXT(gp_link_text(gp_sysfs_port(sysfs.text, "mlx5_0", 1, false, ndr).link).text, "4xXDR");
+    CHECK_TEXT(gp_link_text(gp_sysfs_port(sysfs.text, "mlx5_0", 2, false, ndr).link).text, "4xNDR");
     remove_sysfs(&sysfs);
 }
 
@@ -241,28 +257,128 @@ TEST(verbs_sysfs, pinning_is_undone)
 
 #if GP_VERBS
 /* `readable_bytes` of configuration space, of which all but root see only 64. */
-static gp_text read_sizes(size_t readable_bytes)
+static void put_config(const gp_text *sysfs, size_t readable_bytes)
 {
     /* The status says that there are capabilities: power management at 0x40, and then Express at
      * 0x60, whose Device Control of 0x2937 has payload code 1 and read request code 2. */
     static const uint8_t CONFIG[256] = {
         0xb3, 0x15,          [0x06] = 0x10, [0x34] = 0x40, [0x40] = 0x01,
         0x60, [0x60] = 0x10, [0x68] = 0x37, 0x29};
-    const gp_text sysfs = make_sysfs(), path = place(&sysfs, ADAPTER, "config");
+    const gp_text path = place(sysfs, ADAPTER, "config");
     put_bytes(&path, CONFIG, readable_bytes);
+}
+
+static gp_text read_sizes(size_t readable_bytes)
+{
+    const gp_text sysfs = make_sysfs();
+    put_config(&sysfs, readable_bytes);
     const gp_pci_function function = function_of(&sysfs, "mlx5_0");
-    gp_settings found = {0};
+    gp_pci_device card = {0};
     gp_warnings warnings = {0};
-    gp_pci_read_sizes(sysfs.text, &function, &found, &warnings);
+    gp_pci_read_sizes(sysfs.text, &function, &card, &warnings);
     remove_sysfs(&sysfs);
-    return gp_text_of("%s/%s %s", gp_settings_text(&found, GP_SET_MPS).text,
-                      gp_settings_text(&found, GP_SET_MRRS).text, warnings.text[0]);
+    return gp_text_of("%u/%u %s", card.mps_bytes, card.mrrs_bytes,
+                      warnings.count ? warnings.text[0] : "");
 }
 
 TEST(verbs_sysfs, libpci_reads_the_sizes_or_says_that_root_must)
 {
     CHECK_TEXT(read_sizes(256).text, "256/512 ");
-    CHECK_CONTAINS(read_sizes(64).text, "/ could not read mps and mrrs, as only root");
-    CHECK_CONTAINS(read_sizes(0).text, "/ could not read");
+    CHECK_CONTAINS(read_sizes(64).text, "0/0 could not read mps and mrrs, as only root");
+    CHECK_CONTAINS(read_sizes(0).text, "0/0 could not read");
+}
+
+typedef struct host_case {
+    const char *root_vendor;
+    const char *uplink_gt_per_s, *card_lanes;
+    uint8_t link_layer, speed_code, width_code;
+    const char *lane_gbps, *lanes;
+    const char *expected; /* "link/pcie/hca-vls" */
+    size_t finding_count;
+} host_case;
+
+static gp_verbs_node probe_case(const host_case *host, gp_warnings *warnings)
+{
+    const gp_text sysfs = make_sysfs();
+    put(&sysfs, ROOT_PORT, "vendor", gp_text_of("0x%s", host->root_vendor).text);
+    put_link(&sysfs, ROOT_PORT, host->uplink_gt_per_s, "16");
+    put_link(&sysfs, SWITCH, "2.5", "1"); /* the other end of the card's link, so not believed */
+    put_link(&sysfs, ADAPTER, "16.0 GT/s PCIe", host->card_lanes);
+    put_config(&sysfs, 256);
+    const struct ibv_device_attr device = {.max_qp_rd_atom = 16, .max_qp_init_rd_atom = 16};
+    const struct ibv_port_attr port = {.state = IBV_PORT_ACTIVE,
+                                       .max_mtu = IBV_MTU_4096,
+                                       .active_mtu = IBV_MTU_2048,
+                                       .max_vl_num = 3,
+                                       .active_width = host->width_code,
+                                       .active_speed = host->speed_code,
+                                       .link_layer = host->link_layer};
+    gp_verbs_node node = {.device = "mlx5_0", .port = 1};
+    gp_error error;
+    REQUIRE_OK(
+        gp_describe_node(sysfs.text, &device, &port, test_catalogue(), &node, warnings, &error));
+    remove_sysfs(&sysfs);
+    return node;
+}
+
+static gp_import import_case(const host_case *host)
+{
+    char text[2048];
+    snprintf(text, sizeof text,
+             "0000:3a:00.0 PCI bridge [0604]: Root port [%s:2030]\n"
+             "\tBus: primary=3a, secondary=3b, subordinate=3c, sec-latency=0\n"
+             "\t\tLnkSta:\tSpeed %sGT/s, Width x16\n"
+             "0000:3b:00.0 PCI bridge [0604]: Switch [10b5:8747]\n"
+             "\tBus: primary=3b, secondary=3c, subordinate=3c, sec-latency=0\n"
+             "\t\tLnkSta:\tSpeed 2.5GT/s, Width x1\n"
+             "0000:3c:00.0 Infiniband controller [0207]: Mellanox Technologies [15b3:101b]\n"
+             "\tNUMA node: 1\n"
+             "\t\tDevCtl:\tCorrErr+\n\t\t\tMaxPayload 256 bytes, MaxReadReq 512 bytes\n"
+             "\t\tLnkCap:\tPort #0, Speed 16GT/s, Width x16\n"
+             "\t\tLnkSta:\tSpeed 16GT/s, Width x%s\n"
+             "hca_id:\tmlx5_0\n\tvendor_id:\t0x02c9\n\tvendor_part_id:\t4123\n"
+             "\tmax_qp_rd_atom:\t16\n\t\tport:\t1\n\t\t\tstate:\tPORT_ACTIVE (4)\n"
+             "\t\t\tmax_mtu:\t4096 (5)\n\t\t\tactive_mtu:\t2048 (4)\n\t\t\tlink_layer:\t%s\n"
+             "\t\t\tmax_vl_num:\t4 (3)\n\t\t\tactive_width:\t%sX (%u)\n"
+             "\t\t\tactive_speed:\t%s Gbps (%u)\n",
+             host->root_vendor, host->uplink_gt_per_s, host->card_lanes,
+             host->link_layer == IBV_LINK_LAYER_ETHERNET ? "Ethernet" : "InfiniBand", host->lanes,
+             host->width_code, host->lane_gbps, host->speed_code);
+    const gp_import_options options = {.catalogue = test_catalogue()};
+    gp_import import;
+    gp_error error;
+    REQUIRE_OK(gp_import_memory("host.txt", text, strlen(text), &options, &import, &error));
+    gp_import_apply(&import, &(gp_settings){0});
+    return import;
+}
+
+TEST(verbs_sysfs, probing_a_host_and_pasting_its_reports_agree)
+{
+    enum { IB = IBV_LINK_LAYER_INFINIBAND, ETHERNET = IBV_LINK_LAYER_ETHERNET };
+    static const host_case CASES[] = {
+        {"8086", "16", "16", IB, 64, 2, "50.0", "4", "4xHDR/gen4x16/4", 0},
+        {"8086", "8", "16", IB, 64, 16, "50.0", "2", "2xHDR/gen3x16/4", 1},
+        {"8086", "2.5", "8", IB, 32, 1, "25.0", "1", "1xEDR/gen1x16/4", 3},
+        {"1b36", "2.5", "16", ETHERNET, 32, 2, "25.0", "4", "100GbE/gen4x16/", 0},
+        {"8086", "16", "4", ETHERNET, 1, 1, "2.5", "1", "1GbE/gen4x4/", 1},
+    };
+    for (const host_case *host = CASES; host < CASES + GP_COUNT(CASES); host++) {
+        gp_warnings warnings = {0};
+        const gp_settings probed = probe_case(host, &warnings).inventory;
+        gp_import import = import_case(host);
+        CHECK_TEXT(gp_text_of("%s/%s/%s", gp_settings_text(&probed, GP_SET_LINK).text,
+                              gp_settings_text(&probed, GP_SET_PCIE).text,
+                              gp_settings_text(&probed, GP_SET_HCA_VLS).text)
+                       .text,
+                   host->expected);
+        for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+            CHECK_TEXT(gp_settings_text(&probed, setting).text,
+                       gp_settings_text(&import.inventory, setting).text);
+        CHECK_EQUAL(import.findings.count, host->finding_count);
+        REQUIRE(warnings.count == import.warnings.count);
+        for (size_t i = 0; i < warnings.count; i++)
+            CHECK_TEXT(warnings.text[i], import.warnings.text[i]);
+        gp_import_free(&import);
+    }
 }
 #endif

@@ -1,6 +1,6 @@
 /* Completing imported runs from the inventories and the user's settings. */
-#ifndef GP_CALIBRATE_IMPORT_DEVICES_APPLY_H
-#define GP_CALIBRATE_IMPORT_DEVICES_APPLY_H
+#ifndef GP_CALIBRATE_IMPORT_RESULT_APPLY_H
+#define GP_CALIBRATE_IMPORT_RESULT_APPLY_H
 
 #include "calibrate/import/result/result.h"
 

@@ -1,11 +1,9 @@
-/* Laying inventories, a scenario and flags over imported runs. */
-#include <math.h>
+#include "calibrate/import/result/apply.h"
+
 #include <string.h>
 #include <strings.h>
 
-#include "calibrate/import/devices/apply.h"
-#include "calibrate/import/devices/inventory.h"
-#include "model/hardware/link.h"
+#include "calibrate/hardware/bond.h"
 #include "model/workload/benchmark.h"
 
 /* A port's MTU is only a ceiling for a benchmark that asks for a smaller one of its own. */
@@ -63,50 +61,12 @@ static void apply_size(gp_import *import, const gp_settings *given)
         gp_warn(&import->warnings, "every result states its own size, so --size changes none");
 }
 
-/* Of one device's listings, one that counts the members; of two devices, the faster. */
-static bool outranks(const gp_device *port, const gp_device *other)
+static bool counts_members(const gp_inventory *inventory)
 {
-    const gp_ethernet_port *a = &port->ethernet, *b = &other->ethernet;
-    if (strcmp(port->name, other->name) == 0 && a->is_count_assumed != b->is_count_assumed)
-        return b->is_count_assumed;
-    return a->members * a->link.width > b->members * b->link.width;
-}
-
-/* The least that an end's RoCE port carries over all its members; 0 if there is none. */
-static double weigh_bonds(gp_import *import)
-{
-    double least_bps = 0;
-    for (int end = 0; end < GP_ENDS; end++) {
-        const gp_device *best = NULL;
-        for (size_t i = 0; i < import->device_count; i++) {
-            const gp_device *port = &import->devices[i];
-            if (port->is_meant && port->end == end && port->ethernet.link.width &&
-                (!best || outranks(port, best)))
-                best = port;
-        }
-        if (!best)
-            continue;
-        gp_warn_of_bond(best->label, best->ethernet, &import->warnings);
-        const double whole_bps = best->ethernet.members * gp_link_data_bps(best->link);
-        least_bps = least_bps > 0 ? fmin(least_bps, whole_bps) : whole_bps;
-    }
-    return least_bps;
-}
-
-/* A link that the user gives in place of the inventory's is not that of the bond's members. */
-static void spread_over_bond(const gp_import *import, double whole_bps, gp_settings *laid)
-{
-    if (gp_settings_same(&import->inventory, GP_SET_LINK, laid, GP_SET_LINK))
-        gp_bond_spread(whole_bps, laid);
-}
-
-static bool counts_members(const gp_import *import)
-{
-    for (size_t i = 0; i < import->device_count; i++) {
-        const gp_device *port = &import->devices[i];
-        if (port->is_meant && port->ethernet.link.width && !port->ethernet.is_count_assumed)
+    GP_EACH_LISTING (listing, inventory)
+        if (listing->is_chosen && listing->port.members && listing->port.link.width &&
+            !listing->port.is_count_assumed)
             return true;
-    }
     return false;
 }
 
@@ -123,10 +83,22 @@ static void count_members_by_figures(gp_import *import)
     }
 }
 
+static void find_half_widths(gp_import *import, gp_link stated)
+{
+    GP_EACH_LISTING (listing, &import->devices) {
+        const gp_hosts *hosts = &import->devices.ends[listing->end];
+        if (listing->is_chosen)
+            gp_port_check_half_width(hosts, &hosts->components[listing->component], stated,
+                                     &import->findings, &import->warnings);
+    }
+}
+
 void gp_import_apply(gp_import *import, const gp_settings *given)
 {
     const gp_measurements *table = &import->measurements;
-    const double whole_bps = weigh_bonds(import);
+    gp_host_port bonds[GP_ENDS];
+    for (int end = 0; end < GP_ENDS; end++)
+        bonds[end] = gp_hosts_ethernet_port(&import->devices.ends[end], &import->warnings);
     bool some_are_unnamed = false;
     for (size_t i = 0; i < table->run_count; i++)
         some_are_unnamed |= !gp_settings_has(&table->runs[i].settings, GP_SET_BENCHMARK);
@@ -140,19 +112,19 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         gp_settings_merge(&laid, own);
         drop_other_port(&table->runs[i], &laid, &import->warnings);
         keep_benchmarks_mtu(&laid);
-        spread_over_bond(import, whole_bps, &laid);
+        gp_bond_spread(bonds, &import->inventory, &laid);
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;
     }
-    if (!counts_members(import))
+    if (!counts_members(&import->devices))
         count_members_by_figures(import);
     apply_size(import, given);
-    gp_import_find_half_widths(import, given);
+    find_half_widths(import, gp_link_decode(given->number[GP_SET_LINK]));
 
     /* Figures that are typed, and predictions, have only the inventory and the given settings. */
     gp_settings laid = import->inventory;
     gp_settings_merge(&laid, given);
-    spread_over_bond(import, whole_bps, &laid);
+    gp_bond_spread(bonds, &import->inventory, &laid);
     if (laid.origin[GP_SET_LINK_RATE] == GP_FROM_INVENTORY)
         gp_settings_copy(&import->inventory, GP_SET_LINK_RATE, &laid, GP_SET_LINK_RATE);
 }

@@ -1,0 +1,177 @@
+/* The settings on which the devices that could be meant, and the tools that list them, agree. */
+#include "calibrate/hardware/host_settings.h"
+#include "calibrate/hardware/short_list.h"
+#include "calibrate/import/devices/inventory.h"
+
+enum { MAX_LISTED_KINDS = 6 };
+
+static gp_settings settings_of(const gp_inventory *inventory, const gp_listing *listing)
+{
+    const gp_hosts *hosts = &inventory->ends[listing->end];
+    return gp_host_settings(hosts, &hosts->components[listing->component]);
+}
+
+/* The NUMA node is not modelled, so devices that differ only in it are alike. */
+static bool are_alike(const gp_inventory *inventory, const gp_listing *a, const gp_listing *b)
+{
+    const gp_settings one = settings_of(inventory, a), other = settings_of(inventory, b);
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+        if (setting != GP_SET_NUMA_NODE && !gp_settings_same(&one, setting, &other, setting))
+            return false;
+    return a->port.rate_gbps == b->port.rate_gbps && a->port.layer == b->port.layer &&
+           a->port.members == b->port.members;
+}
+
+static gp_text summary_of(const gp_inventory *inventory, const gp_listing *listing)
+{
+    const gp_settings settings = settings_of(inventory, listing);
+    const gp_host_port *port = &listing->port;
+    gp_short_list facts = {0};
+    if (!port->link.width && port->layer)
+        gp_short_list_add(&facts, "", gp_link_layer_name(port->layer));
+    if (!port->link.width && port->rate_gbps > 0)
+        gp_short_list_add(&facts, " at ", gp_text_of("rate %g", port->rate_gbps).text);
+    for (gp_setting setting = 0; setting < GP_SET_NUMA_NODE; setting++)
+        if (gp_settings_has(&settings, setting))
+            gp_short_list_add(&facts, ", ",
+                              gp_text_of("%s %s", gp_setting_name(setting).text,
+                                         gp_settings_text(&settings, setting).text)
+                                  .text);
+    return *facts.items.text ? gp_short_list_text(&facts) : gp_text_of("no details");
+}
+
+/* Lists the devices that could be meant, alike ones together. */
+static void offer_choice(const gp_inventory *inventory, const char *tool, int end,
+                         gp_warnings *warnings)
+{
+    gp_warn(
+        warnings,
+        "%s lists several devices that differ, so only what they share is used; choose one with "
+        "--device, or give the far end's text with --peer-inventory",
+        tool);
+    const gp_listing *kinds[MAX_LISTED_KINDS];
+    gp_short_list names[MAX_LISTED_KINDS] = {0};
+    size_t count = 0;
+    GP_EACH_LISTING (listing, inventory) {
+        if (!gp_listing_is_meant(listing, tool, end))
+            continue;
+        size_t kind = 0;
+        while (kind < count && !are_alike(inventory, kinds[kind], listing))
+            kind++;
+        if (kind == count && count < MAX_LISTED_KINDS)
+            kinds[count++] = listing;
+        if (kind < count)
+            gp_short_list_add(&names[kind], " ", gp_listing_name(listing, true).text);
+    }
+    for (size_t kind = 0; kind < count; kind++)
+        gp_warn(warnings, "  %s (%s)",
+                *names[kind].items.text ? gp_short_list_text(&names[kind]).text : "unnamed",
+                summary_of(inventory, kinds[kind]).text);
+}
+
+/* What all of one tool's candidates agree on. Returns one of them, or NULL if they differ. */
+static const gp_listing *agree(const gp_inventory *inventory, const char *tool, int end,
+                               gp_settings *shared, gp_warnings *warnings)
+{
+    const gp_listing *first = NULL;
+    bool differ = false;
+    GP_EACH_LISTING (listing, inventory) {
+        if (!gp_listing_is_meant(listing, tool, end))
+            continue;
+        const gp_settings own = settings_of(inventory, listing);
+        if (!first) {
+            first = listing;
+            *shared = own;
+        }
+        differ |= !are_alike(inventory, first, listing);
+        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+            if (!gp_settings_same(shared, setting, &own, setting))
+                gp_settings_unset(shared, setting);
+    }
+    if (differ)
+        offer_choice(inventory, tool, end, warnings);
+    return differ ? NULL : first;
+}
+
+/* Of two ends the slower counts. */
+static void note_likely_link(gp_link link, gp_settings *likely)
+{
+    if (!gp_settings_has(likely, GP_SET_LINK) ||
+        gp_link_data_bps(link) < gp_link_data_bps(gp_link_decode(likely->number[GP_SET_LINK])))
+        gp_settings_put(likely, GP_SET_LINK, gp_link_encode(link), GP_FROM_CATALOGUE);
+}
+
+static void report_gaps(const gp_listing *listing, const gp_settings *settings, gp_settings *likely,
+                        gp_warnings *warnings)
+{
+    gp_host_port port = listing->port;
+    const char *name = listing->name.text;
+    if (port.awaits_manager)
+        gp_warn(warnings, "%s is not active yet; is a subnet manager running?",
+                *name ? name : "the port");
+    if (port.is_software) {
+        gp_warn(warnings, "%s is software RoCE, which has no link speed of its own", name);
+        return;
+    }
+    if (gp_settings_has(settings, GP_SET_LINK) || (port.rate_gbps == 0 && !port.layer))
+        return;
+    gp_text links;
+    port.link = (gp_link){0}; /* if it had one, another tool disputes it */
+    const gp_link link = gp_port_likely_link(&port, &links);
+    if (link.width) {
+        note_likely_link(link, likely);
+        gp_warn(warnings,
+                "%s's rate of %g may be %s%s, so the link is left open; give --link, or "
+                "the output of ibstatus",
+                listing->tool, port.rate_gbps, links.text, port.layer ? "" : " or Ethernet");
+    } else {
+        gp_warn(warnings,
+                "%s does not give the speed of this %s port; give --link, or the output "
+                "of ibstatus",
+                listing->tool, port.layer ? gp_link_layer_name(port.layer) : "RDMA");
+    }
+}
+
+static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_settings *likely,
+                               gp_warnings *warnings)
+{
+    gp_settings settings = {0};
+    bool is_disputed[GP_SET_PEER] = {false};
+    const gp_listing *port = NULL;
+    for (const char *const *tool = inventory->tools; *tool; tool++) {
+        gp_settings shared = {0};
+        const gp_listing *one = agree(inventory, *tool, end, &shared, warnings);
+        if (one && one->port.state == GP_PORT_UP && (!port || one->port.rate_gbps > 0))
+            port = one;
+        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
+            if (!gp_settings_has(&shared, setting) || is_disputed[setting])
+                continue;
+            is_disputed[setting] = gp_settings_has(&settings, setting) &&
+                                   !gp_settings_same(&settings, setting, &shared, setting);
+            if (is_disputed[setting]) {
+                gp_warn(warnings, "the inventories give %s as both %s and %s, so it is left open",
+                        gp_setting_name(setting).text, gp_settings_text(&settings, setting).text,
+                        gp_settings_text(&shared, setting).text);
+                gp_settings_unset(&shared, setting);
+            }
+            gp_settings_copy(&settings, setting, &shared, setting);
+        }
+    }
+    if (port)
+        report_gaps(port, &settings, likely, warnings);
+    return settings;
+}
+
+gp_settings gp_inventory_settings(const gp_inventory *inventory, gp_settings *likely,
+                                  gp_warnings *warnings)
+{
+    gp_settings settings = resolve_end(inventory, GP_NEAR, likely, warnings);
+    const gp_settings peer = resolve_end(inventory, GP_PEER, likely, warnings);
+    gp_join_peer(&settings, &peer, warnings);
+    /* Repeats are left out; but that the far end's slot was read at all is worth knowing. */
+    for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
+        if (setting != GP_SET_PCIE && setting != GP_SET_MPS && setting != GP_SET_MRRS &&
+            gp_settings_same(&settings, setting, &peer, setting))
+            gp_settings_unset(&settings, gp_setting_at(setting, GP_PEER));
+    return settings;
+}

@@ -1,0 +1,63 @@
+/* A device as one tool lists it, and the words that the tools use for its facts. */
+#ifndef GP_CALIBRATE_IMPORT_DEVICES_LISTING_H
+#define GP_CALIBRATE_IMPORT_DEVICES_LISTING_H
+
+#include "calibrate/hardware/pci.h"
+#include "calibrate/hardware/port.h"
+#include "calibrate/import/text/scan.h"
+
+typedef enum gp_listing_kind {
+    GP_RDMA_DEVICE,
+    GP_NETWORK_CARD, /* not known to do RDMA */
+    GP_BRIDGE,
+} gp_listing_kind;
+
+/* The components that a tool tells of, with what it takes to place them in a host's tree. */
+typedef struct gp_listing {
+    const char *tool;
+    gp_listing_kind kind;
+    gp_word name; /* "mlx5_0", or a PCI address */
+    gp_word guid;
+    gp_pci_device pci;
+    gp_host_port port;
+    bool has_numa_node;
+    uint32_t numa_node;
+    double first_bus, last_bus; /* behind a bridge */
+
+    gp_word host;
+    size_t file;
+    int end;
+    bool is_chosen;
+    uint32_t component; /* if it is chosen: its port, among the hosts of its end */
+} gp_listing;
+
+/* Stores a number only if the setting can take it, and says whether it could. */
+bool gp_listing_store(uint32_t *field, gp_setting setting, double number);
+
+/* From "Active", "PORT_DOWN", "4: ACTIVE" and the like. */
+void gp_listing_set_state(gp_listing *listing, const char *text);
+
+/* Sets the link from the advertised rate, the link layer, and whichever of the lanes (or 0), the
+ * generation's name (or "") and a bond's whole speed (or 0) the tool gives; but only if just one
+ * link fits them. */
+void gp_listing_set_link(gp_listing *listing, double lanes, const char *generation,
+                         double whole_gbps);
+
+/* Names the adapter from its PCI identity, or from a description such as "MT4119" or "MT27800
+ * Family [ConnectX-5]". One that the catalogue lacks stays unnamed. */
+void gp_listing_identify(gp_listing *listing, const gp_catalogue *catalogue, double vendor,
+                         double device);
+void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, const char *text);
+
+gp_link_layer gp_link_layer_named(const char *text);
+
+/* Soft-RoCE and Soft-iWARP, by their usual names. */
+bool gp_is_software_device(const char *name);
+
+static inline gp_text gp_listing_name(const gp_listing *listing, bool with_host)
+{
+    return gp_device_name(with_host ? listing->host.text : "", listing->name.text,
+                          listing->port.number);
+}
+
+#endif
