@@ -7,10 +7,10 @@
 #include "cli/output/terminal.h"
 #include "sim/present/json/plan.h"
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/fixes.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/plan/plan.h"
-#include "sim/study/tune/remedy_table.h"
 
 enum { INDENT = 5 };
 
@@ -146,7 +146,7 @@ static void print_lane_advice(const gp_plan *plan)
         if (!is_chosen)
             continue;
         printf("\nFor --vls %d:\n", vls);
-        cli_print_wrapped("", 2, gp_vls_instructions(vls).text);
+        cli_print_wrapped("", 2, gp_vls_instructions(cli_pool, vls));
     }
 }
 

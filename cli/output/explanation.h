@@ -7,7 +7,7 @@
 /* The verdict, each run, and what to check. */
 void cli_print_diagnosis(const gp_diagnosis *diagnosis);
 
-/* The ladder, the cable and the fixes. */
+/* The loss breakdown, the cable and the fixes. */
 void cli_print_explanation(const gp_explanation *explanation);
 
 /* A bold line after an empty one. */

@@ -6,6 +6,7 @@
 #include "plots/figures/curves.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/present/text/distance.h"
 #include "sim/study/sweep/reach.h"
 
 enum { MOST_LANE_COUNTS = 5 };
@@ -300,7 +301,8 @@ gp_status gp_report_add_distance(gp_report *report, gp_error *error)
     const gp_cable_study *cable = &report->explanation.cable;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Distance");
     if (cable->matters)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, cable->finding.text);
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
+                        gp_cable_finding(&report->pool, cable));
     if (!gp_report_streams(report))
         GP_TRY(add_latency_figure(report, error));
     GP_TRY(add_cable_figure(report, error));

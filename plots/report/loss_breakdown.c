@@ -6,8 +6,7 @@
 #include "plots/report/words.h"
 #include "sim/present/text/loss_steps.h"
 
-/* A limit FAR_ABOVE times the advertised rate is not worth a figure. */
-enum { ROW_PIXELS = 32, FRAME_PIXELS = 96, FAR_ABOVE = 10 };
+enum { ROW_PIXELS = 32, FRAME_PIXELS = 96 };
 enum { TOTAL, LOSS, BINDING_LOSS };
 
 /* A smaller share of the rate above it could not be seen. */
@@ -73,16 +72,12 @@ static void add_table(gp_report *report)
     const gp_prediction *prediction = &report->explanation.prediction;
     const gp_loss_breakdown *losses = &report->explanation.losses;
     GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Step", "Allows", "Leaves", "Why");
-    for (size_t i = 0; i < losses->count; i++) {
-        const gp_loss_step *step = &losses->steps[i];
-        const bool is_remote = step->limit_bps > FAR_ABOVE * losses->steps[0].limit_bps;
-        const char *mark = step->is_binding ? " (binds)" : step->is_next ? " (next)" : "";
+    for (const gp_loss_step *step = losses->steps; step < losses->steps + losses->count; step++) {
+        const char *title = gp_step_title(prediction, step), *mark = gp_step_mark(step);
         GP_DOCUMENT_ADD(
-            document, GP_BLOCK_ROW, gp_text_of("%s%s", gp_step_title(prediction, step), mark).text,
-            i + 1 == losses->count ? ""
-            : is_remote            ? "far more"
-                                   : gp_value_words(GP_GOODPUT, step->limit_bps).text,
-            gp_value_words(GP_GOODPUT, step->goodput_bps).text,
+            document, GP_BLOCK_ROW,
+            *mark ? gp_string(&report->pool, "%s (%s)", title, mark) : title,
+            gp_step_allows(losses, step).text, gp_rate_text(step->goodput_bps).text,
             gp_typeset(&report->pool, gp_step_arithmetic(&report->pool, prediction, step)));
     }
 }

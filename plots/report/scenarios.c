@@ -5,6 +5,7 @@
 #include "plots/figures/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/present/text/fixes.h"
 #include "sim/study/predict/predict.h"
 
 gp_text gp_report_scenario_name(const gp_report_request *request, size_t index)

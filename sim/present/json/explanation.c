@@ -5,6 +5,8 @@
 #include "model/io/json.h"
 #include "model/settings/scenario.h"
 #include "sim/present/json/diagnosis.h"
+#include "sim/present/text/distance.h"
+#include "sim/present/text/fixes.h"
 #include "sim/present/text/loss_steps.h"
 
 static json_t *number_or_null(double value)
@@ -12,41 +14,41 @@ static json_t *number_or_null(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *losses_json(const gp_explanation *explanation)
+static json_t *losses_json(gp_strings *pool, const gp_explanation *explanation)
 {
     const gp_loss_breakdown *losses = &explanation->losses;
-    gp_strings pool = {0};
     json_t *steps = json_array();
     for (const gp_loss_step *step = losses->steps; step < losses->steps + losses->count; step++)
         steps = gp_json_append(
             steps, json_pack("{ss sf sf ss sb sb}", "step", gp_step_name(step), "goodput_bps",
                              step->goodput_bps, "limit_bps", step->limit_bps, "arithmetic",
-                             gp_step_arithmetic(&pool, &explanation->prediction, step), "binding",
+                             gp_step_arithmetic(pool, &explanation->prediction, step), "binding",
                              step->is_binding, "next", step->is_next));
-    return gp_json_end(&pool, steps);
+    return steps;
 }
 
-static json_t *fix_json(const gp_fix *fix)
+static json_t *fix_json(gp_strings *pool, const gp_prediction *prediction, const gp_fix *fix)
 {
     return json_pack(
         "{ss ss so sf sf sf sf ss sb ss ss}", "setting", gp_setting_name(fix->setting).text,
         "value", gp_settings_text(&fix->changes, fix->setting).text, "settings",
         gp_json_given(&fix->changes), "goodput_bps", fix->value[GP_GOODPUT], "message_rate_hz",
         fix->value[GP_MESSAGE_RATE], "latency_s", fix->value[GP_LATENCY], "gain", fix->gain,
-        "bottleneck", gp_bottleneck_name(fix->bottleneck), "needs_hardware", fix->needs_hardware,
-        "title", fix->title.text, "how", fix->how.text);
+        "bottleneck", gp_bottleneck_name(fix->bottleneck), "needs_hardware", gp_needs_hardware(fix),
+        "title", gp_fix_title(pool, fix), "how", gp_fix_how(pool, prediction, fix));
 }
 
-static json_t *fixes_json(const gp_fixes *fixes, bool combined)
+static json_t *fixes_json(gp_strings *pool, const gp_explanation *explanation, bool combined)
 {
+    const gp_fixes *fixes = &explanation->fixes;
     json_t *list = json_array();
     for (size_t i = 0; i < fixes->count; i++)
         if (fixes->items[i].is_combined == combined)
-            list = gp_json_append(list, fix_json(&fixes->items[i]));
+            list = gp_json_append(list, fix_json(pool, &explanation->prediction, &fixes->items[i]));
     return list;
 }
 
-static json_t *cable_json(const gp_cable_study *cable)
+static json_t *cable_json(gp_strings *pool, const gp_cable_study *cable)
 {
     json_t *options = json_array();
     for (size_t i = 0; i < cable->option_count; i++) {
@@ -57,22 +59,25 @@ static json_t *cable_json(const gp_cable_study *cable)
                                                     number_or_null(option->longest_full_m)));
     }
     const gp_credit_loop *loop = &cable->loop;
-    return json_pack(
-        "{sf so so so sb so so so ss ss so}", "length_m", cable->length_m, "round_trip_s",
-        number_or_null(loop->round_trip_s), "buffer_needed_bytes",
-        number_or_null(loop->needed_bytes), "buffer_bytes", number_or_null(loop->at_hand_bytes),
-        "buffer_is_guess", loop->buffer_is_guess, "longest_full_rate_m",
-        number_or_null(loop->longest_full_m), "window_bytes", number_or_null(cable->window_bytes),
-        "window_needed_bytes", number_or_null(cable->window_needed_bytes), "starved_of",
-        gp_starvation_name(cable->starvation), "finding", cable->finding.text, "options", options);
+    return json_pack("{sf so so so sb so so so ss ss so}", "length_m", cable->length_m,
+                     "round_trip_s", number_or_null(loop->round_trip_s), "buffer_needed_bytes",
+                     number_or_null(loop->needed_bytes), "buffer_bytes",
+                     number_or_null(loop->at_hand_bytes), "buffer_is_guess", loop->buffer_is_guess,
+                     "longest_full_rate_m", number_or_null(loop->longest_full_m), "window_bytes",
+                     number_or_null(cable->window_bytes), "window_needed_bytes",
+                     number_or_null(cable->window_needed_bytes), "starved_of",
+                     gp_starvation_name(cable->starvation), "finding",
+                     gp_cable_finding(pool, cable), "options", options);
 }
 
 json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
 {
     json_t *all = diagnosis ? gp_diagnosis_json(diagnosis) : json_object();
     all = gp_json_merge(all, gp_prediction_json(&explanation->prediction));
-    return gp_json_merge(all, json_pack("{so so so so}", "ladder", losses_json(explanation),
-                                        "fixes", fixes_json(&explanation->fixes, false),
-                                        "combined_fixes", fixes_json(&explanation->fixes, true),
-                                        "cable", cable_json(&explanation->cable)));
+    gp_strings pool = {0};
+    all = gp_json_merge(all, json_pack("{so so so so}", "ladder", losses_json(&pool, explanation),
+                                       "fixes", fixes_json(&pool, explanation, false),
+                                       "combined_fixes", fixes_json(&pool, explanation, true),
+                                       "cable", cable_json(&pool, &explanation->cable)));
+    return gp_json_end(&pool, all);
 }

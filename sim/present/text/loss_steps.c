@@ -318,6 +318,20 @@ const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *s
     return is_pause ? "pause frames" : STEPS[step->kind].title;
 }
 
+const char *gp_step_mark(const gp_loss_step *step)
+{
+    return step->is_binding ? "binds" : step->is_next ? "next" : "";
+}
+
+gp_text gp_step_allows(const gp_loss_breakdown *losses, const gp_loss_step *step)
+{
+    enum { FAR_ABOVE = 10 }; /* times the advertised rate, a limit is not worth a figure */
+    if (step->kind == GP_STEP_SIMULATED)
+        return (gp_text){""};
+    return step->limit_bps > FAR_ABOVE * losses->steps[0].limit_bps ? (gp_text){"far more"}
+                                                                    : gp_rate_text(step->limit_bps);
+}
+
 const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
                                const gp_loss_step *step)
 {

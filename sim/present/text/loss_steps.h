@@ -11,6 +11,12 @@ const char *gp_step_name(const gp_loss_step *step);
 /* For people: "PCIe, sender". */
 const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *step);
 
+/* "binds", "next" or nothing. */
+const char *gp_step_mark(const gp_loss_step *step);
+
+/* What it alone would allow: a rate, "far more", or for the last step nothing. */
+gp_text gp_step_allows(const gp_loss_breakdown *losses, const gp_loss_step *step);
+
 const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
                                const gp_loss_step *step);
 

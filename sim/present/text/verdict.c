@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/fixes.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/diagnose/credit_faults.h"
-#include "sim/study/tune/remedy_table.h"
 #include "sim/study/whatif/override.h"
 
 const char *gp_verdict_name(gp_verdict verdict)
@@ -241,7 +241,7 @@ static void note_cable(gp_strings *notes, const gp_run_verdict *run)
         gp_string(notes, "Other faults give this figure too. If the same run is as slow over a "
                          "short cable, it is one of those.");
     if (run->with_one_lane > 0)
-        gp_string(notes, "%s", gp_vls_instructions(1).text);
+        gp_vls_instructions(notes, 1);
     if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS)
         gp_string(notes, "The cable is also short of credits, which fewer virtual lanes may cure, "
                          "but that alone would not make it this slow.");

@@ -6,13 +6,6 @@
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
-const char *gp_starvation_name(gp_starvation starvation)
-{
-    static const char *const NAMES[] = {"none",        "credits",    "read-window",
-                                        "send-window", "tcp-window", "turns"};
-    return NAMES[starvation];
-}
-
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
@@ -58,78 +51,6 @@ bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_predict
                .type;
 }
 
-static gp_text credit_finding(const gp_catalogue *catalogue, const gp_prediction *prediction)
-{
-    const gp_system *system = &prediction->system;
-    const double needed_bytes = prediction->bounds.credits.needed_bytes;
-    const bool has_extender = gp_extender_for(catalogue, system) != NULL;
-    if (system->protocol != GP_INFINIBAND)
-        return gp_text_of("The link waits on pause frames: the receiver's buffer drains before a "
-                          "resume can take effect. The cure is a deeper buffer; a deeper send "
-                          "queue does not help.");
-    if (gp_credit_limit_is_in_doubt(catalogue, prediction))
-        return gp_text_of(
-            "One unknown decides this: whether a lane can hold and advertise %s of credits, not "
-            "the %s taken here. Optics are sold for this rate and reach, so it may. Ask the vendor "
-            "for that figure, or run ib_write_bw over one such link with one virtual lane and give "
-            "the result as --measured.",
-            gp_bytes_text(needed_bytes).text,
-            gp_bytes_text(prediction->bounds.credits.at_hand_bytes).text);
-    if (needed_bytes > most_credit_bytes(system))
-        return gp_text_of("The link is starved of credits, and a round trip needs more than one "
-                          "lane can advertise, %s. Deeper send queues and larger host buffers do "
-                          "not help.",
-                          has_extender ? "so only range extenders restore the full rate"
-                                       : "and no range extender is known to be sold for this rate "
-                                         "and reach; several slower links may serve");
-    return gp_text_of("The link is starved of credits: one lane's share of the buffer holds less "
-                      "than a round trip. The cure is %sdeeper port buffers%s. Deeper send queues "
-                      "and larger host buffers do not help.",
-                      system->settings.number[GP_SET_VLS] > 1 ? "fewer virtual lanes, or else "
-                                                              : "",
-                      has_extender ? " or range extenders" : "");
-}
-
-static const char *window_finding(gp_starvation starvation)
-{
-    switch (starvation) {
-    case GP_STARVED_OF_READS:
-        return "The read window is too small: too few reads are in flight to cover the round trip. "
-               "The cure is more outstanding reads, more queue pairs or larger reads.";
-    case GP_STARVED_OF_SENDS:
-        return "The send window is too small: too few messages are in flight to cover the round "
-               "trip. The cure is more queue pairs, larger messages or a deeper send queue.";
-    case GP_STARVED_OF_TCP_WINDOW:
-        return "The TCP window is too small to cover the round trip. The cure is larger socket "
-               "buffers, or more streams.";
-    default:
-        return "This benchmark waits for each answer, so every message pays the whole round trip.";
-    }
-}
-
-static gp_text finding_of(const gp_catalogue *catalogue, const gp_prediction *prediction,
-                          const gp_cable_study *study)
-{
-    const bool is_short = study->loop.at_hand_bytes < study->loop.needed_bytes;
-    const gp_text loss =
-        study->is_roce && is_short
-            ? gp_text_of(" PFC headroom is too small for this cable, so congestion would drop "
-                         "packets; see 'mlnx_qos --cable_len'.")
-            : (gp_text){""};
-    if (study->starvation == GP_STARVED_OF_CREDITS)
-        return gp_text_of("%s%s", credit_finding(catalogue, prediction).text, loss.text);
-    if (study->starvation != GP_NOT_STARVED)
-        return gp_text_of("%s%s", window_finding(study->starvation),
-                          study->is_roce ? loss.text
-                          : is_short     ? " Link credits would then fall short too."
-                                         : " Link credits are ample, so fewer lanes do not help.");
-    if (is_short && !study->is_roce)
-        return gp_text_of("Credits would not fill the wire over this cable, but another limit "
-                          "binds first.");
-    return gp_text_of("Neither %s nor the window holds this run up.%s",
-                      study->is_roce ? "pausing" : "a lack of credits", loss.text);
-}
-
 static gp_status try_option(const gp_parameter_sources *sources, const gp_settings *given,
                             gp_settings changes, gp_cable_study *study, gp_error *error)
 {
@@ -167,11 +88,10 @@ static gp_status try_options(const gp_parameter_sources *sources, const gp_setti
         if (mtu != now[GP_SET_MTU])
             GP_TRY(try_option(sources, given, changes, study, error));
     }
-    const gp_part *extender = gp_extender_for(sources->catalogue, system);
-    if (!extender || study->is_roce)
+    if (!study->extender || study->is_roce)
         return GP_OK;
     gp_settings extenders = {0};
-    gp_settings_put_name(&extenders, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
+    gp_settings_put_name(&extenders, GP_SET_SWITCH, study->extender->name, GP_FROM_FLAG);
     return try_option(sources, given, extenders, study, error);
 }
 
@@ -189,7 +109,10 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
         .window_needed_bytes = bounds->window_bytes * bounds->limit_bps[GP_LIMIT_WIRE] /
                                bounds->limit_bps[GP_LIMIT_WINDOW],
         .starvation = starvation_of(prediction),
+        .exceeds_credit_limit = bounds->credits.needed_bytes > most_credit_bytes(system),
+        .credit_limit_is_in_doubt = gp_credit_limit_is_in_doubt(sources->catalogue, prediction),
+        .has_several_lanes = system->settings.number[GP_SET_VLS] > 1,
+        .extender = gp_extender_for(sources->catalogue, system),
     };
-    study->finding = finding_of(sources->catalogue, prediction, study);
     return study->matters ? try_options(sources, given, system, study, error) : GP_OK;
 }

@@ -29,7 +29,9 @@ typedef struct gp_cable_study {
     gp_credit_loop loop; /* its `longest_full_m` is the knee of goodput against length */
     double window_bytes, window_needed_bytes;
     gp_starvation starvation;
-    gp_text finding; /* which of the two is short, and what cures it, in sentences */
+    bool exceeds_credit_limit; /* a round trip needs more than one lane can advertise */
+    bool credit_limit_is_in_doubt, has_several_lanes;
+    const gp_part *extender; /* sold for this link and length, or NULL */
     gp_cable_option options[GP_MAX_CABLE_OPTIONS];
     size_t option_count;
 } gp_cable_study;
@@ -47,8 +49,5 @@ bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_predict
 
 /* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction);
-
-/* "none", "credits", "read-window", "send-window", "tcp-window" or "turns". */
-const char *gp_starvation_name(gp_starvation starvation);
 
 #endif

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "sim/study/predict/predict.h"
-#include "sim/study/tune/remedy_table.h"
 #include "sim/study/whatif/override.h"
 
 /* Changes are offered together only if that beats each alone by this much. */
@@ -17,21 +16,26 @@ typedef struct fixing {
     const gp_prediction *prediction;
 } fixing;
 
-/* A part that the user left open follows the link or slot, and the reader must be told. */
-static gp_text parts_brought_along(const gp_settings *before, const gp_settings *after,
-                                   const gp_settings *changes)
+static size_t count_changes(const gp_settings *changes)
 {
-    static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_PCIE, GP_SET_HOST,
-                                       GP_SET_SWITCH};
-    gp_text parts = {""};
-    for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
-        const gp_setting part = PARTS[i];
-        if (!gp_settings_has(changes, part) && gp_settings_has(after, part) &&
-            !gp_settings_same(before, part, after, part))
-            parts = gp_text_of("%s%s%s %s", parts.text, *parts.text ? ", " : "",
-                               gp_setting_name(part).text, gp_settings_text(after, part).text);
-    }
-    return parts;
+    size_t count = 0;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        count += gp_settings_has(changes, setting);
+    return count;
+}
+
+/* A part that the user left open follows the link or slot, and the reader must be told. */
+static void note_parts(const gp_prediction *before, const gp_prediction *after, gp_fix *fix)
+{
+    const gp_settings *parts = &after->system.settings;
+    fix->parts_assumed = (gp_settings){0};
+    for (size_t i = 0; i < GP_COUNT(GP_PARTS); i++)
+        if (!gp_settings_has(&fix->changes, GP_PARTS[i]) &&
+            !gp_settings_same(&before->system.settings, GP_PARTS[i], parts, GP_PARTS[i]))
+            gp_settings_copy(&fix->parts_assumed, GP_PARTS[i], parts, GP_PARTS[i]);
+    fix->rests_on_guess = before->bottleneck == GP_BY_CREDITS &&
+                          after->bounds.credits.buffer_is_guess &&
+                          gp_settings_has(&fix->parts_assumed, GP_SET_SWITCH);
 }
 
 /* An assumed host follows the slot, and assumed lanes follow the MTU. Where they are what binds, a
@@ -47,7 +51,6 @@ static bool hold_what_binds(const fixing *job, const gp_settings *after, gp_fix 
         return false;
     gp_settings_copy(&fix->changes, held, before, held);
     fix->changes.origin[held] = GP_FROM_FLAG;
-    fix->is_combined = true;
     return true;
 }
 
@@ -55,10 +58,10 @@ static bool hold_what_binds(const fixing *job, const gp_settings *after, gp_fix 
 static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
 {
     const gp_settings changed = gp_changed(job->given, &fix->changes);
-    const gp_system *before = &job->prediction->system;
-    const gp_metric metric = before->work.benchmark->metric;
+    const gp_metric metric = job->prediction->system.work.benchmark->metric;
     gp_prediction after;
     const gp_status status = gp_predict(job->sources, &changed, 0, &after, error);
+    fix->is_combined = count_changes(&fix->changes) > 1;
     fix->gain = NAN;
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
@@ -70,15 +73,7 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     fix->gain =
         gp_speed_ratio(metric, fix->value[metric], job->prediction->estimate[metric].value) - 1;
     fix->bottleneck = after.bottleneck;
-    const gp_text parts =
-        parts_brought_along(&before->settings, &after.system.settings, &fix->changes);
-    if (*parts.text)
-        fix->how = gp_text_of("%s The figure assumes %s.", fix->how.text, parts.text);
-    if (job->prediction->bottleneck == GP_BY_CREDITS && fix->setting != GP_SET_SWITCH &&
-        after.bounds.credits.buffer_is_guess &&
-        !gp_settings_same(&before->settings, GP_SET_SWITCH, &after.system.settings, GP_SET_SWITCH))
-        fix->how = gp_text_of("%s It rests on that switch's buffer size, which is a guess.",
-                              fix->how.text);
+    note_parts(job->prediction, &after, fix);
     return GP_OK;
 }
 
@@ -125,14 +120,6 @@ static void drop_repeated_generation(gp_fixes *fixes)
             fix->gain = NAN;
 }
 
-static size_t count_changes(const gp_settings *changes)
-{
-    size_t count = 0;
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        count += gp_settings_has(changes, setting);
-    return count;
-}
-
 /* Drops each change that the others can do without. */
 static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
 {
@@ -150,24 +137,15 @@ static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
     return GP_OK;
 }
 
-/* The application decides the message size, and the chipset the PCIe payload. */
-static bool is_plain_setting(const gp_fix *fix)
-{
-    return !fix->needs_hardware && fix->setting != GP_SET_SIZE &&
-           gp_setting_at(fix->setting, GP_NEAR) != GP_SET_MPS &&
-           !(fix->setting == GP_SET_MTU && fix->is_combined);
-}
-
 /* Where two limits are close, lifting either alone gives little. */
 static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *error)
 {
-    gp_fix joint = {.is_combined = true,
-                    .title = {"these settings together"},
-                    .how = {"Each alone runs into the limit that another lifts."}};
+    gp_fix joint = {.remedy = &GP_JOINT_REMEDY};
     double best_gain = 0;
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
-        if (!is_plain_setting(fix) || !(fix->gain > -GP_LEAST_GAIN))
+        const bool holds_lanes = fix->setting == GP_SET_MTU && fix->is_combined;
+        if (fix->remedy->needs != GP_SETTING_ONLY || holds_lanes || !(fix->gain > -GP_LEAST_GAIN))
             continue;
         gp_settings_merge(&joint.changes, &fix->changes);
         best_gain = fmax(best_gain, fix->gain);
@@ -194,8 +172,8 @@ static int by_gain(const void *a, const void *b)
     const gp_fix *first = a, *second = b;
     if (first->gain != second->gain)
         return first->gain < second->gain ? 1 : -1;
-    if (first->needs_hardware != second->needs_hardware)
-        return first->needs_hardware - second->needs_hardware;
+    if (gp_needs_hardware(first) != gp_needs_hardware(second))
+        return gp_needs_hardware(first) ? 1 : -1;
     const int by_name =
         strcmp(gp_setting_name(first->setting).text, gp_setting_name(second->setting).text);
     return by_name ? by_name
@@ -207,7 +185,7 @@ gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *
                         const gp_prediction *prediction, gp_fixes *fixes, gp_error *error)
 {
     const fixing job = {sources, given, prediction};
-    gp_remedies_list(sources->catalogue, given, prediction, fixes);
+    gp_remedies_propose(sources->catalogue, given, prediction, fixes);
     GP_TRY(simulate_all(&job, fixes, error));
     keep_one_faster_link(prediction->bottleneck, fixes);
     drop_repeated_generation(fixes);
@@ -220,43 +198,4 @@ gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *
     fixes->count = kept;
     qsort(fixes->items, fixes->count, sizeof *fixes->items, by_gain);
     return GP_OK;
-}
-
-gp_text gp_gain_text(double gain)
-{
-    if (fabs(gain) < GP_LEAST_GAIN)
-        return gp_text_of("+0%%");
-    if (gain >= 9)
-        return gp_text_of("x%.0f", 1 + gain);
-    return gp_text_of(fabs(gain) < 0.095 ? "%+.1f%%" : "%+.0f%%", 100 * gain);
-}
-
-static int effort_of(const gp_fix *fix)
-{
-    return 2 * fix->needs_hardware + fix->is_combined;
-}
-
-void gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_MAX_FIXES])
-{
-    for (size_t i = 0; i < fixes->count; i++) {
-        const gp_fix *fix = &fixes->items[i];
-        size_t place = i;
-        for (; place > 0 && effort_of(order[place - 1]) > effort_of(fix) &&
-               strcmp(gp_gain_text(order[place - 1]->gain).text, gp_gain_text(fix->gain).text) == 0;
-             place--)
-            order[place] = order[place - 1];
-        order[place] = fix;
-    }
-    for (size_t i = 0; i < fixes->count; i++) {
-        if (order[i]->setting != GP_SET_QPS || order[i]->gain < GP_LEAST_GAIN)
-            continue;
-        for (size_t place = 0; place < i; place++) {
-            const gp_fix *doubtful = order[place];
-            if (!doubtful->is_doubtful)
-                continue;
-            memmove(&order[place], &order[place + 1], (i - place) * sizeof(const gp_fix *));
-            order[i] = doubtful;
-            return;
-        }
-    }
 }

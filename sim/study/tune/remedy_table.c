@@ -5,13 +5,13 @@
 
 #include "model/catalogue/link_lineup.h"
 #include "sim/study/tune/distance.h"
-#include "sim/study/whatif/override.h"
 
 enum {
     LARGEST_USUAL_MPS = 512,
     LARGEST_MRRS = 4096,
     LARGEST_INLINE = 220,
     LARGEST_IP_MTU = 65520,
+    LARGEST_TCP_WINDOW = 1 << 30,
     BATCH = 16,
     USUAL_CQ_MOD = 100,
     SMALL_MESSAGE_BYTES = 8192,
@@ -22,379 +22,396 @@ enum {
     USUAL_FIRMWARE_DEPTH = 128, /* LOG_MAX_OUTSTANDING_WQE is 7 in published listings */
 };
 
-enum cost { FREE, BOUGHT };
-
-typedef struct listing {
+typedef struct gp_tuning {
     const gp_catalogue *catalogue;
     const gp_settings *given;
     const gp_prediction *prediction;
     const gp_system *system;
-    const double *now; /* the resolved settings' numbers */
-    gp_fixes *fixes;
-} listing;
+    const gp_workload *work;
+    const double *number; /* of each resolved setting */
+    bool is_infiniband, is_tcp;
+    bool is_rdma_rate; /* the benchmark measures a rate, and not over TCP */
+    bool is_long_infiniband;
+    bool has_faster_link;
+    gp_link faster_link;
+    const gp_part *newer_adapter; /* typical of that link, or NULL */
+} tuning;
 
-static gp_fix *offer_changes(const listing *list, gp_setting setting, const gp_settings *changes,
-                             enum cost cost, const char *title, gp_text how)
+static bool set_to(gp_fix *fix, double number)
 {
-    /* No set-up draws as many remedies as there is room for; the last would give way. */
-    const size_t place =
-        list->fixes->count < GP_MAX_FIXES ? list->fixes->count++ : GP_MAX_FIXES - 1;
-    gp_fix *fix = &list->fixes->items[place];
-    *fix = (gp_fix){.changes = *changes,
-                    .setting = setting,
-                    .needs_hardware = cost == BOUGHT,
-                    .title = gp_text_of("%s", title),
-                    .how = how};
-    return fix;
+    gp_settings_put(&fix->changes, fix->setting, number, GP_FROM_FLAG);
+    return true;
 }
 
-static void offer(const listing *list, gp_setting setting, double number, enum cost cost,
-                  const char *title, gp_text how)
+static bool raise_to(const tuning *now, gp_fix *fix, double number)
 {
-    const gp_settings change = gp_change_of(setting, number);
-    offer_changes(list, setting, &change, cost, title, how);
+    return number > now->number[fix->setting] && set_to(fix, number);
 }
 
-/* Only if it is more than the set-up has. */
-static void offer_more(const listing *list, gp_setting setting, double number, const char *title,
-                       gp_text how)
+static bool set_part(gp_fix *fix, const gp_part *part)
 {
-    if (number > list->now[setting])
-        offer(list, setting, number, FREE, title, how);
+    if (part)
+        gp_settings_put_name(&fix->changes, fix->setting, part->name, GP_FROM_FLAG);
+    return part != NULL;
 }
 
-static void offer_part(const listing *list, gp_setting setting, const char *name, const char *title,
-                       gp_text how)
+static double least_of_ends(const tuning *now, gp_setting setting)
 {
-    gp_settings change = {0};
-    gp_settings_put_name(&change, setting, name, GP_FROM_FLAG);
-    offer_changes(list, setting, &change, BOUGHT, title, how);
+    return fmin(now->number[setting], now->number[gp_setting_at(setting, GP_PEER)]);
 }
 
-int gp_vls_code(int vls)
+static bool has_adapter(const tuning *now, int end, const char *name)
 {
-    return vls >= 15 ? 5 : (int)log2(vls) + 1;
-}
-
-gp_text gp_vls_instructions(int vls)
-{
-    return gp_text_of("Set 'max_op_vls %d' in /etc/opensm/opensm.conf (Red Hat: "
-                      "/etc/rdma/opensm.conf) and restart OpenSM. That takes ports down across the "
-                      "subnet, so running jobs lose their links: drain it first, and check that "
-                      "QoS and routing need no more lanes. Afterwards read OperVLs on the long "
-                      "link.",
-                      gp_vls_code(vls));
-}
-
-static gp_text mtu_instructions(const gp_system *system, double mtu_bytes)
-{
-    bool has_connectx_3 = false;
-    for (int end = 0; end < GP_ENDS; end++)
-        has_connectx_3 |=
-            strcmp(gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end)),
-                   "connectx-3") == 0;
-    const char *caution = has_connectx_3 && mtu_bytes > 2048
-                              ? " Test it first: perftest holds ConnectX-3 to 2048, citing a "
-                                "hardware fault at 4096."
-                              : "";
-    if (system->protocol != GP_INFINIBAND)
-        return gp_text_of("Raise the Ethernet MTU to at least %.0f on both hosts ('ip link set DEV "
-                          "mtu 9000') and on every switch port.%s",
-                          mtu_bytes + 96, caution);
-    return gp_text_of("Ask for it in the program (perftest: -m %.0f). 'ibv_devinfo' must show that "
-                      "active_mtu at both ends; through rdma_cm, no mtu-limit in OpenSM's QoS "
-                      "policy may be lower.%s",
-                      mtu_bytes, caution);
-}
-
-static const gp_part *adapter_for(const listing *list, gp_link link)
-{
-    return gp_catalogue_typical(list->catalogue, GP_PART_HCA, gp_link_generation(link).text, NULL);
-}
-
-static void offer_next_generation(const listing *list, gp_link faster)
-{
-    const gp_part *adapter = adapter_for(list, faster);
-    if (!adapter || (faster.speed == list->system->link.speed && faster.speed != GP_ETHERNET))
-        return;
-    const double slot = gp_adapter_number(list->catalogue, adapter, GP_SET_HCA_PCIE);
-    gp_settings changes = gp_change_of(GP_SET_LINK, gp_link_encode(faster));
-    for (int end = 0; end < GP_ENDS; end++) {
-        const gp_setting hca = gp_setting_at(GP_SET_HCA, end),
-                         pcie = gp_setting_at(GP_SET_PCIE, end);
-        if (end == GP_NEAR || gp_settings_has(list->given, hca))
-            gp_settings_put_name(&changes, hca, adapter->name, GP_FROM_FLAG);
-        if (end == GP_NEAR || gp_settings_has(list->given, pcie))
-            gp_settings_put(&changes, pcie, slot, GP_FROM_FLAG);
-    }
-    offer_changes(list, GP_SET_LINK, &changes, BOUGHT, "the next generation throughout",
-                  gp_text_of("Replace the adapters, the switches and the cables together."))
-        ->is_combined = true;
-}
-
-static void offer_link(const listing *list)
-{
-    const gp_system *system = list->system;
-    gp_link faster;
-    if (system->work.rate_limit_bps > 0 && system->work.rate_limit_bps < system->data_rate_bps)
-        offer(list, GP_SET_RATE_LIMIT, gp_link_data_bps(system->link), FREE, "no static rate",
-              gp_text_of("Find what sets the rate of the path record: a slow link on the route "
-                         "('iblinkinfo'), or rate-limit in OpenSM's QoS policy. A "
-                         "program may also set static_rate itself."));
-    if (gp_settings_given(&system->settings, GP_SET_LINK_RATE)) {
-        offer(list, GP_SET_LINK_RATE, 2 * system->data_rate_bps, BOUGHT, "a faster link",
-              gp_text_of("Double the rate of the line."));
-    } else if (gp_faster_link(system->link, &faster)) {
-        const gp_text name = gp_link_text(faster);
-        offer(list, GP_SET_LINK, gp_link_encode(faster), BOUGHT, "a faster link",
-              gp_text_of("Every port and cable on the path must run at %s.", name.text));
-        offer(list, GP_SET_LINK_RATE, 1e8 * round(gp_link_data_bps(faster) / 1e8), BOUGHT,
-              "a faster link",
-              gp_text_of("This is %s's data rate with all else as it is. A real %s link also "
-                         "needs adapters and switches that support it.",
-                         name.text, name.text));
-        offer_next_generation(list, faster);
-    }
-}
-
-static void offer_buffers(const listing *list)
-{
-    const gp_credit_loop *loop = &list->prediction->bounds.credits;
-    const gp_text cable = gp_length_text(list->system->hops[loop->hop].length_m);
-    const double port_bytes = gp_port_buffer_needed_bytes(list->prediction);
-    if (!gp_credit_limit_is_in_doubt(list->catalogue, list->prediction)) {
-        offer(list, GP_SET_BUFFER, port_bytes, BOUGHT, "deeper port buffers",
-              gp_text_of("Ask the vendor for ports with that much receive buffer, at both ends of "
-                         "the %s cable.",
-                         cable.text));
-        return;
-    }
-    const bool needs_buffer = port_bytes > list->now[GP_SET_BUFFER];
-    gp_settings changes =
-        gp_change_of(GP_SET_CREDIT_LIMIT, ceil(loop->needed_bytes / GP_CREDIT_BLOCK_BYTES));
-    if (needs_buffer)
-        gp_settings_put(&changes, GP_SET_BUFFER, port_bytes, GP_FROM_FLAG);
-    offer_changes(list, GP_SET_CREDIT_LIMIT, &changes, BOUGHT, "ports with more credits",
-                  gp_text_of("Ask the vendor which ports and firmware settings give a lane %s of "
-                             "credits over the %s cable. Those that you have may do so.",
-                             gp_bytes_text(loop->needed_bytes).text, cable.text))
-        ->is_combined = needs_buffer;
-}
-
-static void offer_cable(const listing *list)
-{
-    const gp_part *extender = gp_extender_for(list->catalogue, list->system);
-    if (!gp_cable_matters(list->prediction) || list->system->protocol != GP_INFINIBAND)
-        return;
-    if (list->now[GP_SET_VLS] > 1)
-        offer(list, GP_SET_VLS, 1, FREE, "fewer virtual lanes", gp_vls_instructions(1));
-    if (extender && list->now[GP_SET_SWITCH_EXTENDS] == 0)
-        offer_part(list, GP_SET_SWITCH, extender->name, "range extenders",
-                   gp_text_of("Put one at each end of the long cable. Their buffers are sized to "
-                              "it, so credits no longer limit the distance; farther on, the send "
-                              "or read window does."));
-    if (list->prediction->bottleneck == GP_BY_CREDITS)
-        offer_buffers(list);
-}
-
-/* One flag changes both ends, unless the user described the far end apart. */
-static void offer_at_ends(const listing *list, gp_setting setting, const double wanted[GP_ENDS],
-                          enum cost cost, const char *title, gp_text how)
-{
-    const gp_setting peer = gp_setting_at(setting, GP_PEER);
-    const bool is_apart = gp_settings_has(list->given, peer);
-    const bool near_changes = wanted[GP_NEAR] != list->now[setting];
-    const bool peer_changes = is_apart && wanted[GP_PEER] != list->now[peer];
-    gp_settings both = gp_change_of(setting, wanted[GP_NEAR]);
-    gp_settings_put(&both, peer, wanted[GP_PEER], GP_FROM_FLAG);
-    if (near_changes)
-        offer(list, setting, wanted[GP_NEAR], cost, title, how);
-    if (peer_changes)
-        offer(list, peer, wanted[GP_PEER], cost, gp_text_of("%s at the far end", title).text, how);
-    if (near_changes && peer_changes)
-        offer_changes(list, setting, &both, cost, gp_text_of("%s at both ends", title).text, how)
-            ->is_combined = true;
-}
-
-static void offer_pcie(const listing *list)
-{
-    double wider[GP_ENDS], newer[GP_ENDS], mps[GP_ENDS];
-    for (int end = 0; end < GP_ENDS; end++) {
-        const gp_pcie *pcie = &list->system->nodes[end].pcie;
-        const gp_slot best = gp_slot_decode(list->now[gp_setting_at(GP_SET_HCA_PCIE, end)]);
-        const int generation = pcie->trained.generation;
-        const double slot = list->now[gp_setting_at(GP_SET_PCIE, end)];
-        wider[end] = pcie->trained.lanes < best.lanes
-                         ? gp_slot_encode((gp_slot){generation, best.lanes})
-                         : slot;
-        newer[end] = generation < best.generation ? gp_slot_encode(best) : slot;
-        mps[end] = pcie->mps_bytes < LARGEST_USUAL_MPS ? 2 * pcie->mps_bytes : pcie->mps_bytes;
-    }
-    offer_at_ends(list, GP_SET_PCIE, wider, BOUGHT, "a wider PCIe slot",
-                  gp_text_of("Move the adapter to a slot with all its lanes wired, and confirm the "
-                             "width under LnkSta in 'lspci -vv'."));
-    offer_at_ends(
-        list, GP_SET_PCIE, newer, BOUGHT, "a newer PCIe slot",
-        gp_text_of("This needs a board whose LnkCap in 'lspci -vv' is as fast; not all of "
-                   "this model are. It takes a newer server, unless the BIOS holds the slot's "
-                   "speed down."));
-    offer_at_ends(list, GP_SET_MPS, mps, FREE, "a larger PCIe payload",
-                  gp_text_of("Raise Max Payload Size in the BIOS, or boot with pci=pcie_bus_perf. "
-                             "DevCap in 'lspci -vv' must allow it on the adapter and its root "
-                             "port, and many chipsets do not."));
-    offer_at_ends(list, GP_SET_MRRS, (const double[]){LARGEST_MRRS, LARGEST_MRRS}, FREE,
-                  "larger PCIe reads",
-                  gp_text_of("Run 'setpci -s BDF CAP_EXP+8.w=5000:7000' as root; it lasts until "
-                             "the next boot. MaxReadReq in 'lspci -vv' shows the result."));
-}
-
-static void offer_newer_parts(const listing *list)
-{
-    const gp_system *system = list->system;
-    const int generation = system->nodes[GP_NEAR].pcie.trained.generation;
-    const gp_part *host = gp_catalogue_typical(
-        list->catalogue, GP_PART_HOST, gp_slot_text((gp_slot){generation + 1, 0}).text, NULL);
-    if (host && list->prediction->bottleneck == GP_BY_HOST)
-        offer_part(list, GP_SET_HOST, host->name, "a newer host",
-                   gp_text_of("A faster core is what counts. First pin the process to the "
-                              "adapter's NUMA node and turn frequency scaling off."));
-    gp_link faster;
-    const gp_part *adapter =
-        gp_faster_link(system->link, &faster) ? adapter_for(list, faster) : NULL;
-    if (adapter && strcmp(adapter->name, gp_settings_name(&system->settings, GP_SET_HCA)) != 0)
-        offer_part(list, GP_SET_HCA, adapter->name, "a newer adapter",
-                   gp_text_of("Replace the adapter in both hosts."));
+    const gp_setting adapter = gp_setting_at(GP_SET_HCA, end);
+    return strcmp(gp_settings_name(&now->system->settings, adapter), name) == 0;
 }
 
 /* The power of two, at least twofold, by which the window must grow to fill the wire. */
-static double window_factor(const listing *list)
+static double window_factor(const tuning *now)
 {
-    const gp_bounds *bounds = &list->prediction->bounds;
-    const double short_by = bounds->limit_bps[GP_LIMIT_WIRE] / bounds->limit_bps[GP_LIMIT_WINDOW];
-    return exp2(ceil(log2(fmax(2, 1.25 * short_by))));
+    const double *limit_bps = now->prediction->bounds.limit_bps;
+    return exp2(ceil(log2(fmax(2, 1.25 * limit_bps[GP_LIMIT_WIRE] / limit_bps[GP_LIMIT_WINDOW]))));
 }
 
-static void offer_depth(const listing *list, double depth)
+static bool no_static_rate(const tuning *now, gp_fix *fix)
 {
-    const gp_settings change = gp_change_of(GP_SET_TX_DEPTH, depth);
-    const bool is_doubtful = depth > USUAL_FIRMWARE_DEPTH;
-    if (depth <= list->now[GP_SET_TX_DEPTH])
-        return;
-    offer_changes(list, GP_SET_TX_DEPTH, &change, FREE, "a deeper send queue",
-                  gp_text_of("Keep that many messages posted (perftest: -t). It adds host "
-                             "buffering, and no link credits.%s",
-                             is_doubtful ? " Prefer more queue pairs: firmware may withhold this "
-                                           "gain, as LOG_MAX_OUTSTANDING_WQE in 'mlxconfig' often "
-                                           "holds a queue to 128 requests, and LOG_TX_PSN_WINDOW "
-                                           "bounds its packets in flight."
-                                         : ""))
-        ->is_doubtful = is_doubtful;
+    const double limit_bps = now->work->rate_limit_bps;
+    return limit_bps > 0 && limit_bps < now->system->data_rate_bps &&
+           set_to(fix, gp_link_data_bps(now->system->link));
 }
 
-static void offer_window(const listing *list)
+static bool faster_line(const tuning *now, gp_fix *fix)
 {
-    const gp_workload *work = &list->system->work;
-    const double factor = window_factor(list);
-    offer_more(list, GP_SET_QPS, fmin(work->qps * fmax(factor, 4), MOST_QPS), "more queue pairs",
-               gp_text_of("Spread the traffic over that many connections (-q in perftest and "
-                          "ibv_srq_pingpong). Each has a window of its own%s.",
-                          list->prediction->bottleneck == GP_BY_ADAPTER
-                              ? ", and one alone cannot draw this adapter's full rate"
-                              : ""));
-    if (work->pattern != GP_STREAM)
-        return;
-    offer_depth(list, fmin(work->tx_depth * factor, DEEPEST_QUEUE));
-    if (gp_opcode_fetches(work->verb))
-        offer_more(
-            list, GP_SET_OUTSTANDING_READS,
-            fmin(list->now[GP_SET_HCA_READS], list->now[gp_setting_at(GP_SET_HCA_READS, GP_PEER)]),
-            "more reads in flight",
-            gp_text_of("Raise max_rd_atomic and max_dest_rd_atomic (perftest: -o); through "
-                       "rdma_cm, initiator_depth and responder_resources."));
+    return gp_settings_given(&now->system->settings, GP_SET_LINK_RATE) &&
+           set_to(fix, 2 * now->system->data_rate_bps);
 }
 
-static void offer_posting(const listing *list)
+static bool faster_link(const tuning *now, gp_fix *fix)
 {
-    const gp_workload *work = &list->system->work;
-    if (work->size_bytes <= LARGEST_INLINE && work->size_bytes > work->inline_bytes &&
-        !gp_opcode_fetches(work->verb))
-        offer(list, GP_SET_INLINE, work->size_bytes, FREE, "inline data",
-              gp_text_of("Post with IBV_SEND_INLINE (perftest: -I), which saves a PCIe read."));
-    if (work->uses_events)
-        offer(list, GP_SET_EVENTS, 0, FREE, "polling",
-              gp_text_of("Poll for completions instead of sleeping (qperf: -cp 1; perftest: no "
-                         "-e). It keeps a core busy."));
-    if (work->pattern != GP_STREAM || work->size_bytes > SMALL_MESSAGE_BYTES)
-        return;
-    offer_more(list, GP_SET_POST_LIST, fmin(BATCH, work->tx_depth), "posting in batches",
-               gp_text_of("Chain that many work requests in each ibv_post_send (perftest: -l)."));
-    if (work->post_list == 1)
-        offer_more(list, GP_SET_CQ_MOD, fmin(USUAL_CQ_MOD, work->tx_depth), "fewer completions",
-                   gp_text_of("Signal only one work request in that many (perftest: -Q)."));
+    return now->has_faster_link && !gp_settings_given(&now->system->settings, GP_SET_LINK_RATE) &&
+           set_to(fix, gp_link_encode(now->faster_link));
 }
 
-static void offer_tcp(const listing *list)
+static bool faster_wire(const tuning *now, gp_fix *fix)
 {
-    const gp_workload *work = &list->system->work;
-    offer(list, GP_SET_TCP_WINDOW, fmin(work->tcp_window_bytes * window_factor(list), 1 << 30),
-          FREE, "a larger TCP window",
-          gp_text_of("Raise the last figure of net.ipv4.tcp_rmem and tcp_wmem to twice that."));
-    if (work->ip_mtu_bytes == LARGEST_IP_MTU || list->system->protocol != GP_INFINIBAND)
-        return;
-    gp_settings changes = gp_change_of(GP_SET_IP_MTU, LARGEST_IP_MTU);
-    const bool names_mode =
-        gp_settings_has(list->given, GP_SET_IPOIB) &&
-        strcmp(gp_settings_text(list->given, GP_SET_IPOIB).text, "connected") != 0;
-    if (names_mode)
-        gp_settings_parse(&changes, GP_SET_IPOIB, "connected", GP_FROM_FLAG, NULL);
-    offer_changes(list, GP_SET_IP_MTU, &changes, FREE, "larger IP packets",
-                  gp_text_of("On both hosts: 'echo connected > /sys/class/net/ib0/mode', then 'ip "
-                             "link set ib0 mtu 65520'. Enhanced IPoIB has no connected mode."))
-        ->is_combined = names_mode;
+    return now->has_faster_link && !gp_settings_given(&now->system->settings, GP_SET_LINK_RATE) &&
+           set_to(fix, 1e8 * round(gp_link_data_bps(now->faster_link) / 1e8));
 }
 
-static void offer_run(const listing *list)
+static bool next_generation(const tuning *now, gp_fix *fix)
 {
-    const gp_workload *work = &list->system->work;
-    const double mtu_bytes =
-        fmin(list->now[GP_SET_HCA_MTU], list->now[gp_setting_at(GP_SET_HCA_MTU, GP_PEER)]);
-    offer_more(list, GP_SET_MTU, mtu_bytes, "a larger MTU",
-               mtu_instructions(list->system, mtu_bytes));
-    const double half_bytes = list->now[GP_SET_MTU] / 2;
-    if (list->prediction->bottleneck == GP_BY_CREDITS &&
-        half_bytes >= gp_setting_describe(GP_SET_MTU)->minimum)
-        offer(list, GP_SET_MTU, half_bytes, FREE, "a smaller MTU",
-              gp_text_of("A lane's buffer holds only whole packets, so smaller ones waste less of "
-                         "it. Give perftest '-m %.0f'; for rdma_cm, set mtu-limit in OpenSM's QoS "
-                         "policy.",
-                         half_bytes));
-    if (work->pattern == GP_TCP_STREAM) {
-        offer_tcp(list);
-        return;
+    const gp_part *adapter = now->newer_adapter;
+    if (!adapter || !faster_link(now, fix) ||
+        (now->is_infiniband && now->faster_link.speed == now->system->link.speed))
+        return false;
+    const double slot = gp_adapter_number(now->catalogue, adapter, GP_SET_HCA_PCIE);
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting hca = gp_setting_at(GP_SET_HCA, end),
+                         pcie = gp_setting_at(GP_SET_PCIE, end);
+        if (end == GP_NEAR || gp_settings_has(now->given, hca))
+            gp_settings_put_name(&fix->changes, hca, adapter->name, GP_FROM_FLAG);
+        if (end == GP_NEAR || gp_settings_has(now->given, pcie))
+            gp_settings_put(&fix->changes, pcie, slot, GP_FROM_FLAG);
     }
-    offer_posting(list);
-    if (work->benchmark->metric == GP_LATENCY)
-        return;
-    if (work->pattern == GP_STREAM || work->pattern == GP_PING_PONG)
-        offer_window(list);
-    if (work->verb != GP_ATOMIC)
-        offer_more(list, GP_SET_SIZE,
-                   work->size_bytes < LARGE_MESSAGE_BYTES ? LARGE_MESSAGE_BYTES
-                                                          : HUGE_MESSAGE_BYTES,
-                   "larger messages",
-                   gp_text_of("Send the same data in fewer messages, if the application can "
-                              "(perftest: -s)."));
+    return true;
 }
 
-void gp_remedies_list(const gp_catalogue *catalogue, const gp_settings *given,
-                      const gp_prediction *prediction, gp_fixes *fixes)
+static bool one_lane(const tuning *now, gp_fix *fix)
+{
+    return now->is_long_infiniband && now->number[GP_SET_VLS] > 1 && set_to(fix, 1);
+}
+
+static bool extenders(const tuning *now, gp_fix *fix)
+{
+    return now->is_long_infiniband && now->number[GP_SET_SWITCH_EXTENDS] == 0 &&
+           set_part(fix, gp_extender_for(now->catalogue, now->system));
+}
+
+static bool deeper_buffers(const tuning *now, gp_fix *fix)
+{
+    return now->is_infiniband && now->prediction->bottleneck == GP_BY_CREDITS &&
+           !gp_credit_limit_is_in_doubt(now->catalogue, now->prediction) &&
+           set_to(fix, gp_port_buffer_needed_bytes(now->prediction));
+}
+
+static bool more_credits(const tuning *now, gp_fix *fix)
+{
+    const double port_bytes = gp_port_buffer_needed_bytes(now->prediction);
+    if (port_bytes > now->number[GP_SET_BUFFER])
+        gp_settings_put(&fix->changes, GP_SET_BUFFER, port_bytes, GP_FROM_FLAG);
+    return now->prediction->bottleneck == GP_BY_CREDITS &&
+           gp_credit_limit_is_in_doubt(now->catalogue, now->prediction) &&
+           set_to(fix, ceil(now->prediction->bounds.credits.needed_bytes / GP_CREDIT_BLOCK_BYTES));
+}
+
+static bool wider_slot(const tuning *now, gp_fix *fix)
+{
+    const gp_slot trained = now->system->nodes[fix->end].pcie.trained;
+    const gp_slot best = gp_slot_decode(now->number[gp_setting_at(GP_SET_HCA_PCIE, fix->end)]);
+    return trained.lanes < best.lanes &&
+           set_to(fix, gp_slot_encode((gp_slot){trained.generation, best.lanes}));
+}
+
+static bool newer_slot(const tuning *now, gp_fix *fix)
+{
+    const double best = now->number[gp_setting_at(GP_SET_HCA_PCIE, fix->end)];
+    return now->system->nodes[fix->end].pcie.trained.generation < gp_slot_decode(best).generation &&
+           set_to(fix, best);
+}
+
+static bool larger_payload(const tuning *now, gp_fix *fix)
+{
+    const double mps_bytes = now->system->nodes[fix->end].pcie.mps_bytes;
+    return mps_bytes < LARGEST_USUAL_MPS && set_to(fix, 2 * mps_bytes);
+}
+
+static bool larger_reads(const tuning *now, gp_fix *fix)
+{
+    return raise_to(now, fix, LARGEST_MRRS);
+}
+
+static bool largest_mtu(const tuning *now, gp_fix *fix)
+{
+    const double mtu_bytes = least_of_ends(now, GP_SET_HCA_MTU);
+    fix->has_caveat = mtu_bytes > 2048 && (has_adapter(now, GP_NEAR, "connectx-3") ||
+                                           has_adapter(now, GP_PEER, "connectx-3"));
+    return raise_to(now, fix, mtu_bytes);
+}
+
+static bool larger_ib_mtu(const tuning *now, gp_fix *fix)
+{
+    return now->is_infiniband && largest_mtu(now, fix);
+}
+
+static bool larger_roce_mtu(const tuning *now, gp_fix *fix)
+{
+    return !now->is_infiniband && largest_mtu(now, fix);
+}
+
+static bool smaller_mtu(const tuning *now, gp_fix *fix)
+{
+    const double half_bytes = now->number[GP_SET_MTU] / 2;
+    return now->prediction->bottleneck == GP_BY_CREDITS &&
+           half_bytes >= gp_setting_describe(GP_SET_MTU)->minimum && set_to(fix, half_bytes);
+}
+
+static bool larger_tcp_window(const tuning *now, gp_fix *fix)
+{
+    return now->is_tcp &&
+           set_to(fix, fmin(now->work->tcp_window_bytes * window_factor(now), LARGEST_TCP_WINDOW));
+}
+
+static bool larger_ip_mtu(const tuning *now, gp_fix *fix)
+{
+    if (gp_settings_has(now->given, GP_SET_IPOIB) &&
+        strcmp(gp_settings_text(now->given, GP_SET_IPOIB).text, "connected") != 0)
+        gp_settings_parse(&fix->changes, GP_SET_IPOIB, "connected", GP_FROM_FLAG, NULL);
+    return now->is_tcp && now->is_infiniband && now->work->ip_mtu_bytes != LARGEST_IP_MTU &&
+           set_to(fix, LARGEST_IP_MTU);
+}
+
+static bool inline_data(const tuning *now, gp_fix *fix)
+{
+    const gp_workload *work = now->work;
+    return !now->is_tcp && !gp_opcode_fetches(work->verb) && work->size_bytes <= LARGEST_INLINE &&
+           work->size_bytes > work->inline_bytes && set_to(fix, work->size_bytes);
+}
+
+static bool polling(const tuning *now, gp_fix *fix)
+{
+    return !now->is_tcp && now->work->uses_events && set_to(fix, 0);
+}
+
+static bool batches(const tuning *now, gp_fix *fix)
+{
+    return now->work->pattern == GP_STREAM && now->work->size_bytes <= SMALL_MESSAGE_BYTES &&
+           raise_to(now, fix, fmin(BATCH, now->work->tx_depth));
+}
+
+static bool fewer_completions(const tuning *now, gp_fix *fix)
+{
+    return now->work->pattern == GP_STREAM && now->work->size_bytes <= SMALL_MESSAGE_BYTES &&
+           now->work->post_list == 1 && raise_to(now, fix, fmin(USUAL_CQ_MOD, now->work->tx_depth));
+}
+
+static bool more_qps(const tuning *now, gp_fix *fix)
+{
+    const gp_pattern pattern = now->work->pattern;
+    fix->has_caveat = now->prediction->bottleneck == GP_BY_ADAPTER;
+    return now->is_rdma_rate && (pattern == GP_STREAM || pattern == GP_PING_PONG) &&
+           raise_to(now, fix, fmin(now->work->qps * fmax(window_factor(now), 4), MOST_QPS));
+}
+
+static bool deeper_queue(const tuning *now, gp_fix *fix)
+{
+    const double depth = fmin(now->work->tx_depth * window_factor(now), DEEPEST_QUEUE);
+    fix->has_caveat = fix->is_doubtful = depth > USUAL_FIRMWARE_DEPTH;
+    return now->is_rdma_rate && now->work->pattern == GP_STREAM && raise_to(now, fix, depth);
+}
+
+static bool more_reads(const tuning *now, gp_fix *fix)
+{
+    return now->is_rdma_rate && now->work->pattern == GP_STREAM &&
+           gp_opcode_fetches(now->work->verb) &&
+           raise_to(now, fix, least_of_ends(now, GP_SET_HCA_READS));
+}
+
+static bool larger_messages(const tuning *now, gp_fix *fix)
+{
+    const bool is_large = now->work->size_bytes >= LARGE_MESSAGE_BYTES;
+    return now->is_rdma_rate && now->work->verb != GP_ATOMIC &&
+           raise_to(now, fix, is_large ? HUGE_MESSAGE_BYTES : LARGE_MESSAGE_BYTES);
+}
+
+static bool newer_host(const tuning *now, gp_fix *fix)
+{
+    const gp_slot newer = {now->system->nodes[GP_NEAR].pcie.trained.generation + 1, 0};
+    return now->prediction->bottleneck == GP_BY_HOST &&
+           set_part(fix, gp_catalogue_typical(now->catalogue, GP_PART_HOST,
+                                              gp_slot_text(newer).text, NULL));
+}
+
+static bool newer_adapter(const tuning *now, gp_fix *fix)
+{
+    return set_part(fix, now->newer_adapter) &&
+           !has_adapter(now, GP_NEAR, now->newer_adapter->name);
+}
+
+#define CONNECTX_3_CAVEAT                                                                          \
+    " Test it first: perftest holds ConnectX-3 to 2048, citing a hardware fault at 4096."
+
+static const gp_remedy REMEDIES[] = {
+    {GP_SET_RATE_LIMIT, GP_SETTING_ONLY, no_static_rate, "no static rate",
+     .how = "Find what sets the rate of the path record: a slow link on the route ('iblinkinfo'), "
+            "or rate-limit in OpenSM's QoS policy. A program may also set static_rate itself."},
+    {GP_SET_LINK_RATE, GP_NEW_HARDWARE, faster_line, "a faster link",
+     .how = "Double the rate of the line."},
+    {GP_SET_LINK, GP_NEW_HARDWARE, faster_link, "a faster link",
+     .how = "Every port and cable on the path must run at {faster link}."},
+    {GP_SET_LINK_RATE, GP_NEW_HARDWARE, faster_wire, "a faster link",
+     .how = "This is {faster link}'s data rate with all else as it is. A real {faster link} link "
+            "also needs adapters and switches that support it."},
+    {GP_SET_LINK, GP_NEW_HARDWARE, next_generation, "the next generation throughout",
+     .how = "Replace the adapters, the switches and the cables together."},
+
+    {GP_SET_VLS, GP_SETTING_ONLY, one_lane, "fewer virtual lanes", .how = GP_VLS_HOW("1")},
+    {GP_SET_SWITCH, GP_NEW_HARDWARE, extenders, "range extenders",
+     .how = "Put one at each end of the long cable. Their buffers are sized to it, so credits no "
+            "longer limit the distance; farther on, the send or read window does."},
+    {GP_SET_BUFFER, GP_NEW_HARDWARE, deeper_buffers, "deeper port buffers",
+     .how = "Ask the vendor for ports with that much receive buffer, at both ends of the {cable} "
+            "cable."},
+    {GP_SET_CREDIT_LIMIT, GP_NEW_HARDWARE, more_credits, "ports with more credits",
+     .how = "Ask the vendor which ports and firmware settings give a lane {credits} of credits "
+            "over the {cable} cable. Those that you have may do so."},
+
+    {GP_SET_PCIE, GP_NEW_HARDWARE, wider_slot, "a wider PCIe slot", .is_per_end = true,
+     .how = "Move the adapter to a slot with all its lanes wired, and confirm the width under "
+            "LnkSta in 'lspci -vv'."},
+    {GP_SET_PCIE, GP_NEW_HARDWARE, newer_slot, "a newer PCIe slot", .is_per_end = true,
+     .how = "This needs a board whose LnkCap in 'lspci -vv' is as fast; not all of this model are. "
+            "It takes a newer server, unless the BIOS holds the slot's speed down."},
+    {GP_SET_MPS, GP_IF_ALLOWED, larger_payload, "a larger PCIe payload", .is_per_end = true,
+     .how = "Raise Max Payload Size in the BIOS, or boot with pci=pcie_bus_perf. DevCap in 'lspci "
+            "-vv' must allow it on the adapter and its root port, and many chipsets do not."},
+    {GP_SET_MRRS, GP_SETTING_ONLY, larger_reads, "larger PCIe reads", .is_per_end = true,
+     .how = "Run 'setpci -s BDF CAP_EXP+8.w=5000:7000' as root; it lasts until the next boot. "
+            "MaxReadReq in 'lspci -vv' shows the result."},
+
+    {GP_SET_MTU, GP_SETTING_ONLY, larger_ib_mtu, "a larger MTU", .caveat = CONNECTX_3_CAVEAT,
+     .how = "Ask for it in the program (perftest: -m {mtu}). 'ibv_devinfo' must show that "
+            "active_mtu at both ends; through rdma_cm, no mtu-limit in OpenSM's QoS policy may be "
+            "lower.{caveat}"},
+    {GP_SET_MTU, GP_SETTING_ONLY, larger_roce_mtu, "a larger MTU", .caveat = CONNECTX_3_CAVEAT,
+     .how = "Raise the Ethernet MTU to at least {ethernet mtu} on both hosts ('ip link set DEV mtu "
+            "9000') and on every switch port.{caveat}"},
+    {GP_SET_MTU, GP_SETTING_ONLY, smaller_mtu, "a smaller MTU",
+     .how = "A lane's buffer holds only whole packets, so smaller ones waste less of it. Give "
+            "perftest '-m {mtu}'; for rdma_cm, set mtu-limit in OpenSM's QoS policy."},
+    {GP_SET_TCP_WINDOW, GP_SETTING_ONLY, larger_tcp_window, "a larger TCP window",
+     .how = "Raise the last figure of net.ipv4.tcp_rmem and tcp_wmem to twice that."},
+    {GP_SET_IP_MTU, GP_SETTING_ONLY, larger_ip_mtu, "larger IP packets",
+     .how = "On both hosts: 'echo connected > /sys/class/net/ib0/mode', then 'ip link set ib0 mtu "
+            "65520'. Enhanced IPoIB has no connected mode."},
+
+    {GP_SET_INLINE, GP_SETTING_ONLY, inline_data, "inline data",
+     .how = "Post with IBV_SEND_INLINE (perftest: -I), which saves a PCIe read."},
+    {GP_SET_EVENTS, GP_SETTING_ONLY, polling, "polling",
+     .how = "Poll for completions instead of sleeping (qperf: -cp 1; perftest: no -e). It keeps a "
+            "core busy."},
+    {GP_SET_POST_LIST, GP_SETTING_ONLY, batches, "posting in batches",
+     .how = "Chain that many work requests in each ibv_post_send (perftest: -l)."},
+    {GP_SET_CQ_MOD, GP_SETTING_ONLY, fewer_completions, "fewer completions",
+     .how = "Signal only one work request in that many (perftest: -Q)."},
+    {GP_SET_QPS, GP_SETTING_ONLY, more_qps, "more queue pairs",
+     .how = "Spread the traffic over that many connections (-q in perftest and ibv_srq_pingpong). "
+            "Each has a window of its own{caveat}.",
+     .caveat = ", and one alone cannot draw this adapter's full rate"},
+    {GP_SET_TX_DEPTH, GP_SETTING_ONLY, deeper_queue, "a deeper send queue",
+     .how = "Keep that many messages posted (perftest: -t). It adds host buffering, and no link "
+            "credits.{caveat}",
+     .caveat = " Prefer more queue pairs: firmware may withhold this gain, as "
+               "LOG_MAX_OUTSTANDING_WQE in 'mlxconfig' often holds a queue to 128 requests, and "
+               "LOG_TX_PSN_WINDOW bounds its packets in flight."},
+    {GP_SET_OUTSTANDING_READS, GP_SETTING_ONLY, more_reads, "more reads in flight",
+     .how = "Raise max_rd_atomic and max_dest_rd_atomic (perftest: -o); through rdma_cm, "
+            "initiator_depth and responder_resources."},
+    {GP_SET_SIZE, GP_IF_ALLOWED, larger_messages, "larger messages",
+     .how = "Send the same data in fewer messages, if the application can (perftest: -s)."},
+
+    {GP_SET_HOST, GP_NEW_HARDWARE, newer_host, "a newer host",
+     .how = "A faster core is what counts. First pin the process to the adapter's NUMA node and "
+            "turn frequency scaling off."},
+    {GP_SET_HCA, GP_NEW_HARDWARE, newer_adapter, "a newer adapter",
+     .how = "Replace the adapter in both hosts."},
+};
+
+const gp_remedy GP_JOINT_REMEDY = {.title = "these settings together",
+                                   .how = "Each alone runs into the limit that another lifts."};
+
+/* No set-up draws as many remedies as there is room for; the last would give way. */
+static gp_fix *append(gp_fixes *fixes, const gp_fix *fix)
+{
+    fixes->count += fixes->count < GP_MAX_FIXES;
+    fixes->items[fixes->count - 1] = *fix;
+    return &fixes->items[fixes->count - 1];
+}
+
+static const gp_fix *propose(const tuning *now, const gp_remedy *remedy, int end, gp_fixes *fixes)
+{
+    gp_fix fix = {.remedy = remedy, .setting = gp_setting_at(remedy->setting, end), .end = end};
+    /* One flag changes both ends, unless the user described the far end apart. */
+    if (end == GP_PEER && !(remedy->is_per_end && gp_settings_has(now->given, fix.setting)))
+        return NULL;
+    return remedy->propose(now, &fix) ? append(fixes, &fix) : NULL;
+}
+
+void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given,
+                         const gp_prediction *prediction, gp_fixes *fixes)
 {
     const gp_system *system = &prediction->system;
-    const listing list = {catalogue, given, prediction, system, system->settings.number, fixes};
+    tuning now = {catalogue,
+                  given,
+                  prediction,
+                  system,
+                  &system->work,
+                  system->settings.number,
+                  .is_infiniband = system->protocol == GP_INFINIBAND,
+                  .is_tcp = system->work.pattern == GP_TCP_STREAM};
+    now.is_rdma_rate = !now.is_tcp && system->work.benchmark->metric != GP_LATENCY;
+    now.is_long_infiniband = now.is_infiniband && gp_cable_matters(prediction);
+    now.has_faster_link = gp_faster_link(system->link, &now.faster_link);
+    if (now.has_faster_link)
+        now.newer_adapter = gp_catalogue_typical(catalogue, GP_PART_HCA,
+                                                 gp_link_generation(now.faster_link).text, NULL);
     fixes->count = 0;
-    offer_link(&list);
-    offer_cable(&list);
-    offer_pcie(&list);
-    offer_run(&list);
-    offer_newer_parts(&list);
+    for (const gp_remedy *remedy = REMEDIES; remedy < REMEDIES + GP_COUNT(REMEDIES); remedy++) {
+        const gp_fix *near = propose(&now, remedy, GP_NEAR, fixes);
+        const gp_fix *peer = propose(&now, remedy, GP_PEER, fixes);
+        if (near && peer) {
+            gp_fix *both = append(fixes, near);
+            gp_settings_merge(&both->changes, &peer->changes);
+            both->end = GP_ENDS;
+        }
+    }
 }

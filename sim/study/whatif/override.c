@@ -1,5 +1,7 @@
 #include "sim/study/whatif/override.h"
 
+const gp_setting GP_PARTS[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_PCIE, GP_SET_HOST, GP_SET_SWITCH};
+
 gp_settings gp_changed(const gp_settings *given, const gp_settings *changes)
 {
     gp_settings changed = *given;
@@ -16,12 +18,10 @@ gp_settings gp_change_of(gp_setting setting, double number)
 
 gp_settings gp_pinned(const gp_settings *given, const gp_system *system)
 {
-    static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_SWITCH, GP_SET_HCA, GP_SET_HOST,
-                                       GP_SET_PCIE};
     gp_settings pinned = *given;
-    for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
+    for (size_t i = 0; i < GP_COUNT(GP_PARTS); i++) {
         for (int end = 0; end < GP_ENDS; end++) {
-            const gp_setting part = gp_setting_at(PARTS[i], end);
+            const gp_setting part = gp_setting_at(GP_PARTS[i], end);
             if (!gp_settings_given(&system->settings, part) &&
                 gp_settings_is_listed(&system->settings, part))
                 gp_settings_copy(&pinned, part, &system->settings, part);

@@ -7,6 +7,9 @@
 /* What a latency is taken to be of, where no benchmark is named. */
 #define GP_USUAL_LATENCY_BENCHMARK "ib_write_lat"
 
+/* The parts of a set-up. One that the user leaves open is chosen to suit the others. */
+extern const gp_setting GP_PARTS[5];
+
 /* `given` with `changes` on top, exactly as if they were further flags. */
 gp_settings gp_changed(const gp_settings *given, const gp_settings *changes);
 

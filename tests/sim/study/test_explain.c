@@ -1,6 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/distance.h"
+#include "sim/present/text/fixes.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/diagnose/explain.h"
@@ -72,11 +74,11 @@ TEST(explain, a_link_gets_no_credit_for_the_host_that_would_follow_it)
 {
     const gp_fixes *fixes = &explained(test_settings("link=FDR size=2 post-cost=300ns"))->fixes;
     for (size_t i = 0; i < fixes->count; i++)
-        if (strcmp(fixes->items[i].title.text, "a faster link") == 0)
+        if (strcmp(fixes->items[i].remedy->title, "a faster link") == 0)
             CHECK(fixes->items[i].gain < 0.02);
     fixes = &explained(test_settings("link=DDR benchmark=netperf ip-packet-cost=8us"))->fixes;
     for (size_t i = 0; i < fixes->count; i++)
-        if (strcmp(fixes->items[i].title.text, "a faster link") == 0)
+        if (strcmp(fixes->items[i].remedy->title, "a faster link") == 0)
             CHECK(fixes->items[i].gain < 0.02);
 }
 
@@ -86,7 +88,7 @@ TEST(explain, close_limits_are_lifted_together)
         &explained(test_settings(
                        SITES "cable=1km vls=8 benchmark=ib_read_bw size=8K outstanding-reads=1"))
              ->fixes;
-    CHECK_TEXT(fixes->items[0].title.text, "these settings together");
+    CHECK_TEXT(fixes->items[0].remedy->title, "these settings together");
     CHECK_CONTAINS(gp_flags_text(test_pool(), &fixes->items[0].changes), "--vls 1");
 }
 
@@ -101,7 +103,9 @@ TEST(explain, credits_follow_hand_arithmetic)
     CHECK_EQUAL(cable->loop.at_hand_bytes, 125 * 64);
     CHECK_EQUAL(cable->loop.needed_bytes, 6 * 33 * 64);
     CHECK_NEAR(cable->loop.longest_full_m, (2 * 0.519 - 0.1) / 0.01, 0.01);
-    CHECK_CONTAINS(fix_of(&explanation->fixes, GP_SET_VLS)->how.text, "max_op_vls 1");
+    CHECK_CONTAINS(
+        gp_fix_how(test_pool(), &explanation->prediction, fix_of(&explanation->fixes, GP_SET_VLS)),
+        "max_op_vls 1");
     CHECK(fix_of(&explanation->fixes, GP_SET_VLS)->gain > 0.3);
     CHECK(fabs(fix_of(&explanation->fixes, GP_SET_TX_DEPTH)->gain) < GP_LEAST_GAIN);
 }
@@ -124,20 +128,19 @@ TEST(explain, a_small_window_is_not_taken_for_credits)
 TEST(explain, past_the_credit_limit_only_extenders_cure)
 {
     const gp_explanation *far = explained(test_settings("link=EDR cable=10km switches=2"));
-    CHECK_CONTAINS(far->cable.finding.text, "only range extenders");
+    CHECK_CONTAINS(gp_cable_finding(test_pool(), &far->cable), "only range extenders");
     CHECK(fix_of(&far->fixes, GP_SET_SWITCH)->value[GP_GOODPUT] > 90e9);
     CHECK(fix_of(&far->fixes, GP_SET_VLS)->value[GP_GOODPUT] < 131072 * 8 / 100e-6);
 }
 
-/* A text that outgrew its room has lost its full stop. */
 static void check_sentence(const char *text)
 {
     CHECK_THAT(*text && text[strlen(text) - 1] == '.' && !strstr(text, "nan") &&
-                   !strstr(text, " inf "),
+                   !strstr(text, " inf ") && !strchr(text, '{'),
                "%s", text);
 }
 
-static void check_ladder(const gp_explanation *explanation)
+static void check_losses(const gp_explanation *explanation)
 {
     const gp_loss_breakdown *losses = &explanation->losses;
     int binding = 0;
@@ -152,12 +155,13 @@ static void check_ladder(const gp_explanation *explanation)
                 explanation->prediction.estimate[GP_GOODPUT].value);
 }
 
-static void check_fixes(const gp_settings *given, const gp_fixes *fixes)
+static void check_fixes(const gp_settings *given, const gp_explanation *explanation)
 {
+    const gp_fixes *fixes = &explanation->fixes;
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
         CHECK(i == 0 || fix->gain <= fixes->items[i - 1].gain);
-        check_sentence(fix->how.text);
+        check_sentence(gp_fix_how(test_pool(), &explanation->prediction, fix));
         if (i >= 3)
             continue;
         const gp_settings changed = gp_changed(given, &fix->changes);
@@ -183,8 +187,8 @@ TEST(explain, any_set_up_descends_to_its_prediction_and_keeps_its_promises)
         const gp_settings given =
             test_settings("%s %s cable=%s", hardware, run, PICK(&seed, "3m", "150m", "2km"));
         const gp_explanation *explanation = explained(given);
-        check_ladder(explanation);
-        check_fixes(&given, &explanation->fixes);
-        check_sentence(explanation->cable.finding.text);
+        check_losses(explanation);
+        check_fixes(&given, explanation);
+        check_sentence(gp_cable_finding(test_pool(), &explanation->cable));
     }
 }
