@@ -117,7 +117,7 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
     const char *setup = gp_system_summary(&report->pool, system);
     if (request->scenario_count > 1)
         setup = gp_string(&report->pool, "%s, the first of %zu scenarios: %s",
-                          gp_report_scenario_name(request, 0).text, request->scenario_count, setup);
+                          gp_report_scenario_name(report, 0), request->scenario_count, setup);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(request, system).text, setup);
     add_headline(report);
     add_tiles(report);

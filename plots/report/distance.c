@@ -131,13 +131,13 @@ static gp_status find_lane_curves(const gp_report *report, lane_curves *all, gp_
 }
 
 /* "1 VL", "1, 2, 4 VLs". */
-static gp_text lanes_words(unsigned counts)
+static const char *lanes_words(gp_strings *pool, unsigned counts)
 {
-    gp_text words = {""};
+    const char *words = "";
     for (unsigned lanes = 1; counts >> lanes; lanes++)
         if (counts >> lanes & 1)
-            words = gp_text_of("%s%s%u", words.text, *words.text ? ", " : "", lanes);
-    return gp_text_of("%s VL%s", words.text, counts == 1U << 1 ? "" : "s");
+            words = gp_join(pool, words, ", ", gp_text_of("%u", lanes).text);
+    return gp_string(pool, "%s VL%s", words, counts == 1U << 1 ? "" : "s");
 }
 
 /* The runs that differ from the subject only in their path, and have one of these lane counts. */
@@ -162,31 +162,30 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
     return count;
 }
 
-static void add_lane_curves(gp_report *report, const lane_curves *all, gp_curves *curves,
-                            gp_buffer *caption)
+/* Returns where their knees are, in sentences. */
+static const char *add_lane_curves(gp_report *report, const lane_curves *all, gp_curves *curves)
 {
-    gp_buffer_printf(caption, "The knee, where distance has cost %g%%, is", 100 * GP_KNEE_LOSS);
-    for (size_t i = 0; i < all->count; i++) {
-        const lane_curve *each = &all->each[i];
-        const gp_text name =
-            all->lane_counts > 1 ? lanes_words(each->counts) : gp_text_of("predicted");
+    gp_strings *pool = &report->pool;
+    const char *knees = "";
+    for (const lane_curve *each = all->each; each < all->each + all->count; each++) {
+        const char *name = all->lane_counts > 1 ? lanes_words(pool, each->counts) : "predicted";
         gp_curve_point measured[GP_MAX_RUN_VERDICTS];
         add_reach(curves, &each->reach, GP_GOODPUT,
-                  (gp_curve){.name = name.text,
-                             .has_band = i == 0,
+                  (gp_curve){.name = name,
+                             .has_band = each == all->each,
                              .measured = measured,
                              .measured_count = gather(report, each->counts, measured)});
-        gp_buffer_printf(caption, "%s %s", i ? ";" : "", knee_words(&report->pool, &each->reach));
-        if (all->count > 1)
-            gp_buffer_printf(caption, " with %s", name.text);
+        knees = gp_join(pool, knees, "; ", knee_words(pool, &each->reach));
+        knees = gp_join(pool, knees, " with ", all->count > 1 ? name : "");
     }
-    gp_buffer_put(caption, ".");
-    if (all->count > 1)
-        gp_buffer_printf(
-            caption,
-            " Virtual lanes (VLs) share a port's buffer, so fewer reach further%s. The "
-            "band is this set-up's range.",
-            all->count < all->lane_counts ? ", up to a point" : "");
+    knees = gp_string(pool, "The knee, where distance has cost %g%%, is %s.", 100 * GP_KNEE_LOSS,
+                      knees);
+    if (all->count == 1)
+        return knees;
+    return gp_string(pool,
+                     "%s Virtual lanes (VLs) share a port's buffer, so fewer reach further%s. The "
+                     "band is this set-up's range.",
+                     knees, all->count < all->lane_counts ? ", up to a point" : "");
 }
 
 static gp_status add_cable_figure(gp_report *report, gp_error *error)
@@ -196,22 +195,20 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
     if (!all.count)
         return GP_OK;
     gp_curves curves = start_curves("cable", goodput_axis());
-    gp_buffer caption = {0};
-    add_lane_curves(report, &all, &curves, &caption);
+    const char *caption = add_lane_curves(report, &all, &curves);
     if (gp_report_streams(report))
         mark_subject(report, GP_GOODPUT, &curves);
     const gp_cable_study *cable = &report->explanation.cable;
     if (cable->is_roce && cable->loop.longest_full_m < curves.x.high) {
         gp_curves_shade_beyond(&curves, cable->loop.longest_full_m, "loss if congested");
-        gp_buffer_printf(&caption,
-                         " Past %s, PFC headroom is too small: congestion would drop packets, "
-                         "which the curve leaves out.",
-                         gp_tick_text(cable->loop.longest_full_m, GP_METRES).text);
+        caption = gp_string(&report->pool,
+                            "%s Past %s, PFC headroom is too small: congestion would drop packets, "
+                            "which the curve leaves out.",
+                            caption, gp_tick_text(cable->loop.longest_full_m, GP_METRES).text);
     }
-    gp_document_add_figure(
-        &report->document, gp_curves_finish(&curves, false), "Goodput against cable length", "%s%s",
-        gp_document_text(&report->document, &caption), gp_report_stream_note(report));
-    gp_buffer_free(&caption);
+    gp_document_add_figure(&report->document, gp_curves_finish(&curves, false),
+                           "Goodput against cable length", "%s%s", caption,
+                           gp_report_stream_note(report));
     return GP_OK;
 }
 
@@ -221,7 +218,7 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
     static const char *const NAMES[] = {"writes", "reads"};
     const gp_catalogue *catalogue = report->request->sources->catalogue;
     const gp_system *system = &report->explanation.prediction.system;
-    const gp_part *sold = gp_extender_for(catalogue, system), *extender = sold;
+    const gp_part *sold = report->explanation.cable.extender, *extender = sold;
     const bool is_own = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
     if (is_own || !sold)
         GP_TRY(gp_catalogue_find(catalogue, GP_PART_SWITCH,

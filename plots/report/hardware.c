@@ -31,12 +31,12 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
                            results[i].bottleneck, MTUS_BYTES[i] != system->framing.mtu_bytes};
     gp_figure figure = gp_bars_figure("mtu", GP_FIGURE_WIDTH, GP_GOODPUT, bars, GP_COUNT(bars));
     figure.height = GP_FIGURE_HEIGHT;
-    gp_document_add_figure(&report->document, figure, "Goodput by MTU",
-                           "The darker bar is this set-up's, and whiskers are 90%% ranges. Larger "
-                           "packets spend less on headers, but fewer fit in a buffer.%s%s",
-                           pins_lanes ? gp_text_of(" Virtual lanes are held at %g.", lanes).text
-                                      : "",
-                           gp_report_stream_note(report));
+    gp_document_add_figure(
+        &report->document, figure, "Goodput by MTU",
+        "The darker bar is this set-up's, and whiskers are 90%% ranges. Larger "
+        "packets spend less on headers, but fewer fit in a buffer.%s%s",
+        pins_lanes ? gp_string(&report->pool, " Virtual lanes are held at %g.", lanes) : "",
+        gp_report_stream_note(report));
     return GP_OK;
 }
 

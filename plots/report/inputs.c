@@ -3,16 +3,6 @@
 
 #include "model/base/names.h"
 #include "plots/report/sections.h"
-#include "plots/report/words.h"
-
-static gp_text origin_words(const gp_settings *settings, gp_setting setting)
-{
-    const gp_origin origin = settings->origin[setting];
-    const gp_mark mark = settings->mark[setting];
-    return origin == GP_FROM_CATALOGUE && mark != GP_UNMARKED
-               ? gp_text_of("%s, %s", gp_origin_name(origin), gp_mark_name(mark))
-               : gp_text_of("%s", gp_origin_name(origin));
-}
 
 static void add_settings(gp_report *report, bool are_given, const char *introduction)
 {
@@ -28,12 +18,15 @@ static void add_settings(gp_report *report, bool are_given, const char *introduc
                             "Meaning");
         }
         is_started = true;
+        const bool is_marked = settings->origin[setting] == GP_FROM_CATALOGUE &&
+                               settings->mark[setting] != GP_UNMARKED;
         /* What follows a semicolon is how an absent value is chosen. */
         const char *help = gp_setting_describe(setting)->help;
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(setting).text,
                         gp_settings_text(settings, setting).text,
-                        origin_words(settings, setting).text,
-                        gp_text_of("%.*s", (int)strcspn(help, ";"), help).text);
+                        gp_join(&report->pool, gp_origin_name(settings->origin[setting]), ", ",
+                                is_marked ? gp_mark_name(settings->mark[setting]) : ""),
+                        gp_string(&report->pool, "%.*s", (int)strcspn(help, ";"), help));
     }
 }
 

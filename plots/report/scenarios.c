@@ -8,8 +8,11 @@
 #include "sim/present/text/fixes.h"
 #include "sim/study/predict/predict.h"
 
-gp_text gp_report_scenario_name(const gp_report_request *request, size_t index)
+enum { NAME_LETTERS = 70 }; /* more than a figure shows */
+
+const char *gp_report_scenario_name(gp_report *report, size_t index)
 {
+    const gp_report_request *request = report->request;
     const char *path = request->scenarios[index].path;
     size_t shared = 0;
     for (size_t end = 1; path[end - 1]; end++) {
@@ -21,12 +24,13 @@ gp_text gp_report_scenario_name(const gp_report_request *request, size_t index)
     const char *name = path + shared, *dot = strrchr(name, '.');
     const size_t length =
         dot && dot > name && strcasecmp(dot, ".ini") == 0 ? (size_t)(dot - name) : strlen(name);
-    return gp_text_of("%.*s", (int)length, name);
+    return gp_string(&report->pool, "%.*s", (int)length, name);
 }
 
 /* Of the settings that either states, those whose values differ. */
-static void put_differences(gp_buffer *words, const gp_settings *own, const gp_settings *first)
+static const char *differences(gp_strings *pool, const gp_settings *own, const gp_settings *first)
 {
+    const char *words = "";
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
         const bool is_given = gp_settings_given(own, setting);
         if ((!is_given && !gp_settings_given(first, setting)) ||
@@ -34,11 +38,12 @@ static void put_differences(gp_buffer *words, const gp_settings *own, const gp_s
             gp_settings_same(own, setting, first, setting))
             continue;
         const bool has_value = gp_settings_has(own, setting);
-        gp_buffer_printf(words, "%s%s %s%s", words->length ? ", " : "",
-                         gp_setting_name(setting).text,
-                         has_value ? gp_settings_text(own, setting).text : "none",
-                         has_value && !is_given ? " (assumed)" : "");
+        words =
+            gp_string(pool, "%s%s%s %s%s", words, *words ? ", " : "", gp_setting_name(setting).text,
+                      has_value ? gp_settings_text(own, setting).text : "none",
+                      has_value && !is_given ? " (assumed)" : "");
     }
+    return words;
 }
 
 static void add_figure(gp_report *report, const gp_prediction *predictions, gp_metric metric)
@@ -46,13 +51,13 @@ static void add_figure(gp_report *report, const gp_prediction *predictions, gp_m
     const gp_report_request *request = report->request;
     gp_bar bars[GP_REPORT_SCENARIOS];
     for (size_t i = 0; i < request->scenario_count; i++)
-        bars[i] = (gp_bar){gp_report_scenario_name(request, i), predictions[i].estimate[metric],
-                           predictions[i].bottleneck, false};
+        bars[i] = (gp_bar){gp_shortened(gp_report_scenario_name(report, i), NAME_LETTERS),
+                           predictions[i].estimate[metric], predictions[i].bottleneck, false};
     gp_document_add_figure(
         &report->document,
         gp_bars_figure(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
                        GP_FIGURE_WIDTH, metric, bars, request->scenario_count),
-        gp_text_of("%s by scenario", gp_metric_title(metric)).text, "%s",
+        gp_string(&report->pool, "%s by scenario", gp_metric_title(metric)), "%s",
         metric == GP_LATENCY ? "Of one message of each scenario's size, on an idle path."
                              : "Each with its bottleneck. Whiskers are 90% ranges.");
 }
@@ -66,15 +71,12 @@ static void add_table(gp_report *report, const gp_prediction *predictions)
                     "Against the first", "Differs in");
     for (size_t i = 0; i < request->scenario_count; i++) {
         const gp_estimate estimate = predictions[i].estimate[metric];
-        gp_buffer differences = {0};
-        put_differences(&differences, &predictions[i].system.settings,
-                        &predictions->system.settings);
         GP_DOCUMENT_ADD(
-            document, GP_BLOCK_ROW, gp_report_scenario_name(request, i).text,
+            document, GP_BLOCK_ROW, gp_report_scenario_name(report, i),
             gp_value_words(metric, estimate.value).text, gp_range_words(metric, estimate).text,
             i ? gp_gain_text(estimate.value / predictions->estimate[metric].value - 1).text : "",
-            gp_document_text(document, &differences));
-        gp_buffer_free(&differences);
+            differences(&report->pool, &predictions[i].system.settings,
+                        &predictions->system.settings));
     }
 }
 
@@ -84,7 +86,7 @@ static void add_warnings(gp_report *report, const gp_prediction *predictions)
     for (size_t i = 1; i < report->request->scenario_count; i++)
         for (size_t w = 0; w < predictions[i].warnings.count; w++)
             gp_report_add_warning(
-                report, gp_text_of("%s:", gp_report_scenario_name(report->request, i).text).text,
+                report, gp_string(&report->pool, "%s:", gp_report_scenario_name(report, i)),
                 predictions[i].warnings.text[w]);
 }
 

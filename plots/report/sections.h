@@ -50,7 +50,7 @@ gp_report_section gp_report_add_answer, gp_report_add_fixes, gp_report_add_scena
     gp_report_add_hardware, gp_report_add_measurements, gp_report_add_inputs;
 
 /* A scenario's path, without the folders that all share and without ".ini". */
-gp_text gp_report_scenario_name(const gp_report_request *request, size_t index);
+const char *gp_report_scenario_name(gp_report *report, size_t index);
 
 /* A warning as a sentence, after its `lead`. */
 void gp_report_add_warning(gp_report *report, const char *lead, const char *warning);

@@ -130,15 +130,15 @@ static gp_text name_of(const survey *all, setup *const *chosen, size_t count, si
         return gp_text_of("%s", chosen[0] == all->setups
                                     ? "predicted"
                                     : gp_settings_name(given, GP_SET_BENCHMARK));
-    gp_text name = {""};
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        const bool is_named = setting != GP_SET_BENCHMARK;
+    gp_strings *pool = &all->report->pool;
+    const char *name = "";
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (tells_apart(chosen, count, given, setting))
-            name = gp_text_of("%s%s%s%s%s", name.text, *name.text ? ", " : "",
-                              is_named ? gp_setting_name(setting).text : "", is_named ? " " : "",
-                              gp_settings_text(given, setting).text);
-    }
-    return gp_shortened(*name.text ? name.text : "defaults", NAME_LETTERS);
+            name = gp_join(pool, name, ", ",
+                           gp_join(pool,
+                                   setting == GP_SET_BENCHMARK ? "" : gp_setting_name(setting).text,
+                                   " ", gp_settings_text(given, setting).text));
+    return gp_shortened(*name ? name : "defaults", NAME_LETTERS);
 }
 
 /* Of very many measurements, an even sample. */
@@ -161,7 +161,7 @@ static size_t gather(const survey *all, const setup *each, gp_metric metric,
     return count;
 }
 
-static gp_text finding_of(const setup *each, gp_metric metric)
+static const char *finding_of(gp_strings *pool, const setup *each, gp_metric metric)
 {
     size_t first = 0, best = 0;
     while (first + 1 < each->size_count && isnan(each->results[first].estimate[metric].value))
@@ -172,23 +172,24 @@ static gp_text finding_of(const setup *each, gp_metric metric)
     const double most = each->results[best].estimate[metric].value;
     const gp_text smallest = gp_value_words(metric, each->results[first].estimate[metric].value);
     if (metric == GP_LATENCY)
-        return gp_text_of("The smallest messages take %s on an idle path; large ones add their "
-                          "time on the wire and the bus.",
-                          smallest.text);
+        return gp_string(pool,
+                         "The smallest messages take %s on an idle path; large ones add their "
+                         "time on the wire and the bus.",
+                         smallest.text);
     if (metric == GP_MESSAGE_RATE)
-        return gp_text_of("Small messages reach %s. With larger ones, fewer fit in a second.",
-                          gp_value_words(metric, most).text);
+        return gp_string(pool, "Small messages reach %s. With larger ones, fewer fit in a second.",
+                         gp_value_words(metric, most).text);
     const double last = each->results[each->size_count - 1].estimate[metric].value;
     if (last < 0.9 * most)
-        return gp_text_of("Goodput peaks at %s with messages of %s, and the largest give %s.",
-                          gp_value_words(metric, most).text,
-                          gp_tick_text(each->sizes_bytes[best], GP_BYTES).text,
-                          gp_value_words(metric, last).text);
+        return gp_string(pool, "Goodput peaks at %s with messages of %s, and the largest give %s.",
+                         gp_value_words(metric, most).text,
+                         gp_tick_text(each->sizes_bytes[best], GP_BYTES).text,
+                         gp_value_words(metric, last).text);
     while (each->results[first].estimate[metric].value < 0.9 * most)
         first++;
-    return gp_text_of("Goodput rises to %s, and messages of %s already give 90%% of that.",
-                      gp_value_words(metric, most).text,
-                      gp_tick_text(each->sizes_bytes[first], GP_BYTES).text);
+    return gp_string(pool, "Goodput rises to %s, and messages of %s already give 90%% of that.",
+                     gp_value_words(metric, most).text,
+                     gp_tick_text(each->sizes_bytes[first], GP_BYTES).text);
 }
 
 static void add_curve(const survey *all, const setup *each, gp_metric metric, const char *name,
@@ -227,15 +228,16 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
     if (chosen[0] == all->setups)
         gp_curves_mark_here(&curves, prediction->system.work.size_bytes,
                             prediction->estimate[metric].value);
-    gp_document_add_figure(
-        &all->report->document, gp_curves_finish(&curves, false),
-        gp_text_of("%s against message size", gp_metric_title(metric)).text, "%s%s%s",
-        gp_typeset(&all->report->pool, finding_of(chosen[0], metric).text),
-        count > 1
-            ? gp_text_of(" That, like the band, is for %s.", name_of(all, chosen, count, 0).text)
-                  .text
-            : "",
-        left_out ? gp_text_of(" Measured set-ups not drawn here: %zu.", left_out).text : "");
+    gp_strings *pool = &all->report->pool;
+    const char *caption = gp_typeset(pool, finding_of(pool, chosen[0], metric));
+    if (count > 1)
+        caption = gp_string(pool, "%s That, like the band, is for %s.", caption,
+                            name_of(all, chosen, count, 0).text);
+    if (left_out)
+        caption = gp_string(pool, "%s Measured set-ups not drawn here: %zu.", caption, left_out);
+    gp_document_add_figure(&all->report->document, gp_curves_finish(&curves, false),
+                           gp_string(pool, "%s against message size", gp_metric_title(metric)),
+                           "%s", caption);
     return GP_OK;
 }
 

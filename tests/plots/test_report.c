@@ -33,12 +33,12 @@ TEST(report, the_waterfall_and_the_heat_map_follow_the_arithmetic)
     gp_report report;
     gp_error error;
     REQUIRE_OK(build("link=QDR hca=connectx-3 pcie=gen1x8", &report, &error));
-    const gp_figure *ladder = figure_named(&report.document, "ladder");
+    const gp_figure *losses = figure_named(&report.document, "ladder");
     const gp_figure *slots = figure_named(&report.document, "slots");
-    REQUIRE(ladder && slots);
+    REQUIRE(losses && slots);
     /* 8b/10b takes 40 Gb/s to 32. */
-    CHECK_CONTAINS(gp_buffer_text(&ladder->data), "2 3.2e+10 4e+10 1 \"line coding\"");
-    CHECK_CONTAINS(gp_buffer_text(&ladder->data), " 2 \"PCIe, ");
+    CHECK_CONTAINS(gp_buffer_text(&losses->data), "2 3.2e+10 4e+10 1 \"line coding\"");
+    CHECK_CONTAINS(gp_buffer_text(&losses->data), " 2 \"PCIe, ");
     /* gen1x8 carries 16 Gb/s before its headers: enough for SDR's 8, but not for QDR's 32. */
     CHECK_CONTAINS(gp_buffer_text(&slots->script), "links[1] = \"4xSDR\"");
     CHECK_CONTAINS(gp_buffer_text(&slots->script), "own_row = 3\nown_column = 2\n");

@@ -7,7 +7,7 @@
 #include "sim/study/tune/distance.h"
 #include "sim/study/tune/evaluate.h"
 
-/* A plain value of about 120 KiB, with nothing to free. */
+/* A plain value of over 100 KiB, with nothing to free. */
 typedef struct gp_explanation {
     gp_prediction prediction;
     gp_loss_breakdown losses;
