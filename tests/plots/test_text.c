@@ -61,6 +61,8 @@ TEST(plots, quantities_are_written_as_people_write_them)
                "0.900 to 2.00 µs");
     CHECK_TEXT(gp_typeset(test_pool(), "2 users wait 3 us for 4 KiB, so tell us."),
                "2 users wait 3\u00A0µs for 4\u00A0KiB, so tell us.");
+    CHECK_CONTAINS(gp_typeset(test_pool(), gp_string(test_pool(), "%1000s3 us.", "")),
+                   " 3\u00A0µs.");
 }
 
 TEST(plots, a_size_axis_is_marked_at_the_familiar_sizes)

@@ -92,6 +92,26 @@ TEST(explain, close_limits_are_lifted_together)
     CHECK_CONTAINS(gp_flags_text(test_pool(), &fixes->items[0].changes), "--vls 1");
 }
 
+TEST(explain, ends_that_are_described_apart_are_mended_apart_and_together)
+{
+    const gp_fixes *fixes =
+        &explained(test_settings("hca=connectx-5 link=EDR pcie=gen3x8 peer-pcie=gen3x8"))->fixes;
+    /* Eight gen3 lanes carry 63 Gb/s, so widening one slot leaves the other in the way. */
+    CHECK(fix_of(fixes, GP_SET_PCIE)->value[GP_GOODPUT] < 63e9);
+    const gp_fix *far = fix_of(fixes, gp_setting_at(GP_SET_PCIE, GP_PEER));
+    CHECK(far->value[GP_GOODPUT] < 63e9);
+    CHECK_CONTAINS(gp_fix_title(test_pool(), far), "PCIe slot at the far end");
+    CHECK_CONTAINS(gp_fix_title(test_pool(), fixes->items), "PCIe slot at both ends");
+    CHECK(fixes->items[0].value[GP_GOODPUT] > 90e9);
+}
+
+TEST(explain, lanes_are_asked_of_opensm_by_their_code)
+{
+    /* OperationalVLs is 1, 2, 3, 4 or 5 for 1, 2, 4, 8 or 15 data lanes. */
+    CHECK_CONTAINS(gp_vls_instructions(test_pool(), 4), "'max_op_vls 3'");
+    CHECK_CONTAINS(gp_vls_instructions(test_pool(), 15), "'max_op_vls 5'");
+}
+
 TEST(explain, credits_follow_hand_arithmetic)
 {
     /* 1000 blocks over 8 lanes hold 3 packets of 33. Each takes 2076 B / 32 Gb/s = 0.519 us, and
@@ -158,6 +178,7 @@ static void check_losses(const gp_explanation *explanation)
 static void check_fixes(const gp_settings *given, const gp_explanation *explanation)
 {
     const gp_fixes *fixes = &explanation->fixes;
+    CHECK(fixes->count < GP_MAX_FIXES);
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
         CHECK(i == 0 || fix->gain <= fixes->items[i - 1].gain);
