@@ -101,8 +101,9 @@ TEST(explain, ends_that_are_described_apart_are_mended_apart_and_together)
     const gp_fix *far = fix_of(fixes, gp_setting_at(GP_SET_PCIE, GP_PEER));
     CHECK(far->value[GP_GOODPUT] < 63e9);
     CHECK_CONTAINS(gp_fix_title(test_pool(), far), "PCIe slot at the far end");
-    CHECK_CONTAINS(gp_fix_title(test_pool(), fixes->items), "PCIe slot at both ends");
-    CHECK(fixes->items[0].value[GP_GOODPUT] > 90e9);
+    /* Widening both fills the link, which only the next generation beats. */
+    CHECK_CONTAINS(gp_fix_title(test_pool(), &fixes->items[1]), "PCIe slot at both ends");
+    CHECK(fixes->items[1].value[GP_GOODPUT] > 90e9);
 }
 
 TEST(explain, lanes_are_asked_of_opensm_by_their_code)
