@@ -321,7 +321,7 @@ static gp_status measure(runner *run, const gp_run_length *length, unsigned *bat
     /* In a lone ping-pong each part rests through the other side's turn, so loads are of one turn.
      */
     const gp_workload *work = &run->path->work;
-    if (gp_pattern_takes_turns(work->pattern) && work->qps == 1)
+    if (!length->is_rate_only && gp_pattern_takes_turns(work->pattern) && work->qps == 1)
         GP_TRY(time_messages(run, 1, &(double){0}, error));
     return run->only_job && *only_rate_bps(run) == 0 ? refuse_size(error) : GP_OK;
 }

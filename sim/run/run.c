@@ -55,6 +55,22 @@ static gp_status measure(run *state, uint32_t size_bytes, const gp_run_length *l
     return gp_converge(&state->network, &path, length, batches, state->results, error);
 }
 
+/* If rounds are alike and the first gave the settled rate at half the size, one will do here too.
+ */
+static gp_status measure_double_size(run *state, gp_error *error)
+{
+    gp_run_length *length = state->length;
+    const gp_convergence at_half = state->results->convergence;
+    const bool needs_one_batch =
+        length->rounds_are_alike && at_half.is_settled && length->half_size_batches == 1;
+    if (needs_one_batch)
+        length->batches = 1;
+    GP_TRY(measure(state, length->short_bytes, length, &length->batches, error));
+    if (needs_one_batch)
+        state->results->convergence = at_half;
+    return GP_OK;
+}
+
 /* Times a message at two shorter sizes, and extends the line between them. The sizes double until
  * the line gives a rate that can last and, where the two directions overlap, the same rate twice.
  * `streaming` is the share of the time that goes with the size. */
@@ -64,9 +80,10 @@ static gp_status extrapolate(run *state, double *streaming, gp_error *error)
     double *rate_bps = &state->results->flows[0].goodput_bps;
     const uint32_t size_bytes = state->path.work.size_bytes;
     unextended.least_packets = 0;
+    unextended.is_rate_only = true;
     GP_TRY(measure(state, length->short_bytes / 2, &unextended, &length->half_size_batches, error));
     for (double half_s = 4.0 * length->short_bytes / *rate_bps, earlier_bps = 0;;) {
-        GP_TRY(measure(state, length->short_bytes, length, &length->batches, error));
+        GP_TRY(measure_double_size(state, error));
         const double short_s = 8.0 * length->short_bytes / *rate_bps;
         const double byte_s = fmax(0, short_s - half_s) / (length->short_bytes / 2.0);
         *rate_bps = 8.0 * size_bytes / (short_s + byte_s * (size_bytes - length->short_bytes));
@@ -126,6 +143,8 @@ static gp_status run_and_analyse(run *state, gp_error *error)
         GP_TRY(measure(state, size_bytes, length, &length->batches, error));
     }
     length->is_chosen = true;
+    if (length->is_rate_only)
+        return GP_OK;
     /* The pause between rounds weighs less at the true size. */
     const double least = least_load(state);
     return gp_find_bottlenecks(&state->network, streaming > least ? 0 : least, state->results,

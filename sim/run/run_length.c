@@ -164,7 +164,8 @@ static uint32_t short_bytes(const gp_system *path, const gp_bounds *bounds)
 void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp_bounds *bounds,
                           bool is_only_flow)
 {
-    *length = (gp_run_length){length->least_packets, .cycle_packets = cycle_packets(path, bounds)};
+    *length = (gp_run_length){length->least_packets, length->is_rate_only,
+                              .cycle_packets = cycle_packets(path, bounds)};
     if (!is_only_flow) /* one flow's pauses and its end would change the others' shares */
         return;
     length->filling_packets = filling_packets(path, bounds);
@@ -174,6 +175,8 @@ void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp
     if (bounds->round_messages > 0) {
         length->method = GP_TIME_ROUNDS;
         length->round_messages = bounds->round_messages;
+        length->rounds_are_alike = !bounds->is_duplex && credit_cycle_packets(bounds) == 0 &&
+                                   pause_cycle_packets(path, bounds) == 0;
         if (bounds->round_messages * packets > (double)length->least_packets)
             length->short_bytes = short_bytes(path, bounds);
     } else if (run_packets > 0 && length->least_packets == 0 &&

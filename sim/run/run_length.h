@@ -17,11 +17,13 @@ typedef enum gp_timing_method {
  * packet counts, so that results are smooth in the parameters of a fit. */
 typedef struct gp_run_length {
     uint64_t least_packets; /* set by the caller: simulate at least this many data packets */
+    bool is_rate_only;      /* set by the caller: the bottleneck is not wanted */
     bool is_chosen;
     gp_timing_method method;
     double cycle_packets;   /* the longest period in which a flow's packets may come in bursts */
     double filling_packets; /* that the warm-up lasts beyond one cycle */
     double round_messages;  /* if batches are of rounds; else 0 */
+    bool rounds_are_alike;  /* no credits, pause or reverse traffic carry over between rounds */
     uint32_t short_bytes;   /* if not 0, a message's time is extrapolated from this and its half */
     unsigned batches, half_size_batches;
 } gp_run_length;

@@ -22,7 +22,7 @@ static gp_status run_pair(const gp_system *system, gp_run_length *length, gp_out
     if (status == GP_OK)
         status =
             gp_run_experiment(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system},
-                              length ? length : &(gp_run_length){0}, &results, error);
+                              length, &results, error);
     if (status == GP_OK) {
         const double rate_bps = results.flows[0].goodput_bps;
         const double rate_hz = rate_bps / (8.0 * system->work.size_bytes);
@@ -56,7 +56,7 @@ static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_e
     work->qps = work->tx_depth = work->cq_mod = work->post_list = 1;
     work->bidirectional = false;
     gp_outcome outcome;
-    GP_TRY(run_pair(&idle, NULL, &outcome, error));
+    GP_TRY(run_pair(&idle, &(gp_run_length){.is_rate_only = true}, &outcome, error));
     *latency_s = outcome.value[GP_LATENCY] + in_stack_s;
     return GP_OK;
 }
@@ -64,7 +64,7 @@ static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_e
 gp_status gp_simulate(const gp_system *system, gp_run_length *length, gp_outcome *outcome,
                       gp_error *error)
 {
-    GP_TRY(run_pair(system, length, outcome, error));
+    GP_TRY(run_pair(system, length ? length : &(gp_run_length){0}, outcome, error));
     return gp_pattern_measures_latency(system->work.pattern)
                ? GP_OK
                : idle_latency_s(system, &outcome->value[GP_LATENCY], error);
@@ -75,6 +75,9 @@ gp_status gp_simulate_metric(const gp_system *system, gp_metric metric, gp_run_l
 {
     if (metric == GP_LATENCY && !gp_pattern_measures_latency(system->work.pattern))
         return idle_latency_s(system, value, error);
+    gp_run_length fresh = {0};
+    length = length ? length : &fresh;
+    length->is_rate_only = true;
     gp_outcome outcome;
     GP_TRY(run_pair(system, length, &outcome, error));
     *value = outcome.value[metric];

@@ -23,7 +23,7 @@ typedef struct gp_outcome {
 gp_status gp_simulate(const gp_system *system, gp_run_length *length, gp_outcome *outcome,
                       gp_error *error);
 
-/* One metric, which can cost less. `length` may be NULL. */
+/* One metric, which costs less. `length` may be NULL, and is marked as for the rate only. */
 gp_status gp_simulate_metric(const gp_system *system, gp_metric metric, gp_run_length *length,
                              double *value, gp_error *error);
 
