@@ -1,5 +1,6 @@
 /* Finds the command, loads the files that every command can take, and sets the exit status. */
 #include <errno.h>
+#include <gsl/gsl_errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -125,6 +126,7 @@ static void set_up_signals(void)
 int main(int argc, char **argv)
 {
     set_up_signals();
+    gsl_set_error_handler_off(); /* its default aborts */
     cli_call call = {.argc = argc, .argv = argv};
     gp_error error = {""};
     gp_status status = dispatch(&call, &error);

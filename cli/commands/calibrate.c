@@ -1,9 +1,9 @@
-#include <gsl/gsl_errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "calibrate/fit/site/calibration.h"
 #include "cli/call/overwrite.h"
 #include "cli/inputs/files.h"
 #include "cli/inputs/measuring.h"
@@ -46,8 +46,7 @@ static gp_status read_request(const cli_call *call, gp_calibration_request *requ
                                         .force = cli_value(call, "force") != NULL};
     const char *list;
     for (size_t i = 0; (list = cli_nth_value(call, "fit", i)); i++) {
-        gp_text names = gp_text_of("%s", list);
-        char *rest = names.text;
+        char *rest = strdupa(list);
         for (char *name; (name = strsep(&rest, ","));)
             if (*(name = gp_trim(name)))
                 GP_TRY(add_unknown(request, name, error));
@@ -60,8 +59,7 @@ static gp_status read_request(const cli_call *call, gp_calibration_request *requ
 /* --only NAME=VALUE,VALUE: a label or a setting, and the values to keep. */
 static bool is_chosen(gp_run *run, void *context)
 {
-    gp_text choice = *(const gp_text *)context;
-    char *values = choice.text;
+    char *values = strdupa(*(const char **)context);
     const char *name = strsep(&values, "=");
     gp_setting setting;
     const bool is_setting = gp_setting_find(name, &setting, NULL) == GP_OK;
@@ -79,13 +77,12 @@ static gp_status choose_runs(const cli_call *call, gp_measurements *table, gp_er
 {
     const char *choice;
     for (size_t i = 0; table->row_count && (choice = cli_nth_value(call, "only", i)); i++) {
-        gp_text copy = gp_text_of("%s", choice);
-        if (!strchr(copy.text, '='))
+        if (!strchr(choice, '='))
             return GP_REFUSE(error, "--only needs a column and a value, as in --only group=rack-4");
-        GP_TRY(gp_measurements_keep_runs(table, is_chosen, &copy, error));
+        GP_TRY(gp_measurements_keep_runs(table, is_chosen, &choice, error));
         if (!table->row_count)
             return GP_REFUSE(error, "--only %s leaves no run; 'goodput import' shows their columns",
-                             copy.text);
+                             choice);
     }
     return GP_OK;
 }
@@ -190,7 +187,6 @@ static gp_status measure(const cli_call *call, gp_measurements *table, gp_error 
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    gsl_set_error_handler_off(); /* or a failed allocation would abort */
     gp_calibration_request request;
     GP_TRY(read_request(call, &request, error));
     GP_TRY(check_usage(call, error));
@@ -244,8 +240,8 @@ const cli_command cli_calibrate_command = {
         "stay at the catalogue's value, and the output names the run that would determine each.\n"
         "A fit must not hide a fault, so it stops at loopback, at software RoCE, and at runs far "
         "below what the stated hardware allows. 'goodput explain' looks for the cause. It also "
-        "stops, "
-        "and writes no profile, if it cannot hold each run's large-message plateau within 3%.",
+        "stops, and writes no profile, if it cannot hold each run's large-message plateau within "
+        "3%.",
     .options = OPTIONS,
     .takes_settings = true,
     .run = run,

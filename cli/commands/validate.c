@@ -132,7 +132,7 @@ static gp_status check_usage(const cli_call *call, gp_error *error)
         return GP_REFUSE(error, "give --json or --csv, not both");
     if (folder && !cli_value(call, "refit"))
         return GP_REFUSE(error, "--output takes the result of --refit; for a table use --csv");
-    if (folder && access(gp_text_of("%s/.", folder).text, W_OK) != 0)
+    if (folder && access(gp_string(cli_pool, "%s/.", folder), W_OK) != 0)
         return GP_REFUSE(error, "--output: '%s' is not a folder that can be written", folder);
     if (cli_value(call, "refit") && (call->operand_count > 0 || call->sources.profile))
         return GP_REFUSE(error, "--refit fits the built-in catalogue to the published runs; to fit "

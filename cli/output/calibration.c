@@ -12,6 +12,13 @@ enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };
 
 #define LARGE_MISS 0.1
 
+static const struct {
+    const char *key, *title;
+} REGIMES[GP_REGIMES] = {{"plateau", "plateau"},
+                         {"middle", "middle sizes"},
+                         {"small", "small messages"},
+                         {"latency", "latency"}};
+
 static void print_heading(const char *heading)
 {
     printf("\n%s%s%s\n", cli_escape(CLI_BOLD), heading, cli_escape(CLI_PLAIN));
@@ -20,15 +27,14 @@ static void print_heading(const char *heading)
 static void print_setup(const gp_profile *profile)
 {
     static const gp_setting SHOWN[] = {GP_SET_HCA, GP_SET_PCIE, GP_SET_LINK, GP_SET_HOST};
-    gp_text parts = {""};
+    const char *text = gp_string(cli_pool, "%zu measurement%s on", profile->row_count,
+                                 profile->row_count == 1 ? "" : "s");
     for (size_t i = 0; i < GP_COUNT(SHOWN); i++)
-        parts = gp_text_of("%s%s%s %s%s", parts.text, i ? ", " : "", gp_setting_name(SHOWN[i]).text,
-                           gp_settings_text(&profile->parts, SHOWN[i]).text,
-                           gp_settings_given(&profile->parts, SHOWN[i]) ? "" : " (assumed)");
-    cli_print_wrapped("", 0,
-                      gp_text_of("%zu measurement%s on %s", profile->row_count,
-                                 profile->row_count == 1 ? "" : "s", parts.text)
-                          .text);
+        text =
+            gp_string(cli_pool, "%s%s %s %s%s", text, i ? "," : "", gp_setting_name(SHOWN[i]).text,
+                      gp_settings_text(&profile->parts, SHOWN[i]).text,
+                      gp_settings_given(&profile->parts, SHOWN[i]) ? "" : " (assumed)");
+    cli_print_wrapped("", 0, text);
 }
 
 static gp_text errors_text(gp_errors errors)
@@ -38,17 +44,15 @@ static gp_text errors_text(gp_errors errors)
 
 static void print_errors(const gp_calibration *calibration)
 {
-    static const char *const TITLES[GP_REGIMES] = {"plateau", "middle sizes", "small messages",
-                                                   "latency"};
     print_heading("Errors: the median and the worst row");
     printf("  %-14s %4s  %17s  %17s%s\n", "", "rows", "catalogue", "fitted",
            calibration->folds ? "    cross-validated" : "");
     for (gp_regime regime = 0; regime < GP_REGIMES; regime++) {
         const gp_regime_errors errors = gp_calibration_errors(calibration, regime);
         if (!errors.rows)
-            printf("  %-14s not measured\n", TITLES[regime]);
+            printf("  %-14s not measured\n", REGIMES[regime].title);
         else
-            printf("  %-14s %4zu  %s  %s%s%s\n", TITLES[regime], errors.rows,
+            printf("  %-14s %4zu  %s  %s%s%s\n", REGIMES[regime].title, errors.rows,
                    errors_text(errors.before).text, errors_text(errors.after).text,
                    calibration->folds ? "  " : "",
                    calibration->folds ? errors_text(errors.held_out).text : "");
@@ -86,6 +90,38 @@ static void print_plateaus(const gp_calibration *calibration, const gp_measureme
     }
 }
 
+static bool is_buffer(gp_setting setting)
+{
+    return setting == GP_SET_BUFFER || setting == GP_SET_SWITCH_BUFFER;
+}
+
+/* A sentence on the undetermined parameters that a fitted one stands for; empty if none. */
+static const char *inseparable_text(const gp_calibration *calibration, size_t parameter)
+{
+    const gp_profile *profile = &calibration->profile;
+    const gp_setting fitted = profile->parameters[parameter].setting;
+    const char *others = "";
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_setting other = profile->parameters[i].setting;
+        if (i == parameter || calibration->notes[i].inseparable_from != parameter)
+            continue;
+        const bool is_credit_loop = (is_buffer(other) && fitted == GP_SET_CREDIT_DELAY) ||
+                                    (is_buffer(fitted) && other == GP_SET_CREDIT_DELAY);
+        if (is_credit_loop && calibration->long_cables == 1)
+            return gp_string(cli_pool,
+                             "One long-cable point cannot separate buffer size from credit delay: "
+                             "%s stands for both, so other lengths and MTUs are uncertain.",
+                             gp_setting_name(fitted).text);
+        others = gp_join(cli_pool, others, " or ", gp_setting_name(other).text);
+    }
+    if (!*others)
+        return "";
+    return gp_string(
+        cli_pool,
+        "These runs cannot separate %s from %s, so its value makes up for any error there.",
+        gp_setting_name(fitted).text, others);
+}
+
 static void print_fitted(const gp_calibration *calibration)
 {
     const gp_profile *profile = &calibration->profile;
@@ -107,35 +143,34 @@ static void print_fitted(const gp_calibration *calibration)
     if (!shown)
         puts("  none: these runs determine no parameter");
     for (size_t i = 0; i < profile->parameter_count; i++) {
-        const gp_text rivalry = gp_calibration_rivalry(calibration, i);
-        if (*rivalry.text)
-            cli_print_wrapped("  -", 4, rivalry.text);
+        const char *note = inseparable_text(calibration, i);
+        if (*note)
+            cli_print_wrapped("  -", 4, note);
     }
 }
 
 /* Those that one run would determine share a line. */
-static void print_undetermined(const gp_profile *profile)
+static void print_undetermined(const gp_calibration *calibration)
 {
+    const gp_profile *profile = &calibration->profile;
     bool is_shown[GP_PROFILE_PARAMETERS] = {false};
     const char *heading = "Not determined, so left at the catalogue's value, and the run to add";
     for (size_t first = 0; first < profile->parameter_count; first++) {
         if (profile->parameters[first].is_determined || is_shown[first])
             continue;
-        const char *run = gp_determining_run(profile->parameters[first].setting);
-        gp_text names = {""};
+        const char *run = calibration->notes[first].run_to_add, *names = "";
         for (size_t i = first; i < profile->parameter_count; i++) {
             const gp_profile_parameter *parameter = &profile->parameters[i];
-            if (parameter->is_determined ||
-                strcmp(gp_determining_run(parameter->setting), run) != 0)
+            if (parameter->is_determined || strcmp(calibration->notes[i].run_to_add, run) != 0)
                 continue;
-            names = gp_text_of("%s%s %s", names.text, i == first ? " " : ",",
-                               gp_setting_name(parameter->setting).text);
+            names = gp_string(cli_pool, "%s%s %s", names, i == first ? " " : ",",
+                              gp_setting_name(parameter->setting).text);
             is_shown[i] = true;
         }
         if (heading)
             print_heading(heading);
         heading = NULL;
-        cli_print_wrapped(names.text, NAME_COLUMNS + 2, run);
+        cli_print_wrapped(names, NAME_COLUMNS + 2, run);
     }
 }
 
@@ -164,10 +199,9 @@ static void print_misses(const gp_calibration *calibration, const gp_measurement
     for (size_t i = 0; i < count; i++)
         misses += miss_of(&calibration->rows[i]) > LARGE_MISS;
     if (misses)
-        print_heading(gp_text_of("%zu row%s missed by over %.0f%%%s", misses,
-                                 misses == 1 ? " is" : "s are", 100 * LARGE_MISS,
-                                 misses > MOST_MISSES_SHOWN ? "; the worst" : "")
-                          .text);
+        print_heading(gp_string(cli_pool, "%zu row%s missed by over %.0f%%%s", misses,
+                                misses == 1 ? " is" : "s are", 100 * LARGE_MISS,
+                                misses > MOST_MISSES_SHOWN ? "; the worst" : ""));
     for (size_t shown = 0; shown < misses && shown < MOST_MISSES_SHOWN; shown++) {
         size_t worst = count;
         for (size_t i = 0; i < count; i++)
@@ -185,7 +219,7 @@ void cli_print_calibration(const gp_calibration *calibration, const gp_measureme
     print_errors(calibration);
     print_plateaus(calibration, table);
     print_fitted(calibration);
-    print_undetermined(&calibration->profile);
+    print_undetermined(calibration);
     print_misses(calibration, table);
 }
 
@@ -195,12 +229,13 @@ static json_t *parameter_json(const gp_calibration *calibration, size_t index)
     const gp_calibration_note *note = &calibration->notes[index];
     const gp_text text =
         gp_quantity_exact(parameter->value, gp_setting_describe(parameter->setting)->dimension);
-    const gp_text rival = gp_setting_name(calibration->profile.parameters[note->rival].setting);
+    const gp_text other =
+        gp_setting_name(calibration->profile.parameters[note->inseparable_from].setting);
     return json_pack("{s:f, s:f, s:b, s:s, s:f, s:s*, s:s*}", "value", parameter->value, "stderr",
                      parameter->error, "determined", parameter->is_determined, "text", text.text,
                      "prior", note->prior, "inseparable_from",
-                     note->rival == index ? NULL : rival.text, "run_to_add",
-                     parameter->is_determined ? NULL : gp_determining_run(parameter->setting));
+                     note->inseparable_from == index ? NULL : other.text, "run_to_add",
+                     parameter->is_determined ? NULL : note->run_to_add);
 }
 
 static json_t *row_json(const gp_calibration_row *row, const gp_measurements *table)
@@ -211,8 +246,8 @@ static json_t *row_json(const gp_calibration_row *row, const gp_measurements *ta
         "{s:s, s:o, s:s, s:s, s:f, s:f, s:f, s:o, s:o, s:I}", "benchmark", benchmark_of(run),
         "size",
         measured->size_bytes > 0 ? json_integer((json_int_t)measured->size_bytes) : json_null(),
-        "regime", gp_regime_name(row->regime), "metric", gp_metric_key(measured->metric),
-        "measured", measured->value, "before", row->before, "after", row->after, "held_out",
+        "regime", REGIMES[row->regime].key, "metric", gp_metric_key(measured->metric), "measured",
+        measured->value, "before", row->before, "after", row->after, "held_out",
         row->held_out > 0 ? json_real(row->held_out) : json_null(), "file",
         run->file ? gp_json_text(run->file) : json_null(), "line", (json_int_t)measured->line);
 }
@@ -233,7 +268,7 @@ static json_t *regimes_json(const gp_calibration *calibration)
                             errors_json(errors.before), "after", errors_json(errors.after),
                             "held_out",
                             calibration->folds ? errors_json(errors.held_out) : json_null());
-        regimes = gp_json_merge(regimes, json_pack("{s:o}", gp_regime_name(regime), own));
+        regimes = gp_json_merge(regimes, json_pack("{s:o}", REGIMES[regime].key, own));
     }
     return regimes;
 }
@@ -263,14 +298,14 @@ json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measure
     const gp_profile *profile = &calibration->profile;
     json_t *parameters = json_object(), *notes = json_array(), *rows = json_array();
     for (size_t i = 0; i < profile->parameter_count; i++) {
-        const gp_text rivalry = gp_calibration_rivalry(calibration, i);
+        const char *note = inseparable_text(calibration, i);
         json_object_set_new(parameters, gp_setting_name(profile->parameters[i].setting).text,
                             parameter_json(calibration, i));
-        if (*rivalry.text)
-            json_array_append_new(notes, json_string(rivalry.text));
+        if (*note)
+            notes = gp_json_append(notes, json_string(note));
     }
     for (size_t i = 0; i < profile->row_count; i++)
-        json_array_append_new(rows, row_json(&calibration->rows[i], table));
+        rows = gp_json_append(rows, row_json(&calibration->rows[i], table));
     return json_pack("{s:o, s:o, s:o, s:f, s:f, s:o, s:I, s:o, s:o, s:o, s:I, s:o}", "parameters",
                      parameters, "regimes", regimes_json(calibration), "plateaus",
                      plateaus_json(calibration, table), "error_before", profile->error_before,

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "calibrate/fit/site/calibration.h"
+#include "calibrate/fit/site/results.h"
 
 /* `table` is the one that was fitted. */
 void cli_print_calibration(const gp_calibration *calibration, const gp_measurements *table);

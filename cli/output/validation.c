@@ -9,20 +9,15 @@
 #include "model/settings/scenario.h"
 #include "sim/present/text/settings.h"
 
-static const gp_run *run_of(const gp_validation *validation, size_t row)
-{
-    return &validation->table->runs[validation->table->rows[row].run];
-}
-
 /* Its `case` label, or else where it starts. */
-static gp_text run_name(const gp_validation *validation, const gp_compared_run *compared)
+static const char *run_name(const gp_validation *validation, const gp_compared_run *compared)
 {
     const gp_measurement *first = &validation->table->rows[validation->order[compared->first]];
     const gp_run *run = &validation->table->runs[compared->run];
     const char *label = gp_run_label(run, "case");
-    const char *file = run->file ? run->file : "run", *slash = strrchr(file, '/');
-    return *label ? gp_text_of("%s", label)
-                  : gp_text_of("%s:%zu", slash ? slash + 1 : file, first->line);
+    return *label ? label
+                  : gp_string(cli_pool, "%s:%zu", basename(run->file ? run->file : "run"),
+                              first->line);
 }
 
 static const char *benchmark_of(const gp_run *run)
@@ -35,10 +30,10 @@ static double row_error(const gp_validation *validation, size_t row)
     return validation->rows[row].estimate.value / validation->table->rows[row].value - 1;
 }
 
-static gp_text exclusion_note(const gp_run *run)
+static const char *exclusion_note(const gp_run *run)
 {
     const char *reason = gp_run_exclusion(run);
-    return reason ? gp_text_of("  not scored: %s", reason) : (gp_text){{0}};
+    return reason ? gp_string(cli_pool, "  not scored: %s", reason) : "";
 }
 
 void cli_print_scores(const char *title, const gp_score scores[GP_CLASSES])
@@ -87,10 +82,10 @@ void cli_print_compared_runs(const gp_validation *validation)
     for (size_t i = 0; i < validation->run_count; i++) {
         const gp_compared_run *compared = &validation->runs[i];
         const gp_run *run = &validation->table->runs[compared->run];
-        printf("%-30.30s %-17.17s %-13s %6.1f%% %8s%s\n", run_name(validation, compared).text,
+        printf("%-30.30s %-17.17s %-13s %6.1f%% %8s%s\n", run_name(validation, compared),
                benchmark_of(run), gp_accuracy_class_name(compared->category), 100 * compared->error,
                gp_text_of("%zu/%zu", compared->count - compared->misses, compared->count).text,
-               exclusion_note(run).text);
+               exclusion_note(run));
     }
     putchar('\n');
 }
@@ -127,8 +122,8 @@ void cli_print_compared_rows(const gp_validation *validation, bool only_misses)
                    only_misses ? "Misses" : "Rows", "size", "measured", "predicted", "error",
                    "90% range", cli_escape(CLI_PLAIN));
         if (last_run != compared->run)
-            printf("%s, %s%s\n", run_name(validation, compared).text, benchmark_of(run),
-                   exclusion_note(run).text);
+            printf("%s, %s%s\n", run_name(validation, compared), benchmark_of(run),
+                   exclusion_note(run));
         last_run = compared->run;
         for (size_t at = compared->first; at < compared->first + compared->count; at++)
             if (!only_misses || !gp_row_is_in_range(validation, validation->order[at]))
@@ -143,7 +138,7 @@ static void write_csv_row(gp_csv *csv, const gp_validation *validation, size_t i
 {
     const gp_measurement *row = &validation->table->rows[index];
     const gp_compared_row *compared = &validation->rows[index];
-    const gp_run *run = run_of(validation, index);
+    const gp_run *run = &validation->table->runs[row->run];
     const char *exclusion = gp_run_exclusion(run);
     const double figures[] = {compared->estimate.value, compared->estimate.low,
                               compared->estimate.high, row_error(validation, index)};
@@ -171,9 +166,9 @@ void cli_print_validation_csv(const gp_validation *validation)
     gp_csv_end_row(&csv);
     for (size_t i = 0; i < validation->run_count; i++) {
         const gp_compared_run *compared = &validation->runs[i];
-        const gp_text name = run_name(validation, compared);
+        const char *name = run_name(validation, compared);
         for (size_t at = compared->first; at < compared->first + compared->count; at++)
-            write_csv_row(&csv, validation, validation->order[at], name.text);
+            write_csv_row(&csv, validation, validation->order[at], name);
     }
 }
 
@@ -215,7 +210,7 @@ static json_t *run_json(const gp_validation *validation, const gp_compared_run *
     for (size_t at = compared->first; at < compared->first + compared->count; at++)
         rows = gp_json_append(rows, row_json(validation, validation->order[at]));
     return json_pack("{s:o,s:o,s:s,s:o,s:o,s:f,s:f,s:I,s:o}", "case",
-                     gp_json_text(run_name(validation, compared).text), "file",
+                     gp_json_text(run_name(validation, compared)), "file",
                      gp_json_text(run->file ? run->file : ""), "class",
                      gp_accuracy_class_name(compared->category), "settings",
                      gp_json_given(&run->settings), "excluded",

@@ -7,8 +7,8 @@
 #include "calibrate/fit/solver/folds.h"
 #include "calibrate/fit/validate/validation.h"
 
-/* Guessed: how much like systems differ, by what holds them up. It keeps a bus or a core that no
- * shared constant can match from outvoting the rest. */
+/* Guessed: how much like systems differ, by their bottleneck. It keeps a bus or a core that no
+ * shared constant can match from outweighing the rest. */
 static const double SCATTER[GP_ERROR_KINDS] = {
     [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02, [GP_ERROR_TWO_WAY] = 0.02,
     [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2, [GP_ERROR_LATENCY] = 0.12,
@@ -20,10 +20,10 @@ typedef struct sample {
     gp_settings given;
     gp_error_kind kind;
     bool is_on_knee;
-    bool takes[GP_MOST_CONSTANTS][GP_ENDS];
+    bool takes[GP_FIT_MOST_PARAMETERS][GP_ENDS];
 } sample;
 
-/* The last three run in parallel. */
+/* The last three are parallel arrays. */
 typedef struct sampling {
     const gp_catalogue *prior;
     const gp_constants *constants;

@@ -5,10 +5,10 @@
 #include "calibrate/fit/catalogue/constants.h"
 
 typedef struct gp_catalogue_fit {
-    size_t sources;                    /* distinct `group` labels */
-    size_t *source_of_run;             /* numbered from 0, for each run of the table */
-    double *values;                    /* the constants without each source, and then with all */
-    size_t support[GP_MOST_CONSTANTS]; /* the sources that say something of each constant */
+    size_t sources;        /* distinct `group` labels */
+    size_t *source_of_run; /* numbered from 0, for each run of the table */
+    double *values;        /* the constants without each source, and then with all */
+    size_t support[GP_FIT_MOST_PARAMETERS]; /* the sources that say something of each constant */
 } gp_catalogue_fit;
 
 /* Fits to the runs that count. After success, call gp_catalogue_fit_free. */

@@ -13,8 +13,7 @@ typedef struct reading {
 static gp_status find_part(const gp_catalogue *prior, const char *section, const gp_part **part,
                            gp_error *error)
 {
-    gp_text copy = gp_text_of("%s", section);
-    char *name = copy.text;
+    char *name = strdupa(section);
     const char *word = strsep(&name, " ");
     for (gp_part_kind kind = 0; name && kind < GP_PART_KINDS; kind++)
         if (strcmp(word, gp_part_kind_name(kind)) == 0)
@@ -39,8 +38,8 @@ static gp_status take_constant(void *context, const gp_ini_entry *entry, gp_erro
                          entry->key);
     if (!(factor > 1))
         return GP_REFUSE(error, "the prior's factor of doubt must be above 1");
-    if (constants->count == GP_MOST_CONSTANTS)
-        return GP_REFUSE(error, "at most %d constants can be fitted", GP_MOST_CONSTANTS);
+    if (constants->count == GP_FIT_MOST_PARAMETERS)
+        return GP_REFUSE(error, "at most %d constants can be fitted", GP_FIT_MOST_PARAMETERS);
 
     gp_fit_parameter *parameter = &constants->parameters[constants->count];
     *parameter = gp_fit_parameter_of(setting, part->own.number[setting], GP_GUESSED);

@@ -4,15 +4,13 @@
 
 #include <stdio.h>
 
-#include "calibrate/fit/solver/fitter.h"
-
-enum { GP_MOST_CONSTANTS = 64 };
+#include "calibrate/fit/solver/problem.h"
 
 /* Each is held by one part, and serves every part that is `like` it. */
 typedef struct gp_constants {
     size_t count;
-    size_t parts[GP_MOST_CONSTANTS]; /* indices into the catalogue */
-    gp_fit_parameter parameters[GP_MOST_CONSTANTS];
+    size_t parts[GP_FIT_MOST_PARAMETERS]; /* indices into the catalogue */
+    gp_fit_parameter parameters[GP_FIT_MOST_PARAMETERS];
 } gp_constants;
 
 /* Reads sections such as [host generic], with lines `post-cost = 1.5`: the factor by which the

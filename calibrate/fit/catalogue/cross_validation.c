@@ -1,6 +1,7 @@
 #include "calibrate/fit/catalogue/cross_validation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "calibrate/fit/catalogue/catalogue_fit.h"
 #include "calibrate/fit/catalogue/error_quantiles.h"
@@ -23,7 +24,7 @@ static size_t source_of(const study *work, size_t row)
     return work->fit.source_of_run[work->table->rows[row].run];
 }
 
-static gp_parameter_sources basis_without(const study *work, size_t source)
+static gp_parameter_sources catalogue_without(const study *work, size_t source)
 {
     const gp_constants *constants = &work->refit->constants;
     gp_constants_apply(constants, &work->fit.values[source * constants->count], work->catalogue);
@@ -34,7 +35,7 @@ static gp_status predict_held_out(study *work, gp_error *error)
 {
     for (size_t row = 0; row < work->table->row_count; row++) {
         const gp_measurement *measured = &work->table->rows[row];
-        const gp_parameter_sources known = basis_without(work, source_of(work, row));
+        const gp_parameter_sources known = catalogue_without(work, source_of(work, row));
         const gp_settings given = gp_measurement_settings(work->table, measured);
         GP_TRY(gp_predict(&known, &given, 0, &work->predictions[row], error));
         work->held_out->rows[row] = gp_compared_row_of(&work->predictions[row], measured->metric);
@@ -42,12 +43,12 @@ static gp_status predict_held_out(study *work, gp_error *error)
     return gp_validation_score(work->held_out, error);
 }
 
-/* An error is laid to what held the run up, and the fit of all sources knows that best: one that
- * lacks the run's source may have missed that very limit. */
+/* An error's kind is that of the run's bottleneck, and the fit of all sources knows that best: one
+ * that lacks the run's source may have missed that very limit. */
 static gp_status find_kind(const study *work, const gp_measurement *measured, gp_error_kind *kind,
                            gp_error *error)
 {
-    const gp_parameter_sources whole = basis_without(work, work->fit.sources);
+    const gp_parameter_sources whole = catalogue_without(work, work->fit.sources);
     const gp_settings given = gp_measurement_settings(work->table, measured);
     gp_system system;
     GP_TRY(gp_system_resolve(&whole, &given, &system, NULL, error));
@@ -88,7 +89,7 @@ static void take_errors_without(study *work, size_t source)
 
 static void assess_held_out(study *work, size_t source)
 {
-    const gp_parameter_sources known = basis_without(work, source);
+    const gp_parameter_sources known = catalogue_without(work, source);
     take_errors_without(work, source);
     for (size_t row = 0; row < work->table->row_count; row++) {
         if (source_of(work, row) != source)
@@ -113,8 +114,7 @@ static gp_status evaluate(study *work, gp_error *error)
     GP_TRY(gp_validation_score(work->held_out, error));
 
     take_errors_without(work, SIZE_MAX);
-    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
-        refit->ranges.held_out[category] = work->held_out->scores[category];
+    memcpy(refit->ranges.held_out, work->held_out->scores, sizeof refit->ranges.held_out);
     for (size_t i = 0; i < refit->constants.count; i++) {
         refit->values[i] = work->fit.values[work->fit.sources * refit->constants.count + i];
         refit->support[i] = work->fit.support[i];

@@ -7,9 +7,9 @@
 
 typedef struct gp_refit {
     gp_constants constants;
-    double values[GP_MOST_CONSTANTS];  /* fitted to every source */
-    size_t support[GP_MOST_CONSTANTS]; /* how many of them say something of each */
-    gp_range_table ranges;             /* from the held-out errors of every source */
+    double values[GP_FIT_MOST_PARAMETERS];  /* fitted to every source */
+    size_t support[GP_FIT_MOST_PARAMETERS]; /* how many of them say something of each */
+    gp_range_table ranges;                  /* from the held-out errors of every source */
 } gp_refit;
 
 /* `plan` names the constants, as data/fitting.ini does, and a run's `group` label is its source. In

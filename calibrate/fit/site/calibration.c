@@ -3,13 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "calibrate/fit/site/site.h"
+#include "calibrate/fit/solver/fitter.h"
 #include "sim/study/uncertainty/range_table.h"
 
 enum { FEWEST_TO_CROSS_VALIDATE = 4, VALUE_FIGURES = 6, ERROR_FIGURES = 4 };
 
 /* Farther than this from the catalogue, in the prior's deviations, a value deserves a look. */
-#define SURPRISING_DISTANCE 3.0
+#define SURPRISING_Z_SCORE 3.0
 #define POOR_FIT 0.1
 #define OFF_PLATEAU_WEIGHT 0.05 /* guessed */
 
@@ -22,7 +22,7 @@ static gp_status make_system(const void *context, size_t row, const double *valu
     profile.parameter_count = site->fitted_count;
     for (size_t i = 0; i < site->fitted_count; i++) {
         const gp_fit_parameter *parameter = &site->parameters[i];
-        const bool is_smooth = gp_setting_describe(parameter->setting)->fitting == GP_FIT_SMOOTH;
+        const bool is_smooth = gp_fit_is_smooth(parameter);
         profile.parameters[i] = (gp_profile_parameter){
             .setting = parameter->setting,
             .value = values[i],
@@ -49,7 +49,8 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
         const gp_fit_parameter *parameter = &site->parameters[i];
         const gp_setting setting = parameter->setting;
         const gp_fit_estimate unfitted = {
-            parameter->prior, parameter->spread * (parameter->prior + parameter->offset), false, i};
+            parameter->prior, parameter->spread * (parameter->prior + parameter->offset),
+            .inseparable_from = i};
         const gp_fit_estimate *estimate = i < site->fitted_count ? &fit->estimates[i] : &unfitted;
         profile->parameters[i] = (gp_profile_parameter){
             setting,
@@ -57,16 +58,15 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
                                     : estimate->value,
             rounded(estimate->error, setting, ERROR_FIGURES), estimate->is_determined};
         calibration->notes[i] =
-            (gp_calibration_note){parameter->prior, parameter->is_unknown, estimate->rival};
-        for (size_t other = 0; i < site->fitted_count && other < site->fitted_count; other++)
-            profile->correlation[i][other] = fit->correlation[i * site->fitted_count + other];
+            (gp_calibration_note){parameter->prior, parameter->is_unknown,
+                                  estimate->inseparable_from, gp_determining_run(setting)};
+        for (size_t other = 0; other < site->fitted_count; other++)
+            profile->correlation[i][other] = estimate->correlation[other];
         profile->correlation[i][i] = 1;
         /* What the user gave as a start stands, if the rows could not better it. */
         if (!estimate->is_determined && gp_settings_given(&site->reference.settings, setting))
             gp_settings_copy(&profile->setup, setting, &site->reference.settings, setting);
     }
-    for (size_t row = 0; row < site->row_count; row++)
-        site->rows[row].before = fit->before[row];
     calibration->simulations += fit->simulations;
 }
 
@@ -90,8 +90,8 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
         const gp_fit_parameter *prior = &site->parameters[i];
         const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
         const double value = profile->parameters[i].value;
-        const double distance = log((value + prior->offset) / (prior->prior + prior->offset));
-        if (prior->is_unknown || fabs(distance) <= SURPRISING_DISTANCE * prior->spread)
+        const double distance = gp_fit_z_score_of(prior, value);
+        if (prior->is_unknown || fabs(distance) <= SURPRISING_Z_SCORE)
             continue;
         if (prior->setting == GP_SET_LINK_OVERHEAD && distance > 0)
             gp_warn(&calibration->warnings,
@@ -128,8 +128,8 @@ static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
                                .measured = measured->value,
                                .weight = 1,
                                .spread = measured->spread,
-                               .must_hold = row->regime == GP_REGIME_PLATEAU};
-        if (has_plateau && !rows[i].must_hold && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
+                               .must_match = row->regime == GP_REGIME_PLATEAU};
+        if (has_plateau && !rows[i].must_match && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
             rows[i].weight = OFF_PLATEAU_WEIGHT;
     }
 }
@@ -146,9 +146,11 @@ static gp_status fit_once(const gp_site *site, const gp_fit_row *rows, gp_calibr
 {
     const gp_fit_problem problem = problem_of(site, rows);
     gp_fit fit;
-    GP_TRY(gp_fit_run(&problem, &fit, error));
+    double before[GP_MAX_CALIBRATION_ROWS];
+    GP_TRY(gp_fit_run(&problem, &fit, before, error));
     record_fit(site, &fit, calibration);
-    gp_fit_free(&fit);
+    for (size_t row = 0; row < site->row_count; row++)
+        site->rows[row].before = before[row];
     return gp_site_assess(site, calibration, error);
 }
 
@@ -157,7 +159,8 @@ static gp_status fit_plateaus(gp_site *site, const gp_fit_row *rows, gp_calibrat
                               gp_error *error)
 {
     GP_TRY(fit_once(site, rows, calibration, error));
-    if (fabs(gp_site_worst_plateau(site, calibration).error) <= GP_PLATEAU_TOLERANCE)
+    if (fabs(gp_calibration_worst_plateau(calibration, site->request->table->run_count).error) <=
+        GP_PLATEAU_TOLERANCE)
         return GP_OK;
     GP_TRY(gp_site_choose_parameters(site, true, error));
     return fit_once(site, rows, calibration, error);
@@ -165,17 +168,20 @@ static gp_status fit_plateaus(gp_site *site, const gp_fit_row *rows, gp_calibrat
 
 static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *error)
 {
+    GP_TRY(gp_site_check_flags(site, error));
+    GP_TRY(gp_site_find_setup(site, error));
+    GP_TRY(gp_site_find_regimes(site, error));
     gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
     list_fit_rows(site, rows);
     GP_TRY(gp_site_choose_parameters(site, false, error));
     const size_t unknown_count = site->request->unknown_count;
     if (!unknown_count)
-        GP_TRY(gp_site_check_rates(site, &site->blank, &calibration->warnings, error));
+        GP_TRY(gp_site_check_rates(site, &site->blank, error));
     GP_TRY(fit_plateaus(site, rows, calibration, error));
     if (unknown_count) {
         gp_profile unknowns = calibration->profile;
         unknowns.parameter_count = unknown_count;
-        GP_TRY(gp_site_check_rates(site, &unknowns, &calibration->warnings, error));
+        GP_TRY(gp_site_check_rates(site, &unknowns, error));
     }
     GP_TRY(gp_site_check_fit(site, calibration, error));
     const gp_fit_problem problem = problem_of(site, rows);
@@ -188,12 +194,15 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
 gp_status gp_calibrate(const gp_calibration_request *request, gp_calibration *calibration,
                        gp_error *error)
 {
-    gp_site site;
+    gp_strings strings = {0};
     *calibration = (gp_calibration){0};
-    gp_status status = gp_site_survey(request, &site, &calibration->warnings, error);
+    gp_site site = {request, &calibration->warnings, .strings = &strings};
+    gp_status status = gp_site_list_rows(&site, error);
     calibration->rows = site.rows;
     if (status == GP_OK)
         status = fit_site(&site, calibration, error);
+    if (gp_strings_end(&strings, error) != GP_OK)
+        status = GP_FAILED;
     if (status != GP_OK)
         gp_calibration_free(calibration);
     return status;
@@ -203,34 +212,4 @@ void gp_calibration_free(gp_calibration *calibration)
 {
     free(calibration->rows);
     calibration->rows = NULL;
-}
-
-static bool is_buffer(gp_setting setting)
-{
-    return setting == GP_SET_BUFFER || setting == GP_SET_SWITCH_BUFFER;
-}
-
-gp_text gp_calibration_rivalry(const gp_calibration *calibration, size_t parameter)
-{
-    const gp_profile *profile = &calibration->profile;
-    const gp_setting fitted = profile->parameters[parameter].setting;
-    gp_text rivals = {""};
-    for (size_t i = 0; i < profile->parameter_count; i++) {
-        const gp_setting held = profile->parameters[i].setting;
-        if (i == parameter || calibration->notes[i].rival != parameter)
-            continue;
-        const bool is_credit_loop = (is_buffer(held) && fitted == GP_SET_CREDIT_DELAY) ||
-                                    (is_buffer(fitted) && held == GP_SET_CREDIT_DELAY);
-        if (is_credit_loop && calibration->long_cables == 1)
-            return gp_text_of("One long-cable point cannot separate buffer size from credit delay: "
-                              "%s stands for both, so other lengths and MTUs are uncertain.",
-                              gp_setting_name(fitted).text);
-        rivals = gp_text_of("%s%s%s", rivals.text, *rivals.text ? " or " : "",
-                            gp_setting_name(held).text);
-    }
-    if (!*rivals.text)
-        return rivals;
-    return gp_text_of(
-        "These runs cannot separate %s from %s, so its value makes up for any error there.",
-        gp_setting_name(fitted).text, rivals.text);
 }

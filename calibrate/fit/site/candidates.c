@@ -6,12 +6,12 @@
 
 typedef enum need {
     ANY_ROW,
-    A_LONG_LOOP,
+    A_LONG_CREDIT_LOOP,
     AN_ATOMIC,
     AN_EVENT,
     AN_MPI_ROW,
     A_TCP_ROW,
-    /* Large messages that this limit holds up. */
+    /* Large messages for which this is the limit. */
     A_FULL_WIRE,
     A_FULL_SLOT,
     ALL_TAGS_BUSY,
@@ -37,8 +37,8 @@ typedef struct candidate {
 
 static const candidate CANDIDATES[] = {
     {GP_SET_LINK_OVERHEAD, A_FULL_WIRE, WIRE_RUN},
-    {GP_SET_BUFFER, A_LONG_LOOP, CREDIT_RUN},
-    {GP_SET_CREDIT_DELAY, A_LONG_LOOP, CREDIT_RUN},
+    {GP_SET_BUFFER, A_LONG_CREDIT_LOOP, CREDIT_RUN},
+    {GP_SET_CREDIT_DELAY, A_LONG_CREDIT_LOOP, CREDIT_RUN},
     {GP_SET_SWITCH_LATENCY, ANY_ROW, "ib_write_lat across two different numbers of switches"},
     {GP_SET_HCA_LATENCY, ANY_ROW, LATENCY_RUN},
     {GP_SET_HCA_QP_RATE, ANY_ROW, "ib_write_bw -s 8 --post_list 32"},
@@ -114,8 +114,9 @@ static bool shows_rate(const gp_calibration_row *row, const gp_workload *work)
 }
 
 /* Any limit could be lowered to match a slow run, and would then cap other links and benchmarks
- * that never met it. So one is fitted only where it binds, or where the run came near it. The wire
- * wins a near tie: its overhead stays with this link, while a slot's goes wherever the host does.
+ * that never met it. So one is fitted only where it is the tightest, or where the run came near it.
+ * The wire wins a near tie: its overhead stays with this link, while a slot's goes wherever the
+ * host does.
  */
 static void note_limits(const gp_calibration_row *row, const gp_system *system, bool adds_limits,
                         survey *seen)
@@ -129,19 +130,20 @@ static void note_limits(const gp_calibration_row *row, const gp_system *system, 
         [GP_LIMIT_ONLOAD] = A_BUSY_DRIVER,
     };
     const gp_bounds bounds = gp_bounds_of(system);
-    const gp_limit binding = gp_narrowest_limit(&bounds);
+    const gp_limit tightest = gp_narrowest_limit(&bounds);
     const double measured_bps =
         row->measurement->metric == GP_GOODPUT ? row->measurement->value : 0;
-    const bool wire_binds =
-        bounds.limit_bps[GP_LIMIT_WIRE] <= NEAR_A_LIMIT * bounds.limit_bps[binding];
-    seen->meets[NEED_OF[wire_binds ? GP_LIMIT_WIRE : binding]] = true;
+    const bool is_wire_tightest =
+        bounds.limit_bps[GP_LIMIT_WIRE] <= NEAR_A_LIMIT * bounds.limit_bps[tightest];
+    seen->meets[NEED_OF[is_wire_tightest ? GP_LIMIT_WIRE : tightest]] = true;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
         seen->meets[NEED_OF[limit]] |=
             adds_limits || bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
     seen->shows_rate = true;
 }
 
-static gp_status take_survey(const gp_site *site, bool adds_limits, survey *seen, gp_error *error)
+static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *seen,
+                                gp_error *error)
 {
     *seen = (survey){.meets[ANY_ROW] = true, .values = site->reference.settings};
     for (size_t row = 0; row < site->row_count; row++) {
@@ -151,7 +153,7 @@ static gp_status take_survey(const gp_site *site, bool adds_limits, survey *seen
         const bool is_large = shows_rate(&site->rows[row], work);
         if (is_large)
             note_limits(&site->rows[row], &system, adds_limits, seen);
-        seen->meets[A_LONG_LOOP] |= could_lack_credits(&system, is_large);
+        seen->meets[A_LONG_CREDIT_LOOP] |= could_lack_credits(&system, is_large);
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
         seen->meets[AN_MPI_ROW] |= gp_pattern_is_mpi(work->pattern);
@@ -202,7 +204,7 @@ static gp_fit_parameter candidate_parameter(const gp_site *site, const survey *s
     if (setting == GP_SET_COMPLETION_SIZE)
         prior = site->reference.nodes[GP_NEAR].pcie.completion_bytes;
     gp_fit_parameter parameter = gp_fit_parameter_of(setting, prior, seen->values.mark[setting]);
-    /* For most adapters the catalogue says only that this does not bind, so any value down to the
+    /* For most adapters the catalogue says only that this is no limit, so any value down to the
      * link's rate must be within the prior's reach. */
     if (setting == GP_SET_HCA_BANDWIDTH)
         parameter.spread = fmax(parameter.spread, log(prior / site->reference.data_rate_bps) / 2.5);
@@ -225,10 +227,6 @@ static double start_of(const gp_site *site, const survey *seen, gp_setting setti
 static gp_status add_unknown(gp_site *site, const survey *seen, gp_setting setting, gp_error *error)
 {
     const gp_text name = gp_setting_name(setting);
-    if (gp_setting_describe(setting)->fitting == GP_FIT_NEVER)
-        return GP_REFUSE(error,
-                         "%s cannot be fitted; give it as --%s, or let 'goodput explain' find it",
-                         name.text, name.text);
     const double start = start_of(site, seen, setting);
     if (isnan(start))
         return GP_REFUSE(error, "%s has no effect on any of these runs, so it cannot be fitted",
@@ -262,7 +260,7 @@ static void add_candidates(gp_site *site, const survey *seen, bool with_rows)
 gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *error)
 {
     survey seen;
-    GP_TRY(take_survey(site, adds_limits, &seen, error));
+    GP_TRY(summarise_rows(site, adds_limits, &seen, error));
     site->shows_rate = seen.shows_rate;
     site->parameter_count = 0;
     for (size_t i = 0; i < site->request->unknown_count; i++)

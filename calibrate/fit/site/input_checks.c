@@ -6,7 +6,7 @@
 #include "sim/run/simulate.h"
 #include "sim/study/uncertainty/range_table.h"
 
-/* A run that the wire or the slot should bind is faulty below this share of its prediction: a
+/* A run that the wire or the slot should limit is faulty below this share of its prediction: a
  * halved link or slot falls under it, and every healthy published run is above it. */
 #define SLOW_FOR_HARDWARE 0.7
 /* Below this share it is fitted, with a warning. Guessed. */
@@ -15,20 +15,20 @@
 #define SLOW_FOR_SOFTWARE 0.2
 #define ABOVE_CEILING 1.03
 /* MPI's window, with its pause for a reply, is always a little tighter than what carries it. */
-#define NEARLY_BINDS 0.9
+#define NEARLY_LIMITS 0.9
 
 enum { LARGE_MESSAGE_BYTES = 16384, STREAM_MESSAGE_BYTES = 1 << 20, ROWS_THAT_AGREE = 3 };
 
 static gp_status stop_or_warn(const gp_site *site, const char *what, const char *mend,
-                              gp_warnings *warnings, gp_error *error)
+                              gp_error *error)
 {
     if (!site->request->force)
         return GP_REFUSE(error, "%s. %s, or give --force to fit it as it is", what, mend);
-    gp_warn(warnings, "%s; the profile describes that, as --force asks", what);
+    gp_warn(site->warnings, "%s; the profile describes that, as --force asks", what);
     return GP_OK;
 }
 
-gp_status gp_site_check_flags(const gp_site *site, gp_warnings *warnings, gp_error *error)
+gp_status gp_site_check_flags(const gp_site *site, gp_error *error)
 {
     static const struct {
         unsigned flag;
@@ -47,8 +47,9 @@ gp_status gp_site_check_flags(const gp_site *site, gp_warnings *warnings, gp_err
         for (size_t i = 0; i < GP_COUNT(FAULTS); i++) {
             if (!(run->flags & ~reported & FAULTS[i].flag))
                 continue;
-            const gp_text what = gp_text_of("%s %s", gp_site_place(site, row).text, FAULTS[i].what);
-            GP_TRY(stop_or_warn(site, what.text, FAULTS[i].mend, warnings, error));
+            const char *what =
+                gp_string(site->strings, "%s %s", gp_site_place(site, row), FAULTS[i].what);
+            GP_TRY(stop_or_warn(site, what, FAULTS[i].mend, error));
         }
         reported |= run->flags;
     }
@@ -67,7 +68,7 @@ static bool is_hardware_bound(const gp_system *system, const gp_bounds *bounds)
 {
     const gp_limit narrowest = gp_narrowest_limit(bounds);
     const gp_bottleneck bottleneck = gp_limit_bottleneck(narrowest);
-    return bounds->limit_bps[bounds->tightest] > NEARLY_BINDS * bounds->limit_bps[narrowest] &&
+    return bounds->limit_bps[bounds->tightest] > NEARLY_LIMITS * bounds->limit_bps[narrowest] &&
            system->work.size_bytes >= LARGE_MESSAGE_BYTES &&
            (system->work.pattern == GP_STREAM || system->work.pattern == GP_MPI_WINDOW) &&
            (bottleneck == GP_BY_LINK || bottleneck == GP_BY_PCIE);
@@ -124,20 +125,21 @@ static verdict judge_run(const gp_site *site, const comparison *compared, size_t
     return found;
 }
 
-static gp_text describe_fault(const gp_site *site, size_t row, const comparison *compared)
+static const char *describe_fault(const gp_site *site, size_t row, const comparison *compared)
 {
     const gp_measurement *measured = site->rows[row].measurement;
     const gp_dimension dimension = gp_metric_dimension(measured->metric);
-    const gp_text place = gp_site_place(site, row);
+    const char *place = gp_site_place(site, row);
     const gp_text value = gp_quantity_text(measured->value, dimension);
     const char *hardware = compared->is_link_stated ? "stated" : "assumed";
     if (compared->speed > 1)
-        return gp_text_of("%s measured %s, more than the %s that the %s hardware can carry",
-                          place.text, value.text, gp_rate_text(compared->ceiling_bps).text,
-                          hardware);
-    return gp_text_of("%s measured at best %s, far %s the %s that the %s hardware allows",
-                      place.text, value.text, measured->metric == GP_LATENCY ? "above" : "below",
-                      gp_quantity_text(compared->expected, dimension).text, hardware);
+        return gp_string(site->strings,
+                         "%s measured %s, more than the %s that the %s hardware can carry", place,
+                         value.text, gp_rate_text(compared->ceiling_bps).text, hardware);
+    return gp_string(site->strings,
+                     "%s measured at best %s, far %s the %s that the %s hardware allows", place,
+                     value.text, measured->metric == GP_LATENCY ? "above" : "below",
+                     gp_quantity_text(compared->expected, dimension).text, hardware);
 }
 
 static const char *mend_of(const comparison *compared)
@@ -159,24 +161,23 @@ static bool starts_run(const gp_site *site, size_t row)
 }
 
 /* The best of all rows speaks for the hardware. */
-static void warn_if_doubtful(const gp_site *site, const comparison *compared, gp_warnings *warnings)
+static void warn_if_doubtful(const gp_site *site, const comparison *compared)
 {
     const comparison *best = NULL;
     for (const comparison *own = compared; own < compared + site->row_count; own++)
         if (own->is_hardware_bound && (!best || own->speed > best->speed))
             best = own;
     if (best && best->speed < DOUBTFUL_FOR_HARDWARE)
-        gp_warn(warnings,
+        gp_warn(site->warnings,
                 "even the best run, %s, is %.0f%% slower than the %s hardware should be, and the "
                 "profile takes that as normal; look for a fault with 'goodput explain' first",
-                gp_site_place(site, (size_t)(best - compared)).text, 100 * (1 - best->speed),
+                gp_site_place(site, (size_t)(best - compared)), 100 * (1 - best->speed),
                 best->is_link_stated ? "stated" : "assumed");
 }
 
 /* A lone odd row among many sound ones is an outlier, and the fit lists it as one. It is a fault
  * if several rows of its run agree, or if a quarter of all rows of its kind are odd. */
-static gp_status judge_runs(const gp_site *site, const comparison *compared, gp_warnings *warnings,
-                            gp_error *error)
+static gp_status judge_runs(const gp_site *site, const comparison *compared, gp_error *error)
 {
     size_t judged[2] = {0}, faulty[2] = {0}, example[2] = {0};
     bool is_agreed[2] = {false};
@@ -196,15 +197,14 @@ static gp_status judge_runs(const gp_site *site, const comparison *compared, gp_
     for (size_t kind = 0; kind < 2; kind++) {
         const comparison *shown = &compared[example[kind]];
         if (faulty[kind] && (is_agreed[kind] || 4 * faulty[kind] >= judged[kind]))
-            return stop_or_warn(site, describe_fault(site, example[kind], shown).text,
-                                mend_of(shown), warnings, error);
+            return stop_or_warn(site, describe_fault(site, example[kind], shown), mend_of(shown),
+                                error);
     }
-    warn_if_doubtful(site, compared, warnings);
+    warn_if_doubtful(site, compared);
     return GP_OK;
 }
 
-gp_status gp_site_check_rates(const gp_site *site, const gp_profile *unknowns,
-                              gp_warnings *warnings, gp_error *error)
+gp_status gp_site_check_rates(const gp_site *site, const gp_profile *unknowns, gp_error *error)
 {
     comparison *compared = calloc(site->row_count, sizeof *compared);
     if (!compared)
@@ -216,25 +216,28 @@ gp_status gp_site_check_rates(const gp_site *site, const gp_profile *unknowns,
             failure = row;
     const gp_status status = failure < site->row_count
                                  ? compare(site, failure, unknowns, compared, error)
-                                 : judge_runs(site, compared, warnings, error);
+                                 : judge_runs(site, compared, error);
     free(compared);
     return status;
 }
 
-static gp_status check_plateaus(const gp_site *site, gp_calibration *calibration, gp_error *error)
+static gp_status check_plateaus(const gp_site *site, const gp_calibration *calibration,
+                                gp_error *error)
 {
-    const gp_plateau worst = gp_site_worst_plateau(site, calibration);
+    const gp_plateau worst =
+        gp_calibration_worst_plateau(calibration, site->request->table->run_count);
     if (fabs(worst.error) <= GP_PLATEAU_TOLERANCE)
         return GP_OK;
-    const gp_text what = gp_text_of(
+    const char *what = gp_string(
+        site->strings,
         "the run at %s has a plateau of %s, but the best fit gives %s: %.1f%% off, where %.0f%% is "
         "allowed",
-        gp_site_place(site, worst.first_row).text, gp_rate_text(worst.measured_bps).text,
+        gp_site_place(site, worst.first_row), gp_rate_text(worst.measured_bps).text,
         gp_rate_text(worst.fitted_bps).text, 100 * fabs(worst.error), 100 * GP_PLATEAU_TOLERANCE);
-    return stop_or_warn(site, what.text,
+    return stop_or_warn(site, what,
                         "The runs disagree with each other or with the set-up: check it with "
                         "'goodput explain', fit them apart",
-                        &calibration->warnings, error);
+                        error);
 }
 
 /* What the limits allow a stream of large writes under a profile. */
@@ -252,7 +255,7 @@ static gp_status stream_bps(const gp_site *site, const gp_profile *profile, doub
 }
 
 /* A delay that is fitted to small messages can also starve a stream, as of PCIe tags. */
-static gp_status check_unmeasured_rate(const gp_site *site, gp_calibration *calibration,
+static gp_status check_unmeasured_rate(const gp_site *site, const gp_calibration *calibration,
                                        gp_error *error)
 {
     double before_bps = 0, after_bps = 0;
@@ -260,14 +263,14 @@ static gp_status check_unmeasured_rate(const gp_site *site, gp_calibration *cali
     GP_TRY(stream_bps(site, &calibration->profile, &after_bps, error));
     if (after_bps >= (1 - GP_PLATEAU_TOLERANCE) * before_bps)
         return GP_OK;
-    const gp_text what =
-        gp_text_of("the fit lowers large writes from %s to %s, though no run measured their rate",
-                   gp_rate_text(before_bps).text, gp_rate_text(after_bps).text);
-    return stop_or_warn(site, what.text, "Add a run of ib_write_bw -s 1M", &calibration->warnings,
-                        error);
+    const char *what =
+        gp_string(site->strings,
+                  "the fit lowers large writes from %s to %s, though no run measured their rate",
+                  gp_rate_text(before_bps).text, gp_rate_text(after_bps).text);
+    return stop_or_warn(site, what, "Add a run of ib_write_bw -s 1M", error);
 }
 
-gp_status gp_site_check_fit(const gp_site *site, gp_calibration *calibration, gp_error *error)
+gp_status gp_site_check_fit(const gp_site *site, const gp_calibration *calibration, gp_error *error)
 {
     if (site->shows_rate || site->request->unknown_count)
         return check_plateaus(site, calibration, error);

@@ -1,30 +1,15 @@
-/* Sorts a calibration's rows into regimes, and holds the fit to each run's plateau. */
-#include <gsl/gsl_statistics_double.h>
-#include <math.h>
-
+/* Sorts a calibration's rows into regimes, and finds each run's plateau. */
 #include "calibrate/fit/site/site.h"
-#include "model/profile/profile.h"
 #include "sim/study/uncertainty/range_table.h"
 
-/* Rates that lie within this factor of each other can all be held by one level. */
+/* Rates that lie within this factor of each other can all be matched by one fitted rate. */
 #define PLATEAU_BAND ((1 + GP_PLATEAU_TOLERANCE) / (1 - GP_PLATEAU_TOLERANCE))
 
 enum { ROWS_OF_A_PLATEAU = 3, MIDDLE_BYTES = 8192 };
 
-const char *gp_regime_name(gp_regime regime)
-{
-    static const char *const NAMES[GP_REGIMES] = {"plateau", "middle", "small", "latency"};
-    return NAMES[regime];
-}
-
-static double rate_bps(const gp_calibration_row *row, double value)
-{
-    return row->measurement->metric == GP_MESSAGE_RATE ? 8 * row->size_bytes * value : value;
-}
-
 static double measured_bps(const gp_calibration_row *row)
 {
-    return rate_bps(row, row->measurement->value);
+    return gp_calibration_row_bps(row, row->measurement->value);
 }
 
 static bool is_rate_from(const gp_calibration_row *row, size_t run, double least_bytes)
@@ -82,59 +67,4 @@ gp_status gp_site_find_regimes(gp_site *site, gp_error *error)
         if (!mark_plateau(site, run, GP_LARGE_MESSAGE_BYTES, 1))
             mark_plateau(site, run, MIDDLE_BYTES, ROWS_OF_A_PLATEAU); /* it may level off early */
     return GP_OK;
-}
-
-gp_plateau gp_calibration_plateau(const gp_calibration *calibration, size_t run)
-{
-    gp_plateau plateau = {.least_bytes = INFINITY};
-    for (size_t i = 0; i < calibration->profile.row_count; i++) {
-        const gp_calibration_row *row = &calibration->rows[i];
-        if (row->regime != GP_REGIME_PLATEAU || row->measurement->run != run)
-            continue;
-        if (plateau.rows++ == 0)
-            plateau.first_row = i;
-        plateau.least_bytes = fmin(plateau.least_bytes, row->size_bytes);
-        plateau.most_bytes = fmax(plateau.most_bytes, row->size_bytes);
-        plateau.measured_bps += (measured_bps(row) - plateau.measured_bps) / (double)plateau.rows;
-        plateau.fitted_bps +=
-            (rate_bps(row, row->after) - plateau.fitted_bps) / (double)plateau.rows;
-    }
-    plateau.error = plateau.rows ? plateau.fitted_bps / plateau.measured_bps - 1 : 0;
-    return plateau;
-}
-
-gp_plateau gp_site_worst_plateau(const gp_site *site, const gp_calibration *calibration)
-{
-    gp_plateau worst = {0};
-    for (size_t run = 0; run < site->request->table->run_count; run++) {
-        const gp_plateau plateau = gp_calibration_plateau(calibration, run);
-        if (plateau.rows && fabs(plateau.error) >= fabs(worst.error))
-            worst = plateau;
-    }
-    return worst;
-}
-
-static gp_errors errors_of(double *errors, size_t count)
-{
-    return (gp_errors){gsl_stats_median(errors, 1, count), gsl_stats_max(errors, 1, count)};
-}
-
-gp_regime_errors gp_calibration_errors(const gp_calibration *calibration, gp_regime regime)
-{
-    double before[GP_MAX_CALIBRATION_ROWS], after[GP_MAX_CALIBRATION_ROWS];
-    double held_out[GP_MAX_CALIBRATION_ROWS];
-    size_t count = 0;
-    for (size_t i = 0; i < calibration->profile.row_count; i++) {
-        const gp_calibration_row *row = &calibration->rows[i];
-        if (regime != GP_REGIMES && row->regime != regime)
-            continue;
-        before[count] = fabs(row->before / row->measurement->value - 1);
-        after[count] = fabs(row->after / row->measurement->value - 1);
-        held_out[count++] =
-            calibration->folds ? fabs(row->held_out / row->measurement->value - 1) : 0;
-    }
-    if (!count)
-        return (gp_regime_errors){0};
-    return (gp_regime_errors){count, errors_of(before, count), errors_of(after, count),
-                              errors_of(held_out, count)};
 }

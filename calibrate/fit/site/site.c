@@ -13,13 +13,13 @@ static const gp_run *run_of(const gp_site *site, size_t row)
     return &site->request->table->runs[site->rows[row].measurement->run];
 }
 
-gp_text gp_site_place(const gp_site *site, size_t row)
+const char *gp_site_place(const gp_site *site, size_t row)
 {
     const gp_run *run = run_of(site, row);
     const size_t line = site->rows[row].measurement->line;
     if (!run->file)
-        return gp_settings_text(&run->settings, GP_SET_BENCHMARK);
-    return line ? gp_text_of("%s:%zu", run->file, line) : gp_text_of("%s", run->file);
+        return gp_settings_name(&run->settings, GP_SET_BENCHMARK);
+    return line ? gp_string(site->strings, "%s:%zu", run->file, line) : run->file;
 }
 
 gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *profile,
@@ -32,11 +32,11 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
     const gp_parameter_sources sources = {request->catalogue, profile};
     const gp_status status = gp_system_resolve(&sources, &given, system, warnings, error);
     if (status != GP_OK && error)
-        gp_error_locate(error, "%s", gp_site_place(site, row).text);
+        gp_error_locate(error, "%s", gp_site_place(site, row));
     return status;
 }
 
-static gp_status list_rows(gp_site *site, gp_error *error)
+gp_status gp_site_list_rows(gp_site *site, gp_error *error)
 {
     const gp_measurements *table = site->request->table;
     if (table->row_count > GP_MAX_CALIBRATION_ROWS)
@@ -81,14 +81,13 @@ static bool same_nodes(const gp_settings *a, const gp_settings *b, gp_setting pa
            (gp_settings_same(a, part, b, peer) && gp_settings_same(a, peer, b, part));
 }
 
-static gp_status check_one_site(const gp_site *site, size_t reference, gp_warnings *warnings,
-                                gp_error *error)
+static gp_status check_one_site(const gp_site *site, size_t reference, gp_error *error)
 {
     static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_HOST};
     const gp_settings *usual = &site->reference.settings;
     for (size_t row = 0; row < site->row_count; row++) {
         gp_system system;
-        GP_TRY(gp_site_system(site, row, NULL, &system, warnings, error));
+        GP_TRY(gp_site_system(site, row, NULL, &system, site->warnings, error));
         for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
             const gp_setting part = PARTS[i];
             const bool is_stated =
@@ -104,8 +103,8 @@ static gp_status check_one_site(const gp_site *site, size_t reference, gp_warnin
                 "a profile describes one kind of node, but %s has %s %s and %s has %s; "
                 "fit each on its own, choosing rows with --only %s=NAME or --only "
                 "group=NAME, or give --%s if they are the same",
-                gp_site_place(site, reference).text, gp_setting_name(odd).text,
-                gp_settings_name(usual, odd), gp_site_place(site, row).text,
+                gp_site_place(site, reference), gp_setting_name(odd).text,
+                gp_settings_name(usual, odd), gp_site_place(site, row),
                 gp_settings_name(&system.settings, odd), name.text, name.text);
         }
     }
@@ -120,7 +119,7 @@ static bool describes_site(gp_setting setting)
 }
 
 /* What every row states. Where they differ, the reference's value stands, but the largest MTU. */
-static void find_setup(gp_site *site, size_t reference)
+static void find_shared_settings(gp_site *site, size_t reference)
 {
     gp_settings *setup = &site->blank.setup;
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
@@ -164,7 +163,7 @@ static double mtu_needed(const gp_site *site, size_t row)
 }
 
 /* RoCE is assumed to run without jumbo frames, and a result that needs them disproves that. */
-static void deduce_mtu(gp_site *site, gp_warnings *warnings)
+static void deduce_mtu(gp_site *site)
 {
     double mtu = 0;
     for (size_t row = 0; row < site->row_count && !site->request->unknown_count; row++)
@@ -172,7 +171,7 @@ static void deduce_mtu(gp_site *site, gp_warnings *warnings)
     if (mtu == 0)
         return;
     gp_settings_put(&site->blank.setup, GP_SET_MTU, mtu, GP_FROM_PROFILE);
-    gp_warn(warnings,
+    gp_warn(site->warnings,
             "no MTU is stated, and the results are too fast for a smaller one than %.0f, so that "
             "is taken; give --mtu if you know it",
             mtu);
@@ -191,17 +190,14 @@ static void find_parts(gp_site *site)
     }
 }
 
-gp_status gp_site_survey(const gp_calibration_request *request, gp_site *site,
-                         gp_warnings *warnings, gp_error *error)
+gp_status gp_site_find_setup(gp_site *site, gp_error *error)
 {
-    *site = (gp_site){.request = request, .blank.format = GP_PROFILE_FORMAT};
-    GP_TRY(list_rows(site, error));
-    GP_TRY(gp_site_check_flags(site, warnings, error));
     const size_t reference = reference_row(site);
+    site->blank.format = GP_PROFILE_FORMAT;
     GP_TRY(gp_site_system(site, reference, NULL, &site->reference, NULL, error));
-    GP_TRY(check_one_site(site, reference, warnings, error));
-    find_setup(site, reference);
+    GP_TRY(check_one_site(site, reference, error));
+    find_shared_settings(site, reference);
     find_parts(site);
-    deduce_mtu(site, warnings);
-    return gp_site_find_regimes(site, error);
+    deduce_mtu(site);
+    return GP_OK;
 }

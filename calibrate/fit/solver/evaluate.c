@@ -7,22 +7,16 @@
 
 /* In the log of a value. Packets are discrete, so a much smaller step would measure only that. */
 #define SLOPE_STEP 0.04
-/* A change of level that is within the simulator's own graininess. */
-#define GRAIN 1e-4
+/* A change of log value that is within the simulator's own resolution. */
+#define RESOLUTION 1e-4
 /* A limit this many times above a stream's rate does not touch it. */
-#define SLACK 1.5
+#define HEADROOM 1.5
 
-/* A row at one position, before any simulation. */
-typedef struct sketch {
+/* A row at one z-score, before any simulation. */
+typedef struct resolved_row {
     gp_system system;
     gp_bounds bounds;
-} sketch;
-
-static void values_at(const gp_fit_state *state, const double *position, double *values)
-{
-    for (size_t i = 0; i < state->parameter_count; i++)
-        values[i] = gp_fit_value_at(&state->problem->parameters[i], position[i]);
-}
+} resolved_row;
 
 static gp_status make_system(const gp_fit_state *state, size_t row, const double *values,
                              gp_system *system, gp_error *error)
@@ -31,25 +25,26 @@ static gp_status make_system(const gp_fit_state *state, size_t row, const double
     return state->problem->make_system(state->problem->context, row, values, system, error);
 }
 
-static bool draw(const gp_fit_state *state, size_t row, const double *values, sketch *drawn)
+static bool resolve(const gp_fit_state *state, size_t row, const double *values,
+                    resolved_row *resolved)
 {
-    if (make_system(state, row, values, &drawn->system, NULL) != GP_OK)
+    if (make_system(state, row, values, &resolved->system, NULL) != GP_OK)
         return false;
-    drawn->bounds = gp_bounds_of(&drawn->system);
+    resolved->bounds = gp_bounds_of(&resolved->system);
     return true;
 }
 
-static bool draw_moved(const gp_fit_state *state, size_t row, size_t parameter, double position,
-                       sketch *drawn)
+static bool resolve_moved(const gp_fit_state *state, size_t row, size_t parameter, double z_score,
+                          resolved_row *resolved)
 {
     double values[GP_FIT_MOST_PARAMETERS];
-    values_at(state, state->position, values);
-    values[parameter] = gp_fit_value_at(&state->problem->parameters[parameter], position);
-    return draw(state, row, values, drawn);
+    gp_fit_values_at(state, state->z_score, values);
+    values[parameter] = gp_fit_value_at(&state->problem->parameters[parameter], z_score);
+    return resolve(state, row, values, resolved);
 }
 
 static gp_status simulate(gp_fit_state *state, size_t row, const gp_system *system,
-                          gp_run_length *run_length, double *level, gp_error *error)
+                          gp_run_length *run_length, double *log_value, gp_error *error)
 {
     double value = 0;
 #pragma omp atomic
@@ -57,42 +52,59 @@ static gp_status simulate(gp_fit_state *state, size_t row, const gp_system *syst
     GP_TRY(gp_simulate_metric(system, state->problem->rows[row].metric, run_length, &value, error));
     if (!(value > 0 && isfinite(value)))
         return GP_FAIL(error, "the simulation of a measured run gave no result");
-    *level = log(value);
+    *log_value = log(value);
     return GP_OK;
 }
 
-static double level_of(gp_fit_state *state, size_t row, const gp_system *system,
-                       gp_run_length run_length)
+static double simulate_log_value(gp_fit_state *state, size_t row, const gp_system *system,
+                                 gp_run_length run_length)
 {
-    double level = NAN;
-    simulate(state, row, system, &run_length, &level, NULL);
-    return level;
+    double log_value = NAN;
+    simulate(state, row, system, &run_length, &log_value, NULL);
+    return log_value;
 }
 
-static gp_status settle_row(gp_fit_state *state, size_t row, const double *values, gp_error *error)
+static gp_status simulate_row_afresh(gp_fit_state *state, size_t row, const double *values,
+                                     gp_error *error)
 {
     gp_fit_row_state *own = &state->rows[row];
     gp_system system;
     GP_TRY(make_system(state, row, values, &system, error));
     const gp_fit_row *measured = &state->problem->rows[row];
-    own->noise_kind = measured->must_hold
-                          ? GP_FIT_MUST_HOLD
+    own->noise_kind = measured->must_match
+                          ? GP_FIT_MUST_MATCH
                           : (int)gp_profile_scatter_kind(measured->metric, system.work.size_bytes);
     own->run_length = (gp_run_length){0};
-    return simulate(state, row, &system, &own->run_length, &own->level, error);
+    return simulate(state, row, &system, &own->run_length, &own->fresh_log_value, error);
 }
 
-gp_status gp_fit_settle(gp_fit_state *state, gp_error *error)
+static gp_status simulate_rows_afresh(gp_fit_state *state, gp_error *error)
 {
     double values[GP_FIT_MOST_PARAMETERS];
-    values_at(state, state->position, values);
+    gp_fit_values_at(state, state->z_score, values);
     size_t first_failure = state->row_count;
+    state->has_run_lengths = false;
 #pragma omp parallel for schedule(dynamic) reduction(min : first_failure)
     for (size_t row = 0; row < state->row_count; row++)
-        if (settle_row(state, row, values, NULL) != GP_OK && row < first_failure)
+        if (simulate_row_afresh(state, row, values, NULL) != GP_OK && row < first_failure)
             first_failure = row;
-    return first_failure < state->row_count ? settle_row(state, first_failure, values, error)
-                                            : GP_OK;
+    if (first_failure < state->row_count)
+        return simulate_row_afresh(state, first_failure, values, error);
+    state->has_run_lengths = true;
+    memcpy(state->fresh_z_score, state->z_score, sizeof state->z_score);
+    return GP_OK;
+}
+
+gp_status gp_fit_choose_run_lengths(gp_fit_state *state, gp_error *error)
+{
+    bool is_current = state->has_run_lengths;
+    for (size_t i = 0; i < state->parameter_count; i++)
+        is_current &= state->z_score[i] == state->fresh_z_score[i];
+    if (!is_current)
+        GP_TRY(simulate_rows_afresh(state, error));
+    for (size_t row = 0; row < state->row_count; row++)
+        state->log_values[row] = state->rows[row].fresh_log_value;
+    return GP_OK;
 }
 
 static bool is_fitted(const gp_fit_state *state, size_t row)
@@ -100,19 +112,19 @@ static bool is_fitted(const gp_fit_state *state, size_t row)
     return state->problem->rows[row].weight > 0;
 }
 
-void gp_fit_simulate(gp_fit_state *state, const double *position, double *levels)
+void gp_fit_simulate(gp_fit_state *state, const double *z_score, double *log_values)
 {
     double values[GP_FIT_MOST_PARAMETERS];
-    values_at(state, position, values);
+    gp_fit_values_at(state, z_score, values);
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < state->row_count; row++) {
         gp_system system;
         if (!is_fitted(state, row))
-            levels[row] = state->rows[row].level;
+            log_values[row] = state->log_values[row];
         else if (make_system(state, row, values, &system, NULL) == GP_OK)
-            levels[row] = level_of(state, row, &system, state->rows[row].run_length);
+            log_values[row] = simulate_log_value(state, row, &system, state->rows[row].run_length);
         else
-            levels[row] = NAN;
+            log_values[row] = NAN;
     }
 }
 
@@ -129,11 +141,12 @@ static bool is_eager(const gp_system *system)
 }
 
 /* Whether a move shifts only limits that are far above a stream's rate, before it and after. */
-static bool moves_only_slack(const sketch *from, const sketch *to, gp_metric metric)
+static bool moves_only_distant_limits(const resolved_row *from, const resolved_row *to,
+                                      gp_metric metric)
 {
     if (from->system.work.pattern != GP_STREAM || metric == GP_LATENCY)
         return false;
-    const double reach_bps = SLACK * from->bounds.limit_bps[from->bounds.tightest];
+    const double reach_bps = HEADROOM * from->bounds.limit_bps[from->bounds.tightest];
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
         const double old_bps = from->bounds.limit_bps[limit], new_bps = to->bounds.limit_bps[limit];
         if (old_bps != new_bps && fmin(old_bps, new_bps) < reach_bps)
@@ -142,70 +155,71 @@ static bool moves_only_slack(const sketch *from, const sketch *to, gp_metric met
     return true;
 }
 
-static bool leaves_level(const gp_fit_state *state, size_t row, size_t parameter,
-                         const sketch *from, const sketch *to)
+static bool has_no_effect(const gp_fit_state *state, size_t row, size_t parameter,
+                          const resolved_row *from, const resolved_row *to)
 {
     if (state->problem->parameters[parameter].setting == GP_SET_EAGER_LIMIT)
         return is_eager(&from->system) == is_eager(&to->system);
     return same_system(&from->system, &to->system) ||
-           moves_only_slack(from, to, state->problem->rows[row].metric);
+           moves_only_distant_limits(from, to, state->problem->rows[row].metric);
 }
 
-static void take_slope(gp_fit_state *state, size_t row, size_t index, const sketch *here)
+static void take_slope(gp_fit_state *state, size_t row, size_t index, const resolved_row *here)
 {
     const gp_fit_parameter *parameter = &state->problem->parameters[index];
-    gp_fit_entry *entry = gp_fit_entry_at(state, row, index);
-    const double position = state->position[index];
-    entry->sloped_position = position;
-    if (entry->is_unrelated || state->is_held[index] || !gp_fit_is_smooth(parameter))
+    gp_fit_sensitivity *sensitivity = gp_fit_sensitivity_at(state, row, index);
+    const double z_score = state->z_score[index];
+    sensitivity->z_score_at_slope = z_score;
+    if (sensitivity->is_unrelated || state->is_fixed[index] || !gp_fit_is_smooth(parameter))
         return;
-    entry->slope = 0;
+    sensitivity->slope = 0;
     double step = SLOPE_STEP / parameter->spread;
-    if (gp_fit_clamp(parameter, position + step) < position + step)
+    if (gp_fit_clamp(parameter, z_score + step) < z_score + step)
         step = -step;
-    sketch moved;
-    if (!draw_moved(state, row, index, position + step, &moved))
+    resolved_row moved;
+    if (!resolve_moved(state, row, index, z_score + step, &moved))
         return;
-    entry->is_unrelated = same_system(&here->system, &moved.system);
-    if (leaves_level(state, row, index, here, &moved))
+    sensitivity->is_unrelated = same_system(&here->system, &moved.system);
+    if (has_no_effect(state, row, index, here, &moved))
         return;
-    const gp_fit_row_state *own = &state->rows[row];
-    const double change = level_of(state, row, &moved.system, own->run_length) - own->level;
-    if (fabs(change) > GRAIN)
-        entry->slope = change / step;
+    const double change =
+        simulate_log_value(state, row, &moved.system, state->rows[row].run_length) -
+        state->log_values[row];
+    if (fabs(change) > RESOLUTION)
+        sensitivity->slope = change / step;
 }
 
-/* Slopes last while they foretell the row's level and the parameters that matter stay near. */
+/* Slopes last while they predict the row's log value and the parameters that matter stay near. */
 static bool slopes_still_hold(const gp_fit_state *state, size_t row)
 {
     const gp_fit_row_state *own = &state->rows[row];
-    double foretold = 0, travelled = 0;
+    double expected = 0, total_change = 0;
     for (size_t i = 0; i < state->parameter_count; i++) {
-        const gp_fit_entry *entry = gp_fit_entry_at(state, row, i);
-        const double distance = state->position[i] - entry->sloped_position;
-        if (entry->slope != 0 && fabs(distance) * state->problem->parameters[i].spread > 0.25)
+        const gp_fit_sensitivity *sensitivity = gp_fit_sensitivity_at(state, row, i);
+        const double distance = state->z_score[i] - sensitivity->z_score_at_slope;
+        if (sensitivity->slope != 0 && fabs(distance) * state->problem->parameters[i].spread > 0.25)
             return false;
-        foretold += entry->slope * distance;
-        travelled += fabs(entry->slope * distance);
+        expected += sensitivity->slope * distance;
+        total_change += fabs(sensitivity->slope * distance);
     }
-    const double miss = fabs(own->level - own->sloped_level - foretold);
-    return own->has_slopes && miss <= 0.15 * travelled + 10 * GRAIN;
+    const double miss = fabs(state->log_values[row] - own->log_value_at_slopes - expected);
+    return own->has_slopes && miss <= 0.15 * total_change + 10 * RESOLUTION;
 }
 
 void gp_fit_update_slopes(gp_fit_state *state)
 {
     double values[GP_FIT_MOST_PARAMETERS];
-    values_at(state, state->position, values);
+    gp_fit_values_at(state, state->z_score, values);
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < state->row_count; row++) {
-        sketch here;
+        resolved_row here;
         if (!is_fitted(state, row) || slopes_still_hold(state, row) ||
-            !draw(state, row, values, &here))
+            !resolve(state, row, values, &here))
             continue;
         for (size_t i = 0; i < state->parameter_count; i++)
             take_slope(state, row, i, &here);
         state->rows[row].has_slopes = true;
-        state->rows[row].sloped_level = state->rows[row].level;
+        state->rows[row].log_value_at_slopes = state->log_values[row];
     }
 }
 
@@ -215,57 +229,77 @@ void gp_fit_forget_slopes(gp_fit_state *state)
         state->rows[row].has_slopes = false;
 }
 
-/* The level by closed form, but for a constant that the simulator supplies. */
-static double rough_level(const sketch *drawn, gp_metric metric)
+/* The log value by closed form, but for a constant that the simulator supplies. */
+static double closed_form_log_value(const resolved_row *resolved, gp_metric metric)
 {
-    const double tightest_bps = drawn->bounds.limit_bps[drawn->bounds.tightest];
+    const double tightest_bps = resolved->bounds.limit_bps[resolved->bounds.tightest];
     if (metric != GP_LATENCY)
         return log(tightest_bps);
-    const double sending_s = 8.0 * drawn->system.work.size_bytes / tightest_bps;
-    return log(drawn->system.work.pattern == GP_STREAM ? drawn->bounds.one_way_s + sending_s
-                                                       : sending_s);
+    const double sending_s = 8.0 * resolved->system.work.size_bytes / tightest_bps;
+    return log(resolved->system.work.pattern == GP_STREAM ? resolved->bounds.one_way_s + sending_s
+                                                          : sending_s);
 }
 
-static double moved_level(gp_fit_state *state, size_t row, size_t parameter, double position,
-                          const sketch *here, bool simulates)
+static double moved_log_value(gp_fit_state *state, size_t row, size_t parameter, double z_score,
+                              const resolved_row *here, bool simulates)
 {
-    const gp_fit_row_state *own = &state->rows[row];
     const gp_metric metric = state->problem->rows[row].metric;
-    sketch moved;
-    if (!draw_moved(state, row, parameter, position, &moved))
+    resolved_row moved;
+    if (!resolve_moved(state, row, parameter, z_score, &moved))
         return NAN;
-    if (leaves_level(state, row, parameter, here, &moved))
-        return own->level;
+    if (has_no_effect(state, row, parameter, here, &moved))
+        return state->log_values[row];
     if (simulates || is_eager(&here->system) != is_eager(&moved.system))
-        return level_of(state, row, &moved.system, (gp_run_length){0});
-    return own->level + rough_level(&moved, metric) - rough_level(here, metric);
+        return simulate_log_value(state, row, &moved.system, (gp_run_length){0});
+    return state->log_values[row] + closed_form_log_value(&moved, metric) -
+           closed_form_log_value(here, metric);
 }
 
-static void fill_moves(gp_fit_state *state, size_t parameter, const double *positions, size_t count,
-                       bool simulates, double *levels)
+static void fill_moves(gp_fit_state *state, size_t parameter, const double *z_scores, size_t count,
+                       bool simulates, double *log_values)
 {
     double values[GP_FIT_MOST_PARAMETERS];
-    values_at(state, state->position, values);
+    gp_fit_values_at(state, state->z_score, values);
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < state->row_count; row++) {
-        sketch here;
+        resolved_row here;
         const bool moves = is_fitted(state, row) &&
-                           !gp_fit_entry_at(state, row, parameter)->is_unrelated &&
-                           draw(state, row, values, &here);
+                           !gp_fit_sensitivity_at(state, row, parameter)->is_unrelated &&
+                           resolve(state, row, values, &here);
         for (size_t i = 0; i < count; i++)
-            levels[i * state->row_count + row] =
-                moves ? moved_level(state, row, parameter, positions[i], &here, simulates)
-                      : state->rows[row].level;
+            log_values[i * state->row_count + row] =
+                moves ? moved_log_value(state, row, parameter, z_scores[i], &here, simulates)
+                      : state->log_values[row];
     }
 }
 
-void gp_fit_estimate_moves(gp_fit_state *state, size_t parameter, const double *positions,
-                           size_t count, double *levels)
+void gp_fit_estimate_moves(gp_fit_state *state, size_t parameter, const double *z_scores,
+                           size_t count, double *log_values)
 {
-    fill_moves(state, parameter, positions, count, false, levels);
+    fill_moves(state, parameter, z_scores, count, false, log_values);
 }
 
-void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double position, double *levels)
+void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double z_score, double *log_values)
 {
-    fill_moves(state, parameter, &position, 1, true, levels);
+    fill_moves(state, parameter, &z_score, 1, true, log_values);
+}
+
+double gp_fit_take_secant(gp_fit_state *state, size_t index, int side)
+{
+    const gp_fit_parameter *parameter = &state->problem->parameters[index];
+    const double own = state->z_score[index];
+    const double z_score = gp_fit_clamp(parameter, own + side * M_LN2 / parameter->spread);
+    gp_fit_simulate_move(state, index, z_score, state->trial_log_values);
+    for (size_t row = 0; row < state->row_count; row++) {
+        double *slope = &gp_fit_sensitivity_at(state, row, index)->slope;
+        const double secant =
+            (state->trial_log_values[row] - state->log_values[row]) / (z_score - own);
+        if (side < 0)
+            *slope = isfinite(secant) ? secant : 0;
+        else if (!(secant * *slope > 0))
+            *slope = 0;
+        else if (fabs(secant) < fabs(*slope))
+            *slope = secant;
+    }
+    return z_score;
 }

@@ -14,17 +14,18 @@
 #define USUAL_NOISE 0.015
 #define USUAL_NOISE_ROWS 3.0
 
-/* Rows that must hold start with less noise than the rest, and a miss cannot pass as their noise.
+/* Rows that must match start with less noise than the rest, and a miss cannot pass as their noise.
  */
-#define MUST_HOLD_NOISE_SHARE 0.3
-#define MOST_MUST_HOLD_NOISE 0.02
+#define MUST_MATCH_NOISE_SHARE 0.3
+#define MOST_MUST_MATCH_NOISE 0.02
 
-/* A few rows cannot outvote each other: with fewer than this the loss is nearly quadratic. */
+/* A few rows cannot outweigh each other: with fewer than this the loss is nearly quadratic. */
 enum { FEWEST_FOR_OUTLIERS = 6, MOST_NOISE_SAMPLES = 4096 };
 
-static double log_error(const gp_fit_state *state, size_t row, double level)
+static double log_error(const gp_fit_state *state, size_t row, double log_value)
 {
-    return isfinite(level) ? level - log(state->problem->rows[row].measured) : IMPOSSIBLE_ERROR;
+    return isfinite(log_value) ? log_value - log(state->problem->rows[row].measured)
+                               : IMPOSSIBLE_ERROR;
 }
 
 static double noise_of_kind(const gp_fit_state *state, int kind)
@@ -34,7 +35,7 @@ static double noise_of_kind(const gp_fit_state *state, int kind)
     const size_t stride = state->row_count / MOST_NOISE_SAMPLES + 1;
     for (size_t row = 0; row < state->row_count; row += stride)
         if (state->rows[row].noise_kind == kind && state->problem->rows[row].weight > 0)
-            errors[count++] = fabs(log_error(state, row, state->rows[row].level));
+            errors[count++] = fabs(log_error(state, row, state->log_values[row]));
     const double seen = count ? SIGMA_PER_MEDIAN * gsl_stats_median(errors, 1, count) : 0;
     const double rows = (double)count;
     return sqrt((rows * seen * seen + USUAL_NOISE_ROWS * USUAL_NOISE * USUAL_NOISE) /
@@ -50,7 +51,7 @@ static double independence_of_kind(const gp_fit_state *state, int kind)
     for (size_t row = 0; row < state->row_count; row++) {
         if (state->rows[row].noise_kind != kind || state->problem->rows[row].weight == 0)
             continue;
-        const double own = fmax(-2, fmin(log_error(state, row, state->rows[row].level) / noise, 2));
+        const double own = fmax(-2, fmin(log_error(state, row, state->log_values[row]) / noise, 2));
         products += own * previous;
         squares += own * own;
         count++;
@@ -67,7 +68,7 @@ void gp_fit_assume_noise(gp_fit_state *state, double noise)
         state->noise[kind] = noise;
         state->independence[kind] = 1;
     }
-    state->noise[GP_FIT_MUST_HOLD] = noise * MUST_HOLD_NOISE_SHARE;
+    state->noise[GP_FIT_MUST_MATCH] = noise * MUST_MATCH_NOISE_SHARE;
 }
 
 void gp_fit_estimate_noise(gp_fit_state *state)
@@ -77,7 +78,7 @@ void gp_fit_estimate_noise(gp_fit_state *state)
         if (state->problem->rows_are_ordered)
             state->independence[kind] = independence_of_kind(state, kind);
     }
-    state->noise[GP_FIT_MUST_HOLD] = fmin(state->noise[GP_FIT_MUST_HOLD], MOST_MUST_HOLD_NOISE);
+    state->noise[GP_FIT_MUST_MATCH] = fmin(state->noise[GP_FIT_MUST_MATCH], MOST_MUST_MATCH_NOISE);
 }
 
 static double weight_of_row(const gp_fit_state *state, size_t row)
@@ -93,34 +94,33 @@ static double noise_of_row(const gp_fit_state *state, size_t row)
 static double loss_width(const gp_fit_state *state, size_t row)
 {
     const bool may_be_outlier =
-        state->row_count >= FEWEST_FOR_OUTLIERS && !state->problem->rows[row].must_hold;
+        state->row_count >= FEWEST_FOR_OUTLIERS && !state->problem->rows[row].must_match;
     return may_be_outlier ? CAUCHY_WIDTH : 10 * CAUCHY_WIDTH;
 }
 
-double gp_fit_residual(const gp_fit_state *state, size_t row, double level, double *derivative)
+double gp_fit_residual(const gp_fit_state *state, size_t row, double log_value, double *derivative)
 {
     const double width = loss_width(state, row), noise = noise_of_row(state, row);
     const double scale = sqrt(weight_of_row(state, row));
-    const double ratio = log_error(state, row, level) / (noise * width);
+    const double ratio = log_error(state, row, log_value) / (noise * width);
     const double root = copysign(sqrt(log1p(ratio * ratio)), ratio);
     if (derivative)
         *derivative = scale / noise * (root == 0 ? 1 : ratio / root / (1 + ratio * ratio));
     return scale * width * root;
 }
 
-double gp_fit_precision(const gp_fit_state *state, size_t row, double level)
+double gp_fit_precision(const gp_fit_state *state, size_t row, double log_value)
 {
     const double noise = noise_of_row(state, row);
-    const double ratio = log_error(state, row, level) / (noise * loss_width(state, row));
+    const double ratio = log_error(state, row, log_value) / (noise * loss_width(state, row));
     return weight_of_row(state, row) / (noise * noise * (1 + ratio * ratio));
 }
 
-double gp_fit_row_cost(const gp_fit_state *state, const double *levels)
+double gp_fit_row_cost(const gp_fit_state *state, const double *log_values)
 {
     double cost = 0;
     for (size_t row = 0; row < state->row_count; row++)
-        cost += pow(
-            gp_fit_residual(state, row, levels ? levels[row] : state->rows[row].level, NULL), 2);
+        cost += pow(gp_fit_residual(state, row, log_values[row], NULL), 2);
     return cost;
 }
 
@@ -128,23 +128,23 @@ double gp_fit_prior_cost(const gp_fit_state *state)
 {
     double cost = 0;
     for (size_t i = 0; i < state->parameter_count; i++)
-        cost += state->position[i] * state->position[i];
+        cost += state->z_score[i] * state->z_score[i];
     return cost;
 }
 
 double gp_fit_cost(const gp_fit_state *state)
 {
-    return gp_fit_row_cost(state, NULL) + gp_fit_prior_cost(state);
+    return gp_fit_row_cost(state, state->log_values) + gp_fit_prior_cost(state);
 }
 
 void gp_fit_add_information(const gp_fit_state *state, gsl_matrix *information)
 {
     for (size_t row = 0; row < state->row_count; row++) {
-        const double precision = gp_fit_precision(state, row, state->rows[row].level);
-        const gp_fit_entry *entries = gp_fit_entry_at(state, row, 0);
+        const double precision = gp_fit_precision(state, row, state->log_values[row]);
+        const gp_fit_sensitivity *sensitivities = gp_fit_sensitivity_at(state, row, 0);
         for (size_t a = 0; a < state->parameter_count; a++)
-            for (size_t b = 0; entries[a].slope != 0 && b < state->parameter_count; b++)
+            for (size_t b = 0; sensitivities[a].slope != 0 && b < state->parameter_count; b++)
                 *gsl_matrix_ptr(information, a, b) +=
-                    precision * entries[a].slope * entries[b].slope;
+                    precision * sensitivities[a].slope * sensitivities[b].slope;
     }
 }

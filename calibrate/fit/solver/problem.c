@@ -1,12 +1,11 @@
-/* Priors, and the map between a parameter's value and its position. */
-#include <math.h>
+#include "calibrate/fit/solver/problem.h"
 
-#include "calibrate/fit/solver/state.h"
+#include <math.h>
 
 #define GUESS_SPREAD 0.7    /* a factor of two */
 #define KNOWN_SPREAD 0.4    /* a factor of one and a half: one site is not all sites */
 #define UNKNOWN_SPREAD 10.0 /* so wide that it only keeps the equations solvable */
-#define FARTHEST_POSITION 6.0
+#define FARTHEST_Z_SCORE 6.0
 
 /* Shares are small and may be zero, so their prior is nearly linear: about 3 points either way. */
 #define SHARE_OFFSET 0.2
@@ -55,12 +54,12 @@ bool gp_fit_is_smooth(const gp_fit_parameter *parameter)
     return gp_setting_describe(parameter->setting)->fitting == GP_FIT_SMOOTH;
 }
 
-double gp_fit_value_at(const gp_fit_parameter *parameter, double position)
+double gp_fit_value_at(const gp_fit_parameter *parameter, double z_score)
 {
-    if (position == 0)
+    if (z_score == 0)
         return parameter->prior;
     const gp_setting_row *row = gp_setting_describe(parameter->setting);
-    double value = (parameter->prior + parameter->offset) * exp(position * parameter->spread) -
+    double value = (parameter->prior + parameter->offset) * exp(z_score * parameter->spread) -
                    parameter->offset;
     if (row->kind == GP_KIND_POWER_OF_TWO)
         value = exp2(round(log2(value)));
@@ -71,21 +70,15 @@ double gp_fit_value_at(const gp_fit_parameter *parameter, double position)
     return fmin(fmax(value, parameter->minimum), parameter->maximum);
 }
 
-double gp_fit_position_of(const gp_fit_parameter *parameter, double value)
+double gp_fit_z_score_of(const gp_fit_parameter *parameter, double value)
 {
     return log((value + parameter->offset) / (parameter->prior + parameter->offset)) /
            parameter->spread;
 }
 
-double gp_fit_clamp(const gp_fit_parameter *parameter, double position)
+double gp_fit_clamp(const gp_fit_parameter *parameter, double z_score)
 {
-    const double low = fmax(gp_fit_position_of(parameter, parameter->minimum), -FARTHEST_POSITION);
-    const double high = fmin(gp_fit_position_of(parameter, parameter->maximum), FARTHEST_POSITION);
-    return fmin(fmax(position, low), high);
-}
-
-double gp_fit_scan_step(const gp_fit_parameter *parameter)
-{
-    const bool doubles = gp_setting_describe(parameter->setting)->kind == GP_KIND_POWER_OF_TWO;
-    return (doubles ? M_LN2 : M_LN2 / 2) / parameter->spread;
+    const double low = fmax(gp_fit_z_score_of(parameter, parameter->minimum), -FARTHEST_Z_SCORE);
+    const double high = fmin(gp_fit_z_score_of(parameter, parameter->maximum), FARTHEST_Z_SCORE);
+    return fmin(fmax(z_score, low), high);
 }

@@ -98,26 +98,33 @@ static void score_run(const gp_validation *validation, gp_compared_run *run, dou
     run->width = gsl_stats_median(widths, 1, run->count);
 }
 
-static gp_score score_class(const gp_validation *validation, gp_accuracy_class category,
-                            bool of_baseline, double *scratch)
+static gp_score score_of_errors(double *errors, size_t runs)
 {
-    double *errors = scratch, *widths = scratch + validation->run_count;
-    gp_score score = {0};
+    gp_score score = {.runs = runs, .median = gsl_stats_median(errors, 1, runs)};
+    score.percentile_90 = gsl_stats_select(errors, 1, runs, (9 * runs + 9) / 10 - 1);
+    return score;
+}
+
+static void score_class(gp_validation *validation, gp_accuracy_class category, double *scratch)
+{
+    double *errors = scratch, *widths = errors + validation->run_count;
+    double *baseline_errors = widths + validation->run_count, covered = 0;
+    size_t runs = 0;
     for (size_t i = 0; i < validation->run_count; i++) {
         const gp_compared_run *run = &validation->runs[i];
         if (run->category != category || !run->is_scored)
             continue;
-        errors[score.runs] = of_baseline ? run->baseline_error : run->error;
-        widths[score.runs++] = run->width;
-        score.coverage += 1 - (double)run->misses / (double)run->count;
+        errors[runs] = run->error;
+        baseline_errors[runs] = run->baseline_error;
+        widths[runs++] = run->width;
+        covered += 1 - (double)run->misses / (double)run->count;
     }
-    if (score.runs == 0)
-        return score;
-    score.coverage /= (double)score.runs;
-    score.median = gsl_stats_median(errors, 1, score.runs);
-    score.percentile_90 = gsl_stats_select(errors, 1, score.runs, (9 * score.runs + 9) / 10 - 1);
-    score.width = gsl_stats_median(widths, 1, score.runs);
-    return score;
+    if (runs == 0)
+        return;
+    validation->baseline[category] = score_of_errors(baseline_errors, runs);
+    validation->scores[category] = score_of_errors(errors, runs);
+    validation->scores[category].coverage = covered / (double)runs;
+    validation->scores[category].width = gsl_stats_median(widths, 1, runs);
 }
 
 static void gather_runs(gp_validation *validation)
@@ -148,12 +155,8 @@ gp_status gp_validation_score(gp_validation *validation, gp_error *error)
     gather_runs(validation);
     for (size_t i = 0; i < validation->run_count; i++)
         score_run(validation, &validation->runs[i], scratch);
-    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++) {
-        validation->scores[category] = score_class(validation, category, false, scratch);
-        const gp_score plain = score_class(validation, category, true, scratch);
-        validation->baseline[category] = (gp_score){
-            .runs = plain.runs, .median = plain.median, .percentile_90 = plain.percentile_90};
-    }
+    for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
+        score_class(validation, category, scratch);
     free(scratch);
     return GP_OK;
 }

@@ -18,7 +18,7 @@ typedef struct gp_compared_row {
 typedef struct gp_compared_run {
     size_t run;
     gp_accuracy_class category;
-    size_t first, count;   /* its stretch of `order` */
+    size_t first, count;   /* its part of `order` */
     size_t misses;         /* rows outside their range */
     double error;          /* the median of |predicted / measured - 1| */
     double bias;           /* the median of the same, with its sign */
