@@ -36,9 +36,10 @@ static bool is_emulated(gp_pci_id bridge)
             (bridge.device == XIO3130_UPSTREAM || bridge.device == XIO3130_DOWNSTREAM));
 }
 
-static double known_bps(gp_slot slot)
+bool gp_slot_is_narrower(gp_slot a, gp_slot b)
 {
-    return slot.generation && slot.lanes ? gp_slot_data_bps(slot) : 0;
+    return a.generation && a.lanes && b.generation && b.lanes &&
+           gp_slot_data_bps(a) < gp_slot_data_bps(b);
 }
 
 /* The bridge that carries the least, and of equals the nearest to the root; or the card, if none
@@ -47,14 +48,13 @@ static const gp_component *narrowest(const gp_hosts *hosts, const gp_component *
                                      bool *is_hidden)
 {
     const gp_component *least = card;
-    const double own_bps = known_bps(card->pci.trained);
     *is_hidden = false;
     for (const gp_component *at = card; (at = gp_hosts_above(hosts, at, GP_COMPONENT_BRIDGE));) {
-        const double bps = known_bps(at->pci.trained);
         if (is_emulated(at->pci.id))
             *is_hidden = true;
-        else if (at != &hosts->components[card->parent] && bps > 0 && bps < own_bps &&
-                 bps <= known_bps(least->pci.trained))
+        else if (at != &hosts->components[card->parent] &&
+                 gp_slot_is_narrower(at->pci.trained, card->pci.trained) &&
+                 !gp_slot_is_narrower(least->pci.trained, at->pci.trained))
             least = at;
     }
     return least;

@@ -12,6 +12,9 @@ static inline bool gp_slot_is_stated(gp_slot slot)
     return slot.generation || slot.lanes;
 }
 
+/* False unless both are known in full. */
+bool gp_slot_is_narrower(gp_slot a, gp_slot b);
+
 /* From a speed in GT/s and a width. A part that PCIe does not have is left 0. */
 gp_slot gp_slot_of(double gt_per_s, double lanes);
 

@@ -97,6 +97,14 @@ test_emulated_bridges_limit_nothing() {
     behind 'PCI bridge [0604]: Texas Instruments XIO2001 [104c:8240]' | finds 'gen1x1 gen5x16'
 }
 
+test_a_bridge_belongs_to_the_cards_of_its_own_file() {
+    behind 'PCI bridge: Intel Corporation Device 347a' >narrow.txt
+    sed 's/2.5GT.s, Width x1$/32GT\/s, Width x16/; s/^03:00.0/02:00.0/' narrow.txt >wide.txt
+    run 0 import narrow.txt wide.txt --json
+    holds '.settings.pcie == null and [.findings[].value] == ["gen1x1"]'
+    has err '03:00.0 (hca connectx-7, pcie gen1x1)'
+}
+
 test_a_name_without_a_generation_names_no_adapter() {
     local name
     for name in 'ConnectX Family mlx5Gen Virtual Function' 'ConnectX Family [15b3:101e]' 'ConnectX 12'; do

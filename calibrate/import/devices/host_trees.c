@@ -20,18 +20,27 @@ static gp_status add_bridges(const gp_inventory *inventory, const gp_listing *ca
     double domain, bus, bridge_domain, bridge_bus;
     if (!read_bus(card->name.text, &domain, &bus) || bus >= BUSES)
         return GP_OK;
-    const gp_listing *to_bus[BUSES] = {NULL};
-    GP_EACH_LISTING (bridge, inventory)
-        if (bridge->kind == GP_BRIDGE && bridge->first_bus > 0 && bus >= bridge->first_bus &&
-            bus <= bridge->last_bus && bridge->file == card->file &&
-            strcmp(bridge->host.text, card->host.text) == 0 &&
-            read_bus(bridge->name.text, &bridge_domain, &bridge_bus) && bridge_domain == domain)
-            to_bus[(size_t)bridge->first_bus] = bridge;
-    for (size_t i = 0; i < BUSES; i++) {
-        if (!to_bus[i])
+    gp_listing *to_bus[BUSES] = {NULL};
+    GP_EACH_LISTING (bridge, inventory) {
+        if (bridge->kind != GP_BRIDGE || !bridge->first_bus || bus < bridge->first_bus ||
+            bus > bridge->last_bus || bridge->file != card->file ||
+            strcmp(bridge->host.text, card->host.text) != 0 ||
+            !read_bus(bridge->name.text, &bridge_domain, &bridge_bus) || bridge_domain != domain)
             continue;
-        GP_TRY(gp_hosts_enter(hosts, GP_COMPONENT_BRIDGE, to_bus[i]->name.text, at, error));
-        hosts->components[*at].pci = to_bus[i]->pci;
+        gp_listing **known =
+            &to_bus[(size_t)bridge->first_bus]; /* of repeats, the narrower counts */
+        if (!*known || gp_slot_is_narrower(bridge->pci.trained, (*known)->pci.trained))
+            *known = bridge;
+    }
+    for (size_t i = 0; i < BUSES; i++) {
+        gp_listing *bridge = to_bus[i];
+        if (bridge && bridge->component && hosts->components[bridge->component].parent == *at) {
+            *at = bridge->component;
+        } else if (bridge) {
+            GP_TRY(gp_hosts_add(hosts, GP_COMPONENT_BRIDGE, bridge->name.text, at, error));
+            hosts->components[*at].pci = bridge->pci;
+            bridge->component = *at;
+        }
     }
     /* The card's own bus has a bridge too, even if the text leaves it out. */
     return to_bus[(size_t)bus] ? GP_OK : gp_hosts_add(hosts, GP_COMPONENT_BRIDGE, "", at, error);

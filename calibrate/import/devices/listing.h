@@ -28,7 +28,7 @@ typedef struct gp_listing {
     size_t file;
     int end;
     bool is_chosen;
-    uint32_t component; /* if it is chosen: its port, among the hosts of its end */
+    uint32_t component; /* its port or its bridge, among the hosts of its end; 0 until placed */
 } gp_listing;
 
 /* Stores a number only if the setting can take it, and says whether it could. */
