@@ -27,7 +27,7 @@ void gp_builder_expect_rows(gp_reading *reading, const char *what);
 /* Whether a line says that a benchmark was interrupted or has failed. */
 bool gp_is_abort(const char *text);
 
-/* Ends the run, and warns of its flags. The builder is then as new. */
+/* Ends the run, and warns of its flags. The next starts empty. */
 void gp_builder_close(gp_reading *reading);
 
 #endif
