@@ -10,7 +10,7 @@
 #include "cli/output/terminal.h"
 #include "model/io/csv.h"
 #include "plots/gnuplot/buffer.h"
-#include "sim/study/sweep/assumed.h"
+#include "sim/study/sweep/summary.h"
 
 enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
 #define REDRAW_S 0.1

@@ -7,7 +7,7 @@
 #include "plots/figures/agreement.h"
 #include "plots/figures/bars.h"
 #include "plots/figures/curves.h"
-#include "sim/study/sweep/assumed.h"
+#include "sim/study/sweep/summary.h"
 
 enum { WIDTH = 720, HEIGHT = 400, MOST_DOTS = 40, WIDE_RATIO = 30, NOTE_LETTERS = 74 };
 

@@ -6,7 +6,7 @@
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/plan/buffer.h"
-#include "sim/study/plan/option.h"
+#include "sim/study/plan/evaluate.h"
 #include "sim/study/tune/evaluate.h"
 #include "sim/study/whatif/override.h"
 

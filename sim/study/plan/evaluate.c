@@ -1,4 +1,4 @@
-#include "sim/study/plan/option.h"
+#include "sim/study/plan/evaluate.h"
 
 #include <math.h>
 

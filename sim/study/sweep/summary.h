@@ -1,6 +1,6 @@
 /* Settings that nobody varied, but that were assumed differently at different points of a sweep. */
-#ifndef GP_SIM_STUDY_SWEEP_ASSUMED_H
-#define GP_SIM_STUDY_SWEEP_ASSUMED_H
+#ifndef GP_SIM_STUDY_SWEEP_SUMMARY_H
+#define GP_SIM_STUDY_SWEEP_SUMMARY_H
 
 #include "sim/study/sweep/sweep.h"
 

@@ -1,4 +1,4 @@
-#include "sim/study/sweep/assumed.h"
+#include "sim/study/sweep/summary.h"
 
 #include <stdio.h>
 #include <string.h>

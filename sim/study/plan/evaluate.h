@@ -1,6 +1,6 @@
 /* Making an option of one build: its free settings, what it asks of the vendor, how sure it is. */
-#ifndef GP_SIM_STUDY_PLAN_OPTION_H
-#define GP_SIM_STUDY_PLAN_OPTION_H
+#ifndef GP_SIM_STUDY_PLAN_EVALUATE_H
+#define GP_SIM_STUDY_PLAN_EVALUATE_H
 
 #include "sim/study/plan/configurations.h"
 #include "sim/study/plan/goal.h"
