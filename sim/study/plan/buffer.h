@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_PLAN_BUFFER_H
 #define GP_SIM_STUDY_PLAN_BUFFER_H
 
-#include "sim/study/plan/goal.h"
+#include "sim/study/plan/option.h"
 
 /* RoCE: the room above the pause threshold, and the whole port's, that keep the link lossless. */
 double gp_headroom_needed_bytes(const gp_prediction *prediction);

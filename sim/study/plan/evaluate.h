@@ -3,7 +3,7 @@
 #define GP_SIM_STUDY_PLAN_EVALUATE_H
 
 #include "sim/study/plan/configurations.h"
-#include "sim/study/plan/goal.h"
+#include "sim/study/plan/option.h"
 
 /* Fills `option` and sets `is_met` if the build meets the goal. `hope` is the best that it could
  * give, either way. GP_INVALID means that it cannot run the user's settings. */

@@ -1,6 +1,6 @@
 /* What a plan asks of one set-up, and whether the set-up gives it. */
-#ifndef GP_SIM_STUDY_PLAN_GOAL_H
-#define GP_SIM_STUDY_PLAN_GOAL_H
+#ifndef GP_SIM_STUDY_PLAN_OPTION_H
+#define GP_SIM_STUDY_PLAN_OPTION_H
 
 #include "sim/study/plan/plan.h"
 

@@ -1,4 +1,4 @@
-#include "sim/study/plan/goal.h"
+#include "sim/study/plan/option.h"
 
 #include "sim/study/predict/predict.h"
 #include "sim/study/uncertainty/range.h"
