@@ -3,6 +3,7 @@
 #include "cli/output/comparison.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
+#include "sim/present/json/sweep.h"
 
 #define MOST_PACKETS 1e9
 
@@ -21,20 +22,22 @@ static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *e
 static gp_status predict_each(const cli_call *call, uint64_t packets, gp_error *error)
 {
     gp_prediction predictions[CLI_MAX_SCENARIOS];
+    const char *paths[CLI_MAX_SCENARIOS];
+    const gp_comparison comparison = {paths, predictions, call->scenario_count};
     for (size_t i = 0; i < call->scenario_count; i++) {
-        const cli_scenario *scenario = &call->scenarios[i];
-        const gp_status status =
-            gp_predict(&call->sources, &scenario->settings, packets, &predictions[i], error);
+        paths[i] = call->scenarios[i].path;
+        const gp_status status = gp_predict(&call->sources, &call->scenarios[i].settings, packets,
+                                            &predictions[i], error);
         if (status != GP_OK) {
-            gp_error_locate(error, "%s", scenario->path);
+            gp_error_locate(error, "%s", paths[i]);
             return status;
         }
         for (size_t w = 0; w < predictions[i].warnings.count; w++)
-            cli_print_warning("%s: %s", scenario->path, predictions[i].warnings.text[w]);
+            cli_print_warning("%s: %s", paths[i], predictions[i].warnings.text[w]);
     }
     if (call->json)
-        return cli_print_json(cli_comparison_json(call, predictions), error);
-    cli_print_comparison(call, predictions);
+        return cli_print_json(gp_comparison_json(&comparison), error);
+    cli_print_comparison(&comparison);
     return GP_OK;
 }
 

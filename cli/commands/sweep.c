@@ -3,12 +3,13 @@
 
 #include "cli/call/command.h"
 #include "cli/output/sweep.h"
+#include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/io/files.h"
 #include "plots/figures/sweep.h"
 #include "plots/gnuplot/draw.h"
 
-enum { MOST_SHARDS = 1000000, NARROWEST_PLOT = 50, WIDEST_PLOT = 140 };
+enum { MOST_SHARDS = 1000000 };
 
 typedef struct request {
     cli_sweep_form form;
@@ -41,13 +42,12 @@ static gp_status read_shard(const cli_call *call, gp_sweep *sweep, gp_error *err
     const char *text = cli_value(call, "shard");
     if (!text)
         return GP_OK;
-    gp_text copy = gp_text_of("%s", text);
-    char *after = copy.text;
-    const char *before = strsep(&after, "/");
+    const char *slash = strchr(text, '/');
+    const char *before = gp_string(cli_pool, "%.*s", (int)strcspn(text, "/"), text);
     double shard = 0, shards = 0;
-    if (!after || gp_quantity_parse(before, GP_WHOLE, &shard, NULL) != GP_OK ||
-        gp_quantity_parse(after, GP_WHOLE, &shards, NULL) != GP_OK || shard < 1 || shard > shards ||
-        shards > MOST_SHARDS)
+    if (!slash || gp_quantity_parse(before, GP_WHOLE, &shard, NULL) != GP_OK ||
+        gp_quantity_parse(slash + 1, GP_WHOLE, &shards, NULL) != GP_OK || shard < 1 ||
+        shard > shards || shards > MOST_SHARDS)
         return GP_REFUSE(error,
                          "--shard: '%.40s' is not I/N, with I from 1 to N and N at most %d; the "
                          "first of eight is 1/8",
@@ -115,75 +115,58 @@ static gp_status read_plot(const cli_call *call, const gp_sweep *sweep, request 
     return gp_sweep_figure_check(sweep, error);
 }
 
-static gp_status write_points(const gp_sweep *sweep, const request *asked, gp_sweep_result *results,
-                              gp_error *error)
+static gp_status write_points(const gp_sweep *sweep, const request *asked,
+                              gp_sweep_summary *summary, gp_error *error)
 {
     if (!asked->output) {
         /* So that an interrupted sweep has given each finished row, and none with a figure cut. */
         setvbuf(stdout, NULL, _IOLBF, 0);
-        return cli_sweep_write(sweep, asked->form, stdout, results, error);
+        return cli_sweep_write(sweep, asked->form, stdout, summary, error);
     }
     gp_output_file file;
     GP_TRY(gp_output_open(&file, asked->output, error));
-    const gp_status status = cli_sweep_write(sweep, asked->form, file.stream, results, error);
+    const gp_status status = cli_sweep_write(sweep, asked->form, file.stream, summary, error);
     if (status == GP_OK)
         return gp_output_commit(&file, error);
     gp_output_discard(&file);
     return status;
 }
 
-static gp_status draw_on_terminal(const gp_figure *figure, const request *asked, const char *keep,
-                                  gp_error *error)
-{
-    /* CSV and JSON on standard output must stay readable by programs. */
-    FILE *stream = asked->form == CLI_SWEEP_TABLE || asked->output ? stdout : stderr;
-    int columns = cli_terminal_columns(stream) - 1;
-    columns = columns < NARROWEST_PLOT ? NARROWEST_PLOT : columns;
-    gp_buffer text = {0};
-    const gp_status status =
-        gp_draw_text(figure, columns > WIDEST_PLOT ? WIDEST_PLOT : columns, keep, &text, error);
-    fflush(stdout);
-    if (status == GP_OK)
-        fprintf(stream, "\n%s", gp_buffer_text(&text));
-    gp_buffer_free(&text);
-    return status;
-}
-
 static gp_status draw(const cli_call *call, const gp_sweep *sweep, const request *asked,
-                      const gp_sweep_result *results, gp_error *error)
+                      const gp_sweep_summary *summary, gp_error *error)
 {
     gp_figure figure;
-    GP_TRY(gp_sweep_figure(sweep, results, asked->metric, &figure, error));
+    GP_TRY(gp_sweep_figure(cli_pool, sweep, summary, asked->metric, &figure, error));
     const char *title = cli_value(call, "title"), *keep = cli_value(call, "keep");
     figure.title = gp_shortened(title ? title : "", GP_TITLE_LETTERS);
+    /* CSV and JSON on standard output must stay readable by programs. */
+    FILE *terminal = asked->form == CLI_SWEEP_TABLE || asked->output ? stdout : stderr;
     const gp_status status = *asked->plot ? gp_draw_file(&figure, 1, asked->plot, keep, error)
-                                          : draw_on_terminal(&figure, asked, keep, error);
+                                          : cli_print_figure(&figure, terminal, keep, error);
     gp_figure_free(&figure);
     return status;
 }
 
-static gp_status run_sweep(const cli_call *call, gp_sweep *sweep, gp_error *error)
+static gp_status run_sweep(const cli_call *call, gp_sweep *sweep, gp_sweep_summary *summary,
+                           gp_error *error)
 {
     request asked = {0};
     GP_TRY(read_axes(call, sweep, error));
     GP_TRY(read_form(call, &asked, error));
     GP_TRY(read_plot(call, sweep, &asked, error));
     GP_TRY(read_shard(call, sweep, error));
-    if (!asked.plot)
-        return write_points(sweep, &asked, NULL, error);
-
-    gp_sweep_result *results = calloc(sweep->end, sizeof *results);
-    gp_status status = results ? write_points(sweep, &asked, results, error) : GP_NO_MEMORY(error);
-    if (status == GP_OK)
-        status = draw(call, sweep, &asked, results, error);
-    free(results);
-    return status;
+    if (asked.plot && !(summary->results = calloc(sweep->end, sizeof *summary->results)))
+        return GP_NO_MEMORY(error);
+    GP_TRY(write_points(sweep, &asked, summary, error));
+    return asked.plot ? draw(call, sweep, &asked, summary, error) : GP_OK;
 }
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    gp_sweep sweep = gp_sweep_start(&call->sources, &call->settings);
-    const gp_status status = run_sweep(call, &sweep, error);
+    gp_sweep sweep = {.sources = &call->sources, .base = call->settings, .end = 1};
+    gp_sweep_summary summary = {0};
+    const gp_status status = run_sweep(call, &sweep, &summary, error);
+    gp_sweep_summary_free(&summary);
     gp_sweep_free(&sweep);
     return status;
 }

@@ -1,8 +1,10 @@
 #include "cli/output/fabric.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/output/explanation.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "model/cluster/names.h"
@@ -17,34 +19,29 @@ static gp_text counted(size_t count, const char *one, const char *many)
     return gp_text_of("%zu %s", count, count == 1 ? one : many);
 }
 
-static void print_heading(const char *heading)
-{
-    printf("\n%s%s%s\n", cli_escape(CLI_BOLD), heading, cli_escape(CLI_PLAIN));
-}
-
 static void print_inventory(const gp_fabric *fabric)
 {
     const gp_cluster *cluster = fabric->cluster;
     gp_link_count counts[GP_MAX_LINK_KINDS];
     const size_t kinds = gp_cluster_count_links(cluster, counts);
-    gp_text line =
-        gp_text_of("%s, %s, %s", counted(cluster->switch_count, "switch", "switches").text,
-                   counted(cluster->adapter_count, "adapter", "adapters").text,
-                   counted(cluster->cable_count, "link", "links").text);
+    const char *line =
+        gp_string(cli_pool, "%s, %s, %s", counted(cluster->switch_count, "switch", "switches").text,
+                  counted(cluster->adapter_count, "adapter", "adapters").text,
+                  counted(cluster->cable_count, "link", "links").text);
     for (size_t i = 0; i < kinds; i++)
         if (*counts[i].name.text || (cluster->is_generated && fabric->flows->count > 0))
-            line = gp_text_of("%s%s %s at %s", line.text, i == 0 ? ":" : ",",
-                              kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
-                              *counts[i].name.text ? counts[i].name.text
-                                                   : gp_link_text(fabric->system.link).text);
-    cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line.text);
+            line = gp_string(cli_pool, "%s%s %s at %s", line, i == 0 ? ":" : ",",
+                             kinds == 1 ? "all" : gp_text_of("%zu", counts[i].count).text,
+                             *counts[i].name.text ? counts[i].name.text
+                                                  : gp_link_text(fabric->system.link).text);
+    cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line);
 }
 
 static void print_slow_links(const gp_fabric *fabric)
 {
     const gp_slow_links *slow = &fabric->slow_links;
     if (slow->count > 0)
-        print_heading("Links that trained low");
+        cli_print_heading("Links that trained low");
     for (size_t i = 0; i < slow->count && i < SLOW_LINKS_SHOWN; i++) {
         const gp_slow_link *item = &slow->items[i];
         printf("  %s runs at %s; %s %s\n", gp_link_name(fabric->cluster, 2 * item->cable).text,
@@ -66,12 +63,12 @@ static void print_causes(const gp_fabric *fabric)
     size_t counts[GP_FLOW_CLASSES] = {0};
     for (size_t i = 0; i < fabric->flows->count; i++)
         counts[gp_flow_class(&fabric->results.flows[i])]++;
-    gp_text line = {""};
+    const char *line = "";
     for (int class = 0; class < GP_FLOW_CLASSES; class ++)
         if (counts[class] > 0)
-            line = gp_text_of("%s%s%zu %s", line.text, *line.text ? ", " : "", counts[class],
-                              gp_flow_class_text(fabric, class).text);
-    cli_print_wrapped("Of the flows", CLI_LABEL_COLUMN, line.text);
+            line = gp_string(cli_pool, "%s%s%zu %s", line, *line ? ", " : "", counts[class],
+                             gp_flow_class_text(fabric, class).text);
+    cli_print_wrapped("Of the flows", CLI_LABEL_COLUMN, line);
 }
 
 static void print_totals(const gp_fabric *fabric)
@@ -79,11 +76,10 @@ static void print_totals(const gp_fabric *fabric)
     const gp_workload *work = &fabric->system.work;
     const size_t count = fabric->flows->count;
     cli_print_wrapped("Traffic", CLI_LABEL_COLUMN,
-                      gp_text_of("%s: %s of %s, %s messages%s", fabric->pattern,
-                                 counted(count, "flow", "flows").text, work->benchmark->name,
-                                 gp_bytes_text(work->size_bytes).text,
-                                 work->bidirectional ? " both ways" : "")
-                          .text);
+                      gp_string(cli_pool, "%s: %s of %s, %s messages%s", fabric->pattern,
+                                counted(count, "flow", "flows").text, work->benchmark->name,
+                                gp_bytes_text(work->size_bytes).text,
+                                work->bidirectional ? " both ways" : ""));
     if (count > 1)
         cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
                           "static up/down, with no adaptive routing or congestion control");
@@ -99,40 +95,28 @@ static void print_totals(const gp_fabric *fabric)
         print_causes(fabric);
 }
 
-static gp_text flow_name(const gp_fabric *fabric, size_t index)
-{
-    const gp_flow *flow = &fabric->flows->items[index];
-    return gp_text_of("%s -> %s", gp_port_name(fabric->cluster, flow->from).text,
-                      gp_port_name(fabric->cluster, flow->to).text);
-}
-
-static int wider(int width, const char *text)
-{
-    const int length = (int)strlen(text);
-    return length > width ? length : width;
-}
-
 static void print_flows(const gp_fabric *fabric)
 {
     const bool is_whole = fabric->flows->count <= MOST_FLOWS_IN_FULL;
     const size_t count = is_whole ? fabric->flows->count : SLOWEST_SHOWN;
-    print_heading(is_whole ? "Flows and their bottlenecks"
-                           : "Slowest flows and their bottlenecks (--csv lists all)");
+    cli_print_heading(is_whole ? "Flows and their bottlenecks"
+                               : "Slowest flows and their bottlenecks (--csv lists all)");
+    const char *names[MOST_FLOWS_IN_FULL], *reasons[MOST_FLOWS_IN_FULL];
+    gp_text rates[MOST_FLOWS_IN_FULL];
     int width = 0, reason_width = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t index = is_whole ? i : fabric->slowest_first[i];
-        width = wider(width, flow_name(fabric, index).text);
-        reason_width = wider(
-            reason_width, gp_fabric_flow_reason(cli_pool, fabric, &fabric->results.flows[index]));
+        const gp_flow *flow = &fabric->flows->items[index];
+        names[i] = gp_join(cli_pool, gp_port_name(fabric->cluster, flow->from).text, " -> ",
+                           gp_port_name(fabric->cluster, flow->to).text);
+        reasons[i] = gp_fabric_flow_reason(cli_pool, fabric, &fabric->results.flows[index]);
+        rates[i] = gp_rate_text(fabric->results.flows[index].goodput_bps);
+        width = (int)fmax(width, (double)strlen(names[i]));
+        reason_width = (int)fmax(reason_width, (double)strlen(reasons[i]));
     }
-    const bool fits = width + reason_width <= WIDEST_FLOW_AND_REASON;
-    for (size_t i = 0; i < count; i++) {
-        const size_t index = is_whole ? i : fabric->slowest_first[i];
-        const gp_flow_result *result = &fabric->results.flows[index];
-        printf("  %-*s %10s%s%s\n", width, flow_name(fabric, index).text,
-               gp_rate_text(result->goodput_bps).text, fits ? "  " : "\n      ",
-               gp_fabric_flow_reason(cli_pool, fabric, result));
-    }
+    const char *gap = width + reason_width <= WIDEST_FLOW_AND_REASON ? "  " : "\n      ";
+    for (size_t i = 0; i < count; i++)
+        printf("  %-*s %10s%s%s\n", width, names[i], rates[i].text, gap, reasons[i]);
 }
 
 /* The names come last, as real ones are long. */
@@ -141,7 +125,7 @@ static void print_ranking(const gp_fabric *fabric, const char *heading,
 {
     if (ranking->count == 0)
         return;
-    print_heading(heading);
+    cli_print_heading(heading);
     puts("  flows  sending  stalled    cable");
     for (size_t i = 0; i < ranking->count && i < LINKS_SHOWN; i++) {
         const gp_port_result *port = &fabric->results.ports[ranking->ports[i]];

@@ -9,9 +9,11 @@
 #include "calibrate/verbs/runs/timing.h"
 #include "cli/output/terminal.h"
 #include "model/io/csv.h"
-#include "plots/gnuplot/buffer.h"
-#include "sim/study/sweep/summary.h"
+#include "plots/gnuplot/draw.h"
+#include "sim/present/json/sweep.h"
+#include "sim/present/text/sweep.h"
 
+enum { NARROWEST_PLOT = 50, WIDEST_PLOT = 140 };
 enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
 #define REDRAW_S 0.1
 
@@ -19,20 +21,12 @@ typedef struct writer {
     const gp_sweep *sweep;
     cli_sweep_form form;
     FILE *stream;
-    gp_sweep_result *results;
+    gp_sweep_summary *summary;
     int widths[GP_MAX_AXES];
-    size_t written, impossible;
     gp_warnings warnings;
-    gp_assumptions assumptions;
     double started_s, drawn_s;
     bool bar_is_shown;
 } writer;
-
-int cli_terminal_columns(FILE *stream)
-{
-    struct winsize size;
-    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : CLI_COLUMNS;
-}
 
 static void show_progress(void *context, size_t done)
 {
@@ -87,8 +81,8 @@ static void write_table_row(const writer *out, const gp_sweep_point *point)
     for (size_t i = 0; i < out->sweep->axis_count; i++)
         fprintf(out->stream, "%*s  ", out->widths[i],
                 gp_sweep_value_at(out->sweep, i, point->index)->text);
-    if (!point->is_possible) {
-        fprintf(out->stream, "impossible: %s\n", point->obstacle.message);
+    if (point->status != GP_OK) {
+        fprintf(out->stream, "impossible: %s\n", point->error.message);
         return;
     }
     const gp_estimate *estimate = point->prediction.estimate;
@@ -109,7 +103,7 @@ static void write_csv_head(const writer *out)
           out->stream);
 }
 
-static void write_csv_row(const writer *out, const gp_sweep_point *point)
+static gp_status write_csv_row(const writer *out, const gp_sweep_point *point, gp_error *error)
 {
     gp_csv csv = {.stream = out->stream};
     for (size_t i = 0; i < out->sweep->axis_count; i++)
@@ -120,25 +114,24 @@ static void write_csv_row(const writer *out, const gp_sweep_point *point)
         gp_csv_number(&csv, result.estimate[metric].low);
         gp_csv_number(&csv, result.estimate[metric].high);
     }
-    gp_csv_text(&csv, point->is_possible ? gp_bottleneck_name(result.bottleneck) : "impossible");
-    gp_buffer note = {0};
-    const gp_warnings *warnings = &point->prediction.warnings;
-    for (size_t i = 0; point->is_possible && i < warnings->count; i++)
-        gp_buffer_printf(&note, "%s%s", i ? " | " : "", warnings->text[i]);
-    gp_csv_text(&csv, point->is_possible ? gp_buffer_text(&note) : point->obstacle.message);
-    gp_buffer_free(&note);
+    const bool is_possible = point->status == GP_OK;
+    gp_csv_text(&csv, is_possible ? gp_bottleneck_name(result.bottleneck) : "impossible");
+    gp_strings pool = {0}; /* of its own, so that memory does not grow with the sweep */
+    const char *note = is_possible ? "" : point->error.message;
+    for (size_t i = 0; is_possible && i < point->prediction.warnings.count; i++)
+        note = gp_join(&pool, note, " | ", point->prediction.warnings.text[i]);
+    gp_csv_text(&csv, note);
     gp_csv_end_row(&csv);
+    return gp_strings_end(&pool, error);
 }
 
-/* One point to a line, so that a long sweep is never held in memory. */
-static gp_status write_json_point(const writer *out, const gp_sweep_point *point, gp_error *error)
+static gp_status write_json(const writer *out, const char *before, json_t *value, gp_error *error)
 {
-    json_t *object = gp_sweep_point_json(out->sweep, point);
-    if (!object)
+    if (!value)
         return GP_NO_MEMORY(error);
-    fputs(out->written ? ",\n" : "\n", out->stream);
-    json_dumpf(object, out->stream, JSON_REAL_PRECISION(JSON_DIGITS));
-    json_decref(object);
+    fputs(before, out->stream);
+    json_dumpf(value, out->stream, JSON_REAL_PRECISION(JSON_DIGITS));
+    json_decref(value);
     return GP_OK;
 }
 
@@ -156,25 +149,19 @@ static gp_status take_point(void *context, const gp_sweep_point *point, gp_error
 {
     writer *out = context;
     erase_progress(out);
-    if (out->written == 0)
+    if (out->summary->count == 0)
         write_head(out);
     if (out->form == CLI_SWEEP_TABLE)
         write_table_row(out, point);
     else if (out->form == CLI_SWEEP_CSV)
-        write_csv_row(out, point);
-    else
-        GP_TRY(write_json_point(out, point, error));
+        GP_TRY(write_csv_row(out, point, error));
+    else /* one point to a line, so that a long sweep is never held in memory */
+        GP_TRY(write_json(out, out->summary->count ? ",\n" : "\n",
+                          gp_sweep_point_json(out->sweep, point), error));
 
-    if (out->results)
-        out->results[out->written] = gp_sweep_result_of(point);
-    out->written++;
-    if (point->is_possible) {
+    if (point->status == GP_OK)
         gp_warnings_merge(&out->warnings, &point->prediction.warnings);
-        gp_assumptions_add(&out->assumptions, out->sweep, point->index,
-                           &point->prediction.system.settings);
-    } else {
-        out->impossible++;
-    }
+    GP_TRY(gp_sweep_summary_add(out->summary, out->sweep, point, error));
     return ferror(out->stream) ? GP_FAIL(error, "cannot write the output: %s", strerror(errno))
                                : GP_OK;
 }
@@ -182,32 +169,21 @@ static gp_status take_point(void *context, const gp_sweep_point *point, gp_error
 /* Under a table. CSV has no place for them, so there they are warnings. */
 static void write_assumptions(const writer *out)
 {
-    const gp_assumed *first = gp_assumptions_next(&out->assumptions, NULL);
-    if (first && out->form == CLI_SWEEP_TABLE)
-        fputs("\nThese assumed settings change too. Give one as a flag to hold it.\n", out->stream);
-    for (const gp_assumed *each = first; each;
-         each = gp_assumptions_next(&out->assumptions, each)) {
-        const gp_text change =
-            gp_text_of("%s changes with %s: %s", gp_setting_name(each->setting).text,
-                       gp_assumed_axes_text(out->sweep, each).text,
-                       gp_assumed_values_text(out->sweep, each, MOST_VALUE_LETTERS).text);
+    const char *heading = "\nThese assumed settings change too. Give one as a flag to hold it.\n";
+    for (size_t i = 0; i < GP_WATCHED_SETTINGS; i++) {
+        const gp_assumed *each = &out->summary->assumed[i];
+        if (!gp_assumed_changes(each))
+            continue;
+        const char *change =
+            gp_string(cli_pool, "%s changes with %s: %s", gp_setting_name(each->setting).text,
+                      gp_assumed_axes_text(cli_pool, out->sweep, each, NULL),
+                      gp_assumed_values_text(cli_pool, out->sweep, each, MOST_VALUE_LETTERS));
         if (out->form == CLI_SWEEP_TABLE)
-            fprintf(out->stream, "  %s\n", change.text);
+            fprintf(out->stream, "%s  %s\n", heading, change);
         else
-            cli_print_warning("the assumed %s", change.text);
+            cli_print_warning("the assumed %s", change);
+        heading = "";
     }
-}
-
-static gp_status write_json_end(const writer *out, gp_error *error)
-{
-    json_t *changes = gp_assumptions_json(out->sweep, &out->assumptions);
-    if (!changes)
-        return GP_NO_MEMORY(error);
-    fputs("\n], \"assumed_changes\": ", out->stream);
-    json_dumpf(changes, out->stream, 0);
-    fputs("}\n", out->stream);
-    json_decref(changes);
-    return GP_OK;
 }
 
 static void print_warnings(const writer *out)
@@ -216,27 +192,47 @@ static void print_warnings(const writer *out)
         cli_print_warning("%s", out->warnings.text[i]);
     if (out->warnings.count > MOST_WARNINGS)
         cli_print_warning("there are more; --csv and --json give each point's own");
-    if (out->impossible)
-        cli_print_warning("%zu of %zu points %s impossible, and marked so", out->impossible,
-                          out->written, out->impossible == 1 ? "is" : "are");
+    if (out->summary->impossible)
+        cli_print_warning("%zu of %zu points %s impossible, and marked so",
+                          out->summary->impossible, out->summary->count,
+                          out->summary->impossible == 1 ? "is" : "are");
 }
 
 gp_status cli_sweep_write(const gp_sweep *sweep, cli_sweep_form form, FILE *stream,
-                          gp_sweep_result *results, gp_error *error)
+                          gp_sweep_summary *summary, gp_error *error)
 {
-    writer out = {.sweep = sweep, .form = form, .stream = stream, .results = results};
+    writer out = {.sweep = sweep, .form = form, .stream = stream, .summary = summary};
     out.started_s = gp_now_s();
     const gp_sweep_observer observer = {take_point, isatty(STDERR_FILENO) ? show_progress : NULL,
                                         &out};
     const gp_status status = gp_sweep_run(sweep, &observer, error);
     erase_progress(&out);
     GP_TRY(status);
-    if (out.written == 0) /* there are more shards than points */
+    if (summary->count == 0) /* there are more shards than points */
         write_head(&out);
-    if (form == CLI_SWEEP_JSON)
-        GP_TRY(write_json_end(&out, error));
-    else
+    if (form == CLI_SWEEP_JSON) {
+        GP_TRY(write_json(
+            &out, "\n], \"assumed_changes\": ", gp_assumed_changes_json(sweep, summary), error));
+        fputs("}\n", stream);
+    } else {
         write_assumptions(&out);
+    }
     print_warnings(&out);
     return GP_OK;
+}
+
+gp_status cli_print_figure(const gp_figure *figure, FILE *stream, const char *keep_folder,
+                           gp_error *error)
+{
+    struct winsize size;
+    const int columns =
+        ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : CLI_COLUMNS;
+    const int width = (int)fmin(fmax(columns - 1, NARROWEST_PLOT), WIDEST_PLOT);
+    gp_buffer text = {0};
+    const gp_status status = gp_draw_text(figure, width, keep_folder, &text, error);
+    fflush(stdout);
+    if (status == GP_OK)
+        fprintf(stream, "\n%s", gp_buffer_text(&text));
+    gp_buffer_free(&text);
+    return status;
 }

@@ -7,7 +7,6 @@
 #include "plots/figures/agreement.h"
 #include "plots/figures/bars.h"
 #include "plots/figures/curves.h"
-#include "sim/study/sweep/summary.h"
 
 enum { WIDTH = 720, HEIGHT = 400, MOST_DOTS = 40, WIDE_RATIO = 30, NOTE_LETTERS = 74 };
 
@@ -38,9 +37,9 @@ gp_status gp_sweep_figure_check(const gp_sweep *sweep, gp_error *error)
 }
 
 /* "vls 8, 4xQDR": a point's values on all axes but one. */
-static gp_text name_of(const gp_sweep *sweep, size_t point, size_t left_out)
+static const char *name_of(gp_strings *pool, const gp_sweep *sweep, size_t point, size_t left_out)
 {
-    gp_text name = {""};
+    const char *name = "";
     for (size_t i = 0; i < sweep->axis_count; i++) {
         if (i == left_out)
             continue;
@@ -50,20 +49,21 @@ static gp_text name_of(const gp_sweep *sweep, size_t point, size_t left_out)
         const bool is_numeric = gp_sweep_axis_is_numeric(&sweep->axes[i]);
         const bool speaks_for_itself =
             !is_numeric && row->kind != GP_KIND_YES_NO && setting < GP_SET_PEER;
-        name = gp_text_of(
-            "%s%s%s%s%s", name.text, *name.text ? ", " : "",
-            speaks_for_itself ? "" : gp_setting_name(setting).text, speaks_for_itself ? "" : " ",
-            is_numeric ? gp_tick_text(value->number, row->dimension).text : value->text);
+        const gp_text tick = gp_tick_text(value->number, row->dimension);
+        name = gp_join(pool, name, ", ",
+                       gp_join(pool, speaks_for_itself ? "" : gp_setting_name(setting).text, " ",
+                               is_numeric ? tick.text : value->text));
     }
     return name;
 }
 
-static gp_figure as_bars(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric)
+static gp_figure as_bars(gp_strings *pool, const gp_sweep *sweep, const gp_sweep_result *results,
+                         gp_metric metric)
 {
     gp_bar bars[GP_MAX_BARS];
     for (size_t i = 0; i < sweep->end; i++)
-        bars[i] = (gp_bar){name_of(sweep, i, sweep->axis_count), results[i].estimate[metric],
-                           results[i].bottleneck, false};
+        bars[i] = (gp_bar){gp_shortened(name_of(pool, sweep, i, sweep->axis_count), NOTE_LETTERS),
+                           results[i].estimate[metric], results[i].bottleneck, false};
     return gp_bars_figure("sweep", WIDTH, metric, bars, sweep->end);
 }
 
@@ -106,107 +106,119 @@ static gp_text title_of(gp_setting setting)
     return TITLES[setting] ? gp_text_of("%s", TITLES[setting]) : gp_setting_name(setting);
 }
 
-typedef struct notes {
-    gp_text lines[GP_WATCHED_SETTINGS + 1];
-    size_t count;
-} notes;
-
-static notes notes_of_assumptions(const gp_sweep *sweep)
+/* Above the plot, under its title. `notes` has one to a line, and long ones are wrapped. */
+static void add_notes(gp_strings *pool, gp_figure *figure, const char *notes)
 {
-    gp_assumptions all = {0};
-    for (size_t point = 0; point < sweep->end; point++) {
-        const gp_settings given = gp_sweep_settings(sweep, point);
-        gp_system system;
-        if (gp_system_resolve(sweep->sources, &given, &system, NULL, NULL) == GP_OK)
-            gp_assumptions_add(&all, sweep, point, &system.settings);
+    enum { LINE_PIXELS = 17, TOP_TEXT_ROWS = 4 };
+    int lines = 0;
+    for (; *notes; notes += strspn(notes, " \n")) {
+        size_t length = strcspn(notes, "\n");
+        const char *space = length > NOTE_LETTERS ? memrchr(notes, ' ', NOTE_LETTERS) : NULL;
+        length = space ? (size_t)(space - notes) : length;
+        gp_figure_text(figure, "note", gp_string(pool, "%.*s", (int)length, notes));
+        gp_figure_command(figure, "notes = %snote", lines++ ? "notes . \"\\n\" . " : "");
+        notes += length;
     }
-    notes found = {0};
-    for (const gp_assumed *each = NULL; (each = gp_assumptions_next(&all, each));) {
-        const gp_text head =
-            gp_text_of("Assumed %s changes: ", gp_setting_name(each->setting).text);
-        const gp_text values =
-            gp_assumed_values_text(sweep, each, NOTE_LETTERS - strlen(head.text));
-        found.lines[found.count++] = gp_text_of("%s%s", head.text, values.text);
-    }
-    return found;
+    if (!lines)
+        return;
+    gp_figure_command(figure,
+                      "if (is_text) { notes = notes . \"\\n \" } # for the y axis's title\n"
+                      "set x2label notes textcolor rgb grey font small\n"
+                      "if (is_text) { set tmargin %d }",
+                      TOP_TEXT_ROWS + lines);
+    figure->height += LINE_PIXELS * lines;
+    figure->text_rows += lines + 1;
 }
 
-/* A gap in a line is easily missed, above all at its end. */
-static void note_impossible(const gp_sweep *sweep, const gp_sweep_result *results, notes *all)
+static const char *assumed_notes(gp_strings *pool, const gp_sweep *sweep,
+                                 const gp_sweep_summary *summary)
+{
+    const char *notes = "";
+    for (size_t i = 0; i < GP_WATCHED_SETTINGS; i++) {
+        const gp_assumed *each = &summary->assumed[i];
+        if (!gp_assumed_changes(each))
+            continue;
+        const char *head =
+            gp_string(pool, "Assumed %s changes: ", gp_setting_name(each->setting).text);
+        notes = gp_string(pool, "%s%s%s\n", notes, head,
+                          gp_assumed_values_text(pool, sweep, each, NOTE_LETTERS - strlen(head)));
+    }
+    return notes;
+}
+
+static bool is_impossible(const gp_sweep_result *result)
+{
+    return isnan(result->estimate[GP_GOODPUT].value);
+}
+
+/* A note that names the first point of some kind and counts the others; empty if there is none. */
+static const char *points_note(gp_strings *pool, const gp_sweep *sweep,
+                               const gp_sweep_result *results,
+                               bool (*is_of_kind)(const gp_sweep_result *), const char *head)
 {
     size_t count = 0, first = 0;
     for (size_t point = 0; point < sweep->end; point++)
-        if (isnan(results[point].estimate[GP_GOODPUT].value) && count++ == 0)
+        if (is_of_kind(&results[point]) && count++ == 0)
             first = point;
-    if (count)
-        all->lines[all->count++] = gp_text_of(
-            "Impossible, so not drawn: %s%s", name_of(sweep, first, sweep->axis_count).text,
-            count > 1 ? gp_text_of(", and %zu more", count - 1).text : "");
+    return !count
+               ? ""
+               : gp_string(pool, "%s: %s%s\n", head, name_of(pool, sweep, first, sweep->axis_count),
+                           count > 1 ? gp_string(pool, ", and %zu more", count - 1) : "");
 }
 
-/* Above the plot, under its title. */
-static void add_notes(gp_figure *figure, notes *all)
+/* `points` is room for one line's. */
+static gp_figure as_curves(gp_strings *pool, const gp_sweep *sweep, const gp_sweep_result *results,
+                           gp_metric metric, gp_curve_point *points)
 {
-    enum { LINE_PIXELS = 17, TOP_TEXT_ROWS = 4 };
-    if (!all->count)
-        return;
-    for (size_t i = 0; i < all->count; i++)
-        all->lines[i] = gp_shortened(all->lines[i].text, NOTE_LETTERS);
-    gp_figure_texts(figure, "remarks", all->lines, all->count);
-    gp_figure_command(figure,
-                      "remark = remarks[1]\n"
-                      "do for [i = 2:|remarks|] { remark = remark . \"\\n\" . remarks[i] }\n"
-                      "if (is_text) { remark = remark . \"\\n \" } # for the y axis's title\n"
-                      "set x2label remark textcolor rgb grey font small\n"
-                      "if (is_text) { set tmargin %zu }",
-                      TOP_TEXT_ROWS + all->count);
-    figure->height += LINE_PIXELS * (int)all->count;
-    figure->text_rows += (int)all->count + 1;
-}
-
-gp_status gp_sweep_figure(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric,
-                          gp_figure *figure, gp_error *error)
-{
-    GP_TRY(gp_sweep_figure_check(sweep, error));
-    const gp_axis y_axis = y_axis_of(sweep, results, metric);
-    if (y_axis.low > y_axis.high)
-        return GP_REFUSE(error, "no point is possible, so there is nothing to plot");
     const size_t x = across(sweep);
-    notes remarks = notes_of_assumptions(sweep);
-    if (x == sweep->axis_count) {
-        *figure = as_bars(sweep, results, metric);
-        add_notes(figure, &remarks);
-        return GP_OK;
-    }
     const gp_sweep_axis *axis = &sweep->axes[x];
-    gp_curve_point *points = calloc(sweep->end, sizeof *points);
-    if (!points)
-        return GP_NO_MEMORY(error);
     size_t stride = 1;
     for (size_t i = x + 1; i < sweep->axis_count; i++)
         stride *= sweep->axes[i].count;
     const gp_text title = title_of(axis->setting);
-    gp_curves curves = gp_curves_start("sweep", WIDTH, HEIGHT, x_axis_of(axis, title.text), y_axis);
+    gp_curves curves = gp_curves_start("sweep", WIDTH, HEIGHT, x_axis_of(axis, title.text),
+                                       y_axis_of(sweep, results, metric));
     for (size_t start = 0; start < sweep->end; start++) {
         if (gp_sweep_coordinate(sweep, x, start) != 0)
             continue;
-        for (size_t i = 0; i < axis->count; i++)
-            points[i] = (gp_curve_point){axis->values[i].number,
-                                         results[start + i * stride].estimate[metric]};
-        qsort(points, axis->count, sizeof *points, by_x);
         bool is_possible = false;
-        for (size_t i = 0; i < axis->count; i++)
-            is_possible |= !isnan(results[start + i * stride].estimate[metric].value);
-        const gp_text name =
-            gp_text_of("%s%s", name_of(sweep, start, x).text, is_possible ? "" : " (impossible)");
-        gp_curves_add(&curves, &(gp_curve){.name = *name.text ? name.text : "predicted",
+        for (size_t i = 0; i < axis->count; i++) {
+            const gp_sweep_result *result = &results[start + i * stride];
+            points[i] = (gp_curve_point){axis->values[i].number, result->estimate[metric]};
+            is_possible |= !is_impossible(result);
+        }
+        qsort(points, axis->count, sizeof *points, by_x);
+        const char *name =
+            gp_join(pool, name_of(pool, sweep, start, x), " ", is_possible ? "" : "(impossible)");
+        gp_curves_add(&curves, &(gp_curve){.name = *name ? name : "predicted",
                                            .points = points,
                                            .count = axis->count,
                                            .has_band = sweep->end == axis->count});
     }
-    free(points);
-    *figure = gp_curves_finish(&curves, axis->count <= MOST_DOTS);
-    note_impossible(sweep, results, &remarks);
-    add_notes(figure, &remarks);
+    return gp_curves_finish(&curves, axis->count <= MOST_DOTS);
+}
+
+gp_status gp_sweep_figure(gp_strings *pool, const gp_sweep *sweep, const gp_sweep_summary *summary,
+                          gp_metric metric, gp_figure *figure, gp_error *error)
+{
+    GP_TRY(gp_sweep_figure_check(sweep, error));
+    if (summary->impossible == summary->count)
+        return GP_REFUSE(error, "no point is possible, so there is nothing to plot");
+    const gp_sweep_result *results = summary->results;
+    const char *notes = assumed_notes(pool, sweep, summary);
+    if (across(sweep) == sweep->axis_count) {
+        *figure = as_bars(pool, sweep, results, metric);
+    } else {
+        gp_curve_point *points = calloc(sweep->end, sizeof *points);
+        if (!points)
+            return GP_NO_MEMORY(error);
+        *figure = as_curves(pool, sweep, results, metric, points);
+        free(points);
+        /* A gap in a line is easily missed, above all at its end. */
+        notes =
+            gp_join(pool, notes, "",
+                    points_note(pool, sweep, results, is_impossible, "Impossible, so not drawn"));
+    }
+    add_notes(pool, figure, notes);
     return GP_OK;
 }

@@ -2,6 +2,8 @@
 
 #include "model/settings/scenario.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/plan.h"
+#include "sim/present/text/settings.h"
 
 static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
 {
@@ -13,18 +15,19 @@ static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
         gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
         "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit",
         next ? json_pack("{ss sf}", "step", gp_step_name(next), "limit_bps",
-                         option->parallel_links * next->limit_bps)
+                         option->hardware.links * next->limit_bps)
              : json_null());
 }
 
 static json_t *option_json(const gp_plan_option *option, gp_metric metric)
 {
+    static const char *const CERTAINTIES[] = {"sure", "likely", "conditional", "short"};
     const bool asks = option->buffer_to_ask_bytes > 0;
-    json_t *head = json_pack("{so so ss sf sb si so}", "settings", gp_json_given(&option->settings),
-                             "choices", gp_json_given(&option->choices), "certainty",
-                             gp_certainty_name(option->certainty), "chance", option->chance,
-                             "is_sold", option->is_sold, "parallel_links", option->parallel_links,
-                             "cable", gp_cable_json(&option->prediction.cable));
+    json_t *head =
+        json_pack("{so so ss sf sb si so}", "settings", gp_json_given(&option->settings), "choices",
+                  gp_json_given(&option->choices), "certainty", CERTAINTIES[option->certainty],
+                  "chance", option->chance, "is_sold", option->hardware.is_sold, "parallel_links",
+                  option->hardware.links, "cable", gp_cable_json(&option->prediction.cable));
     json_t *tail =
         json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
                   asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",
@@ -34,14 +37,18 @@ static json_t *option_json(const gp_plan_option *option, gp_metric metric)
 
 static json_t *obstacle_json(const gp_plan *plan)
 {
+    gp_strings pool = {0};
     json_t *ways = json_array();
-    for (size_t i = 0; i < plan->way_out_count; i++)
+    for (const gp_blocking_setting *each = plan->blocking;
+         each < plan->blocking + plan->blocking_count; each++)
         ways = gp_json_append(ways, json_pack("{ss so si}", "without",
-                                              gp_setting_name(plan->ways_out[i].setting).text,
-                                              "flags", gp_json_text(plan->ways_out[i].flags.text),
-                                              "parallel_links", plan->ways_out[i].parallel_links));
-    return json_pack("{so so so}", "obstacle", gp_json_text(plan->obstacle.text), "nearest",
-                     option_json(&plan->nearest, plan->target.metric), "ways_out", ways);
+                                              gp_setting_name(each->setting).text, "flags",
+                                              gp_json_text(gp_flags_text(&pool, &each->choices)),
+                                              "parallel_links", each->parallel_links));
+    return gp_json_end(&pool, json_pack("{so so so}", "obstacle",
+                                        gp_json_text(gp_plan_obstacle(&pool, plan)), "nearest",
+                                        option_json(&plan->nearest, plan->target.metric),
+                                        "ways_out", ways));
 }
 
 json_t *gp_plan_json(const gp_plan *plan)

@@ -57,22 +57,21 @@ static double least_useful_bytes(const gp_goal *goal, const gp_plan_option *opti
     return enough;
 }
 
-gp_status gp_buffer_to_ask(const gp_goal *goal, const gp_plan_option *option, double *bytes,
-                           gp_error *error)
+gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     const gp_system *system = &option->prediction.system;
-    *bytes = system->protocol == GP_INFINIBAND ? least_useful_bytes(goal, option)
-                                               : gp_lossless_buffer_bytes(&option->prediction);
+    double bytes = system->protocol == GP_INFINIBAND
+                       ? least_useful_bytes(goal, option)
+                       : gp_lossless_buffer_bytes(&option->prediction);
     /* The bounds leave out waits that the simulator has, and the doubt about assumed lanes. */
     gp_plan_option fed_back = *option;
-    for (int i = 0; i <= MOST_ENLARGEMENTS; i++, *bytes = whole_kib(*bytes * ENLARGEMENT)) {
+    bool is_enough = false;
+    for (int i = 0; i <= MOST_ENLARGEMENTS && !is_enough; i++) {
         gp_settings choices = option->choices;
-        gp_choose_buffer(system, *bytes, &choices);
-        bool is_enough;
-        GP_TRY(gp_goal_take_if_met(goal, &choices, &fed_back, &is_enough, error));
-        if (is_enough)
-            return GP_OK;
+        gp_choose_buffer(system, bytes, &choices);
+        GP_TRY(gp_option_change_if_met(goal, &choices, &fed_back, &is_enough, error));
+        option->buffer_to_ask_bytes = is_enough ? bytes : 0;
+        bytes = whole_kib(bytes * ENLARGEMENT);
     }
-    *bytes = 0;
     return GP_OK;
 }

@@ -11,9 +11,8 @@ double gp_lossless_buffer_bytes(const gp_prediction *prediction);
 /* Adds a buffer per port to `choices` and, if they set a credit limit, the one that covers it. */
 void gp_choose_buffer(const gp_system *system, double bytes, gp_settings *choices);
 
-/* The least buffer per port, in whole KiB, that keeps the wire as full as the credit limit allows,
- * and with which the option is predicted to meet the goal; 0 if none does. */
-gp_status gp_buffer_to_ask(const gp_goal *goal, const gp_plan_option *option, double *bytes,
-                           gp_error *error);
+/* Sets `buffer_to_ask_bytes` to the least, in whole KiB, that keeps the wire as full as the credit
+ * limit allows, and with which the option is predicted to meet the goal; 0 if none does. */
+gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error *error);
 
 #endif

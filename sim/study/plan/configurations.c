@@ -15,17 +15,17 @@ enum { MOST_EXTENDED_LINKS = 8 }; /* as many adapters as a large server has */
 typedef struct listing {
     const gp_parameter_sources *sources;
     const gp_settings *given;
-    gp_builds builds;
+    gp_configurations all;
 } listing;
 
-static gp_status add(listing *list, gp_build build, gp_error *error)
+static gp_status add(listing *list, gp_configuration hardware, gp_error *error)
 {
-    gp_builds *builds = &list->builds;
-    gp_build *items = gp_array_room(builds->items, builds->count, &builds->capacity, sizeof *items);
+    gp_configurations *all = &list->all;
+    gp_configuration *items = gp_array_room(all->items, all->count, &all->capacity, sizeof *items);
     if (!items)
         return GP_NO_MEMORY(error);
-    builds->items = items;
-    items[builds->count++] = build;
+    all->items = items;
+    items[all->count++] = hardware;
     return GP_OK;
 }
 
@@ -56,13 +56,6 @@ static bool has_sold_cables(const listing *list, const gp_system *system)
     return choice.is_sold || !choice.is_known;
 }
 
-static bool resolve(const listing *list, const gp_build *build, gp_system *system)
-{
-    const gp_settings choices = gp_build_choices(build, list->given);
-    const gp_settings settings = gp_changed(list->given, &choices);
-    return gp_system_resolve(list->sources, &settings, system, NULL, NULL) == GP_OK;
-}
-
 /* Extenders that name no top rate stand for whichever are sold. Others have their own reach. */
 static bool extenders_exist(const listing *list, const gp_system *system)
 {
@@ -75,84 +68,88 @@ static bool extenders_exist(const listing *list, const gp_system *system)
            gp_extender_sold(list->sources->catalogue, system->link, length_m);
 }
 
-static bool is_sold(const listing *list, const gp_build *build, const gp_system *system)
+/* Whether it can run the user's settings. Also finds out whether it is sold. */
+static bool resolve(const listing *list, gp_configuration *hardware, gp_system *system)
 {
-    if (!build->adapter->is_sold && !gp_settings_has(list->given, GP_SET_HCA))
+    const gp_settings choices = gp_configuration_choices(hardware, list->given);
+    const gp_settings settings = gp_changed(list->given, &choices);
+    if (gp_system_resolve(list->sources, &settings, system, NULL, NULL) != GP_OK)
         return false;
     const gp_part *part = named_part(list, &system->settings, GP_PART_SWITCH, GP_SET_SWITCH);
-    return has_sold_cables(list, system) &&
-           ((part && part->is_sold) || gp_settings_has(list->given, GP_SET_LINK) ||
-            gp_settings_has(list->given, GP_SET_SWITCH));
+    hardware->is_sold = (hardware->adapter->is_sold || gp_settings_has(list->given, GP_SET_HCA)) &&
+                        has_sold_cables(list, system) &&
+                        ((part && part->is_sold) || gp_settings_has(list->given, GP_SET_LINK) ||
+                         gp_settings_has(list->given, GP_SET_SWITCH));
+    return true;
 }
 
-static gp_status add_extended(listing *list, gp_build build, int most_links, gp_error *error)
+static gp_status add_extended(listing *list, gp_configuration hardware, int most_links,
+                              gp_error *error)
 {
-    for (build.extended_links = 1; build.extended_links <= most_links; build.extended_links++)
-        GP_TRY(add(list, build, error));
+    hardware.is_extended = true;
+    for (hardware.links = 1; hardware.links <= most_links; hardware.links++)
+        GP_TRY(add(list, hardware, error));
     return GP_OK;
 }
 
 /* Extenders run at their own rate. Several are worth having only where one plain link starves. */
-static gp_status add_extenders(listing *list, gp_build build, const gp_system *plain,
+static gp_status add_extenders(listing *list, gp_configuration hardware, const gp_system *plain,
                                gp_error *error)
 {
     const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_hop *hop = &plain->hops[plain->longest_hop];
-    build.extender = gp_extender_sold(catalogue, build.link, hop->length_m);
+    hardware.extender = gp_extender_sold(catalogue, hardware.link, hop->length_m);
     gp_system system;
-    if (!build.extender || gp_settings_has(list->given, GP_SET_SWITCH) ||
-        !resolve(list, &build, &system))
+    if (!hardware.extender || gp_settings_has(list->given, GP_SET_SWITCH) ||
+        !resolve(list, &hardware, &system))
         return GP_OK;
     const gp_settings *settings = &system.settings;
     if (!gp_settings_has(list->given, GP_SET_LINK) &&
         gp_settings_has(settings, GP_SET_SWITCH_LINK) &&
         !gp_settings_same(settings, GP_SET_LINK, settings, GP_SET_SWITCH_LINK))
         return GP_OK;
-    build.is_sold = is_sold(list, &build, &system);
     const bool starves = 2 * hop->delay_s * hop->rate_bps / 8 >
                          GP_CREDIT_BLOCK_BYTES * plain->settings.number[GP_SET_CREDIT_LIMIT];
-    return add_extended(list, build, starves ? MOST_EXTENDED_LINKS : 1, error);
+    return add_extended(list, hardware, starves ? MOST_EXTENDED_LINKS : 1, error);
 }
 
 /* From HDR on, long optics are sold for switches whose buffers and credit limit are not public. */
-static gp_status add_deep_buffers(listing *list, gp_build build, gp_error *error)
+static gp_status add_deep_buffers(listing *list, gp_configuration hardware, gp_error *error)
 {
     gp_system system;
-    build.has_deep_buffers = true;
-    if (build.link.speed < GP_HDR || gp_settings_has(list->given, GP_SET_BUFFER) ||
-        !resolve(list, &build, &system) || !is_between_switches(&system) ||
+    hardware.has_deep_buffers = true;
+    if (hardware.link.speed < GP_HDR || gp_settings_has(list->given, GP_SET_BUFFER) ||
+        !resolve(list, &hardware, &system) || !is_between_switches(&system) ||
         !has_sold_cables(list, &system))
         return GP_OK;
-    build.is_sold = is_sold(list, &build, &system);
-    return add(list, build, error);
+    return add(list, hardware, error);
 }
 
-static gp_status add_paths(listing *list, gp_build build, gp_error *error)
+static gp_status add_paths(listing *list, gp_configuration hardware, gp_error *error)
 {
     gp_system system;
-    if (!resolve(list, &build, &system))
-        return add(list, build, error); /* so that the search can say why it cannot be */
-    build.is_sold = is_sold(list, &build, &system);
+    if (!resolve(list, &hardware, &system))
+        return add(list, hardware, error); /* so that the search can say why it cannot be */
     if (is_extended(&system))
         return extenders_exist(list, &system) ||
                        (gp_settings_has(list->given, GP_SET_LINK) &&
                         !gp_settings_has(&system.settings, GP_SET_SWITCH_REACH))
-                   ? add_extended(list, build, MOST_EXTENDED_LINKS, error)
+                   ? add_extended(list, hardware, MOST_EXTENDED_LINKS, error)
                    : GP_OK;
-    GP_TRY(add(list, build, error));
+    GP_TRY(add(list, hardware, error));
     if (system.protocol != GP_INFINIBAND ||
         system.hops[system.longest_hop].length_m <= GP_LONG_CABLE_M)
         return GP_OK;
-    GP_TRY(add_deep_buffers(list, build, error));
-    return add_extenders(list, build, &system, error);
+    GP_TRY(add_deep_buffers(list, hardware, error));
+    return add_extenders(list, hardware, &system, error);
 }
 
 /* An older slot than the adapter's last but one saves nothing that anyone would plan for, nor does
  * one that is older than the user's servers. */
-static gp_status add_slots(listing *list, gp_build build, gp_error *error)
+static gp_status add_slots(listing *list, gp_configuration hardware, gp_error *error)
 {
     const gp_settings *given = list->given;
-    gp_slot most = build.adapter_slot;
+    gp_slot most = hardware.adapter_slot;
     int older = 1;
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_part *host =
@@ -174,8 +171,8 @@ static gp_status add_slots(listing *list, gp_build build, gp_error *error)
         least.lanes = most.lanes = fixed.lanes;
     for (int generation = least.generation; generation <= most.generation; generation++) {
         for (int lanes = least.lanes; lanes <= most.lanes; lanes *= 2) {
-            build.slot = (gp_slot){generation, lanes};
-            GP_TRY(add_paths(list, build, error));
+            hardware.slot = (gp_slot){generation, lanes};
+            GP_TRY(add_paths(list, hardware, error));
         }
     }
     return GP_OK;
@@ -207,49 +204,47 @@ static gp_status add_links(listing *list, const gp_part *adapter, gp_error *erro
             continue;
         const double fastest = gp_adapter_number(
             catalogue, adapter, link.speed == GP_ETHERNET ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK);
-        const gp_build build = {.adapter = adapter,
-                                .link = link,
-                                .adapter_slot = capable,
-                                .adapter_bps = gp_link_data_bps(gp_link_decode(fastest))};
+        const gp_configuration hardware = {.adapter = adapter,
+                                           .link = link,
+                                           .links = 1,
+                                           .adapter_slot = capable,
+                                           .adapter_bps =
+                                               gp_link_data_bps(gp_link_decode(fastest))};
         /* What the user fixed is tried regardless, so that the refusal can say why it cannot be. */
         if (gp_part_can_run(catalogue, adapter, link) ||
             (is_fixed && gp_settings_has(given, GP_SET_HCA)))
-            GP_TRY(add_slots(list, build, error));
+            GP_TRY(add_slots(list, hardware, error));
     }
     return GP_OK;
 }
 
 /* The first two outweigh all the others. */
-enum { DECISIVE_RESPECTS = 2, RESPECTS = 7 };
+enum { DECISIVE_COSTS = 2, COSTS = 7 };
 
-/* In the order of their cost. */
-static void measure(const gp_build *build, double sizes[RESPECTS])
+/* The dearest first. */
+static void costs_of(const gp_configuration *hardware, double costs[COSTS])
 {
-    sizes[0] = !build->is_sold;
-    sizes[1] = build->extended_links;
-    sizes[2] = gp_link_data_bps(build->link);
-    sizes[3] = build->adapter_bps;
-    sizes[4] = gp_slot_data_bps(build->adapter_slot);
-    sizes[5] = gp_slot_data_bps(build->slot);
-    sizes[6] = build->has_deep_buffers;
+    costs[0] = !hardware->is_sold;
+    costs[1] = hardware->is_extended ? hardware->links : 0;
+    costs[2] = gp_link_data_bps(hardware->link);
+    costs[3] = hardware->adapter_bps;
+    costs[4] = gp_slot_data_bps(hardware->adapter_slot);
+    costs[5] = gp_slot_data_bps(hardware->slot);
+    costs[6] = hardware->has_deep_buffers;
 }
 
-int gp_build_compare(const gp_build *build, const gp_build *other)
+int gp_configuration_compare(const void *a, const void *b)
 {
-    double ours[RESPECTS], theirs[RESPECTS];
-    measure(build, ours);
-    measure(other, theirs);
-    for (size_t i = 0; i < RESPECTS; i++)
+    const gp_configuration *hardware = a, *other = b;
+    double ours[COSTS], theirs[COSTS];
+    costs_of(hardware, ours);
+    costs_of(other, theirs);
+    for (size_t i = 0; i < COSTS; i++)
         if (ours[i] != theirs[i])
             return ours[i] < theirs[i] ? -1 : 1;
-    if (build->link.speed != other->link.speed)
-        return build->link.speed < other->link.speed ? -1 : 1;
-    return build->adapter < other->adapter ? -1 : build->adapter > other->adapter;
-}
-
-static int by_cost(const void *a, const void *b)
-{
-    return gp_build_compare(a, b);
+    if (hardware->link.speed != other->link.speed)
+        return hardware->link.speed < other->link.speed ? -1 : 1;
+    return hardware->adapter < other->adapter ? -1 : hardware->adapter > other->adapter;
 }
 
 static gp_status refuse_empty(const listing *list, gp_error *error)
@@ -262,8 +257,8 @@ static gp_status refuse_empty(const listing *list, gp_error *error)
                      gp_length_text(system.hops[system.longest_hop].length_m).text);
 }
 
-gp_status gp_builds_list(const gp_parameter_sources *sources, const gp_settings *given,
-                         gp_builds *builds, gp_error *error)
+gp_status gp_configurations_list(const gp_parameter_sources *sources, const gp_settings *given,
+                                 gp_configurations *all, gp_error *error)
 {
     const gp_catalogue *catalogue = sources->catalogue;
     const gp_part *fixed = NULL;
@@ -277,27 +272,27 @@ gp_status gp_builds_list(const gp_parameter_sources *sources, const gp_settings 
         if (fixed ? part == fixed : part->kind == GP_PART_HCA && !part->is_family)
             status = add_links(&list, part, error);
     }
-    if (status != GP_OK || !list.builds.count) {
-        free(list.builds.items);
+    if (status != GP_OK || !list.all.count) {
+        free(list.all.items);
         return status != GP_OK ? status : refuse_empty(&list, error);
     }
-    qsort(list.builds.items, list.builds.count, sizeof *list.builds.items, by_cost);
-    *builds = list.builds;
+    qsort(list.all.items, list.all.count, sizeof *list.all.items, gp_configuration_compare);
+    *all = list.all;
     return GP_OK;
 }
 
-gp_settings gp_build_choices(const gp_build *build, const gp_settings *given)
+gp_settings gp_configuration_choices(const gp_configuration *hardware, const gp_settings *given)
 {
     gp_settings choices = {0};
     if (!gp_settings_has(given, GP_SET_HCA))
-        gp_settings_put_name(&choices, GP_SET_HCA, build->adapter->name, GP_FROM_FLAG);
+        gp_settings_put_name(&choices, GP_SET_HCA, hardware->adapter->name, GP_FROM_FLAG);
     if (!gp_settings_has(given, GP_SET_LINK))
-        gp_settings_put(&choices, GP_SET_LINK, gp_link_encode(build->link), GP_FROM_FLAG);
-    if (given->number[GP_SET_PCIE] != gp_slot_encode(build->slot))
-        gp_settings_put(&choices, GP_SET_PCIE, gp_slot_encode(build->slot), GP_FROM_FLAG);
-    if (build->extender)
-        gp_settings_put_name(&choices, GP_SET_SWITCH, build->extender->name, GP_FROM_FLAG);
-    if (!build->has_deep_buffers)
+        gp_settings_put(&choices, GP_SET_LINK, gp_link_encode(hardware->link), GP_FROM_FLAG);
+    if (given->number[GP_SET_PCIE] != gp_slot_encode(hardware->slot))
+        gp_settings_put(&choices, GP_SET_PCIE, gp_slot_encode(hardware->slot), GP_FROM_FLAG);
+    if (hardware->extender)
+        gp_settings_put_name(&choices, GP_SET_SWITCH, hardware->extender->name, GP_FROM_FLAG);
+    if (!hardware->has_deep_buffers)
         return choices;
     if (!gp_settings_has(given, GP_SET_SWITCHES) && given->cable_count <= 1)
         gp_settings_put(&choices, GP_SET_SWITCHES, 2, GP_FROM_FLAG);
@@ -309,19 +304,19 @@ gp_settings gp_build_choices(const gp_build *build, const gp_settings *given)
     return choices;
 }
 
-bool gp_build_exceeds(const gp_build *build, const gp_build *other)
+bool gp_configuration_exceeds(const gp_configuration *hardware, const gp_configuration *other)
 {
-    if (!gp_same_fabric(build->link, other->link))
+    if (!gp_same_fabric(hardware->link, other->link))
         return false;
-    double ours[RESPECTS], theirs[RESPECTS];
-    measure(build, ours);
-    measure(other, theirs);
+    double ours[COSTS], theirs[COSTS];
+    costs_of(hardware, ours);
+    costs_of(other, theirs);
     bool is_more = false;
-    for (size_t i = 0; i < RESPECTS; i++) {
+    for (size_t i = 0; i < COSTS; i++) {
         if (ours[i] < theirs[i])
             return false;
         is_more |= ours[i] > theirs[i];
-        if (is_more && i < DECISIVE_RESPECTS)
+        if (is_more && i < DECISIVE_COSTS)
             return true;
     }
     return is_more;

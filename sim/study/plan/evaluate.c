@@ -15,11 +15,6 @@ enum { CLASSIC_CREDIT_LIMIT = 2048 }; /* specified: half of what 12 bits can cou
 
 #define DEVIATIONS_TO_RANGE_END 1.645 /* of a normal distribution, for a 90% range */
 
-/* A build, and its free settings at their best. */
-typedef struct draft {
-    gp_settings choices, tuning;
-} draft;
-
 static void tune(const gp_goal *goal, const gp_system *system, gp_setting setting, double number,
                  gp_settings *tuning)
 {
@@ -56,18 +51,20 @@ static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
     return tuning;
 }
 
-static gp_status draw_up(const gp_goal *goal, const gp_build *build, draft *drawn, gp_error *error)
+/* Sets the option's choices: its hardware, the benchmark that the target implies, and `tuning`. */
+static gp_status choose(const gp_goal *goal, gp_plan_option *option, gp_settings *tuning,
+                        gp_error *error)
 {
-    drawn->choices = gp_build_choices(build, goal->given);
+    gp_settings choices = gp_configuration_choices(&option->hardware, goal->given);
     if (goal->target.metric == GP_LATENCY && !gp_settings_has(goal->given, GP_SET_BENCHMARK))
-        gp_settings_put_name(&drawn->choices, GP_SET_BENCHMARK, GP_USUAL_LATENCY_BENCHMARK,
-                             GP_FROM_FLAG);
+        gp_settings_put_name(&choices, GP_SET_BENCHMARK, GP_USUAL_LATENCY_BENCHMARK, GP_FROM_FLAG);
     if (goal->target.metric == GP_MESSAGE_RATE && !gp_settings_has(goal->given, GP_SET_SIZE))
-        gp_settings_put(&drawn->choices, GP_SET_SIZE, USUAL_RATE_TEST_BYTES, GP_FROM_FLAG);
-    const gp_settings plain = gp_changed(goal->given, &drawn->choices);
+        gp_settings_put(&choices, GP_SET_SIZE, USUAL_RATE_TEST_BYTES, GP_FROM_FLAG);
+    const gp_settings plain = gp_changed(goal->given, &choices);
     gp_system system;
     GP_TRY(gp_system_resolve(goal->sources, &plain, &system, NULL, error));
-    drawn->tuning = best_tuning(goal, &system);
+    *tuning = best_tuning(goal, &system);
+    option->choices = gp_changed(&choices, tuning);
     return GP_OK;
 }
 
@@ -84,14 +81,14 @@ static gp_status relax(const gp_goal *goal, const gp_settings *tuning, gp_plan_o
         gp_settings choices = option->choices;
         gp_settings_unset(&choices, *setting);
         bool is_taken;
-        GP_TRY(gp_goal_take_if_met(goal, &choices, option, &is_taken, error));
+        GP_TRY(gp_option_change_if_met(goal, &choices, option, &is_taken, error));
         const double step = *setting == GP_SET_VLS ? 2 : 0.5;
         bool eases = !is_taken && (*setting == GP_SET_VLS || *setting == GP_SET_QPS);
         for (double number = tuning->number[*setting] * step; eases; number *= step) {
             if (number < 2 || (*setting == GP_SET_VLS && number > 8))
                 break;
             gp_settings_put(&choices, *setting, number, GP_FROM_FLAG);
-            GP_TRY(gp_goal_take_if_met(goal, &choices, option, &eases, error));
+            GP_TRY(gp_option_change_if_met(goal, &choices, option, &eases, error));
         }
     }
     return GP_OK;
@@ -105,7 +102,8 @@ static bool buffer_is_too_small(const gp_prediction *prediction)
            settings->number[GP_SET_BUFFER] < gp_lossless_buffer_bytes(prediction);
 }
 
-bool gp_would_drop(const gp_prediction *prediction)
+/* Whether a headroom or buffer that the user fixed is too small for RoCE to stay lossless. */
+static bool would_drop(const gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
     return buffer_is_too_small(prediction) || (prediction->system.protocol != GP_INFINIBAND &&
@@ -120,27 +118,21 @@ static gp_status add_headroom(const gp_goal *goal, gp_plan_option *option, gp_er
     if (prediction->system.protocol == GP_INFINIBAND || loop.needed_bytes <= loop.at_hand_bytes ||
         gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
         return GP_OK;
-    gp_settings choices = option->choices;
-    gp_settings_put(&choices, GP_SET_PFC_HEADROOM, gp_headroom_needed_bytes(prediction),
+    gp_settings_put(&option->choices, GP_SET_PFC_HEADROOM, gp_headroom_needed_bytes(prediction),
                     GP_FROM_FLAG);
-    return gp_goal_predict(goal, &choices, option, error);
+    return gp_option_predict(goal, option, error);
 }
 
-/* A build with deep buffers starts with the largest that there can be. */
+/* Hardware with deep buffers starts with the largest that there can be. */
 static gp_status trim_buffer(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
-    double bytes;
-    GP_TRY(gp_buffer_to_ask(goal, option, &bytes, error));
-    if (bytes == 0)
+    GP_TRY(gp_buffer_to_ask(goal, option, error));
+    if (option->buffer_to_ask_bytes == 0)
         return GP_REFUSE(error, "no buffer is enough for this cable");
-    gp_settings choices = option->choices;
-    gp_choose_buffer(&option->prediction.system, bytes, &choices);
-    option->buffer_to_ask_bytes = bytes;
-    GP_TRY(gp_goal_predict(goal, &choices, option, error));
-    if (choices.number[GP_SET_CREDIT_LIMIT] > CLASSIC_CREDIT_LIMIT)
-        return GP_OK;
-    gp_settings_unset(&choices, GP_SET_CREDIT_LIMIT);
-    return gp_goal_predict(goal, &choices, option, error);
+    gp_choose_buffer(&option->prediction.system, option->buffer_to_ask_bytes, &option->choices);
+    if (option->choices.number[GP_SET_CREDIT_LIMIT] <= CLASSIC_CREDIT_LIMIT)
+        gp_settings_unset(&option->choices, GP_SET_CREDIT_LIMIT);
+    return gp_option_predict(goal, option, error);
 }
 
 static bool rests_on_guessed_buffer(const gp_prediction *prediction)
@@ -151,86 +143,81 @@ static bool rests_on_guessed_buffer(const gp_prediction *prediction)
 }
 
 /* The slow half of the range is taken as half of a log-normal distribution. */
-static double chance_of(gp_prospect prospect)
+static double chance_of(gp_margin margin)
 {
-    const double deviation = log(prospect.expected / prospect.sure) / DEVIATIONS_TO_RANGE_END;
-    if (prospect.sure >= 1 || deviation <= 0)
-        return prospect.sure >= 1 ? GP_SURE_CHANCE : 0;
-    return erfc(-log(prospect.expected) / deviation / sqrt(2)) / 2;
+    const double deviation = log(margin.expected / margin.sure) / DEVIATIONS_TO_RANGE_END;
+    if (margin.sure >= 1 || deviation <= 0)
+        return margin.sure >= 1 ? GP_SURE_CHANCE : 0;
+    return erfc(-log(margin.expected) / deviation / sqrt(2)) / 2;
 }
 
-static void describe(const gp_goal *goal, const gp_build *build, gp_plan_option *option)
+static void describe(const gp_goal *goal, gp_plan_option *option)
 {
-    const gp_prospect prospect = gp_prospect_of(goal, &option->prediction);
-    option->headroom = prospect.sure - 1;
-    option->chance = chance_of(prospect);
-    option->certainty = prospect.expected < 1 || gp_would_drop(&option->prediction) ? GP_SHORT
-                        : build->has_deep_buffers                                   ? GP_CONDITIONAL
-                        : prospect.sure < 1                                         ? GP_LIKELY
-                                                                                    : GP_SURE;
-    option->parallel_links = gp_build_links(build);
+    const gp_margin margin = gp_margin_of(goal, &option->prediction);
+    option->headroom = margin.sure - 1;
+    option->chance = chance_of(margin);
+    option->certainty = margin.expected < 1 || would_drop(&option->prediction) ? GP_SHORT
+                        : option->hardware.has_deep_buffers                    ? GP_CONDITIONAL
+                        : margin.sure < 1                                      ? GP_LIKELY
+                                                                               : GP_SURE;
     option->buffer_is_guess =
-        build->has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
-    option->is_sold = build->is_sold;
+        option->hardware.has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
     option->losses = gp_loss_breakdown_of(&option->prediction);
 }
 
 /* Takes an option from its best settings to those that it needs. One that is not sure needs those
  * that keep it as near to sure as it can come. */
-static gp_status finish(const gp_goal *wanted, const gp_build *build, const draft *drawn,
-                        gp_plan_option *option, gp_error *error)
+static gp_status finish(const gp_goal *wanted, const gp_settings *tuning, gp_plan_option *option,
+                        gp_error *error)
 {
-    const gp_prospect best = gp_prospect_of(wanted, &option->prediction);
+    const gp_margin best = gp_margin_of(wanted, &option->prediction);
     gp_goal goal = *wanted;
-    goal.least = (gp_prospect){best.sure >= 1 ? 1 : best.sure * (1 - GP_LEAST_GAIN),
-                               best.expected >= 1 ? 1 : 0};
+    goal.least = (gp_margin){best.sure >= 1 ? 1 : best.sure * (1 - GP_LEAST_GAIN),
+                             best.expected >= 1 ? 1 : 0};
     option->buffer_to_ask_bytes = 0;
-    if (build->has_deep_buffers)
+    if (option->hardware.has_deep_buffers)
         GP_TRY(trim_buffer(&goal, option, error));
-    GP_TRY(relax(&goal, &drawn->tuning, option, error));
+    GP_TRY(relax(&goal, tuning, option, error));
     GP_TRY(add_headroom(&goal, option, error));
-    describe(&goal, build, option);
-    if (!option->buffer_is_guess || build->has_deep_buffers || option->certainty == GP_SHORT)
+    describe(&goal, option);
+    if (!option->buffer_is_guess || option->hardware.has_deep_buffers ||
+        option->certainty == GP_SHORT)
         return GP_OK;
-    return gp_buffer_to_ask(&goal, option, &option->buffer_to_ask_bytes, error);
+    return gp_buffer_to_ask(&goal, option, error);
 }
 
-static gp_goal share_of(const gp_goal *goal, const gp_build *build)
+static gp_goal goal_of_one_link(gp_goal goal, const gp_plan_option *option)
 {
-    gp_goal share = *goal;
-    if (goal->target.metric != GP_LATENCY)
-        share.target.value /= gp_build_links(build);
-    return share;
+    if (goal.target.metric != GP_LATENCY)
+        goal.target.value /= option->hardware.links;
+    return goal;
 }
 
-gp_status gp_option_try(const gp_goal *goal, const gp_build *build, gp_plan_option *option,
-                        gp_prospect *hope, bool *is_met, gp_error *error)
+gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *best, bool *is_met,
+                        gp_error *error)
 {
-    const gp_goal share = share_of(goal, build);
-    draft drawn;
+    const gp_goal share = goal_of_one_link(*goal, option);
+    gp_settings tuning;
     *is_met = false;
-    GP_TRY(draw_up(&share, build, &drawn, error));
-    const gp_settings tuned = gp_changed(&drawn.choices, &drawn.tuning);
-    GP_TRY(gp_goal_hope(&share, &tuned, hope, error));
-    if (!gp_goal_accepts(&share, *hope))
+    GP_TRY(choose(&share, option, &tuning, error));
+    GP_TRY(gp_margin_bound(&share, &option->choices, best, error));
+    if (!gp_goal_accepts(&share, *best))
         return GP_OK;
-    GP_TRY(gp_goal_predict(&share, &tuned, option, error));
-    *hope = gp_prospect_of(&share, &option->prediction);
-    if (!gp_goal_accepts(&share, *hope) || buffer_is_too_small(&option->prediction))
+    GP_TRY(gp_option_predict(&share, option, error));
+    *best = gp_margin_of(&share, &option->prediction);
+    if (!gp_goal_accepts(&share, *best) || buffer_is_too_small(&option->prediction))
         return GP_OK;
-    GP_TRY(finish(&share, build, &drawn, option, error));
+    GP_TRY(finish(&share, &tuning, option, error));
     *is_met = option->certainty != GP_SHORT &&
-              gp_goal_accepts(&share, gp_prospect_of(&share, &option->prediction));
+              gp_goal_accepts(&share, gp_margin_of(&share, &option->prediction));
     return GP_OK;
 }
 
-gp_status gp_option_at_best(const gp_goal *goal, const gp_build *build, gp_plan_option *option,
-                            gp_error *error)
+gp_status gp_option_at_best(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
-    const gp_goal share = share_of(goal, build);
-    draft drawn;
-    GP_TRY(draw_up(&share, build, &drawn, error));
-    const gp_settings tuned = gp_changed(&drawn.choices, &drawn.tuning);
-    GP_TRY(gp_goal_predict(&share, &tuned, option, error));
-    return finish(&share, build, &drawn, option, error);
+    const gp_goal share = goal_of_one_link(*goal, option);
+    gp_settings tuning;
+    GP_TRY(choose(&share, option, &tuning, error));
+    GP_TRY(gp_option_predict(&share, option, error));
+    return finish(&share, &tuning, option, error);
 }

@@ -4,17 +4,25 @@
 #include "sim/study/uncertainty/range.h"
 #include "sim/study/whatif/override.h"
 
-gp_prospect gp_prospect_of(const gp_goal *goal, const gp_prediction *prediction)
+gp_estimate gp_option_estimate(const gp_plan_option *option, gp_metric metric)
+{
+    const gp_estimate one = option->prediction.estimate[metric];
+    const double links = metric == GP_LATENCY ? 1 : option->hardware.links;
+    return (gp_estimate){
+        .value = links * one.value, .low = links * one.low, .high = links * one.high};
+}
+
+gp_margin gp_margin_of(const gp_goal *goal, const gp_prediction *prediction)
 {
     const gp_metric metric = goal->target.metric;
     const gp_estimate estimate = prediction->estimate[metric];
-    return (gp_prospect){gp_speed_ratio(metric, gp_slow_end(metric, estimate), goal->target.value),
-                         gp_speed_ratio(metric, estimate.value, goal->target.value)};
+    return (gp_margin){gp_speed_ratio(metric, gp_slow_end(metric, estimate), goal->target.value),
+                       gp_speed_ratio(metric, estimate.value, goal->target.value)};
 }
 
-/* The simulator never beats the bounds, so a range laid around them is the best to hope for. */
-gp_status gp_goal_hope(const gp_goal *goal, const gp_settings *choices, gp_prospect *hope,
-                       gp_error *error)
+/* The simulator never beats the bounds, so a range laid around them is an upper bound. */
+gp_status gp_margin_bound(const gp_goal *goal, const gp_settings *choices, gp_margin *most,
+                          gp_error *error)
 {
     const gp_settings settings = gp_changed(goal->given, choices);
     gp_prediction bound = {0};
@@ -30,28 +38,27 @@ gp_status gp_goal_hope(const gp_goal *goal, const gp_settings *choices, gp_prosp
     bound.bottleneck = gp_limit_bottleneck(bound.bounds.tightest);
     bound.cause.limit = bound.bounds.tightest;
     GP_TRY(gp_range_assess(goal->sources, &settings, &bound, error));
-    *hope = gp_prospect_of(goal, &bound);
+    *most = gp_margin_of(goal, &bound);
     return GP_OK;
 }
 
-gp_status gp_goal_predict(const gp_goal *goal, const gp_settings *choices, gp_plan_option *option,
-                          gp_error *error)
+gp_status gp_option_predict(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
-    option->choices = *choices;
-    option->settings = gp_changed(goal->given, choices);
+    option->settings = gp_changed(goal->given, &option->choices);
     return gp_predict(goal->sources, &option->settings, 0, &option->prediction, error);
 }
 
-gp_status gp_goal_take_if_met(const gp_goal *goal, const gp_settings *choices,
-                              gp_plan_option *option, bool *is_taken, gp_error *error)
+gp_status gp_option_change_if_met(const gp_goal *goal, const gp_settings *choices,
+                                  gp_plan_option *option, bool *is_taken, gp_error *error)
 {
-    gp_prospect hope = {0};
+    gp_margin most = {0};
     gp_plan_option other = *option;
+    other.choices = *choices;
     *is_taken = false;
-    gp_status status = gp_goal_hope(goal, choices, &hope, error);
-    if (status == GP_OK && gp_goal_accepts(goal, hope) &&
-        (status = gp_goal_predict(goal, choices, &other, error)) == GP_OK &&
-        gp_goal_accepts(goal, gp_prospect_of(goal, &other.prediction))) {
+    gp_status status = gp_margin_bound(goal, choices, &most, error);
+    if (status == GP_OK && gp_goal_accepts(goal, most) &&
+        (status = gp_option_predict(goal, &other, error)) == GP_OK &&
+        gp_goal_accepts(goal, gp_margin_of(goal, &other.prediction))) {
         *option = other;
         *is_taken = true;
     }

@@ -1,5 +1,4 @@
 #include "sim/study/sweep/list.h"
-#include "sim/study/predict/predict.h"
 
 #include <math.h>
 
@@ -24,15 +23,13 @@ gp_status gp_sweep_list(const gp_parameter_sources *sources, gp_detail detail,
     for (size_t i = 0; i < count; i++) {
         const gp_settings given = source(context, i);
         gp_sweep_point point;
-        const gp_status own =
-            detail == GP_WITH_RANGES
-                ? gp_predict(sources, &given, 0, &point.prediction, &point.obstacle)
-                : simulate_only(sources, &given, &point.prediction, &point.obstacle);
-        point.is_possible = own == GP_OK;
+        point.status = detail == GP_WITH_RANGES
+                           ? gp_predict(sources, &given, 0, &point.prediction, &point.error)
+                           : simulate_only(sources, &given, &point.prediction, &point.error);
         results[i] = gp_sweep_result_of(&point);
-        if (own == GP_FAILED) {
+        if (point.status == GP_FAILED) {
 #pragma omp critical
-            status = GP_FAIL(error, "%s", point.obstacle.message);
+            status = GP_FAIL(error, "%s", point.error.message);
         }
     }
     return status;

@@ -1,43 +1,40 @@
-/* Settings that nobody varied, but that were assumed differently at different points of a sweep. */
+/* What is kept of a sweep as its points go by. */
 #ifndef GP_SIM_STUDY_SWEEP_SUMMARY_H
 #define GP_SIM_STUDY_SWEEP_SUMMARY_H
 
 #include "sim/study/sweep/sweep.h"
 
-enum { GP_WATCHED_SETTINGS = 14, GP_MAX_ASSUMED_VALUES = 24 };
+enum { GP_WATCHED_SETTINGS = 14 };
 
 typedef struct gp_assumed_value {
-    double number;
-    char text[GP_NAME_BYTES];
+    gp_text text;
     size_t point; /* the first that has it */
 } gp_assumed_value;
 
+/* A setting that nobody varied, and the values that were assumed for it. */
 typedef struct gp_assumed {
     gp_setting setting;
-    gp_assumed_value values[GP_MAX_ASSUMED_VALUES];
-    size_t count;
+    gp_assumed_value *values;
+    size_t count, capacity;
     bool is_listed; /* a peer's setting is not, while it only repeats its twin */
+    bool changes_along[GP_MAX_AXES];
 } gp_assumed;
 
+static inline bool gp_assumed_changes(const gp_assumed *assumed)
+{
+    return assumed->count > 1 && assumed->is_listed;
+}
+
 /* Zero it to start. */
-typedef struct gp_assumptions {
-    gp_assumed items[GP_WATCHED_SETTINGS];
-} gp_assumptions;
+typedef struct gp_sweep_summary {
+    gp_sweep_result *results; /* NULL, or allocated room for every point */
+    size_t count, impossible;
+    gp_assumed assumed[GP_WATCHED_SETTINGS];
+} gp_sweep_summary;
 
-/* Takes the resolved settings of each possible point, in order. */
-void gp_assumptions_add(gp_assumptions *all, const gp_sweep *sweep, size_t point,
-                        const gp_settings *resolved);
-
-/* The next setting after `after` (NULL to start) that had several values; NULL after the last. */
-const gp_assumed *gp_assumptions_next(const gp_assumptions *all, const gp_assumed *after);
-
-/* "link", or "link and pcie": the axes with which it changes. */
-gp_text gp_assumed_axes_text(const gp_sweep *sweep, const gp_assumed *assumed);
-
-/* "4096 at 4xNDR, 1024 at 400GbE" or, if that has more than `letters`, "4096, 1024". */
-gp_text gp_assumed_values_text(const gp_sweep *sweep, const gp_assumed *assumed, size_t letters);
-
-/* A list of {setting, along, values}. NULL when memory runs out. */
-json_t *gp_assumptions_json(const gp_sweep *sweep, const gp_assumptions *all);
+/* Takes the points in order. */
+gp_status gp_sweep_summary_add(gp_sweep_summary *summary, const gp_sweep *sweep,
+                               const gp_sweep_point *point, gp_error *error);
+void gp_sweep_summary_free(gp_sweep_summary *summary);
 
 #endif

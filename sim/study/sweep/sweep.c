@@ -3,21 +3,16 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <threads.h>
 
 #include "model/profile/profile.h"
-#include "sim/study/predict/predict.h"
 
 /* Declared here, since clang-tidy cannot read GCC's omp.h. */
 int omp_get_max_threads(void);
 
 /* Points are run in batches, so that memory does not grow with the sweep. */
 enum { BATCH_PER_THREAD = 128, LARGEST_BATCH = 8192 };
-
-gp_sweep gp_sweep_start(const gp_parameter_sources *sources, const gp_settings *base)
-{
-    return (gp_sweep){.sources = sources, .base = *base, .end = 1};
-}
 
 void gp_sweep_free(gp_sweep *sweep)
 {
@@ -101,16 +96,12 @@ static gp_status check_name(const gp_catalogue *catalogue, gp_setting setting, c
 {
     const gp_benchmark *benchmark = NULL;
     const gp_part *part = NULL;
-    switch (gp_setting_at(setting, GP_NEAR)) {
-    case GP_SET_BENCHMARK:
+    if (setting == GP_SET_BENCHMARK)
         return gp_benchmark_find(name, &benchmark, error);
-    case GP_SET_HCA:
-        return gp_catalogue_find(catalogue, GP_PART_HCA, name, &part, error);
-    case GP_SET_HOST:
-        return gp_catalogue_find(catalogue, GP_PART_HOST, name, &part, error);
-    default:
-        return gp_catalogue_find(catalogue, GP_PART_SWITCH, name, &part, error);
-    }
+    const gp_part_kind kind = setting == GP_SET_SWITCH                        ? GP_PART_SWITCH
+                              : gp_setting_at(setting, GP_NEAR) == GP_SET_HCA ? GP_PART_HCA
+                                                                              : GP_PART_HOST;
+    return gp_catalogue_find(catalogue, kind, name, &part, error);
 }
 
 static gp_status check_names(const gp_sweep *sweep, gp_error *error)
@@ -127,25 +118,18 @@ static gp_status check_names(const gp_sweep *sweep, gp_error *error)
     return GP_OK;
 }
 
-typedef struct slot {
-    gp_status status;
-    gp_sweep_point point;
-} slot;
-
 static void run_batch(const gp_sweep *sweep, const gp_sweep_observer *observer, int threads,
-                      size_t first, size_t count, slot *slots)
+                      size_t first, size_t count, gp_sweep_point *points)
 {
     const thrd_t caller = thrd_current();
     atomic_size_t done = first - sweep->first;
     (void)threads; /* without OpenMP */
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t i = 0; i < count; i++) {
-        gp_sweep_point *point = &slots[i].point;
+        gp_sweep_point *point = &points[i];
         point->index = first + i;
         const gp_settings given = gp_sweep_settings(sweep, point->index);
-        slots[i].status =
-            gp_predict(sweep->sources, &given, 0, &point->prediction, &point->obstacle);
-        point->is_possible = slots[i].status == GP_OK;
+        point->status = gp_predict(sweep->sources, &given, 0, &point->prediction, &point->error);
         const size_t so_far = ++done;
         if (observer->progress && thrd_equal(thrd_current(), caller))
             observer->progress(observer->context, so_far);
@@ -158,46 +142,26 @@ gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer,
     const int threads = sweep->threads ? sweep->threads : omp_get_max_threads();
     const size_t batch = (size_t)fmin(fmin(threads * BATCH_PER_THREAD, LARGEST_BATCH),
                                       (double)(sweep->end - sweep->first + 1));
-    slot *slots = malloc(batch * sizeof *slots);
-    gp_status status = slots ? GP_OK : GP_NO_MEMORY(error);
+    gp_sweep_point *points = malloc(batch * sizeof *points);
+    gp_status status = points ? GP_OK : GP_NO_MEMORY(error);
     for (size_t first = sweep->first; status == GP_OK && first < sweep->end; first += batch) {
         const size_t count = sweep->end - first < batch ? sweep->end - first : batch;
-        run_batch(sweep, observer, threads, first, count, slots);
+        run_batch(sweep, observer, threads, first, count, points);
         for (size_t i = 0; status == GP_OK && i < count; i++)
-            status = slots[i].status == GP_FAILED
-                         ? GP_FAIL(error, "%s", slots[i].point.obstacle.message)
-                         : observer->take(observer->context, &slots[i].point, error);
+            status = points[i].status == GP_FAILED
+                         ? GP_FAIL(error, "%s", points[i].error.message)
+                         : observer->take(observer->context, &points[i], error);
     }
-    free(slots);
+    free(points);
     return status;
 }
 
 gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point)
 {
-    gp_sweep_result result = {0};
-    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        result.estimate[metric] =
-            point->is_possible ? point->prediction.estimate[metric] : (gp_estimate){NAN, NAN, NAN};
-    if (point->is_possible)
-        result.bottleneck = point->prediction.bottleneck;
+    const gp_estimate none = {NAN, NAN, NAN};
+    if (point->status != GP_OK)
+        return (gp_sweep_result){.estimate = {none, none, none}};
+    gp_sweep_result result = {.bottleneck = point->prediction.bottleneck};
+    memcpy(result.estimate, point->prediction.estimate, sizeof result.estimate);
     return result;
-}
-
-json_t *gp_sweep_point_json(const gp_sweep *sweep, const gp_sweep_point *point)
-{
-    const gp_settings given = gp_sweep_settings(sweep, point->index);
-    json_t *object = point->is_possible
-                         ? gp_prediction_json(&point->prediction)
-                         : json_pack("{s:b, s:s, s:o}", "impossible", true, "error",
-                                     point->obstacle.message, "settings", gp_settings_json(&given));
-    json_t *varied = json_object();
-    int failures = 0;
-    for (size_t axis = 0; axis < sweep->axis_count; axis++)
-        failures |=
-            json_object_set_new(varied, gp_setting_name(sweep->axes[axis].setting).text,
-                                json_string(gp_sweep_value_at(sweep, axis, point->index)->text));
-    if (json_object_set_new(object, "varied", varied) == 0 && !failures)
-        return object;
-    json_decref(object);
-    return NULL;
 }

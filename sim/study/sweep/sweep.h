@@ -2,13 +2,12 @@
 #ifndef GP_SIM_STUDY_SWEEP_SWEEP_H
 #define GP_SIM_STUDY_SWEEP_SWEEP_H
 
-#include "sim/present/json/prediction.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/sweep/axis.h"
 
 enum { GP_MAX_AXES = 8, GP_MAX_SWEEP_POINTS = 10000000, GP_MAX_THREADS = 1024 };
 
-/* Points are numbered from 0, with the last axis changing fastest. */
+/* Points are numbered from 0, with the last axis changing fastest. With no axes, `end` is 1. */
 typedef struct gp_sweep {
     const gp_parameter_sources *sources;
     gp_settings base;
@@ -20,9 +19,9 @@ typedef struct gp_sweep {
 
 typedef struct gp_sweep_point {
     size_t index;
-    bool is_possible;
-    gp_error obstacle;        /* if it is not */
-    gp_prediction prediction; /* if it is */
+    gp_status status;         /* GP_INVALID if it is impossible */
+    gp_error error;           /* then, why */
+    gp_prediction prediction; /* otherwise */
 } gp_sweep_point;
 
 /* Both are called on the caller's thread. */
@@ -38,7 +37,6 @@ typedef struct gp_sweep_result {
     gp_bottleneck bottleneck;
 } gp_sweep_result;
 
-gp_sweep gp_sweep_start(const gp_parameter_sources *sources, const gp_settings *base);
 void gp_sweep_free(gp_sweep *sweep);
 
 /* `given` with one number changed, as by a flag. A cable's length replaces the longest, and the
@@ -46,10 +44,10 @@ void gp_sweep_free(gp_sweep *sweep);
 gp_settings gp_varied(const gp_parameter_sources *sources, const gp_settings *given,
                       gp_setting setting, double number);
 
-/* Adds an axis, written as sweep_axis.h says. */
+/* Adds an axis, written as axis.h says. */
 gp_status gp_sweep_vary(gp_sweep *sweep, const char *text, gp_error *error);
 
-/* Narrows a whole sweep to a stretch of it: `shard` counts from 1 to `shards`. */
+/* Narrows a whole sweep to a part of it: `shard` counts from 1 to `shards`. */
 void gp_sweep_shard(gp_sweep *sweep, size_t shard, size_t shards);
 
 /* Which of an axis's values a point has. */
@@ -61,8 +59,5 @@ gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point);
 gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer, gp_error *error);
 
 gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point);
-
-/* As from `predict`, with `varied`; or, if impossible, with `error`. NULL when memory runs out. */
-json_t *gp_sweep_point_json(const gp_sweep *sweep, const gp_sweep_point *point);
 
 #endif

@@ -30,7 +30,7 @@ static bool check_fed_back(const gp_parameter_sources *sources, const gp_plan_op
     REQUIRE_OK(gp_predict(sources, &settings, 0, &after, &error));
     const gp_estimate goodput = after.estimate[GP_GOODPUT];
     const double got_bps =
-        option->parallel_links * (option->certainty == GP_SURE ? goodput.low : goodput.value);
+        option->hardware.links * (option->certainty == GP_SURE ? goodput.low : goodput.value);
     CHECK_THAT(got_bps >= target_bps, "%s %s gives %.0f, not %.0f bit/s", flags,
                gp_flags_text(test_pool(), &settings), got_bps, target_bps);
     return true;

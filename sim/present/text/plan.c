@@ -1,0 +1,137 @@
+#include "sim/present/text/plan.h"
+
+#include <math.h>
+
+#include "sim/present/text/evidence.h"
+#include "sim/present/text/loss_steps.h"
+#include "sim/present/text/prediction.h"
+#include "sim/present/text/settings.h"
+#include "sim/study/plan/buffer.h"
+
+static const char *slow_end_name(gp_metric metric)
+{
+    return metric == GP_LATENCY ? "high" : "low";
+}
+
+const char *gp_option_title(gp_strings *pool, const gp_plan_option *option)
+{
+    const gp_system *system = &option->prediction.system;
+    const int links = option->hardware.links;
+    return gp_string(
+        pool, "%s%s, %s in a %s slot%s", links > 1 ? gp_string(pool, "%d links of ", links) : "",
+        gp_link_text(system->link).text, gp_settings_name(&system->settings, GP_SET_HCA),
+        gp_settings_text(&system->settings, GP_SET_PCIE).text,
+        option->hardware.is_extended ? ", with range extenders" : "");
+}
+
+static const char *chance_text(gp_strings *pool, const gp_plan_option *option)
+{
+    enum { STEP_PERCENT = 5 }; /* a range supports no finer figure */
+    const double percent = STEP_PERCENT * floor(100 * option->chance / STEP_PERCENT);
+    if (option->certainty == GP_LIKELY)
+        return gp_string(pool, "\nLikely: its chance of meeting the target is about %.0f%%.",
+                         percent);
+    if (option->certainty != GP_CONDITIONAL)
+        return "";
+    return gp_string(pool, "\nOnly if the vendor confirms the buffer; then %s.",
+                     option->headroom >= 0
+                         ? "it is sure"
+                         : gp_string(pool, "its chance is about %.0f%%", percent));
+}
+
+const char *gp_option_outlook(gp_strings *pool, const gp_plan_option *option, gp_metric metric)
+{
+    const gp_loss_step *next = gp_next_limit(&option->losses);
+    const char *text = gp_string(pool, "%.1f%% %s at the %s end.%s", 100 * fabs(option->headroom),
+                                 option->headroom < 0 ? "short" : "headroom", slow_end_name(metric),
+                                 chance_text(pool, option));
+    if (metric == GP_LATENCY || !next)
+        return text;
+    return gp_string(pool, "%s\nBottleneck: %s. Next: %s, at %s.", text,
+                     gp_bottleneck_name(option->prediction.bottleneck),
+                     gp_step_title(&option->prediction, next),
+                     gp_rate_text(option->hardware.links * next->limit_bps).text);
+}
+
+static const char *buffer_text(gp_strings *pool, const gp_plan_option *option)
+{
+    const gp_system *system = &option->prediction.system;
+    const double lanes = system->settings.number[GP_SET_VLS];
+    size_t other_long_cables = 0;
+    for (size_t i = 0; i < system->hop_count; i++)
+        other_long_cables += i != system->longest_hop && system->hops[i].length_m > GP_LONG_CABLE_M;
+    const char *text =
+        gp_string(pool,
+                  "%s Ask the vendor for at least %.0f KiB of receive buffer per port, at both "
+                  "ends of the %s cable%s%s.",
+                  option->certainty == GP_CONDITIONAL
+                      ? "These optics are sold, but the switches' buffers are not public."
+                      : "This rests on a guessed buffer size.",
+                  option->buffer_to_ask_bytes / 1024,
+                  gp_length_text(system->hops[system->longest_hop].length_m).text,
+                  other_long_cables ? " and of the other long ones" : "",
+                  system->protocol == GP_INFINIBAND
+                      ? gp_string(pool, ", to run %.0f virtual lane%s", lanes, lanes > 1 ? "s" : "")
+                      : "");
+    if (!gp_settings_has(&option->choices, GP_SET_CREDIT_LIMIT))
+        return text;
+    return gp_string(pool,
+                     "%s\nAsk too whether one lane can advertise %.0f credits of 64 bytes, "
+                     "which is past the classic limit.",
+                     text, option->choices.number[GP_SET_CREDIT_LIMIT]);
+}
+
+const char *gp_option_conditions(gp_strings *pool, const gp_plan_option *option)
+{
+    const gp_cable_choice *cable = &option->prediction.cable;
+    const char *text = cable->is_known ? gp_cable_summary(pool, cable) : "";
+    if (!option->hardware.is_sold && (cable->is_sold || !cable->is_known))
+        text = gp_join(pool, text, "\n", "Not all of this hardware is sold today.");
+    if (option->hardware.links > 1)
+        text = gp_join(
+            pool, text, "\n",
+            gp_string(
+                pool,
+                "The figures are the sum of %d links, and the flags describe one. Each has its own "
+                "adapters and long-haul ports. A queue pair takes one path, so traffic needs "
+                "several "
+                "queue pairs, spread over the ports, to use them all.",
+                option->hardware.links));
+    if (option->buffer_to_ask_bytes > 0)
+        text = gp_join(pool, text, "\n", buffer_text(pool, option));
+    if (gp_settings_has(&option->choices, GP_SET_MTU) &&
+        option->prediction.system.protocol != GP_INFINIBAND)
+        text = gp_join(pool, text, "\n", "That MTU needs jumbo frames on every port.");
+    if (gp_settings_has(&option->choices, GP_SET_IPOIB))
+        text = gp_join(pool, text, "\n",
+                       "From ConnectX-4 on, connected mode needs enhanced IPoIB turned off, "
+                       "which not every driver allows.");
+    return text;
+}
+
+const char *gp_plan_summary(gp_strings *pool, const gp_plan *plan)
+{
+    const gp_text target = gp_metric_text(plan->target.metric, plan->target.value);
+    if (!plan->sure_count)
+        return gp_string(pool, "Nothing in the catalogue is sure to give %s with these settings.",
+                         target.text);
+    return gp_string(pool,
+                     "The least hardware that gives %s in %s, even at the %s end of its range:",
+                     target.text, plan->options[0].prediction.system.work.benchmark->name,
+                     slow_end_name(plan->target.metric));
+}
+
+const char *gp_plan_obstacle(gp_strings *pool, const gp_plan *plan)
+{
+    const gp_prediction *nearest = &plan->nearest.prediction;
+    if (plan->obstacle == GP_TOO_SLOW)
+        return gp_prediction_reason(pool, nearest);
+    if (plan->obstacle == GP_WOULD_DROP)
+        return gp_string(pool,
+                         "It would lose packets whenever it was paused: over this cable a port "
+                         "needs %s of buffer, half of it as PFC headroom.",
+                         gp_bytes_text(gp_lossless_buffer_bytes(nearest)).text);
+    return gp_string(
+        pool, "The expected figure meets the target, but the %s end of its range does not. %s",
+        slow_end_name(plan->target.metric), gp_prediction_reason(pool, nearest));
+}
