@@ -11,11 +11,11 @@
 enum { MOST_SHUFFLES = 1000 };
 
 /* The ports that take part in a pattern. */
-typedef struct players {
+typedef struct endpoints {
     const gp_cluster *cluster;
     gp_port_id *ports;
     size_t count;
-} players;
+} endpoints;
 
 const char *gp_flow_pattern_name(gp_flow_pattern pattern)
 {
@@ -53,18 +53,18 @@ unsigned gp_flows_lanes(const gp_flows *flows)
     return count;
 }
 
-static bool share_card(const players *all, gp_port_id a, gp_port_id b)
+static bool share_card(const endpoints *all, gp_port_id a, gp_port_id b)
 {
     return gp_port_device(all->cluster, a)->card == gp_port_device(all->cluster, b)->card;
 }
 
-static gp_status add_plain(gp_flows *flows, const players *all, gp_port_id from, gp_port_id to,
+static gp_status add_plain(gp_flows *flows, const endpoints *all, gp_port_id from, gp_port_id to,
                            gp_error *error)
 {
     return gp_flows_add(flows, all->cluster, (gp_flow){.from = from, .to = to}, error);
 }
 
-static bool leaves_every_card(const players *all, const gp_port_id *targets)
+static bool leaves_every_card(const endpoints *all, const gp_port_id *targets)
 {
     for (size_t i = 0; i < all->count; i++)
         if (share_card(all, all->ports[i], targets[i]))
@@ -72,7 +72,7 @@ static bool leaves_every_card(const players *all, const gp_port_id *targets)
     return true;
 }
 
-static gp_status add_permutation(gp_flows *flows, const players *all, uint64_t seed,
+static gp_status add_permutation(gp_flows *flows, const endpoints *all, uint64_t seed,
                                  gp_error *error)
 {
     gp_port_id *targets = calloc(all->count, sizeof *targets);
@@ -92,7 +92,7 @@ static gp_status add_permutation(gp_flows *flows, const players *all, uint64_t s
     return status;
 }
 
-static gp_status add_pattern(gp_flows *flows, const players *all, const gp_flow_recipe *recipe,
+static gp_status add_pattern(gp_flows *flows, const endpoints *all, const gp_flow_recipe *recipe,
                              gp_error *error)
 {
     if (all->count < 2)
@@ -132,7 +132,7 @@ bool gp_is_aggregation_node(const gp_device *device)
 gp_status gp_flows_generate(gp_flows *flows, const gp_cluster *cluster,
                             const gp_flow_recipe *recipe, gp_error *error)
 {
-    players all = {cluster, calloc(2 * cluster->cable_count + 1, sizeof(gp_port_id)), 0};
+    endpoints all = {cluster, calloc(2 * cluster->cable_count + 1, sizeof(gp_port_id)), 0};
     if (!all.ports)
         return GP_NO_MEMORY(error);
     for (size_t device = 0; device < cluster->device_count; device++) {

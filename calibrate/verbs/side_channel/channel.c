@@ -9,13 +9,13 @@
 
 #include "calibrate/verbs/runs/timing.h"
 
-static const double MOMENT_S = 0.1, ALIVE_EVERY_S = 1, LINGER_S = 1;
+static const double POLL_S = 0.1, ALIVE_EVERY_S = 1, LINGER_S = 1;
 
 gp_status gp_wait_for(int descriptor, short events, double wait_s, const gp_timeouts *timeouts,
                       bool *is_ready, gp_error *error)
 {
     struct pollfd waiting = {.fd = descriptor, .events = events};
-    *is_ready = poll(&waiting, 1, (int)ceil(1e3 * fmax(0, fmin(wait_s, MOMENT_S)))) > 0;
+    *is_ready = poll(&waiting, 1, (int)ceil(1e3 * fmax(0, fmin(wait_s, POLL_S)))) > 0;
     return timeouts->stop && *timeouts->stop ? GP_FAIL(error, "interrupted") : GP_OK;
 }
 
@@ -33,10 +33,10 @@ void gp_channel_open(gp_channel *channel, int socket, const char *peer, gp_timeo
 static void linger(gp_channel *channel)
 {
     shutdown(channel->socket, SHUT_WR);
-    const gp_timeouts regardless = {0};
+    const gp_timeouts never_stopped = {0};
     for (const double end_s = gp_now_s() + LINGER_S; gp_now_s() < end_s;) {
         bool is_ready;
-        gp_wait_for(channel->socket, POLLIN, MOMENT_S, &regardless, &is_ready, NULL);
+        gp_wait_for(channel->socket, POLLIN, POLL_S, &never_stopped, &is_ready, NULL);
         if (is_ready && recv(channel->socket, channel->inbox, sizeof channel->inbox, 0) <= 0)
             return;
     }
@@ -92,8 +92,7 @@ gp_status gp_channel_send(gp_channel *channel, const gp_message *message, gp_err
         if (gp_now_s() - channel->sent_s > channel->timeouts.timeout_s)
             return fail_silent(channel, error);
         bool is_ready;
-        GP_TRY(
-            gp_wait_for(channel->socket, POLLOUT, MOMENT_S, &channel->timeouts, &is_ready, error));
+        GP_TRY(gp_wait_for(channel->socket, POLLOUT, POLL_S, &channel->timeouts, &is_ready, error));
     }
     return GP_OK;
 }
@@ -104,7 +103,7 @@ gp_status gp_channel_send_empty(gp_channel *channel, gp_message_kind kind, gp_er
 }
 
 /* Decodes the inbox up to the first message that is for the caller. */
-static gp_status sort_inbox(gp_channel *channel, gp_error *error)
+static gp_status decode_inbox(gp_channel *channel, gp_error *error)
 {
     while (!channel->has_next) {
         size_t used;
@@ -128,7 +127,7 @@ static gp_status sort_inbox(gp_channel *channel, gp_error *error)
 gp_status gp_channel_check(gp_channel *channel, double wait_s, gp_error *error)
 {
     const double end_s = gp_now_s() + wait_s;
-    GP_TRY(sort_inbox(channel, error));
+    GP_TRY(decode_inbox(channel, error));
     do {
         bool is_ready;
         GP_TRY(gp_wait_for(channel->socket, POLLIN, channel->has_next ? 0 : end_s - gp_now_s(),
@@ -141,7 +140,7 @@ gp_status gp_channel_check(gp_channel *channel, double wait_s, gp_error *error)
         if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
             return fail_gone(channel, error);
         channel->inbox_bytes += count > 0 ? (size_t)count : 0;
-        GP_TRY(sort_inbox(channel, error));
+        GP_TRY(decode_inbox(channel, error));
     } while (!channel->has_next && gp_now_s() < end_s);
     return GP_OK;
 }
