@@ -11,12 +11,12 @@ static void add_fix(gp_report *report, const gp_fix *fix)
     gp_strings *pool = &report->pool;
     const gp_prediction *prediction = &report->explanation.prediction;
     const gp_metric metric = prediction->system.work.benchmark->metric;
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ITEM, gp_gain_text(fix->gain).text,
-                    gp_capitalised(pool, gp_fix_title(pool, fix)),
-                    gp_string(pool, "gives %s; %s", gp_value_words(metric, fix->value[metric]).text,
-                              gp_needs_hardware(fix) ? "needs new hardware" : "only a setting"),
-                    gp_typeset(pool, gp_fix_how(pool, prediction, fix)),
-                    gp_flags_text(pool, &fix->changes));
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_ITEM, gp_gain_text(fix->gain).text,
+        gp_capitalised(pool, gp_fix_title(pool, fix)),
+        gp_string(pool, "gives %s; %s", gp_value_words(metric, fix->value[metric]).text,
+                  fix->needs == GP_NEW_HARDWARE ? "needs new hardware" : "only a setting"),
+        gp_typeset(pool, gp_fix_how(pool, prediction, fix)), gp_flags_text(pool, &fix->changes));
 }
 
 gp_status gp_report_add_fixes(gp_report *report, gp_error *error)
@@ -31,9 +31,9 @@ gp_status gp_report_add_fixes(gp_report *report, gp_error *error)
     /* The best that costs nothing is shown even where purchases fill the list. */
     bool has_free_fix = false;
     for (size_t i = 0; i < helpful; i++) {
-        if (i < MOST_FIXES || (!has_free_fix && !gp_needs_hardware(order[i])))
+        if (i < MOST_FIXES || (!has_free_fix && order[i]->needs != GP_NEW_HARDWARE))
             add_fix(report, order[i]);
-        has_free_fix |= !gp_needs_hardware(order[i]);
+        has_free_fix |= order[i]->needs != GP_NEW_HARDWARE;
     }
     const char *useless = "";
     for (size_t i = helpful; i < report->explanation.fixes.count; i++)

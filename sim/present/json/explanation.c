@@ -34,8 +34,9 @@ static json_t *fix_json(gp_strings *pool, const gp_prediction *prediction, const
         "value", gp_settings_text(&fix->changes, fix->setting).text, "settings",
         gp_json_given(&fix->changes), "goodput_bps", fix->value[GP_GOODPUT], "message_rate_hz",
         fix->value[GP_MESSAGE_RATE], "latency_s", fix->value[GP_LATENCY], "gain", fix->gain,
-        "bottleneck", gp_bottleneck_name(fix->bottleneck), "needs_hardware", gp_needs_hardware(fix),
-        "title", gp_fix_title(pool, fix), "how", gp_fix_how(pool, prediction, fix));
+        "bottleneck", gp_bottleneck_name(fix->bottleneck), "needs_hardware",
+        fix->needs == GP_NEW_HARDWARE, "title", gp_fix_title(pool, fix), "how",
+        gp_fix_how(pool, prediction, fix));
 }
 
 static json_t *fixes_json(gp_strings *pool, const gp_explanation *explanation, bool combined)

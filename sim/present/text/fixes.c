@@ -11,7 +11,7 @@ enum { ROCE_HEADER_ROOM_BYTES = 96 };
 const char *gp_fix_title(gp_strings *pool, const gp_fix *fix)
 {
     static const char *const WHERE[] = {"", " at the far end", " at both ends"};
-    return gp_string(pool, "%s%s", fix->remedy->title, WHERE[fix->end]);
+    return gp_string(pool, "%s%s", fix->title, WHERE[fix->end]);
 }
 
 static const char *fill(gp_strings *pool, const char *text, const char *name, const char *value)
@@ -26,8 +26,8 @@ const char *gp_fix_how(gp_strings *pool, const gp_prediction *prediction, const 
     const gp_system *system = &prediction->system;
     const gp_credit_loop *loop = &prediction->bounds.credits;
     const double mtu_bytes = fix->changes.number[GP_SET_MTU];
-    const char *how = fix->remedy->how, *parts = "";
-    how = fill(pool, how, "{caveat}", fix->has_caveat ? fix->remedy->caveat : "");
+    const char *how = fix->how, *parts = "";
+    how = fill(pool, how, "{caveat}", fix->caveat ? fix->caveat : "");
     how = fill(pool, how, "{cable}", gp_length_text(system->hops[loop->hop].length_m).text);
     how = fill(pool, how, "{credits}", gp_bytes_text(loop->needed_bytes).text);
     how = fill(pool, how, "{mtu}", gp_text_of("%.0f", mtu_bytes).text);
@@ -62,13 +62,13 @@ gp_text gp_gain_text(double gain)
 
 static int cost_of(const gp_fix *fix)
 {
-    return 2 * gp_needs_hardware(fix) + fix->is_combined;
+    return 2 * (fix->needs == GP_NEW_HARDWARE) + fix->is_combined;
 }
 
 static void put_doubtful_after_qps(const gp_fix **order, size_t count)
 {
     size_t doubtful = 0;
-    while (doubtful < count && !order[doubtful]->is_doubtful)
+    while (doubtful < count && !gp_fix_is_doubtful(order[doubtful]))
         doubtful++;
     for (size_t qps = doubtful + 1; qps < count; qps++) {
         if (order[qps]->setting != GP_SET_QPS)

@@ -35,17 +35,11 @@ const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *s
     return gp_extender_sold(catalogue, system->link, system->hops[system->longest_hop].length_m);
 }
 
-static double most_credit_bytes(const gp_system *system)
-{
-    return GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
-}
-
-bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_prediction *prediction)
+static bool optics_are_sold(const gp_catalogue *catalogue, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     const gp_credit_loop *loop = &prediction->bounds.credits;
     return system->protocol == GP_INFINIBAND && system->link.speed >= GP_HDR &&
-           loop->needed_bytes > most_credit_bytes(system) &&
            gp_cable_needed(catalogue, system->link, system->hops[loop->hop].length_m, true,
                            GP_ANY_MEDIUM)
                .type;
@@ -100,6 +94,8 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
 {
     const gp_system *system = &prediction->system;
     const gp_bounds *bounds = &prediction->bounds;
+    const bool exceeds_limit = bounds->credits.needed_bytes >
+                               GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
     *study = (gp_cable_study){
         .matters = gp_cable_matters(prediction),
         .is_roce = system->protocol != GP_INFINIBAND,
@@ -109,8 +105,9 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
         .window_needed_bytes = bounds->window_bytes * bounds->limit_bps[GP_LIMIT_WIRE] /
                                bounds->limit_bps[GP_LIMIT_WINDOW],
         .starvation = starvation_of(prediction),
-        .exceeds_credit_limit = bounds->credits.needed_bytes > most_credit_bytes(system),
-        .credit_limit_is_in_doubt = gp_credit_limit_is_in_doubt(sources->catalogue, prediction),
+        .exceeds_credit_limit = exceeds_limit,
+        .credit_limit_is_in_doubt =
+            exceeds_limit && optics_are_sold(sources->catalogue, prediction),
         .has_several_lanes = system->settings.number[GP_SET_VLS] > 1,
         .extender = gp_extender_for(sources->catalogue, system),
     };

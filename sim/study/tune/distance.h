@@ -29,8 +29,9 @@ typedef struct gp_cable_study {
     gp_credit_loop loop; /* its `longest_full_m` is the knee of goodput against length */
     double window_bytes, window_needed_bytes;
     gp_starvation starvation;
-    bool exceeds_credit_limit; /* a round trip needs more than one lane can advertise */
-    bool credit_limit_is_in_doubt, has_several_lanes;
+    bool exceeds_credit_limit;     /* a round trip needs more than one lane can advertise */
+    bool credit_limit_is_in_doubt; /* yet optics are sold for it, so ports may have a higher one */
+    bool has_several_lanes;
     const gp_part *extender; /* sold for this link and length, or NULL */
     gp_cable_option options[GP_MAX_CABLE_OPTIONS];
     size_t option_count;
@@ -42,10 +43,6 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
 
 /* The range extender that is sold for the link and its longest cable, or NULL. */
 const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system);
-
-/* Whether a round trip needs more than the credit limit, yet optics are sold for this rate and
- * length, which suggests that ports have a higher limit. */
-bool gp_credit_limit_is_in_doubt(const gp_catalogue *catalogue, const gp_prediction *prediction);
 
 /* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction);

@@ -140,12 +140,12 @@ static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
 /* Where two limits are close, lifting either alone gives little. */
 static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *error)
 {
-    gp_fix joint = {.remedy = &GP_JOINT_REMEDY};
+    gp_fix joint = GP_JOINT_FIX;
     double best_gain = 0;
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
         const bool holds_lanes = fix->setting == GP_SET_MTU && fix->is_combined;
-        if (fix->remedy->needs != GP_SETTING_ONLY || holds_lanes || !(fix->gain > -GP_LEAST_GAIN))
+        if (fix->needs != GP_SETTING_ONLY || holds_lanes || !(fix->gain > -GP_LEAST_GAIN))
             continue;
         gp_settings_merge(&joint.changes, &fix->changes);
         best_gain = fmax(best_gain, fix->gain);
@@ -153,7 +153,7 @@ static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *err
     /* Each of these two is sized to fill the window alone. */
     const gp_fix *qps = single_fix(fixes, GP_SET_QPS), *depth = single_fix(fixes, GP_SET_TX_DEPTH);
     if (qps && depth)
-        gp_settings_unset(&joint.changes, !depth->is_doubtful && depth->gain > qps->gain
+        gp_settings_unset(&joint.changes, !gp_fix_is_doubtful(depth) && depth->gain > qps->gain
                                               ? GP_SET_QPS
                                               : GP_SET_TX_DEPTH);
     if (count_changes(&joint.changes) < 2 || fixes->count == GP_MAX_FIXES)
@@ -172,8 +172,8 @@ static int by_gain(const void *a, const void *b)
     const gp_fix *first = a, *second = b;
     if (first->gain != second->gain)
         return first->gain < second->gain ? 1 : -1;
-    if (gp_needs_hardware(first) != gp_needs_hardware(second))
-        return gp_needs_hardware(first) ? 1 : -1;
+    if ((first->needs == GP_NEW_HARDWARE) != (second->needs == GP_NEW_HARDWARE))
+        return first->needs == GP_NEW_HARDWARE ? 1 : -1;
     const int by_name =
         strcmp(gp_setting_name(first->setting).text, gp_setting_name(second->setting).text);
     return by_name ? by_name
@@ -182,10 +182,13 @@ static int by_gain(const void *a, const void *b)
 }
 
 gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *given,
-                        const gp_prediction *prediction, gp_fixes *fixes, gp_error *error)
+                        const gp_prediction *prediction, const gp_cable_study *cable,
+                        gp_fixes *fixes, gp_error *error)
 {
     const fixing job = {sources, given, prediction};
-    gp_remedies_propose(sources->catalogue, given, prediction, fixes);
+    fixes->count = 0;
+    for (int end = 0; end < GP_ENDS; end++)
+        gp_remedies_propose(sources->catalogue, given, prediction, cable, end, fixes);
     GP_TRY(simulate_all(&job, fixes, error));
     keep_one_faster_link(prediction->bottleneck, fixes);
     drop_repeated_generation(fixes);

@@ -7,8 +7,9 @@
 /* A smaller gain than this is no reason to act. */
 #define GP_LEAST_GAIN 0.005
 
-/* `prediction` is the one for `given`. The greatest gain comes first. */
+/* `prediction` and `cable` are those for `given`. The greatest gain comes first. */
 gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *given,
-                        const gp_prediction *prediction, gp_fixes *fixes, gp_error *error);
+                        const gp_prediction *prediction, const gp_cable_study *cable,
+                        gp_fixes *fixes, gp_error *error);
 
 #endif

@@ -2,33 +2,21 @@
 #ifndef GP_SIM_STUDY_TUNE_REMEDY_TABLE_H
 #define GP_SIM_STUDY_TUNE_REMEDY_TABLE_H
 
-#include "sim/study/prediction/prediction.h"
+#include "sim/study/tune/distance.h"
 
 enum { GP_MAX_FIXES = 32 };
 
-typedef struct gp_fix gp_fix;
-struct gp_tuning;
-
-typedef struct gp_remedy {
-    gp_setting setting; /* the chief one that it changes */
-    /* The second is a setting too, but one that the application or the chipset may not allow. */
-    enum { GP_SETTING_ONLY, GP_IF_ALLOWED, GP_NEW_HARDWARE } needs;
-    /* Fills in the fix's changes, or returns false where the remedy does not apply. */
-    bool (*propose)(const struct gp_tuning *now, gp_fix *fix);
-    const char *title;
-    const char *how;    /* sim/present/text/fixes.c fills in each {name} */
-    const char *caveat; /* stands for {caveat}, where the fix has one */
-    bool is_per_end;    /* tried at each end apart, where the user described them apart */
-} gp_remedy;
+/* GP_IF_ALLOWED is a setting too, but one that the application or the chipset may not allow. */
+typedef enum gp_fix_need { GP_SETTING_ONLY, GP_IF_ALLOWED, GP_NEW_HARDWARE } gp_fix_need;
 
 /* A remedy for one set-up. `changes`, after the user's own settings, reproduce `value`. */
-struct gp_fix {
-    const gp_remedy *remedy;
+typedef struct gp_fix {
     gp_settings changes;
     gp_setting setting; /* the chief one of them */
     int end;            /* GP_NEAR, GP_PEER, or GP_ENDS for a change at each */
-    bool has_caveat;
-    bool is_doubtful; /* firmware may withhold the gain; more queue pairs are surer */
+    gp_fix_need needs;
+    const char *title, *how; /* the row's; sim/present/text/fixes.c fills in each {name} */
+    const char *caveat;      /* stands for {caveat}; or NULL */
 
     /* Once it is simulated: */
     bool is_combined;          /* it has several changes */
@@ -37,11 +25,12 @@ struct gp_fix {
     double value[GP_METRICS];
     double gain; /* in speed, by the benchmark's own metric: 0.25 is a quarter more */
     gp_bottleneck bottleneck;
-};
+} gp_fix;
 
-static inline bool gp_needs_hardware(const gp_fix *fix)
+/* Firmware may withhold its gain; more queue pairs are surer. */
+static inline bool gp_fix_is_doubtful(const gp_fix *fix)
 {
-    return fix->remedy->needs == GP_NEW_HARDWARE;
+    return fix->setting == GP_SET_TX_DEPTH && fix->caveat;
 }
 
 typedef struct gp_fixes {
@@ -49,12 +38,14 @@ typedef struct gp_fixes {
     size_t count;
 } gp_fixes;
 
-/* A fix for each remedy that applies. None is simulated, and some may turn out not to exist. */
+/* Adds a fix for each remedy that applies, for the near end first. None is simulated, and some may
+ * turn out not to exist. */
 void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given,
-                         const gp_prediction *prediction, gp_fixes *fixes);
+                         const gp_prediction *prediction, const gp_cable_study *cable, int end,
+                         gp_fixes *fixes);
 
-/* The remedy of a fix that joins others. */
-extern const gp_remedy GP_JOINT_REMEDY;
+/* The start of a fix that joins others. */
+extern const gp_fix GP_JOINT_FIX;
 
 /* How to set OpenSM's code for a number of lanes, which gp_vls_instructions shares. */
 #define GP_VLS_HOW(code)                                                                           \

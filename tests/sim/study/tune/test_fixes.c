@@ -74,11 +74,11 @@ TEST(explain, a_link_gets_no_credit_for_the_host_that_would_follow_it)
 {
     const gp_fixes *fixes = &explained(test_settings("link=FDR size=2 post-cost=300ns"))->fixes;
     for (size_t i = 0; i < fixes->count; i++)
-        if (strcmp(fixes->items[i].remedy->title, "a faster link") == 0)
+        if (strcmp(fixes->items[i].title, "a faster link") == 0)
             CHECK(fixes->items[i].gain < 0.02);
     fixes = &explained(test_settings("link=DDR benchmark=netperf ip-packet-cost=8us"))->fixes;
     for (size_t i = 0; i < fixes->count; i++)
-        if (strcmp(fixes->items[i].remedy->title, "a faster link") == 0)
+        if (strcmp(fixes->items[i].title, "a faster link") == 0)
             CHECK(fixes->items[i].gain < 0.02);
 }
 
@@ -88,7 +88,7 @@ TEST(explain, close_limits_are_lifted_together)
         &explained(test_settings(
                        SITES "cable=1km vls=8 benchmark=ib_read_bw size=8K outstanding-reads=1"))
              ->fixes;
-    CHECK_TEXT(fixes->items[0].remedy->title, "these settings together");
+    CHECK_TEXT(fixes->items[0].title, "these settings together");
     CHECK_CONTAINS(gp_flags_text(test_pool(), &fixes->items[0].changes), "--vls 1");
 }
 
