@@ -351,3 +351,22 @@ test_a_port_at_half_its_width_fails_the_check() {
     sed 's/50 Gb.sec (2X EDR)/100 Gb\/sec (2X HDR)/' half.txt >hdr100.txt
     run 3 explain hdr100.txt --link HDR --measured 97Gb/s --check
 }
+
+test_a_wide_range_does_not_hide_a_slow_link() {
+    local words
+    while read -ra words; do
+        run 3 explain "${words[@]}" --check
+        has out "only if an assumption is wrong"
+    done <<'END'
+--link XDR --measured 520Gb/s
+--link 800GbE --measured 520Gb/s
+--link HDR --benchmark ib_read_bw --measured 165Gb/s
+--link NDR --size 16384 --measured 196Gb/s
+END
+    # Two lanes of four carry half of 391 Gb/s.
+    run 0 explain --link NDR --size 16384 --measured 196Gb/s --json
+    holds '.causes[0] | .setting == "link" and .value == "2xNDR"'
+    # Healthy HDR nodes were published at 76% of the link with messages of 8 KiB.
+    run 0 explain --link HDR --size 8192 --measured 150Gb/s --check
+    [[ $(sed '/^The set-up/q' out) != *"link binds"* ]] || fail "the link is said to bind"
+}

@@ -46,12 +46,16 @@ gp_text gp_figure_as_printed(const gp_run_verdict *run, double value)
 
 const char *gp_verdict_reason(gp_strings *pool, const gp_run_verdict *run)
 {
-    if (!gp_beats_prediction(run))
+    const double speed = gp_speed_ratio(run->metric, run->measured, run->expected.value);
+    const bool is_short = speed < 1 - GP_NOTABLE_GAP;
+    if (!is_short && !gp_beats_prediction(run))
         return gp_prediction_reason(pool, &run->prediction);
     return gp_string(pool,
-                     "The limit that the model expects to bind (%s) is higher here than the "
-                     "model has it; 'goodput calibrate' fits the model to your figures.",
-                     gp_bottleneck_name(run->prediction.bottleneck));
+                     "The limit that the model expects to bind (%s) is %s; 'goodput calibrate' "
+                     "fits the model to your figures.",
+                     gp_bottleneck_name(run->prediction.bottleneck),
+                     is_short ? "not reached, so something is slower here than the model has it"
+                              : "higher here than the model has it");
 }
 
 /* "37% below" or "2.0% above" another figure. */
@@ -116,7 +120,10 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
         return gp_string(pool, "%s %s would give this figure, but only a check can confirm it.",
                          gap, run->cause_count == 1 ? "One fault" : "Any of these faults");
     if (run->verdict == GP_UNEXPLAINED)
-        return gp_string(pool, "%s No fault that the model knows gives this figure.", gap);
+        return gp_string(pool, "%s No fault that the model knows gives this figure%s.", gap,
+                         run->needs_bad_guess
+                             ? ", so a host, its slot or its adapter may be slower than assumed"
+                             : "");
     return gap;
 }
 

@@ -8,6 +8,7 @@
 #include "sim/study/diagnose/credit_faults.h"
 #include "sim/study/diagnose/slow_run.h"
 #include "sim/study/predict/predict.h"
+#include "sim/study/uncertainty/range_table.h"
 #include "sim/study/whatif/override.h"
 
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
@@ -57,6 +58,21 @@ static double best_possible(const gp_parameter_sources *sources, const gp_run_ve
     return least_s;
 }
 
+/* Where a specified limit binds, a healthy run comes within this share of it, however wide the
+ * range is. Guessed, to clear the healthy published runs: those fall up to 21% short with small
+ * messages, and 40% where the core is close behind. */
+static double most_shortfall(const gp_prediction *prediction, gp_metric metric)
+{
+    const gp_workload *work = &prediction->system.work;
+    const bool is_link = prediction->bottleneck == GP_BY_LINK;
+    if (gp_metric_is_timed(work, metric) || (!is_link && prediction->bottleneck != GP_BY_PCIE))
+        return 1;
+    if (work->size_bytes >= LARGE_MESSAGE_BYTES && is_link)
+        return GP_SUSPICIOUS_GAP;
+    const double core_bps = prediction->bounds.limit_bps[GP_LIMIT_CORE];
+    return core_bps > 2 * prediction->estimate[GP_GOODPUT].value ? 0.25 : 0.45;
+}
+
 /* A prediction's range also covers a slower slot or fewer credits than were assumed. A run that
  * has those is not healthy, so it is judged with the assumptions taken as true. */
 static gp_status predict_healthy(const gp_parameter_sources *sources, gp_run_verdict *run,
@@ -79,6 +95,9 @@ static gp_status predict_healthy(const gp_parameter_sources *sources, gp_run_ver
     gp_prediction prediction;
     GP_TRY(gp_predict(sources, &healthy, 0, &prediction, error));
     run->healthy = prediction.estimate[run->metric];
+    if (run->metric != GP_LATENCY)
+        run->healthy.low = fmax(
+            run->healthy.low, run->healthy.value * (1 - most_shortfall(&prediction, run->metric)));
     return GP_OK;
 }
 

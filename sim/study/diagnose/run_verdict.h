@@ -9,6 +9,8 @@
 #define GP_RUN_NOISE 0.025
 /* A gap beyond this is never put down to noise, and sets two like runs apart. */
 #define GP_NOTABLE_GAP 0.10
+/* A gap beyond this is worth a search even within a wide range. */
+#define GP_SUSPICIOUS_GAP 0.15
 
 /* From best to worst. */
 typedef enum gp_verdict {

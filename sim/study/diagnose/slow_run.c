@@ -5,9 +5,6 @@
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
 
-/* A gap beyond this is worth a search even within a wide range. */
-#define SUSPICIOUS_GAP 0.15
-
 static bool is_slower(const gp_run_verdict *run, double than, double margin)
 {
     return gp_speed_ratio(run->metric, run->measured, than) < 1 - margin;
@@ -146,7 +143,7 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
     if (gp_may_lack_credits(&run->prediction))
         GP_TRY(try_credits(sources, short_run_beside(runs, count, run), run, error));
     GP_TRY(follow_figure(sources, run, error));
-    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, SUSPICIOUS_GAP))
+    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, GP_SUSPICIOUS_GAP))
         GP_TRY(gp_causes_find(sources, has_good_twin, run, error));
     if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->cause_count))
         run->verdict = GP_EXPLAINED;
