@@ -370,3 +370,17 @@ END
     run 0 explain --link HDR --size 8192 --measured 150Gb/s --check
     [[ $(sed '/^The set-up/q' out) != *"link binds"* ]] || fail "the link is said to bind"
 }
+
+test_credits_lead_only_where_they_fit_about_as_well() {
+    # 3.39 GB/s is what QDR was measured to give through a gen2 x8 slot.
+    for words in "--cable 200m --vls 1" "--cable 50m"; do
+        # shellcheck disable=SC2086 # the flags are words
+        run 3 explain --link QDR $words --measured 3.39GB/s --check --json
+        holds '.causes[0].value == "gen2x8" and .inferred == {}'
+        holds '[.summary, .notes[]] | all(contains("lane") | not)'
+    done
+    leads_with_credits --link QDR --cable 200m --measured 3.39GB/s
+    holds '.summary | contains("gen2x8 gives this figure too")'
+    leads_with_credits --hca connectx-2 --link QDR --cable 200m --vls 1 --measured 1.9GB/s
+    holds '.summary | contains("more than the one virtual lane") and (contains("fewer") | not)'
+}

@@ -66,17 +66,39 @@ static gp_text distance_text(const gp_run_verdict *run, double from)
                       share < 0 ? "below" : "above");
 }
 
+static bool has_one_lane(const gp_run_verdict *run)
+{
+    return run->prediction.system.settings.number[GP_SET_VLS] == 1;
+}
+
 static const char *cure_of(gp_strings *pool, const gp_run_verdict *run)
 {
     if (run->with_one_lane == 0)
         return "Confirm that it runs one virtual lane, the free cure; beyond that only other "
                "hardware helps.";
+    if (has_one_lane(run))
+        return gp_string(pool,
+                         "It would have to run more than the one virtual lane that is described, "
+                         "with which it would give %s.",
+                         gp_figure_as_printed(run, run->with_one_lane).text);
     if (gp_speed_ratio(run->metric, run->with_one_lane, run->causes[0].predicted) >
         1 + GP_RUN_NOISE)
         return gp_string(pool, "The free cure is fewer virtual lanes: one would give %s.",
                          gp_figure_as_printed(run, run->with_one_lane).text);
     return "Try fewer virtual lanes first: that is free, and helps unless a lane already has all "
            "the credits that it can advertise.";
+}
+
+/* A slot that nobody stated and that gives the figure is as likely as a lack of credits. */
+static const char *assumed_slot(gp_strings *pool, const gp_run_verdict *run)
+{
+    for (const gp_likely_cause *cause = run->causes; cause < run->causes + run->cause_count;
+         cause++)
+        if (cause->setting == GP_SET_PCIE && gp_gives_figure(run, cause) &&
+            !gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE))
+            return gp_string(pool, " But the slot was only assumed, and %s gives this figure too.",
+                             cause->value);
+    return "";
 }
 
 static const char *place_in_range(const gp_run_verdict *run)
@@ -101,9 +123,10 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
     if (run->lacks_credits)
         return gp_string(pool,
                          "%s is %s the %s that enough link credits would give. Check first "
-                         "for a lack of them on the long cable. %s",
+                         "for a lack of them on the long cable. %s%s",
                          measured.text, distance_text(run, run->healthy.value).text,
-                         gp_figure_as_printed(run, run->healthy.value).text, cure_of(pool, run));
+                         gp_figure_as_printed(run, run->healthy.value).text, cure_of(pool, run),
+                         assumed_slot(pool, run));
     if (run->verdict == GP_IMPOSSIBLE)
         return gp_string(pool,
                          "%s is %s than this path %s, which is %s at best. It is no measurement of "
@@ -248,10 +271,13 @@ static void note_cable(gp_strings *notes, const gp_run_verdict *run)
         gp_string(notes, "Other faults give this figure too. If the same run is as slow over a "
                          "short cable, it is one of those.");
     if (run->with_one_lane > 0)
-        gp_vls_instructions(notes, 1);
+        gp_string(notes, "%s%s", has_one_lane(run) ? "Only if the link runs more lanes: " : "",
+                  gp_vls_instructions(notes, 1));
     if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS)
-        gp_string(notes, "The cable is also short of credits, which fewer virtual lanes may cure, "
-                         "but that alone would not make it this slow.");
+        gp_string(
+            notes,
+            "The cable is also short of credits%s, but that alone would not make it this slow.",
+            has_one_lane(run) ? "" : ", which fewer virtual lanes may cure");
 }
 
 static void note_other_sizes(gp_strings *notes, gp_strings *pool, const gp_run_verdict *run)

@@ -141,8 +141,8 @@ static size_t list_states(const gp_settings *given, const gp_system *system,
     states[count++] = (credit_state){gp_change_of(GP_SET_VLS, lanes), GP_COMMON};
     for (size_t i = 0; i < GP_COUNT(gp_lane_counts); i++) {
         const int other = gp_lane_counts[i];
-        const double odds =
-            (other == 15 ? GP_RARE : GP_COMMON) * pow(GP_EACH_STEP, fabs(log2(other / lanes)));
+        const double odds = (other == GP_RARE_LANES ? GP_RARE : GP_COMMON) *
+                            pow(GP_EACH_STEP, fabs(log2(other / lanes)));
         if (other != lanes && given->origin[GP_SET_VLS] != GP_FROM_INVENTORY)
             states[count++] = (credit_state){gp_change_of(GP_SET_VLS, other), odds};
     }

@@ -125,7 +125,7 @@ static void list_lanes(const listing *list)
         const int lanes = gp_lane_counts[i];
         if (list->system->protocol == GP_INFINIBAND &&
             lanes > list->system->settings.number[GP_SET_VLS])
-            add(list, gp_text_of("%d", lanes), lanes == 15 ? GP_RARE : GP_COMMON);
+            add(list, gp_text_of("%d", lanes), lanes == GP_RARE_LANES ? GP_RARE : GP_COMMON);
     }
 }
 

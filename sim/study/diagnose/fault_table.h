@@ -32,8 +32,9 @@ typedef struct gp_fault {
 /* Ends with a null title. */
 extern const gp_fault gp_faults[];
 
-/* The lane counts that InfiniBand allows. */
+/* The lane counts that InfiniBand allows. Few ports have the highest. */
 extern const int gp_lane_counts[5];
+enum { GP_RARE_LANES = 15 };
 
 /* A fault at one value. It is a thing to check, not a finding. */
 typedef struct gp_likely_cause {

@@ -24,6 +24,11 @@ bool gp_beats_prediction(const gp_run_verdict *run)
     return gp_speed_ratio(run->metric, run->measured, run->expected.value) > 1 + GP_RUN_NOISE;
 }
 
+bool gp_gives_figure(const gp_run_verdict *run, const gp_likely_cause *cause)
+{
+    return fabs(run->measured / cause->predicted - 1) <= GP_RUN_NOISE;
+}
+
 gp_settings gp_inferred_set_up(const gp_run_verdict *run)
 {
     return gp_changed(&run->given, &run->inferred);

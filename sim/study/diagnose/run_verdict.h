@@ -67,6 +67,9 @@ void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate);
 /* Whether the figure is faster than its prediction by more than noise. */
 bool gp_beats_prediction(const gp_run_verdict *run);
 
+/* Whether a cause predicts the figure to within noise. */
+bool gp_gives_figure(const gp_run_verdict *run, const gp_likely_cause *cause);
+
 /* The set-up to explain beside the verdict: `given` with `inferred`. */
 gp_settings gp_inferred_set_up(const gp_run_verdict *run);
 

@@ -128,6 +128,33 @@ static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdi
     return GP_OK;
 }
 
+/* Lanes are seldom known, so credits lead even on a loose fit. But not if they need lanes that were
+ * denied or are rare, while another cause gives the figure outright. */
+static bool are_credits_outdone(const gp_run_verdict *run)
+{
+    const gp_settings *described = &run->prediction.system.settings;
+    const double lanes = run->starved.number[GP_SET_VLS];
+    const bool are_rare = lanes == GP_RARE_LANES;
+    if (lanes == described->number[GP_SET_VLS] ||
+        !(are_rare || gp_settings_given(described, GP_SET_VLS)))
+        return false;
+    const bool is_too_slow =
+        gp_speed_ratio(run->metric, run->measured, run->causes[0].predicted) > 1 + 3 * GP_RUN_NOISE;
+    for (size_t i = 1; i < run->cause_count; i++)
+        if (gp_gives_figure(run, &run->causes[i]) && (are_rare || is_too_slow))
+            return true;
+    return false;
+}
+
+static gp_status find_causes(const gp_parameter_sources *sources, bool has_good_twin,
+                             gp_run_verdict *run, gp_error *error)
+{
+    GP_TRY(follow_figure(sources, run, error));
+    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, GP_SUSPICIOUS_GAP))
+        return gp_causes_find(sources, has_good_twin, run, error);
+    return GP_OK;
+}
+
 gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdict *runs,
                          size_t count, gp_run_verdict *run, gp_error *error)
 {
@@ -142,9 +169,14 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
         return GP_OK;
     if (gp_may_lack_credits(&run->prediction))
         GP_TRY(try_credits(sources, short_run_beside(runs, count, run), run, error));
-    GP_TRY(follow_figure(sources, run, error));
-    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, GP_SUSPICIOUS_GAP))
-        GP_TRY(gp_causes_find(sources, has_good_twin, run, error));
+    GP_TRY(find_causes(sources, has_good_twin, run, error));
+    if (run->lacks_credits && are_credits_outdone(run)) {
+        run->lacks_credits = false;
+        run->inferred = (gp_settings){0};
+        run->with_one_lane = 0;
+        run->cause_count = 0;
+        GP_TRY(find_causes(sources, has_good_twin, run, error));
+    }
     if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->cause_count))
         run->verdict = GP_EXPLAINED;
     return GP_OK;
