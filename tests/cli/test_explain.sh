@@ -384,3 +384,13 @@ test_credits_lead_only_where_they_fit_about_as_well() {
     leads_with_credits --hca connectx-2 --link QDR --cable 200m --vls 1 --measured 1.9GB/s
     holds '.summary | contains("more than the one virtual lane") and (contains("fewer") | not)'
 }
+
+test_a_figure_too_fast_for_an_assumed_slot_is_judged_with_a_faster_one() {
+    # gen3 x16 carries 126 Gb/s, gen4 x16 twice that, and a Xeon E5 has only gen3.
+    run 3 explain --link HDR --host xeon-e5 --measured 190Gb/s --check --json
+    holds '.verdict == "impossible" and .best_possible.goodput_bps < 126e9'
+    local bond=(--link 100GbE --link-rate 200Gb/s --qps 8 --mtu 4096 --measured 185Gb/s)
+    run 0 explain "${bond[@]}" --check --json
+    holds '.inferred == {pcie: "gen4x16"} and .bottleneck == "link"'
+    run 3 explain "${bond[@]}" --measured 103Gb/s --check
+}

@@ -143,9 +143,9 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
               "ACS and the IOMMU: 'sudo lspci -vv | grep ACSCtl' (SrcValid+ sends peer traffic "
               "through the root complex), and iommu=pt in /proc/cmdline.");
     gp_string(checks,
-              "PCIe relaxed ordering: rerun with and without perftest's "
-              "--disable_pcie_relaxed. Haswell and Broadwell Xeons need it off; 'sudo lspci "
-              "-vv' shows RlxdOrd+ where the adapter may use it.");
+              "PCIe relaxed ordering: on Haswell and Broadwell Xeons try perftest's "
+              "--disable_pcie_relaxed or 'goodput measure --strict-ordering'; elsewhere it should "
+              "be on. 'sudo lspci -vv' shows RlxdOrd+ where the adapter may use it.");
     gp_string(checks, "Error counters, before and after a run: %s.",
               is_roce
                   ? "'ethtool -S DEV' for discards and pauses, and 'rdma statistic' for "

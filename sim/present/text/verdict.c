@@ -172,8 +172,9 @@ static void note_inference(gp_strings *notes, gp_strings *pool, const gp_run_ver
     if (run->lacks_credits || !*flags)
         return;
     gp_string(notes, "The figure shows %s than was assumed, so it is judged as with %s.",
-              gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
-                                                          : "more buffer at hand for this cable",
+              run->shown_slot.lanes                         ? "a faster slot"
+              : gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
+                                                            : "more buffer at hand for this cable",
               flags);
     if (gp_settings_has(&run->inferred, GP_SET_CREDIT_LIMIT) &&
         run->prediction.system.link.speed < GP_HDR)

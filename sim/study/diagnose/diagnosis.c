@@ -14,10 +14,11 @@
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
 #define CLOCK_ERROR 0.005
 
-enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768 };
+enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768, WIDEST_SLOT = 16 };
 
 /* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
- * allows for an assumed MTU, and for a link that nobody named. */
+ * allows for an assumed MTU and a link that nobody named, but for no slot that a named host lacks.
+ */
 static gp_settings most_favourable(const gp_settings *given, const gp_system *system)
 {
     const gp_settings *resolved = &system->settings;
@@ -26,6 +27,13 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
         gp_settings_put(&best, GP_SET_MTU, resolved->number[GP_SET_HCA_MTU], GP_FROM_FLAG);
     if (!gp_link_is_known(system))
         gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
+        const gp_slot widest = {gp_slot_decode(resolved->number[pcie]).generation, WIDEST_SLOT};
+        if (gp_settings_given(resolved, gp_setting_at(GP_SET_HOST, end)) &&
+            !gp_settings_given(resolved, pcie))
+            gp_settings_put(&best, pcie, gp_slot_encode(widest), GP_FROM_FLAG);
+    }
     /* An inventory's "Rate: 40" is taken for QDR, but FDR10 is sold as that too. */
     if (given->origin[GP_SET_LINK] == GP_FROM_CATALOGUE && system->link.speed == GP_QDR)
         gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_FDR10, system->link.width}),
@@ -40,13 +48,11 @@ static double best_possible(const gp_parameter_sources *sources, const gp_run_ve
 {
     const gp_prediction *prediction = &run->prediction;
     const gp_settings best = most_favourable(&run->given, &prediction->system);
-    double ceiling_bps =
-        fmax(prediction->bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
     gp_system system;
     const gp_bounds bounds = gp_system_resolve(sources, &best, &system, NULL, NULL) == GP_OK
                                  ? gp_bounds_of(&system)
                                  : prediction->bounds;
-    ceiling_bps = fmax(ceiling_bps, bounds.ceiling_bps);
+    const double ceiling_bps = fmax(bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
     *slack = fmin(1 + GP_RUN_NOISE, fmax(bounds.coded_bps / ceiling_bps, 1) + CLOCK_ERROR);
 
     const double message_bits = 8.0 * prediction->system.work.size_bytes;
@@ -139,6 +145,8 @@ static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *r
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_same(&run->inferred, setting, &run->given, setting))
             gp_settings_unset(&run->inferred, setting);
+    if (run->shown_slot.lanes)
+        gp_settings_copy(&run->inferred, GP_SET_PCIE, &run->given, GP_SET_PCIE);
     if (run->verdict == GP_AS_EXPECTED && run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
         run->verdict = GP_FAULTY;
     if (run->verdict == GP_IMPOSSIBLE && run->metric != GP_LATENCY &&
@@ -147,11 +155,9 @@ static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *r
     return GP_OK;
 }
 
-/* `shown_bps` becomes the rate one way that a run of large messages shows an unknown link to have.
- */
 static gp_status start_run(const gp_parameter_sources *sources, const gp_settings *base,
                            const gp_measurements *table, const gp_measurement *row,
-                           gp_run_verdict *run, double *shown_bps, gp_error *error)
+                           gp_run_verdict *run, gp_error *error)
 {
     const gp_settings own = gp_measurement_settings(table, row);
     run->source = &table->runs[row->run];
@@ -165,18 +171,19 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
     run->metric = row->metric;
     run->measured = row->value;
 
-    gp_system *system = &run->prediction.system;
-    GP_TRY(gp_system_resolve(sources, &run->given, system, NULL, error));
-    const gp_workload *work = &system->work;
-    if (!gp_link_is_known(system) && work->size_bytes >= LARGE_MESSAGE_BYTES &&
-        work->pattern != GP_TCP_STREAM) {
-        const double bits = 8.0 * work->size_bytes;
-        const double bps[GP_METRICS] = {row->value, row->value * bits, bits / row->value};
-        const bool is_summed =
-            work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
-        *shown_bps = fmax(*shown_bps, bps[row->metric] / (is_summed ? 2 : 1));
-    }
-    return GP_OK;
+    return gp_system_resolve(sources, &run->given, &run->prediction.system, NULL, error);
+}
+
+/* The rate one way that a run of large messages shows its path to have; or 0. */
+static double shown_bps_of(const gp_run_verdict *run)
+{
+    const gp_workload *work = &run->prediction.system.work;
+    if (work->size_bytes < LARGE_MESSAGE_BYTES || work->pattern == GP_TCP_STREAM)
+        return 0;
+    const double bits = 8.0 * work->size_bytes;
+    const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};
+    const bool is_summed = work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
+    return bps[run->metric] / (is_summed ? 2 : 1);
 }
 
 /* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
@@ -196,6 +203,43 @@ static void guess_link(double shown_bps, gp_run_verdict *run)
             return;
         }
     }
+}
+
+/* The most that a run on this one's hardware shows, itself among them, and its link can carry. */
+static double most_shown_bps(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
+{
+    static const gp_setting HARDWARE[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_HOST, GP_SET_PCIE};
+    double most_bps = 0;
+    for (const gp_run_verdict *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
+         other++) {
+        bool counts = shown_bps_of(other) <= other->prediction.system.data_rate_bps;
+        for (size_t i = 0; i < GP_COUNT(HARDWARE); i++)
+            counts &= gp_settings_same(&other->given, HARDWARE[i], &run->given, HARDWARE[i]);
+        most_bps = counts ? fmax(most_bps, shown_bps_of(other)) : most_bps;
+    }
+    return most_bps;
+}
+
+/* The least slot that can carry a rate, where the assumed one cannot; otherwise zeros. */
+static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verdict *run,
+                          double shown_bps)
+{
+    const gp_slot now = run->prediction.system.nodes[GP_NEAR].pcie.trained;
+    if (!gp_link_is_known(&run->prediction.system) ||
+        gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) ||
+        gp_slot_data_bps(now) >= shown_bps)
+        return (gp_slot){0};
+    for (gp_slot slot = now; slot.generation <= GP_NEWEST_PCIE; slot.generation++) {
+        for (slot.lanes = now.lanes; slot.lanes <= WIDEST_SLOT; slot.lanes *= 2) {
+            gp_settings faster = run->given;
+            gp_settings_put(&faster, GP_SET_PCIE, gp_slot_encode(slot), GP_FROM_FLAG);
+            gp_system system;
+            if (gp_system_resolve(sources, &faster, &system, NULL, NULL) == GP_OK &&
+                gp_slot_data_bps(system.nodes[GP_NEAR].pcie.trained) >= shown_bps)
+                return slot;
+        }
+    }
+    return (gp_slot){0};
 }
 
 /* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
@@ -258,13 +302,20 @@ static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_set
     gp_run_verdict *runs = diagnosis->runs;
     const size_t count = diagnosis->count;
     double shown_bps = 0;
-    for (size_t i = 0; i < count; i++)
-        GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], &shown_bps, error),
-                       &runs[i], error));
     for (size_t i = 0; i < count; i++) {
+        GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], error), &runs[i], error));
         runs[i].has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
                              (i + 1 < count && rows[i + 1]->run == rows[i]->run);
+        if (!gp_link_is_known(&runs[i].prediction.system))
+            shown_bps = fmax(shown_bps, shown_bps_of(&runs[i]));
+    }
+    for (size_t i = 0; i < count; i++)
+        runs[i].shown_slot = slot_shown(sources, &runs[i], most_shown_bps(diagnosis, &runs[i]));
+    for (size_t i = 0; i < count; i++) {
         guess_link(shown_bps, &runs[i]);
+        if (runs[i].shown_slot.lanes)
+            gp_settings_put(&runs[i].given, GP_SET_PCIE, gp_slot_encode(runs[i].shown_slot),
+                            GP_FROM_FLAG);
         GP_TRY(located(judge(sources, &runs[i], error), &runs[i], error));
     }
     for (size_t i = 0; i < count; i++)

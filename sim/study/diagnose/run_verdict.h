@@ -33,6 +33,7 @@ typedef struct gp_run_verdict {
     bool has_repeat;           /* another row of the source is judged too */
     gp_settings given;
     gp_settings inferred; /* changes to `given` without which the model would deny the figure */
+    gp_slot shown_slot;   /* in both of those, if the figures are too fast for the assumed one */
     gp_prediction prediction;
     gp_metric metric;
     double measured;
