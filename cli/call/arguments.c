@@ -113,6 +113,17 @@ static int long_form(const cli_command *command, int code)
     return code;
 }
 
+static gp_status take_setting(cli_call *call, gp_setting setting, const char *value,
+                              gp_error *error)
+{
+    const gp_settings before = call->flags;
+    GP_TRY(gp_settings_parse(&call->flags, setting, value, GP_FROM_FLAG, error));
+    if (gp_settings_has(&before, setting) &&
+        !gp_settings_same(&before, setting, &call->flags, setting))
+        gp_settings_copy(&call->replaced, setting, &before, setting);
+    return GP_OK;
+}
+
 /* `typed` is the last word that getopt read, as the user typed it; it outlives getopt's copy. */
 static gp_status take_flag(cli_call *call, int code, const char *typed, gp_error *error)
 {
@@ -129,8 +140,7 @@ static gp_status take_flag(cli_call *call, int code, const char *typed, gp_error
     code = long_form(call->command, code);
     const char *value = optarg ? typed + strlen(typed) - strlen(optarg) : NULL;
     if (code < FIRST_OPTION)
-        return gp_settings_parse(&call->flags, (gp_setting)(code - FIRST_SETTING),
-                                 value ? value : "yes", GP_FROM_FLAG, error);
+        return take_setting(call, (gp_setting)(code - FIRST_SETTING), value ? value : "yes", error);
     call->options[call->option_count++] = (cli_given_option){
         cli_option_at(call->command, (size_t)(code - FIRST_OPTION)), value ? value : ""};
     return GP_OK;

@@ -36,6 +36,7 @@ typedef struct cli_call {
     bool json;
     gp_parameter_sources sources; /* the catalogue with any --catalogue, and any --profile */
     gp_settings flags;            /* the settings given as flags */
+    gp_settings replaced;         /* the values among those that a later flag replaced */
     gp_settings settings;         /* those over the first scenario, if there is one */
     cli_scenario scenarios[CLI_MAX_SCENARIOS];
     size_t scenario_count;

@@ -57,6 +57,15 @@ static gp_status add_run(const char *text, gp_settings settings, gp_measurements
 gp_status cli_typed_runs_add(const cli_call *call, const gp_settings *settings,
                              gp_measurements *table, gp_warnings *warnings, gp_error *error)
 {
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (gp_settings_has(&call->replaced, setting) && cli_nth_value(call, "measured", 1))
+            return GP_REFUSE(
+                error, "--%s is given as both %s and %s, but a setting holds for every figure; %s",
+                gp_setting_name(setting).text, gp_settings_text(&call->replaced, setting).text,
+                gp_settings_text(&call->flags, setting).text,
+                setting == GP_SET_CABLE
+                    ? "give each its own cable, as in --measured 50Gb/s@300m"
+                    : "explain them one at a time, or from a table with a column for it");
     const char *text;
     for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++)
         GP_TRY(add_run(text, *settings, table, warnings, error));
@@ -100,7 +109,7 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
         const gp_run_verdict *run = gp_verdict_on_row(diagnosis, &rows[i]);
         const bool is_slow = run->verdict == GP_EXPLAINED || run->verdict == GP_UNEXPLAINED;
         if (is_clearly_faster(&rows[i], rows, count) && is_slow && !run->needs_bad_guess) {
-            runs[i].settings = *settings;
+            gp_settings_copy(&runs[i].settings, GP_SET_CABLE, settings, GP_SET_CABLE);
             was_misread = true;
         }
     }

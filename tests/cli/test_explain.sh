@@ -394,3 +394,11 @@ test_a_figure_too_fast_for_an_assumed_slot_is_judged_with_a_faster_one() {
     holds '.inferred == {pcie: "gen4x16"} and .bottleneck == "link"'
     run 3 explain "${bond[@]}" --measured 103Gb/s --check
 }
+
+test_a_setting_is_not_dropped_between_figures() {
+    run 2 explain --link EDR --cable 300m --measured 50Gb/s --cable 3m --measured 97Gb/s
+    has err "--measured 50Gb/s@300m"
+    run 2 explain --link EDR --measured 50Gb/s -s 4096 --measured 97Gb/s --size 1MiB
+    has err "--size is given as both"
+    run 0 explain --link EDR --cable 3m --measured 96Gb/s --cable 3.0m --measured 97Gb/s
+}
