@@ -4,6 +4,8 @@
 
 #include "model/base/names.h"
 
+#include "model/catalogue/link_lineup.h"
+
 const char *gp_link_layer_name(gp_link_layer layer)
 {
     static const char *const NAMES[] = {NULL, "InfiniBand", "Ethernet"};
@@ -95,14 +97,18 @@ static uint32_t enabled_lanes(const gp_hosts *hosts, uint32_t lanes)
 }
 
 /* A rate alone may be that of half the stated link, or of an older one. Either is a fault. */
+static bool may_be_half_of(const gp_host_port *port, gp_link stated)
+{
+    const gp_link half = {stated.speed, 2};
+    return !port->link.width && infiniband_link(port).width && is_sold_at_half_width(half) &&
+           fabs(gp_link_advertised_bps(half) / 1e9 - port->rate_gbps) < 1;
+}
+
 void gp_port_check_half_width(const gp_hosts *hosts, const gp_component *port, gp_link stated,
                               gp_findings *findings, gp_warnings *warnings)
 {
-    const gp_link half = {stated.speed, 2};
-    const bool may_be_half = !port->port.link.width && infiniband_link(&port->port).width &&
-                             is_sold_at_half_width(half) &&
-                             fabs(gp_link_advertised_bps(half) / 1e9 - port->port.rate_gbps) < 1;
-    const gp_link link = may_be_half ? half : port->port.link;
+    const bool may_be_half = may_be_half_of(&port->port, stated);
+    const gp_link link = may_be_half ? (gp_link){stated.speed, 2} : port->port.link;
     if (!is_sold_at_half_width(link))
         return;
     const bool is_stated = stated.width && stated.speed == link.speed;
@@ -123,4 +129,29 @@ void gp_port_check_half_width(const gp_hosts *hosts, const gp_component *port, g
                 gp_link_text(link).text, gp_link_generation(link).text);
     if (reason)
         add_width_finding(gp_component_label(hosts, port), link, reason, findings, warnings);
+}
+
+void gp_port_check_speed(const gp_hosts *hosts, const gp_component *port, gp_link stated,
+                         gp_findings *findings, gp_warnings *warnings)
+{
+    gp_text names;
+    const gp_host_port *own = &port->port;
+    const gp_link link = gp_port_likely_link(own, &names);
+    if (!stated.width || !link.width || own->is_software || own->state == GP_PORT_DOWN ||
+        !gp_same_fabric(link, stated))
+        return;
+    const double gap_bps =
+        own->link.width ? gp_link_data_bps(stated) - fmax(own->members, 1) * gp_link_data_bps(link)
+                        : gp_link_advertised_bps(stated) - gp_link_advertised_bps(link);
+    /* The checks of width speak of the rest. */
+    const bool is_older =
+        link.speed == GP_ETHERNET || (link.speed < stated.speed && !may_be_half_of(own, stated));
+    if (is_older && gap_bps > 0)
+        gp_findings_add(findings, warnings, GP_SET_LINK, gp_link_text(link).text,
+                        gp_link_text(stated).text,
+                        gp_string(&findings->texts,
+                                  "the link of %s has trained to %s, though it is given as %s",
+                                  gp_component_label(hosts, port).text,
+                                  *names.text ? names.text : gp_link_text(link).text,
+                                  gp_link_text(stated).text));
 }

@@ -29,4 +29,8 @@ void gp_port_check_width(const gp_hosts *hosts, const gp_component *port, gp_fin
 void gp_port_check_half_width(const gp_hosts *hosts, const gp_component *port, gp_link stated,
                               gp_findings *findings, gp_warnings *warnings);
 
+/* Finds a port that has trained to an older speed than the `stated` link, unless its width is 0. */
+void gp_port_check_speed(const gp_hosts *hosts, const gp_component *port, gp_link stated,
+                         gp_findings *findings, gp_warnings *warnings);
+
 #endif

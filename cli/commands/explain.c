@@ -73,6 +73,7 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     gp_warnings warnings = {0};
     gp_diagnosis diagnosis = {0};
     GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
+    cli_inputs_use_trained_link(inputs);
     if (table->row_count)
         GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
     gp_strings findings = cli_inputs_findings(inputs);

@@ -101,6 +101,7 @@ static gp_status run(cli_call *call, gp_error *error)
     GP_TRY(choose_writer(cli_value(call, "output"), &writer, error));
     gp_import inputs;
     GP_TRY(cli_inputs_read(call, &inputs, error));
+    cli_inputs_use_trained_link(&inputs);
     gp_report_file *files = calloc(call->option_count + call->operand_count, sizeof *files);
     const gp_status status =
         files ? write_report(call, &inputs, files, writer, error) : GP_NO_MEMORY(error);

@@ -137,6 +137,21 @@ gp_strings cli_inputs_findings(const gp_import *inputs)
     return findings;
 }
 
+void cli_inputs_use_trained_link(gp_import *inputs)
+{
+    const gp_settings *read =
+        gp_settings_has(&inputs->inventory, GP_SET_LINK) ? &inputs->inventory : &inputs->likely;
+    bool is_low = false;
+    for (size_t i = 0; i < inputs->findings.count; i++)
+        is_low |=
+            inputs->findings.items[i].setting == GP_SET_LINK && gp_settings_has(read, GP_SET_LINK);
+    for (size_t i = 0; is_low && i < inputs->measurements.run_count; i++) {
+        gp_settings *own = &inputs->measurements.runs[i].settings;
+        if (own->origin[GP_SET_LINK] == GP_FROM_FLAG)
+            gp_settings_copy(own, GP_SET_LINK, read, GP_SET_LINK);
+    }
+}
+
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)
 {
     gp_settings settings = inputs->likely;

@@ -402,3 +402,20 @@ test_a_setting_is_not_dropped_between_figures() {
     has err "--size is given as both"
     run 0 explain --link EDR --cable 3m --measured 96Gb/s --cable 3.0m --measured 97Gb/s
 }
+
+test_a_port_at_an_older_speed_fails_the_check() {
+    printf "Infiniband device 'mlx5_0' port 1 status:\nstate: 4: ACTIVE\nrate: 100 Gb/sec (4X EDR)\nlink_layer: InfiniBand\n" >edr.txt
+    printf "CA 'mlx5_0'\nPort 1:\nState: Active\nRate: 100\nLink layer: InfiniBand\n" >rate.txt
+    sed s/InfiniBand/Ethernet/ rate.txt >roce.txt
+    local words
+    while read -ra words; do
+        run 3 explain "${words[@]}" --check --json
+        holds '.verdict == "faulty" and (.summary | contains("has trained to")) and .causes == []'
+    done <<'END'
+edr.txt --link HDR --measured 97Gb/s
+edr.txt --link NDR --size 4096 --measured 95Gb/s
+rate.txt --link NDR --measured 97Gb/s
+roce.txt --link 200GbE --measured 92Gb/s
+END
+    run 0 explain edr.txt --link HDR100 --measured 97Gb/s --check
+}

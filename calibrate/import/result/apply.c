@@ -83,13 +83,15 @@ static void count_members_by_figures(gp_import *import)
     }
 }
 
-static void find_half_widths(gp_import *import, gp_link stated)
+static void check_ports(gp_import *import, gp_link stated)
 {
     GP_EACH_LISTING (listing, &import->devices) {
         const gp_hosts *hosts = &import->devices.ends[listing->end];
-        if (listing->is_chosen)
-            gp_port_check_half_width(hosts, &hosts->components[listing->component], stated,
-                                     &import->findings, &import->warnings);
+        if (!listing->is_chosen)
+            continue;
+        const gp_component *port = &hosts->components[listing->component];
+        gp_port_check_half_width(hosts, port, stated, &import->findings, &import->warnings);
+        gp_port_check_speed(hosts, port, stated, &import->findings, &import->warnings);
     }
 }
 
@@ -119,7 +121,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     if (!counts_members(&import->devices))
         count_members_by_figures(import);
     apply_size(import, given);
-    find_half_widths(import, gp_link_decode(given->number[GP_SET_LINK]));
+    check_ports(import, gp_link_decode(given->number[GP_SET_LINK]));
 
     /* Figures that are typed, and predictions, have only the inventory and the given settings. */
     gp_settings laid = import->inventory;
