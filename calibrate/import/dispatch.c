@@ -29,6 +29,7 @@ typedef struct dispatch {
         shared_command;   /* the command line above tagged lines, which started all their writers */
     gp_word shared_host;  /* and its prompt's host */
     gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
+    bool has_failed;      /* this writer, outside any run */
 } dispatch;
 
 static const gp_reader *reader_opened_by(const char *text)
@@ -70,6 +71,7 @@ static void end_stream(dispatch *state)
     close_reader(state);
     reading->line = line;
     reading->preamble = (gp_preamble){0};
+    state->has_failed = false;
     state->stream = line ? line->stream : 0;
     state->next_command = state->stream ? state->shared_command : (gp_command){0};
     state->prompt_host = state->stream ? (gp_word){""} : state->shared_host;
@@ -141,6 +143,20 @@ static bool ends_table(const gp_line *line)
             (gp_command_parse(line->text, &command) && command.has_prompt));
 }
 
+/* A host may fail before it prints anything that opens a reader; or only its launcher says so. */
+static void note_failure(dispatch *state, const char *text)
+{
+    static const char *const OF_ANOTHER_RUN[] = {"Couldn't connect to", "srun: error",
+                                                 "ssh exited with exit code", NULL};
+    const bool is_failure =
+        gp_holds_any(text, OF_ANOTHER_RUN) || (!state->open && gp_is_abort(text));
+    if (!is_failure || state->has_failed || state->reading->run.flags & GP_RUN_ABORTED)
+        return;
+    state->has_failed = true;
+    gp_reading_failed_run(state->reading, state->reading->line->number, "the output says '%s'",
+                          text);
+}
+
 static gp_status take_output(dispatch *state, const char *text)
 {
     gp_reading *reading = state->reading;
@@ -157,6 +173,7 @@ static gp_status take_output(dispatch *state, const char *text)
             return gp_measurement_csv_read(reading, ends_table, reading->error);
         }
     }
+    note_failure(state, text);
     gp_preamble_note(&reading->preamble, text);
     return GP_OK;
 }

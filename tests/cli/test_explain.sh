@@ -419,3 +419,14 @@ roce.txt --link 200GbE --measured 92Gb/s
 END
     run 0 explain edr.txt --link HDR100 --measured 97Gb/s --check
 }
+
+test_a_failed_host_beside_a_good_one_fails_the_check() {
+    write_bw 97 | sed 's/^/n1: /' >good.txt
+    run 0 explain good.txt --link EDR --check
+    for line in "n2: Couldn't connect to n3:18515" 'pdsh@head: n2: ssh exited with exit code 1' \
+        'srun: error: n2: task 1: Segmentation fault'; do
+        { cat good.txt && echo "$line"; } >both.txt
+        run 3 explain both.txt --link EDR --check --json
+        holds '.verdict == "faulty" and (.findings[0] | contains("both.txt:7"))'
+    done
+}
