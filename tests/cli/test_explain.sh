@@ -377,10 +377,11 @@ test_credits_lead_only_where_they_fit_about_as_well() {
         # shellcheck disable=SC2086 # the flags are words
         run 3 explain --link QDR $words --measured 3.39GB/s --check --json
         holds '.causes[0].value == "gen2x8" and .inferred == {}'
-        holds '[.summary, .notes[]] | all(contains("lane") | not)'
+        holds '[.summary, .notes[]] | all(contains("fewer") or contains("max_op_vls") | not)'
     done
     leads_with_credits --link QDR --cable 200m --measured 3.39GB/s
     holds '.summary | contains("gen2x8 gives this figure too")'
+    holds 'all(.causes[]; .goodput_bps < 30e9)'
     leads_with_credits --hca connectx-2 --link QDR --cable 200m --vls 1 --measured 1.9GB/s
     holds '.summary | contains("more than the one virtual lane") and (contains("fewer") | not)'
 }
@@ -429,4 +430,6 @@ test_a_failed_host_beside_a_good_one_fails_the_check() {
         run 3 explain both.txt --link EDR --check --json
         holds '.verdict == "faulty" and (.findings[0] | contains("both.txt:7"))'
     done
+    { write_bw 97 && echo "$line"; } >untagged.txt
+    run 3 explain untagged.txt --link EDR --check
 }

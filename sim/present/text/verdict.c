@@ -78,8 +78,8 @@ static const char *cure_of(gp_strings *pool, const gp_run_verdict *run)
                "hardware helps.";
     if (has_one_lane(run))
         return gp_string(pool,
-                         "It would have to run more than the one virtual lane that is described, "
-                         "with which it would give %s.",
+                         "That takes more than the one virtual lane that is described, so confirm "
+                         "the count: one would give %s.",
                          gp_figure_as_printed(run, run->with_one_lane).text);
     if (gp_speed_ratio(run->metric, run->with_one_lane, run->causes[0].predicted) >
         1 + GP_RUN_NOISE)

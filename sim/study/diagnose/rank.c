@@ -69,12 +69,13 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, gp_
     const gp_estimate estimate = prediction.estimate[metric];
     const double misfit = log(gp_speed_ratio(metric, run->measured, estimate.value));
     const double edge = misfit < 0 ? gp_slow_end(metric, estimate) : gp_fast_end(metric, estimate);
-    const bool is_doubt = run->needs_bad_guess &&
+    const bool is_doubt = run->needs_bad_guess && cause->fault->is_hardware &&
                           !gp_settings_given(&run->prediction.system.settings, cause->setting);
     const double tolerance =
         fmin(fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE),
              is_doubt ? INFINITY : MOST_TOLERANCE);
-    const double shortfall = fabs(log(run->measured / run->prediction.estimate[metric].value));
+    const double sound = gp_beats_prediction(run) ? run->healthy.value : run->expected.value;
+    const double shortfall = fabs(log(run->measured / sound));
     cause->predicted = estimate.value;
     /* It must also account for most of the shortfall, or a harmless change would "fit". */
     if (fabs(misfit) <= tolerance && fabs(misfit) < shortfall / 2)
@@ -124,12 +125,11 @@ static void rank(gp_likely_cause *causes, size_t count)
     qsort(causes, count, sizeof *causes, by_weight);
 }
 
-gp_status gp_causes_find(const gp_parameter_sources *sources, bool has_good_twin,
-                         gp_run_verdict *run, gp_error *error)
+gp_status gp_causes_find(const gp_parameter_sources *sources, const gp_settings *set_up,
+                         bool has_good_twin, gp_run_verdict *run, gp_error *error)
 {
     const gp_system *system = &run->prediction.system;
-    const gp_settings set_up = run->lacks_credits ? run->given : gp_inferred_set_up(run);
-    const search job = {sources, run, gp_pinned(&set_up, system)};
+    const search job = {sources, run, gp_pinned(set_up, system)};
     const bool skips_path_record = strcasecmp(gp_run_label(run->source, "rdma-cm"), "no") == 0;
     gp_likely_cause causes[GP_MAX_CAUSES];
     const size_t count = gp_causes_list(&run->given, system, skips_path_record, causes);

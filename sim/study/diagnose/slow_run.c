@@ -150,9 +150,14 @@ static gp_status find_causes(const gp_parameter_sources *sources, bool has_good_
                              gp_run_verdict *run, gp_error *error)
 {
     GP_TRY(follow_figure(sources, run, error));
-    if (run->verdict == GP_UNEXPLAINED || is_slower(run, run->expected.value, GP_SUSPICIOUS_GAP))
-        return gp_causes_find(sources, has_good_twin, run, error);
-    return GP_OK;
+    if (run->verdict != GP_UNEXPLAINED && !is_slower(run, run->expected.value, GP_SUSPICIOUS_GAP))
+        return GP_OK;
+    /* A cause other than credits must have enough of them for the figure. */
+    gp_settings changes = run->lacks_credits ? (gp_settings){0} : run->inferred;
+    if (run->lacks_credits && gp_beats_prediction(run))
+        changes = gp_credits_shown(sources, run);
+    const gp_settings set_up = gp_changed(&run->given, &changes);
+    return gp_causes_find(sources, &set_up, has_good_twin, run, error);
 }
 
 gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdict *runs,
