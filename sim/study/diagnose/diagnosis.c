@@ -2,10 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "model/catalogue/link_lineup.h"
 #include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/infer_hardware.h"
 #include "sim/study/diagnose/slow_run.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/uncertainty/range_table.h"
@@ -14,7 +13,7 @@
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
 #define CLOCK_ERROR 0.005
 
-enum { MOST_OTHER_SIZES = 32, LARGE_MESSAGE_BYTES = 32768, WIDEST_SLOT = 16 };
+enum { MOST_OTHER_SIZES = 32 };
 
 /* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
  * allows for an assumed MTU and a link that nobody named, but for no slot that a named host lacks.
@@ -29,7 +28,7 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
         gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
-        const gp_slot widest = {gp_slot_decode(resolved->number[pcie]).generation, WIDEST_SLOT};
+        const gp_slot widest = {gp_slot_decode(resolved->number[pcie]).generation, GP_WIDEST_SLOT};
         if (gp_settings_given(resolved, gp_setting_at(GP_SET_HOST, end)) &&
             !gp_settings_given(resolved, pcie))
             gp_settings_put(&best, pcie, gp_slot_encode(widest), GP_FROM_FLAG);
@@ -73,7 +72,7 @@ static double most_shortfall(const gp_prediction *prediction, gp_metric metric)
     const bool is_link = prediction->bottleneck == GP_BY_LINK;
     if (gp_metric_is_timed(work, metric) || (!is_link && prediction->bottleneck != GP_BY_PCIE))
         return 1;
-    if (work->size_bytes >= LARGE_MESSAGE_BYTES && is_link)
+    if (work->size_bytes >= GP_PLATEAU_BYTES && is_link)
         return GP_SUSPICIOUS_GAP;
     const double core_bps = prediction->bounds.limit_bps[GP_LIMIT_CORE];
     return core_bps > 2 * prediction->estimate[GP_GOODPUT].value ? 0.25 : 0.45;
@@ -170,76 +169,7 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
                              GP_FROM_DEFAULT);
     run->metric = row->metric;
     run->measured = row->value;
-
     return gp_system_resolve(sources, &run->given, &run->prediction.system, NULL, error);
-}
-
-/* The rate one way that a run of large messages shows its path to have; or 0. */
-static double shown_bps_of(const gp_run_verdict *run)
-{
-    const gp_workload *work = &run->prediction.system.work;
-    if (work->size_bytes < LARGE_MESSAGE_BYTES || work->pattern == GP_TCP_STREAM)
-        return 0;
-    const double bits = 8.0 * work->size_bytes;
-    const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};
-    const bool is_summed = work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
-    return bps[run->metric] / (is_summed ? 2 : 1);
-}
-
-/* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
- * than a fixed one, against which most figures would look like faults. */
-static void guess_link(double shown_bps, gp_run_verdict *run)
-{
-    const gp_system *system = &run->prediction.system;
-    const bool is_ethernet = system->link.speed == GP_ETHERNET ||
-                             strcasecmp(gp_run_label(run->source, "link-layer"), "Ethernet") == 0;
-    gp_link link;
-    if (gp_link_is_known(system) || shown_bps == 0)
-        return;
-    for (size_t i = 0; gp_sold_link(i, &link); i++) {
-        if ((link.speed == GP_ETHERNET) == is_ethernet && link.width != 2 &&
-            link.speed != GP_FDR10 && gp_link_data_bps(link) >= shown_bps) {
-            gp_settings_put(&run->given, GP_SET_LINK, gp_link_encode(link), GP_FROM_DEFAULT);
-            return;
-        }
-    }
-}
-
-/* The most that a run on this one's hardware shows, itself among them, and its link can carry. */
-static double most_shown_bps(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
-{
-    static const gp_setting HARDWARE[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_HOST, GP_SET_PCIE};
-    double most_bps = 0;
-    for (const gp_run_verdict *other = diagnosis->runs; other < diagnosis->runs + diagnosis->count;
-         other++) {
-        bool counts = shown_bps_of(other) <= other->prediction.system.data_rate_bps;
-        for (size_t i = 0; i < GP_COUNT(HARDWARE); i++)
-            counts &= gp_settings_same(&other->given, HARDWARE[i], &run->given, HARDWARE[i]);
-        most_bps = counts ? fmax(most_bps, shown_bps_of(other)) : most_bps;
-    }
-    return most_bps;
-}
-
-/* The least slot that can carry a rate, where the assumed one cannot; otherwise zeros. */
-static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verdict *run,
-                          double shown_bps)
-{
-    const gp_slot now = run->prediction.system.nodes[GP_NEAR].pcie.trained;
-    if (!gp_link_is_known(&run->prediction.system) ||
-        gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) ||
-        gp_slot_data_bps(now) >= shown_bps)
-        return (gp_slot){0};
-    for (gp_slot slot = now; slot.generation <= GP_NEWEST_PCIE; slot.generation++) {
-        for (slot.lanes = now.lanes; slot.lanes <= WIDEST_SLOT; slot.lanes *= 2) {
-            gp_settings faster = run->given;
-            gp_settings_put(&faster, GP_SET_PCIE, gp_slot_encode(slot), GP_FROM_FLAG);
-            gp_system system;
-            if (gp_system_resolve(sources, &faster, &system, NULL, NULL) == GP_OK &&
-                gp_slot_data_bps(system.nodes[GP_NEAR].pcie.trained) >= shown_bps)
-                return slot;
-        }
-    }
-    return (gp_slot){0};
 }
 
 /* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
@@ -301,23 +231,14 @@ static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_set
 {
     gp_run_verdict *runs = diagnosis->runs;
     const size_t count = diagnosis->count;
-    double shown_bps = 0;
     for (size_t i = 0; i < count; i++) {
         GP_TRY(located(start_run(sources, base, table, rows[i], &runs[i], error), &runs[i], error));
         runs[i].has_repeat = (i > 0 && rows[i - 1]->run == rows[i]->run) ||
                              (i + 1 < count && rows[i + 1]->run == rows[i]->run);
-        if (!gp_link_is_known(&runs[i].prediction.system))
-            shown_bps = fmax(shown_bps, shown_bps_of(&runs[i]));
     }
+    gp_infer_hardware(sources, runs, count);
     for (size_t i = 0; i < count; i++)
-        runs[i].shown_slot = slot_shown(sources, &runs[i], most_shown_bps(diagnosis, &runs[i]));
-    for (size_t i = 0; i < count; i++) {
-        guess_link(shown_bps, &runs[i]);
-        if (runs[i].shown_slot.lanes)
-            gp_settings_put(&runs[i].given, GP_SET_PCIE, gp_slot_encode(runs[i].shown_slot),
-                            GP_FROM_FLAG);
         GP_TRY(located(judge(sources, &runs[i], error), &runs[i], error));
-    }
     for (size_t i = 0; i < count; i++)
         GP_TRY(gp_investigate(sources, runs, count, &runs[i], error));
     for (size_t i = 0; i < count; i++)

@@ -12,6 +12,10 @@
 /* A gap beyond this is worth a search even within a wide range. */
 #define GP_SUSPICIOUS_GAP 0.15
 
+/* From this size on, a rate shows the link or the slot, and not the core. */
+enum { GP_PLATEAU_BYTES = 32768 };
+enum { GP_WIDEST_SLOT = 16 };
+
 /* From best to worst. */
 typedef enum gp_verdict {
     GP_AS_EXPECTED,

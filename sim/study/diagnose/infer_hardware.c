@@ -1,0 +1,89 @@
+#include "sim/study/diagnose/infer_hardware.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "model/catalogue/link_lineup.h"
+
+/* The rate one way that a run of large messages shows its path to have; or 0. */
+static double shown_bps_of(const gp_run_verdict *run)
+{
+    const gp_workload *work = &run->prediction.system.work;
+    if (work->size_bytes < GP_PLATEAU_BYTES || work->pattern == GP_TCP_STREAM)
+        return 0;
+    const double bits = 8.0 * work->size_bytes;
+    const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};
+    const bool is_summed = work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
+    return bps[run->metric] / (is_summed ? 2 : 1);
+}
+
+/* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
+ * than a fixed one, against which most figures would look like faults. */
+static void guess_link(double shown_bps, gp_run_verdict *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const bool is_ethernet = system->link.speed == GP_ETHERNET ||
+                             strcasecmp(gp_run_label(run->source, "link-layer"), "Ethernet") == 0;
+    gp_link link;
+    if (gp_link_is_known(system) || shown_bps == 0)
+        return;
+    for (size_t i = 0; gp_sold_link(i, &link); i++) {
+        if ((link.speed == GP_ETHERNET) == is_ethernet && link.width != 2 &&
+            link.speed != GP_FDR10 && gp_link_data_bps(link) >= shown_bps) {
+            gp_settings_put(&run->given, GP_SET_LINK, gp_link_encode(link), GP_FROM_DEFAULT);
+            return;
+        }
+    }
+}
+
+/* The most that a run on this one's hardware shows, itself among them, and its link can carry. */
+static double most_shown_bps(const gp_run_verdict *runs, size_t count, const gp_run_verdict *run)
+{
+    static const gp_setting HARDWARE[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_HOST, GP_SET_PCIE};
+    double most_bps = 0;
+    for (const gp_run_verdict *other = runs; other < runs + count; other++) {
+        bool counts = shown_bps_of(other) <= other->prediction.system.data_rate_bps;
+        for (size_t i = 0; i < GP_COUNT(HARDWARE); i++)
+            counts &= gp_settings_same(&other->given, HARDWARE[i], &run->given, HARDWARE[i]);
+        most_bps = counts ? fmax(most_bps, shown_bps_of(other)) : most_bps;
+    }
+    return most_bps;
+}
+
+/* The least slot that can carry a rate, where the assumed one cannot; otherwise zeros. */
+static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verdict *run,
+                          double shown_bps)
+{
+    const gp_slot now = run->prediction.system.nodes[GP_NEAR].pcie.trained;
+    if (!gp_link_is_known(&run->prediction.system) ||
+        gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) ||
+        gp_slot_data_bps(now) >= shown_bps)
+        return (gp_slot){0};
+    for (gp_slot slot = now; slot.generation <= GP_NEWEST_PCIE; slot.generation++) {
+        for (slot.lanes = now.lanes; slot.lanes <= GP_WIDEST_SLOT; slot.lanes *= 2) {
+            gp_settings faster = run->given;
+            gp_settings_put(&faster, GP_SET_PCIE, gp_slot_encode(slot), GP_FROM_FLAG);
+            gp_system system;
+            if (gp_system_resolve(sources, &faster, &system, NULL, NULL) == GP_OK &&
+                gp_slot_data_bps(system.nodes[GP_NEAR].pcie.trained) >= shown_bps)
+                return slot;
+        }
+    }
+    return (gp_slot){0};
+}
+
+void gp_infer_hardware(const gp_parameter_sources *sources, gp_run_verdict *runs, size_t count)
+{
+    double unnamed_bps = 0;
+    for (gp_run_verdict *run = runs; run < runs + count; run++) {
+        run->shown_slot = slot_shown(sources, run, most_shown_bps(runs, count, run));
+        if (!gp_link_is_known(&run->prediction.system))
+            unnamed_bps = fmax(unnamed_bps, shown_bps_of(run));
+    }
+    for (gp_run_verdict *run = runs; run < runs + count; run++) {
+        guess_link(unnamed_bps, run);
+        if (run->shown_slot.lanes)
+            gp_settings_put(&run->given, GP_SET_PCIE, gp_slot_encode(run->shown_slot),
+                            GP_FROM_FLAG);
+    }
+}
