@@ -125,10 +125,7 @@ static gp_status add(outputs *all, const output *added, gp_error *error)
             !(all->list[i].is_descriptor && added->is_descriptor))
             return GP_REFUSE(error, "%s and %s are one file, and need a file each",
                              all->list[i].role.text, added->role.text);
-    output *grown = gp_array_room(all->list, all->count, &all->capacity, sizeof *grown);
-    if (!grown)
-        return GP_NO_MEMORY(error);
-    all->list = grown;
+    GP_TRY(GP_ARRAY_GROW(all->list, all->count, all->capacity, error));
     all->list[all->count++] = *added;
     return GP_OK;
 }

@@ -8,14 +8,13 @@
 
 const char *gp_string(gp_strings *pool, const char *format, ...)
 {
-    char **items = gp_array_room(pool->items, pool->count, &pool->capacity, sizeof *items);
-    pool->items = items ? items : pool->items;
+    const bool has_room = GP_ARRAY_GROW(pool->items, pool->count, pool->capacity, NULL) == GP_OK;
     va_list arguments;
     va_start(arguments, format);
-    const bool is_made = items && vasprintf(&items[pool->count], format, arguments) >= 0;
+    const bool is_made = has_room && vasprintf(&pool->items[pool->count], format, arguments) >= 0;
     va_end(arguments);
     pool->has_failed |= !is_made;
-    return is_made ? items[pool->count++] : "";
+    return is_made ? pool->items[pool->count++] : "";
 }
 
 const char *gp_join(gp_strings *pool, const char *list, const char *separator, const char *item)

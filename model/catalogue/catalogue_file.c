@@ -36,12 +36,8 @@ static gp_status add_part(reading *state, gp_part_kind kind, const char *name, g
     if (catalogue->count == GP_MAX_PARTS)
         return GP_REFUSE(error, "a catalogue holds at most %d parts", GP_MAX_PARTS);
     const int root = index_of(catalogue, kind, ROOT_FAMILY);
-    gp_part *parts =
-        gp_array_room(catalogue->parts, catalogue->count, &catalogue->capacity, sizeof *parts);
-    if (!parts)
-        return GP_NO_MEMORY(error);
-    catalogue->parts = parts;
-    gp_part *part = &parts[catalogue->count];
+    GP_TRY(GP_ARRAY_GROW(catalogue->parts, catalogue->count, catalogue->capacity, error));
+    gp_part *part = &catalogue->parts[catalogue->count];
     *part = (gp_part){
         .kind = kind, .parent = root, .is_users = state->is_users, .is_sold = state->is_users};
     snprintf(part->name, sizeof part->name, "%s", name);
