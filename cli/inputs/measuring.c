@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "calibrate/import/result/write.h"
 #include "calibrate/verbs/runs/schedule.h"
@@ -187,8 +188,9 @@ gp_status cli_measure_peer(const cli_call *call, const char *host, const char *c
     /* A pipe or a terminal cannot be rewritten, so it gets the table once, at the end. */
     const bool is_stream = csv_path && gp_destination_of(csv_path).is_stream;
     row_keeper keeper = {table, is_stream ? NULL : csv_path, 0};
-    if (keeper.path)
-        GP_TRY(gp_output_check(keeper.path, error));
+    struct stat file; /* to try a named pipe would end its reader's input */
+    if (csv_path && !(stat(csv_path, &file) == 0 && S_ISFIFO(file.st_mode)))
+        GP_TRY(gp_output_check(csv_path, error));
     options.end.observer.context = &keeper;
     options.end.observer.measured = keep_row;
 

@@ -35,6 +35,9 @@ test_bad_options_are_refused() {
 test_a_bad_output_is_found_before_measuring() {
     "$GOODPUT" measure 127.0.0.1 --output absent/run.csv 2>err && fail "it went on"
     has err 'absent/run.csv'
+    mkdir folder
+    run 1 measure 127.0.0.1 --output folder
+    has err 'cannot write folder'
 }
 
 # On a node with an adapter, only a VERBS=0 build can show this.

@@ -91,3 +91,13 @@ test_packets_are_those_of_the_model() {
     on_wire read 512 256 # two, with no middle
     on_wire write 1 2048
 }
+
+# Here standard output is a file. The guests lack /dev/stdout, so this names what it leads to.
+test_standard_output_gets_the_table_once() {
+    listen
+    call --benchmark ib_write_lat --quick --iterations 5 --output /proc/self/fd/1
+    ends client 0
+    ends listener 0
+    (($(grep -c ib_write_lat client.out) > 1))
+    [[ -z $(sort client.out | uniq -d) ]]
+}
