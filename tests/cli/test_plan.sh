@@ -34,7 +34,7 @@ test_a_guessed_buffer_is_owned_up_to() {
 test_distance_brings_extenders_or_headroom() {
     run 0 plan --target 70Gb/s --cable 10km --link EDR --json
     holds 'all(.options[]; .settings.switch == "metrox-3" and .parallel_links == 1)'
-    run 0 plan --target 70Gb/s --cable 10km --link 100GbE --json
+    run 0 plan --target 70Gb/s --cable 10km --link 100GbE --buffer 4MiB --json
     holds '.options[0].settings | has("pfc-headroom")'
 }
 
@@ -162,4 +162,25 @@ test_advice_on_lanes_warns_of_the_outage() {
 test_reads_past_one_queue_pairs_limit_get_more_queue_pairs() {
     run 0 plan --target 340Gb/s --benchmark ib_read_bw --link NDR --json
     holds '.options[0].settings.qps | (.value? // .) | tonumber >= 2'
+}
+
+test_no_option_is_sure_that_needs_more_than_half_of_a_guessed_buffer() {
+    # 200 Gb/s for the 100 us of 10 km there and back is 2.5 MB, and RoCE needs that twice. The
+    # switch's buffer is guessed to be 512 KiB.
+    run 0 plan --target 180Gb/s --cable 10km --json
+    holds '.options[0].settings.switch == "metrox-3"'
+    holds '[.options[] | select(.settings.link | IN("200GbE", "2xNDR")).certainty] == ["conditional", "conditional"]'
+    holds 'any(.options[]; .settings.link == "200GbE" and .buffer_to_ask_bytes >= 5e6 and (.choices | has("buffer")))'
+    # 600 m needs 2 x 150 kB, which is more than half of the guess; 300 m needs 2 x 75 kB.
+    run 3 plan --target 180Gb/s --cable 600m --link 200GbE --json
+    holds '[.options[].certainty] == ["conditional"] and (.obstacle | contains("enough buffer"))'
+    run 0 plan --target 180Gb/s --cable 300m --link 200GbE
+    # 100 Gb/s over 200 m is 25 kB a lane. Eight lanes have 32 KiB each of the guessed 256 KiB.
+    run 3 plan --target 90Gb/s --link EDR --switch switch-ib --vls 8 --cable 2m,200m,2m --json
+    holds '[.options[].certainty] == ["conditional"] and .options[0].buffer_to_ask_bytes >= 8 * 25000'
+}
+
+test_a_stated_switch_buffer_must_keep_roce_lossless() {
+    run 3 plan --target 180Gb/s --cable 10km --link 200GbE --switch-buffer 1MiB --json
+    holds '.options == [] and (.obstacle | contains("lose packets"))'
 }

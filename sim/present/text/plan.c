@@ -64,9 +64,11 @@ static const char *buffer_text(gp_strings *pool, const gp_plan_option *option)
         gp_string(pool,
                   "%s Ask the vendor for at least %.0f KiB of receive buffer per port, at both "
                   "ends of the %s cable%s%s.",
-                  option->certainty == GP_CONDITIONAL
+                  option->hardware.has_deep_buffers
                       ? "These optics are sold, but the switches' buffers are not public."
-                      : "This rests on a guessed buffer size.",
+                  : option->certainty == GP_CONDITIONAL
+                      ? "This needs more buffer than can be counted on, and its size is not public."
+                      : "The buffer size is a guess, with a margin for error.",
                   option->buffer_to_ask_bytes / 1024,
                   gp_length_text(system->hops[system->longest_hop].length_m).text,
                   other_long_cables ? " and of the other long ones" : "",
@@ -126,6 +128,9 @@ const char *gp_plan_obstacle(gp_strings *pool, const gp_plan *plan)
     const gp_prediction *nearest = &plan->nearest.prediction;
     if (plan->obstacle == GP_TOO_SLOW)
         return gp_prediction_reason(pool, nearest);
+    if (plan->obstacle == GP_BUFFER_UNKNOWN)
+        return "The target is met only if the ports have enough buffer for this cable, and vendors "
+               "do not publish its size.";
     if (plan->obstacle == GP_WOULD_DROP)
         return gp_string(pool,
                          "It would lose packets whenever it was paused: over this cable a port "

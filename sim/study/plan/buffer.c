@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/study/uncertainty/input_sensitivity.h"
 #include "sim/study/whatif/override.h"
 
 enum { KIB = 1024, MOST_ENLARGEMENTS = 16 };
@@ -21,6 +22,44 @@ double gp_headroom_needed_bytes(const gp_prediction *prediction)
 double gp_lossless_buffer_bytes(const gp_prediction *prediction)
 {
     return 2 * gp_headroom_needed_bytes(prediction);
+}
+
+/* Of the longest cable's guessed buffers, or of its known ones; INFINITY if it has none. Credits
+ * need room only where data arrives, but RoCE must be lossless both ways. */
+static double smallest_buffer_bytes(const gp_system *system, bool is_guess)
+{
+    const gp_hop_end *ends = system->hops[system->longest_hop].ends;
+    const bool is_one_way = system->protocol == GP_INFINIBAND && !system->work.bidirectional;
+    double bytes = INFINITY;
+    for (int end = 0; end < GP_ENDS; end++)
+        if (ends[end].buffer_is_guess == is_guess &&
+            !(is_one_way && end == gp_system_source_end(system)))
+            bytes = fmin(bytes, ends[end].buffer_bytes);
+    return bytes;
+}
+
+bool gp_known_buffer_is_too_small(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const bool is_sized_for_it = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0 &&
+                                 !gp_settings_given(&system->settings, GP_SET_BUFFER);
+    return system->protocol != GP_INFINIBAND && !is_sized_for_it &&
+           smallest_buffer_bytes(system, false) < gp_lossless_buffer_bytes(prediction);
+}
+
+bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *option)
+{
+    const gp_prediction *prediction = &option->prediction;
+    const double bytes = smallest_buffer_bytes(&prediction->system, true) / GP_BUFFER_FACTOR;
+    if (isinf(bytes) || !gp_cable_matters(prediction) ||
+        gp_margin_of(goal, prediction).expected < 1 || gp_known_buffer_is_too_small(prediction))
+        return false;
+    if (prediction->system.protocol != GP_INFINIBAND)
+        return bytes < gp_lossless_buffer_bytes(prediction);
+    gp_settings choices = option->choices;
+    gp_settings_put(&choices, GP_SET_BUFFER, bytes, GP_FROM_FLAG);
+    gp_margin most;
+    return gp_margin_bound(goal, &choices, &most, NULL) != GP_OK || most.expected < 1;
 }
 
 void gp_choose_buffer(const gp_system *system, double bytes, gp_settings *choices)
@@ -61,7 +100,7 @@ gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error
 {
     const gp_system *system = &option->prediction.system;
     double bytes = system->protocol == GP_INFINIBAND
-                       ? least_useful_bytes(goal, option)
+                       ? fmin(least_useful_bytes(goal, option), smallest_buffer_bytes(system, true))
                        : gp_lossless_buffer_bytes(&option->prediction);
     /* The bounds leave out waits that the simulator has, and the doubt about assumed lanes. */
     gp_plan_option fed_back = *option;

@@ -94,20 +94,13 @@ static gp_status relax(const gp_goal *goal, const gp_settings *tuning, gp_plan_o
     return GP_OK;
 }
 
-static bool buffer_is_too_small(const gp_prediction *prediction)
-{
-    const gp_settings *settings = &prediction->system.settings;
-    return prediction->system.protocol != GP_INFINIBAND &&
-           gp_settings_given(settings, GP_SET_BUFFER) &&
-           settings->number[GP_SET_BUFFER] < gp_lossless_buffer_bytes(prediction);
-}
-
 /* Whether a headroom or buffer that the user fixed is too small for RoCE to stay lossless. */
 static bool would_drop(const gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
-    return buffer_is_too_small(prediction) || (prediction->system.protocol != GP_INFINIBAND &&
-                                               loop->needed_bytes > loop->at_hand_bytes);
+    return gp_known_buffer_is_too_small(prediction) ||
+           (prediction->system.protocol != GP_INFINIBAND &&
+            loop->needed_bytes > loop->at_hand_bytes);
 }
 
 /* RoCE keeps its rate without enough headroom, but only until the first congestion. */
@@ -123,7 +116,7 @@ static gp_status add_headroom(const gp_goal *goal, gp_plan_option *option, gp_er
     return gp_option_predict(goal, option, error);
 }
 
-/* Hardware with deep buffers starts with the largest that there can be. */
+/* A conditional option starts with the largest that there can be. */
 static gp_status trim_buffer(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     GP_TRY(gp_buffer_to_ask(goal, option, error));
@@ -135,7 +128,7 @@ static gp_status trim_buffer(const gp_goal *goal, gp_plan_option *option, gp_err
     return gp_option_predict(goal, option, error);
 }
 
-static bool rests_on_guessed_buffer(const gp_prediction *prediction)
+static bool has_guessed_buffer(const gp_prediction *prediction)
 {
     const gp_hop *hop = &prediction->system.hops[prediction->system.longest_hop];
     return gp_cable_matters(prediction) &&
@@ -151,17 +144,16 @@ static double chance_of(gp_margin margin)
     return erfc(-log(margin.expected) / deviation / sqrt(2)) / 2;
 }
 
-static void describe(const gp_goal *goal, gp_plan_option *option)
+static void describe(const gp_goal *goal, bool is_conditional, gp_plan_option *option)
 {
     const gp_margin margin = gp_margin_of(goal, &option->prediction);
     option->headroom = margin.sure - 1;
     option->chance = chance_of(margin);
     option->certainty = margin.expected < 1 || would_drop(&option->prediction) ? GP_SHORT
-                        : option->hardware.has_deep_buffers                    ? GP_CONDITIONAL
+                        : is_conditional                                       ? GP_CONDITIONAL
                         : margin.sure < 1                                      ? GP_LIKELY
                                                                                : GP_SURE;
-    option->buffer_is_guess =
-        option->hardware.has_deep_buffers || rests_on_guessed_buffer(&option->prediction);
+    option->buffer_is_guess = is_conditional || has_guessed_buffer(&option->prediction);
     option->losses = gp_loss_breakdown_of(&option->prediction);
 }
 
@@ -170,18 +162,24 @@ static void describe(const gp_goal *goal, gp_plan_option *option)
 static gp_status finish(const gp_goal *wanted, const gp_settings *tuning, gp_plan_option *option,
                         gp_error *error)
 {
+    const bool is_conditional =
+        option->hardware.has_deep_buffers || gp_rests_on_guessed_buffer(wanted, option);
+    if (is_conditional && !option->hardware.has_deep_buffers) {
+        gp_choose_buffer(&option->prediction.system, gp_setting_describe(GP_SET_BUFFER)->maximum,
+                         &option->choices);
+        GP_TRY(gp_option_predict(wanted, option, error));
+    }
     const gp_margin best = gp_margin_of(wanted, &option->prediction);
     gp_goal goal = *wanted;
     goal.least = (gp_margin){best.sure >= 1 ? 1 : best.sure * (1 - GP_LEAST_GAIN),
                              best.expected >= 1 ? 1 : 0};
     option->buffer_to_ask_bytes = 0;
-    if (option->hardware.has_deep_buffers)
+    if (is_conditional)
         GP_TRY(trim_buffer(&goal, option, error));
     GP_TRY(relax(&goal, tuning, option, error));
     GP_TRY(add_headroom(&goal, option, error));
-    describe(&goal, option);
-    if (!option->buffer_is_guess || option->hardware.has_deep_buffers ||
-        option->certainty == GP_SHORT)
+    describe(&goal, is_conditional, option);
+    if (!option->buffer_is_guess || is_conditional || option->certainty == GP_SHORT)
         return GP_OK;
     return gp_buffer_to_ask(&goal, option, error);
 }
@@ -205,7 +203,8 @@ gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *
         return GP_OK;
     GP_TRY(gp_option_predict(&share, option, error));
     *best = gp_margin_of(&share, &option->prediction);
-    if (!gp_goal_accepts(&share, *best) || buffer_is_too_small(&option->prediction))
+    if (!gp_goal_accepts(&share, *best) || gp_known_buffer_is_too_small(&option->prediction) ||
+        (gp_goal_wants_sure(goal) && gp_rests_on_guessed_buffer(&share, option)))
         return GP_OK;
     GP_TRY(finish(&share, &tuning, option, error));
     *is_met = option->certainty != GP_SHORT &&

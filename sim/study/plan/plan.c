@@ -134,6 +134,7 @@ gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings 
     const double expected = gp_option_estimate(nearest, target.metric).value;
     plan->obstacle = gp_speed_ratio(target.metric, expected, target.value) < 1 ? GP_TOO_SLOW
                      : nearest->certainty == GP_SHORT                          ? GP_WOULD_DROP
+                     : nearest->certainty == GP_CONDITIONAL                    ? GP_BUFFER_UNKNOWN
                                                                                : GP_RANGE_TOO_WIDE;
     return find_blocking_settings(&goal, plan, error);
 }

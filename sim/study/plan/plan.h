@@ -22,7 +22,7 @@ typedef struct gp_plan {
 
     /* Only when no option is sure: */
     gp_plan_option nearest; /* the best that the user's settings allow */
-    enum { GP_TOO_SLOW, GP_WOULD_DROP, GP_RANGE_TOO_WIDE } obstacle;
+    enum { GP_TOO_SLOW, GP_WOULD_DROP, GP_BUFFER_UNKNOWN, GP_RANGE_TOO_WIDE } obstacle;
     gp_blocking_setting blocking[GP_MAX_BLOCKING_SETTINGS];
     size_t blocking_count;
 } gp_plan;

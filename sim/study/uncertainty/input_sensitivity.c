@@ -4,8 +4,6 @@
 
 #include "sim/study/whatif/override.h"
 
-/* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
-#define BUFFER_FACTOR 2.0
 /* A guess that moves the answer by more than this gets a warning. */
 #define NOTABLE_FACTOR 1.1
 
@@ -29,7 +27,7 @@ static bool credits_are_near(const gp_prediction *prediction)
 {
     const gp_bounds *bounds = &prediction->bounds;
     return prediction->system.protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
-           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * BUFFER_FACTOR * gp_least_limit_bps(bounds);
+           bounds->limit_bps[GP_LIMIT_CREDITS] < 2 * GP_BUFFER_FACTOR * gp_least_limit_bps(bounds);
 }
 
 /* An InfiniBand generation outlives a PCIe one: DDR began in gen1 slots, and QDR in gen2. */
@@ -118,7 +116,7 @@ static alternatives other_buffers(const gp_prediction *prediction)
     const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
     return (alternatives){GP_SET_BUFFER,
                           2,
-                          {bytes / BUFFER_FACTOR, bytes * BUFFER_FACTOR},
+                          {bytes / GP_BUFFER_FACTOR, bytes * GP_BUFFER_FACTOR},
                           "the receive buffer's size is a guess, since vendors do not publish it; "
                           "give --buffer, or calibrate on a long cable"};
 }

@@ -5,6 +5,9 @@
 #include "sim/study/prediction/prediction.h"
 #include "sim/study/uncertainty/range_table.h"
 
+/* Guessed. An unpublished buffer is taken to lie within a factor of two of the catalogue's. */
+#define GP_BUFFER_FACTOR 2.0
+
 typedef struct gp_sensitivity {
     gp_factors rate, time;
     double ceiling_bps; /* the highest of any set-up that agrees with what was given */

@@ -23,6 +23,10 @@ static bool check_fed_back(const gp_parameter_sources *sources, const gp_plan_op
                "%s, %.0f bit/s: a guess, and no buffer to ask for", flags, target_bps);
     if (option->buffer_to_ask_bytes == 0)
         return false;
+    const gp_system *system = &option->prediction.system;
+    CHECK_THAT(option->certainty != GP_SURE ||
+                   option->buffer_to_ask_bytes <= system->settings.number[GP_SET_BUFFER],
+               "%s, %.0f bit/s: sure, yet it asks for more than the guess", flags, target_bps);
     const gp_settings buffer = gp_change_of(GP_SET_BUFFER, option->buffer_to_ask_bytes);
     const gp_settings settings = gp_changed(&option->settings, &buffer);
     gp_prediction after;
