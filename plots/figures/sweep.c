@@ -151,6 +151,11 @@ static bool is_impossible(const gp_sweep_result *result)
     return isnan(result->estimate[GP_GOODPUT].value);
 }
 
+static bool may_reach_full_rate(const gp_sweep_result *result)
+{
+    return result->may_reach_full_rate;
+}
+
 /* A note that names the first point of some kind and counts the others; empty if there is none. */
 static const char *points_note(gp_strings *pool, const gp_sweep *sweep,
                                const gp_sweep_result *results,
@@ -193,7 +198,7 @@ static gp_figure as_curves(gp_strings *pool, const gp_sweep *sweep, const gp_swe
         gp_curves_add(&curves, &(gp_curve){.name = *name ? name : "predicted",
                                            .points = points,
                                            .count = axis->count,
-                                           .has_band = sweep->end == axis->count});
+                                           .has_band = true});
     }
     return gp_curves_finish(&curves, axis->count <= MOST_DOTS);
 }
@@ -205,7 +210,10 @@ gp_status gp_sweep_figure(gp_strings *pool, const gp_sweep *sweep, const gp_swee
     if (summary->impossible == summary->count)
         return GP_REFUSE(error, "no point is possible, so there is nothing to plot");
     const gp_sweep_result *results = summary->results;
-    const char *notes = assumed_notes(pool, sweep, summary);
+    const char *notes = gp_join(pool,
+                                points_note(pool, sweep, results, may_reach_full_rate,
+                                            "Credits are guessed, and full rate is possible"),
+                                "", assumed_notes(pool, sweep, summary));
     if (across(sweep) == sweep->axis_count) {
         *figure = as_bars(pool, sweep, results, metric);
     } else {

@@ -1,6 +1,7 @@
-# Each curve has three blocks of data: its line, its measurements and its knee. The band is the
-# range of the curve numbered `banded`. A loop from 1 to 0 leaves out what a figure lacks; gnuplot
-# would still keep room in the key for its title, so that is empty too.
+# Each curve has three blocks of data: its line, its measurements and its knee. The first `banded`
+# curves have their ranges as bands, which are translucent if there are several. A loop from 1 to 0
+# leaves out what a figure lacks; gnuplot would still keep room in the key for its title, so that is
+# empty too.
 line(i) = i > 1 ? 3 * (i - 1) : 0
 named(is_shown, name) = is_shown ? name : ""
 cycled(i) = 1 + (i - 1) % 8
@@ -14,13 +15,17 @@ if (has_shade) {
     set object rectangle from first X(shade_from), graph 0 to graph 1, graph 1 behind \
         fillcolor rgb cream fillstyle solid 1 noborder
 }
-plot for [i = 1:has_band] data index line(banded) using (X($1)):(Y($3)):(Y($4)) \
+plot for [i = 1:(has_band && banded == 1)] data index line(1) using (X($1)):(Y($3)):(Y($4)) \
          with filledcurves linecolor rgb band linewidth 1 fillstyle solid 1 border notitle, \
+     for [i = 1:(has_band && banded > 1 ? banded : 0)] data index line(i) using (X($1)):(Y($3)):(Y($4)) \
+         with filledcurves linecolor rgb series_colours[cycled(i)] \
+         fillstyle transparent solid 0.05 + 0.2 / banded noborder notitle, \
      for [i = 1:(is_dotted ? curves : 0)] data index line(i) using (X($1)):(Y($2)) \
          with linespoints linestyle i title named(is_dotted, names[i]), \
      for [i = 1:(is_dotted ? 0 : curves)] data index line(i) using (X($1)):(Y($2)) \
          with lines linestyle i title named(!is_dotted, names[i]), \
-     for [i = 1:has_band] keyentry with boxes fillcolor rgb band title named(has_band, "90% range"), \
+     for [i = 1:has_band] keyentry with boxes fillcolor rgb (banded > 1 ? pale : band) \
+         title named(has_band, "90% range"), \
      for [i = 1:has_shade] keyentry with boxes fillcolor rgb cream title shade_name, \
      for [i = 1:(has_knee ? curves : 0)] data index line(i) + 2 using (X($1)):(Y($2)) \
          with points linetype i pointtype 13 pointsize 1.6 * dot linewidth 1 notitle, \

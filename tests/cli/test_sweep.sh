@@ -145,3 +145,16 @@ test_a_point_that_a_stated_part_cannot_run_is_impossible() {
     run 0 sweep --hca infinihost-iii --vary mtu=1024..4096 --plot=mtu.svg
     has mtu.svg "Impossible, so not drawn: mtu 4"
 }
+
+test_a_plot_of_several_lines_shows_their_ranges_and_what_is_guessed() {
+    # 400 Gb/s over 500 m and back is 250 kB, twice the credit limit that is guessed.
+    local axes=(--link NDR --vary "cable=100m,500m" --vary "vls=1,4,8")
+    run 0 sweep "${axes[@]}" --plot=lanes.svg
+    has lanes.svg "90% range"
+    (($(grep -c "<polygon.*fill-opacity" lanes.svg) == 3))
+    has lanes.svg "full rate is possible: cable 500 m, vls 1, and 2 more"
+    run 0 sweep "${axes[@]}" --plot
+    has out "full rate is possible"
+    run 0 sweep "${axes[@]}" --credit-limit 2048 --plot
+    lacks out "full rate is possible"
+}

@@ -11,6 +11,7 @@ static gp_status simulate_only(const gp_parameter_sources *sources, const gp_set
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         prediction->estimate[metric] = (gp_estimate){outcome.value[metric], NAN, NAN};
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
+    prediction->may_reach_full_rate = false;
     return GP_OK;
 }
 

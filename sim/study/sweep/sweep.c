@@ -161,7 +161,8 @@ gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point)
     const gp_estimate none = {NAN, NAN, NAN};
     if (point->status != GP_OK)
         return (gp_sweep_result){.estimate = {none, none, none}};
-    gp_sweep_result result = {.bottleneck = point->prediction.bottleneck};
+    gp_sweep_result result = {.bottleneck = point->prediction.bottleneck,
+                              .may_reach_full_rate = point->prediction.may_reach_full_rate};
     memcpy(result.estimate, point->prediction.estimate, sizeof result.estimate);
     return result;
 }

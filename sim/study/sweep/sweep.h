@@ -35,6 +35,7 @@ typedef struct gp_sweep_observer {
 typedef struct gp_sweep_result {
     gp_estimate estimate[GP_METRICS];
     gp_bottleneck bottleneck;
+    bool may_reach_full_rate;
 } gp_sweep_result;
 
 void gp_sweep_free(gp_sweep *sweep);
