@@ -129,12 +129,12 @@ static void print_ranking(const gp_fabric *fabric, const char *heading,
     puts("  flows  sending  stalled    cable");
     for (size_t i = 0; i < ranking->count && i < LINKS_SHOWN; i++) {
         const gp_port_result *port = &fabric->results.ports[ranking->ports[i]];
-        const char *why = port->is_backed_up ? ", backed up" : ", buffer too small";
-        printf("  %5u %7.0f%% %7.0f%% %8s  %s%s\n", port->flows, 100 * port->busy,
+        const char *why =
+            ranking == &fabric->starved ? gp_stall_reason(fabric, ranking->ports[i]) : "";
+        printf("  %5u %7.0f%% %7.0f%% %8s  %s\n", port->flows, 100 * port->busy,
                100 * port->stalled,
                gp_length_text(gp_port_cable(fabric->cluster, ranking->ports[i])->hop.length_m).text,
-               gp_link_name(fabric->cluster, ranking->ports[i]).text,
-               ranking == &fabric->starved ? why : "");
+               gp_join(cli_pool, gp_link_name(fabric->cluster, ranking->ports[i]).text, ", ", why));
     }
 }
 

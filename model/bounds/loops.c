@@ -15,7 +15,7 @@ static double holding_s(const gp_system *system, const gp_demand *demand, size_t
     return stored_s / demand->data.packets + sink->adapter.onload_cost_s;
 }
 
-static gp_credit_loop credit_loop(const gp_system *system, const gp_demand *demand, size_t index)
+gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *demand, size_t index)
 {
     const gp_hop *hop = &system->hops[index];
     const gp_hop_end *end = &hop->ends[demand->sink_end];
@@ -64,9 +64,9 @@ static double cover(const gp_system *system, const gp_credit_loop *loop)
 gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand,
                                        double *messages_hz)
 {
-    gp_credit_loop tightest = credit_loop(system, demand, system->longest_hop);
+    gp_credit_loop tightest = gp_credit_loop_of(system, demand, system->longest_hop);
     for (size_t i = 0; i < system->hop_count; i++) {
-        const gp_credit_loop loop = credit_loop(system, demand, i);
+        const gp_credit_loop loop = gp_credit_loop_of(system, demand, i);
         if (cover(system, &loop) < cover(system, &tightest))
             tightest = loop;
     }

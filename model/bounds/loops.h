@@ -21,6 +21,8 @@ typedef struct gp_credit_loop {
 /* A packet's first byte, from one adapter's port to the other's. */
 double gp_path_flight_s(const gp_system *system);
 
+gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *demand, size_t index);
+
 /* The tightest hop's loop, and the messages a second that it allows. */
 gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand,
                                        double *messages_hz);

@@ -164,3 +164,26 @@ test_a_fabric_refuses_parts_that_cannot_do_it() {
     run 0 fabric star:hosts=1,long-links=1,distance=500m --link NDR
     has err 'may well run at full rate'
 }
+
+test_a_starved_link_has_the_cause_and_the_unknown_that_predict_names() {
+    local flags unknown
+    # 400 Gb/s over 500 m and back is 250 kB. The limit is 128 KiB, and a lane has 1 MiB / vls.
+    for flags in "--vls 2" "--vls 8" "--vls 8 --credit-limit 8192" "--benchmark ib_read_bw"; do
+        # shellcheck disable=SC2086 # the flags are words
+        run 0 predict --link NDR --cable 500m $flags --json
+        unknown=$(jq -er .deciding_unknown out)
+        # shellcheck disable=SC2086
+        run 0 fabric star:hosts=1,long-links=1,distance=500m --link NDR $flags
+        has err "$unknown"
+        lacks err "size of their buffers"
+        case $flags in
+        *limit*) has out ", buffer too small" ;;
+        *8) has out ", credit limit and buffer too small" ;;
+        *) has out ", credit limit too low" ;;
+        esac
+    done
+    run 0 fabric star:hosts=1,long-links=1,distance=500m --link NDR --credit-limit 2048
+    has out ", credit limit too low"
+    lacks err guess
+    lacks err "full rate"
+}

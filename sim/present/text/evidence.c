@@ -93,29 +93,31 @@ const char *gp_evidence_summary(gp_strings *pool, const gp_prediction *predictio
                      runs == 1 ? "" : "s", title, family.text, evidence->class_runs - runs);
 }
 
-const char *gp_deciding_unknown(gp_strings *pool, const gp_prediction *prediction)
+const char *gp_unknown_credits(gp_strings *pool, gp_lane_credits lane)
 {
-    if (!prediction->may_reach_full_rate)
-        return "";
-    const gp_system *system = &prediction->system;
-    const gp_credit_loop *loop = &prediction->bounds.credits;
-    const gp_hop *hop = &system->hops[loop->hop];
-    const double lane_bytes = hop->ends[1 - gp_system_source_end(system)].buffer_bytes / hop->vls;
-    const double limit_bytes = system->settings.number[GP_SET_CREDIT_LIMIT] * GP_CREDIT_BLOCK_BYTES;
-    const bool by_limit = limit_bytes < loop->needed_bytes,
-               by_buffer = lane_bytes < loop->needed_bytes;
+    const bool by_limit = lane.limit_bytes < lane.needed_bytes,
+               by_buffer = lane.buffer_bytes < lane.needed_bytes;
     const char *limit =
-        gp_string(pool, "the credit limit (taken as %s)", gp_bytes_text(limit_bytes).text);
+        gp_string(pool, "the credit limit (taken as %s)", gp_bytes_text(lane.limit_bytes).text);
     const char *buffer =
         gp_string(pool, "the buffer per lane (taken as %s, with %.0f lane%s)",
-                  gp_bytes_text(lane_bytes).text, hop->vls, hop->vls == 1 ? "" : "s");
+                  gp_bytes_text(lane.buffer_bytes).text, lane.vls, lane.vls == 1 ? "" : "s");
     return gp_string(pool,
                      "These optics may well run at full rate. That turns on whether %s%s%s in "
                      "fact reach%s %s. Ask the vendor, or run ib_write_bw over such a cable and "
                      "give it to 'goodput explain'.",
                      by_limit ? limit : "", by_limit && by_buffer ? " and " : "",
                      by_buffer || !by_limit ? buffer : "", by_limit && by_buffer ? "" : "es",
-                     gp_bytes_text(loop->needed_bytes).text);
+                     gp_bytes_text(lane.needed_bytes).text);
+}
+
+const char *gp_deciding_unknown(gp_strings *pool, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    if (!prediction->may_reach_full_rate)
+        return "";
+    return gp_unknown_credits(pool, gp_lane_credits_of(system, &prediction->bounds.credits,
+                                                       1 - gp_system_source_end(system)));
 }
 
 static const char *extender_summary(gp_strings *pool, const gp_cable_choice *cable)

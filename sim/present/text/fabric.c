@@ -64,6 +64,16 @@ const char *gp_fabric_flow_reason(gp_strings *pool, const gp_fabric *fabric,
                      cause_text(pool, fabric, result->root));
 }
 
+const char *gp_stall_reason(const gp_fabric *fabric, gp_port_id port)
+{
+    if (fabric->results.ports[port].is_backed_up)
+        return "backed up";
+    const gp_lane_credits lane = gp_port_credits(fabric, port);
+    if (lane.limit_bytes < lane.needed_bytes && lane.buffer_bytes < lane.needed_bytes)
+        return "credit limit and buffer too small";
+    return lane.limit_bytes < lane.buffer_bytes ? "credit limit too low" : "buffer too small";
+}
+
 static void warn_if_unsettled(gp_strings *pool, const gp_fabric *fabric, gp_warnings *warnings)
 {
     const gp_convergence *convergence = &fabric->results.convergence;
@@ -83,10 +93,8 @@ static void warn_if_unsettled(gp_strings *pool, const gp_fabric *fabric, gp_warn
 gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
 {
     gp_warnings warnings = fabric->warnings;
-    if (fabric->may_beat_guesses)
-        gp_warn(&warnings,
-                "the long optics may well run at full rate: their buffer and credit limit are "
-                "guesses; ask the vendor or measure one, and give --buffer and --credit-limit");
+    if (fabric->doubted.needed_bytes > 0)
+        gp_warn(&warnings, "%s", gp_unknown_credits(pool, fabric->doubted));
     if (fabric->unsold_cable.is_known)
         gp_warn(&warnings, "%s", gp_cable_summary(pool, &fabric->unsold_cable));
     warn_if_unsettled(pool, fabric, &warnings);

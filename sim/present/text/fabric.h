@@ -18,6 +18,9 @@ gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause);
 const char *gp_fabric_flow_reason(gp_strings *pool, const gp_fabric *fabric,
                                   const gp_flow_result *result);
 
+/* Why a port stalls: "backed up", "buffer too small" or "credit limit too low". */
+const char *gp_stall_reason(const gp_fabric *fabric, gp_port_id port);
+
 /* The fabric's own warnings, and those that its results call for. */
 gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric);
 

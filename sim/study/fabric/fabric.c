@@ -99,30 +99,53 @@ static double starved_score(const gp_port_result *port)
     return port->stalled + !port->is_backed_up;
 }
 
-static void review_port(gp_fabric *fabric, gp_port_id id)
+gp_lane_credits gp_port_credits(const gp_fabric *fabric, gp_port_id port)
+{
+    /* A prediction's loop, on a path of this cable, and of another if it ends at a switch. */
+    gp_system path = fabric->system;
+    path.hops[0] = path.hops[1] = gp_port_hop(fabric->cluster, port);
+    path.hop_count = path.hops[0].ends[GP_PEER].forwarding_s > 0 ? 2 : 1;
+    path.longest_hop = 0;
+    const gp_demand demand = gp_demand_of(&path, GP_NEAR);
+    const gp_credit_loop loop = gp_credit_loop_of(&path, &demand, 0);
+    return gp_lane_credits_of(&path, &loop, GP_PEER);
+}
+
+/* A fabric's rates have no range, so it must be said where they rest on guesses. Long optics from
+ * HDR on may well exceed them all. */
+static void review_guesses(const gp_catalogue *catalogue, gp_fabric *fabric, gp_port_id id)
+{
+    const gp_settings *settings = &fabric->system.settings;
+    const gp_hop hop = gp_port_hop(fabric->cluster, id);
+    const gp_lane_credits lane = gp_port_credits(fabric, id);
+    const bool buffer_is_guess = hop.ends[GP_PEER].buffer_is_guess;
+    const double most_bytes =
+        lane.buffer_bytes * (gp_settings_given(settings, GP_SET_VLS) ? 1 : lane.vls);
+    if (hop.link.speed >= GP_HDR && hop.link.speed != GP_ETHERNET &&
+        fmin(lane.buffer_bytes, lane.limit_bytes) < lane.needed_bytes &&
+        (buffer_is_guess || most_bytes >= lane.needed_bytes) &&
+        (!gp_settings_given(settings, GP_SET_CREDIT_LIMIT) ||
+         lane.limit_bytes >= lane.needed_bytes) &&
+        gp_cable_choice_for(catalogue, settings, &hop,
+                            gp_cable_joins_switches(fabric->cluster, id / 2))
+            .is_sold)
+        fabric->doubted = lane.needed_bytes > fabric->doubted.needed_bytes ? lane : fabric->doubted;
+    else
+        fabric->stalls_on_guess |= buffer_is_guess && lane.buffer_bytes <= lane.limit_bytes;
+}
+
+static void review_port(const gp_catalogue *catalogue, gp_fabric *fabric, gp_port_id id)
 {
     const gp_port_result *port = &fabric->results.ports[id];
     rank(&fabric->busiest, fabric->results.ports, id, busy_score);
     if (port->is_stalled)
         rank(&fabric->starved, fabric->results.ports, id, starved_score);
-    fabric->stalls_on_guess |= port->is_stalled && !port->is_backed_up &&
-                               gp_port_hop(fabric->cluster, id).ends[GP_PEER].buffer_is_guess;
+    if (port->is_stalled && !port->is_backed_up)
+        review_guesses(catalogue, fabric, id);
     fabric->overruns_headroom |= port->overruns_headroom;
 }
 
-/* A fabric's rates have no range, so it must be said where they rest on the guesses that long
- * optics from HDR on may well exceed. */
-static bool may_beat_guesses(const gp_settings *settings, const gp_hop *hop)
-{
-    const double blocks = fmin(hop->ends[GP_NEAR].lane_blocks, hop->ends[GP_PEER].lane_blocks);
-    return hop->link.speed >= GP_HDR && hop->link.speed != GP_ETHERNET &&
-           !(gp_settings_given(settings, GP_SET_BUFFER) &&
-             gp_settings_given(settings, GP_SET_CREDIT_LIMIT)) &&
-           blocks * GP_CREDIT_BLOCK_BYTES < 2 * hop->delay_s * hop->rate_bps / 8;
-}
-
-/* Most cables are like the last of their kind, and are not
- * looked up again. */
+/* Most cables are like the last of their kind, and are not looked up again. */
 static void review_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
 {
     const gp_hop *checked[2] = {NULL, NULL}; /* by whether both ends are switches */
@@ -137,8 +160,6 @@ static void review_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
             gp_cable_choice_for(catalogue, &fabric->system.settings, hop, between);
         if (choice.is_known && !choice.is_sold && hop->length_m > fabric->unsold_cable.length_m)
             fabric->unsold_cable = choice;
-        fabric->may_beat_guesses |=
-            choice.is_sold && may_beat_guesses(&fabric->system.settings, hop);
     }
 }
 
@@ -159,7 +180,7 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_source
                              &fabric->results, error));
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
         if (fabric->results.ports[port].flows > 0)
-            review_port(fabric, port);
+            review_port(sources->catalogue, fabric, port);
     return sort_flows(fabric, error);
 }
 

@@ -6,7 +6,7 @@
 #include "model/resolve/resolve.h"
 #include "model/routing/routing.h"
 #include "sim/run/results.h"
-#include "sim/study/prediction/cable_choice.h"
+#include "sim/study/prediction/prediction.h"
 
 enum { GP_RANKED_LINKS = 10 };
 
@@ -30,8 +30,9 @@ typedef struct gp_fabric {
     gp_port_ranking busiest, starved;
     double aggregate_bps;
     gp_cable_choice unsold_cable; /* the longest, if `is_known` */
-    bool may_beat_guesses;        /* optics are sold for a cable that guessed credits cannot fill */
-    bool stalls_on_guess;         /* a link waits for credits, and its buffer's size is a guess */
+    gp_lane_credits doubted; /* the neediest lane that only guesses hold back on optics that are
+                                sold; or zeros */
+    bool stalls_on_guess;    /* a link waits for credits, and its buffer's size is a guess */
     bool overruns_headroom;
 } gp_fabric;
 
@@ -44,6 +45,9 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_source
                                     const gp_settings *given, const gp_routes *routes,
                                     gp_error *error);
 void gp_fabric_free(gp_fabric *fabric);
+
+/* Of the lanes in which a port sends. */
+gp_lane_credits gp_port_credits(const gp_fabric *fabric, gp_port_id port);
 
 /* A flow's class is its gp_bottleneck, or one of these. */
 enum { GP_FLOW_VICTIM = GP_BY_HOST + 1, GP_FLOW_DISCONNECTED, GP_FLOW_CLASSES };

@@ -52,6 +52,15 @@ typedef struct gp_prediction {
     gp_warnings warnings;
 } gp_prediction;
 
+/* What one virtual lane needs for full rate, and the two things that may hold it to less. */
+typedef struct gp_lane_credits {
+    double needed_bytes, buffer_bytes, limit_bytes, vls;
+} gp_lane_credits;
+
+/* Of the hop of `loop`, towards `sink_end`. */
+gp_lane_credits gp_lane_credits_of(const gp_system *system, const gp_credit_loop *loop,
+                                   int sink_end);
+
 /* Whether the cable is long, or credits limit. Any part surely fills its link over a short one. */
 bool gp_cable_matters(const gp_prediction *prediction);
 
