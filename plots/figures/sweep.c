@@ -116,14 +116,14 @@ static void add_notes(gp_strings *pool, gp_figure *figure, const char *notes)
         const char *space = length > NOTE_LETTERS ? memrchr(notes, ' ', NOTE_LETTERS) : NULL;
         length = space ? (size_t)(space - notes) : length;
         gp_figure_text(figure, "note", gp_string(pool, "%.*s", (int)length, notes));
-        gp_figure_command(figure, "notes = %snote", lines++ ? "notes . \"\\n\" . " : "");
+        gp_figure_command(figure, "remark = %snote", lines++ ? "remark . \"\\n\" . " : "");
         notes += length;
     }
     if (!lines)
         return;
     gp_figure_command(figure,
-                      "if (is_text) { notes = notes . \"\\n \" } # for the y axis's title\n"
-                      "set x2label notes textcolor rgb grey font small\n"
+                      "if (is_text) { remark = remark . \"\\n \" } # for the y axis's title\n"
+                      "set x2label remark textcolor rgb grey font small\n"
                       "if (is_text) { set tmargin %d }",
                       TOP_TEXT_ROWS + lines);
     figure->height += LINE_PIXELS * lines;
@@ -212,7 +212,7 @@ gp_status gp_sweep_figure(gp_strings *pool, const gp_sweep *sweep, const gp_swee
     const gp_sweep_result *results = summary->results;
     const char *notes = gp_join(pool,
                                 points_note(pool, sweep, results, may_reach_full_rate,
-                                            "Credits are guessed, and full rate is possible"),
+                                            "Credits are guessed; full rate is possible"),
                                 "", assumed_notes(pool, sweep, summary));
     if (across(sweep) == sweep->axis_count) {
         *figure = as_bars(pool, sweep, results, metric);
