@@ -88,6 +88,8 @@ static void print_unmet(const gp_plan *plan)
                each->value.text, *flags ? " by:" : ".");
         if (*flags)
             printf("%*s%s\n", INDENT, "", flags);
+        if (gp_settings_has(&each->choices, GP_SET_BUFFER))
+            printf("%*sif the vendor confirms the buffer\n", INDENT, "");
         if (each->parallel_links > 1)
             printf("%*son %d links side by side\n", INDENT, "", each->parallel_links);
     }

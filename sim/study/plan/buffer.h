@@ -19,7 +19,8 @@ bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *optio
 void gp_choose_buffer(const gp_system *system, double bytes, gp_settings *choices);
 
 /* Sets `buffer_to_ask_bytes` to the least, in whole KiB, that keeps the wire as full as the credit
- * limit allows, and with which the option is predicted to meet the goal; 0 if none does. */
+ * limit and a guessed buffer allow, and with which the option is predicted to meet the goal; 0 if
+ * none does. */
 gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error *error);
 
 #endif

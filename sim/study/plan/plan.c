@@ -64,7 +64,7 @@ static gp_status add_options(const gp_goal *goal, const gp_configurations *all, 
     return outcome;
 }
 
-/* Finds all options, or only the first that is sure. */
+/* Finds all options, or only the first that is sure if there is one. */
 static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, gp_error *error)
 {
     gp_configurations all;
@@ -73,7 +73,7 @@ static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, g
     gp_status status = add_options(&goal, &all, wants_all ? MOST_SURE : 1, plan, error);
     plan->sure_count = plan->count;
     goal.least = EXPECTED;
-    if (status == GP_OK && wants_all)
+    if (status == GP_OK && (wants_all || !plan->count))
         status = add_options(&goal, &all, GP_MAX_PLAN_OPTIONS, plan, error);
     free(all.items);
     return status;
@@ -96,10 +96,13 @@ static gp_status find_blocking_settings(const gp_goal *goal, gp_plan *plan, gp_e
             (gp_goal){goal->sources, &freer, goal->target, SURE}, false, &other, error);
         if (status == GP_FAILED)
             return status;
-        if (status == GP_OK && other.count)
+        /* One that is sure but for its buffer is news only to a plan that has no options. */
+        const gp_plan_option *first = other.options;
+        if (status == GP_OK &&
+            (other.sure_count || (other.count && !plan->count && first->headroom >= 0)))
             plan->blocking[plan->blocking_count++] =
                 (gp_blocking_setting){SUSPECTS[i], gp_settings_text(goal->given, SUSPECTS[i]),
-                                      other.options[0].choices, other.options[0].hardware.links};
+                                      first->choices, first->hardware.links};
     }
     return GP_OK;
 }
