@@ -4,36 +4,37 @@
 #include <string.h>
 
 #include "cli/output/terminal.h"
+#include "plots/figures/agreement.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/prediction.h"
 
-static gp_text in_unit(gp_estimate estimate, const char *unit, gp_dimension dimension, int figures)
+static gp_text in_unit(gp_estimate estimate, const char *unit, gp_dimension dimension)
 {
     const double scale = gp_unit_scale(unit, dimension);
-    return gp_text_of("%s %s (%s to %s)", gp_figures_text(estimate.value / scale, figures).text,
-                      unit, gp_figures_text(estimate.low / scale, figures).text,
-                      gp_figures_text(estimate.high / scale, figures).text);
+    return gp_text_of("%s %s (%s to %s)", gp_figures_text(estimate.value / scale, 3).text, unit,
+                      gp_figures_text(estimate.low / scale, 3).text,
+                      gp_figures_text(estimate.high / scale, 3).text);
 }
 
 gp_text cli_estimate_text(gp_estimate estimate, gp_dimension dimension)
 {
     const gp_text value = gp_quantity_text(estimate.value, dimension);
-    return in_unit(estimate, strchr(value.text, ' ') + 1, dimension, 3);
+    return in_unit(estimate, strchr(value.text, ' ') + 1, dimension);
 }
 
 static void print_metric(const gp_prediction *prediction, gp_metric metric)
 {
-    static const char *const LABELS[GP_METRICS] = {"Goodput", "Message rate", "Latency"};
     const gp_workload *work = &prediction->system.work;
     const gp_benchmark *benchmark = work->benchmark;
     const gp_dimension dimension = gp_metric_dimension(metric);
     const gp_estimate estimate = prediction->estimate[metric];
     const gp_text usual = metric == GP_GOODPUT && estimate.value >= 1e8
-                              ? in_unit(estimate, "Gb/s", dimension, 3)
+                              ? in_unit(estimate, "Gb/s", dimension)
                               : cli_estimate_text(estimate, dimension);
     const bool is_headline = metric == benchmark->metric;
-    printf("%-*s%s%s%s", CLI_LABEL_COLUMN, LABELS[metric], is_headline ? cli_escape(CLI_BOLD) : "",
-           usual.text, is_headline ? cli_escape(CLI_PLAIN) : "");
+    printf("%-*s%s%s%s", CLI_LABEL_COLUMN, gp_metric_title(metric),
+           is_headline ? cli_escape(CLI_BOLD) : "", usual.text,
+           is_headline ? cli_escape(CLI_PLAIN) : "");
     if (metric == GP_GOODPUT && (work->bidirectional || benchmark->reports_round_trip))
         printf(", both directions summed");
     if (metric == GP_LATENCY)
@@ -45,7 +46,7 @@ static void print_metric(const gp_prediction *prediction, gp_metric metric)
     putchar('\n');
     if (is_headline && !strstr(usual.text, benchmark->unit))
         cli_print_wrapped("", CLI_LABEL_COLUMN,
-                          gp_join(cli_pool, in_unit(estimate, benchmark->unit, dimension, 3).text,
+                          gp_join(cli_pool, in_unit(estimate, benchmark->unit, dimension).text,
                                   ", ", benchmark->unit_note ? benchmark->unit_note : ""));
 }
 

@@ -74,8 +74,16 @@ static int by_x(const void *a, const void *b)
 }
 
 /* Logarithmic if the values crowd at the low end of a linear scale. */
-static gp_axis x_axis_of(const gp_sweep_axis *values, const char *title)
+static gp_axis x_axis_of(gp_strings *pool, const gp_sweep_axis *values)
 {
+    static const char *const TITLES[GP_SETTING_COUNT] = {
+        [GP_SET_SIZE] = "Message size", [GP_SET_CABLE] = "Cable length",
+        [GP_SET_MTU] = "MTU",           [GP_SET_QPS] = "Queue pairs",
+        [GP_SET_VLS] = "Virtual lanes", [GP_SET_TX_DEPTH] = "Send queue depth",
+    };
+    const char *title = TITLES[values->setting]
+                            ? TITLES[values->setting]
+                            : gp_string(pool, "%s", gp_setting_name(values->setting).text);
     gp_axis axis = gp_axis_start(title, gp_setting_describe(values->setting)->dimension, false);
     for (size_t i = 0; i < values->count; i++)
         gp_axis_hold(&axis, values->values[i].number);
@@ -94,16 +102,6 @@ static gp_axis y_axis_of(const gp_sweep *sweep, const gp_sweep_result *results, 
         gp_axis_hold(&axis, results[i].estimate[metric].value);
     axis.is_logarithmic = metric != GP_GOODPUT && axis.high > WIDE_RATIO * axis.low;
     return axis;
-}
-
-static gp_text title_of(gp_setting setting)
-{
-    static const char *const TITLES[GP_SETTING_COUNT] = {
-        [GP_SET_SIZE] = "Message size", [GP_SET_CABLE] = "Cable length",
-        [GP_SET_MTU] = "MTU",           [GP_SET_QPS] = "Queue pairs",
-        [GP_SET_VLS] = "Virtual lanes", [GP_SET_TX_DEPTH] = "Send queue depth",
-    };
-    return TITLES[setting] ? gp_text_of("%s", TITLES[setting]) : gp_setting_name(setting);
 }
 
 /* Above the plot, under its title. `notes` has one to a line, and long ones are wrapped. */
@@ -180,8 +178,7 @@ static gp_figure as_curves(gp_strings *pool, const gp_sweep *sweep, const gp_swe
     size_t stride = 1;
     for (size_t i = x + 1; i < sweep->axis_count; i++)
         stride *= sweep->axes[i].count;
-    const gp_text title = title_of(axis->setting);
-    gp_curves curves = gp_curves_start("sweep", WIDTH, HEIGHT, x_axis_of(axis, title.text),
+    gp_curves curves = gp_curves_start("sweep", WIDTH, HEIGHT, x_axis_of(pool, axis),
                                        y_axis_of(sweep, results, metric));
     for (size_t start = 0; start < sweep->end; start++) {
         if (gp_sweep_coordinate(sweep, x, start) != 0)

@@ -151,7 +151,7 @@ test_a_plot_of_several_lines_shows_their_ranges_and_what_is_guessed() {
     local axes=(--link NDR --vary "cable=100m,500m" --vary "vls=1,4,8")
     run 0 sweep "${axes[@]}" --plot=lanes.svg
     has lanes.svg "90% range"
-    (($(grep -c "fill-opacity *= *['\"]0\.[0-9]*[1-9]" lanes.svg) == 3))
+    [[ $(grep -o "rgb([^)]*)' fill-opacity" lanes.svg | sort -u | wc -l) == 3 ]]
     has lanes.svg "full rate is possible: cable 500 m, vls 1, and 2 more"
     run 0 sweep "${axes[@]}" --plot
     has out "full rate is possible"

@@ -5,34 +5,30 @@
 #include "sim/present/text/plan.h"
 #include "sim/present/text/settings.h"
 
-static json_t *figures_json(const gp_plan_option *option, gp_metric metric)
-{
-    const gp_loss_step *next = gp_next_limit(&option->losses);
-    return json_pack(
-        "{sf sf sf s{so} sf ss so}", "goodput_bps", gp_option_estimate(option, GP_GOODPUT).value,
-        "message_rate_hz", gp_option_estimate(option, GP_MESSAGE_RATE).value, "latency_s",
-        gp_option_estimate(option, GP_LATENCY).value, "range", gp_metric_key(metric),
-        gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
-        "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit",
-        next ? json_pack("{ss sf}", "step", gp_step_name(next), "limit_bps",
-                         option->hardware.links * next->limit_bps)
-             : json_null());
-}
-
 static json_t *option_json(const gp_plan_option *option, gp_metric metric)
 {
     static const char *const CERTAINTIES[] = {"sure", "likely", "conditional", "short"};
     const bool asks = option->buffer_to_ask_bytes > 0;
-    json_t *head =
+    const gp_loss_step *next = gp_next_limit(&option->losses);
+    json_t *next_limit = next ? json_pack("{ss sf}", "step", gp_step_name(next), "limit_bps",
+                                          option->hardware.links * next->limit_bps)
+                              : json_null();
+    json_t *all =
         json_pack("{so so ss sf sb si so}", "settings", gp_json_given(&option->settings), "choices",
                   gp_json_given(&option->choices), "certainty", CERTAINTIES[option->certainty],
                   "chance", option->chance, "is_sold", option->hardware.is_sold, "parallel_links",
                   option->hardware.links, "cable", gp_cable_json(&option->prediction.cable));
-    json_t *tail =
-        json_pack("{sb so so}", "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
-                  asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",
-                  gp_warnings_json(&option->prediction.warnings));
-    return gp_json_merge(gp_json_merge(head, figures_json(option, metric)), tail);
+    for (gp_metric each = 0; each < GP_METRICS; each++)
+        all = gp_json_merge(
+            all, json_pack("{sf}", gp_metric_key(each), gp_option_estimate(option, each).value));
+    json_t *rest = json_pack(
+        "{s{so} sf ss so sb so so}", "range", gp_metric_key(metric),
+        gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
+        "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit", next_limit,
+        "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
+        asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",
+        gp_warnings_json(&option->prediction.warnings));
+    return gp_json_merge(all, rest);
 }
 
 static json_t *obstacle_json(const gp_plan *plan)

@@ -12,25 +12,19 @@
 enum { NARROWEST_SLOT = 8 };      /* adapters are sold for x8 and x16 slots */
 enum { MOST_EXTENDED_LINKS = 8 }; /* as many adapters as a large server has */
 
-typedef struct listing {
-    const gp_parameter_sources *sources;
-    const gp_settings *given;
-    gp_configurations all;
-} listing;
-
-static gp_status add(listing *list, gp_configuration hardware, gp_error *error)
+static gp_status add(gp_configurations *list, gp_configuration hardware, gp_error *error)
 {
-    gp_configurations *all = &list->all;
-    gp_configuration *items = gp_array_room(all->items, all->count, &all->capacity, sizeof *items);
+    gp_configuration *items =
+        gp_array_room(list->items, list->count, &list->capacity, sizeof *items);
     if (!items)
         return GP_NO_MEMORY(error);
-    all->items = items;
-    items[all->count++] = hardware;
+    list->items = items;
+    items[list->count++] = hardware;
     return GP_OK;
 }
 
 /* NULL if the setting names no part. */
-static const gp_part *named_part(const listing *list, const gp_settings *settings,
+static const gp_part *named_part(const gp_configurations *list, const gp_settings *settings,
                                  gp_part_kind kind, gp_setting setting)
 {
     const gp_part *part;
@@ -50,14 +44,14 @@ static bool is_extended(const gp_system *system)
     return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
 }
 
-static bool has_sold_cables(const listing *list, const gp_system *system)
+static bool has_sold_cables(const gp_configurations *list, const gp_system *system)
 {
     const gp_cable_choice choice = gp_cable_choice_of(list->sources->catalogue, system);
     return choice.is_sold || !choice.is_known;
 }
 
 /* Extenders that name no top rate stand for whichever are sold. Others have their own reach. */
-static bool extenders_exist(const listing *list, const gp_system *system)
+static bool extenders_exist(const gp_configurations *list, const gp_system *system)
 {
     const double length_m = system->hops[system->longest_hop].length_m;
     const gp_settings *settings = &system->settings;
@@ -69,7 +63,7 @@ static bool extenders_exist(const listing *list, const gp_system *system)
 }
 
 /* Whether it can run the user's settings. Also finds out whether it is sold. */
-static bool resolve(const listing *list, gp_configuration *hardware, gp_system *system)
+static bool resolve(const gp_configurations *list, gp_configuration *hardware, gp_system *system)
 {
     const gp_settings choices = gp_configuration_choices(hardware, list->given);
     const gp_settings settings = gp_changed(list->given, &choices);
@@ -83,7 +77,7 @@ static bool resolve(const listing *list, gp_configuration *hardware, gp_system *
     return true;
 }
 
-static gp_status add_extended(listing *list, gp_configuration hardware, int most_links,
+static gp_status add_extended(gp_configurations *list, gp_configuration hardware, int most_links,
                               gp_error *error)
 {
     hardware.is_extended = true;
@@ -93,8 +87,8 @@ static gp_status add_extended(listing *list, gp_configuration hardware, int most
 }
 
 /* Extenders run at their own rate. Several are worth having only where one plain link starves. */
-static gp_status add_extenders(listing *list, gp_configuration hardware, const gp_system *plain,
-                               gp_error *error)
+static gp_status add_extenders(gp_configurations *list, gp_configuration hardware,
+                               const gp_system *plain, gp_error *error)
 {
     const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_hop *hop = &plain->hops[plain->longest_hop];
@@ -114,7 +108,8 @@ static gp_status add_extenders(listing *list, gp_configuration hardware, const g
 }
 
 /* From HDR on, long optics are sold for switches whose buffers and credit limit are not public. */
-static gp_status add_deep_buffers(listing *list, gp_configuration hardware, gp_error *error)
+static gp_status add_deep_buffers(gp_configurations *list, gp_configuration hardware,
+                                  gp_error *error)
 {
     gp_system system;
     hardware.has_deep_buffers = true;
@@ -125,7 +120,7 @@ static gp_status add_deep_buffers(listing *list, gp_configuration hardware, gp_e
     return add(list, hardware, error);
 }
 
-static gp_status add_paths(listing *list, gp_configuration hardware, gp_error *error)
+static gp_status add_paths(gp_configurations *list, gp_configuration hardware, gp_error *error)
 {
     gp_system system;
     if (!resolve(list, &hardware, &system))
@@ -146,7 +141,7 @@ static gp_status add_paths(listing *list, gp_configuration hardware, gp_error *e
 
 /* An older slot than the adapter's last but one saves nothing that anyone would plan for, nor does
  * one that is older than the user's servers. */
-static gp_status add_slots(listing *list, gp_configuration hardware, gp_error *error)
+static gp_status add_slots(gp_configurations *list, gp_configuration hardware, gp_error *error)
 {
     const gp_settings *given = list->given;
     gp_slot most = hardware.adapter_slot;
@@ -186,7 +181,7 @@ static bool suits_fabric(const gp_settings *given, gp_link link)
     return !gp_settings_has(given, GP_SET_ROCE) && !gp_settings_has(given, GP_SET_PFC_HEADROOM);
 }
 
-static gp_status add_links(listing *list, const gp_part *adapter, gp_error *error)
+static gp_status add_links(gp_configurations *list, const gp_part *adapter, gp_error *error)
 {
     const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_settings *given = list->given;
@@ -247,7 +242,7 @@ int gp_configuration_compare(const void *a, const void *b)
     return hardware->adapter < other->adapter ? -1 : hardware->adapter > other->adapter;
 }
 
-static gp_status refuse_empty(const listing *list, gp_error *error)
+static gp_status refuse_empty(const gp_configurations *list, gp_error *error)
 {
     gp_system system;
     GP_TRY(gp_system_resolve(list->sources, list->given, &system, NULL, error));
@@ -257,27 +252,21 @@ static gp_status refuse_empty(const listing *list, gp_error *error)
                      gp_length_text(system.hops[system.longest_hop].length_m).text);
 }
 
-gp_status gp_configurations_list(const gp_parameter_sources *sources, const gp_settings *given,
-                                 gp_configurations *all, gp_error *error)
+gp_status gp_configurations_list(gp_configurations *list, gp_error *error)
 {
-    const gp_catalogue *catalogue = sources->catalogue;
+    const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_part *fixed = NULL;
-    if (gp_settings_has(given, GP_SET_HCA))
-        GP_TRY(gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(given, GP_SET_HCA),
+    if (gp_settings_has(list->given, GP_SET_HCA))
+        GP_TRY(gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(list->given, GP_SET_HCA),
                                  &fixed, error));
-    listing list = {sources, given, {0}};
-    gp_status status = GP_OK;
-    for (size_t i = 0; i < catalogue->count && status == GP_OK; i++) {
+    for (size_t i = 0; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
         if (fixed ? part == fixed : part->kind == GP_PART_HCA && !part->is_family)
-            status = add_links(&list, part, error);
+            GP_TRY(add_links(list, part, error));
     }
-    if (status != GP_OK || !list.all.count) {
-        free(list.all.items);
-        return status != GP_OK ? status : refuse_empty(&list, error);
-    }
-    qsort(list.all.items, list.all.count, sizeof *list.all.items, gp_configuration_compare);
-    *all = list.all;
+    if (!list->count)
+        return refuse_empty(list, error);
+    qsort(list->items, list->count, sizeof *list->items, gp_configuration_compare);
     return GP_OK;
 }
 

@@ -18,13 +18,15 @@ typedef struct gp_configuration {
 } gp_configuration;
 
 typedef struct gp_configurations {
-    gp_configuration *items; /* in the order of gp_configuration_compare; free it */
+    const gp_parameter_sources *sources;
+    const gp_settings *given;
+    gp_configuration
+        *items; /* in the order of gp_configuration_compare; free it, even on failure */
     size_t count, capacity;
 } gp_configurations;
 
-/* Only those that agree with `given`. */
-gp_status gp_configurations_list(const gp_parameter_sources *sources, const gp_settings *given,
-                                 gp_configurations *all, gp_error *error);
+/* Adds those that agree with `given`. */
+gp_status gp_configurations_list(gp_configurations *list, gp_error *error);
 
 /* The settings that describe it, less those that `given` has already. */
 gp_settings gp_configuration_choices(const gp_configuration *hardware, const gp_settings *given);

@@ -184,17 +184,12 @@ static gp_status finish(const gp_goal *wanted, const gp_settings *tuning, gp_pla
     return gp_buffer_to_ask(&goal, option, error);
 }
 
-static gp_goal goal_of_one_link(gp_goal goal, const gp_plan_option *option)
-{
-    if (goal.target.metric != GP_LATENCY)
-        goal.target.value /= option->hardware.links;
-    return goal;
-}
-
 gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *best, bool *is_met,
                         gp_error *error)
 {
-    const gp_goal share = goal_of_one_link(*goal, option);
+    gp_goal share = *goal;
+    if (goal->target.metric != GP_LATENCY)
+        share.target.value /= option->hardware.links;
     gp_settings tuning;
     *is_met = false;
     GP_TRY(choose(&share, option, &tuning, error));
@@ -203,20 +198,12 @@ gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *
         return GP_OK;
     GP_TRY(gp_option_predict(&share, option, error));
     *best = gp_margin_of(&share, &option->prediction);
-    if (!gp_goal_accepts(&share, *best) || gp_known_buffer_is_too_small(&option->prediction) ||
+    if (!gp_goal_accepts(&share, *best) ||
+        (goal->least.expected > 0 && gp_known_buffer_is_too_small(&option->prediction)) ||
         (gp_goal_wants_sure(goal) && gp_rests_on_guessed_buffer(&share, option)))
         return GP_OK;
     GP_TRY(finish(&share, &tuning, option, error));
     *is_met = option->certainty != GP_SHORT &&
               gp_goal_accepts(&share, gp_margin_of(&share, &option->prediction));
     return GP_OK;
-}
-
-gp_status gp_option_at_best(const gp_goal *goal, gp_plan_option *option, gp_error *error)
-{
-    const gp_goal share = goal_of_one_link(*goal, option);
-    gp_settings tuning;
-    GP_TRY(choose(&share, option, &tuning, error));
-    GP_TRY(gp_option_predict(&share, option, error));
-    return finish(&share, &tuning, option, error);
 }

@@ -5,11 +5,9 @@
 #include "sim/study/plan/option.h"
 
 /* Fills `option` and sets `is_met` if its hardware meets the goal. `best` is the most that it could
- * give, either way. GP_INVALID means that it cannot run the user's settings. */
+ * give, either way. A goal whose `least` is zero always has it filled. GP_INVALID means that it
+ * cannot run the user's settings. */
 gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *best, bool *is_met,
                         gp_error *error);
-
-/* Fills `option` with the best that its hardware gives, however far that is from the target. */
-gp_status gp_option_at_best(const gp_goal *goal, gp_plan_option *option, gp_error *error);
 
 #endif

@@ -5,11 +5,10 @@
 #include "model/catalogue/link_lineup.h"
 #include "sim/study/plan/evaluate.h"
 #include "sim/study/tune/evaluate.h"
-#include "sim/study/whatif/override.h"
 
 enum { MOST_SURE = 8 };
 
-static const gp_margin SURE = {1, 1}, EXPECTED = {0, 1};
+static const gp_margin SURE = {1, 1}, EXPECTED = {0, 1}, ANYTHING = {0, 0};
 
 /* Both figures count: the slow ends of two configurations are often set by the same limit. */
 static bool is_nearer(gp_margin a, gp_margin b)
@@ -67,10 +66,11 @@ static gp_status add_options(const gp_goal *goal, const gp_configurations *all, 
 /* Finds all options, or only the first that is sure if there is one. */
 static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, gp_error *error)
 {
-    gp_configurations all;
-    GP_TRY(gp_configurations_list(goal.sources, goal.given, &all, error));
+    gp_configurations all = {.sources = goal.sources, .given = goal.given};
     *plan = (gp_plan){.target = goal.target};
-    gp_status status = add_options(&goal, &all, wants_all ? MOST_SURE : 1, plan, error);
+    gp_status status = gp_configurations_list(&all, error);
+    if (status == GP_OK)
+        status = add_options(&goal, &all, wants_all ? MOST_SURE : 1, plan, error);
     plan->sure_count = plan->count;
     goal.least = EXPECTED;
     if (status == GP_OK && (wants_all || !plan->count))
@@ -133,11 +133,13 @@ gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings 
     if (plan->sure_count)
         return GP_OK;
     gp_plan_option *nearest = &plan->nearest;
-    GP_TRY(gp_option_at_best(&goal, nearest, error));
-    const double expected = gp_option_estimate(nearest, target.metric).value;
-    plan->obstacle = gp_speed_ratio(target.metric, expected, target.value) < 1 ? GP_TOO_SLOW
-                     : nearest->certainty == GP_SHORT                          ? GP_WOULD_DROP
-                     : nearest->certainty == GP_CONDITIONAL                    ? GP_BUFFER_UNKNOWN
-                                                                               : GP_RANGE_TOO_WIDE;
+    gp_margin best;
+    bool is_met;
+    GP_TRY(gp_option_try(&(gp_goal){sources, &fixed, target, ANYTHING}, nearest, &best, &is_met,
+                         error));
+    plan->obstacle = best.expected < 1                      ? GP_TOO_SLOW
+                     : nearest->certainty == GP_SHORT       ? GP_WOULD_DROP
+                     : nearest->certainty == GP_CONDITIONAL ? GP_BUFFER_UNKNOWN
+                                                            : GP_RANGE_TOO_WIDE;
     return find_blocking_settings(&goal, plan, error);
 }
