@@ -57,6 +57,12 @@ test_one_long_cable_leaves_the_credit_loop_open() {
     holds '.parameters | (.buffer.determined and .["credit-delay"].determined) | not'
 }
 
+test_a_long_list_of_runs_is_read_to_its_end() {
+    run 0 calibrate "$ROOT/data/founding.csv" --json \
+        --only "case=qdr-same-site,$(printf 'no-such-case-%s,' {1..40})qdr-200m"
+    holds '.rows | length == 2'
+}
+
 test_a_given_parameter_is_not_fitted() {
     edr_runs
     run 0 calibrate runs.csv --post-cost 123ns --folds 0 --json

@@ -16,7 +16,7 @@ typedef struct gp_fit_row_state {
     int noise_kind;
     double fresh_log_value; /* when its run length was chosen */
     bool has_slopes;
-    double log_value_at_slopes; /* when the slopes were taken */
+    double log_value_at_slopes;
 } gp_fit_row_state;
 
 /* What is known of one parameter's effect on one row. */
@@ -53,10 +53,9 @@ gp_status gp_fit_state_start(gp_fit_state *state, const gp_fit_problem *problem,
 void gp_fit_values_at(const gp_fit_state *state, const double *z_score, double *values);
 void gp_fit_state_free(gp_fit_state *state);
 
-/* evaluate.c: everything that runs the simulator. A log value is NAN where a system is impossible.
- */
-gp_status gp_fit_choose_run_lengths(gp_fit_state *state,
-                                    gp_error *error); /* and simulates every row */
+/* evaluate.c runs the simulator. Choosing run lengths simulates every row, and later calls repeat
+ * those lengths. A log value is NAN where a system is impossible. */
+gp_status gp_fit_choose_run_lengths(gp_fit_state *state, gp_error *error);
 void gp_fit_simulate(gp_fit_state *state, const double *z_score, double *log_values);
 void gp_fit_update_slopes(gp_fit_state *state);
 void gp_fit_forget_slopes(gp_fit_state *state);

@@ -163,17 +163,17 @@ static size_t find_inseparable(const workspace *work, size_t index)
 {
     const gp_fit_state *state = work->state;
     const double own = gsl_matrix_get(work->information, index, index);
-    size_t rival = index;
+    size_t found = index;
     double closest = INSEPARABLE_COSINE;
     for (size_t i = 0; i < state->parameter_count && own > LEAST_INFORMATION; i++) {
         const double other = gsl_matrix_get(work->information, i, i);
         const double shared = fabs(gsl_matrix_get(work->information, index, i));
         if (!state->is_fixed[i] && shared > closest * sqrt(own * other)) {
             closest = shared / sqrt(own * other);
-            rival = i;
+            found = i;
         }
     }
-    return rival;
+    return found;
 }
 
 /* The covariance takes in the fixed parameters with their priors: what they might be is part of
