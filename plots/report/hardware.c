@@ -40,39 +40,29 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
     return GP_OK;
 }
 
-/* Setting numbers, slowest first, with the subject's own among them. */
+/* Setting numbers, slowest first, and the place of the subject's own among them. */
 typedef struct lineup {
     double codes[16];
     size_t count, own;
-    bool has_own;
 } lineup;
 
-static void add_own(lineup *line, double own_code)
+static void add_other(lineup *others, double code, double own_code, bool is_faster)
 {
-    line->own = line->count;
-    line->codes[line->count++] = own_code;
-    line->has_own = true;
-}
-
-static void offer(lineup *line, double code, double own_code, bool is_faster)
-{
-    if (!line->has_own && (is_faster || code == own_code))
-        add_own(line, own_code);
-    if (code != own_code)
-        line->codes[line->count++] = code;
+    if (code == own_code)
+        return;
+    others->codes[others->count++] = code;
+    others->own += !is_faster;
 }
 
 /* As many as the map holds, with a few more above the subject's own than below it. */
-static lineup about_own(lineup all, double own_code)
+static lineup about_own(lineup others, double own_code)
 {
-    if (!all.has_own)
-        add_own(&all, own_code);
-    const size_t count = all.count < GP_HEAT_MAP_SIDE ? all.count : GP_HEAT_MAP_SIDE;
-    size_t first = all.own < 2 ? 0 : all.own - 2;
-    first = first + count > all.count ? all.count - count : first;
-    lineup near = {.count = count, .own = all.own - first};
+    const size_t all = others.count + 1, count = all < GP_HEAT_MAP_SIDE ? all : GP_HEAT_MAP_SIDE;
+    size_t first = others.own < 2 ? 0 : others.own - 2;
+    first = first + count > all ? all - count : first;
+    lineup near = {.count = count, .own = others.own - first};
     for (size_t i = 0; i < count; i++)
-        near.codes[i] = all.codes[first + i];
+        near.codes[i] = i == near.own ? own_code : others.codes[first + i - (i > near.own)];
     return near;
 }
 
@@ -82,8 +72,8 @@ static lineup links_about(gp_link own)
     gp_link link;
     for (size_t i = 0; gp_sold_link(i, &link); i++)
         if (gp_same_fabric(link, own) && link.speed != GP_FDR10 && link.width != 2)
-            offer(&all, gp_link_encode(link), gp_link_encode(own),
-                  gp_link_data_bps(link) > gp_link_data_bps(own));
+            add_other(&all, gp_link_encode(link), gp_link_encode(own),
+                      gp_link_data_bps(link) > gp_link_data_bps(own));
     return about_own(all, gp_link_encode(own));
 }
 
@@ -93,8 +83,8 @@ static lineup slots_about(gp_slot own)
                                     {3, 16}, {4, 16}, {5, 16}, {6, 16}};
     lineup all = {0};
     for (size_t i = 0; i < GP_COUNT(USUAL); i++)
-        offer(&all, gp_slot_encode(USUAL[i]), gp_slot_encode(own),
-              gp_slot_data_bps(USUAL[i]) > gp_slot_data_bps(own));
+        add_other(&all, gp_slot_encode(USUAL[i]), gp_slot_encode(own),
+                  gp_slot_data_bps(USUAL[i]) > gp_slot_data_bps(own));
     return about_own(all, gp_slot_encode(own));
 }
 

@@ -30,19 +30,12 @@ static gp_starvation starvation_of(const gp_prediction *prediction)
                : GP_STARVED_OF_SENDS;
 }
 
-const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system)
-{
-    return gp_extender_sold(catalogue, system->link, system->hops[system->longest_hop].length_m);
-}
-
 static bool optics_are_sold(const gp_catalogue *catalogue, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const gp_credit_loop *loop = &prediction->bounds.credits;
+    const double length_m = system->hops[prediction->bounds.credits.hop].length_m;
     return system->protocol == GP_INFINIBAND && system->link.speed >= GP_HDR &&
-           gp_cable_needed(catalogue, system->link, system->hops[loop->hop].length_m, true,
-                           GP_ANY_MEDIUM)
-               .type;
+           gp_cable_needed(catalogue, system->link, length_m, true, GP_ANY_MEDIUM).type;
 }
 
 static gp_status try_option(const gp_parameter_sources *sources, const gp_settings *given,
@@ -109,7 +102,8 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
         .credit_limit_is_in_doubt =
             exceeds_limit && optics_are_sold(sources->catalogue, prediction),
         .has_several_lanes = system->settings.number[GP_SET_VLS] > 1,
-        .extender = gp_extender_for(sources->catalogue, system),
+        .extender = gp_extender_sold(sources->catalogue, system->link,
+                                     system->hops[system->longest_hop].length_m),
     };
     return study->matters ? try_options(sources, given, system, study, error) : GP_OK;
 }

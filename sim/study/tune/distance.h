@@ -41,9 +41,6 @@ typedef struct gp_cable_study {
 gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
 
-/* The range extender that is sold for the link and its longest cable, or NULL. */
-const gp_part *gp_extender_for(const gp_catalogue *catalogue, const gp_system *system);
-
 /* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction);
 

@@ -26,12 +26,13 @@ typedef struct remedy {
     bool applies;
     gp_setting setting;
     double number;
+    const char *title;
     gp_fix_need needs;
-    const char *title, *how, *caveat;
-    const gp_part *part; /* the setting's value, if that is no number */
-    gp_settings also;
     bool only_if_more; /* than the set-up has */
     bool is_per_end;   /* tried at each end apart, where the user described them apart */
+    const char *how, *caveat;
+    const gp_part *part; /* the setting's value, if that is no number */
+    gp_settings also;
 } remedy;
 
 const gp_fix GP_JOINT_FIX = {.title = "these settings together",
@@ -147,66 +148,66 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
 
     const remedy table[] = {
         {work->rate_limit_bps > 0 && work->rate_limit_bps < system->data_rate_bps,
-         GP_SET_RATE_LIMIT, gp_link_data_bps(system->link), GP_SETTING_ONLY, "no static rate",
+         GP_SET_RATE_LIMIT, gp_link_data_bps(system->link), "no static rate", GP_SETTING_ONLY,
          .how =
              "Find what sets the rate of the path record: a slow link on the route ('iblinkinfo'), "
              "or rate-limit in OpenSM's QoS policy. A program may also set static_rate itself."},
-        {is_line, GP_SET_LINK_RATE, 2 * system->data_rate_bps, GP_NEW_HARDWARE, "a faster link",
+        {is_line, GP_SET_LINK_RATE, 2 * system->data_rate_bps, "a faster link", GP_NEW_HARDWARE,
          .how = "Double the rate of the line."},
-        {has_faster && !is_line, GP_SET_LINK, gp_link_encode(faster), GP_NEW_HARDWARE,
-         "a faster link", .how = "Every port and cable on the path must run at {faster link}."},
+        {has_faster && !is_line, GP_SET_LINK, gp_link_encode(faster), "a faster link",
+         GP_NEW_HARDWARE, .how = "Every port and cable on the path must run at {faster link}."},
         {has_faster && !is_line, GP_SET_LINK_RATE, 1e8 * round(gp_link_data_bps(faster) / 1e8),
-         GP_NEW_HARDWARE, "a faster link",
+         "a faster link", GP_NEW_HARDWARE,
          .how = "This is {faster link}'s data rate with all else as it is. A real {faster link} "
                 "link also needs adapters and switches that support it."},
         {adapter && !is_line && (!is_infiniband || faster.speed != system->link.speed), GP_SET_LINK,
-         gp_link_encode(faster), GP_NEW_HARDWARE, "the next generation throughout",
+         gp_link_encode(faster), "the next generation throughout", GP_NEW_HARDWARE,
          .how = "Replace the adapters, the switches and the cables together.",
          .also = with_adapter(catalogue, given, adapter)},
 
-        {is_long && now[GP_SET_VLS] > 1, GP_SET_VLS, 1, GP_SETTING_ONLY, "fewer virtual lanes",
+        {is_long && now[GP_SET_VLS] > 1, GP_SET_VLS, 1, "fewer virtual lanes", GP_SETTING_ONLY,
          .how = GP_VLS_HOW("1")},
         {is_long && cable->extender && now[GP_SET_SWITCH_EXTENDS] == 0, GP_SET_SWITCH, 0,
-         GP_NEW_HARDWARE, "range extenders",
+         "range extenders", GP_NEW_HARDWARE,
          .how = "Put one at each end of the long cable. Their buffers are sized to it, so credits "
                 "no longer limit the distance; farther on, the send or read window does.",
          .part = cable->extender},
         {is_infiniband && lacks_credits && !cable->credit_limit_is_in_doubt, GP_SET_BUFFER,
-         port_bytes, GP_NEW_HARDWARE, "deeper port buffers",
+         port_bytes, "deeper port buffers", GP_NEW_HARDWARE,
          .how = "Ask the vendor for ports with that much receive buffer, at both ends of the "
                 "{cable} cable."},
         {lacks_credits && cable->credit_limit_is_in_doubt, GP_SET_CREDIT_LIMIT,
-         ceil(cable->loop.needed_bytes / GP_CREDIT_BLOCK_BYTES), GP_NEW_HARDWARE,
-         "ports with more credits",
+         ceil(cable->loop.needed_bytes / GP_CREDIT_BLOCK_BYTES), "ports with more credits",
+         GP_NEW_HARDWARE,
          .how = "Ask the vendor which ports and firmware settings give a lane {credits} of credits "
                 "over the {cable} cable. Those that you have may do so.",
          .also =
              port_bytes > now[GP_SET_BUFFER] ? gp_change_of(GP_SET_BUFFER, port_bytes) : no_more},
 
         {pcie->trained.lanes < best.lanes, GP_SET_PCIE,
-         gp_slot_encode((gp_slot){pcie->trained.generation, best.lanes}), GP_NEW_HARDWARE,
-         "a wider PCIe slot",
+         gp_slot_encode((gp_slot){pcie->trained.generation, best.lanes}), "a wider PCIe slot",
+         GP_NEW_HARDWARE,
          .how = "Move the adapter to a slot with all its lanes wired, and confirm the width under "
                 "LnkSta in 'lspci -vv'.",
          .is_per_end = true},
         {pcie->trained.generation < best.generation, GP_SET_PCIE, gp_slot_encode(best),
-         GP_NEW_HARDWARE, "a newer PCIe slot",
+         "a newer PCIe slot", GP_NEW_HARDWARE,
          .how = "This needs a board whose LnkCap in 'lspci -vv' is as fast; not all of this model "
                 "are. It takes a newer server, unless the BIOS holds the slot's speed down.",
          .is_per_end = true},
-        {pcie->mps_bytes < LARGEST_USUAL_MPS, GP_SET_MPS, 2 * pcie->mps_bytes, GP_IF_ALLOWED,
-         "a larger PCIe payload",
+        {pcie->mps_bytes < LARGEST_USUAL_MPS, GP_SET_MPS, 2 * pcie->mps_bytes,
+         "a larger PCIe payload", GP_IF_ALLOWED,
          .how =
              "Raise Max Payload Size in the BIOS, or boot with pci=pcie_bus_perf. DevCap in 'lspci "
              "-vv' must allow it on the adapter and its root port, and many chipsets do not.",
          .is_per_end = true},
-        {pcie->mrrs_bytes < LARGEST_MRRS, GP_SET_MRRS, LARGEST_MRRS, GP_SETTING_ONLY,
-         "larger PCIe reads",
+        {pcie->mrrs_bytes < LARGEST_MRRS, GP_SET_MRRS, LARGEST_MRRS, "larger PCIe reads",
+         GP_SETTING_ONLY,
          .how = "Run 'setpci -s BDF CAP_EXP+8.w=5000:7000' as root; it lasts until the next boot. "
                 "MaxReadReq in 'lspci -vv' shows the result.",
          .is_per_end = true},
 
-        {mtu_bytes > now[GP_SET_MTU], GP_SET_MTU, mtu_bytes, GP_SETTING_ONLY, "a larger MTU",
+        {mtu_bytes > now[GP_SET_MTU], GP_SET_MTU, mtu_bytes, "a larger MTU", GP_SETTING_ONLY,
          .how = is_infiniband ? "Ask for it in the program (perftest: -m {mtu}). 'ibv_devinfo' "
                                 "must show that active_mtu at both ends; through rdma_cm, no "
                                 "mtu-limit in OpenSM's QoS policy may be lower.{caveat}"
@@ -218,42 +219,42 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
                          "fault at 4096."
                        : NULL},
         {lacks_credits && now[GP_SET_MTU] / 2 >= gp_setting_describe(GP_SET_MTU)->minimum,
-         GP_SET_MTU, now[GP_SET_MTU] / 2, GP_SETTING_ONLY, "a smaller MTU",
+         GP_SET_MTU, now[GP_SET_MTU] / 2, "a smaller MTU", GP_SETTING_ONLY,
          .how = "A lane's buffer holds only whole packets, so smaller ones waste less of it. Give "
                 "perftest '-m {mtu}'; for rdma_cm, set mtu-limit in OpenSM's QoS policy."},
         {is_tcp, GP_SET_TCP_WINDOW, fmin(work->tcp_window_bytes * growth, LARGEST_TCP_WINDOW),
-         GP_SETTING_ONLY, "a larger TCP window",
+         "a larger TCP window", GP_SETTING_ONLY,
          .how = "Raise the last figure of net.ipv4.tcp_rmem and tcp_wmem to twice that."},
         {is_tcp && is_infiniband && work->ip_mtu_bytes != LARGEST_IP_MTU, GP_SET_IP_MTU,
-         LARGEST_IP_MTU, GP_SETTING_ONLY, "larger IP packets",
+         LARGEST_IP_MTU, "larger IP packets", GP_SETTING_ONLY,
          .how = "On both hosts: 'echo connected > /sys/class/net/ib0/mode', then 'ip link set ib0 "
                 "mtu 65520'. Enhanced IPoIB has no connected mode.",
          .also = connected_mode(given)},
 
         {!is_tcp && !fetches && work->size_bytes <= LARGEST_INLINE &&
              work->size_bytes > work->inline_bytes,
-         GP_SET_INLINE, work->size_bytes, GP_SETTING_ONLY, "inline data",
+         GP_SET_INLINE, work->size_bytes, "inline data", GP_SETTING_ONLY,
          .how = "Post with IBV_SEND_INLINE (perftest: -I), which saves a PCIe read."},
-        {!is_tcp && work->uses_events, GP_SET_EVENTS, 0, GP_SETTING_ONLY, "polling",
+        {!is_tcp && work->uses_events, GP_SET_EVENTS, 0, "polling", GP_SETTING_ONLY,
          .how = "Poll for completions instead of sleeping (qperf: -cp 1; perftest: no -e). It "
                 "keeps a core busy."},
-        {streams && is_small, GP_SET_POST_LIST, fmin(BATCH, work->tx_depth), GP_SETTING_ONLY,
-         "posting in batches",
+        {streams && is_small, GP_SET_POST_LIST, fmin(BATCH, work->tx_depth), "posting in batches",
+         GP_SETTING_ONLY,
          .how = "Chain that many work requests in each ibv_post_send (perftest: -l).",
          .only_if_more = true},
         {streams && is_small && work->post_list == 1, GP_SET_CQ_MOD,
-         fmin(USUAL_CQ_MOD, work->tx_depth), GP_SETTING_ONLY, "fewer completions",
+         fmin(USUAL_CQ_MOD, work->tx_depth), "fewer completions", GP_SETTING_ONLY,
          .how = "Signal only one work request in that many (perftest: -Q).", .only_if_more = true},
         {is_rate && (streams || work->pattern == GP_PING_PONG), GP_SET_QPS,
-         fmin(work->qps * fmax(growth, 4), MOST_QPS), GP_SETTING_ONLY, "more queue pairs",
+         fmin(work->qps * fmax(growth, 4), MOST_QPS), "more queue pairs", GP_SETTING_ONLY,
          .how = "Spread the traffic over that many connections (-q in perftest and "
                 "ibv_srq_pingpong). Each has a window of its own{caveat}.",
          .caveat = prediction->bottleneck == GP_BY_ADAPTER
                        ? ", and one alone cannot draw this adapter's full rate"
                        : NULL,
          .only_if_more = true},
-        {is_rate && streams && depth > work->tx_depth, GP_SET_TX_DEPTH, depth, GP_SETTING_ONLY,
-         "a deeper send queue",
+        {is_rate && streams && depth > work->tx_depth, GP_SET_TX_DEPTH, depth,
+         "a deeper send queue", GP_SETTING_ONLY,
          .how = "Keep that many messages posted (perftest: -t). It adds host buffering, and no "
                 "link credits.{caveat}",
          .caveat = depth > USUAL_FIRMWARE_DEPTH
@@ -262,23 +263,23 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
                          "requests, and LOG_TX_PSN_WINDOW bounds its packets in flight."
                        : NULL},
         {is_rate && streams && fetches, GP_SET_OUTSTANDING_READS,
-         least_of_ends(now, GP_SET_HCA_READS), GP_SETTING_ONLY, "more reads in flight",
+         least_of_ends(now, GP_SET_HCA_READS), "more reads in flight", GP_SETTING_ONLY,
          .how = "Raise max_rd_atomic and max_dest_rd_atomic (perftest: -o); through rdma_cm, "
                 "initiator_depth and responder_resources.",
          .only_if_more = true},
         {is_rate && !is_tcp && work->verb != GP_ATOMIC && work->size_bytes < HUGE_MESSAGE_BYTES,
          GP_SET_SIZE,
          work->size_bytes < LARGE_MESSAGE_BYTES ? LARGE_MESSAGE_BYTES : HUGE_MESSAGE_BYTES,
-         GP_IF_ALLOWED, "larger messages",
+         "larger messages", GP_IF_ALLOWED,
          .how = "Send the same data in fewer messages, if the application can (perftest: -s)."},
 
-        {host && prediction->bottleneck == GP_BY_HOST, GP_SET_HOST, 0, GP_NEW_HARDWARE,
-         "a newer host",
+        {host && prediction->bottleneck == GP_BY_HOST, GP_SET_HOST, 0, "a newer host",
+         GP_NEW_HARDWARE,
          .how = "A faster core is what counts. First pin the process to the adapter's NUMA node "
                 "and turn frequency scaling off.",
          .part = host},
-        {adapter && !has_adapter(system, GP_NEAR, adapter->name), GP_SET_HCA, 0, GP_NEW_HARDWARE,
-         "a newer adapter", .how = "Replace the adapter in both hosts.", .part = adapter},
+        {adapter && !has_adapter(system, GP_NEAR, adapter->name), GP_SET_HCA, 0, "a newer adapter",
+         GP_NEW_HARDWARE, .how = "Replace the adapter in both hosts.", .part = adapter},
     };
     for (const remedy *row = table; row < table + GP_COUNT(table); row++)
         if (row->applies && (!row->only_if_more || row->number > now[row->setting]) &&
