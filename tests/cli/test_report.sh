@@ -261,3 +261,13 @@ test_mistakes_are_refused() {
     has err "nowhere/report.html"
     [[ ! -e report.html ]]
 }
+
+test_report_names_a_scenario_with_a_long_path_in_full() {
+    local long
+    long=$(printf 'n%.0s' {1..200})
+    mkdir "$long"
+    echo "link = QDR" >a.ini
+    echo "link = EDR" >"$long/${long}end.ini"
+    "$GOODPUT" report --scenario a.ini --scenario "$long/${long}end.ini" --output report.html
+    has report.html "$long/${long}end<"
+}
