@@ -229,8 +229,8 @@ static gp_status take_rows(sheet *state, gp_error *error)
 {
     gp_reading *reading = state->reading;
     const int *columns = state->columns.of_role;
-    GP_TRY(gp_headings_assign(state->table, reading->catalogue, &state->columns, error));
-    GP_TRY(gp_headings_warn(state->table, &state->columns, &reading->import->warnings, error));
+    GP_TRY(gp_headings_assign(state->table, reading->catalogue, &state->columns,
+                              &reading->import->warnings, error));
     gp_column_role result = GP_MEASURED_COLUMN;
     while (result < GP_LATENCY_COLUMN && columns[result] == GP_NO_COLUMN)
         result++;

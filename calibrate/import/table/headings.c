@@ -33,7 +33,7 @@ static const struct {
                   "payload-size|payload|transfer-size|block-size|message|msg"},
     {GP_SET_BENCHMARK, "benchmark-name|test|test-name|program|command|tool"},
     {GP_SET_CABLE, "cable-length|cable-len|fibre-length|fiber-length|link-length|distance|length|"
-                   "length-of-cable|total-cable-length|cables|fibre|fiber|metres|meters|km"},
+                   "len|length-of-cable|total-cable-length|cables|fibre|fiber|metres|meters|km"},
     {GP_SET_LINK, "link-speed|link-type|link-generation|ib-speed|ib-rate|speed|generation|fabric"},
     {GP_SET_MTU, "active-mtu|path-mtu|ib-mtu|mtu-size"},
     {GP_SET_QPS, "number-of-qps|of-qps|num-of-qps|num-qps|queue-pairs|qp-count|qp"},
@@ -174,6 +174,41 @@ static void take_other_names(gp_table *table, const gp_catalogue *catalogue, gp_
     }
 }
 
+/* The heading's unit, or else that of the first figure that has one; or empty. */
+static const char *first_unit(gp_table *table, int column)
+{
+    const char *unit = gp_table_unit(table, column);
+    for (gp_table_rewind(table); !*unit && gp_table_next(table);) {
+        const char *cell = gp_table_cell(table, column);
+        unit = isdigit((unsigned char)*cell) ? cell + strspn(cell, "0123456789.,' ") : "";
+    }
+    return unit;
+}
+
+/* A plain "Length" may be the cable's or the message's. Its unit tells, or a size beside it. */
+static void settle_length(gp_table *table, gp_columns *columns, gp_warnings *warnings)
+{
+    const int column = gp_table_column(table, "length|len");
+    if (column == GP_NO_COLUMN || columns->roles[column] != GP_SETTING_COLUMN)
+        return;
+    const char *unit = first_unit(table, column);
+    if (*unit && (gp_unit_scale(unit, GP_METRES) > 0 || gp_unit_scale(unit, GP_BYTES) == 0))
+        return;
+    bool is_cable = false;
+    for (int other = 0; !*unit && other < gp_table_width(table); other++)
+        is_cable |= columns->roles[other] == GP_SIZE_COLUMN &&
+                    holds_values(table, other, GP_SET_SIZE, NULL);
+    if (!is_cable)
+        columns->roles[column] = GP_LABEL_COLUMN;
+    gp_table_rewind(table);
+    gp_warn(warnings,
+            "%s:%zu: the column '%s' %s; call it 'size' if it is the message's length, or "
+            "'cable (m)' if it is the cable's",
+            gp_table_file(table), gp_table_line(table), gp_table_heading(table, column),
+            is_cable ? "has no unit, and is read as metres of cable"
+                     : "does not say what it is the length of, so it is left out");
+}
+
 static gp_figure_kind figures_of(gp_column_role role, gp_setting setting)
 {
     if (role != GP_SETTING_COLUMN)
@@ -190,34 +225,8 @@ static gp_figure_kind figures_of(gp_column_role role, gp_setting setting)
     return row->dimension == GP_WHOLE || row->dimension == GP_BYTES ? GP_WHOLE_FIGURES : GP_FIGURES;
 }
 
-gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
-                             gp_error *error)
-{
-    for (int column = 0; column < gp_table_width(table); column++) {
-        const char *name = gp_table_name(table, column);
-        const gp_column_role role = role_of(name, &columns->settings[column]);
-        columns->roles[column] = role;
-        if (role == GP_LABEL_COLUMN || role == GP_UNNAMED_COLUMN ||
-            gp_table_column(table, name) == column)
-            continue;
-        if (!*gp_table_unit(table, column) || strpbrk(gp_table_heading(table, column), "(["))
-            return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
-        columns->roles[column] = GP_LABEL_COLUMN; /* "size_kb" beside "size" */
-    }
-    take_other_names(table, catalogue, columns);
-    for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
-        columns->of_role[role] = GP_NO_COLUMN;
-    for (int column = 0; column < gp_table_width(table); column++) {
-        const gp_column_role role = columns->roles[column];
-        if (role < GP_SETTING_COLUMN)
-            columns->of_role[role] = column;
-        gp_table_expect(table, column, figures_of(role, columns->settings[column]));
-    }
-    return GP_OK;
-}
-
-gp_status gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings,
-                           gp_error *error)
+static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_warnings *warnings,
+                                gp_error *error)
 {
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
     static const char OWN[] =
@@ -239,4 +248,31 @@ gp_status gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnin
                     gp_table_file(table), gp_table_line(table), name, gp_setting_name(meant).text);
     }
     return GP_OK;
+}
+
+gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
+                             gp_warnings *warnings, gp_error *error)
+{
+    for (int column = 0; column < gp_table_width(table); column++) {
+        const char *name = gp_table_name(table, column);
+        const gp_column_role role = role_of(name, &columns->settings[column]);
+        columns->roles[column] = role;
+        if (role == GP_LABEL_COLUMN || role == GP_UNNAMED_COLUMN ||
+            gp_table_column(table, name) == column)
+            continue;
+        if (!*gp_table_unit(table, column) || strpbrk(gp_table_heading(table, column), "(["))
+            return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
+        columns->roles[column] = GP_LABEL_COLUMN; /* "size_kb" beside "size" */
+    }
+    take_other_names(table, catalogue, columns);
+    settle_length(table, columns, warnings);
+    for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
+        columns->of_role[role] = GP_NO_COLUMN;
+    for (int column = 0; column < gp_table_width(table); column++) {
+        const gp_column_role role = columns->roles[column];
+        if (role < GP_SETTING_COLUMN)
+            columns->of_role[role] = column;
+        gp_table_expect(table, column, figures_of(role, columns->settings[column]));
+    }
+    return warn_of_unused(table, columns, warnings, error);
 }

@@ -37,12 +37,9 @@ typedef enum gp_table_kind {
 gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **table,
                            gp_table_kind *kind, gp_error *error);
 
-/* Gives each column of a loaded table its role, and tells the table which hold figures. */
+/* Gives each column of a loaded table its role, and tells the table which hold figures. Warns of
+ * those that have no effect. */
 gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
-                             gp_error *error);
-
-/* Lists the columns that have no effect. */
-gp_status gp_headings_warn(gp_table *table, const gp_columns *columns, gp_warnings *warnings,
-                           gp_error *error);
+                             gp_warnings *warnings, gp_error *error);
 
 #endif

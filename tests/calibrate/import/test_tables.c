@@ -105,6 +105,25 @@ TEST(import_tables, reads_the_headings_that_people_write)
     CHECK_CONTAINS(paste_refusal("SIZE,MEASURED (GB/S)\n1,2\n"), "bits or bytes");
 }
 
+TEST(import_tables, a_plain_length_is_a_cable_only_by_its_unit_or_beside_a_size)
+{
+    static const char *const UNUSED[] = {
+        "Length,measured\n512,1 Gb/s\n", "len,measured\n512,1 Gb/s\nn/a,1 Gb/s\n",
+        "size,measured,Length\n,1 Gb/s,512\n", "Length (bytes),measured\n512,1 Gb/s\n",
+        "Length,measured\n512,1 Gb/s\n64KiB,2 Gb/s\n"};
+    for (size_t i = 0; i < GP_COUNT(UNUSED); i++) {
+        const gp_import *read = paste(UNUSED[i]);
+        CHECK(!gp_settings_has(&row_run(read, 0)->settings, GP_SET_CABLE));
+        CHECK(warns(read, "so it is left out; call it 'size'"));
+    }
+    const gp_import *read = paste("bytes,Length,measured\n64,512,1 Gb/s\n");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_CABLE).text, "512m");
+    CHECK(warns(read, "paste:1: the column 'Length' has no unit, and is read as metres of cable"));
+    read = paste("Len,measured\n512,1 Gb/s\n2 km,1 Gb/s\n");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_CABLE).text, "512m");
+    CHECK_EQUAL(read->warnings.count, 0);
+}
+
 TEST(import_tables, lists_every_column_that_it_does_not_use)
 {
     const gp_import *read =
