@@ -124,6 +124,22 @@ static const char *skip_syslog_names(const char *text, gp_prefix *prefix)
     return rest ? rest : program;
 }
 
+/* A log's level, after its stamp: "INFO ", "[INFO] ", "INFO: " or "- name - INFO - ". */
+static const char *skip_level(const char *text)
+{
+    static const char *const LEVELS[] = {"DEBUG", "INFO",     "WARNING", "WARN",
+                                         "ERROR", "CRITICAL", "FATAL",   NULL};
+    const char *after_name = gp_scan(text, "- %w - ", NULL);
+    const char *const starts[] = {text + strspn(text, "-[ "), after_name ? after_name : ""};
+    for (size_t i = 0; i < GP_COUNT(starts); i++) {
+        const size_t length = name_length(starts[i], "");
+        const char *end = starts[i] + length, *after_dash = skip_gap(skip_shape(end, " -"));
+        if (is_listed(starts[i], length, LEVELS))
+            return after_dash ? after_dash : skip_gap(end + strspn(end, "]:"));
+    }
+    return NULL;
+}
+
 static const char *skip_stamp(const char *text, gp_prefix *prefix)
 {
     const bool is_bracketed = *text == '[';
@@ -144,11 +160,12 @@ static const char *skip_stamp(const char *text, gp_prefix *prefix)
     if (*end == '[' || (is_bracketed && *end == '\t'))
         return end;
     const char *rest = skip_gap(end + (*end == ':'));
-    if (!rest || !date)
-        return rest;
+    const char *message = rest ? skip_level(rest) : NULL;
+    if (message || !rest || !date)
+        return message ? message : rest;
     if (gp_scan(rest, "stdout F") || gp_scan(rest, "stderr F")) /* a container's log file */
         return skip_gap(rest + strlen("stdout F"));
-    const char *message = skip_syslog_names(rest, prefix);
+    message = skip_syslog_names(rest, prefix);
     return message ? message : rest;
 }
 
@@ -211,6 +228,20 @@ static const char *skip_bracketed_tag(const char *text, gp_prefix *prefix)
     else
         return NULL;
     add_tag(prefix, name, name + length);
+    return rest;
+}
+
+/* Fabric's "[node1] out: " and "[me@node1:22] run: ". */
+static const char *skip_fabric_tag(const char *text, gp_prefix *prefix)
+{
+    static const char *const CHANNELS[] = {"] out:", "] err:", "] run:", "] sudo:", NULL};
+    const char *end = *text == '[' ? text + 1 + name_length(text + 1, "-._@:") : NULL;
+    const char *rest = skip_gap(skip_any_shape(end, CHANNELS));
+    if (!rest)
+        return NULL;
+    const char *at = memchr(text, '@', (size_t)(end - text)), *host = (at ? at : text) + 1;
+    prefix->host = host_named(host, strcspn(host, ":]"));
+    add_tag(prefix, text + 1, end);
     return rest;
 }
 
@@ -345,7 +376,8 @@ static const char *skip_one(const char *line, gp_prefix_context *context, gp_pre
     if (!may_have_one || is_address(text, context))
         return NULL;
     if ((rest = skip_stamp(text, prefix)) || (rest = skip_mpi_tag(text, prefix)) ||
-        (rest = skip_bracketed_tag(text, prefix)) || (rest = skip_number(text, context, prefix)) ||
+        (rest = skip_fabric_tag(text, prefix)) || (rest = skip_bracketed_tag(text, prefix)) ||
+        (rest = skip_number(text, context, prefix)) ||
         (rest = skip_container(text, context, prefix)))
         return rest;
     return skip_name(text, context, prefix);

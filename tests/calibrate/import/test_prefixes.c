@@ -11,9 +11,16 @@ static const char *const FIXTURES[] = {
     "iperf3-parallel.txt", "iperf2-server.txt",    "node.txt",          "table.csv"};
 
 /* '@' stands for the writer's number, and '%' for the line's. */
-static const char *const STAMPS[] = {"01:50:01 ",        "[01:50:01.250] ",
-                                     "Dec  3 01:50:01 ", "2026-12-30T01:50:01.123456+00:00 ",
-                                     "[  812.004211] ",  "%:"};
+static const char *const STAMPS[] = {"01:50:01 ",
+                                     "[01:50:01.250] ",
+                                     "Dec  3 01:50:01 ",
+                                     "2026-12-30T01:50:01.123456+00:00 ",
+                                     "[  812.004211] ",
+                                     "%:",
+                                     "2026-01-01 01:50:01,123 INFO ",
+                                     "2026-01-01 01:50:01,123 WARNING  ",
+                                     "2026-01-01 01:50:01,123 [DEBUG] ",
+                                     "2026-01-01 01:50:01,123 - bench.run - ERROR - "};
 static const char *const TAGS[] = {"@: ",
                                    "[@] ",
                                    "[1,@]<stdout>:",
@@ -29,7 +36,9 @@ static const char *const TAGS[] = {"@: ",
                                    "run@.txt:",
                                    "logs/run@:%:",
                                    "slurm-7.out:@: ",
-                                   "> @: "};
+                                   "> @: ",
+                                   "[n@] out: ",
+                                   "[Node@.example.org:22] err: "};
 
 static size_t pick_below(size_t count, uint64_t *seed)
 {
