@@ -7,8 +7,8 @@
 
 #include "cli/call/arguments.h"
 #include "model/base/array.h"
-#include "model/base/names.h"
 #include "model/io/files.h"
+#include "model/text/shell_word.h"
 #include "plots/gnuplot/gnuplot.h"
 
 /* The figures whose NAME.gp and NAME.dat each command may keep. A test holds this to the truth. */

@@ -11,6 +11,7 @@
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/io/files.h"
+#include "model/text/shell_word.h"
 #include "plots/figures/agreement.h"
 #include "plots/gnuplot/draw.h"
 

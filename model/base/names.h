@@ -1,8 +1,7 @@
-/* Matching the names that people type, and writing them back into commands. */
+/* Matching the names that people type. */
 #ifndef GP_MODEL_BASE_NAMES_H
 #define GP_MODEL_BASE_NAMES_H
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,15 +23,5 @@ bool gp_nearest_is_slip(const gp_nearest *nearest);
 
 /* Cuts white space from both ends, in place, and returns the start. */
 char *gp_trim(char *text);
-
-/* Room for the longest path, should each of its bytes need four. */
-typedef struct gp_quoted {
-    char text[4 * PATH_MAX + 4];
-} gp_quoted;
-
-/* Anyone's text as one word of a shell's command, quoted only if it needs to be:
- * printf("gnuplot %s", gp_shell_word(path).text). Text too long for the room loses its end and its
- * closing quote, so that a shell refuses the command. */
-gp_quoted gp_shell_word(const char *text);
 
 #endif

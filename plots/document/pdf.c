@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "model/base/names.h"
+#include "model/text/shell_word.h"
 #include "plots/document/document.h"
 #include "plots/gnuplot/draw.h"
 

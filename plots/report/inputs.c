@@ -1,7 +1,7 @@
 /* The end of the report: every input, where it came from, and how to get the same again. */
 #include <string.h>
 
-#include "model/base/names.h"
+#include "model/text/shell_word.h"
 #include "plots/report/sections.h"
 
 static void add_settings(gp_report *report, bool are_given, const char *introduction)

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "model/base/names.h"
+#include "model/text/shell_word.h"
 #include "tests/check.h"
 
 TEST(shell_words, are_quoted_only_as_they_need)
@@ -9,6 +9,7 @@ TEST(shell_words, are_quoted_only_as_they_need)
     CHECK_TEXT(gp_shell_word("").text, "''");
     CHECK_TEXT(gp_shell_word("it's $HOME").text, "'it'\\''s $HOME'");
     CHECK_TEXT(gp_shell_word("a\n'b").text, "$'a\\012\\047b'");
+    CHECK_TEXT(gp_shell_word("caf\u00e9").text, "'caf\u00e9'");
     CHECK_TEXT(gp_shell_word("caf\xe9").text, "$'caf\\351'");
 }
 
