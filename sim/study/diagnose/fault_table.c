@@ -130,46 +130,50 @@ static void list_lanes(const listing *list)
 }
 
 const gp_fault gp_faults[] = {
-    {GP_SET_MTU, GP_OCCASIONAL, list_mtus, .title = "a smaller MTU",
+    {GP_SET_MTU, .odds = GP_OCCASIONAL, .list = list_mtus, .title = "a smaller MTU",
      .question = "Is the path's MTU {value}, not {now}?",
      .check = "Run 'ibv_devinfo | grep active_mtu' on both hosts, and read 'mtu' in 'saquery -p "
               "--src-to-dst SLID:DLID'.",
      .roce_check = "Run 'ibv_devinfo | grep active_mtu' on both hosts; it follows the Ethernet MTU "
                    "in 'ip link'."},
-    {GP_SET_OUTSTANDING_READS, GP_COMMON, list_read_depths, .title = "a lower read depth",
-     .question = "Is the read depth {value}, not {now}?",
+    {GP_SET_OUTSTANDING_READS, .odds = GP_COMMON, .list = list_read_depths,
+     .title = "a lower read depth", .question = "Is the read depth {value}, not {now}?",
      .check = "Run 'ibv_devinfo -v | grep rd_atom' on both hosts, and read 'Outstand reads' in "
               "perftest's header. Through rdma_cm the program sets it, as initiator_depth and "
               "responder_resources."},
-    {GP_SET_IP_MTU, GP_COMMON, list_datagram_mtu, .title = "a smaller IP MTU",
+    {GP_SET_IP_MTU, .odds = GP_COMMON, .list = list_datagram_mtu, .title = "a smaller IP MTU",
      .question = "Is the IP interface's MTU {value}, not {now}?",
      .check = "Run 'cat /sys/class/net/ib0/mode /sys/class/net/ib0/mtu' on both hosts."},
-    {GP_SET_LINK, GP_COMMON, list_links, .is_hardware = true, .title = "a link trained low",
+    {GP_SET_LINK, .odds = GP_COMMON, .list = list_links, .is_hardware = true,
+     .title = "a link trained low",
      .question = "Has a link on the path trained at {value}, not {now}?",
      .check = "Run 'ibstatus' on both hosts, and 'iblinkinfo' for the links between; it marks a "
               "link that 'Could be' faster.",
      .roce_check = "Run 'ethtool DEV | grep Speed' on both hosts, and read the speed of each "
                    "switch port between them."},
-    {GP_SET_RATE_LIMIT, GP_OCCASIONAL, list_path_rates, .title = "a path record's rate",
-     .question = "Does the path record limit the rate to {value}?",
+    {GP_SET_RATE_LIMIT, .odds = GP_OCCASIONAL, .list = list_path_rates,
+     .title = "a path record's rate", .question = "Does the path record limit the rate to {value}?",
      .check = "Run 'saquery -p --src-to-dst SLID:DLID' and read 'rate'. rdma_cm takes each queue "
               "pair's rate and MTU from that record; plain verbs tests never ask, so compare "
               "perftest with and without -R."},
-    {GP_SET_VLS, GP_COMMON, list_lanes, .is_hardware = true, .title = "more virtual lanes",
+    {GP_SET_VLS, .odds = GP_COMMON, .list = list_lanes, .is_hardware = true,
+     .title = "more virtual lanes",
      .question = "Do {value} virtual lanes, not {now}, share the buffer on the {cable} cable?",
      .check = "Run 'smpquery portinfo LID PORT | grep OperVLs' for the ports of that cable; VL0-7 "
               "means 8 lanes. A lack of credits shows as PortXmitWait rising in 'perfquery LID "
               "PORT' at its sending end."},
-    {GP_SET_PCIE, GP_COMMON, list_slots, .is_hardware = true, .title = "a narrower or older slot",
+    {GP_SET_PCIE, .odds = GP_COMMON, .list = list_slots, .is_hardware = true,
+     .title = "a narrower or older slot",
      .question = "Has {whose} PCIe slot trained at {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep LnkSta:' {where}, for the adapter and any bridge "
               "above it; look for '{LnkSta}'."},
-    {GP_SET_MPS, GP_OCCASIONAL, list_tlp_sizes, .is_hardware = true,
+    {GP_SET_MPS, .odds = GP_OCCASIONAL, .list = list_tlp_sizes, .is_hardware = true,
      .title = "a small PCIe payload",
      .question = "Is {whose} PCIe payload size {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep MaxReadReq' {where}; look for 'MaxPayload {value} "
               "bytes'."},
-    {GP_SET_MRRS, GP_OCCASIONAL, list_tlp_sizes, .is_hardware = true, .title = "small PCIe reads",
+    {GP_SET_MRRS, .odds = GP_OCCASIONAL, .list = list_tlp_sizes, .is_hardware = true,
+     .title = "small PCIe reads",
      .question = "Is {whose} PCIe read request size {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep MaxReadReq' {where}; look for 'MaxReadReq {value} "
               "bytes'."},

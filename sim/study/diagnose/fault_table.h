@@ -21,9 +21,9 @@ struct gp_fault_listing;
  * the end, {cable} is the longest cable's length, and {LnkSta} a slot as lspci prints it. */
 typedef struct gp_fault {
     gp_setting setting; /* a node's is tried at both ends, and at the far end alone */
+    bool is_hardware;   /* it would slow every run between these hosts alike */
     double odds;
     void (*list)(const struct gp_fault_listing *listing); /* the values that it may take */
-    bool is_hardware; /* it would slow every run between these hosts alike */
     const char *title, *question;
     const char *check;      /* the command that would confirm it, and what to look for */
     const char *roce_check; /* where that differs */
