@@ -69,35 +69,36 @@ static int take_key(void *user, const char *section, const char *key, const char
     return 1;
 }
 
-static gp_status parse(reading *state)
+/* Takes over `file`. */
+static gp_status parse(gp_line_reader *file, bool may_be_empty, gp_ini_handler handler,
+                       void *context, gp_error *error)
 {
-    const int bad_line = ini_parse_stream(next_line, state, take_key, state);
-    if (bad_line == 0 || state->file->had_nul)
-        return state->status;
-    return GP_REFUSE(state->error, "%s:%d: expected 'name = value', '[section]' or '# comment'",
-                     state->file->name, bad_line);
+    reading state = {.file = file, .handler = handler, .context = context, .error = error};
+    const int bad_line = ini_parse_stream(next_line, &state, take_key, &state);
+    if (bad_line != 0 && !file->had_nul)
+        state.status =
+            GP_REFUSE(error, "%s:%d: expected 'name = value', '[section]' or '# comment'",
+                      file->name, bad_line);
+    else if (state.status == GP_OK && !state.has_text && !may_be_empty)
+        state.status =
+            GP_REFUSE(error, "%s is empty; expected lines of 'name = value'", file->name);
+    gp_line_reader_close(file);
+    return state.status;
 }
 
 gp_status gp_ini_read_text(const char *name, const char *text, gp_ini_handler handler,
                            void *context, gp_error *error)
 {
-    reading state = {.handler = handler, .context = context, .error = error};
-    GP_TRY(gp_line_reader_open_memory(name, text, strlen(text), LIMITS, &state.file, error));
-    const gp_status status = parse(&state);
-    gp_line_reader_close(state.file);
-    return status;
+    gp_line_reader *file;
+    GP_TRY(gp_line_reader_open_memory(name, text, strlen(text), LIMITS, &file, error));
+    return parse(file, true, handler, context, error);
 }
 
 gp_status gp_ini_read_file(const char *path, gp_ini_handler handler, void *context, gp_error *error)
 {
-    reading state = {.handler = handler, .context = context, .error = error};
-    GP_TRY(gp_line_reader_open(path, LIMITS, &state.file, error));
-    gp_status status = parse(&state);
-    if (status == GP_OK && !state.has_text)
-        status =
-            GP_REFUSE(error, "%s is empty; expected lines of 'name = value'", state.file->name);
-    gp_line_reader_close(state.file);
-    return status;
+    gp_line_reader *file;
+    GP_TRY(gp_line_reader_open(path, LIMITS, &file, error));
+    return parse(file, false, handler, context, error);
 }
 
 gp_status gp_format_check(const char *value, int newest_known, gp_error *error)

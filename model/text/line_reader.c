@@ -15,95 +15,80 @@ static gp_status check_size(const char *name, size_t bytes, gp_text_limits limit
                      name, limits.file_mib);
 }
 
-static gp_status create(const char *name, gp_text_limits limits, gp_line_reader **reader,
-                        gp_error *error)
+static void close_stream(FILE *stream)
 {
-    gp_line_reader *created = malloc(sizeof *created + limits.line_bytes + 1);
-    char *copy = created ? strdup(name) : NULL;
-    if (!copy) {
-        free(created);
+    if (stream != stdin)
+        fclose(stream);
+}
+
+/* Takes over `stream`. */
+static gp_status create(const char *name, FILE *stream, gp_text_limits limits,
+                        gp_line_reader **reader, gp_error *error)
+{
+    if (!(*reader = malloc(sizeof **reader + limits.line_bytes + 1))) {
+        close_stream(stream);
         return GP_NO_MEMORY(error);
     }
-    *created = (gp_line_reader){.name = copy, .limits = limits};
-    *reader = created;
+    **reader = (gp_line_reader){.stream = stream, .limits = limits};
+    snprintf((*reader)->name, sizeof(*reader)->name, "%s", name);
     return GP_OK;
 }
 
 gp_status gp_line_reader_open(const char *path, gp_text_limits limits, gp_line_reader **reader,
                               gp_error *error)
 {
-    const bool is_stdin = strcmp(path, "-") == 0;
+    if (strcmp(path, "-") == 0)
+        return create("standard input", stdin, limits, reader, error);
     struct stat file;
-    if (!is_stdin && stat(path, &file) == 0)
+    if (stat(path, &file) == 0)
         GP_TRY(check_size(path, (size_t)file.st_size, limits, error));
-    GP_TRY(create(is_stdin ? "standard input" : path, limits, reader, error));
-    if (((*reader)->stream = is_stdin ? stdin : fopen(path, "re")))
-        return GP_OK;
-    const int cause = errno;
-    gp_line_reader_close(*reader);
-    return GP_REFUSE(error, "cannot read %s: %s", path, strerror(cause));
+    FILE *stream = fopen(path, "re");
+    return stream ? create(path, stream, limits, reader, error)
+                  : GP_REFUSE(error, "cannot read %s: %s", path, strerror(errno));
 }
 
 gp_status gp_line_reader_open_memory(const char *name, const void *bytes, size_t size,
                                      gp_text_limits limits, gp_line_reader **reader,
                                      gp_error *error)
 {
-    GP_TRY(create(name, limits, reader, error));
-    (*reader)->at = bytes;
-    (*reader)->end = size ? (const char *)bytes + size : bytes;
-    return GP_OK;
-}
-
-/* Afterwards `at` equals `end` only at the end of the input. */
-static gp_status refill(gp_line_reader *reader, gp_error *error)
-{
-    if (reader->at != reader->end || !reader->stream)
-        return GP_OK;
-    const size_t count = fread(reader->block, 1, sizeof reader->block, reader->stream);
-    if (ferror(reader->stream))
-        return GP_REFUSE(error, "cannot read %s: %s", reader->name, strerror(errno));
-    reader->at = reader->block;
-    reader->end = reader->block + count;
-    reader->bytes_read += count;
-    return check_size(reader->name, reader->bytes_read, reader->limits, error);
+    FILE *stream = fmemopen(NULL, size + 1, "w+"); /* it adds a NUL */
+    if (!stream)
+        return GP_NO_MEMORY(error);
+    fwrite(bytes, 1, size, stream);
+    rewind(stream);
+    return create(name, stream, limits, reader, error);
 }
 
 /* A terminal's log doubles the CR of CRLF. With no LF after them, two CRs end two lines. */
-static gp_status skip_line_end(gp_line_reader *reader, gp_error *error)
+static void skip_after_return(gp_line_reader *reader)
 {
-    int returns = 0;
-    for (; returns < 2 && reader->at != reader->end && *reader->at == '\r'; returns++) {
-        reader->at++;
-        GP_TRY(refill(reader, error));
+    int next = getc(reader->stream);
+    const bool is_doubled = next == '\r';
+    if (is_doubled)
+        next = getc(reader->stream);
+    if (next != '\n') {
+        ungetc(next, reader->stream);
+        reader->owes_empty_line = is_doubled;
     }
-    if (reader->at != reader->end && *reader->at == '\n')
-        reader->at++;
-    else
-        reader->owes_empty_line = returns == 2;
-    return GP_OK;
 }
 
 static gp_status read_raw(gp_line_reader *reader, size_t *length, gp_error *error)
 {
-    for (;;) {
-        GP_TRY(refill(reader, error));
-        reader->is_unfinished = reader->at == reader->end;
-        if (reader->is_unfinished)
-            return GP_OK;
-        const char *stop = reader->at;
-        while (stop != reader->end && *stop != '\n' && *stop != '\r')
-            stop++;
-        const size_t count = (size_t)(stop - reader->at);
-        if (*length + count > reader->limits.line_bytes)
+    int byte;
+    while ((byte = getc_unlocked(reader->stream)) != EOF && byte != '\n' && byte != '\r') {
+        if (*length == reader->limits.line_bytes)
             return GP_REFUSE(error,
                              "%s:%zu: the line is longer than %zu bytes; is this a text file?",
                              reader->name, reader->number + 1, reader->limits.line_bytes);
-        memcpy(reader->text + *length, reader->at, count);
-        *length += count;
-        reader->at = stop;
-        if (stop != reader->end)
-            return skip_line_end(reader, error);
+        reader->text[(*length)++] = (char)byte;
     }
+    if (byte == '\r')
+        skip_after_return(reader);
+    if (ferror(reader->stream))
+        return GP_REFUSE(error, "cannot read %s: %s", reader->name, strerror(errno));
+    reader->is_unfinished = byte == EOF;
+    reader->bytes_read += *length + !reader->is_unfinished;
+    return check_size(reader->name, reader->bytes_read, reader->limits, error);
 }
 
 /* Says how to mend the files that people most often mistake for text. */
@@ -144,8 +129,6 @@ gp_status gp_line_reader_next(gp_line_reader *reader, char **text, gp_error *err
 
 void gp_line_reader_close(gp_line_reader *reader)
 {
-    if (reader->stream && reader->stream != stdin)
-        fclose(reader->stream);
-    free(reader->name);
+    close_stream(reader->stream);
     free(reader);
 }

@@ -4,6 +4,7 @@
 #ifndef GP_MODEL_TEXT_LINE_READER_H
 #define GP_MODEL_TEXT_LINE_READER_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -15,17 +16,15 @@ typedef struct gp_text_limits {
 } gp_text_limits;
 
 typedef struct gp_line_reader {
-    char *name;         /* the path, or "standard input" */
-    size_t number;      /* of the last line, from 1 */
-    bool is_unfinished; /* no line end followed it, so it may have been cut short */
-    bool had_nul;       /* it held a NUL, as terminals' logs may, and saved text does not */
+    char name[PATH_MAX]; /* the path, or "standard input" */
+    size_t number;       /* of the last line, from 1 */
+    bool is_unfinished;  /* no line end followed it, so it may have been cut short */
+    bool had_nul;        /* it held a NUL, as terminals' logs may, and saved text does not */
 
-    FILE *stream; /* NULL when reading from memory */
+    FILE *stream;
     gp_text_limits limits;
     size_t bytes_read;
     bool owes_empty_line;
-    const char *at, *end; /* what is still to be read, of `block` or of the memory */
-    char block[64 * 1024];
     char text[];
 } gp_line_reader;
 
@@ -33,7 +32,7 @@ typedef struct gp_line_reader {
 gp_status gp_line_reader_open(const char *path, gp_text_limits limits, gp_line_reader **reader,
                               gp_error *error);
 
-/* Reads `size` bytes, which must outlive the reader, as a file called `name`. */
+/* Reads `size` bytes as a file called `name`. */
 gp_status gp_line_reader_open_memory(const char *name, const void *bytes, size_t size,
                                      gp_text_limits limits, gp_line_reader **reader,
                                      gp_error *error);

@@ -14,7 +14,7 @@ typedef struct gp_lines gp_lines;
 /* "-" is standard input. */
 gp_status gp_lines_open(const char *path, gp_lines **lines, gp_error *error);
 
-/* Reads `size` bytes, which must outlive the reader, as a file called `name`. */
+/* Reads `size` bytes as a file called `name`. */
 gp_status gp_lines_open_memory(const char *name, const void *bytes, size_t size, gp_lines **lines,
                                gp_error *error);
 
