@@ -137,6 +137,9 @@ static bool take_command(dispatch *state, const char *text)
 
 static bool ends_table(const gp_line *line)
 {
+    gp_table next;
+    if (gp_headings_read(&next, line) != GP_NO_TABLE)
+        return true;
     gp_command command;
     return !strpbrk(line->unquoted, ",;|\t") &&
            (reader_opened_by(line->text) ||
@@ -160,8 +163,8 @@ static void note_failure(dispatch *state, const char *text)
 static gp_status take_output(dispatch *state, const char *text)
 {
     gp_reading *reading = state->reading;
-    gp_table_kind kind;
-    GP_TRY(gp_measurement_csv_starts(reading->lines, reading->line, &kind, reading->error));
+    gp_table table;
+    const gp_table_kind kind = gp_headings_read(&table, reading->line);
     if (kind == GP_RESULT_TABLE || !state->open ||
         !state->open->take(state->state, reading, text)) {
         const gp_reader *reader = kind == GP_RESULT_TABLE ? NULL : reader_opened_by(text);
@@ -170,7 +173,7 @@ static gp_status take_output(dispatch *state, const char *text)
         } else if (kind != GP_NO_TABLE) {
             close_reader(state);
             note_origin(state);
-            return gp_measurement_csv_read(reading, ends_table, reading->error);
+            return gp_measurement_csv_read(reading, &table, ends_table, reading->error);
         }
     }
     note_failure(state, text);

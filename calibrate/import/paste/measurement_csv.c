@@ -9,22 +9,10 @@
 
 typedef struct sheet {
     gp_reading *reading;
-    bool (*ends_table)(const gp_line *line);
-    size_t stream;
     gp_table *table;
     gp_columns columns;
     const char *run_cells[GP_MAX_COLUMNS]; /* those of the last run, to tell when the next begins */
-    bool has_run;
 } sheet;
-
-gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind,
-                                    gp_error *error)
-{
-    gp_table *table;
-    GP_TRY(gp_headings_open(lines, line, &table, kind, error));
-    gp_table_close(table);
-    return GP_OK;
-}
 
 static gp_status parse_flags(char *text, unsigned *flags, gp_error *error)
 {
@@ -48,7 +36,7 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
     const char *cell = gp_table_cell(state->table, column);
     const gp_column_role role = state->columns.roles[column];
     if (role == GP_LABEL_COLUMN)
-        return *cell ? gp_run_set_label(run, gp_table_heading(state->table, column), cell, error)
+        return *cell ? gp_run_set_label(run, state->table->columns[column].heading, cell, error)
                      : GP_OK;
     gp_text text;
     GP_TRY(gp_table_value(state->table, column, &text, error));
@@ -62,25 +50,23 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
 
 static gp_status find_run(sheet *state, gp_error *error)
 {
-    const int width = gp_table_width(state->table);
-    bool same = state->has_run;
+    const int width = state->table->width;
+    bool same = state->run_cells[0] != NULL;
     for (int column = 0; same && column < width; column++)
         same = state->columns.roles[column] <= GP_SIZE_COLUMN ||
                strcmp(state->run_cells[column], gp_table_cell(state->table, column)) == 0;
     if (same)
         return GP_OK;
     gp_measurements *table = &state->reading->import->measurements;
-    GP_TRY(gp_measurements_add_run(table, &(gp_settings){0}, gp_lines_name(state->reading->lines),
-                                   error));
+    GP_TRY(gp_measurements_add_run(table, &(gp_settings){0}, state->table->file, error));
     gp_run *run = &table->runs[table->run_count - 1];
-    if (state->stream)
+    if (state->table->stream)
         GP_TRY(gp_reading_label(state->reading, run, error));
     for (int column = 0; column < width; column++) {
         state->run_cells[column] = gp_table_cell(state->table, column);
         if (state->columns.roles[column] > GP_SIZE_COLUMN)
             GP_TRY(fill_run(state, column, run, error));
     }
-    state->has_run = true;
     return GP_OK;
 }
 
@@ -176,7 +162,7 @@ static gp_status add_row(sheet *state, gp_error *error)
     gp_measurements *table = &state->reading->import->measurements;
     const int *columns = state->columns.of_role;
     GP_TRY(find_run(state, error));
-    gp_measurement row = {.run = table->run_count - 1, .line = gp_table_line(state->table)};
+    gp_measurement row = {.run = table->run_count - 1, .line = state->table->line};
     for (gp_column_role role = GP_MEASURED_COLUMN; role <= GP_LATENCY_COLUMN; role++)
         GP_TRY(take_result(state, columns[role], &table->runs[row.run], &row, error));
     for (gp_column_role role = GP_ALSO_COLUMN; role <= GP_SIZE_COLUMN; role++) {
@@ -190,9 +176,9 @@ static gp_status add_row(sheet *state, gp_error *error)
 
 static gp_status take_row(sheet *state, gp_error *error)
 {
-    const bool is_cut = gp_table_is_cut(state->table);
+    const bool is_cut = state->table->is_cut;
     if (!is_cut && is_summary_row(state)) {
-        gp_reading_warn(state->reading, gp_table_line(state->table),
+        gp_reading_warn(state->reading, state->table->line,
                         "the row is a total or an average, and is left out");
         return GP_OK;
     }
@@ -200,29 +186,19 @@ static gp_status take_row(sheet *state, gp_error *error)
     if (!is_cut)
         GP_TRY(find_result(state, &measured, error));
     if (measured == GP_NO_COLUMN) {
-        gp_reading_failed_run(state->reading, gp_table_line(state->table),
-                              "the row %s, and is left out",
+        gp_reading_failed_run(state->reading, state->table->line, "the row %s, and is left out",
                               is_cut ? "is cut off" : "has no result");
         return GP_OK;
     }
     const char *result = gp_table_cell(state->table, measured),
                *next = gp_table_cell(state->table, measured + 1);
-    if (gp_table_row_width(state->table) > gp_table_width(state->table) &&
-        !result[strspn(result, "0123456789")] && isdigit((unsigned char)*next))
+    if (state->table->row.count > state->table->width && !result[strspn(result, "0123456789")] &&
+        isdigit((unsigned char)*next))
         return GP_REFUSE(error,
                          "the row has a cell too many, and '%.20s,%.20s' looks like one number; "
                          "write it with a point",
                          result, next);
     return add_row(state, error);
-}
-
-static gp_status ends(const gp_line *line, void *context, bool *is_end, gp_error *error)
-{
-    const sheet *state = context;
-    gp_table_kind kind;
-    GP_TRY(gp_measurement_csv_starts(state->reading->lines, line, &kind, error));
-    *is_end = kind != GP_NO_TABLE || line->stream != state->stream || state->ends_table(line);
-    return GP_OK;
 }
 
 static gp_status take_rows(sheet *state, gp_error *error)
@@ -240,20 +216,15 @@ static gp_status take_rows(sheet *state, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(const gp_line *line),
-                                  gp_error *error)
+gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table,
+                                  bool (*ends)(const gp_line *line), gp_error *error)
 {
-    sheet state = {.reading = reading, .ends_table = ends_table, .stream = reading->line->stream};
-    const size_t line = reading->line->number, rows = reading->import->measurements.row_count;
-    gp_table_kind kind;
-    GP_TRY(gp_headings_open(reading->lines, reading->line, &state.table, &kind, error));
-    gp_status status = gp_table_load(state.table, ends, &state, error);
-    if (status == GP_OK && (status = take_rows(&state, error)) != GP_OK)
-        gp_error_locate(error, "%s:%zu", gp_table_file(state.table), gp_table_line(state.table));
-    gp_table_close(state.table);
+    const size_t rows = reading->import->measurements.row_count;
+    GP_TRY(gp_table_load(table, reading->lines, ends, error));
+    const gp_status status = take_rows(&(sheet){.reading = reading, .table = table}, error);
     if (reading->import->measurements.row_count > rows)
         reading->found_some = true;
     else if (!*reading->last_warning.message)
-        gp_reading_warn(reading, line, "the table has a header and no rows");
-    return status;
+        gp_reading_warn(reading, table->header_line, "the table has a header and no rows");
+    return gp_table_close(table, status, error);
 }

@@ -5,13 +5,9 @@
 #include "calibrate/import/paste/reading.h"
 #include "calibrate/import/table/headings.h"
 
-/* Whether `line`, the last one read, is such a table's header. */
-gp_status gp_measurement_csv_starts(gp_lines *lines, const gp_line *line, gp_table_kind *kind,
-                                    gp_error *error);
-
-/* Reads the table whose header is the current line. It stops before a line that `ends_table` picks
- * out, or another header. Errors name their place. */
-gp_status gp_measurement_csv_read(gp_reading *reading, bool (*ends_table)(const gp_line *line),
-                                  gp_error *error);
+/* Reads the rows under the header that gp_headings_read has just found. It stops before a line that
+ * `ends` picks out. Errors name their place. */
+gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table,
+                                  bool (*ends)(const gp_line *line), gp_error *error);
 
 #endif

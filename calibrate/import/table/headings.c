@@ -66,9 +66,9 @@ static gp_column_role role_of(const char *name, gp_setting *setting)
 static size_t count_settings(const gp_table *table, size_t *unprinted)
 {
     size_t count = 0;
-    for (int column = 0; column < gp_table_width(table); column++) {
+    for (int column = 0; column < table->width; column++) {
         gp_setting setting = GP_SET_SIZE;
-        const gp_column_role role = role_of(gp_table_name(table, column), &setting);
+        const gp_column_role role = role_of(table->columns[column].name, &setting);
         bool is_setting = role == GP_SIZE_COLUMN || role == GP_SETTING_COLUMN;
         for (size_t i = 0; !is_setting && i < GP_COUNT(OTHER_NAMES); i++) {
             setting = OTHER_NAMES[i].setting;
@@ -103,8 +103,8 @@ static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
     if (gp_table_column(table, "measured") != GP_NO_COLUMN)
         return settings || line->number == 1 ? GP_RESULT_TABLE : GP_NO_TABLE;
     bool has_unit = false;
-    for (int column = 0; column < gp_table_width(table); column++)
-        has_unit |= *gp_table_unit(table, column) != '\0';
+    for (int column = 0; column < table->width; column++)
+        has_unit |= *table->columns[column].unit != '\0';
     const bool is_csv = strpbrk(line->unquoted, ",;") != NULL;
     const bool may_be_prose = settings < 2 || strstr(line->text, ", ") || (!is_csv && !unprinted);
     if (!settings || (!has_unit && may_be_prose && line->number > 1))
@@ -112,19 +112,12 @@ static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
     return unprinted || is_csv ? GP_RESULT_TABLE : GP_TOOL_TABLE;
 }
 
-gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **table,
-                           gp_table_kind *kind, gp_error *error)
+gp_table_kind gp_headings_read(gp_table *table, const gp_line *line)
 {
     static const char *const REQUIRED[] = {"measured|" BANDWIDTH "|" RATE "|" LATENCY, NULL};
-    *table = NULL;
-    if (line->wrapped || may_be_header(line))
-        GP_TRY(gp_table_open_at(lines, line, REQUIRED, table, error));
-    *kind = *table ? kind_of(*table, line) : GP_NO_TABLE;
-    if (*kind == GP_NO_TABLE) {
-        gp_table_close(*table);
-        *table = NULL;
-    }
-    return GP_OK;
+    const bool is_header =
+        (line->wrapped || may_be_header(line)) && gp_table_read_header(table, line, REQUIRED);
+    return is_header ? kind_of(table, line) : GP_NO_TABLE;
 }
 
 static bool is_value_of(gp_setting setting, const char *text, const gp_catalogue *catalogue)
@@ -177,7 +170,7 @@ static void take_other_names(gp_table *table, const gp_catalogue *catalogue, gp_
 /* The heading's unit, or else that of the first figure that has one; or empty. */
 static const char *first_unit(gp_table *table, int column)
 {
-    const char *unit = gp_table_unit(table, column);
+    const char *unit = table->columns[column].unit;
     for (gp_table_rewind(table); !*unit && gp_table_next(table);) {
         const char *cell = gp_table_cell(table, column);
         unit = isdigit((unsigned char)*cell) ? cell + strspn(cell, "0123456789.,' ") : "";
@@ -195,7 +188,7 @@ static void settle_length(gp_table *table, gp_columns *columns, gp_warnings *war
     if (*unit && (gp_unit_scale(unit, GP_METRES) > 0 || gp_unit_scale(unit, GP_BYTES) == 0))
         return;
     bool is_cable = false;
-    for (int other = 0; !*unit && other < gp_table_width(table); other++)
+    for (int other = 0; !*unit && other < table->width; other++)
         is_cable |= columns->roles[other] == GP_SIZE_COLUMN &&
                     holds_values(table, other, GP_SET_SIZE, NULL);
     if (!is_cable)
@@ -204,7 +197,7 @@ static void settle_length(gp_table *table, gp_columns *columns, gp_warnings *war
     gp_warn(warnings,
             "%s:%zu: the column '%s' %s; call it 'size' if it is the message's length, or "
             "'cable (m)' if it is the cable's",
-            gp_table_file(table), gp_table_line(table), gp_table_heading(table, column),
+            table->file, table->line, table->columns[column].heading,
             is_cable ? "has no unit, and is read as metres of cable"
                      : "does not say what it is the length of, so it is left out");
 }
@@ -231,21 +224,22 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
     static const char OWN[] =
         "case|health|group|inferred|source|node|stream|device|link-layer|rdma|tool|unmodelled";
-    bool is_used[GP_MAX_COLUMNS] = {false};
-    for (int column = 0; column < gp_table_width(table); column++) {
+    for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
-        is_used[column] = role != GP_UNNAMED_COLUMN &&
-                          (role != GP_LABEL_COLUMN || gp_table_is_called(table, column, OWN));
+        table->columns[column].is_used =
+            role != GP_UNNAMED_COLUMN &&
+            (role != GP_LABEL_COLUMN || gp_table_is_called(table, column, OWN));
     }
-    GP_TRY(gp_table_warn_unused(table, is_used, warnings, error));
-    for (int column = 0; column < gp_table_width(table); column++) {
-        const char *name = gp_table_name(table, column);
+    GP_TRY(gp_table_warn_unused(table, warnings, error));
+    for (int column = 0; column < table->width; column++) {
+        const char *name = table->columns[column].name;
         const bool may_be_size =
             strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
         gp_setting meant = GP_SET_SIZE;
-        if (!is_used[column] && *name && (may_be_size || gp_setting_is_misspelt(name, &meant)))
+        if (!table->columns[column].is_used && *name &&
+            (may_be_size || gp_setting_is_misspelt(name, &meant)))
             gp_warn(warnings, "%s:%zu: the column '%s' is only a label; did you mean '%s'?",
-                    gp_table_file(table), gp_table_line(table), name, gp_setting_name(meant).text);
+                    table->file, table->line, name, gp_setting_name(meant).text);
     }
     return GP_OK;
 }
@@ -253,14 +247,14 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
 gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
                              gp_warnings *warnings, gp_error *error)
 {
-    for (int column = 0; column < gp_table_width(table); column++) {
-        const char *name = gp_table_name(table, column);
+    for (int column = 0; column < table->width; column++) {
+        const char *name = table->columns[column].name;
         const gp_column_role role = role_of(name, &columns->settings[column]);
         columns->roles[column] = role;
         if (role == GP_LABEL_COLUMN || role == GP_UNNAMED_COLUMN ||
             gp_table_column(table, name) == column)
             continue;
-        if (!*gp_table_unit(table, column) || strpbrk(gp_table_heading(table, column), "(["))
+        if (!*table->columns[column].unit || strpbrk(table->columns[column].heading, "(["))
             return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
         columns->roles[column] = GP_LABEL_COLUMN; /* "size_kb" beside "size" */
     }
@@ -268,11 +262,11 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
     settle_length(table, columns, warnings);
     for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
         columns->of_role[role] = GP_NO_COLUMN;
-    for (int column = 0; column < gp_table_width(table); column++) {
+    for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
         if (role < GP_SETTING_COLUMN)
             columns->of_role[role] = column;
-        gp_table_expect(table, column, figures_of(role, columns->settings[column]));
+        table->columns[column].figures = figures_of(role, columns->settings[column]);
     }
     return warn_of_unused(table, columns, warnings, error);
 }

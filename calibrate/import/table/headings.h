@@ -33,9 +33,8 @@ typedef enum gp_table_kind {
     GP_TOOL_TABLE, /* results by size, laid out as a benchmark itself might print them */
 } gp_table_kind;
 
-/* Opens the table whose header is `line`, if it is one of results; else `*table` is NULL. */
-gp_status gp_headings_open(gp_lines *lines, const gp_line *line, gp_table **table,
-                           gp_table_kind *kind, gp_error *error);
+/* Reads `line` as the header of `table`, if it is that of a table of results. */
+gp_table_kind gp_headings_read(gp_table *table, const gp_line *line);
 
 /* Gives each column of a loaded table its role, and tells the table which hold figures. Warns of
  * those that have no effect. */

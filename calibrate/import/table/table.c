@@ -11,16 +11,6 @@
 #include "model/io/csv.h"
 #include "model/text/tidy.h"
 
-enum { ROW_BYTES = GP_MAX_LINE_BYTES + GP_MAX_COLUMNS, UNIT_BYTES = 16 };
-
-typedef struct row {
-    char bytes[ROW_BYTES];
-    char *cells[GP_MAX_COLUMNS];
-    size_t used;
-    int count;
-    bool is_whole, overflows;
-} row;
-
 /* In `rows`, each of these is followed by its cells. */
 typedef struct stored_row {
     size_t line, bytes;
@@ -28,26 +18,9 @@ typedef struct stored_row {
     bool is_unfinished;
 } stored_row;
 
-struct gp_table {
-    gp_lines *lines;
-    unsigned char separator;
-    bool is_mail_quoted, has_prefix;
-    size_t header_line;
-    char *rows;
-    size_t row_bytes, next_row;
-    stored_row stored; /* of `current` */
-    gp_figure_kind figures[GP_MAX_COLUMNS];
-    gp_number_style style;
-    int unit_user, unit_column;
-    row header, current;
-    char name_bytes[ROW_BYTES];
-    char unit_row[GP_MAX_COLUMNS][UNIT_BYTES];
-    const char *names[GP_MAX_COLUMNS], *units[GP_MAX_COLUMNS];
-};
-
 static void take_cell(void *bytes, size_t length, void *context)
 {
-    row *into = context;
+    gp_table_row *into = context;
     if (into->count == GP_MAX_COLUMNS || into->used + length >= sizeof into->bytes) {
         into->overflows |= length > 0;
         return;
@@ -63,7 +36,7 @@ static void take_cell(void *bytes, size_t length, void *context)
 static void end_row(int terminator, void *context)
 {
     (void)terminator;
-    ((row *)context)->is_whole = true;
+    ((gp_table_row *)context)->is_whole = true;
 }
 
 static int is_plain_space(unsigned char letter)
@@ -71,17 +44,17 @@ static int is_plain_space(unsigned char letter)
     return letter == ' ';
 }
 
-static void start_row(struct csv_parser *parser, unsigned char separator, row *into)
+static void start_row(struct csv_parser *parser, char separator, gp_table_row *into)
 {
     csv_init(parser, CSV_REPALL_NL);
-    csv_set_delim(parser, separator);
+    csv_set_delim(parser, (unsigned char)separator);
     csv_set_space_func(parser, is_plain_space);
     into->used = 0;
     into->count = 0;
     into->is_whole = into->overflows = false;
 }
 
-static bool feed(struct csv_parser *parser, const char *text, row *into)
+static bool feed(struct csv_parser *parser, const char *text, gp_table_row *into)
 {
     const size_t length = strlen(text);
     return csv_parse(parser, text, length, take_cell, end_row, into) == length &&
@@ -102,7 +75,7 @@ static bool is_unit(const char *word)
 static const char *cut_last_unit(char *name)
 {
     const size_t length = strlen(name);
-    for (char *at = name + (length > UNIT_BYTES ? length - UNIT_BYTES : 0); *at; at++) {
+    for (char *at = name + (length > GP_UNIT_BYTES ? length - GP_UNIT_BYTES : 0); *at; at++) {
         if (at == name || !strchr(" _-/", *at) || !is_unit(at + 1))
             continue;
         char *end = at;
@@ -116,10 +89,10 @@ static const char *cut_last_unit(char *name)
     return "";
 }
 
-static void part_name_and_unit(gp_table *table, int column)
+/* `name` has room for a copy of the heading. */
+static gp_column column_headed(const char *heading, char *name)
 {
-    const char *heading = table->header.cells[column];
-    char *name = table->name_bytes + (heading - table->header.bytes);
+    gp_column column = {.heading = gp_csv_unguarded(heading)};
     memcpy(name, heading, strlen(heading) + 1);
     gp_tidy_brackets(name);
     size_t length = strlen(name);
@@ -129,22 +102,26 @@ static void part_name_and_unit(gp_table *table, int column)
     if (bracket && strchr(")]", name[length - 1])) {
         *bracket = name[length - 1] = '\0';
         const char *unit = gp_trim(bracket + 1);
-        table->units[column] = unit + (strncasecmp(unit, "in ", 3) == 0 ? 3 : 0);
+        column.unit = unit + (strncasecmp(unit, "in ", 3) == 0 ? 3 : 0);
     } else {
-        table->units[column] = is_unit(name) ? name : cut_last_unit(name);
+        column.unit = is_unit(name) ? name : cut_last_unit(name);
     }
     /* A lone '#' numbers the rows. */
-    table->names[column] = gp_trim(name + (strcmp(name, "#") ? strspn(name, "#*`") : 0));
+    column.name = gp_trim(name + (strcmp(name, "#") ? strspn(name, "#*`") : 0));
+    return column;
 }
 
-static bool read_header(gp_table *table, const char *text, const char *const *required)
+static bool has_columns(gp_table *table, const char *text, const char *const *required)
 {
+    gp_table_row *header = &table->header;
     struct csv_parser parser;
-    start_row(&parser, table->separator, &table->header);
-    bool found = feed(&parser, text, &table->header) && table->header.is_whole;
+    start_row(&parser, table->style.separator, header);
+    bool found = feed(&parser, text, header) && header->is_whole;
     csv_free(&parser);
-    for (int column = 0; column < table->header.count; column++)
-        part_name_and_unit(table, column);
+    table->width = header->count;
+    for (int i = 0; i < table->width; i++)
+        table->columns[i] =
+            column_headed(header->cells[i], table->name_bytes + (header->cells[i] - header->bytes));
     for (; found && *required; required++)
         found = gp_table_column(table, *required) != GP_NO_COLUMN;
     return found;
@@ -154,58 +131,32 @@ static bool read_header(gp_table *table, const char *text, const char *const *re
 static bool find_separator(gp_table *table, const char *text, const char *const *required)
 {
     for (const char *separator = "\t;|,"; text && *separator; separator++) {
-        table->separator = (unsigned char)*separator;
-        if ((*separator == ',' || strchr(text, *separator)) && read_header(table, text, required))
+        table->style = (gp_number_style){.separator = *separator};
+        if ((*separator == ',' || strchr(text, *separator)) && has_columns(table, text, required))
             return true;
     }
     return false;
 }
 
-gp_status gp_table_open_at(gp_lines *lines, const gp_line *line, const char *const *required,
-                           gp_table **table, gp_error *error)
+bool gp_table_read_header(gp_table *table, const gp_line *line, const char *const *required)
 {
-    gp_table *opened = malloc(sizeof *opened); /* too large to zero for every line that is tried */
-    *table = NULL;
-    if (!opened)
-        return GP_NO_MEMORY(error);
-    const bool is_found = find_separator(opened, line->wrapped, required) ||
-                          find_separator(opened, line->unquoted, required);
-    if (!is_found || opened->header.overflows) {
-        free(opened);
-        return is_found ? GP_REFUSE(error, "%s:%zu: a table has at most %d columns",
-                                    gp_lines_name(lines), line->number, GP_MAX_COLUMNS)
-                        : GP_OK;
-    }
-    opened->lines = lines;
-    opened->has_prefix = line->has_prefix;
-    opened->is_mail_quoted = line->unquoted != line->whole;
-    opened->header_line = line->number;
-    opened->rows = NULL;
-    opened->row_bytes = 0;
-    opened->style = (gp_number_style){.separator = (char)opened->separator};
-    opened->unit_user = opened->unit_column = GP_NO_COLUMN;
-    memset(opened->figures, 0, sizeof opened->figures);
-    gp_table_rewind(opened);
-    *table = opened;
-    return GP_OK;
+    table->has_prefix = line->has_prefix;
+    table->is_mail_quoted = line->unquoted != line->whole;
+    table->header_line = line->number;
+    table->stream = line->stream;
+    return find_separator(table, line->wrapped, required) ||
+           find_separator(table, line->unquoted, required);
 }
 
-gp_status gp_table_open(gp_lines *lines, const char *const *required, gp_table **table,
+gp_status gp_table_open(gp_table *table, gp_lines *lines, const char *const *required,
                         gp_error *error)
 {
     for (const gp_line *line;;) {
         GP_TRY(gp_lines_next(lines, &line, error));
         if (!line)
             break;
-        GP_TRY(gp_table_open_at(lines, line, required, table, error));
-        if (!*table)
-            continue;
-        const gp_status status = gp_table_load(*table, NULL, NULL, error);
-        if (status != GP_OK) {
-            gp_table_close(*table);
-            *table = NULL;
-        }
-        return status;
+        if (gp_table_read_header(table, line, required))
+            return gp_table_load(table, lines, NULL, error);
     }
     gp_text names = {""};
     for (size_t i = 0; required[i]; i++)
@@ -224,21 +175,19 @@ static const char *row_text(const gp_table *table, const gp_line *line)
 }
 
 /* A quoted cell may run over several lines. */
-static gp_status read_cells(gp_table *table, struct csv_parser *parser, const gp_line *line,
-                            gp_error *error)
+static gp_status read_cells(gp_table *table, gp_lines *lines, struct csv_parser *parser,
+                            const gp_line *line, gp_error *error)
 {
-    const size_t first = line->number;
     for (size_t bytes = 0; line && bytes <= GP_MAX_LINE_BYTES;) {
         const char *text = row_text(table, line);
-        if (!feed(parser, text, &table->current))
+        if (!feed(parser, text, &table->row))
             return GP_NO_MEMORY(error);
-        if (table->current.is_whole)
+        if (table->row.is_whole)
             return GP_OK;
         bytes += strlen(text) + 1;
-        GP_TRY(gp_lines_next(table->lines, &line, error));
+        GP_TRY(gp_lines_next(lines, &line, error));
     }
-    return GP_REFUSE(error, "%s:%zu: a quotation mark is never closed", gp_lines_name(table->lines),
-                     first);
+    return GP_REFUSE(error, "%s:%zu: a quotation mark is never closed", table->file, table->line);
 }
 
 /* Whether `own` is the first `length` bytes of `name`, but for case and what joins words. */
@@ -255,7 +204,7 @@ static bool is_called(const char *own, const char *name, size_t length)
 
 static bool repeats_header(const gp_table *table)
 {
-    for (int column = 0; column < table->header.count; column++) {
+    for (int column = 0; column < table->width; column++) {
         const char *heading = table->header.cells[column];
         if (!is_called(gp_table_cell(table, column), heading, strlen(heading)))
             return false;
@@ -272,127 +221,123 @@ static gp_text without_brackets(const char *cell)
 /* A header's second row may hold its units. */
 static bool take_units(gp_table *table)
 {
-    for (int column = 0; column < table->header.count; column++) {
+    for (int column = 0; column < table->width; column++) {
         const char *cell = gp_table_cell(table, column);
         const gp_text unit = without_brackets(cell);
         if (*cell && !is_unit(unit.text) && strcmp(unit.text, "B") != 0)
             return false;
     }
-    for (int column = 0; column < table->header.count; column++) {
+    for (int column = 0; column < table->width; column++) {
         const gp_text unit = without_brackets(gp_table_cell(table, column));
         if (*unit.text) {
-            snprintf(table->unit_row[column], UNIT_BYTES, "%.*s", UNIT_BYTES - 1, unit.text);
-            table->units[column] = table->unit_row[column];
+            snprintf(table->unit_row[column], GP_UNIT_BYTES, "%.*s", GP_UNIT_BYTES - 1, unit.text);
+            table->columns[column].unit = table->unit_row[column];
         }
     }
     return true;
 }
 
 /* Text beyond the last column means that some cells stand under the wrong names. */
-static gp_status check_width(const gp_table *table, size_t line, gp_error *error)
+static gp_status check_width(const gp_table *table, gp_error *error)
 {
-    bool spills = table->current.overflows;
-    for (int column = table->header.count; column < table->current.count; column++)
-        spills |= *table->current.cells[column] != '\0';
+    bool spills = table->row.overflows;
+    for (int column = table->width; column < table->row.count; column++)
+        spills |= *table->row.cells[column] != '\0';
     if (!spills)
         return GP_OK;
     return GP_REFUSE(error,
                      "%s:%zu: the row has more cells than the header's %d; put quotation marks "
                      "round a value that holds a '%c'",
-                     gp_lines_name(table->lines), line, table->header.count, table->separator);
+                     table->file, table->line, table->width, table->style.separator);
 }
 
-static gp_status store_row(gp_table *table, const gp_line *line, FILE *store, gp_error *error)
+static gp_status store_row(gp_table *table, gp_lines *lines, const gp_line *line, FILE *store,
+                           gp_error *error)
 {
-    stored_row stored = {.line = line->number};
+    table->line = line->number;
     const char *text = row_text(table, line);
     text += strspn(text, " ");
-    const bool is_comment = *text == '#' && (text[1] == ' ' || !strchr(text, table->separator));
+    const bool is_comment =
+        *text == '#' && (text[1] == ' ' || !strchr(text, table->style.separator));
     if (is_comment || strncmp(text, "```", 3) == 0 || !text[strspn(text, ",;|\" \t-=:+")] ||
         (!*line->text && !line->has_prefix))
         return GP_OK;
     struct csv_parser parser;
-    start_row(&parser, table->separator, &table->current);
-    const gp_status status = read_cells(table, &parser, line, error);
+    start_row(&parser, table->style.separator, &table->row);
+    const gp_status status = read_cells(table, lines, &parser, line, error);
     csv_free(&parser);
     GP_TRY(status);
-    GP_TRY(check_width(table, stored.line, error));
+    GP_TRY(check_width(table, error));
     if (repeats_header(table) || (ftell(store) == 0 && take_units(table)))
         return GP_OK;
-    stored.count = table->current.count;
-    stored.is_unfinished = line->is_unfinished;
+    stored_row stored = {
+        .line = table->line, .count = table->row.count, .is_unfinished = line->is_unfinished};
     for (int column = 0; column < stored.count; column++)
-        stored.bytes += strlen(table->current.cells[column]) + 1;
+        stored.bytes += strlen(table->row.cells[column]) + 1;
     fwrite(&stored, sizeof stored, 1, store);
     for (int column = 0; column < stored.count; column++)
-        fwrite(table->current.cells[column], strlen(table->current.cells[column]) + 1, 1, store);
+        fwrite(table->row.cells[column], strlen(table->row.cells[column]) + 1, 1, store);
     return ferror(store) ? GP_NO_MEMORY(error) : GP_OK;
 }
 
-static gp_status store_rows(gp_table *table, gp_table_end *end, void *context, FILE *store,
-                            gp_error *error)
+static gp_status store_rows(gp_table *table, gp_lines *lines, bool (*ends)(const gp_line *line),
+                            FILE *store, gp_error *error)
 {
-    for (;;) {
-        const gp_line *line;
-        bool ends = false;
-        GP_TRY(gp_lines_next(table->lines, &line, error));
+    for (const gp_line *line;;) {
+        GP_TRY(gp_lines_next(lines, &line, error));
         if (!line)
             return GP_OK;
-        if (end)
-            GP_TRY(end(line, context, &ends, error));
-        if (ends) {
-            gp_lines_repeat(table->lines);
+        if (ends && (line->stream != table->stream || ends(line))) {
+            gp_lines_repeat(lines);
             return GP_OK;
         }
-        GP_TRY(store_row(table, line, store, error));
+        GP_TRY(store_row(table, lines, line, store, error));
     }
 }
 
-gp_status gp_table_load(gp_table *table, gp_table_end *end, void *context, gp_error *error)
+gp_status gp_table_load(gp_table *table, gp_lines *lines, bool (*ends)(const gp_line *line),
+                        gp_error *error)
 {
+    table->file = gp_lines_name(lines);
+    if (table->header.overflows)
+        return GP_REFUSE(error, "%s:%zu: a table has at most %d columns", table->file,
+                         table->header_line, GP_MAX_COLUMNS);
     FILE *store = open_memstream(&table->rows, &table->row_bytes);
     if (!store)
         return GP_NO_MEMORY(error);
-    gp_lines_keep_order(table->lines, !table->has_prefix);
-    const gp_status status = store_rows(table, end, context, store, error);
-    gp_lines_keep_order(table->lines, false);
+    gp_lines_keep_order(lines, !table->has_prefix);
+    gp_status status = store_rows(table, lines, ends, store, error);
+    gp_lines_keep_order(lines, false);
+    if (fclose(store) != 0)
+        status = GP_NO_MEMORY(error);
+    if (status != GP_OK)
+        free(table->rows);
+    table->unit_user = table->unit_column = GP_NO_COLUMN;
     gp_table_rewind(table);
-    return fclose(store) == 0 ? status : GP_NO_MEMORY(error);
+    return status;
 }
 
 void gp_table_rewind(gp_table *table)
 {
     table->next_row = 0;
-    table->current.count = 0;
-    table->stored = (stored_row){.line = table->header_line};
+    table->row.count = 0;
+    table->line = table->header_line;
 }
 
 bool gp_table_next(gp_table *table)
 {
     if (table->next_row == table->row_bytes)
         return false;
-    memcpy(&table->stored, table->rows + table->next_row, sizeof table->stored);
-    char *cell = table->rows + table->next_row + sizeof table->stored;
-    table->next_row += sizeof table->stored + table->stored.bytes;
-    table->current.count = table->stored.count;
-    for (int column = 0; column < table->current.count; column++, cell += strlen(cell) + 1)
-        table->current.cells[column] = cell;
+    stored_row stored;
+    memcpy(&stored, table->rows + table->next_row, sizeof stored);
+    char *cell = table->rows + table->next_row + sizeof stored;
+    table->next_row += sizeof stored + stored.bytes;
+    table->line = stored.line;
+    table->is_cut = stored.is_unfinished && stored.count < table->width;
+    table->row.count = stored.count;
+    for (int column = 0; column < table->row.count; column++, cell += strlen(cell) + 1)
+        table->row.cells[column] = cell;
     return true;
-}
-
-size_t gp_table_line(const gp_table *table)
-{
-    return table->stored.line;
-}
-
-const char *gp_table_file(const gp_table *table)
-{
-    return gp_lines_name(table->lines);
-}
-
-bool gp_table_is_cut(const gp_table *table)
-{
-    return table->stored.is_unfinished && table->current.count < table->header.count;
 }
 
 static bool is_blank(const char *cell)
@@ -407,8 +352,8 @@ static const char *unit_for_cell(const gp_table *table, int column)
     const char *cell = gp_table_cell(table, column);
     const char *own = column == table->unit_user ? gp_table_cell(table, table->unit_column) : "";
     const bool is_bare = *cell && isdigit((unsigned char)cell[strlen(cell) - 1]);
-    const bool is_name = !table->figures[column] && cell[strspn(cell, "0123456789")];
-    return !is_bare || is_name ? "" : *own ? own : table->units[column];
+    const bool is_name = !table->columns[column].figures && cell[strspn(cell, "0123456789")];
+    return !is_bare || is_name ? "" : *own ? own : table->columns[column].unit;
 }
 
 static gp_text cell_with_unit(const gp_table *table, int column)
@@ -417,21 +362,15 @@ static gp_text cell_with_unit(const gp_table *table, int column)
     return gp_text_of("%s%s%s", gp_table_cell(table, column), *unit ? " " : "", unit);
 }
 
-void gp_table_expect(gp_table *table, int column, gp_figure_kind kind)
-{
-    if (column != GP_NO_COLUMN)
-        table->figures[column] = kind;
-}
-
 void gp_table_settle_numbers(gp_table *table, int unit_user, int unit_column)
 {
     table->unit_user = unit_user;
     table->unit_column = unit_column;
     for (gp_table_rewind(table); gp_table_next(table);)
-        for (int column = 0; column < table->header.count; column++)
-            if (table->figures[column] && strpbrk(gp_table_cell(table, column), ".,"))
+        for (int column = 0; column < table->width; column++)
+            if (table->columns[column].figures && strpbrk(gp_table_cell(table, column), ".,"))
                 gp_number_style_note(&table->style, cell_with_unit(table, column).text,
-                                     table->figures[column], table->stored.line);
+                                     table->columns[column].figures, table->line);
     gp_table_rewind(table);
 }
 
@@ -443,15 +382,16 @@ gp_status gp_table_value(const gp_table *table, int column, gp_text *value, gp_e
         return GP_OK;
     const char *unit = unit_for_cell(table, column);
     if (strlen(cell) + strlen(unit) + 2 > sizeof value->text)
-        return GP_REFUSE(error, "%s: '%.40s...' is too long", table->names[column], cell);
+        return GP_REFUSE(error, "%s: '%.40s...' is too long", table->columns[column].name, cell);
     /* A heading in capitals has lost what tells Gb from GB. */
     const char *heading = table->header.cells[column];
-    if (unit == table->units[column] && (strstr(unit, "B/S") || strstr(unit, "BPS")) &&
+    if (unit == table->columns[column].unit && (strstr(unit, "B/S") || strstr(unit, "BPS")) &&
         !strstr(unit, "IB") && !strpbrk(heading, "abcdefghijklmnopqrstuvwxyz"))
         return GP_REFUSE(error, "'%s' could be bits or bytes; write it as in Gb/s or GB/s", unit);
     *value = cell_with_unit(table, column);
-    return table->figures[column]
-               ? gp_number_style_apply(&table->style, value->text, table->figures[column], error)
+    return table->columns[column].figures
+               ? gp_number_style_apply(&table->style, value->text, table->columns[column].figures,
+                                       error)
                : GP_OK;
 }
 
@@ -468,21 +408,20 @@ static void warn_of_columns(const gp_table *table, const char *list, size_t coun
                             gp_warnings *warnings)
 {
     if (count)
-        gp_warn(warnings, "%s:%zu: the column%s %s %s not used", gp_table_file(table),
-                table->header_line, count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
+        gp_warn(warnings, "%s:%zu: the column%s %s %s not used", table->file, table->header_line,
+                count > 1 ? "s" : "", list, count > 1 ? "are" : "is");
 }
 
-gp_status gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings *warnings,
-                               gp_error *error)
+gp_status gp_table_warn_unused(gp_table *table, gp_warnings *warnings, gp_error *error)
 {
     enum { LIST_BYTES = 200 }; /* a longer list goes on in another warning */
     gp_strings pool = {0};
     const char *list = "";
     size_t count = 0;
     gp_table_rewind(table);
-    for (int column = 0; column < table->header.count; column++) {
-        const char *heading = gp_table_heading(table, column);
-        if (is_used[column] || (!*heading && !has_text(table, column)))
+    for (int column = 0; column < table->width; column++) {
+        const char *heading = table->columns[column].heading;
+        if (table->columns[column].is_used || (!*heading && !has_text(table, column)))
             continue;
         list = gp_join(&pool, list, ", ",
                        *heading ? gp_string(&pool, "'%s'", heading)
@@ -498,11 +437,6 @@ gp_status gp_table_warn_unused(gp_table *table, const bool *is_used, gp_warnings
     return gp_strings_end(&pool, error);
 }
 
-int gp_table_width(const gp_table *table)
-{
-    return table->header.count;
-}
-
 static const char *next_spelling(const char *names)
 {
     names += strcspn(names, "|");
@@ -511,16 +445,16 @@ static const char *next_spelling(const char *names)
 
 static bool has_spelling(const gp_table *table, int column, const char *spelling)
 {
-    return is_called(table->names[column], spelling, strcspn(spelling, "|"));
+    return is_called(table->columns[column].name, spelling, strcspn(spelling, "|"));
 }
 
 /* "size" itself outranks "size_kb". */
 static int column_spelt(const gp_table *table, const char *spelling)
 {
     int found = GP_NO_COLUMN;
-    for (int column = table->header.count - 1; column >= 0; column--)
+    for (int column = table->width - 1; column >= 0; column--)
         if (has_spelling(table, column, spelling) &&
-            (found == GP_NO_COLUMN || !*table->units[column] || *table->units[found]))
+            (found == GP_NO_COLUMN || !*table->columns[column].unit || *table->columns[found].unit))
             found = column;
     return found;
 }
@@ -540,35 +474,16 @@ bool gp_table_is_called(const gp_table *table, int column, const char *name)
     return *name;
 }
 
-const char *gp_table_heading(const gp_table *table, int column)
-{
-    return column == GP_NO_COLUMN ? "" : gp_csv_unguarded(table->header.cells[column]);
-}
-
-const char *gp_table_name(const gp_table *table, int column)
-{
-    return column == GP_NO_COLUMN ? "" : table->names[column];
-}
-
-const char *gp_table_unit(const gp_table *table, int column)
-{
-    return column == GP_NO_COLUMN ? "" : table->units[column];
-}
-
 const char *gp_table_cell(const gp_table *table, int column)
 {
-    const bool exists = column != GP_NO_COLUMN && column < table->current.count;
-    return exists ? gp_csv_unguarded(table->current.cells[column]) : "";
+    const bool exists = column != GP_NO_COLUMN && column < table->row.count;
+    return exists ? gp_csv_unguarded(table->row.cells[column]) : "";
 }
 
-int gp_table_row_width(const gp_table *table)
+gp_status gp_table_close(gp_table *table, gp_status status, gp_error *error)
 {
-    return table->current.count;
-}
-
-void gp_table_close(gp_table *table)
-{
-    if (table)
-        free(table->rows);
-    free(table);
+    if (status != GP_OK)
+        gp_error_locate(error, "%s:%zu", table->file, table->line);
+    free(table->rows);
+    return status;
 }

@@ -20,61 +20,24 @@
 #define LANE "vl|lane|virtual-lane"
 #define RATE "rate-limit|rate"
 
-typedef struct known_column {
-    const char *name;
-    gp_figure_kind figures;
-} known_column;
-
-typedef struct table_job {
-    const char *const *required;
-    const known_column *known; /* beside the two places; the list ends with a NULL name */
-    gp_status (*read_row)(const gp_table *table, void *target, gp_error *error);
-    void *target;
-} table_job;
-
-typedef struct flow_target {
-    const gp_cluster *topology;
-    gp_flows *flows;
-} flow_target;
-
-static void take_columns(gp_table *table, const known_column *known, bool *is_used)
+static void use_column(gp_table *table, const char *name, gp_figure_kind figures)
 {
-    for (; known->name; known++) {
-        const int column = gp_table_column(table, known->name);
-        gp_table_expect(table, column, known->figures);
-        if (column != GP_NO_COLUMN)
-            is_used[column] = true;
+    const int column = gp_table_column(table, name);
+    if (column != GP_NO_COLUMN) {
+        table->columns[column].figures = figures;
+        table->columns[column].is_used = true;
     }
 }
 
-static gp_status read_rows(gp_table *table, const table_job *job, gp_error *error)
+/* Once the table's own columns are marked, adds those of the two places. */
+static gp_status start_rows(gp_table *table, gp_warnings *warnings, gp_error *error)
 {
-    if (!gp_table_next(table))
-        return GP_REFUSE(error, "the table has no rows");
-    do
-        GP_TRY(job->read_row(table, job->target, error));
-    while (gp_table_next(table));
-    return GP_OK;
-}
-
-static gp_status read_table(gp_lines *lines, const table_job *job, gp_warnings *warnings,
-                            gp_error *error)
-{
-    static const known_column PLACES[] = {
-        {.name = FROM}, {.name = TO}, {.name = FROM_PORT}, {.name = TO_PORT}, {0}};
-    gp_table *table;
-    GP_TRY(gp_table_open(lines, job->required, &table, error));
-    bool is_used[GP_MAX_COLUMNS] = {false};
-    take_columns(table, PLACES, is_used);
-    take_columns(table, job->known, is_used);
+    static const char *const PLACES[] = {FROM, TO, FROM_PORT, TO_PORT};
+    for (size_t i = 0; i < GP_COUNT(PLACES); i++)
+        use_column(table, PLACES[i], GP_NO_FIGURES);
     gp_table_settle_numbers(table, GP_NO_COLUMN, GP_NO_COLUMN);
-    gp_status status = gp_table_warn_unused(table, is_used, warnings, error);
-    if (status == GP_OK)
-        status = read_rows(table, job, error);
-    if (status != GP_OK)
-        gp_error_locate(error, "%s:%zu", gp_table_file(table), gp_table_line(table));
-    gp_table_close(table);
-    return status;
+    GP_TRY(gp_table_warn_unused(table, warnings, error));
+    return table->row_bytes ? GP_OK : GP_REFUSE(error, "the table has no rows");
 }
 
 static const char *cell(const gp_table *table, const char *name)
@@ -129,9 +92,8 @@ static bool is_at(const gp_cluster *topology, gp_port_id port, gp_cluster_place 
                                            (place.port == GP_NO_INDEX || place.port == port));
 }
 
-static gp_status read_cable(const gp_table *table, void *target, gp_error *error)
+static gp_status read_cable(const gp_table *table, gp_cluster *topology, gp_error *error)
 {
-    gp_cluster *topology = target;
     const gp_text from_text = place_text(table, FROM, FROM_PORT);
     const gp_text to_text = place_text(table, TO, TO_PORT);
     gp_cluster_place from, to = {GP_NO_INDEX, GP_NO_INDEX};
@@ -163,19 +125,25 @@ gp_status gp_cables_read(gp_lines *lines, gp_cluster *topology, gp_warnings *war
                          gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, DESCRIBED, NULL};
-    static const known_column KNOWN[] = {
-        {LENGTH, GP_FIGURES}, {LINK, GP_NO_FIGURES}, {BUFFER, GP_WHOLE_FIGURES}, {0}};
-    return read_table(lines, &(table_job){REQUIRED, KNOWN, read_cable, topology}, warnings, error);
+    gp_table table;
+    GP_TRY(gp_table_open(&table, lines, REQUIRED, error));
+    use_column(&table, LENGTH, GP_FIGURES);
+    use_column(&table, LINK, GP_NO_FIGURES);
+    use_column(&table, BUFFER, GP_WHOLE_FIGURES);
+    gp_status status = start_rows(&table, warnings, error);
+    while (status == GP_OK && gp_table_next(&table))
+        status = read_cable(&table, topology, error);
+    return gp_table_close(&table, status, error);
 }
 
-static gp_status read_flow(const gp_table *table, void *target, gp_error *error)
+static gp_status read_flow(const gp_table *table, const gp_cluster *topology, gp_flows *flows,
+                           gp_error *error)
 {
-    const flow_target *into = target;
     gp_flow flow = {0};
-    GP_TRY(gp_cluster_find_endpoint(into->topology, place_text(table, FROM, FROM_PORT).text,
-                                    &flow.from, error));
-    GP_TRY(gp_cluster_find_endpoint(into->topology, place_text(table, TO, TO_PORT).text, &flow.to,
+    GP_TRY(gp_cluster_find_endpoint(topology, place_text(table, FROM, FROM_PORT).text, &flow.from,
                                     error));
+    GP_TRY(
+        gp_cluster_find_endpoint(topology, place_text(table, TO, TO_PORT).text, &flow.to, error));
     const char *lane_text = cell(table, LANE);
     double lane = 0;
     if (*lane_text && (gp_quantity_parse(lane_text, GP_WHOLE, &lane, NULL) != GP_OK || lane < 0 ||
@@ -186,14 +154,19 @@ static gp_status read_flow(const gp_table *table, void *target, gp_error *error)
     gp_settings given = {0};
     GP_TRY(read_setting(table, RATE, GP_SET_RATE_LIMIT, &given, error));
     flow.rate_limit_bps = given.number[GP_SET_RATE_LIMIT];
-    return gp_flows_add(into->flows, into->topology, flow, error);
+    return gp_flows_add(flows, topology, flow, error);
 }
 
 gp_status gp_flows_read(gp_lines *lines, const gp_cluster *topology, gp_flows *flows,
                         gp_warnings *warnings, gp_error *error)
 {
     static const char *const REQUIRED[] = {FROM, TO, NULL};
-    static const known_column KNOWN[] = {{LANE, GP_NO_FIGURES}, {RATE, GP_FIGURES}, {0}};
-    flow_target target = {topology, flows};
-    return read_table(lines, &(table_job){REQUIRED, KNOWN, read_flow, &target}, warnings, error);
+    gp_table table;
+    GP_TRY(gp_table_open(&table, lines, REQUIRED, error));
+    use_column(&table, LANE, GP_NO_FIGURES);
+    use_column(&table, RATE, GP_FIGURES);
+    gp_status status = start_rows(&table, warnings, error);
+    while (status == GP_OK && gp_table_next(&table))
+        status = read_flow(&table, topology, flows, error);
+    return gp_table_close(&table, status, error);
 }

@@ -179,14 +179,14 @@ TEST(import_tables, serves_other_kinds_of_table)
     static const char TEXT[] = "Cables\nSource;To;Length (km)\na;\"b\nc\";2\n";
     gp_error error;
     gp_lines *lines;
-    gp_table *table;
+    gp_table storage, *table = &storage;
     REQUIRE_OK(gp_lines_open_memory("cables", TEXT, strlen(TEXT), &lines, &error));
     REQUIRE_OK(
-        gp_table_open(lines, (const char *const[]){"from|source", "to", NULL}, &table, &error));
+        gp_table_open(table, lines, (const char *const[]){"from|source", "to", NULL}, &error));
     REQUIRE(gp_table_next(table));
     CHECK_TEXT(gp_table_cell(table, gp_table_column(table, "to")), "b\nc");
-    CHECK_TEXT(gp_table_unit(table, gp_table_column(table, "length")), "km");
+    CHECK_TEXT(table->columns[gp_table_column(table, "length")].unit, "km");
     CHECK(!gp_table_next(table));
-    gp_table_close(table);
+    gp_table_close(table, GP_OK, NULL);
     gp_lines_close(lines);
 }
