@@ -1,7 +1,5 @@
 #include "calibrate/import/import.h"
 
-#include <stdlib.h>
-
 #include "calibrate/import/dispatch.h"
 
 typedef struct importer {
@@ -13,13 +11,13 @@ typedef struct importer {
 } importer;
 
 /* Takes over `lines`. A tool's output without a result only warns, as other files may have some. */
-static gp_status read_file(importer *state, gp_lines *lines, bool is_of_peer, gp_error *error)
+static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *error)
 {
     gp_reading reading = {.import = state->import,
                           .catalogue = state->options->catalogue,
                           .lines = lines,
                           .file = state->files++,
-                          .is_of_peer = is_of_peer,
+                          .end = end,
                           .error = error};
     gp_status status = gp_dispatch_lines(&reading);
     state->found_some |= reading.found_some;
@@ -31,28 +29,29 @@ static gp_status read_file(importer *state, gp_lines *lines, bool is_of_peer, gp
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
             "IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; and lspci -vv, "
             "ibstat, ibstatus, ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and "
-            "an INI "
-            "file after --scenario",
+            "an INI file after --scenario",
             gp_lines_name(lines));
     gp_lines_close(lines);
     return status;
 }
 
-static gp_status read_path(importer *state, const char *path, bool is_of_peer, gp_error *error)
+static gp_status read_path(importer *state, const char *path, int end, gp_error *error)
 {
     gp_lines *lines;
     GP_TRY(gp_lines_open(path, &lines, error));
-    return read_file(state, lines, is_of_peer, error);
+    return read_file(state, lines, end, error);
 }
 
 static gp_status conclude(importer *state, gp_error *error)
 {
     if (state->options->peer_path)
-        GP_TRY(read_path(state, state->options->peer_path, true, error));
+        GP_TRY(read_path(state, state->options->peer_path, GP_PEER, error));
     if (state->files && !state->found_some)
         return GP_REFUSE(error, "%s", state->why_empty.message);
     gp_import *import = state->import;
     gp_inventory *devices = &import->devices;
+    if (import->failed_runs.has_failed)
+        return GP_NO_MEMORY(error);
     if (!devices->count)
         return GP_OK;
     GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements,
@@ -78,7 +77,7 @@ gp_status gp_import_files(const char *const *paths, size_t count, const gp_impor
     importer state = {.import = import, .options = options};
     gp_status status = GP_OK;
     for (size_t i = 0; status == GP_OK && i < count; i++)
-        status = read_path(&state, paths[i], false, error);
+        status = read_path(&state, paths[i], GP_NEAR, error);
     return finish(&state, status, error);
 }
 
@@ -89,7 +88,7 @@ gp_status gp_import_memory(const char *name, const void *bytes, size_t size,
     importer state = {.import = import, .options = options};
     gp_lines *lines;
     GP_TRY(gp_lines_open_memory(name, bytes, size, &lines, error));
-    return finish(&state, read_file(&state, lines, false, error), error);
+    return finish(&state, read_file(&state, lines, GP_NEAR, error), error);
 }
 
 void gp_import_free(gp_import *import)
@@ -97,10 +96,6 @@ void gp_import_free(gp_import *import)
     gp_measurements_free(&import->measurements);
     gp_inventory_free(&import->devices);
     gp_strings_end(&import->findings.texts, NULL);
-    for (size_t i = 0; i < import->failed_run_count; i++) {
-        free(import->failed_runs[i].file);
-        free(import->failed_runs[i].what);
-    }
-    free(import->failed_runs);
+    gp_strings_end(&import->failed_runs, NULL);
     *import = (gp_import){0};
 }

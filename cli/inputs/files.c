@@ -130,10 +130,8 @@ gp_strings cli_inputs_findings(const gp_import *inputs)
     gp_strings findings = {0};
     for (size_t i = 0; i < inputs->findings.count; i++)
         gp_string(&findings, "The inventory shows a fault: %s.", inputs->findings.items[i].text);
-    for (size_t i = 0; i < inputs->failed_run_count; i++) {
-        const gp_failed_run *run = &inputs->failed_runs[i];
-        gp_string(&findings, "A run did not finish: %s:%zu: %s.", run->file, run->line, run->what);
-    }
+    for (size_t i = 0; i < inputs->failed_runs.count; i++)
+        gp_string(&findings, "A run did not finish: %s.", inputs->failed_runs.items[i]);
     return findings;
 }
 

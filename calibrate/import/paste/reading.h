@@ -27,7 +27,7 @@ typedef struct gp_reading {
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */
-    bool is_of_peer;
+    int end;             /* that its inventories are of */
 
     gp_word host;         /* `node` or `writer`, by which inventories are told apart */
     gp_word node;         /* the host that the text comes from, if a prompt or a tag says */

@@ -4,22 +4,14 @@
 
 #include "calibrate/import/devices/inventory.h"
 
-/* A run that crashed or was cut off, so that some or all of its results are missing. */
-typedef struct gp_failed_run {
-    char *file;
-    size_t line;
-    char *what;
-} gp_failed_run;
-
 typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
     gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
     gp_settings likely;           /* of origin GP_FROM_CATALOGUE: the usual link for a rate */
     gp_inventory devices;
     gp_findings findings;
-    gp_failed_run *failed_runs; /* the first GP_MAX_RUNS */
-    size_t failed_run_count, failed_run_capacity;
-    gp_warnings warnings; /* the findings and the failed runs among them */
+    gp_strings failed_runs; /* where and how the first GP_MAX_RUNS crashed or were cut off */
+    gp_warnings warnings;   /* the findings and the failed runs among them */
 } gp_import;
 
 #endif

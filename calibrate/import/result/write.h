@@ -3,7 +3,6 @@
 #ifndef GP_CALIBRATE_IMPORT_RESULT_WRITE_H
 #define GP_CALIBRATE_IMPORT_RESULT_WRITE_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "model/evidence/measurements.h"
@@ -19,9 +18,5 @@ gp_status gp_measurements_save_csv(const char *path, const gp_measurements *tabl
  * and an array of those. NULL when out of memory. */
 json_t *gp_measurement_json(const gp_measurements *table, const gp_measurement *row);
 json_t *gp_measurements_json(const gp_measurements *table);
-
-/* Released names, kept for programs that use them. */
-#define gp_users_text_json gp_json_text
-#define gp_given_settings_json gp_json_given
 
 #endif
