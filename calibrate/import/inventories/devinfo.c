@@ -6,7 +6,7 @@ enum { QDR_CODE = 4, FDR10_CODE = 8 };
 typedef struct devinfo {
     gp_listing adapter, listing;
     double vendor, lanes, lane_gbps, speed_code, whole_gbps;
-    bool has_lines, has_port, has_lid;
+    bool has_port, has_lid;
 } devinfo;
 
 static bool opens(const char *text)
@@ -32,7 +32,7 @@ static void end_port(devinfo *state, gp_reading *reading)
     state->listing.tool = "ibv_devinfo";
     if (state->has_port)
         gp_reading_add_device(reading, &state->listing);
-    *state = (devinfo){.adapter = state->adapter, .listing = state->adapter, .has_lines = true};
+    *state = (devinfo){.adapter = state->adapter, .listing = state->adapter};
 }
 
 static bool take_port_line(devinfo *state, gp_reading *reading, const char *text)
@@ -77,10 +77,9 @@ static bool take(void *context, gp_reading *reading, const char *text)
     gp_listing *adapter = &state->adapter;
     gp_word name;
     double number;
-    if ((state->has_lines && gp_scan(text, "hca_id:")) ||
+    if ((!reading->is_start && gp_scan(text, "hca_id:")) ||
         (state->has_port && gp_scan(text, "vendor_id:")))
         return false;
-    state->has_lines = true;
     if (state->has_port)
         return take_port_line(state, reading, text);
     if (gp_scan(text, "hca_id: %w", &name))

@@ -8,8 +8,7 @@
 typedef struct ibstat {
     gp_listing adapter, listing;
     gp_word generation;
-    bool has_lines, has_port, has_lid;
-    bool is_record;
+    bool has_port, has_lid, is_record;
     double lanes, lane_gbps;
 } ibstat;
 
@@ -133,15 +132,14 @@ static void end_record(ibstat *state, gp_reading *reading)
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     ibstat *state = context;
-    state->is_record |= !state->has_lines && is_record_line(text);
+    state->is_record |= reading->is_start && is_record_line(text);
     if (state->is_record)
         return take_record_line(state, text);
     gp_word name;
     const char *type = gp_scan(text, "CA type: ");
     const bool names_adapter = scan_adapter(text, &name);
-    if ((names_adapter && state->has_lines) || (type && state->has_port))
+    if ((names_adapter && !reading->is_start) || (type && state->has_port))
         return false;
-    state->has_lines = true;
     if (names_adapter)
         state->adapter.name = name;
     else if (type)

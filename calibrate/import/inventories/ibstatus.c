@@ -5,7 +5,6 @@ typedef struct ibstatus {
     gp_listing listing;
     double lanes;
     gp_word generation;
-    size_t line;
     bool lacks_lid;
 } ibstatus;
 
@@ -27,9 +26,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
     const char *rest;
     gp_word word;
     double number;
-    if (state->line && is_heading(text))
+    if (!reading->is_start && is_heading(text))
         return false;
-    state->line = state->line ? state->line : reading->line->number;
     if (gp_scan(text, "Infiniband device '%w' port %n", &word, &number) && number < 256) {
         state->listing.name = word;
         port->number = (uint32_t)number;
@@ -59,7 +57,7 @@ static void close_port(void *context, gp_reading *reading)
     if (!port->layer && !state->lacks_lid) {
         port->layer = GP_LAYER_INFINIBAND;
         if (!*state->listing.name.text)
-            gp_reading_warn(reading, state->line,
+            gp_reading_warn(reading, reading->start_line,
                             "with no link_layer line, the port is taken to be InfiniBand");
     }
     state->listing.tool = "ibstatus";

@@ -8,10 +8,8 @@ enum { REGISTER_BYTES = 400 };
 
 typedef struct lspci {
     gp_listing listing;
-    char entry[REGISTER_BYTES]; /* the heading or register in hand, with the lines that continue it
-                                 */
+    char entry[REGISTER_BYTES]; /* the heading or register in hand, with its further lines */
     bool is_ignored, is_denied, has_status, has_capability;
-    size_t line;
 } lspci;
 
 static const char *const NETWORK_CLASSES[] = {"InfiniBand",
@@ -134,7 +132,7 @@ static void read_entry(lspci *state, const gp_reading *reading)
 /* Through grep there are no headings, and a register that comes again is the next device's. */
 static bool is_next_device(const lspci *state, const char *text)
 {
-    return (state->line && scan_address(text)) ||
+    return scan_address(text) ||
            (state->has_status && (is_status(text) || is_capability(text) || is_control(text))) ||
            (state->has_capability && is_capability(text));
 }
@@ -142,9 +140,8 @@ static bool is_next_device(const lspci *state, const char *text)
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     lspci *state = context;
-    if (is_next_device(state, text))
+    if (!reading->is_start && is_next_device(state, text))
         return false;
-    state->line = state->line ? state->line : reading->line->number;
     const bool is_entry = opens(text);
     if (is_entry || strchr(text, ':'))
         read_entry(state, reading);
@@ -188,7 +185,7 @@ static void close_device(void *context, gp_reading *reading)
                 "%s: lspci was denied the PCIe link and payload sizes; run 'sudo lspci -vv'",
                 gp_lines_name(reading->lines));
     else if (listing->kind == GP_RDMA_DEVICE && state->has_capability && !state->has_status)
-        gp_reading_warn(reading, state->line,
+        gp_reading_warn(reading, reading->start_line,
                         "LnkCap is only what the adapter could do; add the LnkSta line");
     gp_reading_add_device(reading, listing);
 }

@@ -7,7 +7,6 @@ typedef struct mlxlink {
     gp_listing listing;
     gp_word speed;
     double lanes;
-    bool has_lines;
 } mlxlink;
 
 static bool is_heading(const char *text)
@@ -54,11 +53,9 @@ static bool take_slot_line(gp_pci_device *card, const char *text)
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     mlxlink *state = context;
-    const bool is_first = !state->has_lines;
     const char *rest;
-    state->has_lines = true;
     if (is_heading(text))
-        return is_first;
+        return reading->is_start;
     if (!*state->speed.text && (rest = gp_scan(text, "State : ")))
         gp_listing_set_state(&state->listing, rest);
     else if (!*state->speed.text && (rest = gp_scan(text, "Speed : ")))

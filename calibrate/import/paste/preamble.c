@@ -40,15 +40,8 @@ void gp_preamble_note(gp_preamble *preamble, const char *text)
     }
 }
 
-bool gp_preamble_has_addresses(const gp_preamble *preamble)
-{
-    return preamble->has_address[GP_NEAR] && preamble->has_address[GP_PEER];
-}
-
 bool gp_preamble_is_loopback(const gp_preamble *preamble, bool is_ethernet)
 {
-    if (!gp_preamble_has_addresses(preamble))
-        return false;
     if (*preamble->gid[GP_NEAR] && *preamble->gid[GP_PEER])
         return strcmp(preamble->gid[GP_NEAR], preamble->gid[GP_PEER]) == 0;
     /* Ethernet has no LIDs: drivers print 0 or 1 for every port. */

@@ -17,8 +17,7 @@ typedef struct gp_preamble {
 
 void gp_preamble_note(gp_preamble *preamble, const char *text);
 
-/* Whether the addresses can tell a loopback, and whether they do. */
-bool gp_preamble_has_addresses(const gp_preamble *preamble);
+/* For one that has both ends' addresses. */
 bool gp_preamble_is_loopback(const gp_preamble *preamble, bool is_ethernet);
 
 #endif

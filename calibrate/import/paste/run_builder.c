@@ -60,7 +60,7 @@ void gp_builder_set_option(gp_reading *reading, gp_setting setting, double numbe
 void gp_builder_take_preamble(gp_reading *reading, const gp_command *command)
 {
     const gp_preamble *preamble = &reading->preamble;
-    const bool has_addresses = gp_preamble_has_addresses(preamble);
+    const bool has_addresses = preamble->has_address[GP_NEAR] && preamble->has_address[GP_PEER];
     if (!reading->run.link_layer && has_addresses && preamble->lid[GP_NEAR] == 0 &&
         *preamble->gid[GP_NEAR])
         reading->run.link_layer = "Ethernet";
