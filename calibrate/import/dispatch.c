@@ -116,7 +116,7 @@ static bool take_command(dispatch *state, const char *text)
 {
     gp_command *next = &state->next_command;
     if (next->continues && (*text == '-' || !reader_opened_by(text))) {
-        gp_command_continue(next, text);
+        gp_command_add_arguments(next, text);
         return true;
     }
     const gp_word earlier = next->tool;
@@ -221,7 +221,7 @@ static gp_status take_lines(dispatch *state)
     }
     end_stream(state);
     if (reading->status != GP_OK)
-        gp_lines_locate(reading->lines, reading->error);
+        gp_error_locate(reading->error, "%s:%zu", gp_lines_name(reading->lines), state->last_line);
     return reading->status;
 }
 

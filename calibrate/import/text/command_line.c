@@ -1,7 +1,6 @@
 #include "calibrate/import/text/command_line.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -64,10 +63,7 @@ static const tool *tool_named(const char *name)
 
 static gp_word host_at(const char *text)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '-' || text[length] == '_')
-        length++;
-    return gp_word_of(text, length);
+    return gp_word_of(text, gp_name_length(text, "-_"));
 }
 
 /* "[root@node1 ~]# ", "me@node1:~$ ", "node1:~ # ", "node1# " and "$ ". Returns what follows. */
@@ -98,7 +94,7 @@ static const char *skip_prompt(const char *text, gp_word *host)
     return sign + 1 + (sign[1] == ' ');
 }
 
-static void add_arguments(gp_command *command, const char *text)
+void gp_command_add_arguments(gp_command *command, const char *text)
 {
     const size_t used = strlen(command->arguments);
     size_t length = strcspn(text, "|;&>#(");
@@ -118,7 +114,7 @@ static void find_tool(const char *text, bool anywhere, gp_command *command)
         if (known) {
             command->tool = gp_word_of(name, strcspn(name, " "));
             command->valued = known->valued;
-            add_arguments(command, next_word(name));
+            gp_command_add_arguments(command, next_word(name));
         }
         if (known || !anywhere)
             return;
@@ -186,11 +182,6 @@ bool gp_command_parse(const char *text, gp_command *command)
     return true;
 }
 
-void gp_command_continue(gp_command *command, const char *text)
-{
-    add_arguments(command, text);
-}
-
 static gp_word word_at(const char *text)
 {
     return gp_word_of(text, strcspn(text, " "));
@@ -236,7 +227,6 @@ bool gp_command_option(const gp_command *command, char letter, const char *name,
 
 double gp_command_number(const gp_command *command, char letter, const char *name)
 {
-    static const char PREFIXES[] = "KMG";
     gp_word value;
     double number = 0;
     const char *rest = gp_command_option(command, letter, name, &value)
@@ -244,10 +234,7 @@ double gp_command_number(const gp_command *command, char letter, const char *nam
                            : NULL;
     if (!rest || !*rest)
         return rest ? number : 0;
-    const char *prefix = strchr(PREFIXES, *rest);
-    return prefix && (!rest[1] || strcmp(rest + 1, "iB") == 0)
-               ? number * pow(1024, (double)(prefix - PREFIXES + 1))
-               : 0;
+    return isupper((unsigned char)*rest) ? number * gp_unit_scale(rest, GP_BYTES) : 0;
 }
 
 gp_word gp_command_operand(const gp_command *command)

@@ -20,8 +20,8 @@ typedef struct gp_command {
 /* Whether the line is a prompt or a tool's command line. `command` is written only if so. */
 bool gp_command_parse(const char *text, gp_command *command);
 
-/* Adds the line that follows a backslash. */
-void gp_command_continue(gp_command *command, const char *text);
+/* Adds those of a further line, as after a backslash. */
+void gp_command_add_arguments(gp_command *command, const char *text);
 
 /* Whether an option was given, by its letter (or 0) or long name (or NULL), as getopt would read
  * it. `value` may be NULL. */

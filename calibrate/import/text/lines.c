@@ -195,11 +195,6 @@ const char *gp_lines_name(const gp_lines *lines)
     return lines->file->name;
 }
 
-void gp_lines_locate(const gp_lines *lines, gp_error *error)
-{
-    gp_error_locate(error, "%s:%zu", lines->file->name, lines->line.number);
-}
-
 void gp_lines_close(gp_lines *lines)
 {
     if (!lines)

@@ -34,9 +34,6 @@ void gp_lines_repeat(gp_lines *lines);
 /* The path, or "standard input". */
 const char *gp_lines_name(const gp_lines *lines);
 
-/* Puts the file and the last line's number before an error's message. */
-void gp_lines_locate(const gp_lines *lines, gp_error *error);
-
 /* `lines` may be NULL. */
 void gp_lines_close(gp_lines *lines);
 

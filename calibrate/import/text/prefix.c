@@ -42,14 +42,6 @@ static const char *skip_gap(const char *text)
     return !text || !*text ? text : *text == ' ' ? text + 1 : NULL;
 }
 
-static size_t name_length(const char *text, const char *marks)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || (text[length] && strchr(marks, text[length])))
-        length++;
-    return length;
-}
-
 static bool is_listed(const char *name, size_t length, const char *const *list)
 {
     for (; *list; list++)
@@ -108,10 +100,10 @@ static const char *skip_syslog_names(const char *text, gp_prefix *prefix)
 {
     /* These start the tools' own keys of two words, as in "local address:". */
     static const char *const KEYS[] = {"local", "remote", "base", "sm", "phys", "default", NULL};
-    const size_t length = name_length(text, "-.");
+    const size_t length = gp_name_length(text, "-.");
     if (!isalpha((unsigned char)*text) || text[length] != ' ')
         return NULL;
-    const char *program = text + length + 1, *end = program + name_length(program, "-._/@");
+    const char *program = text + length + 1, *end = program + gp_name_length(program, "-._/@");
     const char *after_process = gp_scan(end, "[%n]:", NULL);
     const bool is_named = end != program && *end == ':' && islower((unsigned char)*text) &&
                           !is_listed(text, length, KEYS);
@@ -132,7 +124,7 @@ static const char *skip_level(const char *text)
     const char *after_name = gp_scan(text, "- %w - ", NULL);
     const char *const starts[] = {text + strspn(text, "-[ "), after_name ? after_name : ""};
     for (size_t i = 0; i < GP_COUNT(starts); i++) {
-        const size_t length = name_length(starts[i], "");
+        const size_t length = gp_name_length(starts[i], "");
         const char *end = starts[i] + length, *after_dash = skip_gap(skip_shape(end, " -"));
         if (is_listed(starts[i], length, LEVELS))
             return after_dash ? after_dash : skip_gap(end + strspn(end, "]:"));
@@ -178,7 +170,7 @@ static void add_rank(gp_prefix *prefix, const char *digits)
 /* Open MPI's "[1,0]<stdout>:", perhaps with "[node1:812]" before the channel. */
 static const char *skip_mpi_tag(const char *text, gp_prefix *prefix)
 {
-    const char *close = *text == '[' ? text + 1 + name_length(text + 1, "-._@,") : NULL;
+    const char *close = *text == '[' ? text + 1 + gp_name_length(text + 1, "-._@,") : NULL;
     const char *comma = skip_shape(close, "]") ? memrchr(text, ',', (size_t)(close - text)) : NULL;
     if (!comma)
         return NULL;
@@ -209,7 +201,7 @@ static bool follows_tools_own_number(const char *rest)
 static const char *skip_bracketed_tag(const char *text, gp_prefix *prefix)
 {
     const char *name = text + 1;
-    const size_t length = *text == '[' ? name_length(name, "-._/") : 0;
+    const size_t length = *text == '[' ? gp_name_length(name, "-._/") : 0;
     if (!length || name[length] != ']')
         return NULL;
     const char *end = name + length + 1, *rest = skip_gap(end + (*end == ':'));
@@ -235,7 +227,7 @@ static const char *skip_bracketed_tag(const char *text, gp_prefix *prefix)
 static const char *skip_fabric_tag(const char *text, gp_prefix *prefix)
 {
     static const char *const CHANNELS[] = {"] out:", "] err:", "] run:", "] sudo:", NULL};
-    const char *end = *text == '[' ? text + 1 + name_length(text + 1, "-._@:") : NULL;
+    const char *end = *text == '[' ? text + 1 + gp_name_length(text + 1, "-._@:") : NULL;
     const char *rest = skip_gap(skip_any_shape(end, CHANNELS));
     if (!rest)
         return NULL;
@@ -330,7 +322,7 @@ static bool is_learnt(const char *name, size_t length, const char *rest, gp_pref
 /* Docker Compose's "client-1  | ". */
 static const char *skip_container(const char *text, gp_prefix_context *context, gp_prefix *prefix)
 {
-    const size_t length = name_length(text, "-._"), spaces = strspn(text + length, " ");
+    const size_t length = gp_name_length(text, "-._"), spaces = strspn(text + length, " ");
     const char *bar = text + length + spaces, *rest = *bar == '|' ? skip_gap(bar + 1) : NULL;
     if (!rest || !spaces || !isalpha((unsigned char)*text))
         return NULL;
@@ -349,7 +341,7 @@ static const char *skip_container(const char *text, gp_prefix_context *context, 
 static const char *skip_name(const char *text, gp_prefix_context *context, gp_prefix *prefix)
 {
     const char *piped = gp_scan(text, "(standard input)");
-    size_t length = piped ? (size_t)(piped - text) : name_length(text, "-._/+=");
+    size_t length = piped ? (size_t)(piped - text) : gp_name_length(text, "-._/+=");
     const size_t file = piped && *piped ? length : file_name_length(text, length);
     if (file) {
         length = file;

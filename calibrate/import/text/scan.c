@@ -14,6 +14,14 @@ gp_word gp_word_of(const char *text, size_t length)
     return word;
 }
 
+size_t gp_name_length(const char *text, const char *marks)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || (text[length] && strchr(marks, text[length])))
+        length++;
+    return length;
+}
+
 static char lower(char letter)
 {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);

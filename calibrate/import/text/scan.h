@@ -13,6 +13,9 @@ typedef struct gp_word {
 /* The first `length` bytes of `text`, or as many as there are or as fit. */
 gp_word gp_word_of(const char *text, size_t length);
 
+/* How many letters, digits and `marks` the text starts with. */
+size_t gp_name_length(const char *text, const char *marks);
+
 /* Matches the start of `text`, and returns what follows, or NULL. In the pattern a space matches
  * one or none; %n reads a number and %x a hexadecimal one into a double, and %w a gp_word up to a
  * space or the pattern's next character; and a final $ is the end. A NULL output is skipped, and a

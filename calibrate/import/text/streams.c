@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/base/array.h"
-
 typedef struct gp_held_line {
     struct gp_held_line *next;
     struct gp_stream *stream; /* that of its tag alone */
@@ -20,7 +18,8 @@ typedef struct gp_stream {
     long rank; /* or -1 */
     gp_word host, writer;
     held_line *first, *last;
-    bool is_listed;
+    struct gp_stream *next;
+    size_t number; /* 0 until it is listed */
     /* What the numbers behind its tag have shown. */
     long last_number;
     bool has_zero, has_inner_zero, has_repeat, has_no_rank;
@@ -119,14 +118,10 @@ gp_status gp_streams_sort(gp_streams *held, gp_error *error)
         stream *own = line->stream;
         if (rank_of(line) >= 0)
             GP_TRY(find_rank(held, line, &own, error));
-        if (!own->is_listed) {
-            stream **streams = (stream **)gp_array_room((void *)held->streams, held->count,
-                                                        &held->capacity, sizeof(stream *));
-            if (!streams)
-                return GP_NO_MEMORY(error);
-            held->streams = streams;
-            streams[held->count++] = own;
-            own->is_listed = true;
+        if (!own->number) {
+            *(held->listed ? &held->last_listed->next : &held->listed) = own;
+            held->last_listed = own;
+            own->number = held->earlier_count + ++held->count;
         }
         held->first = line->next;
         append(&own->first, &own->last, line);
@@ -137,15 +132,15 @@ gp_status gp_streams_sort(gp_streams *held, gp_error *error)
 
 bool gp_streams_next(gp_streams *held, gp_line *line)
 {
-    while (held->next < held->count && !held->streams[held->next]->first)
-        held->next++;
-    if (held->next == held->count) {
+    while (held->listed && !held->listed->first)
+        held->listed = held->listed->next;
+    if (!held->listed) {
         const size_t count = held->earlier_count + held->count;
         gp_streams_free(held);
         held->earlier_count = count;
         return false;
     }
-    stream *own = held->streams[held->next];
+    stream *own = held->listed;
     free(held->given);
     held->given = own->first;
     own->first = own->first->next;
@@ -154,7 +149,7 @@ bool gp_streams_next(gp_streams *held, gp_line *line)
                       .number = held->given->line_number,
                       .is_unfinished = held->given->is_unfinished,
                       .has_prefix = true,
-                      .stream = held->earlier_count + held->next + 1,
+                      .stream = own->number,
                       .host = own->host.text,
                       .writer = held->count > 1 ? own->writer.text : ""};
     return true;
@@ -178,7 +173,6 @@ void gp_streams_free(gp_streams *held)
 {
     free_lines(held->first);
     free(held->given);
-    free((void *)held->streams);
     tdestroy(held->tree, free_stream);
     *held = (gp_streams){0};
 }

@@ -7,9 +7,8 @@
 
 typedef struct gp_streams {
     struct gp_held_line *first, *last, *given;
-    struct gp_stream **streams; /* in the order of their first lines */
-    size_t count, capacity, next;
-    size_t earlier_count, held_bytes;
+    struct gp_stream *listed, *last_listed; /* those still to give, by their first lines */
+    size_t count, earlier_count, held_bytes;
     void *tree;
     struct gp_stream *last_stream;
     bool is_sorted;
