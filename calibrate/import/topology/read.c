@@ -75,7 +75,7 @@ static gp_status read_line(reader *state, const gp_line *line, gp_error *error)
 static void warn_of_gaps(const reader *state, const gp_cluster *topology)
 {
     const char *name = gp_lines_name(state->lines);
-    const size_t one_sided = gp_survey_count_one_sided(&state->survey);
+    const size_t one_sided = state->survey.one_sided_links;
     /* A .lst file may list each link once. */
     if (one_sided > 0 && (state->format != &gp_lst_format || one_sided < topology->cable_count))
         gp_warn(state->warnings,

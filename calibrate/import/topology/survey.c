@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/text/scan.h"
 #include "model/base/array.h"
 #include "model/cluster/build.h"
 
@@ -21,11 +22,11 @@ typedef struct gp_survey_node {
     unsigned cabled_ports, highest_port;
 } survey_node;
 
-/* Until the topology is built, the cable's ends hold indexes of nodes. */
 typedef struct gp_survey_link {
-    gp_cable cable;
+    gp_cable cable; /* its ends hold the indexes of these nodes, until the topology is built */
+    survey_node *nodes[2];
     size_t line;
-    bool is_seen_from[2];
+    bool is_seen_from_both;
 } survey_link;
 
 typedef struct survey_port {
@@ -101,7 +102,7 @@ static gp_port_id find_port(const gp_survey *survey, gp_cable_end end)
     return found ? (*found)->id : GP_NO_INDEX;
 }
 
-static gp_status add_link(gp_survey *survey, const gp_cable *cable, gp_error *error)
+static gp_status add_link(gp_survey *survey, const survey_link *link, gp_error *error)
 {
     if (survey->link_count == GP_MAX_CABLES)
         return GP_REFUSE(error, "the fabric is past the limit of %d links", GP_MAX_CABLES);
@@ -111,7 +112,7 @@ static gp_status add_link(gp_survey *survey, const gp_cable *cable, gp_error *er
         return GP_NO_MEMORY(error);
     survey->links = links;
     for (uint32_t side = 0; side < 2; side++) {
-        const gp_cable_end end = cable->ends[side];
+        const gp_cable_end end = link->cable.ends[side];
         survey_port *port = malloc(sizeof *port);
         if (port)
             *port = (survey_port){port_key(end), (gp_port_id)(2 * survey->link_count + side)};
@@ -119,19 +120,23 @@ static gp_status add_link(gp_survey *survey, const gp_cable *cable, gp_error *er
             free(port);
             return GP_NO_MEMORY(error);
         }
-        survey_node *node = survey->nodes[end.device];
+        survey_node *node = link->nodes[side];
         node->cabled_ports++;
         node->highest_port = end.port > node->highest_port ? end.port : node->highest_port;
     }
-    links[survey->link_count++] = (survey_link){*cable, survey->line, {true, false}};
+    links[survey->link_count++] = *link;
+    survey->one_sided_links++;
     return GP_OK;
 }
 
 /* The two ends are asked at different moments. If they disagree, the slower is the safer. */
-static void merge_link(survey_link *known, const gp_cable *seen, uint32_t side)
+static void merge_link(gp_survey *survey, gp_port_id port, const gp_cable *seen)
 {
+    survey_link *known = &survey->links[port / 2];
+    const uint32_t side = port % 2;
     gp_cable *cable = &known->cable;
-    known->is_seen_from[side] = true;
+    survey->one_sided_links -= side && !known->is_seen_from_both;
+    known->is_seen_from_both |= side;
     if (!seen->lacks_speed &&
         (cable->lacks_speed || gp_link_data_bps(seen->link) < gp_link_data_bps(cable->link))) {
         cable->link = seen->link;
@@ -148,51 +153,42 @@ gp_status gp_survey_link(gp_survey *survey, const gp_seen_link *link, gp_error *
 {
     gp_cable cable = {
         .link = link->link, .could_be = link->could_be, .lacks_speed = link->lacks_speed};
+    survey_node *nodes[2];
     gp_port_id known[2];
     for (size_t side = 0; side < 2; side++) {
         const gp_seen_port *port = &link->ends[side];
         if (port->number < 1 || port->number > GP_MAX_PORT_NUMBER)
             return GP_REFUSE(error, "port %u is not from 1 to %d", port->number,
                              GP_MAX_PORT_NUMBER);
-        survey_node *node;
-        GP_TRY(find_node(survey, &port->node, &node, error));
-        cable.ends[side] = (gp_cable_end){node->index, (uint16_t)port->number,
+        GP_TRY(find_node(survey, &port->node, &nodes[side], error));
+        cable.ends[side] = (gp_cable_end){nodes[side]->index, (uint16_t)port->number,
                                           (uint16_t)(port->lid > LAST_UNICAST_LID ? 0 : port->lid)};
         known[side] = find_port(survey, cable.ends[side]);
     }
     if (port_key(cable.ends[0]) == port_key(cable.ends[1]))
         return GP_OK; /* a loopback plug */
     if (known[0] == GP_NO_INDEX && known[1] == GP_NO_INDEX)
-        return add_link(survey, &cable, error);
+        return add_link(survey, &(survey_link){cable, {nodes[0], nodes[1]}, survey->line, false},
+                        error);
     if (known[0] != GP_NO_INDEX && (known[0] ^ 1) == known[1]) {
-        merge_link(&survey->links[known[0] / 2], &cable, known[0] % 2);
+        merge_link(survey, known[0], &cable);
         return GP_OK;
     }
     const size_t side = known[0] == GP_NO_INDEX;
     return GP_REFUSE(error,
                      "port %u of '%s' leads somewhere else on line %zu; keep one listing of the "
                      "fabric in the file",
-                     link->ends[side].number, survey->nodes[cable.ends[side].device]->seen.name,
+                     link->ends[side].number, nodes[side]->seen.name,
                      survey->links[known[side] / 2].line);
-}
-
-size_t gp_survey_count_one_sided(const gp_survey *survey)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < survey->link_count; i++)
-        count += !survey->links[i].is_seen_from[1];
-    return count;
 }
 
 /* iblinkinfo does not say what the far end of a link is. */
 static gp_seen_kind guess_kind(const survey_node *node)
 {
-    static const char *const SWITCH_WORDS[] = {"switch", "MF0;", "infiniscale", "quantum"};
-    for (size_t i = 0; i < GP_COUNT(SWITCH_WORDS); i++)
-        if (strcasestr(node->seen.name, SWITCH_WORDS[i]))
-            return GP_SEEN_SWITCH;
+    static const char *const SWITCH_WORDS[] = {"switch", "MF0;", "infiniscale", "quantum", NULL};
     const bool has_many = node->cabled_ports > 1 || node->highest_port > MOST_ADAPTER_PORTS;
-    return has_many ? GP_SEEN_SWITCH : GP_SEEN_ADAPTER;
+    return has_many || gp_holds_any(node->seen.name, SWITCH_WORDS) ? GP_SEEN_SWITCH
+                                                                   : GP_SEEN_ADAPTER;
 }
 
 static int compare_nodes(const void *a, const void *b)
@@ -243,7 +239,6 @@ static gp_status add_adapter(gp_cluster *topology, const gp_seen_node *seen, uin
 static gp_status add_devices(survey_node **sorted, size_t count, gp_cluster *topology,
                              gp_error *error)
 {
-    qsort(sorted, count, sizeof(survey_node *), compare_nodes);
     bool is_second_port = false;
     for (size_t i = 0; i < count; i++) {
         const gp_seen_node *seen = &sorted[i]->seen;
@@ -275,30 +270,24 @@ static gp_status add_cables(const gp_survey *survey, gp_cluster *topology, gp_er
         gp_cable cable = survey->links[i].cable;
         gp_cable_end ends[2] = {cable.ends[0], cable.ends[1]};
         for (size_t side = 0; side < 2; side++)
-            ends[side].device = survey->nodes[ends[side].device]->device;
+            ends[side].device = survey->links[i].nodes[side]->device;
         const size_t first = port_key(ends[1]) < port_key(ends[0]);
         cable.ends[0] = ends[first];
         cable.ends[1] = ends[!first];
         GP_TRY(gp_cluster_add_cable(topology, &cable, error));
     }
-    if (topology->cable_count > 0)
-        qsort(topology->cables, topology->cable_count, sizeof(gp_cable), compare_cables);
+    qsort(topology->cables, topology->cable_count, sizeof(gp_cable), compare_cables);
     return GP_OK;
 }
 
 gp_status gp_survey_build(gp_survey *survey, gp_cluster *topology, gp_error *error)
 {
-    survey_node **sorted = calloc(survey->node_count + 1, sizeof(survey_node *));
-    if (!sorted)
-        return GP_NO_MEMORY(error);
-    for (size_t i = 0; i < survey->node_count; i++) {
-        sorted[i] = survey->nodes[i];
-        if (sorted[i]->seen.kind == GP_SEEN_UNKNOWN)
-            sorted[i]->seen.kind = guess_kind(sorted[i]);
-    }
-    const gp_status status = add_devices(sorted, survey->node_count, topology, error);
-    free(sorted);
-    GP_TRY(status);
+    survey_node **nodes = survey->nodes;
+    for (size_t i = 0; i < survey->node_count; i++)
+        if (nodes[i]->seen.kind == GP_SEEN_UNKNOWN)
+            nodes[i]->seen.kind = guess_kind(nodes[i]);
+    qsort(nodes, survey->node_count, sizeof(survey_node *), compare_nodes);
+    GP_TRY(add_devices(nodes, survey->node_count, topology, error));
     GP_TRY(add_cables(survey, topology, error));
     topology->unconnected_ports = survey->unconnected_ports;
     return gp_cluster_finish(topology, error);

@@ -1,6 +1,6 @@
 /* Collects what a tool's output says of nodes and links, in any order and from either end. */
-#ifndef GP_IMPORT_TOPOLOGY_SURVEY_H
-#define GP_IMPORT_TOPOLOGY_SURVEY_H
+#ifndef GP_CALIBRATE_IMPORT_TOPOLOGY_SURVEY_H
+#define GP_CALIBRATE_IMPORT_TOPOLOGY_SURVEY_H
 
 #include "model/cluster/cluster.h"
 
@@ -31,6 +31,7 @@ typedef struct gp_seen_link {
 typedef struct gp_survey {
     size_t line; /* of the record being read */
     size_t unconnected_ports, inactive_ports;
+    size_t one_sided_links; /* listed from one end only */
     void *node_tree, *port_tree;
     struct gp_survey_node **nodes;
     size_t node_count, node_capacity;
@@ -41,9 +42,7 @@ typedef struct gp_survey {
 gp_status gp_survey_node(gp_survey *survey, const gp_seen_node *node, gp_error *error);
 gp_status gp_survey_link(gp_survey *survey, const gp_seen_link *link, gp_error *error);
 
-/* The links that were listed from one end only. */
-size_t gp_survey_count_one_sided(const gp_survey *survey);
-
+/* For a survey with at least one link. Afterwards it can only be freed. */
 gp_status gp_survey_build(gp_survey *survey, gp_cluster *topology, gp_error *error);
 void gp_survey_free(gp_survey *survey);
 
