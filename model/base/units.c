@@ -17,16 +17,11 @@
 
 enum { MAX_QUANTITY_BYTES = 64, MAX_UNITS = 16 };
 
-typedef struct unit {
-    const char *name;
-    double scale;
-} unit;
-
 typedef struct dimension_row {
     const char *example;
     bool needs_unit;
     size_t printed; /* the first units, ascending, are the ones that we write */
-    unit units[MAX_UNITS];
+    gp_unit units[MAX_UNITS];
 } dimension_row;
 
 /* clang-format off */
@@ -101,7 +96,7 @@ double gp_unit_scale(const char *name, gp_dimension dimension)
     /* "64kb" would be bits; "64kib" is only ever a careless "KiB". */
     if (dimension == GP_BYTES && length > 0 && length < 3 && name[length - 1] == 'b')
         return 0;
-    for (const unit *known = DIMENSIONS[dimension].units; known->name; known++)
+    for (const gp_unit *known = DIMENSIONS[dimension].units; known->name; known++)
         if (strcasecmp(known->name, name) == 0)
             return known->scale;
     return 0;
@@ -215,24 +210,25 @@ gp_status gp_quantity_parse(const char *text, gp_dimension dimension, double *va
     return GP_OK;
 }
 
-static const unit *unit_for(double value, gp_dimension dimension, bool must_divide)
+gp_unit gp_largest_unit(double value, gp_dimension dimension)
 {
     const dimension_row *row = &DIMENSIONS[dimension];
     size_t chosen = row->printed - 1;
-    while (chosen > 0 && (fabs(value) < row->units[chosen].scale * 0.9995 ||
-                          (must_divide && fmod(value, row->units[chosen].scale) != 0)))
+    while (chosen > 0 && fabs(value) < row->units[chosen].scale * 0.9995)
         chosen--;
-    return &row->units[chosen];
+    return row->units[chosen];
 }
 
 gp_text gp_quantity_exact(double value, gp_dimension dimension)
 {
-    const unit *chosen = unit_for(value, dimension, dimension == GP_BYTES);
-    if (dimension == GP_BYTES && (value <= 4096 || chosen->scale == 1))
+    gp_unit chosen = gp_largest_unit(value, dimension);
+    while (dimension == GP_BYTES && chosen.scale > 1 && fmod(value, chosen.scale) != 0)
+        chosen = gp_largest_unit(chosen.scale / KIB, GP_BYTES);
+    if (dimension == GP_BYTES && (value <= 4096 || chosen.scale == 1))
         return gp_text_of("%.0f", value);
     if (dimension == GP_SHARE)
         return gp_text_of("%.10g", value);
-    return gp_text_of("%.12g%s", value / chosen->scale, chosen->name);
+    return gp_text_of("%.12g%s", value / chosen.scale, chosen.name);
 }
 
 double gp_round_to_figures(double value, int figures)
@@ -250,14 +246,14 @@ gp_text gp_figures_text(double value, int figures)
 
 gp_text gp_quantity_text(double value, gp_dimension dimension)
 {
-    const unit *chosen = unit_for(value, dimension, false);
-    const double scaled = value / chosen->scale;
-    const char *space = *chosen->name && dimension != GP_SHARE ? " " : "";
+    const gp_unit chosen = gp_largest_unit(value, dimension);
+    const double scaled = value / chosen.scale;
+    const char *space = *chosen.name && dimension != GP_SHARE ? " " : "";
     const bool measured =
         dimension == GP_SECONDS || dimension == GP_BIT_RATE || dimension == GP_FREQUENCY;
     if (!measured && fabs(scaled) < 1000)
-        return gp_text_of("%.3g%s%s", scaled, space, chosen->name);
-    return gp_text_of("%s%s%s", gp_figures_text(scaled, 3).text, space, chosen->name);
+        return gp_text_of("%.3g%s%s", scaled, space, chosen.name);
+    return gp_text_of("%s%s%s", gp_figures_text(scaled, 3).text, space, chosen.name);
 }
 
 gp_text gp_rate_text(double rate_bps)

@@ -32,6 +32,14 @@ gp_status gp_quantity_parse(const char *text, gp_dimension dimension, double *va
  * dimension. */
 double gp_unit_scale(const char *name, gp_dimension dimension);
 
+typedef struct gp_unit {
+    const char *name;
+    double scale;
+} gp_unit;
+
+/* Of the units that we write, the largest of which the value is at least one. */
+gp_unit gp_largest_unit(double value, gp_dimension dimension);
+
 /* For files and flags; gp_quantity_parse reads it back: "64KiB", "97.53125Gb/s". */
 gp_text gp_quantity_exact(double value, gp_dimension dimension);
 

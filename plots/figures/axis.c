@@ -2,28 +2,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { X_TICK_PIXELS = 66, Y_TICK_PIXELS = 34, MARGIN_PIXELS = 80, MOST_UNITS = 5 };
-
-/* Each dimension's units, from the smallest. */
-static const gp_unit UNITS[][MOST_UNITS] = {
-    [GP_NUMBER] = {{"", 1}},
-    [GP_WHOLE] = {{"", 1}},
-    [GP_BYTES] = {{"B", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}},
-    [GP_SECONDS] = {{"ns", 1e-9}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}},
-    [GP_METRES] = {{"m", 1}, {"km", 1e3}},
-    [GP_BIT_RATE] = {{"b/s", 1}, {"kb/s", 1e3}, {"Mb/s", 1e6}, {"Gb/s", 1e9}},
-    [GP_FREQUENCY] = {{"pps", 1}, {"kpps", 1e3}, {"Mpps", 1e6}},
-    [GP_SHARE] = {{"%", 0.01}},
-};
+enum { X_TICK_PIXELS = 66, Y_TICK_PIXELS = 34, MARGIN_PIXELS = 80 };
 
 gp_unit gp_unit_for(double value, gp_dimension dimension)
 {
-    const gp_unit *units = UNITS[dimension];
-    size_t i = 0;
-    while (i + 1 < MOST_UNITS && units[i + 1].name && fabs(value) >= 0.9995 * units[i + 1].scale)
-        i++;
-    return units[i];
+    const gp_unit unit = gp_largest_unit(value, dimension);
+    return strcmp(unit.name, "us") == 0 ? (gp_unit){"µs", unit.scale} : unit;
 }
 
 gp_text gp_tick_text(double value, gp_dimension dimension)

@@ -25,12 +25,7 @@ void gp_figure_y_axis(gp_figure *figure, const gp_axis *axis);
 /* For a plot that gives half its width to the names of its rows. */
 void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis);
 
-typedef struct gp_unit {
-    const char *name;
-    double scale;
-} gp_unit;
-
-/* The largest unit of which the value is at least one. */
+/* As gp_largest_unit, but with "µs" for the terminal's "us". */
 gp_unit gp_unit_for(double value, gp_dimension dimension);
 
 /* A result to three figures: "97.0 Gb/s", "1.20 µs". */
