@@ -4,8 +4,6 @@
 
 #include "model/base/names.h"
 
-#include "model/catalogue/link_lineup.h"
-
 const char *gp_link_layer_name(gp_link_layer layer)
 {
     static const char *const NAMES[] = {NULL, "InfiniBand", "Ethernet"};

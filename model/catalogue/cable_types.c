@@ -5,16 +5,10 @@
 /* Guessed: some vendor may sell a copper cable this many times as long as any that is listed. */
 #define UNLISTED_REACH 2
 
-static double number_of(const gp_catalogue *catalogue, const gp_part *part, gp_setting setting)
-{
-    const gp_part *holder = gp_part_holder(catalogue, part, setting);
-    return holder ? holder->own.number[setting] : 0;
-}
-
 double gp_part_reach_m(const gp_catalogue *catalogue, const gp_part *part)
 {
-    return number_of(catalogue, part,
-                     part->kind == GP_PART_CABLE ? GP_SET_CABLE : GP_SET_SWITCH_REACH);
+    return gp_part_number(catalogue, part,
+                          part->kind == GP_PART_CABLE ? GP_SET_CABLE : GP_SET_SWITCH_REACH);
 }
 
 gp_cable_need gp_cable_needed(const gp_catalogue *catalogue, gp_link link, double length_m,
@@ -25,8 +19,8 @@ gp_cable_need gp_cable_needed(const gp_catalogue *catalogue, gp_link link, doubl
     for (size_t i = 0; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
         if (part->kind != GP_PART_CABLE || !gp_part_is_typical_for(part, generation.text) ||
-            (!between_switches && number_of(catalogue, part, GP_SET_SWITCHES) >= GP_ENDS) ||
-            (medium != GP_ANY_MEDIUM && number_of(catalogue, part, GP_SET_MEDIUM) != medium))
+            (!between_switches && gp_part_number(catalogue, part, GP_SET_SWITCHES) >= GP_ENDS) ||
+            (medium != GP_ANY_MEDIUM && gp_part_number(catalogue, part, GP_SET_MEDIUM) != medium))
             continue;
         const double reach_m = gp_part_reach_m(catalogue, part);
         if (!need.farthest || reach_m > gp_part_reach_m(catalogue, need.farthest))
@@ -42,7 +36,7 @@ const gp_part *gp_extender_sold(const gp_catalogue *catalogue, gp_link link, dou
     for (size_t i = 0; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
         if (part->kind != GP_PART_SWITCH || !part->is_sold || part->is_family ||
-            number_of(catalogue, part, GP_SET_SWITCH_EXTENDS) == 0)
+            gp_part_number(catalogue, part, GP_SET_SWITCH_EXTENDS) == 0)
             continue;
         const double reach_m = gp_part_reach_m(catalogue, part);
         if (gp_part_can_run(catalogue, part, link) && (reach_m == 0 || reach_m >= length_m))

@@ -96,6 +96,12 @@ const gp_part *gp_part_holder(const gp_catalogue *catalogue, const gp_part *part
     return part;
 }
 
+double gp_part_number(const gp_catalogue *catalogue, const gp_part *part, gp_setting setting)
+{
+    const gp_part *holder = gp_part_holder(catalogue, part, setting);
+    return holder ? holder->own.number[setting] : 0;
+}
+
 void gp_part_fill(const gp_catalogue *catalogue, const gp_part *part, int end,
                   gp_settings *settings)
 {

@@ -67,6 +67,9 @@ const gp_part *gp_catalogue_find_pci(const gp_catalogue *catalogue, unsigned ven
 const gp_part *gp_part_holder(const gp_catalogue *catalogue, const gp_part *part,
                               gp_setting setting);
 
+/* That value; 0 if there is none. */
+double gp_part_number(const gp_catalogue *catalogue, const gp_part *part, gp_setting setting);
+
 /* Gives `settings` each value of the part that it lacks, at one end. */
 void gp_part_fill(const gp_catalogue *catalogue, const gp_part *part, int end,
                   gp_settings *settings);

@@ -6,7 +6,7 @@
 #define ASSUMED_ETHERNET ((gp_link){GP_ETHERNET, 100})
 
 enum { INFINIBAND, ETHERNET, FABRICS };
-enum { MOST_STATED = GP_ENDS + 1, PORT_LANES = 4 };
+enum { MOST_STATED = GP_ENDS + 1 };
 
 /* A part's fastest link on each fabric; the width is 0 where it has none. */
 typedef struct top_links {
@@ -26,17 +26,12 @@ static bool has_any(const top_links *top)
     return top->on[INFINIBAND].width || top->on[ETHERNET].width;
 }
 
-static bool is_within(gp_link link, gp_link top)
-{
-    return top.width && link.speed <= top.speed && gp_link_data_bps(link) <= gp_link_data_bps(top);
-}
-
 /* A switch makes an 8x or 12x link of two or three of its ports. */
 static bool runs(const top_links *top, gp_link link)
 {
-    if (top->is_switch && link.speed != GP_ETHERNET && link.width > PORT_LANES)
-        link.width = PORT_LANES;
-    return is_within(link, top->on[link.speed == GP_ETHERNET]);
+    if (top->is_switch && link.speed != GP_ETHERNET && link.width > GP_PORT_LANES)
+        link.width = GP_PORT_LANES;
+    return gp_link_is_within(link, top->on[link.speed == GP_ETHERNET]);
 }
 
 static top_links top_of(const gp_catalogue *catalogue, const gp_part *part)
@@ -47,8 +42,7 @@ static top_links top_of(const gp_catalogue *catalogue, const gp_part *part)
     for (int fabric = 0; fabric < FABRICS; fabric++) {
         const gp_setting setting = TOP[part->kind][fabric];
         const gp_part *holder = gp_part_holder(catalogue, part, setting);
-        if (holder)
-            top.on[fabric] = gp_link_decode(holder->own.number[setting]);
+        top.on[fabric] = gp_link_decode(gp_part_number(catalogue, part, setting));
         top.is_borrowed &= !holder || !holder->is_users;
     }
     return top;
@@ -91,9 +85,9 @@ static gp_status add_stated(const gp_catalogue *catalogue, const gp_settings *se
 
 static gp_link trained_link(gp_link a, gp_link b)
 {
-    if (is_within(a, b))
+    if (gp_link_is_within(a, b))
         return a;
-    if (is_within(b, a))
+    if (gp_link_is_within(b, a))
         return b;
     return (gp_link){a.speed < b.speed ? a.speed : b.speed, (int)fmin(a.width, b.width)};
 }

@@ -28,6 +28,14 @@ static const struct {
 static const int WIDTHS[] = {4, 1, 2, 8, 12};
 static const int ETHERNET_GBPS[] = {100, 1, 10, 25, 40, 50, 56, 200, 400, 800};
 
+static const gp_link SOLD[] = {
+    {GP_SDR, 4},        {GP_DDR, 4},        {GP_QDR, 4},        {GP_FDR10, 4},
+    {GP_FDR, 4},        {GP_EDR, 4},        {GP_HDR, 2},        {GP_HDR, 4},
+    {GP_NDR, 2},        {GP_NDR, 4},        {GP_XDR, 4},        {GP_ETHERNET, 10},
+    {GP_ETHERNET, 25},  {GP_ETHERNET, 40},  {GP_ETHERNET, 50},  {GP_ETHERNET, 100},
+    {GP_ETHERNET, 200}, {GP_ETHERNET, 400}, {GP_ETHERNET, 800},
+};
+
 /* Codeword lengths are specified (IEEE 802.3 clauses 74, 91 and 134). RS(271,257) alone does not
  * fit in the room that transcoding frees. */
 static const struct {
@@ -127,6 +135,32 @@ double gp_link_data_bps(gp_link link)
 const char *gp_link_coding(gp_link link)
 {
     return SPEEDS[link.speed].coding;
+}
+
+bool gp_link_is_within(gp_link link, gp_link top)
+{
+    return top.width && link.speed <= top.speed && gp_link_data_bps(link) <= gp_link_data_bps(top);
+}
+
+bool gp_sold_link(size_t index, gp_link *link)
+{
+    if (index < GP_COUNT(SOLD))
+        *link = SOLD[index];
+    return index < GP_COUNT(SOLD);
+}
+
+bool gp_faster_link(gp_link link, gp_link *faster)
+{
+    if (link.speed != GP_ETHERNET && link.width < GP_PORT_LANES) {
+        *faster = (gp_link){link.speed, GP_PORT_LANES};
+        return true;
+    }
+    /* Half a step, such as QDR to FDR10, is nobody's upgrade. */
+    for (size_t i = 0; gp_sold_link(i, faster); i++)
+        if (gp_same_fabric(link, *faster) &&
+            gp_link_data_bps(*faster) >= 1.5 * gp_link_data_bps(link))
+            return true;
+    return false;
 }
 
 double gp_fec_efficiency(gp_fec fec)

@@ -17,6 +17,8 @@ typedef enum gp_speed {
     GP_ETHERNET,
 } gp_speed;
 
+enum { GP_PORT_LANES = 4 }; /* InfiniBand's full width */
+
 typedef struct gp_link {
     gp_speed speed;
     int width; /* lanes; on Ethernet, the nominal Gb/s */
@@ -53,6 +55,20 @@ double gp_link_data_bps(gp_link link);
 
 /* "8b/10b" and so on. */
 const char *gp_link_coding(gp_link link);
+
+static inline bool gp_same_fabric(gp_link a, gp_link b)
+{
+    return (a.speed == GP_ETHERNET) == (b.speed == GP_ETHERNET);
+}
+
+/* Whether a port whose fastest link is `top`, on the same fabric, can run `link`. */
+bool gp_link_is_within(gp_link link, gp_link top);
+
+/* The links that are sold, slowest first, InfiniBand and then Ethernet. False after the last. */
+bool gp_sold_link(size_t index, gp_link *link);
+
+/* The full width of a narrow link, or else the next generation. False if there is none. */
+bool gp_faster_link(gp_link link, gp_link *faster);
 
 /* The share of the data rate that a FEC mode leaves, and the delay that it adds to each hop. */
 double gp_fec_efficiency(gp_fec fec);

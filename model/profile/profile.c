@@ -1,9 +1,6 @@
 /* Which of a profile's values still hold once the user has changed part of the set-up. */
 #include "model/profile/profile.h"
 
-#include "model/hardware/link.h"
-#include "model/hardware/pcie.h"
-
 /* What the user's settings replace. */
 typedef struct changes {
     bool adapter[GP_ENDS], host[GP_ENDS];
@@ -34,20 +31,18 @@ static bool link_came_with_adapter(const gp_profile *profile)
 
 static void note_new_link(const gp_profile *profile, const gp_settings *given, changes *changed)
 {
-    const gp_link new = gp_link_decode(given->number[GP_SET_LINK]);
+    const gp_link link = gp_link_decode(given->number[GP_SET_LINK]);
     const gp_link old = gp_link_decode(profile->parts.number[GP_SET_LINK]);
     changed->link = true;
-    changed->generation = new.speed != old.speed || new.speed == GP_ETHERNET;
-    changed->fabric_kind = (new.speed == GP_ETHERNET) != (old.speed == GP_ETHERNET);
+    changed->generation = link.speed != old.speed || link.speed == GP_ETHERNET;
+    changed->fabric_kind = !gp_same_fabric(link, old);
     if (gp_settings_has(&profile->setup, GP_SET_HCA) || gp_settings_has(given, GP_SET_HCA))
         return;
     /* Nobody named the adapter. It stays for any link that it can run. */
     const bool knows_best =
-        new.speed != GP_ETHERNET &&gp_settings_has(&profile->parts, GP_SET_HCA_LINK);
+        link.speed != GP_ETHERNET && gp_settings_has(&profile->parts, GP_SET_HCA_LINK);
     const gp_link best = knows_best ? gp_link_decode(profile->parts.number[GP_SET_HCA_LINK]) : old;
-    changed->keeps_assumed_adapter =
-        !changed->fabric_kind &&
-        new.speed <= best.speed &&gp_link_data_bps(new) <= gp_link_data_bps(best);
+    changed->keeps_assumed_adapter = !changed->fabric_kind && gp_link_is_within(link, best);
     if (!changed->keeps_assumed_adapter)
         changed->adapter[GP_NEAR] = changed->adapter[GP_PEER] = true;
 }

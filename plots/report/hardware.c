@@ -1,5 +1,4 @@
 /* Other choices of MTU, link and slot. */
-#include "model/catalogue/link_lineup.h"
 #include "model/hardware/pcie.h"
 #include "plots/figures/bars.h"
 #include "plots/figures/heat_map.h"

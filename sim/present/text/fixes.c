@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/catalogue/link_lineup.h"
 #include "sim/study/whatif/override.h"
 
 enum { ROCE_HEADER_ROOM_BYTES = 96 };

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "model/catalogue/link_lineup.h"
-
 /* Guessed odds of the far end alone, where both ends are in question. */
 #define FAR_END 0.3
 

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/catalogue/link_lineup.h"
-
 /* The rate one way that a run of large messages shows its path to have; or 0. */
 static double shown_bps_of(const gp_run_verdict *run)
 {

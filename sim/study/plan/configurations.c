@@ -5,7 +5,6 @@
 
 #include "model/base/array.h"
 #include "model/catalogue/cable_types.h"
-#include "model/catalogue/link_lineup.h"
 #include "model/catalogue/top_link.h"
 #include "sim/study/whatif/override.h"
 
@@ -185,7 +184,7 @@ static gp_status add_links(gp_configurations *list, const gp_part *adapter, gp_e
 {
     const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_settings *given = list->given;
-    const gp_slot capable = gp_slot_decode(gp_adapter_number(catalogue, adapter, GP_SET_HCA_PCIE));
+    const gp_slot capable = gp_slot_decode(gp_part_number(catalogue, adapter, GP_SET_HCA_PCIE));
     if (!capable.generation || !capable.lanes)
         return GP_OK;
     const gp_part *stated = named_part(list, given, GP_PART_SWITCH, GP_SET_SWITCH);
@@ -197,7 +196,7 @@ static gp_status add_links(gp_configurations *list, const gp_part *adapter, gp_e
         else if (!suits_fabric(given, link) ||
                  (stated && !gp_part_can_run(catalogue, stated, link)))
             continue;
-        const double fastest = gp_adapter_number(
+        const double fastest = gp_part_number(
             catalogue, adapter, link.speed == GP_ETHERNET ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK);
         const gp_configuration hardware = {.adapter = adapter,
                                            .link = link,

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "model/catalogue/link_lineup.h"
 #include "sim/study/plan/evaluate.h"
 #include "sim/study/tune/evaluate.h"
 

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "model/catalogue/link_lineup.h"
 #include "sim/study/whatif/override.h"
 
 enum {
@@ -66,7 +65,7 @@ static gp_settings with_adapter(const gp_catalogue *catalogue, const gp_settings
         if (end == GP_NEAR || gp_settings_has(given, hca))
             gp_settings_put_name(&changes, hca, adapter->name, GP_FROM_FLAG);
         if (end == GP_NEAR || gp_settings_has(given, pcie))
-            gp_settings_put(&changes, pcie, gp_adapter_number(catalogue, adapter, GP_SET_HCA_PCIE),
+            gp_settings_put(&changes, pcie, gp_part_number(catalogue, adapter, GP_SET_HCA_PCIE),
                             GP_FROM_FLAG);
     }
     return changes;
