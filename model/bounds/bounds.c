@@ -52,7 +52,7 @@ static void one_way_limits(const gp_system *system, const gp_demand *demand, dou
     hz[GP_LIMIT_SOURCE_PCIE] = busier_way_hz(source, &demand->nodes[demand->source_end]);
     hz[GP_LIMIT_SINK_PCIE] =
         busier_way_hz(&system->nodes[demand->sink_end], &demand->nodes[demand->sink_end]);
-    gp_tightest_credit_loop(system, demand, &hz[GP_LIMIT_CREDITS]);
+    hz[GP_LIMIT_CREDITS] = gp_tightest_credit_loop(system, demand).messages_hz;
     hz[GP_LIMIT_WINDOW] = gp_window_loop_of(system, demand).messages_hz;
     hz[GP_LIMIT_MESSAGE_RATE] =
         fmin(work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz,
@@ -205,7 +205,6 @@ gp_bounds gp_bounds_of(const gp_system *system)
     const double ways = is_duplex(&system->work) ? 2 : 1;
     const double message_bits = 8.0 * demands[0].wire_message.counted_bytes;
     const bool rate_is_given = gp_settings_has(&system->settings, GP_SET_LINK_RATE);
-    double hz[GP_LIMITS];
     gp_bounds bounds = {
         .advertised_bps =
             ways * (rate_is_given ? system->data_rate_bps : gp_link_advertised_bps(system->link)),
@@ -213,7 +212,7 @@ gp_bounds gp_bounds_of(const gp_system *system)
         .usable_bps = ways * system->hops[0].rate_bps,
         .ceiling_bps = ways * ceiling_hz(system, &demands[0]) * message_bits,
         .message = demands[0].data,
-        .credits = gp_tightest_credit_loop(system, &demands[0], &hz[GP_LIMIT_CREDITS]),
+        .credits = gp_tightest_credit_loop(system, &demands[0]),
         .one_way_s = window.one_way_s,
         .round_trip_s = window.round_trip_s,
         .window_bytes = window.messages * demands[0].wire_message.counted_bytes,
@@ -221,6 +220,7 @@ gp_bounds gp_bounds_of(const gp_system *system)
         .round_messages = window.round_messages * (system->work.bidirectional ? 2 : 1),
         .is_duplex = is_duplex(&system->work),
     };
+    double hz[GP_LIMITS];
     find_limits(system, demands, hz);
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
         bounds.limit_bps[limit] = hz[limit] * message_bits;

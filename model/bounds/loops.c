@@ -40,6 +40,7 @@ gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *deman
         loop.at_hand_bytes = end->lane_blocks * GP_CREDIT_BLOCK_BYTES;
         loop.needed_bytes =
             ceil(loop.round_trip_s / packet_s) * loop.packet_blocks * GP_CREDIT_BLOCK_BYTES;
+        loop.messages_hz = loop.packets_held / loop.round_trip_s / demand->data.packets;
         covered_s = loop.packets_held * packet_s;
     } else {
         /* The pause can wait behind a packet, and find the sender in the middle of another. */
@@ -47,6 +48,7 @@ gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *deman
         loop.packets_held = floor(end->buffer_bytes / packet_bytes);
         loop.at_hand_bytes = end->headroom_bytes;
         loop.needed_bytes = ceil(loop.round_trip_s * hop->rate_bps / 8);
+        loop.messages_hz = INFINITY;
         covered_s = end->headroom_bytes * 8 / hop->rate_bps;
     }
     const double fec_s = gp_fec_delay_s((gp_fec)system->settings.number[GP_SET_FEC], system->link);
@@ -61,8 +63,7 @@ static double cover(const gp_system *system, const gp_credit_loop *loop)
            loop->round_trip_s;
 }
 
-gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand,
-                                       double *messages_hz)
+gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand)
 {
     gp_credit_loop tightest = gp_credit_loop_of(system, demand, system->longest_hop);
     for (size_t i = 0; i < system->hop_count; i++) {
@@ -70,9 +71,6 @@ gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand 
         if (cover(system, &loop) < cover(system, &tightest))
             tightest = loop;
     }
-    *messages_hz = system->protocol == GP_INFINIBAND
-                       ? cover(system, &tightest) / demand->data.packets
-                       : INFINITY;
     return tightest;
 }
 

@@ -15,6 +15,7 @@ typedef struct gp_credit_loop {
     double at_hand_bytes;  /* the lane's buffer; on RoCE, the headroom */
     double needed_bytes;   /* the same, for the wire's full rate; on RoCE, for no loss */
     double longest_full_m; /* the longest cable for which `at_hand_bytes` is enough */
+    double messages_hz;    /* that the loop allows; INFINITY on RoCE */
     bool buffer_is_guess;
 } gp_credit_loop;
 
@@ -22,10 +23,7 @@ typedef struct gp_credit_loop {
 double gp_path_flight_s(const gp_system *system);
 
 gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *demand, size_t index);
-
-/* The tightest hop's loop, and the messages a second that it allows. */
-gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand,
-                                       double *messages_hz);
+gp_credit_loop gp_tightest_credit_loop(const gp_system *system, const gp_demand *demand);
 
 typedef struct gp_window_loop {
     double one_way_s;
