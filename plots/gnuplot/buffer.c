@@ -50,83 +50,61 @@ void gp_buffer_join(gp_buffer *buffer, const gp_buffer *more)
     buffer->has_failed |= more->has_failed;
 }
 
-/* Such as U+FFFE, which XML and cairo refuse: U+FDD0 to U+FDEF, and the last two of each plane. */
-static bool has_noncharacter(const char *utf8)
+/* UTF-8 without what XML and cairo refuse: U+FDD0 to U+FDEF, and the last two of each plane. */
+static bool is_sound_utf8(const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)utf8; *at; at++) {
+    if (!gp_is_utf8(text))
+        return false;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         const bool is_plane_end =
             (at[0] == 0xEF && at[1] == 0xBF && at[2] >= 0xBE) ||
             (at[0] >= 0xF0 && (at[1] & 0x0F) == 0x0F && at[2] == 0xBF && at[3] >= 0xBE);
         if (is_plane_end || (at[0] == 0xEF && at[1] == 0xB7 && at[2] >= 0x90 && at[2] <= 0xAF))
-            return true;
+            return false;
     }
-    return false;
+    return true;
 }
 
-/* What stands for the character at `at`, or NULL for itself. `before` stood for the last one. */
-typedef const char *escaper(const char *at, const char *before);
-
-static void put_escaped(gp_buffer *buffer, const char *text, escaper *escape)
+static char plain_byte(char written, bool is_utf8)
 {
-    const bool is_utf8 = gp_is_utf8(text) && !has_noncharacter(text);
-    for (const char *instead = NULL; *text; text++) {
-        const unsigned char byte = (unsigned char)*text;
-        instead = byte < ' ' || byte == 0x7f ? " "
-                  : byte > 0x7f && !is_utf8  ? "?"
-                  : escape                   ? escape(text, instead)
-                                             : NULL;
-        gp_buffer_add(buffer, instead ? instead : text, instead ? strlen(instead) : 1);
-    }
-}
-
-/* Octal escapes are the only ones that scripts and data files share. After one that starts with a
- * 0, gnuplot 5 would read a fourth digit and gnuplot 6 would not, so digits are escaped there. */
-static const char *gnuplot_escape(const char *at, const char *before)
-{
-    static const char *const DIGITS[] = {"\\060", "\\061", "\\062", "\\063",
-                                         "\\064", "\\065", "\\066", "\\067"};
-    if (before && strncmp(before, "\\0", 2) == 0 && *at >= '0' && *at <= '7')
-        return DIGITS[*at - '0'];
-    switch (*at) {
-    case '"':
-        return "\\042";
-    case '\\':
-        return "\\134";
-    case '`':
-        return "\\140";
-    case '@':
-        return "\\100";
-    case '&': /* the SVG terminal copies "&#x" unescaped; a word joiner parts it unseen */
-        return at[1] == '#' ? "&\u2060" : NULL;
-    default:
-        return NULL;
-    }
-}
-
-static const char *html_escape(const char *at, const char *before)
-{
-    (void)before;
-    static const char SPECIAL[] = "<>&\"'";
-    static const char *const ENTITIES[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
-    const char *special = strchr(SPECIAL, *at);
-    return special ? ENTITIES[special - SPECIAL] : NULL;
+    const unsigned char byte = (unsigned char)written;
+    return (char)(byte < ' ' || byte == 0x7f ? ' ' : byte > 0x7f && !is_utf8 ? '?' : byte);
 }
 
 void gp_buffer_put_plain(gp_buffer *buffer, const char *text)
 {
-    put_escaped(buffer, text, NULL);
+    for (const bool is_utf8 = is_sound_utf8(text); *text; text++)
+        gp_buffer_printf(buffer, "%c", plain_byte(*text, is_utf8));
 }
 
+/* Octal escapes are the only ones that scripts and data files share. After one that starts with a
+ * 0, gnuplot 5 would read a fourth digit and gnuplot 6 would not, so digits are escaped there. */
 void gp_buffer_put_gnuplot(gp_buffer *buffer, const char *text)
 {
+    const bool is_utf8 = is_sound_utf8(text);
     gp_buffer_put(buffer, "\"");
-    put_escaped(buffer, text, gnuplot_escape);
+    for (bool escapes_digits = false; *text; text++) {
+        const bool is_escaped = strchr(escapes_digits ? "\"\\`@01234567" : "\"\\`@", *text);
+        gp_buffer_printf(buffer, is_escaped ? "\\%03o" : "%c", plain_byte(*text, is_utf8));
+        escapes_digits = is_escaped && *text < 0100;
+        /* The SVG terminal copies "&#x" unescaped; a word joiner parts it unseen. */
+        if (text[0] == '&' && text[1] == '#')
+            gp_buffer_put(buffer, "\u2060");
+    }
     gp_buffer_put(buffer, "\"");
 }
 
 void gp_buffer_put_html(gp_buffer *buffer, const char *text)
 {
-    put_escaped(buffer, text, html_escape);
+    static const char SPECIAL[] = "<>&\"'";
+    static const char *const ENTITIES[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
+    for (const bool is_utf8 = is_sound_utf8(text); *text; text++) {
+        const char *special = strchr(SPECIAL, *text);
+        if (special)
+            gp_buffer_put(buffer, ENTITIES[special - SPECIAL]);
+        else
+            gp_buffer_printf(buffer, "%c", plain_byte(*text, is_utf8));
+    }
 }
 
 const char *gp_buffer_text(const gp_buffer *buffer)
