@@ -1,7 +1,6 @@
 #include "plots/document/document.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "model/base/array.h"
 #include "plots/gnuplot/draw.h"
@@ -9,24 +8,19 @@
 void gp_document_add(gp_document *document, gp_block_kind kind, const char *const *texts,
                      size_t count)
 {
-    gp_block *blocks =
-        gp_array_room(document->blocks, document->count, &document->capacity, sizeof *blocks);
-    if (!blocks) {
-        document->has_failed = true;
+    if (GP_ARRAY_GROW(document->blocks, document->count, document->capacity, NULL) != GP_OK) {
+        document->pool.has_failed = true;
         return;
     }
-    document->blocks = blocks;
-    gp_block *block = &blocks[document->count++];
+    gp_block *block = &document->blocks[document->count++];
     *block = (gp_block){.kind = kind, .text_count = count};
-    for (size_t i = 0; i < count; i++) {
-        block->texts[i] = strdup(texts[i]);
-        document->has_failed |= !block->texts[i];
-    }
+    for (size_t i = 0; i < GP_BLOCK_TEXTS; i++)
+        block->texts[i] = i < count ? gp_string(&document->pool, "%s", texts[i]) : "";
 }
 
 const char *gp_document_text(gp_document *document, const gp_buffer *buffer)
 {
-    document->has_failed |= buffer->has_failed;
+    document->pool.has_failed |= buffer->has_failed;
     return gp_buffer_text(buffer);
 }
 
@@ -41,7 +35,7 @@ void gp_document_add_figure(gp_document *document, gp_figure figure, const char 
     GP_DOCUMENT_ADD(document, GP_BLOCK_FIGURE, heading, gp_document_text(document, &caption));
     gp_buffer_free(&caption);
     figure.title = gp_text_of("%s", heading);
-    if (document->has_failed)
+    if (document->pool.has_failed)
         gp_figure_free(&figure);
     else
         document->blocks[document->count - 1].figure = figure;
@@ -49,18 +43,11 @@ void gp_document_add_figure(gp_document *document, gp_figure figure, const char 
 
 void gp_document_free(gp_document *document)
 {
-    for (size_t i = 0; i < document->count; i++) {
-        for (size_t text = 0; text < GP_BLOCK_TEXTS; text++)
-            free(document->blocks[i].texts[text]);
+    for (size_t i = 0; i < document->count; i++)
         gp_figure_free(&document->blocks[i].figure);
-    }
+    gp_strings_end(&document->pool, NULL);
     free(document->blocks);
     *document = (gp_document){0};
-}
-
-const char *gp_block_text(const gp_block *block, size_t index)
-{
-    return index < block->text_count ? block->texts[index] : "";
 }
 
 size_t gp_document_group(const gp_document *document, size_t first)

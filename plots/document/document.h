@@ -2,6 +2,7 @@
 #ifndef GP_PLOTS_DOCUMENT_DOCUMENT_H
 #define GP_PLOTS_DOCUMENT_DOCUMENT_H
 
+#include "model/base/strings.h"
 #include "plots/gnuplot/figure.h"
 #include "plots/gnuplot/gnuplot.h"
 
@@ -25,16 +26,16 @@ typedef enum gp_block_kind {
 
 typedef struct gp_block {
     gp_block_kind kind;
-    char *texts[GP_BLOCK_TEXTS]; /* anyone's */
+    const char *texts[GP_BLOCK_TEXTS]; /* anyone's; empty beyond the count */
     size_t text_count;
     gp_figure figure;
 } gp_block;
 
-/* Zero it to start. A failed allocation is remembered, and shows when it is written. */
+/* Zero it to start. A failed allocation is remembered in the pool, and shows when it is written. */
 typedef struct gp_document {
     gp_block *blocks;
     size_t count, capacity;
-    bool has_failed;
+    gp_strings pool;
 } gp_document;
 
 /* The texts are copied. */
@@ -51,9 +52,6 @@ const char *gp_document_text(gp_document *document, const gp_buffer *buffer);
 void gp_document_add_figure(gp_document *document, gp_figure figure, const char *heading,
                             const char *caption_format, ...) GP_PRINTF(4);
 void gp_document_free(gp_document *document);
-
-/* Empty where the block has no such text. */
-const char *gp_block_text(const gp_block *block, size_t index);
 
 /* How many blocks, from `first`, are laid out together: a table's rows, or a row of tiles. */
 size_t gp_document_group(const gp_document *document, size_t first);

@@ -79,7 +79,7 @@ static void put_block(gp_buffer *page, const gp_block *block, const gp_buffer *d
         else if (*at == 'F')
             put_drawing(page, block, gp_buffer_text(drawing));
         else
-            gp_buffer_put_html(page, gp_block_text(block, (size_t)(*at - '1')));
+            gp_buffer_put_html(page, block->texts[*at - '1']);
     }
     gp_buffer_put(page, "\n");
 }
@@ -107,7 +107,7 @@ static const char *put_until(gp_buffer *page, const char *template, const char *
 gp_status gp_document_write_html(const gp_document *document, const char *path,
                                  const char *keep_folder, gp_error *error)
 {
-    if (document->has_failed)
+    if (document->pool.has_failed)
         return GP_NO_MEMORY(error);
     gp_plot_job job = {0};
     const gp_buffer *drawings[GP_PLOT_JOB_FILES] = {0};
@@ -118,7 +118,7 @@ gp_status gp_document_write_html(const gp_document *document, const char *path,
     if (status == GP_OK) {
         const char *rest = gp_embedded_text("plots/templates/page.html");
         rest = put_until(&page, rest, "{{title}}");
-        gp_buffer_put_html(&page, gp_block_text(document->blocks, 0));
+        gp_buffer_put_html(&page, document->blocks->texts[0]);
         rest = put_until(&page, rest, "{{body}}");
         put_body(&page, document, drawings);
         gp_buffer_put(&page, rest);

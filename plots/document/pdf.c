@@ -55,7 +55,7 @@ static void put_redrawing(gp_buffer *script, const gp_document *document, const 
 gp_status gp_document_write_pdf(const gp_document *document, const char *path,
                                 const char *keep_folder, gp_error *error)
 {
-    if (document->has_failed)
+    if (document->pool.has_failed)
         return GP_NO_MEMORY(error);
     char typesetter[PATH_MAX], blocks[] = "pages.tsv", pages[] = "pages.pdf";
     GP_TRY(find_typesetter(typesetter, sizeof typesetter, error));

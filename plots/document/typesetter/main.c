@@ -56,11 +56,11 @@ static double set_cautions(gp_pages *pages, const gp_block *blocks, size_t count
     for (const gp_block *block = blocks; block < blocks + count; block++) {
         if (block > blocks)
             gp_pages_allow_break(pages, (gp_page_break){.top = bottom});
-        PangoLayout *lead = gp_pages_layout(pages, STRONG, gp_block_text(block, 0));
+        PangoLayout *lead = gp_pages_layout(pages, STRONG, block->texts[0]);
         const double indent = width_of(lead) < LEAD_WIDTH ? LEAD_WIDTH : 0;
         const double start = bottom + PADDING / 2.0;
         const double below = gp_pages_text(pages, lead, PADDING, start, width);
-        bottom = gp_pages_text(pages, gp_pages_layout(pages, BODY, gp_block_text(block, 1)),
+        bottom = gp_pages_text(pages, gp_pages_layout(pages, BODY, block->texts[1]),
                                PADDING + indent, indent ? start : below, width - indent) +
                  PADDING / 2.0;
     }
@@ -73,9 +73,9 @@ static double set_tiles(gp_pages *pages, const gp_block *tiles, size_t count, do
     const double pitch = (double)(WIDTH + GAP) / TILES_ACROSS;
     double lowest = top;
     for (size_t i = 0; i < count; i++) {
-        PangoLayout *text = gp_pages_layout(
-            pages, SMALL "\n" STYLE("Sans Bold 23", BLUE) "\n" SMALL, gp_block_text(&tiles[i], 0),
-            gp_block_text(&tiles[i], 1), gp_block_text(&tiles[i], 2));
+        PangoLayout *text =
+            gp_pages_layout(pages, SMALL "\n" STYLE("Sans Bold 23", BLUE) "\n" SMALL,
+                            tiles[i].texts[0], tiles[i].texts[1], tiles[i].texts[2]);
         const double left = (double)i * pitch;
         const double bottom =
             gp_pages_text(pages, text, left + PADDING, top, pitch - GAP - PADDING);
@@ -87,13 +87,12 @@ static double set_tiles(gp_pages *pages, const gp_block *tiles, size_t count, do
 
 static double set_item(gp_pages *pages, const gp_block *item, double top)
 {
-    PangoLayout *badge =
-        gp_pages_layout(pages, STYLE("Sans Bold 15", BLUE), gp_block_text(item, 0));
+    PangoLayout *badge = gp_pages_layout(pages, STYLE("Sans Bold 15", BLUE), item->texts[0]);
     gp_pages_fill(pages, (RsvgRectangle){0, top, BADGE_WIDTH, 26}, PALE_BLUE);
     gp_pages_text(pages, badge, fmax(0, (BADGE_WIDTH - width_of(badge)) / 2), top + 2, WIDTH);
     PangoLayout *text =
-        gp_pages_layout(pages, STRONG "  " QUIET "\n" BODY "\n" CODE, gp_block_text(item, 1),
-                        gp_block_text(item, 2), gp_block_text(item, 3), gp_block_text(item, 4));
+        gp_pages_layout(pages, STRONG "  " QUIET "\n" BODY "\n" CODE, item->texts[1],
+                        item->texts[2], item->texts[3], item->texts[4]);
     const double left = BADGE_WIDTH + PADDING;
     return gp_pages_text(pages, text, left, top + 2, WIDTH - left) + GAP;
 }
@@ -104,8 +103,8 @@ static double set_figures(gp_pages *pages, const gp_block *blocks, size_t count,
     const double width = GP_FIGURE_WIDTH, right = WIDTH - width;
     double lowest = top;
     for (size_t i = 0; i < count; i++) {
-        PangoLayout *heading = gp_pages_layout(pages, STRONG, gp_block_text(&blocks[i], 0));
-        PangoLayout *caption = gp_pages_layout(pages, SMALL, gp_block_text(&blocks[i], 1));
+        PangoLayout *heading = gp_pages_layout(pages, STRONG, blocks[i].texts[0]);
+        PangoLayout *caption = gp_pages_layout(pages, SMALL, blocks[i].texts[1]);
         const double left = i ? right : 0, height = blocks[i].figure.height;
         const double start = gp_pages_text(pages, heading, left, top, width);
         gp_pages_figure(pages, (RsvgRectangle){left, start, width, height},
@@ -122,7 +121,7 @@ static PangoLayout *cell_of(gp_pages *pages, const gp_block *row, size_t column)
 {
     return gp_pages_layout(
         pages, row->kind == GP_BLOCK_HEAD_ROW ? STYLE("Sans Bold 13", INK) : STYLE("Sans 13", INK),
-        gp_block_text(row, column));
+        row->texts[column]);
 }
 
 /* Columns are as wide as their text. If that is too much, the widest give way and wrap. */
@@ -165,7 +164,7 @@ static double set_table(gp_pages *pages, const gp_block *rows, size_t count, dou
 
 static double set_blocks(gp_pages *pages, const gp_block *blocks, size_t count, double top)
 {
-    const char *first = gp_block_text(blocks, 0), *second = gp_block_text(blocks, 1);
+    const char *first = blocks->texts[0], *second = blocks->texts[1];
     switch (blocks->kind) {
     case GP_BLOCK_TITLE: {
         PangoLayout *text =
@@ -232,7 +231,7 @@ static gp_status read_document(const char *path, gp_document *document, gp_error
             return GP_REFUSE(error, "%s:%zu: this line is not as goodput wrote it", path, i + 1);
         gp_document_add(document, (gp_block_kind)kind, (const char *const *)fields + 3,
                         g_strv_length(fields) - 3);
-        if (document->has_failed)
+        if (document->pool.has_failed)
             return GP_NO_MEMORY(error);
         document->blocks[i].figure = (gp_figure){.name = fields[1], .height = (int)height};
     }

@@ -68,8 +68,7 @@ TEST(report, any_set_up_gets_its_figures_and_only_real_numbers)
         for (size_t i = 0; i < GP_COUNT(ALWAYS); i++)
             CHECK_THAT(figure_named(document, ALWAYS[i]), "no %s for %s", ALWAYS[i], flags.text);
         for (size_t i = 0; i < document->count * GP_BLOCK_TEXTS; i++) {
-            const char *text =
-                gp_block_text(&document->blocks[i / GP_BLOCK_TEXTS], i % GP_BLOCK_TEXTS);
+            const char *text = document->blocks[i / GP_BLOCK_TEXTS].texts[i % GP_BLOCK_TEXTS];
             CHECK_THAT(regexec(&no_number, text, 0, NULL, 0) != 0, "'%s' for %s", text, flags.text);
         }
         gp_report_free(&report);
