@@ -45,6 +45,7 @@ static inline gp_metric gp_profile_scatter_kind(gp_metric metric, double size_by
     return metric == GP_LATENCY ? GP_LATENCY : size_bytes < 8192 ? GP_MESSAGE_RATE : GP_GOODPUT;
 }
 
+/* A failure leaves `profile` as it was. */
 gp_status gp_profile_read(const char *path, gp_profile *profile, gp_error *error);
 
 /* The caller checks the stream. */

@@ -13,9 +13,8 @@
 struct gp_setup {
     gp_settings settings;
     gp_catalogue catalogue;
-    gp_profile profile;
-    bool has_profile;
-    locale_t plain; /* the calling thread works in this one, whatever its program has set */
+    gp_profile profile; /* its format is 0 until one is loaded */
+    locale_t plain;     /* the calling thread works in this one, whatever its program has set */
 };
 
 struct gp_answer {
@@ -101,18 +100,14 @@ gp_status gp_setup_load_catalogue(gp_setup *setup, const char *path, gp_error *e
 
 gp_status gp_setup_load_profile(gp_setup *setup, const char *path, gp_error *error)
 {
-    gp_profile profile;
     const locale_t callers = uselocale(setup->plain);
-    GP_TRY(leave(callers, gp_profile_read(path, &profile, error)));
-    setup->profile = profile;
-    setup->has_profile = true;
-    return GP_OK;
+    return leave(callers, gp_profile_read(path, &setup->profile, error));
 }
 
 static gp_status fill_answer(const gp_setup *setup, gp_answer *answer, gp_error *error)
 {
     const gp_parameter_sources sources = {&setup->catalogue,
-                                          setup->has_profile ? &setup->profile : NULL};
+                                          setup->profile.format ? &setup->profile : NULL};
     GP_TRY(gp_predict(&sources, &setup->settings, 0, &answer->prediction, error));
     answer->reason = gp_prediction_reason(&answer->strings, &answer->prediction);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
