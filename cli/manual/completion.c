@@ -53,8 +53,10 @@ static void print_flag_cases(void)
     puts("    esac");
 }
 
-void manual_print_completion(const gp_catalogue *catalogue)
+gp_status manual_print_completion(void)
 {
+    gp_catalogue catalogue;
+    GP_TRY(gp_catalogue_load(&catalogue, NULL));
     puts(
         "# shellcheck shell=bash\n# Completion for goodput, written by its build.\n\n_goodput() {\n"
         "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} flags='' "
@@ -66,7 +68,7 @@ void manual_print_completion(const gp_catalogue *catalogue)
     puts("    case ${before/#--peer-/--} in");
     for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
         printf("    --%s) words='", gp_setting_name(setting).text);
-        print_values(catalogue, setting);
+        print_values(&catalogue, setting);
         puts("' ;;");
     }
     printf("    esac\n    [[ $word == -* ]] && words=$flags\n    ((COMP_CWORD == 1)) && "
@@ -76,4 +78,6 @@ void manual_print_completion(const gp_catalogue *catalogue)
         printf(" %s", command->name);
     puts("'\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\n\n"
          "complete -o default -F _goodput goodput");
+    gp_catalogue_free(&catalogue);
+    return GP_OK;
 }

@@ -3,16 +3,7 @@
 #include <string.h>
 
 #include "cli/manual/manual.h"
-
-static bool print_completion(void)
-{
-    gp_catalogue catalogue;
-    if (gp_catalogue_load(&catalogue, NULL) != GP_OK)
-        return false;
-    manual_print_completion(&catalogue);
-    gp_catalogue_free(&catalogue);
-    return true;
-}
+#include "cli/output/terminal.h"
 
 static bool print_file(const char *name)
 {
@@ -37,12 +28,13 @@ static bool print_file(const char *name)
             return true;
         }
     }
-    return strcmp(name, "goodput.bash") == 0 && print_completion();
+    return strcmp(name, "goodput.bash") == 0 && manual_print_completion() == GP_OK;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && print_file(argv[1]) && fflush(stdout) == 0)
+    if (argc == 2 && print_file(argv[1]) && gp_strings_end(cli_pool, NULL) == GP_OK &&
+        fflush(stdout) == 0)
         return EXIT_SUCCESS;
     fprintf(stderr, "%s: cannot write that file\n", argv[0]);
     return EXIT_FAILURE;

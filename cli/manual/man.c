@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "cli/call/arguments.h"
 #include "cli/output/help.h"
 
 /* Prints lines as roff text. A line break in prose starts a paragraph. */
@@ -87,9 +86,7 @@ void manual_print_command(const cli_command *command)
     puts(".fi\n.SH DESCRIPTION");
     print_text(command->description, true);
     puts(".SH OPTIONS");
-    const cli_option *option;
-    for (size_t i = 0; (option = cli_option_at(command, i)); i++)
-        print_item(cli_option_synopsis(option).text, option->help);
+    cli_list_options(command, print_item);
     if (command->takes_settings)
         puts(".PP\nEach setting of\n.BR goodput\\-settings (7)\nis an option too.");
     print_exit_status();
@@ -103,9 +100,7 @@ void manual_print_settings(void)
     print_text(CLI_SETTINGS_RULES, true);
     for (gp_setting_group group = 0; group < GP_SETTING_GROUPS; group++) {
         printf(".SS \"%s\"\n", gp_setting_group_title(group));
-        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
-            if (gp_setting_describe(setting)->group == group)
-                print_item(cli_setting_synopsis(setting).text, cli_setting_help(setting).text);
+        cli_list_settings(group, print_item);
     }
     puts(".SH \"SEE ALSO\"\n.BR goodput (1)");
 }

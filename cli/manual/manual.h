@@ -8,7 +8,7 @@
 void manual_print_overview(void);
 void manual_print_command(const cli_command *command);
 void manual_print_settings(void);
-void manual_print_completion(const gp_catalogue *catalogue);
+gp_status manual_print_completion(void);
 void manual_print_reference(void);
 
 #endif

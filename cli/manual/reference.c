@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "cli/call/arguments.h"
 #include "cli/output/help.h"
 
 static void print_cell(const char *text)
@@ -39,9 +38,7 @@ void manual_print_reference(void)
          "check or a plan that is\n"
          "not met. Every command takes these options; the first two, if it takes settings.\n\n| "
          "Option | Meaning |\n|---|---|");
-    const cli_option *shared;
-    for (size_t i = 0; (shared = cli_option_at(&(cli_command){.takes_settings = true}, i)); i++)
-        print_row(cli_option_synopsis(shared).text, shared->help);
+    cli_list_options(&(cli_command){.takes_settings = true}, print_row);
     const cli_command *command;
     for (size_t i = 0; (command = cli_command_at(i)); i++)
         print_command(command);
@@ -53,8 +50,6 @@ void manual_print_reference(void)
     for (gp_setting_group group = 0; group < GP_SETTING_GROUPS; group++) {
         printf("\n### %s\n\n| Setting | Meaning and limits |\n|---|---|\n",
                gp_setting_group_title(group));
-        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
-            if (gp_setting_describe(setting)->group == group)
-                print_row(cli_setting_synopsis(setting).text, cli_setting_help(setting).text);
+        cli_list_settings(group, print_row);
     }
 }

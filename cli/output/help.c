@@ -40,28 +40,48 @@ gp_text cli_option_synopsis(const cli_option *option)
                       option->argument);
 }
 
-gp_text cli_setting_synopsis(gp_setting setting)
+void cli_list_options(const cli_command *command, cli_entry_printer *print)
 {
-    const gp_setting_row *row = gp_setting_describe(setting);
+    const cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++)
+        print(cli_option_synopsis(option).text, option->help);
+}
+
+static gp_text setting_synopsis(const gp_setting_row *row)
+{
     const gp_text letter = row->short_flag ? gp_text_of("-%c, ", row->short_flag) : (gp_text){""};
     if (row->kind == GP_KIND_YES_NO)
         return gp_text_of("%s--%s[=no]", letter.text, row->name);
     return gp_text_of("%s--%s %s", letter.text, row->name, row->example);
 }
 
-gp_text cli_setting_help(gp_setting setting)
+/* With its choices or bounds, and its default. */
+static const char *setting_help(const gp_setting_row *row)
 {
-    const gp_setting_row *row = gp_setting_describe(setting);
-    gp_text values = {""};
+    const char *values = "";
     for (size_t i = 0; row->choices && row->choices[i]; i++)
-        values = gp_text_of("%s%s%s", values.text, i ? ", " : "", row->choices[i]);
+        values = gp_join(cli_pool, values, ", ", row->choices[i]);
     if (row->maximum > 0)
-        values = gp_text_of("%s to %s", gp_quantity_exact(row->minimum, row->dimension).text,
-                            gp_quantity_exact(row->maximum, row->dimension).text);
+        values =
+            gp_string(cli_pool, "%s to %s", gp_quantity_exact(row->minimum, row->dimension).text,
+                      gp_quantity_exact(row->maximum, row->dimension).text);
     if (row->fallback && row->kind != GP_KIND_YES_NO && !strstr(row->help, "absent:"))
-        values = gp_text_of("%s%sdefault %s", values.text, *values.text ? "; " : "", row->fallback);
-    return *values.text ? gp_text_of("%s (%s)", row->help, values.text)
-                        : gp_text_of("%s", row->help);
+        values = gp_join(cli_pool, values, "; ", gp_string(cli_pool, "default %s", row->fallback));
+    return *values ? gp_string(cli_pool, "%s (%s)", row->help, values) : row->help;
+}
+
+void cli_list_settings(gp_setting_group group, cli_entry_printer *print)
+{
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
+        const gp_setting_row *row = gp_setting_describe(setting);
+        if (row->group == group)
+            print(setting_synopsis(row).text, setting_help(row));
+    }
+}
+
+static void print_entry(const char *term, const char *meaning)
+{
+    cli_print_wrapped(gp_text_of("  %s", term).text, HELP_COLUMN, meaning);
 }
 
 void cli_print_settings_help(gp_setting_group first, gp_setting_group last)
@@ -70,10 +90,7 @@ void cli_print_settings_help(gp_setting_group first, gp_setting_group last)
         const bool per_end = group == GP_OF_NODE || group >= GP_OF_ADAPTER;
         printf("\n%s%s:\n", gp_setting_group_title(group),
                per_end ? " (--peer-NAME sets the far end apart)" : "");
-        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
-            if (gp_setting_describe(setting)->group == group)
-                cli_print_wrapped(gp_text_of("  %s", cli_setting_synopsis(setting).text).text,
-                                  HELP_COLUMN, cli_setting_help(setting).text);
+        cli_list_settings(group, print_entry);
     }
 }
 
@@ -89,10 +106,7 @@ void cli_print_help(const cli_command *command)
     cli_print_wrapped("", 0, command->description);
 
     puts("\nOptions:");
-    const cli_option *option;
-    for (size_t i = 0; (option = cli_option_at(command, i)); i++)
-        cli_print_wrapped(gp_text_of("  %s", cli_option_synopsis(option).text).text, HELP_COLUMN,
-                          option->help);
+    cli_list_options(command, print_entry);
     if (!command->takes_settings)
         return;
     cli_print_settings_help(GP_OF_RUN, GP_OF_NODE);

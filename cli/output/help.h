@@ -24,11 +24,11 @@ gp_text cli_command_synopsis(const cli_command *command);
 /* "--plot[=FILE]", "--output FILE". */
 gp_text cli_option_synopsis(const cli_option *option);
 
-/* "-m, --mtu 2048". */
-gp_text cli_setting_synopsis(gp_setting setting);
+/* Prints one entry of a list, such as "-m, --mtu 2048" and its help, in a page's own markup. */
+typedef void cli_entry_printer(const char *term, const char *meaning);
 
-/* A setting's help with its choices or bounds, and its default. */
-gp_text cli_setting_help(gp_setting setting);
+void cli_list_options(const cli_command *command, cli_entry_printer *print);
+void cli_list_settings(gp_setting_group group, cli_entry_printer *print);
 
 /* Prints the settings of the groups from `first` to `last`. */
 void cli_print_settings_help(gp_setting_group first, gp_setting_group last);
