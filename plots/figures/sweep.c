@@ -209,7 +209,7 @@ gp_status gp_sweep_figure(gp_strings *pool, const gp_sweep *sweep, const gp_swee
     const gp_sweep_result *results = summary->results;
     const char *notes = gp_join(pool,
                                 points_note(pool, sweep, results, may_reach_full_rate,
-                                            "Credits are guessed; full rate is possible"),
+                                            "Guessed credits; full rate is possible"),
                                 "", assumed_notes(pool, sweep, summary));
     if (across(sweep) == sweep->axis_count) {
         *figure = as_bars(pool, sweep, results, metric);

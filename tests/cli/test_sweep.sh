@@ -148,7 +148,7 @@ test_a_point_that_a_stated_part_cannot_run_is_impossible() {
 
 test_a_plot_of_several_lines_shows_their_ranges_and_what_is_guessed() {
     # 400 Gb/s over 500 m and back is 250 kB, twice the credit limit that is guessed.
-    local axes=(--link NDR --vary "cable=100m,500m" --vary "vls=1,4,8")
+    local axes=(--link NDR --vary "cable=10m,100m,500m" --vary "vls=1,4,8")
     run 0 sweep "${axes[@]}" --plot=lanes.svg
     has lanes.svg "90% range"
     [[ $(grep -o "rgb([^)]*)' fill-opacity" lanes.svg | sort -u | wc -l) == 3 ]]

@@ -58,8 +58,9 @@ bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *optio
         return bytes < gp_lossless_buffer_bytes(prediction);
     gp_settings choices = option->choices;
     gp_settings_put(&choices, GP_SET_BUFFER, bytes, GP_FROM_FLAG);
-    gp_margin most;
-    return gp_margin_bound(goal, &choices, &most, NULL) != GP_OK || most.expected < 1;
+    gp_prediction bound;
+    return gp_predict_bound(goal, &choices, &bound, NULL) != GP_OK ||
+           gp_margin_of(goal, &bound).expected < 1;
 }
 
 void gp_choose_buffer(const gp_system *system, double bytes, gp_settings *choices)
@@ -85,8 +86,10 @@ static double credited_bps(const gp_goal *goal, const gp_plan_option *option, do
 }
 
 /* By bisection, since the tightest hop of the option itself need not be the one that is bought. */
-static double least_useful_bytes(const gp_goal *goal, const gp_plan_option *option)
+double gp_useful_buffer_bytes(const gp_goal *goal, const gp_plan_option *option)
 {
+    if (option->prediction.system.protocol != GP_INFINIBAND)
+        return gp_lossless_buffer_bytes(&option->prediction);
     double too_little = 0, enough = gp_setting_describe(GP_SET_BUFFER)->maximum;
     const double best_bps = credited_bps(goal, option, enough);
     while (enough - too_little > KIB) {
@@ -99,9 +102,7 @@ static double least_useful_bytes(const gp_goal *goal, const gp_plan_option *opti
 gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     const gp_system *system = &option->prediction.system;
-    double bytes = system->protocol == GP_INFINIBAND
-                       ? fmin(least_useful_bytes(goal, option), smallest_buffer_bytes(system, true))
-                       : gp_lossless_buffer_bytes(&option->prediction);
+    double bytes = fmin(gp_useful_buffer_bytes(goal, option), smallest_buffer_bytes(system, true));
     /* The bounds leave out waits that the simulator has, and the doubt about assumed lanes. */
     gp_plan_option fed_back = *option;
     bool is_enough = false;

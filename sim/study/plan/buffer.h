@@ -18,9 +18,12 @@ bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *optio
 /* Adds a buffer per port to `choices` and, if they set a credit limit, the one that covers it. */
 void gp_choose_buffer(const gp_system *system, double bytes, gp_settings *choices);
 
-/* Sets `buffer_to_ask_bytes` to the least, in whole KiB, that keeps the wire as full as the credit
- * limit and a guessed buffer allow, and with which the option is predicted to meet the goal; 0 if
- * none does. */
+/* The least buffer per port, in whole KiB, that keeps RoCE lossless, or the wire as full as the
+ * credit limit allows. */
+double gp_useful_buffer_bytes(const gp_goal *goal, const gp_plan_option *option);
+
+/* Sets `buffer_to_ask_bytes` to that, or to a smaller guess, or to as much more as the option needs
+ * to meet the goal; 0 if none does. */
 gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error *error);
 
 #endif

@@ -116,7 +116,7 @@ static gp_status add_headroom(const gp_goal *goal, gp_plan_option *option, gp_er
     return gp_option_predict(goal, option, error);
 }
 
-/* A conditional option starts with the largest that there can be. */
+/* A conditional option starts with an ample buffer. */
 static gp_status trim_buffer(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     GP_TRY(gp_buffer_to_ask(goal, option, error));
@@ -165,7 +165,7 @@ static gp_status finish(const gp_goal *wanted, const gp_settings *tuning, gp_pla
     const bool is_conditional =
         option->hardware.has_deep_buffers || gp_rests_on_guessed_buffer(wanted, option);
     if (is_conditional && !option->hardware.has_deep_buffers) {
-        gp_choose_buffer(&option->prediction.system, gp_setting_describe(GP_SET_BUFFER)->maximum,
+        gp_choose_buffer(&option->prediction.system, gp_useful_buffer_bytes(wanted, option),
                          &option->choices);
         GP_TRY(gp_option_predict(wanted, option, error));
     }
@@ -193,17 +193,19 @@ gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *
     gp_settings tuning;
     *is_met = false;
     GP_TRY(choose(&share, option, &tuning, error));
-    GP_TRY(gp_margin_bound(&share, &option->choices, best, error));
-    if (!gp_goal_accepts(&share, *best))
-        return GP_OK;
-    GP_TRY(gp_option_predict(&share, option, error));
-    *best = gp_margin_of(&share, &option->prediction);
-    if (!gp_goal_accepts(&share, *best) ||
-        (goal->least.expected > 0 && gp_known_buffer_is_too_small(&option->prediction)) ||
+    const gp_prediction *prediction = &option->prediction;
+    GP_TRY(gp_predict_bound(&share, &option->choices, &option->prediction, error));
+    *best = gp_margin_of(&share, prediction);
+    if (!gp_goal_accepts(&share, prediction) ||
         (gp_goal_wants_sure(goal) && gp_rests_on_guessed_buffer(&share, option)))
         return GP_OK;
+    GP_TRY(gp_option_predict(&share, option, error));
+    *best = gp_margin_of(&share, prediction);
+    if (!gp_goal_accepts(&share, prediction) ||
+        (goal->least.expected > 0 && gp_known_buffer_is_too_small(prediction)))
+        return GP_OK;
     GP_TRY(finish(&share, &tuning, option, error));
-    *is_met = option->certainty != GP_SHORT &&
-              gp_goal_accepts(&share, gp_margin_of(&share, &option->prediction));
+    *is_met =
+        gp_goal_wants_sure(goal) ? option->certainty == GP_SURE : option->certainty != GP_SHORT;
     return GP_OK;
 }

@@ -20,26 +20,30 @@ gp_margin gp_margin_of(const gp_goal *goal, const gp_prediction *prediction)
                        gp_speed_ratio(metric, estimate.value, goal->target.value)};
 }
 
+bool gp_goal_accepts(const gp_goal *goal, const gp_prediction *prediction)
+{
+    const gp_margin margin = gp_margin_of(goal, prediction);
+    return margin.sure >= goal->least.sure && margin.expected >= goal->least.expected;
+}
+
 /* The simulator never beats the bounds, so a range laid around them is an upper bound. */
-gp_status gp_margin_bound(const gp_goal *goal, const gp_settings *choices, gp_margin *most,
-                          gp_error *error)
+gp_status gp_predict_bound(const gp_goal *goal, const gp_settings *choices, gp_prediction *bound,
+                           gp_error *error)
 {
     const gp_settings settings = gp_changed(goal->given, choices);
-    gp_prediction bound = {0};
-    GP_TRY(gp_system_resolve(goal->sources, &settings, &bound.system, NULL, error));
-    bound.bounds = gp_bounds_of(&bound.system);
-    const double goodput_bps = gp_least_limit_bps(&bound.bounds);
-    const double message_bits = 8.0 * bound.system.work.size_bytes;
+    *bound = (gp_prediction){0};
+    GP_TRY(gp_system_resolve(goal->sources, &settings, &bound->system, NULL, error));
+    bound->bounds = gp_bounds_of(&bound->system);
+    const double goodput_bps = gp_least_limit_bps(&bound->bounds);
+    const double message_bits = 8.0 * bound->system.work.size_bytes;
     const double best[GP_METRICS] = {goodput_bps, goodput_bps / message_bits,
-                                     bound.bounds.one_way_s};
+                                     bound->bounds.one_way_s};
 
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        bound.estimate[metric].value = best[metric];
-    bound.bottleneck = gp_limit_bottleneck(bound.bounds.tightest);
-    bound.cause.limit = bound.bounds.tightest;
-    GP_TRY(gp_range_assess(goal->sources, &settings, &bound, error));
-    *most = gp_margin_of(goal, &bound);
-    return GP_OK;
+        bound->estimate[metric].value = best[metric];
+    bound->bottleneck = gp_limit_bottleneck(bound->bounds.tightest);
+    bound->cause.limit = bound->bounds.tightest;
+    return gp_range_assess(goal->sources, &settings, bound, error);
 }
 
 gp_status gp_option_predict(const gp_goal *goal, gp_plan_option *option, gp_error *error)
@@ -51,14 +55,13 @@ gp_status gp_option_predict(const gp_goal *goal, gp_plan_option *option, gp_erro
 gp_status gp_option_change_if_met(const gp_goal *goal, const gp_settings *choices,
                                   gp_plan_option *option, bool *is_taken, gp_error *error)
 {
-    gp_margin most = {0};
     gp_plan_option other = *option;
     other.choices = *choices;
     *is_taken = false;
-    gp_status status = gp_margin_bound(goal, choices, &most, error);
-    if (status == GP_OK && gp_goal_accepts(goal, most) &&
+    gp_status status = gp_predict_bound(goal, choices, &other.prediction, error);
+    if (status == GP_OK && gp_goal_accepts(goal, &other.prediction) &&
         (status = gp_option_predict(goal, &other, error)) == GP_OK &&
-        gp_goal_accepts(goal, gp_margin_of(goal, &other.prediction))) {
+        gp_goal_accepts(goal, &other.prediction)) {
         *option = other;
         *is_taken = true;
     }

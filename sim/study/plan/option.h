@@ -47,21 +47,17 @@ typedef struct gp_goal {
     gp_margin least;
 } gp_goal;
 
-static inline bool gp_goal_accepts(const gp_goal *goal, gp_margin margin)
-{
-    return margin.sure >= goal->least.sure && margin.expected >= goal->least.expected;
-}
-
 static inline bool gp_goal_wants_sure(const gp_goal *goal)
 {
     return goal->least.sure >= 1;
 }
 
 gp_margin gp_margin_of(const gp_goal *goal, const gp_prediction *prediction);
+bool gp_goal_accepts(const gp_goal *goal, const gp_prediction *prediction);
 
 /* The most that `choices` could give, without simulating them. */
-gp_status gp_margin_bound(const gp_goal *goal, const gp_settings *choices, gp_margin *most,
-                          gp_error *error);
+gp_status gp_predict_bound(const gp_goal *goal, const gp_settings *choices, gp_prediction *bound,
+                           gp_error *error);
 
 /* Sets the option's settings and prediction from its choices. */
 gp_status gp_option_predict(const gp_goal *goal, gp_plan_option *option, gp_error *error);

@@ -62,7 +62,7 @@ static gp_status add_options(const gp_goal *goal, const gp_configurations *all, 
     return outcome;
 }
 
-/* Finds all options, or only the first that is sure if there is one. */
+/* Finds all options, or only the first. */
 static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, gp_error *error)
 {
     gp_configurations all = {.sources = goal.sources, .given = goal.given};
@@ -73,7 +73,7 @@ static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, g
     plan->sure_count = plan->count;
     goal.least = EXPECTED;
     if (status == GP_OK && (wants_all || !plan->count))
-        status = add_options(&goal, &all, GP_MAX_PLAN_OPTIONS, plan, error);
+        status = add_options(&goal, &all, wants_all ? GP_MAX_PLAN_OPTIONS : 1, plan, error);
     free(all.items);
     return status;
 }
