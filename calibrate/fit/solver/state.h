@@ -66,7 +66,7 @@ void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double z_score,
                           double *log_values);
 /* A staircase has no slope, so it takes the gentler of the secants to half its value (side -1) and
  * then to twice (1). Gives the z-score tried, and leaves its log values in `trial_log_values`. */
-double gp_fit_take_secant(gp_fit_state *state, size_t parameter, int side);
+double gp_fit_take_secant(gp_fit_state *state, size_t index, int side);
 
 /* loss.c */
 void gp_fit_assume_noise(gp_fit_state *state, double noise);
