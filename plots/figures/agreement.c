@@ -25,7 +25,7 @@ static bool add_series(const gp_agreement *agreement, gp_metric metric, size_t s
     bool has_points = false;
     for (size_t i = 0; i < agreement->count; i++) {
         const gp_agreement_point *point = &agreement->points[i];
-        if (!is_shown(point, metric) || (agreement->series_count && point->series != series))
+        if (!is_shown(point, metric) || point->series != series)
             continue;
         if (!has_points)
             gp_figure_block(figure, gp_text_of("series %zu", series + 1).text,
@@ -42,15 +42,14 @@ static bool add_series(const gp_agreement *agreement, gp_metric metric, size_t s
 static void add_points(const gp_agreement *agreement, gp_metric metric, const double *sizes_bytes,
                        gp_figure *figure)
 {
-    const size_t series_count = agreement->series_count ? agreement->series_count : 1;
+    const size_t series_count = agreement->series_count;
     gp_figure_command(figure, "array names[%zu]; array styles[%zu]", series_count, series_count);
     size_t drawn = 0, letters = gp_most_letters(0, "within 10%");
     for (size_t series = 0; series < series_count; series++) {
         if (!add_series(agreement, metric, series, sizes_bytes, figure))
             continue;
-        const gp_text name = gp_shortened(
-            agreement->series_count ? agreement->series_names[series] : "", NAME_LETTERS);
-        gp_figure_text(figure, gp_text_of("names[%zu]", ++drawn).text, name.text);
+        const gp_text name = gp_shortened(agreement->series_names[series], NAME_LETTERS);
+        gp_figure_element(figure, "names", ++drawn, name.text);
         gp_figure_command(figure, "styles[%zu] = %zu", drawn, series + 1);
         letters = gp_most_letters(letters, name.text);
     }

@@ -15,8 +15,8 @@ typedef struct gp_agreement {
     const gp_agreement_point *points;
     size_t count;
     const char *const *series_names; /* anyone's text; eight can be told apart */
-    size_t series_count;             /* with 0, all points are one series, and there is no key */
-    const char *model_word;          /* "Predicted" or "Fitted" */
+    size_t series_count;
+    const char *model_word; /* "Predicted" or "Fitted" */
 } gp_agreement;
 
 /* "Goodput", "Message rate" or "Latency". */

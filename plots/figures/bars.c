@@ -42,7 +42,7 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
         GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
                       estimate->high, bars[i].is_muted);
         const gp_text note = note_of(&bars[i], metric);
-        gp_figure_text(&figure, gp_text_of("notes[%zu]", i + 1).text, note.text);
+        gp_figure_element(&figure, "notes", i + 1, note.text);
         name_letters = gp_most_letters(name_letters, label.text);
         note_letters = gp_most_letters(note_letters, note.text);
         gp_axis_hold(&axis, 1.02 * estimate->high);

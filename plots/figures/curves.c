@@ -34,15 +34,13 @@ static void add_block(gp_curves *curves, const char *name, const gp_curve_point 
 void gp_curves_add(gp_curves *curves, const gp_curve *curve)
 {
     curves->count++;
-    gp_figure_text(&curves->figure, gp_text_of("names[%zu]", curves->count).text, curve->name);
+    gp_figure_element(&curves->figure, "names", curves->count, curve->name);
     curves->key_letters = gp_most_letters(curves->key_letters, curve->name);
     add_block(curves, "curve", curve->points, curve->count, curve->has_band ? BANDED_LINE : LINE);
     add_block(curves, "measured", curve->measured, curve->measured_count, POINTS);
     add_block(curves, "knee", &curve->knee, curve->knee.x > 0, POINTS);
-    if (curve->has_band)
-        gp_figure_number(&curves->figure, "banded", (double)curves->count);
     curves->key_letters = gp_most_letters(curves->key_letters, curve->has_band ? "90% range" : "");
-    curves->has_band |= curve->has_band;
+    curves->banded = curve->has_band ? curves->count : curves->banded;
     curves->has_measured |= curve->measured_count > 0;
     curves->has_knee |= curve->knee.x > 0;
 }
@@ -68,8 +66,7 @@ gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted)
     gp_figure_number(figure, "curves", (double)curves->count);
     if (!curves->has_here)
         add_block(curves, "here", NULL, 0, POINTS);
-    if (!curves->has_band)
-        gp_figure_number(figure, "banded", 0);
+    gp_figure_number(figure, "banded", (double)curves->banded);
     gp_figure_number(figure, "has_measured", curves->has_measured);
     gp_figure_number(figure, "has_knee", curves->has_knee);
     gp_figure_number(figure, "has_here", curves->has_here);
@@ -78,7 +75,7 @@ gp_figure gp_curves_finish(gp_curves *curves, bool is_dotted)
     gp_figure_x_axis(figure, &curves->x);
     gp_figure_y_axis(figure, &curves->y);
     gp_figure_make_room_for_key(figure,
-                                curves->count + curves->has_band + curves->has_measured +
+                                curves->count + (curves->banded > 0) + curves->has_measured +
                                     curves->has_knee + curves->has_here + curves->has_shade,
                                 curves->key_letters);
     return *figure;

@@ -26,8 +26,9 @@ typedef struct gp_curves {
     gp_figure figure;
     gp_axis x, y;
     size_t count;
+    size_t banded;      /* how many curves, from the first, have bands */
     size_t key_letters; /* of the longest name */
-    bool has_band, has_measured, has_knee, has_here, has_shade;
+    bool has_measured, has_knee, has_here, has_shade;
 } gp_curves;
 
 /* Start, add up to GP_MAX_CURVES curves, perhaps ring one point, and finish. */

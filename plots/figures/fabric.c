@@ -39,18 +39,17 @@ static gp_figure flows_figure(const gp_fabric *fabric)
     gp_axis axis = gp_axis_start("Goodput", GP_BIT_RATE, false);
     gp_axis_hold(&axis, 0);
     gp_figure_command(&figure, "array names[%d]; array colours[%d]", SERIES, SERIES);
-    int drawn = 0;
-    size_t letters = 0;
+    size_t drawn = 0, letters = 0;
     for (int series = 0; series < SERIES; series++) {
         if (!add_series(fabric, series, &figure, &axis))
             continue;
         const gp_text name = gp_flow_class_text(fabric, series);
         letters = gp_most_letters(letters, name.text);
-        gp_figure_text(&figure, gp_text_of("names[%d]", ++drawn).text, name.text);
-        gp_figure_command(&figure, "colours[%d] = %s", drawn, COLOURS[series]);
+        gp_figure_element(&figure, "names", ++drawn, name.text);
+        gp_figure_command(&figure, "colours[%zu] = %s", drawn, COLOURS[series]);
     }
-    gp_figure_make_room_for_key(&figure, (size_t)drawn, letters);
-    gp_figure_number(&figure, "series", drawn);
+    gp_figure_make_room_for_key(&figure, drawn, letters);
+    gp_figure_number(&figure, "series", (double)drawn);
     gp_figure_number(&figure, "flows", (double)count);
     gp_figure_number(&figure, "half", count > MOST_PARTED_BARS ? 0.5 : 0.4);
     gp_figure_y_axis(&figure, &axis);

@@ -8,13 +8,11 @@ enum { BY_LINK, BY_PCIE, BY_NEITHER };
 gp_figure gp_heat_map_figure(const gp_heat_map *map)
 {
     gp_figure figure = gp_figure_start("slots", GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT);
-    gp_text links[GP_HEAT_MAP_SIDE], slots[GP_HEAT_MAP_SIDE];
+    gp_figure_command(&figure, "array links[%zu]; array slots[%zu]", map->rows, map->columns);
     for (size_t i = 0; i < map->rows; i++)
-        links[i] = gp_link_text(map->links[i]);
+        gp_figure_element(&figure, "links", i + 1, gp_link_text(map->links[i]).text);
     for (size_t i = 0; i < map->columns; i++)
-        slots[i] = gp_slot_text(map->slots[i]);
-    gp_figure_texts(&figure, "links", links, map->rows);
-    gp_figure_texts(&figure, "slots", slots, map->columns);
+        gp_figure_element(&figure, "slots", i + 1, gp_slot_text(map->slots[i]).text);
     gp_figure_number(&figure, "own_row", (double)map->own_row + 1);
     gp_figure_number(&figure, "own_column", (double)map->own_column + 1);
 

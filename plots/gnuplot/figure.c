@@ -41,11 +41,9 @@ void gp_figure_number(gp_figure *figure, const char *variable, double number)
     gp_figure_command(figure, "%s = %s", variable, number_text(number).text);
 }
 
-void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts, size_t count)
+void gp_figure_element(gp_figure *figure, const char *array, size_t from_one, const char *text)
 {
-    gp_figure_command(figure, "array %s[%zu]", array, count ? count : 1);
-    for (size_t i = 0; i < count; i++)
-        gp_figure_text(figure, gp_text_of("%s[%zu]", array, i + 1).text, texts[i].text);
+    gp_figure_text(figure, gp_text_of("%s[%zu]", array, from_one).text, text);
 }
 
 void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters)

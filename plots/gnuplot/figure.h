@@ -30,7 +30,7 @@ void gp_figure_free(gp_figure *figure);
 /* Variables for the template. The text may be anyone's. Whole numbers become integers. */
 void gp_figure_text(gp_figure *figure, const char *variable, const char *text);
 void gp_figure_number(gp_figure *figure, const char *variable, double number);
-void gp_figure_texts(gp_figure *figure, const char *array, const gp_text *texts, size_t count);
+void gp_figure_element(gp_figure *figure, const char *array, size_t from_one, const char *text);
 
 /* Lays the key out in as many columns as fit, and makes the figure taller by its rows. */
 void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters);

@@ -20,7 +20,8 @@ TEST(plotted_values, a_bar_has_its_value_and_then_its_range)
 TEST(plotted_values, what_was_measured_comes_before_what_was_predicted)
 {
     const gp_agreement_point point = {.metric = GP_GOODPUT, .measured = 70, .predicted = 90};
-    const gp_agreement agreement = {.points = &point, .count = 1, .model_word = "Predicted"};
+    const gp_agreement agreement = {&point, 1, (const char *const[]){"ib_write_bw"}, 1,
+                                    "Predicted"};
     gp_figure figure;
     REQUIRE(gp_agreement_figure(&agreement, GP_GOODPUT, &figure));
     check_row(figure, "\n70 90\n");
