@@ -171,10 +171,9 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
         return take_parent(state->catalogue, part, entry->value, error);
     if (gp_same_name(entry->key, "sold"))
         return take_yes_no(&part->is_sold, entry, error);
-    if (!gp_same_name(entry->key, "family"))
-        return take_constant(part, entry, error);
-    part->is_family = gp_same_name(entry->value, "yes");
-    return GP_OK;
+    if (gp_same_name(entry->key, "family"))
+        return take_yes_no(&part->is_family, entry, error);
+    return take_constant(part, entry, error);
 }
 
 static gp_status load(gp_catalogue *catalogue, bool with_fitted, gp_error *error)

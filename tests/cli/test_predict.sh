@@ -164,6 +164,16 @@ test_a_catalogue_of_ones_own() {
     has err 'bad.ini:3: hca-latency:'
 }
 
+test_a_family_is_marked_by_any_word_for_yes() {
+    printf '[hca our-cards]\nfamily = true\nlike = connectx-6\n[hca our-new]\nlike = our-cards\n' >parts.ini
+    run 0 list --catalogue parts.ini
+    has out our-new
+    lacks out "  our-cards"
+    printf '[hca our-cards]\nfamily = connectx-6\n' >parts.ini
+    run 2 list --catalogue parts.ini
+    has err "parts.ini:2: family: 'connectx-6' is neither yes nor no"
+}
+
 test_pfc_headroom_is_checked_against_the_cable() {
     run 0 predict --link 100GbE --cable 10km
     has err 'PFC headroom'
