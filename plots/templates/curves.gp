@@ -19,7 +19,7 @@ plot for [i = 1:(has_band && banded == 1)] data index line(1) using (X($1)):(Y($
          with filledcurves linecolor rgb band linewidth 1 fillstyle solid 1 border notitle, \
      for [i = 1:(has_band && banded > 1 ? banded : 0)] data index line(i) using (X($1)):(Y($3)):(Y($4)) \
          with filledcurves linecolor rgb series_colours[cycled(i)] \
-         fillstyle transparent solid 0.05 + 0.2 / banded noborder notitle, \
+         fillstyle transparent solid 0.05 + 0.2 / (banded > 1 ? banded : 1) noborder notitle, \
      for [i = 1:(is_dotted ? curves : 0)] data index line(i) using (X($1)):(Y($2)) \
          with linespoints linestyle i title named(is_dotted, names[i]), \
      for [i = 1:(is_dotted ? 0 : curves)] data index line(i) using (X($1)):(Y($2)) \
