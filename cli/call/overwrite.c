@@ -11,16 +11,22 @@
 #include "model/text/shell_word.h"
 #include "plots/gnuplot/gnuplot.h"
 
-/* The figures whose NAME.gp and NAME.dat each command may keep. A test holds this to the truth. */
-static const struct {
-    const char *command, *option, *figures;
+#define AGREEMENT "agreement-goodput agreement-latency agreement-rate "
+
+/* The files that each command may keep. A test holds this to the truth. */
+static const struct drawing {
+    const char *command, *option;
+    const char *figures; /* each has NAME.gp and NAME.dat */
+    const char *tables;  /* NAME.tsv */
 } DRAWINGS[] = {
-    {"sweep", "plot", "sweep"},
-    {"fabric", "plot", "fabric-flows fabric-links figures"},
+    {"sweep", "plot", "sweep", ""},
+    {"fabric", "plot", "fabric-flows fabric-links figures", ""},
+    {"calibrate", "plot", AGREEMENT "figures", ""},
+    {"validate", "plot", AGREEMENT "figures", ""},
     {"report", "output",
-     "agreement-goodput agreement-latency agreement-rate cable cable-latency extender ladder mtu "
-     "pages residuals scenarios-goodput scenarios-latency size-goodput size-latency size-rate "
-     "slots timeline"},
+     AGREEMENT "cable cable-latency extender ladder mtu pages residuals scenarios-goodput "
+               "scenarios-latency size-goodput size-latency size-rate slots timeline",
+     "pages"},
 };
 
 /* What all spellings of a file share, even of one that is yet to be written. */
@@ -154,22 +160,24 @@ static gp_status add_in_folder(outputs *all, const char *option, const char *fol
     return GP_OK;
 }
 
-static gp_status add_scripts(outputs *all, const char *option, const char *figures, gp_error *error)
+static gp_status add_scripts(outputs *all, const struct drawing *drawing, gp_error *error)
 {
-    const char *drawing = output_value(all->call, option), *folder = cli_value(all->call, "keep");
+    const char *option = drawing->option;
+    const char *image = output_value(all->call, option), *folder = cli_value(all->call, "keep");
     char beside[PATH_MAX];
     if (folder) {
         option = "keep";
-    } else if (drawing && *drawing) {
-        snprintf(beside, sizeof beside, "%s" GP_RESCUE_SUFFIX, drawing);
+    } else if (image && *image) {
+        snprintf(beside, sizeof beside, "%s" GP_RESCUE_SUFFIX, image);
         folder = beside;
     } else {
         return GP_OK;
     }
     GP_TRY(add_path(all, option, folder, error));
     GP_TRY(add_in_folder(all, option, folder, "style", "gp", error));
-    GP_TRY(add_in_folder(all, option, folder, figures, "gp", error));
-    return add_in_folder(all, option, folder, figures, "dat", error);
+    GP_TRY(add_in_folder(all, option, folder, drawing->figures, "gp", error));
+    GP_TRY(add_in_folder(all, option, folder, drawing->tables, "tsv", error));
+    return add_in_folder(all, option, folder, drawing->figures, "dat", error);
 }
 
 void cli_runs_path(const cli_call *call, char path[PATH_MAX])
@@ -189,7 +197,7 @@ static gp_status add_implied(outputs *all, gp_error *error)
     const cli_call *call = all->call;
     for (size_t i = 0; i < GP_COUNT(DRAWINGS); i++)
         if (strcmp(call->command->name, DRAWINGS[i].command) == 0)
-            GP_TRY(add_scripts(all, DRAWINGS[i].option, DRAWINGS[i].figures, error));
+            GP_TRY(add_scripts(all, &DRAWINGS[i], error));
     if (cli_value(call, "refit") && cli_value(call, "output"))
         GP_TRY(add_in_folder(all, "refit", cli_value(call, "output"), "fitted accuracy", "ini",
                              error));

@@ -95,6 +95,11 @@ test_no_kept_script_or_data_replaces_an_input() {
     guards report "$runs" --output a.pdf
     echo 'link = SDR' | tee a.ini >b.ini
     guards report --scenario a.ini --scenario b.ini --benchmark ib_send_lat --output a.html
+    # Without --keep, they are left beside the plot if gnuplot fails.
+    mkdir a.svg.plots
+    cp "$runs" a.svg.plots/agreement-goodput.dat
+    refused "is also an input" validate a.svg.plots/agreement-goodput.dat --plot a.svg
+    refused "is also an input" calibrate a.svg.plots/agreement-goodput.dat --output c.ini --plot a.svg
 }
 
 test_a_redirection_may_not_be_an_output_file() {
