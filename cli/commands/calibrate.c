@@ -131,7 +131,7 @@ static gp_status draw(const gp_calibration *calibration, const char *path, gp_er
     }
     static const char *const SERIES[] = {"catalogue", "fitted"};
     const gp_agreement agreement = {points, 2 * count, SERIES, GP_COUNT(SERIES), "Predicted"};
-    const gp_status status = gp_agreement_draw(&agreement, path, NULL, error);
+    const gp_status status = gp_agreement_draw(&agreement, path, error);
     free(points);
     return status;
 }

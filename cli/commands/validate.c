@@ -39,7 +39,7 @@ static gp_status draw(const gp_validation *validation, const char *path, gp_erro
         points[agreement.count++] =
             (gp_agreement_point){row->metric, row->value, compared->estimate.value, *series - 1};
     }
-    const gp_status status = gp_agreement_draw(&agreement, path, NULL, error);
+    const gp_status status = gp_agreement_draw(&agreement, path, error);
     free(points);
     return status;
 }

@@ -101,14 +101,13 @@ gp_figure gp_residuals_figure(const gp_agreement *agreement, const double *sizes
     return figure;
 }
 
-gp_status gp_agreement_draw(const gp_agreement *agreement, const char *path,
-                            const char *keep_folder, gp_error *error)
+gp_status gp_agreement_draw(const gp_agreement *agreement, const char *path, gp_error *error)
 {
     gp_figure figures[GP_METRICS];
     size_t count = 0;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         count += gp_agreement_figure(agreement, metric, &figures[count]);
-    const gp_status status = count ? gp_draw_file(figures, count, path, keep_folder, error)
+    const gp_status status = count ? gp_draw_file(figures, count, path, NULL, error)
                                    : GP_REFUSE(error, "there are no measurements to plot");
     while (count)
         gp_figure_free(&figures[--count]);

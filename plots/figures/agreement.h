@@ -29,9 +29,7 @@ bool gp_agreement_figure(const gp_agreement *agreement, gp_metric metric, gp_fig
  * must be at least one. */
 gp_figure gp_residuals_figure(const gp_agreement *agreement, const double *sizes_bytes);
 
-/* Writes SVG, PNG or PDF, with a panel for each metric that has points. See plots/gnuplot/draw.h.
- */
-gp_status gp_agreement_draw(const gp_agreement *agreement, const char *path,
-                            const char *keep_folder, gp_error *error);
+/* Writes SVG, PNG or PDF, with a panel for each metric that has points. Fails as gp_draw_file. */
+gp_status gp_agreement_draw(const gp_agreement *agreement, const char *path, gp_error *error);
 
 #endif
