@@ -234,7 +234,8 @@ double gp_command_number(const gp_command *command, char letter, const char *nam
                            : NULL;
     if (!rest || !*rest)
         return rest ? number : 0;
-    return isupper((unsigned char)*rest) ? number * gp_unit_scale(rest, GP_BYTES) : 0;
+    const bool is_decimal = islower((unsigned char)*rest) && gp_scan(command->tool.text, "iperf$");
+    return number * gp_unit_scale(rest, is_decimal ? GP_BIT_RATE : GP_BYTES);
 }
 
 gp_word gp_command_operand(const gp_command *command)

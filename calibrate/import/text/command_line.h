@@ -27,7 +27,8 @@ void gp_command_add_arguments(gp_command *command, const char *text);
  * it. `value` may be NULL. */
 bool gp_command_option(const gp_command *command, char letter, const char *name, gp_word *value);
 
-/* An option's value as a number, which may end in a binary K, M or G; 0 if there is none. */
+/* An option's value as a number, or 0 if there is none. It may end in K, M or G, in either case;
+ * these are binary, but for iperf 2's small letters. */
 double gp_command_number(const gp_command *command, char letter, const char *name);
 
 /* The first argument that belongs to no option, which is a client's server; or empty. */

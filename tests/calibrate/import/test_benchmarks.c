@@ -123,6 +123,18 @@ TEST(import_benchmarks, takes_iperfs_summaries_and_not_its_intervals)
         "before its summary");
 }
 
+TEST(import_benchmarks, reads_iperfs_options_with_small_letters)
+{
+    const gp_import *read = paste("$ iperf3 -c b -w 2m -l 64k\n"
+                                  "[ 5] 0.00-9.04 sec 9 GBytes 8.55 Gbits/sec receiver\n"
+                                  "$ iperf -c b -w 512K -l 64k\n"
+                                  "[ 3] 0.0- 2.0 sec 200 MBytes 800 Mbits/sec\n");
+    CHECK_ROW(read, 0, 64 * 1024, 8.55e9);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_TCP_WINDOW).text, "2MiB");
+    CHECK_ROW(read, 1, 64 * 1000, 800e6);
+    CHECK_TEXT(row_setting(read, 1, GP_SET_TCP_WINDOW).text, "512KiB");
+}
+
 #define IPERF_START "\t\"start\": {\n\t\t\"test_start\": {\n\t\t\t\"blksize\": 8192\n\t\t}\n\t}"
 #define IPERF_END(bps)                                                                             \
     "\t\"end\": {\n\t\t\"sum_received\": {\n\t\t\t\"bits_per_second\": " bps "\n\t\t}\n\t}"
