@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,15 +12,10 @@ enum { DRAFT_ATTEMPTS = 100, MOST_LINKS = 40, COPY_BYTES = 1 << 16 };
 
 static int descriptor_named(const char *path)
 {
-    static const char *const FOLDERS[] = {"/dev/fd/", "/proc/self/fd/"};
-    for (size_t i = 0; i < GP_COUNT(FOLDERS); i++)
-        if (strncmp(path, FOLDERS[i], strlen(FOLDERS[i])) == 0) {
-            const char *digits = path + strlen(FOLDERS[i]);
-            char *end = NULL;
-            const long number = strtol(digits, &end, 10);
-            return end > digits && !*end && number >= 0 && number <= INT_MAX ? (int)number : -1;
-        }
-    return -1;
+    int number = -1, length = 0;
+    if (sscanf(path, "/dev/fd/%9d%n", &number, &length) != 1)
+        (void)sscanf(path, "/proc/self/fd/%9d%n", &number, &length);
+    return number >= 0 && !path[length] ? number : -1;
 }
 
 gp_destination gp_destination_of(const char *path)

@@ -13,7 +13,7 @@
 
 /* In `rows`, each of these is followed by its cells. */
 typedef struct stored_row {
-    size_t line, bytes;
+    size_t line;
     int count;
     bool is_unfinished;
 } stored_row;
@@ -190,10 +190,10 @@ static gp_status read_cells(gp_table *table, gp_lines *lines, struct csv_parser 
     return GP_REFUSE(error, "%s:%zu: a quotation mark is never closed", table->file, table->line);
 }
 
-/* Whether `own` is the first `length` bytes of `name`, but for case and what joins words. */
-static bool is_called(const char *own, const char *name, size_t length)
+/* Whether `own` is the first spelling of `name`, but for case and what joins words. */
+static bool is_called(const char *own, const char *name)
 {
-    for (const char *end = name + length;; own++, name++) {
+    for (const char *end = name + strcspn(name, "|");; own++, name++) {
         own += strspn(own, " -_.\n");
         while (name != end && strchr(" -_.\n", *name))
             name++;
@@ -204,11 +204,9 @@ static bool is_called(const char *own, const char *name, size_t length)
 
 static bool repeats_header(const gp_table *table)
 {
-    for (int column = 0; column < table->width; column++) {
-        const char *heading = table->header.cells[column];
-        if (!is_called(gp_table_cell(table, column), heading, strlen(heading)))
+    for (int column = 0; column < table->width; column++)
+        if (!is_called(gp_table_cell(table, column), table->header.cells[column]))
             return false;
-    }
     return true;
 }
 
@@ -272,8 +270,6 @@ static gp_status store_row(gp_table *table, gp_lines *lines, const gp_line *line
         return GP_OK;
     stored_row stored = {
         .line = table->line, .count = table->row.count, .is_unfinished = line->is_unfinished};
-    for (int column = 0; column < stored.count; column++)
-        stored.bytes += strlen(table->row.cells[column]) + 1;
     fwrite(&stored, sizeof stored, 1, store);
     for (int column = 0; column < stored.count; column++)
         fwrite(table->row.cells[column], strlen(table->row.cells[column]) + 1, 1, store);
@@ -331,12 +327,12 @@ bool gp_table_next(gp_table *table)
     stored_row stored;
     memcpy(&stored, table->rows + table->next_row, sizeof stored);
     char *cell = table->rows + table->next_row + sizeof stored;
-    table->next_row += sizeof stored + stored.bytes;
     table->line = stored.line;
     table->is_cut = stored.is_unfinished && stored.count < table->width;
     table->row.count = stored.count;
     for (int column = 0; column < table->row.count; column++, cell += strlen(cell) + 1)
         table->row.cells[column] = cell;
+    table->next_row = (size_t)(cell - table->rows);
     return true;
 }
 
@@ -443,17 +439,12 @@ static const char *next_spelling(const char *names)
     return names + (*names == '|');
 }
 
-static bool has_spelling(const gp_table *table, int column, const char *spelling)
-{
-    return is_called(table->columns[column].name, spelling, strcspn(spelling, "|"));
-}
-
 /* "size" itself outranks "size_kb". */
 static int column_spelt(const gp_table *table, const char *spelling)
 {
     int found = GP_NO_COLUMN;
     for (int column = table->width - 1; column >= 0; column--)
-        if (has_spelling(table, column, spelling) &&
+        if (is_called(table->columns[column].name, spelling) &&
             (found == GP_NO_COLUMN || !*table->columns[column].unit || *table->columns[found].unit))
             found = column;
     return found;
@@ -469,7 +460,7 @@ int gp_table_column(const gp_table *table, const char *name)
 
 bool gp_table_is_called(const gp_table *table, int column, const char *name)
 {
-    while (*name && !has_spelling(table, column, name))
+    while (*name && !is_called(table->columns[column].name, name))
         name = next_spelling(name);
     return *name;
 }

@@ -32,16 +32,18 @@ typedef struct gp_table_row {
 typedef struct gp_table {
     gp_column columns[GP_MAX_COLUMNS];
     int width;
+    size_t row_bytes; /* 0 if it has no rows */
     const char *file;
     size_t line; /* on which the row starts, or before the first row the header's */
     bool is_cut; /* the input ends within the row */
     gp_table_row row, header;
 
+    /* The rest serves the functions below. */
     gp_number_style style;
     bool is_mail_quoted, has_prefix;
     size_t header_line, stream;
     char *rows;
-    size_t row_bytes, next_row;
+    size_t next_row;
     int unit_user, unit_column;
     char name_bytes[GP_MAX_LINE_BYTES + GP_MAX_COLUMNS];
     char unit_row[GP_MAX_COLUMNS][GP_UNIT_BYTES];

@@ -73,14 +73,10 @@ static bool looks_like_host(const char *name, size_t length)
            !is_listed(name, length, OTHERS);
 }
 
-static const char *skip_date(const char *text)
-{
-    static const char *const DATES[] = {"9999-99-99T", "9999-99-99 ", "9999-99-99_", "9999/99/99 ",
-                                        "99/99/9999 ", "99.99.9999 ", "99/99/99 ",   "Aaa 99 ",
-                                        "Aaa  9 ",     "Aaa 9 ",      "Aaa Aaa 99 ", "Aaa Aaa  9 ",
-                                        "Aaa Aaa 9 ",  NULL};
-    return skip_any_shape(text, DATES);
-}
+static const char *const DATES[] = {"9999-99-99T", "9999-99-99 ", "9999-99-99_", "9999/99/99 ",
+                                    "99/99/9999 ", "99.99.9999 ", "99/99/99 ",   "Aaa 99 ",
+                                    "Aaa  9 ",     "Aaa 9 ",      "Aaa Aaa 99 ", "Aaa Aaa  9 ",
+                                    "Aaa Aaa 9 ",  NULL};
 
 static const char *skip_clock(const char *text)
 {
@@ -135,7 +131,7 @@ static const char *skip_level(const char *text)
 static const char *skip_stamp(const char *text, gp_prefix *prefix)
 {
     const bool is_bracketed = *text == '[';
-    const char *start = text + is_bracketed, *date = skip_date(start);
+    const char *start = text + is_bracketed, *date = skip_any_shape(start, DATES);
     const char *end = skip_clock(date ? date : start);
     if (end && date && start[3] == ' ' && isupper((unsigned char)start[4]) &&
         skip_shape(end, " 9999")) /* ctime's year */

@@ -34,8 +34,7 @@ static bool is_digit(char letter)
 
 static bool starts_thousands(const char *text)
 {
-    return text[0] == ',' && is_digit(text[1]) && is_digit(text[2]) && is_digit(text[3]) &&
-           !is_digit(text[4]);
+    return *text == ',' && strspn(text + 1, "0123456789") == 3;
 }
 
 /* qperf groups thousands with commas. No tool prints three decimals after one, so any other comma

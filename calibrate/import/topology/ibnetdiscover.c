@@ -4,7 +4,6 @@
  *     Switch 36 "S-0000000000000028" # "leaf1" base port 0 lid 10 lmc 0
  *     [19] "H-0000000000000082"[1](83) # "node1 HCA-1" lid 709 4xQDR
  */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,10 +102,11 @@ static unsigned lid_at(const char *text)
 /* The "4xQDR" that ends a port's line, or NULL. */
 static const char *find_rate(const char *text)
 {
-    for (const char *word = text; word; word = strchr(word + 1, ' '))
-        if (!*word ||
-            (isdigit((unsigned char)word[1]) && word[1 + strspn(word + 1, "0123456789")] == 'x'))
-            return *word ? word + 1 : NULL;
+    for (const char *space = text; *space; space = strchrnul(space + 1, ' ')) {
+        const size_t digits = strspn(space + 1, "0123456789");
+        if (digits && space[1 + digits] == 'x')
+            return space + 1;
+    }
     return NULL;
 }
 
