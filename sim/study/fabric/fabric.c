@@ -167,8 +167,9 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_source
                                     const gp_settings *given, const gp_routes *routes,
                                     gp_error *error)
 {
+    const bool is_idle = fabric->flows->count == 0;
     GP_TRY(gp_cluster_find_slow_links(fabric->cluster, &fabric->slow_links, error));
-    if (fabric->flows->count == 0)
+    if (is_idle)
         return GP_OK;
     GP_TRY(gp_cluster_resolve(sources, given, fabric->cluster, fabric->flows, &fabric->slow_links,
                               &fabric->system, &fabric->warnings, error));

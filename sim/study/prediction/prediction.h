@@ -45,9 +45,9 @@ typedef struct gp_prediction {
     gp_estimate estimate[GP_METRICS];
     gp_evidence evidence;
     gp_cable_choice cable;
-    bool may_reach_full_rate; /* optics are sold for it, and only guessed credits hold it back */
     gp_cause cause;
     gp_bottleneck bottleneck;
+    bool may_reach_full_rate; /* optics are sold for it, and only guessed credits hold it back */
     uint64_t simulated_packets;
     gp_warnings warnings;
 } gp_prediction;
