@@ -6,6 +6,7 @@
 #include "cli/output/fabric.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
+#include "model/cluster/patterns.h"
 #include "model/cluster/recipe.h"
 #include "plots/figures/fabric.h"
 #include "plots/gnuplot/draw.h"

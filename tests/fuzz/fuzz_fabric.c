@@ -4,6 +4,7 @@
 
 #include "calibrate/import/topology/read.h"
 #include "model/cluster/link_health.h"
+#include "model/cluster/patterns.h"
 #include "model/cluster/recipe.h"
 #include "model/routing/routing.h"
 #include "tests/fuzz/fuzz.h"

@@ -3,6 +3,7 @@
 #include "model/cluster/flows.h"
 #include "model/cluster/link_health.h"
 #include "model/cluster/names.h"
+#include "model/cluster/patterns.h"
 #include "model/cluster/recipe.h"
 #include "tests/check.h"
 

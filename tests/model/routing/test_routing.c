@@ -3,6 +3,7 @@
 
 #include "model/cluster/build.h"
 #include "model/cluster/names.h"
+#include "model/cluster/patterns.h"
 #include "model/cluster/recipe.h"
 #include "model/routing/routing.h"
 #include "tests/check.h"

@@ -3,6 +3,7 @@
 
 #include "calibrate/import/topology/read.h"
 #include "model/cluster/names.h"
+#include "model/cluster/patterns.h"
 #include "model/cluster/recipe.h"
 #include "sim/present/text/fabric.h"
 #include "sim/study/fabric/fabric.h"
