@@ -4,12 +4,9 @@
 
 #include "model/base/status.h"
 
-/* Returns `items` with room for one more than `count`, perhaps moved; or NULL, with it intact. */
-void *gp_array_room(void *items, size_t count, size_t *capacity, size_t item_bytes);
-
 /* Makes room in the array `items` for one more than `count`. It may move, or fail and stay. */
 #define GP_ARRAY_GROW(items, count, capacity, error)                                               \
-    gp_array_grow((void *)&(items), count, &(capacity), sizeof *(items), error)
+    gp_array_grow((void *)&(items), count, &(capacity), sizeof(__typeof__(*(items))), error)
 gp_status gp_array_grow(void *items_address, size_t count, size_t *capacity, size_t item_bytes,
                         gp_error *error);
 

@@ -13,12 +13,8 @@ static gp_status add_device(gp_cluster *cluster, const char *name, bool is_switc
     if (*count == most)
         return GP_REFUSE(error, "the fabric has more than %zu %s, which is the limit", most,
                          is_switch ? "switches" : "adapters");
-    gp_device *devices = gp_array_room(cluster->devices, cluster->device_count,
-                                       &cluster->device_capacity, sizeof *devices);
-    if (!devices)
-        return GP_NO_MEMORY(error);
-    cluster->devices = devices;
-    gp_device *device = &devices[cluster->device_count];
+    GP_TRY(GP_ARRAY_GROW(cluster->devices, cluster->device_count, cluster->device_capacity, error));
+    gp_device *device = &cluster->devices[cluster->device_count];
     *device = (gp_device){.is_switch = is_switch, .card = GP_NO_INDEX};
     gp_description_copy(device->name, name);
     cluster->device_count++;
@@ -66,12 +62,8 @@ gp_status gp_cluster_add_cable(gp_cluster *cluster, const gp_cable *cable, gp_er
     if (cluster->cable_count == GP_MAX_CABLES)
         return GP_REFUSE(error, "the fabric has more than %d links, which is the limit",
                          GP_MAX_CABLES);
-    gp_cable *cables = gp_array_room(cluster->cables, cluster->cable_count,
-                                     &cluster->cable_capacity, sizeof *cables);
-    if (!cables)
-        return GP_NO_MEMORY(error);
-    cluster->cables = cables;
-    cables[cluster->cable_count++] = *cable;
+    GP_TRY(GP_ARRAY_GROW(cluster->cables, cluster->cable_count, cluster->cable_capacity, error));
+    cluster->cables[cluster->cable_count++] = *cable;
     return GP_OK;
 }
 

@@ -12,11 +12,8 @@ gp_status gp_flows_add(gp_flows *flows, const gp_cluster *cluster, gp_flow flow,
                          gp_port_name(cluster, flow.from).text);
     if (flows->count == GP_MAX_FLOWS)
         return GP_REFUSE(error, "there are more than %d flows, which is the limit", GP_MAX_FLOWS);
-    gp_flow *items = gp_array_room(flows->items, flows->count, &flows->capacity, sizeof *items);
-    if (!items)
-        return GP_NO_MEMORY(error);
-    flows->items = items;
-    items[flows->count++] = flow;
+    GP_TRY(GP_ARRAY_GROW(flows->items, flows->count, flows->capacity, error));
+    flows->items[flows->count++] = flow;
     return GP_OK;
 }
 

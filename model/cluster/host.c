@@ -8,12 +8,8 @@
 gp_status gp_hosts_add(gp_hosts *hosts, gp_component_kind kind, const char *name, uint32_t *at,
                        gp_error *error)
 {
-    gp_component *components =
-        gp_array_room(hosts->components, hosts->count, &hosts->capacity, sizeof *components);
-    if (!components)
-        return GP_NO_MEMORY(error);
-    hosts->components = components;
-    gp_component *added = memset(&components[hosts->count], 0, sizeof *added);
+    GP_TRY(GP_ARRAY_GROW(hosts->components, hosts->count, hosts->capacity, error));
+    gp_component *added = memset(&hosts->components[hosts->count], 0, sizeof *added);
     added->kind = kind;
     added->parent = *at;
     memcpy(added->name, name, strnlen(name, sizeof added->name - 1));

@@ -63,13 +63,10 @@ gp_status gp_measurements_add_run(gp_measurements *table, const gp_settings *set
     if (table->run_count == GP_MAX_RUNS)
         return GP_REFUSE(error, "more than %d runs; split the input", GP_MAX_RUNS);
     gp_run run = {.settings = *settings}; /* first, as `settings` may be an earlier run's */
-    gp_run *runs = gp_array_room(table->runs, table->run_count, &table->run_capacity, sizeof run);
-    if (!runs)
-        return GP_NO_MEMORY(error);
-    table->runs = runs;
+    GP_TRY(GP_ARRAY_GROW(table->runs, table->run_count, table->run_capacity, error));
     if (file && !(run.file = strdup(file)))
         return GP_NO_MEMORY(error);
-    runs[table->run_count++] = run;
+    table->runs[table->run_count++] = run;
     return GP_OK;
 }
 
@@ -79,12 +76,8 @@ gp_status gp_measurements_add_row(gp_measurements *table, const gp_measurement *
     if (table->row_count == GP_MAX_MEASUREMENTS)
         return GP_REFUSE(error, "more than %d results; split the input", GP_MAX_MEASUREMENTS);
     const gp_measurement copy = *row;
-    gp_measurement *rows =
-        gp_array_room(table->rows, table->row_count, &table->row_capacity, sizeof copy);
-    if (!rows)
-        return GP_NO_MEMORY(error);
-    table->rows = rows;
-    rows[table->row_count++] = copy;
+    GP_TRY(GP_ARRAY_GROW(table->rows, table->row_count, table->row_capacity, error));
+    table->rows[table->row_count++] = copy;
     return GP_OK;
 }
 

@@ -123,13 +123,9 @@ static gp_status find_kind(resolver *state, gp_link link, const gp_part *adapter
     if ((link.speed == GP_ETHERNET) != (state->usual_link.speed == GP_ETHERNET))
         return GP_REFUSE(error, "one fabric cannot have both %s and %s links",
                          gp_link_text(state->usual_link).text, gp_link_text(link).text);
-    device_kind *kinds =
-        gp_array_room(state->kinds, state->kind_count, &state->kind_capacity, sizeof *kinds);
-    if (!kinds)
-        return GP_NO_MEMORY(error);
-    state->kinds = kinds;
-    kinds[state->kind_count] = (device_kind){.link = link, .adapter = adapter};
-    return resolve_kind(state, &kinds[state->kind_count++], error);
+    GP_TRY(GP_ARRAY_GROW(state->kinds, state->kind_count, state->kind_capacity, error));
+    state->kinds[state->kind_count] = (device_kind){.link = link, .adapter = adapter};
+    return resolve_kind(state, &state->kinds[state->kind_count++], error);
 }
 
 static int compare_slow_links(const void *cable, const void *slow)

@@ -34,14 +34,10 @@ static gp_port_id trip_start(const router *state, uint32_t trip)
 
 static gp_status extend(gp_routes *routes, uint32_t trip, gp_port_id port, gp_error *error)
 {
-    gp_port_id *ports =
-        gp_array_room(routes->ports, routes->port_count, &routes->port_capacity, sizeof *ports);
-    if (!ports)
-        return GP_NO_MEMORY(error);
-    routes->ports = ports;
+    GP_TRY(GP_ARRAY_GROW(routes->ports, routes->port_count, routes->port_capacity, error));
     if (routes->spans[trip].count++ == 0)
         routes->spans[trip].first = (uint32_t)routes->port_count;
-    ports[routes->port_count++] = port;
+    routes->ports[routes->port_count++] = port;
     return GP_OK;
 }
 

@@ -74,13 +74,10 @@ gp_status gp_inventory_add(gp_inventory *inventory, const gp_listing *listing, g
         return GP_REFUSE(error,
                          "more than %d ports and devices; give the inventory of one or two nodes",
                          GP_MAX_DEVICES);
-    gp_listing *listings =
-        gp_array_room(inventory->listings, inventory->count, &inventory->capacity, sizeof *listing);
-    if (!listings)
-        return GP_NO_MEMORY(error);
-    inventory->listings = listings;
-    listings[inventory->count] = *listing;
-    listings[inventory->count++].port.is_software = gp_is_software_device(listing->name.text);
+    GP_TRY(GP_ARRAY_GROW(inventory->listings, inventory->count, inventory->capacity, error));
+    inventory->listings[inventory->count] = *listing;
+    inventory->listings[inventory->count++].port.is_software =
+        gp_is_software_device(listing->name.text);
     size_t tool = 0;
     while (inventory->tools[tool] && inventory->tools[tool] != listing->tool)
         tool++;

@@ -68,11 +68,7 @@ static gp_status find_node(gp_survey *survey, const gp_seen_node *seen, survey_n
     if (survey->node_count == MOST_NODES)
         return GP_REFUSE(error, "the fabric is past the limit of %d adapters and %d switches",
                          GP_MAX_ADAPTERS, GP_MAX_SWITCHES);
-    survey_node **nodes = gp_array_room(survey->nodes, survey->node_count, &survey->node_capacity,
-                                        sizeof(survey_node *));
-    if (!nodes)
-        return GP_NO_MEMORY(error);
-    survey->nodes = nodes;
+    GP_TRY(GP_ARRAY_GROW(survey->nodes, survey->node_count, survey->node_capacity, error));
     if (!(*node = malloc(sizeof **node)))
         return GP_NO_MEMORY(error);
     **node = (survey_node){.seen = *seen, .index = (uint32_t)survey->node_count};
@@ -80,7 +76,7 @@ static gp_status find_node(gp_survey *survey, const gp_seen_node *seen, survey_n
         free(*node);
         return GP_NO_MEMORY(error);
     }
-    nodes[survey->node_count++] = *node;
+    survey->nodes[survey->node_count++] = *node;
     return GP_OK;
 }
 
@@ -106,11 +102,7 @@ static gp_status add_link(gp_survey *survey, const survey_link *link, gp_error *
 {
     if (survey->link_count == GP_MAX_CABLES)
         return GP_REFUSE(error, "the fabric is past the limit of %d links", GP_MAX_CABLES);
-    survey_link *links =
-        gp_array_room(survey->links, survey->link_count, &survey->link_capacity, sizeof *links);
-    if (!links)
-        return GP_NO_MEMORY(error);
-    survey->links = links;
+    GP_TRY(GP_ARRAY_GROW(survey->links, survey->link_count, survey->link_capacity, error));
     for (uint32_t side = 0; side < 2; side++) {
         const gp_cable_end end = link->cable.ends[side];
         survey_port *port = malloc(sizeof *port);
@@ -124,7 +116,7 @@ static gp_status add_link(gp_survey *survey, const survey_link *link, gp_error *
         node->cabled_ports++;
         node->highest_port = end.port > node->highest_port ? end.port : node->highest_port;
     }
-    links[survey->link_count++] = *link;
+    survey->links[survey->link_count++] = *link;
     survey->one_sided_links++;
     return GP_OK;
 }

@@ -13,12 +13,8 @@ enum { MOST_EXTENDED_LINKS = 8 }; /* as many adapters as a large server has */
 
 static gp_status add(gp_configurations *list, gp_configuration hardware, gp_error *error)
 {
-    gp_configuration *items =
-        gp_array_room(list->items, list->count, &list->capacity, sizeof *items);
-    if (!items)
-        return GP_NO_MEMORY(error);
-    list->items = items;
-    items[list->count++] = hardware;
+    GP_TRY(GP_ARRAY_GROW(list->items, list->count, list->capacity, error));
+    list->items[list->count++] = hardware;
     return GP_OK;
 }
 

@@ -49,12 +49,8 @@ static gp_status add_text(gp_sweep_axis *axis, const char *text, gp_error *error
 {
     if (axis->count == GP_MAX_AXIS_VALUES)
         return GP_REFUSE(error, "a setting takes at most %d values", GP_MAX_AXIS_VALUES);
-    gp_sweep_value *values =
-        gp_array_room(axis->values, axis->count, &axis->capacity, sizeof *values);
-    if (!values)
-        return GP_NO_MEMORY(error);
-    axis->values = values;
-    GP_TRY(read_value(axis->setting, text, &values[axis->count], error));
+    GP_TRY(GP_ARRAY_GROW(axis->values, axis->count, axis->capacity, error));
+    GP_TRY(read_value(axis->setting, text, &axis->values[axis->count], error));
     axis->count++;
     return GP_OK;
 }

@@ -28,16 +28,12 @@ static gp_status add_value(gp_assumed *assumed, const gp_sweep *sweep, gp_assume
     for (size_t i = 0; i < assumed->count; i++)
         if (strcmp(assumed->values[i].text.text, value.text.text) == 0)
             return GP_OK;
-    gp_assumed_value *values =
-        gp_array_room(assumed->values, assumed->count, &assumed->capacity, sizeof *values);
-    if (!values)
-        return GP_NO_MEMORY(error);
-    assumed->values = values;
-    values[assumed->count++] = value;
+    GP_TRY(GP_ARRAY_GROW(assumed->values, assumed->count, assumed->capacity, error));
+    assumed->values[assumed->count++] = value;
     /* Points come in order, so a value first shows where only the axes that cause it have moved. */
     for (size_t axis = 0; axis < sweep->axis_count; axis++)
         assumed->changes_along[axis] |= gp_sweep_coordinate(sweep, axis, value.point) !=
-                                        gp_sweep_coordinate(sweep, axis, values[0].point);
+                                        gp_sweep_coordinate(sweep, axis, assumed->values[0].point);
     return GP_OK;
 }
 
