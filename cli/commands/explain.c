@@ -9,7 +9,7 @@
 
 static void print_set_up_heading(const gp_diagnosis *diagnosis)
 {
-    const gp_run_verdict *run = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    const gp_run_verdict *run = diagnosis->worst;
     const char *whose =
         diagnosis->count > 1 ? gp_string(cli_pool, " of %s,", gp_run_name(cli_pool, run)) : "";
     const char *flags = run ? gp_flags_text(cli_pool, &run->inferred) : "";
@@ -19,7 +19,7 @@ static void print_set_up_heading(const gp_diagnosis *diagnosis)
 
 static void print_text(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
 {
-    if (diagnosis) {
+    if (!gp_diagnosis_is_empty(diagnosis)) {
         cli_print_diagnosis(diagnosis);
         print_set_up_heading(diagnosis);
     }
@@ -27,7 +27,7 @@ static void print_text(const gp_explanation *explanation, const gp_diagnosis *di
     cli_print_explanation(explanation);
 }
 
-/* `diagnosis` may be NULL. The importer's warnings have been printed already. */
+/* The importer's warnings have been printed already. */
 static gp_status explain(const cli_call *call, const gp_settings *settings,
                          const gp_diagnosis *diagnosis, const gp_warnings *own,
                          const gp_import *inputs, gp_error *error)
@@ -50,10 +50,10 @@ static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
                                    const gp_import *inputs, gp_error *error)
 {
     const bool checks = cli_value(call, "check") != NULL;
-    const gp_run_verdict *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
+    const gp_run_verdict *worst = diagnosis->worst;
     const bool has_findings =
-        diagnosis->input_fault_count > 0 || (worst && worst->verdict == GP_FAULTY);
-    if (checks && !has_findings && !worst)
+        diagnosis->input_faults.count > 0 || (worst && worst->verdict == GP_FAULTY);
+    if (checks && gp_diagnosis_is_empty(diagnosis))
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
                                 "benchmark's output");
     if (checks && !has_findings && !gp_link_is_known(&worst->prediction.system))
@@ -62,7 +62,7 @@ static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
             "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
     call->is_unmet = checks && gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
     const gp_settings set_up = worst ? gp_inferred_set_up(worst) : *settings;
-    return explain(call, &set_up, worst || has_findings ? diagnosis : NULL, own, inputs, error);
+    return explain(call, &set_up, diagnosis, own, inputs, error);
 }
 
 static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *error)
@@ -71,14 +71,12 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     gp_measurements *table = &inputs->measurements;
     const size_t first_typed = table->run_count;
     gp_warnings warnings = {0};
-    gp_diagnosis diagnosis = {0};
+    gp_diagnosis diagnosis;
     GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
     cli_inputs_use_trained_link(inputs);
-    if (table->row_count)
-        GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
+    GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
     gp_strings findings = cli_inputs_findings(inputs);
-    diagnosis.input_faults = findings.items;
-    diagnosis.input_fault_count = findings.count;
+    diagnosis.input_faults = findings;
     const gp_status status =
         explain_diagnosis(call, &settings, &diagnosis, &warnings, inputs, error);
     gp_diagnosis_free(&diagnosis);

@@ -54,12 +54,8 @@ static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error
     }
     gp_warnings_merge(warnings, report->request->warnings);
     return cli_print_json(
-        gp_json_merge(
-            json_pack("{s:o}", "output", gp_json_text(path)),
-            gp_explanation_json(&report->explanation,
-                                report->diagnosis.count || report->diagnosis.input_fault_count
-                                    ? &report->diagnosis
-                                    : NULL)),
+        gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
+                      gp_explanation_json(&report->explanation, &report->diagnosis)),
         error);
 }
 
@@ -74,7 +70,7 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
         .given = cli_inputs_settings(call, inputs),
         .measurements = &inputs->measurements,
         .warnings = &inputs->warnings,
-        .findings = &findings,
+        .findings = findings,
         .scenario_count = call->scenario_count,
         .files = files,
         .file_count = list_files(call, files),

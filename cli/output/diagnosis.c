@@ -64,9 +64,9 @@ static void print_causes(const gp_run_verdict *run)
     }
 }
 
-/* `run` is the worst, or NULL. */
-static void print_title(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
+static void print_title(const gp_diagnosis *diagnosis)
 {
+    const gp_run_verdict *run = diagnosis->worst;
     const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
     printf("%sVerdict: %s%s", cli_escape(verdict == GP_AS_EXPECTED ? CLI_GOOD : CLI_BAD),
            verdict == GP_AS_EXPECTED ? "as expected" : gp_verdict_name(verdict),
@@ -112,7 +112,7 @@ static void print_run(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
             gp_bytes_text(work->size_bytes).text, gp_figure_as_printed(run, run->measured).text,
             expected_text(run).text,
             gp_bottleneck_name(run->lacks_credits ? GP_BY_CREDITS : run->prediction.bottleneck)));
-    if (run == &diagnosis->runs[diagnosis->worst])
+    if (run == diagnosis->worst)
         return;
     if (*pattern)
         cli_print_wrapped("", 6, pattern);
@@ -125,11 +125,10 @@ static void print_run(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
 
 void cli_print_diagnosis(const gp_diagnosis *diagnosis)
 {
-    const gp_run_verdict *worst = diagnosis->count ? &diagnosis->runs[diagnosis->worst] : NULL;
-    print_title(diagnosis, worst);
+    print_title(diagnosis);
     const size_t findings = print_sentences(gp_diagnosis_findings(cli_pool, diagnosis), "", 2);
-    if (worst)
-        print_verdict(diagnosis, worst, findings > 0);
+    if (diagnosis->worst)
+        print_verdict(diagnosis, diagnosis->worst, findings > 0);
     if (diagnosis->count <= 1)
         return;
     cli_print_heading("All runs");

@@ -62,7 +62,7 @@ static void add_verdict(gp_report *report)
         [GP_UNEXPLAINED] = "Measured slower than expected, for no known reason",
         [GP_IMPOSSIBLE] = "Measured faster than this set-up can be",
     };
-    const gp_run_verdict *run = &report->diagnosis.runs[report->diagnosis.worst];
+    const gp_run_verdict *run = report->diagnosis.worst;
     const gp_system *system = &run->prediction.system;
     gp_strings *pool = &report->pool;
     const char *lead = LEADS[gp_diagnosis_verdict(&report->diagnosis)];

@@ -19,9 +19,8 @@ static void add_fix(gp_report *report, const gp_fix *fix)
         gp_typeset(pool, gp_fix_how(pool, prediction, fix)), gp_flags_text(pool, &fix->changes));
 }
 
-gp_status gp_report_add_fixes(gp_report *report, gp_error *error)
+void gp_report_add_fixes(gp_report *report)
 {
-    (void)error;
     gp_strings *pool = &report->pool;
     const gp_fix *order[GP_MAX_FIXES];
     const size_t helpful = gp_fixes_in_reading_order(&report->explanation.fixes, order);
@@ -41,5 +40,4 @@ gp_status gp_report_add_fixes(gp_report *report, gp_error *error)
     if (*useless)
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
                         gp_string(pool, "These would not help: %s.", useless));
-    return GP_OK;
 }

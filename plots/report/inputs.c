@@ -50,9 +50,8 @@ static void add_command(gp_report *report)
     gp_buffer_free(&command);
 }
 
-gp_status gp_report_add_inputs(gp_report *report, gp_error *error)
+void gp_report_add_inputs(gp_report *report)
 {
-    (void)error;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Inputs");
     add_settings(report, true, "These were given:");
     add_settings(report, false,
@@ -60,5 +59,4 @@ gp_status gp_report_add_inputs(gp_report *report, gp_error *error)
                  "catalogue is specified by a maker or a standard, fitted to published "
                  "measurements, or guessed.");
     add_command(report);
-    return GP_OK;
 }

@@ -82,9 +82,8 @@ static void add_table(gp_report *report)
     }
 }
 
-gp_status gp_report_add_loss_breakdown(gp_report *report, gp_error *error)
+void gp_report_add_loss_breakdown(gp_report *report)
 {
-    (void)error;
     const gp_prediction *prediction = &report->explanation.prediction;
     const gp_loss_breakdown *losses = &report->explanation.losses;
     const double advertised_bps = losses->steps[0].goodput_bps;
@@ -99,5 +98,4 @@ gp_status gp_report_add_loss_breakdown(gp_report *report, gp_error *error)
         gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
         gp_typeset(&report->pool, gp_pattern_words(&report->pool, prediction)));
     add_table(report);
-    return GP_OK;
 }

@@ -25,7 +25,7 @@ typedef struct gp_report_request {
     gp_settings given;                   /* the set-up, where no measured run is */
     const gp_measurements *measurements; /* may be empty; each run has rows and its whole set-up */
     const gp_warnings *warnings;         /* from reading the files */
-    const gp_strings *findings;          /* faults that the files show, or NULL */
+    gp_strings findings;                 /* faults that the files show */
     gp_report_scenario scenarios[GP_REPORT_SCENARIOS]; /* compared, if there are several */
     size_t scenario_count;
     const gp_report_file *files;
@@ -44,10 +44,11 @@ typedef struct gp_report {
 } gp_report;
 
 typedef gp_status gp_report_section(gp_report *report, gp_error *error);
-
-gp_report_section gp_report_add_answer, gp_report_add_fixes, gp_report_add_scenarios,
-    gp_report_add_loss_breakdown, gp_report_add_sizes, gp_report_add_distance,
-    gp_report_add_hardware, gp_report_add_measurements, gp_report_add_inputs;
+gp_report_section gp_report_add_answer, gp_report_add_scenarios, gp_report_add_sizes,
+    gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
+void gp_report_add_fixes(gp_report *report);
+void gp_report_add_loss_breakdown(gp_report *report);
+void gp_report_add_inputs(gp_report *report);
 
 /* A scenario's path, without the folders that all share and without ".ini". */
 const char *gp_report_scenario_name(gp_report *report, size_t index);

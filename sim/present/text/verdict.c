@@ -302,7 +302,7 @@ gp_strings gp_verdict_notes(gp_strings *pool, const gp_diagnosis *diagnosis,
                             const gp_run_verdict *run)
 {
     gp_strings notes = {0};
-    for (size_t i = 0; run == &diagnosis->runs[diagnosis->worst] && i < diagnosis->count; i++)
+    for (size_t i = 0; run == diagnosis->worst && i < diagnosis->count; i++)
         if (diagnosis->runs[i].typed_figure)
             note_typed_cable(&notes, &diagnosis->runs[i]);
     note_inference(&notes, pool, run);
@@ -328,7 +328,7 @@ gp_strings gp_diagnosis_findings(gp_strings *pool, const gp_diagnosis *diagnosis
             gp_string(&findings, "%s: the run %s.", gp_run_name(pool, &diagnosis->runs[i]),
                       flags & GP_RUN_ABORTED ? "stopped early" : "never crossed the link");
     }
-    for (size_t i = 0; i < diagnosis->input_fault_count; i++)
-        gp_string(&findings, "%s", diagnosis->input_faults[i]);
+    for (size_t i = 0; i < diagnosis->input_faults.count; i++)
+        gp_string(&findings, "%s", diagnosis->input_faults.items[i]);
     return findings;
 }

@@ -173,15 +173,13 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
 }
 
 /* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
-static size_t worst_of(const gp_diagnosis *diagnosis)
+static gp_run_verdict *worst_of(gp_run_verdict *runs, size_t count)
 {
-    size_t worst = 0;
-    for (size_t i = 1; i < diagnosis->count; i++) {
-        const gp_run_verdict *run = &diagnosis->runs[i], *so_far = &diagnosis->runs[worst];
-        if (run->verdict > so_far->verdict ||
-            (run->verdict == so_far->verdict && gp_is_clearly_slower(run, so_far)))
-            worst = i;
-    }
+    gp_run_verdict *worst = runs;
+    for (gp_run_verdict *run = runs + 1; run < runs + count; run++)
+        if (run->verdict > worst->verdict ||
+            (run->verdict == worst->verdict && gp_is_clearly_slower(run, worst)))
+            worst = run;
     return worst;
 }
 
@@ -243,11 +241,11 @@ static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_set
         GP_TRY(gp_investigate(sources, runs, count, &runs[i], error));
     for (size_t i = 0; i < count; i++)
         GP_TRY(conclude(sources, &runs[i], error));
-    diagnosis->worst = worst_of(diagnosis);
-    return judge_other_sizes(sources, table, &runs[diagnosis->worst], error);
+    diagnosis->worst = worst_of(runs, count);
+    return judge_other_sizes(sources, table, diagnosis->worst, error);
 }
 
-gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *base,
+gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *given,
                       const gp_measurements *table, gp_diagnosis *diagnosis, gp_error *error)
 {
     if (table->run_count > GP_MAX_DIAGNOSED_RUNS)
@@ -256,19 +254,20 @@ gp_status gp_diagnose(const gp_parameter_sources *sources, const gp_settings *ba
                          "'goodput validate' scores larger tables",
                          table->run_count, GP_MAX_DIAGNOSED_RUNS);
     const gp_measurement *rows[GP_MAX_RUN_VERDICTS] = {0};
-    const double wanted_bytes = gp_settings_has(base, GP_SET_SIZE) ? base->number[GP_SET_SIZE] : -1;
-    gp_diagnosis found = {.count = gp_rows_to_judge(table, wanted_bytes, rows)};
-    if (found.count == 0)
-        return GP_REFUSE(error, "there is no measurement to explain");
+    gp_settings base = {0};
+    gp_settings_copy(&base, GP_SET_SIZE, given, GP_SET_SIZE);
+    const double wanted_bytes =
+        gp_settings_has(given, GP_SET_SIZE) ? given->number[GP_SET_SIZE] : -1;
+    *diagnosis = (gp_diagnosis){.count = gp_rows_to_judge(table, wanted_bytes, rows)};
+    if (diagnosis->count == 0)
+        return GP_OK;
 
-    found.runs = calloc(found.count, sizeof *found.runs);
-    if (!found.runs)
-        return GP_NO_MEMORY(error);
-    const gp_status status = diagnose_rows(sources, base, table, rows, &found, error);
-    if (status == GP_OK)
-        *diagnosis = found;
-    else
-        gp_diagnosis_free(&found);
+    diagnosis->runs = calloc(diagnosis->count, sizeof *diagnosis->runs);
+    const gp_status status = diagnosis->runs
+                                 ? diagnose_rows(sources, &base, table, rows, diagnosis, error)
+                                 : GP_NO_MEMORY(error);
+    if (status != GP_OK)
+        gp_diagnosis_free(diagnosis);
     return status;
 }
 
@@ -278,11 +277,15 @@ void gp_diagnosis_free(gp_diagnosis *diagnosis)
     *diagnosis = (gp_diagnosis){0};
 }
 
+bool gp_diagnosis_is_empty(const gp_diagnosis *diagnosis)
+{
+    return !diagnosis->worst && !diagnosis->input_faults.count;
+}
+
 gp_verdict gp_diagnosis_verdict(const gp_diagnosis *diagnosis)
 {
-    const gp_verdict worst =
-        diagnosis->count ? diagnosis->runs[diagnosis->worst].verdict : GP_AS_EXPECTED;
-    return worst == GP_AS_EXPECTED && diagnosis->input_fault_count ? GP_FAULTY : worst;
+    const gp_verdict worst = diagnosis->worst ? diagnosis->worst->verdict : GP_AS_EXPECTED;
+    return worst == GP_AS_EXPECTED && diagnosis->input_faults.count ? GP_FAULTY : worst;
 }
 
 gp_run_verdict *gp_verdict_on_row(const gp_diagnosis *diagnosis, const gp_measurement *row)
