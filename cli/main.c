@@ -32,12 +32,12 @@ static gp_status find_command(const char *name, const cli_command **found, gp_er
 
 static gp_status read_scenarios(cli_call *call, gp_error *error)
 {
-    const size_t most = call->command->compares_scenarios ? CLI_MAX_SCENARIOS : 1;
+    const size_t most = call->command->compares_scenarios ? GP_MAX_SCENARIOS : 1;
     for (const char *path; (path = cli_nth_value(call, "scenario", call->scenario_count));) {
         if (call->scenario_count == most)
             return GP_REFUSE(error, "%s takes at most %zu --scenario", call->command->name, most);
-        cli_scenario *scenario = &call->scenarios[call->scenario_count++];
-        *scenario = (cli_scenario){path, call->flags};
+        gp_scenario *scenario = &call->scenarios[call->scenario_count++];
+        *scenario = (gp_scenario){path, call->flags};
         GP_TRY(gp_scenario_read(path, &scenario->settings, error));
     }
     call->settings = call->scenario_count ? call->scenarios[0].settings : call->flags;

@@ -4,8 +4,9 @@
 #define GP_CLI_CALL_COMMAND_H
 
 #include "model/resolve/resolve.h"
+#include "sim/study/sweep/comparison.h"
 
-enum { CLI_MAX_SCENARIOS = 8, CLI_ANY_NUMBER = 1 << 20 };
+enum { CLI_ANY_NUMBER = 1 << 20 };
 
 typedef struct cli_option {
     const char *name;     /* without the hyphens */
@@ -18,11 +19,6 @@ typedef struct cli_given_option {
     const cli_option *option;
     const char *value; /* empty where there is none */
 } cli_given_option;
-
-typedef struct cli_scenario {
-    const char *path;
-    gp_settings settings; /* the file's, under the flags */
-} cli_scenario;
 
 typedef struct cli_call {
     const struct cli_command *command;
@@ -38,7 +34,7 @@ typedef struct cli_call {
     gp_settings flags;            /* the settings given as flags */
     gp_settings replaced;         /* the values among those that a later flag replaced */
     gp_settings settings;         /* those over the first scenario, if there is one */
-    cli_scenario scenarios[CLI_MAX_SCENARIOS];
+    gp_scenario scenarios[GP_MAX_SCENARIOS];
     size_t scenario_count;
 
     bool is_unmet; /* set it to exit with 3: a check or a plan that is not met */

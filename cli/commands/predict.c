@@ -21,19 +21,12 @@ static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *e
 
 static gp_status predict_each(const cli_call *call, uint64_t packets, gp_error *error)
 {
-    gp_prediction predictions[CLI_MAX_SCENARIOS];
-    const char *paths[CLI_MAX_SCENARIOS];
-    const gp_comparison comparison = {paths, predictions, call->scenario_count};
-    for (size_t i = 0; i < call->scenario_count; i++) {
-        paths[i] = call->scenarios[i].path;
-        const gp_status status = gp_predict(&call->sources, &call->scenarios[i].settings, packets,
-                                            &predictions[i], error);
-        if (status != GP_OK) {
-            gp_error_locate(error, "%s", paths[i]);
-            return status;
-        }
-        for (size_t w = 0; w < predictions[i].warnings.count; w++)
-            cli_print_warning("%s: %s", paths[i], predictions[i].warnings.text[w]);
+    gp_comparison comparison = {call->scenarios, .count = call->scenario_count};
+    GP_TRY(gp_compare(&call->sources, packets, &comparison, error));
+    for (size_t i = 0; i < comparison.count; i++) {
+        const gp_warnings *warnings = &comparison.predictions[i].warnings;
+        for (size_t w = 0; w < warnings->count; w++)
+            cli_print_warning("%s: %s", call->scenarios[i].path, warnings->text[w]);
     }
     if (call->json)
         return cli_print_json(gp_comparison_json(&comparison), error);

@@ -62,7 +62,6 @@ static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error
 static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,
                               document_writer *writer, gp_error *error)
 {
-    _Static_assert((int)CLI_MAX_SCENARIOS <= (int)GP_REPORT_SCENARIOS, "a report holds them all");
     gp_strings findings = cli_inputs_findings(inputs);
     gp_report_request request = {
         .sources = &call->sources,
@@ -71,15 +70,13 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
         .measurements = &inputs->measurements,
         .warnings = &inputs->warnings,
         .findings = findings,
+        .scenarios = call->scenarios,
         .scenario_count = call->scenario_count,
         .files = files,
         .file_count = list_files(call, files),
         .arguments = call->argv + 1,
         .argument_count = (size_t)call->argc - 1,
     };
-    for (size_t i = 0; i < call->scenario_count; i++)
-        request.scenarios[i] =
-            (gp_report_scenario){call->scenarios[i].path, &call->scenarios[i].settings};
     gp_report report;
     gp_status status = gp_report_build(&request, &report, error);
     if (status == GP_OK)

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/call/command.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/evidence.h"
@@ -26,7 +25,7 @@ static void add_cell(column *to, const char *text)
 static void add_results(column *to, const gp_comparison *comparison, size_t index)
 {
     const gp_prediction *prediction = &comparison->predictions[index];
-    const char *path = comparison->paths[index];
+    const char *path = comparison->scenarios[index].path;
     const size_t length = strlen(path); /* of a long path, the end says most */
     add_cell(to, length <= PATH_LETTERS
                      ? path
@@ -81,7 +80,7 @@ void cli_print_comparison(const gp_comparison *comparison)
 {
     static const char *const LABELS[FIXED_ROWS] = {
         "", "Goodput", "Message rate", "Latency", "Against the first", "Bottleneck", ""};
-    column columns[1 + CLI_MAX_SCENARIOS] = {0};
+    column columns[1 + GP_MAX_SCENARIOS] = {0};
     for (size_t row = 0; row < FIXED_ROWS; row++)
         add_cell(columns, LABELS[row]);
     for (size_t i = 0; i < comparison->count; i++)
@@ -103,5 +102,5 @@ void cli_print_comparison(const gp_comparison *comparison)
                       "Assumed settings differ too: %s. State them to compare like with like.",
                       assumed));
     for (size_t i = 0; i < comparison->count; i++)
-        print_cable_note(comparison->paths[i], &comparison->predictions[i]);
+        print_cable_note(comparison->scenarios[i].path, &comparison->predictions[i]);
 }

@@ -4,7 +4,6 @@
 
 #include "sim/study/sweep/comparison.h"
 
-/* Of at most CLI_MAX_SCENARIOS. */
 void cli_print_comparison(const gp_comparison *comparison);
 
 #endif

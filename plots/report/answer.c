@@ -25,11 +25,11 @@ static void add_headline(gp_report *report)
     const gp_workload *work = &prediction->system.work;
     const gp_metric metric = work->benchmark->metric;
     const gp_estimate estimate = prediction->estimate[metric];
-    const gp_text answer =
-        gp_text_of("Expect %s%s%s (90%% range: %s)", metric == GP_LATENCY ? "a latency of " : "",
-                   gp_value_words(metric, estimate.value).text, counting_of(work, metric),
-                   gp_range_words(metric, estimate).text);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer.text,
+    const char *answer = gp_string(
+        &report->pool, "Expect %s%s%s (90%% range: %s)",
+        metric == GP_LATENCY ? "a latency of " : "", gp_value_words(metric, estimate.value).text,
+        counting_of(work, metric), gp_range_words(metric, estimate).text);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer,
                     gp_typeset(&report->pool, gp_prediction_reason(&report->pool, prediction)));
 }
 
@@ -38,19 +38,18 @@ static void add_tiles(gp_report *report)
     const gp_prediction *prediction = &report->explanation.prediction;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
         const gp_estimate estimate = prediction->estimate[metric];
-        GP_DOCUMENT_ADD(
-            &report->document, GP_BLOCK_TILE,
-            gp_text_of("%s%s", gp_metric_title(metric),
-                       metric == GP_LATENCY ? counting_of(&prediction->system.work, metric) : "")
-                .text,
-            gp_value_words(metric, estimate.value).text, gp_range_words(metric, estimate).text);
+        const char *counting =
+            metric == GP_LATENCY ? counting_of(&prediction->system.work, metric) : "";
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TILE,
+                        gp_join(&report->pool, gp_metric_title(metric), "", counting),
+                        gp_value_words(metric, estimate.value).text,
+                        gp_range_words(metric, estimate).text);
     }
     const gp_loss_step *next = gp_next_limit(&report->explanation.losses);
-    GP_DOCUMENT_ADD(
-        &report->document, GP_BLOCK_TILE, "Bottleneck",
-        gp_capitalised(&report->pool, gp_bottleneck_label(prediction->bottleneck)),
-        next ? gp_text_of("next: %s", gp_step_title(&report->explanation.prediction, next)).text
-             : "");
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TILE, "Bottleneck",
+                    gp_capitalised(&report->pool, gp_bottleneck_label(prediction->bottleneck)),
+                    next ? gp_string(&report->pool, "next: %s", gp_step_title(prediction, next))
+                         : "");
 }
 
 static void add_verdict(gp_report *report)
@@ -99,15 +98,16 @@ static void add_doubts(gp_report *report)
         gp_report_add_warning(report, "Note:", warnings.text[i]);
 }
 
-static gp_text title_of(const gp_report_request *request, const gp_system *system)
+static const char *title_of(gp_strings *pool, const gp_report_request *request,
+                            const gp_system *system)
 {
     if (request->title)
-        return gp_shortened(request->title, TITLE_LETTERS);
+        return gp_string(pool, "%s", gp_shortened(request->title, TITLE_LETTERS).text);
     if (request->scenario_count > 1)
-        return gp_text_of("%zu scenarios compared", request->scenario_count);
-    return gp_text_of("%s to expect of %s",
-                      system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
-                      gp_link_text(system->link).text);
+        return gp_string(pool, "%zu scenarios compared", request->scenario_count);
+    return gp_string(pool, "%s to expect of %s",
+                     system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
+                     gp_link_text(system->link).text);
 }
 
 gp_status gp_report_add_answer(gp_report *report, gp_error *error)
@@ -118,7 +118,8 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
     if (request->scenario_count > 1)
         setup = gp_string(&report->pool, "%s, the first of %zu scenarios: %s",
                           gp_report_scenario_name(report, 0), request->scenario_count, setup);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(request, system).text, setup);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(&report->pool, request, system),
+                    setup);
     add_headline(report);
     add_tiles(report);
     gp_strings findings = gp_diagnosis_findings(&report->pool, &report->diagnosis);

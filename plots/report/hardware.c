@@ -4,6 +4,7 @@
 #include "plots/figures/heat_map.h"
 #include "plots/report/sections.h"
 #include "sim/study/sweep/list.h"
+#include "sim/study/whatif/override.h"
 
 static gp_status add_mtu_figure(gp_report *report, gp_error *error)
 {
@@ -22,8 +23,8 @@ static gp_status add_mtu_figure(gp_report *report, gp_error *error)
             gp_settings_copy(&stream, adapter, &system->settings, adapter);
     }
     gp_sweep_result results[GP_COUNT(MTUS_BYTES)];
-    const gp_sweep_line line = {report->request->sources, &stream, GP_SET_MTU, GP_WITH_RANGES};
-    GP_TRY(gp_sweep_along(&line, MTUS_BYTES, GP_COUNT(MTUS_BYTES), results, error));
+    GP_TRY(gp_sweep_along(report->request->sources, GP_WITH_RANGES, &stream, GP_SET_MTU, MTUS_BYTES,
+                          GP_COUNT(MTUS_BYTES), results, error));
     gp_bar bars[GP_COUNT(MTUS_BYTES)];
     for (size_t i = 0; i < GP_COUNT(bars); i++)
         bars[i] = (gp_bar){gp_text_of("MTU %g", MTUS_BYTES[i]), results[i].estimate[GP_GOODPUT],
@@ -87,40 +88,30 @@ static lineup slots_about(gp_slot own)
     return about_own(all, gp_slot_encode(own));
 }
 
-typedef struct grid {
-    const gp_settings *resolved; /* the subject's */
-    lineup links, slots;
-} grid;
-
 /* Little of the subject is kept, so that the link or the slot binds and not its cable. */
-static gp_settings cell_settings(const void *context, size_t index)
+static gp_settings cell_settings(const gp_system *subject, gp_link link, gp_slot slot)
 {
-    const grid *cells = context;
-    const size_t row = index / cells->slots.count;
-    gp_settings given = {0};
-    gp_settings_put(&given, GP_SET_LINK, cells->links.codes[row], GP_FROM_FLAG);
-    gp_settings_put(&given, GP_SET_PCIE, cells->slots.codes[index % cells->slots.count],
-                    GP_FROM_FLAG);
+    const gp_settings *resolved = &subject->settings;
+    gp_settings given = gp_change_of(GP_SET_LINK, gp_link_encode(link));
+    gp_settings_put(&given, GP_SET_PCIE, gp_slot_encode(slot), GP_FROM_FLAG);
     /* Not every InfiniBand adapter can do 4096, and those that can do it unasked. */
-    if (gp_settings_given(cells->resolved, GP_SET_MTU) &&
-        (gp_link_decode(cells->links.codes[row]).speed == GP_ETHERNET ||
-         cells->resolved->number[GP_SET_MTU] < 4096))
-        gp_settings_copy(&given, GP_SET_MTU, cells->resolved, GP_SET_MTU);
-    if (row == cells->links.own)
-        gp_settings_copy(&given, GP_SET_HCA, cells->resolved, GP_SET_HCA);
+    if (gp_settings_given(resolved, GP_SET_MTU) &&
+        (link.speed == GP_ETHERNET || resolved->number[GP_SET_MTU] < 4096))
+        gp_settings_copy(&given, GP_SET_MTU, resolved, GP_SET_MTU);
+    if (gp_link_encode(link) == gp_link_encode(subject->link))
+        gp_settings_copy(&given, GP_SET_HCA, resolved, GP_SET_HCA);
     return given;
 }
 
 /* Where this holds PCIe back, a better slot would not help. */
-static bool mark_slow_adapters(const gp_parameter_sources *sources, const grid *cells,
+static bool mark_slow_adapters(const gp_parameter_sources *sources, const gp_settings *cells,
                                gp_heat_map *map)
 {
     bool has_any = false;
     for (size_t i = 0; i < map->rows * map->columns; i++) {
-        const gp_settings given = cell_settings(cells, i);
         gp_system system;
         map->is_starred[i] = map->cells[i].bottleneck == GP_BY_PCIE &&
-                             gp_system_resolve(sources, &given, &system, NULL, NULL) == GP_OK &&
+                             gp_system_resolve(sources, &cells[i], &system, NULL, NULL) == GP_OK &&
                              gp_slot_data_bps(system.nodes[GP_NEAR].pcie.trained) <
                                  gp_slot_data_bps(map->slots[i % map->columns]);
         has_any |= map->is_starred[i];
@@ -133,20 +124,21 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
     const gp_system *system = &report->explanation.prediction.system;
     const gp_slot near = system->nodes[GP_NEAR].pcie.trained;
     const gp_slot peer = system->nodes[GP_PEER].pcie.trained;
-    const grid cells = {&system->settings, links_about(system->link),
-                        slots_about(gp_slot_data_bps(peer) < gp_slot_data_bps(near) ? peer : near)};
-    gp_heat_map map = {.rows = cells.links.count,
-                       .columns = cells.slots.count,
-                       .own_row = cells.links.own,
-                       .own_column = cells.slots.own};
+    const lineup links = links_about(system->link);
+    const lineup slots = slots_about(gp_slot_data_bps(peer) < gp_slot_data_bps(near) ? peer : near);
+    gp_heat_map map = {
+        .rows = links.count, .columns = slots.count, .own_row = links.own, .own_column = slots.own};
     for (size_t i = 0; i < map.rows; i++)
-        map.links[i] = gp_link_decode(cells.links.codes[i]);
+        map.links[i] = gp_link_decode(links.codes[i]);
     for (size_t i = 0; i < map.columns; i++)
-        map.slots[i] = gp_slot_decode(cells.slots.codes[i]);
+        map.slots[i] = gp_slot_decode(slots.codes[i]);
+    gp_settings cells[GP_COUNT(map.cells)];
+    for (size_t i = 0; i < map.rows * map.columns; i++)
+        cells[i] = cell_settings(system, map.links[i / map.columns], map.slots[i % map.columns]);
     const gp_parameter_sources uncalibrated = {report->request->sources->catalogue, NULL};
-    GP_TRY(gp_sweep_list(&uncalibrated, GP_VALUES_ONLY, cell_settings, &cells,
-                         map.rows * map.columns, map.cells, error));
-    const bool has_stars = mark_slow_adapters(&uncalibrated, &cells, &map);
+    GP_TRY(gp_sweep_list(&uncalibrated, GP_VALUES_ONLY, cells, map.rows * map.columns, map.cells,
+                         error));
+    const bool has_stars = mark_slow_adapters(&uncalibrated, cells, &map);
     gp_document_add_figure(
         &report->document, gp_heat_map_figure(&map), "Goodput by link and slot, in Gb/s",
         "The deeper the orange, the more of the link PCIe wastes. Each cell is ib_write_bw on "

@@ -1,6 +1,7 @@
 /* The model beside the measurements: each run's verdict, the agreement, and the residuals. */
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/profile/profile.h"
@@ -14,24 +15,14 @@
 enum { MOST_ROWS = 400, FEWEST_ROWS = 6, MOST_SERIES = 8 };
 
 typedef struct sample {
-    const gp_report *report;
     const gp_measurement *rows[MOST_ROWS];
+    gp_settings set_ups[MOST_ROWS];
     size_t count;
     gp_sweep_result results[MOST_ROWS];
     gp_agreement_point points[MOST_ROWS];
     double sizes_bytes[MOST_ROWS]; /* of the points */
     const char *names[MOST_SERIES];
 } sample;
-
-static gp_settings row_settings(const void *context, size_t index)
-{
-    const sample *taken = context;
-    const gp_measurement *row = taken->rows[index];
-    gp_settings given = gp_verdict_on_row(&taken->report->diagnosis, row)->given;
-    if (row->size_bytes > 0)
-        gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FILE);
-    return given;
-}
 
 /* One to a benchmark; the last takes all that are left. */
 static size_t series_of(sample *taken, gp_agreement *agreement, const char *benchmark)
@@ -48,18 +39,23 @@ static size_t series_of(sample *taken, gp_agreement *agreement, const char *benc
     return series;
 }
 
-static gp_status compare(sample *taken, gp_agreement *agreement, gp_error *error)
+static gp_status compare(const gp_report *report, sample *taken, gp_agreement *agreement,
+                         gp_error *error)
 {
-    const gp_report *report = taken->report;
     const gp_measurements *table = report->request->measurements;
     const size_t count = table->row_count < MOST_ROWS ? table->row_count : MOST_ROWS;
     for (size_t i = 0; i < count; i++) {
         const gp_measurement *row = &table->rows[i * table->row_count / count];
-        if (!row->is_empty_message && row->value > 0)
-            taken->rows[taken->count++] = row;
+        if (row->is_empty_message || row->value <= 0)
+            continue;
+        gp_settings *given = &taken->set_ups[taken->count];
+        *given = gp_verdict_on_row(&report->diagnosis, row)->given;
+        if (row->size_bytes > 0)
+            gp_settings_put(given, GP_SET_SIZE, row->size_bytes, GP_FROM_FILE);
+        taken->rows[taken->count++] = row;
     }
-    GP_TRY(gp_sweep_list(report->request->sources, GP_VALUES_ONLY, row_settings, taken,
-                         taken->count, taken->results, error));
+    GP_TRY(gp_sweep_list(report->request->sources, GP_VALUES_ONLY, taken->set_ups, taken->count,
+                         taken->results, error));
     for (size_t i = 0; i < taken->count; i++) {
         const gp_measurement *row = taken->rows[i];
         const gp_workload *work =
@@ -94,7 +90,7 @@ static void add_agreement(gp_report *report, const gp_agreement *agreement, gp_m
         return;
     gp_document_add_figure(
         &report->document, figure,
-        gp_text_of("%s, measured against %s", gp_metric_title(metric), word).text,
+        gp_string(&report->pool, "%s, measured against %s", gp_metric_title(metric), word),
         "A perfect model would put every point on the line. Over %zu measurement%s, the median gap "
         "is %.1f%% of the %s value, and the widest %.1f%%.",
         count, count == 1 ? "" : "s", 100 * gsl_stats_median(errors, 1, count), word, 100 * worst);
@@ -107,7 +103,7 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
     gp_agreement agreement = {.points = taken->points,
                               .series_names = taken->names,
                               .model_word = is_fitted ? "Fitted" : "Predicted"};
-    GP_TRY(compare(taken, &agreement, error));
+    GP_TRY(compare(report, taken, &agreement, error));
     if (!agreement.count)
         return GP_OK;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
@@ -119,7 +115,8 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
         "with size is something that the model lacks.%s",
         word,
         row_count > MOST_ROWS
-            ? gp_text_of(" These figures show an even sample of the %zu rows.", row_count).text
+            ? gp_string(&report->pool, " These figures show an even sample of the %zu rows.",
+                        row_count)
             : "");
     return GP_OK;
 }
@@ -136,40 +133,40 @@ static void add_runs(gp_report *report)
     for (size_t i = 0; i < report->diagnosis.count; i++) {
         const gp_run_verdict *run = &report->diagnosis.runs[i];
         const gp_workload *work = &run->prediction.system.work;
-        GP_DOCUMENT_ADD(
-            &report->document, GP_BLOCK_ROW, gp_run_name(&report->pool, run),
-            gp_text_of("%s, %s", work->benchmark->name, gp_bytes_text(work->size_bytes).text).text,
-            gp_value_words(run->metric, run->measured).text,
-            gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_run_name(&report->pool, run),
+                        gp_join(&report->pool, work->benchmark->name, ", ",
+                                gp_bytes_text(work->size_bytes).text),
+                        gp_value_words(run->metric, run->measured).text,
+                        gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);
     }
 }
 
 static void add_profile(gp_report *report, const gp_profile *profile)
 {
-    const gp_text held_out = gp_text_of(", and %.1f%% on measurements that the fit had not seen",
-                                        100 * profile->error_cross_validated);
-    GP_DOCUMENT_ADD(
-        &report->document, GP_BLOCK_PARAGRAPH,
-        gp_text_of("The profile was fitted to %zu measurements. Their median error was %.1f%% "
-                   "before the fit and %.1f%% after it%s.%s",
-                   profile->row_count, 100 * profile->error_before, 100 * profile->error_after,
-                   profile->error_cross_validated > 0 ? held_out.text : "",
-                   report->diagnosis.count
-                       ? ""
-                       : " A profile does not hold them: give their files too, to see them drawn.")
-            .text);
+    gp_strings *pool = &report->pool;
+    const char *words =
+        gp_string(pool,
+                  "The profile was fitted to %zu measurements. Their median error was %.1f%% "
+                  "before the fit and %.1f%% after it",
+                  profile->row_count, 100 * profile->error_before, 100 * profile->error_after);
+    if (profile->error_cross_validated > 0)
+        words = gp_string(pool, "%s, and %.1f%% on measurements that the fit had not seen", words,
+                          100 * profile->error_cross_validated);
+    if (!report->diagnosis.count)
+        words = gp_join(pool, words, ". ",
+                        "A profile does not hold them: give their files too, to see them drawn");
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, gp_string(pool, "%s.", words));
     if (profile->parameter_count)
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Parameter", "Value",
                         "Standard error");
     for (size_t i = 0; i < profile->parameter_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
         const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
-        GP_DOCUMENT_ADD(
-            &report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
-            gp_typeset(&report->pool, gp_quantity_text(parameter->value, dimension).text),
-            parameter->is_determined
-                ? gp_typeset(&report->pool, gp_quantity_text(parameter->error, dimension).text)
-                : "not determined, so the catalogue's");
+        const char *value = gp_typeset(pool, gp_quantity_text(parameter->value, dimension).text);
+        const char *spread = gp_typeset(pool, gp_quantity_text(parameter->error, dimension).text);
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
+                        value,
+                        parameter->is_determined ? spread : "not determined, so the catalogue's");
     }
 }
 
@@ -181,8 +178,12 @@ gp_status gp_report_add_measurements(gp_report *report, gp_error *error)
         return GP_OK;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING,
                     profile ? "Measurements and the fit" : "Measurements");
-    if (row_count >= (profile ? 1 : FEWEST_ROWS))
-        GP_TRY(add_figures(report, &(sample){.report = report}, error));
+    if (row_count >= (profile ? 1 : FEWEST_ROWS)) {
+        sample *taken = calloc(1, sizeof *taken);
+        const gp_status status = taken ? add_figures(report, taken, error) : GP_NO_MEMORY(error);
+        free(taken);
+        GP_TRY(status);
+    }
     if (row_count)
         add_runs(report);
     if (profile)

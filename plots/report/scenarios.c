@@ -6,7 +6,6 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/fixes.h"
-#include "sim/study/predict/predict.h"
 
 enum { NAME_LETTERS = 70 }; /* more than a figure shows */
 
@@ -49,7 +48,7 @@ static const char *differences(gp_strings *pool, const gp_settings *own, const g
 static void add_figure(gp_report *report, const gp_prediction *predictions, gp_metric metric)
 {
     const gp_report_request *request = report->request;
-    gp_bar bars[GP_REPORT_SCENARIOS];
+    gp_bar bars[GP_MAX_SCENARIOS];
     for (size_t i = 0; i < request->scenario_count; i++)
         bars[i] = (gp_bar){gp_shortened(gp_report_scenario_name(report, i), NAME_LETTERS),
                            predictions[i].estimate[metric], predictions[i].bottleneck, false};
@@ -95,15 +94,9 @@ gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
     const gp_report_request *request = report->request;
     if (request->scenario_count < 2)
         return GP_OK;
-    gp_prediction predictions[GP_REPORT_SCENARIOS];
-    for (size_t i = 0; i < request->scenario_count; i++) {
-        const gp_status status =
-            gp_predict(request->sources, request->scenarios[i].given, 0, &predictions[i], error);
-        if (status != GP_OK) {
-            gp_error_locate(error, "%s", request->scenarios[i].path);
-            return status;
-        }
-    }
+    gp_comparison comparison = {request->scenarios, .count = request->scenario_count};
+    GP_TRY(gp_compare(request->sources, 0, &comparison, error));
+    const gp_prediction *predictions = comparison.predictions;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "The scenarios compared");
     add_figure(report, predictions, GP_GOODPUT);
     add_figure(report, predictions, GP_LATENCY);

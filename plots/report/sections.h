@@ -5,13 +5,7 @@
 #include "model/base/strings.h"
 #include "plots/document/document.h"
 #include "sim/study/diagnose/explain.h"
-
-enum { GP_REPORT_SCENARIOS = 8 };
-
-typedef struct gp_report_scenario {
-    const char *path;
-    const gp_settings *given;
-} gp_report_scenario;
+#include "sim/study/sweep/comparison.h"
 
 typedef struct gp_report_file {
     const char *role; /* "scenario", "profile" and so on */
@@ -26,7 +20,7 @@ typedef struct gp_report_request {
     const gp_measurements *measurements; /* may be empty; each run has rows and its whole set-up */
     const gp_warnings *warnings;         /* from reading the files */
     gp_strings findings;                 /* faults that the files show */
-    gp_report_scenario scenarios[GP_REPORT_SCENARIOS]; /* compared, if there are several */
+    const gp_scenario *scenarios;        /* compared, if there are several */
     size_t scenario_count;
     const gp_report_file *files;
     size_t file_count;

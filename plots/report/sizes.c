@@ -80,8 +80,8 @@ static gp_status predict_sizes(const survey *all, setup *each, gp_detail detail,
     for (int power = all->smallest_bytes > 1;
          ldexp(0.5, power) < all->largest_bytes && power < MOST_SIZES; power++)
         each->sizes_bytes[each->size_count++] = ldexp(1, power);
-    const gp_sweep_line line = {all->report->request->sources, each->given, GP_SET_SIZE, detail};
-    return gp_sweep_along(&line, each->sizes_bytes, each->size_count, each->results, error);
+    return gp_sweep_along(all->report->request->sources, detail, each->given, GP_SET_SIZE,
+                          each->sizes_bytes, each->size_count, each->results, error);
 }
 
 /* The subject, and then the set-ups with the most measurements; but a stream's latency gives way to

@@ -41,7 +41,7 @@ json_t *gp_comparison_json(const gp_comparison *comparison)
 {
     json_t *list = json_array(), *assumed = json_array();
     for (size_t i = 0; i < comparison->count; i++) {
-        json_t *name = json_pack("{s:o}", "scenario", gp_json_text(comparison->paths[i]));
+        json_t *name = json_pack("{s:o}", "scenario", gp_json_text(comparison->scenarios[i].path));
         list = gp_json_append(list,
                               gp_json_merge(name, gp_prediction_json(&comparison->predictions[i])));
     }

@@ -1,5 +1,22 @@
 #include "sim/study/sweep/comparison.h"
 
+#include "sim/study/predict/predict.h"
+
+gp_status gp_compare(const gp_parameter_sources *sources, uint64_t least_packets,
+                     gp_comparison *comparison, gp_error *error)
+{
+    for (size_t i = 0; i < comparison->count; i++) {
+        const gp_scenario *scenario = &comparison->scenarios[i];
+        const gp_status status = gp_predict(sources, &scenario->settings, least_packets,
+                                            &comparison->predictions[i], error);
+        if (status != GP_OK) {
+            gp_error_locate(error, "%s", scenario->path);
+            return status;
+        }
+    }
+    return GP_OK;
+}
+
 gp_difference gp_difference_in(const gp_comparison *comparison, gp_setting setting)
 {
     const gp_settings *first = &comparison->predictions[0].system.settings;

@@ -1,6 +1,7 @@
 #include "sim/study/sweep/list.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static gp_status simulate_only(const gp_parameter_sources *sources, const gp_settings *given,
                                gp_prediction *prediction, gp_error *error)
@@ -16,17 +17,16 @@ static gp_status simulate_only(const gp_parameter_sources *sources, const gp_set
 }
 
 gp_status gp_sweep_list(const gp_parameter_sources *sources, gp_detail detail,
-                        gp_sweep_source *source, const void *context, size_t count,
-                        gp_sweep_result *results, gp_error *error)
+                        const gp_settings *set_ups, size_t count, gp_sweep_result *results,
+                        gp_error *error)
 {
     gp_status status = GP_OK;
 #pragma omp parallel for schedule(dynamic)
     for (size_t i = 0; i < count; i++) {
-        const gp_settings given = source(context, i);
         gp_sweep_point point;
         point.status = detail == GP_WITH_RANGES
-                           ? gp_predict(sources, &given, 0, &point.prediction, &point.error)
-                           : simulate_only(sources, &given, &point.prediction, &point.error);
+                           ? gp_predict(sources, &set_ups[i], 0, &point.prediction, &point.error)
+                           : simulate_only(sources, &set_ups[i], &point.prediction, &point.error);
         results[i] = gp_sweep_result_of(&point);
         if (point.status == GP_FAILED) {
 #pragma omp critical
@@ -36,21 +36,16 @@ gp_status gp_sweep_list(const gp_parameter_sources *sources, gp_detail detail,
     return status;
 }
 
-typedef struct points {
-    const gp_sweep_line *line;
-    const double *values;
-} points;
-
-static gp_settings point_on_line(const void *context, size_t index)
+gp_status gp_sweep_along(const gp_parameter_sources *sources, gp_detail detail,
+                         const gp_settings *given, gp_setting setting, const double *values,
+                         size_t count, gp_sweep_result *results, gp_error *error)
 {
-    const points *along = context;
-    return gp_varied(along->line->sources, along->line->given, along->line->setting,
-                     along->values[index]);
-}
-
-gp_status gp_sweep_along(const gp_sweep_line *line, const double *values, size_t count,
-                         gp_sweep_result *results, gp_error *error)
-{
-    return gp_sweep_list(line->sources, line->detail, point_on_line, &(points){line, values}, count,
-                         results, error);
+    gp_settings *set_ups = calloc(count, sizeof *set_ups);
+    if (!set_ups)
+        return GP_NO_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        set_ups[i] = gp_varied(sources, given, setting, values[i]);
+    const gp_status status = gp_sweep_list(sources, detail, set_ups, count, results, error);
+    free(set_ups);
+    return status;
 }

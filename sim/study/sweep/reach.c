@@ -50,7 +50,6 @@ gp_status gp_reach_find(const gp_parameter_sources *sources, const gp_settings *
                         gp_detail detail, double shortest_m, double longest_m, gp_reach *reach,
                         gp_error *error)
 {
-    const gp_sweep_line line = {sources, given, GP_SET_CABLE, detail};
     double lengths_m[GP_REACH_POINTS];
     gp_sweep_result results[GP_REACH_POINTS];
     size_t count = 1 + (size_t)ceil(FIRST_PER_DECADE * log10(longest_m / shortest_m));
@@ -58,7 +57,8 @@ gp_status gp_reach_find(const gp_parameter_sources *sources, const gp_settings *
         lengths_m[i] = shortest_m * pow(longest_m / shortest_m, (double)i / (double)(count - 1));
     reach->count = 0;
     while (count) {
-        GP_TRY(gp_sweep_along(&line, lengths_m, count, results, error));
+        GP_TRY(
+            gp_sweep_along(sources, detail, given, GP_SET_CABLE, lengths_m, count, results, error));
         for (size_t i = 0; i < count; i++)
             insert(reach, lengths_m[i], &results[i]);
         reach->knee = knee_of(reach);
