@@ -17,16 +17,6 @@ static void print_set_up_heading(const gp_diagnosis *diagnosis)
                                 *flags ? "the figure suggests: " : "described", flags));
 }
 
-static void print_text(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
-{
-    if (!gp_diagnosis_is_empty(diagnosis)) {
-        cli_print_diagnosis(diagnosis);
-        print_set_up_heading(diagnosis);
-    }
-    cli_print_prediction(&explanation->prediction);
-    cli_print_explanation(explanation);
-}
-
 /* The importer's warnings have been printed already. */
 static gp_status explain(const cli_call *call, const gp_settings *settings,
                          const gp_diagnosis *diagnosis, const gp_warnings *own,
@@ -37,32 +27,32 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
     GP_TRY(gp_explain(&call->sources, settings, &explanation, error));
     gp_warnings_merge(warnings, own);
     cli_print_warnings(warnings);
-    if (!call->json) {
-        print_text(&explanation, diagnosis);
-        return GP_OK;
+    if (call->json) {
+        gp_warnings_merge(warnings, &inputs->warnings);
+        return cli_print_json(gp_explanation_json(&explanation, diagnosis), error);
     }
-    gp_warnings_merge(warnings, &inputs->warnings);
-    return cli_print_json(gp_explanation_json(&explanation, diagnosis), error);
+    if (!gp_diagnosis_is_empty(diagnosis)) {
+        cli_print_diagnosis(diagnosis);
+        print_set_up_heading(diagnosis);
+    }
+    cli_print_prediction(&explanation.prediction);
+    cli_print_explanation(&explanation);
+    return GP_OK;
 }
 
-static gp_status explain_diagnosis(cli_call *call, const gp_settings *settings,
-                                   const gp_diagnosis *diagnosis, const gp_warnings *own,
-                                   const gp_import *inputs, gp_error *error)
+static gp_status check(cli_call *call, const gp_diagnosis *diagnosis, gp_error *error)
 {
-    const bool checks = cli_value(call, "check") != NULL;
     const gp_run_verdict *worst = diagnosis->worst;
-    const bool has_findings =
-        diagnosis->input_faults.count > 0 || (worst && worst->verdict == GP_FAULTY);
-    if (checks && gp_diagnosis_is_empty(diagnosis))
+    if (gp_diagnosis_is_empty(diagnosis))
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
                                 "benchmark's output");
-    if (checks && !has_findings && !gp_link_is_known(&worst->prediction.system))
+    if (!diagnosis->input_faults.count && worst->verdict != GP_FAULTY &&
+        !gp_link_is_known(&worst->prediction.system))
         return GP_REFUSE(
             error,
             "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
-    call->is_unmet = checks && gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
-    const gp_settings set_up = worst ? gp_inferred_set_up(worst) : *settings;
-    return explain(call, &set_up, diagnosis, own, inputs, error);
+    call->is_unmet = gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
+    return GP_OK;
 }
 
 static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *error)
@@ -75,10 +65,11 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
     cli_inputs_use_trained_link(inputs);
     GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
-    gp_strings findings = cli_inputs_findings(inputs);
-    diagnosis.input_faults = findings;
-    const gp_status status =
-        explain_diagnosis(call, &settings, &diagnosis, &warnings, inputs, error);
+    gp_strings findings = diagnosis.input_faults = cli_inputs_findings(inputs);
+    const gp_settings set_up = diagnosis.worst ? gp_inferred_set_up(diagnosis.worst) : settings;
+    gp_status status = cli_value(call, "check") ? check(call, &diagnosis, error) : GP_OK;
+    if (status == GP_OK)
+        status = explain(call, &set_up, &diagnosis, &warnings, inputs, error);
     gp_diagnosis_free(&diagnosis);
     return gp_strings_end(&findings, error) == GP_OK ? status : GP_FAILED;
 }

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/settings.h"
 
 enum { FIXED_ROWS = 7, MOST_ROWS = FIXED_ROWS + GP_SETTING_COUNT, GAP = 3, PATH_LETTERS = 31 };
 
@@ -31,8 +31,7 @@ static void add_results(column *to, const gp_comparison *comparison, size_t inde
                      ? path
                      : gp_string(cli_pool, "...%s", path + length - PATH_LETTERS + 3));
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        add_cell(to,
-                 cli_estimate_text(prediction->estimate[metric], gp_metric_dimension(metric)).text);
+        add_cell(to, gp_estimate_text(metric, prediction->estimate[metric], "").text);
     const double gain = prediction->estimate[GP_GOODPUT].value /
                             comparison->predictions[0].estimate[GP_GOODPUT].value -
                         1;

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "cli/output/explanation.h"
-#include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/checks.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/settings.h"
 
 /* Ends the list, and returns how many it had. */
 static size_t print_sentences(gp_strings sentences, const char *bullet, int indent)
@@ -15,18 +15,6 @@ static size_t print_sentences(gp_strings sentences, const char *bullet, int inde
         cli_print_wrapped(bullet, indent, sentences.items[i]);
     cli_pool->has_failed |= gp_strings_end(&sentences, NULL) != GP_OK;
     return count;
-}
-
-/* "3.43 GB/s (2.78 to 3.94)". */
-static gp_text expected_text(const gp_run_verdict *run)
-{
-    const gp_dimension dimension = gp_metric_dimension(run->metric);
-    if (!*gp_printed_unit(run))
-        return cli_estimate_text(run->expected, dimension);
-    const double scale = gp_unit_scale(gp_printed_unit(run), dimension);
-    return gp_text_of("%s (%s to %s)", gp_figure_as_printed(run, run->expected.value).text,
-                      gp_figures_text(run->expected.low / scale, 3).text,
-                      gp_figures_text(run->expected.high / scale, 3).text);
 }
 
 /* Within the range, causes are only worth a mention. */
@@ -110,7 +98,7 @@ static void print_run(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
         gp_string(
             cli_pool, "%s at %s gave %s; expected %s. Bottleneck: %s.", work->benchmark->name,
             gp_bytes_text(work->size_bytes).text, gp_figure_as_printed(run, run->measured).text,
-            expected_text(run).text,
+            gp_estimate_text(run->metric, run->expected, gp_printed_unit(run)).text,
             gp_bottleneck_name(run->lacks_credits ? GP_BY_CREDITS : run->prediction.bottleneck)));
     if (run == diagnosis->worst)
         return;

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "cli/output/explanation.h"
-#include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/fixes.h"
@@ -14,8 +13,7 @@ enum { INDENT = 5 };
 
 static void print_option(const char *label, const gp_plan_option *option, gp_metric metric)
 {
-    const gp_text figure =
-        cli_estimate_text(gp_option_estimate(option, metric), gp_metric_dimension(metric));
+    const gp_text figure = gp_estimate_text(metric, gp_option_estimate(option, metric), "");
     const char *flags = gp_flags_text(cli_pool, &option->choices);
     const char *conditions = gp_option_conditions(cli_pool, option);
     printf("%s%-*s%s%s\n", cli_escape(CLI_BOLD), INDENT, label, gp_option_title(cli_pool, option),

@@ -7,30 +7,15 @@
 #include "plots/figures/agreement.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/prediction.h"
-
-static gp_text in_unit(gp_estimate estimate, const char *unit, gp_dimension dimension)
-{
-    const double scale = gp_unit_scale(unit, dimension);
-    return gp_text_of("%s %s (%s to %s)", gp_figures_text(estimate.value / scale, 3).text, unit,
-                      gp_figures_text(estimate.low / scale, 3).text,
-                      gp_figures_text(estimate.high / scale, 3).text);
-}
-
-gp_text cli_estimate_text(gp_estimate estimate, gp_dimension dimension)
-{
-    const gp_text value = gp_quantity_text(estimate.value, dimension);
-    return in_unit(estimate, strchr(value.text, ' ') + 1, dimension);
-}
+#include "sim/present/text/settings.h"
 
 static void print_metric(const gp_prediction *prediction, gp_metric metric)
 {
     const gp_workload *work = &prediction->system.work;
     const gp_benchmark *benchmark = work->benchmark;
-    const gp_dimension dimension = gp_metric_dimension(metric);
     const gp_estimate estimate = prediction->estimate[metric];
-    const gp_text usual = metric == GP_GOODPUT && estimate.value >= 1e8
-                              ? in_unit(estimate, "Gb/s", dimension)
-                              : cli_estimate_text(estimate, dimension);
+    const gp_text usual = gp_estimate_text(
+        metric, estimate, metric == GP_GOODPUT && estimate.value >= 1e8 ? "Gb/s" : "");
     const bool is_headline = metric == benchmark->metric;
     printf("%-*s%s%s%s", CLI_LABEL_COLUMN, gp_metric_title(metric),
            is_headline ? cli_escape(CLI_BOLD) : "", usual.text,
@@ -46,8 +31,9 @@ static void print_metric(const gp_prediction *prediction, gp_metric metric)
     putchar('\n');
     if (is_headline && !strstr(usual.text, benchmark->unit))
         cli_print_wrapped("", CLI_LABEL_COLUMN,
-                          gp_join(cli_pool, in_unit(estimate, benchmark->unit, dimension).text,
-                                  ", ", benchmark->unit_note ? benchmark->unit_note : ""));
+                          gp_join(cli_pool,
+                                  gp_estimate_text(metric, estimate, benchmark->unit).text, ", ",
+                                  benchmark->unit_note ? benchmark->unit_note : ""));
 }
 
 void cli_print_assumptions(const gp_settings *resolved)

@@ -13,7 +13,4 @@ void cli_print_prediction(const gp_prediction *prediction);
 /* The last part of that alone. */
 void cli_print_assumptions(const gp_settings *resolved);
 
-/* "18.5 Gb/s (15.1 to 22.0)". */
-gp_text cli_estimate_text(gp_estimate estimate, gp_dimension dimension);
-
 #endif

@@ -11,6 +11,7 @@
 #include "model/io/csv.h"
 #include "plots/gnuplot/draw.h"
 #include "sim/present/json/sweep.h"
+#include "sim/present/text/settings.h"
 #include "sim/present/text/sweep.h"
 
 enum { NARROWEST_PLOT = 50, WIDEST_PLOT = 140 };
@@ -67,15 +68,6 @@ static void write_table_head(writer *out)
             "latency", "bottleneck");
 }
 
-/* In the unit of the value, which stands beside it. */
-static gp_text range_text(gp_estimate goodput)
-{
-    const gp_text value = gp_rate_text(goodput.value);
-    const double scale = gp_unit_scale(strchr(value.text, ' ') + 1, GP_BIT_RATE);
-    return gp_text_of("%s to %s", gp_figures_text(goodput.low / scale, 3).text,
-                      gp_figures_text(goodput.high / scale, 3).text);
-}
-
 static void write_table_row(const writer *out, const gp_sweep_point *point)
 {
     for (size_t i = 0; i < out->sweep->axis_count; i++)
@@ -86,8 +78,10 @@ static void write_table_row(const writer *out, const gp_sweep_point *point)
         return;
     }
     const gp_estimate *estimate = point->prediction.estimate;
+    const gp_unit unit = gp_largest_unit(estimate[GP_GOODPUT].value, GP_BIT_RATE);
     fprintf(out->stream, "%10s  %12s  %12s  %8s  %s\n",
-            gp_rate_text(estimate[GP_GOODPUT].value).text, range_text(estimate[GP_GOODPUT]).text,
+            gp_rate_text(estimate[GP_GOODPUT].value).text,
+            gp_range_text(estimate[GP_GOODPUT], unit.scale).text,
             gp_quantity_text(estimate[GP_MESSAGE_RATE].value, GP_FREQUENCY).text,
             gp_time_text(estimate[GP_LATENCY].value).text,
             gp_bottleneck_name(point->prediction.bottleneck));

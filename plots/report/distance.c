@@ -8,6 +8,7 @@
 #include "plots/report/words.h"
 #include "sim/present/text/distance.h"
 #include "sim/study/sweep/reach.h"
+#include "sim/study/whatif/override.h"
 
 enum { MOST_LANE_COUNTS = 5 };
 #define UNSEEN_SHARE 0.015 /* about the width of a line */
@@ -155,7 +156,7 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
         if (!gp_settings_has(&given, GP_SET_MTU))
             gp_settings_copy(&given, GP_SET_MTU, &report->subject, GP_SET_MTU);
         if (run->metric == GP_GOODPUT && counts >> (unsigned)lanes->number[GP_SET_VLS] & 1 &&
-            gp_report_alike(&report->subject, &given, FREE, GP_COUNT(FREE)))
+            gp_alike(&report->subject, &given, FREE, GP_COUNT(FREE)))
             points[count++] = (gp_curve_point){system->hops[system->longest_hop].length_m,
                                                {.value = run->measured}};
     }

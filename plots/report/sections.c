@@ -29,15 +29,3 @@ const char *gp_report_stream_note(const gp_report *report)
                ? ""
                : " Drawn for ib_write_bw, since this benchmark does not fill the path.";
 }
-
-bool gp_report_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted,
-                     size_t count)
-{
-    gp_settings levelled = *b;
-    for (size_t i = 0; i < count; i++)
-        gp_settings_copy(&levelled, excepted[i], a, excepted[i]);
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (!gp_settings_same(a, setting, &levelled, setting))
-            return false;
-    return true;
-}

@@ -61,8 +61,4 @@ gp_settings gp_report_stream(const gp_report *report);
 /* A sentence that says so, with a space before it; or nothing. */
 const char *gp_report_stream_note(const gp_report *report);
 
-/* Whether two set-ups differ in no setting but those `excepted`. */
-bool gp_report_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted,
-                     size_t count);
-
 #endif

@@ -7,6 +7,7 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/study/sweep/list.h"
+#include "sim/study/whatif/override.h"
 
 enum { MOST_SIZES = 33, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
 #define USUAL_LARGEST_BYTES 0x1p23
@@ -50,8 +51,7 @@ static void sort_runs(survey *all)
     for (size_t run = 0; run < report->diagnosis.count; run++) {
         const gp_settings *given = &report->diagnosis.runs[run].given;
         size_t i = 0;
-        while (i < all->count &&
-               !gp_report_alike(all->setups[i].given, given, FREE, GP_COUNT(FREE)))
+        while (i < all->count && !gp_alike(all->setups[i].given, given, FREE, GP_COUNT(FREE)))
             i++;
         all->count += i == all->count;
         if (!all->setups[i].given)

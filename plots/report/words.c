@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plots/figures/axis.h"
+#include "sim/present/text/settings.h"
 
 static bool starts_with_unit(const char *text)
 {
@@ -40,6 +41,5 @@ gp_text gp_value_words(gp_metric metric, double value)
 gp_text gp_range_words(gp_metric metric, gp_estimate estimate)
 {
     const gp_unit unit = gp_unit_for(estimate.value, gp_metric_dimension(metric));
-    return gp_text_of("%s to %s %s", gp_figures_text(estimate.low / unit.scale, 3).text,
-                      gp_figures_text(estimate.high / unit.scale, 3).text, unit.name);
+    return gp_text_of("%s %s", gp_range_text(estimate, unit.scale).text, unit.name);
 }

@@ -1,5 +1,7 @@
 #include "sim/present/text/checks.h"
 
+#include "sim/present/text/settings.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -24,21 +26,13 @@ static const char *filled(gp_strings *pool, const char *words, const gp_system *
                           const gp_likely_cause *cause)
 {
     const bool is_far = cause->setting >= GP_SET_PEER;
-    const gp_text now = described_value(system, cause->setting), status = link_status(cause->value),
-                  cable = gp_length_text(system->hops[system->longest_hop].length_m);
-    const char *const fields[][2] = {
-        {"{value}", cause->value},
-        {"{now}", now.text},
-        {"{whose}", is_far ? "the far end's" : "the"},
-        {"{where}", is_far ? "on the server" : "on both hosts"},
-        {"{cable}", cable.text},
-        {"{LnkSta}", status.text},
-    };
-    for (size_t i = 0; i < GP_COUNT(fields); i++)
-        for (const char *at; (at = strstr(words, fields[i][0]));)
-            words = gp_string(pool, "%.*s%s%s", (int)(at - words), words, fields[i][1],
-                              at + strlen(fields[i][0]));
-    return words;
+    words = gp_fill(pool, words, "{value}", cause->value);
+    words = gp_fill(pool, words, "{now}", described_value(system, cause->setting).text);
+    words = gp_fill(pool, words, "{whose}", is_far ? "the far end's" : "the");
+    words = gp_fill(pool, words, "{where}", is_far ? "on the server" : "on both hosts");
+    words = gp_fill(pool, words, "{cable}",
+                    gp_length_text(system->hops[system->longest_hop].length_m).text);
+    return gp_fill(pool, words, "{LnkSta}", link_status(cause->value).text);
 }
 
 /* " (not 4)", where the description says otherwise. */
@@ -57,12 +51,11 @@ const char *gp_cause_question(gp_strings *pool, const gp_run_verdict *run,
 {
     const double *now = run->starved.number;
     const char *words = cause->fault->question;
-    if (cause->is_lack_of_credits)
+    if (run->lacks_credits && cause == run->causes)
         words = gp_string(
             pool,
             "Is the {cable} cable starved of credits at MTU %.0f%s, with %.0f virtual lane%s%s in "
-            "a "
-            "buffer of %s%s%s?",
+            "a buffer of %s%s%s?",
             now[GP_SET_MTU], instead_of(run, GP_SET_MTU).text, now[GP_SET_VLS],
             now[GP_SET_VLS] == 1 ? "" : "s", instead_of(run, GP_SET_VLS).text,
             gp_bytes_text(now[GP_SET_BUFFER]).text, instead_of(run, GP_SET_BUFFER).text,

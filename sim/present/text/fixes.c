@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/settings.h"
 #include "sim/study/whatif/override.h"
 
 enum { ROCE_HEADER_ROOM_BYTES = 96 };
@@ -13,28 +14,22 @@ const char *gp_fix_title(gp_strings *pool, const gp_fix *fix)
     return gp_string(pool, "%s%s", fix->title, WHERE[fix->end]);
 }
 
-static const char *fill(gp_strings *pool, const char *text, const char *name, const char *value)
-{
-    for (const char *at; (at = strstr(text, name));)
-        text = gp_string(pool, "%.*s%s%s", (int)(at - text), text, value, at + strlen(name));
-    return text;
-}
-
 const char *gp_fix_how(gp_strings *pool, const gp_prediction *prediction, const gp_fix *fix)
 {
     const gp_system *system = &prediction->system;
     const gp_credit_loop *loop = &prediction->bounds.credits;
     const double mtu_bytes = fix->changes.number[GP_SET_MTU];
     const char *how = fix->how, *parts = "";
-    how = fill(pool, how, "{caveat}", fix->caveat ? fix->caveat : "");
-    how = fill(pool, how, "{cable}", gp_length_text(system->hops[loop->hop].length_m).text);
-    how = fill(pool, how, "{credits}", gp_bytes_text(loop->needed_bytes).text);
-    how = fill(pool, how, "{mtu}", gp_text_of("%.0f", mtu_bytes).text);
-    how = fill(pool, how, "{ethernet mtu}",
-               gp_text_of("%.0f", mtu_bytes + ROCE_HEADER_ROOM_BYTES).text);
+    how = gp_fill(pool, how, "{caveat}", fix->caveat ? fix->caveat : "");
+    how = gp_fill(pool, how, "{one lane}", gp_vls_instructions(pool, 1));
+    how = gp_fill(pool, how, "{cable}", gp_length_text(system->hops[loop->hop].length_m).text);
+    how = gp_fill(pool, how, "{credits}", gp_bytes_text(loop->needed_bytes).text);
+    how = gp_fill(pool, how, "{mtu}", gp_text_of("%.0f", mtu_bytes).text);
+    how = gp_fill(pool, how, "{ethernet mtu}",
+                  gp_text_of("%.0f", mtu_bytes + ROCE_HEADER_ROOM_BYTES).text);
     gp_link faster;
     if (gp_faster_link(system->link, &faster))
-        how = fill(pool, how, "{faster link}", gp_link_text(faster).text);
+        how = gp_fill(pool, how, "{faster link}", gp_link_text(faster).text);
     for (size_t i = 0; i < GP_COUNT(GP_PARTS); i++)
         if (gp_settings_has(&fix->parts_assumed, GP_PARTS[i]))
             parts = gp_string(pool, "%s%s %s %s", parts, *parts ? "," : " The figure assumes",
@@ -47,7 +42,12 @@ const char *gp_fix_how(gp_strings *pool, const gp_prediction *prediction, const 
 
 const char *gp_vls_instructions(gp_strings *pool, int vls)
 {
-    return gp_string(pool, GP_VLS_HOW("%d"), vls >= 15 ? 5 : (int)log2(vls) + 1);
+    return gp_string(pool,
+                     "Set 'max_op_vls %d' in /etc/opensm/opensm.conf (Red Hat: "
+                     "/etc/rdma/opensm.conf) and restart OpenSM. That takes ports down across the "
+                     "subnet, so running jobs lose their links: drain it first, and check that QoS "
+                     "and routing need no more lanes. Afterwards read OperVLs on the long link.",
+                     vls >= 15 ? 5 : (int)log2(vls) + 1);
 }
 
 gp_text gp_gain_text(double gain)

@@ -96,8 +96,7 @@ const char *gp_option_conditions(gp_strings *pool, const gp_plan_option *option)
                 pool,
                 "The figures are the sum of %d links, and the flags describe one. Each has its own "
                 "adapters and long-haul ports. A queue pair takes one path, so traffic needs "
-                "several "
-                "queue pairs, spread over the ports, to use them all.",
+                "several queue pairs, spread over the ports, to use them all.",
                 option->hardware.links));
     if (option->buffer_to_ask_bytes > 0)
         text = gp_join(pool, text, "\n", buffer_text(pool, option));

@@ -258,16 +258,13 @@ static void note_unknown_link(gp_strings *notes, const gp_run_verdict *run)
 
 static void note_cable(gp_strings *notes, const gp_run_verdict *run)
 {
-    const gp_credit_loop *loop = &run->prediction.bounds.credits;
-    if (run->prediction.system.protocol != GP_INFINIBAND) {
-        if (loop->at_hand_bytes < loop->needed_bytes)
-            gp_string(
-                notes,
-                "Check the long cable first. Its PFC headroom is too small, so a pause loses "
-                "packets: look for discards in 'ethtool -S DEV'. The free cure is to give both "
-                "of its ports the cable's length, as with 'mlnx_qos --cable_len'.");
+    if (gp_lacks_headroom(&run->prediction))
+        gp_string(notes,
+                  "Check the long cable first. Its PFC headroom is too small, so a pause loses "
+                  "packets: look for discards in 'ethtool -S DEV'. The free cure is to give both "
+                  "of its ports the cable's length, as with 'mlnx_qos --cable_len'.");
+    if (run->prediction.system.protocol != GP_INFINIBAND)
         return;
-    }
     if (run->lacks_credits && run->cause_count > 1 && !run->has_short_run)
         gp_string(notes, "Other faults give this figure too. If the same run is as slow over a "
                          "short cable, it is one of those.");

@@ -76,8 +76,7 @@ static bool bounds_with(const gp_parameter_sources *sources, const gp_settings *
 {
     const gp_settings changed = gp_changed(given, changes);
     gp_system system;
-    gp_error impossible;
-    if (gp_system_resolve(sources, &changed, &system, NULL, &impossible) != GP_OK)
+    if (gp_system_resolve(sources, &changed, &system, NULL, NULL) != GP_OK)
         return false;
     *bounds = gp_bounds_of(&system);
     return true;
@@ -245,7 +244,6 @@ gp_status gp_credits_try(const gp_parameter_sources *sources, gp_run_verdict *ru
     *cause = (gp_likely_cause){
         .fault = gp_fault_of(GP_SET_VLS),
         .setting = chief_setting(run->prediction.system.settings.number, run->starved.number),
-        .is_lack_of_credits = true,
         .predicted = best.prediction.estimate[run->metric].value,
         .weight = best.weight};
     snprintf(cause->value, sizeof cause->value, "%s",

@@ -24,9 +24,10 @@ static void add(const listing *list, gp_text value, double odds)
     snprintf(cause->value, sizeof cause->value, "%s", value.text);
 }
 
-/* Each power of two below the present value, down to `least`. */
-static void add_smaller(const listing *list, double least)
+/* Each power of two below the present value, down to the setting's least. */
+static void list_smaller(const listing *list)
 {
+    const double least = gp_setting_describe(list->cause.setting)->minimum;
     const double now = list->system->settings.number[list->cause.setting];
     double odds = 1;
     for (int value = (int)exp2(ceil(log2(fmax(now, 1))) - 1); value >= least; value /= 2) {
@@ -35,20 +36,10 @@ static void add_smaller(const listing *list, double least)
     }
 }
 
-static void list_mtus(const listing *list)
-{
-    add_smaller(list, 256);
-}
-
-static void list_tlp_sizes(const listing *list)
-{
-    add_smaller(list, 128);
-}
-
 static void list_read_depths(const listing *list)
 {
     if (gp_opcode_fetches(list->system->work.verb))
-        add_smaller(list, 1);
+        list_smaller(list);
 }
 
 static void list_datagram_mtu(const listing *list)
@@ -128,7 +119,7 @@ static void list_lanes(const listing *list)
 }
 
 const gp_fault gp_faults[] = {
-    {GP_SET_MTU, .odds = GP_OCCASIONAL, .list = list_mtus, .title = "a smaller MTU",
+    {GP_SET_MTU, .odds = GP_OCCASIONAL, .list = list_smaller, .title = "a smaller MTU",
      .question = "Is the path's MTU {value}, not {now}?",
      .check = "Run 'ibv_devinfo | grep active_mtu' on both hosts, and read 'mtu' in 'saquery -p "
               "--src-to-dst SLID:DLID'.",
@@ -165,12 +156,12 @@ const gp_fault gp_faults[] = {
      .question = "Has {whose} PCIe slot trained at {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep LnkSta:' {where}, for the adapter and any bridge "
               "above it; look for '{LnkSta}'."},
-    {GP_SET_MPS, .odds = GP_OCCASIONAL, .list = list_tlp_sizes, .is_hardware = true,
+    {GP_SET_MPS, .odds = GP_OCCASIONAL, .list = list_smaller, .is_hardware = true,
      .title = "a small PCIe payload",
      .question = "Is {whose} PCIe payload size {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep MaxReadReq' {where}; look for 'MaxPayload {value} "
               "bytes'."},
-    {GP_SET_MRRS, .odds = GP_OCCASIONAL, .list = list_tlp_sizes, .is_hardware = true,
+    {GP_SET_MRRS, .odds = GP_OCCASIONAL, .list = list_smaller, .is_hardware = true,
      .title = "small PCIe reads",
      .question = "Is {whose} PCIe read request size {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep MaxReadReq' {where}; look for 'MaxReadReq {value} "

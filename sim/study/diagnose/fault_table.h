@@ -41,9 +41,8 @@ typedef struct gp_likely_cause {
     const gp_fault *fault;
     gp_setting setting;
     char value[GP_NAME_BYTES];
-    bool is_lack_of_credits; /* lanes, buffer and MTU together; `setting` does most */
-    double predicted;        /* in the measurement's metric */
-    double weight;           /* its odds, times its fit once it has been tried */
+    double predicted; /* in the measurement's metric */
+    double weight;    /* its odds, times its fit once it has been tried */
 } gp_likely_cause;
 
 /* Returns how many there are to try. None contradicts a value that was read from an inventory. */

@@ -36,8 +36,7 @@ static bool could_fit(const search *job, const gp_settings *faulty)
     const gp_run_verdict *run = job->run;
     const gp_estimate *estimates = run->prediction.estimate;
     gp_system system;
-    gp_error impossible;
-    if (gp_system_resolve(job->sources, faulty, &system, NULL, &impossible) != GP_OK)
+    if (gp_system_resolve(job->sources, faulty, &system, NULL, NULL) != GP_OK)
         return false;
     if (run->metric == GP_LATENCY)
         return true;

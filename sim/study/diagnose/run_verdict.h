@@ -50,7 +50,7 @@ typedef struct gp_run_verdict {
     gp_likely_cause causes[1 + GP_MAX_CAUSES]; /* likeliest first */
     size_t cause_count;
     uint64_t ruled_out;   /* a bit for each row of gp_faults that was tried and does not fit */
-    bool lacks_credits;   /* that is the first cause */
+    bool lacks_credits;   /* that is the first cause, of lanes, buffer and MTU together */
     gp_settings starved;  /* the whole set-up of that cause */
     double with_one_lane; /* then what one virtual lane would give, or 0 if it has only one */
     bool has_short_run;   /* the table has the same run over a short cable */

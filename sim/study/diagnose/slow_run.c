@@ -68,16 +68,12 @@ static void hold_to_twin(const gp_run_verdict *twin, gp_run_verdict *run)
 static const gp_run_verdict *short_run_beside(const gp_run_verdict *runs, size_t count,
                                               const gp_run_verdict *run)
 {
-    for (const gp_run_verdict *other = runs; other < runs + count; other++) {
-        bool is_alike = is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
-                        !gp_may_lack_credits(&other->prediction);
-        for (gp_setting setting = 0; is_alike && setting < GP_SETTING_COUNT; setting++)
-            is_alike = setting == GP_SET_CABLE || setting == GP_SET_SWITCHES ||
-                       setting == GP_SET_VLS || setting == GP_SET_ITERATIONS ||
-                       gp_settings_same(&other->given, setting, &run->given, setting);
-        if (is_alike)
+    static const gp_setting FREE[] = {GP_SET_CABLE, GP_SET_SWITCHES, GP_SET_VLS, GP_SET_ITERATIONS};
+    for (const gp_run_verdict *other = runs; other < runs + count; other++)
+        if (is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
+            !gp_may_lack_credits(&other->prediction) &&
+            gp_alike(&other->given, &run->given, FREE, GP_COUNT(FREE)))
             return other;
-    }
     return NULL;
 }
 

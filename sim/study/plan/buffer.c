@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/input_sensitivity.h"
 #include "sim/study/whatif/override.h"
 
@@ -13,15 +14,10 @@ static double whole_kib(double bytes)
     return KIB * ceil(bytes / KIB);
 }
 
-double gp_headroom_needed_bytes(const gp_prediction *prediction)
-{
-    return whole_kib(prediction->bounds.credits.needed_bytes);
-}
-
 /* One round trip above the pause threshold, and another below it. */
 double gp_lossless_buffer_bytes(const gp_prediction *prediction)
 {
-    return 2 * gp_headroom_needed_bytes(prediction);
+    return 2 * gp_port_buffer_needed_bytes(prediction);
 }
 
 /* Of the longest cable's guessed buffers, or of its known ones; INFINITY if it has none. Credits

@@ -4,8 +4,7 @@
 
 #include "sim/study/plan/option.h"
 
-/* RoCE: the room above the pause threshold, and the whole port's, that keep the link lossless. */
-double gp_headroom_needed_bytes(const gp_prediction *prediction);
+/* RoCE: the buffer of a whole port that keeps the link lossless. */
 double gp_lossless_buffer_bytes(const gp_prediction *prediction);
 
 /* Whether RoCE would lose packets with a buffer whose size is known. */

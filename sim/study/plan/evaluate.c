@@ -5,15 +5,14 @@
 #include "sim/study/plan/buffer.h"
 #include "sim/study/tune/distance.h"
 #include "sim/study/tune/evaluate.h"
+#include "sim/study/uncertainty/range.h"
 #include "sim/study/whatif/override.h"
 
-enum { MOST_QPS = 256, LARGEST_MRRS = 4096, BATCH = 16, SMALL_MESSAGE_BYTES = 8192 };
+enum { MOST_QPS = 256 };
 
 enum { USUAL_RATE_TEST_BYTES = 8 }; /* message rates are quoted for messages this small */
 
 enum { CLASSIC_CREDIT_LIMIT = 2048 }; /* specified: half of what 12 bits can count */
-
-#define DEVIATIONS_TO_RANGE_END 1.645 /* of a normal distribution, for a 90% range */
 
 static void tune(const gp_goal *goal, const gp_system *system, gp_setting setting, double number,
                  gp_settings *tuning)
@@ -34,7 +33,7 @@ static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
         tune(goal, system, GP_SET_MTU, system->settings.number[GP_SET_HCA_MTU], &tuning);
     else if (!gp_settings_given(&system->settings, GP_SET_IPOIB))
         gp_settings_parse(&tuning, GP_SET_IPOIB, "connected", GP_FROM_FLAG, NULL);
-    tune(goal, system, GP_SET_MRRS, LARGEST_MRRS, &tuning);
+    tune(goal, system, GP_SET_MRRS, GP_LARGEST_MRRS, &tuning);
     if (system->protocol == GP_INFINIBAND)
         tune(goal, system, GP_SET_VLS, 1, &tuning);
     if (work->pattern != GP_STREAM)
@@ -45,9 +44,9 @@ static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
     const double qps = exp2(ceil(log2(2 * bounds.limit_bps[GP_LIMIT_WIRE] / per_qp_bps)));
     if (qps > 1)
         tune(goal, system, GP_SET_QPS, fmin(qps, MOST_QPS), &tuning);
-    if (work->size_bytes <= SMALL_MESSAGE_BYTES && work->tx_depth >= BATCH &&
+    if (work->size_bytes <= GP_SMALL_MESSAGE_BYTES && work->tx_depth >= GP_POST_BATCH &&
         !gp_settings_has(goal->given, GP_SET_CQ_MOD))
-        tune(goal, system, GP_SET_POST_LIST, BATCH, &tuning);
+        tune(goal, system, GP_SET_POST_LIST, GP_POST_BATCH, &tuning);
     return tuning;
 }
 
@@ -97,21 +96,16 @@ static gp_status relax(const gp_goal *goal, const gp_settings *tuning, gp_plan_o
 /* Whether a headroom or buffer that the user fixed is too small for RoCE to stay lossless. */
 static bool would_drop(const gp_prediction *prediction)
 {
-    const gp_credit_loop *loop = &prediction->bounds.credits;
-    return gp_known_buffer_is_too_small(prediction) ||
-           (prediction->system.protocol != GP_INFINIBAND &&
-            loop->needed_bytes > loop->at_hand_bytes);
+    return gp_known_buffer_is_too_small(prediction) || gp_lacks_headroom(prediction);
 }
 
 /* RoCE keeps its rate without enough headroom, but only until the first congestion. */
 static gp_status add_headroom(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     const gp_prediction *prediction = &option->prediction;
-    const gp_credit_loop loop = prediction->bounds.credits;
-    if (prediction->system.protocol == GP_INFINIBAND || loop.needed_bytes <= loop.at_hand_bytes ||
-        gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
+    if (!gp_lacks_headroom(prediction) || gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
         return GP_OK;
-    gp_settings_put(&option->choices, GP_SET_PFC_HEADROOM, gp_headroom_needed_bytes(prediction),
+    gp_settings_put(&option->choices, GP_SET_PFC_HEADROOM, gp_port_buffer_needed_bytes(prediction),
                     GP_FROM_FLAG);
     return gp_option_predict(goal, option, error);
 }
@@ -138,7 +132,7 @@ static bool has_guessed_buffer(const gp_prediction *prediction)
 /* The slow half of the range is taken as half of a log-normal distribution. */
 static double chance_of(gp_margin margin)
 {
-    const double deviation = log(margin.expected / margin.sure) / DEVIATIONS_TO_RANGE_END;
+    const double deviation = log(margin.expected / margin.sure) / GP_SIGMAS_90;
     if (margin.sure >= 1 || deviation <= 0)
         return margin.sure >= 1 ? GP_SURE_CHANCE : 0;
     return erfc(-log(margin.expected) / deviation / sqrt(2)) / 2;

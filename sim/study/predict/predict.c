@@ -5,7 +5,7 @@
 static void warn_of_headroom(gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
-    if (prediction->system.protocol == GP_INFINIBAND || loop->needed_bytes <= loop->at_hand_bytes)
+    if (!gp_lacks_headroom(prediction))
         return;
     gp_warn(&prediction->warnings,
             "the PFC headroom of %s cannot cover the %s cable, which needs %s: a pause would come "

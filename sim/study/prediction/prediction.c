@@ -12,6 +12,12 @@ gp_lane_credits gp_lane_credits_of(const gp_system *system, const gp_credit_loop
                              has_limit ? limit_bytes : INFINITY, hop->vls};
 }
 
+bool gp_lacks_headroom(const gp_prediction *prediction)
+{
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    return prediction->system.protocol != GP_INFINIBAND && loop->needed_bytes > loop->at_hand_bytes;
+}
+
 bool gp_cable_matters(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;

@@ -61,6 +61,9 @@ typedef struct gp_lane_credits {
 gp_lane_credits gp_lane_credits_of(const gp_system *system, const gp_credit_loop *loop,
                                    int sink_end);
 
+/* Whether RoCE would lose packets over this cable when it is paused. */
+bool gp_lacks_headroom(const gp_prediction *prediction);
+
 /* Whether the cable is long, or credits limit. Any part surely fills its link over a short one. */
 bool gp_cable_matters(const gp_prediction *prediction);
 

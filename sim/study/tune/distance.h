@@ -41,7 +41,8 @@ typedef struct gp_cable_study {
 gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error);
 
-/* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. */
+/* The receive buffer per port, all lanes together and in whole KiB, that holds full rate. On RoCE
+ * it is the room above the pause threshold. */
 double gp_port_buffer_needed_bytes(const gp_prediction *prediction);
 
 #endif

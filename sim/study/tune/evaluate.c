@@ -140,7 +140,8 @@ static gp_status prune(const fixing *job, gp_fix *joint, gp_error *error)
 /* Where two limits are close, lifting either alone gives little. */
 static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *error)
 {
-    gp_fix joint = GP_JOINT_FIX;
+    gp_fix joint = {.title = "these settings together",
+                    .how = "Each alone runs into the limit that another lifts."};
     double best_gain = 0;
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
@@ -186,9 +187,7 @@ gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *
                         gp_fixes *fixes, gp_error *error)
 {
     const fixing job = {sources, given, prediction};
-    fixes->count = 0;
-    for (int end = 0; end < GP_ENDS; end++)
-        gp_remedies_propose(sources->catalogue, given, prediction, cable, end, fixes);
+    gp_remedies_propose(sources->catalogue, given, prediction, cable, fixes);
     GP_TRY(simulate_all(&job, fixes, error));
     keep_one_faster_link(prediction->bottleneck, fixes);
     drop_repeated_generation(fixes);

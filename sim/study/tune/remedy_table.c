@@ -3,18 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/study/uncertainty/range_table.h"
 #include "sim/study/whatif/override.h"
 
 enum {
     LARGEST_USUAL_MPS = 512,
-    LARGEST_MRRS = 4096,
     LARGEST_INLINE = 220,
     LARGEST_IP_MTU = 65520,
     LARGEST_TCP_WINDOW = 1 << 30,
-    BATCH = 16,
     USUAL_CQ_MOD = 100,
-    SMALL_MESSAGE_BYTES = 8192,
-    LARGE_MESSAGE_BYTES = 65536,
     HUGE_MESSAGE_BYTES = 1 << 20,
     MOST_QPS = 64,
     DEEPEST_QUEUE = 8192,
@@ -28,14 +25,18 @@ typedef struct remedy {
     const char *title;
     gp_fix_need needs;
     bool only_if_more; /* than the set-up has */
-    bool is_per_end;   /* tried at each end apart, where the user described them apart */
     const char *how, *caveat;
     const gp_part *part; /* the setting's value, if that is no number */
     gp_settings also;
 } remedy;
 
-const gp_fix GP_JOINT_FIX = {.title = "these settings together",
-                             .how = "Each alone runs into the limit that another lifts."};
+typedef struct proposal {
+    const gp_catalogue *catalogue;
+    const gp_settings *given;
+    const gp_prediction *prediction;
+    double window_growth;
+    gp_fixes *fixes;
+} proposal;
 
 static double least_of_ends(const double *now, gp_setting setting)
 {
@@ -90,17 +91,12 @@ static void append(gp_fixes *fixes, const gp_fix *fix)
 
 static void add_fix(const remedy *row, int end, gp_fixes *fixes)
 {
-    gp_fix fix = {row->also,
-                  gp_setting_at(row->setting, end),
-                  end,
-                  row->needs,
-                  row->title,
-                  row->how,
-                  .caveat = row->caveat};
+    const gp_setting setting = gp_setting_at(row->setting, end);
+    gp_fix fix = {row->also, setting, end, row->needs, row->title, row->how, .caveat = row->caveat};
     if (row->part)
-        gp_settings_put_name(&fix.changes, fix.setting, row->part->name, GP_FROM_FLAG);
+        gp_settings_put_name(&fix.changes, setting, row->part->name, GP_FROM_FLAG);
     else
-        gp_settings_put(&fix.changes, fix.setting, row->number, GP_FROM_FLAG);
+        gp_settings_put(&fix.changes, setting, row->number, GP_FROM_FLAG);
     append(fixes, &fix);
     /* A remedy that applies at each end is also tried at both. */
     for (size_t i = 0, count = fixes->count; end == GP_PEER && i < count; i++) {
@@ -113,40 +109,31 @@ static void add_fix(const remedy *row, int end, gp_fixes *fixes)
     }
 }
 
-/* NOLINTNEXTLINE(readability-function-size): it is one table, and grows by a row a remedy. */
-void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given,
-                         const gp_prediction *prediction, const gp_cable_study *cable, int end,
-                         gp_fixes *fixes)
+/* The far end gets remedies of its own only where the user described it apart. */
+static void add_fixes(const proposal *job, const remedy *table, size_t count, int end)
 {
-    const gp_system *system = &prediction->system;
-    const gp_workload *work = &system->work;
-    const gp_pcie *pcie = &system->nodes[end].pcie;
-    const double *now = system->settings.number;
-    const bool is_infiniband = !cable->is_roce, is_long = is_infiniband && cable->matters;
+    const double *now = job->prediction->system.settings.number;
+    for (const remedy *row = table; row < table + count; row++)
+        if (row->applies && (!row->only_if_more || row->number > now[row->setting]) &&
+            (end == GP_NEAR || gp_settings_has(job->given, gp_setting_at(row->setting, end))))
+            add_fix(row, end, job->fixes);
+}
+
+static void propose_links_and_parts(const proposal *job)
+{
+    const gp_system *system = &job->prediction->system;
     const bool is_line = gp_settings_given(&system->settings, GP_SET_LINK_RATE);
-    const bool is_tcp = work->pattern == GP_TCP_STREAM, streams = work->pattern == GP_STREAM;
-    const bool is_rate = work->benchmark->metric != GP_LATENCY;
-    const bool is_small = work->size_bytes <= SMALL_MESSAGE_BYTES;
-    const bool fetches = gp_opcode_fetches(work->verb);
-    const bool lacks_credits = prediction->bottleneck == GP_BY_CREDITS;
-    const double port_bytes = gp_port_buffer_needed_bytes(prediction);
-    const double mtu_bytes = least_of_ends(now, GP_SET_HCA_MTU);
-    const double growth = window_growth(&prediction->bounds);
-    const double depth = fmin(work->tx_depth * growth, DEEPEST_QUEUE);
-    const gp_slot best = gp_slot_decode(now[gp_setting_at(GP_SET_HCA_PCIE, end)]);
-    const gp_settings no_more = {0};
     gp_link faster = system->link;
     const bool has_faster = gp_faster_link(system->link, &faster);
-    const gp_part *adapter =
-        has_faster
-            ? gp_catalogue_typical(catalogue, GP_PART_HCA, gp_link_generation(faster).text, NULL)
-            : NULL;
+    const gp_slot next_slot = {system->nodes[GP_NEAR].pcie.trained.generation + 1, 0};
     const gp_part *host =
-        gp_catalogue_typical(catalogue, GP_PART_HOST,
-                             gp_slot_text((gp_slot){pcie->trained.generation + 1, 0}).text, NULL);
-
+        gp_catalogue_typical(job->catalogue, GP_PART_HOST, gp_slot_text(next_slot).text, NULL);
+    const gp_part *adapter = has_faster
+                                 ? gp_catalogue_typical(job->catalogue, GP_PART_HCA,
+                                                        gp_link_generation(faster).text, NULL)
+                                 : NULL;
     const remedy table[] = {
-        {work->rate_limit_bps > 0 && work->rate_limit_bps < system->data_rate_bps,
+        {system->work.rate_limit_bps > 0 && system->work.rate_limit_bps < system->data_rate_bps,
          GP_SET_RATE_LIMIT, gp_link_data_bps(system->link), "no static rate", GP_SETTING_ONLY,
          .how =
              "Find what sets the rate of the path record: a slow link on the route ('iblinkinfo'), "
@@ -159,20 +146,39 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
          "a faster link", GP_NEW_HARDWARE,
          .how = "This is {faster link}'s data rate with all else as it is. A real {faster link} "
                 "link also needs adapters and switches that support it."},
-        {adapter && !is_line && (!is_infiniband || faster.speed != system->link.speed), GP_SET_LINK,
-         gp_link_encode(faster), "the next generation throughout", GP_NEW_HARDWARE,
+        {adapter && !is_line &&
+             (system->protocol != GP_INFINIBAND || faster.speed != system->link.speed),
+         GP_SET_LINK, gp_link_encode(faster), "the next generation throughout", GP_NEW_HARDWARE,
          .how = "Replace the adapters, the switches and the cables together.",
-         .also = with_adapter(catalogue, given, adapter)},
+         .also = with_adapter(job->catalogue, job->given, adapter)},
+        {host && job->prediction->bottleneck == GP_BY_HOST, GP_SET_HOST, 0, "a newer host",
+         GP_NEW_HARDWARE,
+         .how = "A faster core is what counts. First pin the process to the adapter's NUMA node "
+                "and turn frequency scaling off.",
+         .part = host},
+        {adapter && !has_adapter(system, GP_NEAR, adapter->name), GP_SET_HCA, 0, "a newer adapter",
+         GP_NEW_HARDWARE, .how = "Replace the adapter in both hosts.", .part = adapter},
+    };
+    add_fixes(job, table, GP_COUNT(table), GP_NEAR);
+}
 
+static void propose_credits(const proposal *job, const gp_cable_study *cable)
+{
+    const double *now = job->prediction->system.settings.number;
+    const bool is_long = cable->matters,
+               lacks_credits = job->prediction->bottleneck == GP_BY_CREDITS;
+    const double port_bytes = gp_port_buffer_needed_bytes(job->prediction);
+    const gp_settings no_more = {0};
+    const remedy table[] = {
         {is_long && now[GP_SET_VLS] > 1, GP_SET_VLS, 1, "fewer virtual lanes", GP_SETTING_ONLY,
-         .how = GP_VLS_HOW("1")},
+         .how = "{one lane}"},
         {is_long && cable->extender && now[GP_SET_SWITCH_EXTENDS] == 0, GP_SET_SWITCH, 0,
          "range extenders", GP_NEW_HARDWARE,
          .how = "Put one at each end of the long cable. Their buffers are sized to it, so credits "
                 "no longer limit the distance; farther on, the send or read window does.",
          .part = cable->extender},
-        {is_infiniband && lacks_credits && !cable->credit_limit_is_in_doubt, GP_SET_BUFFER,
-         port_bytes, "deeper port buffers", GP_NEW_HARDWARE,
+        {lacks_credits && !cable->credit_limit_is_in_doubt, GP_SET_BUFFER, port_bytes,
+         "deeper port buffers", GP_NEW_HARDWARE,
          .how = "Ask the vendor for ports with that much receive buffer, at both ends of the "
                 "{cable} cable."},
         {lacks_credits && cable->credit_limit_is_in_doubt, GP_SET_CREDIT_LIMIT,
@@ -182,30 +188,48 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
                 "over the {cable} cable. Those that you have may do so.",
          .also =
              port_bytes > now[GP_SET_BUFFER] ? gp_change_of(GP_SET_BUFFER, port_bytes) : no_more},
+    };
+    add_fixes(job, table, GP_COUNT(table), GP_NEAR);
+}
 
+static void propose_slots(const proposal *job, int end)
+{
+    const gp_system *system = &job->prediction->system;
+    const gp_pcie *pcie = &system->nodes[end].pcie;
+    const gp_slot best =
+        gp_slot_decode(system->settings.number[gp_setting_at(GP_SET_HCA_PCIE, end)]);
+    const remedy table[] = {
         {pcie->trained.lanes < best.lanes, GP_SET_PCIE,
          gp_slot_encode((gp_slot){pcie->trained.generation, best.lanes}), "a wider PCIe slot",
          GP_NEW_HARDWARE,
          .how = "Move the adapter to a slot with all its lanes wired, and confirm the width under "
-                "LnkSta in 'lspci -vv'.",
-         .is_per_end = true},
+                "LnkSta in 'lspci -vv'."},
         {pcie->trained.generation < best.generation, GP_SET_PCIE, gp_slot_encode(best),
          "a newer PCIe slot", GP_NEW_HARDWARE,
          .how = "This needs a board whose LnkCap in 'lspci -vv' is as fast; not all of this model "
-                "are. It takes a newer server, unless the BIOS holds the slot's speed down.",
-         .is_per_end = true},
+                "are. It takes a newer server, unless the BIOS holds the slot's speed down."},
         {pcie->mps_bytes < LARGEST_USUAL_MPS, GP_SET_MPS, 2 * pcie->mps_bytes,
          "a larger PCIe payload", GP_IF_ALLOWED,
          .how =
              "Raise Max Payload Size in the BIOS, or boot with pci=pcie_bus_perf. DevCap in 'lspci "
-             "-vv' must allow it on the adapter and its root port, and many chipsets do not.",
-         .is_per_end = true},
-        {pcie->mrrs_bytes < LARGEST_MRRS, GP_SET_MRRS, LARGEST_MRRS, "larger PCIe reads",
+             "-vv' must allow it on the adapter and its root port, and many chipsets do not."},
+        {pcie->mrrs_bytes < GP_LARGEST_MRRS, GP_SET_MRRS, GP_LARGEST_MRRS, "larger PCIe reads",
          GP_SETTING_ONLY,
          .how = "Run 'setpci -s BDF CAP_EXP+8.w=5000:7000' as root; it lasts until the next boot. "
-                "MaxReadReq in 'lspci -vv' shows the result.",
-         .is_per_end = true},
+                "MaxReadReq in 'lspci -vv' shows the result."},
+    };
+    add_fixes(job, table, GP_COUNT(table), end);
+}
 
+static void propose_packets(const proposal *job)
+{
+    const gp_system *system = &job->prediction->system;
+    const gp_workload *work = &system->work;
+    const double *now = system->settings.number;
+    const bool is_infiniband = system->protocol == GP_INFINIBAND;
+    const bool is_tcp = work->pattern == GP_TCP_STREAM;
+    const double mtu_bytes = least_of_ends(now, GP_SET_HCA_MTU);
+    const remedy table[] = {
         {mtu_bytes > now[GP_SET_MTU], GP_SET_MTU, mtu_bytes, "a larger MTU", GP_SETTING_ONLY,
          .how = is_infiniband ? "Ask for it in the program (perftest: -m {mtu}). 'ibv_devinfo' "
                                 "must show that active_mtu at both ends; through rdma_cm, no "
@@ -217,19 +241,33 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
                        ? " Test it first: perftest holds ConnectX-3 to 2048, citing a hardware "
                          "fault at 4096."
                        : NULL},
-        {lacks_credits && now[GP_SET_MTU] / 2 >= gp_setting_describe(GP_SET_MTU)->minimum,
+        {job->prediction->bottleneck == GP_BY_CREDITS &&
+             now[GP_SET_MTU] / 2 >= gp_setting_describe(GP_SET_MTU)->minimum,
          GP_SET_MTU, now[GP_SET_MTU] / 2, "a smaller MTU", GP_SETTING_ONLY,
          .how = "A lane's buffer holds only whole packets, so smaller ones waste less of it. Give "
                 "perftest '-m {mtu}'; for rdma_cm, set mtu-limit in OpenSM's QoS policy."},
-        {is_tcp, GP_SET_TCP_WINDOW, fmin(work->tcp_window_bytes * growth, LARGEST_TCP_WINDOW),
+        {is_tcp, GP_SET_TCP_WINDOW,
+         fmin(work->tcp_window_bytes * job->window_growth, LARGEST_TCP_WINDOW),
          "a larger TCP window", GP_SETTING_ONLY,
          .how = "Raise the last figure of net.ipv4.tcp_rmem and tcp_wmem to twice that."},
         {is_tcp && is_infiniband && work->ip_mtu_bytes != LARGEST_IP_MTU, GP_SET_IP_MTU,
          LARGEST_IP_MTU, "larger IP packets", GP_SETTING_ONLY,
          .how = "On both hosts: 'echo connected > /sys/class/net/ib0/mode', then 'ip link set ib0 "
                 "mtu 65520'. Enhanced IPoIB has no connected mode.",
-         .also = connected_mode(given)},
+         .also = connected_mode(job->given)},
+    };
+    add_fixes(job, table, GP_COUNT(table), GP_NEAR);
+}
 
+static void propose_posting(const proposal *job)
+{
+    const gp_workload *work = &job->prediction->system.work;
+    const bool is_tcp = work->pattern == GP_TCP_STREAM, streams = work->pattern == GP_STREAM;
+    const bool is_rate = work->benchmark->metric != GP_LATENCY,
+               fetches = gp_opcode_fetches(work->verb);
+    const bool is_small = work->size_bytes <= GP_SMALL_MESSAGE_BYTES;
+    const double depth = fmin(work->tx_depth * job->window_growth, DEEPEST_QUEUE);
+    const remedy table[] = {
         {!is_tcp && !fetches && work->size_bytes <= LARGEST_INLINE &&
              work->size_bytes > work->inline_bytes,
          GP_SET_INLINE, work->size_bytes, "inline data", GP_SETTING_ONLY,
@@ -237,18 +275,19 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
         {!is_tcp && work->uses_events, GP_SET_EVENTS, 0, "polling", GP_SETTING_ONLY,
          .how = "Poll for completions instead of sleeping (qperf: -cp 1; perftest: no -e). It "
                 "keeps a core busy."},
-        {streams && is_small, GP_SET_POST_LIST, fmin(BATCH, work->tx_depth), "posting in batches",
-         GP_SETTING_ONLY,
+        {streams && is_small, GP_SET_POST_LIST, fmin(GP_POST_BATCH, work->tx_depth),
+         "posting in batches", GP_SETTING_ONLY,
          .how = "Chain that many work requests in each ibv_post_send (perftest: -l).",
          .only_if_more = true},
         {streams && is_small && work->post_list == 1, GP_SET_CQ_MOD,
          fmin(USUAL_CQ_MOD, work->tx_depth), "fewer completions", GP_SETTING_ONLY,
          .how = "Signal only one work request in that many (perftest: -Q).", .only_if_more = true},
         {is_rate && (streams || work->pattern == GP_PING_PONG), GP_SET_QPS,
-         fmin(work->qps * fmax(growth, 4), MOST_QPS), "more queue pairs", GP_SETTING_ONLY,
+         fmin(work->qps * fmax(job->window_growth, 4), MOST_QPS), "more queue pairs",
+         GP_SETTING_ONLY,
          .how = "Spread the traffic over that many connections (-q in perftest and "
                 "ibv_srq_pingpong). Each has a window of its own{caveat}.",
-         .caveat = prediction->bottleneck == GP_BY_ADAPTER
+         .caveat = job->prediction->bottleneck == GP_BY_ADAPTER
                        ? ", and one alone cannot draw this adapter's full rate"
                        : NULL,
          .only_if_more = true},
@@ -262,27 +301,31 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
                          "requests, and LOG_TX_PSN_WINDOW bounds its packets in flight."
                        : NULL},
         {is_rate && streams && fetches, GP_SET_OUTSTANDING_READS,
-         least_of_ends(now, GP_SET_HCA_READS), "more reads in flight", GP_SETTING_ONLY,
+         least_of_ends(job->prediction->system.settings.number, GP_SET_HCA_READS),
+         "more reads in flight", GP_SETTING_ONLY,
          .how = "Raise max_rd_atomic and max_dest_rd_atomic (perftest: -o); through rdma_cm, "
                 "initiator_depth and responder_resources.",
          .only_if_more = true},
         {is_rate && !is_tcp && work->verb != GP_ATOMIC && work->size_bytes < HUGE_MESSAGE_BYTES,
          GP_SET_SIZE,
-         work->size_bytes < LARGE_MESSAGE_BYTES ? LARGE_MESSAGE_BYTES : HUGE_MESSAGE_BYTES,
+         work->size_bytes < GP_LARGE_MESSAGE_BYTES ? GP_LARGE_MESSAGE_BYTES : HUGE_MESSAGE_BYTES,
          "larger messages", GP_IF_ALLOWED,
          .how = "Send the same data in fewer messages, if the application can (perftest: -s)."},
-
-        {host && prediction->bottleneck == GP_BY_HOST, GP_SET_HOST, 0, "a newer host",
-         GP_NEW_HARDWARE,
-         .how = "A faster core is what counts. First pin the process to the adapter's NUMA node "
-                "and turn frequency scaling off.",
-         .part = host},
-        {adapter && !has_adapter(system, GP_NEAR, adapter->name), GP_SET_HCA, 0, "a newer adapter",
-         GP_NEW_HARDWARE, .how = "Replace the adapter in both hosts.", .part = adapter},
     };
-    for (const remedy *row = table; row < table + GP_COUNT(table); row++)
-        if (row->applies && (!row->only_if_more || row->number > now[row->setting]) &&
-            (end == GP_NEAR ||
-             (row->is_per_end && gp_settings_has(given, gp_setting_at(row->setting, end)))))
-            add_fix(row, end, fixes);
+    add_fixes(job, table, GP_COUNT(table), GP_NEAR);
+}
+
+void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given,
+                         const gp_prediction *prediction, const gp_cable_study *cable,
+                         gp_fixes *fixes)
+{
+    const proposal job = {catalogue, given, prediction, window_growth(&prediction->bounds), fixes};
+    fixes->count = 0;
+    propose_links_and_parts(&job);
+    if (!cable->is_roce)
+        propose_credits(&job, cable);
+    propose_slots(&job, GP_NEAR);
+    propose_packets(&job);
+    propose_posting(&job);
+    propose_slots(&job, GP_PEER);
 }

@@ -5,6 +5,7 @@
 #include "sim/study/tune/distance.h"
 
 enum { GP_MAX_FIXES = 32 };
+enum { GP_LARGEST_MRRS = 4096, GP_SMALL_MESSAGE_BYTES = 8192, GP_POST_BATCH = 16 };
 
 /* GP_IF_ALLOWED is a setting too, but one that the application or the chipset may not allow. */
 typedef enum gp_fix_need { GP_SETTING_ONLY, GP_IF_ALLOWED, GP_NEW_HARDWARE } gp_fix_need;
@@ -38,20 +39,9 @@ typedef struct gp_fixes {
     size_t count;
 } gp_fixes;
 
-/* Adds a fix for each remedy that applies, for the near end first. None is simulated, and some may
- * turn out not to exist. */
+/* Lists a fix for each remedy that applies. None is simulated, and some may not exist. */
 void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given,
-                         const gp_prediction *prediction, const gp_cable_study *cable, int end,
+                         const gp_prediction *prediction, const gp_cable_study *cable,
                          gp_fixes *fixes);
-
-/* The start of a fix that joins others. */
-extern const gp_fix GP_JOINT_FIX;
-
-/* How to set OpenSM's code for a number of lanes, which gp_vls_instructions shares. */
-#define GP_VLS_HOW(code)                                                                           \
-    "Set 'max_op_vls " code "' in /etc/opensm/opensm.conf (Red Hat: /etc/rdma/opensm.conf) and "   \
-    "restart OpenSM. That takes ports down across the subnet, so running jobs lose their links: "  \
-    "drain it first, and check that QoS and routing need no more lanes. Afterwards read OperVLs "  \
-    "on the long link."
 
 #endif

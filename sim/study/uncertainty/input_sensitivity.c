@@ -11,6 +11,7 @@ enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
 
 /* Other values that a setting could well have. */
 typedef struct alternatives {
+    bool applies;
     gp_setting setting;
     size_t count;
     double values[MOST_ALTERNATIVES];
@@ -42,55 +43,17 @@ static alternatives other_slots(const gp_catalogue *catalogue, const gp_predicti
         if (part->kind != GP_PART_HCA || !gp_settings_has(&part->own, GP_SET_HCA_LINK) ||
             gp_link_decode(part->own.number[GP_SET_HCA_LINK]).speed != system->link.speed)
             continue;
-        return (alternatives){GP_SET_PCIE,
-                              1,
-                              {gp_part_values(catalogue, part).number[GP_SET_HCA_PCIE]},
-                              "the slot is assumed, and many such nodes have another; read "
-                              "LnkSta with 'lspci -vv' and give --pcie"};
+        const double slot = gp_part_values(catalogue, part).number[GP_SET_HCA_PCIE];
+        return (alternatives){true, GP_SET_PCIE, 1, .values = {slot},
+                              .warning = "the slot is assumed, and many such nodes have another; "
+                                         "read LnkSta with 'lspci -vv' and give --pcie"};
     }
     return (alternatives){0};
 }
 
-/* Retransmission and the like can be off, and then the link reaches its wire ceiling. */
-static alternatives other_link_overheads(const gp_prediction *prediction)
+/* The subnet manager may enable as many as both ends have. */
+static double most_lanes(const gp_system *system)
 {
-    if (!is_assumed(prediction, GP_SET_LINK_OVERHEAD) ||
-        prediction->system.settings.number[GP_SET_LINK_OVERHEAD] == 0)
-        return (alternatives){0};
-    return (alternatives){GP_SET_LINK_OVERHEAD, 1, {0}, NULL};
-}
-
-static alternatives other_mtus(const gp_prediction *prediction)
-{
-    /* On InfiniBand the port's MTU is the adapter's. On RoCE it turns on jumbo frames. */
-    if (prediction->system.protocol == GP_INFINIBAND || !is_assumed(prediction, GP_SET_MTU))
-        return (alternatives){0};
-    return (alternatives){GP_SET_MTU, 1, {4096}, NULL};
-}
-
-static alternatives other_payloads(const gp_prediction *prediction)
-{
-    const gp_settings *settings = &prediction->system.settings;
-    if (!is_assumed(prediction, GP_SET_MPS) || settings->mark[GP_SET_MPS] == GP_SPECIFIED)
-        return (alternatives){0};
-    const double mps_bytes = settings->number[GP_SET_MPS];
-    return (alternatives){GP_SET_MPS, 1, {mps_bytes == 256 ? 512 : 256}, NULL};
-}
-
-static alternatives other_paths(const gp_prediction *prediction, const gp_settings *given)
-{
-    if (!is_assumed(prediction, GP_SET_SWITCHES) || given->cable_count > 1)
-        return (alternatives){0};
-    return (alternatives){GP_SET_SWITCHES, 1, {3}, NULL}; /* leaf, spine, leaf */
-}
-
-static alternatives other_lanes(const gp_prediction *prediction)
-{
-    if (!credits_are_near(prediction) || !is_assumed(prediction, GP_SET_VLS))
-        return (alternatives){0};
-    /* The subnet manager may enable as many as both ends have. */
-    const gp_system *system = &prediction->system;
-    const double lanes = system->settings.number[GP_SET_VLS];
     double most = MOST_USUAL_LANES;
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting own = gp_setting_at(GP_SET_HCA_VLS, end);
@@ -98,41 +61,7 @@ static alternatives other_lanes(const gp_prediction *prediction)
             system->settings.mark[own] != GP_GUESSED)
             most = fmin(most, system->settings.number[own]);
     }
-    return (alternatives){GP_SET_VLS,
-                          3,
-                          {ceil(lanes / 2), fmin(2 * lanes, most), most},
-                          "the number of virtual lanes is assumed; read OperVLs with 'smpquery "
-                          "portinfo' and give --vls"};
-}
-
-static alternatives other_buffers(const gp_prediction *prediction)
-{
-    const gp_credit_loop *loop = &prediction->bounds.credits;
-    const gp_system *system = &prediction->system;
-    /* `buffer` is the longest hop's, which an extender's short hops can be tighter than. */
-    if (!credits_are_near(prediction) || !loop->buffer_is_guess || loop->hop != system->longest_hop)
-        return (alternatives){0};
-    const int sink = gp_system_source_end(system) == GP_NEAR ? GP_PEER : GP_NEAR;
-    const double bytes = system->hops[loop->hop].ends[sink].buffer_bytes;
-    return (alternatives){GP_SET_BUFFER,
-                          2,
-                          {bytes / GP_BUFFER_FACTOR, bytes * GP_BUFFER_FACTOR},
-                          "the receive buffer's size is a guess, since vendors do not publish it; "
-                          "give --buffer, or calibrate on a long cable"};
-}
-
-static alternatives other_credit_limits(const gp_prediction *prediction)
-{
-    const gp_system *system = &prediction->system;
-    if (!credits_are_near(prediction) || system->link.speed < GP_HDR ||
-        !is_assumed(prediction, GP_SET_CREDIT_LIMIT))
-        return (alternatives){0};
-    const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
-    return (alternatives){GP_SET_CREDIT_LIMIT,
-                          1,
-                          {unlimited},
-                          "HDR and later may advertise more credits than the classic limit; give "
-                          "--credit-limit if you know it"};
+    return most;
 }
 
 /* One message on an idle path: its flight, and its bytes through the narrowest stage. */
@@ -155,12 +84,11 @@ static gp_sensitivity try_alternatives(const gp_parameter_sources *sources,
                                        const alternatives *others)
 {
     gp_sensitivity sensitivity = {.rate = {1, 1}, .time = {1, 1}};
-    for (size_t i = 0; i < others->count; i++) {
+    for (size_t i = 0; others->applies && i < others->count; i++) {
         gp_settings changed = *given;
         gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
         gp_system system;
-        gp_error impossible;
-        if (gp_system_resolve(sources, &changed, &system, NULL, &impossible) != GP_OK)
+        if (gp_system_resolve(sources, &changed, &system, NULL, NULL) != GP_OK)
             continue;
         const gp_bounds bounds = gp_bounds_of(&system);
         const gp_bounds *assumed = &prediction->bounds;
@@ -213,15 +141,39 @@ gp_factors gp_factors_combine(gp_factors a, gp_factors b)
 gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
                                  gp_prediction *prediction)
 {
+    const gp_system *system = &prediction->system;
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    const double *now = system->settings.number;
+    const bool is_near = credits_are_near(prediction);
+    const double lanes = now[GP_SET_VLS], most = most_lanes(system);
+    const double bytes =
+        system->hops[loop->hop].ends[1 - gp_system_source_end(system)].buffer_bytes;
     const alternatives candidates[] = {
         other_slots(sources->catalogue, prediction),
-        other_link_overheads(prediction),
-        other_mtus(prediction),
-        other_payloads(prediction),
-        other_paths(prediction, given),
-        other_lanes(prediction),
-        other_buffers(prediction),
-        other_credit_limits(prediction),
+        /* Retransmission and the like can be off, and then the link reaches its wire ceiling. */
+        {is_assumed(prediction, GP_SET_LINK_OVERHEAD) && now[GP_SET_LINK_OVERHEAD] != 0,
+         GP_SET_LINK_OVERHEAD, 1, .values = {0}},
+        /* On InfiniBand the port's MTU is the adapter's. On RoCE it turns on jumbo frames. */
+        {is_assumed(prediction, GP_SET_MTU) && system->protocol != GP_INFINIBAND, GP_SET_MTU, 1,
+         .values = {4096}},
+        {is_assumed(prediction, GP_SET_MPS) && system->settings.mark[GP_SET_MPS] != GP_SPECIFIED,
+         GP_SET_MPS, 1, .values = {now[GP_SET_MPS] == 256 ? 512 : 256}},
+        /* Leaf, spine, leaf. */
+        {is_assumed(prediction, GP_SET_SWITCHES) && given->cable_count <= 1, GP_SET_SWITCHES, 1,
+         .values = {3}},
+        {is_near && is_assumed(prediction, GP_SET_VLS), GP_SET_VLS, 3,
+         .values = {ceil(lanes / 2), fmin(2 * lanes, most), most},
+         .warning = "the number of virtual lanes is assumed; read OperVLs with 'smpquery portinfo' "
+                    "and give --vls"},
+        /* `buffer` is the longest hop's, which an extender's short hops can be tighter than. */
+        {is_near && loop->buffer_is_guess && loop->hop == system->longest_hop, GP_SET_BUFFER, 2,
+         .values = {bytes / GP_BUFFER_FACTOR, bytes * GP_BUFFER_FACTOR},
+         .warning = "the receive buffer's size is a guess, since vendors do not publish it; give "
+                    "--buffer, or calibrate on a long cable"},
+        {is_near && system->link.speed >= GP_HDR && is_assumed(prediction, GP_SET_CREDIT_LIMIT),
+         GP_SET_CREDIT_LIMIT, 1, .values = {gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum},
+         .warning = "HDR and later may advertise more credits than the classic limit; give "
+                    "--credit-limit if you know it"},
     };
     gp_sensitivity all = {
         .rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};

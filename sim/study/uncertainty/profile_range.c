@@ -170,34 +170,29 @@ static double variance_of(const gp_profile *profile, const effect *effects, bool
     return fmax(variance, 0);
 }
 
-static gp_status carry_errors(probe *at, gp_profile_range *range, gp_error *error)
-{
-    const gp_profile *profile = at->sources->profile;
-    const gp_system *system = &at->prediction->system;
-    GP_TRY(gp_simulate(system, &at->run_length, &at->outcome, error));
-    effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
-    for (size_t i = 0; i < profile->parameter_count; i++)
-        measure_effects(at, i, effects);
-    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
-        const double scatter =
-            profile->scatter[gp_profile_scatter_kind(metric, system->work.size_bytes)];
-        range->is_measured[metric] = scatter > 0;
-        const double variance = variance_of(
-            profile, effects[metric], at->prediction->evidence.departure_count > 0 || scatter == 0);
-        range->sigma[metric] = sqrt(variance + scatter * scatter);
-    }
-    return GP_OK;
-}
-
 gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_settings *given,
                               gp_prediction *prediction, gp_profile_range *range, gp_error *error)
 {
     const gp_profile *profile = sources->profile;
+    const gp_system *system = &prediction->system;
     gp_evidence *found = &prediction->evidence;
     *found = (gp_evidence){.profile = profile};
-    check_parts(profile, &prediction->system.settings, found);
-    check_span(&profile->span, &prediction->system, found);
-    check_parameters(profile, &prediction->system.settings, found);
+    check_parts(profile, &system->settings, found);
+    check_span(&profile->span, system, found);
+    check_parameters(profile, &system->settings, found);
+
     probe at = {.sources = sources, .given = given, .prediction = prediction};
-    return carry_errors(&at, range, error);
+    GP_TRY(gp_simulate(system, &at.run_length, &at.outcome, error));
+    effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
+    for (size_t i = 0; i < profile->parameter_count; i++)
+        measure_effects(&at, i, effects);
+    for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        const double scatter =
+            profile->scatter[gp_profile_scatter_kind(metric, system->work.size_bytes)];
+        range->is_measured[metric] = scatter > 0;
+        const double variance =
+            variance_of(profile, effects[metric], found->departure_count > 0 || scatter == 0);
+        range->sigma[metric] = sqrt(variance + scatter * scatter);
+    }
+    return GP_OK;
 }

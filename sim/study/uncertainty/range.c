@@ -12,8 +12,6 @@
 static const gp_factors CREDIT_ERRORS = {0.7, 1.1};
 /* Guessed: fibres differ in their index, and a cable is a little longer than its route. */
 static const gp_factors FLIGHT_ERRORS = {0.98, 1.05};
-/* Half of a normal distribution's central 90%, in standard deviations. */
-#define SIGMAS_90 1.645
 
 static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catalogue *catalogue,
                                      const gp_prediction *prediction, int *end)
@@ -154,7 +152,7 @@ static void assess(const gp_range_table *table, const gp_profile_range *profile,
                                 ? UNMEASURED_WIDENING
                                 : 1;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
-        const double spread = profile ? exp(SIGMAS_90 * profile->sigma[metric]) : 1;
+        const double spread = profile ? exp(GP_SIGMAS_90 * profile->sigma[metric]) : 1;
         gp_factors factors = {1 / spread, spread};
         if (!profile || prediction->evidence.is_extrapolated || !profile->is_measured[metric])
             factors = gp_factors_combine(

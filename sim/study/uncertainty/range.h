@@ -5,6 +5,9 @@
 #include "sim/study/prediction/prediction.h"
 #include "sim/study/uncertainty/range_table.h"
 
+/* Half of a normal distribution's central 90%, in standard deviations. */
+#define GP_SIGMAS_90 1.645
+
 /* Sets `low`, `high` and `evidence` in a prediction that has everything else, and may warn. */
 gp_status gp_range_assess(const gp_parameter_sources *sources, const gp_settings *given,
                           gp_prediction *prediction, gp_error *error);

@@ -30,6 +30,17 @@ gp_settings gp_pinned(const gp_settings *given, const gp_system *system)
     return pinned;
 }
 
+bool gp_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted, size_t count)
+{
+    gp_settings levelled = *b;
+    for (size_t i = 0; i < count; i++)
+        gp_settings_copy(&levelled, excepted[i], a, excepted[i]);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (!gp_settings_same(a, setting, &levelled, setting))
+            return false;
+    return true;
+}
+
 double gp_speed_ratio(gp_metric metric, double value, double other)
 {
     return metric == GP_LATENCY ? other / value : value / other;

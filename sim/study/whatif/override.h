@@ -19,6 +19,9 @@ gp_settings gp_change_of(gp_setting setting, double number);
 /* `given` with the parts that `system` assumed, so that they stay when the link or slot changes. */
 gp_settings gp_pinned(const gp_settings *given, const gp_system *system);
 
+/* Whether two set-ups differ in no setting but those `excepted`. */
+bool gp_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted, size_t count);
+
 /* How many times as fast `value` is as `other`: for a latency, less is faster. */
 double gp_speed_ratio(gp_metric metric, double value, double other);
 
