@@ -109,8 +109,8 @@ const cli_command cli_explain_command = {
                 "# Accept a node, from a benchmark's output and its inventories\n"
                 "goodput explain ib_write_bw.txt ibstat.txt lspci.txt --check\n",
     .description =
-        "Shows a ladder from the advertised rate down to the goodput, with the arithmetic of each "
-        "step, then what distance does, and fixes ranked by their simulated gain.\n"
+        "Shows a loss breakdown from the advertised rate down to the goodput, with the arithmetic "
+        "of each step, then what distance does, and fixes ranked by their simulated gain.\n"
         "With a measurement it leads with a verdict: as-expected, faulty (an inventory shows a "
         "fault, or a run did not finish), explained (a known fault gives "
         "that figure), unexplained, or impossible. FILE holds benchmark output, inventories or a "
