@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/output/terminal.h"
+#include "plots/gnuplot/figure.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/settings.h"
 
@@ -12,24 +13,29 @@ enum { FIXED_ROWS = 7, MOST_ROWS = FIXED_ROWS + GP_SETTING_COUNT, GAP = 3, PATH_
 typedef struct column {
     const char *cells[MOST_ROWS];
     size_t rows;
-    int width;
+    size_t width;
 } column;
 
 static void add_cell(column *to, const char *text)
 {
     to->cells[to->rows++] = gp_string(cli_pool, "%s", text);
-    if ((int)strlen(text) > to->width)
-        to->width = (int)strlen(text);
+    to->width = gp_most_letters(to->width, text);
+}
+
+/* Of a long path, the end says most. */
+static const char *path_end(const char *path)
+{
+    if (gp_most_letters(0, path) <= PATH_LETTERS)
+        return path;
+    while (gp_most_letters(0, path) > PATH_LETTERS - strlen("...") || (*path & 0xC0) == 0x80)
+        path++; /* never stopping within a UTF-8 character */
+    return gp_string(cli_pool, "...%s", path);
 }
 
 static void add_results(column *to, const gp_comparison *comparison, size_t index)
 {
     const gp_prediction *prediction = &comparison->predictions[index];
-    const char *path = comparison->scenarios[index].path;
-    const size_t length = strlen(path); /* of a long path, the end says most */
-    add_cell(to, length <= PATH_LETTERS
-                     ? path
-                     : gp_string(cli_pool, "...%s", path + length - PATH_LETTERS + 3));
+    add_cell(to, path_end(comparison->scenarios[index].path));
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         add_cell(to, gp_estimate_text(metric, prediction->estimate[metric], "").text);
     const double gain = prediction->estimate[GP_GOODPUT].value /
@@ -55,12 +61,14 @@ static void add_setting(column *columns, const gp_comparison *comparison, gp_set
 static void print_columns(const column *columns, size_t count)
 {
     for (size_t row = 0; row < columns->rows; row++) {
-        int padding = 0; /* printed only when something follows it */
+        size_t padding = 0; /* printed only when something follows it */
         for (size_t i = 0; i < count; i++) {
             const char *cell = columns[i].cells[row];
-            if (*cell)
-                padding -= printf("%*s%s", padding, "", cell);
-            padding += columns[i].width + GAP;
+            if (*cell) {
+                printf("%*s%s", (int)padding, "", cell);
+                padding = 0;
+            }
+            padding += columns[i].width - gp_most_letters(0, cell) + GAP;
         }
         putchar('\n');
     }

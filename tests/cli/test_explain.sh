@@ -162,13 +162,18 @@ test_perftests_own_megabytes_are_binary_wherever_they_are_copied() {
     holds '.measured.goodput_bps == 88e9 and (.warnings[0] | contains("write MiB/s"))'
 }
 
-# The verdict, the ladder, the cable's section and the fixes all say that credits are short.
+# The verdict, the losses, the cable's section and the fixes all say that credits are short.
 leads_with_credits() {
     run 3 explain "$@" --check --json
     holds '.verdict == "explained" and (.summary | contains("credits") and contains("virtual lane"))'
     holds '(.causes[0].question | contains("starved of credits")) and .cable.starved_of == "credits"'
     holds '[.ladder[] | select(.binding).step] == ["credits"]'
     holds 'all(.notes[]; contains("None of these") | not)'
+}
+
+test_the_way_to_fewer_lanes_is_told_once() {
+    run 0 explain --link QDR --cable 200m --vls 8 --measured 1.9GB/s --json
+    holds '[.notes[] | select(contains("max_op_vls"))] | length == 1'
 }
 
 test_the_founding_figure_leads_with_credits_however_it_is_typed() {

@@ -148,6 +148,14 @@ test_scenarios_side_by_side() {
     holds '[.scenarios[].scenario] == ["a.ini", "b.ini"] and (.scenarios[1].goodput_bps.value | near(98.01e9; 0.002))'
 }
 
+test_scenario_names_are_measured_in_letters() {
+    local long=ääääääääääääääääääääääääääääääääx.ini
+    echo 'link = 100GbE' | tee größe.ini >"$long"
+    run 0 predict --scenario größe.ini --scenario "$long"
+    # A long path keeps its last 28 letters.
+    has out "größe.ini ...äääääääääääääääääääääääx.ini"
+}
+
 test_a_catalogue_of_ones_own() {
     printf '[hca My-Card]\nlink = 200GbE\npcie = gen3x4\n[switch tiny]\nlike = quantum\nbuffer = 9KiB\n' >parts.ini
     run 0 predict --catalogue parts.ini --hca my-card --pcie gen5x16 --json

@@ -256,7 +256,7 @@ static void note_unknown_link(gp_strings *notes, const gp_run_verdict *run)
                                                         : "");
 }
 
-static void note_cable(gp_strings *notes, const gp_run_verdict *run)
+static void note_cable(gp_strings *notes, gp_strings *pool, const gp_run_verdict *run)
 {
     if (gp_lacks_headroom(&run->prediction))
         gp_string(notes,
@@ -270,7 +270,7 @@ static void note_cable(gp_strings *notes, const gp_run_verdict *run)
                          "short cable, it is one of those.");
     if (run->with_one_lane > 0)
         gp_string(notes, "%s%s", has_one_lane(run) ? "Only if the link runs more lanes: " : "",
-                  gp_vls_instructions(notes, 1));
+                  gp_vls_instructions(pool, 1));
     if (!run->lacks_credits && run->prediction.bottleneck == GP_BY_CREDITS)
         gp_string(
             notes,
@@ -310,7 +310,7 @@ gp_strings gp_verdict_notes(gp_strings *pool, const gp_diagnosis *diagnosis,
     if (!gp_link_is_known(&run->prediction.system))
         note_unknown_link(&notes, run);
     if (run->verdict == GP_EXPLAINED || run->verdict == GP_UNEXPLAINED)
-        note_cable(&notes, run);
+        note_cable(&notes, pool, run);
     if (run->other_sizes.tried)
         note_other_sizes(&notes, pool, run);
     return notes;
