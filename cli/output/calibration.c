@@ -122,6 +122,35 @@ static const char *inseparable_text(const gp_calibration *calibration, size_t pa
         gp_setting_name(fitted).text, others);
 }
 
+/* What runs cannot show of a fitted parameter that sets a lane's credits; empty if nothing. */
+static const char *credits_text(const gp_calibration *calibration, size_t index)
+{
+    const gp_profile_parameter *parameter = &calibration->profile.parameters[index];
+    const gp_setting setting = parameter->setting;
+    const char *text = "";
+    if (!parameter->is_determined || !(is_buffer(setting) || setting == GP_SET_CREDIT_LIMIT))
+        return text;
+    if (!calibration->lacks_credits)
+        text = gp_string(cli_pool,
+                         "No run was short of credits, so %s is only the least that they need, and "
+                         "a longer cable may do better than the profile says.",
+                         gp_setting_name(setting).text);
+    if (is_buffer(setting) && calibration->assumed_vls > 0)
+        text = gp_join(cli_pool, text, " ",
+                       gp_string(cli_pool,
+                                 "Runs show only one virtual lane's share of the buffer, and %.0f "
+                                 "lanes are assumed; before you predict for another number, read "
+                                 "OperVLs and fit again with --vls.",
+                                 calibration->assumed_vls));
+    return text;
+}
+
+static const char *note_on(const gp_calibration *calibration, size_t parameter)
+{
+    return gp_join(cli_pool, inseparable_text(calibration, parameter), " ",
+                   credits_text(calibration, parameter));
+}
+
 static void print_fitted(const gp_calibration *calibration)
 {
     const gp_profile *profile = &calibration->profile;
@@ -143,7 +172,7 @@ static void print_fitted(const gp_calibration *calibration)
     if (!shown)
         puts("  none: these runs determine no parameter");
     for (size_t i = 0; i < profile->parameter_count; i++) {
-        const char *note = inseparable_text(calibration, i);
+        const char *note = note_on(calibration, i);
         if (*note)
             cli_print_wrapped("  -", 4, note);
     }
@@ -298,7 +327,7 @@ json_t *cli_calibration_json(const gp_calibration *calibration, const gp_measure
     const gp_profile *profile = &calibration->profile;
     json_t *parameters = json_object(), *notes = json_array(), *rows = json_array();
     for (size_t i = 0; i < profile->parameter_count; i++) {
-        const char *note = inseparable_text(calibration, i);
+        const char *note = note_on(calibration, i);
         json_object_set_new(parameters, gp_setting_name(profile->parameters[i].setting).text,
                             parameter_json(calibration, i));
         if (*note)

@@ -57,6 +57,61 @@ test_one_long_cable_leaves_the_credit_loop_open() {
     holds '.parameters | (.buffer.determined and .["credit-delay"].determined) | not'
 }
 
+# fits_cables LINK "FLAGS" LENGTH:GBPS...: the profile must give each run back. The fit's JSON stays
+# in `out`.
+fits_cables() {
+    local link=$1 flags=$2 point
+    shift 2
+    echo benchmark,link,cable,measured >runs.csv
+    for point; do
+        echo "ib_write_bw,$link,${point%:*},${point#*:} Gb/s" >>runs.csv
+    done
+    # shellcheck disable=SC2086
+    run 0 calibrate runs.csv $flags --output site.ini --json
+    mv out fit.json
+    for point; do
+        run 0 predict --profile site.ini --cable "${point%:*}" --json
+        holds ".goodput_bps | (.value | near(${point#*:}e9; 0.03)) and .low > 0.8 * .value"
+    done
+    mv fit.json out
+}
+
+test_a_starved_long_cable_gives_the_buffer_or_else_the_lanes() {
+    # 42 Gb/s for the 5.45 us of a 500 m round trip is 7 packets of 4 KiB: a lane of about 32 KiB.
+    fits_cables EDR "--hca-vls 4" 3m:97 300m:66 500m:42
+    holds '.parameters.buffer | .determined and (.value | near(4 * 32768; 0.12))'
+    holds '.notes | any(contains("4 lanes are assumed")) and all(contains("the least") | not)'
+    fits_cables EDR "--buffer 256KiB" 3m:97 300m:66 500m:42
+    holds '.parameters.vls | .determined and .value == 8'
+    fits_cables EDR "" 300m:66
+    holds '.parameters | .buffer.determined and .["link-overhead"].value < 0.03'
+    # 96 Gb/s for 9.45 us is 111 KiB, so 256 KiB holds at most two lanes.
+    fits_cables EDR "--buffer 256KiB" 3m:97 900m:96
+    holds '.parameters.vls | .determined and .value <= 2'
+}
+
+test_a_fast_long_cable_raises_the_credit_limit() {
+    # 388 Gb/s for the 5 us of flight is 3789 blocks of 64 bytes.
+    fits_cables NDR "" 3m:391 500m:388
+    holds '.parameters["credit-limit"] | .determined and .value > 3789'
+    holds '.notes | any(contains("credit-limit is only the least"))'
+    # 200 Gb/s for 20.4 us is 7970 blocks, in each of eight lanes: the buffer must rise too.
+    fits_cables NDR "--vls 8" 3m:391 500m:388 2km:200
+    holds '.parameters | (.["credit-limit"].value | near(7970; 0.06)) and .buffer.value > 3.9e6'
+    fits_cables HDR "" 3m:196 100m:196 500m:195 2km:194
+}
+
+test_credits_do_not_excuse_every_long_cable() {
+    # Over 50 m even three packets in flight carry most of EDR.
+    printf '%s\n' benchmark,link,cable,measured 'ib_write_bw,EDR,50m,42 Gb/s' >runs.csv
+    run 2 calibrate runs.csv
+    has err "far below"
+    # Stated lanes and buffer leave nothing in doubt.
+    printf '%s\n' benchmark,link,cable,measured 'ib_write_bw,EDR,300m,60 Gb/s' >runs.csv
+    run 2 calibrate runs.csv --vls 1 --buffer 256KiB
+    has err "far below"
+}
+
 test_a_long_list_of_runs_is_read_to_its_end() {
     run 0 calibrate "$ROOT/data/founding.csv" --json \
         --only "case=qdr-same-site,$(printf 'no-such-case-%s,' {1..40})qdr-200m"

@@ -37,7 +37,9 @@ typedef struct candidate {
 
 static const candidate CANDIDATES[] = {
     {GP_SET_LINK_OVERHEAD, A_FULL_WIRE, WIRE_RUN},
+    {GP_SET_VLS, A_LONG_CREDIT_LOOP, CREDIT_RUN},
     {GP_SET_BUFFER, A_LONG_CREDIT_LOOP, CREDIT_RUN},
+    {GP_SET_CREDIT_LIMIT, A_LONG_CREDIT_LOOP, CREDIT_RUN},
     {GP_SET_CREDIT_DELAY, A_LONG_CREDIT_LOOP, CREDIT_RUN},
     {GP_SET_SWITCH_LATENCY, ANY_ROW, "ib_write_lat across two different numbers of switches"},
     {GP_SET_HCA_LATENCY, ANY_ROW, LATENCY_RUN},
@@ -176,18 +178,34 @@ static bool is_unknown(const gp_site *site, gp_setting setting)
     return false;
 }
 
+static bool is_settled(const gp_site *site, const survey *seen, gp_setting setting)
+{
+    return seen->is_given[setting] || is_unknown(site, setting);
+}
+
+/* Runs show only a lane's share of the buffer, so they tell the lanes only if the buffer is known.
+ */
+static bool is_buffer_known(const gp_site *site, const survey *seen)
+{
+    return seen->values.mark[GP_SET_BUFFER] != GP_GUESSED && !is_unknown(site, GP_SET_BUFFER);
+}
+
 static bool is_open(const gp_site *site, const survey *seen, gp_setting setting)
 {
-    if (!gp_settings_has(&seen->values, setting) || seen->is_given[setting] ||
-        is_unknown(site, setting))
+    if (!gp_settings_has(&seen->values, setting) || is_settled(site, seen, setting))
         return false;
+    const bool is_extended = seen->values.number[GP_SET_SWITCH_EXTENDS] != 0;
+    const bool needs_credits = seen->meets[A_LONG_CREDIT_LOOP] && !is_extended;
     switch (setting) {
     case GP_SET_LINK_OVERHEAD:
-        return !seen->is_given[GP_SET_LINK_RATE] && !is_unknown(site, GP_SET_LINK_RATE);
+        return !is_settled(site, seen, GP_SET_LINK_RATE);
+    case GP_SET_VLS:
+        return needs_credits && is_buffer_known(site, seen);
     case GP_SET_BUFFER:
-        return seen->values.number[GP_SET_SWITCH_EXTENDS] == 0 &&
-               !is_unknown(site, GP_SET_SWITCH_BUFFER) && !is_unknown(site, GP_SET_HCA_BUFFER) &&
-               !seen->is_given[GP_SET_SWITCH_BUFFER] && !seen->is_given[GP_SET_HCA_BUFFER];
+        return !is_extended && !is_settled(site, seen, GP_SET_SWITCH_BUFFER) &&
+               !is_settled(site, seen, GP_SET_HCA_BUFFER);
+    case GP_SET_CREDIT_LIMIT: /* it is specified for earlier links */
+        return needs_credits && site->reference.link.speed >= GP_HDR;
     case GP_SET_SWITCH_LATENCY:
         return seen->has_switch;
     case GP_SET_HCA_ONLOAD_COST:
@@ -208,9 +226,10 @@ static gp_fit_parameter candidate_parameter(const gp_site *site, const survey *s
      * link's rate must be within the prior's reach. */
     if (setting == GP_SET_HCA_BANDWIDTH)
         parameter.spread = fmax(parameter.spread, log(prior / site->reference.data_rate_bps) / 2.5);
-    /* No figure for it is public at all. */
-    if (setting == GP_SET_CREDIT_DELAY)
-        parameter.spread *= 2;
+    /* No figure for these is public at all. */
+    if (setting == GP_SET_CREDIT_DELAY || setting == GP_SET_CREDIT_LIMIT)
+        parameter.spread = 2 * gp_fit_parameter_of(setting, prior, GP_GUESSED).spread;
+    parameter.is_power_of_two |= setting == GP_SET_VLS;
     return parameter;
 }
 

@@ -4,6 +4,7 @@
 
 #include "calibrate/fit/site/site.h"
 #include "sim/run/simulate.h"
+#include "sim/study/uncertainty/input_sensitivity.h"
 #include "sim/study/uncertainty/range_table.h"
 
 /* A run that the wire or the slot should limit is faulty below this share of its prediction: a
@@ -17,6 +18,7 @@
 /* MPI's window, with its pause for a reply, is always a little tighter than what carries it. */
 #define NEARLY_LIMITS 0.9
 
+enum { MOST_USUAL_LANES = 8 };
 enum { LARGE_MESSAGE_BYTES = 16384, STREAM_MESSAGE_BYTES = 1 << 20, ROWS_THAT_AGREE = 3 };
 
 static gp_status stop_or_warn(const gp_site *site, const char *what, const char *mend,
@@ -74,24 +76,46 @@ static bool is_hardware_bound(const gp_system *system, const gp_bounds *bounds)
            (bottleneck == GP_BY_LINK || bottleneck == GP_BY_PCIE);
 }
 
+/* A long cable's run is no fault if more lanes than were assumed, and a smaller buffer than was
+ * guessed, would explain it. `system` gets those, if they are possible. */
+static void assume_fewest_credits(const gp_site *site, size_t row, const gp_profile *unknowns,
+                                  gp_system *system)
+{
+    const gp_settings *assumed = &system->settings;
+    if (system->protocol != GP_INFINIBAND || assumed->number[GP_SET_SWITCH_EXTENDS] != 0 ||
+        system->hops[system->longest_hop].length_m <= GP_LONG_CABLE_M)
+        return;
+    gp_profile trial = *unknowns;
+    if (!gp_settings_given(assumed, GP_SET_VLS))
+        gp_settings_put(&trial.setup, GP_SET_VLS, MOST_USUAL_LANES, GP_FROM_PROFILE);
+    if (assumed->mark[GP_SET_BUFFER] == GP_GUESSED)
+        gp_settings_put(&trial.setup, GP_SET_BUFFER,
+                        assumed->number[GP_SET_BUFFER] / GP_BUFFER_FACTOR, GP_FROM_PROFILE);
+    gp_system starved;
+    if (gp_site_system(site, row, &trial, &starved, NULL, NULL) == GP_OK)
+        *system = starved;
+}
+
 static gp_status compare(const gp_site *site, size_t row, const gp_profile *unknowns,
                          comparison *found, gp_error *error)
 {
     const gp_measurement *measured = site->rows[row].measurement;
     gp_system system;
     GP_TRY(gp_site_system(site, row, unknowns, &system, NULL, error));
-    GP_TRY(gp_simulate_metric(&system, measured->metric, NULL, &found->expected, error));
     const gp_bounds bounds = gp_bounds_of(&system);
     const bool is_latency = measured->metric == GP_LATENCY;
     const double bits = measured->metric == GP_MESSAGE_RATE ? 8.0 * system.work.size_bytes : 1;
-    found->speed =
-        is_latency ? found->expected / measured->value : measured->value / found->expected;
     found->ceiling_bps = bounds.ceiling_bps;
     found->is_impossible =
         !is_latency && measured->value * bits > ABOVE_CEILING * bounds.ceiling_bps;
     found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds);
     found->is_link_stated = system.settings.origin[GP_SET_LINK] > GP_FROM_CATALOGUE ||
                             gp_settings_has(&system.settings, GP_SET_LINK_RATE);
+    if (found->is_hardware_bound)
+        assume_fewest_credits(site, row, unknowns, &system);
+    GP_TRY(gp_simulate_metric(&system, measured->metric, NULL, &found->expected, error));
+    found->speed =
+        is_latency ? found->expected / measured->value : measured->value / found->expected;
     return GP_OK;
 }
 

@@ -37,6 +37,16 @@ static void widen_span(gp_profile_span *span, const gp_system *system)
     }
 }
 
+/* Without the only row on the longest cable, a fit has to extrapolate to it. Such a prediction gets
+ * a wider range anyway, and its error says nothing of those within the span. */
+static bool is_alone_on_longest_cable(const gp_site *site, const gp_calibration_row *row)
+{
+    size_t as_long = 0;
+    for (size_t i = 0; i < site->row_count; i++)
+        as_long += site->rows[i].cable_m >= row->cable_m;
+    return row->cable_m > GP_LONG_CABLE_M && as_long == 1;
+}
+
 /* Ranges claim 90%, so this is the normal spread that would hold nine rows in ten. */
 static double scatter_of(const gp_site *site, gp_metric kind)
 {
@@ -44,9 +54,10 @@ static double scatter_of(const gp_site *site, gp_metric kind)
     size_t count = 0;
     for (size_t i = 0; i < site->row_count; i++) {
         const gp_calibration_row *row = &site->rows[i];
+        const bool is_tested = row->held_out > 0 && !is_alone_on_longest_cable(site, row);
         if (gp_profile_scatter_kind(row->measurement->metric, row->size_bytes) == kind)
-            errors[count++] = fabs(
-                log((row->held_out > 0 ? row->held_out : row->after) / row->measurement->value));
+            errors[count++] =
+                fabs(log((is_tested ? row->held_out : row->after) / row->measurement->value));
     }
     if (!count)
         return 0;
@@ -58,17 +69,34 @@ static double scatter_of(const gp_site *site, gp_metric kind)
                 (rows + USUAL_SCATTER_ROWS));
 }
 
+/* Whether credits limit a run that has measured well below all the other limits. */
+static bool lacks_credits(const gp_system *system, const gp_measurement *measured)
+{
+    gp_bounds bounds = gp_bounds_of(system);
+    if (bounds.tightest != GP_LIMIT_CREDITS || measured->metric != GP_GOODPUT)
+        return bounds.tightest == GP_LIMIT_CREDITS;
+    bounds.limit_bps[GP_LIMIT_CREDITS] = INFINITY;
+    const double others_bps = gsl_stats_min(bounds.limit_bps, 1, GP_LIMITS);
+    return measured->value < (1 - GP_PLATEAU_TOLERANCE) * others_bps;
+}
+
 gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_error *error)
 {
     gp_profile *profile = &calibration->profile;
     double longest_m[GP_MAX_CALIBRATION_ROWS];
+    calibration->lacks_credits = false;
     for (size_t i = 0; i < site->row_count; i++) {
         gp_calibration_row *row = &site->rows[i];
         gp_system system;
         GP_TRY(gp_site_system(site, i, profile, &system, NULL, error));
         GP_TRY(gp_simulate_metric(&system, row->measurement->metric, NULL, &row->after, error));
         widen_span(&profile->span, &system);
-        longest_m[i] = system.hops[system.longest_hop].length_m;
+        longest_m[i] = row->cable_m = system.hops[system.longest_hop].length_m;
+        calibration->lacks_credits |= lacks_credits(&system, row->measurement);
+        if (system.protocol == GP_INFINIBAND && longest_m[i] > GP_LONG_CABLE_M)
+            calibration->assumed_vls = gp_settings_given(&system.settings, GP_SET_VLS)
+                                           ? 0
+                                           : system.settings.number[GP_SET_VLS];
     }
     gsl_sort(longest_m, 1, site->row_count);
     calibration->long_cables = 0;

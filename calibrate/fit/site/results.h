@@ -22,6 +22,7 @@ typedef enum gp_regime {
 typedef struct gp_calibration_row {
     const gp_measurement *measurement; /* in the request's table */
     double size_bytes;                 /* stated, or the benchmark's default */
+    double cable_m;                    /* the longest on its path */
     gp_regime regime;
     double before, after;
     double held_out; /* by a fit that had not seen it; 0 without cross-validation */
@@ -41,6 +42,8 @@ typedef struct gp_calibration {
     gp_calibration_row *rows;                         /* as many as the profile's row_count */
     size_t folds;
     size_t long_cables; /* different lengths measured that are long enough to starve a link */
+    double assumed_vls; /* on the longest cable; 0 if the lanes were stated or fitted */
+    bool lacks_credits; /* they hold some run back, under the fit */
     size_t simulations; /* of the main fit */
     gp_warnings warnings;
 } gp_calibration;

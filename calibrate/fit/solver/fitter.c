@@ -19,13 +19,41 @@ static gp_status improve(gp_fit_state *state, bool scans, gp_error *error)
     return scans ? gp_fit_scan(state, error) : GP_OK;
 }
 
-static gp_status search(gp_fit_state *state, gp_error *error)
+static gp_status descend(gp_fit_state *state, gp_error *error)
 {
-    GP_TRY(gp_fit_find_start(state, error));
     gp_fit_assume_noise(state, WIDE_NOISE);
     GP_TRY(improve(state, false, error));
     gp_fit_assume_noise(state, NARROW_NOISE);
-    GP_TRY(improve(state, true, error));
+    return improve(state, true, error);
+}
+
+/* A delay or an overhead can mimic a lane's credits well enough to trap the search. So it is made
+ * again with the credits settled first, and the better end is kept. */
+static gp_status try_credits_first(gp_fit_state *state, const gp_fit_checkpoint *start,
+                                   gp_error *error)
+{
+    bool has_credits = false;
+    for (size_t i = 0; i < state->parameter_count; i++)
+        has_credits |= gp_fit_sets_credits(&state->problem->parameters[i]);
+    if (!has_credits)
+        return GP_OK;
+    const gp_fit_checkpoint first_end = gp_fit_checkpoint_of(state);
+    memcpy(state->z_score, start->z_score, sizeof start->z_score);
+    gp_fit_forget_slopes(state);
+    if (gp_fit_scan_credits(state, NULL) == GP_OK)
+        GP_TRY(descend(state, error));
+    gp_fit_assume_noise(state, NARROW_NOISE);
+    if (state->has_run_lengths && gp_fit_cost(state) < first_end.cost)
+        return GP_OK;
+    return gp_fit_go_back(state, &first_end, error);
+}
+
+static gp_status search(gp_fit_state *state, gp_error *error)
+{
+    GP_TRY(gp_fit_scan_unknowns(state, error));
+    const gp_fit_checkpoint start = gp_fit_checkpoint_of(state);
+    GP_TRY(descend(state, error));
+    GP_TRY(try_credits_first(state, &start, error));
     GP_TRY(gp_fit_try_other_cause(state, error));
     gp_fit_estimate_noise(state);
     GP_TRY(improve(state, true, error));

@@ -1,5 +1,5 @@
 /* Fits parameters of the simulator to measurements: robust least squares on log errors, with
- * priors. It knows nothing of what the parameters mean. */
+ * priors. */
 #ifndef GP_CALIBRATE_FIT_SOLVER_FITTER_H
 #define GP_CALIBRATE_FIT_SOLVER_FITTER_H
 

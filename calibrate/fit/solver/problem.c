@@ -38,6 +38,7 @@ gp_fit_parameter gp_fit_parameter_of(gp_setting setting, double prior, gp_mark m
                                              : GUESS_SPREAD,
         .minimum = row->minimum,
         .maximum = row->maximum,
+        .is_power_of_two = row->kind == GP_KIND_POWER_OF_TWO,
     };
 }
 
@@ -54,6 +55,12 @@ bool gp_fit_is_smooth(const gp_fit_parameter *parameter)
     return gp_setting_describe(parameter->setting)->fitting == GP_FIT_SMOOTH;
 }
 
+bool gp_fit_sets_credits(const gp_fit_parameter *parameter)
+{
+    return parameter->setting == GP_SET_VLS || parameter->setting == GP_SET_BUFFER ||
+           parameter->setting == GP_SET_CREDIT_LIMIT;
+}
+
 double gp_fit_value_at(const gp_fit_parameter *parameter, double z_score)
 {
     if (z_score == 0)
@@ -61,7 +68,7 @@ double gp_fit_value_at(const gp_fit_parameter *parameter, double z_score)
     const gp_setting_row *row = gp_setting_describe(parameter->setting);
     double value = (parameter->prior + parameter->offset) * exp(z_score * parameter->spread) -
                    parameter->offset;
-    if (row->kind == GP_KIND_POWER_OF_TWO)
+    if (parameter->is_power_of_two)
         value = exp2(round(log2(value)));
     else if (row->dimension == GP_WHOLE || row->dimension == GP_BYTES)
         value = round(value);

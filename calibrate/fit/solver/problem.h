@@ -13,6 +13,7 @@ typedef struct gp_fit_parameter {
     double prior, offset;
     double spread; /* the prior's standard deviation; 0.7 is a factor of two */
     double minimum, maximum;
+    bool is_power_of_two;
     bool is_unknown; /* the prior is only a place to start: search from minimum to maximum */
 } gp_fit_parameter;
 
@@ -20,6 +21,8 @@ typedef struct gp_fit_parameter {
 gp_fit_parameter gp_fit_parameter_of(gp_setting setting, double prior, gp_mark mark);
 gp_fit_parameter gp_fit_unknown_of(gp_setting setting, double start);
 bool gp_fit_is_smooth(const gp_fit_parameter *parameter);
+/* Whether it is one of the staircases that say how many credits a virtual lane has. */
+bool gp_fit_sets_credits(const gp_fit_parameter *parameter);
 
 /* A z-score is a value's distance from the prior, in the prior's standard deviations. */
 double gp_fit_value_at(const gp_fit_parameter *parameter, double z_score);

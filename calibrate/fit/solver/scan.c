@@ -2,14 +2,14 @@
  * is not the tightest yet, or far from the answer. Closed forms find candidates, which are then
  * simulated. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/fit/solver/state.h"
 
-enum { MOST_Z_SCORES = 128, START_PASSES = 3, FINE_STEPS = 4 };
+enum { START_PASSES = 3, FINE_STEPS = 4 };
 
 #define START_NOISE 1.0 /* a start may be wrong by orders of magnitude */
+#define CREDITS_NOISE 0.03
 #define IMPLAUSIBLE_Z_SCORE 3.0
 #define SCAN_REACH 3.0      /* in the prior's standard deviations */
 #define WORTHWHILE_GAIN 6.0 /* in chi-squared; many z-scores are tried, so chance gives a few */
@@ -22,19 +22,18 @@ typedef struct move {
 
 static double scan_step(const gp_fit_parameter *parameter)
 {
-    const bool doubles = gp_setting_describe(parameter->setting)->kind == GP_KIND_POWER_OF_TWO;
-    return (doubles ? M_LN2 : M_LN2 / 2) / parameter->spread;
+    return (parameter->is_power_of_two ? M_LN2 : M_LN2 / 2) / parameter->spread;
 }
 
 /* Evenly spaced, outwards from the prior, so that of equal z-scores the nearest wins. */
-static size_t list_z_scores(const gp_fit_parameter *parameter, double *z_scores)
+static size_t list_z_scores(const gp_fit_parameter *parameter, double reach, double *z_scores)
 {
     const double step = scan_step(parameter);
     size_t count = 0;
-    for (int i = 0; count < MOST_Z_SCORES && i < 2 * MOST_Z_SCORES; i++) {
+    for (int i = 0; count < GP_FIT_MOST_SCANNED && i < 2 * GP_FIT_MOST_SCANNED; i++) {
         const int steps = i % 2 ? -(i + 1) / 2 : i / 2;
         const double z_score = steps * step;
-        if (fabs(z_score) <= SCAN_REACH && gp_fit_clamp(parameter, z_score) == z_score)
+        if (fabs(z_score) <= reach && gp_fit_clamp(parameter, z_score) == z_score)
             z_scores[count++] = z_score;
     }
     return count;
@@ -42,7 +41,7 @@ static size_t list_z_scores(const gp_fit_parameter *parameter, double *z_scores)
 
 typedef struct scanner {
     gp_fit_state *state;
-    double *log_values; /* for each z-score */
+    double reach;
     bool has_slopes;
 } scanner;
 
@@ -58,9 +57,10 @@ static double cost_of(const scanner *scan, size_t parameter, double z_score,
 
 static void try_z_scores(const scanner *scan, const double *z_scores, size_t count, move *best)
 {
-    gp_fit_estimate_moves(scan->state, best->parameter, z_scores, count, scan->log_values);
+    gp_fit_estimate_moves(scan->state, best->parameter, z_scores, count,
+                          scan->state->scan_log_values);
     for (size_t i = 0; i < count; i++) {
-        const double *log_values = &scan->log_values[i * scan->state->row_count];
+        const double *log_values = &scan->state->scan_log_values[i * scan->state->row_count];
         const double cost = cost_of(scan, best->parameter, z_scores[i], log_values);
         if (cost < best->cost)
             *best = (move){best->parameter, z_scores[i], cost};
@@ -74,12 +74,12 @@ static move best_move(const scanner *scan, size_t index)
     const gp_fit_parameter *parameter = &state->problem->parameters[index];
     const double staying = cost_of(scan, index, state->z_score[index], state->log_values);
     move best = {index, state->z_score[index], staying};
-    double z_scores[MOST_Z_SCORES];
-    try_z_scores(scan, z_scores, list_z_scores(parameter, z_scores), &best);
+    double z_scores[GP_FIT_MOST_SCANNED];
+    try_z_scores(scan, z_scores, list_z_scores(parameter, scan->reach, z_scores), &best);
 
     size_t count = 0;
     for (int i = 1 - FINE_STEPS; i < FINE_STEPS; i++)
-        if (i != 0 && gp_setting_describe(parameter->setting)->kind != GP_KIND_POWER_OF_TWO)
+        if (i != 0 && !parameter->is_power_of_two)
             z_scores[count++] =
                 gp_fit_clamp(parameter, best.z_score + i * scan_step(parameter) / FINE_STEPS);
     try_z_scores(scan, z_scores, count, &best);
@@ -87,33 +87,48 @@ static move best_move(const scanner *scan, size_t index)
     return best;
 }
 
-static gp_status start_unknowns(const scanner *scan, gp_error *error)
+/* Moves each chosen parameter in turn to its best z-score, until none moves. */
+static gp_status settle(const scanner *scan, bool (*is_chosen)(const gp_fit_parameter *),
+                        gp_error *error)
 {
     gp_fit_state *state = scan->state;
     bool has_moved = true;
     for (int pass = 0; pass < START_PASSES && has_moved; pass++) {
         has_moved = false;
         for (size_t i = 0; i < state->parameter_count; i++) {
-            if (!state->problem->parameters[i].is_unknown)
+            if (!is_chosen(&state->problem->parameters[i]))
                 continue;
-            gp_fit_assume_noise(state, START_NOISE);
+            GP_TRY(gp_fit_choose_run_lengths(state, error));
             const move best = best_move(scan, i);
             if (best.cost > -0.1)
                 continue;
             state->z_score[i] = best.z_score;
             has_moved = true;
-            GP_TRY(gp_fit_choose_run_lengths(state, error));
         }
     }
-    return GP_OK;
+    return gp_fit_choose_run_lengths(state, error);
 }
 
-gp_status gp_fit_find_start(gp_fit_state *state, gp_error *error)
+static bool is_unknown(const gp_fit_parameter *parameter)
 {
-    const scanner scan = {state, calloc(MOST_Z_SCORES * state->row_count, sizeof(double)), false};
-    const gp_status status = scan.log_values ? start_unknowns(&scan, error) : GP_NO_MEMORY(error);
-    free(scan.log_values);
-    return status;
+    return parameter->is_unknown;
+}
+
+gp_status gp_fit_scan_unknowns(gp_fit_state *state, gp_error *error)
+{
+    gp_fit_assume_noise(state, START_NOISE);
+    return settle(&(scanner){state, SCAN_REACH, false}, is_unknown, error);
+}
+
+/* A lane holds the lesser of its share of the buffer and the credit limit, so raising either alone
+ * may gain nothing. The limit therefore starts out of the way. */
+gp_status gp_fit_scan_credits(gp_fit_state *state, gp_error *error)
+{
+    for (size_t i = 0; i < state->parameter_count; i++)
+        if (state->problem->parameters[i].setting == GP_SET_CREDIT_LIMIT)
+            state->z_score[i] = gp_fit_clamp(&state->problem->parameters[i], INFINITY);
+    gp_fit_assume_noise(state, CREDITS_NOISE);
+    return settle(&(scanner){state, INFINITY, false}, gp_fit_sets_credits, error);
 }
 
 static bool is_flat(const gp_fit_state *state, size_t parameter)
@@ -124,54 +139,45 @@ static bool is_flat(const gp_fit_state *state, size_t parameter)
     return true;
 }
 
-/* A z-score to go back to, unless leaving it pays. */
-typedef struct checkpoint {
-    double z_score[GP_FIT_MOST_PARAMETERS];
-    double cost;
-} checkpoint;
-
-static checkpoint checkpoint_of(const gp_fit_state *state)
+gp_fit_checkpoint gp_fit_checkpoint_of(const gp_fit_state *state)
 {
-    checkpoint saved = {.cost = gp_fit_cost(state)};
-    memcpy(saved.z_score, state->z_score, state->parameter_count * sizeof *saved.z_score);
+    gp_fit_checkpoint saved = {.cost = gp_fit_cost(state)};
+    memcpy(saved.z_score, state->z_score, sizeof saved.z_score);
     return saved;
 }
 
-static gp_status refit_or_go_back(gp_fit_state *state, const checkpoint *saved, gp_error *error)
+gp_status gp_fit_go_back(gp_fit_state *state, const gp_fit_checkpoint *saved, gp_error *error)
+{
+    memcpy(state->z_score, saved->z_score, sizeof saved->z_score);
+    GP_TRY(gp_fit_choose_run_lengths(state, error));
+    gp_fit_update_slopes(state);
+    return GP_OK;
+}
+
+static gp_status refit_or_go_back(gp_fit_state *state, const gp_fit_checkpoint *saved,
+                                  gp_error *error)
 {
     if (gp_fit_choose_run_lengths(state, NULL) == GP_OK) {
         GP_TRY(gp_fit_least_squares(state, error));
         if (gp_fit_cost(state) < saved->cost - WORTHWHILE_GAIN / 2)
             return GP_OK;
     }
-    memcpy(state->z_score, saved->z_score, state->parameter_count * sizeof *saved->z_score);
-    GP_TRY(gp_fit_choose_run_lengths(state, error));
-    gp_fit_update_slopes(state);
-    return GP_OK;
-}
-
-static gp_status scan_each(const scanner *scan, gp_error *error)
-{
-    gp_fit_state *state = scan->state;
-    for (size_t i = 0; i < state->parameter_count; i++) {
-        if (state->is_fixed[i] || !is_flat(state, i))
-            continue;
-        const move best = best_move(scan, i);
-        if (best.cost > -WORTHWHILE_GAIN)
-            continue;
-        const checkpoint saved = checkpoint_of(state);
-        state->z_score[i] = best.z_score;
-        GP_TRY(refit_or_go_back(state, &saved, error));
-    }
-    return GP_OK;
+    return gp_fit_go_back(state, saved, error);
 }
 
 gp_status gp_fit_scan(gp_fit_state *state, gp_error *error)
 {
-    const scanner scan = {state, calloc(MOST_Z_SCORES * state->row_count, sizeof(double)), true};
-    const gp_status status = scan.log_values ? scan_each(&scan, error) : GP_NO_MEMORY(error);
-    free(scan.log_values);
-    return status;
+    for (size_t i = 0; i < state->parameter_count; i++) {
+        if (state->is_fixed[i] || !is_flat(state, i))
+            continue;
+        const move best = best_move(&(scanner){state, SCAN_REACH, true}, i);
+        if (best.cost > -WORTHWHILE_GAIN)
+            continue;
+        const gp_fit_checkpoint saved = gp_fit_checkpoint_of(state);
+        state->z_score[i] = best.z_score;
+        GP_TRY(refit_or_go_back(state, &saved, error));
+    }
+    return GP_OK;
 }
 
 /* The limit that is tightest at the priors absorbs any shortfall, since only it has a slope. With
@@ -184,7 +190,7 @@ gp_status gp_fit_try_other_cause(gp_fit_state *state, gp_error *error)
             farthest = i;
     if (fabs(state->z_score[farthest]) < IMPLAUSIBLE_Z_SCORE)
         return GP_OK;
-    const checkpoint saved = checkpoint_of(state);
+    const gp_fit_checkpoint saved = gp_fit_checkpoint_of(state);
     state->z_score[farthest] = 0;
     state->is_fixed[farthest] = true;
     if (gp_fit_choose_run_lengths(state, NULL) == GP_OK) {

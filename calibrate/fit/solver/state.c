@@ -9,13 +9,14 @@ gp_status gp_fit_state_start(gp_fit_state *state, const gp_fit_problem *problem,
     if (count == 0 || count > GP_FIT_MOST_PARAMETERS || rows == 0)
         return GP_REFUSE(error, "a fit needs a measurement, and from 1 to %d parameters",
                          GP_FIT_MOST_PARAMETERS);
-    state->log_values = calloc(3 * rows, sizeof *state->log_values);
+    state->log_values = calloc((3 + GP_FIT_MOST_SCANNED) * rows, sizeof *state->log_values);
     state->rows = calloc(rows, sizeof *state->rows);
     state->sensitivities = calloc(rows * count, sizeof *state->sensitivities);
     if (!state->log_values || !state->rows || !state->sensitivities)
         return GP_NO_MEMORY(error);
     state->trial_log_values = state->log_values + rows;
     state->refit_log_values = state->log_values + 2 * rows;
+    state->scan_log_values = state->log_values + 3 * rows;
     return GP_OK;
 }
 

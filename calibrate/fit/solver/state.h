@@ -10,6 +10,7 @@
 
 /* Rows share their noise by gp_profile_scatter_kind, but those that must match have their own. */
 enum { GP_FIT_MUST_MATCH = GP_METRICS, GP_FIT_NOISE_KINDS };
+enum { GP_FIT_MOST_SCANNED = 128 };
 
 typedef struct gp_fit_row_state {
     gp_run_length run_length;
@@ -35,6 +36,7 @@ typedef struct gp_fit_state {
     double fresh_z_score[GP_FIT_MOST_PARAMETERS]; /* at which they were chosen */
     double *log_values;                           /* of each row, at `z_score` */
     double *trial_log_values, *refit_log_values;  /* working space */
+    double *scan_log_values;                      /* and for each z-score of a scan */
     gp_fit_row_state *rows;
     gp_fit_sensitivity *sensitivities;       /* row by row */
     double noise[GP_FIT_NOISE_KINDS];        /* standard deviation of log errors, by kind of row */
@@ -90,11 +92,21 @@ gp_status gp_fit_least_squares(gp_fit_state *state, gp_error *error);
 double gp_fit_cost_after_refit(const gp_fit_state *state, size_t parameter, double z_score,
                                const double *log_values);
 
-/* scan.c: moves that no gradient shows. */
-gp_status gp_fit_find_start(gp_fit_state *state, gp_error *error);
+/* scan.c: moves that no gradient shows. Each stage takes the best z-score of each parameter. */
+gp_status gp_fit_scan_unknowns(gp_fit_state *state, gp_error *error);
+gp_status gp_fit_scan_credits(gp_fit_state *state, gp_error *error);
 gp_status gp_fit_scan(gp_fit_state *state, gp_error *error);
 /* Looks for another explanation wherever a parameter has gone implausibly far. */
 gp_status gp_fit_try_other_cause(gp_fit_state *state, gp_error *error);
+
+/* Z-scores to go back to, unless leaving them pays. */
+typedef struct gp_fit_checkpoint {
+    double z_score[GP_FIT_MOST_PARAMETERS];
+    double cost;
+} gp_fit_checkpoint;
+
+gp_fit_checkpoint gp_fit_checkpoint_of(const gp_fit_state *state);
+gp_status gp_fit_go_back(gp_fit_state *state, const gp_fit_checkpoint *saved, gp_error *error);
 
 /* uncertainty.c: fixes what the rows cannot determine at its prior, and fills in the estimates. */
 gp_status gp_fit_estimate_errors(gp_fit_state *state, gp_fit_estimate *estimates, gp_error *error);
