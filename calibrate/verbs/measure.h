@@ -9,12 +9,12 @@ enum { GP_DEFAULT_TCP_PORT = 18516 };
 
 /* Progress goes to the caller through these, none of which may be NULL. */
 typedef struct gp_observer {
-    void *context;
-    void (*note)(void *context, const char *text);
-    void (*warn)(void *context, const char *text);
+    void (*note)(const char *format, ...) GP_PRINTF(1);
+    void (*warn)(const char *format, ...) GP_PRINTF(1);
     /* Run `number` of `count` has added a row to the table. The client only. */
     gp_status (*measured)(void *context, size_t number, size_t count, const char *run,
                           gp_error *error);
+    void *context;
 } gp_observer;
 
 /* What both ends need. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -86,16 +87,14 @@ gp_status cli_port_choice(const cli_call *call, gp_port_choice *choice, gp_error
     return GP_OK;
 }
 
-static void print_note(void *context, const char *text)
+static void GP_PRINTF(1) print_note(const char *format, ...)
 {
-    (void)context;
-    fprintf(stderr, "goodput: %s\n", text);
-}
-
-static void print_warning(void *context, const char *text)
-{
-    (void)context;
-    cli_print_warning("%s", text);
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("goodput: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
 }
 
 static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_error *error)
@@ -103,7 +102,7 @@ static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_
     *end = (gp_end_options){.catalogue = call->sources.catalogue,
                             .tcp_port = GP_DEFAULT_TCP_PORT,
                             .timeouts = {TIMEOUT_S, &is_stopped},
-                            .observer = {.note = print_note, .warn = print_warning}};
+                            .observer = {.note = print_note, .warn = cli_print_warning}};
     double gid_index = -1, cpu = -1;
     GP_TRY(cli_port_choice(call, &end->port, error));
     GP_TRY(cli_quantity(call, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));

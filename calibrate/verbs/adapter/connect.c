@@ -3,9 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "calibrate/verbs/adapter/connect_cm.h"
-#include "calibrate/verbs/adapter/queue_state.h"
-
 enum { HOP_LIMIT = 64 };
 
 static struct ibv_ah_attr path_to(const gp_endpoint *endpoint, const gp_verbs_node *peer)

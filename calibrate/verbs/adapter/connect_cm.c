@@ -1,4 +1,6 @@
-#include "calibrate/verbs/adapter/connect_cm.h"
+/* Connecting through rdma_cm, which asks the fabric for the path. The queue pairs stay our own, so
+ * that a run differs from a plain one only in what the path record says. */
+#include "calibrate/verbs/adapter/connect.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -8,7 +10,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "calibrate/verbs/adapter/queue_state.h"
 #include "calibrate/verbs/runs/timing.h"
 #include "calibrate/verbs/side_channel/sockets.h"
 

@@ -58,11 +58,9 @@ static gp_status accept_client(const gp_listener_options *options, gp_channel *c
     gp_tcp_listener listener;
     GP_TRY(gp_tcp_listener_open(&listener, options->address, options->end.tcp_port,
                                 options->allowed, error));
-    observer->note(observer->context,
-                   gp_text_of("listening on TCP port %u of %s, for %s", listener.port,
-                              options->address ? options->address : "every address",
-                              options->allowed ? options->allowed : "one client from any host")
-                       .text);
+    observer->note("listening on TCP port %u of %s, for %s", listener.port,
+                   options->address ? options->address : "every address",
+                   options->allowed ? options->allowed : "one client from any host");
     const double deadline_s = gp_now_s() + options->wait_s;
     gp_status status;
     for (;;) {
@@ -71,7 +69,7 @@ static gp_status accept_client(const gp_listener_options *options, gp_channel *c
                                         &refusal, error);
         if (status != GP_OK || channel->socket >= 0)
             break;
-        observer->warn(observer->context, refusal.text);
+        observer->warn("%s", refusal.text);
     }
     gp_tcp_listener_close(&listener);
     return status;

@@ -1,4 +1,5 @@
-#include "calibrate/verbs/adapter/queue_state.h"
+/* Moving a queue pair through its states. */
+#include "calibrate/verbs/adapter/connect.h"
 
 #include <string.h>
 

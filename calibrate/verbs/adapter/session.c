@@ -5,9 +5,8 @@
 
 void gp_session_warn(const gp_session *session, const gp_warnings *warnings)
 {
-    const gp_observer *observer = &session->options->observer;
     for (size_t i = 0; i < warnings->count; i++)
-        observer->warn(observer->context, warnings->text[i]);
+        session->options->observer.warn("%s", warnings->text[i]);
 }
 
 static gp_status open_adapter(gp_session *session, gp_error *error)
@@ -44,13 +43,10 @@ gp_status gp_session_open(gp_session *session, gp_error *error)
         GP_TRY(receive_hello(session, error));
     GP_TRY(gp_verbs_nodes_check(session->nodes, error));
 
-    const gp_observer *observer = &session->options->observer;
-    observer->note(observer->context,
-                   gp_text_of("measuring from %s to %s; this end uses GID %u and core %d",
-                              gp_verbs_node_port_text(&session->nodes[GP_NEAR]).text,
-                              gp_verbs_node_port_text(&session->nodes[GP_PEER]).text,
-                              session->adapter.gid.gid_index, session->pinning.cpu)
-                       .text);
+    session->options->observer.note("measuring from %s to %s; this end uses GID %u and core %d",
+                                    gp_verbs_node_port_text(&session->nodes[GP_NEAR]).text,
+                                    gp_verbs_node_port_text(&session->nodes[GP_PEER]).text,
+                                    session->adapter.gid.gid_index, session->pinning.cpu);
     return GP_OK;
 }
 
@@ -60,8 +56,8 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
     if (status != GP_OK && session->adapter.context && !gp_adapter_is_up(&session->adapter))
         gp_error_locate(reason, "the port %s:%u went down", session->adapter.node.device,
                         session->adapter.node.port);
-    gp_session_end_run(
-        session); /* first, so that our failure message does not queue behind its traffic */
+    /* First, so that our failure message does not queue behind its traffic. */
+    gp_session_end_run(session);
     gp_channel_close(&session->channel, status, reason);
     gp_adapter_close(&session->adapter);
     if (session->is_pinned)

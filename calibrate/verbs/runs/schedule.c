@@ -1,6 +1,7 @@
 #include "calibrate/verbs/runs/schedule.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { K = 1024, M = K * K, NOT_INLINE = -1 };
 
@@ -64,11 +65,6 @@ static const gp_verbs_node UNLIMITED = {.has_atomics = true,
                                         .most_queue_depth = UINT32_MAX,
                                         .most_message_bytes = UINT32_MAX};
 
-static uint32_t lesser(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The asked value, else the run's own, else the default. */
 static uint32_t choose(const gp_settings *asked, gp_setting setting, uint32_t own, uint32_t usual)
 {
@@ -87,25 +83,24 @@ static uint32_t usual_inline(const standard_run *run)
 static gp_verbs_job job_of(const standard_run *run, const gp_settings *asked,
                            const gp_verbs_node *near, const gp_verbs_node *peer)
 {
-    const uint32_t mtu = lesser(near->usual_mtu_bytes, peer->usual_mtu_bytes);
-    const uint32_t reads = lesser(near->most_reads, peer->most_reads);
+    const uint32_t mtu = MIN(near->usual_mtu_bytes, peer->usual_mtu_bytes);
+    const uint32_t reads = MIN(near->most_reads, peer->most_reads);
     gp_verbs_job job = {
         .verb = run->verb,
         .is_latency = run->is_latency,
         .bidirectional = choose(asked, GP_SET_BIDIRECTIONAL, run->both_ways, false),
         .uses_events = choose(asked, GP_SET_EVENTS, run->events, false),
         .size_bytes = choose(asked, GP_SET_SIZE, run->size, 0),
-        .mtu_bytes = choose(asked, GP_SET_MTU, lesser(run->mtu, mtu), mtu),
+        .mtu_bytes = choose(asked, GP_SET_MTU, MIN(run->mtu, mtu), mtu),
         .inline_bytes = choose(asked, GP_SET_INLINE, 0, usual_inline(run)),
         .qps = choose(asked, GP_SET_QPS, run->qps, 1),
         .tx_depth = choose(asked, GP_SET_TX_DEPTH, run->depth, run->is_latency ? 1 : TX_DEPTH),
-        .outstanding_reads =
-            choose(asked, GP_SET_OUTSTANDING_READS, lesser(run->reads, reads), reads),
+        .outstanding_reads = choose(asked, GP_SET_OUTSTANDING_READS, MIN(run->reads, reads), reads),
         .post_list = choose(asked, GP_SET_POST_LIST, run->list, 1),
     };
     const uint32_t moderated = job.size_bytes > LARGEST_MODERATED ? 1 : CQ_MOD;
     job.cq_mod = choose(asked, GP_SET_CQ_MOD, job.post_list > 1 ? job.post_list : 0,
-                        lesser(moderated, job.tx_depth));
+                        MIN(moderated, job.tx_depth));
     return job;
 }
 
