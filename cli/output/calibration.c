@@ -1,7 +1,9 @@
 #include "cli/output/calibration.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
@@ -203,11 +205,6 @@ static void print_undetermined(const gp_calibration *calibration)
     }
 }
 
-static double miss_of(const gp_calibration_row *row)
-{
-    return fabs(log(row->after / row->measurement->value));
-}
-
 static void print_miss(const gp_calibration_row *row, const gp_measurements *table)
 {
     const gp_measurement *measured = row->measurement;
@@ -223,23 +220,20 @@ static void print_miss(const gp_calibration_row *row, const gp_measurements *tab
 static void print_misses(const gp_calibration *calibration, const gp_measurements *table)
 {
     const size_t count = calibration->profile.row_count;
-    bool is_shown[GP_MAX_CALIBRATION_ROWS] = {false};
-    size_t misses = 0;
-    for (size_t i = 0; i < count; i++)
-        misses += miss_of(&calibration->rows[i]) > LARGE_MISS;
+    double miss[GP_MAX_CALIBRATION_ROWS];
+    size_t misses = 0, worst[MOST_MISSES_SHOWN];
+    for (size_t i = 0; i < count; i++) {
+        miss[i] = fabs(log(calibration->rows[i].after / calibration->rows[i].measurement->value));
+        misses += miss[i] > LARGE_MISS;
+    }
     if (misses)
         print_heading(gp_string(cli_pool, "%zu row%s missed by over %.0f%%%s", misses,
                                 misses == 1 ? " is" : "s are", 100 * LARGE_MISS,
                                 misses > MOST_MISSES_SHOWN ? "; the worst" : ""));
-    for (size_t shown = 0; shown < misses && shown < MOST_MISSES_SHOWN; shown++) {
-        size_t worst = count;
-        for (size_t i = 0; i < count; i++)
-            if (!is_shown[i] && (worst == count || miss_of(&calibration->rows[i]) >
-                                                       miss_of(&calibration->rows[worst])))
-                worst = i;
-        is_shown[worst] = true;
-        print_miss(&calibration->rows[worst], table);
-    }
+    const size_t shown = MIN(misses, MOST_MISSES_SHOWN);
+    gsl_sort_largest_index(worst, shown, miss, 1, count);
+    for (size_t i = 0; i < shown; i++)
+        print_miss(&calibration->rows[worst[i]], table);
 }
 
 void cli_print_calibration(const gp_calibration *calibration, const gp_measurements *table)

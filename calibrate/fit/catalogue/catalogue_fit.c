@@ -156,8 +156,6 @@ gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *co
     free(work.sources);
     free(work.rows);
     free(work.samples);
-    if (status != GP_OK)
-        gp_catalogue_fit_free(fit);
     return status;
 }
 
@@ -165,5 +163,4 @@ void gp_catalogue_fit_free(gp_catalogue_fit *fit)
 {
     free(fit->source_of_run);
     free(fit->values);
-    *fit = (gp_catalogue_fit){0};
 }

@@ -11,7 +11,7 @@ typedef struct gp_catalogue_fit {
     size_t support[GP_FIT_MOST_PARAMETERS]; /* the sources that say something of each constant */
 } gp_catalogue_fit;
 
-/* Fits to the runs that count. After success, call gp_catalogue_fit_free. */
+/* Fits to the runs that count. Call gp_catalogue_fit_free, even after a failure. */
 gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *constants,
                                const gp_measurements *table, gp_catalogue_fit *fit,
                                gp_error *error);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "calibrate/fit/solver/fitter.h"
 #include "sim/study/uncertainty/range_table.h"
@@ -70,19 +71,6 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
     calibration->simulations += fit->simulations;
 }
 
-static gp_status cross_validate(const gp_site *site, const gp_fit_problem *problem,
-                                gp_calibration *calibration, gp_error *error)
-{
-    if (site->request->folds == 0 || site->row_count < FEWEST_TO_CROSS_VALIDATE)
-        return GP_OK;
-    calibration->folds = (size_t)fmin((double)site->request->folds, (double)site->row_count);
-    double predicted[GP_MAX_CALIBRATION_ROWS];
-    GP_TRY(gp_fit_cross_validate(problem, calibration->folds, predicted, error));
-    for (size_t row = 0; row < site->row_count; row++)
-        site->rows[row].held_out = predicted[row];
-    return GP_OK;
-}
-
 static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
 {
     const gp_profile *profile = &calibration->profile;
@@ -134,36 +122,52 @@ static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
     }
 }
 
-static gp_fit_problem problem_of(const gp_site *site, const gp_fit_row *rows)
-{
-    return (gp_fit_problem){site->parameters,        site->fitted_count, rows,
-                            site->row_count,         make_system,        site,
-                            .rows_are_ordered = true};
-}
-
-static gp_status fit_once(const gp_site *site, const gp_fit_row *rows, gp_calibration *calibration,
+/* Fits all the rows but those of one fold, which is every `folds`th; or with no folds, all. */
+static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds, gp_fit *fit,
                           gp_error *error)
 {
-    const gp_fit_problem problem = problem_of(site, rows);
-    gp_fit fit;
-    double before[GP_MAX_CALIBRATION_ROWS];
-    GP_TRY(gp_fit_run(&problem, &fit, before, error));
-    record_fit(site, &fit, calibration);
-    for (size_t row = 0; row < site->row_count; row++)
+    gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
+    list_fit_rows(site, rows);
+    for (size_t row = fold; folds && row < site->row_count; row += folds)
+        rows[row].weight = 0;
+    const gp_fit_problem problem = {site->parameters, site->fitted_count, rows,
+                                    site->row_count,  make_system,        site};
+    double before[GP_MAX_CALIBRATION_ROWS], after[GP_MAX_CALIBRATION_ROWS];
+    GP_TRY(gp_fit_run(&problem, fit, before, after, error));
+    for (size_t row = 0; row < site->row_count; row++) {
         site->rows[row].before = before[row];
+        if (rows[row].weight == 0)
+            site->rows[row].held_out = after[row];
+    }
+    return GP_OK;
+}
+
+static gp_status fit_once(const gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    gp_fit fit;
+    GP_TRY(fit_rows(site, 0, 0, &fit, error));
+    record_fit(site, &fit, calibration);
     return gp_site_assess(site, calibration, error);
 }
 
-/* A new bottleneck is let in only if the plateaus cannot be held without one. */
-static gp_status fit_plateaus(gp_site *site, const gp_fit_row *rows, gp_calibration *calibration,
-                              gp_error *error)
+static gp_status cross_validate(const gp_site *site, gp_calibration *calibration, gp_error *error)
 {
-    GP_TRY(fit_once(site, rows, calibration, error));
+    if (site->row_count >= FEWEST_TO_CROSS_VALIDATE)
+        calibration->folds = MIN(site->request->folds, site->row_count);
+    for (size_t fold = 0; fold < calibration->folds; fold++)
+        GP_TRY(fit_rows(site, fold, calibration->folds, &(gp_fit){0}, error));
+    return GP_OK;
+}
+
+/* A new bottleneck is let in only if the plateaus cannot be held without one. */
+static gp_status fit_plateaus(gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    GP_TRY(fit_once(site, calibration, error));
     if (fabs(gp_calibration_worst_plateau(calibration, site->request->table->run_count).error) <=
         GP_PLATEAU_TOLERANCE)
         return GP_OK;
     GP_TRY(gp_site_choose_parameters(site, true, error));
-    return fit_once(site, rows, calibration, error);
+    return fit_once(site, calibration, error);
 }
 
 static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *error)
@@ -171,21 +175,18 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
     GP_TRY(gp_site_check_flags(site, error));
     GP_TRY(gp_site_find_setup(site, error));
     GP_TRY(gp_site_find_regimes(site, error));
-    gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
-    list_fit_rows(site, rows);
     GP_TRY(gp_site_choose_parameters(site, false, error));
     const size_t unknown_count = site->request->unknown_count;
     if (!unknown_count)
         GP_TRY(gp_site_check_rates(site, &site->blank, error));
-    GP_TRY(fit_plateaus(site, rows, calibration, error));
+    GP_TRY(fit_plateaus(site, calibration, error));
     if (unknown_count) {
         gp_profile unknowns = calibration->profile;
         unknowns.parameter_count = unknown_count;
         GP_TRY(gp_site_check_rates(site, &unknowns, error));
     }
     GP_TRY(gp_site_check_fit(site, calibration, error));
-    const gp_fit_problem problem = problem_of(site, rows);
-    GP_TRY(cross_validate(site, &problem, calibration, error));
+    GP_TRY(cross_validate(site, calibration, error));
     gp_site_record_errors(site, calibration);
     warn_of_surprises(site, calibration);
     return GP_OK;

@@ -104,10 +104,9 @@ static gp_status compare(const gp_site *site, size_t row, const gp_profile *unkn
     GP_TRY(gp_site_system(site, row, unknowns, &system, NULL, error));
     const gp_bounds bounds = gp_bounds_of(&system);
     const bool is_latency = measured->metric == GP_LATENCY;
-    const double bits = measured->metric == GP_MESSAGE_RATE ? 8.0 * system.work.size_bytes : 1;
+    const double measured_bps = gp_calibration_row_bps(&site->rows[row], measured->value);
     found->ceiling_bps = bounds.ceiling_bps;
-    found->is_impossible =
-        !is_latency && measured->value * bits > ABOVE_CEILING * bounds.ceiling_bps;
+    found->is_impossible = !is_latency && measured_bps > ABOVE_CEILING * bounds.ceiling_bps;
     found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds);
     found->is_link_stated = system.settings.origin[GP_SET_LINK] > GP_FROM_CATALOGUE ||
                             gp_settings_has(&system.settings, GP_SET_LINK_RATE);

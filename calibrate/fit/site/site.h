@@ -14,7 +14,7 @@ typedef struct gp_calibration_request {
     const gp_measurements *table;
     gp_setting unknowns[GP_MAX_UNKNOWNS]; /* to fit freely; none is GP_FIT_NEVER */
     size_t unknown_count;
-    size_t folds; /* of cross-validation, or 0 for none; lowered to suit a few rows */
+    size_t folds; /* of cross-validation, from 2, or 0 for none; lowered to suit a few rows */
     bool force;   /* warn of a fault, and fit all the same */
 } gp_calibration_request;
 

@@ -1,7 +1,6 @@
 #include "calibrate/fit/solver/fitter.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/fit/solver/state.h"
@@ -61,55 +60,31 @@ static gp_status search(gp_fit_state *state, gp_error *error)
     return improve(state, false, error);
 }
 
-static gp_status run_stages(gp_fit_state *state, gp_fit *fit, double *before, gp_error *error)
+static void list_predictions(const gp_fit_state *state, double *predicted)
+{
+    for (size_t row = 0; row < state->row_count; row++)
+        predicted[row] = exp(state->log_values[row]);
+}
+
+static gp_status run_stages(gp_fit_state *state, gp_fit *fit, double *before, double *after,
+                            gp_error *error)
 {
     GP_TRY(gp_fit_choose_run_lengths(state, error));
-    for (size_t row = 0; before && row < state->row_count; row++)
-        before[row] = exp(state->log_values[row]);
+    list_predictions(state, before);
     GP_TRY(search(state, error));
-    return gp_fit_estimate_errors(state, fit->estimates, error);
+    GP_TRY(gp_fit_estimate_errors(state, fit->estimates, error));
+    list_predictions(state, after);
+    fit->simulations = state->simulations;
+    return GP_OK;
 }
 
-gp_status gp_fit_run(const gp_fit_problem *problem, gp_fit *fit, double *before, gp_error *error)
+gp_status gp_fit_run(const gp_fit_problem *problem, gp_fit *fit, double *before, double *after,
+                     gp_error *error)
 {
     gp_fit_state state;
     gp_status status = gp_fit_state_start(&state, problem, error);
     if (status == GP_OK)
-        status = run_stages(&state, fit, before, error);
-    fit->simulations = state.simulations;
+        status = run_stages(&state, fit, before, after, error);
     gp_fit_state_free(&state);
-    return status;
-}
-
-/* Fits the rows that have weight, and predicts the others. */
-static gp_status predict_left_out(const gp_fit_problem *problem, double *predicted, gp_error *error)
-{
-    gp_fit_state state;
-    gp_status status = gp_fit_state_start(&state, problem, error);
-    if (status == GP_OK)
-        status = run_stages(&state, &(gp_fit){0}, NULL, error);
-    for (size_t row = 0; status == GP_OK && row < state.row_count; row++)
-        if (problem->rows[row].weight == 0)
-            predicted[row] = exp(state.log_values[row]);
-    gp_fit_state_free(&state);
-    return status;
-}
-
-gp_status gp_fit_cross_validate(const gp_fit_problem *problem, size_t folds, double *predicted,
-                                gp_error *error)
-{
-    if (folds < 2 || folds > problem->row_count)
-        return GP_REFUSE(error, "cross-validation needs from two folds to one for each row");
-    gp_fit_row *rows = calloc(problem->row_count, sizeof *rows);
-    gp_fit_problem part = *problem;
-    part.rows = rows;
-    gp_status status = rows ? GP_OK : GP_NO_MEMORY(error);
-    for (size_t fold = 0; fold < folds && status == GP_OK; fold++) {
-        memcpy(rows, problem->rows, problem->row_count * sizeof *rows);
-        for (size_t row = fold; row < problem->row_count; row += folds)
-            rows[row].weight = 0;
-        status = predict_left_out(&part, predicted, error);
-    }
-    free(rows);
     return status;
 }

@@ -10,11 +10,8 @@ typedef struct gp_fit {
     size_t simulations;
 } gp_fit;
 
-/* `before` gets each row's prediction from the priors. */
-gp_status gp_fit_run(const gp_fit_problem *problem, gp_fit *fit, double *before, gp_error *error);
-
-/* Predicts each row from a whole new fit that leaves out its fold: every `folds`th row. */
-gp_status gp_fit_cross_validate(const gp_fit_problem *problem, size_t folds, double *predicted,
-                                gp_error *error);
+/* `before` gets each row's prediction from the priors, and `after` that from the fit. */
+gp_status gp_fit_run(const gp_fit_problem *problem, gp_fit *fit, double *before, double *after,
+                     gp_error *error);
 
 #endif

@@ -75,8 +75,7 @@ void gp_fit_estimate_noise(gp_fit_state *state)
 {
     for (int kind = 0; kind < GP_FIT_NOISE_KINDS; kind++) {
         state->noise[kind] = fmax(noise_of_kind(state, kind), LEAST_NOISE);
-        if (state->problem->rows_are_ordered)
-            state->independence[kind] = independence_of_kind(state, kind);
+        state->independence[kind] = independence_of_kind(state, kind);
     }
     state->noise[GP_FIT_MUST_MATCH] = fmin(state->noise[GP_FIT_MUST_MATCH], MOST_MUST_MATCH_NOISE);
 }
@@ -135,16 +134,4 @@ double gp_fit_prior_cost(const gp_fit_state *state)
 double gp_fit_cost(const gp_fit_state *state)
 {
     return gp_fit_row_cost(state, state->log_values) + gp_fit_prior_cost(state);
-}
-
-void gp_fit_add_information(const gp_fit_state *state, gsl_matrix *information)
-{
-    for (size_t row = 0; row < state->row_count; row++) {
-        const double precision = gp_fit_precision(state, row, state->log_values[row]);
-        const gp_fit_sensitivity *sensitivities = gp_fit_sensitivity_at(state, row, 0);
-        for (size_t a = 0; a < state->parameter_count; a++)
-            for (size_t b = 0; sensitivities[a].slope != 0 && b < state->parameter_count; b++)
-                *gsl_matrix_ptr(information, a, b) +=
-                    precision * sensitivities[a].slope * sensitivities[b].slope;
-    }
 }

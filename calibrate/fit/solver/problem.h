@@ -48,7 +48,6 @@ typedef struct gp_fit_problem {
     size_t row_count;
     gp_fit_system_maker make_system;
     const void *context;
-    bool rows_are_ordered; /* neighbours are alike, so errors that they share count as fewer rows */
 } gp_fit_problem;
 
 typedef struct gp_fit_estimate {

@@ -3,8 +3,6 @@
 #ifndef GP_CALIBRATE_FIT_SOLVER_STATE_H
 #define GP_CALIBRATE_FIT_SOLVER_STATE_H
 
-#include <gsl/gsl_matrix.h>
-
 #include "calibrate/fit/solver/problem.h"
 #include "sim/run/simulate.h"
 
@@ -70,7 +68,7 @@ void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double z_score,
  * then to twice (1). Gives the z-score tried, and leaves its log values in `trial_log_values`. */
 double gp_fit_take_secant(gp_fit_state *state, size_t index, int side);
 
-/* loss.c */
+/* loss.c. In estimating the noise, neighbouring rows are taken to be alike, as in a sweep. */
 void gp_fit_assume_noise(gp_fit_state *state, double noise);
 void gp_fit_estimate_noise(gp_fit_state *state);
 /* A residual whose square is the row's robust loss, and its derivative in the log value. */
@@ -80,8 +78,6 @@ double gp_fit_precision(const gp_fit_state *state, size_t row, double log_value)
 double gp_fit_row_cost(const gp_fit_state *state, const double *log_values);
 double gp_fit_prior_cost(const gp_fit_state *state);
 double gp_fit_cost(const gp_fit_state *state); /* the sum of those two */
-/* The rows' information on the z-scores, from the present slopes, added to `information`. */
-void gp_fit_add_information(const gp_fit_state *state, gsl_matrix *information);
 
 /* least_squares.c: moves the smooth parameters that are not fixed. */
 bool gp_fit_is_free(const gp_fit_state *state, size_t parameter);

@@ -21,8 +21,7 @@ typedef struct workspace {
     gsl_matrix *information; /* of the rows alone */
     gsl_matrix *scratch;
     bool is_needed[GP_FIT_MOST_PARAMETERS];    /* the rows rule its prior out */
-    int bounded_sides[GP_FIT_MOST_PARAMETERS]; /* of a staircase: sides on which the rows bound it
-                                                */
+    int bounded_sides[GP_FIT_MOST_PARAMETERS]; /* on which the rows bound a staircase */
 } workspace;
 
 /* Whether the rows rule out the z-score that gave `trial_log_values`, however the smooth parameters
@@ -35,6 +34,20 @@ static bool rules_out(const gp_fit_state *state, size_t index, double z_score)
     const double moving =
         gp_fit_cost_after_refit(state, index, z_score, state->trial_log_values) - z_score * z_score;
     return moving > staying + LEAST_EVIDENCE;
+}
+
+/* The rows' information on the z-scores, from the present slopes. */
+static void sum_information(const gp_fit_state *state, gsl_matrix *information)
+{
+    gsl_matrix_set_zero(information);
+    for (size_t row = 0; row < state->row_count; row++) {
+        const double precision = gp_fit_precision(state, row, state->log_values[row]);
+        const gp_fit_sensitivity *sensitivities = gp_fit_sensitivity_at(state, row, 0);
+        for (size_t a = 0; a < state->parameter_count; a++)
+            for (size_t b = 0; sensitivities[a].slope != 0 && b < state->parameter_count; b++)
+                *gsl_matrix_ptr(information, a, b) +=
+                    precision * sensitivities[a].slope * sensitivities[b].slope;
+    }
 }
 
 static void gather_information(workspace *work)
@@ -50,8 +63,7 @@ static void gather_information(workspace *work)
             work->bounded_sides[i] += z_score == state->z_score[i] || rules_out(state, i, z_score);
         }
     }
-    gsl_matrix_set_zero(work->information);
-    gp_fit_add_information(state, work->information);
+    sum_information(state, work->information);
 }
 
 static bool is_determinable(const workspace *work, size_t i)
@@ -202,42 +214,29 @@ static void fill_estimates(const workspace *work, gp_fit_estimate *estimates)
             .is_determined = !state->is_fixed[i],
             .inseparable_from = state->is_fixed[i] ? find_inseparable(work, i) : i,
         };
+        for (size_t other = 0; other < count; other++)
+            estimates[i].correlation[other] =
+                gsl_matrix_get(covariance, i, other) /
+                sqrt(gsl_matrix_get(covariance, i, i) * gsl_matrix_get(covariance, other, other));
     }
-    for (size_t a = 0; a < count; a++)
-        for (size_t b = 0; b < count; b++)
-            estimates[a].correlation[b] =
-                gsl_matrix_get(covariance, a, b) /
-                sqrt(gsl_matrix_get(covariance, a, a) * gsl_matrix_get(covariance, b, b));
-}
-
-static gp_status estimate_errors(workspace *work, gp_fit_estimate *estimates, gp_error *error)
-{
-    gp_fit_state *state = work->state;
-    gather_information(work);
-    GP_TRY(fix_undetermined(work, error));
-
-    /* Fixing some moved the parameters, so take the information again, for all of them. */
-    bool is_fixed[GP_FIT_MOST_PARAMETERS];
-    const size_t bytes = state->parameter_count * sizeof *is_fixed;
-    memcpy(is_fixed, state->is_fixed, bytes);
-    memset(state->is_fixed, false, bytes);
-    gather_information(work);
-    memcpy(state->is_fixed, is_fixed, bytes);
-    fill_estimates(work, estimates);
-    return GP_OK;
 }
 
 gp_status gp_fit_estimate_errors(gp_fit_state *state, gp_fit_estimate *estimates, gp_error *error)
 {
-    workspace work = {
-        .state = state,
-        .information = gsl_matrix_alloc(state->parameter_count, state->parameter_count),
-        .scratch = gsl_matrix_alloc(state->parameter_count, state->parameter_count),
-    };
-    const gp_status status = work.information && work.scratch
-                                 ? estimate_errors(&work, estimates, error)
-                                 : GP_NO_MEMORY(error);
-    gsl_matrix_free(work.scratch);
-    gsl_matrix_free(work.information);
-    return status;
+    const size_t count = state->parameter_count;
+    double cells[2][GP_FIT_MOST_PARAMETERS * GP_FIT_MOST_PARAMETERS];
+    gsl_matrix_view information = gsl_matrix_view_array(cells[0], count, count);
+    gsl_matrix_view scratch = gsl_matrix_view_array(cells[1], count, count);
+    workspace work = {state, &information.matrix, .scratch = &scratch.matrix};
+    gather_information(&work);
+    GP_TRY(fix_undetermined(&work, error));
+
+    /* Fixing some moved the parameters, so take the information again, for all of them. */
+    bool is_fixed[GP_FIT_MOST_PARAMETERS];
+    memcpy(is_fixed, state->is_fixed, sizeof is_fixed);
+    memset(state->is_fixed, false, sizeof is_fixed);
+    gather_information(&work);
+    memcpy(state->is_fixed, is_fixed, sizeof is_fixed);
+    fill_estimates(&work, estimates);
+    return GP_OK;
 }
