@@ -125,12 +125,14 @@ typedef struct verdict {
     bool is_faulty;
 } verdict;
 
-static verdict judge_run(const gp_site *site, const comparison *compared, size_t first_row)
+static verdict judge_run(const gp_site *site, const comparison *compared, size_t run)
 {
-    verdict found = {.best_row = first_row};
-    for (size_t row = first_row; row < site->row_count; row++) {
-        if (site->rows[row].measurement->run != site->rows[first_row].measurement->run)
+    verdict found = {0};
+    for (size_t row = 0; row < site->row_count; row++) {
+        if (site->rows[row].measurement->run != run)
             continue;
+        if (!found.judged_rows)
+            found.best_row = row;
         const comparison *own = &compared[row], *best = &compared[found.best_row];
         if (own->is_hardware_bound < best->is_hardware_bound)
             continue;
@@ -175,14 +177,6 @@ static const char *mend_of(const comparison *compared)
            "know with --fit";
 }
 
-static bool starts_run(const gp_site *site, size_t row)
-{
-    for (size_t earlier = row; earlier-- > 0;)
-        if (site->rows[earlier].measurement->run == site->rows[row].measurement->run)
-            return false;
-    return true;
-}
-
 /* The best of all rows speaks for the hardware. */
 static void warn_if_doubtful(const gp_site *site, const comparison *compared)
 {
@@ -204,13 +198,11 @@ static gp_status judge_runs(const gp_site *site, const comparison *compared, gp_
 {
     size_t judged[2] = {0}, faulty[2] = {0}, example[2] = {0};
     bool is_agreed[2] = {false};
-    for (size_t row = 0; row < site->row_count; row++) {
-        if (!starts_run(site, row))
-            continue;
-        const verdict found = judge_run(site, compared, row);
+    for (size_t run = 0; run < site->request->table->run_count; run++) {
+        const verdict found = judge_run(site, compared, run);
         const size_t kind = compared[found.best_row].is_hardware_bound ? 0 : 1;
         judged[kind] += found.judged_rows;
-        if (!found.is_faulty)
+        if (!found.judged_rows || !found.is_faulty)
             continue;
         faulty[kind] += found.judged_rows;
         if (!is_agreed[kind])
