@@ -91,9 +91,18 @@ static gp_status extrapolate(run *state, double *streaming, gp_error *error)
         const bool repeats =
             !state->bounds.is_duplex || fabs(earlier_bps / *rate_bps - 1) < SAME_LINE;
         if (length->is_chosen || (repeats && !gp_is_unsustainable(&state->bounds, *rate_bps)) ||
-            length->short_bytes > size_bytes / 2 ||
-            state->results->packets > MOST_EXTRAPOLATED_PACKETS)
+            length->short_bytes > size_bytes / 2)
             return GP_OK;
+        const double round_packets = length->round_messages * state->bounds.message.packets;
+        if ((double)state->results->packets > fmin(round_packets, MOST_EXTRAPOLATED_PACKETS)) {
+            /* No line fits, so the true size is run, unless that costs too much. */
+            state->results->convergence.is_settled = false;
+            if (round_packets > MOST_EXTRAPOLATED_PACKETS)
+                return GP_OK;
+            *streaming = 0;
+            length->short_bytes = length->batches = 0;
+            return measure(state, size_bytes, length, &length->batches, error);
+        }
         earlier_bps = *rate_bps;
         half_s = short_s;
         length->short_bytes *= 2;
@@ -114,14 +123,15 @@ static double least_load(const run *state)
     return !is_only_flow || gp_window_may_limit(&state->path, &state->bounds) ? GP_SATURATED : 0;
 }
 
-/* Whether the rate took longer to settle than the benchmark runs for. */
+/* Whether the rate took longer to settle than the benchmark runs for. Without acknowledgements a
+ * whole run would count what only reached a buffer. */
 static bool ends_before_settling(const run *state)
 {
     const double run_packets =
         gp_whole_run_messages(&state->path.work) * state->bounds.message.packets;
     return state->experiment->flows->count == 1 && state->length->method == GP_TIME_STEADY_RATE &&
-           state->length->least_packets == 0 && run_packets > 0 &&
-           run_packets < (double)state->results->packets;
+           state->path.framing.transport == GP_RC && state->length->least_packets == 0 &&
+           run_packets > 0 && run_packets < (double)state->results->packets;
 }
 
 static gp_status run_and_analyse(run *state, gp_error *error)

@@ -225,6 +225,24 @@ TEST(properties, a_long_message_takes_the_time_that_shorter_ones_extrapolate_to)
     CHECK(extrapolations > 20);
 }
 
+TEST(properties, messages_that_fit_no_line_are_timed_at_their_true_size)
+{
+    const char *flags = "benchmark=osu_bibw link=400GbE mtu=4096 peer-pcie=gen3x4";
+    const gp_system system = test_system(flags);
+    gp_outcome whole;
+    gp_error error;
+    REQUIRE_OK(gp_simulate(&system, &(gp_run_length){.least_packets = 200000}, &whole, &error));
+    CHECK_NEAR(test_outcome(flags).value[GP_GOODPUT], whole.value[GP_GOODPUT], 0.01);
+}
+
+TEST(properties, unacknowledged_data_counts_only_once_it_has_crossed_the_slot)
+{
+    const char *flags =
+        "link=400GbE size=4096 peer-pcie=gen1x8 rate-limit=4xSDR transport=uc qps=2";
+    /* The slot carries 16 Gb/s, in writes of 128 bytes with 24 of header: 13.5 Gb/s at most. */
+    CHECK(test_outcome(flags).value[GP_GOODPUT] < 16e9 * 128 / 152);
+}
+
 TEST(properties, two_way_mpi_rounds_are_timed_once_they_have_drifted_apart)
 {
     const char *flags = "benchmark=osu_bibw link=HDR size=256 tx-depth=300";
