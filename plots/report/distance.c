@@ -24,24 +24,20 @@ static gp_axis goodput_axis(void)
     return gp_axis_start("Goodput", GP_BIT_RATE, false);
 }
 
-static double own_length_m(const gp_report *report)
-{
-    const gp_system *system = &report->explanation.prediction.system;
-    return system->hops[system->longest_hop].length_m;
-}
-
 /* A power of ten, well past the subject's own cable. */
 static double longest_m(const gp_report *report, double usual_m)
 {
-    return fmin(fmax(usual_m, pow(10, ceil(log10(3 * fmax(1, own_length_m(report)))))),
+    const double own_m = gp_longest_cable_m(&report->explanation.prediction.system);
+    return fmin(fmax(usual_m, pow(10, ceil(log10(3 * fmax(1, own_m))))),
                 gp_setting_describe(GP_SET_CABLE)->maximum);
 }
 
 static void mark_subject(const gp_report *report, gp_metric metric, gp_curves *curves)
 {
-    if (own_length_m(report) >= curves->x.low)
-        gp_curves_mark_here(curves, own_length_m(report),
-                            report->explanation.prediction.estimate[metric].value);
+    const gp_prediction *prediction = &report->explanation.prediction;
+    const double own_m = gp_longest_cable_m(&prediction->system);
+    if (own_m >= curves->x.low)
+        gp_curves_mark_here(curves, own_m, prediction->estimate[metric].value);
 }
 
 static void add_reach(gp_curves *curves, const gp_reach *reach, gp_metric metric, gp_curve curve)
@@ -119,8 +115,7 @@ static gp_status find_lane_curves(const gp_report *report, lane_curves *all, gp_
     const gp_system *system = &report->explanation.prediction.system;
     const gp_settings stream = gp_report_stream(report);
     const unsigned own = (unsigned)system->settings.number[GP_SET_VLS];
-    const bool lanes_matter =
-        system->protocol == GP_INFINIBAND && system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
+    const bool lanes_matter = system->protocol == GP_INFINIBAND && !gp_has_extenders(system);
     const double until_m = longest_m(report, lanes_matter ? 1e4 : 1e5);
     GP_TRY(try_lanes(report, &stream, own, until_m, all, error));
     for (unsigned lanes = 8; lanes_matter && lanes >= 1; lanes /= 2) {
@@ -157,8 +152,8 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
             gp_settings_copy(&given, GP_SET_MTU, &report->subject, GP_SET_MTU);
         if (run->metric == GP_GOODPUT && counts >> (unsigned)lanes->number[GP_SET_VLS] & 1 &&
             gp_alike(&report->subject, &given, FREE, GP_COUNT(FREE)))
-            points[count++] = (gp_curve_point){system->hops[system->longest_hop].length_m,
-                                               {.value = run->measured}};
+            points[count++] =
+                (gp_curve_point){gp_longest_cable_m(system), {.value = run->measured}};
     }
     return count;
 }
@@ -220,7 +215,7 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
     const gp_catalogue *catalogue = report->request->sources->catalogue;
     const gp_system *system = &report->explanation.prediction.system;
     const gp_part *sold = report->explanation.cable.extender, *extender = sold;
-    const bool is_own = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+    const bool is_own = gp_has_extenders(system);
     if (is_own || !sold)
         GP_TRY(gp_catalogue_find(catalogue, GP_PART_SWITCH,
                                  is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH)

@@ -30,8 +30,7 @@ static const char *filled(gp_strings *pool, const char *words, const gp_system *
     words = gp_fill(pool, words, "{now}", described_value(system, cause->setting).text);
     words = gp_fill(pool, words, "{whose}", is_far ? "the far end's" : "the");
     words = gp_fill(pool, words, "{where}", is_far ? "on the server" : "on both hosts");
-    words = gp_fill(pool, words, "{cable}",
-                    gp_length_text(system->hops[system->longest_hop].length_m).text);
+    words = gp_fill(pool, words, "{cable}", gp_length_text(gp_longest_cable_m(system)).text);
     return gp_fill(pool, words, "{LnkSta}", link_status(cause->value).text);
 }
 

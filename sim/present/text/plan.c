@@ -60,21 +60,20 @@ static const char *buffer_text(gp_strings *pool, const gp_plan_option *option)
     size_t other_long_cables = 0;
     for (size_t i = 0; i < system->hop_count; i++)
         other_long_cables += i != system->longest_hop && system->hops[i].length_m > GP_LONG_CABLE_M;
-    const char *text =
-        gp_string(pool,
-                  "%s Ask the vendor for at least %.0f KiB of receive buffer per port, at both "
-                  "ends of the %s cable%s%s.",
-                  option->hardware.has_deep_buffers
-                      ? "These optics are sold, but the switches' buffers are not public."
-                  : option->certainty == GP_CONDITIONAL
-                      ? "This needs more buffer than can be counted on, and its size is not public."
-                      : "The buffer size is a guess, with a margin for error.",
-                  option->buffer_to_ask_bytes / 1024,
-                  gp_length_text(system->hops[system->longest_hop].length_m).text,
-                  other_long_cables ? " and of the other long ones" : "",
-                  system->protocol == GP_INFINIBAND
-                      ? gp_string(pool, ", to run %.0f virtual lane%s", lanes, lanes > 1 ? "s" : "")
-                      : "");
+    const char *text = gp_string(
+        pool,
+        "%s Ask the vendor for at least %.0f KiB of receive buffer per port, at both "
+        "ends of the %s cable%s%s.",
+        option->hardware.has_deep_buffers
+            ? "These optics are sold, but the switches' buffers are not public."
+        : option->certainty == GP_CONDITIONAL
+            ? "This needs more buffer than can be counted on, and its size is not public."
+            : "The buffer size is a guess, with a margin for error.",
+        option->buffer_to_ask_bytes / 1024, gp_length_text(gp_longest_cable_m(system)).text,
+        other_long_cables ? " and of the other long ones" : "",
+        system->protocol == GP_INFINIBAND
+            ? gp_string(pool, ", to run %.0f virtual lane%s", lanes, lanes > 1 ? "s" : "")
+            : "");
     if (!gp_settings_has(&option->choices, GP_SET_CREDIT_LIMIT))
         return text;
     return gp_string(pool,

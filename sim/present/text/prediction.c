@@ -167,6 +167,5 @@ const char *gp_system_summary(gp_strings *pool, const gp_system *system)
         gp_bytes_text(work->size_bytes).text, work->bidirectional ? " both ways" : "", near.text,
         alike ? "" : " to ", alike ? "" : peer.text,
         (has_own_rate ? gp_rate_text(system->data_rate_bps) : gp_link_text(system->link)).text,
-        system->framing.mtu_bytes, path,
-        gp_length_text(system->hops[system->longest_hop].length_m).text);
+        system->framing.mtu_bytes, path, gp_length_text(gp_longest_cable_m(system)).text);
 }

@@ -5,7 +5,6 @@
 
 #include "sim/study/diagnose/rank.h"
 #include "sim/study/predict/predict.h"
-#include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/range_table.h"
 #include "sim/study/whatif/override.h"
 
@@ -23,7 +22,7 @@ bool gp_may_lack_credits(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
     return system->protocol == GP_INFINIBAND && gp_cable_matters(prediction) &&
-           system->settings.number[GP_SET_SWITCH_EXTENDS] == 0;
+           !gp_has_extenders(system);
 }
 
 /* Only if it is more than the set-up has. */

@@ -4,7 +4,6 @@
 
 #include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/input_sensitivity.h"
-#include "sim/study/whatif/override.h"
 
 enum { KIB = 1024, MOST_ENLARGEMENTS = 16 };
 #define ENLARGEMENT 1.125
@@ -37,8 +36,8 @@ static double smallest_buffer_bytes(const gp_system *system, bool is_guess)
 bool gp_known_buffer_is_too_small(const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const bool is_sized_for_it = system->settings.number[GP_SET_SWITCH_EXTENDS] != 0 &&
-                                 !gp_settings_given(&system->settings, GP_SET_BUFFER);
+    const bool is_sized_for_it =
+        gp_has_extenders(system) && !gp_settings_given(&system->settings, GP_SET_BUFFER);
     return system->protocol != GP_INFINIBAND && !is_sized_for_it &&
            smallest_buffer_bytes(system, false) < gp_lossless_buffer_bytes(prediction);
 }

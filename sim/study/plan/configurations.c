@@ -6,6 +6,7 @@
 #include "model/base/array.h"
 #include "model/catalogue/cable_types.h"
 #include "model/catalogue/top_link.h"
+#include "sim/study/prediction/cable_choice.h"
 #include "sim/study/whatif/override.h"
 
 enum { NARROWEST_SLOT = 8 };      /* adapters are sold for x8 and x16 slots */
@@ -34,11 +35,6 @@ static bool is_between_switches(const gp_system *system)
     return system->longest_hop > 0 && system->longest_hop + 1 < system->hop_count;
 }
 
-static bool is_extended(const gp_system *system)
-{
-    return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
-}
-
 static bool has_sold_cables(const gp_configurations *list, const gp_system *system)
 {
     const gp_cable_choice choice = gp_cable_choice_of(list->sources->catalogue, system);
@@ -48,7 +44,7 @@ static bool has_sold_cables(const gp_configurations *list, const gp_system *syst
 /* Extenders that name no top rate stand for whichever are sold. Others have their own reach. */
 static bool extenders_exist(const gp_configurations *list, const gp_system *system)
 {
-    const double length_m = system->hops[system->longest_hop].length_m;
+    const double length_m = gp_longest_cable_m(system);
     const gp_settings *settings = &system->settings;
     const gp_part *part = named_part(list, settings, GP_PART_SWITCH, GP_SET_SWITCH);
     if (gp_settings_has(settings, GP_SET_SWITCH_REACH))
@@ -120,15 +116,14 @@ static gp_status add_paths(gp_configurations *list, gp_configuration hardware, g
     gp_system system;
     if (!resolve(list, &hardware, &system))
         return add(list, hardware, error); /* so that the search can say why it cannot be */
-    if (is_extended(&system))
+    if (gp_has_extenders(&system))
         return extenders_exist(list, &system) ||
                        (gp_settings_has(list->given, GP_SET_LINK) &&
                         !gp_settings_has(&system.settings, GP_SET_SWITCH_REACH))
                    ? add_extended(list, hardware, MOST_EXTENDED_LINKS, error)
                    : GP_OK;
     GP_TRY(add(list, hardware, error));
-    if (system.protocol != GP_INFINIBAND ||
-        system.hops[system.longest_hop].length_m <= GP_LONG_CABLE_M)
+    if (system.protocol != GP_INFINIBAND || gp_longest_cable_m(&system) <= GP_LONG_CABLE_M)
         return GP_OK;
     GP_TRY(add_deep_buffers(list, hardware, error));
     return add_extenders(list, hardware, &system, error);
@@ -241,10 +236,10 @@ static gp_status refuse_empty(const gp_configurations *list, gp_error *error)
 {
     gp_system system;
     GP_TRY(gp_system_resolve(list->sources, list->given, &system, NULL, error));
-    if (!is_extended(&system))
+    if (!gp_has_extenders(&system))
         return GP_REFUSE(error, "no adapter of the catalogue can run this set-up");
     return GP_REFUSE(error, "no such range extenders are sold for %s; leave --switch out",
-                     gp_length_text(system.hops[system.longest_hop].length_m).text);
+                     gp_length_text(gp_longest_cable_m(&system)).text);
 }
 
 gp_status gp_configurations_list(gp_configurations *list, gp_error *error)

@@ -17,6 +17,16 @@ typedef struct gp_cable_choice {
     double reach_m; /* of `named` or `type`, or else of the cable that reaches furthest */
 } gp_cable_choice;
 
+static inline double gp_longest_cable_m(const gp_system *system)
+{
+    return system->hops[system->longest_hop].length_m;
+}
+
+static inline bool gp_has_extenders(const gp_system *system)
+{
+    return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
+}
+
 gp_cable_choice gp_cable_choice_of(const gp_catalogue *catalogue, const gp_system *system);
 
 /* For one cable of a fabric. */

@@ -20,7 +20,6 @@ bool gp_lacks_headroom(const gp_prediction *prediction)
 
 bool gp_cable_matters(const gp_prediction *prediction)
 {
-    const gp_system *system = &prediction->system;
-    return system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M ||
+    return gp_longest_cable_m(&prediction->system) > GP_LONG_CABLE_M ||
            prediction->bottleneck == GP_BY_CREDITS;
 }

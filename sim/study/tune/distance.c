@@ -46,14 +46,13 @@ static gp_status try_option(const gp_parameter_sources *sources, const gp_settin
     const gp_status status = gp_predict(sources, &changed, 0, &after, error);
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
-    const bool is_extended = after.system.settings.number[GP_SET_SWITCH_EXTENDS] != 0;
     const double reach_m = after.system.settings.number[GP_SET_SWITCH_REACH];
     study->options[study->option_count++] = (gp_cable_option){
         .changes = changes,
         .goodput_bps = after.estimate[GP_GOODPUT].value,
-        .longest_full_m = !is_extended  ? after.bounds.credits.longest_full_m
-                          : reach_m > 0 ? reach_m
-                                        : INFINITY,
+        .longest_full_m = !gp_has_extenders(&after.system) ? after.bounds.credits.longest_full_m
+                          : reach_m > 0                    ? reach_m
+                                                           : INFINITY,
     };
     return GP_OK;
 }
@@ -102,8 +101,7 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
         .credit_limit_is_in_doubt =
             exceeds_limit && optics_are_sold(sources->catalogue, prediction),
         .has_several_lanes = system->settings.number[GP_SET_VLS] > 1,
-        .extender = gp_extender_sold(sources->catalogue, system->link,
-                                     system->hops[system->longest_hop].length_m),
+        .extender = gp_extender_sold(sources->catalogue, system->link, gp_longest_cable_m(system)),
     };
     return study->matters ? try_options(sources, given, system, study, error) : GP_OK;
 }

@@ -108,7 +108,7 @@ static void allow_full_rate(const gp_parameter_sources *sources, const gp_settin
     const gp_system *system = &prediction->system;
     const gp_bounds *assumed = &prediction->bounds;
     if (!credits_are_near(prediction) || system->link.speed < GP_HDR ||
-        !prediction->cable.is_sold || system->settings.number[GP_SET_SWITCH_EXTENDS] != 0)
+        !prediction->cable.is_sold || gp_has_extenders(system))
         return;
     gp_settings ample = *given;
     const double unlimited = gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum;
