@@ -43,11 +43,12 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
 static gp_status check(cli_call *call, const gp_diagnosis *diagnosis, gp_error *error)
 {
     const gp_run_verdict *worst = diagnosis->worst;
-    if (gp_diagnosis_is_empty(diagnosis))
+    const bool has_findings =
+        diagnosis->input_fault_count || (worst && worst->verdict == GP_FAULTY);
+    if (!has_findings && !worst)
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
                                 "benchmark's output");
-    if (!diagnosis->input_faults.count && worst->verdict != GP_FAULTY &&
-        !gp_link_is_known(&worst->prediction.system))
+    if (!has_findings && !gp_link_is_known(&worst->prediction.system))
         return GP_REFUSE(
             error,
             "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
@@ -65,7 +66,9 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
     cli_inputs_use_trained_link(inputs);
     GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
-    gp_strings findings = diagnosis.input_faults = cli_inputs_findings(inputs);
+    gp_strings findings = cli_inputs_findings(inputs);
+    diagnosis.input_faults = findings.items;
+    diagnosis.input_fault_count = findings.count;
     const gp_settings set_up = diagnosis.worst ? gp_inferred_set_up(diagnosis.worst) : settings;
     gp_status status = cli_value(call, "check") ? check(call, &diagnosis, error) : GP_OK;
     if (status == GP_OK)

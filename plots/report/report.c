@@ -29,7 +29,8 @@ static gp_status study(gp_report *report, gp_error *error)
     const gp_report_request *request = report->request;
     gp_diagnosis *diagnosis = &report->diagnosis;
     GP_TRY(gp_diagnose(request->sources, &request->given, request->measurements, diagnosis, error));
-    diagnosis->input_faults = request->findings;
+    diagnosis->input_faults = request->findings.items;
+    diagnosis->input_fault_count = request->findings.count;
     report->subject = diagnosis->count
                           ? gp_inferred_set_up(chief_run(request->measurements, diagnosis))
                           : request->given;

@@ -325,7 +325,7 @@ gp_strings gp_diagnosis_findings(gp_strings *pool, const gp_diagnosis *diagnosis
             gp_string(&findings, "%s: the run %s.", gp_run_name(pool, &diagnosis->runs[i]),
                       flags & GP_RUN_ABORTED ? "stopped early" : "never crossed the link");
     }
-    for (size_t i = 0; i < diagnosis->input_faults.count; i++)
-        gp_string(&findings, "%s", diagnosis->input_faults.items[i]);
+    for (size_t i = 0; i < diagnosis->input_fault_count; i++)
+        gp_string(&findings, "%s", diagnosis->input_faults[i]);
     return findings;
 }

@@ -279,13 +279,13 @@ void gp_diagnosis_free(gp_diagnosis *diagnosis)
 
 bool gp_diagnosis_is_empty(const gp_diagnosis *diagnosis)
 {
-    return !diagnosis->worst && !diagnosis->input_faults.count;
+    return !diagnosis->worst && !diagnosis->input_fault_count;
 }
 
 gp_verdict gp_diagnosis_verdict(const gp_diagnosis *diagnosis)
 {
     const gp_verdict worst = diagnosis->worst ? diagnosis->worst->verdict : GP_AS_EXPECTED;
-    return worst == GP_AS_EXPECTED && diagnosis->input_faults.count ? GP_FAULTY : worst;
+    return worst == GP_AS_EXPECTED && diagnosis->input_fault_count ? GP_FAULTY : worst;
 }
 
 gp_run_verdict *gp_verdict_on_row(const gp_diagnosis *diagnosis, const gp_measurement *row)

@@ -2,7 +2,6 @@
 #ifndef GP_SIM_STUDY_DIAGNOSE_DIAGNOSIS_H
 #define GP_SIM_STUDY_DIAGNOSE_DIAGNOSIS_H
 
-#include "model/base/strings.h"
 #include "sim/study/diagnose/run_verdict.h"
 #include "sim/study/diagnose/select_rows.h"
 
@@ -12,7 +11,8 @@ typedef struct gp_diagnosis {
     size_t count;
     gp_run_verdict *worst; /* NULL if there is no run */
     /* The caller may add the faults that its files show with no figure, in their reader's words. */
-    gp_strings input_faults;
+    char *const *input_faults;
+    size_t input_fault_count;
 } gp_diagnosis;
 
 /* The runs hold their whole set-ups, so of `given` only the size counts. The table may be empty.
