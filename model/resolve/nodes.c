@@ -34,11 +34,10 @@ static gp_status find_named(const gp_catalogue *catalogue, const gp_settings *se
 
 /* Whether a newer adapter could make no more of the slot. One that was read from the node is what
  * the link trained to, so the adapter must have all of it. */
-static bool is_enough(const gp_settings *adapter, const gp_settings *settings, int end)
+static bool is_enough(gp_slot best, const gp_settings *settings, int end)
 {
     const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
     const gp_slot slot = gp_slot_decode(settings->number[pcie]);
-    const gp_slot best = gp_slot_decode(adapter->number[GP_SET_HCA_PCIE]);
     if (best.generation >= slot.generation && best.lanes >= slot.lanes)
         return true;
     const gp_slot trained = {slot.generation ? (int)fmin(slot.generation, best.generation)
@@ -51,7 +50,7 @@ static bool is_enough(const gp_settings *adapter, const gp_settings *settings, i
 
 static bool has_mtu(const gp_catalogue *catalogue, const gp_part *part, double mtu_bytes)
 {
-    return gp_part_values(catalogue, part).number[GP_SET_HCA_MTU] >= mtu_bytes;
+    return gp_part_number(catalogue, part, GP_SET_HCA_MTU) >= mtu_bytes;
 }
 
 /* The oldest adapter of the link's generation that is enough for the slot, else the newest. If it
@@ -65,8 +64,8 @@ static const gp_part *typical_adapter(const gp_catalogue *catalogue, const gp_se
     const gp_part *chosen = NULL, *next;
     while ((next = gp_catalogue_typical(catalogue, GP_PART_HCA, generation.text, chosen))) {
         chosen = next;
-        const gp_settings adapter = gp_part_values(catalogue, chosen);
-        if (is_enough(&adapter, settings, end))
+        if (is_enough(gp_slot_decode(gp_part_number(catalogue, chosen, GP_SET_HCA_PCIE)), settings,
+                      end))
             break;
     }
     for (next = chosen; next && next < catalogue->parts + catalogue->count; next++) {
@@ -89,7 +88,7 @@ static gp_slot complete_slot(gp_slot slot, double other_code)
 }
 
 /* What the user left open of the slot comes from the host, and then from the adapter. */
-static gp_status settle_slot(const gp_settings *host, const gp_settings *adapter, int end,
+static gp_status settle_slot(double host_slot, const gp_settings *adapter, int end,
                              gp_settings *settings, gp_error *error)
 {
     const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
@@ -103,8 +102,8 @@ static gp_status settle_slot(const gp_settings *host, const gp_settings *adapter
     if (gp_settings_has(settings, best))
         settings->number[best] = gp_slot_encode(capable);
 
-    gp_slot slot = complete_slot(gp_slot_decode(settings->number[pcie]), host->number[GP_SET_PCIE]);
-    const int newest = gp_slot_decode(host->number[GP_SET_PCIE]).generation;
+    gp_slot slot = complete_slot(gp_slot_decode(settings->number[pcie]), host_slot);
+    const int newest = gp_slot_decode(host_slot).generation;
     if (newest && slot.generation > newest && capable.generation > newest)
         return GP_REFUSE(error, "slot %s is faster than %s; its fastest slot is gen%d",
                          gp_settings_text(settings, pcie).text,
@@ -128,8 +127,8 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
 {
     const gp_part *part;
     GP_TRY(find_named(catalogue, settings, GP_PART_HOST, end, &part, error));
-    gp_settings host = part ? gp_part_values(catalogue, part) : (gp_settings){0};
-    GP_TRY(settle_slot(&host, adapter, end, settings, error));
+    GP_TRY(settle_slot(part ? gp_part_number(catalogue, part, GP_SET_PCIE) : 0, adapter, end,
+                       settings, error));
 
     const gp_setting name = gp_setting_at(GP_SET_HOST, end);
     const gp_origin origin = part ? settings->origin[name] : GP_FROM_DEFAULT;
@@ -143,9 +142,9 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
             gp_slot_text((gp_slot){.generation = (int)fmin(slot.generation, best.generation)});
         if (!(part = gp_catalogue_typical(catalogue, GP_PART_HOST, generation.text, NULL)))
             return GP_REFUSE(error, "no host is typical for %s; give --host", generation.text);
-        host = gp_part_values(catalogue, part);
     }
     gp_settings_put_name(settings, name, part->name, origin);
+    const gp_settings host = gp_part_values(catalogue, part);
     take_node_values(&host, end, settings);
     return GP_OK;
 }

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#include "model/profile/profile.h"
-
 /* Guessed: of a wake-up, half is the interrupt and half the scheduler. */
 #define INTERRUPT_SHARE 0.5
 

@@ -7,21 +7,20 @@
 
 #define SHORT_CABLE_M 3.0
 
-static bool is_extended(const gp_system *system)
-{
-    return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;
-}
-
-/* One, unless the longest cable is of a length that is sold only to run between two. */
+/* One, unless they are range extenders, or the longest cable is of a length that is sold only to
+ * run between two. */
 static double usual_switches(const gp_catalogue *catalogue, const gp_system *system)
 {
     const double length_m = system->settings.number[GP_SET_CABLE];
+    if (system->settings.number[GP_SET_SWITCH_EXTENDS] != 0)
+        return 2;
     const gp_cable_need to_adapter =
         gp_cable_needed(catalogue, system->link, length_m, false, GP_ANY_MEDIUM);
+    if (to_adapter.type)
+        return 1;
     const gp_cable_need between =
         gp_cable_needed(catalogue, system->link, length_m, true, GP_ANY_MEDIUM);
-    return is_extended(system) || (!to_adapter.type && between.farthest != to_adapter.farthest) ? 2
-                                                                                                : 1;
+    return between.farthest != to_adapter.farthest ? 2 : 1;
 }
 
 static gp_status count_hops(const gp_catalogue *catalogue, gp_system *system, gp_error *error)

@@ -80,15 +80,10 @@ static gp_status check_transport(const gp_benchmark *benchmark, const gp_setting
     return GP_OK;
 }
 
-static bool is_ours(const gp_settings *settings, gp_setting setting)
-{
-    return !gp_settings_given(settings, setting);
-}
-
 /* A value of our own is lowered to fit. Returns false if the user's own is too high. */
 static bool fits_under(gp_settings *settings, gp_setting setting, double most)
 {
-    if (is_ours(settings, setting))
+    if (!gp_settings_given(settings, setting))
         settings->number[setting] = fmin(settings->number[setting], most);
     return settings->number[setting] <= most;
 }
@@ -98,7 +93,7 @@ gp_status gp_check_mtu(const gp_settings *parts, double mtu_bytes, gp_error *err
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting hca = gp_setting_at(GP_SET_HCA, end);
         const double most = parts->number[gp_setting_at(GP_SET_HCA_MTU, end)];
-        if (mtu_bytes > most && !is_ours(parts, hca))
+        if (mtu_bytes > most && gp_settings_given(parts, hca))
             return GP_REFUSE(error, "mtu %.0f is more than %s can do; its largest is %.0f",
                              mtu_bytes, gp_settings_name(parts, hca), most);
     }
@@ -111,7 +106,8 @@ static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settin
     const bool is_datagram =
         number[GP_SET_TRANSPORT] == GP_UD && benchmark->pattern != GP_TCP_STREAM;
     /* A datagram is one packet, so whoever sends a large one has the MTU for it. */
-    if (is_datagram && is_ours(settings, GP_SET_MTU) && !is_ours(settings, GP_SET_SIZE))
+    if (is_datagram && !gp_settings_given(settings, GP_SET_MTU) &&
+        gp_settings_given(settings, GP_SET_SIZE))
         number[GP_SET_MTU] = fmax(number[GP_SET_MTU], exp2(ceil(log2(number[GP_SET_SIZE]))));
     for (int end = 0; end < GP_ENDS; end++)
         fits_under(settings, GP_SET_MTU, number[gp_setting_at(GP_SET_HCA_MTU, end)]);
@@ -145,7 +141,7 @@ static gp_status settle_queue(const gp_benchmark *benchmark, gp_settings *settin
                          "post-list %.0f does not fit in the send queue; use --post-list "
                          "%.0f or --tx-depth %.0f",
                          list, depth, list);
-    if (is_ours(settings, GP_SET_CQ_MOD) && list > 1)
+    if (!gp_settings_given(settings, GP_SET_CQ_MOD) && list > 1)
         number[GP_SET_CQ_MOD] = list;
     else if (benchmark->adapts_to_size && number[GP_SET_SIZE] > LARGEST_MODERATED_BYTES)
         fits_under(settings, GP_SET_CQ_MOD, 1);
@@ -168,7 +164,8 @@ static void settle_reads(gp_settings *settings, gp_warnings *warnings)
         gp_assume(settings, GP_SET_OUTSTANDING_READS, most, GP_FROM_CATALOGUE);
         if (fits_under(settings, GP_SET_OUTSTANDING_READS, most))
             continue;
-        const bool is_known = !is_ours(settings, hca) || !is_ours(settings, reads);
+        const bool is_known =
+            gp_settings_given(settings, hca) || gp_settings_given(settings, reads);
         gp_warn(warnings, "%s allows %.0f outstanding reads per queue pair, %s",
                 gp_settings_name(settings, hca), most,
                 is_known ? "so that many are used"
@@ -266,7 +263,9 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
     for (size_t i = 0; i < GP_COUNT(PLAIN_DEFAULTS); i++)
         gp_assume_default(settings, PLAIN_DEFAULTS[i]);
 
-    GP_TRY(check_transport(benchmark, settings, error));
+    if (gp_settings_has(&parts->settings,
+                        GP_SET_TRANSPORT)) /* the benchmark's own needs no check */
+        GP_TRY(check_transport(benchmark, settings, error));
     GP_TRY(settle_sizes(benchmark, settings, error));
     GP_TRY(settle_queue(benchmark, settings, error));
     if (gp_opcode_fetches(benchmark->verb) || gp_pattern_is_mpi(benchmark->pattern))
