@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_DISTINCT_LINKS = 64 }; /* every speed at every width, and the Ethernet rates */
+typedef struct link_kind {
+    gp_link link;
+    bool lacks_speed;
+    size_t count;
+} link_kind;
 
 typedef struct link_tally {
-    gp_link links[MOST_DISTINCT_LINKS];
-    size_t counts[MOST_DISTINCT_LINKS];
+    link_kind kinds[GP_MAX_LINK_KINDS]; /* the commonest first */
     size_t distinct, total;
 } link_tally;
 
@@ -15,17 +18,21 @@ static bool is_same_link(gp_link a, gp_link b)
     return a.speed == b.speed && a.width == b.width;
 }
 
-static void tally_add(link_tally *tally, gp_link link)
+static void tally_add(link_tally *tally, gp_link link, bool lacks_speed)
 {
+    link_kind *kinds = tally->kinds;
     size_t i = 0;
-    while (i < tally->distinct && !is_same_link(tally->links[i], link))
+    while (i < tally->distinct &&
+           !(is_same_link(kinds[i].link, link) && kinds[i].lacks_speed == lacks_speed))
         i++;
-    if (link.width == 0 || i == MOST_DISTINCT_LINKS)
+    if (i == GP_MAX_LINK_KINDS)
         return;
     tally->distinct += i == tally->distinct;
-    tally->links[i] = link;
-    tally->counts[i]++;
     tally->total++;
+    const link_kind added = {link, lacks_speed, kinds[i].count + 1};
+    for (; i > 0 && added.count > kinds[i - 1].count; i--)
+        kinds[i] = kinds[i - 1];
+    kinds[i] = added;
 }
 
 /* The most common link once `own` is left out; of equals, the faster. */
@@ -34,8 +41,8 @@ static gp_link usual_besides(const link_tally *tally, gp_link own)
     gp_link usual = own;
     size_t most = 0;
     for (size_t i = 0; i < tally->distinct; i++) {
-        const gp_link link = tally->links[i];
-        const size_t count = tally->counts[i] - is_same_link(link, own);
+        const gp_link link = tally->kinds[i].link;
+        const size_t count = tally->kinds[i].count - is_same_link(link, own);
         if (count > most || (count == most && gp_link_data_bps(link) > gp_link_data_bps(usual))) {
             most = count;
             usual = link;
@@ -56,8 +63,10 @@ static void compare_at_switch(const gp_cluster *cluster, size_t device, gp_slow_
     link_tally by_kind[2] = {0}, all = {0};
     for (size_t i = 0; i < ports.count; i++) {
         const gp_link link = trained_link(gp_port_cable(cluster, ports.ids[i]));
-        tally_add(&by_kind[gp_port_device(cluster, ports.ids[i] ^ 1)->is_switch], link);
-        tally_add(&all, link);
+        if (link.width == 0)
+            continue;
+        tally_add(&by_kind[gp_port_device(cluster, ports.ids[i] ^ 1)->is_switch], link, false);
+        tally_add(&all, link, false);
     }
     for (size_t i = 0; i < ports.count; i++) {
         const gp_link link = trained_link(gp_port_cable(cluster, ports.ids[i]));
@@ -93,35 +102,19 @@ gp_status gp_cluster_find_slow_links(const gp_cluster *cluster, gp_slow_links *s
     return GP_OK;
 }
 
-static gp_text kind_name(const gp_cable *cable)
+static gp_text kind_name(link_kind kind)
 {
-    if (cable->link.width == 0)
+    if (kind.link.width == 0)
         return (gp_text){""};
-    return cable->lacks_speed ? gp_text_of("%dx", cable->link.width) : gp_link_text(cable->link);
+    return kind.lacks_speed ? gp_text_of("%dx", kind.link.width) : gp_link_text(kind.link);
 }
 
 size_t gp_cluster_count_links(const gp_cluster *cluster, gp_link_count counts[GP_MAX_LINK_KINDS])
 {
-    double codes[GP_MAX_LINK_KINDS];
-    size_t kinds = 0;
-    for (size_t i = 0; i < cluster->cable_count; i++) {
-        const gp_cable *cable = &cluster->cables[i];
-        const double code = gp_link_encode(cable->link) * (cable->lacks_speed ? -1 : 1);
-        size_t kind = 0;
-        while (kind < kinds && codes[kind] != code)
-            kind++;
-        if (kind == GP_MAX_LINK_KINDS)
-            continue;
-        if (kind == kinds)
-            counts[kinds++] = (gp_link_count){kind_name(cable), 0};
-        counts[kind].count++;
-        for (; kind > 0 && counts[kind].count > counts[kind - 1].count; kind--) {
-            const gp_link_count overtaken = counts[kind - 1];
-            counts[kind - 1] = counts[kind];
-            counts[kind] = overtaken;
-            codes[kind] = codes[kind - 1];
-        }
-        codes[kind] = code;
-    }
-    return kinds;
+    link_tally tally = {0};
+    for (size_t i = 0; i < cluster->cable_count; i++)
+        tally_add(&tally, cluster->cables[i].link, cluster->cables[i].lacks_speed);
+    for (size_t i = 0; i < tally.distinct; i++)
+        counts[i] = (gp_link_count){kind_name(tally.kinds[i]), tally.kinds[i].count};
+    return tally.distinct;
 }

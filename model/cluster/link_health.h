@@ -25,7 +25,7 @@ typedef struct gp_link_count {
     size_t count;
 } gp_link_count;
 
-enum { GP_MAX_LINK_KINDS = 64 };
+enum { GP_MAX_LINK_KINDS = 64 }; /* every speed at every width, and the Ethernet rates */
 
 /* The links as the topology gives them, commonest first. Returns how many kinds there are. */
 size_t gp_cluster_count_links(const gp_cluster *cluster, gp_link_count counts[GP_MAX_LINK_KINDS]);

@@ -60,22 +60,12 @@ typedef struct builder {
     const char *site;     /* starts the names of switches */
 } builder;
 
-static gp_nearest nearest_shape(const char *name, shape *found)
-{
-    gp_nearest nearest = gp_nearest_start(name);
-    for (shape candidate = 0; candidate < SHAPES; candidate++) {
-        gp_nearest_offer(&nearest, SHAPE_NAMES[candidate]);
-        if (nearest.name == SHAPE_NAMES[candidate])
-            *found = candidate;
-    }
-    return nearest;
-}
-
 bool gp_cluster_is_recipe(const char *text)
 {
-    shape found;
     const gp_text name = gp_text_of("%.*s", (int)strcspn(text, ":"), text);
-    const gp_nearest nearest = nearest_shape(name.text, &found);
+    gp_nearest nearest = gp_nearest_start(name.text);
+    for (shape candidate = 0; candidate < SHAPES; candidate++)
+        gp_nearest_offer(&nearest, SHAPE_NAMES[candidate]);
     return gp_nearest_is_slip(&nearest) || (strchr(text, ':') && strchr(text, '='));
 }
 
@@ -148,8 +138,9 @@ static gp_status parse_recipe(const char *text, recipe *parsed, gp_error *error)
     char *rest = copy.text;
     const char *name = strsep(&rest, ":");
     *parsed = (recipe){0};
-    nearest_shape(name, &parsed->shape);
-    if (!gp_same_name(name, SHAPE_NAMES[parsed->shape]))
+    while (parsed->shape < SHAPES && !gp_same_name(name, SHAPE_NAMES[parsed->shape]))
+        parsed->shape++;
+    if (parsed->shape == SHAPES)
         return GP_REFUSE(error, "no such file or shape; the shapes are fat-tree, leaf-spine, star");
     for (key row = 0; row < KEYS; row++)
         parsed->value[row] = KEY_ROWS[row].fallback;

@@ -18,9 +18,16 @@ typedef struct gp_system {
 } gp_system;
 
 /* The end whose memory the data leaves: the peer for reads and atomics, else the near end. */
-int gp_system_source_end(const gp_system *system);
+static inline int gp_system_source_end(const gp_system *system)
+{
+    return gp_opcode_fetches(system->work.verb) ? GP_PEER : GP_NEAR;
+}
 
 /* False if the link is a mere assumption, so that no verdict can be relied on. */
-bool gp_link_is_known(const gp_system *system);
+static inline bool gp_link_is_known(const gp_system *system)
+{
+    return system->settings.origin[GP_SET_LINK] != GP_FROM_DEFAULT ||
+           gp_settings_given(&system->settings, GP_SET_LINK_RATE);
+}
 
 #endif

@@ -11,7 +11,6 @@ gp_status gp_updown_create(gp_updown *updown, const gp_cluster *cluster, gp_erro
     *updown = (gp_updown){
         .cluster = cluster,
         .count = count,
-        .device_at = calloc(count + 1, sizeof *updown->device_at),
         .rank_of = calloc(cluster->device_count + 1, sizeof *updown->rank_of),
         .adapter_ports = calloc(count + 1, sizeof *updown->adapter_ports),
         .links = calloc(ports + 1, sizeof *updown->links),
@@ -21,15 +20,14 @@ gp_status gp_updown_create(gp_updown *updown, const gp_cluster *cluster, gp_erro
         .choices = calloc(count + 1, sizeof *updown->choices),
         .steps = calloc(ports + 1, sizeof *updown->steps),
     };
-    const bool is_whole = updown->device_at && updown->rank_of && updown->adapter_ports &&
-                          updown->links && updown->first_link && updown->distance &&
-                          updown->is_descended_to && updown->choices && updown->steps;
+    const bool is_whole = updown->rank_of && updown->adapter_ports && updown->links &&
+                          updown->first_link && updown->distance && updown->is_descended_to &&
+                          updown->choices && updown->steps;
     return is_whole ? GP_OK : GP_NO_MEMORY(error);
 }
 
 void gp_updown_free(gp_updown *updown)
 {
-    free(updown->device_at);
     free(updown->rank_of);
     free(updown->adapter_ports);
     free(updown->links);
@@ -44,7 +42,6 @@ void gp_updown_arrange(gp_updown *updown, const uint32_t *order)
 {
     const gp_cluster *cluster = updown->cluster;
     for (uint32_t rank = 0; rank < updown->count; rank++) {
-        updown->device_at[rank] = order[rank];
         updown->rank_of[order[rank]] = rank;
         updown->adapter_ports[rank] = 0;
     }

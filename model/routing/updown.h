@@ -20,7 +20,6 @@ typedef struct gp_updown_choice {
 typedef struct gp_updown {
     const gp_cluster *cluster;
     size_t count;
-    uint32_t *device_at;     /* by rank */
     uint32_t *rank_of;       /* by device */
     uint32_t *adapter_ports; /* by rank */
     gp_updown_step *links;   /* each rank's upward links, then its downward ones */

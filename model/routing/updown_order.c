@@ -19,11 +19,6 @@ typedef struct search {
     double best_pairs, best_crowding;
 } search;
 
-static uint32_t adapters_of(const search *state, uint32_t device)
-{
-    return state->updown->adapter_ports[state->updown->rank_of[device]];
-}
-
 static void meet(search *state, uint32_t device)
 {
     if (state->cluster->devices[device].is_switch && !state->is_met[device]) {
@@ -58,10 +53,12 @@ static void spread(search *state, size_t next, bool stays_in_site, bool sets_hei
 static void order_by_height(search *state, uint32_t least_adapters)
 {
     const gp_cluster *cluster = state->cluster;
+    const gp_updown *updown = state->updown;
     forget_all(state);
     memset(state->height, 0, cluster->device_count * sizeof *state->height);
     for (uint32_t device = 0; device < cluster->device_count; device++)
-        if (cluster->devices[device].is_switch && adapters_of(state, device) >= least_adapters)
+        if (cluster->devices[device].is_switch &&
+            updown->adapter_ports[updown->rank_of[device]] >= least_adapters)
             meet(state, device);
     spread(state, 0, false, true);
     for (uint32_t device = 0; device < cluster->device_count; device++)
@@ -143,10 +140,9 @@ static uint32_t find_level_link(const search *state, size_t nth)
     const gp_cluster *cluster = state->cluster;
     for (size_t cable = 0; cable < cluster->cable_count; cable++) {
         const gp_cable_end *ends = cluster->cables[cable].ends;
-        const uint32_t a = ends[0].device, b = ends[1].device;
-        if (cluster->devices[a].is_switch && cluster->devices[b].is_switch &&
-            state->height[a] == state->height[b] && nth-- == 0)
-            return a;
+        if (gp_cable_joins_switches(cluster, cable) &&
+            state->height[ends[0].device] == state->height[ends[1].device] && nth-- == 0)
+            return ends[0].device;
     }
     return GP_NO_INDEX;
 }
