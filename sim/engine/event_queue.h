@@ -13,9 +13,8 @@
 
 typedef int64_t gp_ps;
 
-enum {
-    GP_PREFETCHED_EVENTS = 20
-}; /* the batch is topped up when it has no more events than this */
+/* The batch is topped up when it has no more events than this. */
+enum { GP_PREFETCHED_EVENTS = 20 };
 
 typedef struct gp_timer {
     uint32_t order; /* of two timers due at once, the one made first fires first */

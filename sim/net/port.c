@@ -280,7 +280,6 @@ static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_frami
 {
     const gp_hop_end *end = &hop->ends[side];
     gp_engine *engine = port->wire->engine;
-    port->ps_per_byte = port->wire->ps_per_byte;
     port->uses_pause = end->lane_blocks == 0;
     port->capacity = (int64_t)(port->uses_pause ? end->buffer_bytes : end->lane_blocks);
     /* Guessed: the pause is lifted two packets below its threshold. */

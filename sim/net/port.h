@@ -69,7 +69,6 @@ typedef struct gp_port {
     gp_delay_line storing; /* a switch's packets that would outrun their tails on a faster output */
     int64_t capacity;      /* of each lane: blocks, or on RoCE the pause threshold in bytes */
     int64_t resume_bytes;
-    double ps_per_byte; /* its wire's */
     gp_ps marked_ps, stalled_since_ps;
     gp_ps stalled_ps; /* since the mark: a packet was ready, and had no credit or was paused */
 

@@ -7,6 +7,8 @@
 #include "sim/net/port.h"
 #include "sim/node/pcie_link.h"
 
+enum { GP_TURN_PACKETS = 16 }; /* guessed: a queue pair sends a message or this many in a turn */
+
 /* A work request on its way to the wire and back to a completion; or a received message. */
 typedef struct gp_request {
     gp_item item;
@@ -95,10 +97,9 @@ typedef struct gp_post {
     gp_opcode verb;
     uint32_t bytes;
     uint8_t tag;
-    uint32_t list_length; /* requests posted with this call; 0 counts as 1 */
-    uint32_t
-        first_signal; /* the place in the list, from 1, of the first that is signalled, or 0; */
-    uint32_t signal_every; /* and the distance to the next, which is also how many each reports */
+    uint32_t list_length;  /* requests posted with this call; 0 counts as 1 */
+    uint32_t first_signal; /* the first signalled place in the list, from 1; or 0 for none */
+    uint32_t signal_every; /* the distance to the next, which is also how many each reports */
 } gp_post;
 
 /* Both take the core when it is next free. gp_core_work returns when the work is done. */

@@ -5,19 +5,14 @@
 
 enum { PACKETS_PER_ACK = 256 }; /* specified: the mlx4 and mlx5 drivers' ACK request frequency */
 
-static void discard(gp_node *node, gp_packet *packet)
-{
-    gp_port_release(packet->held_at, packet->lane, packet->wire_bytes);
-    gp_item_release(node->engine, &packet->item);
-}
-
 static void take_ack(gp_node *node, gp_packet *ack)
 {
     gp_qp *qp = ack->qp->remote;
     for (uint32_t i = 0; i < ack->acknowledged; i++)
         gp_core_complete(node, (gp_request *)gp_queue_pop(&qp->unacknowledged),
                          node->engine->now_ps);
-    discard(node, ack);
+    gp_port_release(ack->held_at, ack->lane, ack->wire_bytes);
+    gp_item_release(node->engine, &ack->item);
 }
 
 static void announce(gp_node *node, const gp_packet *packet, gp_ps stored_ps)

@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-enum {
-    PACKETS_PER_TURN = 16, /* guessed: a queue pair keeps its turn for a message or this many */
-    PIPELINE_PACKETS = 8,  /* one in each stage between memory and wire, and some to spare */
-};
+enum { PIPELINE_PACKETS = 8 }; /* one in each stage between memory and wire, and some to spare */
 
 static bool can_request(const gp_qp *qp)
 {
@@ -48,7 +45,7 @@ static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
         return 0;
     const double ps_per_byte =
         fmax(qp->node->qp_read_ps_per_byte, qp->remote->node->qp_read_ps_per_byte);
-    return ps_per_byte > qp->sender->port->ps_per_byte
+    return ps_per_byte > qp->sender->port->wire->ps_per_byte
                ? gp_whole_ps(packet->payload_bytes * ps_per_byte)
                : 0;
 }
@@ -122,7 +119,7 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
     if (is_last)
         retire(qp, (gp_request *)gp_queue_pop(queue));
     /* A paced queue pair must not keep the others waiting through its pauses. */
-    if (is_last || ++qp->packets_in_turn == PACKETS_PER_TURN || qp->paced_ps_per_byte != 0 ||
+    if (is_last || ++qp->packets_in_turn == GP_TURN_PACKETS || qp->paced_ps_per_byte != 0 ||
         read_pause_ps(qp, packet))
         end_turn(sender, qp);
 }
@@ -176,7 +173,7 @@ void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned la
     const double packet_bytes =
         gp_packet_wire_bytes(framing, GP_WRITE, framing->mtu_bytes, true, true);
     const double fetching_ps = (double)(node->bus.read_latency_ps + node->latency_ps);
-    const double ps_per_byte = fmax(port->ps_per_byte, node->bus.ps_per_byte);
+    const double ps_per_byte = fmax(port->wire->ps_per_byte, node->bus.ps_per_byte);
     *sender = (gp_sender){
         .node = node,
         .port = port,

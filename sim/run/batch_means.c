@@ -18,7 +18,7 @@ static double mean_bps(const gp_batches *batches, size_t flow, unsigned count)
 {
     double sum = 0;
     for (unsigned i = 0; i < count; i++)
-        sum += batches->lengths[i] * batches->flows[flow].rates_bps[i];
+        sum += batches->lengths[i] * batches->rates_bps[flow][i];
     return sum / total_length(batches, count);
 }
 
@@ -30,7 +30,7 @@ static double half_width(const gp_batches *batches, unsigned count)
         const double mean = mean_bps(batches, flow, count);
         flows += mean > 0;
         for (unsigned i = 0; mean > 0 && i < count; i++)
-            squares += batches->lengths[i] * pow(batches->flows[flow].rates_bps[i] / mean - 1, 2);
+            squares += batches->lengths[i] * pow(batches->rates_bps[flow][i] / mean - 1, 2);
     }
     return STUDENT_T[count] *
            sqrt(squares / fmax(flows, 1) / (count - 1) / total_length(batches, count));
@@ -40,8 +40,8 @@ static double drift(const gp_batches *batches)
 {
     double squares = 0, flows = 0;
     for (size_t flow = 0; flow < batches->flow_count; flow++) {
-        const double *rates_bps = batches->flows[flow].rates_bps,
-                     most = fmax(rates_bps[0], rates_bps[1]);
+        const double *rates_bps = batches->rates_bps[flow];
+        const double most = fmax(rates_bps[0], rates_bps[1]);
         flows += most > 0;
         squares += most > 0 ? pow((rates_bps[0] - rates_bps[1]) / most, 2) : 0;
     }
@@ -59,7 +59,7 @@ void gp_batches_add(gp_batches *batches, double length, gp_results *results)
     batches->count++;
     push(batches->lengths, length);
     for (size_t flow = 0; flow < batches->flow_count; flow++)
-        push(batches->flows[flow].rates_bps, results->flows[flow].goodput_bps);
+        push(batches->rates_bps[flow], results->flows[flow].goodput_bps);
 
     gp_convergence *convergence = &results->convergence;
     convergence->half_width = INFINITY;

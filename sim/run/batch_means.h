@@ -7,16 +7,12 @@
 
 enum { GP_KEPT_BATCHES = 4 };
 
-/* The newest comes first. */
-typedef struct gp_flow_batches {
-    double rates_bps[GP_KEPT_BATCHES];
-} gp_flow_batches;
-
+/* The newest batch comes first. */
 typedef struct gp_batches {
-    gp_flow_batches *flows; /* zeroed, by the caller */
+    double (*rates_bps)[GP_KEPT_BATCHES]; /* by flow; zeroed by the caller */
     size_t flow_count;
     unsigned count;
-    double lengths[GP_KEPT_BATCHES]; /* the newest first, in any one unit */
+    double lengths[GP_KEPT_BATCHES]; /* in any one unit */
 } gp_batches;
 
 /* Adds a batch whose rates are in `results`, and replaces those with the means so far. Earlier

@@ -1,7 +1,6 @@
 #include "sim/run/bottleneck.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "sim/run/loads.h"
 #include "sim/run/shares.h"
@@ -17,11 +16,6 @@ typedef struct analysis {
     gp_port_result *ports;
     uint32_t *fillers; /* by port: 1 and the index of a flow that fills the buffer beyond, or 0 */
 } analysis;
-
-static bool is_of_link(gp_limit limit)
-{
-    return limit == GP_LIMIT_WIRE || limit == GP_LIMIT_CREDITS;
-}
 
 /* The share of the time, perhaps above 1, for which a port could send if the buffer beyond it let
  * every packet go at once. A pause never comes unless that buffer fills. */
@@ -117,7 +111,8 @@ static gp_flow_cause find_cause(const analysis *state, size_t flow, int source_e
 {
     const gp_port_list route = gp_network_route(state->network, flow, source_end);
     const unsigned lane = state->network->experiment.flows->items[flow].lane;
-    const bool is_of_node = !is_of_link(highest.where.limit);
+    const bool is_of_node =
+        highest.where.limit != GP_LIMIT_WIRE && highest.where.limit != GP_LIMIT_CREDITS;
     if (highest.share < state->least_load)
         return (gp_flow_cause){GP_LIMIT_WINDOW, route.ids[0]};
     if (state->network->job_count == 1 || (is_of_node && highest.where.port == route.ids[0]))
@@ -206,18 +201,16 @@ static void analyse_flows(const analysis *state, const bool *gets_less)
         trace_root(state, &state->flows[i]);
 }
 
-gp_status gp_find_bottlenecks(const gp_network *network, double least_load, gp_results *results,
+gp_status gp_find_bottlenecks(gp_network *network, double least_load, gp_results *results,
                               gp_error *error)
 {
-    const analysis state = {network, least_load, results->flows, results->ports,
-                            calloc(gp_network_port_count(network) + 1, sizeof(uint32_t))};
-    bool *gets_less = gp_find_lesser_shares(network);
-    const bool has_memory = state.fillers && gets_less;
-    if (has_memory) {
-        record_ports(&state);
-        analyse_flows(&state, gets_less);
-    }
-    free(state.fillers);
-    free(gets_less);
-    return has_memory ? GP_OK : GP_NO_MEMORY(error);
+    const analysis state = {
+        network, least_load, results->flows, results->ports,
+        gp_engine_allocate(&network->engine, gp_network_port_count(network) * sizeof(uint32_t))};
+    const bool *gets_less = gp_find_lesser_shares(network);
+    if (!state.fillers || !gets_less)
+        return GP_NO_MEMORY(error);
+    record_ports(&state);
+    analyse_flows(&state, gets_less);
+    return GP_OK;
 }

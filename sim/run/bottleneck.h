@@ -9,7 +9,7 @@
 
 /* Sets the flows' causes and the ports' results from the last batch. A flow whose resources all had
  * less than `least_load` was limited by its window. */
-gp_status gp_find_bottlenecks(const gp_network *network, double least_load, gp_results *results,
+gp_status gp_find_bottlenecks(gp_network *network, double least_load, gp_results *results,
                               gp_error *error);
 
 #endif

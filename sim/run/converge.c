@@ -34,9 +34,9 @@ typedef struct runner {
     gp_engine *engine;
     const gp_system *path;
     gp_bounds bounds;
-    gp_job *only_job;      /* or NULL */
-    double round_messages; /* 0 unless batches are of rounds */
-    double cycle_ps;
+    gp_job *only_job;           /* or NULL */
+    double round_messages;      /* 0 unless batches are of rounds */
+    double packet_ps, cycle_ps; /* of one flow, at its tightest bound */
     uint64_t budget_events, most_events;
     gp_batches batches;
     double *most_held_bytes; /* by port: its buffer's peak so far */
@@ -108,17 +108,16 @@ static bool is_any_flowing(const runner *run)
  * and then for one cycle. */
 static gp_status warm_up(runner *run, double filling_packets, gp_error *error)
 {
-    const double packet_ps = GP_PS_PER_S / gp_expected_packets_hz(run->path, &run->bounds);
     const double one_way_ps = run->bounds.one_way_s * GP_PS_PER_S;
     double backlog_ps = core_backlog_ps(run) + one_way_ps, before_ps;
     do {
         GP_TRY(run_for(run, backlog_ps, error));
         before_ps = backlog_ps;
         backlog_ps = core_backlog_ps(run);
-    } while (backlog_ps > 4 * packet_ps && backlog_ps < 0.8 * before_ps);
+    } while (backlog_ps > 4 * run->packet_ps && backlog_ps < 0.8 * before_ps);
     while (run->engine->pending && !is_any_flowing(run))
-        GP_TRY(run_for(run, fmax(4 * packet_ps, one_way_ps / 8), error));
-    return run_for(run, run->cycle_ps + filling_packets * packet_ps, error);
+        GP_TRY(run_for(run, fmax(4 * run->packet_ps, one_way_ps / 8), error));
+    return run_for(run, run->cycle_ps + filling_packets * run->packet_ps, error);
 }
 
 /* MPI's headers, and the messages that only answer, are not counted. */
@@ -176,7 +175,7 @@ static bool is_any_filling(runner *run, double span_ps)
         is_filling |=
             passes_peak(&run->most_held_bytes[id], bytes,
                         FILLING_PACKETS * run->path->framing.mtu_bytes +
-                            FILLING_SHARE * (double)port->far->busy_ps / port->ps_per_byte);
+                            FILLING_SHARE * (double)port->far->busy_ps / port->wire->ps_per_byte);
     }
     return is_filling;
 }
@@ -286,12 +285,11 @@ static gp_status make_up_packets(runner *run, uint64_t least_packets, gp_error *
  * trip. */
 static double cycle_ps(const runner *run, double cycle_packets)
 {
-    const double packet_ps = GP_PS_PER_S / gp_expected_packets_hz(run->path, &run->bounds);
     if (run->only_job)
-        return cycle_packets * packet_ps;
+        return cycle_packets * run->packet_ps;
     const double affordable_packets =
         (double)run->budget_events / (double)run->network->job_count / BUDGET_PER_CYCLE_PACKET;
-    return fmax(fmin(cycle_packets, affordable_packets) * packet_ps,
+    return fmax(fmin(cycle_packets, affordable_packets) * run->packet_ps,
                 2 * run->bounds.one_way_s * GP_PS_PER_S);
 }
 
@@ -340,15 +338,16 @@ gp_status gp_converge(gp_network *network, const gp_system *path, const gp_run_l
         .round_messages = length->round_messages,
         .budget_events =
             (uint64_t)fmax(LEAST_EVENT_BUDGET, EVENT_BUDGET_PER_FLOW * (double)network->job_count),
-        .batches = {gp_engine_allocate(engine, flows * sizeof(gp_flow_batches)), flows},
+        .batches = {gp_engine_allocate(engine, flows * sizeof *run.batches.rates_bps), flows},
         .most_held_bytes =
             gp_engine_allocate(engine, gp_network_port_count(network) * sizeof(double)),
         .results = results,
     };
-    if (!run.batches.flows || !run.most_held_bytes)
+    if (!run.batches.rates_bps || !run.most_held_bytes)
         return GP_NO_MEMORY(error);
     run.most_events = (run.only_job ? 2 : MOST_BUDGETS) * run.budget_events +
                       EVENTS_PER_ASKED_PACKET * length->least_packets;
+    run.packet_ps = GP_PS_PER_S / gp_expected_packets_hz(path, &run.bounds);
     run.cycle_ps = cycle_ps(&run, length->cycle_packets);
     GP_TRY(measure(&run, length, batches, error));
     results->packets += gp_network_data_packets(network);

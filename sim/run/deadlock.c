@@ -1,7 +1,5 @@
 #include "sim/run/deadlock.h"
 
-#include <stdlib.h>
-
 #include "model/cluster/names.h"
 
 #define ALWAYS 0.99
@@ -33,10 +31,10 @@ static bool strip_ends(const gp_network *network, uint8_t *marks, size_t count)
     return has_stripped;
 }
 
-gp_status gp_check_deadlock(const gp_network *network, gp_error *error)
+gp_status gp_check_deadlock(gp_network *network, gp_error *error)
 {
     const size_t count = gp_network_port_count(network);
-    uint8_t *marks = calloc(count, sizeof *marks);
+    uint8_t *marks = gp_engine_allocate(&network->engine, count);
     if (!marks)
         return GP_NO_MEMORY(error);
     for (size_t port = 0; port < count; port++)
@@ -44,13 +42,11 @@ gp_status gp_check_deadlock(const gp_network *network, gp_error *error)
             network->ports[port] && gp_port_stall(network->ports[port]) > ALWAYS ? IS_STUCK : 0;
     while (strip_ends(network, marks, count))
         continue;
-    gp_port_id first = 0;
-    while (first < count && !marks[first])
-        first++;
-    free(marks);
-    return first == count ? GP_OK
-                          : GP_FAIL(error,
-                                    "credit deadlock: %s is in a ring of links that each wait for "
-                                    "the next one's buffer",
-                                    gp_link_name(network->experiment.cluster, first).text);
+    for (gp_port_id port = 0; port < count; port++)
+        if (marks[port])
+            return GP_FAIL(error,
+                           "credit deadlock: %s is in a ring of links that each wait for the next "
+                           "one's buffer",
+                           gp_link_name(network->experiment.cluster, port).text);
+    return GP_OK;
 }

@@ -5,6 +5,6 @@
 #include "sim/run/network.h"
 
 /* Fails if a ring of links waited on one another all through the last batch. */
-gp_status gp_check_deadlock(const gp_network *network, gp_error *error);
+gp_status gp_check_deadlock(gp_network *network, gp_error *error);
 
 #endif

@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "model/bounds/posting.h"
+#include "sim/node/node.h"
 
 enum {
     LEAST_CYCLE_PACKETS = 24,
     MOST_WEAK_CYCLE_PACKETS = 40000, /* for bursts that load a part, but leave little gap */
-    TURN_PACKETS = 16,               /* a sender's turn; shorter messages take one each */
     LEAST_ROUND_PACKETS = 256,
     STEPS_TO_LINEAR = 256, /* credits make time a staircase in size; this many steps are a line */
 };
@@ -117,8 +117,9 @@ static double cycle_packets(const gp_system *path, const gp_bounds *bounds)
         gp_opcode_is_received(work->verb) && may_limit(bounds, GP_LIMIT_CORE);
     const double cycles[] = {
         fmin(packets, GP_LONG_MESSAGE_PACKETS),
-        packets <= TURN_PACKETS ? fmin(posted_packets, MOST_WEAK_CYCLE_PACKETS) : 0,
-        receives_may_run_out && packets <= TURN_PACKETS ? GP_RECEIVE_QUEUE_DEPTH * packets / 4 : 0,
+        packets <= GP_TURN_PACKETS ? fmin(posted_packets, MOST_WEAK_CYCLE_PACKETS) : 0,
+        receives_may_run_out && packets <= GP_TURN_PACKETS ? GP_RECEIVE_QUEUE_DEPTH * packets / 4
+                                                           : 0,
         credit_cycle_packets(bounds),
         pause_cycle_packets(path, bounds),
         gp_window_may_limit(path, bounds) ? window_packets(path, bounds) : 0,
@@ -154,7 +155,7 @@ static uint32_t short_bytes(const gp_system *path, const gp_bounds *bounds)
     if (overlaps) /* a read window, for one, stops limiting once each message fills the round trip
                    */
         packets = fmax(packets, round_trip_packets(path, bounds));
-    const double step_packets = stair_packets >= 1 ? stair_packets : TURN_PACKETS;
+    const double step_packets = stair_packets >= 1 ? stair_packets : GP_TURN_PACKETS;
     packets = step_packets * ceil(packets / step_packets);
     while (3 * packets < bounds->message.packets && !meets_same_limit(path, bounds, packets * mtu))
         packets *= 2;

@@ -68,15 +68,13 @@ static size_t list_passages(const gp_network *network, passage *passages)
     return count;
 }
 
-bool *gp_find_lesser_shares(const gp_network *network)
+const bool *gp_find_lesser_shares(gp_network *network)
 {
-    bool *gets_less = calloc(network->experiment.routes->port_count + 1, sizeof *gets_less);
-    passage *passages = calloc(network->experiment.routes->port_count + 1, sizeof *passages);
-    if (!gets_less || !passages) {
-        free(gets_less);
-        free(passages);
+    const size_t steps = network->experiment.routes->port_count;
+    bool *gets_less = gp_engine_allocate(&network->engine, steps * sizeof *gets_less);
+    passage *passages = gp_engine_allocate(&network->engine, steps * sizeof *passages);
+    if (!gets_less || !passages)
         return NULL;
-    }
     const size_t count = list_passages(network, passages);
     qsort(passages, count, sizeof *passages, compare_passages);
     for (grouping by = BY_OUTPUT; by < BY_INPUT; by++) {
@@ -85,6 +83,5 @@ bool *gp_find_lesser_shares(const gp_network *network)
             mark_lesser_groups(first, next, by + 1, gets_less);
         }
     }
-    free(passages);
     return gets_less;
 }

@@ -6,7 +6,7 @@
 #include "sim/run/network.h"
 
 /* For each of the routes' ports, whether that flow's input got less of it than another did in the
- * last batch. The caller frees the array, which is NULL when memory has run out. */
-bool *gp_find_lesser_shares(const gp_network *network);
+ * last batch. The array is the engine's, and is NULL when memory has run out. */
+const bool *gp_find_lesser_shares(gp_network *network);
 
 #endif
