@@ -98,6 +98,9 @@ test_a_fast_long_cable_raises_the_credit_limit() {
     # 200 Gb/s for 20.4 us is 7970 blocks, in each of eight lanes: the buffer must rise too.
     fits_cables NDR "--vls 8" 3m:391 500m:388 2km:200
     holds '.parameters | (.["credit-limit"].value | near(7970; 0.06)) and .buffer.value > 3.9e6'
+    # The flight alone decides here, so no delay can make up for a coarse value.
+    fits_cables HDR "--vls 1" 3m:196 10km:29
+    holds '.parameters["credit-limit"].value | near(29e9 * 100.4e-6 / 512; 0.04)'
     fits_cables HDR "" 3m:196 100m:196 500m:195 2km:194
 }
 

@@ -229,6 +229,10 @@ static gp_fit_parameter candidate_parameter(const gp_site *site, const survey *s
     /* No figure for these is public at all. */
     if (setting == GP_SET_CREDIT_DELAY || setting == GP_SET_CREDIT_LIMIT)
         parameter.spread = 2 * gp_fit_parameter_of(setting, prior, GP_GUESSED).spread;
+    /* A guessed buffer stands for the lanes too, which are as doubtful. */
+    if (setting == GP_SET_BUFFER && seen->meets[A_LONG_CREDIT_LOOP] &&
+        !is_settled(site, seen, GP_SET_VLS) && !is_buffer_known(site, seen))
+        parameter.spread *= M_SQRT2;
     parameter.is_power_of_two |= setting == GP_SET_VLS;
     return parameter;
 }

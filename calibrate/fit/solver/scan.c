@@ -42,6 +42,7 @@ static size_t list_z_scores(const gp_fit_parameter *parameter, double reach, dou
 typedef struct scanner {
     gp_fit_state *state;
     double reach;
+    int refinements;
     bool has_slopes;
 } scanner;
 
@@ -67,7 +68,7 @@ static void try_z_scores(const scanner *scan, const double *z_scores, size_t cou
     }
 }
 
-/* A coarse pass, then a fine one about the best. The move's cost is relative to staying. */
+/* A coarse pass, then ever finer ones about the best. The move's cost is relative to staying. */
 static move best_move(const scanner *scan, size_t index)
 {
     gp_fit_state *state = scan->state;
@@ -77,12 +78,15 @@ static move best_move(const scanner *scan, size_t index)
     double z_scores[GP_FIT_MOST_SCANNED];
     try_z_scores(scan, z_scores, list_z_scores(parameter, scan->reach, z_scores), &best);
 
-    size_t count = 0;
-    for (int i = 1 - FINE_STEPS; i < FINE_STEPS; i++)
-        if (i != 0 && !parameter->is_power_of_two)
-            z_scores[count++] =
-                gp_fit_clamp(parameter, best.z_score + i * scan_step(parameter) / FINE_STEPS);
-    try_z_scores(scan, z_scores, count, &best);
+    double step = scan_step(parameter);
+    for (int pass = 0; pass < scan->refinements && !parameter->is_power_of_two; pass++) {
+        size_t count = 0;
+        step /= FINE_STEPS;
+        for (int i = 1 - FINE_STEPS; i < FINE_STEPS; i++)
+            if (i != 0)
+                z_scores[count++] = gp_fit_clamp(parameter, best.z_score + i * step);
+        try_z_scores(scan, z_scores, count, &best);
+    }
     best.cost -= staying;
     return best;
 }
@@ -117,7 +121,7 @@ static bool is_unknown(const gp_fit_parameter *parameter)
 gp_status gp_fit_scan_unknowns(gp_fit_state *state, gp_error *error)
 {
     gp_fit_assume_noise(state, START_NOISE);
-    return settle(&(scanner){state, SCAN_REACH, false}, is_unknown, error);
+    return settle(&(scanner){state, SCAN_REACH, .refinements = 1}, is_unknown, error);
 }
 
 /* A lane holds the lesser of its share of the buffer and the credit limit, so raising either alone
@@ -128,7 +132,7 @@ gp_status gp_fit_scan_credits(gp_fit_state *state, gp_error *error)
         if (state->problem->parameters[i].setting == GP_SET_CREDIT_LIMIT)
             state->z_score[i] = gp_fit_clamp(&state->problem->parameters[i], INFINITY);
     gp_fit_assume_noise(state, CREDITS_NOISE);
-    return settle(&(scanner){state, INFINITY, false}, gp_fit_sets_credits, error);
+    return settle(&(scanner){state, INFINITY, .refinements = 3}, gp_fit_sets_credits, error);
 }
 
 static bool is_flat(const gp_fit_state *state, size_t parameter)
@@ -170,7 +174,8 @@ gp_status gp_fit_scan(gp_fit_state *state, gp_error *error)
     for (size_t i = 0; i < state->parameter_count; i++) {
         if (state->is_fixed[i] || !is_flat(state, i))
             continue;
-        const move best = best_move(&(scanner){state, SCAN_REACH, true}, i);
+        const move best =
+            best_move(&(scanner){state, SCAN_REACH, .refinements = 1, .has_slopes = true}, i);
         if (best.cost > -WORTHWHILE_GAIN)
             continue;
         const gp_fit_checkpoint saved = gp_fit_checkpoint_of(state);
