@@ -198,7 +198,7 @@ static gp_status meter_flows(runner *run, double cycles, gp_error *error)
 
 static gp_status time_messages(runner *run, double messages, double *rate_bps, gp_error *error)
 {
-    gp_job *job = run->only_job;
+    gp_job *job = run->network->jobs[0];
     const gp_ps start_ps = run->engine->now_ps;
     const uint64_t before = job->messages;
     job->stop_at = before + (uint64_t)messages;
@@ -248,7 +248,7 @@ static gp_status run_batches(runner *run, unsigned *count, gp_error *error)
 {
     gp_convergence *convergence = &run->results->convergence;
     const gp_engine *engine = run->engine;
-    double cycles = first_batch_cycles(run), rates_bps[MOST_BATCHES];
+    double cycles = first_batch_cycles(run), rates_bps[MOST_BATCHES] = {0};
     for (unsigned done = 1; done <= (*count ? *count : MOST_BATCHES); done++) {
         const uint64_t before = engine->events_fired;
         GP_TRY(run_batch(run, cycles, error));
