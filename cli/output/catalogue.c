@@ -70,7 +70,7 @@ void cli_print_benchmarks(void)
 void cli_print_settings(void)
 {
     cli_print_wrapped("", 0, CLI_SETTINGS_RULES);
-    cli_print_settings_help(GP_OF_RUN, GP_OF_HOST);
+    cli_print_settings_help(GP_OF_RUN, GP_OF_GPU);
 }
 
 void cli_print_part(const gp_catalogue *catalogue, const gp_part *part)

@@ -110,5 +110,5 @@ void cli_print_help(const cli_command *command)
     if (!command->takes_settings)
         return;
     cli_print_settings_help(GP_OF_RUN, GP_OF_NODE);
-    puts("\n'goodput list settings' adds the parameters of links, switches, adapters and hosts.");
+    puts("\n'goodput list settings' adds the parameters of the parts.");
 }

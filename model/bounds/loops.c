@@ -160,6 +160,7 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
         loop.round_trip_s =
             loop.one_way_s + loop.messages * message_s + (work->bidirectional ? 0 : crossing_s);
         break;
+    case GP_MPI_STREAM:
     case GP_TCP_STREAM:
         loop.messages = floor((double)work->tcp_window_bytes / demand->wire_message.counted_bytes);
         loop.round_trip_s = delivery_s + crossing_s;

@@ -6,7 +6,8 @@
 
 const char *gp_part_kind_name(gp_part_kind kind)
 {
-    static const char *const NAMES[GP_PART_KINDS] = {"hca", "host", "switch", "link", "cable"};
+    static const char *const NAMES[GP_PART_KINDS] = {"hca",   "host",   "switch", "link",
+                                                     "cable", "server", "gpu"};
     return NAMES[kind];
 }
 

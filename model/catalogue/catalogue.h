@@ -14,6 +14,8 @@ typedef enum gp_part_kind {
     GP_PART_SWITCH,
     GP_PART_LINK,
     GP_PART_CABLE, /* holds its reach as `cable` */
+    GP_PART_SERVER,
+    GP_PART_GPU,
     GP_PART_KINDS,
 } gp_part_kind;
 
@@ -44,7 +46,7 @@ gp_status gp_catalogue_load_prior(gp_catalogue *catalogue, gp_error *error);
 gp_status gp_catalogue_extend(gp_catalogue *catalogue, const char *path, gp_error *error);
 void gp_catalogue_free(gp_catalogue *catalogue);
 
-/* "hca", "host", "switch", "link" or "cable". */
+/* "hca", "host", "switch", "link", "cable", "server" or "gpu". */
 const char *gp_part_kind_name(gp_part_kind kind);
 
 /* A refusal suggests the nearest name. */

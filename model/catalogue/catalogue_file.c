@@ -89,6 +89,12 @@ static bool belongs_to(gp_part_kind kind, gp_setting setting)
                setting == GP_SET_PFC_HEADROOM;
     case GP_PART_CABLE:
         return setting == GP_SET_CABLE || setting == GP_SET_MEDIUM || setting == GP_SET_SWITCHES;
+    case GP_PART_SERVER:
+        return group == GP_OF_SERVER || setting == GP_SET_HCA || setting == GP_SET_HOST ||
+               setting == GP_SET_GPU || setting == GP_SET_LINK || setting == GP_SET_PCIE ||
+               setting == GP_SET_PCIE_LINKS || setting == GP_SET_SOCKETS || setting == GP_SET_ACS;
+    case GP_PART_GPU:
+        return group == GP_OF_GPU || setting == GP_SET_SERVER;
     default:
         return group == GP_OF_LINK || setting == GP_SET_FEC;
     }

@@ -6,7 +6,7 @@
 
 #include "model/base/units.h"
 
-enum { GP_NEWEST_PCIE = 6 };
+enum { GP_NEWEST_PCIE = 6, GP_MOST_LANES = 16 };
 
 /* Either part is 0 when it was not given, as in "gen3" and "x8". */
 typedef struct gp_slot {

@@ -42,12 +42,44 @@ typedef struct gp_host_spec {
     double post_cost_s, poll_cost_s, mmio_cost_s, wakeup_latency_s;
     double mpi_cost_s, copy_rate_bps;
     double ip_packet_cost_s, ip_copy_rate_bps, ip_write_cost_s;
+    double socket_rate_bps, socket_latency_s;
+    double p2p_read_bps, p2p_write_bps, p2p_far_read_bps, p2p_far_write_bps;
+    double ordered_write_bps; /* 0 for no limit, as with relaxed ordering */
 } gp_host_spec;
+
+enum { GP_MAX_NODE_ADAPTERS = 32, GP_MAX_ADAPTER_PORTS = 8, GP_MAX_ADAPTER_LINKS = 4 };
+
+/* nvidia-smi's distances, nearest first: under one PCIe switch, under several, through one host
+ * bridge, through two in a socket, and across sockets. */
+typedef enum gp_placement { GP_PIX, GP_PXB, GP_PHB, GP_NODE, GP_SYS } gp_placement;
+
+/* A server's PCIe tree, as far as it is in use. Adapters fill switches and sockets in order. */
+typedef struct gp_server_spec {
+    uint32_t sockets, adapters;
+    uint32_t ports, pcie_links;   /* of each adapter */
+    uint32_t adapters_per_switch; /* 0 if each is on a root port */
+    uint32_t adapters_per_socket;
+    gp_slot uplink;
+    double switch_latency_s;
+    bool has_acs;
+} gp_server_spec;
+
+/* Where the benchmark's data is. */
+typedef struct gp_buffer_spec {
+    gp_placement placement;
+    uint32_t gpus;  /* 0 for host memory */
+    bool is_staged; /* it is copied between the GPU and host memory, for want of GPUDirect */
+    gp_slot gpu_slot;
+    double gpu_latency_s;
+    double copy_cost_s; /* for each message; 0 unless it is staged */
+} gp_buffer_spec;
 
 typedef struct gp_node_spec {
     gp_adapter_spec adapter;
-    gp_pcie pcie;
+    gp_pcie pcie; /* of each of an adapter's links */
     gp_host_spec host;
+    gp_server_spec server;
+    gp_buffer_spec buffer;
 } gp_node_spec;
 
 /* One end of a cable, as a receiver. */

@@ -104,7 +104,8 @@ static gp_status settle_slot(double host_slot, const gp_settings *adapter, int e
 
     gp_slot slot = complete_slot(gp_slot_decode(settings->number[pcie]), host_slot);
     const int newest = gp_slot_decode(host_slot).generation;
-    if (newest && slot.generation > newest && capable.generation > newest)
+    const bool is_on_root_port = gp_value_at(settings, GP_SET_SERVER_ADAPTERS_PER_SWITCH, end) == 0;
+    if (newest && is_on_root_port && slot.generation > newest && capable.generation > newest)
         return GP_REFUSE(error, "slot %s is faster than %s; its fastest slot is gen%d",
                          gp_settings_text(settings, pcie).text,
                          gp_settings_name(settings, gp_setting_at(GP_SET_HOST, end)), newest);
@@ -115,11 +116,26 @@ static gp_status settle_slot(double host_slot, const gp_settings *adapter, int e
     return GP_OK;
 }
 
-static void take_node_values(const gp_settings *values, int end, gp_settings *settings)
+void gp_take_node_values(const gp_settings *values, int end, gp_settings *settings)
 {
     for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++)
         if (!gp_settings_has(settings, gp_setting_at(near, end)))
             gp_settings_copy(settings, gp_setting_at(near, end), values, near);
+}
+
+static void settle_uplink(double host_slot, int end, gp_settings *settings)
+{
+    const gp_setting uplink = gp_setting_at(GP_SET_SERVER_UPLINK, end);
+    if (gp_value_at(settings, GP_SET_SERVER_ADAPTERS_PER_SWITCH, end) == 0)
+        return;
+    const gp_slot slot = gp_slot_decode(gp_value_at(settings, GP_SET_PCIE, end));
+    const gp_slot best = complete_slot(gp_slot_decode(host_slot),
+                                       gp_slot_encode((gp_slot){slot.generation, GP_MOST_LANES}));
+    gp_slot trained = complete_slot(gp_slot_decode(settings->number[uplink]), gp_slot_encode(best));
+    if (!gp_settings_given(settings, uplink))
+        trained.generation = (int)fmin(trained.generation, best.generation);
+    gp_assume(settings, uplink, 0, GP_FROM_CATALOGUE);
+    settings->number[uplink] = gp_slot_encode(trained);
 }
 
 static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *adapter, int end,
@@ -134,9 +150,9 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
     const gp_origin origin = part ? settings->origin[name] : GP_FROM_DEFAULT;
     if (!part) {
         /* A slot that is faster than the adapter changes nothing, so it brings no other host. */
-        const gp_slot slot = gp_slot_decode(settings->number[gp_setting_at(GP_SET_PCIE, end)]);
+        const gp_slot slot = gp_slot_decode(gp_value_at(settings, GP_SET_PCIE, end));
         const gp_slot best =
-            complete_slot(gp_slot_decode(settings->number[gp_setting_at(GP_SET_HCA_PCIE, end)]),
+            complete_slot(gp_slot_decode(gp_value_at(settings, GP_SET_HCA_PCIE, end)),
                           adapter->number[GP_SET_HCA_PCIE]);
         const gp_text generation =
             gp_slot_text((gp_slot){.generation = (int)fmin(slot.generation, best.generation)});
@@ -145,7 +161,8 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
     }
     gp_settings_put_name(settings, name, part->name, origin);
     const gp_settings host = gp_part_values(catalogue, part);
-    take_node_values(&host, end, settings);
+    gp_take_node_values(&host, end, settings);
+    settle_uplink(host.number[GP_SET_PCIE], end, settings);
     return GP_OK;
 }
 
@@ -164,11 +181,11 @@ static gp_status settle_node(const gp_catalogue *catalogue, const gp_part *named
 
     const gp_settings adapter = gp_part_values(catalogue, part);
     GP_TRY(settle_host(catalogue, &adapter, end, settings, error));
-    take_node_values(&adapter, end, settings);
+    gp_take_node_values(&adapter, end, settings);
     gp_assume_default(settings, gp_setting_at(GP_SET_MRRS, end));
 
     parts->usual_mtu_bytes =
-        fmin(parts->usual_mtu_bytes, settings->number[gp_setting_at(GP_SET_HCA_MTU, end)]);
+        fmin(parts->usual_mtu_bytes, gp_value_at(settings, GP_SET_HCA_MTU, end));
     if (gp_settings_has(&adapter, GP_SET_MTU))
         parts->usual_mtu_bytes = fmin(parts->usual_mtu_bytes, adapter.number[GP_SET_MTU]);
     return GP_OK;
@@ -180,11 +197,13 @@ gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_wa
     gp_settings *settings = &parts->settings;
     mirror_to_peer(settings);
     const gp_part *adapters[GP_ENDS];
-    for (int end = 0; end < GP_ENDS; end++)
+    for (int end = 0; end < GP_ENDS; end++) {
+        GP_TRY(gp_resolve_server(catalogue, end, settings, error));
         GP_TRY(find_named(catalogue, settings, GP_PART_HCA, end, &adapters[end], error));
+    }
     GP_TRY(gp_resolve_link(catalogue, settings, warnings, error));
 
     for (int end = 0; end < GP_ENDS; end++)
         GP_TRY(settle_node(catalogue, adapters[end], end, parts, warnings, error));
-    return GP_OK;
+    return gp_resolve_use(settings, warnings, error);
 }

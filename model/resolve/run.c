@@ -131,9 +131,16 @@ static gp_status settle_queue(const gp_benchmark *benchmark, gp_settings *settin
 {
     double *number = settings->number;
     const double depth = number[GP_SET_TX_DEPTH], list = number[GP_SET_POST_LIST];
-    if (number[GP_SET_QPS] * depth > MOST_POSTED_MESSAGES)
-        return GP_REFUSE(error, "qps times tx-depth is at most %d; use --tx-depth %.0f",
-                         MOST_POSTED_MESSAGES, floor(MOST_POSTED_MESSAGES / number[GP_SET_QPS]));
+    const double qps = number[GP_SET_QPS] * number[GP_SET_PROCESSES];
+    if (qps * depth > MOST_POSTED_MESSAGES)
+        return GP_REFUSE(
+            error, "%sqps times tx-depth is at most %d; use %s %.0f",
+            number[GP_SET_PROCESSES] > 1 ? "processes times " : "", MOST_POSTED_MESSAGES,
+            qps > MOST_POSTED_MESSAGES ? "--qps" : "--tx-depth",
+            floor(MOST_POSTED_MESSAGES /
+                  (qps > MOST_POSTED_MESSAGES ? depth * number[GP_SET_PROCESSES] : qps)));
+    if (benchmark->pattern == GP_MPI_STREAM)
+        number[GP_SET_CQ_MOD] = fmin(number[GP_SET_CQ_MOD], depth);
     if (benchmark->pattern != GP_STREAM)
         return GP_OK;
     if (list > depth)
@@ -188,6 +195,33 @@ static uint32_t if_used(bool used, gp_system *system, gp_setting setting, uint32
     return otherwise;
 }
 
+/* Enough queue pairs to reach every port and every PCIe link, at both ends. */
+static uint32_t count_rails(const gp_settings *settings)
+{
+    double rails = 1;
+    for (int end = 0; end < GP_ENDS; end++)
+        rails = fmax(rails, gp_value_at(settings, GP_SET_ADAPTERS, end) *
+                                fmax(gp_value_at(settings, GP_SET_PORTS, end),
+                                     gp_value_at(settings, GP_SET_PCIE_LINKS, end)));
+    return (uint32_t)rails;
+}
+
+/* A core cannot read GPU memory, so it inlines none of it. */
+static gp_status suit_gpu_memory(const gp_benchmark *benchmark, gp_settings *settings,
+                                 gp_error *error)
+{
+    for (int end = 0; end < GP_ENDS; end++) {
+        if (gp_value_at(settings, GP_SET_MEMORY, end) != GP_GPU_MEMORY)
+            continue;
+        if (benchmark->pattern == GP_TCP_STREAM)
+            return GP_REFUSE(error, "%s cannot use GPU memory; use --memory host, or ib_write_bw",
+                             benchmark->name);
+        if (!gp_pattern_is_mpi(benchmark->pattern))
+            gp_assume(settings, GP_SET_INLINE, 0, GP_FROM_DEFAULT);
+    }
+    return GP_OK;
+}
+
 static void describe_work(gp_system *system, gp_warnings *warnings)
 {
     gp_workload *work = &system->work;
@@ -196,6 +230,7 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
     const bool stream = benchmark->pattern == GP_STREAM, tcp = benchmark->pattern == GP_TCP_STREAM;
     const bool mpi = gp_pattern_is_mpi(benchmark->pattern),
                windowed = benchmark->pattern == GP_MPI_WINDOW;
+    const bool slides = stream || benchmark->pattern == GP_MPI_STREAM;
     const bool fetches = gp_opcode_fetches(benchmark->verb);
     const bool many_qps = stream || benchmark->reports_round_trip;
 
@@ -206,8 +241,10 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
     work->rate_limit_bps = number[GP_SET_RATE_LIMIT];
     work->uses_events = number[GP_SET_EVENTS] != 0;
     work->qps = if_used(many_qps, system, GP_SET_QPS, 1, warnings);
-    work->tx_depth = if_used(stream || windowed, system, GP_SET_TX_DEPTH, 1, NULL);
-    work->cq_mod = if_used(stream, system, GP_SET_CQ_MOD, 1, NULL);
+    work->processes = if_used(slides || windowed || tcp, system, GP_SET_PROCESSES, 1, warnings);
+    work->rails = mpi ? count_rails(&system->settings) : 1;
+    work->tx_depth = if_used(slides || windowed, system, GP_SET_TX_DEPTH, 1, NULL);
+    work->cq_mod = if_used(slides, system, GP_SET_CQ_MOD, 1, NULL);
     work->post_list = if_used(stream, system, GP_SET_POST_LIST, 1, warnings);
     work->outstanding_reads = if_used(fetches || mpi, system, GP_SET_OUTSTANDING_READS, 1, NULL);
     work->inline_bytes = if_used(!fetches && !tcp, system, GP_SET_INLINE, 0, warnings);
@@ -237,8 +274,9 @@ static gp_framing framing_of(const gp_system *system)
 gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *warnings,
                          gp_error *error)
 {
-    static const gp_setting PLAIN_DEFAULTS[] = {GP_SET_QPS, GP_SET_POST_LIST, GP_SET_BIDIRECTIONAL,
-                                                GP_SET_EVENTS, GP_SET_EAGER_LIMIT};
+    static const gp_setting PLAIN_DEFAULTS[] = {GP_SET_QPS,       GP_SET_PROCESSES,
+                                                GP_SET_POST_LIST, GP_SET_BIDIRECTIONAL,
+                                                GP_SET_EVENTS,    GP_SET_EAGER_LIMIT};
     *system = (gp_system){.settings = parts->settings,
                           .link = gp_link_decode(parts->settings.number[GP_SET_LINK]),
                           .data_rate_bps = gp_data_rate_bps(&parts->settings)};
@@ -251,6 +289,7 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
     const gp_benchmark *benchmark = system->work.benchmark;
     if (benchmark->pattern == GP_TCP_STREAM)
         GP_TRY(settle_ipoib(settings, is_roce, error));
+    GP_TRY(suit_gpu_memory(benchmark, settings, error));
     if (is_roce)
         gp_assume(settings, GP_SET_MTU, ROCE_USUAL_MTU, GP_FROM_DEFAULT);
     if (benchmark->inlines_unasked && !gp_opcode_fetches(benchmark->verb))

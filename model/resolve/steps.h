@@ -14,9 +14,19 @@ typedef struct gp_parts {
 gp_status gp_resolve_parts(const gp_parameter_sources *sources, const gp_settings *given,
                            gp_parts *parts, gp_warnings *warnings, gp_error *error);
 
-/* Its first step: the link, and each end's adapter, slot and host. */
+/* Its first step: the link, and each end's server, adapter, slot and host. */
 gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_warnings *warnings,
                            gp_error *error);
+
+/* Before the link is known: an end's server and GPU, and the parts that usually come with them. */
+gp_status gp_resolve_server(const gp_catalogue *catalogue, int end, gp_settings *settings,
+                            gp_error *error);
+
+/* Once both nodes are known: the adapters, ports and GPUs in use, and where each buffer is. */
+gp_status gp_resolve_use(gp_settings *settings, gp_warnings *warnings, gp_error *error);
+
+/* Gives one end each of a part's near-end `values` that it lacks. */
+void gp_take_node_values(const gp_settings *values, int end, gp_settings *settings);
 
 /* After coding and FEC, or `link-rate`; before link overhead. */
 double gp_data_rate_bps(const gp_settings *parts);

@@ -14,6 +14,7 @@
     {                                                                                              \
         __VA_ARGS__, NULL                                                                          \
     }
+#define PLACEMENTS CHOICE("PIX", "PXB", "PHB", "NODE", "SYS")
 #define SMOOTH .fitting = GP_FIT_SMOOTH
 #define STAIRCASE .fitting = GP_FIT_STAIRCASE
 
@@ -28,7 +29,9 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
     [GP_SET_MTU] = {"mtu", GP_OF_RUN, POWER_OF_TWO(256, 4096), .short_flag = 'm',
         .example = "2048", .help = "payload per packet; absent: the benchmark's, else the adapter's, and 1024 on RoCE"},
     [GP_SET_QPS] = {"qps", GP_OF_RUN, RANGE(GP_WHOLE, 1, 16384), .short_flag = 'q', .fallback = "1",
-        .example = "4", .help = "queue pairs, all driven by one core"},
+        .example = "4", .help = "queue pairs of each process"},
+    [GP_SET_PROCESSES] = {"processes", GP_OF_RUN, RANGE(GP_WHOLE, 1, 1024), .fallback = "1",
+        .example = "8", .help = "processes on each node, each posting from its own core; the result is their sum"},
     [GP_SET_TX_DEPTH] = {"tx-depth", GP_OF_RUN, RANGE(GP_WHOLE, 1, 65536), .short_flag = 't',
         .example = "128", .help = "messages posted and not yet completed, per queue pair"},
     [GP_SET_OUTSTANDING_READS] = {"outstanding-reads", GP_OF_RUN, RANGE(GP_WHOLE, 1, 255), .short_flag = 'o',
@@ -111,7 +114,29 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
     [GP_SET_MRRS] = {"mrrs", GP_OF_NODE, POWER_OF_TWO(128, 4096), STAIRCASE, .fallback = "512",
         .example = "4096", .help = "PCIe maximum read request size"},
     [GP_SET_NUMA_NODE] = {"numa-node", GP_OF_NODE, RANGE(GP_WHOLE, 0, 1023),
-        .example = "0", .help = "the adapter's NUMA node; recorded, and not modelled"},
+        .example = "0", .help = "the adapter's NUMA node, for the record; placement says where the buffer is"},
+    [GP_SET_SERVER] = {"server", GP_OF_NODE, GP_KIND_NAME,
+        .example = "hgx-h100", .help = "a layout of the catalogue; absent: the GPU's usual server, or each adapter on a root port"},
+    [GP_SET_ADAPTERS] = {"adapters", GP_OF_NODE, RANGE(GP_WHOLE, 1, GP_MAX_NODE_ADAPTERS), .fallback = "1",
+        .example = "8", .help = "adapters in use, from the server's first on"},
+    [GP_SET_PORTS] = {"ports", GP_OF_NODE, RANGE(GP_WHOLE, 1, GP_MAX_ADAPTER_PORTS), .fallback = "1",
+        .example = "2", .help = "ports in use on each adapter; queue pairs are dealt to them in turn, as on a bond"},
+    [GP_SET_PCIE_LINKS] = {"pcie-links", GP_OF_NODE, RANGE(GP_WHOLE, 1, GP_MAX_ADAPTER_LINKS), .fallback = "1",
+        .example = "2", .help = "PCIe links of each adapter, as with Socket Direct; pcie describes one"},
+    [GP_SET_GPU] = {"gpu", GP_OF_NODE, GP_KIND_NAME,
+        .example = "h100", .help = "a GPU of the catalogue"},
+    [GP_SET_GPUS] = {"gpus", GP_OF_NODE, RANGE(GP_WHOLE, 1, 72),
+        .example = "8", .help = "GPUs in use; absent: one for each adapter"},
+    [GP_SET_MEMORY] = {"memory", GP_OF_NODE, CHOICE("host", "gpu"), .fallback = "host",
+        .example = "gpu", .help = "where the buffer is"},
+    [GP_SET_PLACEMENT] = {"placement", GP_OF_NODE, PLACEMENTS,
+        .example = "SYS", .help = "the buffer's distance from the adapter, as nvidia-smi topo names it; for host memory, SYS is the other socket; absent: the server's best"},
+    [GP_SET_GPUDIRECT] = {"gpudirect", GP_OF_NODE, GP_KIND_YES_NO, .fallback = "yes",
+        .example = "no", .help = "the adapter reaches GPU memory itself; if not, data is copied through host memory"},
+    [GP_SET_ACS] = {"acs", GP_OF_NODE, GP_KIND_YES_NO, .fallback = "no",
+        .example = "yes", .help = "PCIe switches send traffic between a GPU and an adapter up through the root complex"},
+    [GP_SET_RELAXED_ORDERING] = {"relaxed-ordering", GP_OF_NODE, GP_KIND_YES_NO, .fallback = "yes",
+        .example = "no", .help = "the adapter's writes to memory may pass one another"},
 
     [GP_SET_HCA_LINK] = {"hca-link", GP_OF_ADAPTER, GP_KIND_LINK,
         .example = "HDR", .help = "the adapter's fastest InfiniBand link"},
@@ -119,6 +144,12 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
         .example = "200GbE", .help = "the adapter's fastest RoCE link"},
     [GP_SET_HCA_PCIE] = {"hca-pcie", GP_OF_ADAPTER, GP_KIND_SLOT,
         .example = "gen4x16", .help = "the best slot that the adapter can use"},
+    [GP_SET_HCA_PCIE_LINKS] = {"hca-pcie-links", GP_OF_ADAPTER, RANGE(GP_WHOLE, 1, GP_MAX_ADAPTER_LINKS),
+        .example = "2", .help = "the most PCIe links that a model of the adapter has"},
+    [GP_SET_HCA_PORTS] = {"hca-ports", GP_OF_ADAPTER, RANGE(GP_WHOLE, 1, GP_MAX_ADAPTER_PORTS),
+        .example = "2", .help = "the most ports that a model of the adapter has"},
+    [GP_SET_HCA_TOTAL_RATE] = {"hca-total-rate", GP_OF_ADAPTER, RANGE(GP_BIT_RATE, 1e6, 1e14),
+        .example = "400Gb/s", .help = "the most that the adapter's ports are sold as, together"},
     [GP_SET_HCA_MTU] = {"hca-mtu", GP_OF_ADAPTER, POWER_OF_TWO(256, 4096),
         .example = "4096", .help = "the adapter's largest MTU"},
     [GP_SET_HCA_VLS] = {"hca-vls", GP_OF_ADAPTER, RANGE(GP_WHOLE, 1, 15),
@@ -176,6 +207,44 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
         .example = "3GB/s", .help = "one core checksumming and copying TCP data"},
     [GP_SET_IP_WRITE_COST] = {"ip-write-cost", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
         .example = "500ns", .help = "core time for one write to a TCP socket, besides its bytes"},
+    [GP_SET_SOCKETS] = {"sockets", GP_OF_HOST, RANGE(GP_WHOLE, 1, 8),
+        .example = "2", .help = "processor sockets, among which the server's adapters are shared out"},
+    [GP_SET_SOCKET_RATE] = {"socket-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "96GB/s", .help = "data that the links between two sockets carry each way"},
+    [GP_SET_SOCKET_LATENCY] = {"socket-latency", GP_OF_HOST, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "200ns", .help = "what the other socket adds to a read's round trip"},
+    [GP_SET_P2P_READ_RATE] = {"p2p-read-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "150Gb/s", .help = "what one root port can read from a GPU on another, in the same socket"},
+    [GP_SET_P2P_WRITE_RATE] = {"p2p-write-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "290Gb/s", .help = "what it can write to that GPU; reads and writes share the time"},
+    [GP_SET_P2P_FAR_READ_RATE] = {"p2p-far-read-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "110Gb/s", .help = "what one root port can read from a GPU in the other socket"},
+    [GP_SET_P2P_FAR_WRITE_RATE] = {"p2p-far-write-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "85Gb/s", .help = "what it can write to that GPU"},
+    [GP_SET_ORDERED_WRITE_RATE] = {"ordered-write-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
+        .example = "350Gb/s", .help = "what one root port can write to memory without relaxed ordering; absent: no such limit"},
+
+    [GP_SET_SERVER_ADAPTERS] = {"server-adapters", GP_OF_SERVER, RANGE(GP_WHOLE, 1, GP_MAX_NODE_ADAPTERS),
+        .example = "8", .help = "adapters that the server has; absent: as many as are in use"},
+    [GP_SET_SERVER_GPUS] = {"server-gpus", GP_OF_SERVER, RANGE(GP_WHOLE, 0, 72),
+        .example = "8", .help = "GPUs that the server has; absent: as many as are in use"},
+    [GP_SET_SERVER_ADAPTERS_PER_SWITCH] = {"server-adapters-per-switch", GP_OF_SERVER, RANGE(GP_WHOLE, 0, GP_MAX_NODE_ADAPTERS),
+        .example = "2", .help = "adapters that share a PCIe switch's uplink; 0 if each has a root port"},
+    [GP_SET_SERVER_UPLINK] = {"server-uplink", GP_OF_SERVER, GP_KIND_SLOT,
+        .example = "gen4x16", .help = "the link from a PCIe switch to its root port; absent: the host's fastest"},
+    [GP_SET_SERVER_SWITCH_LATENCY] = {"server-switch-latency", GP_OF_SERVER, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "250ns", .help = "what a PCIe switch adds to a read's round trip"},
+    [GP_SET_SERVER_PLACEMENT] = {"server-placement", GP_OF_SERVER, PLACEMENTS,
+        .example = "PXB", .help = "the distance from an adapter to its nearest GPU"},
+
+    [GP_SET_GPU_PCIE] = {"gpu-pcie", GP_OF_GPU, GP_KIND_SLOT,
+        .example = "gen5x16", .help = "the GPU's PCIe link; absent: x16, of the slot's generation"},
+    [GP_SET_GPU_MEMORY_LATENCY] = {"gpu-memory-latency", GP_OF_GPU, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "1us", .help = "round trip of the adapter's read from GPU memory, without switches"},
+    [GP_SET_GPU_COPY_COST] = {"gpu-copy-cost", GP_OF_GPU, RANGE(GP_SECONDS, 0, 1e-2), SMOOTH,
+        .example = "7us", .help = "core time to copy one message between GPU and host memory, besides its bytes"},
+    [GP_SET_GPU_SHARES_MEMORY] = {"gpu-shares-memory", GP_OF_GPU, GP_KIND_YES_NO,
+        .example = "yes", .help = "the GPU's memory is the host's, as on GB10"},
 };
 /* clang-format on */
 
@@ -236,8 +305,9 @@ bool gp_setting_is_misspelt(const char *name, gp_setting *meant)
 const char *gp_setting_group_title(gp_setting_group group)
 {
     static const char *const TITLES[GP_SETTING_GROUPS] = {
-        "The run",           "The path",           "Each node",       "Link parameters",
-        "Switch parameters", "Adapter parameters", "Host parameters",
+        "The run",         "The path",          "Each node",
+        "Link parameters", "Switch parameters", "Adapter parameters",
+        "Host parameters", "Server parameters", "GPU parameters",
     };
     return TITLES[group];
 }

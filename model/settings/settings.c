@@ -32,8 +32,12 @@ static size_t name_index(gp_setting setting)
         return 1;
     case GP_SET_HCA:
         return 2 + peer;
-    default:
+    case GP_SET_HOST:
         return 4 + peer;
+    case GP_SET_SERVER:
+        return 6 + peer;
+    default:
+        return 8 + peer;
     }
 }
 
@@ -116,6 +120,8 @@ static const char *usual_spelling(const char *text)
     static const char *const SPELLINGS[][2] = {
         {"fiber", "fibre"}, {"optical", "fibre"}, {"cm", "connected"}, {"1", "v1"},
         {"2", "v2"},        {"off", "none"},      {"rs", "rs528"},     {"baser", "firecode"},
+        {"cuda", "gpu"},    {"rocm", "gpu"},      {"device", "gpu"},   {"cpu", "host"},
+        {"SOC", "SYS"},
     };
     for (size_t i = 0; i < GP_COUNT(SPELLINGS); i++)
         if (gp_same_name(text, SPELLINGS[i][0]))

@@ -6,7 +6,7 @@
 
 #include "model/settings/setting_table.h"
 
-enum { GP_MAX_HOPS = 16, GP_NAME_BYTES = 48, GP_NAMED_SETTINGS = 6 };
+enum { GP_MAX_HOPS = 16, GP_NAME_BYTES = 48, GP_NAMED_SETTINGS = 10 };
 
 /* In rising precedence. */
 typedef enum gp_origin {
@@ -39,6 +39,12 @@ static inline bool gp_settings_has(const gp_settings *settings, gp_setting setti
     return settings->origin[setting] != GP_UNSET;
 }
 
+/* The number of a setting's twin at one end. */
+static inline double gp_value_at(const gp_settings *settings, gp_setting setting, int end)
+{
+    return settings->number[gp_setting_at(setting, end)];
+}
+
 /* Whether the value describes the user's own system, and is not our assumption. */
 static inline bool gp_settings_given(const gp_settings *settings, gp_setting setting)
 {
@@ -66,7 +72,7 @@ void gp_assume_default(gp_settings *settings, gp_setting setting);
 void gp_set_aside(gp_settings *settings, gp_setting setting, const char *reason,
                   gp_warnings *warnings);
 
-/* The value of `benchmark`, `switch`, `hca` or `host`; empty when unset. */
+/* The value of a setting that names a benchmark or a part; empty when unset. */
 const char *gp_settings_name(const gp_settings *settings, gp_setting setting);
 
 /* A value as its flag accepts it; empty when unset. */

@@ -43,7 +43,20 @@
 #define MPI(name, pattern, metric, printed, defaults)                                              \
     {                                                                                              \
         name, pattern, GP_SEND, metric,                                                            \
-            .unit = (printed), NULL, "transport=rc inline=220 " defaults, .fixed_transport = true  \
+            .unit = (printed), NULL, "transport=rc inline=220 " defaults, .fixed_transport = true, \
+            .uses_ucx = true                                                                       \
+    }
+/* UCX's send queue is 256 deep, and asks for a completion on every 64th request. */
+#define UCX_BW(name, pattern, verb)                                                                \
+    {                                                                                              \
+        "ucx_perftest:" name, pattern, verb, GP_GOODPUT,                                           \
+            .unit = "MiB/s", "ucx_perftest's \"MB/s\"",                                            \
+            "size=8 tx-depth=256 cq-mod=64 inline=220", .fixed_transport = true, .uses_ucx = true  \
+    }
+#define UCX_LAT(name, pattern, verb)                                                               \
+    {                                                                                              \
+        "ucx_perftest:" name, pattern, verb, GP_LATENCY, .unit = "us", NULL, "size=8 inline=220",  \
+                                                         .fixed_transport = true, .uses_ucx = true \
     }
 #define TCP(name, printed, defaults)                                                               \
     {                                                                                              \
@@ -98,8 +111,25 @@ const gp_benchmark gp_benchmarks[] = {
 
     MPI("osu_bw", GP_MPI_WINDOW, GP_GOODPUT, "MB/s", "tx-depth=64 size=4MiB"),
     MPI("osu_bibw", GP_MPI_WINDOW, GP_GOODPUT, "MB/s", "tx-depth=64 size=4MiB bidirectional=yes"),
+    MPI("osu_mbw_mr", GP_MPI_WINDOW, GP_GOODPUT, "MB/s", "tx-depth=64 size=4MiB"),
     MPI("osu_latency", GP_MPI_PING_PONG, GP_LATENCY, "us", "size=1"),
     MPI("imb_pingpong", GP_MPI_PING_PONG, GP_LATENCY, "us", "size=1"),
+
+    UCX_BW("tag_bw", GP_MPI_STREAM, GP_SEND),
+    UCX_BW("stream_bw", GP_MPI_STREAM, GP_SEND),
+    UCX_BW("ucp_am_bw", GP_MPI_STREAM, GP_SEND),
+    UCX_BW("ucp_put_bw", GP_STREAM, GP_WRITE),
+    UCX_BW("ucp_get", GP_STREAM, GP_READ),
+    UCX_BW("put_bw", GP_STREAM, GP_WRITE),
+    UCX_BW("get_bw", GP_STREAM, GP_READ),
+    UCX_BW("am_bw", GP_STREAM, GP_SEND),
+    UCX_LAT("tag_lat", GP_MPI_PING_PONG, GP_SEND),
+    UCX_LAT("stream_lat", GP_MPI_PING_PONG, GP_SEND),
+    UCX_LAT("ucp_am_lat", GP_MPI_PING_PONG, GP_SEND),
+    UCX_LAT("ucp_put_lat", GP_PING_PONG, GP_WRITE),
+    UCX_LAT("put_lat", GP_PING_PONG, GP_WRITE),
+    UCX_LAT("am_lat", GP_PING_PONG, GP_SEND),
+    UCX_LAT("get", GP_ONE_AT_A_TIME, GP_READ),
 
     TCP("netperf", "Mb/s", "size=16KiB"),
     TCP("iperf", "Gb/s", "size=128KiB"),
@@ -112,9 +142,9 @@ static const char COMMON_DEFAULTS[] = "size=64KiB transport=rc tx-depth=1 cq-mod
 
 gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp_error *error)
 {
-    const gp_text as_qperf = gp_text_of("qperf:%s", name);
     for (const gp_benchmark *known = gp_benchmarks; known->name; known++) {
-        if (gp_same_name(known->name, name) || gp_same_name(known->name, as_qperf.text)) {
+        const char *test = strchr(known->name, ':'); /* its tool's name may be left out */
+        if (gp_same_name(known->name, name) || (test && gp_same_name(test + 1, name))) {
             *benchmark = known;
             return GP_OK;
         }

@@ -10,13 +10,14 @@ typedef enum gp_pattern {
     GP_ONE_AT_A_TIME, /* post, and wait for the completion */
     GP_PING_PONG,     /* each side answers the other's message, on every queue pair */
     GP_MPI_WINDOW,    /* a window of messages, then a short reply */
+    GP_MPI_STREAM,    /* a new message for each that has gone */
     GP_MPI_PING_PONG,
     GP_TCP_STREAM,
 } gp_pattern;
 
 static inline bool gp_pattern_is_mpi(gp_pattern pattern)
 {
-    return pattern == GP_MPI_WINDOW || pattern == GP_MPI_PING_PONG;
+    return pattern == GP_MPI_WINDOW || pattern == GP_MPI_STREAM || pattern == GP_MPI_PING_PONG;
 }
 
 static inline bool gp_pattern_takes_turns(gp_pattern pattern)
@@ -38,6 +39,7 @@ typedef struct gp_benchmark {
     bool reports_round_trip; /* a ping-pong whose time is not halved */
     bool adapts_to_size;     /* perftest's completion moderation and UD inlining */
     bool inlines_unasked;    /* whatever the queue pair grants */
+    bool uses_ucx;           /* or another library that writes work requests itself */
     const char *unit;        /* of `metric`, as gp_unit_scale reads it */
     const char *unit_note;   /* how the tool labels it, where that differs; else NULL */
     const char *defaults;    /* settings, as "name=value name=value" */
@@ -49,12 +51,21 @@ typedef struct gp_workload {
     gp_pattern pattern;
     gp_opcode verb;
     uint32_t size_bytes;
+    uint32_t processes; /* at each end */
+    uint32_t rails;     /* the queue pairs over which a process splits a large MPI message */
     uint32_t qps, tx_depth, outstanding_reads, inline_bytes, cq_mod, post_list;
     double iterations;     /* per queue pair; 0 for a run that is timed, and so long */
     double rate_limit_bps; /* per queue pair; 0 for none */
     bool bidirectional, uses_events;
     uint32_t eager_limit_bytes, ip_mtu_bytes, tcp_window_bytes;
 } gp_workload;
+
+/* The queue pairs that carry data, over all the processes of one end. */
+static inline uint32_t gp_data_qps(const gp_workload *work)
+{
+    const bool is_split = work->size_bytes > work->eager_limit_bytes;
+    return work->processes * work->qps * (is_split ? work->rails : 1);
+}
 
 /* Ends with a null name. */
 extern const gp_benchmark gp_benchmarks[];

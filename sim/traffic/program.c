@@ -3,7 +3,8 @@
 static const gp_program *const PROGRAMS[] = {
     [GP_STREAM] = &GP_STREAM_PROGRAM,       [GP_ONE_AT_A_TIME] = &GP_STREAM_PROGRAM,
     [GP_PING_PONG] = &GP_PING_PONG_PROGRAM, [GP_MPI_WINDOW] = &GP_MPI_PROGRAM,
-    [GP_MPI_PING_PONG] = &GP_MPI_PROGRAM,   [GP_TCP_STREAM] = &GP_TCP_PROGRAM,
+    [GP_MPI_STREAM] = &GP_MPI_PROGRAM,      [GP_MPI_PING_PONG] = &GP_MPI_PROGRAM,
+    [GP_TCP_STREAM] = &GP_TCP_PROGRAM,
 };
 
 static bool open_qps(gp_rank *rank, gp_sender *sender, const gp_rank *remote, uint32_t destination)

@@ -85,7 +85,7 @@ test_cheaper_hardware_that_is_likely_to_do_is_shown_as_such() {
     # Headers leave 4096 of 4126 bytes: 99.3 of 100 Gb/s, and 397 of 400.
     run 0 plan --target 95Gb/s --json
     holds '.is_met and .options[0].certainty == "sure"'
-    holds '[.options[] | select(.certainty == "likely").settings.link] == ["2xHDR", "100GbE"]'
+    holds '[.options[] | select(.certainty == "likely").settings.link] | sort == ["100GbE", "2xHDR"]'
     holds 'all(.options[] | select(.certainty == "likely");
         .goodput_bps >= 95e9 and .range.goodput_bps.low < 95e9 and .chance >= 0.5 and .chance < 0.95)'
     run 0 plan --target 370Gb/s

@@ -71,7 +71,7 @@ TEST(import_inventories, names_adapters)
         {"Infiniband controller [0207]: Mellanox Technologies Device [15b3:101b]", "connectx-6"},
         {"Infiniband controller: Mellanox Technologies Device 1021", "connectx-7"},
         {"0207: 15b3:1011", "connect-ib"},
-        {"Infiniband controller: Mellanox Technologies CX9 Family [ConnectX-9]", ""},
+        {"Infiniband controller: Mellanox Technologies CX10 Family [ConnectX-10]", ""},
     };
     for (size_t i = 0; i < GP_COUNT(ADAPTERS); i++)
         CHECK_SETTING(paste(gp_text_of("0000:03:00.0 %s\n", ADAPTERS[i][0]).text), GP_SET_HCA,

@@ -97,7 +97,8 @@ TEST(system, every_shipped_constant_is_marked_and_every_part_resolves)
     for (size_t i = 0; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
         for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-            CHECK_THAT(!gp_settings_has(&part->own, setting) || part->own.mark[setting],
+            CHECK_THAT(!gp_settings_has(&part->own, setting) || part->own.mark[setting] ||
+                           gp_setting_describe(setting)->kind == GP_KIND_NAME,
                        "%s of %s has no mark", gp_setting_name(setting).text, part->name);
         if (!part->is_family && part->kind != GP_PART_LINK && part->kind != GP_PART_CABLE)
             CHECK(test_gbps(gp_text_of("%s=%s", gp_part_kind_name(part->kind), part->name).text) >
