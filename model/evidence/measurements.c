@@ -181,6 +181,17 @@ gp_status gp_run_set_label(gp_run *run, const char *name, const char *text, gp_e
     return GP_OK;
 }
 
+void gp_run_drop_label(gp_run *run, const char *name)
+{
+    gp_label *label = find_label(run, name);
+    if (!label)
+        return;
+    free(label->name);
+    free(label->text);
+    run->label_count--;
+    memmove(label, label + 1, (size_t)(run->labels + run->label_count - label) * sizeof *label);
+}
+
 const char *gp_run_label(const gp_run *run, const char *name)
 {
     const gp_label *label = find_label(run, name);

@@ -76,6 +76,7 @@ gp_status gp_measurements_keep_runs(gp_measurements *table,
 void gp_measurements_free(gp_measurements *table);
 
 gp_status gp_run_set_label(gp_run *run, const char *name, const char *text, gp_error *error);
+void gp_run_drop_label(gp_run *run, const char *name);
 
 /* Empty when the run has no such label. */
 const char *gp_run_label(const gp_run *run, const char *name);

@@ -100,6 +100,21 @@ test_other_commands_ask_for_the_benchmark_and_skip_the_unmodelled() {
     has err "qperf:tcp_lat is not modelled"
 }
 
+test_labels_of_format_1_that_name_later_settings_stay_labels() {
+    run 0 import "$ROOT/tests/formats/measurements-1-labels.csv" --json
+    holds '.measurements[1] == {benchmark: "ib_write_bw", link: "4xEDR", qps: "8", size: 65536,
+        goodput_bps: 96.4e9, flags: ["gpu-memory"], labels: {gpu: "a100", ports: "2", nodes: "2",
+        server: "node18", memory: "512GB", sockets: "2", port: "18516"}}'
+}
+
+test_measurements_with_node_settings_open_whole() {
+    run 0 import "$ROOT/tests/formats/measurements-2.csv" --json
+    holds '.warnings == [] and (.measurements[0] | .ports == "2" and .processes == "2")'
+    holds '.measurements[1] == {benchmark: "ib_read_bw", link: "4xNDR", gpu: "h100", memory: "gpu",
+        placement: "PXB", "peer-memory": "host", size: 65536, goodput_bps: 390e9, flags: [],
+        labels: {"gpu-index": "3", server: "node18", ports: "1"}}'
+}
+
 test_measurements_of_format_1_open_whole() {
     run 0 import "$ROOT/tests/formats/measurements-1.csv" --json
     holds '.measurements[0] == {benchmark: "ib_write_bw", transport: "rc", mtu: "4096", qps: "2",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/table/later_columns.h"
 #include "model/base/names.h"
 #include "model/workload/benchmark.h"
 
@@ -35,9 +36,10 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
 {
     const char *cell = gp_table_cell(state->table, column);
     const gp_column_role role = state->columns.roles[column];
+    if (role >= GP_LATER_COLUMN && *cell)
+        GP_TRY(gp_run_set_label(run, state->table->columns[column].heading, cell, error));
     if (role == GP_LABEL_COLUMN)
-        return *cell ? gp_run_set_label(run, state->table->columns[column].heading, cell, error)
-                     : GP_OK;
+        return GP_OK;
     gp_text text;
     GP_TRY(gp_table_value(state->table, column, &text, error));
     if (!*text.text)
@@ -139,7 +141,7 @@ static bool is_summary_row(const sheet *state)
     for (size_t i = 0; i < GP_COUNT(WORDS); i++)
         if (gp_same_name(gp_table_cell(state->table, 0), WORDS[i]))
             return !*gp_table_cell(state->table, gp_table_column(state->table, "benchmark")) ||
-                   state->columns.roles[0] != GP_LABEL_COLUMN;
+                   state->columns.roles[0] < GP_LATER_COLUMN;
     return false;
 }
 
@@ -211,8 +213,13 @@ static gp_status take_rows(sheet *state, gp_error *error)
     while (result < GP_LATENCY_COLUMN && columns[result] == GP_NO_COLUMN)
         result++;
     gp_table_settle_numbers(state->table, columns[result], columns[GP_UNIT_COLUMN]);
+    gp_import *import = reading->import;
+    const size_t first_row = import->measurements.row_count;
+    gp_later_columns_check(state->table, reading->catalogue, &state->columns, &import->warnings);
     while (gp_table_next(state->table))
         GP_TRY(take_row(state, error));
+    gp_later_columns_settle(state->table, &state->columns, &import->measurements, first_row,
+                            &import->warnings);
     return GP_OK;
 }
 

@@ -3,20 +3,20 @@
 #include <math.h>
 #include <string.h>
 
-#include "calibrate/import/table/table.h"
+#include "calibrate/import/table/later_columns.h"
 #include "model/base/names.h"
 #include "model/io/csv.h"
 #include "model/io/files.h"
 #include "model/io/json.h"
 #include "model/settings/scenario.h"
 
-enum { MAX_LABELS = GP_MAX_COLUMNS - GP_SETTING_COUNT - 4 };
+enum { FIXED_COLUMNS = 5 }; /* size, measured, also-measured, spread and flags */
 
 /* The columns that any row needs. */
 typedef struct layout {
     bool settings[GP_SETTING_COUNT];
-    bool also, spread, flags;
-    const char *labels[MAX_LABELS];
+    bool also, spread, flags, has_later_settings;
+    const char *labels[GP_MAX_COLUMNS];
     size_t label_count;
 } layout;
 
@@ -25,8 +25,8 @@ static gp_status add_label(layout *columns, const char *name, gp_error *error)
     for (size_t i = 0; i < columns->label_count; i++)
         if (gp_same_name(columns->labels[i], name))
             return GP_OK;
-    if (columns->label_count == MAX_LABELS)
-        return GP_REFUSE(error, "a table has at most %d columns of labels", MAX_LABELS);
+    if (columns->label_count == GP_MAX_COLUMNS)
+        return GP_REFUSE(error, "a table has at most %d columns", GP_MAX_COLUMNS);
     columns->labels[columns->label_count++] = name;
     return GP_OK;
 }
@@ -46,10 +46,18 @@ static gp_status plan_layout(const gp_measurements *table, layout *columns, gp_e
             columns->also |= table->rows[i].also[metric] > 0;
     }
     columns->settings[GP_SET_SIZE] = false;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        columns->has_later_settings |= columns->settings[setting] && gp_setting_is_later(setting);
+    columns->settings[GP_SET_MEMORY] = columns->has_later_settings;
+    size_t width = FIXED_COLUMNS + columns->label_count;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        width += columns->settings[setting];
+    if (width > GP_MAX_COLUMNS)
+        return GP_REFUSE(error, "a table has at most %d columns", GP_MAX_COLUMNS);
     return GP_OK;
 }
 
-static void write_header(gp_csv *csv, const layout *columns)
+static void write_header(gp_csv *csv, const layout *columns, const gp_measurements *table)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (columns->settings[setting])
@@ -62,8 +70,11 @@ static void write_header(gp_csv *csv, const layout *columns)
         gp_csv_text(csv, "spread");
     if (columns->flags)
         gp_csv_text(csv, "flags");
-    for (size_t i = 0; i < columns->label_count; i++)
-        gp_csv_text(csv, columns->labels[i]);
+    for (size_t i = 0; i < columns->label_count; i++) {
+        const char *name = columns->labels[i];
+        const bool is_marked = gp_label_needs_mark(table, name, columns->has_later_settings);
+        gp_csv_text(csv, is_marked ? gp_text_of("%s" GP_LABEL_MARK, name).text : name);
+    }
     gp_csv_end_row(csv);
 }
 
@@ -125,7 +136,7 @@ gp_status gp_measurements_write_csv(FILE *stream, const gp_measurements *table, 
     if (table->run_count)
         GP_TRY(plan_layout(table, &columns, error));
     gp_csv csv = {.stream = stream};
-    write_header(&csv, &columns);
+    write_header(&csv, &columns, table);
     for (size_t i = 0; i < table->row_count; i++)
         write_row(&csv, &columns, &table->runs[table->rows[i].run], &table->rows[i]);
     return GP_OK;

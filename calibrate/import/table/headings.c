@@ -6,6 +6,7 @@
 #include "calibrate/import/text/scan.h"
 #include "model/base/names.h"
 #include "model/evidence/measurements.h"
+#include "model/settings/later_settings.h"
 #include "model/workload/benchmark.h"
 
 /* In each list an earlier name outranks a later one. */
@@ -59,7 +60,9 @@ static gp_column_role role_of(const char *name, gp_setting *setting)
     for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
         if (ROLE_NAMES[role] && gp_same_name(name, ROLE_NAMES[role]))
             return role;
-    return gp_setting_find(name, setting, NULL) == GP_OK ? GP_SETTING_COLUMN : GP_LABEL_COLUMN;
+    if (gp_setting_find(name, setting, NULL) != GP_OK)
+        return GP_LABEL_COLUMN;
+    return gp_setting_is_later(*setting) ? GP_LATER_COLUMN : GP_SETTING_COLUMN;
 }
 
 /* Counts the columns that describe a run, and those among them that no benchmark prints. */
@@ -204,6 +207,7 @@ static void settle_length(gp_table *table, gp_columns *columns, gp_warnings *war
 
 static gp_figure_kind figures_of(gp_column_role role, gp_setting setting)
 {
+    /* What may be a label has no say in how the table's numbers are written. */
     if (role != GP_SETTING_COLUMN)
         return role == GP_SIZE_COLUMN ? GP_WHOLE_FIGURES
                : role == GP_UNNAMED_COLUMN || role == GP_UNIT_COLUMN || role > GP_SIZE_COLUMN
@@ -222,26 +226,48 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
                                 gp_error *error)
 {
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
-    static const char OWN[] =
-        "case|health|group|inferred|source|node|stream|device|link-layer|rdma|tool|unmodelled";
+    static const char OWN[] = "case|health|group|inferred|source|node|stream|device|link-layer|"
+                              "rdma|tool|unmodelled|gpu-index|gpu-bus|peer-gpu-index|peer-gpu-bus";
     for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
         table->columns[column].is_used =
             role != GP_UNNAMED_COLUMN &&
-            (role != GP_LABEL_COLUMN || gp_table_is_called(table, column, OWN));
+            (role != GP_LABEL_COLUMN || table->columns[column].is_used ||
+             gp_table_is_called(table, column, OWN));
     }
     GP_TRY(gp_table_warn_unused(table, warnings, error));
+    bool has_later = false;
+    for (int column = 0; column < table->width; column++)
+        has_later |= columns->roles[column] == GP_LATER_COLUMN;
     for (int column = 0; column < table->width; column++) {
         const char *name = table->columns[column].name;
         const bool may_be_size =
             strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
         gp_setting meant = GP_SET_SIZE;
         if (!table->columns[column].is_used && *name &&
-            (may_be_size || gp_setting_is_misspelt(name, &meant)))
+            (may_be_size || gp_setting_is_misspelt(name, &meant)) &&
+            (has_later || !gp_setting_is_later(meant)))
             gp_warn(warnings, "%s:%zu: the column '%s' is only a label; did you mean '%s'?",
                     table->file, table->line, name, gp_setting_name(meant).text);
     }
     return GP_OK;
+}
+
+/* "(label)" after its name makes a column a label, and leaves no doubt about another of its name.
+ */
+static void take_label_marks(gp_table *table, gp_columns *columns)
+{
+    for (int column = 0; column < table->width; column++) {
+        gp_column *marked = &table->columns[column];
+        gp_setting setting;
+        if (!gp_same_name(marked->unit, "label") ||
+            role_of(marked->name, &setting) != GP_LATER_COLUMN)
+            continue;
+        columns->roles[gp_table_column(table, marked->name)] = GP_SETTING_COLUMN;
+        columns->roles[column] = GP_LABEL_COLUMN;
+        marked->heading = marked->name;
+        marked->is_used = true;
+    }
 }
 
 gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,
@@ -254,10 +280,12 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
         if (role == GP_LABEL_COLUMN || role == GP_UNNAMED_COLUMN ||
             gp_table_column(table, name) == column)
             continue;
-        if (!*table->columns[column].unit || strpbrk(table->columns[column].heading, "(["))
+        if (role != GP_LATER_COLUMN &&
+            (!*table->columns[column].unit || strpbrk(table->columns[column].heading, "([")))
             return GP_REFUSE(error, "two columns are called '%s'; keep one", name);
         columns->roles[column] = GP_LABEL_COLUMN; /* "size_kb" beside "size" */
     }
+    take_label_marks(table, columns);
     take_other_names(table, catalogue, columns);
     settle_length(table, columns, warnings);
     for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)

@@ -18,6 +18,7 @@ typedef enum gp_column_role {
     GP_SIZE_COLUMN,
     GP_FLAGS_COLUMN,
     GP_SETTING_COLUMN,
+    GP_LATER_COLUMN, /* a setting or a label; see later_columns.h */
     GP_LABEL_COLUMN,
 } gp_column_role;
 
