@@ -2,34 +2,41 @@
 
 #include "calibrate/hardware/pci.h"
 
-static void put(gp_settings *settings, gp_setting setting, bool is_known, double number)
+void gp_put_read(gp_settings *settings, gp_setting setting, bool is_known, double number)
 {
     if (is_known)
         gp_settings_put(settings, setting, number, GP_FROM_INVENTORY);
+}
+
+void gp_put_link(gp_settings *settings, const gp_host_port *port)
+{
+    gp_put_read(settings, GP_SET_LINK, port->link.width, gp_link_encode(port->link));
 }
 
 gp_settings gp_host_settings(const gp_hosts *hosts, const gp_component *port)
 {
     gp_settings settings = {0};
     const gp_host_port *own = &port->port;
-    put(&settings, GP_SET_LINK, own->link.width, gp_link_encode(own->link));
-    put(&settings, GP_SET_FEC, own->has_fec, own->fec);
-    put(&settings, GP_SET_MTU, own->mtu_bytes, own->mtu_bytes);
-    put(&settings, GP_SET_HCA_MTU, own->most_mtu_bytes, own->most_mtu_bytes);
-    put(&settings, GP_SET_HCA_VLS, own->most_vls && own->layer != GP_LAYER_ETHERNET, own->most_vls);
+    gp_put_link(&settings, own);
+    gp_put_read(&settings, GP_SET_FEC, own->has_fec, own->fec);
+    gp_put_read(&settings, GP_SET_MTU, own->mtu_bytes, own->mtu_bytes);
+    gp_put_read(&settings, GP_SET_HCA_MTU, own->most_mtu_bytes, own->most_mtu_bytes);
+    gp_put_read(&settings, GP_SET_HCA_VLS, own->most_vls && own->layer != GP_LAYER_ETHERNET,
+                own->most_vls);
 
     const gp_component *card = &hosts->components[port->parent];
     const gp_pci_device *pci = &card->pci;
     if (*pci->hca)
         gp_settings_put_name(&settings, GP_SET_HCA, pci->hca, GP_FROM_INVENTORY);
-    put(&settings, GP_SET_HCA_READS, pci->most_reads, pci->most_reads);
-    put(&settings, GP_SET_PCIE, gp_slot_is_stated(pci->trained),
-        gp_slot_encode(gp_card_slot(hosts, card)));
-    put(&settings, GP_SET_MPS, pci->mps_bytes, pci->mps_bytes);
-    put(&settings, GP_SET_MRRS, pci->mrrs_bytes, pci->mrrs_bytes);
+    gp_put_read(&settings, GP_SET_HCA_READS, pci->most_reads, pci->most_reads);
+    gp_put_read(&settings, GP_SET_PCIE, gp_slot_is_stated(pci->trained),
+                gp_slot_encode(gp_card_slot(hosts, card)));
+    gp_put_read(&settings, GP_SET_PCIE_LINKS, pci->links > 1, pci->links);
+    gp_put_read(&settings, GP_SET_MPS, pci->mps_bytes, pci->mps_bytes);
+    gp_put_read(&settings, GP_SET_MRRS, pci->mrrs_bytes, pci->mrrs_bytes);
 
     const gp_component *numa = gp_hosts_above(hosts, card, GP_COMPONENT_NUMA_NODE);
-    put(&settings, GP_SET_NUMA_NODE, numa, numa ? numa->numa_node : 0);
+    gp_put_read(&settings, GP_SET_NUMA_NODE, numa, numa ? numa->numa_node : 0);
     return settings;
 }
 

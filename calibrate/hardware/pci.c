@@ -23,12 +23,11 @@ void gp_card_identify(gp_pci_device *card, const gp_catalogue *catalogue, gp_pci
 {
     const gp_part *part = catalogue ? gp_catalogue_find_pci(catalogue, id.vendor, id.device) : NULL;
     card->id = id;
-    if (part)
+    if (part && part->kind == GP_PART_HCA)
         memcpy(card->hca, part->name, sizeof card->hca);
 }
 
-/* A hypervisor's bridge reports a link that limits nothing. */
-static bool is_emulated(gp_pci_id bridge)
+bool gp_bridge_is_emulated(gp_pci_id bridge)
 {
     return bridge.vendor == RED_HAT || bridge.vendor == VMWARE ||
            (bridge.vendor == INTEL && bridge.device == IOH3420) ||
@@ -50,7 +49,7 @@ static const gp_component *narrowest(const gp_hosts *hosts, const gp_component *
     const gp_component *least = card;
     *is_hidden = false;
     for (const gp_component *at = card; (at = gp_hosts_above(hosts, at, GP_COMPONENT_BRIDGE));) {
-        if (is_emulated(at->pci.id))
+        if (gp_bridge_is_emulated(at->pci.id))
             *is_hidden = true;
         else if (at != &hosts->components[card->parent] &&
                  gp_slot_is_narrower(at->pci.trained, card->pci.trained) &&

@@ -21,6 +21,9 @@ gp_slot gp_slot_of(double gt_per_s, double lanes);
 /* Stores a card's PCI identity, and the part that the catalogue, if any, has for it. */
 void gp_card_identify(gp_pci_device *card, const gp_catalogue *catalogue, gp_pci_id id);
 
+/* A hypervisor's bridge reports a link that limits nothing. */
+bool gp_bridge_is_emulated(gp_pci_id bridge);
+
 /* The link that counts: the narrowest on the way from the card to the root. */
 gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card);
 

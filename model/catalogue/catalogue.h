@@ -61,7 +61,7 @@ const gp_part *gp_catalogue_typical(const gp_catalogue *catalogue, gp_part_kind 
 /* Whether the part says so of itself, hidden or not. */
 bool gp_part_is_typical_for(const gp_part *part, const char *generation);
 
-/* The adapter with this PCI identity, or NULL. */
+/* The adapter or GPU with this PCI identity, or NULL. */
 const gp_part *gp_catalogue_find_pci(const gp_catalogue *catalogue, unsigned vendor,
                                      unsigned device);
 

@@ -54,3 +54,33 @@ const gp_component *gp_hosts_above(const gp_hosts *hosts, const gp_component *fr
     }
     return NULL;
 }
+
+const gp_component *gp_hosts_common(const gp_hosts *hosts, const gp_component *a,
+                                    const gp_component *b)
+{
+    while (a != b) {
+        const gp_component **later = a > b ? &a : &b;
+        if ((*later)->parent == GP_NO_INDEX)
+            return NULL;
+        *later = &hosts->components[(*later)->parent];
+    }
+    return a;
+}
+
+const gp_component *gp_hosts_next(const gp_hosts *hosts, const gp_component *top,
+                                  gp_component_kind kind, const gp_component *after)
+{
+    for (const gp_component *at = (after ? after : top) + 1; at < hosts->components + hosts->count;
+         at++)
+        if (at->kind == kind && gp_hosts_common(hosts, at, top) == top)
+            return at;
+    return NULL;
+}
+
+uint32_t gp_hosts_count(const gp_hosts *hosts, const gp_component *top, gp_component_kind kind)
+{
+    uint32_t count = 0;
+    GP_EACH_COMPONENT (each, hosts, top, kind)
+        count++;
+    return count;
+}

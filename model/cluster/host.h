@@ -1,5 +1,7 @@
-/* Hosts as trees: a host holds NUMA nodes, PCIe bridges, adapter cards and their ports, in that
- * order. A level of which nothing is known is left out, and a figure that is not known is 0. */
+/* Hosts as trees: a host holds sockets, NUMA nodes, root buses, PCIe bridges, then GPUs, or adapter
+ * cards and their ports, in that order. A level of which nothing is known is left out, and a figure
+ * that is not known is 0. Bridges are PCI's own: a root port, and then an upstream and a downstream
+ * port for each switch. */
 #ifndef GP_MODEL_CLUSTER_HOST_H
 #define GP_MODEL_CLUSTER_HOST_H
 
@@ -13,15 +15,25 @@ typedef struct gp_pci_id {
     unsigned vendor, device;
 } gp_pci_id;
 
-/* A bridge or an adapter card. */
+/* Whether a bridge sends traffic between devices up to the root complex. */
+typedef enum gp_acs { GP_ACS_UNSTATED, GP_ACS_DIRECT, GP_ACS_REDIRECTS } gp_acs;
+
+/* A bridge, a GPU or an adapter card, with all its functions. */
 typedef struct gp_pci_device {
     gp_pci_id id;
     gp_slot trained, capable;
     bool is_called_downgraded; /* by a tool that need not say from what */
     uint32_t mps_bytes, mrrs_bytes;
+    gp_acs acs;
+    union { /* its part in the catalogue */
+        char hca[GP_NAME_BYTES];
+        char gpu[GP_NAME_BYTES];
+    };
 
     /* A card's alone. */
-    char hca[GP_NAME_BYTES]; /* its part in the catalogue */
+    bool may_lack_rdma;   /* a network card that counts as an adapter only if it has a port */
+    uint32_t links;       /* PCIe links, where a tool counts them */
+    uint64_t system_guid; /* cards that share it are the links of one adapter */
     uint32_t most_reads;
     const gp_node_spec *node; /* once the cluster is resolved; like cards share one */
 } gp_pci_device;
@@ -54,8 +66,11 @@ typedef struct gp_host_port {
 
 typedef enum gp_component_kind {
     GP_COMPONENT_HOST,
+    GP_COMPONENT_SOCKET, /* a host has all of its sockets, or none */
     GP_COMPONENT_NUMA_NODE,
+    GP_COMPONENT_ROOT_BUS, /* a PCIe host bridge */
     GP_COMPONENT_BRIDGE,
+    GP_COMPONENT_GPU,
     GP_COMPONENT_CARD,
     GP_COMPONENT_PORT,
 } gp_component_kind;
@@ -65,6 +80,7 @@ typedef struct gp_component {
     uint32_t parent;                 /* an earlier component; GP_NO_INDEX for a host */
     char name[GP_DESCRIPTION_BYTES]; /* "node1", "0000:3b:00.0" or "mlx5_0"; may be empty */
     union {
+        char processor[GP_NAME_BYTES]; /* a host's: its part in the catalogue, or empty */
         uint32_t numa_node;
         gp_pci_device pci;
         gp_host_port port;
@@ -92,5 +108,17 @@ void gp_hosts_free(gp_hosts *hosts);
 /* The nearest component of a kind above `from`, or NULL. */
 const gp_component *gp_hosts_above(const gp_hosts *hosts, const gp_component *from,
                                    gp_component_kind kind);
+
+/* The next component of a kind anywhere under `top`, after `after` (NULL to start); or NULL. */
+const gp_component *gp_hosts_next(const gp_hosts *hosts, const gp_component *top,
+                                  gp_component_kind kind, const gp_component *after);
+uint32_t gp_hosts_count(const gp_hosts *hosts, const gp_component *top, gp_component_kind kind);
+
+#define GP_EACH_COMPONENT(each, hosts, top, kind)                                                  \
+    for (const gp_component *(each) = NULL; ((each) = gp_hosts_next(hosts, top, kind, each));)
+
+/* The nearest component that both are, or are under; NULL if they are of two hosts. */
+const gp_component *gp_hosts_common(const gp_hosts *hosts, const gp_component *a,
+                                    const gp_component *b);
 
 #endif

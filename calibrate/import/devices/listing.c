@@ -1,10 +1,10 @@
 #include "calibrate/import/devices/listing.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "calibrate/hardware/bond.h"
+#include "calibrate/hardware/identity.h"
 #include "model/base/names.h"
 
 enum { QLOGIC = 0x1077, LARGEST_PCI_ID = 0xffff, FASTEST_GBPS = 10000 };
@@ -64,43 +64,6 @@ void gp_listing_identify(gp_listing *listing, const gp_catalogue *catalogue, dou
         gp_card_identify(&listing->pci, catalogue, (gp_pci_id){(unsigned)vendor, (unsigned)device});
 }
 
-/* A name such as "ConnectX", which later generations only add a number to, tells none of them. */
-static bool is_stem(const gp_catalogue *catalogue, const gp_part *part)
-{
-    const size_t length = strlen(part->name);
-    for (const gp_part *other = catalogue->parts; other != catalogue->parts + catalogue->count;
-         other++)
-        if (strncmp(other->name, part->name, length) == 0 && other->name[length] == '-' &&
-            isdigit((unsigned char)other->name[length + 1]))
-            return true;
-    return false;
-}
-
-/* The adapter with the longest name in the text, so that a ConnectX-4 Lx is no ConnectX-4. */
-static const gp_part *adapter_named_in(const gp_catalogue *catalogue, const char *text)
-{
-    gp_text hyphenated = gp_text_of("%s", text);
-    for (char *letter = hyphenated.text; *letter; letter++)
-        *letter = *letter == ' ' ? '-' : *letter;
-    const gp_part *best = NULL;
-    for (const gp_part *part = catalogue->parts; part != catalogue->parts + catalogue->count;
-         part++) {
-        const char *rest = part->kind == GP_PART_HCA && !part->is_family
-                               ? strcasestr(hyphenated.text, part->name)
-                               : NULL;
-        if (!rest)
-            continue;
-        rest += strlen(part->name);
-        const bool goes_on =
-            isalnum((unsigned char)*rest) ||
-            (*rest == '-' && isdigit((unsigned char)rest[1]) && !isdigit((unsigned char)rest[-1]));
-        if (!goes_on && !is_stem(catalogue, part) &&
-            (!best || strlen(part->name) > strlen(best->name)))
-            best = part;
-    }
-    return best;
-}
-
 void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, const char *text)
 {
     double vendor, number;
@@ -119,7 +82,7 @@ void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, co
                             : strstr(text, "72") ? 0x7220
                                                  : 0);
     const gp_part *part =
-        catalogue && !*listing->pci.hca ? adapter_named_in(catalogue, text) : NULL;
+        catalogue && !*listing->pci.hca ? gp_part_named_in(catalogue, GP_PART_HCA, text) : NULL;
     if (part)
         memcpy(listing->pci.hca, part->name, sizeof listing->pci.hca);
 }
