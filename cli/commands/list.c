@@ -4,11 +4,12 @@
 #include "model/base/names.h"
 #include "sim/present/json/catalogue.h"
 
-enum { ADAPTERS, HOSTS, SWITCHES, CABLES, BENCHMARKS, SETTINGS, TOPICS };
+enum { ADAPTERS, HOSTS, SERVERS, GPUS, SWITCHES, CABLES, BENCHMARKS, SETTINGS, TOPICS };
 
-static const char *const TOPIC_NAMES[TOPICS] = {"adapters", "hosts",      "switches",
-                                                "cables",   "benchmarks", "settings"};
-static const gp_part_kind KINDS[] = {GP_PART_HCA, GP_PART_HOST, GP_PART_SWITCH, GP_PART_CABLE};
+static const char *const TOPIC_NAMES[TOPICS] = {"adapters", "hosts",  "servers",    "gpus",
+                                                "switches", "cables", "benchmarks", "settings"};
+static const gp_part_kind KINDS[] = {GP_PART_HCA, GP_PART_HOST,   GP_PART_SERVER,
+                                     GP_PART_GPU, GP_PART_SWITCH, GP_PART_CABLE};
 
 static gp_status list_topics(const cli_call *call, int first, int last, gp_error *error)
 {
@@ -36,11 +37,19 @@ static gp_status list_topics(const cli_call *call, int first, int last, gp_error
     return GP_OK;
 }
 
-static gp_status show_part(const cli_call *call, const gp_part *part, gp_error *error)
+/* Parts of several kinds may share a name. In JSON the others are listed inside the first. */
+static gp_status show_parts(const cli_call *call, const gp_part *first, gp_error *error)
 {
+    const gp_catalogue *catalogue = call->sources.catalogue;
     if (call->json)
-        return cli_print_json(gp_part_json(call->sources.catalogue, part), error);
-    cli_print_part(call->sources.catalogue, part);
+        return cli_print_json(gp_named_parts_json(catalogue, first), error);
+    for (const gp_part *part = first; part != catalogue->parts + catalogue->count; part++) {
+        if (!gp_same_name(part->name, first->name))
+            continue;
+        if (part != first)
+            putchar('\n');
+        cli_print_part(catalogue, part);
+    }
     return GP_OK;
 }
 
@@ -59,7 +68,7 @@ static gp_status run(cli_call *call, gp_error *error)
     const gp_catalogue *catalogue = call->sources.catalogue;
     for (size_t i = 0; i < catalogue->count; i++) {
         if (gp_same_name(wanted, catalogue->parts[i].name))
-            return show_part(call, &catalogue->parts[i], error);
+            return show_parts(call, &catalogue->parts[i], error);
         gp_nearest_offer(&nearest, catalogue->parts[i].name);
     }
     return GP_REFUSE(error, "'%.64s' is neither a topic nor a part; the nearest is '%s'", wanted,
@@ -69,15 +78,15 @@ static gp_status run(cli_call *call, gp_error *error)
 const cli_command cli_list_command = {
     .name = "list",
     .rank = 1000,
-    .summary = "show the adapters, hosts, switches, cables, benchmarks and settings",
+    .summary = "show the parts, benchmarks and settings that goodput knows",
     .operands = "[TOPIC|PART]",
     .most_operands = 1,
     .examples = "goodput list\n"
                 "goodput list settings\n"
                 "goodput list connectx-6\n",
-    .description =
-        "Lists what goodput knows. TOPIC is adapters, hosts, switches, cables, benchmarks or "
-        "settings. A PART's name shows each of its constants, marked as specified, "
-        "fitted or guessed.",
+    .description = "Lists what goodput knows. TOPIC is adapters, hosts, servers, gpus, switches, "
+                   "cables, benchmarks or "
+                   "settings. A PART's name shows each of its constants, marked as specified, "
+                   "fitted or guessed.",
     .run = run,
 };

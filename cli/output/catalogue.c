@@ -5,17 +5,23 @@
 #include "cli/output/help.h"
 #include "cli/output/terminal.h"
 
-enum { MOST_COLUMNS = 5, CABLE_TEXT_COLUMN = 26 };
+enum { MOST_COLUMNS = 5, NAME_WIDTH = 15, HOST_NAME_WIDTH = 20, CABLE_TEXT_COLUMN = 26 };
 
 static const struct {
     const char *heading;
     gp_setting columns[MOST_COLUMNS];
     int widths[MOST_COLUMNS];
 } PART_TABLES[] = {
-    [GP_PART_HCA] = {"Adapter (--hca)   link    RoCE    slot",
-                     {GP_SET_HCA_LINK, GP_SET_HCA_ETHERNET, GP_SET_HCA_PCIE},
-                     {8, 8, 9}},
-    [GP_PART_HOST] = {"Host (--host)     slot    MPS", {GP_SET_PCIE, GP_SET_MPS}, {8, 8}},
+    [GP_PART_HCA] = {"Adapter (--hca)   link    RoCE    ports slot",
+                     {GP_SET_HCA_LINK, GP_SET_HCA_ETHERNET, GP_SET_HCA_PORTS, GP_SET_HCA_PCIE},
+                     {8, 8, 6, 9}},
+    [GP_PART_SERVER] = {"Server (--server) adapters GPUs",
+                        {GP_SET_SERVER_ADAPTERS, GP_SET_SERVER_GPUS},
+                        {9, 5}},
+    [GP_PART_GPU] = {"GPU (--gpu)       slot     usual server",
+                     {GP_SET_GPU_PCIE, GP_SET_SERVER},
+                     {9, 15}},
+    [GP_PART_HOST] = {"Host (--host)          slot    MPS", {GP_SET_PCIE, GP_SET_MPS}, {8, 8}},
     [GP_PART_SWITCH] = {"Switch (--switch) link    RoCE    latency buffer",
                         {GP_SET_SWITCH_LINK, GP_SET_SWITCH_ETHERNET, GP_SET_SWITCH_LATENCY,
                          GP_SET_SWITCH_BUFFER},
@@ -40,7 +46,7 @@ void cli_print_parts(const gp_catalogue *catalogue, gp_part_kind kind)
         if (part->kind != kind || part->is_family)
             continue;
         const gp_settings values = gp_part_values(catalogue, part);
-        printf("  %-15s ", part->name);
+        printf("  %-*s ", kind == GP_PART_HOST ? HOST_NAME_WIDTH : NAME_WIDTH, part->name);
         for (size_t column = 0; PART_TABLES[kind].widths[column]; column++)
             printf("%-*s ", PART_TABLES[kind].widths[column] - 1,
                    cell_text(&values, PART_TABLES[kind].columns[column]).text);
@@ -79,7 +85,9 @@ void cli_print_part(const gp_catalogue *catalogue, const gp_part *part)
     printf("[%s %s]  %s\n", gp_part_kind_name(part->kind), part->name, part->description);
     for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
         if (gp_settings_has(&values, setting))
-            printf("  %-18s %-14s %s\n", gp_setting_name(setting).text,
+            printf("  %-26s %-20s %s\n", gp_setting_name(setting).text,
                    gp_settings_text(&values, setting).text,
-                   values.mark[setting] ? gp_mark_name(values.mark[setting]) : "yours");
+                   values.mark[setting] ? gp_mark_name(values.mark[setting])
+                   : gp_setting_describe(setting)->kind == GP_KIND_NAME ? "usual"
+                                                                        : "yours");
 }

@@ -45,6 +45,37 @@ static gp_status add_part(reading *state, gp_part_kind kind, const char *name, g
     return GP_OK;
 }
 
+/* Whether a stored catalogue, by this name, may have meant a new part of its own. */
+static bool came_later(const gp_part *part)
+{
+    static const char FIRST_PARTS[] =
+        " generic infinihost-iii mlx4 connectx truescale truescale-ddr connectx-2 truescale-qdr "
+        "connectx-3 connect-ib connectx-4-lx connectx-4 connectx-5 connectx-6-lx connectx-6 "
+        "connectx-6-dx connectx-7 connectx-8 typical-gen1 intel-5000 typical-gen2 intel-5520 "
+        "typical-gen3 xeon-e5 typical-gen4 typical-gen5 typical-gen6 infiniscale-iii "
+        "infiniscale-iv switchx switch-ib quantum quantum-2 quantum-3 spectrum extender ";
+    return part->kind <= GP_PART_SWITCH && !part->is_users &&
+           !strstr(FIRST_PARTS, gp_text_of(" %s ", part->name).text);
+}
+
+/* The user's part takes the built-in one's name, and is like it unless it says otherwise. */
+static gp_status take_over_name(reading *state, gp_error *error)
+{
+    const int index = state->part;
+    const gp_part built_in = state->catalogue->parts[index];
+    GP_TRY(add_part(state, built_in.kind, built_in.name, error));
+    gp_part *part = &state->catalogue->parts[state->part],
+            *hidden = &state->catalogue->parts[index];
+    part->parent = index;
+    memcpy(part->description, built_in.description, sizeof part->description);
+    memcpy(part->typical_for, built_in.typical_for, sizeof part->typical_for);
+    memcpy(part->pci_ids, built_in.pci_ids, sizeof part->pci_ids);
+    snprintf(hidden->name, sizeof hidden->name, "built-in %.38s", built_in.name);
+    hidden->is_family = true;
+    *hidden->typical_for = *hidden->pci_ids = '\0';
+    return GP_OK;
+}
+
 static gp_status enter_section(reading *state, const char *section, gp_error *error)
 {
     gp_text copy = state->section = gp_text_of("%s", section);
@@ -55,10 +86,14 @@ static gp_status enter_section(reading *state, const char *section, gp_error *er
         if (!gp_same_name(gp_same_name(word, "adapter") ? "hca" : word, gp_part_kind_name(kind)))
             continue;
         state->part = index_of(state->catalogue, kind, name);
-        return state->part >= 0 ? GP_OK : add_part(state, kind, name, error);
+        if (state->part < 0)
+            return add_part(state, kind, name, error);
+        return state->is_users && came_later(&state->catalogue->parts[state->part])
+                   ? take_over_name(state, error)
+                   : GP_OK;
     }
-    return GP_REFUSE(error, "keys belong in a section such as [hca my-card], [host my-server] or "
-                            "[switch my-switch]");
+    return GP_REFUSE(error, "keys belong in a section such as [hca my-card], [host my-cpu], "
+                            "[switch my-switch], [server my-server] or [gpu my-gpu]");
 }
 
 static gp_status take_parent(gp_catalogue *catalogue, gp_part *part, const char *name,

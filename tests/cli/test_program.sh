@@ -51,6 +51,30 @@ test_stored_files_of_each_format_still_open() {
     holds '.settings | .["hca-tags"].value == "64" and .mps.value == "128" and .["switch-buffer"] == {value: "96KiB", from: "catalogue", mark: "specified"}'
 }
 
+test_a_stored_part_keeps_a_name_that_is_now_built_in() {
+    local parts=$ROOT/tests/formats/catalogue-1-own-names.ini
+    run 0 predict --catalogue "$parts" --link 100GbE --host epyc-rome --json
+    holds '[.settings[("hca", "hca-pcie", "mps", "post-cost")].value] == ["e810", "gen4x8", "128", "300ns"]'
+    holds '.trained.pcie == "gen3x8" and (.settings | has("ordered-write-rate") | not)'
+    run 0 list grace --catalogue "$parts" --json
+    holds '.settings | .mps.value == "128" and .pcie.value == "gen5"'
+}
+
+test_a_catalogue_holds_servers_and_gpus() {
+    local parts=$ROOT/tests/formats/catalogue-2.ini
+    run 0 predict --catalogue "$parts" --gpu acme-gpu --memory gpu --json
+    holds '[.settings[("server", "server-uplink", "gpu-pcie", "placement")].value] == ["acme-box", "gen4x8", "gen3x16", "PIX"]'
+    run 0 list servers --catalogue "$parts"
+    has out 'acme-box 4 4 four adapters'
+    run 0 list gpus --json
+    holds '.gpus[] | select(.name == "h100") | .settings.server.value == "hgx-h100"'
+    run 0 list gb10 --json
+    holds '[.kind, .same_name[].kind] | sort == ["gpu", "host", "server"]'
+    run 0 list gb10
+    has out '[host gb10]'
+    has out '[server gb10]'
+}
+
 test_a_newer_format_is_refused() {
     echo 'format = 2' >new.ini
     for option in --scenario --catalogue --profile; do

@@ -1,12 +1,23 @@
 #include "sim/present/json/catalogue.h"
 
-json_t *gp_part_json(const gp_catalogue *catalogue, const gp_part *part)
+#include "model/base/names.h"
+
+static json_t *part_json(const gp_catalogue *catalogue, const gp_part *part)
 {
     const gp_settings values = gp_part_values(catalogue, part);
-    return json_pack("{s:o,s:o,s:b,s:o,s:o}", "name", gp_json_text(part->name), "typical_for",
-                     gp_json_text(part->typical_for), "sold",
-                     part->is_sold || part->kind == GP_PART_CABLE, "description",
+    return json_pack("{s:o,s:s,s:o,s:b,s:o,s:o}", "name", gp_json_text(part->name), "kind",
+                     gp_part_kind_name(part->kind), "typical_for", gp_json_text(part->typical_for),
+                     "sold", part->is_sold || part->kind == GP_PART_CABLE, "description",
                      gp_json_text(part->description), "settings", gp_settings_json(&values));
+}
+
+json_t *gp_named_parts_json(const gp_catalogue *catalogue, const gp_part *first)
+{
+    json_t *others = json_array();
+    for (const gp_part *part = first + 1; part != catalogue->parts + catalogue->count; part++)
+        if (gp_same_name(part->name, first->name))
+            others = gp_json_append(others, part_json(catalogue, part));
+    return gp_json_merge(part_json(catalogue, first), json_pack("{s:o}", "same_name", others));
 }
 
 json_t *gp_parts_json(const gp_catalogue *catalogue, gp_part_kind kind)
@@ -14,7 +25,7 @@ json_t *gp_parts_json(const gp_catalogue *catalogue, gp_part_kind kind)
     json_t *list = json_array();
     for (size_t i = 0; i < catalogue->count; i++)
         if (catalogue->parts[i].kind == kind && !catalogue->parts[i].is_family)
-            list = gp_json_append(list, gp_part_json(catalogue, &catalogue->parts[i]));
+            list = gp_json_append(list, part_json(catalogue, &catalogue->parts[i]));
     return list;
 }
 
