@@ -3,19 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/benchmarks/perftest_setup.h"
+#include "calibrate/import/benchmarks/ucx.h"
 #include "calibrate/import/paste/measurement_csv.h"
 #include "calibrate/import/paste/run_builder.h"
 
 extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_reader,
-    gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_imb_reader, gp_netperf_reader,
-    gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader, gp_ibstatus_reader,
-    gp_devinfo_reader, gp_mlxlink_reader;
+    gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_ucx_reader, gp_imb_reader,
+    gp_netperf_reader, gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader,
+    gp_ibstatus_reader, gp_devinfo_reader, gp_mlxlink_reader;
 
 static const gp_reader *const READERS[] = {
-    &gp_perftest_json_reader, &gp_perftest_reader,   &gp_rdma_bw_reader, &gp_qperf_reader,
-    &gp_pingpong_reader,      &gp_osu_reader,        &gp_imb_reader,     &gp_netperf_reader,
-    &gp_iperf_reader,         &gp_iperf_json_reader, &gp_lspci_reader,   &gp_ibstat_reader,
-    &gp_ibstatus_reader,      &gp_devinfo_reader,    &gp_mlxlink_reader,
+    &gp_perftest_json_reader, &gp_perftest_reader, &gp_rdma_bw_reader,    &gp_qperf_reader,
+    &gp_pingpong_reader,      &gp_osu_reader,      &gp_ucx_reader,        &gp_imb_reader,
+    &gp_netperf_reader,       &gp_iperf_reader,    &gp_iperf_json_reader, &gp_lspci_reader,
+    &gp_ibstat_reader,        &gp_ibstatus_reader, &gp_devinfo_reader,    &gp_mlxlink_reader,
 };
 
 typedef struct dispatch {
@@ -119,10 +121,13 @@ static bool take_command(dispatch *state, const char *text)
         gp_command_add_arguments(next, text);
         return true;
     }
-    const gp_word earlier = next->tool;
-    if (!gp_command_parse(text, next))
+    gp_command command;
+    if (!gp_command_parse(text, &command))
         return false;
     close_reader(state);
+    const gp_word earlier = next->tool;
+    gp_perftest_silent_command(state->reading, next);
+    *next = command;
     state->reading->preamble = (gp_preamble){0};
     if (next->has_prompt)
         state->prompt_host = next->host;
@@ -164,7 +169,8 @@ static gp_status take_output(dispatch *state, const char *text)
 {
     gp_reading *reading = state->reading;
     gp_table table;
-    const gp_table_kind kind = gp_headings_read(&table, reading->line);
+    const gp_table_kind kind =
+        gp_is_ucx_csv_header(text) ? GP_NO_TABLE : gp_headings_read(&table, reading->line);
     if (kind == GP_RESULT_TABLE || !state->open ||
         !state->open->take(state->state, reading, text)) {
         const gp_reader *reader = kind == GP_RESULT_TABLE ? NULL : reader_opened_by(text);

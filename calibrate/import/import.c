@@ -8,6 +8,7 @@ typedef struct importer {
     size_t files;
     bool found_some;
     gp_error why_empty;
+    gp_side last_side;
 } importer;
 
 /* Takes over `lines`. A tool's output without a result only warns, as other files may have some. */
@@ -15,6 +16,7 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
 {
     gp_reading reading = {.import = state->import,
                           .catalogue = state->options->catalogue,
+                          .last_side = &state->last_side,
                           .lines = lines,
                           .file = state->files++,
                           .end = end,
@@ -27,6 +29,7 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
             error,
             "%s holds nothing that can be read. These can: the output of perftest "
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
+            "ucx_perftest, "
             "IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; and lspci -vv, "
             "ibstat, ibstatus, ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and "
             "an INI file after --scenario",
@@ -49,6 +52,7 @@ static gp_status conclude(importer *state, gp_error *error)
     if (state->files && !state->found_some)
         return GP_REFUSE(error, "%s", state->why_empty.message);
     gp_import *import = state->import;
+    gp_side_release(&state->last_side, import);
     gp_inventory *devices = &import->devices;
     if (import->failed_runs.has_failed)
         return GP_NO_MEMORY(error);

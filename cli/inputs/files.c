@@ -71,6 +71,13 @@ static bool is_modelled(gp_run *run, void *warnings)
                 name, gp_run_label(run, "unmodelled"));
         return false;
     }
+    if (benchmark->counts_pairs && !gp_settings_has(settings, GP_SET_PROCESSES)) {
+        gp_warn(warnings,
+                "%s: a run of %s does not say how many pairs it had, so its "
+                "results are skipped; give --processes",
+                run->file, name);
+        return false;
+    }
     gp_settings_put_name(settings, GP_SET_BENCHMARK, benchmark->name,
                          settings->origin[GP_SET_BENCHMARK]);
     return true;

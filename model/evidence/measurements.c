@@ -13,6 +13,14 @@ const char *gp_run_flag_name(size_t index)
     return NAMES[index];
 }
 
+unsigned gp_run_unmodelled_flags(const gp_run *run)
+{
+    for (int end = 0; end < GP_ENDS; end++)
+        if (gp_value_at(&run->settings, GP_SET_MEMORY, end) == GP_GPU_MEMORY)
+            return run->flags & ~(unsigned)GP_RUN_GPU_MEMORY;
+    return run->flags;
+}
+
 const char *gp_metric_key(gp_metric metric)
 {
     static const char *const KEYS[GP_METRICS] = {"goodput_bps", "message_rate_hz", "latency_s"};

@@ -34,6 +34,10 @@ typedef struct gp_run {
     size_t label_count;
 } gp_run;
 
+/* A run's flags, less `gpu-memory` once its settings say which end's buffer is on a GPU. Alone, as
+ * the first release stored it, that flag keeps the run from passing for one in host memory. */
+unsigned gp_run_unmodelled_flags(const gp_run *run);
+
 typedef struct gp_measurement {
     size_t run;
     size_t line;           /* in the run's file, or 0 */

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
-/* Specified: perftest's parameters, Linux's ib_addr.h and ipoib.h, and IEEE 802.3. */
+/* Specified: perftest's and UCX's parameters, Linux's ib_addr.h and ipoib.h, and IEEE 802.3. */
 enum {
     ROCE_USUAL_MTU = 1024,
     LARGEST_MODERATED_BYTES = 8192,
+    UCX_QUEUE_DEPTH = 256,
+    UCX_MODERATION = 64,
     UD_INLINE_BYTES = 188,
     IPOIB_USUAL_MTU = 2048,
     IPOIB_DATAGRAM_MOST = 4092,
@@ -245,6 +247,11 @@ static void describe_work(gp_system *system, gp_warnings *warnings)
     work->rails = mpi ? count_rails(&system->settings) : 1;
     work->tx_depth = if_used(slides || windowed, system, GP_SET_TX_DEPTH, 1, NULL);
     work->cq_mod = if_used(slides, system, GP_SET_CQ_MOD, 1, NULL);
+    /* A send that is copied is done at once, so only the queue itself holds it back. */
+    if (benchmark->waits_if_uncopied && work->size_bytes <= number[GP_SET_EAGER_LIMIT]) {
+        work->tx_depth = UCX_QUEUE_DEPTH;
+        work->cq_mod = UCX_MODERATION;
+    }
     work->post_list = if_used(stream, system, GP_SET_POST_LIST, 1, warnings);
     work->outstanding_reads = if_used(fetches || mpi, system, GP_SET_OUTSTANDING_READS, 1, NULL);
     work->inline_bytes = if_used(!fetches && !tcp, system, GP_SET_INLINE, 0, warnings);

@@ -46,12 +46,12 @@
             .unit = (printed), NULL, "transport=rc inline=220 " defaults, .fixed_transport = true, \
             .uses_ucx = true                                                                       \
     }
-/* UCX's send queue is 256 deep, and asks for a completion on every 64th request. */
-#define UCX_BW(name, pattern, verb)                                                                \
+/* The depth is ucx_perftest's window (-O), from the table of tests in its perftest.c. */
+#define UCX_BW(name, pattern, verb, window)                                                        \
     {                                                                                              \
         "ucx_perftest:" name, pattern, verb, GP_GOODPUT,                                           \
-            .unit = "MiB/s", "ucx_perftest's \"MB/s\"",                                            \
-            "size=8 tx-depth=256 cq-mod=64 inline=220", .fixed_transport = true, .uses_ucx = true  \
+            .unit = "MiB/s", "ucx_perftest's \"MB/s\"", "size=8 inline=220 tx-depth=" #window,     \
+            .fixed_transport = true, .uses_ucx = true, .waits_if_uncopied = (verb) != GP_READ      \
     }
 #define UCX_LAT(name, pattern, verb)                                                               \
     {                                                                                              \
@@ -111,18 +111,20 @@ const gp_benchmark gp_benchmarks[] = {
 
     MPI("osu_bw", GP_MPI_WINDOW, GP_GOODPUT, "MB/s", "tx-depth=64 size=4MiB"),
     MPI("osu_bibw", GP_MPI_WINDOW, GP_GOODPUT, "MB/s", "tx-depth=64 size=4MiB bidirectional=yes"),
-    MPI("osu_mbw_mr", GP_MPI_WINDOW, GP_GOODPUT, "MB/s", "tx-depth=64 size=4MiB"),
+    {"osu_mbw_mr", GP_MPI_WINDOW, GP_SEND, GP_GOODPUT, .unit = "MB/s", NULL,
+        "transport=rc inline=220 tx-depth=64 size=4MiB", .fixed_transport = true, .uses_ucx = true,
+        .counts_pairs = true},
     MPI("osu_latency", GP_MPI_PING_PONG, GP_LATENCY, "us", "size=1"),
     MPI("imb_pingpong", GP_MPI_PING_PONG, GP_LATENCY, "us", "size=1"),
 
-    UCX_BW("tag_bw", GP_MPI_STREAM, GP_SEND),
-    UCX_BW("stream_bw", GP_MPI_STREAM, GP_SEND),
-    UCX_BW("ucp_am_bw", GP_MPI_STREAM, GP_SEND),
-    UCX_BW("ucp_put_bw", GP_STREAM, GP_WRITE),
-    UCX_BW("ucp_get", GP_STREAM, GP_READ),
-    UCX_BW("put_bw", GP_STREAM, GP_WRITE),
-    UCX_BW("get_bw", GP_STREAM, GP_READ),
-    UCX_BW("am_bw", GP_STREAM, GP_SEND),
+    UCX_BW("tag_bw", GP_MPI_STREAM, GP_SEND, 32),
+    UCX_BW("stream_bw", GP_MPI_STREAM, GP_SEND, 1),
+    UCX_BW("ucp_am_bw", GP_MPI_STREAM, GP_SEND, 32),
+    UCX_BW("ucp_put_bw", GP_STREAM, GP_WRITE, 32),
+    UCX_BW("ucp_get", GP_STREAM, GP_READ, 1),
+    UCX_BW("put_bw", GP_STREAM, GP_WRITE, 32),
+    UCX_BW("get_bw", GP_STREAM, GP_READ, 32),
+    UCX_BW("am_bw", GP_STREAM, GP_SEND, 1),
     UCX_LAT("tag_lat", GP_MPI_PING_PONG, GP_SEND),
     UCX_LAT("stream_lat", GP_MPI_PING_PONG, GP_SEND),
     UCX_LAT("ucp_am_lat", GP_MPI_PING_PONG, GP_SEND),

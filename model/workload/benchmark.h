@@ -40,6 +40,8 @@ typedef struct gp_benchmark {
     bool adapts_to_size;     /* perftest's completion moderation and UD inlining */
     bool inlines_unasked;    /* whatever the queue pair grants */
     bool uses_ucx;           /* or another library that writes work requests itself */
+    bool counts_pairs;       /* a result means nothing without its number of processes */
+    bool waits_if_uncopied;  /* its tx-depth holds back only the messages that are not copied */
     const char *unit;        /* of `metric`, as gp_unit_scale reads it */
     const char *unit_note;   /* how the tool labels it, where that differs; else NULL */
     const char *defaults;    /* settings, as "name=value name=value" */

@@ -115,6 +115,14 @@ test_measurements_with_node_settings_open_whole() {
         labels: {"gpu-index": "3", server: "node18", ports: "1"}}'
 }
 
+test_a_stored_run_of_many_pairs_is_not_taken_for_one_pair() {
+    printf 'benchmark,link,size,measured\nosu_mbw_mr,EDR,1,97 MB/s\n' >stored.csv
+    run 2 validate stored.csv
+    has err 'give --processes'
+    printf 'benchmark,link,processes,size,measured\nosu_mbw_mr,EDR,,1,5 MB/s\n' >new.csv
+    run 0 validate new.csv
+}
+
 test_measurements_of_format_1_open_whole() {
     run 0 import "$ROOT/tests/formats/measurements-1.csv" --json
     holds '.measurements[0] == {benchmark: "ib_write_bw", transport: "rc", mtu: "4096", qps: "2",

@@ -40,20 +40,19 @@ gp_status gp_site_check_flags(const gp_site *site, gp_error *error)
          "Measure between two nodes"},
         {GP_RUN_SOFTWARE_ROCE, "ran on software RoCE, so it measured a CPU and not an adapter",
          "Measure on an RDMA adapter"},
-        {GP_RUN_GPU_MEMORY, "used GPU memory, whose PCIe path the model leaves out",
-         "Measure with host memory"},
+        {GP_RUN_GPU_MEMORY, "used GPU memory, but does not say at which end", "Give --memory gpu"},
     };
     unsigned reported = 0;
     for (size_t row = 0; row < site->row_count; row++) {
         const gp_run *run = &site->request->table->runs[site->rows[row].measurement->run];
         for (size_t i = 0; i < GP_COUNT(FAULTS); i++) {
-            if (!(run->flags & ~reported & FAULTS[i].flag))
+            if (!(gp_run_unmodelled_flags(run) & ~reported & FAULTS[i].flag))
                 continue;
             const char *what =
                 gp_string(site->strings, "%s %s", gp_site_place(site, row), FAULTS[i].what);
             GP_TRY(stop_or_warn(site, what, FAULTS[i].mend, error));
         }
-        reported |= run->flags;
+        reported |= gp_run_unmodelled_flags(run);
     }
     return GP_OK;
 }

@@ -15,7 +15,7 @@ const char *gp_run_exclusion(const gp_run *run)
     if (*health && !gp_same_name(health, "ok"))
         return health;
     for (size_t flag = 0; flag < GP_RUN_FLAGS; flag++)
-        if (run->flags & (1U << flag))
+        if (gp_run_unmodelled_flags(run) & (1U << flag))
             return gp_run_flag_name(flag);
     return NULL;
 }

@@ -9,6 +9,7 @@ typedef struct osu {
     gp_rows rows;
     gp_metric metric;
     bool has_message_rate;
+    gp_word buffers[GP_ENDS]; /* "D", "H" or "M", or the words for them; empty if not shown */
 } osu;
 
 /* Titles, after "OSU MPI" and any "One Sided". The rest are named from their words. */
@@ -71,7 +72,43 @@ static gp_text name_of(const char *title)
     return name;
 }
 
-static void take_options(const osu *state, gp_reading *reading)
+/* The sender's and the receiver's are the last two arguments, as in "osu_bw -d cuda D H". */
+static void take_buffers(osu *state, gp_reading *reading, const gp_command *command)
+{
+    static const char *const ON_GPU[] = {"D", "M", NULL};
+    gp_word *shown = state->buffers, near, peer;
+    for (const char *word = command->arguments; *word && !*shown->text; word++)
+        if ((word == command->arguments || word[-1] == ' ') &&
+            gp_scan(word, "%w %w", &near, &peer) && !near.text[strspn(near.text, "DHM")] &&
+            !peer.text[strspn(peer.text, "DHM")]) {
+            shown[GP_NEAR] = near;
+            shown[GP_PEER] = peer;
+        }
+    gp_buffers_describe((gp_buffer){.is_on_gpu = gp_starts_with_any(shown[GP_NEAR].text, ON_GPU)},
+                        (gp_buffer){.is_on_gpu = gp_starts_with_any(shown[GP_PEER].text, ON_GPU)},
+                        &reading->run.settings, &reading->run.flags);
+}
+
+static bool take_setup(osu *state, gp_reading *reading, const char *text)
+{
+    double number;
+    const char *rest = gp_scan(text + strspn(text, "# "), "[ pairs: %n ]", &number);
+    if (rest) {
+        gp_builder_set(reading, GP_SET_PROCESSES, number);
+        if (gp_scan(rest, " [ window size: %n", &number))
+            gp_builder_set(reading, GP_SET_TX_DEPTH, number);
+        else if (strcasestr(rest, "varied"))
+            reading->run.unmodelled = "a varied window";
+        return true;
+    }
+    if (!gp_scan_within(text, "Send Buffer on %w", &state->buffers[GP_NEAR]))
+        return false;
+    state->buffers[GP_PEER] = state->buffers[GP_NEAR];
+    gp_scan_within(text, "Receive Buffer on %w", &state->buffers[GP_PEER]);
+    return true;
+}
+
+static void take_options(osu *state, gp_reading *reading)
 {
     const char *named = gp_settings_name(&reading->run.settings, GP_SET_BENCHMARK);
     const bool could_be =
@@ -87,8 +124,10 @@ static void take_options(const osu *state, gp_reading *reading)
     if (state->metric == GP_GOODPUT)
         gp_builder_set_option(reading, GP_SET_TX_DEPTH,
                               gp_command_number(command, 'W', "window-size"));
-    if (strcmp(gp_command_operand(command).text, "D") == 0 || strstr(command->arguments, "H D"))
-        reading->run.flags |= GP_RUN_GPU_MEMORY;
+    if (strcmp(named, "osu_mbw_mr") == 0)
+        gp_builder_set_option(reading, GP_SET_PROCESSES,
+                              gp_command_number(command, 'p', "num-pairs"));
+    take_buffers(state, reading, command);
 }
 
 static void take_row(void *context, gp_reading *reading, const gp_numbers *numbers)
@@ -118,7 +157,6 @@ static void start_table(osu *state, bool is_bandwidth, bool has_message_rate)
 
 static bool take(void *context, gp_reading *reading, const char *text)
 {
-    static const char *const GPU_BUFFERS[] = {"on DEVICE", "on MANAGED", NULL};
     osu *state = context;
     const char *title = scan_title(text);
     const bool has_headings = is_headings(text);
@@ -133,9 +171,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
     } else if (gp_scan(text, "# Datatype") && state->rows.count) { /* the sweep starts again */
         gp_rows_flush(&state->rows, reading, false);
         start_table(state, state->metric == GP_GOODPUT, state->has_message_rate);
-    } else if (!reading->run.row_count && gp_holds_any(text, GPU_BUFFERS)) {
-        reading->run.flags |= GP_RUN_GPU_MEMORY;
-    } else {
+    } else if (reading->run.row_count || !take_setup(state, reading, text)) {
         reading->run.flags |= gp_is_abort(text) ? GP_RUN_ABORTED : 0;
         return state->rows.columns && gp_rows_take(&state->rows, reading, text);
     }

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "calibrate/hardware/identity.h"
 #include "model/base/names.h"
+
+enum { BOTH_PORTS = 2 };
 
 static const struct {
     const char *key;
@@ -81,23 +84,86 @@ bool gp_perftest_field(gp_reading *reading, const char *key, const char *value)
     else if (gp_same_name(key, "Link type"))
         reading->run.link_layer = gp_link_layer_name(gp_link_layer_named(value));
     else if (gp_same_name(key, "Dual-port"))
-        reading->run.unmodelled = is_on ? "two ports at once" : reading->run.unmodelled;
+        gp_builder_set_option(reading, GP_SET_PORTS, is_on ? BOTH_PORTS : 0);
+    else if (gp_same_name(key, "PCIe relax order") && gp_same_name(value, "OFF"))
+        gp_builder_set(reading, GP_SET_RELAXED_ORDERING, 0);
     else if (gp_same_name(key, "rdma_cm QPs") && (is_on || gp_same_name(value, "OFF")))
         reading->run.rdma_cm = is_on ? "yes" : "no";
     else if (gp_same_name(key, "Test with events"))
         gp_builder_set(reading, GP_SET_EVENTS, 1);
     else if (gp_same_name(key, "cuda_device") || gp_same_name(key, "musa_device"))
-        reading->run.flags |= GP_RUN_GPU_MEMORY;
+        reading->run.uses_gpu = true;
     else if (gp_scan(key, "Use") && strcasestr(key, "memory"))
-        reading->run.flags |= is_on ? GP_RUN_GPU_MEMORY : 0;
+        reading->run.uses_gpu |= is_on;
     else
         return false;
     return true;
 }
 
+/* -q counts the queue pairs of each port, and the header those of both. */
+static void take_dual_port(gp_reading *reading, const gp_command *command)
+{
+    if (gp_command_option(command, 'O', "dualport", NULL))
+        gp_builder_set_option(reading, GP_SET_PORTS, BOTH_PORTS);
+    if (gp_settings_has(&reading->run.settings, GP_SET_PORTS))
+        gp_builder_set_option(reading, GP_SET_QPS,
+                              BOTH_PORTS * fmax(1, gp_command_number(command, 'q', "qp")));
+}
+
+static gp_side side_started_by(const gp_command *command)
+{
+    return (gp_side){.benchmark = command->tool,
+                     .role = !*command->tool.text                ? GP_EITHER_SIDE
+                             : *gp_command_operand(command).text ? GP_CLIENT_SIDE
+                                                                 : GP_SERVER_SIDE,
+                     .buffer.is_on_gpu = gp_holds_any(command->arguments, ACCELERATOR_OPTIONS)};
+}
+
+void gp_perftest_silent_command(gp_reading *reading, const gp_command *command)
+{
+    const gp_side side = side_started_by(command);
+    if (side.role != GP_SERVER_SIDE || !gp_scan(command->tool.text, "ib_"))
+        return;
+    gp_side_release(reading->last_side, reading->import);
+    *reading->last_side = side;
+}
+
+static void take_gpu(gp_reading *reading, const gp_command *command, gp_buffer *buffer)
+{
+    gp_shown_gpu *gpu = &reading->run.gpu;
+    *gpu = reading->preamble.gpu;
+    gp_word value;
+    if (!*gpu->index.text &&
+        (gp_command_option(command, 0, "use_cuda", &value) ||
+         gp_command_option(command, 0, "use_rocm", &value)) &&
+        gp_scan(value.text, "%n$", NULL))
+        gpu->index = value;
+    if (!*gpu->bus.text && gp_command_option(command, 0, "use_cuda_bus_id", &value) &&
+        *value.text != '$')
+        gpu->bus = value;
+    buffer->gpu = gp_part_named_in(reading->catalogue, GP_PART_GPU, gpu->name.text);
+}
+
+static void take_buffer(gp_reading *reading, const gp_command *command)
+{
+    const gp_preamble *preamble = &reading->preamble;
+    gp_run_builder *run = &reading->run;
+    gp_side side = side_started_by(command);
+    side.role = preamble->is_server ? GP_SERVER_SIDE : side.role;
+    side.benchmark = gp_word_of(gp_settings_name(&run->settings, GP_SET_BENCHMARK), GP_NAME_BYTES);
+    memcpy(side.psn, preamble->psn, sizeof side.psn);
+    side.buffer.is_on_gpu = (side.buffer.is_on_gpu || run->uses_gpu || preamble->uses_gpu) &&
+                            !preamble->has_host_buffer;
+    if (side.buffer.is_on_gpu)
+        take_gpu(reading, command, &side.buffer);
+    run->is_last_side =
+        gp_side_meet(reading->last_side, &side, reading->import, &run->settings, &run->flags);
+}
+
 static void take_options(gp_reading *reading, const gp_command *command)
 {
     gp_builder_name(reading, command->tool.text);
+    take_dual_port(reading, command);
     for (size_t i = 0; i < GP_COUNT(FIELDS); i++)
         gp_builder_set_option(reading, FIELDS[i].setting,
                               gp_command_number(command, FIELDS[i].letter, FIELDS[i].option));
@@ -114,12 +180,10 @@ static void take_options(gp_reading *reading, const gp_command *command)
     if (!*reading->run.device.text && gp_command_option(command, 'd', "ib-dev", &value) &&
         *value.text != '$')
         reading->run.device = value;
-    if (gp_holds_any(command->arguments, ACCELERATOR_OPTIONS))
-        reading->run.flags |= GP_RUN_GPU_MEMORY;
+    if (gp_command_option(command, 0, "disable_pcie_relaxed", NULL))
+        gp_builder_set(reading, GP_SET_RELAXED_ORDERING, 0);
     if (gp_command_option(command, 0, "rate_limit", NULL))
         reading->run.unmodelled = "perftest's own rate limit";
-    if (gp_command_option(command, 'O', "dualport", NULL))
-        reading->run.unmodelled = "two ports at once";
 }
 
 void gp_perftest_complete(gp_reading *reading, bool is_latency)
@@ -133,6 +197,7 @@ void gp_perftest_complete(gp_reading *reading, bool is_latency)
                                                             : is_latency ? "_lat"
                                                                          : "_bw");
     take_options(reading, command);
+    take_buffer(reading, command);
     gp_builder_take_preamble(reading, command);
     reading->run.tool = "perftest";
 }

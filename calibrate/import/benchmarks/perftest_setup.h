@@ -13,6 +13,9 @@ bool gp_perftest_field(gp_reading *reading, const char *key, const char *value);
 /* Before the first row: fills in what only the echoed command line and the addresses say. */
 void gp_perftest_complete(gp_reading *reading, bool is_latency);
 
+/* Notes a command line that no output follows, which may be the server of the next run. */
+void gp_perftest_silent_command(gp_reading *reading, const gp_command *command);
+
 /* `printed` counts all queue pairs' messages. */
 void gp_perftest_iterations(gp_reading *reading, double printed);
 

@@ -227,6 +227,7 @@ gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table,
                                   bool (*ends)(const gp_line *line), gp_error *error)
 {
     const size_t rows = reading->import->measurements.row_count;
+    gp_side_release(reading->last_side, reading->import);
     GP_TRY(gp_table_load(table, reading->lines, ends, error));
     const gp_status status = take_rows(&(sheet){.reading = reading, .table = table}, error);
     if (reading->import->measurements.row_count > rows)

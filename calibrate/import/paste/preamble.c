@@ -21,6 +21,33 @@ static void note_gid(gp_preamble *preamble, const char *gid)
              gid);
 }
 
+static bool note_gpu(gp_preamble *preamble, const char *text)
+{
+    static const char *const HOST_TYPES[] = {"CUDA_MEM_HOST", "CUDA_MEM_MALLOC", NULL};
+    gp_shown_gpu *gpu = &preamble->gpu;
+    double index;
+    const char *rest;
+    if ((rest = gp_scan(text, "CUDA device %n: PCIe address is ", &index))) {
+        if (index < GP_MAX_LISTED_GPUS)
+            snprintf(preamble->listed_buses[(size_t)index], sizeof *preamble->listed_buses, "%s",
+                     rest);
+    } else if ((rest = gp_scan(text, "Picking device No. ")) && gp_scan(rest, "%n$", &index)) {
+        gpu->index = gp_word_of(rest, GP_NAME_BYTES);
+        if (index < GP_MAX_LISTED_GPUS)
+            gpu->bus = gp_word_of(preamble->listed_buses[(size_t)index], GP_NAME_BYTES);
+    } else if ((rest = gp_scan(text, "[pid = %n, dev = %n] device name = [", NULL, NULL))) {
+        gpu->name = gp_word_of(rest, strcspn(rest, "]"));
+    } else if ((rest = gp_scan(text, "Using ROCm Device with ID: %w, Name: ", &gpu->index))) {
+        gpu->name = gp_word_of(rest, strcspn(rest, ","));
+        gp_scan_within(rest, "Bus ID: 0x%w,", &gpu->bus);
+    } else if (gp_starts_with_any(text, GPU_PHRASES)) {
+        preamble->has_host_buffer |= gp_holds_any(text, HOST_TYPES);
+    } else {
+        return gp_scan(text, "allocated %n bytes of GPU buffer", NULL);
+    }
+    return true;
+}
+
 void gp_preamble_note(gp_preamble *preamble, const char *text)
 {
     const char *near = gp_scan(text, "local address: ");
@@ -30,12 +57,15 @@ void gp_preamble_note(gp_preamble *preamble, const char *text)
         preamble->lid[end] = 0;
         const char *rest = gp_scan(address, "LID %x", &preamble->lid[end]);
         preamble->has_address[end] = rest && (!*rest || *rest == ' ' || *rest == ',');
+        preamble->psn[end] = 0;
+        gp_scan_within(address, "PSN %x", &preamble->psn[end]);
         gid = gp_scan_within(address, "GID ");
         note_gid(preamble, gid ? gid : "");
     } else if ((gid = gp_scan(text, "GID: "))) {
         note_gid(preamble, gid);
-    } else if (gp_starts_with_any(text, GPU_PHRASES) ||
-               gp_scan(text, "allocated %n bytes of GPU buffer", NULL)) {
+    } else if (gp_scan(text, "* Waiting for client")) {
+        preamble->is_server = true;
+    } else if (note_gpu(preamble, text)) {
         preamble->uses_gpu = true;
     }
 }

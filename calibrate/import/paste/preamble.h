@@ -5,14 +5,22 @@
 
 #include "calibrate/import/text/scan.h"
 
-enum { GP_GID_BYTES = 72 };
+enum { GP_GID_BYTES = 72, GP_MAX_LISTED_GPUS = 32 };
+
+/* Each is empty where it is not shown. */
+typedef struct gp_shown_gpu {
+    gp_word name, index, bus;
+} gp_shown_gpu;
 
 typedef struct gp_preamble {
     bool has_address[GP_ENDS];
-    double lid[GP_ENDS];
+    double lid[GP_ENDS], psn[GP_ENDS];
     char gid[GP_ENDS][GP_GID_BYTES]; /* empty if absent, null or blanked out */
     int last_end;
-    bool uses_gpu;
+    bool is_server, uses_gpu;
+    bool has_host_buffer; /* although it was CUDA that allocated it */
+    gp_shown_gpu gpu;
+    char listed_buses[GP_MAX_LISTED_GPUS][sizeof "C6:00"];
 } gp_preamble;
 
 void gp_preamble_note(gp_preamble *preamble, const char *text);

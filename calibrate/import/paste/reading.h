@@ -3,7 +3,7 @@
 #define GP_CALIBRATE_IMPORT_PASTE_READING_H
 
 #include "calibrate/import/paste/preamble.h"
-#include "calibrate/import/result/result.h"
+#include "calibrate/import/paste/sides.h"
 #include "calibrate/import/text/command_line.h"
 #include "calibrate/import/text/lines.h"
 
@@ -16,6 +16,9 @@ typedef struct gp_run_builder {
     const char *rdma_cm;    /* "yes" if rdma_cm connected the queue pairs, "no", or NULL */
     const char *unmodelled; /* what about the run the model lacks, such as "multicast"; or NULL */
     const char *unit;       /* as in gp_run, or NULL */
+    gp_shown_gpu gpu;       /* at the end that printed the run */
+    bool uses_gpu;          /* as perftest's header says of that end */
+    bool is_last_side;      /* it waits for its other end */
     size_t first_line;
     size_t row_count;
 } gp_run_builder;
@@ -24,6 +27,7 @@ typedef struct gp_run_builder {
 typedef struct gp_reading {
     gp_import *import;
     const gp_catalogue *catalogue;
+    gp_side *last_side; /* of any file */
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */

@@ -32,7 +32,7 @@ static const char *const ABORT_STARTS[] = {"^C",
 static const char *const FLAG_MEANINGS[GP_RUN_FLAGS] = {
     "is a loopback: both ends are one port or host, so it says nothing about the network",
     "is over software RoCE, so it measures the processor and not an adapter",
-    "uses GPU memory, whose path over PCIe is not modelled",
+    NULL, /* GPU memory, which the settings describe */
     "was aborted or interrupted; its whole rows are kept",
 };
 
@@ -70,16 +70,17 @@ void gp_builder_take_preamble(gp_reading *reading, const gp_command *command)
     if (has_addresses ? gp_preamble_is_loopback(preamble, is_ethernet)
                       : gp_is_localhost(gp_command_operand(command).text))
         reading->run.flags |= GP_RUN_LOOPBACK;
-    if (preamble->uses_gpu)
-        reading->run.flags |= GP_RUN_GPU_MEMORY;
     reading->preamble = (gp_preamble){0};
 }
 
 static gp_status add_run(gp_reading *reading, gp_error *error)
 {
     gp_measurements *table = &reading->import->measurements;
+    if (!reading->run.is_last_side)
+        gp_side_release(reading->last_side, reading->import);
     GP_TRY(gp_measurements_add_run(table, &reading->run.settings, gp_lines_name(reading->lines),
                                    error));
+    reading->last_side->has_run = reading->run.is_last_side;
     gp_run *run = &table->runs[table->run_count - 1];
     snprintf(run->unit, sizeof run->unit, "%s", reading->run.unit ? reading->run.unit : "");
     const char *const labels[][2] = {
@@ -88,6 +89,9 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
         {"device", reading->run.device.text},
         {"link-layer", reading->run.link_layer},
         {"rdma-cm", reading->run.rdma_cm},
+        {"gpu-name", reading->run.gpu.name.text},
+        {"gpu-index", reading->run.gpu.index.text},
+        {"gpu-bus", reading->run.gpu.bus.text},
         {"unmodelled", reading->run.unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)
@@ -140,9 +144,10 @@ void gp_builder_close(gp_reading *reading)
         gp_measurements *table = &reading->import->measurements;
         table->runs[table->run_count - 1].flags = reading->run.flags;
         for (size_t i = 0; i < GP_RUN_FLAGS; i++)
-            if (reading->run.flags & 1U << i)
+            if (reading->run.flags & 1U << i && FLAG_MEANINGS[i])
                 gp_reading_warn(reading, reading->run.first_line, "the run %s", FLAG_MEANINGS[i]);
-        gp_measurements_join_last_run(table);
+        if (!reading->run.is_last_side)
+            gp_measurements_join_last_run(table);
     }
     reading->run = (gp_run_builder){0};
 }

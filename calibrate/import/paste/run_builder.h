@@ -15,7 +15,7 @@ void gp_builder_set(gp_reading *reading, gp_setting setting, double number);
 /* From an echoed option, if it was given and the output has not said. */
 void gp_builder_set_option(gp_reading *reading, gp_setting setting, double number);
 
-/* Takes a loopback and GPU memory from the preamble, or from an echoed "localhost". */
+/* Takes a loopback from the preamble, or from an echoed "localhost". */
 void gp_builder_take_preamble(gp_reading *reading, const gp_command *command);
 
 /* A row whose size is impossible, or whose value is zero, is left out with a warning. */

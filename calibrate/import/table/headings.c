@@ -226,8 +226,9 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
                                 gp_error *error)
 {
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
-    static const char OWN[] = "case|health|group|inferred|source|node|stream|device|link-layer|"
-                              "rdma|tool|unmodelled|gpu-index|gpu-bus|peer-gpu-index|peer-gpu-bus";
+    static const char OWN[] =
+        "case|health|group|inferred|source|node|stream|device|link-layer|rdma|"
+        "tool|unmodelled|gpu-name|gpu-index|gpu-bus";
     for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
         table->columns[column].is_used =

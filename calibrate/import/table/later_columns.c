@@ -7,7 +7,7 @@
 #include "model/workload/benchmark.h"
 
 /* How the names of the benchmarks that came with the later settings begin. */
-static const char *const LATER_BENCHMARKS[] = {"osu_mbw_mr", "ucx_perftest:"};
+static const char *const LATER_BENCHMARKS[] = {"ucx_perftest:"};
 
 static gp_status check_cell(const gp_table *table, int column, gp_setting setting,
                             const gp_catalogue *catalogue, gp_error *error)
@@ -96,11 +96,12 @@ static bool rows_vouch(const gp_measurements *table, size_t first_row)
     return false;
 }
 
-/* MPI's users count the processes of both nodes, so that two are one pair. */
+/* Beside a test of one MPI pair, the processes of both nodes are counted. */
 static bool is_plain(gp_setting setting, const gp_run *runs, const gp_run *end)
 {
     for (const gp_run *run = runs; setting == GP_SET_PROCESSES && run != end; run++)
-        if (count_in(run, "processes") > 1 && gp_pattern_is_mpi(benchmark_of(run)->pattern))
+        if (count_in(run, "processes") > 1 && gp_pattern_is_mpi(benchmark_of(run)->pattern) &&
+            !benchmark_of(run)->counts_pairs)
             return false;
     return gp_later_name_of(setting) != GP_AMBIGUOUS_NAME;
 }
@@ -142,6 +143,8 @@ void gp_later_columns_settle(const gp_table *table, const gp_columns *columns,
         bool has_values = false;
         for (gp_run *run = runs; run != end; run++) {
             has_values |= gp_settings_has(&run->settings, setting);
+            if (is_setting && setting == GP_SET_PROCESSES) /* here an empty cell means one */
+                gp_assume_default(&run->settings, setting);
             if (is_setting)
                 gp_run_drop_label(run, table->columns[column].heading);
             else

@@ -21,6 +21,7 @@ static const tool TOOLS[] = {
     {"ib_", "_lat", PERFTEST_VALUED},
     {"ibv_", "pingpong", "pdismqrnlg"},
     {"osu_", "", "mixMWdTtpc"},
+    {"ucx_perftest", "", "pbcPKgGtnsWOwDiHMrETdxAmaRLFY"},
     {"IMB-", "", NULL},
     {"qperf", "", NULL},
     {"netperf", "", "HltfpLTiIPvmMsS"},
@@ -175,6 +176,7 @@ bool gp_command_parse(const char *text, gp_command *command)
                        .host = host,
                        .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS),
                        .is_on_one_host = launched && launches_on_one_host(words)};
+    gp_scan_within(words, "UCX_NET_DEVICES=%w", &read.ucx_devices);
     find_tool(words, launched || gp_scan(words, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
         return false;

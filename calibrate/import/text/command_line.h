@@ -15,6 +15,7 @@ typedef struct gp_command {
     bool is_on_one_host; /* its MPI launcher names only one */
     bool runs_elsewhere; /* its launcher may start it on other hosts than the prompt's */
     gp_word host;        /* as the prompt names it, or empty */
+    gp_word ucx_devices; /* as UCX_NET_DEVICES lists them, or empty */
 } gp_command;
 
 /* Whether the line is a prompt or a tool's command line. `command` is written only if so. */

@@ -240,7 +240,8 @@ static void note_run_flags(gp_strings *notes, unsigned run_flags)
         gp_string(notes,
                   "This run used software RoCE, which a CPU bounds. The model is of hardware.");
     if (run_flags & GP_RUN_GPU_MEMORY)
-        gp_string(notes, "This run used GPU memory, whose path to the adapter is not modelled.");
+        gp_string(notes,
+                  "This run used GPU memory, but is held against host memory; give --memory gpu.");
 }
 
 static void note_unknown_link(gp_strings *notes, const gp_run_verdict *run)
@@ -306,7 +307,7 @@ gp_strings gp_verdict_notes(gp_strings *pool, const gp_diagnosis *diagnosis,
     note_ruled_out(&notes, pool, run);
     if (run->faster)
         note_faster_run(&notes, pool, run);
-    note_run_flags(&notes, run->source->flags);
+    note_run_flags(&notes, gp_run_unmodelled_flags(run->source));
     if (!gp_link_is_known(&run->prediction.system))
         note_unknown_link(&notes, run);
     if (run->verdict == GP_EXPLAINED || run->verdict == GP_UNEXPLAINED)

@@ -74,7 +74,7 @@ TEST(import_later_columns, a_table_that_needs_the_settings_has_them)
 {
     static const char *const TABLES[][3] = {{"ports", "2", "190 Gb/s"},
                                             {"ports,memory", "2,host", "96 Gb/s"},
-                                            {"ports,benchmark", "2,osu_mbw_mr", "96 Gb/s"}};
+                                            {"ports,benchmark", "2,tag_bw", "96 Gb/s"}};
     for (size_t i = 0; i < GP_COUNT(TABLES); i++) {
         const gp_import *read = with_columns(TABLES[i][0], TABLES[i][1], TABLES[i][2]);
         CHECK_TEXT(row_setting(read, 0, GP_SET_PORTS).text, "2");
