@@ -1,5 +1,6 @@
 #include "calibrate/import/dispatch.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,7 @@ typedef struct dispatch {
     void *state;
     gp_command next_command; /* no output has followed it yet */
     gp_word prompt_host;
-    size_t stream, last_line;
+    size_t stream, last_line, command_line;
     gp_command
         shared_command;   /* the command line above tagged lines, which started all their writers */
     gp_word shared_host;  /* and its prompt's host */
@@ -114,6 +115,18 @@ static void open_reader(dispatch *state, const gp_reader *reader, const char *te
     reading->is_start = false;
 }
 
+/* What a mailer leaves of a long command on the next line: options, perhaps after one's value. */
+static bool is_rest_of_command(const dispatch *state, const char *text)
+{
+    const char *option = *text == '-' ? text : text + strcspn(text, " ");
+    option += *option == ' ';
+    gp_command another;
+    return *state->next_command.tool.text &&
+           state->reading->line->number == state->command_line + 1 && *option == '-' &&
+           isalpha((unsigned char)option[1 + (option[1] == '-')]) &&
+           !gp_command_parse(text, &another);
+}
+
 static bool take_command(dispatch *state, const char *text)
 {
     gp_command *next = &state->next_command;
@@ -121,9 +134,15 @@ static bool take_command(dispatch *state, const char *text)
         gp_command_add_arguments(next, text);
         return true;
     }
+    if (is_rest_of_command(state, text)) {
+        gp_command_add_arguments(next, gp_text_of(" %s", text).text);
+        state->command_line++;
+        return true;
+    }
     gp_command command;
     if (!gp_command_parse(text, &command))
         return false;
+    state->command_line = state->reading->line->number;
     close_reader(state);
     const gp_word earlier = next->tool;
     gp_perftest_silent_command(state->reading, next);

@@ -84,9 +84,10 @@ static void take_buffers(osu *state, gp_reading *reading, const gp_command *comm
             shown[GP_NEAR] = near;
             shown[GP_PEER] = peer;
         }
-    gp_buffers_describe((gp_buffer){.is_on_gpu = gp_starts_with_any(shown[GP_NEAR].text, ON_GPU)},
-                        (gp_buffer){.is_on_gpu = gp_starts_with_any(shown[GP_PEER].text, ON_GPU)},
-                        &reading->run.settings, &reading->run.flags);
+    gp_buffers_describe(
+        (gp_shown_buffer){.is_on_gpu = gp_starts_with_any(shown[GP_NEAR].text, ON_GPU)},
+        (gp_shown_buffer){.is_on_gpu = gp_starts_with_any(shown[GP_PEER].text, ON_GPU)},
+        &reading->run.settings, &reading->run.flags);
 }
 
 static bool take_setup(osu *state, gp_reading *reading, const char *text)

@@ -128,7 +128,7 @@ void gp_perftest_silent_command(gp_reading *reading, const gp_command *command)
     *reading->last_side = side;
 }
 
-static void take_gpu(gp_reading *reading, const gp_command *command, gp_buffer *buffer)
+static void take_gpu(gp_reading *reading, const gp_command *command, gp_shown_buffer *buffer)
 {
     gp_shown_gpu *gpu = &reading->run.gpu;
     *gpu = reading->preamble.gpu;

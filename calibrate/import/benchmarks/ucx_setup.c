@@ -61,8 +61,8 @@ static void take_memory(gp_ucx_setup *setup, gp_reading *reading, const gp_comma
         setup->memory[GP_PEER] = gp_word_of(comma ? comma + 1 : types.text, GP_NAME_BYTES);
     }
     gp_buffers_describe(
-        (gp_buffer){.is_on_gpu = gp_starts_with_any(setup->memory[GP_NEAR].text, ON_GPU)},
-        (gp_buffer){.is_on_gpu = gp_starts_with_any(setup->memory[GP_PEER].text, ON_GPU)},
+        (gp_shown_buffer){.is_on_gpu = gp_starts_with_any(setup->memory[GP_NEAR].text, ON_GPU)},
+        (gp_shown_buffer){.is_on_gpu = gp_starts_with_any(setup->memory[GP_PEER].text, ON_GPU)},
         &reading->run.settings, &reading->run.flags);
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void describe_end(gp_buffer buffer, int end, gp_settings *settings)
+static void describe_end(gp_shown_buffer buffer, int end, gp_settings *settings)
 {
     gp_settings_put(settings, gp_setting_at(GP_SET_MEMORY, end),
                     buffer.is_on_gpu ? GP_GPU_MEMORY : GP_HOST_MEMORY, GP_FROM_FILE);
@@ -11,7 +11,8 @@ static void describe_end(gp_buffer buffer, int end, gp_settings *settings)
                              GP_FROM_FILE);
 }
 
-void gp_buffers_describe(gp_buffer near, gp_buffer peer, gp_settings *settings, unsigned *flags)
+void gp_buffers_describe(gp_shown_buffer near, gp_shown_buffer peer, gp_settings *settings,
+                         unsigned *flags)
 {
     if (!near.is_on_gpu && !peer.is_on_gpu)
         return;
@@ -45,8 +46,8 @@ bool gp_side_meet(gp_side *last, const gp_side *next, gp_import *import, gp_sett
     }
     /* Where nothing tells, the server is first, as it is started first. */
     const bool is_client_first = last->role == GP_CLIENT_SIDE || next->role == GP_SERVER_SIDE;
-    const gp_buffer client = (is_client_first ? last : next)->buffer,
-                    server = (is_client_first ? next : last)->buffer;
+    const gp_shown_buffer client = (is_client_first ? last : next)->buffer,
+                          server = (is_client_first ? next : last)->buffer;
     gp_buffers_describe(client, server, settings, flags);
     gp_measurements *table = &import->measurements;
     if (last->has_run) {

@@ -6,23 +6,24 @@
 #include "calibrate/import/result/result.h"
 #include "calibrate/import/text/scan.h"
 
-typedef struct gp_buffer {
+typedef struct gp_shown_buffer {
     bool is_on_gpu;
     const gp_part *gpu; /* or NULL */
-} gp_buffer;
+} gp_shown_buffer;
 
 typedef enum gp_side_role { GP_EITHER_SIDE, GP_SERVER_SIDE, GP_CLIENT_SIDE } gp_side_role;
 
 typedef struct gp_side {
     gp_word benchmark;
     gp_side_role role;
-    gp_buffer buffer;
+    gp_shown_buffer buffer;
     double psn[GP_ENDS]; /* its own first sequence number and its peer's; 0 if not shown */
     bool has_run;        /* the table's last, which is not yet joined to the one before */
 } gp_side;
 
 /* Gives a run its memory settings and its flag. The near end is the client, or the sender. */
-void gp_buffers_describe(gp_buffer near, gp_buffer peer, gp_settings *settings, unsigned *flags);
+void gp_buffers_describe(gp_shown_buffer near, gp_shown_buffer peer, gp_settings *settings,
+                         unsigned *flags);
 
 /* If `next` is the other end of `last`, describes both runs by both buffers. Otherwise it describes
  * the next run by its own, and returns true: that side is now the one that waits. */

@@ -254,19 +254,20 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     return GP_OK;
 }
 
-/* "(label)" after its name makes a column a label, and leaves no doubt about another of its name.
- */
+/* GP_LABEL_MARK makes a column a label, and leaves no doubt about another of its name. */
 static void take_label_marks(gp_table *table, gp_columns *columns)
 {
     for (int column = 0; column < table->width; column++) {
         gp_column *marked = &table->columns[column];
+        char *mark = strcasestr(table->header.cells[column], GP_LABEL_MARK);
         gp_setting setting;
-        if (!gp_same_name(marked->unit, "label") ||
-            role_of(marked->name, &setting) != GP_LATER_COLUMN)
+        if (!mark || role_of(marked->name, &setting) != GP_LATER_COLUMN)
             continue;
-        columns->roles[gp_table_column(table, marked->name)] = GP_SETTING_COLUMN;
+        const int twin = gp_table_column(table, marked->name);
+        if (twin != GP_NO_COLUMN && columns->roles[twin] == GP_LATER_COLUMN)
+            columns->roles[twin] = GP_SETTING_COLUMN;
         columns->roles[column] = GP_LABEL_COLUMN;
-        marked->heading = marked->name;
+        *mark = '\0'; /* from its heading, which names the label */
         marked->is_used = true;
     }
 }

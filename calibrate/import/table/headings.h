@@ -5,6 +5,9 @@
 #include "calibrate/import/table/table.h"
 #include "model/catalogue/catalogue.h"
 
+/* After a heading, this keeps the column a label. It is no part of the label's name. */
+#define GP_LABEL_MARK " (label)"
+
 /* The roles up to GP_SIZE_COLUMN belong to a row; the others to its run. */
 typedef enum gp_column_role {
     GP_UNNAMED_COLUMN,

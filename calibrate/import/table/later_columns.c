@@ -158,7 +158,9 @@ void gp_later_columns_settle(const gp_table *table, const gp_columns *columns,
 bool gp_label_needs_mark(const gp_measurements *table, const char *name, bool has_later_settings)
 {
     gp_setting setting;
-    if (gp_setting_find(name, &setting, NULL) != GP_OK || !gp_setting_is_later(setting))
+    const char *start = name + strspn(name, "#*` "); /* as in "# GPUs (per node)" */
+    const gp_text bare = gp_text_of("%.*s", (int)strcspn(start, "([*`:"), start);
+    if (gp_setting_find(bare.text, &setting, NULL) != GP_OK || !gp_setting_is_later(setting))
         return false;
     if (has_later_settings)
         return true;

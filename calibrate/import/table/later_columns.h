@@ -9,9 +9,6 @@
 #include "model/evidence/measurements.h"
 #include "model/settings/later_settings.h"
 
-/* After a heading, this keeps the column a label. It is no part of the label's name. */
-#define GP_LABEL_MARK " (label)"
-
 /* Before the rows are read: turns each GP_LATER_COLUMN with a cell that is no value into a label.
  */
 void gp_later_columns_check(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,

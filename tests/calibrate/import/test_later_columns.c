@@ -90,6 +90,7 @@ TEST(import_later_columns, what_is_written_reads_back)
 {
     static const char *const TABLES[] = {
         "benchmark,ports,memory,size,measured,ports (label)\n,2,,8,1 us,1\n",
+        "benchmark,memory,size,measured,\"#GPUs (per node) (label)\"\n,gpu,8,1 us,8\n",
         "benchmark,size,measured,gpu,ports\n,8,1 us,a100,2\n",
         "benchmark,size,measured,processes (label),memory (label)\n,8,1 us,4,host\n",
         "benchmark,link,size,measured,ports (label)\n,4xEDR,8,190 Gb/s,2\n"};

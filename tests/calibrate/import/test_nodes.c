@@ -157,6 +157,7 @@ TEST(import_nodes, ucx_is_described_by_its_server_or_its_command)
 {
     static const char *const PASTES[] = {
         UCX_SERVER UCX_HEAD("overhead") UCX_FINAL, UCX_HEAD("overhead") UCX_FINAL UCX_SERVER,
+        "$ ucx_perftest b -t ucp_put_bw -s\n65536 -O 16\n-m host,cuda\n" UCX_FINAL,
         "$ ucx_perftest b -t ucp_put_bw -s 65536 -O 16 -m host,cuda\n" UCX_HEAD("overhead")
             UCX_FINAL};
     for (size_t i = 0; i < GP_COUNT(PASTES); i++) {
