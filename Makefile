@@ -21,7 +21,7 @@ PREPROCESS = -std=c11 -D_GNU_SOURCE -DGP_VERSION='"$(VERSION)"' -DGP_VERBS=$(VER
 COMPILE = $(CC) $(PREPROCESS) $(STRICT) $(if $(WERROR),-Werror) -fPIC -fno-semantic-interposition \
           -ffp-contract=off -fopenmp $(SANITIZERS) $(CFLAGS)
 LINK = $(CC) -fopenmp $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBRARIES := -lgsl -lgslcblas -ljansson -linih -lcsv -lm
+LIBRARIES := -lgsl -lgslcblas -ljansson -linih -lcsv -lexpat -lm
 
 LIBRARY_SOURCES := $(sort $(shell find $(wildcard model sim calibrate plots) -name '*.c'))
 PROGRAM_SOURCES := $(sort $(filter-out cli/manual/%,$(shell find cli -name "*.c")))

@@ -7,12 +7,12 @@
 
 #include "cli/call/arguments.h"
 #include "cli/call/overwrite.h"
+#include "cli/inputs/scenarios.h"
 #include "cli/output/help.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/base/signals.h"
 #include "model/profile/profile.h"
-#include "model/settings/scenario.h"
 
 enum { EXIT_UNMET = 3 };
 
@@ -30,26 +30,12 @@ static gp_status find_command(const char *name, const cli_command **found, gp_er
                      name, nearest.name);
 }
 
-static gp_status read_scenarios(cli_call *call, gp_error *error)
-{
-    const size_t most = call->command->compares_scenarios ? GP_MAX_SCENARIOS : 1;
-    for (const char *path; (path = cli_nth_value(call, "scenario", call->scenario_count));) {
-        if (call->scenario_count == most)
-            return GP_REFUSE(error, "%s takes at most %zu --scenario", call->command->name, most);
-        gp_scenario *scenario = &call->scenarios[call->scenario_count++];
-        *scenario = (gp_scenario){path, call->flags};
-        GP_TRY(gp_scenario_read(path, &scenario->settings, error));
-    }
-    call->settings = call->scenario_count ? call->scenarios[0].settings : call->flags;
-    return GP_OK;
-}
-
 static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_error *error)
 {
     const char *path;
     for (size_t i = 0; (path = cli_nth_value(call, "catalogue", i)); i++)
         GP_TRY(gp_catalogue_extend(catalogue, path, error));
-    GP_TRY(read_scenarios(call, error));
+    GP_TRY(cli_read_scenarios(call, catalogue, error));
     call->json = cli_value(call, "json") != NULL;
 
     gp_profile profile;
@@ -69,10 +55,11 @@ static gp_status run_command(cli_call *call, gp_error *error)
         cli_print_help(call->command);
         return GP_OK;
     }
-    GP_TRY(cli_check_overwriting(call, error));
+    GP_TRY(cli_check_overwriting(call, NULL, error));
     gp_catalogue catalogue;
     GP_TRY(gp_catalogue_load(&catalogue, error));
     const gp_status status = run_with_files(call, &catalogue, error);
+    gp_servers_free(&call->servers);
     gp_catalogue_free(&catalogue);
     return status;
 }

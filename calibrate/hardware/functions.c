@@ -90,18 +90,14 @@ void gp_set_link_speed(gp_pci_device *device, const gp_catalogue *catalogue, dou
 {
     const double tolerance = 0.07; /* hwloc's releases count gen6's coding in different ways */
     const gp_part *part;
-    int lanes = GP_MOST_LANES;
+    gp_slot best = {GP_NEWEST_PCIE, GP_MOST_LANES};
     if (catalogue && *device->hca &&
         gp_catalogue_find(catalogue, GP_PART_HCA, device->hca, &part, NULL) == GP_OK)
-        lanes = gp_slot_decode(gp_part_number(catalogue, part, GP_SET_HCA_PCIE)).lanes;
-    double least_gap = tolerance;
-    for (; lanes > 0; lanes /= 2) {
-        for (gp_slot slot = {1, lanes}; slot.generation <= GP_NEWEST_PCIE; slot.generation++) {
-            const double gap = fabs(gb_per_s * 8e9 / gp_slot_data_bps(slot) - 1);
-            if (gap < least_gap - 1e-3) {
-                least_gap = gap;
+        best = gp_slot_decode(gp_part_number(catalogue, part, GP_SET_HCA_PCIE));
+    for (int lanes = best.lanes; lanes > 0; lanes /= 2)
+        for (gp_slot slot = {1, lanes}; slot.generation <= best.generation; slot.generation++)
+            if (fabs(gb_per_s * 8e9 / gp_slot_data_bps(slot) - 1) < tolerance) {
                 device->trained = slot;
+                return;
             }
-        }
-    }
 }

@@ -26,7 +26,7 @@ gp_status gp_hosts_enter_function(gp_hosts *hosts, const gp_catalogue *catalogue
 bool gp_is_same_device(const char *a, const char *b);
 
 /* Gives a card or a bridge the link that carries hwloc's figure, in GB/s: the widest that does,
- * within the lanes that the catalogue gives its part. */
+ * of those that the catalogue allows its part. */
 void gp_set_link_speed(gp_pci_device *device, const gp_catalogue *catalogue, double gb_per_s);
 
 #endif

@@ -223,6 +223,18 @@ static const rail *usual_rail(survey *state)
     return &state->rails[usual];
 }
 
+/* A real card is below a root port, and Azure's files put made-up switches in the domain ffff. */
+static bool is_virtual(const gp_hosts *hosts, const gp_component *card)
+{
+    const gp_component *at = gp_hosts_above(hosts, card, GP_COMPONENT_BRIDGE);
+    if (!at)
+        return *card->name;
+    for (; at; at = gp_hosts_above(hosts, at, GP_COMPONENT_BRIDGE))
+        if (gp_bridge_is_emulated(at->pci.id) || strncasecmp(at->name, "ffff:", 5) == 0)
+            return true;
+    return false;
+}
+
 static void describe_rails(survey *state)
 {
     const rail *usual = usual_rail(state);
@@ -239,6 +251,9 @@ static void describe_rails(survey *state)
     if (state->count > GP_MAX_NODE_ADAPTERS)
         gp_warn(state->warnings, "of the server's %zu adapters, at most %d can be modelled",
                 state->count, GP_MAX_NODE_ADAPTERS);
+    if (is_virtual(state->hosts, usual->card))
+        gp_warn(state->warnings,
+                "the topology is a virtual machine's, so the real switches and slots may differ");
     if (usual->distance.is_unsure)
         gp_warn(state->warnings,
                 "the topology does not show whether %s and its nearest GPU are on one socket; %s "
@@ -253,6 +268,11 @@ static void count_sockets(survey *state)
     const uint32_t nodes = gp_hosts_count(state->hosts, state->host, GP_COMPONENT_NUMA_NODE);
     if (sockets || nodes > 1)
         put(state, GP_SET_SOCKETS, sockets ? sockets : USUAL_SOCKETS);
+    else
+        gp_warn(state->warnings,
+                "the topology %s, so the processor's usual number of sockets is assumed; --sockets "
+                "changes it",
+                nodes ? "shows one NUMA node, as it may within a job" : "does not show sockets");
     if (!sockets && nodes > USUAL_SOCKETS)
         gp_warn(state->warnings,
                 "the topology shows %u NUMA nodes but not their sockets; %d are assumed, and "
@@ -295,7 +315,8 @@ gp_settings gp_server_settings(const gp_hosts *hosts, const gp_component *host,
     if (!state.count)
         gp_warn(warnings,
                 "the topology shows no RDMA adapter, so the adapters' places are assumed");
-    put(&state, GP_SET_SERVER_GPUS, gp_hosts_count(hosts, host, GP_COMPONENT_GPU));
+    if (state.count || gpu)
+        put(&state, GP_SET_SERVER_GPUS, gp_hosts_count(hosts, host, GP_COMPONENT_GPU));
     count_sockets(&state);
     name_host(&state);
     return state.settings;

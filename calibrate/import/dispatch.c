@@ -12,13 +12,16 @@
 extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_reader,
     gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_ucx_reader, gp_imb_reader,
     gp_netperf_reader, gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader,
-    gp_ibstatus_reader, gp_devinfo_reader, gp_mlxlink_reader;
+    gp_ibstatus_reader, gp_devinfo_reader, gp_mlxlink_reader, gp_bonding_reader,
+    gp_ibdev2netdev_reader, gp_topology_xml_reader, gp_nvidia_smi_reader, gp_lspci_tree_reader;
 
 static const gp_reader *const READERS[] = {
-    &gp_perftest_json_reader, &gp_perftest_reader, &gp_rdma_bw_reader,    &gp_qperf_reader,
-    &gp_pingpong_reader,      &gp_osu_reader,      &gp_ucx_reader,        &gp_imb_reader,
-    &gp_netperf_reader,       &gp_iperf_reader,    &gp_iperf_json_reader, &gp_lspci_reader,
-    &gp_ibstat_reader,        &gp_ibstatus_reader, &gp_devinfo_reader,    &gp_mlxlink_reader,
+    &gp_perftest_json_reader, &gp_perftest_reader, &gp_rdma_bw_reader,      &gp_qperf_reader,
+    &gp_pingpong_reader,      &gp_osu_reader,      &gp_ucx_reader,          &gp_imb_reader,
+    &gp_netperf_reader,       &gp_iperf_reader,    &gp_iperf_json_reader,   &gp_ibdev2netdev_reader,
+    &gp_lspci_reader,         &gp_ibstat_reader,   &gp_ibstatus_reader,     &gp_devinfo_reader,
+    &gp_mlxlink_reader,       &gp_bonding_reader,  &gp_topology_xml_reader, &gp_nvidia_smi_reader,
+    &gp_lspci_tree_reader,
 };
 
 typedef struct dispatch {
@@ -95,8 +98,9 @@ static void note_origin(const dispatch *state)
 static void open_reader(dispatch *state, const gp_reader *reader, const char *text)
 {
     gp_reading *reading = state->reading;
-    /* One command line covers all of qperf's tests. */
-    const bool goes_on = reader == state->open && reader == &gp_qperf_reader;
+    /* One command line covers all of qperf's tests, and all the links that mlxlink lists. */
+    const bool goes_on =
+        reader == state->open && (reader == &gp_qperf_reader || reader == &gp_mlxlink_reader);
     close_reader(state);
     if (!goes_on)
         reading->command = state->next_command;
@@ -148,6 +152,7 @@ static bool take_command(dispatch *state, const char *text)
     gp_perftest_silent_command(state->reading, next);
     *next = command;
     state->reading->preamble = (gp_preamble){0};
+    state->reading->typed = gp_text_of("%s", text);
     if (next->has_prompt)
         state->prompt_host = next->host;
     if (*next->host.text && next->valued && !strstr(next->tool.text, "osu_") &&

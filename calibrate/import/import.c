@@ -29,10 +29,10 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
             error,
             "%s holds nothing that can be read. These can: the output of perftest "
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
-            "ucx_perftest, "
-            "IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; and lspci -vv, "
-            "ibstat, ibstatus, ibv_devinfo and mlxlink. A topology goes to 'goodput fabric', and "
-            "an INI file after --scenario",
+            "ucx_perftest, IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; "
+            "lspci, ibstat, ibstatus, ibv_devinfo, mlxlink, ibdev2netdev, nvidia-smi topo, and "
+            "hwloc's or NCCL's XML. A fabric's topology goes to 'goodput fabric', and an INI file "
+            "after --scenario",
             gp_lines_name(lines));
     gp_lines_close(lines);
     return status;
@@ -56,12 +56,18 @@ static gp_status conclude(importer *state, gp_error *error)
     gp_inventory *devices = &import->devices;
     if (import->failed_runs.has_failed)
         return GP_NO_MEMORY(error);
-    if (!devices->count)
-        return GP_OK;
-    GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements,
-                               &import->warnings, error));
-    GP_TRY(gp_inventory_build_hosts(devices, &import->findings, &import->warnings, error));
-    import->inventory = gp_inventory_settings(devices, &import->likely, &import->warnings);
+    gp_warnings *warnings = &import->warnings;
+    if (devices->count)
+        GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements, warnings,
+                                   error));
+    GP_TRY(gp_inventory_build_hosts(devices, &import->findings, warnings, error));
+    GP_TRY(gp_servers_join(&import->servers, devices, warnings, error));
+    gp_settings servers[GP_ENDS];
+    for (int end = 0; end < GP_ENDS; end++)
+        servers[end] = gp_servers_settings(&import->servers, devices, end,
+                                           state->options->catalogue, warnings);
+    import->inventory = gp_inventory_settings(devices, servers, &import->likely, warnings);
+    gp_servers_place_runs(&import->servers, &import->measurements, warnings);
     return import->findings.texts.has_failed ? GP_NO_MEMORY(error) : GP_OK;
 }
 
@@ -99,6 +105,7 @@ void gp_import_free(gp_import *import)
 {
     gp_measurements_free(&import->measurements);
     gp_inventory_free(&import->devices);
+    gp_servers_free(&import->servers);
     gp_strings_end(&import->findings.texts, NULL);
     gp_strings_end(&import->failed_runs, NULL);
     *import = (gp_import){0};

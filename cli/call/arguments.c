@@ -116,6 +116,10 @@ static int long_form(const cli_command *command, int code)
 static gp_status take_setting(cli_call *call, gp_setting setting, const char *value,
                               gp_error *error)
 {
+    if (gp_setting_at(setting, GP_NEAR) == GP_SET_SERVER) {
+        call->server_flags[setting == GP_SET_SERVER ? GP_NEAR : GP_PEER] = value;
+        return GP_OK;
+    }
     const gp_settings before = call->flags;
     GP_TRY(gp_settings_parse(&call->flags, setting, value, GP_FROM_FLAG, error));
     if (gp_settings_has(&before, setting) &&

@@ -3,6 +3,7 @@
 #ifndef GP_CLI_CALL_COMMAND_H
 #define GP_CLI_CALL_COMMAND_H
 
+#include "calibrate/import/devices/servers.h"
 #include "model/resolve/resolve.h"
 #include "sim/study/sweep/comparison.h"
 
@@ -36,6 +37,10 @@ typedef struct cli_call {
     gp_settings settings;         /* those over the first scenario, if there is one */
     gp_scenario scenarios[GP_MAX_SCENARIOS];
     size_t scenario_count;
+
+    const char *server_flags[GP_ENDS]; /* as typed: a name of the catalogue, or a file; or NULL */
+    gp_servers servers;                /* from those files, or from the first scenario's */
+    gp_warnings server_warnings;       /* already printed */
 
     bool is_unmet; /* set it to exit with 3: a check or a plan that is not met */
 } cli_call;

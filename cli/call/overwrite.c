@@ -43,6 +43,7 @@ typedef struct output {
 
 typedef struct outputs {
     const cli_call *call;
+    const char *further_input; /* or NULL */
     output *list;
     size_t count, capacity;
 } outputs;
@@ -123,7 +124,9 @@ static bool is_input(const cli_call *call, const identity *file)
 static gp_status add(outputs *all, const output *added, gp_error *error)
 {
     const mode_t kind = added->file.existing.st_mode;
-    if (S_ISREG(kind) && !added->is_descriptor && is_input(all->call, &added->file))
+    if (S_ISREG(kind) && !added->is_descriptor &&
+        (is_input(all->call, &added->file) ||
+         (all->further_input && names(all->further_input, &added->file))))
         return GP_REFUSE(error, "%s is also an input, which would be lost; name another file",
                          added->role.text);
     for (size_t i = 0; i < all->count && !S_ISCHR(kind); i++)
@@ -223,9 +226,9 @@ static gp_status add_all(outputs *all, gp_error *error)
     return add_implied(all, error);
 }
 
-gp_status cli_check_overwriting(const cli_call *call, gp_error *error)
+gp_status cli_check_overwriting(const cli_call *call, const char *further_input, gp_error *error)
 {
-    outputs all = {.call = call};
+    outputs all = {.call = call, .further_input = further_input};
     const gp_status status = add_all(&all, error);
     free(all.list);
     return status;

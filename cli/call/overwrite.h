@@ -7,8 +7,9 @@
 #include "cli/call/command.h"
 
 /* Refuses a call in which an output file is also an input, or another output. An option with a FILE
- * names an output if it is --plot or ends in "output", and an input otherwise. */
-gp_status cli_check_overwriting(const cli_call *call, gp_error *error);
+ * names an output if it is --plot or ends in "output", and an input otherwise. `further_input` may
+ * be NULL. */
+gp_status cli_check_overwriting(const cli_call *call, const char *further_input, gp_error *error);
 
 /* Where `calibrate --peer` keeps its measurements: --runs-output, or site-runs.csv for site.ini. */
 void cli_runs_path(const cli_call *call, char path[PATH_MAX]);

@@ -13,6 +13,7 @@ gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size
     const gp_import_options options = {call->sources.catalogue, cli_value(call, "device"),
                                        cli_value(call, "peer-inventory")};
     GP_TRY(gp_import_files(paths, count, &options, inputs, error));
+    gp_servers_place_runs(&call->servers, &inputs->measurements, &inputs->warnings);
     gp_import_apply(inputs, &call->settings);
     return GP_OK;
 }

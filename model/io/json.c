@@ -36,3 +36,8 @@ json_t *gp_json_text(const char *text)
     free(ascii);
     return string;
 }
+
+json_t *gp_json_text_or_null(const char *text)
+{
+    return text && *text ? gp_json_text(text) : json_null();
+}

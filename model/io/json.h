@@ -13,4 +13,7 @@ json_t *gp_json_merge(json_t *object, json_t *more);
 /* A string of users' text, which need not be valid UTF-8. */
 json_t *gp_json_text(const char *text);
 
+/* The same, but null for empty text or none. */
+json_t *gp_json_text_or_null(const char *text);
+
 #endif

@@ -11,11 +11,19 @@
  * profile has already given its fitted parameters to each end that they belong to. */
 static void mirror_to_peer(gp_settings *settings)
 {
+    const bool is_peer_named = gp_settings_has(settings, gp_setting_at(GP_SET_SERVER, GP_PEER));
+    const bool is_peer_read =
+        settings->origin[gp_setting_at(GP_SET_SERVER_ADAPTERS, GP_PEER)] == GP_FROM_INVENTORY;
     for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++) {
         const gp_setting peer = gp_setting_at(near, GP_PEER);
         const bool is_fitted = settings->origin[near] == GP_FROM_PROFILE &&
                                gp_setting_describe(near)->group != GP_OF_NODE;
-        if (!is_fitted && settings->origin[peer] <= GP_FROM_PROFILE &&
+        /* A server that was read from one end says nothing of another that is named, or read. */
+        const bool is_of_other_server =
+            near == GP_SET_SERVER ? is_peer_read
+                                  : is_peer_named && settings->origin[near] == GP_FROM_INVENTORY &&
+                                        near != GP_SET_PORTS;
+        if (!is_fitted && !is_of_other_server && settings->origin[peer] <= GP_FROM_PROFILE &&
             settings->origin[near] > settings->origin[peer])
             gp_settings_copy(settings, peer, settings, near);
     }

@@ -1,11 +1,44 @@
 #include "model/settings/scenario.h"
 
+#include <string.h>
+
 #include "model/base/names.h"
 #include "model/io/ini_file.h"
 
+typedef struct scenario_file {
+    const char *path;
+    gp_settings settings;
+    gp_server_paths *servers; /* or NULL */
+} scenario_file;
+
+bool gp_is_server_path(const char *value)
+{
+    return strpbrk(value, "/.") != NULL;
+}
+
+/* A relative path starts at the scenario's folder. */
+static gp_status take_server(scenario_file *file, int end, const char *value, gp_error *error)
+{
+    const gp_setting setting = gp_setting_at(GP_SET_SERVER, end);
+    const bool is_path = gp_is_server_path(value);
+    if (!file->servers && is_path)
+        return GP_REFUSE(error, "only the program reads a topology file; turn this scenario into "
+                                "plain settings with 'goodput import'");
+    if ((file->servers && *file->servers->of_end[end]) ||
+        (is_path && gp_settings_has(&file->settings, setting)))
+        return GP_REFUSE(error, "%s is already given above; keep one of the two",
+                         gp_setting_name(setting).text);
+    const char *slash = *value == '/' ? NULL : strrchr(file->path, '/');
+    if (is_path)
+        snprintf(file->servers->of_end[end], PATH_MAX, "%.*s%s",
+                 slash ? (int)(slash + 1 - file->path) : 0, file->path, value);
+    return GP_OK;
+}
+
 static gp_status take_setting(void *context, const gp_ini_entry *entry, gp_error *error)
 {
-    gp_settings *read = context;
+    scenario_file *file = context;
+    gp_settings *read = &file->settings;
     if (gp_same_name(entry->key, "format"))
         return gp_format_check(entry->value, GP_SCENARIO_FORMAT, error);
 
@@ -13,6 +46,12 @@ static gp_status take_setting(void *context, const gp_ini_entry *entry, gp_error
     GP_TRY(gp_setting_find(entry->key, &setting, error));
     if (gp_same_name(entry->section, "peer"))
         setting = gp_setting_at(setting, GP_PEER);
+    if (gp_setting_at(setting, GP_NEAR) == GP_SET_SERVER) {
+        GP_TRY(
+            take_server(file, setting == GP_SET_SERVER ? GP_NEAR : GP_PEER, entry->value, error));
+        if (gp_is_server_path(entry->value))
+            return GP_OK;
+    }
     const gp_origin origin =
         gp_same_name(entry->section, "inventory") ? GP_FROM_INVENTORY : GP_FROM_FILE;
     gp_settings one = {0};
@@ -24,12 +63,18 @@ static gp_status take_setting(void *context, const gp_ini_entry *entry, gp_error
     return GP_OK;
 }
 
+gp_status gp_scenario_read_with_paths(const char *path, gp_settings *settings,
+                                      gp_server_paths *servers, gp_error *error)
+{
+    scenario_file file = {.path = path, .servers = servers};
+    GP_TRY(gp_ini_read_file(path, take_setting, &file, error));
+    gp_settings_merge(settings, &file.settings);
+    return GP_OK;
+}
+
 gp_status gp_scenario_read(const char *path, gp_settings *settings, gp_error *error)
 {
-    gp_settings read = {0};
-    GP_TRY(gp_ini_read_file(path, take_setting, &read, error));
-    gp_settings_merge(settings, &read);
-    return GP_OK;
+    return gp_scenario_read_with_paths(path, settings, NULL, error);
 }
 
 static void write_section(FILE *stream, const gp_settings *settings, bool from_inventory)

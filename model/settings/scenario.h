@@ -2,6 +2,7 @@
 #ifndef GP_MODEL_SETTINGS_SCENARIO_H
 #define GP_MODEL_SETTINGS_SCENARIO_H
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "model/io/json.h"
@@ -11,6 +12,18 @@ enum { GP_SCENARIO_FORMAT = 1 };
 
 /* Merges the file's settings into `settings`. */
 gp_status gp_scenario_read(const char *path, gp_settings *settings, gp_error *error);
+
+/* The topology files that a scenario names as `server`; empty for an end that has none. */
+typedef struct gp_server_paths {
+    char of_end[GP_ENDS][PATH_MAX];
+} gp_server_paths;
+
+/* The same for a caller that can read such files, which gp_scenario_read refuses. */
+gp_status gp_scenario_read_with_paths(const char *path, gp_settings *settings,
+                                      gp_server_paths *servers, gp_error *error);
+
+/* Whether a value of `server` is spelt as a path: with a slash or a dot. */
+bool gp_is_server_path(const char *value);
 
 /* Writes the settings that were given; the caller checks the stream. */
 void gp_scenario_write(FILE *stream, const gp_settings *settings);

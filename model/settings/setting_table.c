@@ -116,7 +116,7 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
     [GP_SET_NUMA_NODE] = {"numa-node", GP_OF_NODE, RANGE(GP_WHOLE, 0, 1023),
         .example = "0", .help = "the adapter's NUMA node, for the record; placement says where the buffer is"},
     [GP_SET_SERVER] = {"server", GP_OF_NODE, GP_KIND_NAME,
-        .example = "hgx-h100", .help = "a layout of the catalogue; absent: the GPU's usual server, or each adapter on a root port"},
+        .example = "hgx-h100", .help = "a layout of the catalogue, or a file with the topology from hwloc, NCCL, nvidia-smi or lspci; absent: the GPU's usual server, or each adapter on a root port"},
     [GP_SET_ADAPTERS] = {"adapters", GP_OF_NODE, RANGE(GP_WHOLE, 1, GP_MAX_NODE_ADAPTERS), .fallback = "1",
         .example = "8", .help = "adapters in use, from the server's first on"},
     [GP_SET_PORTS] = {"ports", GP_OF_NODE, RANGE(GP_WHOLE, 1, GP_MAX_ADAPTER_PORTS), .fallback = "1",

@@ -132,8 +132,8 @@ static void report_gaps(const gp_listing *listing, const gp_settings *settings, 
     }
 }
 
-static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_settings *likely,
-                               gp_warnings *warnings)
+static gp_settings resolve_end(const gp_inventory *inventory, int end, const gp_settings *server,
+                               gp_settings *likely, gp_warnings *warnings)
 {
     gp_settings settings = {0};
     bool is_disputed[GP_SET_PEER] = {false};
@@ -157,16 +157,19 @@ static gp_settings resolve_end(const gp_inventory *inventory, int end, gp_settin
             gp_settings_copy(&settings, setting, &shared, setting);
         }
     }
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+        if (!gp_settings_has(&settings, setting) && !is_disputed[setting])
+            gp_settings_copy(&settings, setting, server, setting);
     if (port)
         report_gaps(port, &settings, likely, warnings);
     return settings;
 }
 
-gp_settings gp_inventory_settings(const gp_inventory *inventory, gp_settings *likely,
-                                  gp_warnings *warnings)
+gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
+                                  gp_settings *likely, gp_warnings *warnings)
 {
-    gp_settings settings = resolve_end(inventory, GP_NEAR, likely, warnings);
-    const gp_settings peer = resolve_end(inventory, GP_PEER, likely, warnings);
+    gp_settings settings = resolve_end(inventory, GP_NEAR, &servers[GP_NEAR], likely, warnings);
+    const gp_settings peer = resolve_end(inventory, GP_PEER, &servers[GP_PEER], likely, warnings);
     gp_join_peer(&settings, &peer, warnings);
     /* Repeats are left out; but that the far end's slot was read at all is worth knowing. */
     for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)

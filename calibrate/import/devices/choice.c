@@ -1,6 +1,7 @@
 /* Which of the listed devices are meant, and at which end. */
 #include <string.h>
 
+#include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/short_list.h"
 #include "calibrate/import/devices/inventory.h"
 
@@ -107,7 +108,7 @@ static gp_status check_names(const gp_inventory *inventory, const char *names, g
             const char *device = after_host(listing, name);
             is_found |= is_named(listing, name) || (device && !*device);
             const gp_text own = gp_listing_name(listing, true);
-            if (listing->kind != GP_BRIDGE && !strstr(known.items.text, own.text))
+            if (gp_listing_is_card(listing) && !strstr(known.items.text, own.text))
                 gp_short_list_add(&known, ", ", own.text);
         }
         if (!is_found && *known.items.text)
@@ -185,8 +186,8 @@ static void assign_ends(gp_inventory *inventory, const char *device, gp_warnings
         names_hosts |= device && is_on_named_host(listing, device);
     }
     GP_EACH_LISTING (listing, inventory)
-        listing->is_chosen = listing->kind != GP_BRIDGE && (!names_hosts || !*listing->host.text ||
-                                                            is_on_named_host(listing, device));
+        listing->is_chosen = gp_listing_is_card(listing) && (!names_hosts || !*listing->host.text ||
+                                                             is_on_named_host(listing, device));
     if (!has_peer && !part_by_host(inventory, warnings))
         part_by_file(inventory, warnings);
 }
@@ -221,12 +222,52 @@ static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
                 *down->name.text ? " is down)" : "");
 }
 
+/* Whether another tool's port is the kernel's bond: by its interface, or else as a bond as fast. */
+static bool is_port_of(const gp_listing *port, const gp_listing *bond)
+{
+    if (*port->netdev.text && *bond->netdev.text)
+        return strcmp(port->netdev.text, bond->netdev.text) == 0;
+    return gp_is_bond_name(port->name.text) &&
+           (!port->port.link.width || port->port.link.width == bond->port.link.width);
+}
+
+/* The kernel's bonds include those for management, so one counts only if no port speaks against it.
+ */
+static void match_bonds(gp_inventory *inventory, gp_warnings *warnings)
+{
+    GP_EACH_LISTING (bond, inventory) {
+        if (!bond->is_bond_of_kernel || !bond->is_chosen)
+            continue;
+        const gp_listing *match = NULL;
+        bool has_ports = false, has_interfaces = false;
+        GP_EACH_LISTING (port, inventory) {
+            if (port->is_bond_of_kernel || port->end != bond->end || !port->port.state)
+                continue;
+            const bool names_interface = *port->netdev.text && *bond->netdev.text;
+            if (names_interface && !has_interfaces)
+                match = NULL;
+            has_ports = true;
+            has_interfaces |= names_interface;
+            if (names_interface == has_interfaces && is_port_of(port, bond))
+                match = port;
+        }
+        bond->is_chosen = match || !has_ports;
+        if (match && has_interfaces)
+            bond->name = match->name;
+        if (!match)
+            gp_warn(warnings, "the bond%s%s is %s; ibdev2netdev shows which bonds do RDMA",
+                    *bond->name.text ? " " : "", bond->name.text,
+                    has_ports ? "none of the RDMA ports, and is left out" : "taken to do RoCE");
+    }
+}
+
 gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
                               const gp_measurements *runs, gp_warnings *warnings, gp_error *error)
 {
     if (device)
         GP_TRY(check_names(inventory, device, error));
     assign_ends(inventory, device, warnings);
+    match_bonds(inventory, warnings);
     if (device)
         prefer(inventory, is_named, device);
     prefer(inventory, is_named, device_of_runs(runs));

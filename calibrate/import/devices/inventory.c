@@ -18,8 +18,11 @@ static bool merge_card(gp_pci_device *card, const gp_pci_device *more)
         memcpy(card->hca, more->hca, sizeof card->hca);
     card->trained = gp_slot_is_stated(card->trained) ? card->trained : more->trained;
     card->capable = card->capable.lanes ? card->capable : more->capable;
+    card->acs = card->acs ? card->acs : more->acs;
+    card->links = card->links > more->links ? card->links : more->links;
     card->is_called_downgraded |= more->is_called_downgraded;
     return (!*more->hca || strcmp(card->hca, more->hca) == 0) &&
+           (!more->acs || card->acs == more->acs) &&
            (!gp_slot_is_stated(more->trained) ||
             gp_slot_encode(card->trained) == gp_slot_encode(more->trained)) &&
            merge_number(&card->mps_bytes, more->mps_bytes) &&
@@ -50,9 +53,10 @@ static bool merge_port(gp_host_port *port, const gp_host_port *more)
 /* Merges two listings if they could be of one device, as from ibv_devinfo with and without -v. */
 static bool merge(gp_listing *known, const gp_listing *more)
 {
-    if (known->tool != more->tool || strcmp(known->name.text, more->name.text) != 0 ||
-        known->port.number != more->port.number || known->port.state != more->port.state ||
-        known->end != more->end || strcmp(known->host.text, more->host.text) != 0 ||
+    if (known->tool != more->tool || known->kind != more->kind ||
+        strcmp(known->name.text, more->name.text) != 0 || known->port.number != more->port.number ||
+        known->port.state != more->port.state || known->end != more->end ||
+        strcmp(known->host.text, more->host.text) != 0 ||
         (*known->guid.text && *more->guid.text && strcmp(known->guid.text, more->guid.text) != 0))
         return false;
     gp_listing both = *known;

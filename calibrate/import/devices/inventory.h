@@ -5,7 +5,7 @@
 #include "calibrate/import/devices/listing.h"
 #include "model/evidence/measurements.h"
 
-enum { GP_MAX_DEVICES = 4096, GP_MAX_INVENTORY_TOOLS = 8 };
+enum { GP_MAX_DEVICES = 4096, GP_MAX_INVENTORY_TOOLS = 12 };
 
 /* Zero it to start. */
 typedef struct gp_inventory {
@@ -33,10 +33,14 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
 gp_status gp_inventory_build_hosts(gp_inventory *inventory, gp_findings *findings,
                                    gp_warnings *warnings, gp_error *error);
 
-/* The settings on which all that could be meant agree. Where several links have the advertised
- * rate, `likely` gets the usual one. */
-gp_settings gp_inventory_settings(const gp_inventory *inventory, gp_settings *likely,
-                                  gp_warnings *warnings);
+/* Adds a listed card or GPU to `hosts`, under its bridges, or joins it to its other functions. */
+gp_status gp_inventory_enter_device(const gp_inventory *inventory, const gp_listing *listing,
+                                    gp_hosts *hosts, uint32_t *at, gp_error *error);
+
+/* The settings on which all that could be meant agree, over those of each end's `servers`. Where
+ * several links have the advertised rate, `likely` gets the usual one. */
+gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
+                                  gp_settings *likely, gp_warnings *warnings);
 
 /* Whether the choice has left a listing among one tool's of one end. */
 static inline bool gp_listing_is_meant(const gp_listing *listing, const char *tool, int end)

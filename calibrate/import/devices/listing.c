@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "calibrate/hardware/bond.h"
+#include "calibrate/hardware/functions.h"
 #include "calibrate/hardware/identity.h"
 #include "model/base/names.h"
 
@@ -85,6 +86,56 @@ void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, co
         catalogue && !*listing->pci.hca ? gp_part_named_in(catalogue, GP_PART_HCA, text) : NULL;
     if (part)
         memcpy(listing->pci.hca, part->name, sizeof listing->pci.hca);
+}
+
+/* Where pci.ids lacks a device, lspci prints its maker's name and its number. */
+static gp_pci_id id_in(const char *description)
+{
+    static const struct {
+        const char *name;
+        unsigned vendor;
+    } MAKERS[] = {{"NVIDIA", 0x10de},   {"AMD/ATI", 0x1002},  {"Mellanox", GP_PCI_MELLANOX},
+                  {"Broadcom", 0x14e4}, {"Pensando", 0x1dd8}, {"Intel", 0x8086}};
+    double vendor = 0, device = 0;
+    if (!gp_scan_within(description, "[%x:%x]", &vendor, &device) &&
+        !gp_scan(description, "%x:%x$", &vendor, &device)) {
+        vendor = 0;
+        for (size_t i = 0; !vendor && i < GP_COUNT(MAKERS); i++)
+            vendor = strcasestr(description, MAKERS[i].name) ? MAKERS[i].vendor : 0;
+        if (!gp_scan_within(description, "Device %x$", &device))
+            device = 0;
+    }
+    return vendor <= LARGEST_PCI_ID && device <= LARGEST_PCI_ID
+               ? (gp_pci_id){(unsigned)vendor, (unsigned)device}
+               : (gp_pci_id){0};
+}
+
+static bool is_gpu(const char *description, gp_pci_id id)
+{
+    static const char *const OF_AMD[] = {"Instinct",  "Radeon",   "Aqua Vanjaram",
+                                         "Aldebaran", "Arcturus", NULL};
+    static const char *const OTHERS[] = {"Audio", "NVSwitch", "USB", "MCP", "CK804", NULL};
+    const bool is_nvswitch = id.device == 0x1ac2 || id.device == 0x1af1 || id.device == 0x22a3;
+    return !gp_holds_any(description, OTHERS) &&
+           (id.vendor == 0x10de ? !is_nvswitch : gp_holds_any(description, OF_AMD));
+}
+
+unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,
+                        gp_pci_device *device)
+{
+    static const char *const RDMA_SIGNS[] = {
+        "InfiniBand", "Mellanox", "ConnectX", "15b3:", "E810", "NetXtreme-E", "Omni-Path", NULL};
+    const gp_pci_id id = id_in(description);
+    gp_listing card = {0};
+    gp_card_identify(&card.pci, catalogue, id);
+    if (!*card.pci.hca)
+        gp_listing_recognise(&card, catalogue, description);
+    *device = card.pci;
+    device->id = id;
+    if (*device->hca || gp_holds_any(description, RDMA_SIGNS))
+        return GP_CLASS_ETHERNET;
+    gp_gpu_identify(device, catalogue, is_gpu(description, id) ? description : "");
+    return *device->gpu || is_gpu(description, id) ? GP_CLASS_3D : 0;
 }
 
 gp_link_layer gp_link_layer_named(const char *text)

@@ -10,6 +10,7 @@ typedef enum gp_listing_kind {
     GP_RDMA_DEVICE,
     GP_NETWORK_CARD, /* not known to do RDMA */
     GP_BRIDGE,
+    GP_GPU,
 } gp_listing_kind;
 
 /* The components that a tool tells of, with what it takes to place them in a host's tree. */
@@ -18,17 +19,20 @@ typedef struct gp_listing {
     gp_listing_kind kind;
     gp_word name; /* "mlx5_0", or a PCI address */
     gp_word guid;
+    gp_word address, netdev; /* of an RDMA device, and its network interface */
     gp_pci_device pci;
     gp_host_port port;
     bool has_numa_node;
     uint32_t numa_node;
     double first_bus, last_bus; /* behind a bridge */
+    bool is_root_port;
+    bool is_bond_of_kernel; /* which need not do RDMA */
 
     gp_word host;
     size_t file;
     int end;
     bool is_chosen;
-    uint32_t component; /* its port or its bridge, among the hosts of its end; 0 until placed */
+    uint32_t component; /* its port, among the hosts of its end; 0 until placed */
 } gp_listing;
 
 /* Stores a number only if the setting can take it, and says whether it could. */
@@ -49,10 +53,20 @@ void gp_listing_identify(gp_listing *listing, const gp_catalogue *catalogue, dou
                          double device);
 void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, const char *text);
 
+/* For lspci's description of a function, with no class before it: fills in the device, and returns
+ * the class of an RDMA adapter or a GPU, or else 0. */
+unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,
+                        gp_pci_device *device);
+
 gp_link_layer gp_link_layer_named(const char *text);
 
 /* Soft-RoCE and Soft-iWARP, by their usual names. */
 bool gp_is_software_device(const char *name);
+
+static inline bool gp_listing_is_card(const gp_listing *listing)
+{
+    return listing->kind == GP_RDMA_DEVICE || listing->kind == GP_NETWORK_CARD;
+}
 
 static inline gp_text gp_listing_name(const gp_listing *listing, bool with_host)
 {

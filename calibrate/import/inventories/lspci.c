@@ -2,6 +2,7 @@
  * be. */
 #include <string.h>
 
+#include "calibrate/hardware/functions.h"
 #include "calibrate/import/paste/reading.h"
 
 enum { REGISTER_BYTES = 400 };
@@ -9,7 +10,7 @@ enum { REGISTER_BYTES = 400 };
 typedef struct lspci {
     gp_listing listing;
     char entry[REGISTER_BYTES]; /* the heading or register in hand, with its further lines */
-    bool is_ignored, is_denied, has_status, has_capability;
+    bool is_ignored, is_denied, has_status, has_capability, has_acs;
 } lspci;
 
 static const char *const NETWORK_CLASSES[] = {"InfiniBand",
@@ -21,8 +22,15 @@ static const char *const NETWORK_CLASSES[] = {"InfiniBand",
                                               "0280:",
                                               "0c06:",
                                               NULL};
-static const char *const RDMA_SIGNS[] = {
-    "InfiniBand", "Mellanox", "ConnectX", "15b3:", "E810", "NetXtreme-E", "Omni-Path", NULL};
+static const char *const GPU_CLASSES[] = {"3D controller",
+                                          "VGA compatible",
+                                          "Display controller",
+                                          "Processing accelerators",
+                                          "0300:",
+                                          "0302:",
+                                          "0380:",
+                                          "1200:",
+                                          NULL};
 
 /* Returns what follows "3b:00.0 " or "0000:3b:00.0 ". */
 static const char *scan_address(const char *text)
@@ -52,9 +60,15 @@ static bool is_control(const char *text)
            gp_scan(text, "Device: MaxPayload");
 }
 
+static bool is_acs(const char *text)
+{
+    return gp_scan(text, "ACSCtl:");
+}
+
 static bool opens(const char *text)
 {
-    return scan_address(text) || is_capability(text) || is_status(text) || is_control(text);
+    return scan_address(text) || is_capability(text) || is_status(text) || is_control(text) ||
+           is_acs(text);
 }
 
 static gp_slot slot_in(const char *text)
@@ -93,21 +107,21 @@ static void read_heading(lspci *state, const gp_reading *reading, const char *de
 {
     gp_listing *listing = &state->listing;
     listing->name = gp_word_of(state->entry, strcspn(state->entry, " "));
-    double vendor, device;
     if (gp_scan(description, "PCI bridge") || gp_scan(description, "0604:")) {
         listing->kind = GP_BRIDGE;
         listing->pci.id = bridge_id(description);
         return;
     }
-    state->is_ignored = !gp_starts_with_any(description, NETWORK_CLASSES);
-    if (state->is_ignored)
-        return;
-    if (gp_scan(description, "%x: %x:%x", NULL, &vendor, &device))
-        gp_listing_identify(listing, reading->catalogue, vendor, device);
-    else
-        gp_listing_recognise(listing, reading->catalogue, description);
-    if (!*listing->pci.hca && !gp_holds_any(description, RDMA_SIGNS))
-        listing->kind = GP_NETWORK_CARD;
+    const bool is_network = gp_starts_with_any(description, NETWORK_CLASSES);
+    const char *numbers = gp_scan(description, "%x: %x:%x", NULL, NULL, NULL);
+    const gp_text name = numbers ? gp_text_of("%.9s", gp_scan(description, "%x: ", NULL))
+                                 : gp_text_of("%s", description);
+    const unsigned guess = gp_guess_class(reading->catalogue, name.text, &listing->pci);
+    listing->kind = !is_network                  ? GP_GPU
+                    : guess == GP_CLASS_ETHERNET ? GP_RDMA_DEVICE
+                                                 : GP_NETWORK_CARD;
+    state->is_ignored =
+        !is_network && !(guess == GP_CLASS_3D && gp_starts_with_any(description, GPU_CLASSES));
 }
 
 static void read_entry(lspci *state, const gp_reading *reading)
@@ -122,6 +136,9 @@ static void read_entry(lspci *state, const gp_reading *reading)
     } else if (is_status(entry)) {
         listing->pci.trained = slot_in(entry);
         listing->pci.is_called_downgraded = strcasestr(entry, "downgraded") != NULL;
+    } else if (is_acs(entry) && strcasestr(entry, "ReqRedir")) {
+        const bool redirects = strcasestr(entry, "ReqRedir+") || strcasestr(entry, "CmpltRedir+");
+        listing->pci.acs = redirects ? GP_ACS_REDIRECTS : GP_ACS_DIRECT;
     } else if (gp_scan_within(entry, "MaxPayload %n bytes, MaxReadReq %n b", &payload, &request)) {
         gp_listing_store(&listing->pci.mps_bytes, GP_SET_MPS, payload);
         gp_listing_store(&listing->pci.mrrs_bytes, GP_SET_MRRS, request);
@@ -132,7 +149,7 @@ static void read_entry(lspci *state, const gp_reading *reading)
 /* Through grep there are no headings, and a register that comes again is the next device's. */
 static bool is_next_device(const lspci *state, const char *text)
 {
-    return scan_address(text) ||
+    return scan_address(text) || (state->has_acs && opens(text)) ||
            (state->has_status && (is_status(text) || is_capability(text) || is_control(text))) ||
            (state->has_capability && is_capability(text));
 }
@@ -156,6 +173,9 @@ static bool take(void *context, gp_reading *reading, const char *text)
     }
     state->has_status |= is_status(text);
     state->has_capability |= is_capability(text);
+    state->has_acs |= is_acs(text);
+    state->listing.is_root_port |=
+        gp_scan(text, "Capabilities: [%x] Express", NULL) && strcasestr(text, "Root Port");
     state->is_denied |= gp_scan(text, "Capabilities: <access denied>") != NULL;
 
     double number, last;
@@ -177,8 +197,11 @@ static void close_device(void *context, gp_reading *reading)
     gp_listing *listing = &state->listing;
     /* Registers without a heading add to a plain list of devices; they do not compete with it. */
     listing->tool = *listing->name.text ? "lspci" : "lspci | grep";
-    if (state->is_ignored ||
-        (listing->kind == GP_BRIDGE && !gp_slot_is_stated(listing->pci.trained)))
+    if (!*listing->name.text && state->has_acs && !state->has_status && !state->has_capability &&
+        !listing->pci.mps_bytes)
+        listing->kind = GP_BRIDGE;
+    if (state->is_ignored || (listing->kind == GP_BRIDGE && !listing->first_bus &&
+                              !listing->pci.acs && !gp_slot_is_stated(listing->pci.trained)))
         return;
     if (listing->kind == GP_RDMA_DEVICE && state->is_denied)
         gp_warn(&reading->import->warnings,

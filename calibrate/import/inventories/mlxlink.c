@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "calibrate/import/paste/reading.h"
+#include "model/hardware/specs.h"
 
 typedef struct mlxlink {
     gp_listing listing;
@@ -54,8 +55,13 @@ static bool take(void *context, gp_reading *reading, const char *text)
 {
     mlxlink *state = context;
     const char *rest;
+    double depth, index;
     if (is_heading(text))
         return reading->is_start;
+    /* Socket Direct's links are numbered from 0. Greater depths are a card's own switch. */
+    if (gp_scan(text, "Depth, pcie index, node : %n, %n,", &depth, &index) && depth == 0 &&
+        index < GP_MAX_ADAPTER_LINKS)
+        state->listing.pci.links = (uint32_t)index + 1;
     if (!*state->speed.text && (rest = gp_scan(text, "State : ")))
         gp_listing_set_state(&state->listing, rest);
     else if (!*state->speed.text && (rest = gp_scan(text, "Speed : ")))

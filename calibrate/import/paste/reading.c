@@ -39,7 +39,7 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
     placed.host = reading->host;
     placed.file = reading->file;
     placed.end = reading->end;
-    reading->found_some |= listing->kind != GP_BRIDGE;
+    reading->found_some |= gp_listing_is_card(listing) || listing->pci.acs;
     if (reading->status == GP_OK)
         reading->status = gp_inventory_add(&reading->import->devices, &placed, reading->error);
 }

@@ -37,6 +37,7 @@ typedef struct gp_reading {
     gp_word node;         /* the host that the text comes from, if a prompt or a tag says */
     gp_word writer;       /* its rank or file, where the text has several */
     gp_command command;   /* the command line that the open reader's output follows */
+    gp_text typed;        /* the last command line, of any tool */
     gp_preamble preamble; /* since the last result */
     gp_run_builder run;   /* that the open reader builds */
     size_t start_line;    /* at which the reader opened */

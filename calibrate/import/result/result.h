@@ -2,13 +2,14 @@
 #ifndef GP_CALIBRATE_IMPORT_RESULT_RESULT_H
 #define GP_CALIBRATE_IMPORT_RESULT_RESULT_H
 
-#include "calibrate/import/devices/inventory.h"
+#include "calibrate/import/devices/servers.h"
 
 typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
     gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
     gp_settings likely;           /* of origin GP_FROM_CATALOGUE: the usual link for a rate */
     gp_inventory devices;
+    gp_servers servers;
     gp_findings findings;
     gp_strings failed_runs; /* where and how the first GP_MAX_RUNS crashed or were cut off */
     gp_warnings warnings;   /* the findings and the failed runs among them */

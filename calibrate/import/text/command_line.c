@@ -83,7 +83,7 @@ static const char *skip_prompt(const char *text, gp_word *host)
     if (at && spaces < MAX_PROMPT_WORDS && !memchr(text, '<', length) &&
         (is_spaced || strchr("]~", sign[-1]))) {
         *host = host_at(at + 1);
-    } else if (is_spaced && strchr("$#", *sign) &&
+    } else if (is_spaced && strchr("$#", *sign) && !gp_scan(sign, "# =") && /* a legend */
                (spaces == 0 || (spaces == 1 && (sign[-1] == ']' || memchr(text, '~', length))))) {
         *host = host_at(text + (*text == '['));
         if (gp_scan(host->text, "bash") || gp_scan(host->text, "sh-") ||
