@@ -118,8 +118,11 @@ static gp_status keep_usable(const cli_call *call, gp_import *inputs, gp_error *
     if (!table->row_count)
         return GP_REFUSE(error, "no result is from a benchmark that is modelled; 'goodput list "
                                 "benchmarks' shows those that are");
-    for (size_t i = 0; i < table->run_count; i++)
-        assume_link(&table->runs[i], inputs);
+    for (gp_run *run = table->runs; run != table->runs + table->run_count; run++) {
+        assume_link(run, inputs);
+        if (gp_run_unmodelled_flags(run) & GP_RUN_GPU_MEMORY)
+            gp_assume(&run->settings, GP_SET_MEMORY, GP_GPU_MEMORY, GP_FROM_DEFAULT);
+    }
     return GP_OK;
 }
 

@@ -16,7 +16,8 @@ const char *gp_run_flag_name(size_t index)
 unsigned gp_run_unmodelled_flags(const gp_run *run)
 {
     for (int end = 0; end < GP_ENDS; end++)
-        if (gp_value_at(&run->settings, GP_SET_MEMORY, end) == GP_GPU_MEMORY)
+        if (gp_settings_given(&run->settings, gp_setting_at(GP_SET_MEMORY, end)) &&
+            gp_value_at(&run->settings, GP_SET_MEMORY, end) == GP_GPU_MEMORY)
             return run->flags & ~(unsigned)GP_RUN_GPU_MEMORY;
     return run->flags;
 }

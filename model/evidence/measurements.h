@@ -35,7 +35,7 @@ typedef struct gp_run {
 } gp_run;
 
 /* A run's flags, less `gpu-memory` once its settings say which end's buffer is on a GPU. Alone, as
- * the first release stored it, that flag keeps the run from passing for one in host memory. */
+ * the first release stored it, that flag keeps the run out of scores and fits. */
 unsigned gp_run_unmodelled_flags(const gp_run *run);
 
 typedef struct gp_measurement {

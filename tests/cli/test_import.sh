@@ -123,6 +123,16 @@ test_a_stored_run_of_many_pairs_is_not_taken_for_one_pair() {
     run 0 validate new.csv
 }
 
+test_a_stored_gpu_run_is_scored_only_once_it_is_described() {
+    printf 'benchmark,link,size,measured,flags\nib_write_bw,EDR,65536,96 Gb/s,gpu-memory\n' >stored.csv
+    run 0 validate stored.csv
+    has out 'not scored: gpu-memory'
+    run 0 validate stored.csv --memory gpu
+    lacks out 'not scored'
+    run 0 explain stored.csv
+    has out 'assumed at both ends'
+}
+
 test_measurements_of_format_1_open_whole() {
     run 0 import "$ROOT/tests/formats/measurements-1.csv" --json
     holds '.measurements[0] == {benchmark: "ib_write_bw", transport: "rc", mtu: "4096", qps: "2",

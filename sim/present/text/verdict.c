@@ -240,8 +240,8 @@ static void note_run_flags(gp_strings *notes, unsigned run_flags)
         gp_string(notes,
                   "This run used software RoCE, which a CPU bounds. The model is of hardware.");
     if (run_flags & GP_RUN_GPU_MEMORY)
-        gp_string(notes,
-                  "This run used GPU memory, but is held against host memory; give --memory gpu.");
+        gp_string(notes, "This run used GPU memory, which is assumed at both ends; --memory, "
+                         "--peer-memory and --gpu describe it.");
 }
 
 static void note_unknown_link(gp_strings *notes, const gp_run_verdict *run)
