@@ -40,25 +40,12 @@ void cli_print_assumptions(const gp_settings *resolved)
 {
     /* Those that a buyer or an administrator can know, and that can move the answer. */
     static const gp_setting SHOWN[] = {
-        GP_SET_BENCHMARK,
-        GP_SET_SIZE,
-        GP_SET_MTU,
-        GP_SET_IPOIB,
-        GP_SET_IP_MTU,
-        GP_SET_LINK,
-        GP_SET_ROCE,
-        GP_SET_HCA,
-        GP_SET_PCIE,
-        GP_SET_HOST,
-        GP_SET_MPS,
-        GP_SET_MRRS,
-        GP_SET_SWITCHES,
-        GP_SET_SWITCH,
-        GP_SET_CABLE,
-        GP_SET_VLS,
-        GP_SET_BUFFER,
-        GP_SET_PFC_HEADROOM,
-        GP_SET_OUTSTANDING_READS,
+        GP_SET_BENCHMARK, GP_SET_SIZE,      GP_SET_MTU,          GP_SET_IPOIB,
+        GP_SET_IP_MTU,    GP_SET_LINK,      GP_SET_ROCE,         GP_SET_HCA,
+        GP_SET_PCIE,      GP_SET_HOST,      GP_SET_SERVER,       GP_SET_GPU,
+        GP_SET_PLACEMENT, GP_SET_GPUDIRECT, GP_SET_ACS,          GP_SET_MPS,
+        GP_SET_MRRS,      GP_SET_SWITCHES,  GP_SET_SWITCH,       GP_SET_CABLE,
+        GP_SET_VLS,       GP_SET_BUFFER,    GP_SET_PFC_HEADROOM, GP_SET_OUTSTANDING_READS,
     };
     const char *list = "";
     for (int end = 0; end < GP_ENDS; end++) {
@@ -66,7 +53,9 @@ void cli_print_assumptions(const gp_settings *resolved)
             const gp_setting setting = gp_setting_at(SHOWN[i], end);
             if ((end == GP_PEER && setting == SHOWN[i]) || gp_settings_given(resolved, setting) ||
                 !gp_settings_is_listed(resolved, setting) ||
-                (setting == GP_SET_SWITCH && resolved->number[GP_SET_SWITCHES] == 0))
+                (setting == GP_SET_SWITCH && resolved->number[GP_SET_SWITCHES] == 0) ||
+                (SHOWN[i] == GP_SET_SERVER &&
+                 !gp_settings_has(resolved, gp_setting_at(GP_SET_GPU, end))))
                 continue;
             const bool is_guess = setting == GP_SET_BUFFER && resolved->mark[setting] == GP_GUESSED;
             list = gp_string(

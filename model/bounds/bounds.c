@@ -4,31 +4,42 @@
 
 const char *gp_bottleneck_name(gp_bottleneck bottleneck)
 {
-    static const char *const NAMES[] = {"link", "pcie", "credits", "window", "adapter", "host"};
+    static const char *const NAMES[] = {"link",    "pcie", "credits", "window",
+                                        "adapter", "host", "gpu-path"};
     return NAMES[bottleneck];
 }
 
 gp_bottleneck gp_limit_bottleneck(gp_limit limit)
 {
     static const gp_bottleneck KINDS[GP_LIMITS] = {
-        [GP_LIMIT_WIRE] = GP_BY_LINK,        [GP_LIMIT_STATIC_RATE] = GP_BY_LINK,
-        [GP_LIMIT_SOURCE_PCIE] = GP_BY_PCIE, [GP_LIMIT_READ_TAGS] = GP_BY_PCIE,
-        [GP_LIMIT_SINK_PCIE] = GP_BY_PCIE,   [GP_LIMIT_CREDITS] = GP_BY_CREDITS,
-        [GP_LIMIT_WINDOW] = GP_BY_WINDOW,    [GP_LIMIT_MESSAGE_RATE] = GP_BY_ADAPTER,
-        [GP_LIMIT_QP_READS] = GP_BY_ADAPTER, [GP_LIMIT_ADAPTER_PATH] = GP_BY_ADAPTER,
-        [GP_LIMIT_CORE] = GP_BY_HOST,        [GP_LIMIT_ONLOAD] = GP_BY_HOST,
+        [GP_LIMIT_WIRE] = GP_BY_LINK,         [GP_LIMIT_STATIC_RATE] = GP_BY_LINK,
+        [GP_LIMIT_SOURCE_PCIE] = GP_BY_PCIE,  [GP_LIMIT_READ_TAGS] = GP_BY_PCIE,
+        [GP_LIMIT_SINK_PCIE] = GP_BY_PCIE,    [GP_LIMIT_CREDITS] = GP_BY_CREDITS,
+        [GP_LIMIT_WINDOW] = GP_BY_WINDOW,     [GP_LIMIT_MESSAGE_RATE] = GP_BY_ADAPTER,
+        [GP_LIMIT_QP_READS] = GP_BY_ADAPTER,  [GP_LIMIT_ADAPTER_PATH] = GP_BY_ADAPTER,
+        [GP_LIMIT_CORE] = GP_BY_HOST,         [GP_LIMIT_ONLOAD] = GP_BY_HOST,
+        [GP_LIMIT_UPLINK] = GP_BY_PCIE,       [GP_LIMIT_ORDERED_WRITES] = GP_BY_PCIE,
+        [GP_LIMIT_SOCKET_LINK] = GP_BY_HOST,  [GP_LIMIT_PEER_TO_PEER] = GP_BY_GPU_PATH,
+        [GP_LIMIT_GPU_LINK] = GP_BY_GPU_PATH, [GP_LIMIT_STAGING] = GP_BY_GPU_PATH,
     };
     return KINDS[limit];
 }
 
-static double slot_hz(const gp_node_spec *node, double bus_bytes)
+static void lower(double *limit, double to)
 {
-    return gp_slot_data_bps(node->pcie.trained) / (8 * bus_bytes);
+    *limit = fmin(*limit, to);
 }
 
-static double busier_way_hz(const gp_node_spec *node, const gp_node_demand *demand)
+/* Over all the slots in use at one end. */
+static double slots_hz(const gp_system *system, int end, double bus_bytes)
 {
-    return slot_hz(node, fmax(demand->up_bytes, demand->down_bytes));
+    return gp_in_use_of(system).slots[end] * gp_slot_data_bps(system->nodes[end].pcie.trained) /
+           (8 * bus_bytes);
+}
+
+static double busier_way_hz(const gp_system *system, const gp_demand *demand, int end)
+{
+    return slots_hz(system, end, fmax(demand->nodes[end].up_bytes, demand->nodes[end].down_bytes));
 }
 
 double gp_qp_read_bps(const gp_system *system)
@@ -46,34 +57,34 @@ static void one_way_limits(const gp_system *system, const gp_demand *demand, dou
     const gp_workload *work = &system->work;
     const gp_node_spec *source = &system->nodes[demand->source_end];
     const double wire_bits = 8 * fmax(demand->data.wire_bytes, demand->request.wire_bytes);
-    hz[GP_LIMIT_WIRE] = system->hops[0].rate_bps / wire_bits;
-    hz[GP_LIMIT_STATIC_RATE] =
-        work->rate_limit_bps > 0 ? work->qps * work->rate_limit_bps / wire_bits : INFINITY;
-    hz[GP_LIMIT_SOURCE_PCIE] = busier_way_hz(source, &demand->nodes[demand->source_end]);
-    hz[GP_LIMIT_SINK_PCIE] =
-        busier_way_hz(&system->nodes[demand->sink_end], &demand->nodes[demand->sink_end]);
-    hz[GP_LIMIT_CREDITS] = gp_tightest_credit_loop(system, demand).messages_hz;
+    const gp_in_use used = gp_in_use_of(system);
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        hz[limit] = INFINITY;
+    hz[GP_LIMIT_WIRE] = used.ports * system->hops[0].rate_bps / wire_bits;
+    if (work->rate_limit_bps > 0)
+        hz[GP_LIMIT_STATIC_RATE] = used.qps * work->rate_limit_bps / wire_bits;
+    hz[GP_LIMIT_SOURCE_PCIE] = busier_way_hz(system, demand, demand->source_end);
+    hz[GP_LIMIT_SINK_PCIE] = busier_way_hz(system, demand, demand->sink_end);
+    hz[GP_LIMIT_CREDITS] = used.ports * gp_tightest_credit_loop(system, demand).messages_hz;
     hz[GP_LIMIT_WINDOW] = gp_window_loop_of(system, demand).messages_hz;
     hz[GP_LIMIT_MESSAGE_RATE] =
-        fmin(work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz,
-             work->verb == GP_ATOMIC ? source->adapter.atomic_rate_hz : INFINITY);
-    hz[GP_LIMIT_QP_READS] =
-        demand->wire_message.verb == GP_READ
-            ? work->qps * gp_qp_read_bps(system) / (8.0 * demand->wire_message.message_bytes)
-            : INFINITY;
-    hz[GP_LIMIT_READ_TAGS] = hz[GP_LIMIT_CORE] = INFINITY;
-    hz[GP_LIMIT_ADAPTER_PATH] = hz[GP_LIMIT_ONLOAD] = INFINITY;
+        work->processes * work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz;
+    if (work->verb == GP_ATOMIC)
+        lower(&hz[GP_LIMIT_MESSAGE_RATE],
+              used.adapters[demand->source_end] * source->adapter.atomic_rate_hz);
+    if (demand->wire_message.verb == GP_READ)
+        hz[GP_LIMIT_QP_READS] =
+            used.qps * gp_qp_read_bps(system) / (8.0 * demand->wire_message.message_bytes);
     for (int end = 0; end < GP_ENDS; end++) {
-        const gp_node_demand *node = &demand->nodes[end];
-        hz[GP_LIMIT_READ_TAGS] =
-            fmin(hz[GP_LIMIT_READ_TAGS], system->nodes[end].adapter.tags / node->tag_s);
-        hz[GP_LIMIT_CORE] = fmin(hz[GP_LIMIT_CORE], 1 / node->core_s);
+        const gp_node_spec *node = &system->nodes[end];
+        lower(&hz[GP_LIMIT_READ_TAGS],
+              used.slots[end] * node->adapter.tags / demand->nodes[end].tag_s);
+        lower(&hz[gp_core_limit(node)], work->processes / demand->nodes[end].core_s);
+        const bool reads = end == demand->source_end;
+        for (gp_node_link_kind kind = 0; kind < GP_NODE_LINK_KINDS; kind++)
+            lower(&hz[gp_node_link_limit(kind)],
+                  gp_node_link_bound_of(system, end, kind, reads, !reads).messages_hz);
     }
-}
-
-static void lower(double *limit, double to)
-{
-    *limit = fmin(*limit, to);
 }
 
 /* Parts of an adapter that every message passes, whichever way it goes. */
@@ -83,10 +94,11 @@ static void add_shared_limits(const gp_system *system, const gp_demand *demand,
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_adapter_spec *adapter = &system->nodes[end].adapter;
         const double packets = demand->data.packets + demand->request.packets;
-        lower(&hz[GP_LIMIT_MESSAGE_RATE], adapter->message_rate_hz);
+        const double count = gp_in_use_of(system).adapters[end];
+        lower(&hz[GP_LIMIT_MESSAGE_RATE], count * adapter->message_rate_hz);
         lower(&hz[GP_LIMIT_ADAPTER_PATH],
-              adapter->bandwidth_bps / (8.0 * demand->wire_message.message_bytes));
-        lower(&hz[GP_LIMIT_ONLOAD], 1 / (adapter->onload_cost_s * packets));
+              count * adapter->bandwidth_bps / (8.0 * demand->wire_message.message_bytes));
+        lower(&hz[GP_LIMIT_ONLOAD], count / (adapter->onload_cost_s * packets));
     }
 }
 
@@ -106,7 +118,7 @@ static void add_duplex_limits(const gp_system *system, const gp_demand demands[G
 {
     const bool alike = ends_are_alike(system);
     lower(&hz[GP_LIMIT_WIRE],
-          2 * system->hops[0].rate_bps /
+          2 * gp_in_use_of(system).ports * system->hops[0].rate_bps /
               (8 * (demands[0].data.wire_bytes + demands[0].request.wire_bytes)));
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_node_demand *a = &demands[0].nodes[end], *b = &demands[1].nodes[end];
@@ -114,9 +126,14 @@ static void add_duplex_limits(const gp_system *system, const gp_demand demands[G
             alike ? fmax(a->up_bytes + b->up_bytes, a->down_bytes + b->down_bytes)
                   : fmin(a->up_bytes + a->down_bytes, b->up_bytes + b->down_bytes);
         lower(&hz[end == demands[0].source_end ? GP_LIMIT_SOURCE_PCIE : GP_LIMIT_SINK_PCIE],
-              2 * slot_hz(&system->nodes[end], bus_bytes));
-        if (alike)
-            lower(&hz[GP_LIMIT_CORE], 2 / (a->core_s + b->core_s));
+              2 * slots_hz(system, end, bus_bytes));
+        if (!alike)
+            continue;
+        lower(&hz[gp_core_limit(&system->nodes[end])],
+              2 * system->work.processes / (a->core_s + b->core_s));
+        for (gp_node_link_kind kind = 0; kind < GP_NODE_LINK_KINDS; kind++)
+            lower(&hz[gp_node_link_limit(kind)],
+                  2 * gp_node_link_bound_of(system, end, kind, true, true).messages_hz);
     }
 }
 
@@ -138,7 +155,7 @@ static void find_limits(const gp_system *system, const gp_demand demands[GP_ENDS
          * the other's turn to catch up in. */
         const bool catches_up = is_duplex(&system->work) || limit == GP_LIMIT_STATIC_RATE ||
                                 limit == GP_LIMIT_MESSAGE_RATE || limit == GP_LIMIT_CORE ||
-                                limit == GP_LIMIT_CREDITS;
+                                limit == GP_LIMIT_STAGING || limit == GP_LIMIT_CREDITS;
         if (takes_turns && catches_up && limit != GP_LIMIT_WINDOW)
             hz[limit] = 2 * fmin(hz[limit], back_hz[limit]);
         else if (takes_turns)
@@ -176,9 +193,10 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
 {
     const gp_settings *settings = &system->settings;
     const uint32_t bytes = demand->wire_message.message_bytes;
-    double hz = system->data_rate_bps / (8 * demand->data.wire_bytes);
+    const gp_in_use used = gp_in_use_of(system);
+    double hz = used.ports * system->data_rate_bps / (8 * demand->data.wire_bytes);
     if (system->work.rate_limit_bps > 0 && system->work.pattern == GP_STREAM)
-        lower(&hz, system->work.qps * system->work.rate_limit_bps / (8 * demand->data.wire_bytes));
+        lower(&hz, used.qps * system->work.rate_limit_bps / (8 * demand->data.wire_bytes));
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_pcie *pcie = &system->nodes[end].pcie;
         gp_slot slot = pcie->trained;
@@ -190,7 +208,7 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
             slot = gp_slot_decode(
                 settings->number[gp_setting_at(knows_slot ? GP_SET_PCIE : GP_SET_HCA_PCIE, end)]);
         const double tlps = ceil(bytes / largest_tlp_bytes(system, demand, end));
-        lower(&hz, gp_slot_data_bps(slot) /
+        lower(&hz, used.slots[end] * gp_slot_data_bps(slot) /
                        (8 * (bytes + tlps * gp_pcie_completion_overhead_bytes(pcie))));
     }
     return hz;
@@ -203,14 +221,17 @@ gp_bounds gp_bounds_of(const gp_system *system)
                                         gp_demand_of(system, 1 - source_end)};
     const gp_window_loop window = gp_window_loop_of(system, &demands[0]);
     const double ways = is_duplex(&system->work) ? 2 : 1;
+    const gp_in_use used = gp_in_use_of(system);
+    const double wires = ways * used.ports;
     const double message_bits = 8.0 * demands[0].wire_message.counted_bytes;
     const bool rate_is_given = gp_settings_has(&system->settings, GP_SET_LINK_RATE);
     gp_bounds bounds = {
         .advertised_bps =
-            ways * (rate_is_given ? system->data_rate_bps : gp_link_advertised_bps(system->link)),
-        .coded_bps = ways * system->data_rate_bps,
-        .usable_bps = ways * system->hops[0].rate_bps,
+            wires * (rate_is_given ? system->data_rate_bps : gp_link_advertised_bps(system->link)),
+        .coded_bps = wires * system->data_rate_bps,
+        .usable_bps = wires * system->hops[0].rate_bps,
         .ceiling_bps = ways * ceiling_hz(system, &demands[0]) * message_bits,
+        .used = used,
         .message = demands[0].data,
         .credits = gp_tightest_credit_loop(system, &demands[0]),
         .one_way_s = window.one_way_s,

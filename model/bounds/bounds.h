@@ -3,6 +3,7 @@
 #define GP_MODEL_BOUNDS_BOUNDS_H
 
 #include "model/bounds/loops.h"
+#include "model/bounds/node_links.h"
 
 typedef enum gp_bottleneck {
     GP_BY_LINK, /* also a static rate */
@@ -11,6 +12,8 @@ typedef enum gp_bottleneck {
     GP_BY_WINDOW,
     GP_BY_ADAPTER,
     GP_BY_HOST,
+    GP_BY_GPU_PATH,
+    GP_BOTTLENECKS,
 } gp_bottleneck;
 
 /* "Source" and "sink" follow the data: gp_system_source_end says which end is which. */
@@ -20,25 +23,53 @@ typedef enum gp_limit {
     GP_LIMIT_SOURCE_PCIE,
     GP_LIMIT_READ_TAGS,
     GP_LIMIT_SINK_PCIE,
+    /* The links beyond the slot, at either end, in the order of gp_node_link_kind. */
+    GP_LIMIT_UPLINK,
+    GP_LIMIT_PEER_TO_PEER,
+    GP_LIMIT_ORDERED_WRITES,
+    GP_LIMIT_SOCKET_LINK,
+    GP_LIMIT_GPU_LINK,
     GP_LIMIT_CREDITS,
     GP_LIMIT_WINDOW,
     GP_LIMIT_MESSAGE_RATE, /* the adapter's, one queue pair's, or the atomic unit's */
     GP_LIMIT_QP_READS,     /* what one queue pair can read */
     GP_LIMIT_ADAPTER_PATH,
     GP_LIMIT_CORE,
+    GP_LIMIT_STAGING, /* a core that also copies each message between the GPU and host memory */
     GP_LIMIT_ONLOAD,
     GP_LIMITS,
 } gp_limit;
 
+static inline gp_limit gp_node_link_limit(gp_node_link_kind kind)
+{
+    return (gp_limit)(GP_LIMIT_UPLINK + kind);
+}
+
+static inline gp_node_link_kind gp_limit_node_link(gp_limit limit)
+{
+    return (gp_node_link_kind)(limit - GP_LIMIT_UPLINK);
+}
+
+static inline bool gp_limit_is_node_link(gp_limit limit)
+{
+    return limit >= GP_LIMIT_UPLINK && limit <= GP_LIMIT_GPU_LINK;
+}
+
+static inline gp_limit gp_core_limit(const gp_node_spec *node)
+{
+    return node->buffer.is_staged ? GP_LIMIT_STAGING : GP_LIMIT_CORE;
+}
+
 /* Rates are goodput as the benchmark counts it, and INFINITY where a limit does not apply. */
 typedef struct gp_bounds {
-    double advertised_bps; /* the rate that the link is sold as */
+    double advertised_bps; /* the rate that the links in use are sold as */
     double coded_bps;      /* after line coding and FEC */
     double usable_bps;     /* after link overhead */
     double limit_bps[GP_LIMITS];
     gp_limit tightest;
     double ceiling_bps; /* from specified constants alone: headers on the wire and on PCIe */
 
+    gp_in_use used;
     gp_message_cost message; /* one message's data packets */
     gp_credit_loop credits;  /* of the tightest hop */
     double one_way_s;        /* the least time for a small message, memory to memory */
@@ -54,7 +85,7 @@ gp_bounds gp_bounds_of(const gp_system *system);
 /* The most that one queue pair reads between these two adapters, or INFINITY. */
 double gp_qp_read_bps(const gp_system *system);
 
-/* "link", "pcie", "credits", "window", "adapter" or "host". */
+/* "link", "pcie", "credits", "window", "adapter", "host" or "gpu-path". */
 const char *gp_bottleneck_name(gp_bottleneck bottleneck);
 gp_bottleneck gp_limit_bottleneck(gp_limit limit);
 

@@ -1,13 +1,14 @@
 #include "model/bounds/demand.h"
 
-static void add_read(const gp_node_spec *node, uint32_t bytes, double times, gp_node_demand *demand)
+static void add_read(const gp_node_spec *node, double latency_s, uint32_t bytes, double times,
+                     gp_node_demand *demand)
 {
     const gp_pcie_cost cost = gp_pcie_read_cost(&node->pcie, bytes);
     const double bus_s =
         (cost.with_bytes + cost.against_bytes) * 8 / gp_slot_data_bps(node->pcie.trained);
     demand->down_bytes += times * cost.with_bytes;
     demand->up_bytes += times * cost.against_bytes;
-    demand->tag_s += times * (cost.request_tlps * node->host.memory_latency_s + bus_s);
+    demand->tag_s += times * (cost.request_tlps * latency_s + bus_s);
 }
 
 static void add_write(const gp_node_spec *node, uint32_t bytes, double times,
@@ -27,8 +28,10 @@ static void add_payload(const gp_system *system, gp_demand *demand)
     const gp_node_spec *sink = &system->nodes[demand->sink_end];
     gp_node_demand *stored = &demand->nodes[demand->sink_end];
     if (!demand->posting.is_inlined) {
-        add_read(source, mtu, full_packets, &demand->nodes[demand->source_end]);
-        add_read(source, bytes % mtu, 1, &demand->nodes[demand->source_end]);
+        add_read(source, gp_buffer_latency_s(source), mtu, full_packets,
+                 &demand->nodes[demand->source_end]);
+        add_read(source, gp_buffer_latency_s(source), bytes % mtu, 1,
+                 &demand->nodes[demand->source_end]);
     }
     if (!gp_fits_in_completion(sink, demand->wire_message.verb, bytes)) {
         add_write(sink, mtu, full_packets, stored);
@@ -44,12 +47,13 @@ static void add_posting(const gp_system *system, gp_demand *demand)
     const gp_workload *work = &system->work;
     const gp_node_spec *node = &system->nodes[demand->posting_end];
     gp_node_demand *posted = &demand->nodes[demand->posting_end];
-    const double lists = 1.0 / work->post_list;
+    const double lists = (double)work->rails / work->post_list;
     posted->core_s += lists * demand->posting.core_s;
     posted->down_bytes += lists * demand->posting.doorbell.with_bytes;
     posted->up_bytes += lists * demand->posting.doorbell.against_bytes;
     if (!demand->posting.is_pushed)
-        add_read(node, work->post_list * demand->posting.descriptor_bytes, lists, posted);
+        add_read(node, gp_queue_latency_s(node), work->post_list * demand->posting.descriptor_bytes,
+                 lists, posted);
     if (work->pattern != GP_STREAM)
         return;
     add_write(node, node->adapter.cqe_bytes, 1.0 / work->cq_mod, posted);
@@ -60,7 +64,7 @@ static void add_receiving(const gp_system *system, gp_demand *demand)
 {
     const gp_node_spec *node = &system->nodes[demand->sink_end];
     gp_node_demand *received = &demand->nodes[demand->sink_end];
-    add_read(node, GP_RECEIVE_DESCRIPTOR_BYTES, 1, received);
+    add_read(node, gp_queue_latency_s(node), GP_RECEIVE_DESCRIPTOR_BYTES, 1, received);
     add_write(node, node->adapter.cqe_bytes, 1, received);
     received->core_s += node->host.poll_cost_s + node->host.mmio_cost_s;
 }
@@ -72,6 +76,8 @@ static void add_layer(const gp_system *system, gp_demand *demand)
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_host_spec *host = &system->nodes[end].host;
         double *core_s = &demand->nodes[end].core_s;
+        if (end == demand->posting_end || gp_pattern_is_mpi(pattern) || pattern == GP_PING_PONG)
+            *core_s += system->nodes[end].buffer.copy_cost_s;
         if (gp_pattern_is_mpi(pattern))
             *core_s += host->mpi_cost_s +
                        (demand->wire_message.verb == GP_SEND ? bits / host->copy_rate_bps : 0);

@@ -3,6 +3,7 @@
 #define GP_MODEL_BOUNDS_DEMAND_H
 
 #include "model/bounds/posting.h"
+#include "model/hardware/memory_path.h"
 
 typedef struct gp_node_demand {
     double up_bytes, down_bytes; /* PCIe: towards memory, and towards the adapter */

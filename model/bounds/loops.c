@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/bounds/node_links.h"
+
 /* Once a whole packet has arrived, how much longer it stays in the receiver's buffer. */
 static double holding_s(const gp_system *system, const gp_demand *demand, size_t hop)
 {
@@ -85,13 +87,13 @@ double gp_path_flight_s(const gp_system *system)
 /* From the call that posts until the adapter holds the work request. */
 static double posting_s(const gp_node_spec *node, const gp_posting *posting)
 {
-    return posting->core_s + node->host.memory_latency_s * (posting->is_pushed ? 0.5 : 1.5);
+    return posting->core_s + gp_queue_latency_s(node) * (posting->is_pushed ? 0.5 : 1.5);
 }
 
 /* From a packet's last byte until the program knows of it. */
 static double completing_s(const gp_node_spec *node)
 {
-    return node->adapter.latency_s + node->host.memory_latency_s / 2 + node->host.poll_cost_s;
+    return node->adapter.latency_s + gp_queue_latency_s(node) / 2 + node->host.poll_cost_s;
 }
 
 /* A stream's places in the send queue come free `cq_mod` at a time; reads have a limit of their
@@ -101,13 +103,14 @@ static void close_stream(const gp_system *system, const gp_demand *demand, doubl
 {
     const gp_workload *work = &system->work;
     const uint32_t batch = work->cq_mod > work->post_list ? work->cq_mod : work->post_list;
+    const double qps = (double)work->processes * work->qps;
     const uint32_t usable_depth = work->tx_depth - work->tx_depth % batch;
-    loop->messages = (double)work->qps * usable_depth;
+    loop->messages = qps * usable_depth;
     loop->messages_hz = loop->messages / loop->round_trip_s;
-    loop->reserve_messages = (double)work->qps * (work->tx_depth - batch);
-    const double reads = (double)work->qps * work->outstanding_reads;
+    loop->reserve_messages = qps * (work->tx_depth - batch);
+    const double reads = qps * work->outstanding_reads;
     if (gp_opcode_fetches(demand->wire_message.verb)) {
-        loop->reserve_messages = fmin(loop->reserve_messages, reads - work->qps);
+        loop->reserve_messages = fmin(loop->reserve_messages, reads - qps);
         if (reads / in_adapter_s < loop->messages_hz) {
             loop->round_trip_s = in_adapter_s;
             loop->messages = reads;
@@ -116,7 +119,22 @@ static void close_stream(const gp_system *system, const gp_demand *demand, doubl
     }
     /* Queue pairs that share long messages packet by packet all finish together. */
     if (loop->reserve_messages == 0 && demand->data.packets > GP_LONG_MESSAGE_PACKETS)
-        loop->round_messages = (double)work->qps * batch;
+        loop->round_messages = qps * batch;
+}
+
+/* Each process waits for a reply after its window. Several do so at about the same time, unless
+ * their windows are so long that the pause is lost in them, and the others go on meanwhile. */
+static void close_windows(const gp_system *system, const gp_demand *demand, gp_window_loop *loop)
+{
+    enum { LONG_ROUND_FLIGHTS = 1000 };
+    const gp_workload *work = &system->work;
+    loop->messages = (double)work->processes * work->tx_depth;
+    const double round_s = loop->messages * 8 * demand->data.wire_bytes /
+                           (gp_in_use_of(system).ports * system->hops[0].rate_bps);
+    if (work->processes > 1 && round_s > LONG_ROUND_FLIGHTS * loop->one_way_s)
+        loop->reserve_messages = loop->messages - work->tx_depth;
+    else
+        loop->round_messages = loop->messages;
 }
 
 gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *demand)
@@ -127,9 +145,10 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
     const gp_node_spec *poster = &system->nodes[demand->posting_end];
     const double start_s = posting_s(poster, &demand->posting),
                  crossing_s = gp_path_flight_s(system);
-    const double message_s = demand->data.wire_bytes * 8 / system->hops[0].rate_bps;
-    const double sending_s = (demand->posting.is_inlined ? 0 : source->host.memory_latency_s) +
-                             source->adapter.latency_s;
+    const double message_s = demand->data.wire_bytes * 8 / system->hops[0].rate_bps /
+                             fmin(work->rails, gp_in_use_of(system).ports);
+    const double sending_s =
+        (demand->posting.is_inlined ? 0 : gp_buffer_latency_s(source)) + source->adapter.latency_s;
     /* Out and back between the two ports, through the adapter that answers. */
     const double turn_s =
         2 * crossing_s + sending_s + message_s + sink->adapter.latency_s +
@@ -156,17 +175,22 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
         loop.round_messages = 2.0 * work->qps;
         break;
     case GP_MPI_WINDOW:
-        loop.messages = loop.round_messages = work->tx_depth;
         loop.round_trip_s =
-            loop.one_way_s + loop.messages * message_s + (work->bidirectional ? 0 : crossing_s);
+            loop.one_way_s + work->tx_depth * message_s + (work->bidirectional ? 0 : crossing_s);
+        close_windows(system, demand, &loop);
         break;
     case GP_MPI_STREAM:
+        close_stream(system, demand, turn_s, &loop);
+        loop.round_messages = 0;
+        return loop;
     case GP_TCP_STREAM:
-        loop.messages = floor((double)work->tcp_window_bytes / demand->wire_message.counted_bytes);
+        loop.messages = work->processes *
+                        floor((double)work->tcp_window_bytes / demand->wire_message.counted_bytes);
         loop.round_trip_s = delivery_s + crossing_s;
         /* With data both ways, acknowledgements wait behind the whole of the other window. */
         if (!work->bidirectional)
-            loop.reserve_messages = loop.messages * (1 - 1.0 / GP_TCP_ACKS_PER_WINDOW) - 1;
+            loop.reserve_messages =
+                loop.messages * (1 - 1.0 / GP_TCP_ACKS_PER_WINDOW) - work->processes;
         break;
     }
     loop.messages_hz = loop.messages / loop.round_trip_s;

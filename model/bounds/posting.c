@@ -12,7 +12,7 @@ static bool may_push(gp_blueflame rule, gp_opcode verb, bool is_inlined)
 gp_posting gp_posting_of(const gp_node_spec *node, gp_transport transport, gp_opcode verb,
                          uint32_t message_bytes, uint32_t inline_bytes, uint32_t list_length)
 {
-    gp_posting posting = {.is_inlined = !gp_opcode_fetches(verb) && message_bytes <= inline_bytes};
+    gp_posting posting = {.is_inlined = gp_is_inlined(verb, message_bytes, inline_bytes)};
     posting.descriptor_bytes =
         gp_descriptor_bytes(verb, transport, posting.is_inlined ? message_bytes : 0);
     posting.is_pushed = list_length == 1 && posting.descriptor_bytes <= BLUEFLAME_BYTES &&
@@ -38,6 +38,7 @@ gp_wire_message gp_wire_message_of(const gp_workload *work)
     const uint32_t size = work->size_bytes;
     switch (work->pattern) {
     case GP_MPI_WINDOW:
+    case GP_MPI_STREAM:
     case GP_MPI_PING_PONG:
         return size <= work->eager_limit_bytes
                    ? (gp_wire_message){GP_SEND, size + GP_MPI_HEADER_BYTES, size}

@@ -22,6 +22,11 @@ typedef struct gp_posting {
     gp_pcie_cost doorbell; /* the core's write, which travels towards the adapter */
 } gp_posting;
 
+static inline bool gp_is_inlined(gp_opcode verb, uint32_t message_bytes, uint32_t inline_bytes)
+{
+    return !gp_opcode_fetches(verb) && message_bytes <= inline_bytes;
+}
+
 gp_posting gp_posting_of(const gp_node_spec *node, gp_transport transport, gp_opcode verb,
                          uint32_t message_bytes, uint32_t inline_bytes, uint32_t list_length);
 

@@ -61,8 +61,18 @@ static bool has_mtu(const gp_catalogue *catalogue, const gp_part *part, double m
     return gp_part_number(catalogue, part, GP_SET_HCA_MTU) >= mtu_bytes;
 }
 
+/* An adapter that has too few ports or PCIe links is not the one meant. */
+static bool has_enough_links(const gp_catalogue *catalogue, const gp_part *part,
+                             const gp_settings *settings, int end)
+{
+    return gp_value_at(settings, GP_SET_PORTS, end) <=
+               gp_part_number(catalogue, part, GP_SET_HCA_PORTS) &&
+           gp_value_at(settings, GP_SET_PCIE_LINKS, end) <=
+               gp_part_number(catalogue, part, GP_SET_HCA_PCIE_LINKS);
+}
+
 /* The oldest adapter of the link's generation that is enough for the slot, else the newest. If it
- * lacks the link's width or the MTU, the next that has them, if there is one. */
+ * lacks the link's width, the MTU or the ports, the next that has them, if there is one. */
 static const gp_part *typical_adapter(const gp_catalogue *catalogue, const gp_settings *settings,
                                       int end, gp_warnings *warnings)
 {
@@ -78,7 +88,8 @@ static const gp_part *typical_adapter(const gp_catalogue *catalogue, const gp_se
     }
     for (next = chosen; next && next < catalogue->parts + catalogue->count; next++) {
         if (next->kind != GP_PART_HCA || next->is_family ||
-            !gp_part_can_run(catalogue, next, link) || !has_mtu(catalogue, next, mtu_bytes))
+            !gp_part_can_run(catalogue, next, link) || !has_mtu(catalogue, next, mtu_bytes) ||
+            !has_enough_links(catalogue, next, settings, end))
             continue;
         if (!has_mtu(catalogue, chosen, mtu_bytes))
             gp_warn(warnings, "%s has no MTU of %.0f, so %s is assumed in its place; give --hca",

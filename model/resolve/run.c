@@ -197,15 +197,18 @@ static uint32_t if_used(bool used, gp_system *system, gp_setting setting, uint32
     return otherwise;
 }
 
-/* Enough queue pairs to reach every port and every PCIe link, at both ends. */
+/* Enough queue pairs to reach every port and every PCIe link, if the message has so many pieces. */
 static uint32_t count_rails(const gp_settings *settings)
 {
+    const double size_bytes = settings->number[GP_SET_SIZE];
+    if (size_bytes <= settings->number[GP_SET_EAGER_LIMIT])
+        return 1;
     double rails = 1;
     for (int end = 0; end < GP_ENDS; end++)
         rails = fmax(rails, gp_value_at(settings, GP_SET_ADAPTERS, end) *
                                 fmax(gp_value_at(settings, GP_SET_PORTS, end),
                                      gp_value_at(settings, GP_SET_PCIE_LINKS, end)));
-    return (uint32_t)rails;
+    return (uint32_t)fmin(rails, ceil(size_bytes / GP_LEAST_PIECE_BYTES));
 }
 
 /* A core cannot read GPU memory, so it inlines none of it. */

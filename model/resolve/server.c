@@ -79,16 +79,17 @@ gp_status gp_resolve_server(const gp_catalogue *catalogue, int end, gp_settings 
     return GP_OK;
 }
 
-/* Refuses more of something than a part has, unless the part is only our assumption. */
+/* Refuses more of something than a part has. A server that is only assumed grows to fit. */
 static gp_status check_count(const gp_settings *settings, gp_setting used, gp_setting present,
                              gp_setting part, int end, gp_error *error)
 {
-    const bool is_known = gp_settings_given(settings, gp_setting_at(present, end)) ||
+    const bool is_known = part == GP_SET_HCA ||
+                          gp_settings_given(settings, gp_setting_at(present, end)) ||
                           gp_settings_given(settings, gp_setting_at(part, end));
     const double most = gp_value_at(settings, present, end);
     if (!is_known || !has_at(settings, present, end) || gp_value_at(settings, used, end) <= most)
         return GP_OK;
-    const bool is_named = gp_settings_given(settings, gp_setting_at(part, end));
+    const bool is_named = !gp_settings_given(settings, gp_setting_at(present, end));
     return GP_REFUSE(error, "%s %.0f is more than %s%s has; the most is %.0f",
                      gp_setting_name(used).text, gp_value_at(settings, used, end),
                      is_named ? "" : "the ",

@@ -47,6 +47,8 @@ typedef struct gp_benchmark {
     const char *defaults;    /* settings, as "name=value name=value" */
 } gp_benchmark;
 
+enum { GP_LEAST_PIECE_BYTES = 16384 }; /* specified: UCX's MIN_RNDV_CHUNK_SIZE */
+
 /* A benchmark with all its settings. */
 typedef struct gp_workload {
     const gp_benchmark *benchmark;
@@ -54,7 +56,7 @@ typedef struct gp_workload {
     gp_opcode verb;
     uint32_t size_bytes;
     uint32_t processes; /* at each end */
-    uint32_t rails;     /* the queue pairs over which a process splits a large MPI message */
+    uint32_t rails;     /* the queue pairs over which a process splits each MPI message */
     uint32_t qps, tx_depth, outstanding_reads, inline_bytes, cq_mod, post_list;
     double iterations;     /* per queue pair; 0 for a run that is timed, and so long */
     double rate_limit_bps; /* per queue pair; 0 for none */
@@ -65,8 +67,7 @@ typedef struct gp_workload {
 /* The queue pairs that carry data, over all the processes of one end. */
 static inline uint32_t gp_data_qps(const gp_workload *work)
 {
-    const bool is_split = work->size_bytes > work->eager_limit_bytes;
-    return work->processes * work->qps * (is_split ? work->rails : 1);
+    return work->processes * work->qps * work->rails;
 }
 
 /* Ends with a null name. */

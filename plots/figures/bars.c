@@ -4,13 +4,9 @@
 
 #include "plots/figures/agreement.h"
 #include "plots/figures/axis.h"
+#include "sim/present/text/prediction.h"
 
 enum { ROW_PIXELS = 34, FRAME_PIXELS = 100, FRAME_TEXT_ROWS = 7, PIXELS_PER_NAME_LETTER = 22 };
-
-const char *gp_bottleneck_label(gp_bottleneck bottleneck)
-{
-    return bottleneck == GP_BY_PCIE ? "PCIe" : gp_bottleneck_name(bottleneck);
-}
 
 /* A bottleneck is of a rate, and would mislead beside a latency. */
 static gp_text note_of(const gp_bar *bar, gp_metric metric)

@@ -17,7 +17,4 @@ typedef struct gp_bar {
 gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
                          size_t count);
 
-/* "link", "PCIe", "credits" and so on. */
-const char *gp_bottleneck_label(gp_bottleneck bottleneck);
-
 #endif

@@ -89,7 +89,7 @@ typedef struct gp_port {
     gp_ps free_ps, busy_ps; /* as a resource's */
     gp_ps next_update_ps;
     const gp_port_observer *observer; /* or NULL */
-    void *owner;                      /* its switch, or its adapter's senders */
+    void *owner;                      /* its switch, or NULL */
 
     gp_lane lanes[];
 } gp_port;

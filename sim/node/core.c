@@ -3,9 +3,9 @@
 
 #include "model/bounds/posting.h"
 
-gp_ps gp_core_work(gp_node *node, double seconds)
+gp_ps gp_core_work(gp_core *core, double seconds)
 {
-    return gp_book(&node->core, node->engine->now_ps, gp_ps_of(seconds));
+    return gp_book(&core->time, core->engine->now_ps, gp_ps_of(seconds));
 }
 
 static bool is_signalled(const gp_post *post, uint32_t place)
@@ -16,13 +16,13 @@ static bool is_signalled(const gp_post *post, uint32_t place)
 
 void gp_core_post(gp_qp *qp, const gp_post *post)
 {
-    gp_node *node = qp->node;
+    gp_adapter *adapter = qp->adapter;
     const uint32_t length = post->list_length ? post->list_length : 1;
-    const gp_posting posting = gp_posting_of(&node->spec, node->framing.transport, post->verb,
+    const gp_posting posting = gp_posting_of(adapter->spec, adapter->framing.transport, post->verb,
                                              post->bytes, qp->inline_bytes, length);
-    const gp_ps rung_ps = gp_core_work(node, posting.core_s);
+    const gp_ps rung_ps = gp_core_work(qp->core, posting.core_s);
     for (uint32_t place = 1; place <= length; place++) {
-        gp_request *request = gp_item_take(node->engine);
+        gp_request *request = gp_item_take(adapter->engine);
         if (!request)
             return;
         *request = (gp_request){
@@ -34,19 +34,20 @@ void gp_core_post(gp_qp *qp, const gp_post *post)
             .is_inlined = posting.is_inlined,
         };
         if (place == 1) {
-            request->doorbell = gp_pcie_time_of(&node->bus, posting.doorbell);
+            request->doorbell = gp_pcie_time_of(&adapter->bus, posting.doorbell);
             request->descriptor_bytes = posting.is_pushed ? 0 : length * posting.descriptor_bytes;
         }
-        gp_delay(&node->posted, &request->item, rung_ps);
+        gp_delay(&qp->core->posted, &request->item, rung_ps);
     }
 }
 
 static void on_posted(void *owner, gp_item *item)
 {
-    gp_node *node = owner;
+    (void)owner;
+    gp_adapter *adapter = ((gp_request *)item)->qp->adapter;
     const gp_ps crossed_ps =
-        gp_pcie_link_ring(&node->bus, node->engine->now_ps, ((gp_request *)item)->doorbell);
-    gp_delay(&node->doorbells, item, crossed_ps + node->memory_write_ps);
+        gp_pcie_link_ring(&adapter->bus, adapter->engine->now_ps, ((gp_request *)item)->doorbell);
+    gp_delay(&adapter->doorbells, item, crossed_ps + adapter->bus.queues.latency_ps / 2);
 }
 
 static void on_descriptor(void *owner, gp_item *item)
@@ -59,56 +60,69 @@ static void on_descriptor(void *owner, gp_item *item)
 
 static void on_doorbell(void *owner, gp_item *item)
 {
-    gp_node *node = owner;
-    const gp_ps now_ps = node->engine->now_ps;
+    gp_adapter *adapter = owner;
+    const gp_ps now_ps = adapter->engine->now_ps;
     const uint32_t bytes = ((gp_request *)item)->descriptor_bytes;
-    if (bytes || node->descriptors.items.head) /* a pushed one must not overtake */
-        gp_delay(&node->descriptors, item,
-                 bytes ? gp_pcie_link_read(&node->bus, now_ps, bytes) : now_ps);
+    if (bytes || adapter->descriptors.items.head) /* a pushed one must not overtake */
+        gp_delay(&adapter->descriptors, item,
+                 bytes ? gp_pcie_link_read(&adapter->bus, &adapter->bus.queues, now_ps, bytes)
+                       : now_ps);
     else
-        on_descriptor(node, item);
+        on_descriptor(adapter, item);
 }
 
-void gp_core_notice(gp_node *node, gp_request *request, gp_ps written_ps)
+void gp_core_notice(gp_request *request, gp_ps written_ps)
 {
-    gp_delay(&node->completions, &request->item,
-             written_ps + node->latency_ps + node->memory_write_ps);
+    gp_adapter *adapter = request->qp->adapter;
+    const gp_pcie_link *bus = &adapter->bus;
+    const bool awaits_data = request->is_received || gp_opcode_fetches(request->opcode);
+    const gp_ps round_trip_ps =
+        gp_later(bus->queues.latency_ps, awaits_data ? bus->buffer.latency_ps : 0);
+    gp_delay(&adapter->completions, &request->item,
+             written_ps + adapter->latency_ps + round_trip_ps / 2);
 }
 
-void gp_core_complete(gp_node *node, gp_request *request, gp_ps ready_ps)
+void gp_core_complete(gp_request *request, gp_ps ready_ps)
 {
+    gp_adapter *adapter = request->qp->adapter;
     if (request->completes)
-        gp_core_notice(node, request,
-                       gp_pcie_link_write(&node->bus, node->engine->now_ps, ready_ps,
-                                          node->spec.adapter.cqe_bytes));
+        gp_core_notice(request, gp_pcie_link_write(&adapter->bus, &adapter->bus.queues,
+                                                   adapter->engine->now_ps, ready_ps,
+                                                   adapter->spec->adapter.cqe_bytes));
     else
-        gp_item_release(node->engine, &request->item);
+        gp_item_release(adapter->engine, &request->item);
 }
 
 static void on_completion(void *owner, gp_item *item)
 {
-    gp_node *node = owner;
+    (void)owner;
     const gp_request *completion = (const gp_request *)item;
-    const gp_ps now_ps = node->engine->now_ps;
-    const bool was_asleep = node->uses_events && node->core.free_ps < now_ps;
-    gp_book(&node->core, now_ps + (was_asleep ? node->wakeup_ps : 0), node->poll_ps);
-
     gp_qp *qp = completion->qp;
+    gp_core *core = qp->core;
+    const gp_ps now_ps = core->engine->now_ps;
+    gp_book(&core->time, now_ps + (core->time.free_ps < now_ps ? core->wakeup_ps : 0),
+            core->poll_ps);
     qp->listener.completed(qp->listener.context, qp, completion);
     if (completion->is_received && gp_opcode_is_received(completion->opcode))
-        gp_book(&node->core, now_ps, node->repost_ps);
-    gp_item_release(node->engine, item);
+        gp_book(&core->time, now_ps, core->repost_ps);
+    gp_item_release(core->engine, item);
 }
 
-void gp_core_init(gp_node *node)
+void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bool uses_events)
 {
-    const gp_host_spec *host = &node->spec.host;
-    node->poll_ps = gp_ps_of(host->poll_cost_s);
-    node->repost_ps = gp_ps_of(host->mmio_cost_s); /* a receive is one line, and has no doorbell */
-    node->wakeup_ps = gp_ps_of(host->wakeup_latency_s);
-    node->memory_write_ps = gp_ps_of(host->memory_latency_s / 2);
-    gp_delay_init(node->engine, &node->posted, on_posted, node);
-    gp_delay_init(node->engine, &node->doorbells, on_doorbell, node);
-    gp_delay_init(node->engine, &node->descriptors, on_descriptor, node);
-    gp_delay_init(node->engine, &node->completions, on_completion, node);
+    *core = (gp_core){
+        .engine = engine,
+        .poll_ps = gp_ps_of(host->poll_cost_s),
+        .repost_ps = gp_ps_of(host->mmio_cost_s), /* a receive is one line, and has no doorbell */
+        .wakeup_ps = uses_events ? gp_ps_of(host->wakeup_latency_s) : 0,
+    };
+    core->turnover_ps = core->poll_ps + core->repost_ps;
+    gp_delay_init(engine, &core->posted, on_posted, core);
+}
+
+void gp_work_queues_init(gp_adapter *adapter)
+{
+    gp_delay_init(adapter->engine, &adapter->doorbells, on_doorbell, adapter);
+    gp_delay_init(adapter->engine, &adapter->descriptors, on_descriptor, adapter);
+    gp_delay_init(adapter->engine, &adapter->completions, on_completion, adapter);
 }

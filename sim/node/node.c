@@ -2,61 +2,73 @@
 
 _Static_assert(sizeof(gp_request) <= GP_ITEM_BYTES, "a request is an item");
 
-gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_framing *framing,
-                        bool uses_events)
+static bool init_adapter(gp_node *node, uint32_t slot, gp_engine *engine, const gp_framing *framing)
 {
+    const gp_adapter_spec *spec = &node->spec->adapter;
+    gp_adapter *adapter = &node->adapters[slot];
+    *adapter = (gp_adapter){
+        .engine = engine,
+        .spec = node->spec,
+        .framing = *framing,
+        .card = &node->adapters[slot % node->spec->server.adapters].own_card,
+        .latency_ps = gp_ps_of(spec->latency_s),
+        .message_ps = gp_ps_of(1 / spec->message_rate_hz),
+        .qp_start_ps = gp_ps_of(1 / spec->qp_rate_hz),
+        .atomic_ps = gp_ps_of(1 / spec->atomic_rate_hz),
+        .onload_ps = gp_ps_of(spec->onload_cost_s),
+        .path_ps_per_byte = 8 * GP_PS_PER_S / spec->bandwidth_bps,
+        .qp_read_ps_per_byte = spec->qp_read_bps > 0 ? 8 * GP_PS_PER_S / spec->qp_read_bps : 0,
+    };
+    gp_work_queues_init(adapter);
+    gp_receiver_init(adapter);
+    return gp_pcie_link_init(&adapter->bus, engine, node->spec, slot, framing->mtu_bytes,
+                             &node->links);
+}
+
+gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_framing *framing,
+                        const gp_workload *work)
+{
+    const uint32_t slots = gp_slot_count(&spec->server);
     gp_node *node = gp_engine_allocate(engine, sizeof *node);
-    if (!node || !gp_pcie_link_init(&node->bus, engine, spec, framing->mtu_bytes))
+    gp_core *cores = gp_engine_allocate(engine, work->processes * sizeof *cores);
+    gp_adapter *adapters = gp_engine_allocate(engine, slots * sizeof *adapters);
+    if (!node || !cores || !adapters)
         return NULL;
-    const gp_adapter_spec *adapter = &spec->adapter;
-    node->engine = engine;
-    node->spec = *spec;
-    node->framing = *framing;
-    node->uses_events = uses_events;
-    node->latency_ps = gp_ps_of(adapter->latency_s);
-    node->message_ps = gp_ps_of(1 / adapter->message_rate_hz);
-    node->qp_start_ps = gp_ps_of(1 / adapter->qp_rate_hz);
-    node->atomic_ps = gp_ps_of(1 / adapter->atomic_rate_hz);
-    node->onload_ps = gp_ps_of(adapter->onload_cost_s);
-    node->path_ps_per_byte = 8 * GP_PS_PER_S / adapter->bandwidth_bps;
-    if (adapter->qp_read_bps > 0)
-        node->qp_read_ps_per_byte = 8 * GP_PS_PER_S / adapter->qp_read_bps;
-    gp_core_init(node);
-    gp_receiver_init(node);
+    *node = (gp_node){spec, cores, adapters, work->processes, slots, NULL};
+    for (uint32_t i = 0; i < node->core_count; i++)
+        gp_core_init(&cores[i], engine, &spec->host, work->uses_events);
+    for (uint32_t slot = 0; slot < slots; slot++)
+        if (!init_adapter(node, slot, engine, framing))
+            return NULL;
     return node;
 }
 
-bool gp_node_attach(gp_node *node, gp_port *port)
+void gp_port_make_adapters(gp_port *port)
 {
-    gp_sender *senders = gp_engine_allocate(node->engine, port->lane_count * sizeof *senders);
-    if (!senders)
-        return false;
-    for (unsigned lane = 0; lane < port->lane_count; lane++)
-        gp_sender_init(&senders[lane], node, port, lane);
     port->is_adapter = true;
     port->on_ack_start = gp_receiver_on_ack_start;
-    port->owner = senders;
-    return true;
 }
 
 /* Both directions share these stages, so each is booked from now, whenever the packet is ready:
  * a booking in the future would make the other direction wait out the gap. */
-static void pass_stage(gp_node *node, gp_resource *stage, gp_ps duration_ps, gp_ps *start_ps,
+static void pass_stage(gp_ps now_ps, gp_resource *stage, gp_ps duration_ps, gp_ps *start_ps,
                        gp_ps *total_ps)
 {
-    *start_ps =
-        gp_later(*start_ps, gp_book(stage, node->engine->now_ps, duration_ps) - duration_ps);
+    *start_ps = gp_later(*start_ps, gp_book(stage, now_ps, duration_ps) - duration_ps);
     *total_ps += duration_ps;
 }
 
-gp_ps gp_node_pass(gp_node *node, gp_ps ready_ps, uint32_t payload_bytes, bool counts_as_message)
+gp_ps gp_adapter_pass(gp_adapter *adapter, gp_ps ready_ps, uint32_t payload_bytes,
+                      bool counts_as_message)
 {
+    const gp_ps now_ps = adapter->engine->now_ps;
+    gp_card *card = adapter->card;
     gp_ps total_ps = 0;
-    pass_stage(node, &node->path, gp_whole_ps(payload_bytes * node->path_ps_per_byte), &ready_ps,
-               &total_ps);
+    pass_stage(now_ps, &card->path, gp_whole_ps(payload_bytes * adapter->path_ps_per_byte),
+               &ready_ps, &total_ps);
     if (counts_as_message)
-        pass_stage(node, &node->messages, node->message_ps, &ready_ps, &total_ps);
-    if (node->onload_ps)
-        pass_stage(node, &node->onload, node->onload_ps, &ready_ps, &total_ps);
+        pass_stage(now_ps, &card->messages, adapter->message_ps, &ready_ps, &total_ps);
+    if (adapter->onload_ps)
+        pass_stage(now_ps, &card->onload, adapter->onload_ps, &ready_ps, &total_ps);
     return ready_ps + total_ps;
 }

@@ -1,8 +1,11 @@
-/* A node: one core (core.c), the PCIe link (pcie_link.c), and an adapter that sends (sender.c) and
- * receives (receiver.c) for its queue pairs. */
+/* A node: its cores (core.c), and adapters that send (sender.c) and receive (receiver.c) for their
+ * queue pairs. Each reaches memory by its slot (pcie_link.c) and the links beyond
+ * (memory_access.c).
+ */
 #ifndef GP_SIM_NODE_NODE_H
 #define GP_SIM_NODE_NODE_H
 
+#include "model/workload/benchmark.h"
 #include "sim/engine/meter.h"
 #include "sim/net/port.h"
 #include "sim/node/pcie_link.h"
@@ -29,8 +32,9 @@ typedef struct gp_listener {
 } gp_listener;
 
 typedef struct gp_qp {
-    struct gp_node *node;
+    struct gp_adapter *adapter;
     struct gp_qp *remote;
+    struct gp_core *core;
     struct gp_sender *sender;
     uint32_t destination; /* of its packets */
     gp_meter *meter;      /* of the data that arrives here, or NULL if the program meters it */
@@ -50,42 +54,64 @@ typedef struct gp_qp {
     bool is_in_turn, responds_next;
 } gp_qp;
 
-/* What feeds one lane of one port. */
+/* What feeds one lane of one port from one slot. */
 typedef struct gp_sender {
-    struct gp_node *node;
+    struct gp_adapter *adapter;
     gp_port *port;
     uint8_t lane;
     gp_qp *first, *last; /* that have something to send */
     int64_t room_bytes;  /* for packets that are being fetched or await the port */
     gp_delay_line fetched;
+    struct gp_sender *next; /* of the same adapter */
 } gp_sender;
 
-typedef struct gp_node {
+typedef struct gp_core {
     gp_engine *engine;
-    gp_node_spec spec;
-    gp_framing framing;
-    bool uses_events;
-    uint64_t data_packets; /* received */
-
-    gp_resource core;
+    gp_resource time;
     gp_resource receives; /* the share of its work that keeps receive requests posted */
-    gp_ps poll_ps, repost_ps, wakeup_ps, memory_write_ps;
-    gp_delay_line posted, doorbells, descriptors, completions;
+    gp_ps poll_ps, repost_ps;
+    gp_ps turnover_ps; /* all that it spends on a message, until it has posted that receive again */
+    gp_ps wakeup_ps;   /* 0 if it polls */
+    gp_delay_line posted;
+} gp_core;
 
-    gp_pcie_link bus;
-
+/* The stages inside an adapter, which its ports and PCIe links share. */
+typedef struct gp_card {
     gp_resource messages, path, atomics, onload;
+} gp_card;
+
+/* An adapter, as the host sees it through one of its PCIe links. */
+typedef struct gp_adapter {
+    gp_delay_line doorbells, descriptors, completions;
+    gp_sender *senders;
+
+    gp_engine *engine;
+    const gp_node_spec *spec;
+    gp_framing framing;
+    uint64_t data_packets; /* received */
+    gp_pcie_link bus;
+    gp_card *card, own_card; /* an adapter's first link holds the card for all */
     gp_ps latency_ps, message_ps, qp_start_ps, atomic_ps, onload_ps;
     double path_ps_per_byte, qp_read_ps_per_byte;
     gp_delay_line stored, replies;
+} gp_adapter;
+
+typedef struct gp_node {
+    const gp_node_spec *spec;
+    gp_core *cores;       /* one for each process */
+    gp_adapter *adapters; /* by slot */
+    uint32_t core_count, slot_count;
+    gp_node_link *links;
 } gp_node;
 
-/* Returns NULL when memory has run out. */
+/* `spec` must outlast the node. Returns NULL when memory has run out. */
 gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_framing *framing,
-                        bool uses_events);
+                        const gp_workload *work);
 
-/* Makes `port` one of the node's, with a sender for each lane. False when memory has run out. */
-bool gp_node_attach(gp_node *node, gp_port *port);
+void gp_port_make_adapters(gp_port *port);
+
+/* Makes it if it is new. Returns NULL when memory has run out. */
+gp_sender *gp_adapter_sender(gp_adapter *adapter, gp_port *port, unsigned lane);
 
 /* What the timers of an adapter's port do. */
 void gp_adapter_on_sent(gp_timer *timer);
@@ -104,28 +130,28 @@ typedef struct gp_post {
 
 /* Both take the core when it is next free. gp_core_work returns when the work is done. */
 void gp_core_post(gp_qp *qp, const gp_post *post);
-gp_ps gp_core_work(gp_node *node, double seconds);
+gp_ps gp_core_work(gp_core *core, double seconds);
 
 /* --- Between the node's own parts --- */
 
-void gp_core_init(gp_node *node);
+void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bool uses_events);
+void gp_work_queues_init(gp_adapter *adapter);
 
 /* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled. */
-void gp_core_complete(gp_node *node, gp_request *request, gp_ps ready_ps);
+void gp_core_complete(gp_request *request, gp_ps ready_ps);
 
 /* The same for something that the program sees with no completion entry. */
-void gp_core_notice(gp_node *node, gp_request *request, gp_ps written_ps);
-
-void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned lane);
+void gp_core_notice(gp_request *request, gp_ps written_ps);
 
 /* Tells the sender that a queue pair may have something to send. */
 void gp_sender_offer(gp_qp *qp);
 
-void gp_receiver_init(gp_node *node);
+void gp_receiver_init(gp_adapter *adapter);
 void gp_receiver_on_ack_start(const gp_packet *ack);
 
 /* When a packet's payload has passed the adapter's inner stages, if it reaches them at `ready_ps`.
  */
-gp_ps gp_node_pass(gp_node *node, gp_ps ready_ps, uint32_t payload_bytes, bool counts_as_message);
+gp_ps gp_adapter_pass(gp_adapter *adapter, gp_ps ready_ps, uint32_t payload_bytes,
+                      bool counts_as_message);
 
 #endif

@@ -7,28 +7,30 @@ gp_pcie_time gp_pcie_time_of(const gp_pcie_link *bus, gp_pcie_cost cost)
 }
 
 bool gp_pcie_link_init(gp_pcie_link *bus, gp_engine *engine, const gp_node_spec *node,
-                       uint32_t mtu_bytes)
+                       uint32_t slot, uint32_t mtu_bytes, gp_node_link **links)
 {
     const gp_pcie *pcie = &node->pcie;
     *bus = (gp_pcie_link){
         .pcie = *pcie,
         .ps_per_byte = 8 * GP_PS_PER_S / gp_slot_data_bps(pcie->trained),
-        .read_latency_ps = gp_ps_of(node->host.memory_latency_s),
         .tag_free_ps = gp_engine_allocate(engine, node->adapter.tags * sizeof(gp_ps)),
         .tag_count = node->adapter.tags,
         .packet_bytes = mtu_bytes,
     };
     bus->full_request = gp_pcie_time_of(bus, gp_pcie_read_cost(pcie, pcie->mrrs_bytes));
     bus->packet_write = gp_pcie_time_of(bus, gp_pcie_write_cost(pcie, mtu_bytes));
-    return bus->tag_free_ps != NULL;
+    const gp_memory_path buffer = gp_path_to_buffer(node, slot),
+                         queues = gp_path_to_queues(node, slot);
+    return bus->tag_free_ps && gp_memory_access_init(&bus->buffer, engine, &buffer, links) &&
+           gp_memory_access_init(&bus->queues, engine, &queues, links);
 }
 
 /* Each request holds a tag until its last completion is in. Returns for how long, in all. */
-static gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_pcie_time time, uint32_t count)
+static gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_ps latency_ps, gp_pcie_time time,
+                     uint32_t count)
 {
     gp_ps asked_ps = gp_later(now_ps, bus->requests_free_ps), answered_ps = bus->down.free_ps;
     gp_ps held_ps = 0;
-    const gp_ps latency_ps = bus->read_latency_ps;
     uint32_t tag = bus->next_tag;
     for (uint32_t i = 0; i < count; i++, tag = tag + 1 == bus->tag_count ? 0 : tag + 1) {
         const gp_ps issued_ps = gp_later(asked_ps, bus->tag_free_ps[tag]);
@@ -45,24 +47,32 @@ static gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_pcie_time time, uint32_
     return held_ps;
 }
 
-gp_ps gp_pcie_link_read(gp_pcie_link *bus, gp_ps now_ps, uint32_t bytes)
+gp_ps gp_pcie_link_read(gp_pcie_link *bus, const gp_memory_access *to, gp_ps now_ps, uint32_t bytes)
 {
     const uint32_t full = bytes / bus->pcie.mrrs_bytes, rest_bytes = bytes % bus->pcie.mrrs_bytes;
-    gp_ps held_ps = full ? request(bus, now_ps, bus->full_request, full) : 0;
+    gp_ps held_ps = full ? request(bus, now_ps, to->latency_ps, bus->full_request, full) : 0;
     if (rest_bytes)
-        held_ps += request(bus, now_ps,
+        held_ps += request(bus, now_ps, to->latency_ps,
                            gp_pcie_time_of(bus, gp_pcie_read_cost(&bus->pcie, rest_bytes)), 1);
     bus->tags.busy_ps += held_ps / bus->tag_count;
-    return bus->tags.free_ps = bus->down.free_ps;
+    bus->tags.free_ps = bus->down.free_ps;
+    return to->count ? gp_later(bus->down.free_ps,
+                                to->latency_ps +
+                                    gp_memory_access_book(to, &bus->pcie, now_ps, bytes, false))
+                     : bus->down.free_ps;
 }
 
-gp_ps gp_pcie_link_write(gp_pcie_link *bus, gp_ps now_ps, gp_ps ready_ps, uint32_t bytes)
+gp_ps gp_pcie_link_write(gp_pcie_link *bus, const gp_memory_access *to, gp_ps now_ps,
+                         gp_ps ready_ps, uint32_t bytes)
 {
     const gp_pcie_time time = bytes == bus->packet_bytes
                                   ? bus->packet_write
                                   : gp_pcie_time_of(bus, gp_pcie_write_cost(&bus->pcie, bytes));
     gp_book(&bus->down, now_ps, time.against_ps);
-    return gp_book(&bus->up, ready_ps, time.with_ps);
+    const gp_ps crossed_ps = gp_book(&bus->up, ready_ps, time.with_ps);
+    return to->count
+               ? gp_later(crossed_ps, gp_memory_access_book(to, &bus->pcie, now_ps, bytes, true))
+               : crossed_ps;
 }
 
 gp_ps gp_pcie_link_ring(gp_pcie_link *bus, gp_ps now_ps, gp_pcie_time doorbell)

@@ -44,7 +44,7 @@ static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
     if (packet->opcode != GP_READ_RESPONSE)
         return 0;
     const double ps_per_byte =
-        fmax(qp->node->qp_read_ps_per_byte, qp->remote->node->qp_read_ps_per_byte);
+        fmax(qp->adapter->qp_read_ps_per_byte, qp->remote->adapter->qp_read_ps_per_byte);
     return ps_per_byte > qp->sender->port->wire->ps_per_byte
                ? gp_whole_ps(packet->payload_bytes * ps_per_byte)
                : 0;
@@ -53,21 +53,23 @@ static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
 /* When the packet can be handed to the port. */
 static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet, bool is_first)
 {
-    gp_node *node = qp->node;
-    const gp_ps now_ps = node->engine->now_ps;
+    gp_adapter *adapter = qp->adapter;
+    const gp_ps now_ps = adapter->engine->now_ps;
     const bool is_response = request->opcode >= GP_READ_RESPONSE;
     gp_ps ready_ps = now_ps;
     if (packet->payload_bytes && !request->is_inlined)
-        ready_ps = gp_pcie_link_read(&node->bus, now_ps, packet->payload_bytes);
-    if (request->opcode == GP_ATOMIC_RESPONSE) {
-        gp_pcie_link_write(&node->bus, now_ps, now_ps, GP_ATOMIC_BYTES);
         ready_ps =
-            gp_later(ready_ps + node->atomic_ps, gp_book(&node->atomics, now_ps, node->atomic_ps));
+            gp_pcie_link_read(&adapter->bus, &adapter->bus.buffer, now_ps, packet->payload_bytes);
+    if (request->opcode == GP_ATOMIC_RESPONSE) {
+        gp_pcie_link_write(&adapter->bus, &adapter->bus.buffer, now_ps, now_ps, GP_ATOMIC_BYTES);
+        ready_ps = gp_later(ready_ps + adapter->atomic_ps,
+                            gp_book(&adapter->card->atomics, now_ps, adapter->atomic_ps));
     }
     if (is_first && !is_response)
-        ready_ps =
-            gp_later(ready_ps, gp_book(&qp->starts, now_ps, node->qp_start_ps) - node->qp_start_ps);
-    ready_ps = gp_node_pass(node, ready_ps, packet->payload_bytes, is_first) + node->latency_ps;
+        ready_ps = gp_later(ready_ps, gp_book(&qp->starts, now_ps, adapter->qp_start_ps) -
+                                          adapter->qp_start_ps);
+    ready_ps =
+        gp_adapter_pass(adapter, ready_ps, packet->payload_bytes, is_first) + adapter->latency_ps;
     const gp_ps read_ps = read_pause_ps(qp, packet);
     if (read_ps)
         ready_ps = gp_book(&qp->reads, ready_ps, read_ps) - read_ps;
@@ -81,7 +83,7 @@ static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet
 static void retire(gp_qp *qp, gp_request *request)
 {
     if (request->opcode >= GP_READ_RESPONSE) {
-        gp_item_release(qp->node->engine, &request->item);
+        gp_item_release(qp->adapter->engine, &request->item);
     } else if (gp_opcode_fetches(request->opcode)) {
         qp->fetches++;
         gp_queue_push(&qp->fetching, &request->item);
@@ -92,7 +94,7 @@ static void retire(gp_qp *qp, gp_request *request)
 
 static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
 {
-    const gp_framing *framing = &sender->node->framing;
+    const gp_framing *framing = &sender->adapter->framing;
     const bool responds = qp->responses.head && (qp->responds_next || !can_request(qp));
     gp_queue *queue = responds ? &qp->responses : &qp->requests;
     gp_request *request = (gp_request *)queue->head;
@@ -127,7 +129,7 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
 static void fill_pipeline(gp_sender *sender)
 {
     while (sender->first && sender->room_bytes > 0) {
-        gp_packet *packet = gp_item_take(sender->node->engine);
+        gp_packet *packet = gp_item_take(sender->adapter->engine);
         if (!packet)
             return;
         cut_packet(sender, sender->first, packet);
@@ -144,10 +146,10 @@ void gp_sender_offer(gp_qp *qp)
 
 static void make_room(gp_sender *sender, const gp_packet *packet)
 {
-    gp_node *node = sender->node;
-    if (packet->is_last && node->framing.transport != GP_RC)
-        gp_core_complete(node, (gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
-                         node->engine->now_ps);
+    gp_adapter *adapter = sender->adapter;
+    if (packet->is_last && adapter->framing.transport != GP_RC)
+        gp_core_complete((gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
+                         adapter->engine->now_ps);
     sender->room_bytes += packet->wire_bytes;
     fill_pipeline(sender);
 }
@@ -156,7 +158,7 @@ void gp_adapter_on_sent(gp_timer *timer)
 {
     gp_port *port = GP_OWNER(timer, gp_port, sent);
     if (port->leaving.opcode != GP_ACK)
-        make_room((gp_sender *)port->owner + port->leaving.lane, &port->leaving);
+        make_room(port->leaving.qp->sender, &port->leaving);
     gp_port_end_sending(port);
 }
 
@@ -167,18 +169,28 @@ static void on_fetched(void *owner, gp_item *item)
 }
 
 /* The adapter is taken to fetch far enough ahead that only its tags limit it. */
-void gp_sender_init(gp_sender *sender, gp_node *node, gp_port *port, unsigned lane)
+static void init_sender(gp_sender *sender, gp_adapter *adapter, gp_port *port, unsigned lane)
 {
-    const gp_framing *framing = &node->framing;
+    const gp_framing *framing = &adapter->framing;
     const double packet_bytes =
         gp_packet_wire_bytes(framing, GP_WRITE, framing->mtu_bytes, true, true);
-    const double fetching_ps = (double)(node->bus.read_latency_ps + node->latency_ps);
-    const double ps_per_byte = fmax(port->wire->ps_per_byte, node->bus.ps_per_byte);
+    const double fetching_ps = (double)(adapter->bus.buffer.latency_ps + adapter->latency_ps);
+    const double ps_per_byte = fmax(port->wire->ps_per_byte, adapter->bus.ps_per_byte);
     *sender = (gp_sender){
-        .node = node,
+        .adapter = adapter,
         .port = port,
         .lane = (uint8_t)lane,
         .room_bytes = (int64_t)(PIPELINE_PACKETS * packet_bytes + 1.5 * fetching_ps / ps_per_byte),
     };
-    gp_delay_init(node->engine, &sender->fetched, on_fetched, sender);
+    gp_delay_init(adapter->engine, &sender->fetched, on_fetched, sender);
+}
+
+gp_sender *gp_adapter_sender(gp_adapter *adapter, gp_port *port, unsigned lane)
+{
+    gp_sender **sender = &adapter->senders;
+    while (*sender && ((*sender)->port != port || (*sender)->lane != lane))
+        sender = &(*sender)->next;
+    if (!*sender && (*sender = gp_engine_allocate(adapter->engine, sizeof **sender)))
+        init_sender(*sender, adapter, port, lane);
+    return *sender;
 }

@@ -87,8 +87,8 @@ static double core_backlog_ps(const runner *run)
 {
     gp_ps free_ps = run->engine->now_ps;
     for (size_t card = 0; card < gp_network_node_count(run->network); card++)
-        if (run->network->nodes[card])
-            free_ps = gp_later(free_ps, run->network->nodes[card]->core.free_ps);
+        if (run->network->nodes[card]) /* the processes are alike */
+            free_ps = gp_later(free_ps, run->network->nodes[card]->cores->time.free_ps);
     return (double)(free_ps - run->engine->now_ps);
 }
 
@@ -97,8 +97,8 @@ static bool is_any_flowing(const runner *run)
     const int source_end = gp_system_source_end(run->path);
     for (size_t flow = 0; flow < run->network->experiment.flows->count; flow++) {
         const gp_job *job = run->network->jobs[flow];
-        if (job && job->ranks[1 - source_end].received.bytes &&
-            (job->ranks[source_end].received.bytes || !job->work.bidirectional))
+        if (job && job->received[1 - source_end].bytes &&
+            (job->received[source_end].bytes || !job->work.bidirectional))
             return true;
     }
     return false;
@@ -126,8 +126,8 @@ static double steady_bps(const runner *run, const gp_job *job)
     const int source_end = gp_system_source_end(run->path);
     const gp_wire_message wire_message = gp_wire_message_of(&job->work);
     const double rate_bps =
-        gp_meter_bps(&job->ranks[1 - source_end].received) +
-        (job->work.bidirectional ? gp_meter_bps(&job->ranks[source_end].received) : 0);
+        gp_meter_bps(&job->received[1 - source_end]) +
+        (job->work.bidirectional ? gp_meter_bps(&job->received[source_end]) : 0);
     return gp_pattern_is_mpi(job->work.pattern)
                ? rate_bps * wire_message.counted_bytes / wire_message.message_bytes
                : rate_bps;
@@ -138,7 +138,7 @@ static double average_bps(const runner *run, size_t flow)
 {
     const gp_job *job = run->network->jobs[flow];
     const int sink_end = 1 - gp_system_source_end(run->path);
-    const gp_meter *meter = &job->ranks[sink_end].received;
+    const gp_meter *meter = &job->received[sink_end];
     const double run_bits = 8.0 * job->work.size_bytes * gp_whole_run_messages(&run->path->work);
     if (run_bits == 0 || run->path->framing.transport != GP_RC || meter->weighted_bytes == 0)
         return steady_bps(run, job);

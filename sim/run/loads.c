@@ -2,50 +2,73 @@
 
 #include <math.h>
 
-typedef struct resource_row {
-    size_t offset;
+/* A resource, and the limit that it is at the source of the data and at its sink. */
+typedef struct stage {
+    gp_resource *resource;
     gp_limit as_source, as_sink;
-} resource_row;
+} stage;
 
-/* In the order in which data that is sent meets them. */
-static const resource_row NODE_RESOURCES[] = {
-    {offsetof(gp_node, core), GP_LIMIT_CORE, GP_LIMIT_CORE},
-    {offsetof(gp_node, bus.tags), GP_LIMIT_READ_TAGS, GP_LIMIT_READ_TAGS},
-    {offsetof(gp_node, bus.down), GP_LIMIT_SOURCE_PCIE, GP_LIMIT_SINK_PCIE},
-    {offsetof(gp_node, bus.up), GP_LIMIT_SOURCE_PCIE, GP_LIMIT_SINK_PCIE},
-    {offsetof(gp_node, atomics), GP_LIMIT_MESSAGE_RATE, GP_LIMIT_MESSAGE_RATE},
-    {offsetof(gp_node, messages), GP_LIMIT_MESSAGE_RATE, GP_LIMIT_MESSAGE_RATE},
-    {offsetof(gp_node, path), GP_LIMIT_ADAPTER_PATH, GP_LIMIT_ADAPTER_PATH},
-    {offsetof(gp_node, onload), GP_LIMIT_ONLOAD, GP_LIMIT_ONLOAD},
-};
+enum { QP_STAGES = 3, MOST_STAGES = 8 + 4 * GP_MAX_CROSSINGS };
 
-/* A rank's first queue pair stands for all of them. */
-static const resource_row QP_RESOURCES[] = {
-    {offsetof(gp_qp, starts), .as_source = GP_LIMIT_MESSAGE_RATE},
-    {offsetof(gp_qp, reads), .as_source = GP_LIMIT_QP_READS},
-    {offsetof(gp_qp, pacer), .as_source = GP_LIMIT_STATIC_RATE},
-};
-
-static gp_resource *resource_of(void *owner, const resource_row *row)
+static size_t list_links(const gp_memory_access *access, stage *stages, size_t count)
 {
-    return (gp_resource *)(void *)((char *)owner + row->offset);
+    for (size_t i = access->count; i-- > 0;) {
+        gp_node_link *link = access->steps[i].link;
+        const gp_limit limit = gp_node_link_limit(link->kind);
+        stages[count++] = (stage){&link->up, limit, limit};
+        stages[count++] = (stage){&link->down, limit, limit};
+    }
+    return count;
+}
+
+/* Lists the node's resources that a queue pair uses, in the order in which data that is sent meets
+ * them. The first `link_count` are the links beyond its slot. */
+static size_t list_stages(const gp_qp *qp, stage stages[MOST_STAGES], size_t *link_count)
+{
+    gp_pcie_link *bus = &qp->adapter->bus;
+    gp_card *card = qp->adapter->card;
+    const gp_limit core = gp_core_limit(qp->adapter->spec);
+    size_t count = list_links(&bus->buffer, stages, list_links(&bus->queues, stages, 0));
+    *link_count = count;
+    stages[count++] = (stage){&qp->core->time, core, core};
+    stages[count++] = (stage){&bus->tags, GP_LIMIT_READ_TAGS, GP_LIMIT_READ_TAGS};
+    stages[count++] = (stage){&bus->down, GP_LIMIT_SOURCE_PCIE, GP_LIMIT_SINK_PCIE};
+    stages[count++] = (stage){&bus->up, GP_LIMIT_SOURCE_PCIE, GP_LIMIT_SINK_PCIE};
+    stages[count++] = (stage){&card->atomics, GP_LIMIT_MESSAGE_RATE, GP_LIMIT_MESSAGE_RATE};
+    stages[count++] = (stage){&card->messages, GP_LIMIT_MESSAGE_RATE, GP_LIMIT_MESSAGE_RATE};
+    stages[count++] = (stage){&card->path, GP_LIMIT_ADAPTER_PATH, GP_LIMIT_ADAPTER_PATH};
+    stages[count++] = (stage){&card->onload, GP_LIMIT_ONLOAD, GP_LIMIT_ONLOAD};
+    return count;
+}
+
+static void list_qp_stages(gp_qp *qp, stage stages[QP_STAGES])
+{
+    stages[0] = (stage){&qp->starts, .as_source = GP_LIMIT_MESSAGE_RATE};
+    stages[1] = (stage){&qp->reads, .as_source = GP_LIMIT_QP_READS};
+    stages[2] = (stage){&qp->pacer, .as_source = GP_LIMIT_STATIC_RATE};
+}
+
+/* Queue pairs are dealt from the first adapter and port on, so the first of them meets the busiest
+ * parts, and stands for all. */
+static gp_qp *first_qp(const gp_network *network, size_t flow, int end)
+{
+    return network->jobs[flow]->ranks[end]->qps;
 }
 
 void gp_loads_reset(gp_network *network, gp_ps span_ps)
 {
     const gp_ps now_ps = network->engine.now_ps;
-    for (size_t card = 0; card < gp_network_node_count(network); card++)
-        for (size_t i = 0; network->nodes[card] && i < GP_COUNT(NODE_RESOURCES); i++)
-            gp_resource_mark(resource_of(network->nodes[card], &NODE_RESOURCES[i]), now_ps);
     for (size_t port = 0; port < gp_network_port_count(network); port++)
         if (network->ports[port])
             gp_port_mark(network->ports[port]);
     for (size_t flow = 0; flow < network->experiment.flows->count; flow++) {
         for (int end = 0; network->jobs[flow] && end < GP_ENDS; end++) {
-            gp_rank *rank = &network->jobs[flow]->ranks[end];
-            gp_meter_start(&rank->received, now_ps, span_ps);
-            for (size_t i = 0; i < GP_COUNT(QP_RESOURCES); i++)
-                gp_resource_mark(resource_of(rank->qps, &QP_RESOURCES[i]), now_ps);
+            gp_meter_start(&network->jobs[flow]->received[end], now_ps, span_ps);
+            stage stages[QP_STAGES + MOST_STAGES];
+            gp_qp *qp = first_qp(network, flow, end);
+            list_qp_stages(qp, stages);
+            for (size_t i = QP_STAGES + list_stages(qp, stages + QP_STAGES, &(size_t){0}); i-- > 0;)
+                gp_resource_mark(stages[i].resource, now_ps);
         }
     }
 }
@@ -56,11 +79,6 @@ typedef struct search {
     double highest;
     gp_load found;
 } search;
-
-static gp_qp *first_qp(const search *state, int end)
-{
-    return state->network->jobs[state->flow]->ranks[end].qps;
-}
 
 static void consider(search *state, gp_limit limit, gp_port_id port, double share)
 {
@@ -77,23 +95,32 @@ static void consider_resource(search *state, const gp_resource *resource, gp_lim
 
 static void consider_queue_pair(search *state, int end)
 {
-    for (const resource_row *row = QP_RESOURCES; row < QP_RESOURCES + GP_COUNT(QP_RESOURCES); row++)
-        consider_resource(state, resource_of(first_qp(state, end), row), row->as_source, end);
+    stage stages[QP_STAGES];
+    list_qp_stages(first_qp(state->network, state->flow, end), stages);
+    for (size_t i = 0; i < QP_STAGES; i++)
+        consider_resource(state, stages[i].resource, stages[i].as_source, end);
 }
 
 static void consider_source(search *state, int end)
 {
-    for (const resource_row *row = NODE_RESOURCES; row < NODE_RESOURCES + GP_COUNT(NODE_RESOURCES);
-         row++)
-        consider_resource(state, resource_of(first_qp(state, end)->node, row), row->as_source, end);
+    stage stages[MOST_STAGES];
+    const size_t count =
+        list_stages(first_qp(state->network, state->flow, end), stages, &(size_t){0});
+    for (size_t i = 0; i < count; i++)
+        consider_resource(state, stages[i].resource, stages[i].as_source, end);
     consider_queue_pair(state, end);
 }
 
+/* A link beyond the slot that is only as full as the slot is not what limits. */
 static void consider_sink(search *state, int end)
 {
-    for (size_t i = GP_COUNT(NODE_RESOURCES); i-- > 0;)
-        consider_resource(state, resource_of(first_qp(state, end)->node, &NODE_RESOURCES[i]),
-                          NODE_RESOURCES[i].as_sink, end);
+    stage stages[MOST_STAGES];
+    size_t links;
+    const size_t count = list_stages(first_qp(state->network, state->flow, end), stages, &links);
+    for (size_t i = 0; i < count; i++) {
+        const stage *next = &stages[i < links ? i : count - 1 - (i - links)];
+        consider_resource(state, next->resource, next->as_sink, end);
+    }
 }
 
 static void consider_route(search *state, int from_end)
@@ -101,7 +128,8 @@ static void consider_route(search *state, int from_end)
     const gp_port_list route = gp_network_route(state->network, state->flow, from_end);
     for (size_t i = 0; i < route.count; i++) {
         const gp_port *port = state->network->ports[route.ids[i]];
-        const double stall = gp_port_lane_stall(port, first_qp(state, from_end)->sender->lane);
+        const double stall =
+            gp_port_lane_stall(port, state->network->experiment.flows->items[state->flow].lane);
         consider(state, stall > GP_NOTABLE_STALL ? GP_LIMIT_CREDITS : GP_LIMIT_WIRE, route.ids[i],
                  fmin(1, stall + gp_port_load(port)));
     }

@@ -15,15 +15,17 @@ typedef struct gp_experiment {
     const gp_system *system; /* gives the framing and the workload */
 } gp_experiment;
 
-/* Only what the flows use is built, and the rest is NULL. */
+/* Only what the flows use is built, and the rest is NULL. A node with several ports has each in a
+ * plane of its own, which is a copy of the whole cluster's switches and cables. Queue pairs are
+ * dealt from the first plane on, so that one is the busiest, and stands for all in the results. */
 typedef struct gp_network {
     gp_engine engine;
     gp_experiment experiment;
     gp_node **nodes;     /* by card, among the hosts' components */
-    gp_switch *switches; /* by device */
-    gp_port **ports;     /* by port */
+    gp_switch *switches; /* by plane, then by device */
+    gp_port **ports;     /* by plane, then by port */
     gp_job **jobs;       /* by flow */
-    size_t job_count;
+    size_t job_count, plane_count;
     unsigned lane_count; /* the lanes that carry traffic; `vls` has already split the buffers */
     const gp_wire *wires;
 } gp_network;

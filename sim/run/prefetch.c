@@ -137,16 +137,9 @@ const gp_port_timers GP_SWITCH_PORT_TIMERS = {
 
 /* --- An adapter's port, and its node --- */
 
-static const gp_sender *sender_of(const gp_port *port, unsigned lane)
+static void fetch_adapter(const gp_adapter *adapter)
 {
-    return (const gp_sender *)port->owner + lane;
-}
-
-static void fetch_node(const gp_node *node)
-{
-    FETCH(&node->engine);
-    FETCH_UNALIGNED(node, framing, data_packets);
-    FETCH_UNALIGNED(node, bus, stored);
+    FETCH_UNALIGNED(adapter, engine, stored);
 }
 
 static void adapter_sent_port(gp_timer *timer)
@@ -154,47 +147,46 @@ static void adapter_sent_port(gp_timer *timer)
     FETCH_FROM(PORT(timer, sent), leaving, lanes[0]);
 }
 
+static void adapter_sent_queue_pair(gp_timer *timer)
+{
+    FETCH_UNALIGNED(PORT(timer, sent)->leaving.qp, adapter, responds_next);
+    fetch_queues(PORT(timer, sent));
+}
+
 static void adapter_sent_sender(gp_timer *timer)
 {
-    const gp_port *port = PORT(timer, sent);
-    FETCH_UNALIGNED(sender_of(port, port->leaving.lane), node, fetched);
-    fetch_queues(port);
+    const gp_qp *qp = PORT(timer, sent)->leaving.qp;
+    FETCH_UNALIGNED(qp->sender, adapter, fetched);
+    fetch_adapter(qp->adapter);
+    if (qp->requests.head)
+        FETCH(qp->requests.head);
+    fetch_queues_further(PORT(timer, sent));
 }
 
-static void adapter_sent_node(gp_timer *timer)
+static void adapter_sent_tags(gp_timer *timer)
 {
-    const gp_port *port = PORT(timer, sent);
-    const gp_sender *sender = sender_of(port, port->leaving.lane);
-    fetch_node(sender->node);
-    if (sender->first)
-        FETCH_UNALIGNED(sender->first, node, responds_next);
-    fetch_queues_further(port);
-}
-
-static void adapter_sent_request(gp_timer *timer)
-{
-    const gp_port *port = PORT(timer, sent);
-    const gp_sender *sender = sender_of(port, port->leaving.lane);
-    FETCH(&sender->node->bus.tag_free_ps[sender->node->bus.next_tag]);
-    if (sender->first && sender->first->requests.head)
-        FETCH(sender->first->requests.head);
+    const gp_pcie_link *bus = &PORT(timer, sent)->leaving.qp->adapter->bus;
+    FETCH(&bus->tag_free_ps[bus->next_tag]);
 }
 
 static void adapter_arrival_packet(gp_timer *timer)
 {
     FETCH(first_arriving(timer));
-    FETCH(sender_of(PORT(timer, arrival), 0));
 }
 
-static void adapter_arrival_node(gp_timer *timer)
+static void adapter_arrival_sender(gp_timer *timer)
 {
-    fetch_node(sender_of(PORT(timer, arrival), 0)->node);
     FETCH(&first_arriving(timer)->qp->remote);
 }
 
 static void adapter_arrival_queue_pair(gp_timer *timer)
 {
-    FETCH(&first_arriving(timer)->qp->remote->watches_memory);
+    FETCH_UNALIGNED(first_arriving(timer)->qp->remote, adapter, watches_memory);
+}
+
+static void adapter_arrival_adapter(gp_timer *timer)
+{
+    fetch_adapter(first_arriving(timer)->qp->remote->adapter);
 }
 
 static void fetched_sender(gp_timer *timer)
@@ -215,12 +207,11 @@ static void fetched_queues(gp_timer *timer)
         FETCH(first_delayed(timer)->item.next);
 }
 
-static void stored_node(gp_timer *timer)
+static void stored_adapter(gp_timer *timer)
 {
-    const gp_node *node = GP_OWNER(timer, const gp_node, stored.timer);
-    FETCH(&node->engine);
-    FETCH_UNALIGNED(node, framing, data_packets);
-    FETCH_UNALIGNED(&node->stored, timer, owner);
+    const gp_adapter *adapter = GP_OWNER(timer, const gp_adapter, stored.timer);
+    FETCH_UNALIGNED(adapter, engine, data_packets);
+    FETCH_UNALIGNED(&adapter->stored, timer, owner);
 }
 
 static void stored_packet(gp_timer *timer)
@@ -250,21 +241,24 @@ static void stored_meter(gp_timer *timer)
 
 const gp_port_timers GP_ADAPTER_PORT_TIMERS = {
     {gp_adapter_on_sent,
-     {adapter_sent_port, adapter_sent_sender, adapter_sent_node, adapter_sent_request}},
+     {adapter_sent_port, adapter_sent_queue_pair, adapter_sent_sender, adapter_sent_tags}},
     {gp_port_on_wake, {wake_port, NULL, wake_queues, NULL, wake_further}},
     {gp_adapter_on_arrival,
-     {arrival_port, adapter_arrival_packet, adapter_arrival_node, adapter_arrival_queue_pair}},
+     {arrival_port, adapter_arrival_packet, adapter_arrival_sender, adapter_arrival_queue_pair,
+      adapter_arrival_adapter}},
 };
 
-void gp_prefetch_for_node(gp_port *port)
+void gp_prefetch_for_node(gp_node *node)
 {
     static const gp_timer_kind FETCHED = {
         gp_delay_fire, {fetched_sender, NULL, fetched_port, NULL, fetched_queues}};
     static const gp_timer_kind STORED = {
-        gp_delay_fire, {stored_node, stored_packet, stored_port, stored_queue_pair, stored_meter}};
-    gp_sender *senders = port->owner;
-    gp_engine *engine = port->wire->engine;
-    gp_timer_set_kind(engine, &senders->node->stored.timer, &STORED);
-    for (unsigned lane = 0; lane < port->lane_count; lane++)
-        gp_timer_set_kind(engine, &senders[lane].fetched.timer, &FETCHED);
+        gp_delay_fire,
+        {stored_adapter, stored_packet, stored_port, stored_queue_pair, stored_meter}};
+    for (gp_adapter *adapter = node->adapters; adapter < node->adapters + node->slot_count;
+         adapter++) {
+        gp_timer_set_kind(adapter->engine, &adapter->stored.timer, &STORED);
+        for (gp_sender *sender = adapter->senders; sender; sender = sender->next)
+            gp_timer_set_kind(adapter->engine, &sender->fetched.timer, &FETCHED);
+    }
 }

@@ -7,7 +7,7 @@
 
 extern const gp_port_timers GP_SWITCH_PORT_TIMERS, GP_ADAPTER_PORT_TIMERS;
 
-/* Does the same for the timers of the node that `port` is attached to. */
-void gp_prefetch_for_node(gp_port *port);
+/* Does the same for the timers of a node, once its queue pairs are open. */
+void gp_prefetch_for_node(gp_node *node);
 
 #endif

@@ -11,7 +11,7 @@
 #define DOMINANT 0.5            /* the same for a program that pauses between rounds by design */
 #define SAME_LINE 0.003
 
-enum { MOST_EXTRAPOLATED_PACKETS = 500000 }; /* after which the sizes double no more */
+enum { MOST_EXTRAPOLATED_PACKETS = 1 << 20 }; /* after which the sizes double no more */
 
 typedef struct run {
     const gp_experiment *experiment;

@@ -58,8 +58,9 @@ bool gp_is_unsustainable(const gp_bounds *bounds, double rate_bps)
 
 double gp_whole_run_messages(const gp_workload *work)
 {
-    return work->pattern == GP_STREAM ? work->iterations * work->qps * (work->bidirectional ? 2 : 1)
-                                      : 0;
+    return work->pattern == GP_STREAM
+               ? work->iterations * gp_data_qps(work) * (work->bidirectional ? 2 : 1)
+               : 0;
 }
 
 static bool may_limit(const gp_bounds *bounds, gp_limit limit)
@@ -70,7 +71,8 @@ static bool may_limit(const gp_bounds *bounds, gp_limit limit)
 /* The packets that one round trip of credits lets through, if credits may limit; else 0. */
 static double credit_cycle_packets(const gp_bounds *bounds)
 {
-    return may_limit(bounds, GP_LIMIT_CREDITS) ? bounds->credits.packets_held : 0;
+    return may_limit(bounds, GP_LIMIT_CREDITS) ? bounds->used.ports * bounds->credits.packets_held
+                                               : 0;
 }
 
 /* A pause that comes too late to keep the receiver fed recurs only once its buffer has refilled. */
@@ -82,7 +84,8 @@ static double pause_cycle_packets(const gp_system *path, const gp_bounds *bounds
     if (path->protocol == GP_INFINIBAND || spare < 0.01 || bounds->tightest == GP_LIMIT_WINDOW ||
         flight_packets < bounds->credits.packets_held / 2)
         return 0;
-    return fmin((bounds->credits.packets_held + flight_packets) / spare, MOST_WEAK_CYCLE_PACKETS);
+    return bounds->used.ports *
+           fmin((bounds->credits.packets_held + flight_packets) / spare, MOST_WEAK_CYCLE_PACKETS);
 }
 
 static double window_packets(const gp_system *path, const gp_bounds *bounds)
@@ -95,14 +98,18 @@ static double window_packets(const gp_system *path, const gp_bounds *bounds)
  * the adapter's receive buffer has filled and turned over. */
 static double filling_packets(const gp_system *path, const gp_bounds *bounds)
 {
-    if (!bounds->is_duplex ||
-        !(may_limit(bounds, GP_LIMIT_SOURCE_PCIE) || may_limit(bounds, GP_LIMIT_SINK_PCIE)))
+    bool competes =
+        may_limit(bounds, GP_LIMIT_SOURCE_PCIE) || may_limit(bounds, GP_LIMIT_SINK_PCIE);
+    for (gp_node_link_kind kind = 0; kind < GP_NODE_LINK_KINDS; kind++)
+        competes |= may_limit(bounds, gp_node_link_limit(kind));
+    if (!bounds->is_duplex || !competes)
         return 0;
     const gp_hop_end *end = &path->hops[path->hop_count - 1].ends[GP_PEER];
     const double bytes =
         end->lane_blocks > 0 ? end->lane_blocks * GP_CREDIT_BLOCK_BYTES : end->buffer_bytes;
-    const double packets = fmin(bytes / bounds->message.wire_bytes * bounds->message.packets,
-                                window_packets(path, bounds));
+    const double packets =
+        fmin(bounds->used.ports * bytes / bounds->message.wire_bytes * bounds->message.packets,
+             window_packets(path, bounds));
     return fmin(3 * packets, MOST_WEAK_CYCLE_PACKETS);
 }
 
@@ -112,19 +119,23 @@ static double cycle_packets(const gp_system *path, const gp_bounds *bounds)
 {
     const gp_workload *work = &path->work;
     const double packets = bounds->message.packets;
-    const double posted_packets = packets * work->qps * fmax(work->cq_mod, work->post_list);
+    const double at_once =
+        work->pattern == GP_MPI_WINDOW ? work->tx_depth : fmax(work->cq_mod, work->post_list);
+    const double posted_packets = packets * work->processes * work->qps * at_once;
     const bool receives_may_run_out =
         gp_opcode_is_received(work->verb) && may_limit(bounds, GP_LIMIT_CORE);
+    const double side_by_side = fmax(bounds->used.ports, bounds->used.slots[GP_NEAR]);
     const double cycles[] = {
-        fmin(packets, GP_LONG_MESSAGE_PACKETS),
+        side_by_side * fmax(LEAST_CYCLE_PACKETS, fmin(packets, GP_LONG_MESSAGE_PACKETS)),
         packets <= GP_TURN_PACKETS ? fmin(posted_packets, MOST_WEAK_CYCLE_PACKETS) : 0,
-        receives_may_run_out && packets <= GP_TURN_PACKETS ? GP_RECEIVE_QUEUE_DEPTH * packets / 4
-                                                           : 0,
+        receives_may_run_out && packets <= GP_TURN_PACKETS
+            ? work->processes * GP_RECEIVE_QUEUE_DEPTH * packets / 4
+            : 0,
         credit_cycle_packets(bounds),
         pause_cycle_packets(path, bounds),
         gp_window_may_limit(path, bounds) ? window_packets(path, bounds) : 0,
     };
-    double longest = LEAST_CYCLE_PACKETS;
+    double longest = 0;
     for (size_t i = 0; i < GP_COUNT(cycles); i++)
         longest = fmax(longest, cycles[i]);
     return longest;
@@ -151,11 +162,15 @@ static uint32_t short_bytes(const gp_system *path, const gp_bounds *bounds)
         fmax(fmax(LEAST_ROUND_PACKETS, 4 * pause_cycle_packets(path, bounds)),
              stair_packets * (overlaps ? STEPS_TO_LINEAR : 2));
     double packets =
-        fmax(round_packets / bounds->round_messages, (path->work.eager_limit_bytes + 1) / mtu);
+        fmax(round_packets / bounds->round_messages,
+             fmax(path->work.eager_limit_bytes + 1, (path->work.rails - 1) * GP_LEAST_PIECE_BYTES) /
+                 mtu);
     if (overlaps) /* a read window, for one, stops limiting once each message fills the round trip
                    */
         packets = fmax(packets, round_trip_packets(path, bounds));
-    const double step_packets = stair_packets >= 1 ? stair_packets : GP_TURN_PACKETS;
+    const double step_packets =
+        stair_packets >= 1 ? stair_packets
+                           : path->work.rails * ceil((double)GP_TURN_PACKETS / path->work.rails);
     packets = step_packets * ceil(packets / step_packets);
     while (3 * packets < bounds->message.packets && !meets_same_limit(path, bounds, packets * mtu))
         packets *= 2;
@@ -176,7 +191,8 @@ void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp
     if (bounds->round_messages > 0) {
         length->method = GP_TIME_ROUNDS;
         length->round_messages = bounds->round_messages;
-        length->rounds_are_alike = !bounds->is_duplex && credit_cycle_packets(bounds) == 0 &&
+        length->rounds_are_alike = !bounds->is_duplex && path->work.processes == 1 &&
+                                   credit_cycle_packets(bounds) == 0 &&
                                    pause_cycle_packets(path, bounds) == 0;
         if (bounds->round_messages * packets > (double)length->least_packets)
             length->short_bytes = short_bytes(path, bounds);

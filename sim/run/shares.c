@@ -57,7 +57,7 @@ static size_t list_passages(const gp_network *network, passage *passages)
     for (uint32_t flow = 0; flow < network->experiment.flows->count; flow++) {
         for (int end = 0; network->jobs[flow] && end < GP_ENDS; end++) {
             const gp_port_list route = gp_network_route(network, flow, end);
-            const double rate_bps = gp_meter_bps(&network->jobs[flow]->ranks[1 - end].received);
+            const double rate_bps = gp_meter_bps(&network->jobs[flow]->received[1 - end]);
             for (size_t i = 0; rate_bps > 0 && i < route.count; i++)
                 passages[count++] = (passage){
                     route.ids[i], network->experiment.flows->items[flow].lane,

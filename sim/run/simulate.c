@@ -50,10 +50,10 @@ static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_e
                      8.0 * work->size_bytes / host->ip_copy_rate_bps;
         idle.framing.transport = GP_UC;
     }
-    work->pattern = work->pattern == GP_MPI_WINDOW  ? GP_MPI_PING_PONG
-                    : gp_opcode_fetches(work->verb) ? GP_ONE_AT_A_TIME
-                                                    : GP_PING_PONG;
-    work->qps = work->tx_depth = work->cq_mod = work->post_list = 1;
+    work->pattern = gp_pattern_is_mpi(work->pattern) ? GP_MPI_PING_PONG
+                    : gp_opcode_fetches(work->verb)  ? GP_ONE_AT_A_TIME
+                                                     : GP_PING_PONG;
+    work->processes = work->qps = work->tx_depth = work->cq_mod = work->post_list = 1;
     work->bidirectional = false;
     gp_outcome outcome;
     GP_TRY(run_pair(&idle, &(gp_run_length){.is_rate_only = true}, &outcome, error));

@@ -7,18 +7,26 @@ static const gp_program *const PROGRAMS[] = {
     [GP_TCP_STREAM] = &GP_TCP_PROGRAM,
 };
 
-static bool open_qps(gp_rank *rank, gp_sender *sender, const gp_rank *remote, uint32_t destination)
+/* Queue pairs are dealt in turn to the adapters, and so to their ports and PCIe links. */
+static bool open_qps(gp_rank *rank, uint32_t process, int end, const gp_job_place places[GP_ENDS])
 {
-    const gp_workload *work = &rank->job->work;
+    gp_job *job = rank->job;
+    const gp_workload *work = &job->work;
     const gp_program *program = PROGRAMS[work->pattern];
-    char *states = gp_engine_allocate(sender->node->engine, work->qps * program->qp_state_bytes);
-    for (uint32_t i = 0; states && i < work->qps; i++) {
+    const gp_job_place *place = &places[end];
+    const uint32_t count = work->qps * work->rails;
+    char *states = gp_engine_allocate(rank->core->engine, count * program->qp_state_bytes);
+    for (uint32_t i = 0; states && i < count; i++) {
+        const uint32_t turn = process * count + i;
+        gp_adapter *adapter = &place->node->adapters[turn % place->node->slot_count];
+        gp_port *port = place->ports[turn % gp_port_count(&rank->node->server)];
         rank->qps[i] = (gp_qp){
-            .node = sender->node,
-            .remote = &remote->qps[i],
-            .sender = sender,
-            .destination = destination,
-            .meter = &rank->received,
+            .adapter = adapter,
+            .remote = &job->ranks[1 - end][process].qps[i],
+            .core = rank->core,
+            .sender = gp_adapter_sender(adapter, port, place->lane),
+            .destination = places[1 - end].address,
+            .meter = &job->received[end],
             .listener = {program->completed, rank},
             .state = states + i * program->qp_state_bytes,
             .inline_bytes = work->inline_bytes,
@@ -26,27 +34,40 @@ static bool open_qps(gp_rank *rank, gp_sender *sender, const gp_rank *remote, ui
             .paced_ps_per_byte =
                 work->rate_limit_bps > 0 ? 8 * GP_PS_PER_S / work->rate_limit_bps : 0,
         };
+        if (!rank->qps[i].sender)
+            return false;
     }
     return states != NULL;
 }
 
-gp_job *gp_job_start(const gp_workload *work, const gp_rank_place places[GP_ENDS])
+static bool add_ranks(gp_job *job, int end, gp_node *node)
 {
-    gp_engine *engine = places[GP_NEAR].sender->node->engine;
-    gp_job *job = gp_engine_allocate(engine, sizeof *job);
-    gp_qp *qps = gp_engine_allocate(engine, (size_t)GP_ENDS * work->qps * sizeof *qps);
-    if (!job || !qps)
+    const gp_workload *work = &job->work;
+    const size_t count = (size_t)work->qps * work->rails;
+    gp_engine *engine = node->cores->engine;
+    gp_rank *ranks = job->ranks[end] = gp_engine_allocate(engine, work->processes * sizeof *ranks);
+    gp_qp *qps = gp_engine_allocate(engine, work->processes * count * sizeof *qps);
+    for (uint32_t i = 0; ranks && qps && i < work->processes; i++)
+        ranks[i] = (gp_rank){job, node->spec, &node->cores[i], qps + i * count,
+                             .sends = end == GP_NEAR || work->bidirectional};
+    return ranks && qps;
+}
+
+gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS])
+{
+    gp_job *job = gp_engine_allocate(places[GP_NEAR].node->cores->engine, sizeof *job);
+    if (!job)
         return NULL;
-    *job = (gp_job){
-        .work = *work,
-        .ranks = {{job, qps, .sends = true}, {job, qps + work->qps, .sends = work->bidirectional}},
-        .stop_at = UINT64_MAX,
-    };
+    *job = (gp_job){.work = *work, .stop_at = UINT64_MAX};
     for (int end = 0; end < GP_ENDS; end++)
-        if (!open_qps(&job->ranks[end], places[end].sender, &job->ranks[1 - end],
-                      places[1 - end].address))
+        if (!add_ranks(job, end, places[end].node))
             return NULL;
     for (int end = 0; end < GP_ENDS; end++)
-        PROGRAMS[work->pattern]->start(&job->ranks[end]);
+        for (uint32_t i = 0; i < work->processes; i++)
+            if (!open_qps(&job->ranks[end][i], i, end, places))
+                return NULL;
+    for (int end = 0; end < GP_ENDS; end++)
+        for (uint32_t i = 0; i < work->processes; i++)
+            PROGRAMS[work->pattern]->start(&job->ranks[end][i]);
     return job;
 }

@@ -8,26 +8,31 @@
 
 typedef struct gp_rank {
     struct gp_job *job;
-    gp_qp *qps; /* as many as the workload has */
+    const gp_node_spec *node;
+    gp_core *core;
+    gp_qp *qps; /* the workload's, or one on each of its rails */
     bool sends; /* first, without waiting for a message */
-    gp_meter received;
 } gp_rank;
 
+/* Each process at one end talks to one at the other. */
 typedef struct gp_job {
-    gp_workload work; /* its `iterations` end a stream; 0 is for ever */
-    gp_rank ranks[GP_ENDS];
-    uint64_t messages; /* that have completed, counted as the benchmark counts them */
-    uint64_t stop_at;  /* stops the engine when `messages` reaches it */
+    gp_workload work;           /* its `iterations` end a stream; 0 is for ever */
+    gp_rank *ranks[GP_ENDS];    /* by process */
+    gp_meter received[GP_ENDS]; /* by all of them */
+    uint64_t messages;          /* that have completed, counted as the benchmark counts them */
+    uint64_t stop_at;           /* stops the engine when `messages` reaches it */
 } gp_job;
 
-/* Where a rank sends from. */
-typedef struct gp_rank_place {
-    gp_sender *sender;
-    uint32_t address; /* of the sender's port, as switches know it */
-} gp_rank_place;
+/* Where one end's ranks run and send from. */
+typedef struct gp_job_place {
+    gp_node *node;
+    gp_port *ports[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_PORTS]; /* all that it has in use */
+    uint32_t address; /* of each of those, as the switches of its plane know it */
+    unsigned lane;
+} gp_job_place;
 
-/* Connects the client and the server, and starts them. Returns NULL when memory has run out. */
-gp_job *gp_job_start(const gp_workload *work, const gp_rank_place places[GP_ENDS]);
+/* Connects the clients and the servers, and starts them. Returns NULL when memory has run out. */
+gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS]);
 
 typedef struct gp_program {
     void (*start)(gp_rank *rank);
@@ -41,7 +46,14 @@ static inline void gp_job_count(gp_job *job, uint64_t messages)
 {
     job->messages += messages;
     if (job->messages >= job->stop_at)
-        gp_engine_stop(job->ranks[0].qps->node->engine);
+        gp_engine_stop(job->ranks[0]->core->engine);
+}
+
+/* Without GPUDirect, the core copies each message between the GPU and host memory. */
+static inline void gp_rank_stage(const gp_rank *rank, uint32_t messages)
+{
+    if (rank->node->buffer.is_staged)
+        gp_core_work(rank->core, messages * rank->node->buffer.copy_cost_s);
 }
 
 #endif

@@ -7,8 +7,9 @@ typedef struct queue_state {
 } queue_state;
 
 /* Posts one list if it fits. A run's last message is always signalled, so its tail goes singly. */
-static bool post_list(const gp_workload *work, gp_qp *qp)
+static bool post_list(const gp_rank *rank, gp_qp *qp)
 {
+    const gp_workload *work = &rank->job->work;
     queue_state *state = qp->state;
     const uint64_t left =
         work->iterations > 0 ? (uint64_t)work->iterations - state->posted : UINT64_MAX;
@@ -23,6 +24,7 @@ static bool post_list(const gp_workload *work, gp_qp *qp)
         post.first_signal = length;
         post.signal_every = unsignalled + length;
     }
+    gp_rank_stage(rank, length);
     gp_core_post(qp, &post);
     state->posted += length;
     return true;
@@ -35,7 +37,7 @@ static void on_completion(void *rank, gp_qp *qp, const gp_request *completion)
         return;
     ((queue_state *)qp->state)->completed += completion->completes;
     gp_job_count(job, completion->completes);
-    while (post_list(&job->work, qp))
+    while (post_list(rank, qp))
         continue;
 }
 
@@ -44,7 +46,7 @@ static void start(gp_rank *rank)
     const gp_workload *work = &rank->job->work;
     for (bool posted = rank->sends; posted;)
         for (uint32_t i = 0; i < work->qps; i++)
-            posted = post_list(work, &rank->qps[i]);
+            posted = post_list(rank, &rank->qps[i]);
 }
 
 const gp_program GP_STREAM_PROGRAM = {start, on_completion, sizeof(queue_state)};

@@ -19,7 +19,7 @@ static void fill_window(gp_qp *qp)
 {
     socket_state *state = qp->state;
     for (; state->in_flight < state->window_segments; state->in_flight++) {
-        gp_core_work(qp->node, state->sending_s);
+        gp_core_work(qp->core, state->sending_s);
         gp_core_post(qp,
                      &(gp_post){GP_SEND, state->segment.message_bytes, SEGMENT, .first_signal = 0});
     }
@@ -36,12 +36,12 @@ static void on_processed(void *owner, gp_item *item)
 static void receive_segment(gp_qp *qp)
 {
     socket_state *state = qp->state;
-    const gp_host_spec *host = &qp->node->spec.host;
-    gp_item *item = gp_item_take(qp->node->engine);
+    const gp_host_spec *host = &qp->adapter->spec->host;
+    gp_item *item = gp_item_take(qp->core->engine);
     if (!item)
         return;
     gp_delay(&state->processed, item,
-             gp_core_work(qp->node, host->ip_packet_cost_s + 8.0 * state->segment.counted_bytes /
+             gp_core_work(qp->core, host->ip_packet_cost_s + 8.0 * state->segment.counted_bytes /
                                                                  host->ip_copy_rate_bps));
     if (++state->unacknowledged < state->segments_per_ack)
         return;
@@ -73,9 +73,9 @@ static void start(gp_rank *rank)
     gp_qp *qp = rank->qps;
     socket_state *state = qp->state;
     *state = (socket_state){segment, window_segments, segments_per_ack,
-                            gp_tcp_sending_s(&qp->node->spec.host, work, segment.counted_bytes),
+                            gp_tcp_sending_s(&qp->adapter->spec->host, work, segment.counted_bytes),
                             .meter = qp->meter};
-    gp_delay_init(qp->node->engine, &state->processed, on_processed, state);
+    gp_delay_init(qp->core->engine, &state->processed, on_processed, state);
     qp->meter = NULL; /* data counts when the program has it, without its headers */
     if (rank->sends)
         fill_window(qp);

@@ -38,6 +38,23 @@ static void perhaps(uint64_t *seed, double chance, gp_text *flags, const char *n
         *flags = gp_text_of("%s %s=%s", flags->text, name, value);
 }
 
+static void draw_node(uint64_t *seed, bool streams_only, gp_text *flags)
+{
+    perhaps(seed, 0.6, flags, "server",
+            PICK(seed, "hgx-a100", "hgx-h100", "dgx-1", "pcie-switches"));
+    perhaps(seed, streams_only ? 0 : 0.1, flags, "benchmark", "ucx_perftest:tag_bw");
+    perhaps(seed, 0.5, flags, "adapters", PICK(seed, "2", "4"));
+    perhaps(seed, 0.3, flags, "ports", "2");
+    perhaps(seed, 0.2, flags, "pcie-links", "2");
+    perhaps(seed, 0.6, flags, "processes", PICK(seed, "2", "8"));
+    perhaps(seed, 0.6, flags, "memory", "gpu");
+    perhaps(seed, 0.5, flags, "placement", PICK(seed, "NODE", "SYS"));
+    perhaps(seed, 0.15, flags, "peer-memory", "host");
+    perhaps(seed, 0.15, flags, "acs", "yes");
+    perhaps(seed, 0.15, flags, "gpudirect", "no");
+    perhaps(seed, 0.15, flags, "relaxed-ordering", "no");
+}
+
 static gp_text draw_flags(uint64_t *seed, bool streams_only)
 {
     const bool is_stream = streams_only || test_random(seed) < 0.6;
@@ -70,6 +87,9 @@ static gp_text draw_flags(uint64_t *seed, bool streams_only)
     perhaps(seed, 0.15, &flags, "inline", "400");
     perhaps(seed, 0.15, &flags, "outstanding-reads", PICK(seed, "1", "3"));
     perhaps(seed, 0.25, &flags, "bidirectional", "yes");
+    uint64_t node_seed = ~*seed;
+    if (test_random(&node_seed) < 0.35)
+        draw_node(&node_seed, streams_only, &flags);
     return flags;
 }
 

@@ -43,7 +43,7 @@ double gp_overall_coverage(const gp_score scores[GP_CLASSES])
 static double baseline_of(const gp_system *system, gp_metric metric)
 {
     const gp_bounds bounds = gp_bounds_of(system);
-    const double ways = bounds.coded_bps / system->data_rate_bps;
+    const double ways = bounds.is_duplex ? 2 : 1;
     const double bytes = system->work.size_bytes;
     double bps = bounds.limit_bps[GP_LIMIT_WIRE] * bounds.coded_bps / bounds.usable_bps;
     for (int end = 0; end < GP_ENDS; end++) {
@@ -51,7 +51,8 @@ static double baseline_of(const gp_system *system, gp_metric metric)
         const double header_bytes =
             fmax(ceil(bytes / pcie->mps_bytes) * gp_pcie_request_overhead_bytes(pcie),
                  ceil(bytes / pcie->completion_bytes) * gp_pcie_completion_overhead_bytes(pcie));
-        bps = fmin(bps, ways * gp_slot_data_bps(pcie->trained) * bytes / (bytes + header_bytes));
+        bps = fmin(bps, ways * bounds.used.slots[end] * gp_slot_data_bps(pcie->trained) * bytes /
+                            (bytes + header_bytes));
     }
     if (metric == GP_LATENCY)
         return (system->work.benchmark->reports_round_trip ? 2 : 1) * 8 * bytes / bps;

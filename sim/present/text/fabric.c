@@ -2,6 +2,7 @@
 
 #include "model/cluster/names.h"
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/prediction.h"
 
 #define NOTABLE_DRIFT 0.02
 
@@ -15,7 +16,7 @@ static const char *bottleneck_word(const gp_fabric *fabric, gp_bottleneck bottle
 {
     if (bottleneck == GP_BY_CREDITS && fabric->system.protocol != GP_INFINIBAND)
         return "PFC";
-    return bottleneck == GP_BY_PCIE ? "PCIe" : gp_bottleneck_name(bottleneck);
+    return gp_bottleneck_label(bottleneck);
 }
 
 gp_text gp_flow_class_text(const gp_fabric *fabric, int class)

@@ -1,6 +1,10 @@
 #include "sim/present/text/loss_steps.h"
 
+#include <ctype.h>
 #include <math.h>
+
+#include "sim/present/text/node.h"
+#include "sim/present/text/settings.h"
 
 static gp_text percent(double share)
 {
@@ -10,24 +14,6 @@ static gp_text percent(double share)
 static const char *plural(double count)
 {
     return count == 1 ? "" : "s";
-}
-
-/* How well the value of a setting is known. */
-static const char *standing(const gp_system *system, gp_setting setting)
-{
-    const gp_settings *settings = &system->settings;
-    if (settings->origin[setting] == GP_FROM_PROFILE)
-        return "calibrated";
-    if (gp_settings_given(settings, setting))
-        return "as given";
-    return settings->mark[setting] == GP_SPECIFIED ? "published"
-           : settings->mark[setting] == GP_FITTED  ? "fitted to published runs"
-                                                   : "a guess";
-}
-
-static bool counts_both_ways(const gp_prediction *prediction)
-{
-    return prediction->bounds.coded_bps > 1.5 * prediction->system.data_rate_bps;
 }
 
 /* What one packet, or one transfer over PCIe, carries at most. */
@@ -42,7 +28,10 @@ static const char *advertised_words(gp_strings *pool, const gp_prediction *predi
 {
     const gp_system *system = &prediction->system;
     const gp_link link = system->link;
-    const char *both = counts_both_ways(prediction) ? ", each way; this tool adds the two" : "";
+    const uint32_t ports = prediction->bounds.used.ports;
+    const char *both =
+        gp_string(pool, "%s%s", ports > 1 ? gp_string(pool, ", on each of %u ports", ports) : "",
+                  prediction->bounds.is_duplex ? ", each way; this tool adds the two" : "");
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
         return gp_string(pool, "A %s link with its data rate set to %s%s.", gp_link_text(link).text,
                          gp_rate_text(system->data_rate_bps).text, both);
@@ -79,7 +68,7 @@ static const char *link_overhead_words(gp_strings *pool, const gp_prediction *pr
     const gp_bounds *bounds = &prediction->bounds;
     return gp_string(pool, "%s goes to idle symbols, retransmission and the like (%s).",
                      percent(1 - bounds->usable_bps / bounds->coded_bps).text,
-                     standing(&prediction->system, GP_SET_LINK_OVERHEAD));
+                     gp_standing(&prediction->system, GP_SET_LINK_OVERHEAD));
 }
 
 static const char *header_words(gp_strings *pool, const gp_prediction *prediction)
@@ -108,22 +97,24 @@ static const char *pcie_words(gp_strings *pool, const gp_prediction *prediction,
 {
     const gp_system *system = &prediction->system;
     const bool is_source = limit == GP_LIMIT_SOURCE_PCIE;
-    const gp_pcie *pcie =
-        &system->nodes[is_source ? gp_system_source_end(system) : 1 - gp_system_source_end(system)]
-             .pcie;
+    const int end = is_source ? gp_system_source_end(system) : 1 - gp_system_source_end(system);
+    const gp_pcie *pcie = &system->nodes[end].pcie;
+    const uint32_t slots = prediction->bounds.used.slots[end];
+    const gp_text name =
+        slots > 1 ? gp_text_of("Each of %u %s links", slots, gp_slot_text(pcie->trained).text)
+                  : gp_slot_text(pcie->trained);
     const uint32_t largest_bytes =
         !is_source ? pcie->mps_bytes : (uint32_t)fmin(pcie->completion_bytes, pcie->mrrs_bytes);
     const uint32_t payload_bytes = piece_bytes(system, largest_bytes);
     const uint32_t header_bytes =
         is_source ? gp_pcie_completion_overhead_bytes(pcie) : gp_pcie_request_overhead_bytes(pcie);
     const double bus_bps = gp_slot_data_bps(pcie->trained);
-    const double ways = counts_both_ways(prediction) ? 2 : 1;
+    const double ways = slots * (prediction->bounds.is_duplex ? 2 : 1);
     if (payload_bytes < largest_bytes)
         return gp_string(pool,
                          "%s carries %s each way. With its headers, work request and completion, "
                          "a message of %u bytes takes about %.0f on the bus.",
-                         gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
-                         payload_bytes,
+                         name.text, gp_rate_text(bus_bps).text, payload_bytes,
                          payload_bytes * ways * bus_bps / prediction->bounds.limit_bps[limit]);
     const double header_share = (double)header_bytes / (header_bytes + payload_bytes);
     const double rest_share =
@@ -136,9 +127,8 @@ static const char *pcie_words(gp_strings *pool, const gp_prediction *prediction,
     return gp_string(pool,
                      "%s carries %s each way. The adapter %s memory in %u-byte pieces, and %u "
                      "bytes of header on each are %s of the bus%s.",
-                     gp_slot_text(pcie->trained).text, gp_rate_text(bus_bps).text,
-                     is_source ? "reads" : "writes", payload_bytes, header_bytes,
-                     percent(header_share).text, more);
+                     name.text, gp_rate_text(bus_bps).text, is_source ? "reads" : "writes",
+                     payload_bytes, header_bytes, percent(header_share).text, more);
 }
 
 static const char *read_tag_words(gp_strings *pool, const gp_prediction *prediction)
@@ -147,9 +137,9 @@ static const char *read_tag_words(gp_strings *pool, const gp_prediction *predict
     const int end = gp_system_source_end(system);
     const gp_node_spec *node = &system->nodes[end];
     return gp_string(pool, "%u reads in flight (%s), of up to %u bytes each, wait %s for memory.",
-                     node->adapter.tags, standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
+                     node->adapter.tags, gp_standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
                      piece_bytes(system, node->pcie.mrrs_bytes),
-                     gp_time_text(node->host.memory_latency_s).text);
+                     gp_time_text(gp_buffer_latency_s(node)).text);
 }
 
 static const char *credit_words(gp_strings *pool, const gp_prediction *prediction)
@@ -196,7 +186,8 @@ static gp_text per_message(const gp_prediction *prediction, gp_limit limit, gp_d
 {
     const gp_workload *work = &prediction->system.work;
     const bool takes_turns = gp_pattern_takes_turns(work->pattern);
-    const double ways = work->bidirectional || takes_turns ? 2 : 1;
+    const double ways = (limit == GP_LIMIT_CORE ? work->processes : 1) *
+                        (work->bidirectional || takes_turns ? 2 : 1);
     const double rate_hz = prediction->bounds.limit_bps[limit] / ways / (8.0 * work->size_bytes);
     return gp_quantity_text(dimension == GP_SECONDS ? 1 / rate_hz : rate_hz, dimension);
 }
@@ -217,8 +208,10 @@ static const char *core_words(gp_strings *pool, const gp_prediction *prediction)
                          "and it copies at %s (%s).",
                          gp_time_text(host->ip_packet_cost_s).text, system->work.ip_mtu_bytes,
                          gp_rate_text(host->ip_copy_rate_bps).text,
-                         standing(system, gp_setting_at(GP_SET_IP_COPY_RATE, GP_PEER)));
-    return gp_string(pool, "One core spends %s on each message of %s.",
+                         gp_standing(system, gp_setting_at(GP_SET_IP_COPY_RATE, GP_PEER)));
+    const uint32_t cores = system->work.processes;
+    return gp_string(pool, "%s spends %s on each message of %s.",
+                     cores > 1 ? gp_string(pool, "Each of %u cores", cores) : "One core",
                      per_message(prediction, GP_LIMIT_CORE, GP_SECONDS).text,
                      gp_bytes_text(system->work.size_bytes).text);
 }
@@ -241,7 +234,7 @@ static const char *static_rate_words(gp_strings *pool, const gp_prediction *pred
 
 static const char *message_rate_words(gp_strings *pool, const gp_prediction *prediction)
 {
-    const uint32_t qps = prediction->system.work.qps;
+    const uint32_t qps = prediction->bounds.used.qps;
     return gp_string(pool, "The adapter handles %s on %u queue pair%s.",
                      per_message(prediction, GP_LIMIT_MESSAGE_RATE, GP_FREQUENCY).text, qps,
                      plural(qps));
@@ -252,7 +245,7 @@ static const char *qp_read_words(gp_strings *pool, const gp_prediction *predicti
     const gp_system *system = &prediction->system;
     return gp_string(pool, "One queue pair reads at most %s (%s), and the run has %u.",
                      gp_rate_text(gp_qp_read_bps(system)).text,
-                     standing(system, GP_SET_HCA_QP_READ_RATE), system->work.qps);
+                     gp_standing(system, GP_SET_HCA_QP_READ_RATE), prediction->bounds.used.qps);
 }
 
 static const char *adapter_path_words(gp_strings *pool, const gp_prediction *prediction)
@@ -260,7 +253,7 @@ static const char *adapter_path_words(gp_strings *pool, const gp_prediction *pre
     const gp_system *system = &prediction->system;
     return gp_string(pool, "Both directions share %s inside the adapter (%s).",
                      gp_rate_text(system->nodes[GP_NEAR].adapter.bandwidth_bps).text,
-                     standing(system, GP_SET_HCA_BANDWIDTH));
+                     gp_standing(system, GP_SET_HCA_BANDWIDTH));
 }
 
 static const char *onload_words(gp_strings *pool, const gp_prediction *prediction)
@@ -268,7 +261,17 @@ static const char *onload_words(gp_strings *pool, const gp_prediction *predictio
     const gp_system *system = &prediction->system;
     return gp_string(pool, "This adapter leaves the protocol to a host core, at %s a packet (%s).",
                      gp_time_text(system->nodes[GP_NEAR].adapter.onload_cost_s).text,
-                     standing(system, GP_SET_HCA_ONLOAD_COST));
+                     gp_standing(system, GP_SET_HCA_ONLOAD_COST));
+}
+
+static const char *as_sentence(gp_strings *pool, const char *words)
+{
+    return *words ? gp_string(pool, "%c%s", toupper((unsigned char)*words), words + 1) : "";
+}
+
+static const char *staging_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    return as_sentence(pool, gp_staging_words(pool, &prediction->system));
 }
 
 static const char *simulated_words(gp_strings *pool, const gp_prediction *prediction)
@@ -296,12 +299,18 @@ static const struct {
     [GP_LIMIT_SOURCE_PCIE] = {"pcie-source", "PCIe, sender", source_pcie_words},
     [GP_LIMIT_READ_TAGS] = {"pcie-reads", "PCIe read tags", read_tag_words},
     [GP_LIMIT_SINK_PCIE] = {"pcie-sink", "PCIe, receiver", sink_pcie_words},
+    [GP_LIMIT_UPLINK] = {.name = "pcie-uplink"},
+    [GP_LIMIT_PEER_TO_PEER] = {.name = "root-complex"},
+    [GP_LIMIT_ORDERED_WRITES] = {.name = "strict-ordering"},
+    [GP_LIMIT_SOCKET_LINK] = {.name = "socket-link"},
+    [GP_LIMIT_GPU_LINK] = {.name = "gpu-link"},
     [GP_LIMIT_CREDITS] = {"credits", "link credits", credit_words},
     [GP_LIMIT_WINDOW] = {"window", "window", window_words},
     [GP_LIMIT_MESSAGE_RATE] = {"adapter", "adapter's message rate", message_rate_words},
     [GP_LIMIT_QP_READS] = {"qp-reads", "reads per queue pair", qp_read_words},
     [GP_LIMIT_ADAPTER_PATH] = {"adapter-path", "adapter's data path", adapter_path_words},
     [GP_LIMIT_CORE] = {"host", "host core", core_words},
+    [GP_LIMIT_STAGING] = {"gpu-copies", "copies from the GPU", staging_words},
     [GP_LIMIT_ONLOAD] = {"host-driver", "host driver", onload_words},
     [GP_STEP_SIMULATED] = {"simulated", "goodput", simulated_words},
 };
@@ -313,6 +322,8 @@ const char *gp_step_name(const gp_loss_step *step)
 
 const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *step)
 {
+    if (gp_limit_is_node_link((gp_limit)step->kind))
+        return gp_node_link_title(&prediction->system, (gp_limit)step->kind);
     const bool is_pause =
         step->kind == GP_LIMIT_CREDITS && prediction->system.protocol != GP_INFINIBAND;
     return is_pause ? "pause frames" : STEPS[step->kind].title;
@@ -335,6 +346,9 @@ gp_text gp_step_allows(const gp_loss_breakdown *losses, const gp_loss_step *step
 const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
                                const gp_loss_step *step)
 {
+    if (gp_limit_is_node_link((gp_limit)step->kind))
+        return as_sentence(pool,
+                           gp_node_link_words(pool, &prediction->system, (gp_limit)step->kind));
     return STEPS[step->kind].arithmetic(pool, prediction);
 }
 
@@ -366,7 +380,7 @@ const char *gp_pattern_words(gp_strings *pool, const gp_prediction *prediction)
         return time_words(pool, prediction);
     if (work->pattern == GP_TCP_STREAM && prediction->bottleneck == GP_BY_HOST)
         return "One TCP stream is bound by a CPU core, not by the fabric, so a faster "
-               "link buys nothing. Several streams can use several cores.";
+               "link buys nothing. Several streams (--processes) can use several cores.";
     if (work->pattern == GP_PING_PONG && work->qps > 1)
         return gp_string(pool,
                          "%u ping-pongs overlap, so one fills the wire while another turns round. "

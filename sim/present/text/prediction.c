@@ -3,28 +3,32 @@
 #include <math.h>
 #include <string.h>
 
-static const char *role_of(const gp_system *system, int end)
+#include "sim/present/text/node.h"
+
+const char *gp_bottleneck_label(gp_bottleneck bottleneck)
 {
-    if (system->work.bidirectional)
-        return end == GP_NEAR ? "client" : "server";
-    return end == gp_system_source_end(system) ? "sender" : "receiver";
+    return bottleneck == GP_BY_PCIE       ? "PCIe"
+           : bottleneck == GP_BY_GPU_PATH ? "GPU path"
+                                          : gp_bottleneck_name(bottleneck);
 }
 
 static const char *link_reason(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const double ways = round(prediction->bounds.coded_bps / system->data_rate_bps);
+    const double ways = prediction->bounds.is_duplex ? 2 : 1;
     if (prediction->cause.limit == GP_LIMIT_STATIC_RATE)
         return gp_string(pool,
                          "The static rate binds: each queue pair is held to %s, headers included, "
                          "on a link that carries %s.",
                          gp_rate_text(system->work.rate_limit_bps).text,
                          gp_rate_text(system->data_rate_bps).text);
+    const uint32_t ports = prediction->bounds.used.ports;
     return gp_string(pool,
-                     "The link binds: it carries %s%s, and packet headers%s leave %s of that.",
+                     "The link binds: %s carries %s%s, and packet headers%s leave %s of that.",
+                     ports > 1 ? gp_string(pool, "each of %u ports", ports) : "it",
                      gp_rate_text(system->data_rate_bps).text, ways > 1 ? " each way" : "",
                      system->hops[0].rate_bps < system->data_rate_bps ? " and link overhead" : "",
-                     gp_rate_text(prediction->bounds.limit_bps[GP_LIMIT_WIRE] / ways).text);
+                     gp_rate_text(prediction->bounds.limit_bps[GP_LIMIT_WIRE] / ways / ports).text);
 }
 
 static const char *pcie_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -32,19 +36,25 @@ static const char *pcie_reason(gp_strings *pool, const gp_prediction *prediction
     const gp_system *system = &prediction->system;
     const int end = prediction->cause.end;
     const gp_node_spec *node = &system->nodes[end];
-    const gp_text rate = gp_rate_text(prediction->bounds.limit_bps[prediction->cause.limit]);
+    const gp_in_use *used = &prediction->bounds.used;
+    const uint32_t slots = used->slots[end], sharing = (used->ports + slots - 1) / slots;
+    const gp_text rate =
+        gp_rate_text(prediction->bounds.limit_bps[prediction->cause.limit] / slots);
     if (prediction->cause.limit == GP_LIMIT_READ_TAGS)
         return gp_string(pool,
                          "PCIe reads bind: the %s's adapter keeps %u reads of at most %u bytes in "
                          "flight, and each waits %s for memory.",
-                         role_of(system, end), node->adapter.tags, node->pcie.mrrs_bytes,
-                         gp_time_text(node->host.memory_latency_s).text);
-    return gp_string(pool,
-                     "PCIe binds: the %s's %s slot carries %s each way, and the overhead of its "
-                     "packets leaves %s%s.",
-                     role_of(system, end), gp_slot_text(node->pcie.trained).text,
-                     gp_rate_text(gp_slot_data_bps(node->pcie.trained)).text, rate.text,
-                     system->work.bidirectional ? " for both together" : "");
+                         gp_role_name(system, end), node->adapter.tags, node->pcie.mrrs_bytes,
+                         gp_time_text(gp_buffer_latency_s(node)).text);
+    return gp_string(
+        pool,
+        "PCIe binds: %sthe %s's %s%s slot%s carries %s each way, and the overhead of its "
+        "packets leaves %s%s.%s",
+        slots > 1 ? "each of " : "", gp_role_name(system, end),
+        slots > 1 ? gp_string(pool, "%u ", slots) : "", gp_slot_text(node->pcie.trained).text,
+        slots > 1 ? "s" : "", gp_rate_text(gp_slot_data_bps(node->pcie.trained)).text, rate.text,
+        system->work.bidirectional ? " for both together" : "",
+        sharing > 1 ? gp_string(pool, " The card's %u ports share it.", sharing) : "");
 }
 
 static const char *credits_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -69,14 +79,14 @@ static const char *window_reason(gp_strings *pool, const gp_prediction *predicti
     const gp_workload *work = &prediction->system.work;
     const gp_bounds *bounds = &prediction->bounds;
     const double run_bytes =
-        prediction->system.settings.number[GP_SET_ITERATIONS] * work->qps * work->size_bytes;
+        prediction->system.settings.number[GP_SET_ITERATIONS] * bounds->used.qps * work->size_bytes;
     if (work->pattern == GP_STREAM && run_bytes > 0 && run_bytes < bounds->window_bytes)
         return gp_string(pool,
                          "The run is too short: it sends only %s, so its start and its last round "
                          "trip of %s or more weigh on the average.",
                          gp_bytes_text(run_bytes).text, gp_time_text(bounds->round_trip_s).text);
     if (work->pattern == GP_STREAM || work->pattern == GP_TCP_STREAM ||
-        work->pattern == GP_MPI_WINDOW)
+        work->pattern == GP_MPI_WINDOW || work->pattern == GP_MPI_STREAM)
         return gp_string(pool,
                          "The window binds: only %s can be in flight, and the path idles for part "
                          "of each round trip of %s or more.",
@@ -103,8 +113,8 @@ static const char *adapter_reason(gp_strings *pool, const gp_prediction *predict
     return gp_string(
         pool, "The adapter binds: it handles about %s million %s a second on %u queue pair%s.",
         gp_figures_text(rate_hz / 1e6, 3).text,
-        system->work.verb == GP_ATOMIC ? "atomics" : "messages", system->work.qps,
-        system->work.qps == 1 ? "" : "s");
+        system->work.verb == GP_ATOMIC ? "atomics" : "messages", prediction->bounds.used.qps,
+        prediction->bounds.used.qps == 1 ? "" : "s");
 }
 
 static const char *host_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -120,11 +130,27 @@ static const char *host_reason(gp_strings *pool, const gp_prediction *prediction
         return gp_string(pool,
                          "The host binds: one TCP stream keeps one of the %s's cores busy, so a "
                          "faster link would not help.",
-                         role_of(system, end));
-    const double ways = system->work.bidirectional ? 2 : 1;
-    return gp_string(pool, "The host binds: the %s's core spends about %s on each message.",
-                     end == GP_NEAR ? "client" : "server",
+                         gp_role_name(system, end));
+    const uint32_t cores = system->work.processes;
+    const double ways = cores * (system->work.bidirectional ? 2 : 1);
+    return gp_string(pool, "The host binds: %sthe %s's %s spends about %s on each message.",
+                     cores > 1 ? "each of " : "", end == GP_NEAR ? "client" : "server",
+                     cores > 1 ? gp_string(pool, "%u cores", cores) : "core",
                      gp_time_text(ways / prediction->estimate[GP_MESSAGE_RATE].value).text);
+}
+
+/* For a link beyond the slot, or the copies from a GPU. */
+static const char *inner_reason(gp_strings *pool, const gp_prediction *prediction)
+{
+    const gp_limit limit = prediction->cause.limit;
+    const gp_bottleneck bottleneck = prediction->bottleneck;
+    return gp_string(pool, "%s binds: %s",
+                     bottleneck == GP_BY_PCIE   ? "PCIe"
+                     : bottleneck == GP_BY_HOST ? "The host"
+                                                : "The GPU's path",
+                     limit == GP_LIMIT_STAGING
+                         ? gp_staging_words(pool, &prediction->system)
+                         : gp_node_link_words(pool, &prediction->system, limit));
 }
 
 const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -133,11 +159,17 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
         [GP_BY_LINK] = link_reason,       [GP_BY_PCIE] = pcie_reason,
         [GP_BY_CREDITS] = credits_reason, [GP_BY_WINDOW] = window_reason,
         [GP_BY_ADAPTER] = adapter_reason, [GP_BY_HOST] = host_reason,
+        [GP_BY_GPU_PATH] = inner_reason,
     };
-    const char *reason = REASONS[prediction->bottleneck](pool, prediction);
+    const bool is_inner = gp_limit_is_node_link(prediction->cause.limit);
+    const char *reason =
+        gp_join(pool, (is_inner ? inner_reason : REASONS[prediction->bottleneck])(pool, prediction),
+                " ", gp_idle_parts_words(pool, &prediction->system));
     const gp_settings *settings = &prediction->system.settings;
     const gp_setting host = gp_setting_at(GP_SET_HOST, prediction->cause.end);
-    if (prediction->bottleneck != GP_BY_HOST || gp_settings_given(settings, host))
+    const bool is_of_host =
+        prediction->bottleneck == GP_BY_HOST || prediction->cause.limit == GP_LIMIT_PEER_TO_PEER;
+    if (!is_of_host || gp_settings_given(settings, host))
         return reason;
     return gp_string(pool,
                      "%s That host, %s, is assumed, and another slot or adapter may bring "
@@ -145,17 +177,10 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
                      reason, gp_settings_name(settings, host));
 }
 
-static gp_text node_text(const gp_system *system, int end)
-{
-    return gp_text_of("%s at %s",
-                      gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end)),
-                      gp_slot_text(system->nodes[end].pcie.trained).text);
-}
-
 const char *gp_system_summary(gp_strings *pool, const gp_system *system)
 {
     const gp_workload *work = &system->work;
-    const gp_text near = node_text(system, GP_NEAR), peer = node_text(system, GP_PEER);
+    const gp_text near = gp_node_summary(system, GP_NEAR), peer = gp_node_summary(system, GP_PEER);
     const bool alike = strcmp(near.text, peer.text) == 0;
     const size_t switches = system->hop_count - 1;
     const char *path = switches ? gp_string(pool, "%zu switch%s, longest cable", switches,
@@ -163,8 +188,9 @@ const char *gp_system_summary(gp_strings *pool, const gp_system *system)
                                 : "back to back over";
     const bool has_own_rate = gp_settings_has(&system->settings, GP_SET_LINK_RATE);
     return gp_string(
-        pool, "%s, %s messages%s; %s%s%s; %s, MTU %u, %s %s", work->benchmark->name,
-        gp_bytes_text(work->size_bytes).text, work->bidirectional ? " both ways" : "", near.text,
+        pool, "%s, %s messages%s%s; %s%s%s; %s, MTU %u, %s %s", work->benchmark->name,
+        gp_bytes_text(work->size_bytes).text, work->bidirectional ? " both ways" : "",
+        work->processes > 1 ? gp_string(pool, ", %u processes", work->processes) : "", near.text,
         alike ? "" : " to ", alike ? "" : peer.text,
         (has_own_rate ? gp_rate_text(system->data_rate_bps) : gp_link_text(system->link)).text,
         system->framing.mtu_bytes, path, gp_length_text(gp_longest_cable_m(system)).text);

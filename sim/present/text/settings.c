@@ -42,3 +42,15 @@ const char *gp_fill(gp_strings *pool, const char *text, const char *field, const
         text = gp_string(pool, "%.*s%s%s", (int)(at - text), text, value, at + strlen(field));
     return text;
 }
+
+const char *gp_standing(const gp_system *system, gp_setting setting)
+{
+    const gp_settings *settings = &system->settings;
+    if (settings->origin[setting] == GP_FROM_PROFILE)
+        return "calibrated";
+    if (gp_settings_given(settings, setting))
+        return "as given";
+    return settings->mark[setting] == GP_SPECIFIED ? "published"
+           : settings->mark[setting] == GP_FITTED  ? "fitted to published runs"
+                                                   : "a guess";
+}

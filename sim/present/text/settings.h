@@ -8,6 +8,9 @@
 /* "--vls 1 --mtu 4096". */
 const char *gp_flags_text(gp_strings *pool, const gp_settings *settings);
 
+/* How well the value of a setting is known: "as given", "published", "a guess" and so on. */
+const char *gp_standing(const gp_system *system, gp_setting setting);
+
 /* "97.5 Gb/s", "7.40 Mpps" or "1.10 us". */
 gp_text gp_metric_text(gp_metric metric, double value);
 

@@ -50,7 +50,7 @@ void gp_fabric_free(gp_fabric *fabric);
 gp_lane_credits gp_port_credits(const gp_fabric *fabric, gp_port_id port);
 
 /* A flow's class is its gp_bottleneck, or one of these. */
-enum { GP_FLOW_VICTIM = GP_BY_HOST + 1, GP_FLOW_DISCONNECTED, GP_FLOW_CLASSES };
+enum { GP_FLOW_VICTIM = GP_BOTTLENECKS, GP_FLOW_DISCONNECTED, GP_FLOW_CLASSES };
 
 int gp_flow_class(const gp_flow_result *result);
 

@@ -7,11 +7,12 @@ TEST(transfers, a_read_pays_for_what_is_left_after_its_full_requests)
     const gp_node_spec node = {
         .pcie = {.trained = {1, 1}, .mps_bytes = 256, .mrrs_bytes = 512, .completion_bytes = 256},
         .adapter.tags = 8,
+        .server.adapters = 1,
     };
     gp_engine engine = {0};
     gp_pcie_link bus;
-    REQUIRE(gp_pcie_link_init(&bus, &engine, &node, 4096));
-    gp_pcie_link_read(&bus, 0, 768);
+    REQUIRE(gp_pcie_link_init(&bus, &engine, &node, 0, 4096, &(gp_node_link *){NULL}));
+    gp_pcie_link_read(&bus, &bus.buffer, 0, 768);
     /* 768 bytes, 20 for each of three completions and 4 of DLLPs for each of two requests, on a
      * lane of 2 Gb/s that loses 4 symbols in 1538. */
     CHECK_NEAR((double)bus.down.busy_ps, 836 * 4000 / (1 - 4.0 / 1538), 1e-5);

@@ -31,7 +31,9 @@ TEST(properties, the_simulator_never_beats_a_bound)
         CHECK_THAT(outcome.value[GP_GOODPUT] < 1.002 * bounds.ceiling_bps, "over the ceiling: %s",
                    flags.text);
         /* Several ping-pongs at once share their time among them. */
-        CHECK_THAT(outcome.value[GP_LATENCY] * system.work.qps > bounds.one_way_s / 2,
+        gp_system lone = system;
+        lone.work.post_list = 1;
+        CHECK_THAT(outcome.value[GP_LATENCY] * system.work.qps > gp_bounds_of(&lone).one_way_s / 2,
                    "too quick: %s", flags.text);
         CHECK_THAT(outcome.is_settled, "unsettled: %s", flags.text);
     }
@@ -56,7 +58,7 @@ static bool one_limit_clearly_binds(const gp_system *system, const gp_bounds *bo
 TEST(properties, a_limit_that_clearly_binds_is_reached_and_named)
 {
     uint64_t seed = 2;
-    int seen[GP_BY_HOST + 1] = {0};
+    int seen[GP_BOTTLENECKS] = {0};
     for (int i = 0; i < 2 * SET_UPS; i++) {
         const gp_text flags = test_random_flags(&seed, true);
         const gp_system system = test_system(flags.text);
@@ -70,7 +72,7 @@ TEST(properties, a_limit_that_clearly_binds_is_reached_and_named)
                    "blamed %d, not %d: %s", outcome.cause.limit, bounds.tightest, flags.text);
         seen[gp_limit_bottleneck(bounds.tightest)]++;
     }
-    for (gp_bottleneck kind = 0; kind <= GP_BY_HOST; kind++)
+    for (gp_bottleneck kind = 0; kind < GP_BOTTLENECKS; kind++)
         CHECK_THAT(seen[kind] > 0, "no set-up was bound by %s", gp_bottleneck_name(kind));
 }
 
@@ -94,7 +96,7 @@ static void check_run_to_rest(gp_system *system, const char *flags, const gp_pai
 {
     gp_workload *work = &system->work;
     const gp_bounds bounds = gp_bounds_of(system);
-    work->iterations = ceil(1500 / bounds.message.packets / work->qps);
+    work->iterations = ceil(1500 / bounds.message.packets / gp_data_qps(work));
     gp_error error;
     REQUIRE_OK(gp_network_start(
         network, &(gp_experiment){&pair->cluster, &pair->flows, &pair->routes, system}, work,
@@ -102,9 +104,9 @@ static void check_run_to_rest(gp_system *system, const char *flags, const gp_pai
     const gp_job *job = network->jobs[0];
     REQUIRE_OK(gp_engine_run(&network->engine, GP_END_OF_TIME_PS, UINT64_MAX, &error));
 
-    const double messages = work->iterations * work->qps * (work->bidirectional ? 2 : 1);
+    const double messages = work->iterations * gp_data_qps(work) * (work->bidirectional ? 2 : 1);
     CHECK_THAT((double)job->messages == messages, "messages are undone: %s", flags);
-    CHECK_THAT((double)(job->ranks[GP_NEAR].received.bytes + job->ranks[GP_PEER].received.bytes) ==
+    CHECK_THAT((double)(job->received[GP_NEAR].bytes + job->received[GP_PEER].bytes) ==
                    messages * work->size_bytes,
                "bytes were lost or made: %s", flags);
     const bool has_headroom = bounds.credits.at_hand_bytes >= bounds.credits.needed_bytes;
