@@ -82,15 +82,18 @@ void gp_core_notice(gp_request *request, gp_ps written_ps)
              written_ps + adapter->latency_ps + round_trip_ps / 2);
 }
 
-void gp_core_complete(gp_request *request, gp_ps ready_ps)
+gp_ps gp_core_complete(gp_request *request, gp_ps ready_ps)
 {
     gp_adapter *adapter = request->qp->adapter;
-    if (request->completes)
-        gp_core_notice(request, gp_pcie_link_write(&adapter->bus, &adapter->bus.queues,
-                                                   adapter->engine->now_ps, ready_ps,
-                                                   adapter->spec->adapter.cqe_bytes));
-    else
+    if (!request->completes) {
         gp_item_release(adapter->engine, &request->item);
+        return ready_ps;
+    }
+    const gp_ps written_ps =
+        gp_pcie_link_write(&adapter->bus, &adapter->bus.queues, adapter->engine->now_ps, ready_ps,
+                           adapter->spec->adapter.cqe_bytes);
+    gp_core_notice(request, written_ps);
+    return written_ps;
 }
 
 static void on_completion(void *owner, gp_item *item)

@@ -137,8 +137,9 @@ gp_ps gp_core_work(gp_core *core, double seconds);
 void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bool uses_events);
 void gp_work_queues_init(gp_adapter *adapter);
 
-/* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled. */
-void gp_core_complete(gp_request *request, gp_ps ready_ps);
+/* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled.
+ * Returns when that is written. */
+gp_ps gp_core_complete(gp_request *request, gp_ps ready_ps);
 
 /* The same for something that the program sees with no completion entry. */
 void gp_core_notice(gp_request *request, gp_ps written_ps);

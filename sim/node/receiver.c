@@ -14,11 +14,12 @@ static void take_ack(gp_adapter *adapter, gp_packet *ack)
     gp_item_release(adapter->engine, &ack->item);
 }
 
-static void announce(gp_adapter *adapter, const gp_packet *packet, gp_ps stored_ps)
+/* Returns when the message's completion, if it has one, is written. */
+static gp_ps announce(gp_adapter *adapter, const gp_packet *packet, gp_ps stored_ps)
 {
     gp_request *message = gp_item_take(adapter->engine);
     if (!message)
-        return;
+        return stored_ps;
     *message = (gp_request){.qp = packet->qp->remote,
                             .bytes = packet->message_bytes,
                             .completes = 1,
@@ -27,12 +28,12 @@ static void announce(gp_adapter *adapter, const gp_packet *packet, gp_ps stored_
                             .is_received = true};
     if (!gp_opcode_is_received(packet->opcode)) {
         gp_core_notice(message, stored_ps);
-        return;
+        return stored_ps;
     }
     /* Descriptors are fetched ahead, so they take bus time but delay nothing. */
     gp_pcie_link_read(&adapter->bus, &adapter->bus.queues, adapter->engine->now_ps,
                       GP_RECEIVE_DESCRIPTOR_BYTES);
-    gp_core_complete(message, stored_ps);
+    return gp_core_complete(message, stored_ps);
 }
 
 /* When a receive request is there for the next message. The core posts each again once it has
@@ -67,8 +68,9 @@ void gp_adapter_on_arrival(gp_timer *timer)
         stored_ps = gp_pcie_link_write(&adapter->bus, &adapter->bus.buffer, now_ps, stored_ps,
                                        packet->payload_bytes);
 
+    /* A message holds its place in the buffer until its completion has crossed the slot too. */
     if (is_received || (ends_message && qp->watches_memory))
-        announce(adapter, packet, stored_ps);
+        stored_ps = announce(adapter, packet, stored_ps);
     else if (is_response && packet->is_last)
         gp_core_complete((gp_request *)gp_queue_pop(&qp->fetching), stored_ps);
     gp_delay(&adapter->stored, &packet->item, stored_ps);

@@ -23,8 +23,8 @@ static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
     if (gp_flows_lanes(fabric->flows) > lanes)
         return GP_REFUSE(error, "a flow uses VL %u, and the links have %.0f, from 0; see --vls",
                          gp_flows_lanes(fabric->flows) - 1, lanes);
-    const double requests = (double)fabric->flows->count * work->processes * work->qps *
-                            work->rails * work->tx_depth * (work->bidirectional ? 2 : 1);
+    const double requests = (double)fabric->flows->count * gp_data_qps(work) * work->tx_depth *
+                            (work->bidirectional ? 2 : 1);
     if (requests > GP_MAX_ITEMS)
         return GP_REFUSE(error,
                          "the flows would queue %.0f requests, and the limit is %d; lower --qps "

@@ -39,3 +39,12 @@ TEST(transfers, tcp_both_ways_moves_a_window_in_each)
     CHECK_NEAR(test_gbps(flags), window_gbps, 0.02);
     CHECK_NEAR(test_gbps(gp_text_of("%s bidirectional", flags).text), 2 * window_gbps, 0.02);
 }
+
+TEST(transfers, a_slow_receivers_slot_holds_back_sends_that_fit_in_their_completions)
+{
+    /* Each takes a completion of 64 + 24 bytes, a request of 24 for its descriptor and 4 of DLLPs,
+     * on one lane of 2 Gb/s. */
+    const gp_outcome outcome = test_outcome("benchmark=ib_send_bw link=EDR size=8 iterations=1e9 "
+                                            "peer-pcie=gen1x1 tlp-gap=0");
+    CHECK_NEAR(outcome.value[GP_MESSAGE_RATE], 2e9 * (1 - 4.0 / 1538) / 8 / 116, 0.005);
+}
