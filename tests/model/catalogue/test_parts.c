@@ -88,6 +88,10 @@ TEST(parts, qperf_and_the_pingpongs_inline_what_the_adapter_grants)
     CHECK_EQUAL(test_system("link=EDR benchmark=rc_bw inline=0").work.inline_bytes, 0);
     CHECK_EQUAL(test_system("link=EDR benchmark=ib_write_bw").work.inline_bytes, 0);
     CHECK_EQUAL(test_system("link=EDR benchmark=rc_fetch_add_mr").work.tx_depth, 1024);
+    /* ucx_perftest's window holds back large sends and all reads; copied sends fill its queue. */
+    CHECK_EQUAL(test_system("link=EDR benchmark=tag_bw size=1MiB").work.tx_depth, 32);
+    CHECK_EQUAL(test_system("link=EDR benchmark=tag_bw size=8").work.tx_depth, 256);
+    CHECK_EQUAL(test_system("link=EDR benchmark=ucp_get size=8").work.tx_depth, 1);
 }
 
 TEST(parts, blueflame_leaves_the_cost_of_an_mpi_post_alone)
