@@ -1,6 +1,6 @@
 # Sources, tests and commands are found by folder. A *.mk file beside them adds its own targets.
 #   BUILD=dir    where everything is written (default: build)
-#   VERBS=0      build without rdma-core and libpci; probe and measure then say so
+#   VERBS=0      build without rdma-core, libpci and hwloc; probe and measure then say so
 #   PDF=0        build without Pango, cairo and librsvg; report then writes only HTML
 #   SANITIZE=1   AddressSanitizer and UBSan
 #   WERROR=1     warnings are errors

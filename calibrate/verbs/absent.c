@@ -1,4 +1,4 @@
-/* What `make VERBS=0` builds in place of adapter/. */
+/* What `make VERBS=0` builds in place of adapter/ and machine/. */
 #include "calibrate/verbs/measure.h"
 #include "calibrate/verbs/probe.h"
 
@@ -6,7 +6,7 @@ static gp_status fail_absent(gp_error *error)
 {
     return GP_FAIL(error,
                    "this goodput was built with VERBS=0, so it cannot use an adapter; "
-                   "rebuild it with rdma-core and libpci, or give it the output of perftest, "
+                   "rebuild it with rdma-core, libpci and hwloc, or give it the output of perftest, "
                    "ibv_devinfo and lspci through 'goodput import'");
 }
 

@@ -22,7 +22,7 @@ typedef struct gp_end_options {
     const gp_catalogue *catalogue;
     gp_port_choice port;
     unsigned tcp_port;
-    int cpu; /* or -1 for one near the adapter */
+    int cpu, numa_node; /* to run on; or -1, for the placement to decide */
     gp_timeouts timeouts;
     gp_observer observer;
 } gp_end_options;

@@ -2,7 +2,7 @@
 #ifndef GP_VERBS_PROBE_H
 #define GP_VERBS_PROBE_H
 
-#include "calibrate/verbs/host/node.h"
+#include "calibrate/verbs/host/ports.h"
 #include "model/catalogue/catalogue.h"
 
 /* What could not be read is left unset, with a warning that says why. */

@@ -1,7 +1,7 @@
-# Only adapter/ needs rdma-core and libpci. Without them, absent.c takes its place.
+# Only adapter/ and machine/ need rdma-core, libpci and hwloc. Without them, absent.c takes their place.
 ifeq ($(VERBS),1)
-LIBRARIES += -libverbs -lrdmacm -lpci
+LIBRARIES += -libverbs -lrdmacm -lpci -lhwloc
 LIBRARY_SOURCES := $(filter-out calibrate/verbs/absent.c,$(LIBRARY_SOURCES))
 else
-LIBRARY_SOURCES := $(filter-out calibrate/verbs/adapter/%,$(LIBRARY_SOURCES))
+LIBRARY_SOURCES := $(filter-out calibrate/verbs/adapter/% calibrate/verbs/machine/%,$(LIBRARY_SOURCES))
 endif

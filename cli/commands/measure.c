@@ -26,15 +26,28 @@ static gp_status refuse_any(const cli_call *call, const char *const *names, size
     return GP_OK;
 }
 
+/* Those that would change this end's ports or memory are refused, lest they seem to have. */
+static gp_status check_listener_settings(const cli_call *call, gp_error *error)
+{
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        if (!gp_settings_has(&call->flags, setting) || setting == GP_SET_ROCE)
+            continue;
+        const gp_setting near = gp_setting_at(setting, GP_NEAR);
+        if (near == GP_SET_PROCESSES || (near >= GP_SET_ADAPTERS && near <= GP_SET_RELAXED_ORDERING))
+            return GP_REFUSE(error, "--%s belongs at the other end, with 'goodput measure HOST'",
+                             gp_setting_name(setting).text);
+        cli_print_warning("the client chooses the runs, so --%s is ignored here",
+                          gp_setting_name(setting).text);
+    }
+    return GP_OK;
+}
+
 static gp_status listen_once(const cli_call *call, gp_error *error)
 {
     if (call->operand_count)
         return GP_REFUSE(error, "--listen takes no host; to listen on one address, give --bind");
     GP_TRY(refuse_any(call, FOR_CLIENT, GP_COUNT(FOR_CLIENT), "goodput measure HOST", error));
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_has(&call->flags, setting) && setting != GP_SET_ROCE)
-            cli_print_warning("the client chooses the runs, so --%s is ignored here",
-                              gp_setting_name(setting).text);
+    GP_TRY(check_listener_settings(call, error));
     size_t runs;
     GP_TRY(cli_measure_listen(call, &runs, error));
     if (call->json)
@@ -90,14 +103,17 @@ const cli_command cli_measure_command = {
                 "# on node2: the whole plan, in about a minute\n"
                 "goodput measure node1 --output run.csv\n"
                 "# or one run, connected as rdma_cm applications are\n"
-                "goodput measure node1 --benchmark ib_read_bw --size 64K --rdma-cm\n",
+                "goodput measure node1 --benchmark ib_read_bw --size 64K --rdma-cm\n"
+ "# or two adapters from two cores, with the buffers on the other socket\n"
+ "goodput measure node1 --adapters 2 --processes 2 --placement SYS\n",
     .description =
         "Times RDMA writes, reads, sends and atomics over sizes, MTUs, queue pairs and read depths "
         "that tell the model's parameters apart. Each row names the perftest benchmark that counts "
         "in the same way, and holds both nodes' inventories, for 'goodput calibrate' and "
         "'goodput explain'.\n"
         "A setting of the run replaces that of every run in the plan, and a benchmark with a size "
-        "is one run. Settings that cannot be probed, such as --cable, are recorded with the rows. "
+        "is one run. --processes, --adapters, --ports and --placement hold at both ends, and with several "
+"processes or ports only bandwidth is measured. Settings that cannot be probed, such as --cable, are recorded with the rows. "
         "Rows that have finished are kept if either end fails or is interrupted.",
     .options = OPTIONS,
     .takes_settings = true,

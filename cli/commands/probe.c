@@ -20,11 +20,6 @@ static void write_scenario(FILE *stream, const gp_verbs_node *node)
         fputs("# hca-vls is what the adapter can do. The subnet manager may have set fewer:\n"
               "# see OperVLs in 'smpquery portinfo'.\n",
               stream);
-    if (node->members > 1)
-        fprintf(stream,
-                "# link is one member of a bond of %u. For a run of several queue pairs, give\n"
-                "# the sum of those that it uses as link-rate.\n",
-                node->members);
     gp_scenario_write(stream, &node->inventory);
 }
 

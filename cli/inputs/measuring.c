@@ -11,6 +11,7 @@
 #include "calibrate/verbs/runs/schedule.h"
 #include "calibrate/verbs/runs/timing.h"
 #include "cli/output/terminal.h"
+#include "model/base/names.h"
 #include "model/io/files.h"
 
 enum { TIMEOUT_S = 30, ACK_TIMEOUT = 19, DAY_S = 86400 };
@@ -65,25 +66,37 @@ static gp_status read_whole(const cli_call *call, const char *name, uint32_t lea
     return GP_OK;
 }
 
+/* `name` has the port of --ib-port, or 0. */
+static gp_status read_port_name(const char *text, gp_port_name *name, gp_error *error)
+{
+    const size_t length = strcspn(text, ":");
+    double port = name->port;
+    if (!length || length >= sizeof name->device ||
+        (text[length] && (gp_quantity_parse(text + length + 1, GP_WHOLE, &port, NULL) != GP_OK ||
+                          port < 1 || port > UINT8_MAX)))
+        return GP_REFUSE(error, "--device: '%.80s' is not a name such as mlx5_0 or mlx5_0:1", text);
+    if (name->port && name->port != port)
+        return GP_REFUSE(error, "--device and --ib-port name different ports; keep one");
+    memcpy(name->device, text, length);
+    name->port = (uint32_t)port;
+    return GP_OK;
+}
+
 gp_status cli_port_choice(const cli_call *call, gp_port_choice *choice, gp_error *error)
 {
-    *choice = (gp_port_choice){.gid_index = -1};
-    GP_TRY(read_whole(call, "ib-port", 1, UINT8_MAX, &choice->port, error));
-    const char *device = cli_value(call, "device");
-    if (!device)
-        return GP_OK;
-    const size_t length = strcspn(device, ":");
-    double port = choice->port;
-    if (!length || length >= sizeof choice->device ||
-        (device[length] &&
-         (gp_quantity_parse(device + length + 1, GP_WHOLE, &port, NULL) != GP_OK || port < 1 ||
-          port > UINT8_MAX)))
-        return GP_REFUSE(error, "--device: '%.80s' is not a name such as mlx5_0 or mlx5_0:1",
-                         device);
-    if (choice->port && choice->port != port)
-        return GP_REFUSE(error, "--device and --ib-port name different ports; keep one");
-    memcpy(choice->device, device, length);
-    choice->port = (uint32_t)port;
+    *choice = (gp_port_choice){.name_count = 1, .gid_index = -1};
+    GP_TRY(read_whole(call, "ib-port", 1, UINT8_MAX, &choice->names->port, error));
+    const uint32_t port = choice->names->port;
+    const char *rest = cli_value(call, "device");
+    for (size_t i = 0; rest; choice->name_count = ++i) {
+        if (i == GP_VERBS_MOST_PORTS)
+            return GP_REFUSE(error, "--device takes at most %d ports", GP_VERBS_MOST_PORTS);
+        const size_t length = strcspn(rest, ",");
+        gp_text item = gp_text_of("%.*s", (int)length, rest);
+        choice->names[i].port = port;
+        GP_TRY(read_port_name(gp_trim(item.text), &choice->names[i], error));
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
     return GP_OK;
 }
 
@@ -103,14 +116,18 @@ static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_
                             .tcp_port = GP_DEFAULT_TCP_PORT,
                             .timeouts = {TIMEOUT_S, &is_stopped},
                             .observer = {.note = print_note, .warn = cli_print_warning}};
-    double gid_index = -1, cpu = -1;
+    double gid_index = -1, cpu = -1, numa_node = -1;
     GP_TRY(cli_port_choice(call, &end->port, error));
     GP_TRY(cli_quantity(call, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));
     GP_TRY(read_whole(call, "pkey-index", 0, UINT16_MAX, &end->port.pkey_index, error));
     GP_TRY(cli_quantity(call, "cpu", GP_WHOLE, 0, CPU_SETSIZE - 1, &cpu, error));
+    GP_TRY(cli_quantity(call, "bind-numa", GP_WHOLE, 0, gp_setting_describe(GP_SET_NUMA_NODE)->maximum, &numa_node, error));
+    if (cpu >= 0 && numa_node >= 0)
+        return GP_REFUSE(error, "--cpu and --bind-numa both say where to run; keep one");
     GP_TRY(cli_quantity(call, "timeout", GP_SECONDS, 2, DAY_S, &end->timeouts.timeout_s, error));
     end->port.gid_index = (int)gid_index;
     end->cpu = (int)cpu;
+    end->numa_node = (int)numa_node;
     end->port.wants_roce_v1 =
         gp_is_asked(&call->settings, GP_SET_ROCE) &&
         strcmp(gp_settings_text(&call->settings, GP_SET_ROCE).text, "v1") == 0;
@@ -131,16 +148,27 @@ gp_status cli_measure_listen(const cli_call *call, size_t *runs, gp_error *error
     return status;
 }
 
+static gp_status read_ordering(const cli_call *call, gp_verbs_connection *connection, gp_error *error)
+{
+    const bool is_strict = cli_value(call, "strict-ordering");
+    for (int end = 0; end < GP_ENDS; end++) {
+        connection->keeps_order[end] = !gp_asked_at(&call->settings, GP_SET_RELAXED_ORDERING, end, !is_strict);
+        if (is_strict && !connection->keeps_order[end])
+            return GP_REFUSE(error, "--strict-ordering contradicts relaxed-ordering; keep one");
+    }
+    return GP_OK;
+}
+
 static gp_status read_client_options(const cli_call *call, gp_client_options *options,
                                      gp_error *error)
 {
     gp_verbs_connection *connection = &options->connection;
     *connection = (gp_verbs_connection){.uses_cm = cli_value(call, "rdma-cm"),
-                                        .keeps_order = cli_value(call, "strict-ordering"),
                                         .uses_post_send = cli_value(call, "old-post-send"),
                                         .ack_timeout = ACK_TIMEOUT};
     options->asked = call->settings;
     options->quick = cli_value(call, "quick");
+    GP_TRY(read_ordering(call, connection, error));
     GP_TRY(read_end_options(call, &options->end, error));
     GP_TRY(read_whole(call, "ack-timeout", 1, 31, &connection->ack_timeout, error));
     GP_TRY(read_whole(call, "service-level", 0, 15, &connection->service_level, error));

@@ -8,7 +8,7 @@
 /* Initialisers of cli_option, for a command's own list. */
 /* clang-format off */
 #define CLI_PORT_OPTIONS                                                                           \
-    {"device", "NAME", "the adapter, as mlx5_0, or with its port, as mlx5_0:2; absent: the only one that is up", false}, \
+    {"device", "NAME", "the adapter, as mlx5_0, with its port, as mlx5_0:2, or several, as mlx5_0,mlx5_1; absent: the only one that is up", false}, \
     {"ib-port", "N", "the adapter's port; absent: the only one that is up", false}
 
 #define CLI_MEASURING_OPTIONS                                                                      \
@@ -26,7 +26,8 @@
     {"traffic-class", "N", "the RoCE traffic class, which is DSCP x 4 plus ECN (default 0)", false}, \
     {"strict-ordering", NULL, "do not relax PCIe ordering, as perftest's --disable_pcie_relaxed", false}, \
     {"old-post-send", NULL, "post with ibv_post_send even where the adapter has the ibv_wr_* calls", false}, \
-    {"cpu", "N", "the core to run on; absent: one on the adapter's NUMA node", false}
+    {"cpu", "N", "the core to run on; absent: one on the adapter's NUMA node", false},           \
+    {"bind-numa", "N", "the NUMA node of this end's cores and memory; absent: each adapter's own, or with --placement SYS one on another socket", false}
 /* clang-format on */
 
 /* Reads CLI_PORT_OPTIONS. */

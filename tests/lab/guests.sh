@@ -1,8 +1,10 @@
 # shellcheck shell=bash
-# Two emulated Linux guests on one Soft-RoCE wire, so that real verbs run without an adapter.
+# Two emulated Linux guests on Soft-RoCE wires, so that real verbs run without an adapter.
 # Guest 1 is 192.0.2.1 and guest 2 is 192.0.2.2; each has the device rxe0. They see this machine's
-# /usr, read-only, and the folder $LAB. The wire is a Unix socket, captured in $LAB/wire.pcap, and
-# the emulators run in an empty network namespace, so no packet can leave.
+# /usr, read-only, and the folder $LAB. The wires are Unix sockets, the first is captured in
+# $LAB/wire.pcap, and the emulators run in an empty network namespace, so no packet can leave.
+# A guest has two sockets, each with one core, one NUMA node and one interface. The second core
+# would slow every test, so it and eth1 are off until `add_second_socket`.
 
 KERNEL=${XDG_CACHE_HOME:-$HOME/.cache}/goodput-lab
 MODULES=(crc32_generic virtio_pci virtio_net 9pnet_virtio 9p sch_netem dummy rdma_rxe rdma_ucm)
@@ -60,19 +62,24 @@ build_initrd() {
 
 # start_guest NODE on|off [QEMU OPTION...]; "on" listens for the other guest.
 start_guest() {
-    local node=$1 listens=$2 isolate=(unshare --net)
+    local node=$1 listens=$2 isolate=(unshare --net) sockets=() i
     shift 2
+    for i in 0 1; do
+        sockets+=(-object "memory-backend-ram,id=memory$i,size=128M" -numa "node,cpus=$i,memdev=memory$i"
+            -device "pxb,id=bus$i,bus=pci.0,bus_nr=$((64 + 64 * i)),numa_node=$i"
+            -netdev "stream,id=wire$i,server=$listens,addr.type=unix,addr.path=$LAB/wire$i"
+            -device "virtio-net-pci,bus=bus$i,addr=1,netdev=wire$i,romfile=,mac=52:54:00:00:0$i:0$node")
+    done
     ((EUID == 0)) || isolate+=(--map-root-user)
     mkfifo "$LAB/orders$node".{in,out}
-    "${isolate[@]}" timeout "$LIFETIME_S" qemu-system-x86_64 -accel tcg,tb-size=128 -cpu max,la57=off -m 256 \
+    "${isolate[@]}" timeout "$LIFETIME_S" qemu-system-x86_64 -accel tcg,thread=single,tb-size=128 -cpu max,la57=off -m 256 \
         -nodefaults -display none -no-reboot \
         -serial "file:$LAB/console$node" -serial "pipe:$LAB/orders$node" \
         -kernel "$KERNEL/vmlinuz" -initrd "$LAB/initrd" \
-        -append "console=ttyS0 loglevel=3 panic=-1 no_timer_check $FOR_SPEED node=$node" \
+        -append "console=ttyS0 loglevel=3 panic=-1 no_timer_check maxcpus=1 $FOR_SPEED node=$node" \
         -virtfs local,path=/usr,mount_tag=usr,security_model=none,readonly=on,multidevs=remap \
         -virtfs "local,path=$LAB,mount_tag=lab,security_model=none" \
-        -netdev "stream,id=wire,server=$listens,addr.type=unix,addr.path=$LAB/wire" \
-        -device "virtio-net-pci,netdev=wire,romfile=,mac=52:54:00:00:00:0$node" "$@" \
+        -smp 2,sockets=2 "${sockets[@]}" "$@" \
         </dev/null &>"$LAB/emulator$node" &
     echo $! >"$LAB/guest$node.pid"
 }
@@ -90,8 +97,8 @@ boot_guests() {
     [[ -d $KERNEL ]] || fetch_kernel
     build_initrd
     start_guest 1 on
-    wait_until is_there 1 "$LAB/wire"
-    start_guest 2 off -object "filter-dump,id=dump,netdev=wire,maxlen=128,file=$LAB/wire.pcap"
+    wait_until is_there 1 "$LAB/wire1"
+    start_guest 2 off -object "filter-dump,id=dump,netdev=wire0,maxlen=128,file=$LAB/wire.pcap"
     wait_until is_there 1 "$LAB/ready1"
     wait_until is_there 2 "$LAB/ready2"
 }
@@ -149,8 +156,16 @@ spoil() {
     : >"$LAB/spoilt"
 }
 
-# shape NETEM-OPTION...: both directions.
+# shape NETEM-OPTION...: both directions, of the first wire or of those in $WIRES.
 shape() {
     spoil
-    on_both "tc qdisc del dev eth0 root 2>/dev/null; tc qdisc add dev eth0 root netem limit 100000 $*"
+    on_both "for wire in ${WIRES:-eth0}; do
+        tc qdisc del dev \$wire root 2>/dev/null; tc qdisc add dev \$wire root netem limit 100000 $* || exit
+    done"
+}
+
+# Starts each guest's second core, and its second wire with the device rxe1.
+add_second_socket() {
+    spoil
+    on_both '/opt/reset 0 1'
 }

@@ -8,7 +8,7 @@ test_the_whole_plan_runs_and_reads_back() {
     holds 'all(.measurements[]; (.goodput_bps // .latency_s) > 0 and .cable == "7m" and
                .flags == ["software-roce"] and .["peer-hca-reads"] == "128")'
     holds 'all(.measurements[]; .labels["posted-by"] == "ibv_wr" and
-               (.labels["relaxed-ordering"] == "off") == (.benchmark == "ib_write_lat"))'
+               (.["relaxed-ordering"] == "no") == (.benchmark == "ib_write_lat"))'
     has listener.out "Served $(jq '.measurements | length' out) runs"
     run 0 import run.csv --json
     jq -en --slurpfile live client.out 'input | .measurements == $live[0].measurements' out >/dev/null ||
@@ -19,7 +19,7 @@ test_the_whole_plan_runs_and_reads_back() {
 test_the_old_calls_and_strict_ordering_can_be_chosen() {
     measure --quick --duration 10ms --repeats 1 --old-post-send --strict-ordering
     holds '.complete and ([.measurements[].benchmark] | unique | length) == 7'
-    holds 'all(.measurements[].labels; .["posted-by"] == "ibv_post_send" and .["relaxed-ordering"] == "off")'
+    holds 'all(.measurements[]; .labels["posted-by"] == "ibv_post_send" and .["relaxed-ordering"] == "no")'
     has client.err 'from node2 rxe0:1 (RoCE, 1GbE) to node1 rxe0:1 (RoCE, 1GbE)'
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <rdma/rdma_cma.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -46,10 +47,18 @@ static void list_device(port_list *list, struct ibv_device *device)
         ibv_query_device(context, &attributes);
     for (uint32_t port = 1; port <= attributes.phys_port_cnt && list->count < MOST_PORTS; port++) {
         list->ports[list->count] = list_port(context, ibv_get_device_name(device), port);
+        list->ports[list->count].card_guid = be64toh(attributes.sys_image_guid);
         list->owners[list->count++] = device;
     }
     if (context)
         ibv_close_device(context);
+}
+
+/* So that like nodes take their ports in the same order, with mlx5_2 before mlx5_10. */
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(ibv_get_device_name(*(struct ibv_device *const *)a),
+                      ibv_get_device_name(*(struct ibv_device *const *)b));
 }
 
 /* rdma_cm knows which port an IP address belongs to, on RoCE and on IPoIB alike. */
@@ -65,35 +74,59 @@ static void mark_address(port_list *list, struct sockaddr_storage local)
     rdma_destroy_id(id);
 }
 
-/* With a null `adapter`, this only checks that some port would serve. */
-static gp_status open_port(gp_adapter *adapter, const gp_port_choice *choice,
-                           const struct sockaddr_storage *local, gp_error *error)
+/* Free its devices even after a failure. */
+static gp_status list_ports(port_list *list, gp_error *error)
 {
-    port_list list = {.devices = ibv_get_device_list(NULL)};
-    for (size_t i = 0; list.devices && list.devices[i]; i++)
-        list_device(&list, list.devices[i]);
-    if (local && list.count > 1)
-        mark_address(&list, *local);
-    size_t picked = 0;
-    gp_status status =
-        list.count ? gp_port_pick(list.ports, list.count, choice, !adapter, &picked, error)
-                   : GP_FAIL(error, "this node has no RDMA device. If one is fitted, load its "
-                                    "driver and ib_uverbs, and install ibverbs-providers; "
-                                    "'ibv_devices' should then list it");
-    if (status == GP_OK && adapter) {
-        memcpy(adapter->node.device, list.ports[picked].device, sizeof adapter->node.device);
-        adapter->node.port = list.ports[picked].port.number;
-        if (!(adapter->context = ibv_open_device(list.owners[picked])))
-            status = GP_FAIL(error, "cannot open %s: %s", adapter->node.device, strerror(errno));
-    }
+    int count = 0;
+    *list = (port_list){.devices = ibv_get_device_list(&count)};
+    if (list->devices)
+        qsort(list->devices, (size_t)count, sizeof(struct ibv_device *), compare_names);
+    for (int i = 0; list->devices && i < count; i++)
+        list_device(list, list->devices[i]);
+    return list->count ? GP_OK
+                       : GP_FAIL(error, "this node has no RDMA device. If one is fitted, load its "
+                                        "driver and ib_uverbs, and install ibverbs-providers; "
+                                        "'ibv_devices' should then list it");
+}
+
+gp_status gp_adapters_check(const gp_port_choice *choice, gp_error *error)
+{
+    port_list list;
+    size_t picked;
+    gp_status status = list_ports(&list, error);
+    for (size_t i = 0; status == GP_OK && i < choice->name_count; i++)
+        status = gp_port_pick(list.ports, list.count, &choice->names[i], true, &picked, error);
     if (list.devices)
         ibv_free_device_list(list.devices);
     return status;
 }
 
-gp_status gp_adapter_check(const gp_port_choice *choice, gp_error *error)
+static gp_status open_ports(gp_adapters *adapters, port_list *list, const gp_port_choice *choice,
+                            const struct sockaddr_storage *local, gp_error *error)
 {
-    return open_port(NULL, choice, NULL, error);
+    GP_TRY(list_ports(list, error));
+    GP_TRY(gp_machine_open(&adapters->machine, "/sys", NULL, error));
+    if (local && list->count > 1)
+        mark_address(list, *local);
+    for (gp_port_candidate *at = list->ports; at < list->ports + list->count; at++) {
+        const struct hwloc_obj *function = gp_machine_function(&adapters->machine, at->device);
+        if (function)
+            snprintf(at->pci, sizeof at->pci, "%s", gp_machine_address(function).text);
+    }
+    gp_picked_ports picked;
+    GP_TRY(gp_ports_pick(list->ports, list->count, choice, &picked, error));
+    adapters->counts = picked.counts;
+    if (!(adapters->items = calloc(picked.count, sizeof *adapters->items)))
+        return GP_NO_MEMORY(error);
+    for (; adapters->count < picked.count; adapters->count++) {
+        const size_t index = picked.indexes[adapters->count];
+        gp_adapter *adapter = &adapters->items[adapters->count];
+        memcpy(adapter->node.device, list->ports[index].device, sizeof adapter->node.device);
+        adapter->node.port = list->ports[index].port.number;
+        if (!(adapter->context = ibv_open_device(list->owners[index])))
+            return GP_FAIL(error, "cannot open %s: %s", adapter->node.device, strerror(errno));
+    }
+    return GP_OK;
 }
 
 static gp_addressing addressing_of(const struct ibv_gid_entry *entry)
@@ -162,16 +195,13 @@ static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error 
     return GP_OK;
 }
 
-gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
+static gp_status describe(gp_adapter *adapter, const gp_catalogue *catalogue,
                           const gp_port_choice *choice, const struct sockaddr_storage *local,
                           gp_warnings *warnings, gp_error *error)
 {
-    *adapter = (gp_adapter){0};
-    GP_TRY(open_port(adapter, choice, local, error));
     gp_verbs_node *node = &adapter->node;
     if (ibv_query_device(adapter->context, &adapter->device) != 0 ||
-        ibv_query_port(adapter->context, (uint8_t)node->port, &adapter->port) != 0 ||
-        !(adapter->domain = ibv_alloc_pd(adapter->context)))
+        ibv_query_port(adapter->context, (uint8_t)node->port, &adapter->port) != 0)
         return GP_FAIL(error, "cannot use %s: %s", node->device, strerror(errno));
     GP_TRY(choose_gid(adapter, choice, local, error));
     GP_TRY(choose_partition(adapter, choice->pkey_index, error));
@@ -180,14 +210,58 @@ gp_status gp_adapter_open(gp_adapter *adapter, const gp_catalogue *catalogue,
                             error);
 }
 
-void gp_adapter_close(gp_adapter *adapter)
+gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
+                           const gp_port_choice *choice, const struct sockaddr_storage *local,
+                           gp_warnings *warnings, gp_error *error)
 {
-    if (adapter->domain)
-        ibv_dealloc_pd(adapter->domain);
-    if (adapter->context)
+    *adapters = (gp_adapters){0};
+    port_list list;
+    const gp_status status = open_ports(adapters, &list, choice, local, error);
+    if (list.devices)
+        ibv_free_device_list(list.devices);
+    GP_TRY(status);
+    for (size_t i = 0; i < adapters->count; i++) {
+        gp_adapter *adapter = &adapters->items[i];
+        GP_TRY(describe(adapter, catalogue, choice, local, warnings, error));
+        if (i == 0)
+            adapters->node = adapter->node;
+        else
+            GP_TRY(gp_verbs_node_join(&adapters->node, &adapter->node, warnings, error));
+    }
+    return GP_OK;
+}
+
+void gp_adapters_close(gp_adapters *adapters)
+{
+    for (size_t i = 0; i < adapters->count; i++) {
+        const gp_adapter *adapter = &adapters->items[i];
+        for (size_t process = 0; process < GP_COUNT(adapter->domains); process++) {
+            if (!adapter->domains[process])
+                continue;
+            struct ibv_context *context = adapter->domains[process]->context;
+            ibv_dealloc_pd(adapter->domains[process]);
+            ibv_close_device(context);
+        }
         ibv_close_device(adapter->context);
-    adapter->domain = NULL;
-    adapter->context = NULL;
+    }
+    free(adapters->items);
+    gp_machine_close(&adapters->machine);
+    *adapters = (gp_adapters){0};
+}
+
+gp_status gp_adapter_domain(gp_adapter *adapter, uint32_t process, struct ibv_pd **domain,
+                            gp_error *error)
+{
+    if ((*domain = adapter->domains[process]))
+        return GP_OK;
+    struct ibv_context *context = ibv_open_device(adapter->context->device);
+    if (context && (*domain = adapter->domains[process] = ibv_alloc_pd(context)))
+        return GP_OK;
+    const int cause = errno;
+    if (context)
+        ibv_close_device(context);
+    return GP_FAIL(error, "cannot open %s for process %u: %s", adapter->node.device, process + 1,
+                   strerror(cause));
 }
 
 gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_ah_attr *path)
@@ -207,10 +281,11 @@ bool gp_adapter_is_up(const gp_adapter *adapter)
 gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_verbs_node *node,
                    gp_warnings *warnings, gp_error *error)
 {
-    gp_adapter adapter;
-    const gp_status status = gp_adapter_open(&adapter, catalogue, choice, NULL, warnings, error);
-    if (status == GP_OK)
-        *node = adapter.node;
-    gp_adapter_close(&adapter);
+    gp_adapters adapters;
+    const gp_status status = gp_adapters_open(&adapters, catalogue, choice, NULL, warnings, error);
+    *node = adapters.node;
+    if (adapters.count > 1)
+        gp_port_counts_record(adapters.counts, &node->inventory);
+    gp_adapters_close(&adapters);
     return status;
 }

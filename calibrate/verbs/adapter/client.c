@@ -2,6 +2,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "calibrate/verbs/adapter/session.h"
 #include "calibrate/verbs/host/static_rate.h"
@@ -23,21 +24,21 @@ typedef struct client_state {
     uint32_t static_rate;
     double fastest_bps; /* one way, so far */
     gp_measurements *table;
-    size_t skipped, unsteady, brief;
+    size_t skipped, unsteady, brief, narrow;
     gp_warnings warnings;
 } client_state;
 
 static gp_link link_of(const client_state *client)
 {
     const bool is_known = gp_settings_has(&client->setup, GP_SET_LINK);
-    const bool is_ethernet = gp_verbs_node_is_ethernet(&client->session.adapter.node);
+    const bool is_ethernet = gp_verbs_node_is_ethernet(&client->session.adapters.node);
     return is_known ? gp_link_decode(client->setup.number[GP_SET_LINK])
                     : (gp_link){is_ethernet ? GP_ETHERNET : GP_SDR, 1};
 }
 
 static gp_status record_path(client_state *client, gp_run *run, gp_error *error)
 {
-    const gp_endpoint *endpoint = &client->session.endpoint;
+    const gp_endpoint *endpoint = client->session.processes.endpoints;
     const double rate_bps = gp_static_rate_bps(endpoint->path_rate, link_of(client));
     const gp_text rate = gp_quantity_exact(rate_bps, GP_BIT_RATE);
     if (rate_bps > 0 && rate_bps < gp_link_data_bps(link_of(client)) && !client->static_rate) {
@@ -55,11 +56,10 @@ static gp_status record_path(client_state *client, gp_run *run, gp_error *error)
 static gp_status record(client_state *client, const gp_timed *timed, gp_error *error)
 {
     const gp_session *session = &client->session;
-    const gp_verbs_job *job = &session->endpoint.job;
+    const gp_verbs_job *job = &session->processes.job;
     gp_measurements *table = client->table;
     gp_settings settings = client->setup;
     gp_verbs_job_record(job, timed->iterations, &settings);
-    gp_verbs_nodes_spread(session->nodes, &settings);
     GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
     gp_run *run = &table->runs[table->run_count - 1];
     run->flags = gp_verbs_nodes_flags(session->nodes);
@@ -68,9 +68,7 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
                                       gp_verbs_node_text(&session->nodes[GP_PEER]).text);
     GP_TRY(gp_run_set_label(run, "source", source.text, error));
     GP_TRY(gp_run_set_label(
-        run, "posted-by", session->endpoint.queues[0].builder ? "ibv_wr" : "ibv_post_send", error));
-    GP_TRY(gp_run_set_label(run, "relaxed-ordering", gp_verbs_job_relaxes_order(job) ? "on" : "off",
-                            error));
+        run, "posted-by", session->processes.endpoints->queues->builder ? "ibv_wr" : "ibv_post_send", error));
     if (job->connection.uses_cm)
         GP_TRY(record_path(client, run, error));
     const gp_measurement row = {.run = table->run_count - 1,
@@ -99,7 +97,7 @@ static void note_changes(const gp_verbs_job *asked, const gp_verbs_job *granted,
 static void check_rate_limit(client_state *client, const gp_verbs_job *job, double goodput_bps)
 {
     const double limit_bps = gp_static_rate_bps(job->static_rate, link_of(client));
-    if (limit_bps > 0 && goodput_bps > job->qps * limit_bps)
+    if (limit_bps > 0 && goodput_bps > gp_verbs_job_all_qps(job) * limit_bps)
         gp_warn(&client->warnings,
                 "the adapter ignores the rate-limit of %s; do not fit these rows",
                 gp_rate_text(limit_bps).text);
@@ -115,11 +113,11 @@ static gp_status batch_of_pings(void *context, uint64_t iterations, gp_batch *ba
         return GP_NO_MEMORY(error);
     const double start_s = gp_now_s();
     const gp_status status =
-        gp_verbs_traffic_ping(&session->traffic, iterations, round_trips_s, error);
+        gp_processes_ping(&session->processes, iterations, round_trips_s, error);
     batch->elapsed_s = gp_now_s() - start_s;
     if (status == GP_OK)
         batch->value = gsl_stats_median(round_trips_s, 1, iterations) /
-                       (gp_verbs_job_is_ping_pong(&session->endpoint.job) ? 2 : 1);
+                       (gp_verbs_job_is_ping_pong(&session->processes.job) ? 2 : 1);
     free(round_trips_s);
     GP_TRY(status);
     return gp_channel_keep_alive(&session->channel, error);
@@ -141,11 +139,11 @@ static gp_status batch_of_stream(void *context, uint64_t iterations, gp_batch *b
                                  gp_error *error)
 {
     gp_session *session = context;
-    const gp_verbs_job *job = &session->endpoint.job;
-    const double bits = 8.0 * job->size_bytes * job->qps * (double)iterations;
+    const gp_verbs_job *job = &session->processes.job;
+    const double bits = 8.0 * job->size_bytes * gp_verbs_job_all_qps(job) * (double)iterations;
     if (job->bidirectional)
         GP_TRY(start_together(&session->channel, iterations, error));
-    GP_TRY(gp_verbs_traffic_stream(&session->traffic, iterations, &batch->elapsed_s, error));
+    GP_TRY(gp_processes_stream(&session->processes, iterations, &batch->elapsed_s, error));
     batch->value = bits / batch->elapsed_s;
     if (job->bidirectional) {
         gp_message reply;
@@ -157,7 +155,7 @@ static gp_status batch_of_stream(void *context, uint64_t iterations, gp_batch *b
 
 static bool is_brief(const client_state *client, const gp_verbs_job *job, const gp_timed *timed)
 {
-    const double bits = 8.0 * job->size_bytes * job->qps * (double)timed->iterations;
+    const double bits = 8.0 * job->size_bytes * gp_verbs_job_all_qps(job) * (double)timed->iterations;
     const double batch_s = bits * (job->bidirectional ? 2 : 1) / timed->median;
     return !job->is_latency && !client->timing.iterations &&
            batch_s < STEADY_ROUND_TRIPS * gp_channel_round_trip_s(&client->session.channel);
@@ -168,9 +166,11 @@ static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *
     gp_session *session = &client->session;
     job->connection = client->options->connection;
     job->static_rate = client->static_rate;
+    GP_TRY(gp_verbs_job_check_nodes(job, session->nodes, error));
+    client->narrow += gp_verbs_job_all_qps(job) < MAX(session->nodes[GP_NEAR].port_count, session->nodes[GP_PEER].port_count);
     GP_TRY(gp_session_start_run(session, job, error));
-    note_changes(job, &session->endpoint.job, &client->warnings);
-    *job = session->endpoint.job;
+    note_changes(job, &session->processes.job, &client->warnings);
+    *job = session->processes.job;
 
     gp_timed timed;
     GP_TRY(gp_time_job(job, &client->timing, job->is_latency ? batch_of_pings : batch_of_stream,
@@ -188,7 +188,7 @@ static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *
  * whatever it takes. */
 static bool is_too_large(const client_state *client, const gp_verbs_job *job)
 {
-    const double bits = 8.0 * job->size_bytes * job->qps * job->post_list;
+    const double bits = 8.0 * job->size_bytes * gp_verbs_job_all_qps(job) * job->post_list;
     return client->fastest_bps > 0 && !gp_is_asked(&client->options->asked, GP_SET_SIZE) &&
            bits / client->fastest_bps > fmax(1, client->timing.duration_s);
 }
@@ -211,7 +211,7 @@ static gp_status measure_schedule(client_state *client, gp_schedule *schedule, g
             return status;
         }
         GP_TRY(gp_channel_send_empty(&client->session.channel, GP_MESSAGE_END, error));
-        gp_session_end_run(&client->session);
+        gp_processes_close(&client->session.processes);
     }
     return gp_channel_send_empty(&client->session.channel, GP_MESSAGE_BYE, error);
 }
@@ -251,6 +251,8 @@ static void describe_setup(client_state *client)
     gp_settings stated = *asked; /* what was probed just now outranks an older probe's scenario */
     gp_settings_merge(&stated, &client->setup);
     client->setup = stated;
+    if (gp_is_asked(asked, GP_SET_NUMA_NODE) && client->options->end.numa_node < 0)
+        gp_warn(&warnings, "numa-node only records where the adapter is; --bind-numa moves the run");
     if (gp_verbs_nodes_flags(nodes) & GP_RUN_LOOPBACK)
         gp_warn(&warnings, "both ends use the same port, so no packet crosses a cable");
     gp_session_warn(&client->session, &warnings);
@@ -278,6 +280,10 @@ static void sum_up(client_state *client)
                 "runs left out, as one message would outlast them at %s: %zu. "
                 "A longer --duration brings them back",
                 gp_rate_text(client->fastest_bps).text, client->skipped);
+    if (client->narrow)
+        gp_warn(&client->warnings,
+                "runs with fewer queue pairs than ports: %zu. A queue pair uses one port, so give "
+                "--qps or --processes to fill them all", client->narrow);
     if (client->unsteady)
         gp_warn(&client->warnings,
                 "runs whose repeats spread by over %.0f%%: %zu. Is something "
@@ -292,9 +298,9 @@ static void sum_up(client_state *client)
 
 gp_status gp_measure(const gp_client_options *options, gp_measurements *table, gp_error *error)
 {
-    GP_TRY(gp_adapter_check(&options->end.port, error));
+    GP_TRY(gp_adapters_check(&options->end.port, error));
     client_state client = {
-        .options = options, .session = {.options = &options->end, .end = GP_NEAR}, .table = table};
+        .options = options, .session = {.options = &options->end, .end = GP_NEAR, .asked = &options->asked}, .table = table};
     GP_TRY(gp_tcp_connect(options->host, options->end.tcp_port, options->end.timeouts,
                           &client.session.channel, error));
     const gp_status status = measure_all(&client, error);

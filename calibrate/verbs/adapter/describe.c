@@ -67,8 +67,9 @@ static gp_status read_host(const char *sysfs, const gp_host_port *found,
     gp_port_check_width(host, port, &findings, warnings);
     gp_port_check_half_width(host, port, (gp_link){0}, &findings, warnings);
     const uint32_t members = gp_hosts_ethernet_port(host, warnings).members;
-    node->members = members ? members : 1;
     node->inventory = gp_host_settings(host, port);
+    if (members > 1)
+        gp_settings_put(&node->inventory, GP_SET_PORTS, members, GP_FROM_INVENTORY);
     return gp_strings_end(&findings.texts, error);
 }
 
@@ -82,6 +83,7 @@ gp_status gp_describe_node(const char *sysfs, const struct ibv_device_attr *devi
                            gp_verbs_node *node, gp_warnings *warnings, gp_error *error)
 {
     const gp_host_port found = gp_describe_port(sysfs, node->device, node->port, port);
+    node->port_count = 1;
     node->guid = be64toh(device->node_guid);
     node->is_software = found.is_software;
     node->has_atomics = device->atomic_cap != IBV_ATOMIC_NONE;

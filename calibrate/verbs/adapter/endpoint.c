@@ -16,6 +16,14 @@ enum {
     PSN_MASK = 0xffffff,
 };
 
+void *gp_calloc_apart(size_t count, size_t bytes)
+{
+    const size_t pair_bytes = 2 * (size_t)GP_CACHE_LINE_BYTES; /* which cores fetch together */
+    const size_t whole_bytes = roundup(count * bytes, pair_bytes);
+    void *memory = aligned_alloc(pair_bytes, whole_bytes);
+    return memory ? memset(memory, 0, whole_bytes) : NULL;
+}
+
 static bool is_posting(const gp_endpoint *endpoint)
 {
     const gp_verbs_job *job = &endpoint->job;
@@ -45,7 +53,7 @@ static gp_status fail_to_make(const gp_endpoint *endpoint, const char *what, gp_
     if ((cause == ENOMEM || cause == EPERM || cause == EAGAIN) &&
         getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         return GP_FAIL(error,
-                       "cannot make %s: %s. This run locks %s and its queues, and the "
+                       "cannot make %s: %s. This run locks %s and its queues for each process and port, and the "
                        "memlock limit is %s; raise it with 'ulimit -l unlimited' or in "
                        "/etc/security/limits.conf, or give a smaller --size",
                        what, strerror(cause),
@@ -73,8 +81,8 @@ static gp_status make_buffers(gp_endpoint *endpoint, gp_error *error)
     endpoint->scratch = endpoint->own + endpoint->buffer_bytes;
 
     const unsigned access = IBV_ACCESS_LOCAL_WRITE |
-                            (gp_verbs_job_relaxes_order(job) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
-    struct ibv_pd *domain = endpoint->adapter->domain;
+                            (gp_verbs_job_relaxes_order(job, endpoint->end) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
+    struct ibv_pd *domain = endpoint->domain;
     if (!(endpoint->own_region =
               ibv_reg_mr(domain, endpoint->own, endpoint->buffer_bytes, access)) ||
         !(endpoint->scratch_region = ibv_reg_mr(domain, endpoint->scratch, endpoint->buffer_bytes,
@@ -86,7 +94,7 @@ static gp_status make_buffers(gp_endpoint *endpoint, gp_error *error)
 static gp_status make_completion_queue(gp_endpoint *endpoint, uint32_t entries,
                                        struct ibv_cq **queue, gp_error *error)
 {
-    *queue = ibv_create_cq(endpoint->adapter->context, (int)entries, NULL, endpoint->events, 0);
+    *queue = ibv_create_cq(endpoint->domain->context, (int)entries, NULL, endpoint->events, 0);
     if (!*queue || (endpoint->events && (errno = ibv_req_notify_cq(*queue, 0))))
         return fail_to_make(endpoint, "a completion queue", error);
     return GP_OK;
@@ -96,7 +104,7 @@ static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
 {
     const gp_verbs_job *job = &endpoint->job;
     const gp_adapter *adapter = endpoint->adapter;
-    if (job->uses_events && !(endpoint->events = ibv_create_comp_channel(adapter->context)))
+    if (job->uses_events && !(endpoint->events = ibv_create_comp_channel(endpoint->domain->context)))
         return fail_to_make(endpoint, "a completion channel", error);
     const uint32_t sends = is_posting(endpoint) ? job->qps * (job->tx_depth / job->cq_mod + 1) : 1;
     GP_TRY(make_completion_queue(endpoint, sends, &endpoint->sends, error));
@@ -127,10 +135,10 @@ static bool try_queue_pair(gp_endpoint *endpoint, gp_verbs_queue *queue, bool ha
                 .max_inline_data = job->inline_bytes},
         .qp_type = IBV_QPT_RC,
         .comp_mask = IBV_QP_INIT_ATTR_PD | (has_builder ? IBV_QP_INIT_ATTR_SEND_OPS_FLAGS : 0U),
-        .pd = endpoint->adapter->domain,
+        .pd = endpoint->domain,
         .send_ops_flags = has_builder ? OPERATIONS[job->verb] : 0,
     };
-    if (!(queue->qp = ibv_create_qp_ex(endpoint->adapter->context, &wanted)))
+    if (!(queue->qp = ibv_create_qp_ex(endpoint->domain->context, &wanted)))
         return false;
     queue->builder = has_builder ? ibv_qp_to_qp_ex(queue->qp) : NULL;
     job->inline_bytes = MIN(job->inline_bytes, wanted.cap.max_inline_data);
@@ -172,11 +180,12 @@ static gp_status fill_address(gp_endpoint *endpoint, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_endpoint_open(gp_endpoint *endpoint, const gp_adapter *adapter,
-                           const gp_verbs_job *job, int end, gp_error *error)
+gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_adapter *adapter, uint32_t process,
+ const gp_verbs_job *job, int end, gp_error *error)
 {
     *endpoint = (gp_endpoint){.adapter = adapter, .job = *job, .end = end};
-    if (!(endpoint->queues = calloc(job->qps, sizeof *endpoint->queues)))
+    GP_TRY(gp_adapter_domain(adapter, process, &endpoint->domain, error));
+    if (!(endpoint->queues = gp_calloc_apart(job->qps, sizeof *endpoint->queues)))
         return GP_NO_MEMORY(error);
     GP_TRY(make_buffers(endpoint, error));
     GP_TRY(make_completion_queues(endpoint, error));

@@ -1,4 +1,4 @@
-/* One end's resources for one run: scratch memory, completion queues and queue pairs. */
+/* One end's resources for one share of a run: scratch memory, completion queues and queue pairs. */
 #ifndef GP_VERBS_ENDPOINT_H
 #define GP_VERBS_ENDPOINT_H
 
@@ -20,7 +20,8 @@ typedef struct gp_verbs_queue {
 
 typedef struct gp_endpoint {
     const gp_adapter *adapter;
-    gp_verbs_job job; /* with the MTU, inline size and read depth that were granted */
+    struct ibv_pd *domain;
+    gp_verbs_job job; /* of its own queue pairs, with the MTU, inline size and reads as granted */
     int end;
 
     /* `own` is what this end posts from, or reads into. The peer can reach only `scratch`. */
@@ -41,9 +42,12 @@ typedef struct gp_endpoint {
 } gp_endpoint;
 
 /* Close the endpoint even after a failure. */
-gp_status gp_endpoint_open(gp_endpoint *endpoint, const gp_adapter *adapter,
-                           const gp_verbs_job *job, int end, gp_error *error);
+gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_adapter *adapter, uint32_t process,
+ const gp_verbs_job *job, int end, gp_error *error);
 void gp_endpoint_close(gp_endpoint *endpoint);
+
+/* As calloc, but on cache lines of its own, so that no two cores write to one. */
+void *gp_calloc_apart(size_t count, size_t bytes);
 
 /* What the peer may do to the scratch buffer: only what the job needs. */
 unsigned gp_endpoint_remote_access(const gp_endpoint *endpoint);

@@ -7,11 +7,11 @@
 
 static gp_status serve_batch(gp_session *session, uint64_t iterations, gp_error *error)
 {
-    const gp_verbs_job *job = &session->endpoint.job;
+    const gp_verbs_job *job = &session->processes.job;
     if (!job->bidirectional || iterations % job->post_list)
         return gp_channel_out_of_turn(&session->channel, error);
     double elapsed_s;
-    GP_TRY(gp_verbs_traffic_stream(&session->traffic, iterations, &elapsed_s, error));
+    GP_TRY(gp_processes_stream(&session->processes, iterations, &elapsed_s, error));
     const gp_message reply = {.kind = GP_MESSAGE_ELAPSED,
                               .elapsed_ns = (uint64_t)fmax(1, 1e9 * elapsed_s)};
     return gp_channel_send(&session->channel, &reply, error);
@@ -19,11 +19,11 @@ static gp_status serve_batch(gp_session *session, uint64_t iterations, gp_error 
 
 static gp_status serve_run(gp_session *session, const gp_verbs_job *job, gp_error *error)
 {
-    if (gp_verbs_job_check_node(job, &session->adapter.node, error) != GP_OK)
+    if (gp_verbs_job_check_nodes(job, session->nodes, error) != GP_OK)
         return GP_FAILED;
     GP_TRY(gp_session_start_run(session, job, error));
     if (!job->bidirectional)
-        GP_TRY(gp_verbs_traffic_serve(&session->traffic, error));
+        GP_TRY(gp_processes_serve(&session->processes, error));
     for (;;) {
         gp_message message;
         GP_TRY(gp_channel_receive(&session->channel, &message, error));
@@ -33,7 +33,7 @@ static gp_status serve_run(gp_session *session, const gp_verbs_job *job, gp_erro
             return gp_channel_out_of_turn(&session->channel, error);
         GP_TRY(serve_batch(session, message.iterations, error));
     }
-    gp_session_end_run(session);
+    gp_processes_close(&session->processes);
     return GP_OK;
 }
 
@@ -78,7 +78,7 @@ static gp_status accept_client(const gp_listener_options *options, gp_channel *c
 gp_status gp_listen(const gp_listener_options *options, size_t *runs, gp_error *error)
 {
     *runs = 0;
-    GP_TRY(gp_adapter_check(&options->end.port, error));
+    GP_TRY(gp_adapters_check(&options->end.port, error));
     gp_session session = {.options = &options->end, .end = GP_PEER};
     GP_TRY(accept_client(options, &session.channel, error));
     const gp_status status = serve(&session, runs, error);

@@ -2,31 +2,29 @@
 #ifndef GP_VERBS_SESSION_H
 #define GP_VERBS_SESSION_H
 
-#include "calibrate/verbs/adapter/traffic.h"
-#include "calibrate/verbs/host/pinning.h"
+#include "calibrate/verbs/adapter/processes.h"
 #include "calibrate/verbs/measure.h"
 
-/* Zero it, and set the first three. */
+/* Zero it, and set the first four. */
 typedef struct gp_session {
     const gp_end_options *options;
     int end;
+    const gp_settings *asked; /* at the client; the listener hears of them */
     gp_channel channel;
-    gp_adapter adapter;
+    gp_adapters adapters;
     gp_verbs_node nodes[GP_ENDS];
-    gp_pinning pinning;
-    bool is_pinned;
-    gp_endpoint endpoint; /* these two are of the current run */
-    gp_verbs_traffic traffic;
+    gp_binding binding;
+    gp_processes processes; /* of the current run */
+    gp_warnings core_warnings; /* so that no run repeats one */
 } gp_session;
 
-/* Opens the adapter, pins the thread and swaps hello messages. Close the session even after a
+/* Opens the ports, binds the thread and swaps hello messages. Close the session even after a
  * failure; the peer is then told the reason, to which a port that has gone down is added. */
 gp_status gp_session_open(gp_session *session, gp_error *error);
 void gp_session_close(gp_session *session, gp_status status, gp_error *reason);
 
-/* Returns once both ends are ready for the job's traffic. */
+/* Returns once both ends are ready for the job's traffic. Closing the processes ends the run. */
 gp_status gp_session_start_run(gp_session *session, const gp_verbs_job *job, gp_error *error);
-void gp_session_end_run(gp_session *session);
 
 void gp_session_warn(const gp_session *session, const gp_warnings *warnings);
 

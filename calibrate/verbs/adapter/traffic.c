@@ -62,15 +62,14 @@ static void build_request(gp_verbs_traffic *traffic, uint32_t index)
 }
 
 gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint,
-                                gp_channel *channel, gp_error *error)
+                                gp_error *error)
 {
     const gp_verbs_job *job = &endpoint->job;
     const uint32_t step_bytes = roundup(job->size_bytes, (uint32_t)GP_CACHE_LINE_BYTES);
     const uint32_t steps = job->is_latency ? 1 : MAX(1, GP_CYCLE_BYTES / step_bytes);
     *traffic = (gp_verbs_traffic){.endpoint = endpoint,
-                                  .channel = channel,
-                                  .requests = calloc(job->post_list, sizeof *traffic->requests),
-                                  .pieces = calloc(job->post_list, sizeof *traffic->pieces),
+                                  .requests = gp_calloc_apart(job->post_list, sizeof *traffic->requests),
+                                  .pieces = gp_calloc_apart(job->post_list, sizeof *traffic->pieces),
                                   .step_bytes = step_bytes,
                                   .cycle_bytes = steps * step_bytes};
     if (!traffic->requests || !traffic->pieces)
@@ -142,24 +141,24 @@ static inline gp_status post_list(const gp_verbs_traffic *traffic, uint32_t inde
     return cause ? GP_FAIL(error, "cannot post a work request: %s", strerror(cause)) : GP_OK;
 }
 
-static inline gp_status poll_queue(const gp_watchdog *watchdog, struct ibv_cq *queue,
+static inline gp_status poll_queue(struct ibv_cq *queue,
                                    struct ibv_wc completions[POLL_BATCH], int *count,
                                    gp_error *error)
 {
     *count = ibv_poll_cq(queue, POLL_BATCH, completions);
     for (int i = 0; i < *count; i++)
         if (completions[i].status != IBV_WC_SUCCESS)
-            return gp_watchdog_fail(watchdog, completions[i].status, error);
-    return *count < 0 ? gp_watchdog_fail(watchdog, IBV_WC_GENERAL_ERR, error) : GP_OK;
+            return gp_fail_completion(completions[i].status, error);
+    return *count < 0 ? gp_fail_completion(IBV_WC_GENERAL_ERR, error) : GP_OK;
 }
 
 /* These two add the messages that have finished to `total`. */
-static inline gp_status take_sends(const gp_verbs_traffic *traffic, const gp_watchdog *watchdog,
+static inline gp_status take_sends(const gp_verbs_traffic *traffic,
                                    uint64_t *total, gp_error *error)
 {
     struct ibv_wc completions[POLL_BATCH];
     int count;
-    GP_TRY(poll_queue(watchdog, traffic->endpoint->sends, completions, &count, error));
+    GP_TRY(poll_queue(traffic->endpoint->sends, completions, &count, error));
     for (int i = 0; i < count; i++) {
         gp_verbs_queue *queue = &traffic->endpoint->queues[completions[i].wr_id & QUEUE_MASK];
         const uint64_t completed = completions[i].wr_id >> QUEUE_BITS;
@@ -169,12 +168,12 @@ static inline gp_status take_sends(const gp_verbs_traffic *traffic, const gp_wat
     return GP_OK;
 }
 
-static inline gp_status take_receives(const gp_verbs_traffic *traffic, const gp_watchdog *watchdog,
+static inline gp_status take_receives(const gp_verbs_traffic *traffic,
                                       uint64_t *total, gp_error *error)
 {
     struct ibv_wc completions[POLL_BATCH];
     int count;
-    GP_TRY(poll_queue(watchdog, traffic->endpoint->receives, completions, &count, error));
+    GP_TRY(poll_queue(traffic->endpoint->receives, completions, &count, error));
     for (int i = 0; i < count; i++)
         GP_TRY(post_receive(traffic, completions[i].wr_id, error));
     *total += (uint64_t)count;
@@ -194,29 +193,40 @@ static inline gp_status fill_queues(const gp_verbs_traffic *traffic, uint64_t it
     return GP_OK;
 }
 
-gp_status gp_verbs_traffic_stream(gp_verbs_traffic *traffic, uint64_t iterations, double *elapsed_s,
-                                  gp_error *error)
+/* Returns how many messages the batch has. */
+static uint64_t start_batch(const gp_verbs_traffic *shares, size_t count, uint64_t iterations)
 {
-    gp_endpoint *endpoint = traffic->endpoint;
-    for (uint32_t i = 0; i < endpoint->job.qps; i++)
-        endpoint->queues[i].posted = endpoint->queues[i].completed = 0;
-    const uint64_t to_send = iterations * endpoint->job.qps;
-    const uint64_t to_receive = endpoint->receives ? to_send : 0;
-    uint64_t sent = 0, received = 0;
-    gp_watchdog watchdog = gp_watchdog_start(endpoint, traffic->channel, false);
+    uint64_t messages = 0;
+    for (const gp_verbs_traffic *share = shares; share < shares + count; share++) {
+        const gp_endpoint *endpoint = share->endpoint;
+        for (uint32_t i = 0; i < endpoint->job.qps; i++)
+            endpoint->queues[i].posted = endpoint->queues[i].completed = 0;
+        messages += iterations * endpoint->job.qps;
+    }
+    return messages;
+}
 
-    const double start_s = gp_now_s();
+gp_status gp_verbs_traffic_stream(const gp_verbs_traffic *shares, size_t count, uint64_t iterations,
+                                  gp_watchdog *watchdog, gp_span *span, gp_error *error)
+{
+    const uint64_t to_send = start_batch(shares, count, iterations);
+    const uint64_t to_receive = shares->endpoint->receives ? to_send : 0;
+    uint64_t sent = 0, received = 0;
+
+    span->start_s = gp_now_s();
     while (sent < to_send || received < to_receive) {
         const uint64_t before = sent + received;
-        if (sent < to_send) {
-            GP_TRY(fill_queues(traffic, iterations, error));
-            GP_TRY(take_sends(traffic, &watchdog, &sent, error));
-            if (sent == to_send)
-                *elapsed_s = gp_now_s() - start_s;
+        for (const gp_verbs_traffic *share = shares; share < shares + count; share++) {
+            if (sent < to_send) {
+                GP_TRY(fill_queues(share, iterations, error));
+                GP_TRY(take_sends(share, &sent, error));
+                if (sent == to_send)
+                    span->end_s = gp_now_s();
+            }
+            if (to_receive)
+                GP_TRY(take_receives(share, &received, error));
         }
-        if (to_receive)
-            GP_TRY(take_receives(traffic, &watchdog, &received, error));
-        GP_TRY(gp_watchdog_tick(&watchdog, sent + received != before, error));
+        GP_TRY(gp_watchdog_tick(watchdog, sent + received != before, error));
     }
     return GP_OK;
 }
@@ -224,14 +234,14 @@ gp_status gp_verbs_traffic_stream(gp_verbs_traffic *traffic, uint64_t iterations
 /* A listener stops waiting when the client speaks, which ends the run. */
 static inline bool has_client_spoken(const gp_watchdog *watchdog)
 {
-    return watchdog->is_serving && watchdog->channel->has_next;
+    return watchdog->is_serving && watchdog->tends_channel && watchdog->channel->has_next;
 }
 
 static inline gp_status await_completion(const gp_verbs_traffic *traffic, gp_watchdog *watchdog,
                                          gp_error *error)
 {
     for (uint64_t sent = 0; !sent && !has_client_spoken(watchdog);) {
-        GP_TRY(take_sends(traffic, watchdog, &sent, error));
+        GP_TRY(take_sends(traffic, &sent, error));
         GP_TRY(gp_watchdog_tick(watchdog, sent, error));
     }
     return GP_OK;
@@ -246,7 +256,7 @@ static inline gp_status await_message(const gp_verbs_traffic *traffic, gp_watchd
     for (int count = 0; !count && !has_client_spoken(watchdog);) {
         struct ibv_wc completions[POLL_BATCH];
         if (endpoint->receives)
-            GP_TRY(poll_queue(watchdog, endpoint->receives, completions, &count, error));
+            GP_TRY(poll_queue(endpoint->receives, completions, &count, error));
         else
             count = *last_byte == traffic->turn;
         GP_TRY(gp_watchdog_tick(watchdog, count, error));
@@ -263,11 +273,10 @@ static inline gp_status post_turn(const gp_verbs_traffic *traffic, gp_error *err
 }
 
 gp_status gp_verbs_traffic_ping(gp_verbs_traffic *traffic, uint64_t iterations,
-                                double *round_trips_s, gp_error *error)
+                                gp_watchdog *watchdog, double *round_trips_s, gp_error *error)
 {
     const gp_endpoint *endpoint = traffic->endpoint;
     const bool is_answered = gp_verbs_job_is_ping_pong(&endpoint->job);
-    gp_watchdog watchdog = gp_watchdog_start(endpoint, traffic->channel, false);
     double last_s = gp_now_s();
     for (uint64_t i = 0; i < iterations; i++) {
         traffic->turn++;
@@ -280,9 +289,9 @@ gp_status gp_verbs_traffic_ping(gp_verbs_traffic *traffic, uint64_t iterations,
         }
         if (i > 0 && endpoint->receives)
             GP_TRY(post_receive(traffic, 0, error));
-        GP_TRY(await_completion(traffic, &watchdog, error));
+        GP_TRY(await_completion(traffic, watchdog, error));
         if (is_answered)
-            GP_TRY(await_message(traffic, &watchdog, error));
+            GP_TRY(await_message(traffic, watchdog, error));
     }
     round_trips_s[iterations - 1] = gp_now_s() - last_s;
     return endpoint->receives ? post_receive(traffic, 0, error) : GP_OK;
@@ -300,17 +309,18 @@ static gp_status answer_ping(gp_verbs_traffic *traffic, gp_watchdog *watchdog, g
     return await_completion(traffic, watchdog, error);
 }
 
-gp_status gp_verbs_traffic_serve(gp_verbs_traffic *traffic, gp_error *error)
+gp_status gp_verbs_traffic_serve(gp_verbs_traffic *shares, size_t count, gp_watchdog *watchdog,
+                                 gp_error *error)
 {
-    const gp_endpoint *endpoint = traffic->endpoint;
+    const gp_endpoint *endpoint = shares->endpoint;
     const bool answers = gp_verbs_job_is_ping_pong(&endpoint->job);
-    gp_watchdog watchdog = gp_watchdog_start(endpoint, traffic->channel, true);
-    while (answers && !has_client_spoken(&watchdog))
-        GP_TRY(answer_ping(traffic, &watchdog, error));
-    while (endpoint->receives && !has_client_spoken(&watchdog)) {
+    while (answers && !has_client_spoken(watchdog))
+        GP_TRY(answer_ping(shares, watchdog, error));
+    while (endpoint->receives && !has_client_spoken(watchdog)) {
         uint64_t received = 0;
-        GP_TRY(take_receives(traffic, &watchdog, &received, error));
-        GP_TRY(gp_watchdog_tick(&watchdog, received, error));
+        for (size_t i = 0; i < count; i++)
+            GP_TRY(take_receives(&shares[i], &received, error));
+        GP_TRY(gp_watchdog_tick(watchdog, received, error));
     }
     return GP_OK;
 }

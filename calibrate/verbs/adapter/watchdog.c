@@ -8,16 +8,26 @@
 
 enum { PASSES_PER_CHECK = 1024 };
 
-static const double CHECK_EVERY_S = 0.01, FAILURE_REPORT_WAIT_S = 0.5;
+static const double CHECK_EVERY_S = 0.01;
 
 /* A software adapter needs the core that polls it. A sleep is this share of the wait so far, which
  * bounds the error that it adds. */
 static const double SLEEP_SHARE = 0.02, SHORTEST_SLEEP_S = 50e-6, LONGEST_SLEEP_S = 1e-3;
 
-gp_watchdog gp_watchdog_start(const gp_endpoint *endpoint, gp_channel *channel, bool is_serving)
+void gp_watchdog_start(gp_watchdog *watchdog)
 {
-    const double now_s = gp_now_s();
-    return (gp_watchdog){endpoint, channel, is_serving, .countdown = 1, now_s, now_s};
+    watchdog->countdown = 1;
+    watchdog->moved_s = watchdog->checked_s = gp_now_s();
+}
+
+/* A serving end has no pace of its own, so only the process that hears the client can time out. */
+static bool has_timed_out(const gp_watchdog *watchdog, double now_s)
+{
+    const gp_channel *channel = watchdog->channel;
+    if (watchdog->is_serving && !watchdog->tends_channel)
+        return false;
+    const double last_s = fmax(watchdog->moved_s, watchdog->is_serving ? channel->received_s : 0);
+    return now_s - last_s > channel->timeouts.timeout_s;
 }
 
 /* The queue is armed again before the caller polls it, so no completion slips between. */
@@ -40,6 +50,8 @@ gp_status gp_watchdog_check(gp_watchdog *watchdog, bool is_idle, gp_error *error
     const gp_endpoint *endpoint = watchdog->endpoint;
     const bool is_software = endpoint->adapter->node.is_software;
     watchdog->countdown = endpoint->events || is_software ? 1 : PASSES_PER_CHECK;
+    if (atomic_load_explicit(watchdog->is_over, memory_order_relaxed))
+        return GP_FAIL(error, "another process has stopped");
     const double now_s = gp_now_s();
     if (watchdog->has_moved)
         watchdog->moved_s = now_s;
@@ -48,10 +60,9 @@ gp_status gp_watchdog_check(gp_watchdog *watchdog, bool is_idle, gp_error *error
     if (now_s - watchdog->checked_s >= CHECK_EVERY_S) {
         gp_channel *channel = watchdog->channel;
         watchdog->checked_s = now_s;
-        GP_TRY(gp_channel_keep_alive(channel, error));
-        const double last_s =
-            fmax(watchdog->moved_s, watchdog->is_serving ? channel->received_s : 0);
-        if (is_idle && now_s - last_s > channel->timeouts.timeout_s)
+        if (watchdog->tends_channel)
+            GP_TRY(gp_channel_keep_alive(channel, error));
+        if (is_idle && has_timed_out(watchdog, now_s))
             return GP_FAIL(error,
                            "nothing has come from %s for %s: it has stopped, or RDMA packets "
                            "do not reach it. If the path is only slow, raise --timeout",
@@ -65,9 +76,8 @@ gp_status gp_watchdog_check(gp_watchdog *watchdog, bool is_idle, gp_error *error
     return GP_OK;
 }
 
-gp_status gp_watchdog_fail(const gp_watchdog *watchdog, enum ibv_wc_status status, gp_error *error)
+gp_status gp_fail_completion(enum ibv_wc_status status, gp_error *error)
 {
-    GP_TRY(gp_channel_check(watchdog->channel, FAILURE_REPORT_WAIT_S, error));
     return GP_FAIL(error, "a work request failed: %s%s", ibv_wc_status_str(status),
                    status == IBV_WC_RETRY_EXC_ERR
                        ? ". RDMA packets do not get through, or not in time: check --device, "

@@ -3,9 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/host_settings.h"
-#include "calibrate/hardware/short_list.h"
 #include "model/evidence/measurements.h"
 #include "model/hardware/packet.h"
 
@@ -14,10 +12,11 @@ enum { GRH_BYTES = 40, IPV6_EXTRA_BYTES = 20 };
 
 gp_text gp_verbs_node_text(const gp_verbs_node *node)
 {
-    return gp_text_of("%s %s:%u", node->host, node->device, node->port);
+    return gp_text_of("%s %s:%u%s%s", node->host, node->device, node->port,
+ *node->other_ports.text ? "," : "", node->other_ports.text);
 }
 
-static gp_text kind_text(bool is_ethernet, gp_link link)
+gp_text gp_port_kind_text(bool is_ethernet, gp_link link)
 {
     return gp_text_of("%s, %s", is_ethernet ? "RoCE" : "InfiniBand",
                       link.width ? gp_link_text(link).text : "speed unknown");
@@ -31,7 +30,7 @@ static gp_link link_of(const gp_settings *settings)
 gp_text gp_verbs_node_port_text(const gp_verbs_node *node)
 {
     return gp_text_of("%s (%s)", gp_verbs_node_text(node).text,
-                      kind_text(gp_verbs_node_is_ethernet(node), link_of(&node->inventory)).text);
+                      gp_port_kind_text(gp_verbs_node_is_ethernet(node), link_of(&node->inventory)).text);
 }
 
 uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *catalogue)
@@ -44,72 +43,6 @@ uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *
     return usual && usual < node->mtu_bytes ? usual : node->mtu_bytes;
 }
 
-static bool is_chosen(const gp_port_candidate *listed, const gp_port_choice *choice)
-{
-    return (!choice->device[0] || strcmp(choice->device, listed->device) == 0) &&
-           (!choice->port || choice->port == listed->port.number);
-}
-
-static bool is_cabled(const gp_port_candidate *listed)
-{
-    return !listed->why_unusable || listed->port.awaits_manager;
-}
-
-/* A null `choice` lists them all. */
-static gp_text list_ports(const gp_port_candidate *ports, size_t count,
-                          const gp_port_choice *choice, bool only_cabled)
-{
-    gp_short_list list = {0};
-    for (const gp_port_candidate *at = ports; at < ports + count; at++) {
-        if ((choice && !is_chosen(at, choice)) || (only_cabled && !is_cabled(at)))
-            continue;
-        const gp_text up = gp_text_of(
-            "up (%s)", kind_text(at->port.layer == GP_LAYER_ETHERNET, at->port.link).text);
-        gp_short_list_add(&list, ", ",
-                          gp_text_of("%s:%u is %s", at->device, at->port.number,
-                                     at->why_unusable ? at->why_unusable : up.text)
-                              .text);
-    }
-    return gp_short_list_text(&list);
-}
-
-/* TCP often runs over a management network, whose Ethernet adapter does RoCE too. */
-static bool is_likelier_fabric(const gp_port_candidate *listed, const gp_port_candidate *other)
-{
-    if (listed->port.layer != GP_LAYER_ETHERNET && other->port.layer == GP_LAYER_ETHERNET)
-        return true;
-    return !listed->why_unusable &&
-           gp_link_data_bps(listed->port.link) > gp_link_data_bps(other->port.link);
-}
-
-gp_status gp_port_pick(const gp_port_candidate *ports, size_t count, const gp_port_choice *choice,
-                       bool any_serves, size_t *picked, gp_error *error)
-{
-    size_t chosen = 0, up = 0, best = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!is_chosen(&ports[i], choice))
-            continue;
-        chosen++;
-        if (!ports[i].why_unusable && (up++ == 0 || ports[i].has_address))
-            best = i;
-    }
-    if (!chosen)
-        return GP_REFUSE(error, "no port matches --device and --ib-port; on this node %s",
-                         list_ports(ports, count, NULL, false).text);
-    if (!up)
-        return GP_FAIL(error, "no usable port: %s", list_ports(ports, count, choice, false).text);
-    const gp_port_candidate *likeliest = &ports[best];
-    for (const gp_port_candidate *listed = ports; listed < ports + count; listed++)
-        if (is_chosen(listed, choice) && is_cabled(listed) && is_likelier_fabric(listed, likeliest))
-            likeliest = listed;
-    if (!any_serves && (likeliest != &ports[best] || (up > 1 && !likeliest->has_address)))
-        return GP_REFUSE(
-            error, "several ports could be meant; choose one, as in --device %s:%u. %s",
-            likeliest->device, likeliest->port.number, list_ports(ports, count, choice, true).text);
-    *picked = best;
-    return GP_OK;
-}
-
 gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code)
 {
     static const int LANES[] = {1, 4, 8, 12, 2}; /* both codes are one bit each */
@@ -120,11 +53,10 @@ gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code)
     return (gp_link){(gp_speed)speed, LANES[width]};
 }
 
-gp_status gp_verbs_nodes_check(const gp_verbs_node nodes[GP_ENDS], gp_error *error)
+static gp_status check_addressing(const gp_verbs_node *near, const gp_verbs_node *peer, gp_error *error)
 {
     static const char *const NAMES[] = {"InfiniBand", "InfiniBand", "RoCE v1", "RoCE v2 over IPv6",
                                         "RoCE v2 over IPv4"};
-    const gp_verbs_node *near = &nodes[GP_NEAR], *peer = &nodes[GP_PEER];
     if (strcmp(NAMES[near->addressing], NAMES[peer->addressing]) == 0)
         return GP_OK;
     return GP_FAIL(error,
@@ -132,6 +64,36 @@ gp_status gp_verbs_nodes_check(const gp_verbs_node nodes[GP_ENDS], gp_error *err
                    "--gid-index, which 'ibv_devinfo -v' lists",
                    gp_verbs_node_text(near).text, NAMES[near->addressing],
                    gp_verbs_node_text(peer).text, NAMES[peer->addressing]);
+}
+
+gp_status gp_verbs_nodes_check(const gp_verbs_node nodes[GP_ENDS], gp_error *error)
+{
+    return check_addressing(&nodes[GP_NEAR], &nodes[GP_PEER], error);
+}
+
+gp_status gp_verbs_node_join(gp_verbs_node *node, const gp_verbs_node *other, gp_warnings *warnings,
+                             gp_error *error)
+{
+    static const gp_setting ALIKE[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_PCIE, GP_SET_MPS};
+    if (check_addressing(node, other, error) != GP_OK)
+        return GP_INVALID;
+    for (const gp_setting *setting = ALIKE; setting < ALIKE + GP_COUNT(ALIKE); setting++)
+        if (!gp_settings_same(&node->inventory, *setting, &other->inventory, *setting))
+            gp_warn(warnings, "%s has %s '%s', but the settings give every port the '%s' of %s",
+                    other->device, gp_setting_name(*setting).text,
+                    gp_settings_text(&other->inventory, *setting).text,
+                    gp_settings_text(&node->inventory, *setting).text, node->device);
+    node->other_ports = gp_text_of("%s%s%s:%u", node->other_ports.text,
+                                   *node->other_ports.text ? "," : "", other->device, other->port);
+    node->port_count++;
+    node->is_software |= other->is_software;
+    node->has_atomics &= other->has_atomics;
+    node->mtu_bytes = MIN(node->mtu_bytes, other->mtu_bytes);
+    node->usual_mtu_bytes = MIN(node->usual_mtu_bytes, other->usual_mtu_bytes);
+    node->most_reads = MIN(node->most_reads, other->most_reads);
+    node->most_queue_depth = MIN(node->most_queue_depth, other->most_queue_depth);
+    node->most_message_bytes = MIN(node->most_message_bytes, other->most_message_bytes);
+    return GP_OK;
 }
 
 void gp_addressing_record(gp_addressing addressing, gp_settings *settings)
@@ -156,16 +118,6 @@ gp_settings gp_verbs_nodes_settings(const gp_verbs_node nodes[GP_ENDS], gp_warni
     /* If either end of an InfiniBand path needs the global route header, both send it. */
     gp_addressing_record(MAX(nodes[GP_NEAR].addressing, nodes[GP_PEER].addressing), &joined);
     return joined;
-}
-
-void gp_verbs_nodes_spread(const gp_verbs_node nodes[GP_ENDS], gp_settings *run)
-{
-    gp_host_port ports[GP_ENDS];
-    for (int end = 0; end < GP_ENDS; end++)
-        ports[end] =
-            (gp_host_port){.link = link_of(&nodes[end].inventory), .members = nodes[end].members};
-    const gp_settings joined = gp_verbs_nodes_settings(nodes, NULL);
-    gp_bond_spread(ports, &joined, run);
 }
 
 unsigned gp_verbs_nodes_flags(const gp_verbs_node nodes[GP_ENDS])

@@ -82,15 +82,20 @@ static void read_ethernet(const char *sysfs, const char *device, gp_link codes, 
                              gp_is_bond_name(device));
 }
 
+gp_text gp_sysfs_software_interface(const char *sysfs, const char *device)
+{
+    char name[ATTRIBUTE_BYTES];
+    read_attribute(gp_text_of("%s/class/infiniband/%s", sysfs, device).text, "parent", name);
+    return gp_text_of("%s", gp_trim(name));
+}
+
 gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t number, bool is_ethernet,
                            gp_link codes)
 {
     gp_host_port port = {.number = number,
                          .layer = is_ethernet ? GP_LAYER_ETHERNET : GP_LAYER_INFINIBAND,
                          .link = codes};
-    /* Soft-RoCE alone names a parent network interface. */
-    port.is_software =
-        access(gp_text_of("%s/class/infiniband/%s/parent", sysfs, device).text, F_OK) == 0;
+    port.is_software = *gp_sysfs_software_interface(sysfs, device).text;
     char rate[ATTRIBUTE_BYTES];
     read_attribute(port_folder(sysfs, device, number).text, "rate", rate);
     if (is_ethernet)
@@ -98,6 +103,18 @@ gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t numbe
     else if (strstr(rate, "XDR")) /* older libibverbs has no room for it, and reports NDR */
         port.link.speed = GP_XDR;
     return port;
+}
+
+static gp_text function_folder(const char *sysfs, const char *address)
+{
+    return gp_text_of("%s/bus/pci/devices/%s", sysfs, address);
+}
+
+gp_text gp_sysfs_physical_function(const char *sysfs, const char *address)
+{
+    char folder[PATH_MAX];
+    const gp_text link = gp_text_of("%s/physfn", function_folder(sysfs, address).text);
+    return gp_text_of("%s", realpath(link.text, folder) ? strrchr(folder, '/') + 1 : "");
 }
 
 bool gp_pci_find(const char *sysfs, const char *device, gp_pci_function *function)
@@ -176,18 +193,4 @@ gp_status gp_pci_add_card(const gp_pci_function *function, const gp_catalogue *c
     gp_card_identify(card, catalogue, card->id);
     warn_of_gaps(function->address, card, warnings);
     return GP_OK;
-}
-
-bool gp_pci_local_cpus(const gp_pci_function *function, cpu_set_t *cpus)
-{
-    char list[ATTRIBUTE_BYTES], *rest = list;
-    read_attribute(function->folder, "local_cpulist", list);
-    CPU_ZERO(cpus);
-    for (char *range, *end; (range = strsep(&rest, ","));) { /* "0-11,24-35" */
-        const unsigned long first = strtoul(range, &end, 10);
-        const unsigned long last = *end == '-' ? strtoul(end + 1, NULL, 10) : first;
-        for (size_t cpu = first; end != range && cpu <= last && cpu < CPU_SETSIZE; cpu++)
-            CPU_SET(cpu, cpus);
-    }
-    return CPU_COUNT(cpus) > 0;
 }

@@ -3,7 +3,6 @@
 #define GP_CALIBRATE_VERBS_HOST_SYSFS_H
 
 #include <limits.h>
-#include <sched.h>
 
 #include "model/catalogue/catalogue.h"
 #include "model/cluster/host.h"
@@ -26,7 +25,10 @@ bool gp_pci_find(const char *sysfs, const char *device, gp_pci_function *functio
 gp_status gp_pci_add_card(const gp_pci_function *function, const gp_catalogue *catalogue,
                           gp_hosts *hosts, uint32_t *at, gp_warnings *warnings, gp_error *error);
 
-/* The cores of the function's NUMA node; false if they are not listed. */
-bool gp_pci_local_cpus(const gp_pci_function *function, cpu_set_t *cpus);
+/* The network interface under a Soft-RoCE device; empty for any other. */
+gp_text gp_sysfs_software_interface(const char *sysfs, const char *device);
+
+/* The address of a virtual function's physical one; empty if it has none, or that is hidden. */
+gp_text gp_sysfs_physical_function(const char *sysfs, const char *address);
 
 #endif

@@ -58,7 +58,7 @@ static const standard_run STANDARD[] = {
 /* clang-format on */
 _Static_assert(GP_COUNT(STANDARD) <= GP_MOST_JOBS, "the schedule has no room");
 
-static const gp_verbs_node UNLIMITED = {.has_atomics = true,
+static const gp_verbs_node UNLIMITED = {.port_count = 1, .has_atomics = true,
                                         .mtu_bytes = 4 * K,
                                         .usual_mtu_bytes = 4 * K,
                                         .most_reads = UINT8_MAX,
@@ -93,6 +93,7 @@ static gp_verbs_job job_of(const standard_run *run, const gp_settings *asked,
         .size_bytes = choose(asked, GP_SET_SIZE, run->size, 0),
         .mtu_bytes = choose(asked, GP_SET_MTU, MIN(run->mtu, mtu), mtu),
         .inline_bytes = choose(asked, GP_SET_INLINE, 0, usual_inline(run)),
+        .processes = choose(asked, GP_SET_PROCESSES, 0, 1),
         .qps = choose(asked, GP_SET_QPS, run->qps, 1),
         .tx_depth = choose(asked, GP_SET_TX_DEPTH, run->depth, run->is_latency ? 1 : TX_DEPTH),
         .outstanding_reads = choose(asked, GP_SET_OUTSTANDING_READS, MIN(run->reads, reads), reads),
@@ -112,14 +113,16 @@ static bool is_same_job(const gp_verbs_job *a, const gp_verbs_job *b)
 static gp_status add_run(const standard_run *run, const gp_settings *asked,
                          const gp_verbs_node nodes[GP_ENDS], gp_schedule *schedule, gp_error *error)
 {
-    const gp_verbs_node *near = nodes ? &nodes[GP_NEAR] : &UNLIMITED;
-    const gp_verbs_node *peer = nodes ? &nodes[GP_PEER] : &UNLIMITED;
-    const gp_verbs_job job = job_of(run, asked, near, peer);
+    const gp_verbs_job job = job_of(run, asked, &nodes[GP_NEAR], &nodes[GP_PEER]);
     if (gp_is_asked(asked, GP_SET_OUTSTANDING_READS) && !gp_opcode_fetches(job.verb))
         return GP_REFUSE(error, "outstanding-reads applies only to reads and atomics");
     GP_TRY(gp_verbs_job_check(&job, error));
-    GP_TRY(gp_verbs_job_check_node(&job, near, error));
-    GP_TRY(gp_verbs_job_check_node(&job, peer, error));
+    GP_TRY(gp_verbs_job_check_nodes(&job, nodes, error));
+    for (int end = 0; end < GP_ENDS; end++)
+        if (gp_asked_at(asked, GP_SET_RELAXED_ORDERING, end, false) &&
+            !gp_verbs_job_relaxes_order(&job, end))
+            return GP_REFUSE(error, "%s watches its last byte, so it takes no relaxed-ordering",
+                             gp_verbs_job_benchmark(&job).text);
     if (job.is_latency && asked->number[GP_SET_ITERATIONS] > GP_MOST_LATENCY_SAMPLES)
         return GP_REFUSE(error, "a latency run takes at most %d iterations",
                          GP_MOST_LATENCY_SAMPLES);
@@ -153,7 +156,10 @@ static gp_status find_asked_run(const gp_settings *asked, standard_run *run, gp_
 gp_status gp_schedule_make(const gp_settings *asked, const gp_verbs_node nodes[GP_ENDS], bool quick,
                            gp_schedule *schedule, gp_error *error)
 {
+    const gp_verbs_node unlimited[GP_ENDS] = {UNLIMITED, UNLIMITED};
+    nodes = nodes ? nodes : unlimited;
     schedule->count = 0;
+    GP_TRY(gp_usage_check(asked, error));
     if (gp_is_asked(asked, GP_SET_TRANSPORT) && asked->number[GP_SET_TRANSPORT] != GP_RC)
         return GP_REFUSE(error,
                          "measure runs only the rc transport; for %s, run perftest and "

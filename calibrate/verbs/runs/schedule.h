@@ -3,6 +3,7 @@
 #define GP_CALIBRATE_VERBS_RUNS_SCHEDULE_H
 
 #include "calibrate/verbs/runs/job.h"
+#include "calibrate/verbs/runs/usage.h"
 
 enum { GP_MOST_JOBS = 96, GP_MOST_LATENCY_SAMPLES = 10000000 };
 
@@ -10,12 +11,6 @@ typedef struct gp_schedule {
     gp_verbs_job jobs[GP_MOST_JOBS];
     size_t count;
 } gp_schedule;
-
-/* Whether the user asked for a value, as against its having been read from hardware. */
-static inline bool gp_is_asked(const gp_settings *asked, gp_setting setting)
-{
-    return asked->origin[setting] >= GP_FROM_FILE;
-}
 
 /* The standard runs with the `asked` settings in place of their own, less those that then repeat
  * or make no sense. A benchmark with a size is one run. Null `nodes` stands for adapters without

@@ -10,6 +10,7 @@ enum { WORD = 4, LONG_WORD = 8, MOST_24_BITS = 0xffffff, MOST_STATIC_RATE = 63 }
 static const gp_setting INVENTORY[] = {
     GP_SET_LINK, GP_SET_ROCE, GP_SET_HCA_VLS,   GP_SET_HCA,       GP_SET_PCIE,
     GP_SET_MPS,  GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_READS, GP_SET_HCA_MTU,
+ GP_SET_ADAPTERS, GP_SET_PORTS, GP_SET_PCIE_LINKS, GP_SET_PLACEMENT,
 };
 
 /* Each field is described once, by a call that writes it if there is an `out` and else reads it.
@@ -88,6 +89,8 @@ static void node_fields(field_codec *codec, gp_verbs_node *node)
     text(codec, "host name", node->host, sizeof node->host);
     text(codec, "device name", node->device, sizeof node->device);
     word(codec, "port", &node->port, 1, UINT8_MAX);
+    word(codec, "port count", &node->port_count, 1, GP_VERBS_MOST_PORTS);
+    text(codec, "port list", node->other_ports.text, sizeof node->other_ports.text);
     node->guid = field(codec, "GUID", LONG_WORD, node->guid, 0, UINT64_MAX);
     node->addressing =
         (gp_addressing)field(codec, "addressing", WORD, node->addressing, 0, GP_BY_IPV4);
@@ -95,11 +98,19 @@ static void node_fields(field_codec *codec, gp_verbs_node *node)
     flag(codec, "atomics flag", &node->has_atomics);
     setting_word(codec, GP_SET_MTU, &node->mtu_bytes);
     setting_word(codec, GP_SET_MTU, &node->usual_mtu_bytes);
-    word(codec, "bond size", &node->members, 1, UINT8_MAX);
     setting_word(codec, GP_SET_HCA_READS, &node->most_reads);
     word(codec, "queue limit", &node->most_queue_depth, 1, UINT32_MAX);
     word(codec, "message limit", &node->most_message_bytes, 1, UINT32_MAX);
     inventory_fields(codec, &node->inventory);
+}
+
+static void hello_fields(field_codec *codec, gp_verbs_hello *hello)
+{
+    node_fields(codec, &hello->node);
+    setting_word(codec, GP_SET_ADAPTERS, &hello->wanted.counts.adapters);
+    setting_word(codec, GP_SET_PORTS, &hello->wanted.counts.ports);
+    setting_word(codec, GP_SET_PCIE_LINKS, &hello->wanted.counts.links);
+    flag(codec, "placement", &hello->wanted.is_far);
 }
 
 static void job_fields(field_codec *codec, gp_verbs_job *job)
@@ -111,6 +122,7 @@ static void job_fields(field_codec *codec, gp_verbs_job *job)
     setting_word(codec, GP_SET_SIZE, &job->size_bytes);
     setting_word(codec, GP_SET_MTU, &job->mtu_bytes);
     setting_word(codec, GP_SET_INLINE, &job->inline_bytes);
+    setting_word(codec, GP_SET_PROCESSES, &job->processes);
     setting_word(codec, GP_SET_QPS, &job->qps);
     setting_word(codec, GP_SET_TX_DEPTH, &job->tx_depth);
     setting_word(codec, GP_SET_OUTSTANDING_READS, &job->outstanding_reads);
@@ -118,7 +130,8 @@ static void job_fields(field_codec *codec, gp_verbs_job *job)
     setting_word(codec, GP_SET_POST_LIST, &job->post_list);
     word(codec, "static rate", &job->static_rate, 0, MOST_STATIC_RATE);
     flag(codec, "rdma-cm", &job->connection.uses_cm);
-    flag(codec, "ordering flag", &job->connection.keeps_order);
+    for (int end = 0; end < GP_ENDS; end++)
+ flag(codec, "ordering flag", &job->connection.keeps_order[end]);
     flag(codec, "posting flag", &job->connection.uses_post_send);
     word(codec, "ack-timeout", &job->connection.ack_timeout, 1, 31);
     word(codec, "service-level", &job->connection.service_level, 0, 15);
@@ -146,7 +159,7 @@ static void body_fields(field_codec *codec, gp_message *message)
 {
     const uint64_t most_iterations = (uint64_t)gp_setting_describe(GP_SET_ITERATIONS)->maximum;
     if (message->kind == GP_MESSAGE_HELLO)
-        node_fields(codec, &message->node);
+        hello_fields(codec, &message->hello);
     else if (message->kind == GP_MESSAGE_JOB)
         job_fields(codec, &message->job);
     else if (message->kind == GP_MESSAGE_ADDRESS)

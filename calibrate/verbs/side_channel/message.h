@@ -7,6 +7,7 @@
 #define GP_CALIBRATE_VERBS_SIDE_CHANNEL_MESSAGE_H
 
 #include "calibrate/verbs/runs/job.h"
+#include "calibrate/verbs/runs/usage.h"
 
 enum {
     GP_PROTOCOL_VERSION = 2,
@@ -16,7 +17,7 @@ enum {
 };
 
 typedef enum gp_message_kind {
-    GP_MESSAGE_HELLO,      /* both, first: `node` */
+    GP_MESSAGE_HELLO,      /* both, first: `hello` */
     GP_MESSAGE_JOB,        /* the client starts a run: `job` */
     GP_MESSAGE_ADDRESS,    /* both, next: `address` */
     GP_MESSAGE_READY,      /* the listener is connected */
@@ -42,10 +43,15 @@ typedef struct gp_verbs_address {
     uint32_t qp_numbers[GP_VERBS_MOST_QPS];
 } gp_verbs_address;
 
+typedef struct gp_verbs_hello {
+    gp_verbs_node node;
+    gp_usage wanted; /* by the client, of the listener */
+} gp_verbs_hello;
+
 typedef struct gp_message {
     gp_message_kind kind;
     union {
-        gp_verbs_node node;
+        gp_verbs_hello hello;
         gp_verbs_job job;
         gp_verbs_address address;
         uint64_t iterations;
