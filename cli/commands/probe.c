@@ -57,15 +57,15 @@ static gp_status run(cli_call *call, gp_error *error)
 const cli_command cli_probe_command = {
     .name = "probe",
     .rank = 70,
-    .summary = "describe this node's adapter, port and slot as a scenario",
+    .summary = "describe this node's adapter, port, slot and server as a scenario",
     .examples = "sudo goodput probe --output node.ini\n"
                 "goodput predict --scenario node.ini\n"
                 "# where several ports are up\n"
                 "goodput probe --device mlx5_1\n",
     .description =
         "Reads the adapter, the port's link, MTU, virtual lanes and read depth, the narrowest PCIe "
-        "link on the way to the root, MPS, MRRS and the NUMA node. It sends nothing and changes "
-        "nothing. Only root can read MPS and MRRS; whatever could not be read is left out, with a "
+        "link on the way to the root, MPS, MRRS and the NUMA node; and through hwloc the processor, the sockets, and where the other adapters and the GPUs are. It sends nothing and changes "
+        "nothing. Only root can read MPS, MRRS and ACS; whatever could not be read is left out, with a "
         "warning.",
     .options = OPTIONS,
     .run = run,

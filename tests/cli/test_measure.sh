@@ -32,6 +32,21 @@ test_bad_options_are_refused() {
     refuses 'one message in flight' 127.0.0.1 --benchmark ib_write_lat -b
 }
 
+test_what_measure_cannot_honour_is_refused() {
+    refuses 'only host memory' 127.0.0.1 --memory gpu
+    refuses 'only host memory' 127.0.0.1 --peer-memory gpu
+    refuses 'no gpus' 127.0.0.1 --gpus 2
+    refuses 'under no PCIe switch' 127.0.0.1 --placement PIX
+    refuses 'one message in flight' 127.0.0.1 --benchmark ib_read_lat --processes 2
+    refuses 'takes no relaxed-ordering' 127.0.0.1 --benchmark ib_write_lat --relaxed-ordering
+    refuses 'contradicts' 127.0.0.1 --strict-ordering --peer-relaxed-ordering
+    refuses 'both say where to run' 127.0.0.1 --cpu 0 --bind-numa 0
+    refuses "'' is not a name" 127.0.0.1 --device mlx5_0,
+    refuses 'at most 32 ports' 127.0.0.1 --device "$(seq -s , -f mlx5_%g 33)"
+    refuses '--placement belongs at the other end' --listen --bind 127.0.0.1 --placement SYS
+    refuses '--processes belongs at the other end' --listen --bind 127.0.0.1 --processes 2
+}
+
 test_a_bad_output_is_found_before_measuring() {
     "$GOODPUT" measure 127.0.0.1 --output absent/run.csv 2>err && fail "it went on"
     has err 'absent/run.csv'

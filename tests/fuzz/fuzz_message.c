@@ -19,9 +19,6 @@ static void use_node(const gp_verbs_node *node)
     const gp_settings joined = gp_verbs_nodes_settings(nodes, NULL), none = {0};
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         must_be_printable(gp_settings_text(&joined, setting).text);
-    gp_settings run = joined;
-    gp_settings_put(&run, GP_SET_QPS, GP_VERBS_MOST_QPS, GP_FROM_FILE);
-    gp_verbs_nodes_spread(nodes, &run);
     must_be_printable(gp_verbs_node_port_text(node).text);
     gp_schedule schedule;
     MUST(gp_verbs_nodes_check(nodes, NULL) == GP_OK);
@@ -33,8 +30,8 @@ static void use_job(const gp_verbs_job *job)
 {
     must_be_printable(gp_verbs_job_text(job).text);
     MUST(job->size_bytes >= 1 && job->size_bytes <= GP_VERBS_MOST_BYTES);
-    MUST(job->qps >= 1 && job->qps <= GP_VERBS_MOST_QPS);
-    MUST((uint64_t)job->qps * job->tx_depth <= GP_VERBS_MOST_REQUESTS);
+    MUST(job->processes >= 1 && job->qps >= 1 && gp_verbs_job_all_qps(job) <= GP_VERBS_MOST_QPS);
+    MUST((uint64_t)gp_verbs_job_all_qps(job) * job->tx_depth <= GP_VERBS_MOST_REQUESTS);
     MUST(job->post_list >= 1 && job->post_list <= job->cq_mod && job->cq_mod <= job->tx_depth);
     MUST(job->mtu_bytes >= 256 && job->mtu_bytes <= 4096);
 }
@@ -53,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!used)
         return 0;
     if (message.kind == GP_MESSAGE_HELLO)
-        use_node(&message.node);
+        use_node(&message.hello.node);
     else if (message.kind == GP_MESSAGE_JOB)
         use_job(&message.job);
     else if (message.kind == GP_MESSAGE_FAILURE)

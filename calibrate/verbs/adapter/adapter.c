@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "calibrate/verbs/machine/server.h"
 #include "calibrate/verbs/side_channel/sockets.h"
 
 enum { MOST_PORTS = 512, PARTITION_BITS = 0x7fff };
@@ -17,6 +18,7 @@ typedef struct port_list {
     gp_port_candidate ports[MOST_PORTS];
     struct ibv_device *owners[MOST_PORTS];
     size_t count;
+    gp_picked_ports picked;
 } port_list;
 
 static gp_port_candidate list_port(struct ibv_context *context, const char *device, uint32_t number)
@@ -113,13 +115,13 @@ static gp_status open_ports(gp_adapters *adapters, port_list *list, const gp_por
         if (function)
             snprintf(at->pci, sizeof at->pci, "%s", gp_machine_address(function).text);
     }
-    gp_picked_ports picked;
-    GP_TRY(gp_ports_pick(list->ports, list->count, choice, &picked, error));
-    adapters->counts = picked.counts;
-    if (!(adapters->items = calloc(picked.count, sizeof *adapters->items)))
+    gp_picked_ports *picked = &list->picked;
+    GP_TRY(gp_ports_pick(list->ports, list->count, choice, picked, error));
+    adapters->counts = picked->counts;
+    if (!(adapters->items = calloc(picked->count, sizeof *adapters->items)))
         return GP_NO_MEMORY(error);
-    for (; adapters->count < picked.count; adapters->count++) {
-        const size_t index = picked.indexes[adapters->count];
+    for (; adapters->count < picked->count; adapters->count++) {
+        const size_t index = picked->indexes[adapters->count];
         gp_adapter *adapter = &adapters->items[adapters->count];
         memcpy(adapter->node.device, list->ports[index].device, sizeof adapter->node.device);
         adapter->node.port = list->ports[index].port.number;
@@ -195,7 +197,7 @@ static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error 
     return GP_OK;
 }
 
-static gp_status describe(gp_adapter *adapter, const gp_catalogue *catalogue,
+static gp_status describe(gp_adapter *adapter, const gp_machine *machine, const gp_catalogue *catalogue,
                           const gp_port_choice *choice, const struct sockaddr_storage *local,
                           gp_warnings *warnings, gp_error *error)
 {
@@ -206,7 +208,7 @@ static gp_status describe(gp_adapter *adapter, const gp_catalogue *catalogue,
     GP_TRY(choose_gid(adapter, choice, local, error));
     GP_TRY(choose_partition(adapter, choice->pkey_index, error));
     gethostname(node->host, sizeof node->host - 1);
-    return gp_describe_node("/sys", &adapter->device, &adapter->port, catalogue, node, warnings,
+    return gp_describe_node(machine, &adapter->device, &adapter->port, catalogue, node, warnings,
                             error);
 }
 
@@ -222,13 +224,14 @@ gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
     GP_TRY(status);
     for (size_t i = 0; i < adapters->count; i++) {
         gp_adapter *adapter = &adapters->items[i];
-        GP_TRY(describe(adapter, catalogue, choice, local, warnings, error));
+        GP_TRY(describe(adapter, &adapters->machine, catalogue, choice, local, warnings, error));
         if (i == 0)
             adapters->node = adapter->node;
         else
             GP_TRY(gp_verbs_node_join(&adapters->node, &adapter->node, warnings, error));
     }
-    return GP_OK;
+    return gp_describe_server(&adapters->machine, catalogue, (gp_server_ports){list.ports, list.count, &list.picked},
+                              !local, &adapters->node.inventory, warnings, error);
 }
 
 void gp_adapters_close(gp_adapters *adapters)

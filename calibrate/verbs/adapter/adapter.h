@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 
 #include "calibrate/verbs/adapter/describe.h"
-#include "calibrate/verbs/machine/machine.h"
 #include "calibrate/verbs/probe.h"
 #include "calibrate/verbs/runs/job.h"
 
@@ -32,7 +31,7 @@ typedef struct gp_adapters {
 gp_status gp_adapters_check(const gp_port_choice *choice, gp_error *error);
 
 /* `local`, which may be NULL, is the address of the TCP connection: its port and GID are preferred.
- * Close the adapters even after a failure. */
+ * Without one this is a probe, which describes the whole server. Close the adapters even after a failure. */
 gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
                            const gp_port_choice *choice, const struct sockaddr_storage *local,
                            gp_warnings *warnings, gp_error *error);

@@ -232,17 +232,23 @@ static gp_timing timing_of(const gp_client_options *options, size_t runs)
     };
 }
 
+/* The peer may name a part from a catalogue that we lack. */
+static void forget_unknown_part(client_state *client, gp_part_kind kind, gp_setting setting)
+{
+    const gp_setting peer = gp_setting_at(setting, GP_PEER);
+    const gp_part *part;
+    if (gp_catalogue_find(client->options->end.catalogue, kind, gp_settings_name(&client->setup, peer), &part, NULL) != GP_OK)
+        gp_settings_unset(&client->setup, peer);
+}
+
 static void describe_setup(client_state *client)
 {
     const gp_verbs_node *nodes = client->session.nodes;
     const gp_settings *asked = &client->options->asked;
     gp_warnings warnings = {0};
     client->setup = gp_verbs_nodes_settings(nodes, &warnings);
-    const gp_setting peer_hca = gp_setting_at(GP_SET_HCA, GP_PEER);
-    const gp_part *part;
-    if (gp_catalogue_find(client->options->end.catalogue, GP_PART_HCA,
-                          gp_settings_name(&client->setup, peer_hca), &part, NULL) != GP_OK)
-        gp_settings_unset(&client->setup, peer_hca); /* it is from a catalogue that we lack */
+    forget_unknown_part(client, GP_PART_HCA, GP_SET_HCA);
+    forget_unknown_part(client, GP_PART_HOST, GP_SET_HOST);
 
     /* A user's setting holds at both ends, so the peer's inventory must make way for it. */
     for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)

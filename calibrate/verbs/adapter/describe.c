@@ -6,9 +6,11 @@
 #include "calibrate/hardware/host_settings.h"
 #include "calibrate/hardware/pci.h"
 #include "calibrate/hardware/port.h"
-#include "calibrate/verbs/adapter/pci_config.h"
+#include "calibrate/verbs/host/sysfs.h"
+#include "calibrate/verbs/machine/tree.h"
 
 enum { PHYSICALLY_UP = 5 };
+enum { ANY_VIRTUAL_FUNCTION = 0x101e }; /* from ConnectX-6 Dx on */
 
 gp_host_port gp_describe_port(const char *sysfs, const char *device, uint32_t number,
                               const struct ibv_port_attr *port)
@@ -25,38 +27,63 @@ gp_host_port gp_describe_port(const char *sysfs, const char *device, uint32_t nu
     return found;
 }
 
-/* Moves `at` from the host down to the card. */
-static gp_status add_card(const char *sysfs, const gp_verbs_node *node,
-                          const gp_catalogue *catalogue, gp_hosts *host, uint32_t *at,
+static void warn_of_gaps(const char *address, const gp_pci_device *card, gp_warnings *warnings)
+{
+    if (!*card->hca && card->id.vendor == GP_PCI_MELLANOX &&
+        card->id.device == ANY_VIRTUAL_FUNCTION)
+        gp_warn(warnings,
+                "%s is a virtual function that does not tell its adapter's generation, so a "
+                "typical one will be assumed; give --hca",
+                address);
+    else if (!*card->hca)
+        gp_warn(warnings,
+                "the catalogue has no adapter %04x:%04x, so a typical one will be "
+                "assumed; give --hca, or describe it with --catalogue",
+                card->id.vendor, card->id.device);
+    if (!card->trained.lanes)
+        gp_warn(warnings,
+                "%s reports no PCIe link, as in a virtual machine; give --pcie, --mps and --mrrs "
+                "yourself",
+                address);
+    else if (!card->mps_bytes || !card->mrrs_bytes)
+        gp_warn(warnings,
+                "could not read mps and mrrs, as only root may read the PCI "
+                "configuration; run as root, or take them from DevCtl in "
+                "'sudo lspci -vv -s %s'",
+                address);
+}
+
+/* Sets `at` to the card. */
+static gp_status add_card(gp_machine_tree *tree, const gp_verbs_node *node, uint32_t *at,
                           gp_warnings *warnings, gp_error *error)
 {
-    gp_pci_function function;
+    hwloc_obj_t function = gp_machine_function(tree->machine, node->device);
     if (node->is_software) {
         gp_warn(warnings,
                 "%s is software RoCE: it has no PCIe slot, and its speed is the "
                 "processor's, which says nothing about an adapter",
                 node->device);
-    } else if (gp_pci_find(sysfs, node->device, &function)) {
-        GP_TRY(gp_pci_add_card(&function, catalogue, host, at, warnings, error));
-        gp_pci_device *card = &host->components[*at].pci;
-        /* A virtual function hides its link, and its size fields are reserved: they read as 128. */
-        if (card->trained.lanes)
-            gp_pci_read_sizes(sysfs, &function, card, warnings);
+    } else if (function) {
+        GP_TRY(gp_tree_enter_function(tree, function, at, error));
+        const gp_component *card = &tree->hosts.components[*at];
+        warn_of_gaps(card->name, &card->pci, warnings);
         return GP_OK;
     } else {
-        gp_warn(warnings, "sysfs shows no PCI function for %s; give --hca and --pcie yourself",
+        gp_warn(warnings, "hwloc shows no PCI function for %s; give --hca and --pcie yourself",
                 node->device);
     }
-    return gp_hosts_add(host, GP_COMPONENT_CARD, "", at, error);
+    if (function)
+        GP_TRY(gp_tree_enter_near(tree, function, at, error));
+    return gp_hosts_add(&tree->hosts, GP_COMPONENT_CARD, "", at, error);
 }
 
-static gp_status read_host(const char *sysfs, const gp_host_port *found,
-                           const gp_catalogue *catalogue, gp_hosts *host, gp_verbs_node *node,
+static gp_status read_host(gp_machine_tree *tree, const gp_host_port *found, gp_verbs_node *node,
                            gp_warnings *warnings, gp_error *error)
 {
-    uint32_t at = GP_NO_INDEX;
-    GP_TRY(gp_hosts_add(host, GP_COMPONENT_HOST, node->host, &at, error));
-    GP_TRY(add_card(sysfs, node, catalogue, host, &at, warnings, error));
+    gp_hosts *host = &tree->hosts;
+    uint32_t at = 0;
+    GP_TRY(gp_tree_add_host(tree, node->host, error));
+    GP_TRY(add_card(tree, node, &at, warnings, error));
     host->components[at].pci.most_reads = node->most_reads;
     GP_TRY(gp_hosts_add(host, GP_COMPONENT_PORT, node->device, &at, error));
     gp_component *port = &host->components[at];
@@ -78,11 +105,11 @@ static uint32_t clamp(int value, int least, int most)
     return (uint32_t)(value < least ? least : value > most ? most : value);
 }
 
-gp_status gp_describe_node(const char *sysfs, const struct ibv_device_attr *device,
+gp_status gp_describe_node(const gp_machine *machine, const struct ibv_device_attr *device,
                            const struct ibv_port_attr *port, const gp_catalogue *catalogue,
                            gp_verbs_node *node, gp_warnings *warnings, gp_error *error)
 {
-    const gp_host_port found = gp_describe_port(sysfs, node->device, node->port, port);
+    const gp_host_port found = gp_describe_port(machine->sysfs, node->device, node->port, port);
     node->port_count = 1;
     node->guid = be64toh(device->node_guid);
     node->is_software = found.is_software;
@@ -98,9 +125,9 @@ gp_status gp_describe_node(const char *sysfs, const struct ibv_device_attr *devi
                 "known here; give --link yourself",
                 node->device, port->active_speed, port->active_width);
 
-    gp_hosts host = {0};
-    const gp_status status = read_host(sysfs, &found, catalogue, &host, node, warnings, error);
-    gp_hosts_free(&host);
+    gp_machine_tree tree = {machine, .catalogue = catalogue};
+    const gp_status status = read_host(&tree, &found, node, warnings, error);
+    gp_hosts_free(&tree.hosts);
     if (gp_verbs_node_is_ethernet(node))
         gp_settings_parse(&node->inventory, GP_SET_ROCE,
                           node->addressing == GP_BY_ROCE_V1 ? "v1" : "v2", GP_FROM_INVENTORY, NULL);

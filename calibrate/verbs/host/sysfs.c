@@ -1,7 +1,7 @@
 #include "calibrate/verbs/host/sysfs.h"
 
-#include <fnmatch.h>
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,6 @@
 #include "model/base/names.h"
 
 enum { ATTRIBUTE_BYTES = 4096 };
-enum { ANY_VIRTUAL_FUNCTION = 0x101e }; /* from ConnectX-6 Dx on */
 
 /* `text` is left empty if the attribute cannot be read. */
 static void read_attribute(const char *folder, const char *name, char text[ATTRIBUTE_BYTES])
@@ -26,7 +25,7 @@ static void read_attribute(const char *folder, const char *name, char text[ATTRI
         fclose(file);
 }
 
-/* Reads "16", "0x15b3" or "2.5 GT/s PCIe"; -1 for "Unknown" or no file. */
+/* Reads "16" or "2.5 GT/s PCIe"; -1 for "Unknown" or no file. */
 static double read_number(const char *folder, const char *name)
 {
     char text[ATTRIBUTE_BYTES], *end;
@@ -117,24 +116,6 @@ gp_text gp_sysfs_physical_function(const char *sysfs, const char *address)
     return gp_text_of("%s", realpath(link.text, folder) ? strrchr(folder, '/') + 1 : "");
 }
 
-bool gp_pci_find(const char *sysfs, const char *device, gp_pci_function *function)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/class/infiniband/%s/device/physfn", sysfs, device);
-    if (access(path, F_OK) != 0)
-        *strrchr(path, '/') = '\0';
-    if (!realpath(path, function->folder))
-        return false;
-    /* A sub-function is a child of the PCI function. */
-    for (char *slash; (slash = strrchr(function->folder, '/')); *slash = '\0') {
-        if (read_number(function->folder, "vendor") >= 0) {
-            snprintf(function->address, sizeof function->address, "%s", slash + 1);
-            return true;
-        }
-    }
-    return false;
-}
-
 /* `which` is "current" or "max". It has no lanes if it cannot be read. */
 static gp_slot read_link(const char *folder, const char *which)
 {
@@ -143,54 +124,9 @@ static gp_slot read_link(const char *folder, const char *which)
     return slot.generation && slot.lanes ? slot : (gp_slot){0};
 }
 
-static gp_pci_device read_device(const char *folder)
+void gp_sysfs_links(const char *sysfs, const char *address, gp_pci_device *device)
 {
-    return (gp_pci_device){.id = {(unsigned)(long)read_number(folder, "vendor"),
-                                  (unsigned)(long)read_number(folder, "device")},
-                           .trained = read_link(folder, "current"),
-                           .capable = read_link(folder, "max")};
-}
-
-static void warn_of_gaps(const char *address, const gp_pci_device *card, gp_warnings *warnings)
-{
-    if (!*card->hca && card->id.vendor == GP_PCI_MELLANOX &&
-        card->id.device == ANY_VIRTUAL_FUNCTION)
-        gp_warn(warnings,
-                "%s is a virtual function that does not tell its adapter's generation, so a "
-                "typical one will be assumed; give --hca",
-                address);
-    else if (!*card->hca)
-        gp_warn(warnings,
-                "the catalogue has no adapter %04x:%04x, so a typical one will be "
-                "assumed; give --hca, or describe it with --catalogue",
-                card->id.vendor, card->id.device);
-    if (!card->trained.lanes)
-        gp_warn(warnings,
-                "%s reports no PCIe link, as in a virtual machine; give --pcie, --mps and --mrrs "
-                "yourself",
-                address);
-}
-
-gp_status gp_pci_add_card(const gp_pci_function *function, const gp_catalogue *catalogue,
-                          gp_hosts *hosts, uint32_t *at, gp_warnings *warnings, gp_error *error)
-{
-    const double numa_node = read_number(function->folder, "numa_node");
-    if (numa_node >= 0) /* a host with only one says -1 */
-        GP_TRY(gp_hosts_enter_numa_node(hosts, (uint32_t)numa_node, at, error));
-    /* A device's folder lies in that of its bridge. */
-    gp_pci_function above = *function;
-    for (char *slash = above.folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        const char *name = strrchr(above.folder, '/') + 1;
-        if (fnmatch("*:??:??.?", name, 0) != 0)
-            continue;
-        GP_TRY(gp_hosts_enter(hosts, GP_COMPONENT_BRIDGE, name, at, error));
-        hosts->components[*at].pci = read_device(above.folder);
-    }
-    GP_TRY(gp_hosts_add(hosts, GP_COMPONENT_CARD, function->address, at, error));
-    gp_pci_device *card = &hosts->components[*at].pci;
-    *card = read_device(function->folder);
-    gp_card_identify(card, catalogue, card->id);
-    warn_of_gaps(function->address, card, warnings);
-    return GP_OK;
+    const gp_text folder = function_folder(sysfs, address);
+    device->trained = read_link(folder.text, "current");
+    device->capable = read_link(folder.text, "max");
 }

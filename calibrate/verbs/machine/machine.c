@@ -38,11 +38,15 @@ void gp_machine_close(gp_machine *machine)
     machine->topology = NULL;
 }
 
+const struct hwloc_pcidev_attr_s *gp_machine_pci(const struct hwloc_obj *function)
+{
+    return function->type == HWLOC_OBJ_BRIDGE ? &function->attr->bridge.upstream.pci
+                                              : &function->attr->pcidev;
+}
+
 gp_text gp_machine_address(const struct hwloc_obj *function)
 {
-    const struct hwloc_pcidev_attr_s *pci = function->type == HWLOC_OBJ_BRIDGE
-                                                ? &function->attr->bridge.upstream.pci
-                                                : &function->attr->pcidev;
+    const struct hwloc_pcidev_attr_s *pci = gp_machine_pci(function);
     return gp_text_of("%04x:%02x:%02x.%x", pci->domain, pci->bus, pci->dev, pci->func);
 }
 

@@ -21,7 +21,8 @@ void gp_machine_close(gp_machine *machine);
  * none. A virtual function gives its physical one if that is visible, as the link is the latter's. */
 hwloc_obj_t gp_machine_function(const gp_machine *machine, const char *device);
 
-/* "0000:3b:00.0", of a function or a PCI bridge. */
+/* Of a function or a PCI bridge: its numbers, and its address as "0000:3b:00.0". */
+const struct hwloc_pcidev_attr_s *gp_machine_pci(const struct hwloc_obj *function);
 gp_text gp_machine_address(const struct hwloc_obj *function);
 
 /* The NUMA node or the socket that holds all the cores near an object; NULL if no single one does. */

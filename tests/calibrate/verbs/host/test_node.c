@@ -1,7 +1,8 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "calibrate/hardware/bond.h"
-#include "calibrate/verbs/host/node.h"
+#include "calibrate/verbs/host/ports.h"
 #include "calibrate/verbs/host/static_rate.h"
 #include "model/evidence/measurements.h"
 #include "tests/check.h"
@@ -75,7 +76,7 @@ TEST(verbs_node, static_rates_agree_with_libibverbs)
 static gp_error pick(const gp_port_candidate *ports, size_t count, const char *device,
                      uint32_t port)
 {
-    gp_port_choice choice = {.port = port};
+    gp_port_name choice = {.port = port};
     snprintf(choice.device, sizeof choice.device, "%s", device);
     size_t picked;
     gp_error error;
@@ -135,22 +136,68 @@ TEST(verbs_node, only_connectx_3_keeps_below_its_active_mtu)
     CHECK_EQUAL(gp_verbs_node_usual_mtu(&node, test_catalogue()), 4096);
 }
 
-static double spread_bps(uint32_t peer_members, const char *run_settings)
+/* Two dual-port cards with a virtual function, a card with two links, and a management port. */
+#define HDR(device, guid, address) {device, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = address}
+static const gp_port_candidate SERVER[] = {
+    {"e", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}, .members = 2}, .has_address = true},
+    HDR("a", 1, "0000:10:00.0"), HDR("b", 1, "0000:10:00.1"), HDR("v", 1, "0000:10:00.0"),
+    HDR("c", 2, "0000:20:00.0"), HDR("d", 2, "0000:20:00.1"),
+    HDR("p", 3, "0000:30:00.0"), HDR("q", 3, "0000:30:00.1"), HDR("r", 3, "0000:b0:00.0"), HDR("s", 3, "0000:b0:00.1")};
+
+/* "ADAPTERSxPORTSxLINKS", and the devices in the order of dealing. Each name is a letter. */
+static gp_error pick_several(const char *names, gp_port_counts wanted)
 {
-    const gp_verbs_node nodes[] = {
-        {.members = 2, .inventory = test_settings("link=100GbE")},
-        {.members = peer_members, .inventory = test_settings("link=100GbE")}};
-    gp_settings run = test_settings("%s", run_settings);
-    gp_verbs_nodes_spread(nodes, &run);
-    return run.number[GP_SET_LINK_RATE];
+    gp_port_choice choice = {.name_count = *names ? strlen(names) : 1, .wanted = wanted};
+    for (size_t i = 0; names[i]; i++)
+        choice.names[i].device[0] = names[i];
+    gp_picked_ports picked;
+    gp_error error;
+    if (gp_ports_pick(SERVER, GP_COUNT(SERVER), &choice, &picked, &error) != GP_OK)
+        return error;
+    char order[GP_VERBS_MOST_PORTS + 1] = "";
+    for (size_t i = 0; i < picked.count; i++)
+        order[i] = SERVER[picked.indexes[i]].device[0];
+    gp_error_set(&error, "%ux%ux%u %s", picked.counts.adapters, picked.counts.ports, picked.counts.links, order);
+    return error;
 }
 
-TEST(verbs_node, several_queue_pairs_use_the_members_that_both_ends_have)
+TEST(verbs_node, named_ports_are_counted_and_dealt_adapters_first)
 {
-    CHECK_EQUAL(spread_bps(2, "link=100GbE qps=4"), 2 * 100e9);
-    CHECK_EQUAL(spread_bps(2, "link=100GbE qps=1"), 0);
-    CHECK_EQUAL(spread_bps(1, "link=100GbE qps=4"), 0);
-    CHECK_EQUAL(spread_bps(2, "link=25GbE qps=4"), 0);
+    const gp_port_counts none = {0};
+    CHECK_TEXT(pick_several("ba", none).message, "1x2x1 ba");
+    CHECK_TEXT(pick_several("ad", none).message, "2x1x1 ad");
+    CHECK_TEXT(pick_several("abcd", none).message, "2x2x1 acbd");
+    CHECK_TEXT(pick_several("pr", none).message, "1x1x2 pr");
+    CHECK_TEXT(pick_several("ps", none).message, "1x2x2 ps");
+    CHECK_TEXT(pick_several("pqrs", none).message, "1x2x2 psrq");
+    CHECK_TEXT(pick_several("e", none).message, "1x2x1 e");
+    CHECK_CONTAINS(pick_several("abc", none).message, "as many ports of each adapter");
+    CHECK_CONTAINS(pick_several("abpr", none).message, "as many ports of each adapter");
+    CHECK_CONTAINS(pick_several("aa", none).message, "twice");
+    CHECK_CONTAINS(pick_several("av", none).message, "twice");
+    CHECK_CONTAINS(pick_several("az", none).message, "no port matches");
+}
+
+TEST(verbs_node, wanted_ports_are_taken_from_the_fabric)
+{
+    CHECK_TEXT(pick_several("", (gp_port_counts){2, 1, 1}).message, "2x1x1 ac");
+    CHECK_TEXT(pick_several("", (gp_port_counts){1, 2, 1}).message, "1x2x1 ab");
+    CHECK_TEXT(pick_several("", (gp_port_counts){8, 2, 1}).message, "3x2x1 acpbdq");
+    CHECK_TEXT(pick_several("c", (gp_port_counts){2, 2, 1}).message, "1x1x1 c");
+}
+
+TEST(verbs_node, several_ports_have_the_least_of_their_limits)
+{
+    gp_verbs_node node = {"n", "a", 1, 1, .mtu_bytes = 4096, .inventory = test_settings("link=HDR")};
+    gp_verbs_node other = {"n", "b", 2, 1, .mtu_bytes = 1024, .inventory = test_settings("link=EDR")};
+    gp_warnings warnings = {0};
+    gp_error error;
+    REQUIRE_OK(gp_verbs_node_join(&node, &other, &warnings, &error));
+    CHECK_TEXT(gp_verbs_node_text(&node).text, "n a:1,b:2");
+    CHECK(node.port_count == 2 && node.mtu_bytes == 1024 && warnings.count == 1);
+    CHECK_CONTAINS(warnings.text[0], "b has link '4xEDR'");
+    other.addressing = GP_BY_IPV4;
+    CHECK(gp_verbs_node_join(&node, &other, NULL, &error) == GP_INVALID);
 }
 
 TEST(verbs_node, a_long_list_of_ports_says_that_it_is_cut)

@@ -5,7 +5,7 @@
 
 static const gp_verbs_node MODERN = {.host = "new",
                                      .device = "mlx5_0",
-                                     .port = 1,
+                                     .port = 1, .port_count = 1,
                                      .has_atomics = true,
                                      .mtu_bytes = 4096,
                                      .usual_mtu_bytes = 4096,
@@ -14,7 +14,7 @@ static const gp_verbs_node MODERN = {.host = "new",
                                      .most_message_bytes = 1 << 30};
 static const gp_verbs_node MODEST = {.host = "old",
                                      .device = "mthca0",
-                                     .port = 1,
+                                     .port = 1, .port_count = 1,
                                      .mtu_bytes = 1024,
                                      .usual_mtu_bytes = 1024,
                                      .most_reads = 2,
@@ -158,4 +158,70 @@ TEST(verbs_schedule, the_usual_mtu_holds_unless_another_is_asked_for)
     CHECK_EQUAL(plan("benchmark=ib_write_bw size=64K", &cautious, false).jobs[0].mtu_bytes, 2048);
     CHECK_EQUAL(plan("benchmark=ib_write_bw size=64K mtu=4096", &cautious, false).jobs[0].mtu_bytes,
                 4096);
+}
+
+static gp_verbs_node with_ports(uint32_t count)
+{
+    gp_verbs_node node = MODERN;
+    node.port_count = count;
+    return node;
+}
+
+TEST(verbs_schedule, several_processes_or_ports_keep_only_bandwidth)
+{
+    const gp_verbs_node two = with_ports(2);
+    const gp_schedule plans[] = {plan("processes=3", &MODERN, true), plan("", &two, true)};
+    for (size_t i = 0; i < GP_COUNT(plans); i++) {
+        CHECK(plans[i].count > 10);
+        for (const gp_verbs_job *job = plans[i].jobs; job < plans[i].jobs + plans[i].count; job++)
+            CHECK(!job->is_latency && job->processes == (i ? 1 : 3));
+    }
+    CHECK_CONTAINS(refusal("benchmark=ib_send_lat processes=2").message, "one message in flight");
+    CHECK_CONTAINS(refusal("processes=33 qps=32").message, "at most 1024 qps");
+    CHECK_CONTAINS(refusal("processes=5 size=256M").message, "need 5 buffers");
+}
+
+/* "NEAR-PEERxQPS" for each share. */
+static gp_text dealt(uint32_t processes, uint32_t qps, uint32_t near_ports, uint32_t peer_ports)
+{
+    const gp_verbs_node nodes[] = {with_ports(near_ports), with_ports(peer_ports)};
+    const gp_verbs_job job = {.processes = processes, .qps = qps};
+    const uint32_t each = gp_verbs_shares_per_process(&job, nodes);
+    gp_text text = {""};
+    for (uint32_t i = 0; i < processes * each; i++) {
+        const gp_verbs_share share = gp_verbs_job_share(&job, nodes, i);
+        CHECK_EQUAL(share.process, i / each);
+        text = gp_text_of("%s%s%u-%ux%u", text.text, i ? " " : "", share.ports[GP_NEAR], share.ports[GP_PEER], share.qps);
+    }
+    return text;
+}
+
+TEST(verbs_schedule, queue_pairs_are_dealt_to_ports_in_turn)
+{
+    CHECK_TEXT(dealt(1, 1, 2, 2).text, "0-0x1");
+    CHECK_TEXT(dealt(2, 8, 1, 1).text, "0-0x8 0-0x8");
+    CHECK_TEXT(dealt(3, 1, 2, 2).text, "0-0x1 1-1x1 0-0x1");
+    CHECK_TEXT(dealt(2, 3, 2, 2).text, "0-0x2 1-1x1 1-1x2 0-0x1");
+    CHECK_TEXT(dealt(1, 7, 2, 3).text, "0-0x2 1-1x1 0-2x1 1-0x1 0-1x1 1-2x1");
+}
+
+static gp_error usage_refusal(const char *settings, const char *used)
+{
+    const gp_settings asked = test_settings("%s", settings);
+    gp_verbs_node node = MODERN;
+    node.inventory = test_settings("%s", used);
+    gp_error error = {""};
+    gp_usage_check_node(&asked, &node, GP_PEER, &error);
+    return error;
+}
+
+TEST(verbs_schedule, an_end_must_use_what_was_asked_of_it)
+{
+    CHECK_TEXT(usage_refusal("", "adapters=2 placement=SYS").message, "");
+    CHECK_CONTAINS(usage_refusal("adapters=2", "adapters=1").message, "give --peer-adapters 1");
+    CHECK_TEXT(usage_refusal("adapters=2 peer-adapters=1", "adapters=1").message, "");
+    CHECK_CONTAINS(usage_refusal("ports=1", "ports=2").message, "ports is 1, but new mlx5_0:1 makes 2");
+    CHECK_CONTAINS(usage_refusal("placement=SYS", "placement=NODE").message, "--peer-placement NODE");
+    CHECK_CONTAINS(usage_refusal("placement=PHB", "placement=SYS").message, "--peer-placement SYS");
+    CHECK_TEXT(usage_refusal("placement=PHB", "placement=NODE").message, "");
 }

@@ -13,14 +13,14 @@ static const gp_message JOB = {.kind = GP_MESSAGE_JOB,
                                        .bidirectional = true,
                                        .size_bytes = 65536,
                                        .mtu_bytes = 2048,
-                                       .qps = 4,
+                                       .processes = 3, .qps = 4,
                                        .tx_depth = 128,
                                        .outstanding_reads = 16,
                                        .cq_mod = 8,
                                        .post_list = 2,
                                        .static_rate = 3,
                                        .connection = {.uses_cm = true,
-                                                      .keeps_order = true,
+                                                      .keeps_order = {false, true},
                                                       .ack_timeout = 14,
                                                       .service_level = 5,
                                                       .traffic_class = 106}}};
@@ -38,19 +38,19 @@ static const gp_message ADDRESS = {.kind = GP_MESSAGE_ADDRESS,
 static gp_message hello_message(void)
 {
     return (gp_message){.kind = GP_MESSAGE_HELLO,
-                        .node = {.host = "node1",
+                        .hello.wanted = {{4, 2, 1}, true}, .hello.node = {.host = "node1",
                                  .device = "mlx5_0",
                                  .port = 2,
                                  .guid = 0xb8599f0300d4e1a2,
                                  .has_atomics = true,
                                  .mtu_bytes = 4096,
                                  .usual_mtu_bytes = 2048,
-                                 .members = 2,
+                                 .port_count = 2, .other_ports = {"mlx5_1:1"},
                                  .most_reads = 16,
                                  .most_queue_depth = 32768,
                                  .most_message_bytes = 1 << 30,
                                  .inventory = test_settings("hca=connectx-6 link=2xHDR hca-vls=4 "
-                                                            "pcie=gen3x16 mps=256 numa-node=0")}};
+                                                            "pcie=gen3x16 mps=256 numa-node=0 adapters=2 placement=SYS")}};
 }
 
 static encoded encode(const gp_message *message)
@@ -98,10 +98,10 @@ TEST(verbs_message, what_is_sent_arrives)
     encoded out = encode(&JOB);
     const gp_verbs_job job = decode(&out).job;
     CHECK_TEXT(gp_verbs_job_text(&job).text,
-               "ib_read_bw 64 KiB, both ways, mtu 2048, qps 4, reads 16, list 2");
+               "ib_read_bw 64 KiB, both ways, mtu 2048, processes 3, qps 4, reads 16, list 2");
     CHECK(job.cq_mod == 8 && job.static_rate == 3 && job.connection.uses_cm);
     CHECK(job.connection.ack_timeout == 14 && job.connection.service_level == 5);
-    CHECK(job.connection.keeps_order && !job.connection.uses_post_send);
+    CHECK(!job.connection.keeps_order[GP_NEAR] && job.connection.keeps_order[GP_PEER] && !job.connection.uses_post_send);
     CHECK_EQUAL(job.connection.traffic_class, 106);
 
     out = encode(&ADDRESS);
@@ -112,13 +112,15 @@ TEST(verbs_message, what_is_sent_arrives)
 
     const gp_message hello = hello_message();
     out = encode(&hello);
-    const gp_verbs_node node = decode(&out).node;
-    CHECK_TEXT(gp_verbs_node_text(&node).text, "node1 mlx5_0:2");
-    CHECK(node.guid == hello.node.guid && node.has_atomics && node.most_reads == 16);
-    CHECK(node.usual_mtu_bytes == 2048 && node.members == 2);
+    const gp_verbs_node node = decode(&out).hello.node;
+ const gp_usage wanted = decode(&out).hello.wanted;
+ CHECK(wanted.counts.adapters == 4 && wanted.counts.ports == 2 && wanted.is_far);
+    CHECK_TEXT(gp_verbs_node_text(&node).text, "node1 mlx5_0:2,mlx5_1:1");
+    CHECK(node.guid == hello.hello.node.guid && node.has_atomics && node.most_reads == 16);
+    CHECK(node.usual_mtu_bytes == 2048 && node.port_count == 2);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         CHECK_TEXT(gp_settings_text(&node.inventory, setting).text,
-                   gp_settings_text(&hello.node.inventory, setting).text);
+                   gp_settings_text(&hello.hello.node.inventory, setting).text);
     CHECK(node.inventory.origin[GP_SET_LINK] == GP_FROM_INVENTORY);
 }
 
@@ -143,9 +145,9 @@ TEST(verbs_message, a_part_waits_and_a_short_or_long_body_is_refused)
             CHECK(gp_message_decode(out.bytes, length, &message, &used, NULL) == GP_OK && !used);
         }
         const size_t body_bytes = out.length - GP_MESSAGE_HEADER_BYTES;
-        REQUIRE(body_bytes < UINT8_MAX);
         out.bytes[out.length] = 0;
         for (size_t claimed = 0; claimed <= body_bytes + 1; claimed++) {
+            out.bytes[GP_MESSAGE_HEADER_BYTES - 2] = (uint8_t)(claimed >> 8);
             out.bytes[GP_MESSAGE_HEADER_BYTES - 1] = (uint8_t)claimed;
             if (claimed != body_bytes)
                 CHECK_CONTAINS(refusal_of_bytes(out.bytes, out.length + 1).message, "with a bad");
@@ -175,6 +177,8 @@ TEST(verbs_message, a_job_cannot_ask_for_too_much)
     CHECK_REFUSED(JOB, job.size_bytes, (1 << 28) + 1, "at most 256 MiB");
     CHECK_REFUSED(JOB, job.qps, 0, "bad qps");
     CHECK_REFUSED(JOB, job.qps, 1025, "at most 1024 qps");
+    CHECK_REFUSED(JOB, job.processes, 0, "bad processes");
+    CHECK_REFUSED(JOB, job.processes, 257, "at most 1024 qps");
     CHECK_REFUSED(JOB, job.tx_depth, 65537, "bad tx-depth");
     CHECK_REFUSED(JOB, job.mtu_bytes, 1500, "power of two");
     CHECK_REFUSED(JOB, job.post_list, 0, "bad post-list");
@@ -185,6 +189,7 @@ TEST(verbs_message, a_job_cannot_ask_for_too_much)
     CHECK_REFUSED(JOB, job.is_latency, true, "one message in flight");
     CHECK_REFUSED(JOB, job.connection.ack_timeout, 0, "bad ack-timeout"); /* which means never */
     gp_message deep = JOB;
+    deep.job.processes = 1;
     deep.job.tx_depth = 65536;
     CHECK_REFUSED(deep, job.qps, 5, "qps times tx-depth");
 }
@@ -194,9 +199,10 @@ TEST(verbs_message, counts_and_numbers_stay_in_range)
     CHECK_REFUSED(ADDRESS, address.qp_count, 0, "queue pair count");
     CHECK_REFUSED(ADDRESS, address.qp_count, 1025, "queue pair count");
     CHECK_REFUSED(ADDRESS, address.qp_numbers[0], 1, "queue pair number");
+    CHECK_REFUSED(hello_message(), hello.node.port_count, 0, "port count");
     CHECK_REFUSED(ADDRESS, address.lid, 0x10000, "LID");
-    CHECK_REFUSED(hello_message(), node.most_reads, 256, "hca-reads");
-    CHECK_REFUSED(hello_message(), node.inventory.number[GP_SET_HCA_VLS], 16, "bad hca-vls");
+    CHECK_REFUSED(hello_message(), hello.node.most_reads, 256, "hca-reads");
+    CHECK_REFUSED(hello_message(), hello.node.inventory.number[GP_SET_HCA_VLS], 16, "bad hca-vls");
     CHECK_REFUSED((gp_message){.kind = GP_MESSAGE_BATCH}, iterations, 0, "iterations");
     CHECK_REFUSED((gp_message){.kind = GP_MESSAGE_ELAPSED}, elapsed_ns, 0, "time");
 }

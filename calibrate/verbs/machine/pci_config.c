@@ -1,0 +1,55 @@
+#include "calibrate/verbs/machine/pci_config.h"
+
+#include <pci/pci.h>
+
+enum { SMALLEST_BYTES = 128, LARGEST_CODE = 5, PAYLOAD_SHIFT = 5, READ_REQUEST_SHIFT = 12 };
+enum { EXTENDED_SPACE = 256 };
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): libpci sets the type. */
+static void say_nothing(char *format, ...)
+{
+    (void)format;
+}
+
+static uint32_t size_bytes(int code)
+{
+    return code <= LARGEST_CODE ? (uint32_t)SMALLEST_BYTES << code : 0;
+}
+
+static void read_registers(struct pci_dev *function, gp_pci_device *device)
+{
+    const struct pci_cap *express = pci_find_cap(function, PCI_CAP_ID_EXP, PCI_CAP_NORMAL);
+    if (!express)
+        return;
+    const int control = pci_read_word(function, (int)express->addr + PCI_EXP_DEVCTL);
+    device->mps_bytes = size_bytes((control & PCI_EXP_DEVCTL_PAYLOAD) >> PAYLOAD_SHIFT);
+    device->mrrs_bytes = size_bytes((control & PCI_EXP_DEVCTL_READRQ) >> READ_REQUEST_SHIFT);
+
+    uint8_t byte;
+    if (!pci_read_block(function, EXTENDED_SPACE, &byte, 1))
+        return;
+    const struct pci_cap *acs = pci_find_cap(function, PCI_EXT_CAP_ID_ACS, PCI_CAP_EXTENDED);
+    const bool redirects = acs && pci_read_word(function, (int)acs->addr + PCI_ACS_CTRL) &
+                                      (PCI_ACS_CTRL_REQ_RED | PCI_ACS_CTRL_CMPLT_RED);
+    device->acs = redirects ? GP_ACS_REDIRECTS : GP_ACS_DIRECT;
+}
+
+void gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *device)
+{
+    gp_text slot = gp_text_of("%s", address);
+    gp_text folder = gp_text_of("%s/bus/pci", sysfs), parameter = {"sysfs.path"};
+    struct pci_access *access = pci_alloc();
+    access->method = PCI_ACCESS_SYS_BUS_PCI; /* left to choose, libpci may print and exit */
+    access->warning = say_nothing;
+    pci_set_param(access, parameter.text, folder.text);
+    pci_init(access);
+
+    struct pci_filter at;
+    pci_filter_init(access, &at);
+    if (!pci_filter_parse_slot(&at, slot.text) && at.domain >= 0) {
+        struct pci_dev *function = pci_get_dev(access, at.domain, at.bus, at.slot, at.func);
+        read_registers(function, device);
+        pci_free_dev(function);
+    }
+    pci_cleanup(access);
+}
