@@ -4,10 +4,10 @@
 
 static gp_status fail_absent(gp_error *error)
 {
-    return GP_FAIL(error,
-                   "this goodput was built with VERBS=0, so it cannot use an adapter; "
-                   "rebuild it with rdma-core, libpci and hwloc, or give it the output of perftest, "
-                   "ibv_devinfo and lspci through 'goodput import'");
+    return GP_FAIL(
+        error, "this goodput was built with VERBS=0, so it cannot use an adapter; "
+               "rebuild it with rdma-core, libpci and hwloc, or give it the output of perftest, "
+               "ibv_devinfo and lspci through 'goodput import'");
 }
 
 gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, gp_verbs_node *node,

@@ -33,7 +33,8 @@ static gp_status check_listener_settings(const cli_call *call, gp_error *error)
         if (!gp_settings_has(&call->flags, setting) || setting == GP_SET_ROCE)
             continue;
         const gp_setting near = gp_setting_at(setting, GP_NEAR);
-        if (near == GP_SET_PROCESSES || (near >= GP_SET_ADAPTERS && near <= GP_SET_RELAXED_ORDERING))
+        if (near == GP_SET_PROCESSES ||
+            (near >= GP_SET_ADAPTERS && near <= GP_SET_RELAXED_ORDERING))
             return GP_REFUSE(error, "--%s belongs at the other end, with 'goodput measure HOST'",
                              gp_setting_name(setting).text);
         cli_print_warning("the client chooses the runs, so --%s is ignored here",
@@ -104,16 +105,18 @@ const cli_command cli_measure_command = {
                 "goodput measure node1 --output run.csv\n"
                 "# or one run, connected as rdma_cm applications are\n"
                 "goodput measure node1 --benchmark ib_read_bw --size 64K --rdma-cm\n"
- "# or two adapters from two cores, with the buffers on the other socket\n"
- "goodput measure node1 --adapters 2 --processes 2 --placement SYS\n",
+                "# or two adapters from two cores, with the buffers on the other socket\n"
+                "goodput measure node1 --adapters 2 --processes 2 --placement SYS\n",
     .description =
         "Times RDMA writes, reads, sends and atomics over sizes, MTUs, queue pairs and read depths "
         "that tell the model's parameters apart. Each row names the perftest benchmark that counts "
         "in the same way, and holds both nodes' inventories, for 'goodput calibrate' and "
         "'goodput explain'.\n"
         "A setting of the run replaces that of every run in the plan, and a benchmark with a size "
-        "is one run. --processes, --adapters, --ports and --placement hold at both ends, and with several "
-"processes or ports only bandwidth is measured. Settings that cannot be probed, such as --cable, are recorded with the rows. "
+        "is one run. --processes, --adapters, --ports and --placement hold at both ends, and with "
+        "several "
+        "processes or ports only bandwidth is measured. Settings that cannot be probed, such as "
+        "--cable, are recorded with the rows. "
         "Rows that have finished are kept if either end fails or is interrupted.",
     .options = OPTIONS,
     .takes_settings = true,

@@ -64,8 +64,11 @@ const cli_command cli_probe_command = {
                 "goodput probe --device mlx5_1\n",
     .description =
         "Reads the adapter, the port's link, MTU, virtual lanes and read depth, the narrowest PCIe "
-        "link on the way to the root, MPS, MRRS and the NUMA node; and through hwloc the processor, the sockets, and where the other adapters and the GPUs are. It sends nothing and changes "
-        "nothing. Only root can read MPS, MRRS and ACS; whatever could not be read is left out, with a "
+        "link on the way to the root, MPS, MRRS and the NUMA node; and through hwloc the "
+        "processor, the sockets, and where the other adapters and the GPUs are. It sends nothing "
+        "and changes "
+        "nothing. Only root can read MPS, MRRS and ACS; whatever could not be read is left out, "
+        "with a "
         "warning.",
     .options = OPTIONS,
     .run = run,

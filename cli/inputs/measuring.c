@@ -121,7 +121,8 @@ static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_
     GP_TRY(cli_quantity(call, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));
     GP_TRY(read_whole(call, "pkey-index", 0, UINT16_MAX, &end->port.pkey_index, error));
     GP_TRY(cli_quantity(call, "cpu", GP_WHOLE, 0, CPU_SETSIZE - 1, &cpu, error));
-    GP_TRY(cli_quantity(call, "bind-numa", GP_WHOLE, 0, gp_setting_describe(GP_SET_NUMA_NODE)->maximum, &numa_node, error));
+    GP_TRY(cli_quantity(call, "bind-numa", GP_WHOLE, 0,
+                        gp_setting_describe(GP_SET_NUMA_NODE)->maximum, &numa_node, error));
     if (cpu >= 0 && numa_node >= 0)
         return GP_REFUSE(error, "--cpu and --bind-numa both say where to run; keep one");
     GP_TRY(cli_quantity(call, "timeout", GP_SECONDS, 2, DAY_S, &end->timeouts.timeout_s, error));
@@ -148,11 +149,13 @@ gp_status cli_measure_listen(const cli_call *call, size_t *runs, gp_error *error
     return status;
 }
 
-static gp_status read_ordering(const cli_call *call, gp_verbs_connection *connection, gp_error *error)
+static gp_status read_ordering(const cli_call *call, gp_verbs_connection *connection,
+                               gp_error *error)
 {
     const bool is_strict = cli_value(call, "strict-ordering");
     for (int end = 0; end < GP_ENDS; end++) {
-        connection->keeps_order[end] = !gp_asked_at(&call->settings, GP_SET_RELAXED_ORDERING, end, !is_strict);
+        connection->keeps_order[end] =
+            !gp_asked_at(&call->settings, GP_SET_RELAXED_ORDERING, end, !is_strict);
         if (is_strict && !connection->keeps_order[end])
             return GP_REFUSE(error, "--strict-ordering contradicts relaxed-ordering; keep one");
     }

@@ -43,6 +43,10 @@ has_begun() {
     says "$1.err" "$2" || is_there "$(<"$1.guest")" "$1.status"
 }
 
+has_grown() {
+    (($(stat -c %s "$1") > $2))
+}
+
 # call [OPTION...]: starts the job "client" on guest 2.
 call() {
     start 2 client "exec goodput measure $SERVER $PATIENT --ack-timeout 23 $*"
@@ -69,8 +73,10 @@ is_near() {
 # Prints a wire on which a delay can be told from the emulators' own. On a quiet machine that is
 # $SLOW_WIRE. A busy one adds milliseconds to each packet, as ping or a failed try shows, and so gets
 # a longer delay, up to nearly the 200 ms of the longest cable that the model takes. The rate falls
-# in step, as Soft-RoCE keeps no more than 128 packets in flight.
+# in step, as Soft-RoCE keeps no more than 128 packets in flight. A test's first tries
+# share one such wire.
 telling_wire() {
+    ((TRY == 1)) && [[ -s first_wire ]] && cat first_wire && return
     shape delay 10ms
     on 2 "/boot/busybox ping -c 15 -i 0.1 $SERVER"
     sed -n 's/.* time=\([0-9.]*\) ms/\1/p' step.out | sort -n | awk -v try="$TRY" 'NR == 10 {
@@ -78,7 +84,7 @@ telling_wire() {
         delay = try * (delay < 50 ? 50 : delay)
         delay = int(delay > 180 ? 180 : delay)
         printf "rate %dkbit delay %dms\n", 2000 * 50 / delay, delay
-    }' | grep .
+    }' | grep . | tee first_wire
 }
 
 # steadily FUNCTION ARGUMENT...: a comparison of timings gets three tries, as another process can

@@ -50,10 +50,6 @@ listener client --benchmark ib_send_lat --events
 RUNS
 }
 
-has_grown() {
-    (($(stat -c %s "$1") > $2))
-}
-
 test_interrupting_either_end() {
     get_going
     signal client INT

@@ -10,7 +10,9 @@ test_probe_describes_the_port() {
     on 1 "$AS_USER goodput probe --json"
     cp step.out out
     holds '.device == "rxe0" and .port == 1 and .software and .host == "node1"'
-    holds '.settings == {mtu: "4096", link: "1GbE", roce: "v2", "hca-mtu": "4096", "hca-reads": "128"}'
+    holds '.settings == {mtu: "4096", link: "1GbE", roce: "v2", "hca-mtu": "4096", "hca-reads": "128",
+               "numa-node": "0", sockets: "1", "server-adapters": "1", "server-gpus": "0",
+               "server-adapters-per-switch": "0"}'
     has step.err 'software RoCE'
 
     on 1 'goodput probe --output node.ini'

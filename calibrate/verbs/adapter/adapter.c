@@ -197,9 +197,10 @@ static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error 
     return GP_OK;
 }
 
-static gp_status describe(gp_adapter *adapter, const gp_machine *machine, const gp_catalogue *catalogue,
-                          const gp_port_choice *choice, const struct sockaddr_storage *local,
-                          gp_warnings *warnings, gp_error *error)
+static gp_status describe(gp_adapter *adapter, const gp_machine *machine,
+                          const gp_catalogue *catalogue, const gp_port_choice *choice,
+                          const struct sockaddr_storage *local, gp_warnings *warnings,
+                          gp_error *error)
 {
     gp_verbs_node *node = &adapter->node;
     if (ibv_query_device(adapter->context, &adapter->device) != 0 ||
@@ -230,8 +231,9 @@ gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
         else
             GP_TRY(gp_verbs_node_join(&adapters->node, &adapter->node, warnings, error));
     }
-    return gp_describe_server(&adapters->machine, catalogue, (gp_server_ports){list.ports, list.count, &list.picked},
-                              !local, &adapters->node.inventory, warnings, error);
+    return gp_describe_server(&adapters->machine, catalogue,
+                              (gp_server_ports){list.ports, list.count, &list.picked}, !local,
+                              &adapters->node.inventory, warnings, error);
 }
 
 void gp_adapters_close(gp_adapters *adapters)

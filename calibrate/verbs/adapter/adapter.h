@@ -31,7 +31,8 @@ typedef struct gp_adapters {
 gp_status gp_adapters_check(const gp_port_choice *choice, gp_error *error);
 
 /* `local`, which may be NULL, is the address of the TCP connection: its port and GID are preferred.
- * Without one this is a probe, which describes the whole server. Close the adapters even after a failure. */
+ * Without one this is a probe, which describes the whole server. Close the adapters even after a
+ * failure. */
 gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
                            const gp_port_choice *choice, const struct sockaddr_storage *local,
                            gp_warnings *warnings, gp_error *error);

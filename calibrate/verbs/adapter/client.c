@@ -68,7 +68,8 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
                                       gp_verbs_node_text(&session->nodes[GP_PEER]).text);
     GP_TRY(gp_run_set_label(run, "source", source.text, error));
     GP_TRY(gp_run_set_label(
-        run, "posted-by", session->processes.endpoints->queues->builder ? "ibv_wr" : "ibv_post_send", error));
+        run, "posted-by",
+        session->processes.endpoints->queues->builder ? "ibv_wr" : "ibv_post_send", error));
     if (job->connection.uses_cm)
         GP_TRY(record_path(client, run, error));
     const gp_measurement row = {.run = table->run_count - 1,
@@ -155,7 +156,8 @@ static gp_status batch_of_stream(void *context, uint64_t iterations, gp_batch *b
 
 static bool is_brief(const client_state *client, const gp_verbs_job *job, const gp_timed *timed)
 {
-    const double bits = 8.0 * job->size_bytes * gp_verbs_job_all_qps(job) * (double)timed->iterations;
+    const double bits =
+        8.0 * job->size_bytes * gp_verbs_job_all_qps(job) * (double)timed->iterations;
     const double batch_s = bits * (job->bidirectional ? 2 : 1) / timed->median;
     return !job->is_latency && !client->timing.iterations &&
            batch_s < STEADY_ROUND_TRIPS * gp_channel_round_trip_s(&client->session.channel);
@@ -167,7 +169,8 @@ static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *
     job->connection = client->options->connection;
     job->static_rate = client->static_rate;
     GP_TRY(gp_verbs_job_check_nodes(job, session->nodes, error));
-    client->narrow += gp_verbs_job_all_qps(job) < MAX(session->nodes[GP_NEAR].port_count, session->nodes[GP_PEER].port_count);
+    client->narrow += gp_verbs_job_all_qps(job) <
+                      MAX(session->nodes[GP_NEAR].port_count, session->nodes[GP_PEER].port_count);
     GP_TRY(gp_session_start_run(session, job, error));
     note_changes(job, &session->processes.job, &client->warnings);
     *job = session->processes.job;
@@ -237,7 +240,8 @@ static void forget_unknown_part(client_state *client, gp_part_kind kind, gp_sett
 {
     const gp_setting peer = gp_setting_at(setting, GP_PEER);
     const gp_part *part;
-    if (gp_catalogue_find(client->options->end.catalogue, kind, gp_settings_name(&client->setup, peer), &part, NULL) != GP_OK)
+    if (gp_catalogue_find(client->options->end.catalogue, kind,
+                          gp_settings_name(&client->setup, peer), &part, NULL) != GP_OK)
         gp_settings_unset(&client->setup, peer);
 }
 
@@ -258,7 +262,8 @@ static void describe_setup(client_state *client)
     gp_settings_merge(&stated, &client->setup);
     client->setup = stated;
     if (gp_is_asked(asked, GP_SET_NUMA_NODE) && client->options->end.numa_node < 0)
-        gp_warn(&warnings, "numa-node only records where the adapter is; --bind-numa moves the run");
+        gp_warn(&warnings,
+                "numa-node only records where the adapter is; --bind-numa moves the run");
     if (gp_verbs_nodes_flags(nodes) & GP_RUN_LOOPBACK)
         gp_warn(&warnings, "both ends use the same port, so no packet crosses a cable");
     gp_session_warn(&client->session, &warnings);
@@ -289,7 +294,8 @@ static void sum_up(client_state *client)
     if (client->narrow)
         gp_warn(&client->warnings,
                 "runs with fewer queue pairs than ports: %zu. A queue pair uses one port, so give "
-                "--qps or --processes to fill them all", client->narrow);
+                "--qps or --processes to fill them all",
+                client->narrow);
     if (client->unsteady)
         gp_warn(&client->warnings,
                 "runs whose repeats spread by over %.0f%%: %zu. Is something "
@@ -306,7 +312,9 @@ gp_status gp_measure(const gp_client_options *options, gp_measurements *table, g
 {
     GP_TRY(gp_adapters_check(&options->end.port, error));
     client_state client = {
-        .options = options, .session = {.options = &options->end, .end = GP_NEAR, .asked = &options->asked}, .table = table};
+        .options = options,
+        .session = {.options = &options->end, .end = GP_NEAR, .asked = &options->asked},
+        .table = table};
     GP_TRY(gp_tcp_connect(options->host, options->end.tcp_port, options->end.timeouts,
                           &client.session.channel, error));
     const gp_status status = measure_all(&client, error);

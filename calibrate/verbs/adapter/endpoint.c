@@ -53,7 +53,8 @@ static gp_status fail_to_make(const gp_endpoint *endpoint, const char *what, gp_
     if ((cause == ENOMEM || cause == EPERM || cause == EAGAIN) &&
         getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         return GP_FAIL(error,
-                       "cannot make %s: %s. This run locks %s and its queues for each process and port, and the "
+                       "cannot make %s: %s. This run locks %s and its queues for each process and "
+                       "port, and the "
                        "memlock limit is %s; raise it with 'ulimit -l unlimited' or in "
                        "/etc/security/limits.conf, or give a smaller --size",
                        what, strerror(cause),
@@ -80,8 +81,9 @@ static gp_status make_buffers(gp_endpoint *endpoint, gp_error *error)
     endpoint->own = memory;
     endpoint->scratch = endpoint->own + endpoint->buffer_bytes;
 
-    const unsigned access = IBV_ACCESS_LOCAL_WRITE |
-                            (gp_verbs_job_relaxes_order(job, endpoint->end) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
+    const unsigned access =
+        IBV_ACCESS_LOCAL_WRITE |
+        (gp_verbs_job_relaxes_order(job, endpoint->end) ? IBV_ACCESS_RELAXED_ORDERING : 0U);
     struct ibv_pd *domain = endpoint->domain;
     if (!(endpoint->own_region =
               ibv_reg_mr(domain, endpoint->own, endpoint->buffer_bytes, access)) ||
@@ -104,7 +106,8 @@ static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
 {
     const gp_verbs_job *job = &endpoint->job;
     const gp_adapter *adapter = endpoint->adapter;
-    if (job->uses_events && !(endpoint->events = ibv_create_comp_channel(endpoint->domain->context)))
+    if (job->uses_events &&
+        !(endpoint->events = ibv_create_comp_channel(endpoint->domain->context)))
         return fail_to_make(endpoint, "a completion channel", error);
     const uint32_t sends = is_posting(endpoint) ? job->qps * (job->tx_depth / job->cq_mod + 1) : 1;
     GP_TRY(make_completion_queue(endpoint, sends, &endpoint->sends, error));
@@ -181,7 +184,7 @@ static gp_status fill_address(gp_endpoint *endpoint, gp_error *error)
 }
 
 gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_adapter *adapter, uint32_t process,
- const gp_verbs_job *job, int end, gp_error *error)
+                           const gp_verbs_job *job, int end, gp_error *error)
 {
     *endpoint = (gp_endpoint){.adapter = adapter, .job = *job, .end = end};
     GP_TRY(gp_adapter_domain(adapter, process, &endpoint->domain, error));

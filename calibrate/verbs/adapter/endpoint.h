@@ -43,7 +43,7 @@ typedef struct gp_endpoint {
 
 /* Close the endpoint even after a failure. */
 gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_adapter *adapter, uint32_t process,
- const gp_verbs_job *job, int end, gp_error *error);
+                           const gp_verbs_job *job, int end, gp_error *error);
 void gp_endpoint_close(gp_endpoint *endpoint);
 
 /* As calloc, but on cache lines of its own, so that no two cores write to one. */

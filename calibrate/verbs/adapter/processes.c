@@ -95,7 +95,8 @@ static gp_status do_part(process_state *process, gp_error *error)
         sched_yield();
     gp_watchdog_start(&watchdog);
     if (task->round_trips_s)
-        return gp_verbs_traffic_ping(shares, task->iterations, &watchdog, task->round_trips_s, error);
+        return gp_verbs_traffic_ping(shares, task->iterations, &watchdog, task->round_trips_s,
+                                     error);
     return task->iterations ? gp_verbs_traffic_stream(shares, count, task->iterations, &watchdog,
                                                       &process->span, error)
                             : gp_verbs_traffic_serve(shares, count, &watchdog, error);
@@ -132,7 +133,8 @@ static void run_all(joint_task *task, process_state *states, uint32_t count)
         states[i] = (process_state){task, .index = i};
     uint32_t started = 1;
     for (; started < count; started++) {
-        const int cause = pthread_create(&states[started].thread, NULL, run_process, &states[started]);
+        const int cause =
+            pthread_create(&states[started].thread, NULL, run_process, &states[started]);
         if (cause) {
             gp_error error;
             end_task(task, GP_FAIL(&error, "cannot start a thread: %s", strerror(cause)), &error);
@@ -154,7 +156,8 @@ static gp_status run_task(joint_task *task, double *elapsed_s, gp_error *error)
     run_all(task, states, count);
     gp_span all = states->span;
     for (uint32_t i = 1; i < count; i++)
-        all = (gp_span){fmin(all.start_s, states[i].span.start_s), fmax(all.end_s, states[i].span.end_s)};
+        all = (gp_span){fmin(all.start_s, states[i].span.start_s),
+                        fmax(all.end_s, states[i].span.end_s)};
     free(states);
     *elapsed_s = all.end_s - all.start_s;
     if (task->status == GP_OK)

@@ -8,7 +8,8 @@ void gp_session_warn(const gp_session *session, const gp_warnings *warnings)
         session->options->observer.warn("%s", warnings->text[i]);
 }
 
-static gp_status bind_to_ports(gp_session *session, bool is_far, gp_warnings *warnings, gp_error *error)
+static gp_status bind_to_ports(gp_session *session, bool is_far, gp_warnings *warnings,
+                               gp_error *error)
 {
     const gp_adapters *adapters = &session->adapters;
     gp_binding *binding = &session->binding;
@@ -33,7 +34,8 @@ static gp_status open_adapters(gp_session *session, gp_usage wanted, gp_error *e
     gp_verbs_node *node = &session->nodes[session->end];
     *node = session->adapters.node;
     gp_port_counts_record(session->adapters.counts, &node->inventory);
-    gp_settings_put(&node->inventory, GP_SET_PLACEMENT, session->binding.placement, GP_FROM_INVENTORY);
+    gp_settings_put(&node->inventory, GP_SET_PLACEMENT, session->binding.placement,
+                    GP_FROM_INVENTORY);
     gp_session_warn(session, &warnings);
     return GP_OK;
 }
@@ -84,8 +86,9 @@ gp_status gp_session_open(gp_session *session, gp_error *error)
     session->options->observer.note(
         "measuring from %s to %s; this end starts with GID %u, core %u and NUMA node %u",
         gp_verbs_node_port_text(&session->nodes[GP_NEAR]).text,
-        gp_verbs_node_port_text(&session->nodes[GP_PEER]).text, session->adapters.items->gid.gid_index,
-        session->processes.cpus[0], session->binding.numa_nodes[0]->os_index);
+        gp_verbs_node_port_text(&session->nodes[GP_PEER]).text,
+        session->adapters.items->gid.gid_index, session->processes.cpus[0],
+        session->binding.numa_nodes[0]->os_index);
     return GP_OK;
 }
 
@@ -95,7 +98,8 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
     for (size_t i = 0; status != GP_OK && i < session->adapters.count; i++) {
         const gp_adapter *adapter = &session->adapters.items[i];
         if (!gp_adapter_is_up(adapter))
-            gp_error_locate(reason, "the port %s:%u went down", adapter->node.device, adapter->node.port);
+            gp_error_locate(reason, "the port %s:%u went down", adapter->node.device,
+                            adapter->node.port);
     }
     /* First, so that our failure message does not queue behind its traffic. */
     gp_processes_close(&session->processes);

@@ -14,7 +14,7 @@ typedef struct gp_session {
     gp_adapters adapters;
     gp_verbs_node nodes[GP_ENDS];
     gp_binding binding;
-    gp_processes processes; /* of the current run */
+    gp_processes processes;    /* of the current run */
     gp_warnings core_warnings; /* so that no run repeats one */
 } gp_session;
 

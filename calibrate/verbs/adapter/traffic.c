@@ -61,17 +61,17 @@ static void build_request(gp_verbs_traffic *traffic, uint32_t index)
     }
 }
 
-gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint,
-                                gp_error *error)
+gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint, gp_error *error)
 {
     const gp_verbs_job *job = &endpoint->job;
     const uint32_t step_bytes = roundup(job->size_bytes, (uint32_t)GP_CACHE_LINE_BYTES);
     const uint32_t steps = job->is_latency ? 1 : MAX(1, GP_CYCLE_BYTES / step_bytes);
-    *traffic = (gp_verbs_traffic){.endpoint = endpoint,
-                                  .requests = gp_calloc_apart(job->post_list, sizeof *traffic->requests),
-                                  .pieces = gp_calloc_apart(job->post_list, sizeof *traffic->pieces),
-                                  .step_bytes = step_bytes,
-                                  .cycle_bytes = steps * step_bytes};
+    *traffic =
+        (gp_verbs_traffic){.endpoint = endpoint,
+                           .requests = gp_calloc_apart(job->post_list, sizeof *traffic->requests),
+                           .pieces = gp_calloc_apart(job->post_list, sizeof *traffic->pieces),
+                           .step_bytes = step_bytes,
+                           .cycle_bytes = steps * step_bytes};
     if (!traffic->requests || !traffic->pieces)
         return GP_NO_MEMORY(error);
     for (uint32_t i = 0; i < job->post_list; i++)
@@ -141,9 +141,8 @@ static inline gp_status post_list(const gp_verbs_traffic *traffic, uint32_t inde
     return cause ? GP_FAIL(error, "cannot post a work request: %s", strerror(cause)) : GP_OK;
 }
 
-static inline gp_status poll_queue(struct ibv_cq *queue,
-                                   struct ibv_wc completions[POLL_BATCH], int *count,
-                                   gp_error *error)
+static inline gp_status poll_queue(struct ibv_cq *queue, struct ibv_wc completions[POLL_BATCH],
+                                   int *count, gp_error *error)
 {
     *count = ibv_poll_cq(queue, POLL_BATCH, completions);
     for (int i = 0; i < *count; i++)
@@ -153,8 +152,8 @@ static inline gp_status poll_queue(struct ibv_cq *queue,
 }
 
 /* These two add the messages that have finished to `total`. */
-static inline gp_status take_sends(const gp_verbs_traffic *traffic,
-                                   uint64_t *total, gp_error *error)
+static inline gp_status take_sends(const gp_verbs_traffic *traffic, uint64_t *total,
+                                   gp_error *error)
 {
     struct ibv_wc completions[POLL_BATCH];
     int count;
@@ -168,8 +167,8 @@ static inline gp_status take_sends(const gp_verbs_traffic *traffic,
     return GP_OK;
 }
 
-static inline gp_status take_receives(const gp_verbs_traffic *traffic,
-                                      uint64_t *total, gp_error *error)
+static inline gp_status take_receives(const gp_verbs_traffic *traffic, uint64_t *total,
+                                      gp_error *error)
 {
     struct ibv_wc completions[POLL_BATCH];
     int count;

@@ -14,8 +14,7 @@ typedef struct gp_verbs_traffic {
 
 /* Builds the requests for a connected endpoint, and fills its receive queues. Close the traffic
  * even after a failure. */
-gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint,
-                                gp_error *error);
+gp_status gp_verbs_traffic_open(gp_verbs_traffic *traffic, gp_endpoint *endpoint, gp_error *error);
 void gp_verbs_traffic_close(gp_verbs_traffic *traffic);
 
 typedef struct gp_span {

@@ -12,7 +12,7 @@ typedef struct gp_watchdog {
     const gp_endpoint *endpoint;
     gp_channel *channel;
     const atomic_bool *is_over; /* another process has ended the batch */
-    bool tends_channel; /* one process does; the others read only its name and time-outs */
+    bool tends_channel;         /* one process does; the others read only its name and time-outs */
     bool is_serving; /* the peer sets the pace, so a word from it is as good as progress */
     bool has_moved;
     uint32_t countdown;

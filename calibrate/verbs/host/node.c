@@ -13,7 +13,7 @@ enum { GRH_BYTES = 40, IPV6_EXTRA_BYTES = 20 };
 gp_text gp_verbs_node_text(const gp_verbs_node *node)
 {
     return gp_text_of("%s %s:%u%s%s", node->host, node->device, node->port,
- *node->other_ports.text ? "," : "", node->other_ports.text);
+                      *node->other_ports.text ? "," : "", node->other_ports.text);
 }
 
 gp_text gp_port_kind_text(bool is_ethernet, gp_link link)
@@ -29,8 +29,9 @@ static gp_link link_of(const gp_settings *settings)
 
 gp_text gp_verbs_node_port_text(const gp_verbs_node *node)
 {
-    return gp_text_of("%s (%s)", gp_verbs_node_text(node).text,
-                      gp_port_kind_text(gp_verbs_node_is_ethernet(node), link_of(&node->inventory)).text);
+    return gp_text_of(
+        "%s (%s)", gp_verbs_node_text(node).text,
+        gp_port_kind_text(gp_verbs_node_is_ethernet(node), link_of(&node->inventory)).text);
 }
 
 uint32_t gp_verbs_node_usual_mtu(const gp_verbs_node *node, const gp_catalogue *catalogue)
@@ -53,7 +54,8 @@ gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code)
     return (gp_link){(gp_speed)speed, LANES[width]};
 }
 
-static gp_status check_addressing(const gp_verbs_node *near, const gp_verbs_node *peer, gp_error *error)
+static gp_status check_addressing(const gp_verbs_node *near, const gp_verbs_node *peer,
+                                  gp_error *error)
 {
     static const char *const NAMES[] = {"InfiniBand", "InfiniBand", "RoCE v1", "RoCE v2 over IPv6",
                                         "RoCE v2 over IPv4"};

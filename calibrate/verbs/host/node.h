@@ -55,7 +55,7 @@ gp_link gp_link_of_codes(unsigned speed_code, unsigned width_code);
 
 /* Adds another port of the same end. It is refused if its packets have other headers. */
 gp_status gp_verbs_node_join(gp_verbs_node *node, const gp_verbs_node *other, gp_warnings *warnings,
- gp_error *error);
+                             gp_error *error);
 
 /* Fails if the two cannot exchange packets. */
 gp_status gp_verbs_nodes_check(const gp_verbs_node nodes[GP_ENDS], gp_error *error);

@@ -17,8 +17,8 @@ static bool is_cabled(const gp_port_candidate *listed)
 }
 
 /* A null `name` lists them all. */
-static gp_text list_ports(const gp_port_candidate *ports, size_t count,
-                          const gp_port_name *name, bool only_cabled)
+static gp_text list_ports(const gp_port_candidate *ports, size_t count, const gp_port_name *name,
+                          bool only_cabled)
 {
     gp_short_list list = {0};
     for (const gp_port_candidate *at = ports; at < ports + count; at++) {
@@ -193,7 +193,8 @@ static gp_status put_in_turn(const port_set *set, const gp_port_candidate *ports
     for (size_t i = 0; i < set->count; i++)
         gp_short_list_add(&list, ", ",
                           gp_text_of("%s:%u is on adapter %u", set->ports[i]->device,
-                                     set->ports[i]->port.number, set->places[i].adapters + 1).text);
+                                     set->ports[i]->port.number, set->places[i].adapters + 1)
+                              .text);
     return GP_REFUSE(error, "name as many ports of each adapter with --device, and at most %d: %s",
                      GP_MAX_ADAPTER_PORTS, gp_short_list_text(&list).text);
 }
@@ -204,8 +205,9 @@ gp_status gp_ports_pick(const gp_port_candidate *ports, size_t count, const gp_p
     const gp_port_counts wanted = choice->wanted;
     const bool wants_several = wanted.adapters > 1 || wanted.ports > 1 || wanted.links > 1;
     port_set set = {0};
-    GP_TRY(wants_several && choice->name_count == 1 ? take_wanted(ports, count, choice, &set, error)
-                                                    : take_named(ports, count, choice, &set, error));
+    GP_TRY(wants_several && choice->name_count == 1
+               ? take_wanted(ports, count, choice, &set, error)
+               : take_named(ports, count, choice, &set, error));
     return set.count ? put_in_turn(&set, ports, picked, error) : GP_FAIL(error, "no usable port");
 }
 

@@ -89,8 +89,10 @@ gp_status gp_binding_add_port(gp_binding *binding, const char *device, gp_warnin
                          "socket, or leave this end unbound and give --placement",
                          best->os_index, device);
     if (!socket && hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_PACKAGE) > 1)
-        gp_warn(warnings, "this node does not say which socket %s is on; it is taken to be that of "
-                          "NUMA node %u, which --bind-numa changes", device, best->os_index);
+        gp_warn(warnings,
+                "this node does not say which socket %s is on; it is taken to be that of "
+                "NUMA node %u, which --bind-numa changes",
+                device, best->os_index);
     if (placement == GP_SYS && !binding->request.is_far)
         gp_warn(warnings, "NUMA node %u is not on the socket of %s, so the rows have placement SYS",
                 best->os_index, device);
@@ -107,7 +109,8 @@ static hwloc_obj_t choose_within(const gp_binding *binding, hwloc_const_cpuset_t
     hwloc_bitmap_and(both, free, within);
     const unsigned count = (unsigned)hwloc_bitmap_weight(both);
     const unsigned index = binding->request.end == GP_NEAR ? (count - 1) / 2 : count - 1;
-    return count ? hwloc_get_obj_inside_cpuset_by_type(binding->machine->topology, both, HWLOC_OBJ_PU, index)
+    return count ? hwloc_get_obj_inside_cpuset_by_type(binding->machine->topology, both,
+                                                       HWLOC_OBJ_PU, index)
                  : NULL;
 }
 
@@ -127,7 +130,8 @@ static hwloc_obj_t choose_cpu(const gp_binding *binding, const free_cpus *free, 
     const size_t ring_count = binding->request.numa_node >= 0 ? 1 : GP_COUNT(rings);
     hwloc_obj_t cpu = NULL;
     for (size_t i = 0; !cpu && i < GP_COUNT(pools) * ring_count; i++)
-        cpu = choose_within(binding, pools[i / ring_count], rings[i % ring_count]->cpuset, free->scratch);
+        cpu = choose_within(binding, pools[i / ring_count], rings[i % ring_count]->cpuset,
+                            free->scratch);
     return cpu;
 }
 
@@ -138,13 +142,17 @@ static gp_status choose_cpus(const gp_binding *binding, const free_cpus *free, u
         hwloc_obj_t node = binding->numa_nodes[(size_t)i * qps % binding->port_count];
         hwloc_obj_t cpu = choose_cpu(binding, free, node);
         if (!cpu)
-            return GP_REFUSE(error, "processes is %u, but each needs a core, and this end may use only %u%s",
-                             processes, i, binding->request.numa_node >= 0 ? " on its NUMA node" : "");
+            return GP_REFUSE(
+                error, "processes is %u, but each needs a core, and this end may use only %u%s",
+                processes, i, binding->request.numa_node >= 0 ? " on its NUMA node" : "");
         if (!hwloc_bitmap_isset(free->cores, cpu->os_index))
-            gp_warn(warnings, "there are more processes than cores, so some are two threads of one");
+            gp_warn(warnings,
+                    "there are more processes than cores, so some are two threads of one");
         else if (!hwloc_bitmap_isset(node->cpuset, cpu->os_index))
-            gp_warn(warnings, "NUMA node %u has too few cores, so some processes post to its memory from others",
-                    node->os_index);
+            gp_warn(
+                warnings,
+                "NUMA node %u has too few cores, so some processes post to its memory from others",
+                node->os_index);
         cpus[i] = cpu->os_index;
         hwloc_obj_t core = cpu->parent->type == HWLOC_OBJ_CORE ? cpu->parent : cpu;
         hwloc_bitmap_andnot(free->cores, free->cores, core->cpuset);
@@ -158,14 +166,17 @@ gp_status gp_binding_choose_cpus(const gp_binding *binding, uint32_t processes, 
 {
     if (binding->request.cpu >= 0) {
         cpus[0] = (unsigned)binding->request.cpu;
-        return processes == 1 ? GP_OK
-                              : GP_REFUSE(error, "--cpu names one core; for several processes, give --bind-numa");
+        return processes == 1
+                   ? GP_OK
+                   : GP_REFUSE(error,
+                               "--cpu names one core; for several processes, give --bind-numa");
     }
     const free_cpus free = {hwloc_bitmap_dup(binding->cpus_before),
                             hwloc_bitmap_dup(binding->cpus_before), hwloc_bitmap_alloc()};
-    const gp_status status = free.cores && free.threads && free.scratch
-                                 ? choose_cpus(binding, &free, processes, qps, cpus, warnings, error)
-                                 : GP_NO_MEMORY(error);
+    const gp_status status =
+        free.cores && free.threads && free.scratch
+            ? choose_cpus(binding, &free, processes, qps, cpus, warnings, error)
+            : GP_NO_MEMORY(error);
     hwloc_bitmap_free(free.cores);
     hwloc_bitmap_free(free.threads);
     hwloc_bitmap_free(free.scratch);
@@ -176,11 +187,14 @@ gp_status gp_binding_place_memory(const gp_binding *binding, size_t port, gp_err
 {
     hwloc_topology_t topology = binding->machine->topology;
     const struct hwloc_obj *node = binding->numa_nodes[port];
-    /* A container may forbid a memory policy, but pages still lie near the core that touches them. */
-    if (hwloc_set_membind(topology, node->nodeset, HWLOC_MEMBIND_BIND, THREAD_NODES | HWLOC_MEMBIND_STRICT) == 0 ||
+    /* A container may forbid a memory policy, but pages still lie near the core that touches them.
+     */
+    if (hwloc_set_membind(topology, node->nodeset, HWLOC_MEMBIND_BIND,
+                          THREAD_NODES | HWLOC_MEMBIND_STRICT) == 0 ||
         hwloc_set_cpubind(topology, node->cpuset, HWLOC_CPUBIND_THREAD) == 0)
         return GP_OK;
-    return GP_FAIL(error, "cannot use the memory of NUMA node %u: %s", node->os_index, strerror(errno));
+    return GP_FAIL(error, "cannot use the memory of NUMA node %u: %s", node->os_index,
+                   strerror(errno));
 }
 
 gp_status gp_binding_pin(const gp_binding *binding, unsigned cpu, gp_error *error)
@@ -189,5 +203,6 @@ gp_status gp_binding_pin(const gp_binding *binding, unsigned cpu, gp_error *erro
     const struct hwloc_obj *found = hwloc_get_pu_obj_by_os_index(topology, cpu);
     if (found && hwloc_set_cpubind(topology, found->cpuset, HWLOC_CPUBIND_THREAD) == 0)
         return GP_OK;
-    return GP_REFUSE(error, "cannot run on core %u: there is none such, or this process may not use it", cpu);
+    return GP_REFUSE(
+        error, "cannot run on core %u: there is none such, or this process may not use it", cpu);
 }

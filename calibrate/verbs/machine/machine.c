@@ -5,8 +5,10 @@
 
 #include "calibrate/verbs/host/sysfs.h"
 
-/* These would wake a GPU's driver, call an X server or visit every core, for nothing that we use. */
-static const char *const NEEDLESS[] = {"x86", "pci", "gl", "opencl", "cuda", "nvml", "rsmi", "levelzero"};
+/* These would wake a GPU's driver, call an X server or visit every core, for nothing that we use.
+ */
+static const char *const NEEDLESS[] = {"x86",  "pci",  "gl",   "opencl",
+                                       "cuda", "nvml", "rsmi", "levelzero"};
 
 gp_status gp_machine_open(gp_machine *machine, const char *sysfs, const char *xml_path,
                           gp_error *error)
@@ -17,7 +19,8 @@ gp_status gp_machine_open(gp_machine *machine, const char *sysfs, const char *xm
         return GP_NO_MEMORY(error);
     machine->topology = topology;
     for (size_t i = 0; i < GP_COUNT(NEEDLESS); i++)
-        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, NEEDLESS[i]);
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                      NEEDLESS[i]);
     hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
     hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     /* A job that is confined to one socket still has the whole node around it. And where the

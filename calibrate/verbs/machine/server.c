@@ -16,7 +16,8 @@ static gp_status add_port(gp_machine_tree *tree, const gp_port_candidate *port, 
     return GP_OK;
 }
 
-static gp_status fill_tree(gp_machine_tree *tree, gp_server_ports ports, bool is_whole, gp_error *error)
+static gp_status fill_tree(gp_machine_tree *tree, gp_server_ports ports, bool is_whole,
+                           gp_error *error)
 {
     GP_TRY(gp_tree_add_host(tree, "", error));
     if (is_whole)
@@ -46,8 +47,11 @@ gp_status gp_describe_server(const gp_machine *machine, const gp_catalogue *cata
     gp_warnings of_whole = {0};
     if (is_whole)
         GP_TRY(read_server(empty, ports, true, &server, &of_whole, error));
-    if (gp_settings_has(&server, GP_SET_HCA) && !gp_settings_same(&server, GP_SET_HCA, inventory, GP_SET_HCA)) {
-        gp_warn(warnings, "%s is not one of the server's %s adapters, so it is described without them and the GPUs",
+    if (gp_settings_has(&server, GP_SET_HCA) &&
+        !gp_settings_same(&server, GP_SET_HCA, inventory, GP_SET_HCA)) {
+        gp_warn(warnings,
+                "%s is not one of the server's %s adapters, so it is described without them and "
+                "the GPUs",
                 ports.all[ports.picked->indexes[0]].device, gp_settings_name(&server, GP_SET_HCA));
         is_whole = false;
     }
@@ -56,12 +60,14 @@ gp_status gp_describe_server(const gp_machine *machine, const gp_catalogue *cata
     } else {
         GP_TRY(read_server(empty, ports, false, &server, NULL, error));
         /* Those of another model count too, since they are in use. */
-        gp_settings_put(&server, GP_SET_SERVER_ADAPTERS, ports.picked->counts.adapters, GP_FROM_INVENTORY);
+        gp_settings_put(&server, GP_SET_SERVER_ADAPTERS, ports.picked->counts.adapters,
+                        GP_FROM_INVENTORY);
     }
-    if (gp_settings_has(&server, GP_SET_SERVER_PLACEMENT) && server.number[GP_SET_SERVER_PLACEMENT] <= GP_PXB &&
-        !gp_settings_has(&server, GP_SET_ACS))
-        gp_warn(warnings, "could not read acs, as only root may read the PCI configuration; run as root, or "
-                          "give --acs if 'sudo lspci -vv' shows ReqRedir+ in ACSCtl");
+    if (gp_settings_has(&server, GP_SET_SERVER_PLACEMENT) &&
+        server.number[GP_SET_SERVER_PLACEMENT] <= GP_PXB && !gp_settings_has(&server, GP_SET_ACS))
+        gp_warn(warnings,
+                "could not read acs, as only root may read the PCI configuration; run as root, or "
+                "give --acs if 'sudo lspci -vv' shows ReqRedir+ in ACSCtl");
     for (size_t i = 0; i < GP_COUNT(OF_PORT); i++)
         gp_settings_unset(&server, OF_PORT[i]);
     gp_settings_merge(inventory, &server);

@@ -13,7 +13,8 @@ static const char *info_of(hwloc_obj_t object, const char *name)
     return value ? value : "";
 }
 
-gp_status gp_tree_enter_near(gp_machine_tree *tree, hwloc_obj_t object, uint32_t *at, gp_error *error)
+gp_status gp_tree_enter_near(gp_machine_tree *tree, hwloc_obj_t object, uint32_t *at,
+                             gp_error *error)
 {
     const struct hwloc_obj *socket = gp_machine_near(tree->machine, object, HWLOC_OBJ_PACKAGE);
     const struct hwloc_obj *node = gp_machine_near(tree->machine, object, HWLOC_OBJ_NUMANODE);
@@ -52,14 +53,18 @@ static gp_status enter_object(gp_machine_tree *tree, const struct hwloc_obj *obj
     if (object->type == HWLOC_OBJ_BRIDGE && bridge->upstream_type == HWLOC_OBJ_BRIDGE_HOST)
         return gp_hosts_enter(&tree->hosts, GP_COMPONENT_ROOT_BUS,
                               gp_text_of("%04x:%02x", bridge->downstream.pci.domain,
-                                         bridge->downstream.pci.secondary_bus).text, at, error);
+                                         bridge->downstream.pci.secondary_bus)
+                                  .text,
+                              at, error);
     const struct hwloc_pcidev_attr_s *pci = gp_machine_pci(object);
     const gp_text address = gp_machine_address(object);
     gp_component_kind kind;
     /* An RDMA device may be on a function of any class. */
-    const unsigned pci_class = gp_function_kind(pci->class_id, id_of(pci), &kind) ? pci->class_id : GP_CLASS_ETHERNET;
+    const unsigned pci_class =
+        gp_function_kind(pci->class_id, id_of(pci), &kind) ? pci->class_id : GP_CLASS_ETHERNET;
     const size_t count = tree->hosts.count;
-    GP_TRY(gp_hosts_enter_function(&tree->hosts, tree->catalogue, address.text, pci_class, id_of(pci), at, error));
+    GP_TRY(gp_hosts_enter_function(&tree->hosts, tree->catalogue, address.text, pci_class,
+                                   id_of(pci), at, error));
     if (tree->hosts.count == count)
         return GP_OK;
     gp_pci_device *device = &tree->hosts.components[*at].pci;

@@ -24,6 +24,7 @@ gp_status gp_tree_enter_function(gp_machine_tree *tree, hwloc_obj_t function, ui
                                  gp_error *error);
 
 /* The same for the NUMA node that an object is near; failing that, its socket or the host. */
-gp_status gp_tree_enter_near(gp_machine_tree *tree, hwloc_obj_t object, uint32_t *at, gp_error *error);
+gp_status gp_tree_enter_near(gp_machine_tree *tree, hwloc_obj_t object, uint32_t *at,
+                             gp_error *error);
 
 #endif

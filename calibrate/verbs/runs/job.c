@@ -63,7 +63,8 @@ static gp_status check_limits(const gp_verbs_job *job, gp_error *error)
         return GP_REFUSE(error, "measure takes a size of at most %s",
                          gp_bytes_text(GP_VERBS_MOST_BYTES).text);
     if (gp_verbs_job_all_qps(job) > GP_VERBS_MOST_QPS)
-        return GP_REFUSE(error, "measure takes at most %d qps, over all processes", GP_VERBS_MOST_QPS);
+        return GP_REFUSE(error, "measure takes at most %d qps, over all processes",
+                         GP_VERBS_MOST_QPS);
     if ((uint64_t)gp_verbs_job_all_qps(job) * job->tx_depth > GP_VERBS_MOST_REQUESTS)
         return GP_REFUSE(error, "processes times qps times tx-depth is above %d; lower one of them",
                          GP_VERBS_MOST_REQUESTS);
@@ -78,10 +79,11 @@ gp_status gp_verbs_job_check(const gp_verbs_job *job, gp_error *error)
         return GP_REFUSE(error, "measure runs only sends, writes, reads and atomics");
     GP_TRY(check_limits(job, error));
     const gp_text name = gp_verbs_job_benchmark(job);
-    if (job->is_latency && (job->bidirectional || gp_verbs_job_all_qps(job) > 1 || job->tx_depth > 1))
+    if (job->is_latency &&
+        (job->bidirectional || gp_verbs_job_all_qps(job) > 1 || job->tx_depth > 1))
         return GP_REFUSE(error,
                          "%s has one message in flight, so it takes no bidirectional, "
- "processes, qps or tx-depth",
+                         "processes, qps or tx-depth",
                          name.text);
     if (job->verb == GP_WRITE && job->is_latency && job->uses_events)
         return GP_REFUSE(error, "%s watches memory, so it takes no events", name.text);
@@ -105,8 +107,7 @@ static gp_status check_most(const char *setting, uint32_t value, uint32_t most,
                                      gp_verbs_node_text(node).text, most);
 }
 
-static gp_status check_node(const gp_verbs_job *job, const gp_verbs_node *node,
-                                  gp_error *error)
+static gp_status check_node(const gp_verbs_job *job, const gp_verbs_node *node, gp_error *error)
 {
     if (job->verb == GP_ATOMIC && !node->has_atomics)
         return GP_REFUSE(error, "%s has no atomics", gp_verbs_node_text(node).text);
@@ -148,7 +149,7 @@ void gp_verbs_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settin
         {GP_SET_TRANSPORT, GP_RC},
         {GP_SET_MTU, job->mtu_bytes},
         {GP_SET_QPS, job->qps},
-{GP_SET_PROCESSES, job->processes},
+        {GP_SET_PROCESSES, job->processes},
         {GP_SET_TX_DEPTH, job->tx_depth},
         {GP_SET_OUTSTANDING_READS, job->outstanding_reads},
         {GP_SET_INLINE, job->inline_bytes},

@@ -9,15 +9,15 @@
 enum {
     GP_VERBS_MOST_BYTES = 1 << 28,
     GP_VERBS_MOST_BUFFER_BYTES = 1 << 30, /* one message for each share */
-    GP_VERBS_MOST_QPS = 1024, /* of all processes */
-    GP_VERBS_MOST_REQUESTS = 1 << 18, /* queue pairs times depth */
+    GP_VERBS_MOST_QPS = 1024,             /* of all processes */
+    GP_VERBS_MOST_REQUESTS = 1 << 18,     /* queue pairs times depth */
 };
 
 /* How queue pairs are connected and driven; the same for every run. */
 typedef struct gp_verbs_connection {
     bool uses_cm;
     bool keeps_order[GP_ENDS]; /* no relaxed PCIe ordering */
-    bool uses_post_send; /* even where the adapter has the ibv_wr_* calls */
+    bool uses_post_send;       /* even where the adapter has the ibv_wr_* calls */
     uint32_t ack_timeout, service_level, traffic_class;
 } gp_verbs_connection;
 
@@ -70,7 +70,7 @@ gp_status gp_verbs_job_check(const gp_verbs_job *job, gp_error *error);
 
 /* Refuses a job that the nodes cannot run. */
 gp_status gp_verbs_job_check_nodes(const gp_verbs_job *job, const gp_verbs_node nodes[GP_ENDS],
-                                  gp_error *error);
+                                   gp_error *error);
 
 /* Stores the job as the settings of its row, apart from the size. */
 void gp_verbs_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settings *settings);

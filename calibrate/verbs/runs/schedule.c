@@ -58,7 +58,8 @@ static const standard_run STANDARD[] = {
 /* clang-format on */
 _Static_assert(GP_COUNT(STANDARD) <= GP_MOST_JOBS, "the schedule has no room");
 
-static const gp_verbs_node UNLIMITED = {.port_count = 1, .has_atomics = true,
+static const gp_verbs_node UNLIMITED = {.port_count = 1,
+                                        .has_atomics = true,
                                         .mtu_bytes = 4 * K,
                                         .usual_mtu_bytes = 4 * K,
                                         .most_reads = UINT8_MAX,

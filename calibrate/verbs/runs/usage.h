@@ -15,7 +15,8 @@ static inline bool gp_is_asked(const gp_settings *asked, gp_setting setting)
     return asked->origin[setting] >= GP_FROM_FILE;
 }
 
-/* What was asked for at one end, where the near value holds for both unless the peer has its own. */
+/* What was asked for at one end, where the near value holds for both unless the peer has its own.
+ */
 double gp_asked_at(const gp_settings *asked, gp_setting setting, int end, double otherwise);
 
 /* Counts that were not asked for are the `usual` ones. */

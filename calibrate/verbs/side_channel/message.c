@@ -8,9 +8,26 @@ enum { WORD = 4, LONG_WORD = 8, MOST_24_BITS = 0xffffff, MOST_STATIC_RATE = 63 }
 
 /* The settings that a hello message carries, in order. */
 static const gp_setting INVENTORY[] = {
-    GP_SET_LINK, GP_SET_ROCE, GP_SET_HCA_VLS,   GP_SET_HCA,       GP_SET_PCIE,
-    GP_SET_MPS,  GP_SET_MRRS, GP_SET_NUMA_NODE, GP_SET_HCA_READS, GP_SET_HCA_MTU,
- GP_SET_ADAPTERS, GP_SET_PORTS, GP_SET_PCIE_LINKS, GP_SET_PLACEMENT, GP_SET_HOST, GP_SET_SOCKETS, GP_SET_SERVER_ADAPTERS, GP_SET_SERVER_GPUS, GP_SET_SERVER_ADAPTERS_PER_SWITCH, GP_SET_SERVER_UPLINK,
+    GP_SET_LINK,
+    GP_SET_ROCE,
+    GP_SET_HCA_VLS,
+    GP_SET_HCA,
+    GP_SET_PCIE,
+    GP_SET_MPS,
+    GP_SET_MRRS,
+    GP_SET_NUMA_NODE,
+    GP_SET_HCA_READS,
+    GP_SET_HCA_MTU,
+    GP_SET_ADAPTERS,
+    GP_SET_PORTS,
+    GP_SET_PCIE_LINKS,
+    GP_SET_PLACEMENT,
+    GP_SET_HOST,
+    GP_SET_SOCKETS,
+    GP_SET_SERVER_ADAPTERS,
+    GP_SET_SERVER_GPUS,
+    GP_SET_SERVER_ADAPTERS_PER_SWITCH,
+    GP_SET_SERVER_UPLINK,
 };
 
 /* Each field is described once, by a call that writes it if there is an `out` and else reads it.
@@ -131,7 +148,7 @@ static void job_fields(field_codec *codec, gp_verbs_job *job)
     word(codec, "static rate", &job->static_rate, 0, MOST_STATIC_RATE);
     flag(codec, "rdma-cm", &job->connection.uses_cm);
     for (int end = 0; end < GP_ENDS; end++)
- flag(codec, "ordering flag", &job->connection.keeps_order[end]);
+        flag(codec, "ordering flag", &job->connection.keeps_order[end]);
     flag(codec, "posting flag", &job->connection.uses_post_send);
     word(codec, "ack-timeout", &job->connection.ack_timeout, 1, 31);
     word(codec, "service-level", &job->connection.service_level, 0, 15);

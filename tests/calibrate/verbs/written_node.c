@@ -59,25 +59,31 @@ void sysfs_remove(const gp_text *sysfs)
     CHECK(nftw(sysfs->text, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
-void sysfs_put_config(const gp_text *sysfs, const char *folder, size_t readable_bytes, uint8_t acs_control)
+void sysfs_put_config(const gp_text *sysfs, const char *folder, size_t readable_bytes,
+                      uint8_t acs_control)
 {
     /* The status says that there are capabilities: power management at 0x40, and then Express at
      * 0x60, whose Device Control of 0x2937 has payload code 1 and read request code 2. The one
      * extended capability is ACS, number 13, with its control at offset 6. */
-    const uint8_t config[4096] = {0xb3, 0x15, [0x06] = 0x10, [0x34] = 0x40, [0x40] = 0x01,
-        0x60, [0x60] = 0x10, [0x68] = 0x37, 0x29, [0x100] = 13, [0x102] = 1, [0x106] = acs_control};
+    const uint8_t config[4096] = {
+        0xb3,          0x15,         [0x06] = 0x10, [0x34] = 0x40,
+        [0x40] = 0x01, 0x60,         [0x60] = 0x10, [0x68] = 0x37,
+        0x29,          [0x100] = 13, [0x102] = 1,   [0x106] = acs_control};
     const gp_text path = place(sysfs, folder, "config");
     put_bytes(&path, config, readable_bytes);
 }
 
 #if GP_VERBS
 /* It has `threads` from `first` on, and their NUMA nodes. */
-static void open_object(FILE *file, const char *type, unsigned index, unsigned first, unsigned threads)
+static void open_object(FILE *file, const char *type, unsigned index, unsigned first,
+                        unsigned threads)
 {
     const unsigned cpus = ((1U << threads) - 1) << first;
     const unsigned nodes = ((1U << (threads + 3) / 4) - 1) << first / 4;
-    fprintf(file, "<object type=\"%s\" os_index=\"%u\" cpuset=\"0x%x\" complete_cpuset=\"0x%x\" "
-                  "nodeset=\"0x%x\" complete_nodeset=\"0x%x\"%s>\n", type, index, cpus, cpus, nodes, nodes,
+    fprintf(file,
+            "<object type=\"%s\" os_index=\"%u\" cpuset=\"0x%x\" complete_cpuset=\"0x%x\" "
+            "nodeset=\"0x%x\" complete_nodeset=\"0x%x\"%s>\n",
+            type, index, cpus, cpus, nodes, nodes,
             strcmp(type, "NUMANode") == 0 ? " local_memory=\"1073741824\"" : "");
 }
 

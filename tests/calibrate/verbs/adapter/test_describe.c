@@ -40,15 +40,19 @@ static gp_verbs_node probe(const gp_text *sysfs, identities ids, const char *nam
 {
     char xml[2048];
     snprintf(xml, sizeof xml,
-             XML_ROOT_BUS("3a-3c", XML_BRIDGE("3a:00.0", "%s", "3b-3c", XML_BRIDGE("3b:00.0", "%s", "3c-3c",
-                 XML_CARD("3c:00.0", "%s", "mlx5_0") XML_CARD("3c:00.2", "15b3:101e", "mlx5_2")))),
+             XML_ROOT_BUS("3a-3c",
+                          XML_BRIDGE("3a:00.0", "%s", "3b-3c",
+                                     XML_BRIDGE("3b:00.0", "%s", "3c-3c",
+                                                XML_CARD("3c:00.0", "%s", "mlx5_0")
+                                                    XML_CARD("3c:00.2", "15b3:101e", "mlx5_2")))),
              ids.root_port, ids.bridge, ids.card);
     gp_machine machine = machine_of(sysfs, (const char *[5]){[1] = xml});
     const struct ibv_device_attr device = {.max_qp_rd_atom = 16, .max_qp_init_rd_atom = 16};
     gp_verbs_node node = {.port = 1};
     snprintf(node.device, sizeof node.device, "%s", name);
     gp_error error;
-    REQUIRE_OK(gp_describe_node(&machine, &device, port, test_catalogue(), &node, warnings, &error));
+    REQUIRE_OK(
+        gp_describe_node(&machine, &device, port, test_catalogue(), &node, warnings, &error));
     gp_machine_close(&machine);
     return node;
 }
@@ -57,7 +61,8 @@ static gp_verbs_node probe(const gp_text *sysfs, identities ids, const char *nam
 static gp_text describe(const gp_text *sysfs, identities ids, const char *name)
 {
     static const gp_setting SHOWN[] = {GP_SET_PCIE, GP_SET_NUMA_NODE, GP_SET_MPS, GP_SET_MRRS};
-    const struct ibv_port_attr hdr = {.state = IBV_PORT_ACTIVE, .active_width = 2, .active_speed = 64};
+    const struct ibv_port_attr hdr = {
+        .state = IBV_PORT_ACTIVE, .active_width = 2, .active_speed = 64};
     gp_warnings warnings = {0};
     const gp_settings found = probe(sysfs, ids, name, &hdr, &warnings).inventory;
     gp_text text = gp_settings_text(&found, GP_SET_HCA);
@@ -99,12 +104,14 @@ TEST(verbs_describe, what_is_not_known_is_left_out)
 {
     const gp_text sysfs = make_sysfs();
     sysfs_put_config(&sysfs, ADAPTER, 64, 0);
-    CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_0").text, "/1//; could not read mps and mrrs, as only root");
+    CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_0").text,
+                   "/1//; could not read mps and mrrs, as only root");
     sysfs_put_config(&sysfs, ADAPTER, 0, 0);
     CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_0").text, "/1//; could not read");
     sysfs_put_config(&sysfs, ADAPTER, 256, 0);
     sysfs_put_link(&sysfs, ADAPTER, "Unknown", "0");
-    CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_0").text, "connectx-6//1//; 0000:3c:00.0 reports no PCIe link");
+    CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_0").text,
+                   "connectx-6//1//; 0000:3c:00.0 reports no PCIe link");
     sysfs_put_link(&sysfs, ADAPTER, "16.0 GT/s PCIe", "0");
     CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_0").text, "reports no PCIe link");
     CHECK_CONTAINS(describe(&sysfs, (identities){INTEL, PLX, "15b3:abcd"}, "mlx5_0").text,
@@ -116,7 +123,8 @@ TEST(verbs_describe, what_is_not_known_is_left_out)
 TEST(verbs_describe, a_virtual_function_gives_the_physical_one)
 {
     const gp_text sysfs = make_sysfs();
-    CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_2").text, "//1//; 0000:3c:00.2 is a virtual function that does not");
+    CHECK_CONTAINS(describe(&sysfs, USUAL, "mlx5_2").text,
+                   "//1//; 0000:3c:00.2 is a virtual function that does not");
     sysfs_point(&sysfs, PCI("3c:00.2"), "physfn", ADAPTER);
     CHECK_TEXT(describe(&sysfs, USUAL, "mlx5_2").text, "connectx-6/gen4x16/1/256/512");
     sysfs_remove(&sysfs);
@@ -135,7 +143,8 @@ static gp_verbs_node probe_case(const host_case *host, gp_warnings *warnings)
 {
     const gp_text sysfs = make_sysfs();
     sysfs_put_link(&sysfs, ROOT_PORT, host->uplink_gt_per_s, "16");
-    sysfs_put_link(&sysfs, SWITCH, "2.5", "1"); /* the other end of the card's link, so not believed */
+    sysfs_put_link(&sysfs, SWITCH, "2.5",
+                   "1"); /* the other end of the card's link, so not believed */
     sysfs_put_link(&sysfs, ADAPTER, "16.0 GT/s PCIe", host->card_lanes);
     const struct ibv_port_attr port = {.state = IBV_PORT_ACTIVE,
                                        .max_mtu = IBV_MTU_4096,
@@ -145,7 +154,8 @@ static gp_verbs_node probe_case(const host_case *host, gp_warnings *warnings)
                                        .active_speed = host->speed_code,
                                        .link_layer = host->link_layer};
     const gp_text root = gp_text_of("%s:2030", host->root_vendor);
-    const gp_verbs_node node = probe(&sysfs, (identities){root.text, PLX, CONNECTX_6}, "mlx5_0", &port, warnings);
+    const gp_verbs_node node =
+        probe(&sysfs, (identities){root.text, PLX, CONNECTX_6}, "mlx5_0", &port, warnings);
     sysfs_remove(&sysfs);
     return node;
 }

@@ -137,12 +137,22 @@ TEST(verbs_node, only_connectx_3_keeps_below_its_active_mtu)
 }
 
 /* Two dual-port cards with a virtual function, a card with two links, and a management port. */
-#define HDR(device, guid, address) {device, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = address}
+#define HDR(device, guid, address)                                                                 \
+    {                                                                                              \
+        device, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = address              \
+    }
 static const gp_port_candidate SERVER[] = {
-    {"e", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}, .members = 2}, .has_address = true},
-    HDR("a", 1, "0000:10:00.0"), HDR("b", 1, "0000:10:00.1"), HDR("v", 1, "0000:10:00.0"),
-    HDR("c", 2, "0000:20:00.0"), HDR("d", 2, "0000:20:00.1"),
-    HDR("p", 3, "0000:30:00.0"), HDR("q", 3, "0000:30:00.1"), HDR("r", 3, "0000:b0:00.0"), HDR("s", 3, "0000:b0:00.1")};
+    {"e", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}, .members = 2},
+     .has_address = true},
+    HDR("a", 1, "0000:10:00.0"),
+    HDR("b", 1, "0000:10:00.1"),
+    HDR("v", 1, "0000:10:00.0"),
+    HDR("c", 2, "0000:20:00.0"),
+    HDR("d", 2, "0000:20:00.1"),
+    HDR("p", 3, "0000:30:00.0"),
+    HDR("q", 3, "0000:30:00.1"),
+    HDR("r", 3, "0000:b0:00.0"),
+    HDR("s", 3, "0000:b0:00.1")};
 
 /* "ADAPTERSxPORTSxLINKS", and the devices in the order of dealing. Each name is a letter. */
 static gp_error pick_several(const char *names, gp_port_counts wanted)
@@ -157,7 +167,8 @@ static gp_error pick_several(const char *names, gp_port_counts wanted)
     char order[GP_VERBS_MOST_PORTS + 1] = "";
     for (size_t i = 0; i < picked.count; i++)
         order[i] = SERVER[picked.indexes[i]].device[0];
-    gp_error_set(&error, "%ux%ux%u %s", picked.counts.adapters, picked.counts.ports, picked.counts.links, order);
+    gp_error_set(&error, "%ux%ux%u %s", picked.counts.adapters, picked.counts.ports,
+                 picked.counts.links, order);
     return error;
 }
 
@@ -188,8 +199,10 @@ TEST(verbs_node, wanted_ports_are_taken_from_the_fabric)
 
 TEST(verbs_node, several_ports_have_the_least_of_their_limits)
 {
-    gp_verbs_node node = {"n", "a", 1, 1, .mtu_bytes = 4096, .inventory = test_settings("link=HDR")};
-    gp_verbs_node other = {"n", "b", 2, 1, .mtu_bytes = 1024, .inventory = test_settings("link=EDR")};
+    gp_verbs_node node = {
+        "n", "a", 1, 1, .mtu_bytes = 4096, .inventory = test_settings("link=HDR")};
+    gp_verbs_node other = {
+        "n", "b", 2, 1, .mtu_bytes = 1024, .inventory = test_settings("link=EDR")};
     gp_warnings warnings = {0};
     gp_error error;
     REQUIRE_OK(gp_verbs_node_join(&node, &other, &warnings, &error));

@@ -9,7 +9,8 @@
 #define CARD(bus, device) XML_ROOT_BUS(bus "-" bus, XML_CARD(bus ":00.0", "15b3:101b", device))
 
 /* Each adapter is named for its NUMA node, and the last has none. */
-static const char *const DEVICES[5] = {[1] = CARD("20", "1"), [3] = CARD("a0", "3"), [4] = CARD("f0", "x")};
+static const char *const DEVICES[5] = {
+    [1] = CARD("20", "1"), [3] = CARD("a0", "3"), [4] = CARD("f0", "x")};
 
 typedef struct binding_case {
     const char *devices; /* a character each */
@@ -18,8 +19,8 @@ typedef struct binding_case {
     const char *cpus, *nodes; /* that the process is confined to, if it is */
 } binding_case;
 
-static const gp_binding_request LISTENER = {GP_PEER, -1, -1, false}, CLIENT = {GP_NEAR, -1, -1, false},
-                                FAR = {GP_PEER, -1, -1, true};
+static const gp_binding_request LISTENER = {GP_PEER, -1, -1, false},
+                                CLIENT = {GP_NEAR, -1, -1, false}, FAR = {GP_PEER, -1, -1, true};
 
 static gp_status try_case(gp_binding *binding, binding_case given, gp_text *text, gp_error *error)
 {
@@ -58,7 +59,8 @@ static gp_text choose(binding_case given)
     return text;
 }
 
-#define CHOOSE(names, wanted, ...) choose((binding_case){names, wanted, .processes = __VA_ARGS__}).text
+#define CHOOSE(names, wanted, ...)                                                                 \
+    choose((binding_case){names, wanted, .processes = __VA_ARGS__}).text
 
 TEST(verbs_binding, each_process_has_a_core_near_its_adapter)
 {

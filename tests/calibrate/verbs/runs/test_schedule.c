@@ -5,7 +5,8 @@
 
 static const gp_verbs_node MODERN = {.host = "new",
                                      .device = "mlx5_0",
-                                     .port = 1, .port_count = 1,
+                                     .port = 1,
+                                     .port_count = 1,
                                      .has_atomics = true,
                                      .mtu_bytes = 4096,
                                      .usual_mtu_bytes = 4096,
@@ -14,7 +15,8 @@ static const gp_verbs_node MODERN = {.host = "new",
                                      .most_message_bytes = 1 << 30};
 static const gp_verbs_node MODEST = {.host = "old",
                                      .device = "mthca0",
-                                     .port = 1, .port_count = 1,
+                                     .port = 1,
+                                     .port_count = 1,
                                      .mtu_bytes = 1024,
                                      .usual_mtu_bytes = 1024,
                                      .most_reads = 2,
@@ -191,7 +193,8 @@ static gp_text dealt(uint32_t processes, uint32_t qps, uint32_t near_ports, uint
     for (uint32_t i = 0; i < processes * each; i++) {
         const gp_verbs_share share = gp_verbs_job_share(&job, nodes, i);
         CHECK_EQUAL(share.process, i / each);
-        text = gp_text_of("%s%s%u-%ux%u", text.text, i ? " " : "", share.ports[GP_NEAR], share.ports[GP_PEER], share.qps);
+        text = gp_text_of("%s%s%u-%ux%u", text.text, i ? " " : "", share.ports[GP_NEAR],
+                          share.ports[GP_PEER], share.qps);
     }
     return text;
 }
@@ -220,8 +223,10 @@ TEST(verbs_schedule, an_end_must_use_what_was_asked_of_it)
     CHECK_TEXT(usage_refusal("", "adapters=2 placement=SYS").message, "");
     CHECK_CONTAINS(usage_refusal("adapters=2", "adapters=1").message, "give --peer-adapters 1");
     CHECK_TEXT(usage_refusal("adapters=2 peer-adapters=1", "adapters=1").message, "");
-    CHECK_CONTAINS(usage_refusal("ports=1", "ports=2").message, "ports is 1, but new mlx5_0:1 makes 2");
-    CHECK_CONTAINS(usage_refusal("placement=SYS", "placement=NODE").message, "--peer-placement NODE");
+    CHECK_CONTAINS(usage_refusal("ports=1", "ports=2").message,
+                   "ports is 1, but new mlx5_0:1 makes 2");
+    CHECK_CONTAINS(usage_refusal("placement=SYS", "placement=NODE").message,
+                   "--peer-placement NODE");
     CHECK_CONTAINS(usage_refusal("placement=PHB", "placement=SYS").message, "--peer-placement SYS");
     CHECK_TEXT(usage_refusal("placement=PHB", "placement=NODE").message, "");
 }

@@ -13,7 +13,8 @@ static const gp_message JOB = {.kind = GP_MESSAGE_JOB,
                                        .bidirectional = true,
                                        .size_bytes = 65536,
                                        .mtu_bytes = 2048,
-                                       .processes = 3, .qps = 4,
+                                       .processes = 3,
+                                       .qps = 4,
                                        .tx_depth = 128,
                                        .outstanding_reads = 16,
                                        .cq_mod = 8,
@@ -37,20 +38,24 @@ static const gp_message ADDRESS = {.kind = GP_MESSAGE_ADDRESS,
 
 static gp_message hello_message(void)
 {
-    return (gp_message){.kind = GP_MESSAGE_HELLO,
-                        .hello.wanted = {{4, 2, 1}, true}, .hello.node = {.host = "node1",
-                                 .device = "mlx5_0",
-                                 .port = 2,
-                                 .guid = 0xb8599f0300d4e1a2,
-                                 .has_atomics = true,
-                                 .mtu_bytes = 4096,
-                                 .usual_mtu_bytes = 2048,
-                                 .port_count = 2, .other_ports = {"mlx5_1:1"},
-                                 .most_reads = 16,
-                                 .most_queue_depth = 32768,
-                                 .most_message_bytes = 1 << 30,
-                                 .inventory = test_settings("hca=connectx-6 link=2xHDR hca-vls=4 "
-                                                            "pcie=gen3x16 mps=256 numa-node=0 adapters=2 placement=SYS")}};
+    return (gp_message){
+        .kind = GP_MESSAGE_HELLO,
+        .hello.wanted = {{4, 2, 1}, true},
+        .hello.node = {.host = "node1",
+                       .device = "mlx5_0",
+                       .port = 2,
+                       .guid = 0xb8599f0300d4e1a2,
+                       .has_atomics = true,
+                       .mtu_bytes = 4096,
+                       .usual_mtu_bytes = 2048,
+                       .port_count = 2,
+                       .other_ports = {"mlx5_1:1"},
+                       .most_reads = 16,
+                       .most_queue_depth = 32768,
+                       .most_message_bytes = 1 << 30,
+                       .inventory = test_settings(
+                           "hca=connectx-6 link=2xHDR hca-vls=4 "
+                           "pcie=gen3x16 mps=256 numa-node=0 adapters=2 placement=SYS")}};
 }
 
 static encoded encode(const gp_message *message)
@@ -101,7 +106,8 @@ TEST(verbs_message, what_is_sent_arrives)
                "ib_read_bw 64 KiB, both ways, mtu 2048, processes 3, qps 4, reads 16, list 2");
     CHECK(job.cq_mod == 8 && job.static_rate == 3 && job.connection.uses_cm);
     CHECK(job.connection.ack_timeout == 14 && job.connection.service_level == 5);
-    CHECK(!job.connection.keeps_order[GP_NEAR] && job.connection.keeps_order[GP_PEER] && !job.connection.uses_post_send);
+    CHECK(!job.connection.keeps_order[GP_NEAR] && job.connection.keeps_order[GP_PEER] &&
+          !job.connection.uses_post_send);
     CHECK_EQUAL(job.connection.traffic_class, 106);
 
     out = encode(&ADDRESS);
@@ -113,8 +119,8 @@ TEST(verbs_message, what_is_sent_arrives)
     const gp_message hello = hello_message();
     out = encode(&hello);
     const gp_verbs_node node = decode(&out).hello.node;
- const gp_usage wanted = decode(&out).hello.wanted;
- CHECK(wanted.counts.adapters == 4 && wanted.counts.ports == 2 && wanted.is_far);
+    const gp_usage wanted = decode(&out).hello.wanted;
+    CHECK(wanted.counts.adapters == 4 && wanted.counts.ports == 2 && wanted.is_far);
     CHECK_TEXT(gp_verbs_node_text(&node).text, "node1 mlx5_0:2,mlx5_1:1");
     CHECK(node.guid == hello.hello.node.guid && node.has_atomics && node.most_reads == 16);
     CHECK(node.usual_mtu_bytes == 2048 && node.port_count == 2);
