@@ -115,13 +115,14 @@ static gp_status open_ports(gp_adapters *adapters, port_list *list, const gp_por
         if (function)
             snprintf(at->pci, sizeof at->pci, "%s", gp_machine_address(function).text);
     }
-    gp_picked_ports *picked = &list->picked;
-    GP_TRY(gp_ports_pick(list->ports, list->count, choice, picked, error));
-    adapters->counts = picked->counts;
-    if (!(adapters->items = calloc(picked->count, sizeof *adapters->items)))
+    gp_picked_ports picked;
+    GP_TRY(gp_ports_pick(list->ports, list->count, choice, &picked, error));
+    list->picked = picked;
+    adapters->counts = picked.counts;
+    if (!(adapters->items = calloc(picked.count, sizeof *adapters->items)))
         return GP_NO_MEMORY(error);
-    for (; adapters->count < picked->count; adapters->count++) {
-        const size_t index = picked->indexes[adapters->count];
+    for (; adapters->count < picked.count; adapters->count++) {
+        const size_t index = picked.indexes[adapters->count];
         gp_adapter *adapter = &adapters->items[adapters->count];
         memcpy(adapter->node.device, list->ports[index].device, sizeof adapter->node.device);
         adapter->node.port = list->ports[index].port.number;

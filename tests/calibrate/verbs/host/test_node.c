@@ -139,7 +139,7 @@ TEST(verbs_node, only_connectx_3_keeps_below_its_active_mtu)
 /* Two dual-port cards with a virtual function, a card with two links, and a management port. */
 #define HDR(device, guid, address)                                                                 \
     {                                                                                              \
-        device, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = address              \
+        device, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = { address }          \
     }
 static const gp_port_candidate SERVER[] = {
     {"e", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}, .members = 2},

@@ -192,7 +192,7 @@ static gp_text dealt(uint32_t processes, uint32_t qps, uint32_t near_ports, uint
     gp_text text = {""};
     for (uint32_t i = 0; i < processes * each; i++) {
         const gp_verbs_share share = gp_verbs_job_share(&job, nodes, i);
-        CHECK_EQUAL(share.process, i / each);
+        CHECK(share.process == i / each);
         text = gp_text_of("%s%s%u-%ux%u", text.text, i ? " " : "", share.ports[GP_NEAR],
                           share.ports[GP_PEER], share.qps);
     }
