@@ -15,9 +15,11 @@ adds_up() {
     WIRES='eth0 eth1' shape rate 1mbit
     carries 1 --adapters 2
     has client.err 'fewer queue pairs than ports'
-    carries 2 --device rxe0,rxe1 --qps 2
+    carries 2 --device rxe0,rxe1 --qps 2 --output two.csv
     holds '.measurements[0] | .adapters == "2" and .ports == "1" and .placement == "NODE" and
                .labels.source == "goodput measure from node2 rxe0:1,rxe1:1 to node1 rxe0:1,rxe1:1"'
+    run 0 calibrate two.csv --force --packet-overhead 58 --fit link-rate --folds 0 --output site.ini --json
+    is_near 'link-rate, fitted to both wires' "$(jq '.parameters["link-rate"].value' out)" 1000000 0.10
 
     # Both send as much, so over their common span the slower sets the pace. Their rates add to 5.
     shape rate 4mbit
