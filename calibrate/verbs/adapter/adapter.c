@@ -123,7 +123,7 @@ static gp_status open_ports(gp_adapters *adapters, port_list *list, const gp_por
         return GP_NO_MEMORY(error);
     for (; adapters->count < picked.count; adapters->count++) {
         const size_t index = picked.indexes[adapters->count];
-        gp_adapter *adapter = &adapters->items[adapters->count];
+        gp_verbs_adapter *adapter = &adapters->items[adapters->count];
         memcpy(adapter->node.device, list->ports[index].device, sizeof adapter->node.device);
         adapter->node.port = list->ports[index].port.number;
         if (!(adapter->context = ibv_open_device(list->owners[index])))
@@ -151,7 +151,7 @@ static int rank_of(const struct ibv_gid_entry *entry, const gp_port_choice *choi
            2 * (addressing == GP_BY_IPV4) + !is_link_local;
 }
 
-static gp_status choose_gid(gp_adapter *adapter, const gp_port_choice *choice,
+static gp_status choose_gid(gp_verbs_adapter *adapter, const gp_port_choice *choice,
                             const struct sockaddr_storage *local, gp_error *error)
 {
     gp_verbs_node *node = &adapter->node;
@@ -184,7 +184,7 @@ static gp_status choose_gid(gp_adapter *adapter, const gp_port_choice *choice,
     return GP_OK;
 }
 
-static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error *error)
+static gp_status choose_partition(gp_verbs_adapter *adapter, uint32_t index, gp_error *error)
 {
     const gp_verbs_node *node = &adapter->node;
     __be16 key;
@@ -198,7 +198,7 @@ static gp_status choose_partition(gp_adapter *adapter, uint32_t index, gp_error 
     return GP_OK;
 }
 
-static gp_status describe(gp_adapter *adapter, const gp_machine *machine,
+static gp_status describe(gp_verbs_adapter *adapter, const gp_machine *machine,
                           const gp_catalogue *catalogue, const gp_port_choice *choice,
                           const struct sockaddr_storage *local, gp_warnings *warnings,
                           gp_error *error)
@@ -225,7 +225,7 @@ gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
         ibv_free_device_list(list.devices);
     GP_TRY(status);
     for (size_t i = 0; i < adapters->count; i++) {
-        gp_adapter *adapter = &adapters->items[i];
+        gp_verbs_adapter *adapter = &adapters->items[i];
         GP_TRY(describe(adapter, &adapters->machine, catalogue, choice, local, warnings, error));
         if (i == 0)
             adapters->node = adapter->node;
@@ -240,7 +240,7 @@ gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
 void gp_adapters_close(gp_adapters *adapters)
 {
     for (size_t i = 0; i < adapters->count; i++) {
-        const gp_adapter *adapter = &adapters->items[i];
+        const gp_verbs_adapter *adapter = &adapters->items[i];
         for (size_t process = 0; process < GP_COUNT(adapter->domains); process++) {
             if (!adapter->domains[process])
                 continue;
@@ -255,7 +255,7 @@ void gp_adapters_close(gp_adapters *adapters)
     *adapters = (gp_adapters){0};
 }
 
-gp_status gp_adapter_domain(gp_adapter *adapter, uint32_t process, struct ibv_pd **domain,
+gp_status gp_adapter_domain(gp_verbs_adapter *adapter, uint32_t process, struct ibv_pd **domain,
                             gp_error *error)
 {
     if ((*domain = adapter->domains[process]))
@@ -270,7 +270,7 @@ gp_status gp_adapter_domain(gp_adapter *adapter, uint32_t process, struct ibv_pd
                    strerror(cause));
 }
 
-gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_ah_attr *path)
+gp_addressing gp_adapter_addressing(const gp_verbs_adapter *adapter, const struct ibv_ah_attr *path)
 {
     struct ibv_gid_entry entry = adapter->gid;
     if (!path->is_global)
@@ -279,7 +279,7 @@ gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_
     return addressing_of(&entry);
 }
 
-bool gp_adapter_is_up(const gp_adapter *adapter)
+bool gp_adapter_is_up(const gp_verbs_adapter *adapter)
 {
     return !list_port(adapter->context, adapter->node.device, adapter->node.port).why_unusable;
 }

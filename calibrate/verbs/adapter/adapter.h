@@ -9,7 +9,7 @@
 #include "calibrate/verbs/runs/job.h"
 
 /* One port of an adapter. */
-typedef struct gp_adapter {
+typedef struct gp_verbs_adapter {
     struct ibv_context *context;
     struct ibv_pd *domains[GP_VERBS_MOST_QPS]; /* of each process that has used it */
     struct ibv_device_attr device;
@@ -17,11 +17,11 @@ typedef struct gp_adapter {
     struct ibv_gid_entry gid;
     uint16_t pkey_index;
     gp_verbs_node node;
-} gp_adapter;
+} gp_verbs_adapter;
 
 typedef struct gp_adapters {
     gp_machine machine;
-    gp_adapter *items; /* in the order in which queue pairs are dealt to them */
+    gp_verbs_adapter *items; /* in the order in which queue pairs are dealt to them */
     size_t count;
     gp_port_counts counts;
     gp_verbs_node node; /* of them all */
@@ -39,12 +39,13 @@ gp_status gp_adapters_open(gp_adapters *adapters, const gp_catalogue *catalogue,
 void gp_adapters_close(gp_adapters *adapters);
 
 /* Each process opens the device for itself, so that it shares no doorbell or lock with another. */
-gp_status gp_adapter_domain(gp_adapter *adapter, uint32_t process, struct ibv_pd **domain,
+gp_status gp_adapter_domain(gp_verbs_adapter *adapter, uint32_t process, struct ibv_pd **domain,
                             gp_error *error);
 
 /* How packets are addressed on a path that rdma_cm chose, whose GID need not be the adapter's. */
-gp_addressing gp_adapter_addressing(const gp_adapter *adapter, const struct ibv_ah_attr *path);
+gp_addressing gp_adapter_addressing(const gp_verbs_adapter *adapter,
+                                    const struct ibv_ah_attr *path);
 
-bool gp_adapter_is_up(const gp_adapter *adapter);
+bool gp_adapter_is_up(const gp_verbs_adapter *adapter);
 
 #endif

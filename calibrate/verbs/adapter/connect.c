@@ -7,7 +7,7 @@ enum { HOP_LIMIT = 64 };
 
 static struct ibv_ah_attr path_to(const gp_endpoint *endpoint, const gp_verbs_node *peer)
 {
-    const gp_adapter *adapter = endpoint->adapter;
+    const gp_verbs_adapter *adapter = endpoint->adapter;
     struct ibv_ah_attr path = {
         .grh = {.sgid_index = (uint8_t)adapter->gid.gid_index,
                 .hop_limit = HOP_LIMIT,

@@ -105,7 +105,7 @@ static gp_status make_completion_queue(gp_endpoint *endpoint, uint32_t entries,
 static gp_status make_completion_queues(gp_endpoint *endpoint, gp_error *error)
 {
     const gp_verbs_job *job = &endpoint->job;
-    const gp_adapter *adapter = endpoint->adapter;
+    const gp_verbs_adapter *adapter = endpoint->adapter;
     if (job->uses_events &&
         !(endpoint->events = ibv_create_comp_channel(endpoint->domain->context)))
         return fail_to_make(endpoint, "a completion channel", error);
@@ -183,7 +183,7 @@ static gp_status fill_address(gp_endpoint *endpoint, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_adapter *adapter, uint32_t process,
+gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_verbs_adapter *adapter, uint32_t process,
                            const gp_verbs_job *job, int end, gp_error *error)
 {
     *endpoint = (gp_endpoint){.adapter = adapter, .job = *job, .end = end};

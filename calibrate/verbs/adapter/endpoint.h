@@ -19,7 +19,7 @@ typedef struct gp_verbs_queue {
 } gp_verbs_queue;
 
 typedef struct gp_endpoint {
-    const gp_adapter *adapter;
+    const gp_verbs_adapter *adapter;
     struct ibv_pd *domain;
     gp_verbs_job job; /* of its own queue pairs, with the MTU, inline size and reads as granted */
     int end;
@@ -42,7 +42,7 @@ typedef struct gp_endpoint {
 } gp_endpoint;
 
 /* Close the endpoint even after a failure. */
-gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_adapter *adapter, uint32_t process,
+gp_status gp_endpoint_open(gp_endpoint *endpoint, gp_verbs_adapter *adapter, uint32_t process,
                            const gp_verbs_job *job, int end, gp_error *error);
 void gp_endpoint_close(gp_endpoint *endpoint);
 

@@ -96,7 +96,7 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
 {
     /* It shows only as a time-out or a failed completion, at whichever wait it strikes. */
     for (size_t i = 0; status != GP_OK && i < session->adapters.count; i++) {
-        const gp_adapter *adapter = &session->adapters.items[i];
+        const gp_verbs_adapter *adapter = &session->adapters.items[i];
         if (!gp_adapter_is_up(adapter))
             gp_error_locate(reason, "the port %s:%u went down", adapter->node.device,
                             adapter->node.port);
