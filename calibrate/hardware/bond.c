@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "calibrate/hardware/finding.h"
-#include "model/workload/benchmark.h"
 
 enum { USUAL_MEMBERS = 2 }; /* guessed: the two ports of one adapter */
 enum { MOST_MEMBERS = 4 };  /* specified: of an mlx5 bond */
@@ -58,53 +57,34 @@ gp_host_port gp_hosts_ethernet_port(const gp_hosts *hosts, gp_warnings *warnings
             best = at;
     }
     const gp_host_port port = best ? best->port : (gp_host_port){0};
-    if (port.members > 1)
-        gp_warn(
-            warnings,
-            "%s is a bond%s of %u ports of %s. One queue pair uses one of them; several (--qps) "
-            "may use all, as --link-rate %uGb/s describes",
-            gp_component_label(hosts, best).text, port.is_count_assumed ? ", taken to be" : "",
-            port.members, gp_link_text(port.link).text, port.members * (uint32_t)port.link.width);
+    if (port.is_count_assumed)
+        gp_warn(warnings,
+                "%s is a bond, taken to be of %u ports of %s; /proc/net/bonding counts them, or "
+                "give --ports",
+                gp_component_label(hosts, best).text, port.members, gp_link_text(port.link).text);
     return port;
 }
 
-/* Queue pairs are dealt to the members in turn, and MPI opens a path on each. */
-static double members_wanted(const gp_settings *run)
-{
-    const gp_benchmark *benchmark;
-    gp_settings filled = *run;
-    if (gp_benchmark_find(gp_settings_name(run, GP_SET_BENCHMARK), &benchmark, NULL) == GP_OK) {
-        if (gp_pattern_is_mpi(benchmark->pattern))
-            return MOST_MEMBERS;
-        gp_benchmark_fill(benchmark, &filled);
-    }
-    return filled.number[GP_SET_QPS];
-}
-
-static void spread(double most_bps, gp_settings *run)
-{
-    const gp_link link = gp_link_decode(run->number[GP_SET_LINK]);
-    if (link.speed != GP_ETHERNET || run->origin[GP_SET_LINK_RATE] > GP_FROM_INVENTORY)
-        return;
-    const double member_bps = gp_link_data_bps(link);
-    const double used_bps = fmin(most_bps, members_wanted(run) * member_bps);
-    if (used_bps > fmax(member_bps, run->number[GP_SET_LINK_RATE]))
-        gp_settings_put(run, GP_SET_LINK_RATE, used_bps, GP_FROM_INVENTORY);
-}
-
-void gp_bond_spread(const gp_host_port ports[GP_ENDS], const gp_settings *joined, gp_settings *run)
+void gp_bond_put_ports(const gp_host_port ports[GP_ENDS], gp_settings *joined)
 {
     const double near_bps = whole_bps(&ports[GP_NEAR]), peer_bps = whole_bps(&ports[GP_PEER]);
-    if (gp_settings_same(joined, GP_SET_LINK, run, GP_SET_LINK))
-        spread(near_bps > 0 && peer_bps > 0 ? fmin(near_bps, peer_bps) : near_bps + peer_bps, run);
+    const double most_bps =
+        near_bps > 0 && peer_bps > 0 ? fmin(near_bps, peer_bps) : near_bps + peer_bps;
+    const gp_link link = gp_link_decode(joined->number[GP_SET_LINK]);
+    const double count = link.speed == GP_ETHERNET ? floor(most_bps / gp_link_data_bps(link)) : 0;
+    if (count > 1)
+        gp_settings_put(joined, GP_SET_PORTS, fmin(count, MOST_MEMBERS), GP_FROM_INVENTORY);
 }
 
-void gp_bond_spread_to_carry(double goodput_bps, gp_settings *run)
+void gp_bond_put_ports_to_carry(double goodput_bps, gp_settings *run)
 {
-    const double member_bps = gp_link_data_bps(gp_link_decode(run->number[GP_SET_LINK]));
+    const gp_link link = gp_link_decode(run->number[GP_SET_LINK]);
     const double one_way_bps = goodput_bps / (run->number[GP_SET_BIDIRECTIONAL] ? 2 : 1);
-    if (one_way_bps > member_bps)
-        spread(member_bps *
-                   (one_way_bps > USUAL_MEMBERS * member_bps ? MOST_MEMBERS : USUAL_MEMBERS),
-               run);
+    if (link.speed != GP_ETHERNET || run->origin[GP_SET_PORTS] > GP_FROM_INVENTORY ||
+        gp_settings_has(run, GP_SET_LINK_RATE))
+        return;
+    const double needed = one_way_bps / gp_link_data_bps(link);
+    if (needed > fmax(1, run->number[GP_SET_PORTS]))
+        gp_settings_put(run, GP_SET_PORTS, needed > USUAL_MEMBERS ? MOST_MEMBERS : USUAL_MEMBERS,
+                        GP_FROM_INVENTORY);
 }

@@ -8,16 +8,11 @@ void gp_put_read(gp_settings *settings, gp_setting setting, bool is_known, doubl
         gp_settings_put(settings, setting, number, GP_FROM_INVENTORY);
 }
 
-void gp_put_link(gp_settings *settings, const gp_host_port *port)
-{
-    gp_put_read(settings, GP_SET_LINK, port->link.width, gp_link_encode(port->link));
-}
-
 gp_settings gp_host_settings(const gp_hosts *hosts, const gp_component *port)
 {
     gp_settings settings = {0};
     const gp_host_port *own = &port->port;
-    gp_put_link(&settings, own);
+    gp_put_read(&settings, GP_SET_LINK, own->link.width, gp_link_encode(own->link));
     gp_put_read(&settings, GP_SET_FEC, own->has_fec, own->fec);
     gp_put_read(&settings, GP_SET_MTU, own->mtu_bytes, own->mtu_bytes);
     gp_put_read(&settings, GP_SET_HCA_MTU, own->most_mtu_bytes, own->most_mtu_bytes);

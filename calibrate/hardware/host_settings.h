@@ -7,9 +7,6 @@
 /* Stores a number as read from the hardware, if it is known. */
 void gp_put_read(gp_settings *settings, gp_setting setting, bool is_known, double number);
 
-/* Stores a port's link. */
-void gp_put_link(gp_settings *settings, const gp_host_port *port);
-
 /* What a port and the components above it say, all at the near end. */
 gp_settings gp_host_settings(const gp_hosts *hosts, const gp_component *port);
 

@@ -180,9 +180,14 @@ static gp_settings settings_of(const survey *state, const rail *own)
         gp_settings_put_name(&settings, GP_SET_HCA, card->hca, GP_FROM_INVENTORY);
     if (own->gpu && *own->gpu->pci.gpu)
         gp_settings_put_name(&settings, GP_SET_GPU, own->gpu->pci.gpu, GP_FROM_INVENTORY);
-    GP_EACH_COMPONENT (port, hosts, own->card, GP_COMPONENT_PORT)
-        if (port->port.state != GP_PORT_DOWN && !gp_settings_has(&settings, GP_SET_LINK))
-            gp_put_link(&settings, &port->port);
+    GP_EACH_COMPONENT (port, hosts, own->card, GP_COMPONENT_PORT) {
+        const gp_host_port *first = &port->port;
+        if (first->state == GP_PORT_DOWN || !first->link.width)
+            continue;
+        gp_put_read(&settings, GP_SET_LINK, true, gp_link_encode(first->link));
+        gp_put_read(&settings, GP_SET_PORTS, first->members > 1, first->members);
+        break;
+    }
     return settings;
 }
 

@@ -138,14 +138,17 @@ test_several_queue_pairs_may_use_all_of_a_bond() {
     judges 185Gb/s --qps 1
     has out 'Verdict: impossible'
 
-    # Each run has its own share: 2 x 100 for eight queue pairs, and one member for one.
     printf 'RDMA_Write BW Test\nNumber of qps : %s\n65536 5000 90.00 90.00 0.171661\n' 8 1 >>node.txt
     run 0 import node.txt --json
-    holds '[.measurements[]["link-rate"]] == ["200Gb/s", null]'
+    holds '.measurements[] | .link == "100GbE" and .ports == "2" and .["link-rate"] == null'
+    run 0 import node.txt --json --link-rate 200Gb/s
+    holds '.settings.ports == null and .measurements[0].ports == null'
+    run 0 import node.txt --json --link 200GbE
+    holds '.settings.ports == null and .measurements[0].ports == null'
 
     port mlx5_0 '100 Gb/sec (4X EDR)' Ethernet >peer.txt
     port mlx5_bond_0 '100 Gb/sec (4X EDR)' Ethernet | finds '' --qps 8 --peer-inventory peer.txt
-    holds '.settings["link-rate"] == null'
+    holds '.settings.ports == null'
 }
 
 # bonded GBPS: a run of eight queue pairs, with no inventory.
@@ -156,24 +159,24 @@ bonded() {
 
 test_a_run_that_names_a_bond_has_the_members_that_its_figure_needs() {
     bonded 185 | finds '' --link 100GbE
-    holds '.measurements[0]["link-rate"] == "200Gb/s"'
+    holds '.measurements[0].ports == "2"'
     bonded 185 | finds '' --link 200GbE
-    holds '.measurements[0] | .link == "200GbE" and .["link-rate"] == null'
+    holds '.measurements[0] | .link == "200GbE" and .ports == null'
     { port mlx5_bond_0 '50 Gb/sec (1X HDR)' Ethernet && bonded 185; } | finds ''
-    holds '.measurements[0]["link-rate"] == "200Gb/s"' # 4 x 50
+    holds '.measurements[0].ports == "4"' # 4 x 50
     { roce mlx5_bond_0 '25.0 Gbps (32)' 100.0 && bonded 185; } | finds ''
-    holds '.measurements[0] | .link == "100GbE" and .["link-rate"] == null'
+    holds '.measurements[0] | .link == "100GbE" and .ports == null'
 }
 
 test_the_effective_speed_counts_members_and_outranks_the_codes() {
     roce mlx5_bond_0 '25.0 Gbps (32)' 400.0 | finds '' --qps 3
-    holds '.settings.link == "100GbE" and .settings["link-rate"] == "300Gb/s"'
+    holds '.settings.link == "100GbE" and .settings.ports == "4"'
     roce rocep1s0f0 '25.0 Gbps (32)' 200.0 | finds '' --qps 8
-    holds '.settings.link == "100GbE" and .settings["link-rate"] == "200Gb/s"'
+    holds '.settings.link == "100GbE" and .settings.ports == "2"'
     # One member is down, or stands by.
     { port mlx5_bond_0 '100 Gb/sec (4X EDR)' Ethernet && roce mlx5_bond_0 '25.0 Gbps (32)' 100.0; } |
         finds '' --qps 8
-    holds '.settings["link-rate"] == null'
+    holds '.settings.ports == null'
     roce mlx5_0 '10.0 Gbps (4)' 400.0 | finds ''
     holds '.settings.link == "400GbE" and .settings["hca-vls"] == null'
     port mlx5_0 '2.5 Gb/sec (1X SDR)' Ethernet | finds ''
@@ -184,4 +187,32 @@ test_lanes_are_the_adapters_limit() {
     printf 'hca_id:\ta\nport:\t1\nstate:\tPORT_ACTIVE (4)\nlink_layer:\tInfiniBand\nmax_vl_num:\t4 (3)\n' |
         finds ''
     holds '.settings["hca-vls"] == "4" and .settings.vls == null'
+}
+
+# kernel_bond NAME MODE MBPS AGGREGATOR: two members, of which the second is in that aggregator.
+kernel_bond() {
+    printf '$ cat /proc/net/bonding/%s\nBonding Mode: %s\nMII Status: up\nAggregator ID: 1\n' "$1" "$2"
+    printf 'Slave Interface: eth%s\nMII Status: up\nSpeed: %s Mbps\nAggregator ID: %s\n' 0 "$3" 1 1 "$3" "$4"
+}
+
+test_the_kernel_counts_the_members_that_may_send() {
+    kernel_bond bond0 'IEEE 802.3ad' 100000 1 | finds ''
+    holds '.settings | .link == "100GbE" and .ports == "2"'
+    kernel_bond bond0 'fault-tolerance (active-backup)' 100000 1 | finds ''
+    holds '.settings | .link == "100GbE" and .ports == null'
+    { port mlx5_bond_0 '100 Gb/sec (4X EDR)' Ethernet && kernel_bond bond0 'IEEE 802.3ad' 100000 2; } | finds ''
+    holds '.settings | .link == "100GbE" and .ports == null'
+    has err 'eth1 is not in the active aggregator'
+}
+
+test_a_bond_for_management_is_not_the_rdma_port() {
+    { port mlx5_0 '100 Gb/sec (4X EDR)' && kernel_bond bond0 'IEEE 802.3ad' 10000 1; } | finds ''
+    holds '.settings | .link == "4xEDR" and .ports == null'
+    {
+        kernel_bond bond0 'IEEE 802.3ad' 10000 1 && kernel_bond bond1 'IEEE 802.3ad' 200000 1
+        printf '$ ibdev2netdev\nmlx5_bond_0 port 1 ==> bond1 (Up)\n'
+    } | finds ''
+    holds '.settings | .link == "200GbE" and .ports == "2"'
+    echo 'mlx5_bond_0 port 1 ==> bond1 (Up)' | finds ''
+    has err 'members are not listed'
 }

@@ -1,4 +1,5 @@
 /* The settings on which the devices that could be meant, and the tools that list them, agree. */
+#include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/host_settings.h"
 #include "calibrate/hardware/short_list.h"
 #include "calibrate/import/devices/inventory.h"
@@ -113,6 +114,11 @@ static void report_gaps(const gp_listing *listing, const gp_settings *settings, 
         gp_warn(warnings, "%s is software RoCE, which has no link speed of its own", name);
         return;
     }
+    if (!gp_settings_has(settings, GP_SET_LINK) && gp_is_bond_name(name))
+        gp_warn(warnings,
+                "%s is a bond whose members are not listed; add /proc/net/bonding, or give one "
+                "member's --link and --ports",
+                name);
     if (gp_settings_has(settings, GP_SET_LINK) || (port.rate_gbps == 0 && !port.layer))
         return;
     gp_text links;

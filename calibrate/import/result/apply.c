@@ -61,6 +61,15 @@ static void apply_size(gp_import *import, const gp_settings *given)
         gp_warn(&import->warnings, "every result states its own size, so --size changes none");
 }
 
+/* Another link than a member's, or a rate, may be the user's word for all the members together. */
+static bool describes_whole_bond(const gp_settings *laid, const gp_settings *inventory)
+{
+    return laid->origin[GP_SET_PORTS] == GP_FROM_INVENTORY &&
+           gp_settings_has(inventory, GP_SET_PORTS) &&
+           (gp_settings_has(laid, GP_SET_LINK_RATE) ||
+            !gp_settings_same(laid, GP_SET_LINK, inventory, GP_SET_LINK));
+}
+
 static bool counts_members(const gp_inventory *inventory)
 {
     GP_EACH_LISTING (listing, inventory)
@@ -79,7 +88,7 @@ static void count_members_by_figures(gp_import *import)
         const gp_measurement *row = &table->rows[i];
         gp_run *run = &table->runs[row->run];
         if (row->metric == GP_GOODPUT && gp_is_bond_name(gp_run_label(run, "device")))
-            gp_bond_spread_to_carry(row->value, &run->settings);
+            gp_bond_put_ports_to_carry(row->value, &run->settings);
     }
 }
 
@@ -101,6 +110,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     gp_host_port bonds[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++)
         bonds[end] = gp_hosts_ethernet_port(&import->devices.ends[end], &import->warnings);
+    gp_bond_put_ports(bonds, &import->inventory);
     bool some_are_unnamed = false;
     for (size_t i = 0; i < table->run_count; i++)
         some_are_unnamed |= !gp_settings_has(&table->runs[i].settings, GP_SET_BENCHMARK);
@@ -114,7 +124,8 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         gp_settings_merge(&laid, own);
         drop_other_port(&table->runs[i], &laid, &import->warnings);
         keep_benchmarks_mtu(&laid);
-        gp_bond_spread(bonds, &import->inventory, &laid);
+        if (describes_whole_bond(&laid, &import->inventory))
+            gp_settings_unset(&laid, GP_SET_PORTS);
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;
     }
@@ -126,7 +137,6 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     /* Figures that are typed, and predictions, have only the inventory and the given settings. */
     gp_settings laid = import->inventory;
     gp_settings_merge(&laid, given);
-    gp_bond_spread(bonds, &import->inventory, &laid);
-    if (laid.origin[GP_SET_LINK_RATE] == GP_FROM_INVENTORY)
-        gp_settings_copy(&import->inventory, GP_SET_LINK_RATE, &laid, GP_SET_LINK_RATE);
+    if (describes_whole_bond(&laid, &import->inventory))
+        gp_settings_unset(&import->inventory, GP_SET_PORTS);
 }
