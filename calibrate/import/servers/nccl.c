@@ -46,8 +46,7 @@ static gp_status settle(const gp_xml_element *element, gp_xml_scope *scope, unsi
     GP_TRY(gp_hosts_enter_function(tree, element->catalogue, scope->address.text, pci_class,
                                    scope->id, &scope->at, error));
     tree->components[scope->at].pci.trained = scope->slot;
-    /* A file that is written for NCCL lists no other cards, and often no makers. */
-    tree->components[scope->at].pci.may_lack_rdma &= scope->id.vendor != 0;
+    tree->components[scope->at].pci.may_lack_rdma = false; /* unless its <nic> casts doubt */
     return GP_OK;
 }
 
@@ -99,6 +98,10 @@ gp_status gp_nccl_take(const gp_xml_element *element, gp_error *error)
         GP_TRY(settle(element, element->parent,
                       gp_scan(name, "gpu") ? GP_CLASS_3D : GP_CLASS_ETHERNET, error));
         *element->scope = *element->parent;
+        /* A dump also lists the card of the job's sockets. */
+        gp_component *own = &element->tree->components[element->scope->at];
+        if (own->kind == GP_COMPONENT_CARD)
+            own->pci.may_lack_rdma = !*own->pci.hca && !element->scope->is_infiniband;
     }
     return GP_OK;
 }

@@ -175,3 +175,16 @@ TEST(import_servers, mlxlink_counts_a_cards_links)
                                    changed(LINK, "0, 0, 0", "0, 1, 0"))),
                    "pcie=gen3x16 pcie-links=2");
 }
+
+TEST(import_servers, a_dumps_card_for_sockets_is_no_adapter)
+{
+    const gp_import *import = paste(
+        "<system version=\"1\"><cpu numaid=\"0\" familyid=\"143\" modelid=\"49\">\n"
+        "<pci busid=\"0000:01:00.0\" class=\"0x020000\" link_speed=\"5 GT/s\" link_width=\"1\">\n"
+        "<nic><net name=\"eno1\" speed=\"1000\" port=\"0\"/></nic></pci>\n"
+        "<pci busid=\"0000:02:00.0\" class=\"0x020000\" link_speed=\"16 GT/s\" link_width=\"8\">\n"
+        "<nic><net name=\"mlx5_bond_0\" speed=\"100000\" port=\"1\"/></nic></pci>\n"
+        "<pci busid=\"0000:03:00.0\"><gpu dev=\"0\"/></pci></cpu></system>\n");
+    CHECK_SETTINGS(import, "host=epyc-rome server-adapters=1 pcie=gen4x8 link=100GbE ports=2 "
+                           "server-gpus=1 server-placement=NODE sockets=");
+}
