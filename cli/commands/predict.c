@@ -11,11 +11,13 @@ static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *e
 {
     gp_prediction prediction;
     GP_TRY(gp_predict(&call->sources, &call->settings, packets, &prediction, error));
+    const gp_warnings unprinted = prediction.warnings;
+    gp_warnings_merge(&prediction.warnings, &call->server_warnings);
     if (call->json)
         GP_TRY(cli_print_json(gp_prediction_json(&prediction), error));
     else
         cli_print_prediction(&prediction);
-    cli_print_warnings(&prediction.warnings);
+    cli_print_warnings(&unprinted);
     return GP_OK;
 }
 

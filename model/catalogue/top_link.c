@@ -92,6 +92,21 @@ static gp_link trained_link(gp_link a, gp_link b)
     return (gp_link){a.speed < b.speed ? a.speed : b.speed, (int)fmin(a.width, b.width)};
 }
 
+/* A topology may show the slots but not the adapters, which are then taken to fill them. */
+static gp_link link_for_read_slot(const gp_settings *settings, gp_link link)
+{
+    const bool is_read = settings->origin[GP_SET_SERVER_ADAPTERS] == GP_FROM_INVENTORY &&
+                         !gp_settings_has(settings, GP_SET_LINK_RATE);
+    const double slot_bps = gp_slot_data_bps(gp_slot_decode(settings->number[GP_SET_PCIE]));
+    for (gp_speed speed = GP_HDR; is_read && speed <= GP_NDR; speed++) {
+        const gp_link next = {speed, ASSUMED_INFINIBAND.width};
+        const double bps = gp_link_advertised_bps(next);
+        if (bps <= slot_bps)
+            link = link.speed == GP_ETHERNET ? (gp_link){GP_ETHERNET, (int)(bps / 1e9)} : next;
+    }
+    return link;
+}
+
 /* InfiniBand, unless RoCE is asked for or some part has nothing else. */
 static void assume_link(const top_links *stated, size_t count, gp_settings *settings,
                         gp_warnings *warnings)
@@ -99,7 +114,7 @@ static void assume_link(const top_links *stated, size_t count, gp_settings *sett
     bool ethernet = gp_settings_has(settings, GP_SET_ROCE), found = false;
     for (size_t i = 0; i < count; i++)
         ethernet |= !stated[i].on[INFINIBAND].width;
-    gp_link link = ethernet ? ASSUMED_ETHERNET : ASSUMED_INFINIBAND;
+    gp_link link = link_for_read_slot(settings, ethernet ? ASSUMED_ETHERNET : ASSUMED_INFINIBAND);
     for (size_t i = 0; i < count; i++) {
         const gp_link top = stated[i].on[ethernet];
         if (!top.width)

@@ -54,9 +54,9 @@ test_a_file_serves_as_the_server_and_an_import_of_it_gives_the_same_answer() {
 
 test_flags_outrank_the_file_and_a_flags_server_replaces_the_scenarios() {
     rails 4 8 >narrow.xml
-    matrix >matrix
+    matrix >topo
     run 0 import narrow.xml --output node.ini
-    run 0 import --scenario node.ini --server matrix --host epyc-rome </dev/null
+    run 0 import --scenario node.ini --server topo --host epyc-rome </dev/null
     has out 'server-adapters = 1'
     has out 'host = epyc-rome'
     lacks out 'server-uplink'
@@ -108,10 +108,37 @@ test_a_run_gets_the_distance_of_its_own_gpu() {
 }
 
 test_enormous_xml_is_refused() {
-    { echo '<system version="1">' && { yes '<x a="a kilobyte is more than this"/>' || true; } | head -c 17M; } >big.xml
+    { echo '<system version="1">' && { yes '<x a="a kilobyte is more than this"/>' || true; } | head -c 9M; } >big.xml
     run 2 predict --server big.xml
-    has err 'larger than 16 MiB'
+    has err 'larger than 8 MiB'
     { echo '<system version="1"><!--' && { yes || true; } | head -c 1M; } >comment.xml
     run 2 import comment.xml
     has err 'longer than 64 KiB'
+}
+
+test_adapters_that_a_topology_does_not_name_are_taken_to_fill_their_slots() {
+    rails 2 | sed 's/vendor="0x15b3"//; s/speed="200000"//' >node.xml
+    run 0 predict --server node.xml
+    has err 'so 4xHDR is assumed'
+    sed -i 's/16.0 GT/32.0 GT/; s/modelid="1"/modelid="17"/' node.xml
+    run 0 predict --server node.xml --roce v2
+    has err 'so 400GbE is assumed'
+}
+
+# Four HDR cards carry 4 x 197 Gb/s to their GPUs; to host memory two uplinks carry under 2 x 252.
+test_the_read_switches_share_their_uplinks_only_for_host_memory() {
+    rails 4 >node.xml
+    run 0 predict --server node.xml --adapters 4 --qps 4 --memory gpu --json
+    holds '.goodput_bps.value | near(788e9; 0.02)'
+    run 0 predict --server node.xml --adapters 4 --qps 4 --json
+    holds '.goodput_bps.value | . > 400e9 and . < 504e9'
+}
+
+test_topologies_that_disagree_are_reported_and_two_hosts_are_the_two_ends() {
+    { matrix && rails 4; } >both.txt
+    run 0 import both.txt
+    has err 'server-gpus 4 is used, though a further topology, from nvidia-smi topo, gives 2'
+    { matrix | sed 's/^/node1: /' && rails 4 | sed 's/^/node2: /'; } >both.txt
+    run 0 import both.txt --json
+    holds '.settings | .["server-gpus"] == "2" and .["peer-server-gpus"] == "4"'
 }

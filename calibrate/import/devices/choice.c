@@ -252,7 +252,7 @@ static void match_bonds(gp_inventory *inventory, gp_warnings *warnings)
                 match = port;
         }
         bond->is_chosen = match || !has_ports;
-        if (match && has_interfaces)
+        if (match)
             bond->name = match->name;
         if (!match)
             gp_warn(warnings, "the bond%s%s is %s; ibdev2netdev shows which bonds do RDMA",

@@ -178,6 +178,19 @@ static void read_loose_acs(const gp_inventory *inventory, int end, gp_settings *
                 *names.items.text ? gp_short_list_text(&names).text : "some PCIe port");
 }
 
+static void fill_gaps(gp_settings *settings, const gp_settings *more, gp_server_tool tool,
+                      gp_warnings *warnings)
+{
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+        if (!gp_settings_has(settings, setting))
+            gp_settings_copy(settings, setting, more, setting);
+        else if (gp_settings_has(more, setting) &&
+                 !gp_settings_same(settings, setting, more, setting))
+            gp_warn(warnings, "%s %s is used, though a further topology, from %s, gives %s",
+                    gp_setting_name(setting).text, gp_settings_text(settings, setting).text,
+                    gp_server_tool_name(tool), gp_settings_text(more, setting).text);
+}
+
 gp_settings gp_servers_settings(const gp_servers *servers, const gp_inventory *inventory, int end,
                                 const gp_catalogue *catalogue, gp_warnings *warnings)
 {
@@ -190,9 +203,7 @@ gp_settings gp_servers_settings(const gp_servers *servers, const gp_inventory *i
                 continue;
             const gp_settings own = gp_server_settings(&server->tree, server->tree.components,
                                                        catalogue, has_layout ? NULL : warnings);
-            for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
-                if (!gp_settings_has(&settings, setting))
-                    gp_settings_copy(&settings, setting, &own, setting);
+            fill_gaps(&settings, &own, tool, warnings);
             has_layout |= gp_settings_has(&own, GP_SET_SERVER_ADAPTERS);
             shows_bridges |= tool == GP_LSPCI_LIST;
         }

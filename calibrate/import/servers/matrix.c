@@ -87,7 +87,7 @@ static bool starts_card(const builder *state, size_t device)
         return !place;
     gp_warn(state->warnings,
             "nvidia-smi does not show whether NICs that are PIX apart are cards or ports of one; "
-            "%s, and 'lspci -tv' would tell",
+            "%s, and hwloc's XML would tell",
             ports > gpus ? "each GPU is taken to have one card" : "they are taken to be cards");
     return place * gpus / ports != (place - 1) * gpus / ports;
 }

@@ -8,7 +8,7 @@
 
 #include "model/text/tidy.h"
 
-enum { MAX_XML_MIB = 16, MAX_DEPTH = 64, NEWEST_HWLOC = 3 };
+enum { MAX_XML_MIB = 8, MAX_DEPTH = 64, NEWEST_HWLOC = 3 };
 
 typedef struct document {
     gp_draft draft;
