@@ -10,7 +10,7 @@
 #include "model/settings/scenario.h"
 #include "sim/study/predict/predict.h"
 
-enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 20 };
+enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 22 };
 
 #define LARGE_MISS 0.1
 
@@ -28,10 +28,11 @@ static void print_heading(const char *heading)
 
 static void print_setup(const gp_profile *profile)
 {
-    static const gp_setting SHOWN[] = {GP_SET_HCA, GP_SET_PCIE, GP_SET_LINK, GP_SET_HOST};
+    static const gp_setting SHOWN[] = {GP_SET_HCA, GP_SET_PCIE, GP_SET_LINK, GP_SET_HOST, GP_SET_SERVER, GP_SET_GPU};
     const char *text = gp_string(cli_pool, "%zu measurement%s on", profile->row_count,
                                  profile->row_count == 1 ? "" : "s");
     for (size_t i = 0; i < GP_COUNT(SHOWN); i++)
+      if (gp_settings_has(&profile->parts, SHOWN[i]))
         text =
             gp_string(cli_pool, "%s%s %s %s%s", text, i ? "," : "", gp_setting_name(SHOWN[i]).text,
                       gp_settings_text(&profile->parts, SHOWN[i]).text,
@@ -153,6 +154,14 @@ static const char *note_on(const gp_calibration *calibration, size_t parameter)
                    credits_text(calibration, parameter));
 }
 
+static gp_text prior_text(const gp_calibration *calibration, size_t index)
+{
+    const gp_calibration_note *note = &calibration->notes[index];
+    const gp_setting setting = calibration->profile.parameters[index].setting;
+    return gp_text_of("%s %s", note->is_unknown ? "started from" : "catalogue",
+                      isinf(note->prior) ? "no limit" : gp_quantity_text(note->prior, gp_setting_describe(setting)->dimension).text);
+}
+
 static void print_fitted(const gp_calibration *calibration)
 {
     const gp_profile *profile = &calibration->profile;
@@ -163,12 +172,11 @@ static void print_fitted(const gp_calibration *calibration)
         const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
         if (!parameter->is_determined)
             continue;
-        printf("  %-*s%12s +- %-13s %s %s\n", NAME_COLUMNS,
+        printf("  %-*s%12s +- %-13s %s\n", NAME_COLUMNS,
                gp_setting_name(parameter->setting).text,
                gp_quantity_text(parameter->value, dimension).text,
                gp_quantity_text(parameter->error, dimension).text,
-               calibration->notes[i].is_unknown ? "started from" : "catalogue",
-               gp_quantity_text(calibration->notes[i].prior, dimension).text);
+prior_text(calibration, i).text);
         shown++;
     }
     if (!shown)
@@ -180,6 +188,24 @@ static void print_fitted(const gp_calibration *calibration)
     }
 }
 
+static void print_bounded(const gp_calibration *calibration)
+{
+    const gp_profile *profile = &calibration->profile;
+    size_t shown = 0;
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_profile_parameter *parameter = &profile->parameters[i];
+        if (!parameter->is_bounded)
+            continue;
+        if (shown++ == 0)
+            print_heading("Not determined, but set to what the runs need, and the run to add");
+        printf("  %-*s%12s, %s\n", NAME_COLUMNS, gp_setting_name(parameter->setting).text,
+               gp_rate_text(parameter->value).text, prior_text(calibration, i).text);
+        cli_print_wrapped("", NAME_COLUMNS + 2, calibration->notes[i].run_to_add);
+    }
+    if (shown)
+        cli_print_wrapped("  -", 4, "A run shows only the least of the rates that it crosses. Each of these may be higher, and reading may be the other way round from writing.");
+}
+
 /* Those that one run would determine share a line. */
 static void print_undetermined(const gp_calibration *calibration)
 {
@@ -187,12 +213,12 @@ static void print_undetermined(const gp_calibration *calibration)
     bool is_shown[GP_PROFILE_PARAMETERS] = {false};
     const char *heading = "Not determined, so left at the catalogue's value, and the run to add";
     for (size_t first = 0; first < profile->parameter_count; first++) {
-        if (profile->parameters[first].is_determined || is_shown[first])
+        if (gp_profile_applies(&profile->parameters[first]) || is_shown[first])
             continue;
         const char *run = calibration->notes[first].run_to_add, *names = "";
         for (size_t i = first; i < profile->parameter_count; i++) {
             const gp_profile_parameter *parameter = &profile->parameters[i];
-            if (parameter->is_determined || strcmp(calibration->notes[i].run_to_add, run) != 0)
+            if (gp_profile_applies(parameter) || strcmp(calibration->notes[i].run_to_add, run) != 0)
                 continue;
             names = gp_string(cli_pool, "%s%s %s", names, i == first ? " " : ",",
                               gp_setting_name(parameter->setting).text);
@@ -242,6 +268,7 @@ void cli_print_calibration(const gp_calibration *calibration, const gp_measureme
     print_errors(calibration);
     print_plateaus(calibration, table);
     print_fitted(calibration);
+    print_bounded(calibration);
     print_undetermined(calibration);
     print_misses(calibration, table);
 }
@@ -254,9 +281,9 @@ static json_t *parameter_json(const gp_calibration *calibration, size_t index)
         gp_quantity_exact(parameter->value, gp_setting_describe(parameter->setting)->dimension);
     const gp_text other =
         gp_setting_name(calibration->profile.parameters[note->inseparable_from].setting);
-    return json_pack("{s:f, s:f, s:b, s:s, s:f, s:s*, s:s*}", "value", parameter->value, "stderr",
-                     parameter->error, "determined", parameter->is_determined, "text", text.text,
-                     "prior", note->prior, "inseparable_from",
+    return json_pack("{s:f, s:f, s:b, s:b, s:s, s:o, s:s*, s:s*}", "value", parameter->value, "stderr",
+                     parameter->error, "determined", parameter->is_determined, "bounded", parameter->is_bounded, "text", text.text,
+                     "prior", isinf(note->prior) ? json_null() : json_real(note->prior), "inseparable_from",
                      note->inseparable_from == index ? NULL : other.text, "run_to_add",
                      parameter->is_determined ? NULL : note->run_to_add);
 }

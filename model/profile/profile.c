@@ -3,7 +3,7 @@
 
 /* What the user's settings replace. */
 typedef struct changes {
-    bool adapter[GP_ENDS], host[GP_ENDS];
+    bool adapter[GP_ENDS], host[GP_ENDS], server[GP_ENDS], gpu[GP_ENDS];
     bool link, generation, fabric_kind, switches;
     bool keeps_assumed_adapter;
 } changes;
@@ -20,6 +20,15 @@ static bool replaces(const gp_profile *profile, const gp_settings *given, gp_set
     const gp_setting asked = stated_at(given, part, end);
     return gp_settings_has(given, asked) &&
            !gp_settings_same(given, asked, &profile->parts, stated_at(&profile->parts, part, end));
+}
+
+/* A server that is read from a file has no name, and is known by its layout. */
+static bool replaces_server(const gp_profile *profile, const gp_settings *given, int end)
+{
+    const gp_setting layout = GP_SET_SERVER_ADAPTERS_PER_SWITCH;
+    return replaces(profile, given, GP_SET_SERVER, end) ||
+           (given->origin[stated_at(given, layout, end)] == GP_FROM_INVENTORY &&
+            replaces(profile, given, layout, end));
 }
 
 /* An InfiniBand link that ran at the old adapter's best says nothing about a new adapter's. */
@@ -53,6 +62,8 @@ static changes changes_of(const gp_profile *profile, const gp_settings *given)
     for (int end = GP_NEAR; end < GP_ENDS; end++) {
         changed.adapter[end] = replaces(profile, given, GP_SET_HCA, end);
         changed.host[end] = replaces(profile, given, GP_SET_HOST, end);
+        changed.server[end] = replaces_server(profile, given, end);
+        changed.gpu[end] = replaces(profile, given, GP_SET_GPU, end);
     }
     if (gp_settings_has(&profile->parts, GP_SET_LINK) &&
         replaces(profile, given, GP_SET_LINK, GP_NEAR))
@@ -100,13 +111,20 @@ static bool is_replaced(const gp_profile *profile, const gp_settings *given, con
     case GP_SET_MPS:
     case GP_SET_NUMA_NODE:
         return changed->host[end];
+    case GP_SET_SERVER:
+    case GP_SET_ACS:
+        return changed->server[end];
+    case GP_SET_PORTS:
+    case GP_SET_PCIE_LINKS:
+        return changed->adapter[end];
     default:
         break;
     }
     const gp_setting_group group = gp_setting_describe(setting)->group;
     return (group == GP_OF_SWITCH && changed->switches) ||
            (group == GP_OF_ADAPTER && changed->adapter[end]) ||
-           (group == GP_OF_HOST && changed->host[end]);
+           (group == GP_OF_HOST && changed->host[end]) ||
+(group == GP_OF_SERVER && changed->server[end]) || (group == GP_OF_GPU && changed->gpu[end]);
 }
 
 /* The user's near-end value is meant for both ends, so it outranks the profile's peer twin. */
@@ -137,10 +155,10 @@ static gp_settings all_values(const gp_profile *profile)
     gp_settings values = profile->setup;
     for (size_t i = 0; i < profile->parameter_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
-        if (!parameter->is_determined)
+        if (!gp_profile_applies(parameter))
             continue;
         gp_settings_put(&values, parameter->setting, parameter->value, GP_FROM_PROFILE);
-        values.mark[parameter->setting] = GP_FITTED;
+        values.mark[parameter->setting] = parameter->is_determined ? GP_FITTED : GP_GUESSED;
     }
     for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++) {
         const gp_setting peer = gp_setting_at(near, GP_PEER);
@@ -165,21 +183,42 @@ static void reconcile_path(const gp_settings *given, gp_settings *values)
     }
 }
 
-/* An adapter that the user names goes into the servers that were measured, stated or not. */
+static bool has_at(const gp_settings *settings, gp_setting setting, int end)
+{
+    return gp_settings_has(settings, stated_at(settings, setting, end));
+}
+
+static int slot_generation(const gp_settings *settings, int end)
+{
+    return gp_slot_decode(settings->number[stated_at(settings, GP_SET_PCIE, end)]).generation;
+}
+
+/* Assumes the part that was measured, unless `stated` names one. */
+static void keep_part(const gp_profile *profile, const gp_settings *stated, gp_setting part,
+                      int end, gp_settings *settings)
+{
+    const gp_settings *parts = &profile->parts;
+    if (!has_at(stated, part, end) && has_at(parts, part, end))
+        gp_settings_put_name(settings, gp_setting_at(part, end),
+                             gp_settings_name(parts, stated_at(parts, part, end)), GP_FROM_DEFAULT);
+}
+
+/* An adapter or a GPU that the user names goes into the servers that were measured, stated or not.
+ * Nor does a new layout bring its usual host and adapter in place of those that were fitted. */
 static void keep_servers(const gp_profile *profile, const changes *changed, gp_settings *settings)
 {
-    const gp_settings before = *settings;
+    const gp_settings stated = *settings;
     for (int end = GP_NEAR; end < GP_ENDS; end++) {
-        const gp_setting host = gp_setting_at(GP_SET_HOST, end);
-        const gp_setting measured = stated_at(&profile->parts, GP_SET_HOST, end);
-        const gp_slot slot = gp_slot_decode(before.number[stated_at(&before, GP_SET_PCIE, end)]);
-        if (!changed->adapter[end] || slot.generation ||
-            !gp_settings_has(&before, stated_at(&before, GP_SET_HCA, end)) ||
-            gp_settings_has(&before, stated_at(&before, GP_SET_HOST, end)) ||
-            !gp_settings_has(&profile->parts, measured))
-            continue;
-        gp_settings_put_name(settings, host, gp_settings_name(&profile->parts, measured),
-                             GP_FROM_DEFAULT);
+        const int generation = slot_generation(&stated, end);
+        const bool brings_parts = changed->server[end] || changed->gpu[end];
+        if (changed->adapter[end]
+                ? has_at(&stated, GP_SET_HCA, end) && (!generation || (brings_parts && generation == slot_generation(&profile->parts, end)))
+                : brings_parts && generation <= slot_generation(&profile->parts, end))
+            keep_part(profile, &stated, GP_SET_HOST, end, settings);
+        if (brings_parts && !changed->adapter[end] && !changed->link)
+            keep_part(profile, &stated, GP_SET_HCA, end, settings);
+        if (!has_at(&stated, GP_SET_SERVER_ADAPTERS_PER_SWITCH, end))
+            keep_part(profile, &stated, GP_SET_SERVER, end, settings);
     }
 }
 
@@ -200,6 +239,15 @@ void gp_profile_apply(const gp_profile *profile, gp_settings *settings)
         settings->origin[setting] = GP_FROM_PROFILE;
     }
     keep_servers(profile, &changed, settings);
+}
+
+static bool is_in_new_layout(const gp_settings *parts, const gp_settings *resolved, int end)
+{
+    const gp_setting server = gp_setting_at(GP_SET_SERVER, end);
+    return (resolved->origin[server] == GP_FROM_FLAG ||
+            (resolved->origin[gp_setting_at(GP_SET_GPU, end)] == GP_FROM_FLAG &&
+             !gp_settings_given(resolved, gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end)))) &&
+           !gp_settings_same(resolved, server, parts, stated_at(parts, GP_SET_SERVER, end));
 }
 
 void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *resolved,
@@ -227,5 +275,11 @@ void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *re
                     "the new adapter goes into the profile's servers, whose slot is assumed to be "
                     "%s; give --pcie if it is faster, or --host for new servers",
                     gp_settings_text(resolved, pcie).text);
+        else if (is_in_new_layout(parts, resolved, end))
+            gp_warn(warnings,
+                    "the profile's host, %s, is kept in the layout of %s; give --host and --hca "
+                    "for new servers",
+                    gp_settings_name(parts, measured),
+                    gp_settings_name(resolved, gp_setting_at(GP_SET_SERVER, end)));
     }
 }

@@ -5,8 +5,9 @@
 #include <stdio.h>
 
 #include "model/evidence/measurements.h"
+#include "model/profile/buffer_place.h"
 
-enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 40, GP_PROFILE_BENCHMARKS = 64 };
+enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 48, GP_PROFILE_BENCHMARKS = 64 };
 
 /* A near-end parameter holds at both ends, unless the profile also has its peer twin. */
 typedef struct gp_profile_parameter {
@@ -14,14 +15,35 @@ typedef struct gp_profile_parameter {
     double value;
     double error;       /* one standard error, in the value's unit */
     bool is_determined; /* if not, the value is the catalogue's, and only its error is used */
+    bool is_bounded;    /* not determined, but the runs need this value, so it is applied */
 } gp_profile_parameter;
+
+static inline bool gp_profile_applies(const gp_profile_parameter *parameter)
+{
+    return parameter->is_determined || parameter->is_bounded;
+}
 
 /* What the measurements covered. */
 typedef struct gp_profile_span {
     gp_settings least, most;
     /* By index into gp_benchmarks; 0 for one that was not run. */
     double least_bytes[GP_PROFILE_BENCHMARKS], most_bytes[GP_PROFILE_BENCHMARKS];
+    bool has_path[GP_BUFFER_PLACES][GP_BUFFER_PLACES]; /* by the data's source, then its sink */
 } gp_profile_span;
+
+/* Whether a setting says how much of a node is in use, or how, and has one span for both ends. */
+static inline bool gp_profile_spans_node(gp_setting setting)
+{
+    return setting == GP_SET_PROCESSES || setting == GP_SET_ADAPTERS || setting == GP_SET_PORTS ||
+           setting == GP_SET_PCIE_LINKS || setting == GP_SET_ACS || setting == GP_SET_RELAXED_ORDERING;
+}
+
+/* Whether a parameter is one of the rates inside a node that only cap a run. */
+static inline bool gp_is_path_rate(gp_setting setting)
+{
+    return setting == GP_SET_SOCKET_RATE ||
+           (setting >= GP_SET_P2P_READ_RATE && setting <= GP_SET_ORDERED_WRITE_RATE);
+}
 
 typedef struct gp_profile {
     int format;
@@ -57,7 +79,7 @@ void gp_profile_write(FILE *stream, const gp_profile *profile);
 void gp_profile_apply(const gp_profile *profile, gp_settings *settings);
 
 /* Says so if the servers in resolved settings are not the profile's, or are kept although they were
- * only assumed and hold a new adapter back. `profile` may be NULL. */
+ * only assumed and hold a new adapter back, or go into a new layout. `profile` may be NULL. */
 void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *resolved,
                                 gp_warnings *warnings);
 

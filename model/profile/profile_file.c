@@ -10,6 +10,9 @@
 static const char *const SCATTER_KEYS[GP_METRICS] = {"goodput-scatter", "message-rate-scatter",
                                                      "latency-scatter"};
 
+/* What each section of parameters says of its own. */
+static const gp_profile_parameter FITTED = {.is_determined = true}, BOUNDED = {.is_bounded = true}, UNDETERMINED = {0};
+
 /* Cuts `text` at `mark`, and returns what follows it; or NULL. */
 static char *cut_at(char *text, const char *mark)
 {
@@ -30,10 +33,9 @@ static gp_status take_setting(gp_settings *settings, const char *name, const cha
     return gp_settings_parse(settings, setting, text, GP_FROM_PROFILE, error);
 }
 
-static gp_status take_parameter(gp_profile *profile, const gp_ini_entry *entry, bool is_determined,
-                                gp_error *error)
+static gp_status take_parameter(gp_profile *profile, const gp_ini_entry *entry, gp_profile_parameter parameter,
+ gp_error *error)
 {
-    gp_profile_parameter parameter = {.is_determined = is_determined};
     GP_TRY(gp_setting_find(entry->key, &parameter.setting, error));
     const gp_setting_row *row = gp_setting_describe(parameter.setting);
     if (row->fitting == GP_FIT_NEVER)
@@ -100,9 +102,29 @@ static gp_status take_bounds(gp_settings *least, gp_settings *most, const char *
     return GP_OK;
 }
 
+static gp_buffer_place find_place(const char *name)
+{
+    gp_buffer_place place = 0;
+    while (place < GP_BUFFER_PLACES && !gp_same_name(name, gp_buffer_place_name(place)))
+        place++;
+    return place;
+}
+
+static gp_status take_path(gp_profile_span *span, char *text, gp_error *error)
+{
+    const char *second = cut_at(text, " to ");
+    const gp_buffer_place source = find_place(gp_trim(text)), sink = find_place(second ? second : "");
+    if (source == GP_BUFFER_PLACES || sink == GP_BUFFER_PLACES)
+        return GP_REFUSE(error, "expected two places, as in 'host memory to GPU memory at SYS'");
+    span->has_path[source][sink] = true;
+    return GP_OK;
+}
+
 static gp_status take_span(gp_profile_span *span, const gp_ini_entry *entry, gp_error *error)
 {
     gp_text value = gp_text_of("%s", entry->value);
+    if (gp_same_name(entry->key, "path"))
+        return take_path(span, value.text, error);
     if (!gp_same_name(entry->key, "benchmark"))
         return take_bounds(&span->least, &span->most, entry->key, value.text, error);
     char *sizes = cut_at(value.text, " at ");
@@ -155,9 +177,11 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
     if (gp_same_name(entry->section, "parts"))
         return take_setting(&profile->parts, entry->key, entry->value, error);
     if (gp_same_name(entry->section, "fitted"))
-        return take_parameter(profile, entry, true, error);
+        return take_parameter(profile, entry, FITTED, error);
+    if (gp_same_name(entry->section, "bounded"))
+        return take_parameter(profile, entry, BOUNDED, error);
     if (gp_same_name(entry->section, "undetermined"))
-        return take_parameter(profile, entry, false, error);
+        return take_parameter(profile, entry, UNDETERMINED, error);
     if (gp_same_name(entry->section, "correlations"))
         return take_correlation(profile, entry, error);
     if (gp_same_name(entry->section, "span"))
@@ -183,6 +207,9 @@ gp_status gp_profile_read(const char *path, gp_profile *profile, gp_error *error
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (!gp_settings_has(&read.parts, setting))
             gp_settings_copy(&read.parts, setting, &read.setup, setting);
+    /* Before paths were listed, all runs used host memory. */
+    if (!memchr(read.span.has_path, true, sizeof read.span.has_path))
+        read.span.has_path[GP_IN_HOST][GP_IN_HOST] = true;
     *profile = read;
     return GP_OK;
 }
@@ -199,11 +226,11 @@ static void write_settings(FILE *stream, const char *heading, const gp_settings 
 }
 
 static void write_parameters(FILE *stream, const char *heading, const gp_profile *profile,
-                             bool determined)
+                             gp_profile_parameter kind)
 {
     for (size_t i = 0; i < profile->parameter_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
-        if (parameter->is_determined != determined)
+        if (parameter->is_determined != kind.is_determined || parameter->is_bounded != kind.is_bounded)
             continue;
         const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
         fprintf(stream, "%s%s = %s +- %s\n", heading, gp_setting_name(parameter->setting).text,
@@ -245,6 +272,10 @@ static void write_span(FILE *stream, const gp_profile_span *span)
                     bounds_text(gp_quantity_exact(span->least_bytes[i], GP_BYTES),
                                 gp_quantity_exact(span->most_bytes[i], GP_BYTES))
                         .text);
+    for (gp_buffer_place source = 0; source < GP_BUFFER_PLACES; source++)
+        for (gp_buffer_place sink = 0; sink < GP_BUFFER_PLACES; sink++)
+            if (span->has_path[source][sink])
+                fprintf(stream, "path = %s to %s\n", gp_buffer_place_name(source), gp_buffer_place_name(sink));
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_has(&span->least, setting))
             fprintf(stream, "%s = %s\n", gp_setting_name(setting).text,
@@ -266,10 +297,11 @@ void gp_profile_write(FILE *stream, const gp_profile *profile)
     write_settings(stream, "\n[set-up]\n", &profile->setup);
     write_settings(stream, "\n# What the parameters belong to, stated or assumed.\n[parts]\n",
                    &profile->parts);
-    write_parameters(stream, "\n# Each with one standard error.\n[fitted]\n", profile, true);
+    write_parameters(stream, "\n# Each with one standard error.\n[fitted]\n", profile, FITTED);
+    write_parameters(stream, "\n# Not determined, but the runs need these values.\n[bounded]\n", profile, BOUNDED);
     write_parameters(stream,
                      "\n# The catalogue's values. They only widen ranges.\n[undetermined]\n",
-                     profile, false);
+                     profile, UNDETERMINED);
     write_correlations(stream, profile);
     write_span(stream, &profile->span);
     fprintf(stream, "\n# Errors are fractions.\n[quality]\nrows = %zu\n", profile->row_count);

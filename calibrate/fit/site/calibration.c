@@ -2,9 +2,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "calibrate/fit/solver/fitter.h"
+#include "sim/run/simulate.h"
 #include "sim/study/uncertainty/range_table.h"
 
 enum { FEWEST_TO_CROSS_VALIDATE = 4, VALUE_FIGURES = 6, ERROR_FIGURES = 4 };
@@ -57,9 +59,10 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
             setting,
             estimate->is_determined ? rounded(estimate->value, setting, VALUE_FIGURES)
                                     : estimate->value,
-            rounded(estimate->error, setting, ERROR_FIGURES), estimate->is_determined};
+            rounded(estimate->error, setting, ERROR_FIGURES), .is_determined = estimate->is_determined};
+        const bool is_absent = gp_is_path_rate(setting) && parameter->prior == parameter->maximum;
         calibration->notes[i] =
-            (gp_calibration_note){parameter->prior, parameter->is_unknown,
+            (gp_calibration_note){is_absent ? INFINITY : parameter->prior, parameter->is_unknown,
                                   estimate->inseparable_from, gp_determining_run(setting)};
         for (size_t other = 0; other < site->fitted_count; other++)
             profile->correlation[i][other] = estimate->correlation[other];
@@ -79,7 +82,7 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
         const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
         const double value = profile->parameters[i].value;
         const double distance = gp_fit_z_score_of(prior, value);
-        if (prior->is_unknown || fabs(distance) <= SURPRISING_Z_SCORE)
+        if (prior->is_unknown || isinf(calibration->notes[i].prior) || fabs(distance) <= SURPRISING_Z_SCORE)
             continue;
         if (prior->setting == GP_SET_LINK_OVERHEAD && distance > 0)
             gp_warn(&calibration->warnings,
@@ -122,31 +125,47 @@ static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
     }
 }
 
+static gp_status simulate_row(const gp_site *site, size_t row, const gp_profile *profile,
+                              double *value, gp_error *error)
+{
+    gp_system system;
+    GP_TRY(gp_site_system(site, row, profile, &system, NULL, error));
+    return gp_simulate_metric(&system, site->rows[row].measurement->metric, NULL, value, error);
+}
+
 /* Fits all the rows but those of one fold, which is every `folds`th; or with no folds, all. */
-static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds, gp_fit *fit,
+static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds, gp_calibration *calibration,
                           gp_error *error)
 {
     gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
     list_fit_rows(site, rows);
     for (size_t row = fold; folds && row < site->row_count; row += folds)
         rows[row].weight = 0;
-    const gp_fit_problem problem = {site->parameters, site->fitted_count, rows,
+    gp_fit_parameter parameters[GP_PROFILE_PARAMETERS];
+    memcpy(parameters, site->parameters, sizeof parameters);
+    const gp_path_plan plan = gp_site_start_path_rates(site, rows, parameters);
+    const gp_fit_problem problem = {parameters, site->fitted_count, rows,
                                     site->row_count,  make_system,        site};
     double before[GP_MAX_CALIBRATION_ROWS], after[GP_MAX_CALIBRATION_ROWS];
-    GP_TRY(gp_fit_run(&problem, fit, before, after, error));
+    gp_fit fit;
+    GP_TRY(gp_fit_run(&problem, &fit, before, after, error));
+    record_fit(site, &fit, calibration);
+    gp_site_settle_path_rates(site, rows, plan, &calibration->profile);
     for (size_t row = 0; row < site->row_count; row++) {
-        site->rows[row].before = before[row];
-        if (rows[row].weight == 0)
-            site->rows[row].held_out = after[row];
+        if (folds && rows[row].weight > 0)
+            continue;
+        double *kept = folds ? &site->rows[row].held_out : &site->rows[row].before;
+        *kept = folds ? after[row] : before[row];
+        /* The search neither started at the catalogue's rates, nor ended at the profile's. */
+        if (site->loads[row].crosses_a_rate)
+            GP_TRY(simulate_row(site, row, folds ? &calibration->profile : &site->blank, kept, error));
     }
     return GP_OK;
 }
 
 static gp_status fit_once(const gp_site *site, gp_calibration *calibration, gp_error *error)
 {
-    gp_fit fit;
-    GP_TRY(fit_rows(site, 0, 0, &fit, error));
-    record_fit(site, &fit, calibration);
+    GP_TRY(fit_rows(site, 0, 0, calibration, error));
     return gp_site_assess(site, calibration, error);
 }
 
@@ -155,7 +174,7 @@ static gp_status cross_validate(const gp_site *site, gp_calibration *calibration
     if (site->row_count >= FEWEST_TO_CROSS_VALIDATE)
         calibration->folds = MIN(site->request->folds, site->row_count);
     for (size_t fold = 0; fold < calibration->folds; fold++)
-        GP_TRY(fit_rows(site, fold, calibration->folds, &(gp_fit){0}, error));
+        GP_TRY(fit_rows(site, fold, calibration->folds, &(gp_calibration){0}, error));
     return GP_OK;
 }
 
@@ -175,6 +194,7 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
     GP_TRY(gp_site_check_flags(site, error));
     GP_TRY(gp_site_find_setup(site, error));
     GP_TRY(gp_site_find_regimes(site, error));
+    GP_TRY(gp_site_find_loads(site, error));
     GP_TRY(gp_site_choose_parameters(site, false, error));
     const size_t unknown_count = site->request->unknown_count;
     if (!unknown_count)
@@ -202,6 +222,7 @@ gp_status gp_calibrate(const gp_calibration_request *request, gp_calibration *ca
     calibration->rows = site.rows;
     if (status == GP_OK)
         status = fit_site(&site, calibration, error);
+    free(site.loads);
     if (gp_strings_end(&strings, error) != GP_OK)
         status = GP_FAILED;
     if (status != GP_OK)

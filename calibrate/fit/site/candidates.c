@@ -17,6 +17,12 @@ typedef enum need {
     ALL_TAGS_BUSY,
     A_FULL_ADAPTER,
     A_BUSY_DRIVER,
+    /* Paths inside the node. A rate on them needs a plateau that crosses it. */
+    A_PCIE_SWITCH,
+    GPUDIRECT,
+    A_STAGED_COPY,
+    THE_OTHER_SOCKET,
+    A_PATH_RATE,
     NEEDS,
 } need;
 
@@ -34,6 +40,9 @@ typedef struct candidate {
 #define CREDIT_RUN "ib_write_bw over two long cables of different lengths, or one at several MTUs"
 #define MPI_RUN "osu_bw and osu_latency over all sizes"
 #define TCP_RUN "netperf or iperf at two IP MTUs"
+#define NEAR_GPU_RUN "ib_write_bw -s 1M from a GPU at NODE to host memory, and the reverse"
+#define FAR_GPU_RUN "ib_write_bw -s 1M from a GPU at SYS to host memory, and the reverse"
+#define GPU_LATENCY_RUN "ib_read_lat in host memory, and in GPU memory at PXB, NODE and SYS"
 
 static const candidate CANDIDATES[] = {
     {GP_SET_LINK_OVERHEAD, A_FULL_WIRE, WIRE_RUN},
@@ -62,6 +71,16 @@ static const candidate CANDIDATES[] = {
     {GP_SET_IP_PACKET_COST, A_TCP_ROW, TCP_RUN},
     {GP_SET_IP_COPY_RATE, A_TCP_ROW, TCP_RUN},
     {GP_SET_IP_WRITE_COST, A_TCP_ROW, "netperf or iperf with 64-byte writes"},
+    {GP_SET_P2P_READ_RATE, A_PATH_RATE, NEAR_GPU_RUN},
+    {GP_SET_P2P_WRITE_RATE, A_PATH_RATE, NEAR_GPU_RUN},
+    {GP_SET_P2P_FAR_READ_RATE, A_PATH_RATE, FAR_GPU_RUN},
+    {GP_SET_P2P_FAR_WRITE_RATE, A_PATH_RATE, FAR_GPU_RUN},
+    {GP_SET_ORDERED_WRITE_RATE, A_PATH_RATE, "ib_write_bw -s 1M --disable_pcie_relaxed, on a link that outruns it"},
+    {GP_SET_SOCKET_RATE, A_PATH_RATE, "ib_write_bw -s 1M on several adapters at once, with host memory in the other socket"},
+    {GP_SET_SOCKET_LATENCY, THE_OTHER_SOCKET, "ib_read_lat with host memory in each socket"},
+    {GP_SET_GPU_MEMORY_LATENCY, GPUDIRECT, GPU_LATENCY_RUN},
+    {GP_SET_SERVER_SWITCH_LATENCY, A_PCIE_SWITCH, GPU_LATENCY_RUN},
+    {GP_SET_GPU_COPY_COST, A_STAGED_COPY, "osu_latency D D without GPUDirect, and H H"},
 };
 
 _Static_assert(GP_COUNT(CANDIDATES) + GP_MAX_UNKNOWNS <= GP_PROFILE_PARAMETERS,
@@ -92,7 +111,7 @@ const char *gp_determining_run(gp_setting setting)
 /* What the rows have between them. */
 typedef struct survey {
     bool meets[NEEDS];
-    bool has_switch, shows_rate;
+    bool has_switch, shows_rate, has_gpu, is_strictly_ordered;
     gp_settings values; /* the reference's, and any that only other rows use */
     bool is_given[GP_SETTING_COUNT];
 } survey;
@@ -118,9 +137,9 @@ static bool shows_rate(const gp_calibration_row *row, const gp_workload *work)
 /* Any limit could be lowered to match a slow run, and would then cap other links and benchmarks
  * that never met it. So one is fitted only where it is the tightest, or where the run came near it.
  * The wire wins a near tie: its overhead stays with this link, while a slot's goes wherever the
- * host does.
+ * host does. A guess about the inside of the node comes before them all.
  */
-static void note_limits(const gp_calibration_row *row, const gp_system *system, bool adds_limits,
+static void note_limits(const gp_calibration_row *row, const gp_system *system, bool rests_on_guess, bool adds_limits,
                         survey *seen)
 {
     static const need NEED_OF[GP_LIMITS] = {
@@ -137,11 +156,26 @@ static void note_limits(const gp_calibration_row *row, const gp_system *system, 
         row->measurement->metric == GP_GOODPUT ? row->measurement->value : 0;
     const bool is_wire_tightest =
         bounds.limit_bps[GP_LIMIT_WIRE] <= NEAR_A_LIMIT * bounds.limit_bps[tightest];
-    seen->meets[NEED_OF[is_wire_tightest ? GP_LIMIT_WIRE : tightest]] = true;
+    seen->meets[NEED_OF[is_wire_tightest ? GP_LIMIT_WIRE : tightest]] |= !rests_on_guess;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
         seen->meets[NEED_OF[limit]] |=
-            adds_limits || bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
+            (adds_limits && !rests_on_guess) || bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
     seen->shows_rate = true;
+}
+
+static void note_node(const gp_system *system, int end, survey *seen)
+{
+    const gp_node_spec *node = &system->nodes[end];
+    seen->meets[A_PCIE_SWITCH] |= node->server.adapters_per_switch > 0;
+    seen->meets[GPUDIRECT] |= node->buffer.gpus && !node->buffer.is_staged;
+    seen->meets[A_STAGED_COPY] |= node->buffer.is_staged;
+    seen->meets[THE_OTHER_SOCKET] |= node->buffer.placement == GP_SYS;
+    seen->has_gpu |= node->buffer.gpus > 0;
+    seen->is_strictly_ordered |= gp_value_at(&system->settings, GP_SET_RELAXED_ORDERING, end) == 0;
+    /* Only one end may have used its GPU. */
+    for (gp_setting setting = GP_SET_GPU_PCIE; setting < GP_SET_PEER; setting++)
+        if (!gp_settings_has(&seen->values, setting))
+            gp_settings_copy(&seen->values, setting, &system->settings, gp_setting_at(setting, end));
 }
 
 static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *seen,
@@ -154,7 +188,9 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
         const gp_workload *work = &system.work;
         const bool is_large = shows_rate(&site->rows[row], work);
         if (is_large)
-            note_limits(&site->rows[row], &system, adds_limits, seen);
+            note_limits(&site->rows[row], &system, gp_site_rests_on_guess(site, row, &system), adds_limits, seen);
+        for (int end = GP_NEAR; end < GP_ENDS; end++)
+            note_node(&system, end, seen);
         seen->meets[A_LONG_CREDIT_LOOP] |= could_lack_credits(&system, is_large);
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
@@ -167,6 +203,8 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
                 gp_settings_copy(&seen->values, setting, &system.settings, setting);
         }
     }
+    if (seen->is_strictly_ordered) /* where the catalogue knows of no such limit */
+        gp_assume(&seen->values, GP_SET_ORDERED_WRITE_RATE, gp_setting_describe(GP_SET_ORDERED_WRITE_RATE)->maximum, GP_FROM_DEFAULT);
     return GP_OK;
 }
 
@@ -210,6 +248,21 @@ static bool is_open(const gp_site *site, const survey *seen, gp_setting setting)
         return seen->has_switch;
     case GP_SET_HCA_ONLOAD_COST:
         return seen->values.number[setting] > 0;
+    /* These are not listed for a site whose runs have nothing to do with them. */
+    case GP_SET_P2P_READ_RATE:
+    case GP_SET_P2P_WRITE_RATE:
+    case GP_SET_P2P_FAR_READ_RATE:
+    case GP_SET_P2P_FAR_WRITE_RATE:
+    case GP_SET_GPU_MEMORY_LATENCY:
+    case GP_SET_GPU_COPY_COST:
+        return seen->has_gpu;
+    case GP_SET_SOCKET_RATE:
+    case GP_SET_SOCKET_LATENCY:
+        return seen->meets[THE_OTHER_SOCKET];
+    case GP_SET_ORDERED_WRITE_RATE:
+        return seen->is_strictly_ordered;
+    case GP_SET_SERVER_SWITCH_LATENCY:
+        return seen->meets[A_PCIE_SWITCH];
     default:
         return true;
     }
@@ -240,6 +293,8 @@ static gp_fit_parameter candidate_parameter(const gp_site *site, const survey *s
 /* Where a search starts for a setting that the catalogue leaves unset. */
 static double start_of(const gp_site *site, const survey *seen, gp_setting setting)
 {
+    if (gp_is_path_rate(setting) && gp_site_least_rate_bps(site, setting, NULL) > 0)
+        return gp_site_least_rate_bps(site, setting, NULL);
     if (gp_settings_has(&seen->values, setting))
         return seen->values.number[setting];
     if (setting == GP_SET_LINK_RATE || setting == GP_SET_RATE_LIMIT)
@@ -271,10 +326,16 @@ static gp_status add_unknown(gp_site *site, const survey *seen, gp_setting setti
     return GP_OK;
 }
 
+static bool has_rows(const gp_site *site, const survey *seen, const candidate *wanted)
+{
+    return wanted->need == A_PATH_RATE ? gp_site_least_rate_bps(site, wanted->setting, NULL) > 0
+                                       : seen->meets[wanted->need];
+}
+
 static void add_candidates(gp_site *site, const survey *seen, bool with_rows)
 {
     for (size_t i = 0; i < GP_COUNT(CANDIDATES); i++)
-        if (seen->meets[CANDIDATES[i].need] == with_rows &&
+        if (has_rows(site, seen, &CANDIDATES[i]) == with_rows &&
             is_open(site, seen, CANDIDATES[i].setting))
             site->parameters[site->parameter_count++] =
                 candidate_parameter(site, seen, CANDIDATES[i].setting);

@@ -12,7 +12,7 @@
 #define SLOW_FOR_HARDWARE 0.7
 /* Below this share it is fitted, with a warning. Guessed. */
 #define DOUBTFUL_FOR_HARDWARE 0.85
-/* Cores and MPI libraries really do differ severalfold. */
+/* Cores, MPI libraries and root complexes really do differ severalfold. */
 #define SLOW_FOR_SOFTWARE 0.2
 #define ABOVE_CEILING 1.03
 /* MPI's window, with its pause for a reply, is always a little tighter than what carries it. */
@@ -62,7 +62,7 @@ typedef struct comparison {
     double expected;
     double speed; /* measured over expected, or for a latency the reverse */
     double ceiling_bps;
-    bool is_hardware_bound, is_link_stated, is_impossible;
+    bool is_hardware_bound, is_link_stated, is_impossible, may_be_redirected;
 } comparison;
 
 static bool is_hardware_bound(const gp_system *system, const gp_bounds *bounds)
@@ -106,9 +106,13 @@ static gp_status compare(const gp_site *site, size_t row, const gp_profile *unkn
     const double measured_bps = gp_calibration_row_bps(&site->rows[row], measured->value);
     found->ceiling_bps = bounds.ceiling_bps;
     found->is_impossible = !is_latency && measured_bps > ABOVE_CEILING * bounds.ceiling_bps;
-    found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds);
+    found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds) && !gp_site_rests_on_guess(site, row, &system);
     found->is_link_stated = system.settings.origin[GP_SET_LINK] > GP_FROM_CATALOGUE ||
                             gp_settings_has(&system.settings, GP_SET_LINK_RATE);
+    for (int end = GP_NEAR; end < GP_ENDS; end++)
+        found->may_be_redirected |=
+            gp_buffer_place_of(&system.nodes[end].buffer) == GP_IN_SWITCH_GPU &&
+            !gp_settings_given(&system.settings, gp_setting_at(GP_SET_ACS, end));
     if (found->is_hardware_bound)
         assume_fewest_credits(site, row, unknowns, &system);
     GP_TRY(gp_simulate_metric(&system, measured->metric, NULL, &found->expected, error));
@@ -172,6 +176,9 @@ static const char *mend_of(const comparison *compared)
         return "Name the link, as in --link FDR";
     if (compared->speed > 1)
         return "Check the link, the slot, the unit and --bidirectional";
+    if (compared->may_be_redirected)
+        return "A fit would hide that fault: find it with 'goodput explain', say how the GPU was "
+               "reached with --placement, --acs or --gpudirect";
     return "A fit would hide that fault: find it with 'goodput explain', free what you do not "
            "know with --fit";
 }

@@ -12,6 +12,15 @@
 static const double USUAL_SCATTER[GP_METRICS] = {0.015, 0.06, 0.03};
 #define USUAL_SCATTER_ROWS 2.0
 
+static void hold(gp_profile_span *span, gp_setting setting, double value)
+{
+    const bool is_first = !gp_settings_has(&span->least, setting);
+    if (is_first || value < span->least.number[setting])
+        gp_settings_put(&span->least, setting, value, GP_FROM_PROFILE);
+    if (is_first || value > span->most.number[setting])
+        gp_settings_put(&span->most, setting, value, GP_FROM_PROFILE);
+}
+
 static void widen_span(gp_profile_span *span, const gp_system *system)
 {
     static const gp_setting SPANNED[] = {
@@ -24,17 +33,18 @@ static void widen_span(gp_profile_span *span, const gp_system *system)
     if (span->least_bytes[benchmark] == 0 || bytes < span->least_bytes[benchmark])
         span->least_bytes[benchmark] = bytes;
     span->most_bytes[benchmark] = fmax(span->most_bytes[benchmark], bytes);
-    for (size_t i = 0; i < GP_COUNT(SPANNED); i++) {
-        const gp_setting setting = SPANNED[i];
-        const double value = system->settings.number[setting];
-        const bool is_first = !gp_settings_has(&span->least, setting);
-        if (!gp_settings_has(&system->settings, setting))
-            continue;
-        if (is_first || value < span->least.number[setting])
-            gp_settings_put(&span->least, setting, value, GP_FROM_PROFILE);
-        if (is_first || value > span->most.number[setting])
-            gp_settings_put(&span->most, setting, value, GP_FROM_PROFILE);
+    const gp_settings *used = &system->settings;
+    for (size_t i = 0; i < GP_COUNT(SPANNED); i++)
+        if (gp_settings_has(used, SPANNED[i]))
+            hold(span, SPANNED[i], used->number[SPANNED[i]]);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        const gp_setting near = gp_setting_at(setting, GP_NEAR);
+        if (gp_profile_spans_node(near) && gp_settings_has(used, setting))
+            hold(span, near, used->number[setting]);
     }
+    const int source_end = gp_system_source_end(system);
+    span->has_path[gp_buffer_place_of(&system->nodes[source_end].buffer)]
+                  [gp_buffer_place_of(&system->nodes[1 - source_end].buffer)] = true;
 }
 
 /* Without the only row on the longest cable, a fit has to extrapolate to it. Such a prediction gets

@@ -30,7 +30,7 @@ typedef struct gp_calibration_row {
 
 /* What the profile does not keep about a parameter. */
 typedef struct gp_calibration_note {
-    double prior;
+    double prior; /* INFINITY for a limit that the catalogue does not have */
     bool is_unknown;
     size_t inseparable_from; /* as in gp_fit_estimate */
     const char *run_to_add;  /* the benchmark that would determine it */

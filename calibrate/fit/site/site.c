@@ -22,11 +22,27 @@ const char *gp_site_place(const gp_site *site, size_t row)
     return line ? gp_string(site->strings, "%s:%zu", run->file, line) : run->file;
 }
 
+static bool describes_server(gp_setting setting)
+{
+    const gp_setting near = gp_setting_at(setting, GP_NEAR);
+    return near == GP_SET_SERVER || near == GP_SET_GPU || near == GP_SET_SOCKETS ||
+           gp_setting_describe(setting)->group >= GP_OF_SERVER;
+}
+
+static void add_server(const gp_site *site, gp_settings *given)
+{
+    for (gp_setting setting = GP_SETTING_COUNT; setting-- > GP_SET_HCA;)
+        if (gp_settings_has(&site->server, setting) && !gp_settings_has(given, setting) &&
+            !gp_settings_has(given, gp_setting_at(setting, GP_NEAR)))
+            gp_settings_copy(given, setting, &site->server, setting);
+}
+
 gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *profile,
                          gp_system *system, gp_warnings *warnings, gp_error *error)
 {
     const gp_calibration_request *request = site->request;
     gp_settings given = gp_measurement_settings(request->table, site->rows[row].measurement);
+    add_server(site, &given);
     for (size_t i = 0; profile && i < request->unknown_count; i++)
         gp_settings_unset(&given, request->unknowns[i]);
     const gp_parameter_sources sources = {request->catalogue, profile};
@@ -73,6 +89,26 @@ static size_t reference_row(const gp_site *site)
     return best;
 }
 
+/* A run in host memory seldom names the GPU, but it ran in the same server as those that do. */
+static gp_status find_server(gp_site *site, gp_error *error)
+{
+    gp_settings *server = &site->server;
+    for (size_t row = 0; row < site->row_count; row++)
+        for (gp_setting setting = GP_SET_HCA; setting < GP_SETTING_COUNT; setting++)
+            if (describes_server(setting) && !gp_settings_has(server, setting))
+                gp_settings_copy(server, setting, &run_of(site, row)->settings, setting);
+    for (size_t row = 0; row < site->row_count && !gp_settings_has(server, GP_SET_GPU); row++) {
+        gp_system system;
+        GP_TRY(gp_site_system(site, row, NULL, &system, NULL, error));
+        for (int end = GP_NEAR; end < GP_ENDS; end++) {
+            const gp_setting gpu = gp_setting_at(GP_SET_GPU, end);
+            if (system.settings.origin[gpu] == GP_FROM_DEFAULT)
+                gp_settings_copy(server, GP_SET_GPU, &system.settings, gpu);
+        }
+    }
+    return GP_OK;
+}
+
 /* A run's two ends may have swapped their roles. */
 static bool same_nodes(const gp_settings *a, const gp_settings *b, gp_setting part)
 {
@@ -83,7 +119,7 @@ static bool same_nodes(const gp_settings *a, const gp_settings *b, gp_setting pa
 
 static gp_status check_one_site(const gp_site *site, size_t reference, gp_error *error)
 {
-    static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_HOST};
+    static const gp_setting PARTS[] = {GP_SET_GPU, GP_SET_SERVER, GP_SET_HCA, GP_SET_HOST};
     const gp_settings *usual = &site->reference.settings;
     for (size_t row = 0; row < site->row_count; row++) {
         gp_system system;
@@ -112,10 +148,30 @@ static gp_status check_one_site(const gp_site *site, size_t reference, gp_error 
 }
 
 /* How a benchmark was run is no part of a site, but these are set on its ports and in its MPI. */
-static bool describes_site(gp_setting setting)
+static bool describes_site(const gp_settings *run, gp_setting setting)
 {
-    return gp_setting_describe(setting)->group != GP_OF_RUN || setting == GP_SET_MTU ||
-           setting == GP_SET_EAGER_LIMIT || setting == GP_SET_TCP_WINDOW;
+    switch (gp_setting_at(setting, GP_NEAR)) {
+    case GP_SET_MTU:
+    case GP_SET_EAGER_LIMIT:
+    case GP_SET_TCP_WINDOW:
+        return true;
+    case GP_SET_PORTS:
+        return run->origin[setting] == GP_FROM_INVENTORY; /* a bond */
+    case GP_SET_ADAPTERS:
+    case GP_SET_GPUS:
+    case GP_SET_MEMORY:
+    case GP_SET_PLACEMENT:
+        return false;
+    default:
+        return gp_setting_describe(setting)->group != GP_OF_RUN;
+    }
+}
+
+/* One run may differ from the next in these, so they are the site's only if none does. */
+static bool must_agree(gp_setting setting)
+{
+    const gp_setting near = gp_setting_at(setting, GP_NEAR);
+    return gp_profile_spans_node(near) || near == GP_SET_GPUDIRECT;
 }
 
 /* What every row states. Where they differ, the reference's value stands, but the largest MTU. */
@@ -124,14 +180,16 @@ static void find_shared_settings(gp_site *site, size_t reference)
     gp_settings *setup = &site->blank.setup;
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
         const gp_settings *source = &run_of(site, reference)->settings;
-        bool is_shared = describes_site(setting);
+        bool is_shared = describes_site(source, setting);
         for (size_t row = 0; row < site->row_count && is_shared; row++) {
             const gp_settings *own = &run_of(site, row)->settings;
-            is_shared = gp_settings_given(own, setting);
+            is_shared = gp_settings_given(own, setting) && (!must_agree(setting) || gp_settings_same(own, setting, source, setting));
             if (setting == GP_SET_MTU && own->number[setting] > source->number[setting])
                 source = own;
         }
-        if (is_shared) {
+        if (!is_shared && gp_settings_given(&site->server, setting))
+            source = &site->server;
+        if (is_shared || source == &site->server) {
             gp_settings_copy(setup, setting, source, setting);
             setup->origin[setting] = GP_FROM_PROFILE;
         }
@@ -180,12 +238,17 @@ static void deduce_mtu(gp_site *site)
 static void find_parts(gp_site *site)
 {
     static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_SWITCH,   GP_SET_HCA,    GP_SET_HOST,
-                                       GP_SET_PCIE, GP_SET_HCA_LINK, GP_SET_HCA_MTU};
+                                       GP_SET_PCIE, GP_SET_HCA_LINK, GP_SET_HCA_MTU, GP_SET_GPU, GP_SET_SERVER, GP_SET_SERVER_ADAPTERS_PER_SWITCH};
+    const gp_settings *usual = &site->reference.settings;
+    /* Runs that say nothing of a server leave its layout open, for a GPU to bring its own. */
+    bool knows_server = false;
+    for (gp_setting setting = GP_SET_HCA; setting < GP_SETTING_COUNT; setting++)
+        knows_server |= gp_settings_has(&site->server, setting) && gp_setting_at(setting, GP_NEAR) != GP_SET_SOCKETS;
     for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
         for (int end = GP_NEAR; end < GP_ENDS; end++) {
             const gp_setting setting = gp_setting_at(PARTS[i], end);
-            if (gp_settings_is_listed(&site->reference.settings, setting))
-                gp_settings_copy(&site->blank.parts, setting, &site->reference.settings, setting);
+            if (gp_settings_is_listed(usual, setting) && (knows_server || !describes_server(setting)))
+                gp_settings_copy(&site->blank.parts, setting, usual, setting);
         }
     }
 }
@@ -194,6 +257,7 @@ gp_status gp_site_find_setup(gp_site *site, gp_error *error)
 {
     const size_t reference = reference_row(site);
     site->blank.format = GP_PROFILE_FORMAT;
+    GP_TRY(find_server(site, error));
     GP_TRY(gp_site_system(site, reference, NULL, &site->reference, NULL, error));
     GP_TRY(check_one_site(site, reference, error));
     find_shared_settings(site, reference);

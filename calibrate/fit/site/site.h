@@ -7,7 +7,7 @@
 #include "model/base/strings.h"
 #include "model/catalogue/catalogue.h"
 
-enum { GP_MAX_UNKNOWNS = 8, GP_MAX_FOLDS = 20 };
+enum { GP_MAX_UNKNOWNS = 8, GP_MAX_FOLDS = 20, GP_PATH_RATES = 6 };
 
 typedef struct gp_calibration_request {
     const gp_catalogue *catalogue;
@@ -18,12 +18,27 @@ typedef struct gp_calibration_request {
     bool force;   /* warn of a fault, and fit all the same */
 } gp_calibration_request;
 
+/* What a row asks of the rates inside a node. The figures are 0 for a row off its plateau. */
+typedef struct gp_path_load {
+    bool crosses_a_rate;
+    double needed_bps[GP_PATH_RATES]; /* the least of each that could carry the row */
+    double share_of_other_limits;     /* its rate, over what it could be without them */
+} gp_path_load;
+
+/* A bit for each of those rates. */
+typedef struct gp_path_plan {
+    unsigned holders; /* each is taken to hold some run back */
+    unsigned tied;    /* reading and writing, where either could be what does */
+} gp_path_plan;
+
 typedef struct gp_site {
     const gp_calibration_request *request;
     gp_warnings *warnings;
     gp_strings *strings; /* for the parts of messages */
     gp_calibration_row *rows;
     size_t row_count;
+    gp_path_load *loads; /* by row */
+    gp_settings server;  /* what some runs say of the server and its GPU, which holds for all */
     gp_system reference; /* of the run with the most rows, from the catalogue alone */
     gp_profile blank;    /* the set-up and the parts, with no parameter yet */
 
@@ -33,7 +48,7 @@ typedef struct gp_site {
     bool shows_rate; /* some row measures the rate of large messages */
 } gp_site;
 
-/* site.c. The caller sets the first three members, and frees `rows`, also after a failure. */
+/* site.c. The caller sets the first three members, and frees `rows` and `loads`, even on failure. */
 gp_status gp_site_list_rows(gp_site *site, gp_error *error);
 gp_status gp_site_find_setup(gp_site *site, gp_error *error);
 /* A row's system under a profile, which may be NULL. An error names the row's file and line. */
@@ -44,6 +59,23 @@ const char *gp_site_place(const gp_site *site, size_t row);
 
 /* regimes.c */
 gp_status gp_site_find_regimes(gp_site *site, gp_error *error);
+
+/* path_rates.c. `rows` says which are fitted; for the least rate, NULL stands for all. */
+gp_status gp_site_find_loads(gp_site *site, gp_error *error);
+double gp_site_least_rate_bps(const gp_site *site, gp_setting setting, const gp_fit_row *rows);
+/* Moves their priors, in a copy of the site's parameters, to where the search should start. */
+gp_path_plan gp_site_start_path_rates(const gp_site *site, const gp_fit_row *rows,
+                                      gp_fit_parameter *parameters);
+/* Brings those that the fit left open back to the catalogue, or as near as the rows allow. */
+void gp_site_settle_path_rates(const gp_site *site, const gp_fit_row *rows, gp_path_plan plan,
+                               gp_profile *profile);
+
+/* Whether a row's rate may well be set by a guess about the inside of the node. */
+static inline bool gp_site_rests_on_guess(const gp_site *site, size_t row, const gp_system *system)
+{
+    return site->loads[row].crosses_a_rate || system->nodes[GP_NEAR].buffer.is_staged ||
+           system->nodes[GP_PEER].buffer.is_staged;
+}
 
 /* candidates.c: chooses the parameters, and their priors. Of those that cap the rate of large
  * messages it takes the ones that limit a run already, or with `adds_limits` all. */

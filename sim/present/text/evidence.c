@@ -34,6 +34,9 @@ static const char *departure_text(gp_strings *pool, const gp_prediction *predict
             gp_settings_text(&prediction->evidence.profile->parts, departure->measured).text);
     case GP_OTHER_BENCHMARK:
         return gp_string(pool, "%s was not measured", prediction->system.work.benchmark->name);
+    case GP_OTHER_PATH:
+        return gp_string(pool, "%s to %s was not measured", gp_buffer_place_name(departure->source),
+                         gp_buffer_place_name(departure->sink));
     case GP_OUTSIDE_SPAN:
         return span_text(pool, used, departure);
     default:

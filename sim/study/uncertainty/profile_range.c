@@ -15,12 +15,12 @@ static void depart(gp_evidence *found, gp_departure departure)
 
 static void check_parts(const gp_profile *profile, const gp_settings *used, gp_evidence *found)
 {
-    static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_LINK, GP_SET_PCIE, GP_SET_HOST};
+    static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_LINK, GP_SET_PCIE, GP_SET_HOST, GP_SET_SERVER, GP_SET_GPU};
     for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
         for (int end = GP_NEAR; end < GP_ENDS; end++) {
             const gp_setting asked = gp_setting_at(PARTS[i], end);
             const gp_setting known = gp_settings_has(&profile->parts, asked) ? asked : PARTS[i];
-            if (!gp_settings_has(&profile->parts, known) ||
+            if (!gp_settings_has(&profile->parts, known) || !gp_settings_has(used, asked) ||
                 gp_settings_same(used, asked, &profile->parts, known))
                 continue;
             depart(found, (gp_departure){GP_OTHER_PART, asked, .measured = known});
@@ -36,6 +36,38 @@ static void check_within(gp_setting setting, double value, double least, double 
         depart(found, (gp_departure){GP_OUTSIDE_SPAN, setting, .least = least, .most = most});
 }
 
+/* One span serves both ends. Where a profile has none, its runs had the default. */
+static void check_node_span(const gp_profile_span *span, const gp_settings *used,
+                            gp_setting setting, gp_evidence *found)
+{
+    gp_settings usual = {0};
+    gp_assume_default(&usual, setting);
+    const bool has_span = gp_settings_has(&span->least, setting);
+    const size_t before = found->departure_count;
+    for (int end = GP_NEAR; end < GP_ENDS && found->departure_count == before; end++)
+        if (gp_settings_has(used, gp_setting_at(setting, end)))
+            check_within(gp_setting_at(setting, end), gp_value_at(used, setting, end),
+                         (has_span ? &span->least : &usual)->number[setting],
+                         (has_span ? &span->most : &usual)->number[setting], found);
+}
+
+/* Returns whether the run loads the inside of the nodes in a way that was not measured. */
+static bool check_nodes(const gp_profile_span *span, const gp_system *system, gp_evidence *found)
+{
+    const size_t before = found->departure_count;
+    const int source_end = gp_system_source_end(system);
+    const gp_buffer_place source = gp_buffer_place_of(&system->nodes[source_end].buffer);
+    const gp_buffer_place sink = gp_buffer_place_of(&system->nodes[1 - source_end].buffer);
+    if (!span->has_path[source][sink])
+        depart(found, (gp_departure){GP_OTHER_PATH, .source = source, .sink = sink});
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+        if (gp_profile_spans_node(setting))
+            check_node_span(span, &system->settings, setting, found);
+    const double both_ways = system->settings.number[GP_SET_BIDIRECTIONAL];
+    return found->departure_count > before || both_ways < span->least.number[GP_SET_BIDIRECTIONAL] ||
+           both_ways > span->most.number[GP_SET_BIDIRECTIONAL];
+}
+
 static void check_span(const gp_profile_span *span, const gp_system *system, gp_evidence *found)
 {
     const gp_settings *used = &system->settings;
@@ -48,7 +80,7 @@ static void check_span(const gp_profile_span *span, const gp_system *system, gp_
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
         const double value = used->number[setting], most = span->most.number[setting];
         const bool is_in_rack = setting == GP_SET_CABLE && fmax(value, most) <= RACK_CABLE_M;
-        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) && !is_in_rack)
+        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) && !is_in_rack && !gp_profile_spans_node(setting))
             check_within(setting, value, span->least.number[setting], most, found);
     }
 }
@@ -58,7 +90,7 @@ static void check_parameters(const gp_profile *profile, const gp_settings *used,
 {
     for (size_t i = 0; i < profile->parameter_count && !found->departure_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
-        if (parameter->is_determined && gp_settings_has(used, parameter->setting) &&
+        if (gp_profile_applies(parameter) && gp_settings_has(used, parameter->setting) &&
             used->number[parameter->setting] != parameter->value)
             depart(found, (gp_departure){.kind = GP_FITTED_UNUSED, .setting = parameter->setting});
     }
@@ -70,6 +102,7 @@ typedef struct probe {
     const gp_prediction *prediction;
     gp_run_length run_length;
     gp_outcome outcome;
+    bool is_new_path;
 } probe;
 
 /* The change in a metric's log for one standard error of a parameter, taken downwards and upwards.
@@ -125,6 +158,14 @@ static bool is_in_use(const gp_workload *work, gp_setting setting)
     }
 }
 
+/* A rate inside the node that the runs left open cannot spoil a path that they measured. On another
+ * the catalogue's range allows for its own guess, but not for a value that the runs put there. */
+static bool adds_doubt(const probe *at, const gp_profile_parameter *parameter)
+{
+    return parameter->is_determined || !gp_is_path_rate(parameter->setting) ||
+           (parameter->is_bounded && at->is_new_path);
+}
+
 static void measure_effects(const probe *at, size_t index,
                             effect effects[GP_METRICS][GP_PROFILE_PARAMETERS])
 {
@@ -132,7 +173,7 @@ static void measure_effects(const probe *at, size_t index,
     const gp_system *system = &at->prediction->system;
     const gp_setting setting = parameter->setting;
     if (parameter->error <= 0 || !gp_settings_has(&system->settings, setting) ||
-        !is_in_use(&system->work, setting) ||
+        !is_in_use(&system->work, setting) || !adds_doubt(at, parameter) ||
         !gp_profile_holds(at->sources->profile, at->given, setting))
         return;
     const gp_setting_row *row = gp_setting_describe(setting);
@@ -178,10 +219,11 @@ gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_sett
     gp_evidence *found = &prediction->evidence;
     *found = (gp_evidence){.profile = profile};
     check_parts(profile, &system->settings, found);
+    const bool is_new_path = check_nodes(&profile->span, system, found);
     check_span(&profile->span, system, found);
     check_parameters(profile, &system->settings, found);
 
-    probe at = {.sources = sources, .given = given, .prediction = prediction};
+    probe at = {.sources = sources, .given = given, .prediction = prediction, .is_new_path = is_new_path};
     GP_TRY(gp_simulate(system, &at.run_length, &at.outcome, error));
     effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
     for (size_t i = 0; i < profile->parameter_count; i++)
