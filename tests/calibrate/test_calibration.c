@@ -230,3 +230,141 @@ TEST(calibration, stops_at_a_fault_unless_forced)
         gp_measurements_free(&table);
     }
 }
+
+#define GPU_SITE "hca=connectx-7 link=NDR pcie=gen5x16 host=xeon-sapphire-rapids switches=0 "
+#define FROM_GPU GPU_SITE "gpu=h100 memory=gpu peer-memory=host peer-placement=NODE placement="
+#define TO_GPU GPU_SITE "gpu=h100 peer-memory=gpu peer-placement="
+
+static void check_fitted(const gp_calibration *calibration, gp_setting setting, double truth,
+                         double tolerance)
+{
+    const gp_profile_parameter parameter = parameter_of(calibration, setting);
+    CHECK_THAT(parameter.is_determined && fabs(parameter.value / truth - 1) < tolerance,
+               "%s is %g, not %g", gp_setting_name(setting).text, parameter.value, truth);
+}
+
+/* None of these may make up for a path inside the node. */
+static void check_unbent(const gp_calibration *calibration)
+{
+    static const gp_setting OTHERS[] = {GP_SET_LINK_OVERHEAD, GP_SET_TLP_GAP, GP_SET_POST_COST};
+    for (size_t i = 0; i < GP_COUNT(OTHERS); i++) {
+        const gp_profile_parameter *own = gp_profile_find(&calibration->profile, OTHERS[i]);
+        REQUIRE(own);
+        const double prior = calibration->notes[own - calibration->profile.parameters].prior;
+        CHECK_THAT(fabs(own->value - prior) <= 0.05 * prior + 0.003, "%s went from %g to %g",
+                   gp_setting_name(OTHERS[i]).text, prior, own->value);
+    }
+}
+
+TEST(calibration, recovers_each_rate_to_a_gpu_from_runs_in_one_direction)
+{
+    static const gp_setting RATES[] = {GP_SET_P2P_READ_RATE, GP_SET_P2P_WRITE_RATE,
+                                       GP_SET_P2P_FAR_READ_RATE, GP_SET_P2P_FAR_WRITE_RATE};
+    static const double GBPS[][4] = {{70, 100, 45, 60}, {360, 300, 330, 250}, {340, 80, 120, 50}};
+    for (size_t i = 0; i < GP_COUNT(GBPS); i++) {
+        const gp_text truth = gp_text_of("p2p-read-rate=%gGb/s p2p-write-rate=%gGb/s "
+                                         "p2p-far-read-rate=%gGb/s p2p-far-write-rate=%gGb/s",
+                                         GBPS[i][0], GBPS[i][1], GBPS[i][2], GBPS[i][3]);
+        gp_measurements table = {0};
+        ADD_RUN(&table, GPU_SITE, truth.text, 1 << 20);
+        ADD_RUN(&table, FROM_GPU "NODE", truth.text, 1 << 20);
+        ADD_RUN(&table, TO_GPU "NODE", truth.text, 1 << 20);
+        ADD_RUN(&table, FROM_GPU "SYS", truth.text, 1 << 20);
+        ADD_RUN(&table, TO_GPU "SYS", truth.text, 1 << 20);
+        gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+        for (size_t rate = 0; rate < GP_COUNT(RATES); rate++)
+            check_fitted(&calibration, RATES[rate], 1e9 * GBPS[i][rate], 0.02);
+        CHECK(!parameter_of(&calibration, GP_SET_SOCKET_RATE).is_determined);
+        check_unbent(&calibration);
+        gp_calibration_free(&calibration);
+        gp_measurements_free(&table);
+    }
+}
+
+TEST(calibration, a_run_between_two_far_gpus_only_bounds_the_rates)
+{
+    gp_measurements table = {0};
+    ADD_RUN(&table, GPU_SITE "gpu=h100 memory=gpu placement=SYS",
+            "p2p-read-rate=390Gb/s p2p-write-rate=390Gb/s p2p-far-read-rate=380Gb/s "
+            "p2p-far-write-rate=350Gb/s",
+            1 << 20, 2 << 20);
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+    for (gp_setting rate = GP_SET_P2P_READ_RATE; rate <= GP_SET_P2P_FAR_WRITE_RATE; rate++) {
+        const gp_profile_parameter parameter = parameter_of(&calibration, rate);
+        CHECK(!parameter.is_determined && parameter.is_bounded);
+        CHECK_NEAR(parameter.value, 350e9, 0.02);
+    }
+    CHECK(calibration.profile.error_after < 0.01);
+    check_unbent(&calibration);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}
+
+TEST(calibration, a_far_run_no_slower_than_a_near_one_says_nothing_of_the_far_rate)
+{
+    gp_measurements table = {0};
+    ADD_RUN(&table, FROM_GPU "NODE", "p2p-read-rate=60Gb/s", 1 << 20);
+    ADD_RUN(&table, FROM_GPU "SYS", "p2p-read-rate=60Gb/s p2p-far-read-rate=100Gb/s", 1 << 20);
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+    check_fitted(&calibration, GP_SET_P2P_READ_RATE, 60e9, 0.02);
+    CHECK(!parameter_of(&calibration, GP_SET_P2P_FAR_READ_RATE).is_determined);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}
+
+TEST(calibration, recovers_the_sockets_link_and_a_limit_that_the_catalogue_lacks)
+{
+    const char *truth = "socket-rate=260Gb/s ordered-write-rate=150Gb/s";
+    gp_measurements table = {0};
+    ADD_RUN(&table, GPU_SITE, truth, 1 << 20);
+    ADD_RUN(&table, GPU_SITE "placement=SYS", truth, 1 << 20);
+    ADD_RUN(&table, GPU_SITE "relaxed-ordering=no", truth, 1 << 20);
+    ADD_RUN(&table, GPU_SITE "adapters=2 qps=2", truth, 1 << 20);
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){.folds = 4});
+    check_fitted(&calibration, GP_SET_SOCKET_RATE, 260e9, 0.02);
+    check_fitted(&calibration, GP_SET_ORDERED_WRITE_RATE, 150e9, 0.02);
+    check_unbent(&calibration);
+    /* The only run that shows a limit cannot be predicted without it. */
+    CHECK(calibration.rows[2].held_out > 300e9 && calibration.rows[2].before > 300e9);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}
+
+TEST(calibration, recovers_the_delays_inside_a_node)
+{
+    static const char *const RUNS[] = {
+        "ib_read_lat",
+        "ib_read_lat placement=SYS",
+        "ib_read_lat memory=gpu placement=PXB",
+        "ib_read_lat memory=gpu placement=NODE",
+        "osu_latency",
+        "osu_latency memory=gpu gpudirect=no",
+    };
+    gp_measurements table = {0};
+    for (size_t i = 0; i < GP_COUNT(RUNS); i++)
+        ADD_RUN(&table, gp_text_of(GPU_SITE "gpu=h100 benchmark=%s", RUNS[i]).text,
+                "socket-latency=500ns gpu-memory-latency=2us server-switch-latency=450ns "
+                "gpu-copy-cost=2.5us",
+                2, 64, 512);
+    ADD_RUN(&table, GPU_SITE "gpu=h100", "server-switch-latency=450ns", 1 << 20);
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+    check_fitted(&calibration, GP_SET_SOCKET_LATENCY, 500e-9, 0.1);
+    check_fitted(&calibration, GP_SET_GPU_MEMORY_LATENCY, 2e-6, 0.1);
+    check_fitted(&calibration, GP_SET_SERVER_SWITCH_LATENCY, 450e-9, 0.1);
+    check_fitted(&calibration, GP_SET_GPU_COPY_COST, 2.5e-6, 0.1);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}
+
+TEST(calibration, many_processes_show_the_adapters_message_rate)
+{
+    gp_measurements table = {0};
+    for (int processes = 1; processes <= 32; processes *= 2)
+        ADD_RUN(&table, gp_text_of(SITE " iterations=300 processes=%d", processes).text,
+                "hca-message-rate=40Mpps", 8);
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+    check_fitted(&calibration, GP_SET_HCA_MESSAGE_RATE, 40e6, 0.05);
+    check_unbent(&calibration);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}

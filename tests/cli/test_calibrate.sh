@@ -289,3 +289,41 @@ test_a_published_pair_of_sweeps_keeps_its_plateau() {
     run 0 predict --profile site.ini --benchmark osu_bw --size 1MiB --json
     holds ".goodput_bps.value | near($measured * 8e6; 0.03)"
 }
+
+node_runs() {
+    cat >runs.csv <<END
+benchmark,hca,link,pcie,gpu,memory,placement,ports,qps,size,measured
+ib_write_bw,connectx-7,HDR,gen5x16,,host,NODE,2,2,1048576,392 Gb/s
+ib_write_bw,connectx-7,HDR,gen5x16,h100,gpu,PXB,1,2,1048576,196 Gb/s
+ib_write_bw,connectx-7,HDR,gen5x16,${1:-h100},gpu,SYS,1,2,1048576,60 Gb/s
+ib_write_bw,connectx-7,HDR,gen5x16,h100,gpu,SYS,1,2,2097152,60 Gb/s
+END
+}
+
+test_one_profile_holds_runs_at_several_placements() {
+    node_runs
+    run 0 calibrate runs.csv --output site.ini --folds 0 --json
+    holds '.parameters["p2p-far-read-rate"] | .bounded and (.determined | not) and .run_to_add'
+    holds '.settings | .gpu and (has("memory") or has("placement") or has("ports") | not)'
+    local run=(predict --profile site.ini --size 1MiB --qps 2)
+    run 0 "${run[@]}" --memory gpu --placement SYS --json
+    holds '.goodput_bps | (.value | near(60e9; 0.01)) and .low > 57e9 and .high < 63e9'
+    run 0 "${run[@]}" --ports 2
+    has out "within a profile"
+    run 0 "${run[@]}" --memory gpu --placement NODE
+    has out "extrapolated"
+    has out "GPU memory at NODE"
+    run 0 "${run[@]}" --processes 4
+    has out "processes 4"
+    run 0 "${run[@]}" --adapters 2
+    has out "adapters 2"
+    # Either direction may be the faster one.
+    run 0 "${run[@]}" --memory gpu --placement SYS --peer-memory host --json
+    holds '.goodput_bps.high > 90e9'
+}
+
+test_runs_on_different_gpus_are_refused_together() {
+    node_runs a100
+    run 2 calibrate runs.csv
+    has err "--only gpu=NAME"
+}

@@ -187,3 +187,17 @@ test_a_starved_link_has_the_cause_and_the_unknown_that_predict_names() {
     lacks err guess
     lacks err "full rate"
 }
+
+test_each_port_of_a_node_has_a_plane() {
+    # Four hosts send to one over two EDR planes, each of which carries 98 to 99 Gb/s.
+    local planes=(fabric star:hosts=5 --pattern incast --link EDR --adapters 2)
+    run 0 "${planes[@]}" --qps 2 --json
+    holds '.planes == 2 and (.aggregate_bps | near(197e9; 0.02)) and .warnings == []'
+    run 0 "${planes[@]}"
+    has out "2 copies of that fabric"
+    has err "only 1 of the 2 planes"
+    run 2 fabric fat-tree:k=32 --link HDR --processes 16 --tx-depth 1
+    has err "makes 131072"
+    run 2 fabric fat-tree:k=32 --link HDR --adapters 8 --pattern pair
+    has err "8 planes have 196608 links"
+}

@@ -158,3 +158,15 @@ test_a_plot_of_several_lines_shows_their_ranges_and_what_is_guessed() {
     run 0 sweep "${axes[@]}" --credit-limit 2048 --plot
     lacks out "full rate is possible"
 }
+
+test_the_settings_of_a_node_can_be_varied() {
+    run 0 sweep --vary server=hgx-a100,gb10 --vary adapters=1,2 --qps 2 --json --plot=nodes.svg
+    holds '[.points[].impossible] == [null, null, null, true]'
+    holds '["gpu", "host", "pcie-links"] - [.assumed_changes[].setting] == []'
+    has nodes.svg "Adapters in use"
+    run 0 sweep --memory gpu --vary gpu=a100,h100 --vary placement=PXB,SYS --csv
+    has err "assumed server changes with gpu"
+    [[ $(grep -c 'SYS,.*,gpu-path,' out) == 2 ]]
+    run 2 sweep --vary gpu=h100,h101
+    has err "unknown gpu 'h101'"
+}

@@ -23,11 +23,29 @@ static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
     if (gp_flows_lanes(fabric->flows) > lanes)
         return GP_REFUSE(error, "a flow uses VL %u, and the links have %.0f, from 0; see --vls",
                          gp_flows_lanes(fabric->flows) - 1, lanes);
+    return GP_OK;
+}
+
+static gp_status check_size(const gp_fabric *fabric, gp_error *error)
+{
+    const gp_workload *work = &fabric->system.work;
+    const double flow_copies = (double)fabric->flows->count * fmax(gp_fabric_planes(fabric), work->processes);
+    if (flow_copies > GP_MAX_FLOWS)
+        return GP_REFUSE(error,
+                         "the flows count once for each process or port of a node, which makes "
+                         "%.0f, and the limit is %d; lower --processes, --adapters or --ports, or "
+                         "give --senders",
+                         flow_copies, GP_MAX_FLOWS);
+    const double links = (double)fabric->cluster->cable_count * gp_fabric_planes(fabric);
+    if (links > GP_MAX_CABLES)
+        return GP_REFUSE(error,
+                         "%u planes have %.0f links, and the limit is %d; lower --adapters or --ports",
+                         gp_fabric_planes(fabric), links, GP_MAX_CABLES);
     const double requests = (double)fabric->flows->count * gp_data_qps(work) * work->tx_depth *
                             (work->bidirectional ? 2 : 1);
     if (requests > GP_MAX_ITEMS)
         return GP_REFUSE(error,
-                         "the flows would queue %.0f requests, and the limit is %d; lower --qps "
+                         "the flows would queue %.0f requests, and the limit is %d; lower --qps, --processes "
                          "or --tx-depth",
                          requests, GP_MAX_ITEMS);
     return GP_OK;
@@ -163,37 +181,67 @@ static void review_cables(const gp_catalogue *catalogue, gp_fabric *fabric)
     }
 }
 
-gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_sources *sources,
-                                    const gp_settings *given, const gp_routes *routes,
-                                    gp_error *error)
+static void warn_of_planes(gp_fabric *fabric)
 {
-    const bool is_idle = fabric->flows->count == 0;
+    const uint32_t used = gp_in_use_of(&fabric->system).ports;
+    if (used < gp_fabric_planes(fabric))
+        gp_warn(&fabric->warnings,
+                "a queue pair stays on one port, so only %u of the %u planes carr%s data; raise --qps",
+                used, gp_fabric_planes(fabric), used == 1 ? "ies" : "y");
+    if (gp_fabric_planes(fabric) > 1 && !fabric->cluster->is_generated)
+        gp_warn(&fabric->warnings,
+                "the file lists every adapter and port already, but each is now taken as a node "
+                "with %u ports, in as many copies of the fabric; for the fabric as it is, give "
+                "--adapters 1 --ports 1, and perhaps --all-ports",
+                gp_fabric_planes(fabric));
+}
+
+/* This comes before the routing, which is slow on a fabric that is too large. */
+static gp_status prepare(gp_fabric *fabric, const gp_parameter_sources *sources,
+                         const gp_settings *given, gp_error *error)
+{
     GP_TRY(gp_cluster_find_slow_links(fabric->cluster, &fabric->slow_links, error));
-    if (is_idle)
+    if (fabric->flows->count == 0)
         return GP_OK;
     GP_TRY(gp_cluster_resolve(sources, given, fabric->cluster, fabric->flows, &fabric->slow_links,
                               &fabric->system, &fabric->warnings, error));
     review_cables(sources->catalogue, fabric);
+    warn_of_planes(fabric);
     GP_TRY(check_demands(fabric, error));
+    return check_size(fabric, error);
+}
+
+static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_routes *routes,
+                     gp_error *error)
+{
     GP_TRY(check_connected(fabric, routes, error));
     const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system};
     GP_TRY(gp_run_experiment(&experiment, &(gp_run_length){.least_packets = fabric->least_packets},
                              &fabric->results, error));
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
         if (fabric->results.ports[port].flows > 0)
-            review_port(sources->catalogue, fabric, port);
+            review_port(catalogue, fabric, port);
     return sort_flows(fabric, error);
+}
+
+gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_sources *sources,
+                                    const gp_settings *given, const gp_routes *routes,
+                                    gp_error *error)
+{
+    GP_TRY(prepare(fabric, sources, given, error));
+    return fabric->flows->count ? run(fabric, sources->catalogue, routes, error) : GP_OK;
 }
 
 gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_parameter_sources *sources,
                              const gp_settings *given, gp_error *error)
 {
+    GP_TRY(prepare(fabric, sources, given, error));
+    if (fabric->flows->count == 0)
+        return GP_OK;
     gp_routes routes = {0};
-    gp_status status = fabric->flows->count
-                           ? gp_routes_find(fabric->cluster, fabric->flows, &routes, error)
-                           : GP_OK;
+    gp_status status = gp_routes_find(fabric->cluster, fabric->flows, &routes, error);
     if (status == GP_OK)
-        status = gp_fabric_simulate_routes(fabric, sources, given, &routes, error);
+        status = run(fabric, sources->catalogue, &routes, error);
     gp_routes_free(&routes);
     return status;
 }

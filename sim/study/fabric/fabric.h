@@ -3,6 +3,7 @@
 #define GP_SIM_STUDY_FABRIC_FABRIC_H
 
 #include "model/cluster/link_health.h"
+#include "model/hardware/memory_path.h"
 #include "model/resolve/resolve.h"
 #include "model/routing/routing.h"
 #include "sim/run/results.h"
@@ -45,6 +46,12 @@ gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_source
                                     const gp_settings *given, const gp_routes *routes,
                                     gp_error *error);
 void gp_fabric_free(gp_fabric *fabric);
+
+/* Each port that a node uses is in its own copy of the whole fabric. */
+static inline uint32_t gp_fabric_planes(const gp_fabric *fabric)
+{
+    return fabric->flows->count ? gp_port_count(&fabric->system.nodes[GP_NEAR].server) : 1;
+}
 
 /* Of the lanes in which a port sends. */
 gp_lane_credits gp_port_credits(const gp_fabric *fabric, gp_port_id port);

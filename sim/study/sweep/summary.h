@@ -4,7 +4,7 @@
 
 #include "sim/study/sweep/sweep.h"
 
-enum { GP_WATCHED_SETTINGS = 14 };
+enum { GP_WATCHED_SETTINGS = 23 };
 
 typedef struct gp_assumed_value {
     gp_text text;

@@ -82,6 +82,7 @@ TEST(profile, refuses_bad_files_by_line)
         {"format = 2\n", ":1: this file is in format 2"},
         {"[set-up]\nmtu = 2048\n", "not a profile"},
         {"format = 1\n[scenario]\nmtu = 2048\n", "--scenario"},
+        {"format = 1\n[span]\npath = host memory\n", ":3: expected two places"},
         {"format = 1\n[fitted]\nmtu = 2048\n", ":3: mtu cannot be fitted"},
         {"format = 1\n[fitted]\npost-cost = 1ns\npost-cost = 2ns\n", ":4: post-cost is already"},
         {"format = 1\n[fitted]\npost-cost = 100ns +- -1ns\n", "negative"},
@@ -196,4 +197,49 @@ TEST(profile, cables_and_switches_never_conflict)
     CHECK_EQUAL(used.number[GP_SET_SWITCHES], 1);
     used = resolved(&profile, "switches=0");
     CHECK_TEXT(gp_settings_text(&used, GP_SET_CABLE).text, "30m");
+}
+
+static gp_profile profile_of(const char *text)
+{
+    gp_profile profile;
+    gp_error error;
+    REQUIRE_OK(gp_profile_read(test_file(text).text, &profile, &error));
+    return profile;
+}
+
+TEST(profile, a_new_server_gpu_or_host_drops_only_its_own_parameters)
+{
+    const gp_profile profile = profile_of(
+        "format = 1\n[set-up]\ngpu = h100\n[parts]\nlink = NDR\nhca = connectx-7\npcie = gen5x16\n"
+        "host = xeon-sapphire-rapids\nserver = hgx-h100\n[fitted]\nhca-latency = 1us\n"
+        "server-switch-latency = 1us\ngpu-memory-latency = 2us\n[bounded]\np2p-read-rate = 9Gb/s\n");
+    static const gp_setting FITTED[] = {GP_SET_SERVER_SWITCH_LATENCY, GP_SET_GPU_MEMORY_LATENCY,
+                                        GP_SET_P2P_READ_RATE, GP_SET_HCA_LATENCY};
+    static const char *const CHANGES[] = {"server=hgx-a100", "gpu=a100", "host=epyc-genoa"};
+    for (size_t i = 0; i < GP_COUNT(CHANGES); i++) {
+        const gp_settings used = resolved(&profile, gp_text_of("memory=gpu %s", CHANGES[i]).text);
+        for (size_t j = 0; j < GP_COUNT(FITTED); j++)
+            CHECK_THAT(is_profiles(&used, FITTED[j], GP_PEER) == (i != j), "%s: %s", CHANGES[i],
+                       gp_setting_name(FITTED[j]).text);
+        CHECK_TEXT(gp_settings_name(&used, GP_SET_SERVER), i == 0 ? "hgx-a100" : "hgx-h100");
+        CHECK_TEXT(gp_settings_name(&used, GP_SET_HOST),
+                   i == 2 ? "epyc-genoa" : "xeon-sapphire-rapids");
+        CHECK_TEXT(gp_settings_name(&used, GP_SET_HCA), "connectx-7");
+    }
+}
+
+TEST(profile, a_gpu_goes_into_the_hosts_that_were_measured)
+{
+    const gp_profile profile = stored_profile();
+    static const char *const CASES[] = {"memory=gpu", "gpu=h100", "memory=gpu gpu=a100"};
+    for (size_t i = 0; i < GP_COUNT(CASES); i++) {
+        const gp_settings used = resolved(&profile, CASES[i]);
+        for (int end = GP_NEAR; end < GP_ENDS; end++) {
+            CHECK_TEXT(gp_settings_name(&used, gp_setting_at(GP_SET_HOST, end)), "typical-gen3");
+            CHECK(is_profiles(&used, GP_SET_POST_COST, end));
+        }
+        gp_warnings warnings = {0};
+        gp_profile_warn_of_servers(&profile, &used, &warnings);
+        CHECK_EQUAL(warnings.count, i > 0);
+    }
 }

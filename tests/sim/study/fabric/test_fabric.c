@@ -133,6 +133,36 @@ TEST(fabric, one_pair_gets_exactly_what_predict_says)
     }
 }
 
+TEST(fabric, a_pair_of_whole_nodes_gets_exactly_what_predict_says)
+{
+    static const char *const NODES[] = {
+        "server=hgx-a100 adapters=8 qps=8",
+        "server=hgx-h100 adapters=4 processes=4 memory=gpu placement=SYS",
+        "server=gb10 ports=2 qps=4 bidirectional=yes",
+        "gpu=h100 memory=gpu peer-memory=host acs=yes benchmark=ib_read_bw",
+        "gpu=a100 memory=gpu gpudirect=no adapters=2 benchmark=osu_bw",
+        "link=NDR host=epyc-genoa relaxed-ordering=no placement=SYS",
+        "link=HDR adapters=2 peer-adapters=1 peer-ports=2 qps=3",
+        "link=EDR benchmark=osu_mbw_mr processes=8 size=8",
+    };
+    for (size_t i = 0; i < GP_COUNT(NODES); i++)
+        CHECK_THAT(check_pair("leaf-spine:leaves=2,spines=1", "switches=3", NODES[i]), "%s", NODES[i]);
+}
+
+TEST(fabric, only_a_fabric_from_a_file_warns_of_planes)
+{
+    for (int is_generated = 0; is_generated <= 1; is_generated++) {
+        bench run;
+        generate(&run, "star");
+        run.cluster.is_generated = is_generated;
+        add_pattern(&run, GP_FLOWS_PAIR);
+        simulate(&run, EDR "adapters=2 qps=2");
+        CHECK_EQUAL(run.fabric.warnings.count, !is_generated);
+        CHECK_CONTAINS(run.fabric.warnings.text[0], is_generated ? "" : "lists every adapter");
+        finish(&run);
+    }
+}
+
 TEST(fabric, senders_into_one_receiver_share_its_link_equally)
 {
     static const unsigned SENDERS[] = {2, 3, 7, 24};
