@@ -235,7 +235,8 @@ const cli_command cli_calibrate_command = {
                 "# Then, anywhere\n"
                 "goodput predict --profile site.ini --cable 300m --mtu 2048\n",
     .description =
-        "Fits the parameters of your adapter, host, switch and link to any measurements that "
+        "Fits the parameters of your adapter, host, server, GPU, switch and link to any "
+        "measurements that "
         "'goodput import' reads; that needs no RDMA device. Settings supply what the files do not "
         "say, and a parameter that you give is not fitted. Those that the runs cannot determine "
         "stay at the catalogue's value, and the output names the run that would determine each.\n"

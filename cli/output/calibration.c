@@ -28,15 +28,16 @@ static void print_heading(const char *heading)
 
 static void print_setup(const gp_profile *profile)
 {
-    static const gp_setting SHOWN[] = {GP_SET_HCA, GP_SET_PCIE, GP_SET_LINK, GP_SET_HOST, GP_SET_SERVER, GP_SET_GPU};
+    static const gp_setting SHOWN[] = {GP_SET_HCA,  GP_SET_PCIE,   GP_SET_LINK,
+                                       GP_SET_HOST, GP_SET_SERVER, GP_SET_GPU};
     const char *text = gp_string(cli_pool, "%zu measurement%s on", profile->row_count,
                                  profile->row_count == 1 ? "" : "s");
     for (size_t i = 0; i < GP_COUNT(SHOWN); i++)
-      if (gp_settings_has(&profile->parts, SHOWN[i]))
-        text =
-            gp_string(cli_pool, "%s%s %s %s%s", text, i ? "," : "", gp_setting_name(SHOWN[i]).text,
-                      gp_settings_text(&profile->parts, SHOWN[i]).text,
-                      gp_settings_given(&profile->parts, SHOWN[i]) ? "" : " (assumed)");
+        if (gp_settings_has(&profile->parts, SHOWN[i]))
+            text = gp_string(cli_pool, "%s%s %s %s%s", text, i ? "," : "",
+                             gp_setting_name(SHOWN[i]).text,
+                             gp_settings_text(&profile->parts, SHOWN[i]).text,
+                             gp_settings_given(&profile->parts, SHOWN[i]) ? "" : " (assumed)");
     cli_print_wrapped("", 0, text);
 }
 
@@ -158,8 +159,11 @@ static gp_text prior_text(const gp_calibration *calibration, size_t index)
 {
     const gp_calibration_note *note = &calibration->notes[index];
     const gp_setting setting = calibration->profile.parameters[index].setting;
-    return gp_text_of("%s %s", note->is_unknown ? "started from" : "catalogue",
-                      isinf(note->prior) ? "no limit" : gp_quantity_text(note->prior, gp_setting_describe(setting)->dimension).text);
+    return gp_text_of(
+        "%s %s", note->is_unknown ? "started from" : "catalogue",
+        isinf(note->prior)
+            ? "no limit"
+            : gp_quantity_text(note->prior, gp_setting_describe(setting)->dimension).text);
 }
 
 static void print_fitted(const gp_calibration *calibration)
@@ -172,11 +176,9 @@ static void print_fitted(const gp_calibration *calibration)
         const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
         if (!parameter->is_determined)
             continue;
-        printf("  %-*s%12s +- %-13s %s\n", NAME_COLUMNS,
-               gp_setting_name(parameter->setting).text,
+        printf("  %-*s%12s +- %-13s %s\n", NAME_COLUMNS, gp_setting_name(parameter->setting).text,
                gp_quantity_text(parameter->value, dimension).text,
-               gp_quantity_text(parameter->error, dimension).text,
-prior_text(calibration, i).text);
+               gp_quantity_text(parameter->error, dimension).text, prior_text(calibration, i).text);
         shown++;
     }
     if (!shown)
@@ -203,7 +205,9 @@ static void print_bounded(const gp_calibration *calibration)
         cli_print_wrapped("", NAME_COLUMNS + 2, calibration->notes[i].run_to_add);
     }
     if (shown)
-        cli_print_wrapped("  -", 4, "A run shows only the least of the rates that it crosses. Each of these may be higher, and reading may be the other way round from writing.");
+        cli_print_wrapped("  -", 4,
+                          "A run shows only the least of the rates that it crosses. Each of these "
+                          "may be higher, and reading may be the other way round from writing.");
 }
 
 /* Those that one run would determine share a line. */
@@ -281,9 +285,10 @@ static json_t *parameter_json(const gp_calibration *calibration, size_t index)
         gp_quantity_exact(parameter->value, gp_setting_describe(parameter->setting)->dimension);
     const gp_text other =
         gp_setting_name(calibration->profile.parameters[note->inseparable_from].setting);
-    return json_pack("{s:f, s:f, s:b, s:b, s:s, s:o, s:s*, s:s*}", "value", parameter->value, "stderr",
-                     parameter->error, "determined", parameter->is_determined, "bounded", parameter->is_bounded, "text", text.text,
-                     "prior", isinf(note->prior) ? json_null() : json_real(note->prior), "inseparable_from",
+    return json_pack("{s:f, s:f, s:b, s:b, s:s, s:o, s:s*, s:s*}", "value", parameter->value,
+                     "stderr", parameter->error, "determined", parameter->is_determined, "bounded",
+                     parameter->is_bounded, "text", text.text, "prior",
+                     isinf(note->prior) ? json_null() : json_real(note->prior), "inseparable_from",
                      note->inseparable_from == index ? NULL : other.text, "run_to_add",
                      parameter->is_determined ? NULL : note->run_to_add);
 }

@@ -36,11 +36,12 @@ static void print_inventory(const gp_fabric *fabric)
                                                   : gp_link_text(fabric->system.link).text);
     cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line);
     if (gp_fabric_planes(fabric) > 1)
-        cli_print_wrapped("Planes", CLI_LABEL_COLUMN,
-                          gp_string(cli_pool,
-                                    "%u copies of that fabric, one for each port of a node. A "
-                                    "flow's rate is its sum over them, and the links shown are the first's",
-                                    gp_fabric_planes(fabric)));
+        cli_print_wrapped(
+            "Planes", CLI_LABEL_COLUMN,
+            gp_string(cli_pool,
+                      "%u copies of that fabric, one for each port of a node. A "
+                      "flow's rate is its sum over them, and the links shown are the first's",
+                      gp_fabric_planes(fabric)));
 }
 
 static void print_slow_links(const gp_fabric *fabric)

@@ -124,7 +124,8 @@ static bool is_replaced(const gp_profile *profile, const gp_settings *given, con
     return (group == GP_OF_SWITCH && changed->switches) ||
            (group == GP_OF_ADAPTER && changed->adapter[end]) ||
            (group == GP_OF_HOST && changed->host[end]) ||
-(group == GP_OF_SERVER && changed->server[end]) || (group == GP_OF_GPU && changed->gpu[end]);
+           (group == GP_OF_SERVER && changed->server[end]) ||
+           (group == GP_OF_GPU && changed->gpu[end]);
 }
 
 /* The user's near-end value is meant for both ends, so it outranks the profile's peer twin. */
@@ -212,7 +213,9 @@ static void keep_servers(const gp_profile *profile, const changes *changed, gp_s
         const int generation = slot_generation(&stated, end);
         const bool brings_parts = changed->server[end] || changed->gpu[end];
         if (changed->adapter[end]
-                ? has_at(&stated, GP_SET_HCA, end) && (!generation || (brings_parts && generation == slot_generation(&profile->parts, end)))
+                ? has_at(&stated, GP_SET_HCA, end) &&
+                      (!generation ||
+                       (brings_parts && generation == slot_generation(&profile->parts, end)))
                 : brings_parts && generation <= slot_generation(&profile->parts, end))
             keep_part(profile, &stated, GP_SET_HOST, end, settings);
         if (brings_parts && !changed->adapter[end] && !changed->link)
@@ -246,7 +249,8 @@ static bool is_in_new_layout(const gp_settings *parts, const gp_settings *resolv
     const gp_setting server = gp_setting_at(GP_SET_SERVER, end);
     return (resolved->origin[server] == GP_FROM_FLAG ||
             (resolved->origin[gp_setting_at(GP_SET_GPU, end)] == GP_FROM_FLAG &&
-             !gp_settings_given(resolved, gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end)))) &&
+             !gp_settings_given(resolved,
+                                gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end)))) &&
            !gp_settings_same(resolved, server, parts, stated_at(parts, GP_SET_SERVER, end));
 }
 

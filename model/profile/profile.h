@@ -35,7 +35,8 @@ typedef struct gp_profile_span {
 static inline bool gp_profile_spans_node(gp_setting setting)
 {
     return setting == GP_SET_PROCESSES || setting == GP_SET_ADAPTERS || setting == GP_SET_PORTS ||
-           setting == GP_SET_PCIE_LINKS || setting == GP_SET_ACS || setting == GP_SET_RELAXED_ORDERING;
+           setting == GP_SET_PCIE_LINKS || setting == GP_SET_ACS ||
+           setting == GP_SET_RELAXED_ORDERING;
 }
 
 /* Whether a parameter is one of the rates inside a node that only cap a run. */

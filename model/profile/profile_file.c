@@ -11,7 +11,8 @@ static const char *const SCATTER_KEYS[GP_METRICS] = {"goodput-scatter", "message
                                                      "latency-scatter"};
 
 /* What each section of parameters says of its own. */
-static const gp_profile_parameter FITTED = {.is_determined = true}, BOUNDED = {.is_bounded = true}, UNDETERMINED = {0};
+static const gp_profile_parameter FITTED = {.is_determined = true}, BOUNDED = {.is_bounded = true},
+                                  UNDETERMINED = {0};
 
 /* Cuts `text` at `mark`, and returns what follows it; or NULL. */
 static char *cut_at(char *text, const char *mark)
@@ -33,8 +34,8 @@ static gp_status take_setting(gp_settings *settings, const char *name, const cha
     return gp_settings_parse(settings, setting, text, GP_FROM_PROFILE, error);
 }
 
-static gp_status take_parameter(gp_profile *profile, const gp_ini_entry *entry, gp_profile_parameter parameter,
- gp_error *error)
+static gp_status take_parameter(gp_profile *profile, const gp_ini_entry *entry,
+                                gp_profile_parameter parameter, gp_error *error)
 {
     GP_TRY(gp_setting_find(entry->key, &parameter.setting, error));
     const gp_setting_row *row = gp_setting_describe(parameter.setting);
@@ -113,7 +114,8 @@ static gp_buffer_place find_place(const char *name)
 static gp_status take_path(gp_profile_span *span, char *text, gp_error *error)
 {
     const char *second = cut_at(text, " to ");
-    const gp_buffer_place source = find_place(gp_trim(text)), sink = find_place(second ? second : "");
+    const gp_buffer_place source = find_place(gp_trim(text)),
+                          sink = find_place(second ? second : "");
     if (source == GP_BUFFER_PLACES || sink == GP_BUFFER_PLACES)
         return GP_REFUSE(error, "expected two places, as in 'host memory to GPU memory at SYS'");
     span->has_path[source][sink] = true;
@@ -230,7 +232,8 @@ static void write_parameters(FILE *stream, const char *heading, const gp_profile
 {
     for (size_t i = 0; i < profile->parameter_count; i++) {
         const gp_profile_parameter *parameter = &profile->parameters[i];
-        if (parameter->is_determined != kind.is_determined || parameter->is_bounded != kind.is_bounded)
+        if (parameter->is_determined != kind.is_determined ||
+            parameter->is_bounded != kind.is_bounded)
             continue;
         const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
         fprintf(stream, "%s%s = %s +- %s\n", heading, gp_setting_name(parameter->setting).text,
@@ -275,7 +278,8 @@ static void write_span(FILE *stream, const gp_profile_span *span)
     for (gp_buffer_place source = 0; source < GP_BUFFER_PLACES; source++)
         for (gp_buffer_place sink = 0; sink < GP_BUFFER_PLACES; sink++)
             if (span->has_path[source][sink])
-                fprintf(stream, "path = %s to %s\n", gp_buffer_place_name(source), gp_buffer_place_name(sink));
+                fprintf(stream, "path = %s to %s\n", gp_buffer_place_name(source),
+                        gp_buffer_place_name(sink));
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_has(&span->least, setting))
             fprintf(stream, "%s = %s\n", gp_setting_name(setting).text,
@@ -298,7 +302,8 @@ void gp_profile_write(FILE *stream, const gp_profile *profile)
     write_settings(stream, "\n# What the parameters belong to, stated or assumed.\n[parts]\n",
                    &profile->parts);
     write_parameters(stream, "\n# Each with one standard error.\n[fitted]\n", profile, FITTED);
-    write_parameters(stream, "\n# Not determined, but the runs need these values.\n[bounded]\n", profile, BOUNDED);
+    write_parameters(stream, "\n# Not determined, but the runs need these values.\n[bounded]\n",
+                     profile, BOUNDED);
     write_parameters(stream,
                      "\n# The catalogue's values. They only widen ranges.\n[undetermined]\n",
                      profile, UNDETERMINED);

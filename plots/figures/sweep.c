@@ -47,8 +47,8 @@ static const char *name_of(gp_strings *pool, const gp_sweep *sweep, size_t point
         const gp_setting_row *row = gp_setting_describe(setting);
         const gp_sweep_value *value = gp_sweep_value_at(sweep, i, point);
         const bool is_numeric = gp_sweep_axis_is_numeric(&sweep->axes[i]);
-        const bool speaks_for_itself =
-            !is_numeric && row->kind != GP_KIND_YES_NO && setting < GP_SET_PEER && setting != GP_SET_MEMORY;
+        const bool speaks_for_itself = !is_numeric && row->kind != GP_KIND_YES_NO &&
+                                       setting < GP_SET_PEER && setting != GP_SET_MEMORY;
         const gp_text tick = gp_tick_text(value->number, row->dimension);
         name = gp_join(pool, name, ", ",
                        gp_join(pool, speaks_for_itself ? "" : gp_setting_name(setting).text, " ",
@@ -77,16 +77,22 @@ static int by_x(const void *a, const void *b)
 static gp_axis x_axis_of(gp_strings *pool, const gp_sweep_axis *values)
 {
     static const char *const TITLES[GP_SETTING_COUNT] = {
-        [GP_SET_SIZE] = "Message size", [GP_SET_CABLE] = "Cable length",
-        [GP_SET_MTU] = "MTU",           [GP_SET_QPS] = "Queue pairs",
-        [GP_SET_VLS] = "Virtual lanes", [GP_SET_TX_DEPTH] = "Send queue depth",
-        [GP_SET_PROCESSES] = "Processes on each node", [GP_SET_ADAPTERS] = "Adapters in use",
-        [GP_SET_PORTS] = "Ports in use on each adapter", [GP_SET_GPUS] = "GPUs in use",
+        [GP_SET_SIZE] = "Message size",
+        [GP_SET_CABLE] = "Cable length",
+        [GP_SET_MTU] = "MTU",
+        [GP_SET_QPS] = "Queue pairs",
+        [GP_SET_VLS] = "Virtual lanes",
+        [GP_SET_TX_DEPTH] = "Send queue depth",
+        [GP_SET_PROCESSES] = "Processes on each node",
+        [GP_SET_ADAPTERS] = "Adapters in use",
+        [GP_SET_PORTS] = "Ports in use on each adapter",
+        [GP_SET_GPUS] = "GPUs in use",
         [GP_SET_PCIE_LINKS] = "PCIe links of each adapter",
     };
     const char *known = TITLES[gp_setting_at(values->setting, GP_NEAR)];
-    const char *title = known ? gp_join(pool, known, ", ", values->setting >= GP_SET_PEER ? "at the peer" : "")
-                            : gp_string(pool, "%s", gp_setting_name(values->setting).text);
+    const char *title =
+        known ? gp_join(pool, known, ", ", values->setting >= GP_SET_PEER ? "at the peer" : "")
+              : gp_string(pool, "%s", gp_setting_name(values->setting).text);
     gp_axis axis = gp_axis_start(title, gp_setting_describe(values->setting)->dimension, false);
     for (size_t i = 0; i < values->count; i++)
         gp_axis_hold(&axis, values->values[i].number);

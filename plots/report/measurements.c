@@ -166,7 +166,9 @@ static void add_profile(gp_report *report, const gp_profile *profile)
         const char *spread = gp_typeset(pool, gp_quantity_text(parameter->error, dimension).text);
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
                         value,
-                        parameter->is_determined ? spread : parameter->is_bounded ? "not determined; the runs need this much" : "not determined, so the catalogue's");
+                        parameter->is_determined ? spread
+                        : parameter->is_bounded  ? "not determined; the runs need this much"
+                                                 : "not determined, so the catalogue's");
     }
 }
 

@@ -59,7 +59,8 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
             setting,
             estimate->is_determined ? rounded(estimate->value, setting, VALUE_FIGURES)
                                     : estimate->value,
-            rounded(estimate->error, setting, ERROR_FIGURES), .is_determined = estimate->is_determined};
+            rounded(estimate->error, setting, ERROR_FIGURES),
+            .is_determined = estimate->is_determined};
         const bool is_absent = gp_is_path_rate(setting) && parameter->prior == parameter->maximum;
         calibration->notes[i] =
             (gp_calibration_note){is_absent ? INFINITY : parameter->prior, parameter->is_unknown,
@@ -82,7 +83,8 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
         const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
         const double value = profile->parameters[i].value;
         const double distance = gp_fit_z_score_of(prior, value);
-        if (prior->is_unknown || isinf(calibration->notes[i].prior) || fabs(distance) <= SURPRISING_Z_SCORE)
+        if (prior->is_unknown || isinf(calibration->notes[i].prior) ||
+            fabs(distance) <= SURPRISING_Z_SCORE)
             continue;
         if (prior->setting == GP_SET_LINK_OVERHEAD && distance > 0)
             gp_warn(&calibration->warnings,
@@ -134,8 +136,8 @@ static gp_status simulate_row(const gp_site *site, size_t row, const gp_profile 
 }
 
 /* Fits all the rows but those of one fold, which is every `folds`th; or with no folds, all. */
-static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds, gp_calibration *calibration,
-                          gp_error *error)
+static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds,
+                          gp_calibration *calibration, gp_error *error)
 {
     gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
     list_fit_rows(site, rows);
@@ -144,8 +146,8 @@ static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds, gp_cal
     gp_fit_parameter parameters[GP_PROFILE_PARAMETERS];
     memcpy(parameters, site->parameters, sizeof parameters);
     const gp_path_plan plan = gp_site_start_path_rates(site, rows, parameters);
-    const gp_fit_problem problem = {parameters, site->fitted_count, rows,
-                                    site->row_count,  make_system,        site};
+    const gp_fit_problem problem = {parameters,      site->fitted_count, rows,
+                                    site->row_count, make_system,        site};
     double before[GP_MAX_CALIBRATION_ROWS], after[GP_MAX_CALIBRATION_ROWS];
     gp_fit fit;
     GP_TRY(gp_fit_run(&problem, &fit, before, after, error));
@@ -158,7 +160,8 @@ static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds, gp_cal
         *kept = folds ? after[row] : before[row];
         /* The search neither started at the catalogue's rates, nor ended at the profile's. */
         if (site->loads[row].crosses_a_rate)
-            GP_TRY(simulate_row(site, row, folds ? &calibration->profile : &site->blank, kept, error));
+            GP_TRY(
+                simulate_row(site, row, folds ? &calibration->profile : &site->blank, kept, error));
     }
     return GP_OK;
 }

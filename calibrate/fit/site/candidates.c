@@ -75,8 +75,10 @@ static const candidate CANDIDATES[] = {
     {GP_SET_P2P_WRITE_RATE, A_PATH_RATE, NEAR_GPU_RUN},
     {GP_SET_P2P_FAR_READ_RATE, A_PATH_RATE, FAR_GPU_RUN},
     {GP_SET_P2P_FAR_WRITE_RATE, A_PATH_RATE, FAR_GPU_RUN},
-    {GP_SET_ORDERED_WRITE_RATE, A_PATH_RATE, "ib_write_bw -s 1M --disable_pcie_relaxed, on a link that outruns it"},
-    {GP_SET_SOCKET_RATE, A_PATH_RATE, "ib_write_bw -s 1M on several adapters at once, with host memory in the other socket"},
+    {GP_SET_ORDERED_WRITE_RATE, A_PATH_RATE,
+     "ib_write_bw -s 1M --disable_pcie_relaxed, on a link that outruns it"},
+    {GP_SET_SOCKET_RATE, A_PATH_RATE,
+     "ib_write_bw -s 1M on several adapters at once, with host memory in the other socket"},
     {GP_SET_SOCKET_LATENCY, THE_OTHER_SOCKET, "ib_read_lat with host memory in each socket"},
     {GP_SET_GPU_MEMORY_LATENCY, GPUDIRECT, GPU_LATENCY_RUN},
     {GP_SET_SERVER_SWITCH_LATENCY, A_PCIE_SWITCH, GPU_LATENCY_RUN},
@@ -139,8 +141,8 @@ static bool shows_rate(const gp_calibration_row *row, const gp_workload *work)
  * The wire wins a near tie: its overhead stays with this link, while a slot's goes wherever the
  * host does. A guess about the inside of the node comes before them all.
  */
-static void note_limits(const gp_calibration_row *row, const gp_system *system, bool rests_on_guess, bool adds_limits,
-                        survey *seen)
+static void note_limits(const gp_calibration_row *row, const gp_system *system, bool rests_on_guess,
+                        bool adds_limits, survey *seen)
 {
     static const need NEED_OF[GP_LIMITS] = {
         [GP_LIMIT_WIRE] = A_FULL_WIRE,
@@ -158,8 +160,8 @@ static void note_limits(const gp_calibration_row *row, const gp_system *system, 
         bounds.limit_bps[GP_LIMIT_WIRE] <= NEAR_A_LIMIT * bounds.limit_bps[tightest];
     seen->meets[NEED_OF[is_wire_tightest ? GP_LIMIT_WIRE : tightest]] |= !rests_on_guess;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
-        seen->meets[NEED_OF[limit]] |=
-            (adds_limits && !rests_on_guess) || bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
+        seen->meets[NEED_OF[limit]] |= (adds_limits && !rests_on_guess) ||
+                                       bounds.limit_bps[limit] <= NEAR_A_LIMIT * measured_bps;
     seen->shows_rate = true;
 }
 
@@ -175,7 +177,8 @@ static void note_node(const gp_system *system, int end, survey *seen)
     /* Only one end may have used its GPU. */
     for (gp_setting setting = GP_SET_GPU_PCIE; setting < GP_SET_PEER; setting++)
         if (!gp_settings_has(&seen->values, setting))
-            gp_settings_copy(&seen->values, setting, &system->settings, gp_setting_at(setting, end));
+            gp_settings_copy(&seen->values, setting, &system->settings,
+                             gp_setting_at(setting, end));
 }
 
 static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *seen,
@@ -188,7 +191,8 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
         const gp_workload *work = &system.work;
         const bool is_large = shows_rate(&site->rows[row], work);
         if (is_large)
-            note_limits(&site->rows[row], &system, gp_site_rests_on_guess(site, row, &system), adds_limits, seen);
+            note_limits(&site->rows[row], &system, gp_site_rests_on_guess(site, row, &system),
+                        adds_limits, seen);
         for (int end = GP_NEAR; end < GP_ENDS; end++)
             note_node(&system, end, seen);
         seen->meets[A_LONG_CREDIT_LOOP] |= could_lack_credits(&system, is_large);
@@ -204,7 +208,8 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
         }
     }
     if (seen->is_strictly_ordered) /* where the catalogue knows of no such limit */
-        gp_assume(&seen->values, GP_SET_ORDERED_WRITE_RATE, gp_setting_describe(GP_SET_ORDERED_WRITE_RATE)->maximum, GP_FROM_DEFAULT);
+        gp_assume(&seen->values, GP_SET_ORDERED_WRITE_RATE,
+                  gp_setting_describe(GP_SET_ORDERED_WRITE_RATE)->maximum, GP_FROM_DEFAULT);
     return GP_OK;
 }
 

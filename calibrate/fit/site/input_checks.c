@@ -106,7 +106,8 @@ static gp_status compare(const gp_site *site, size_t row, const gp_profile *unkn
     const double measured_bps = gp_calibration_row_bps(&site->rows[row], measured->value);
     found->ceiling_bps = bounds.ceiling_bps;
     found->is_impossible = !is_latency && measured_bps > ABOVE_CEILING * bounds.ceiling_bps;
-    found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds) && !gp_site_rests_on_guess(site, row, &system);
+    found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds) &&
+                               !gp_site_rests_on_guess(site, row, &system);
     found->is_link_stated = system.settings.origin[GP_SET_LINK] > GP_FROM_CATALOGUE ||
                             gp_settings_has(&system.settings, GP_SET_LINK_RATE);
     for (int end = GP_NEAR; end < GP_ENDS; end++)

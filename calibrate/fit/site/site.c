@@ -183,7 +183,8 @@ static void find_shared_settings(gp_site *site, size_t reference)
         bool is_shared = describes_site(source, setting);
         for (size_t row = 0; row < site->row_count && is_shared; row++) {
             const gp_settings *own = &run_of(site, row)->settings;
-            is_shared = gp_settings_given(own, setting) && (!must_agree(setting) || gp_settings_same(own, setting, source, setting));
+            is_shared = gp_settings_given(own, setting) &&
+                        (!must_agree(setting) || gp_settings_same(own, setting, source, setting));
             if (setting == GP_SET_MTU && own->number[setting] > source->number[setting])
                 source = own;
         }
@@ -237,17 +238,22 @@ static void deduce_mtu(gp_site *site)
 
 static void find_parts(gp_site *site)
 {
-    static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_SWITCH,   GP_SET_HCA,    GP_SET_HOST,
-                                       GP_SET_PCIE, GP_SET_HCA_LINK, GP_SET_HCA_MTU, GP_SET_GPU, GP_SET_SERVER, GP_SET_SERVER_ADAPTERS_PER_SWITCH};
+    static const gp_setting PARTS[] = {GP_SET_LINK,    GP_SET_SWITCH,
+                                       GP_SET_HCA,     GP_SET_HOST,
+                                       GP_SET_PCIE,    GP_SET_HCA_LINK,
+                                       GP_SET_HCA_MTU, GP_SET_GPU,
+                                       GP_SET_SERVER,  GP_SET_SERVER_ADAPTERS_PER_SWITCH};
     const gp_settings *usual = &site->reference.settings;
     /* Runs that say nothing of a server leave its layout open, for a GPU to bring its own. */
     bool knows_server = false;
     for (gp_setting setting = GP_SET_HCA; setting < GP_SETTING_COUNT; setting++)
-        knows_server |= gp_settings_has(&site->server, setting) && gp_setting_at(setting, GP_NEAR) != GP_SET_SOCKETS;
+        knows_server |= gp_settings_has(&site->server, setting) &&
+                        gp_setting_at(setting, GP_NEAR) != GP_SET_SOCKETS;
     for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
         for (int end = GP_NEAR; end < GP_ENDS; end++) {
             const gp_setting setting = gp_setting_at(PARTS[i], end);
-            if (gp_settings_is_listed(usual, setting) && (knows_server || !describes_server(setting)))
+            if (gp_settings_is_listed(usual, setting) &&
+                (knows_server || !describes_server(setting)))
                 gp_settings_copy(&site->blank.parts, setting, usual, setting);
         }
     }

@@ -48,7 +48,8 @@ typedef struct gp_site {
     bool shows_rate; /* some row measures the rate of large messages */
 } gp_site;
 
-/* site.c. The caller sets the first three members, and frees `rows` and `loads`, even on failure. */
+/* site.c. The caller sets the first three members, and frees `rows` and `loads`, even on failure.
+ */
 gp_status gp_site_list_rows(gp_site *site, gp_error *error);
 gp_status gp_site_find_setup(gp_site *site, gp_error *error);
 /* A row's system under a profile, which may be NULL. An error names the row's file and line. */

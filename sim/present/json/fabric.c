@@ -80,8 +80,9 @@ json_t *gp_fabric_json(const gp_fabric *fabric)
     for (size_t i = 0; i < fabric->flows->count; i++)
         flows = gp_json_append(flows, flow_json(fabric, i));
     json_t *run = json_pack(
-        "{s:i, s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "planes", (int)gp_fabric_planes(fabric), "pattern", gp_json_text(fabric->pattern),
-        "aggregate_bps", fabric->aggregate_bps, "flows", flows, "busiest_links",
+        "{s:i, s:o, s:f, s:o, s:o, s:o, s:f, s:I, s:o, s:o}", "planes",
+        (int)gp_fabric_planes(fabric), "pattern", gp_json_text(fabric->pattern), "aggregate_bps",
+        fabric->aggregate_bps, "flows", flows, "busiest_links",
         ranking_json(fabric, &fabric->busiest), "starved_links",
         ranking_json(fabric, &fabric->starved), "drift", fabric->results.convergence.drift,
         "simulated_packets", (json_int_t)fabric->results.packets, "settings",

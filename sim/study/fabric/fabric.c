@@ -29,7 +29,8 @@ static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
 static gp_status check_size(const gp_fabric *fabric, gp_error *error)
 {
     const gp_workload *work = &fabric->system.work;
-    const double flow_copies = (double)fabric->flows->count * fmax(gp_fabric_planes(fabric), work->processes);
+    const double flow_copies =
+        (double)fabric->flows->count * fmax(gp_fabric_planes(fabric), work->processes);
     if (flow_copies > GP_MAX_FLOWS)
         return GP_REFUSE(error,
                          "the flows count once for each process or port of a node, which makes "
@@ -38,16 +39,17 @@ static gp_status check_size(const gp_fabric *fabric, gp_error *error)
                          flow_copies, GP_MAX_FLOWS);
     const double links = (double)fabric->cluster->cable_count * gp_fabric_planes(fabric);
     if (links > GP_MAX_CABLES)
-        return GP_REFUSE(error,
-                         "%u planes have %.0f links, and the limit is %d; lower --adapters or --ports",
-                         gp_fabric_planes(fabric), links, GP_MAX_CABLES);
+        return GP_REFUSE(
+            error, "%u planes have %.0f links, and the limit is %d; lower --adapters or --ports",
+            gp_fabric_planes(fabric), links, GP_MAX_CABLES);
     const double requests = (double)fabric->flows->count * gp_data_qps(work) * work->tx_depth *
                             (work->bidirectional ? 2 : 1);
     if (requests > GP_MAX_ITEMS)
-        return GP_REFUSE(error,
-                         "the flows would queue %.0f requests, and the limit is %d; lower --qps, --processes "
-                         "or --tx-depth",
-                         requests, GP_MAX_ITEMS);
+        return GP_REFUSE(
+            error,
+            "the flows would queue %.0f requests, and the limit is %d; lower --qps, --processes "
+            "or --tx-depth",
+            requests, GP_MAX_ITEMS);
     return GP_OK;
 }
 
@@ -185,9 +187,10 @@ static void warn_of_planes(gp_fabric *fabric)
 {
     const uint32_t used = gp_in_use_of(&fabric->system).ports;
     if (used < gp_fabric_planes(fabric))
-        gp_warn(&fabric->warnings,
-                "a queue pair stays on one port, so only %u of the %u planes carr%s data; raise --qps",
-                used, gp_fabric_planes(fabric), used == 1 ? "ies" : "y");
+        gp_warn(
+            &fabric->warnings,
+            "a queue pair stays on one port, so only %u of the %u planes carr%s data; raise --qps",
+            used, gp_fabric_planes(fabric), used == 1 ? "ies" : "y");
     if (gp_fabric_planes(fabric) > 1 && !fabric->cluster->is_generated)
         gp_warn(&fabric->warnings,
                 "the file lists every adapter and port already, but each is now taken as a node "

@@ -20,10 +20,16 @@ typedef enum gp_unmeasured {
 
 /* One way in which a set-up leaves what its profile measured. */
 typedef struct gp_departure {
-    enum { GP_OTHER_PART, GP_OTHER_BENCHMARK, GP_OTHER_PATH, GP_OUTSIDE_SPAN, GP_FITTED_UNUSED } kind;
+    enum {
+        GP_OTHER_PART,
+        GP_OTHER_BENCHMARK,
+        GP_OTHER_PATH,
+        GP_OUTSIDE_SPAN,
+        GP_FITTED_UNUSED
+    } kind;
     gp_setting setting;
-    gp_setting measured; /* another part: its setting among the profile's parts */
-    double least, most;  /* the span */
+    gp_setting measured;          /* another part: its setting among the profile's parts */
+    double least, most;           /* the span */
     gp_buffer_place source, sink; /* another path */
 } gp_departure;
 

@@ -26,10 +26,14 @@ static gp_status check_room(const gp_sweep *sweep, const gp_sweep_axis *axis, gp
         if (sweep->axes[i].setting == axis->setting)
             return GP_REFUSE(error, "%s is varied twice; join the values with commas",
                              gp_setting_name(axis->setting).text);
-    const gp_setting layout = gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, axis->setting >= GP_SET_PEER);
-    if (gp_setting_at(axis->setting, GP_NEAR) == GP_SET_SERVER && sweep->base.origin[layout] == GP_FROM_INVENTORY)
-        return GP_REFUSE(error, "a file already gives the server's layout; leave it out, or vary "
-                                "something other than %s", gp_setting_name(axis->setting).text);
+    const gp_setting layout =
+        gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, axis->setting >= GP_SET_PEER);
+    if (gp_setting_at(axis->setting, GP_NEAR) == GP_SET_SERVER &&
+        sweep->base.origin[layout] == GP_FROM_INVENTORY)
+        return GP_REFUSE(error,
+                         "a file already gives the server's layout; leave it out, or vary "
+                         "something other than %s",
+                         gp_setting_name(axis->setting).text);
     if (sweep->axis_count == GP_MAX_AXES)
         return GP_REFUSE(error, "a sweep varies at most %d settings", GP_MAX_AXES);
     if (sweep->end * axis->count > GP_MAX_SWEEP_POINTS)

@@ -15,7 +15,8 @@ static void depart(gp_evidence *found, gp_departure departure)
 
 static void check_parts(const gp_profile *profile, const gp_settings *used, gp_evidence *found)
 {
-    static const gp_setting PARTS[] = {GP_SET_HCA, GP_SET_LINK, GP_SET_PCIE, GP_SET_HOST, GP_SET_SERVER, GP_SET_GPU};
+    static const gp_setting PARTS[] = {GP_SET_HCA,  GP_SET_LINK,   GP_SET_PCIE,
+                                       GP_SET_HOST, GP_SET_SERVER, GP_SET_GPU};
     for (size_t i = 0; i < GP_COUNT(PARTS); i++) {
         for (int end = GP_NEAR; end < GP_ENDS; end++) {
             const gp_setting asked = gp_setting_at(PARTS[i], end);
@@ -64,7 +65,8 @@ static bool check_nodes(const gp_profile_span *span, const gp_system *system, gp
         if (gp_profile_spans_node(setting))
             check_node_span(span, &system->settings, setting, found);
     const double both_ways = system->settings.number[GP_SET_BIDIRECTIONAL];
-    return found->departure_count > before || both_ways < span->least.number[GP_SET_BIDIRECTIONAL] ||
+    return found->departure_count > before ||
+           both_ways < span->least.number[GP_SET_BIDIRECTIONAL] ||
            both_ways > span->most.number[GP_SET_BIDIRECTIONAL];
 }
 
@@ -80,7 +82,8 @@ static void check_span(const gp_profile_span *span, const gp_system *system, gp_
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
         const double value = used->number[setting], most = span->most.number[setting];
         const bool is_in_rack = setting == GP_SET_CABLE && fmax(value, most) <= RACK_CABLE_M;
-        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) && !is_in_rack && !gp_profile_spans_node(setting))
+        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) &&
+            !is_in_rack && !gp_profile_spans_node(setting))
             check_within(setting, value, span->least.number[setting], most, found);
     }
 }
@@ -223,7 +226,8 @@ gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_sett
     check_span(&profile->span, system, found);
     check_parameters(profile, &system->settings, found);
 
-    probe at = {.sources = sources, .given = given, .prediction = prediction, .is_new_path = is_new_path};
+    probe at = {
+        .sources = sources, .given = given, .prediction = prediction, .is_new_path = is_new_path};
     GP_TRY(gp_simulate(system, &at.run_length, &at.outcome, error));
     effect effects[GP_METRICS][GP_PROFILE_PARAMETERS] = {0};
     for (size_t i = 0; i < profile->parameter_count; i++)

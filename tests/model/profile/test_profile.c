@@ -212,7 +212,8 @@ TEST(profile, a_new_server_gpu_or_host_drops_only_its_own_parameters)
     const gp_profile profile = profile_of(
         "format = 1\n[set-up]\ngpu = h100\n[parts]\nlink = NDR\nhca = connectx-7\npcie = gen5x16\n"
         "host = xeon-sapphire-rapids\nserver = hgx-h100\n[fitted]\nhca-latency = 1us\n"
-        "server-switch-latency = 1us\ngpu-memory-latency = 2us\n[bounded]\np2p-read-rate = 9Gb/s\n");
+        "server-switch-latency = 1us\ngpu-memory-latency = 2us\n[bounded]\np2p-read-rate = "
+        "9Gb/s\n");
     static const gp_setting FITTED[] = {GP_SET_SERVER_SWITCH_LATENCY, GP_SET_GPU_MEMORY_LATENCY,
                                         GP_SET_P2P_READ_RATE, GP_SET_HCA_LATENCY};
     static const char *const CHANGES[] = {"server=hgx-a100", "gpu=a100", "host=epyc-genoa"};

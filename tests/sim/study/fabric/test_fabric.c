@@ -146,7 +146,8 @@ TEST(fabric, a_pair_of_whole_nodes_gets_exactly_what_predict_says)
         "link=EDR benchmark=osu_mbw_mr processes=8 size=8",
     };
     for (size_t i = 0; i < GP_COUNT(NODES); i++)
-        CHECK_THAT(check_pair("leaf-spine:leaves=2,spines=1", "switches=3", NODES[i]), "%s", NODES[i]);
+        CHECK_THAT(check_pair("leaf-spine:leaves=2,spines=1", "switches=3", NODES[i]), "%s",
+                   NODES[i]);
 }
 
 TEST(fabric, only_a_fabric_from_a_file_warns_of_planes)
