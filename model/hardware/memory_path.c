@@ -7,15 +7,14 @@ static void add(gp_memory_path *path, gp_crossing crossing)
     path->crossings[path->count++] = crossing;
 }
 
-/* Each further link of an adapter has a root port of its own. */
-static uint32_t root_port_of(const gp_server_spec *server, uint32_t slot)
+uint32_t gp_root_port_of(const gp_server_spec *server, uint32_t slot)
 {
     const uint32_t adapter = slot % server->adapters;
     return slot / server->adapters * GP_MAX_NODE_ADAPTERS +
            (server->adapters_per_switch ? adapter / server->adapters_per_switch : adapter);
 }
 
-static uint32_t socket_of(const gp_server_spec *server, uint32_t slot)
+uint32_t gp_socket_of(const gp_server_spec *server, uint32_t slot)
 {
     return slot % server->adapters / server->adapters_per_socket;
 }
@@ -31,7 +30,7 @@ static void cross_switch(const gp_server_spec *server, uint32_t root_port, bool 
 
 static void cross_sockets(const gp_node_spec *node, uint32_t slot, gp_memory_path *path)
 {
-    const uint32_t socket = socket_of(&node->server, slot);
+    const uint32_t socket = gp_socket_of(&node->server, slot);
     const double rate_bps = node->host.socket_rate_bps;
     add(path, (gp_crossing){GP_SOCKET_LINK, socket / 2, socket % 2, .read_bps = rate_bps,
                             .write_bps = rate_bps});
@@ -42,7 +41,7 @@ static void cross_sockets(const gp_node_spec *node, uint32_t slot, gp_memory_pat
 gp_memory_path gp_path_to_queues(const gp_node_spec *node, uint32_t slot)
 {
     gp_memory_path path = {.latency_s = node->host.memory_latency_s};
-    const uint32_t root_port = root_port_of(&node->server, slot);
+    const uint32_t root_port = gp_root_port_of(&node->server, slot);
     cross_switch(&node->server, root_port, false, &path);
     if (node->host.ordered_write_bps > 0)
         add(&path, (gp_crossing){GP_ORDERED_WRITES, root_port, .read_bps = INFINITY,
@@ -67,16 +66,16 @@ static gpu_place find_gpu(const gp_node_spec *node, uint32_t slot)
         node->buffer.gpus < server->adapters ? node->buffer.gpus : server->adapters;
     const uint32_t index = adapter * gpus / server->adapters;
     const uint32_t first = (index * server->adapters + gpus - 1) / gpus;
-    gpu_place gpu = {index, root_port_of(server, first), node->buffer.placement};
+    gpu_place gpu = {index, gp_root_port_of(server, first), node->buffer.placement};
     if (gpu.distance == GP_SYS && server->adapters_per_switch) {
         const uint32_t switches = server->adapters_per_socket / server->adapters_per_switch;
         gpu.root_port = (gpu.root_port + switches) % (switches * server->sockets);
     } else if (gpu.distance > GP_PXB) {
         gpu.root_port ^= 1;
     }
-    if (socket_of(server, adapter) != socket_of(server, first))
+    if (gp_socket_of(server, adapter) != gp_socket_of(server, first))
         gpu.distance = GP_SYS;
-    else if (gpu.distance <= GP_PXB && root_port_of(server, adapter) != gpu.root_port)
+    else if (gpu.distance <= GP_PXB && gp_root_port_of(server, adapter) != gpu.root_port)
         gpu.distance = GP_NODE;
     return gpu;
 }
@@ -86,7 +85,7 @@ static gp_crossing peer_to_peer(const gp_node_spec *node, uint32_t slot, gp_plac
     const gp_host_spec *host = &node->host;
     const bool is_far = distance == GP_SYS;
     return (gp_crossing){
-        GP_PEER_TO_PEER, root_port_of(&node->server, slot),
+        GP_PEER_TO_PEER, gp_root_port_of(&node->server, slot),
         .read_bps = fmin(host->p2p_read_bps, is_far ? host->p2p_far_read_bps : INFINITY),
         .write_bps = fmin(host->p2p_write_bps, is_far ? host->p2p_far_write_bps : INFINITY)};
 }
@@ -105,7 +104,7 @@ gp_memory_path gp_path_to_buffer(const gp_node_spec *node, uint32_t slot)
     if (buffer->is_staged) {
         path = to_host;
     } else if (gpu.distance > GP_PXB || server->has_acs) {
-        cross_switch(server, root_port_of(server, slot), false, &path);
+        cross_switch(server, gp_root_port_of(server, slot), false, &path);
         add(&path, peer_to_peer(node, slot, gpu.distance));
     } else {
         path.latency_s += server->switch_latency_s;

@@ -44,6 +44,10 @@ static inline uint32_t gp_port_count(const gp_server_spec *server)
     return server->adapters * server->ports;
 }
 
+/* Each further link of an adapter has a root port of its own. */
+uint32_t gp_root_port_of(const gp_server_spec *server, uint32_t slot);
+uint32_t gp_socket_of(const gp_server_spec *server, uint32_t slot);
+
 /* To the benchmark's data. */
 gp_memory_path gp_path_to_buffer(const gp_node_spec *node, uint32_t slot);
 

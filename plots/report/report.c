@@ -48,6 +48,7 @@ static gp_status add_sections(gp_report *report, gp_error *error)
     gp_report_add_fixes(report);
     GP_TRY(gp_report_add_scenarios(report, error));
     gp_report_add_loss_breakdown(report);
+    GP_TRY(gp_report_add_node(report, error));
     GP_TRY(gp_report_add_sizes(report, error));
     GP_TRY(gp_report_add_distance(report, error));
     GP_TRY(gp_report_add_hardware(report, error));

@@ -39,7 +39,7 @@ typedef struct gp_report {
 
 typedef gp_status gp_report_section(gp_report *report, gp_error *error);
 gp_report_section gp_report_add_answer, gp_report_add_scenarios, gp_report_add_sizes,
-    gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
+    gp_report_add_node, gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
 void gp_report_add_fixes(gp_report *report);
 void gp_report_add_loss_breakdown(gp_report *report);
 void gp_report_add_inputs(gp_report *report);

@@ -192,6 +192,7 @@ static gp_status meter_flows(runner *run, double cycles, gp_error *error)
             convergence->silent_flows +=
                 (run->results->flows[flow].goodput_bps = average_bps(run, flow)) == 0;
     convergence->batch_s = span_ps / GP_PS_PER_S;
+    convergence->batch_bps = run->only_job ? steady_bps(run, run->only_job) : 0;
     convergence->is_filling = is_any_filling(run, span_ps);
     return convergence->silent_flows ? gp_check_deadlock(run->network, error) : GP_OK;
 }
@@ -206,6 +207,7 @@ static gp_status time_messages(runner *run, double messages, double *rate_bps, g
     GP_TRY(run_for(run, INFINITY, error));
     *rate_bps = 8 * GP_PS_PER_S * job->work.size_bytes * (double)(job->messages - before) /
                 (double)(run->engine->now_ps - start_ps);
+    run->results->convergence.batch_bps = *rate_bps;
     return GP_OK;
 }
 

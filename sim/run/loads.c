@@ -55,15 +55,34 @@ static gp_qp *first_qp(const gp_network *network, size_t flow, int end)
     return network->jobs[flow]->ranks[end]->qps;
 }
 
+static gp_node *node_of(const gp_network *network, size_t flow, int end)
+{
+    const gp_port_id port = gp_network_route(network, flow, end).ids[0];
+    return network->nodes[gp_port_device(network->experiment.cluster, port)->card];
+}
+
+static void mark_links(gp_node *node, gp_ps now_ps)
+{
+    for (uint32_t slot = 0; slot < node->slot_count; slot++) {
+        gp_resource_mark(&node->adapters[slot].bus.up, now_ps);
+        gp_resource_mark(&node->adapters[slot].bus.down, now_ps);
+    }
+    for (gp_node_link *link = node->links; link; link = link->next) {
+        gp_resource_mark(&link->up, now_ps);
+        gp_resource_mark(&link->down, now_ps);
+    }
+}
+
 void gp_loads_reset(gp_network *network, gp_ps span_ps)
 {
     const gp_ps now_ps = network->engine.now_ps;
-    for (size_t port = 0; port < gp_network_port_count(network); port++)
+    for (size_t port = 0; port < network->plane_count * gp_network_port_count(network); port++)
         if (network->ports[port])
             gp_port_mark(network->ports[port]);
     for (size_t flow = 0; flow < network->experiment.flows->count; flow++) {
         for (int end = 0; network->jobs[flow] && end < GP_ENDS; end++) {
             gp_meter_start(&network->jobs[flow]->received[end], now_ps, span_ps);
+            mark_links(node_of(network, flow, end), now_ps);
             stage stages[QP_STAGES + MOST_STAGES];
             gp_qp *qp = first_qp(network, flow, end);
             list_qp_stages(qp, stages);
@@ -151,4 +170,32 @@ gp_load gp_highest_source_load(const gp_network *network, size_t flow, int sourc
     search state = {.network = network, .flow = flow};
     consider_source(&state, source_end);
     return state.found;
+}
+
+static gp_link_load scaled(double up, double down, double scale)
+{
+    return (gp_link_load){fmin(1, scale * up), fmin(1, scale * down)};
+}
+
+/* The last batch may have had shorter messages than the run, and has none of its start and end. */
+void gp_loads_of_node(const gp_network *network, int end, const gp_results *results,
+                      gp_node_loads *loads)
+{
+    const double scale = results->flows[0].goodput_bps / results->convergence.batch_bps;
+    const gp_ps now_ps = network->engine.now_ps;
+    const gp_node *node = node_of(network, 0, end);
+    const gp_port_id id = gp_network_route(network, 0, end).ids[0];
+    *loads = (gp_node_loads){0};
+    for (size_t plane = 0; plane < network->plane_count; plane++) {
+        const gp_port *port = network->ports[plane * gp_network_port_count(network) + id];
+        loads->ports[plane] = scaled(gp_port_load(port->far), gp_port_load(port), scale);
+    }
+    for (uint32_t slot = 0; slot < node->slot_count; slot++) {
+        const gp_pcie_link *bus = &node->adapters[slot].bus;
+        loads->slots[slot] =
+            scaled(gp_resource_load(&bus->up, now_ps), gp_resource_load(&bus->down, now_ps), scale);
+    }
+    for (const gp_node_link *link = node->links; link; link = link->next)
+        loads->links[link->kind][link->index] = scaled(
+            gp_resource_load(&link->up, now_ps), gp_resource_load(&link->down, now_ps), scale);
 }

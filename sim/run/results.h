@@ -27,6 +27,20 @@ typedef struct gp_port_result {
     bool overruns_headroom; /* after a pause, more reached the far end than its headroom holds */
 } gp_port_result;
 
+/* The shares of the time for which a link is busy, towards the processor and away from it. */
+typedef struct gp_link_load {
+    double up, down;
+} gp_link_load;
+
+enum { GP_MAX_NODE_SLOTS = GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_LINKS };
+
+/* Numbered as in model/hardware/memory_path.h; ports likewise. */
+typedef struct gp_node_loads {
+    gp_link_load ports[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_PORTS];
+    gp_link_load slots[GP_MAX_NODE_SLOTS];
+    gp_link_load links[GP_NODE_LINK_KINDS][GP_MAX_NODE_SLOTS];
+} gp_node_loads;
+
 /* How sure the rates are. Both figures are relative, and root mean squares over the flows. */
 typedef struct gp_convergence {
     bool is_settled;   /* false if the work that is allowed ran out first */
@@ -34,6 +48,7 @@ typedef struct gp_convergence {
     double drift;      /* between the last two batches */
     /* Of the last batch: */
     double batch_s;
+    double batch_bps;    /* of a lone flow, without the run's start and end */
     size_t silent_flows; /* that delivered nothing */
     bool is_filling;     /* a buffer was */
 } gp_convergence;

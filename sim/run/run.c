@@ -6,6 +6,7 @@
 #include "model/routing/pair.h"
 #include "sim/run/bottleneck.h"
 #include "sim/run/converge.h"
+#include "sim/run/loads.h"
 
 #define SATURATED_WITH_ENDS 0.9 /* GP_SATURATED over a whole run, with its start and end */
 #define DOMINANT 0.5            /* the same for a program that pauses between rounds by design */
@@ -60,12 +61,13 @@ static gp_status measure(run *state, uint32_t size_bytes, const gp_run_length *l
 static gp_status measure_double_size(run *state, gp_error *error)
 {
     gp_run_length *length = state->length;
-    const gp_convergence at_half = state->results->convergence;
+    gp_convergence at_half = state->results->convergence;
     const bool needs_one_batch =
         length->rounds_are_alike && at_half.is_settled && length->half_size_batches == 1;
     if (needs_one_batch)
         length->batches = 1;
     GP_TRY(measure(state, length->short_bytes, length, &length->batches, error));
+    at_half.batch_bps = state->results->convergence.batch_bps;
     if (needs_one_batch)
         state->results->convergence = at_half;
     return GP_OK;
@@ -153,6 +155,8 @@ static gp_status run_and_analyse(run *state, gp_error *error)
         GP_TRY(measure(state, size_bytes, length, &length->batches, error));
     }
     length->is_chosen = true;
+    for (int end = 0; length->node_loads && end < GP_ENDS; end++)
+        gp_loads_of_node(&state->network, end, state->results, &length->node_loads[end]);
     if (length->is_rate_only)
         return GP_OK;
     /* The pause between rounds weighs less at the true size. */

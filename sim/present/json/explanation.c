@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/settings/scenario.h"
+#include "sim/present/json/node_tree.h"
 #include "sim/present/text/checks.h"
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
@@ -123,5 +124,6 @@ json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosi
                                        "fixes", fixes_json(&pool, explanation, false),
                                        "combined_fixes", fixes_json(&pool, explanation, true),
                                        "cable", cable_json(&pool, &explanation->cable)));
+    all = gp_json_merge(all, gp_node_trees_json(explanation->trees));
     return gp_json_end(&pool, all);
 }
