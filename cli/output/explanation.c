@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/output/node_loads.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
@@ -98,6 +99,7 @@ void cli_print_explanation(const gp_explanation *explanation)
         putchar('\n');
         cli_print_wrapped("", 2, pattern);
     }
+    cli_print_node_loads(&explanation->prediction.system, explanation->trees);
     if (explanation->cable.matters)
         print_cable(&explanation->cable);
     print_fixes(&explanation->prediction, &explanation->fixes);

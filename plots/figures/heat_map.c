@@ -32,8 +32,10 @@ gp_figure gp_heat_map_figure(const gp_heat_map *map)
         const gp_text label =
             gp_text_of("%s%s", is_possible ? gp_figures_text(goodput_bps / 1e9, 3).text : "–",
                        map->is_starred[i] ? "*" : "");
-        GP_FIGURE_ROW(&figure, label.text, (double)column + 1, (double)row + 1, goodput_bps,
-                      is_possible ? 1 - goodput_bps / gp_link_data_bps(map->links[row]) : 1, binds);
+        GP_FIGURE_ROW(
+            &figure, label.text, (double)column + 1, (double)row + 1, goodput_bps,
+            is_possible ? 1 - goodput_bps / (map->ports * gp_link_data_bps(map->links[row])) : 1,
+            binds);
     }
     gp_figure_number(&figure, "has_neither", has_neither);
     gp_figure_make_room_for_key(&figure, 3 + has_neither, strlen("this set-up"));

@@ -8,6 +8,7 @@
 enum { GP_HEAT_MAP_SIDE = 6 };
 
 typedef struct gp_heat_map {
+    uint32_t ports; /* of each link */
     size_t rows, columns;
     size_t own_row, own_column; /* the cell that is framed */
     gp_link links[GP_HEAT_MAP_SIDE];

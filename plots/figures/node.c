@@ -151,10 +151,9 @@ static void add_link(drawing *state, const gp_drawn_part *drawn, gp_tree_kind pa
                                     : left + SOCKET_GAUGE_PIXELS;
     const double row = drawn->first_row + (is_socket ? -0.5 : drawn->rows / 2.0);
     const gp_text capacity = kind >= LOADED_LINK ? capacity_of(state, part) : (gp_text){""};
-    GP_FIGURE_ROW(&state->figure,
-                  gp_text_of("%s%s", is_socket ? "socket link, " : "", capacity.text).text, left,
-                  right, state->row_pixels * row, kind, loads[0], loads[1], binding_ends,
-                  is_socket);
+    GP_FIGURE_ROW(
+        &state->figure, gp_text_of("%s%s", is_socket ? "socket link, " : "", capacity.text).text,
+        left, right, state->row_pixels * row, kind, loads[0], loads[1], binding_ends, is_socket);
 }
 
 static void add_links(drawing *state)
@@ -188,7 +187,7 @@ gp_figure gp_node_figure(const char *name, const gp_system *system, const gp_dra
     for (size_t i = 0; i < ends->count; i++) {
         gp_figure_element(figure, "roles", i + 1, gp_role_name(system, ends->ends[i]));
         gp_figure_command(figure, "shades[%zu] = %s", i + 1,
-                          ends->ends[i] == gp_system_source_end(system) ? "blue" : "green");
+                          ends->ends[i] == gp_system_source_end(system) ? "0x0072B2" : "0x009E73");
     }
     gp_figure_make_room_for_key(figure, KEY_ENTRIES, strlen("bottleneck"));
     gp_figure_command(figure, "width = %d; height = %d; key_height = %d; row = %g", GP_FIGURE_WIDTH,

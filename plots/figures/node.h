@@ -1,4 +1,5 @@
-/* A node as a tree, from its sockets on the left to its ports on the right, with each link's load. */
+/* A node as a tree, from its sockets on the left to its ports on the right, with each link's load.
+ */
 #ifndef GP_PLOTS_FIGURES_NODE_H
 #define GP_PLOTS_FIGURES_NODE_H
 

@@ -15,8 +15,7 @@ static bool is_same_part(const gp_tree_part *a, const gp_tree_part *b)
 {
     return a->kind == b->kind && a->depth == b->depth && a->pcie_link == b->pcie_link &&
            a->is_idle == b->is_idle && a->holds_buffer == b->holds_buffer &&
-           a->link.capacity_bps == b->link.capacity_bps &&
-           a->link.slot.lanes == b->link.slot.lanes;
+           a->link.capacity_bps == b->link.capacity_bps && a->link.slot.lanes == b->link.slot.lanes;
 }
 
 bool gp_trees_have_same_parts(const gp_node_tree trees[GP_ENDS])

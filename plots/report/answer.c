@@ -19,6 +19,15 @@ static const char *counting_of(const gp_workload *work, gp_metric metric)
     return is_round_trip || gp_opcode_fetches(work->verb) ? ", there and back" : ", one way";
 }
 
+static gp_text ports_words(const gp_prediction *prediction)
+{
+    const uint32_t ports = gp_port_count(&prediction->system.nodes[GP_NEAR].server);
+    const uint32_t used = prediction->bounds.used.ports;
+    if (used < ports)
+        return gp_text_of(" from %u of the %u ports", used, ports);
+    return ports > 1 ? gp_text_of(" over %u ports", ports) : (gp_text){""};
+}
+
 static void add_headline(gp_report *report)
 {
     const gp_prediction *prediction = &report->explanation.prediction;
@@ -26,9 +35,10 @@ static void add_headline(gp_report *report)
     const gp_metric metric = work->benchmark->metric;
     const gp_estimate estimate = prediction->estimate[metric];
     const char *answer = gp_string(
-        &report->pool, "Expect %s%s%s (90%% range: %s)",
+        &report->pool, "Expect %s%s%s%s (90%% range: %s)",
         metric == GP_LATENCY ? "a latency of " : "", gp_value_words(metric, estimate.value).text,
-        counting_of(work, metric), gp_range_words(metric, estimate).text);
+        metric == GP_LATENCY ? "" : ports_words(prediction).text, counting_of(work, metric),
+        gp_range_words(metric, estimate).text);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer,
                     gp_typeset(&report->pool, gp_prediction_reason(&report->pool, prediction)));
 }
@@ -105,8 +115,10 @@ static const char *title_of(gp_strings *pool, const gp_report_request *request,
         return gp_string(pool, "%s", gp_shortened(request->title, TITLE_LETTERS).text);
     if (request->scenario_count > 1)
         return gp_string(pool, "%zu scenarios compared", request->scenario_count);
-    return gp_string(pool, "%s to expect of %s",
+    const uint32_t ports = gp_port_count(&system->nodes[GP_NEAR].server);
+    return gp_string(pool, "%s to expect of %s%s",
                      system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
+                     ports > 1 ? gp_text_of("%u ports of ", ports).text : "",
                      gp_link_text(system->link).text);
 }
 

@@ -10,7 +10,7 @@
 #include "sim/study/sweep/reach.h"
 #include "sim/study/whatif/override.h"
 
-enum { MOST_LANE_COUNTS = 5 };
+enum { MOST_LANE_COUNTS = 5, MOST_PACKETS_ON_CABLES = 10000 };
 #define UNSEEN_SHARE 0.015 /* about the width of a line */
 
 static gp_curves start_curves(const char *name, gp_axis y)
@@ -30,6 +30,21 @@ static double longest_m(const gp_report *report, double usual_m)
     const double own_m = gp_longest_cable_m(&report->explanation.prediction.system);
     return fmin(fmax(usual_m, pow(10, ceil(log10(3 * fmax(1, own_m))))),
                 gp_setting_describe(GP_SET_CABLE)->maximum);
+}
+
+/* Several ports or processes can keep so many packets on a long cable that its curve would take a
+ * minute. It then ends at a lesser power of ten. */
+static double affordable_m(const gp_report *report, double usual_m)
+{
+    const gp_prediction *prediction = &report->explanation.prediction;
+    const gp_bounds *bounds = &prediction->bounds;
+    const gp_workload *work = &prediction->system.work;
+    if (!gp_report_streams(report) || (bounds->used.ports == 1 && work->processes == 1))
+        return usual_m;
+    const double packets_per_m = 2 * GP_FIBRE_S_PER_M *
+                                 prediction->estimate[GP_MESSAGE_RATE].value *
+                                 bounds->message.packets;
+    return fmin(usual_m, pow(10, floor(log10(MOST_PACKETS_ON_CABLES / packets_per_m))));
 }
 
 static void mark_subject(const gp_report *report, gp_metric metric, gp_curves *curves)
@@ -116,7 +131,7 @@ static gp_status find_lane_curves(const gp_report *report, lane_curves *all, gp_
     const gp_settings stream = gp_report_stream(report);
     const unsigned own = (unsigned)system->settings.number[GP_SET_VLS];
     const bool lanes_matter = system->protocol == GP_INFINIBAND && !gp_has_extenders(system);
-    const double until_m = longest_m(report, lanes_matter ? 1e4 : 1e5);
+    const double until_m = longest_m(report, affordable_m(report, lanes_matter ? 1e4 : 1e5));
     GP_TRY(try_lanes(report, &stream, own, until_m, all, error));
     for (unsigned lanes = 8; lanes_matter && lanes >= 1; lanes /= 2) {
         const gp_settings given = gp_varied(report->request->sources, &stream, GP_SET_VLS, lanes);
@@ -242,8 +257,9 @@ static gp_status add_extender_figure(gp_report *report, gp_error *error)
         "Reads against writes, behind range extenders",
         "Extenders have buffers sized to the cable, so the limit becomes what can be in flight, "
         "and an adapter allows few reads at once. The knee is %s for ib_write_bw and %s for "
-        "ib_read_bw, with their default message size and one queue pair.%s",
+        "ib_read_bw, with their default message size and one queue pair%s.%s",
         knee_words(&report->pool, &reaches[0]), knee_words(&report->pool, &reaches[1]),
+        gp_report_has_several_ports(report) ? ", which uses one port" : "",
         sold ? "" : " These extenders are imagined: none is known to be sold for this link.");
     return GP_OK;
 }

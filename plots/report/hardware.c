@@ -89,11 +89,15 @@ static lineup slots_about(gp_slot own)
 }
 
 /* Little of the subject is kept, so that the link or the slot binds and not its cable. */
-static gp_settings cell_settings(const gp_system *subject, gp_link link, gp_slot slot)
+static gp_settings cell_settings(const gp_system *subject, const gp_server_spec *server,
+                                 gp_link link, gp_slot slot)
 {
     const gp_settings *resolved = &subject->settings;
     gp_settings given = gp_change_of(GP_SET_LINK, gp_link_encode(link));
     gp_settings_put(&given, GP_SET_PCIE, gp_slot_encode(slot), GP_FROM_FLAG);
+    gp_settings_put(&given, GP_SET_PORTS, server->ports, GP_FROM_FLAG);
+    gp_settings_put(&given, GP_SET_PCIE_LINKS, server->pcie_links, GP_FROM_FLAG);
+    gp_settings_put(&given, GP_SET_QPS, server->ports * server->pcie_links, GP_FROM_FLAG);
     /* Not every InfiniBand adapter can do 4096, and those that can do it unasked. */
     if (gp_settings_given(resolved, GP_SET_MTU) &&
         (link.speed == GP_ETHERNET || resolved->number[GP_SET_MTU] < 4096))
@@ -119,6 +123,20 @@ static bool mark_slow_adapters(const gp_parameter_sources *sources, const gp_set
     return has_any;
 }
 
+/* How a cell's node differs from the subject's, if that is more than one port in one slot. */
+static const char *adapter_note(gp_report *report)
+{
+    const gp_system *system = &report->explanation.prediction.system;
+    const gp_server_spec *server = &system->nodes[GP_NEAR].server;
+    if (!gp_node_trees_matter(system, report->explanation.trees))
+        return "";
+    return gp_string(
+        &report->pool, " It is for one adapter%s%s, straight to host memory%s.",
+        server->ports > 1 ? gp_text_of(" with %u ports", server->ports).text : "",
+        server->pcie_links > 1 ? gp_text_of(" on %u such slots", server->pcie_links).text : "",
+        server->ports * server->pcie_links > 1 ? ", with enough queue pairs to use all" : "");
+}
+
 static gp_status add_slot_figure(gp_report *report, gp_error *error)
 {
     const gp_system *system = &report->explanation.prediction.system;
@@ -126,15 +144,20 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
     const gp_slot peer = system->nodes[GP_PEER].pcie.trained;
     const lineup links = links_about(system->link);
     const lineup slots = slots_about(gp_slot_data_bps(peer) < gp_slot_data_bps(near) ? peer : near);
-    gp_heat_map map = {
-        .rows = links.count, .columns = slots.count, .own_row = links.own, .own_column = slots.own};
+    const gp_server_spec *server = &system->nodes[GP_NEAR].server;
+    gp_heat_map map = {.ports = server->ports,
+                       .rows = links.count,
+                       .columns = slots.count,
+                       .own_row = links.own,
+                       .own_column = slots.own};
     for (size_t i = 0; i < map.rows; i++)
         map.links[i] = gp_link_decode(links.codes[i]);
     for (size_t i = 0; i < map.columns; i++)
         map.slots[i] = gp_slot_decode(slots.codes[i]);
     gp_settings cells[GP_COUNT(map.cells)];
     for (size_t i = 0; i < map.rows * map.columns; i++)
-        cells[i] = cell_settings(system, map.links[i / map.columns], map.slots[i % map.columns]);
+        cells[i] =
+            cell_settings(system, server, map.links[i / map.columns], map.slots[i % map.columns]);
     const gp_parameter_sources uncalibrated = {report->request->sources->catalogue, NULL};
     GP_TRY(gp_sweep_list(&uncalibrated, GP_VALUES_ONLY, cells, map.rows * map.columns, map.cells,
                          error));
@@ -143,8 +166,9 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
         &report->document, gp_heat_map_figure(&map), "Goodput by link and slot, in Gb/s",
         "The deeper the orange, the more of the link PCIe wastes. Each cell is ib_write_bw on "
         "short cables and typical hosts, with %s for %s and a typical adapter for each other "
-        "link.%s",
+        "link.%s%s",
         gp_settings_name(&system->settings, GP_SET_HCA), gp_link_text(system->link).text,
+        adapter_note(report),
         has_stars ? " * The adapter's own PCIe interface is slower than the slot." : "");
     return GP_OK;
 }

@@ -22,8 +22,9 @@ static const char *finding_of(gp_report *report)
     if (limit == GP_LIMIT_SOURCE_PCIE || limit == GP_LIMIT_SINK_PCIE)
         return gp_string(pool, "The bottleneck is the adapter's PCIe link, at the %s.",
                          gp_role_name(system, prediction->cause.end));
-    return limit == GP_LIMIT_WIRE ? "The bottleneck is the ports' links, and nothing inside the node."
-                                  : "None of these links is the bottleneck.";
+    return limit == GP_LIMIT_WIRE
+               ? "The bottleneck is the ports' links, and nothing inside the node."
+               : "None of these links is the bottleneck.";
 }
 
 /* What a label between a socket and a root port means, if there is one. */
@@ -50,8 +51,8 @@ static void add_tree(gp_report *report, const char *name, const gp_drawn_ends *e
         caption = "Above each link is its capacity. Below it is the share of the time that its "
                   "busier direction is in use at the predicted rate, with headers";
     if (is_first && ends->count > 1)
-        caption = gp_string(pool, "%s: the %s's, then the %s's", caption, first,
-                            gp_role_name(system, ends->ends[1]));
+        caption = gp_string(pool, "%s; where the ends differ, the %s's and then the %s's", caption,
+                            first, gp_role_name(system, ends->ends[1]));
     gp_document_add_figure(
         &report->document, gp_node_figure(name, system, ends),
         ends->count > 1 ? "Each end, with the load on its links"
@@ -71,7 +72,8 @@ static void add_trees(gp_report *report)
                     gp_typeset(pool, gp_join(pool, finding_of(report), " ",
                                              gp_idle_parts_words(pool, system))));
     if (gp_trees_have_same_parts(trees)) {
-        add_tree(report, "node", &(gp_drawn_ends){{&trees[source], &trees[sink]}, {source, sink}, 2});
+        add_tree(report, "node",
+                 &(gp_drawn_ends){{&trees[source], &trees[sink]}, {source, sink}, 2});
         return;
     }
     add_tree(report, source == GP_NEAR ? "node" : "peer-node",
@@ -88,7 +90,7 @@ typedef struct gpu_path {
 
 /* The model tells PIX from PXB no more than PHB from NODE. */
 static const gpu_path GPU_PATHS[] = {
-    {"same switch (PXB)", GP_PXB, false, false}, {"same switch, ACS on", GP_PXB, true, false},
+    {"same switch (PXB)", GP_PXB, false, false},   {"same switch, ACS on", GP_PXB, true, false},
     {"same socket (NODE)", GP_NODE, false, false}, {"other socket (SYS)", GP_SYS, false, false},
     {"no GPUDirect", GP_PXB, false, true},
 };
@@ -112,7 +114,8 @@ static gp_settings with_path(const gp_report *report, const gpu_path *path, bool
         const gp_node_spec *node = &system->nodes[end];
         const bool stays = !node->buffer.gpus || has_path(node, path);
         *is_own &= stays;
-        if (!node->buffer.gpus && !gp_settings_has(&system->settings, gp_setting_at(GP_SET_PLACEMENT, end)))
+        if (!node->buffer.gpus &&
+            !gp_settings_has(&system->settings, gp_setting_at(GP_SET_PLACEMENT, end)))
             gp_settings_put(&given, gp_setting_at(GP_SET_PLACEMENT, end), GP_NODE, GP_FROM_FLAG);
         else
             gp_settings_put(&given, gp_setting_at(GP_SET_PLACEMENT, end),
@@ -142,13 +145,15 @@ static gp_status add_placement_figure(gp_report *report, gp_error *error)
     for (size_t i = 0; i < COUNT; i++) {
         has_own |= is_own[i];
         if (!isnan(results[i].estimate[metric].value))
-            bars[count++] = (gp_bar){gp_text_of("%s", GPU_PATHS[i].name), results[i].estimate[metric],
-                                     results[i].bottleneck, !is_own[i]};
+            bars[count++] =
+                (gp_bar){gp_text_of("%s", GPU_PATHS[i].name), results[i].estimate[metric],
+                         results[i].bottleneck, !is_own[i]};
     }
     const gp_prediction *own = &report->explanation.prediction;
     if (!has_own)
         bars[count++] = (gp_bar){{"this set-up"}, own->estimate[metric], own->bottleneck, false};
-    const bool is_at_both = system->nodes[GP_NEAR].buffer.gpus && system->nodes[GP_PEER].buffer.gpus;
+    const bool is_at_both =
+        system->nodes[GP_NEAR].buffer.gpus && system->nodes[GP_PEER].buffer.gpus;
     gp_document_add_figure(
         &report->document, gp_bars_figure("placement", GP_FIGURE_WIDTH, metric, bars, count),
         gp_string(&report->pool, "%s by the path to the GPU", gp_metric_title(metric)),
@@ -162,7 +167,8 @@ static gp_status add_placement_figure(gp_report *report, gp_error *error)
 gp_status gp_report_add_node(gp_report *report, gp_error *error)
 {
     const gp_system *system = &report->explanation.prediction.system;
-    const bool has_trees = gp_node_trees_matter(system, report->explanation.trees);
+    const bool has_trees =
+        gp_report_streams(report) && gp_node_trees_matter(system, report->explanation.trees);
     const bool has_gpu = system->nodes[GP_NEAR].buffer.gpus || system->nodes[GP_PEER].buffer.gpus;
     if (has_trees || has_gpu)
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Inside the node");

@@ -12,10 +12,14 @@ gp_settings gp_report_under(const gp_report *report, const char *benchmark)
     return given;
 }
 
+bool gp_report_has_several_ports(const gp_report *report)
+{
+    return gp_port_count(&report->explanation.prediction.system.nodes[GP_NEAR].server) > 1;
+}
+
 bool gp_report_streams(const gp_report *report)
 {
-    const gp_pattern pattern = report->explanation.prediction.system.work.pattern;
-    return pattern == GP_STREAM || pattern == GP_MPI_WINDOW || pattern == GP_TCP_STREAM;
+    return !gp_pattern_measures_latency(report->explanation.prediction.system.work.pattern);
 }
 
 gp_settings gp_report_stream(const gp_report *report)
@@ -25,7 +29,9 @@ gp_settings gp_report_stream(const gp_report *report)
 
 const char *gp_report_stream_note(const gp_report *report)
 {
-    return gp_report_streams(report)
-               ? ""
+    if (gp_report_streams(report))
+        return "";
+    return gp_report_has_several_ports(report)
+               ? " Drawn for ib_write_bw on one port, since this benchmark does not fill the path."
                : " Drawn for ib_write_bw, since this benchmark does not fill the path.";
 }

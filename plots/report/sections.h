@@ -53,6 +53,8 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
 /* The subject's hardware and MTU, under another benchmark with its defaults. */
 gp_settings gp_report_under(const gp_report *report, const char *benchmark);
 
+bool gp_report_has_several_ports(const gp_report *report);
+
 /* Whether the subject keeps many messages in flight. If not, its goodput says nothing of what the
  * path can carry, and gp_report_stream is ib_write_bw in its place. */
 bool gp_report_streams(const gp_report *report);

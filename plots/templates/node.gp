@@ -1,5 +1,5 @@
 # A node's tree, in pixels from its top left. Each link is a gauge for each end, which fills with its
-# load; its capacity stands above it and the loads below.
+# load. Its capacity stands above it, and the loads below: once, if they are the same.
 set xrange [0:width]
 set yrange [height:0]
 set margins at screen screen_x(0), at screen screen_x(canvas_width), \
@@ -14,8 +14,12 @@ outline(state) = state == 1 ? 0xA5AFBA : 0x66717E
 only(condition, value) = condition ? value : NaN
 gauge_top(end) = 3.5 * (end - 1 - ends / 2.0)
 gauge_bottom(end) = gauge_top(end) + 3
-binds(mask, end) = int(mask) & end
-load_x(left, right, end) = (left + right) / 2 + (ends > 1 ? 32 * (end - 1.5) : 0)
+percent(load) = sprintf("%.0f%%", 100 * load)
+differ(first, second) = ends > 1 && percent(first) ne percent(second)
+# Two loads stand side by side, and the pair is centred. A digit is 7 pixels wide.
+load_x(left, right, first, second, end) = \
+    (left + right) / 2 + (2 * end - 3) * (3.5 * strlen(percent(end == 1 ? second : first)) + 4)
+tint(binds, usual) = binds > 0 ? 0xD55E00 : usual
 plot data index "links" using 1:(only($4 == 3, $3)):($1 + 1):($2 - 1):($3 - row / 2 + 2):($3 + row / 2 - 2) \
          with boxxyerror fillcolor rgb blush fillstyle solid 1 border rgb red notitle, \
      for [is_idle = 0:1] data index "links" \
@@ -31,9 +35,11 @@ plot data index "links" using 1:(only($4 == 3, $3)):($1 + 1):($2 - 1):($3 - row 
          with boxxyerror fillcolor rgb shades[end] title roles[end], \
      data index "links" using (($1 + $2) / 2):(only($4 >= 2, $3 - 11)):9 \
          with labels font small textcolor rgb ink notitle, \
-     for [end = 1:ends] for [is_binding = 0:1] data index "links" \
-         using (load_x($1, $2, end)):(only($4 >= 2 && (binds($7, end) > 0) == is_binding, $3 + 10.5)):(sprintf("%.0f%%", 100 * column(4 + end))) \
-         with labels font small textcolor rgb (is_binding ? red : shades[end]) notitle, \
+     data index "links" using (($1 + $2) / 2):(only($4 >= 2 && !differ($5, $6), $3 + 10.5)):(percent($5)):(tint($7, 0x1F2933)) \
+         with labels font small textcolor rgb variable notitle, \
+     for [end = 1:ends] data index "links" \
+         using (load_x($1, $2, $5, $6, end)):(only($4 >= 2 && differ($5, $6), $3 + 10.5)):(percent(column(4 + end))):(tint(int($7) & end, shades[end])) \
+         with labels font small textcolor rgb variable notitle, \
      data index "parts" using 1:3:1:2:3:4:(fill($5)) with boxxyerror linecolor rgb variable notitle, \
      data index "parts" using 1:3:1:2:3:4:(outline($5)) \
          with boxxyerror fillstyle empty border linewidth 0.8 linecolor rgb variable notitle, \

@@ -180,7 +180,7 @@ static uint32_t short_bytes(const gp_system *path, const gp_bounds *bounds)
 void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp_bounds *bounds,
                           bool is_only_flow)
 {
-    *length = (gp_run_length){length->least_packets, length->is_rate_only,
+    *length = (gp_run_length){length->least_packets, length->is_rate_only, length->node_loads,
                               .cycle_packets = cycle_packets(path, bounds)};
     if (!is_only_flow) /* one flow's pauses and its end would change the others' shares */
         return;

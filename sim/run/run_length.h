@@ -18,7 +18,8 @@ typedef enum gp_timing_method {
 typedef struct gp_run_length {
     uint64_t least_packets; /* set by the caller: simulate at least this many data packets */
     bool is_rate_only;      /* set by the caller: the bottleneck is not wanted */
-    gp_node_loads *node_loads; /* set by the caller: gets those of a lone flow's two ends; or NULL */
+    gp_node_loads
+        *node_loads; /* set by the caller: gets those of a lone flow's two ends; or NULL */
     bool is_chosen;
     gp_timing_method method;
     double cycle_packets;   /* the longest period in which a flow's packets may come in bursts */

@@ -271,3 +271,19 @@ test_report_names_a_scenario_with_a_long_path_in_full() {
     "$GOODPUT" report --scenario a.ini --scenario "$long/${long}end.ini" --output report.html
     has report.html "$long/${long}end<"
 }
+
+test_the_node_is_drawn_and_explained_with_its_loads() {
+    # Two adapters share a gen4x16 uplink as wide as each one's slot, so each slot is half full.
+    local setup=(--server hgx-a100 --adapters 2 --qps 2)
+    run 0 report "${setup[@]}" --output report.html
+    text_of report.html
+    has text "Inside the node"
+    has text "2 ports of 4xHDR"
+    has text "50%"
+    has text "2 switches"
+    run 0 explain "${setup[@]}"
+    grep -Eq '^  slot, receiver +2 +gen4x16 +50%$' out
+    grep -Eq '^  switch uplink, .* 1 +gen4x16 +100%  <- binds$' out
+    run 0 explain "${setup[@]}" --json
+    holds '.peer_node[0].parts[1].parts[0] | .kind == "switch" and .link.load_up > 0.99'
+}

@@ -16,11 +16,11 @@ static json_t *parts_json(const gp_node_tree *tree, size_t first, size_t after)
     json_t *list = json_array();
     for (size_t i = first; i < after; i = gp_tree_after(tree, i)) {
         const gp_tree_part *part = &tree->parts[i];
-        list = gp_json_append(list, json_pack("{ss si sb sb so so}", "kind", KINDS[part->kind],
-                                              "number", (int)part->number, "idle", part->is_idle,
-                                              "holds_buffer", part->holds_buffer, "link",
-                                              link_json(&part->link), "parts",
-                                              parts_json(tree, i + 1, gp_tree_after(tree, i))));
+        list = gp_json_append(list,
+                              json_pack("{ss si sb sb so so}", "kind", KINDS[part->kind], "number",
+                                        (int)part->number, "idle", part->is_idle, "holds_buffer",
+                                        part->holds_buffer, "link", link_json(&part->link), "parts",
+                                        parts_json(tree, i + 1, gp_tree_after(tree, i))));
     }
     return list;
 }

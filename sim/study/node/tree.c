@@ -67,9 +67,9 @@ static size_t find_or_add_socket(const builder *state, uint32_t number)
         /* The first socket's adapters write "up" the link, and so towards the second. */
         const gp_link_load load = state->loads->links[GP_SOCKET_LINK][next / 2];
         if (next % 2)
-            tree->parts[socket].link = (gp_tree_link){state->node->host.socket_rate_bps,
-                                                      .limit = GP_LIMIT_SOCKET_LINK,
-                                                      .load = {load.down, load.up}};
+            tree->parts[socket].link =
+                (gp_tree_link){state->node->host.socket_rate_bps, .limit = GP_LIMIT_SOCKET_LINK,
+                               .load = {load.down, load.up}};
     }
     return find(tree, GP_TREE_SOCKET, number);
 }
@@ -145,12 +145,12 @@ static void reach_gpu(const builder *state, uint32_t slot, const gp_memory_path 
     const gp_crossing *uplink = last_of_kind(path, GP_UPLINK);
     if (!link || find(state->tree, GP_TREE_GPU, link->index) != NO_PLACE)
         return;
-    const size_t parent =
-        add_attachment(state, socket_reached(state, slot, path),
-                       uplink   ? uplink->index
-                       : state->whole.adapters_per_switch ? gp_root_port_of(&state->node->server, slot)
-                                                          : NO_PLACE,
-                       state->whole.adapters_per_switch > 0);
+    const size_t parent = add_attachment(state, socket_reached(state, slot, path),
+                                         uplink ? uplink->index
+                                         : state->whole.adapters_per_switch
+                                             ? gp_root_port_of(&state->node->server, slot)
+                                             : NO_PLACE,
+                                         state->whole.adapters_per_switch > 0);
     gp_tree_part *gpu = &state->tree->parts[add(state->tree, parent, GP_TREE_GPU, link->index)];
     gpu->is_idle = !is_used;
     gpu->holds_buffer = is_used;
@@ -272,6 +272,17 @@ static void mark_binding(gp_node_tree *tree, gp_limit limit)
             part->link.limit == limit && gp_busier_load(&part->link) >= (1 - ALIKE_LOAD) * most;
 }
 
+/* Where a link beyond the slot is full at both ends, the one that the loss breakdown names. */
+static int binding_end(const gp_prediction *prediction)
+{
+    const gp_cause cause = prediction->cause;
+    if (!gp_limit_is_node_link(cause.limit))
+        return cause.end;
+    const gp_node_link_bound link =
+        gp_tightest_node_link(&prediction->system, gp_limit_node_link(cause.limit));
+    return link.count ? link.end : cause.end;
+}
+
 static void build(builder *state, const gp_catalogue *catalogue)
 {
     const gp_server_spec *server = &state->node->server;
@@ -294,15 +305,15 @@ gp_status gp_node_trees_find(const gp_catalogue *catalogue, const gp_prediction 
                              gp_node_tree trees[GP_ENDS], gp_error *error)
 {
     const gp_system *system = &prediction->system;
-    const gp_cause cause = prediction->cause;
+    const gp_limit limit = prediction->cause.limit;
     gp_node_loads loads[GP_ENDS];
     GP_TRY(gp_simulate_metric(system, GP_GOODPUT, &(gp_run_length){.node_loads = loads},
                               &(double){0}, error));
     for (int end = 0; end < GP_ENDS; end++) {
         build(&(builder){system, end, &system->nodes[end], &loads[end], .tree = &trees[end]},
               catalogue);
-        if (cause.end == end || cause.limit == GP_LIMIT_WIRE)
-            mark_binding(&trees[end], cause.limit);
+        if (limit == GP_LIMIT_WIRE || end == binding_end(prediction))
+            mark_binding(&trees[end], limit);
     }
     return GP_OK;
 }
@@ -316,5 +327,5 @@ bool gp_node_trees_matter(const gp_system *system, const gp_node_tree trees[GP_E
                    count_within(tree, 0, tree->count, GP_TREE_ADAPTER) > 1 ||
                    count_within(tree, 0, tree->count, GP_TREE_PORT) > 1;
     }
-    return matters && !gp_pattern_measures_latency(system->work.pattern);
+    return matters;
 }

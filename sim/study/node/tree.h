@@ -53,7 +53,7 @@ size_t gp_tree_after(const gp_node_tree *tree, size_t place);
 /* Of the link's two directions. */
 double gp_busier_load(const gp_tree_link *link);
 
-/* Whether there is more to a stream's way than one port and one slot at each end. */
+/* Whether there is more to either end than one port and one slot. */
 bool gp_node_trees_matter(const gp_system *system, const gp_node_tree trees[GP_ENDS]);
 
 #endif

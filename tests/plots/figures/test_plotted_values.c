@@ -30,7 +30,8 @@ TEST(plotted_values, what_was_measured_comes_before_what_was_predicted)
 
 TEST(plotted_values, a_slot_is_labelled_in_gigabits_and_shaded_by_the_unused_share)
 {
-    gp_heat_map map = {.rows = 1, .columns = 1, .links = {{GP_EDR, 4}}, .slots = {{3, 8}}};
+    gp_heat_map map = {
+        .ports = 1, .rows = 1, .columns = 1, .links = {{GP_EDR, 4}}, .slots = {{3, 8}}};
     map.cells[0].estimate[GP_GOODPUT].value = 55e9;
     map.cells[0].bottleneck = GP_BY_PCIE;
     /* 55 of EDR's 100 Gb/s leaves 0.45 unused. */

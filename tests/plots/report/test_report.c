@@ -51,6 +51,62 @@ TEST(report, the_waterfall_and_the_heat_map_follow_the_arithmetic)
     gp_report_free(&report);
 }
 
+static bool says(const gp_document *document, const char *words)
+{
+    for (size_t i = 0; i < document->count * GP_BLOCK_TEXTS; i++)
+        if (strstr(document->blocks[i / GP_BLOCK_TEXTS].texts[i % GP_BLOCK_TEXTS], words))
+            return true;
+    return false;
+}
+
+TEST(report, one_port_in_one_slot_has_no_tree)
+{
+    gp_report report;
+    gp_error error;
+    REQUIRE_OK(build("link=QDR", &report, &error));
+    CHECK(!says(&report.document, "Inside the node"));
+    gp_report_free(&report);
+}
+
+TEST(report, the_heat_map_is_of_both_ports_of_an_adapter)
+{
+    gp_report report;
+    gp_error error;
+    REQUIRE_OK(build("link=QDR hca=connectx-3 pcie=gen3x8 ports=2", &report, &error));
+    CHECK(says(&report.document, "from 1 of the 2 ports"));
+    CHECK(figure_named(&report.document, "node") && !figure_named(&report.document, "peer-node"));
+    /* More than one QDR port's 32 Gb/s, and no more than gen3x8's 63, out of the two ports' 64. */
+    const char *cell =
+        strstr(gp_buffer_text(&figure_named(&report.document, "slots")->data), "\n3 3 ");
+    double goodput_bps = 0, unused = 1;
+    CHECK(cell && sscanf(cell, " 3 3 %lf %lf", &goodput_bps, &unused) == 2);
+    CHECK(goodput_bps > 32e9 && goodput_bps < 63e9);
+    CHECK_NEAR(unused, 1 - goodput_bps / 64e9, 0.001);
+    gp_report_free(&report);
+}
+
+TEST(report, a_gpu_at_one_end_is_moved_at_that_end_alone)
+{
+    gp_report report;
+    gp_error error;
+    REQUIRE_OK(build("server=hgx-h100 memory=gpu peer-memory=host p2p-read-rate=150Gb/s "
+                     "p2p-far-read-rate=100Gb/s socket-rate=120Gb/s",
+                     &report, &error));
+    const gp_figure *figure = figure_named(&report.document, "placement");
+    REQUIRE(figure && figure_named(&report.document, "peer-node"));
+    static const double GBPS[] = {0, 0, 150, 150, 100};
+    for (int row = 2; row <= 4; row++) {
+        const char *bar = strstr(gp_buffer_text(&figure->data), gp_text_of("\n%d ", row).text);
+        double value = 0, low = 0, high = 0;
+        CHECK(bar && sscanf(bar, " %*d %lf %lf %lf", &value, &low, &high) == 3);
+        CHECK_NEAR(value, GBPS[row] * 1e9, 0.01);
+        CHECK(low < value && value <= high);
+    }
+    CHECK_CONTAINS(gp_buffer_text(&figure->data), " 0 \"same switch (PXB)\"");
+    CHECK_CONTAINS(gp_buffer_text(&figure->data), " 1 \"no GPUDirect\"");
+    gp_report_free(&report);
+}
+
 TEST(report, any_set_up_gets_its_figures_and_only_real_numbers)
 {
     enum { ROUNDS = 3 };
