@@ -64,6 +64,9 @@ static gp_text name_of(const gp_tree_part *part, uint32_t copies)
     const char *name = NAMES[part->kind];
     if (part->kind == GP_TREE_MEMORY || part->kind == GP_TREE_ROOT_PORT)
         return gp_text_of("%s", name);
+    if (part->pcie_link > 0)
+        return copies > 1 ? gp_text_of("%u × link %u", copies, part->pcie_link + 1)
+                          : gp_text_of("PCIe link %u", part->pcie_link + 1);
     if (copies > 1)
         return gp_text_of("%u %s%s", copies, name, part->kind == GP_TREE_SWITCH ? "es" : "s");
     return gp_text_of("%s %u", name, part->number);

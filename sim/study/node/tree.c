@@ -218,9 +218,10 @@ static void add_idle_gpu(const builder *state, gp_tree_kind parent_kind)
     gp_node_tree *tree = state->tree;
     size_t parent = NO_PLACE, fewest = SIZE_MAX;
     for (size_t i = 0; i < tree->count; i++) {
-        const size_t gpus = tree->parts[i].kind == parent_kind
-                                ? count_within(tree, i, gp_tree_after(tree, i), GP_TREE_GPU)
-                                : SIZE_MAX;
+        const bool is_for_further_link = i + 1 < tree->count && tree->parts[i + 1].pcie_link > 0;
+        if (tree->parts[i].kind != parent_kind || is_for_further_link)
+            continue;
+        const size_t gpus = count_within(tree, i, gp_tree_after(tree, i), GP_TREE_GPU);
         parent = gpus < fewest ? i : parent;
         fewest = gpus < fewest ? gpus : fewest;
     }
