@@ -181,11 +181,11 @@ static gp_link_load scaled(double up, double down, double scale)
 void gp_loads_of_node(const gp_network *network, int end, const gp_results *results,
                       gp_node_loads *loads)
 {
-    const double scale = results->flows[0].goodput_bps / results->convergence.batch_bps;
+    const double scale = loads->goodput_bps / results->convergence.batch_bps;
     const gp_ps now_ps = network->engine.now_ps;
     const gp_node *node = node_of(network, 0, end);
     const gp_port_id id = gp_network_route(network, 0, end).ids[0];
-    *loads = (gp_node_loads){0};
+    *loads = (gp_node_loads){.goodput_bps = loads->goodput_bps};
     for (size_t plane = 0; plane < network->plane_count; plane++) {
         const gp_port *port = network->ports[plane * gp_network_port_count(network) + id];
         loads->ports[plane] = scaled(gp_port_load(port->far), gp_port_load(port), scale);

@@ -23,7 +23,7 @@ gp_load gp_highest_load(const gp_network *network, size_t flow, int source_end);
 /* The same, of those that come before the first cable. */
 gp_load gp_highest_source_load(const gp_network *network, size_t flow, int source_end);
 
-/* Every link of one end of a lone flow, at the rate that `results` gives it. */
+/* Every link of one end of a lone flow, from the last batch. */
 void gp_loads_of_node(const gp_network *network, int end, const gp_results *results,
                       gp_node_loads *loads);
 

@@ -36,6 +36,7 @@ enum { GP_MAX_NODE_SLOTS = GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_LINKS };
 
 /* Numbered as in model/hardware/memory_path.h; ports likewise. */
 typedef struct gp_node_loads {
+    double goodput_bps; /* set by the caller: the loads are scaled to this rate */
     gp_link_load ports[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_PORTS];
     gp_link_load slots[GP_MAX_NODE_SLOTS];
     gp_link_load links[GP_NODE_LINK_KINDS][GP_MAX_NODE_SLOTS];

@@ -7,6 +7,9 @@
 #define ALIKE_LOAD 0.02 /* links of the binding kind that are this near the busiest bind too */
 
 enum { NO_PLACE = GP_MAX_TREE_PARTS };
+enum {
+    LEAST_PACKETS = 50000
+}; /* queue pairs take turns, which a short batch shares out unevenly */
 
 /* While a tree grows, a socket's or switch's number is the one that paths know it by. */
 typedef struct builder {
@@ -307,9 +310,12 @@ gp_status gp_node_trees_find(const gp_catalogue *catalogue, const gp_prediction 
 {
     const gp_system *system = &prediction->system;
     const gp_limit limit = prediction->cause.limit;
-    gp_node_loads loads[GP_ENDS];
-    GP_TRY(gp_simulate_metric(system, GP_GOODPUT, &(gp_run_length){.node_loads = loads},
-                              &(double){0}, error));
+    const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
+    gp_node_loads loads[GP_ENDS] = {{.goodput_bps = goodput_bps}, {.goodput_bps = goodput_bps}};
+    const gp_in_use *used = &prediction->bounds.used;
+    const bool is_dealt = used->ports > 1 || used->slots[GP_NEAR] > 1 || used->slots[GP_PEER] > 1;
+    gp_run_length length = {is_dealt ? LEAST_PACKETS : 0, .node_loads = loads};
+    GP_TRY(gp_simulate_metric(system, GP_GOODPUT, &length, &(double){0}, error));
     for (int end = 0; end < GP_ENDS; end++) {
         build(&(builder){system, end, &system->nodes[end], &loads[end], .tree = &trees[end]},
               catalogue);

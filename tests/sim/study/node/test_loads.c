@@ -94,6 +94,13 @@ TEST(node_loads, they_are_at_the_predicted_rate_of_a_huge_message)
                test_gbps(flags) / 2 / HDR_GBPS);
 }
 
+TEST(node_loads, they_are_at_the_predicted_rate_of_a_short_run)
+{
+    const char *flags = A100 "adapters=2 qps=2 size=64K iterations=5";
+    CHECK_LOAD(nth(&trees_of(flags)[GP_PEER], GP_TREE_PORT, 1)->link.load.up,
+               test_gbps(flags) / 2 / HDR_GBPS);
+}
+
 TEST(node_loads, the_largest_server_fits_and_is_drawn_in_few_rows)
 {
     const gp_node_tree *tree = trees_of(
