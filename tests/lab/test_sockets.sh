@@ -3,10 +3,12 @@
 # its second core stays slower.
 
 # carries WIRES OPTION...: that many times what 1 Mb/s carries. To each 4096 bytes the shaper adds 58.
+# A later try is longer, so that a stall counts for less.
 carries() {
     local wires=$1
     shift
-    measure --benchmark ib_send_bw --size 4K --iterations 24 --tx-depth 8 --repeats 1 "$@"
+    measure --benchmark ib_send_bw --size 4K --iterations $((24 * TRY * TRY)) --tx-depth 8 \
+        --cq-mod 1 --repeats 1 "$@"
     is_near "$*" "$(jq '.measurements[0].goodput_bps' out)" $((wires * 1000000 * 4096 / 4154)) 0.10
 }
 

@@ -264,6 +264,10 @@ static void describe_setup(client_state *client)
     if (gp_is_asked(asked, GP_SET_NUMA_NODE) && client->options->end.numa_node < 0)
         gp_warn(&warnings,
                 "numa-node only records where the adapter is; --bind-numa moves the run");
+    if (nodes[GP_NEAR].port_count != nodes[GP_PEER].port_count)
+        gp_warn(&warnings,
+                "the two ends use %u and %u devices, so each must reach all of the other end's",
+                nodes[GP_NEAR].port_count, nodes[GP_PEER].port_count);
     if (gp_verbs_nodes_flags(nodes) & GP_RUN_LOOPBACK)
         gp_warn(&warnings, "both ends use the same port, so no packet crosses a cable");
     gp_session_warn(&client->session, &warnings);

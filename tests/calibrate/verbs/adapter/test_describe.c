@@ -130,6 +130,22 @@ TEST(verbs_describe, a_virtual_function_gives_the_physical_one)
     sysfs_remove(&sysfs);
 }
 
+TEST(verbs_describe, a_bond_gives_its_members_as_ports)
+{
+    const gp_text sysfs = make_sysfs();
+    sysfs_put(&sysfs, "class/infiniband/mlx5_0/ports/1/gid_attrs/ndevs", "0", "bond0");
+    sysfs_put(&sysfs, "class/net/bond0/bonding", "slaves", "eth0 eth1");
+    sysfs_put(&sysfs, "class/net/bond0", "speed", "200000");
+    sysfs_put(&sysfs, "class/net/eth0", "speed", "100000");
+    sysfs_put(&sysfs, "class/net/eth1", "speed", "100000");
+    const struct ibv_port_attr port = {.state = IBV_PORT_ACTIVE,
+                                       .link_layer = IBV_LINK_LAYER_ETHERNET};
+    const gp_settings found = probe(&sysfs, USUAL, "mlx5_0", &port, NULL).inventory;
+    CHECK_TEXT(gp_settings_text(&found, GP_SET_LINK).text, "100GbE");
+    CHECK_EQUAL(found.number[GP_SET_PORTS], 2);
+    sysfs_remove(&sysfs);
+}
+
 typedef struct host_case {
     const char *root_vendor;
     const char *uplink_gt_per_s, *card_lanes;
