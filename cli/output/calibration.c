@@ -205,9 +205,10 @@ static void print_bounded(const gp_calibration *calibration)
         cli_print_wrapped("", NAME_COLUMNS + 2, calibration->notes[i].run_to_add);
     }
     if (shown)
-        cli_print_wrapped("  -", 4,
-                          "A run shows only the least of the rates that it crosses. Each of these "
-                          "may be higher, and reading may be the other way round from writing.");
+        cli_print_wrapped(
+            "  -", 4,
+            "A run shows only the least of the rates that it crosses, so other values would fit as "
+            "well, such as higher ones, or reading and writing the other way round.");
 }
 
 /* Those that one run would determine share a line. */

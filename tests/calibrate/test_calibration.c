@@ -312,6 +312,21 @@ TEST(calibration, a_far_run_no_slower_than_a_near_one_says_nothing_of_the_far_ra
     gp_measurements_free(&table);
 }
 
+TEST(calibration, holds_a_two_way_run_between_a_far_gpu_and_host_memory)
+{
+    const char *truth = "p2p-read-rate=136Gb/s p2p-write-rate=93Gb/s p2p-far-write-rate=50Gb/s";
+    gp_measurements table = {0};
+    ADD_RUN(&table, FROM_GPU "NODE", truth, 1 << 20);
+    ADD_RUN(&table, TO_GPU "NODE", truth, 1 << 20);
+    ADD_RUN(&table, FROM_GPU "SYS bidirectional=yes", truth, 1 << 20);
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+    check_fitted(&calibration, GP_SET_P2P_READ_RATE, 136e9, 0.02);
+    check_fitted(&calibration, GP_SET_P2P_WRITE_RATE, 93e9, 0.02);
+    CHECK_NEAR(calibration.rows[2].after, table.rows[2].value, 0.02);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}
+
 TEST(calibration, recovers_the_sockets_link_and_a_limit_that_the_catalogue_lacks)
 {
     const char *truth = "socket-rate=260Gb/s ordered-write-rate=150Gb/s";

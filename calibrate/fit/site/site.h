@@ -20,7 +20,7 @@ typedef struct gp_calibration_request {
 
 /* What a row asks of the rates inside a node. The figures are 0 for a row off its plateau. */
 typedef struct gp_path_load {
-    bool crosses_a_rate;
+    bool crosses_a_rate, is_two_way;
     double needed_bps[GP_PATH_RATES]; /* the least of each that could carry the row */
     double share_of_other_limits;     /* its rate, over what it could be without them */
 } gp_path_load;
@@ -28,6 +28,7 @@ typedef struct gp_path_load {
 /* A bit for each of those rates. */
 typedef struct gp_path_plan {
     unsigned holders; /* each is taken to hold some run back */
+    unsigned shown;   /* a one-way run is held by it, and cannot be by its other direction */
     unsigned tied;    /* reading and writing, where either could be what does */
 } gp_path_plan;
 

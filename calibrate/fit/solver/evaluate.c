@@ -160,8 +160,12 @@ static bool has_no_effect(const gp_fit_state *state, size_t row, size_t paramete
 {
     if (state->problem->parameters[parameter].setting == GP_SET_EAGER_LIMIT)
         return is_eager(&from->system) == is_eager(&to->system);
+    /* Both ways between unlike ends, such a rate can bind far below its bound. */
+    const bool is_bound_loose = from->system.work.bidirectional &&
+                                gp_is_path_rate(state->problem->parameters[parameter].setting);
     return same_system(&from->system, &to->system) ||
-           moves_only_distant_limits(from, to, state->problem->rows[row].metric);
+           (!is_bound_loose &&
+            moves_only_distant_limits(from, to, state->problem->rows[row].metric));
 }
 
 static void take_slope(gp_fit_state *state, size_t row, size_t index, const resolved_row *here)
