@@ -82,7 +82,8 @@ static const char *knee_words(gp_strings *pool, const gp_reach *reach)
 
 /* Counts of lanes whose curves would lie on one another share one. */
 typedef struct lane_curve {
-    unsigned counts; /* a bit for each */
+    unsigned counts;    /* a bit for each */
+    double credits_bps; /* what they allow over the longest cable drawn */
     gp_reach reach;
 } lane_curve;
 
@@ -106,18 +107,35 @@ static bool coincide(const gp_reach *a, const gp_reach *b)
                    b->results[b->count - 1].estimate[GP_GOODPUT].value);
 }
 
+/* NAN if the set-up is impossible. */
+static double credits_bps(const gp_report *report, const gp_settings *given, double length_m)
+{
+    const gp_parameter_sources *sources = report->request->sources;
+    const gp_settings far = gp_varied(sources, given, GP_SET_CABLE, length_m);
+    gp_system system;
+    return gp_system_resolve(sources, &far, &system, NULL, NULL) == GP_OK
+               ? gp_bounds_of(&system).limit_bps[GP_LIMIT_CREDITS]
+               : NAN;
+}
+
+/* Lanes that have as many credits as an earlier count are not simulated again. */
 static gp_status try_lanes(const gp_report *report, const gp_settings *given, unsigned lanes,
                            double until_m, lane_curves *all, gp_error *error)
 {
     lane_curve *added = &all->each[all->count];
-    GP_TRY(gp_reach_find(report->request->sources, given,
-                         all->count ? GP_VALUES_ONLY : GP_WITH_RANGES, 1, until_m, &added->reach,
-                         error));
-    if (isnan(added->reach.results[0].estimate[GP_GOODPUT].value))
-        return GP_OK;
+    added->credits_bps = credits_bps(report, given, until_m);
     size_t i = 0;
-    while (i < all->count && !coincide(&all->each[i].reach, &added->reach))
+    while (i < all->count && all->each[i].credits_bps != added->credits_bps)
         i++;
+    if (i == all->count) {
+        GP_TRY(gp_reach_find(report->request->sources, given,
+                             all->count ? GP_VALUES_ONLY : GP_WITH_RANGES, 1, until_m,
+                             &added->reach, error));
+        if (isnan(added->reach.results[0].estimate[GP_GOODPUT].value))
+            return GP_OK;
+        for (i = 0; i < all->count && !coincide(&all->each[i].reach, &added->reach);)
+            i++;
+    }
     all->each[i].counts |= 1U << lanes;
     all->count += i == all->count;
     all->lane_counts++;
