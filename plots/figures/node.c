@@ -1,11 +1,10 @@
 #include "plots/figures/node.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "sim/present/text/node.h"
 
-enum { ROW_PIXELS = 40, KEY_PIXELS = 30, EDGE_PIXELS = 2, MOST_PIXELS = 1200, KEY_ENTRIES = 6 };
+enum { ROW_PIXELS = 40, KEY_PIXELS = 30, EDGE_PIXELS = 2, KEY_ENTRIES = 6 };
 enum { MEMORY_GAP_PIXELS = 20, BOX_MARGIN_PIXELS = 7, ROOT_PORT_PIXELS = 12 };
 
 /* The template's codes. */
@@ -20,7 +19,7 @@ typedef struct drawing {
     const gp_system *system;
     const gp_drawn_ends *ends;
     gp_node_rows rows;
-    double row_pixels, left[GP_TREE_KINDS];
+    double left[GP_TREE_KINDS];
     gp_figure figure;
 } drawing;
 
@@ -84,11 +83,11 @@ static void add_box(drawing *state, const gp_drawn_part *drawn)
 {
     const gp_tree_part *part = part_of(state, drawn);
     const bool is_root_port = part->kind == GP_TREE_ROOT_PORT;
-    const double height = state->row_pixels * drawn->rows;
+    const double height = ROW_PIXELS * drawn->rows;
     const double margin = is_root_port                   ? (height - ROOT_PORT_PIXELS) / 2
                           : part->kind == GP_TREE_SOCKET ? EDGE_PIXELS
                                                          : BOX_MARGIN_PIXELS;
-    const double top = state->row_pixels * drawn->first_row;
+    const double top = ROW_PIXELS * drawn->first_row;
     GP_FIGURE_ROW(&state->figure, name_of(part, drawn->copies).text, state->left[part->kind],
                   right_of(state, part->kind), top + margin, top + height - margin,
                   part->is_idle        ? IDLE_BOX
@@ -135,7 +134,7 @@ static void add_link(drawing *state, const gp_drawn_part *drawn, gp_tree_kind pa
     enum { SOCKET_GAUGE_PIXELS = 170 };
     const gp_tree_part *part = part_of(state, drawn);
     const bool is_socket = part->kind == GP_TREE_SOCKET;
-    double loads[GP_ENDS] = {NAN, NAN};
+    double loads[GP_ENDS] = {0};
     int binding_ends = 0;
     bool is_idle = true;
     for (size_t i = 0; i < state->ends->count; i++) {
@@ -154,9 +153,10 @@ static void add_link(drawing *state, const gp_drawn_part *drawn, gp_tree_kind pa
                                     : left + SOCKET_GAUGE_PIXELS;
     const double row = drawn->first_row + (is_socket ? -0.5 : drawn->rows / 2.0);
     const gp_text capacity = kind >= LOADED_LINK ? capacity_of(state, part) : (gp_text){""};
-    GP_FIGURE_ROW(
-        &state->figure, gp_text_of("%s%s", is_socket ? "socket link, " : "", capacity.text).text,
-        left, right, state->row_pixels * row, kind, loads[0], loads[1], binding_ends, is_socket);
+    GP_FIGURE_ROW(&state->figure,
+                  gp_text_of("%s%s", is_socket ? "socket link, " : "", capacity.text).text, left,
+                  right, ROW_PIXELS * row, kind, loads[0], loads[state->ends->count - 1],
+                  binding_ends, is_socket);
 }
 
 static void add_links(drawing *state)
@@ -178,8 +178,7 @@ gp_figure gp_node_figure(const char *name, const gp_system *system, const gp_dra
 {
     drawing state = {.system = system, .ends = ends};
     gp_node_rows_find(ends, &state.rows);
-    state.row_pixels = fmin(ROW_PIXELS, (double)MOST_PIXELS / state.rows.rows);
-    const int height = (int)ceil(state.row_pixels * state.rows.rows);
+    const int height = ROW_PIXELS * state.rows.rows;
     gp_figure *figure = &state.figure;
     *figure = gp_figure_start("node", GP_FIGURE_WIDTH, height + KEY_PIXELS);
     figure->name = name;
@@ -193,7 +192,7 @@ gp_figure gp_node_figure(const char *name, const gp_system *system, const gp_dra
                           ends->ends[i] == gp_system_source_end(system) ? "0x0072B2" : "0x009E73");
     }
     gp_figure_make_room_for_key(figure, KEY_ENTRIES, strlen("bottleneck"));
-    gp_figure_command(figure, "width = %d; height = %d; key_height = %d; row = %g", GP_FIGURE_WIDTH,
-                      height, figure->height - height, state.row_pixels);
+    gp_figure_command(figure, "width = %d; height = %d; key_height = %d; row = %d", GP_FIGURE_WIDTH,
+                      height, figure->height - height, ROW_PIXELS);
     return *figure;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { MOST_UNFOLDED_ROWS = 20, LEAST_SOCKET_ROWS = 2 };
-#define ALIKE_LOAD 0.02
+#define ALIKE_LOAD 0.04
 
 typedef struct layout {
     const gp_drawn_ends *ends;

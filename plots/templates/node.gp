@@ -15,7 +15,7 @@ only(condition, value) = condition ? value : NaN
 gauge_top(end) = 3.5 * (end - 1 - ends / 2.0)
 gauge_bottom(end) = gauge_top(end) + 3
 percent(load) = sprintf("%.0f%%", 100 * load)
-differ(first, second) = ends > 1 && percent(first) ne percent(second)
+differ(first, second) = percent(first) ne percent(second)
 # Two loads stand side by side, and the pair is centred. A digit is 7 pixels wide.
 load_x(left, right, first, second, end) = \
     (left + right) / 2 + (2 * end - 3) * (3.5 * strlen(percent(end == 1 ? second : first)) + 4)

@@ -281,6 +281,11 @@ test_the_node_is_drawn_and_explained_with_its_loads() {
     has text "2 ports of 4xHDR"
     has text "50%"
     has text "2 switches"
+    # Ends that differ get a tree each, and each tree has its loads.
+    run 0 report "${setup[@]}" --peer-server root-ports --output report.html --keep figures
+    gnuplot figures/node.gp 2>/dev/null
+    has figures/node.svg "50%"
+    has report.html "The receiver, with the load on its links"
     run 0 explain "${setup[@]}"
     grep -Eq '^  slot, receiver +2 +gen4x16 +50%$' out
     grep -Eq '^  switch uplink, .* 1 +gen4x16 +100%  <- binds$' out

@@ -7,6 +7,9 @@
 
 enum { WIDTH = GP_TEXT_WIDTH, GAP = 16, PADDING = 18, BADGE_WIDTH = 124, LEAD_WIDTH = 84 };
 enum { TILES_ACROSS = 4, FIGURES_ACROSS = 2 };
+enum {
+    TALLEST_FIGURE = GP_TEXT_HEIGHT - 340
+}; /* a taller one shrinks, to share a page with its words */
 
 /* The colours are those of plots/templates/style.gp. */
 #define INK "#1F2933"
@@ -105,7 +108,7 @@ static double set_figures(gp_pages *pages, const gp_block *blocks, size_t count,
     for (size_t i = 0; i < count; i++) {
         PangoLayout *heading = gp_pages_layout(pages, STRONG, blocks[i].texts[0]);
         PangoLayout *caption = gp_pages_layout(pages, SMALL, blocks[i].texts[1]);
-        const double left = i ? right : 0, height = blocks[i].figure.height;
+        const double left = i ? right : 0, height = MIN(blocks[i].figure.height, TALLEST_FIGURE);
         const double start = gp_pages_text(pages, heading, left, top, width);
         gp_pages_figure(pages, (RsvgRectangle){left, start, width, height},
                         g_strconcat(blocks[i].figure.name, ".svg", NULL));
@@ -227,7 +230,7 @@ static gp_status read_document(const char *path, gp_document *document, gp_error
         guint64 kind, height;
         if (g_strv_length(fields) < 4 ||
             !g_ascii_string_to_unsigned(fields[0], 10, 0, GP_BLOCK_KINDS - 1, &kind, NULL) ||
-            !g_ascii_string_to_unsigned(fields[2], 10, 0, GP_TEXT_HEIGHT - 100, &height, NULL))
+            !g_ascii_string_to_unsigned(fields[2], 10, 0, G_MAXUINT16, &height, NULL))
             return GP_REFUSE(error, "%s:%zu: this line is not as goodput wrote it", path, i + 1);
         gp_document_add(document, (gp_block_kind)kind, (const char *const *)fields + 3,
                         g_strv_length(fields) - 3);

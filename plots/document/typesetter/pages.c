@@ -155,15 +155,26 @@ static double first_top_after(const gp_pages *pages, double from)
     return top;
 }
 
+static bool cuts_figure(const gp_pages *pages, double y)
+{
+    for (guint i = 0; i < pages->shapes->len; i++) {
+        const shape *each = &g_array_index(pages->shapes, shape, i);
+        if (each->svg_path && each->place.y < y && y < each->place.y + each->place.height)
+            return true;
+    }
+    return false;
+}
+
 /* The last break before `limit`. If that would leave half the page empty, as a very long paragraph
- * or row would, the page is filled and ends between two lines. */
-static gp_page_break break_before(const gp_pages *pages, double limit)
+ * or row would, the page is filled and ends between two lines; but a tall figure keeps its heading.
+ */
+static gp_page_break break_before(const gp_pages *pages, double from, double limit)
 {
     gp_page_break last = {0};
     for (guint i = 0; i < pages->breaks->len; i++)
         if (g_array_index(pages->breaks, gp_page_break, i).top <= limit)
             last = g_array_index(pages->breaks, gp_page_break, i);
-    if (limit - last.top > 0.55 * GP_TEXT_HEIGHT)
+    if (limit - last.top > 0.55 * GP_TEXT_HEIGHT && !(last.top > from && cuts_figure(pages, limit)))
         last.top = limit;
     return last;
 }
@@ -173,7 +184,7 @@ gp_status gp_pages_write(gp_pages *pages, gp_error *error)
     gp_page_break start = {0};
     for (int number = 1; isfinite(first_top_after(pages, start.top)); number++) {
         const double shift = start.head_height - fmin(start.top, first_top_after(pages, start.top));
-        const gp_page_break end = break_before(pages, GP_TEXT_HEIGHT - shift);
+        const gp_page_break end = break_before(pages, start.top, GP_TEXT_HEIGHT - shift);
         GP_TRY(draw_between(pages, start.head_top, start.head_top + start.head_height,
                             -start.head_top, error));
         GP_TRY(draw_between(pages, start.top, end.top, shift, error));

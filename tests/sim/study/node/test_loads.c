@@ -86,7 +86,7 @@ TEST(node_loads, a_far_gpu_loads_the_root_complex_and_the_socket_link)
     CHECK(!gp_trees_have_same_parts(trees));
 }
 
-/* The simulator times shorter messages, between which the pauses weigh more. */
+/* The simulator times shorter messages in its place. */
 TEST(node_loads, they_are_at_the_predicted_rate_of_a_huge_message)
 {
     const char *flags = PLAIN "link=HDR pcie=gen4x16 adapters=2 benchmark=osu_bw size=1G cable=1km";
