@@ -123,9 +123,10 @@ void gp_figure_x_axis(gp_figure *figure, const gp_axis *axis)
     set_axis(figure, 'x', *axis, (double)(figure->width - MARGIN_PIXELS) / X_TICK_PIXELS);
 }
 
-void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis)
+void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis, double plot_pixels)
 {
-    set_axis(figure, 'x', *axis, (double)figure->width / 80);
+    enum { FOUR_DIGIT_PIXELS = 38 };
+    set_axis(figure, 'x', *axis, fmin((double)figure->width / 80, plot_pixels / FOUR_DIGIT_PIXELS));
 }
 
 void gp_figure_y_axis(gp_figure *figure, const gp_axis *axis)

@@ -23,7 +23,7 @@ void gp_figure_x_axis(gp_figure *figure, const gp_axis *axis);
 void gp_figure_y_axis(gp_figure *figure, const gp_axis *axis);
 
 /* For a plot that gives half its width to the names of its rows. */
-void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis);
+void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis, double plot_pixels);
 
 /* As gp_largest_unit, but with "µs" for the terminal's "us". */
 gp_unit gp_unit_for(double value, gp_dimension dimension);

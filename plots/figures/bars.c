@@ -44,7 +44,7 @@ gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp
         gp_axis_hold(&axis, 1.02 * estimate->high);
     }
     gp_figure_number(&figure, "rows", (double)count);
-    gp_figure_make_room_for_names(&figure, name_letters, note_letters);
-    gp_figure_narrow_x_axis(&figure, &axis);
+    const double plot_pixels = gp_figure_make_room_for_names(&figure, name_letters, note_letters);
+    gp_figure_narrow_x_axis(&figure, &axis, plot_pixels);
     return figure;
 }

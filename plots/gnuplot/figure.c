@@ -66,7 +66,7 @@ void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longe
     figure->text_rows += (int)entries / 2;
 }
 
-void gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_t right_letters)
+double gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_t right_letters)
 {
     enum { GAP_PIXELS = 14 };
     gp_figure_command(figure,
@@ -76,6 +76,7 @@ void gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_
                       "}",
                       GAP_PIXELS + LETTER_PIXELS * (double)left_letters,
                       GAP_PIXELS + LETTER_PIXELS * (double)right_letters);
+    return figure->width - 2 * GAP_PIXELS - LETTER_PIXELS * (double)(left_letters + right_letters);
 }
 
 size_t gp_most_letters(size_t so_far, const char *text)

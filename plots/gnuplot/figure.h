@@ -35,8 +35,9 @@ void gp_figure_element(gp_figure *figure, const char *array, size_t from_one, co
 /* Lays the key out in as many columns as fit, and makes the figure taller by its rows. */
 void gp_figure_make_room_for_key(gp_figure *figure, size_t entries, size_t longest_letters);
 
-/* Sets the side margins of a plot whose rows have names on the left and notes on the right. */
-void gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_t right_letters);
+/* Sets the side margins of a plot whose rows have names on the left and notes on the right.
+ * Returns the width that is left between them. */
+double gp_figure_make_room_for_names(gp_figure *figure, size_t left_letters, size_t right_letters);
 
 /* The greater of `so_far` and the number of characters in `text`. */
 size_t gp_most_letters(size_t so_far, const char *text);

@@ -60,8 +60,9 @@ static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_bre
     gp_axis axis = gp_axis_start("Rate", GP_BIT_RATE, false);
     gp_axis_hold(&axis, 0);
     gp_axis_hold(&axis, first->goodput_bps);
-    gp_figure_narrow_x_axis(&fall.figure, &axis);
-    gp_figure_make_room_for_names(&fall.figure, fall.name_letters, fall.note_letters);
+    const double plot_pixels =
+        gp_figure_make_room_for_names(&fall.figure, fall.name_letters, fall.note_letters);
+    gp_figure_narrow_x_axis(&fall.figure, &axis, plot_pixels);
     gp_figure_make_room_for_key(&fall.figure, 3, strlen("bottleneck"));
     return fall.figure;
 }
