@@ -38,7 +38,8 @@ const cli_command cli_plan_command = {
                 "# Reads between two sites\n"
                 "goodput plan --target 90Gb/s --cable 10km --benchmark ib_read_bw\n",
     .description =
-        "Searches the catalogue's adapters, links and slots, and the settings that cost nothing, "
+        "Searches the catalogue's adapters, links and slots, with a second port, card or PCIe link "
+        "where that is of use, and the settings that cost nothing, "
         "under whatever you fix, and prefers parts that are still sold. An option is sure if the "
         "slow end of its range meets the target and no lesser hardware of the same fabric does. "
         "Cheaper hardware whose expected figure meets it follows, with its chance. If no option is "

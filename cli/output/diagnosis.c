@@ -22,8 +22,12 @@ static void mention_causes(const gp_run_verdict *run)
 {
     const char *list = "";
     for (size_t i = 0; i < run->cause_count && i < 3; i++)
-        list = gp_string(cli_pool, "%s%s%s %s", list, i ? ", or " : "",
-                         gp_setting_name(run->causes[i].setting).text, run->causes[i].value);
+        list =
+            gp_join(cli_pool, list, ", or ",
+                    run->causes[i].fault->kind == GP_FAULT_SHARED_SLOT
+                        ? run->causes[i].fault->title
+                        : gp_string(cli_pool, "%s %s", gp_setting_name(run->causes[i].setting).text,
+                                    run->causes[i].value));
     if (*list)
         cli_print_wrapped(
             "", 2,

@@ -6,6 +6,9 @@
 
 #include "model/base/units.h"
 
+/* A slot carries a link if it is this much faster: PCIe's packets cost up to a sixth. */
+#define GP_SLOT_MARGIN 1.2
+
 enum { GP_NEWEST_PCIE = 6, GP_MOST_LANES = 16 };
 
 /* Either part is 0 when it was not given, as in "gen3" and "x8". */

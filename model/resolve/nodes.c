@@ -4,9 +4,6 @@
 
 #include "model/catalogue/top_link.h"
 
-/* A slot carries a link if it is this much faster: PCIe's packets cost up to a sixth. */
-#define SLOT_MARGIN 1.2
-
 /* A peer's value stands, unless it is only a profile's and the user has set both ends since. A
  * profile has already given its fitted parameters to each end that they belong to. */
 static void mirror_to_peer(gp_settings *settings)
@@ -53,7 +50,7 @@ static bool is_enough(gp_slot best, const gp_settings *settings, int end)
                              slot.lanes ? (int)fmin(slot.lanes, best.lanes) : best.lanes};
     return settings->origin[pcie] != GP_FROM_INVENTORY && trained.generation &&
            gp_slot_data_bps(trained) >=
-               SLOT_MARGIN * gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
+               GP_SLOT_MARGIN * gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK]));
 }
 
 static bool has_mtu(const gp_catalogue *catalogue, const gp_part *part, double mtu_bytes)

@@ -1,10 +1,13 @@
 # shellcheck shell=bash
 # plan: the least hardware, promises kept, and what stands in the way.
 
+ONE_PORT=(--adapters 1 --ports 1 --pcie-links 1)
+
 test_every_option_meets_the_target_through_predict() {
     local promised flags
     run 0 plan --target 150Gb/s --cable 300m --pcie gen4 --json
-    holds '(.options | length) > 0 and all(.options[].settings; .pcie == "gen4x16" and .cable == "300m")'
+    holds '(.options | length) > 0 and all(.options[].settings; .cable == "300m"
+        and .pcie == (if .adapters then "gen4x8" else "gen4x16" end))'
     jq -r '.options[] | select(.certainty == "sure")
         | "\(.goodput_bps) \(.settings | to_entries | map("--\(.key)=\(.value)") | join(" "))"' out >options
     while read -r promised flags; do
@@ -17,7 +20,8 @@ test_every_option_meets_the_target_through_predict() {
 test_no_more_is_offered_than_the_target_needs() {
     run 0 plan --target 80Gb/s --json
     holds '.options[0].settings.link | IN("2xHDR", "100GbE")'
-    holds 'all(.options[].settings.link; IN("4xEDR", "2xHDR", "100GbE"))'
+    holds 'all(.options[].settings; if .ports or .adapters
+        then (.ports // .adapters) == "2" and .link == "50GbE" else .link | IN("4xEDR", "2xHDR", "100GbE") end)'
     holds 'all(.options[]; .buffer_is_guess == false and (.settings | has("vls") | not))'
 }
 
@@ -40,11 +44,11 @@ test_distance_brings_extenders_or_headroom() {
 
 test_an_unmet_target_names_its_obstacle() {
     # gen3 x16 carries 126 Gb/s.
-    run 3 plan --target 150Gb/s --pcie gen3 --json
+    run 3 plan --target 150Gb/s --pcie gen3 "${ONE_PORT[@]}" --json
     holds '.options == [] and .nearest.bottleneck == "pcie" and .ways_out[0].without == "pcie" and .is_met == false'
-    run 3 plan --target 150Gb/s --pcie gen3
+    run 3 plan --target 150Gb/s --pcie gen3 "${ONE_PORT[@]}"
     has out "Without --pcie gen3, the target can be met"
-    run 3 plan --target 2000Gb/s
+    run 3 plan --target 20Tb/s
 }
 
 test_the_users_own_parts_are_searched() {
@@ -88,10 +92,10 @@ test_cheaper_hardware_that_is_likely_to_do_is_shown_as_such() {
     holds '[.options[] | select(.certainty == "likely").settings.link] | sort == ["100GbE", "2xHDR"]'
     holds 'all(.options[] | select(.certainty == "likely");
         .goodput_bps >= 95e9 and .range.goodput_bps.low < 95e9 and .chance >= 0.5 and .chance < 0.95)'
-    run 0 plan --target 370Gb/s
-    has out "but not sure to: 3. 4xNDR, connectx-7"
+    run 0 plan --target 370Gb/s "${ONE_PORT[@]}"
+    has out "but not sure to: 2. 4xNDR, connectx-7"
     has out "its chance of meeting the target is about"
-    run 3 plan --target 370Gb/s --link NDR --json
+    run 3 plan --target 370Gb/s --link NDR "${ONE_PORT[@]}" --json
     holds '.is_met == false and [.options[].certainty] == ["likely"]'
 }
 
@@ -106,12 +110,12 @@ test_parts_that_are_sold_are_preferred() {
 test_no_stated_part_is_asked_for_more_than_it_has() {
     # The Xeon E5 has gen3, of which 16 lanes carry 126 Gb/s. Quantum stops at HDR.
     for host in --host --peer-host; do
-        run 3 plan --target 180Gb/s "$host" xeon-e5 --json
+        run 3 plan --target 180Gb/s "$host" xeon-e5 "${ONE_PORT[@]}" --json
         holds '.options == [] and .nearest.settings.pcie == "gen3x16"'
     done
     run 0 plan --target 80Gb/s --host xeon-e5 --json
-    holds 'all(.options[]; .settings.pcie == "gen3x16")'
-    run 3 plan --target 300Gb/s --switch quantum --json
+    holds 'all(.options[].settings; .pcie == (if .adapters then "gen3x8" else "gen3x16" end))'
+    run 3 plan --target 300Gb/s --switch quantum "${ONE_PORT[@]}" --json
     holds '.options == [] and .nearest.settings.link == "4xHDR" and .ways_out[0].without == "switch"'
 }
 
@@ -176,11 +180,49 @@ test_no_option_is_sure_that_needs_more_than_half_of_a_guessed_buffer() {
     holds '[.options[].certainty] == ["conditional"] and (.obstacle | contains("enough buffer"))'
     run 0 plan --target 180Gb/s --cable 300m --link 200GbE
     # 100 Gb/s over 200 m is 25 kB a lane. Eight lanes have 32 KiB each of the guessed 256 KiB.
-    run 3 plan --target 90Gb/s --link EDR --switch switch-ib --vls 8 --cable 2m,200m,2m --json
+    run 3 plan --target 90Gb/s --link EDR --switch switch-ib --vls 8 --cable 2m,200m,2m "${ONE_PORT[@]}" --json
     holds '[.options[].certainty] == ["conditional"] and .options[0].buffer_to_ask_bytes >= 8 * 25000'
 }
 
 test_a_stated_switch_buffer_must_keep_roce_lossless() {
     run 3 plan --target 180Gb/s --cable 10km --link 200GbE --switch-buffer 1MiB --json
     holds '.options == [] and (.obstacle | contains("lose packets"))'
+}
+
+test_a_second_port_is_weighed_against_a_second_card() {
+    # gen4 x16 carries 252 Gb/s, so two HDR ports of one card cannot give 300.
+    run 0 plan --target 300Gb/s --link HDR --host epyc-rome --json
+    holds '.options[0].settings | .adapters == "2" and .ports == null'
+    holds 'all(.options[].settings; .ports == null or ."pcie-links" == "2")'
+    run 0 plan --target 300Gb/s --link HDR --host epyc-rome
+    has out "A second port in place of the second card would gain little"
+    # It does carry two ports of 100 Gb/s.
+    run 0 plan --target 170Gb/s --link 100GbE --host epyc-rome --json
+    holds '.options[0].settings | .ports == "2" and .adapters == null and .qps == "2"'
+    # gen3 x16 carries 126 Gb/s, so one HDR port needs two of them.
+    run 0 plan --target 150Gb/s --link HDR --pcie gen3 --json
+    holds '[.options[].settings | [."pcie-links", .adapters]] == [["2", null], [null, "2"]]'
+}
+
+test_a_server_keeps_its_own_parts() {
+    # Seven NDR ports are 2.8 Tb/s before headers.
+    run 0 plan --target 2800Gb/s --server hgx-h100 --memory gpu --json
+    holds '.options[].settings | .adapters == "8" and .hca == "connectx-7" and .pcie == "gen5x16"'
+    run 3 plan --target 3300Gb/s --server hgx-h100 --json
+    holds '.options == [] and .nearest.settings.adapters == "8" and .ways_out[0].without == "server"'
+    run 0 plan --target 170Gb/s --server gb10 --json
+    holds '.options[].settings | .link == "200GbE" and .pcie == "gen5x4" and .qps == "2"'
+}
+
+test_a_message_rate_beyond_one_core_gets_processes() {
+    run 0 plan --target 50Mpps --json
+    holds '.options[0].settings | (.processes | tonumber) > 1 and .adapters == null'
+}
+
+test_variants_and_unmeasured_adapters_are_offered_only_by_name() {
+    for target in 90Gb/s 180Gb/s 350Gb/s 700Gb/s; do
+        run 0 plan --target "$target" --json
+        holds '.options[].settings | (.hca | test("^connectx-(6|6-lx|7|8)$")) and .link != "800GbE"'
+    done
+    run 0 plan --target 150Gb/s --hca thor-2
 }

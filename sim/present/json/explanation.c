@@ -86,10 +86,11 @@ static json_t *run_json(gp_strings *pool, const gp_diagnosis *diagnosis, const g
     for (const gp_likely_cause *cause = run->causes; cause < run->causes + run->cause_count;
          cause++)
         causes = gp_json_append(
-            causes,
-            json_pack("{ss ss ss ss sf}", "setting", gp_setting_name(cause->setting).text, "value",
-                      cause->value, "question", gp_cause_question(pool, run, cause), "check",
-                      gp_cause_check(pool, run, cause), key, cause->predicted));
+            causes, json_pack("{ss ss ss ss ss sf}", "kind",
+                              gp_fault_kind_name(gp_cause_kind(cause, &run->prediction.system)),
+                              "setting", gp_setting_name(cause->setting).text, "value",
+                              cause->value, "question", gp_cause_question(pool, run, cause),
+                              "check", gp_cause_check(pool, run, cause), key, cause->predicted));
     return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so}", "run",
                      gp_json_text(gp_run_name(pool, run)), "verdict", gp_verdict_name(run->verdict),
                      "summary", gp_verdict_summary(pool, run), "measured", key, run->measured,

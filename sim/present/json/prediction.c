@@ -1,6 +1,7 @@
 #include "sim/present/json/prediction.h"
 
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
 
 json_t *gp_json_end(gp_strings *pool, json_t *value)
@@ -56,6 +57,27 @@ json_t *gp_cable_json(const gp_cable_choice *cable)
     return gp_json_end(&pool, json);
 }
 
+static json_t *limit_json(const gp_prediction *prediction)
+{
+    const gp_limit limit = prediction->cause.limit;
+    const gp_bottleneck bottleneck = prediction->bottleneck;
+    const bool is_of_node =
+        bottleneck != GP_BY_LINK && bottleneck != GP_BY_CREDITS && bottleneck != GP_BY_WINDOW;
+    const char *end = prediction->cause.end == GP_NEAR ? "near" : "peer";
+    return json_pack("{s:s,s:s?}", "step", gp_step_name(&(gp_loss_step){.kind = (int)limit}), "end",
+                     is_of_node ? end : NULL);
+}
+
+static json_t *in_use_json(const gp_prediction *prediction)
+{
+    const gp_in_use *used = &prediction->bounds.used;
+    return json_pack("{s:i,s:i,s:i,s:i,s:i,s:i,s:i}", "processes",
+                     (int)prediction->system.work.processes, "qps", (int)used->qps, "ports",
+                     (int)used->ports, "adapters", (int)used->adapters[GP_NEAR], "peer-adapters",
+                     (int)used->adapters[GP_PEER], "pcie-links", (int)used->slots[GP_NEAR],
+                     "peer-pcie-links", (int)used->slots[GP_PEER]);
+}
+
 json_t *gp_prediction_json(const gp_prediction *prediction)
 {
     const gp_node_spec *nodes = prediction->system.nodes;
@@ -77,5 +99,7 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
         (json_int_t)prediction->simulated_packets, "cable", gp_cable_json(&prediction->cable),
         "deciding_unknown",
         prediction->may_reach_full_rate ? gp_deciding_unknown(&pool, prediction) : NULL);
+    json = gp_json_merge(json, json_pack("{s:o,s:o}", "limit", limit_json(prediction), "in_use",
+                                         in_use_json(prediction)));
     return gp_json_end(&pool, json);
 }

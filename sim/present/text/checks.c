@@ -9,6 +9,8 @@ static gp_text described_value(const gp_system *system, gp_setting setting)
 {
     if (gp_setting_at(setting, GP_NEAR) == GP_SET_PCIE)
         return gp_slot_text(system->nodes[setting >= GP_SET_PEER].pcie.trained);
+    if (gp_setting_at(setting, GP_NEAR) == GP_SET_PLACEMENT)
+        return gp_settings_text(&system->settings, setting);
     return setting == GP_SET_LINK ? gp_link_text(system->link)
                                   : gp_text_of("%.0f", system->settings.number[setting]);
 }
@@ -43,6 +45,15 @@ static gp_text instead_of(const gp_run_verdict *run, gp_setting setting)
     return gp_text_of(" (not %s)", setting == GP_SET_BUFFER
                                        ? gp_bytes_text(described->number[setting]).text
                                        : gp_settings_text(described, setting).text);
+}
+
+const char *gp_fault_kind_name(gp_fault_kind kind)
+{
+    static const char *const NAMES[GP_FAULT_KINDS] = {
+        "link-rate", "pcie-width",      "pcie-generation", "pcie-payload", "mtu",  "credits",
+        "window",    "rate-limit",      "shared-slot",     "one-port",     "numa", "gpu-path",
+        "acs",       "relaxed-ordering"};
+    return NAMES[kind];
 }
 
 const char *gp_cause_question(gp_strings *pool, const gp_run_verdict *run,
@@ -84,6 +95,25 @@ static bool would_fit(const gp_run_verdict *run, double value)
            is_near_expected(run, value);
 }
 
+static void list_more_parts(gp_strings *checks, const gp_run_verdict *run, bool are_close)
+{
+    for (size_t i = 0; i < run->more_parts_count; i++) {
+        const gp_more_parts *more = &run->more_parts[i];
+        if (more->is_close != are_close)
+            continue;
+        const gp_text spread =
+            gp_text_of(" --%s %u", gp_setting_name(more->spread.setting).text, more->spread.count);
+        gp_string(checks, "Did the run use %u %s? That would give about %s; if so, add --%s %u%s.",
+                  more->count,
+                  more->setting == GP_SET_PORTS        ? "ports of a card, as a bond or as rails"
+                  : more->setting == GP_SET_PCIE_LINKS ? "PCIe links of an adapter (Socket Direct)"
+                                                       : "adapters",
+                  gp_figure_as_printed(run, more->predicted).text,
+                  gp_setting_name(more->setting).text, more->count,
+                  more->spread.count ? spread.text : "");
+    }
+}
+
 static void list_slips(gp_strings *checks, const gp_run_verdict *run)
 {
     const double binary_mega = (1 << 20) / 1e6;
@@ -94,6 +124,7 @@ static void list_slips(gp_strings *checks, const gp_run_verdict *run)
              is_near_expected(run, run->measured / binary_mega))
         gp_string(checks,
                   "Was MB/s (10^6) taken for MiB/s (2^20)? The figure would then be as expected.");
+    list_more_parts(checks, run, true);
     gp_string(checks,
               "Did both ends run on one host? Shared memory and loopback never touch the link, "
               "so one node can beat two. Have each process print its host name.");
@@ -103,14 +134,45 @@ static void list_slips(gp_strings *checks, const gp_run_verdict *run)
             "Were both directions summed, as by perftest's -b or osu_bibw? That would give about "
             "%s; if so, add --bidirectional.",
             gp_figure_as_printed(run, run->both_ways).text);
+    list_more_parts(checks, run, false);
     if (run->metric == GP_LATENCY)
         gp_string(checks,
                   "Is the unit right, and the cable as long as described? Read and atomic tests "
                   "report a whole round trip, and the others half.");
     else
+        gp_string(checks, "Is the unit right, and is the hardware faster than described? "
+                          "'goodput probe' reads the link and the slot.");
+}
+
+static bool has_cause(const gp_run_verdict *run, gp_fault_kind kind)
+{
+    for (size_t i = 0; i < run->cause_count; i++)
+        if (run->causes[i].fault->kind == kind)
+            return true;
+    return false;
+}
+
+/* What the faults of the node that were tried do not cover. */
+static void list_node_checks(gp_strings *checks, const gp_run_verdict *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const gp_node_spec *node = &system->nodes[GP_NEAR];
+    if (node->buffer.gpus || system->nodes[GP_PEER].buffer.gpus)
+        gp_string(checks, "The IOMMU, which can slow a GPU's traffic: /proc/cmdline should have "
+                          "iommu=pt. Rerun from host memory to compare.");
+    else if (!gp_settings_given(&system->settings, GP_SET_MEMORY))
+        gp_string(checks, "The buffer: it was taken to be in host memory. If it was a GPU's, give "
+                          "--memory gpu, and a far GPU and ACS are tried too.");
+    if (!node->buffer.gpus && node->server.sockets > 1 && !has_cause(run, GP_FAULT_NUMA))
         gp_string(checks,
-                  "Is the unit right, and is the hardware faster than described, or a second port "
-                  "in use? 'goodput probe' reads the link and the slot.");
+                  "NUMA placement, which costs some hosts more than the model has it: read N from "
+                  "/sys/class/infiniband/DEV/device/numa_node, and rerun under 'numactl "
+                  "--cpunodebind=N --membind=N' at both ends.");
+    if (!gp_settings_has(&system->settings, GP_SET_ORDERED_WRITE_RATE))
+        gp_string(checks,
+                  "PCIe relaxed ordering: on Haswell and Broadwell Xeons try perftest's "
+                  "--disable_pcie_relaxed or 'goodput measure --strict-ordering'; elsewhere it "
+                  "should be on. 'sudo lspci -vv' shows RlxdOrd+ where the adapter may use it.");
 }
 
 static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run)
@@ -124,20 +186,7 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
             checks,
             "The description: the slot was only assumed. Add the output of 'sudo lspci -vv' or "
             "'goodput probe' from both hosts, as two faults at once are not searched for.");
-    gp_string(checks,
-              "NUMA placement: read /sys/class/infiniband/DEV/device/numa_node, and rerun under "
-              "'numactl --cpunodebind=N --membind=N' at both ends.");
-    gp_string(checks,
-              "GPU path%s: 'nvidia-smi topo -m' should show PIX or PXB between GPU and adapter. "
-              "Rerun from host memory to compare.",
-              run->source->flags & GP_RUN_GPU_MEMORY ? "" : ", if the buffers are in GPU memory");
-    gp_string(checks,
-              "ACS and the IOMMU: 'sudo lspci -vv | grep ACSCtl' (SrcValid+ sends peer traffic "
-              "through the root complex), and iommu=pt in /proc/cmdline.");
-    gp_string(checks,
-              "PCIe relaxed ordering: on Haswell and Broadwell Xeons try perftest's "
-              "--disable_pcie_relaxed or 'goodput measure --strict-ordering'; elsewhere it should "
-              "be on. 'sudo lspci -vv' shows RlxdOrd+ where the adapter may use it.");
+    list_node_checks(checks, run);
     gp_string(checks, "Error counters, before and after a run: %s.",
               is_roce
                   ? "'ethtool -S DEV' for discards and pauses, and 'rdma statistic' for "

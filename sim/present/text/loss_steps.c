@@ -124,11 +124,15 @@ static const char *pcie_words(gp_strings *pool, const gp_prediction *prediction,
     const char *more = rest_share > 0.0005
                            ? gp_string(pool, "; %s take %s more", rest, percent(rest_share).text)
                            : "";
-    return gp_string(pool,
-                     "%s carries %s each way. The adapter %s memory in %u-byte pieces, and %u "
-                     "bytes of header on each are %s of the bus%s.",
-                     name.text, gp_rate_text(bus_bps).text, is_source ? "reads" : "writes",
-                     payload_bytes, header_bytes, percent(header_share).text, more);
+    const uint32_t ports = prediction->bounds.used.ports;
+    return gp_string(
+        pool,
+        "%s carries %s each way%s. The adapter %s memory in %u-byte pieces, and %u "
+        "bytes of header on each are %s of the bus%s.",
+        name.text, gp_rate_text(bus_bps).text,
+        ports > slots ? gp_string(pool, ", for %.0f ports", ceil((double)ports / slots)) : "",
+        is_source ? "reads" : "writes", payload_bytes, header_bytes, percent(header_share).text,
+        more);
 }
 
 static const char *read_tag_words(gp_strings *pool, const gp_prediction *prediction)
@@ -136,10 +140,11 @@ static const char *read_tag_words(gp_strings *pool, const gp_prediction *predict
     const gp_system *system = &prediction->system;
     const int end = gp_system_source_end(system);
     const gp_node_spec *node = &system->nodes[end];
-    return gp_string(pool, "%u reads in flight (%s), of up to %u bytes each, wait %s for memory.",
-                     node->adapter.tags, gp_standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
-                     piece_bytes(system, node->pcie.mrrs_bytes),
-                     gp_time_text(gp_buffer_latency_s(node)).text);
+    return gp_string(
+        pool, "%u reads in flight%s (%s), of up to %u bytes each, wait %s for memory.",
+        node->adapter.tags, prediction->bounds.used.slots[end] > 1 ? " on each PCIe link" : "",
+        gp_standing(system, gp_setting_at(GP_SET_HCA_TAGS, end)),
+        piece_bytes(system, node->pcie.mrrs_bytes), gp_time_text(gp_buffer_latency_s(node)).text);
 }
 
 static const char *credit_words(gp_strings *pool, const gp_prediction *prediction)
@@ -235,9 +240,11 @@ static const char *static_rate_words(gp_strings *pool, const gp_prediction *pred
 static const char *message_rate_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const uint32_t qps = prediction->bounds.used.qps;
-    return gp_string(pool, "The adapter handles %s on %u queue pair%s.",
-                     per_message(prediction, GP_LIMIT_MESSAGE_RATE, GP_FREQUENCY).text, qps,
-                     plural(qps));
+    const uint32_t adapters = prediction->bounds.used.adapters[GP_NEAR];
+    return gp_string(
+        pool, "%s %s on %u queue pair%s.",
+        adapters > 1 ? gp_string(pool, "The %u adapters handle", adapters) : "The adapter handles",
+        per_message(prediction, GP_LIMIT_MESSAGE_RATE, GP_FREQUENCY).text, qps, plural(qps));
 }
 
 static const char *qp_read_words(gp_strings *pool, const gp_prediction *prediction)
@@ -391,7 +398,7 @@ const char *gp_pattern_words(gp_strings *pool, const gp_prediction *prediction)
                "wire is idle while each side turns round.";
     if (!work->bidirectional)
         return "";
-    if (prediction->bottleneck == GP_BY_LINK)
+    if (prediction->bottleneck == GP_BY_LINK || gp_limit_is_node_link(prediction->cause.limit))
         return "The figure is the sum of both directions.";
     return "The figure is the sum of both directions, and less than twice one: data, "
            "read requests and acknowledgements share the slot's two directions, and the "

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/present/text/settings.h"
+#include "sim/study/whatif/override.h"
 
 const char *gp_role_name(const gp_system *system, int end)
 {
@@ -43,9 +44,9 @@ const char *gp_node_link_title(const gp_system *system, gp_limit limit)
 {
 #define AT_EACH_END(name)                                                                          \
     {                                                                                              \
-        name ", receiver", name ", sender"                                                         \
+        name ", receiver", name ", sender", name ", client", name ", server"                       \
     }
-    static const char *const TITLES[GP_NODE_LINK_KINDS][GP_ENDS] = {
+    static const char *const TITLES[GP_NODE_LINK_KINDS][2 * GP_ENDS] = {
         [GP_UPLINK] = AT_EACH_END("switch uplink"),
         [GP_PEER_TO_PEER] = AT_EACH_END("root complex"),
         [GP_ORDERED_WRITES] = AT_EACH_END("strict ordering"),
@@ -53,13 +54,18 @@ const char *gp_node_link_title(const gp_system *system, gp_limit limit)
         [GP_GPU_LINK] = AT_EACH_END("GPU's link"),
     };
     const gp_node_link_kind kind = gp_limit_node_link(limit);
-    return TITLES[kind][gp_tightest_node_link(system, kind).end == gp_system_source_end(system)];
+    const int end = gp_tightest_node_link(system, kind).end;
+    return TITLES[kind]
+                 [system->work.bidirectional ? GP_ENDS + end : end == gp_system_source_end(system)];
 }
 
 static gp_text sharing_text(const gp_system *system, const gp_node_link_bound *link)
 {
     const double slots = ceil((double)gp_in_use_of(system).slots[link->end] / link->count);
-    return slots > 1 ? gp_text_of(", and %.0f adapters share it", slots) : (gp_text){""};
+    const bool are_links = system->nodes[link->end].server.pcie_links > 1;
+    if (slots == 1)
+        return (gp_text){""};
+    return gp_text_of(", and %.0f %s share it", slots, are_links ? "PCIe links" : "adapters");
 }
 
 static const char *peer_to_peer_words(gp_strings *pool, const gp_system *system,
@@ -85,6 +91,21 @@ static const char *peer_to_peer_words(gp_strings *pool, const gp_system *system,
                      gp_standing(system, gp_setting_at(setting, link->end)),
                      sharing_text(system, link).text,
                      system->work.bidirectional ? "; the two directions share its time" : "");
+}
+
+static const char *pcie_link_words(gp_strings *pool, const gp_system *system,
+                                   const gp_node_link_bound *link)
+{
+    const bool is_uplink = link->crossing.kind == GP_UPLINK;
+    const char *role = gp_role_name(system, link->end);
+    const char *owner =
+        link->count > 1 ? gp_string(pool, "each of the %s's %u %s", role, link->count,
+                                    is_uplink ? "PCIe switches" : "GPUs")
+                        : gp_string(pool, "the %s's %s", role, is_uplink ? "PCIe switch" : "GPU");
+    return gp_string(pool, "the %s %s of %s carries %s each way, less its packets' overhead%s.",
+                     gp_slot_text(link->crossing.slot).text, is_uplink ? "uplink" : "link", owner,
+                     gp_rate_text(gp_slot_data_bps(link->crossing.slot)).text,
+                     sharing_text(system, link).text);
 }
 
 const char *gp_node_link_words(gp_strings *pool, const gp_system *system, gp_limit limit)
@@ -113,11 +134,7 @@ const char *gp_node_link_words(gp_strings *pool, const gp_system *system, gp_lim
                          gp_standing(system, gp_setting_at(GP_SET_SOCKET_RATE, link.end)),
                          sharing.text);
     default:
-        return gp_string(
-            pool, "the %s %s of the %s's %s carries %s each way, less its packets' overhead%s.",
-            gp_slot_text(crossing->slot).text, crossing->kind == GP_UPLINK ? "uplink" : "link",
-            role, crossing->kind == GP_UPLINK ? "PCIe switch" : "GPU",
-            gp_rate_text(gp_slot_data_bps(crossing->slot)).text, sharing.text);
+        return pcie_link_words(pool, system, &link);
     }
 }
 
@@ -133,17 +150,17 @@ const char *gp_staging_words(gp_strings *pool, const gp_system *system)
 
 const char *gp_idle_parts_words(gp_strings *pool, const gp_system *system)
 {
-    const gp_workload *work = &system->work;
-    const gp_server_spec *server = &system->nodes[GP_NEAR].server;
-    const uint32_t qps = gp_data_qps(work), ports = gp_port_count(server);
-    const uint32_t parts = ports > qps ? ports : gp_slot_count(server);
-    if (parts <= qps || gp_pattern_measures_latency(work->pattern))
+    const gp_spread spread = gp_spread_of(system);
+    const uint32_t qps = gp_data_qps(&system->work),
+                   ports = gp_port_count(&system->nodes[GP_NEAR].server);
+    const uint32_t slots = (uint32_t)fmax(gp_slot_count(&system->nodes[GP_NEAR].server),
+                                          gp_slot_count(&system->nodes[GP_PEER].server));
+    const uint32_t parts = ports > qps ? ports : slots;
+    if (parts <= qps || !spread.count)
         return "";
     const char *part = ports > qps ? "port" : "PCIe link";
-    const bool adds_qps = work->pattern == GP_STREAM && work->processes == 1;
     return gp_string(
-        pool, "Only %u of the %u %ss carr%s data, since a queue pair uses one %s; give %s %u%s.",
-        qps, parts, part, qps == 1 ? "ies" : "y", part, adds_qps ? "--qps" : "--processes",
-        adds_qps ? parts : (parts * work->processes + qps - 1) / qps,
-        gp_pattern_is_mpi(work->pattern) ? ", or send larger messages" : "");
+        pool, "Only %u of the %u %ss carr%s data, since a queue pair uses one %s; give --%s %u%s.",
+        qps, parts, part, qps == 1 ? "ies" : "y", part, gp_setting_name(spread.setting).text,
+        spread.count, gp_pattern_is_mpi(system->work.pattern) ? ", or send larger messages" : "");
 }

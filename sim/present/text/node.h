@@ -8,7 +8,7 @@
 /* "sender" or "receiver"; with data both ways, "client" or "server". */
 const char *gp_role_name(const gp_system *system, int end);
 
-/* "8 × connectx-7 at gen5x16, h100 memory (PXB)". */
+/* "8 x connectx-7 at gen5x16, GPU memory (h100, PXB)". */
 gp_text gp_node_summary(const gp_system *system, int end);
 
 /* "switch uplink, sender". */

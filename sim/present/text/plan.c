@@ -16,11 +16,20 @@ static const char *slow_end_name(gp_metric metric)
 const char *gp_option_title(gp_strings *pool, const gp_plan_option *option)
 {
     const gp_system *system = &option->prediction.system;
+    const gp_server_spec *server = &system->nodes[GP_NEAR].server;
+    const gp_text slot = gp_settings_text(&system->settings, GP_SET_PCIE);
     const int links = option->hardware.links;
+    const uint32_t ports = gp_port_count(server);
     return gp_string(
-        pool, "%s%s, %s in a %s slot%s", links > 1 ? gp_string(pool, "%d links of ", links) : "",
-        gp_link_text(system->link).text, gp_settings_name(&system->settings, GP_SET_HCA),
-        gp_settings_text(&system->settings, GP_SET_PCIE).text,
+        pool, "%s%s%s, %s%s%s%s %s%s", links > 1 ? gp_string(pool, "%d links of ", links) : "",
+        ports > 1 ? gp_string(pool, "%u ports of ", ports) : "", gp_link_text(system->link).text,
+        server->adapters > 1 ? gp_string(pool, "%u ", server->adapters)
+        : ports > 1          ? "one "
+                             : "",
+        gp_settings_name(&system->settings, GP_SET_HCA), server->adapters > 1 ? " cards" : "",
+        server->adapters > 1 ? ", each" : "",
+        server->pcie_links > 1 ? gp_string(pool, "on %u %s links", server->pcie_links, slot.text)
+                               : gp_string(pool, "in a %s slot", slot.text),
         option->hardware.is_extended ? ", with range extenders" : "");
 }
 
@@ -82,12 +91,49 @@ static const char *buffer_text(gp_strings *pool, const gp_plan_option *option)
                      text, option->choices.number[GP_SET_CREDIT_LIMIT]);
 }
 
+/* What a second port on a card adds, where its slot holds it back. */
+static const char *shared_slot_text(gp_strings *pool, const gp_prediction *prediction)
+{
+    const gp_bounds *bounds = &prediction->bounds;
+    const gp_server_spec *server = &prediction->system.nodes[GP_NEAR].server;
+    const double port_bps = bounds->limit_bps[GP_LIMIT_WIRE] / bounds->used.ports;
+    const double card_bps =
+        fmin(bounds->limit_bps[GP_LIMIT_SOURCE_PCIE], bounds->limit_bps[GP_LIMIT_SINK_PCIE]) /
+        bounds->used.adapters[GP_NEAR];
+    if (server->ports > 1 && card_bps < 0.9 * server->ports * port_bps)
+        return gp_string(pool,
+                         "A card's ports share its PCIe, which allows %s; on cards of their own "
+                         "they could carry %s.",
+                         gp_rate_text(card_bps).text, gp_rate_text(server->ports * port_bps).text);
+    if (server->ports > 1 || server->adapters != 2)
+        return "";
+    const double most_bps = prediction->system.settings.number[GP_SET_HCA_TOTAL_RATE];
+    if (most_bps > 0 && most_bps < 2 * gp_link_data_bps(prediction->system.link))
+        return "It takes two cards, as this adapter is not sold with two such ports.";
+    if (card_bps < 1.5 * port_bps)
+        return gp_string(pool,
+                         "A second port in place of the second card would gain little: a card's "
+                         "ports share its PCIe, which allows %s.",
+                         gp_rate_text(card_bps).text);
+    return "";
+}
+
+static const char *node_conditions(gp_strings *pool, const gp_plan_option *option)
+{
+    const char *text = shared_slot_text(pool, &option->prediction);
+    if (gp_settings_has(&option->choices, GP_SET_PCIE_LINKS))
+        text = gp_join(pool, text, "\n",
+                       "That is the adapter's Socket Direct model, which takes two slots.");
+    return text;
+}
+
 const char *gp_option_conditions(gp_strings *pool, const gp_plan_option *option)
 {
     const gp_cable_choice *cable = &option->prediction.cable;
     const char *text = cable->is_known ? gp_cable_summary(pool, cable) : "";
     if (!option->hardware.is_sold && (cable->is_sold || !cable->is_known))
         text = gp_join(pool, text, "\n", "Not all of this hardware is sold today.");
+    text = gp_join(pool, text, "\n", node_conditions(pool, option));
     if (option->hardware.links > 1)
         text = gp_join(
             pool, text, "\n",

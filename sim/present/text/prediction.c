@@ -110,11 +110,13 @@ static const char *adapter_reason(gp_strings *pool, const gp_prediction *predict
             pool, "The adapter binds: its inner data path carries %s, both directions together.",
             gp_rate_text(system->nodes[end].adapter.bandwidth_bps).text);
     const double rate_hz = prediction->estimate[GP_MESSAGE_RATE].value;
-    return gp_string(
-        pool, "The adapter binds: it handles about %s million %s a second on %u queue pair%s.",
-        gp_figures_text(rate_hz / 1e6, 3).text,
-        system->work.verb == GP_ATOMIC ? "atomics" : "messages", prediction->bounds.used.qps,
-        prediction->bounds.used.qps == 1 ? "" : "s");
+    const uint32_t adapters = prediction->bounds.used.adapters[end];
+    return gp_string(pool, "The adapter binds: %s about %s million %s a second on %u queue pair%s.",
+                     adapters > 1 ? gp_string(pool, "the %u together handle", adapters)
+                                  : "it handles",
+                     gp_figures_text(rate_hz / 1e6, 3).text,
+                     system->work.verb == GP_ATOMIC ? "atomics" : "messages",
+                     prediction->bounds.used.qps, prediction->bounds.used.qps == 1 ? "" : "s");
 }
 
 static const char *host_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -169,7 +171,8 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
     const gp_setting host = gp_setting_at(GP_SET_HOST, prediction->cause.end);
     const bool is_of_host =
         prediction->bottleneck == GP_BY_HOST || prediction->cause.limit == GP_LIMIT_PEER_TO_PEER;
-    if (!is_of_host || gp_settings_given(settings, host))
+    if (!is_of_host || gp_settings_given(settings, host) ||
+        gp_is_built_in(&prediction->system, GP_SET_HOST, prediction->cause.end))
         return reason;
     return gp_string(pool,
                      "%s That host, %s, is assumed, and another slot or adapter may bring "

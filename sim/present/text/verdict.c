@@ -130,10 +130,13 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
     if (run->verdict == GP_IMPOSSIBLE)
         return gp_string(pool,
                          "%s is %s than this path %s, which is %s at best. It is no measurement of "
-                         "the path as described.",
+                         "the path as described%s.",
                          measured.text, run->metric == GP_LATENCY ? "less" : "more",
                          run->metric == GP_LATENCY ? "takes" : "can carry",
-                         gp_figure_as_printed(run, run->best_possible).text);
+                         gp_figure_as_printed(run, run->best_possible).text,
+                         run->more_parts_count
+                             ? ", though several ports, adapters or PCIe links could give it"
+                             : "");
     if (run->verdict <= GP_FAULTY && fabs(run->measured / run->expected.value - 1) < 0.005)
         return gp_string(pool, "%s matches the expected %s.", measured.text, expected.text);
     const char *gap =
@@ -172,7 +175,8 @@ static void note_inference(gp_strings *notes, gp_strings *pool, const gp_run_ver
     if (run->lacks_credits || !*flags)
         return;
     gp_string(notes, "The figure shows %s than was assumed, so it is judged as with %s.",
-              run->shown_slot.lanes                         ? "a faster slot"
+              run->shown_spread.count                       ? "more ports or PCIe links in use"
+              : run->shown_slot.lanes                       ? "a faster slot"
               : gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
                                                             : "more buffer at hand for this cable",
               flags);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/fast_run.h"
 #include "sim/study/diagnose/infer_hardware.h"
 #include "sim/study/diagnose/slow_run.h"
 #include "sim/study/predict/predict.h"
@@ -29,6 +30,8 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
         const gp_slot widest = {gp_slot_decode(resolved->number[pcie]).generation, GP_WIDEST_SLOT};
+        if (gp_is_built_in(system, GP_SET_PCIE, end))
+            gp_settings_put(&best, pcie, resolved->number[pcie], GP_FROM_FLAG);
         if (gp_settings_given(resolved, gp_setting_at(GP_SET_HOST, end)) &&
             !gp_settings_given(resolved, pcie))
             gp_settings_put(&best, pcie, gp_slot_encode(widest), GP_FROM_FLAG);
@@ -127,18 +130,6 @@ static gp_status judge(const gp_parameter_sources *sources, gp_run_verdict *run,
     return GP_OK;
 }
 
-static gp_status try_both_ways(const gp_parameter_sources *sources, gp_run_verdict *run,
-                               gp_error *error)
-{
-    gp_settings both = run->given;
-    gp_settings_put(&both, GP_SET_BIDIRECTIONAL, 1, GP_FROM_FLAG);
-    gp_prediction prediction;
-    const gp_status status = gp_predict(sources, &both, 0, &prediction, error);
-    if (status == GP_OK && run->measured <= 1.02 * prediction.estimate[run->metric].high)
-        run->both_ways = prediction.estimate[run->metric].value;
-    return status == GP_INVALID ? GP_OK : status;
-}
-
 static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *run, gp_error *error)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
@@ -146,11 +137,11 @@ static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *r
             gp_settings_unset(&run->inferred, setting);
     if (run->shown_slot.lanes)
         gp_settings_copy(&run->inferred, GP_SET_PCIE, &run->given, GP_SET_PCIE);
+    run->inferred = gp_with_spread(&run->inferred, run->shown_spread);
     if (run->verdict == GP_AS_EXPECTED && run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
         run->verdict = GP_FAULTY;
-    if (run->verdict == GP_IMPOSSIBLE && run->metric != GP_LATENCY &&
-        !run->prediction.system.work.bidirectional)
-        return try_both_ways(sources, run, error);
+    if (run->verdict == GP_IMPOSSIBLE && run->metric != GP_LATENCY)
+        return gp_find_faster_set_ups(sources, run, error);
     return GP_OK;
 }
 

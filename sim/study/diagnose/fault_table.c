@@ -118,56 +118,195 @@ static void list_lanes(const listing *list)
     }
 }
 
+static const gp_node_spec *node_of(const listing *list)
+{
+    return &list->system->nodes[list->cause.setting >= GP_SET_PEER];
+}
+
+static void list_far_gpus(const listing *list)
+{
+    const gp_node_spec *node = node_of(list);
+    if (node->buffer.gpus && node->buffer.placement <= GP_PXB)
+        add(list, gp_text_of("NODE"), 1);
+    if (node->buffer.gpus && node->buffer.placement < GP_SYS && node->server.sockets > 1)
+        add(list, gp_text_of("SYS"), 1);
+}
+
+static void list_acs(const listing *list)
+{
+    const gp_node_spec *node = node_of(list);
+    if (node->buffer.gpus && !node->buffer.is_staged && node->buffer.placement <= GP_PXB &&
+        !node->server.has_acs)
+        add(list, gp_text_of("yes"), 1);
+}
+
+/* The verbs benchmarks register the GPU's memory, and fail without GPUDirect. */
+static void list_staging(const listing *list)
+{
+    const gp_node_spec *node = node_of(list);
+    if (node->buffer.gpus && !node->buffer.is_staged &&
+        gp_pattern_is_mpi(list->system->work.pattern))
+        add(list, gp_text_of("no"), 1);
+}
+
+static void list_other_socket(const listing *list)
+{
+    const gp_node_spec *node = node_of(list);
+    if (!node->buffer.gpus && node->buffer.placement < GP_SYS && node->server.sockets > 1)
+        add(list, gp_text_of("SYS"), 1);
+}
+
+static void list_strict_ordering(const listing *list)
+{
+    const int end = list->cause.setting >= GP_SET_PEER;
+    if (gp_value_at(&list->system->settings, GP_SET_ORDERED_WRITE_RATE, end) > 0 &&
+        list->system->settings.number[list->cause.setting] != 0)
+        add(list, gp_text_of("no"), 1);
+}
+
+/* Each port talks to one of the far end, so that end alone is no further case. */
+static void list_fewer(const listing *list)
+{
+    const int now = (int)list->system->settings.number[list->cause.setting];
+    for (int count = 1; count < now && list->cause.setting < GP_SET_PEER; count++)
+        add(list, gp_text_of("%d", count), count == 1 || 2 * count == now ? 1 : GP_OCCASIONAL);
+}
+
+static void list_shared_slot(const listing *list)
+{
+    const gp_server_spec *server = &node_of(list)->server;
+    const bool knows_layout = gp_settings_has(&list->system->settings, GP_SET_SERVER_ADAPTERS);
+    if (!knows_layout && server->adapters % 2 == 0 && server->ports == 1 &&
+        list->cause.setting < GP_SET_PEER)
+        add(list, gp_text_of("2"), 1);
+}
+
+/* These need several parts to be described, so that they were typed says nothing against them. */
+#define FEWER_IN_USE (GP_COMMON / GP_TYPED)
+
+#define PORT_COUNTERS                                                                              \
+    "Read port_xmit_data in /sys/class/infiniband/*/ports/*/counters before and after a run; it "  \
+    "must rise for every "
+
 const gp_fault gp_faults[] = {
-    {GP_SET_MTU, .odds = GP_OCCASIONAL, .list = list_smaller, .title = "a smaller MTU",
-     .question = "Is the path's MTU {value}, not {now}?",
+    {GP_SET_MTU, GP_FAULT_MTU, .odds = GP_OCCASIONAL, .list = list_smaller,
+     .title = "a smaller MTU", .question = "Is the path's MTU {value}, not {now}?",
      .check = "Run 'ibv_devinfo | grep active_mtu' on both hosts, and read 'mtu' in 'saquery -p "
               "--src-to-dst SLID:DLID'.",
      .roce_check = "Run 'ibv_devinfo | grep active_mtu' on both hosts; it follows the Ethernet MTU "
                    "in 'ip link'."},
-    {GP_SET_OUTSTANDING_READS, .odds = GP_COMMON, .list = list_read_depths,
+    {GP_SET_OUTSTANDING_READS, GP_FAULT_WINDOW, .odds = GP_COMMON, .list = list_read_depths,
      .title = "a lower read depth", .question = "Is the read depth {value}, not {now}?",
      .check = "Run 'ibv_devinfo -v | grep rd_atom' on both hosts, and read 'Outstand reads' in "
               "perftest's header. Through rdma_cm the program sets it, as initiator_depth and "
               "responder_resources."},
-    {GP_SET_IP_MTU, .odds = GP_COMMON, .list = list_datagram_mtu, .title = "a smaller IP MTU",
-     .question = "Is the IP interface's MTU {value}, not {now}?",
+    {GP_SET_IP_MTU, GP_FAULT_MTU, .odds = GP_COMMON, .list = list_datagram_mtu,
+     .title = "a smaller IP MTU", .question = "Is the IP interface's MTU {value}, not {now}?",
      .check = "Run 'cat /sys/class/net/ib0/mode /sys/class/net/ib0/mtu' on both hosts."},
-    {GP_SET_LINK, .odds = GP_COMMON, .list = list_links, .is_hardware = true,
+    {GP_SET_LINK, GP_FAULT_LINK_RATE, .odds = GP_COMMON, .list = list_links, .is_hardware = true,
      .title = "a link trained low",
      .question = "Has a link on the path trained at {value}, not {now}?",
      .check = "Run 'ibstatus' on both hosts, and 'iblinkinfo' for the links between; it marks a "
               "link that 'Could be' faster.",
      .roce_check = "Run 'ethtool DEV | grep Speed' on both hosts, and read the speed of each "
                    "switch port between them."},
-    {GP_SET_RATE_LIMIT, .odds = GP_OCCASIONAL, .list = list_path_rates,
+    {GP_SET_RATE_LIMIT, GP_FAULT_RATE_LIMIT, .odds = GP_OCCASIONAL, .list = list_path_rates,
      .title = "a path record's rate", .question = "Does the path record limit the rate to {value}?",
      .check = "Run 'saquery -p --src-to-dst SLID:DLID' and read 'rate'. rdma_cm takes each queue "
               "pair's rate and MTU from that record; plain verbs tests never ask, so compare "
               "perftest with and without -R."},
-    {GP_SET_VLS, .odds = GP_COMMON, .list = list_lanes, .is_hardware = true,
+    {GP_SET_VLS, GP_FAULT_CREDITS, .odds = GP_COMMON, .list = list_lanes, .is_hardware = true,
      .title = "more virtual lanes",
      .question = "Do {value} virtual lanes, not {now}, share the buffer on the {cable} cable?",
      .check = "Run 'smpquery portinfo LID PORT | grep OperVLs' for the ports of that cable; VL0-7 "
               "means 8 lanes. A lack of credits shows as PortXmitWait rising in 'perfquery LID "
               "PORT' at its sending end."},
-    {GP_SET_PCIE, .odds = GP_COMMON, .list = list_slots, .is_hardware = true,
+    {GP_SET_PCIE, GP_FAULT_PCIE_WIDTH, .odds = GP_COMMON, .list = list_slots, .is_hardware = true,
      .title = "a narrower or older slot",
      .question = "Has {whose} PCIe slot trained at {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep LnkSta:' {where}, for the adapter and any bridge "
               "above it; look for '{LnkSta}'."},
-    {GP_SET_MPS, .odds = GP_OCCASIONAL, .list = list_smaller, .is_hardware = true,
-     .title = "a small PCIe payload",
+    {GP_SET_MPS, GP_FAULT_PCIE_PAYLOAD, .odds = GP_OCCASIONAL, .list = list_smaller,
+     .is_hardware = true, .title = "a small PCIe payload",
      .question = "Is {whose} PCIe payload size {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep MaxReadReq' {where}; look for 'MaxPayload {value} "
               "bytes'."},
-    {GP_SET_MRRS, .odds = GP_OCCASIONAL, .list = list_smaller, .is_hardware = true,
-     .title = "small PCIe reads",
+    {GP_SET_MRRS, GP_FAULT_PCIE_PAYLOAD, .odds = GP_OCCASIONAL, .list = list_smaller,
+     .is_hardware = true, .title = "small PCIe reads",
      .question = "Is {whose} PCIe read request size {value}, not {now}?",
      .check = "Run 'sudo lspci -vv -s BDF | grep MaxReadReq' {where}; look for 'MaxReadReq {value} "
               "bytes'."},
+    {GP_SET_PLACEMENT, GP_FAULT_GPU_PATH, .odds = GP_COMMON, .list = list_far_gpus,
+     .is_of_run = true, .is_guessed = true, .title = "a GPU far from the adapter",
+     .question = "Is {whose} GPU as far from the adapter as {value}, not {now}?",
+     .check = "Run 'nvidia-smi topo -m' {where}, and read the entry for the GPU and the adapter "
+              "that the run used. Rerun from host memory to compare."},
+    {GP_SET_ACS, GP_FAULT_ACS, .odds = GP_COMMON, .list = list_acs, .is_guessed = true,
+     .title = "ACS",
+     .question = "Does ACS on {whose} PCIe switch send the GPU's traffic through the root complex?",
+     .check = "Run 'sudo lspci -vv | grep ACSCtl' {where}; look for SrcValid+ or ReqRedir+."},
+    {GP_SET_GPUDIRECT, GP_FAULT_GPU_PATH, .odds = GP_OCCASIONAL, .list = list_staging,
+     .is_guessed = true, .title = "no GPUDirect",
+     .question = "Is {whose} GPU's data copied through host memory, for want of GPUDirect?",
+     .check =
+         "Run 'lsmod | grep peermem' and 'ucx_info -d | grep -i \"memory types\"' {where}; the "
+         "adapter must list cuda or rocm."},
+    {GP_SET_PLACEMENT, GP_FAULT_NUMA, .odds = GP_OCCASIONAL, .list = list_other_socket,
+     .is_of_run = true, .title = "memory in the other socket",
+     .question = "Is {whose} buffer in the other socket from the adapter?",
+     .check = "Read N from /sys/class/infiniband/DEV/device/numa_node {where}, and rerun under "
+              "'numactl --cpunodebind=N --membind=N'."},
+    {GP_SET_RELAXED_ORDERING, GP_FAULT_RELAXED_ORDERING, .odds = GP_OCCASIONAL,
+     .list = list_strict_ordering, .title = "strict PCIe ordering",
+     .question = "Does {whose} adapter write without relaxed ordering?",
+     .check = "Run 'sudo lspci -vv -s BDF | grep RlxdOrd' {where}; it should show RlxdOrd+, and "
+              "perftest's header 'PCIe relax order: ON'."},
+    {GP_SET_PORTS, GP_FAULT_ONE_PORT, .odds = FEWER_IN_USE, .list = list_fewer, .is_of_run = true,
+     .title = "idle ports",
+     .question = "Does the traffic use only {value} of a card's {now} ports?",
+     .check = PORT_COUNTERS "port. On a bond, read tx_bytes_phy in 'ethtool -S' for each member."},
+    {GP_SET_ADAPTERS, GP_FAULT_ONE_PORT, .odds = FEWER_IN_USE, .list = list_fewer,
+     .is_of_run = true, .title = "idle adapters",
+     .question = "Does the traffic use only {value} of the {now} adapters?",
+     .check = PORT_COUNTERS "adapter. UCX uses at most UCX_MAX_RNDV_RAILS of them, usually 2."},
+    {GP_SET_PCIE_LINKS, GP_FAULT_ONE_PORT, .odds = FEWER_IN_USE, .list = list_fewer,
+     .is_of_run = true, .title = "an idle PCIe link",
+     .question = "Does the traffic use only {value} of the adapter's {now} PCIe links?",
+     .check = "Each link has devices of its own in 'ibv_devices', and a run on one device uses one "
+              "link. Run on one of each at once, and add the figures."},
+    {GP_SET_PORTS, GP_FAULT_SHARED_SLOT, .odds = FEWER_IN_USE, .list = list_shared_slot,
+     .is_hardware = true, .title = "two ports in one slot",
+     .question = "Are the adapters really pairs of ports on one card, which share its slot?",
+     .check =
+         "Run 'ls -l /sys/class/infiniband/*/device' on both hosts. Addresses that differ only "
+         "in the last digit, as 3b:00.0 and 3b:00.1, are one card."},
     {0},
 };
+
+gp_status gp_cause_apply(const gp_likely_cause *cause, const gp_system *system, gp_settings *faulty,
+                         gp_error *error)
+{
+    const gp_node_spec *far = &system->nodes[GP_PEER];
+    const gp_setting far_placement = gp_setting_at(GP_SET_PLACEMENT, GP_PEER);
+    /* The far end would follow, though its buffer is of the other kind. */
+    if (cause->setting == GP_SET_PLACEMENT && !gp_settings_has(faulty, far_placement) &&
+        !far->buffer.gpus != !system->nodes[GP_NEAR].buffer.gpus)
+        gp_settings_put(faulty, far_placement, far->buffer.placement, GP_FROM_FLAG);
+    if (cause->fault->kind == GP_FAULT_SHARED_SLOT)
+        gp_settings_put(faulty, GP_SET_ADAPTERS, system->settings.number[GP_SET_ADAPTERS] / 2,
+                        GP_FROM_FLAG);
+    return gp_settings_parse(faulty, cause->setting, cause->value, GP_FROM_FLAG, error);
+}
+
+gp_fault_kind gp_cause_kind(const gp_likely_cause *cause, const gp_system *system)
+{
+    gp_slot slot;
+    const bool is_older =
+        cause->fault->kind == GP_FAULT_PCIE_WIDTH &&
+        gp_slot_parse(cause->value, &slot, NULL) == GP_OK &&
+        slot.lanes == system->nodes[cause->setting >= GP_SET_PEER].pcie.trained.lanes;
+    return is_older ? GP_FAULT_PCIE_GENERATION : cause->fault->kind;
+}
 
 const gp_fault *gp_fault_of(gp_setting setting)
 {
@@ -198,7 +337,7 @@ size_t gp_causes_list(const gp_settings *given, const gp_system *system, bool sk
             const gp_likely_cause cause = {
                 fault, setting, .weight = fault->odds * odds_of(given, fault->setting, setting)};
             if ((end == GP_NEAR || setting != fault->setting) &&
-                given->origin[setting] != GP_FROM_INVENTORY)
+                (fault->is_of_run || given->origin[setting] != GP_FROM_INVENTORY))
                 fault->list(&(listing){system, skips_path_record, cause, causes, &count});
         }
     }

@@ -17,11 +17,32 @@ enum { GP_MAX_CAUSES = 160 };
 
 struct gp_fault_listing;
 
+typedef enum gp_fault_kind {
+    GP_FAULT_LINK_RATE,
+    GP_FAULT_PCIE_WIDTH,
+    GP_FAULT_PCIE_GENERATION,
+    GP_FAULT_PCIE_PAYLOAD,
+    GP_FAULT_MTU,
+    GP_FAULT_CREDITS,
+    GP_FAULT_WINDOW,
+    GP_FAULT_RATE_LIMIT,
+    GP_FAULT_SHARED_SLOT,
+    GP_FAULT_ONE_PORT,
+    GP_FAULT_NUMA,
+    GP_FAULT_GPU_PATH,
+    GP_FAULT_ACS,
+    GP_FAULT_RELAXED_ORDERING,
+    GP_FAULT_KINDS,
+} gp_fault_kind;
+
 /* In its words, {value} is the faulty value and {now} the described one; {whose} and {where} name
  * the end, {cable} is the longest cable's length, and {LnkSta} a slot as lspci prints it. */
 typedef struct gp_fault {
     gp_setting setting; /* a node's is tried at both ends, and at the far end alone */
-    bool is_hardware;   /* it would slow every run between these hosts alike */
+    gp_fault_kind kind;
+    bool is_of_run;   /* a choice of the run among the parts, which an inventory does not show */
+    bool is_guessed;  /* its cost rests on a guessed rate, so it fits anywhere in its own range */
+    bool is_hardware; /* it would slow every run between these hosts alike */
     double odds;
     void (*list)(const struct gp_fault_listing *listing); /* the values that it may take */
     const char *title, *question;
@@ -45,11 +66,18 @@ typedef struct gp_likely_cause {
     double weight;    /* its odds, times its fit once it has been tried */
 } gp_likely_cause;
 
-/* Returns how many there are to try. None contradicts a value that was read from an inventory. */
+/* Returns how many there are to try. None contradicts what an inventory shows. */
 size_t gp_causes_list(const gp_settings *given, const gp_system *system, bool skips_path_record,
                       gp_likely_cause causes[GP_MAX_CAUSES]);
 
-/* The row of a setting that has one. */
+/* Adds a cause to `faulty`, which describes `system`. */
+gp_status gp_cause_apply(const gp_likely_cause *cause, const gp_system *system, gp_settings *faulty,
+                         gp_error *error);
+
+/* Its row's, but a slot that is as wide as described is of an older generation. */
+gp_fault_kind gp_cause_kind(const gp_likely_cause *cause, const gp_system *system);
+
+/* The first row of a setting that has one. */
 const gp_fault *gp_fault_of(gp_setting setting);
 
 #endif

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/study/whatif/override.h"
+
 /* The rate one way that a run of large messages shows its path to have; or 0. */
 static double shown_bps_of(const gp_run_verdict *run)
 {
@@ -13,6 +15,32 @@ static double shown_bps_of(const gp_run_verdict *run)
     const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};
     const bool is_summed = work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
     return bps[run->metric] / (is_summed ? 2 : 1);
+}
+
+static double shown_port_bps(const gp_run_verdict *run)
+{
+    return shown_bps_of(run) / gp_in_use_of(&run->prediction.system).ports;
+}
+
+/* Whoever states several ports and no queue pairs may have used enough to reach them. If the figure
+ * is too fast for one, the run is taken to have had them. */
+static void infer_spread(const gp_parameter_sources *sources, gp_run_verdict *run)
+{
+    gp_system *system = &run->prediction.system;
+    const gp_spread spread = gp_spread_of(system);
+    if (!spread.count || gp_settings_given(&system->settings, spread.setting))
+        return;
+    const gp_bounds bounds = gp_bounds_of(system);
+    const double bits = run->metric == GP_GOODPUT ? 1 : 8.0 * system->work.size_bytes;
+    const gp_settings changed = gp_with_spread(&run->given, spread);
+    gp_system wider;
+    if (run->metric == GP_LATENCY ||
+        run->measured * bits <= (1 + GP_RUN_NOISE) * gp_least_limit_bps(&bounds) ||
+        gp_system_resolve(sources, &changed, &wider, NULL, NULL) != GP_OK)
+        return;
+    run->given = changed;
+    run->shown_spread = spread;
+    *system = wider;
 }
 
 /* Pasted output seldom names its link. The slowest that can carry the best run is a better guess
@@ -34,16 +62,18 @@ static void guess_link(double shown_bps, gp_run_verdict *run)
     }
 }
 
-/* The most that a run on this one's hardware shows, itself among them, and its link can carry. */
+/* The most that a run on this one's hardware shows, itself among them, for each slot, and its link
+ * can carry. */
 static double most_shown_bps(const gp_run_verdict *runs, size_t count, const gp_run_verdict *run)
 {
     static const gp_setting HARDWARE[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_HOST, GP_SET_PCIE};
     double most_bps = 0;
     for (const gp_run_verdict *other = runs; other < runs + count; other++) {
-        bool counts = shown_bps_of(other) <= other->prediction.system.data_rate_bps;
+        bool counts = shown_port_bps(other) <= other->prediction.system.data_rate_bps;
         for (size_t i = 0; i < GP_COUNT(HARDWARE); i++)
             counts &= gp_settings_same(&other->given, HARDWARE[i], &run->given, HARDWARE[i]);
-        most_bps = counts ? fmax(most_bps, shown_bps_of(other)) : most_bps;
+        const double slots = gp_in_use_of(&other->prediction.system).slots[GP_NEAR];
+        most_bps = counts ? fmax(most_bps, shown_bps_of(other) / slots) : most_bps;
     }
     return most_bps;
 }
@@ -55,6 +85,7 @@ static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verd
     const gp_slot now = run->prediction.system.nodes[GP_NEAR].pcie.trained;
     if (!gp_link_is_known(&run->prediction.system) ||
         gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) ||
+        gp_is_built_in(&run->prediction.system, GP_SET_PCIE, GP_NEAR) ||
         gp_slot_data_bps(now) >= shown_bps)
         return (gp_slot){0};
     for (gp_slot slot = now; slot.generation <= GP_NEWEST_PCIE; slot.generation++) {
@@ -73,10 +104,12 @@ static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verd
 void gp_infer_hardware(const gp_parameter_sources *sources, gp_run_verdict *runs, size_t count)
 {
     double unnamed_bps = 0;
+    for (gp_run_verdict *run = runs; run < runs + count; run++)
+        infer_spread(sources, run);
     for (gp_run_verdict *run = runs; run < runs + count; run++) {
         run->shown_slot = slot_shown(sources, run, most_shown_bps(runs, count, run));
         if (!gp_link_is_known(&run->prediction.system))
-            unnamed_bps = fmax(unnamed_bps, shown_bps_of(run));
+            unnamed_bps = fmax(unnamed_bps, shown_port_bps(run));
     }
     for (gp_run_verdict *run = runs; run < runs + count; run++) {
         guess_link(unnamed_bps, run);

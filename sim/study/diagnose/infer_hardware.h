@@ -1,4 +1,4 @@
-/* What figures show of a link or a slot that nobody stated. */
+/* What figures show of a link, a slot or queue pairs that nobody stated. */
 #ifndef GP_SIM_STUDY_DIAGNOSE_INFER_HARDWARE_H
 #define GP_SIM_STUDY_DIAGNOSE_INFER_HARDWARE_H
 

@@ -31,14 +31,15 @@ double gp_cause_weight(double odds, double misfit)
 }
 
 /* Closed-form bounds rule most faults out, at no cost in simulation. */
-static bool could_fit(const search *job, const gp_settings *faulty)
+static bool could_fit(const search *job, const gp_fault *fault, const gp_settings *faulty)
 {
     const gp_run_verdict *run = job->run;
     const gp_estimate *estimates = run->prediction.estimate;
     gp_system system;
-    if (gp_system_resolve(job->sources, faulty, &system, NULL, NULL) != GP_OK)
+    if (gp_system_resolve(job->sources, faulty, &system, NULL, NULL) != GP_OK ||
+        (!gp_ports_are_sold(&system) && gp_ports_are_sold(&run->prediction.system)))
         return false;
-    if (run->metric == GP_LATENCY)
+    if (run->metric == GP_LATENCY || fault->is_guessed)
         return true;
     const gp_bounds bounds = gp_bounds_of(&system);
     const double measured_bps =
@@ -59,8 +60,8 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, gp_
     const double odds = cause->weight;
     cause->weight = 0;
     gp_settings faulty = *healthy;
-    GP_TRY(gp_settings_parse(&faulty, cause->setting, cause->value, GP_FROM_FLAG, error));
-    if (!could_fit(job, &faulty))
+    GP_TRY(gp_cause_apply(cause, &run->prediction.system, &faulty, error));
+    if (!could_fit(job, cause->fault, &faulty))
         return GP_OK;
     gp_prediction prediction;
     GP_TRY(gp_predict(job->sources, &faulty, 0, &prediction, error));
@@ -72,7 +73,7 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, gp_
                           !gp_settings_given(&run->prediction.system.settings, cause->setting);
     const double tolerance =
         fmin(fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE),
-             is_doubt ? INFINITY : MOST_TOLERANCE);
+             is_doubt || cause->fault->is_guessed ? INFINITY : MOST_TOLERANCE);
     const double sound = gp_beats_prediction(run) ? run->healthy.value : run->expected.value;
     const double shortfall = fabs(log(run->measured / sound));
     cause->predicted = estimate.value;

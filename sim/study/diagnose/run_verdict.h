@@ -3,7 +3,7 @@
 #define GP_SIM_STUDY_DIAGNOSE_RUN_VERDICT_H
 
 #include "sim/study/diagnose/fault_table.h"
-#include "sim/study/prediction/prediction.h"
+#include "sim/study/whatif/override.h"
 
 /* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
 #define GP_RUN_NOISE 0.025
@@ -31,13 +31,23 @@ typedef struct gp_other_sizes {
     double smallest_bytes, largest_bytes;
 } gp_other_sizes;
 
+/* More of a part than is described, which could give an impossible figure. */
+typedef struct gp_more_parts {
+    gp_setting setting; /* ports, pcie-links or adapters */
+    uint32_t count;
+    gp_spread spread; /* that it takes to use them */
+    double predicted;
+    bool is_close; /* the figure is in the range of that prediction, and not only below its top */
+} gp_more_parts;
+
 typedef struct gp_run_verdict {
     const gp_run *source;
     const gp_measurement *row; /* the one that is judged */
     bool has_repeat;           /* another row of the source is judged too */
     gp_settings given;
-    gp_settings inferred; /* changes to `given` without which the model would deny the figure */
-    gp_slot shown_slot;   /* in both of those, if the figures are too fast for the assumed one */
+    gp_settings inferred;   /* changes to `given` without which the model would deny the figure */
+    gp_slot shown_slot;     /* in both of those, if the figures are too fast for the assumed one */
+    gp_spread shown_spread; /* likewise, if they are too fast for the assumed queue pairs */
     gp_prediction prediction;
     gp_metric metric;
     double measured;
@@ -55,6 +65,8 @@ typedef struct gp_run_verdict {
     double with_one_lane; /* then what one virtual lane would give, or 0 if it has only one */
     bool has_short_run;   /* the table has the same run over a short cable */
     double both_ways;     /* what both directions give, if that could be an impossible figure */
+    gp_more_parts more_parts[3];
+    size_t more_parts_count;
     const struct gp_run_verdict *faster; /* a sound and clearly faster run, or NULL */
     gp_other_sizes other_sizes;          /* of the worst run only */
 

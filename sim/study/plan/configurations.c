@@ -6,11 +6,10 @@
 #include "model/base/array.h"
 #include "model/catalogue/cable_types.h"
 #include "model/catalogue/top_link.h"
-#include "sim/study/prediction/cable_choice.h"
 #include "sim/study/whatif/override.h"
 
-enum { NARROWEST_SLOT = 8 };      /* adapters are sold for x8 and x16 slots */
-enum { MOST_EXTENDED_LINKS = 8 }; /* as many adapters as a large server has */
+enum { NARROWEST_SLOT = 8 }; /* adapters are sold for x8 and x16 slots */
+enum { MOST_ADAPTERS = 8 };  /* as many as a large server has */
 
 static gp_status add(gp_configurations *list, gp_configuration hardware, gp_error *error)
 {
@@ -61,9 +60,9 @@ static bool resolve(const gp_configurations *list, gp_configuration *hardware, g
     if (gp_system_resolve(list->sources, &settings, system, NULL, NULL) != GP_OK)
         return false;
     const gp_part *part = named_part(list, &system->settings, GP_PART_SWITCH, GP_SET_SWITCH);
-    hardware->is_sold = (hardware->adapter->is_sold || gp_settings_has(list->given, GP_SET_HCA)) &&
-                        has_sold_cables(list, system) &&
-                        ((part && part->is_sold) || gp_settings_has(list->given, GP_SET_LINK) ||
+    hardware->is_sold = (hardware->adapter->is_sold || gp_settings_has(&list->fixed, GP_SET_HCA)) &&
+                        gp_ports_are_sold(system) && has_sold_cables(list, system) &&
+                        ((part && part->is_sold) || gp_settings_has(&list->fixed, GP_SET_LINK) ||
                          gp_settings_has(list->given, GP_SET_SWITCH));
     return true;
 }
@@ -75,6 +74,15 @@ static gp_status add_extended(gp_configurations *list, gp_configuration hardware
     for (hardware.links = 1; hardware.links <= most_links; hardware.links++)
         GP_TRY(add(list, hardware, error));
     return GP_OK;
+}
+
+/* Whether a cable holds more than a lane can have credits for. */
+static bool starves(const gp_system *system)
+{
+    const gp_hop *hop = &system->hops[system->longest_hop];
+    return system->protocol == GP_INFINIBAND &&
+           2 * hop->delay_s * hop->rate_bps / 8 >
+               GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
 }
 
 /* Extenders run at their own rate. Several are worth having only where one plain link starves. */
@@ -93,9 +101,7 @@ static gp_status add_extenders(gp_configurations *list, gp_configuration hardwar
         gp_settings_has(settings, GP_SET_SWITCH_LINK) &&
         !gp_settings_same(settings, GP_SET_LINK, settings, GP_SET_SWITCH_LINK))
         return GP_OK;
-    const bool starves = 2 * hop->delay_s * hop->rate_bps / 8 >
-                         GP_CREDIT_BLOCK_BYTES * plain->settings.number[GP_SET_CREDIT_LIMIT];
-    return add_extended(list, hardware, starves ? MOST_EXTENDED_LINKS : 1, error);
+    return add_extended(list, hardware, starves(plain) ? MOST_ADAPTERS : 1, error);
 }
 
 /* From HDR on, long optics are sold for switches whose buffers and credit limit are not public. */
@@ -116,11 +122,14 @@ static gp_status add_paths(gp_configurations *list, gp_configuration hardware, g
     gp_system system;
     if (!resolve(list, &hardware, &system))
         return add(list, hardware, error); /* so that the search can say why it cannot be */
+    if (!gp_ports_are_sold(&system) &&
+        !(gp_settings_has(&list->fixed, GP_SET_HCA) && gp_settings_has(&list->fixed, GP_SET_LINK)))
+        return GP_OK;
     if (gp_has_extenders(&system))
         return extenders_exist(list, &system) ||
                        (gp_settings_has(list->given, GP_SET_LINK) &&
                         !gp_settings_has(&system.settings, GP_SET_SWITCH_REACH))
-                   ? add_extended(list, hardware, MOST_EXTENDED_LINKS, error)
+                   ? add_extended(list, hardware, MOST_ADAPTERS, error)
                    : GP_OK;
     GP_TRY(add(list, hardware, error));
     if (system.protocol != GP_INFINIBAND || gp_longest_cable_m(&system) <= GP_LONG_CABLE_M)
@@ -129,11 +138,85 @@ static gp_status add_paths(gp_configurations *list, gp_configuration hardware, g
     return add_extenders(list, hardware, &system, error);
 }
 
+/* Several ports are no cure for a lack of credits, and extenders are multiplied in their own way.
+ * The far end may be stated to have fewer. */
+static gp_status add_several(gp_configurations *list, gp_configuration hardware, gp_error *error)
+{
+    gp_system system;
+    if (!resolve(list, &hardware, &system) || !gp_ports_are_sold(&system) ||
+        gp_has_extenders(&system) ||
+        gp_port_count(&system.nodes[GP_NEAR].server) < (uint32_t)gp_cables_of(&hardware))
+        return GP_OK;
+    if (!starves(&system))
+        GP_TRY(add(list, hardware, error));
+    return system.protocol == GP_INFINIBAND && gp_longest_cable_m(&system) > GP_LONG_CABLE_M
+               ? add_deep_buffers(list, hardware, error)
+               : GP_OK;
+}
+
+/* Whether each port and PCIe link that the plan added to `one` has something to carry. Nobody buys
+ * a second PCIe link before a wider slot, nor more than two ports but of full-size cards at full
+ * rate.
+ */
+static bool is_of_use(const gp_configurations *list, const gp_configuration *one,
+                      const gp_configuration *several, int most_adapters)
+{
+    const gp_settings *fixed = &list->fixed;
+    const double link_bps = gp_link_data_bps(one->link), slot_bps = gp_slot_data_bps(one->slot);
+    const double wires_bps = several->ports * link_bps, slots_bps = several->pcie_links * slot_bps;
+    const bool could_widen =
+        one->slot.lanes < GP_MOST_LANES && !gp_slot_decode(fixed->number[GP_SET_PCIE]).lanes;
+    const bool is_full_rate =
+        gp_settings_has(fixed, GP_SET_LINK) ||
+        (link_bps >= one->adapter_bps &&
+         (one->adapter_slot.lanes == GP_MOST_LANES || gp_settings_has(fixed, GP_SET_HCA)));
+    if (several->ports > one->ports && slots_bps <= link_bps)
+        return false;
+    if (several->pcie_links > one->pcie_links &&
+        (could_widen || slot_bps > GP_SLOT_MARGIN * wires_bps))
+        return false;
+    if (gp_cables_of(several) > 2 * gp_cables_of(one) && !is_full_rate)
+        return false;
+    return several->adapters == most_adapters ||
+           several->adapters * fmin(wires_bps, slots_bps) >= list->least_bps;
+}
+
+static int least_count(const gp_configurations *list, gp_setting setting)
+{
+    return (int)fmax(1, list->fixed.number[setting]);
+}
+
+static int most_count(const gp_configurations *list, const gp_configuration *one,
+                      gp_setting setting, double most)
+{
+    const bool is_fixed = gp_settings_has(&list->fixed, setting);
+    const bool is_offered = one->adapter->is_sold || gp_settings_has(&list->fixed, GP_SET_HCA);
+    return list->may_multiply && is_offered && !is_fixed ? (int)most : least_count(list, setting);
+}
+
+/* `one` has the least counts. Cards are offered with up to two ports and two PCIe links. */
+static gp_status add_counts(gp_configurations *list, const gp_configuration *one, gp_error *error)
+{
+    const double present = list->fixed.number[GP_SET_SERVER_ADAPTERS];
+    const int adapters = most_count(list, one, GP_SET_ADAPTERS, present ? present : MOST_ADAPTERS);
+    const int ports = most_count(list, one, GP_SET_PORTS, 2);
+    const int links = most_count(list, one, GP_SET_PCIE_LINKS, 2);
+    GP_TRY(add_paths(list, *one, error));
+    gp_configuration each = *one;
+    for (each.adapters = one->adapters; each.adapters <= adapters; each.adapters++)
+        for (each.ports = one->ports; each.ports <= ports; each.ports++)
+            for (each.pcie_links = one->pcie_links; each.pcie_links <= links; each.pcie_links++)
+                if (gp_configuration_compare(&each, one) != 0 &&
+                    is_of_use(list, one, &each, adapters))
+                    GP_TRY(add_several(list, each, error));
+    return GP_OK;
+}
+
 /* An older slot than the adapter's last but one saves nothing that anyone would plan for, nor does
  * one that is older than the user's servers. */
 static gp_status add_slots(gp_configurations *list, gp_configuration hardware, gp_error *error)
 {
-    const gp_settings *given = list->given;
+    const gp_settings *given = &list->fixed;
     gp_slot most = hardware.adapter_slot;
     int older = 1;
     for (int end = 0; end < GP_ENDS; end++) {
@@ -157,7 +240,7 @@ static gp_status add_slots(gp_configurations *list, gp_configuration hardware, g
     for (int generation = least.generation; generation <= most.generation; generation++) {
         for (int lanes = least.lanes; lanes <= most.lanes; lanes *= 2) {
             hardware.slot = (gp_slot){generation, lanes};
-            GP_TRY(add_paths(list, hardware, error));
+            GP_TRY(add_counts(list, &hardware, error));
         }
     }
     return GP_OK;
@@ -174,7 +257,7 @@ static bool suits_fabric(const gp_settings *given, gp_link link)
 static gp_status add_links(gp_configurations *list, const gp_part *adapter, gp_error *error)
 {
     const gp_catalogue *catalogue = list->sources->catalogue;
-    const gp_settings *given = list->given;
+    const gp_settings *given = &list->fixed;
     const gp_slot capable = gp_slot_decode(gp_part_number(catalogue, adapter, GP_SET_HCA_PCIE));
     if (!capable.generation || !capable.lanes)
         return GP_OK;
@@ -189,47 +272,22 @@ static gp_status add_links(gp_configurations *list, const gp_part *adapter, gp_e
             continue;
         const double fastest = gp_part_number(
             catalogue, adapter, link.speed == GP_ETHERNET ? GP_SET_HCA_ETHERNET : GP_SET_HCA_LINK);
-        const gp_configuration hardware = {.adapter = adapter,
-                                           .link = link,
-                                           .links = 1,
-                                           .adapter_slot = capable,
-                                           .adapter_bps =
-                                               gp_link_data_bps(gp_link_decode(fastest))};
+        const gp_configuration hardware = {
+            .adapter = adapter,
+            .link = link,
+            .adapters = least_count(list, GP_SET_ADAPTERS),
+            .ports = least_count(list, GP_SET_PORTS),
+            .pcie_links = least_count(list, GP_SET_PCIE_LINKS),
+            .is_built_in = list->fixed.origin[GP_SET_PCIE_LINKS] == GP_FROM_CATALOGUE,
+            .links = 1,
+            .adapter_slot = capable,
+            .adapter_bps = gp_link_data_bps(gp_link_decode(fastest))};
         /* What the user fixed is tried regardless, so that the refusal can say why it cannot be. */
         if (gp_part_can_run(catalogue, adapter, link) ||
             (is_fixed && gp_settings_has(given, GP_SET_HCA)))
             GP_TRY(add_slots(list, hardware, error));
     }
     return GP_OK;
-}
-
-/* The first two outweigh all the others. */
-enum { DECISIVE_COSTS = 2, COSTS = 7 };
-
-/* The dearest first. */
-static void costs_of(const gp_configuration *hardware, double costs[COSTS])
-{
-    costs[0] = !hardware->is_sold;
-    costs[1] = hardware->is_extended ? hardware->links : 0;
-    costs[2] = gp_link_data_bps(hardware->link);
-    costs[3] = hardware->adapter_bps;
-    costs[4] = gp_slot_data_bps(hardware->adapter_slot);
-    costs[5] = gp_slot_data_bps(hardware->slot);
-    costs[6] = hardware->has_deep_buffers;
-}
-
-int gp_configuration_compare(const void *a, const void *b)
-{
-    const gp_configuration *hardware = a, *other = b;
-    double ours[COSTS], theirs[COSTS];
-    costs_of(hardware, ours);
-    costs_of(other, theirs);
-    for (size_t i = 0; i < COSTS; i++)
-        if (ours[i] != theirs[i])
-            return ours[i] < theirs[i] ? -1 : 1;
-    if (hardware->link.speed != other->link.speed)
-        return hardware->link.speed < other->link.speed ? -1 : 1;
-    return hardware->adapter < other->adapter ? -1 : hardware->adapter > other->adapter;
 }
 
 static gp_status refuse_empty(const gp_configurations *list, gp_error *error)
@@ -242,61 +300,59 @@ static gp_status refuse_empty(const gp_configurations *list, gp_error *error)
                      gp_length_text(gp_longest_cable_m(&system)).text);
 }
 
+/* A server that is named, or is a named GPU's usual one, comes with its parts, unless the user's
+ * settings have displaced them. If they do not resolve, the search will say why. */
+static void fix_server_parts(gp_configurations *list)
+{
+    static const gp_setting OWN[] = {GP_SET_HCA, GP_SET_HOST, GP_SET_LINK, GP_SET_PCIE_LINKS,
+                                     GP_SET_SERVER_ADAPTERS};
+    gp_system system;
+    list->fixed = *list->given;
+    if (gp_system_resolve(list->sources, list->given, &system, NULL, NULL) != GP_OK)
+        return;
+    const gp_settings *resolved = &system.settings;
+    const gp_part *part = named_part(list, resolved, GP_PART_SERVER, GP_SET_SERVER);
+    if (!part)
+        return;
+    const gp_settings server = gp_part_values(list->sources->catalogue, part);
+    for (size_t i = 0; i < GP_COUNT(OWN); i++)
+        if (gp_settings_has(&server, OWN[i]) && gp_settings_same(&server, OWN[i], resolved, OWN[i]))
+            gp_settings_copy(&list->fixed, OWN[i], resolved, OWN[i]);
+    if (!gp_settings_has(&server, GP_SET_HOST) || !gp_settings_has(&list->fixed, GP_SET_HOST) ||
+        !gp_settings_has(&list->fixed, GP_SET_HCA))
+        return;
+    gp_settings_copy(&list->fixed, GP_SET_PCIE, resolved, GP_SET_PCIE);
+    gp_assume(&list->fixed, GP_SET_PCIE_LINKS, 1, GP_FROM_CATALOGUE);
+}
+
+/* A current adapter that no published run stands behind, so that even its latency is a guess, is
+ * planned with only if it is named. One that is not yet sold serves only a link that is named. */
+static bool is_candidate(const gp_configurations *list, const gp_part *part)
+{
+    const gp_catalogue *catalogue = list->sources->catalogue;
+    if (part->kind != GP_PART_HCA || part->is_family)
+        return false;
+    if (gp_is_unsold_variant(catalogue, part))
+        return gp_settings_has(list->given, GP_SET_LINK);
+    return part->is_users || !part->is_sold ||
+           gp_part_values(catalogue, part).mark[GP_SET_HCA_LATENCY] != GP_GUESSED;
+}
+
 gp_status gp_configurations_list(gp_configurations *list, gp_error *error)
 {
     const gp_catalogue *catalogue = list->sources->catalogue;
     const gp_part *fixed = NULL;
-    if (gp_settings_has(list->given, GP_SET_HCA))
-        GP_TRY(gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(list->given, GP_SET_HCA),
+    fix_server_parts(list);
+    if (gp_settings_has(&list->fixed, GP_SET_HCA))
+        GP_TRY(gp_catalogue_find(catalogue, GP_PART_HCA, gp_settings_name(&list->fixed, GP_SET_HCA),
                                  &fixed, error));
     for (size_t i = 0; i < catalogue->count; i++) {
         const gp_part *part = &catalogue->parts[i];
-        if (fixed ? part == fixed : part->kind == GP_PART_HCA && !part->is_family)
+        if (fixed ? part == fixed : is_candidate(list, part))
             GP_TRY(add_links(list, part, error));
     }
     if (!list->count)
         return refuse_empty(list, error);
     qsort(list->items, list->count, sizeof *list->items, gp_configuration_compare);
     return GP_OK;
-}
-
-gp_settings gp_configuration_choices(const gp_configuration *hardware, const gp_settings *given)
-{
-    gp_settings choices = {0};
-    if (!gp_settings_has(given, GP_SET_HCA))
-        gp_settings_put_name(&choices, GP_SET_HCA, hardware->adapter->name, GP_FROM_FLAG);
-    if (!gp_settings_has(given, GP_SET_LINK))
-        gp_settings_put(&choices, GP_SET_LINK, gp_link_encode(hardware->link), GP_FROM_FLAG);
-    if (given->number[GP_SET_PCIE] != gp_slot_encode(hardware->slot))
-        gp_settings_put(&choices, GP_SET_PCIE, gp_slot_encode(hardware->slot), GP_FROM_FLAG);
-    if (hardware->extender)
-        gp_settings_put_name(&choices, GP_SET_SWITCH, hardware->extender->name, GP_FROM_FLAG);
-    if (!hardware->has_deep_buffers)
-        return choices;
-    if (!gp_settings_has(given, GP_SET_SWITCHES) && given->cable_count <= 1)
-        gp_settings_put(&choices, GP_SET_SWITCHES, 2, GP_FROM_FLAG);
-    static const gp_setting UNKNOWN[] = {GP_SET_BUFFER, GP_SET_CREDIT_LIMIT};
-    for (size_t i = 0; i < GP_COUNT(UNKNOWN); i++)
-        if (!gp_settings_has(given, UNKNOWN[i]))
-            gp_settings_put(&choices, UNKNOWN[i], gp_setting_describe(UNKNOWN[i])->maximum,
-                            GP_FROM_FLAG);
-    return choices;
-}
-
-bool gp_configuration_exceeds(const gp_configuration *hardware, const gp_configuration *other)
-{
-    if (!gp_same_fabric(hardware->link, other->link))
-        return false;
-    double ours[COSTS], theirs[COSTS];
-    costs_of(hardware, ours);
-    costs_of(other, theirs);
-    bool is_more = false;
-    for (size_t i = 0; i < COSTS; i++) {
-        if (ours[i] < theirs[i])
-            return false;
-        is_more |= ours[i] > theirs[i];
-        if (is_more && i < DECISIVE_COSTS)
-            return true;
-    }
-    return is_more;
 }

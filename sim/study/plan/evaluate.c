@@ -8,7 +8,10 @@
 #include "sim/study/uncertainty/range.h"
 #include "sim/study/whatif/override.h"
 
-enum { MOST_QPS = 256 };
+enum { MOST_QPS = 256, MOST_PROCESSES = 64 };
+
+/* A core's or a queue pair's range reaches below half of its expected rate. */
+#define POSTING_MARGIN 3.0
 
 enum { USUAL_RATE_TEST_BYTES = 8 }; /* message rates are quoted for messages this small */
 
@@ -21,10 +24,43 @@ static void tune(const gp_goal *goal, const gp_system *system, gp_setting settin
         gp_settings_put(tuning, setting, number, GP_FROM_FLAG);
 }
 
-/* Every setting that costs nothing, at its best. The benchmark and its message size stay. */
+/* The least power of two, times the queue pairs that reach every port, that is at least `needed`.
+ */
+static double spread_evenly(const gp_system *system, double needed, double most)
+{
+    double count = gp_qps_for_all_parts(system);
+    while (count < needed && 2 * count <= most)
+        count *= 2;
+    return count;
+}
+
+/* As many processes and queue pairs as the target could need. `system` has the other tuning. */
+static void tune_posting(const gp_goal *goal, const gp_system *system, gp_settings *tuning)
+{
+    const gp_workload *work = &system->work;
+    const gp_bounds bounds = gp_bounds_of(system);
+    const double *limit_bps = bounds.limit_bps;
+    const double target_bps =
+        goal->target.value * (goal->target.metric == GP_GOODPUT ? 1 : 8.0 * work->size_bytes);
+    const double parts = gp_qps_for_all_parts(system);
+    const double wires_bps = limit_bps[GP_LIMIT_WIRE] / bounds.used.ports *
+                             gp_port_count(&system->nodes[GP_NEAR].server);
+    const double wanted_bps = fmin(2 * wires_bps, POSTING_MARGIN * target_bps);
+    const double qps = bounds.used.qps * wanted_bps /
+                       fmin(fmin(limit_bps[GP_LIMIT_WINDOW], limit_bps[GP_LIMIT_QP_READS]),
+                            limit_bps[GP_LIMIT_MESSAGE_RATE]);
+    const double cores = wanted_bps / fmin(limit_bps[GP_LIMIT_CORE], limit_bps[GP_LIMIT_STAGING]);
+    if (cores > 1 || parts > 1)
+        tune(goal, system, GP_SET_PROCESSES, spread_evenly(system, cores, MOST_PROCESSES), tuning);
+    const double processes = fmax(work->processes, tuning->number[GP_SET_PROCESSES]);
+    const double each = ceil(spread_evenly(system, qps, MOST_QPS) / processes);
+    if (work->pattern == GP_STREAM && each > 1)
+        tune(goal, system, GP_SET_QPS, each, tuning);
+}
+
+/* Every other setting that costs nothing, at its best. The benchmark and its message size stay. */
 static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
 {
-    const gp_bounds bounds = gp_bounds_of(system);
     const gp_workload *work = &system->work;
     gp_settings tuning = {0};
     if (goal->target.metric == GP_LATENCY)
@@ -38,21 +74,15 @@ static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
         tune(goal, system, GP_SET_VLS, 1, &tuning);
     if (work->pattern != GP_STREAM)
         return tuning;
-    const double per_qp_bps =
-        fmin(fmin(bounds.limit_bps[GP_LIMIT_WINDOW], bounds.limit_bps[GP_LIMIT_QP_READS]),
-             bounds.limit_bps[GP_LIMIT_MESSAGE_RATE]);
-    const double qps = exp2(ceil(log2(2 * bounds.limit_bps[GP_LIMIT_WIRE] / per_qp_bps)));
-    if (qps > 1)
-        tune(goal, system, GP_SET_QPS, fmin(qps, MOST_QPS), &tuning);
     if (work->size_bytes <= GP_SMALL_MESSAGE_BYTES && work->tx_depth >= GP_POST_BATCH &&
         !gp_settings_has(goal->given, GP_SET_CQ_MOD))
         tune(goal, system, GP_SET_POST_LIST, GP_POST_BATCH, &tuning);
     return tuning;
 }
 
-/* Sets the option's choices: its hardware, the benchmark that the target implies, and `tuning`. */
-static gp_status choose(const gp_goal *goal, gp_plan_option *option, gp_settings *tuning,
-                        gp_error *error)
+/* Sets the option's choices: its hardware, the benchmark that the target implies, and the tuning.
+ */
+static gp_status choose(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     gp_settings choices = gp_configuration_choices(&option->hardware, goal->given);
     if (goal->target.metric == GP_LATENCY && !gp_settings_has(goal->given, GP_SET_BENCHMARK))
@@ -62,35 +92,75 @@ static gp_status choose(const gp_goal *goal, gp_plan_option *option, gp_settings
     const gp_settings plain = gp_changed(goal->given, &choices);
     gp_system system;
     GP_TRY(gp_system_resolve(goal->sources, &plain, &system, NULL, error));
-    *tuning = best_tuning(goal, &system);
-    option->choices = gp_changed(&choices, tuning);
+    gp_settings tuning = best_tuning(goal, &system);
+    if (goal->target.metric != GP_LATENCY && !gp_pattern_measures_latency(system.work.pattern)) {
+        const gp_settings tuned = gp_changed(&plain, &tuning);
+        GP_TRY(gp_system_resolve(goal->sources, &tuned, &system, NULL, error));
+        tune_posting(goal, &system, &tuning);
+    }
+    option->choices = gp_changed(&choices, &tuning);
     return GP_OK;
 }
 
-/* Gives up each tuned setting that the target does not need, and eases the two that have a price:
- * lanes are wanted for QoS, and queue pairs take work to use. */
-static gp_status relax(const gp_goal *goal, const gp_settings *tuning, gp_plan_option *option,
-                       gp_error *error)
+/* The option's choices with a setting at `number`, or without it for 0. Fewer processes take over
+ * the queue pairs of the others. */
+static gp_settings eased(const gp_goal *goal, const gp_plan_option *option, gp_setting setting,
+                         double number)
 {
-    static const gp_setting ORDER[] = {GP_SET_MRRS, GP_SET_POST_LIST, GP_SET_QPS,
+    const gp_workload *work = &option->prediction.system.work;
+    gp_settings choices = option->choices;
+    gp_settings_unset(&choices, setting);
+    if (number > 0)
+        gp_settings_put(&choices, setting, number, GP_FROM_FLAG);
+    if (setting == GP_SET_PROCESSES && work->pattern == GP_STREAM &&
+        !gp_settings_has(goal->given, GP_SET_QPS))
+        gp_settings_put(&choices, GP_SET_QPS, gp_data_qps(work) / fmax(number, 1), GP_FROM_FLAG);
+    return choices;
+}
+
+/* Gives up each tuned setting that the target does not need, and eases those that have a price:
+ * lanes are wanted for QoS, and processes and queue pairs take work to use. */
+static gp_status relax(const gp_goal *goal, gp_plan_option *option, gp_error *error)
+{
+    static const gp_setting ORDER[] = {GP_SET_MRRS, GP_SET_PROCESSES, GP_SET_POST_LIST, GP_SET_QPS,
                                        GP_SET_VLS,  GP_SET_MTU,       GP_SET_IPOIB};
     for (const gp_setting *setting = ORDER; setting < ORDER + GP_COUNT(ORDER); setting++) {
-        if (!gp_settings_has(tuning, *setting))
+        if (!gp_settings_has(&option->choices, *setting))
             continue;
-        gp_settings choices = option->choices;
-        gp_settings_unset(&choices, *setting);
+        gp_settings choices = eased(goal, option, *setting, 0);
         bool is_taken;
         GP_TRY(gp_option_change_if_met(goal, &choices, option, &is_taken, error));
         const double step = *setting == GP_SET_VLS ? 2 : 0.5;
-        bool eases = !is_taken && (*setting == GP_SET_VLS || *setting == GP_SET_QPS);
-        for (double number = tuning->number[*setting] * step; eases; number *= step) {
-            if (number < 2 || (*setting == GP_SET_VLS && number > 8))
+        bool eases = !is_taken && (*setting == GP_SET_VLS || *setting == GP_SET_QPS ||
+                                   *setting == GP_SET_PROCESSES);
+        for (double number = option->choices.number[*setting] * step; eases; number *= step) {
+            if (number < 2 || number != floor(number) || (*setting == GP_SET_VLS && number > 8))
                 break;
-            gp_settings_put(&choices, *setting, number, GP_FROM_FLAG);
+            choices = eased(goal, option, *setting, number);
             GP_TRY(gp_option_change_if_met(goal, &choices, option, &eases, error));
         }
     }
     return GP_OK;
+}
+
+/* Many queue pairs are slow to simulate. So the bounds choose what to give up, allowing for what
+ * the simulation lost against them, and only that choice is simulated. If it fails, each step is.
+ */
+static gp_status relax_quickly(const gp_goal *goal, gp_plan_option *option, gp_error *error)
+{
+    enum { FEW_QPS = 8 };
+    const gp_prediction *best = &option->prediction;
+    if (best->bounds.used.qps <= FEW_QPS)
+        return relax(goal, option, error);
+    const double lost = gp_least_limit_bps(&best->bounds) / best->estimate[GP_GOODPUT].value;
+    gp_goal by_bounds = *goal;
+    by_bounds.least = (gp_margin){lost * goal->least.sure, lost * goal->least.expected};
+    by_bounds.trusts_bounds = true;
+    gp_plan_option relaxed = *option;
+    GP_TRY(relax(&by_bounds, &relaxed, error));
+    bool is_taken;
+    GP_TRY(gp_option_change_if_met(goal, &relaxed.choices, option, &is_taken, error));
+    return is_taken ? GP_OK : relax(goal, option, error);
 }
 
 /* Whether a headroom or buffer that the user fixed is too small for RoCE to stay lossless. */
@@ -153,8 +223,7 @@ static void describe(const gp_goal *goal, bool is_conditional, gp_plan_option *o
 
 /* Takes an option from its best settings to those that it needs. One that is not sure needs those
  * that keep it as near to sure as it can come. */
-static gp_status finish(const gp_goal *wanted, const gp_settings *tuning, gp_plan_option *option,
-                        gp_error *error)
+static gp_status finish(const gp_goal *wanted, gp_plan_option *option, gp_error *error)
 {
     const bool is_conditional =
         option->hardware.has_deep_buffers || gp_rests_on_guessed_buffer(wanted, option);
@@ -170,7 +239,7 @@ static gp_status finish(const gp_goal *wanted, const gp_settings *tuning, gp_pla
     option->buffer_to_ask_bytes = 0;
     if (is_conditional)
         GP_TRY(trim_buffer(&goal, option, error));
-    GP_TRY(relax(&goal, tuning, option, error));
+    GP_TRY(relax_quickly(&goal, option, error));
     GP_TRY(add_headroom(&goal, option, error));
     describe(&goal, is_conditional, option);
     if (!option->buffer_is_guess || is_conditional || option->certainty == GP_SHORT)
@@ -184,21 +253,20 @@ gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *
     gp_goal share = *goal;
     if (goal->target.metric != GP_LATENCY)
         share.target.value /= option->hardware.links;
-    gp_settings tuning;
     *is_met = false;
-    GP_TRY(choose(&share, option, &tuning, error));
+    GP_TRY(choose(&share, option, error));
     const gp_prediction *prediction = &option->prediction;
     GP_TRY(gp_predict_bound(&share, &option->choices, &option->prediction, error));
     *best = gp_margin_of(&share, prediction);
     if (!gp_goal_accepts(&share, prediction) ||
+        (goal->least.expected > 0 && gp_known_buffer_is_too_small(prediction)) ||
         (gp_goal_wants_sure(goal) && gp_rests_on_guessed_buffer(&share, option)))
         return GP_OK;
     GP_TRY(gp_option_predict(&share, option, error));
     *best = gp_margin_of(&share, prediction);
-    if (!gp_goal_accepts(&share, prediction) ||
-        (goal->least.expected > 0 && gp_known_buffer_is_too_small(prediction)))
+    if (!gp_goal_accepts(&share, prediction))
         return GP_OK;
-    GP_TRY(finish(&share, &tuning, option, error));
+    GP_TRY(finish(&share, option, error));
     *is_met =
         gp_goal_wants_sure(goal) ? option->certainty == GP_SURE : option->certainty != GP_SHORT;
     return GP_OK;

@@ -60,7 +60,7 @@ gp_status gp_option_change_if_met(const gp_goal *goal, const gp_settings *choice
     *is_taken = false;
     gp_status status = gp_predict_bound(goal, choices, &other.prediction, error);
     if (status == GP_OK && gp_goal_accepts(goal, &other.prediction) &&
-        (status = gp_option_predict(goal, &other, error)) == GP_OK &&
+        (goal->trusts_bounds || (status = gp_option_predict(goal, &other, error)) == GP_OK) &&
         gp_goal_accepts(goal, &other.prediction)) {
         *option = other;
         *is_taken = true;

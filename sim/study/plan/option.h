@@ -2,7 +2,7 @@
 #ifndef GP_SIM_STUDY_PLAN_OPTION_H
 #define GP_SIM_STUDY_PLAN_OPTION_H
 
-#include "sim/study/plan/configurations.h"
+#include "sim/study/plan/hardware.h"
 #include "sim/study/prediction/loss_breakdown.h"
 
 typedef struct gp_target {
@@ -45,6 +45,7 @@ typedef struct gp_goal {
     const gp_settings *given;
     gp_target target; /* of one link, where several share the user's */
     gp_margin least;
+    bool trusts_bounds; /* changes are judged without simulating them */
 } gp_goal;
 
 static inline bool gp_goal_wants_sure(const gp_goal *goal)

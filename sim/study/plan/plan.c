@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sim/study/plan/configurations.h"
 #include "sim/study/plan/evaluate.h"
 #include "sim/study/tune/evaluate.h"
 
@@ -9,10 +10,11 @@ enum { MOST_SURE = 8 };
 
 static const gp_margin SURE = {1, 1}, EXPECTED = {0, 1}, ANYTHING = {0, 0};
 
-/* Both figures count: the slow ends of two configurations are often set by the same limit. */
+/* Both figures count: the slow ends of two configurations are often set by the same limit. One that
+ * is fast enough fails for another reason, and more speed brings it no nearer. */
 static bool is_nearer(gp_margin a, gp_margin b)
 {
-    return a.sure * a.expected > b.sure * b.expected * (1 + 2 * GP_LEAST_GAIN);
+    return b.sure < 1 && a.sure * a.expected > b.sure * b.expected * (1 + 2 * GP_LEAST_GAIN);
 }
 
 /* An option that is not sure must be cheaper than the sure ones, and one for each link will do. */
@@ -22,12 +24,15 @@ static bool is_needless(const gp_configuration *hardware, const gp_plan *plan, b
         const gp_configuration *taken = &plan->options[i].hardware;
         const bool is_dearer = gp_same_fabric(hardware->link, taken->link) &&
                                gp_configuration_compare(hardware, taken) >= 0;
+        const bool has_more_ports = gp_same_fabric(hardware->link, taken->link) &&
+                                    gp_cables_of(hardware) > gp_cables_of(taken) &&
+                                    hardware->has_deep_buffers >= taken->has_deep_buffers;
         const bool repeats = gp_link_encode(hardware->link) == gp_link_encode(taken->link) &&
                              hardware->is_extended == taken->is_extended &&
                              hardware->links == taken->links &&
                              hardware->has_deep_buffers == taken->has_deep_buffers;
         if (gp_configuration_exceeds(hardware, taken) ||
-            (!wants_sure && (i < plan->sure_count ? is_dearer : repeats)))
+            (!wants_sure && (i < plan->sure_count ? is_dearer : repeats || has_more_ports)))
             return true;
     }
     return wants_sure && hardware->has_deep_buffers;
@@ -65,7 +70,13 @@ static gp_status add_options(const gp_goal *goal, const gp_configurations *all, 
 /* Finds all options, or only the first. */
 static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, gp_error *error)
 {
-    gp_configurations all = {.sources = goal.sources, .given = goal.given};
+    /* A benchmark that is named may count both directions. */
+    const bool is_one_way = !gp_settings_has(goal.given, GP_SET_BENCHMARK) &&
+                            goal.given->number[GP_SET_BIDIRECTIONAL] == 0;
+    gp_configurations all = {goal.sources, goal.given, goal.target.metric != GP_LATENCY,
+                             .least_bps = goal.target.metric != GP_GOODPUT
+                                              ? 0
+                                              : goal.target.value / (is_one_way ? 1 : 2)};
     *plan = (gp_plan){.target = goal.target};
     gp_status status = gp_configurations_list(&all, error);
     if (status == GP_OK)
@@ -81,9 +92,11 @@ static gp_status search_catalogue(gp_goal goal, bool wants_all, gp_plan *plan, g
 static gp_status find_blocking_settings(const gp_goal *goal, gp_plan *plan, gp_error *error)
 {
     static const gp_setting SUSPECTS[] = {
-        GP_SET_PCIE,   GP_SET_LINK,         GP_SET_HCA,  GP_SET_VLS,  GP_SET_MTU,
-        GP_SET_SWITCH, GP_SET_BUFFER,       GP_SET_QPS,  GP_SET_HOST, GP_SET_MPS,
-        GP_SET_SIZE,   GP_SET_PFC_HEADROOM, GP_SET_CABLE};
+        GP_SET_PCIE,      GP_SET_LINK,         GP_SET_HCA,   GP_SET_VLS,       GP_SET_MTU,
+        GP_SET_SWITCH,    GP_SET_BUFFER,       GP_SET_QPS,   GP_SET_HOST,      GP_SET_MPS,
+        GP_SET_SIZE,      GP_SET_PFC_HEADROOM, GP_SET_CABLE, GP_SET_ADAPTERS,  GP_SET_PORTS,
+        GP_SET_PROCESSES, GP_SET_PLACEMENT,    GP_SET_ACS,   GP_SET_GPUDIRECT, GP_SET_GPUS,
+        GP_SET_SERVER};
     for (size_t i = 0; i < GP_COUNT(SUSPECTS) && plan->blocking_count < GP_MAX_BLOCKING_SETTINGS;
          i++) {
         if (!gp_settings_has(goal->given, SUSPECTS[i]))
@@ -92,7 +105,7 @@ static gp_status find_blocking_settings(const gp_goal *goal, gp_plan *plan, gp_e
         gp_settings_unset(&freer, SUSPECTS[i]);
         gp_plan other;
         const gp_status status = search_catalogue(
-            (gp_goal){goal->sources, &freer, goal->target, SURE}, false, &other, error);
+            (gp_goal){goal->sources, &freer, goal->target, .least = SURE}, false, &other, error);
         if (status == GP_FAILED)
             return status;
         /* One that is sure but for its buffer is news only to a plan that has no options. */
@@ -127,15 +140,15 @@ gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings 
 {
     gp_settings fixed = *given;
     GP_TRY(with_profile(sources, &fixed, error));
-    const gp_goal goal = {sources, &fixed, target, SURE};
+    const gp_goal goal = {sources, &fixed, target, .least = SURE};
     GP_TRY(search_catalogue(goal, true, plan, error));
     if (plan->sure_count)
         return GP_OK;
     gp_plan_option *nearest = &plan->nearest;
     gp_margin best;
     bool is_met;
-    GP_TRY(gp_option_try(&(gp_goal){sources, &fixed, target, ANYTHING}, nearest, &best, &is_met,
-                         error));
+    GP_TRY(gp_option_try(&(gp_goal){sources, &fixed, target, .least = ANYTHING}, nearest, &best,
+                         &is_met, error));
     plan->obstacle = best.expected < 1                      ? GP_TOO_SLOW
                      : nearest->certainty == GP_SHORT       ? GP_WOULD_DROP
                      : nearest->certainty == GP_CONDITIONAL ? GP_BUFFER_UNKNOWN

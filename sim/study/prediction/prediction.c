@@ -12,6 +12,25 @@ gp_lane_credits gp_lane_credits_of(const gp_system *system, const gp_credit_loop
                              has_limit ? limit_bytes : INFINITY, hop->vls};
 }
 
+bool gp_is_built_in(const gp_system *system, gp_setting part, int end)
+{
+    const gp_settings *settings = &system->settings;
+    return gp_settings_given(settings, gp_setting_at(GP_SET_SERVER, end)) &&
+           settings->origin[gp_setting_at(GP_SET_HOST, end)] == GP_FROM_CATALOGUE &&
+           settings->origin[gp_setting_at(part, end)] == GP_FROM_CATALOGUE;
+}
+
+bool gp_ports_are_sold(const gp_system *system)
+{
+    for (int end = 0; end < GP_ENDS; end++) {
+        const uint32_t ports = system->nodes[end].server.ports;
+        const double most_bps = gp_value_at(&system->settings, GP_SET_HCA_TOTAL_RATE, end);
+        if (ports > 1 && most_bps > 0 && ports * gp_link_data_bps(system->link) > most_bps)
+            return false;
+    }
+    return true;
+}
+
 bool gp_lacks_headroom(const gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;

@@ -68,6 +68,19 @@ typedef struct gp_lane_credits {
 gp_lane_credits gp_lane_credits_of(const gp_system *system, const gp_credit_loop *loop,
                                    int sink_end);
 
+/* Whether a host, adapter or slot is the one that the user's named server comes with. */
+bool gp_is_built_in(const gp_system *system, gp_setting part, int end);
+
+/* Whether a part derives from one that is sold, but is not sold itself: it may be only announced.
+ */
+static inline bool gp_is_unsold_variant(const gp_catalogue *catalogue, const gp_part *part)
+{
+    return !part->is_sold && part->parent >= 0 && catalogue->parts[part->parent].is_sold;
+}
+
+/* Whether the adapters of both ends are sold with so many ports of this rate. */
+bool gp_ports_are_sold(const gp_system *system);
+
 /* Whether RoCE would lose packets over this cable when it is paused. */
 bool gp_lacks_headroom(const gp_prediction *prediction);
 

@@ -65,6 +65,8 @@ static gp_status simulate_fix(const fixing *job, gp_fix *fix, gp_error *error)
     fix->gain = NAN;
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
+    if (!gp_ports_are_sold(&after.system) && gp_ports_are_sold(&job->prediction->system))
+        return GP_OK;
 
     if (hold_what_binds(job, &after.system.settings, fix))
         return simulate_fix(job, fix, error);

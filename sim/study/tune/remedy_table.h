@@ -4,7 +4,7 @@
 
 #include "sim/study/tune/distance.h"
 
-enum { GP_MAX_FIXES = 32 };
+enum { GP_MAX_FIXES = 40 };
 enum { GP_LARGEST_MRRS = 4096, GP_SMALL_MESSAGE_BYTES = 8192, GP_POST_BATCH = 16 };
 
 /* GP_IF_ALLOWED is a setting too, but one that the application or the chipset may not allow. */

@@ -1,5 +1,7 @@
 #include "sim/study/whatif/override.h"
 
+#include <math.h>
+
 const gp_setting GP_PARTS[] = {GP_SET_LINK, GP_SET_HCA, GP_SET_PCIE, GP_SET_HOST, GP_SET_SWITCH};
 
 gp_settings gp_changed(const gp_settings *given, const gp_settings *changes)
@@ -28,6 +30,43 @@ gp_settings gp_pinned(const gp_settings *given, const gp_system *system)
         }
     }
     return pinned;
+}
+
+uint32_t gp_qps_for_all_parts(const gp_system *system)
+{
+    uint32_t qps = gp_port_count(&system->nodes[GP_NEAR].server);
+    for (int end = 0; end < GP_ENDS; end++) {
+        const uint32_t step = qps;
+        while (qps % gp_slot_count(&system->nodes[end].server) != 0)
+            qps += step;
+    }
+    return qps;
+}
+
+gp_spread gp_spread_over(const gp_workload *work, uint32_t adapters, uint32_t qps)
+{
+    const bool is_split = gp_pattern_is_mpi(work->pattern) &&
+                          work->size_bytes > work->eager_limit_bytes &&
+                          work->size_bytes > (qps - 1) * GP_LEAST_PIECE_BYTES;
+    if (gp_data_qps(work) >= qps || is_split || gp_pattern_measures_latency(work->pattern))
+        return (gp_spread){0};
+    if (work->pattern == GP_STREAM && adapters <= work->processes)
+        return (gp_spread){GP_SET_QPS, (uint32_t)ceil((double)qps / work->processes)};
+    return (gp_spread){GP_SET_PROCESSES, (uint32_t)ceil((double)qps / work->qps / work->rails)};
+}
+
+gp_spread gp_spread_of(const gp_system *system)
+{
+    return gp_spread_over(&system->work, system->nodes[GP_NEAR].server.adapters,
+                          gp_qps_for_all_parts(system));
+}
+
+gp_settings gp_with_spread(const gp_settings *settings, gp_spread spread)
+{
+    gp_settings changed = *settings;
+    if (spread.count)
+        gp_settings_put(&changed, spread.setting, spread.count, GP_FROM_FLAG);
+    return changed;
 }
 
 bool gp_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted, size_t count)

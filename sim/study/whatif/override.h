@@ -19,6 +19,25 @@ gp_settings gp_change_of(gp_setting setting, double number);
 /* `given` with the parts that `system` assumed, so that they stay when the link or slot changes. */
 gp_settings gp_pinned(const gp_settings *given, const gp_system *system);
 
+/* The fewest queue pairs that use every port and PCIe link of both ends evenly. */
+uint32_t gp_qps_for_all_parts(const gp_system *system);
+
+/* A count of queue pairs or of processes; 0 if no more are needed. */
+typedef struct gp_spread {
+    gp_setting setting;
+    uint32_t count;
+} gp_spread;
+
+/* What gives a run on so many adapters at least `qps` in all. A verbs benchmark opens one device,
+ * so each adapter takes a process. MPI needs nothing for messages that it splits so far. */
+gp_spread gp_spread_over(const gp_workload *work, uint32_t adapters, uint32_t qps);
+
+/* What reaches the ports and PCIe links that are idle. */
+gp_spread gp_spread_of(const gp_system *system);
+
+/* `settings` with a spread on top. */
+gp_settings gp_with_spread(const gp_settings *settings, gp_spread spread);
+
 /* Whether two set-ups differ in no setting but those `excepted`. */
 bool gp_alike(const gp_settings *a, const gp_settings *b, const gp_setting *excepted, size_t count);
 

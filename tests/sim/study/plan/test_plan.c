@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "sim/present/text/settings.h"
 #include "sim/study/plan/plan.h"
 #include "sim/study/predict/predict.h"
@@ -70,4 +72,60 @@ TEST(plan, the_buffer_to_ask_for_covers_the_long_cable_and_little_more)
                               (gp_target){GP_GOODPUT, 60e9}, &plan, &error));
     REQUIRE(plan.sure_count > 0);
     CHECK_NEAR(plan.options[0].buffer_to_ask_bytes, 84000, 0.25);
+}
+
+/* Through the text of its flags, as a user would. */
+static void check_node_option(const gp_parameter_sources *sources, const char *flags,
+                              const gp_plan *plan, const gp_plan_option *option)
+{
+    gp_settings settings = test_settings("%s", flags);
+    gp_error error;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
+        if (!gp_settings_has(&option->choices, setting))
+            continue;
+        CHECK_THAT(!gp_settings_has(&settings, setting) || setting == GP_SET_PCIE,
+                   "%s: %s is changed", flags, gp_setting_name(setting).text);
+        REQUIRE_OK(gp_settings_parse(&settings, setting,
+                                     gp_settings_text(&option->choices, setting).text, GP_FROM_FLAG,
+                                     &error));
+    }
+    gp_prediction after;
+    REQUIRE_OK(gp_predict(sources, &settings, 0, &after, &error));
+    const gp_estimate got = after.estimate[plan->target.metric];
+    const char *all = gp_flags_text(test_pool(), &settings);
+    CHECK_EQUAL(got.value, gp_option_estimate(option, plan->target.metric).value);
+    CHECK_THAT((option->certainty == GP_SURE ? got.low : got.value) >= plan->target.value, "%s",
+               all);
+    /* The data sheets: 400 Gb/s over all ports of a ConnectX-7, and 800 of a ConnectX-8. */
+    const char *name = gp_settings_name(&after.system.settings, GP_SET_HCA);
+    const double card_bps =
+        after.system.nodes[GP_NEAR].server.ports * gp_link_data_bps(after.system.link);
+    CHECK_THAT(card_bps <= (strcmp(name, "connectx-8") == 0 ? 800e9 : 400e9), "%s", all);
+}
+
+TEST(plan, options_with_several_ports_and_cores_give_their_figures_when_fed_back)
+{
+    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    static gp_plan plan;
+    uint64_t seed = 14;
+    size_t several = 0;
+    for (int round = 0; round < 16; round++) {
+        const bool is_rate = round % 8 == 7;
+        const char *node = PICK(&seed, "", "host=epyc-genoa", "pcie=gen4", "server=hgx-a100",
+                                "gpu=h100 memory=gpu", "ports=2", "adapters=4", "link=NDR");
+        const char *run = PICK(&seed, "", "benchmark=ib_read_bw", "benchmark=osu_bw", "qps=1");
+        const gp_text flags = gp_text_of("%s %s", node, is_rate ? "" : run);
+        const gp_settings given = test_settings("%s", flags.text);
+        const gp_target target = is_rate
+                                     ? (gp_target){GP_MESSAGE_RATE, 30e6}
+                                     : (gp_target){GP_GOODPUT, 150e9 + 600e9 * test_random(&seed)};
+        gp_error error;
+        REQUIRE_OK(gp_plan_search(&sources, &given, target, &plan, &error));
+        CHECK_THAT(plan.count > 0, "%s: nothing gives %g", flags.text, target.value);
+        for (size_t i = 0; i < plan.count; i++) {
+            check_node_option(&sources, flags.text, &plan, &plan.options[i]);
+            several += gp_cables_of(&plan.options[i].hardware) > 1;
+        }
+    }
+    CHECK(several >= 16);
 }

@@ -214,3 +214,55 @@ TEST(explain, any_set_up_descends_to_its_prediction_and_keeps_its_promises)
         check_sentence(gp_cable_finding(test_pool(), &explanation->cable));
     }
 }
+
+/* NULL if there is none. */
+static const gp_fix *fix_titled(const gp_fixes *fixes, const char *title)
+{
+    for (size_t i = 0; i < fixes->count; i++)
+        if (strcmp(gp_fix_title(test_pool(), &fixes->items[i]), title) == 0)
+            return &fixes->items[i];
+    return NULL;
+}
+
+TEST(explain, each_fault_of_a_node_has_a_remedy_that_fills_the_ports)
+{
+    /* Headers and link overhead leave 98% of 400 Gb/s: one NDR port, or two of HDR. */
+    static const char *const CASES[][2] = {
+        {"link=HDR adapters=2", "more queue pairs"},
+        {"link=HDR adapters=2 benchmark=osu_bw size=64K eager-limit=64K copy-rate=1000GB/s",
+         "more processes"},
+        {"link=HDR ports=2 qps=2", "a card for each port"},
+        {"link=NDR pcie=gen4x16", "a second PCIe link"},
+        {"server=hgx-h100 memory=gpu placement=SYS", "the GPU beside the adapter"},
+        {"server=root-ports link=NDR memory=gpu", "a PCIe switch for GPU and adapter"},
+        {"server=hgx-h100 memory=gpu acs=yes", "ACS off"},
+        {"server=hgx-h100 peer-memory=gpu acs=yes", "ACS off at the far end"},
+        {"server=hgx-h100 memory=gpu gpudirect=no", "GPUDirect"},
+        {"server=hgx-a100 memory=gpu adapters=2 gpus=1 qps=2", "a GPU for each adapter"},
+        {"link=NDR placement=SYS socket-rate=100Gb/s", "memory in the adapter's socket"},
+        {"link=NDR host=epyc-genoa relaxed-ordering=no", "relaxed ordering"},
+        {"server=hgx-a100 adapters=2 qps=2", "GPU memory"},
+        {"server=hgx-a100 adapters=2 qps=2", "adapters under separate switches"},
+    };
+    for (size_t i = 0; i < GP_COUNT(CASES); i++) {
+        const gp_settings given = test_settings("%s", CASES[i][0]);
+        const gp_explanation *explanation = explained(given);
+        const gp_fix *fix = fix_titled(&explanation->fixes, CASES[i][1]);
+        CHECK_THAT(fix && fix->gain > 0.1 && fabs(fix->value[GP_GOODPUT] / 392e9 - 1) < 0.03,
+                   "%s: %s gives %g", CASES[i][0], CASES[i][1], fix ? fix->value[GP_GOODPUT] : 0);
+        check_losses(explanation);
+        check_fixes(&given, explanation);
+    }
+}
+
+TEST(explain, no_remedy_asks_for_hardware_that_is_not_to_be_had)
+{
+    /* GB10's adapter is soldered on. */
+    const gp_fixes *fixes = &explained(test_settings("server=gb10"))->fixes;
+    CHECK(!fix_titled(fixes, "a wider PCIe slot") && !fix_titled(fixes, "a newer adapter"));
+    /* ConnectX-7 has 400 Gb/s over all its ports. */
+    fixes = &explained(test_settings("hca=connectx-7 link=HDR ports=2 qps=2"))->fixes;
+    for (size_t i = 0; i < fixes->count; i++)
+        CHECK(!gp_settings_has(&fixes->items[i].changes, GP_SET_LINK) ||
+              strcmp(gp_settings_name(&fixes->items[i].changes, GP_SET_HCA), "connectx-8") == 0);
+}

@@ -1,0 +1,61 @@
+#include "sim/study/diagnose/fast_run.h"
+
+#include "sim/study/predict/predict.h"
+#include "sim/study/whatif/override.h"
+
+/* Whether the figure could be of a prediction. Its clock may be a little off. */
+static bool could_give(const gp_run_verdict *run, double most)
+{
+    return run->measured <= 1.02 * most;
+}
+
+static gp_status try_both_ways(const gp_parameter_sources *sources, gp_run_verdict *run,
+                               gp_error *error)
+{
+    gp_settings both = run->given;
+    gp_settings_put(&both, GP_SET_BIDIRECTIONAL, 1, GP_FROM_FLAG);
+    gp_prediction prediction;
+    const gp_status status = gp_predict(sources, &both, 0, &prediction, error);
+    if (status == GP_OK && could_give(run, prediction.estimate[run->metric].high))
+        run->both_ways = prediction.estimate[run->metric].value;
+    return status == GP_INVALID ? GP_OK : status;
+}
+
+/* Notes the least count of a part that could give the figure, if there is one. */
+static gp_status try_more(const gp_parameter_sources *sources, gp_setting setting, uint32_t most,
+                          gp_run_verdict *run, gp_error *error)
+{
+    const uint32_t now = (uint32_t)run->prediction.system.settings.number[setting];
+    for (uint32_t count = now + 1; count <= most; count++) {
+        gp_settings more = run->given;
+        gp_settings_put(&more, setting, count, GP_FROM_FLAG);
+        gp_prediction prediction;
+        if (gp_system_resolve(sources, &more, &prediction.system, NULL, NULL) != GP_OK ||
+            !gp_ports_are_sold(&prediction.system))
+            return GP_OK;
+        const gp_spread spread = gp_spread_of(&prediction.system);
+        more = gp_with_spread(&more, spread);
+        const gp_status status = gp_predict(sources, &more, 0, &prediction, error);
+        if (status != GP_OK)
+            return status == GP_INVALID ? GP_OK : status;
+        const gp_estimate estimate = prediction.estimate[run->metric];
+        if (could_give(run, estimate.high)) {
+            run->more_parts[run->more_parts_count++] =
+                (gp_more_parts){setting, count, spread, estimate.value,
+                                .is_close = !gp_falls_short(run->metric, run->measured, estimate)};
+            break;
+        }
+    }
+    return GP_OK;
+}
+
+gp_status gp_find_faster_set_ups(const gp_parameter_sources *sources, gp_run_verdict *run,
+                                 gp_error *error)
+{
+    enum { MOST_ON_A_CARD = 2, MOST_ADAPTERS = 8 };
+    if (!run->prediction.system.work.bidirectional)
+        GP_TRY(try_both_ways(sources, run, error));
+    GP_TRY(try_more(sources, GP_SET_PORTS, MOST_ON_A_CARD, run, error));
+    GP_TRY(try_more(sources, GP_SET_PCIE_LINKS, MOST_ON_A_CARD, run, error));
+    return try_more(sources, GP_SET_ADAPTERS, MOST_ADAPTERS, run, error);
+}

@@ -1,0 +1,11 @@
+/* What would make a figure possible that the described path cannot carry. */
+#ifndef GP_SIM_STUDY_DIAGNOSE_FAST_RUN_H
+#define GP_SIM_STUDY_DIAGNOSE_FAST_RUN_H
+
+#include "sim/study/diagnose/run_verdict.h"
+
+/* Sets `both_ways` and `more_parts` of a run whose rate is impossible. */
+gp_status gp_find_faster_set_ups(const gp_parameter_sources *sources, gp_run_verdict *run,
+                                 gp_error *error);
+
+#endif

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# explain on nodes with several ports, adapters, sockets and GPUs.
+
+test_a_stated_node_is_not_called_impossible() {
+    # Eight NDR ports carry 3.2 Tb/s, and GB10's two gen5 x4 links 252 Gb/s.
+    run 0 explain --server hgx-h100 --adapters 8 --measured 3100Gb/s --check --json
+    holds '.inferred == {processes: "8"} and (.expected.goodput_bps.value | near(3100e9; 0.03))'
+    run 0 explain --server gb10 --measured 185Gb/s --check --json
+    holds '.inferred.qps == "2"'
+    run 0 explain --adapters 4 --processes 4 --measured 1500Gb/s --json
+    holds '.verdict == "as-expected" and .settings.link.value == "4xNDR" and .trained.pcie == "gen5x16"'
+    run 3 explain --server gb10 --qps 1 --measured 185Gb/s --check --json
+    holds '.verdict == "impossible"'
+}
+
+test_a_figure_above_one_port_says_what_would_give_it() {
+    run 0 explain --link NDR --measured 1170Gb/s
+    has out "Verdict: impossible"
+    has out "add --adapters 3 --processes 3"
+    lacks out "--ports 2"
+    run 0 explain --link HDR --pcie gen4x16 --measured 225Gb/s --json
+    holds '.next_checks[0] | contains("add --ports 2 --qps 2")'
+    # gen3 x16 carries 126 Gb/s.
+    run 0 explain --link HDR --hca connectx-6 --pcie gen3x16 --measured 190Gb/s --json
+    holds '.next_checks[0] | contains("add --pcie-links 2 --qps 2")'
+}
+
+test_ports_that_are_idle_or_share_a_slot_are_found() {
+    run 0 explain --link 100GbE --pcie gen4x16 --ports 2 --qps 8 --measured 92Gb/s --json
+    holds '.causes[0] | .kind == "one-port" and .setting == "ports" and .value == "1"'
+    run 0 explain --server gb10 --qps 4 --measured 111Gb/s --json
+    holds '.causes[0] | .kind == "one-port" and .setting == "pcie-links"'
+    # One gen4 x16 slot leaves about nine tenths of 252 Gb/s.
+    run 0 explain --link HDR --adapters 2 --processes 2 --measured 228Gb/s --json
+    holds '.causes[0].kind == "shared-slot"'
+    holds '[.causes[] | select(.setting == "pcie") | [.value, .kind]] | sort
+        == [["gen3x16", "pcie-generation"], ["gen4x8", "pcie-width"]]'
+}
+
+test_faults_of_the_path_to_memory_are_tried_only_where_they_can_be() {
+    local slow=(--server hgx-h100 --p2p-read-rate 150Gb/s --measured 150Gb/s --json)
+    run 0 explain "${slow[@]}" --memory gpu
+    holds '.verdict == "explained" and ([.causes[].kind] | contains(["gpu-path", "acs"]))'
+    run 0 explain "${slow[@]}"
+    holds 'any(.causes[]; .kind | IN("gpu-path", "acs")) | not'
+    run 0 explain --link NDR --socket-rate 150Gb/s --measured 150Gb/s --json
+    holds '.causes[0].kind == "numa"'
+    run 0 explain --link NDR --socket-rate 150Gb/s --sockets 1 --measured 150Gb/s --json
+    holds 'any(.causes[]; .kind == "numa") | not'
+    run 0 explain --link NDR --ordered-write-rate 150Gb/s --measured 150Gb/s --json
+    holds '.causes[0].kind == "relaxed-ordering"'
+    # 64 KiB in each 10 us is 52 Gb/s.
+    run 0 explain --server hgx-h100 --memory gpu --benchmark osu_bw --size 64KiB \
+        --gpu-copy-cost 10us --measured 50Gb/s --json
+    holds 'any(.causes[]; .setting == "gpudirect")'
+}
+
+test_json_names_the_limit_its_end_and_what_is_in_use() {
+    run 0 predict --server hgx-h100 --memory gpu --peer-placement SYS --json
+    holds '.limit == {step: "root-complex", end: "peer"}'
+    run 0 predict --link HDR --adapters 2 --peer-adapters 1 --peer-ports 2 --qps 4 --json
+    holds '.limit == {step: "pcie-sink", end: "peer"} and .in_use == {processes: 1, qps: 4, ports: 2,
+        adapters: 2, "peer-adapters": 1, "pcie-links": 2, "peer-pcie-links": 1}'
+    run 0 predict --link HDR --adapters 2 --json
+    holds '.limit == {step: "headers", end: null} and .in_use.ports == 1'
+}
+
+test_the_link_that_limits_is_named_by_its_owner() {
+    run 0 explain --server hgx-a100 --adapters 8 --processes 8
+    has out "uplink of each of the sender's 4 PCIe switches"
+    run 0 explain --server hgx-h100 --memory gpu --acs --bidirectional
+    has out "root complex, client"
+    lacks out "is assumed, and another slot"
+}
