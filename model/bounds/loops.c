@@ -123,7 +123,8 @@ static void close_stream(const gp_system *system, const gp_demand *demand, doubl
 }
 
 /* Each process waits for a reply after its window. Several do so at about the same time, unless
- * their windows are so long that the pause is lost in them, and the others go on meanwhile. */
+ * their windows are so long that the pause is lost in them, and the others go on meanwhile. With
+ * messages of one packet they drift out of step, and have no common round. */
 static void close_windows(const gp_system *system, const gp_demand *demand, gp_window_loop *loop)
 {
     enum { LONG_ROUND_FLIGHTS = 1000 };
@@ -133,7 +134,7 @@ static void close_windows(const gp_system *system, const gp_demand *demand, gp_w
                            (gp_in_use_of(system).ports * system->hops[0].rate_bps);
     if (work->processes > 1 && round_s > LONG_ROUND_FLIGHTS * loop->one_way_s)
         loop->reserve_messages = loop->messages - work->tx_depth;
-    else
+    else if (work->processes == 1 || demand->data.packets > 1)
         loop->round_messages = loop->messages;
 }
 

@@ -118,7 +118,7 @@ static bool belongs_to(gp_part_kind kind, gp_setting setting)
                setting == GP_SET_MRRS;
     case GP_PART_HOST:
         return group == GP_OF_HOST || setting == GP_SET_PCIE || setting == GP_SET_MPS ||
-               setting == GP_SET_MRRS;
+               setting == GP_SET_MRRS || setting == GP_SET_SERVER;
     case GP_PART_SWITCH:
         return group == GP_OF_SWITCH || setting == GP_SET_VLS || setting == GP_SET_CREDIT_LIMIT ||
                setting == GP_SET_PFC_HEADROOM;
@@ -127,7 +127,8 @@ static bool belongs_to(gp_part_kind kind, gp_setting setting)
     case GP_PART_SERVER:
         return group == GP_OF_SERVER || setting == GP_SET_HCA || setting == GP_SET_HOST ||
                setting == GP_SET_GPU || setting == GP_SET_LINK || setting == GP_SET_PCIE ||
-               setting == GP_SET_PCIE_LINKS || setting == GP_SET_SOCKETS || setting == GP_SET_ACS;
+               setting == GP_SET_PCIE_LINKS || setting == GP_SET_SOCKETS || setting == GP_SET_ACS ||
+               setting == GP_SET_SWITCHES;
     case GP_PART_GPU:
         return group == GP_OF_GPU || setting == GP_SET_SERVER;
     default:

@@ -23,6 +23,13 @@ static inline int gp_system_source_end(const gp_system *system)
     return gp_opcode_fetches(system->work.verb) ? GP_PEER : GP_NEAR;
 }
 
+/* Whether data between a GPU and an adapter crosses a root complex, at either end. */
+static inline bool gp_has_far_gpu(const gp_system *system)
+{
+    return gp_crosses_root_complex(&system->nodes[GP_NEAR]) ||
+           gp_crosses_root_complex(&system->nodes[GP_PEER]);
+}
+
 /* False if the link is a mere assumption, so that no verdict can be relied on. */
 static inline bool gp_link_is_known(const gp_system *system)
 {

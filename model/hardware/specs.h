@@ -82,6 +82,13 @@ typedef struct gp_node_spec {
     gp_buffer_spec buffer;
 } gp_node_spec;
 
+static inline bool gp_crosses_root_complex(const gp_node_spec *node)
+{
+    const gp_buffer_spec *buffer = &node->buffer;
+    return buffer->gpus && !buffer->is_staged &&
+           (buffer->placement > GP_PXB || node->server.has_acs);
+}
+
 /* One end of a cable, as a receiver. */
 typedef struct gp_hop_end {
     double buffer_bytes;   /* the whole port's; on RoCE, the pause threshold */

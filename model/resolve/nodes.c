@@ -178,6 +178,12 @@ static gp_status settle_host(const gp_catalogue *catalogue, const gp_settings *a
     gp_settings_put_name(settings, name, part->name, origin);
     const gp_settings host = gp_part_values(catalogue, part);
     gp_take_node_values(&host, end, settings);
+    static const gp_setting LIKE_READS[][2] = {
+        {GP_SET_P2P_WRITE_RATE, GP_SET_P2P_READ_RATE},
+        {GP_SET_P2P_FAR_WRITE_RATE, GP_SET_P2P_FAR_READ_RATE}};
+    for (size_t i = 0; i < GP_COUNT(LIKE_READS); i++)
+        gp_assume(settings, gp_setting_at(LIKE_READS[i][0], end),
+                  gp_value_at(settings, LIKE_READS[i][1], end), GP_FROM_DEFAULT);
     settle_uplink(host.number[GP_SET_PCIE], end, settings);
     return GP_OK;
 }

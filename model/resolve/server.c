@@ -51,6 +51,34 @@ static void drop_unsuitable_parts(const gp_catalogue *catalogue, const gp_settin
         gp_settings_unset(server, GP_SET_HOST);
 }
 
+/* The host's, if it comes in only one, or else the GPU's; unless the layout itself is given. */
+static const char *usual_server(const gp_catalogue *catalogue, const gp_settings *settings,
+                                const gp_settings *gpu, int end)
+{
+    const gp_part *host = NULL;
+    if (has_at(settings, GP_SET_SERVER_ADAPTERS_PER_SWITCH, end))
+        return PLAIN_SERVER;
+    if (has_at(settings, GP_SET_HOST, end) &&
+        gp_catalogue_find(catalogue, GP_PART_HOST, name_at(settings, GP_SET_HOST, end), &host,
+                          NULL) == GP_OK &&
+        (host = gp_part_holder(catalogue, host, GP_SET_SERVER)))
+        return gp_settings_name(&host->own, GP_SET_SERVER);
+    return gp_settings_has(gpu, GP_SET_SERVER) ? gp_settings_name(gpu, GP_SET_SERVER)
+                                               : PLAIN_SERVER;
+}
+
+/* How such a server is usually cabled, where the user has said nothing that bears on it. */
+static void take_usual_path(const gp_settings *server, int end, gp_settings *settings)
+{
+    const gp_setting hca = gp_setting_at(GP_SET_HCA, end);
+    if (!gp_settings_has(settings, GP_SET_LINK) &&
+        (!gp_settings_has(settings, hca) || gp_settings_same(settings, hca, server, GP_SET_HCA)))
+        gp_settings_copy(settings, GP_SET_LINK, server, GP_SET_LINK);
+    if (!gp_settings_has(settings, GP_SET_SWITCHES) && !gp_settings_has(settings, GP_SET_SWITCH) &&
+        !gp_settings_has(settings, GP_SET_CABLE))
+        gp_settings_copy(settings, GP_SET_SWITCHES, server, GP_SET_SWITCHES);
+}
+
 gp_status gp_resolve_server(const gp_catalogue *catalogue, int end, gp_settings *settings,
                             gp_error *error)
 {
@@ -61,18 +89,14 @@ gp_status gp_resolve_server(const gp_catalogue *catalogue, int end, gp_settings 
     gp_settings gpu = {0}, server;
     if (is_gpu_named || needs_gpu)
         GP_TRY(settle_part(catalogue, GP_PART_GPU, gpu_name, TYPICAL_GPU, settings, &gpu, error));
-    const bool is_usual = gp_settings_has(&gpu, GP_SET_SERVER) &&
-                          !has_at(settings, GP_SET_SERVER_ADAPTERS_PER_SWITCH, end);
     GP_TRY(settle_part(catalogue, GP_PART_SERVER, gp_setting_at(GP_SET_SERVER, end),
-                       is_usual ? gp_settings_name(&gpu, GP_SET_SERVER) : PLAIN_SERVER, settings,
-                       &server, error));
+                       usual_server(catalogue, settings, &gpu, end), settings, &server, error));
     if (!is_gpu_named && gp_settings_has(&server, GP_SET_GPU)) {
         gp_settings_copy(settings, gpu_name, &server, GP_SET_GPU);
         GP_TRY(settle_part(catalogue, GP_PART_GPU, gpu_name, NULL, settings, &gpu, error));
     }
     drop_unsuitable_parts(catalogue, settings, end, &server);
-    if (!gp_settings_has(settings, GP_SET_LINK) && !has_at(settings, GP_SET_HCA, end))
-        gp_settings_copy(settings, GP_SET_LINK, &server, GP_SET_LINK);
+    take_usual_path(&server, end, settings);
     gp_take_node_values(&server, end, settings);
     if (needs_gpu)
         gp_take_node_values(&gpu, end, settings);

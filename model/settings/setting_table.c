@@ -216,11 +216,11 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
     [GP_SET_P2P_READ_RATE] = {"p2p-read-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
         .example = "150Gb/s", .help = "what one root port can read from a GPU on another, in the same socket"},
     [GP_SET_P2P_WRITE_RATE] = {"p2p-write-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
-        .example = "290Gb/s", .help = "what it can write to that GPU; reads and writes share the time"},
+        .example = "290Gb/s", .help = "what it can write to that GPU, in time that it shares with reads; absent: as it reads"},
     [GP_SET_P2P_FAR_READ_RATE] = {"p2p-far-read-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
         .example = "110Gb/s", .help = "what one root port can read from a GPU in the other socket"},
     [GP_SET_P2P_FAR_WRITE_RATE] = {"p2p-far-write-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
-        .example = "85Gb/s", .help = "what it can write to that GPU"},
+        .example = "85Gb/s", .help = "what it can write to that GPU; absent: as it reads"},
     [GP_SET_ORDERED_WRITE_RATE] = {"ordered-write-rate", GP_OF_HOST, RANGE(GP_BIT_RATE, 1e6, 1e14), SMOOTH,
         .example = "350Gb/s", .help = "what one root port can write to memory without relaxed ordering; absent: no such limit"},
 

@@ -16,7 +16,7 @@ static bool is_signalled(const gp_post *post, uint32_t place)
 
 void gp_core_post(gp_qp *qp, const gp_post *post)
 {
-    gp_adapter *adapter = qp->adapter;
+    gp_hca *adapter = qp->adapter;
     const uint32_t length = post->list_length ? post->list_length : 1;
     const gp_posting posting = gp_posting_of(adapter->spec, adapter->framing.transport, post->verb,
                                              post->bytes, qp->inline_bytes, length);
@@ -44,7 +44,7 @@ void gp_core_post(gp_qp *qp, const gp_post *post)
 static void on_posted(void *owner, gp_item *item)
 {
     (void)owner;
-    gp_adapter *adapter = ((gp_request *)item)->qp->adapter;
+    gp_hca *adapter = ((gp_request *)item)->qp->adapter;
     const gp_ps crossed_ps =
         gp_pcie_link_ring(&adapter->bus, adapter->engine->now_ps, ((gp_request *)item)->doorbell);
     gp_delay(&adapter->doorbells, item, crossed_ps + adapter->bus.queues.latency_ps / 2);
@@ -60,7 +60,7 @@ static void on_descriptor(void *owner, gp_item *item)
 
 static void on_doorbell(void *owner, gp_item *item)
 {
-    gp_adapter *adapter = owner;
+    gp_hca *adapter = owner;
     const gp_ps now_ps = adapter->engine->now_ps;
     const uint32_t bytes = ((gp_request *)item)->descriptor_bytes;
     if (bytes || adapter->descriptors.items.head) /* a pushed one must not overtake */
@@ -73,7 +73,7 @@ static void on_doorbell(void *owner, gp_item *item)
 
 void gp_core_notice(gp_request *request, gp_ps written_ps)
 {
-    gp_adapter *adapter = request->qp->adapter;
+    gp_hca *adapter = request->qp->adapter;
     const gp_pcie_link *bus = &adapter->bus;
     const bool awaits_data = request->is_received || gp_opcode_fetches(request->opcode);
     const gp_ps round_trip_ps =
@@ -84,7 +84,7 @@ void gp_core_notice(gp_request *request, gp_ps written_ps)
 
 gp_ps gp_core_complete(gp_request *request, gp_ps ready_ps)
 {
-    gp_adapter *adapter = request->qp->adapter;
+    gp_hca *adapter = request->qp->adapter;
     if (!request->completes) {
         gp_item_release(adapter->engine, &request->item);
         return ready_ps;
@@ -123,7 +123,7 @@ void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bo
     gp_delay_init(engine, &core->posted, on_posted, core);
 }
 
-void gp_work_queues_init(gp_adapter *adapter)
+void gp_work_queues_init(gp_hca *adapter)
 {
     gp_delay_init(adapter->engine, &adapter->doorbells, on_doorbell, adapter);
     gp_delay_init(adapter->engine, &adapter->descriptors, on_descriptor, adapter);

@@ -5,8 +5,8 @@ _Static_assert(sizeof(gp_request) <= GP_ITEM_BYTES, "a request is an item");
 static bool init_adapter(gp_node *node, uint32_t slot, gp_engine *engine, const gp_framing *framing)
 {
     const gp_adapter_spec *spec = &node->spec->adapter;
-    gp_adapter *adapter = &node->adapters[slot];
-    *adapter = (gp_adapter){
+    gp_hca *adapter = &node->adapters[slot];
+    *adapter = (gp_hca){
         .engine = engine,
         .spec = node->spec,
         .framing = *framing,
@@ -31,7 +31,7 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
     const uint32_t slots = gp_slot_count(&spec->server);
     gp_node *node = gp_engine_allocate(engine, sizeof *node);
     gp_core *cores = gp_engine_allocate(engine, work->processes * sizeof *cores);
-    gp_adapter *adapters = gp_engine_allocate(engine, slots * sizeof *adapters);
+    gp_hca *adapters = gp_engine_allocate(engine, slots * sizeof *adapters);
     if (!node || !cores || !adapters)
         return NULL;
     *node = (gp_node){spec, cores, adapters, work->processes, slots, NULL};
@@ -58,8 +58,7 @@ static void pass_stage(gp_ps now_ps, gp_resource *stage, gp_ps duration_ps, gp_p
     *total_ps += duration_ps;
 }
 
-gp_ps gp_adapter_pass(gp_adapter *adapter, gp_ps ready_ps, uint32_t payload_bytes,
-                      bool counts_as_message)
+gp_ps gp_hca_pass(gp_hca *adapter, gp_ps ready_ps, uint32_t payload_bytes, bool counts_as_message)
 {
     const gp_ps now_ps = adapter->engine->now_ps;
     gp_card *card = adapter->card;

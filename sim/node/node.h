@@ -32,7 +32,7 @@ typedef struct gp_listener {
 } gp_listener;
 
 typedef struct gp_qp {
-    struct gp_adapter *adapter;
+    struct gp_hca *adapter;
     struct gp_qp *remote;
     struct gp_core *core;
     struct gp_sender *sender;
@@ -56,7 +56,7 @@ typedef struct gp_qp {
 
 /* What feeds one lane of one port from one slot. */
 typedef struct gp_sender {
-    struct gp_adapter *adapter;
+    struct gp_hca *adapter;
     gp_port *port;
     uint8_t lane;
     gp_qp *first, *last; /* that have something to send */
@@ -80,8 +80,8 @@ typedef struct gp_card {
     gp_resource messages, path, atomics, onload;
 } gp_card;
 
-/* An adapter, as the host sees it through one of its PCIe links. */
-typedef struct gp_adapter {
+/* An adapter (HCA), as the host sees it through one of its PCIe links. */
+typedef struct gp_hca {
     gp_delay_line doorbells, descriptors, completions;
     gp_sender *senders;
 
@@ -94,12 +94,12 @@ typedef struct gp_adapter {
     gp_ps latency_ps, message_ps, qp_start_ps, atomic_ps, onload_ps;
     double path_ps_per_byte, qp_read_ps_per_byte;
     gp_delay_line stored, replies;
-} gp_adapter;
+} gp_hca;
 
 typedef struct gp_node {
     const gp_node_spec *spec;
-    gp_core *cores;       /* one for each process */
-    gp_adapter *adapters; /* by slot */
+    gp_core *cores;   /* one for each process */
+    gp_hca *adapters; /* by slot */
     uint32_t core_count, slot_count;
     gp_node_link *links;
 } gp_node;
@@ -111,11 +111,11 @@ gp_node *gp_node_create(gp_engine *engine, const gp_node_spec *spec, const gp_fr
 void gp_port_make_adapters(gp_port *port);
 
 /* Makes it if it is new. Returns NULL when memory has run out. */
-gp_sender *gp_adapter_sender(gp_adapter *adapter, gp_port *port, unsigned lane);
+gp_sender *gp_hca_sender(gp_hca *adapter, gp_port *port, unsigned lane);
 
 /* What the timers of an adapter's port do. */
-void gp_adapter_on_sent(gp_timer *timer);
-void gp_adapter_on_arrival(gp_timer *timer);
+void gp_hca_on_sent(gp_timer *timer);
+void gp_hca_on_arrival(gp_timer *timer);
 
 /* --- For programs (core.c) --- */
 
@@ -135,7 +135,7 @@ gp_ps gp_core_work(gp_core *core, double seconds);
 /* --- Between the node's own parts --- */
 
 void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bool uses_events);
-void gp_work_queues_init(gp_adapter *adapter);
+void gp_work_queues_init(gp_hca *adapter);
 
 /* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled.
  * Returns when that is written. */
@@ -147,12 +147,11 @@ void gp_core_notice(gp_request *request, gp_ps written_ps);
 /* Tells the sender that a queue pair may have something to send. */
 void gp_sender_offer(gp_qp *qp);
 
-void gp_receiver_init(gp_adapter *adapter);
+void gp_receiver_init(gp_hca *adapter);
 void gp_receiver_on_ack_start(const gp_packet *ack);
 
 /* When a packet's payload has passed the adapter's inner stages, if it reaches them at `ready_ps`.
  */
-gp_ps gp_adapter_pass(gp_adapter *adapter, gp_ps ready_ps, uint32_t payload_bytes,
-                      bool counts_as_message);
+gp_ps gp_hca_pass(gp_hca *adapter, gp_ps ready_ps, uint32_t payload_bytes, bool counts_as_message);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { PACKETS_PER_ACK = 256 }; /* specified: the mlx4 and mlx5 drivers' ACK request frequency */
 
-static void take_ack(gp_adapter *adapter, gp_packet *ack)
+static void take_ack(gp_hca *adapter, gp_packet *ack)
 {
     gp_qp *qp = ack->qp->remote;
     for (uint32_t i = 0; i < ack->acknowledged; i++)
@@ -15,7 +15,7 @@ static void take_ack(gp_adapter *adapter, gp_packet *ack)
 }
 
 /* Returns when the message's completion, if it has one, is written. */
-static gp_ps announce(gp_adapter *adapter, const gp_packet *packet, gp_ps stored_ps)
+static gp_ps announce(gp_hca *adapter, const gp_packet *packet, gp_ps stored_ps)
 {
     gp_request *message = gp_item_take(adapter->engine);
     if (!message)
@@ -44,12 +44,12 @@ static gp_ps claim_receive(gp_core *core)
            GP_RECEIVE_QUEUE_DEPTH * core->turnover_ps;
 }
 
-void gp_adapter_on_arrival(gp_timer *timer)
+void gp_hca_on_arrival(gp_timer *timer)
 {
     gp_port *port = GP_OWNER(timer, gp_port, arrival);
     gp_packet *packet = gp_port_take_arrival(port);
     gp_qp *qp = packet->qp->remote;
-    gp_adapter *adapter = qp->adapter;
+    gp_hca *adapter = qp->adapter;
     gp_port_hold(port, packet);
     if (packet->opcode == GP_ACK) {
         take_ack(adapter, packet);
@@ -60,7 +60,7 @@ void gp_adapter_on_arrival(gp_timer *timer)
     const bool is_received = packet->is_last && gp_opcode_is_received(packet->opcode);
     /* A read or an atomic counts as one message at each end, where it is sent. */
     const bool ends_message = packet->is_last && !is_response && !gp_opcode_fetches(packet->opcode);
-    gp_ps stored_ps = gp_adapter_pass(adapter, now_ps, packet->payload_bytes, ends_message);
+    gp_ps stored_ps = gp_hca_pass(adapter, now_ps, packet->payload_bytes, ends_message);
     if (is_received)
         stored_ps = gp_later(stored_ps, claim_receive(qp->core));
     if (packet->payload_bytes &&
@@ -79,7 +79,7 @@ void gp_adapter_on_arrival(gp_timer *timer)
 /* The packet's record lives on as the reply, which starts once it has crossed the adapter. */
 static void on_stored(void *owner, gp_item *item)
 {
-    gp_adapter *adapter = owner;
+    gp_hca *adapter = owner;
     gp_packet *packet = (gp_packet *)item;
     gp_qp *qp = packet->qp->remote;
     const gp_ps now_ps = adapter->engine->now_ps;
@@ -99,7 +99,7 @@ static void on_stored(void *owner, gp_item *item)
     gp_delay(&adapter->replies, item, now_ps + adapter->latency_ps);
 }
 
-static void acknowledge(gp_adapter *adapter, gp_qp *qp, gp_packet *packet)
+static void acknowledge(gp_hca *adapter, gp_qp *qp, gp_packet *packet)
 {
     const uint32_t messages = packet->is_last;
     if (qp->waiting_ack) {
@@ -126,7 +126,7 @@ void gp_receiver_on_ack_start(const gp_packet *ack)
 
 static void on_reply_due(void *owner, gp_item *item)
 {
-    gp_adapter *adapter = owner;
+    gp_hca *adapter = owner;
     gp_packet *packet = (gp_packet *)item;
     gp_qp *qp = packet->qp->remote;
     if (packet->opcode < GP_READ) {
@@ -146,7 +146,7 @@ static void on_reply_due(void *owner, gp_item *item)
     gp_sender_offer(qp);
 }
 
-void gp_receiver_init(gp_adapter *adapter)
+void gp_receiver_init(gp_hca *adapter)
 {
     gp_delay_init(adapter->engine, &adapter->stored, on_stored, adapter);
     gp_delay_init(adapter->engine, &adapter->replies, on_reply_due, adapter);

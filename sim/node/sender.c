@@ -53,7 +53,7 @@ static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
 /* When the packet can be handed to the port. */
 static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet, bool is_first)
 {
-    gp_adapter *adapter = qp->adapter;
+    gp_hca *adapter = qp->adapter;
     const gp_ps now_ps = adapter->engine->now_ps;
     const bool is_response = request->opcode >= GP_READ_RESPONSE;
     gp_ps ready_ps = now_ps;
@@ -69,7 +69,7 @@ static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet
         ready_ps = gp_later(ready_ps, gp_book(&qp->starts, now_ps, adapter->qp_start_ps) -
                                           adapter->qp_start_ps);
     ready_ps =
-        gp_adapter_pass(adapter, ready_ps, packet->payload_bytes, is_first) + adapter->latency_ps;
+        gp_hca_pass(adapter, ready_ps, packet->payload_bytes, is_first) + adapter->latency_ps;
     const gp_ps read_ps = read_pause_ps(qp, packet);
     if (read_ps)
         ready_ps = gp_book(&qp->reads, ready_ps, read_ps) - read_ps;
@@ -146,7 +146,7 @@ void gp_sender_offer(gp_qp *qp)
 
 static void make_room(gp_sender *sender, const gp_packet *packet)
 {
-    gp_adapter *adapter = sender->adapter;
+    gp_hca *adapter = sender->adapter;
     if (packet->is_last && adapter->framing.transport != GP_RC)
         gp_core_complete((gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
                          adapter->engine->now_ps);
@@ -154,7 +154,7 @@ static void make_room(gp_sender *sender, const gp_packet *packet)
     fill_pipeline(sender);
 }
 
-void gp_adapter_on_sent(gp_timer *timer)
+void gp_hca_on_sent(gp_timer *timer)
 {
     gp_port *port = GP_OWNER(timer, gp_port, sent);
     if (port->leaving.opcode != GP_ACK)
@@ -169,7 +169,7 @@ static void on_fetched(void *owner, gp_item *item)
 }
 
 /* The adapter is taken to fetch far enough ahead that only its tags limit it. */
-static void init_sender(gp_sender *sender, gp_adapter *adapter, gp_port *port, unsigned lane)
+static void init_sender(gp_sender *sender, gp_hca *adapter, gp_port *port, unsigned lane)
 {
     const gp_framing *framing = &adapter->framing;
     const double packet_bytes =
@@ -185,7 +185,7 @@ static void init_sender(gp_sender *sender, gp_adapter *adapter, gp_port *port, u
     gp_delay_init(adapter->engine, &sender->fetched, on_fetched, sender);
 }
 
-gp_sender *gp_adapter_sender(gp_adapter *adapter, gp_port *port, unsigned lane)
+gp_sender *gp_hca_sender(gp_hca *adapter, gp_port *port, unsigned lane)
 {
     gp_sender **sender = &adapter->senders;
     while (*sender && ((*sender)->port != port || (*sender)->lane != lane))

@@ -137,7 +137,7 @@ const gp_port_timers GP_SWITCH_PORT_TIMERS = {
 
 /* --- An adapter's port, and its node --- */
 
-static void fetch_adapter(const gp_adapter *adapter)
+static void fetch_adapter(const gp_hca *adapter)
 {
     FETCH_UNALIGNED(adapter, engine, stored);
 }
@@ -209,7 +209,7 @@ static void fetched_queues(gp_timer *timer)
 
 static void stored_adapter(gp_timer *timer)
 {
-    const gp_adapter *adapter = GP_OWNER(timer, const gp_adapter, stored.timer);
+    const gp_hca *adapter = GP_OWNER(timer, const gp_hca, stored.timer);
     FETCH_UNALIGNED(adapter, engine, data_packets);
     FETCH_UNALIGNED(&adapter->stored, timer, owner);
 }
@@ -240,10 +240,10 @@ static void stored_meter(gp_timer *timer)
 }
 
 const gp_port_timers GP_ADAPTER_PORT_TIMERS = {
-    {gp_adapter_on_sent,
+    {gp_hca_on_sent,
      {adapter_sent_port, adapter_sent_queue_pair, adapter_sent_sender, adapter_sent_tags}},
     {gp_port_on_wake, {wake_port, NULL, wake_queues, NULL, wake_further}},
-    {gp_adapter_on_arrival,
+    {gp_hca_on_arrival,
      {arrival_port, adapter_arrival_packet, adapter_arrival_sender, adapter_arrival_queue_pair,
       adapter_arrival_adapter}},
 };
@@ -255,8 +255,7 @@ void gp_prefetch_for_node(gp_node *node)
     static const gp_timer_kind STORED = {
         gp_delay_fire,
         {stored_adapter, stored_packet, stored_port, stored_queue_pair, stored_meter}};
-    for (gp_adapter *adapter = node->adapters; adapter < node->adapters + node->slot_count;
-         adapter++) {
+    for (gp_hca *adapter = node->adapters; adapter < node->adapters + node->slot_count; adapter++) {
         gp_timer_set_kind(adapter->engine, &adapter->stored.timer, &STORED);
         for (gp_sender *sender = adapter->senders; sender; sender = sender->next)
             gp_timer_set_kind(adapter->engine, &sender->fetched.timer, &FETCHED);

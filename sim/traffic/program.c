@@ -18,13 +18,13 @@ static bool open_qps(gp_rank *rank, uint32_t process, int end, const gp_job_plac
     char *states = gp_engine_allocate(rank->core->engine, count * program->qp_state_bytes);
     for (uint32_t i = 0; states && i < count; i++) {
         const uint32_t turn = process * count + i;
-        gp_adapter *adapter = &place->node->adapters[turn % place->node->slot_count];
+        gp_hca *adapter = &place->node->adapters[turn % place->node->slot_count];
         gp_port *port = place->ports[turn % gp_port_count(&rank->node->server)];
         rank->qps[i] = (gp_qp){
             .adapter = adapter,
             .remote = &job->ranks[1 - end][process].qps[i],
             .core = rank->core,
-            .sender = gp_adapter_sender(adapter, port, place->lane),
+            .sender = gp_hca_sender(adapter, port, place->lane),
             .destination = places[1 - end].address,
             .meter = &job->received[end],
             .listener = {program->completed, rank},

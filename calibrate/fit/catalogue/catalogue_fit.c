@@ -10,9 +10,9 @@
 /* Guessed: how much like systems differ, by their bottleneck. It keeps a bus or a core that no
  * shared constant can match from outweighing the rest. */
 static const double SCATTER[GP_ERROR_KINDS] = {
-    [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02, [GP_ERROR_TWO_WAY] = 0.02,
-    [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2, [GP_ERROR_LATENCY] = 0.12,
-    [GP_ERROR_IPOIB] = 0.15,
+    [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02,  [GP_ERROR_TWO_WAY] = 0.02,
+    [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
+    [GP_ERROR_IPOIB] = 0.15,   [GP_ERROR_ROOT] = 0.15,
 };
 #define KNEE_SCATTER 0.15
 
@@ -47,18 +47,32 @@ static size_t number_sources(const gp_measurements *table, size_t *source_of_run
 }
 
 /* Neighbouring sizes of a sweep say the same thing, and large ones are slow to simulate. These
- * reach each regime: the core, inlining, one packet, the knee, rendezvous and the plateau. */
+ * reach each regime: the core, inlining, one packet, the knee, rendezvous and the plateau. Many
+ * processes are slow to simulate too, and fill the same link or slot that a few do. */
 static bool is_worth_fitting(const gp_measurements *table, const gp_measurement *row)
 {
     static const double SIZES_BYTES[] = {8, 128, 512, 2048, 16384, 262144, 2097152};
-    enum { LONGEST_WHOLE_RUN = 4 };
+    enum { LONGEST_WHOLE_RUN = 4, MOST_PROCESSES = 4 };
     size_t siblings = 0;
     for (size_t i = 0; i < table->row_count; i++)
         siblings += table->rows[i].run == row->run;
     bool is_chosen = siblings <= LONGEST_WHOLE_RUN;
     for (size_t i = 0; i < GP_COUNT(SIZES_BYTES); i++)
         is_chosen |= row->size_bytes == SIZES_BYTES[i];
-    return is_chosen && !gp_run_exclusion(&table->runs[row->run]);
+    const gp_run *run = &table->runs[row->run];
+    return is_chosen && run->settings.number[GP_SET_PROCESSES] <= MOST_PROCESSES &&
+           !gp_run_exclusion(run);
+}
+
+/* A host buffer that outgrows the cache is read from memory itself, whose pace is not modelled.
+ * Such a run can fall a few percent short for that reason, so it says less about the link. */
+static double scatter_of(const gp_system *system, const sample *own)
+{
+    enum { LARGEST_CACHED_BYTES = 4 << 20 }; /* guessed */
+    const bool is_uncached = system->work.size_bytes > LARGEST_CACHED_BYTES &&
+                             !system->nodes[gp_system_source_end(system)].buffer.gpus;
+    return own->is_on_knee ? KNEE_SCATTER
+                           : fmax(SCATTER[own->kind], is_uncached ? SCATTER[GP_ERROR_BUS] : 0);
 }
 
 static gp_status add_sample(sampling *work, const gp_measurements *table, const gp_measurement *row,
@@ -75,10 +89,8 @@ static gp_status add_sample(sampling *work, const gp_measurements *table, const 
     for (size_t i = 0; i < work->constants->count; i++)
         for (int end = 0; end < GP_ENDS; end++)
             next->takes[i][end] = gp_constant_serves(work->prior, work->constants, i, &system, end);
-    work->rows[work->count] =
-        (gp_fit_row){.metric = row->metric,
-                     .measured = row->value,
-                     .spread = next->is_on_knee ? KNEE_SCATTER : SCATTER[next->kind]};
+    work->rows[work->count] = (gp_fit_row){
+        .metric = row->metric, .measured = row->value, .spread = scatter_of(&system, next)};
     work->sources[work->count++] = source;
     return GP_OK;
 }

@@ -90,7 +90,7 @@ void gp_constants_write(const gp_catalogue *prior, const gp_constants *constants
                         const double *values, const size_t *support, FILE *stream)
 {
     fprintf(stream,
-            "# Written by `make catalogue`, from data/published.csv and data/founding.csv.\n"
+            "# Written by `make catalogue`, from the tables of measurements in data/.\n"
             "# It amends data/catalogue/. data/fitting.ini says which constants are fitted.\n"
             "# A source counts for a constant if its runs weigh at least a tenth of the prior.\n"
             "format = %d\n",

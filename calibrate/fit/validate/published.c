@@ -43,9 +43,11 @@ static gp_status load_one(const gp_catalogue *catalogue, const char *path, gp_me
 gp_status gp_published_load(const gp_catalogue *catalogue, gp_measurements *table, gp_error *error)
 {
     *table = (gp_measurements){0};
-    gp_status status = load_one(catalogue, "data/published.csv", table, error);
-    if (status == GP_OK)
-        status = load_one(catalogue, "data/founding.csv", table, error);
+    static const char *const TABLES[] = {"data/published.csv", "data/founding.csv",
+                                         "data/nodes.csv"};
+    gp_status status = GP_OK;
+    for (size_t i = 0; status == GP_OK && i < GP_COUNT(TABLES); i++)
+        status = load_one(catalogue, TABLES[i], table, error);
     if (status != GP_OK)
         gp_measurements_free(table);
     return status;

@@ -64,7 +64,7 @@ gp_compared_row gp_compared_row_of(const gp_prediction *prediction, gp_metric me
     return (gp_compared_row){
         .estimate = prediction->estimate[metric],
         .baseline = baseline_of(&prediction->system, metric),
-        .category = gp_accuracy_class_of(&prediction->system.work, metric),
+        .category = gp_accuracy_class_of(&prediction->system, metric),
         .bottleneck = prediction->bottleneck,
         .lacks_link = !gp_link_is_known(&prediction->system),
     };
@@ -194,7 +194,7 @@ static gp_status predict_row(const gp_parameter_sources *sources, const gp_measu
         *compared = gp_compared_row_of(&prediction, row->metric);
         return GP_OK;
     }
-    const gp_workload stated = {.size_bytes = (uint32_t)given.number[GP_SET_SIZE]};
+    const gp_system stated = {.work.size_bytes = (uint32_t)given.number[GP_SET_SIZE]};
     *compared = (gp_compared_row){.category = gp_accuracy_class_of(&stated, row->metric),
                                   .is_refused = true};
     const char *file = table->runs[row->run].file;

@@ -71,6 +71,12 @@ static const char *unmeasured_text(gp_strings *pool, const gp_prediction *predic
         return "only one run that was short of credits or on a long cable is known";
     case GP_UNMEASURED_RATE:
         return "no published run has a link of this rate";
+    case GP_UNMEASURED_ADAPTERS:
+        return "no published run drives several adapters at once";
+    case GP_UNMEASURED_STAGING:
+        return "no healthy published run copies GPU memory through the host";
+    case GP_UNMEASURED_SOCKET:
+        return "no healthy published run has host memory in the other socket";
     default:
         return gp_string(pool, "no published run has the adapter %s",
                          gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, end)));
@@ -82,13 +88,19 @@ const char *gp_evidence_summary(gp_strings *pool, const gp_prediction *predictio
     const gp_evidence *evidence = &prediction->evidence;
     const gp_workload *work = &prediction->system.work;
     const char *title =
-        gp_accuracy_class_title(gp_accuracy_class_of(work, work->benchmark->metric));
+        gp_accuracy_class_title(gp_accuracy_class_of(&prediction->system, work->benchmark->metric));
     const gp_text family = gp_link_family_name(prediction->system.link.speed);
     const size_t runs = evidence->published_runs;
     if (evidence->profile)
         return profile_summary(pool, prediction);
     if (evidence->unmeasured != GP_ALL_MEASURED)
         return gp_string(pool, "extrapolated: %s", unmeasured_text(pool, prediction));
+    if (gp_accuracy_class_of(&prediction->system, work->benchmark->metric) == GP_CLASS_FAR_GPU)
+        return gp_string(
+            pool,
+            "%zu published runs reach a GPU through a root complex, on few processors, "
+            "which differ threefold; calibrate on your own",
+            evidence->class_runs);
     if (runs == 0)
         return gp_string(pool, "extrapolated from %zu published runs of %s, none on %s",
                          evidence->class_runs, title, family.text);

@@ -16,6 +16,9 @@ typedef enum gp_unmeasured {
     GP_UNMEASURED_CABLE,
     GP_UNMEASURED_RATE,
     GP_UNMEASURED_ADAPTER,
+    GP_UNMEASURED_ADAPTERS, /* several at once */
+    GP_UNMEASURED_STAGING,
+    GP_UNMEASURED_SOCKET,
 } gp_unmeasured;
 
 /* One way in which a set-up leaves what its profile measured. */

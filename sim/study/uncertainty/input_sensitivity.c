@@ -7,6 +7,9 @@
 /* A guess that moves the answer by more than this gets a warning. */
 #define NOTABLE_FACTOR 1.1
 
+/* Guessed: a library that does not overlap its copies with the transfer takes twice as long. */
+#define UNPIPELINED_SHARE 0.5
+
 enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
 
 /* Other values that a setting could well have. */
@@ -158,6 +161,21 @@ gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_s
          .values = {4096}},
         {is_assumed(prediction, GP_SET_MPS) && system->settings.mark[GP_SET_MPS] != GP_SPECIFIED,
          GP_SET_MPS, 1, .values = {now[GP_SET_MPS] == 256 ? 512 : 256}},
+        {is_assumed(prediction, GP_SET_PLACEMENT) && system->nodes[GP_NEAR].buffer.gpus &&
+             system->settings.mark[GP_SET_SERVER_PLACEMENT] == GP_GUESSED &&
+             is_assumed(prediction, GP_SET_SERVER),
+         GP_SET_PLACEMENT, 1, .values = {GP_NODE},
+         .warning = "the GPU is assumed to share a PCIe switch with the adapter; read 'nvidia-smi "
+                    "topo -m' and give --placement or --server"},
+        /* Few sockets have the lanes for more than two adapters and their GPUs. */
+        {is_assumed(prediction, GP_SET_SERVER) &&
+             is_assumed(prediction, GP_SET_SERVER_ADAPTERS_PER_SWITCH) &&
+             now[GP_SET_SERVER_ADAPTERS_PER_SWITCH] == 0 &&
+             now[GP_SET_ADAPTERS] > 2 * now[GP_SET_SOCKETS],
+         GP_SET_SERVER_ADAPTERS_PER_SWITCH, 1, .values = {2},
+         .warning =
+             "each adapter is assumed to have a root port of its own, but so many often share "
+             "PCIe switches; give --server"},
         /* Leaf, spine, leaf. */
         {is_assumed(prediction, GP_SET_SWITCHES) && given->cable_count <= 1, GP_SET_SWITCHES, 1,
          .values = {3}},
@@ -184,6 +202,10 @@ gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_s
         all.ceiling_bps = fmax(all.ceiling_bps, one.ceiling_bps);
         if (candidates[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
             gp_warn(&prediction->warnings, "the range is wide because %s", candidates[i].warning);
+    }
+    if (system->nodes[GP_NEAR].buffer.is_staged || system->nodes[GP_PEER].buffer.is_staged) {
+        all.rate = gp_factors_combine(all.rate, (gp_factors){UNPIPELINED_SHARE, 1});
+        all.time = gp_factors_combine(all.time, (gp_factors){1, 1 / UNPIPELINED_SHARE});
     }
     allow_full_rate(sources, given, prediction, &all);
     return all;

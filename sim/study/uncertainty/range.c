@@ -32,6 +32,13 @@ static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catal
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
         return GP_UNMEASURED_RATE;
     for (*end = 0; *end < GP_ENDS; ++*end) {
+        const gp_node_spec *node = &system->nodes[*end];
+        if (node->buffer.is_staged)
+            return GP_UNMEASURED_STAGING;
+        if (prediction->bounds.used.adapters[*end] > 1)
+            return GP_UNMEASURED_ADAPTERS;
+        if (!node->buffer.gpus && node->buffer.placement == GP_SYS)
+            return GP_UNMEASURED_SOCKET;
         const char *name = gp_settings_name(&system->settings, gp_setting_at(GP_SET_HCA, *end));
         const gp_part *part = NULL;
         if (gp_catalogue_find(catalogue, GP_PART_HCA, name, &part, NULL) == GP_OK && part->is_users)
@@ -44,8 +51,7 @@ static void count_published(const gp_range_table *table, const gp_catalogue *cat
                             gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const gp_accuracy_class category =
-        gp_accuracy_class_of(&system->work, system->work.benchmark->metric);
+    const gp_accuracy_class category = gp_accuracy_class_of(system, system->work.benchmark->metric);
     gp_evidence *evidence = &prediction->evidence;
     evidence->unmeasured = find_unmeasured(table, catalogue, prediction, &evidence->unmeasured_end);
     evidence->published_runs = evidence->unmeasured ? 0 : table->runs[category][system->link.speed];

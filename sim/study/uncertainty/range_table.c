@@ -13,31 +13,34 @@
 enum { TABLE_FORMAT = 1, ONE_PACKET_BYTES = 4096, LONG_TRANSFER_BYTES = 1 << 20 };
 
 static const char *const KIND_NAMES[GP_ERROR_KINDS] = {
-    "link", "bus", "two-way", "chipset", "core", "latency", "ipoib",
+    "link", "bus", "two-way", "chipset", "root-complex", "core", "latency", "ipoib",
 };
 
 const char *gp_accuracy_class_name(gp_accuracy_class category)
 {
-    static const char *const NAMES[GP_CLASSES] = {"large", "small", "latency", "transfer-time",
-                                                  "ipoib"};
+    static const char *const NAMES[GP_CLASSES] = {"large",         "small", "latency",
+                                                  "transfer-time", "ipoib", "far-gpu"};
     return NAMES[category];
 }
 
 const char *gp_accuracy_class_title(gp_accuracy_class category)
 {
-    static const char *const TITLES[GP_CLASSES] = {"bandwidth from 64 KiB",
-                                                   "bandwidth below 64 KiB", "latency below 64 KiB",
-                                                   "transfer time from 64 KiB", "TCP over IPoIB"};
+    static const char *const TITLES[GP_CLASSES] = {
+        "bandwidth from 64 KiB",     "bandwidth below 64 KiB", "latency below 64 KiB",
+        "transfer time from 64 KiB", "TCP over IPoIB",         "far GPU from 64 KiB"};
     return TITLES[category];
 }
 
-gp_accuracy_class gp_accuracy_class_of(const gp_workload *work, gp_metric metric)
+gp_accuracy_class gp_accuracy_class_of(const gp_system *system, gp_metric metric)
 {
+    const gp_workload *work = &system->work;
     const bool is_large = work->size_bytes >= GP_LARGE_MESSAGE_BYTES;
     if (work->pattern == GP_TCP_STREAM)
         return GP_CLASS_IPOIB;
     if (metric == GP_LATENCY)
         return is_large ? GP_CLASS_TRANSFER_TIME : GP_CLASS_LATENCY;
+    if (is_large && gp_has_far_gpu(system))
+        return GP_CLASS_FAR_GPU;
     return is_large ? GP_CLASS_LARGE : GP_CLASS_SMALL;
 }
 
@@ -65,10 +68,14 @@ gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
 {
     if (limit == GP_LIMIT_READ_TAGS) /* no vendor publishes their count */
         return GP_ERROR_CHIPSET;
+    if (limit == GP_LIMIT_PEER_TO_PEER || limit == GP_LIMIT_ORDERED_WRITES ||
+        limit == GP_LIMIT_SOCKET_LINK)
+        return GP_ERROR_ROOT;
     if (limit == GP_LIMIT_ONLOAD && system->work.pattern != GP_TCP_STREAM &&
         system->work.size_bytes >= GP_LARGE_MESSAGE_BYTES)
         return GP_ERROR_CHIPSET;
-    if (limit == GP_LIMIT_CORE || limit == GP_LIMIT_MESSAGE_RATE || limit == GP_LIMIT_ONLOAD)
+    if (limit == GP_LIMIT_CORE || limit == GP_LIMIT_STAGING || limit == GP_LIMIT_MESSAGE_RATE ||
+        limit == GP_LIMIT_ONLOAD)
         return system->work.pattern == GP_TCP_STREAM ? GP_ERROR_IPOIB : GP_ERROR_CORE;
     const bool is_two_way = system->work.verb == GP_READ || system->work.bidirectional;
     if (gp_limit_bottleneck(limit) == GP_BY_LINK && (!is_two_way || has_slots_to_spare(system)))
@@ -88,7 +95,8 @@ bool gp_metric_is_timed(const gp_workload *work, gp_metric metric)
 
 bool gp_limit_slows_bytes(gp_limit limit)
 {
-    return limit != GP_LIMIT_WINDOW && limit != GP_LIMIT_MESSAGE_RATE && limit != GP_LIMIT_CORE;
+    return limit != GP_LIMIT_WINDOW && limit != GP_LIMIT_MESSAGE_RATE && limit != GP_LIMIT_CORE &&
+           limit != GP_LIMIT_STAGING;
 }
 
 gp_limit gp_narrowest_limit(const gp_bounds *bounds)

@@ -16,6 +16,7 @@ typedef enum gp_accuracy_class {
     GP_CLASS_LATENCY,
     GP_CLASS_TRANSFER_TIME,
     GP_CLASS_IPOIB,
+    GP_CLASS_FAR_GPU, /* large messages between a GPU and an adapter, through a root complex */
     GP_CLASSES,
 } gp_accuracy_class;
 
@@ -25,6 +26,7 @@ typedef enum gp_error_kind {
     GP_ERROR_BUS,     /* one way, held by PCIe, the adapter's data path or a window */
     GP_ERROR_TWO_WAY, /* reads, and both directions at once: each end asks and answers */
     GP_ERROR_CHIPSET, /* those, or MPI, through a gen1 chipset; a driver that copies; tags */
+    GP_ERROR_ROOT,    /* held by a root complex or the link between sockets */
     GP_ERROR_CORE,    /* a message rate */
     GP_ERROR_LATENCY, /* the time of a message of one packet; the only kind that is not a rate */
     GP_ERROR_IPOIB,
@@ -51,10 +53,10 @@ typedef struct gp_range_table {
     gp_score held_out[GP_CLASSES]; /* with each source left out of the fit that predicts it */
 } gp_range_table;
 
-/* "large", "small", "latency", "transfer-time" or "ipoib"; and the same in words. */
+/* "large", "small", "latency", "transfer-time", "ipoib" or "far-gpu"; and the same in words. */
 const char *gp_accuracy_class_name(gp_accuracy_class category);
 const char *gp_accuracy_class_title(gp_accuracy_class category);
-gp_accuracy_class gp_accuracy_class_of(const gp_workload *work, gp_metric metric);
+gp_accuracy_class gp_accuracy_class_of(const gp_system *system, gp_metric metric);
 
 /* The kind of a rate that `limit` holds. */
 gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit);
