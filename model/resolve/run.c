@@ -307,6 +307,10 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
                   fmin(settings->number[GP_SET_HCA_INLINE],
                        settings->number[gp_setting_at(GP_SET_HCA_INLINE, GP_PEER)]),
                   GP_FROM_CATALOGUE);
+    /* These tools drive one adapter, so several adapters in use mean as many copies. */
+    if (!gp_settings_has(settings, GP_SET_QPS) &&
+        (benchmark->pattern == GP_STREAM || benchmark->pattern == GP_TCP_STREAM))
+        gp_assume(settings, GP_SET_PROCESSES, settings->number[GP_SET_ADAPTERS], GP_FROM_DEFAULT);
     gp_benchmark_fill(benchmark, settings);
     gp_assume(settings, GP_SET_MTU, parts->usual_mtu_bytes, GP_FROM_CATALOGUE);
     for (size_t i = 0; i < GP_COUNT(PLAIN_DEFAULTS); i++)

@@ -31,7 +31,7 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
     [GP_SET_QPS] = {"qps", GP_OF_RUN, RANGE(GP_WHOLE, 1, 16384), .short_flag = 'q', .fallback = "1",
         .example = "4", .help = "queue pairs of each process"},
     [GP_SET_PROCESSES] = {"processes", GP_OF_RUN, RANGE(GP_WHOLE, 1, 1024), .fallback = "1",
-        .example = "8", .help = "processes on each node, each posting from its own core; the result is their sum"},
+        .example = "8", .help = "processes on each node, each posting from its own core, and summed; absent: one, or without qps one verbs or TCP test for each adapter"},
     [GP_SET_TX_DEPTH] = {"tx-depth", GP_OF_RUN, RANGE(GP_WHOLE, 1, 65536), .short_flag = 't',
         .example = "128", .help = "messages posted and not yet completed, per queue pair"},
     [GP_SET_OUTSTANDING_READS] = {"outstanding-reads", GP_OF_RUN, RANGE(GP_WHOLE, 1, 255), .short_flag = 'o',

@@ -12,7 +12,7 @@
 static const double SCATTER[GP_ERROR_KINDS] = {
     [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02,  [GP_ERROR_TWO_WAY] = 0.02,
     [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
-    [GP_ERROR_IPOIB] = 0.15,   [GP_ERROR_ROOT] = 0.15,
+    [GP_ERROR_IPOIB] = 0.15,   [GP_ERROR_ROOT] = 0.05,
 };
 #define KNEE_SCATTER 0.15
 
@@ -86,6 +86,8 @@ static gp_status add_sample(sampling *work, const gp_measurements *table, const 
     const gp_bounds bounds = gp_bounds_of(&system);
     next->kind = gp_error_kind_of(&system, &bounds, row->metric);
     next->is_on_knee = gp_is_on_knee(&system.work, row->metric, next->kind);
+    if (next->is_on_knee && next->kind == GP_ERROR_ROOT)
+        return GP_OK; /* nothing models that knee, and it would pull the plateau down */
     for (size_t i = 0; i < work->constants->count; i++)
         for (int end = 0; end < GP_ENDS; end++)
             next->takes[i][end] = gp_constant_serves(work->prior, work->constants, i, &system, end);

@@ -122,9 +122,9 @@ gp_error_kind gp_error_kind_of(const gp_system *system, const gp_bounds *bounds,
 
 bool gp_is_on_knee(const gp_workload *work, gp_metric metric, gp_error_kind kind)
 {
-    const bool is_timed = gp_metric_is_timed(work, metric);
+    const bool is_late = gp_metric_is_timed(work, metric) || kind == GP_ERROR_ROOT;
     return kind < GP_ERROR_CORE &&
-           work->size_bytes < (is_timed ? LONG_TRANSFER_BYTES : GP_LARGE_MESSAGE_BYTES);
+           work->size_bytes < (is_late ? LONG_TRANSFER_BYTES : GP_LARGE_MESSAGE_BYTES);
 }
 
 gp_text gp_link_family_name(gp_speed speed)

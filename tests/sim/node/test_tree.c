@@ -30,6 +30,8 @@ TEST(tree, two_ports_share_their_slot_and_two_cards_do_not)
 {
     check_run(HDR "ports=2 qps=2", GEN4_X16_GBPS, GP_LIMIT_SINK_PCIE);
     check_run(HDR "adapters=2 qps=2", 2 * HDR_GBPS, GP_LIMIT_WIRE);
+    check_run(HDR "adapters=2", 2 * HDR_GBPS, GP_LIMIT_WIRE);
+    check_run(HDR "adapters=2 qps=1", HDR_GBPS, GP_LIMIT_WIRE);
     check_run(HDR "ports=2 peer-ports=1 peer-adapters=2 qps=2 benchmark=ib_read_bw", GEN4_X16_GBPS,
               GP_LIMIT_SINK_PCIE);
 }
