@@ -58,12 +58,15 @@ static bool has_mtu(const gp_catalogue *catalogue, const gp_part *part, double m
     return gp_part_number(catalogue, part, GP_SET_HCA_MTU) >= mtu_bytes;
 }
 
-/* An adapter that has too few ports or PCIe links is not the one meant. */
+/* Whether a model of the adapter has the ports and PCIe links that are in use. */
 static bool has_enough_links(const gp_catalogue *catalogue, const gp_part *part,
                              const gp_settings *settings, int end)
 {
-    return gp_value_at(settings, GP_SET_PORTS, end) <=
-               gp_part_number(catalogue, part, GP_SET_HCA_PORTS) &&
+    const double ports = gp_value_at(settings, GP_SET_PORTS, end);
+    const double total_bps = gp_part_number(catalogue, part, GP_SET_HCA_TOTAL_RATE);
+    return ports <= gp_part_number(catalogue, part, GP_SET_HCA_PORTS) &&
+           (total_bps == 0 ||
+            ports * gp_link_data_bps(gp_link_decode(settings->number[GP_SET_LINK])) <= total_bps) &&
            gp_value_at(settings, GP_SET_PCIE_LINKS, end) <=
                gp_part_number(catalogue, part, GP_SET_HCA_PCIE_LINKS);
 }

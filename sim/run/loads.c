@@ -22,15 +22,15 @@ static size_t list_links(const gp_memory_access *access, stage *stages, size_t c
 }
 
 /* Lists the node's resources that a queue pair uses, in the order in which data that is sent meets
- * them. The first `link_count` are the links beyond its slot. */
-static size_t list_stages(const gp_qp *qp, stage stages[MOST_STAGES], size_t *link_count)
+ * them. The core is the first, and the links beyond the slot end at `links_end`. */
+static size_t list_stages(const gp_qp *qp, stage stages[MOST_STAGES], size_t *links_end)
 {
     gp_pcie_link *bus = &qp->adapter->bus;
     gp_card *card = qp->adapter->card;
     const gp_limit core = gp_core_limit(qp->adapter->spec);
-    size_t count = list_links(&bus->buffer, stages, list_links(&bus->queues, stages, 0));
-    *link_count = count;
-    stages[count++] = (stage){&qp->core->time, core, core};
+    stages[0] = (stage){&qp->core->time, core, core};
+    size_t count = list_links(&bus->buffer, stages, list_links(&bus->queues, stages, 1));
+    *links_end = count;
     stages[count++] = (stage){&bus->tags, GP_LIMIT_READ_TAGS, GP_LIMIT_READ_TAGS};
     stages[count++] = (stage){&bus->down, GP_LIMIT_SOURCE_PCIE, GP_LIMIT_SINK_PCIE};
     stages[count++] = (stage){&bus->up, GP_LIMIT_SOURCE_PCIE, GP_LIMIT_SINK_PCIE};
@@ -134,12 +134,14 @@ static void consider_source(search *state, int end)
 static void consider_sink(search *state, int end)
 {
     stage stages[MOST_STAGES];
-    size_t links;
-    const size_t count = list_stages(first_qp(state->network, state->flow, end), stages, &links);
-    for (size_t i = 0; i < count; i++) {
-        const stage *next = &stages[i < links ? i : count - 1 - (i - links)];
-        consider_resource(state, next->resource, next->as_sink, end);
-    }
+    size_t links_end;
+    const size_t count =
+        list_stages(first_qp(state->network, state->flow, end), stages, &links_end);
+    for (size_t i = 1; i < links_end; i++)
+        consider_resource(state, stages[i].resource, stages[i].as_sink, end);
+    for (size_t i = count; i-- > links_end;)
+        consider_resource(state, stages[i].resource, stages[i].as_sink, end);
+    consider_resource(state, stages->resource, stages->as_sink, end);
 }
 
 static void consider_route(search *state, int from_end)

@@ -147,15 +147,15 @@ TEST(validation, the_long_cable_and_unexplained_runs_count_for_nothing)
     gp_measurements table;
     gp_error error;
     REQUIRE_OK(gp_published_load(test_catalogue(), &table, &error));
-    CHECK_EQUAL(table.row_count, 753 + 13);
+    CHECK_EQUAL(table.row_count, 753 + 13 + 771);
     size_t excluded = 0;
     for (size_t run = 0; run < table.run_count; run++) {
         const char *name = gp_run_label(&table.runs[run], "case");
-        const bool is_listed =
-            strcmp(name, "qdr-200m") == 0 || strstr(name, "-moc-") || strstr(name, "wrong-socket");
+        const bool is_listed = strcmp(name, "qdr-200m") == 0 ||
+                               strcmp(gp_run_label(&table.runs[run], "health"), "unexplained") == 0;
         CHECK_THAT(is_listed == (gp_run_exclusion(&table.runs[run]) != NULL), "%s", name);
         excluded += is_listed;
     }
-    CHECK_EQUAL(excluded, 5);
+    CHECK_EQUAL(excluded, 1 + 17);
     gp_measurements_free(&table);
 }

@@ -77,6 +77,9 @@ TEST(tree, a_far_gpu_gets_what_the_root_complex_passes_in_each_direction)
     /* A byte each way takes 1/150 + 1/300 of a nanosecond a bit. */
     check_run(H100 P2P "placement=NODE bidirectional=yes", 2 * 100, GP_LIMIT_PEER_TO_PEER);
     check_run(H100 P2P "placement=NODE adapters=4 qps=4", 4 * 150, GP_LIMIT_PEER_TO_PEER);
+    /* The core could post 8 × 157 Gb/s, and is busy too until it has filled the queues. */
+    check_run(H100 P2P "placement=NODE adapters=8 qps=8 size=64K post-cost=416ns poll-cost=0",
+              8 * 150, GP_LIMIT_PEER_TO_PEER);
 }
 
 TEST(tree, the_sockets_link_is_shared_by_the_adapters_that_cross_it)
@@ -137,4 +140,11 @@ TEST(tree, latency_grows_with_each_switch_and_socket_on_the_way)
     CHECK_NEAR(latency_ns("benchmark=osu_latency memory=gpu gpudirect=no gpu-copy-cost=7us") -
                    latency_ns("benchmark=osu_latency"),
                14000, 0.01);
+}
+
+TEST(tree, an_assumed_adapter_is_one_that_is_sold_with_those_ports)
+{
+    const gp_system one = test_system("link=400GbE"), two = test_system("link=400GbE ports=2");
+    CHECK_TEXT(gp_settings_name(&one.settings, GP_SET_HCA), "connectx-7");
+    CHECK_TEXT(gp_settings_name(&two.settings, GP_SET_HCA), "connectx-8");
 }

@@ -13,7 +13,7 @@
 static const char ROUND_ERRORS[] = "format = 1\n[measured over predicted]\n"
                                    "link = 90% 102%\nbus = 80% 105%\ntwo-way = 70% 110%\n"
                                    "chipset = 60% 140%\ncore = 50% 200%\nlatency = 75% 150%\n"
-                                   "ipoib = 40% 250%\n"
+                                   "ipoib = 40% 250%\nroot-complex = 55% 180%\n"
                                    "[large]\nheld-out = 2% 10% 90% 20%\nEDR = 3\nQDR = 5\n";
 
 static gp_prediction predict(const char *flags)
@@ -170,4 +170,20 @@ TEST(range, a_table_that_lacks_a_kind_is_refused)
     CHECK(gp_range_table_parse("errors", "[measured over predicted]\nlink = 90% 102%\n", &table,
                                &error) == GP_INVALID);
     CHECK_CONTAINS(error.message, "'bus' needs two factors");
+}
+
+TEST(range, a_far_gpu_takes_the_wide_errors_of_a_root_complex)
+{
+    const gp_prediction far =
+        with_round_errors("server=hgx-h100 memory=gpu placement=NODE size=1MiB "
+                          "link=EDR p2p-read-rate=20Gb/s");
+    CHECK_NEAR(far.estimate[GP_GOODPUT].low, 11e9, 0.01);
+    CHECK_NEAR(far.estimate[GP_GOODPUT].high, 36e9, 0.01);
+}
+
+TEST(range, an_assumed_switch_beside_a_pcie_card_may_not_be_there)
+{
+#define CARD "gpu=l40s memory=gpu link=HDR size=1MiB p2p-read-rate=100Gb/s "
+    CHECK(with_round_errors(CARD).estimate[GP_GOODPUT].low < 100e9);
+    CHECK(with_round_errors(CARD "placement=PXB").estimate[GP_GOODPUT].low > 150e9);
 }
