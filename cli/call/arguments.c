@@ -150,6 +150,14 @@ static gp_status take_flag(cli_call *call, int code, const char *typed, gp_error
     return GP_OK;
 }
 
+/* A yes or no may be left out, so getopt takes it only after "=". It may also be the next word,
+ * unless that names a file. */
+static bool is_answer_to(int code, const char *word)
+{
+    return code >= FIRST_SETTING && code < FIRST_OPTION && !optarg &&
+           gp_yes_no_parse(word, &(bool){false}, NULL) == GP_OK && access(word, F_OK) != 0;
+}
+
 static gp_status read_words(cli_call *call, int count, char **words, gp_error *error)
 {
     flag_table table = {0};
@@ -161,6 +169,8 @@ static gp_status read_words(cli_call *call, int count, char **words, gp_error *e
         const int code = getopt_long(count, words, table.letters.text, table.flags, NULL);
         if (code == -1)
             break;
+        if (optind < count && is_answer_to(code, words[optind]))
+            optarg = words[optind++];
         GP_TRY(take_flag(call, code, typed[optind - 1], error));
     }
     for (; optind < count; optind++)

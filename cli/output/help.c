@@ -51,7 +51,7 @@ static gp_text setting_synopsis(const gp_setting_row *row)
 {
     const gp_text letter = row->short_flag ? gp_text_of("-%c, ", row->short_flag) : (gp_text){""};
     if (row->kind == GP_KIND_YES_NO)
-        return gp_text_of("%s--%s[=no]", letter.text, row->name);
+        return gp_text_of("%s--%s [no]", letter.text, row->name);
     return gp_text_of("%s--%s %s", letter.text, row->name, row->example);
 }
 

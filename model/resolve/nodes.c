@@ -20,7 +20,12 @@ static void mirror_to_peer(gp_settings *settings)
             near == GP_SET_SERVER ? is_peer_read
                                   : is_peer_named && settings->origin[near] == GP_FROM_INVENTORY &&
                                         near != GP_SET_PORTS;
-        if (!is_fitted && !is_of_other_server && settings->origin[peer] <= GP_FROM_PROFILE &&
+        /* A GPU's distance is not that of host memory at the other end, nor the reverse. */
+        const bool is_of_other_memory =
+            near == GP_SET_PLACEMENT && gp_value_at(settings, GP_SET_MEMORY, GP_NEAR) !=
+                                            gp_value_at(settings, GP_SET_MEMORY, GP_PEER);
+        if (!is_fitted && !is_of_other_server && !is_of_other_memory &&
+            settings->origin[peer] <= GP_FROM_PROFILE &&
             settings->origin[near] > settings->origin[peer])
             gp_settings_copy(settings, peer, settings, near);
     }

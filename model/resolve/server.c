@@ -224,13 +224,15 @@ static void pair_ports(gp_settings *settings, gp_warnings *warnings)
 
 static void warn_of_idle_gpu(const gp_settings *settings, gp_warnings *warnings)
 {
-    static const gp_setting FOR_GPUS[] = {GP_SET_GPU, GP_SET_GPUS, GP_SET_GPUDIRECT, GP_SET_ACS};
+    static const gp_setting FOR_GPUS[] = {GP_SET_GPU, GP_SET_GPUS, GP_SET_GPUDIRECT, GP_SET_ACS,
+                                          GP_SET_PLACEMENT};
     if (gp_value_at(settings, GP_SET_MEMORY, GP_NEAR) == GP_GPU_MEMORY ||
         gp_value_at(settings, GP_SET_MEMORY, GP_PEER) == GP_GPU_MEMORY ||
         gp_settings_given(settings, GP_SET_MEMORY))
         return;
     for (size_t i = 0; i < GP_COUNT(FOR_GPUS); i++)
-        if (settings->origin[FOR_GPUS[i]] == GP_FROM_FLAG)
+        if (settings->origin[FOR_GPUS[i]] == GP_FROM_FLAG &&
+            (FOR_GPUS[i] != GP_SET_PLACEMENT || settings->number[GP_SET_PLACEMENT] < GP_NODE))
             gp_warn(warnings, "the buffer is taken to be in host memory; for the GPU's, give "
                               "--memory gpu");
 }

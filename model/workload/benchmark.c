@@ -47,11 +47,12 @@
             .uses_ucx = true                                                                       \
     }
 /* The depth is ucx_perftest's window (-O), from the table of tests in its perftest.c. */
-#define UCX_BW(name, pattern, verb, window)                                                        \
+#define UCX_BW(name, pattern, verb, window, more)                                                  \
     {                                                                                              \
         "ucx_perftest:" name, pattern, verb, GP_GOODPUT,                                           \
-            .unit = "MiB/s", "ucx_perftest's \"MB/s\"", "size=8 inline=220 tx-depth=" #window,     \
-            .fixed_transport = true, .uses_ucx = true, .waits_if_uncopied = (verb) != GP_READ      \
+            .unit = "MiB/s", "ucx_perftest's \"MB/s\"",                                            \
+            "size=8 inline=220 tx-depth=" #window more, .fixed_transport = true, .uses_ucx = true, \
+            .waits_if_uncopied = (verb) != GP_READ                                                 \
     }
 #define UCX_LAT(name, pattern, verb)                                                               \
     {                                                                                              \
@@ -117,14 +118,14 @@ const gp_benchmark gp_benchmarks[] = {
     MPI("osu_latency", GP_MPI_PING_PONG, GP_LATENCY, "us", "size=1"),
     MPI("imb_pingpong", GP_MPI_PING_PONG, GP_LATENCY, "us", "size=1"),
 
-    UCX_BW("tag_bw", GP_MPI_STREAM, GP_SEND, 32),
-    UCX_BW("stream_bw", GP_MPI_STREAM, GP_SEND, 1),
-    UCX_BW("ucp_am_bw", GP_MPI_STREAM, GP_SEND, 32),
-    UCX_BW("ucp_put_bw", GP_STREAM, GP_WRITE, 32),
-    UCX_BW("ucp_get", GP_STREAM, GP_READ, 1),
-    UCX_BW("put_bw", GP_STREAM, GP_WRITE, 32),
-    UCX_BW("get_bw", GP_STREAM, GP_READ, 32),
-    UCX_BW("am_bw", GP_STREAM, GP_SEND, 1),
+    UCX_BW("tag_bw", GP_MPI_STREAM, GP_SEND, 32, ""),
+    UCX_BW("stream_bw", GP_MPI_STREAM, GP_SEND, 1, " eager-limit=1MiB"), /* streams are always copied */
+    UCX_BW("ucp_am_bw", GP_MPI_STREAM, GP_SEND, 32, ""),
+    UCX_BW("ucp_put_bw", GP_STREAM, GP_WRITE, 32, ""),
+    UCX_BW("ucp_get", GP_STREAM, GP_READ, 1, ""),
+    UCX_BW("put_bw", GP_STREAM, GP_WRITE, 32, ""),
+    UCX_BW("get_bw", GP_STREAM, GP_READ, 32, ""),
+    UCX_BW("am_bw", GP_STREAM, GP_SEND, 1, ""),
     UCX_LAT("tag_lat", GP_MPI_PING_PONG, GP_SEND),
     UCX_LAT("stream_lat", GP_MPI_PING_PONG, GP_SEND),
     UCX_LAT("ucp_am_lat", GP_MPI_PING_PONG, GP_SEND),

@@ -243,3 +243,13 @@ test_a_link_trains_to_its_slowest_part() {
     run 2 predict --hca connectx-5-ex
     has err 'the nearest is connectx-5,'
 }
+
+test_a_yes_or_no_may_be_the_next_word() {
+    run 0 predict --memory gpu --link HDR --gpudirect no --acs YES --bidirectional --json
+    holds '.settings | [.gpudirect, .acs, .bidirectional | .value] == ["no", "yes", "yes"]'
+}
+
+test_a_gpus_placement_is_not_that_of_host_memory_at_the_far_end() {
+    run 0 predict --gpu h100 --memory gpu --placement SYS --peer-memory host
+    has out "GPU memory (h100, SYS) to connectx-7 at gen5x16;"
+}

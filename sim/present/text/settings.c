@@ -6,7 +6,7 @@ const char *gp_flags_text(gp_strings *pool, const gp_settings *settings)
 {
     const char *flags = "";
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        /* A yes or no may be left out, so it has to be joined to its flag. */
+        /* A yes or no may be left out, so it is safest joined to its flag. */
         const bool is_joined = gp_setting_describe(setting)->kind == GP_KIND_YES_NO;
         if (gp_settings_has(settings, setting))
             flags = gp_string(pool, "%s%s--%s%c%s", flags, *flags ? " " : "",
