@@ -191,9 +191,9 @@ test_a_starved_link_has_the_cause_and_the_unknown_that_predict_names() {
 test_each_port_of_a_node_has_a_plane() {
     # Four hosts send to one over two EDR planes, each of which carries 98 to 99 Gb/s.
     local planes=(fabric star:hosts=5 --pattern incast --link EDR --adapters 2)
-    run 0 "${planes[@]}" --qps 2 --json
+    run 0 "${planes[@]}" --json
     holds '.planes == 2 and (.aggregate_bps | near(197e9; 0.02)) and .warnings == []'
-    run 0 "${planes[@]}"
+    run 0 "${planes[@]}" --processes 1
     has out "2 copies of that fabric"
     has err "only 1 of the 2 planes"
     run 2 fabric fat-tree:k=32 --link HDR --processes 16 --tx-depth 1

@@ -20,7 +20,7 @@ enum { BISECTIONS = 20 };
  * other paths. The first four are in pairs, for reading and writing. */
 static const gp_setting RATES[GP_PATH_RATES] = {
     GP_SET_P2P_FAR_READ_RATE, GP_SET_P2P_FAR_WRITE_RATE, GP_SET_P2P_READ_RATE,
-    GP_SET_P2P_WRITE_RATE,    GP_SET_ORDERED_WRITE_RATE, GP_SET_SOCKET_RATE,
+    GP_SET_P2P_WRITE_RATE,    GP_SET_SOCKET_RATE,        GP_SET_ORDERED_WRITE_RATE,
 };
 enum { FAR_RATES = 2, PAIRED_RATES = 4 };
 
@@ -184,13 +184,12 @@ gp_path_plan gp_site_start_path_rates(const gp_site *site, const gp_fit_row *row
     for (size_t i = 0; i < GP_PATH_RATES; i++) {
         if (least_bps[i] == 0)
             continue;
-        /* A near rate caps the far one too, so it must be further out of the way. */
-        const bool caps_far = i >= FAR_RATES && i < PAIRED_RATES;
-        start_bps[i] = plan.holders >> i & 1
-                           ? least_bps[i]
-                           : ROOM * fmax(least_bps[i], caps_far ? start_bps[i - FAR_RATES] : 0);
         gp_fit_parameter *parameter = &parameters[index_of(site, i)];
-        parameter->prior = fmin(start_bps[i], parameter->maximum);
+        /* A near rate caps the far one too, so it must be further out of the way. */
+        const double far_bps = i >= FAR_RATES && i < PAIRED_RATES ? start_bps[i - FAR_RATES] : 0;
+        const double aside_bps = fmax(ROOM * fmax(least_bps[i], far_bps), parameter->prior);
+        start_bps[i] = plan.holders >> i & 1 ? least_bps[i] : fmin(aside_bps, parameter->maximum);
+        parameter->prior = start_bps[i];
         parameter->spread = log(GUESS_FACTOR);
     }
     return plan;
@@ -234,7 +233,7 @@ void gp_site_settle_path_rates(const gp_site *site, const gp_fit_row *rows, gp_p
             continue;
         gp_profile_parameter *parameter = &profile->parameters[index_of(site, i)];
         /* A two-way run gives one direction's rate only if a one-way run has shown the other's. */
-        parameter->is_determined &= !pair_of(i) || (plan.shown & pair_of(i));
+        parameter->is_determined &= (plan.shown & (pair_of(i) | 1U << i)) != 0;
         parameter->is_bounded = !parameter->is_determined;
     }
     for (size_t i = 0; i < GP_PATH_RATES; i++) {
