@@ -4,7 +4,9 @@
 test_a_stated_node_is_not_called_impossible() {
     # Eight NDR ports carry 3.2 Tb/s, and GB10's two gen5 x4 links 252 Gb/s.
     run 0 explain --server hgx-h100 --adapters 8 --measured 3100Gb/s --check --json
-    holds '.inferred == {processes: "8"} and (.expected.goodput_bps.value | near(3100e9; 0.03))'
+    holds '.expected.goodput_bps.value | near(3100e9; 0.03)'
+    run 0 explain --link 100GbE --pcie gen4x16 --adapters 2 --ports 2 --measured 365Gb/s --check --json
+    holds '.inferred == {processes: "4"}'
     run 0 explain --server gb10 --measured 185Gb/s --check --json
     holds '.inferred.qps == "2"'
     run 0 explain --adapters 4 --processes 4 --measured 1500Gb/s --json
@@ -16,7 +18,7 @@ test_a_stated_node_is_not_called_impossible() {
 test_a_figure_above_one_port_says_what_would_give_it() {
     run 0 explain --link NDR --measured 1170Gb/s
     has out "Verdict: impossible"
-    has out "add --adapters 3 --processes 3"
+    has out "add --adapters 3."
     lacks out "--ports 2"
     run 0 explain --link HDR --pcie gen4x16 --measured 225Gb/s --json
     holds '.next_checks[0] | contains("add --ports 2 --qps 2")'
@@ -31,7 +33,7 @@ test_ports_that_are_idle_or_share_a_slot_are_found() {
     run 0 explain --server gb10 --qps 4 --measured 111Gb/s --json
     holds '.causes[0] | .kind == "one-port" and .setting == "pcie-links"'
     # One gen4 x16 slot leaves about nine tenths of 252 Gb/s.
-    run 0 explain --link HDR --adapters 2 --processes 2 --measured 228Gb/s --json
+    run 0 explain --link HDR --adapters 2 --measured 228Gb/s --json
     holds '.causes[0].kind == "shared-slot"'
     holds '[.causes[] | select(.setting == "pcie") | [.value, .kind]] | sort
         == [["gen3x16", "pcie-generation"], ["gen4x8", "pcie-width"]]'
@@ -61,7 +63,7 @@ test_json_names_the_limit_its_end_and_what_is_in_use() {
     run 0 predict --link HDR --adapters 2 --peer-adapters 1 --peer-ports 2 --qps 4 --json
     holds '.limit == {step: "pcie-sink", end: "peer"} and .in_use == {processes: 1, qps: 4, ports: 2,
         adapters: 2, "peer-adapters": 1, "pcie-links": 2, "peer-pcie-links": 1}'
-    run 0 predict --link HDR --adapters 2 --json
+    run 0 predict --link HDR --adapters 2 --qps 1 --json
     holds '.limit == {step: "headers", end: null} and .in_use.ports == 1'
 }
 
@@ -71,4 +73,16 @@ test_the_link_that_limits_is_named_by_its_owner() {
     run 0 explain --server hgx-h100 --memory gpu --acs --bidirectional
     has out "root complex, client"
     lacks out "is assumed, and another slot"
+}
+
+test_more_queue_pairs_keep_the_process_of_each_adapter() {
+    run 0 explain --server hgx-h100 --adapters 8 --json
+    holds '.combined_fixes[] | select(.title == "more queue pairs") | .settings.processes == "8" and .gain > -0.01'
+}
+
+test_a_gpu_that_can_only_be_far_is_to_be_moved() {
+    run 0 explain --link HDR --memory gpu --server-adapters-per-switch 0 --server-placement SYS --json
+    holds '[.fixes[], .combined_fixes[] | select(.gain > 0.05).title]
+        | contains(["GPU and adapter in one socket", "a PCIe switch for GPU and adapter"])
+        and (contains(["a newer adapter"]) | not)'
 }

@@ -121,6 +121,9 @@ static const char *shared_slot_text(gp_strings *pool, const gp_prediction *predi
 static const char *node_conditions(gp_strings *pool, const gp_plan_option *option)
 {
     const char *text = shared_slot_text(pool, &option->prediction);
+    if (option->prediction.system.work.processes > 1 &&
+        !gp_settings_has(&option->settings, GP_SET_PROCESSES))
+        text = gp_join(pool, text, "\n", "The figure is for a process on each card.");
     if (gp_settings_has(&option->choices, GP_SET_PCIE_LINKS))
         text = gp_join(pool, text, "\n",
                        "That is the adapter's Socket Direct model, which takes two slots.");

@@ -292,9 +292,11 @@ gp_status gp_cause_apply(const gp_likely_cause *cause, const gp_system *system, 
     if (cause->setting == GP_SET_PLACEMENT && !gp_settings_has(faulty, far_placement) &&
         !far->buffer.gpus != !system->nodes[GP_NEAR].buffer.gpus)
         gp_settings_put(faulty, far_placement, far->buffer.placement, GP_FROM_FLAG);
-    if (cause->fault->kind == GP_FAULT_SHARED_SLOT)
+    if (cause->fault->kind == GP_FAULT_SHARED_SLOT) {
         gp_settings_put(faulty, GP_SET_ADAPTERS, system->settings.number[GP_SET_ADAPTERS] / 2,
                         GP_FROM_FLAG);
+        gp_settings_put(faulty, GP_SET_PROCESSES, system->work.processes, GP_FROM_FLAG);
+    }
     return gp_settings_parse(faulty, cause->setting, cause->value, GP_FROM_FLAG, error);
 }
 

@@ -49,7 +49,8 @@ static void tune_posting(const gp_goal *goal, const gp_system *system, gp_settin
     const double qps = bounds.used.qps * wanted_bps /
                        fmin(fmin(limit_bps[GP_LIMIT_WINDOW], limit_bps[GP_LIMIT_QP_READS]),
                             limit_bps[GP_LIMIT_MESSAGE_RATE]);
-    const double cores = wanted_bps / fmin(limit_bps[GP_LIMIT_CORE], limit_bps[GP_LIMIT_STAGING]);
+    const double cores =
+        work->processes * wanted_bps / fmin(limit_bps[GP_LIMIT_CORE], limit_bps[GP_LIMIT_STAGING]);
     if (cores > 1 || parts > 1)
         tune(goal, system, GP_SET_PROCESSES, spread_evenly(system, cores, MOST_PROCESSES), tuning);
     const double processes = fmax(work->processes, tuning->number[GP_SET_PROCESSES]);

@@ -45,7 +45,9 @@ static bool hold_what_binds(const fixing *job, const gp_settings *after, gp_fix 
     const gp_settings *before = &job->prediction->system.settings;
     const gp_bottleneck bottleneck = job->prediction->bottleneck;
     const bool is_node = fix->setting == GP_SET_HCA || fix->setting == GP_SET_PCIE;
-    const gp_setting held = bottleneck == GP_BY_HOST && is_node ? GP_SET_HOST : GP_SET_VLS;
+    const bool is_host =
+        bottleneck == GP_BY_HOST || job->prediction->cause.limit == GP_LIMIT_PEER_TO_PEER;
+    const gp_setting held = is_host && is_node ? GP_SET_HOST : GP_SET_VLS;
     if ((held == GP_SET_VLS && (bottleneck != GP_BY_CREDITS || fix->setting != GP_SET_MTU)) ||
         gp_settings_has(&fix->changes, held) || gp_settings_same(before, held, after, held))
         return false;

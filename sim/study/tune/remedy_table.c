@@ -294,7 +294,7 @@ static void propose_cards(const proposal *job)
          "a card for each port", GP_NEW_HARDWARE,
          .how = "The ports of one card share its slot. Use one port of each card, and give each "
                 "card a slot of its own.",
-         .also = gp_with_spread(&cards, gp_spread_over(work, ports, ports * server->pcie_links))},
+         .also = gp_with_spread(&cards, gp_spread_over(system, ports, ports * server->pcie_links))},
         {is_slot && may_add_link(system, job->prediction->cause.end), GP_SET_PCIE_LINKS, 2,
          "a second PCIe link", GP_NEW_HARDWARE,
          .how =
@@ -302,15 +302,15 @@ static void propose_cards(const proposal *job)
              "through both at once. If 'lspci' lists yours on two buses, as on GB10, it has both "
              "links already.",
          .also = gp_with_spread(
-             &links, gp_spread_over(work, server->adapters,
+             &links, gp_spread_over(system, server->adapters,
                                     server->adapters * (uint32_t)fmax(2, server->ports)))},
         {(is_slot || bottleneck == GP_BY_LINK) && present > server->adapters &&
              gp_settings_given(&system->settings, GP_SET_SERVER),
          GP_SET_ADAPTERS, present, "all the server's adapters", GP_IF_ALLOWED,
          .how = "Spread the traffic over them: one perftest for each device (-d), or several "
                 "devices in UCX_NET_DEVICES, with UCX_MAX_RNDV_RAILS.",
-         .also = gp_with_spread(&all,
-                                gp_spread_over(work, present, parts / server->adapters * present))},
+         .also = gp_with_spread(
+             &all, gp_spread_over(system, present, parts / server->adapters * present))},
     };
     if (!gp_pattern_measures_latency(work->pattern))
         add_fixes(job, table, GP_COUNT(table), GP_NEAR);
@@ -323,14 +323,17 @@ static void propose_gpu_path(const proposal *job, int end)
     const gp_server_spec *server = &system->nodes[end].server;
     const double best = gp_value_at(&system->settings, GP_SET_SERVER_PLACEMENT, end);
     const double present = gp_value_at(&system->settings, GP_SET_SERVER_GPUS, end);
-    gp_settings switched = {0};
-    gp_settings_put_name(&switched, gp_setting_at(GP_SET_SERVER, end), "pcie-switches",
-                         GP_FROM_FLAG);
+    const gp_settings switched =
+        gp_change_of(gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end), 1);
     const remedy table[] = {
         {buffer->placement > best, GP_SET_PLACEMENT, best, "the GPU beside the adapter",
          GP_SETTING_ONLY,
          .how = "Pair each GPU with the adapter that 'nvidia-smi topo -m' shows nearest to it "
                 "(perftest: -d and --use_cuda)."},
+        {best == GP_SYS && buffer->placement == GP_SYS, GP_SET_PLACEMENT, GP_NODE,
+         "GPU and adapter in one socket", GP_NEW_HARDWARE,
+         .how = "Move one of them to a slot of the other's socket; the board's manual shows which "
+                "those are."},
         {!server->adapters_per_switch && job->prediction->cause.limit == GP_LIMIT_PEER_TO_PEER,
          GP_SET_PLACEMENT, GP_PXB, "a PCIe switch for GPU and adapter", GP_NEW_HARDWARE,
          .how = "Under one switch, their traffic does not cross the root complex.",
@@ -488,6 +491,9 @@ static void propose_concurrency(const proposal *job)
     const bool is_uneven = gp_data_qps(work) % parts != 0;
     const bool needs_cores = limit == GP_LIMIT_CORE || limit == GP_LIMIT_STAGING ||
                              (!streams && limit == GP_LIMIT_MESSAGE_RATE);
+    gp_settings held = {0}; /* a process for each adapter is assumed only without `qps` */
+    if (work->processes > 1 && !gp_settings_given(&system->settings, GP_SET_PROCESSES))
+        held = gp_change_of(GP_SET_PROCESSES, work->processes);
     const double processes =
         round_up(work->processes * (needs_cores ? 4 : 1), is_uneven ? parts : 1);
     const remedy table[] = {
@@ -498,7 +504,7 @@ static void propose_concurrency(const proposal *job)
                 "figure is their sum.",
          .only_if_more = true},
         {is_rate && (streams || work->pattern == GP_PING_PONG), GP_SET_QPS, more_qps(job),
-         "more queue pairs", GP_SETTING_ONLY,
+         "more queue pairs", GP_SETTING_ONLY, .also = held,
          .how = "Spread the traffic over that many connections (-q in perftest and "
                 "ibv_srq_pingpong). Each has a window of its own{caveat}.",
          .caveat = is_uneven ? ", and uses one port and one PCIe link, so it takes that many to "

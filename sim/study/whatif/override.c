@@ -43,21 +43,24 @@ uint32_t gp_qps_for_all_parts(const gp_system *system)
     return qps;
 }
 
-gp_spread gp_spread_over(const gp_workload *work, uint32_t adapters, uint32_t qps)
+gp_spread gp_spread_over(const gp_system *system, uint32_t adapters, uint32_t qps)
 {
+    const gp_workload *work = &system->work;
+    const bool has_processes =
+        gp_settings_given(&system->settings, GP_SET_PROCESSES) && work->processes >= adapters;
     const bool is_split = gp_pattern_is_mpi(work->pattern) &&
                           work->size_bytes > work->eager_limit_bytes &&
                           work->size_bytes > (qps - 1) * GP_LEAST_PIECE_BYTES;
     if (gp_data_qps(work) >= qps || is_split || gp_pattern_measures_latency(work->pattern))
         return (gp_spread){0};
-    if (work->pattern == GP_STREAM && adapters <= work->processes)
+    if (work->pattern == GP_STREAM && (adapters == 1 || has_processes))
         return (gp_spread){GP_SET_QPS, (uint32_t)ceil((double)qps / work->processes)};
     return (gp_spread){GP_SET_PROCESSES, (uint32_t)ceil((double)qps / work->qps / work->rails)};
 }
 
 gp_spread gp_spread_of(const gp_system *system)
 {
-    return gp_spread_over(&system->work, system->nodes[GP_NEAR].server.adapters,
+    return gp_spread_over(system, system->nodes[GP_NEAR].server.adapters,
                           gp_qps_for_all_parts(system));
 }
 

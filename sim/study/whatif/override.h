@@ -30,7 +30,7 @@ typedef struct gp_spread {
 
 /* What gives a run on so many adapters at least `qps` in all. A verbs benchmark opens one device,
  * so each adapter takes a process. MPI needs nothing for messages that it splits so far. */
-gp_spread gp_spread_over(const gp_workload *work, uint32_t adapters, uint32_t qps);
+gp_spread gp_spread_over(const gp_system *system, uint32_t adapters, uint32_t qps);
 
 /* What reaches the ports and PCIe links that are idle. */
 gp_spread gp_spread_of(const gp_system *system);

@@ -228,9 +228,8 @@ TEST(explain, each_fault_of_a_node_has_a_remedy_that_fills_the_ports)
 {
     /* Headers and link overhead leave 98% of 400 Gb/s: one NDR port, or two of HDR. */
     static const char *const CASES[][2] = {
-        {"link=HDR adapters=2", "more queue pairs"},
-        {"link=HDR adapters=2 benchmark=osu_bw size=64K eager-limit=64K copy-rate=1000GB/s",
-         "more processes"},
+        {"link=HDR adapters=2 qps=1", "more queue pairs"},
+        {"link=NDR size=8K post-cost=400ns", "more processes"},
         {"link=HDR ports=2 qps=2", "a card for each port"},
         {"link=NDR pcie=gen4x16", "a second PCIe link"},
         {"server=hgx-h100 memory=gpu placement=SYS", "the GPU beside the adapter"},
