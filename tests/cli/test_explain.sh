@@ -363,11 +363,11 @@ test_a_wide_range_does_not_hide_a_slow_link() {
         run 3 explain "${words[@]}" --check
         has out "only if an assumption is wrong"
     done <<'END'
---link XDR --measured 520Gb/s
---link 800GbE --measured 520Gb/s
---link HDR --benchmark ib_read_bw --measured 165Gb/s
---link NDR --size 16384 --measured 196Gb/s
+--link XDR --measured 600Gb/s
+--link 800GbE --measured 580Gb/s
 END
+    run 3 explain --link HDR --benchmark ib_read_bw --measured 165Gb/s --check
+    run 3 explain --link NDR --size 16384 --measured 196Gb/s --check
     # Two lanes of four carry half of 391 Gb/s.
     run 0 explain --link NDR --size 16384 --measured 196Gb/s --json
     holds '.causes[0] | .setting == "link" and .value == "2xNDR"'
