@@ -8,6 +8,12 @@ milliseconds() {
 figure "typical prediction" "$(milliseconds 20 --link HDR)" ms under 10
 figure "200 m between sites" "$(milliseconds 20 --link QDR --vls 8 --cable 5m,5m,200m,5m --mtu 2048)" ms under 10
 
+node=(--server hgx-h100 --memory gpu --adapters 8 --processes 64)
+figure "eight adapters and 64 processes" "$(milliseconds 3 "${node[@]}")" ms under 500
+figure "  the slowest size of osu_mbw_mr" "$(for size in 8 256 4K 16K 64K 256K 4M; do
+    milliseconds 2 "${node[@]}" --benchmark osu_mbw_mr --size $size
+done | sort -g | tail -n 1)" ms under 500
+
 # The source is the last column, and the only one that holds commas.
 slowest_ms=$(
     awk -F, 'NR == 1 { split($0, names) } $3 ~ /^ib_/ {
