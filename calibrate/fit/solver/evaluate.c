@@ -140,11 +140,15 @@ static bool is_eager(const gp_system *system)
     return system->work.size_bytes <= system->work.eager_limit_bytes;
 }
 
-/* Whether a move shifts only limits that are far above a stream's rate, before it and after. */
+/* Whether a move shifts only limits that are far above a stream's rate, before it and after.
+ * Several MPI processes make a stream too, since each fills the others' pauses. */
 static bool moves_only_distant_limits(const resolved_row *from, const resolved_row *to,
                                       gp_metric metric)
 {
-    if (from->system.work.pattern != GP_STREAM || metric == GP_LATENCY)
+    const gp_workload *work = &from->system.work;
+    const bool streams =
+        work->pattern == GP_STREAM || (work->pattern == GP_MPI_WINDOW && work->processes > 1);
+    if (!streams || metric == GP_LATENCY)
         return false;
     const double reach_bps = HEADROOM * from->bounds.limit_bps[from->bounds.tightest];
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
