@@ -9,10 +9,10 @@ enum { GP_FIT_MOST_PARAMETERS = 64 };
 
 /* The prior is normal in log(value + offset), so the offset lets a value reach zero. */
 typedef struct gp_fit_parameter {
-    gp_setting setting; /* its row gives the kind, smooth or staircase, and the rounding */
     double prior, offset;
     double spread; /* the prior's standard deviation; 0.7 is a factor of two */
     double minimum, maximum;
+    gp_setting setting; /* its row gives the kind, smooth or staircase, and the rounding */
     bool is_power_of_two;
     bool is_unknown; /* the prior is only a place to start: search from minimum to maximum */
 } gp_fit_parameter;
