@@ -18,34 +18,39 @@ gp_in_use gp_in_use_of(const gp_system *system)
     return used;
 }
 
-gp_link_time gp_message_link_time(const gp_system *system, int end, const gp_crossing *crossing,
-                                  bool is_write)
+/* The time for which one message holds each direction of a link. */
+typedef struct link_time {
+    double up_s, down_s;
+} link_time;
+
+static link_time message_link_time(const gp_system *system, int end, const gp_crossing *crossing,
+                                   bool is_write)
 {
     const gp_node_spec *node = &system->nodes[end];
     const gp_wire_message message = gp_wire_message_of(&system->work);
     const uint32_t bytes = message.message_bytes, mtu = system->framing.mtu_bytes;
     if (is_write ? gp_fits_in_completion(node, message.verb, bytes)
                  : gp_is_inlined(message.verb, bytes, system->work.inline_bytes))
-        return (gp_link_time){0};
+        return (link_time){0};
     const gp_crossing_cost full = gp_crossing_cost_of(crossing, &node->pcie, mtu, is_write);
     const gp_crossing_cost rest = gp_crossing_cost_of(crossing, &node->pcie, bytes % mtu, is_write);
     const uint32_t packets = bytes / mtu;
     const double with_s = packets * full.with_s + rest.with_s;
     const double against_s = packets * full.against_s + rest.against_s;
-    return full.goes_up ? (gp_link_time){with_s, against_s} : (gp_link_time){against_s, with_s};
+    return full.goes_up ? (link_time){with_s, against_s} : (link_time){against_s, with_s};
 }
 
 /* The busier direction of the link, which a path may cross twice. */
 static double holding_s(const gp_system *system, int end, const gp_memory_path *path,
                         const gp_crossing *link, bool reads, bool writes)
 {
-    gp_link_time total = {0};
+    link_time total = {0};
     for (const gp_crossing *each = path->crossings; each < path->crossings + path->count; each++) {
         for (int is_write = !reads; is_write <= writes; is_write++) {
             if (each->kind != link->kind || each->index != link->index)
                 continue;
-            const gp_link_time time = gp_message_link_time(system, end, each, is_write);
-            total = (gp_link_time){total.up_s + time.up_s, total.down_s + time.down_s};
+            const link_time time = message_link_time(system, end, each, is_write);
+            total = (link_time){total.up_s + time.up_s, total.down_s + time.down_s};
         }
     }
     return fmax(total.up_s, total.down_s);

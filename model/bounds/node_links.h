@@ -28,12 +28,4 @@ gp_node_link_bound gp_node_link_bound_of(const gp_system *system, int end, gp_no
 /* Of the two ends, for the run's data; with data both ways, for both directions at equal rates. */
 gp_node_link_bound gp_tightest_node_link(const gp_system *system, gp_node_link_kind kind);
 
-/* The time for which one message holds each direction of a link. */
-typedef struct gp_link_time {
-    double up_s, down_s;
-} gp_link_time;
-
-gp_link_time gp_message_link_time(const gp_system *system, int end, const gp_crossing *crossing,
-                                  bool is_write);
-
 #endif

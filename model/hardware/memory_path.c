@@ -19,6 +19,11 @@ uint32_t gp_socket_of(const gp_server_spec *server, uint32_t slot)
     return slot % server->adapters / server->adapters_per_socket;
 }
 
+uint32_t gp_other_socket(const gp_server_spec *server, uint32_t socket)
+{
+    return socket > 0 && (socket ^ 1) >= server->sockets ? socket - 1 : socket ^ 1;
+}
+
 static void cross_switch(const gp_server_spec *server, uint32_t root_port, bool is_reversed,
                          gp_memory_path *path)
 {
@@ -31,9 +36,10 @@ static void cross_switch(const gp_server_spec *server, uint32_t root_port, bool 
 static void cross_sockets(const gp_node_spec *node, uint32_t slot, gp_memory_path *path)
 {
     const uint32_t socket = gp_socket_of(&node->server, slot);
+    const uint32_t other = gp_other_socket(&node->server, socket);
     const double rate_bps = node->host.socket_rate_bps;
-    add(path, (gp_crossing){GP_SOCKET_LINK, socket / 2, socket % 2, .read_bps = rate_bps,
-                            .write_bps = rate_bps});
+    add(path, (gp_crossing){GP_SOCKET_LINK, socket > other ? socket : other, socket > other,
+                            .read_bps = rate_bps, .write_bps = rate_bps});
     path->latency_s += node->host.socket_latency_s;
 }
 
@@ -57,6 +63,19 @@ typedef struct gpu_place {
     gp_placement distance;
 } gpu_place;
 
+/* The root port of the switch that is so far from an adapter's. A socket whose adapters are all
+ * under one switch gets a second for the GPUs, numbered after those of the adapters. */
+static uint32_t root_port_at(const gp_server_spec *server, uint32_t own, gp_placement distance)
+{
+    if (distance <= GP_PXB || !server->adapters_per_switch)
+        return own;
+    const uint32_t switches = server->adapters_per_socket / server->adapters_per_switch;
+    const uint32_t socket = own / switches;
+    if (distance == GP_SYS)
+        return gp_other_socket(server, socket) * switches + own % switches;
+    return switches == 1 ? server->sockets + socket : socket * switches + (own + 1) % switches;
+}
+
 /* `placement` holds for the first adapter that uses a GPU. Those that share it may be further. */
 static gpu_place find_gpu(const gp_node_spec *node, uint32_t slot)
 {
@@ -66,13 +85,8 @@ static gpu_place find_gpu(const gp_node_spec *node, uint32_t slot)
         node->buffer.gpus < server->adapters ? node->buffer.gpus : server->adapters;
     const uint32_t index = adapter * gpus / server->adapters;
     const uint32_t first = (index * server->adapters + gpus - 1) / gpus;
-    gpu_place gpu = {index, gp_root_port_of(server, first), node->buffer.placement};
-    if (gpu.distance == GP_SYS && server->adapters_per_switch) {
-        const uint32_t switches = server->adapters_per_socket / server->adapters_per_switch;
-        gpu.root_port = (gpu.root_port + switches) % (switches * server->sockets);
-    } else if (gpu.distance > GP_PXB) {
-        gpu.root_port ^= 1;
-    }
+    gpu_place gpu = {index, .distance = node->buffer.placement};
+    gpu.root_port = root_port_at(server, gp_root_port_of(server, first), gpu.distance);
     if (gp_socket_of(server, adapter) != gp_socket_of(server, first))
         gpu.distance = GP_SYS;
     else if (gpu.distance <= GP_PXB && gp_root_port_of(server, adapter) != gpu.root_port)

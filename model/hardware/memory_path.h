@@ -48,6 +48,10 @@ static inline uint32_t gp_port_count(const gp_server_spec *server)
 uint32_t gp_root_port_of(const gp_server_spec *server, uint32_t slot);
 uint32_t gp_socket_of(const gp_server_spec *server, uint32_t slot);
 
+/* Sockets are joined in pairs, and an odd one to the one before it. The link between two has the
+ * later one's index. */
+uint32_t gp_other_socket(const gp_server_spec *server, uint32_t socket);
+
 /* To the benchmark's data. */
 gp_memory_path gp_path_to_buffer(const gp_node_spec *node, uint32_t slot);
 

@@ -7,9 +7,9 @@
 #define ALIKE_LOAD 0.02 /* links of the binding kind that are this near the busiest bind too */
 
 enum { NO_PLACE = GP_MAX_TREE_PARTS };
-enum {
-    LEAST_PACKETS = 50000
-}; /* queue pairs take turns, which a short batch shares out unevenly */
+
+/* Queue pairs take turns, which a shorter batch shares out unevenly. */
+enum { LEAST_PACKETS = 50000 };
 
 /* While a tree grows, a socket's or switch's number is the one that paths know it by. */
 typedef struct builder {
@@ -68,8 +68,8 @@ static size_t find_or_add_socket(const builder *state, uint32_t number)
         const size_t socket = add(tree, NO_PLACE, GP_TREE_SOCKET, next);
         add(tree, socket, GP_TREE_MEMORY, next);
         /* The first socket's adapters write "up" the link, and so towards the second. */
-        const gp_link_load load = state->loads->links[GP_SOCKET_LINK][next / 2];
-        if (next % 2)
+        const gp_link_load load = state->loads->links[GP_SOCKET_LINK][next];
+        if (next > gp_other_socket(&state->whole, next))
             tree->parts[socket].link =
                 (gp_tree_link){state->node->host.socket_rate_bps, .limit = GP_LIMIT_SOCKET_LINK,
                                .load = {load.down, load.up}};
@@ -138,7 +138,8 @@ static const gp_crossing *last_of_kind(const gp_memory_path *path, gp_node_link_
 
 static uint32_t socket_reached(const builder *state, uint32_t slot, const gp_memory_path *path)
 {
-    return gp_socket_of(&state->node->server, slot) ^ (last_of_kind(path, GP_SOCKET_LINK) != NULL);
+    const uint32_t own = gp_socket_of(&state->node->server, slot);
+    return last_of_kind(path, GP_SOCKET_LINK) ? gp_other_socket(&state->whole, own) : own;
 }
 
 /* The first slot that uses a GPU says where it is. */
@@ -148,12 +149,10 @@ static void reach_gpu(const builder *state, uint32_t slot, const gp_memory_path 
     const gp_crossing *uplink = last_of_kind(path, GP_UPLINK);
     if (!link || find(state->tree, GP_TREE_GPU, link->index) != NO_PLACE)
         return;
+    const uint32_t root_port = uplink ? uplink->index : gp_root_port_of(&state->node->server, slot);
+    const bool is_switched = state->whole.adapters_per_switch > 0;
     const size_t parent = add_attachment(state, socket_reached(state, slot, path),
-                                         uplink ? uplink->index
-                                         : state->whole.adapters_per_switch
-                                             ? gp_root_port_of(&state->node->server, slot)
-                                             : NO_PLACE,
-                                         state->whole.adapters_per_switch > 0);
+                                         is_switched ? root_port : NO_PLACE, is_switched);
     gp_tree_part *gpu = &state->tree->parts[add(state->tree, parent, GP_TREE_GPU, link->index)];
     gpu->is_idle = !is_used;
     gpu->holds_buffer = is_used;

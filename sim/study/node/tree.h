@@ -16,8 +16,8 @@ typedef enum gp_tree_kind {
     GP_TREE_KINDS,
 } gp_tree_kind;
 
-/* From a part to its parent. A root port's is its way through the root complex, and the second of
- * a pair of sockets has the link to the first. */
+/* From a part to its parent. A root port's is its way through the root complex, and the later of
+ * two joined sockets has the link to the other. */
 typedef struct gp_tree_link {
     double capacity_bps; /* each way, before headers; 0 where the model sets no limit */
     gp_slot slot;        /* if it is a PCIe link */

@@ -114,3 +114,26 @@ TEST(node_loads, the_largest_server_fits_and_is_drawn_in_few_rows)
                       &rows);
     CHECK_EQUAL(rows.rows, 5); /* each socket's memory and its 16 adapters, and a gap */
 }
+
+/* The socket in whose part of the tree the buffer is. */
+static uint32_t socket_of_buffer(const char *flags)
+{
+    const gp_node_tree *tree = trees_of(gp_text_of("link=HDR %s", flags).text);
+    uint32_t socket = 0, last = UINT32_MAX;
+    for (const gp_tree_part *part = tree->parts; part < tree->parts + tree->count; part++) {
+        socket = part->kind == GP_TREE_SOCKET ? part->number : socket;
+        last = part->holds_buffer ? socket : last;
+    }
+    return last;
+}
+
+TEST(node_loads, a_gpu_is_in_the_socket_that_its_placement_says)
+{
+#define SWITCHED "memory=gpu server-adapters-per-switch=1 "
+    CHECK_EQUAL(socket_of_buffer(SWITCHED "sockets=2 server-adapters=2 placement=NODE"), 0);
+    CHECK_EQUAL(socket_of_buffer(SWITCHED "sockets=2 server-adapters=6 adapters=3 placement=NODE"),
+                0);
+    CHECK_EQUAL(socket_of_buffer(SWITCHED "sockets=4 server-adapters=4 adapters=2 placement=SYS"),
+                1);
+    CHECK_EQUAL(socket_of_buffer("sockets=3 adapters=3 placement=SYS"), 1);
+}
