@@ -4,7 +4,7 @@
 #include "cli/output/explanation.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/checks.h"
-#include "sim/present/text/loss_steps.h"
+#include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
 
 /* Ends the list, and returns how many it had. */

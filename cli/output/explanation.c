@@ -9,6 +9,7 @@
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
 
 enum { DETAIL_INDENT = 6, FIX_COLUMN = 22 };

@@ -1,5 +1,6 @@
 #include "model/base/strings.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,4 +31,9 @@ gp_status gp_strings_end(gp_strings *pool, gp_error *error)
     free(pool->items);
     *pool = (gp_strings){0};
     return has_failed ? GP_NO_MEMORY(error) : GP_OK;
+}
+
+const char *gp_capitalised(gp_strings *pool, const char *words)
+{
+    return *words ? gp_string(pool, "%c%s", toupper((unsigned char)*words), words + 1) : "";
 }

@@ -15,6 +15,7 @@ typedef struct gp_strings {
 } gp_strings;
 
 const char *gp_string(gp_strings *pool, const char *format, ...) GP_PRINTF(2);
+const char *gp_capitalised(gp_strings *pool, const char *words);
 
 /* `list` and then `item`, with `separator` between them unless either is empty. */
 const char *gp_join(gp_strings *pool, const char *list, const char *separator, const char *item);

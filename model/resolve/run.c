@@ -2,12 +2,10 @@
 
 #include <math.h>
 
-/* Specified: perftest's and UCX's parameters, Linux's ib_addr.h and ipoib.h, and IEEE 802.3. */
+/* Specified: perftest's parameters, Linux's ib_addr.h and ipoib.h, and IEEE 802.3. */
 enum {
     ROCE_USUAL_MTU = 1024,
     LARGEST_MODERATED_BYTES = 8192,
-    UCX_QUEUE_DEPTH = 256,
-    UCX_MODERATION = 64,
     UD_INLINE_BYTES = 188,
     IPOIB_USUAL_MTU = 2048,
     IPOIB_DATAGRAM_MOST = 4092,
@@ -134,13 +132,13 @@ static gp_status settle_queue(const gp_benchmark *benchmark, gp_settings *settin
     double *number = settings->number;
     const double depth = number[GP_SET_TX_DEPTH], list = number[GP_SET_POST_LIST];
     const double qps = number[GP_SET_QPS] * number[GP_SET_PROCESSES];
-    if (qps * depth > MOST_POSTED_MESSAGES)
-        return GP_REFUSE(
-            error, "%sqps times tx-depth is at most %d; use %s %.0f",
-            number[GP_SET_PROCESSES] > 1 ? "processes times " : "", MOST_POSTED_MESSAGES,
-            qps > MOST_POSTED_MESSAGES ? "--qps" : "--tx-depth",
-            floor(MOST_POSTED_MESSAGES /
-                  (qps > MOST_POSTED_MESSAGES ? depth * number[GP_SET_PROCESSES] : qps)));
+    if (qps * depth > MOST_POSTED_MESSAGES) {
+        const gp_setting lowered = qps > MOST_POSTED_MESSAGES ? GP_SET_QPS : GP_SET_TX_DEPTH;
+        return GP_REFUSE(error, "%sqps times tx-depth is at most %d; use --%s %.0f",
+                         number[GP_SET_PROCESSES] > 1 ? "processes times " : "",
+                         MOST_POSTED_MESSAGES, gp_setting_name(lowered).text,
+                         floor(MOST_POSTED_MESSAGES * number[lowered] / (qps * depth)));
+    }
     if (benchmark->pattern == GP_MPI_STREAM)
         number[GP_SET_CQ_MOD] = fmin(number[GP_SET_CQ_MOD], depth);
     if (benchmark->pattern != GP_STREAM)
@@ -184,33 +182,6 @@ static void settle_reads(gp_settings *settings, gp_warnings *warnings)
     }
 }
 
-/* A setting that the benchmark has no use for takes its neutral value. */
-static uint32_t if_used(bool used, gp_system *system, gp_setting setting, uint32_t otherwise,
-                        gp_warnings *warnings)
-{
-    gp_settings *settings = &system->settings;
-    if (used)
-        return (uint32_t)settings->number[setting];
-    const bool is_neutral = settings->number[setting] == otherwise;
-    gp_set_aside(settings, setting, gp_text_of("on %s", system->work.benchmark->name).text,
-                 is_neutral ? NULL : warnings);
-    return otherwise;
-}
-
-/* Enough queue pairs to reach every port and every PCIe link, if the message has so many pieces. */
-static uint32_t count_rails(const gp_settings *settings)
-{
-    const double size_bytes = settings->number[GP_SET_SIZE];
-    if (size_bytes <= settings->number[GP_SET_EAGER_LIMIT])
-        return 1;
-    double rails = 1;
-    for (int end = 0; end < GP_ENDS; end++)
-        rails = fmax(rails, gp_value_at(settings, GP_SET_ADAPTERS, end) *
-                                fmax(gp_value_at(settings, GP_SET_PORTS, end),
-                                     gp_value_at(settings, GP_SET_PCIE_LINKS, end)));
-    return (uint32_t)fmin(rails, ceil(size_bytes / GP_LEAST_PIECE_BYTES));
-}
-
 /* A core cannot read GPU memory, so it inlines none of it. */
 static gp_status suit_gpu_memory(const gp_benchmark *benchmark, gp_settings *settings,
                                  gp_error *error)
@@ -227,46 +198,6 @@ static gp_status suit_gpu_memory(const gp_benchmark *benchmark, gp_settings *set
     return GP_OK;
 }
 
-static void describe_work(gp_system *system, gp_warnings *warnings)
-{
-    gp_workload *work = &system->work;
-    const gp_benchmark *benchmark = work->benchmark;
-    const double *number = system->settings.number;
-    const bool stream = benchmark->pattern == GP_STREAM, tcp = benchmark->pattern == GP_TCP_STREAM;
-    const bool mpi = gp_pattern_is_mpi(benchmark->pattern),
-               windowed = benchmark->pattern == GP_MPI_WINDOW;
-    const bool slides = stream || benchmark->pattern == GP_MPI_STREAM;
-    const bool fetches = gp_opcode_fetches(benchmark->verb);
-    const bool many_qps = stream || benchmark->reports_round_trip;
-
-    work->pattern = benchmark->pattern;
-    work->verb = benchmark->verb;
-    work->size_bytes = (uint32_t)number[GP_SET_SIZE];
-    work->iterations = number[GP_SET_ITERATIONS];
-    work->rate_limit_bps = number[GP_SET_RATE_LIMIT];
-    work->uses_events = number[GP_SET_EVENTS] != 0;
-    work->qps = if_used(many_qps, system, GP_SET_QPS, 1, warnings);
-    work->processes = if_used(slides || windowed || tcp, system, GP_SET_PROCESSES, 1, warnings);
-    work->rails = mpi ? count_rails(&system->settings) : 1;
-    work->tx_depth = if_used(slides || windowed, system, GP_SET_TX_DEPTH, 1, NULL);
-    work->cq_mod = if_used(slides, system, GP_SET_CQ_MOD, 1, NULL);
-    /* A send that is copied is done at once, so only the queue itself holds it back. */
-    if (benchmark->waits_if_uncopied && work->size_bytes <= number[GP_SET_EAGER_LIMIT]) {
-        work->tx_depth = UCX_QUEUE_DEPTH;
-        work->cq_mod = UCX_MODERATION;
-    }
-    work->post_list = if_used(stream, system, GP_SET_POST_LIST, 1, warnings);
-    work->outstanding_reads = if_used(fetches || mpi, system, GP_SET_OUTSTANDING_READS, 1, NULL);
-    work->inline_bytes = if_used(!fetches && !tcp, system, GP_SET_INLINE, 0, warnings);
-    work->bidirectional =
-        if_used(stream || windowed || tcp, system, GP_SET_BIDIRECTIONAL, 0, warnings);
-    work->eager_limit_bytes = if_used(mpi, system, GP_SET_EAGER_LIMIT, 0, warnings);
-    work->ip_mtu_bytes = if_used(tcp, system, GP_SET_IP_MTU, 0, warnings);
-    work->tcp_window_bytes = if_used(tcp, system, GP_SET_TCP_WINDOW, 0, warnings);
-    if (!tcp)
-        gp_set_aside(&system->settings, GP_SET_IPOIB, "but on netperf and iperf", warnings);
-}
-
 static gp_framing framing_of(const gp_system *system)
 {
     const gp_settings *settings = &system->settings;
@@ -281,12 +212,33 @@ static gp_framing framing_of(const gp_system *system)
     };
 }
 
-gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *warnings,
-                         gp_error *error)
+/* The first value that a setting is given stays. */
+static void assume_defaults(const gp_benchmark *benchmark, bool is_roce, double usual_mtu_bytes,
+                            gp_settings *settings)
 {
     static const gp_setting PLAIN_DEFAULTS[] = {GP_SET_QPS,       GP_SET_PROCESSES,
                                                 GP_SET_POST_LIST, GP_SET_BIDIRECTIONAL,
                                                 GP_SET_EVENTS,    GP_SET_EAGER_LIMIT};
+    if (is_roce)
+        gp_assume(settings, GP_SET_MTU, ROCE_USUAL_MTU, GP_FROM_DEFAULT);
+    if (benchmark->inlines_unasked && !gp_opcode_fetches(benchmark->verb))
+        gp_assume(settings, GP_SET_INLINE,
+                  fmin(settings->number[GP_SET_HCA_INLINE],
+                       settings->number[gp_setting_at(GP_SET_HCA_INLINE, GP_PEER)]),
+                  GP_FROM_CATALOGUE);
+    /* These tools drive one adapter, so several adapters in use mean as many copies. */
+    if (!gp_settings_has(settings, GP_SET_QPS) &&
+        (benchmark->pattern == GP_STREAM || benchmark->pattern == GP_TCP_STREAM))
+        gp_assume(settings, GP_SET_PROCESSES, settings->number[GP_SET_ADAPTERS], GP_FROM_DEFAULT);
+    gp_benchmark_fill(benchmark, settings);
+    gp_assume(settings, GP_SET_MTU, usual_mtu_bytes, GP_FROM_CATALOGUE);
+    for (size_t i = 0; i < GP_COUNT(PLAIN_DEFAULTS); i++)
+        gp_assume_default(settings, PLAIN_DEFAULTS[i]);
+}
+
+gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *warnings,
+                         gp_error *error)
+{
     *system = (gp_system){.settings = parts->settings,
                           .link = gp_link_decode(parts->settings.number[GP_SET_LINK]),
                           .data_rate_bps = gp_data_rate_bps(&parts->settings)};
@@ -300,30 +252,15 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
     if (benchmark->pattern == GP_TCP_STREAM)
         GP_TRY(settle_ipoib(settings, is_roce, error));
     GP_TRY(suit_gpu_memory(benchmark, settings, error));
-    if (is_roce)
-        gp_assume(settings, GP_SET_MTU, ROCE_USUAL_MTU, GP_FROM_DEFAULT);
-    if (benchmark->inlines_unasked && !gp_opcode_fetches(benchmark->verb))
-        gp_assume(settings, GP_SET_INLINE,
-                  fmin(settings->number[GP_SET_HCA_INLINE],
-                       settings->number[gp_setting_at(GP_SET_HCA_INLINE, GP_PEER)]),
-                  GP_FROM_CATALOGUE);
-    /* These tools drive one adapter, so several adapters in use mean as many copies. */
-    if (!gp_settings_has(settings, GP_SET_QPS) &&
-        (benchmark->pattern == GP_STREAM || benchmark->pattern == GP_TCP_STREAM))
-        gp_assume(settings, GP_SET_PROCESSES, settings->number[GP_SET_ADAPTERS], GP_FROM_DEFAULT);
-    gp_benchmark_fill(benchmark, settings);
-    gp_assume(settings, GP_SET_MTU, parts->usual_mtu_bytes, GP_FROM_CATALOGUE);
-    for (size_t i = 0; i < GP_COUNT(PLAIN_DEFAULTS); i++)
-        gp_assume_default(settings, PLAIN_DEFAULTS[i]);
-
-    if (gp_settings_has(&parts->settings,
-                        GP_SET_TRANSPORT)) /* the benchmark's own needs no check */
+    assume_defaults(benchmark, is_roce, parts->usual_mtu_bytes, settings);
+    /* The benchmark's own transport needs no check. */
+    if (gp_settings_has(&parts->settings, GP_SET_TRANSPORT))
         GP_TRY(check_transport(benchmark, settings, error));
     GP_TRY(settle_sizes(benchmark, settings, error));
     GP_TRY(settle_queue(benchmark, settings, error));
     if (gp_opcode_fetches(benchmark->verb) || gp_pattern_is_mpi(benchmark->pattern))
         settle_reads(settings, warnings);
-    describe_work(system, warnings);
+    gp_describe_work(system, warnings);
     for (int end = 0; end < GP_ENDS; end++)
         system->nodes[end] = gp_node_spec_of(settings, end, &system->work);
     system->framing = framing_of(system);

@@ -38,6 +38,9 @@ gp_node_spec gp_node_spec_of(const gp_settings *parts, int end, const gp_workloa
 gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *warnings,
                          gp_error *error);
 
+/* Its last step: fills in `work`, and sets aside the settings that the benchmark has no use for. */
+void gp_describe_work(gp_system *system, gp_warnings *warnings);
+
 /* Refuses an MTU that a named adapter lacks. */
 gp_status gp_check_mtu(const gp_settings *parts, double mtu_bytes, gp_error *error);
 

@@ -5,6 +5,7 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/pattern.h"
 
 enum { ROW_PIXELS = 32, FRAME_PIXELS = 96 };
 enum { TOTAL, LOSS, BINDING_LOSS };

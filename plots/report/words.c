@@ -28,11 +28,6 @@ const char *gp_typeset(gp_strings *pool, const char *sentence)
     return gp_join(pool, done, "", rest);
 }
 
-const char *gp_capitalised(gp_strings *pool, const char *words)
-{
-    return *words ? gp_string(pool, "%c%s", toupper((unsigned char)*words), words + 1) : "";
-}
-
 gp_text gp_value_words(gp_metric metric, double value)
 {
     return gp_reading_text(value, gp_metric_dimension(metric));

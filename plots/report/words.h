@@ -8,7 +8,6 @@
 
 /* A sentence written for a terminal, with "µs" for "us" and no break before a unit. */
 const char *gp_typeset(gp_strings *pool, const char *sentence);
-const char *gp_capitalised(gp_strings *pool, const char *words);
 
 /* "18.5 Gb/s", and "13.0 to 27.4 Gb/s" in the same unit. */
 gp_text gp_value_words(gp_metric metric, double value);

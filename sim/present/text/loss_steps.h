@@ -20,8 +20,4 @@ gp_text gp_step_allows(const gp_loss_breakdown *losses, const gp_loss_step *step
 const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
                                const gp_loss_step *step);
 
-/* Why this kind of traffic differs from a one-way stream, or where a latency goes; empty for such a
- * stream. */
-const char *gp_pattern_words(gp_strings *pool, const gp_prediction *prediction);
-
 #endif

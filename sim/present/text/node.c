@@ -68,6 +68,14 @@ static gp_text sharing_text(const gp_system *system, const gp_node_link_bound *l
     return gp_text_of(", and %.0f %s share it", slots, are_links ? "PCIe links" : "adapters");
 }
 
+/* A far GPU gets the lesser of two rates. */
+static gp_setting peer_to_peer_setting(const gp_host_spec *host, bool reads, double rate_bps)
+{
+    if (reads)
+        return rate_bps == host->p2p_read_bps ? GP_SET_P2P_READ_RATE : GP_SET_P2P_FAR_READ_RATE;
+    return rate_bps == host->p2p_write_bps ? GP_SET_P2P_WRITE_RATE : GP_SET_P2P_FAR_WRITE_RATE;
+}
+
 static const char *peer_to_peer_words(gp_strings *pool, const gp_system *system,
                                       const gp_node_link_bound *link)
 {
@@ -75,11 +83,7 @@ static const char *peer_to_peer_words(gp_strings *pool, const gp_system *system,
     const gp_placement placement = node->buffer.placement;
     const bool reads = link->end == gp_system_source_end(system);
     const double rate_bps = reads ? link->crossing.read_bps : link->crossing.write_bps;
-    const bool is_near_rate =
-        rate_bps == (reads ? node->host.p2p_read_bps : node->host.p2p_write_bps);
-    const gp_setting setting = is_near_rate ? (reads ? GP_SET_P2P_READ_RATE : GP_SET_P2P_WRITE_RATE)
-                               : reads      ? GP_SET_P2P_FAR_READ_RATE
-                                            : GP_SET_P2P_FAR_WRITE_RATE;
+    const gp_setting setting = peer_to_peer_setting(&node->host, reads, rate_bps);
     const char *why = placement == GP_SYS  ? "is in the other socket"
                       : placement > GP_PXB ? "shares no PCIe switch with the adapter"
                                            : "is beside the adapter, but ACS is on";
