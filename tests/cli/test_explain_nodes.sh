@@ -55,6 +55,10 @@ test_faults_of_the_path_to_memory_are_tried_only_where_they_can_be() {
     run 0 explain --server hgx-h100 --memory gpu --benchmark osu_bw --size 64KiB \
         --gpu-copy-cost 10us --measured 50Gb/s --json
     holds 'any(.causes[]; .setting == "gpudirect")'
+    # perftest would have failed instead.
+    run 0 explain --server hgx-h100 --memory gpu --size 64KiB --gpu-copy-cost 10us \
+        --measured 50Gb/s --json
+    holds 'any(.causes[]; .setting == "gpudirect") | not'
 }
 
 test_json_names_the_limit_its_end_and_what_is_in_use() {
@@ -73,6 +77,9 @@ test_the_link_that_limits_is_named_by_its_owner() {
     run 0 explain --server hgx-h100 --memory gpu --acs --bidirectional
     has out "root complex, client"
     lacks out "is assumed, and another slot"
+    # The rate that was given is the one that binds, and so no guess.
+    run 0 predict --server hgx-h100 --memory gpu --peer-placement SYS --p2p-far-write-rate 40Gb/s --json
+    holds '.reason | contains("writes there at about 40.0 Gb/s (as given)")'
 }
 
 test_more_queue_pairs_keep_the_process_of_each_adapter() {

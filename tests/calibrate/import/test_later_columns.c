@@ -84,6 +84,8 @@ TEST(import_later_columns, a_table_that_needs_the_settings_has_them)
     const gp_import *read = with_columns("processes", "4", "96 Gb/s");
     CHECK_TEXT(row_setting(read, 0, GP_SET_PROCESSES).text, "4");
     CHECK(warns(read, "call it 'processes (label)'"));
+    read = with_columns("benchmark,processes", "osu_mbw_mr,4", "96 Gb/s");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_PROCESSES).text, "4");
 }
 
 TEST(import_later_columns, what_is_written_reads_back)

@@ -49,6 +49,14 @@ TEST(import_servers, cards_with_one_guid_are_the_links_of_one_adapter)
     CHECK_SETTINGS(paste(text), "server-adapters=1 pcie-links=2 server-placement=PIX");
 }
 
+TEST(import_servers, an_adapter_that_is_down_is_left_out)
+{
+    const gp_import *import =
+        paste(changed(fixture("hwloc.xml"), "Port1State\" value=\"4", "Port1State\" value=\"1"));
+    CHECK_SETTINGS(import, "server-adapters=1 server-adapters-per-switch=0 server-placement=SYS");
+    CHECK(warns(import, "that are down: mlx5_0"));
+}
+
 TEST(import_servers, hwlocs_first_format_has_its_buses_beside_the_sockets)
 {
     static const char NODE[] =
@@ -152,6 +160,7 @@ TEST(import_servers, lspcis_whole_list_is_a_topology_and_a_part_of_it_is_not)
         "00:01.0 PCI bridge: Intel\nBus: primary=00, secondary=01, subordinate=04\n"
         "LnkSta: Speed 16GT/s, Width x16\nACSCtl: ReqRedir+\n"
         "01:00.0 PCI bridge: PLX\nBus: primary=01, secondary=02, subordinate=04\n"
+        "LnkSta: Speed 32GT/s, Width x16\n" /* the narrower link above it counts */
         "02:00.0 PCI bridge: PLX\nBus: primary=02, secondary=03, subordinate=03\nACSCtl: "
         "ReqRedir-\n"
         "02:01.0 PCI bridge: PLX\nBus: primary=02, secondary=04, subordinate=04\n";

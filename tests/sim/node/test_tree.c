@@ -82,6 +82,31 @@ TEST(tree, a_far_gpu_gets_what_the_root_complex_passes_in_each_direction)
               8 * 150, GP_LIMIT_PEER_TO_PEER);
 }
 
+TEST(tree, adapters_that_share_a_gpu_may_be_further_from_it)
+{
+    const gp_system system = test_system(H100 P2P "gpus=1 adapters=8");
+    const gp_node_spec *node = &system.nodes[GP_NEAR];
+    CHECK_EQUAL(gp_path_to_buffer(node, 0).count, 1);
+    /* Up the adapter's uplink, and then through the root complex. Each socket has four. */
+    CHECK_EQUAL(gp_path_to_buffer(node, 3).crossings[1].read_bps, 150e9);
+    CHECK_EQUAL(gp_path_to_buffer(node, 4).crossings[1].read_bps, 100e9);
+}
+
+TEST(tree, a_second_pcie_link_has_a_root_port_of_its_own)
+{
+    check_run(HDR "pcie-links=2 qps=2 relaxed-ordering=no ordered-write-rate=60Gb/s", 2 * 60,
+              GP_LIMIT_ORDERED_WRITES);
+}
+
+TEST(tree, unlike_ends_use_the_most_ports_that_both_can_share_evenly)
+{
+    /* Five of six ports cannot be spread over cards of two. */
+    const gp_system system = test_system(HDR "adapters=3 ports=2 peer-adapters=5 peer-ports=1");
+    const gp_server_spec *near = &system.nodes[GP_NEAR].server,
+                         *far = &system.nodes[GP_PEER].server;
+    CHECK(near->adapters == 2 && near->ports == 2 && far->adapters == 4 && far->ports == 1);
+}
+
 TEST(tree, the_sockets_link_is_shared_by_the_adapters_that_cross_it)
 {
     check_run(PLAIN "server=hgx-h100 placement=SYS socket-rate=500Gb/s adapters=4 qps=4", 500,

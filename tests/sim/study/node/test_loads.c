@@ -86,6 +86,14 @@ TEST(node_loads, a_far_gpu_loads_the_root_complex_and_the_socket_link)
     CHECK(!gp_trees_have_same_parts(trees));
 }
 
+TEST(node_loads, reads_and_writes_share_the_root_complexs_capacity)
+{
+    const gp_node_tree *trees = trees_of(H100 "placement=NODE p2p-read-rate=150Gb/s "
+                                              "p2p-write-rate=300Gb/s bidirectional=yes");
+    CHECK_NEAR(nth(trees, GP_TREE_ROOT_PORT, 0)->link.capacity_bps, 1e9 / (1.0 / 150 + 1.0 / 300),
+               1e-9);
+}
+
 /* The simulator times shorter messages in its place. */
 TEST(node_loads, they_are_at_the_predicted_rate_of_a_huge_message)
 {

@@ -259,6 +259,10 @@ TEST(explain, no_remedy_asks_for_hardware_that_is_not_to_be_had)
     /* GB10's adapter is soldered on. */
     const gp_fixes *fixes = &explained(test_settings("server=gb10"))->fixes;
     CHECK(!fix_titled(fixes, "a wider PCIe slot") && !fix_titled(fixes, "a newer adapter"));
+    /* Eight adapters need both places under each of the four switches. */
+    fixes = &explained(test_settings("server=hgx-a100 adapters=8"))->fixes;
+    CHECK(fix_titled(fixes, "GPU memory") &&
+          !fix_titled(fixes, "adapters under separate switches"));
     /* ConnectX-7 has 400 Gb/s over all its ports. */
     fixes = &explained(test_settings("hca=connectx-7 link=HDR ports=2 qps=2"))->fixes;
     for (size_t i = 0; i < fixes->count; i++)
