@@ -95,12 +95,17 @@ static gp_status simulate_all(const fixing *job, gp_fixes *fixes, gp_error *erro
     return status;
 }
 
-static gp_fix *single_fix(gp_fixes *fixes, gp_setting setting)
+static gp_fix *find_fix(gp_fixes *fixes, gp_setting setting, bool may_be_combined)
 {
     for (size_t i = 0; i < fixes->count; i++)
-        if (fixes->items[i].setting == setting && !fixes->items[i].is_combined)
+        if (fixes->items[i].setting == setting && (may_be_combined || !fixes->items[i].is_combined))
             return &fixes->items[i];
     return NULL;
+}
+
+static gp_fix *single_fix(gp_fixes *fixes, gp_setting setting)
+{
+    return find_fix(fixes, setting, false);
 }
 
 /* A faster link is tried twice: as a real one, and as a faster wire alone. The second stands in
@@ -155,8 +160,9 @@ static gp_status add_joint_fix(const fixing *job, gp_fixes *fixes, gp_error *err
         gp_settings_merge(&joint.changes, &fix->changes);
         best_gain = fmax(best_gain, fix->gain);
     }
-    /* Each of these two is sized to fill the window alone. */
-    const gp_fix *qps = single_fix(fixes, GP_SET_QPS), *depth = single_fix(fixes, GP_SET_TX_DEPTH);
+    /* Each of these two is sized to fill the window alone. The first may also hold `processes`. */
+    const gp_fix *qps = find_fix(fixes, GP_SET_QPS, true);
+    const gp_fix *depth = single_fix(fixes, GP_SET_TX_DEPTH);
     if (qps && depth)
         gp_settings_unset(&joint.changes, !gp_fix_is_doubtful(depth) && depth->gain > qps->gain
                                               ? GP_SET_QPS
