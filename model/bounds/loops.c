@@ -118,7 +118,8 @@ static void close_stream(const gp_system *system, const gp_demand *demand, doubl
         }
     }
     /* Queue pairs that share long messages packet by packet all finish together. */
-    if (loop->reserve_messages == 0 && demand->data.packets > GP_LONG_MESSAGE_PACKETS)
+    if (work->pattern == GP_STREAM && loop->reserve_messages == 0 &&
+        demand->data.packets > GP_LONG_MESSAGE_PACKETS)
         loop->round_messages = qps * batch;
 }
 
@@ -138,34 +139,47 @@ static void close_windows(const gp_system *system, const gp_demand *demand, gp_w
         loop->round_messages = loop->messages;
 }
 
-gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *demand)
+/* Of one message on an idle path. */
+typedef struct message_times {
+    double wire_s, one_way_s, round_trip_s;
+    double turn_s; /* out and back between the two ports, through the adapter that answers */
+} message_times;
+
+static message_times time_message(const gp_system *system, const gp_demand *demand)
 {
-    const gp_workload *work = &system->work;
     const gp_node_spec *source = &system->nodes[demand->source_end];
     const gp_node_spec *sink = &system->nodes[demand->sink_end];
     const gp_node_spec *poster = &system->nodes[demand->posting_end];
     const double start_s = posting_s(poster, &demand->posting),
                  crossing_s = gp_path_flight_s(system);
-    const double message_s = demand->data.wire_bytes * 8 / system->hops[0].rate_bps /
-                             fmin(work->rails, gp_in_use_of(system).ports);
+    const double wire_s = demand->data.wire_bytes * 8 / system->hops[0].rate_bps /
+                          fmin(system->work.rails, gp_in_use_of(system).ports);
     const double sending_s =
         (demand->posting.is_inlined ? 0 : gp_buffer_latency_s(source)) + source->adapter.latency_s;
-    /* Out and back between the two ports, through the adapter that answers. */
     const double turn_s =
-        2 * crossing_s + sending_s + message_s + sink->adapter.latency_s +
+        2 * crossing_s + sending_s + wire_s + sink->adapter.latency_s +
         (gp_opcode_fetches(demand->wire_message.verb) ? source->adapter.latency_s : 0);
     const bool is_acknowledged = system->framing.transport == GP_RC;
-
-    gp_window_loop loop = {
+    return (message_times){
+        .wire_s = wire_s,
         .one_way_s = start_s + sending_s + crossing_s + completing_s(sink),
         .round_trip_s =
-            start_s + (is_acknowledged ? turn_s : sending_s + message_s) + completing_s(poster),
-        .messages = work->qps,
+            start_s + (is_acknowledged ? turn_s : sending_s + wire_s) + completing_s(poster),
+        .turn_s = turn_s,
     };
-    const double delivery_s = loop.one_way_s + message_s;
+}
+
+gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *demand)
+{
+    const gp_workload *work = &system->work;
+    const message_times times = time_message(system, demand);
+    gp_window_loop loop = {
+        .one_way_s = times.one_way_s, .round_trip_s = times.round_trip_s, .messages = work->qps};
+    const double delivery_s = times.one_way_s + times.wire_s, crossing_s = gp_path_flight_s(system);
     switch (work->pattern) {
     case GP_STREAM:
-        close_stream(system, demand, turn_s, &loop);
+    case GP_MPI_STREAM:
+        close_stream(system, demand, times.turn_s, &loop);
         return loop;
     case GP_ONE_AT_A_TIME:
         loop.round_messages = 1;
@@ -177,13 +191,9 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
         break;
     case GP_MPI_WINDOW:
         loop.round_trip_s =
-            loop.one_way_s + work->tx_depth * message_s + (work->bidirectional ? 0 : crossing_s);
+            loop.one_way_s + work->tx_depth * times.wire_s + (work->bidirectional ? 0 : crossing_s);
         close_windows(system, demand, &loop);
         break;
-    case GP_MPI_STREAM:
-        close_stream(system, demand, turn_s, &loop);
-        loop.round_messages = 0;
-        return loop;
     case GP_TCP_STREAM:
         loop.messages = work->processes *
                         floor((double)work->tcp_window_bytes / demand->wire_message.counted_bytes);

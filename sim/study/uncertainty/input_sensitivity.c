@@ -141,16 +141,26 @@ gp_factors gp_factors_combine(gp_factors a, gp_factors b)
     return (gp_factors){exp(-hypot(log(a.low), log(b.low))), exp(hypot(log(a.high), log(b.high)))};
 }
 
-gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
-                                 gp_prediction *prediction)
+/* Widens `all` by each of the candidates, taken as independent. */
+static void try_all(const gp_parameter_sources *sources, const gp_settings *given,
+                    gp_prediction *prediction, const alternatives *candidates, size_t count,
+                    gp_sensitivity *all)
+{
+    for (size_t i = 0; i < count; i++) {
+        const gp_sensitivity one = try_alternatives(sources, given, prediction, &candidates[i]);
+        all->rate = gp_factors_combine(all->rate, one.rate);
+        all->time = gp_factors_combine(all->time, one.time);
+        all->ceiling_bps = fmax(all->ceiling_bps, one.ceiling_bps);
+        if (candidates[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
+            gp_warn(&prediction->warnings, "the range is wide because %s", candidates[i].warning);
+    }
+}
+
+static void try_other_hardware(const gp_parameter_sources *sources, const gp_settings *given,
+                               gp_prediction *prediction, gp_sensitivity *all)
 {
     const gp_system *system = &prediction->system;
-    const gp_credit_loop *loop = &prediction->bounds.credits;
     const double *now = system->settings.number;
-    const bool is_near = credits_are_near(prediction);
-    const double lanes = now[GP_SET_VLS], most = most_lanes(system);
-    const double bytes =
-        system->hops[loop->hop].ends[1 - gp_system_source_end(system)].buffer_bytes;
     const alternatives candidates[] = {
         other_slots(sources->catalogue, prediction),
         /* Retransmission and the like can be off, and then the link reaches its wire ceiling. */
@@ -179,30 +189,45 @@ gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_s
         /* Leaf, spine, leaf. */
         {is_assumed(prediction, GP_SET_SWITCHES) && given->cable_count <= 1, GP_SET_SWITCHES, 1,
          .values = {3}},
-        {is_near && is_assumed(prediction, GP_SET_VLS), GP_SET_VLS, 3,
+    };
+    try_all(sources, given, prediction, candidates, GP_COUNT(candidates), all);
+}
+
+static void try_other_credits(const gp_parameter_sources *sources, const gp_settings *given,
+                              gp_prediction *prediction, gp_sensitivity *all)
+{
+    const gp_system *system = &prediction->system;
+    const gp_credit_loop *loop = &prediction->bounds.credits;
+    const double lanes = system->settings.number[GP_SET_VLS], most = most_lanes(system);
+    const double bytes =
+        system->hops[loop->hop].ends[1 - gp_system_source_end(system)].buffer_bytes;
+    const alternatives candidates[] = {
+        {is_assumed(prediction, GP_SET_VLS), GP_SET_VLS, 3,
          .values = {ceil(lanes / 2), fmin(2 * lanes, most), most},
          .warning = "the number of virtual lanes is assumed; read OperVLs with 'smpquery portinfo' "
                     "and give --vls"},
         /* `buffer` is the longest hop's, which an extender's short hops can be tighter than. */
-        {is_near && loop->buffer_is_guess && loop->hop == system->longest_hop, GP_SET_BUFFER, 2,
+        {loop->buffer_is_guess && loop->hop == system->longest_hop, GP_SET_BUFFER, 2,
          .values = {bytes / GP_BUFFER_FACTOR, bytes * GP_BUFFER_FACTOR},
          .warning = "the receive buffer's size is a guess, since vendors do not publish it; give "
                     "--buffer, or calibrate on a long cable"},
-        {is_near && system->link.speed >= GP_HDR && is_assumed(prediction, GP_SET_CREDIT_LIMIT),
+        {system->link.speed >= GP_HDR && is_assumed(prediction, GP_SET_CREDIT_LIMIT),
          GP_SET_CREDIT_LIMIT, 1, .values = {gp_setting_describe(GP_SET_CREDIT_LIMIT)->maximum},
          .warning = "HDR and later may advertise more credits than the classic limit; give "
                     "--credit-limit if you know it"},
     };
+    try_all(sources, given, prediction, candidates, GP_COUNT(candidates), all);
+}
+
+gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
+                                 gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
     gp_sensitivity all = {
         .rate = {1, 1}, .time = {1, 1}, .ceiling_bps = prediction->bounds.ceiling_bps};
-    for (size_t i = 0; i < GP_COUNT(candidates); i++) {
-        const gp_sensitivity one = try_alternatives(sources, given, prediction, &candidates[i]);
-        all.rate = gp_factors_combine(all.rate, one.rate);
-        all.time = gp_factors_combine(all.time, one.time);
-        all.ceiling_bps = fmax(all.ceiling_bps, one.ceiling_bps);
-        if (candidates[i].warning && one.rate.high / one.rate.low > NOTABLE_FACTOR)
-            gp_warn(&prediction->warnings, "the range is wide because %s", candidates[i].warning);
-    }
+    try_other_hardware(sources, given, prediction, &all);
+    if (credits_are_near(prediction))
+        try_other_credits(sources, given, prediction, &all);
     if (system->nodes[GP_NEAR].buffer.is_staged || system->nodes[GP_PEER].buffer.is_staged) {
         all.rate = gp_factors_combine(all.rate, (gp_factors){UNPIPELINED_SHARE, 1});
         all.time = gp_factors_combine(all.time, (gp_factors){1, 1 / UNPIPELINED_SHARE});
