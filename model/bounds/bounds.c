@@ -187,6 +187,28 @@ static double largest_tlp_bytes(const gp_system *system, const gp_demand *demand
     return knows_split && is_read ? pcie->completion_bytes : pcie->mps_bytes;
 }
 
+/* The data rate of the uplinks or the GPUs' links that all of an end's data cross, where the layout
+ * is known. The adapters in use may be any of the server's, and so under separate switches. */
+static double known_links_bps(const gp_system *system, int end)
+{
+    const gp_settings *settings = &system->settings;
+    const gp_server_spec *server = &system->nodes[end].server;
+    if (!server->adapters_per_switch ||
+        (!gp_settings_given(settings, gp_setting_at(GP_SET_SERVER, end)) &&
+         !gp_settings_given(settings, gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end))))
+        return INFINITY;
+    double bps = INFINITY;
+    const gp_node_link_bound uplinks = gp_node_link_bound_of(system, end, GP_UPLINK, true, false);
+    if (uplinks.count && is_certain(settings, gp_setting_at(GP_SET_SERVER_UPLINK, end)))
+        bps = fmax(uplinks.count, fmin(gp_in_use_of(system).slots[end],
+                                       gp_switch_count(system, end) * server->pcie_links)) *
+              gp_slot_data_bps(uplinks.crossing.slot);
+    const gp_node_link_bound gpus = gp_node_link_bound_of(system, end, GP_GPU_LINK, true, false);
+    if (gpus.count && is_certain(settings, gp_setting_at(GP_SET_GPU_PCIE, end)))
+        lower(&bps, gpus.count * gp_slot_data_bps(gpus.crossing.slot));
+    return bps;
+}
+
 /* The best that the specifications allow: no link overhead, no idle PCIe, and the largest payloads
  * and slot wherever we have only assumed them. */
 static double ceiling_hz(const gp_system *system, const gp_demand *demand)
@@ -199,6 +221,9 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
         lower(&hz, used.qps * system->work.rate_limit_bps / (8 * demand->data.wire_bytes));
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_pcie *pcie = &system->nodes[end].pcie;
+        const double tlps = ceil(bytes / largest_tlp_bytes(system, demand, end));
+        const double bus_bits = 8 * (bytes + tlps * gp_pcie_completion_overhead_bytes(pcie));
+        lower(&hz, known_links_bps(system, end) / bus_bits);
         gp_slot slot = pcie->trained;
         const bool knows_slot = gp_settings_given(settings, gp_setting_at(GP_SET_PCIE, end));
         const bool knows_adapter = gp_settings_given(settings, gp_setting_at(GP_SET_HCA, end));
@@ -207,9 +232,7 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
         if (!knows_slot || !knows_adapter)
             slot = gp_slot_decode(
                 settings->number[gp_setting_at(knows_slot ? GP_SET_PCIE : GP_SET_HCA_PCIE, end)]);
-        const double tlps = ceil(bytes / largest_tlp_bytes(system, demand, end));
-        lower(&hz, used.slots[end] * gp_slot_data_bps(slot) /
-                       (8 * (bytes + tlps * gp_pcie_completion_overhead_bytes(pcie))));
+        lower(&hz, used.slots[end] * gp_slot_data_bps(slot) / bus_bits);
     }
     return hz;
 }

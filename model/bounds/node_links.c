@@ -18,6 +18,15 @@ gp_in_use gp_in_use_of(const gp_system *system)
     return used;
 }
 
+uint32_t gp_switch_count(const gp_system *system, int end)
+{
+    const gp_server_spec *server = &system->nodes[end].server;
+    const double present = gp_value_at(&system->settings, GP_SET_SERVER_ADAPTERS, end);
+    if (!server->adapters_per_switch)
+        return 0;
+    return present > 0 ? (uint32_t)ceil(present / server->adapters_per_switch) : server->adapters;
+}
+
 /* The time for which one message holds each direction of a link. */
 typedef struct link_time {
     double up_s, down_s;
@@ -56,26 +65,33 @@ static double holding_s(const gp_system *system, int end, const gp_memory_path *
     return fmax(total.up_s, total.down_s);
 }
 
-/* The links that stand side by side at one place of the paths, or 0 if the paths differ there.
- * Those that are crossed in opposite directions count twice. */
-static uint32_t count_parallel(const gp_system *system, int end, const gp_crossing *first,
-                               size_t place)
+/* Counts the links that stand side by side at one place of the paths; none if the paths differ
+ * there. Those that are crossed in opposite directions count twice. */
+static gp_node_link_bound count_parallel(const gp_system *system, int end, const gp_crossing *first,
+                                         size_t place)
 {
     gp_crossing seen[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_LINKS] = {*first};
-    uint32_t count = 1;
+    uint32_t slots[GP_COUNT(seen)] = {1};
+    gp_node_link_bound links = {.crossing = *first, .count = 1, .end = end};
     for (uint32_t slot = gp_in_use_of(system).slots[end]; slot-- > 1;) {
         const gp_memory_path path = gp_path_to_buffer(&system->nodes[end], slot);
         const size_t at = first->kind == GP_GPU_LINK ? path.count - 1 : place;
         if (at >= path.count || path.crossings[at].kind != first->kind)
-            return 0;
-        seen[count] = path.crossings[at];
+            return (gp_node_link_bound){0};
+        seen[links.count] = path.crossings[at];
         uint32_t same = 0;
-        while (seen[same].index != seen[count].index ||
-               seen[same].is_reversed != seen[count].is_reversed)
+        while (seen[same].index != seen[links.count].index ||
+               seen[same].is_reversed != seen[links.count].is_reversed)
             same++;
-        count += same == count;
+        slots[same]++;
+        links.count += same == links.count;
     }
-    return count;
+    links.fewest_slots = slots[0];
+    for (uint32_t i = 0; i < links.count; i++) {
+        links.fewest_slots = lesser(links.fewest_slots, slots[i]);
+        links.most_slots = slots[i] > links.most_slots ? slots[i] : links.most_slots;
+    }
+    return links;
 }
 
 gp_node_link_bound gp_node_link_bound_of(const gp_system *system, int end, gp_node_link_kind kind,
@@ -85,11 +101,12 @@ gp_node_link_bound gp_node_link_bound_of(const gp_system *system, int end, gp_no
     gp_node_link_bound tightest = {.messages_hz = INFINITY};
     for (size_t i = 0; i < path.count; i++) {
         const gp_crossing *link = &path.crossings[i];
-        const uint32_t count = link->kind == kind ? count_parallel(system, end, link, i) : 0;
-        const double hz =
-            count ? count / holding_s(system, end, &path, link, reads, writes) : INFINITY;
-        if (hz < tightest.messages_hz)
-            tightest = (gp_node_link_bound){hz, *link, count, end};
+        if (link->kind != kind)
+            continue;
+        gp_node_link_bound links = count_parallel(system, end, link, i);
+        links.messages_hz = links.count / holding_s(system, end, &path, link, reads, writes);
+        if (links.count && links.messages_hz < tightest.messages_hz)
+            tightest = links;
     }
     return tightest;
 }

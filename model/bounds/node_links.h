@@ -12,12 +12,17 @@ typedef struct gp_in_use {
 
 gp_in_use gp_in_use_of(const gp_system *system);
 
+/* The PCIe switches that a server has, in use or not. Without a count of its adapters, there may be
+ * one for each that is in use. */
+uint32_t gp_switch_count(const gp_system *system, int end);
+
 /* The tightest link of one kind, among those that all of a node's data must cross. */
 typedef struct gp_node_link_bound {
     double messages_hz; /* INFINITY if there is none */
     gp_crossing crossing;
     uint32_t count; /* of such links side by side */
     int end;
+    uint32_t most_slots, fewest_slots; /* whose data share one of them */
 } gp_node_link_bound;
 
 /* For data that the adapters at `end` read, write, or do both with at equal rates. `messages_hz`

@@ -93,3 +93,38 @@ test_a_gpu_that_can_only_be_far_is_to_be_moved() {
         | contains(["GPU and adapter in one socket", "a PCIe switch for GPU and adapter"])
         and (contains(["a newer adapter"]) | not)'
 }
+
+test_links_that_are_shared_unevenly_are_said_to_be() {
+    # The second switch has one HDR port: 200 Gb/s, less 1.8% and 28 bytes in 4124.
+    run 0 explain --server hgx-a100 --adapters 3 --link-overhead 1.8%
+    has out "up to 2 adapters share it"
+    has out "one has only 1 adapter, good for 195 Gb/s"
+    lacks out "wait for one another"
+    # Four of the five adapters are in the first socket.
+    run 0 predict --server hgx-h100 --adapters 5 --placement SYS
+    has out "up to 4 adapters share it"
+}
+
+test_a_figure_above_the_links_of_a_named_server_is_impossible() {
+    # Four gen4 x16 uplinks carry 4 x 252 Gb/s, and eight HDR ports 1600.
+    run 3 explain --server hgx-a100 --adapters 8 --measured 1500Gb/s --check --json
+    holds '.verdict == "impossible" and (.next_checks[0] | contains("add --memory gpu"))'
+    run 0 explain --server hgx-a100 --adapters 8 --measured 1500Gb/s --check --memory gpu
+    run 0 explain --gpu a100 --adapters 8 --measured 1500Gb/s --check
+    # One GPU's gen5 x16 link carries 504 Gb/s.
+    run 3 explain --server hgx-h100 --adapters 2 --gpus 1 --memory gpu --measured 770Gb/s --check
+    # Two adapters need not be the first two, and 2 x 200 Gb/s takes two uplinks.
+    run 0 explain --server hgx-a100 --adapters 2 --measured 388Gb/s --check --json
+    holds '.inferred == {"server-adapters-per-switch": "1"}'
+    holds '.expected.goodput_bps.value | near(390e9; 0.01)'
+}
+
+test_a_bond_at_the_rate_of_one_port_is_not_put_down_to_an_assumed_slot() {
+    # One 100GbE port leaves 98.0 Gb/s at MTU 4096, and a gen3 x16 slot only a little more.
+    local bond=(--link 100GbE --ports 2 --benchmark osu_bw --json)
+    run 3 explain "${bond[@]}" --measured 97.3Gb/s --check
+    holds '.causes[0].kind == "one-port" and any(.causes[]; .value == "gen3x16")'
+    run 0 explain "${bond[@]}" --measured 104Gb/s --check
+    run 0 explain --link 100GbE --ports 2 --benchmark osu_bw --measured 97.3Gb/s --pcie gen3x16
+    has out "about what one of the 2 ports carries"
+}

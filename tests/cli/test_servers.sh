@@ -142,3 +142,9 @@ test_topologies_that_disagree_are_reported_and_two_hosts_are_the_two_ends() {
     run 0 import both.txt --json
     holds '.settings | .["server-gpus"] == "2" and .["peer-server-gpus"] == "4"'
 }
+
+test_the_gpu_of_a_grace_host_is_under_no_pcie_switch() {
+    # NVLink-C2C carries 450 GB/s each way, so the NDR link binds.
+    run 0 predict --host grace --gpu h200 --memory gpu --json
+    holds '.settings.placement.value == "NODE" and (.goodput_bps.value | near(390e9; 0.01))'
+}

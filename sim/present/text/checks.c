@@ -124,6 +124,11 @@ static void list_slips(gp_strings *checks, const gp_run_verdict *run)
              is_near_expected(run, run->measured / binary_mega))
         gp_string(checks,
                   "Was MB/s (10^6) taken for MiB/s (2^20)? The figure would then be as expected.");
+    if (run->in_gpu_memory > 0)
+        gp_string(checks,
+                  "Was the buffer in GPU memory, which leaves the switches' uplinks free? That "
+                  "would give about %s; if so, add --memory gpu.",
+                  gp_figure_as_printed(run, run->in_gpu_memory).text);
     list_more_parts(checks, run, true);
     gp_string(checks,
               "Did both ends run on one host? Shared memory and loopback never touch the link, "

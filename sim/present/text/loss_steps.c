@@ -282,6 +282,10 @@ static const char *simulated_words(gp_strings *pool, const gp_prediction *predic
         1 - prediction->estimate[GP_GOODPUT].value / bounds->limit_bps[bounds->tightest];
     if (lost < 0.001)
         return "Simulated packet by packet, the run reaches its tightest limit.";
+    const char *uneven = gp_uneven_sharing_words(pool, &prediction->system, bounds);
+    if (*uneven)
+        return gp_string(pool, "Simulated packet by packet, %s more is lost, as %s",
+                         percent(lost).text, uneven);
     return gp_string(pool,
                      "Simulated packet by packet, %s more is lost where the parts wait for one "
                      "another, and at the run's start and end.",

@@ -59,13 +59,41 @@ const char *gp_node_link_title(const gp_system *system, gp_limit limit)
                  [system->work.bidirectional ? GP_ENDS + end : end == gp_system_source_end(system)];
 }
 
+static const char *sharer_name(const gp_system *system, const gp_node_link_bound *link)
+{
+    return system->nodes[link->end].server.pcie_links > 1 ? "PCIe link" : "adapter";
+}
+
 static gp_text sharing_text(const gp_system *system, const gp_node_link_bound *link)
 {
-    const double slots = ceil((double)gp_in_use_of(system).slots[link->end] / link->count);
-    const bool are_links = system->nodes[link->end].server.pcie_links > 1;
-    if (slots == 1)
+    if (link->most_slots == 1)
         return (gp_text){""};
-    return gp_text_of(", and %.0f %s share it", slots, are_links ? "PCIe links" : "adapters");
+    return gp_text_of(", and %s%u %ss share it",
+                      link->fewest_slots < link->most_slots ? "up to " : "", link->most_slots,
+                      sharer_name(system, link));
+}
+
+const char *gp_uneven_sharing_words(gp_strings *pool, const gp_system *system,
+                                    const gp_bounds *bounds)
+{
+    if (!gp_limit_is_node_link(bounds->tightest))
+        return "";
+    const gp_node_link_bound link =
+        gp_tightest_node_link(system, gp_limit_node_link(bounds->tightest));
+    double others_bps = INFINITY;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        if (!gp_limit_is_node_link(limit))
+            others_bps = fmin(others_bps, bounds->limit_bps[limit]);
+    const double offered_bps = others_bps * link.fewest_slots / bounds->used.slots[link.end];
+    const double link_bps = bounds->limit_bps[bounds->tightest] / link.count;
+    if (offered_bps >= link_bps)
+        return "";
+    return gp_string(pool,
+                     "the %u links that bind are shared unevenly: one has only %u %s%s, good for "
+                     "%s of its %s.",
+                     link.count, link.fewest_slots, sharer_name(system, &link),
+                     link.fewest_slots == 1 ? "" : "s", gp_rate_text(offered_bps).text,
+                     gp_rate_text(link_bps).text);
 }
 
 /* A far GPU gets the lesser of two rates. */

@@ -18,6 +18,10 @@ const char *gp_node_link_title(const gp_system *system, gp_limit limit);
  */
 const char *gp_node_link_words(gp_strings *pool, const gp_system *system, gp_limit limit);
 
+/* If one of the tightest links has too few adapters to fill it, a sentence on that; else "". */
+const char *gp_uneven_sharing_words(gp_strings *pool, const gp_system *system,
+                                    const gp_bounds *bounds);
+
 /* Likewise for the copies that stand in for GPUDirect. */
 const char *gp_staging_words(gp_strings *pool, const gp_system *system);
 

@@ -169,17 +169,44 @@ static void note_typed_cable(gp_strings *notes, const gp_run_verdict *run)
                   figure, cable.text, figure);
 }
 
+static const char *what_figure_shows(const gp_run_verdict *run)
+{
+    if (run->shown_spread.count)
+        return "more ports or PCIe links in use";
+    if (run->shown_slot.lanes)
+        return "a faster slot";
+    if (gp_settings_has(&run->inferred, GP_SET_SERVER_ADAPTERS_PER_SWITCH))
+        return "fewer adapters under one PCIe switch";
+    return gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
+                                                       : "more buffer at hand for this cable";
+}
+
+static void note_one_port(gp_strings *notes, const gp_run_verdict *run)
+{
+    const uint32_t ports = run->prediction.bounds.used.ports;
+    if (run->shown_slot.lanes)
+        gp_string(
+            notes,
+            "The figure is about what one of the %u ports carries. Nothing names the slot, so "
+            "it is judged as with --pcie %s, which could carry them all.",
+            ports, gp_slot_text(run->shown_slot).text);
+    else if (run->verdict <= GP_FAULTY)
+        gp_string(notes,
+                  "The figure is also about what one of the %u ports carries, so read each port's "
+                  "counters to confirm that all are in use.",
+                  ports);
+}
+
 static void note_inference(gp_strings *notes, gp_strings *pool, const gp_run_verdict *run)
 {
     const char *flags = gp_flags_text(pool, &run->inferred);
-    if (run->lacks_credits || !*flags)
+    const bool shows_one_port = gp_shows_one_port(run) && !run->shown_spread.count;
+    if (shows_one_port)
+        note_one_port(notes, run);
+    if (run->lacks_credits || !*flags || (shows_one_port && run->shown_slot.lanes))
         return;
     gp_string(notes, "The figure shows %s than was assumed, so it is judged as with %s.",
-              run->shown_spread.count                       ? "more ports or PCIe links in use"
-              : run->shown_slot.lanes                       ? "a faster slot"
-              : gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"
-                                                            : "more buffer at hand for this cable",
-              flags);
+              what_figure_shows(run), flags);
     if (gp_settings_has(&run->inferred, GP_SET_CREDIT_LIMIT) &&
         run->prediction.system.link.speed < GP_HDR)
         gp_string(notes, "That is more than an ordinary port of this rate can advertise. Is there "

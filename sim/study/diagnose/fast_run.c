@@ -9,15 +9,16 @@ static bool could_give(const gp_run_verdict *run, double most)
     return run->measured <= 1.02 * most;
 }
 
-static gp_status try_both_ways(const gp_parameter_sources *sources, gp_run_verdict *run,
-                               gp_error *error)
+/* Sets `predicted` if the run with one setting changed could give the figure. */
+static gp_status try_change(const gp_parameter_sources *sources, const gp_run_verdict *run,
+                            gp_setting setting, double number, double *predicted, gp_error *error)
 {
-    gp_settings both = run->given;
-    gp_settings_put(&both, GP_SET_BIDIRECTIONAL, 1, GP_FROM_FLAG);
+    gp_settings changed = run->given;
+    gp_settings_put(&changed, setting, number, GP_FROM_FLAG);
     gp_prediction prediction;
-    const gp_status status = gp_predict(sources, &both, 0, &prediction, error);
+    const gp_status status = gp_predict(sources, &changed, 0, &prediction, error);
     if (status == GP_OK && could_give(run, prediction.estimate[run->metric].high))
-        run->both_ways = prediction.estimate[run->metric].value;
+        *predicted = prediction.estimate[run->metric].value;
     return status == GP_INVALID ? GP_OK : status;
 }
 
@@ -54,7 +55,9 @@ gp_status gp_find_faster_set_ups(const gp_parameter_sources *sources, gp_run_ver
 {
     enum { MOST_ON_A_CARD = 2, MOST_ADAPTERS = 8 };
     if (!run->prediction.system.work.bidirectional)
-        GP_TRY(try_both_ways(sources, run, error));
+        GP_TRY(try_change(sources, run, GP_SET_BIDIRECTIONAL, 1, &run->both_ways, error));
+    if (run->prediction.cause.limit == GP_LIMIT_UPLINK)
+        GP_TRY(try_change(sources, run, GP_SET_MEMORY, GP_GPU_MEMORY, &run->in_gpu_memory, error));
     GP_TRY(try_more(sources, GP_SET_PORTS, MOST_ON_A_CARD, run, error));
     GP_TRY(try_more(sources, GP_SET_PCIE_LINKS, MOST_ON_A_CARD, run, error));
     return try_more(sources, GP_SET_ADAPTERS, MOST_ADAPTERS, run, error);

@@ -5,21 +5,9 @@
 
 #include "sim/study/whatif/override.h"
 
-/* The rate one way that a run of large messages shows its path to have; or 0. */
-static double shown_bps_of(const gp_run_verdict *run)
-{
-    const gp_workload *work = &run->prediction.system.work;
-    if (work->size_bytes < GP_PLATEAU_BYTES || work->pattern == GP_TCP_STREAM)
-        return 0;
-    const double bits = 8.0 * work->size_bytes;
-    const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};
-    const bool is_summed = work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
-    return bps[run->metric] / (is_summed ? 2 : 1);
-}
-
 static double shown_port_bps(const gp_run_verdict *run)
 {
-    return shown_bps_of(run) / gp_in_use_of(&run->prediction.system).ports;
+    return gp_shown_bps(run) / gp_in_use_of(&run->prediction.system).ports;
 }
 
 /* Whoever states several ports and no queue pairs may have used enough to reach them. If the figure
@@ -73,7 +61,7 @@ static double most_shown_bps(const gp_run_verdict *runs, size_t count, const gp_
         for (size_t i = 0; i < GP_COUNT(HARDWARE); i++)
             counts &= gp_settings_same(&other->given, HARDWARE[i], &run->given, HARDWARE[i]);
         const double slots = gp_in_use_of(&other->prediction.system).slots[GP_NEAR];
-        most_bps = counts ? fmax(most_bps, shown_bps_of(other) / slots) : most_bps;
+        most_bps = counts ? fmax(most_bps, gp_shown_bps(other) / slots) : most_bps;
     }
     return most_bps;
 }
@@ -101,13 +89,24 @@ static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verd
     return (gp_slot){0};
 }
 
+/* A slot that is only assumed must not excuse ports that together give what one does. So they are
+ * held to a slot that could carry them all, and the assumed one becomes a fault to check. */
+static double slot_bps_for_ports(const gp_run_verdict *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const gp_in_use used = gp_in_use_of(system);
+    return gp_shows_one_port(run) ? system->data_rate_bps * used.ports / used.slots[GP_NEAR] : 0;
+}
+
 void gp_infer_hardware(const gp_parameter_sources *sources, gp_run_verdict *runs, size_t count)
 {
     double unnamed_bps = 0;
     for (gp_run_verdict *run = runs; run < runs + count; run++)
         infer_spread(sources, run);
     for (gp_run_verdict *run = runs; run < runs + count; run++) {
-        run->shown_slot = slot_shown(sources, run, most_shown_bps(runs, count, run));
+        run->shown_slot = slot_shown(sources, run, slot_bps_for_ports(run));
+        if (!run->shown_slot.lanes)
+            run->shown_slot = slot_shown(sources, run, most_shown_bps(runs, count, run));
         if (!gp_link_is_known(&run->prediction.system))
             unnamed_bps = fmax(unnamed_bps, shown_port_bps(run));
     }

@@ -33,3 +33,22 @@ gp_settings gp_inferred_set_up(const gp_run_verdict *run)
 {
     return gp_changed(&run->given, &run->inferred);
 }
+
+double gp_shown_bps(const gp_run_verdict *run)
+{
+    const gp_workload *work = &run->prediction.system.work;
+    if (work->size_bytes < GP_PLATEAU_BYTES || work->pattern == GP_TCP_STREAM)
+        return 0;
+    const double bits = 8.0 * work->size_bytes;
+    const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};
+    const bool is_summed = work->bidirectional || (work->pattern == GP_PING_PONG && work->qps > 1);
+    return bps[run->metric] / (is_summed ? 2 : 1);
+}
+
+bool gp_shows_one_port(const gp_run_verdict *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const double share = gp_shown_bps(run) / system->data_rate_bps;
+    return gp_link_is_known(system) && gp_in_use_of(system).ports > 1 && share <= 1 &&
+           share >= 1 - GP_NOTABLE_GAP;
+}

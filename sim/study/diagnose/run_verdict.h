@@ -65,6 +65,7 @@ typedef struct gp_run_verdict {
     double with_one_lane; /* then what one virtual lane would give, or 0 if it has only one */
     bool has_short_run;   /* the table has the same run over a short cable */
     double both_ways;     /* what both directions give, if that could be an impossible figure */
+    double in_gpu_memory; /* likewise, what GPU memory gives */
     gp_more_parts more_parts[3];
     size_t more_parts_count;
     const struct gp_run_verdict *faster; /* a sound and clearly faster run, or NULL */
@@ -83,6 +84,12 @@ void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate);
 
 /* Whether the figure is faster than its prediction by more than noise. */
 bool gp_beats_prediction(const gp_run_verdict *run);
+
+/* Whether several ports are in use, and the figure is about what one of them carries. */
+bool gp_shows_one_port(const gp_run_verdict *run);
+
+/* The rate one way that a run of large messages shows its path to have; or 0. */
+double gp_shown_bps(const gp_run_verdict *run);
 
 /* Whether a cause predicts the figure to within noise. */
 bool gp_gives_figure(const gp_run_verdict *run, const gp_likely_cause *cause);

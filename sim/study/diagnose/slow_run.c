@@ -96,8 +96,17 @@ static gp_status try_credits(const gp_parameter_sources *sources, const gp_run_v
     return GP_OK;
 }
 
-/* A figure above the prediction may disprove what was assumed of the credits or the MTU. The run is
- * then explained as the set-up that the figure shows. */
+/* Whether the adapters that share an uplink could as well have been under separate switches. */
+static bool could_be_apart(const gp_prediction *prediction)
+{
+    const int end = prediction->cause.end;
+    return prediction->cause.limit == GP_LIMIT_UPLINK &&
+           prediction->system.nodes[end].server.adapters <=
+               gp_switch_count(&prediction->system, end);
+}
+
+/* A figure above the prediction may disprove what was assumed of the credits, the MTU or the choice
+ * of adapters. The run is then explained as the set-up that the figure shows. */
 static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdict *run,
                                gp_error *error)
 {
@@ -107,6 +116,8 @@ static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdi
     gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
     if (run->prediction.bottleneck == GP_BY_CREDITS)
         changes = gp_credits_shown(sources, run);
+    else if (could_be_apart(&run->prediction))
+        changes = gp_change_of(GP_SET_SERVER_ADAPTERS_PER_SWITCH, 1);
     else if (gp_settings_given(resolved, GP_SET_MTU) || run->prediction.bottleneck != GP_BY_LINK)
         return GP_OK;
     const gp_settings shown = gp_changed(&run->given, &changes);
