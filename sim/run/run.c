@@ -117,7 +117,8 @@ static gp_status extrapolate(run *state, double *streaming, gp_error *error)
 static double least_load(const run *state)
 {
     const gp_workload *work = &state->path.work;
-    if (work->pattern != GP_STREAM && state->bounds.round_messages > 0)
+    if (work->pattern == GP_MPI_WINDOW ||
+        (work->pattern != GP_STREAM && state->bounds.round_messages > 0))
         return DOMINANT;
     if (state->length->method == GP_TIME_WHOLE_RUN)
         return SATURATED_WITH_ENDS;

@@ -128,3 +128,58 @@ test_a_bond_at_the_rate_of_one_port_is_not_put_down_to_an_assumed_slot() {
     run 0 explain --link 100GbE --ports 2 --benchmark osu_bw --measured 97.3Gb/s --pcie gen3x16
     has out "about what one of the 2 ports carries"
 }
+
+test_mpi_pairs_that_scale_with_their_cores_are_bound_by_them() {
+    # A window of 64 takes each core 64 x 1 us or more, and the path a few microseconds.
+    run 0 predict --link EDR --benchmark osu_mbw_mr --size 8 --processes 4 --mpi-cost 1us --json
+    holds '.bottleneck == "host"'
+    run 0 predict --link EDR --benchmark osu_mbw_mr --size 8 --processes 4 --json
+    holds '.bottleneck == "host"'
+    # 20 km and back take 200 us.
+    run 0 predict --link 100GbE --benchmark osu_mbw_mr --size 8 --processes 4 --cable 20km --json
+    holds '.bottleneck == "window"'
+}
+
+# ucx_paste ENVIRONMENT TEST: 13,000 MiB/s, which is 109 Gb/s.
+ucx_paste() {
+    cat <<END
+[me@node1 ~]\$ $1 ucx_perftest node2 -t $2 -s 1048576
+|    Stage     | # iterations | 50.0%ile | average | overall |  average |  overall |  average  |  overall  |
+Final:                  1000     76.923    76.923    76.923    13000.00   13000.00       13000       13000
+END
+}
+
+test_the_rails_that_ucx_was_given_are_in_use() {
+    local two=UCX_NET_DEVICES=mlx5_0:1,mlx5_1:1
+    ucx_paste "$two,mlx5_2:1,eth0" tag_bw >cards.txt
+    run 0 explain cards.txt --link EDR --json
+    holds '.in_use.adapters == 2 and any(.causes[]; .kind == "shared-slot")'
+    has err "taken to be 2 adapters"
+    run 0 explain cards.txt --link EDR --ports 2 --check --json
+    holds '.in_use | .adapters == 1 and .ports == 2'
+    run 0 explain cards.txt --server gb10 --json
+    holds '.in_use.adapters == 1'
+    ucx_paste "UCX_MAX_RNDV_RAILS=3 $two,mlx5_2:1" tag_bw >three.txt
+    run 0 explain three.txt --link EDR --json
+    holds '.in_use.adapters == 3'
+    ucx_paste UCX_NET_DEVICES=mlx4_0:1,mlx4_0:2 tag_bw >ports.txt
+    run 0 explain ports.txt --link EDR --json
+    holds '.in_use | .adapters == 1 and .ports == 2'
+    # A put takes one rail unless it is told otherwise.
+    ucx_paste "$two" ucp_put_bw >put.txt
+    run 0 explain put.txt --link EDR --json
+    holds '.verdict == "impossible"'
+
+    ucx_paste "UCX_MAX_RMA_RAILS=2 $two" ucp_put_bw >card.txt
+    for function in 0 1; do
+        echo "3b:00.$function Infiniband controller: Mellanox Technologies MT27800 Family [ConnectX-5]"
+        printf '\t\tLnkSta:\tSpeed 8GT/s, Width x16\n'
+    done >>card.txt
+    run 0 explain card.txt --link EDR --check --json
+    holds '.bottleneck == "pcie" and (.in_use | .adapters == 1 and .ports == 2)'
+
+    printf '%s\n' "\$ mpirun -np 2 -H a,b -x $two osu_bw" '# OSU MPI Bandwidth Test v7.2' \
+        '# Size Bandwidth (MB/s)' '4194304 24300.00' >osu.txt
+    run 0 explain osu.txt --link EDR --check --json
+    holds '.in_use.adapters == 2'
+}

@@ -161,7 +161,10 @@ static bool take_report(ucx *state, gp_reading *reading, const char *text)
         *state->start_of_row.text = '\0';
     note_cut_row(state, reading);
     if (!is_joined && !parse_report(text, state->is_csv, &read)) {
-        if (!isdigit((unsigned char)*text) && !gp_scan(text, "Final:") && !gp_scan(text, "[thread"))
+        /* lspci's lines start with a digit too. */
+        const bool has_figures =
+            isdigit((unsigned char)*text) && !text[strspn(text, "0123456789., ")];
+        if (!has_figures && !gp_scan(text, "Final:") && !gp_scan(text, "[thread"))
             return false;
         state->start_of_row = gp_text_of("%s", text);
         state->start_line = reading->line->number;

@@ -66,16 +66,20 @@ static void take_memory(gp_ucx_setup *setup, gp_reading *reading, const gp_comma
         &reading->run.settings, &reading->run.flags);
 }
 
-/* UCX's list names ports as "mlx5_0:1". It does not show whether two share a card. */
-static void take_devices(gp_reading *reading, const gp_command *command)
+/* UCX's list names ports as "mlx5_0:1". A stream is never split, nor is a transport layer's test.
+ */
+static void take_devices(gp_reading *reading, const gp_command *command, const char *test)
 {
     gp_word devices = command->ucx_devices;
     gp_command_option(command, 'd', NULL, &devices);
-    if (strchr(devices.text, ','))
-        gp_reading_warn(reading, reading->start_line,
-                        "UCX was given several devices; if the run used more than one, say so with "
-                        "--adapters or --ports");
-    else if (strchr(devices.text, ':'))
+    if (gp_starts_with_any(test, (const char *const[]){"tag_", "ucp_am_", NULL}))
+        gp_builder_set_rails(reading, command, command->message_rails);
+    if (command->rma_rails > 1 &&
+        gp_starts_with_any(test, (const char *const[]){"ucp_put_bw", "ucp_get", NULL})) {
+        gp_builder_set_rails(reading, command, command->rma_rails);
+        gp_builder_set(reading, GP_SET_QPS, command->rma_rails);
+    }
+    if (strchr(devices.text, ':') && !strchr(devices.text, ','))
         reading->run.device = gp_word_of(devices.text, gp_name_length(devices.text, "_-"));
 }
 
@@ -101,7 +105,7 @@ void gp_ucx_complete(gp_ucx_setup *setup, gp_reading *reading, double threads)
         gp_builder_set_option(reading, GP_SET_PROCESSES, threads > 1 ? threads : 0);
     }
     take_memory(setup, reading, command);
-    take_devices(reading, command);
+    take_devices(reading, command, test.text);
     if (command->is_on_one_host || gp_command_option(command, 'l', NULL, NULL))
         reading->run.flags |= GP_RUN_LOOPBACK;
     gp_builder_take_preamble(reading, command);

@@ -57,6 +57,14 @@ void gp_builder_set_option(gp_reading *reading, gp_setting setting, double numbe
         gp_builder_set(reading, setting, number);
 }
 
+void gp_builder_set_rails(gp_reading *reading, const gp_command *command, uint32_t rails)
+{
+    if (rails == 2 && strstr(command->ucx_devices.text, ":2")) /* a device's second port */
+        gp_builder_set(reading, GP_SET_PORTS, rails);
+    else if (rails > 1 && rails <= gp_setting_describe(GP_SET_ADAPTERS)->maximum)
+        gp_settings_put(&reading->run.settings, GP_SET_ADAPTERS, rails, GP_FROM_INVENTORY);
+}
+
 void gp_builder_take_preamble(gp_reading *reading, const gp_command *command)
 {
     const gp_preamble *preamble = &reading->preamble;

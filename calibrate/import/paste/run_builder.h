@@ -15,6 +15,10 @@ void gp_builder_set(gp_reading *reading, gp_setting setting, double number);
 /* From an echoed option, if it was given and the output has not said. */
 void gp_builder_set_option(gp_reading *reading, gp_setting setting, double number);
 
+/* Several rails become as many adapters, of origin GP_FROM_INVENTORY, until gp_import_apply settles
+ * whether they share a card. */
+void gp_builder_set_rails(gp_reading *reading, const gp_command *command, uint32_t rails);
+
 /* Takes a loopback from the preamble, or from an echoed "localhost". */
 void gp_builder_take_preamble(gp_reading *reading, const gp_command *command);
 

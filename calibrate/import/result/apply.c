@@ -92,6 +92,51 @@ static void count_members_by_figures(gp_import *import)
     }
 }
 
+/* Whether the cards that are listed by address are several functions of one, as 3b:00.0 and .1. */
+static bool lists_one_card(const gp_inventory *inventory)
+{
+    const char *first = NULL;
+    bool has_several = false;
+    GP_EACH_LISTING (listing, inventory) {
+        const char *address = *listing->address.text ? listing->address.text : listing->name.text;
+        if (listing->kind != GP_RDMA_DEVICE || listing->end != GP_NEAR || !strchr(address, '.'))
+            continue;
+        first = first ? first : address;
+        if (strncmp(first, address, strcspn(first, ".") + 1) != 0)
+            return false;
+        has_several |= strcmp(first, address) != 0;
+    }
+    return has_several;
+}
+
+/* UCX's list of devices does not show whether two share a card. An inventory may. A server or host
+ * that is named may have one adapter that shows as several, as GB10 does. */
+static void settle_rails(gp_import *import, const gp_settings *given, gp_run *run)
+{
+    gp_settings *own = &run->settings;
+    if (own->origin[GP_SET_ADAPTERS] != GP_FROM_INVENTORY)
+        return;
+    const double rails = own->number[GP_SET_ADAPTERS];
+    gp_settings_unset(own, GP_SET_ADAPTERS);
+    if (gp_settings_has(given, GP_SET_ADAPTERS) || gp_settings_has(given, GP_SET_PORTS))
+        return;
+    const bool has_one_card = lists_one_card(&import->devices);
+    if (gp_settings_has(given, GP_SET_SERVER) || gp_settings_has(given, GP_SET_HOST) ||
+        given->number[GP_SET_SERVER_ADAPTERS] == 1 || given->number[GP_SET_PCIE_LINKS] > 1 ||
+        import->inventory.number[GP_SET_PCIE_LINKS] > 1 ||
+        gp_settings_has(&import->inventory, GP_SET_PORTS) || (has_one_card && rails > 2)) {
+        gp_warn(&import->warnings,
+                "%s: UCX was given %.0f devices; if they are separate adapters or ports, say so "
+                "with --adapters or --ports",
+                run->file, rails);
+        return;
+    }
+    gp_settings_put(own, has_one_card ? GP_SET_PORTS : GP_SET_ADAPTERS, rails, GP_FROM_INVENTORY);
+    gp_warn(&import->warnings, "%s: UCX's devices are taken to be %.0f %s; if not, give --%s",
+            run->file, rails, has_one_card ? "ports of the one card that is listed" : "adapters",
+            has_one_card ? "adapters" : "ports");
+}
+
 static void check_ports(gp_import *import, gp_link stated)
 {
     GP_EACH_LISTING (listing, &import->devices) {
@@ -116,6 +161,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         some_are_unnamed |= !gp_settings_has(&table->runs[i].settings, GP_SET_BENCHMARK);
 
     for (size_t i = 0; i < table->run_count; i++) {
+        settle_rails(import, given, &table->runs[i]);
         gp_settings *own = &table->runs[i].settings, laid = import->inventory;
         gp_settings_merge(&laid, given);
         gp_settings_unset(&laid, GP_SET_SIZE);

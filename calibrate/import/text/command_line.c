@@ -1,6 +1,7 @@
 #include "calibrate/import/text/command_line.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -156,6 +157,21 @@ static bool launches_on_one_host(const char *words)
     return true;
 }
 
+/* An RDMA port is listed as "mlx5_0:1", and an interface for TCP has no colon. A list after
+ * "^" is of those to leave out. */
+static void read_ucx_devices(const char *words, gp_command *command)
+{
+    double message_rails = 2, rma_rails = 1, ports = 0; /* specified: UCX's defaults */
+    const char *list = strstr(words, "UCX_NET_DEVICES=");
+    for (const char *at = list; at && *at && *at != ' ' && *at != '^'; at++)
+        ports += *at == ':';
+    gp_scan_within(words, "UCX_NET_DEVICES=%w", &command->ucx_devices);
+    gp_scan_within(words, "UCX_MAX_RNDV_RAILS=%n", &message_rails);
+    gp_scan_within(words, "UCX_MAX_RMA_RAILS=%n", &rma_rails);
+    command->message_rails = (uint32_t)fmax(0, fmin(ports, message_rails));
+    command->rma_rails = (uint32_t)fmax(0, fmin(ports, rma_rails));
+}
+
 bool gp_command_parse(const char *text, gp_command *command)
 {
     gp_word host = {""};
@@ -176,7 +192,7 @@ bool gp_command_parse(const char *text, gp_command *command)
                        .host = host,
                        .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS),
                        .is_on_one_host = launched && launches_on_one_host(words)};
-    gp_scan_within(words, "UCX_NET_DEVICES=%w", &read.ucx_devices);
+    read_ucx_devices(words, &read);
     find_tool(words, launched || gp_scan(words, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
         return false;

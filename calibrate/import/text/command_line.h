@@ -16,6 +16,9 @@ typedef struct gp_command {
     bool runs_elsewhere; /* its launcher may start it on other hosts than the prompt's */
     gp_word host;        /* as the prompt names it, or empty */
     gp_word ucx_devices; /* as UCX_NET_DEVICES lists them, or empty */
+    /* Over how many of those UCX splits a large message, and a put or a get; 0 if none is listed.
+     */
+    uint32_t message_rails, rma_rails;
 } gp_command;
 
 /* Whether the line is a prompt or a tool's command line. `command` is written only if so. */
