@@ -49,49 +49,63 @@ static link_time message_link_time(const gp_system *system, int end, const gp_cr
     return full.goes_up ? (link_time){with_s, against_s} : (link_time){against_s, with_s};
 }
 
-/* The busier direction of the link, which a path may cross twice. */
-static double holding_s(const gp_system *system, int end, const gp_memory_path *path,
-                        const gp_crossing *link, bool reads, bool writes)
+/* A path may cross a link twice. */
+static link_time holding_time(const gp_system *system, int end, const gp_memory_path *path,
+                              const gp_crossing *link, bool reads, bool writes)
 {
     link_time total = {0};
     for (const gp_crossing *each = path->crossings; each < path->crossings + path->count; each++) {
+        if (each->kind != link->kind || each->index != link->index)
+            continue;
         for (int is_write = !reads; is_write <= writes; is_write++) {
-            if (each->kind != link->kind || each->index != link->index)
-                continue;
             const link_time time = message_link_time(system, end, each, is_write);
             total = (link_time){total.up_s + time.up_s, total.down_s + time.down_s};
         }
     }
-    return fmax(total.up_s, total.down_s);
+    return total;
 }
 
-/* Counts the links that stand side by side at one place of the paths; none if the paths differ
- * there. Those that are crossed in opposite directions count twice. */
-static gp_node_link_bound count_parallel(const gp_system *system, int end, const gp_crossing *first,
-                                         size_t place)
+/* What stands for a link on another slot's path, or NULL. A GPU's uplink is the reversed one. */
+static const gp_crossing *counterpart(const gp_memory_path *path, const gp_crossing *link)
 {
-    gp_crossing seen[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_LINKS] = {*first};
-    uint32_t slots[GP_COUNT(seen)] = {1};
-    gp_node_link_bound links = {.crossing = *first, .count = 1, .end = end};
-    for (uint32_t slot = gp_in_use_of(system).slots[end]; slot-- > 1;) {
+    for (const gp_crossing *each = path->crossings; each < path->crossings + path->count; each++)
+        if (each->kind == link->kind &&
+            (link->kind != GP_UPLINK || each->is_reversed == link->is_reversed))
+            return each;
+    return NULL;
+}
+
+/* A link of the first slot's path and its counterparts, side by side. Those that are crossed in
+ * opposite directions count twice, and a message takes the least time that any path gives it. */
+static gp_node_link_bound bound_in_parallel(const gp_system *system, int end,
+                                            const gp_crossing *first, bool reads, bool writes)
+{
+    gp_crossing seen[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_LINKS];
+    uint32_t slots[GP_COUNT(seen)] = {0}, count = 0;
+    link_time least = {INFINITY, INFINITY};
+    for (uint32_t slot = gp_in_use_of(system).slots[end]; slot-- > 0;) {
         const gp_memory_path path = gp_path_to_buffer(&system->nodes[end], slot);
-        const size_t at = first->kind == GP_GPU_LINK ? path.count - 1 : place;
-        if (at >= path.count || path.crossings[at].kind != first->kind)
-            return (gp_node_link_bound){0};
-        seen[links.count] = path.crossings[at];
+        const gp_crossing *link = counterpart(&path, first);
+        if (!link)
+            return (gp_node_link_bound){.messages_hz = INFINITY};
+        link_time time = holding_time(system, end, &path, link, reads, writes);
+        if (link->is_reversed != first->is_reversed)
+            time = (link_time){time.down_s, time.up_s};
+        least = (link_time){fmin(least.up_s, time.up_s), fmin(least.down_s, time.down_s)};
+        seen[count] = *link;
         uint32_t same = 0;
-        while (seen[same].index != seen[links.count].index ||
-               seen[same].is_reversed != seen[links.count].is_reversed)
+        while (seen[same].index != link->index || seen[same].is_reversed != link->is_reversed)
             same++;
         slots[same]++;
-        links.count += same == links.count;
+        count += same == count;
     }
-    links.fewest_slots = slots[0];
-    for (uint32_t i = 0; i < links.count; i++) {
-        links.fewest_slots = lesser(links.fewest_slots, slots[i]);
-        links.most_slots = slots[i] > links.most_slots ? slots[i] : links.most_slots;
+    gp_node_link_bound bound = {count / fmax(least.up_s, least.down_s), *first, count, end,
+                                .fewest_slots = slots[0]};
+    for (uint32_t i = 0; i < count; i++) {
+        bound.fewest_slots = lesser(bound.fewest_slots, slots[i]);
+        bound.most_slots = slots[i] > bound.most_slots ? slots[i] : bound.most_slots;
     }
-    return links;
+    return bound;
 }
 
 gp_node_link_bound gp_node_link_bound_of(const gp_system *system, int end, gp_node_link_kind kind,
@@ -99,14 +113,12 @@ gp_node_link_bound gp_node_link_bound_of(const gp_system *system, int end, gp_no
 {
     const gp_memory_path path = gp_path_to_buffer(&system->nodes[end], 0);
     gp_node_link_bound tightest = {.messages_hz = INFINITY};
-    for (size_t i = 0; i < path.count; i++) {
-        const gp_crossing *link = &path.crossings[i];
+    for (const gp_crossing *link = path.crossings; link < path.crossings + path.count; link++) {
         if (link->kind != kind)
             continue;
-        gp_node_link_bound links = count_parallel(system, end, link, i);
-        links.messages_hz = links.count / holding_s(system, end, &path, link, reads, writes);
-        if (links.count && links.messages_hz < tightest.messages_hz)
-            tightest = links;
+        const gp_node_link_bound bound = bound_in_parallel(system, end, link, reads, writes);
+        if (bound.messages_hz < tightest.messages_hz)
+            tightest = bound;
     }
     return tightest;
 }

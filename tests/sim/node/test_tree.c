@@ -92,6 +92,19 @@ TEST(tree, adapters_that_share_a_gpu_may_be_further_from_it)
     CHECK_EQUAL(gp_path_to_buffer(node, 4).crossings[1].read_bps, 100e9);
 }
 
+TEST(tree, an_uplink_bounds_paths_that_reach_it_in_unlike_ways)
+{
+    /* From both sockets, all data goes down the one GPU's uplink. */
+    const gp_system far = test_system(A100 "adapters=8 memory=gpu gpus=1 acs=yes");
+    const double gbps = gp_bounds_of(&far).limit_bps[GP_LIMIT_UPLINK] / 1e9;
+    CHECK_THAT(gbps > 0.99 * GEN4_X16_GBPS && gbps < 1.001 * GEN4_X16_GBPS, "%.1f", gbps);
+    /* Only the first links' data also goes up it, and the bound may not count that for all. */
+    const char *flags = A100 "adapters=2 pcie-links=2 qps=4 memory=gpu acs=yes "
+                             "p2p-read-rate=1Tb/s p2p-write-rate=1Tb/s";
+    const gp_system split = test_system(flags);
+    CHECK(1e9 * test_gbps(flags) < 1.002 * gp_bounds_of(&split).limit_bps[GP_LIMIT_UPLINK]);
+}
+
 TEST(tree, a_second_pcie_link_has_a_root_port_of_its_own)
 {
     check_run(HDR "pcie-links=2 qps=2 relaxed-ordering=no ordered-write-rate=60Gb/s", 2 * 60,
