@@ -273,3 +273,17 @@ gp_bounds gp_bounds_of(const gp_system *system)
     }
     return bounds;
 }
+
+double gp_uneven_share_bps(const gp_system *system, const gp_bounds *bounds)
+{
+    if (!gp_limit_is_node_link(bounds->tightest))
+        return 0;
+    const gp_node_link_bound link =
+        gp_tightest_node_link(system, gp_limit_node_link(bounds->tightest));
+    double others_bps = INFINITY;
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        if (!gp_limit_is_node_link(limit))
+            lower(&others_bps, bounds->limit_bps[limit]);
+    const double offered_bps = others_bps * link.fewest_slots / bounds->used.slots[link.end];
+    return offered_bps * link.count < bounds->limit_bps[bounds->tightest] ? offered_bps : 0;
+}

@@ -82,6 +82,10 @@ typedef struct gp_bounds {
 
 gp_bounds gp_bounds_of(const gp_system *system);
 
+/* Where the tightest limit is of links inside a node, and one of them has too few adapters to fill
+ * it: the rate that those can offer it. Otherwise 0. */
+double gp_uneven_share_bps(const gp_system *system, const gp_bounds *bounds);
+
 /* The most that one queue pair reads between these two adapters, or INFINITY. */
 double gp_qp_read_bps(const gp_system *system);
 

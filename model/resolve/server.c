@@ -115,8 +115,8 @@ static gp_status check_count(const gp_settings *settings, gp_setting used, gp_se
         return GP_OK;
     const bool is_named = !gp_settings_given(settings, gp_setting_at(present, end));
     return GP_REFUSE(error, "%s %.0f is more than %s%s has; the most is %.0f",
-                     gp_setting_name(used).text, gp_value_at(settings, used, end),
-                     is_named ? "" : "the ",
+                     gp_setting_name(gp_setting_at(used, end)).text,
+                     gp_value_at(settings, used, end), is_named ? "" : "the ",
                      is_named ? name_at(settings, part, end) : gp_setting_name(part).text, most);
 }
 

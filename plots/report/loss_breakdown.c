@@ -48,12 +48,14 @@ static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_bre
     gp_figure_command(&fall.figure, "array notes[%d]", GP_STEP_KINDS + 1);
     gp_figure_block(&fall.figure, "steps",
                     "row, from, to (bit/s), kind (0 a total, 1 a loss, 2 the bottleneck's), name");
+    const char *rest = gp_uneven_share_bps(&prediction->system, &prediction->bounds) > 0
+                           ? "uneven sharing"
+                           : "waiting";
     add_bar(&fall, gp_step_title(prediction, first), 0, first->goodput_bps, TOTAL);
     for (const gp_loss_step *step = first + 1; step <= last; step++)
         if (step->is_binding || step->goodput_bps < (1 - LEAST_LOSS) * step[-1].goodput_bps)
-            add_bar(&fall, step == last ? "waiting" : gp_step_title(prediction, step),
-                    step->goodput_bps, step[-1].goodput_bps,
-                    step->is_binding ? BINDING_LOSS : LOSS);
+            add_bar(&fall, step == last ? rest : gp_step_title(prediction, step), step->goodput_bps,
+                    step[-1].goodput_bps, step->is_binding ? BINDING_LOSS : LOSS);
     add_bar(&fall, gp_step_title(prediction, last), 0, last->goodput_bps, TOTAL);
 
     fall.figure.height += ROW_PIXELS * (int)fall.rows;

@@ -9,6 +9,8 @@ gp_settings gp_report_under(const gp_report *report, const char *benchmark)
     gp_settings_copy(&given, GP_SET_MTU, &report->explanation.prediction.system.settings,
                      GP_SET_MTU);
     gp_settings_put_name(&given, GP_SET_BENCHMARK, benchmark, GP_FROM_FLAG);
+    if (gp_report_has_several_ports(report)) /* or each adapter would get a process */
+        gp_settings_put(&given, GP_SET_PROCESSES, 1, GP_FROM_FLAG);
     return given;
 }
 

@@ -50,7 +50,7 @@ const char *gp_report_scenario_name(gp_report *report, size_t index);
 /* A warning as a sentence, after its `lead`. */
 void gp_report_add_warning(gp_report *report, const char *lead, const char *warning);
 
-/* The subject's hardware and MTU, under another benchmark with its defaults. */
+/* The subject's hardware and MTU, under another benchmark with its defaults, on one port. */
 gp_settings gp_report_under(const gp_report *report, const char *benchmark);
 
 bool gp_report_has_several_ports(const gp_report *report);

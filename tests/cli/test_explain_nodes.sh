@@ -100,6 +100,8 @@ test_links_that_are_shared_unevenly_are_said_to_be() {
     has out "up to 2 adapters share it"
     has out "one has only 1 adapter, good for 195 Gb/s"
     lacks out "wait for one another"
+    run 0 report --server hgx-a100 --adapters 3 --output uneven.html
+    has uneven.html "uneven sharing"
     # Four of the five adapters are in the first socket.
     run 0 predict --server hgx-h100 --adapters 5 --placement SYS
     has out "up to 4 adapters share it"
@@ -117,6 +119,8 @@ test_a_figure_above_the_links_of_a_named_server_is_impossible() {
     run 0 explain --server hgx-a100 --adapters 2 --measured 388Gb/s --check --json
     holds '.inferred == {"server-adapters-per-switch": "1"}'
     holds '.expected.goodput_bps.value | near(390e9; 0.01)'
+    run 0 explain --server hgx-a100 --adapters 2 --measured 236Gb/s --check --json
+    holds '.expected.goodput_bps.value < 252e9'
 }
 
 test_a_bond_at_the_rate_of_one_port_is_not_put_down_to_an_assumed_slot() {
@@ -182,4 +186,14 @@ test_the_rails_that_ucx_was_given_are_in_use() {
         '# Size Bandwidth (MB/s)' '4194304 24300.00' >osu.txt
     run 0 explain osu.txt --link EDR --check --json
     holds '.in_use.adapters == 2'
+}
+
+test_adapters_that_are_far_from_a_shared_gpu_are_named() {
+    # The second adapter is in the other socket, and adds 40 Gb/s to the first's 195.
+    local node=(--link HDR --server root-ports --memory gpu --adapters 2 --gpu h100
+        --p2p-read-rate 400Gb/s --p2p-write-rate 400Gb/s --p2p-far-read-rate 40Gb/s)
+    run 0 predict "${node[@]}" --gpus 1 --json
+    holds '(.goodput_bps.value | near(235e9; 0.02)) and (.reason | contains("further from it"))'
+    run 0 predict "${node[@]}" --gpus 2
+    lacks out "further from it"
 }

@@ -292,3 +292,10 @@ test_the_node_is_drawn_and_explained_with_its_loads() {
     run 0 explain "${setup[@]}" --json
     holds '.peer_node[0].parts[1].parts[0] | .kind == "switch" and .link.load_up > 0.99'
 }
+
+test_the_curves_for_one_port_are_of_one_port() {
+    # One EDR port carries 100 Gb/s, and a process on each of two adapters would give twice that.
+    run 0 report --link EDR --adapters 2 --output report.html --keep kept
+    awk '$1 ~ /^[0-9]/ && $2 + 0 > most { most = $2 + 0 } END { exit !(most > 90e9 && most < 100e9) }' \
+        kept/extender.dat || fail "the extenders' curves are not of one port"
+}

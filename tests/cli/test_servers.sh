@@ -148,3 +148,8 @@ test_the_gpu_of_a_grace_host_is_under_no_pcie_switch() {
     run 0 predict --host grace --gpu h200 --memory gpu --json
     holds '.settings.placement.value == "NODE" and (.goodput_bps.value | near(390e9; 0.01))'
 }
+
+test_too_many_parts_at_the_far_end_are_refused_by_that_ends_setting() {
+    run 2 predict --server hgx-h100 --peer-server gb10 --adapters 8
+    has err "peer-adapters 8 is more than gb10 has"
+}

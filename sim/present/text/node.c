@@ -76,18 +76,12 @@ static gp_text sharing_text(const gp_system *system, const gp_node_link_bound *l
 const char *gp_uneven_sharing_words(gp_strings *pool, const gp_system *system,
                                     const gp_bounds *bounds)
 {
-    if (!gp_limit_is_node_link(bounds->tightest))
+    const double offered_bps = gp_uneven_share_bps(system, bounds);
+    if (offered_bps == 0)
         return "";
     const gp_node_link_bound link =
         gp_tightest_node_link(system, gp_limit_node_link(bounds->tightest));
-    double others_bps = INFINITY;
-    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
-        if (!gp_limit_is_node_link(limit))
-            others_bps = fmin(others_bps, bounds->limit_bps[limit]);
-    const double offered_bps = others_bps * link.fewest_slots / bounds->used.slots[link.end];
     const double link_bps = bounds->limit_bps[bounds->tightest] / link.count;
-    if (offered_bps >= link_bps)
-        return "";
     return gp_string(pool,
                      "the %u links that bind are shared unevenly: one has only %u %s%s, good for "
                      "%s of its %s.",
@@ -178,6 +172,18 @@ const char *gp_staging_words(gp_strings *pool, const gp_system *system)
                      "memory, which takes %s (%s) besides its bytes.",
                      gp_time_text(system->nodes[end].buffer.copy_cost_s).text,
                      gp_standing(system, gp_setting_at(GP_SET_GPU_COPY_COST, end)));
+}
+
+const char *gp_further_adapters_words(const gp_system *system)
+{
+    for (int end = 0; end < GP_ENDS; end++) {
+        const gp_node_spec *node = &system->nodes[end];
+        for (uint32_t slot = 1; slot < gp_in_use_of(system).adapters[end]; slot++)
+            if (gp_path_to_buffer(node, slot).latency_s > gp_buffer_latency_s(node))
+                return "That holds for the adapter nearest a GPU. Others that share the GPU are "
+                       "further from it, and give less.";
+    }
+    return "";
 }
 
 const char *gp_idle_parts_words(gp_strings *pool, const gp_system *system)

@@ -25,6 +25,9 @@ const char *gp_uneven_sharing_words(gp_strings *pool, const gp_system *system,
 /* Likewise for the copies that stand in for GPUDirect. */
 const char *gp_staging_words(gp_strings *pool, const gp_system *system);
 
+/* A sentence on adapters that are further from their GPU than the first; empty if none is. */
+const char *gp_further_adapters_words(const gp_system *system);
+
 /* A sentence on ports and PCIe links that no queue pair reaches; empty if there are none. */
 const char *gp_idle_parts_words(gp_strings *pool, const gp_system *system);
 

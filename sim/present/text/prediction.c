@@ -5,6 +5,8 @@
 
 #include "sim/present/text/node.h"
 
+#define NEARLY_FULL 0.95
+
 const char *gp_bottleneck_label(gp_bottleneck bottleneck)
 {
     return bottleneck == GP_BY_PCIE       ? "PCIe"
@@ -167,6 +169,9 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
     const char *reason =
         gp_join(pool, (is_inner ? inner_reason : REASONS[prediction->bottleneck])(pool, prediction),
                 " ", gp_idle_parts_words(pool, &prediction->system));
+    if (prediction->estimate[GP_GOODPUT].value <
+        NEARLY_FULL * prediction->bounds.limit_bps[prediction->cause.limit])
+        reason = gp_join(pool, reason, " ", gp_further_adapters_words(&prediction->system));
     const gp_settings *settings = &prediction->system.settings;
     const gp_setting host = gp_setting_at(GP_SET_HOST, prediction->cause.end);
     const bool is_of_host =

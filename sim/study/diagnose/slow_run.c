@@ -126,7 +126,8 @@ static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdi
     if (status != GP_OK)
         return status == GP_INVALID ? GP_OK : status;
     const gp_estimate estimate = prediction.estimate[run->metric];
-    if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE)
+    if (gp_speed_ratio(run->metric, estimate.value, run->expected.value) < 1 + GP_RUN_NOISE ||
+        (could_be_apart(&run->prediction) && gp_falls_short(run->metric, run->measured, estimate)))
         return GP_OK;
     run->inferred = changes;
     run->prediction = prediction;
