@@ -61,7 +61,6 @@ static gp_status check_options_apply(const job *work, gp_error *error)
     } USES[] = {
         {"from", "pair", 1 << GP_FLOWS_PAIR},
         {"to", "pair or incast", 1 << GP_FLOWS_PAIR | 1 << GP_FLOWS_INCAST},
-        {"seed", "permutation", 1 << GP_FLOWS_PERMUTATION},
         {"senders", "permutation, incast or bisection",
          1 << GP_FLOWS_PERMUTATION | 1 << GP_FLOWS_INCAST | 1 << GP_FLOWS_BISECTION},
     };
@@ -72,6 +71,8 @@ static gp_status check_options_apply(const job *work, gp_error *error)
                               USES[i].needs);
     if (call->json && cli_value(call, "csv"))
         return GP_REFUSE(error, "give --json or --csv, not both");
+    if (cli_value(call, "csv") && cli_value(call, "seeds"))
+        cli_print_warning("--seeds has no effect with --csv, which lists one seed's flows");
     if (cli_value(call, "keep") && !cli_value(call, "plot"))
         return GP_REFUSE(error, "--keep needs --plot");
     gp_format format;
@@ -84,8 +85,9 @@ static gp_status read_options(job *work, gp_error *error)
     if (call->operand_count == 0)
         return GP_REFUSE(error, "name a fabric: a file of ibnetdiscover's or iblinkinfo's output, "
                                 "a .lst file, or a recipe such as fat-tree:k=8");
-    double seed = 1, senders = 0, packets = 0;
+    double seed = 1, seeds = 0, senders = 0, packets = 0;
     GP_TRY(cli_quantity(call, "seed", GP_WHOLE, 0, UINT32_MAX, &seed, error));
+    GP_TRY(cli_quantity(call, "seeds", GP_WHOLE, 1, GP_MAX_SEEDS, &seeds, error));
     GP_TRY(cli_quantity(call, "senders", GP_WHOLE, 1, GP_MAX_FLOWS, &senders, error));
     GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
     work->fabric.least_packets = (uint64_t)packets;
@@ -97,6 +99,13 @@ static gp_status read_options(job *work, gp_error *error)
         .uses_all_ports = cli_value(call, "all-ports") != NULL,
     };
     GP_TRY(choose_pattern(work, error));
+    work->fabric.seeds = (gp_seeds){
+        .first = (uint32_t)seed,
+        .wanted = (size_t)seeds,
+        .permutation = work->recipe.pattern == GP_FLOWS_PERMUTATION ? &work->recipe : NULL,
+    };
+    if (cli_value(call, "csv")) /* which has only the first seed's flows */
+        work->fabric.seeds.wanted = 1;
     return check_options_apply(work, error);
 }
 
@@ -142,12 +151,24 @@ static gp_status read_inputs(job *work, gp_error *error)
     return GP_OK;
 }
 
+static void warn_of_needless_seeds(job *work)
+{
+    static const char *const NAMES[] = {"seed", "seeds"};
+    const gp_seeds *seeds = &work->fabric.seeds;
+    for (size_t i = 0; i < GP_COUNT(NAMES); i++)
+        if (cli_value(work->call, NAMES[i]) && !seeds->has_effect && !seeds->permutation)
+            cli_print_warning("--%s has no effect without --pattern permutation, or ECMP with a "
+                              "choice of routes",
+                              NAMES[i]);
+}
+
 static gp_status run_job(job *work, gp_error *error)
 {
     const cli_call *call = work->call;
     GP_TRY(read_options(work, error));
     GP_TRY(read_inputs(work, error));
     GP_TRY(gp_fabric_simulate(&work->fabric, &call->sources, &call->settings, error));
+    warn_of_needless_seeds(work);
     if (call->json)
         GP_TRY(cli_print_json(gp_fabric_json(&work->fabric), error));
     else if (cli_value(call, "csv"))
@@ -177,7 +198,8 @@ static const cli_option OPTIONS[] = {
      "pair, permutation (the default), incast, bisection, none, or a CSV file of flows", false},
     {"from", "ADAPTER", "a pair's sender: a name, a GUID or a LID, perhaps with :PORT", false},
     {"to", "ADAPTER", "the receiver of a pair or an incast; absent: the last adapter", false},
-    {"seed", "N", "chooses the permutation; absent: 1", false},
+    {"seed", "N", "chooses the permutation and ECMP's hash; absent: 1", false},
+    {"seeds", "N", "run N seeds from that one on, for a mean and spread; absent: up to 8 with ECMP, else 1", false},
     {"senders", "N", "only the pattern's first N flows", false},
     {"all-ports", NULL, "every port of an adapter takes part, and not only its first", false},
     {"cables", "FILE", "a CSV file of from, to and length, and perhaps link and buffer", false},
@@ -196,6 +218,7 @@ const cli_command cli_fabric_command = {
     .most_operands = 1,
     .examples = "goodput fabric fat-tree:k=8 --link HDR --pattern permutation\n"
                 "goodput fabric leaf-spine:leaves=4,oversubscription=2 --pattern bisection\n"
+                "goodput fabric leaf-spine --link 100GbE --routing ecmp --qps 4 --seeds 2\n"
                 "# Two sites, 2 km apart\n"
                 "goodput fabric leaf-spine:long-links=4,distance=2km --pattern bisection --vls 1\n"
                 "# Your own fabric\n"
@@ -203,7 +226,7 @@ const cli_command cli_fabric_command = {
     .description =
         "Runs a benchmark on every flow at once, packet by packet, and prints each flow's goodput "
         "and bottleneck, the busiest and most credit-starved links, and links that trained below "
-        "their neighbours. Routing is balanced up/down.\n"
+        "their neighbours. Routes are up/down, and --routing says how switches choose among them.\n"
         "TOPOLOGY is a file of ibnetdiscover's or iblinkinfo's output, ibdiagnet's .lst file, or a "
         "recipe: fat-tree:k=N, star:hosts=N, or leaf-spine: with any of leaves, hosts-per-leaf, "
         "spines and oversubscription. Add sites=2, long-links=N or distance=LENGTH to a recipe for "

@@ -78,6 +78,25 @@ static void print_causes(const gp_fabric *fabric)
     cli_print_wrapped("Of the flows", CLI_LABEL_COLUMN, line);
 }
 
+static void print_aggregate(const gp_fabric *fabric)
+{
+    const gp_seeds *seeds = &fabric->seeds;
+    printf("\n%-*s%s%s%s", CLI_LABEL_COLUMN, "Aggregate", cli_escape(CLI_BOLD),
+           gp_rate_text(seeds->mean_bps).text, cli_escape(CLI_PLAIN));
+    if (seeds->count == 1) {
+        if (seeds->has_effect)
+            printf(", with seed %u; --seeds gives a spread", seeds->first);
+        putchar('\n');
+        return;
+    }
+    printf(", the mean of %zu seeds\n", seeds->count);
+    printf("%-*s%s to %s, with a standard deviation of %s\n", CLI_LABEL_COLUMN, "Spread",
+           gp_rate_text(seeds->lowest_bps).text, gp_rate_text(seeds->highest_bps).text,
+           gp_rate_text(seeds->deviation_bps).text);
+    printf("\n%-*s%s with seed %u, which the rest describes\n", CLI_LABEL_COLUMN, "First run",
+           gp_rate_text(fabric->aggregate_bps).text, seeds->first);
+}
+
 static void print_totals(const gp_fabric *fabric)
 {
     const gp_workload *work = &fabric->system.work;
@@ -87,11 +106,10 @@ static void print_totals(const gp_fabric *fabric)
                                 counted(count, "flow", "flows").text, work->benchmark->name,
                                 gp_bytes_text(work->size_bytes).text,
                                 work->bidirectional ? " both ways" : ""));
-    if (count > 1)
-        cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
-                          "static up/down, with no adaptive routing or congestion control");
-    printf("\n%-*s%s%s%s\n", CLI_LABEL_COLUMN, "Aggregate", cli_escape(CLI_BOLD),
-           gp_rate_text(fabric->aggregate_bps).text, cli_escape(CLI_PLAIN));
+    cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
+                      gp_string(cli_pool, "%s%s", gp_routing_text(cli_pool, fabric),
+                                count > 1 ? "; no congestion control" : ""));
+    print_aggregate(fabric);
     if (count > 1)
         printf(
             "%-*sslowest %s, median %s, fastest %s\n", CLI_LABEL_COLUMN, "Each flow",

@@ -121,7 +121,7 @@ static bool belongs_to(gp_part_kind kind, gp_setting setting)
                setting == GP_SET_MRRS || setting == GP_SET_SERVER;
     case GP_PART_SWITCH:
         return group == GP_OF_SWITCH || setting == GP_SET_VLS || setting == GP_SET_CREDIT_LIMIT ||
-               setting == GP_SET_PFC_HEADROOM;
+               setting == GP_SET_PFC_HEADROOM || setting == GP_SET_ROUTING;
     case GP_PART_CABLE:
         return setting == GP_SET_CABLE || setting == GP_SET_MEDIUM || setting == GP_SET_SWITCHES;
     case GP_PART_SERVER:

@@ -23,6 +23,11 @@ static inline int gp_system_source_end(const gp_system *system)
     return gp_opcode_fetches(system->work.verb) ? GP_PEER : GP_NEAR;
 }
 
+static inline gp_routing gp_system_routing(const gp_system *system)
+{
+    return (gp_routing)system->settings.number[GP_SET_ROUTING];
+}
+
 /* Whether data between a GPU and an adapter crosses a root complex, at either end. */
 static inline bool gp_has_far_gpu(const gp_system *system)
 {

@@ -24,6 +24,9 @@ typedef enum gp_blueflame {
     GP_BLUEFLAME_ALWAYS,
 } gp_blueflame;
 
+/* In the order of the `routing` setting's choices. */
+typedef enum gp_routing { GP_STATIC, GP_ECMP, GP_ADAPTIVE } gp_routing;
+
 /* The settings table says what each field of these two means. */
 typedef struct gp_adapter_spec {
     double buffer_bytes;

@@ -275,6 +275,44 @@ static gp_status resolve_cables(const resolver *state, gp_system *system, gp_err
     return GP_INVALID;
 }
 
+/* Whether both ends of every flow can take packets out of order. */
+static bool takes_any_order(const resolver *state, const gp_system *system)
+{
+    for (size_t i = 0; i < 2 * state->flows->count; i++) {
+        const gp_flow *flow = &state->flows->items[i / 2];
+        const gp_device_parts parts =
+            parts_of(state, gp_port_end(state->cluster, i % 2 ? flow->to : flow->from)->device);
+        if (gp_value_at(parts.settings, GP_SET_HCA_OUT_OF_ORDER, parts.end) == 0)
+            return false;
+    }
+    return system->framing.transport == GP_RC;
+}
+
+/* What all the switches are shipped with, or else the protocol's plainest. Ethernet has no subnet manager to give
+ * static routes, whatever a switch does on InfiniBand. */
+static gp_routing shipped_routing(const resolver *state, const gp_system *system)
+{
+    bool adapts = state->cluster->switch_count > 0 && takes_any_order(state, system);
+    bool hashes = state->cluster->switch_count > 0;
+    for (uint32_t i = 0; i < state->cluster->device_count; i++) {
+        const gp_device_parts parts = parts_of(state, i);
+        adapts &= !parts.is_switch || parts.settings->number[GP_SET_ROUTING] == GP_ADAPTIVE;
+        hashes &= !parts.is_switch || parts.settings->number[GP_SET_ROUTING] == GP_ECMP;
+    }
+    return adapts ? GP_ADAPTIVE : hashes || system->protocol != GP_INFINIBAND ? GP_ECMP : GP_STATIC;
+}
+
+static void resolve_routing(const resolver *state, gp_system *system)
+{
+    gp_settings *settings = &system->settings;
+    if (!gp_settings_given(settings, GP_SET_ROUTING))
+        gp_settings_put(settings, GP_SET_ROUTING, shipped_routing(state, system), GP_FROM_DEFAULT);
+    else if (gp_system_routing(system) == GP_ADAPTIVE && !takes_any_order(state, system))
+        gp_warn(state->warnings,
+                "adaptive routing needs RC, and adapters that take packets out of order, as "
+                "ConnectX-5 and later do; these flows could not use it, but are simulated as if they could");
+}
+
 static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
 {
     if (state->given->cable_count > 1)
@@ -286,6 +324,7 @@ static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
     GP_TRY(resolve_run(state, system, error));
     gp_assume_default(&system->settings, GP_SET_CABLE);
     GP_TRY(resolve_cards(state, &system->work, error));
+    resolve_routing(state, system);
     return resolve_cables(state, system, error);
 }
 

@@ -77,6 +77,7 @@ gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settin
 {
     gp_parts parts;
     GP_TRY(gp_resolve_parts(sources, given, &parts, warnings, error));
+    gp_set_aside(&parts.settings, GP_SET_ROUTING, "on one path; goodput fabric takes it", warnings);
     GP_TRY(gp_resolve_run(&parts, system, warnings, error));
     GP_TRY(count_hops(sources->catalogue, system, error));
     gp_hop_plan plans[GP_MAX_HOPS];

@@ -25,7 +25,7 @@ gp_status gp_pair_create(gp_pair *pair, const gp_system *system, gp_error *error
     GP_TRY(gp_cluster_finish(cluster, error));
     const gp_flow flow = {.from = 0, .to = (gp_port_id)(2 * system->hop_count - 1)};
     GP_TRY(gp_flows_add(&pair->flows, cluster, flow, error));
-    return gp_routes_find(cluster, &pair->flows, &pair->routes, error);
+    return gp_routes_find(cluster, &pair->flows, GP_STATIC, &pair->routes, error);
 }
 
 void gp_pair_free(gp_pair *pair)

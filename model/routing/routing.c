@@ -24,6 +24,12 @@ typedef struct router {
     uint32_t *first_trip;   /* by port: the trips that end there, as a list */
     uint32_t *next_trip;
     size_t trips_left;
+
+    uint32_t leaf;       /* the number of the one that is being routed to */
+    uint32_t *sends_to;  /* by rank: the last leaf for which a trip can pass there */
+    uint16_t *place;     /* by port: among its device's */
+    uint16_t *members;   /* room for one group */
+    bool has_choice;
 } router;
 
 static gp_port_id trip_start(const router *state, uint32_t trip)
@@ -84,6 +90,7 @@ static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *
                          gp_port_name(state->cluster, start).text,
                          gp_port_name(state->cluster, last ^ 1).text, distance + 2,
                          GP_MAX_ROUTE_LINKS);
+    state->sends_to[rank] = state->leaf;
     GP_TRY(extend(state->routes, trip, start, error));
     for (uint32_t i = 0; i < distance; i++) {
         GP_TRY(extend(state->routes, trip, state->switches[rank].step.port, error));
@@ -92,8 +99,30 @@ static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *
     return extend(state->routes, trip, last, error);
 }
 
+/* Gives a group to each switch that the leaf's traffic can reach, from the furthest inwards. */
+static gp_status group_next_hops(router *state, gp_error *error)
+{
+    const gp_updown *updown = &state->updown;
+    for (size_t i = updown->choice_count - 1; i > 0; i--) {
+        const gp_updown_choice *choice = &updown->choices[i];
+        const gp_updown_step *steps = &updown->steps[choice->first_step];
+        if (state->sends_to[choice->rank] != state->leaf)
+            continue;
+        for (uint32_t step = 0; step < choice->step_count; step++) {
+            state->sends_to[steps[step].to] = state->leaf;
+            state->members[step] = state->place[steps[step].port];
+        }
+        state->has_choice |= choice->step_count > 1;
+        const uint32_t device = gp_port_end(state->cluster, steps->port)->device;
+        GP_TRY(gp_next_hops_add(&state->routes->next_hops[device], state->leaf, state->members,
+                                choice->step_count, error));
+    }
+    return GP_OK;
+}
+
 static gp_status route_to_switch(router *state, uint32_t device, gp_error *error)
 {
+    state->leaf++;
     gp_updown_aim(&state->updown, state->updown.rank_of[device]);
     const gp_port_list ports = gp_device_ports(state->cluster, device);
     for (size_t i = 0; i < ports.count; i++) {
@@ -105,12 +134,43 @@ static gp_status route_to_switch(router *state, uint32_t device, gp_error *error
              trip = state->next_trip[trip], state->trips_left--)
             GP_TRY(trace(state, trip, last, error));
     }
+    if (!state->routes->next_hops)
+        return GP_OK;
+    state->routes->next_hops[device].leaf = state->leaf;
+    return group_next_hops(state, error);
+}
+
+static gp_status prepare_groups(router *state, gp_error *error)
+{
+    const gp_cluster *cluster = state->cluster;
+    gp_routes *routes = state->routes;
+    state->place = calloc(2 * cluster->cable_count + 1, sizeof *state->place);
+    state->members = calloc(2 * cluster->cable_count + 1, sizeof *state->members);
+    routes->next_hops = calloc(cluster->device_count + 1, sizeof *routes->next_hops);
+    if (!state->place || !state->members || !routes->next_hops)
+        return GP_NO_MEMORY(error);
+    routes->device_count = cluster->device_count;
+    for (size_t device = 0; device < cluster->device_count; device++) {
+        const gp_port_list ports = gp_device_ports(cluster, device);
+        for (size_t i = 0; i < ports.count; i++)
+            state->place[ports.ids[i]] = (uint16_t)i;
+    }
     return GP_OK;
 }
 
-static gp_status route_all(router *state, gp_error *error)
+static void drop_groups(gp_routes *routes)
+{
+    while (routes->device_count > 0)
+        gp_next_hops_free(&routes->next_hops[--routes->device_count]);
+    free(routes->next_hops);
+    routes->next_hops = NULL;
+}
+
+static gp_status route_all(router *state, gp_routing routing, gp_error *error)
 {
     const gp_cluster *cluster = state->cluster;
+    if (routing != GP_STATIC)
+        GP_TRY(prepare_groups(state, error));
     memset(state->first_trip, 0xff, 2 * cluster->cable_count * sizeof *state->first_trip);
     for (uint32_t trip = 0; trip < 2 * state->flows->count; trip++) {
         const gp_port_id start = trip_start(state, trip), end = trip_start(state, trip ^ 1);
@@ -126,10 +186,12 @@ static gp_status route_all(router *state, gp_error *error)
         if (cluster->devices[device].is_switch &&
             state->updown.adapter_ports[state->updown.rank_of[device]] > 0)
             GP_TRY(route_to_switch(state, device, error));
+    if (!state->has_choice)
+        drop_groups(state->routes);
     return GP_OK;
 }
 
-gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routes *routes,
+gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routing routing, gp_routes *routes,
                          gp_error *error)
 {
     const size_t ports = 2 * cluster->cable_count, trips = 2 * flows->count;
@@ -144,20 +206,25 @@ gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_ro
         .load = calloc(ports + 1, sizeof *state.load),
         .first_trip = calloc(ports + 1, sizeof *state.first_trip),
         .next_trip = calloc(trips + 1, sizeof *state.next_trip),
+        .sends_to = calloc(cluster->switch_count + 1, sizeof *state.sends_to),
     };
     const bool has_room = routes->spans && routes->ports && state.switches && state.load &&
-                          state.first_trip && state.next_trip;
-    const gp_status status = has_room ? route_all(&state, error) : GP_NO_MEMORY(error);
+                          state.first_trip && state.next_trip && state.sends_to;
+    const gp_status status = has_room ? route_all(&state, routing, error) : GP_NO_MEMORY(error);
     gp_updown_free(&state.updown);
     free(state.switches);
     free(state.load);
     free(state.first_trip);
     free(state.next_trip);
+    free(state.sends_to);
+    free(state.place);
+    free(state.members);
     return status;
 }
 
 void gp_routes_free(gp_routes *routes)
 {
+    drop_groups(routes);
     free(routes->spans);
     free(routes->ports);
     *routes = (gp_routes){0};

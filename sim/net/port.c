@@ -171,12 +171,24 @@ static void send_next(gp_port *port)
         wake_for_update(port->wire->engine, port);
 }
 
-void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
+static inline gp_packet *find_head(const gp_lane *lane, const void *input)
 {
-    gp_lane *lane = &port->lanes[packet->lane];
     gp_packet *head = lane->first_head;
     while (head && head->input != input)
         head = head->queued.next_head;
+    return head;
+}
+
+bool gp_port_has_queue(const gp_port *port, unsigned lane, const void *input)
+{
+    const gp_packet *head = find_head(&port->lanes[lane], input);
+    return head && head->queued.next;
+}
+
+void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
+{
+    gp_lane *lane = &port->lanes[packet->lane];
+    gp_packet *head = find_head(lane, input);
     packet->input = input;
     packet->queued.next = NULL;
     if (head) {

@@ -25,9 +25,10 @@ typedef struct gp_packet {
         struct gp_port *held_at; /* the port whose buffer it occupies */
         const void *input;       /* that, or the part of an adapter that sends it */
     };
-    uint32_t destination; /* the number of an adapter's port, by which switches forward */
+    uint32_t destination; /* the address of an adapter's port, by which switches forward */
+    uint32_t flow_label;  /* its queue pair's, which ECMP hashes */
+    uint32_t sequence;    /* among its queue pair's packets; in an ACK, the messages so far */
     uint32_t message_bytes;
-    uint32_t acknowledged; /* in an ACK: how many messages */
     uint16_t wire_bytes, payload_bytes;
     uint8_t opcode, lane, tag;
     bool is_last;
@@ -78,10 +79,11 @@ typedef struct gp_port {
     gp_queue arriving;
     gp_queue updates; /* on their way here; read only when it matters, so they need no event */
     bool is_sending : 1, is_stalled : 1, is_waking : 1, owes_update : 1;
-    bool uses_pause, is_adapter;
+    bool uses_pause : 1, is_adapter : 1, counts_backlog : 1;
     uint8_t lane_count, next_lane;
     uint8_t leaving_lane;
     uint16_t leaving_bytes;
+    uint16_t place; /* among the outputs of a switch that has groups */
 
     struct gp_port *leaving_input; /* in a switch */
     struct gp_port *far;
@@ -111,6 +113,9 @@ void gp_port_send(gp_port *port, gp_packet *packet, const void *input);
 /* Takes and gives back the buffer space of a packet that arrived at `port`. */
 void gp_port_hold(gp_port *port, gp_packet *packet);
 void gp_port_release(gp_port *port, unsigned lane, uint32_t wire_bytes);
+
+/* Whether more than one packet from `input` waits to be sent. */
+bool gp_port_has_queue(const gp_port *port, unsigned lane, const void *input);
 
 /* Credits that are on their way back to this port. */
 int64_t gp_port_returning_blocks(const gp_port *port, unsigned lane);

@@ -4,8 +4,8 @@ enum { LEAST_ENTRIES = 16 };
 
 static bool grow_table(gp_switch *device, gp_engine *engine)
 {
-    gp_switch grown = {.capacity = device->capacity ? 2 * device->capacity : LEAST_ENTRIES,
-                       .count = device->count};
+    gp_switch grown = *device;
+    grown.capacity = device->capacity ? 2 * device->capacity : LEAST_ENTRIES;
     if (!(grown.table = gp_engine_allocate(engine, grown.capacity * sizeof *grown.table)))
         return false;
     for (uint32_t i = 0; i < device->capacity; i++)
@@ -25,10 +25,75 @@ bool gp_switch_set_output(gp_switch *device, uint32_t destination, gp_port *outp
     return true;
 }
 
+/* SplitMix64's finaliser: each bit of the result depends on every bit of `value`. */
+static uint64_t mix(uint64_t value)
+{
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
+    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
+    return value ^ value >> 31;
+}
+
+bool gp_switch_use_groups(gp_switch *device, gp_engine *engine, const gp_next_hops *next_hops,
+                          size_t port_count, gp_routing routing, uint64_t seed)
+{
+    device->next_hops = next_hops;
+    device->salt = mix(seed);
+    device->outputs = gp_engine_allocate(engine, port_count * sizeof(gp_port *));
+    if (routing == GP_ADAPTIVE)
+        device->backlog_bytes = gp_engine_allocate(engine, port_count * sizeof(uint64_t));
+    return engine->state != GP_OUT_OF_MEMORY;
+}
+
+void gp_switch_set_member(gp_switch *device, uint16_t place, gp_port *output)
+{
+    device->outputs[place] = output;
+    output->place = place;
+    output->counts_backlog = device->backlog_bytes != NULL;
+}
+
+static uint32_t hash_below(const gp_switch *device, uint64_t key, uint32_t limit)
+{
+    return (uint32_t)((mix(device->salt + key) >> 32) * limit >> 32);
+}
+
+/* Of outputs that are equally loaded, each packet tries another first. */
+uint16_t gp_switch_choose(const gp_switch *device, const gp_hop_group *group,
+                          const gp_packet *packet)
+{
+    const uint16_t *members = &device->next_hops->members[group->first_member];
+    const uint64_t *backlog_bytes = device->backlog_bytes;
+    const uint32_t count = group->count;
+    if (count == 1)
+        return members[0];
+    if (!backlog_bytes)
+        return members[hash_below(device, packet->flow_label, count)];
+    uint32_t next = hash_below(device, (uint64_t)packet->sequence << 32 | packet->flow_label, count);
+    uint16_t best = members[next];
+    for (uint32_t tried = 1; tried < count && backlog_bytes[best] > 0; tried++) {
+        next = next + 1 == count ? 0 : next + 1;
+        best = backlog_bytes[members[next]] < backlog_bytes[best] ? members[next] : best;
+    }
+    return best;
+}
+
+static inline void forward(gp_port *input, gp_packet *packet)
+{
+    const gp_switch *device = input->owner;
+    gp_port *output = gp_switch_output(device, packet);
+    const gp_ps earliest_ps = packet->tail_ps + input->wire->near_forwarding_ps -
+                              gp_port_sending_ps(output, packet->wire_bytes);
+    if (earliest_ps > input->wire->engine->now_ps) {
+        gp_delay(&input->storing, &packet->item, earliest_ps);
+        return;
+    }
+    if (output->counts_backlog)
+        device->backlog_bytes[output->place] += packet->wire_bytes;
+    gp_port_send(output, packet, input);
+}
+
 static void on_stored(void *input, gp_item *item)
 {
-    gp_packet *packet = (gp_packet *)item;
-    gp_port_send(gp_switch_output(((gp_port *)input)->owner, packet->destination), packet, input);
+    forward(input, (gp_packet *)item);
 }
 
 void gp_switch_attach(gp_switch *device, gp_port *port)
@@ -42,18 +107,14 @@ void gp_switch_on_arrival(gp_timer *timer)
     gp_port *input = GP_OWNER(timer, gp_port, arrival);
     gp_packet *packet = gp_port_take_arrival(input);
     gp_port_hold(input, packet);
-    gp_port *output = gp_switch_output(input->owner, packet->destination);
-    const gp_ps earliest_ps = packet->tail_ps + input->wire->near_forwarding_ps -
-                              gp_port_sending_ps(output, packet->wire_bytes);
-    if (earliest_ps > input->wire->engine->now_ps)
-        gp_delay(&input->storing, &packet->item, earliest_ps);
-    else
-        gp_port_send(output, packet, input);
+    forward(input, packet);
 }
 
 void gp_switch_on_sent(gp_timer *timer)
 {
     gp_port *output = GP_OWNER(timer, gp_port, sent);
+    if (output->counts_backlog)
+        ((gp_switch *)output->owner)->backlog_bytes[output->place] -= output->leaving_bytes;
     gp_port_release(output->leaving_input, output->leaving_lane, output->leaving_bytes);
     gp_port_end_sending(output);
 }

@@ -1,11 +1,21 @@
 /* A switch: its forwarding table, and the buffers of its inputs.
  *
  * A packet is cut through to the output for its destination, and waits there while it still holds
- * its place in the buffer of the port that it came in by. */
+ * its place in the buffer of the port that it came in by. Under static routing the table
+ * has every output. Otherwise it has only the switch's own adapters, and the rest are in groups. */
 #ifndef GP_SIM_NET_SWITCH_H
 #define GP_SIM_NET_SWITCH_H
 
+#include "model/routing/next_hops.h"
 #include "sim/net/port.h"
+
+/* An address is the number of an adapter's port and, where switches have groups, of its leaf. */
+enum { GP_ADDRESS_PORT_BITS = 18 };
+
+static inline uint32_t gp_address(uint32_t leaf, uint32_t port)
+{
+    return leaf << GP_ADDRESS_PORT_BITS | port;
+}
 
 typedef struct gp_forwarding_entry {
     gp_port *output; /* NULL in an empty entry */
@@ -17,12 +27,23 @@ typedef struct gp_forwarding_entry {
 typedef struct gp_switch {
     gp_forwarding_entry *table;
     uint32_t capacity, count;
+
+    const gp_next_hops *next_hops; /* NULL under static routing */
+    gp_port **outputs;             /* by place */
+    uint64_t *backlog_bytes;       /* by place: waiting or being sent; NULL unless it is adaptive */
+    uint64_t salt;                 /* its own, or each tier would repeat the last one's choice */
 } gp_switch;
 
 void gp_switch_attach(gp_switch *device, gp_port *port);
 
 /* Returns false when memory has run out. */
 bool gp_switch_set_output(gp_switch *device, uint32_t destination, gp_port *output);
+
+/* Makes the switch choose among next hops, which must outlast it; each of them then needs
+ * gp_switch_set_member. Returns false when memory has run out. */
+bool gp_switch_use_groups(gp_switch *device, gp_engine *engine, const gp_next_hops *next_hops,
+                          size_t port_count, gp_routing routing, uint64_t seed);
+void gp_switch_set_member(gp_switch *device, uint16_t place, gp_port *output);
 
 /* Where the search for a destination starts. */
 static inline gp_forwarding_entry *gp_switch_first_entry(const gp_switch *device,
@@ -40,9 +61,22 @@ static inline gp_forwarding_entry *gp_switch_entry(const gp_switch *device, uint
     return entry;
 }
 
-static inline gp_port *gp_switch_output(const gp_switch *device, uint32_t destination)
+/* NULL if the table has the destination's one output. */
+static inline const gp_hop_group *gp_switch_group(const gp_switch *device, uint32_t destination)
 {
-    return gp_switch_entry(device, destination)->output;
+    const uint32_t leaf = destination >> GP_ADDRESS_PORT_BITS;
+    return leaf && leaf != device->next_hops->leaf ? gp_next_hops_to(device->next_hops, leaf) : NULL;
+}
+
+/* The place of the group's member that the packet would take now. */
+uint16_t gp_switch_choose(const gp_switch *device, const gp_hop_group *group,
+                          const gp_packet *packet);
+
+static inline gp_port *gp_switch_output(const gp_switch *device, const gp_packet *packet)
+{
+    const gp_hop_group *group = gp_switch_group(device, packet->destination);
+    return group ? device->outputs[gp_switch_choose(device, group, packet)]
+                 : gp_switch_entry(device, packet->destination)->output;
 }
 
 /* What the timers of a switch's port do. */

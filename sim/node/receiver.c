@@ -8,7 +8,8 @@ enum { PACKETS_PER_ACK = 256 }; /* specified: the mlx4 and mlx5 drivers' ACK req
 static void take_ack(gp_hca *adapter, gp_packet *ack)
 {
     gp_qp *qp = ack->qp->remote;
-    for (uint32_t i = 0; i < ack->acknowledged; i++)
+    /* One that a later ACK has overtaken says nothing new. */
+    for (; (int32_t)(ack->sequence - qp->messages_acknowledged) > 0; qp->messages_acknowledged++)
         gp_core_complete((gp_request *)gp_queue_pop(&qp->unacknowledged), adapter->engine->now_ps);
     gp_port_release(ack->held_at, ack->lane, ack->wire_bytes);
     gp_item_release(adapter->engine, &ack->item);
@@ -44,23 +45,17 @@ static gp_ps claim_receive(gp_core *core)
            GP_RECEIVE_QUEUE_DEPTH * core->turnover_ps;
 }
 
-void gp_hca_on_arrival(gp_timer *timer)
+/* Stores the payload and, on a last packet, ends the message. Returns when that is done, which is
+ * no sooner than `after_ps`. */
+static gp_ps store(gp_qp *qp, gp_packet *packet, gp_ps after_ps)
 {
-    gp_port *port = GP_OWNER(timer, gp_port, arrival);
-    gp_packet *packet = gp_port_take_arrival(port);
-    gp_qp *qp = packet->qp->remote;
     gp_hca *adapter = qp->adapter;
-    gp_port_hold(port, packet);
-    if (packet->opcode == GP_ACK) {
-        take_ack(adapter, packet);
-        return;
-    }
     const gp_ps now_ps = adapter->engine->now_ps;
     const bool is_response = packet->opcode >= GP_READ_RESPONSE;
     const bool is_received = packet->is_last && gp_opcode_is_received(packet->opcode);
     /* A read or an atomic counts as one message at each end, where it is sent. */
     const bool ends_message = packet->is_last && !is_response && !gp_opcode_fetches(packet->opcode);
-    gp_ps stored_ps = gp_hca_pass(adapter, now_ps, packet->payload_bytes, ends_message);
+    gp_ps stored_ps = gp_hca_pass(adapter, after_ps, packet->payload_bytes, ends_message);
     if (is_received)
         stored_ps = gp_later(stored_ps, claim_receive(qp->core));
     if (packet->payload_bytes &&
@@ -74,6 +69,40 @@ void gp_hca_on_arrival(gp_timer *timer)
     else if (is_response && packet->is_last)
         gp_core_complete((gp_request *)gp_queue_pop(&qp->fetching), stored_ps);
     gp_delay(&adapter->stored, &packet->item, stored_ps);
+    return stored_ps;
+}
+
+/* A packet beyond a gap is stored at once, but the end of its message waits for the gap to close,
+ * as an empty last packet. */
+static void store_early(gp_qp *qp, gp_packet *packet)
+{
+    gp_engine *engine = qp->adapter->engine;
+    gp_packet *end = packet->is_last ? gp_item_take(engine) : NULL;
+    if (end) {
+        *end = *packet;
+        end->wire_bytes = end->payload_bytes = 0;
+    }
+    gp_reorder_hold(&qp->arrivals, engine, packet->sequence, end);
+    packet->is_last = false;
+    store(qp, packet, engine->now_ps);
+}
+
+void gp_hca_on_arrival(gp_timer *timer)
+{
+    gp_port *port = GP_OWNER(timer, gp_port, arrival);
+    gp_packet *packet = gp_port_take_arrival(port);
+    gp_qp *qp = packet->qp->remote;
+    gp_port_hold(port, packet);
+    if (packet->opcode == GP_ACK) {
+        take_ack(qp->adapter, packet);
+    } else if (packet->sequence != qp->arrivals.expected) {
+        store_early(qp, packet);
+    } else {
+        qp->arrivals.expected++;
+        gp_ps stored_ps = store(qp, packet, qp->adapter->engine->now_ps);
+        while (qp->arrivals.count > 0 && (packet = gp_reorder_next(&qp->arrivals)))
+            stored_ps = store(qp, packet, stored_ps);
+    }
 }
 
 /* The packet's record lives on as the reply, which starts once it has crossed the adapter. */
@@ -101,16 +130,17 @@ static void on_stored(void *owner, gp_item *item)
 
 static void acknowledge(gp_hca *adapter, gp_qp *qp, gp_packet *packet)
 {
-    const uint32_t messages = packet->is_last;
+    qp->messages_taken += packet->is_last;
     if (qp->waiting_ack) {
-        qp->waiting_ack->acknowledged += messages;
+        qp->waiting_ack->sequence = qp->messages_taken;
         gp_item_release(adapter->engine, &packet->item);
         return;
     }
     *packet = (gp_packet){
         .qp = qp,
         .destination = qp->destination,
-        .acknowledged = messages,
+        .flow_label = qp->flow_label,
+        .sequence = qp->messages_taken,
         .wire_bytes = (uint16_t)gp_packet_wire_bytes(&adapter->framing, GP_ACK, 0, true, true),
         .opcode = GP_ACK,
         .lane = qp->sender->lane,

@@ -105,6 +105,8 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
     *packet = (gp_packet){
         .qp = qp,
         .destination = qp->destination,
+        .flow_label = qp->flow_label,
+        .sequence = qp->packets_sent++,
         .message_bytes = request->bytes,
         .wire_bytes = (uint16_t)gp_packet_wire_bytes(framing, request->opcode, payload_bytes,
                                                      is_first, is_last),

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/run/flow_links.h"
 #include "sim/run/loads.h"
 #include "sim/run/shares.h"
 
@@ -15,6 +16,7 @@ typedef struct analysis {
     gp_flow_result *flows;
     gp_port_result *ports;
     uint32_t *fillers; /* by port: 1 and the index of a flow that fills the buffer beyond, or 0 */
+    gp_flow_links *links; /* of the flow in hand */
 } analysis;
 
 /* The share of the time, perhaps above 1, for which a port could send if the buffer beyond it let
@@ -46,23 +48,6 @@ static gp_port_result port_result(const gp_network *network, gp_port_id id)
     return result;
 }
 
-static void record_ports(const analysis *state)
-{
-    const gp_network *network = state->network;
-    const gp_system *system = network->experiment.system;
-    for (gp_port_id id = 0; id < gp_network_port_count(network); id++)
-        if (network->ports[id])
-            state->ports[id] = port_result(network, id);
-    for (size_t flow = 0; flow < network->experiment.flows->count; flow++) {
-        for (int way = 0; network->jobs[flow] && way <= system->work.bidirectional; way++) {
-            const gp_port_list route =
-                gp_network_route(network, flow, gp_system_source_end(system) ^ way);
-            for (size_t i = 0; i < route.count; i++)
-                state->ports[route.ids[i]].flows++;
-        }
-    }
-}
-
 static double lane_stall(const analysis *state, gp_port_id port, unsigned lane)
 {
     return gp_port_lane_stall(state->network->ports[port], lane);
@@ -81,6 +66,63 @@ static bool is_saturated(const analysis *state, gp_port_id port, unsigned lane)
     return state->ports[port].busy + lane_stall(state, port, lane) >= GP_SATURATED;
 }
 
+/* A full output for which packets from `input` queue comes before any other. */
+static double congestion(const analysis *state, gp_port_id input, gp_port_id output, unsigned lane)
+{
+    gp_port *const *ports = state->network->ports;
+    return state->ports[output].busy + lane_stall(state, output, lane) +
+           (is_saturated(state, output, lane) &&
+            gp_port_has_queue(ports[output], lane, ports[input]));
+}
+
+/* Of the routes over the links in hand, the one that takes the most congested at each switch stands
+ * for the flow from here on. */
+static void choose_route(const analysis *state, size_t flow, int from_end)
+{
+    const gp_network *network = state->network;
+    const gp_cluster *cluster = network->experiment.cluster;
+    const gp_route_span span = network->routes.spans[2 * flow + (size_t)from_end];
+    const unsigned lane = network->experiment.flows->items[flow].lane;
+    gp_port_id *route = &network->routes.ports[span.first];
+    for (size_t i = 1; i + 1 < span.count; i++) {
+        const gp_port_id input = route[i - 1] ^ 1;
+        const gp_port_list outputs = gp_device_ports(cluster, gp_port_end(cluster, input)->device);
+        double most = -1;
+        for (const gp_port_id *output = outputs.ids; output < outputs.ids + outputs.count; output++) {
+            const double level =
+                state->links->has_port[*output] ? congestion(state, input, *output, lane) : -1;
+            route[i] = level > most ? *output : route[i];
+            most = fmax(most, level);
+        }
+    }
+}
+
+static void record_way(const analysis *state, size_t flow, int from_end)
+{
+    const gp_network *network = state->network;
+    const gp_system *system = network->experiment.system;
+    gp_flow_links_find(state->links, network, flow, from_end);
+    if (network->routes.next_hops)
+        choose_route(state, flow, from_end);
+    if (from_end != gp_system_source_end(system) && !system->work.bidirectional)
+        return;
+    state->flows[flow].has_many_routes |=
+        state->links->count > gp_network_route(network, flow, from_end).count;
+    for (size_t i = 0; i < state->links->count; i++)
+        state->ports[state->links->ports[i]].flows++;
+}
+
+static void record_ports(const analysis *state)
+{
+    const gp_network *network = state->network;
+    for (gp_port_id id = 0; id < gp_network_port_count(network); id++)
+        if (network->ports[id])
+            state->ports[id] = port_result(network, id);
+    for (size_t flow = 0; flow < network->experiment.flows->count; flow++)
+        for (int end = 0; network->jobs[flow] && end < GP_ENDS; end++)
+            record_way(state, flow, end);
+}
+
 /* Follows the flow's queue to its head: a link that is full and never waits, or the last of a run
  * of links that wait. Returns its place in the route, or the route's length if there is no queue.
  * `gets_less` may be NULL, and then any saturated link counts as having a queue. */
@@ -92,7 +134,7 @@ static size_t find_head_of_queue(const analysis *state, gp_port_list route, unsi
         const gp_port_id port = route.ids[i];
         const bool has_queue =
             is_saturated(state, port, lane) &&
-            !(gets_less && gets_less[&route.ids[i] - state->network->experiment.routes->ports]);
+            !(gets_less && gets_less[&route.ids[i] - state->network->routes.ports]);
         if (!has_queue && head < route.count &&
             link_cause(state, route.ids[head], lane).limit == GP_LIMIT_CREDITS)
             break;
@@ -134,17 +176,19 @@ static gp_flow_cause find_cause(const analysis *state, size_t flow, int source_e
 }
 
 /* Notes the flow as the filler of each buffer between its source and its bottleneck. */
-static void mark_backlog(const analysis *state, size_t flow, gp_port_list route)
+static void mark_backlog(const analysis *state, size_t flow, int source_end)
 {
-    const gp_flow_cause cause = state->flows[flow].cause;
-    size_t behind = 0;
-    while (behind < route.count && route.ids[behind] != cause.port)
-        behind++;
-    if (behind == route.count && cause.port != (route.ids[behind - 1] ^ 1))
+    const gp_network *network = state->network;
+    const gp_port_id cause = state->flows[flow].cause.port;
+    gp_flow_links *links = state->links;
+    gp_flow_links_find(links, network, flow, source_end);
+    if (!links->has_port[cause] && cause != (links->ports[links->count - 1] ^ 1))
         return;
-    for (size_t i = 0; i < behind; i++)
-        if (state->ports[route.ids[i]].is_backed_up)
-            state->fillers[route.ids[i]] = (uint32_t)flow + 1;
+    gp_flow_links_keep_before(links, network,
+                              gp_port_end(network->experiment.cluster, cause)->device);
+    for (size_t i = 0; i < links->count; i++)
+        if (state->ports[links->ports[i]].is_backed_up)
+            state->fillers[links->ports[i]] = (uint32_t)flow + 1;
 }
 
 static void analyse_flow(const analysis *state, size_t flow, const bool *gets_less)
@@ -162,7 +206,7 @@ static void analyse_flow(const analysis *state, size_t flow, const bool *gets_le
     const gp_port_list route = gp_network_route(state->network, flow, source_end);
     state->flows[flow].cause = find_cause(state, flow, source_end, highest, gets_less);
     state->flows[flow].links = (uint32_t)route.count;
-    mark_backlog(state, flow, route);
+    mark_backlog(state, flow, source_end);
 }
 
 static void trace_root(const analysis *state, gp_flow_result *result)
@@ -204,13 +248,19 @@ static void analyse_flows(const analysis *state, const bool *gets_less)
 gp_status gp_find_bottlenecks(gp_network *network, double least_load, gp_results *results,
                               gp_error *error)
 {
+    gp_flow_links links;
     const analysis state = {
         network, least_load, results->flows, results->ports,
-        gp_engine_allocate(&network->engine, gp_network_port_count(network) * sizeof(uint32_t))};
-    const bool *gets_less = gp_find_lesser_shares(network);
-    if (!state.fillers || !gets_less)
+        gp_engine_allocate(&network->engine, gp_network_port_count(network) * sizeof(uint32_t)), &links};
+    if (!state.fillers || !gp_flow_links_create(&links, network))
         return GP_NO_MEMORY(error);
     record_ports(&state);
+    bool is_split = false;
+    for (size_t flow = 0; flow < network->experiment.flows->count; flow++)
+        is_split |= results->flows[flow].has_many_routes;
+    const bool *gets_less = is_split ? gp_find_empty_queues(network) : gp_find_lesser_shares(network);
+    if (!gets_less)
+        return GP_NO_MEMORY(error);
     analyse_flows(&state, gets_less);
     return GP_OK;
 }

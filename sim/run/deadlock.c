@@ -6,6 +6,7 @@
 
 enum { IS_STUCK = 1, WAITS_FOR_STUCK = 2, HOLDS_UP_STUCK = 4, IS_IN_RING = 7 };
 
+/* Only a caller's own routes can form a ring, since every choice of next hops is up/down. */
 static void mark_neighbours(const gp_network *network, uint8_t *marks)
 {
     for (size_t trip = 0; trip < 2 * network->experiment.flows->count; trip++) {

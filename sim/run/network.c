@@ -1,6 +1,12 @@
 #include "sim/run/network.h"
 
+#include <string.h>
+
 #include "sim/run/prefetch.h"
+
+_Static_assert(2 * GP_MAX_CABLES <= 1 << GP_ADDRESS_PORT_BITS &&
+                   GP_MAX_SWITCHES < 1 << (32 - GP_ADDRESS_PORT_BITS),
+               "an address holds a leaf and a port");
 
 static gp_node *add_node(gp_network *network, gp_port_id port)
 {
@@ -48,16 +54,68 @@ static bool add_cable(gp_network *network, size_t plane, gp_port_id first)
     return port != NULL;
 }
 
+/* Lays its cable if that is new. Returns NULL when memory has run out. */
+static gp_port *add_port(gp_network *network, size_t plane, gp_port_id id)
+{
+    gp_port **port = port_in(network, plane, id);
+    return *port || add_cable(network, plane, id) ? *port : NULL;
+}
+
+static uint32_t address_of(const gp_network *network, gp_port_id port)
+{
+    const gp_next_hops *next_hops = network->routes.next_hops;
+    const uint32_t device = gp_port_end(network->experiment.cluster, port ^ 1)->device;
+    return gp_address(next_hops ? next_hops[device].leaf : 0, port);
+}
+
 static bool add_route(gp_network *network, size_t plane, gp_port_list route)
 {
-    const gp_port_id destination = route.ids[route.count - 1] ^ 1;
+    const uint32_t destination = address_of(network, route.ids[route.count - 1] ^ 1);
     for (size_t i = 0; i < route.count; i++) {
-        if (!*port_in(network, plane, route.ids[i]) && !add_cable(network, plane, route.ids[i]))
-            return false;
-        gp_port *output = *port_in(network, plane, route.ids[i]);
-        if (i > 0 && !gp_switch_set_output(output->owner, destination, output))
+        gp_port *output = add_port(network, plane, route.ids[i]);
+        const bool is_in_table = i > 0 && (!network->routes.next_hops || i + 1 == route.count);
+        if (!output || (is_in_table && !gp_switch_set_output(output->owner, destination, output)))
             return false;
     }
+    return true;
+}
+
+/* `index` is among the switches of all planes. */
+static bool add_groups(gp_network *network, size_t index)
+{
+    const gp_experiment *experiment = &network->experiment;
+    const size_t devices = experiment->cluster->device_count;
+    const gp_next_hops *hops = &network->routes.next_hops[index % devices];
+    const gp_port_list ports = gp_device_ports(experiment->cluster, index % devices);
+    const gp_routing routing = gp_system_routing(experiment->system);
+    const uint64_t seed = routing == GP_ECMP ? experiment->seed : 0;
+    gp_switch *device = &network->switches[index];
+    if (!hops->leaf && !hops->group_count)
+        return true;
+    if (!gp_switch_use_groups(device, &network->engine, hops, ports.count, routing,
+                              seed << 32 | index))
+        return false;
+    for (size_t i = 0; i < hops->member_count; i++) {
+        gp_port *output = add_port(network, index / devices, ports.ids[hops->members[i]]);
+        if (!output)
+            return false;
+        gp_switch_set_member(device, hops->members[i], output);
+    }
+    return true;
+}
+
+/* The analysis chooses which route stands for a flow, so the network needs its own copy of them. */
+static bool add_choices(gp_network *network)
+{
+    gp_routes *routes = &network->routes;
+    const size_t bytes = routes->port_count * sizeof *routes->ports;
+    gp_port_id *ports = gp_engine_allocate(&network->engine, bytes);
+    if (!ports)
+        return false;
+    routes->ports = memcpy(ports, routes->ports, bytes);
+    for (size_t i = 0; i < network->plane_count * network->experiment.cluster->device_count; i++)
+        if (!add_groups(network, i))
+            return false;
     return true;
 }
 
@@ -68,17 +126,21 @@ static bool add_flow(gp_network *network, size_t index, gp_workload work)
     const gp_port_list back = gp_network_route(network, index, GP_PEER);
     if (there.count == 0 || back.count == 0)
         return true;
-    gp_job_place places[GP_ENDS] = {
-        {add_node(network, flow->from), .address = flow->from, .lane = flow->lane},
-        {add_node(network, flow->to), .address = flow->to, .lane = flow->lane},
-    };
+    const gp_port_id ends[GP_ENDS] = {flow->from, flow->to};
+    const uint32_t labels = work.processes * work.qps * work.rails;
+    gp_job_place places[GP_ENDS];
+    for (int end = 0; end < GP_ENDS; end++)
+        places[end] = (gp_job_place){add_node(network, ends[end]),
+                                     .address = address_of(network, ends[end]),
+                                     .first_label = (uint32_t)(2 * index + (size_t)end) * labels,
+                                     .lane = flow->lane};
     if (!places[GP_NEAR].node || !places[GP_PEER].node)
         return false;
     for (size_t plane = 0; plane < network->plane_count; plane++) {
         if (!add_route(network, plane, there) || !add_route(network, plane, back))
             return false;
         for (int end = 0; end < GP_ENDS; end++)
-            places[end].ports[plane] = *port_in(network, plane, places[end].address);
+            places[end].ports[plane] = *port_in(network, plane, ends[end]);
     }
     if (flow->rate_limit_bps > 0)
         work.rate_limit_bps = flow->rate_limit_bps / gp_data_qps(&work);
@@ -91,6 +153,7 @@ gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
 {
     const size_t planes = gp_port_count(&experiment->system->nodes[GP_NEAR].server);
     *network = (gp_network){.experiment = *experiment,
+ .routes = *experiment->routes,
                             .plane_count = planes,
                             .lane_count = gp_flows_lanes(experiment->flows)};
     gp_engine *engine = &network->engine;
@@ -103,6 +166,8 @@ gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
     for (size_t i = 0; i < experiment->flows->count; i++)
         if (engine->state == GP_OUT_OF_MEMORY || !add_flow(network, i, *work))
             return GP_NO_MEMORY(error);
+    if (network->routes.next_hops && !add_choices(network))
+        return GP_NO_MEMORY(error);
     for (size_t card = 0; card < gp_network_node_count(network); card++)
         if (network->nodes[card])
             gp_prefetch_for_node(network->nodes[card]);

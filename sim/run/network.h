@@ -12,7 +12,8 @@ typedef struct gp_experiment {
     const gp_cluster *cluster; /* resolved */
     const gp_flows *flows;
     const gp_routes *routes;
-    const gp_system *system; /* gives the framing and the workload */
+    const gp_system *system; /* gives the framing and the workload, and the routing */
+    uint32_t seed;           /* of ECMP's hash */
 } gp_experiment;
 
 /* Only what the flows use is built, and the rest is NULL. A node with several ports has each in a
@@ -21,6 +22,7 @@ typedef struct gp_experiment {
 typedef struct gp_network {
     gp_engine engine;
     gp_experiment experiment;
+    gp_routes routes;    /* the experiment's; of a flow's several, the one that stands for all */
     gp_node **nodes;     /* by card, among the hosts' components */
     gp_switch *switches; /* by plane, then by device */
     gp_port **ports;     /* by plane, then by port */
@@ -46,10 +48,10 @@ static inline size_t gp_network_port_count(const gp_network *network)
     return 2 * network->experiment.cluster->cable_count;
 }
 
-/* The ports by which a flow's packets leave one of its ends. */
+/* The ports by which a flow's packets leave one of its ends. Its routes are all as long. */
 static inline gp_port_list gp_network_route(const gp_network *network, size_t flow, int from_end)
 {
-    return gp_route(network->experiment.routes, flow, from_end == GP_PEER);
+    return gp_route(&network->routes, flow, from_end == GP_PEER);
 }
 
 uint64_t gp_network_data_packets(const gp_network *network);

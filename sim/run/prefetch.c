@@ -102,14 +102,16 @@ static void arrival_packet(gp_timer *timer)
 
 static void arrival_entry(gp_timer *timer)
 {
-    FETCH(gp_switch_first_entry(PORT(timer, arrival)->owner, first_arriving(timer)->destination));
+    const gp_switch *device = PORT(timer, arrival)->owner;
+    if (device->table)
+        FETCH(gp_switch_first_entry(device, first_arriving(timer)->destination));
     if (first_arriving(timer)->item.next)
         FETCH(first_arriving(timer)->item.next);
 }
 
 static const gp_port *next_output(gp_timer *timer)
 {
-    return gp_switch_output(PORT(timer, arrival)->owner, first_arriving(timer)->destination);
+    return gp_switch_output(PORT(timer, arrival)->owner, first_arriving(timer));
 }
 
 static void arrival_output(gp_timer *timer)

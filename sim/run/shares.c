@@ -62,15 +62,29 @@ static size_t list_passages(const gp_network *network, passage *passages)
                 passages[count++] = (passage){
                     route.ids[i], network->experiment.flows->items[flow].lane,
                     i ? route.ids[i - 1] : flow,
-                    (uint32_t)(&route.ids[i] - network->experiment.routes->ports), rate_bps};
+                    (uint32_t)(&route.ids[i] - network->routes.ports), rate_bps};
         }
     }
     return count;
 }
 
+const bool *gp_find_empty_queues(gp_network *network)
+{
+    const gp_routes *routes = &network->routes;
+    bool *is_empty = gp_engine_allocate(&network->engine, routes->port_count * sizeof *is_empty);
+    for (size_t trip = 0; is_empty && trip < 2 * network->experiment.flows->count; trip++) {
+        const gp_route_span span = routes->spans[trip];
+        const unsigned lane = network->experiment.flows->items[trip / 2].lane;
+        for (size_t i = span.first + 1; network->jobs[trip / 2] && i < span.first + span.count; i++)
+            is_empty[i] = !gp_port_has_queue(network->ports[routes->ports[i]], lane,
+                                             network->ports[routes->ports[i - 1] ^ 1]);
+    }
+    return is_empty;
+}
+
 const bool *gp_find_lesser_shares(gp_network *network)
 {
-    const size_t steps = network->experiment.routes->port_count;
+    const size_t steps = network->routes.port_count;
     bool *gets_less = gp_engine_allocate(&network->engine, steps * sizeof *gets_less);
     passage *passages = gp_engine_allocate(&network->engine, steps * sizeof *passages);
     if (!gets_less || !passages)

@@ -9,4 +9,8 @@
  * last batch. The array is the engine's, and is NULL when memory has run out. */
 const bool *gp_find_lesser_shares(gp_network *network);
 
+/* The same where flows are split among routes, so that their shares of a port are unknown: whether
+ * the flow's input had no queue there when the run ended. */
+const bool *gp_find_empty_queues(gp_network *network);
+
 #endif

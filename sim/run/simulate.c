@@ -21,7 +21,7 @@ static gp_status run_pair(const gp_system *system, gp_run_length *length, gp_out
     gp_status status = gp_pair_create(&pair, system, error);
     if (status == GP_OK)
         status =
-            gp_run_experiment(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system},
+            gp_run_experiment(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system, 0},
                               length, &results, error);
     if (status == GP_OK) {
         const double rate_bps = results.flows[0].goodput_bps;

@@ -26,6 +26,7 @@ static bool open_qps(gp_rank *rank, uint32_t process, int end, const gp_job_plac
             .core = rank->core,
             .sender = gp_hca_sender(adapter, port, place->lane),
             .destination = places[1 - end].address,
+            .flow_label = place->first_label + turn,
             .meter = &job->received[end],
             .listener = {program->completed, rank},
             .state = states + i * program->qp_state_bytes,

@@ -10,7 +10,7 @@ timed() {
 }
 
 timed_fabric() {
-    timed "$1" "$GOODPUT" fabric "$2" --link EDR --mtu 4096 --packets "$3" --json "${@:4}"
+    timed "$1" "$GOODPUT" fabric "$2" --link EDR --mtu 4096 --routing static --packets "$3" --json "${@:4}"
 }
 
 # best NAME and mib NAME read ./runs.

@@ -22,8 +22,8 @@ static json_t *flow_json(const gp_fabric *fabric, size_t index)
     const gp_flow_result *result = &fabric->results.flows[index];
     json_t *object = gp_json_merge(
         ends_json(fabric, flow->from, flow->to),
-        json_pack("{s:i, s:f, s:i, s:s}", "vl", (int)flow->lane, "goodput_bps", result->goodput_bps,
-                  "hops", (int)result->links, "bottleneck", gp_flow_bottleneck_name(result)));
+        json_pack("{s:i, s:f, s:i, s:b, s:s}", "vl", (int)flow->lane, "goodput_bps", result->goodput_bps,
+                  "hops", (int)result->links, "many_routes", result->has_many_routes, "bottleneck", gp_flow_bottleneck_name(result)));
     if (result->links)
         object = gp_json_merge(object, cause_json(fabric, result->cause));
     if (result->is_victim)
@@ -72,6 +72,27 @@ static json_t *inventory_json(const gp_fabric *fabric)
                      rates, "slow_links", slow);
 }
 
+static json_t *seeds_json(const gp_seeds *seeds)
+{
+    json_t *aggregates = json_array();
+    for (size_t i = 0; i < seeds->count; i++)
+        aggregates = gp_json_append(aggregates, json_real(seeds->aggregates_bps[i]));
+    return json_pack("{s:I, s:o, s:f, s:o, s:f, s:f}", "first", (json_int_t)seeds->first,
+                     "aggregates_bps", aggregates, "mean_bps", seeds->mean_bps, "deviation_bps",
+                     seeds->count > 1 ? json_real(seeds->deviation_bps) : json_null(), "lowest_bps",
+                     seeds->lowest_bps, "highest_bps", seeds->highest_bps);
+}
+
+static json_t *routing_json(const gp_fabric *fabric)
+{
+    const gp_settings *settings = &fabric->system.settings;
+    if (fabric->flows->count == 0)
+        return json_pack("{s:n, s:n, s:n}", "routing", "routing_assumed", "seeds");
+    return json_pack("{s:s, s:b, s:o}", "routing", gp_settings_text(settings, GP_SET_ROUTING).text,
+                     "routing_assumed", !gp_settings_given(settings, GP_SET_ROUTING), "seeds",
+                     seeds_json(&fabric->seeds));
+}
+
 json_t *gp_fabric_json(const gp_fabric *fabric)
 {
     gp_strings pool = {0};
@@ -87,5 +108,5 @@ json_t *gp_fabric_json(const gp_fabric *fabric)
         ranking_json(fabric, &fabric->starved), "drift", fabric->results.convergence.drift,
         "simulated_packets", (json_int_t)fabric->results.packets, "settings",
         gp_settings_json(&fabric->system.settings), "warnings", gp_warnings_json(&warnings));
-    return gp_json_end(&pool, gp_json_merge(inventory_json(fabric), run));
+    return gp_json_end(&pool, gp_json_merge(gp_json_merge(inventory_json(fabric), routing_json(fabric)), run));
 }

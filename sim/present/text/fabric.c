@@ -26,6 +26,21 @@ gp_text gp_flow_class_text(const gp_fabric *fabric, int class)
     return gp_text_of("bound by %s", bottleneck_word(fabric, class));
 }
 
+const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric)
+{
+    static const char *const WAYS[] = {
+        [GP_STATIC] = "with one route to each destination",
+        [GP_ECMP] = "by a hash of each queue pair",
+        [GP_ADAPTIVE] = "each packet by the least loaded output",
+    };
+    const gp_settings *settings = &fabric->system.settings;
+    const gp_routing routing = gp_system_routing(&fabric->system);
+    return gp_string(pool, "%s (%s), %s", gp_settings_text(settings, GP_SET_ROUTING).text,
+                     gp_settings_given(settings, GP_SET_ROUTING) ? "as given" : "assumed",
+                     routing == GP_STATIC || fabric->has_choice ? WAYS[routing]
+                                                                : "but each flow has only one route");
+}
+
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause)
 {
     if (cause.limit == GP_LIMIT_WIRE || cause.limit == GP_LIMIT_CREDITS)
@@ -61,8 +76,11 @@ const char *gp_fabric_flow_reason(gp_strings *pool, const gp_fabric *fabric,
 {
     if (!result->links)
         return "disconnected";
-    return gp_string(pool, "%s%s", result->is_victim ? "stuck behind " : "",
-                     cause_text(pool, fabric, result->root));
+    const bool is_on_one_route = result->has_many_routes && !result->is_victim &&
+                                 gp_cable_joins_switches(fabric->cluster, result->cause.port / 2);
+    return gp_string(pool, "%s%s%s", result->is_victim ? "stuck behind " : "",
+                     cause_text(pool, fabric, result->root),
+                     is_on_one_route ? ", on one of its routes" : "");
 }
 
 const char *gp_stall_reason(const gp_fabric *fabric, gp_port_id port)

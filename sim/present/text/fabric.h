@@ -11,6 +11,9 @@ const char *gp_flow_bottleneck_name(const gp_flow_result *result);
 /* "bound by credits", for a class of gp_flow_class. */
 gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
 
+/* "ecmp (assumed), by a hash of each queue pair". */
+const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric);
+
 /* The link or the adapter where a cause lies. */
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause);
 

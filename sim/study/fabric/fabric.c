@@ -86,10 +86,8 @@ static gp_status sort_flows(gp_fabric *fabric, gp_error *error)
 {
     if (!(fabric->slowest_first = calloc(fabric->flows->count, sizeof *fabric->slowest_first)))
         return GP_NO_MEMORY(error);
-    for (uint32_t i = 0; i < fabric->flows->count; i++) {
+    for (uint32_t i = 0; i < fabric->flows->count; i++)
         fabric->slowest_first[i] = i;
-        fabric->aggregate_bps += fabric->results.flows[i].goodput_bps;
-    }
     qsort_r(fabric->slowest_first, fabric->flows->count, sizeof *fabric->slowest_first,
             compare_flows, fabric->results.flows);
     return GP_OK;
@@ -218,9 +216,10 @@ static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_
                      gp_error *error)
 {
     GP_TRY(check_connected(fabric, routes, error));
-    const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system};
-    GP_TRY(gp_run_experiment(&experiment, &(gp_run_length){.least_packets = fabric->least_packets},
-                             &fabric->results, error));
+    const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system, fabric->seeds.first};
+    GP_TRY(gp_run_seeds(&experiment, fabric->least_packets, &fabric->seeds, &fabric->results, error));
+    fabric->aggregate_bps = fabric->seeds.aggregates_bps[0];
+    fabric->has_choice = routes->next_hops != NULL;
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
         if (fabric->results.ports[port].flows > 0)
             review_port(catalogue, fabric, port);
@@ -242,7 +241,7 @@ gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_parameter_sources *sour
     if (fabric->flows->count == 0)
         return GP_OK;
     gp_routes routes = {0};
-    gp_status status = gp_routes_find(fabric->cluster, fabric->flows, &routes, error);
+    gp_status status = gp_routes_find(fabric->cluster, fabric->flows, gp_system_routing(&fabric->system), &routes, error);
     if (status == GP_OK)
         status = run(fabric, sources->catalogue, &routes, error);
     gp_routes_free(&routes);

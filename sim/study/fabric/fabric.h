@@ -7,6 +7,7 @@
 #include "model/resolve/resolve.h"
 #include "model/routing/routing.h"
 #include "sim/run/results.h"
+#include "sim/study/fabric/seeds.h"
 #include "sim/study/prediction/prediction.h"
 
 enum { GP_RANKED_LINKS = 10 };
@@ -23,6 +24,7 @@ typedef struct gp_fabric {
     const char *pattern;
     uint64_t least_packets;
     gp_warnings warnings;
+    gp_seeds seeds; /* all else is of the first */
 
     gp_slow_links slow_links;
     gp_system system; /* the run, between the commonest adapters on the commonest link */
@@ -35,6 +37,7 @@ typedef struct gp_fabric {
                                 sold; or zeros */
     bool stalls_on_guess;    /* a link waits for credits, and its buffer's size is a guess */
     bool overruns_headroom;
+    bool has_choice; /* of routes, for ECMP or adaptive routing to make */
 } gp_fabric;
 
 /* Routes the flows and simulates them. Free the fabric even on failure. */

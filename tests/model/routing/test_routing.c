@@ -28,7 +28,7 @@ static routed route_pattern(const char *recipe, gp_flow_pattern pattern)
     REQUIRE_OK(gp_cluster_generate(recipe, &fabric.cluster, &error));
     REQUIRE_OK(gp_flows_generate(&fabric.flows, &fabric.cluster,
                                  &(gp_flow_recipe){.pattern = pattern, .seed = 1}, &error));
-    REQUIRE_OK(gp_routes_find(&fabric.cluster, &fabric.flows, &fabric.routes, &error));
+    REQUIRE_OK(gp_routes_find(&fabric.cluster, &fabric.flows, GP_STATIC, &fabric.routes, &error));
     return fabric;
 }
 
@@ -42,7 +42,7 @@ static void route_all_pairs(routed *fabric)
                 !gp_port_device(cluster, to)->is_switch)
                 REQUIRE_OK(gp_flows_add(&fabric->flows, cluster, (gp_flow){.from = from, .to = to},
                                         &error));
-    REQUIRE_OK(gp_routes_find(cluster, &fabric->flows, &fabric->routes, &error));
+    REQUIRE_OK(gp_routes_find(cluster, &fabric->flows, GP_STATIC, &fabric->routes, &error));
 }
 
 static size_t flows_through(const routed *fabric, gp_port_id port)
@@ -235,7 +235,7 @@ TEST(routing, a_route_does_not_depend_on_the_other_flows)
     for (size_t flow = 0; flow < fabric.flows.count; flow++) {
         const gp_flows alone = {.items = &fabric.flows.items[flow], .count = 1};
         gp_routes routes;
-        REQUIRE_OK(gp_routes_find(&fabric.cluster, &alone, &routes, &error));
+        REQUIRE_OK(gp_routes_find(&fabric.cluster, &alone, GP_STATIC, &routes, &error));
         const gp_port_list a = gp_route(&routes, 0, false);
         const gp_port_list b = gp_route(&fabric.routes, flow, false);
         CHECK(a.count > 0 && a.count == b.count &&

@@ -99,7 +99,7 @@ static void check_run_to_rest(gp_system *system, const char *flags, const gp_pai
     work->iterations = ceil(1500 / bounds.message.packets / gp_data_qps(work));
     gp_error error;
     REQUIRE_OK(gp_network_start(
-        network, &(gp_experiment){&pair->cluster, &pair->flows, &pair->routes, system}, work,
+        network, &(gp_experiment){&pair->cluster, &pair->flows, &pair->routes, system, 0}, work,
         &error));
     const gp_job *job = network->jobs[0];
     REQUIRE_OK(gp_engine_run(&network->engine, GP_END_OF_TIME_PS, UINT64_MAX, &error));

@@ -364,7 +364,7 @@ static gp_status simulate_clockwise(bench *run, gp_error *error)
     }
     const gp_settings given = test_settings(EDR);
     return gp_fabric_simulate_routes(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL},
-                                     &given, &(gp_routes){spans, ports, count, count}, error);
+                                     &given, &(gp_routes){spans, ports, count, count, NULL, 0}, error);
 }
 
 TEST(fabric, a_credit_loop_is_reported_and_up_down_has_none)
@@ -426,7 +426,7 @@ TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
         CHECK(run.fabric.results.packets >= 20000);
         gp_error error;
         gp_routes routes;
-        REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, &routes, &error));
+        REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, GP_STATIC, &routes, &error));
         double load_gbps[2 * 48] = {0};
         for (size_t flow = 0; flow < run.flows.count; flow++) {
             const gp_port_list route =
