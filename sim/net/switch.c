@@ -1,6 +1,10 @@
 #include "sim/net/switch.h"
 
+#include <math.h>
+
 enum { LEAST_ENTRIES = 16 };
+
+enum { TURNS = 1024 }; /* beyond this many, leaves share them */
 
 static bool grow_table(gp_switch *device, gp_engine *engine)
 {
@@ -39,8 +43,10 @@ bool gp_switch_use_groups(gp_switch *device, gp_engine *engine, const gp_next_ho
     device->next_hops = next_hops;
     device->salt = mix(seed);
     device->outputs = gp_engine_allocate(engine, port_count * sizeof(gp_port *));
-    if (routing == GP_ADAPTIVE)
+    if (routing == GP_ADAPTIVE) {
         device->backlog_bytes = gp_engine_allocate(engine, port_count * sizeof(uint64_t));
+        device->turns = gp_engine_allocate(engine, TURNS * sizeof *device->turns);
+    }
     return engine->state != GP_OUT_OF_MEMORY;
 }
 
@@ -56,7 +62,13 @@ static uint32_t hash_below(const gp_switch *device, uint64_t key, uint32_t limit
     return (uint32_t)((mix(device->salt + key) >> 32) * limit >> 32);
 }
 
-/* Of outputs that are equally loaded, each packet tries another first. */
+static uint16_t *turn_of(const gp_switch *device, const gp_packet *packet)
+{
+    return &device->turns[gp_address_leaf(packet->destination) % TURNS];
+}
+
+/* The packets for a leaf take equally loaded outputs in turn. Chance would build queues on the way
+ * down, which full links never work off. */
 uint16_t gp_switch_choose(const gp_switch *device, const gp_hop_group *group,
                           const gp_packet *packet)
 {
@@ -67,11 +79,14 @@ uint16_t gp_switch_choose(const gp_switch *device, const gp_hop_group *group,
         return members[0];
     if (!backlog_bytes)
         return members[hash_below(device, packet->flow_label, count)];
-    uint32_t next = hash_below(device, (uint64_t)packet->sequence << 32 | packet->flow_label, count);
+    uint32_t next = (hash_below(device, gp_address_leaf(packet->destination), count) + *turn_of(device, packet)) % count;
     uint16_t best = members[next];
-    for (uint32_t tried = 1; tried < count && backlog_bytes[best] > 0; tried++) {
+    uint64_t least = backlog_bytes[best] >> device->load_shift;
+    for (uint32_t tried = 1; tried < count && least > 0; tried++) {
         next = next + 1 == count ? 0 : next + 1;
-        best = backlog_bytes[members[next]] < backlog_bytes[best] ? members[next] : best;
+        const uint64_t load = backlog_bytes[members[next]] >> device->load_shift;
+        best = load < least ? members[next] : best;
+        least = load < least ? load : least;
     }
     return best;
 }
@@ -86,8 +101,11 @@ static inline void forward(gp_port *input, gp_packet *packet)
         gp_delay(&input->storing, &packet->item, earliest_ps);
         return;
     }
-    if (output->counts_backlog)
+    if (output->counts_backlog) {
         device->backlog_bytes[output->place] += packet->wire_bytes;
+        if (packet->payload_bytes)
+            ++*turn_of(device, packet);
+    }
     gp_port_send(output, packet, input);
 }
 
@@ -96,8 +114,19 @@ static void on_stored(void *input, gp_item *item)
     forward(input, (gp_packet *)item);
 }
 
+/* Guessed: a switch grades its queues in steps of up to half a lane's buffer, so that one input can
+ * show an output to be slow before it is blocked. To the byte, flows of one rate would each lock on
+ * to the output that has just come free, and collide as on static routes. */
+static uint8_t load_shift(const gp_port *port)
+{
+    const double lane_bytes = (double)port->capacity * (port->uses_pause ? 1 : GP_CREDIT_BLOCK_BYTES);
+    return (uint8_t)ilogb(lane_bytes / 2);
+}
+
 void gp_switch_attach(gp_switch *device, gp_port *port)
 {
+    if (!device->load_shift || load_shift(port) < device->load_shift)
+        device->load_shift = load_shift(port);
     port->owner = device;
     gp_delay_init(port->wire->engine, &port->storing, on_stored, port);
 }

@@ -17,6 +17,11 @@ static inline uint32_t gp_address(uint32_t leaf, uint32_t port)
     return leaf << GP_ADDRESS_PORT_BITS | port;
 }
 
+static inline uint32_t gp_address_leaf(uint32_t address)
+{
+    return address >> GP_ADDRESS_PORT_BITS;
+}
+
 typedef struct gp_forwarding_entry {
     gp_port *output; /* NULL in an empty entry */
     uint32_t destination;
@@ -31,6 +36,8 @@ typedef struct gp_switch {
     const gp_next_hops *next_hops; /* NULL under static routing */
     gp_port **outputs;             /* by place */
     uint64_t *backlog_bytes;       /* by place: waiting or being sent; NULL unless it is adaptive */
+    uint16_t *turns; /* likewise, by leaf: the data packets that it has sent there */
+    uint8_t load_shift; /* turns a backlog into a grade of load */
     uint64_t salt;                 /* its own, or each tier would repeat the last one's choice */
 } gp_switch;
 
@@ -64,7 +71,7 @@ static inline gp_forwarding_entry *gp_switch_entry(const gp_switch *device, uint
 /* NULL if the table has the destination's one output. */
 static inline const gp_hop_group *gp_switch_group(const gp_switch *device, uint32_t destination)
 {
-    const uint32_t leaf = destination >> GP_ADDRESS_PORT_BITS;
+    const uint32_t leaf = gp_address_leaf(destination);
     return leaf && leaf != device->next_hops->leaf ? gp_next_hops_to(device->next_hops, leaf) : NULL;
 }
 

@@ -90,7 +90,7 @@ static void choose_route(const analysis *state, size_t flow, int from_end)
         double most = -1;
         for (const gp_port_id *output = outputs.ids; output < outputs.ids + outputs.count; output++) {
             const double level =
-                state->links->has_port[*output] ? congestion(state, input, *output, lane) : -1;
+                state->links->hop[*output] ? congestion(state, input, *output, lane) : -1;
             route[i] = level > most ? *output : route[i];
             most = fmax(most, level);
         }
@@ -182,10 +182,10 @@ static void mark_backlog(const analysis *state, size_t flow, int source_end)
     const gp_port_id cause = state->flows[flow].cause.port;
     gp_flow_links *links = state->links;
     gp_flow_links_find(links, network, flow, source_end);
-    if (!links->has_port[cause] && cause != (links->ports[links->count - 1] ^ 1))
+    if (links->hop[cause])
+        gp_flow_links_keep_before(links, network, cause);
+    else if (cause != (links->ports[links->count - 1] ^ 1))
         return;
-    gp_flow_links_keep_before(links, network,
-                              gp_port_end(network->experiment.cluster, cause)->device);
     for (size_t i = 0; i < links->count; i++)
         if (state->ports[links->ports[i]].is_backed_up)
             state->fillers[links->ports[i]] = (uint32_t)flow + 1;

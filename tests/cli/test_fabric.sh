@@ -33,6 +33,42 @@ test_a_seed_chooses_the_permutation_and_repeats_it() {
     [[ $(cut -d, -f2 first) != "$(cut -d, -f2 out)" ]] || fail "the seed changed nothing"
 }
 
+test_every_answer_names_its_routing() {
+    local fabric=leaf-spine:leaves=2,hosts-per-leaf=2
+    run 0 fabric $fabric --link NDR --pattern pair
+    has out "adaptive (assumed)"
+    run 0 fabric $fabric --link NDR --routing static --json
+    holds '.routing == "static" and .routing_assumed == false and .seeds.deviation_bps == null'
+    run 0 fabric star --link 100GbE --pattern pair --seeds 3
+    has out "ecmp (assumed), but each flow has only one route"
+    has err "--seeds has no effect"
+    run 0 fabric $fabric --link QDR --routing adaptive --pattern pair
+    has err "take packets out of order"
+}
+
+test_seeds_give_a_spread_and_each_one_answer_on_any_threads() {
+    local flags=(leaf-spine:leaves=2,hosts-per-leaf=4 --link 100GbE --mtu 4096 --buffer 64KiB)
+    OMP_NUM_THREADS=1 run 0 fabric "${flags[@]}" --json
+    holds '.seeds | (.aggregates_bps | length == 8) and .lowest_bps < .highest_bps'
+    holds '.seeds | (.aggregates_bps | add / 8) / .mean_bps | near(1; 1e-9)'
+    holds '.aggregate_bps == .seeds.aggregates_bps[0]'
+    mv out first
+    OMP_NUM_THREADS=3 run 0 fabric "${flags[@]}" --json
+    cmp first out
+    run 0 fabric "${flags[@]}" --seed 6 --seeds 1 --json
+    holds ".aggregate_bps == $(jq '.seeds.aggregates_bps[5]' first)"
+    run 0 fabric "${flags[@]}" --seeds 2
+    has out "the mean of 2 seeds"
+}
+
+test_routing_changes_no_prediction() {
+    run 0 predict --link NDR --json
+    mv out first
+    run 0 predict --link NDR --routing ecmp --json
+    holds ".goodput_bps == $(jq -c .goodput_bps first)"
+    has err "routing has no effect"
+}
+
 test_a_pair_over_a_listed_cable_equals_predict() {
     local predicted
     write_fabric
@@ -76,7 +112,7 @@ test_many_flows_are_summed_up() {
     run 0 fabric leaf-spine:oversubscription=2 --link EDR --pattern bisection
     has out "32 bound by link"
     has out "--csv lists all"
-    has out "no adaptive routing"
+    has out "static (assumed)"
 }
 
 test_senders_and_packets_size_the_run() {

@@ -109,6 +109,18 @@ static void warn_if_unsettled(gp_strings *pool, const gp_fabric *fabric, gp_warn
         gp_warn(warnings, "buffers were still filling, so some flows may yet slow; %s", mend);
 }
 
+static void warn_if_spreading(const gp_fabric *fabric, gp_warnings *warnings)
+{
+    size_t victims = 0;
+    for (size_t flow = 0; fabric->has_choice && flow < fabric->flows->count; flow++)
+        victims += fabric->results.flows[flow].is_victim;
+    if (victims > 0 && gp_system_routing(&fabric->system) == GP_ADAPTIVE)
+        gp_warn(warnings,
+                "adaptive routing spreads a slow flow's backlog over all its routes, which holds "
+                "up %zu other%s; congestion control would ease that, and is not modelled",
+                victims, victims == 1 ? "" : "s");
+}
+
 gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
 {
     gp_warnings warnings = fabric->warnings;
@@ -117,6 +129,7 @@ gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
     if (fabric->unsold_cable.is_known)
         gp_warn(&warnings, "%s", gp_cable_summary(pool, &fabric->unsold_cable));
     warn_if_unsettled(pool, fabric, &warnings);
+    warn_if_spreading(fabric, &warnings);
     if (fabric->stalls_on_guess)
         gp_warn(&warnings,
                 "links wait for credits, and the size of their buffers is a guess, so these rates "

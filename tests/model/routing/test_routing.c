@@ -91,6 +91,45 @@ TEST(routing, bisection_shares_links_as_the_oversubscription_says)
     }
 }
 
+TEST(routing, no_shift_collides_on_a_full_tree)
+{
+    static const char *const RECIPES[] = {"fat-tree:k=4", "fat-tree:k=6", "fat-tree:k=8",
+                                          "leaf-spine:leaves=5,hosts-per-leaf=6",
+                                          "leaf-spine:leaves=4,hosts-per-leaf=8,spines=2"};
+    gp_error error;
+    for (size_t i = 0; i < GP_COUNT(RECIPES); i++) {
+        routed fabric = route_pattern(RECIPES[i], GP_FLOWS_PERMUTATION);
+        gp_flow *flows = fabric.flows.items; /* from each host, in order */
+        size_t most = 0;
+        for (size_t shift = 1; shift < fabric.flows.count; shift++) {
+            for (size_t flow = 0; flow < fabric.flows.count; flow++)
+                flows[flow].to = flows[(flow + shift) % fabric.flows.count].from;
+            gp_routes_free(&fabric.routes);
+            REQUIRE_OK(gp_routes_find(&fabric.cluster, &fabric.flows, GP_STATIC, &fabric.routes, &error));
+            const size_t count = most_flows_on_a_link(&fabric);
+            most = count > most ? count : most;
+        }
+        CHECK_THAT(most == 1, "%s: %zu flows share a link", RECIPES[i], most);
+        release(&fabric);
+    }
+}
+
+/* A core has one group for each of the k pods. A spine has one for each of its k/2 leaves, and its
+ * uplinks before and after those. The tree has k²/2 leaves. */
+TEST(routing, a_switch_of_a_tree_has_no_more_groups_than_ports)
+{
+    gp_error error;
+    routed fabric = route_pattern("fat-tree:k=16", GP_FLOWS_PERMUTATION);
+    gp_routes_free(&fabric.routes);
+    REQUIRE_OK(gp_routes_find(&fabric.cluster, &fabric.flows, GP_ECMP, &fabric.routes, &error));
+    size_t most = 0;
+    for (size_t i = 0; i < fabric.routes.device_count; i++)
+        if (fabric.routes.next_hops[i].group_count > most)
+            most = fabric.routes.next_hops[i].group_count;
+    CHECK_EQUAL(most, 16);
+    release(&fabric);
+}
+
 static void add_cable(gp_cluster *cluster, uint32_t a, uint32_t b)
 {
     gp_error error;

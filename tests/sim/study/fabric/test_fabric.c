@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "calibrate/import/topology/read.h"
+#include "model/cluster/build.h"
 #include "model/cluster/names.h"
 #include "model/cluster/patterns.h"
 #include "model/cluster/recipe.h"
+#include "model/resolve/cluster.h"
 #include "sim/present/text/fabric.h"
 #include "sim/study/fabric/fabric.h"
 #include "tests/sim/systems.h"
@@ -438,4 +440,226 @@ TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
         gp_routes_free(&routes);
         finish(&run);
     }
+}
+
+/* --- Routing --- */
+
+TEST(fabric, the_routing_is_what_the_switches_ship_with_and_the_adapters_can_take)
+{
+    static const struct {
+        const char *flags;
+        gp_routing routing;
+    } CASES[] = {
+        {"link=EDR", GP_STATIC},
+        {"link=HDR", GP_ADAPTIVE},
+        {"link=XDR", GP_ADAPTIVE},
+        {"link=EDR switch=quantum", GP_ADAPTIVE},
+        {"link=EDR switch=quantum peer-hca=connectx-4", GP_STATIC},
+        {"link=NDR transport=uc", GP_STATIC},
+        {"link=100GbE", GP_ECMP},
+        {"link=40GbE switch=switchx", GP_ECMP},
+        {"link=100GbE routing=static", GP_STATIC},
+    };
+    for (size_t i = 0; i < GP_COUNT(CASES); i++) {
+        bench run;
+        generate(&run, "star");
+        add_pattern(&run, GP_FLOWS_PAIR);
+        simulate(&run, CASES[i].flags);
+        CHECK_THAT(gp_system_routing(&run.fabric.system) == CASES[i].routing, "%s", CASES[i].flags);
+        finish(&run);
+    }
+}
+
+/* Five balls fill 4 (1 - (3/4)^5) = 3.051 of four bins, with a standard deviation of 0.651. The mean
+ * of 200 throws is within three of its own, 4.5%. */
+TEST(fabric, ecmp_fills_paths_as_balls_fill_bins)
+{
+    bench run;
+    generate(&run, "leaf-spine:leaves=2,hosts-per-leaf=5,oversubscription=1.25");
+    add_pattern(&run, GP_FLOWS_BISECTION);
+    run.fabric.seeds = (gp_seeds){.first = 1, .wanted = 200};
+    simulate(&run, EDR "routing=ecmp size=4KiB cq-mod=1");
+    CHECK_NEAR(run.fabric.seeds.mean_bps / 1e9, 3.051 * LINE_GBPS, 0.045);
+    CHECK_NEAR(run.fabric.seeds.deviation_bps / 1e9, 0.651 * LINE_GBPS, 0.15);
+    finish(&run);
+}
+
+static size_t links_in_use(const bench *run)
+{
+    size_t count = 0;
+    for (size_t port = 0; port < 2 * run->cluster.cable_count; port++) {
+        const gp_port_result *result = &run->fabric.results.ports[port];
+        CHECK_EQUAL(result->flows > 0, result->busy > 0.05);
+        count += result->flows > 0;
+    }
+    return count;
+}
+
+/* Between pods there are 1 + 2 + 4 + 4 + 2 + 1 links. If the second tier repeated the first's
+ * choice, only two of the cores would be used. */
+TEST(fabric, queue_pairs_and_adaptive_packets_reach_every_core)
+{
+    static const char *const FLAGS[] = {"routing=ecmp", "routing=ecmp qps=64", "routing=adaptive"};
+    for (size_t i = 0; i < GP_COUNT(FLAGS); i++) {
+        bench run;
+        generate(&run, "fat-tree:k=4");
+        add_pattern(&run, GP_FLOWS_PAIR);
+        run.fabric.seeds.wanted = 1;
+        simulate(&run, gp_text_of(EDR "%s", FLAGS[i]).text);
+        CHECK_EQUAL(links_in_use(&run), i ? 14 : 6);
+        CHECK_EQUAL(run.fabric.results.flows[0].has_many_routes, i > 0);
+        CHECK_NEAR(gbps(&run, 0), LINE_GBPS, 0.005);
+        finish(&run);
+    }
+}
+
+TEST(fabric, adaptive_routing_fills_a_non_blocking_tree_under_a_permutation)
+{
+    bench run;
+    generate(&run, "fat-tree:k=8");
+    add_pattern(&run, GP_FLOWS_PERMUTATION);
+    simulate(&run, "link=HDR");
+    CHECK(gbps(&run, run.fabric.slowest_first[0]) > 0.9 * 200);
+    finish(&run);
+}
+
+/* One of two uplinks has one lane of its four, so two flows share a link and a quarter. Taking the
+ * uplinks in turn would give them half a link. */
+TEST(fabric, adaptive_routing_loads_a_slow_link_less)
+{
+    bench run;
+    gp_error error;
+    generate(&run, "leaf-spine:leaves=2,hosts-per-leaf=2");
+    gp_lines *lines = open_text("from,to,link\nleaf0,spine0,1xEDR\n");
+    REQUIRE_OK(gp_cables_read(lines, &run.cluster, NULL, &error));
+    gp_lines_close(lines);
+    add_pattern(&run, GP_FLOWS_BISECTION);
+    simulate(&run, EDR "routing=adaptive vls=2");
+    CHECK_NEAR(run.fabric.aggregate_bps / 1e9, 1.25 * LINE_GBPS, 0.01);
+    CHECK_CONTAINS(reason(&run, 0).text, "shared by 2, on one of its routes");
+    finish(&run);
+}
+
+/* As on one route: the incast's packets fill the buffers behind both links between the switches. */
+TEST(fabric, with_many_routes_a_victim_and_a_starved_flow_are_still_told_apart)
+{
+    static const char *const FLAGS[] = {"routing=adaptive", "routing=ecmp qps=16"};
+    for (size_t i = 0; i < GP_COUNT(FLAGS); i++) {
+        bench run;
+        generate(&run, "star:hosts=4,long-links=2");
+        add_flows(&run, INCAST "2,7\n");
+        run.fabric.seeds.wanted = 1;
+        simulate(&run, gp_text_of(EDR "size=4KiB cq-mod=1 %s", FLAGS[i]).text);
+        CHECK_TEXT(reason(&run, 0).text, "link b-switch0:1 -> host4, shared by 4");
+        CHECK_TEXT(reason(&run, 4).text, "stuck behind link b-switch0:1 -> host4, shared by 4");
+        finish(&run);
+
+        generate(&run, "star:hosts=4,long-links=2,distance=2km");
+        add_flows(&run, "0,4\n5,4\n");
+        run.fabric.seeds.wanted = 1;
+        simulate(&run, gp_text_of(EDR "vls=1 buffer=32KiB %s", FLAGS[i]).text);
+        CHECK_CONTAINS(reason(&run, 0).text, "credits on a-switch0:");
+        CHECK_TEXT(reason(&run, 1).text, "link b-switch0:1 -> host4, shared by 2");
+        finish(&run);
+    }
+}
+
+static void add_random_cable(gp_cluster *cluster, uint32_t from, uint32_t below, uint64_t *seed)
+{
+    gp_error error;
+    const uint16_t port = (uint16_t)(cluster->cable_count + 1);
+    const gp_cable cable = {.ends = {{from, port, 0}, {(uint32_t)(test_random(seed) * below), port, 0}},
+                            .has_length = true,
+                            .length_m = test_random(seed) < 0.3 ? 300 : 1};
+    REQUIRE_OK(gp_cluster_add_cable(cluster, &cable, &error));
+}
+
+/* Routes of unequal lengths let packets overtake. */
+static void make_random_fabric(bench *run, uint64_t *seed)
+{
+    gp_error error;
+    *run = (bench){0};
+    const uint32_t switches = 2 + (uint32_t)(8 * test_random(seed));
+    for (uint32_t i = 0; i < switches; i++) {
+        REQUIRE_OK(gp_cluster_add_switch(&run->cluster, "switch", &error));
+        for (int cable = 0; i > 0 && cable < 3; cable++)
+            add_random_cable(&run->cluster, i, i, seed);
+    }
+    for (uint32_t i = 0; i < 6; i++) {
+        REQUIRE_OK(gp_cluster_add_adapter(&run->cluster, "host", GP_NO_INDEX, &error));
+        add_random_cable(&run->cluster, switches + i, switches, seed);
+    }
+    REQUIRE_OK(gp_cluster_finish(&run->cluster, &error));
+    add_pattern(run, GP_FLOWS_PERMUTATION);
+    add_pattern(run, GP_FLOWS_INCAST);
+}
+
+enum { MESSAGES = 20, MESSAGE_PACKETS = 3 };
+
+/* Whether no message has been acknowledged before it and all before it were whole. */
+static bool acknowledges_only_whole_messages(const gp_network *network)
+{
+    for (size_t flow = 0; flow < network->job_count; flow++) {
+        const gp_qp *receiver = network->jobs[flow]->ranks[GP_PEER]->qps;
+        if (receiver->messages_taken * MESSAGE_PACKETS > receiver->arrivals.expected)
+            return false;
+    }
+    return true;
+}
+
+/* Returns how many of the flows had packets overtake. */
+static size_t check_all_arrives(const gp_experiment *experiment, const char *flags)
+{
+    gp_error error;
+    gp_network network;
+    const gp_workload *work = &experiment->system->work;
+    REQUIRE_OK(gp_network_start(&network, experiment, work, &error));
+    gp_engine *engine = &network.engine;
+    while (engine->pending) {
+        REQUIRE_OK(gp_engine_run(engine, GP_END_OF_TIME_PS, engine->events_fired + 20, &error));
+        REQUIRE(acknowledges_only_whole_messages(&network));
+    }
+    const uint64_t messages = (uint64_t)MESSAGES * work->qps * (work->bidirectional ? 2 : 1);
+    size_t reordered = 0, free_items = 0;
+    for (size_t flow = 0; flow < experiment->flows->count; flow++) {
+        const gp_job *job = network.jobs[flow];
+        CHECK_THAT(job->messages == messages, "messages are undone: %s", flags);
+        CHECK_THAT(job->received[GP_NEAR].bytes + job->received[GP_PEER].bytes == messages * work->size_bytes,
+                   "bytes were lost or made: %s", flags);
+        reordered += job->ranks[GP_PEER]->qps->arrivals.capacity > 0;
+    }
+    for (const gp_item *item = engine->free_items; item; item = item->next)
+        free_items++;
+    for (size_t id = 0; id < gp_network_port_count(&network); id++)
+        for (const gp_item *item = network.ports[id] ? network.ports[id]->updates.head : NULL; item; item = item->next)
+            free_items++; /* credit updates stay until they are needed */
+    CHECK_THAT(free_items == engine->items, "something is left in the fabric: %s", flags);
+    gp_network_free(&network);
+    return reordered;
+}
+
+TEST(fabric, on_random_fabrics_every_byte_arrives_once_and_none_is_left)
+{
+    uint64_t seed = 15;
+    size_t reordered[GP_ADAPTIVE + 1] = {0};
+    for (uint32_t i = 0; i < 90; i++) {
+        bench run;
+        gp_error error;
+        gp_system system;
+        gp_routes routes;
+        make_random_fabric(&run, &seed);
+        const char *link = PICK(&seed, "EDR", "NDR", "100GbE");
+        const char *verb = PICK(&seed, "write", "send", "read");
+        const char *more = PICK(&seed, "", "qps=3", "bidirectional=yes", "buffer=16KiB");
+        const gp_text flags = gp_text_of("link=%s benchmark=ib_%s_bw %s mtu=1024 size=3000 cq-mod=1 iterations=%d", link, verb, more, MESSAGES);
+        gp_settings given = test_settings("%s", flags.text);
+        const gp_routing routing = i % GP_COUNT(reordered);
+        gp_settings_put(&given, GP_SET_ROUTING, routing, GP_FROM_FLAG);
+        REQUIRE_OK(gp_cluster_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given, &run.cluster, &run.flows, &(gp_slow_links){.items = &(gp_slow_link){0}}, &system, NULL, &error));
+        REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, routing, &routes, &error));
+        reordered[routing] += check_all_arrives(&(gp_experiment){&run.cluster, &run.flows, &routes, &system, i}, flags.text);
+        gp_routes_free(&routes);
+        finish(&run);
+    }
+    CHECK(reordered[GP_STATIC] == 0 && reordered[GP_ECMP] == 0 && reordered[GP_ADAPTIVE] > 50);
 }
