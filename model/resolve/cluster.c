@@ -288,8 +288,8 @@ static bool takes_any_order(const resolver *state, const gp_system *system)
     return system->framing.transport == GP_RC;
 }
 
-/* What all the switches are shipped with, or else the protocol's plainest. Ethernet has no subnet manager to give
- * static routes, whatever a switch does on InfiniBand. */
+/* What all the switches are shipped with, or else the protocol's plainest. Ethernet has no subnet
+ * manager to give static routes, whatever a switch does on InfiniBand. */
 static gp_routing shipped_routing(const resolver *state, const gp_system *system)
 {
     bool adapts = state->cluster->switch_count > 0 && takes_any_order(state, system);
@@ -310,7 +310,8 @@ static void resolve_routing(const resolver *state, gp_system *system)
     else if (gp_system_routing(system) == GP_ADAPTIVE && !takes_any_order(state, system))
         gp_warn(state->warnings,
                 "adaptive routing needs RC, and adapters that take packets out of order, as "
-                "ConnectX-5 and later do; these flows could not use it, but are simulated as if they could");
+                "ConnectX-5 and later do; these flows could not use it, but are simulated as if "
+                "they could");
 }
 
 static gp_status resolve(resolver *state, gp_system *system, gp_error *error)

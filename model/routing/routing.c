@@ -25,10 +25,10 @@ typedef struct router {
     uint32_t *next_trip;
     size_t trips_left;
 
-    uint32_t leaf;       /* the number of the one that is being routed to */
-    uint32_t *sends_to;  /* by rank: the last leaf for which a trip can pass there */
-    uint16_t *place;     /* by port: among its device's */
-    uint16_t *members;   /* room for one group */
+    uint32_t leaf;      /* the number of the one that is being routed to */
+    uint32_t *sends_to; /* by rank: the last leaf for which a trip can pass there */
+    uint16_t *place;    /* by port: among its device's */
+    uint16_t *members;  /* room for one group */
     bool has_choice;
 } router;
 
@@ -191,8 +191,8 @@ static gp_status route_all(router *state, gp_routing routing, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routing routing, gp_routes *routes,
-                         gp_error *error)
+gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routing routing,
+                         gp_routes *routes, gp_error *error)
 {
     const size_t ports = 2 * cluster->cable_count, trips = 2 * flows->count;
     *routes = (gp_routes){.spans = calloc(trips + 1, sizeof *routes->spans),

@@ -24,8 +24,8 @@ typedef struct gp_routes {
 } gp_routes;
 
 /* Free them even on failure. */
-gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routing routing, gp_routes *routes,
-                         gp_error *error);
+gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_routing routing,
+                         gp_routes *routes, gp_error *error);
 void gp_routes_free(gp_routes *routes);
 
 /* The ports of a flow's static route, the adapter's first; none if it is disconnected. */

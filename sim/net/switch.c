@@ -79,7 +79,9 @@ uint16_t gp_switch_choose(const gp_switch *device, const gp_hop_group *group,
         return members[0];
     if (!backlog_bytes)
         return members[hash_below(device, packet->flow_label, count)];
-    uint32_t next = (hash_below(device, gp_address_leaf(packet->destination), count) + *turn_of(device, packet)) % count;
+    uint32_t next = (hash_below(device, gp_address_leaf(packet->destination), count) +
+                     *turn_of(device, packet)) %
+                    count;
     uint16_t best = members[next];
     uint64_t least = backlog_bytes[best] >> device->load_shift;
     for (uint32_t tried = 1; tried < count && least > 0; tried++) {
@@ -119,7 +121,8 @@ static void on_stored(void *input, gp_item *item)
  * to the output that has just come free, and collide as on static routes. */
 static uint8_t load_shift(const gp_port *port)
 {
-    const double lane_bytes = (double)port->capacity * (port->uses_pause ? 1 : GP_CREDIT_BLOCK_BYTES);
+    const double lane_bytes =
+        (double)port->capacity * (port->uses_pause ? 1 : GP_CREDIT_BLOCK_BYTES);
     return (uint8_t)ilogb(lane_bytes / 2);
 }
 

@@ -36,8 +36,8 @@ typedef struct gp_switch {
     const gp_next_hops *next_hops; /* NULL under static routing */
     gp_port **outputs;             /* by place */
     uint64_t *backlog_bytes;       /* by place: waiting or being sent; NULL unless it is adaptive */
-    uint16_t *turns; /* likewise, by leaf: the data packets that it has sent there */
-    uint8_t load_shift; /* turns a backlog into a grade of load */
+    uint16_t *turns;               /* likewise, by leaf: the data packets that it has sent there */
+    uint8_t load_shift;            /* turns a backlog into a grade of load */
     uint64_t salt;                 /* its own, or each tier would repeat the last one's choice */
 } gp_switch;
 
@@ -72,7 +72,8 @@ static inline gp_forwarding_entry *gp_switch_entry(const gp_switch *device, uint
 static inline const gp_hop_group *gp_switch_group(const gp_switch *device, uint32_t destination)
 {
     const uint32_t leaf = gp_address_leaf(destination);
-    return leaf && leaf != device->next_hops->leaf ? gp_next_hops_to(device->next_hops, leaf) : NULL;
+    return leaf && leaf != device->next_hops->leaf ? gp_next_hops_to(device->next_hops, leaf)
+                                                   : NULL;
 }
 
 /* The place of the group's member that the packet would take now. */

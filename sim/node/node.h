@@ -38,14 +38,14 @@ typedef struct gp_qp {
     struct gp_core *core;
     struct gp_sender *sender;
     uint32_t destination, flow_label; /* of its packets */
-    gp_meter *meter;      /* of the data that arrives here, or NULL if the program meters it */
+    gp_meter *meter; /* of the data that arrives here, or NULL if the program meters it */
     gp_listener listener;
     void *state; /* the program's */
     uint32_t inline_bytes, most_fetches;
     double paced_ps_per_byte; /* the static rate, or 0 */
     gp_reorder arrivals;
-    bool watches_memory;      /* the program polls its buffer, and so notices a plain write */
-    uint32_t packets_sent;    /* these counts wrap round */
+    bool watches_memory;   /* the program polls its buffer, and so notices a plain write */
+    uint32_t packets_sent; /* these counts wrap round */
     uint32_t messages_taken, messages_acknowledged; /* by this end, and of this end's */
 
     gp_queue requests, responses;

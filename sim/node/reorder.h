@@ -6,9 +6,9 @@
 
 /* Zero it to start. */
 typedef struct gp_reorder {
-    uint32_t expected; /* the first sequence number that has not arrived */
-    uint32_t count;    /* that have arrived beyond it */
-    uint32_t capacity; /* a power of two */
+    uint32_t expected;            /* the first sequence number that has not arrived */
+    uint32_t count;               /* that have arrived beyond it */
+    uint32_t capacity;            /* a power of two */
     struct gp_early_packet *ring; /* by sequence number */
 } gp_reorder;
 

@@ -88,7 +88,8 @@ static void choose_route(const analysis *state, size_t flow, int from_end)
         const gp_port_id input = route[i - 1] ^ 1;
         const gp_port_list outputs = gp_device_ports(cluster, gp_port_end(cluster, input)->device);
         double most = -1;
-        for (const gp_port_id *output = outputs.ids; output < outputs.ids + outputs.count; output++) {
+        for (const gp_port_id *output = outputs.ids; output < outputs.ids + outputs.count;
+             output++) {
             const double level =
                 state->links->hop[*output] ? congestion(state, input, *output, lane) : -1;
             route[i] = level > most ? *output : route[i];
@@ -250,15 +251,20 @@ gp_status gp_find_bottlenecks(gp_network *network, double least_load, gp_results
 {
     gp_flow_links links;
     const analysis state = {
-        network, least_load, results->flows, results->ports,
-        gp_engine_allocate(&network->engine, gp_network_port_count(network) * sizeof(uint32_t)), &links};
+        network,
+        least_load,
+        results->flows,
+        results->ports,
+        gp_engine_allocate(&network->engine, gp_network_port_count(network) * sizeof(uint32_t)),
+        &links};
     if (!state.fillers || !gp_flow_links_create(&links, network))
         return GP_NO_MEMORY(error);
     record_ports(&state);
     bool is_split = false;
     for (size_t flow = 0; flow < network->experiment.flows->count; flow++)
         is_split |= results->flows[flow].has_many_routes;
-    const bool *gets_less = is_split ? gp_find_empty_queues(network) : gp_find_lesser_shares(network);
+    const bool *gets_less =
+        is_split ? gp_find_empty_queues(network) : gp_find_lesser_shares(network);
     if (!gets_less)
         return GP_NO_MEMORY(error);
     analyse_flows(&state, gets_less);

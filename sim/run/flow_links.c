@@ -29,7 +29,8 @@ static void follow_queue_pair(gp_flow_links *links, const gp_network *network, c
     const gp_packet packet = {.destination = qp->destination, .flow_label = qp->flow_label};
     uint32_t index = device_of(network, links->ports[0] ^ 1);
     const gp_hop_group *group;
-    for (size_t hop = 2; (group = gp_switch_group(&network->switches[index], qp->destination)); hop++) {
+    for (size_t hop = 2; (group = gp_switch_group(&network->switches[index], qp->destination));
+         hop++) {
         const uint16_t place = gp_switch_choose(&network->switches[index], group, &packet);
         const gp_port_id port = gp_device_ports(network->experiment.cluster, index).ids[place];
         add(links, port, hop);
@@ -48,7 +49,8 @@ static void follow_every_hop(gp_flow_links *links, const gp_network *network, ui
         const gp_hop_group *group = gp_switch_group(device, destination);
         const gp_port_list ports = gp_device_ports(network->experiment.cluster, index);
         for (uint32_t member = 0; group && member < group->count; member++)
-            add(links, ports.ids[device->next_hops->members[group->first_member + member]], links->hop[links->ports[i]] + 1U);
+            add(links, ports.ids[device->next_hops->members[group->first_member + member]],
+                links->hop[links->ports[i]] + 1U);
     }
     for (size_t i = 0; i < links->count; i++)
         links->has_device[device_of(network, links->ports[i] ^ 1)] = false;
@@ -88,7 +90,8 @@ void gp_flow_links_keep_before(gp_flow_links *links, const gp_network *network, 
     size_t kept = 0;
     for (size_t i = 0; i < links->count; i++) {
         const gp_port_id link = links->ports[i];
-        if (links->hop[link] < port_hop && (spreads || links->has_device[device_of(network, link ^ 1)]))
+        if (links->hop[link] < port_hop &&
+            (spreads || links->has_device[device_of(network, link ^ 1)]))
             links->ports[kept++] = link;
         else
             links->hop[link] = 0;

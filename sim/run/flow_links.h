@@ -18,8 +18,8 @@ bool gp_flow_links_create(gp_flow_links *links, gp_network *network);
 /* Replaces what `links` held. */
 void gp_flow_links_find(gp_flow_links *links, const gp_network *network, size_t flow, int from_end);
 
-/* Leaves only those through which a queue at `port`, one of them, backs up. Adaptive routing spreads
- * it over every route. */
+/* Leaves only those through which a queue at `port`, one of them, backs up. Adaptive routing
+ * spreads it over every route. */
 void gp_flow_links_keep_before(gp_flow_links *links, const gp_network *network, gp_port_id port);
 
 #endif

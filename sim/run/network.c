@@ -130,10 +130,9 @@ static bool add_flow(gp_network *network, size_t index, gp_workload work)
     const uint32_t labels = work.processes * work.qps * work.rails;
     gp_job_place places[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++)
-        places[end] = (gp_job_place){add_node(network, ends[end]),
-                                     .address = address_of(network, ends[end]),
-                                     .first_label = (uint32_t)(2 * index + (size_t)end) * labels,
-                                     .lane = flow->lane};
+        places[end] = (gp_job_place){
+            add_node(network, ends[end]), .address = address_of(network, ends[end]),
+            .first_label = (uint32_t)(2 * index + (size_t)end) * labels, .lane = flow->lane};
     if (!places[GP_NEAR].node || !places[GP_PEER].node)
         return false;
     for (size_t plane = 0; plane < network->plane_count; plane++) {
@@ -153,7 +152,7 @@ gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
 {
     const size_t planes = gp_port_count(&experiment->system->nodes[GP_NEAR].server);
     *network = (gp_network){.experiment = *experiment,
- .routes = *experiment->routes,
+                            .routes = *experiment->routes,
                             .plane_count = planes,
                             .lane_count = gp_flows_lanes(experiment->flows)};
     gp_engine *engine = &network->engine;

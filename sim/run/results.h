@@ -11,8 +11,8 @@ typedef struct gp_flow_cause {
 } gp_flow_cause;
 
 typedef struct gp_flow_result {
-    double goodput_bps; /* as the benchmark counts it */
-    uint32_t links;     /* on the way of its data; 0 if it is disconnected */
+    double goodput_bps;   /* as the benchmark counts it */
+    uint32_t links;       /* on the way of its data; 0 if it is disconnected */
     bool has_many_routes; /* then its cause is on the most congested of them */
     gp_flow_cause cause;
     bool is_victim; /* it waits for buffers that other flows fill, which `root` holds up */

@@ -59,10 +59,10 @@ static size_t list_passages(const gp_network *network, passage *passages)
             const gp_port_list route = gp_network_route(network, flow, end);
             const double rate_bps = gp_meter_bps(&network->jobs[flow]->received[1 - end]);
             for (size_t i = 0; rate_bps > 0 && i < route.count; i++)
-                passages[count++] = (passage){
-                    route.ids[i], network->experiment.flows->items[flow].lane,
-                    i ? route.ids[i - 1] : flow,
-                    (uint32_t)(&route.ids[i] - network->routes.ports), rate_bps};
+                passages[count++] =
+                    (passage){route.ids[i], network->experiment.flows->items[flow].lane,
+                              i ? route.ids[i - 1] : flow,
+                              (uint32_t)(&route.ids[i] - network->routes.ports), rate_bps};
         }
     }
     return count;

@@ -27,7 +27,7 @@ typedef struct gp_job {
 typedef struct gp_job_place {
     gp_node *node;
     gp_port *ports[GP_MAX_NODE_ADAPTERS * GP_MAX_ADAPTER_PORTS]; /* all that it has in use */
-    uint32_t address; /* of each of those, as the switches of its plane know it */
+    uint32_t address;     /* of each of those, as the switches of its plane know it */
     uint32_t first_label; /* its queue pairs take flow labels from this one on */
     unsigned lane;
 } gp_job_place;

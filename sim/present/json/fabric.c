@@ -22,8 +22,9 @@ static json_t *flow_json(const gp_fabric *fabric, size_t index)
     const gp_flow_result *result = &fabric->results.flows[index];
     json_t *object = gp_json_merge(
         ends_json(fabric, flow->from, flow->to),
-        json_pack("{s:i, s:f, s:i, s:b, s:s}", "vl", (int)flow->lane, "goodput_bps", result->goodput_bps,
-                  "hops", (int)result->links, "many_routes", result->has_many_routes, "bottleneck", gp_flow_bottleneck_name(result)));
+        json_pack("{s:i, s:f, s:i, s:b, s:s}", "vl", (int)flow->lane, "goodput_bps",
+                  result->goodput_bps, "hops", (int)result->links, "many_routes",
+                  result->has_many_routes, "bottleneck", gp_flow_bottleneck_name(result)));
     if (result->links)
         object = gp_json_merge(object, cause_json(fabric, result->cause));
     if (result->is_victim)
@@ -108,5 +109,6 @@ json_t *gp_fabric_json(const gp_fabric *fabric)
         ranking_json(fabric, &fabric->starved), "drift", fabric->results.convergence.drift,
         "simulated_packets", (json_int_t)fabric->results.packets, "settings",
         gp_settings_json(&fabric->system.settings), "warnings", gp_warnings_json(&warnings));
-    return gp_json_end(&pool, gp_json_merge(gp_json_merge(inventory_json(fabric), routing_json(fabric)), run));
+    return gp_json_end(
+        &pool, gp_json_merge(gp_json_merge(inventory_json(fabric), routing_json(fabric)), run));
 }

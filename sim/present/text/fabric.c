@@ -37,8 +37,9 @@ const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric)
     const gp_routing routing = gp_system_routing(&fabric->system);
     return gp_string(pool, "%s (%s), %s", gp_settings_text(settings, GP_SET_ROUTING).text,
                      gp_settings_given(settings, GP_SET_ROUTING) ? "as given" : "assumed",
-                     routing == GP_STATIC || fabric->has_choice ? WAYS[routing]
-                                                                : "but each flow has only one route");
+                     routing == GP_STATIC || fabric->has_choice
+                         ? WAYS[routing]
+                         : "but each flow has only one route");
 }
 
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause)

@@ -216,8 +216,10 @@ static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_
                      gp_error *error)
 {
     GP_TRY(check_connected(fabric, routes, error));
-    const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system, fabric->seeds.first};
-    GP_TRY(gp_run_seeds(&experiment, fabric->least_packets, &fabric->seeds, &fabric->results, error));
+    const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system,
+                                      fabric->seeds.first};
+    GP_TRY(
+        gp_run_seeds(&experiment, fabric->least_packets, &fabric->seeds, &fabric->results, error));
     fabric->aggregate_bps = fabric->seeds.aggregates_bps[0];
     fabric->has_choice = routes->next_hops != NULL;
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
@@ -241,7 +243,8 @@ gp_status gp_fabric_simulate(gp_fabric *fabric, const gp_parameter_sources *sour
     if (fabric->flows->count == 0)
         return GP_OK;
     gp_routes routes = {0};
-    gp_status status = gp_routes_find(fabric->cluster, fabric->flows, gp_system_routing(&fabric->system), &routes, error);
+    gp_status status = gp_routes_find(fabric->cluster, fabric->flows,
+                                      gp_system_routing(&fabric->system), &routes, error);
     if (status == GP_OK)
         status = run(fabric, sources->catalogue, &routes, error);
     gp_routes_free(&routes);

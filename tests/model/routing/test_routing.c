@@ -93,9 +93,9 @@ TEST(routing, bisection_shares_links_as_the_oversubscription_says)
 
 TEST(routing, no_shift_collides_on_a_full_tree)
 {
-    static const char *const RECIPES[] = {"fat-tree:k=4", "fat-tree:k=6", "fat-tree:k=8",
-                                          "leaf-spine:leaves=5,hosts-per-leaf=6",
-                                          "leaf-spine:leaves=4,hosts-per-leaf=8,spines=2"};
+    static const char *const RECIPES[] = {
+        "fat-tree:k=4", "fat-tree:k=6", "fat-tree:k=8", "leaf-spine:leaves=5,hosts-per-leaf=6",
+        "leaf-spine:leaves=4,hosts-per-leaf=8,oversubscription=1,spines=2"};
     gp_error error;
     for (size_t i = 0; i < GP_COUNT(RECIPES); i++) {
         routed fabric = route_pattern(RECIPES[i], GP_FLOWS_PERMUTATION);
@@ -105,7 +105,8 @@ TEST(routing, no_shift_collides_on_a_full_tree)
             for (size_t flow = 0; flow < fabric.flows.count; flow++)
                 flows[flow].to = flows[(flow + shift) % fabric.flows.count].from;
             gp_routes_free(&fabric.routes);
-            REQUIRE_OK(gp_routes_find(&fabric.cluster, &fabric.flows, GP_STATIC, &fabric.routes, &error));
+            REQUIRE_OK(
+                gp_routes_find(&fabric.cluster, &fabric.flows, GP_STATIC, &fabric.routes, &error));
             const size_t count = most_flows_on_a_link(&fabric);
             most = count > most ? count : most;
         }

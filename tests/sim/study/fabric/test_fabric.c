@@ -366,7 +366,8 @@ static gp_status simulate_clockwise(bench *run, gp_error *error)
     }
     const gp_settings given = test_settings(EDR);
     return gp_fabric_simulate_routes(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL},
-                                     &given, &(gp_routes){spans, ports, count, count, NULL, 0}, error);
+                                     &given, &(gp_routes){spans, ports, count, count, NULL, 0},
+                                     error);
 }
 
 TEST(fabric, a_credit_loop_is_reported_and_up_down_has_none)
@@ -470,8 +471,8 @@ TEST(fabric, the_routing_is_what_the_switches_ship_with_and_the_adapters_can_tak
     }
 }
 
-/* Five balls fill 4 (1 - (3/4)^5) = 3.051 of four bins, with a standard deviation of 0.651. The mean
- * of 200 throws is within three of its own, 4.5%. */
+/* Five balls fill 4 (1 - (3/4)^5) = 3.051 of four bins, with a standard deviation of 0.651. The
+ * mean of 200 throws is within three of its own, 4.5%. */
 TEST(fabric, ecmp_fills_paths_as_balls_fill_bins)
 {
     bench run;
@@ -568,9 +569,10 @@ static void add_random_cable(gp_cluster *cluster, uint32_t from, uint32_t below,
 {
     gp_error error;
     const uint16_t port = (uint16_t)(cluster->cable_count + 1);
-    const gp_cable cable = {.ends = {{from, port, 0}, {(uint32_t)(test_random(seed) * below), port, 0}},
-                            .has_length = true,
-                            .length_m = test_random(seed) < 0.3 ? 300 : 1};
+    const gp_cable cable = {
+        .ends = {{from, port, 0}, {(uint32_t)(test_random(seed) * below), port, 0}},
+        .has_length = true,
+        .length_m = test_random(seed) < 0.3 ? 300 : 1};
     REQUIRE_OK(gp_cluster_add_cable(cluster, &cable, &error));
 }
 
@@ -624,14 +626,16 @@ static size_t check_all_arrives(const gp_experiment *experiment, const char *fla
     for (size_t flow = 0; flow < experiment->flows->count; flow++) {
         const gp_job *job = network.jobs[flow];
         CHECK_THAT(job->messages == messages, "messages are undone: %s", flags);
-        CHECK_THAT(job->received[GP_NEAR].bytes + job->received[GP_PEER].bytes == messages * work->size_bytes,
+        CHECK_THAT(job->received[GP_NEAR].bytes + job->received[GP_PEER].bytes ==
+                       messages * work->size_bytes,
                    "bytes were lost or made: %s", flags);
         reordered += job->ranks[GP_PEER]->qps->arrivals.capacity > 0;
     }
     for (const gp_item *item = engine->free_items; item; item = item->next)
         free_items++;
     for (size_t id = 0; id < gp_network_port_count(&network); id++)
-        for (const gp_item *item = network.ports[id] ? network.ports[id]->updates.head : NULL; item; item = item->next)
+        for (const gp_item *item = network.ports[id] ? network.ports[id]->updates.head : NULL; item;
+             item = item->next)
             free_items++; /* credit updates stay until they are needed */
     CHECK_THAT(free_items == engine->items, "something is left in the fabric: %s", flags);
     gp_network_free(&network);
@@ -651,13 +655,18 @@ TEST(fabric, on_random_fabrics_every_byte_arrives_once_and_none_is_left)
         const char *link = PICK(&seed, "EDR", "NDR", "100GbE");
         const char *verb = PICK(&seed, "write", "send", "read");
         const char *more = PICK(&seed, "", "qps=3", "bidirectional=yes", "buffer=16KiB");
-        const gp_text flags = gp_text_of("link=%s benchmark=ib_%s_bw %s mtu=1024 size=3000 cq-mod=1 iterations=%d", link, verb, more, MESSAGES);
+        const gp_text flags =
+            gp_text_of("link=%s benchmark=ib_%s_bw %s mtu=1024 size=3000 cq-mod=1 iterations=%d",
+                       link, verb, more, MESSAGES);
         gp_settings given = test_settings("%s", flags.text);
         const gp_routing routing = i % GP_COUNT(reordered);
         gp_settings_put(&given, GP_SET_ROUTING, routing, GP_FROM_FLAG);
-        REQUIRE_OK(gp_cluster_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given, &run.cluster, &run.flows, &(gp_slow_links){.items = &(gp_slow_link){0}}, &system, NULL, &error));
+        REQUIRE_OK(gp_cluster_resolve(
+            &(gp_parameter_sources){test_catalogue(), NULL}, &given, &run.cluster, &run.flows,
+            &(gp_slow_links){.items = &(gp_slow_link){0}}, &system, NULL, &error));
         REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, routing, &routes, &error));
-        reordered[routing] += check_all_arrives(&(gp_experiment){&run.cluster, &run.flows, &routes, &system, i}, flags.text);
+        reordered[routing] += check_all_arrives(
+            &(gp_experiment){&run.cluster, &run.flows, &routes, &system, i}, flags.text);
         gp_routes_free(&routes);
         finish(&run);
     }
