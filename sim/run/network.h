@@ -18,7 +18,7 @@ typedef struct gp_experiment {
 
 /* Only what the flows use is built, and the rest is NULL. A node with several ports has each in a
  * plane of its own, which is a copy of the whole cluster's switches and cables. Queue pairs are
- * dealt from the first plane on, so that one is the busiest, and stands for all in the results. */
+ * dealt from the first plane on, so that one has the most, and stands for all in the results. */
 typedef struct gp_network {
     gp_engine engine;
     gp_experiment experiment;

@@ -59,7 +59,7 @@ static void check_route(const gp_cluster *cluster, gp_port_list route, gp_port_i
 static void route_flows(const gp_cluster *cluster, const gp_flows *flows)
 {
     gp_routes routes;
-    const bool is_routed = gp_routes_find(cluster, flows, GP_STATIC, &routes, NULL) == GP_OK;
+    const bool is_routed = gp_routes_find(cluster, flows, GP_ADAPTIVE, &routes, NULL) == GP_OK;
     for (size_t i = 0; is_routed && i < flows->count; i++) {
         const gp_flow flow = flows->items[i];
         check_route(cluster, gp_route(&routes, i, false), flow.from, flow.to);

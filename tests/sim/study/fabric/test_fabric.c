@@ -445,7 +445,7 @@ TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
 
 /* --- Routing --- */
 
-TEST(fabric, the_routing_is_what_the_switches_ship_with_and_the_adapters_can_take)
+TEST(multipath, the_routing_is_what_the_switches_ship_with_and_the_adapters_can_take)
 {
     static const struct {
         const char *flags;
@@ -473,7 +473,7 @@ TEST(fabric, the_routing_is_what_the_switches_ship_with_and_the_adapters_can_tak
 
 /* Five balls fill 4 (1 - (3/4)^5) = 3.051 of four bins, with a standard deviation of 0.651. The
  * mean of 200 throws is within three of its own, 4.5%. */
-TEST(fabric, ecmp_fills_paths_as_balls_fill_bins)
+TEST(multipath, ecmp_fills_paths_as_balls_fill_bins)
 {
     bench run;
     generate(&run, "leaf-spine:leaves=2,hosts-per-leaf=5,oversubscription=1.25");
@@ -483,6 +483,23 @@ TEST(fabric, ecmp_fills_paths_as_balls_fill_bins)
     CHECK_NEAR(run.fabric.seeds.mean_bps / 1e9, 3.051 * LINE_GBPS, 0.045);
     CHECK_NEAR(run.fabric.seeds.deviation_bps / 1e9, 0.651 * LINE_GBPS, 0.15);
     finish(&run);
+}
+
+/* Four flows fill 1 - (3/4)^4 of four links. With 32 queue pairs each, the fullest link has about
+ * 32 + 1.03 sqrt(32) of the 128, and at worst holds all to its pace. */
+TEST(multipath, more_queue_pairs_spread_better)
+{
+    for (int is_many = 0; is_many <= 1; is_many++) {
+        bench run;
+        generate(&run, "leaf-spine:leaves=2,hosts-per-leaf=4");
+        add_pattern(&run, GP_FLOWS_BISECTION);
+        run.fabric.seeds = (gp_seeds){.first = 1, .wanted = is_many ? 6 : 40};
+        simulate(&run,
+                 gp_text_of(EDR "routing=ecmp size=4KiB cq-mod=1 qps=%d", is_many ? 32 : 1).text);
+        CHECK_NEAR(run.fabric.seeds.mean_bps / 1e9 / (4 * LINE_GBPS), is_many ? 32 / 37.8 : 0.684,
+                   0.1);
+        finish(&run);
+    }
 }
 
 static size_t links_in_use(const bench *run)
@@ -498,7 +515,7 @@ static size_t links_in_use(const bench *run)
 
 /* Between pods there are 1 + 2 + 4 + 4 + 2 + 1 links. If the second tier repeated the first's
  * choice, only two of the cores would be used. */
-TEST(fabric, queue_pairs_and_adaptive_packets_reach_every_core)
+TEST(multipath, queue_pairs_and_adaptive_packets_reach_every_core)
 {
     static const char *const FLAGS[] = {"routing=ecmp", "routing=ecmp qps=64", "routing=adaptive"};
     for (size_t i = 0; i < GP_COUNT(FLAGS); i++) {
@@ -514,7 +531,7 @@ TEST(fabric, queue_pairs_and_adaptive_packets_reach_every_core)
     }
 }
 
-TEST(fabric, adaptive_routing_fills_a_non_blocking_tree_under_a_permutation)
+TEST(multipath, adaptive_routing_fills_a_non_blocking_tree_under_a_permutation)
 {
     bench run;
     generate(&run, "fat-tree:k=8");
@@ -526,7 +543,7 @@ TEST(fabric, adaptive_routing_fills_a_non_blocking_tree_under_a_permutation)
 
 /* One of two uplinks has one lane of its four, so two flows share a link and a quarter. Taking the
  * uplinks in turn would give them half a link. */
-TEST(fabric, adaptive_routing_loads_a_slow_link_less)
+TEST(multipath, adaptive_routing_loads_a_slow_link_less)
 {
     bench run;
     gp_error error;
@@ -542,7 +559,7 @@ TEST(fabric, adaptive_routing_loads_a_slow_link_less)
 }
 
 /* As on one route: the incast's packets fill the buffers behind both links between the switches. */
-TEST(fabric, with_many_routes_a_victim_and_a_starved_flow_are_still_told_apart)
+TEST(multipath, with_many_routes_a_victim_and_a_starved_flow_are_still_told_apart)
 {
     static const char *const FLAGS[] = {"routing=adaptive", "routing=ecmp qps=16"};
     for (size_t i = 0; i < GP_COUNT(FLAGS); i++) {
@@ -642,7 +659,7 @@ static size_t check_all_arrives(const gp_experiment *experiment, const char *fla
     return reordered;
 }
 
-TEST(fabric, on_random_fabrics_every_byte_arrives_once_and_none_is_left)
+TEST(multipath, on_random_fabrics_every_byte_arrives_once_and_none_is_left)
 {
     uint64_t seed = 15;
     size_t reordered[GP_ADAPTIVE + 1] = {0};
