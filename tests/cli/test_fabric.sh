@@ -47,7 +47,7 @@ test_every_answer_names_its_routing() {
 }
 
 test_seeds_give_a_spread_and_each_one_answer_on_any_threads() {
-    local flags=(leaf-spine:leaves=2,hosts-per-leaf=4 --link 100GbE --mtu 4096 --buffer 64KiB)
+    local flags=("leaf-spine:leaves=2,hosts-per-leaf=4" --link 100GbE --mtu 4096 --buffer 64KiB)
     OMP_NUM_THREADS=1 run 0 fabric "${flags[@]}" --json
     holds '.seeds | (.aggregates_bps | length == 8) and .lowest_bps < .highest_bps'
     holds '.seeds | (.aggregates_bps | add / 8) / .mean_bps | near(1; 1e-9)'
