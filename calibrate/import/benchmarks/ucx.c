@@ -30,7 +30,8 @@ typedef struct ucx {
 
 bool gp_is_ucx_csv_header(const char *text)
 {
-    return strcasestr(text, ",avg_lat,overall_lat,avg_bw,overall_bw") != NULL;
+    /* Every line is asked, and the search is slow. */
+    return strchr(text, '_') && strcasestr(text, ",avg_lat,overall_lat,avg_bw,overall_bw");
 }
 
 static bool is_top_headings(const char *text)
