@@ -51,14 +51,18 @@ static void drop_unsuitable_parts(const gp_catalogue *catalogue, const gp_settin
         gp_settings_unset(server, GP_SET_HOST);
 }
 
-/* The host's, if it comes in only one, or else the GPU's; unless the layout itself is given. */
+/* The host's, if it has one, or else the GPU's; unless the layout itself is given. No host's has
+ * PCIe switches. */
 static const char *usual_server(const gp_catalogue *catalogue, const gp_settings *settings,
                                 const gp_settings *gpu, int end)
 {
     const gp_part *host = NULL;
     if (has_at(settings, GP_SET_SERVER_ADAPTERS_PER_SWITCH, end))
         return PLAIN_SERVER;
-    if (has_at(settings, GP_SET_HOST, end) &&
+    const bool needs_switch = gp_settings_has(gpu, GP_SET_SERVER) &&
+                              has_at(settings, GP_SET_PLACEMENT, end) &&
+                              gp_value_at(settings, GP_SET_PLACEMENT, end) <= GP_PXB;
+    if (!needs_switch && has_at(settings, GP_SET_HOST, end) &&
         gp_catalogue_find(catalogue, GP_PART_HOST, name_at(settings, GP_SET_HOST, end), &host,
                           NULL) == GP_OK &&
         (host = gp_part_holder(catalogue, host, GP_SET_SERVER)))

@@ -186,3 +186,8 @@ TEST(tree, an_assumed_adapter_is_one_that_is_sold_with_those_ports)
     CHECK_TEXT(gp_settings_name(&one.settings, GP_SET_HCA), "connectx-7");
     CHECK_TEXT(gp_settings_name(&two.settings, GP_SET_HCA), "connectx-8");
 }
+
+TEST(tree, a_stated_switch_outranks_a_hosts_usual_server)
+{
+    check_run(PLAIN "host=grace gpu=h200 memory=gpu placement=PXB", NDR_GBPS, GP_LIMIT_WIRE);
+}
