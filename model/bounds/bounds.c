@@ -231,7 +231,7 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
             continue;
         if (!knows_slot || !knows_adapter)
             slot = gp_slot_decode(
-                settings->number[gp_setting_at(knows_slot ? GP_SET_PCIE : GP_SET_HCA_PCIE, end)]);
+                gp_value_at(settings, knows_slot ? GP_SET_PCIE : GP_SET_HCA_PCIE, end));
         lower(&hz, used.slots[end] * gp_slot_data_bps(slot) / bus_bits);
     }
     return hz;

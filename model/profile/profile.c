@@ -264,7 +264,7 @@ void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *re
         const gp_setting measured = stated_at(parts, GP_SET_HOST, end);
         if (!gp_settings_has(parts, measured) || gp_settings_given(resolved, host))
             continue;
-        const gp_slot best = gp_slot_decode(resolved->number[gp_setting_at(GP_SET_HCA_PCIE, end)]);
+        const gp_slot best = gp_slot_decode(gp_value_at(resolved, GP_SET_HCA_PCIE, end));
         if (!gp_settings_same(resolved, host, parts, measured))
             gp_warn(warnings,
                     "the profile's servers were taken to be %s, and this answer assumes others, "

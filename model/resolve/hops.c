@@ -67,7 +67,7 @@ static double lanes_at(gp_device_parts device)
     const double *number = device.settings->number;
     return device.is_switch
                ? number[GP_SET_VLS]
-               : fmin(number[GP_SET_VLS], number[gp_setting_at(GP_SET_HCA_VLS, device.end)]);
+               : fmin(number[GP_SET_VLS], gp_value_at(device.settings, GP_SET_HCA_VLS, device.end));
 }
 
 /* The subnet manager settles each cable's lanes apart, at the least of its two ends and `most_vls`.

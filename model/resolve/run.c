@@ -92,7 +92,7 @@ gp_status gp_check_mtu(const gp_settings *parts, double mtu_bytes, gp_error *err
 {
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting hca = gp_setting_at(GP_SET_HCA, end);
-        const double most = parts->number[gp_setting_at(GP_SET_HCA_MTU, end)];
+        const double most = gp_value_at(parts, GP_SET_HCA_MTU, end);
         if (mtu_bytes > most && gp_settings_given(parts, hca))
             return GP_REFUSE(error, "mtu %.0f is more than %s can do; its largest is %.0f",
                              mtu_bytes, gp_settings_name(parts, hca), most);
@@ -110,7 +110,7 @@ static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settin
         gp_settings_given(settings, GP_SET_SIZE))
         number[GP_SET_MTU] = fmax(number[GP_SET_MTU], exp2(ceil(log2(number[GP_SET_SIZE]))));
     for (int end = 0; end < GP_ENDS; end++)
-        fits_under(settings, GP_SET_MTU, number[gp_setting_at(GP_SET_HCA_MTU, end)]);
+        fits_under(settings, GP_SET_MTU, gp_value_at(settings, GP_SET_HCA_MTU, end));
     GP_TRY(gp_check_mtu(settings, number[GP_SET_MTU], error));
     if (benchmark->verb == GP_ATOMIC && number[GP_SET_SIZE] != GP_ATOMIC_BYTES)
         return GP_REFUSE(error, "an atomic moves 8 bytes, not %.0f; use --size 8",
@@ -224,7 +224,7 @@ static void assume_defaults(const gp_benchmark *benchmark, bool is_roce, double 
     if (benchmark->inlines_unasked && !gp_opcode_fetches(benchmark->verb))
         gp_assume(settings, GP_SET_INLINE,
                   fmin(settings->number[GP_SET_HCA_INLINE],
-                       settings->number[gp_setting_at(GP_SET_HCA_INLINE, GP_PEER)]),
+                       gp_value_at(settings, GP_SET_HCA_INLINE, GP_PEER)),
                   GP_FROM_CATALOGUE);
     /* These tools drive one adapter, so several adapters in use mean as many copies. */
     if (!gp_settings_has(settings, GP_SET_QPS) &&

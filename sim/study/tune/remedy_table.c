@@ -159,8 +159,7 @@ static void propose_slots(const gp_proposal *job, int end)
 {
     const gp_system *system = &job->prediction->system;
     const gp_pcie *pcie = &system->nodes[end].pcie;
-    const gp_slot best =
-        gp_slot_decode(system->settings.number[gp_setting_at(GP_SET_HCA_PCIE, end)]);
+    const gp_slot best = gp_slot_decode(gp_value_at(&system->settings, GP_SET_HCA_PCIE, end));
     const bool can_move = !gp_is_built_in(system, GP_SET_PCIE, end);
     const gp_remedy table[] = {
         {can_move && pcie->trained.lanes < best.lanes, GP_SET_PCIE,
