@@ -106,9 +106,9 @@ static void print_totals(const gp_fabric *fabric)
                                 counted(count, "flow", "flows").text, work->benchmark->name,
                                 gp_bytes_text(work->size_bytes).text,
                                 work->bidirectional ? " both ways" : ""));
-    cli_print_wrapped("Routing", CLI_LABEL_COLUMN,
-                      gp_string(cli_pool, "%s%s", gp_routing_text(cli_pool, fabric),
-                                count > 1 ? "; no congestion control" : ""));
+    cli_print_wrapped("Routing", CLI_LABEL_COLUMN, gp_routing_text(cli_pool, fabric));
+    if (count > 1 || fabric->system.protocol != GP_INFINIBAND)
+        cli_print_wrapped("Flow control", CLI_LABEL_COLUMN, gp_congestion_text(fabric));
     print_aggregate(fabric);
     if (count > 1)
         printf(
@@ -177,8 +177,12 @@ void cli_print_fabric(const gp_fabric *fabric)
                   fabric->system.protocol == GP_INFINIBAND ? "Most credit-starved links"
                                                            : "Most paused links",
                   &fabric->starved);
+    print_ranking(fabric, "Links that drop most", &fabric->dropping);
     print_slow_links(fabric);
     putchar('\n');
+    const char *shortcuts = gp_fabric_shortcuts(cli_pool, fabric);
+    if (shortcuts)
+        cli_print_wrapped("Method", CLI_LABEL_COLUMN, shortcuts);
     cli_print_assumptions(&fabric->system.settings);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/output/terminal.h"
 #include "plots/figures/agreement.h"
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 
@@ -40,12 +41,20 @@ void cli_print_assumptions(const gp_settings *resolved)
 {
     /* Those that a buyer or an administrator can know, and that can move the answer. */
     static const gp_setting SHOWN[] = {
-        GP_SET_BENCHMARK, GP_SET_SIZE,      GP_SET_MTU,          GP_SET_IPOIB,
-        GP_SET_IP_MTU,    GP_SET_LINK,      GP_SET_ROCE,         GP_SET_HCA,
-        GP_SET_PCIE,      GP_SET_HOST,      GP_SET_SERVER,       GP_SET_GPU,
-        GP_SET_PLACEMENT, GP_SET_GPUDIRECT, GP_SET_ACS,          GP_SET_MPS,
-        GP_SET_MRRS,      GP_SET_SWITCHES,  GP_SET_SWITCH,       GP_SET_CABLE,
-        GP_SET_VLS,       GP_SET_BUFFER,    GP_SET_PFC_HEADROOM, GP_SET_OUTSTANDING_READS,
+        GP_SET_BENCHMARK,    GP_SET_SIZE,
+        GP_SET_MTU,          GP_SET_IPOIB,
+        GP_SET_IP_MTU,       GP_SET_LINK,
+        GP_SET_ROCE,         GP_SET_HCA,
+        GP_SET_PCIE,         GP_SET_HOST,
+        GP_SET_SERVER,       GP_SET_GPU,
+        GP_SET_PLACEMENT,    GP_SET_GPUDIRECT,
+        GP_SET_ACS,          GP_SET_MPS,
+        GP_SET_MRRS,         GP_SET_SWITCHES,
+        GP_SET_SWITCH,       GP_SET_CABLE,
+        GP_SET_VLS,          GP_SET_BUFFER,
+        GP_SET_PFC_HEADROOM, GP_SET_OUTSTANDING_READS,
+        GP_SET_PFC,          GP_SET_CONGESTION_CONTROL,
+        GP_SET_RECOVERY,
     };
     const char *list = "";
     for (int end = 0; end < GP_ENDS; end++) {
@@ -81,5 +90,8 @@ void cli_print_prediction(const gp_prediction *prediction)
     putchar('\n');
     cli_print_wrapped("Ranges (90%)", CLI_LABEL_COLUMN,
                       gp_string(cli_pool, "%s.", gp_evidence_summary(cli_pool, prediction)));
+    const char *shortcut = gp_loss_shortcut(cli_pool, &prediction->system, prediction->loss_boost);
+    if (shortcut)
+        cli_print_wrapped("Method", CLI_LABEL_COLUMN, shortcut);
     cli_print_assumptions(&prediction->system.settings);
 }

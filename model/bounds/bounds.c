@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#define NOTABLE_LOSS 0.99 /* losses that leave more than this share are not the tightest limit */
+
 const char *gp_bottleneck_name(gp_bottleneck bottleneck)
 {
-    static const char *const NAMES[] = {"link",    "pcie", "credits", "window",
-                                        "adapter", "host", "gpu-path"};
+    static const char *const NAMES[] = {"link",    "pcie", "credits",  "window",
+                                        "adapter", "host", "gpu-path", "loss"};
     return NAMES[bottleneck];
 }
 
@@ -21,6 +23,7 @@ gp_bottleneck gp_limit_bottleneck(gp_limit limit)
         [GP_LIMIT_UPLINK] = GP_BY_PCIE,       [GP_LIMIT_ORDERED_WRITES] = GP_BY_PCIE,
         [GP_LIMIT_SOCKET_LINK] = GP_BY_HOST,  [GP_LIMIT_PEER_TO_PEER] = GP_BY_GPU_PATH,
         [GP_LIMIT_GPU_LINK] = GP_BY_GPU_PATH, [GP_LIMIT_STAGING] = GP_BY_GPU_PATH,
+        [GP_LIMIT_LOSS] = GP_BY_LOSS,
     };
     return KINDS[limit];
 }
@@ -257,6 +260,7 @@ gp_bounds gp_bounds_of(const gp_system *system)
         .used = used,
         .message = demands[0].data,
         .credits = gp_tightest_credit_loop(system, &demands[0]),
+        .recovery = gp_recovery_loop_of(system, &demands[0], &window),
         .one_way_s = window.one_way_s,
         .round_trip_s = window.round_trip_s,
         .window_bytes = window.messages * demands[0].wire_message.counted_bytes,
@@ -270,6 +274,14 @@ gp_bounds gp_bounds_of(const gp_system *system)
         bounds.limit_bps[limit] = hz[limit] * message_bits;
         if (hz[limit] < hz[bounds.tightest])
             bounds.tightest = limit;
+    }
+    bounds.lossless_bps = bounds.limit_bps[bounds.tightest];
+    if (bounds.recovery.packet_loss > 0) {
+        bounds.limit_bps[GP_LIMIT_LOSS] =
+            message_bits *
+            gp_lossy_messages_hz(system, &demands[0], &bounds.recovery, hz[bounds.tightest]);
+        if (bounds.limit_bps[GP_LIMIT_LOSS] < NOTABLE_LOSS * bounds.lossless_bps)
+            bounds.tightest = GP_LIMIT_LOSS;
     }
     return bounds;
 }

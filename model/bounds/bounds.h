@@ -4,6 +4,7 @@
 
 #include "model/bounds/loops.h"
 #include "model/bounds/node_links.h"
+#include "model/bounds/recovery.h"
 
 typedef enum gp_bottleneck {
     GP_BY_LINK, /* also a static rate */
@@ -13,6 +14,7 @@ typedef enum gp_bottleneck {
     GP_BY_ADAPTER,
     GP_BY_HOST,
     GP_BY_GPU_PATH,
+    GP_BY_LOSS,
     GP_BOTTLENECKS,
 } gp_bottleneck;
 
@@ -37,6 +39,7 @@ typedef enum gp_limit {
     GP_LIMIT_CORE,
     GP_LIMIT_STAGING, /* a core that also copies each message between the GPU and host memory */
     GP_LIMIT_ONLOAD,
+    GP_LIMIT_LOSS, /* what the cable's losses leave of all the others: an estimate, and no bound */
     GP_LIMITS,
 } gp_limit;
 
@@ -67,11 +70,13 @@ typedef struct gp_bounds {
     double usable_bps;     /* after link overhead */
     double limit_bps[GP_LIMITS];
     gp_limit tightest;
-    double ceiling_bps; /* from specified constants alone: headers on the wire and on PCIe */
+    double lossless_bps; /* the tightest limit but loss */
+    double ceiling_bps;  /* from specified constants alone: headers on the wire and on PCIe */
 
     gp_in_use used;
     gp_message_cost message; /* one message's data packets */
     gp_credit_loop credits;  /* of the tightest hop */
+    gp_recovery_loop recovery;
     double one_way_s;        /* the least time for a small message, memory to memory */
     double round_trip_s;     /* the least time that a message holds its place in the window */
     double window_bytes;     /* in flight at most, over all queue pairs, one way */
@@ -89,7 +94,7 @@ double gp_uneven_share_bps(const gp_system *system, const gp_bounds *bounds);
 /* The most that one queue pair reads between these two adapters, or INFINITY. */
 double gp_qp_read_bps(const gp_system *system);
 
-/* "link", "pcie", "credits", "window", "adapter", "host" or "gpu-path". */
+/* "link", "pcie", "credits", "window", "adapter", "host", "gpu-path" or "loss". */
 const char *gp_bottleneck_name(gp_bottleneck bottleneck);
 gp_bottleneck gp_limit_bottleneck(gp_limit limit);
 

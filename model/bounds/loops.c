@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/bounds/node_links.h"
+#include "model/hardware/headroom.h"
 
 /* Once a whole packet has arrived, how much longer it stays in the receiver's buffer. */
 static double holding_s(const gp_system *system, const gp_demand *demand, size_t hop)
@@ -23,13 +24,13 @@ gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *deman
     const gp_hop_end *end = &hop->ends[demand->sink_end];
     const double packet_bytes = demand->data.wire_bytes / demand->data.packets;
     const double packet_s = packet_bytes * 8 / hop->rate_bps;
-    const double flight_s = 2 * hop->delay_s + hop->credit_delay_s;
     gp_credit_loop loop = {.hop = index,
                            .packet_blocks = demand->data.blocks / demand->data.packets,
                            .buffer_is_guess = end->buffer_is_guess};
     double covered_s;
     if (system->protocol == GP_INFINIBAND) {
-        loop.round_trip_s = flight_s + packet_s + holding_s(system, demand, index) +
+        loop.round_trip_s = 2 * hop->delay_s + hop->credit_delay_s + packet_s +
+                            holding_s(system, demand, index) +
                             GP_CREDIT_UPDATE_BYTES * 8 / hop->rate_bps;
         loop.packets_held = end->lane_blocks / loop.packet_blocks;
         /* Only where all packets are alike is the remainder sure to go unused. */
@@ -45,8 +46,7 @@ gp_credit_loop gp_credit_loop_of(const gp_system *system, const gp_demand *deman
         loop.messages_hz = loop.packets_held / loop.round_trip_s / demand->data.packets;
         covered_s = loop.packets_held * packet_s;
     } else {
-        /* The pause can wait behind a packet, and find the sender in the middle of another. */
-        loop.round_trip_s = flight_s + 2 * packet_s + GP_PAUSE_FRAME_BYTES * 8 / hop->rate_bps;
+        loop.round_trip_s = gp_pause_round_trip_s(hop, demand->sink_end, packet_bytes);
         loop.packets_held = floor(end->buffer_bytes / packet_bytes);
         loop.at_hand_bytes = end->headroom_bytes;
         loop.needed_bytes = ceil(loop.round_trip_s * hop->rate_bps / 8);

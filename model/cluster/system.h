@@ -11,6 +11,8 @@ typedef struct gp_system {
     gp_link link;
     gp_protocol protocol;
     gp_framing framing;
+    gp_congestion_spec congestion;
+    gp_loss_spec loss;
     double data_rate_bps; /* after coding and FEC, or `link-rate`; before link overhead */
     gp_node_spec nodes[GP_ENDS];
     gp_hop hops[GP_MAX_HOPS]; /* from the near node to the peer */

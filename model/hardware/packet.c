@@ -11,6 +11,7 @@ enum {
     ATOMIC_ETH = 28,
     ATOMIC_ACK_ETH = 8,
     IMMEDIATE = 4,
+    CNP_RESERVED = 16,
     ICRC = 4,
     VCRC = 2,
     DELIMITERS = 2,
@@ -61,7 +62,10 @@ static uint32_t body_bytes(gp_opcode opcode, uint32_t payload_bytes, bool first,
         return padded_bytes + (first || last ? AETH : 0U);
     case GP_ATOMIC_RESPONSE:
         return AETH + ATOMIC_ACK_ETH;
+    case GP_CNP:
+        return CNP_RESERVED;
     case GP_ACK:
+    case GP_NAK:
         break;
     }
     return AETH;
@@ -93,7 +97,7 @@ gp_message_cost gp_message_wire_cost(const gp_framing *framing, gp_opcode opcode
 {
     const uint32_t mtu = framing->mtu_bytes;
     gp_message_cost cost = {0};
-    if (message_bytes <= mtu || gp_opcode_fetches(opcode) || opcode == GP_ACK) {
+    if (message_bytes <= mtu || gp_opcode_fetches(opcode) || opcode >= GP_ACK) {
         add_packets(&cost, 1, gp_packet_wire_bytes(framing, opcode, message_bytes, true, true));
         return cost;
     }

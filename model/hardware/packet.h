@@ -28,7 +28,9 @@ typedef enum gp_opcode {
     GP_ATOMIC,
     GP_READ_RESPONSE,
     GP_ATOMIC_RESPONSE,
-    GP_ACK,
+    GP_ACK, /* this and the next two carry no data, and have no place in the sequence */
+    GP_NAK,
+    GP_CNP,
 } gp_opcode;
 
 typedef struct gp_framing {

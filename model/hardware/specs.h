@@ -27,7 +27,14 @@ typedef enum gp_blueflame {
 /* In the order of the `routing` setting's choices. */
 typedef enum gp_routing { GP_STATIC, GP_ECMP, GP_ADAPTIVE } gp_routing;
 
-/* The settings table says what each field of these two means. */
+/* The settings table says what each field of these three means. */
+typedef struct gp_dcqcn_spec {
+    double cnp_interval_s, cut_interval_s, alpha_interval_s, alpha_gain;
+    double increase_interval_s, increase_bytes;
+    uint32_t fast_steps;
+    double increase_bps, hyper_increase_bps, min_rate_bps;
+} gp_dcqcn_spec;
+
 typedef struct gp_adapter_spec {
     double buffer_bytes;
     uint32_t tags;
@@ -38,6 +45,9 @@ typedef struct gp_adapter_spec {
     double bandwidth_bps;
     double qp_read_bps; /* 0 for no limit */
     double onload_cost_s;
+    double nak_s, read_nak_s, resend_s;
+    double first_timeout_s; /* 0 if every wait is the queue pair's timeout */
+    gp_dcqcn_spec dcqcn;
 } gp_adapter_spec;
 
 typedef struct gp_host_spec {
@@ -97,8 +107,10 @@ typedef struct gp_hop_end {
     double buffer_bytes;   /* the whole port's; on RoCE, the pause threshold */
     double lane_blocks;    /* InfiniBand: what one virtual lane can advertise */
     double headroom_bytes; /* RoCE: room above the pause threshold */
+    double shared_bytes;   /* RoCE: what headroom leaves of its switch's shared buffer; or 0 */
     double forwarding_s;   /* a switch's latency; 0 at an adapter */
     bool buffer_is_guess;
+    bool may_overflow; /* RoCE: it has no PFC, or too little headroom */
 } gp_hop_end;
 
 typedef struct gp_hop {
@@ -107,9 +119,36 @@ typedef struct gp_hop {
     double rate_bps; /* what packets can use: after coding, FEC and link overhead */
     double delay_s;  /* one way: the cable and FEC */
     double credit_delay_s;
-    double vls;               /* data lanes on this cable; 1 on RoCE */
-    bool is_long;             /* `buffer` and a range extender apply to it */
+    double vls;   /* data lanes on this cable; 1 on RoCE */
+    bool is_long; /* `buffer`, `pfc-headroom`, `loss` and a range extender apply to it */
     gp_hop_end ends[GP_ENDS]; /* towards the near node, and towards the peer */
 } gp_hop;
+
+/* What a set-up's Ethernet ports do when their queues grow. */
+typedef struct gp_congestion_spec {
+    bool has_pfc, uses_dcqcn, starts_fairly;
+    double alpha; /* of the shared buffers */
+    double ecn_min_bytes, ecn_max_bytes, ecn_probability;
+} gp_congestion_spec;
+
+/* What the long cables lose, and what queue pairs do about that and about overflow. */
+typedef struct gp_loss_spec {
+    double packet_share, bit_error_rate;
+    double boost;      /* the simulator's: even losses come this many times more often; else 1 */
+    bool may_overflow; /* some buffer does */
+    bool is_random, is_selective;
+    double ack_timeout_s;
+    uint32_t retry_count;
+} gp_loss_spec;
+
+static inline bool gp_cable_loses(const gp_loss_spec *loss)
+{
+    return loss->packet_share > 0 || loss->bit_error_rate > 0;
+}
+
+static inline bool gp_may_lose(const gp_loss_spec *loss)
+{
+    return gp_cable_loses(loss) || loss->may_overflow;
+}
 
 #endif

@@ -92,6 +92,8 @@ static bool is_replaced(const gp_profile *profile, const gp_settings *given, con
         return changed->generation;
     case GP_SET_ROCE:
     case GP_SET_PACKET_OVERHEAD:
+    case GP_SET_PFC:
+    case GP_SET_CONGESTION_CONTROL:
         return changed->fabric_kind;
     case GP_SET_MTU:
         return changed->fabric_kind ||

@@ -226,7 +226,7 @@ static gp_device_parts parts_of(const resolver *state, uint32_t index)
     const gp_device *device = &state->cluster->devices[index];
     const bool is_client = !device->is_switch && state->is_client[device->card];
     return (gp_device_parts){&state->kinds[state->kind_of_device[index]].parts.settings,
-                             is_client ? GP_NEAR : GP_PEER, device->is_switch};
+                             is_client ? GP_NEAR : GP_PEER, device->is_switch, index};
 }
 
 /* A card with several functions is of the kind of its first. */
@@ -326,7 +326,8 @@ static gp_status resolve(resolver *state, gp_system *system, gp_error *error)
     gp_assume_default(&system->settings, GP_SET_CABLE);
     GP_TRY(resolve_cards(state, &system->work, error));
     resolve_routing(state, system);
-    return resolve_cables(state, system, error);
+    GP_TRY(resolve_cables(state, system, error));
+    return gp_resolve_loss(system, state->warnings, error);
 }
 
 gp_status gp_cluster_resolve(const gp_parameter_sources *sources, const gp_settings *given,

@@ -8,19 +8,12 @@
 /* Guessed: an extender holds two round trips, so that it is never the limit. */
 #define EXTENDER_ROUND_TRIPS 2.0
 
-/* Specified: Linux's mlx5 port_buffer.c, at the driver's default cable length of 7 m. */
-static double connectx_headroom_bytes(double rate_bps, double mtu_bytes)
-{
-    return round((301 + 2.16 * 7) * rate_bps / 1e9 + 2.72 * mtu_bytes);
-}
-
 static bool is_extended(const gp_hop_plan *plan, const gp_settings *parts)
 {
     return plan->is_long && parts->number[GP_SET_SWITCH_EXTENDS] != 0;
 }
 
-static void size_extender(const gp_settings *parts, const gp_hop *hop, const gp_framing *framing,
-                          gp_hop_end *end)
+static void size_extender(const gp_hop *hop, const gp_framing *framing, gp_hop_end *end)
 {
     const double round_trip_bytes =
         (2 * hop->delay_s + hop->credit_delay_s + end->forwarding_s) * hop->rate_bps / 8;
@@ -28,8 +21,7 @@ static void size_extender(const gp_settings *parts, const gp_hop *hop, const gp_
     const double lane_bytes = EXTENDER_ROUND_TRIPS * round_trip_bytes +
                               4.0 * GP_CREDIT_BLOCK_BYTES * gp_largest_packet_blocks(framing);
     end->buffer_bytes = fmax(end->buffer_bytes, ceil(lane_bytes) * hop->vls);
-    if (!gp_settings_given(parts, GP_SET_PFC_HEADROOM))
-        end->headroom_bytes = fmax(end->headroom_bytes, ceil(lane_bytes));
+    end->headroom_bytes = ceil(lane_bytes);
     end->buffer_is_guess = false;
 }
 
@@ -44,15 +36,11 @@ static gp_hop_end describe_end(const gp_hop_plan *plan, gp_device_parts device,
                                                  : gp_setting_at(GP_SET_HCA_BUFFER, device.end);
     gp_hop_end end = {
         .buffer_bytes = plan->buffer_bytes > 0 ? plan->buffer_bytes : parts->number[buffer],
-        .headroom_bytes =
-            gp_settings_has(parts, GP_SET_PFC_HEADROOM)
-                ? parts->number[GP_SET_PFC_HEADROOM]
-                : connectx_headroom_bytes(gp_data_rate_bps(parts), framing->mtu_bytes),
         .forwarding_s = device.is_switch ? parts->number[GP_SET_SWITCH_LATENCY] : 0,
         .buffer_is_guess = plan->buffer_bytes == 0 && parts->mark[buffer] == GP_GUESSED,
     };
     if (is_extended(plan, parts) && buffer != GP_SET_BUFFER && plan->buffer_bytes == 0)
-        size_extender(parts, hop, framing, &end);
+        size_extender(hop, framing, &end);
     if (hop->link.speed == GP_ETHERNET)
         return end;
     end.headroom_bytes = 0;
@@ -177,6 +165,8 @@ gp_status gp_resolve_hops(const gp_catalogue *catalogue, const gp_hop_plan *plan
                                error));
     *refused = (size_t)(smallest - plans);
     GP_TRY(check_packet_fits(system, smallest->hop, error));
+    if (system->protocol != GP_INFINIBAND)
+        GP_TRY(gp_resolve_headroom(plans, count, system, refused, error));
     record_longest_hop(system, longest);
     return GP_OK;
 }

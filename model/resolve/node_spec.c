@@ -21,8 +21,27 @@ static gp_pcie describe_pcie(const gp_settings *settings, int end)
     };
 }
 
+static gp_dcqcn_spec describe_dcqcn(const gp_settings *settings, int end)
+{
+    return (gp_dcqcn_spec){
+        .cnp_interval_s = gp_value_at(settings, GP_SET_DCQCN_CNP_INTERVAL, end),
+        .cut_interval_s = gp_value_at(settings, GP_SET_DCQCN_CUT_INTERVAL, end),
+        .alpha_interval_s = gp_value_at(settings, GP_SET_DCQCN_ALPHA_INTERVAL, end),
+        .alpha_gain = gp_value_at(settings, GP_SET_DCQCN_ALPHA_GAIN, end),
+        .increase_interval_s = gp_value_at(settings, GP_SET_DCQCN_INCREASE_INTERVAL, end),
+        .increase_bytes = gp_value_at(settings, GP_SET_DCQCN_INCREASE_BYTES, end),
+        .fast_steps = (uint32_t)gp_value_at(settings, GP_SET_DCQCN_FAST_STEPS, end),
+        .increase_bps = gp_value_at(settings, GP_SET_DCQCN_INCREASE, end),
+        .hyper_increase_bps = gp_value_at(settings, GP_SET_DCQCN_HYPER_INCREASE, end),
+        .min_rate_bps = gp_value_at(settings, GP_SET_DCQCN_MIN_RATE, end),
+    };
+}
+
 static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
 {
+    const bool reads_differ =
+        gp_settings_has(settings, gp_setting_at(GP_SET_HCA_READ_NAK_TIME, end));
+    const bool is_roce = gp_link_decode(settings->number[GP_SET_LINK]).speed == GP_ETHERNET;
     return (gp_adapter_spec){
         .buffer_bytes = gp_value_at(settings, GP_SET_HCA_BUFFER, end),
         .tags = (uint32_t)lround(gp_value_at(settings, GP_SET_HCA_TAGS, end)),
@@ -35,6 +54,12 @@ static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
         .bandwidth_bps = gp_value_at(settings, GP_SET_HCA_BANDWIDTH, end),
         .qp_read_bps = gp_value_at(settings, GP_SET_HCA_QP_READ_RATE, end),
         .onload_cost_s = gp_value_at(settings, GP_SET_HCA_ONLOAD_COST, end),
+        .nak_s = gp_value_at(settings, GP_SET_HCA_NAK_TIME, end),
+        .read_nak_s = gp_value_at(
+            settings, reads_differ ? GP_SET_HCA_READ_NAK_TIME : GP_SET_HCA_NAK_TIME, end),
+        .resend_s = gp_value_at(settings, GP_SET_HCA_RESEND_TIME, end),
+        .first_timeout_s = is_roce ? gp_value_at(settings, GP_SET_HCA_FIRST_TIMEOUT, end) : 0,
+        .dcqcn = describe_dcqcn(settings, end),
     };
 }
 

@@ -42,11 +42,15 @@ static void settle_protocol(gp_settings *settings, gp_warnings *warnings)
 {
     if (gp_link_decode(settings->number[GP_SET_LINK]).speed == GP_ETHERNET) {
         gp_assume_default(settings, GP_SET_ROCE);
+        gp_assume_default(settings, GP_SET_PFC);
+        gp_assume_default(settings, GP_SET_CONGESTION_CONTROL);
         gp_set_aside(settings, GP_SET_VLS, "on RoCE", warnings);
         gp_set_aside(settings, GP_SET_CREDIT_LIMIT, "on RoCE", warnings);
     } else {
         gp_set_aside(settings, GP_SET_ROCE, "on an InfiniBand link", warnings);
         gp_set_aside(settings, GP_SET_PFC_HEADROOM, "on InfiniBand", warnings);
+        gp_set_aside(settings, GP_SET_PFC, "on InfiniBand", warnings);
+        gp_set_aside(settings, GP_SET_CONGESTION_CONTROL, "on InfiniBand", warnings);
         gp_assume_default(settings, GP_SET_CREDIT_LIMIT);
         raise_adapter_lanes(settings);
     }

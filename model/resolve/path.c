@@ -64,7 +64,8 @@ static void plan_hops(gp_system *system, gp_hop_plan plans[GP_MAX_HOPS])
                                                            : fmin(SHORT_CABLE_M, longest_m);
         plans[i] = (gp_hop_plan){
             .link_parts = settings,
-            .ends = {{settings, GP_NEAR, i > 0}, {settings, GP_PEER, i + 1 < system->hop_count}},
+            .ends = {{settings, GP_NEAR, i > 0, (uint32_t)i},
+                     {settings, GP_PEER, i + 1 < system->hop_count, (uint32_t)i + 1}},
             .length_m = length_m,
             .is_long = length_m == longest_m,
             .hop = &system->hops[i],
@@ -85,6 +86,7 @@ gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settin
     const gp_hop_plan *longest = &plans[system->longest_hop];
     gp_assume(&system->settings, GP_SET_MEDIUM, longest->length_m > GP_LONGEST_COPPER_M,
               GP_FROM_DEFAULT);
-    return gp_resolve_hops(sources->catalogue, plans, system->hop_count, longest, system,
-                           &(size_t){0}, error);
+    GP_TRY(gp_resolve_hops(sources->catalogue, plans, system->hop_count, longest, system,
+                           &(size_t){0}, error));
+    return gp_resolve_loss(system, warnings, error);
 }

@@ -3,6 +3,7 @@
 #define GP_MODEL_RESOLVE_RESOLVE_H
 
 #include "model/cluster/system.h"
+#include "model/hardware/headroom.h"
 #include "model/profile/profile.h"
 
 /* What is known besides the user's settings. Threads may share one. */
@@ -16,5 +17,8 @@ typedef struct gp_parameter_sources {
  * resolved settings would pin every part's parameters. `warnings` may be NULL. */
 gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settings *given,
                             gp_system *system, gp_warnings *warnings, gp_error *error);
+
+/* The headroom that the maker of the switch, or of the adapter, sets for a cable. */
+gp_headroom_rule gp_headroom_rule_of(const gp_settings *parts, bool is_switch, double mtu_bytes);
 
 #endif

@@ -48,6 +48,7 @@ typedef struct gp_device_parts {
     const gp_settings *settings;
     int end; /* whose settings an adapter takes */
     bool is_switch;
+    uint32_t index; /* among the devices */
 } gp_device_parts;
 
 typedef struct gp_hop_plan {
@@ -55,7 +56,7 @@ typedef struct gp_hop_plan {
     gp_device_parts ends[GP_ENDS];
     double length_m;
     double buffer_bytes; /* at each end; 0 for the part's own */
-    bool is_long;        /* `buffer` and a range extender apply to it */
+    bool is_long;        /* as a hop's */
     gp_hop *hop;         /* the result */
 } gp_hop_plan;
 
@@ -64,5 +65,12 @@ typedef struct gp_hop_plan {
 gp_status gp_resolve_hops(const gp_catalogue *catalogue, const gp_hop_plan *plans, size_t count,
                           const gp_hop_plan *longest, gp_system *system, size_t *refused,
                           gp_error *error);
+
+/* Its step for Ethernet: each port's headroom, and its part of its switch's shared buffer. */
+gp_status gp_resolve_headroom(const gp_hop_plan *plans, size_t count, gp_system *system,
+                              size_t *refused, gp_error *error);
+
+/* After the hops: loss, recovery and congestion control. */
+gp_status gp_resolve_loss(gp_system *system, gp_warnings *warnings, gp_error *error);
 
 #endif

@@ -3,7 +3,7 @@
 is_text = GPVAL_TERM eq "dumb"
 
 blue = "#0072B2"; orange = "#E69F00"; green = "#009E73"; red = "#D55E00"
-purple = "#CC79A7"; sky = "#56B4E9"; ink = "#1F2933"; grey = "#66717E"; pale = "#E4E8EC"
+purple = "#CC79A7"; sky = "#56B4E9"; ink = "#1F2933"; grey = "#66717E"; pale = "#E4E8EC"; yellow = "#C9B800"
 band = "#CFE3F0"; cream = "#FDF5E3"; sand = "#F6D79B"; slate = "#A5AFBA"
 array series_colours[8] = [blue, orange, green, red, purple, sky, ink, grey]
 small = ",11"

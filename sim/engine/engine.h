@@ -79,6 +79,7 @@ typedef struct gp_engine {
     gp_ps now_ps;
     gp_engine_state state;
     uint64_t events_fired;
+    uint64_t random; /* the state of all its draws */
     gp_event_queue queue;
     size_t pending; /* timers that are set */
     const gp_timer_kind *kinds[GP_MAX_TIMER_KINDS];

@@ -21,9 +21,11 @@ static inline void gp_meter_start(gp_meter *meter, gp_ps start_ps, gp_ps span_ps
     *meter = (gp_meter){.bytes = meter->bytes, .start_ps = start_ps, .span_ps = (double)span_ps};
 }
 
-static inline void gp_meter_record(gp_meter *meter, gp_ps now_ps, uint32_t bytes)
+/* Negative bytes take back the start of a message that did not arrive whole. */
+static inline void gp_meter_record(gp_meter *meter, gp_ps now_ps, int64_t delivered_bytes)
 {
-    meter->bytes += bytes;
+    const double bytes = (double)delivered_bytes;
+    meter->bytes += (uint64_t)delivered_bytes;
     const double elapsed_ps = (double)(now_ps - meter->start_ps);
     if (elapsed_ps >= meter->span_ps)
         return;
@@ -37,7 +39,7 @@ static inline void gp_meter_record(gp_meter *meter, gp_ps now_ps, uint32_t bytes
 /* Valid once the batch has ended. */
 static inline double gp_meter_bps(const gp_meter *meter)
 {
-    return meter->span_ps > 0 ? 8 * GP_PS_PER_S * meter->weighted_bytes / meter->span_ps : 0;
+    return meter->weighted_bytes > 0 ? 8 * GP_PS_PER_S * meter->weighted_bytes / meter->span_ps : 0;
 }
 
 /* How far deliveries trail those of an even flow of the same rate that began at time 0. */

@@ -37,15 +37,15 @@ static void send_updates(gp_port *port)
     const gp_wire *wire = port->wire;
     for (unsigned i = 0; i < port->lane_count; i++) {
         gp_lane *lane = &port->lanes[i];
-        update *sent =
-            lane->owed_blocks || lane->owes_pause_change ? gp_item_take(wire->engine) : NULL;
+        const int64_t blocks = port->uses_pause ? 0 : lane->owed_blocks;
+        update *sent = blocks || lane->owes_pause_change ? gp_item_take(wire->engine) : NULL;
         if (!sent)
             continue;
-        *sent = (update){.blocks = lane->owed_blocks, .lane = i, .pauses = lane->is_pausing};
+        *sent = (update){.blocks = blocks, .lane = i, .pauses = lane->is_pausing};
         sent->item.due_ps =
             book_wire(port, wire->update_ps) + wire->delay_ps + wire->credit_delay_ps;
         gp_queue_push(&port->far->updates, &sent->item);
-        lane->owed_blocks = 0;
+        lane->owed_blocks -= blocks;
         lane->owes_pause_change = false;
     }
     port->owes_update = false;
@@ -93,8 +93,12 @@ static void transmit(gp_port *port, gp_packet *packet)
     gp_lane *lane = &port->lanes[packet->lane];
     const gp_ps duration_ps = gp_port_sending_ps(port, packet->wire_bytes);
     const gp_ps end_ps = book_wire(port, duration_ps);
-    if (!port->uses_pause)
+    if (port->uses_pause)
+        lane->queued_bytes -= packet->wire_bytes;
+    else
         lane->credit_blocks -= gp_packet_blocks(packet->wire_bytes);
+    if (port->uses_pause && port->marks)
+        gp_ethernet_mark(port, packet);
     if (port->observer)
         port->observer->observe(port->observer->context, end_ps - duration_ps, duration_ps,
                                 lane->credit_blocks);
@@ -189,6 +193,8 @@ void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
 {
     gp_lane *lane = &port->lanes[packet->lane];
     gp_packet *head = find_head(lane, input);
+    if (port->uses_pause)
+        lane->queued_bytes += packet->wire_bytes;
     packet->input = input;
     packet->queued.next = NULL;
     if (head) {
@@ -210,6 +216,8 @@ static void owe_update(gp_port *port)
 
 static void set_pausing(gp_port *port, gp_lane *lane, bool is_pausing)
 {
+    if (lane->is_pausing == is_pausing)
+        return;
     lane->is_pausing = is_pausing;
     lane->owes_pause_change = !lane->owes_pause_change;
     owe_update(port);
@@ -219,19 +227,18 @@ void gp_port_hold(gp_port *port, gp_packet *packet)
 {
     gp_lane *lane = &port->lanes[packet->lane];
     packet->held_at = port;
-    lane->held += port->uses_pause ? packet->wire_bytes : gp_packet_blocks(packet->wire_bytes);
+    if (port->uses_pause)
+        set_pausing(port, lane, gp_ethernet_hold(port, packet));
+    else
+        lane->held += gp_packet_blocks(packet->wire_bytes);
     lane->most_held = gp_later(lane->most_held, lane->held);
-    if (port->uses_pause && !lane->is_pausing && lane->held > port->capacity)
-        set_pausing(port, lane, true);
 }
 
 void gp_port_release(gp_port *port, unsigned lane_index, uint32_t wire_bytes)
 {
     gp_lane *lane = &port->lanes[lane_index];
     if (port->uses_pause) {
-        lane->held -= wire_bytes;
-        if (lane->is_pausing && lane->held <= port->resume_bytes)
-            set_pausing(port, lane, false);
+        set_pausing(port, lane, gp_ethernet_release(port, lane_index, wire_bytes));
         return;
     }
     lane->held -= gp_packet_blocks(wire_bytes);
@@ -295,8 +302,9 @@ static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_frami
     port->uses_pause = end->lane_blocks == 0;
     port->capacity = (int64_t)(port->uses_pause ? end->buffer_bytes : end->lane_blocks);
     /* Guessed: the pause is lifted two packets below its threshold. */
-    port->resume_bytes =
-        (int64_t)fmax(end->buffer_bytes / 2, end->buffer_bytes - 2.0 * framing->mtu_bytes);
+    port->resume_gap_bytes = (int64_t)fmin(end->buffer_bytes / 2, 2.0 * framing->mtu_bytes);
+    port->headroom_bytes = (int64_t)end->headroom_bytes;
+    port->may_overflow = end->may_overflow;
     for (unsigned i = 0; i < port->lane_count; i++)
         port->lanes[i].credit_blocks = (int64_t)hop->ends[1 - side].lane_blocks;
     gp_timer_init(engine, &port->sent, &timers->sent);
@@ -305,8 +313,8 @@ static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_frami
 }
 
 gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
-                         const gp_framing *framing, unsigned lane_count,
-                         const gp_port_timers *const timers[GP_ENDS])
+                         const gp_framing *framing, const gp_congestion_spec *congestion,
+                         unsigned lane_count, const gp_port_timers *const timers[GP_ENDS])
 {
     gp_port *ports[GP_ENDS];
     for (int side = 0; side < GP_ENDS; side++) {
@@ -316,6 +324,7 @@ gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop 
     }
     for (int side = 0; side < GP_ENDS; side++) {
         ports[side]->far = ports[1 - side];
+        ports[side]->congestion = congestion;
         ports[side]->lane_count = (uint8_t)lane_count;
         init_port(ports[side], hop, side, framing, timers[side]);
     }

@@ -9,6 +9,8 @@
 #include "model/hardware/specs.h"
 #include "sim/engine/engine.h"
 
+enum { GP_ATTEMPT_BITS = 4 };
+
 typedef struct gp_packet {
     union {
         struct {
@@ -31,19 +33,27 @@ typedef struct gp_packet {
     uint32_t message_bytes;
     uint16_t wire_bytes, payload_bytes;
     uint8_t opcode, lane, tag;
-    bool is_last;
+    bool is_last : 1, is_lost : 1, is_marked : 1;
+    bool is_repeat : 1;                 /* of the very packet that was lost */
+    unsigned attempt : GP_ATTEMPT_BITS; /* see sim/node/recovery.h */
 } gp_packet;
 
 typedef struct gp_lane {
     /* Sending. */
-    int64_t credit_blocks;
+    union {
+        int64_t credit_blocks;
+        int64_t queued_bytes; /* on RoCE */
+    };
     gp_packet *first_head, *last_head;
     gp_ps stalled_ps; /* the part of the port's for which this lane had a packet waiting */
     bool is_paused, is_stalled;
     /* Receiving. On InfiniBand the counts are of blocks, on RoCE of bytes. */
     bool is_pausing, owes_pause_change;
     int64_t held, most_held;
-    int64_t owed_blocks;
+    union {
+        int64_t owed_blocks;
+        int64_t paused_at_bytes; /* on RoCE: the headroom begins here */
+    };
 } gp_lane;
 
 /* Told of each packet that starts, and, with no duration, of each credit update when it arrived. */
@@ -69,7 +79,13 @@ typedef struct gp_port {
     gp_packet leaving;     /* an adapter's copy, since the packet itself has moved on */
     gp_delay_line storing; /* a switch's packets that would outrun their tails on a faster output */
     int64_t capacity;      /* of each lane: blocks, or on RoCE the pause threshold in bytes */
-    int64_t resume_bytes;
+    int64_t resume_gap_bytes, headroom_bytes;
+    int64_t *free_shared_bytes; /* of its switch's shared buffer; or NULL */
+    const gp_congestion_spec *congestion;
+    uint32_t index; /* among the network's ports */
+    bool may_overflow, marks;
+    uint64_t dropped_packets; /* that it sent, or should have */
+    gp_ps next_cnp_ps;
     gp_ps marked_ps, stalled_since_ps;
     gp_ps stalled_ps; /* since the mark: a packet was ready, and had no credit or was paused */
 
@@ -79,7 +95,7 @@ typedef struct gp_port {
     gp_queue arriving;
     gp_queue updates; /* on their way here; read only when it matters, so they need no event */
     bool is_sending : 1, is_stalled : 1, is_waking : 1, owes_update : 1;
-    bool uses_pause : 1, is_adapter : 1, counts_backlog : 1;
+    bool uses_pause : 1, is_adapter : 1, counts_backlog : 1, drops_when_full : 1;
     uint8_t lane_count, next_lane;
     uint8_t leaving_lane;
     uint16_t leaving_bytes;
@@ -104,13 +120,14 @@ typedef struct gp_port_timers {
 /* Returns the port at the hop's near end, whose `far` is the other; or NULL. `wires` lists the
  * engine's wires, and starts as NULL. Each port then needs an owner. */
 gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop *hop,
-                         const gp_framing *framing, unsigned lane_count,
-                         const gp_port_timers *const timers[GP_ENDS]);
+                         const gp_framing *framing, const gp_congestion_spec *congestion,
+                         unsigned lane_count, const gp_port_timers *const timers[GP_ENDS]);
 
 /* Queues a packet for sending. Packets with the same `input` stay in order. */
 void gp_port_send(gp_port *port, gp_packet *packet, const void *input);
 
-/* Takes and gives back the buffer space of a packet that arrived at `port`. */
+/* Takes and gives back the buffer space of a packet that arrived at `port`. An Ethernet port may
+ * drop it instead: see ethernet_buffer.c. */
 void gp_port_hold(gp_port *port, gp_packet *packet);
 void gp_port_release(gp_port *port, unsigned lane, uint32_t wire_bytes);
 
@@ -145,5 +162,17 @@ static inline gp_packet *gp_port_take_arrival(gp_port *port)
 
 void gp_port_end_sending(gp_port *port);
 void gp_port_on_wake(gp_timer *timer);
+
+/* --- Ethernet's buffers (ethernet_buffer.c) --- */
+
+/* Counts a packet that has arrived, or drops it. Both return whether to pause from now on. */
+bool gp_ethernet_hold(gp_port *port, gp_packet *packet);
+bool gp_ethernet_release(gp_port *port, unsigned lane, uint32_t wire_bytes);
+
+/* Without PFC, a switch drops a packet for which its output has no room. */
+void gp_ethernet_admit(gp_port *output, gp_packet *packet);
+
+/* Sets ECN on a packet that is leaving a switch, by the queue behind it. */
+void gp_ethernet_mark(const gp_port *output, gp_packet *packet);
 
 #endif

@@ -2,7 +2,11 @@
 
 #include <math.h>
 
+#include "sim/engine/random.h"
+
 enum { LEAST_ENTRIES = 16 };
+
+enum { MOST_GRADED_BYTES = 512 << 10 }; /* guessed: a shared buffer makes the steps no coarser */
 
 enum { TURNS = 1024 }; /* beyond this many, leaves share them */
 
@@ -29,19 +33,11 @@ bool gp_switch_set_output(gp_switch *device, uint32_t destination, gp_port *outp
     return true;
 }
 
-/* SplitMix64's finaliser: each bit of the result depends on every bit of `value`. */
-static uint64_t mix(uint64_t value)
-{
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
-    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
-    return value ^ value >> 31;
-}
-
 bool gp_switch_use_groups(gp_switch *device, gp_engine *engine, const gp_next_hops *next_hops,
                           size_t port_count, gp_routing routing, uint64_t seed)
 {
     device->next_hops = next_hops;
-    device->salt = mix(seed);
+    device->salt = gp_mix(seed);
     device->outputs = gp_engine_allocate(engine, port_count * sizeof(gp_port *));
     if (routing == GP_ADAPTIVE) {
         device->backlog_bytes = gp_engine_allocate(engine, port_count * sizeof(uint64_t));
@@ -59,7 +55,7 @@ void gp_switch_set_member(gp_switch *device, uint16_t place, gp_port *output)
 
 static uint32_t hash_below(const gp_switch *device, uint64_t key, uint32_t limit)
 {
-    return (uint32_t)((mix(device->salt + key) >> 32) * limit >> 32);
+    return (uint32_t)((gp_mix(device->salt + key) >> 32) * limit >> 32);
 }
 
 static uint16_t *turn_of(const gp_switch *device, const gp_packet *packet)
@@ -103,6 +99,8 @@ static inline void forward(gp_port *input, gp_packet *packet)
         gp_delay(&input->storing, &packet->item, earliest_ps);
         return;
     }
+    if (output->drops_when_full)
+        gp_ethernet_admit(output, packet);
     if (output->counts_backlog) {
         device->backlog_bytes[output->place] += packet->wire_bytes;
         if (packet->payload_bytes)
@@ -123,13 +121,19 @@ static uint8_t load_shift(const gp_port *port)
 {
     const double lane_bytes =
         (double)port->capacity * (port->uses_pause ? 1 : GP_CREDIT_BLOCK_BYTES);
-    return (uint8_t)ilogb(lane_bytes / 2);
+    return (uint8_t)ilogb(fmin(lane_bytes, MOST_GRADED_BYTES) / 2);
 }
 
-void gp_switch_attach(gp_switch *device, gp_port *port)
+void gp_switch_attach(gp_switch *device, gp_port *port, double shared_bytes)
 {
     if (!device->load_shift || load_shift(port) < device->load_shift)
         device->load_shift = load_shift(port);
+    if (shared_bytes > 0) {
+        device->free_shared_bytes = (int64_t)shared_bytes;
+        port->free_shared_bytes = &device->free_shared_bytes;
+    }
+    port->drops_when_full = port->uses_pause && !port->congestion->has_pfc;
+    port->marks = port->congestion->uses_dcqcn;
     port->owner = device;
     gp_delay_init(port->wire->engine, &port->storing, on_stored, port);
 }

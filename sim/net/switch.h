@@ -32,6 +32,7 @@ typedef struct gp_forwarding_entry {
 typedef struct gp_switch {
     gp_forwarding_entry *table;
     uint32_t capacity, count;
+    int64_t free_shared_bytes; /* of an Ethernet switch's shared buffer */
 
     const gp_next_hops *next_hops; /* NULL under static routing */
     gp_port **outputs;             /* by place */
@@ -41,7 +42,8 @@ typedef struct gp_switch {
     uint64_t salt;                 /* its own, or each tier would repeat the last one's choice */
 } gp_switch;
 
-void gp_switch_attach(gp_switch *device, gp_port *port);
+/* Before any packet is sent. `shared_bytes` is as in gp_hop_end. */
+void gp_switch_attach(gp_switch *device, gp_port *port, double shared_bytes);
 
 /* Returns false when memory has run out. */
 bool gp_switch_set_output(gp_switch *device, uint32_t destination, gp_port *output);

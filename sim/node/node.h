@@ -42,7 +42,9 @@ typedef struct gp_qp {
     gp_listener listener;
     void *state; /* the program's */
     uint32_t inline_bytes, most_fetches;
-    double paced_ps_per_byte; /* the static rate, or 0 */
+    double paced_ps_per_byte;     /* the static rate, or 0 */
+    struct gp_recovery *recovery; /* of its packets; NULL where none can be lost */
+    struct gp_dcqcn *dcqcn;       /* or NULL */
     gp_reorder arrivals;
     bool watches_memory;   /* the program polls its buffer, and so notices a plain write */
     uint32_t packets_sent; /* these counts wrap round */
@@ -55,6 +57,7 @@ typedef struct gp_qp {
     gp_resource starts, pacer, reads;
     struct gp_qp *next_in_turn;
     uint32_t packets_in_turn;
+    uint16_t holds; /* it sends nothing until these reasons have ended */
     bool is_in_turn, responds_next;
 } gp_qp;
 
@@ -153,6 +156,15 @@ void gp_sender_offer(gp_qp *qp);
 
 void gp_receiver_init(gp_hca *adapter);
 void gp_receiver_on_ack_start(const gp_packet *ack);
+
+/* Takes an ACK, or stores a packet that is new. */
+void gp_receiver_take(gp_packet *packet);
+
+/* Acknowledges all that `qp` has taken, using up the record of the packet that asked for that. */
+void gp_receiver_acknowledge(gp_qp *qp, gp_packet *packet);
+
+/* An ACK, a NAK or a CNP from `qp`. */
+gp_packet gp_control_packet(gp_qp *qp, gp_opcode opcode, uint32_t sequence);
 
 /* When a packet's payload has passed the adapter's inner stages, if it reaches them at `ready_ps`.
  */

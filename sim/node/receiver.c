@@ -2,6 +2,8 @@
 #include "sim/node/node.h"
 
 #include "model/bounds/posting.h"
+#include "sim/node/dcqcn.h"
+#include "sim/node/recovery.h"
 
 enum { PACKETS_PER_ACK = 256 }; /* specified: the mlx4 and mlx5 drivers' ACK request frequency */
 
@@ -87,12 +89,9 @@ static void store_early(gp_qp *qp, gp_packet *packet)
     store(qp, packet, engine->now_ps);
 }
 
-void gp_hca_on_arrival(gp_timer *timer)
+void gp_receiver_take(gp_packet *packet)
 {
-    gp_port *port = GP_OWNER(timer, gp_port, arrival);
-    gp_packet *packet = gp_port_take_arrival(port);
     gp_qp *qp = packet->qp->remote;
-    gp_port_hold(port, packet);
     if (packet->opcode == GP_ACK) {
         take_ack(qp->adapter, packet);
     } else if (packet->sequence != qp->arrivals.expected) {
@@ -102,6 +101,26 @@ void gp_hca_on_arrival(gp_timer *timer)
         gp_ps stored_ps = store(qp, packet, qp->adapter->engine->now_ps);
         while (qp->arrivals.count > 0 && (packet = gp_reorder_next(&qp->arrivals)))
             stored_ps = store(qp, packet, stored_ps);
+    }
+}
+
+void gp_hca_on_arrival(gp_timer *timer)
+{
+    gp_port *port = GP_OWNER(timer, gp_port, arrival);
+    gp_packet *packet = gp_port_take_arrival(port);
+    gp_qp *qp = packet->qp->remote;
+    gp_port_hold(port, packet);
+    if (packet->is_marked && !packet->is_lost)
+        gp_dcqcn_on_mark(qp);
+    if (packet->opcode == GP_CNP) {
+        if (!packet->is_lost)
+            gp_dcqcn_on_cnp(qp);
+        gp_port_release(port, packet->lane, packet->wire_bytes);
+        gp_item_release(qp->adapter->engine, &packet->item);
+    } else if (qp->recovery) {
+        gp_loss_on_arrival(packet);
+    } else {
+        gp_receiver_take(packet);
     }
 }
 
@@ -128,23 +147,29 @@ static void on_stored(void *owner, gp_item *item)
     gp_delay(&adapter->replies, item, now_ps + adapter->latency_ps);
 }
 
-static void acknowledge(gp_hca *adapter, gp_qp *qp, gp_packet *packet)
+gp_packet gp_control_packet(gp_qp *qp, gp_opcode opcode, uint32_t sequence)
 {
+    return (gp_packet){
+        .qp = qp,
+        .destination = qp->destination,
+        .flow_label = qp->flow_label,
+        .sequence = sequence,
+        .wire_bytes = (uint16_t)gp_packet_wire_bytes(&qp->adapter->framing, opcode, 0, true, true),
+        .opcode = (uint8_t)opcode,
+        .lane = qp->sender->lane,
+    };
+}
+
+void gp_receiver_acknowledge(gp_qp *qp, gp_packet *packet)
+{
+    gp_hca *adapter = qp->adapter;
     qp->messages_taken += packet->is_last;
     if (qp->waiting_ack) {
         qp->waiting_ack->sequence = qp->messages_taken;
         gp_item_release(adapter->engine, &packet->item);
         return;
     }
-    *packet = (gp_packet){
-        .qp = qp,
-        .destination = qp->destination,
-        .flow_label = qp->flow_label,
-        .sequence = qp->messages_taken,
-        .wire_bytes = (uint16_t)gp_packet_wire_bytes(&adapter->framing, GP_ACK, 0, true, true),
-        .opcode = GP_ACK,
-        .lane = qp->sender->lane,
-    };
+    *packet = gp_control_packet(qp, GP_ACK, qp->messages_taken);
     qp->waiting_ack = packet;
     gp_port_send(qp->sender->port, packet, adapter);
 }
@@ -160,7 +185,7 @@ static void on_reply_due(void *owner, gp_item *item)
     gp_packet *packet = (gp_packet *)item;
     gp_qp *qp = packet->qp->remote;
     if (packet->opcode < GP_READ) {
-        acknowledge(adapter, qp, packet);
+        gp_receiver_acknowledge(qp, packet);
         return;
     }
     gp_request *response = gp_opcode_fetches(packet->opcode) ? gp_item_take(adapter->engine) : NULL;

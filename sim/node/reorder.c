@@ -33,6 +33,12 @@ void gp_reorder_hold(gp_reorder *order, gp_engine *engine, uint32_t sequence, gp
     order->count++;
 }
 
+bool gp_reorder_has(const gp_reorder *order, uint32_t sequence)
+{
+    const uint32_t ahead = sequence - order->expected;
+    return (int32_t)ahead < 0 || (ahead < order->capacity && entry(order, sequence)->has_arrived);
+}
+
 gp_packet *gp_reorder_next(gp_reorder *order)
 {
     gp_packet *record = NULL;

@@ -15,6 +15,8 @@ typedef struct gp_reorder {
 /* Notes a packet that is beyond the gap, with a record to hand back in its turn, or NULL. */
 void gp_reorder_hold(gp_reorder *order, gp_engine *engine, uint32_t sequence, gp_packet *record);
 
+bool gp_reorder_has(const gp_reorder *order, uint32_t sequence);
+
 /* Moves `expected` over what has arrived, as far as the next record, which it returns; or NULL. */
 gp_packet *gp_reorder_next(gp_reorder *order);
 

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+#include "sim/node/dcqcn.h"
+#include "sim/node/recovery.h"
+
 enum { PIPELINE_PACKETS = 8 }; /* one in each stage between memory and wire, and some to spare */
 
 static bool can_request(const gp_qp *qp)
@@ -12,9 +15,14 @@ static bool can_request(const gp_qp *qp)
     return request && (!gp_opcode_fetches(request->opcode) || qp->fetches < qp->most_fetches);
 }
 
+static bool has_repeat(const gp_qp *qp)
+{
+    return qp->recovery && gp_recovery_has_repeat(qp->recovery);
+}
+
 static bool has_work(const gp_qp *qp)
 {
-    return qp->responses.head || can_request(qp);
+    return !qp->holds && (qp->responses.head || can_request(qp) || has_repeat(qp));
 }
 
 static void join_turns(gp_sender *sender, gp_qp *qp)
@@ -51,16 +59,16 @@ static gp_ps read_pause_ps(const gp_qp *qp, const gp_packet *packet)
 }
 
 /* When the packet can be handed to the port. */
-static gp_ps fetch(gp_qp *qp, const gp_request *request, const gp_packet *packet, bool is_first)
+static gp_ps fetch(gp_qp *qp, const gp_packet *packet, bool is_inlined, bool is_first)
 {
     gp_hca *adapter = qp->adapter;
     const gp_ps now_ps = adapter->engine->now_ps;
-    const bool is_response = request->opcode >= GP_READ_RESPONSE;
+    const bool is_response = packet->opcode >= GP_READ_RESPONSE;
     gp_ps ready_ps = now_ps;
-    if (packet->payload_bytes && !request->is_inlined)
+    if (packet->payload_bytes && !is_inlined)
         ready_ps =
             gp_pcie_link_read(&adapter->bus, &adapter->bus.buffer, now_ps, packet->payload_bytes);
-    if (request->opcode == GP_ATOMIC_RESPONSE) {
+    if (packet->opcode == GP_ATOMIC_RESPONSE) {
         gp_pcie_link_write(&adapter->bus, &adapter->bus.buffer, now_ps, now_ps, GP_ATOMIC_BYTES);
         ready_ps = gp_later(ready_ps + adapter->atomic_ps,
                             gp_book(&adapter->card->atomics, now_ps, adapter->atomic_ps));
@@ -92,9 +100,10 @@ static void retire(gp_qp *qp, gp_request *request)
     }
 }
 
-static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
+/* Makes the next packet of a message, and returns when it can be handed to the port. */
+static gp_ps cut_packet(gp_qp *qp, gp_packet *packet)
 {
-    const gp_framing *framing = &sender->adapter->framing;
+    const gp_framing *framing = &qp->adapter->framing;
     const bool responds = qp->responses.head && (qp->responds_next || !can_request(qp));
     gp_queue *queue = responds ? &qp->responses : &qp->requests;
     gp_request *request = (gp_request *)queue->head;
@@ -112,29 +121,50 @@ static void cut_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
                                                      is_first, is_last),
         .payload_bytes = (uint16_t)payload_bytes,
         .opcode = request->opcode,
-        .lane = sender->lane,
+        .lane = qp->sender->lane,
         .tag = request->tag,
         .is_last = is_last,
     };
     request->sent_bytes += payload_bytes;
-    sender->room_bytes -= packet->wire_bytes;
-    gp_delay(&sender->fetched, &packet->item, fetch(qp, request, packet, is_first));
-
+    if (qp->recovery)
+        gp_recovery_note_sent(qp->recovery, packet);
+    const gp_ps ready_ps = fetch(qp, packet, request->is_inlined, is_first);
     if (is_last)
         retire(qp, (gp_request *)gp_queue_pop(queue));
+    return ready_ps;
+}
+
+static gp_ps repeat_packet(gp_qp *qp, gp_packet *packet)
+{
+    *packet = gp_control_packet(qp, GP_ACK, 0); /* for its addresses */
+    gp_recovery_repeat(qp->recovery, packet);
+    return fetch(qp, packet, false, false);
+}
+
+static void send_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
+{
+    const gp_ps ready_ps = has_repeat(qp) ? repeat_packet(qp, packet) : cut_packet(qp, packet);
+    sender->room_bytes -= packet->wire_bytes;
+    gp_delay(&sender->fetched, &packet->item, ready_ps);
+    if (qp->dcqcn)
+        gp_dcqcn_on_sent(qp->dcqcn, packet->wire_bytes);
     /* A paced queue pair must not keep the others waiting through its pauses. */
-    if (is_last || ++qp->packets_in_turn == GP_TURN_PACKETS || qp->paced_ps_per_byte != 0 ||
-        read_pause_ps(qp, packet))
+    if (packet->is_last || ++qp->packets_in_turn == GP_TURN_PACKETS || !has_work(qp) ||
+        qp->paced_ps_per_byte != 0 || read_pause_ps(qp, packet))
         end_turn(sender, qp);
 }
 
 static void fill_pipeline(gp_sender *sender)
 {
     while (sender->first && sender->room_bytes > 0) {
+        if (sender->first->holds) {
+            end_turn(sender, sender->first);
+            continue;
+        }
         gp_packet *packet = gp_item_take(sender->adapter->engine);
         if (!packet)
             return;
-        cut_packet(sender, sender->first, packet);
+        send_packet(sender, sender->first, packet);
     }
 }
 
@@ -159,7 +189,7 @@ static void make_room(gp_sender *sender, const gp_packet *packet)
 void gp_hca_on_sent(gp_timer *timer)
 {
     gp_port *port = GP_OWNER(timer, gp_port, sent);
-    if (port->leaving.opcode != GP_ACK)
+    if (port->leaving.opcode < GP_ACK)
         make_room(port->leaving.qp->sender, &port->leaving);
     gp_port_end_sending(port);
 }

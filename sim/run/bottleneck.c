@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/node/dcqcn.h"
 #include "sim/run/flow_links.h"
 #include "sim/run/loads.h"
 #include "sim/run/shares.h"
@@ -35,16 +36,12 @@ static double credit_allowance(const gp_port *port, const gp_framing *framing)
 static gp_port_result port_result(const gp_network *network, gp_port_id id)
 {
     const gp_port *port = network->ports[id];
-    const gp_hop_end far = gp_port_hop(network->experiment.cluster, id).ends[GP_PEER];
-    gp_port_result result = {.busy = gp_port_load(port)};
+    gp_port_result result = {.busy = gp_port_load(port), .dropped_packets = port->dropped_packets};
     result.stalled = fmin(gp_port_stall(port), 1 - result.busy);
     result.is_stalled = result.stalled > GP_NOTABLE_STALL;
     result.is_backed_up =
         result.is_stalled &&
         result.busy < CREDIT_BOUND * credit_allowance(port, &network->experiment.system->framing);
-    for (unsigned lane = 0; port->uses_pause && lane < port->lane_count; lane++)
-        result.overruns_headroom |=
-            (double)port->far->lanes[lane].most_held > far.buffer_bytes + far.headroom_bytes;
     return result;
 }
 
@@ -147,6 +144,14 @@ static size_t find_head_of_queue(const analysis *state, gp_port_list route, unsi
     return head;
 }
 
+static gp_port_id busiest_link(const analysis *state, gp_port_list route)
+{
+    gp_port_id busiest = route.ids[0];
+    for (const gp_port_id *port = route.ids; port < route.ids + route.count; port++)
+        busiest = state->ports[*port].busy > state->ports[busiest].busy ? *port : busiest;
+    return busiest;
+}
+
 /* The most loaded resource, unless the flow's own queue ends elsewhere: others may be what load it.
  */
 static gp_flow_cause find_cause(const analysis *state, size_t flow, int source_end, gp_load highest,
@@ -156,6 +161,12 @@ static gp_flow_cause find_cause(const analysis *state, size_t flow, int source_e
     const unsigned lane = state->network->experiment.flows->items[flow].lane;
     const bool is_of_node =
         highest.where.limit != GP_LIMIT_WIRE && highest.where.limit != GP_LIMIT_CREDITS;
+    /* DCQCN keeps queues short, and leaves the part that it waits for a little room. */
+    if (highest.share < GP_SATURATED &&
+        gp_dcqcn_has_cut(state->network->jobs[flow]->ranks[source_end]->qps))
+        return is_of_node && highest.where.port != route.ids[0]
+                   ? highest.where
+                   : (gp_flow_cause){GP_LIMIT_WIRE, busiest_link(state, route)};
     if (highest.share < state->least_load)
         return (gp_flow_cause){GP_LIMIT_WINDOW, route.ids[0]};
     if (state->network->job_count == 1 || (is_of_node && highest.where.port == route.ids[0]))
@@ -192,6 +203,32 @@ static void mark_backlog(const analysis *state, size_t flow, int source_end)
             state->fillers[links->ports[i]] = (uint32_t)flow + 1;
 }
 
+/* Losses limit a flow that stops for timeouts or sends much in vain, unless its receiver is full.
+ */
+static bool is_limited_by_loss(const analysis *state, size_t flow, gp_port_id source,
+                               gp_load highest)
+{
+    const gp_flow_losses *losses = &state->flows[flow].losses;
+    const gp_limit limit = highest.where.limit;
+    const bool is_sink_full = highest.share >= GP_SATURATED && highest.where.port != source &&
+                              limit != GP_LIMIT_WIRE && limit != GP_LIMIT_CREDITS;
+    return losses->has_failed ||
+           (!is_sink_full &&
+            losses->waiting + losses->corrupted + losses->discarded > 1 - GP_SATURATED);
+}
+
+/* Where most was dropped on the flow's way, or else its lossy cable. */
+static gp_port_id place_of_loss(const analysis *state, size_t flow, gp_port_list route)
+{
+    const gp_flow_losses *losses = &state->flows[flow].losses;
+    gp_port_id place = route.ids[0];
+    for (const gp_port_id *port = route.ids; port < route.ids + route.count; port++)
+        if (state->ports[*port].dropped_packets > state->ports[place].dropped_packets)
+            place = *port;
+    return losses->corrupted > losses->overflowed ? gp_lossy_port(&state->network->experiment, flow)
+                                                  : place;
+}
+
 static void analyse_flow(const analysis *state, size_t flow, const bool *gets_less)
 {
     const gp_system *system = state->network->experiment.system;
@@ -205,7 +242,10 @@ static void analyse_flow(const analysis *state, size_t flow, const bool *gets_le
         }
     }
     const gp_port_list route = gp_network_route(state->network, flow, source_end);
-    state->flows[flow].cause = find_cause(state, flow, source_end, highest, gets_less);
+    state->flows[flow].cause =
+        is_limited_by_loss(state, flow, route.ids[0], highest)
+            ? (gp_flow_cause){GP_LIMIT_LOSS, place_of_loss(state, flow, route)}
+            : find_cause(state, flow, source_end, highest, gets_less);
     state->flows[flow].links = (uint32_t)route.count;
     mark_backlog(state, flow, source_end);
 }

@@ -5,12 +5,15 @@
 #include "model/bounds/posting.h"
 #include "sim/run/batch_means.h"
 #include "sim/run/deadlock.h"
+#include "sim/run/even_loss.h"
 #include "sim/run/loads.h"
+#include "sim/run/reactions.h"
 
 /* The half-width that ends a run after two batches. It eases with each further one, since each
  * costs as much as all before it. */
 #define HALF_WIDTH 0.002
 #define HALF_WIDTH_EASING 0.001
+#define REACTING_HALF_WIDTH 0.02 /* rates under overflow or DCQCN never stop wandering */
 
 #define SAME_RATE 1e-4 /* so close that a repeat of the run may end at the earlier batch */
 
@@ -25,8 +28,12 @@ enum {
     EVENTS_PER_ASKED_PACKET = 400,
     BUDGET_PER_CYCLE_PACKET = 400, /* events: a long route's 20 a packet, for about 20 cycles */
     EQUAL_BATCHES = 3,
+    REACTION_BATCHES = 4, /* one to settle, and three to compare */
+    MOST_GROWTH = 8,
     MOST_BATCHES = 64,
     MOST_ROUND_BATCH_PACKETS = 2048,
+    LOSSES_PER_ROUND_BATCH = 16,
+    MOST_LOSSY_BATCH_PACKETS = 1 << 18,
 };
 
 typedef struct runner {
@@ -39,6 +46,10 @@ typedef struct runner {
     double packet_ps, cycle_ps; /* of one flow, at its tightest bound */
     uint64_t budget_events, most_events;
     gp_batches batches;
+    double batch_ps; /* of the last */
+    uint64_t batch_events;
+    gp_reactions reactions;
+    bool has_reacted;
     double *most_held_bytes; /* by port: its buffer's peak so far */
     double most_backlog_ps;  /* of any core, at the end of a batch */
     gp_results *results;
@@ -62,6 +73,12 @@ static gp_status run_for(runner *run, double span_ps, gp_error *error)
         return GP_OK;
     if (engine->events_fired >= run->most_events)
         return refuse_size(error);
+    if (run->only_job && run->only_job->loss.has_failed)
+        return gp_refuse_retries(run->path, error);
+    if (!engine->pending && isinf(span_ps) && run->only_job &&
+        run->only_job->loss.counts.overflowed)
+        return GP_REFUSE(error, "a buffer dropped part of a message, for which the benchmark would "
+                                "wait for ever; use --transport rc, or PFC with enough headroom");
     if (!engine->pending && isinf(span_ps))
         return GP_FAIL(error, "the simulation deadlocked; please report this set-up");
     if (end_ps == GP_END_OF_TIME_PS)
@@ -133,14 +150,17 @@ static double steady_bps(const runner *run, const gp_job *job)
                : rate_bps;
 }
 
-/* A finite run also pays once for filling the path, and for the last acknowledgement's way back. */
+/* A finite run also pays once for filling the path, and for the last acknowledgement's way back.
+ * That cannot be read from a rate that wanders. */
 static double average_bps(const runner *run, size_t flow)
 {
     const gp_job *job = run->network->jobs[flow];
     const int sink_end = 1 - gp_system_source_end(run->path);
     const gp_meter *meter = &job->received[sink_end];
     const double run_bits = 8.0 * job->work.size_bytes * gp_whole_run_messages(&run->path->work);
-    if (run_bits == 0 || run->path->framing.transport != GP_RC || meter->weighted_bytes == 0)
+    const bool wanders = run->has_reacted || run->path->loss.is_random;
+    if (run_bits == 0 || run->path->framing.transport != GP_RC || meter->weighted_bytes == 0 ||
+        wanders)
         return steady_bps(run, job);
     const double way_back_s = gp_opcode_fetches(job->work.verb)
                                   ? 0
@@ -187,10 +207,12 @@ static gp_status meter_flows(runner *run, double cycles, gp_error *error)
     GP_TRY(run_for(run, span_ps, error));
     gp_convergence *convergence = &run->results->convergence;
     convergence->silent_flows = 0;
-    for (size_t flow = 0; flow < run->batches.flow_count; flow++)
-        if (run->network->jobs[flow])
-            convergence->silent_flows +=
-                (run->results->flows[flow].goodput_bps = average_bps(run, flow)) == 0;
+    for (size_t flow = 0; flow < run->batches.flow_count; flow++) {
+        const gp_job *job = run->network->jobs[flow];
+        const bool is_running = job && !job->loss.has_failed;
+        run->results->flows[flow].goodput_bps = is_running ? average_bps(run, flow) : 0;
+        convergence->silent_flows += is_running && run->results->flows[flow].goodput_bps == 0;
+    }
     convergence->batch_s = span_ps / GP_PS_PER_S;
     convergence->batch_bps = run->only_job ? steady_bps(run, run->only_job) : 0;
     convergence->is_filling = is_any_filling(run, span_ps);
@@ -218,10 +240,14 @@ static double *only_rate_bps(const runner *run)
 
 static gp_status run_batch(runner *run, double cycles, gp_error *error)
 {
+    const gp_ps start_ps = run->engine->now_ps;
+    const uint64_t before = run->engine->events_fired;
     if (run->round_messages > 0)
         GP_TRY(time_messages(run, cycles * run->round_messages, only_rate_bps(run), error));
     else
         GP_TRY(meter_flows(run, cycles, error));
+    run->batch_ps = (double)(run->engine->now_ps - start_ps);
+    run->batch_events = run->engine->events_fired - before;
     gp_batches_add(&run->batches, cycles, run->results);
     return GP_OK;
 }
@@ -229,8 +255,11 @@ static gp_status run_batch(runner *run, double cycles, gp_error *error)
 static bool has_settled(const runner *run)
 {
     const gp_convergence *convergence = &run->results->convergence;
-    return convergence->half_width < HALF_WIDTH + HALF_WIDTH_EASING * (run->batches.count - 2.0) &&
-           !convergence->silent_flows && !convergence->is_filling &&
+    const double half_width = run->has_reacted
+                                  ? REACTING_HALF_WIDTH
+                                  : HALF_WIDTH + HALF_WIDTH_EASING * (run->batches.count - 2.0);
+    return convergence->half_width < half_width && !convergence->silent_flows &&
+           !convergence->is_filling &&
            !(run->only_job && gp_is_unsustainable(&run->bounds, *only_rate_bps(run)));
 }
 
@@ -240,9 +269,44 @@ static double first_batch_cycles(const runner *run)
     if (run->round_messages == 0)
         return GP_CYCLES_PER_BATCH;
     const double round_packets = run->round_messages * run->bounds.message.packets;
+    if (run->bounds.recovery.packet_loss > 0)
+        return ceil(fmin(LOSSES_PER_ROUND_BATCH / run->bounds.recovery.packet_loss,
+                         MOST_LOSSY_BATCH_PACKETS) /
+                    round_packets);
     return run->bounds.is_duplex
                ? fmin(GP_CYCLES_PER_BATCH, ceil(MOST_ROUND_BATCH_PACKETS / round_packets))
                : 1;
+}
+
+/* Lets a new reaction settle, in batches that do not count. They grow until they suit its cycle, or
+ * as far as the budget allows. */
+static gp_status let_settle(runner *run, double reaction_ps, double *cycles, gp_error *error)
+{
+    const double wanted_ps = GP_CYCLES_PER_BATCH * reaction_ps;
+    for (double growth = MOST_GROWTH; growth == MOST_GROWTH;) {
+        const double left_events = (double)run->budget_events - (double)run->engine->events_fired;
+        const double affordable = left_events / REACTION_BATCHES / (double)run->batch_events;
+        growth = fmin(MOST_GROWTH, fmin(wanted_ps / run->batch_ps, affordable));
+        *cycles = ceil(*cycles * fmax(1, growth));
+        GP_TRY(run_batch(run, *cycles, error));
+    }
+    run->results->convergence.is_cut_short |= run->batch_ps < wanted_ps / 2;
+    run->batches.count = 0;
+    gp_forget_losses(run->network);
+    return GP_OK;
+}
+
+/* Runs the next batch that counts. */
+static gp_status run_steady_batch(runner *run, double *cycles, gp_error *error)
+{
+    for (;;) {
+        GP_TRY(run_batch(run, *cycles, error));
+        const double reaction_ps = gp_new_reaction_ps(&run->reactions, run->network);
+        if (reaction_ps == 0)
+            return GP_OK;
+        run->has_reacted = true;
+        GP_TRY(let_settle(run, reaction_ps, cycles, error));
+    }
 }
 
 /* After the first few, each batch is twice as long as the last. */
@@ -251,14 +315,14 @@ static gp_status run_batches(runner *run, unsigned *count, gp_error *error)
     gp_convergence *convergence = &run->results->convergence;
     const gp_engine *engine = run->engine;
     double cycles = first_batch_cycles(run), rates_bps[MOST_BATCHES] = {0};
-    for (unsigned done = 1; done <= (*count ? *count : MOST_BATCHES); done++) {
-        const uint64_t before = engine->events_fired;
-        GP_TRY(run_batch(run, cycles, error));
+    for (unsigned done = 0; done < (*count ? *count : MOST_BATCHES);) {
+        GP_TRY(run_steady_batch(run, &cycles, error));
+        done = run->batches.count;
         rates_bps[done - 1] = *only_rate_bps(run);
         convergence->is_settled = has_settled(run);
         const unsigned growth = done < EQUAL_BATCHES ? 1 : 2;
-        const uint64_t after_next = engine->events_fired + growth * (engine->events_fired - before);
-        if ((!*count && convergence->is_settled) ||
+        const uint64_t after_next = engine->events_fired + growth * run->batch_events;
+        if ((!*count && convergence->is_settled) || (run->has_reacted && done == EQUAL_BATCHES) ||
             after_next > (done == 1 ? run->most_events : run->budget_events))
             break;
         cycles *= growth;
@@ -352,6 +416,7 @@ gp_status gp_converge(gp_network *network, const gp_system *path, const gp_run_l
     run.packet_ps = GP_PS_PER_S / gp_expected_packets_hz(path, &run.bounds);
     run.cycle_ps = cycle_ps(&run, length->cycle_packets);
     GP_TRY(measure(&run, length, batches, error));
+    gp_record_losses(network, results);
     results->packets += gp_network_data_packets(network);
     return GP_OK;
 }

@@ -46,8 +46,9 @@ gp_status gp_check_deadlock(gp_network *network, gp_error *error)
     for (gp_port_id port = 0; port < count; port++)
         if (marks[port])
             return GP_FAIL(error,
-                           "credit deadlock: %s is in a ring of links that each wait for the next "
+                           "%s deadlock: %s is in a ring of links that each wait for the next "
                            "one's buffer",
+                           network->ports[port]->uses_pause ? "PFC" : "credit",
                            gp_link_name(network->experiment.cluster, port).text);
     return GP_OK;
 }

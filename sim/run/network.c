@@ -1,5 +1,6 @@
 #include "sim/run/network.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "sim/run/prefetch.h"
@@ -30,8 +31,10 @@ static void attach(gp_network *network, size_t plane, gp_port_id id, gp_port *po
     const gp_cluster *cluster = network->experiment.cluster;
     const uint32_t device = gp_port_end(cluster, id)->device;
     *port_in(network, plane, id) = port;
+    port->index = (uint32_t)(port_in(network, plane, id) - network->ports);
     if (cluster->devices[device].is_switch)
-        gp_switch_attach(&network->switches[plane * cluster->device_count + device], port);
+        gp_switch_attach(&network->switches[plane * cluster->device_count + device], port,
+                         gp_port_cable(cluster, id)->hop.ends[id % 2].shared_bytes);
     else
         gp_port_make_adapters(port);
 }
@@ -41,14 +44,14 @@ static void attach(gp_network *network, size_t plane, gp_port_id id, gp_port *po
 static bool add_cable(gp_network *network, size_t plane, gp_port_id first)
 {
     const gp_cluster *cluster = network->experiment.cluster;
+    const gp_system *system = network->experiment.system;
     const gp_hop hop = gp_port_hop(cluster, first);
     const gp_port_timers *timers[GP_ENDS];
     for (gp_port_id side = 0; side < GP_ENDS; side++)
         timers[side] = gp_port_device(cluster, first ^ side)->is_switch ? &GP_SWITCH_PORT_TIMERS
                                                                         : &GP_ADAPTER_PORT_TIMERS;
-    gp_port *port =
-        gp_cable_create(&network->engine, &network->wires, &hop,
-                        &network->experiment.system->framing, network->lane_count, timers);
+    gp_port *port = gp_cable_create(&network->engine, &network->wires, &hop, &system->framing,
+                                    &system->congestion, network->lane_count, timers);
     for (gp_port_id side = 0; port && side < GP_ENDS; side++)
         attach(network, plane, first ^ side, side ? port->far : port);
     return port != NULL;
@@ -119,6 +122,35 @@ static bool add_choices(gp_network *network)
     return true;
 }
 
+gp_port_id gp_lossy_port(const gp_experiment *experiment, size_t flow)
+{
+    const gp_port_list route =
+        gp_route(experiment->routes, flow, gp_system_source_end(experiment->system) == GP_PEER);
+    for (size_t i = 0; i < route.count; i++)
+        if (gp_port_cable(experiment->cluster, route.ids[i])->hop.is_long)
+            return route.ids[i];
+    return GP_NO_INDEX;
+}
+
+static gp_job_transport transport_of(const gp_network *network, size_t flow)
+{
+    const double golden_share = 0.6180339887498949; /* whose multiples spread most evenly */
+    const gp_experiment *experiment = &network->experiment;
+    gp_job_transport transport = {
+        .loss = {experiment->system->loss, .phase = fmod(golden_share * (double)flow, 1),
+                 .has_tails = experiment->has_tails},
+        .cnp_lane = experiment->system->congestion.uses_dcqcn ? network->lane_count - 1 : 0,
+    };
+    if (gp_lossy_port(experiment, flow) == GP_NO_INDEX)
+        transport.loss.spec.packet_share = transport.loss.spec.bit_error_rate = 0;
+    const gp_port_list route = gp_network_route(network, flow, GP_NEAR);
+    for (size_t i = 0; i < route.count; i++) {
+        const gp_hop hop = gp_port_hop(experiment->cluster, route.ids[i]);
+        transport.loss.round_trip_s += 2 * (hop.delay_s + hop.ends[GP_PEER].forwarding_s);
+    }
+    return transport;
+}
+
 static bool add_flow(gp_network *network, size_t index, gp_workload work)
 {
     const gp_flow *flow = &network->experiment.flows->items[index];
@@ -144,7 +176,8 @@ static bool add_flow(gp_network *network, size_t index, gp_workload work)
     if (flow->rate_limit_bps > 0)
         work.rate_limit_bps = flow->rate_limit_bps / gp_data_qps(&work);
     network->job_count++;
-    return (network->jobs[index] = gp_job_start(&work, places)) != NULL;
+    const gp_job_transport transport = transport_of(network, index);
+    return (network->jobs[index] = gp_job_start(&work, places, &transport)) != NULL;
 }
 
 gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
@@ -154,8 +187,10 @@ gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
     *network = (gp_network){.experiment = *experiment,
                             .routes = *experiment->routes,
                             .plane_count = planes,
-                            .lane_count = gp_flows_lanes(experiment->flows)};
+                            .lane_count = gp_flows_lanes(experiment->flows) +
+                                          experiment->system->congestion.uses_dcqcn};
     gp_engine *engine = &network->engine;
+    engine->random = experiment->seed;
     const size_t devices = experiment->cluster->device_count;
     network->nodes = gp_engine_allocate(engine, gp_network_node_count(network) * sizeof(gp_node *));
     network->switches = gp_engine_allocate(engine, planes * devices * sizeof(gp_switch));

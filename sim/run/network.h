@@ -13,7 +13,8 @@ typedef struct gp_experiment {
     const gp_flows *flows;
     const gp_routes *routes;
     const gp_system *system; /* gives the framing and the workload, and the routing */
-    uint32_t seed;           /* of ECMP's hash */
+    uint32_t seed;           /* of ECMP's hash, and of every draw */
+    bool has_tails;          /* set by the runner: see gp_flow_loss */
 } gp_experiment;
 
 /* Only what the flows use is built, and the rest is NULL. A node with several ports has each in a
@@ -28,7 +29,7 @@ typedef struct gp_network {
     gp_port **ports;     /* by plane, then by port */
     gp_job **jobs;       /* by flow */
     size_t job_count, plane_count;
-    unsigned lane_count; /* the lanes that carry traffic; `vls` has already split the buffers */
+    unsigned lane_count; /* that carry traffic, CNPs in the last; `vls` has split the buffers */
     const gp_wire *wires;
 } gp_network;
 
@@ -53,6 +54,9 @@ static inline gp_port_list gp_network_route(const gp_network *network, size_t fl
 {
     return gp_route(&network->routes, flow, from_end == GP_PEER);
 }
+
+/* The first port of a flow's data's way whose cable has the set-up's losses; or GP_NO_INDEX. */
+gp_port_id gp_lossy_port(const gp_experiment *experiment, size_t flow);
 
 uint64_t gp_network_data_packets(const gp_network *network);
 

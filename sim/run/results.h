@@ -7,8 +7,17 @@
 
 typedef struct gp_flow_cause {
     gp_limit limit;
-    gp_port_id port; /* the output, for the wire and credits; otherwise the adapter's port */
+    gp_port_id port; /* the output, for the wire, credits and loss; otherwise the adapter's port */
 } gp_flow_cause;
+
+/* Shares are of the packets that were sent. With even losses they are of the run without those. */
+typedef struct gp_flow_losses {
+    double overflowed, corrupted, discarded;
+    uint64_t timeouts;
+    double waiting;      /* the share of its queue pairs' time that those took */
+    double lossless_bps; /* the rate if the cable lost nothing; 0 unless its losses are even */
+    bool has_failed;     /* a queue pair ran out of retries, so the flow has no rate */
+} gp_flow_losses;
 
 typedef struct gp_flow_result {
     double goodput_bps;   /* as the benchmark counts it */
@@ -17,6 +26,7 @@ typedef struct gp_flow_result {
     gp_flow_cause cause;
     bool is_victim; /* it waits for buffers that other flows fill, which `root` holds up */
     gp_flow_cause root;
+    gp_flow_losses losses;
 } gp_flow_result;
 
 /* One direction of a cable. */
@@ -25,7 +35,7 @@ typedef struct gp_port_result {
     uint32_t flows;       /* whose data leaves by it */
     bool is_stalled;      /* for long enough to matter */
     bool is_backed_up; /* it stalls because the buffer beyond is full, not for the cable's length */
-    bool overruns_headroom; /* after a pause, more reached the far end than its headroom holds */
+    uint64_t dropped_packets; /* for want of room: in its own queue, or with PFC at the far end */
 } gp_port_result;
 
 /* The shares of the time for which a link is busy, towards the processor and away from it. */
@@ -46,6 +56,7 @@ typedef struct gp_node_loads {
 /* How sure the rates are. Both figures are relative, and root mean squares over the flows. */
 typedef struct gp_convergence {
     bool is_settled;   /* false if the work that is allowed ran out first */
+    bool is_cut_short; /* batches were too short for the cycles of overflow, timeouts or DCQCN */
     double half_width; /* of the 90% confidence interval */
     double drift;      /* between the last two batches */
     /* Of the last batch: */
@@ -59,7 +70,8 @@ typedef struct gp_results {
     gp_flow_result *flows; /* by flow */
     gp_port_result *ports; /* by port */
     gp_convergence convergence;
-    uint64_t packets; /* data packets simulated */
+    uint64_t packets;  /* data packets simulated */
+    double loss_boost; /* how many times more often even losses were simulated; or 0 */
 } gp_results;
 
 #endif

@@ -6,11 +6,15 @@
 #include "model/routing/pair.h"
 #include "sim/run/bottleneck.h"
 #include "sim/run/converge.h"
+#include "sim/run/even_loss.h"
+#include "sim/run/fair_start.h"
 #include "sim/run/loads.h"
 
 #define SATURATED_WITH_ENDS 0.9 /* GP_SATURATED over a whole run, with its start and end */
 #define DOMINANT 0.5            /* the same for a program that pauses between rounds by design */
 #define SAME_LINE 0.003
+#define LIKELY 0.5
+#define LEAST_WHOLE_SHARE 1e-6
 
 enum { MOST_EXTRAPOLATED_PACKETS = 1 << 20 }; /* after which the sizes double no more */
 
@@ -53,6 +57,8 @@ static gp_status measure(run *state, uint32_t size_bytes, const gp_run_length *l
     work.iterations = length->method == GP_TIME_WHOLE_RUN ? work.iterations : 0;
     gp_network_free(&state->network);
     GP_TRY(gp_network_start(&state->network, state->experiment, &work, error));
+    if (gp_starts_fairly(state->experiment->system, state->experiment->flows->count))
+        GP_TRY(gp_start_fairly(&state->network, error));
     return gp_converge(&state->network, &path, length, batches, state->results, error);
 }
 
@@ -166,21 +172,99 @@ static gp_status run_and_analyse(run *state, gp_error *error)
                                error);
 }
 
-gp_status gp_run_experiment(const gp_experiment *experiment, gp_run_length *length,
-                            gp_results *results, gp_error *error)
+static gp_status allocate(const gp_experiment *experiment, gp_results *results, gp_error *error)
 {
     *results = (gp_results){
         .flows = calloc(experiment->flows->count, sizeof *results->flows),
         .ports = calloc(2 * experiment->cluster->cable_count, sizeof *results->ports),
     };
-    if (!results->flows || !results->ports)
-        return GP_NO_MEMORY(error);
-    if (experiment->routes->port_count == 0)
-        return GP_OK;
-    run state = {experiment, longest_path(experiment), .length = length, .results = results};
+    return results->flows && results->ports ? GP_OK : GP_NO_MEMORY(error);
+}
+
+static gp_status run_once(gp_experiment experiment, gp_run_length *length, gp_results *results,
+                          gp_error *error)
+{
+    run state = {&experiment, longest_path(&experiment), .length = length, .results = results};
     state.bounds = gp_bounds_of(&state.path);
+    experiment.has_tails = state.bounds.recovery.tails > 0;
     const gp_status status = run_and_analyse(&state, error);
     gp_network_free(&state.network);
+    return status;
+}
+
+static gp_status run_lossless(gp_experiment experiment, gp_run_length *length, gp_results *results,
+                              gp_error *error)
+{
+    gp_system lossless = *experiment.system;
+    lossless.loss.packet_share = lossless.loss.bit_error_rate = 0;
+    experiment.system = &lossless;
+    return run_once(experiment, length, results, error);
+}
+
+/* Nothing reacts to an unreliable transport's losses, so they only leave fewer whole messages. */
+static gp_status run_unreliably(const gp_experiment *experiment, const gp_bounds *bounds,
+                                gp_run_length *length, gp_results *results, gp_error *error)
+{
+    const double whole_share = bounds->limit_bps[GP_LIMIT_LOSS] / bounds->lossless_bps;
+    if (whole_share < LEAST_WHOLE_SHARE)
+        return GP_REFUSE(error, "with this loss, hardly any message arrives whole; use "
+                                "--transport rc, or a smaller --size");
+    GP_TRY(run_lossless(*experiment, length, results, error));
+    for (size_t flow = 0; flow < experiment->flows->count; flow++) {
+        const gp_port_id port = gp_lossy_port(experiment, flow);
+        gp_flow_result lossy = results->flows[flow];
+        lossy.goodput_bps *= port == GP_NO_INDEX ? 1 : whole_share;
+        gp_take_losses(&results->flows[flow], &lossy, 1, port);
+    }
+    results->loss_boost = 1;
+    return GP_OK;
+}
+
+/* The run without losses gives the links' loads, and the bottleneck unless that is loss. */
+static gp_status run_evenly(gp_experiment experiment, gp_run_length *length, gp_results *lossy,
+                            gp_results *results, gp_error *error)
+{
+    const bool is_rate_only = length->is_rate_only;
+    length->is_rate_only = true;
+    GP_TRY(run_once(experiment, length, lossy, error));
+    length->is_rate_only = is_rate_only;
+    const double boost = experiment.system->loss.boost;
+    gp_run_length own = {length->least_packets, is_rate_only, length->node_loads,
+                         .is_chosen = false};
+    if (boost > 1 || !is_rate_only || length->node_loads)
+        GP_TRY(run_lossless(experiment, &own, results, error));
+    for (size_t flow = 0; flow < experiment.flows->count; flow++)
+        gp_take_losses(&results->flows[flow], &lossy->flows[flow], boost,
+                       gp_lossy_port(&experiment, flow));
+    results->convergence = lossy->convergence;
+    results->packets += lossy->packets;
+    results->loss_boost = boost;
+    return GP_OK;
+}
+
+gp_status gp_run_experiment(const gp_experiment *experiment, gp_run_length *length,
+                            gp_results *results, gp_error *error)
+{
+    GP_TRY(allocate(experiment, results, error));
+    if (experiment->routes->port_count == 0)
+        return GP_OK;
+    if (!gp_cable_loses(&experiment->system->loss) || experiment->system->loss.is_random)
+        return run_once(*experiment, length, results, error);
+    const gp_system path = longest_path(experiment);
+    const gp_bounds bounds = gp_bounds_of(&path);
+    if (path.framing.transport != GP_RC)
+        return run_unreliably(experiment, &bounds, length, results, error);
+    if (gp_run_failure_chance(&path, &bounds) > LIKELY)
+        return gp_refuse_retries(&path, error);
+    gp_system system = *experiment->system;
+    gp_experiment boosted = *experiment;
+    boosted.system = &system;
+    system.loss.boost = gp_loss_boost(&path, &bounds, experiment->flows->count == 1);
+    gp_results lossy;
+    gp_status status = allocate(experiment, &lossy, error);
+    if (status == GP_OK)
+        status = run_evenly(boosted, length, &lossy, results, error);
+    gp_results_free(&lossy);
     return status;
 }
 

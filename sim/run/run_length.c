@@ -19,7 +19,8 @@ static gp_limit tightest_but_window(const gp_bounds *bounds)
 {
     gp_limit tightest = GP_LIMIT_WIRE;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
-        if (limit != GP_LIMIT_WINDOW && bounds->limit_bps[limit] < bounds->limit_bps[tightest])
+        if (limit != GP_LIMIT_WINDOW && limit != GP_LIMIT_LOSS &&
+            bounds->limit_bps[limit] < bounds->limit_bps[tightest])
             tightest = limit;
     return tightest;
 }
@@ -34,6 +35,12 @@ static double packets_hz(const gp_system *path, const gp_bounds *bounds, gp_limi
 double gp_expected_packets_hz(const gp_system *path, const gp_bounds *bounds)
 {
     return packets_hz(path, bounds, bounds->tightest);
+}
+
+double gp_lossless_packets_hz(const gp_system *path, const gp_bounds *bounds)
+{
+    return gp_expected_packets_hz(path, bounds) * bounds->lossless_bps /
+           bounds->limit_bps[bounds->tightest];
 }
 
 /* Packets that fill the round trip, not counting a message's own time on the wire. */
@@ -53,7 +60,7 @@ bool gp_window_may_limit(const gp_system *path, const gp_bounds *bounds)
 
 bool gp_is_unsustainable(const gp_bounds *bounds, double rate_bps)
 {
-    return rate_bps > (1 + METER_RIPPLE) * bounds->limit_bps[bounds->tightest];
+    return rate_bps > (1 + METER_RIPPLE) * bounds->lossless_bps;
 }
 
 double gp_whole_run_messages(const gp_workload *work)
@@ -65,7 +72,7 @@ double gp_whole_run_messages(const gp_workload *work)
 
 static bool may_limit(const gp_bounds *bounds, gp_limit limit)
 {
-    return bounds->limit_bps[limit] < NEAR_LIMIT * bounds->limit_bps[bounds->tightest];
+    return bounds->limit_bps[limit] < NEAR_LIMIT * bounds->lossless_bps;
 }
 
 /* The packets that one round trip of credits lets through, if credits may limit; else 0. */
@@ -75,14 +82,16 @@ static double credit_cycle_packets(const gp_bounds *bounds)
                                                : 0;
 }
 
-/* A pause that comes too late to keep the receiver fed recurs only once its buffer has refilled. */
+/* A pause that comes too late to keep the receiver fed recurs only once its buffer has refilled. So
+ * do overflow and marking. */
 static double pause_cycle_packets(const gp_system *path, const gp_bounds *bounds)
 {
-    const double spare = 1 - bounds->limit_bps[bounds->tightest] / bounds->limit_bps[GP_LIMIT_WIRE];
+    const double spare = 1 - bounds->lossless_bps / bounds->limit_bps[GP_LIMIT_WIRE];
     const double flight_packets = bounds->credits.round_trip_s * path->hops[0].rate_bps / 8 /
                                   (bounds->message.wire_bytes / bounds->message.packets);
     if (path->protocol == GP_INFINIBAND || spare < 0.01 || bounds->tightest == GP_LIMIT_WINDOW ||
-        flight_packets < bounds->credits.packets_held / 2)
+        (flight_packets < bounds->credits.packets_held / 2 && !path->loss.may_overflow &&
+         !path->congestion.uses_dcqcn))
         return 0;
     return bounds->used.ports *
            fmin((bounds->credits.packets_held + flight_packets) / spare, MOST_WEAK_CYCLE_PACKETS);
@@ -113,8 +122,15 @@ static double filling_packets(const gp_system *path, const gp_bounds *bounds)
     return fmin(3 * packets, MOST_WEAK_CYCLE_PACKETS);
 }
 
-/* Packets come in bursts: of a message, a list of posts or receives, credits, a pause or a window.
- */
+/* The packets from one even loss to the next. */
+static double loss_cycle_packets(const gp_system *path, const gp_bounds *bounds)
+{
+    const double chance = bounds->recovery.packet_loss;
+    return chance > 0 && !path->loss.is_random ? 1 / chance : 0;
+}
+
+/* Packets come in bursts: of a message, a list of posts or receives, credits, a pause, a window, or
+ * what passes between two losses. */
 static double cycle_packets(const gp_system *path, const gp_bounds *bounds)
 {
     const gp_workload *work = &path->work;
@@ -138,7 +154,9 @@ static double cycle_packets(const gp_system *path, const gp_bounds *bounds)
     double longest = 0;
     for (size_t i = 0; i < GP_COUNT(cycles); i++)
         longest = fmax(longest, cycles[i]);
-    return longest;
+    /* Those last no longer for the losses, so they have fewer packets. */
+    return fmax(longest * bounds->limit_bps[bounds->tightest] / bounds->lossless_bps,
+                loss_cycle_packets(path, bounds));
 }
 
 /* Whether messages of this size meet the same limit as those of the true size. If not, a cost for
@@ -159,7 +177,8 @@ static uint32_t short_bytes(const gp_system *path, const gp_bounds *bounds)
     const double mtu = path->framing.mtu_bytes, stair_packets = floor(credit_cycle_packets(bounds));
     const bool overlaps = bounds->round_messages > 2;
     const double round_packets =
-        fmax(fmax(LEAST_ROUND_PACKETS, 4 * pause_cycle_packets(path, bounds)),
+        fmax(fmax(LEAST_ROUND_PACKETS,
+                  4 * (pause_cycle_packets(path, bounds) + loss_cycle_packets(path, bounds))),
              stair_packets * (overlaps ? STEPS_TO_LINEAR : 2));
     double packets =
         fmax(round_packets / bounds->round_messages,
@@ -191,12 +210,13 @@ void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp
     if (bounds->round_messages > 0) {
         length->method = GP_TIME_ROUNDS;
         length->round_messages = bounds->round_messages;
-        length->rounds_are_alike = !bounds->is_duplex && path->work.processes == 1 &&
-                                   credit_cycle_packets(bounds) == 0 &&
-                                   pause_cycle_packets(path, bounds) == 0;
+        length->rounds_are_alike =
+            !bounds->is_duplex && path->work.processes == 1 && credit_cycle_packets(bounds) == 0 &&
+            pause_cycle_packets(path, bounds) == 0 && bounds->recovery.packet_loss == 0;
         if (bounds->round_messages * packets > (double)length->least_packets)
             length->short_bytes = short_bytes(path, bounds);
     } else if (run_packets > 0 && length->least_packets == 0 &&
+               (path->framing.transport == GP_RC || !gp_may_lose(&path->loss)) &&
                run_packets <= (1 + 2 * GP_CYCLES_PER_BATCH) * length->cycle_packets) {
         length->method = GP_TIME_WHOLE_RUN;
     }

@@ -37,6 +37,9 @@ void gp_run_length_choose(gp_run_length *length, const gp_system *path, const gp
 /* One way, at the tightest bound. It turns counts of packets into time. */
 double gp_expected_packets_hz(const gp_system *path, const gp_bounds *bounds);
 
+/* The same if the cable lost nothing. */
+double gp_lossless_packets_hz(const gp_system *path, const gp_bounds *bounds);
+
 /* Whether the messages in flight could be too few to keep the path busy. */
 bool gp_window_may_limit(const gp_system *path, const gp_bounds *bounds);
 

@@ -20,15 +20,17 @@ static gp_status run_pair(const gp_system *system, gp_run_length *length, gp_out
     gp_results results = {0};
     gp_status status = gp_pair_create(&pair, system, error);
     if (status == GP_OK)
-        status =
-            gp_run_experiment(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system, 0},
-                              length, &results, error);
+        status = gp_run_experiment(
+            &(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system, .seed = 0}, length,
+            &results, error);
     if (status == GP_OK) {
         const double rate_bps = results.flows[0].goodput_bps;
         const double rate_hz = rate_bps / (8.0 * system->work.size_bytes);
         *outcome = (gp_outcome){
             {rate_bps, rate_hz, (system->work.benchmark->reports_round_trip ? 2 : 1) / rate_hz},
             cause_on_path(system, results.flows[0].cause),
+            results.flows[0].losses,
+            results.loss_boost,
             results.packets,
             results.convergence.is_settled};
     }
@@ -43,6 +45,7 @@ static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_e
     gp_system idle = *system;
     gp_workload *work = &idle.work;
     double in_stack_s = 0;
+    idle.loss.packet_share = idle.loss.bit_error_rate = 0; /* a lone message is seldom lost */
     if (work->pattern == GP_TCP_STREAM) {
         /* Its packets follow one another, so the longest takes the stack's time once. */
         const gp_host_spec *host = &system->nodes[GP_PEER].host;

@@ -1,5 +1,7 @@
 #include "sim/traffic/program.h"
 
+#include "sim/node/dcqcn.h"
+
 static const gp_program *const PROGRAMS[] = {
     [GP_STREAM] = &GP_STREAM_PROGRAM,       [GP_ONE_AT_A_TIME] = &GP_STREAM_PROGRAM,
     [GP_PING_PONG] = &GP_PING_PONG_PROGRAM, [GP_MPI_WINDOW] = &GP_MPI_PROGRAM,
@@ -54,12 +56,26 @@ static bool add_ranks(gp_job *job, int end, gp_node *node)
     return ranks && qps;
 }
 
-gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS])
+static bool add_transport(gp_job *job, int end, unsigned cnp_lane)
+{
+    const uint32_t count = gp_job_qps(job);
+    for (uint32_t i = 0; i < count; i++) {
+        gp_qp *qp = &job->ranks[end]->qps[i];
+        if ((gp_may_lose(&job->loss.spec) &&
+             !gp_recovery_create(qp, &job->loss, (i + 0.5) / count)) ||
+            (cnp_lane && !gp_dcqcn_create(qp, cnp_lane)))
+            return false;
+    }
+    return true;
+}
+
+gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS],
+                     const gp_job_transport *transport)
 {
     gp_job *job = gp_engine_allocate(places[GP_NEAR].node->cores->engine, sizeof *job);
     if (!job)
         return NULL;
-    *job = (gp_job){.work = *work, .stop_at = UINT64_MAX};
+    *job = (gp_job){.work = *work, .stop_at = UINT64_MAX, .loss = transport->loss};
     for (int end = 0; end < GP_ENDS; end++)
         if (!add_ranks(job, end, places[end].node))
             return NULL;
@@ -67,6 +83,9 @@ gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS]
         for (uint32_t i = 0; i < work->processes; i++)
             if (!open_qps(&job->ranks[end][i], i, end, places))
                 return NULL;
+    for (int end = 0; end < GP_ENDS; end++)
+        if (!add_transport(job, end, transport->cnp_lane))
+            return NULL;
     for (int end = 0; end < GP_ENDS; end++)
         for (uint32_t i = 0; i < work->processes; i++)
             PROGRAMS[work->pattern]->start(&job->ranks[end][i]);

@@ -4,7 +4,7 @@
 #define GP_SIM_TRAFFIC_PROGRAM_H
 
 #include "model/workload/benchmark.h"
-#include "sim/node/node.h"
+#include "sim/node/recovery.h"
 
 typedef struct gp_rank {
     struct gp_job *job;
@@ -21,6 +21,7 @@ typedef struct gp_job {
     gp_meter received[GP_ENDS]; /* by all of them */
     uint64_t messages;          /* that have completed, counted as the benchmark counts them */
     uint64_t stop_at;           /* stops the engine when `messages` reaches it */
+    gp_flow_loss loss;
 } gp_job;
 
 /* Where one end's ranks run and send from. */
@@ -32,8 +33,15 @@ typedef struct gp_job_place {
     unsigned lane;
 } gp_job_place;
 
+/* What the job's queue pairs need besides, where packets can be lost or marked. */
+typedef struct gp_job_transport {
+    gp_flow_loss loss;
+    unsigned cnp_lane; /* 0 without DCQCN */
+} gp_job_transport;
+
 /* Connects the clients and the servers, and starts them. Returns NULL when memory has run out. */
-gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS]);
+gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS],
+                     const gp_job_transport *transport);
 
 typedef struct gp_program {
     void (*start)(gp_rank *rank);
@@ -42,6 +50,12 @@ typedef struct gp_program {
 } gp_program;
 
 extern const gp_program GP_STREAM_PROGRAM, GP_PING_PONG_PROGRAM, GP_MPI_PROGRAM, GP_TCP_PROGRAM;
+
+/* At each end. They lie in one array, from the first rank's on. */
+static inline uint32_t gp_job_qps(const gp_job *job)
+{
+    return job->work.processes * job->work.qps * job->work.rails;
+}
 
 static inline void gp_job_count(gp_job *job, uint64_t messages)
 {

@@ -27,6 +27,9 @@ static json_t *flow_json(const gp_fabric *fabric, size_t index)
                   result->has_many_routes, "bottleneck", gp_flow_bottleneck_name(result)));
     if (result->links)
         object = gp_json_merge(object, cause_json(fabric, result->cause));
+    if (gp_may_lose(&fabric->system.loss))
+        object =
+            gp_json_merge(object, json_pack("{s:o}", "losses", gp_losses_json(&result->losses)));
     if (result->is_victim)
         object =
             gp_json_merge(object, json_pack("{s:o}", "behind", cause_json(fabric, result->root)));
@@ -41,9 +44,10 @@ static json_t *ranking_json(const gp_fabric *fabric, const gp_port_ranking *rank
         const gp_port_result *result = &fabric->results.ports[port];
         const gp_hop *hop = &gp_port_cable(fabric->cluster, port)->hop;
         json_t *load =
-            json_pack("{s:s, s:f, s:i, s:f, s:f, s:b}", "link", gp_link_text(hop->link).text,
+            json_pack("{s:s, s:f, s:i, s:f, s:f, s:b, s:I}", "link", gp_link_text(hop->link).text,
                       "length_m", hop->length_m, "flows", (int)result->flows, "busy", result->busy,
-                      "stalled", result->stalled, "backed_up", result->is_backed_up);
+                      "stalled", result->stalled, "backed_up", result->is_backed_up,
+                      "dropped_packets", (json_int_t)result->dropped_packets);
         array = gp_json_append(array, gp_json_merge(ends_json(fabric, port, port ^ 1), load));
     }
     return array;
@@ -109,6 +113,9 @@ json_t *gp_fabric_json(const gp_fabric *fabric)
         ranking_json(fabric, &fabric->starved), "drift", fabric->results.convergence.drift,
         "simulated_packets", (json_int_t)fabric->results.packets, "settings",
         gp_settings_json(&fabric->system.settings), "warnings", gp_warnings_json(&warnings));
+    run = gp_json_merge(run, json_pack("{s:o, s:s?}", "dropping_links",
+                                       ranking_json(fabric, &fabric->dropping), "shortcut",
+                                       gp_fabric_shortcuts(&pool, fabric)));
     return gp_json_end(
         &pool, gp_json_merge(gp_json_merge(inventory_json(fabric), routing_json(fabric)), run));
 }

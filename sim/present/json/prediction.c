@@ -2,6 +2,7 @@
 
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/prediction.h"
 
 json_t *gp_json_end(gp_strings *pool, json_t *value)
@@ -61,8 +62,8 @@ static json_t *limit_json(const gp_prediction *prediction)
 {
     const gp_limit limit = prediction->cause.limit;
     const gp_bottleneck bottleneck = prediction->bottleneck;
-    const bool is_of_node =
-        bottleneck != GP_BY_LINK && bottleneck != GP_BY_CREDITS && bottleneck != GP_BY_WINDOW;
+    const bool is_of_node = bottleneck != GP_BY_LINK && bottleneck != GP_BY_CREDITS &&
+                            bottleneck != GP_BY_WINDOW && bottleneck != GP_BY_LOSS;
     const char *end = prediction->cause.end == GP_NEAR ? "near" : "peer";
     return json_pack("{s:s,s:s?}", "step", gp_step_name(&(gp_loss_step){.kind = (int)limit}), "end",
                      is_of_node ? end : NULL);
@@ -76,6 +77,14 @@ static json_t *in_use_json(const gp_prediction *prediction)
                      (int)used->ports, "adapters", (int)used->adapters[GP_NEAR], "peer-adapters",
                      (int)used->adapters[GP_PEER], "pcie-links", (int)used->slots[GP_NEAR],
                      "peer-pcie-links", (int)used->slots[GP_PEER]);
+}
+
+json_t *gp_losses_json(const gp_flow_losses *losses)
+{
+    return json_pack("{s:f,s:f,s:I,s:b,s:o}", "overflowed", losses->overflowed, "discarded",
+                     losses->discarded, "timeouts", (json_int_t)losses->timeouts, "out_of_retries",
+                     losses->has_failed, "lossless_bps",
+                     losses->lossless_bps > 0 ? json_real(losses->lossless_bps) : json_null());
 }
 
 json_t *gp_prediction_json(const gp_prediction *prediction)
@@ -99,7 +108,10 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
         (json_int_t)prediction->simulated_packets, "cable", gp_cable_json(&prediction->cable),
         "deciding_unknown",
         prediction->may_reach_full_rate ? gp_deciding_unknown(&pool, prediction) : NULL);
-    json = gp_json_merge(json, json_pack("{s:o,s:o}", "limit", limit_json(prediction), "in_use",
-                                         in_use_json(prediction)));
+    json = gp_json_merge(
+        json, json_pack("{s:o,s:o,s:o,s:s?}", "limit", limit_json(prediction), "in_use",
+                        in_use_json(prediction), "losses", gp_losses_json(&prediction->losses),
+                        "shortcut",
+                        gp_loss_shortcut(&pool, &prediction->system, prediction->loss_boost)));
     return gp_json_end(&pool, json);
 }

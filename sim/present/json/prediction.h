@@ -9,6 +9,7 @@
 
 #define GP_JSON_LAYOUT (JSON_INDENT(2) | JSON_REAL_PRECISION(12))
 
+json_t *gp_losses_json(const gp_flow_losses *losses);
 json_t *gp_prediction_json(const gp_prediction *prediction);
 json_t *gp_estimate_json(gp_estimate estimate);
 json_t *gp_cable_json(const gp_cable_choice *cable);

@@ -67,6 +67,8 @@ static const char *unmeasured_text(gp_strings *pool, const gp_prediction *predic
     case GP_UNMEASURED_PCIE:
         return gp_string(pool, "no published run has PCIe gen%d",
                          system->nodes[end].pcie.trained.generation);
+    case GP_UNMEASURED_LOSS:
+        return "the only published runs with loss are of ConnectX-3, and they disagree";
     case GP_UNMEASURED_CABLE:
         return "only one run that was short of credits or on a long cable is known";
     case GP_UNMEASURED_RATE:

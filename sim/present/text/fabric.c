@@ -2,9 +2,12 @@
 
 #include "model/cluster/names.h"
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/prediction.h"
+#include "sim/run/fair_start.h"
 
 #define NOTABLE_DRIFT 0.02
+#define NOTABLE_DCQCN_DRIFT 0.1 /* its rates always wander a little */
 
 const char *gp_flow_bottleneck_name(const gp_flow_result *result)
 {
@@ -42,9 +45,32 @@ const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric)
                          : "but each flow has only one route");
 }
 
+const char *gp_congestion_text(const gp_fabric *fabric)
+{
+    const gp_congestion_spec *spec = &fabric->system.congestion;
+    if (fabric->system.protocol == GP_INFINIBAND)
+        return "link credits, and no congestion control";
+    if (spec->uses_dcqcn)
+        return spec->has_pfc ? "PFC and DCQCN" : "DCQCN without PFC, so full buffers drop packets";
+    return spec->has_pfc ? "PFC, and no congestion control"
+                         : "no PFC and no congestion control, so full buffers drop packets";
+}
+
+const char *gp_fabric_shortcuts(gp_strings *pool, const gp_fabric *fabric)
+{
+    const char *losses = gp_loss_shortcut(pool, &fabric->system, fabric->results.loss_boost);
+    if (!gp_starts_fairly(&fabric->system, fabric->flows->count))
+        return losses;
+    return gp_join(pool,
+                   "Queue pairs start at their fair shares; --dcqcn-start line-rate shows how "
+                   "they get there.",
+                   " ", losses ? losses : "");
+}
+
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause)
 {
-    if (cause.limit == GP_LIMIT_WIRE || cause.limit == GP_LIMIT_CREDITS)
+    if (cause.limit == GP_LIMIT_WIRE || cause.limit == GP_LIMIT_CREDITS ||
+        cause.limit == GP_LIMIT_LOSS)
         return gp_link_name(fabric->cluster, cause.port);
     return gp_text_of("%s", gp_port_device(fabric->cluster, cause.port)->name);
 }
@@ -62,6 +88,8 @@ static const char *cause_text(gp_strings *pool, const gp_fabric *fabric, gp_flow
     case GP_LIMIT_CREDITS:
         return gp_string(pool, "%s on %s, over %s", bottleneck_word(fabric, GP_BY_CREDITS),
                          place.text, gp_length_text(hop->length_m).text);
+    case GP_LIMIT_LOSS:
+        return gp_string(pool, "%s on %s", port->dropped_packets ? "overflow" : "loss", place.text);
     case GP_LIMIT_STATIC_RATE:
         return "its rate limit";
     case GP_LIMIT_WINDOW:
@@ -77,6 +105,9 @@ const char *gp_fabric_flow_reason(gp_strings *pool, const gp_fabric *fabric,
 {
     if (!result->links)
         return "disconnected";
+    if (result->losses.has_failed)
+        return gp_string(pool, "ran out of retries, after %s",
+                         cause_text(pool, fabric, result->cause));
     const bool is_on_one_route = result->has_many_routes && !result->is_victim &&
                                  gp_cable_joins_switches(fabric->cluster, result->cause.port / 2);
     return gp_string(pool, "%s%s%s", result->is_victim ? "stuck behind " : "",
@@ -103,23 +134,56 @@ static void warn_if_unsettled(gp_strings *pool, const gp_fabric *fabric, gp_warn
         gp_warn(warnings,
                 "%zu of the flows got so few turns that they delivered nothing in the last %s; %s",
                 convergence->silent_flows, gp_time_text(convergence->batch_s).text, mend);
-    else if (convergence->drift > NOTABLE_DRIFT)
+    else if (convergence->drift >
+             (fabric->system.congestion.uses_dcqcn ? NOTABLE_DCQCN_DRIFT : NOTABLE_DRIFT))
         gp_warn(warnings, "the flows' rates still moved by %.0f%% when the simulation ended; %s",
                 100 * convergence->drift, mend);
+    else if (convergence->is_cut_short && !gp_starts_fairly(&fabric->system, fabric->flows->count))
+        gp_warn(warnings, "the last batch took only %s, which is short for DCQCN and timeouts; %s",
+                gp_time_text(convergence->batch_s).text, mend);
     else if (convergence->is_filling)
         gp_warn(warnings, "buffers were still filling, so some flows may yet slow; %s", mend);
 }
 
-static void warn_if_spreading(const gp_fabric *fabric, gp_warnings *warnings)
+static void warn_if_spreading(gp_strings *pool, const gp_fabric *fabric, gp_warnings *warnings)
 {
-    size_t victims = 0;
-    for (size_t flow = 0; fabric->has_choice && flow < fabric->flows->count; flow++)
-        victims += fabric->results.flows[flow].is_victim;
-    if (victims > 0 && gp_system_routing(&fabric->system) == GP_ADAPTIVE)
+    const gp_system *system = &fabric->system;
+    const gp_pause_spread *spread = &fabric->spread;
+    const char *plural = spread->victims == 1 ? "" : "s";
+    if (spread->victims > 0 && system->congestion.has_pfc)
+        gp_warn(warnings,
+                "pause storm: pauses have spread back over %zu link%s, and hold up %zu flow%s that "
+                "could go faster, the slowest behind %s; %s",
+                spread->links, spread->links == 1 ? "" : "s", spread->victims, plural,
+                cause_text(pool, fabric, spread->root),
+                system->congestion.uses_dcqcn ? "DCQCN acts too late, so lower --ecn-min"
+                                              : "try --congestion-control dcqcn");
+    else if (spread->victims > 0 && fabric->has_choice && gp_system_routing(system) == GP_ADAPTIVE)
         gp_warn(warnings,
                 "adaptive routing spreads a slow flow's backlog over all its routes, which holds "
-                "up %zu other%s; congestion control would ease that, and is not modelled",
-                victims, victims == 1 ? "" : "s");
+                "up %zu other%s; InfiniBand's congestion control would ease that, and is not "
+                "modelled",
+                spread->victims, plural);
+}
+
+static void warn_of_losses(const gp_fabric *fabric, gp_warnings *warnings)
+{
+    size_t failed = 0;
+    for (size_t flow = 0; flow < fabric->flows->count; flow++)
+        failed += fabric->results.flows[flow].losses.has_failed;
+    if (failed > 0)
+        gp_warn(warnings,
+                "%zu of the flows ran out of retries, and would stop with 'transport retry counter "
+                "exceeded'",
+                failed);
+    if (fabric->dropping.count == 0 || !fabric->system.congestion.has_pfc)
+        return;
+    const gp_port_id port = fabric->dropping.ports[0];
+    gp_warn(warnings,
+            "more arrives after a pause than the PFC headroom holds, so packets are dropped, most "
+            "on %s; that cable needs a --pfc-headroom of %s",
+            gp_link_name(fabric->cluster, port).text,
+            gp_bytes_text(gp_port_credits(fabric, port).needed_bytes).text);
 }
 
 gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
@@ -130,14 +194,11 @@ gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
     if (fabric->unsold_cable.is_known)
         gp_warn(&warnings, "%s", gp_cable_summary(pool, &fabric->unsold_cable));
     warn_if_unsettled(pool, fabric, &warnings);
-    warn_if_spreading(fabric, &warnings);
+    warn_if_spreading(pool, fabric, &warnings);
+    warn_of_losses(fabric, &warnings);
     if (fabric->stalls_on_guess)
         gp_warn(&warnings,
                 "links wait for credits, and the size of their buffers is a guess, so these rates "
                 "are too; give --buffer if you know it");
-    if (fabric->overruns_headroom)
-        gp_warn(&warnings,
-                "more arrives after a pause than the PFC headroom holds, so real switches "
-                "would drop packets, which is not modelled; raise --pfc-headroom");
     return warnings;
 }

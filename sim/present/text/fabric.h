@@ -14,6 +14,12 @@ gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
 /* "ecmp (assumed), by a hash of each queue pair". */
 const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric);
 
+/* "PFC, and no congestion control". */
+const char *gp_congestion_text(const gp_fabric *fabric);
+
+/* What stood in for packets, in sentences; or NULL. */
+const char *gp_fabric_shortcuts(gp_strings *pool, const gp_fabric *fabric);
+
 /* The link or the adapter where a cause lies. */
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause);
 

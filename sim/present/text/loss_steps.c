@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/present/text/node.h"
+#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/settings.h"
 
 static gp_text percent(double share)
@@ -282,6 +283,8 @@ static const char *simulated_words(gp_strings *pool, const gp_prediction *predic
         1 - prediction->estimate[GP_GOODPUT].value / bounds->limit_bps[bounds->tightest];
     if (lost < 0.001)
         return "Simulated packet by packet, the run reaches its tightest limit.";
+    if (prediction->bottleneck == GP_BY_LOSS && prediction->losses.overflowed > 0)
+        return "Only the simulation can say what an overflow costs, so that step is its result.";
     const char *uneven = gp_uneven_sharing_words(pool, &prediction->system, bounds);
     if (*uneven)
         return gp_string(pool, "Simulated packet by packet, %s more is lost, as %s",
@@ -290,6 +293,11 @@ static const char *simulated_words(gp_strings *pool, const gp_prediction *predic
                      "Simulated packet by packet, %s more is lost where the parts wait for one "
                      "another, and at the run's start and end.",
                      percent(lost).text);
+}
+
+static const char *lost_packet_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    return gp_capitalised(pool, gp_packet_loss_words(pool, prediction));
 }
 
 static const struct {
@@ -317,6 +325,7 @@ static const struct {
     [GP_LIMIT_CORE] = {"host", "host core", core_words},
     [GP_LIMIT_STAGING] = {"gpu-copies", "copies from the GPU", staging_words},
     [GP_LIMIT_ONLOAD] = {"host-driver", "host driver", onload_words},
+    [GP_LIMIT_LOSS] = {"loss", "lost packets", lost_packet_words},
     [GP_STEP_SIMULATED] = {"simulated", "goodput", simulated_words},
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/present/text/node.h"
+#include "sim/present/text/packet_loss.h"
 
 #define NEARLY_FULL 0.95
 
@@ -143,6 +144,11 @@ static const char *host_reason(gp_strings *pool, const gp_prediction *prediction
                      gp_time_text(ways / prediction->estimate[GP_MESSAGE_RATE].value).text);
 }
 
+static const char *loss_reason(gp_strings *pool, const gp_prediction *prediction)
+{
+    return gp_string(pool, "Loss binds: %s", gp_packet_loss_words(pool, prediction));
+}
+
 /* For a link beyond the slot, or the copies from a GPU. */
 static const char *inner_reason(gp_strings *pool, const gp_prediction *prediction)
 {
@@ -163,7 +169,7 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
         [GP_BY_LINK] = link_reason,       [GP_BY_PCIE] = pcie_reason,
         [GP_BY_CREDITS] = credits_reason, [GP_BY_WINDOW] = window_reason,
         [GP_BY_ADAPTER] = adapter_reason, [GP_BY_HOST] = host_reason,
-        [GP_BY_GPU_PATH] = inner_reason,
+        [GP_BY_GPU_PATH] = inner_reason,  [GP_BY_LOSS] = loss_reason,
     };
     const bool is_inner = gp_limit_is_node_link(prediction->cause.limit);
     const char *reason =

@@ -117,6 +117,11 @@ static double starved_score(const gp_port_result *port)
     return port->stalled + !port->is_backed_up;
 }
 
+static double dropping_score(const gp_port_result *port)
+{
+    return (double)port->dropped_packets;
+}
+
 gp_lane_credits gp_port_credits(const gp_fabric *fabric, gp_port_id port)
 {
     /* A prediction's loop, on a path of this cable, and of another if it ends at a switch. */
@@ -160,7 +165,9 @@ static void review_port(const gp_catalogue *catalogue, gp_fabric *fabric, gp_por
         rank(&fabric->starved, fabric->results.ports, id, starved_score);
     if (port->is_stalled && !port->is_backed_up)
         review_guesses(catalogue, fabric, id);
-    fabric->overruns_headroom |= port->overruns_headroom;
+    fabric->spread.links += port->is_backed_up;
+    if (port->dropped_packets > 0)
+        rank(&fabric->dropping, fabric->results.ports, id, dropping_score);
 }
 
 /* Most cables are like the last of their kind, and are not looked up again. */
@@ -217,7 +224,7 @@ static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_
 {
     GP_TRY(check_connected(fabric, routes, error));
     const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system,
-                                      fabric->seeds.first};
+                                      .seed = fabric->seeds.first};
     GP_TRY(
         gp_run_seeds(&experiment, fabric->least_packets, &fabric->seeds, &fabric->results, error));
     fabric->aggregate_bps = fabric->seeds.aggregates_bps[0];
@@ -225,7 +232,13 @@ static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)
         if (fabric->results.ports[port].flows > 0)
             review_port(catalogue, fabric, port);
-    return sort_flows(fabric, error);
+    GP_TRY(sort_flows(fabric, error));
+    for (size_t i = 0; i < fabric->flows->count; i++) {
+        const gp_flow_result *flow = &fabric->results.flows[fabric->slowest_first[i]];
+        if (flow->is_victim && fabric->spread.victims++ == 0)
+            fabric->spread.root = flow->root;
+    }
+    return GP_OK;
 }
 
 gp_status gp_fabric_simulate_routes(gp_fabric *fabric, const gp_parameter_sources *sources,

@@ -17,6 +17,12 @@ typedef struct gp_port_ranking {
     size_t count;
 } gp_port_ranking;
 
+/* How far full buffers have held traffic back. */
+typedef struct gp_pause_spread {
+    size_t links, victims;
+    gp_flow_cause root; /* of the slowest victim */
+} gp_pause_spread;
+
 typedef struct gp_fabric {
     /* Set by the caller, who keeps them alive. */
     gp_cluster *cluster;
@@ -30,14 +36,14 @@ typedef struct gp_fabric {
     gp_system system; /* the run, between the commonest adapters on the commonest link */
     gp_results results;
     uint32_t *slowest_first; /* indexes of flows */
-    gp_port_ranking busiest, starved;
+    gp_port_ranking busiest, starved, dropping;
+    gp_pause_spread spread;
     double aggregate_bps;
     gp_cable_choice unsold_cable; /* the longest, if `is_known` */
     gp_lane_credits doubted; /* the neediest lane that only guesses hold back on optics that are
                                 sold; or zeros */
     bool stalls_on_guess;    /* a link waits for credits, and its buffer's size is a guess */
-    bool overruns_headroom;
-    bool has_choice; /* of routes, for ECMP or adaptive routing to make */
+    bool has_choice;         /* of routes, for ECMP or adaptive routing to make */
 } gp_fabric;
 
 /* Routes the flows and simulates them. Free the fabric even on failure. */

@@ -8,7 +8,8 @@
 /* Declared here, since clang-tidy cannot read GCC's omp.h. */
 int omp_get_max_threads(void);
 
-/* Many flows average out their own luck, so they need fewer seeds, and each costs more. */
+/* Many flows average out their own luck, so they need fewer seeds, and each costs more. Marks and
+ * drops average out within a run, and need half as many as ECMP. */
 enum { MOST_USUAL_SEEDS = 8, USUAL_FLOWS_IN_ALL = 512 };
 
 static gp_status run_once(const gp_experiment *experiment, uint64_t least_packets,
@@ -65,8 +66,14 @@ static void count_seeds(const gp_experiment *experiment, gp_seeds *seeds)
     const bool hashes =
         gp_system_routing(experiment->system) == GP_ECMP && experiment->routes->next_hops;
     const double usual = fmin(MOST_USUAL_SEEDS, ceil(USUAL_FLOWS_IN_ALL / flow_copies(experiment)));
-    seeds->has_effect = hashes || seeds->permutation;
-    seeds->count = seeds->has_effect && seeds->wanted ? seeds->wanted : hashes ? (size_t)usual : 1;
+    const gp_system *system = experiment->system;
+    const bool draws = system->congestion.uses_dcqcn || system->loss.is_random ||
+                       (system->protocol != GP_INFINIBAND && !system->congestion.has_pfc);
+    seeds->has_effect = hashes || draws || seeds->permutation;
+    seeds->count = seeds->has_effect && seeds->wanted ? seeds->wanted
+                   : hashes                           ? (size_t)usual
+                   : draws                            ? (size_t)ceil(usual / 2)
+                                                      : 1;
 }
 
 static void summarise(gp_seeds *seeds)

@@ -63,8 +63,9 @@ gp_status gp_timeline_record(const gp_system *system, gp_timeline *timeline, gp_
     gp_pair pair;
     gp_status status = gp_pair_create(&pair, system, error);
     if (status == GP_OK)
-        status = observe(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system, 0},
-                         timeline, error);
+        status =
+            observe(&(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system, .seed = 0},
+                    timeline, error);
     gp_pair_free(&pair);
     return status;
 }

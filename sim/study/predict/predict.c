@@ -1,19 +1,35 @@
 #include "sim/study/predict/predict.h"
 
+#include "sim/run/even_loss.h"
 #include "sim/study/uncertainty/range.h"
 
 static void warn_of_headroom(gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
-    if (!gp_lacks_headroom(prediction))
+    if (!gp_lacks_headroom(prediction) || prediction->losses.overflowed > 0)
         return;
-    gp_warn(&prediction->warnings,
-            "the PFC headroom of %s cannot cover the %s cable, which needs %s: a pause would come "
-            "too late and packets would be lost. Loss is not modelled, so expect less whenever "
-            "the path is congested",
-            gp_bytes_text(loop->at_hand_bytes).text,
-            gp_length_text(prediction->system.hops[loop->hop].length_m).text,
-            gp_bytes_text(loop->needed_bytes).text);
+    gp_warn(
+        &prediction->warnings,
+        "the PFC headroom of %s cannot cover the %s cable, which needs %s. Alone this run keeps "
+        "its rate, but packets are lost as soon as other traffic or a slow receiver fills the "
+        "buffer",
+        gp_bytes_text(loop->at_hand_bytes).text,
+        gp_length_text(prediction->system.hops[loop->hop].length_m).text,
+        gp_bytes_text(loop->needed_bytes).text);
+}
+
+static void warn_of_drops(gp_prediction *prediction)
+{
+    if (prediction->losses.overflowed > 0 && prediction->bottleneck != GP_BY_LOSS)
+        gp_warn(&prediction->warnings,
+                "a buffer overflows and drops %.2g%% of the packets. What it holds keeps the "
+                "receiver busy while they are sent again, but a real adapter may do much worse; %s",
+                100 * prediction->losses.overflowed,
+                prediction->system.congestion.has_pfc
+                    ? gp_text_of("the cable needs a PFC headroom of %s",
+                                 gp_bytes_text(prediction->bounds.credits.needed_bytes).text)
+                          .text
+                    : "PFC would prevent it");
 }
 
 static void warn_of_buffer(gp_prediction *prediction)
@@ -28,11 +44,25 @@ static void warn_of_buffer(gp_prediction *prediction)
 
 static void warn_of_timeout(gp_prediction *prediction)
 {
-    const double timeout_s = 4.096e-6 * (1 << 14); /* specified: perftest's default */
+    gp_settings settings = prediction->system.settings;
+    gp_assume_default(&settings, GP_SET_ACK_TIMEOUT);
+    const double timeout_s = settings.number[GP_SET_ACK_TIMEOUT];
     if (prediction->system.framing.transport == GP_RC &&
         2 * prediction->bounds.one_way_s > timeout_s)
-        gp_warn(&prediction->warnings, "the round trip is longer than the usual ACK timeout of 67 "
-                                       "ms; raise it (perftest's -u), or packets will be resent");
+        gp_warn(&prediction->warnings,
+                "the round trip is longer than the ACK timeout of %s; raise it (perftest's -u), or "
+                "packets will be resent",
+                gp_time_text(timeout_s).text);
+}
+
+static void warn_of_retries(gp_prediction *prediction)
+{
+    const double notable_chance = 0.01;
+    const double chance = gp_run_failure_chance(&prediction->system, &prediction->bounds);
+    if (chance >= notable_chance)
+        gp_warn(&prediction->warnings,
+                "in about %.0f%% of runs a queue pair runs out of retries, and the benchmark stops",
+                100 * chance);
 }
 
 gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *given,
@@ -47,16 +77,19 @@ gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *giv
     prediction->cable = gp_cable_choice_of(sources->catalogue, &prediction->system);
     prediction->cause = outcome.cause;
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
+    prediction->losses = outcome.losses;
+    prediction->loss_boost = outcome.loss_boost;
     prediction->simulated_packets = outcome.simulated_packets;
 
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         prediction->estimate[metric].value = outcome.value[metric];
 
     if (!outcome.is_settled)
-        gp_warn(&prediction->warnings,
-                "the rate was still wandering by more than 0.5%% when the simulation ended");
+        gp_warn(&prediction->warnings, "the rate was still wandering when the simulation ended");
     warn_of_headroom(prediction);
+    warn_of_drops(prediction);
     warn_of_buffer(prediction);
     warn_of_timeout(prediction);
+    warn_of_retries(prediction);
     return gp_range_assess(sources, given, prediction, error);
 }

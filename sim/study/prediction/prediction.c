@@ -34,7 +34,7 @@ bool gp_ports_are_sold(const gp_system *system)
 bool gp_lacks_headroom(const gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;
-    return prediction->system.protocol != GP_INFINIBAND && loop->needed_bytes > loop->at_hand_bytes;
+    return prediction->system.congestion.has_pfc && loop->needed_bytes > loop->at_hand_bytes;
 }
 
 bool gp_cable_matters(const gp_prediction *prediction)

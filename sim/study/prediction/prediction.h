@@ -13,6 +13,7 @@ typedef enum gp_unmeasured {
     GP_ALL_MEASURED,
     GP_UNMEASURED_LINK,
     GP_UNMEASURED_PCIE,
+    GP_UNMEASURED_LOSS,
     GP_UNMEASURED_CABLE,
     GP_UNMEASURED_RATE,
     GP_UNMEASURED_ADAPTER,
@@ -58,6 +59,8 @@ typedef struct gp_prediction {
     gp_cause cause;
     gp_bottleneck bottleneck;
     bool may_reach_full_rate; /* optics are sold for it, and only guessed credits hold it back */
+    gp_flow_losses losses;
+    double loss_boost; /* as in gp_results */
     uint64_t simulated_packets;
     gp_warnings warnings;
 } gp_prediction;

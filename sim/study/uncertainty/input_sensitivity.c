@@ -10,6 +10,11 @@
 /* Guessed: a library that does not overlap its copies with the transfer takes twice as long. */
 #define UNPIPELINED_SHARE 0.5
 
+/* ConnectX's time to resend was measured as 2 to 6 us. The other two are guessed. */
+#define RESEND_FACTOR 2.0
+#define GUESSED_RESEND_FACTOR 4.0
+#define OVERFLOW_FACTOR 3.0
+
 enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
 
 /* Other values that a setting could well have. */
@@ -71,7 +76,11 @@ static double most_lanes(const gp_system *system)
 static double least_time_s(const gp_system *system, const gp_bounds *bounds)
 {
     const double narrowest_bps = bounds->limit_bps[gp_narrowest_limit(bounds)];
-    return bounds->one_way_s + 8.0 * system->work.size_bytes / narrowest_bps;
+    const double lost_s_per_bit =
+        gp_pattern_measures_latency(system->work.pattern)
+            ? fmax(0, 1 / bounds->limit_bps[GP_LIMIT_LOSS] - 1 / bounds->lossless_bps)
+            : 0;
+    return bounds->one_way_s + 8.0 * system->work.size_bytes * (1 / narrowest_bps + lost_s_per_bit);
 }
 
 static void widen(gp_factors *factors, double ratio)
@@ -219,6 +228,36 @@ static void try_other_credits(const gp_parameter_sources *sources, const gp_sett
     try_all(sources, given, prediction, candidates, GP_COUNT(candidates), all);
 }
 
+static void try_other_recovery(const gp_parameter_sources *sources, const gp_settings *given,
+                               gp_prediction *prediction, gp_sensitivity *all)
+{
+    const gp_settings *settings = &prediction->system.settings;
+    const int source_end = gp_system_source_end(&prediction->system);
+    const gp_setting resend = gp_setting_at(GP_SET_HCA_RESEND_TIME, source_end);
+    const gp_setting timeout = gp_setting_at(GP_SET_HCA_FIRST_TIMEOUT, source_end);
+    const double factor =
+        settings->mark[resend] == GP_GUESSED ? GUESSED_RESEND_FACTOR : RESEND_FACTOR;
+    const alternatives candidates[] = {
+        {is_assumed(prediction, resend), resend, 2,
+         .values = {settings->number[resend] / factor, settings->number[resend] * factor},
+         .warning = "the adapter's time to recover from a loss is not well known; calibrate on a "
+                    "lossy run, or give --hca-resend-time"},
+        {is_assumed(prediction, timeout) && settings->number[timeout] > 0, timeout, 1,
+         .values = {0},
+         .warning = "adaptive retransmission may be off, and timeouts then take ten times as long; "
+                    "give --hca-first-timeout"},
+    };
+    try_all(sources, given, prediction, candidates, GP_COUNT(candidates), all);
+}
+
+/* No closed form says how much a buffer drops, and it turns on thresholds that few users know. */
+static gp_factors overflow_factors(const gp_prediction *prediction)
+{
+    const double room =
+        gp_least_limit_bps(&prediction->bounds) / prediction->estimate[GP_GOODPUT].value;
+    return (gp_factors){1 / OVERFLOW_FACTOR, fmax(1, fmin(OVERFLOW_FACTOR, room))};
+}
+
 gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
                                  gp_prediction *prediction)
 {
@@ -232,6 +271,10 @@ gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_s
         all.rate = gp_factors_combine(all.rate, (gp_factors){UNPIPELINED_SHARE, 1});
         all.time = gp_factors_combine(all.time, (gp_factors){1, 1 / UNPIPELINED_SHARE});
     }
+    if (gp_cable_loses(&system->loss) && system->framing.transport == GP_RC)
+        try_other_recovery(sources, given, prediction, &all);
+    if (prediction->losses.overflowed > 0)
+        all.rate = gp_factors_combine(all.rate, overflow_factors(prediction));
     allow_full_rate(sources, given, prediction, &all);
     return all;
 }

@@ -27,6 +27,8 @@ static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catal
     for (*end = 0; *end < GP_ENDS; ++*end)
         if (system->nodes[*end].pcie.trained.generation > NEWEST_MEASURED_PCIE)
             return GP_UNMEASURED_PCIE;
+    if (prediction->bottleneck == GP_BY_LOSS)
+        return GP_UNMEASURED_LOSS;
     if (gp_cable_matters(prediction))
         return GP_UNMEASURED_CABLE;
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
@@ -69,7 +71,8 @@ static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *
     const gp_limit tightest = is_lone_message ? gp_narrowest_limit(bounds) : bounds->tightest;
     double data_low = INFINITY, core_low = INFINITY, high = INFINITY;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
-        if (is_lone_message && !gp_limit_slows_bytes(limit))
+        if ((is_lone_message && !gp_limit_slows_bytes(limit)) ||
+            (limit == GP_LIMIT_LOSS && limit != tightest))
             continue;
         const gp_error_kind kind = gp_limit_error_kind(&prediction->system, limit);
         const bool is_guess = limit == GP_LIMIT_CREDITS && gp_cable_matters(prediction);

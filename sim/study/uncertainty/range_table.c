@@ -96,7 +96,7 @@ bool gp_metric_is_timed(const gp_workload *work, gp_metric metric)
 bool gp_limit_slows_bytes(gp_limit limit)
 {
     return limit != GP_LIMIT_WINDOW && limit != GP_LIMIT_MESSAGE_RATE && limit != GP_LIMIT_CORE &&
-           limit != GP_LIMIT_STAGING;
+           limit != GP_LIMIT_STAGING && limit != GP_LIMIT_LOSS;
 }
 
 gp_limit gp_narrowest_limit(const gp_bounds *bounds)

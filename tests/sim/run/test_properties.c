@@ -72,7 +72,7 @@ TEST(properties, a_limit_that_clearly_binds_is_reached_and_named)
                    "blamed %d, not %d: %s", outcome.cause.limit, bounds.tightest, flags.text);
         seen[gp_limit_bottleneck(bounds.tightest)]++;
     }
-    for (gp_bottleneck kind = 0; kind < GP_BOTTLENECKS; kind++)
+    for (gp_bottleneck kind = 0; kind < GP_BY_LOSS; kind++)
         CHECK_THAT(seen[kind] > 0, "no set-up was bound by %s", gp_bottleneck_name(kind));
 }
 
@@ -99,8 +99,8 @@ static void check_run_to_rest(gp_system *system, const char *flags, const gp_pai
     work->iterations = ceil(1500 / bounds.message.packets / gp_data_qps(work));
     gp_error error;
     REQUIRE_OK(gp_network_start(
-        network, &(gp_experiment){&pair->cluster, &pair->flows, &pair->routes, system, 0}, work,
-        &error));
+        network, &(gp_experiment){&pair->cluster, &pair->flows, &pair->routes, system, .seed = 0},
+        work, &error));
     const gp_job *job = network->jobs[0];
     REQUIRE_OK(gp_engine_run(&network->engine, GP_END_OF_TIME_PS, UINT64_MAX, &error));
 

@@ -111,8 +111,8 @@ TEST(throughput, a_late_resume_starves_a_slow_receiver)
     /* At 10 km the 64 KiB below the threshold last 9 µs of the 100 µs that a resume takes. What
      * the headroom caught, (98 - 60) Gb/s for 100 µs, takes 63 µs more; so data flows for about
      * 14 + 100 µs in each 14 + 100 + 63 + 100. */
-    check_bound_by(gp_text_of("%s cable=10km buffer=64KiB", common).text, GP_LIMIT_CREDITS,
-                   98.0 * 114 / 277, 0.05);
+    check_bound_by(gp_text_of("%s cable=10km buffer=64KiB pfc-headroom=2MiB", common).text,
+                   GP_LIMIT_CREDITS, 98.0 * 114 / 277, 0.05);
 }
 
 TEST(throughput, windows_allow_their_depth_for_each_round_trip)

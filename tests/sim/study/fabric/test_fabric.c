@@ -683,7 +683,7 @@ TEST(multipath, on_random_fabrics_every_byte_arrives_once_and_none_is_left)
             &(gp_slow_links){.items = &(gp_slow_link){0}}, &system, NULL, &error));
         REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, routing, &routes, &error));
         reordered[routing] += check_all_arrives(
-            &(gp_experiment){&run.cluster, &run.flows, &routes, &system, i}, flags.text);
+            &(gp_experiment){&run.cluster, &run.flows, &routes, &system, .seed = i}, flags.text);
         gp_routes_free(&routes);
         finish(&run);
     }
