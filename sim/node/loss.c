@@ -27,14 +27,12 @@ static double mean_timeouts_s(const gp_recovery *recovery, double chance)
                               flow->round_trip_s, chance);
 }
 
-gp_ps gp_loss_nak_wait_ps(const gp_recovery *recovery, const gp_packet *lost)
+gp_ps gp_loss_nak_wait_ps(const gp_recovery *recovery, uint32_t lost_bytes)
 {
     const gp_loss_spec *spec = &recovery->flow->spec;
-    if (spec->is_random || !gp_cable_loses(spec))
+    if (spec->is_random || spec->is_selective || !gp_cable_loses(spec))
         return 0;
-    gp_packet repeat = {.sequence = lost->sequence};
-    gp_send_log_read(&recovery->log, &repeat);
-    const double chance = gp_packet_loss(spec, repeat.wire_bytes);
+    const double chance = gp_packet_loss(spec, lost_bytes);
     const double nak_chance =
         gp_packet_loss(spec, gp_control_packet(recovery->qp, GP_NAK, 0).wire_bytes);
     return gp_ps_of((1 - (1 - chance) * (1 - nak_chance)) * mean_timeouts_s(recovery, chance));

@@ -85,19 +85,24 @@ static void on_timeout(gp_timer *timer)
     gp_sender_offer(recovery->qp);
 }
 
-/* `record` names the lost packet, and lives on as the NAK. A gap in a read's data is reported by
- * asking for the rest again, which is taken to cost the wire the same. */
-static void send_nak(gp_recovery *recovery, gp_packet *record, gp_ps extra_ps)
+/* The receiver's own time to report a lost packet. As it was measured, no timeout cuts it short. */
+static gp_ps nak_ps(const gp_recovery *recovery, uint32_t sequence)
 {
-    gp_qp *receiver = recovery->qp->remote;
-    const gp_adapter_spec *adapter = &receiver->adapter->spec->adapter;
-    const uint32_t sequence = record->sequence;
-    gp_send_log_read(&recovery->log, record);
-    const double nak_s = record->opcode >= GP_READ_RESPONSE ? adapter->read_nak_s : adapter->nak_s;
-    *record = gp_control_packet(receiver, GP_NAK, sequence);
+    const gp_adapter_spec *adapter = &recovery->qp->remote->adapter->spec->adapter;
+    gp_packet lost = {.sequence = sequence};
+    gp_send_log_read(&recovery->log, &lost);
+    return gp_ps_of(lost.opcode >= GP_READ_RESPONSE ? adapter->read_nak_s : adapter->nak_s) +
+           gp_loss_nak_wait_ps(recovery, lost.wire_bytes);
+}
+
+/* `record` lives on as the NAK. A gap in a read's data is reported by asking for the rest again,
+ * which is taken to cost the wire the same. */
+static void send_nak(gp_recovery *recovery, gp_packet *record, uint32_t sequence)
+{
+    *record = gp_control_packet(recovery->qp->remote, GP_NAK, sequence);
     record->attempt = recovery->attempt;
     gp_delay(&recovery->naks, &record->item,
-             engine_of(recovery)->now_ps + gp_ps_of(nak_s) + extra_ps);
+             engine_of(recovery)->now_ps + nak_ps(recovery, sequence));
 }
 
 static void on_nak_due(void *owner, gp_item *item)
@@ -165,7 +170,7 @@ static void open_gap(gp_recovery *recovery, gp_packet *lost)
     recovery->owes_nak |= !recovery->has_restarted || lost->sequence != recovery->restart;
     recovery->has_gap = true;
     recovery->gap = lost->sequence;
-    start_timeout(recovery, gp_loss_nak_wait_ps(recovery, lost));
+    start_timeout(recovery, recovery->owes_nak ? nak_ps(recovery, lost->sequence) : 0);
     gp_item_release(engine_of(recovery), &lost->item);
 }
 
@@ -183,8 +188,7 @@ static void discard(gp_recovery *recovery, gp_packet *packet)
     recovery->flow->counts.discarded += !packet->is_lost;
     if (!packet->is_lost && recovery->owes_nak && is_before(recovery->gap, packet->sequence)) {
         recovery->owes_nak = false;
-        packet->sequence = recovery->gap;
-        send_nak(recovery, packet, gp_loss_nak_wait_ps(recovery, packet));
+        send_nak(recovery, packet, recovery->gap);
     } else if (!packet->is_lost && is_before(packet->sequence, receiver->arrivals.expected)) {
         packet->is_last = false;
         gp_receiver_acknowledge(receiver, packet);
@@ -197,8 +201,10 @@ static void accept(gp_recovery *recovery, gp_packet *packet)
 {
     if (!recovery->has_gap)
         recovery->retries = recovery->timeouts = 0;
-    while (recovery->missing.head)
-        send_nak(recovery, (gp_packet *)gp_queue_pop(&recovery->missing), 0);
+    while (recovery->missing.head) {
+        gp_packet *record = (gp_packet *)gp_queue_pop(&recovery->missing);
+        send_nak(recovery, record, record->sequence);
+    }
     gp_receiver_take(packet);
 }
 
@@ -240,6 +246,7 @@ void gp_recovery_repeat(gp_recovery *recovery, gp_packet *packet)
     packet->sequence = is_before(packet->sequence, oldest) ? oldest : packet->sequence;
     packet->attempt = recovery->attempt;
     gp_send_log_read(&recovery->log, packet);
+    recovery->flow->counts.repeats++;
 }
 
 void gp_recovery_note_sent(gp_recovery *recovery, gp_packet *packet)

@@ -16,6 +16,7 @@ typedef struct gp_loss_counts {
     uint64_t overflowed; /* a buffer dropped them */
     uint64_t corrupted;  /* the cable lost them */
     uint64_t discarded;  /* they came whole, but after a gap or for a second time */
+    uint64_t repeats;    /* that were sent */
     uint64_t timeouts;
     double waited_s; /* for those */
 } gp_loss_counts;
@@ -86,7 +87,7 @@ void gp_loss_on_arrival(gp_packet *packet);
 void gp_loss_init(gp_recovery *recovery, double place);
 
 /* The mean wait for timeouts that even losses add to a NAK. */
-gp_ps gp_loss_nak_wait_ps(const gp_recovery *recovery, const gp_packet *lost);
+gp_ps gp_loss_nak_wait_ps(const gp_recovery *recovery, uint32_t lost_bytes);
 
 /* Whether the receiver would store this packet. */
 bool gp_recovery_awaits(const gp_recovery *recovery, const gp_packet *packet);

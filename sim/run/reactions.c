@@ -65,6 +65,7 @@ void gp_record_losses(const gp_network *network, gp_results *results)
             .overflowed = (double)counts->overflowed / packets,
             .corrupted = (double)counts->corrupted / packets,
             .discarded = (double)counts->discarded / packets,
+            .repeated = (double)counts->repeats / packets,
             .timeouts = counts->timeouts,
             .waiting = counts->timeouts ? counts->waited_s / span_s / gp_data_qps(&job->work) : 0,
             .has_failed = job->loss.has_failed,

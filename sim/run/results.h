@@ -12,7 +12,7 @@ typedef struct gp_flow_cause {
 
 /* Shares are of the packets that were sent. With even losses they are of the run without those. */
 typedef struct gp_flow_losses {
-    double overflowed, corrupted, discarded;
+    double overflowed, corrupted, discarded, repeated;
     uint64_t timeouts;
     double waiting;      /* the share of its queue pairs' time that those took */
     double lossless_bps; /* the rate if the cable lost nothing; 0 unless its losses are even */

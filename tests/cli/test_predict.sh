@@ -253,3 +253,22 @@ test_a_gpus_placement_is_not_that_of_host_memory_at_the_far_end() {
     run 0 predict --gpu h100 --memory gpu --placement SYS --peer-memory host
     has out "GPU memory (h100, SYS) to connectx-7 at gen5x16;"
 }
+
+test_loss_is_named_with_its_method_and_leaves_a_lossless_answer_alone() {
+    # 10 km and 6 us are 1,200 packets of 88 ns, so 1e-4 leaves 1 / 1.12 of 92.5 Gb/s.
+    run 0 predict --link 100GbE --cable 10km --loss 1e-4 --json
+    holds '.bottleneck == "loss" and (.goodput_bps.value | near(82.6e9; 0.01))'
+    holds '(.losses.lossless_bps | near(92.5e9; 0.01)) and (.shortcut | contains("evenly"))'
+    holds '.evidence.extrapolated and .settings.recovery.value == "go-back-n"'
+    run 0 predict --link 100GbE --loss 0 --json
+    holds '.bottleneck == "link" and .shortcut == null and (.settings | has("recovery") | not)'
+}
+
+test_loss_that_no_benchmark_survives_is_refused_with_its_cause() {
+    run 2 predict --link 100GbE --loss 0.5
+    has err 'runs out of retries'
+    run 2 predict --link EDR --benchmark ib_send_lat --transport ud --loss 1e-4
+    has err 'wait for ever'
+    run 2 predict --link 100GbE --roce v1 --congestion-control dcqcn
+    has err 'roce v2'
+}

@@ -81,7 +81,8 @@ static json_t *in_use_json(const gp_prediction *prediction)
 
 json_t *gp_losses_json(const gp_flow_losses *losses)
 {
-    return json_pack("{s:f,s:f,s:I,s:b,s:o}", "overflowed", losses->overflowed, "discarded",
+    return json_pack("{s:f,s:f,s:f,s:f,s:I,s:b,s:o}", "overflowed", losses->overflowed, "corrupted",
+                     losses->corrupted, "repeated", losses->repeated, "discarded",
                      losses->discarded, "timeouts", (json_int_t)losses->timeouts, "out_of_retries",
                      losses->has_failed, "lossless_bps",
                      losses->lossless_bps > 0 ? json_real(losses->lossless_bps) : json_null());

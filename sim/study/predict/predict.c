@@ -8,14 +8,12 @@ static void warn_of_headroom(gp_prediction *prediction)
     const gp_credit_loop *loop = &prediction->bounds.credits;
     if (!gp_lacks_headroom(prediction) || prediction->losses.overflowed > 0)
         return;
-    gp_warn(
-        &prediction->warnings,
-        "the PFC headroom of %s cannot cover the %s cable, which needs %s. Alone this run keeps "
-        "its rate, but packets are lost as soon as other traffic or a slow receiver fills the "
-        "buffer",
-        gp_bytes_text(loop->at_hand_bytes).text,
-        gp_length_text(prediction->system.hops[loop->hop].length_m).text,
-        gp_bytes_text(loop->needed_bytes).text);
+    gp_warn(&prediction->warnings,
+            "the PFC headroom of %s cannot cover the %s cable, which needs %s. This run never "
+            "fills the buffer, but once other traffic or a slow receiver does, packets are dropped",
+            gp_bytes_text(loop->at_hand_bytes).text,
+            gp_length_text(prediction->system.hops[loop->hop].length_m).text,
+            gp_bytes_text(loop->needed_bytes).text);
 }
 
 static void warn_of_drops(gp_prediction *prediction)
