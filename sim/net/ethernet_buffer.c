@@ -11,15 +11,14 @@
  * free. Here the end of a queue varies by this share instead. */
 #define QUEUE_END_JITTER 0.125
 
-static int64_t threshold_bytes(const gp_port *port)
+static inline int64_t threshold_bytes(const gp_port *port)
 {
-    if (!port->free_shared_bytes)
+    if (!port->free_shared_bytes || *port->free_shared_bytes >= port->ample_shared_bytes)
         return port->capacity;
-    const double dynamic_bytes = port->congestion->alpha * (double)*port->free_shared_bytes;
-    return dynamic_bytes < (double)port->capacity ? (int64_t)dynamic_bytes : port->capacity;
+    return gp_later(0, (int64_t)(port->congestion->alpha * (double)*port->free_shared_bytes));
 }
 
-static void add_held(gp_port *port, gp_lane *lane, int64_t bytes)
+static inline void add_held(gp_port *port, gp_lane *lane, int64_t bytes)
 {
     lane->held += bytes;
     if (port->free_shared_bytes)
@@ -47,7 +46,7 @@ bool gp_ethernet_hold(gp_port *port, gp_packet *packet)
     if (port->may_overflow && overflows(port, lane, packet))
         drop(port->far, packet);
     add_held(port, lane, packet->wire_bytes);
-    if (lane->is_pausing || lane->held <= gp_later(0, threshold_bytes(port)))
+    if (lane->is_pausing || lane->held <= threshold_bytes(port))
         return lane->is_pausing;
     lane->paused_at_bytes = lane->held;
     return port->congestion->has_pfc;

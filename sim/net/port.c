@@ -214,7 +214,7 @@ static void owe_update(gp_port *port)
         send_updates(port);
 }
 
-static void set_pausing(gp_port *port, gp_lane *lane, bool is_pausing)
+static inline void set_pausing(gp_port *port, gp_lane *lane, bool is_pausing)
 {
     if (lane->is_pausing == is_pausing)
         return;

@@ -81,6 +81,7 @@ typedef struct gp_port {
     int64_t capacity;      /* of each lane: blocks, or on RoCE the pause threshold in bytes */
     int64_t resume_gap_bytes, headroom_bytes;
     int64_t *free_shared_bytes; /* of its switch's shared buffer; or NULL */
+    int64_t ample_shared_bytes; /* while this much is free, `capacity` is the threshold */
     const gp_congestion_spec *congestion;
     uint32_t index; /* among the network's ports */
     bool may_overflow, marks;

@@ -130,6 +130,7 @@ void gp_switch_attach(gp_switch *device, gp_port *port, double shared_bytes)
         device->load_shift = load_shift(port);
     if (shared_bytes > 0) {
         device->free_shared_bytes = (int64_t)shared_bytes;
+        port->ample_shared_bytes = (int64_t)((double)port->capacity / port->congestion->alpha);
         port->free_shared_bytes = &device->free_shared_bytes;
     }
     port->drops_when_full = port->uses_pause && !port->congestion->has_pfc;

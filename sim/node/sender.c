@@ -143,14 +143,15 @@ static gp_ps repeat_packet(gp_qp *qp, gp_packet *packet)
 
 static void send_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
 {
-    const gp_ps ready_ps = has_repeat(qp) ? repeat_packet(qp, packet) : cut_packet(qp, packet);
+    const bool is_repeat = has_repeat(qp);
+    const gp_ps ready_ps = is_repeat ? repeat_packet(qp, packet) : cut_packet(qp, packet);
     sender->room_bytes -= packet->wire_bytes;
     gp_delay(&sender->fetched, &packet->item, ready_ps);
     if (qp->dcqcn)
         gp_dcqcn_on_sent(qp->dcqcn, packet->wire_bytes);
     /* A paced queue pair must not keep the others waiting through its pauses. */
-    if (packet->is_last || ++qp->packets_in_turn == GP_TURN_PACKETS || !has_work(qp) ||
-        qp->paced_ps_per_byte != 0 || read_pause_ps(qp, packet))
+    if (packet->is_last || ++qp->packets_in_turn == GP_TURN_PACKETS || qp->holds ||
+        (is_repeat && !has_work(qp)) || qp->paced_ps_per_byte != 0 || read_pause_ps(qp, packet))
         end_turn(sender, qp);
 }
 
