@@ -7,8 +7,8 @@
 #include "model/base/names.h"
 #include "model/cluster/build.h"
 
-typedef enum shape { STAR, LEAF_SPINE, FAT_TREE, SHAPES } shape;
-static const char *const SHAPE_NAMES[SHAPES] = {"star", "leaf-spine", "fat-tree"};
+typedef enum shape { STAR, LEAF_SPINE, FAT_TREE, RAIL_TREE, SHAPES } shape;
+static const char *const SHAPE_NAMES[SHAPES] = {"star", "leaf-spine", "fat-tree", "rail-tree"};
 
 typedef enum key {
     K,
@@ -16,6 +16,9 @@ typedef enum key {
     LEAVES,
     HOSTS_PER_LEAF,
     SPINES,
+    NODES,
+    RAILS,
+    PORTS,
     OVERSUBSCRIPTION,
     SITES,
     LONG_LINKS,
@@ -37,7 +40,11 @@ static const struct {
     [LEAVES] = {"leaves", 1 << LEAF_SPINE, GP_WHOLE, 1, 512, 4},
     [HOSTS_PER_LEAF] = {"hosts-per-leaf", 1 << LEAF_SPINE, GP_WHOLE, 1, 256, 16},
     [SPINES] = {"spines", 1 << LEAF_SPINE, GP_WHOLE, 1, 256, 0},
-    [OVERSUBSCRIPTION] = {"oversubscription", 1 << LEAF_SPINE, GP_NUMBER, 0.5, 256, 0},
+    [NODES] = {"nodes", 1 << RAIL_TREE, GP_WHOLE, 1, GP_MAX_ADAPTERS, 32},
+    [RAILS] = {"rails", 1 << RAIL_TREE, GP_WHOLE, 1, 256, 8},
+    [PORTS] = {"ports", 1 << RAIL_TREE, GP_WHOLE, 2, GP_MAX_PORT_NUMBER, 64},
+    [OVERSUBSCRIPTION] = {"oversubscription", 1 << LEAF_SPINE | 1 << RAIL_TREE, GP_NUMBER, 0.5, 256,
+                          0},
     [SITES] = {"sites", ANY_SHAPE, GP_WHOLE, 1, 2, 1},
     [LONG_LINKS] = {"long-links", ANY_SHAPE, GP_WHOLE, 1, 256, 2},
     [DISTANCE] = {"distance", ANY_SHAPE, GP_METRES, 0, 4e7, 0},
@@ -47,6 +54,7 @@ typedef struct recipe {
     shape shape;
     double value[KEYS];
     bool is_given[KEYS];
+    gp_tree_size tree; /* of a rail-tree */
 } recipe;
 
 /* The switches that links between sites start from. */
@@ -130,6 +138,16 @@ static gp_status settle_uplinks(recipe *parsed, gp_error *error)
     return GP_OK;
 }
 
+static gp_status settle_tree(recipe *parsed, gp_error *error)
+{
+    const double *value = parsed->value;
+    const gp_tree_need need = {(uint32_t)value[NODES], (uint32_t)value[RAILS],
+                               (uint32_t)value[PORTS],
+                               parsed->is_given[OVERSUBSCRIPTION] ? value[OVERSUBSCRIPTION] : 1,
+                               value[SITES] == 2 ? (uint32_t)value[LONG_LINKS] : 0};
+    return gp_size_tree(need, &parsed->tree, error);
+}
+
 static gp_status parse_recipe(const char *text, recipe *parsed, gp_error *error)
 {
     gp_text copy = gp_text_of("%s", text);
@@ -141,7 +159,8 @@ static gp_status parse_recipe(const char *text, recipe *parsed, gp_error *error)
     while (parsed->shape < SHAPES && !gp_same_name(name, SHAPE_NAMES[parsed->shape]))
         parsed->shape++;
     if (parsed->shape == SHAPES)
-        return GP_REFUSE(error, "no such file or shape; the shapes are fat-tree, leaf-spine, star");
+        return GP_REFUSE(
+            error, "no such file or shape; the shapes are fat-tree, leaf-spine, rail-tree, star");
     for (key row = 0; row < KEYS; row++)
         parsed->value[row] = KEY_ROWS[row].fallback;
     for (char *item; (item = strsep(&rest, ","));)
@@ -155,6 +174,8 @@ static gp_status parse_recipe(const char *text, recipe *parsed, gp_error *error)
     }
     if (fmod(parsed->value[K], 2) != 0)
         return GP_REFUSE(error, "k is the number of ports of each switch, and must be even");
+    if (parsed->shape == RAIL_TREE)
+        return settle_tree(parsed, error);
     return parsed->shape == LEAF_SPINE ? settle_uplinks(parsed, error) : GP_OK;
 }
 
@@ -217,8 +238,48 @@ static gp_status add_fat_tree(builder *build, uint32_t k, switch_row *cores, gp_
     return GP_OK;
 }
 
+static gp_status add_nodes(builder *build, const gp_tree_size *tree, switch_row leaves,
+                           gp_error *error)
+{
+    gp_cluster *cluster = build->cluster;
+    const uint32_t rails = tree->need.rails;
+    for (uint32_t i = 0; i < tree->host_cables; i++) {
+        const uint32_t adapter = (uint32_t)cluster->device_count;
+        const gp_text host = gp_text_of("host%zu", cluster->adapter_count / rails);
+        const gp_text name = rails == 1 ? host : gp_text_of("%s rail%u", host.text, i % rails);
+        GP_TRY(gp_cluster_add_adapter(cluster, name.text, GP_NO_INDEX, error));
+        GP_TRY(join(build, adapter, leaves.first + gp_tree_leaf_of(tree, i / rails, i % rails),
+                    error));
+    }
+    return GP_OK;
+}
+
+static gp_status add_rail_tree(builder *build, const gp_tree_size *tree, switch_row *top,
+                               gp_error *error)
+{
+    const uint32_t per_pod = tree->spines_per_pod;
+    switch_row leaves, spines, cores;
+    GP_TRY(add_row(build, "leaf", tree->leaves, 0, &leaves, error));
+    GP_TRY(add_nodes(build, tree, leaves, error));
+    GP_TRY(add_row(build, "spine", tree->spines, 0, &spines, error));
+    GP_TRY(add_row(build, "core", tree->cores, 0, &cores, error));
+    for (uint32_t leaf = 0; leaf < leaves.count; leaf++)
+        for (uint32_t i = 0; i < tree->up_ports; i++)
+            GP_TRY(join(build, leaves.first + leaf,
+                        spines.first + leaf / tree->leaves_per_pod * per_pod + i % per_pod, error));
+    for (uint32_t spine = 0; spine < spines.count; spine++)
+        for (uint32_t i = 0; i < tree->spine_up_ports; i++)
+            GP_TRY(join(build, spines.first + spine,
+                        cores.first + i % tree->cores_per_spine * per_pod + spine % per_pod,
+                        error));
+    *top = cores.count ? cores : spines.count ? spines : leaves;
+    return GP_OK;
+}
+
 static gp_status add_site(builder *build, const recipe *parsed, switch_row *top, gp_error *error)
 {
+    if (parsed->shape == RAIL_TREE)
+        return add_rail_tree(build, &parsed->tree, top, error);
     if (parsed->shape == FAT_TREE)
         return add_fat_tree(build, (uint32_t)parsed->value[K], top, error);
     if (parsed->shape == LEAF_SPINE)
@@ -246,19 +307,42 @@ static gp_status add_sites(builder *build, const recipe *parsed, gp_error *error
     return GP_OK;
 }
 
-gp_status gp_cluster_generate(const char *text, gp_cluster *cluster, gp_error *error)
+static gp_status build_cluster(const recipe *parsed, gp_cluster *cluster, gp_error *error)
 {
     *cluster = (gp_cluster){.is_generated = true};
     builder build = {cluster, calloc(GP_MAX_ADAPTERS + GP_MAX_SWITCHES, sizeof(uint16_t)), ""};
     if (!build.ports_used)
         return GP_NO_MEMORY(error);
+    const gp_status status = add_sites(&build, parsed, error);
+    free(build.ports_used);
+    return status == GP_OK ? gp_cluster_finish(cluster, error) : status;
+}
+
+gp_status gp_cluster_generate(const char *text, gp_cluster *cluster, gp_error *error)
+{
+    *cluster = (gp_cluster){0};
     recipe parsed;
     gp_status status = parse_recipe(text, &parsed, error);
     if (status == GP_OK)
-        status = add_sites(&build, &parsed, error);
-    free(build.ports_used);
-    if (status == GP_OK)
-        return gp_cluster_finish(cluster, error);
-    gp_error_locate(error, "%.100s", text);
+        status = build_cluster(&parsed, cluster, error);
+    if (status != GP_OK)
+        gp_error_locate(error, "%.100s", text);
     return status;
+}
+
+gp_status gp_cluster_of_tree(const gp_tree_size *tree, gp_cluster *cluster, gp_error *error)
+{
+    const uint32_t long_links = tree->need.long_links;
+    const recipe chosen = {
+        RAIL_TREE, {[SITES] = long_links ? 2 : 1, [LONG_LINKS] = long_links}, .tree = *tree};
+    return build_cluster(&chosen, cluster, error);
+}
+
+gp_text gp_tree_recipe(const gp_tree_need *need)
+{
+    const gp_text sites = gp_text_of(",sites=2,long-links=%u", need->long_links);
+    return gp_text_of("%s:nodes=%u,rails=%u,ports=%u,oversubscription=%s%s", SHAPE_NAMES[RAIL_TREE],
+                      need->nodes, need->rails, need->switch_ports,
+                      gp_quantity_exact(need->oversubscription, GP_NUMBER).text,
+                      need->long_links ? sites.text : "");
 }
