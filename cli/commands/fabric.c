@@ -53,6 +53,19 @@ static gp_status choose_pattern(job *work, gp_error *error)
     return GP_OK;
 }
 
+static gp_status read_method(const cli_call *call, gp_fabric_method *method, gp_error *error)
+{
+    const char *name = cli_value(call, "method");
+    for (gp_method_kind kind = GP_PACKET_METHOD; name && kind <= GP_FLOW_METHOD; kind++)
+        if (gp_same_name(name, gp_method_name(kind)))
+            method->kind = kind;
+    if (name && method->kind == GP_EITHER_METHOD)
+        return GP_REFUSE(error, "--method is packets or flows, not '%.200s'", name);
+    if (method->kind == GP_FLOW_METHOD && method->least_packets)
+        return GP_REFUSE(error, "--method flows simulates no packets; leave out --packets");
+    return GP_OK;
+}
+
 static gp_status check_options_apply(const job *work, gp_error *error)
 {
     static const struct {
@@ -90,7 +103,8 @@ static gp_status read_options(job *work, gp_error *error)
     GP_TRY(cli_quantity(call, "seeds", GP_WHOLE, 1, GP_MAX_SEEDS, &seeds, error));
     GP_TRY(cli_quantity(call, "senders", GP_WHOLE, 1, GP_MAX_FLOWS, &senders, error));
     GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
-    work->fabric.least_packets = (uint64_t)packets;
+    work->fabric.method.least_packets = (uint64_t)packets;
+    GP_TRY(read_method(call, &work->fabric.method, error));
     work->recipe = (gp_flow_recipe){
         .from = cli_value(call, "from"),
         .to = cli_value(call, "to"),
@@ -205,6 +219,8 @@ static const cli_option OPTIONS[] = {
     {"senders", "N", "only the pattern's first N flows", false},
     {"all-ports", NULL, "every port of an adapter takes part, and not only its first", false},
     {"cables", "FILE", "a CSV file of from, to and length, and perhaps link and buffer", false},
+    {"method", "NAME", "packets, or flows for fair shares without queues; absent: packets if quick",
+     false},
     {"packets", "N", "simulate at least N data packets, even once the rates have settled", false},
     {"csv", NULL, "print every flow as CSV", false},
     {"plot", "FILE", "draw the flows and the key links, as SVG, PNG or PDF", false},

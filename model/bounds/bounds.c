@@ -54,39 +54,48 @@ double gp_qp_read_bps(const gp_system *system)
     return least_bps;
 }
 
+static void clear_limits(double hz[GP_LIMITS])
+{
+    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+        hz[limit] = INFINITY;
+}
+
+/* The parts of one end that the data of one direction pass, but for its cores. */
+static void add_end_limits(const gp_system *system, const gp_demand *demand, int end,
+                           double hz[GP_LIMITS])
+{
+    const gp_adapter_spec *adapter = &system->nodes[end].adapter;
+    const gp_in_use used = gp_in_use_of(system);
+    const bool reads = end == demand->source_end;
+    hz[reads ? GP_LIMIT_SOURCE_PCIE : GP_LIMIT_SINK_PCIE] = busier_way_hz(system, demand, end);
+    lower(&hz[GP_LIMIT_READ_TAGS], used.slots[end] * adapter->tags / demand->nodes[end].tag_s);
+    if (reads && system->work.verb == GP_ATOMIC)
+        lower(&hz[GP_LIMIT_MESSAGE_RATE], used.adapters[end] * adapter->atomic_rate_hz);
+    for (gp_node_link_kind kind = 0; kind < GP_NODE_LINK_KINDS; kind++)
+        lower(&hz[gp_node_link_limit(kind)],
+              gp_node_link_bound_of(system, end, kind, reads, !reads).messages_hz);
+}
+
 /* Messages a second that each limit allows the data of one direction. */
 static void one_way_limits(const gp_system *system, const gp_demand *demand, double hz[GP_LIMITS])
 {
     const gp_workload *work = &system->work;
-    const gp_node_spec *source = &system->nodes[demand->source_end];
     const double wire_bits = 8 * fmax(demand->data.wire_bytes, demand->request.wire_bytes);
     const gp_in_use used = gp_in_use_of(system);
-    for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
-        hz[limit] = INFINITY;
+    clear_limits(hz);
     hz[GP_LIMIT_WIRE] = used.ports * system->hops[0].rate_bps / wire_bits;
     if (work->rate_limit_bps > 0)
         hz[GP_LIMIT_STATIC_RATE] = used.qps * work->rate_limit_bps / wire_bits;
-    hz[GP_LIMIT_SOURCE_PCIE] = busier_way_hz(system, demand, demand->source_end);
-    hz[GP_LIMIT_SINK_PCIE] = busier_way_hz(system, demand, demand->sink_end);
     hz[GP_LIMIT_CREDITS] = used.ports * gp_tightest_credit_loop(system, demand).messages_hz;
     hz[GP_LIMIT_WINDOW] = gp_window_loop_of(system, demand).messages_hz;
     hz[GP_LIMIT_MESSAGE_RATE] =
         work->processes * work->qps * system->nodes[demand->posting_end].adapter.qp_rate_hz;
-    if (work->verb == GP_ATOMIC)
-        lower(&hz[GP_LIMIT_MESSAGE_RATE],
-              used.adapters[demand->source_end] * source->adapter.atomic_rate_hz);
     if (demand->wire_message.verb == GP_READ)
         hz[GP_LIMIT_QP_READS] =
             used.qps * gp_qp_read_bps(system) / (8.0 * demand->wire_message.message_bytes);
     for (int end = 0; end < GP_ENDS; end++) {
-        const gp_node_spec *node = &system->nodes[end];
-        lower(&hz[GP_LIMIT_READ_TAGS],
-              used.slots[end] * node->adapter.tags / demand->nodes[end].tag_s);
-        lower(&hz[gp_core_limit(node)], work->processes / demand->nodes[end].core_s);
-        const bool reads = end == demand->source_end;
-        for (gp_node_link_kind kind = 0; kind < GP_NODE_LINK_KINDS; kind++)
-            lower(&hz[gp_node_link_limit(kind)],
-                  gp_node_link_bound_of(system, end, kind, reads, !reads).messages_hz);
+        add_end_limits(system, demand, end, hz);
+        lower(&hz[gp_core_limit(&system->nodes[end])], work->processes / demand->nodes[end].core_s);
     }
 }
 
@@ -116,10 +125,9 @@ static bool ends_are_alike(const gp_system *system)
 
 /* With data both ways, each slot and core serves a sender and a receiver at once. Between like
  * ends the two rates are equal; between unlike ones only their sum is bounded. */
-static void add_duplex_limits(const gp_system *system, const gp_demand demands[GP_ENDS],
+static void add_duplex_limits(const gp_system *system, const gp_demand demands[GP_ENDS], bool alike,
                               double hz[GP_LIMITS])
 {
-    const bool alike = ends_are_alike(system);
     lower(&hz[GP_LIMIT_WIRE],
           2 * gp_in_use_of(system).ports * system->hops[0].rate_bps /
               (8 * (demands[0].data.wire_bytes + demands[0].request.wire_bytes)));
@@ -168,7 +176,7 @@ static void find_limits(const gp_system *system, const gp_demand demands[GP_ENDS
     }
     add_shared_limits(system, &demands[0], hz);
     if (is_duplex(&system->work))
-        add_duplex_limits(system, demands, hz);
+        add_duplex_limits(system, demands, ends_are_alike(system), hz);
 }
 
 static bool is_certain(const gp_settings *settings, gp_setting setting)
@@ -282,6 +290,31 @@ gp_bounds gp_bounds_of(const gp_system *system)
             gp_lossy_messages_hz(system, &demands[0], &bounds.recovery, hz[bounds.tightest]);
         if (bounds.limit_bps[GP_LIMIT_LOSS] < NOTABLE_LOSS * bounds.lossless_bps)
             bounds.tightest = GP_LIMIT_LOSS;
+    }
+    return bounds;
+}
+
+gp_node_bounds gp_node_bounds_of(const gp_system *system)
+{
+    const int source_end = gp_system_source_end(system);
+    const gp_demand demands[GP_ENDS] = {gp_demand_of(system, source_end),
+                                        gp_demand_of(system, 1 - source_end)};
+    double hz[GP_NODE_ROLES][GP_LIMITS];
+    for (gp_node_role role = 0; role < GP_NODE_ROLES; role++)
+        clear_limits(hz[role]);
+    add_end_limits(system, &demands[0], source_end, hz[GP_SENDING]);
+    add_end_limits(system, &demands[0], 1 - source_end, hz[GP_RECEIVING]);
+    add_shared_limits(system, &demands[0], hz[GP_BOTH_WAYS]);
+    add_duplex_limits(system, demands, true, hz[GP_BOTH_WAYS]);
+    /* Each flow has cores of its own, and the wire is no part of the node. */
+    hz[GP_BOTH_WAYS][gp_core_limit(system->nodes)] = hz[GP_BOTH_WAYS][GP_LIMIT_WIRE] = INFINITY;
+    gp_node_bounds bounds;
+    for (gp_node_role role = 0; role < GP_NODE_ROLES; role++) {
+        gp_limit tightest = 0;
+        for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
+            tightest = hz[role][limit] < hz[role][tightest] ? limit : tightest;
+        bounds.roles[role] =
+            (gp_tightest){hz[role][tightest] * 8 * demands[0].wire_message.counted_bytes, tightest};
     }
     return bounds;
 }

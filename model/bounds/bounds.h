@@ -87,6 +87,21 @@ typedef struct gp_bounds {
 
 gp_bounds gp_bounds_of(const gp_system *system);
 
+typedef struct gp_tightest {
+    double bps;
+    gp_limit limit;
+} gp_tightest;
+
+typedef enum gp_node_role { GP_SENDING, GP_RECEIVING, GP_BOTH_WAYS, GP_NODE_ROLES } gp_node_role;
+
+/* What all the flows of a node share: its adapters, its slots and the links beyond them. */
+typedef struct gp_node_bounds {
+    gp_tightest roles[GP_NODE_ROLES]; /* both ways, it is the sum of the two directions */
+} gp_node_bounds;
+
+/* The system must have that node at both ends. */
+gp_node_bounds gp_node_bounds_of(const gp_system *system);
+
 /* Where the tightest limit is of links inside a node, and one of them has too few adapters to fill
  * it: the rate that those can offer it. Otherwise 0. */
 double gp_uneven_share_bps(const gp_system *system, const gp_bounds *bounds);

@@ -57,3 +57,10 @@ gp_system gp_route_path(const gp_cluster *cluster, gp_port_list route, const gp_
     }
     return path;
 }
+
+void gp_path_from_port(gp_system *path, const gp_cluster *cluster, gp_port_id port)
+{
+    path->hops[0] = path->hops[1] = gp_port_hop(cluster, port);
+    path->hop_count = path->hops[0].ends[GP_PEER].forwarding_s > 0 ? 2 : 1;
+    path->longest_hop = 0;
+}

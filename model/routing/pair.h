@@ -20,4 +20,8 @@ void gp_pair_free(gp_pair *pair);
  * most that a path holds add their delay to its last. */
 gp_system gp_route_path(const gp_cluster *cluster, gp_port_list route, const gp_system *system);
 
+/* Makes the path's hops the port's cable and, if that ends at a switch, another like it. The first
+ * then has the credit loop of that port. */
+void gp_path_from_port(gp_system *path, const gp_cluster *cluster, gp_port_id port);
+
 #endif

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "sim/engine/random.h"
-
 enum { LEAST_ENTRIES = 16 };
 
 enum { MOST_GRADED_BYTES = 512 << 10 }; /* guessed: a shared buffer makes the steps no coarser */
@@ -34,10 +32,10 @@ bool gp_switch_set_output(gp_switch *device, uint32_t destination, gp_port *outp
 }
 
 bool gp_switch_use_groups(gp_switch *device, gp_engine *engine, const gp_next_hops *next_hops,
-                          size_t port_count, gp_routing routing, uint64_t seed)
+                          size_t port_count, gp_routing routing, uint64_t salt)
 {
     device->next_hops = next_hops;
-    device->salt = gp_mix(seed);
+    device->salt = salt;
     device->outputs = gp_engine_allocate(engine, port_count * sizeof(gp_port *));
     if (routing == GP_ADAPTIVE) {
         device->backlog_bytes = gp_engine_allocate(engine, port_count * sizeof(uint64_t));
@@ -51,11 +49,6 @@ void gp_switch_set_member(gp_switch *device, uint16_t place, gp_port *output)
     device->outputs[place] = output;
     output->place = place;
     output->counts_backlog = device->backlog_bytes != NULL;
-}
-
-static uint32_t hash_below(const gp_switch *device, uint64_t key, uint32_t limit)
-{
-    return (uint32_t)((gp_mix(device->salt + key) >> 32) * limit >> 32);
 }
 
 static uint16_t *turn_of(const gp_switch *device, const gp_packet *packet)
@@ -74,8 +67,8 @@ uint16_t gp_switch_choose(const gp_switch *device, const gp_hop_group *group,
     if (count == 1)
         return members[0];
     if (!backlog_bytes)
-        return members[hash_below(device, packet->flow_label, count)];
-    uint32_t next = (hash_below(device, gp_address_leaf(packet->destination), count) +
+        return members[gp_hash_below(device->salt, packet->flow_label, count)];
+    uint32_t next = (gp_hash_below(device->salt, gp_address_leaf(packet->destination), count) +
                      *turn_of(device, packet)) %
                     count;
     uint16_t best = members[next];

@@ -7,6 +7,7 @@
 #define GP_SIM_NET_SWITCH_H
 
 #include "model/routing/next_hops.h"
+#include "sim/engine/random.h"
 #include "sim/net/port.h"
 
 /* An address is the number of an adapter's port and, where switches have groups, of its leaf. */
@@ -42,6 +43,17 @@ typedef struct gp_switch {
     uint64_t salt;                 /* its own, or each tier would repeat the last one's choice */
 } gp_switch;
 
+/* `index` is among the devices of all planes. */
+static inline uint64_t gp_switch_salt(uint32_t seed, size_t index)
+{
+    return gp_mix((uint64_t)seed << 32 | index);
+}
+
+static inline uint32_t gp_hash_below(uint64_t salt, uint64_t key, uint32_t limit)
+{
+    return (uint32_t)((gp_mix(salt + key) >> 32) * limit >> 32);
+}
+
 /* Before any packet is sent. `shared_bytes` is as in gp_hop_end. */
 void gp_switch_attach(gp_switch *device, gp_port *port, double shared_bytes);
 
@@ -51,7 +63,7 @@ bool gp_switch_set_output(gp_switch *device, uint32_t destination, gp_port *outp
 /* Makes the switch choose among next hops, which must outlast it; each of them then needs
  * gp_switch_set_member. Returns false when memory has run out. */
 bool gp_switch_use_groups(gp_switch *device, gp_engine *engine, const gp_next_hops *next_hops,
-                          size_t port_count, gp_routing routing, uint64_t seed);
+                          size_t port_count, gp_routing routing, uint64_t salt);
 void gp_switch_set_member(gp_switch *device, uint16_t place, gp_port *output);
 
 /* Where the search for a destination starts. */

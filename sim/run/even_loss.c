@@ -9,6 +9,9 @@
 #define SPACING_STALLS 3.0
 enum { LEAST_SPACING_PACKETS = 256 };
 
+#define LIKELY 0.5
+#define LEAST_WHOLE_SHARE 1e-6
+
 enum { FEW_LOSSES = 64, USUAL_MESSAGES = 1000 };
 
 double gp_loss_boost(const gp_system *path, const gp_bounds *bounds, bool is_only_flow)
@@ -49,6 +52,15 @@ gp_status gp_refuse_retries(const gp_system *path, gp_error *error)
                      path->loss.retry_count + 1, path->loss.retry_count ? "s" : "",
                      path->loss.retry_count < 7 ? "raise --retry-count, or lower the loss"
                                                 : "no setting makes up for so much loss");
+}
+
+gp_status gp_check_loss(const gp_system *path, const gp_bounds *bounds, gp_error *error)
+{
+    if (path->framing.transport != GP_RC &&
+        bounds->limit_bps[GP_LIMIT_LOSS] / bounds->lossless_bps < LEAST_WHOLE_SHARE)
+        return GP_REFUSE(error, "with this loss, hardly any message arrives whole; use "
+                                "--transport rc, or a smaller --size");
+    return gp_run_failure_chance(path, bounds) > LIKELY ? gp_refuse_retries(path, error) : GP_OK;
 }
 
 void gp_take_losses(gp_flow_result *flow, const gp_flow_result *lossy, double boost,

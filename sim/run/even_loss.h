@@ -13,6 +13,9 @@ double gp_run_failure_chance(const gp_system *path, const gp_bounds *bounds);
 
 gp_status gp_refuse_retries(const gp_system *path, gp_error *error);
 
+/* Refuses a loss with which the benchmark would most likely give no result. */
+gp_status gp_check_loss(const gp_system *path, const gp_bounds *bounds, gp_error *error);
+
 /* Gives a flow of the lossless run its rate with losses, and makes them its bottleneck if they cost
  * enough. `lossy` is its result at `boost` times the losses. */
 void gp_take_losses(gp_flow_result *flow, const gp_flow_result *lossy, double boost,

@@ -91,12 +91,12 @@ static bool add_groups(gp_network *network, size_t index)
     const gp_next_hops *hops = &network->routes.next_hops[index % devices];
     const gp_port_list ports = gp_device_ports(experiment->cluster, index % devices);
     const gp_routing routing = gp_system_routing(experiment->system);
-    const uint64_t seed = routing == GP_ECMP ? experiment->seed : 0;
+    const uint32_t seed = routing == GP_ECMP ? experiment->seed : 0;
     gp_switch *device = &network->switches[index];
     if (!hops->leaf && !hops->group_count)
         return true;
     if (!gp_switch_use_groups(device, &network->engine, hops, ports.count, routing,
-                              seed << 32 | index))
+                              gp_switch_salt(seed, index)))
         return false;
     for (size_t i = 0; i < hops->member_count; i++) {
         gp_port *output = add_port(network, index / devices, ports.ids[hops->members[i]]);
@@ -159,12 +159,11 @@ static bool add_flow(gp_network *network, size_t index, gp_workload work)
     if (there.count == 0 || back.count == 0)
         return true;
     const gp_port_id ends[GP_ENDS] = {flow->from, flow->to};
-    const uint32_t labels = work.processes * work.qps * work.rails;
     gp_job_place places[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++)
         places[end] = (gp_job_place){
             add_node(network, ends[end]), .address = address_of(network, ends[end]),
-            .first_label = (uint32_t)(2 * index + (size_t)end) * labels, .lane = flow->lane};
+            .first_label = gp_first_label(&work, 2 * index + (size_t)end), .lane = flow->lane};
     if (!places[GP_NEAR].node || !places[GP_PEER].node)
         return false;
     for (size_t plane = 0; plane < network->plane_count; plane++) {

@@ -55,6 +55,12 @@ static inline gp_port_list gp_network_route(const gp_network *network, size_t fl
     return gp_route(&network->routes, flow, from_end == GP_PEER);
 }
 
+/* Of the queue pairs at the start of a trip, which is numbered as the routes' spans are. */
+static inline uint32_t gp_first_label(const gp_workload *work, size_t trip)
+{
+    return (uint32_t)trip * gp_data_qps(work);
+}
+
 /* The first port of a flow's data's way whose cable has the set-up's losses; or GP_NO_INDEX. */
 gp_port_id gp_lossy_port(const gp_experiment *experiment, size_t flow);
 

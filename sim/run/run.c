@@ -13,8 +13,6 @@
 #define SATURATED_WITH_ENDS 0.9 /* GP_SATURATED over a whole run, with its start and end */
 #define DOMINANT 0.5            /* the same for a program that pauses between rounds by design */
 #define SAME_LINE 0.003
-#define LIKELY 0.5
-#define LEAST_WHOLE_SHARE 1e-6
 
 enum { MOST_EXTRAPOLATED_PACKETS = 1 << 20 }; /* after which the sizes double no more */
 
@@ -172,7 +170,7 @@ static gp_status run_and_analyse(run *state, gp_error *error)
                                error);
 }
 
-static gp_status allocate(const gp_experiment *experiment, gp_results *results, gp_error *error)
+gp_status gp_results_create(gp_results *results, const gp_experiment *experiment, gp_error *error)
 {
     *results = (gp_results){
         .flows = calloc(experiment->flows->count, sizeof *results->flows),
@@ -206,9 +204,6 @@ static gp_status run_unreliably(const gp_experiment *experiment, const gp_bounds
                                 gp_run_length *length, gp_results *results, gp_error *error)
 {
     const double whole_share = bounds->limit_bps[GP_LIMIT_LOSS] / bounds->lossless_bps;
-    if (whole_share < LEAST_WHOLE_SHARE)
-        return GP_REFUSE(error, "with this loss, hardly any message arrives whole; use "
-                                "--transport rc, or a smaller --size");
     GP_TRY(run_lossless(*experiment, length, results, error));
     for (size_t flow = 0; flow < experiment->flows->count; flow++) {
         const gp_port_id port = gp_lossy_port(experiment, flow);
@@ -245,23 +240,22 @@ static gp_status run_evenly(gp_experiment experiment, gp_run_length *length, gp_
 gp_status gp_run_experiment(const gp_experiment *experiment, gp_run_length *length,
                             gp_results *results, gp_error *error)
 {
-    GP_TRY(allocate(experiment, results, error));
+    GP_TRY(gp_results_create(results, experiment, error));
     if (experiment->routes->port_count == 0)
         return GP_OK;
     if (!gp_cable_loses(&experiment->system->loss) || experiment->system->loss.is_random)
         return run_once(*experiment, length, results, error);
     const gp_system path = longest_path(experiment);
     const gp_bounds bounds = gp_bounds_of(&path);
+    GP_TRY(gp_check_loss(&path, &bounds, error));
     if (path.framing.transport != GP_RC)
         return run_unreliably(experiment, &bounds, length, results, error);
-    if (gp_run_failure_chance(&path, &bounds) > LIKELY)
-        return gp_refuse_retries(&path, error);
     gp_system system = *experiment->system;
     gp_experiment boosted = *experiment;
     boosted.system = &system;
     system.loss.boost = gp_loss_boost(&path, &bounds, experiment->flows->count == 1);
     gp_results lossy;
-    gp_status status = allocate(experiment, &lossy, error);
+    gp_status status = gp_results_create(&lossy, experiment, error);
     if (status == GP_OK)
         status = run_evenly(boosted, length, &lossy, results, error);
     gp_results_free(&lossy);

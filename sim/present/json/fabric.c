@@ -92,9 +92,10 @@ static json_t *routing_json(const gp_fabric *fabric)
 {
     const gp_settings *settings = &fabric->system.settings;
     if (fabric->flows->count == 0)
-        return json_pack("{s:n, s:n, s:n}", "routing", "routing_assumed", "seeds");
-    return json_pack("{s:s, s:b, s:o}", "routing", gp_settings_text(settings, GP_SET_ROUTING).text,
-                     "routing_assumed", !gp_settings_given(settings, GP_SET_ROUTING), "seeds",
+        return json_pack("{s:n, s:n, s:n, s:n}", "method", "routing", "routing_assumed", "seeds");
+    return json_pack("{s:s, s:s, s:b, s:o}", "method", gp_method_name(fabric->method.kind),
+                     "routing", gp_settings_text(settings, GP_SET_ROUTING).text, "routing_assumed",
+                     !gp_settings_given(settings, GP_SET_ROUTING), "seeds",
                      seeds_json(&fabric->seeds));
 }
 

@@ -5,7 +5,7 @@
 
 #include "model/cluster/names.h"
 #include "model/resolve/cluster.h"
-#include "sim/run/run.h"
+#include "model/routing/pair.h"
 
 enum { ETHERNET_PRIORITIES = 8 };
 
@@ -23,33 +23,6 @@ static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
     if (gp_flows_lanes(fabric->flows) > lanes)
         return GP_REFUSE(error, "a flow uses VL %u, and the links have %.0f, from 0; see --vls",
                          gp_flows_lanes(fabric->flows) - 1, lanes);
-    return GP_OK;
-}
-
-static gp_status check_size(const gp_fabric *fabric, gp_error *error)
-{
-    const gp_workload *work = &fabric->system.work;
-    const double flow_copies =
-        (double)fabric->flows->count * fmax(gp_fabric_planes(fabric), work->processes);
-    if (flow_copies > GP_MAX_FLOWS)
-        return GP_REFUSE(error,
-                         "the flows count once for each process or port of a node, which makes "
-                         "%.0f, and the limit is %d; lower --processes, --adapters or --ports, or "
-                         "give --senders",
-                         flow_copies, GP_MAX_FLOWS);
-    const double links = (double)fabric->cluster->cable_count * gp_fabric_planes(fabric);
-    if (links > GP_MAX_CABLES)
-        return GP_REFUSE(
-            error, "%u planes have %.0f links, and the limit is %d; lower --adapters or --ports",
-            gp_fabric_planes(fabric), links, GP_MAX_CABLES);
-    const double requests = (double)fabric->flows->count * gp_data_qps(work) * work->tx_depth *
-                            (work->bidirectional ? 2 : 1);
-    if (requests > GP_MAX_ITEMS)
-        return GP_REFUSE(
-            error,
-            "the flows would queue %.0f requests, and the limit is %d; lower --qps, --processes "
-            "or --tx-depth",
-            requests, GP_MAX_ITEMS);
     return GP_OK;
 }
 
@@ -124,11 +97,8 @@ static double dropping_score(const gp_port_result *port)
 
 gp_lane_credits gp_port_credits(const gp_fabric *fabric, gp_port_id port)
 {
-    /* A prediction's loop, on a path of this cable, and of another if it ends at a switch. */
     gp_system path = fabric->system;
-    path.hops[0] = path.hops[1] = gp_port_hop(fabric->cluster, port);
-    path.hop_count = path.hops[0].ends[GP_PEER].forwarding_s > 0 ? 2 : 1;
-    path.longest_hop = 0;
+    gp_path_from_port(&path, fabric->cluster, port);
     const gp_demand demand = gp_demand_of(&path, GP_NEAR);
     const gp_credit_loop loop = gp_credit_loop_of(&path, &demand, 0);
     return gp_lane_credits_of(&path, &loop, GP_PEER);
@@ -216,7 +186,8 @@ static gp_status prepare(gp_fabric *fabric, const gp_parameter_sources *sources,
     review_cables(sources->catalogue, fabric);
     warn_of_planes(fabric);
     GP_TRY(check_demands(fabric, error));
-    return check_size(fabric, error);
+    const gp_experiment unrouted = {fabric->cluster, fabric->flows, .system = &fabric->system};
+    return gp_method_choose(&fabric->method, &unrouted, error);
 }
 
 static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_routes *routes,
@@ -225,8 +196,7 @@ static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_
     GP_TRY(check_connected(fabric, routes, error));
     const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system,
                                       .seed = fabric->seeds.first};
-    GP_TRY(
-        gp_run_seeds(&experiment, fabric->least_packets, &fabric->seeds, &fabric->results, error));
+    GP_TRY(gp_run_seeds(&experiment, &fabric->method, &fabric->seeds, &fabric->results, error));
     fabric->aggregate_bps = fabric->seeds.aggregates_bps[0];
     fabric->has_choice = routes->next_hops != NULL;
     for (gp_port_id port = 0; port < 2 * fabric->cluster->cable_count; port++)

@@ -28,7 +28,7 @@ typedef struct gp_fabric {
     gp_cluster *cluster;
     const gp_flows *flows;
     const char *pattern;
-    uint64_t least_packets;
+    gp_fabric_method method;
     gp_warnings warnings;
     gp_seeds seeds; /* all else is of the first */
 

@@ -3,8 +3,6 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "sim/run/run.h"
-
 /* Declared here, since clang-tidy cannot read GCC's omp.h. */
 int omp_get_max_threads(void);
 
@@ -12,11 +10,10 @@ int omp_get_max_threads(void);
  * drops average out within a run, and need half as many as ECMP. */
 enum { MOST_USUAL_SEEDS = 8, USUAL_FLOWS_IN_ALL = 512 };
 
-static gp_status run_once(const gp_experiment *experiment, uint64_t least_packets,
+static gp_status run_once(const gp_experiment *experiment, const gp_fabric_method *method,
                           gp_results *results, double *aggregate_bps, gp_error *error)
 {
-    GP_TRY(gp_run_experiment(experiment, &(gp_run_length){.least_packets = least_packets}, results,
-                             error));
+    GP_TRY(gp_method_run(method, experiment, results, error));
     *aggregate_bps = 0;
     for (size_t flow = 0; flow < experiment->flows->count; flow++)
         *aggregate_bps += results->flows[flow].goodput_bps;
@@ -34,8 +31,8 @@ static gp_status permute(gp_experiment *experiment, gp_flow_recipe recipe, gp_fl
                           error);
 }
 
-static gp_status run_later_seed(gp_experiment experiment, uint64_t least_packets, gp_seeds *seeds,
-                                size_t index, gp_error *error)
+static gp_status run_later_seed(gp_experiment experiment, const gp_fabric_method *method,
+                                gp_seeds *seeds, size_t index, gp_error *error)
 {
     gp_flows flows = {0};
     gp_routes routes = {0};
@@ -45,8 +42,7 @@ static gp_status run_later_seed(gp_experiment experiment, uint64_t least_packets
                            ? permute(&experiment, *seeds->permutation, &flows, &routes, error)
                            : GP_OK;
     if (status == GP_OK)
-        status =
-            run_once(&experiment, least_packets, &results, &seeds->aggregates_bps[index], error);
+        status = run_once(&experiment, method, &results, &seeds->aggregates_bps[index], error);
     gp_results_free(&results);
     gp_routes_free(&routes);
     gp_flows_free(&flows);
@@ -61,14 +57,15 @@ static double flow_copies(const gp_experiment *experiment)
            fmax(gp_port_count(&system->nodes[GP_NEAR].server), gp_data_qps(&system->work));
 }
 
-static void count_seeds(const gp_experiment *experiment, gp_seeds *seeds)
+static void count_seeds(const gp_experiment *experiment, bool has_packets, gp_seeds *seeds)
 {
     const bool hashes =
         gp_system_routing(experiment->system) == GP_ECMP && experiment->routes->next_hops;
     const double usual = fmin(MOST_USUAL_SEEDS, ceil(USUAL_FLOWS_IN_ALL / flow_copies(experiment)));
     const gp_system *system = experiment->system;
-    const bool draws = system->congestion.uses_dcqcn || system->loss.is_random ||
-                       (system->protocol != GP_INFINIBAND && !system->congestion.has_pfc);
+    const bool draws =
+        has_packets && (system->congestion.uses_dcqcn || system->loss.is_random ||
+                        (system->protocol != GP_INFINIBAND && !system->congestion.has_pfc));
     seeds->has_effect = hashes || draws || seeds->permutation;
     seeds->count = seeds->has_effect && seeds->wanted ? seeds->wanted
                    : hashes                           ? (size_t)usual
@@ -84,10 +81,10 @@ static void summarise(gp_seeds *seeds)
     gsl_stats_minmax(&seeds->lowest_bps, &seeds->highest_bps, rates_bps, 1, seeds->count);
 }
 
-gp_status gp_run_seeds(const gp_experiment *experiment, uint64_t least_packets, gp_seeds *seeds,
-                       gp_results *results, gp_error *error)
+gp_status gp_run_seeds(const gp_experiment *experiment, const gp_fabric_method *method,
+                       gp_seeds *seeds, gp_results *results, gp_error *error)
 {
-    count_seeds(experiment, seeds);
+    count_seeds(experiment, method->kind == GP_PACKET_METHOD, seeds);
     /* Together the threads hold no more flows than one run may. */
     const int threads = (int)fmin(fmin(omp_get_max_threads(), (double)seeds->count),
                                   fmax(1, GP_MAX_FLOWS / flow_copies(experiment)));
@@ -103,8 +100,8 @@ gp_status gp_run_seeds(const gp_experiment *experiment, uint64_t least_packets, 
         if (is_needless)
             continue;
         const gp_status own =
-            i ? run_later_seed(*experiment, least_packets, seeds, i, &own_error)
-              : run_once(experiment, least_packets, results, seeds->aggregates_bps, &own_error);
+            i ? run_later_seed(*experiment, method, seeds, i, &own_error)
+              : run_once(experiment, method, results, seeds->aggregates_bps, &own_error);
 #pragma omp critical(gp_seeds_failure)
         if (own != GP_OK && i < first_failure) {
             first_failure = i;

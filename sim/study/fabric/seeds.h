@@ -3,8 +3,7 @@
 #define GP_SIM_STUDY_FABRIC_SEEDS_H
 
 #include "model/cluster/patterns.h"
-#include "sim/run/network.h"
-#include "sim/run/results.h"
+#include "sim/study/fabric/method.h"
 
 enum { GP_MAX_SEEDS = 1000 };
 
@@ -21,7 +20,7 @@ typedef struct gp_seeds {
 } gp_seeds;
 
 /* The results are the first seed's; free them even on failure. */
-gp_status gp_run_seeds(const gp_experiment *experiment, uint64_t least_packets, gp_seeds *seeds,
-                       gp_results *results, gp_error *error);
+gp_status gp_run_seeds(const gp_experiment *experiment, const gp_fabric_method *method,
+                       gp_seeds *seeds, gp_results *results, gp_error *error);
 
 #endif

@@ -340,7 +340,7 @@ TEST(fabric, no_link_carries_more_than_its_rate_and_no_flow_starves)
             const int to = (from + 1 + (int)(15 * test_random(&seed))) % 16;
             add_flows(&run, gp_text_of("%d,%d,%s\n", from, to, PICK(&seed, "0", "0", "1")).text);
         }
-        run.fabric.least_packets = 20000;
+        run.fabric.method.least_packets = 20000;
         simulate(&run, gp_text_of(EDR "benchmark=%s",
                                   PICK(&seed, "ib_write_bw", "ib_read_bw", "ib_send_bw"))
                            .text);

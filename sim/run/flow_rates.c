@@ -1,0 +1,271 @@
+#include "sim/run/flow_rates.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/base/array.h"
+#include "sim/flow/max_min.h"
+#include "sim/run/bottleneck.h"
+#include "sim/run/capacities.h"
+#include "sim/run/link_pools.h"
+#include "sim/run/loads.h"
+
+/* A trip is one direction of a flow, numbered as the routes' spans are. A demand is the data of a
+ * trip in one plane or, where ECMP chooses, of one of its queue pairs. */
+typedef struct demand {
+    uint32_t trip, turn; /* the turn is its first queue pair's */
+    uint32_t plane, lane;
+} demand;
+
+typedef struct pool_state {
+    gp_link_capacity sum;
+    uint32_t trips, last_trip; /* in the first plane; the last is 1 more than its number */
+} pool_state;
+
+typedef struct solver {
+    const gp_experiment *experiment;
+    gp_results *results;
+    gp_capacities capacities;
+    gp_link_pools pools;
+    pool_state *pool_states; /* by pool */
+    uint32_t planes, lanes, qps;
+    uint32_t demands_per_trip, demand_count;
+    bool hashes;
+
+    gp_max_min problem;
+    gp_flow_cause *causes; /* by resource */
+    size_t cause_capacity;
+    /* 1 more than a resource's number, or 0 until it is used: */
+    uint32_t *link_resources; /* by plane, then by pool: the wire, and each lane's credits */
+    uint32_t *node_resources; /* by card, then by role */
+} solver;
+
+static gp_status use(solver *state, uint32_t *resource, double capacity_bps, gp_flow_cause cause,
+                     double share, gp_error *error)
+{
+    gp_max_min *problem = &state->problem;
+    if (!*resource) {
+        GP_TRY(GP_ARRAY_GROW(state->causes, problem->resource_count, state->cause_capacity, error));
+        state->causes[problem->resource_count] = cause;
+        GP_TRY(gp_max_min_add_resource(problem, capacity_bps, error));
+        *resource = (uint32_t)problem->resource_count;
+    }
+    return gp_max_min_use(
+        problem, (gp_resource_use){state->demand_count, *resource - 1, (float)share}, error);
+}
+
+static uint32_t *link_resources(const solver *state, size_t plane, gp_port_id pool)
+{
+    const size_t ports = 2 * state->experiment->cluster->cable_count;
+    return &state->link_resources[(plane * ports + pool) * (1 + state->lanes)];
+}
+
+static gp_status use_pool(solver *state, demand data, gp_port_id id, double share, gp_error *error)
+{
+    pool_state *pool = &state->pool_states[id];
+    if (data.plane == 0 && pool->last_trip != data.trip + 1) {
+        pool->last_trip = data.trip + 1;
+        pool->trips++;
+    }
+    uint32_t *resources = link_resources(state, data.plane, id);
+    if (pool->sum.lane_bps < pool->sum.wire_bps)
+        GP_TRY(use(state, &resources[1 + data.lane], pool->sum.lane_bps,
+                   (gp_flow_cause){GP_LIMIT_CREDITS, id}, share, error));
+    return use(state, resources, pool->sum.wire_bps, (gp_flow_cause){GP_LIMIT_WIRE, id}, share,
+               error);
+}
+
+/* The data divide among the stage's pools by what those can carry. */
+static gp_status use_stage(solver *state, demand data, const gp_stage *stage, gp_error *error)
+{
+    const gp_port_id *pools = &state->pools.lists[stage->pools.first];
+    double total_bps = 0;
+    for (uint32_t i = 0; i < stage->pools.count; i++)
+        total_bps += state->pool_states[pools[i]].sum.lane_bps;
+    for (uint32_t i = 0; i < stage->pools.count; i++)
+        GP_TRY(use_pool(state, data, pools[i],
+                        state->pool_states[pools[i]].sum.lane_bps / total_bps, error));
+    state->results->flows[data.trip / 2].has_many_routes |= stage->link_count > 1;
+    return GP_OK;
+}
+
+/* The output by which ECMP sends on what has come from `previous`. */
+static gp_port_id hashed_port(const solver *state, demand data, gp_port_id previous,
+                              gp_port_id last)
+{
+    const gp_experiment *experiment = state->experiment;
+    const gp_cluster *cluster = experiment->cluster;
+    const gp_next_hops *all = experiment->routes->next_hops;
+    const uint32_t device = gp_port_end(cluster, previous ^ 1)->device;
+    const gp_hop_group *group =
+        gp_next_hops_to(&all[device], all[gp_port_end(cluster, last)->device].leaf);
+    const uint32_t member = gp_hash_below(
+        gp_switch_salt(experiment->seed, data.plane * cluster->device_count + device),
+        gp_first_label(&experiment->system->work, data.trip) + data.turn, group->count);
+    return gp_device_ports(cluster, device).ids[all[device].members[group->first_member + member]];
+}
+
+static gp_status use_links(solver *state, demand data, gp_error *error)
+{
+    const gp_route_span span = state->experiment->routes->spans[data.trip];
+    const gp_port_id *route = &state->experiment->routes->ports[span.first];
+    gp_port_id port = route[0];
+    for (uint32_t step = 0; step < span.count; step++) {
+        const bool joins_switches = step > 0 && step + 1 < span.count;
+        if (joins_switches && state->pools.stage_of) {
+            const uint32_t stage = state->pools.stage_of[span.first + step];
+            GP_TRY(use_stage(state, data, &state->pools.stages[stage], error));
+            continue;
+        }
+        port = joins_switches && state->hashes
+                   ? hashed_port(state, data, port, route[span.count - 1])
+                   : route[step];
+        state->results->flows[data.trip / 2].has_many_routes |=
+            data.plane == 0 && data.turn > 0 && state->pool_states[port].last_trip != data.trip + 1;
+        GP_TRY(use_pool(state, data, port, 1, error));
+    }
+    return GP_OK;
+}
+
+static gp_status use_node(solver *state, gp_port_id port, gp_node_role role, gp_error *error)
+{
+    const size_t card = gp_port_device(state->experiment->cluster, port)->card;
+    const gp_tightest tightest = state->capacities.nodes[card].roles[role];
+    return use(state, &state->node_resources[card * GP_NODE_ROLES + role], tightest.bps,
+               (gp_flow_cause){tightest.limit, port}, 1, error);
+}
+
+static gp_status add_demand(solver *state, demand data, gp_error *error)
+{
+    const gp_flow *flow = &state->experiment->flows->items[data.trip / 2];
+    const gp_port_id source = data.trip % 2 ? flow->to : flow->from;
+    const gp_port_id sink = data.trip % 2 ? flow->from : flow->to;
+    GP_TRY(use_links(state, data, error));
+    GP_TRY(use_node(state, source, GP_SENDING, error));
+    GP_TRY(use_node(state, sink, GP_RECEIVING, error));
+    GP_TRY(use_node(state, source, GP_BOTH_WAYS, error));
+    GP_TRY(use_node(state, sink, GP_BOTH_WAYS, error));
+
+    const gp_flow_capacity *capacity = &state->capacities.flows[data.trip / 2];
+    const uint32_t qps = (state->qps - data.turn - 1) / state->demands_per_trip + 1;
+    const double own_bps = capacity->own.bps * qps / state->qps;
+    const gp_limit limit = capacity->own.limit;
+    if (own_bps < state->capacities.links[source].wire_bps)
+        GP_TRY(use(state, &(uint32_t){0}, own_bps,
+                   (gp_flow_cause){limit, limit == GP_LIMIT_LOSS ? capacity->lossy_port : source},
+                   1, error));
+    state->demand_count++;
+    return GP_OK;
+}
+
+static bool carries_data(const gp_experiment *experiment, uint32_t trip)
+{
+    const gp_route_span *spans = experiment->routes->spans;
+    return spans[trip].count && spans[trip ^ 1].count &&
+           (experiment->system->work.bidirectional ||
+            (int)(trip % 2) == gp_system_source_end(experiment->system));
+}
+
+/* A flow's cause is that of its slowest demand. */
+static void record_flows(const solver *state)
+{
+    const gp_experiment *experiment = state->experiment;
+    const double *rates = state->problem.rates;
+    for (uint32_t flow = 0, next = 0; flow < experiment->flows->count; flow++) {
+        const uint32_t trips =
+            (uint32_t)carries_data(experiment, 2 * flow) + carries_data(experiment, 2 * flow + 1);
+        if (trips == 0)
+            continue;
+        gp_flow_result *result = &state->results->flows[flow];
+        const gp_flow_capacity *capacity = &state->capacities.flows[flow];
+        uint32_t slowest = next;
+        for (const uint32_t end = next + trips * state->demands_per_trip; next < end; next++) {
+            result->goodput_bps += capacity->whole_share * rates[next];
+            slowest = rates[next] < rates[slowest] ? next : slowest;
+        }
+        result->links = experiment->routes->spans[2 * flow].count;
+        result->cause = result->root = capacity->whole_share < GP_SATURATED
+                                           ? (gp_flow_cause){GP_LIMIT_LOSS, capacity->lossy_port}
+                                           : state->causes[state->problem.limits[slowest]];
+    }
+}
+
+static void record_port(const solver *state, gp_port_id id)
+{
+    const gp_port_id pool_id = state->pools.pool_of[id];
+    const pool_state *pool = &state->pool_states[pool_id];
+    const gp_link_capacity link = state->capacities.links[id];
+    const uint32_t *resources = link_resources(state, 0, pool_id);
+    const double *loads = state->problem.loads;
+    gp_port_result *port = &state->results->ports[id];
+    if (!resources[0])
+        return;
+    port->flows = pool->trips;
+    port->busy =
+        fmin(1, loads[resources[0] - 1] / pool->sum.lane_bps * link.lane_bps / link.wire_bps);
+    for (uint32_t lane = 1; lane <= state->lanes; lane++)
+        if (resources[lane] && loads[resources[lane] - 1] >= GP_SATURATED * pool->sum.lane_bps)
+            port->stalled = 1 - port->busy;
+    port->is_stalled = port->stalled > GP_NOTABLE_STALL;
+}
+
+static gp_status solve(solver *state, gp_error *error)
+{
+    const gp_experiment *experiment = state->experiment;
+    const gp_port_id ports = (gp_port_id)(2 * experiment->cluster->cable_count);
+    const bool spreads =
+        experiment->routes->next_hops && gp_system_routing(experiment->system) == GP_ADAPTIVE;
+    GP_TRY(gp_capacities_find(&state->capacities, experiment, error));
+    GP_TRY(gp_link_pools_find(&state->pools, experiment->cluster, experiment->flows,
+                              experiment->routes, spreads, error));
+    for (gp_port_id port = 0; port < ports; port++) {
+        gp_link_capacity *sum = &state->pool_states[state->pools.pool_of[port]].sum;
+        sum->wire_bps += state->capacities.links[port].wire_bps;
+        sum->lane_bps += state->capacities.links[port].lane_bps;
+    }
+    for (uint32_t trip = 0; trip < 2 * experiment->flows->count; trip++) {
+        const uint32_t lane = experiment->flows->items[trip / 2].lane;
+        for (uint32_t turn = 0; turn < state->demands_per_trip && carries_data(experiment, trip);
+             turn++)
+            GP_TRY(add_demand(state, (demand){trip, turn, turn % state->planes, lane}, error));
+    }
+    GP_TRY(gp_max_min_solve(&state->problem, state->demand_count, error));
+    record_flows(state);
+    for (gp_port_id port = 0; port < ports; port++)
+        record_port(state, port);
+    return GP_OK;
+}
+
+gp_status gp_solve_experiment(const gp_experiment *experiment, gp_results *results, gp_error *error)
+{
+    GP_TRY(gp_results_create(results, experiment, error));
+    results->convergence.is_settled = true;
+    if (experiment->routes->port_count == 0)
+        return GP_OK;
+    const gp_system *system = experiment->system;
+    const size_t ports = 2 * experiment->cluster->cable_count;
+    solver state = {
+        .experiment = experiment,
+        .results = results,
+        .pool_states = calloc(ports, sizeof *state.pool_states),
+        .planes = gp_in_use_of(system).ports,
+        .lanes = gp_flows_lanes(experiment->flows),
+        .qps = gp_data_qps(&system->work),
+        .hashes = experiment->routes->next_hops && gp_system_routing(system) == GP_ECMP,
+        .node_resources =
+            calloc(experiment->cluster->hosts.count * GP_NODE_ROLES, sizeof *state.node_resources),
+    };
+    state.demands_per_trip = state.hashes ? state.qps : state.planes;
+    state.link_resources =
+        calloc(state.planes * ports * (1 + state.lanes), sizeof *state.link_resources);
+    const bool has_room = state.pool_states && state.node_resources && state.link_resources;
+    const gp_status status = has_room ? solve(&state, error) : GP_NO_MEMORY(error);
+    gp_capacities_free(&state.capacities);
+    gp_link_pools_free(&state.pools);
+    gp_max_min_free(&state.problem);
+    free(state.pool_states);
+    free(state.causes);
+    free(state.link_resources);
+    free(state.node_resources);
+    return status;
+}
