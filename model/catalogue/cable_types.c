@@ -1,5 +1,7 @@
 #include "model/catalogue/cable_types.h"
 
+#include <math.h>
+
 #include "model/catalogue/top_link.h"
 
 /* Guessed: some vendor may sell a copper cable this many times as long as any that is listed. */
@@ -25,7 +27,8 @@ gp_cable_need gp_cable_needed(const gp_catalogue *catalogue, gp_link link, doubl
         const double reach_m = gp_part_reach_m(catalogue, part);
         if (!need.farthest || reach_m > gp_part_reach_m(catalogue, need.farthest))
             need.farthest = part;
-        if (reach_m >= length_m && (!need.type || reach_m < gp_part_reach_m(catalogue, need.type)))
+        const double shortest_m = need.type ? gp_part_reach_m(catalogue, need.type) : INFINITY;
+        if (reach_m >= length_m && (part->is_users ? reach_m <= shortest_m : reach_m < shortest_m))
             need.type = part;
     }
     return need;

@@ -29,6 +29,8 @@ typedef struct gp_part {
     bool is_family;                       /* exists only to be inherited from */
     bool is_users;
     bool is_sold; /* an adapter or switch that can be bought new, or a part of the user's */
+    bool has_price;
+    double price; /* the user's, in any one currency; a part that is like this one has none */
     gp_settings own;
 } gp_part;
 

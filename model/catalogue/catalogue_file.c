@@ -14,12 +14,14 @@
 #define BUILT_IN_FOLDER "data/catalogue/"
 #define FITTED_FILE "data/fitted.ini"
 #define ROOT_FAMILY "generic"
+#define HIGHEST_PRICE 1e12
 
 typedef struct reading {
     gp_catalogue *catalogue;
     bool is_users;
     gp_text section;
-    int part; /* the index of that section's part, or -1 */
+    int part;          /* the index of that section's part, or -1 */
+    bool may_mean_new; /* the section names a built-in part that came later */
 } reading;
 
 static int index_of(const gp_catalogue *catalogue, gp_part_kind kind, const char *name)
@@ -67,6 +69,9 @@ static gp_status take_over_name(reading *state, gp_error *error)
     gp_part *part = &state->catalogue->parts[state->part],
             *hidden = &state->catalogue->parts[index];
     part->parent = index;
+    part->has_price = built_in.has_price;
+    part->price = built_in.price;
+    state->may_mean_new = false;
     memcpy(part->description, built_in.description, sizeof part->description);
     memcpy(part->typical_for, built_in.typical_for, sizeof part->typical_for);
     memcpy(part->pci_ids, built_in.pci_ids, sizeof part->pci_ids);
@@ -86,11 +91,9 @@ static gp_status enter_section(reading *state, const char *section, gp_error *er
         if (!gp_same_name(gp_same_name(word, "adapter") ? "hca" : word, gp_part_kind_name(kind)))
             continue;
         state->part = index_of(state->catalogue, kind, name);
-        if (state->part < 0)
-            return add_part(state, kind, name, error);
-        return state->is_users && came_later(&state->catalogue->parts[state->part])
-                   ? take_over_name(state, error)
-                   : GP_OK;
+        state->may_mean_new = state->part >= 0 && state->is_users &&
+                              came_later(&state->catalogue->parts[state->part]);
+        return state->part < 0 ? add_part(state, kind, name, error) : GP_OK;
     }
     return GP_REFUSE(error, "keys belong in a section such as [hca my-card], [host my-cpu], "
                             "[switch my-switch], [server my-server] or [gpu my-gpu]");
@@ -194,6 +197,20 @@ static gp_status take_yes_no(bool *field, const gp_ini_entry *entry, gp_error *e
     return status;
 }
 
+static gp_status take_price(gp_part *part, const char *text, gp_error *error)
+{
+    if (part->kind != GP_PART_HCA && part->kind != GP_PART_SWITCH && part->kind != GP_PART_CABLE)
+        return GP_REFUSE(error, "only switches, adapters and cables have a price");
+    if (gp_quantity_parse(text, GP_NUMBER, &part->price, NULL) != GP_OK || part->price < 0 ||
+        part->price > HIGHEST_PRICE)
+        return GP_REFUSE(error,
+                         "price: write a plain number up to %g, such as 24500 or 89.50, with no "
+                         "currency or thousands mark, not '%.60s'",
+                         HIGHEST_PRICE, text);
+    part->has_price = true;
+    return GP_OK;
+}
+
 static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *error)
 {
     reading *state = context;
@@ -201,6 +218,11 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
         return gp_format_check(entry->value, GP_CATALOGUE_FORMAT, error);
     if (state->part < 0 || strcmp(entry->section, state->section.text) != 0)
         GP_TRY(enter_section(state, entry->section, error));
+    /* A price alone leaves a built-in part as it is. */
+    if (gp_same_name(entry->key, "price"))
+        return take_price(&state->catalogue->parts[state->part], entry->value, error);
+    if (state->may_mean_new)
+        GP_TRY(take_over_name(state, error));
 
     gp_part *part = &state->catalogue->parts[state->part];
     if (gp_same_name(entry->key, "description"))

@@ -26,7 +26,7 @@ const gp_part *gp_switch_generation(const gp_catalogue *catalogue, const gp_part
     const gp_part *newest = NULL;
     for (size_t i = 0; i < catalogue->count; i++) {
         const gp_part *other = &catalogue->parts[i];
-        if (other->kind != GP_PART_SWITCH || !other->is_sold || other->is_users ||
+        if (other->kind != GP_PART_SWITCH || !other->is_sold || other->is_family ||
             strncmp(other->name, part->name, length) != 0 || other->name[length] != '-' ||
             !gp_part_can_run(catalogue, other, link))
             continue;
