@@ -27,7 +27,13 @@ gp_text gp_reading_text(double value, gp_dimension dimension)
 
 gp_axis gp_axis_start(const char *title, gp_dimension dimension, bool is_logarithmic)
 {
-    return (gp_axis){title, dimension, is_logarithmic, INFINITY, -INFINITY};
+    return (gp_axis){title, dimension, is_logarithmic, INFINITY, -INFINITY, NULL};
+}
+
+gp_unit gp_axis_unit(const gp_axis *axis, double value)
+{
+    return axis->unit ? (gp_unit){axis->unit, gp_unit_scale(axis->unit, axis->dimension)}
+                      : gp_unit_for(value, axis->dimension);
 }
 
 void gp_axis_hold(gp_axis *axis, double value)
@@ -58,7 +64,7 @@ static double round_step(double least)
 
 static void set_linear(gp_figure *figure, char letter, const gp_axis *axis, double ticks)
 {
-    const gp_unit in = gp_unit_for(fmax(fabs(axis->low), fabs(axis->high)), axis->dimension);
+    const gp_unit in = gp_axis_unit(axis, fmax(fabs(axis->low), fabs(axis->high)));
     double low = axis->low / in.scale, high = axis->high / in.scale;
     if (high <= low)
         high = low + 1;

@@ -9,6 +9,7 @@ typedef struct gp_axis {
     gp_dimension dimension;
     bool is_logarithmic;
     double low, high; /* of the data, in SI units; start with gp_axis_start */
+    const char *unit; /* of a linear axis, such as "GB/s"; NULL for the one that suits the data */
 } gp_axis;
 
 /* An axis that holds nothing yet. */
@@ -27,6 +28,9 @@ void gp_figure_narrow_x_axis(gp_figure *figure, const gp_axis *axis, double plot
 
 /* As gp_largest_unit, but with "µs" for the terminal's "us". */
 gp_unit gp_unit_for(double value, gp_dimension dimension);
+
+/* The axis's own unit, or else the one that suits the value. */
+gp_unit gp_axis_unit(const gp_axis *axis, double value);
 
 /* A result to three figures: "97.0 Gb/s", "1.20 µs". */
 gp_text gp_reading_text(double value, gp_dimension dimension);

@@ -2,7 +2,7 @@
 #ifndef GP_PLOTS_FIGURES_BARS_H
 #define GP_PLOTS_FIGURES_BARS_H
 
-#include "plots/gnuplot/figure.h"
+#include "plots/figures/axis.h"
 #include "sim/study/predict/predict.h"
 
 enum { GP_MAX_BARS = 64 };
@@ -16,5 +16,9 @@ typedef struct gp_bar {
 
 gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
                          size_t count);
+
+/* The same along an axis with its own title or unit. */
+gp_figure gp_bars_figure_along(const char *name, int width, gp_axis axis, const gp_bar *bars,
+                               size_t count);
 
 #endif
