@@ -56,10 +56,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     else if (message.kind == GP_MESSAGE_FAILURE)
         must_be_printable(message.reason);
 
-    /* Only a hello message has more than one spelling, in its settings. */
+    /* Only settings and counters have more than one spelling. */
     uint8_t bytes[GP_MESSAGE_MOST_BYTES];
     const size_t length = gp_message_encode(&message, bytes);
-    MUST(message.kind == GP_MESSAGE_HELLO || (length == used && memcmp(bytes, data, used) == 0));
+    MUST(message.kind == GP_MESSAGE_HELLO || message.kind == GP_MESSAGE_COUNTERS ||
+         (length == used && memcmp(bytes, data, used) == 0));
     MUST(gp_message_decode(bytes, length, &again, &used, NULL) == GP_OK && used == length);
     return 0;
 }

@@ -24,7 +24,8 @@ typedef struct client_state {
     uint32_t static_rate;
     double fastest_bps; /* one way, so far */
     gp_measurements *table;
-    size_t skipped, unsteady, brief, narrow;
+    uint64_t iterations; /* of the current run, in all its batches */
+    size_t skipped, unsteady, brief, narrow, lossy;
     gp_warnings warnings;
 } client_state;
 
@@ -53,7 +54,20 @@ static gp_status record_path(client_state *client, gp_run *run, gp_error *error)
     return gp_run_set_label(run, "path-record-rate", rate_bps > 0 ? rate.text : "", error);
 }
 
-static gp_status record(client_state *client, const gp_timed *timed, gp_error *error)
+static gp_status record_counters(const client_state *client, const gp_counters rises[GP_ENDS],
+                                 gp_run *run, gp_error *error)
+{
+    const gp_verbs_job *job = &client->session.processes.job;
+    for (int end = GP_NEAR; end < GP_ENDS; end++)
+        GP_TRY(gp_run_set_counters(run, end, &rises[end], error));
+    const double senders = job->bidirectional || gp_verbs_job_is_ping_pong(job) ? 2 : 1;
+    const double messages = senders * gp_verbs_job_all_qps(job) * (double)client->iterations;
+    return gp_run_set_label(run, GP_COUNTED_MESSAGES_LABEL, gp_text_of("%.0f", messages).text,
+                            error);
+}
+
+static gp_status record(client_state *client, const gp_timed *timed,
+                        const gp_counters rises[GP_ENDS], gp_error *error)
 {
     const gp_session *session = &client->session;
     const gp_verbs_job *job = &session->processes.job;
@@ -72,6 +86,7 @@ static gp_status record(client_state *client, const gp_timed *timed, gp_error *e
         session->processes.endpoints->queues->builder ? "ibv_wr" : "ibv_post_send", error));
     if (job->connection.uses_cm)
         GP_TRY(record_path(client, run, error));
+    GP_TRY(record_counters(client, rises, run, error));
     const gp_measurement row = {.run = table->run_count - 1,
                                 .size_bytes = job->size_bytes,
                                 .metric = job->is_latency ? GP_LATENCY : GP_GOODPUT,
@@ -105,10 +120,9 @@ static void check_rate_limit(client_state *client, const gp_verbs_job *job, doub
 }
 
 /* The median latency of that many messages. */
-static gp_status batch_of_pings(void *context, uint64_t iterations, gp_batch *batch,
+static gp_status batch_of_pings(gp_session *session, uint64_t iterations, gp_batch *batch,
                                 gp_error *error)
 {
-    gp_session *session = context;
     double *round_trips_s = malloc(iterations * sizeof *round_trips_s);
     if (!round_trips_s)
         return GP_NO_MEMORY(error);
@@ -136,10 +150,9 @@ static gp_status start_together(gp_channel *channel, uint64_t iterations, gp_err
 }
 
 /* The goodput of that many on each queue pair; both ways, the sum of what each end timed. */
-static gp_status batch_of_stream(void *context, uint64_t iterations, gp_batch *batch,
+static gp_status batch_of_stream(gp_session *session, uint64_t iterations, gp_batch *batch,
                                  gp_error *error)
 {
-    gp_session *session = context;
     const gp_verbs_job *job = &session->processes.job;
     const double bits = 8.0 * job->size_bytes * gp_verbs_job_all_qps(job) * (double)iterations;
     if (job->bidirectional)
@@ -152,6 +165,25 @@ static gp_status batch_of_stream(void *context, uint64_t iterations, gp_batch *b
         batch->value += bits / (1e-9 * (double)reply.elapsed_ns);
     }
     return gp_channel_keep_alive(&session->channel, error);
+}
+
+static gp_status run_batch(void *context, uint64_t iterations, gp_batch *batch, gp_error *error)
+{
+    client_state *client = context;
+    gp_session *session = &client->session;
+    client->iterations += iterations;
+    return session->processes.job.is_latency ? batch_of_pings(session, iterations, batch, error)
+                                             : batch_of_stream(session, iterations, batch, error);
+}
+
+static gp_status end_run(gp_session *session, gp_counters rises[GP_ENDS], gp_error *error)
+{
+    gp_message reply;
+    GP_TRY(gp_channel_send_empty(&session->channel, GP_MESSAGE_END, error));
+    rises[GP_NEAR] = gp_session_counters(session);
+    GP_TRY(gp_channel_expect(&session->channel, GP_MESSAGE_COUNTERS, &reply, error));
+    rises[GP_PEER] = reply.counters;
+    return GP_OK;
 }
 
 static bool is_brief(const client_state *client, const gp_verbs_job *job, const gp_timed *timed)
@@ -176,15 +208,19 @@ static gp_status measure_job(client_state *client, gp_verbs_job *job, gp_error *
     *job = session->processes.job;
 
     gp_timed timed;
-    GP_TRY(gp_time_job(job, &client->timing, job->is_latency ? batch_of_pings : batch_of_stream,
-                       session, &timed, error));
+    gp_counters rises[GP_ENDS];
+    client->iterations = 0;
+    GP_TRY(gp_time_job(job, &client->timing, run_batch, client, &timed, error));
+    GP_TRY(end_run(session, rises, error));
+    client->lossy +=
+        gp_counters_retries(&rises[GP_NEAR]) + gp_counters_retries(&rises[GP_PEER]) > 0;
     client->brief += is_brief(client, job, &timed);
     client->unsteady += timed.spread > UNSTEADY_SPREAD;
     if (!job->is_latency && !job->bidirectional) {
         client->fastest_bps = fmax(client->fastest_bps, timed.median);
         check_rate_limit(client, job, timed.median);
     }
-    return record(client, &timed, error);
+    return record(client, &timed, rises, error);
 }
 
 /* Whether one message on each queue pair would outlast the run. A size that was asked for is run
@@ -213,7 +249,6 @@ static gp_status measure_schedule(client_state *client, gp_schedule *schedule, g
             gp_error_locate(error, "%s", gp_verbs_job_text(job).text);
             return status;
         }
-        GP_TRY(gp_channel_send_empty(&client->session.channel, GP_MESSAGE_END, error));
         gp_processes_close(&client->session.processes);
     }
     return gp_channel_send_empty(&client->session.channel, GP_MESSAGE_BYE, error);
@@ -300,6 +335,11 @@ static void sum_up(client_state *client)
                 "runs with fewer queue pairs than ports: %zu. A queue pair uses one port, so give "
                 "--qps or --processes to fill them all",
                 client->narrow);
+    if (client->lossy)
+        gp_warn(&client->warnings,
+                "runs in which a port sent packets again: %zu. The path loses packets, or delays "
+                "them beyond --ack-timeout; the rows have the counters",
+                client->lossy);
     if (client->unsteady)
         gp_warn(&client->warnings,
                 "runs whose repeats spread by over %.0f%%: %zu. Is something "

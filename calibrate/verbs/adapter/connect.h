@@ -5,8 +5,8 @@
 #include "calibrate/verbs/adapter/endpoint.h"
 #include "calibrate/verbs/side_channel/channel.h"
 
-/* 7 means for ever when a receiver is not ready, and Soft-RoCE takes it so for lost packets too. */
-enum { GP_RETRIES = 6, GP_RNR_RETRIES = 7 };
+/* 7 means for ever when a receiver is not ready. */
+enum { GP_RNR_RETRIES = 7 };
 
 /* Both ends call this once the listener has the job. They swap addresses over the channel, and
  * then every queue pair is ready to send. `peer` is the other end, whichever this is. */

@@ -33,6 +33,8 @@ static gp_status serve_run(gp_session *session, const gp_verbs_job *job, gp_erro
             return gp_channel_out_of_turn(&session->channel, error);
         GP_TRY(serve_batch(session, message.iterations, error));
     }
+    const gp_message reply = {GP_MESSAGE_COUNTERS, .counters = gp_session_counters(session)};
+    GP_TRY(gp_channel_send(&session->channel, &reply, error));
     gp_processes_close(&session->processes);
     return GP_OK;
 }

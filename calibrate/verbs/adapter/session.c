@@ -1,6 +1,13 @@
 #include "calibrate/verbs/adapter/session.h"
 
+#include <unistd.h>
+
+#include "calibrate/verbs/host/sysfs.h"
+#include "calibrate/verbs/runs/timing.h"
 #include "calibrate/verbs/side_channel/sockets.h"
+
+/* The kernel repeats a reading of hw_counters for 10 ms, and up to a tick more. */
+#define COUNTER_LIFE_S 0.02
 
 void gp_session_warn(const gp_session *session, const gp_warnings *warnings)
 {
@@ -108,12 +115,32 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
     gp_adapters_close(&session->adapters);
 }
 
+static gp_counters read_counters(const gp_adapters *adapters)
+{
+    gp_counters counters = {0};
+    for (size_t i = 0; i < adapters->count; i++)
+        gp_sysfs_add_counters("/sys", adapters->items[i].node.device, adapters->items[i].node.port,
+                              &counters);
+    return counters;
+}
+
+gp_counters gp_session_counters(const gp_session *session)
+{
+    const double wait_s = session->counted_s + COUNTER_LIFE_S - gp_now_s();
+    if (wait_s > 0)
+        usleep((useconds_t)(1e6 * wait_s));
+    const gp_counters now = read_counters(&session->adapters);
+    return gp_counters_rise(&session->counters, &now);
+}
+
 gp_status gp_session_start_run(gp_session *session, const gp_verbs_job *job, gp_error *error)
 {
     gp_channel *channel = &session->channel;
     gp_message message = {.kind = GP_MESSAGE_JOB, .job = *job};
     if (session->end == GP_NEAR)
         GP_TRY(gp_channel_send(channel, &message, error));
+    session->counters = read_counters(&session->adapters);
+    session->counted_s = gp_now_s();
     gp_warnings *warnings = &session->core_warnings;
     const size_t told = warnings->count;
     GP_TRY(gp_processes_open(&session->processes, job, warnings, error));

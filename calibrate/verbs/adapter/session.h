@@ -16,6 +16,8 @@ typedef struct gp_session {
     gp_binding binding;
     gp_processes processes;    /* of the current run */
     gp_warnings core_warnings; /* so that no run repeats one */
+    gp_counters counters;      /* as the current run began, */
+    double counted_s;          /* and when they were read */
 } gp_session;
 
 /* Opens the ports, binds the thread and swaps hello messages. Close the session even after a
@@ -25,6 +27,9 @@ void gp_session_close(gp_session *session, gp_status status, gp_error *reason);
 
 /* Returns once both ends are ready for the job's traffic. Closing the processes ends the run. */
 gp_status gp_session_start_run(gp_session *session, const gp_verbs_job *job, gp_error *error);
+
+/* How far the counters of this end's ports have risen since the run began. */
+gp_counters gp_session_counters(const gp_session *session);
 
 void gp_session_warn(const gp_session *session, const gp_warnings *warnings);
 

@@ -1,5 +1,7 @@
 #include "calibrate/verbs/host/sysfs.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -9,6 +11,7 @@
 
 #include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/pci.h"
+#include "calibrate/verbs/host/ethtool.h"
 #include "model/base/names.h"
 
 enum { ATTRIBUTE_BYTES = 4096 };
@@ -56,15 +59,24 @@ static bool has_other_device(const char *sysfs, const char *interface, const cha
     return has_some && access(gp_text_of("%s/%s", folder.text, device).text, F_OK) != 0;
 }
 
+/* Empty on InfiniBand. `members` gets those of a bond. */
+static gp_text interface_of(const char *sysfs, const char *device, unsigned port,
+                            char members[ATTRIBUTE_BYTES])
+{
+    char name[ATTRIBUTE_BYTES];
+    read_attribute(port_folder(sysfs, device, port).text, "gid_attrs/ndevs/0", name);
+    const char *interface = gp_trim(name);
+    read_attribute(gp_text_of("%s/class/net/%s", sysfs, interface).text, "bonding/slaves", members);
+    return gp_text_of("%s", interface);
+}
+
 /* The interface's speed outranks the codes, which drivers make up for modes that they lack. That of
  * a bond is the sum of the members that may send. */
 static void read_ethernet(const char *sysfs, const char *device, gp_link codes, gp_host_port *port)
 {
-    char name[ATTRIBUTE_BYTES], members[ATTRIBUTE_BYTES], *rest = members;
-    read_attribute(port_folder(sysfs, device, port->number).text, "gid_attrs/ndevs/0", name);
-    const char *interface = gp_trim(name);
-    const double whole_gbps = interface_gbps(sysfs, interface);
-    read_attribute(gp_text_of("%s/class/net/%s", sysfs, interface).text, "bonding/slaves", members);
+    char members[ATTRIBUTE_BYTES], *rest = members;
+    const double whole_gbps =
+        interface_gbps(sysfs, interface_of(sysfs, device, port->number, members).text);
     double member_gbps = 0, own_gbps = 0;
     for (const char *member; (member = strsep(&rest, " \n"));) {
         const double gbps = *member ? interface_gbps(sysfs, member) : 0;
@@ -102,6 +114,39 @@ gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t numbe
     else if (strstr(rate, "XDR")) /* older libibverbs has no room for it, and reports NDR */
         port.link.speed = GP_XDR;
     return port;
+}
+
+/* Each read may be a command to the firmware, so only known counters are read. One that the port
+ * lacks says "N/A". */
+static void add_folder(const char *folder, gp_counters *counters)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        char text[ATTRIBUTE_BYTES];
+        if (gp_counter_find(entry->d_name) == GP_COUNTERS)
+            continue;
+        read_attribute(folder, entry->d_name, text);
+        if (isdigit((unsigned char)*text))
+            gp_counters_add(counters, entry->d_name, strtoull(text, NULL, 10));
+    }
+    closedir(listing);
+}
+
+void gp_sysfs_add_counters(const char *sysfs, const char *device, uint32_t port,
+                           gp_counters *counters)
+{
+    const gp_text folder = port_folder(sysfs, device, port);
+    add_folder(gp_text_of("%s/counters", folder.text).text, counters);
+    add_folder(gp_text_of("%s/hw_counters", folder.text).text, counters);
+    char members[ATTRIBUTE_BYTES], *rest = members;
+    const gp_text interface = interface_of(sysfs, device, port, members);
+    if (*interface.text && !*members)
+        gp_ethtool_add_counters(interface.text, counters);
+    for (const char *member; (member = strsep(&rest, " \n"));)
+        if (*member && !has_other_device(sysfs, member, device))
+            gp_ethtool_add_counters(member, counters);
 }
 
 static gp_text function_folder(const char *sysfs, const char *address)

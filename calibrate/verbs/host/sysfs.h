@@ -3,10 +3,15 @@
 #define GP_CALIBRATE_VERBS_HOST_SYSFS_H
 
 #include "model/cluster/host.h"
+#include "model/evidence/counters.h"
 
 /* What sysfs adds to the link that a port's `codes` name. Here and below, `sysfs` is "/sys". */
 gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t number, bool is_ethernet,
                            gp_link codes);
+
+/* Adds a port's counters, and those of its network interface or of that bond's members. */
+void gp_sysfs_add_counters(const char *sysfs, const char *device, uint32_t port,
+                           gp_counters *counters);
 
 /* A function's PCIe link, as trained and at best. hwloc gives only the former's product. */
 void gp_sysfs_links(const char *sysfs, const char *address, gp_pci_device *device);

@@ -158,6 +158,8 @@ void gp_verbs_job_record(const gp_verbs_job *job, uint64_t iterations, gp_settin
         {GP_SET_ITERATIONS, (double)iterations},
         {GP_SET_BIDIRECTIONAL, job->bidirectional},
         {GP_SET_EVENTS, job->uses_events},
+        {GP_SET_ACK_TIMEOUT, gp_ack_timeout_s(job->connection.ack_timeout)},
+        {GP_SET_RETRY_COUNT, GP_RETRIES},
         {GP_SET_RELAXED_ORDERING, gp_verbs_job_relaxes_order(job, GP_NEAR)},
         {gp_setting_at(GP_SET_RELAXED_ORDERING, GP_PEER), gp_verbs_job_relaxes_order(job, GP_PEER)},
     };

@@ -13,6 +13,8 @@ enum {
     GP_VERBS_MOST_REQUESTS = 1 << 18,     /* queue pairs times depth */
 };
 
+enum { GP_RETRIES = 6 }; /* Soft-RoCE takes 7 to mean for ever */
+
 /* How queue pairs are connected and driven; the same for every run. */
 typedef struct gp_verbs_connection {
     bool uses_cm;
@@ -20,6 +22,12 @@ typedef struct gp_verbs_connection {
     bool uses_post_send;       /* even where the adapter has the ibv_wr_* calls */
     uint32_t ack_timeout, service_level, traffic_class;
 } gp_verbs_connection;
+
+/* What the verbs' code for a timeout stands for. */
+static inline double gp_ack_timeout_s(uint32_t code)
+{
+    return (double)(UINT64_C(4096) << code) / 1e9;
+}
 
 typedef struct gp_verbs_job {
     gp_opcode verb; /* send, write, read or atomic */

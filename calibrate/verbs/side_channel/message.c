@@ -172,6 +172,25 @@ static void address_fields(field_codec *codec, gp_verbs_address *address)
         word(codec, "queue pair number", &address->qp_numbers[i], 2, MOST_24_BITS - 1);
 }
 
+/* By name, so that the ends need not know the same counters. An empty name ends the list. */
+static void counter_fields(field_codec *codec, gp_counters *counters)
+{
+    flag(codec, "counters flag", &counters->has_any);
+    for (size_t row = 0;; row++) {
+        while (row < GP_COUNTERS && !counters->values[row])
+            row++;
+        const bool sends = codec->out && row < GP_COUNTERS;
+        gp_text name = gp_text_of("%s", sends ? gp_counter_table[row].name : "");
+        text(codec, "counter name", name.text, sizeof name.text);
+        if (!*name.text)
+            return;
+        const uint64_t value =
+            field(codec, "counter", LONG_WORD, sends ? counters->values[row] : 0, 0, UINT64_MAX);
+        if (!codec->out)
+            gp_counters_add(counters, name.text, value);
+    }
+}
+
 static void body_fields(field_codec *codec, gp_message *message)
 {
     const uint64_t most_iterations = (uint64_t)gp_setting_describe(GP_SET_ITERATIONS)->maximum;
@@ -186,6 +205,8 @@ static void body_fields(field_codec *codec, gp_message *message)
             field(codec, "iterations", LONG_WORD, message->iterations, 1, most_iterations);
     else if (message->kind == GP_MESSAGE_ELAPSED)
         message->elapsed_ns = field(codec, "time", LONG_WORD, message->elapsed_ns, 1, INT64_MAX);
+    else if (message->kind == GP_MESSAGE_COUNTERS)
+        counter_fields(codec, &message->counters);
     else if (message->kind == GP_MESSAGE_FAILURE)
         text(codec, "reason", message->reason, sizeof message->reason);
 }

@@ -8,9 +8,10 @@
 
 #include "calibrate/verbs/runs/job.h"
 #include "calibrate/verbs/runs/usage.h"
+#include "model/evidence/counters.h"
 
 enum {
-    GP_PROTOCOL_VERSION = 2,
+    GP_PROTOCOL_VERSION = 3,
     GP_MESSAGE_HEADER_BYTES = 16,
     GP_MESSAGE_MOST_BYTES = 8192,
     GP_REASON_BYTES = 800,
@@ -27,6 +28,7 @@ typedef enum gp_message_kind {
     GP_MESSAGE_BYE,        /* the client has finished */
     GP_MESSAGE_KEEP_ALIVE, /* either, while busy */
     GP_MESSAGE_FAILURE,    /* either, last: `reason` */
+    GP_MESSAGE_COUNTERS,   /* the listener answers the end of a run: `counters` */
     GP_MESSAGE_KINDS,
 } gp_message_kind;
 
@@ -54,6 +56,7 @@ typedef struct gp_message {
         gp_verbs_hello hello;
         gp_verbs_job job;
         gp_verbs_address address;
+        gp_counters counters;
         uint64_t iterations;
         uint64_t elapsed_ns;
         char reason[GP_REASON_BYTES];

@@ -45,3 +45,25 @@ TEST(verbs_sysfs, software_and_xdr_ports_are_recognised)
     CHECK_TEXT(gp_link_text(gp_sysfs_port(sysfs.text, "mlx5_0", 2, false, ndr).link).text, "4xNDR");
     sysfs_remove(&sysfs);
 }
+
+TEST(verbs_sysfs, counters_are_read_by_each_drivers_names_and_summed_over_ports)
+{
+    const gp_text sysfs = sysfs_make();
+    sysfs_put(&sysfs, "class/infiniband/mlx5_0/ports/1/counters", "symbol_error", "N/A (no PMA)");
+    sysfs_put(&sysfs, "class/infiniband/mlx5_0/ports/1/hw_counters", "rx_write_requests", "9");
+    gp_counters counters = {0};
+    gp_sysfs_add_counters(sysfs.text, "mlx5_0", 1, &counters);
+    CHECK(!counters.has_any);
+
+    sysfs_put(&sysfs, "class/infiniband/mlx5_0/ports/1/hw_counters", "packet_seq_err", "12");
+    sysfs_put(&sysfs, "class/infiniband/mlx5_0/ports/2/hw_counters", "packet_seq_err", "30");
+    sysfs_put(&sysfs, "class/infiniband/mlx5_0/ports/2/counters", "port_xmit_wait",
+              "9007199254740993");
+    sysfs_put(&sysfs, "class/infiniband/irdma0/ports/1/hw_counters", "Nak Sequence Error", "100");
+    gp_sysfs_add_counters(sysfs.text, "mlx5_0", 1, &counters);
+    gp_sysfs_add_counters(sysfs.text, "mlx5_0", 2, &counters);
+    gp_sysfs_add_counters(sysfs.text, "irdma0", 1, &counters);
+    CHECK_EQUAL(gp_counters_retries(&counters), 142);
+    CHECK(counters.values[gp_counter_find("port_xmit_wait")] == UINT64_C(9007199254740993));
+    sysfs_remove(&sysfs);
+}

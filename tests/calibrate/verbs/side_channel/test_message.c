@@ -92,7 +92,7 @@ static gp_error refusal(const gp_message *message)
 
 TEST(verbs_message, the_layout_is_as_the_header_says)
 {
-    static const uint8_t BATCH[] = "GPUT\0\0\0\2\0\0\0\4\0\0\0\10\0\0\0\1\2\3\4\5";
+    static const uint8_t BATCH[] = "GPUT\0\0\0\3\0\0\0\4\0\0\0\10\0\0\0\1\2\3\4\5";
     const encoded out = encode(&(gp_message){.kind = GP_MESSAGE_BATCH, .iterations = 0x102030405});
     CHECK(out.length == 24 && memcmp(out.bytes, BATCH, 24) == 0);
     CHECK_EQUAL(decode(&out).iterations, 0x102030405);
@@ -130,6 +130,26 @@ TEST(verbs_message, what_is_sent_arrives)
     CHECK(node.inventory.origin[GP_SET_LINK] == GP_FROM_INVENTORY);
 }
 
+TEST(verbs_message, counters_go_by_name_and_all_of_them_fit)
+{
+    gp_message message = {.kind = GP_MESSAGE_COUNTERS};
+    encoded out = encode(&message);
+    CHECK(!decode(&out).counters.has_any);
+    for (size_t row = 0; row < GP_COUNTERS; row++)
+        gp_counters_add(&message.counters, gp_counter_table[row].name, UINT64_MAX - row);
+    out = encode(&message);
+    const gp_counters arrived = decode(&out).counters;
+    for (size_t row = 0; row < GP_COUNTERS; row++)
+        CHECK(arrived.values[row] == UINT64_MAX - row);
+
+    /* One that this end does not know, and then one that it does. */
+    out = (encoded){"GPUT\0\0\0\3\0\0\0\12\0\0\0\46\0\0\0\1"
+                    "\0\0\0\3new\0\0\0\0\0\0\0\7\0\0\0\3RTO\0\0\0\0\0\0\0\5\0\0\0\0",
+                    54};
+    const gp_counters known = decode(&out).counters;
+    CHECK_EQUAL(gp_counters_retries(&known), 5);
+}
+
 TEST(verbs_message, the_largest_address_fits)
 {
     gp_message message = ADDRESS;
@@ -164,10 +184,10 @@ TEST(verbs_message, a_part_waits_and_a_short_or_long_body_is_refused)
 TEST(verbs_message, a_bad_header_is_refused_before_any_body_comes)
 {
     CHECK_CONTAINS(refusal_of_bytes("SSH-2.0", 7).message, "is not 'goodput measure'");
-    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\3", 8).message, "speaks version 3");
-    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\2\0\0\0\12\0\0\0\0", 16).message, "bad kind");
+    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\4", 8).message, "speaks version 4");
+    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\3\0\0\0\13\0\0\0\0", 16).message, "bad kind");
     /* 0x1ff1 is one more than 8192 less the header. */
-    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\2\0\0\0\0\0\0\x1f\xf1", 16).message, "bad length");
+    CHECK_CONTAINS(refusal_of_bytes("GPUT\0\0\0\3\0\0\0\0\0\0\x1f\xf1", 16).message, "bad length");
 }
 
 #define CHECK_REFUSED(original, member, value, words)                                              \
