@@ -193,10 +193,12 @@ static gp_status run(cli_call *call, gp_error *error)
     GP_TRY(check_usage(call, error));
     gp_import inputs = {0};
     gp_status status = GP_OK;
-    if (cli_value(call, "peer"))
+    if (cli_value(call, "peer")) {
         status = measure(call, &inputs.measurements, error);
-    else
+    } else {
+        GP_TRY(cli_take_ack_timeout(call, error));
         GP_TRY(cli_inputs_read(call, &inputs, error));
+    }
     if (status == GP_OK)
         status = fit_and_report(call, &request, &inputs, error);
     gp_import_free(&inputs);
@@ -205,7 +207,7 @@ static gp_status run(cli_call *call, gp_error *error)
 
 static const cli_option OPTIONS[] = {
     {"output", "FILE", "write the profile", false},
-    {"fit", "LIST", "settings that you do not know, such as link-rate,cable", false},
+    {"fit", "LIST", "settings that you do not know, such as link-rate,cable or loss", false},
     {"force", NULL,
      "fit loopback, software RoCE, or runs that the hardware or the model cannot give", false},
     {"only", "NAME=LIST", "fit only the runs with one of these values in a column; may be repeated",

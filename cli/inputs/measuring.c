@@ -180,6 +180,9 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
     GP_TRY(cli_quantity(call, "duration", GP_SECONDS, 0.01, 3600, &options->duration_s, error));
     if (options->duration_s && gp_is_asked(&call->settings, GP_SET_ITERATIONS))
         return GP_REFUSE(error, "--duration and --iterations both set a run's length; keep one");
+    if (gp_asked_at(&call->flags, GP_SET_RETRY_COUNT, GP_NEAR, GP_RETRIES) != GP_RETRIES)
+        return GP_REFUSE(error, "measure's queue pairs always have a retry-count of %d",
+                         GP_RETRIES);
     if (connection->uses_cm && (connection->service_level || options->end.port.gid_index >= 0 ||
                                 options->end.port.wants_roce_v1 || options->end.port.pkey_index))
         return GP_REFUSE(error,
@@ -190,11 +193,34 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
     return gp_schedule_make(&call->settings, NULL, options->quick, &schedule, error);
 }
 
+gp_status cli_take_ack_timeout(cli_call *call, gp_error *error)
+{
+    const char *text = cli_value(call, "ack-timeout");
+    if (!text)
+        return GP_OK;
+    if (text[strspn(text, "0123456789")])
+        return gp_settings_parse(&call->settings, GP_SET_ACK_TIMEOUT, text, GP_FROM_FLAG, error);
+    uint32_t code = ACK_TIMEOUT;
+    GP_TRY(read_whole(call, "ack-timeout", 1, 31, &code, error));
+    gp_settings_put(&call->settings, GP_SET_ACK_TIMEOUT, gp_ack_timeout_s(code), GP_FROM_FLAG);
+    return GP_OK;
+}
+
 typedef struct row_keeper {
     const gp_measurements *table;
     const char *path; /* rewritten after each row, or NULL */
     size_t rows_saved;
 } row_keeper;
+
+static void print_counters(const gp_run *run)
+{
+    for (int end = GP_NEAR; end < GP_ENDS; end++) {
+        const char *risen = gp_run_label(run, gp_counters_label(end));
+        if (*risen && strcmp(risen, GP_COUNTERS_NONE) != 0)
+            fprintf(stderr, "        counted %s: %s\n", end == GP_NEAR ? "here" : "at the peer",
+                    risen);
+    }
+}
 
 static gp_status keep_row(void *context, size_t number, size_t count, const char *run,
                           gp_error *error)
@@ -207,6 +233,7 @@ static gp_status keep_row(void *context, size_t number, size_t count, const char
         keeper->rows_saved = table->row_count;
     fprintf(stderr, "[%2zu/%zu] %-50s %10s +-%.1f%%\n", number, count, run,
             gp_quantity_text(row->value, gp_metric_dimension(row->metric)).text, 100 * row->spread);
+    print_counters(&table->runs[row->run]);
     return status;
 }
 

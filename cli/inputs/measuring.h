@@ -46,4 +46,8 @@ gp_status cli_measure_listen(const cli_call *call, size_t *runs, gp_error *error
 gp_status cli_measure_peer(const cli_call *call, const char *host, const char *csv_path,
                            gp_measurements *table, gp_error *error);
 
+/* The option --ack-timeout hides the setting of that name. Where nothing is measured, this makes it
+ * the setting, from a code or a time. */
+gp_status cli_take_ack_timeout(cli_call *call, gp_error *error);
+
 #endif

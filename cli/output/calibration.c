@@ -160,7 +160,10 @@ static gp_text prior_text(const gp_calibration *calibration, size_t index)
     const gp_calibration_note *note = &calibration->notes[index];
     const gp_setting setting = calibration->profile.parameters[index].setting;
     return gp_text_of(
-        "%s %s", note->is_unknown ? "started from" : "catalogue",
+        "%s %s",
+        note->is_unknown   ? "started from"
+        : note->is_counted ? "counted"
+                           : "catalogue",
         isinf(note->prior)
             ? "no limit"
             : gp_quantity_text(note->prior, gp_setting_describe(setting)->dimension).text);

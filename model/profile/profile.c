@@ -89,6 +89,8 @@ static bool is_replaced(const gp_profile *profile, const gp_settings *given, con
         return changed->link;
     case GP_SET_FEC:
     case GP_SET_LINK_OVERHEAD:
+    case GP_SET_LOSS:
+    case GP_SET_BIT_ERROR_RATE:
         return changed->generation;
     case GP_SET_ROCE:
     case GP_SET_PACKET_OVERHEAD:
@@ -116,6 +118,7 @@ static bool is_replaced(const gp_profile *profile, const gp_settings *given, con
     case GP_SET_SERVER:
     case GP_SET_ACS:
         return changed->server[end];
+    case GP_SET_RECOVERY:
     case GP_SET_PORTS:
     case GP_SET_PCIE_LINKS:
         return changed->adapter[end];

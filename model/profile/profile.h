@@ -46,6 +46,12 @@ static inline bool gp_is_path_rate(gp_setting setting)
            (setting >= GP_SET_P2P_READ_RATE && setting <= GP_SET_ORDERED_WRITE_RATE);
 }
 
+/* Whether a setting says how much the cable loses. Absent, it loses nothing. */
+static inline bool gp_is_loss_rate(gp_setting setting)
+{
+    return setting == GP_SET_LOSS || setting == GP_SET_BIT_ERROR_RATE;
+}
+
 typedef struct gp_profile {
     int format;
     gp_settings setup; /* what the measurements and the user said about the hardware */

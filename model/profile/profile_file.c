@@ -281,7 +281,8 @@ static void write_span(FILE *stream, const gp_profile_span *span)
                 fprintf(stream, "path = %s to %s\n", gp_buffer_place_name(source),
                         gp_buffer_place_name(sink));
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_has(&span->least, setting))
+        if (gp_settings_has(&span->least, setting) &&
+            !(gp_is_loss_rate(setting) && span->most.number[setting] == 0))
             fprintf(stream, "%s = %s\n", gp_setting_name(setting).text,
                     bounds_text(gp_settings_text(&span->least, setting),
                                 gp_settings_text(&span->most, setting))

@@ -327,3 +327,76 @@ test_runs_on_different_gpus_are_refused_together() {
     run 2 calibrate runs.csv
     has err "--only gpu=NAME"
 }
+
+# A packet of 4096 bytes takes 0.335 us at 100GbE's 97.7 Gb/s. Going back over 10 km takes 100 us of
+# flight and 8 us more. With a 1 ms timeout, a loss of 1e-3 adds 2 us of waiting to that, and leaves
+# 97.7 / (1 + 1e-3 * 110 / 0.335) = 73.6 Gb/s.
+# lossy_runs COLUMNS ROW...: each row has its rate in Gb/s, and then those columns.
+lossy_runs() {
+    echo "benchmark,hca,link,pcie,mtu,cable,pfc,memory,size,measured (Gb/s)$1" >runs.csv
+    shift
+    printf 'ib_write_bw,connectx-6-dx,100GbE,gen4x16,4096,10km,no,host,65536,%s\n' "$@" >>runs.csv
+}
+
+test_loss_is_fitted_only_when_asked() {
+    lossy_runs '' 73.6
+    run 0 calibrate runs.csv --json
+    holds '.parameters | has("loss") | not'
+    run 0 calibrate runs.csv --fit loss --ack-timeout 1ms --output site.ini --json
+    holds '.parameters.loss | .determined and (.value | near(1e-3; 0.03))'
+    run 0 predict --profile site.ini --ack-timeout 1ms --json
+    holds '(.goodput_bps.value | near(73.6e9; 0.01)) and (.evidence.extrapolated | not)'
+    run 0 predict --profile site.ini --ack-timeout 1ms --loss 0 --json
+    holds '(.goodput_bps.value | near(97.7e9; 0.01)) and .evidence.extrapolated'
+    run 0 predict --profile site.ini --json
+    holds '.settings["ack-timeout"].from == "default" and .evidence.extrapolated'
+    run 0 predict --profile site.ini --link 200GbE --json
+    holds '.settings | has("loss") | not'
+}
+
+# A million messages are 16 million packets.
+test_counted_retries_bring_a_loss_rate_and_hold_it() {
+    lossy_runs ,counters,counted-messages 73.6,packet_seq_err=16000,1000000
+    run 0 import runs.csv --output again.csv
+    run 0 calibrate again.csv --ack-timeout 8 --json
+    holds '.parameters.loss | .determined and .prior == 1e-3 and (.value | near(1e-3; 0.05))'
+    has err 'counted 16000 retries in 16000000 packets'
+
+    lossy_runs ,counters,counted-messages 73.6,packet_seq_err=160,1000000
+    run 0 calibrate runs.csv --json
+    holds '.parameters | .loss.value < 2e-5 and (.["hca-resend-time"].determined | not)'
+    run 0 calibrate runs.csv --fit loss
+    has err 'stands for some other slowness'
+    lossy_runs ,counters,counted-messages 40,packet_seq_err=160,1000000
+    run 2 calibrate runs.csv
+    has err 'far below'
+
+    lossy_runs ,counters,counted-messages '97.7,rx_prio3_pause=9000 packet_seq_err=2,1000000'
+    run 0 calibrate runs.csv --json
+    holds '.parameters | has("loss") | not'
+    lossy_runs ,counters 97.7,packet_seq_err=16000
+    run 0 calibrate runs.csv
+    has err "lacks 'counted-messages'"
+}
+
+# With 200 us to resend in place of 4, going back takes 304 us, and 2 us more for each 1e-3 of loss.
+# That leaves 89.6 Gb/s at 1e-4, 76.8 at 3e-4 and 51.1 at 1e-3.
+test_runs_of_known_loss_give_the_recovery_time() {
+    lossy_runs ,loss 89.6,1e-4 51.1,0.1%
+    run 0 calibrate runs.csv --ack-timeout 1ms --output site.ini --json
+    holds '.parameters["hca-resend-time"] | .determined and (.value | near(200e-6; 0.05))'
+    holds '.settings | has("loss") | not'
+    has err 'hca-resend-time is fitted as'
+    run 0 predict --profile site.ini --loss 3e-4 --ack-timeout 1ms --json
+    holds '(.goodput_bps.value | near(76.8e9; 0.02)) and (.evidence.extrapolated | not)'
+    run 0 predict --profile site.ini --loss 1% --ack-timeout 1ms --json
+    holds '.evidence.summary | test("loss 0.01, measured up to 0.001")'
+}
+
+test_a_lossless_profile_extrapolates_to_any_loss() {
+    edr_runs
+    run 0 calibrate runs.csv --folds 0 --output site.ini
+    ! grep -q '^loss' site.ini || fail "the profile speaks of loss"
+    run 0 predict --profile site.ini --loss 1e-3 --json
+    holds '.evidence.extrapolated'
+}

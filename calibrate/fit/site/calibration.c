@@ -55,16 +55,16 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
             parameter->prior, parameter->spread * (parameter->prior + parameter->offset),
             .inseparable_from = i};
         const gp_fit_estimate *estimate = i < site->fitted_count ? &fit->estimates[i] : &unfitted;
+        const bool is_counted = setting == GP_SET_LOSS && gp_site_has_counted_loss(site);
+        const bool is_determined = estimate->is_determined || is_counted;
         profile->parameters[i] = (gp_profile_parameter){
             setting,
-            estimate->is_determined ? rounded(estimate->value, setting, VALUE_FIGURES)
-                                    : estimate->value,
-            rounded(estimate->error, setting, ERROR_FIGURES),
-            .is_determined = estimate->is_determined};
+            is_determined ? rounded(estimate->value, setting, VALUE_FIGURES) : estimate->value,
+            rounded(estimate->error, setting, ERROR_FIGURES), .is_determined = is_determined};
         const bool is_absent = gp_is_path_rate(setting) && parameter->prior == parameter->maximum;
-        calibration->notes[i] =
-            (gp_calibration_note){is_absent ? INFINITY : parameter->prior, parameter->is_unknown,
-                                  estimate->inseparable_from, gp_determining_run(setting)};
+        calibration->notes[i] = (gp_calibration_note){
+            is_absent ? INFINITY : parameter->prior, parameter->is_unknown, is_counted,
+            estimate->inseparable_from, gp_determining_run(setting)};
         for (size_t other = 0; other < site->fitted_count; other++)
             profile->correlation[i][other] = estimate->correlation[other];
         profile->correlation[i][i] = 1;
@@ -82,9 +82,13 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
         const gp_fit_parameter *prior = &site->parameters[i];
         const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
         const double value = profile->parameters[i].value;
-        const double distance = gp_fit_z_score_of(prior, value);
-        if (prior->is_unknown || isinf(calibration->notes[i].prior) ||
-            fabs(distance) <= SURPRISING_Z_SCORE)
+        /* A recovery time's prior is so wide that nothing would surprise it. */
+        const gp_fit_parameter guess =
+            gp_fit_parameter_of(prior->setting, prior->prior, GP_GUESSED);
+        const double distance =
+            gp_fit_z_score_of(gp_is_recovery_time(prior->setting) ? &guess : prior, value);
+        if (prior->is_unknown || calibration->notes[i].is_counted ||
+            isinf(calibration->notes[i].prior) || fabs(distance) <= SURPRISING_Z_SCORE)
             continue;
         if (prior->setting == GP_SET_LINK_OVERHEAD && distance > 0)
             gp_warn(&calibration->warnings,
@@ -196,6 +200,7 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
 {
     GP_TRY(gp_site_check_flags(site, error));
     GP_TRY(gp_site_find_setup(site, error));
+    GP_TRY(gp_site_find_loss(site, error));
     GP_TRY(gp_site_find_regimes(site, error));
     GP_TRY(gp_site_find_loads(site, error));
     GP_TRY(gp_site_choose_parameters(site, false, error));
@@ -209,6 +214,7 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
         GP_TRY(gp_site_check_rates(site, &unknowns, error));
     }
     GP_TRY(gp_site_check_fit(site, calibration, error));
+    GP_TRY(gp_site_check_counters(site, &calibration->profile, error));
     GP_TRY(cross_validate(site, calibration, error));
     gp_site_record_errors(site, calibration);
     warn_of_surprises(site, calibration);

@@ -11,6 +11,8 @@ typedef enum need {
     AN_EVENT,
     AN_MPI_ROW,
     A_TCP_ROW,
+    A_KNOWN_LOSS,
+    A_KNOWN_READ_LOSS,
     /* Large messages for which this is the limit. */
     A_FULL_WIRE,
     A_FULL_SLOT,
@@ -33,11 +35,14 @@ typedef struct candidate {
 } candidate;
 
 #define NEAR_A_LIMIT (1 + GP_PLATEAU_TOLERANCE)
+/* Adapters' recovery times are from microseconds to hundreds of them. */
+#define RECOVERY_SPREAD 2.0
 
 #define WIRE_RUN "ib_write_bw -s 1M, in a slot that is faster than the link"
 #define SLOT_RUN "ib_write_bw and ib_read_bw at -s 1M, in a slot that is slower than the link"
 #define LATENCY_RUN "ib_write_lat -a and ib_read_lat -a, with and without -I 0"
 #define CREDIT_RUN "ib_write_bw over two long cables of different lengths, or one at several MTUs"
+#define LOSS_RUN "ib_write_bw -s 1M at two MTUs, or the ports' counters from 'goodput measure'"
 #define MPI_RUN "osu_bw and osu_latency over all sizes"
 #define TCP_RUN "netperf or iperf at two IP MTUs"
 #define NEAR_GPU_RUN "ib_write_bw -s 1M from a GPU at NODE to host memory, and the reverse"
@@ -59,6 +64,9 @@ static const candidate CANDIDATES[] = {
     {GP_SET_HCA_BANDWIDTH, A_FULL_ADAPTER, "ib_write_bw -b -s 1M"},
     {GP_SET_HCA_TAGS, ALL_TAGS_BUSY, "ib_write_bw -s 1M with the adapter's MRRS lowered to 128"},
     {GP_SET_HCA_ONLOAD_COST, A_BUSY_DRIVER, "ib_write_bw -s 1M at two MTUs"},
+    {GP_SET_HCA_RESEND_TIME, A_KNOWN_LOSS, "ib_write_bw -s 1M at a known loss that slows it"},
+    {GP_SET_HCA_READ_NAK_TIME, A_KNOWN_READ_LOSS,
+     "ib_read_bw and ib_write_bw -s 1M at a known loss that slows them"},
     {GP_SET_COMPLETION_SIZE, A_FULL_SLOT, SLOT_RUN},
     {GP_SET_TLP_GAP, A_FULL_SLOT, SLOT_RUN},
     {GP_SET_MEMORY_LATENCY, ANY_ROW, LATENCY_RUN},
@@ -86,7 +94,7 @@ static const candidate CANDIDATES[] = {
     {GP_SET_GPU_COPY_COST, A_STAGED_COPY, "osu_latency D D without GPUDirect, and H H"},
 };
 
-_Static_assert(GP_COUNT(CANDIDATES) + GP_MAX_UNKNOWNS <= GP_PROFILE_PARAMETERS,
+_Static_assert(GP_COUNT(CANDIDATES) + GP_MAX_UNKNOWNS + 1 <= GP_PROFILE_PARAMETERS,
                "a profile must hold every parameter");
 
 const char *gp_determining_run(gp_setting setting)
@@ -101,6 +109,12 @@ const char *gp_determining_run(gp_setting setting)
     case GP_SET_LINK_RATE:
     case GP_SET_RATE_LIMIT:
         return WIRE_RUN;
+    case GP_SET_LOSS:
+    case GP_SET_BIT_ERROR_RATE:
+        return LOSS_RUN;
+    case GP_SET_HCA_NAK_TIME:
+    case GP_SET_HCA_FIRST_TIMEOUT:
+        return "ib_write_bw and ib_write_lat, each at two known losses";
     case GP_SET_PACKET_OVERHEAD:
         return "ib_write_bw -s 1M at MTU 256 and at the largest";
     case GP_SET_MPS:
@@ -182,6 +196,19 @@ static void note_node(const gp_system *system, int end, survey *seen)
                              gp_setting_at(setting, end));
 }
 
+/* A counted loss that costs next to nothing must not be made to, by a slow recovery. */
+static void note_loss(const gp_site *site, const gp_system *system, survey *seen)
+{
+    if (!gp_cable_loses(&system->loss) || site->loss.is_unknown)
+        return;
+    const gp_bounds bounds = gp_bounds_of(system);
+    if (gp_site_has_counted_loss(site) &&
+        NEAR_A_LIMIT * bounds.limit_bps[GP_LIMIT_LOSS] > bounds.lossless_bps)
+        return;
+    seen->meets[A_KNOWN_LOSS] = true;
+    seen->meets[A_KNOWN_READ_LOSS] |= gp_opcode_fetches(system->work.verb);
+}
+
 static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *seen,
                                 gp_error *error)
 {
@@ -197,6 +224,7 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
         for (int end = GP_NEAR; end < GP_ENDS; end++)
             note_node(&system, end, seen);
         seen->meets[A_LONG_CREDIT_LOOP] |= could_lack_credits(&system, is_large);
+        note_loss(site, &system, seen);
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
         seen->meets[AN_MPI_ROW] |= gp_pattern_is_mpi(work->pattern);
@@ -242,7 +270,7 @@ static bool is_open(const gp_site *site, const survey *seen, gp_setting setting)
     const bool needs_credits = seen->meets[A_LONG_CREDIT_LOOP] && !is_extended;
     switch (setting) {
     case GP_SET_LINK_OVERHEAD:
-        return !is_settled(site, seen, GP_SET_LINK_RATE);
+        return !is_settled(site, seen, GP_SET_LINK_RATE) && !site->loss.is_unknown;
     case GP_SET_VLS:
         return needs_credits && is_buffer_known(site, seen);
     case GP_SET_BUFFER:
@@ -267,6 +295,10 @@ static bool is_open(const gp_site *site, const survey *seen, gp_setting setting)
         return seen->meets[THE_OTHER_SOCKET];
     case GP_SET_ORDERED_WRITE_RATE:
         return seen->is_strictly_ordered;
+    case GP_SET_HCA_RESEND_TIME:
+        return gp_site_has_counted_loss(site) || site->loss.is_unknown || seen->meets[A_KNOWN_LOSS];
+    case GP_SET_HCA_READ_NAK_TIME:
+        return seen->meets[A_KNOWN_READ_LOSS];
     case GP_SET_SERVER_SWITCH_LATENCY:
         return seen->meets[A_PCIE_SWITCH];
     default:
@@ -288,6 +320,8 @@ static gp_fit_parameter candidate_parameter(const gp_site *site, const survey *s
     /* No figure for these is public at all. */
     if (setting == GP_SET_CREDIT_DELAY || setting == GP_SET_CREDIT_LIMIT)
         parameter.spread = 2 * gp_fit_parameter_of(setting, prior, GP_GUESSED).spread;
+    if (gp_is_recovery_time(setting))
+        parameter.spread = RECOVERY_SPREAD;
     /* A guessed buffer stands for the lanes too, which are as doubtful. */
     if (setting == GP_SET_BUFFER && seen->meets[A_LONG_CREDIT_LOOP] &&
         !is_settled(site, seen, GP_SET_VLS) && !is_buffer_known(site, seen))
@@ -355,6 +389,8 @@ gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *e
     site->parameter_count = 0;
     for (size_t i = 0; i < site->request->unknown_count; i++)
         GP_TRY(add_unknown(site, &seen, site->request->unknowns[i], error));
+    if (gp_site_has_counted_loss(site))
+        site->parameters[site->parameter_count++] = site->loss;
     add_candidates(site, &seen, true);
     site->fitted_count = site->parameter_count;
     add_candidates(site, &seen, false);

@@ -41,6 +41,12 @@ static void widen_span(gp_profile_span *span, const gp_system *system)
         const gp_setting near = gp_setting_at(setting, GP_NEAR);
         if (gp_profile_spans_node(near) && gp_settings_has(used, setting))
             hold(span, near, used->number[setting]);
+        if (gp_is_loss_rate(setting))
+            hold(span, setting, used->number[setting]);
+    }
+    if (gp_cable_loses(&system->loss) && system->framing.transport == GP_RC) {
+        hold(span, GP_SET_RECOVERY, used->number[GP_SET_RECOVERY]);
+        hold(span, GP_SET_ACK_TIMEOUT, used->number[GP_SET_ACK_TIMEOUT]);
     }
     const int source_end = gp_system_source_end(system);
     span->has_path[gp_buffer_place_of(&system->nodes[source_end].buffer)]

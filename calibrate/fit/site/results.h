@@ -30,10 +30,10 @@ typedef struct gp_calibration_row {
 
 /* What the profile does not keep about a parameter. */
 typedef struct gp_calibration_note {
-    double prior; /* INFINITY for a limit that the catalogue does not have */
-    bool is_unknown;
-    size_t inseparable_from; /* as in gp_fit_estimate */
-    const char *run_to_add;  /* the benchmark that would determine it */
+    double prior;                /* INFINITY for a limit that the catalogue does not have */
+    bool is_unknown, is_counted; /* the latter if the prior is from the ports' counters */
+    size_t inseparable_from;     /* as in gp_fit_estimate */
+    const char *run_to_add;      /* the benchmark that would determine it */
 } gp_calibration_note;
 
 typedef struct gp_calibration {

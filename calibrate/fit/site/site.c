@@ -45,6 +45,8 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
     add_server(site, &given);
     for (size_t i = 0; profile && i < request->unknown_count; i++)
         gp_settings_unset(&given, request->unknowns[i]);
+    if (site->loss.prior > 0 && !(profile && gp_profile_find(profile, site->loss.setting)))
+        gp_assume(&given, site->loss.setting, site->loss.prior, GP_FROM_DEFAULT);
     const gp_parameter_sources sources = {request->catalogue, profile};
     const gp_status status = gp_system_resolve(&sources, &given, system, warnings, error);
     if (status != GP_OK && error)
@@ -161,6 +163,9 @@ static bool describes_site(const gp_settings *run, gp_setting setting)
     case GP_SET_GPUS:
     case GP_SET_MEMORY:
     case GP_SET_PLACEMENT:
+    case GP_SET_ACK_TIMEOUT:
+    case GP_SET_RETRY_COUNT:
+    case GP_SET_LOSS_SPACING:
         return false;
     default:
         return gp_setting_describe(setting)->group != GP_OF_RUN;
@@ -171,7 +176,8 @@ static bool describes_site(const gp_settings *run, gp_setting setting)
 static bool must_agree(gp_setting setting)
 {
     const gp_setting near = gp_setting_at(setting, GP_NEAR);
-    return gp_profile_spans_node(near) || near == GP_SET_GPUDIRECT;
+    return gp_profile_spans_node(near) || near == GP_SET_GPUDIRECT || gp_is_loss_rate(near) ||
+           near == GP_SET_RECOVERY;
 }
 
 /* What every row states. Where they differ, the reference's value stands, but the largest MTU. */

@@ -42,6 +42,8 @@ typedef struct gp_site {
     gp_settings server;  /* what some runs say of the server and its GPU, which holds for all */
     gp_system reference; /* of the run with the most rows, from the catalogue alone */
     gp_profile blank;    /* the set-up and the parts, with no parameter yet */
+    /* A loss rate that is to be fitted, as it was counted or asked for; else its prior is 0. */
+    gp_fit_parameter loss;
 
     /* The first `fitted_count` can affect some row. The rest only stand in the profile. */
     gp_fit_parameter parameters[GP_PROFILE_PARAMETERS];
@@ -58,6 +60,20 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
                          gp_system *system, gp_warnings *warnings, gp_error *error);
 /* "run.txt:12", or the benchmark's name for a row that came from no file. */
 const char *gp_site_place(const gp_site *site, size_t row);
+
+/* counted_loss.c. The second warns if the finished profile's loss is far from what was counted. */
+gp_status gp_site_find_loss(gp_site *site, gp_error *error);
+gp_status gp_site_check_counters(const gp_site *site, const gp_profile *profile, gp_error *error);
+
+static inline bool gp_is_recovery_time(gp_setting setting)
+{
+    return setting == GP_SET_HCA_RESEND_TIME || setting == GP_SET_HCA_READ_NAK_TIME;
+}
+
+static inline bool gp_site_has_counted_loss(const gp_site *site)
+{
+    return site->loss.prior > 0 && !site->loss.is_unknown;
+}
 
 /* regimes.c */
 gp_status gp_site_find_regimes(gp_site *site, gp_error *error);

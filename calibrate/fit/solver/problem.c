@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/profile/profile.h"
+
 #define GUESS_SPREAD 0.7    /* a factor of two */
 #define KNOWN_SPREAD 0.4    /* a factor of one and a half: one site is not all sites */
 #define UNKNOWN_SPREAD 10.0 /* so wide that it only keeps the equations solvable */
@@ -10,6 +12,12 @@
 /* Shares are small and may be zero, so their prior is nearly linear: about 3 points either way. */
 #define SHARE_OFFSET 0.2
 #define SHARE_SPREAD 0.15
+
+/* A loss rate matters by its order of magnitude. Below the least of these a path loses a packet in
+ * hours, and above the most its queue pairs run out of retries. */
+#define LEAST_LOSS 1e-12
+#define MOST_LOSS 0.15
+#define PACKET_BITS 1e4
 
 /* The size below which a value is as good as zero. */
 static double offset_of(const gp_setting_row *row)
@@ -26,8 +34,21 @@ static double offset_of(const gp_setting_row *row)
     }
 }
 
+static gp_fit_parameter loss_parameter(gp_setting setting, double prior)
+{
+    const double per_packet = setting == GP_SET_LOSS ? 1 : PACKET_BITS;
+    const double least = LEAST_LOSS / per_packet, most = MOST_LOSS / per_packet;
+    return (gp_fit_parameter){.setting = setting,
+                              .prior = fmin(fmax(prior, least), most),
+                              .spread = GUESS_SPREAD,
+                              .minimum = least,
+                              .maximum = most};
+}
+
 gp_fit_parameter gp_fit_parameter_of(gp_setting setting, double prior, gp_mark mark)
 {
+    if (gp_is_loss_rate(setting))
+        return loss_parameter(setting, prior);
     const gp_setting_row *row = gp_setting_describe(setting);
     return (gp_fit_parameter){
         .setting = setting,

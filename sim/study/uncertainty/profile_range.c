@@ -82,8 +82,9 @@ static void check_span(const gp_profile_span *span, const gp_system *system, gp_
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
         const double value = used->number[setting], most = span->most.number[setting];
         const bool is_in_rack = setting == GP_SET_CABLE && fmax(value, most) <= RACK_CABLE_M;
-        if (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) &&
-            !is_in_rack && !gp_profile_spans_node(setting))
+        if (gp_is_loss_rate(setting) ||
+            (gp_settings_has(&span->least, setting) && gp_settings_has(used, setting) &&
+             !is_in_rack && !gp_profile_spans_node(setting)))
             check_within(setting, value, span->least.number[setting], most, found);
     }
 }
