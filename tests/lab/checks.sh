@@ -61,6 +61,18 @@ measure() {
     cp client.out out
 }
 
+# perftest BENCHMARK SIZE [OPTION...]: leaves bits a second, or seconds, in ./perftest_result. Its
+# bandwidth has a figure or two here, so that is taken from the message rate, which has more.
+perftest() {
+    local command="$1 -s $2 -m 1024 -x 1 -F ${*:3}"
+    start 1 perftest_server "exec $command"
+    on 1 "until ss -Htln | grep -q :18515; do sleep 0.1; done"
+    on 2 "exec $command $SERVER"
+    ends perftest_server 0
+    awk -v size="$2" -v kind="${1##*_}" \
+        '$1 == size { print kind == "bw" ? $5 * 1e6 * size * 8 : $5 / 1e6 }' step.out >perftest_result
+}
+
 # is_near LABEL VALUE REFERENCE SHARE: prints the figures, whether or not they agree.
 is_near() {
     awk -v label="$1" -v value="$2" -v reference="$3" -v share="$4" 'BEGIN {

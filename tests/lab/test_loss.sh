@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# netem loses packets at random each way, as the model's `loss` does. Debian's kernel cannot seed it,
+# so the runs have 75 to 220 losses each, which leaves about 5% of chance in a goodput.
+
+# 16 packets in flight fill this wire, and are far below the 128 at which Soft-RoCE stops.
+LOSSY_WIRE='rate 4mbit delay 10ms'
+WRITES=(--benchmark ib_write_bw --size 1024 --mtu 1024 --tx-depth 16 --cq-mod 1)
+# The shaper is as in test_calibrate.sh. Soft-RoCE has the standard's timeout, and no adaptive one.
+LOSSY_FIT=(--force --folds 0 --packet-overhead 58 --hca-first-timeout 0 --fit 'link-rate,cable')
+
+measures_without_loss() {
+    shape "$LOSSY_WIRE"
+    measure "${WRITES[@]}" --iterations 800 --repeats 1 --output clean.csv
+    measure --benchmark ib_send_lat --size 64 --iterations 20 --repeats 2 --output latency.csv
+    # One round trip warms up, and each has a message each way.
+    holds '.measurements[0].labels | .counters == "none" and .["peer-counters"] == "none" and
+        .["counted-messages"] == "82"'
+    ! says client.err counted || fail "counters that did not rise are shown"
+}
+
+# measures_at PERCENT: leaves the row in PERCENT.csv.
+measures_at() {
+    shape "$LOSSY_WIRE loss $1%"
+    measure "${WRITES[@]}" --iterations 2500 --repeats 1 --ack-timeout 14 --loss "$1%" --output "$1.csv"
+    holds '.measurements[0].labels | (.counters | test("completer_retry_err=")) and
+        (.["peer-counters"] | test("out_of_seq_request="))'
+    has client.err 'counted at the peer: '
+    has client.err 'a port sent packets again'
+}
+
+# With its loss taken out, a row's counters must tell it. Chance alone leaves 8% in 150 losses.
+counters_tell() {
+    sed '1s/,loss,/,netem,/' "$1.csv" >unstated.csv
+    run 0 calibrate unstated.csv latency.csv "${LOSSY_FIT[@]}" --json
+    is_near "counted loss, in percent" "$(jq '100 * .parameters.loss.prior' out)" "$1" 0.30
+}
+
+predicts_perftest_at() {
+    shape "$LOSSY_WIRE loss $1%"
+    perftest ib_write_bw 1024 -t 16 -Q 1 -n 2500 -u 14
+    run 0 predict --profile site.ini "${WRITES[@]}" --iterations 2500 --loss "$1%" --json
+    is_near "predicted at $1% loss" "$(jq .goodput_bps.value out)" "$(<perftest_result)" 0.20
+}
+
+fits_and_predicts() {
+    measures_without_loss
+    measures_at 3
+    measures_at 6
+    run 0 calibrate clean.csv latency.csv 3.csv 6.csv "${LOSSY_FIT[@]}" --output site.ini --json
+    jq -r '.parameters | to_entries[] | select(.value.determined) | "fitted \(.key): \(.value.text)"' out
+    predicts_perftest_at 4.5
+    predicts_perftest_at 8
+    counters_tell 6
+}
+
+test_a_fit_predicts_perftest_at_other_loss_rates() {
+    steadily fits_and_predicts
+}
