@@ -60,7 +60,7 @@ static void clear_limits(double hz[GP_LIMITS])
         hz[limit] = INFINITY;
 }
 
-/* The parts of one end that the data of one direction pass, but for its cores. */
+/* The parts of one end that the data of one direction pass. */
 static void add_end_limits(const gp_system *system, const gp_demand *demand, int end,
                            double hz[GP_LIMITS])
 {
@@ -69,6 +69,8 @@ static void add_end_limits(const gp_system *system, const gp_demand *demand, int
     const bool reads = end == demand->source_end;
     hz[reads ? GP_LIMIT_SOURCE_PCIE : GP_LIMIT_SINK_PCIE] = busier_way_hz(system, demand, end);
     lower(&hz[GP_LIMIT_READ_TAGS], used.slots[end] * adapter->tags / demand->nodes[end].tag_s);
+    lower(&hz[gp_core_limit(&system->nodes[end])],
+          system->work.processes / demand->nodes[end].core_s);
     if (reads && system->work.verb == GP_ATOMIC)
         lower(&hz[GP_LIMIT_MESSAGE_RATE], used.adapters[end] * adapter->atomic_rate_hz);
     for (gp_node_link_kind kind = 0; kind < GP_NODE_LINK_KINDS; kind++)
@@ -93,10 +95,8 @@ static void one_way_limits(const gp_system *system, const gp_demand *demand, dou
     if (demand->wire_message.verb == GP_READ)
         hz[GP_LIMIT_QP_READS] =
             used.qps * gp_qp_read_bps(system) / (8.0 * demand->wire_message.message_bytes);
-    for (int end = 0; end < GP_ENDS; end++) {
+    for (int end = 0; end < GP_ENDS; end++)
         add_end_limits(system, demand, end, hz);
-        lower(&hz[gp_core_limit(&system->nodes[end])], work->processes / demand->nodes[end].core_s);
-    }
 }
 
 /* Parts of an adapter that every message passes, whichever way it goes. */
@@ -306,8 +306,7 @@ gp_node_bounds gp_node_bounds_of(const gp_system *system)
     add_end_limits(system, &demands[0], 1 - source_end, hz[GP_RECEIVING]);
     add_shared_limits(system, &demands[0], hz[GP_BOTH_WAYS]);
     add_duplex_limits(system, demands, true, hz[GP_BOTH_WAYS]);
-    /* Each flow has cores of its own, and the wire is no part of the node. */
-    hz[GP_BOTH_WAYS][gp_core_limit(system->nodes)] = hz[GP_BOTH_WAYS][GP_LIMIT_WIRE] = INFINITY;
+    hz[GP_BOTH_WAYS][GP_LIMIT_WIRE] = INFINITY; /* which is no part of the node */
     gp_node_bounds bounds;
     for (gp_node_role role = 0; role < GP_NODE_ROLES; role++) {
         gp_limit tightest = 0;

@@ -94,7 +94,7 @@ typedef struct gp_tightest {
 
 typedef enum gp_node_role { GP_SENDING, GP_RECEIVING, GP_BOTH_WAYS, GP_NODE_ROLES } gp_node_role;
 
-/* What all the flows of a node share: its adapters, its slots and the links beyond them. */
+/* What all the flows of a node share: its cores, adapters and slots, and the links beyond. */
 typedef struct gp_node_bounds {
     gp_tightest roles[GP_NODE_ROLES]; /* both ways, it is the sum of the two directions */
 } gp_node_bounds;

@@ -7,10 +7,18 @@
 #include "model/cluster/names.h"
 #include "model/routing/updown.h"
 
+/* Beyond this, switches that can only climb, and by the same switches, share one table. */
+enum { MOST_ADAPTERS_FOR_OWN_TABLES = 4096 };
+
 typedef struct switch_state {
-    uint64_t cost;         /* the squared loads of the links from here to the destination */
-    uint64_t source_ports; /* adapter ports whose route passes here */
-    gp_updown_step step;
+    const gp_updown_choice *choice;
+    uint32_t leader;        /* the rank whose table it uses */
+    uint32_t first_climber; /* 1 and the place in `leaders` of one whose first step leads here */
+    uint32_t sharers;       /* of a leader's table, with itself */
+    uint32_t adapter_ports; /* on all of those */
+    uint32_t step;          /* a leader's, among those of its choice */
+    uint64_t cost;          /* the squared loads of the links from here to the destination */
+    uint64_t source_ports;  /* adapter ports whose route passes here */
 } switch_state;
 
 /* A trip is one direction of a flow, numbered as the spans are. */
@@ -20,8 +28,10 @@ typedef struct router {
     gp_routes *routes;
     gp_updown updown;
     switch_state *switches; /* by rank */
-    uint64_t *load;         /* by port: routes that leave by it, between all adapters */
-    uint32_t *first_trip;   /* by port: the trips that end there, as a list */
+    uint32_t *leaders;      /* ranks, in the order of their choices */
+    size_t leader_count;
+    uint64_t *load;       /* by port: routes that leave by it, between all adapters */
+    uint32_t *first_trip; /* by port: the trips that end there, as a list */
     uint32_t *next_trip;
     size_t trips_left;
 
@@ -47,31 +57,77 @@ static gp_status extend(gp_routes *routes, uint32_t trip, gp_port_id port, gp_er
     return GP_OK;
 }
 
+static bool have_same_steps(const gp_updown *updown, const gp_updown_choice *a,
+                            const gp_updown_choice *b)
+{
+    bool are_same = a->step_count == b->step_count;
+    for (uint32_t i = 0; are_same && i < a->step_count; i++)
+        are_same = updown->steps[a->first_step + i].to == updown->steps[b->first_step + i].to;
+    return are_same;
+}
+
+static uint32_t find_leader(const router *state, const gp_updown_choice *choice)
+{
+    const gp_updown_step *steps = &state->updown.steps[choice->first_step];
+    if (state->cluster->adapter_count <= MOST_ADAPTERS_FOR_OWN_TABLES || choice->step_count == 0 ||
+        steps[choice->step_count - 1].to > choice->rank)
+        return choice->rank;
+    uint32_t *climber = &state->switches[steps->to].first_climber;
+    if (*climber && have_same_steps(&state->updown, choice,
+                                    state->switches[state->leaders[*climber - 1]].choice))
+        return state->leaders[*climber - 1];
+    *climber = (uint32_t)state->leader_count + 1;
+    return choice->rank;
+}
+
+static void choose_leaders(router *state)
+{
+    const gp_updown *updown = &state->updown;
+    state->leader_count = 0;
+    for (size_t i = 0; i < updown->choice_count; i++) {
+        const gp_updown_choice *choice = &updown->choices[i];
+        const uint32_t leader = find_leader(state, choice);
+        state->switches[choice->rank] = (switch_state){choice, .leader = leader};
+        state->switches[leader].sharers++;
+        state->switches[leader].adapter_ports += updown->adapter_ports[choice->rank];
+        if (leader == choice->rank)
+            state->leaders[state->leader_count++] = leader;
+    }
+}
+
+static gp_updown_step step_from(const router *state, uint32_t rank)
+{
+    const switch_state *from = &state->switches[rank];
+    return state->updown.steps[from->choice->first_step + state->switches[from->leader].step];
+}
+
 /* Gives every switch its output for one more destination: the start of its least loaded way.
  * Squaring lets one crowded link, as between two sites, outweigh many quiet ones. */
 static void fill_tables(router *state)
 {
-    const gp_updown *updown = &state->updown;
     switch_state *switches = state->switches;
-    switches[updown->choices[0].rank].cost = 0;
-    for (size_t i = 1; i < updown->choice_count; i++) {
-        const gp_updown_choice *choice = &updown->choices[i];
-        const gp_updown_step *steps = &updown->steps[choice->first_step];
+    for (size_t i = 1; i < state->leader_count; i++) {
+        switch_state *from = &switches[state->leaders[i]];
+        const gp_updown_step *steps = &state->updown.steps[from->choice->first_step];
         uint64_t least = UINT64_MAX;
         uint32_t best = 0;
-        for (uint32_t step = 0; step < choice->step_count; step++) {
+        for (uint32_t step = 0; step < from->choice->step_count; step++) {
             const uint64_t load = state->load[steps[step].port];
-            const uint64_t cost = load * load + switches[steps[step].to].cost;
+            const uint64_t cost = load * load + switches[switches[steps[step].to].leader].cost;
             best = cost < least ? step : best;
             least = cost < least ? cost : least;
         }
-        switches[choice->rank] =
-            (switch_state){least, updown->adapter_ports[choice->rank], steps[best]};
+        from->cost = least;
+        from->step = best;
+        from->source_ports = from->adapter_ports;
     }
-    for (size_t i = updown->choice_count - 1; i > 0; i--) {
-        const switch_state *from = &switches[updown->choices[i].rank];
-        state->load[from->step.port] += from->source_ports;
-        switches[from->step.to].source_ports += from->source_ports;
+    for (size_t i = state->leader_count - 1; i > 0; i--) {
+        const switch_state *from = &switches[state->leaders[i]];
+        if (from->source_ports == 0)
+            continue;
+        const gp_updown_step step = step_from(state, state->leaders[i]);
+        state->load[step.port] += (from->source_ports + from->sharers - 1) / from->sharers;
+        switches[switches[step.to].leader].source_ports += from->source_ports;
     }
 }
 
@@ -93,8 +149,9 @@ static gp_status trace(router *state, uint32_t trip, gp_port_id last, gp_error *
     state->sends_to[rank] = state->leaf;
     GP_TRY(extend(state->routes, trip, start, error));
     for (uint32_t i = 0; i < distance; i++) {
-        GP_TRY(extend(state->routes, trip, state->switches[rank].step.port, error));
-        rank = state->switches[rank].step.to;
+        const gp_updown_step step = step_from(state, rank);
+        GP_TRY(extend(state->routes, trip, step.port, error));
+        rank = step.to;
     }
     return extend(state->routes, trip, last, error);
 }
@@ -124,6 +181,7 @@ static gp_status route_to_switch(router *state, uint32_t device, gp_error *error
 {
     state->leaf++;
     gp_updown_aim(&state->updown, state->updown.rank_of[device]);
+    choose_leaders(state);
     const gp_port_list ports = gp_device_ports(state->cluster, device);
     for (size_t i = 0; i < ports.count; i++) {
         const gp_port_id last = ports.ids[i];
@@ -203,16 +261,18 @@ gp_status gp_routes_find(const gp_cluster *cluster, const gp_flows *flows, gp_ro
         .flows = flows,
         .routes = routes,
         .switches = calloc(cluster->switch_count + 1, sizeof *state.switches),
+        .leaders = calloc(cluster->switch_count + 1, sizeof *state.leaders),
         .load = calloc(ports + 1, sizeof *state.load),
         .first_trip = calloc(ports + 1, sizeof *state.first_trip),
         .next_trip = calloc(trips + 1, sizeof *state.next_trip),
         .sends_to = calloc(cluster->switch_count + 1, sizeof *state.sends_to),
     };
-    const bool has_room = routes->spans && routes->ports && state.switches && state.load &&
-                          state.first_trip && state.next_trip && state.sends_to;
+    const bool has_room = routes->spans && routes->ports && state.switches && state.leaders &&
+                          state.load && state.first_trip && state.next_trip && state.sends_to;
     const gp_status status = has_room ? route_all(&state, routing, error) : GP_NO_MEMORY(error);
     gp_updown_free(&state.updown);
     free(state.switches);
+    free(state.leaders);
     free(state.load);
     free(state.first_trip);
     free(state.next_trip);

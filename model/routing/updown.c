@@ -18,11 +18,13 @@ gp_status gp_updown_create(gp_updown *updown, const gp_cluster *cluster, gp_erro
         .distance = calloc(count + 1, sizeof *updown->distance),
         .is_descended_to = calloc(count + 1, sizeof *updown->is_descended_to),
         .choices = calloc(count + 1, sizeof *updown->choices),
+        .unsorted = calloc(count + 1, sizeof *updown->unsorted),
+        .places = calloc(count + 1, sizeof *updown->places),
         .steps = calloc(ports + 1, sizeof *updown->steps),
     };
     const bool is_whole = updown->rank_of && updown->adapter_ports && updown->links &&
                           updown->first_link && updown->distance && updown->is_descended_to &&
-                          updown->choices && updown->steps;
+                          updown->choices && updown->unsorted && updown->places && updown->steps;
     return is_whole ? GP_OK : GP_NO_MEMORY(error);
 }
 
@@ -35,6 +37,8 @@ void gp_updown_free(gp_updown *updown)
     free(updown->distance);
     free(updown->is_descended_to);
     free(updown->choices);
+    free(updown->unsorted);
+    free(updown->places);
     free(updown->steps);
 }
 
@@ -75,6 +79,7 @@ static uint32_t distance_by(const gp_updown *updown, uint32_t rank, uint32_t dir
 /* Switches above have their final distances, and those below their distances downwards. */
 static void choose_steps(gp_updown *updown, uint32_t rank, uint32_t *step_count)
 {
+    const uint32_t downwards = updown->distance[rank];
     const bool may_rise = !updown->is_descended_to[rank];
     const uint32_t upwards = may_rise ? distance_by(updown, rank, UP) : GP_NO_INDEX;
     if (upwards < updown->distance[rank])
@@ -82,23 +87,32 @@ static void choose_steps(gp_updown *updown, uint32_t rank, uint32_t *step_count)
     if (updown->distance[rank] == GP_NO_INDEX)
         return;
     const uint32_t *run = &updown->first_link[2 * rank], first_step = *step_count;
-    for (uint32_t link = run[may_rise ? UP : DOWN]; link < run[2]; link++) {
+    const uint32_t next = updown->distance[rank] - 1;
+    const uint32_t end = updown->distance[rank] == 0 ? 0 : run[downwards == next + 1 ? 2 : DOWN];
+    uint32_t count = first_step;
+    for (uint32_t link = run[upwards == next + 1 ? UP : DOWN]; link < end; link++) {
         const gp_updown_step step = updown->links[link];
-        if (updown->distance[rank] > 0 && updown->distance[step.to] == updown->distance[rank] - 1) {
-            updown->steps[(*step_count)++] = step;
-            updown->is_descended_to[step.to] |= step.to > rank;
-        }
+        if (updown->distance[step.to] != next)
+            continue;
+        updown->steps[count++] = step;
+        if (step.to > rank)
+            updown->is_descended_to[step.to] = true;
     }
-    updown->choices[updown->choice_count++] =
+    *step_count = count;
+    updown->unsorted[updown->choice_count++] =
         (gp_updown_choice){rank, updown->distance[rank], first_step, *step_count - first_step};
 }
 
-static int compare_choices(const void *a, const void *b)
+/* By distance, and then as they were. No distance reaches the number of choices. */
+static void sort_choices(gp_updown *updown)
 {
-    const gp_updown_choice *first = a, *second = b;
-    if (first->distance != second->distance)
-        return first->distance < second->distance ? -1 : 1;
-    return first->rank < second->rank ? -1 : 1;
+    uint32_t *places = memset(updown->places, 0, (updown->choice_count + 1) * sizeof *places);
+    for (size_t i = 0; i < updown->choice_count; i++)
+        places[updown->unsorted[i].distance + 1]++;
+    for (size_t distance = 1; distance < updown->choice_count; distance++)
+        places[distance] += places[distance - 1];
+    for (size_t i = 0; i < updown->choice_count; i++)
+        updown->choices[places[updown->unsorted[i].distance]++] = updown->unsorted[i];
 }
 
 void gp_updown_aim(gp_updown *updown, uint32_t target_rank)
@@ -112,5 +126,5 @@ void gp_updown_aim(gp_updown *updown, uint32_t target_rank)
     uint32_t step_count = 0;
     for (uint32_t rank = 0; rank < updown->count; rank++)
         choose_steps(updown, rank, &step_count);
-    qsort(updown->choices, updown->choice_count, sizeof *updown->choices, compare_choices);
+    sort_choices(updown);
 }

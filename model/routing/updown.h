@@ -31,6 +31,9 @@ typedef struct gp_updown {
     gp_updown_choice *choices;
     size_t choice_count;
     gp_updown_step *steps;
+
+    gp_updown_choice *unsorted; /* room for sorting the choices */
+    uint32_t *places;
 } gp_updown;
 
 /* Free it even on failure. */

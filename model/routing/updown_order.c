@@ -147,22 +147,48 @@ static uint32_t find_level_link(const search *state, size_t nth)
     return GP_NO_INDEX;
 }
 
+/* Whether two switches have no links down, and links up to the same switches. */
+static bool are_twins(const gp_updown *updown, uint32_t a, uint32_t b)
+{
+    const uint32_t *first = &updown->first_link[2 * a], *second = &updown->first_link[2 * b];
+    const uint32_t count = first[1] - first[0];
+    bool are_same = count > 0 && first[2] == first[1] && second[2] == second[1] &&
+                    second[1] - second[0] == count;
+    for (uint32_t i = 0; are_same && i < count; i++)
+        are_same = updown->links[first[0] + i].to == updown->links[second[0] + i].to;
+    return are_same;
+}
+
+/* Whatever reaches a switch reaches its twin, so a tree needs one look for each pod. */
+static bool joins_all_adapters(gp_updown *updown)
+{
+    for (uint32_t target = 0, last = GP_NO_INDEX; target < updown->count; target++) {
+        if (!updown->adapter_ports[target] ||
+            (last != GP_NO_INDEX && are_twins(updown, last, target)))
+            continue;
+        gp_updown_aim(updown, last = target);
+        for (uint32_t rank = 0; rank < updown->count; rank++)
+            if (updown->adapter_ports[rank] && updown->distance[rank] == GP_NO_INDEX)
+                return false;
+    }
+    return true;
+}
+
 static void try_orders(search *state)
 {
     gp_updown *updown = state->updown;
     order_from_root(state, 0, false);
     gp_updown_arrange(updown, state->order);
-    double adapters = 0;
     uint32_t most_adapters = 0;
-    for (size_t rank = 0; rank < updown->count; rank++) {
-        adapters += updown->adapter_ports[rank];
+    for (size_t rank = 0; rank < updown->count; rank++)
         if (updown->adapter_ports[rank] > most_adapters)
             most_adapters = updown->adapter_ports[rank];
-    }
     order_by_height(state, 1);
-    try_order(state);
-    if (state->best_pairs == adapters * adapters && find_level_link(state, 0) == GP_NO_INDEX)
+    gp_updown_arrange(updown, state->order);
+    memcpy(state->best_order, state->order, updown->count * sizeof *state->order);
+    if (find_level_link(state, 0) == GP_NO_INDEX && joins_all_adapters(updown))
         return;
+    try_order(state);
 
     /* A few adapters, such as storage, often hang from the upper switches. */
     order_by_height(state, most_adapters / 2 + 1);

@@ -87,8 +87,7 @@ static gp_status bound_kind(flow_kind *kind, const gp_experiment *experiment, gp
                             gp_error *error)
 {
     static const gp_limit OWN[] = {GP_LIMIT_STATIC_RATE, GP_LIMIT_WINDOW, GP_LIMIT_MESSAGE_RATE,
-                                   GP_LIMIT_QP_READS,    GP_LIMIT_CORE,   GP_LIMIT_STAGING,
-                                   GP_LIMIT_LOSS};
+                                   GP_LIMIT_QP_READS, GP_LIMIT_LOSS};
     gp_system path = gp_route_path(experiment->cluster, route, experiment->system);
     if (kind->rate_limit_bps > 0)
         path.work.rate_limit_bps = kind->rate_limit_bps / gp_data_qps(&path.work);
