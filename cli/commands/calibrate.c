@@ -63,7 +63,9 @@ static bool is_chosen(gp_run *run, void *context)
     char *values = strdupa(*(const char **)context);
     const char *name = strsep(&values, "=");
     gp_setting setting;
-    const bool is_setting = gp_setting_find(name, &setting, NULL) == GP_OK;
+    /* A table may use the name of a later setting, such as loss, for a label. */
+    const bool is_setting =
+        gp_setting_find(name, &setting, NULL) == GP_OK && !*gp_run_label(run, name);
     for (const char *value; (value = strsep(&values, ","));) {
         gp_settings wanted = {0};
         if (is_setting ? gp_settings_parse(&wanted, setting, value, GP_FROM_FLAG, NULL) == GP_OK &&

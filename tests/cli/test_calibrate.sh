@@ -400,3 +400,11 @@ test_a_lossless_profile_extrapolates_to_any_loss() {
     run 0 predict --profile site.ini --loss 1e-3 --json
     holds '.evidence.extrapolated'
 }
+
+test_a_loss_column_of_the_first_release_is_a_label_that_chooses_runs() {
+    edr_runs
+    sed -i '1s/$/,loss/; 2,4s/$/,0.5/; 5s/$/,0.9/' runs.csv
+    run 0 calibrate runs.csv --only loss=0.5 --json
+    holds '(.rows | length) == 3 and (.settings | has("loss") | not)'
+    has err "the column 'loss' is only a label"
+}

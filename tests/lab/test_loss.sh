@@ -2,14 +2,19 @@
 # netem loses packets at random each way, as the model's `loss` does. Debian's kernel cannot seed it,
 # so the runs have 75 to 220 losses each, which leaves about 5% of chance in a goodput.
 
-# 16 packets in flight fill this wire, and are far below the 128 at which Soft-RoCE stops.
-LOSSY_WIRE='rate 4mbit delay 10ms'
 WRITES=(--benchmark ib_write_bw --size 1024 --mtu 1024 --tx-depth 16 --cq-mod 1)
 # The shaper is as in test_calibrate.sh. Soft-RoCE has the standard's timeout, and no adaptive one.
 LOSSY_FIT=(--force --folds 0 --packet-overhead 58 --hca-first-timeout 0 --fit 'link-rate,cable')
 
+# lossy_wire PERCENT: 16 packets in flight fill it, far below the 128 at which Soft-RoCE stops. A busy
+# machine adds delays of its own, so each further try takes everything twice as slowly.
+lossy_wire() {
+    shape "rate $((8000 >> TRY))kbit delay $((5 << TRY))ms loss $1%"
+    TIMEOUT_CODE=$((13 + TRY))
+}
+
 measures_without_loss() {
-    shape "$LOSSY_WIRE"
+    lossy_wire 0
     measure "${WRITES[@]}" --iterations 800 --repeats 1 --output clean.csv
     measure --benchmark ib_send_lat --size 64 --iterations 20 --repeats 2 --output latency.csv
     # One round trip warms up, and each has a message each way.
@@ -20,8 +25,9 @@ measures_without_loss() {
 
 # measures_at PERCENT: leaves the row in PERCENT.csv.
 measures_at() {
-    shape "$LOSSY_WIRE loss $1%"
-    measure "${WRITES[@]}" --iterations 2500 --repeats 1 --ack-timeout 14 --loss "$1%" --output "$1.csv"
+    lossy_wire "$1"
+    measure "${WRITES[@]}" --iterations 2500 --repeats 1 --ack-timeout "$TIMEOUT_CODE" \
+        --loss "$1%" --output "$1.csv"
     holds '.measurements[0].labels | (.counters | test("completer_retry_err=")) and
         (.["peer-counters"] | test("out_of_seq_request="))'
     has client.err 'counted at the peer: '
@@ -36,9 +42,10 @@ counters_tell() {
 }
 
 predicts_perftest_at() {
-    shape "$LOSSY_WIRE loss $1%"
-    perftest ib_write_bw 1024 -t 16 -Q 1 -n 2500 -u 14
-    run 0 predict --profile site.ini "${WRITES[@]}" --iterations 2500 --loss "$1%" --json
+    lossy_wire "$1"
+    perftest ib_write_bw 1024 -t 16 -Q 1 -n 2500 -u "$TIMEOUT_CODE"
+    run 0 predict --profile site.ini "${WRITES[@]}" --iterations 2500 --loss "$1%" \
+        --ack-timeout $((4096 << TIMEOUT_CODE))ns --json
     is_near "predicted at $1% loss" "$(jq .goodput_bps.value out)" "$(<perftest_result)" 0.20
 }
 
