@@ -5,8 +5,8 @@
 
 #include "cli/output/terminal.h"
 #include "plots/figures/agreement.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/evidence.h"
-#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 
@@ -37,6 +37,23 @@ static void print_metric(const gp_prediction *prediction, gp_metric metric)
                                   benchmark->unit_note ? benchmark->unit_note : ""));
 }
 
+/* In nccl-tests' terms and units. */
+static void print_collective(const gp_prediction *prediction)
+{
+    const gp_workload *work = &prediction->system.work;
+    const gp_estimate bus = prediction->estimate[GP_GOODPUT];
+    const double share = 8 * work->size_bytes / gp_counted_bits(work);
+    const gp_estimate algorithm = {share * bus.value, share * bus.low, share * bus.high};
+    printf("%-*s%s%s%s, the bus bandwidth\n", CLI_LABEL_COLUMN, "busbw", cli_escape(CLI_BOLD),
+           gp_estimate_text(GP_GOODPUT, bus, "GB/s").text, cli_escape(CLI_PLAIN));
+    printf("%-*s%s\n", CLI_LABEL_COLUMN, "algbw",
+           gp_estimate_text(GP_GOODPUT, algorithm, "GB/s").text);
+    printf("%-*s%s\n", CLI_LABEL_COLUMN, "Time",
+           gp_estimate_text(GP_LATENCY, prediction->estimate[GP_LATENCY], "").text);
+    cli_print_wrapped("Algorithm", CLI_LABEL_COLUMN,
+                      gp_algorithm_words(cli_pool, &prediction->system));
+}
+
 void cli_print_assumptions(const gp_settings *resolved)
 {
     /* Those that a buyer or an administrator can know, and that can move the answer. */
@@ -54,7 +71,8 @@ void cli_print_assumptions(const gp_settings *resolved)
         GP_SET_VLS,          GP_SET_BUFFER,
         GP_SET_PFC_HEADROOM, GP_SET_OUTSTANDING_READS,
         GP_SET_PFC,          GP_SET_CONGESTION_CONTROL,
-        GP_SET_RECOVERY,
+        GP_SET_RECOVERY,     GP_SET_NODES,
+        GP_SET_SHARP,        GP_SET_OVERSUBSCRIPTION,
     };
     const char *list = "";
     for (int end = 0; end < GP_ENDS; end++) {
@@ -79,8 +97,11 @@ void cli_print_prediction(const gp_prediction *prediction)
 {
     cli_print_wrapped("Set-up", CLI_LABEL_COLUMN, gp_system_summary(cli_pool, &prediction->system));
     putchar('\n');
-    for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        print_metric(prediction, metric);
+    if (prediction->system.work.pattern == GP_COLLECTIVE)
+        print_collective(prediction);
+    else
+        for (gp_metric metric = 0; metric < GP_METRICS; metric++)
+            print_metric(prediction, metric);
     cli_print_wrapped("Bottleneck", CLI_LABEL_COLUMN, gp_prediction_reason(cli_pool, prediction));
     if (prediction->cable.is_known && !(prediction->cable.is_copper && prediction->cable.is_sold))
         cli_print_wrapped("Cable", CLI_LABEL_COLUMN,
@@ -90,7 +111,7 @@ void cli_print_prediction(const gp_prediction *prediction)
     putchar('\n');
     cli_print_wrapped("Ranges (90%)", CLI_LABEL_COLUMN,
                       gp_string(cli_pool, "%s.", gp_evidence_summary(cli_pool, prediction)));
-    const char *shortcut = gp_loss_shortcut(cli_pool, &prediction->system, prediction->loss_boost);
+    const char *shortcut = gp_prediction_shortcuts(cli_pool, prediction);
     if (shortcut)
         cli_print_wrapped("Method", CLI_LABEL_COLUMN, shortcut);
     cli_print_assumptions(&prediction->system.settings);

@@ -15,6 +15,7 @@ typedef enum gp_bottleneck {
     GP_BY_HOST,
     GP_BY_GPU_PATH,
     GP_BY_LOSS,
+    GP_BY_NVLINK,
     GP_BOTTLENECKS,
 } gp_bottleneck;
 
@@ -39,7 +40,13 @@ typedef enum gp_limit {
     GP_LIMIT_CORE,
     GP_LIMIT_STAGING, /* a core that also copies each message between the GPU and host memory */
     GP_LIMIT_ONLOAD,
-    GP_LIMIT_LOSS, /* what the cable's losses leave of all the others: an estimate, and no bound */
+    /* A collective's own. */
+    GP_LIMIT_FAT_TREE, /* its share of the links between switches, which has no closed form */
+    GP_LIMIT_NVLINK,
+    GP_LIMIT_GPU_TO_GPU, /* over PCIe, for want of NVLink */
+    GP_LIMIT_CHANNELS,
+    GP_LIMIT_STEPS, /* the launch, and steps that wait for one another */
+    GP_LIMIT_LOSS,  /* what the cable's losses leave of all the others: an estimate, and no bound */
     GP_LIMITS,
 } gp_limit;
 
@@ -56,6 +63,11 @@ static inline gp_node_link_kind gp_limit_node_link(gp_limit limit)
 static inline bool gp_limit_is_node_link(gp_limit limit)
 {
     return limit >= GP_LIMIT_UPLINK && limit <= GP_LIMIT_GPU_LINK;
+}
+
+static inline bool gp_limit_is_of_collective(gp_limit limit)
+{
+    return limit >= GP_LIMIT_FAT_TREE && limit <= GP_LIMIT_STEPS;
 }
 
 static inline gp_limit gp_core_limit(const gp_node_spec *node)
@@ -85,6 +97,7 @@ typedef struct gp_bounds {
     bool is_duplex;          /* data can be under way in both directions, and both count */
 } gp_bounds;
 
+/* A collective's limits are its stream's, as the bus bandwidth that each allows. */
 gp_bounds gp_bounds_of(const gp_system *system);
 
 typedef struct gp_tightest {
@@ -109,7 +122,7 @@ double gp_uneven_share_bps(const gp_system *system, const gp_bounds *bounds);
 /* The most that one queue pair reads between these two adapters, or INFINITY. */
 double gp_qp_read_bps(const gp_system *system);
 
-/* "link", "pcie", "credits", "window", "adapter", "host", "gpu-path" or "loss". */
+/* "link", "pcie", "credits", "window", "adapter", "host", "gpu-path", "loss" or "nvlink". */
 const char *gp_bottleneck_name(gp_bottleneck bottleneck);
 gp_bottleneck gp_limit_bottleneck(gp_limit limit);
 

@@ -178,6 +178,7 @@ gp_window_loop gp_window_loop_of(const gp_system *system, const gp_demand *deman
     const double delivery_s = times.one_way_s + times.wire_s, crossing_s = gp_path_flight_s(system);
     switch (work->pattern) {
     case GP_STREAM:
+    case GP_COLLECTIVE: /* whose bounds are those of a stream */
     case GP_MPI_STREAM:
         close_stream(system, demand, times.turn_s, &loop);
         return loop;

@@ -35,7 +35,7 @@ bool gp_fits_in_completion(const gp_node_spec *node, gp_opcode opcode, uint32_t 
 
 gp_wire_message gp_wire_message_of(const gp_workload *work)
 {
-    const uint32_t size = work->size_bytes;
+    const uint32_t size = gp_message_bytes(work);
     switch (work->pattern) {
     case GP_MPI_WINDOW:
     case GP_MPI_STREAM:

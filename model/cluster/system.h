@@ -3,6 +3,7 @@
 #define GP_MODEL_CLUSTER_SYSTEM_H
 
 #include "model/catalogue/catalogue.h"
+#include "model/cluster/sizing.h"
 #include "model/workload/benchmark.h"
 
 typedef struct gp_system {
@@ -13,6 +14,8 @@ typedef struct gp_system {
     gp_framing framing;
     gp_congestion_spec congestion;
     gp_loss_spec loss;
+    gp_collective_spec collective; /* zeros for any other benchmark */
+    gp_tree_size tree; /* that joins a collective's nodes, if they are more than two; else zeros */
     double data_rate_bps; /* after coding and FEC, or `link-rate`; before link overhead */
     gp_node_spec nodes[GP_ENDS];
     gp_hop hops[GP_MAX_HOPS]; /* from the near node to the peer */

@@ -225,10 +225,15 @@ gp_status gp_resolve_nodes(const gp_catalogue *catalogue, gp_parts *parts, gp_wa
                            gp_error *error)
 {
     gp_settings *settings = &parts->settings;
+    const bool is_collective = gp_names_collective(settings);
+    if (is_collective)
+        GP_TRY(gp_assume_gpu_node(catalogue, settings, error));
     mirror_to_peer(settings);
     const gp_part *adapters[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++) {
         GP_TRY(gp_resolve_server(catalogue, end, settings, error));
+        if (is_collective)
+            gp_assume_whole_node(settings, end);
         GP_TRY(find_named(catalogue, settings, GP_PART_HCA, end, &adapters[end], error));
     }
     GP_TRY(gp_resolve_link(catalogue, settings, warnings, error));

@@ -4,6 +4,9 @@
 #include <math.h>
 
 #include "model/catalogue/cable_types.h"
+#include "model/catalogue/switch_ports.h"
+#include "model/collective/traffic.h"
+#include "model/hardware/memory_path.h"
 
 #define SHORT_CABLE_M 3.0
 
@@ -21,6 +24,37 @@ static double usual_switches(const gp_catalogue *catalogue, const gp_system *sys
     const gp_cable_need between =
         gp_cable_needed(catalogue, system->link, length_m, true, GP_ANY_MEDIUM);
     return between.farthest != to_adapter.farthest ? 2 : 1;
+}
+
+/* Lays the longest way through a collective's tree as the path. A long cable joins two halls, each
+ * with half the nodes. */
+static gp_status size_tree(const gp_catalogue *catalogue, gp_system *system, gp_error *error)
+{
+    gp_settings *settings = &system->settings;
+    gp_assume_default(settings, GP_SET_OVERSUBSCRIPTION);
+    const gp_tree_need need = {system->work.nodes, gp_port_count(&system->nodes[GP_NEAR].server),
+                               gp_switch_ports_at(catalogue, settings),
+                               settings->number[GP_SET_OVERSUBSCRIPTION], .long_links = 0};
+    if (need.switch_ports == 0)
+        return GP_REFUSE(error,
+                         "the catalogue does not say how many ports %s has; give --switch-ports",
+                         gp_settings_name(settings, GP_SET_SWITCH));
+    GP_TRY(gp_size_tree(need, &system->tree, error));
+    const bool has_halls = settings->number[GP_SET_CABLE] > GP_LONG_CABLE_M;
+    if (!gp_settings_given(settings, GP_SET_SWITCHES) && settings->cable_count < 2)
+        gp_settings_put(settings, GP_SET_SWITCHES,
+                        (gp_collective_crosses_leaves(system) ? 2 * system->tree.levels - 1 : 1) +
+                            has_halls,
+                        GP_FROM_DEFAULT);
+    const bool adapts = settings->number[GP_SET_ROUTING] == GP_ADAPTIVE &&
+                        settings->number[GP_SET_HCA_OUT_OF_ORDER] != 0;
+    if (!gp_settings_given(settings, GP_SET_ROUTING))
+        gp_settings_put(settings, GP_SET_ROUTING,
+                        adapts                              ? GP_ADAPTIVE
+                        : system->protocol == GP_INFINIBAND ? GP_STATIC
+                                                            : GP_ECMP,
+                        GP_FROM_DEFAULT);
+    return GP_OK;
 }
 
 static gp_status count_hops(const gp_catalogue *catalogue, gp_system *system, gp_error *error)
@@ -78,8 +112,12 @@ gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settin
 {
     gp_parts parts;
     GP_TRY(gp_resolve_parts(sources, given, &parts, warnings, error));
-    gp_set_aside(&parts.settings, GP_SET_ROUTING, "on one path; goodput fabric takes it", warnings);
     GP_TRY(gp_resolve_run(&parts, system, warnings, error));
+    if (system->work.nodes > 2)
+        GP_TRY(size_tree(sources->catalogue, system, error));
+    else
+        gp_set_aside(&system->settings, GP_SET_ROUTING, "on one path; goodput fabric takes it",
+                     warnings);
     GP_TRY(count_hops(sources->catalogue, system, error));
     gp_hop_plan plans[GP_MAX_HOPS];
     plan_hops(system, plans);

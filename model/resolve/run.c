@@ -112,6 +112,8 @@ static gp_status settle_sizes(const gp_benchmark *benchmark, gp_settings *settin
     for (int end = 0; end < GP_ENDS; end++)
         fits_under(settings, GP_SET_MTU, gp_value_at(settings, GP_SET_HCA_MTU, end));
     GP_TRY(gp_check_mtu(settings, number[GP_SET_MTU], error));
+    if (benchmark->pattern != GP_COLLECTIVE && number[GP_SET_SIZE] > GP_LARGEST_MESSAGE_BYTES)
+        return GP_REFUSE(error, "size: a message is at most 2GiB; only a collective can be larger");
     if (benchmark->verb == GP_ATOMIC && number[GP_SET_SIZE] != GP_ATOMIC_BYTES)
         return GP_REFUSE(error, "an atomic moves 8 bytes, not %.0f; use --size 8",
                          number[GP_SET_SIZE]);
@@ -219,7 +221,7 @@ static void assume_defaults(const gp_benchmark *benchmark, bool is_roce, double 
     static const gp_setting PLAIN_DEFAULTS[] = {GP_SET_QPS,       GP_SET_PROCESSES,
                                                 GP_SET_POST_LIST, GP_SET_BIDIRECTIONAL,
                                                 GP_SET_EVENTS,    GP_SET_EAGER_LIMIT};
-    if (is_roce)
+    if (is_roce && benchmark->pattern != GP_COLLECTIVE)
         gp_assume(settings, GP_SET_MTU, ROCE_USUAL_MTU, GP_FROM_DEFAULT);
     if (benchmark->inlines_unasked && !gp_opcode_fetches(benchmark->verb))
         gp_assume(settings, GP_SET_INLINE,
@@ -264,5 +266,5 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
     for (int end = 0; end < GP_ENDS; end++)
         system->nodes[end] = gp_node_spec_of(settings, end, &system->work);
     system->framing = framing_of(system);
-    return GP_OK;
+    return gp_resolve_collective(system, warnings, error);
 }

@@ -41,6 +41,14 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
 /* Its last step: fills in `work`, and sets aside the settings that the benchmark has no use for. */
 void gp_describe_work(gp_system *system, gp_warnings *warnings);
 
+/* For a collective: before the server is known, a GPU and its memory; and after, all the server's
+ * GPUs and adapters. */
+gp_status gp_assume_gpu_node(const gp_catalogue *catalogue, gp_settings *settings, gp_error *error);
+void gp_assume_whole_node(gp_settings *settings, int end);
+
+/* After the nodes and the run. For any other benchmark it sets the collectives' settings aside. */
+gp_status gp_resolve_collective(gp_system *system, gp_warnings *warnings, gp_error *error);
+
 /* Refuses an MTU that a named adapter lacks. */
 gp_status gp_check_mtu(const gp_settings *parts, double mtu_bytes, gp_error *error);
 

@@ -24,6 +24,13 @@ typedef enum gp_setting {
     GP_SET_IPOIB,
     GP_SET_IP_MTU,
     GP_SET_TCP_WINDOW,
+    GP_SET_NODES,
+    GP_SET_ALGORITHM,
+    GP_SET_NCCL_PROTOCOL,
+    GP_SET_NCCL_CHANNELS,
+    GP_SET_SHARP,
+    GP_SET_PXN,
+    GP_SET_NODE_ORDER,
     /* The path. */
     GP_SET_LINK,
     GP_SET_LINK_RATE,
@@ -35,6 +42,7 @@ typedef enum gp_setting {
     GP_SET_SWITCHES,
     GP_SET_SWITCH,
     GP_SET_ROUTING,
+    GP_SET_OVERSUBSCRIPTION,
     GP_SET_VLS,
     GP_SET_BUFFER,
     GP_SET_CREDIT_LIMIT,
@@ -148,16 +156,32 @@ typedef enum gp_setting {
     GP_SET_SERVER_UPLINK,
     GP_SET_SERVER_SWITCH_LATENCY,
     GP_SET_SERVER_PLACEMENT,
+    GP_SET_SERVER_NVLINK,
     GP_SET_GPU_PCIE,
     GP_SET_GPU_MEMORY_LATENCY,
     GP_SET_GPU_COPY_COST,
     GP_SET_GPU_SHARES_MEMORY,
+    GP_SET_GPU_NVLINK_RATE,
+    GP_SET_GPU_NVLS_RATE,
+    GP_SET_GPU_CHANNEL_RATE,
+    GP_SET_GPU_HOST_CHANNEL_RATE,
+    GP_SET_GPU_PEER_CHANNEL_RATE,
+    GP_SET_GPU_LAUNCH_TIME,
+    GP_SET_GPU_STEP_TIME,
+    GP_SET_GPU_PROXY_TIME,
+    GP_SET_GPU_NVLS_TIME,
+    GP_SET_GPU_TREE_IDLE,
+    GP_SET_GPU_ALLTOALL_IDLE,
     GP_SET_PEER, /* GP_SET_PEER onwards repeats GP_SET_HCA onwards for the far end */
     GP_SETTING_COUNT = GP_SET_PEER + (GP_SET_PEER - GP_SET_HCA),
 } gp_setting;
 
 /* The choices of `memory`. */
 enum { GP_HOST_MEMORY, GP_GPU_MEMORY };
+
+/* The choices of `node-order` and `server-nvlink`. */
+enum { GP_PACKED_NODES, GP_SCATTERED_NODES };
+enum { GP_NO_NVLINK, GP_NVLINK_MESH, GP_NVLINK_SWITCH };
 
 /* The choices of `congestion-control`, `dcqcn-start`, `loss-spacing` and `recovery`. */
 enum { GP_NO_CONGESTION_CONTROL, GP_DCQCN };

@@ -65,6 +65,14 @@
                                                   .fixed_transport = true                          \
     }
 
+/* NCCL takes the port's MTU, and RoCE clusters for GPUs run jumbo frames. */
+#define NCCL(name, kind)                                                                           \
+    {                                                                                              \
+        name, GP_COLLECTIVE, GP_WRITE, GP_GOODPUT, .unit = "GB/s", "nccl-tests' busbw",            \
+                                                   "size=8GiB mtu=4096", .collective = (kind),     \
+                                                   .fixed_transport = true                         \
+    }
+
 /* clang-format off */
 const gp_benchmark gp_benchmarks[] = {
     PERFTEST_BW("ib_write_bw", GP_WRITE, "iterations=5000"),
@@ -134,6 +142,12 @@ const gp_benchmark gp_benchmarks[] = {
     UCX_LAT("am_lat", GP_PING_PONG, GP_SEND),
     UCX_LAT("get", GP_ONE_AT_A_TIME, GP_READ),
 
+    NCCL("all_reduce_perf", GP_ALL_REDUCE),
+    NCCL("all_gather_perf", GP_ALL_GATHER),
+    NCCL("reduce_scatter_perf", GP_REDUCE_SCATTER),
+    NCCL("alltoall_perf", GP_ALL_TO_ALL),
+    NCCL("sendrecv_perf", GP_SEND_RECEIVE),
+
     TCP("netperf", "Mb/s", "size=16KiB"),
     TCP("iperf", "Gb/s", "size=128KiB"),
     {0},
@@ -142,6 +156,13 @@ const gp_benchmark gp_benchmarks[] = {
 
 /* What a benchmark has unless it says otherwise. */
 static const char COMMON_DEFAULTS[] = "size=64KiB transport=rc tx-depth=1 cq-mod=1 inline=0";
+
+double gp_bus_factor(gp_collective collective, double ranks)
+{
+    if (collective == GP_NO_COLLECTIVE || collective == GP_SEND_RECEIVE)
+        return 1;
+    return (collective == GP_ALL_REDUCE ? 2 : 1) * (ranks - 1) / ranks;
+}
 
 gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp_error *error)
 {
@@ -159,6 +180,14 @@ gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp
                      "unknown benchmark '%s'; the nearest is %s, and 'goodput list benchmarks' "
                      "shows them all",
                      name, nearest.name);
+}
+
+bool gp_names_collective(const gp_settings *settings)
+{
+    const gp_benchmark *benchmark = NULL;
+    return gp_benchmark_find(gp_settings_name(settings, GP_SET_BENCHMARK), &benchmark, NULL) ==
+               GP_OK &&
+           benchmark->collective != GP_NO_COLLECTIVE;
 }
 
 /* The first value of a name wins. */

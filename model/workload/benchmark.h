@@ -13,6 +13,7 @@ typedef enum gp_pattern {
     GP_MPI_STREAM,    /* a new message for each that has gone */
     GP_MPI_PING_PONG,
     GP_TCP_STREAM,
+    GP_COLLECTIVE, /* nccl-tests */
 } gp_pattern;
 
 static inline bool gp_pattern_is_mpi(gp_pattern pattern)
@@ -30,11 +31,24 @@ static inline bool gp_pattern_measures_latency(gp_pattern pattern)
     return pattern == GP_ONE_AT_A_TIME || gp_pattern_takes_turns(pattern);
 }
 
+typedef enum gp_collective {
+    GP_NO_COLLECTIVE,
+    GP_ALL_REDUCE,
+    GP_ALL_GATHER,
+    GP_REDUCE_SCATTER,
+    GP_ALL_TO_ALL,
+    GP_SEND_RECEIVE,
+} gp_collective;
+
+/* nccl-tests' bus bandwidth over its algorithm bandwidth, which is the size over the time. */
+double gp_bus_factor(gp_collective collective, double ranks);
+
 typedef struct gp_benchmark {
     const char *name;
     gp_pattern pattern;
     gp_opcode verb;
     gp_metric metric; /* what the tool chiefly prints */
+    gp_collective collective;
     bool fixed_transport;
     bool reports_round_trip; /* a ping-pong whose time is not halved */
     bool adapts_to_size;     /* perftest's completion moderation and UD inlining */
@@ -47,6 +61,8 @@ typedef struct gp_benchmark {
     const char *defaults;    /* settings, as "name=value name=value" */
 } gp_benchmark;
 
+#define GP_LARGEST_MESSAGE_BYTES 2147483648.0 /* specified for InfiniBand */
+
 enum { GP_LEAST_PIECE_BYTES = 16384 }; /* specified: UCX's MIN_RNDV_CHUNK_SIZE */
 
 /* A benchmark with all its settings. */
@@ -54,7 +70,7 @@ typedef struct gp_workload {
     const gp_benchmark *benchmark;
     gp_pattern pattern;
     gp_opcode verb;
-    uint32_t size_bytes;
+    double size_bytes;  /* whole; only a collective's passes GP_LARGEST_MESSAGE_BYTES */
     uint32_t processes; /* at each end */
     uint32_t rails;     /* the queue pairs over which a process splits each MPI message */
     uint32_t qps, tx_depth, outstanding_reads, inline_bytes, cq_mod, post_list;
@@ -62,7 +78,20 @@ typedef struct gp_workload {
     double rate_limit_bps; /* per queue pair; 0 for none */
     bool bidirectional, uses_events;
     uint32_t eager_limit_bytes, ip_mtu_bytes, tcp_window_bytes;
+    uint32_t nodes, gpus; /* of a collective; the second on each node */
 } gp_workload;
+
+static inline uint32_t gp_message_bytes(const gp_workload *work)
+{
+    return (uint32_t)work->size_bytes;
+}
+
+/* What the tool counts for one message. A collective's goodput is its bus bandwidth. */
+static inline double gp_counted_bits(const gp_workload *work)
+{
+    return 8 * work->size_bytes *
+           gp_bus_factor(work->benchmark->collective, (double)work->nodes * work->gpus);
+}
 
 /* The queue pairs that carry data, over all the processes of one end. */
 static inline uint32_t gp_data_qps(const gp_workload *work)
@@ -75,6 +104,8 @@ extern const gp_benchmark gp_benchmarks[];
 
 /* A refusal suggests the nearest name. */
 gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp_error *error);
+
+bool gp_names_collective(const gp_settings *settings);
 
 /* Gives `settings` the benchmark's defaults that it lacks. */
 void gp_benchmark_fill(const gp_benchmark *benchmark, gp_settings *settings);

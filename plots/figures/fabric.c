@@ -28,9 +28,10 @@ static bool add_series(const gp_fabric *fabric, int series, gp_figure *figure, g
 static gp_figure flows_figure(const gp_fabric *fabric)
 {
     static const char *const COLOURS[SERIES] = {
-        [GP_BY_LINK] = "blue",    [GP_BY_PCIE] = "green",     [GP_BY_CREDITS] = "red",
-        [GP_BY_WINDOW] = "sky",   [GP_BY_ADAPTER] = "purple", [GP_BY_HOST] = "grey",
-        [GP_BY_GPU_PATH] = "ink", [GP_BY_LOSS] = "yellow",    [GP_FLOW_VICTIM] = "orange",
+        [GP_BY_LINK] = "blue",       [GP_BY_PCIE] = "green",     [GP_BY_CREDITS] = "red",
+        [GP_BY_WINDOW] = "sky",      [GP_BY_ADAPTER] = "purple", [GP_BY_HOST] = "grey",
+        [GP_BY_GPU_PATH] = "ink",    [GP_BY_LOSS] = "yellow",    [GP_BY_NVLINK] = "pale",
+        [GP_FLOW_VICTIM] = "orange",
     };
     const size_t count = fabric->flows->count;
     gp_figure figure = gp_figure_start("fabric-flows", GP_FIGURE_WIDTH, HEIGHT);

@@ -74,4 +74,21 @@ typedef struct gp_results {
     double loss_boost; /* how many times more often even losses were simulated; or 0 */
 } gp_results;
 
+/* The part that held the traffic up. */
+typedef struct gp_cause {
+    gp_limit limit;
+    int end;    /* the node, for limits of a node */
+    size_t hop; /* the cable, for the wire, credits and loss */
+} gp_cause;
+
+typedef struct gp_outcome {
+    double value[GP_METRICS]; /* as the benchmark counts them */
+    gp_cause cause;
+    gp_flow_losses losses;
+    double loss_boost;          /* as in gp_results */
+    double node_bps;            /* what a collective's slowest node can send */
+    uint64_t simulated_packets; /* data packets */
+    bool is_settled;            /* false if the packet budget ran out first */
+} gp_outcome;
+
 #endif

@@ -84,7 +84,7 @@ static gp_status extrapolate(run *state, double *streaming, gp_error *error)
 {
     gp_run_length *length = state->length, unextended = *length;
     double *rate_bps = &state->results->flows[0].goodput_bps;
-    const uint32_t size_bytes = state->path.work.size_bytes;
+    const uint32_t size_bytes = gp_message_bytes(&state->path.work);
     unextended.least_packets = 0;
     unextended.is_rate_only = true;
     GP_TRY(measure(state, length->short_bytes / 2, &unextended, &length->half_size_batches, error));
@@ -144,7 +144,7 @@ static bool ends_before_settling(const run *state)
 static gp_status run_and_analyse(run *state, gp_error *error)
 {
     gp_run_length *length = state->length;
-    const uint32_t size_bytes = state->path.work.size_bytes;
+    const uint32_t size_bytes = gp_message_bytes(&state->path.work);
     const bool is_only_flow = state->experiment->flows->count == 1;
     /* A fit can change a parameter so far that the run needs another method than it had. */
     if (!length->is_chosen ||

@@ -164,7 +164,7 @@ static double cycle_packets(const gp_system *path, const gp_bounds *bounds)
 static bool meets_same_limit(const gp_system *path, const gp_bounds *bounds, double size_bytes)
 {
     gp_system sized = *path;
-    sized.work.size_bytes = (uint32_t)size_bytes;
+    sized.work.size_bytes = floor(size_bytes);
     const gp_bounds short_bounds = gp_bounds_of(&sized);
     return short_bounds.limit_bps[tightest_but_window(bounds)] <
            1.001 * short_bounds.limit_bps[tightest_but_window(&short_bounds)];

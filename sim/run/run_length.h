@@ -13,6 +13,12 @@ typedef enum gp_timing_method {
     GP_TIME_WHOLE_RUN,   /* every iteration */
 } gp_timing_method;
 
+/* What a collective's network gave, which holds while only its GPUs' parameters change. */
+typedef struct gp_node_rate {
+    uint64_t key;
+    gp_outcome outcome;
+} gp_node_rate;
+
 /* Zero it, and the run chooses and records what it chose. Pass it again, and the run repeats those
  * packet counts, so that results are smooth in the parameters of a fit. */
 typedef struct gp_run_length {
@@ -28,6 +34,7 @@ typedef struct gp_run_length {
     bool rounds_are_alike;  /* no credits, pause or reverse traffic carry over between rounds */
     uint32_t short_bytes;   /* if not 0, a message's time is extrapolated from this and its half */
     unsigned batches, half_size_batches;
+    gp_node_rate node_rate;
 } gp_run_length;
 
 /* Chooses all but the counts of batches. `path` is a flow's, and `bounds` are its. */

@@ -1,43 +1,7 @@
 #include "sim/run/simulate.h"
 
-#include "model/routing/pair.h"
-#include "sim/run/run.h"
-
-static gp_cause cause_on_path(const gp_system *system, gp_flow_cause cause)
-{
-    const int end = (int)(cause.port % 2);
-    if (cause.limit == GP_LIMIT_SOURCE_PCIE || cause.limit == GP_LIMIT_SINK_PCIE)
-        cause.limit =
-            end == gp_system_source_end(system) ? GP_LIMIT_SOURCE_PCIE : GP_LIMIT_SINK_PCIE;
-    return (gp_cause){cause.limit, end, cause.port / 2};
-}
-
-/* Gives a bandwidth benchmark the time between its messages as its latency. */
-static gp_status run_pair(const gp_system *system, gp_run_length *length, gp_outcome *outcome,
-                          gp_error *error)
-{
-    gp_pair pair;
-    gp_results results = {0};
-    gp_status status = gp_pair_create(&pair, system, error);
-    if (status == GP_OK)
-        status = gp_run_experiment(
-            &(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, system, .seed = 0}, length,
-            &results, error);
-    if (status == GP_OK) {
-        const double rate_bps = results.flows[0].goodput_bps;
-        const double rate_hz = rate_bps / (8.0 * system->work.size_bytes);
-        *outcome = (gp_outcome){
-            {rate_bps, rate_hz, (system->work.benchmark->reports_round_trip ? 2 : 1) / rate_hz},
-            cause_on_path(system, results.flows[0].cause),
-            results.flows[0].losses,
-            results.loss_boost,
-            results.packets,
-            results.convergence.is_settled};
-    }
-    gp_results_free(&results);
-    gp_pair_free(&pair);
-    return status;
-}
+#include "sim/run/collective.h"
+#include "sim/run/pair.h"
 
 /* One message of a bandwidth benchmark by itself: one way, or there and back for a read. */
 static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_error *error)
@@ -59,7 +23,7 @@ static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_e
     work->processes = work->qps = work->tx_depth = work->cq_mod = work->post_list = 1;
     work->bidirectional = false;
     gp_outcome outcome;
-    GP_TRY(run_pair(&idle, &(gp_run_length){.is_rate_only = true}, &outcome, error));
+    GP_TRY(gp_simulate_pair(&idle, &(gp_run_length){.is_rate_only = true}, &outcome, error));
     *latency_s = outcome.value[GP_LATENCY] + in_stack_s;
     return GP_OK;
 }
@@ -67,7 +31,10 @@ static gp_status idle_latency_s(const gp_system *system, double *latency_s, gp_e
 gp_status gp_simulate(const gp_system *system, gp_run_length *length, gp_outcome *outcome,
                       gp_error *error)
 {
-    GP_TRY(run_pair(system, length ? length : &(gp_run_length){0}, outcome, error));
+    if (system->work.pattern == GP_COLLECTIVE)
+        return gp_simulate_collective(system, length ? length : &(gp_run_length){0}, outcome,
+                                      error);
+    GP_TRY(gp_simulate_pair(system, length ? length : &(gp_run_length){0}, outcome, error));
     return gp_pattern_measures_latency(system->work.pattern)
                ? GP_OK
                : idle_latency_s(system, &outcome->value[GP_LATENCY], error);
@@ -76,13 +43,16 @@ gp_status gp_simulate(const gp_system *system, gp_run_length *length, gp_outcome
 gp_status gp_simulate_metric(const gp_system *system, gp_metric metric, gp_run_length *length,
                              double *value, gp_error *error)
 {
-    if (metric == GP_LATENCY && !gp_pattern_measures_latency(system->work.pattern))
+    const bool is_collective = system->work.pattern == GP_COLLECTIVE;
+    if (metric == GP_LATENCY && !is_collective &&
+        !gp_pattern_measures_latency(system->work.pattern))
         return idle_latency_s(system, value, error);
     gp_run_length fresh = {0};
     length = length ? length : &fresh;
     length->is_rate_only = true;
     gp_outcome outcome;
-    GP_TRY(run_pair(system, length, &outcome, error));
+    GP_TRY((is_collective ? gp_simulate_collective : gp_simulate_pair)(system, length, &outcome,
+                                                                       error));
     *value = outcome.value[metric];
     return GP_OK;
 }

@@ -37,11 +37,11 @@ static void send_messages(const gp_rank *rank, uint32_t count)
     rail_state *state = rank->qps->state;
     for (uint32_t i = 0; i < count; i++) {
         gp_rank_stage(rank, 1);
-        gp_core_work(rank->core, library_s(rank, is_eager(work) ? work->size_bytes : 0));
+        gp_core_work(rank->core, library_s(rank, is_eager(work) ? gp_message_bytes(work) : 0));
         const bool signals = work->pattern == GP_MPI_STREAM && ++state->posted % work->cq_mod == 0;
         if (is_eager(work))
             gp_core_post(rank->qps,
-                         &(gp_post){GP_SEND, work->size_bytes + GP_MPI_HEADER_BYTES, EAGER,
+                         &(gp_post){GP_SEND, gp_message_bytes(work) + GP_MPI_HEADER_BYTES, EAGER,
                                     .first_signal = signals, .signal_every = work->cq_mod});
         else
             send_control(rank, READY_TO_SEND, GP_MPI_RENDEZVOUS_BYTES);
@@ -61,7 +61,7 @@ static void read_pieces(const gp_rank *rank)
     gp_core_work(rank->core, library_s(rank, 0));
     for (uint32_t i = 0; i < work->rails; i++) {
         const uint32_t bytes =
-            work->size_bytes / work->rails + (i < work->size_bytes % work->rails);
+            gp_message_bytes(work) / work->rails + (i < gp_message_bytes(work) % work->rails);
         gp_core_post(&rank->qps[i],
                      &(gp_post){GP_READ, bytes, .first_signal = 1, .signal_every = 1});
     }
@@ -124,7 +124,7 @@ static void on_completion(void *context, gp_qp *qp, const gp_request *completion
     } else if (!completion->is_received || completion->tag == FINISHED) {
         on_sent(rank, completion->completes);
     } else if (completion->tag == EAGER) {
-        gp_core_work(rank->core, library_s(rank, work->size_bytes));
+        gp_core_work(rank->core, library_s(rank, gp_message_bytes(work)));
         on_received(rank);
     } else if (completion->tag == READY_TO_SEND) {
         read_pieces(rank);
@@ -142,7 +142,7 @@ static void start(gp_rank *rank)
     if (work->pattern == GP_MPI_STREAM && is_eager(work))
         core->turnover_ps =
             core->poll_ps + core->repost_ps +
-            gp_ps_of(library_s(rank, work->size_bytes) + rank->node->buffer.copy_cost_s);
+            gp_ps_of(library_s(rank, gp_message_bytes(work)) + rank->node->buffer.copy_cost_s);
     if (rank->sends)
         send_window(rank);
 }

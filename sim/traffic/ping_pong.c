@@ -5,7 +5,7 @@ static void ping(const gp_rank *rank, gp_qp *qp)
 {
     const gp_workload *work = &rank->job->work;
     gp_rank_stage(rank, 1);
-    gp_core_post(qp, &(gp_post){work->verb, work->size_bytes, .first_signal = 0});
+    gp_core_post(qp, &(gp_post){work->verb, gp_message_bytes(work), .first_signal = 0});
 }
 
 static void on_message(void *rank, gp_qp *qp, const gp_request *completion)

@@ -18,7 +18,7 @@ static bool post_list(const gp_rank *rank, gp_qp *qp)
         return false;
 
     const uint32_t unsignalled = (uint32_t)(state->posted % work->cq_mod);
-    gp_post post = {work->verb, work->size_bytes, .list_length = length,
+    gp_post post = {work->verb, gp_message_bytes(work), .list_length = length,
                     .first_signal = work->cq_mod - unsignalled, .signal_every = work->cq_mod};
     if (left == length && post.first_signal > length) {
         post.first_signal = length;

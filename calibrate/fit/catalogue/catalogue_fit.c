@@ -12,7 +12,8 @@
 static const double SCATTER[GP_ERROR_KINDS] = {
     [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02,  [GP_ERROR_TWO_WAY] = 0.02,
     [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
-    [GP_ERROR_IPOIB] = 0.15,   [GP_ERROR_ROOT] = 0.05,
+    [GP_ERROR_IPOIB] = 0.15,   [GP_ERROR_ROOT] = 0.05, [GP_ERROR_COLLECTIVE] = 0.05,
+    [GP_ERROR_STEPS] = 0.2,
 };
 #define KNEE_SCATTER 0.15
 
@@ -51,15 +52,18 @@ static size_t number_sources(const gp_measurements *table, size_t *source_of_run
  * processes are slow to simulate too, and fill the same link or slot that a few do. */
 static bool is_worth_fitting(const gp_measurements *table, const gp_measurement *row)
 {
-    static const double SIZES_BYTES[] = {8, 128, 512, 2048, 16384, 262144, 2097152};
-    enum { LONGEST_WHOLE_RUN = 4, MOST_PROCESSES = 4 };
+    static const double SIZES_BYTES[] = {8,       128,     512,     2048,    16384, 262144,
+                                         2097152, 1 << 24, 1 << 27, 1 << 30, 0x1p33};
+    enum { LONGEST_WHOLE_RUN = 4, MOST_PROCESSES = 4, LARGEST_MESSAGE_BYTES = 2 << 20 };
+    const gp_run *run = &table->runs[row->run];
+    const bool is_collective = gp_names_collective(&run->settings);
     size_t siblings = 0;
     for (size_t i = 0; i < table->row_count; i++)
         siblings += table->rows[i].run == row->run;
     bool is_chosen = siblings <= LONGEST_WHOLE_RUN;
     for (size_t i = 0; i < GP_COUNT(SIZES_BYTES); i++)
-        is_chosen |= row->size_bytes == SIZES_BYTES[i];
-    const gp_run *run = &table->runs[row->run];
+        is_chosen |= row->size_bytes == SIZES_BYTES[i] &&
+                     (is_collective || SIZES_BYTES[i] <= LARGEST_MESSAGE_BYTES);
     return is_chosen && run->settings.number[GP_SET_PROCESSES] <= MOST_PROCESSES &&
            !gp_run_exclusion(run);
 }

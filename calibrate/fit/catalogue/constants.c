@@ -62,6 +62,7 @@ static const gp_part *part_in_use(const gp_catalogue *catalogue, gp_part_kind ki
         return gp_catalogue_typical(catalogue, kind, gp_link_generation(system->link).text, NULL);
     const gp_setting naming = kind == GP_PART_HCA    ? GP_SET_HCA
                               : kind == GP_PART_HOST ? GP_SET_HOST
+                              : kind == GP_PART_GPU  ? GP_SET_GPU
                                                      : GP_SET_SWITCH;
     const char *name = gp_settings_name(&system->settings, gp_setting_at(naming, end));
     const gp_part *part = NULL;
@@ -74,6 +75,9 @@ bool gp_constant_serves(const gp_catalogue *prior, const gp_constants *constants
     const gp_part *holder = &prior->parts[constants->parts[index]];
     const gp_setting setting = constants->parameters[index].setting;
     const gp_part *used = part_in_use(prior, holder->kind, system, end);
+    /* A collective's network is left to the runs between two nodes, which show it more plainly. */
+    if ((holder->kind == GP_PART_GPU) != (system->work.pattern == GP_COLLECTIVE))
+        return false;
     return used && !gp_settings_given(&system->settings, gp_setting_at(setting, end)) &&
            gp_part_holder(prior, used, setting) == holder;
 }

@@ -44,7 +44,7 @@ gp_status gp_published_load(const gp_catalogue *catalogue, gp_measurements *tabl
 {
     *table = (gp_measurements){0};
     static const char *const TABLES[] = {"data/published.csv", "data/founding.csv",
-                                         "data/nodes.csv"};
+                                         "data/nodes.csv", "data/collectives.csv"};
     gp_status status = GP_OK;
     for (size_t i = 0; status == GP_OK && i < GP_COUNT(TABLES); i++)
         status = load_one(catalogue, TABLES[i], table, error);

@@ -59,11 +59,33 @@ static double baseline_of(const gp_system *system, gp_metric metric)
     return metric == GP_MESSAGE_RATE ? bps / (8 * bytes) : bps;
 }
 
+/* The textbook's collective: 2 us a step of a flat ring or of direct sends, and the bytes that
+ * leave a node at the rate that its ports are sold as. */
+static double collective_baseline_of(const gp_system *system, gp_metric metric)
+{
+    const double step_s = 2e-6;
+    const gp_workload *work = &system->work;
+    const gp_collective kind = work->benchmark->collective;
+    const double nodes = work->nodes, ranks = nodes * work->gpus;
+    const double steps =
+        kind == GP_SEND_RECEIVE ? 1 : (ranks - 1) * (kind == GP_ALL_REDUCE ? 2 : 1);
+    const double sizes = kind == GP_SEND_RECEIVE ? work->gpus
+                         : kind == GP_ALL_TO_ALL ? work->gpus * (nodes - 1) / nodes
+                                                 : steps / ranks;
+    const double time_s = steps * step_s + 8 * sizes * work->size_bytes /
+                                               (gp_port_count(&system->nodes[GP_NEAR].server) *
+                                                system->data_rate_bps);
+    return metric == GP_LATENCY ? time_s
+                                : (metric == GP_GOODPUT ? gp_counted_bits(work) : 1) / time_s;
+}
+
 gp_compared_row gp_compared_row_of(const gp_prediction *prediction, gp_metric metric)
 {
     return (gp_compared_row){
         .estimate = prediction->estimate[metric],
-        .baseline = baseline_of(&prediction->system, metric),
+        .baseline = (prediction->system.work.pattern == GP_COLLECTIVE
+                         ? collective_baseline_of
+                         : baseline_of)(&prediction->system, metric),
         .category = gp_accuracy_class_of(&prediction->system, metric),
         .bottleneck = prediction->bottleneck,
         .lacks_link = !gp_link_is_known(&prediction->system),
@@ -194,7 +216,7 @@ static gp_status predict_row(const gp_parameter_sources *sources, const gp_measu
         *compared = gp_compared_row_of(&prediction, row->metric);
         return GP_OK;
     }
-    const gp_system stated = {.work.size_bytes = (uint32_t)given.number[GP_SET_SIZE]};
+    const gp_system stated = {.work.size_bytes = given.number[GP_SET_SIZE]};
     *compared = (gp_compared_row){.category = gp_accuracy_class_of(&stated, row->metric),
                                   .is_refused = true};
     const char *file = table->runs[row->run].file;

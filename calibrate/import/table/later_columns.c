@@ -76,7 +76,7 @@ static bool has_later_benchmark(const gp_run *run)
     for (size_t i = 0; i < GP_COUNT(LATER_BENCHMARKS); i++)
         if (strncmp(name, LATER_BENCHMARKS[i], strlen(LATER_BENCHMARKS[i])) == 0)
             return true;
-    return false;
+    return benchmark_of(run)->pattern == GP_COLLECTIVE;
 }
 
 /* Whether some row could not have been described without the later settings. */

@@ -1,8 +1,8 @@
 #include "sim/present/json/prediction.h"
 
+#include "sim/present/text/collective.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
-#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/prediction.h"
 
 json_t *gp_json_end(gp_strings *pool, json_t *value)
@@ -63,7 +63,8 @@ static json_t *limit_json(const gp_prediction *prediction)
     const gp_limit limit = prediction->cause.limit;
     const gp_bottleneck bottleneck = prediction->bottleneck;
     const bool is_of_node = bottleneck != GP_BY_LINK && bottleneck != GP_BY_CREDITS &&
-                            bottleneck != GP_BY_WINDOW && bottleneck != GP_BY_LOSS;
+                            bottleneck != GP_BY_WINDOW && bottleneck != GP_BY_LOSS &&
+                            !gp_limit_is_of_collective(limit);
     const char *end = prediction->cause.end == GP_NEAR ? "near" : "peer";
     return json_pack("{s:s,s:s?}", "step", gp_step_name(&(gp_loss_step){.kind = (int)limit}), "end",
                      is_of_node ? end : NULL);
@@ -88,6 +89,20 @@ json_t *gp_losses_json(const gp_flow_losses *losses)
                      losses->lossless_bps > 0 ? json_real(losses->lossless_bps) : json_null());
 }
 
+static json_t *collective_json(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const gp_collective_spec *spec = &system->collective;
+    const gp_workload *work = &system->work;
+    if (work->pattern != GP_COLLECTIVE)
+        return json_null();
+    return json_pack("{s:s,s:s,s:i,s:i,s:f,s:o}", "algorithm", gp_algorithm_name(spec->algorithm),
+                     "protocol", gp_nccl_protocol_name(spec->protocol), "channels",
+                     (int)spec->channels, "ranks", (int)(work->nodes * work->gpus), "algbw_bps",
+                     8 * work->size_bytes / prediction->estimate[GP_LATENCY].value, "node_bps",
+                     work->nodes > 1 ? json_real(prediction->node_bps) : json_null());
+}
+
 json_t *gp_prediction_json(const gp_prediction *prediction)
 {
     const gp_node_spec *nodes = prediction->system.nodes;
@@ -109,10 +124,13 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
         (json_int_t)prediction->simulated_packets, "cable", gp_cable_json(&prediction->cable),
         "deciding_unknown",
         prediction->may_reach_full_rate ? gp_deciding_unknown(&pool, prediction) : NULL);
+    json = gp_json_merge(json, json_pack("{s:o,s:o,s:o,s:s?}", "limit", limit_json(prediction),
+                                         "in_use", in_use_json(prediction), "losses",
+                                         gp_losses_json(&prediction->losses), "shortcut",
+                                         gp_prediction_shortcuts(&pool, prediction)));
     json = gp_json_merge(
-        json, json_pack("{s:o,s:o,s:o,s:s?}", "limit", limit_json(prediction), "in_use",
-                        in_use_json(prediction), "losses", gp_losses_json(&prediction->losses),
-                        "shortcut",
-                        gp_loss_shortcut(&pool, &prediction->system, prediction->loss_boost)));
+        json, json_pack("{s:s,s:o}", "method",
+                        prediction->system.work.pattern == GP_COLLECTIVE ? "pipeline" : "packets",
+                        "collective", collective_json(prediction)));
     return gp_json_end(&pool, json);
 }

@@ -67,6 +67,8 @@ static const char *unmeasured_text(gp_strings *pool, const gp_prediction *predic
     case GP_UNMEASURED_PCIE:
         return gp_string(pool, "no published run has PCIe gen%d",
                          system->nodes[end].pcie.trained.generation);
+    case GP_UNMEASURED_NODES:
+        return "only one published run, on V100, has more than 12 nodes";
     case GP_UNMEASURED_LOSS:
         return "the only published runs with loss are of ConnectX-3, and they disagree";
     case GP_UNMEASURED_CABLE:

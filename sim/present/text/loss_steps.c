@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/present/text/collective.h"
 #include "sim/present/text/node.h"
 #include "sim/present/text/packet_loss.h"
 #include "sim/present/text/settings.h"
@@ -20,8 +21,9 @@ static const char *plural(double count)
 static uint32_t piece_bytes(const gp_system *system, uint32_t largest_bytes)
 {
     const gp_workload *work = &system->work;
-    return work->pattern == GP_TCP_STREAM || work->size_bytes > largest_bytes ? largest_bytes
-                                                                              : work->size_bytes;
+    return work->pattern == GP_TCP_STREAM || work->size_bytes > largest_bytes
+               ? largest_bytes
+               : gp_message_bytes(work);
 }
 
 static const char *advertised_words(gp_strings *pool, const gp_prediction *prediction)
@@ -325,6 +327,11 @@ static const struct {
     [GP_LIMIT_CORE] = {"host", "host core", core_words},
     [GP_LIMIT_STAGING] = {"gpu-copies", "copies from the GPU", staging_words},
     [GP_LIMIT_ONLOAD] = {"host-driver", "host driver", onload_words},
+    [GP_LIMIT_FAT_TREE] = {.name = "fat-tree", .title = "fat tree"},
+    [GP_LIMIT_NVLINK] = {.name = "nvlink", .title = "NVLink or xGMI"},
+    [GP_LIMIT_GPU_TO_GPU] = {.name = "gpu-to-gpu", .title = "PCIe between GPUs"},
+    [GP_LIMIT_CHANNELS] = {.name = "channels", .title = "NCCL's channels"},
+    [GP_LIMIT_STEPS] = {.name = "steps", .title = "launch and steps"},
     [GP_LIMIT_LOSS] = {"loss", "lost packets", lost_packet_words},
     [GP_STEP_SIMULATED] = {"simulated", "goodput", simulated_words},
 };
@@ -360,8 +367,11 @@ gp_text gp_step_allows(const gp_loss_breakdown *losses, const gp_loss_step *step
 const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
                                const gp_loss_step *step)
 {
-    if (gp_limit_is_node_link((gp_limit)step->kind))
-        return gp_capitalised(pool,
-                              gp_node_link_words(pool, &prediction->system, (gp_limit)step->kind));
-    return STEPS[step->kind].arithmetic(pool, prediction);
+    const gp_limit limit = (gp_limit)step->kind;
+    if (gp_limit_is_of_collective(limit))
+        return gp_capitalised(pool, gp_collective_limit_words(pool, prediction, limit));
+    const gp_prediction network = gp_network_prediction(prediction);
+    if (gp_limit_is_node_link(limit))
+        return gp_capitalised(pool, gp_node_link_words(pool, &network.system, limit));
+    return STEPS[step->kind].arithmetic(pool, &network);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/collective.h"
 #include "sim/present/text/node.h"
 #include "sim/present/text/packet_loss.h"
 
@@ -12,6 +13,7 @@ const char *gp_bottleneck_label(gp_bottleneck bottleneck)
 {
     return bottleneck == GP_BY_PCIE       ? "PCIe"
            : bottleneck == GP_BY_GPU_PATH ? "GPU path"
+           : bottleneck == GP_BY_NVLINK   ? "NVLink"
                                           : gp_bottleneck_name(bottleneck);
 }
 
@@ -163,7 +165,7 @@ static const char *inner_reason(gp_strings *pool, const gp_prediction *predictio
                          : gp_node_link_words(pool, &prediction->system, limit));
 }
 
-const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *prediction)
+static const char *pair_reason(gp_strings *pool, const gp_prediction *prediction)
 {
     static const char *(*const REASONS[])(gp_strings *, const gp_prediction *) = {
         [GP_BY_LINK] = link_reason,       [GP_BY_PCIE] = pcie_reason,
@@ -191,20 +193,61 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
                      reason, gp_settings_name(settings, host));
 }
 
-const char *gp_system_summary(gp_strings *pool, const gp_system *system)
+const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *prediction)
+{
+    static const char *const PARTS[GP_LIMITS] = {
+        [GP_LIMIT_FAT_TREE] = "The fat tree limits",
+        [GP_LIMIT_NVLINK] = "NVLink or xGMI limits",
+        [GP_LIMIT_GPU_TO_GPU] = "PCIe between the GPUs limits",
+        [GP_LIMIT_CHANNELS] = "The channels limit",
+        [GP_LIMIT_STEPS] = "Latency limits",
+    };
+    const gp_limit limit = prediction->cause.limit;
+    if (gp_limit_is_of_collective(limit))
+        return gp_string(pool, "%s it: %s", PARTS[limit],
+                         gp_collective_limit_words(pool, prediction, limit));
+    if (prediction->system.work.pattern != GP_COLLECTIVE)
+        return pair_reason(pool, prediction);
+    const gp_prediction network = gp_network_prediction(prediction);
+    return gp_string(pool, "%s So a node sends %s while it receives as much.",
+                     pair_reason(pool, &network), gp_bus_rate_text(prediction->node_bps).text);
+}
+
+const char *gp_prediction_shortcuts(gp_strings *pool, const gp_prediction *prediction)
+{
+    const char *losses = gp_loss_shortcut(pool, &prediction->system, prediction->loss_boost);
+    if (prediction->system.work.pattern != GP_COLLECTIVE)
+        return losses;
+    return gp_join(pool, gp_collective_method(pool, &prediction->system), " ",
+                   losses ? losses : "");
+}
+
+static const char *traffic_summary(gp_strings *pool, const gp_system *system)
 {
     const gp_workload *work = &system->work;
+    if (work->pattern == GP_COLLECTIVE)
+        return gp_collective_summary(pool, system);
+    return gp_string(pool, "%s, %s messages%s%s", work->benchmark->name,
+                     gp_bytes_text(work->size_bytes).text, work->bidirectional ? " both ways" : "",
+                     work->processes > 1 ? gp_string(pool, ", %u processes", work->processes) : "");
+}
+
+const char *gp_system_summary(gp_strings *pool, const gp_system *system)
+{
     const gp_text near = gp_node_summary(system, GP_NEAR), peer = gp_node_summary(system, GP_PEER);
     const bool alike = strcmp(near.text, peer.text) == 0;
     const size_t switches = system->hop_count - 1;
-    const char *path = switches ? gp_string(pool, "%zu switch%s, longest cable", switches,
-                                            switches > 1 ? "es" : "")
-                                : "back to back over";
+    const char *path =
+        system->tree.levels
+            ? gp_string(pool, "%s, longest cable", gp_collective_tree_words(pool, system))
+        : switches
+            ? gp_string(pool, "%zu switch%s, longest cable", switches, switches > 1 ? "es" : "")
+            : "back to back over";
     const bool has_own_rate = gp_settings_has(&system->settings, GP_SET_LINK_RATE);
+    if (system->work.nodes == 1)
+        return traffic_summary(pool, system);
     return gp_string(
-        pool, "%s, %s messages%s%s; %s%s%s; %s, MTU %u, %s %s", work->benchmark->name,
-        gp_bytes_text(work->size_bytes).text, work->bidirectional ? " both ways" : "",
-        work->processes > 1 ? gp_string(pool, ", %u processes", work->processes) : "", near.text,
+        pool, "%s; %s%s%s; %s, MTU %u, %s %s", traffic_summary(pool, system), near.text,
         alike ? "" : " to ", alike ? "" : peer.text,
         (has_own_rate ? gp_rate_text(system->data_rate_bps) : gp_link_text(system->link)).text,
         system->framing.mtu_bytes, path, gp_length_text(gp_longest_cable_m(system)).text);

@@ -13,4 +13,7 @@ const char *gp_bottleneck_label(gp_bottleneck bottleneck);
 
 const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *prediction);
 
+/* What stood in for packets, in sentences; or NULL. */
+const char *gp_prediction_shortcuts(gp_strings *pool, const gp_prediction *prediction);
+
 #endif

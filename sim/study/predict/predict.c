@@ -77,6 +77,7 @@ gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *giv
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
     prediction->losses = outcome.losses;
     prediction->loss_boost = outcome.loss_boost;
+    prediction->node_bps = outcome.node_bps;
     prediction->simulated_packets = outcome.simulated_packets;
 
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)

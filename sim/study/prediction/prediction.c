@@ -2,6 +2,21 @@
 
 #include <math.h>
 
+#include "model/collective/schedule.h"
+
+gp_prediction gp_network_prediction(const gp_prediction *prediction)
+{
+    gp_prediction network = *prediction;
+    if (prediction->system.work.pattern != GP_COLLECTIVE)
+        return network;
+    network.system = gp_collective_stream(&prediction->system);
+    network.bounds = gp_bounds_of(&network.system);
+    network.estimate[GP_GOODPUT].value = GP_ENDS * prediction->node_bps;
+    network.estimate[GP_MESSAGE_RATE].value =
+        network.estimate[GP_GOODPUT].value / gp_counted_bits(&network.system.work);
+    return network;
+}
+
 gp_lane_credits gp_lane_credits_of(const gp_system *system, const gp_credit_loop *loop,
                                    int sink_end)
 {

@@ -13,6 +13,7 @@ typedef enum gp_unmeasured {
     GP_ALL_MEASURED,
     GP_UNMEASURED_LINK,
     GP_UNMEASURED_PCIE,
+    GP_UNMEASURED_NODES, /* so many in a collective */
     GP_UNMEASURED_LOSS,
     GP_UNMEASURED_CABLE,
     GP_UNMEASURED_RATE,
@@ -61,9 +62,14 @@ typedef struct gp_prediction {
     bool may_reach_full_rate; /* optics are sold for it, and only guessed credits hold it back */
     gp_flow_losses losses;
     double loss_boost; /* as in gp_results */
+    double node_bps;   /* as in gp_outcome */
     uint64_t simulated_packets;
     gp_warnings warnings;
 } gp_prediction;
+
+/* A collective's network by itself, as a prediction of its stream; any other prediction as it is.
+ */
+gp_prediction gp_network_prediction(const gp_prediction *prediction);
 
 /* What one virtual lane needs for full rate, and the two things that may hold it to less. */
 typedef struct gp_lane_credits {

@@ -16,7 +16,7 @@ static const gp_factors FLIGHT_ERRORS = {0.98, 1.05};
 static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catalogue *catalogue,
                                      const gp_prediction *prediction, int *end)
 {
-    enum { FASTEST_MEASURED_GBE = 400, NEWEST_MEASURED_PCIE = 5 };
+    enum { FASTEST_MEASURED_GBE = 400, NEWEST_MEASURED_PCIE = 5, MOST_MEASURED_NODES = 16 };
     const gp_system *system = &prediction->system;
     size_t runs = 0;
     for (gp_accuracy_class category = 0; category < GP_CLASSES; category++)
@@ -27,6 +27,8 @@ static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catal
     for (*end = 0; *end < GP_ENDS; ++*end)
         if (system->nodes[*end].pcie.trained.generation > NEWEST_MEASURED_PCIE)
             return GP_UNMEASURED_PCIE;
+    if (system->work.nodes > MOST_MEASURED_NODES)
+        return GP_UNMEASURED_NODES;
     if (prediction->bottleneck == GP_BY_LOSS)
         return GP_UNMEASURED_LOSS;
     if (gp_cable_matters(prediction))
@@ -35,9 +37,9 @@ static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catal
         return GP_UNMEASURED_RATE;
     for (*end = 0; *end < GP_ENDS; ++*end) {
         const gp_node_spec *node = &system->nodes[*end];
-        if (node->buffer.is_staged)
+        if (node->buffer.is_staged && system->work.pattern != GP_COLLECTIVE)
             return GP_UNMEASURED_STAGING;
-        if (prediction->bounds.used.adapters[*end] > 1)
+        if (prediction->bounds.used.adapters[*end] > 1 && system->work.pattern != GP_COLLECTIVE)
             return GP_UNMEASURED_ADAPTERS;
         if (!node->buffer.gpus && node->buffer.placement == GP_SYS)
             return GP_UNMEASURED_SOCKET;
@@ -118,13 +120,23 @@ static gp_factors time_errors(const gp_range_table *table, const gp_prediction *
                         flying * FLIGHT_ERRORS.high + sending * bytes.high + rest * fixed.high};
 }
 
+/* The published errors hold the node's and the network's. Only the credits' are not among them. */
+static gp_factors collective_errors(const gp_range_table *table, const gp_prediction *prediction)
+{
+    const gp_factors own =
+        table->errors[gp_error_kind_of(&prediction->system, &prediction->bounds, GP_GOODPUT)];
+    return prediction->bottleneck == GP_BY_CREDITS ? gp_factors_combine(own, CREDIT_ERRORS) : own;
+}
+
 static gp_factors catalogue_factors(const gp_range_table *table, const gp_prediction *prediction,
                                     const gp_sensitivity *sensitivity, gp_metric metric,
                                     double widening)
 {
     const bool is_timed = gp_metric_is_timed(&prediction->system.work, metric);
-    const gp_factors errors =
-        is_timed ? time_errors(table, prediction) : rate_errors(table, prediction, false);
+    const gp_factors errors = prediction->system.work.pattern == GP_COLLECTIVE
+                                  ? collective_errors(table, prediction)
+                              : is_timed ? time_errors(table, prediction)
+                                         : rate_errors(table, prediction, false);
     const gp_factors widened = {pow(errors.low, widening), pow(errors.high, widening)};
     const gp_factors both =
         gp_factors_combine(widened, is_timed ? sensitivity->time : sensitivity->rate);
@@ -133,13 +145,13 @@ static gp_factors catalogue_factors(const gp_range_table *table, const gp_predic
 
 static void keep_within_physics(gp_prediction *prediction, double ceiling_bps)
 {
-    const double message_bits = 8.0 * prediction->system.work.size_bytes;
+    const double message_bits = gp_counted_bits(&prediction->system.work);
     gp_estimate *estimates = prediction->estimate;
     estimates[GP_GOODPUT].high = fmin(estimates[GP_GOODPUT].high, ceiling_bps);
     estimates[GP_MESSAGE_RATE].high =
         fmin(estimates[GP_MESSAGE_RATE].high, ceiling_bps / message_bits);
     const bool is_lone = gp_metric_is_timed(&prediction->system.work, GP_LATENCY);
-    const double least_s = is_lone
+    const double least_s = is_lone || prediction->system.work.pattern == GP_COLLECTIVE
                                ? flight_s(&prediction->system) + message_bits / ceiling_bps
                                : 2 * message_bits / ceiling_bps; /* an iteration is two messages */
     estimates[GP_LATENCY].low = fmax(estimates[GP_LATENCY].low, least_s);
@@ -157,7 +169,8 @@ static void assess(const gp_range_table *table, const gp_profile_range *profile,
     count_published(table, sources->catalogue, prediction);
     const gp_unmeasured unmeasured = prediction->evidence.unmeasured;
     const gp_sensitivity sensitivity = gp_sensitivity_of(sources, given, prediction);
-    const double widening = unmeasured == GP_UNMEASURED_LINK || unmeasured == GP_UNMEASURED_PCIE
+    const double widening = unmeasured == GP_UNMEASURED_LINK || unmeasured == GP_UNMEASURED_PCIE ||
+                                    unmeasured == GP_UNMEASURED_NODES
                                 ? UNMEASURED_WIDENING
                                 : 1;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {

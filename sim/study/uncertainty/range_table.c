@@ -13,21 +13,24 @@
 enum { TABLE_FORMAT = 1, ONE_PACKET_BYTES = 4096, LONG_TRANSFER_BYTES = 1 << 20 };
 
 static const char *const KIND_NAMES[GP_ERROR_KINDS] = {
-    "link", "bus", "two-way", "chipset", "root-complex", "core", "latency", "ipoib",
+    "link", "bus",     "two-way", "chipset",    "root-complex",
+    "core", "latency", "ipoib",   "collective", "steps",
 };
 
 const char *gp_accuracy_class_name(gp_accuracy_class category)
 {
-    static const char *const NAMES[GP_CLASSES] = {"large",         "small", "latency",
-                                                  "transfer-time", "ipoib", "far-gpu"};
+    static const char *const NAMES[GP_CLASSES] = {"large",         "small",           "latency",
+                                                  "transfer-time", "ipoib",           "far-gpu",
+                                                  "collective",    "collective-small"};
     return NAMES[category];
 }
 
 const char *gp_accuracy_class_title(gp_accuracy_class category)
 {
     static const char *const TITLES[GP_CLASSES] = {
-        "bandwidth from 64 KiB",     "bandwidth below 64 KiB", "latency below 64 KiB",
-        "transfer time from 64 KiB", "TCP over IPoIB",         "far GPU from 64 KiB"};
+        "bandwidth from 64 KiB",     "bandwidth below 64 KiB",  "latency below 64 KiB",
+        "transfer time from 64 KiB", "TCP over IPoIB",          "far GPU from 64 KiB",
+        "collectives from 64 MiB",   "collectives below 64 MiB"};
     return TITLES[category];
 }
 
@@ -37,6 +40,9 @@ gp_accuracy_class gp_accuracy_class_of(const gp_system *system, gp_metric metric
     const bool is_large = work->size_bytes >= GP_LARGE_MESSAGE_BYTES;
     if (work->pattern == GP_TCP_STREAM)
         return GP_CLASS_IPOIB;
+    if (work->pattern == GP_COLLECTIVE)
+        return work->size_bytes >= GP_LARGE_COLLECTIVE_BYTES ? GP_CLASS_COLLECTIVE
+                                                             : GP_CLASS_SMALL_COLLECTIVE;
     if (metric == GP_LATENCY)
         return is_large ? GP_CLASS_TRANSFER_TIME : GP_CLASS_LATENCY;
     if (is_large && gp_has_far_gpu(system))
@@ -87,6 +93,8 @@ gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
 
 bool gp_metric_is_timed(const gp_workload *work, gp_metric metric)
 {
+    if (work->pattern == GP_COLLECTIVE)
+        return false; /* its time and its rate say the same */
     if (work->pattern == GP_PING_PONG)
         return work->qps == 1; /* several share the run's time, which follows from their rate */
     return metric == GP_LATENCY || work->pattern == GP_ONE_AT_A_TIME ||
@@ -113,6 +121,8 @@ gp_error_kind gp_error_kind_of(const gp_system *system, const gp_bounds *bounds,
     const gp_workload *work = &system->work;
     if (work->pattern == GP_TCP_STREAM)
         return GP_ERROR_IPOIB;
+    if (work->pattern == GP_COLLECTIVE)
+        return bounds->tightest == GP_LIMIT_STEPS ? GP_ERROR_STEPS : GP_ERROR_COLLECTIVE;
     if (!gp_metric_is_timed(work, metric))
         return gp_limit_error_kind(system, bounds->tightest);
     return work->size_bytes <= ONE_PACKET_BYTES

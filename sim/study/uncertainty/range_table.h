@@ -7,7 +7,11 @@
 
 #include "model/bounds/bounds.h"
 
-enum { GP_LARGE_MESSAGE_BYTES = 65536, GP_LINK_FAMILIES = GP_ETHERNET + 1 };
+enum {
+    GP_LARGE_MESSAGE_BYTES = 65536,
+    GP_LARGE_COLLECTIVE_BYTES = 64 << 20,
+    GP_LINK_FAMILIES = GP_ETHERNET + 1
+};
 
 /* What is measured. Accuracy is reported, and evidence counted, by class. */
 typedef enum gp_accuracy_class {
@@ -17,6 +21,8 @@ typedef enum gp_accuracy_class {
     GP_CLASS_TRANSFER_TIME,
     GP_CLASS_IPOIB,
     GP_CLASS_FAR_GPU, /* large messages between a GPU and an adapter, through a root complex */
+    GP_CLASS_COLLECTIVE,
+    GP_CLASS_SMALL_COLLECTIVE,
     GP_CLASSES,
 } gp_accuracy_class;
 
@@ -30,6 +36,8 @@ typedef enum gp_error_kind {
     GP_ERROR_CORE,    /* a message rate */
     GP_ERROR_LATENCY, /* the time of a message of one packet; the only kind that is not a rate */
     GP_ERROR_IPOIB,
+    GP_ERROR_COLLECTIVE, /* one that its transfers hold */
+    GP_ERROR_STEPS,      /* one that its launch and steps hold */
     GP_ERROR_KINDS,
 } gp_error_kind;
 
@@ -53,7 +61,8 @@ typedef struct gp_range_table {
     gp_score held_out[GP_CLASSES]; /* with each source left out of the fit that predicts it */
 } gp_range_table;
 
-/* "large", "small", "latency", "transfer-time", "ipoib" or "far-gpu"; and the same in words. */
+/* "large", "small", "latency", "transfer-time", "ipoib", "far-gpu", "collective" or
+ * "collective-small"; and the same in words. */
 const char *gp_accuracy_class_name(gp_accuracy_class category);
 const char *gp_accuracy_class_title(gp_accuracy_class category);
 gp_accuracy_class gp_accuracy_class_of(const gp_system *system, gp_metric metric);

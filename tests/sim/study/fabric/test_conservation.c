@@ -127,7 +127,7 @@ static void check_all_arrives(const gp_experiment *experiment, const char *flags
         const gp_job *job = network.jobs[flow];
         CHECK_THAT(job->messages == messages, "messages are undone: %s", flags);
         CHECK_THAT(job->received[GP_NEAR].bytes + job->received[GP_PEER].bytes ==
-                       messages * work->size_bytes,
+                       messages * gp_message_bytes(work),
                    "bytes were lost or made: %s", flags);
         seen->reordered[gp_system_routing(experiment->system)] +=
             job->ranks[GP_PEER]->qps->arrivals.capacity > 0;

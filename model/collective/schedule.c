@@ -1,0 +1,244 @@
+#include "model/collective/schedule.h"
+
+#include <math.h>
+
+#include "model/cluster/host.h"
+#include "model/collective/tuning.h"
+#include "model/hardware/memory_path.h"
+
+/* Specified in NCCL's device.h, init.cc and enqueue.cc. A channel's buffer has eight slots. */
+enum {
+    SLOTS = 8,
+    SIMPLE_SLOT_BYTES = 512 << 10,
+    PEER_SLOT_BYTES = 128 << 10,
+    LEAST_TREE_CHUNK_BYTES = 32 << 10,
+    MOST_PEER_CHANNELS = 32,
+};
+static const double PAYLOAD_SHARE[GP_NCCL_PROTOCOLS] = {0.5, 120.0 / 128, 1};
+static const double RING_CHUNK_BYTES[GP_NCCL_PROTOCOLS] = {32 << 10, 576000, 4 * SIMPLE_SLOT_BYTES};
+static const double TREE_CHUNK_BYTES[GP_NCCL_PROTOCOLS] = {32 << 10, 576000, SIMPLE_SLOT_BYTES};
+
+/* Guessed, for NCCL's several thresholds: a tree's chunks shrink until so many fit each level. */
+enum { CHUNKS_PER_LEVEL = 4 };
+
+/* What all the algorithms work from. */
+typedef struct job {
+    const gp_collective_spec *spec;
+    gp_collective kind;
+    double size_bytes, nodes, gpus, ranks, channels;
+    double local_step_s, network_step_s; /* the second over short cables */
+    double long_cable_s;
+    bool has_rail_for_each_gpu;
+} job;
+
+static job job_of(const gp_system *system, gp_nccl_protocol protocol)
+{
+    const gp_collective_spec *spec = &system->collective;
+    const gp_workload *work = &system->work;
+    const gp_nccl_latencies own = gp_nccl_latencies_of(system, spec->algorithm, protocol);
+    const double long_cable_s = system->hops[system->longest_hop].delay_s;
+    double flight_s = 0;
+    for (const gp_hop *hop = system->hops; hop < system->hops + system->hop_count; hop++)
+        flight_s += hop->delay_s + hop->ends[GP_PEER].forwarding_s;
+    return (job){
+        .spec = spec,
+        .kind = work->benchmark->collective,
+        .size_bytes = work->size_bytes,
+        .nodes = work->nodes,
+        .gpus = work->gpus,
+        .ranks = (double)work->nodes * work->gpus,
+        .channels = spec->channels,
+        .local_step_s = own.local_s * spec->step_s / GP_NCCL_STEP_S,
+        .network_step_s = own.network_s * spec->proxy_s / GP_NCCL_PROXY_S + flight_s - long_cable_s,
+        .long_cable_s = long_cable_s,
+        .has_rail_for_each_gpu = gp_port_count(&system->nodes[GP_NEAR].server) >= work->gpus,
+    };
+}
+
+/* The share of a node's rings or chains that leave its busiest GPU by NVLink. */
+static double local_share(const job *run)
+{
+    if (run->gpus == 1)
+        return 0;
+    return run->nodes > 1 && run->has_rail_for_each_gpu ? (run->gpus - 1) / run->gpus : 1;
+}
+
+/* Every GPU passes a chunk on in each step, and starts its next round once it has its last. A ring
+ * crosses between two halls twice. */
+static void plan_ring(const job *run, gp_schedule *schedule)
+{
+    const gp_nccl_protocol protocol = run->spec->protocol;
+    const double passes = run->kind == GP_ALL_REDUCE ? 2 : 1;
+    const double steps = passes * (run->ranks - 1), network_steps = passes * (run->nodes - 1);
+    const double step_bytes = run->size_bytes / run->ranks / PAYLOAD_SHARE[protocol];
+    const double rounds =
+        fmax(1, run->size_bytes / run->ranks / run->channels / RING_CHUNK_BYTES[protocol]);
+    const double slices = protocol == GP_NCCL_SIMPLE ? 2 : 1;
+    schedule->chunk_bytes = step_bytes / run->channels / rounds;
+    schedule->network_bytes = run->nodes > 1 ? steps * step_bytes : 0;
+    schedule->local_bytes = local_share(run) * steps * step_bytes;
+    schedule->channel_bytes = steps * step_bytes / run->channels;
+    const double network_s = run->network_step_s + 2 / run->nodes * run->long_cable_s;
+    schedule->chain = (gp_steps){
+        rounds * ((steps - network_steps) * run->local_step_s + network_steps * network_s),
+        network_steps * step_bytes / slices, schedule->channel_bytes / slices};
+    schedule->fill = (gp_steps){run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0, 0,
+                                2 * schedule->chunk_bytes / slices};
+}
+
+double gp_tree_neighbours(double nodes)
+{
+    return nodes < 4 ? (nodes > 1 ? nodes : 0) : 4;
+}
+
+/* Chunks go up and then down, through a chain of GPUs or through NVSwitch in each node. Under SHARP
+ * the network's switches take the place of the trees between nodes. */
+static void plan_tree(const job *run, gp_schedule *schedule)
+{
+    const gp_collective_spec *spec = run->spec;
+    const bool is_sharp = spec->algorithm == GP_SHARP;
+    const bool has_nvls = spec->algorithm == GP_NVLS_TREE || (is_sharp && spec->nvls_bps > 0);
+    const double bytes = run->size_bytes / PAYLOAD_SHARE[spec->protocol];
+    const double network_steps = is_sharp ? 1 : 2 * floor(log2(run->nodes));
+    const double local_steps = has_nvls ? 2 : 2 * (run->gpus - 1);
+    const double even_bytes =
+        bytes / run->channels / (CHUNKS_PER_LEVEL * fmax(1, (network_steps + local_steps) / 2));
+    const double chunk_bytes =
+        fmin(bytes / run->channels,
+             fmin(TREE_CHUNK_BYTES[spec->protocol], fmax(LEAST_TREE_CHUNK_BYTES, even_bytes)));
+    schedule->chunk_bytes = chunk_bytes;
+    schedule->network_bytes = (is_sharp ? 1 : gp_tree_neighbours(run->nodes) / 2) * bytes;
+    schedule->local_bytes =
+        has_nvls ? (1 + 1 / run->gpus) * bytes : fmin(2, run->gpus - 1) * local_share(run) * bytes;
+    schedule->local_bps = has_nvls ? spec->nvls_bps : spec->local_bps;
+    schedule->channel_bytes = bytes / run->channels;
+    schedule->idle = spec->tree_idle;
+    schedule->chain = schedule->fill = (gp_steps){
+        (has_nvls ? spec->nvls_s : local_steps * run->local_step_s) +
+            network_steps * run->network_step_s + (run->nodes > 1 ? 2 * run->long_cable_s : 0),
+        fmax(0, network_steps - 1) * chunk_bytes * run->channels,
+        (local_steps + network_steps) * chunk_bytes};
+}
+
+/* Each GPU sends straight to its peers: to all of them, or for sendrecv to the next rank. With PXN,
+ * what is for another rail crosses NVLink first. */
+static void plan_direct(const job *run, gp_schedule *schedule)
+{
+    const gp_collective_spec *spec = run->spec;
+    const bool to_all = run->kind == GP_ALL_TO_ALL;
+    const double peer_bytes =
+        run->size_bytes / (to_all ? run->ranks : 1) / PAYLOAD_SHARE[spec->protocol];
+    const double far_peers = to_all ? run->ranks - run->gpus : run->nodes > 1;
+    const double relayed = spec->uses_pxn ? far_peers * (run->gpus - 1) / run->gpus : 0;
+    schedule->chunk_bytes = fmin(peer_bytes / run->channels, PEER_SLOT_BYTES);
+    schedule->network_bytes = (to_all ? run->gpus : 1) * far_peers * peer_bytes;
+    schedule->local_bytes = (to_all ? run->gpus - 1 + relayed : run->gpus > 1) * peer_bytes;
+    schedule->channel_bytes =
+        far_peers * peer_bytes /
+        fmax(run->channels, fmin(far_peers * run->channels, MOST_PEER_CHANNELS));
+    schedule->channel_bps = fmin(spec->channel_bps, spec->peer_channel_bps);
+    schedule->idle = to_all ? spec->alltoall_idle : 0;
+    schedule->chain = schedule->fill =
+        (gp_steps){(to_all ? run->ranks - 1 : 1) * run->local_step_s +
+                       (run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0),
+                   0, schedule->chunk_bytes};
+}
+
+gp_schedule gp_schedule_of(const gp_system *system)
+{
+    const gp_collective_spec *spec = &system->collective;
+    const job run = job_of(system, spec->protocol);
+    gp_schedule schedule = {
+        .launch_s = gp_nccl_latencies_of(system, spec->algorithm, spec->protocol).base_s *
+                    spec->launch_s / GP_NCCL_LAUNCH_S,
+        .local_bps = spec->local_bps,
+        .channel_bps = spec->channel_bps,
+    };
+    (spec->algorithm == GP_RING     ? plan_ring
+     : spec->algorithm == GP_DIRECT ? plan_direct
+                                    : plan_tree)(&run, &schedule);
+    return schedule;
+}
+
+static double steps_s(const gp_schedule *schedule, gp_steps steps, double node_bps)
+{
+    return steps.fixed_s + 8 * steps.network_bytes / node_bps +
+           8 * steps.copy_bytes / schedule->channel_bps;
+}
+
+/* The slowest way through a pipeline either follows one chunk through every step, or waits for all
+ * the chunks at the slowest part. */
+gp_collective_time gp_collective_time_of(const gp_schedule *schedule, double node_bps)
+{
+    const double busy = 1 - schedule->idle;
+    gp_collective_time time = {
+        .network_s = 8 * schedule->network_bytes / node_bps / busy,
+        .local_s = 8 * schedule->local_bytes / schedule->local_bps / busy,
+        .channel_s = 8 * schedule->channel_bytes / schedule->channel_bps,
+    };
+    const double transfer_s = fmax(time.network_s, fmax(time.local_s, time.channel_s));
+    const double chain_s = steps_s(schedule, schedule->chain, node_bps);
+    const double fill_s = steps_s(schedule, schedule->fill, node_bps);
+    const bool follows_chunk = chain_s > fill_s + transfer_s;
+    time.steps_s = schedule->launch_s + (follows_chunk ? chain_s : fill_s);
+    time.total_s = time.steps_s + (follows_chunk ? 0 : transfer_s);
+    return time;
+}
+
+/* One proxy thread serves each adapter. Alltoall has a window for each peer. */
+gp_system gp_collective_stream(const gp_system *system)
+{
+    const gp_server_spec *server = &system->nodes[GP_NEAR].server;
+    const gp_collective kind = system->work.benchmark->collective;
+    const bool is_direct = system->collective.algorithm == GP_DIRECT;
+    const uint32_t adapters = kind == GP_SEND_RECEIVE ? 1 : server->adapters;
+    const double connections = is_direct && kind == GP_ALL_TO_ALL
+                                   ? MOST_PEER_CHANNELS * (double)system->work.gpus
+                                   : system->collective.channels;
+    const uint32_t qps = server->ports * server->pcie_links;
+    const double window_bytes =
+        connections * SLOTS * (is_direct ? PEER_SLOT_BYTES : SIMPLE_SLOT_BYTES);
+    gp_system stream = *system;
+    stream.collective = (gp_collective_spec){0};
+    stream.work = (gp_workload){
+        .benchmark = &gp_benchmarks[0],
+        .pattern = GP_STREAM,
+        .verb = GP_WRITE,
+        .size_bytes = PEER_SLOT_BYTES,
+        .processes = adapters,
+        .rails = 1,
+        .qps = qps,
+        .tx_depth = (uint32_t)ceil(window_bytes / (adapters * qps) / PEER_SLOT_BYTES),
+        .outstanding_reads = 1,
+        .cq_mod = 1,
+        .post_list = 1,
+        .rate_limit_bps = system->work.rate_limit_bps,
+        .bidirectional = true,
+    };
+    /* The GPU's own kernel fills the host's buffers, so no core copies. */
+    for (int end = 0; end < GP_ENDS; end++)
+        stream.nodes[end].buffer.copy_cost_s = 0;
+    return stream;
+}
+
+/* In the first tree, a node's lowest set bit is its height. The second is that one mirrored or, for
+ * an odd count, shifted, so that its inner nodes are the first's leaves. */
+static uint32_t first_tree_parent(uint32_t node, uint32_t nodes)
+{
+    if (node == 0)
+        return GP_NO_INDEX;
+    const uint32_t bit = node & -node, above = (node ^ bit) | bit << 1;
+    return above < nodes ? above : node ^ bit;
+}
+
+uint32_t gp_tree_parent(uint32_t node, uint32_t nodes, int tree)
+{
+    const bool is_odd = nodes % 2 != 0;
+    if (tree == 0)
+        return first_tree_parent(node, nodes);
+    const uint32_t parent =
+        first_tree_parent(is_odd ? (node + nodes - 1) % nodes : nodes - 1 - node, nodes);
+    if (parent == GP_NO_INDEX)
+        return parent;
+    return is_odd ? (parent + 1) % nodes : nodes - 1 - parent;
+}

@@ -1,0 +1,48 @@
+/* How NCCL moves a collective's data: the bytes that each kind of part carries, and the longest
+ * chain of steps that one chunk takes. */
+#ifndef GP_MODEL_COLLECTIVE_SCHEDULE_H
+#define GP_MODEL_COLLECTIVE_SCHEDULE_H
+
+#include "model/cluster/system.h"
+
+/* Steps that follow one another. */
+typedef struct gp_steps {
+    double fixed_s;
+    double network_bytes; /* at the node's rate, as all its channels send at once */
+    double copy_bytes;    /* at one channel's rate */
+} gp_steps;
+
+typedef struct gp_schedule {
+    double launch_s;
+    double chunk_bytes;   /* that one channel passes on in a step */
+    double network_bytes; /* that the busiest node sends, with the protocol's flags */
+    double local_bytes;   /* that the busiest GPU sends within its node */
+    double channel_bytes; /* that the busiest channel copies */
+    double local_bps, channel_bps;
+    double idle;    /* the share of the time for which the links wait */
+    gp_steps chain; /* the longest */
+    gp_steps fill;  /* the part of it that passes before or after the links are busy */
+} gp_schedule;
+
+gp_schedule gp_schedule_of(const gp_system *system);
+
+/* The parts of a collective's time. */
+typedef struct gp_collective_time {
+    double total_s;
+    double steps_s;                       /* its launch, and the steps that no transfer hides */
+    double network_s, local_s, channel_s; /* each overlaps the others */
+} gp_collective_time;
+
+/* `node_bps` is the data that the slowest node can send while it receives as much. */
+gp_collective_time gp_collective_time_of(const gp_schedule *schedule, double node_bps);
+
+/* Two nodes that write NCCL's chunks to each other, over the collective's longest path. */
+gp_system gp_collective_stream(const gp_system *system);
+
+/* Of the busiest node in NCCL's two binary trees together. It sends half the data to each. */
+double gp_tree_neighbours(double nodes);
+
+/* A node's parent in one of NCCL's two binary trees, or GP_NO_INDEX for the root. */
+uint32_t gp_tree_parent(uint32_t node, uint32_t nodes, int tree);
+
+#endif

@@ -1,0 +1,75 @@
+#include "sim/run/collective.h"
+
+#include <math.h>
+#include <stddef.h>
+
+#include "model/collective/schedule.h"
+#include "sim/engine/random.h"
+#include "sim/run/bottleneck.h"
+#include "sim/run/pair.h"
+#include "sim/run/tree_share.h"
+
+/* Of all that the node's rate depends on. Padding that differs only costs a run. */
+static uint64_t fingerprint(const gp_system *system, const gp_system *stream)
+{
+    const unsigned char *bytes = (const unsigned char *)stream;
+    uint64_t sum = gp_mix(system->collective.algorithm + 1);
+    for (size_t i = offsetof(gp_system, work); i < sizeof *stream; i++)
+        sum = (sum ^ bytes[i]) * 0x100000001b3U;
+    return sum;
+}
+
+static gp_status find_node_rate(const gp_system *system, gp_run_length *length, gp_error *error)
+{
+    const gp_system stream = gp_collective_stream(system);
+    const uint64_t key = fingerprint(system, &stream);
+    if (length->node_rate.key == key)
+        return GP_OK;
+    gp_run_length own = {length->least_packets, length->is_rate_only, length->node_loads,
+                         .is_chosen = false};
+    gp_outcome outcome;
+    double share_bps = INFINITY;
+    GP_TRY(gp_simulate_pair(&stream, &own, &outcome, error));
+    GP_TRY(gp_tree_share_bps(system, &share_bps, error));
+    const double own_bps = outcome.value[GP_GOODPUT] / GP_ENDS;
+    if (share_bps < GP_SATURATED * own_bps)
+        outcome.cause.limit = GP_LIMIT_FAT_TREE;
+    outcome.node_bps = fmin(own_bps, share_bps);
+    length->node_rate = (gp_node_rate){key, outcome};
+    return GP_OK;
+}
+
+static gp_limit slowest_part(const gp_system *system, gp_collective_time time, gp_limit of_network)
+{
+    if (time.steps_s > time.total_s / 2)
+        return GP_LIMIT_STEPS;
+    if (time.network_s >= fmax(time.local_s, time.channel_s))
+        return of_network;
+    if (time.channel_s > time.local_s)
+        return GP_LIMIT_CHANNELS;
+    return system->collective.has_nvlink ? GP_LIMIT_NVLINK : GP_LIMIT_GPU_TO_GPU;
+}
+
+gp_outcome gp_collective_outcome(const gp_system *system, gp_outcome of_network)
+{
+    const gp_schedule schedule = gp_schedule_of(system);
+    const gp_collective_time time = gp_collective_time_of(&schedule, of_network.node_bps);
+    gp_outcome outcome = of_network;
+    outcome.value[GP_GOODPUT] = gp_counted_bits(&system->work) / time.total_s;
+    outcome.value[GP_MESSAGE_RATE] = 1 / time.total_s;
+    outcome.value[GP_LATENCY] = time.total_s;
+    outcome.cause.limit = slowest_part(system, time, of_network.cause.limit);
+    outcome.losses.lossless_bps = 0; /* it was the stream's */
+    return outcome;
+}
+
+gp_status gp_simulate_collective(const gp_system *system, gp_run_length *length,
+                                 gp_outcome *outcome, gp_error *error)
+{
+    if (system->work.nodes > 1)
+        GP_TRY(find_node_rate(system, length, error));
+    *outcome = gp_collective_outcome(
+        system, system->work.nodes > 1 ? length->node_rate.outcome
+                                       : (gp_outcome){.node_bps = INFINITY, .is_settled = true});
+    return GP_OK;
+}
