@@ -6,6 +6,8 @@
 
 enum { X_TICK_PIXELS = 66, Y_TICK_PIXELS = 34, MARGIN_PIXELS = 80 };
 
+#define LEAST_DECIMAL 0.01 /* a plain number below it reads as 1e-3 */
+
 gp_unit gp_unit_for(double value, gp_dimension dimension)
 {
     const gp_unit unit = gp_largest_unit(value, dimension);
@@ -16,6 +18,10 @@ gp_text gp_tick_text(double value, gp_dimension dimension)
 {
     const gp_unit in = gp_unit_for(value, dimension);
     const double shown = strtod(gp_figures_text(value / in.scale, 3).text, NULL);
+    if (!*in.name && shown > 0 && shown < LEAST_DECIMAL) {
+        const double power = floor(log10(shown) + 1e-9);
+        return gp_text_of("%.3ge%.0f", shown / pow(10, power), power);
+    }
     return gp_text_of("%.10g%s%s", shown, *in.name && dimension != GP_SHARE ? " " : "", in.name);
 }
 
@@ -27,7 +33,7 @@ gp_text gp_reading_text(double value, gp_dimension dimension)
 
 gp_axis gp_axis_start(const char *title, gp_dimension dimension, bool is_logarithmic)
 {
-    return (gp_axis){title, dimension, is_logarithmic, INFINITY, -INFINITY, NULL};
+    return (gp_axis){title, dimension, is_logarithmic, INFINITY, -INFINITY, NULL, 0};
 }
 
 gp_unit gp_axis_unit(const gp_axis *axis, double value)
@@ -102,13 +108,16 @@ static void set_logarithmic(gp_figure *figure, char letter, const gp_axis *axis,
     gp_figure_command(figure, "set %crange [%.6g:%.6g]", letter, low / 1.001, high * 1.001);
     gp_buffer_printf(&figure->script, "set %ctics (", letter);
     const char *comma = "";
+    const int origin = axis->zero_at > 0 ? (int)round(log10(axis->zero_at)) : 0;
     for (int power = (int)floor(log(low) / log(base)); pow(base, power) <= high * 1.001; power++) {
-        for (size_t i = 0; power % stride == 0 && i < multiples; i++) {
+        for (size_t i = 0; (power - origin) % stride == 0 && i < multiples; i++) {
             const double value = MULTIPLES[i] * pow(base, power);
-            if (value < low / 1.001 || value > high * 1.001)
+            if (value < low / 1.001 || value > high * 1.001 ||
+                (value > axis->zero_at && value < 9 * axis->zero_at))
                 continue;
             gp_buffer_printf(&figure->script, "%s\"%s%s\" %.9g", comma,
-                             gp_tick_text(value, axis->dimension).text,
+                             value == axis->zero_at ? "0"
+                                                    : gp_tick_text(value, axis->dimension).text,
                              axis->dimension == GP_SHARE ? "%" : "", value);
             comma = ", ";
         }

@@ -10,6 +10,7 @@ typedef struct gp_axis {
     bool is_logarithmic;
     double low, high; /* of the data, in SI units; start with gp_axis_start */
     const char *unit; /* of a linear axis, such as "GB/s"; NULL for the one that suits the data */
+    double zero_at;   /* the power of ten that stands for 0 on a logarithmic axis; or 0 */
 } gp_axis;
 
 /* An axis that holds nothing yet. */

@@ -36,6 +36,17 @@ gp_status gp_sweep_figure_check(const gp_sweep *sweep, gp_error *error)
     return GP_OK;
 }
 
+/* It spans decades, is written as 1e-4 and not in per cent, and is often swept from 0. */
+static bool is_chance(gp_setting setting)
+{
+    return setting == GP_SET_LOSS || setting == GP_SET_BIT_ERROR_RATE;
+}
+
+static gp_dimension dimension_of(gp_setting setting)
+{
+    return is_chance(setting) ? GP_NUMBER : gp_setting_describe(setting)->dimension;
+}
+
 /* "vls 8, 4xQDR": a point's values on all axes but one. */
 static const char *name_of(gp_strings *pool, const gp_sweep *sweep, size_t point, size_t left_out)
 {
@@ -49,7 +60,7 @@ static const char *name_of(gp_strings *pool, const gp_sweep *sweep, size_t point
         const bool is_numeric = gp_sweep_axis_is_numeric(&sweep->axes[i]);
         const bool speaks_for_itself = !is_numeric && row->kind != GP_KIND_YES_NO &&
                                        setting < GP_SET_PEER && setting != GP_SET_MEMORY;
-        const gp_text tick = gp_tick_text(value->number, row->dimension);
+        const gp_text tick = gp_tick_text(value->number, dimension_of(setting));
         name = gp_join(pool, name, ", ",
                        gp_join(pool, speaks_for_itself ? "" : gp_setting_name(setting).text, " ",
                                is_numeric ? tick.text : value->text));
@@ -88,18 +99,24 @@ static gp_axis x_axis_of(gp_strings *pool, const gp_sweep_axis *values)
         [GP_SET_PORTS] = "Ports in use on each adapter",
         [GP_SET_GPUS] = "GPUs in use",
         [GP_SET_PCIE_LINKS] = "PCIe links of each adapter",
+        [GP_SET_LOSS] = "Share of packets lost",
+        [GP_SET_BIT_ERROR_RATE] = "Bit error rate",
+        [GP_SET_PFC_HEADROOM] = "PFC headroom",
     };
     const char *known = TITLES[gp_setting_at(values->setting, GP_NEAR)];
     const char *title =
         known ? gp_join(pool, known, ", ", values->setting >= GP_SET_PEER ? "at the peer" : "")
               : gp_string(pool, "%s", gp_setting_name(values->setting).text);
-    gp_axis axis = gp_axis_start(title, gp_setting_describe(values->setting)->dimension, false);
+    gp_axis axis = gp_axis_start(title, dimension_of(values->setting), is_chance(values->setting));
     for (size_t i = 0; i < values->count; i++)
         gp_axis_hold(&axis, values->values[i].number);
     size_t crowded = 0;
     for (size_t i = 0; i < values->count; i++)
         crowded += values->values[i].number < axis.low + (axis.high - axis.low) / 3;
     axis.is_logarithmic = axis.low > 0 && axis.high >= 8 * axis.low && 2 * crowded >= values->count;
+    for (size_t i = 0; i < values->count && axis.is_logarithmic; i++)
+        if (values->values[i].number == 0)
+            axis.zero_at = pow(10, floor(log10(axis.low) + 1e-9) - 1);
     return axis;
 }
 
@@ -178,6 +195,23 @@ static const char *points_note(gp_strings *pool, const gp_sweep *sweep,
                            count > 1 ? gp_string(pool, ", and %zu more", count - 1) : "");
 }
 
+/* Shades the high end of the axis, from where no line has a point. */
+static void shade_impossible(const gp_sweep *sweep, const gp_sweep_result *results, size_t x,
+                             gp_curves *curves)
+{
+    double last = -INFINITY, next = INFINITY;
+    for (size_t point = 0; point < sweep->end; point++)
+        if (!is_impossible(&results[point]))
+            last = fmax(last, gp_sweep_value_at(sweep, x, point)->number);
+    for (size_t i = 0; i < sweep->axes[x].count; i++)
+        if (sweep->axes[x].values[i].number > last)
+            next = fmin(next, sweep->axes[x].values[i].number);
+    last = fmax(last, curves->x.zero_at);
+    if (isfinite(next))
+        gp_curves_shade_beyond(
+            curves, curves->x.is_logarithmic ? sqrt(last * next) : (last + next) / 2, "impossible");
+}
+
 /* `points` is room for one line's. */
 static gp_figure as_curves(gp_strings *pool, const gp_sweep *sweep, const gp_sweep_result *results,
                            gp_metric metric, gp_curve_point *points)
@@ -195,7 +229,8 @@ static gp_figure as_curves(gp_strings *pool, const gp_sweep *sweep, const gp_swe
         bool is_possible = false;
         for (size_t i = 0; i < axis->count; i++) {
             const gp_sweep_result *result = &results[start + i * stride];
-            points[i] = (gp_curve_point){axis->values[i].number, result->estimate[metric]};
+            points[i] = (gp_curve_point){fmax(axis->values[i].number, curves.x.zero_at),
+                                         result->estimate[metric]};
             is_possible |= !is_impossible(result);
         }
         qsort(points, axis->count, sizeof *points, by_x);
@@ -206,6 +241,7 @@ static gp_figure as_curves(gp_strings *pool, const gp_sweep *sweep, const gp_swe
                                            .count = axis->count,
                                            .has_band = true});
     }
+    shade_impossible(sweep, results, x, &curves);
     return gp_curves_finish(&curves, axis->count <= MOST_DOTS);
 }
 

@@ -6,6 +6,7 @@ line(i) = i > 1 ? 3 * (i - 1) : 0
 named(is_shown, name) = is_shown ? name : ""
 cycled(i) = 1 + (i - 1) % 8
 has_band = banded > 0 && !is_text
+has_shade = has_shade && !is_text
 array dashes[5] = ["solid", "(9,4)", "(2,3)", "(9,3,2,3)", "(5,6)"]
 do for [i = 1:(is_text ? 0 : curves)] {
     eval "set style line i linetype cycled(i) linecolor rgb series_colours[cycled(i)] dashtype " . \
@@ -26,7 +27,7 @@ plot for [i = 1:(has_band && banded == 1)] data index line(1) using (X($1)):(Y($
          with lines linestyle i title named(!is_dotted, names[i]), \
      for [i = 1:has_band] keyentry with boxes fillcolor rgb (banded > 1 ? pale : band) \
          title named(has_band, "90% range"), \
-     for [i = 1:has_shade] keyentry with boxes fillcolor rgb cream title shade_name, \
+     for [i = 1:has_shade] keyentry with boxes fillcolor rgb cream title named(has_shade, shade_name), \
      for [i = 1:(has_knee ? curves : 0)] data index line(i) + 2 using (X($1)):(Y($2)) \
          with points linetype i pointtype 13 pointsize 1.6 * dot linewidth 1 notitle, \
      for [i = 1:(has_knee ? curves : 0)] data index line(i) + 2 using (X($1)):(Y($2)) \

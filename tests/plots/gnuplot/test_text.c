@@ -68,7 +68,7 @@ TEST(plots, quantities_are_written_as_people_write_them)
 TEST(plots, a_size_axis_is_marked_at_the_familiar_sizes)
 {
     gp_figure figure = gp_figure_start("curves", GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT);
-    gp_figure_x_axis(&figure, &(gp_axis){"Size", GP_BYTES, true, 2, 0x1p23, NULL});
+    gp_figure_x_axis(&figure, &(gp_axis){"Size", GP_BYTES, true, 2, 0x1p23, NULL, 0});
     CHECK_CONTAINS(
         gp_buffer_text(&figure.script),
         "(\"16 B\" 16, \"256 B\" 256, \"4 KiB\" 4096, \"64 KiB\" 65536, \"1 MiB\" 1048576)");
@@ -82,8 +82,8 @@ TEST(plots, every_axis_has_at_least_two_ticks)
         const double low = 1 + 1e6 * test_random(&seed) * test_random(&seed);
         const double high = low * (1 + 20 * test_random(&seed) * test_random(&seed));
         gp_figure figure = gp_figure_start("curves", GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT);
-        gp_figure_x_axis(
-            &figure, &(gp_axis){"Axis", round % 2 ? GP_BYTES : GP_METRES, true, low, high, NULL});
+        gp_figure_x_axis(&figure, &(gp_axis){"Axis", round % 2 ? GP_BYTES : GP_METRES, true, low,
+                                             high, NULL, 0});
         CHECK_THAT(strstr(gp_buffer_text(&figure.script), ", \""), "from %g to %g", low, high);
         gp_figure_free(&figure);
     }
