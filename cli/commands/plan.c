@@ -3,11 +3,18 @@
 #include "cli/output/terminal.h"
 #include "sim/present/json/plan.h"
 
-static gp_status run(cli_call *call, gp_error *error)
+static gp_status compare_fabrics(cli_call *call, gp_error *error)
 {
-    const char *text = cli_value(call, "target");
-    if (!text)
-        return GP_REFUSE(error, "plan needs a --target, as in --target 180Gb/s");
+    gp_side_by_side result;
+    GP_TRY(gp_side_by_side_find(&call->sources, &call->settings, &result, error));
+    if (call->json)
+        return cli_print_json(gp_side_by_side_json(&result), error);
+    cli_print_side_by_side(&result);
+    return GP_OK;
+}
+
+static gp_status meet_target(cli_call *call, const char *text, gp_error *error)
+{
     gp_target target;
     const gp_status status = gp_measured_parse(text, &target.metric, &target.value, error);
     if (status != GP_OK) {
@@ -23,6 +30,18 @@ static gp_status run(cli_call *call, gp_error *error)
     return GP_OK;
 }
 
+static gp_status run(cli_call *call, gp_error *error)
+{
+    const char *target = cli_value(call, "target");
+    if (target)
+        return meet_target(call, target, error);
+    if (gp_settings_has(&call->settings, GP_SET_CABLE))
+        return compare_fabrics(call, error);
+    return GP_REFUSE(error,
+                     "plan needs a --target, as in --target 180Gb/s, or a --cable over which "
+                     "to compare InfiniBand and RoCE");
+}
+
 static const cli_option OPTIONS[] = {
     {"target", "FIGURE",
      "the least rate, or the longest latency, that will do: 180Gb/s, 5Mpps, 3us", false},
@@ -32,18 +51,23 @@ static const cli_option OPTIONS[] = {
 const cli_command cli_plan_command = {
     .name = "plan",
     .rank = 30,
-    .summary = "find the least hardware that meets a target",
+    .summary = "find hardware for a target, or compare InfiniBand and RoCE",
     .examples = "# 180 Gb/s between two halls, in the servers that we have\n"
                 "goodput plan --target 180Gb/s --cable 300m --pcie gen4\n"
                 "# Reads between two sites\n"
-                "goodput plan --target 90Gb/s --cable 10km --benchmark ib_read_bw\n",
+                "goodput plan --target 90Gb/s --cable 10km --benchmark ib_read_bw\n"
+                "# InfiniBand beside RoCE over 10 km, each at its best\n"
+                "goodput plan --cable 10km\n",
     .description =
         "Searches the catalogue's adapters, links and slots, with a second port, card or PCIe link "
         "where that is of use, and the settings that cost nothing, "
         "under whatever you fix, and prefers parts that are still sold. An option is sure if the "
         "slow end of its range meets the target and no lesser hardware of the same fabric does. "
         "Cheaper hardware whose expected figure meets it follows, with its chance. If no option is "
-        "sure, it says what stands in the way and exits with 3.",
+        "sure, it says what stands in the way and exits with 3.\n"
+        "With a --cable and no --target, it puts the fastest InfiniBand link and the fastest RoCE "
+        "link for that distance side by side, with what to buy and set for each, and what loss "
+        "would cost. A --link holds both to its rate.",
     .options = OPTIONS,
     .takes_settings = true,
     .run = run,

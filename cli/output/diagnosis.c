@@ -7,16 +7,6 @@
 #include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
 
-/* Ends the list, and returns how many it had. */
-static size_t print_sentences(gp_strings sentences, const char *bullet, int indent)
-{
-    const size_t count = sentences.count;
-    for (size_t i = 0; i < count; i++)
-        cli_print_wrapped(bullet, indent, sentences.items[i]);
-    cli_pool->has_failed |= gp_strings_end(&sentences, NULL) != GP_OK;
-    return count;
-}
-
 /* Within the range, causes are only worth a mention. */
 static void mention_causes(const gp_run_verdict *run)
 {
@@ -81,14 +71,14 @@ static void print_verdict(const gp_diagnosis *diagnosis, const gp_run_verdict *r
                                 gp_verdict_summary(cli_pool, run)));
     if (passes)
         cli_print_wrapped("", 2, gp_verdict_reason(cli_pool, run));
-    print_sentences(gp_verdict_notes(cli_pool, diagnosis, run), "", 2);
+    cli_print_sentences(gp_verdict_notes(cli_pool, diagnosis, run), "", 2);
     (passes ? mention_causes : print_causes)(run);
     if (!passes)
         cli_print_heading(run->verdict == GP_IMPOSSIBLE ? "To check"
                           : run->verdict == GP_EXPLAINED
                               ? "Failing those, check what the model leaves out"
                               : "Check what the model leaves out");
-    print_sentences(gp_next_checks(run), "  -", 4);
+    cli_print_sentences(gp_next_checks(run), "  -", 4);
 }
 
 /* The runs that the verdict does not speak of get their first cause here. */
@@ -112,13 +102,13 @@ static void print_run(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
         cli_print_wrapped("", 6, gp_cause_question(cli_pool, run, run->causes));
         cli_print_wrapped("", 6, gp_cause_check(cli_pool, run, run->causes));
     }
-    print_sentences(gp_verdict_notes(cli_pool, diagnosis, run), "", 6);
+    cli_print_sentences(gp_verdict_notes(cli_pool, diagnosis, run), "", 6);
 }
 
 void cli_print_diagnosis(const gp_diagnosis *diagnosis)
 {
     print_title(diagnosis);
-    const size_t findings = print_sentences(gp_diagnosis_findings(cli_pool, diagnosis), "", 2);
+    const size_t findings = cli_print_sentences(gp_diagnosis_findings(cli_pool, diagnosis), "", 2);
     if (diagnosis->worst)
         print_verdict(diagnosis, diagnosis->worst, findings > 0);
     if (diagnosis->count <= 1)

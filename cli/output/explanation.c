@@ -8,7 +8,9 @@
 #include "cli/output/terminal.h"
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
+#include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
 
@@ -17,6 +19,15 @@ enum { DETAIL_INDENT = 6, FIX_COLUMN = 22 };
 void cli_print_heading(const char *title)
 {
     printf("\n%s%s%s\n", cli_escape(CLI_BOLD), title, cli_escape(CLI_PLAIN));
+}
+
+size_t cli_print_sentences(gp_strings sentences, const char *bullet, int indent)
+{
+    const size_t count = sentences.count;
+    for (size_t i = 0; i < count; i++)
+        cli_print_wrapped(bullet, indent, sentences.items[i]);
+    cli_pool->has_failed |= gp_strings_end(&sentences, NULL) != GP_OK;
+    return count;
 }
 
 static void print_losses(const gp_prediction *prediction, const gp_loss_breakdown *losses)
@@ -38,22 +49,52 @@ static gp_text length_text(double length_m)
     return isfinite(length_m) ? gp_length_text(length_m) : gp_text_of("any length");
 }
 
+static void print_loss_costs(const gp_cable_study *cable)
+{
+    const gp_loss_costs *costs = &cable->loss_costs;
+    printf("\n  %-24s", "If the cable lost");
+    for (gp_loss_cure cure = 0; cure < GP_LOSS_CURES; cure++)
+        if (gp_loss_cure_name(cli_pool, costs, cure))
+            printf(" %16s", gp_loss_cure_name(cli_pool, costs, cure));
+    for (size_t i = 0; i < costs->count; i++) {
+        printf("\n  %-24s", gp_packet_share_words(cli_pool, costs->share[i]));
+        for (gp_loss_cure cure = 0; cure < GP_LOSS_CURES; cure++)
+            if (gp_loss_cure_name(cli_pool, costs, cure))
+                printf(" %16s", gp_loss_cost_text(costs->goodput_bps[i][cure]).text);
+    }
+    putchar('\n');
+    cli_print_wrapped("", 2, gp_loss_costs_note(cable));
+}
+
 static void print_cable(const gp_cable_study *cable)
 {
     const gp_credit_loop *loop = &cable->loop;
     const char *reach = cable->is_roce ? "lossless up to" : "full rate up to";
+    const bool has_buffer = !cable->is_roce || cable->has_pfc;
     cli_print_heading(gp_string(cli_pool, "The %s cable", length_text(cable->length_m).text));
     cli_print_wrapped("", 2, gp_cable_finding(cli_pool, cable));
     printf("\n  %-22s %s\n", cable->is_roce ? "pause round trip" : "credit round trip",
            gp_time_text(loop->round_trip_s).text);
-    printf("  %-22s %s needed, %s at hand%s\n", cable->is_roce ? "PFC headroom" : "buffer per lane",
-           gp_bytes_text(loop->needed_bytes).text, gp_bytes_text(loop->at_hand_bytes).text,
-           loop->buffer_is_guess && !cable->is_roce ? " (a guess)" : "");
+    if (has_buffer)
+        printf("  %-22s %s needed, %s at hand%s\n",
+               cable->is_roce ? "PFC headroom" : "buffer per lane",
+               gp_bytes_text(loop->needed_bytes).text, gp_bytes_text(loop->at_hand_bytes).text,
+               loop->buffer_is_guess && !cable->is_roce ? " (a guess)" : "");
     if (cable->starvation != GP_STARVED_BY_TURNS)
         printf("  %-22s %s needed, %s at hand\n", "window",
                gp_bytes_text(cable->window_needed_bytes).text,
                gp_bytes_text(cable->window_bytes).text);
-    printf("  %-22s %s\n", reach, length_text(loop->longest_full_m).text);
+    if (has_buffer)
+        printf("  %-22s %s%s\n", reach, length_text(loop->longest_full_m).text,
+               cable->is_roce ? ", with the headroom at hand" : "");
+    gp_strings notes = gp_headroom_notes(cli_pool, cable);
+    if (notes.count)
+        putchar('\n');
+    cli_print_sentences(notes, "  -", 4);
+    if (cable->loss_costs.count)
+        print_loss_costs(cable);
+    if (!has_buffer)
+        return;
     if (cable->option_count)
         printf("\n  %-26s %12s %19s\n", "With", "gives", reach);
     for (size_t i = 0; i < cable->option_count; i++) {

@@ -6,6 +6,7 @@
 #include "cli/output/terminal.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/fixes.h"
+#include "sim/present/text/headroom.h"
 #include "sim/present/text/plan.h"
 #include "sim/present/text/settings.h"
 
@@ -52,12 +53,37 @@ static void print_lane_advice(const gp_plan *plan)
     }
 }
 
+bool cli_print_headroom_advice(const char *heading, const gp_plan_option *option)
+{
+    if (!gp_settings_has(&option->choices, GP_SET_PFC_HEADROOM))
+        return false;
+    fputs(heading, stdout);
+    cli_print_wrapped(
+        "", 2,
+        gp_headroom_instructions(cli_pool, option->pfc.length_m, gp_follows_rule(&option->pfc)));
+    return true;
+}
+
+/* Once for the options that follow their makers' rule, and once for those that cannot. */
+static void print_headroom_advice(const gp_plan *plan)
+{
+    static const char *const HEADINGS[] = {"\nFor a --pfc-headroom below the makers' rules:\n",
+                                           "\nFor --pfc-headroom:\n"};
+    bool is_told[2] = {false, false};
+    for (const gp_plan_option *option = plan->options; option < plan->options + plan->count;
+         option++) {
+        const bool follows = gp_follows_rule(&option->pfc);
+        is_told[follows] = is_told[follows] || cli_print_headroom_advice(HEADINGS[follows], option);
+    }
+}
+
 static void print_met(const gp_plan *plan)
 {
     const gp_prediction *first = &plan->options[0].prediction;
     cli_print_wrapped("", 0, gp_plan_summary(cli_pool, plan));
     print_options(plan);
     print_lane_advice(plan);
+    print_headroom_advice(plan);
     cli_print_wrapped(
         "", 0,
         "\nFor more, add an option's flags to your own in 'goodput predict' or 'goodput explain'.");
@@ -77,6 +103,7 @@ static void print_unmet(const gp_plan *plan)
         print_option("", &plan->nearest, plan->target.metric);
     }
     print_lane_advice(plan);
+    print_headroom_advice(plan);
     if (plan->blocking_count)
         cli_print_heading("What stands in the way");
     for (size_t i = 0; i < plan->blocking_count; i++) {

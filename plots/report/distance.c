@@ -7,6 +7,7 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/distance.h"
+#include "sim/present/text/headroom.h"
 #include "sim/study/sweep/reach.h"
 #include "sim/study/whatif/override.h"
 
@@ -228,12 +229,13 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
     if (gp_report_streams(report))
         mark_subject(report, GP_GOODPUT, &curves);
     const gp_cable_study *cable = &report->explanation.cable;
-    if (cable->is_roce && cable->loop.longest_full_m < curves.x.high) {
+    if (cable->has_pfc && cable->loop.longest_full_m < curves.x.high) {
         gp_curves_shade_beyond(&curves, cable->loop.longest_full_m, "loss if congested");
-        caption = gp_string(&report->pool,
-                            "%s Past %s, PFC headroom is too small: congestion would drop packets, "
-                            "which the curve leaves out.",
-                            caption, gp_tick_text(cable->loop.longest_full_m, GP_METRES).text);
+        caption =
+            gp_string(&report->pool,
+                      "%s Past %s, the PFC headroom at hand is too small, so a buffer that fills "
+                      "drops packets. The curve has only the drops that this run causes by itself.",
+                      caption, gp_tick_text(cable->loop.longest_full_m, GP_METRES).text);
     }
     gp_document_add_figure(&report->document, gp_curves_finish(&curves, false),
                            "Goodput against cable length", "%s%s", caption,
@@ -323,16 +325,49 @@ static gp_status add_timeline_figure(gp_report *report, gp_error *error)
     return GP_OK;
 }
 
+static void add_loss_figure(gp_report *report)
+{
+    const gp_cable_study *cable = &report->explanation.cable;
+    const gp_loss_costs *costs = &cable->loss_costs;
+    gp_curves curves =
+        gp_curves_start("loss", GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT,
+                        gp_axis_start("Share of packets lost", GP_NUMBER, true), goodput_axis());
+    for (gp_loss_cure cure = 0; cure < GP_LOSS_CURES; cure++) {
+        const char *name = gp_loss_cure_name(&report->pool, costs, cure);
+        gp_curve_point points[GP_LOSS_DECADES];
+        for (size_t i = 0; i < costs->count; i++)
+            points[i] = (gp_curve_point){costs->share[i], {costs->goodput_bps[i][cure], NAN, NAN}};
+        if (name)
+            gp_curves_add(&curves,
+                          &(gp_curve){.name = name, .points = points, .count = costs->count});
+    }
+    gp_document_add_figure(&report->document, gp_curves_finish(&curves, true),
+                           "What loss would cost", "Each point is simulated over the %s cable. %s",
+                           gp_tick_text(cable->length_m, GP_METRES).text,
+                           gp_loss_costs_note(cable));
+}
+
+static void add_findings(gp_report *report)
+{
+    const gp_cable_study *cable = &report->explanation.cable;
+    gp_strings notes = gp_headroom_notes(&report->pool, cable);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, gp_cable_finding(&report->pool, cable));
+    for (size_t i = 0; i < notes.count; i++)
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, notes.items[i]);
+    report->pool.has_failed |= gp_strings_end(&notes, NULL) != GP_OK;
+}
+
 gp_status gp_report_add_distance(gp_report *report, gp_error *error)
 {
     const gp_cable_study *cable = &report->explanation.cable;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Distance");
     if (cable->matters)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
-                        gp_cable_finding(&report->pool, cable));
+        add_findings(report);
     if (!gp_report_streams(report))
         GP_TRY(add_latency_figure(report, error));
     GP_TRY(add_cable_figure(report, error));
+    if (gp_loss_cure_name(&report->pool, &cable->loss_costs, GP_UNCURED))
+        add_loss_figure(report);
     GP_TRY(add_extender_figure(report, error));
     return cable->matters && !cable->is_roce ? add_timeline_figure(report, error) : GP_OK;
 }

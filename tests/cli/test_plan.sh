@@ -171,12 +171,13 @@ test_reads_past_one_queue_pairs_limit_get_more_queue_pairs() {
 test_no_option_is_sure_that_needs_more_than_half_of_a_guessed_buffer() {
     # 200 Gb/s for the 100 us of 10 km there and back is 2.5 MB, and RoCE needs that twice. The
     # switch's buffer is guessed to be 512 KiB.
-    run 0 plan --target 180Gb/s --cable 10km --json
-    holds '.options[0].settings.switch == "metrox-3"'
-    holds '[.options[] | select(.settings.link | IN("200GbE", "2xNDR")).certainty] == ["conditional", "conditional"]'
+    run 3 plan --target 180Gb/s --cable 10km --switch spectrum --json
+    holds 'all(.options[]; .certainty == "conditional")'
     holds 'any(.options[]; .settings.link == "200GbE" and .buffer_to_ask_bytes >= 5e6 and (.choices | has("buffer")))'
+    run 0 plan --target 180Gb/s --cable 10km --json
+    holds '[.options[] | select(.settings.link == "2xNDR").certainty] == ["conditional"]'
     # 600 m needs 2 x 150 kB, which is more than half of the guess; 300 m needs 2 x 75 kB.
-    run 3 plan --target 180Gb/s --cable 600m --link 200GbE --json
+    run 3 plan --target 180Gb/s --cable 600m --link 200GbE --switch spectrum --json
     holds '[.options[].certainty] == ["conditional"] and (.obstacle | contains("enough buffer"))'
     run 0 plan --target 180Gb/s --cable 300m --link 200GbE
     # 100 Gb/s over 200 m is 25 kB a lane. Eight lanes have 32 KiB each of the guessed 256 KiB.

@@ -55,7 +55,8 @@ test_the_figures_follow_the_set_up() {
     run 0 report --link QDR --cable 200m --output report.html --keep long
     [[ $(figures_in long) == "cable $always timeline" ]]
     run 0 report --link 25GbE --cable 5km --mtu 4096 --output report.html --keep roce
-    [[ $(figures_in roce) == "cable $always" ]]
+    [[ $(figures_in roce) == "cable ${always/ladder/ladder loss}" ]]
+    has report.html "mlnx_qos -i DEV --cable_len=5000"
     has report.html "loss if congested"
     run 0 report --link EDR --benchmark ib_send_lat --output report.html --keep latency
     [[ $(figures_in latency) == "cable cable-latency $always" ]]

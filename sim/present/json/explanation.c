@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "model/settings/scenario.h"
+#include "sim/present/json/headroom.h"
 #include "sim/present/json/node_tree.h"
 #include "sim/present/text/checks.h"
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
+#include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
 
 static json_t *number_or_null(double value)
@@ -49,6 +51,23 @@ static json_t *fixes_json(gp_strings *pool, const gp_explanation *explanation, b
     return list;
 }
 
+static json_t *sentences_json(gp_strings sentences)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < sentences.count; i++)
+        list = gp_json_append(list, gp_json_text(sentences.items[i]));
+    return gp_json_end(&sentences, list);
+}
+
+static json_t *slow_receiver_json(const gp_slow_receiver *trial)
+{
+    if (trial->goodput_bps == 0)
+        return json_null();
+    return json_pack("{so sf sf sf}", "settings", gp_json_given(&trial->changes), "goodput_bps",
+                     trial->goodput_bps, "lossless_bps", trial->lossless_bps, "dropped",
+                     trial->dropped);
+}
+
 static json_t *cable_json(gp_strings *pool, const gp_cable_study *cable)
 {
     json_t *options = json_array();
@@ -60,23 +79,17 @@ static json_t *cable_json(gp_strings *pool, const gp_cable_study *cable)
                                                     number_or_null(option->longest_full_m)));
     }
     const gp_credit_loop *loop = &cable->loop;
-    return json_pack("{sf so so so sb so so so ss ss so}", "length_m", cable->length_m,
-                     "round_trip_s", number_or_null(loop->round_trip_s), "buffer_needed_bytes",
-                     number_or_null(loop->needed_bytes), "buffer_bytes",
-                     number_or_null(loop->at_hand_bytes), "buffer_is_guess", loop->buffer_is_guess,
-                     "longest_full_rate_m", number_or_null(loop->longest_full_m), "window_bytes",
-                     number_or_null(cable->window_bytes), "window_needed_bytes",
-                     number_or_null(cable->window_needed_bytes), "starved_of",
-                     gp_starvation_name(cable->starvation), "finding",
-                     gp_cable_finding(pool, cable), "options", options);
-}
-
-static json_t *sentences_json(gp_strings sentences)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < sentences.count; i++)
-        list = gp_json_append(list, gp_json_text(sentences.items[i]));
-    return gp_json_end(&sentences, list);
+    return json_pack(
+        "{sf so so so sb so so so ss ss so so so so so}", "length_m", cable->length_m,
+        "round_trip_s", number_or_null(loop->round_trip_s), "buffer_needed_bytes",
+        number_or_null(loop->needed_bytes), "buffer_bytes", number_or_null(loop->at_hand_bytes),
+        "buffer_is_guess", loop->buffer_is_guess, "longest_full_rate_m",
+        number_or_null(loop->longest_full_m), "window_bytes", number_or_null(cable->window_bytes),
+        "window_needed_bytes", number_or_null(cable->window_needed_bytes), "starved_of",
+        gp_starvation_name(cable->starvation), "finding", gp_cable_finding(pool, cable), "options",
+        options, "notes", sentences_json(gp_headroom_notes(pool, cable)), "headroom",
+        gp_headroom_json(&cable->headroom), "loss_costs", gp_loss_costs_json(&cable->loss_costs),
+        "slow_receiver", slow_receiver_json(&cable->slow_receiver));
 }
 
 static json_t *run_json(gp_strings *pool, const gp_diagnosis *diagnosis, const gp_run_verdict *run)

@@ -1,9 +1,11 @@
 #include "sim/present/json/plan.h"
 
 #include "model/settings/scenario.h"
+#include "sim/present/json/headroom.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/plan.h"
 #include "sim/present/text/settings.h"
+#include "sim/present/text/side_by_side.h"
 
 static json_t *option_json(const gp_plan_option *option, gp_metric metric)
 {
@@ -22,12 +24,12 @@ static json_t *option_json(const gp_plan_option *option, gp_metric metric)
         all = gp_json_merge(
             all, json_pack("{sf}", gp_metric_key(each), gp_option_estimate(option, each).value));
     json_t *rest = json_pack(
-        "{s{so} sf ss so sb so so}", "range", gp_metric_key(metric),
+        "{s{so} sf ss so sb so so so}", "range", gp_metric_key(metric),
         gp_estimate_json(gp_option_estimate(option, metric)), "headroom", option->headroom,
         "bottleneck", gp_bottleneck_name(option->prediction.bottleneck), "next_limit", next_limit,
         "buffer_is_guess", option->buffer_is_guess, "buffer_to_ask_bytes",
-        asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "warnings",
-        gp_warnings_json(&option->prediction.warnings));
+        asks ? json_real(option->buffer_to_ask_bytes) : json_null(), "pfc",
+        gp_headroom_json(&option->pfc), "warnings", gp_warnings_json(&option->prediction.warnings));
     return gp_json_merge(all, rest);
 }
 
@@ -55,4 +57,33 @@ json_t *gp_plan_json(const gp_plan *plan)
     json_t *all = json_pack("{s{sf} sb so}", "target", gp_metric_key(plan->target.metric),
                             plan->target.value, "is_met", plan->sure_count > 0, "options", options);
     return plan->sure_count ? all : gp_json_merge(all, obstacle_json(plan));
+}
+
+/* An option, less what it says of a target. */
+static json_t *side_json(gp_strings *pool, const gp_fabric_best *side)
+{
+    static const char *const OF_TARGET[] = {"certainty", "chance", "headroom", "parallel_links"};
+    const gp_plan_option *option = &side->option;
+    json_t *all = gp_json_merge(
+        json_pack("{ss sb so so so}", "fabric",
+                  option->prediction.system.protocol == GP_INFINIBAND ? "infiniband" : "roce",
+                  "is_conditional", option->certainty == GP_CONDITIONAL, "set_aside",
+                  gp_json_given(&side->set_aside), "conditions",
+                  gp_json_text(gp_option_conditions(pool, option)), "loss_costs",
+                  gp_loss_costs_json(&side->loss_costs)),
+        option_json(option, GP_GOODPUT));
+    for (size_t i = 0; i < GP_COUNT(OF_TARGET); i++)
+        json_object_del(all, OF_TARGET[i]);
+    return all;
+}
+
+json_t *gp_side_by_side_json(const gp_side_by_side *result)
+{
+    gp_strings pool = {0};
+    json_t *sides = json_array();
+    for (size_t i = 0; i < result->count; i++)
+        sides = gp_json_append(sides, side_json(&pool, &result->sides[i]));
+    return gp_json_end(&pool, json_pack("{so so}", "summary",
+                                        gp_json_text(gp_side_by_side_summary(&pool, result)),
+                                        "sides", sides));
 }

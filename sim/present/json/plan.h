@@ -4,7 +4,9 @@
 
 #include "sim/present/json/prediction.h"
 #include "sim/study/plan/plan.h"
+#include "sim/study/plan/side_by_side.h"
 
 json_t *gp_plan_json(const gp_plan *plan);
+json_t *gp_side_by_side_json(const gp_side_by_side *result);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/present/text/checks.h"
 
+#include "sim/present/text/packet_loss.h"
 #include "sim/present/text/settings.h"
 
 #include <math.h>
@@ -49,10 +50,21 @@ static gp_text instead_of(const gp_run_verdict *run, gp_setting setting)
 
 const char *gp_fault_kind_name(gp_fault_kind kind)
 {
-    static const char *const NAMES[GP_FAULT_KINDS] = {
-        "link-rate", "pcie-width",      "pcie-generation", "pcie-payload", "mtu",  "credits",
-        "window",    "rate-limit",      "shared-slot",     "one-port",     "numa", "gpu-path",
-        "acs",       "relaxed-ordering"};
+    static const char *const NAMES[GP_FAULT_KINDS] = {"link-rate",
+                                                      "pcie-width",
+                                                      "pcie-generation",
+                                                      "pcie-payload",
+                                                      "mtu",
+                                                      "credits",
+                                                      "window",
+                                                      "rate-limit",
+                                                      "shared-slot",
+                                                      "one-port",
+                                                      "numa",
+                                                      "gpu-path",
+                                                      "acs",
+                                                      "relaxed-ordering",
+                                                      "loss"};
     return NAMES[kind];
 }
 
@@ -61,6 +73,8 @@ const char *gp_cause_question(gp_strings *pool, const gp_run_verdict *run,
 {
     const double *now = run->starved.number;
     const char *words = cause->fault->question;
+    if (cause->setting == GP_SET_LOSS)
+        words = gp_fill(pool, words, "{lost}", gp_packet_share_words(pool, run->fitting_loss));
     if (run->lacks_credits && cause == run->causes)
         words = gp_string(
             pool,
@@ -180,9 +194,29 @@ static void list_node_checks(gp_strings *checks, const gp_run_verdict *run)
                   "should be on. 'sudo lspci -vv' shows RlxdOrd+ where the adapter may use it.");
 }
 
-static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run)
+static void list_counter_checks(gp_strings *checks, const gp_run_verdict *run)
 {
     const bool is_roce = run->prediction.system.protocol != GP_INFINIBAND;
+    if (has_cause(run, GP_FAULT_LOSS)) {
+        gp_string(checks, "Other traffic on the route: %s.",
+                  is_roce ? "'ethtool -S DEV' for pauses, and 'rdma statistic' for congestion "
+                            "notices (np_cnp_sent, rp_cnp_handled)"
+                          : "PortXmitWait in 'perfquery', before and after a run");
+        return;
+    }
+    gp_string(
+        checks, "Error counters, before and after a run: %s.%s",
+        is_roce ? "'ethtool -S DEV' for discards and pauses, and 'rdma statistic' for "
+                  "retransmissions and congestion notices"
+                : "'ibqueryerrors' for symbol errors and link recoveries, and PortXmitWait in "
+                  "'perfquery' for other traffic on the route",
+        run->fitting_loss > 0
+            ? gp_text_of(" It would take --loss %g to give this figure.", run->fitting_loss).text
+            : "");
+}
+
+static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run)
+{
     if (run->metric == GP_GOODPUT && would_fit(run, 8 * run->measured))
         gp_string(checks, "The unit: eight times the figure is as expected, so bytes may have been "
                           "taken for bits.");
@@ -191,13 +225,11 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
             checks,
             "The description: the slot was only assumed. Add the output of 'sudo lspci -vv' or "
             "'goodput probe' from both hosts, as two faults at once are not searched for.");
+    if (run->overflows)
+        list_counter_checks(checks, run);
     list_node_checks(checks, run);
-    gp_string(checks, "Error counters, before and after a run: %s.",
-              is_roce
-                  ? "'ethtool -S DEV' for discards and pauses, and 'rdma statistic' for "
-                    "retransmissions and congestion notices"
-                  : "'ibqueryerrors' for symbol errors and link recoveries, and PortXmitWait in "
-                    "'perfquery' for other traffic on the route");
+    if (!run->overflows)
+        list_counter_checks(checks, run);
     gp_string(checks,
               "The core: 'cpupower frequency-info' for frequency scaling, and 'top' for other "
               "work on it.");

@@ -19,6 +19,8 @@ static const struct {
     [GP_STARVED_BY_TURNS] =
         {"turns",
          "This benchmark waits for each answer, so every message pays the whole round trip."},
+    [GP_STARVED_BY_OVERFLOW] = {"headroom", NULL},
+    [GP_STARVED_BY_LOSS] = {"loss", NULL},
 };
 
 const char *gp_starvation_name(gp_starvation starvation)
@@ -52,23 +54,48 @@ static const char *credit_finding(gp_strings *pool, const gp_cable_study *cable)
                      cable->extender ? " or range extenders" : "");
 }
 
+static const char *loss_finding(const gp_cable_study *cable)
+{
+    return cable->is_roce
+               ? "Lost packets limit this run: each costs a round trip of the cable. "
+                 "Selective repeat or more queue pairs may hide that, and headroom does not."
+               : "Lost packets limit this run: each costs a round trip of the cable. More queue "
+                 "pairs may hide that, and more credits do not.";
+}
+
+static const char *roce_finding(gp_strings *pool, const gp_cable_study *cable)
+{
+    const char *lack = !cable->has_pfc ? "PFC is off"
+                       : cable->loop.at_hand_bytes < cable->loop.needed_bytes
+                           ? "PFC headroom is too small for this cable"
+                           : NULL;
+    const char *limit = STARVATIONS[cable->starvation].window_finding;
+    if (cable->starvation == GP_STARVED_BY_OVERFLOW)
+        return gp_string(pool, "Lost packets limit this run: %s, and a buffer overflows.",
+                         lack ? lack : "a port has too little PFC headroom");
+    if (cable->starvation == GP_STARVED_BY_LOSS)
+        limit = loss_finding(cable);
+    if (cable->starvation == GP_STARVED_OF_CREDITS)
+        limit = "The link waits on pause frames: the receiver's buffer drains before a resume can "
+                "take effect. The cure is a deeper buffer; a deeper send queue does not help.";
+    if (!lack)
+        return limit ? limit : "Neither pausing, loss nor the window holds this run up.";
+    if (cable->overflows)
+        return gp_join(pool, gp_string(pool, "%s, so a buffer overflows and drops packets.", lack),
+                       " ", limit ? limit : "Another limit hides the cost of that.");
+    return limit ? gp_string(pool, "%s Also, %s, so congestion would drop packets.", limit, lack)
+                 : gp_string(pool, "%s. This run keeps its rate only while no buffer fills.", lack);
+}
+
 const char *gp_cable_finding(gp_strings *pool, const gp_cable_study *cable)
 {
     const char *window = STARVATIONS[cable->starvation].window_finding;
     const bool is_starved = cable->starvation == GP_STARVED_OF_CREDITS;
     const bool is_short = cable->loop.at_hand_bytes < cable->loop.needed_bytes;
     if (cable->is_roce)
-        return gp_join(
-            pool,
-            is_starved
-                ? "The link waits on pause frames: the receiver's buffer drains before a resume "
-                  "can take effect. The cure is a deeper buffer; a deeper send queue does not help."
-            : window ? window
-                     : "Neither pausing nor the window holds this run up.",
-            " ",
-            is_short ? "PFC headroom is too small for this cable, so congestion would drop "
-                       "packets; see 'mlnx_qos --cable_len'."
-                     : "");
+        return roce_finding(pool, cable);
+    if (cable->starvation == GP_STARVED_BY_LOSS)
+        return loss_finding(cable);
     if (is_starved)
         return credit_finding(pool, cable);
     if (window)

@@ -5,7 +5,7 @@
 #include "model/base/strings.h"
 #include "sim/study/tune/distance.h"
 
-/* "none", "credits", "read-window", "send-window", "tcp-window" or "turns". */
+/* "none", "credits", "read-window", "send-window", "tcp-window", "turns", "headroom" or "loss". */
 const char *gp_starvation_name(gp_starvation starvation);
 
 /* Whether the credits or the window fall short, and what cures it, in sentences. */

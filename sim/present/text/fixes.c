@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/present/text/headroom.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/whatif/override.h"
 
@@ -22,6 +23,9 @@ const char *gp_fix_how(gp_strings *pool, const gp_prediction *prediction, const 
     const char *how = fix->how, *parts = "";
     how = gp_fill(pool, how, "{caveat}", fix->caveat ? fix->caveat : "");
     how = gp_fill(pool, how, "{one lane}", gp_vls_instructions(pool, 1));
+    how = gp_fill(pool, how, "{set headroom}",
+                  gp_headroom_instructions(pool, system->hops[loop->hop].length_m, true));
+    how = gp_fill(pool, how, "{set xoff}", gp_headroom_instructions(pool, 0, false));
     how = gp_fill(pool, how, "{cable}", gp_length_text(system->hops[loop->hop].length_m).text);
     how = gp_fill(pool, how, "{credits}", gp_bytes_text(loop->needed_bytes).text);
     how = gp_fill(pool, how, "{mtu}", gp_text_of("%.0f", mtu_bytes).text);

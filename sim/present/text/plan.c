@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
@@ -130,6 +131,25 @@ static const char *node_conditions(gp_strings *pool, const gp_plan_option *optio
     return text;
 }
 
+static const char *ethernet_conditions(gp_strings *pool, const gp_plan_option *option)
+{
+    const gp_settings *choices = &option->choices;
+    const gp_headroom_study *pfc = &option->pfc;
+    const char *text = "";
+    if (pfc->needed_bytes > 0 && gp_settings_has(choices, GP_SET_SWITCH))
+        text = gp_string(pool, "It takes a %s switch at each end of %s cable.",
+                         gp_settings_name(choices, GP_SET_SWITCH),
+                         gp_cables_of(&option->hardware) > 1 ? "each" : "the");
+    if (gp_settings_has(choices, GP_SET_PFC_HEADROOM))
+        text = gp_join(pool, text, " ", gp_headroom_needs(pool, pfc));
+    if (gp_settings_has(choices, GP_SET_PFC_HEADROOM) && !option->buffer_is_guess)
+        text = gp_join(pool, text, "\n", gp_headroom_reach(pool, pfc));
+    if (gp_settings_has(choices, GP_SET_RECOVERY))
+        text = gp_join(pool, text, "\n",
+                       "Selective repeat needs firmware that has RDMA_SELECTIVE_REPEAT_EN.");
+    return text;
+}
+
 const char *gp_option_conditions(gp_strings *pool, const gp_plan_option *option)
 {
     const gp_cable_choice *cable = &option->prediction.cable;
@@ -148,6 +168,7 @@ const char *gp_option_conditions(gp_strings *pool, const gp_plan_option *option)
                 option->hardware.links));
     if (option->buffer_to_ask_bytes > 0)
         text = gp_join(pool, text, "\n", buffer_text(pool, option));
+    text = gp_join(pool, text, "\n", ethernet_conditions(pool, option));
     if (gp_settings_has(&option->choices, GP_SET_MTU) &&
         option->prediction.system.protocol != GP_INFINIBAND)
         text = gp_join(pool, text, "\n", "That MTU needs jumbo frames on every port.");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/present/text/fixes.h"
+#include "sim/present/text/headroom.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/diagnose/credit_faults.h"
@@ -101,6 +102,23 @@ static const char *assumed_slot(gp_strings *pool, const gp_run_verdict *run)
     return "";
 }
 
+static const char *overflow_cure(gp_strings *pool, const gp_run_verdict *run)
+{
+    const gp_credit_loop *loop = &run->prediction.bounds.credits;
+    if (!run->prediction.system.congestion.has_pfc)
+        return "PFC is off, so any full buffer drops them. The free cure is to turn it on.";
+    return gp_string(pool, "a pause needs %s of PFC headroom on the long cable, which %s %s. %s",
+                     gp_bytes_text(loop->needed_bytes).text,
+                     gp_settings_given(&run->prediction.system.settings, GP_SET_PFC_HEADROOM)
+                         ? "has"
+                         : "is taken to have",
+                     gp_bytes_text(loop->at_hand_bytes).text,
+                     run->headroom.lossless_m >= run->headroom.length_m
+                         ? gp_string(pool, "The free cure is to set %.0f KiB.",
+                                     run->headroom.to_set_bytes / 1024)
+                         : "Its port's buffer cannot hold that much.");
+}
+
 static const char *place_in_range(const gp_run_verdict *run)
 {
     if (run->verdict > GP_FAULTY)
@@ -127,6 +145,12 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
                          measured.text, distance_text(run, run->healthy.value).text,
                          gp_figure_as_printed(run, run->healthy.value).text, cure_of(pool, run),
                          assumed_slot(pool, run));
+    if (run->overflows)
+        return gp_string(
+            pool,
+            "%s is %s the %s that this path gives without loss. Check first for lost packets: %s",
+            measured.text, distance_text(run, run->healthy.value).text,
+            gp_figure_as_printed(run, run->healthy.value).text, overflow_cure(pool, run));
     if (run->verdict == GP_IMPOSSIBLE)
         return gp_string(pool,
                          "%s is %s than this path %s, which is %s at best. It is no measurement of "
@@ -146,7 +170,8 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
         return gp_string(pool, "%s %s would give this figure, but only a check can confirm it.",
                          gap, run->cause_count == 1 ? "One fault" : "Any of these faults");
     if (run->verdict == GP_UNEXPLAINED)
-        return gp_string(pool, "%s No fault that the model knows gives this figure%s.", gap,
+        return gp_string(pool, "%s No fault that the model knows gives this figure%s%s.", gap,
+                         run->cause_count ? " except loss, which can give any" : "",
                          run->needs_bad_guess
                              ? ", so a host, its slot or its adapter may be slower than assumed"
                              : "");
@@ -219,7 +244,7 @@ static void note_ruled_out(gp_strings *notes, gp_strings *pool, const gp_run_ver
     for (const gp_fault *fault = gp_faults; fault->title; fault++)
         if (run->ruled_out >> (fault - gp_faults) & 1)
             list = gp_join(pool, list, ", ", fault->title);
-    if (*list && run->verdict > GP_FAULTY && !run->lacks_credits)
+    if (*list && run->verdict > GP_FAULTY && !run->lacks_credits && !run->overflows)
         gp_string(notes, "None of these alone gives the figure: %s.", list);
 }
 
@@ -290,11 +315,11 @@ static void note_unknown_link(gp_strings *notes, const gp_run_verdict *run)
 
 static void note_cable(gp_strings *notes, gp_strings *pool, const gp_run_verdict *run)
 {
-    if (gp_lacks_headroom(&run->prediction))
+    if (run->headroom.to_set_bytes > 0)
         gp_string(notes,
-                  "Check the long cable first. Its PFC headroom is too small, so a pause loses "
-                  "packets: look for discards in 'ethtool -S DEV'. The free cure is to give both "
-                  "of its ports the cable's length, as with 'mlnx_qos --cable_len'.");
+                  "PFC headroom is too small for the long cable, so a pause loses packets. %s",
+                  gp_headroom_instructions(pool, run->headroom.length_m,
+                                           gp_follows_rule(&run->headroom)));
     if (run->prediction.system.protocol != GP_INFINIBAND)
         return;
     if (run->lacks_credits && run->cause_count > 1 && !run->has_short_run)

@@ -8,6 +8,7 @@
 #include "sim/study/diagnose/infer_hardware.h"
 #include "sim/study/diagnose/slow_run.h"
 #include "sim/study/predict/predict.h"
+#include "sim/study/tune/headroom.h"
 #include "sim/study/uncertainty/range_table.h"
 #include "sim/study/whatif/override.h"
 
@@ -99,6 +100,10 @@ static gp_status predict_healthy(const gp_parameter_sources *sources, gp_run_ver
     if (gp_may_lack_credits(&run->prediction)) {
         const gp_settings ample = gp_ample_credits(&run->prediction);
         gp_settings_merge(&healthy, &ample);
+    }
+    if (run->prediction.losses.overflowed > 0) {
+        const gp_settings headroom = gp_enough_headroom(sources, &run->given, &run->prediction);
+        gp_settings_merge(&healthy, &headroom);
     }
     gp_prediction prediction;
     GP_TRY(gp_predict(sources, &healthy, 0, &prediction, error));

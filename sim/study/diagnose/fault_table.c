@@ -188,6 +188,14 @@ static void list_shared_slot(const listing *list)
     "Read port_xmit_data in /sys/class/infiniband/*/ports/*/counters before and after a run; it "  \
     "must rise for every "
 
+#define LOSS_COUNTERS                                                                              \
+    "Run 'rdma statistic' on both hosts before and after a run; packet_seq_err, out_of_sequence "  \
+    "and local_ack_timeout_err rise with each recovery. "
+
+#define DISCARD_COUNTERS                                                                           \
+    "An overflow shows as rx_prio*_buf_discard or rx_discards_phy in 'ethtool -S DEV', or as "     \
+    "buffer discards on the switch's port"
+
 const gp_fault gp_faults[] = {
     {GP_SET_MTU, GP_FAULT_MTU, .odds = GP_OCCASIONAL, .list = list_smaller,
      .title = "a smaller MTU", .question = "Is the path's MTU {value}, not {now}?",
@@ -280,6 +288,17 @@ const gp_fault gp_faults[] = {
      .check =
          "Run 'ls -l /sys/class/infiniband/*/device' on both hosts. Addresses that differ only "
          "in the last digit, as 3b:00.0 and 3b:00.1, are one card."},
+    {GP_SET_PFC_HEADROOM, GP_FAULT_LOSS, .title = "too little PFC headroom",
+     .question = "Does the {cable} cable lose {lost} for want of PFC headroom, when other traffic "
+                 "or the receiver makes it pause?",
+     .check = LOSS_COUNTERS DISCARD_COUNTERS ", together with pauses (rx_prio*_pause)."},
+    {GP_SET_PFC, GP_FAULT_LOSS, .title = "no PFC",
+     .question = "Does a full buffer drop {lost}, as PFC is off?",
+     .check = LOSS_COUNTERS DISCARD_COUNTERS "."},
+    {GP_SET_LOSS, GP_FAULT_LOSS, .title = "lost packets", .question = "Does the path lose {lost}?",
+     .check = LOSS_COUNTERS "'ibqueryerrors' shows where: SymbolErrorCounter and PortRcvErrors "
+                            "for a bad cable, PortXmitDiscards for a switch.",
+     .roce_check = LOSS_COUNTERS DISCARD_COUNTERS "; a bad cable as rx_crc_errors_phy."},
     {0},
 };
 
@@ -338,7 +357,7 @@ size_t gp_causes_list(const gp_settings *given, const gp_system *system, bool sk
             const gp_setting setting = gp_setting_at(fault->setting, end);
             const gp_likely_cause cause = {
                 fault, setting, .weight = fault->odds * odds_of(given, fault->setting, setting)};
-            if ((end == GP_NEAR || setting != fault->setting) &&
+            if (fault->list && (end == GP_NEAR || setting != fault->setting) &&
                 (fault->is_of_run || given->origin[setting] != GP_FROM_INVENTORY))
                 fault->list(&(listing){system, skips_path_record, cause, causes, &count});
         }

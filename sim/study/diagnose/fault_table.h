@@ -1,5 +1,5 @@
-/* The ways in which a real set-up commonly differs from its description. Every one is a value that
- * hardware can really take: no free number is tuned to match a measurement. */
+/* The ways in which a real set-up commonly differs from its description. Every one but loss is a
+ * value that hardware can really take, and is not tuned to match a measurement. */
 #ifndef GP_SIM_STUDY_DIAGNOSE_FAULT_TABLE_H
 #define GP_SIM_STUDY_DIAGNOSE_FAULT_TABLE_H
 
@@ -32,11 +32,13 @@ typedef enum gp_fault_kind {
     GP_FAULT_GPU_PATH,
     GP_FAULT_ACS,
     GP_FAULT_RELAXED_ORDERING,
+    GP_FAULT_LOSS,
     GP_FAULT_KINDS,
 } gp_fault_kind;
 
 /* In its words, {value} is the faulty value and {now} the described one; {whose} and {where} name
- * the end, {cable} is the longest cable's length, and {LnkSta} a slot as lspci prints it. */
+ * the end, {cable} is the longest cable's length, {LnkSta} a slot as lspci prints it, and {lost}
+ * the share of packets that are lost. */
 typedef struct gp_fault {
     gp_setting setting; /* a node's is tried at both ends, and at the far end alone */
     gp_fault_kind kind;
@@ -44,7 +46,7 @@ typedef struct gp_fault {
     bool is_guessed;  /* its cost rests on a guessed rate, so it fits anywhere in its own range */
     bool is_hardware; /* it would slow every run between these hosts alike */
     double odds;
-    void (*list)(const struct gp_fault_listing *listing); /* the values that it may take */
+    void (*list)(const struct gp_fault_listing *listing); /* its values; NULL if fitted */
     const char *title, *question;
     const char *check;      /* the command that would confirm it, and what to look for */
     const char *roce_check; /* where that differs */

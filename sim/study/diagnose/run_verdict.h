@@ -3,6 +3,7 @@
 #define GP_SIM_STUDY_DIAGNOSE_RUN_VERDICT_H
 
 #include "sim/study/diagnose/fault_table.h"
+#include "sim/study/tune/headroom.h"
 #include "sim/study/whatif/override.h"
 
 /* Guessed: how far repeats of a healthy run differ, with the rounding of a printed figure. */
@@ -52,18 +53,21 @@ typedef struct gp_run_verdict {
     gp_metric metric;
     double measured;
     gp_estimate expected;
-    gp_estimate healthy;  /* if every assumption holds, and credits are ample */
+    gp_estimate healthy;  /* if every assumption holds, and credits or headroom are ample */
     double best_possible; /* the most, or for a latency the least, that the path allows */
     gp_verdict verdict;
     bool needs_bad_guess; /* the figure is in the prediction's range, but not a healthy one */
 
-    gp_likely_cause causes[1 + GP_MAX_CAUSES]; /* likeliest first */
+    gp_likely_cause causes[2 + GP_MAX_CAUSES]; /* likeliest first */
     size_t cause_count;
     uint64_t ruled_out;   /* a bit for each row of gp_faults that was tried and does not fit */
     bool lacks_credits;   /* that is the first cause, of lanes, buffer and MTU together */
     gp_settings starved;  /* the whole set-up of that cause */
     double with_one_lane; /* then what one virtual lane would give, or 0 if it has only one */
     bool has_short_run;   /* the table has the same run over a short cable */
+    bool overflows;       /* the first cause is loss for want of PFC or its headroom */
+    double fitting_loss;  /* the share of packets that would give the figure, if one does */
+    gp_headroom_study headroom; /* if the set-up lacks it */
     double both_ways;     /* what both directions give, if that could be an impossible figure */
     double in_gpu_memory; /* likewise, what GPU memory gives */
     gp_more_parts more_parts[3];

@@ -1,6 +1,7 @@
 #include "sim/study/diagnose/slow_run.h"
 
 #include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/loss_faults.h"
 #include "sim/study/diagnose/rank.h"
 #include "sim/study/predict/predict.h"
 #include "sim/study/whatif/override.h"
@@ -190,7 +191,12 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
         run->cause_count = 0;
         GP_TRY(find_causes(sources, has_good_twin, run, error));
     }
-    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && run->cause_count))
+    const bool has_other_cause = run->cause_count > 0;
+    if (run->verdict == GP_UNEXPLAINED)
+        GP_TRY(gp_loss_try(sources, run, error));
+    const bool has_cause =
+        has_other_cause || (run->cause_count && gp_is_prone_to_loss(&run->prediction));
+    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && has_cause))
         run->verdict = GP_EXPLAINED;
     return GP_OK;
 }

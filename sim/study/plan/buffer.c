@@ -19,17 +19,26 @@ double gp_lossless_buffer_bytes(const gp_prediction *prediction)
     return 2 * gp_port_buffer_needed_bytes(prediction);
 }
 
+/* A shared buffer that is known gives a port its headroom on top of its threshold. */
+static double room_bytes(const gp_hop_end *end, double needed_bytes)
+{
+    const bool is_shared = end->shared_bytes > 0 && !end->buffer_is_guess;
+    return end->buffer_bytes + (is_shared ? fmin(end->headroom_bytes, needed_bytes) : 0);
+}
+
 /* Of the longest cable's guessed buffers, or of its known ones; INFINITY if it has none. Credits
  * need room only where data arrives, but RoCE must be lossless both ways. */
-static double smallest_buffer_bytes(const gp_system *system, bool is_guess)
+static double smallest_buffer_bytes(const gp_prediction *prediction, bool is_guess)
 {
+    const gp_system *system = &prediction->system;
+    const double needed_bytes = gp_port_buffer_needed_bytes(prediction);
     const gp_hop_end *ends = system->hops[system->longest_hop].ends;
     const bool is_one_way = system->protocol == GP_INFINIBAND && !system->work.bidirectional;
     double bytes = INFINITY;
     for (int end = 0; end < GP_ENDS; end++)
         if (ends[end].buffer_is_guess == is_guess &&
             !(is_one_way && end == gp_system_source_end(system)))
-            bytes = fmin(bytes, ends[end].buffer_bytes);
+            bytes = fmin(bytes, room_bytes(&ends[end], needed_bytes));
     return bytes;
 }
 
@@ -39,18 +48,24 @@ bool gp_known_buffer_is_too_small(const gp_prediction *prediction)
     const bool is_sized_for_it =
         gp_has_extenders(system) && !gp_settings_given(&system->settings, GP_SET_BUFFER);
     return system->protocol != GP_INFINIBAND && !is_sized_for_it &&
-           smallest_buffer_bytes(system, false) < gp_lossless_buffer_bytes(prediction);
+           smallest_buffer_bytes(prediction, false) < gp_lossless_buffer_bytes(prediction);
+}
+
+bool gp_guessed_buffer_may_drop(const gp_prediction *prediction)
+{
+    return smallest_buffer_bytes(prediction, true) / GP_BUFFER_FACTOR <
+           gp_lossless_buffer_bytes(prediction);
 }
 
 bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *option)
 {
     const gp_prediction *prediction = &option->prediction;
-    const double bytes = smallest_buffer_bytes(&prediction->system, true) / GP_BUFFER_FACTOR;
+    const double bytes = smallest_buffer_bytes(prediction, true) / GP_BUFFER_FACTOR;
     if (isinf(bytes) || !gp_cable_matters(prediction) ||
         gp_margin_of(goal, prediction).expected < 1 || gp_known_buffer_is_too_small(prediction))
         return false;
     if (prediction->system.protocol != GP_INFINIBAND)
-        return bytes < gp_lossless_buffer_bytes(prediction);
+        return gp_guessed_buffer_may_drop(prediction);
     gp_settings choices = option->choices;
     gp_settings_put(&choices, GP_SET_BUFFER, bytes, GP_FROM_FLAG);
     gp_prediction bound;
@@ -97,7 +112,8 @@ double gp_useful_buffer_bytes(const gp_goal *goal, const gp_plan_option *option)
 gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     const gp_system *system = &option->prediction.system;
-    double bytes = fmin(gp_useful_buffer_bytes(goal, option), smallest_buffer_bytes(system, true));
+    double bytes = fmin(gp_useful_buffer_bytes(goal, option),
+                        smallest_buffer_bytes(&option->prediction, true));
     /* The bounds leave out waits that the simulator has, and the doubt about assumed lanes. */
     gp_plan_option fed_back = *option;
     bool is_enough = false;

@@ -10,6 +10,9 @@ double gp_lossless_buffer_bytes(const gp_prediction *prediction);
 /* Whether RoCE would lose packets with a buffer whose size is known. */
 bool gp_known_buffer_is_too_small(const gp_prediction *prediction);
 
+/* The same, if a buffer whose size is a guess were as small as it may well be. */
+bool gp_guessed_buffer_may_drop(const gp_prediction *prediction);
+
 /* Whether the option meets the target as predicted, but would miss it or lose packets if a buffer
  * whose size is a guess were as small as it may well be. */
 bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *option);

@@ -29,11 +29,6 @@ static const gp_part *named_part(const gp_configurations *list, const gp_setting
                : NULL;
 }
 
-static bool is_between_switches(const gp_system *system)
-{
-    return system->longest_hop > 0 && system->longest_hop + 1 < system->hop_count;
-}
-
 static bool has_sold_cables(const gp_configurations *list, const gp_system *system)
 {
     const gp_cable_choice choice = gp_cable_choice_of(list->sources->catalogue, system);
@@ -111,7 +106,7 @@ static gp_status add_deep_buffers(gp_configurations *list, gp_configuration hard
     gp_system system;
     hardware.has_deep_buffers = true;
     if (hardware.link.speed < GP_HDR || gp_settings_has(list->given, GP_SET_BUFFER) ||
-        !resolve(list, &hardware, &system) || !is_between_switches(&system) ||
+        !resolve(list, &hardware, &system) || !gp_is_between_switches(&system) ||
         !has_sold_cables(list, &system))
         return GP_OK;
     return add(list, hardware, error);

@@ -46,9 +46,11 @@ static void tune_posting(const gp_goal *goal, const gp_system *system, gp_settin
     const double wires_bps = limit_bps[GP_LIMIT_WIRE] / bounds.used.ports *
                              gp_port_count(&system->nodes[GP_NEAR].server);
     const double wanted_bps = fmin(2 * wires_bps, POSTING_MARGIN * target_bps);
-    const double qps = bounds.used.qps * wanted_bps /
-                       fmin(fmin(limit_bps[GP_LIMIT_WINDOW], limit_bps[GP_LIMIT_QP_READS]),
-                            limit_bps[GP_LIMIT_MESSAGE_RATE]);
+    const double qps =
+        fmax(bounds.used.qps * wanted_bps /
+                 fmin(fmin(limit_bps[GP_LIMIT_WINDOW], limit_bps[GP_LIMIT_QP_READS]),
+                      limit_bps[GP_LIMIT_MESSAGE_RATE]),
+             bounds.tightest == GP_LIMIT_LOSS ? work->processes * gp_qps_against_loss(work) : 1);
     const double cores =
         work->processes * wanted_bps / fmin(limit_bps[GP_LIMIT_CORE], limit_bps[GP_LIMIT_STAGING]);
     if (cores > 1 || parts > 1)
@@ -73,6 +75,8 @@ static gp_settings best_tuning(const gp_goal *goal, const gp_system *system)
     tune(goal, system, GP_SET_MRRS, GP_LARGEST_MRRS, &tuning);
     if (system->protocol == GP_INFINIBAND)
         tune(goal, system, GP_SET_VLS, 1, &tuning);
+    if (gp_cable_loses(&system->loss) && gp_has_selective_repeat(system))
+        tune(goal, system, GP_SET_RECOVERY, GP_SELECTIVE_REPEAT, &tuning);
     if (work->pattern != GP_STREAM)
         return tuning;
     if (work->size_bytes <= GP_SMALL_MESSAGE_BYTES && work->tx_depth >= GP_POST_BATCH &&
@@ -103,6 +107,42 @@ static gp_status choose(const gp_goal *goal, gp_plan_option *option, gp_error *e
     return GP_OK;
 }
 
+/* Where a guessed buffer might not cover a RoCE cable, it is run between two switches whose buffer
+ * is known. If there are none, the option will be conditional, and gets its headroom then. */
+static gp_settings ethernet_choices(const gp_goal *goal, const gp_plan_option *option)
+{
+    static const gp_setting DESCRIBING[] = {GP_SET_BUFFER, GP_SET_SWITCH_BUFFER,
+                                            GP_SET_SWITCH_SHARED_BUFFER};
+    const gp_prediction *bound = &option->prediction;
+    const gp_settings settings = gp_changed(goal->given, &option->choices);
+    bool is_open = true;
+    for (size_t i = 0; i < GP_COUNT(DESCRIBING); i++)
+        is_open &= !gp_settings_given(&bound->system.settings, DESCRIBING[i]);
+    gp_settings choices = {0};
+    if (!gp_guessed_buffer_may_drop(bound))
+        choices = gp_enough_headroom(goal->sources, &settings, bound);
+    else if (is_open)
+        choices = gp_switches_for_cable(goal->sources, &settings,
+                                        gp_settings_has(&settings, GP_SET_SWITCH));
+    if (gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
+        gp_settings_unset(&choices, GP_SET_PFC_HEADROOM);
+    return choices;
+}
+
+gp_status gp_option_bound(const gp_goal *goal, gp_plan_option *option, gp_error *error)
+{
+    GP_TRY(choose(goal, option, error));
+    GP_TRY(gp_predict_bound(goal, &option->choices, &option->prediction, error));
+    if (!option->prediction.system.congestion.has_pfc || !gp_cable_matters(&option->prediction) ||
+        !gp_goal_accepts(goal, &option->prediction))
+        return GP_OK;
+    const gp_settings choices = ethernet_choices(goal, option);
+    if (gp_alike(&choices, &(gp_settings){0}, NULL, 0))
+        return GP_OK;
+    gp_settings_merge(&option->choices, &choices);
+    return gp_predict_bound(goal, &option->choices, &option->prediction, error);
+}
+
 /* The option's choices with a setting at `number`, or without it for 0. Fewer processes take over
  * the queue pairs of the others. */
 static gp_settings eased(const gp_goal *goal, const gp_plan_option *option, gp_setting setting,
@@ -123,8 +163,9 @@ static gp_settings eased(const gp_goal *goal, const gp_plan_option *option, gp_s
  * lanes are wanted for QoS, and processes and queue pairs take work to use. */
 static gp_status relax(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
-    static const gp_setting ORDER[] = {GP_SET_MRRS, GP_SET_PROCESSES, GP_SET_POST_LIST, GP_SET_QPS,
-                                       GP_SET_VLS,  GP_SET_MTU,       GP_SET_IPOIB};
+    static const gp_setting ORDER[] = {GP_SET_MRRS,  GP_SET_PROCESSES, GP_SET_POST_LIST,
+                                       GP_SET_QPS,   GP_SET_VLS,       GP_SET_MTU,
+                                       GP_SET_IPOIB, GP_SET_RECOVERY};
     for (const gp_setting *setting = ORDER; setting < ORDER + GP_COUNT(ORDER); setting++) {
         if (!gp_settings_has(&option->choices, *setting))
             continue;
@@ -174,10 +215,11 @@ static bool would_drop(const gp_prediction *prediction)
 static gp_status add_headroom(const gp_goal *goal, gp_plan_option *option, gp_error *error)
 {
     const gp_prediction *prediction = &option->prediction;
-    if (!gp_lacks_headroom(prediction) || gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
+    const gp_settings headroom = gp_enough_headroom(goal->sources, &option->settings, prediction);
+    if (!gp_settings_has(&headroom, GP_SET_PFC_HEADROOM) ||
+        gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
         return GP_OK;
-    gp_settings_put(&option->choices, GP_SET_PFC_HEADROOM, gp_port_buffer_needed_bytes(prediction),
-                    GP_FROM_FLAG);
+    gp_settings_merge(&option->choices, &headroom);
     return gp_option_predict(goal, option, error);
 }
 
@@ -220,11 +262,14 @@ static void describe(const gp_goal *goal, bool is_conditional, gp_plan_option *o
                                                                                : GP_SURE;
     option->buffer_is_guess = is_conditional || has_guessed_buffer(&option->prediction);
     option->losses = gp_loss_breakdown_of(&option->prediction);
+    option->pfc = gp_cable_matters(&option->prediction)
+                      ? gp_headroom_study_of(goal->sources, &option->settings, &option->prediction)
+                      : (gp_headroom_study){0};
 }
 
 /* Takes an option from its best settings to those that it needs. One that is not sure needs those
  * that keep it as near to sure as it can come. */
-static gp_status finish(const gp_goal *wanted, gp_plan_option *option, gp_error *error)
+gp_status gp_option_finish(const gp_goal *wanted, gp_plan_option *option, gp_error *error)
 {
     const bool is_conditional =
         option->hardware.has_deep_buffers || gp_rests_on_guessed_buffer(wanted, option);
@@ -255,9 +300,8 @@ gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *
     if (goal->target.metric != GP_LATENCY)
         share.target.value /= option->hardware.links;
     *is_met = false;
-    GP_TRY(choose(&share, option, error));
+    GP_TRY(gp_option_bound(&share, option, error));
     const gp_prediction *prediction = &option->prediction;
-    GP_TRY(gp_predict_bound(&share, &option->choices, &option->prediction, error));
     *best = gp_margin_of(&share, prediction);
     if (!gp_goal_accepts(&share, prediction) ||
         (goal->least.expected > 0 && gp_known_buffer_is_too_small(prediction)) ||
@@ -267,7 +311,7 @@ gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *
     *best = gp_margin_of(&share, prediction);
     if (!gp_goal_accepts(&share, prediction))
         return GP_OK;
-    GP_TRY(finish(&share, option, error));
+    GP_TRY(gp_option_finish(&share, option, error));
     *is_met =
         gp_goal_wants_sure(goal) ? option->certainty == GP_SURE : option->certainty != GP_SHORT;
     return GP_OK;

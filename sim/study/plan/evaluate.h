@@ -10,4 +10,9 @@
 gp_status gp_option_try(const gp_goal *goal, gp_plan_option *option, gp_margin *best, bool *is_met,
                         gp_error *error);
 
+/* The two halves of that, for one link. The first gives the option its best settings and their
+ * bound; once those are simulated, the second takes it to the settings that the goal needs. */
+gp_status gp_option_bound(const gp_goal *goal, gp_plan_option *option, gp_error *error);
+gp_status gp_option_finish(const gp_goal *wanted, gp_plan_option *option, gp_error *error);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "sim/study/plan/hardware.h"
 #include "sim/study/prediction/loss_breakdown.h"
+#include "sim/study/tune/headroom.h"
 
 typedef struct gp_target {
     gp_metric metric;
@@ -30,6 +31,7 @@ typedef struct gp_plan_option {
     double chance;              /* of meeting the target, by the range; at most GP_SURE_CHANCE */
     bool buffer_is_guess;       /* the longest cable's, and it matters */
     double buffer_to_ask_bytes; /* then, the least per port that meets the target; else 0 */
+    gp_headroom_study pfc;      /* on a long RoCE cable; else zeros */
 } gp_plan_option;
 
 /* Of all its links together. */

@@ -119,9 +119,8 @@ static gp_status find_blocking_settings(const gp_goal *goal, gp_plan *plan, gp_e
     return GP_OK;
 }
 
-/* A profile's hardware is the user's own, and so is fixed as well. */
-static gp_status with_profile(const gp_parameter_sources *sources, gp_settings *fixed,
-                              gp_error *error)
+gp_status gp_fix_profile_parts(const gp_parameter_sources *sources, gp_settings *fixed,
+                               gp_error *error)
 {
     static const gp_setting CHOSEN[] = {GP_SET_HCA,    GP_SET_LINK, GP_SET_PCIE,
                                         GP_SET_SWITCH, GP_SET_HOST, GP_SET_CABLE};
@@ -139,7 +138,7 @@ gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings 
                          gp_target target, gp_plan *plan, gp_error *error)
 {
     gp_settings fixed = *given;
-    GP_TRY(with_profile(sources, &fixed, error));
+    GP_TRY(gp_fix_profile_parts(sources, &fixed, error));
     const gp_goal goal = {sources, &fixed, target, .least = SURE};
     GP_TRY(search_catalogue(goal, true, plan, error));
     if (plan->sure_count)

@@ -27,6 +27,10 @@ typedef struct gp_plan {
     size_t blocking_count;
 } gp_plan;
 
+/* A profile's hardware is the user's own, and so is fixed as well. */
+gp_status gp_fix_profile_parts(const gp_parameter_sources *sources, gp_settings *fixed,
+                               gp_error *error);
+
 /* Whatever is in `given` is fixed. A target that cannot be met is no failure, but settings that no
  * part can satisfy are refused. */
 gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings *given,

@@ -22,6 +22,11 @@ static inline double gp_longest_cable_m(const gp_system *system)
     return system->hops[system->longest_hop].length_m;
 }
 
+static inline bool gp_is_between_switches(const gp_system *system)
+{
+    return system->longest_hop > 0 && system->longest_hop + 1 < system->hop_count;
+}
+
 static inline bool gp_has_extenders(const gp_system *system)
 {
     return system->settings.number[GP_SET_SWITCH_EXTENDS] != 0;

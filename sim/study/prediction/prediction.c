@@ -52,6 +52,13 @@ bool gp_lacks_headroom(const gp_prediction *prediction)
     return prediction->system.congestion.has_pfc && loop->needed_bytes > loop->at_hand_bytes;
 }
 
+bool gp_may_overflow(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    return system->protocol != GP_INFINIBAND &&
+           (!system->congestion.has_pfc || gp_lacks_headroom(prediction));
+}
+
 bool gp_cable_matters(const gp_prediction *prediction)
 {
     return gp_longest_cable_m(&prediction->system) > GP_LONG_CABLE_M ||

@@ -96,6 +96,9 @@ bool gp_ports_are_sold(const gp_system *system);
 /* Whether RoCE would lose packets over this cable when it is paused. */
 bool gp_lacks_headroom(const gp_prediction *prediction);
 
+/* The same, or for want of PFC. */
+bool gp_may_overflow(const gp_prediction *prediction);
+
 /* Whether the cable is long, or credits limit. Any part surely fills its link over a short one. */
 bool gp_cable_matters(const gp_prediction *prediction);
 

@@ -19,6 +19,10 @@ static gp_starvation starvation_of(const gp_prediction *prediction)
     const gp_workload *work = &prediction->system.work;
     if (prediction->bottleneck == GP_BY_CREDITS)
         return GP_STARVED_OF_CREDITS;
+    if (prediction->bottleneck == GP_BY_LOSS)
+        return prediction->losses.overflowed > prediction->bounds.recovery.packet_loss
+                   ? GP_STARVED_BY_OVERFLOW
+                   : GP_STARVED_BY_LOSS;
     if (prediction->bottleneck != GP_BY_WINDOW)
         return GP_NOT_STARVED;
     if (work->pattern == GP_TCP_STREAM)
@@ -81,6 +85,28 @@ static gp_status try_options(const gp_parameter_sources *sources, const gp_setti
     return try_option(sources, given, extenders, study, error);
 }
 
+static gp_settings headroom_with_pfc(const gp_parameter_sources *sources, const gp_settings *given)
+{
+    gp_settings paused = *given;
+    gp_settings_put(&paused, GP_SET_PFC, 1, GP_FROM_FLAG);
+    gp_prediction bound;
+    return gp_resolve_bounds(sources, &paused, &bound)
+               ? gp_enough_headroom(sources, &paused, &bound)
+               : (gp_settings){0};
+}
+
+static void study_buffers(const gp_parameter_sources *sources, const gp_settings *given,
+                          const gp_prediction *prediction, gp_cable_study *study)
+{
+    study->has_pfc = prediction->system.congestion.has_pfc;
+    study->overflows = prediction->losses.overflowed > 0;
+    study->headroom = gp_headroom_study_of(sources, given, prediction);
+    if (!study->has_pfc)
+        study->headroom_with_pfc = headroom_with_pfc(sources, given);
+    else if (study->headroom.full_rate_m < study->headroom.length_m)
+        study->better_switches = gp_switches_for_cable(sources, given, false);
+}
+
 gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_settings *given,
                            const gp_prediction *prediction, gp_cable_study *study, gp_error *error)
 {
@@ -103,5 +129,12 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
         .has_several_lanes = system->settings.number[GP_SET_VLS] > 1,
         .extender = gp_extender_sold(sources->catalogue, system->link, gp_longest_cable_m(system)),
     };
-    return study->matters ? try_options(sources, given, system, study, error) : GP_OK;
+    if (study->is_roce)
+        study_buffers(sources, given, prediction, study);
+    if (!study->matters)
+        return GP_OK;
+    if (study->is_roce || gp_cable_loses(&system->loss))
+        GP_TRY(gp_loss_costs_find(sources, given, prediction, &study->loss_costs, error));
+    GP_TRY(gp_slow_receiver_try(sources, given, prediction, &study->slow_receiver, error));
+    return try_options(sources, given, system, study, error);
 }

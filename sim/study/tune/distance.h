@@ -3,6 +3,8 @@
 #define GP_SIM_STUDY_TUNE_DISTANCE_H
 
 #include "sim/study/predict/predict.h"
+#include "sim/study/tune/headroom.h"
+#include "sim/study/tune/loss_costs.h"
 
 enum { GP_MAX_CABLE_OPTIONS = 12 };
 
@@ -13,6 +15,8 @@ typedef enum gp_starvation {
     GP_STARVED_OF_SENDS,
     GP_STARVED_OF_TCP_WINDOW,
     GP_STARVED_BY_TURNS, /* a ping-pong, whose window is one message by design */
+    GP_STARVED_BY_OVERFLOW,
+    GP_STARVED_BY_LOSS, /* on the cable */
 } gp_starvation;
 
 /* The same cable under one other setting. */
@@ -35,6 +39,14 @@ typedef struct gp_cable_study {
     const gp_part *extender; /* sold for this link and length, or NULL */
     gp_cable_option options[GP_MAX_CABLE_OPTIONS];
     size_t option_count;
+    gp_loss_costs loss_costs; /* on RoCE, or where the cable loses packets */
+
+    /* On RoCE: */
+    bool has_pfc, overflows;
+    gp_headroom_study headroom;
+    gp_settings headroom_with_pfc; /* without PFC, what it would need */
+    gp_settings better_switches;   /* as gp_switches_for_cable */
+    gp_slow_receiver slow_receiver;
 } gp_cable_study;
 
 /* `prediction` is the one for `given`. Options are simulated only if the cable matters. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/study/tune/loss_remedies.h"
 #include "sim/study/tune/node_remedies.h"
 #include "sim/study/uncertainty/range_table.h"
 #include "sim/study/whatif/override.h"
@@ -270,7 +271,8 @@ static double more_qps(const gp_proposal *job)
         prediction->bottleneck == GP_BY_LINK || prediction->bottleneck == GP_BY_PCIE;
     if (even > work->qps && is_full)
         return even;
-    return fmin(even * fmax(job->window_growth, 4), fmax(MOST_QPS, even));
+    const double least_growth = prediction->bottleneck == GP_BY_LOSS ? GP_QPS_AGAINST_LOSS : 4;
+    return fmin(even * fmax(job->window_growth, least_growth), fmax(MOST_QPS, even));
 }
 
 static const char *qps_caveat(const gp_proposal *job, bool is_uneven)
@@ -278,6 +280,8 @@ static const char *qps_caveat(const gp_proposal *job, bool is_uneven)
     if (is_uneven)
         return ", and uses one port and one PCIe link, so it takes that many to use them all "
                "evenly";
+    if (job->prediction->bottleneck == GP_BY_LOSS)
+        return ", and the others go on while one recovers from a loss";
     return job->prediction->bottleneck == GP_BY_ADAPTER
                ? ", and one alone cannot draw this adapter's full rate"
                : NULL;
@@ -354,6 +358,7 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
     propose_parts(&job);
     if (!cable->is_roce)
         propose_credits(&job, cable);
+    gp_propose_against_loss(&job, cable);
     propose_packets(&job);
     propose_posting(&job);
     propose_connections(&job);

@@ -32,6 +32,16 @@ gp_settings gp_pinned(const gp_settings *given, const gp_system *system)
     return pinned;
 }
 
+bool gp_resolve_bounds(const gp_parameter_sources *sources, const gp_settings *given,
+                       gp_prediction *bound)
+{
+    *bound = (gp_prediction){0};
+    if (gp_system_resolve(sources, given, &bound->system, NULL, NULL) != GP_OK)
+        return false;
+    bound->bounds = gp_bounds_of(&bound->system);
+    return true;
+}
+
 uint32_t gp_qps_for_all_parts(const gp_system *system)
 {
     uint32_t qps = gp_port_count(&system->nodes[GP_NEAR].server);

@@ -19,6 +19,10 @@ gp_settings gp_change_of(gp_setting setting, double number);
 /* `given` with the parts that `system` assumed, so that they stay when the link or slot changes. */
 gp_settings gp_pinned(const gp_settings *given, const gp_system *system);
 
+/* Fills in only the system and its bounds. False if there is no such set-up. */
+bool gp_resolve_bounds(const gp_parameter_sources *sources, const gp_settings *given,
+                       gp_prediction *bound);
+
 /* The fewest queue pairs that use every port and PCIe link of both ends evenly. */
 uint32_t gp_qps_for_all_parts(const gp_system *system);
 
