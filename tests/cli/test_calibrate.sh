@@ -408,3 +408,12 @@ test_a_loss_column_of_the_first_release_is_a_label_that_chooses_runs() {
     holds '(.rows | length) == 3 and (.settings | has("loss") | not)'
     has err "the column 'loss' is only a label"
 }
+
+test_rare_losses_leave_a_median_latency_alone() {
+    printf '%s\n' benchmark,hca,link,size,measured 'ib_write_lat,connectx-5,100GbE,2,1.5 us' >runs.csv
+    run 0 calibrate runs.csv --json
+    local lossless
+    lossless=$(jq '.rows[0].before' out)
+    run 0 calibrate runs.csv --loss 1e-3 --json
+    holds ".rows[0].before == $lossless"
+}

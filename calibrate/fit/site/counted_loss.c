@@ -54,6 +54,8 @@ static gp_status add_row(const gp_site *site, size_t row, const gp_profile *prof
                     gp_opcode_fetches(system.work.verb));
     sum->retries += retries;
     sum->packets += packets;
+    system.loss.packet_share = system.settings.number[GP_SET_LOSS]; /* a median's was taken out */
+    system.loss.bit_error_rate = system.settings.number[GP_SET_BIT_ERROR_RATE];
     sum->expected_losses += packets * gp_bounds_of(&system).recovery.packet_loss;
     return GP_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/bounds/bounds.h"
 #include "model/resolve/resolve.h"
@@ -37,6 +38,20 @@ static void add_server(const gp_site *site, gp_settings *given)
             gp_settings_copy(given, setting, &site->server, setting);
 }
 
+/* perftest's latency is a median, and so is measure's. The model's is a mean, which rare losses
+ * raise; they leave the median alone until half of the round trips have one. */
+static void spare_median(gp_system *system)
+{
+    const gp_workload *work = &system->work;
+    if (!gp_cable_loses(&system->loss) || work->benchmark->metric != GP_LATENCY ||
+        strncmp(work->benchmark->name, "ib_", 3) != 0)
+        return;
+    const gp_bounds bounds = gp_bounds_of(system);
+    const double packets = bounds.message.packets * (gp_pattern_takes_turns(work->pattern) ? 2 : 1);
+    if (pow(1 - bounds.recovery.packet_loss, packets) > 0.5)
+        system->loss.packet_share = system->loss.bit_error_rate = 0;
+}
+
 gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *profile,
                          gp_system *system, gp_warnings *warnings, gp_error *error)
 {
@@ -51,6 +66,8 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
     const gp_status status = gp_system_resolve(&sources, &given, system, warnings, error);
     if (status != GP_OK && error)
         gp_error_locate(error, "%s", gp_site_place(site, row));
+    if (status == GP_OK)
+        spare_median(system);
     return status;
 }
 
