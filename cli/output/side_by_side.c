@@ -50,7 +50,9 @@ static void print_loss_rows(const gp_side_by_side *result, gp_loss_cure cure, co
         return;
     printf("%-*s", cure == GP_MORE_QPS ? LABEL_WIDTH : 0, title);
     for (const gp_fabric_best *side = sides; side < end && cure == GP_MORE_QPS; side++)
-        printf(" %*.0f", CELL_WIDTH, side->loss_costs.qps);
+        printf(" %*s", CELL_WIDTH,
+               applies(&side->loss_costs, cure) ? gp_text_of("%.0f", side->loss_costs.qps).text
+                                                : "-");
     /* The cures are shown only where the loss is worst. */
     for (size_t i = cure == GP_UNCURED ? 0 : GP_LOSS_DECADES - 2; i < GP_LOSS_DECADES; i++) {
         printf("\n  %-*s", LABEL_WIDTH - INDENT,

@@ -47,6 +47,15 @@ test_a_slow_figure_without_headroom_leads_with_loss() {
     holds '.goodput_bps.value | near(20e9; 0.05)'
 }
 
+test_an_overflow_is_a_fault_even_where_it_is_predicted() {
+    local set_up=(--link 25GbE --cable 10km --peer-pcie gen3x2 --mtu 4096 --switch-buffer 32KiB --hca-buffer 32KiB) pfc
+    for pfc in yes no; do
+        run 0 predict "${set_up[@]}" --pfc "$pfc" --json
+        run 3 explain "${set_up[@]}" --pfc "$pfc" --measured "$(jq '.goodput_bps.value | floor' out)b/s" --check --json
+        holds '.verdict == "explained" and .causes[0].kind == "loss" and (.summary | contains("free cure"))'
+    done
+}
+
 test_loss_gives_way_to_a_cause_that_fits_exactly() {
     # 25GbE carries 25 x 1024 / 1106 Gb/s, and SDR 8 x 4096 / 4124.
     run 0 explain --link 100GbE --cable 2km --mtu 1024 --measured 23.1Gb/s --json

@@ -18,10 +18,9 @@ static const char *what_to_set(gp_strings *pool, const gp_headroom_study *headro
         return gp_string(pool, "Not even the need fits in the buffer of %s.",
                          headroom->ports[0].part.text);
     return gp_string(pool, "Set %.0f KiB%s.", headroom->to_set_bytes / 1024,
-                     gp_follows_rule(headroom)
-                         ? ""
-                         : ", since the rule would take too much of the buffer; small "
-                           "packets may then be lost");
+                     gp_follows_rule(headroom) ? ""
+                                               : "; small "
+                                                 "packets may then be lost");
 }
 
 const char *gp_headroom_needs(gp_strings *pool, const gp_headroom_study *headroom)
@@ -37,7 +36,9 @@ const char *gp_headroom_needs(gp_strings *pool, const gp_headroom_study *headroo
 const char *gp_headroom_instructions(gp_strings *pool, double length_m, bool follows_rule)
 {
     if (!follows_rule)
-        return "Set it as xoff in the buffer profile of both ports, and not by the cable's length.";
+        return "The true length would reserve too much, so set the bytes as xoff in a switch's "
+               "buffer profile. On an adapter, give 'mlnx_qos --cable_len' a shorter length that "
+               "yields them.";
     return gp_fill(pool,
                    "Give both ports the cable's length: 'config interface cable-length PORT {m}m' "
                    "in SONiC, 'nv set qos pfc PROFILE cable-length {m}' in Cumulus Linux, or "

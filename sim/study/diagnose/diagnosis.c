@@ -102,8 +102,8 @@ static gp_status predict_healthy(const gp_parameter_sources *sources, gp_run_ver
         gp_settings_merge(&healthy, &ample);
     }
     if (run->prediction.losses.overflowed > 0) {
-        const gp_settings headroom = gp_enough_headroom(sources, &run->given, &run->prediction);
-        gp_settings_merge(&healthy, &headroom);
+        const gp_settings lossless = gp_lossless_changes(sources, &run->given, &run->prediction);
+        gp_settings_merge(&healthy, &lossless);
     }
     gp_prediction prediction;
     GP_TRY(gp_predict(sources, &healthy, 0, &prediction, error));

@@ -82,8 +82,8 @@ gp_status gp_loss_try(const gp_parameter_sources *sources, gp_run_verdict *run, 
         return GP_OK;
     const bool may_overflow = gp_may_overflow(prediction);
     const gp_settings described = gp_inferred_set_up(run);
-    const gp_settings headroom = gp_enough_headroom(sources, &described, prediction);
-    gp_settings set_up = gp_changed(&described, &headroom);
+    const gp_settings lossless = gp_lossless_changes(sources, &described, prediction);
+    gp_settings set_up = gp_changed(&described, &lossless);
     gp_settings_unset(&set_up, GP_SET_LOSS_SPACING);
     gp_likely_cause cause = {.fault = gp_fault_of(!may_overflow ? GP_SET_LOSS
                                                   : prediction->system.congestion.has_pfc

@@ -192,11 +192,14 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
         GP_TRY(find_causes(sources, has_good_twin, run, error));
     }
     const bool has_other_cause = run->cause_count > 0;
-    if (run->verdict == GP_UNEXPLAINED)
+    /* An overflow is a fault even where the model expects it. */
+    const bool shows_overflow = run->prediction.losses.overflowed > 0 &&
+                                is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
+    if (run->verdict == GP_UNEXPLAINED || shows_overflow)
         GP_TRY(gp_loss_try(sources, run, error));
     const bool has_cause =
         has_other_cause || (run->cause_count && gp_is_prone_to_loss(&run->prediction));
-    if (run->lacks_credits || (run->verdict == GP_UNEXPLAINED && has_cause))
+    if (run->lacks_credits || run->overflows || (run->verdict == GP_UNEXPLAINED && has_cause))
         run->verdict = GP_EXPLAINED;
     return GP_OK;
 }

@@ -85,16 +85,6 @@ static gp_status try_options(const gp_parameter_sources *sources, const gp_setti
     return try_option(sources, given, extenders, study, error);
 }
 
-static gp_settings headroom_with_pfc(const gp_parameter_sources *sources, const gp_settings *given)
-{
-    gp_settings paused = *given;
-    gp_settings_put(&paused, GP_SET_PFC, 1, GP_FROM_FLAG);
-    gp_prediction bound;
-    return gp_resolve_bounds(sources, &paused, &bound)
-               ? gp_enough_headroom(sources, &paused, &bound)
-               : (gp_settings){0};
-}
-
 static void study_buffers(const gp_parameter_sources *sources, const gp_settings *given,
                           const gp_prediction *prediction, gp_cable_study *study)
 {
@@ -102,7 +92,7 @@ static void study_buffers(const gp_parameter_sources *sources, const gp_settings
     study->overflows = prediction->losses.overflowed > 0;
     study->headroom = gp_headroom_study_of(sources, given, prediction);
     if (!study->has_pfc)
-        study->headroom_with_pfc = headroom_with_pfc(sources, given);
+        study->with_pfc = gp_lossless_changes(sources, given, prediction);
     else if (study->headroom.full_rate_m < study->headroom.length_m)
         study->better_switches = gp_switches_for_cable(sources, given, false);
 }

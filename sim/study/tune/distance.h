@@ -44,8 +44,8 @@ typedef struct gp_cable_study {
     /* On RoCE: */
     bool has_pfc, overflows;
     gp_headroom_study headroom;
-    gp_settings headroom_with_pfc; /* without PFC, what it would need */
-    gp_settings better_switches;   /* as gp_switches_for_cable */
+    gp_settings with_pfc;        /* where it is off, as gp_lossless_changes */
+    gp_settings better_switches; /* as gp_switches_for_cable */
     gp_slow_receiver slow_receiver;
 } gp_cable_study;
 

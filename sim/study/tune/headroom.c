@@ -89,6 +89,19 @@ gp_settings gp_enough_headroom(const gp_parameter_sources *sources, const gp_set
     return bytes > 0 ? gp_change_of(GP_SET_PFC_HEADROOM, bytes) : (gp_settings){0};
 }
 
+gp_settings gp_lossless_changes(const gp_parameter_sources *sources, const gp_settings *given,
+                                const gp_prediction *prediction)
+{
+    if (prediction->system.protocol == GP_INFINIBAND || prediction->system.congestion.has_pfc)
+        return gp_enough_headroom(sources, given, prediction);
+    const gp_settings pfc = gp_change_of(GP_SET_PFC, 1), paused = gp_changed(given, &pfc);
+    gp_prediction bound;
+    if (!gp_resolve_bounds(sources, &paused, &bound))
+        return (gp_settings){0};
+    const gp_settings headroom = gp_enough_headroom(sources, &paused, &bound);
+    return gp_changed(&pfc, &headroom);
+}
+
 /* The longest cable whose headroom leaves so many of its round trips below the threshold. */
 static double longest_m(const gp_parameter_sources *sources, const gp_settings *given,
                         const gp_prediction *prediction, double round_trips)

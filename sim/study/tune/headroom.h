@@ -39,6 +39,10 @@ double gp_headroom_to_set(const gp_parameter_sources *sources, const gp_settings
 gp_settings gp_enough_headroom(const gp_parameter_sources *sources, const gp_settings *given,
                                const gp_prediction *prediction);
 
+/* The same, with PFC turned on where it is off: what keeps every buffer from overflowing. */
+gp_settings gp_lossless_changes(const gp_parameter_sources *sources, const gp_settings *given,
+                                const gp_prediction *prediction);
+
 /* The changes that put the sold switch with the least buffer that keeps the cable lossless at full
  * rate at both of its ends. None if no switch does, or `given` ends the cable at an adapter.
  * With `keeps_switch`, only the one that `given` names is tried. */

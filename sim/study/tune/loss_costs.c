@@ -10,6 +10,7 @@
 #define SLOW_SHARE 0.7 /* of the run's rate, so that a queue grows quickly */
 
 enum { MOST_QPS = 64 };
+enum { MOST_PACKETS_IN_FLIGHT = 50000 }; /* more queue pairs would take seconds to simulate */
 
 bool gp_has_selective_repeat(const gp_system *system)
 {
@@ -24,10 +25,12 @@ double gp_qps_against_loss(const gp_workload *work)
            fmax(1, fmin(GP_QPS_AGAINST_LOSS, floor(MOST_QPS / (double)gp_data_qps(work))));
 }
 
-static bool applies(gp_loss_cure cure, const gp_system *system)
+static bool applies(gp_loss_cure cure, const gp_prediction *prediction)
 {
+    const gp_system *system = &prediction->system;
+    const double packets = prediction->bounds.credits.needed_bytes / system->framing.mtu_bytes;
     if (cure == GP_MORE_QPS)
-        return system->work.pattern == GP_STREAM &&
+        return system->work.pattern == GP_STREAM && packets < MOST_PACKETS_IN_FLIGHT &&
                gp_qps_against_loss(&system->work) > system->work.qps;
     return cure == GP_UNCURED || system->protocol != GP_INFINIBAND;
 }
@@ -39,7 +42,7 @@ gp_status gp_loss_costs_find(const gp_parameter_sources *sources, const gp_setti
     *costs = (gp_loss_costs){0};
     if (system->framing.transport != GP_RC || gp_pattern_measures_latency(system->work.pattern))
         return GP_OK;
-    const gp_settings headroom = gp_enough_headroom(sources, given, prediction);
+    const gp_settings lossless = gp_lossless_changes(sources, given, prediction);
     costs->count = GP_LOSS_DECADES;
     costs->qps = gp_qps_against_loss(&system->work);
     gp_settings lossy = *given;
@@ -50,7 +53,7 @@ gp_status gp_loss_costs_find(const gp_parameter_sources *sources, const gp_setti
     for (size_t i = 0; i < GP_LOSS_DECADES; i++)
         costs->share[i] = gp_round_to_figures(LEAST_SHARE * pow(10, (double)i), 1);
     for (gp_loss_cure cure = 0; cure < GP_LOSS_CURES; cure++) {
-        gp_settings set_up = gp_changed(given, &headroom);
+        gp_settings set_up = gp_changed(given, &lossless);
         gp_settings_unset(&set_up, GP_SET_BIT_ERROR_RATE);
         gp_settings_unset(&set_up, GP_SET_LOSS_SPACING);
         gp_settings_put(&set_up, GP_SET_RECOVERY,
@@ -60,7 +63,7 @@ gp_status gp_loss_costs_find(const gp_parameter_sources *sources, const gp_setti
             gp_settings_put(&set_up, GP_SET_PROCESSES, system->work.processes, GP_FROM_FLAG);
         }
         gp_sweep_result results[GP_LOSS_DECADES];
-        const bool is_tried = applies(cure, system);
+        const bool is_tried = applies(cure, prediction);
         if (is_tried)
             GP_TRY(gp_sweep_along(sources, GP_VALUES_ONLY, &set_up, GP_SET_LOSS, costs->share,
                                   GP_LOSS_DECADES, results, error));

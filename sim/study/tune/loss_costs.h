@@ -16,7 +16,7 @@ typedef struct gp_loss_costs {
     bool has_selective_repeat;
 } gp_loss_costs;
 
-/* Simulated with enough headroom, so that no buffer overflows as well. */
+/* Simulated with PFC and enough headroom, so that no buffer overflows as well. */
 gp_status gp_loss_costs_find(const gp_parameter_sources *sources, const gp_settings *given,
                              const gp_prediction *prediction, gp_loss_costs *costs,
                              gp_error *error);

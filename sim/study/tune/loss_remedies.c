@@ -31,7 +31,7 @@ static void propose_buffers(const gp_proposal *job, const gp_cable_study *cable)
         {overflows && !has_pfc, GP_SET_PFC, 1, "PFC", GP_SETTING_ONLY,
          .how = "Turn it on for RoCE's priority on every port of the path ('mlnx_qos -i DEV --pfc "
                 "0,0,0,1,0,0,0,0'), with enough headroom for the cable.",
-         .also = cable->headroom_with_pfc},
+         .also = cable->with_pfc},
         {part != NULL, GP_SET_SWITCH, 0, "switches with more buffer", GP_NEW_HARDWARE,
          .how = "Put one at each end of the {cable} cable. Its buffer holds a round trip above the "
                 "pause threshold and another below it.",
