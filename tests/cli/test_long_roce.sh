@@ -105,6 +105,10 @@ test_the_fabrics_stand_side_by_side() {
     has out "InfiniBand is left out"
     run 2 plan --cable 2km --benchmark ib_write_lat
     has err "give a --target"
+    run 2 plan --cable 2km --benchmark all_reduce_perf
+    has err "a collective uses many"
+    run 0 plan --cable 2km --link 100GbE --pfc no --json
+    holds '.sides[1] | .fabric == "roce" and (.is_conditional | not) and .choices.buffer == null'
 }
 
 test_a_sweep_of_loss_has_a_logarithmic_axis_that_holds_zero() {

@@ -47,14 +47,15 @@ bool gp_known_buffer_is_too_small(const gp_prediction *prediction)
     const gp_system *system = &prediction->system;
     const bool is_sized_for_it =
         gp_has_extenders(system) && !gp_settings_given(&system->settings, GP_SET_BUFFER);
-    return system->protocol != GP_INFINIBAND && !is_sized_for_it &&
+    return system->congestion.has_pfc && !is_sized_for_it &&
            smallest_buffer_bytes(prediction, false) < gp_lossless_buffer_bytes(prediction);
 }
 
 bool gp_guessed_buffer_may_drop(const gp_prediction *prediction)
 {
-    return smallest_buffer_bytes(prediction, true) / GP_BUFFER_FACTOR <
-           gp_lossless_buffer_bytes(prediction);
+    return prediction->system.congestion.has_pfc &&
+           smallest_buffer_bytes(prediction, true) / GP_BUFFER_FACTOR <
+               gp_lossless_buffer_bytes(prediction);
 }
 
 bool gp_rests_on_guessed_buffer(const gp_goal *goal, const gp_plan_option *option)

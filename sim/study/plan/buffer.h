@@ -7,7 +7,7 @@
 /* RoCE: the buffer of a whole port that keeps the link lossless. */
 double gp_lossless_buffer_bytes(const gp_prediction *prediction);
 
-/* Whether RoCE would lose packets with a buffer whose size is known. */
+/* Whether RoCE with PFC would lose packets with a buffer whose size is known. */
 bool gp_known_buffer_is_too_small(const gp_prediction *prediction);
 
 /* The same, if a buffer whose size is a guess were as small as it may well be. */

@@ -162,6 +162,9 @@ static gp_status add_sides(fabric_search *infiniband, fabric_search *roce, gp_si
 gp_status gp_side_by_side_find(const gp_parameter_sources *sources, const gp_settings *given,
                                gp_side_by_side *result, gp_error *error)
 {
+    if (gp_names_collective(given))
+        return GP_REFUSE(error, "the fabrics are compared on one link, and a collective uses many; "
+                                "leave --benchmark out, or give a --target");
     fabric_search infiniband = {sources, .given = *given, .most_bps = INFINITY};
     GP_TRY(gp_fix_profile_parts(sources, &infiniband.given, error));
     fabric_search roce = infiniband;
