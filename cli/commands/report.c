@@ -2,10 +2,13 @@
 #include <string.h>
 
 #include "cli/inputs/files.h"
+#include "cli/inputs/target.h"
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
+#include "plots/report/purchase.h"
 #include "plots/report/report.h"
 #include "sim/present/json/explanation.h"
+#include "sim/present/json/purchase.h"
 
 typedef gp_status document_writer(const gp_document *document, const char *path,
                                   const char *keep_folder, gp_error *error);
@@ -43,20 +46,40 @@ static size_t list_files(const cli_call *call, gp_report_file *files)
 }
 
 /* The importer's warnings have been printed already. */
-static gp_status print_outcome(const cli_call *call, gp_report *report, gp_error *error)
+static gp_status print_outcome(const cli_call *call, gp_report *report, gp_purchase *purchase,
+                               gp_error *error)
 {
     const char *path = cli_value(call, "output");
-    gp_warnings *warnings = &report->explanation.prediction.warnings;
+    gp_warnings *warnings =
+        purchase->count ? &purchase->warnings : &report->explanation.prediction.warnings;
     cli_print_warnings(warnings);
     if (!call->json) {
         printf("Wrote %s\n", path);
         return GP_OK;
     }
     gp_warnings_merge(warnings, report->request->warnings);
-    return cli_print_json(
-        gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
-                      gp_explanation_json(&report->explanation, &report->diagnosis)),
-        error);
+    return cli_print_json(gp_json_merge(json_pack("{s:o}", "output", gp_json_text(path)),
+                                        purchase->count ? gp_purchase_json(purchase)
+                                                        : gp_explanation_json(&report->explanation,
+                                                                              &report->diagnosis)),
+                          error);
+}
+
+/* Measurements and several scenarios are of set-ups that are settled, and so are not planned. */
+static gp_status build(const cli_call *call, const gp_report_request *request,
+                       gp_purchase *purchase, gp_report *report, gp_error *error)
+{
+    gp_target target;
+    GP_TRY(cli_target(call, &target, error));
+    if (request->given.number[GP_SET_NODES] > 1 && request->measurements->row_count == 0 &&
+        request->scenario_count < 2) {
+        GP_TRY(gp_purchase_plan(request->sources, &request->given, target, purchase, error));
+        return gp_purchase_report_build(request, purchase, report, error);
+    }
+    if (target.value > 0)
+        return GP_REFUSE(error, "--target is for a cluster to buy; give --nodes, and no "
+                                "measurements or second scenario");
+    return gp_report_build(request, report, error);
 }
 
 static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,
@@ -77,13 +100,15 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
         .arguments = call->argv + 1,
         .argument_count = (size_t)call->argc - 1,
     };
-    gp_report report;
-    gp_status status = gp_report_build(&request, &report, error);
+    gp_report report = {0};
+    gp_purchase purchase = {0};
+    gp_status status = build(call, &request, &purchase, &report, error);
     if (status == GP_OK)
         status =
             writer(&report.document, cli_value(call, "output"), cli_value(call, "keep"), error);
     if (status == GP_OK)
-        status = print_outcome(call, &report, error);
+        status = print_outcome(call, &report, &purchase, error);
+    gp_purchase_free(&purchase);
     gp_report_free(&report);
     return gp_strings_end(&findings, error) == GP_OK ? status : GP_FAILED;
 }
@@ -106,6 +131,7 @@ static gp_status run(cli_call *call, gp_error *error)
 static const cli_option OPTIONS[] = {
     {"output", "FILE", "the report: a .html page or a .pdf", false},
     {"title", "TEXT", "its title", false},
+    {"target", "FIGURE", "with --nodes, the bus bandwidth or time that options must meet", false},
     {"keep", "DIR", "leave the gnuplot scripts and their data here, to edit and run again", false},
     CLI_INPUT_OPTIONS,
     {0},
@@ -121,7 +147,9 @@ const cli_command cli_report_command = {
                 "# Two offers, for whoever signs the order\n"
                 "goodput report --scenario a.ini --scenario b.ini --output offers.pdf\n"
                 "# A calibrated site, with its measurements as points\n"
-                "goodput report runs.csv --profile site.ini --output site.html --keep figures\n",
+                "goodput report runs.csv --profile site.ini --output site.html --keep figures\n"
+                "# The fabrics that a GPU cluster could have\n"
+                "goodput report --nodes 64 --gpu h100 --output cluster.pdf\n",
     .description =
         "Writes one self-contained file. It opens with the answer, the bottleneck and the best "
         "fixes, and goes on to figures, drawn by gnuplot, of where the rate goes and of what "
@@ -130,7 +158,9 @@ const cli_command cli_report_command = {
         "FILE holds benchmark output, inventories or a measurement table; - is standard input. "
         "The report is then about the run of goodput that has the most sizes, and shows the "
         "others beside it. With several --scenario files it compares them, and is otherwise about "
-        "the first.",
+        "the first.\n"
+        "With --nodes and no measurements, it is a purchase report: the options of plan side by "
+        "side, a drawing of each fabric, and bus bandwidth against size and the number of nodes.",
     .options = OPTIONS,
     .takes_settings = true,
     .compares_scenarios = true,

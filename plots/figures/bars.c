@@ -8,7 +8,7 @@
 enum { ROW_PIXELS = 34, FRAME_PIXELS = 100, FRAME_TEXT_ROWS = 7, PIXELS_PER_NAME_LETTER = 22 };
 
 /* A bottleneck is of a rate, and would mislead beside a latency. */
-static gp_text note_of(const gp_bar *bar, const gp_axis *axis)
+static gp_text note_of(const gp_bar *bar, const char *cause, const gp_axis *axis)
 {
     if (isnan(bar->estimate.value))
         return gp_text_of("impossible");
@@ -17,18 +17,19 @@ static gp_text note_of(const gp_bar *bar, const gp_axis *axis)
         gp_text_of("%s %s", gp_figures_text(bar->estimate.value / in.scale, 3).text, in.name);
     return axis->dimension == GP_SECONDS
                ? value
-               : gp_text_of("%s, %s", value.text, gp_bottleneck_label(bar->bottleneck));
+               : gp_text_of("%s, %s", value.text,
+                            cause ? cause : gp_bottleneck_label(bar->bottleneck));
 }
 
 gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
                          size_t count)
 {
     const gp_axis axis = gp_axis_start(gp_metric_title(metric), gp_metric_dimension(metric), false);
-    return gp_bars_figure_along(name, width, axis, bars, count);
+    return gp_bars_figure_along(name, width, axis, bars, NULL, count);
 }
 
 gp_figure gp_bars_figure_along(const char *name, int width, gp_axis axis, const gp_bar *bars,
-                               size_t count)
+                               const char *const *causes, size_t count)
 {
     gp_figure figure = gp_figure_start("bars", width, FRAME_PIXELS + ROW_PIXELS * (int)count);
     figure.name = name;
@@ -43,7 +44,7 @@ gp_figure gp_bars_figure_along(const char *name, int width, gp_axis axis, const 
             gp_shortened(bars[i].name.text, (size_t)width / PIXELS_PER_NAME_LETTER);
         GP_FIGURE_ROW(&figure, label.text, (double)i + 1, estimate->value, estimate->low,
                       estimate->high, bars[i].is_muted);
-        const gp_text note = note_of(&bars[i], &axis);
+        const gp_text note = note_of(&bars[i], causes ? causes[i] : NULL, &axis);
         gp_figure_element(&figure, "notes", i + 1, note.text);
         name_letters = gp_most_letters(name_letters, label.text);
         note_letters = gp_most_letters(note_letters, note.text);

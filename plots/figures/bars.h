@@ -17,8 +17,9 @@ typedef struct gp_bar {
 gp_figure gp_bars_figure(const char *name, int width, gp_metric metric, const gp_bar *bars,
                          size_t count);
 
-/* The same along an axis with its own title or unit. */
+/* The same along an axis with its own title or unit. `causes` name the bottlenecks more closely,
+ * or are NULL. */
 gp_figure gp_bars_figure_along(const char *name, int width, gp_axis axis, const gp_bar *bars,
-                               size_t count);
+                               const char *const *causes, size_t count);
 
 #endif

@@ -50,9 +50,9 @@ static void add_command(gp_report *report)
     gp_buffer_free(&command);
 }
 
-void gp_report_add_inputs(gp_report *report)
+void gp_report_add_inputs(gp_report *report, const char *heading)
 {
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Inputs");
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, heading);
     add_settings(report, true, "These were given:");
     add_settings(report, false,
                  "These were assumed; where one is wrong, so is the answer. A constant of the "

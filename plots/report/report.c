@@ -53,7 +53,7 @@ static gp_status add_sections(gp_report *report, gp_error *error)
     GP_TRY(gp_report_add_distance(report, error));
     GP_TRY(gp_report_add_hardware(report, error));
     GP_TRY(gp_report_add_measurements(report, error));
-    gp_report_add_inputs(report);
+    gp_report_add_inputs(report, "Inputs");
     return GP_OK;
 }
 

@@ -42,7 +42,7 @@ gp_report_section gp_report_add_answer, gp_report_add_scenarios, gp_report_add_s
     gp_report_add_node, gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
 void gp_report_add_fixes(gp_report *report);
 void gp_report_add_loss_breakdown(gp_report *report);
-void gp_report_add_inputs(gp_report *report);
+void gp_report_add_inputs(gp_report *report, const char *heading);
 
 /* A scenario's path, without the folders that all share and without ".ini". */
 const char *gp_report_scenario_name(gp_report *report, size_t index);

@@ -7,19 +7,24 @@
 #include "sim/present/text/settings.h"
 #include "sim/present/text/side_by_side.h"
 
+const char *gp_certainty_name(gp_certainty certainty)
+{
+    static const char *const NAMES[] = {"sure", "likely", "conditional", "short"};
+    return NAMES[certainty];
+}
+
 static json_t *option_json(const gp_plan_option *option, gp_metric metric)
 {
-    static const char *const CERTAINTIES[] = {"sure", "likely", "conditional", "short"};
     const bool asks = option->buffer_to_ask_bytes > 0;
     const gp_loss_step *next = gp_next_limit(&option->losses);
     json_t *next_limit = next ? json_pack("{ss sf}", "step", gp_step_name(next), "limit_bps",
                                           option->hardware.links * next->limit_bps)
                               : json_null();
-    json_t *all =
-        json_pack("{so so ss sf sb si so}", "settings", gp_json_given(&option->settings), "choices",
-                  gp_json_given(&option->choices), "certainty", CERTAINTIES[option->certainty],
-                  "chance", option->chance, "is_sold", option->hardware.is_sold, "parallel_links",
-                  option->hardware.links, "cable", gp_cable_json(&option->prediction.cable));
+    json_t *all = json_pack(
+        "{so so ss sf sb si so}", "settings", gp_json_given(&option->settings), "choices",
+        gp_json_given(&option->choices), "certainty", gp_certainty_name(option->certainty),
+        "chance", option->chance, "is_sold", option->hardware.is_sold, "parallel_links",
+        option->hardware.links, "cable", gp_cable_json(&option->prediction.cable));
     for (gp_metric each = 0; each < GP_METRICS; each++)
         all = gp_json_merge(
             all, json_pack("{sf}", gp_metric_key(each), gp_option_estimate(option, each).value));

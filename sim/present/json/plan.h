@@ -6,6 +6,8 @@
 #include "sim/study/plan/plan.h"
 #include "sim/study/plan/side_by_side.h"
 
+const char *gp_certainty_name(gp_certainty certainty);
+
 json_t *gp_plan_json(const gp_plan *plan);
 json_t *gp_side_by_side_json(const gp_side_by_side *result);
 

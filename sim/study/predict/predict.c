@@ -66,11 +66,17 @@ static void warn_of_retries(gp_prediction *prediction)
 gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *given,
                      uint64_t least_packets, gp_prediction *prediction, gp_error *error)
 {
+    return gp_predict_next(sources, given, &(gp_run_length){.least_packets = least_packets},
+                           prediction, error);
+}
+
+gp_status gp_predict_next(const gp_parameter_sources *sources, const gp_settings *given,
+                          gp_run_length *length, gp_prediction *prediction, gp_error *error)
+{
     *prediction = (gp_prediction){0};
     GP_TRY(gp_system_resolve(sources, given, &prediction->system, &prediction->warnings, error));
     gp_outcome outcome;
-    GP_TRY(gp_simulate(&prediction->system, &(gp_run_length){.least_packets = least_packets},
-                       &outcome, error));
+    GP_TRY(gp_simulate(&prediction->system, length, &outcome, error));
     prediction->bounds = gp_bounds_of(&prediction->system);
     prediction->cable = gp_cable_choice_of(sources->catalogue, &prediction->system);
     prediction->cause = outcome.cause;

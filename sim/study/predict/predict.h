@@ -8,4 +8,9 @@
 gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *given,
                      uint64_t least_packets, gp_prediction *prediction, gp_error *error);
 
+/* The same for one of a series of collectives that share a `length`, which starts as zeros. The
+ * network is not simulated again where only the size has changed. */
+gp_status gp_predict_next(const gp_parameter_sources *sources, const gp_settings *given,
+                          gp_run_length *length, gp_prediction *prediction, gp_error *error);
+
 #endif
