@@ -7,7 +7,7 @@
 #include "model/evidence/measurements.h"
 #include "model/profile/buffer_place.h"
 
-enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 48, GP_PROFILE_BENCHMARKS = 64 };
+enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 48, GP_PROFILE_BENCHMARKS = 128 };
 
 /* A near-end parameter holds at both ends, unless the profile also has its peer twin. */
 typedef struct gp_profile_parameter {
