@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/cluster/recipe.h"
+#include "model/text/shell_word.h"
 #include "plots/figures/bars.h"
 #include "plots/figures/tree.h"
 #include "plots/report/scaling.h"
@@ -206,11 +207,14 @@ static void add_order(gp_report *report, const gp_purchase *purchase, size_t ind
         text = gp_join(pool,
                        gp_string(pool, "Target: %s.", gp_purchase_outlook(pool, purchase, option)),
                        " ", text);
-    text = gp_join(pool, text, " ",
-                   gp_string(pool, "Recipe: %s", gp_tree_recipe(&design->tree.need).text));
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ITEM, gp_text_of("Option %zu", index + 1).text,
                     gp_design_title(pool, design), "", text, gp_flags_text(pool, &choices));
     add_bill(report, purchase, option);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CODE,
+                    gp_string(pool, "goodput fabric %s --link %s --switch %s",
+                              gp_tree_recipe(&design->tree.need).text,
+                              gp_link_text(design->link).text,
+                              gp_shell_word(design->switch_model->name).text));
 }
 
 static gp_status add_sections(gp_report *report, const gp_purchase *purchase, gp_error *error)
@@ -224,7 +228,7 @@ static gp_status add_sections(gp_report *report, const gp_purchase *purchase, gp
         &report->document, GP_BLOCK_PARAGRAPH,
         gp_join(&report->pool,
                 "A cable is one link, with any optics at both its ends. Each option has "
-                "its recipe for goodput fabric, and the flags that it adds to yours.",
+                "the flags that it adds to yours, and a command that simulates its fabric.",
                 " ", gp_purchase_lengths_note(purchase)));
     for (size_t i = 0; i < purchase->count; i++)
         add_order(report, purchase, i);

@@ -17,6 +17,8 @@ test_a_plan_has_the_superpod_counts_and_names_the_assumed_gpu() {
     has out "8 h100 GPUs (assumed"
     has out "2,048 leaf to spine, 30 m: multimode optics"
     lacks out "2. 4xNDR"
+    run 0 plan --nodes 4 --gpu l40s
+    has err "no link is named"
 }
 
 test_every_option_is_what_predict_and_fabric_make_of_it() {
@@ -43,6 +45,8 @@ test_switches_are_sold_ones_and_another_appears_if_it_saves_a_level() {
     run 0 plan --nodes 4 --switch switch-ib
     has out "switch-ib is no longer sold"
     lacks out RoCE
+    run 0 plan --nodes 4 --link 800GbE --json
+    holds '.options[0].is_sold == false' # ConnectX-9
 }
 
 test_lengths_are_given_by_tier_and_choose_the_optics() {

@@ -65,8 +65,8 @@ static json_t *option_json(const gp_purchase *purchase, const gp_purchase_option
         "{so so so so so sb so s{so} ss so}", "settings", gp_json_given(&settings), "choices",
         gp_json_given(&choices), "fabric", fabric_json(design), "bill", bill_json(&option->bill),
         "cost", option->bill.is_priced ? json_real(option->bill.cost) : json_null(), "is_sold",
-        option->bill.is_sold && design->switch_model->is_sold, "collectives",
-        collectives_json(purchase, option), "range", gp_metric_key(metric),
+        option->bill.is_sold && design->switch_model->is_sold && design->adapter->is_sold,
+        "collectives", collectives_json(purchase, option), "range", gp_metric_key(metric),
         gp_estimate_json(asked->estimate[metric]), "bottleneck",
         gp_bottleneck_name(asked->bottleneck), "warnings", gp_warnings_json(&asked->warnings));
     for (gp_metric each = 0; each < GP_METRICS; each++)

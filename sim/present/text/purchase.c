@@ -211,6 +211,9 @@ const char *gp_purchase_conditions(gp_strings *pool, const gp_purchase_option *o
     if (!design->switch_model->is_sold)
         text = gp_join(pool, text, " ",
                        gp_string(pool, "%s is no longer sold.", design->switch_model->name));
+    if (!design->adapter->is_sold)
+        text =
+            gp_join(pool, text, " ", gp_string(pool, "%s is not on sale.", design->adapter->name));
     if (design->tree.host_cables > GP_MAX_ADAPTERS ||
         option->bill.lines[GP_SWITCH_LINE].count > GP_MAX_SWITCHES)
         text = gp_join(pool, text, " ", "This tree is larger than goodput fabric can build.");

@@ -238,6 +238,7 @@ gp_status gp_designs_list(const gp_parameter_sources *sources, const gp_settings
     gp_system system;
     if (!resolve_parts(&state, &(gp_settings){0}, &system))
         return GP_REFUSE(error, "%s", state.first_refusal.message);
+    designs->is_link_guessed = system.settings.origin[GP_SET_LINK] == GP_FROM_DEFAULT;
     const bool is_open = is_link_open(&state, &system);
     gp_link links[2] = {system.link};
     const size_t count = is_open && find_twin(given, links[0], &links[1]) ? 2 : 1;

@@ -20,6 +20,7 @@ typedef struct gp_design {
 typedef struct gp_designs {
     gp_design *items;
     size_t count, capacity;
+    bool is_link_guessed; /* neither the user nor a part says anything of it */
 } gp_designs;
 
 /* `given` names a collective and the nodes. The first design is the nearest to what `predict`

@@ -197,6 +197,10 @@ static gp_status list_options(const gp_parameter_sources *sources, gp_purchase *
         option->rank = i;
         option->bill = gp_bill_of(sources->catalogue, &purchase->given, &option->design);
     }
+    if (status == GP_OK && designs.is_link_guessed)
+        gp_warn(&purchase->warnings,
+                "no link is named, so the rate of %s is assumed; give --link or --hca",
+                gp_link_text(designs.items->link).text);
     free(designs.items);
     return status;
 }
