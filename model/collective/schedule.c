@@ -81,7 +81,7 @@ static void plan_ring(const job *run, gp_schedule *schedule)
     const double network_s = run->network_step_s + 2 / run->nodes * run->long_cable_s;
     schedule->chain = (gp_steps){
         rounds * ((steps - network_steps) * run->local_step_s + network_steps * network_s),
-        network_steps * step_bytes / slices, schedule->channel_bytes / slices};
+        network_steps * step_bytes / slices, schedule->channel_bytes};
     schedule->fill = (gp_steps){run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0, 0,
                                 2 * schedule->chunk_bytes / slices};
 }
@@ -160,10 +160,10 @@ gp_schedule gp_schedule_of(const gp_system *system)
     return schedule;
 }
 
-static double steps_s(const gp_schedule *schedule, gp_steps steps, double node_bps)
+static double steps_s(gp_steps steps, double node_bps, double copy_bps)
 {
     return steps.fixed_s + 8 * steps.network_bytes / node_bps +
-           8 * steps.copy_bytes / schedule->channel_bps;
+           8 * steps.copy_bytes / copy_bps;
 }
 
 /* The slowest way through a pipeline either follows one chunk through every step, or waits for all
@@ -177,8 +177,10 @@ gp_collective_time gp_collective_time_of(const gp_schedule *schedule, double nod
         .channel_s = 8 * schedule->channel_bytes / schedule->channel_bps,
     };
     const double transfer_s = fmax(time.network_s, fmax(time.local_s, time.channel_s));
-    const double chain_s = steps_s(schedule, schedule->chain, node_bps);
-    const double fill_s = steps_s(schedule, schedule->fill, node_bps);
+    /* The channels copy at once, and so share the GPU's links. */
+    const double copy_bps = schedule->channel_bps * (time.local_s > time.channel_s && time.channel_s > 0 ? time.channel_s / time.local_s : 1);
+    const double chain_s = steps_s(schedule->chain, node_bps, copy_bps);
+    const double fill_s = steps_s(schedule->fill, node_bps, copy_bps);
     const bool follows_chunk = chain_s > fill_s + transfer_s;
     time.steps_s = schedule->launch_s + (follows_chunk ? chain_s : fill_s);
     time.total_s = time.steps_s + (follows_chunk ? 0 : transfer_s);

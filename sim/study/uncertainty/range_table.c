@@ -121,7 +121,7 @@ gp_error_kind gp_error_kind_of(const gp_system *system, const gp_bounds *bounds,
     const gp_workload *work = &system->work;
     if (work->pattern == GP_TCP_STREAM)
         return GP_ERROR_IPOIB;
-    if (work->pattern == GP_COLLECTIVE)
+    if (work->pattern == GP_COLLECTIVE && gp_limit_error_kind(system, bounds->tightest) != GP_ERROR_ROOT)
         return bounds->tightest == GP_LIMIT_STEPS ? GP_ERROR_STEPS : GP_ERROR_COLLECTIVE;
     if (!gp_metric_is_timed(work, metric))
         return gp_limit_error_kind(system, bounds->tightest);
