@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 
 #define NOTABLE_LOSS 0.99 /* losses that leave more than this share are not the tightest limit */
 
 const char *gp_bottleneck_name(gp_bottleneck bottleneck)
 {
-    static const char *const NAMES[] = {"link",    "pcie", "credits",  "window",
-                                        "adapter", "host", "gpu-path", "loss", "nvlink"};
+    static const char *const NAMES[] = {"link", "pcie",     "credits", "window", "adapter",
+                                        "host", "gpu-path", "loss",    "nvlink"};
     return NAMES[bottleneck];
 }
 
@@ -25,7 +25,9 @@ gp_bottleneck gp_limit_bottleneck(gp_limit limit)
         [GP_LIMIT_UPLINK] = GP_BY_PCIE,       [GP_LIMIT_ORDERED_WRITES] = GP_BY_PCIE,
         [GP_LIMIT_SOCKET_LINK] = GP_BY_HOST,  [GP_LIMIT_PEER_TO_PEER] = GP_BY_GPU_PATH,
         [GP_LIMIT_GPU_LINK] = GP_BY_GPU_PATH, [GP_LIMIT_STAGING] = GP_BY_GPU_PATH,
-        [GP_LIMIT_LOSS] = GP_BY_LOSS, [GP_LIMIT_FAT_TREE] = GP_BY_LINK, [GP_LIMIT_NVLINK] = GP_BY_NVLINK, [GP_LIMIT_GPU_TO_GPU] = GP_BY_GPU_PATH, [GP_LIMIT_CHANNELS] = GP_BY_GPU_PATH, [GP_LIMIT_STEPS] = GP_BY_WINDOW,
+        [GP_LIMIT_LOSS] = GP_BY_LOSS,         [GP_LIMIT_FAT_TREE] = GP_BY_LINK,
+        [GP_LIMIT_NVLINK] = GP_BY_NVLINK,     [GP_LIMIT_GPU_TO_GPU] = GP_BY_GPU_PATH,
+        [GP_LIMIT_CHANNELS] = GP_BY_GPU_PATH, [GP_LIMIT_STEPS] = GP_BY_WINDOW,
     };
     return KINDS[limit];
 }
@@ -324,11 +326,11 @@ static gp_bounds collective_bounds(const gp_system *system)
 {
     const gp_system stream = gp_collective_stream(system);
     gp_bounds bounds = pair_bounds(&stream);
-    const gp_schedule schedule = gp_schedule_of(system);
+    const gp_pipeline pipeline = gp_pipeline_of(system);
     const gp_collective_time time =
-        gp_collective_time_of(&schedule, bounds.limit_bps[bounds.tightest] / GP_ENDS);
+        gp_collective_time_of(&pipeline, bounds.limit_bps[bounds.tightest] / GP_ENDS);
     const double bits = gp_counted_bits(&system->work);
-    const double scale = bits / (8 * schedule.network_bytes) / GP_ENDS;
+    const double scale = bits / (8 * pipeline.network_bytes) / GP_ENDS;
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++)
         bounds.limit_bps[limit] *= scale;
     bounds.advertised_bps *= scale;
@@ -336,7 +338,7 @@ static gp_bounds collective_bounds(const gp_system *system)
     bounds.usable_bps *= scale;
     bounds.ceiling_bps *= scale;
     bounds.limit_bps[system->collective.has_nvlink ? GP_LIMIT_NVLINK : GP_LIMIT_GPU_TO_GPU] =
-        bits / (time.local_s * (1 - schedule.idle));
+        bits / (time.local_s * (1 - pipeline.idle));
     bounds.limit_bps[GP_LIMIT_CHANNELS] = bits / time.channel_s;
     bounds.limit_bps[GP_LIMIT_STEPS] = bits / time.steps_s;
     bounds.lossless_bps = INFINITY;

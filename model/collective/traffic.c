@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 
 enum { PEERS_AT_ONCE = 32 }; /* guessed: one for each of NCCL's channels */
 

@@ -53,6 +53,16 @@ static bool is_tail(const gp_recovery *recovery, const gp_packet *packet)
            is_quiet(qp, packet->opcode != GP_ACK) && is_quiet(qp->remote, 0);
 }
 
+/* Under selective repeat, losses that come close together share one wait of the window. So its
+ * spaces are in turn the means of the four quarters of those between random losses. */
+static double next_space(const gp_recovery *recovery)
+{
+    static const double QUARTERS[GP_UNEVEN_SPACES] = {1, 0.137, 2.386, 0.477};
+    return gp_spaces_are_uneven(&recovery->flow->spec)
+               ? QUARTERS[recovery->losses % GP_UNEVEN_SPACES]
+               : 1;
+}
+
 static bool is_next_even_loss(gp_recovery *recovery, const gp_packet *packet)
 {
     if (packet->opcode >= GP_ACK || packet->is_repeat || !gp_recovery_awaits(recovery, packet))
@@ -61,9 +71,10 @@ static bool is_next_even_loss(gp_recovery *recovery, const gp_packet *packet)
     const double chance = chance_of(recovery, packet);
     recovery->loss_due += recovery->flow->spec.boost *
                           (recovery->flow->spec.is_selective ? chance / (1 - chance) : chance);
-    if (recovery->loss_due < 1)
+    if (recovery->loss_due < next_space(recovery))
         return false;
-    recovery->loss_due -= 1;
+    recovery->loss_due -= next_space(recovery);
+    recovery->losses++;
     return true;
 }
 

@@ -21,6 +21,15 @@ typedef struct gp_loss_counts {
     double waited_s; /* for those */
 } gp_loss_counts;
 
+enum { GP_UNEVEN_SPACES = 4 };
+
+/* Whether even losses repeat a pattern of so many spaces. Those that are boosted must stay apart.
+ */
+static inline bool gp_spaces_are_uneven(const gp_loss_spec *spec)
+{
+    return spec->is_selective && spec->boost == 1;
+}
+
 /* What the queue pairs of one flow share. */
 typedef struct gp_flow_loss {
     gp_loss_spec spec;
@@ -37,9 +46,9 @@ typedef struct gp_recovery {
     gp_send_log log;
 
     /* The cable. */
-    double loss_due;    /* an even loss falls when this reaches 1 */
+    double loss_due;    /* an even loss falls when this reaches its space */
     double packet_loss; /* of a packet of `packet_bytes` */
-    uint32_t packet_bytes;
+    uint32_t packet_bytes, losses;
     gp_delay_line held;
     bool is_broken;         /* unreliable: part of the message in hand was lost */
     uint32_t message_bytes; /* that have been stored of it */

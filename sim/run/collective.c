@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stddef.h>
 
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 #include "sim/engine/random.h"
 #include "sim/run/bottleneck.h"
 #include "sim/run/pair.h"
@@ -52,8 +52,8 @@ static gp_limit slowest_part(const gp_system *system, gp_collective_time time, g
 
 gp_outcome gp_collective_outcome(const gp_system *system, gp_outcome of_network)
 {
-    const gp_schedule schedule = gp_schedule_of(system);
-    const gp_collective_time time = gp_collective_time_of(&schedule, of_network.node_bps);
+    const gp_pipeline pipeline = gp_pipeline_of(system);
+    const gp_collective_time time = gp_collective_time_of(&pipeline, of_network.node_bps);
     gp_outcome outcome = of_network;
     outcome.value[GP_GOODPUT] = gp_counted_bits(&system->work) / time.total_s;
     outcome.value[GP_MESSAGE_RATE] = 1 / time.total_s;

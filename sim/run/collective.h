@@ -1,5 +1,5 @@
 /* A collective's time. Packets give the rate of one node's ports, from a few steps between two
- * nodes. Max-min fair flows give their share of the fat tree. The schedule extends both to every
+ * nodes. Max-min fair flows give their share of the fat tree. The pipeline extends both to every
  * step and node. */
 #ifndef GP_SIM_RUN_COLLECTIVE_H
 #define GP_SIM_RUN_COLLECTIVE_H

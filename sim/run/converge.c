@@ -20,6 +20,7 @@
 /* A buffer is filling if its peak rose by this many packets and this share of what arrived. */
 #define FILLING_PACKETS 2.0
 #define FILLING_SHARE 0.01
+#define DISPLACING_SHARE 0.1 /* the same for one flow's packets in flight, which vary more */
 
 enum {
     LEAST_EVENT_BUDGET = 40000000, /* a few seconds of work */
@@ -51,6 +52,7 @@ typedef struct runner {
     gp_reactions reactions;
     bool has_reacted;
     double *most_held_bytes; /* by port: its buffer's peak so far */
+    double *in_flight;       /* by flow: its packets, at the end of a batch */
     double most_backlog_ps;  /* of any core, at the end of a batch */
     gp_results *results;
 } runner;
@@ -178,6 +180,28 @@ static bool passes_peak(double *peak, double level, double slack)
     return passes;
 }
 
+/* One flow's packets can take the place of another's in a buffer that stays full. */
+static bool is_any_displacing(runner *run, double span_ps)
+{
+    const int source_end = gp_system_source_end(run->path);
+    bool is_displacing = false;
+    for (size_t flow = 0; !run->only_job && flow < run->batches.flow_count; flow++) {
+        const gp_job *job = run->network->jobs[flow];
+        double packets = 0;
+        for (uint32_t i = 0; job && i < gp_job_qps(job); i++) {
+            const gp_qp *qp = &job->ranks[source_end]->qps[i];
+            packets += qp->packets_sent - qp->remote->arrivals.expected;
+        }
+        const double delivered_packets =
+            run->results->flows[flow].goodput_bps / 8 * span_ps / GP_PS_PER_S /
+            fmin(run->path->work.size_bytes, run->path->framing.mtu_bytes);
+        is_displacing |= fabs(packets - run->in_flight[flow]) >
+                         FILLING_PACKETS + DISPLACING_SHARE * delivered_packets;
+        run->in_flight[flow] = packets;
+    }
+    return is_displacing;
+}
+
 /* While a deep buffer or a core's queue fills, flows run at rates that are steady, and will not
  * last. */
 static bool is_any_filling(runner *run, double span_ps)
@@ -216,6 +240,7 @@ static gp_status meter_flows(runner *run, double cycles, gp_error *error)
     convergence->batch_s = span_ps / GP_PS_PER_S;
     convergence->batch_bps = run->only_job ? steady_bps(run, run->only_job) : 0;
     convergence->is_filling = is_any_filling(run, span_ps);
+    convergence->is_filling |= is_any_displacing(run, span_ps);
     return convergence->silent_flows ? gp_check_deadlock(run->network, error) : GP_OK;
 }
 
@@ -405,11 +430,12 @@ gp_status gp_converge(gp_network *network, const gp_system *path, const gp_run_l
         .budget_events =
             (uint64_t)fmax(LEAST_EVENT_BUDGET, EVENT_BUDGET_PER_FLOW * (double)network->job_count),
         .batches = {gp_engine_allocate(engine, flows * sizeof *run.batches.rates_bps), flows},
+        .in_flight = gp_engine_allocate(engine, flows * sizeof(double)),
         .most_held_bytes =
             gp_engine_allocate(engine, gp_network_port_count(network) * sizeof(double)),
         .results = results,
     };
-    if (!run.batches.rates_bps || !run.most_held_bytes)
+    if (!run.batches.rates_bps || !run.most_held_bytes || !run.in_flight)
         return GP_NO_MEMORY(error);
     run.most_events = (run.only_job ? 2 : MOST_BUDGETS) * run.budget_events +
                       EVENTS_PER_ASKED_PACKET * length->least_packets;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "model/bounds/posting.h"
-#include "sim/node/node.h"
+#include "sim/node/recovery.h"
 
 enum {
     LEAST_CYCLE_PACKETS = 24,
@@ -126,7 +126,9 @@ static double filling_packets(const gp_system *path, const gp_bounds *bounds)
 static double loss_cycle_packets(const gp_system *path, const gp_bounds *bounds)
 {
     const double chance = bounds->recovery.packet_loss;
-    return chance > 0 && !path->loss.is_random ? 1 / chance : 0;
+    return chance > 0 && !path->loss.is_random
+               ? (gp_spaces_are_uneven(&path->loss) ? GP_UNEVEN_SPACES : 1) / chance
+               : 0;
 }
 
 /* Packets come in bursts: of a message, a list of posts or receives, credits, a pause, a window, or

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "model/cluster/recipe.h"
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 #include "model/collective/traffic.h"
 #include "model/hardware/memory_path.h"
 #include "sim/engine/random.h"

@@ -28,6 +28,7 @@ typedef struct sample {
 typedef struct sampling {
     const gp_catalogue *prior;
     const gp_constants *constants;
+    double *values; /* as a gp_catalogue_fit's */
     size_t count;
     sample *samples;
     gp_fit_row *rows;
@@ -132,25 +133,50 @@ static gp_status make_system(const void *context, size_t row, const double *valu
                              error);
 }
 
-static gp_status sample_and_fit(sampling *work, const gp_measurements *table, gp_catalogue_fit *fit,
-                                gp_error *error)
+static gp_status sample_and_fit(sampling *work, const gp_measurements *table, bool of_collectives,
+                                gp_catalogue_fit *fit, gp_error *error)
 {
-    fit->sources = number_sources(table, fit->source_of_run);
+    work->count = 0;
     for (size_t i = 0; i < table->row_count; i++) {
         const gp_measurement *row = &table->rows[i];
-        if (is_worth_fitting(table, row))
+        if (gp_names_collective(&table->runs[row->run].settings) == of_collectives &&
+            is_worth_fitting(table, row))
             GP_TRY(add_sample(work, table, row, fit->source_of_run[row->run], error));
     }
     weigh(work);
+    const gp_constants *constants = work->constants;
     const gp_fit_problem problem = {
-        .parameters = work->constants->parameters,
-        .parameter_count = work->constants->count,
+        .parameters = constants->parameters,
+        .parameter_count = constants->count,
         .rows = work->rows,
         .row_count = work->count,
         .make_system = make_system,
         .context = work,
     };
-    return gp_fit_by_folds(&problem, work->sources, fit->sources, fit->values, fit->support, error);
+    size_t support[GP_FIT_MOST_PARAMETERS] = {0};
+    for (size_t i = 0; i < (fit->sources + 1) * constants->count; i++)
+        work->values[i] = constants->parameters[i % constants->count].prior;
+    if (work->count > 0)
+        GP_TRY(
+            gp_fit_by_folds(&problem, work->sources, fit->sources, work->values, support, error));
+    for (size_t i = 0; i < (fit->sources + 1) * constants->count; i++) {
+        const size_t index = i % constants->count;
+        if ((work->prior->parts[constants->parts[index]].kind == GP_PART_GPU) != of_collectives)
+            continue;
+        fit->values[i] = work->values[i];
+        fit->support[index] = support[index];
+    }
+    return GP_OK;
+}
+
+/* Collectives fit the GPUs' constants. Their network is left to the runs between two nodes, which
+ * show it more plainly. */
+static gp_status fit_both(sampling *work, const gp_measurements *table, gp_catalogue_fit *fit,
+                          gp_error *error)
+{
+    fit->sources = number_sources(table, fit->source_of_run);
+    GP_TRY(sample_and_fit(work, table, false, fit, error));
+    return sample_and_fit(work, table, true, fit, error);
 }
 
 gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *constants,
@@ -159,6 +185,7 @@ gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *co
     sampling work = {
         .prior = prior,
         .constants = constants,
+        .values = calloc((table->run_count + 1) * constants->count, sizeof *work.values),
         .samples = calloc(table->row_count, sizeof *work.samples),
         .rows = calloc(table->row_count, sizeof *work.rows),
         .sources = calloc(table->row_count, sizeof *work.sources),
@@ -167,10 +194,10 @@ gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *co
         .source_of_run = calloc(table->run_count, sizeof *fit->source_of_run),
         .values = calloc((table->run_count + 1) * constants->count, sizeof *fit->values),
     };
-    const bool has_memory =
-        work.samples && work.rows && work.sources && fit->source_of_run && fit->values;
-    const gp_status status =
-        has_memory ? sample_and_fit(&work, table, fit, error) : GP_NO_MEMORY(error);
+    const bool has_memory = work.values && work.samples && work.rows && work.sources &&
+                            fit->source_of_run && fit->values;
+    const gp_status status = has_memory ? fit_both(&work, table, fit, error) : GP_NO_MEMORY(error);
+    free(work.values);
     free(work.sources);
     free(work.rows);
     free(work.samples);

@@ -75,7 +75,6 @@ bool gp_constant_serves(const gp_catalogue *prior, const gp_constants *constants
     const gp_part *holder = &prior->parts[constants->parts[index]];
     const gp_setting setting = constants->parameters[index].setting;
     const gp_part *used = part_in_use(prior, holder->kind, system, end);
-    /* A collective's network is left to the runs between two nodes, which show it more plainly. */
     if ((holder->kind == GP_PART_GPU) != (system->work.pattern == GP_COLLECTIVE))
         return false;
     return used && !gp_settings_given(&system->settings, gp_setting_at(setting, end)) &&

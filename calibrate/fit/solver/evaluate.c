@@ -64,6 +64,12 @@ static double simulate_log_value(gp_fit_state *state, size_t row, const gp_syste
     return log_value;
 }
 
+/* A collective's network is simulated only once, unless a parameter of it moves. */
+static gp_run_length fresh_length(const gp_fit_state *state, size_t row)
+{
+    return (gp_run_length){.node_rate = state->rows[row].run_length.node_rate};
+}
+
 static gp_status simulate_row_afresh(gp_fit_state *state, size_t row, const double *values,
                                      gp_error *error)
 {
@@ -74,7 +80,7 @@ static gp_status simulate_row_afresh(gp_fit_state *state, size_t row, const doub
     own->noise_kind = measured->must_match
                           ? GP_FIT_MUST_MATCH
                           : (int)gp_profile_scatter_kind(measured->metric, system.work.size_bytes);
-    own->run_length = (gp_run_length){0};
+    own->run_length = fresh_length(state, row);
     return simulate(state, row, &system, &own->run_length, &own->fresh_log_value, error);
 }
 
@@ -258,7 +264,7 @@ static double moved_log_value(gp_fit_state *state, size_t row, size_t parameter,
     if (has_no_effect(state, row, parameter, here, &moved))
         return state->log_values[row];
     if (simulates || is_eager(&here->system) != is_eager(&moved.system))
-        return simulate_log_value(state, row, &moved.system, (gp_run_length){0});
+        return simulate_log_value(state, row, &moved.system, fresh_length(state, row));
     return state->log_values[row] + closed_form_log_value(&moved, metric) -
            closed_form_log_value(here, metric);
 }

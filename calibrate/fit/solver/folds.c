@@ -70,6 +70,13 @@ static gp_status fit_without(const gp_fit_state *whole, const size_t *fold_of_ro
                              double *values, gp_error *error)
 {
     const size_t count = whole->parameter_count, row_count = whole->row_count;
+    bool is_empty = true;
+    for (size_t row = 0; row < row_count; row++)
+        is_empty &= fold_of_row[row] != fold;
+    if (is_empty) {
+        gp_fit_values_at(whole, whole->z_score, values);
+        return GP_OK;
+    }
     gp_fit_problem problem = *whole->problem;
     gp_fit_row *rows = copy_of(problem.rows, row_count, sizeof *rows);
     problem.rows = rows;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 #include "model/collective/traffic.h"
 
 const char *gp_algorithm_name(gp_algorithm algorithm)
@@ -58,7 +58,7 @@ const char *gp_algorithm_words(gp_strings *pool, const gp_system *system)
         [GP_DIRECT] = "Each GPU sends straight to its peers",
     };
     const gp_collective_spec *spec = &system->collective;
-    const gp_schedule schedule = gp_schedule_of(system);
+    const gp_pipeline pipeline = gp_pipeline_of(system);
     const bool is_chosen = system->work.benchmark->collective == GP_ALL_REDUCE &&
                            !gp_settings_given(&system->settings, GP_SET_ALGORITHM);
     const char *text =
@@ -66,7 +66,7 @@ const char *gp_algorithm_words(gp_strings *pool, const gp_system *system)
                   gp_nccl_protocol_name(spec->protocol), spec->channels,
                   spec->channels > 1 ? "s" : "", spec->algorithm == GP_DIRECT ? " to each" : "",
                   is_chosen ? ", as NCCL would choose at this size" : "");
-    const double ratio = gp_counted_bits(&system->work) / 8 / schedule.network_bytes;
+    const double ratio = gp_counted_bits(&system->work) / 8 / pipeline.network_bytes;
     if (system->work.nodes == 1 || ratio < 1.05 ||
         system->work.benchmark->collective != GP_ALL_REDUCE)
         return text;
@@ -108,8 +108,8 @@ static const char *tree_words(gp_strings *pool, const gp_prediction *prediction)
 static const char *step_words(gp_strings *pool, const gp_prediction *prediction)
 {
     const gp_system *system = &prediction->system;
-    const gp_schedule schedule = gp_schedule_of(system);
-    const gp_collective_time time = gp_collective_time_of(&schedule, prediction->node_bps);
+    const gp_pipeline pipeline = gp_pipeline_of(system);
+    const gp_collective_time time = gp_collective_time_of(&pipeline, prediction->node_bps);
     const double length_m = gp_longest_cable_m(system);
     return gp_string(pool, "the launch and the steps that wait for one another take %s%s.",
                      gp_time_text(time.steps_s).text,
@@ -124,7 +124,7 @@ const char *gp_collective_limit_words(gp_strings *pool, const gp_prediction *pre
                                       gp_limit limit)
 {
     const gp_system *system = &prediction->system;
-    const gp_schedule schedule = gp_schedule_of(system);
+    const gp_pipeline pipeline = gp_pipeline_of(system);
     const bool is_staged = system->nodes[GP_NEAR].buffer.is_staged;
     switch (limit) {
     case GP_LIMIT_FAT_TREE:
@@ -132,17 +132,17 @@ const char *gp_collective_limit_words(gp_strings *pool, const gp_prediction *pre
     case GP_LIMIT_NVLINK:
     case GP_LIMIT_GPU_TO_GPU:
         return gp_string(pool, "each GPU sends %s to the others in its node, %s at %s.",
-                         gp_bytes_text(schedule.local_bytes).text,
+                         gp_bytes_text(pipeline.local_bytes).text,
                          limit == GP_LIMIT_GPU_TO_GPU ? "over PCIe for want of NVLink,"
                                                       : "over its own links",
-                         gp_bus_rate_text(schedule.local_bps).text);
+                         gp_bus_rate_text(pipeline.local_bps).text);
     case GP_LIMIT_CHANNELS:
         return gp_string(pool,
                          "each of NCCL's channels copies %s%s at about %s; more of them (%s) "
                          "may help.",
-                         gp_bytes_text(schedule.channel_bytes).text,
+                         gp_bytes_text(pipeline.channel_bytes).text,
                          is_staged ? " through host memory, for want of GPUDirect," : "",
-                         gp_bus_rate_text(schedule.channel_bps).text,
+                         gp_bus_rate_text(pipeline.channel_bps).text,
                          system->collective.algorithm == GP_DIRECT ? "NCCL_NCHANNELS_PER_NET_PEER"
                                                                    : "NCCL_MIN_NCHANNELS");
     default:

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 
 gp_prediction gp_network_prediction(const gp_prediction *prediction)
 {

@@ -50,11 +50,14 @@ TEST(recovery, selective_repeat_costs_only_the_lost_packets)
                        LINE_GBPS * (1 - losses[i]), 0.005);
 }
 
-/* At 100 km, 64 messages of 64 KiB take 1 ms, and 2 ms if a loss among them has to be mended. */
+/* At 100 km, 64 messages of 64 KiB take 1 ms, and 2 ms if a loss among them has to be mended. Even
+ * losses come less near to random ones here than anywhere else. */
 TEST(recovery, a_window_that_is_full_waits_for_the_repeat)
 {
-    CHECK_NEAR(gbps_with("recovery=selective tx-depth=64", 1e-2, 1e5), 64 * 65536 * 8 / 2e-3 / 1e9,
-               0.05);
+    const double expected_gbps = 64 * 65536 * 8 / 2e-3 / 1e9;
+    CHECK_NEAR(gbps_with("recovery=selective tx-depth=64 loss-spacing=random", 1e-2, 1e5),
+               expected_gbps, 0.05);
+    CHECK_NEAR(gbps_with("recovery=selective tx-depth=64", 1e-2, 1e5), expected_gbps, 0.15);
 }
 
 TEST(recovery, queue_pairs_fill_one_anothers_stalls)
@@ -109,6 +112,7 @@ TEST(recovery, even_losses_give_what_random_ones_do)
         "loss=5e-3 benchmark=osu_bw size=4KiB",
         "loss=2e-3 benchmark=ib_write_lat size=16KiB",
         "loss=2e-2 recovery=selective",
+        "loss=5e-3 recovery=selective tx-depth=3",
     };
     for (size_t i = 0; i < GP_COUNT(runs); i++) {
         const gp_text flags =

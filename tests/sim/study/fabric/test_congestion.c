@@ -144,3 +144,16 @@ TEST(congestion, a_flow_that_runs_out_of_retries_is_reported_and_the_others_run)
     CHECK_NEAR(gbps(&run, 1), ROCE_GBPS, 0.005);
     finish(&run);
 }
+
+/* Two hosts of a leaf that leave it by one link get equal shares of it, though for a while the
+ * packets of one only take the place of the other's further on. */
+TEST(congestion, an_incast_is_not_ended_while_flows_displace_one_another)
+{
+    bench run;
+    generate(&run, "fat-tree:k=4");
+    add_pattern(&run, GP_FLOWS_INCAST);
+    run.fabric.seeds = (gp_seeds){.first = 1, .wanted = 1};
+    simulate(&run, "link=100GbE mtu=4096");
+    CHECK_NEAR(gbps(&run, 2), gbps(&run, 3), 0.03);
+    finish(&run);
+}

@@ -1,4 +1,4 @@
-#include "model/collective/schedule.h"
+#include "model/collective/pipeline.h"
 
 #include <math.h>
 
@@ -65,7 +65,7 @@ static double local_share(const job *run)
 
 /* Every GPU passes a chunk on in each step, and starts its next round once it has its last. A ring
  * crosses between two halls twice. */
-static void plan_ring(const job *run, gp_schedule *schedule)
+static void plan_ring(const job *run, gp_pipeline *pipeline)
 {
     const gp_nccl_protocol protocol = run->spec->protocol;
     const double passes = run->kind == GP_ALL_REDUCE ? 2 : 1;
@@ -74,16 +74,16 @@ static void plan_ring(const job *run, gp_schedule *schedule)
     const double rounds =
         fmax(1, run->size_bytes / run->ranks / run->channels / RING_CHUNK_BYTES[protocol]);
     const double slices = protocol == GP_NCCL_SIMPLE ? 2 : 1;
-    schedule->chunk_bytes = step_bytes / run->channels / rounds;
-    schedule->network_bytes = run->nodes > 1 ? steps * step_bytes : 0;
-    schedule->local_bytes = local_share(run) * steps * step_bytes;
-    schedule->channel_bytes = steps * step_bytes / run->channels;
+    pipeline->chunk_bytes = step_bytes / run->channels / rounds;
+    pipeline->network_bytes = run->nodes > 1 ? steps * step_bytes : 0;
+    pipeline->local_bytes = local_share(run) * steps * step_bytes;
+    pipeline->channel_bytes = steps * step_bytes / run->channels;
     const double network_s = run->network_step_s + 2 / run->nodes * run->long_cable_s;
-    schedule->chain = (gp_steps){
+    pipeline->chain = (gp_steps){
         rounds * ((steps - network_steps) * run->local_step_s + network_steps * network_s),
-        network_steps * step_bytes / slices, schedule->channel_bytes};
-    schedule->fill = (gp_steps){run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0, 0,
-                                2 * schedule->chunk_bytes / slices};
+        network_steps * step_bytes / slices, pipeline->channel_bytes};
+    pipeline->fill = (gp_steps){run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0, 0,
+                                2 * pipeline->chunk_bytes / slices};
 }
 
 double gp_tree_neighbours(double nodes)
@@ -93,7 +93,7 @@ double gp_tree_neighbours(double nodes)
 
 /* Chunks go up and then down, through a chain of GPUs or through NVSwitch in each node. Under SHARP
  * the network's switches take the place of the trees between nodes. */
-static void plan_tree(const job *run, gp_schedule *schedule)
+static void plan_tree(const job *run, gp_pipeline *pipeline)
 {
     const gp_collective_spec *spec = run->spec;
     const bool is_sharp = spec->algorithm == GP_SHARP;
@@ -106,14 +106,14 @@ static void plan_tree(const job *run, gp_schedule *schedule)
     const double chunk_bytes =
         fmin(bytes / run->channels,
              fmin(TREE_CHUNK_BYTES[spec->protocol], fmax(LEAST_TREE_CHUNK_BYTES, even_bytes)));
-    schedule->chunk_bytes = chunk_bytes;
-    schedule->network_bytes = (is_sharp ? 1 : gp_tree_neighbours(run->nodes) / 2) * bytes;
-    schedule->local_bytes =
+    pipeline->chunk_bytes = chunk_bytes;
+    pipeline->network_bytes = (is_sharp ? 1 : gp_tree_neighbours(run->nodes) / 2) * bytes;
+    pipeline->local_bytes =
         has_nvls ? (1 + 1 / run->gpus) * bytes : fmin(2, run->gpus - 1) * local_share(run) * bytes;
-    schedule->local_bps = has_nvls ? spec->nvls_bps : spec->local_bps;
-    schedule->channel_bytes = bytes / run->channels;
-    schedule->idle = spec->tree_idle;
-    schedule->chain = schedule->fill = (gp_steps){
+    pipeline->local_bps = has_nvls ? spec->nvls_bps : spec->local_bps;
+    pipeline->channel_bytes = bytes / run->channels;
+    pipeline->idle = spec->tree_idle;
+    pipeline->chain = pipeline->fill = (gp_steps){
         (has_nvls ? spec->nvls_s : local_steps * run->local_step_s) +
             network_steps * run->network_step_s + (run->nodes > 1 ? 2 * run->long_cable_s : 0),
         fmax(0, network_steps - 1) * chunk_bytes * run->channels,
@@ -122,7 +122,7 @@ static void plan_tree(const job *run, gp_schedule *schedule)
 
 /* Each GPU sends straight to its peers: to all of them, or for sendrecv to the next rank. With PXN,
  * what is for another rail crosses NVLink first. */
-static void plan_direct(const job *run, gp_schedule *schedule)
+static void plan_direct(const job *run, gp_pipeline *pipeline)
 {
     const gp_collective_spec *spec = run->spec;
     const bool to_all = run->kind == GP_ALL_TO_ALL;
@@ -130,25 +130,25 @@ static void plan_direct(const job *run, gp_schedule *schedule)
         run->size_bytes / (to_all ? run->ranks : 1) / PAYLOAD_SHARE[spec->protocol];
     const double far_peers = to_all ? run->ranks - run->gpus : run->nodes > 1;
     const double relayed = spec->uses_pxn ? far_peers * (run->gpus - 1) / run->gpus : 0;
-    schedule->chunk_bytes = fmin(peer_bytes / run->channels, PEER_SLOT_BYTES);
-    schedule->network_bytes = (to_all ? run->gpus : 1) * far_peers * peer_bytes;
-    schedule->local_bytes = (to_all ? run->gpus - 1 + relayed : run->gpus > 1) * peer_bytes;
-    schedule->channel_bytes =
+    pipeline->chunk_bytes = fmin(peer_bytes / run->channels, PEER_SLOT_BYTES);
+    pipeline->network_bytes = (to_all ? run->gpus : 1) * far_peers * peer_bytes;
+    pipeline->local_bytes = (to_all ? run->gpus - 1 + relayed : run->gpus > 1) * peer_bytes;
+    pipeline->channel_bytes =
         far_peers * peer_bytes /
         fmax(run->channels, fmin(far_peers * run->channels, MOST_PEER_CHANNELS));
-    schedule->channel_bps = fmin(spec->channel_bps, spec->peer_channel_bps);
-    schedule->idle = to_all ? spec->alltoall_idle : 0;
-    schedule->chain = schedule->fill =
+    pipeline->channel_bps = fmin(spec->channel_bps, spec->peer_channel_bps);
+    pipeline->idle = to_all ? spec->alltoall_idle : 0;
+    pipeline->chain = pipeline->fill =
         (gp_steps){(to_all ? run->ranks - 1 : 1) * run->local_step_s +
                        (run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0),
-                   0, schedule->chunk_bytes};
+                   0, pipeline->chunk_bytes};
 }
 
-gp_schedule gp_schedule_of(const gp_system *system)
+gp_pipeline gp_pipeline_of(const gp_system *system)
 {
     const gp_collective_spec *spec = &system->collective;
     const job run = job_of(system, spec->protocol);
-    gp_schedule schedule = {
+    gp_pipeline pipeline = {
         .launch_s = gp_nccl_latencies_of(system, spec->algorithm, spec->protocol).base_s *
                     spec->launch_s / GP_NCCL_LAUNCH_S,
         .local_bps = spec->local_bps,
@@ -156,33 +156,34 @@ gp_schedule gp_schedule_of(const gp_system *system)
     };
     (spec->algorithm == GP_RING     ? plan_ring
      : spec->algorithm == GP_DIRECT ? plan_direct
-                                    : plan_tree)(&run, &schedule);
-    return schedule;
+                                    : plan_tree)(&run, &pipeline);
+    return pipeline;
 }
 
 static double steps_s(gp_steps steps, double node_bps, double copy_bps)
 {
-    return steps.fixed_s + 8 * steps.network_bytes / node_bps +
-           8 * steps.copy_bytes / copy_bps;
+    return steps.fixed_s + 8 * steps.network_bytes / node_bps + 8 * steps.copy_bytes / copy_bps;
 }
 
 /* The slowest way through a pipeline either follows one chunk through every step, or waits for all
  * the chunks at the slowest part. */
-gp_collective_time gp_collective_time_of(const gp_schedule *schedule, double node_bps)
+gp_collective_time gp_collective_time_of(const gp_pipeline *pipeline, double node_bps)
 {
-    const double busy = 1 - schedule->idle;
+    const double busy = 1 - pipeline->idle;
     gp_collective_time time = {
-        .network_s = 8 * schedule->network_bytes / node_bps / busy,
-        .local_s = 8 * schedule->local_bytes / schedule->local_bps / busy,
-        .channel_s = 8 * schedule->channel_bytes / schedule->channel_bps,
+        .network_s = 8 * pipeline->network_bytes / node_bps / busy,
+        .local_s = 8 * pipeline->local_bytes / pipeline->local_bps / busy,
+        .channel_s = 8 * pipeline->channel_bytes / pipeline->channel_bps,
     };
     const double transfer_s = fmax(time.network_s, fmax(time.local_s, time.channel_s));
     /* The channels copy at once, and so share the GPU's links. */
-    const double copy_bps = schedule->channel_bps * (time.local_s > time.channel_s && time.channel_s > 0 ? time.channel_s / time.local_s : 1);
-    const double chain_s = steps_s(schedule->chain, node_bps, copy_bps);
-    const double fill_s = steps_s(schedule->fill, node_bps, copy_bps);
+    const double copy_bps =
+        pipeline->channel_bps *
+        (time.local_s > time.channel_s && time.channel_s > 0 ? time.channel_s / time.local_s : 1);
+    const double chain_s = steps_s(pipeline->chain, node_bps, copy_bps);
+    const double fill_s = steps_s(pipeline->fill, node_bps, copy_bps);
     const bool follows_chunk = chain_s > fill_s + transfer_s;
-    time.steps_s = schedule->launch_s + (follows_chunk ? chain_s : fill_s);
+    time.steps_s = pipeline->launch_s + (follows_chunk ? chain_s : fill_s);
     time.total_s = time.steps_s + (follows_chunk ? 0 : transfer_s);
     return time;
 }

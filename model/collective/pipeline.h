@@ -1,7 +1,7 @@
 /* How NCCL moves a collective's data: the bytes that each kind of part carries, and the longest
  * chain of steps that one chunk takes. */
-#ifndef GP_MODEL_COLLECTIVE_SCHEDULE_H
-#define GP_MODEL_COLLECTIVE_SCHEDULE_H
+#ifndef GP_MODEL_COLLECTIVE_PIPELINE_H
+#define GP_MODEL_COLLECTIVE_PIPELINE_H
 
 #include "model/cluster/system.h"
 
@@ -12,7 +12,7 @@ typedef struct gp_steps {
     double copy_bytes;    /* at one channel's rate */
 } gp_steps;
 
-typedef struct gp_schedule {
+typedef struct gp_pipeline {
     double launch_s;
     double chunk_bytes;   /* that one channel passes on in a step */
     double network_bytes; /* that the busiest node sends, with the protocol's flags */
@@ -22,9 +22,9 @@ typedef struct gp_schedule {
     double idle;    /* the share of the time for which the links wait */
     gp_steps chain; /* the longest */
     gp_steps fill;  /* the part of it that passes before or after the links are busy */
-} gp_schedule;
+} gp_pipeline;
 
-gp_schedule gp_schedule_of(const gp_system *system);
+gp_pipeline gp_pipeline_of(const gp_system *system);
 
 /* The parts of a collective's time. */
 typedef struct gp_collective_time {
@@ -34,7 +34,7 @@ typedef struct gp_collective_time {
 } gp_collective_time;
 
 /* `node_bps` is the data that the slowest node can send while it receives as much. */
-gp_collective_time gp_collective_time_of(const gp_schedule *schedule, double node_bps);
+gp_collective_time gp_collective_time_of(const gp_pipeline *pipeline, double node_bps);
 
 /* Two nodes that write NCCL's chunks to each other, over the collective's longest path. */
 gp_system gp_collective_stream(const gp_system *system);
