@@ -3,8 +3,6 @@
 # so the runs have 75 to 220 losses each, which leaves about 5% of chance in a goodput.
 
 WRITES=(--benchmark ib_write_bw --size 1024 --mtu 1024 --tx-depth 16 --cq-mod 1)
-# The shaper is as in test_calibrate.sh. Soft-RoCE has the standard's timeout, and no adaptive one.
-LOSSY_FIT=(--force --folds 0 --packet-overhead 58 --hca-first-timeout 0 --fit 'link-rate,cable')
 
 # lossy_wire PERCENT: 16 packets in flight fill it, far below the 128 at which Soft-RoCE stops. A busy
 # machine adds delays of its own, so each further try takes everything twice as slowly.
@@ -13,10 +11,17 @@ lossy_wire() {
     TIMEOUT_CODE=$((13 + TRY))
 }
 
+# The shaper is as in test_calibrate.sh. Its delay is given, since a fitted one takes in a busy
+# machine's and lengthens the model's timeouts. Soft-RoCE has no adaptive timeout.
+fits() {
+    run 0 calibrate "$@" --force --folds 0 --json --packet-overhead 58 --cable $((1000 << TRY))km \
+        --hca-first-timeout 0 --fit link-rate,hca-resend-time
+}
+
 measures_without_loss() {
     lossy_wire 0
     measure "${WRITES[@]}" --iterations 800 --repeats 1 --output clean.csv
-    measure --benchmark ib_send_lat --size 64 --iterations 20 --repeats 2 --output latency.csv
+    measure --benchmark ib_send_lat --size 64 --iterations 20 --repeats 2
     # One round trip warms up, and each has a message each way.
     holds '.measurements[0].labels | .counters == "none" and .["peer-counters"] == "none" and
         .["counted-messages"] == "82"'
@@ -37,7 +42,7 @@ measures_at() {
 # With its loss taken out, a row's counters must tell it. Chance alone leaves 8% in 150 losses.
 counters_tell() {
     sed '1s/,loss,/,netem,/' "$1.csv" >unstated.csv
-    run 0 calibrate unstated.csv latency.csv "${LOSSY_FIT[@]}" --json
+    fits unstated.csv
     is_near "counted loss, in percent" "$(jq '100 * .parameters.loss.prior' out)" "$1" 0.30
 }
 
@@ -53,7 +58,7 @@ fits_and_predicts() {
     measures_without_loss
     measures_at 3
     measures_at 6
-    run 0 calibrate clean.csv latency.csv 3.csv 6.csv "${LOSSY_FIT[@]}" --output site.ini --json
+    fits clean.csv 3.csv 6.csv --output site.ini
     jq -r '.parameters | to_entries[] | select(.value.determined) | "fitted \(.key): \(.value.text)"' out
     predicts_perftest_at 4.5
     predicts_perftest_at 8
