@@ -29,6 +29,7 @@ test_bad_options_are_refused() {
     refuses 'cannot run osu_bw' 127.0.0.1 --benchmark osu_bw
     refuses 'only the rc transport' 127.0.0.1 -c ud
     refuses 'at most 256 MiB' 127.0.0.1 -s 1GiB
+    refuses 'at most 256 MiB' 127.0.0.1 -s 4100MiB
     refuses 'one message in flight' 127.0.0.1 --benchmark ib_write_lat -b
 }
 

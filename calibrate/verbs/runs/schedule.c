@@ -69,7 +69,9 @@ static const gp_verbs_node UNLIMITED = {.port_count = 1,
 /* The asked value, else the run's own, else the default. */
 static uint32_t choose(const gp_settings *asked, gp_setting setting, uint32_t own, uint32_t usual)
 {
-    return gp_is_asked(asked, setting) ? (uint32_t)asked->number[setting] : own ? own : usual;
+    return gp_is_asked(asked, setting) ? (uint32_t)MIN(asked->number[setting], UINT32_MAX)
+           : own                       ? own
+                                       : usual;
 }
 
 static uint32_t usual_inline(const standard_run *run)

@@ -1,5 +1,6 @@
 #include "calibrate/verbs/side_channel/message.h"
 
+#include <math.h>
 #include <string.h>
 
 static const uint8_t MAGIC[4] = {'G', 'P', 'U', 'T'};
@@ -85,7 +86,7 @@ static void text(field_codec *codec, const char *name, char *value, size_t room)
 static void setting_word(field_codec *codec, gp_setting setting, uint32_t *value)
 {
     const gp_setting_row *row = gp_setting_describe(setting);
-    word(codec, row->name, value, (uint32_t)row->minimum, (uint32_t)row->maximum);
+    word(codec, row->name, value, (uint32_t)row->minimum, (uint32_t)fmin(row->maximum, UINT32_MAX));
 }
 
 static void inventory_fields(field_codec *codec, gp_settings *inventory)
