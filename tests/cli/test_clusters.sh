@@ -81,8 +81,8 @@ test_a_target_keeps_what_meets_it_and_puts_the_least_first() {
     holds 'all(.options[]; .goodput_bps >= 640e9 and (.certainty == "sure") == (.range.goodput_bps.low >= 640e9))'
     holds '[.options[].settings.gpu // "h100"] | unique == ["h100"]'
     # Eight ports of 200 Gb/s carry 200 GB/s, and eight of 400 Gb/s carry 400.
-    run 0 plan --nodes 32 --target 205GB/s --algorithm ring --size 128GiB --json
-    holds 'all(.options[]; .settings.link | IN("4xNDR", "400GbE"))'
+    "$GOODPUT" plan --nodes 32 --target 205GB/s --algorithm ring --json >out || (($? == 3)) # sure or likely
+    holds '[.options[].settings.link] | unique == ["400GbE", "4xNDR"]'
     run 3 plan --nodes 32 --target 410GB/s --algorithm ring --json
     holds '.options == [] and .is_met == false and .nearest.certainty == "short"'
     run 0 plan --nodes 4 --link NDR --benchmark all_gather_perf --target 1s --json
