@@ -36,7 +36,7 @@ static gp_status choose_pattern(job *work, gp_error *error)
     gp_flow_recipe *recipe = &work->recipe;
     const char *name = cli_value(work->call, "pattern");
     if (!name)
-        name = recipe->from || recipe->to ? "pair" : "permutation";
+        name = recipe->from || recipe->to ? "pair" : recipe->shift ? "shift" : "permutation";
     recipe->pattern = 0;
     while (recipe->pattern < GP_FLOW_PATTERNS &&
            !gp_same_name(name, gp_flow_pattern_name(recipe->pattern)))
@@ -48,7 +48,7 @@ static gp_status choose_pattern(job *work, gp_error *error)
     else
         return GP_REFUSE(error,
                          "'%.200s' is no file, and no pattern: those are pair, permutation, "
-                         "incast, bisection and none",
+                         "incast, bisection, all-to-all, shift, ring and none",
                          name);
     return GP_OK;
 }
@@ -74,8 +74,9 @@ static gp_status check_options_apply(const job *work, gp_error *error)
     } USES[] = {
         {"from", "pair", 1 << GP_FLOWS_PAIR},
         {"to", "pair or incast", 1 << GP_FLOWS_PAIR | 1 << GP_FLOWS_INCAST},
-        {"senders", "permutation, incast or bisection",
-         1 << GP_FLOWS_PERMUTATION | 1 << GP_FLOWS_INCAST | 1 << GP_FLOWS_BISECTION},
+        {"shift", "shift", 1 << GP_FLOWS_SHIFT},
+        {"senders", "permutation, incast, bisection, all-to-all, shift or ring",
+         (1 << GP_FLOWS_NONE) - (1 << GP_FLOWS_PERMUTATION)},
     };
     const cli_call *call = work->call;
     for (size_t i = 0; i < GP_COUNT(USES); i++)
@@ -98,10 +99,11 @@ static gp_status read_options(job *work, gp_error *error)
     if (call->operand_count == 0)
         return GP_REFUSE(error, "name a fabric: a file of ibnetdiscover's or iblinkinfo's output, "
                                 "a .lst file, or a recipe such as fat-tree:k=8");
-    double seed = 1, seeds = 0, senders = 0, packets = 0;
+    double seed = 1, seeds = 0, senders = 0, packets = 0, shift = 0;
     GP_TRY(cli_quantity(call, "seed", GP_WHOLE, 0, UINT32_MAX, &seed, error));
     GP_TRY(cli_quantity(call, "seeds", GP_WHOLE, 1, GP_MAX_SEEDS, &seeds, error));
     GP_TRY(cli_quantity(call, "senders", GP_WHOLE, 1, GP_MAX_FLOWS, &senders, error));
+    GP_TRY(cli_quantity(call, "shift", GP_WHOLE, 1, GP_MAX_ADAPTERS, &shift, error));
     GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
     work->fabric.method.least_packets = (uint64_t)packets;
     GP_TRY(read_method(call, &work->fabric.method, error));
@@ -109,6 +111,7 @@ static gp_status read_options(job *work, gp_error *error)
         .from = cli_value(call, "from"),
         .to = cli_value(call, "to"),
         .seed = (uint64_t)seed,
+        .shift = (size_t)shift,
         .most_senders = (size_t)senders,
         .uses_all_ports = cli_value(call, "all-ports") != NULL,
     };
@@ -209,9 +212,10 @@ static gp_status run(cli_call *call, gp_error *error)
 
 static const cli_option OPTIONS[] = {
     {"pattern", "NAME",
-     "pair, permutation (the default), incast, bisection, none, or a CSV file of flows", false},
+     "pair, permutation (the default), incast, bisection, all-to-all, shift, ring, none, or a CSV file of flows", false},
     {"from", "ADAPTER", "a pair's sender: a name, a GUID or a LID, perhaps with :PORT", false},
     {"to", "ADAPTER", "the receiver of a pair or an incast; absent: the last adapter", false},
+    {"shift", "N", "each host of a shift sends to the one N further on; absent: a leaf's hosts", false},
     {"seed", "N", "chooses the permutation and ECMP's hash; absent: 1", false},
     {"seeds", "N",
      "run N seeds from that one on, for a mean and spread; absent: up to 8 with ECMP, else 1",
@@ -237,14 +241,17 @@ const cli_command cli_fabric_command = {
     .examples = "goodput fabric fat-tree:k=8 --link HDR --pattern permutation\n"
                 "goodput fabric leaf-spine:leaves=4,oversubscription=2 --pattern bisection\n"
                 "goodput fabric leaf-spine --link 100GbE --routing ecmp --qps 4 --seeds 2\n"
+                "goodput fabric fat-tree:k=32 --link NDR --pattern shift --method flows\n"
                 "# Two sites, 2 km apart\n"
                 "goodput fabric leaf-spine:long-links=4,distance=2km --pattern bisection --vls 1\n"
                 "# Your own fabric\n"
                 "goodput fabric ibnetdiscover.txt --cables cables.csv --from node1 --to node9\n",
     .description =
-        "Runs a benchmark on every flow at once, packet by packet, and prints each flow's goodput "
+        "Runs a benchmark on every flow at once, and prints each flow's goodput "
         "and bottleneck, the busiest and most credit-starved links, and links that trained below "
-        "their neighbours. Routes are up/down, and --routing says how switches choose among them.\n"
+        "their neighbours. Routes are up/down, and --routing says how switches choose among them. "
+        "Small fabrics are simulated packet by packet, and large ones solved for their flows' fair "
+        "shares; --method chooses.\n"
         "TOPOLOGY is a file of ibnetdiscover's or iblinkinfo's output, ibdiagnet's .lst file, or a "
         "recipe: fat-tree:k=N, star:hosts=N, or leaf-spine: with any of leaves, hosts-per-leaf, "
         "spines and oversubscription. Add sites=2, long-links=N or distance=LENGTH to a recipe for "

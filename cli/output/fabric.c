@@ -35,6 +35,9 @@ static void print_inventory(const gp_fabric *fabric)
                              *counts[i].name.text ? counts[i].name.text
                                                   : gp_link_text(fabric->system.link).text);
     cli_print_wrapped("Fabric", CLI_LABEL_COLUMN, line);
+    const char *ratios = gp_oversubscription_text(cli_pool, &fabric->oversubscription);
+    if (ratios)
+        cli_print_wrapped("Uplinks", CLI_LABEL_COLUMN, ratios);
     if (gp_fabric_planes(fabric) > 1)
         cli_print_wrapped(
             "Planes", CLI_LABEL_COLUMN,
@@ -180,9 +183,7 @@ void cli_print_fabric(const gp_fabric *fabric)
     print_ranking(fabric, "Links that drop most", &fabric->dropping);
     print_slow_links(fabric);
     putchar('\n');
-    const char *shortcuts = gp_fabric_shortcuts(cli_pool, fabric);
-    if (shortcuts)
-        cli_print_wrapped("Method", CLI_LABEL_COLUMN, shortcuts);
+    cli_print_wrapped("Method", CLI_LABEL_COLUMN, gp_fabric_method_text(cli_pool, fabric));
     cli_print_assumptions(&fabric->system.settings);
 }
 

@@ -304,11 +304,12 @@ gp_node_bounds gp_node_bounds_of(const gp_system *system)
     const gp_demand demands[GP_ENDS] = {gp_demand_of(system, source_end),
                                         gp_demand_of(system, 1 - source_end)};
     double hz[GP_NODE_ROLES][GP_LIMITS];
-    for (gp_node_role role = 0; role < GP_NODE_ROLES; role++)
+    for (gp_node_role role = 0; role < GP_NODE_ROLES; role++) {
         clear_limits(hz[role]);
+        add_shared_limits(system, &demands[0], hz[role]);
+    }
     add_end_limits(system, &demands[0], source_end, hz[GP_SENDING]);
     add_end_limits(system, &demands[0], 1 - source_end, hz[GP_RECEIVING]);
-    add_shared_limits(system, &demands[0], hz[GP_BOTH_WAYS]);
     add_duplex_limits(system, demands, true, hz[GP_BOTH_WAYS]);
     hz[GP_BOTH_WAYS][GP_LIMIT_WIRE] = INFINITY; /* which is no part of the node */
     gp_node_bounds bounds;
@@ -319,6 +320,10 @@ gp_node_bounds gp_node_bounds_of(const gp_system *system)
         bounds.roles[role] =
             (gp_tightest){hz[role][tightest] * 8 * demands[0].wire_message.counted_bytes, tightest};
     }
+    /* The cheaper direction, alone, must still reach its own limit. */
+    const double both_bps = bounds.roles[GP_BOTH_WAYS].bps;
+    bounds.sent_weight = 1 + fmin(1, both_bps / bounds.roles[GP_SENDING].bps) -
+                         fmin(1, both_bps / bounds.roles[GP_RECEIVING].bps);
     return bounds;
 }
 

@@ -110,6 +110,7 @@ typedef enum gp_node_role { GP_SENDING, GP_RECEIVING, GP_BOTH_WAYS, GP_NODE_ROLE
 /* What all the flows of a node share: its cores, adapters and slots, and the links beyond. */
 typedef struct gp_node_bounds {
     gp_tightest roles[GP_NODE_ROLES]; /* both ways, it is the sum of the two directions */
+    double sent_weight; /* of sent data in that sum; received data weigh 2 less this */
 } gp_node_bounds;
 
 /* The system must have that node at both ends. */

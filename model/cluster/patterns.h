@@ -1,4 +1,4 @@
-/* Traffic patterns: the flows of a pair, a permutation, an incast or a bisection. */
+/* Traffic patterns: the flows of a pair, a permutation, an incast and the like. */
 #ifndef GP_MODEL_CLUSTER_PATTERNS_H
 #define GP_MODEL_CLUSTER_PATTERNS_H
 
@@ -9,6 +9,9 @@ typedef enum gp_flow_pattern {
     GP_FLOWS_PERMUTATION, /* each sends to one other and receives from one other */
     GP_FLOWS_INCAST,      /* all send to one */
     GP_FLOWS_BISECTION,   /* each of the first half sends to its twin in the second */
+    GP_FLOWS_ALL_TO_ALL,  /* each sends to every adapter of every other host */
+    GP_FLOWS_SHIFT,       /* each sends to its twin in the host that is `shift` further on */
+    GP_FLOWS_RING,        /* a shift by one */
     GP_FLOWS_NONE,
     GP_FLOW_PATTERNS,
 } gp_flow_pattern;
@@ -17,6 +20,7 @@ typedef struct gp_flow_recipe {
     gp_flow_pattern pattern;
     const char *from, *to; /* NULL for the first adapter and the last */
     uint64_t seed;
+    size_t shift;        /* in hosts; 0 for as many as the first leaf has */
     size_t most_senders; /* or 0 */
     bool uses_all_ports; /* and not only each adapter's first */
 } gp_flow_recipe;

@@ -108,6 +108,10 @@ static gp_status bound_kind(flow_kind *kind, const gp_experiment *experiment, gp
     for (size_t i = 0; i < GP_COUNT(OWN); i++)
         if (bounds.limit_bps[OWN[i]] < capacity->own.bps)
             capacity->own = (gp_tightest){bounds.limit_bps[OWN[i]], OWN[i]};
+    /* A program that waits after each round spends most of it sending. */
+    if (capacity->own.limit == GP_LIMIT_WINDOW && path.work.pattern == GP_MPI_WINDOW &&
+        2 * capacity->own.bps > bounds.limit_bps[GP_LIMIT_WIRE])
+        capacity->own.limit = GP_LIMIT_WIRE;
     capacity->own.bps /= path.work.bidirectional ? 2 : 1;
     return GP_OK;
 }

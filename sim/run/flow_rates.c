@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/base/array.h"
 #include "sim/flow/max_min.h"
@@ -10,8 +11,15 @@
 #include "sim/run/link_pools.h"
 #include "sim/run/loads.h"
 
+/* Adaptive routing turns away from full links. So where a stage has several pools, the rates are
+ * solved again with less on the fuller ones, until their sum settles. */
+#define TURNING 2.0 /* any more, and the shares would swing */
+#define SETTLED 0.002
+enum { MOST_ROUNDS = 12 };
+
 /* A trip is one direction of a flow, numbered as the routes' spans are. A demand is the data of a
- * trip in one plane or, where ECMP chooses, of one of its queue pairs. */
+ * trip in one plane. Its queue pairs keep pace on their ECMP routes, since they take turns in one
+ * lane, which a full link on any route holds up. Under DCQCN each is a demand of its own. */
 typedef struct demand {
     uint32_t trip, turn; /* the turn is its first queue pair's */
     uint32_t plane, lane;
@@ -19,6 +27,7 @@ typedef struct demand {
 
 typedef struct pool_state {
     gp_link_capacity sum;
+    double weight; /* by which the data of a stage divide among its pools */
     uint32_t trips, last_trip; /* in the first plane; the last is 1 more than its number */
 } pool_state;
 
@@ -30,7 +39,7 @@ typedef struct solver {
     pool_state *pool_states; /* by pool */
     uint32_t planes, lanes, qps;
     uint32_t demands_per_trip, demand_count;
-    bool hashes;
+    bool hashes, divides_stages;
 
     gp_max_min problem;
     gp_flow_cause *causes; /* by resource */
@@ -75,16 +84,15 @@ static gp_status use_pool(solver *state, demand data, gp_port_id id, double shar
                error);
 }
 
-/* The data divide among the stage's pools by what those can carry. */
 static gp_status use_stage(solver *state, demand data, const gp_stage *stage, gp_error *error)
 {
     const gp_port_id *pools = &state->pools.lists[stage->pools.first];
-    double total_bps = 0;
+    double total = 0;
     for (uint32_t i = 0; i < stage->pools.count; i++)
-        total_bps += state->pool_states[pools[i]].sum.lane_bps;
+        total += state->pool_states[pools[i]].weight;
     for (uint32_t i = 0; i < stage->pools.count; i++)
-        GP_TRY(use_pool(state, data, pools[i],
-                        state->pool_states[pools[i]].sum.lane_bps / total_bps, error));
+        GP_TRY(use_pool(state, data, pools[i], state->pool_states[pools[i]].weight / total, error));
+    state->divides_stages |= stage->pools.count > 1;
     state->results->flows[data.trip / 2].has_many_routes |= stage->link_count > 1;
     return GP_OK;
 }
@@ -105,34 +113,50 @@ static gp_port_id hashed_port(const solver *state, demand data, gp_port_id previ
     return gp_device_ports(cluster, device).ids[all[device].members[group->first_member + member]];
 }
 
-static gp_status use_links(solver *state, demand data, gp_error *error)
+/* The links between switches, for the queue pair whose turn `data` has. */
+static gp_status use_route(solver *state, demand data, double share, gp_error *error)
 {
     const gp_route_span span = state->experiment->routes->spans[data.trip];
     const gp_port_id *route = &state->experiment->routes->ports[span.first];
     gp_port_id port = route[0];
-    for (uint32_t step = 0; step < span.count; step++) {
-        const bool joins_switches = step > 0 && step + 1 < span.count;
-        if (joins_switches && state->pools.stage_of) {
+    for (uint32_t step = 1; step + 1 < span.count; step++) {
+        if (state->pools.stage_of) {
             const uint32_t stage = state->pools.stage_of[span.first + step];
             GP_TRY(use_stage(state, data, &state->pools.stages[stage], error));
             continue;
         }
-        port = joins_switches && state->hashes
-                   ? hashed_port(state, data, port, route[span.count - 1])
-                   : route[step];
+        port = state->hashes ? hashed_port(state, data, port, route[span.count - 1]) : route[step];
         state->results->flows[data.trip / 2].has_many_routes |=
             data.plane == 0 && data.turn > 0 && state->pool_states[port].last_trip != data.trip + 1;
-        GP_TRY(use_pool(state, data, port, 1, error));
+        GP_TRY(use_pool(state, data, port, share, error));
     }
     return GP_OK;
+}
+
+static uint32_t qps_of(const solver *state, demand data)
+{
+    return (state->qps - data.turn - 1) / state->demands_per_trip + 1;
+}
+
+static gp_status use_links(solver *state, demand data, gp_error *error)
+{
+    const gp_port_list route = gp_route(state->experiment->routes, data.trip / 2, data.trip % 2);
+    const uint32_t routes = state->hashes ? qps_of(state, data) : 1;
+    GP_TRY(use_pool(state, data, route.ids[0], 1, error));
+    for (uint32_t i = 0; i < routes; i++, data.turn += state->demands_per_trip)
+        GP_TRY(use_route(state, data, 1.0 / routes, error));
+    return route.count > 1 ? use_pool(state, data, route.ids[route.count - 1], 1, error) : GP_OK;
 }
 
 static gp_status use_node(solver *state, gp_port_id port, gp_node_role role, gp_error *error)
 {
     const size_t card = gp_port_device(state->experiment->cluster, port)->card;
-    const gp_tightest tightest = state->capacities.nodes[card].roles[role];
-    return use(state, &state->node_resources[card * GP_NODE_ROLES + role], tightest.bps,
-               (gp_flow_cause){tightest.limit, port}, 1, error);
+    const gp_node_bounds *bounds = &state->capacities.nodes[card];
+    const gp_tightest one_way = bounds->roles[role], both = bounds->roles[GP_BOTH_WAYS];
+    uint32_t *resources = &state->node_resources[card * GP_NODE_ROLES];
+    GP_TRY(use(state, &resources[role], one_way.bps, (gp_flow_cause){one_way.limit, port}, 1, error));
+    return use(state, &resources[GP_BOTH_WAYS], both.bps, (gp_flow_cause){both.limit, port},
+               role == GP_SENDING ? bounds->sent_weight : 2 - bounds->sent_weight, error);
 }
 
 static gp_status add_demand(solver *state, demand data, gp_error *error)
@@ -143,12 +167,9 @@ static gp_status add_demand(solver *state, demand data, gp_error *error)
     GP_TRY(use_links(state, data, error));
     GP_TRY(use_node(state, source, GP_SENDING, error));
     GP_TRY(use_node(state, sink, GP_RECEIVING, error));
-    GP_TRY(use_node(state, source, GP_BOTH_WAYS, error));
-    GP_TRY(use_node(state, sink, GP_BOTH_WAYS, error));
 
     const gp_flow_capacity *capacity = &state->capacities.flows[data.trip / 2];
-    const uint32_t qps = (state->qps - data.turn - 1) / state->demands_per_trip + 1;
-    const double own_bps = capacity->own.bps * qps / state->qps;
+    const double own_bps = capacity->own.bps * qps_of(state, data) / state->qps;
     const gp_limit limit = capacity->own.limit;
     if (own_bps < state->capacities.links[source].wire_bps)
         GP_TRY(use(state, &(uint32_t){0}, own_bps,
@@ -164,6 +185,20 @@ static bool carries_data(const gp_experiment *experiment, uint32_t trip)
     return spans[trip].count && spans[trip ^ 1].count &&
            (experiment->system->work.bidirectional ||
             (int)(trip % 2) == gp_system_source_end(experiment->system));
+}
+
+/* Of limits that are equal, the first resource is blamed. That should be a flow's own link, and not
+ * uplinks that just match the hosts'. */
+static gp_status add_first_links(solver *state, gp_error *error)
+{
+    const gp_routes *routes = state->experiment->routes;
+    for (uint32_t trip = 0; trip < 2 * state->experiment->flows->count; trip++)
+        for (uint32_t plane = 0; plane < state->planes && carries_data(state->experiment, trip); plane++) {
+            const gp_port_id port = routes->ports[routes->spans[trip].first];
+            GP_TRY(use(state, link_resources(state, plane, port), state->capacities.links[port].wire_bps,
+                       (gp_flow_cause){GP_LIMIT_WIRE, port}, 0, error));
+        }
+    return GP_OK;
 }
 
 /* A flow's cause is that of its slowest demand. */
@@ -190,23 +225,62 @@ static void record_flows(const solver *state)
     }
 }
 
+/* The share of its wires, or of its fullest lane's credits, that the first plane uses. */
+static double pool_load(const solver *state, gp_port_id pool, bool of_credits)
+{
+    const uint32_t *resources = link_resources(state, 0, pool);
+    double load = 0;
+    for (uint32_t i = of_credits; i <= (of_credits ? state->lanes : 0); i++)
+        if (resources[i])
+            load = fmax(load, state->problem.loads[resources[i] - 1] /
+                                  state->problem.capacities[resources[i] - 1]);
+    return load;
+}
+
 static void record_port(const solver *state, gp_port_id id)
 {
     const gp_port_id pool_id = state->pools.pool_of[id];
     const pool_state *pool = &state->pool_states[pool_id];
     const gp_link_capacity link = state->capacities.links[id];
-    const uint32_t *resources = link_resources(state, 0, pool_id);
-    const double *loads = state->problem.loads;
     gp_port_result *port = &state->results->ports[id];
-    if (!resources[0])
-        return;
     port->flows = pool->trips;
-    port->busy =
-        fmin(1, loads[resources[0] - 1] / pool->sum.lane_bps * link.lane_bps / link.wire_bps);
-    for (uint32_t lane = 1; lane <= state->lanes; lane++)
-        if (resources[lane] && loads[resources[lane] - 1] >= GP_SATURATED * pool->sum.lane_bps)
-            port->stalled = 1 - port->busy;
+    port->busy = fmin(1, pool_load(state, pool_id, false) * pool->sum.wire_bps / pool->sum.lane_bps *
+                             link.lane_bps / link.wire_bps);
+    port->stalled = pool_load(state, pool_id, true) >= GP_SATURATED ? 1 - port->busy : 0;
     port->is_stalled = port->stalled > GP_NOTABLE_STALL;
+}
+
+static gp_status solve_once(solver *state, double *aggregate_bps, gp_error *error)
+{
+    const gp_experiment *experiment = state->experiment;
+    GP_TRY(add_first_links(state, error));
+    for (uint32_t trip = 0; trip < 2 * experiment->flows->count; trip++) {
+        const uint32_t lane = experiment->flows->items[trip / 2].lane;
+        for (uint32_t turn = 0; turn < state->demands_per_trip && carries_data(experiment, trip);
+             turn++)
+            GP_TRY(add_demand(state, (demand){trip, turn, turn % state->planes, lane}, error));
+    }
+    GP_TRY(gp_max_min_solve(&state->problem, state->demand_count, error));
+    *aggregate_bps = 0;
+    for (size_t i = 0; i < state->demand_count; i++)
+        *aggregate_bps += state->problem.rates[i];
+    return GP_OK;
+}
+
+/* Leaves the solver as before its first round, but for the weights. */
+static void turn_from_full_pools(solver *state)
+{
+    const gp_cluster *cluster = state->experiment->cluster;
+    for (gp_port_id id = 0; id < 2 * cluster->cable_count; id++) {
+        pool_state *pool = &state->pool_states[id];
+        pool->weight *= exp(-TURNING * fmax(pool_load(state, id, false), pool_load(state, id, true)));
+        pool->trips = pool->last_trip = 0;
+    }
+    memset(state->link_resources, 0,
+           (size_t)(link_resources(state, state->planes, 0) - state->link_resources) * sizeof(uint32_t));
+    memset(state->node_resources, 0, cluster->hosts.count * GP_NODE_ROLES * sizeof(uint32_t));
+    gp_max_min_free(&state->problem);
+    state->demand_count = 0;
 }
 
 static gp_status solve(solver *state, gp_error *error)
@@ -219,17 +293,18 @@ static gp_status solve(solver *state, gp_error *error)
     GP_TRY(gp_link_pools_find(&state->pools, experiment->cluster, experiment->flows,
                               experiment->routes, spreads, error));
     for (gp_port_id port = 0; port < ports; port++) {
-        gp_link_capacity *sum = &state->pool_states[state->pools.pool_of[port]].sum;
-        sum->wire_bps += state->capacities.links[port].wire_bps;
-        sum->lane_bps += state->capacities.links[port].lane_bps;
+        pool_state *pool = &state->pool_states[state->pools.pool_of[port]];
+        pool->sum.wire_bps += state->capacities.links[port].wire_bps;
+        pool->weight = pool->sum.lane_bps += state->capacities.links[port].lane_bps;
     }
-    for (uint32_t trip = 0; trip < 2 * experiment->flows->count; trip++) {
-        const uint32_t lane = experiment->flows->items[trip / 2].lane;
-        for (uint32_t turn = 0; turn < state->demands_per_trip && carries_data(experiment, trip);
-             turn++)
-            GP_TRY(add_demand(state, (demand){trip, turn, turn % state->planes, lane}, error));
+    double aggregate_bps = 0, earlier_bps = 0;
+    GP_TRY(solve_once(state, &aggregate_bps, error));
+    for (int round = 1; state->divides_stages && round < MOST_ROUNDS &&
+                        fabs(earlier_bps / aggregate_bps - 1) > SETTLED; round++) {
+        earlier_bps = aggregate_bps;
+        turn_from_full_pools(state);
+        GP_TRY(solve_once(state, &aggregate_bps, error));
     }
-    GP_TRY(gp_max_min_solve(&state->problem, state->demand_count, error));
     record_flows(state);
     for (gp_port_id port = 0; port < ports; port++)
         record_port(state, port);
@@ -255,7 +330,7 @@ gp_status gp_solve_experiment(const gp_experiment *experiment, gp_results *resul
         .node_resources =
             calloc(experiment->cluster->hosts.count * GP_NODE_ROLES, sizeof *state.node_resources),
     };
-    state.demands_per_trip = state.hashes ? state.qps : state.planes;
+    state.demands_per_trip = state.hashes && system->congestion.uses_dcqcn ? state.qps : state.planes;
     state.link_resources =
         calloc(state.planes * ports * (1 + state.lanes), sizeof *state.link_resources);
     const bool has_room = state.pool_states && state.node_resources && state.link_resources;

@@ -148,7 +148,7 @@ test_mistakes_are_refused_with_the_mend() {
     has err "k must be from 2 to 50"
     run 2 fabric fabric.txt --from n9
     has err "the nearest name is"
-    run 2 fabric fabric.txt --pattern ring
+    run 2 fabric fabric.txt --pattern spiral
     has err "pair, permutation, incast, bisection"
     run 2 fabric fabric.txt --benchmark ib_write_lat
     has err "a benchmark that streams"
@@ -232,8 +232,82 @@ test_each_port_of_a_node_has_a_plane() {
     run 0 "${planes[@]}" --processes 1
     has out "2 copies of that fabric"
     has err "only 1 of the 2 planes"
-    run 2 fabric fat-tree:k=32 --link HDR --processes 16 --tx-depth 1
+    run 2 fabric fat-tree:k=32 --link HDR --processes 16 --tx-depth 1 --method packets
     has err "makes 131072"
-    run 2 fabric fat-tree:k=32 --link HDR --adapters 8 --pattern pair
+    run 2 fabric fat-tree:k=32 --link HDR --adapters 8 --pattern pair --method packets
     has err "8 planes have 196608 links"
+}
+
+test_the_method_follows_the_size_unless_it_is_given() {
+    run 0 fabric fat-tree:k=4 --link EDR --json
+    holds '.method == "packets" and .shortcut == null'
+    run 0 fabric fat-tree:k=4 --link EDR --method flows --json
+    holds '.method == "flows" and .simulated_packets == 0 and (.shortcut | contains("stuck behind"))'
+    run 0 fabric fat-tree:k=12 --link NDR
+    has out "max-min fair"
+    run 0 fabric fat-tree:k=12 --link NDR --pattern ring --packets 1 --json
+    holds '.method == "packets"'
+    run 0 fabric star:hosts=3 --link 100GbE --pfc no --method flows
+    has err "can overflow"
+    run 2 fabric star --method flows --packets 1000
+    has err "leave out --packets"
+    run 2 fabric star --method fluid
+    has err "packets or flows"
+}
+
+test_shifts_and_rings_keep_to_their_rails() {
+    local flows='[.flows[] | .from + ">" + .to]' tree=(fabric 'leaf-spine:leaves=2,hosts-per-leaf=2')
+    run 0 "${tree[@]}" --pattern ring --json
+    holds "$flows"' == ["host0>host1", "host1>host2", "host2>host3", "host3>host0"]'
+    run 0 "${tree[@]}" --pattern shift --json
+    holds "$flows"' == ["host0>host2", "host1>host3", "host2>host0", "host3>host1"]'
+    run 0 "${tree[@]}" --shift 3 --json
+    holds "$flows"' == ["host0>host3", "host1>host0", "host2>host1", "host3>host2"]'
+    run 2 "${tree[@]}" --shift 4
+    has err "from 1 to 3"
+    run 0 fabric rail-tree:nodes=3,rails=2 --pattern ring --json
+    holds "$flows"' | length == 6 and .[1] == "host0 rail1>host1 rail1"'
+}
+
+test_all_to_all_joins_the_adapters_of_different_hosts() {
+    # Each of 6 adapters sends to the 4 of the other two hosts.
+    run 0 fabric rail-tree:nodes=3,rails=2 --pattern all-to-all --json
+    holds '(.flows | unique_by([.from, .to]) | length) == 24 and all(.flows[]; .from[:5] != .to[:5])'
+    run 2 fabric star:hosts=257 --pattern all-to-all
+    has err "65792 flows"
+    has err "--pattern permutation"
+}
+
+test_the_oversubscription_is_told() {
+    run 0 fabric leaf-spine:leaves=8,hosts-per-leaf=32,spines=8 --pattern none
+    has out "oversubscribed: 4:1 at the leaves"
+    run 0 fabric fat-tree:k=4,long-links=2 --pattern none --json
+    holds '.oversubscription == {leaves: 1, upper: 1, sites: 8}'
+    # Four uplinks, of which one has a quarter of the lanes, serve four hosts.
+    printf 'from,to,link\nleaf1,spine0,1xEDR\n' >cables.csv
+    run 0 fabric leaf-spine:hosts-per-leaf=4 --link EDR --cables cables.csv --method flows --json
+    holds '.oversubscription.leaves | near(4 / 3.25; 1e-9)'
+    # West's hosts have five lanes, and the trunk has four.
+    write_fabric
+    run 0 fabric fabric.txt --pattern none --json
+    holds '.oversubscription == {leaves: null, upper: null, sites: 1.25}'
+    sed -i '/^\[17\]/d' fabric.txt
+    run 0 fabric fabric.txt --pattern none --json
+    holds '.oversubscription == null'
+}
+
+test_a_switch_has_only_its_ports() {
+    run 0 fabric star:hosts=64 --link NDR --switch quantum-2 --pattern none
+    run 2 fabric star:hosts=65 --link NDR --switch quantum-2 --pattern none
+    has err "'switch0' has 65 links, but the quantum-2 switch has 64 ports"
+    run 0 fabric star:hosts=65 --link NDR --switch quantum-2 --switch-ports 128 --pattern pair
+    run 0 fabric star:hosts=128 --link NDR200 --switch quantum-2 --pattern pair
+    lacks err ports
+    run 2 fabric star:hosts=129 --link NDR200 --switch quantum-2 --pattern pair
+    run 0 fabric star:hosts=65 --link NDR --pattern pair
+    has err "the assumed quantum-2 switch has 64 ports"
+    # 60 split ports and 10 whole ones just fill a Quantum's 40.
+    printf 'from,to,link\na-switch0,b-switch0,HDR\n' >cables.csv
+    run 0 fabric star:hosts=60,long-links=10 --link HDR100 --switch quantum --cables cables.csv --pattern pair
+    run 2 fabric star:hosts=60,long-links=11 --link HDR100 --switch quantum --cables cables.csv --pattern pair
 }

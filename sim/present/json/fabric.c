@@ -53,6 +53,19 @@ static json_t *ranking_json(const gp_fabric *fabric, const gp_port_ranking *rank
     return array;
 }
 
+static json_t *ratio_json(double ratio)
+{
+    return ratio > 0 ? json_real(ratio) : json_null();
+}
+
+static json_t *oversubscription_json(const gp_oversubscription *ratios)
+{
+    if (!ratios->is_known)
+        return json_null();
+    return json_pack("{s:o, s:o, s:o}", "leaves", ratio_json(ratios->leaves), "upper",
+                     ratio_json(ratios->upper), "sites", ratio_json(ratios->sites));
+}
+
 static json_t *inventory_json(const gp_fabric *fabric)
 {
     const gp_cluster *cluster = fabric->cluster;
@@ -71,10 +84,10 @@ static json_t *inventory_json(const gp_fabric *fabric)
         slow = gp_json_append(
             slow, gp_json_merge(ends_json(fabric, 2 * item->cable, 2 * item->cable + 1), rate));
     }
-    return json_pack("{s:i, s:i, s:i, s:I, s:o, s:o}", "switches", (int)cluster->switch_count,
+    return json_pack("{s:i, s:i, s:i, s:I, s:o, s:o, s:o}", "switches", (int)cluster->switch_count,
                      "hcas", (int)cluster->adapter_count, "links", (int)cluster->cable_count,
                      "unconnected_ports", (json_int_t)cluster->unconnected_ports, "link_rates",
-                     rates, "slow_links", slow);
+                     rates, "slow_links", slow, "oversubscription", oversubscription_json(&fabric->oversubscription));
 }
 
 static json_t *seeds_json(const gp_seeds *seeds)

@@ -1,5 +1,7 @@
 #include "sim/present/text/fabric.h"
 
+#include <math.h>
+
 #include "model/cluster/names.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/packet_loss.h"
@@ -29,6 +31,21 @@ gp_text gp_flow_class_text(const gp_fabric *fabric, int class)
     return gp_text_of("bound by %s", bottleneck_word(fabric, class));
 }
 
+const char *gp_oversubscription_text(gp_strings *pool, const gp_oversubscription *ratios)
+{
+    static const char *const PLACES[] = {"at the leaves", "above the spines", "between the halves"};
+    const double values[] = {ratios->leaves, ratios->upper, ratios->sites};
+    const char *text = "";
+    bool blocks = false;
+    for (size_t i = 0; i < GP_COUNT(values); i++) {
+        const double shown = round(100 * values[i]) / 100;
+        if (values[i] > 0)
+            text = gp_join(pool, text, ", ", gp_string(pool, "%g:1 %s", shown, PLACES[i]));
+        blocks |= shown > 1;
+    }
+    return *text ? gp_string(pool, "%s: %s", blocks ? "oversubscribed" : "non-blocking", text) : NULL;
+}
+
 const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric)
 {
     static const char *const WAYS[] = {
@@ -56,8 +73,21 @@ const char *gp_congestion_text(const gp_fabric *fabric)
                          : "no PFC and no congestion control, so full buffers drop packets";
 }
 
+static const char *flow_method_text(gp_strings *pool, const gp_fabric *fabric)
+{
+    return gp_string(
+        pool,
+        "Flows are given max-min fair shares of the links and nodes, with no queues. That cannot "
+        "show flows stuck behind others %s the unequal shares of a link whose inputs take "
+        "turns, so a congested fabric may do worse. --method packets shows them%s.",
+        fabric->system.protocol == GP_INFINIBAND ? "for want of credits, or" : "under PFC, nor overflow, DCQCN or",
+        fabric->method.is_assumed ? ", but takes longer at this size" : "");
+}
+
 const char *gp_fabric_shortcuts(gp_strings *pool, const gp_fabric *fabric)
 {
+    if (fabric->method.kind == GP_FLOW_METHOD)
+        return flow_method_text(pool, fabric);
     const char *losses = gp_loss_shortcut(pool, &fabric->system, fabric->results.loss_boost);
     if (!gp_starts_fairly(&fabric->system, fabric->flows->count))
         return losses;
@@ -65,6 +95,14 @@ const char *gp_fabric_shortcuts(gp_strings *pool, const gp_fabric *fabric)
                    "Queue pairs start at their fair shares; --dcqcn-start line-rate shows how "
                    "they get there.",
                    " ", losses ? losses : "");
+}
+
+const char *gp_fabric_method_text(gp_strings *pool, const gp_fabric *fabric)
+{
+    const char *shortcuts = gp_fabric_shortcuts(pool, fabric);
+    if (fabric->method.kind == GP_FLOW_METHOD)
+        return shortcuts;
+    return gp_join(pool, "Packets are simulated one by one.", " ", shortcuts ? shortcuts : "");
 }
 
 gp_text gp_fabric_cause_place(const gp_fabric *fabric, gp_flow_cause cause)
@@ -166,6 +204,13 @@ static void warn_if_spreading(gp_strings *pool, const gp_fabric *fabric, gp_warn
                 spread->victims, plural);
 }
 
+static void warn_of_unseen_overflow(const gp_fabric *fabric, gp_warnings *warnings)
+{
+    if (fabric->method.kind == GP_FLOW_METHOD && fabric->system.loss.may_overflow)
+        gp_warn(warnings, "buffers here can overflow, which the flow method cannot show, so these "
+                          "rates may be far too high; try --method packets");
+}
+
 static void warn_of_losses(const gp_fabric *fabric, gp_warnings *warnings)
 {
     size_t failed = 0;
@@ -196,6 +241,7 @@ gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
     warn_if_unsettled(pool, fabric, &warnings);
     warn_if_spreading(pool, fabric, &warnings);
     warn_of_losses(fabric, &warnings);
+    warn_of_unseen_overflow(fabric, &warnings);
     if (fabric->stalls_on_guess)
         gp_warn(&warnings,
                 "links wait for credits, and the size of their buffers is a guess, so these rates "

@@ -11,11 +11,17 @@ const char *gp_flow_bottleneck_name(const gp_flow_result *result);
 /* "bound by credits", for a class of gp_flow_class. */
 gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
 
+/* "oversubscribed: 4:1 at the leaves"; or NULL for a lone switch, and where it cannot be told. */
+const char *gp_oversubscription_text(gp_strings *pool, const gp_oversubscription *ratios);
+
 /* "ecmp (assumed), by a hash of each queue pair". */
 const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric);
 
 /* "PFC, and no congestion control". */
 const char *gp_congestion_text(const gp_fabric *fabric);
+
+/* The method and what it cannot show, in sentences. */
+const char *gp_fabric_method_text(gp_strings *pool, const gp_fabric *fabric);
 
 /* What stood in for packets, in sentences; or NULL. */
 const char *gp_fabric_shortcuts(gp_strings *pool, const gp_fabric *fabric);

@@ -6,6 +6,7 @@
 #include "model/cluster/names.h"
 #include "model/resolve/cluster.h"
 #include "model/routing/pair.h"
+#include "sim/study/fabric/port_count.h"
 
 enum { ETHERNET_PRIORITIES = 8 };
 
@@ -179,10 +180,13 @@ static gp_status prepare(gp_fabric *fabric, const gp_parameter_sources *sources,
                          const gp_settings *given, gp_error *error)
 {
     GP_TRY(gp_cluster_find_slow_links(fabric->cluster, &fabric->slow_links, error));
+    if (fabric->flows->count > 0)
+        GP_TRY(gp_cluster_resolve(sources, given, fabric->cluster, fabric->flows,
+                                  &fabric->slow_links, &fabric->system, &fabric->warnings, error));
+    GP_TRY(gp_check_port_counts(fabric->cluster, sources, given, &fabric->warnings, error));
+    GP_TRY(gp_oversubscription_of(fabric->cluster, &fabric->oversubscription, error));
     if (fabric->flows->count == 0)
         return GP_OK;
-    GP_TRY(gp_cluster_resolve(sources, given, fabric->cluster, fabric->flows, &fabric->slow_links,
-                              &fabric->system, &fabric->warnings, error));
     review_cables(sources->catalogue, fabric);
     warn_of_planes(fabric);
     GP_TRY(check_demands(fabric, error));

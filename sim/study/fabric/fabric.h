@@ -3,6 +3,7 @@
 #define GP_SIM_STUDY_FABRIC_FABRIC_H
 
 #include "model/cluster/link_health.h"
+#include "model/cluster/oversubscription.h"
 #include "model/hardware/memory_path.h"
 #include "model/resolve/resolve.h"
 #include "model/routing/routing.h"
@@ -33,6 +34,7 @@ typedef struct gp_fabric {
     gp_seeds seeds; /* all else is of the first */
 
     gp_slow_links slow_links;
+    gp_oversubscription oversubscription;
     gp_system system; /* the run, between the commonest adapters on the commonest link */
     gp_results results;
     uint32_t *slowest_first; /* indexes of flows */

@@ -4,7 +4,8 @@
 
 #include "sim/run/flow_rates.h"
 
-enum { MOST_QUICK_FLOWS = 1024 };
+/* Adaptive flows never fall into a pattern, so each takes several times as long. */
+enum { MOST_QUICK_FLOWS = 2048, MOST_QUICK_ADAPTIVE_FLOWS = 256 };
 enum { MOST_HASHED_QPS = 1 << 21 }; /* each takes about 250 bytes */
 
 const char *gp_method_name(gp_method_kind kind)
@@ -62,14 +63,20 @@ static gp_status check_flows(const gp_experiment *experiment, gp_error *error)
     return GP_OK;
 }
 
+static bool is_quick(const gp_experiment *experiment)
+{
+    const bool adapts = gp_system_routing(experiment->system) == GP_ADAPTIVE &&
+                        experiment->cluster->switch_count > 1;
+    return flow_copies(experiment) <= (adapts ? MOST_QUICK_ADAPTIVE_FLOWS : MOST_QUICK_FLOWS) &&
+           check_packets(experiment, NULL) == GP_OK;
+}
+
 gp_status gp_method_choose(gp_fabric_method *method, const gp_experiment *experiment,
                            gp_error *error)
 {
     if (method->kind == GP_EITHER_METHOD) {
         method->is_assumed = method->least_packets == 0;
-        const bool is_quick =
-            flow_copies(experiment) <= MOST_QUICK_FLOWS && check_packets(experiment, NULL) == GP_OK;
-        method->kind = is_quick || method->least_packets ? GP_PACKET_METHOD : GP_FLOW_METHOD;
+        method->kind = is_quick(experiment) || method->least_packets ? GP_PACKET_METHOD : GP_FLOW_METHOD;
     }
     return method->kind == GP_FLOW_METHOD ? check_flows(experiment, error)
                                           : check_packets(experiment, error);
