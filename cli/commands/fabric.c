@@ -212,10 +212,13 @@ static gp_status run(cli_call *call, gp_error *error)
 
 static const cli_option OPTIONS[] = {
     {"pattern", "NAME",
-     "pair, permutation (the default), incast, bisection, all-to-all, shift, ring, none, or a CSV file of flows", false},
+     "pair, permutation (the default), incast, bisection, all-to-all, shift, ring, none, or a CSV "
+     "file of flows",
+     false},
     {"from", "ADAPTER", "a pair's sender: a name, a GUID or a LID, perhaps with :PORT", false},
     {"to", "ADAPTER", "the receiver of a pair or an incast; absent: the last adapter", false},
-    {"shift", "N", "each host of a shift sends to the one N further on; absent: a leaf's hosts", false},
+    {"shift", "N", "each host of a shift sends to the one N further on; absent: a leaf's hosts",
+     false},
     {"seed", "N", "chooses the permutation and ECMP's hash; absent: 1", false},
     {"seeds", "N",
      "run N seeds from that one on, for a mean and spread; absent: up to 8 with ECMP, else 1",

@@ -58,7 +58,8 @@ static bool is_leaf(const tree *state, uint32_t device)
     const gp_port_list ports = gp_device_ports(state->cluster, device);
     const uint32_t hosts = state->switches[device].hosts;
     for (size_t i = 0; i < ports.count; i++)
-        if (state->switches[gp_port_end(state->cluster, ports.ids[i] ^ 1)->device].hosts > 2 * hosts)
+        if (state->switches[gp_port_end(state->cluster, ports.ids[i] ^ 1)->device].hosts >
+            2 * hosts)
             return false;
     return hosts > 0;
 }
@@ -102,7 +103,8 @@ static bool joins_heights(const tree *state, gp_port_id port, uint32_t near, uin
            state->switches[gp_port_end(state->cluster, port ^ 1)->device].height == far;
 }
 
-/* Finds each group's ratio over the links between two heights, and then joins the groups by them. */
+/* Finds each group's ratio over the links between two heights, and then joins the groups by them.
+ */
 static void climb(tree *state, uint32_t near, uint32_t far, double *lowest, double *highest)
 {
     const gp_cluster *cluster = state->cluster;
@@ -142,7 +144,8 @@ static gp_oversubscription measure(tree *state)
             return ratios;
     }
     for (uint32_t height = 1; height < state->top && state->groups > 1; height++)
-        climb(state, height, height + 1, &(double){0}, height == 1 ? &ratios.leaves : &ratios.upper);
+        climb(state, height, height + 1, &(double){0},
+              height == 1 ? &ratios.leaves : &ratios.upper);
     if (state->groups == 2) {
         ratios.sites = INFINITY;
         climb(state, state->top, state->top, &ratios.sites, &(double){0});
@@ -157,7 +160,8 @@ gp_status gp_oversubscription_of(const gp_cluster *cluster, gp_oversubscription 
     tree state = {cluster, calloc(cluster->device_count + 1, sizeof *state.switches),
                   .queue = calloc(cluster->device_count + 1, sizeof *state.queue)};
     const bool has_room = state.switches && state.queue;
-    *ratios = has_room && has_comparable_rates(cluster) ? measure(&state) : (gp_oversubscription){0};
+    *ratios =
+        has_room && has_comparable_rates(cluster) ? measure(&state) : (gp_oversubscription){0};
     free(state.switches);
     free(state.queue);
     return has_room ? GP_OK : GP_NO_MEMORY(error);

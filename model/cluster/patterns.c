@@ -20,8 +20,8 @@ typedef struct endpoints {
 
 const char *gp_flow_pattern_name(gp_flow_pattern pattern)
 {
-    static const char *const NAMES[GP_FLOW_PATTERNS] = {"pair", "permutation", "incast",
-                                                        "bisection", "all-to-all", "shift", "ring", "none"};
+    static const char *const NAMES[GP_FLOW_PATTERNS] = {
+        "pair", "permutation", "incast", "bisection", "all-to-all", "shift", "ring", "none"};
     return NAMES[pattern];
 }
 
@@ -69,7 +69,8 @@ static gp_status add_all_to_all(gp_flows *flows, const endpoints *all, gp_error 
     const uint32_t *starts = all->host_starts;
     size_t count = 0;
     for (size_t host = 0; host < all->host_count; host++)
-        count += (starts[host + 1] - starts[host]) * (all->count - (starts[host + 1] - starts[host]));
+        count +=
+            (starts[host + 1] - starts[host]) * (all->count - (starts[host + 1] - starts[host]));
     if (count > GP_MAX_FLOWS)
         return GP_REFUSE(error,
                          "all-to-all among %zu adapters has %zu flows, and the limit is %d; "
@@ -97,8 +98,10 @@ static gp_status add_shift(gp_flows *flows, const endpoints *all, size_t shift, 
 {
     const uint32_t *starts = all->host_starts;
     if (shift % all->host_count == 0)
-        return GP_REFUSE(error, "a shift of %zu among %zu hosts leads each back to itself; give "
-                                "--shift from 1 to %zu", shift, all->host_count, all->host_count - 1);
+        return GP_REFUSE(error,
+                         "a shift of %zu among %zu hosts leads each back to itself; give "
+                         "--shift from 1 to %zu",
+                         shift, all->host_count, all->host_count - 1);
     for (size_t host = 0; host < all->host_count; host++) {
         const uint32_t *target = &starts[(host + shift) % all->host_count];
         for (size_t i = 0; i < starts[host + 1] - starts[host]; i++)

@@ -36,11 +36,11 @@ static gp_figure flows_figure(const gp_fabric *fabric)
     const size_t count = fabric->flows->count;
     gp_figure figure = gp_figure_start("fabric-flows", GP_FIGURE_WIDTH, HEIGHT);
     const gp_text seed = gp_text_of(", seed %u", fabric->seeds.first);
-    figure.title = gp_text_of("%zu flow%s, %s in all (%s routing%s%s)", count, count == 1 ? "" : "s",
-                              gp_rate_text(fabric->aggregate_bps).text,
+    figure.title = gp_text_of("%zu flow%s, %s in all (%s routing%s%s)", count,
+                              count == 1 ? "" : "s", gp_rate_text(fabric->aggregate_bps).text,
                               gp_settings_text(&fabric->system.settings, GP_SET_ROUTING).text,
                               fabric->seeds.has_effect ? seed.text : "",
- fabric->method.kind == GP_FLOW_METHOD ? ", by flows" : "");
+                              fabric->method.kind == GP_FLOW_METHOD ? ", by flows" : "");
     gp_axis axis = gp_axis_start("Goodput", GP_BIT_RATE, false);
     gp_axis_hold(&axis, 0);
     gp_figure_command(&figure, "array names[%d]; array colours[%d]", SERIES, SERIES);

@@ -7,6 +7,7 @@
 #include "model/base/array.h"
 
 #define SAME_RATE 1e-9
+#define FULL 0.99
 
 /* The rate at which a resource would be full, as last worked out. It can only rise. */
 typedef struct level {
@@ -84,21 +85,45 @@ static void sift_down(const solver *state, size_t place, level moved)
     heap[place] = moved;
 }
 
-static void stop_users(const solver *state, level full)
+/* Returns false if it had stopped already. */
+static bool stop(const solver *state, uint32_t demand, level full)
 {
     gp_max_min *problem = state->problem;
+    if (isfinite(problem->rates[demand]))
+        return false;
+    problem->rates[demand] = full.rate;
+    problem->limits[demand] = full.resource;
+    problem->is_held[demand] = true;
+    for (size_t i = state->first_usage[demand]; i < state->first_usage[demand + 1]; i++) {
+        const gp_resource_use usage = problem->usages[i];
+        problem->loads[usage.resource] += usage.share * full.rate;
+        state->rising_shares[usage.resource] -= usage.share;
+        state->rising_counts[usage.resource]--;
+        problem->is_held[demand] &= usage.resource != full.resource;
+    }
+    return true;
+}
+
+static void stop_users(const solver *state, level full)
+{
+    const gp_group_member *groups = state->problem->groups;
     for (size_t i = state->first_user[full.resource]; i < state->first_user[full.resource + 1];
          i++) {
         const uint32_t demand = state->users[i];
-        if (isfinite(problem->rates[demand]))
-            continue;
-        problem->rates[demand] = full.rate;
-        problem->limits[demand] = full.resource;
-        for (size_t j = state->first_usage[demand]; j < state->first_usage[demand + 1]; j++) {
-            const gp_resource_use usage = problem->usages[j];
-            problem->loads[usage.resource] += usage.share * full.rate;
-            state->rising_shares[usage.resource] -= usage.share;
-            state->rising_counts[usage.resource]--;
+        if (stop(state, demand, full) && groups && groups[demand].own_resource != full.resource)
+            for (uint32_t other = groups[demand].next; other != demand; other = groups[other].next)
+                stop(state, other, full);
+    }
+}
+
+static void blame_own_limits(gp_max_min *problem)
+{
+    for (size_t i = 0; i < problem->usage_count; i++) {
+        const gp_resource_use usage = problem->usages[i];
+        if (problem->is_held[usage.demand] &&
+            problem->loads[usage.resource] >= FULL * problem->capacities[usage.resource]) {
+            problem->is_held[usage.demand] = false;
+            problem->limits[usage.demand] = usage.resource;
         }
     }
 }
@@ -133,6 +158,7 @@ gp_status gp_max_min_solve(gp_max_min *problem, size_t demand_count, gp_error *e
     problem->demand_count = demand_count;
     problem->rates = calloc(demand_count + 1, sizeof *problem->rates);
     problem->limits = calloc(demand_count + 1, sizeof *problem->limits);
+    problem->is_held = calloc(demand_count + 1, sizeof *problem->is_held);
     problem->loads = calloc(resources, sizeof *problem->loads);
     solver state = {
         .problem = problem,
@@ -143,12 +169,13 @@ gp_status gp_max_min_solve(gp_max_min *problem, size_t demand_count, gp_error *e
         .users = calloc(problem->usage_count + 1, sizeof *state.users),
         .heap = calloc(resources, sizeof *state.heap),
     };
-    const bool has_memory = problem->rates && problem->limits && problem->loads &&
-                            state.rising_shares && state.rising_counts && state.first_usage &&
-                            state.first_user && state.users && state.heap;
+    const bool has_memory = problem->rates && problem->limits && problem->is_held &&
+                            problem->loads && state.rising_shares && state.rising_counts &&
+                            state.first_usage && state.first_user && state.users && state.heap;
     if (has_memory) {
         index_usages(&state);
         fill(&state);
+        blame_own_limits(problem);
     }
     free(state.rising_shares);
     free(state.rising_counts);
@@ -165,6 +192,7 @@ void gp_max_min_free(gp_max_min *problem)
     free(problem->usages);
     free(problem->rates);
     free(problem->limits);
+    free(problem->is_held);
     free(problem->loads);
     *problem = (gp_max_min){0};
 }

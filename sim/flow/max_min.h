@@ -3,6 +3,7 @@
 #ifndef GP_SIM_FLOW_MAX_MIN_H
 #define GP_SIM_FLOW_MAX_MIN_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "model/base/status.h"
@@ -12,17 +13,25 @@ typedef struct gp_resource_use {
     float share; /* of the demand's rate that loads the resource */
 } gp_resource_use;
 
+/* When a demand is stopped by any resource but its own, the rest of its group stops too. */
+typedef struct gp_group_member {
+    uint32_t next;         /* a demand; they form a circle */
+    uint32_t own_resource; /* or UINT32_MAX */
+} gp_group_member;
+
 /* Zero it to start. Resources and demands are numbered from 0 by their user. */
 typedef struct gp_max_min {
     double *capacities; /* by resource */
     size_t resource_count, resource_capacity;
     gp_resource_use *usages; /* in the order of their demands */
     size_t usage_count, usage_capacity;
+    const gp_group_member *groups; /* by demand; or NULL */
 
     /* The solution. */
     size_t demand_count;
     double *rates;    /* by demand; INFINITY for one that uses nothing */
     uint32_t *limits; /* by demand: the resource that stopped it; of equals, the lowest */
+    bool *is_held;    /* by demand: nothing that it uses is full, and its limit is its group's */
     double *loads;    /* by resource, in the units of its capacity */
 } gp_max_min;
 

@@ -17,9 +17,10 @@
 #define SETTLED 0.002
 enum { MOST_ROUNDS = 12 };
 
-/* A trip is one direction of a flow, numbered as the routes' spans are. A demand is the data of a
- * trip in one plane. Its queue pairs keep pace on their ECMP routes, since they take turns in one
- * lane, which a full link on any route holds up. Under DCQCN each is a demand of its own. */
+/* A trip is one direction of a flow, numbered as the routes' spans are. Queue pairs that leave by
+ * one lane of a port take turns, so where a full link holds that lane back, they all keep pace. A
+ * demand is then a trip's data in one plane, and a lane's demands are a group. Under DCQCN, or
+ * without PFC, there are no groups, and each queue pair that ECMP routes is a demand. */
 typedef struct demand {
     uint32_t trip, turn; /* the turn is its first queue pair's */
     uint32_t plane, lane;
@@ -27,7 +28,7 @@ typedef struct demand {
 
 typedef struct pool_state {
     gp_link_capacity sum;
-    double weight; /* by which the data of a stage divide among its pools */
+    double weight;             /* by which the data of a stage divide among its pools */
     uint32_t trips, last_trip; /* in the first plane; the last is 1 more than its number */
 } pool_state;
 
@@ -39,7 +40,7 @@ typedef struct solver {
     pool_state *pool_states; /* by pool */
     uint32_t planes, lanes, qps;
     uint32_t demands_per_trip, demand_count;
-    bool hashes, divides_stages;
+    bool keeps_pace, hashes, divides_stages;
 
     gp_max_min problem;
     gp_flow_cause *causes; /* by resource */
@@ -47,6 +48,8 @@ typedef struct solver {
     /* 1 more than a resource's number, or 0 until it is used: */
     uint32_t *link_resources; /* by plane, then by pool: the wire, and each lane's credits */
     uint32_t *node_resources; /* by card, then by role */
+    uint32_t *first_in_group; /* as `link_resources`, for demands */
+    gp_group_member *groups;  /* by demand, if they keep pace */
 } solver;
 
 static gp_status use(solver *state, uint32_t *resource, double capacity_bps, gp_flow_cause cause,
@@ -60,13 +63,18 @@ static gp_status use(solver *state, uint32_t *resource, double capacity_bps, gp_
         *resource = (uint32_t)problem->resource_count;
     }
     return gp_max_min_use(
-        problem, (gp_resource_use){state->demand_count, *resource - 1, (float)share}, error);
+        problem, (gp_resource_use){state->demand_count, *resource - 1, .share = (float)share},
+        error);
+}
+
+static size_t link_place(const solver *state, size_t plane, gp_port_id pool)
+{
+    return (plane * 2 * state->experiment->cluster->cable_count + pool) * (1 + state->lanes);
 }
 
 static uint32_t *link_resources(const solver *state, size_t plane, gp_port_id pool)
 {
-    const size_t ports = 2 * state->experiment->cluster->cable_count;
-    return &state->link_resources[(plane * ports + pool) * (1 + state->lanes)];
+    return &state->link_resources[link_place(state, plane, pool)];
 }
 
 static gp_status use_pool(solver *state, demand data, gp_port_id id, double share, gp_error *error)
@@ -154,9 +162,34 @@ static gp_status use_node(solver *state, gp_port_id port, gp_node_role role, gp_
     const gp_node_bounds *bounds = &state->capacities.nodes[card];
     const gp_tightest one_way = bounds->roles[role], both = bounds->roles[GP_BOTH_WAYS];
     uint32_t *resources = &state->node_resources[card * GP_NODE_ROLES];
-    GP_TRY(use(state, &resources[role], one_way.bps, (gp_flow_cause){one_way.limit, port}, 1, error));
+    GP_TRY(
+        use(state, &resources[role], one_way.bps, (gp_flow_cause){one_way.limit, port}, 1, error));
     return use(state, &resources[GP_BOTH_WAYS], both.bps, (gp_flow_cause){both.limit, port},
                role == GP_SENDING ? bounds->sent_weight : 2 - bounds->sent_weight, error);
+}
+
+static gp_status use_own_limit(solver *state, demand data, gp_port_id source, gp_error *error)
+{
+    const gp_flow_capacity *capacity = &state->capacities.flows[data.trip / 2];
+    const double own_bps = capacity->own.bps * qps_of(state, data) / state->qps;
+    const gp_limit limit = capacity->own.limit;
+    if (own_bps >= state->capacities.links[source].wire_bps)
+        return GP_OK;
+    const gp_flow_cause cause = {limit, limit == GP_LIMIT_LOSS ? capacity->lossy_port : source};
+    if (state->keeps_pace)
+        state->groups[state->demand_count].own_resource = (uint32_t)state->problem.resource_count;
+    return use(state, &(uint32_t){0}, own_bps, cause, 1, error);
+}
+
+static void join_group(const solver *state, demand data, gp_port_id source)
+{
+    uint32_t *first = &state->first_in_group[link_place(state, data.plane, source) + data.lane];
+    const uint32_t added = state->demand_count;
+    state->groups[added] = (gp_group_member){added, UINT32_MAX};
+    if (!*first)
+        *first = added + 1;
+    state->groups[added].next = state->groups[*first - 1].next;
+    state->groups[*first - 1].next = added;
 }
 
 static gp_status add_demand(solver *state, demand data, gp_error *error)
@@ -167,14 +200,9 @@ static gp_status add_demand(solver *state, demand data, gp_error *error)
     GP_TRY(use_links(state, data, error));
     GP_TRY(use_node(state, source, GP_SENDING, error));
     GP_TRY(use_node(state, sink, GP_RECEIVING, error));
-
-    const gp_flow_capacity *capacity = &state->capacities.flows[data.trip / 2];
-    const double own_bps = capacity->own.bps * qps_of(state, data) / state->qps;
-    const gp_limit limit = capacity->own.limit;
-    if (own_bps < state->capacities.links[source].wire_bps)
-        GP_TRY(use(state, &(uint32_t){0}, own_bps,
-                   (gp_flow_cause){limit, limit == GP_LIMIT_LOSS ? capacity->lossy_port : source},
-                   1, error));
+    if (state->keeps_pace)
+        join_group(state, data, source);
+    GP_TRY(use_own_limit(state, data, source, error));
     state->demand_count++;
     return GP_OK;
 }
@@ -193,12 +221,22 @@ static gp_status add_first_links(solver *state, gp_error *error)
 {
     const gp_routes *routes = state->experiment->routes;
     for (uint32_t trip = 0; trip < 2 * state->experiment->flows->count; trip++)
-        for (uint32_t plane = 0; plane < state->planes && carries_data(state->experiment, trip); plane++) {
+        for (uint32_t plane = 0; plane < state->planes && carries_data(state->experiment, trip);
+             plane++) {
             const gp_port_id port = routes->ports[routes->spans[trip].first];
-            GP_TRY(use(state, link_resources(state, plane, port), state->capacities.links[port].wire_bps,
-                       (gp_flow_cause){GP_LIMIT_WIRE, port}, 0, error));
+            GP_TRY(use(state, link_resources(state, plane, port),
+                       state->capacities.links[port].wire_bps, (gp_flow_cause){GP_LIMIT_WIRE, port},
+                       0, error));
         }
     return GP_OK;
+}
+
+/* The port that sends the `nth` demand of a flow. */
+static gp_port_id source_of(const solver *state, uint32_t flow, uint32_t nth)
+{
+    const gp_flow *ends = &state->experiment->flows->items[flow];
+    return carries_data(state->experiment, 2 * flow) && nth < state->demands_per_trip ? ends->from
+                                                                                      : ends->to;
 }
 
 /* A flow's cause is that of its slowest demand. */
@@ -213,6 +251,7 @@ static void record_flows(const solver *state)
             continue;
         gp_flow_result *result = &state->results->flows[flow];
         const gp_flow_capacity *capacity = &state->capacities.flows[flow];
+        const uint32_t first = next;
         uint32_t slowest = next;
         for (const uint32_t end = next + trips * state->demands_per_trip; next < end; next++) {
             result->goodput_bps += capacity->whole_share * rates[next];
@@ -222,6 +261,10 @@ static void record_flows(const solver *state)
         result->cause = result->root = capacity->whole_share < GP_SATURATED
                                            ? (gp_flow_cause){GP_LIMIT_LOSS, capacity->lossy_port}
                                            : state->causes[state->problem.limits[slowest]];
+        result->is_victim = state->problem.is_held[slowest] && result->cause.limit != GP_LIMIT_LOSS;
+        if (result->is_victim)
+            result->cause =
+                (gp_flow_cause){GP_LIMIT_CREDITS, source_of(state, flow, slowest - first)};
     }
 }
 
@@ -244,8 +287,8 @@ static void record_port(const solver *state, gp_port_id id)
     const gp_link_capacity link = state->capacities.links[id];
     gp_port_result *port = &state->results->ports[id];
     port->flows = pool->trips;
-    port->busy = fmin(1, pool_load(state, pool_id, false) * pool->sum.wire_bps / pool->sum.lane_bps *
-                             link.lane_bps / link.wire_bps);
+    port->busy = fmin(1, pool_load(state, pool_id, false) * pool->sum.wire_bps /
+                             pool->sum.lane_bps * link.lane_bps / link.wire_bps);
     port->stalled = pool_load(state, pool_id, true) >= GP_SATURATED ? 1 - port->busy : 0;
     port->is_stalled = port->stalled > GP_NOTABLE_STALL;
 }
@@ -260,6 +303,7 @@ static gp_status solve_once(solver *state, double *aggregate_bps, gp_error *erro
              turn++)
             GP_TRY(add_demand(state, (demand){trip, turn, turn % state->planes, lane}, error));
     }
+    state->problem.groups = state->keeps_pace ? state->groups : NULL;
     GP_TRY(gp_max_min_solve(&state->problem, state->demand_count, error));
     *aggregate_bps = 0;
     for (size_t i = 0; i < state->demand_count; i++)
@@ -273,11 +317,12 @@ static void turn_from_full_pools(solver *state)
     const gp_cluster *cluster = state->experiment->cluster;
     for (gp_port_id id = 0; id < 2 * cluster->cable_count; id++) {
         pool_state *pool = &state->pool_states[id];
-        pool->weight *= exp(-TURNING * fmax(pool_load(state, id, false), pool_load(state, id, true)));
+        pool->weight *=
+            exp(-TURNING * fmax(pool_load(state, id, false), pool_load(state, id, true)));
         pool->trips = pool->last_trip = 0;
     }
-    memset(state->link_resources, 0,
-           (size_t)(link_resources(state, state->planes, 0) - state->link_resources) * sizeof(uint32_t));
+    memset(state->link_resources, 0, link_place(state, state->planes, 0) * sizeof(uint32_t));
+    memset(state->first_in_group, 0, link_place(state, state->planes, 0) * sizeof(uint32_t));
     memset(state->node_resources, 0, cluster->hosts.count * GP_NODE_ROLES * sizeof(uint32_t));
     gp_max_min_free(&state->problem);
     state->demand_count = 0;
@@ -300,7 +345,8 @@ static gp_status solve(solver *state, gp_error *error)
     double aggregate_bps = 0, earlier_bps = 0;
     GP_TRY(solve_once(state, &aggregate_bps, error));
     for (int round = 1; state->divides_stages && round < MOST_ROUNDS &&
-                        fabs(earlier_bps / aggregate_bps - 1) > SETTLED; round++) {
+                        fabs(earlier_bps / aggregate_bps - 1) > SETTLED;
+         round++) {
         earlier_bps = aggregate_bps;
         turn_from_full_pools(state);
         GP_TRY(solve_once(state, &aggregate_bps, error));
@@ -326,14 +372,18 @@ gp_status gp_solve_experiment(const gp_experiment *experiment, gp_results *resul
         .planes = gp_in_use_of(system).ports,
         .lanes = gp_flows_lanes(experiment->flows),
         .qps = gp_data_qps(&system->work),
+        .keeps_pace = !system->congestion.uses_dcqcn &&
+                      (system->protocol == GP_INFINIBAND || system->congestion.has_pfc),
         .hashes = experiment->routes->next_hops && gp_system_routing(system) == GP_ECMP,
         .node_resources =
             calloc(experiment->cluster->hosts.count * GP_NODE_ROLES, sizeof *state.node_resources),
     };
-    state.demands_per_trip = state.hashes && system->congestion.uses_dcqcn ? state.qps : state.planes;
-    state.link_resources =
-        calloc(state.planes * ports * (1 + state.lanes), sizeof *state.link_resources);
-    const bool has_room = state.pool_states && state.node_resources && state.link_resources;
+    state.demands_per_trip = state.hashes && !state.keeps_pace ? state.qps : state.planes;
+    state.link_resources = calloc(link_place(&state, state.planes, 0), sizeof(uint32_t));
+    state.first_in_group = calloc(link_place(&state, state.planes, 0), sizeof(uint32_t));
+    state.groups = calloc(2 * experiment->flows->count * state.planes, sizeof *state.groups);
+    const bool has_room = state.pool_states && state.node_resources && state.link_resources &&
+                          state.first_in_group && state.groups;
     const gp_status status = has_room ? solve(&state, error) : GP_NO_MEMORY(error);
     gp_capacities_free(&state.capacities);
     gp_link_pools_free(&state.pools);
@@ -342,5 +392,7 @@ gp_status gp_solve_experiment(const gp_experiment *experiment, gp_results *resul
     free(state.causes);
     free(state.link_resources);
     free(state.node_resources);
+    free(state.first_in_group);
+    free(state.groups);
     return status;
 }

@@ -1,6 +1,6 @@
 /* The flow-level counterpart of the runner: max-min fair rates over the same links, credits, slots
- * and windows, and over the same routes. It has no queues, so no flow is a victim, nothing
- * overflows, and a link is shared equally by flows, not by inputs. */
+ * and windows, and over the same routes. It has no queues, so a flow waits only behind those of its
+ * own port, nothing overflows, and a link is shared equally by flows, not by inputs. */
 #ifndef GP_SIM_RUN_FLOW_RATES_H
 #define GP_SIM_RUN_FLOW_RATES_H
 

@@ -61,3 +61,10 @@ timed_fabric larger fat-tree:k=34 9600000
 figure "9,826 hosts, 9.6 times the hosts and packets" "$(ratio "$(best larger)" 1e6)" M/s
 figure "  time per packet over that of 1,024 hosts" "$(ratio "$(best large)" "$(best larger)")" times under 1.3
 figure "  memory over that of 1,024 hosts" "$(ratio "$(mib larger)" "$(mib large)")" times under 9.6
+
+for routing in static adaptive; do
+    figure "permutation of 32,000 hosts by flows, $routing" "$(best_seconds 2 "$GOODPUT" fabric \
+        leaf-spine:leaves=500,hosts-per-leaf=64 --link NDR --routing $routing --method flows)" s under 3
+done
+figure "  of the 31,250 of fat-tree:k=50" \
+    "$(best_seconds 2 "$GOODPUT" fabric fat-tree:k=50 --link NDR --method flows)" s under 3

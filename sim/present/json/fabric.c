@@ -87,7 +87,8 @@ static json_t *inventory_json(const gp_fabric *fabric)
     return json_pack("{s:i, s:i, s:i, s:I, s:o, s:o, s:o}", "switches", (int)cluster->switch_count,
                      "hcas", (int)cluster->adapter_count, "links", (int)cluster->cable_count,
                      "unconnected_ports", (json_int_t)cluster->unconnected_ports, "link_rates",
-                     rates, "slow_links", slow, "oversubscription", oversubscription_json(&fabric->oversubscription));
+                     rates, "slow_links", slow, "oversubscription",
+                     oversubscription_json(&fabric->oversubscription));
 }
 
 static json_t *seeds_json(const gp_seeds *seeds)

@@ -43,7 +43,8 @@ const char *gp_oversubscription_text(gp_strings *pool, const gp_oversubscription
             text = gp_join(pool, text, ", ", gp_string(pool, "%g:1 %s", shown, PLACES[i]));
         blocks |= shown > 1;
     }
-    return *text ? gp_string(pool, "%s: %s", blocks ? "oversubscribed" : "non-blocking", text) : NULL;
+    return *text ? gp_string(pool, "%s: %s", blocks ? "oversubscribed" : "non-blocking", text)
+                 : NULL;
 }
 
 const char *gp_routing_text(gp_strings *pool, const gp_fabric *fabric)
@@ -78,9 +79,10 @@ static const char *flow_method_text(gp_strings *pool, const gp_fabric *fabric)
     return gp_string(
         pool,
         "Flows are given max-min fair shares of the links and nodes, with no queues. That cannot "
-        "show flows stuck behind others %s the unequal shares of a link whose inputs take "
+        "show flows stuck behind other senders %s the unequal shares of a link whose inputs take "
         "turns, so a congested fabric may do worse. --method packets shows them%s.",
-        fabric->system.protocol == GP_INFINIBAND ? "for want of credits, or" : "under PFC, nor overflow, DCQCN or",
+        fabric->system.protocol == GP_INFINIBAND ? "for want of credits, or"
+                                                 : "under PFC, nor overflow, DCQCN or",
         fabric->method.is_assumed ? ", but takes longer at this size" : "");
 }
 
@@ -239,7 +241,8 @@ gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)
     if (fabric->unsold_cable.is_known)
         gp_warn(&warnings, "%s", gp_cable_summary(pool, &fabric->unsold_cable));
     warn_if_unsettled(pool, fabric, &warnings);
-    warn_if_spreading(pool, fabric, &warnings);
+    if (fabric->method.kind == GP_PACKET_METHOD)
+        warn_if_spreading(pool, fabric, &warnings);
     warn_of_losses(fabric, &warnings);
     warn_of_unseen_overflow(fabric, &warnings);
     if (fabric->stalls_on_guess)

@@ -76,7 +76,8 @@ gp_status gp_method_choose(gp_fabric_method *method, const gp_experiment *experi
 {
     if (method->kind == GP_EITHER_METHOD) {
         method->is_assumed = method->least_packets == 0;
-        method->kind = is_quick(experiment) || method->least_packets ? GP_PACKET_METHOD : GP_FLOW_METHOD;
+        method->kind =
+            is_quick(experiment) || method->least_packets ? GP_PACKET_METHOD : GP_FLOW_METHOD;
     }
     return method->kind == GP_FLOW_METHOD ? check_flows(experiment, error)
                                           : check_packets(experiment, error);

@@ -77,14 +77,16 @@ gp_status gp_check_port_counts(const gp_cluster *cluster, const gp_parameter_sou
     if (fullest.share <= FULL)
         return GP_OK;
     const bool is_certain = is_named && gp_settings_has(&parts.settings, GP_SET_SWITCH_PORTS);
-    const gp_text excess =
-        gp_text_of("'%.64s' has %zu links, but %s %.64s switch has %u ports at %s",
-                   cluster->devices[fullest.device].name, fullest.cables,
-                   is_certain ? "the" : "the assumed", gp_settings_name(&parts.settings, GP_SET_SWITCH),
-                   ports_at(&model, fullest.fastest), gp_link_text(fullest.fastest).text);
+    const gp_text excess = gp_text_of(
+        "'%.64s' has %zu links, but %s %.64s switch has %u ports at %s",
+        cluster->devices[fullest.device].name, fullest.cables, is_certain ? "the" : "the assumed",
+        gp_settings_name(&parts.settings, GP_SET_SWITCH), ports_at(&model, fullest.fastest),
+        gp_link_text(fullest.fastest).text);
     if (is_certain)
-        return GP_REFUSE(error, "%s; give each switch fewer links, as rail-tree:ports=N does, or "
-                                "give --switch-ports for a larger one", excess.text);
+        return GP_REFUSE(error,
+                         "%s; give each switch fewer links, as rail-tree:ports=N does, or "
+                         "give --switch-ports for a larger one",
+                         excess.text);
     gp_warn(warnings, "%s; it is simulated as one larger switch", excess.text);
     return GP_OK;
 }

@@ -57,6 +57,23 @@ TEST(flow_method, repeated_flows_rate_limits_and_reads)
     finish(&run);
 }
 
+TEST(flow_method, the_flows_of_one_lane_keep_pace_unless_dcqcn_parts_them)
+{
+    /* Host0 gets a third of host3's link, and also sends to host4. */
+    static const char *const ROWS = "0,3\n1,3\n2,3\n0,4\n";
+    bench run;
+    solve_rows(&run, "star:hosts=5", ROWS, EDR);
+    CHECK_NEAR(gbps(&run, 3), LINE_GBPS / 3, CLOSE);
+    CHECK_TEXT(reason(&run, 3).text, "stuck behind link switch0:4 -> host3, shared by 3");
+    finish(&run);
+    solve_rows(&run, "star:hosts=5", "0,3\n1,3\n2,3\n0,4,1\n", EDR);
+    CHECK_NEAR(gbps(&run, 3), 2 * LINE_GBPS / 3, CLOSE);
+    finish(&run);
+    solve_rows(&run, "star:hosts=5", ROWS, IDEAL_NODES "link=100GbE congestion-control=dcqcn");
+    CHECK_NEAR(gbps(&run, 3), 2 * gbps(&run, 0), CLOSE);
+    finish(&run);
+}
+
 TEST(flow_method, each_direction_and_plane_has_its_own_links)
 {
     bench run;
@@ -129,9 +146,11 @@ static void run_both(bench runs[2], const char *recipe, gp_flow_pattern pattern,
 TEST(flow_method, ecmp_takes_the_routes_of_the_packets)
 {
     bench runs[2];
-    run_both(runs, "fat-tree:k=4", GP_FLOWS_PERMUTATION, EDR "routing=ecmp qps=3 benchmark=ib_read_bw");
+    run_both(runs, "fat-tree:k=4", GP_FLOWS_PERMUTATION,
+             EDR "routing=ecmp qps=3 benchmark=ib_read_bw");
     for (size_t port = 0; port < 2 * runs->cluster.cable_count; port++)
-        CHECK_EQUAL(runs[1].fabric.results.ports[port].flows, runs->fabric.results.ports[port].flows);
+        CHECK_EQUAL(runs[1].fabric.results.ports[port].flows,
+                    runs->fabric.results.ports[port].flows);
     for (size_t flow = 0; flow < runs->flows.count; flow++)
         CHECK(runs[1].fabric.results.flows[flow].has_many_routes ==
               runs->fabric.results.flows[flow].has_many_routes);
