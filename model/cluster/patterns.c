@@ -75,7 +75,7 @@ static gp_status add_all_to_all(gp_flows *flows, const endpoints *all, gp_error 
         return GP_REFUSE(error,
                          "all-to-all among %zu adapters has %zu flows, and the limit is %d; "
                          "--pattern permutation --routing adaptive loads the links about as it "
-                         "would, and gives a like aggregate",
+                         "would",
                          all->count, count, GP_MAX_FLOWS);
     for (size_t host = 0; host < all->host_count; host++)
         for (size_t from = starts[host]; from < starts[host + 1]; from++)
