@@ -6,6 +6,7 @@
 
 #include "calibrate/import/benchmarks/perftest_setup.h"
 #include "calibrate/import/benchmarks/ucx.h"
+#include "calibrate/import/nccl/reader.h"
 #include "calibrate/import/paste/measurement_csv.h"
 #include "calibrate/import/paste/run_builder.h"
 
@@ -36,6 +37,7 @@ typedef struct dispatch {
     gp_word shared_host;  /* and its prompt's host */
     gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
     bool has_failed;      /* this writer, outside any run */
+    gp_nccl_reader nccl;
 } dispatch;
 
 static const gp_reader *reader_opened_by(const char *text)
@@ -50,7 +52,8 @@ static bool starts_output(const char *text)
 {
     gp_preamble preamble = {0};
     gp_preamble_note(&preamble, text);
-    return reader_opened_by(text) || preamble.has_address[GP_NEAR] || preamble.uses_gpu;
+    return reader_opened_by(text) || gp_nccl_opens(text) || preamble.has_address[GP_NEAR] ||
+           preamble.uses_gpu;
 }
 
 static void close_reader(dispatch *state)
@@ -102,6 +105,7 @@ static void open_reader(dispatch *state, const gp_reader *reader, const char *te
     const bool goes_on =
         reader == state->open && (reader == &gp_qperf_reader || reader == &gp_mlxlink_reader);
     close_reader(state);
+    gp_nccl_end_test(&state->nccl, reading);
     if (!goes_on)
         reading->command = state->next_command;
     state->next_command = (gp_command){0};
@@ -148,6 +152,8 @@ static bool take_command(dispatch *state, const char *text)
         return false;
     state->command_line = state->reading->line->number;
     close_reader(state);
+    if (!state->stream || gp_is_nccl_test(command.tool.text))
+        gp_nccl_flush(&state->nccl, state->reading);
     const gp_word earlier = next->tool;
     gp_perftest_silent_command(state->reading, next);
     *next = command;
@@ -171,7 +177,7 @@ static bool ends_table(const gp_line *line)
         return true;
     gp_command command;
     return !strpbrk(line->unquoted, ",;|\t") &&
-           (reader_opened_by(line->text) ||
+           (reader_opened_by(line->text) || gp_nccl_opens(line->text) ||
             (gp_command_parse(line->text, &command) && command.has_prompt));
 }
 
@@ -225,11 +231,15 @@ static gp_status take_line(dispatch *state)
         state->shared_abort = gp_word_of(text, GP_NAME_BYTES);
     if (state->open && gp_scan(text, "^C")) /* the next prompt may share its line */
         state->open->take(state->state, reading, "^C");
+    if (gp_scan(text, "^C"))
+        gp_nccl_take_line(&state->nccl, reading, "^C");
     while (gp_scan(text, "^C"))
         text += 2 + (text[2] == ' ');
-    if (!*text)
+    if (!*text || gp_nccl_take_line(&state->nccl, reading, text))
         return GP_OK;
-    if (!take_command(state, text))
+    const bool is_command = take_command(state, text);
+    gp_nccl_launch_note(&state->nccl.launch, text, is_command);
+    if (!is_command)
         return take_output(state, text);
     if (!state->stream) {
         state->shared_command = state->next_command;
@@ -250,18 +260,20 @@ static gp_status take_lines(dispatch *state)
             GP_TRY(take_line(state));
     }
     end_stream(state);
+    gp_nccl_flush(&state->nccl, reading);
     if (reading->status != GP_OK)
         gp_error_locate(reading->error, "%s:%zu", gp_lines_name(reading->lines), state->last_line);
     return reading->status;
 }
 
-gp_status gp_dispatch_lines(gp_reading *reading)
+gp_status gp_dispatch_lines(gp_reading *reading, gp_nccl_log *loose_log)
 {
-    dispatch state = {.reading = reading};
+    dispatch state = {.reading = reading, .nccl.loose = loose_log};
     gp_lines_recognise(reading->lines, starts_output);
     const gp_status status = take_lines(&state);
     reading->line = NULL;
     reading->status = status; /* after a failure, closing the reader only frees it */
     close_reader(&state);
+    gp_nccl_flush(&state.nccl, reading);
     return status;
 }

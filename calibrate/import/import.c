@@ -1,6 +1,7 @@
 #include "calibrate/import/import.h"
 
 #include "calibrate/import/dispatch.h"
+#include "calibrate/import/nccl/network.h"
 
 typedef struct importer {
     gp_import *import;
@@ -9,6 +10,7 @@ typedef struct importer {
     bool found_some;
     gp_error why_empty;
     gp_side last_side;
+    gp_nccl_log loose_log; /* NCCL's, where no table goes with it */
 } importer;
 
 /* Takes over `lines`. A tool's output without a result only warns, as other files may have some. */
@@ -21,7 +23,7 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
                           .file = state->files++,
                           .end = end,
                           .error = error};
-    gp_status status = gp_dispatch_lines(&reading);
+    gp_status status = gp_dispatch_lines(&reading, &state->loose_log);
     state->found_some |= reading.found_some;
     state->why_empty = reading.last_warning;
     if (status == GP_OK && !reading.found_some && !*reading.last_warning.message)
@@ -29,7 +31,8 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
             error,
             "%s holds nothing that can be read. These can: the output of perftest "
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
-            "ucx_perftest, IMB, netperf and iperf; a CSV with a 'measured' or 'bandwidth' column; "
+            "ucx_perftest, IMB, netperf, iperf, nccl-tests and rccl-tests; NCCL's log; a CSV with "
+            "a 'measured' or 'bandwidth' column; "
             "lspci, ibstat, ibstatus, ibv_devinfo, mlxlink, ibdev2netdev, nvidia-smi topo, and "
             "hwloc's or NCCL's XML. A fabric's topology goes to 'goodput fabric', and an INI file "
             "after --scenario",
@@ -68,6 +71,7 @@ static gp_status conclude(importer *state, gp_error *error)
                                            state->options->catalogue, warnings);
     import->inventory = gp_inventory_settings(devices, servers, &import->likely, warnings);
     gp_servers_place_runs(&import->servers, &import->measurements, warnings);
+    GP_TRY(gp_nccl_use_loose_log(&state->loose_log, import, error));
     return import->findings.texts.has_failed ? GP_NO_MEMORY(error) : GP_OK;
 }
 

@@ -194,7 +194,8 @@ const cli_command cli_import_command = {
                 "goodput import thread.txt --output runs.csv --scenario-output site.ini\n",
     .description =
         "Reads perftest (also its JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, IMB, netperf, "
-        "iperf and the measurement CSV, and the inventories of lspci -vv, ibstat, ibstatus, "
+        "iperf, nccl-tests, rccl-tests, NCCL's log and the measurement CSV, and the inventories of "
+        "lspci -vv, ibstat, ibstatus, "
         "ibv_devinfo, mlxlink, ibdev2netdev and /proc/net/bonding. It reads a node's topology from "
         "hwloc's or NCCL's XML, nvidia-smi topo -m and lspci -tv. One text may hold several, among "
         "prompts, prose and mail "

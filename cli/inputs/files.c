@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "calibrate/import/result/ranks.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/workload/benchmark.h"
@@ -28,12 +29,20 @@ static gp_status check_benchmark(const gp_run *run, const gp_measurement *row, g
                           : strcmp(tool, "osu") == 0        ? (is_time ? "osu_latency" : "osu_bw")
                           : strcmp(tool, "qperf") == 0 ? (is_time ? "qperf:rc_lat" : "qperf:rc_bw")
                                                        : (is_time ? "ib_write_lat" : "ib_write_bw");
+    const char *could_be = gp_run_label(run, "could-be");
+    const gp_benchmark *benchmark;
+    if (*could_be)
+        return gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
+                       gp_lists_word(could_be, benchmark->name)
+                   ? GP_OK
+                   : GP_REFUSE(error,
+                               "%s:%zu: these rows could be from %s; say which with --benchmark",
+                               run->file, row->line, could_be);
     if (!*name)
         return GP_REFUSE(error,
                          "%s:%zu: the text does not say which benchmark gave this result; name it "
                          "with --benchmark, as in --benchmark %s",
                          run->file, row->line, example);
-    const gp_benchmark *benchmark;
     if (*tool && gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
         is_time != (benchmark->metric == GP_LATENCY))
         return GP_REFUSE(error, "%s:%zu: %s prints no %s, as this is; name a benchmark such as %s",
@@ -119,6 +128,10 @@ static gp_status keep_usable(const cli_call *call, gp_import *inputs, gp_error *
         return GP_REFUSE(error, "no result is from a benchmark that is modelled; 'goodput list "
                                 "benchmarks' shows those that are");
     for (gp_run *run = table->runs; run != table->runs + table->run_count; run++) {
+        if (gp_run_check_ranks(run, error) != GP_OK) {
+            gp_error_locate(error, "%s", run->file);
+            return GP_INVALID;
+        }
         assume_link(run, inputs);
         if (gp_run_unmodelled_flags(run) & GP_RUN_GPU_MEMORY)
             gp_assume(&run->settings, GP_SET_MEMORY, GP_GPU_MEMORY, GP_FROM_DEFAULT);

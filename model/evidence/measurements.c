@@ -9,7 +9,7 @@
 const char *gp_run_flag_name(size_t index)
 {
     static const char *const NAMES[GP_RUN_FLAGS] = {"loopback", "software-roce", "gpu-memory",
-                                                    "aborted"};
+                                                    "aborted",  "sockets",       "wrong-results"};
     return NAMES[index];
 }
 

@@ -14,10 +14,12 @@ enum {
     GP_RUN_SOFTWARE_ROCE = 1U << 1,
     GP_RUN_GPU_MEMORY = 1U << 2,
     GP_RUN_ABORTED = 1U << 3,
+    GP_RUN_SOCKETS = 1U << 4,       /* NCCL fell back to TCP */
+    GP_RUN_WRONG_RESULTS = 1U << 5, /* the test's own check of its data failed */
 };
-enum { GP_RUN_FLAGS = 4 };
+enum { GP_RUN_FLAGS = 6 };
 
-/* The name of the flag `1U << index`: "loopback", "software-roce", "gpu-memory" or "aborted". */
+/* The name of the flag `1U << index`, such as "loopback". */
 const char *gp_run_flag_name(size_t index);
 
 typedef struct gp_label {

@@ -182,12 +182,16 @@ gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp
                      name, nearest.name);
 }
 
-bool gp_names_collective(const gp_settings *settings)
+gp_collective gp_collective_of(const gp_settings *settings)
 {
     const gp_benchmark *benchmark = NULL;
-    return gp_benchmark_find(gp_settings_name(settings, GP_SET_BENCHMARK), &benchmark, NULL) ==
-               GP_OK &&
-           benchmark->collective != GP_NO_COLLECTIVE;
+    gp_benchmark_find(gp_settings_name(settings, GP_SET_BENCHMARK), &benchmark, NULL);
+    return benchmark ? benchmark->collective : GP_NO_COLLECTIVE;
+}
+
+bool gp_names_collective(const gp_settings *settings)
+{
+    return gp_collective_of(settings) != GP_NO_COLLECTIVE;
 }
 
 /* The first value of a name wins. */

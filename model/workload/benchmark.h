@@ -105,6 +105,8 @@ extern const gp_benchmark gp_benchmarks[];
 /* A refusal suggests the nearest name. */
 gp_status gp_benchmark_find(const char *name, const gp_benchmark **benchmark, gp_error *error);
 
+/* That of the settings' benchmark. */
+gp_collective gp_collective_of(const gp_settings *settings);
 bool gp_names_collective(const gp_settings *settings);
 
 /* Gives `settings` the benchmark's defaults that it lacks. */

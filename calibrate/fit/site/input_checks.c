@@ -41,6 +41,9 @@ gp_status gp_site_check_flags(const gp_site *site, gp_error *error)
         {GP_RUN_SOFTWARE_ROCE, "ran on software RoCE, so it measured a CPU and not an adapter",
          "Measure on an RDMA adapter"},
         {GP_RUN_GPU_MEMORY, "used GPU memory, but does not say at which end", "Give --memory gpu"},
+        {GP_RUN_SOCKETS, "went over TCP sockets, so it measured no RDMA",
+         "Run it again once NCCL's log says 'Using network IB'"},
+        {GP_RUN_WRONG_RESULTS, "gave wrong results by its own check", "Mend that and run it again"},
     };
     unsigned reported = 0;
     for (size_t row = 0; row < site->row_count; row++) {

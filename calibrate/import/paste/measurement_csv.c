@@ -24,10 +24,11 @@ static gp_status parse_flags(char *text, unsigned *flags, gp_error *error)
         if (index < GP_RUN_FLAGS)
             *flags |= 1U << index;
         else if (*word)
-            return GP_REFUSE(error,
-                             "flags: '%s' is not loopback, software-roce, gpu-memory or aborted; "
-                             "rename the column if it holds something else",
-                             word);
+            return GP_REFUSE(
+                error,
+                "flags: '%s' is not loopback, software-roce, gpu-memory, aborted, "
+                "sockets or wrong-results; rename the column if it holds something else",
+                word);
     }
     return GP_OK;
 }

@@ -34,6 +34,8 @@ static const char *const FLAG_MEANINGS[GP_RUN_FLAGS] = {
     "is over software RoCE, so it measures the processor and not an adapter",
     NULL, /* GPU memory, which the settings describe */
     "was aborted or interrupted; its whole rows are kept",
+    "went over TCP sockets, so it says nothing about RDMA",
+    "gave wrong results by its own check, so its times cannot be trusted",
 };
 
 void gp_builder_name(gp_reading *reading, const char *benchmark)

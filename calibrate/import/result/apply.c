@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "calibrate/hardware/bond.h"
+#include "calibrate/import/result/ranks.h"
 #include "model/workload/benchmark.h"
 
 /* A port's MTU is only a ceiling for a benchmark that asks for a smaller one of its own. */
@@ -174,6 +175,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
             gp_settings_unset(&laid, GP_SET_PORTS);
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;
+        gp_run_settle_ranks(&table->runs[i]);
     }
     if (!counts_members(&import->devices))
         count_members_by_figures(import);

@@ -228,7 +228,7 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
     static const char OWN[] =
         "case|health|group|inferred|source|node|stream|device|link-layer|rdma|"
-        "tool|unmodelled|gpu-name|gpu-index|gpu-bus";
+        "tool|unmodelled|gpu-name|gpu-index|gpu-bus|ranks|could-be|nccl-net|nccl-env|nvls";
     for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
         table->columns[column].is_used =

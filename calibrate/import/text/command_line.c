@@ -30,6 +30,12 @@ static const tool TOOLS[] = {
     {"mlxlink", "", "dp"},
 };
 
+/* nccl-tests' programs, which a build may end with "_mpi". */
+static const char *const NCCL_TESTS[] = {
+    "all_reduce_perf", "all_gather_perf", "reduce_scatter_perf", "alltoall_perf",
+    "alltoallv_perf",  "sendrecv_perf",   "broadcast_perf",      "reduce_perf",
+    "gather_perf",     "scatter_perf",    "hypercube_perf",      NULL};
+
 static const char *const LAUNCHERS[] = {"sudo ",    "numactl ", "taskset ", "time ",
                                         "timeout ", "ssh ",     "env ",     "nice ",
                                         "stdbuf ",  "chrt ",    NULL};
@@ -49,8 +55,18 @@ static const char *program_name(const char *word)
     return slash ? slash + 1 : word;
 }
 
+bool gp_is_nccl_test(const char *name)
+{
+    if (!gp_starts_with_any(name, NCCL_TESTS))
+        return false;
+    return gp_name_length(name, "_") == strcspn(name, " ");
+}
+
 static const tool *tool_named(const char *name)
 {
+    static const tool NCCL_TEST = {"", "", NULL};
+    if (gp_is_nccl_test(name))
+        return &NCCL_TEST;
     for (const tool *known = TOOLS; known != TOOLS + GP_COUNT(TOOLS); known++) {
         if (*name != *known->prefix || strncmp(name, known->prefix, strlen(known->prefix)) != 0)
             continue;

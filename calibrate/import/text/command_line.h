@@ -24,6 +24,9 @@ typedef struct gp_command {
 /* Whether the line is a prompt or a tool's command line. `command` is written only if so. */
 bool gp_command_parse(const char *text, gp_command *command);
 
+/* Whether the first word is one of nccl-tests' programs. */
+bool gp_is_nccl_test(const char *name);
+
 /* Adds those of a further line, as after a backslash. */
 void gp_command_add_arguments(gp_command *command, const char *text);
 

@@ -356,12 +356,20 @@ static const char *skip_name(const char *text, gp_prefix_context *context, gp_pr
     return text + length + 1 + (!file && text[length + 1] == ' ');
 }
 
+/* NCCL's "node1:812:830 [0]", and SHARP's "node1:0:812 - ", belong among a table's rows. */
+static bool starts_nccl_log(const char *text)
+{
+    const char *rest = gp_scan(text + gp_name_length(text, "-._"), ":%n:%n", NULL, NULL);
+    return (gp_scan(rest, " [%n] ", NULL) && strstr(rest, "NCCL")) ||
+           (gp_scan(rest, " - ") && strstr(rest, ".c:"));
+}
+
 static const char *skip_one(const char *line, gp_prefix_context *context, gp_prefix *prefix)
 {
     const char *text = line + strspn(line, " "), *rest;
     /* Most lines are rows of figures, and can be passed at once. */
     const bool may_have_one = strpbrk(text, ":[|-") || skip_shape(text, "9999999999.");
-    if (!may_have_one || is_address(text, context))
+    if (!may_have_one || is_address(text, context) || starts_nccl_log(text))
         return NULL;
     if ((rest = skip_stamp(text, prefix)) || (rest = skip_mpi_tag(text, prefix)) ||
         (rest = skip_fabric_tag(text, prefix)) || (rest = skip_bracketed_tag(text, prefix)) ||

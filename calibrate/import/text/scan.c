@@ -146,6 +146,11 @@ bool gp_holds_any(const char *text, const char *const *phrases)
     return false;
 }
 
+bool gp_lists_word(const char *words, const char *word)
+{
+    return strstr(gp_text_of(" %s ", words).text, gp_text_of(" %s ", word).text) != NULL;
+}
+
 bool gp_scan_pair(const char **text, gp_word *key, gp_word *value)
 {
     const char *start = *text + strspn(*text, " \"{}[],"), *colon = strchr(start, ':');

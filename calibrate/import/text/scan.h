@@ -29,6 +29,9 @@ const char *gp_scan_within(const char *text, const char *pattern, ...);
 bool gp_starts_with_any(const char *text, const char *const *phrases);
 bool gp_holds_any(const char *text, const char *const *phrases);
 
+/* Whether `word` is one of those that spaces part in `words`, in the same letter case. */
+bool gp_lists_word(const char *words, const char *word);
+
 /* Reads the next `key: value` of a line that may hold several, and moves past it. Quotes, braces
  * and commas are passed over, so it serves JSON, and the near-JSON of perftest before 24.01. */
 bool gp_scan_pair(const char **text, gp_word *key, gp_word *value);

@@ -295,6 +295,8 @@ static void note_run_flags(gp_strings *notes, unsigned run_flags)
     if (run_flags & GP_RUN_SOFTWARE_ROCE)
         gp_string(notes,
                   "This run used software RoCE, which a CPU bounds. The model is of hardware.");
+    if (run_flags & GP_RUN_SOCKETS)
+        gp_string(notes, "This run went over TCP sockets. The expected figure is that of RDMA.");
     if (run_flags & GP_RUN_GPU_MEMORY)
         gp_string(notes, "This run used GPU memory, which is assumed at both ends; --memory, "
                          "--peer-memory and --gpu describe it.");
@@ -381,6 +383,10 @@ gp_strings gp_diagnosis_findings(gp_strings *pool, const gp_diagnosis *diagnosis
         if (flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
             gp_string(&findings, "%s: the run %s.", gp_run_name(pool, &diagnosis->runs[i]),
                       flags & GP_RUN_ABORTED ? "stopped early" : "never crossed the link");
+        if (flags & (GP_RUN_SOCKETS | GP_RUN_WRONG_RESULTS))
+            gp_string(&findings, "%s: the run %s.", gp_run_name(pool, &diagnosis->runs[i]),
+                      flags & GP_RUN_SOCKETS ? "went over TCP sockets, and not RDMA"
+                                             : "gave wrong results by its own check");
     }
     for (size_t i = 0; i < diagnosis->input_fault_count; i++)
         gp_string(&findings, "%s", diagnosis->input_faults[i]);

@@ -145,6 +145,8 @@ static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *r
     run->inferred = gp_with_spread(&run->inferred, run->shown_spread);
     if (run->verdict == GP_AS_EXPECTED && run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
         run->verdict = GP_FAULTY;
+    if (run->source->flags & (GP_RUN_SOCKETS | GP_RUN_WRONG_RESULTS))
+        run->verdict = GP_FAULTY;
     if (run->verdict == GP_IMPOSSIBLE && run->metric != GP_LATENCY)
         return gp_find_faster_set_ups(sources, run, error);
     return GP_OK;

@@ -179,7 +179,7 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
     if (has_good_twin)
         hold_to_twin(run->faster, run);
     /* Faults of an adapter or a link cannot account for a run that used neither. */
-    if (run->source->flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK))
+    if (run->source->flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK | GP_RUN_SOCKETS))
         return GP_OK;
     if (gp_may_lack_credits(&run->prediction))
         GP_TRY(try_credits(sources, short_run_beside(runs, count, run), run, error));
