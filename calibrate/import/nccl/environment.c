@@ -1,5 +1,6 @@
 #include "calibrate/import/nccl/environment.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char *const NAMES[GP_NCCL_VARIABLES] = {
@@ -53,10 +54,13 @@ bool gp_nccl_environment_note(gp_nccl_environment *environment, const char *text
     const bool unsets = gp_scan(text, "unset ");
     bool has_some = false;
     for (const char *name = text; (name = strstr(name, "NCCL_"));) {
-        const bool starts_word = name == text || !gp_name_length(name - 1, "_$");
+        const bool starts_word =
+            name == text || (!isalnum((unsigned char)name[-1]) && name[-1] != '_');
         name += strlen("NCCL_");
-        const gp_word word = gp_word_of(name, gp_name_length(name, "_"));
-        const char *value = unsets ? "" : skip_assignment(name + strlen(word.text));
+        const size_t name_length = gp_name_length(name, "_");
+        const gp_word word = gp_word_of(name, name_length);
+        name += name_length;
+        const char *value = unsets ? "" : skip_assignment(name);
         if (!value || !starts_word)
             continue;
         const size_t length = value_length(value);

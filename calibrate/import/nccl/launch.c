@@ -1,5 +1,6 @@
 #include "calibrate/import/nccl/launch.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "calibrate/import/text/command_line.h"
@@ -8,7 +9,8 @@ static const char *find_test(const char *text, gp_word *name)
 {
     for (const char *end = text; (end = strstr(end, "_perf")); end++) {
         const char *start = end;
-        while (start > text && end - start < GP_NAME_BYTES && gp_name_length(start - 1, "_"))
+        while (start > text && end - start < GP_NAME_BYTES &&
+               (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
             start--;
         *name = gp_word_of(start, (size_t)(end - start) + strlen("_perf"));
         if (gp_is_nccl_test(name->text))

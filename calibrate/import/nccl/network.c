@@ -20,7 +20,7 @@ static void report_sockets(const gp_nccl_log *log, gp_import *import)
         : gp_nccl_is(environment, GP_NCCL_NET, "Socket")  ? "as NCCL_NET=Socket tells it to"
         : log->found_no_device
             ? "as it found no RDMA device; check ibv_devinfo inside the job, and NCCL_IB_HCA"
-            : "for a reason that the text does not show; NCCL_DEBUG=INFO prints it";
+            : "for a reason that its log's lines on NET/IB may show";
     gp_findings_add(
         &import->findings, &import->warnings, GP_SET_TRANSPORT, "sockets", "",
         gp_string(&import->findings.texts, "NCCL uses TCP sockets and not RDMA, %s", why));

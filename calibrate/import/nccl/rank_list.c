@@ -30,6 +30,15 @@ gp_status gp_rank_list_add(gp_rank_list *list, const char *text, gp_error *error
     return GP_OK;
 }
 
+void gp_rank_list_note(gp_rank_list *list, const char *text)
+{
+    list->is_abridged |= strstr(text, "..") || strstr(text, "…");
+    if (list->count == 1 && !text[gp_name_length(text, " -")]) /* a wrapped line's end */
+        list->gpu =
+            gp_word_of(gp_text_of("%s%s%s", list->gpu.text, *list->gpu.text ? " " : "", text).text,
+                       GP_NAME_BYTES);
+}
+
 double gp_rank_list_least(const gp_rank_list *list)
 {
     return list->count ? list->items[list->count - 1].rank + 1 : 0;

@@ -22,6 +22,9 @@ typedef struct gp_rank_list {
 bool gp_rank_line(const char *text, double *rank);
 gp_status gp_rank_list_add(gp_rank_list *list, const char *text, gp_error *error);
 
+/* Offers any other line that follows one of the list. */
+void gp_rank_list_note(gp_rank_list *list, const char *text);
+
 /* The highest rank that is listed, plus one. */
 double gp_rank_list_least(const gp_rank_list *list);
 

@@ -6,6 +6,8 @@
 #include "calibrate/import/paste/run_builder.h"
 #include "model/base/array.h"
 
+enum { MAX_WRAPPED_BYTES = 2048 };
+
 static gp_nccl_part part_of(const char *line)
 {
     static const char *const FOOTERS[] = {"Out of bounds values", "Avg bus bandwidth",
@@ -184,8 +186,8 @@ static bool take_output(gp_nccl_reader *state, gp_reading *reading, const char *
         state->row = gp_text_of("%s %s", state->row.text, text);
         return true;
     }
-    if (test && state->part == GP_NCCL_RANKS && (strstr(text, "..") || strstr(text, "…")))
-        test->ranks.is_abridged = true;
+    if (test && state->part == GP_NCCL_RANKS)
+        gp_rank_list_note(&test->ranks, text);
     return false;
 }
 
@@ -196,17 +198,51 @@ void gp_nccl_end_test(gp_nccl_reader *state, gp_reading *reading)
     state->part = GP_NCCL_FOOTER;
 }
 
+/* A mailer wraps the log's lines, and the rest of a list of devices must not be lost. */
+static bool join_log_line(gp_nccl_reader *state, gp_reading *reading, const char *text)
+{
+    static const char *const RESTS[] = {"NET/",   ":1/IB",  ":1/RoCE",    "[receive]", "[send]",
+                                        "speed=", "nNodes", "localRanks", "channels",  NULL};
+    gp_nccl_line *last = state->held_count ? &state->held[state->held_count - 1] : NULL;
+    if (!last || last->number + 1 != reading->line->number || last->stream != reading->line->stream)
+        return false;
+    const char *end = strrchr(last->text, ' ');
+    if (!end || strlen(last->text) > MAX_WRAPPED_BYTES ||
+        !(gp_holds_any(text, RESTS) || gp_lists_word("network set by environment to", end + 1)))
+        return false;
+    char *joined;
+    if (asprintf(&joined, "%s %s", last->text, text) < 0) {
+        reading->status = GP_NO_MEMORY(reading->error);
+        return true;
+    }
+    free(last->text);
+    last->text = joined;
+    last->number++;
+    return true;
+}
+
+/* Most of a log tells nothing, which shows only once a line is known to be whole. */
+static void drop_idle_line(gp_nccl_reader *state)
+{
+    char *last = state->held_count ? state->held[state->held_count - 1].text : NULL;
+    if (last && *last && !gp_nccl_log_note(&(gp_nccl_log){0}, last)) {
+        free(last);
+        state->held_count--;
+    }
+}
+
 bool gp_nccl_take_line(gp_nccl_reader *state, gp_reading *reading, const char *text)
 {
     const char *log = gp_nccl_log_start(text);
     if (!log)
-        return take_output(state, reading, text);
+        return take_output(state, reading, text) || join_log_line(state, reading, text);
+    drop_idle_line(state);
     /* A row is printed in three pieces, and the log may break in after any. */
     const size_t glued = log == text ? 0 : gp_nccl_glued_length(log);
-    const gp_text before = gp_text_of("%.*s", (int)((size_t)(log - text) + glued), text);
     if (log != text)
-        take_output(state, reading, before.text);
-    if (reading->status == GP_OK && gp_nccl_log_note(&(gp_nccl_log){0}, log + glued))
+        take_output(state, reading,
+                    gp_text_of("%.*s", (int)((size_t)(log - text) + glued), text).text);
+    if (reading->status == GP_OK)
         reading->status = hold(state, reading, log + glued);
     return true;
 }
@@ -236,8 +272,7 @@ void gp_nccl_flush(gp_nccl_reader *state, gp_reading *reading)
     for (size_t i = 0; i < state->held_count; i++) {
         const gp_nccl_line *line = &state->held[i];
         gp_nccl_log *log = state->row_count ? &test_at(state, line->number)->log : state->loose;
-        gp_nccl_log_note(log, line->text);
-        reading->found_some |= *line->text != '\0';
+        reading->found_some |= gp_nccl_log_note(log, line->text);
         if (!*line->text && state->test_count && !test_at(state, line->number)->has_ended)
             test_at(state, line->number)->flags |= GP_RUN_ABORTED;
         free(line->text);

@@ -61,6 +61,8 @@ bool gp_nccl_headings_read(const char *text, gp_nccl_headings *headings)
 
 bool gp_nccl_starts_row(const char *text)
 {
+    if (!isalpha((unsigned char)text[strspn(text, "0123456789," GAPS)])) /* other tools' rows */
+        return false;
     for (int i = 0; text && i < 2; i++) {
         text = gp_scan(text + strspn(text, GAPS), "%n", NULL);
         text = text && *text && strchr(GAPS, *text) ? text : NULL;

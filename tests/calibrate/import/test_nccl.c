@@ -219,6 +219,19 @@ TEST(import_nccl, the_log_gives_adapters_and_gpudirect)
         "");
 }
 
+TEST(import_nccl, wrapped_lines_of_the_list_and_the_log_are_joined)
+{
+    const gp_import *read = paste(
+        "# Rank 0 Pid 7 on a device 0 [0x07] NVIDIA\nH100 80GB HBM3\n" RANK(1, "a") RANK(2, "b")
+            RANK(3, "b") LOG(0, "NET/IB : Using [0]mlx5_0:1/RoCE\n[1]mlx5_1:1/IB\n[2]mlx5_2:1/IB")
+                LOG(0, "Channel 00/0 : 2[0] ->\n0[0] [receive] via\nNET/IB/1/GDRDMA") ALL_REDUCE_4);
+    CHECK_TEXT(row_setting(read, 0, GP_SET_GPU).text, "h100");
+    CHECK_TEXT(row_setting(read, 0, GP_SET_GPUDIRECT).text, "yes");
+    CHECK_TEXT(label(read, 0, "device"), "mlx5_1,mlx5_2");
+    CHECK_EQUAL(row_run(paste(LOG(0, "Using network\nSocket") ALL_REDUCE_4), 0)->flags,
+                GP_RUN_SOCKETS);
+}
+
 TEST(import_nccl, variables_become_settings)
 {
     CHECK_TEXT(
