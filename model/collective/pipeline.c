@@ -27,6 +27,7 @@ typedef struct job {
     gp_collective kind;
     double size_bytes, nodes, gpus, ranks, channels;
     double local_step_s, network_step_s; /* the second over short cables */
+    double proxy_s;                      /* the part of that which is not flight */
     double long_cable_s;
     bool has_rail_for_each_gpu;
 } job;
@@ -50,6 +51,7 @@ static job job_of(const gp_system *system, gp_nccl_protocol protocol)
         .channels = spec->channels,
         .local_step_s = own.local_s * spec->step_s / GP_NCCL_STEP_S,
         .network_step_s = own.network_s * spec->proxy_s / GP_NCCL_PROXY_S + flight_s - long_cable_s,
+        .proxy_s = own.network_s * spec->proxy_s / GP_NCCL_PROXY_S,
         .long_cable_s = long_cable_s,
         .has_rail_for_each_gpu = gp_port_count(&system->nodes[GP_NEAR].server) >= work->gpus,
     };
@@ -81,7 +83,8 @@ static void plan_ring(const job *run, gp_pipeline *pipeline)
     const double network_s = run->network_step_s + 2 / run->nodes * run->long_cable_s;
     pipeline->chain = (gp_steps){
         rounds * ((steps - network_steps) * run->local_step_s + network_steps * network_s),
-        network_steps * step_bytes / slices, pipeline->channel_bytes};
+        network_steps * step_bytes / slices, pipeline->channel_bytes / slices};
+    pipeline->one_gpu = (gp_steps){rounds * steps * run->local_step_s, 0, pipeline->channel_bytes};
     pipeline->fill = (gp_steps){run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0, 0,
                                 2 * pipeline->chunk_bytes / slices};
 }
@@ -113,7 +116,7 @@ static void plan_tree(const job *run, gp_pipeline *pipeline)
     pipeline->local_bps = has_nvls ? spec->nvls_bps : spec->local_bps;
     pipeline->channel_bytes = bytes / run->channels;
     pipeline->idle = spec->tree_idle;
-    pipeline->chain = pipeline->fill = (gp_steps){
+    pipeline->fill = (gp_steps){
         (has_nvls ? spec->nvls_s : local_steps * run->local_step_s) +
             network_steps * run->network_step_s + (run->nodes > 1 ? 2 * run->long_cable_s : 0),
         fmax(0, network_steps - 1) * chunk_bytes * run->channels,
@@ -138,7 +141,7 @@ static void plan_direct(const job *run, gp_pipeline *pipeline)
         fmax(run->channels, fmin(far_peers * run->channels, MOST_PEER_CHANNELS));
     pipeline->channel_bps = fmin(spec->channel_bps, spec->peer_channel_bps);
     pipeline->idle = to_all ? spec->alltoall_idle : 0;
-    pipeline->chain = pipeline->fill =
+    pipeline->fill =
         (gp_steps){(to_all ? run->ranks - 1 : 1) * run->local_step_s +
                        (run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0),
                    0, pipeline->chunk_bytes};
@@ -165,8 +168,8 @@ static double steps_s(gp_steps steps, double node_bps, double copy_bps)
     return steps.fixed_s + 8 * steps.network_bytes / node_bps + 8 * steps.copy_bytes / copy_bps;
 }
 
-/* The slowest way through a pipeline either follows one chunk through every step, or waits for all
- * the chunks at the slowest part. */
+/* The slowest way through a pipeline follows one chunk through every step, or one GPU through all
+ * its own, or waits for all the chunks at the slowest part. */
 gp_collective_time gp_collective_time_of(const gp_pipeline *pipeline, double node_bps)
 {
     const double busy = 1 - pipeline->idle;
@@ -180,12 +183,51 @@ gp_collective_time gp_collective_time_of(const gp_pipeline *pipeline, double nod
     const double copy_bps =
         pipeline->channel_bps *
         (time.local_s > time.channel_s && time.channel_s > 0 ? time.channel_s / time.local_s : 1);
-    const double chain_s = steps_s(pipeline->chain, node_bps, copy_bps);
     const double fill_s = steps_s(pipeline->fill, node_bps, copy_bps);
-    const bool follows_chunk = chain_s > fill_s + transfer_s;
-    time.steps_s = pipeline->launch_s + (follows_chunk ? chain_s : fill_s);
-    time.total_s = time.steps_s + (follows_chunk ? 0 : transfer_s);
+    const double gpu_s = steps_s(pipeline->one_gpu, node_bps, copy_bps);
+    time.total_s = pipeline->launch_s +
+                   fmax(steps_s(pipeline->chain, node_bps, copy_bps), fill_s + fmax(transfer_s, gpu_s));
+    time.steps_s = time.total_s - transfer_s;
     return time;
+}
+
+/* The links' idle share is sent as if it were data. NCCL's times for a step include the adapters'
+ * own, which the packets take again. */
+gp_relay_plan gp_relay_plan_of(const gp_system *system, uint32_t channels)
+{
+    const gp_collective_spec *spec = &system->collective;
+    const job run = job_of(system, spec->protocol);
+    const gp_pipeline pipeline = gp_pipeline_of(system);
+    const gp_collective_time time = gp_collective_time_of(&pipeline, INFINITY);
+    const bool is_ring = spec->algorithm == GP_RING;
+    const double per_chunk = is_ring && spec->protocol == GP_NCCL_SIMPLE ? 2 : 1;
+    const double bytes = pipeline.network_bytes / channels;
+    const double slices = fmax(1, round(bytes / pipeline.chunk_bytes * per_chunk));
+    const double copy_s = fmax(time.local_s, time.channel_s) / slices;
+    const double adapters_s =
+        2 * (system->nodes->adapter.latency_s + gp_queue_latency_s(system->nodes));
+    gp_relay_plan plan = {
+        .slices = (uint64_t)slices,
+        .slice_bytes = (uint32_t)ceil(bytes / slices / (1 - pipeline.idle)),
+        .window_slices = SLOTS / (uint32_t)per_chunk,
+        .lead_s = pipeline.launch_s,
+        .work_s = copy_s,
+        .proxy_s = fmax(0, run.proxy_s - adapters_s - (is_ring ? run.local_step_s : 0)),
+    };
+    if (is_ring) {
+        plan.lag_slices = (uint32_t)(run.gpus * per_chunk);
+        plan.passing_s = (run.gpus - 1) * (run.local_step_s + copy_s);
+        plan.work_s += run.local_step_s / per_chunk;
+    } else if (spec->algorithm == GP_DIRECT) {
+        plan.lead_s += (run.kind == GP_ALL_TO_ALL ? run.ranks - 1 : 1) * run.local_step_s;
+        plan.window_slices *= (uint32_t)run.gpus;
+    } else {
+        plan.tail_s = spec->algorithm == GP_NVLS_TREE
+                          ? spec->nvls_s / 2 + copy_s
+                          : (run.gpus - 1) * (run.local_step_s + copy_s);
+        plan.lead_s += plan.tail_s;
+    }
+    return plan;
 }
 
 /* One proxy thread serves each adapter. Alltoall has a window for each peer. */

@@ -63,7 +63,7 @@ gp_status gp_collective_flows(const gp_collective_spec *spec, gp_collective kind
                               const gp_cluster *cluster, gp_port_list ports, uint32_t copies,
                               gp_flows *flows, uint32_t *most_flows, gp_error *error)
 {
-    const bool is_tree = spec->algorithm == GP_TREE || spec->algorithm == GP_NVLS_TREE;
+    const bool is_tree = gp_algorithm_is_tree(spec->algorithm);
     const double others = (double)ports.count - 1;
     const double peers = is_tree                 ? gp_tree_neighbours((double)ports.count)
                          : kind == GP_ALL_TO_ALL ? fmin(others, PEERS_AT_ONCE)

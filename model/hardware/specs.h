@@ -103,19 +103,36 @@ static inline bool gp_crosses_root_complex(const gp_node_spec *node)
 }
 
 /* The first three are the `algorithm` setting's choices. Sendrecv and alltoall are direct. */
-typedef enum gp_algorithm { GP_RING, GP_TREE, GP_NVLS_TREE, GP_SHARP, GP_DIRECT, GP_ALGORITHMS } gp_algorithm;
+typedef enum gp_algorithm {
+    GP_RING,
+    GP_TREE,
+    GP_NVLS_TREE,
+    GP_SHARP,
+    GP_DIRECT,
+    GP_ALGORITHMS
+} gp_algorithm;
+
+static inline bool gp_algorithm_is_tree(gp_algorithm algorithm)
+{
+    return algorithm == GP_TREE || algorithm == GP_NVLS_TREE;
+}
 
 /* In the order of the `nccl-protocol` setting's choices. */
-typedef enum gp_nccl_protocol { GP_NCCL_LL, GP_NCCL_LL128, GP_NCCL_SIMPLE, GP_NCCL_PROTOCOLS } gp_nccl_protocol;
+typedef enum gp_nccl_protocol {
+    GP_NCCL_LL,
+    GP_NCCL_LL128,
+    GP_NCCL_SIMPLE,
+    GP_NCCL_PROTOCOLS
+} gp_nccl_protocol;
 
 /* How a collective runs. The settings table says what the rates and times mean. */
 typedef struct gp_collective_spec {
     gp_algorithm algorithm;
     gp_nccl_protocol protocol;
     uint32_t channels;
-    bool has_nvlink, has_ll128, has_sharp, uses_pxn, is_scattered;
+    bool has_nvlink, has_ll128, has_sharp, uses_pxn, is_scattered, runs_whole;
     double local_bps; /* from one GPU to the others of its node: by NVLink, or else PCIe */
-    double nvls_bps; /* 0 without NVLS */
+    double nvls_bps;  /* 0 without NVLS */
     double channel_bps, peer_channel_bps;
     double launch_s, step_s, proxy_s, nvls_s;
     double tree_idle, alltoall_idle;

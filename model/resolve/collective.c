@@ -160,6 +160,8 @@ gp_status gp_resolve_collective(gp_system *system, gp_warnings *warnings, gp_err
         return GP_REFUSE(error, "a collective uses as many GPUs on each node; leave peer-gpus out");
     describe_gpus(system, spec);
     spec->uses_pxn = settings->number[GP_SET_PXN] != 0 && spec->has_nvlink;
+    spec->runs_whole =
+        settings->number[GP_SET_COLLECTIVE_METHOD] == GP_BY_EVERY_PACKET && work->nodes > 1;
     spec->is_scattered = settings->number[GP_SET_NODE_ORDER] == GP_SCATTERED_NODES;
     gp_assume(settings, GP_SET_NCCL_CHANNELS, gp_nccl_usual_channels(system), GP_FROM_DEFAULT);
     spec->channels = (uint32_t)settings->number[GP_SET_NCCL_CHANNELS];

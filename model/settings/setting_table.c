@@ -23,7 +23,7 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
     [GP_SET_BENCHMARK] = {"benchmark", GP_OF_RUN, GP_KIND_NAME, .fallback = "ib_write_bw",
         .example = "ib_read_bw", .help = "the tool whose result is predicted; it supplies the run's other defaults"},
     [GP_SET_SIZE] = {"size", GP_OF_RUN, RANGE(GP_BYTES, 1, 256 * GIB), .short_flag = 's',
-        .example = "64KiB", .help = "message size, up to 2GiB; or a collective's size, as nccl-tests prints it"},
+        .example = "64KiB", .help = "message size, or a collective's as nccl-tests prints it; a message is at most 2GiB"},
     [GP_SET_TRANSPORT] = {"transport", GP_OF_RUN, CHOICE("rc", "uc", "ud"), .short_flag = 'c',
         .example = "rc", .help = "reliable, unreliable connected, or datagram"},
     [GP_SET_MTU] = {"mtu", GP_OF_RUN, POWER_OF_TWO(256, 4096), .short_flag = 'm',
@@ -68,6 +68,8 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
         .example = "yes", .help = "InfiniBand switches may reduce an all-reduce's data (NCCL_COLLNET_ENABLE)"},
     [GP_SET_PXN] = {"pxn", GP_OF_RUN, GP_KIND_YES_NO, .fallback = "yes",
         .example = "no", .help = "data for another rail crosses NVLink first, and not the spines"},
+    [GP_SET_COLLECTIVE_METHOD] = {"collective-method", GP_OF_RUN, CHOICE("pipeline", "packets"), .fallback = "pipeline",
+        .example = "packets", .help = "extend a few steps to the whole collective, or simulate every packet of a small one"},
     [GP_SET_NODE_ORDER] = {"node-order", GP_OF_RUN, CHOICE("packed", "scattered"), .fallback = "packed",
         .example = "scattered", .help = "whether a collective's neighbouring ranks are on neighbouring nodes, or anywhere"},
 

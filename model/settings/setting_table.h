@@ -30,6 +30,7 @@ typedef enum gp_setting {
     GP_SET_NCCL_CHANNELS,
     GP_SET_SHARP,
     GP_SET_PXN,
+    GP_SET_COLLECTIVE_METHOD,
     GP_SET_NODE_ORDER,
     /* The path. */
     GP_SET_LINK,
@@ -179,7 +180,8 @@ typedef enum gp_setting {
 /* The choices of `memory`. */
 enum { GP_HOST_MEMORY, GP_GPU_MEMORY };
 
-/* The choices of `node-order` and `server-nvlink`. */
+/* The choices of `collective-method`, `node-order` and `server-nvlink`. */
+enum { GP_BY_PIPELINE, GP_BY_EVERY_PACKET };
 enum { GP_PACKED_NODES, GP_SCATTERED_NODES };
 enum { GP_NO_NVLINK, GP_NVLINK_MESH, GP_NVLINK_SWITCH };
 

@@ -8,6 +8,7 @@
 #include "sim/run/bottleneck.h"
 #include "sim/run/pair.h"
 #include "sim/run/tree_share.h"
+#include "sim/run/whole_collective.h"
 
 /* Of all that the node's rate depends on. Padding that differs only costs a run. */
 static uint64_t fingerprint(const gp_system *system, const gp_system *stream)
@@ -50,14 +51,20 @@ static gp_limit slowest_part(const gp_system *system, gp_collective_time time, g
     return system->collective.has_nvlink ? GP_LIMIT_NVLINK : GP_LIMIT_GPU_TO_GPU;
 }
 
-gp_outcome gp_collective_outcome(const gp_system *system, gp_outcome of_network)
+static void set_time(const gp_system *system, double time_s, gp_outcome *outcome)
+{
+    outcome->value[GP_GOODPUT] = gp_counted_bits(&system->work) / time_s;
+    outcome->value[GP_MESSAGE_RATE] = 1 / time_s;
+    outcome->value[GP_LATENCY] = time_s;
+}
+
+/* `of_network` has the node's rate, and what limits that. */
+static gp_outcome extend(const gp_system *system, gp_outcome of_network)
 {
     const gp_pipeline pipeline = gp_pipeline_of(system);
     const gp_collective_time time = gp_collective_time_of(&pipeline, of_network.node_bps);
     gp_outcome outcome = of_network;
-    outcome.value[GP_GOODPUT] = gp_counted_bits(&system->work) / time.total_s;
-    outcome.value[GP_MESSAGE_RATE] = 1 / time.total_s;
-    outcome.value[GP_LATENCY] = time.total_s;
+    set_time(system, time.total_s, &outcome);
     outcome.cause.limit = slowest_part(system, time, of_network.cause.limit);
     outcome.losses.lossless_bps = 0; /* it was the stream's */
     return outcome;
@@ -68,8 +75,13 @@ gp_status gp_simulate_collective(const gp_system *system, gp_run_length *length,
 {
     if (system->work.nodes > 1)
         GP_TRY(find_node_rate(system, length, error));
-    *outcome = gp_collective_outcome(
-        system, system->work.nodes > 1 ? length->node_rate.outcome
-                                       : (gp_outcome){.node_bps = INFINITY, .is_settled = true});
+    *outcome = extend(system, system->work.nodes > 1
+                                  ? length->node_rate.outcome
+                                  : (gp_outcome){.node_bps = INFINITY, .is_settled = true});
+    if (!system->collective.runs_whole)
+        return GP_OK;
+    double time_s = 0;
+    GP_TRY(gp_run_whole_collective(system, &time_s, &outcome->simulated_packets, error));
+    set_time(system, time_s, outcome);
     return GP_OK;
 }

@@ -9,7 +9,4 @@
 gp_status gp_simulate_collective(const gp_system *system, gp_run_length *length,
                                  gp_outcome *outcome, gp_error *error);
 
-/* The collective's outcome, from one that has only the network's: its node's rate and its cause. */
-gp_outcome gp_collective_outcome(const gp_system *system, gp_outcome of_network);
-
 #endif

@@ -6,7 +6,7 @@ static const gp_program *const PROGRAMS[] = {
     [GP_STREAM] = &GP_STREAM_PROGRAM,       [GP_ONE_AT_A_TIME] = &GP_STREAM_PROGRAM,
     [GP_PING_PONG] = &GP_PING_PONG_PROGRAM, [GP_MPI_WINDOW] = &GP_MPI_PROGRAM,
     [GP_MPI_STREAM] = &GP_MPI_PROGRAM,      [GP_MPI_PING_PONG] = &GP_MPI_PROGRAM,
-    [GP_TCP_STREAM] = &GP_TCP_PROGRAM,
+    [GP_TCP_STREAM] = &GP_TCP_PROGRAM,      [GP_COLLECTIVE] = &GP_COLLECTIVE_PROGRAM,
 };
 
 /* Queue pairs are dealt in turn to the adapters, and so to their ports and PCIe links. */
@@ -87,7 +87,7 @@ gp_job *gp_job_start(const gp_workload *work, const gp_job_place places[GP_ENDS]
         if (!add_transport(job, end, transport->cnp_lane))
             return NULL;
     for (int end = 0; end < GP_ENDS; end++)
-        for (uint32_t i = 0; i < work->processes; i++)
+        for (uint32_t i = 0; i < work->processes && PROGRAMS[work->pattern]->start; i++)
             PROGRAMS[work->pattern]->start(&job->ranks[end][i]);
     return job;
 }

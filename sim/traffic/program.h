@@ -49,7 +49,8 @@ typedef struct gp_program {
     size_t qp_state_bytes; /* each queue pair's `state`, which starts as zeros */
 } gp_program;
 
-extern const gp_program GP_STREAM_PROGRAM, GP_PING_PONG_PROGRAM, GP_MPI_PROGRAM, GP_TCP_PROGRAM;
+extern const gp_program GP_STREAM_PROGRAM, GP_PING_PONG_PROGRAM, GP_MPI_PROGRAM, GP_TCP_PROGRAM,
+    GP_COLLECTIVE_PROGRAM;
 
 /* At each end. They lie in one array, from the first rank's on. */
 static inline uint32_t gp_job_qps(const gp_job *job)

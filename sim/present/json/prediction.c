@@ -128,9 +128,11 @@ json_t *gp_prediction_json(const gp_prediction *prediction)
                                          "in_use", in_use_json(prediction), "losses",
                                          gp_losses_json(&prediction->losses), "shortcut",
                                          gp_prediction_shortcuts(&pool, prediction)));
-    json = gp_json_merge(
-        json, json_pack("{s:s,s:o}", "method",
-                        prediction->system.work.pattern == GP_COLLECTIVE ? "pipeline" : "packets",
-                        "collective", collective_json(prediction)));
+    json = gp_json_merge(json, json_pack("{s:s,s:o}", "method",
+                                         prediction->system.work.pattern == GP_COLLECTIVE &&
+                                                 !prediction->system.collective.runs_whole
+                                             ? "pipeline"
+                                             : "packets",
+                                         "collective", collective_json(prediction)));
     return gp_json_end(&pool, json);
 }

@@ -80,6 +80,8 @@ const char *gp_collective_method(gp_strings *pool, const gp_system *system)
 {
     if (system->work.nodes == 1)
         return "The time is worked out from NCCL's pipeline; no packet is simulated.";
+    if (system->collective.runs_whole)
+        return "Every packet between the nodes is simulated, in NCCL's pipeline.";
     return gp_string(pool,
                      "Packets between two nodes give a node's rate%s. NCCL's pipeline extends that "
                      "to every step and node.",

@@ -19,6 +19,12 @@ static gp_status check_demands(const gp_fabric *fabric, gp_error *error)
                          "%s waits for each message; a fabric needs a benchmark that streams, "
                          "such as ib_write_bw, ib_read_bw, osu_bw or iperf",
                          work->benchmark->name);
+    if (work->pattern == GP_COLLECTIVE)
+        return GP_REFUSE(error,
+                         "%s runs on a tree that is sized for it: use 'goodput predict --nodes N'. "
+                         "For its traffic on this fabric, use ib_write_bw with --pattern ring or "
+                         "all-to-all",
+                         work->benchmark->name);
     const double lanes = system->protocol == GP_INFINIBAND ? system->settings.number[GP_SET_VLS]
                                                            : ETHERNET_PRIORITIES;
     if (gp_flows_lanes(fabric->flows) > lanes)
