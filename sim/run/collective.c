@@ -1,7 +1,7 @@
 #include "sim/run/collective.h"
 
 #include <math.h>
-#include <stddef.h>
+#include <string.h>
 
 #include "model/collective/pipeline.h"
 #include "sim/engine/random.h"
@@ -10,22 +10,32 @@
 #include "sim/run/tree_share.h"
 #include "sim/run/whole_collective.h"
 
-/* Of all that the node's rate depends on. Padding that differs only costs a run. */
-static uint64_t fingerprint(const gp_system *system, const gp_system *stream)
+static uint64_t add_number(uint64_t sum, double number)
 {
-    const unsigned char *bytes = (const unsigned char *)stream;
-    uint64_t sum = gp_mix(system->collective.algorithm + 1);
-    for (size_t i = offsetof(gp_system, work); i < sizeof *stream; i++)
-        sum = (sum ^ bytes[i]) * 0x100000001b3U;
-    return sum;
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return gp_mix(sum + bits + 1);
+}
+
+/* Of all that the node's rate depends on, which neither the size nor the GPUs' pace is among. */
+static uint64_t fingerprint(const gp_system *system)
+{
+    const gp_settings *settings = &system->settings;
+    uint64_t sum = add_number(system->work.benchmark->collective, system->collective.algorithm);
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (setting != GP_SET_SIZE && gp_setting_at(setting, GP_NEAR) < GP_SET_GPU_NVLINK_RATE)
+            sum = add_number(sum, settings->number[setting]);
+    for (size_t hop = 0; hop < system->hop_count; hop++)
+        sum = add_number(sum, system->hops[hop].length_m);
+    return add_number(sum, system->collective.uses_pxn);
 }
 
 static gp_status find_node_rate(const gp_system *system, gp_run_length *length, gp_error *error)
 {
-    const gp_system stream = gp_collective_stream(system);
-    const uint64_t key = fingerprint(system, &stream);
+    const uint64_t key = fingerprint(system);
     if (length->node_rate.key == key)
         return GP_OK;
+    const gp_system stream = gp_collective_stream(system);
     gp_run_length own = {length->least_packets, length->is_rate_only, length->node_loads,
                          .is_chosen = false};
     gp_outcome outcome;

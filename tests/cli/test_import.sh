@@ -164,3 +164,14 @@ test_a_crash_fails_the_check_after_any_number_of_warnings() {
     mv table1.csv "it has no result.csv"
     run 0 explain "it has no result.csv" --link EDR --check
 }
+
+test_a_loss_takes_the_unit_of_its_heading() {
+    printf '%s\n' 'benchmark,memory,size,measured,counters,loss (%)' \
+        'ib_write_bw,host,65536,50 Gb/s,none,0.5' >runs.csv
+    run 0 import runs.csv --json
+    holds '.measurements[0].loss == "0.005"'
+    lacks err 'not used'
+    sed -i 's/(%)/(dB)/' runs.csv
+    run 0 import runs.csv --json
+    holds '.measurements[0] | (has("loss") | not) and .labels["loss (dB)"] == "0.5"'
+}

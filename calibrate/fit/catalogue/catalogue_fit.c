@@ -10,10 +10,10 @@
 /* Guessed: how much like systems differ, by their bottleneck. It keeps a bus or a core that no
  * shared constant can match from outweighing the rest. */
 static const double SCATTER[GP_ERROR_KINDS] = {
-    [GP_ERROR_LINK] = 0.005,   [GP_ERROR_BUS] = 0.02,  [GP_ERROR_TWO_WAY] = 0.02,
-    [GP_ERROR_CHIPSET] = 0.04, [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
-    [GP_ERROR_IPOIB] = 0.15,   [GP_ERROR_ROOT] = 0.05, [GP_ERROR_COLLECTIVE] = 0.05,
-    [GP_ERROR_STEPS] = 0.2,
+    [GP_ERROR_LINK] = 0.005,           [GP_ERROR_BUS] = 0.02,  [GP_ERROR_TWO_WAY] = 0.02,
+    [GP_ERROR_CHIPSET] = 0.04,         [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
+    [GP_ERROR_IPOIB] = 0.15,           [GP_ERROR_ROOT] = 0.05, [GP_ERROR_COLLECTIVE] = 0.05,
+    [GP_ERROR_SMALL_COLLECTIVE] = 0.2,
 };
 #define KNEE_SCATTER 0.15
 

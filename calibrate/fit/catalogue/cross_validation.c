@@ -33,11 +33,13 @@ static gp_parameter_sources catalogue_without(const study *work, size_t source)
 
 static gp_status predict_held_out(study *work, gp_error *error)
 {
+    gp_run_length length = {0};
     for (size_t row = 0; row < work->table->row_count; row++) {
         const gp_measurement *measured = &work->table->rows[row];
         const gp_parameter_sources known = catalogue_without(work, source_of(work, row));
         const gp_settings given = gp_measurement_settings(work->table, measured);
-        GP_TRY(gp_predict(&known, &given, 0, &work->predictions[row], error));
+        length = (gp_run_length){.node_rate = length.node_rate};
+        GP_TRY(gp_predict_next(&known, &given, &length, &work->predictions[row], error));
         work->held_out->rows[row] = gp_compared_row_of(&work->predictions[row], measured->metric);
     }
     return gp_validation_score(work->held_out, error);

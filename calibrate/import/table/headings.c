@@ -228,7 +228,8 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     /* The labels that goodput itself writes or reads. The end of rdma-cm is read as a unit. */
     static const char OWN[] =
         "case|health|group|inferred|source|node|stream|device|link-layer|rdma|"
-        "tool|unmodelled|gpu-name|gpu-index|gpu-bus|ranks|could-be|nccl-net|nccl-env|nvls";
+        "tool|unmodelled|gpu-name|gpu-index|gpu-bus|ranks|could-be|nccl-net|nccl-env|nvls|"
+        "posted-by|path-record-mtu|path-record-rate|counters|peer-counters|counted-messages";
     for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
         table->columns[column].is_used =
@@ -297,6 +298,9 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
         if (role < GP_SETTING_COLUMN)
             columns->of_role[role] = column;
         table->columns[column].figures = figures_of(role, columns->settings[column]);
+        table->columns[column].is_quantity =
+            role == GP_LATER_COLUMN &&
+            gp_setting_describe(columns->settings[column])->kind == GP_KIND_QUANTITY;
     }
     return warn_of_unused(table, columns, warnings, error);
 }

@@ -348,7 +348,8 @@ static const char *unit_for_cell(const gp_table *table, int column)
     const char *cell = gp_table_cell(table, column);
     const char *own = column == table->unit_user ? gp_table_cell(table, table->unit_column) : "";
     const bool is_bare = *cell && isdigit((unsigned char)cell[strlen(cell) - 1]);
-    const bool is_name = !table->columns[column].figures && cell[strspn(cell, "0123456789")];
+    const bool is_name = !table->columns[column].figures && !table->columns[column].is_quantity &&
+                         cell[strspn(cell, "0123456789")];
     return !is_bare || is_name ? "" : *own ? own : table->columns[column].unit;
 }
 

@@ -18,7 +18,7 @@ enum { GP_MAX_COLUMNS = 256, GP_NO_COLUMN = -1, GP_UNIT_BYTES = 16 };
 typedef struct gp_column {
     const char *heading, *name, *unit; /* "Length (m)" or "length_m", "Length", and "m" */
     gp_figure_kind figures;            /* this and the next are for the caller to set */
-    bool is_used;
+    bool is_used, is_quantity;         /* the latter takes its unit even without `figures` */
 } gp_column;
 
 typedef struct gp_table_row {

@@ -14,7 +14,7 @@ enum { TABLE_FORMAT = 1, ONE_PACKET_BYTES = 4096, LONG_TRANSFER_BYTES = 1 << 20 
 
 static const char *const KIND_NAMES[GP_ERROR_KINDS] = {
     "link", "bus",     "two-way", "chipset",    "root-complex",
-    "core", "latency", "ipoib",   "collective", "steps",
+    "core", "latency", "ipoib",   "collective", "collective-small",
 };
 
 const char *gp_accuracy_class_name(gp_accuracy_class category)
@@ -121,8 +121,10 @@ gp_error_kind gp_error_kind_of(const gp_system *system, const gp_bounds *bounds,
     const gp_workload *work = &system->work;
     if (work->pattern == GP_TCP_STREAM)
         return GP_ERROR_IPOIB;
-    if (work->pattern == GP_COLLECTIVE && gp_limit_error_kind(system, bounds->tightest) != GP_ERROR_ROOT)
-        return bounds->tightest == GP_LIMIT_STEPS ? GP_ERROR_STEPS : GP_ERROR_COLLECTIVE;
+    if (work->pattern == GP_COLLECTIVE &&
+        gp_limit_error_kind(system, bounds->tightest) != GP_ERROR_ROOT)
+        return work->size_bytes < GP_LARGE_COLLECTIVE_BYTES ? GP_ERROR_SMALL_COLLECTIVE
+                                                            : GP_ERROR_COLLECTIVE;
     if (!gp_metric_is_timed(work, metric))
         return gp_limit_error_kind(system, bounds->tightest);
     return work->size_bytes <= ONE_PACKET_BYTES
