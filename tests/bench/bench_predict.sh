@@ -28,3 +28,10 @@ figure "1,000 km at NDR with 2 GiB messages" "$(milliseconds 3 "${far[@]}")" ms
 figure "  its memory" "$(peak_mib "$GOODPUT" predict "${far[@]}")" MiB
 figure "memory after 10,000 packets" "$(peak_mib "$GOODPUT" predict --link HDR --packets 10000)" MiB
 figure "memory after 10,000,000 packets" "$(peak_mib "$GOODPUT" predict --link HDR --packets 10000000)" MiB
+
+collective=(--benchmark all_reduce_perf --gpu h100 --link NDR)
+figure "a collective on two nodes" "$(milliseconds 5 "${collective[@]}")" ms under 50
+figure "all-reduce on 16,384 GPUs" "$(milliseconds 3 "${collective[@]}" --nodes 2048)" ms under 1000
+collective=(--benchmark alltoall_perf --gpu h100 --link 400GbE --nodes 2048)
+figure "alltoall on 16,384 GPUs under ECMP" "$(milliseconds 3 "${collective[@]}")" ms under 1000
+figure "its memory" "$(peak_mib "$GOODPUT" predict "${collective[@]}")" MiB under 500

@@ -147,7 +147,7 @@ TEST(validation, the_long_cable_and_unexplained_runs_count_for_nothing)
     gp_measurements table;
     gp_error error;
     REQUIRE_OK(gp_published_load(test_catalogue(), &table, &error));
-    CHECK_EQUAL(table.row_count, 753 + 13 + 771);
+    CHECK_EQUAL(table.row_count, 753 + 13 + 771 + 1044);
     size_t excluded = 0;
     for (size_t run = 0; run < table.run_count; run++) {
         const char *name = gp_run_label(&table.runs[run], "case");
@@ -156,6 +156,6 @@ TEST(validation, the_long_cable_and_unexplained_runs_count_for_nothing)
         CHECK_THAT(is_listed == (gp_run_exclusion(&table.runs[run]) != NULL), "%s", name);
         excluded += is_listed;
     }
-    CHECK_EQUAL(excluded, 1 + 17);
+    CHECK_EQUAL(excluded, 1 + 17 + 4);
     gp_measurements_free(&table);
 }

@@ -57,8 +57,8 @@ test_a_refused_row_is_a_full_miss_and_is_named() {
 
 test_the_published_runs_all_get_an_answer() {
     run 0 validate --json
-    holds '[.runs[].rows[].predicted | select(. != null)] | length == 753 + 13 + 771'
-    holds '.held_out.classes | keys == ["far-gpu", "ipoib", "large", "latency", "small", "transfer-time"]'
+    holds '[.runs[].rows[].predicted | select(. != null)] | length == 753 + 13 + 771 + 1044'
+    holds '.held_out.classes | keys == ["collective", "collective-small", "far-gpu", "ipoib", "large", "latency", "small", "transfer-time"]'
     holds '.runs[] | select(.case == "qdr-200m") | .excluded == "assumed"'
 }
 

@@ -143,7 +143,6 @@ void gp_nccl_environment_describe(const gp_nccl_environment *environment, gp_col
     put_channels(environment, log_channels, settings, warnings);
     if (!gp_nccl_is(environment, GP_NCCL_ALGO, "CollNet")) /* which `sharp` says */
         put(environment, GP_NCCL_ALGO, GP_SET_ALGORITHM, settings, warnings);
-    if (collective == GP_ALL_REDUCE && gp_nccl_is(environment, GP_NCCL_NVLS_ENABLE, "0$") &&
-        !gp_settings_has(settings, GP_SET_ALGORITHM))
-        warn_of_no_setting(environment, GP_NCCL_NVLS_ENABLE, warnings);
+    if (collective == GP_ALL_REDUCE && gp_nccl_is(environment, GP_NCCL_NVLS_ENABLE, "0$"))
+        gp_settings_put(settings, GP_SET_GPU_NVLS_RATE, 0, GP_FROM_FILE);
 }

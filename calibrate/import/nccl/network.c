@@ -144,6 +144,8 @@ gp_nccl_network gp_nccl_network_describe(const gp_nccl_log *log, gp_collective c
     if (gp_nccl_is(&log->environment, GP_NCCL_P2P_DISABLE, "1$") &&
         settings->number[GP_SET_GPUS] != 1)
         network.unmodelled = "NCCL_P2P_DISABLE=1";
+    if (collective == GP_ALL_REDUCE && log->lacks_nvls && !log->has_nvls)
+        gp_settings_put(settings, GP_SET_GPU_NVLS_RATE, 0, GP_FROM_FILE);
     if (settings->number[GP_SET_NODES] == 1) /* NCCL names a network even if it needs none */
         return network;
     if (what_is_unmodelled(log)) {

@@ -238,6 +238,10 @@ TEST(import_nccl, variables_become_settings)
         setting(LOG(0, "NCCL_ALGO set by environment to NVLSTree") ALL_REDUCE_4, GP_SET_ALGORITHM)
             .text,
         "nvls-tree");
+    CHECK_TEXT(setting(LOG(0, "NCCL_NVLS_ENABLE set by environment to 0.") ALL_REDUCE_4,
+                       GP_SET_GPU_NVLS_RATE)
+                   .text,
+               "0b/s");
     CHECK_TEXT(setting("export NCCL_PROTO=\"LL128\"\n$ ls\n$ all_reduce_perf\n" ALL_REDUCE_4,
                        GP_SET_NCCL_PROTOCOL)
                    .text,
