@@ -27,17 +27,19 @@ static const uint8_t TREE_TENTHS[GP_NCCL_PROTOCOLS][CORRECTED_SIZES] = {
     {9, 9, 9, 9, 9, 9, 9, 8, 7, 6, 6, 5, 5, 5, 5, 6, 7, 8, 7, 7, 8, 9, 9},
 };
 
-/* It has none for sendrecv and alltoall, whose steps are taken to be a ring's. */
+/* It has none for sendrecv and alltoall, whose steps are taken to be a ring's. A GPU's peers do not
+ * wait for each other's data, so whatever the protocol each adds only the least step. */
 gp_nccl_latencies gp_nccl_latencies_of(const gp_system *system, gp_algorithm algorithm,
                                        gp_nccl_protocol protocol)
 {
     const gp_collective_spec *spec = &system->collective;
     const bool is_ring = algorithm == GP_RING || algorithm == GP_DIRECT;
     const latency_row *row = is_ring ? &RING : &TREE;
-    double local_us = (spec->has_nvlink ? row->nvlink : row->pcie)[protocol];
+    const gp_nccl_protocol local = algorithm == GP_DIRECT ? GP_NCCL_LL : protocol;
+    double local_us = (spec->has_nvlink ? row->nvlink : row->pcie)[local];
     double network_us = (system->work.gpus == 1 ? &TREE : row)->network[protocol];
     if (is_ring && system->work.nodes > 1) /* each step also keeps a proxy busy */
-        local_us = fmax(local_us, protocol == GP_NCCL_SIMPLE ? 3 : 1);
+        local_us = fmax(local_us, local == GP_NCCL_SIMPLE ? 3 : 1);
     if (algorithm == GP_SHARP) {
         local_us = SHARP_LOCAL_US;
         network_us = spec->nvls_bps > 0 ? SHARP_NVLS_US : SHARP_US;
@@ -70,7 +72,8 @@ static double channels_bps(const gp_system *system, gp_algorithm algorithm)
     return doubles && 2 * bps <= local_bps ? 2 * bps : fmin(bps, local_bps);
 }
 
-static double ring_estimate_s(const gp_system *system, gp_nccl_protocol protocol, double most_ll_bps)
+static double ring_estimate_s(const gp_system *system, gp_nccl_protocol protocol,
+                              double most_ll_bps)
 {
     const gp_workload *work = &system->work;
     const gp_nccl_latencies own = gp_nccl_latencies_of(system, GP_RING, protocol);
@@ -86,7 +89,8 @@ static double ring_estimate_s(const gp_system *system, gp_nccl_protocol protocol
            8 * work->size_bytes * passes * (ranks - 1) / ranks / bus_bps[protocol];
 }
 
-static double tree_estimate_s(const gp_system *system, gp_nccl_protocol protocol, double most_ll_bps)
+static double tree_estimate_s(const gp_system *system, gp_nccl_protocol protocol,
+                              double most_ll_bps)
 {
     const gp_workload *work = &system->work;
     const gp_nccl_latencies own = gp_nccl_latencies_of(system, GP_TREE, protocol);
@@ -125,7 +129,8 @@ static bool can_use(const gp_system *system, gp_algorithm algorithm, gp_nccl_pro
         return true;
     if (algorithm == GP_TREE || kind != GP_ALL_REDUCE)
         return kind == GP_ALL_REDUCE;
-    return protocol == GP_NCCL_SIMPLE && (algorithm == GP_SHARP ? spec->has_sharp : spec->nvls_bps > 0);
+    return protocol == GP_NCCL_SIMPLE &&
+           (algorithm == GP_SHARP ? spec->has_sharp : spec->nvls_bps > 0);
 }
 
 double gp_nccl_estimate_s(const gp_system *system, gp_algorithm algorithm,
@@ -138,7 +143,8 @@ double gp_nccl_estimate_s(const gp_system *system, gp_algorithm algorithm,
     if (algorithm == GP_DIRECT) { /* only a threshold chooses */
         const double peers =
             work->benchmark->collective == GP_ALL_TO_ALL ? (double)work->nodes * work->gpus : 1;
-        const bool is_small = work->size_bytes / peers <= LARGEST_PEER_LL_BYTES;
+        const bool is_small =
+            work->size_bytes / peers / system->collective.channels <= LARGEST_PEER_LL_BYTES;
         return protocol == (is_small ? GP_NCCL_LL : GP_NCCL_SIMPLE) ? 0 : 1;
     }
     return algorithm == GP_RING   ? ring_estimate_s(system, protocol, most_ll_bps)

@@ -68,9 +68,9 @@ static gp_status gather_run(study *work, const gp_compared_run *run, gp_error *e
         const gp_prediction *prediction = &work->predictions[rows[i]];
         gp_error_kind kind;
         GP_TRY(find_kind(work, measured, &kind, error));
-        /* A collective takes a far GPU's range, but its errors have other causes too. */
+        /* A collective may borrow another kind's range, but its errors have other causes too. */
         if (gp_is_on_knee(&prediction->system.work, measured->metric, kind) ||
-            (kind == GP_ERROR_ROOT && prediction->system.work.pattern == GP_COLLECTIVE))
+            (kind < GP_ERROR_COLLECTIVE && prediction->system.work.pattern == GP_COLLECTIVE))
             continue;
         const double ratio = measured->value / prediction->estimate[measured->metric].value;
         const bool is_inverse = (kind == GP_ERROR_LATENCY) != (measured->metric == GP_LATENCY);

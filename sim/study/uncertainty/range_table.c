@@ -116,15 +116,23 @@ gp_limit gp_narrowest_limit(const gp_bounds *bounds)
     return narrowest;
 }
 
+/* A channel is a processor that copies, and is known no better than a core. */
+static gp_error_kind collective_error_kind(const gp_system *system, gp_limit tightest)
+{
+    if (gp_limit_error_kind(system, tightest) == GP_ERROR_ROOT)
+        return GP_ERROR_ROOT;
+    if (system->work.size_bytes < GP_LARGE_COLLECTIVE_BYTES)
+        return GP_ERROR_SMALL_COLLECTIVE;
+    return tightest == GP_LIMIT_CHANNELS ? GP_ERROR_CORE : GP_ERROR_COLLECTIVE;
+}
+
 gp_error_kind gp_error_kind_of(const gp_system *system, const gp_bounds *bounds, gp_metric metric)
 {
     const gp_workload *work = &system->work;
     if (work->pattern == GP_TCP_STREAM)
         return GP_ERROR_IPOIB;
-    if (work->pattern == GP_COLLECTIVE &&
-        gp_limit_error_kind(system, bounds->tightest) != GP_ERROR_ROOT)
-        return work->size_bytes < GP_LARGE_COLLECTIVE_BYTES ? GP_ERROR_SMALL_COLLECTIVE
-                                                            : GP_ERROR_COLLECTIVE;
+    if (work->pattern == GP_COLLECTIVE)
+        return collective_error_kind(system, bounds->tightest);
     if (!gp_metric_is_timed(work, metric))
         return gp_limit_error_kind(system, bounds->tightest);
     return work->size_bytes <= ONE_PACKET_BYTES

@@ -36,7 +36,7 @@ typedef enum gp_error_kind {
     GP_ERROR_CORE,    /* a message rate */
     GP_ERROR_LATENCY, /* the time of a message of one packet; the only kind that is not a rate */
     GP_ERROR_IPOIB,
-    GP_ERROR_COLLECTIVE, /* these two are as the classes, but for a far GPU */
+    GP_ERROR_COLLECTIVE, /* these two are as the classes, but for a far GPU and the channels */
     GP_ERROR_SMALL_COLLECTIVE,
     GP_ERROR_KINDS,
 } gp_error_kind;

@@ -122,6 +122,14 @@ TEST(collectives, nccl_takes_trees_for_latency_and_rings_for_bandwidth)
     check_choice("nodes=16 sharp=yes", GP_SHARP, GP_NCCL_SIMPLE);
 }
 
+/* Each of a peer's two channels takes up to 16 KiB in the LL protocol. */
+TEST(collectives, a_peers_channels_share_the_threshold_of_its_protocol)
+{
+    check_choice("benchmark=sendrecv_perf size=32KiB", GP_DIRECT, GP_NCCL_LL);
+    check_choice("benchmark=sendrecv_perf size=33KiB", GP_DIRECT, GP_NCCL_SIMPLE);
+    check_choice("benchmark=alltoall_perf nodes=2 size=512KiB", GP_DIRECT, GP_NCCL_LL);
+}
+
 /* NCCL's own table: 6.8 + 2 × (7 × 0.6 + 4 × 5) us, and eight times the short way's flight. */
 TEST(collectives, a_tiny_all_reduce_takes_its_steps)
 {

@@ -14,6 +14,7 @@ static const char ROUND_ERRORS[] = "format = 1\n[measured over predicted]\n"
                                    "link = 90% 102%\nbus = 80% 105%\ntwo-way = 70% 110%\n"
                                    "chipset = 60% 140%\ncore = 50% 200%\nlatency = 75% 150%\n"
                                    "ipoib = 40% 250%\nroot-complex = 55% 180%\n"
+                                   "collective = 65% 110%\ncollective-small = 30% 160%\n"
                                    "[large]\nheld-out = 2% 10% 90% 20%\nEDR = 3\nQDR = 5\n";
 
 static gp_prediction predict(const char *flags)
@@ -55,6 +56,20 @@ TEST(range, each_kind_of_prediction_takes_its_own_errors)
     const gp_factors core = factors_of(KNOWN_EDR "size=2 post-cost=10us", GP_MESSAGE_RATE);
     CHECK_NEAR(core.low, 0.5, 0.001);
     CHECK_NEAR(core.high, 2, 0.001);
+}
+
+TEST(range, a_collective_takes_the_errors_of_its_size_or_of_what_copies)
+{
+    const char *const runs[] = {"benchmark=all_gather_perf", "benchmark=all_gather_perf size=1MiB",
+                                "benchmark=sendrecv_perf"};
+    const double lows[] = {0.65, 0.3, 0.5};
+    for (size_t i = 0; i < GP_COUNT(runs); i++) {
+        const gp_text flags = gp_text_of("gpu=h100 link=EDR %s", runs[i]);
+        CHECK_NEAR(
+            factors_of(gp_text_of("%s gpu-peer-channel-rate=2GB/s", flags.text).text, GP_GOODPUT)
+                .low,
+            lows[i], 0.02);
+    }
 }
 
 TEST(range, a_core_close_behind_the_link_lowers_the_bottom)
