@@ -116,11 +116,11 @@ static void plan_tree(const job *run, gp_pipeline *pipeline)
     pipeline->local_bps = has_nvls ? spec->nvls_bps : spec->local_bps;
     pipeline->channel_bytes = bytes / run->channels;
     pipeline->idle = spec->tree_idle;
-    pipeline->fill = (gp_steps){
-        (has_nvls ? spec->nvls_s : local_steps * run->local_step_s) +
-            network_steps * run->network_step_s + (run->nodes > 1 ? 2 * run->long_cable_s : 0),
-        fmax(0, network_steps - 1) * chunk_bytes * run->channels,
-        (local_steps + network_steps) * chunk_bytes};
+    pipeline->fill = (gp_steps){(has_nvls ? spec->nvls_s : local_steps * run->local_step_s) +
+                                    network_steps * run->network_step_s +
+                                    (run->nodes > 1 ? 2 * run->long_cable_s : 0),
+                                fmax(0, network_steps - 1) * chunk_bytes * run->channels,
+                                (local_steps + network_steps) * chunk_bytes};
 }
 
 /* Each GPU sends straight to its peers: to all of them, or for sendrecv to the next rank. With PXN,
@@ -141,10 +141,9 @@ static void plan_direct(const job *run, gp_pipeline *pipeline)
         fmax(run->channels, fmin(far_peers * run->channels, MOST_PEER_CHANNELS));
     pipeline->channel_bps = fmin(spec->channel_bps, spec->peer_channel_bps);
     pipeline->idle = to_all ? spec->alltoall_idle : 0;
-    pipeline->fill =
-        (gp_steps){(to_all ? run->ranks - 1 : 1) * run->local_step_s +
-                       (run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0),
-                   0, pipeline->chunk_bytes};
+    pipeline->fill = (gp_steps){(to_all ? run->ranks - 1 : 1) * run->local_step_s +
+                                    (run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0),
+                                0, pipeline->chunk_bytes};
 }
 
 gp_pipeline gp_pipeline_of(const gp_system *system)
@@ -185,8 +184,8 @@ gp_collective_time gp_collective_time_of(const gp_pipeline *pipeline, double nod
         (time.local_s > time.channel_s && time.channel_s > 0 ? time.channel_s / time.local_s : 1);
     const double fill_s = steps_s(pipeline->fill, node_bps, copy_bps);
     const double gpu_s = steps_s(pipeline->one_gpu, node_bps, copy_bps);
-    time.total_s = pipeline->launch_s +
-                   fmax(steps_s(pipeline->chain, node_bps, copy_bps), fill_s + fmax(transfer_s, gpu_s));
+    time.total_s = pipeline->launch_s + fmax(steps_s(pipeline->chain, node_bps, copy_bps),
+                                             fill_s + fmax(transfer_s, gpu_s));
     time.steps_s = time.total_s - transfer_s;
     return time;
 }

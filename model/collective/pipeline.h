@@ -19,8 +19,8 @@ typedef struct gp_pipeline {
     double local_bytes;   /* that the busiest GPU sends within its node */
     double channel_bytes; /* that the busiest channel copies */
     double local_bps, channel_bps;
-    double idle;    /* the share of the time for which the links wait */
-    gp_steps fill; /* before and after the links are busy */
+    double idle;             /* the share of the time for which the links wait */
+    gp_steps fill;           /* before and after the links are busy */
     gp_steps chain, one_gpu; /* of a ring: one slice's steps, and one GPU's */
 } gp_pipeline;
 
@@ -29,7 +29,7 @@ gp_pipeline gp_pipeline_of(const gp_system *system);
 /* The parts of a collective's time. */
 typedef struct gp_collective_time {
     double total_s;
-    double steps_s;                       /* what its launch and steps add to the longest transfer */
+    double steps_s; /* what its launch and steps add to the longest transfer */
     double network_s, local_s, channel_s; /* each overlaps the others */
 } gp_collective_time;
 

@@ -43,7 +43,8 @@ void gp_describe_work(gp_system *system, gp_warnings *warnings)
                windowed = benchmark->pattern == GP_MPI_WINDOW;
     const bool slides = stream || benchmark->pattern == GP_MPI_STREAM;
     const bool fetches = gp_opcode_fetches(benchmark->verb);
-    const bool many_qps = stream || benchmark->reports_round_trip || benchmark->pattern == GP_COLLECTIVE;
+    const bool many_qps =
+        stream || benchmark->reports_round_trip || benchmark->pattern == GP_COLLECTIVE;
 
     work->pattern = benchmark->pattern;
     work->verb = benchmark->verb;
@@ -63,7 +64,8 @@ void gp_describe_work(gp_system *system, gp_warnings *warnings)
     }
     work->post_list = if_used(stream, system, GP_SET_POST_LIST, 1, warnings);
     work->outstanding_reads = if_used(fetches || mpi, system, GP_SET_OUTSTANDING_READS, 1, NULL);
-    work->inline_bytes = if_used(!fetches && !tcp && work->pattern != GP_COLLECTIVE, system, GP_SET_INLINE, 0, warnings);
+    work->inline_bytes = if_used(!fetches && !tcp && work->pattern != GP_COLLECTIVE, system,
+                                 GP_SET_INLINE, 0, warnings);
     work->bidirectional =
         if_used(stream || windowed || tcp, system, GP_SET_BIDIRECTIONAL, 0, warnings);
     work->eager_limit_bytes = if_used(mpi, system, GP_SET_EAGER_LIMIT, 0, warnings);

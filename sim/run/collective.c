@@ -39,13 +39,11 @@ static gp_status find_node_rate(const gp_system *system, gp_run_length *length, 
     gp_run_length own = {length->least_packets, length->is_rate_only, length->node_loads,
                          .is_chosen = false};
     gp_outcome outcome;
-    double share_bps = INFINITY;
     GP_TRY(gp_simulate_pair(&stream, &own, &outcome, error));
-    GP_TRY(gp_tree_share_bps(system, &share_bps, error));
-    const double own_bps = outcome.value[GP_GOODPUT] / GP_ENDS;
-    if (share_bps < GP_SATURATED * own_bps)
+    const double own_bps = outcome.node_bps = outcome.value[GP_GOODPUT] / GP_ENDS;
+    GP_TRY(gp_tree_share_bps(system, &outcome.node_bps, error));
+    if (outcome.node_bps < GP_SATURATED * own_bps)
         outcome.cause.limit = GP_LIMIT_FAT_TREE;
-    outcome.node_bps = fmin(own_bps, share_bps);
     length->node_rate = (gp_node_rate){key, outcome};
     return GP_OK;
 }

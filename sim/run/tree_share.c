@@ -7,7 +7,7 @@
 #include "sim/run/flow_rates.h"
 #include "sim/run/rail.h"
 
-enum { MOST_HASHED_FLOWS = 32768 }; /* over all the rails that get a hash of their own */
+enum { MOST_JOBS = 16, MOST_HASHED_FLOWS = 1 << 18 }; /* the flows of all the jobs' rails */
 
 /* One queue pair on one port, one way. */
 static gp_system lone_queue_pair(const gp_system *system)
@@ -49,26 +49,57 @@ static gp_status lower_to_slowest(const gp_experiment *experiment, double *flow_
     return status;
 }
 
+/* A flow within a leaf cannot be the slowest on a link between switches. */
+static gp_status keep_flows_between_leaves(gp_pair *parts, gp_routing routing, gp_error *error)
+{
+    gp_flows *flows = &parts->flows;
+    size_t kept = 0;
+    for (const gp_flow *flow = flows->items; flow < flows->items + flows->count; flow++)
+        if (gp_port_device(&parts->cluster, flow->from ^ 1) !=
+            gp_port_device(&parts->cluster, flow->to ^ 1))
+            flows->items[kept++] = *flow;
+    flows->count = kept;
+    gp_routes_free(&parts->routes);
+    return gp_routes_find(&parts->cluster, flows, routing, &parts->routes, error);
+}
+
+/* Under ECMP each rail of each job has hashes of its own, and the answer is the jobs' mean. */
+static gp_status mean_share_bps(const gp_rail *rail, const gp_system *lone, uint32_t rails,
+                                double *node_bps, gp_error *error)
+{
+    const gp_pair *parts = &rail->parts;
+    const double seeds = gp_system_routing(lone) == GP_ECMP
+                             ? ceil(MOST_HASHED_FLOWS / (double)parts->flows.count)
+                             : 1;
+    const uint32_t hashes = (uint32_t)fmin(rails, seeds);
+    const uint32_t jobs = (uint32_t)fmin(MOST_JOBS, seeds / hashes);
+    gp_experiment experiment = {&parts->cluster, &parts->flows, &parts->routes, lone, .seed = 0};
+    double sum_bps = 0;
+    for (uint32_t job = 0; job < jobs; job++) {
+        double flow_bps = INFINITY;
+        for (uint32_t hash = 0; hash < hashes; hash++) {
+            experiment.seed++;
+            GP_TRY(lower_to_slowest(&experiment, &flow_bps, error));
+        }
+        sum_bps += fmin(*node_bps, flow_bps * rail->most_flows * rails);
+    }
+    *node_bps = sum_bps / jobs;
+    return GP_OK;
+}
+
 gp_status gp_tree_share_bps(const gp_system *system, double *node_bps, gp_error *error)
 {
     if (!gp_collective_crosses_leaves(system) || system->collective.algorithm == GP_SHARP)
         return GP_OK;
     const gp_system lone = lone_queue_pair(system);
-    gp_rail rail;
-    gp_status status = gp_rail_create(&rail, system, lone.nodes, copies_of(system), error);
-    const gp_pair *parts = &rail.parts;
     const uint32_t rails =
         system->work.benchmark->collective == GP_SEND_RECEIVE ? 1 : system->tree.need.rails;
-    const double hashes = gp_system_routing(system) == GP_ECMP
-                              ? fmin(rails, ceil(MOST_HASHED_FLOWS / (double)parts->flows.count))
-                              : 1;
-    double flow_bps = INFINITY;
-    for (uint32_t seed = 1; status == GP_OK && seed <= hashes; seed++)
-        status = lower_to_slowest(
-            &(gp_experiment){&parts->cluster, &parts->flows, &parts->routes, &lone, .seed = seed},
-            &flow_bps, error);
+    gp_rail rail;
+    gp_status status = gp_rail_create(&rail, system, lone.nodes, copies_of(system), error);
     if (status == GP_OK)
-        *node_bps = fmin(*node_bps, flow_bps * rail.most_flows * rails);
+        status = keep_flows_between_leaves(&rail.parts, gp_system_routing(system), error);
+    if (status == GP_OK && rail.parts.flows.count > 0)
+        status = mean_share_bps(&rail, &lone, rails, node_bps, error);
     gp_rail_free(&rail);
     return status;
 }

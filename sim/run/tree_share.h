@@ -4,8 +4,8 @@
 
 #include "model/cluster/system.h"
 
-/* Over all a node's ports, at the pace of the slowest flow. It leaves `node_bps` alone if no data
- * passes between leaves. */
+/* Lowers `node_bps`, which is over all a node's ports, to the pace of the slowest flow between
+ * leaves. */
 gp_status gp_tree_share_bps(const gp_system *system, double *node_bps, gp_error *error);
 
 #endif

@@ -93,6 +93,17 @@ TEST(collectives, ecmp_collides_where_adaptive_routing_does_not)
     CHECK(hashed.value[GP_GOODPUT] < 0.95 * adaptive.value[GP_GOODPUT]);
 }
 
+/* Each of three leaves hashes eight flows of a fifth of a port onto two links, up and down. By the
+ * binomial, the fullest of all has at most 5, 6, 7 or 8 in 13, 52, 31 and 5% of jobs. */
+TEST(collectives, ecmp_gives_the_mean_of_several_jobs)
+{
+    const char *flags = ALL_TO_ALL "nodes=6 gpus=1 nccl-channels=1 link=400GbE switch-ports=4";
+    const double clear_bps = test_outcome(gp_text_of("%s routing=adaptive", flags).text).node_bps;
+    const double fullest = 5 * clear_bps / test_outcome(flags).node_bps;
+    CHECK_NEAR(5 / fullest, 0.129 + 0.517 * 5 / 6 + 0.308 * 5 / 7 + 0.046 * 5 / 8, 0.07);
+    CHECK_THAT(fabs(fullest - round(fullest)) > 0.03, "one job's count, %.3f", fullest);
+}
+
 TEST(collectives, the_network_under_them_is_named_when_it_limits)
 {
     const char *ring = ALL_REDUCE "nodes=4 algorithm=ring";
