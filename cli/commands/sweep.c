@@ -85,8 +85,9 @@ static gp_status read_metric(const cli_call *call, gp_metric *metric, gp_error *
         *metric = benchmark ? benchmark->metric : GP_GOODPUT;
         return GP_OK;
     }
+    static const char *const NCCL_NAMES[GP_METRICS] = {"busbw", "message-rate", "time"};
     for (*metric = 0; *metric < GP_METRICS; ++*metric)
-        if (gp_same_name(name, NAMES[*metric]))
+        if (gp_same_name(name, NAMES[*metric]) || gp_same_name(name, NCCL_NAMES[*metric]))
             return GP_OK;
     return GP_REFUSE(error, "--metric: '%.40s' is not goodput, message-rate or latency", name);
 }
@@ -177,7 +178,8 @@ static const cli_option OPTIONS[] = {
     {"csv", NULL, "write CSV, in SI units", false},
     {"output", "FILE", "write the points here; .csv and .json choose their format", false},
     {"plot", "FILE", "draw in the terminal, or to a .svg, .png or .pdf file", true},
-    {"metric", "NAME", "plot goodput, message-rate or latency; absent: the benchmark's own", false},
+    {"metric", "NAME",
+     "plot goodput (busbw), message-rate or latency (time); absent: the benchmark's own", false},
     {"title", "TEXT", "the plot's title", false},
     {"keep", "DIR", "leave the plot's gnuplot script and data here", false},
     {"shard", "I/N", "run only the Ith of N stretches of the sweep, counting from 1", false},

@@ -8,6 +8,7 @@
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
 #include "model/settings/scenario.h"
+#include "sim/present/text/collective.h"
 #include "sim/study/predict/predict.h"
 
 enum { MOST_MISSES_SHOWN = 5, NAME_COLUMNS = 22 };
@@ -53,6 +54,8 @@ static void print_errors(const gp_calibration *calibration)
            calibration->folds ? "    cross-validated" : "");
     for (gp_regime regime = 0; regime < GP_REGIMES; regime++) {
         const gp_regime_errors errors = gp_calibration_errors(calibration, regime);
+        if (calibration->is_of_collectives && regime == GP_REGIME_LATENCY)
+            continue;
         if (!errors.rows)
             printf("  %-14s not measured\n", REGIMES[regime].title);
         else
@@ -79,17 +82,19 @@ static void print_place(const gp_run *run, const gp_measurement *measured)
 
 static void print_plateaus(const gp_calibration *calibration, const gp_measurements *table)
 {
+    gp_text (*rate_text)(double) = calibration->is_of_collectives ? gp_bus_rate_text : gp_rate_text;
     size_t shown = 0;
     for (size_t run = 0; run < table->run_count; run++) {
         const gp_plateau plateau = gp_calibration_plateau(calibration, run);
         if (!plateau.rows)
             continue;
         if (shown++ == 0)
-            print_heading("Plateau of each run");
-        printf("  %-14s from %-8s measured %-10s fitted %-10s %+5.1f%%",
-               benchmark_of(&table->runs[run]), gp_bytes_text(plateau.least_bytes).text,
-               gp_rate_text(plateau.measured_bps).text, gp_rate_text(plateau.fitted_bps).text,
-               100 * plateau.error);
+            print_heading(calibration->is_of_collectives ? "Plateau of each run, in busbw"
+                                                         : "Plateau of each run");
+        printf("  %-*s from %-8s measured %-10s fitted %-10s %+5.1f%%",
+               calibration->is_of_collectives ? 19 : 14, benchmark_of(&table->runs[run]),
+               gp_bytes_text(plateau.least_bytes).text, rate_text(plateau.measured_bps).text,
+               rate_text(plateau.fitted_bps).text, 100 * plateau.error);
         print_place(&table->runs[run], calibration->rows[plateau.first_row].measurement);
     }
 }

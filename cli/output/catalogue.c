@@ -66,7 +66,9 @@ void cli_print_benchmarks(void)
 {
     const char *names = gp_benchmarks->name;
     for (const gp_benchmark *each = gp_benchmarks + 1; each->name; each++) {
-        const bool same_family = strncmp(each->name, each[-1].name, 3) == 0;
+        const bool same_family =
+            strncmp(each->name, each[-1].name, 3) == 0 ||
+            (each->pattern == GP_COLLECTIVE && each[-1].pattern == GP_COLLECTIVE);
         names = gp_join(cli_pool, names, same_family ? " " : "\n", each->name);
     }
     printf("%sBenchmarks (--benchmark)%s\n", cli_escape(CLI_BOLD), cli_escape(CLI_PLAIN));

@@ -5,7 +5,9 @@
 
 #include "cli/output/terminal.h"
 #include "plots/gnuplot/figure.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/evidence.h"
+#include "sim/present/text/loss_steps.h"
 #include "sim/present/text/settings.h"
 
 enum { FIXED_ROWS = 7, MOST_ROWS = FIXED_ROWS + GP_SETTING_COUNT, GAP = 3, PATH_LETTERS = 31 };
@@ -37,12 +39,14 @@ static void add_results(column *to, const gp_comparison *comparison, size_t inde
     const gp_prediction *prediction = &comparison->predictions[index];
     add_cell(to, path_end(comparison->scenarios[index].path));
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
-        add_cell(to, gp_estimate_text(metric, prediction->estimate[metric], "").text);
+        add_cell(to, gp_estimate_text(metric, prediction->estimate[metric],
+                                      gp_work_unit(&prediction->system.work, metric))
+                         .text);
     const double gain = prediction->estimate[GP_GOODPUT].value /
                             comparison->predictions[0].estimate[GP_GOODPUT].value -
                         1;
     add_cell(to, index ? gp_string(cli_pool, "%+.1f%%", 100 * gain) : "-");
-    add_cell(to, gp_bottleneck_name(prediction->bottleneck));
+    add_cell(to, gp_limit_name(prediction->cause.limit));
     add_cell(to, "");
 }
 

@@ -4,6 +4,7 @@
 #include "cli/output/explanation.h"
 #include "cli/output/terminal.h"
 #include "sim/present/text/checks.h"
+#include "sim/present/text/loss_steps.h"
 #include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
 
@@ -38,7 +39,8 @@ static void print_causes(const gp_run_verdict *run)
             first++;
         cli_print_wrapped(
             gp_text_of("%3zu.", i + 1).text, 5,
-            gp_string(cli_pool, "%s That gives %s.%s", gp_cause_question(cli_pool, run, cause),
+            gp_string(cli_pool, "%s That gives %s%s.%s", gp_cause_question(cli_pool, run, cause),
+                      run->prediction.system.work.pattern == GP_COLLECTIVE ? "about " : "",
                       gp_figure_as_printed(run, cause->predicted).text,
                       first < i ? gp_string(cli_pool, " Check as in %zu.", first + 1) : ""));
         if (first == i)
@@ -93,7 +95,7 @@ static void print_run(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
             cli_pool, "%s at %s gave %s; expected %s. Bottleneck: %s.", work->benchmark->name,
             gp_bytes_text(work->size_bytes).text, gp_figure_as_printed(run, run->measured).text,
             gp_estimate_text(run->metric, run->expected, gp_printed_unit(run)).text,
-            gp_bottleneck_name(run->lacks_credits ? GP_BY_CREDITS : run->prediction.bottleneck)));
+            gp_limit_name(run->lacks_credits ? GP_LIMIT_CREDITS : run->prediction.cause.limit)));
     if (run == diagnosis->worst)
         return;
     if (*pattern)

@@ -6,6 +6,7 @@
 
 #include "cli/output/node_loads.h"
 #include "cli/output/terminal.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/headroom.h"
@@ -32,14 +33,17 @@ size_t cli_print_sentences(gp_strings sentences, const char *bullet, int indent)
 
 static void print_losses(const gp_prediction *prediction, const gp_loss_breakdown *losses)
 {
-    cli_print_heading(
-        gp_string(cli_pool, "%-28s %12s %12s", "Where the rate goes", "allows", "leaves"));
+    const gp_workload *work = &prediction->system.work;
+    cli_print_heading(gp_string(cli_pool, "%-28s %12s %12s",
+                                work->pattern == GP_COLLECTIVE ? "Where the bus bandwidth goes"
+                                                               : "Where the rate goes",
+                                "allows", "leaves"));
     for (const gp_loss_step *step = losses->steps; step < losses->steps + losses->count; step++) {
         const char *mark = gp_step_mark(step);
         printf("%s  %-26s %12s %12s%s%s%s\n", cli_escape(step->is_binding ? CLI_BOLD : CLI_PLAIN),
-               gp_step_title(prediction, step), gp_step_allows(losses, step).text,
-               gp_rate_text(step->goodput_bps).text, *mark ? "  <- " : "", mark,
-               cli_escape(CLI_PLAIN));
+               gp_step_title(prediction, step), gp_step_allows(work, losses, step).text,
+               gp_work_figure_text(work, GP_GOODPUT, step->goodput_bps).text, *mark ? "  <- " : "",
+               mark, cli_escape(CLI_PLAIN));
         cli_print_wrapped("", DETAIL_INDENT, gp_step_arithmetic(cli_pool, prediction, step));
     }
 }
@@ -66,7 +70,7 @@ static void print_loss_costs(const gp_cable_study *cable)
     cli_print_wrapped("", 2, gp_loss_costs_note(cable));
 }
 
-static void print_cable(const gp_cable_study *cable)
+static void print_cable(const gp_workload *work, const gp_cable_study *cable)
 {
     const gp_credit_loop *loop = &cable->loop;
     const char *reach = cable->is_roce ? "lossless up to" : "full rate up to";
@@ -100,17 +104,19 @@ static void print_cable(const gp_cable_study *cable)
     for (size_t i = 0; i < cable->option_count; i++) {
         const gp_cable_option *option = &cable->options[i];
         printf("  %-26s %12s %19s\n", gp_flags_text(cli_pool, &option->changes),
-               gp_rate_text(option->goodput_bps).text, length_text(option->longest_full_m).text);
+               gp_work_figure_text(work, GP_GOODPUT, option->goodput_bps).text,
+               length_text(option->longest_full_m).text);
     }
 }
 
 /* The flags are never broken, so that they can be copied. */
-static void print_fix(const gp_fix *fix, gp_metric metric)
+static void print_fix(const gp_fix *fix, const gp_workload *work)
 {
+    const gp_metric metric = work->benchmark->metric;
     const char *flags = gp_flags_text(cli_pool, &fix->changes);
-    const int column =
-        printf("  %6s %11s  %s:", gp_gain_text(fix->gain).text,
-               gp_metric_text(metric, fix->value[metric]).text, gp_fix_title(cli_pool, fix));
+    const int column = printf("  %6s %11s  %s:", gp_gain_text(fix->gain).text,
+                              gp_work_figure_text(work, metric, fix->value[metric]).text,
+                              gp_fix_title(cli_pool, fix));
     if (column + 1 + (int)strlen(flags) <= CLI_COLUMNS)
         printf(" %s\n", flags);
     else
@@ -127,7 +133,7 @@ static void print_fixes(const gp_prediction *prediction, const gp_fixes *fixes)
     for (size_t i = 0; i < fixes->count; i++) {
         if (i == helpful)
             cli_print_heading("What would not help");
-        print_fix(order[i], prediction->system.work.benchmark->metric);
+        print_fix(order[i], &prediction->system.work);
         if (i < helpful)
             cli_print_wrapped("", DETAIL_INDENT, gp_fix_how(cli_pool, prediction, order[i]));
     }
@@ -143,6 +149,6 @@ void cli_print_explanation(const gp_explanation *explanation)
     }
     cli_print_node_loads(&explanation->prediction.system, explanation->trees);
     if (explanation->cable.matters)
-        print_cable(&explanation->cable);
+        print_cable(&explanation->prediction.system.work, &explanation->cable);
     print_fixes(&explanation->prediction, &explanation->fixes);
 }

@@ -4,6 +4,7 @@
 
 #include "cli/output/explanation.h"
 #include "cli/output/terminal.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/headroom.h"
@@ -14,7 +15,8 @@ enum { INDENT = 5 };
 
 static void print_option(const char *label, const gp_plan_option *option, gp_metric metric)
 {
-    const gp_text figure = gp_estimate_text(metric, gp_option_estimate(option, metric), "");
+    const gp_text figure = gp_estimate_text(metric, gp_option_estimate(option, metric),
+                                            gp_work_unit(&option->prediction.system.work, metric));
     const char *flags = gp_flags_text(cli_pool, &option->choices);
     const char *conditions = gp_option_conditions(cli_pool, option);
     printf("%s%-*s%s%s\n", cli_escape(CLI_BOLD), INDENT, label, gp_option_title(cli_pool, option),
@@ -123,4 +125,7 @@ static void print_unmet(const gp_plan *plan)
 void cli_print_plan(const gp_plan *plan)
 {
     (plan->sure_count ? print_met : print_unmet)(plan);
+    if ((plan->count ? plan->options : &plan->nearest)->prediction.system.work.pattern ==
+        GP_COLLECTIVE)
+        cli_print_wrapped("", 0, "This is for two nodes; --nodes sizes a cluster and its fabric.");
 }

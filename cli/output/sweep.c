@@ -11,12 +11,15 @@
 #include "model/io/csv.h"
 #include "plots/gnuplot/draw.h"
 #include "sim/present/json/sweep.h"
+#include "sim/present/text/collective.h"
+#include "sim/present/text/loss_steps.h"
 #include "sim/present/text/settings.h"
 #include "sim/present/text/sweep.h"
 
 enum { NARROWEST_PLOT = 50, WIDEST_PLOT = 140 };
 enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
 #define REDRAW_S 0.1
+#define COLLECTIVE_ROW "%12s  %16s  %12s  %8s  %-9s  %s\n"
 
 typedef struct writer {
     const gp_sweep *sweep;
@@ -26,7 +29,7 @@ typedef struct writer {
     int widths[GP_MAX_AXES];
     gp_warnings warnings;
     double started_s, drawn_s;
-    bool bar_is_shown;
+    bool bar_is_shown, is_of_collectives;
 } writer;
 
 static void show_progress(void *context, size_t done)
@@ -64,8 +67,23 @@ static void write_table_head(writer *out)
         out->widths[i] = (int)width;
         fprintf(out->stream, "%*s  ", out->widths[i], name.text);
     }
-    fprintf(out->stream, "%10s  %12s  %12s  %8s  %s\n", "goodput", "90% range", "message rate",
-            "latency", "bottleneck");
+    if (out->is_of_collectives)
+        fprintf(out->stream, COLLECTIVE_ROW, "busbw", "90% range", "algbw", "time", "algorithm",
+                "bottleneck");
+    else
+        fprintf(out->stream, "%10s  %12s  %12s  %8s  %s\n", "goodput", "90% range", "message rate",
+                "latency", "bottleneck");
+}
+
+static void write_collective(FILE *stream, const gp_prediction *prediction)
+{
+    const gp_estimate bus = prediction->estimate[GP_GOODPUT];
+    const double time_s = prediction->estimate[GP_LATENCY].value;
+    fprintf(stream, COLLECTIVE_ROW, gp_bus_rate_text(bus.value).text,
+            gp_range_text(bus, gp_unit_scale("GB/s", GP_BIT_RATE)).text,
+            gp_bus_rate_text(8 * prediction->system.work.size_bytes / time_s).text,
+            gp_time_text(time_s).text, gp_algorithm_name(prediction->system.collective.algorithm),
+            gp_limit_name(prediction->cause.limit));
 }
 
 static void write_table_row(const writer *out, const gp_sweep_point *point)
@@ -75,6 +93,10 @@ static void write_table_row(const writer *out, const gp_sweep_point *point)
                 gp_sweep_value_at(out->sweep, i, point->index)->text);
     if (point->status != GP_OK) {
         fprintf(out->stream, "impossible: %s\n", point->error.message);
+        return;
+    }
+    if (out->is_of_collectives) {
+        write_collective(out->stream, &point->prediction);
         return;
     }
     const gp_estimate *estimate = point->prediction.estimate;
@@ -197,6 +219,7 @@ gp_status cli_sweep_write(const gp_sweep *sweep, cli_sweep_form form, FILE *stre
 {
     writer out = {.sweep = sweep, .form = form, .stream = stream, .summary = summary};
     out.started_s = gp_now_s();
+    out.is_of_collectives = gp_sweep_is_of_collectives(sweep);
     const gp_sweep_observer observer = {take_point, isatty(STDERR_FILENO) ? show_progress : NULL,
                                         &out};
     const gp_status status = gp_sweep_run(sweep, &observer, error);

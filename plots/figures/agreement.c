@@ -13,6 +13,15 @@ const char *gp_metric_title(gp_metric metric)
     return TITLES[metric];
 }
 
+gp_axis gp_metric_axis(gp_metric metric, bool is_collective)
+{
+    static const char *const TITLES[GP_METRICS] = {"Bus bandwidth", "Call rate", "Time"};
+    gp_axis axis = gp_axis_start(is_collective ? TITLES[metric] : gp_metric_title(metric),
+                                 gp_metric_dimension(metric), false);
+    axis.unit = is_collective && metric == GP_GOODPUT ? "GB/s" : NULL;
+    return axis;
+}
+
 /* With GP_METRICS for `metric`, points of every metric are shown. */
 static bool is_shown(const gp_agreement_point *point, gp_metric metric)
 {

@@ -3,6 +3,7 @@
 #define GP_PLOTS_FIGURES_AGREEMENT_H
 
 #include "model/evidence/measurements.h"
+#include "plots/figures/axis.h"
 #include "plots/gnuplot/figure.h"
 
 typedef struct gp_agreement_point {
@@ -21,6 +22,9 @@ typedef struct gp_agreement {
 
 /* "Goodput", "Message rate" or "Latency". */
 const char *gp_metric_title(gp_metric metric);
+
+/* Linear and empty. A collective's has nccl-tests' words and unit. */
+gp_axis gp_metric_axis(gp_metric metric, bool is_collective);
 
 /* One metric's points about the line of equality. False, with nothing to free, if it has none. */
 bool gp_agreement_figure(const gp_agreement *agreement, gp_metric metric, gp_figure *figure);

@@ -7,6 +7,7 @@
 #include "plots/figures/agreement.h"
 #include "plots/figures/bars.h"
 #include "plots/figures/curves.h"
+#include "sim/present/text/loss_steps.h"
 
 enum { WIDTH = 720, HEIGHT = 400, MOST_DOTS = 40, WIDE_RATIO = 30, NOTE_LETTERS = 74 };
 
@@ -72,10 +73,16 @@ static gp_figure as_bars(gp_strings *pool, const gp_sweep *sweep, const gp_sweep
                          gp_metric metric)
 {
     gp_bar bars[GP_MAX_BARS];
-    for (size_t i = 0; i < sweep->end; i++)
+    const char *causes[GP_MAX_BARS];
+    for (size_t i = 0; i < sweep->end; i++) {
+        causes[i] =
+            gp_limit_is_of_collective(results[i].limit) ? gp_limit_name(results[i].limit) : NULL;
         bars[i] = (gp_bar){gp_shortened(name_of(pool, sweep, i, sweep->axis_count), NOTE_LETTERS),
                            results[i].estimate[metric], results[i].bottleneck, false};
-    return gp_bars_figure("sweep", WIDTH, metric, bars, sweep->end);
+    }
+    return gp_bars_figure_along("sweep", WIDTH,
+                                gp_metric_axis(metric, gp_sweep_is_of_collectives(sweep)), bars,
+                                causes, sweep->end);
 }
 
 static int by_x(const void *a, const void *b)
@@ -102,6 +109,9 @@ static gp_axis x_axis_of(gp_strings *pool, const gp_sweep_axis *values)
         [GP_SET_LOSS] = "Share of packets lost",
         [GP_SET_BIT_ERROR_RATE] = "Bit error rate",
         [GP_SET_PFC_HEADROOM] = "PFC headroom",
+        [GP_SET_NODES] = "Nodes",
+        [GP_SET_OVERSUBSCRIPTION] = "Oversubscription",
+        [GP_SET_NCCL_CHANNELS] = "NCCL's channels",
     };
     const char *known = TITLES[gp_setting_at(values->setting, GP_NEAR)];
     const char *title =
@@ -123,7 +133,7 @@ static gp_axis x_axis_of(gp_strings *pool, const gp_sweep_axis *values)
 /* Times, and rates of messages, span orders of magnitude; goodput is read against its plateau. */
 static gp_axis y_axis_of(const gp_sweep *sweep, const gp_sweep_result *results, gp_metric metric)
 {
-    gp_axis axis = gp_axis_start(gp_metric_title(metric), gp_metric_dimension(metric), false);
+    gp_axis axis = gp_metric_axis(metric, gp_sweep_is_of_collectives(sweep));
     for (size_t i = 0; i < sweep->end; i++)
         gp_axis_hold(&axis, results[i].estimate[metric].value);
     axis.is_logarithmic = metric != GP_GOODPUT && axis.high > WIDE_RATIO * axis.low;

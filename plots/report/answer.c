@@ -4,6 +4,7 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/checks.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
@@ -14,6 +15,8 @@ enum { MOST_CAUSES = 3, TITLE_LETTERS = 300 };
 static const char *counting_of(const gp_workload *work, gp_metric metric)
 {
     const bool is_round_trip = work->benchmark->reports_round_trip;
+    if (work->pattern == GP_COLLECTIVE)
+        return metric == GP_GOODPUT ? " of bus bandwidth" : "";
     if (metric != GP_LATENCY)
         return work->bidirectional || is_round_trip ? ", both ways summed" : "";
     return is_round_trip || gp_opcode_fetches(work->verb) ? ", there and back" : ", one way";
@@ -23,6 +26,8 @@ static gp_text ports_words(const gp_prediction *prediction)
 {
     const uint32_t ports = gp_port_count(&prediction->system.nodes[GP_NEAR].server);
     const uint32_t used = prediction->bounds.used.ports;
+    if (prediction->system.work.pattern == GP_COLLECTIVE)
+        return (gp_text){""};
     if (used < ports)
         return gp_text_of(" from %u of the %u ports", used, ports);
     return ports > 1 ? gp_text_of(" over %u ports", ports) : (gp_text){""};
@@ -34,11 +39,12 @@ static void add_headline(gp_report *report)
     const gp_workload *work = &prediction->system.work;
     const gp_metric metric = work->benchmark->metric;
     const gp_estimate estimate = prediction->estimate[metric];
-    const char *answer = gp_string(
-        &report->pool, "Expect %s%s%s%s (90%% range: %s)",
-        metric == GP_LATENCY ? "a latency of " : "", gp_value_words(metric, estimate.value).text,
-        metric == GP_LATENCY ? "" : ports_words(prediction).text, counting_of(work, metric),
-        gp_range_words(metric, estimate).text);
+    const char *answer =
+        gp_string(&report->pool, "Expect %s%s%s%s (90%% range: %s)",
+                  metric == GP_LATENCY ? "a latency of " : "",
+                  gp_work_value_words(work, metric, estimate.value).text,
+                  metric == GP_LATENCY ? "" : ports_words(prediction).text,
+                  counting_of(work, metric), gp_work_range_words(work, metric, estimate).text);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer,
                     gp_typeset(&report->pool, gp_prediction_reason(&report->pool, prediction)));
 }
@@ -46,20 +52,35 @@ static void add_headline(gp_report *report)
 static void add_tiles(gp_report *report)
 {
     const gp_prediction *prediction = &report->explanation.prediction;
+    const gp_workload *work = &prediction->system.work;
+    const bool is_collective = work->pattern == GP_COLLECTIVE;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
+        if (is_collective && metric == GP_MESSAGE_RATE) {
+            GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TILE, "Algorithm",
+                            gp_algorithm_name(prediction->system.collective.algorithm),
+                            gp_join(&report->pool,
+                                    gp_nccl_protocol_name(prediction->system.collective.protocol),
+                                    " ", "protocol"));
+            continue;
+        }
         const gp_estimate estimate = prediction->estimate[metric];
         const char *counting =
             metric == GP_LATENCY ? counting_of(&prediction->system.work, metric) : "";
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TILE,
-                        gp_join(&report->pool, gp_metric_title(metric), "", counting),
-                        gp_value_words(metric, estimate.value).text,
-                        gp_range_words(metric, estimate).text);
+        GP_DOCUMENT_ADD(
+            &report->document, GP_BLOCK_TILE,
+            gp_join(&report->pool, gp_metric_axis(metric, is_collective).title, "", counting),
+            gp_work_value_words(work, metric, estimate.value).text,
+            gp_work_range_words(work, metric, estimate).text);
     }
     const gp_loss_step *next = gp_next_limit(&report->explanation.losses);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TILE, "Bottleneck",
-                    gp_capitalised(&report->pool, gp_bottleneck_label(prediction->bottleneck)),
-                    next ? gp_string(&report->pool, "next: %s", gp_step_title(prediction, next))
-                         : "");
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_TILE, "Bottleneck",
+        gp_capitalised(
+            &report->pool,
+            gp_limit_is_of_collective(prediction->cause.limit)
+                ? gp_step_title(prediction, &(gp_loss_step){.kind = (int)prediction->cause.limit})
+                : gp_bottleneck_label(prediction->bottleneck)),
+        next ? gp_string(&report->pool, "next: %s", gp_step_title(prediction, next)) : "");
 }
 
 static void add_verdict(gp_report *report)
@@ -115,6 +136,9 @@ static const char *title_of(gp_strings *pool, const gp_report_request *request,
         return gp_string(pool, "%s", gp_shortened(request->title, TITLE_LETTERS).text);
     if (request->scenario_count > 1)
         return gp_string(pool, "%zu scenarios compared", request->scenario_count);
+    if (system->work.pattern == GP_COLLECTIVE)
+        return gp_string(pool, "Bus bandwidth to expect of %u GPUs",
+                         system->work.nodes * system->work.gpus);
     const uint32_t ports = gp_port_count(&system->nodes[GP_NEAR].server);
     return gp_string(pool, "%s to expect of %s%s",
                      system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",

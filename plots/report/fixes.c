@@ -14,7 +14,8 @@ static void add_fix(gp_report *report, const gp_fix *fix)
     GP_DOCUMENT_ADD(
         &report->document, GP_BLOCK_ITEM, gp_gain_text(fix->gain).text,
         gp_capitalised(pool, gp_fix_title(pool, fix)),
-        gp_string(pool, "gives %s; %s", gp_value_words(metric, fix->value[metric]).text,
+        gp_string(pool, "gives %s; %s",
+                  gp_work_value_words(&prediction->system.work, metric, fix->value[metric]).text,
                   fix->needs == GP_NEW_HARDWARE ? "needs new hardware" : "only a setting"),
         gp_typeset(pool, gp_fix_how(pool, prediction, fix)), gp_flags_text(pool, &fix->changes));
 }

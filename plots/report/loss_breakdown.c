@@ -1,9 +1,11 @@
 /* The loss breakdown, as a waterfall and as a table of its arithmetic. */
 #include <string.h>
 
+#include "plots/figures/agreement.h"
 #include "plots/figures/axis.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/pattern.h"
 
@@ -13,26 +15,31 @@ enum { TOTAL, LOSS, BINDING_LOSS };
 /* A smaller share of the rate above it could not be seen. */
 #define LEAST_LOSS 0.001
 
+#define BARS                                                                                       \
+    "Each bar is what a step takes from what those above it left. Steps that take nothing are "    \
+    "only in the table."
+
 typedef struct waterfall {
     gp_figure figure;
+    const gp_workload *work;
     gp_unit unit; /* of the losses, so that they can be compared */
     size_t rows, name_letters, note_letters;
 } waterfall;
 
-static gp_text loss_words(double loss_bps, gp_unit unit)
+static gp_text loss_words(const gp_workload *work, double loss_bps, gp_unit unit)
 {
     const double loss = loss_bps / unit.scale;
     if (loss <= 0)
         return gp_text_of("0 %s", unit.name);
     return loss < 0.01
-               ? gp_text_of("−%s", gp_value_words(GP_GOODPUT, loss_bps).text)
+               ? gp_text_of("−%s", gp_work_value_words(work, GP_GOODPUT, loss_bps).text)
                : gp_text_of("−%s %s", gp_figures_text(loss, loss < 1 ? 2 : 3).text, unit.name);
 }
 
 static void add_bar(waterfall *fall, const char *title, double from_bps, double to_bps, int kind)
 {
-    const gp_text note = kind == TOTAL ? gp_value_words(GP_GOODPUT, to_bps)
-                                       : loss_words(to_bps - from_bps, fall->unit);
+    const gp_text note = kind == TOTAL ? gp_work_value_words(fall->work, GP_GOODPUT, to_bps)
+                                       : loss_words(fall->work, to_bps - from_bps, fall->unit);
     fall->rows++;
     GP_FIGURE_ROW(&fall->figure, title, (double)fall->rows, from_bps, to_bps, kind);
     gp_figure_text(&fall->figure, gp_text_of("notes[%zu]", fall->rows).text, note.text);
@@ -43,8 +50,12 @@ static void add_bar(waterfall *fall, const char *title, double from_bps, double 
 static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_breakdown *losses)
 {
     const gp_loss_step *first = losses->steps, *last = &losses->steps[losses->count - 1];
+    const gp_workload *work = &prediction->system.work;
+    gp_axis axis = work->pattern == GP_COLLECTIVE ? gp_metric_axis(GP_GOODPUT, true)
+                                                  : gp_axis_start("Rate", GP_BIT_RATE, false);
     waterfall fall = {.figure = gp_figure_start("ladder", GP_FIGURE_WIDTH, FRAME_PIXELS),
-                      .unit = gp_unit_for(first->goodput_bps, GP_BIT_RATE)};
+                      .work = work,
+                      .unit = gp_axis_unit(&axis, first->goodput_bps)};
     gp_figure_command(&fall.figure, "array notes[%d]", GP_STEP_KINDS + 1);
     gp_figure_block(&fall.figure, "steps",
                     "row, from, to (bit/s), kind (0 a total, 1 a loss, 2 the bottleneck's), name");
@@ -60,7 +71,6 @@ static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_bre
 
     fall.figure.height += ROW_PIXELS * (int)fall.rows;
     gp_figure_number(&fall.figure, "rows", (double)fall.rows);
-    gp_axis axis = gp_axis_start("Rate", GP_BIT_RATE, false);
     gp_axis_hold(&axis, 0);
     gp_axis_hold(&axis, first->goodput_bps);
     const double plot_pixels =
@@ -81,7 +91,8 @@ static void add_table(gp_report *report)
         GP_DOCUMENT_ADD(
             document, GP_BLOCK_ROW,
             *mark ? gp_string(&report->pool, "%s (%s)", title, mark) : title,
-            gp_step_allows(losses, step).text, gp_rate_text(step->goodput_bps).text,
+            gp_step_allows(&prediction->system.work, losses, step).text,
+            gp_work_figure_text(&prediction->system.work, GP_GOODPUT, step->goodput_bps).text,
             gp_typeset(&report->pool, gp_step_arithmetic(&report->pool, prediction, step)));
     }
 }
@@ -93,13 +104,19 @@ void gp_report_add_loss_breakdown(gp_report *report)
     const double advertised_bps = losses->steps[0].goodput_bps;
     const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Where the rate goes");
-    gp_document_add_figure(
-        &report->document, waterfall_of(prediction, losses),
-        "From the advertised rate to the goodput",
-        "Of the advertised %s, %s%% arrives as data. Each bar is what a step takes from what "
-        "those above it left. Steps that take nothing are only in the table. %s",
-        gp_value_words(GP_GOODPUT, advertised_bps).text,
-        gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
-        gp_typeset(&report->pool, gp_pattern_words(&report->pool, prediction)));
+    if (prediction->system.work.pattern == GP_COLLECTIVE)
+        gp_document_add_figure(&report->document, waterfall_of(prediction, losses),
+                               "From the links' rate to the bus bandwidth",
+                               "Of the %s at the top, the collective gets %s%%. " BARS,
+                               gp_bus_rate_text(advertised_bps).text,
+                               gp_figures_text(100 * goodput_bps / advertised_bps, 2).text);
+    else
+        gp_document_add_figure(
+            &report->document, waterfall_of(prediction, losses),
+            "From the advertised rate to the goodput",
+            "Of the advertised %s, %s%% arrives as data. " BARS " %s",
+            gp_value_words(GP_GOODPUT, advertised_bps).text,
+            gp_figures_text(100 * goodput_bps / advertised_bps, 2).text,
+            gp_typeset(&report->pool, gp_pattern_words(&report->pool, prediction)));
     add_table(report);
 }

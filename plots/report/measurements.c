@@ -90,7 +90,11 @@ static void add_agreement(gp_report *report, const gp_agreement *agreement, gp_m
         return;
     gp_document_add_figure(
         &report->document, figure,
-        gp_string(&report->pool, "%s, measured against %s", gp_metric_title(metric), word),
+        gp_string(&report->pool, "%s, measured against %s",
+                  gp_metric_axis(metric, report->explanation.prediction.system.work.pattern ==
+                                             GP_COLLECTIVE)
+                      .title,
+                  word),
         "A perfect model would put every point on the line. Over %zu measurement%s, the median gap "
         "is %.1f%% of the %s value, and the widest %.1f%%.",
         count, count == 1 ? "" : "s", 100 * gsl_stats_median(errors, 1, count), word, 100 * worst);
@@ -136,8 +140,9 @@ static void add_runs(gp_report *report)
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_run_name(&report->pool, run),
                         gp_join(&report->pool, work->benchmark->name, ", ",
                                 gp_bytes_text(work->size_bytes).text),
-                        gp_value_words(run->metric, run->measured).text,
-                        gp_range_words(run->metric, run->expected).text, VERDICTS[run->verdict]);
+                        gp_work_value_words(work, run->metric, run->measured).text,
+                        gp_work_range_words(work, run->metric, run->expected).text,
+                        VERDICTS[run->verdict]);
     }
 }
 

@@ -48,10 +48,14 @@ static gp_status add_sections(gp_report *report, gp_error *error)
     gp_report_add_fixes(report);
     GP_TRY(gp_report_add_scenarios(report, error));
     gp_report_add_loss_breakdown(report);
-    GP_TRY(gp_report_add_node(report, error));
+    const bool is_pair = report->explanation.prediction.system.work.pattern != GP_COLLECTIVE;
+    if (is_pair)
+        GP_TRY(gp_report_add_node(report, error));
     GP_TRY(gp_report_add_sizes(report, error));
-    GP_TRY(gp_report_add_distance(report, error));
-    GP_TRY(gp_report_add_hardware(report, error));
+    if (is_pair) {
+        GP_TRY(gp_report_add_distance(report, error));
+        GP_TRY(gp_report_add_hardware(report, error));
+    }
     GP_TRY(gp_report_add_measurements(report, error));
     gp_report_add_inputs(report, "Inputs");
     return GP_OK;

@@ -48,15 +48,16 @@ static const char *differences(gp_strings *pool, const gp_settings *own, const g
 static void add_figure(gp_report *report, const gp_prediction *predictions, gp_metric metric)
 {
     const gp_report_request *request = report->request;
+    const gp_axis axis = gp_metric_axis(metric, predictions->system.work.pattern == GP_COLLECTIVE);
     gp_bar bars[GP_MAX_SCENARIOS];
     for (size_t i = 0; i < request->scenario_count; i++)
         bars[i] = (gp_bar){gp_shortened(gp_report_scenario_name(report, i), NAME_LETTERS),
                            predictions[i].estimate[metric], predictions[i].bottleneck, false};
     gp_document_add_figure(
         &report->document,
-        gp_bars_figure(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
-                       GP_FIGURE_WIDTH, metric, bars, request->scenario_count),
-        gp_string(&report->pool, "%s by scenario", gp_metric_title(metric)), "%s",
+        gp_bars_figure_along(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
+                             GP_FIGURE_WIDTH, axis, bars, NULL, request->scenario_count),
+        gp_string(&report->pool, "%s by scenario", axis.title), "%s",
         metric == GP_LATENCY ? "Of one message of each scenario's size, on an idle path."
                              : "Each with its bottleneck. Whiskers are 90% ranges.");
 }
@@ -66,13 +67,15 @@ static void add_table(gp_report *report, const gp_prediction *predictions)
     const gp_report_request *request = report->request;
     const gp_metric metric = predictions->system.work.benchmark->metric;
     gp_document *document = &report->document;
-    GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Scenario", gp_metric_title(metric), "90% range",
-                    "Against the first", "Differs in");
+    GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Scenario",
+                    gp_metric_axis(metric, predictions->system.work.pattern == GP_COLLECTIVE).title,
+                    "90% range", "Against the first", "Differs in");
     for (size_t i = 0; i < request->scenario_count; i++) {
         const gp_estimate estimate = predictions[i].estimate[metric];
         GP_DOCUMENT_ADD(
             document, GP_BLOCK_ROW, gp_report_scenario_name(report, i),
-            gp_value_words(metric, estimate.value).text, gp_range_words(metric, estimate).text,
+            gp_work_value_words(&predictions->system.work, metric, estimate.value).text,
+            gp_work_range_words(&predictions->system.work, metric, estimate).text,
             i ? gp_gain_text(estimate.value / predictions->estimate[metric].value - 1).text : "",
             differences(&report->pool, &predictions[i].system.settings,
                         &predictions->system.settings));

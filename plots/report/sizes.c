@@ -9,8 +9,10 @@
 #include "sim/study/sweep/list.h"
 #include "sim/study/whatif/override.h"
 
-enum { MOST_SIZES = 33, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
+enum { MOST_SIZES = 41, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
 #define USUAL_LARGEST_BYTES 0x1p23
+#define COLLECTIVE_BYTES 0x1p33
+#define LEAST_COLLECTIVE_POWER 10
 
 /* Runs that differ only in size and length are of one set-up, and share a curve. */
 typedef struct setup {
@@ -31,15 +33,30 @@ typedef struct survey {
 } survey;
 
 /* A goodput is a message rate too, and the reverse. 0 if the row does not give the metric. */
-static double measured(const gp_measurement *row, gp_metric metric)
+static double measured(const gp_report *report, const gp_measurement *row, gp_metric metric)
 {
     if (row->metric == metric)
         return row->value;
+    gp_workload work = gp_verdict_on_row(&report->diagnosis, row)->prediction.system.work;
+    if (work.pattern == GP_COLLECTIVE) { /* whose bus bandwidth and time give each other */
+        work.size_bytes = row->size_bytes > 0 ? row->size_bytes : work.size_bytes;
+        return row->metric == GP_MESSAGE_RATE ? 0 : gp_counted_bits(&work) / row->value;
+    }
     if (row->also[metric] > 0 || row->size_bytes == 0 || row->metric == GP_LATENCY ||
         metric == GP_LATENCY)
         return row->also[metric];
     const double message_bits = 8 * row->size_bytes;
     return metric == GP_GOODPUT ? row->value * message_bits : row->value / message_bits;
+}
+
+static const gp_workload *work_of(const survey *all)
+{
+    return &all->report->explanation.prediction.system.work;
+}
+
+static bool is_collective(const survey *all)
+{
+    return work_of(all)->pattern == GP_COLLECTIVE;
 }
 
 static void sort_runs(survey *all)
@@ -59,7 +76,8 @@ static void sort_runs(survey *all)
         all->setup_of[report->diagnosis.runs[run].row->run] = i;
     }
     all->smallest_bytes = report->explanation.prediction.system.work.size_bytes;
-    all->largest_bytes = fmax(USUAL_LARGEST_BYTES, all->smallest_bytes);
+    all->largest_bytes =
+        fmax(is_collective(all) ? COLLECTIVE_BYTES : USUAL_LARGEST_BYTES, all->smallest_bytes);
     for (size_t i = 0; i < table->row_count; i++) {
         const gp_measurement *row = &table->rows[i];
         if (row->size_bytes > 0)
@@ -67,7 +85,7 @@ static void sort_runs(survey *all)
         all->largest_bytes = fmax(all->largest_bytes, row->size_bytes);
         for (gp_metric metric = 0; metric < GP_METRICS; metric++)
             all->setups[all->setup_of[row->run]].rows[metric] +=
-                !row->is_empty_message && measured(row, metric) > 0;
+                !row->is_empty_message && measured(all->report, row, metric) > 0;
     }
 }
 
@@ -77,8 +95,10 @@ static gp_status predict_sizes(const survey *all, setup *each, gp_detail detail,
         return GP_OK;
     each->detail = detail;
     each->size_count = 0;
-    for (int power = all->smallest_bytes > 1;
-         ldexp(0.5, power) < all->largest_bytes && power < MOST_SIZES; power++)
+    const int first = is_collective(all)
+                          ? (int)fmin(log2(all->smallest_bytes), LEAST_COLLECTIVE_POWER)
+                          : all->smallest_bytes > 1;
+    for (int power = first; ldexp(0.5, power) < all->largest_bytes && power < MOST_SIZES; power++)
         each->sizes_bytes[each->size_count++] = ldexp(1, power);
     return gp_sweep_along(all->report->request->sources, detail, each->given, GP_SET_SIZE,
                           each->sizes_bytes, each->size_count, each->results, error);
@@ -92,7 +112,7 @@ static size_t choose(survey *all, gp_metric metric, setup *chosen[MOST_CURVES], 
     size_t others = 0, count = 0;
     for (size_t i = 1; i < all->count; i++)
         others += all->setups[i].rows[metric] > 0;
-    if (!others || metric != GP_LATENCY || !gp_report_streams(all->report))
+    if (!others || metric != GP_LATENCY || is_collective(all) || !gp_report_streams(all->report))
         chosen[count++] = &all->setups[0];
     for (; others && count < MOST_CURVES; others--) {
         size_t best = 0;
@@ -151,18 +171,20 @@ static size_t gather(const survey *all, const setup *each, gp_metric metric,
     for (size_t i = 0, seen = 0; i < table->row_count; i++) {
         const gp_measurement *row = &table->rows[i];
         if (&all->setups[all->setup_of[row->run]] != each || row->is_empty_message ||
-            measured(row, metric) <= 0 || seen++ % stride)
+            measured(all->report, row, metric) <= 0 || seen++ % stride)
             continue;
         const gp_workload *work =
             &gp_verdict_on_row(&all->report->diagnosis, row)->prediction.system.work;
         points[count++] = (gp_curve_point){row->size_bytes > 0 ? row->size_bytes : work->size_bytes,
-                                           {.value = measured(row, metric)}};
+                                           {.value = measured(all->report, row, metric)}};
     }
     return count;
 }
 
-static const char *finding_of(gp_strings *pool, const setup *each, gp_metric metric)
+static const char *finding_of(const survey *all, const setup *each, gp_metric metric)
 {
+    gp_strings *pool = &all->report->pool;
+    const char *title = gp_metric_axis(metric, is_collective(all)).title;
     size_t first = 0, best = 0;
     while (first + 1 < each->size_count && isnan(each->results[first].estimate[metric].value))
         first++;
@@ -170,7 +192,11 @@ static const char *finding_of(gp_strings *pool, const setup *each, gp_metric met
         if (each->results[i].estimate[metric].value > each->results[best].estimate[metric].value)
             best = i;
     const double most = each->results[best].estimate[metric].value;
-    const gp_text smallest = gp_value_words(metric, each->results[first].estimate[metric].value);
+    const gp_text smallest =
+        gp_work_value_words(work_of(all), metric, each->results[first].estimate[metric].value);
+    if (metric == GP_LATENCY && is_collective(all))
+        return gp_string(pool, "The smallest collectives take %s, for the launch and the steps.",
+                         smallest.text);
     if (metric == GP_LATENCY)
         return gp_string(pool,
                          "The smallest messages take %s on an idle path; large ones add their "
@@ -178,17 +204,17 @@ static const char *finding_of(gp_strings *pool, const setup *each, gp_metric met
                          smallest.text);
     if (metric == GP_MESSAGE_RATE)
         return gp_string(pool, "Small messages reach %s. With larger ones, fewer fit in a second.",
-                         gp_value_words(metric, most).text);
+                         gp_work_value_words(work_of(all), metric, most).text);
     const double last = each->results[each->size_count - 1].estimate[metric].value;
     if (last < 0.9 * most)
-        return gp_string(pool, "Goodput peaks at %s with messages of %s, and the largest give %s.",
-                         gp_value_words(metric, most).text,
+        return gp_string(pool, "%s peaks at %s with messages of %s, and the largest give %s.",
+                         title, gp_work_value_words(work_of(all), metric, most).text,
                          gp_tick_text(each->sizes_bytes[best], GP_BYTES).text,
-                         gp_value_words(metric, last).text);
+                         gp_work_value_words(work_of(all), metric, last).text);
     while (each->results[first].estimate[metric].value < 0.9 * most)
         first++;
-    return gp_string(pool, "Goodput rises to %s, and messages of %s already give 90%% of that.",
-                     gp_value_words(metric, most).text,
+    return gp_string(pool, "%s rises to %s, and messages of %s already give 90%% of that.", title,
+                     gp_work_value_words(work_of(all), metric, most).text,
                      gp_tick_text(each->sizes_bytes[first], GP_BYTES).text);
 }
 
@@ -218,10 +244,10 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
     for (size_t i = 0; i < count; i++)
         GP_TRY(predict_sizes(all, chosen[i], i ? GP_VALUES_ONLY : GP_WITH_RANGES, error));
 
-    gp_curves curves = gp_curves_start(
-        NAMES[metric], GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT,
-        gp_axis_start("Message size", GP_BYTES, true),
-        gp_axis_start(gp_metric_title(metric), gp_metric_dimension(metric), metric != GP_GOODPUT));
+    gp_axis axis = gp_metric_axis(metric, is_collective(all));
+    axis.is_logarithmic = metric != GP_GOODPUT;
+    gp_curves curves = gp_curves_start(NAMES[metric], GP_FIGURE_WIDTH, GP_FIGURE_HEIGHT,
+                                       gp_axis_start("Message size", GP_BYTES, true), axis);
     for (size_t i = 0; i < count; i++)
         add_curve(all, chosen[i], metric, name_of(all, chosen, count, i).text, &curves);
     const gp_prediction *prediction = &all->report->explanation.prediction;
@@ -229,15 +255,14 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
         gp_curves_mark_here(&curves, prediction->system.work.size_bytes,
                             prediction->estimate[metric].value);
     gp_strings *pool = &all->report->pool;
-    const char *caption = gp_typeset(pool, finding_of(pool, chosen[0], metric));
+    const char *caption = gp_typeset(pool, finding_of(all, chosen[0], metric));
     if (count > 1)
         caption = gp_string(pool, "%s That, like the band, is for %s.", caption,
                             name_of(all, chosen, count, 0).text);
     if (left_out)
         caption = gp_string(pool, "%s Measured set-ups not drawn here: %zu.", caption, left_out);
     gp_document_add_figure(&all->report->document, gp_curves_finish(&curves, false),
-                           gp_string(pool, "%s against message size", gp_metric_title(metric)),
-                           "%s", caption);
+                           gp_string(pool, "%s against message size", axis.title), "%s", caption);
     return GP_OK;
 }
 
@@ -252,7 +277,8 @@ gp_status gp_report_add_sizes(gp_report *report, gp_error *error)
     gp_status status = GP_OK;
     const gp_metric own = report->explanation.prediction.system.work.benchmark->metric;
     for (gp_metric i = 0; status == GP_OK && i < GP_METRICS; i++)
-        status = add_figure(all, (own + i) % GP_METRICS, error);
+        if (!is_collective(all) || (own + i) % GP_METRICS != GP_MESSAGE_RATE)
+            status = add_figure(all, (own + i) % GP_METRICS, error);
     free(all);
     return status;
 }

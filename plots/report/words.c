@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plots/figures/axis.h"
+#include "sim/present/text/collective.h"
 #include "sim/present/text/settings.h"
 
 static bool starts_with_unit(const char *text)
@@ -37,4 +38,17 @@ gp_text gp_range_words(gp_metric metric, gp_estimate estimate)
 {
     const gp_unit unit = gp_unit_for(estimate.value, gp_metric_dimension(metric));
     return gp_text_of("%s %s", gp_range_text(estimate, unit.scale).text, unit.name);
+}
+
+gp_text gp_work_value_words(const gp_workload *work, gp_metric metric, double value)
+{
+    return *gp_work_unit(work, metric) ? gp_bus_rate_text(value) : gp_value_words(metric, value);
+}
+
+gp_text gp_work_range_words(const gp_workload *work, gp_metric metric, gp_estimate estimate)
+{
+    const char *unit = gp_work_unit(work, metric);
+    return *unit ? gp_text_of("%s %s",
+                              gp_range_text(estimate, gp_unit_scale(unit, GP_BIT_RATE)).text, unit)
+                 : gp_range_words(metric, estimate);
 }

@@ -64,7 +64,7 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
         const bool is_absent = gp_is_path_rate(setting) && parameter->prior == parameter->maximum;
         calibration->notes[i] = (gp_calibration_note){
             is_absent ? INFINITY : parameter->prior, parameter->is_unknown, is_counted,
-            estimate->inseparable_from, gp_determining_run(setting)};
+            estimate->inseparable_from, gp_determining_run(site, setting)};
         for (size_t other = 0; other < site->fitted_count; other++)
             profile->correlation[i][other] = estimate->correlation[other];
         profile->correlation[i][i] = 1;
@@ -78,8 +78,10 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
 static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
 {
     const gp_profile *profile = &calibration->profile;
-    for (size_t i = 0; i < site->fitted_count; i++) {
+    for (size_t i = 0; i < site->parameter_count; i++) {
         const gp_fit_parameter *prior = &site->parameters[i];
+        if (i >= site->fitted_count && !profile->parameters[i].is_determined)
+            continue;
         const gp_dimension dimension = gp_setting_describe(prior->setting)->dimension;
         const double value = profile->parameters[i].value;
         /* A recovery time's prior is so wide that nothing would surprise it. */
@@ -113,7 +115,7 @@ static void warn_of_surprises(const gp_site *site, gp_calibration *calibration)
 
 /* Where a plateau gives the rate, other large messages only repeat it, with the quirks of their
  * protocol added. */
-static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
+static void list_fit_rows(const gp_site *site, size_t fold, size_t folds, gp_fit_row *rows)
 {
     bool has_plateau = false;
     for (size_t i = 0; i < site->row_count; i++)
@@ -126,9 +128,13 @@ static void list_fit_rows(const gp_site *site, gp_fit_row *rows)
                                .weight = 1,
                                .spread = measured->spread,
                                .must_match = row->regime == GP_REGIME_PLATEAU};
-        if (has_plateau && !rows[i].must_match && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
+        if (site->networks)
+            rows[i].network = &site->networks[i];
+        else if (has_plateau && !rows[i].must_match && row->size_bytes >= GP_LARGE_MESSAGE_BYTES)
             rows[i].weight = OFF_PLATEAU_WEIGHT;
     }
+    for (size_t row = fold; folds && row < site->row_count; row += folds)
+        rows[row].weight = 0;
 }
 
 static gp_status simulate_row(const gp_site *site, size_t row, const gp_profile *profile,
@@ -136,17 +142,15 @@ static gp_status simulate_row(const gp_site *site, size_t row, const gp_profile 
 {
     gp_system system;
     GP_TRY(gp_site_system(site, row, profile, &system, NULL, error));
-    return gp_simulate_metric(&system, site->rows[row].measurement->metric, NULL, value, error);
+    return gp_site_simulate(site, row, &system, value, error);
 }
 
 /* Fits all the rows but those of one fold, which is every `folds`th; or with no folds, all. */
-static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds,
-                          gp_calibration *calibration, gp_error *error)
+static gp_status search_rows(const gp_site *site, size_t fold, size_t folds,
+                             gp_calibration *calibration, gp_error *error)
 {
     gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
-    list_fit_rows(site, rows);
-    for (size_t row = fold; folds && row < site->row_count; row += folds)
-        rows[row].weight = 0;
+    list_fit_rows(site, fold, folds, rows);
     gp_fit_parameter parameters[GP_PROFILE_PARAMETERS];
     memcpy(parameters, site->parameters, sizeof parameters);
     const gp_path_plan plan = gp_site_start_path_rates(site, rows, parameters);
@@ -170,10 +174,53 @@ static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds,
     return GP_OK;
 }
 
-static gp_status fit_once(const gp_site *site, gp_calibration *calibration, gp_error *error)
+/* The main fit is assessed too. */
+static gp_status search_and_assess(const gp_site *site, size_t fold, size_t folds,
+                                   const gp_profile_parameter *overhead,
+                                   gp_calibration *calibration, gp_error *error)
 {
-    GP_TRY(fit_rows(site, 0, 0, calibration, error));
-    return gp_site_assess(site, calibration, error);
+    gp_profile *profile = &calibration->profile;
+    GP_TRY(search_rows(site, fold, folds, calibration, error));
+    if (overhead) {
+        gp_settings_unset(&profile->setup, overhead->setting);
+        profile->parameters[gp_profile_find(profile, overhead->setting) - profile->parameters] =
+            *overhead;
+    }
+    return folds ? GP_OK : gp_site_assess(site, calibration, error);
+}
+
+static gp_status search_with_overhead(const gp_site *site, size_t fold, size_t folds,
+                                      const gp_profile_parameter *overhead,
+                                      gp_calibration *calibration, gp_error *error)
+{
+    gp_site held = *site;
+    gp_settings_put(&held.blank.setup, overhead->setting, overhead->value, GP_FROM_PROFILE);
+    if (!(held.networks = calloc(site->row_count, sizeof *held.networks)))
+        return GP_NO_MEMORY(error);
+    gp_status status = gp_site_find_networks(&held, &held.blank, held.networks, error);
+    if (status == GP_OK)
+        status = search_and_assess(&held, fold, folds, overhead, calibration, error);
+    free(held.networks);
+    /* The search did not start at the catalogue's overhead. */
+    for (size_t row = 0; status == GP_OK && !folds && row < site->row_count; row++)
+        status = simulate_row(site, row, &site->blank, &site->rows[row].before, error);
+    return status;
+}
+
+static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds,
+                          gp_calibration *calibration, gp_error *error)
+{
+    gp_profile_parameter overhead = {0};
+    for (size_t i = site->fitted_count; site->is_of_collectives && i < site->parameter_count; i++) {
+        if (site->parameters[i].setting != GP_SET_LINK_OVERHEAD)
+            continue;
+        gp_fit_row rows[GP_MAX_CALIBRATION_ROWS];
+        list_fit_rows(site, fold, folds, rows);
+        GP_TRY(gp_site_fit_overhead(site, rows, &overhead, error));
+    }
+    return overhead.is_determined
+               ? search_with_overhead(site, fold, folds, &overhead, calibration, error)
+               : search_and_assess(site, fold, folds, NULL, calibration, error);
 }
 
 static gp_status cross_validate(const gp_site *site, gp_calibration *calibration, gp_error *error)
@@ -188,12 +235,13 @@ static gp_status cross_validate(const gp_site *site, gp_calibration *calibration
 /* A new bottleneck is let in only if the plateaus cannot be held without one. */
 static gp_status fit_plateaus(gp_site *site, gp_calibration *calibration, gp_error *error)
 {
-    GP_TRY(fit_once(site, calibration, error));
-    if (fabs(gp_calibration_worst_plateau(calibration, site->request->table->run_count).error) <=
-        GP_PLATEAU_TOLERANCE)
+    GP_TRY(fit_rows(site, 0, 0, calibration, error));
+    if (site->is_of_collectives ||
+        fabs(gp_calibration_worst_plateau(calibration, site->request->table->run_count).error) <=
+            GP_PLATEAU_TOLERANCE)
         return GP_OK;
     GP_TRY(gp_site_choose_parameters(site, true, error));
-    return fit_once(site, calibration, error);
+    return fit_rows(site, 0, 0, calibration, error);
 }
 
 static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *error)
@@ -204,6 +252,12 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
     GP_TRY(gp_site_find_regimes(site, error));
     GP_TRY(gp_site_find_loads(site, error));
     GP_TRY(gp_site_choose_parameters(site, false, error));
+    calibration->is_of_collectives = site->is_of_collectives;
+    if (site->is_of_collectives) {
+        if (!(site->networks = calloc(site->row_count, sizeof *site->networks)))
+            return GP_NO_MEMORY(error);
+        GP_TRY(gp_site_find_networks(site, &site->blank, site->networks, error));
+    }
     const size_t unknown_count = site->request->unknown_count;
     if (!unknown_count)
         GP_TRY(gp_site_check_rates(site, &site->blank, error));
@@ -232,6 +286,7 @@ gp_status gp_calibrate(const gp_calibration_request *request, gp_calibration *ca
     if (status == GP_OK)
         status = fit_site(&site, calibration, error);
     free(site.loads);
+    free(site.networks);
     if (gp_strings_end(&strings, error) != GP_OK)
         status = GP_FAILED;
     if (status != GP_OK)

@@ -25,6 +25,7 @@ typedef enum need {
     A_STAGED_COPY,
     THE_OTHER_SOCKET,
     A_PATH_RATE,
+    A_PLATEAU_APART, /* never met, as gp_site_fit_overhead comes before the search */
     NEEDS,
 } need;
 
@@ -94,15 +95,48 @@ static const candidate CANDIDATES[] = {
     {GP_SET_GPU_COPY_COST, A_STAGED_COPY, "osu_latency D D without GPUDirect, and H H"},
 };
 
+#define SMALL_COLLECTIVES "all_reduce_perf -b 8 -e 16M -f 2, on one node and on several"
+#define LARGE_COLLECTIVE(name, how) name " -b 64M -e 8G -f 2, " how
+
+/* These take the place of all the others. */
+static const candidate OF_COLLECTIVES[] = {
+    {GP_SET_LINK_OVERHEAD, A_PLATEAU_APART,
+     LARGE_COLLECTIVE("all_gather_perf", "on two or more nodes")},
+    {GP_SET_GPU_LAUNCH_TIME, ANY_ROW, SMALL_COLLECTIVES},
+    {GP_SET_GPU_STEP_TIME, ANY_ROW, SMALL_COLLECTIVES},
+    {GP_SET_GPU_PROXY_TIME, ANY_ROW, SMALL_COLLECTIVES},
+    {GP_SET_GPU_NVLS_TIME, ANY_ROW, "all_reduce_perf -b 1M -e 64M -f 2, with NCCL_ALGO=NVLSTree"},
+    {GP_SET_GPU_NVLINK_RATE, ANY_ROW, LARGE_COLLECTIVE("all_gather_perf", "on one node")},
+    {GP_SET_GPU_CHANNEL_RATE, ANY_ROW,
+     LARGE_COLLECTIVE("all_gather_perf", "with NCCL_MAX_NCHANNELS=2")},
+    {GP_SET_GPU_HOST_CHANNEL_RATE, A_STAGED_COPY,
+     LARGE_COLLECTIVE("all_gather_perf", "with NCCL_NET_GDR_LEVEL=LOC")},
+    {GP_SET_GPU_PEER_CHANNEL_RATE, ANY_ROW, LARGE_COLLECTIVE("sendrecv_perf", "on two nodes")},
+    {GP_SET_GPU_TREE_IDLE, ANY_ROW, LARGE_COLLECTIVE("all_reduce_perf", "with NCCL_ALGO=Tree")},
+    {GP_SET_GPU_ALLTOALL_IDLE, ANY_ROW, LARGE_COLLECTIVE("alltoall_perf", "on two or more nodes")},
+};
+
+typedef struct candidates {
+    const candidate *items;
+    size_t count;
+} candidates;
+
+static candidates candidates_of(const gp_site *site)
+{
+    return site->is_of_collectives ? (candidates){OF_COLLECTIVES, GP_COUNT(OF_COLLECTIVES)}
+                                   : (candidates){CANDIDATES, GP_COUNT(CANDIDATES)};
+}
+
 _Static_assert(GP_COUNT(CANDIDATES) + GP_MAX_UNKNOWNS + 1 <= GP_PROFILE_PARAMETERS,
                "a profile must hold every parameter");
 
-const char *gp_determining_run(gp_setting setting)
+const char *gp_determining_run(const gp_site *site, gp_setting setting)
 {
+    const candidates all = candidates_of(site);
     const gp_setting near = gp_setting_at(setting, GP_NEAR);
-    for (size_t i = 0; i < GP_COUNT(CANDIDATES); i++)
-        if (CANDIDATES[i].setting == near)
-            return CANDIDATES[i].run;
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].setting == near)
+            return all.items[i].run;
     switch (near) {
     case GP_SET_CABLE:
         return "ib_read_lat, on a path so long that its delay outweighs the nodes'";
@@ -217,7 +251,7 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
         gp_system system;
         GP_TRY(gp_site_system(site, row, NULL, &system, NULL, error));
         const gp_workload *work = &system.work;
-        const bool is_large = shows_rate(&site->rows[row], work);
+        const bool is_large = !site->is_of_collectives && shows_rate(&site->rows[row], work);
         if (is_large)
             note_limits(&site->rows[row], &system, gp_site_rests_on_guess(site, row, &system),
                         adds_limits, seen);
@@ -374,11 +408,12 @@ static bool has_rows(const gp_site *site, const survey *seen, const candidate *w
 
 static void add_candidates(gp_site *site, const survey *seen, bool with_rows)
 {
-    for (size_t i = 0; i < GP_COUNT(CANDIDATES); i++)
-        if (has_rows(site, seen, &CANDIDATES[i]) == with_rows &&
-            is_open(site, seen, CANDIDATES[i].setting))
+    const candidates all = candidates_of(site);
+    for (size_t i = 0; i < all.count; i++)
+        if (has_rows(site, seen, &all.items[i]) == with_rows &&
+            is_open(site, seen, all.items[i].setting))
             site->parameters[site->parameter_count++] =
-                candidate_parameter(site, seen, CANDIDATES[i].setting);
+                candidate_parameter(site, seen, all.items[i].setting);
 }
 
 gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *error)

@@ -70,6 +70,9 @@ typedef struct comparison {
 
 static bool is_hardware_bound(const gp_system *system, const gp_bounds *bounds)
 {
+    if (system->work.pattern == GP_COLLECTIVE)
+        return system->work.size_bytes >= GP_LARGE_COLLECTIVE_BYTES &&
+               bounds->tightest <= GP_LIMIT_SINK_PCIE && system->collective.algorithm == GP_RING;
     const gp_limit narrowest = gp_narrowest_limit(bounds);
     const gp_bottleneck bottleneck = gp_limit_bottleneck(narrowest);
     return bounds->limit_bps[bounds->tightest] > NEARLY_LIMITS * bounds->limit_bps[narrowest] &&
@@ -108,8 +111,11 @@ static gp_status compare(const gp_site *site, size_t row, const gp_profile *unkn
     const bool is_latency = measured->metric == GP_LATENCY;
     const double measured_bps = gp_calibration_row_bps(&site->rows[row], measured->value);
     found->ceiling_bps = bounds.ceiling_bps;
-    found->is_impossible = !is_latency && measured_bps > ABOVE_CEILING * bounds.ceiling_bps;
-    found->is_hardware_bound = !is_latency && is_hardware_bound(&system, &bounds) &&
+    /* An all-reduce's ceiling is that of one algorithm, and NCCL may have taken another. */
+    found->is_impossible = !is_latency && !site->is_of_collectives &&
+                           measured_bps > ABOVE_CEILING * bounds.ceiling_bps;
+    found->is_hardware_bound = (!is_latency || site->is_of_collectives) &&
+                               is_hardware_bound(&system, &bounds) &&
                                !gp_site_rests_on_guess(site, row, &system);
     found->is_link_stated = system.settings.origin[GP_SET_LINK] > GP_FROM_CATALOGUE ||
                             gp_settings_has(&system.settings, GP_SET_LINK_RATE);
@@ -119,7 +125,7 @@ static gp_status compare(const gp_site *site, size_t row, const gp_profile *unkn
             !gp_settings_given(&system.settings, gp_setting_at(GP_SET_ACS, end));
     if (found->is_hardware_bound)
         assume_fewest_credits(site, row, unknowns, &system);
-    GP_TRY(gp_simulate_metric(&system, measured->metric, NULL, &found->expected, error));
+    GP_TRY(gp_site_simulate(site, row, &system, &found->expected, error));
     found->speed =
         is_latency ? found->expected / measured->value : measured->value / found->expected;
     return GP_OK;
@@ -253,6 +259,13 @@ static gp_status check_plateaus(const gp_site *site, const gp_calibration *calib
         gp_calibration_worst_plateau(calibration, site->request->table->run_count);
     if (fabs(worst.error) <= GP_PLATEAU_TOLERANCE)
         return GP_OK;
+    if (site->is_of_collectives) { /* which few parameters cannot hold so closely */
+        gp_warn(site->warnings,
+                "the fit misses the plateau of the run at %s by %.0f%%; fit that benchmark alone "
+                "to hold it more closely",
+                gp_site_place(site, worst.first_row), 100 * fabs(worst.error));
+        return GP_OK;
+    }
     const char *what = gp_string(
         site->strings,
         "the run at %s has a plateau of %s, but the best fit gives %s: %.1f%% off, where %.0f%% is "
@@ -297,7 +310,7 @@ static gp_status check_unmeasured_rate(const gp_site *site, const gp_calibration
 
 gp_status gp_site_check_fit(const gp_site *site, const gp_calibration *calibration, gp_error *error)
 {
-    if (site->shows_rate || site->request->unknown_count)
+    if (site->shows_rate || site->is_of_collectives || site->request->unknown_count)
         return check_plateaus(site, calibration, error);
     return check_unmeasured_rate(site, calibration, error);
 }

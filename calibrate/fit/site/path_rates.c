@@ -92,7 +92,7 @@ gp_status gp_site_find_loads(gp_site *site, gp_error *error)
 {
     if (!(site->loads = calloc(site->row_count, sizeof *site->loads)))
         return GP_NO_MEMORY(error);
-    for (size_t row = 0; row < site->row_count; row++)
+    for (size_t row = 0; row < site->row_count && !site->is_of_collectives; row++)
         GP_TRY(find_load(site, row, &site->loads[row], error));
     return GP_OK;
 }

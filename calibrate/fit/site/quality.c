@@ -37,6 +37,11 @@ static void widen_span(gp_profile_span *span, const gp_system *system)
     for (size_t i = 0; i < GP_COUNT(SPANNED); i++)
         if (gp_settings_has(used, SPANNED[i]))
             hold(span, SPANNED[i], used->number[SPANNED[i]]);
+    static const gp_setting OF_COLLECTIVES[] = {GP_SET_NODES, GP_SET_GPUS, GP_SET_OVERSUBSCRIPTION,
+                                                GP_SET_SHARP};
+    for (size_t i = 0; i < GP_COUNT(OF_COLLECTIVES) && system->work.pattern == GP_COLLECTIVE; i++)
+        if (gp_settings_has(used, OF_COLLECTIVES[i]))
+            hold(span, OF_COLLECTIVES[i], used->number[OF_COLLECTIVES[i]]);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
         const gp_setting near = gp_setting_at(setting, GP_NEAR);
         if (gp_profile_spans_node(near) && gp_settings_has(used, setting))
@@ -71,7 +76,7 @@ static double scatter_of(const gp_site *site, gp_metric kind)
     for (size_t i = 0; i < site->row_count; i++) {
         const gp_calibration_row *row = &site->rows[i];
         const bool is_tested = row->held_out > 0 && !is_alone_on_longest_cable(site, row);
-        if (gp_profile_scatter_kind(row->measurement->metric, row->size_bytes) == kind)
+        if (row->scatter_kind == kind)
             errors[count++] =
                 fabs(log((is_tested ? row->held_out : row->after) / row->measurement->value));
     }
@@ -105,7 +110,7 @@ gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_er
         gp_calibration_row *row = &site->rows[i];
         gp_system system;
         GP_TRY(gp_site_system(site, i, profile, &system, NULL, error));
-        GP_TRY(gp_simulate_metric(&system, row->measurement->metric, NULL, &row->after, error));
+        GP_TRY(gp_site_simulate(site, i, &system, &row->after, error));
         widen_span(&profile->span, &system);
         longest_m[i] = row->cable_m = system.hops[system.longest_hop].length_m;
         calibration->lacks_credits |= lacks_credits(&system, row->measurement);

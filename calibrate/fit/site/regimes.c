@@ -1,5 +1,6 @@
 /* Sorts a calibration's rows into regimes, and finds each run's plateau. */
 #include "calibrate/fit/site/site.h"
+#include "sim/study/uncertainty/profile_range.h"
 #include "sim/study/uncertainty/range_table.h"
 
 /* Rates that lie within this factor of each other can all be matched by one fitted rate. */
@@ -14,7 +15,7 @@ static double measured_bps(const gp_calibration_row *row)
 
 static bool is_rate_from(const gp_calibration_row *row, size_t run, double least_bytes)
 {
-    return row->measurement->run == run && row->measurement->metric != GP_LATENCY &&
+    return row->measurement->run == run && row->regime != GP_REGIME_LATENCY &&
            row->size_bytes >= least_bytes;
 }
 
@@ -61,10 +62,16 @@ gp_status gp_site_find_regimes(gp_site *site, gp_error *error)
         gp_system system;
         GP_TRY(gp_site_system(site, i, NULL, &system, NULL, error));
         row->size_bytes = system.work.size_bytes;
-        row->regime = BY_KIND[gp_profile_scatter_kind(row->measurement->metric, row->size_bytes)];
+        row->counted_bits = gp_counted_bits(&system.work);
+        row->scatter_kind = gp_scatter_kind_of(&system.work, row->measurement->metric);
+        row->regime = BY_KIND[row->scatter_kind];
+        if (site->is_of_collectives)
+            row->regime = row->scatter_kind == GP_LATENCY ? GP_REGIME_SMALL : GP_REGIME_MIDDLE;
     }
     for (size_t run = 0; run < site->request->table->run_count; run++)
-        if (!mark_plateau(site, run, GP_LARGE_MESSAGE_BYTES, 1))
+        if (site->is_of_collectives)
+            mark_plateau(site, run, GP_LARGE_COLLECTIVE_BYTES, 1);
+        else if (!mark_plateau(site, run, GP_LARGE_MESSAGE_BYTES, 1))
             mark_plateau(site, run, MIDDLE_BYTES, ROWS_OF_A_PLATEAU); /* it may level off early */
     return GP_OK;
 }

@@ -5,7 +5,9 @@
 
 double gp_calibration_row_bps(const gp_calibration_row *row, double value)
 {
-    return row->measurement->metric == GP_MESSAGE_RATE ? 8 * row->size_bytes * value : value;
+    if (row->measurement->metric == GP_LATENCY)
+        return row->counted_bits / value;
+    return row->measurement->metric == GP_MESSAGE_RATE ? row->counted_bits * value : value;
 }
 
 gp_plateau gp_calibration_plateau(const gp_calibration *calibration, size_t run)

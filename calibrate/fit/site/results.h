@@ -22,7 +22,9 @@ typedef enum gp_regime {
 typedef struct gp_calibration_row {
     const gp_measurement *measurement; /* in the request's table */
     double size_bytes;                 /* stated, or the benchmark's default */
-    double cable_m;                    /* the longest on its path */
+    double counted_bits; /* of one message or collective, as the benchmark counts its rate */
+    gp_metric scatter_kind;
+    double cable_m; /* the longest on its path */
     gp_regime regime;
     double before, after;
     double held_out; /* by a fit that had not seen it; 0 without cross-validation */
@@ -41,6 +43,7 @@ typedef struct gp_calibration {
     gp_calibration_note notes[GP_PROFILE_PARAMETERS]; /* in the order of the profile's parameters */
     gp_calibration_row *rows;                         /* as many as the profile's row_count */
     size_t folds;
+    bool is_of_collectives;
     size_t long_cables; /* different lengths measured that are long enough to starve a link */
     double assumed_vls; /* on the longest cable; 0 if the lanes were stated or fitted */
     bool lacks_credits; /* they hold some run back, under the fit */
@@ -65,7 +68,7 @@ typedef struct gp_plateau {
     double error;                    /* fitted / measured - 1 */
 } gp_plateau;
 
-/* A row's rate or message rate, as bits a second. */
+/* A row's rate, message rate or time, as bits a second. */
 double gp_calibration_row_bps(const gp_calibration_row *row, double value);
 /* GP_REGIMES stands for all rows. */
 gp_regime_errors gp_calibration_errors(const gp_calibration *calibration, gp_regime regime);

@@ -229,7 +229,7 @@ static double mtu_needed(const gp_site *site, size_t row)
     const gp_measurement *measured = site->rows[row].measurement;
     gp_profile trial = site->blank;
     gp_system system;
-    if (measured->metric != GP_GOODPUT ||
+    if (measured->metric != GP_GOODPUT || site->is_of_collectives ||
         gp_site_system(site, row, &trial, &system, NULL, NULL) != GP_OK ||
         system.protocol == GP_INFINIBAND || gp_settings_given(&system.settings, GP_SET_MTU))
         return 0;
@@ -288,6 +288,7 @@ gp_status gp_site_find_setup(gp_site *site, gp_error *error)
     site->blank.format = GP_PROFILE_FORMAT;
     GP_TRY(find_server(site, error));
     GP_TRY(gp_site_system(site, reference, NULL, &site->reference, NULL, error));
+    GP_TRY(gp_site_check_kinds(site, error));
     GP_TRY(check_one_site(site, reference, error));
     find_shared_settings(site, reference);
     find_parts(site);

@@ -6,6 +6,7 @@
 #include "calibrate/fit/solver/problem.h"
 #include "model/base/strings.h"
 #include "model/catalogue/catalogue.h"
+#include "sim/run/simulate.h"
 
 enum { GP_MAX_UNKNOWNS = 8, GP_MAX_FOLDS = 20, GP_PATH_RATES = 6 };
 
@@ -39,9 +40,11 @@ typedef struct gp_site {
     gp_calibration_row *rows;
     size_t row_count;
     gp_path_load *loads; /* by row */
-    gp_settings server;  /* what some runs say of the server and its GPU, which holds for all */
-    gp_system reference; /* of the run with the most rows, from the catalogue alone */
-    gp_profile blank;    /* the set-up and the parts, with no parameter yet */
+    bool is_of_collectives;
+    gp_node_rate *networks; /* by row, as last simulated; only for collectives */
+    gp_settings server;     /* what some runs say of the server and its GPU, which holds for all */
+    gp_system reference;    /* of the run with the most rows, from the catalogue alone */
+    gp_profile blank;       /* the set-up and the parts, with no parameter yet */
     /* A loss rate that is to be fitted, as it was counted or asked for; else its prior is 0. */
     gp_fit_parameter loss;
 
@@ -51,7 +54,7 @@ typedef struct gp_site {
     bool shows_rate; /* some row measures the rate of large messages */
 } gp_site;
 
-/* site.c. The caller sets the first three members, and frees `rows` and `loads`, even on failure.
+/* site.c. The caller sets the first three members, and frees `rows`, `loads` and `networks`.
  */
 gp_status gp_site_list_rows(gp_site *site, gp_error *error);
 gp_status gp_site_find_setup(gp_site *site, gp_error *error);
@@ -74,6 +77,17 @@ static inline bool gp_site_has_counted_loss(const gp_site *site)
 {
     return site->loss.prior > 0 && !site->loss.is_unknown;
 }
+
+/* collectives.c. The first refuses a table that has both collectives and other benchmarks. */
+gp_status gp_site_check_kinds(gp_site *site, gp_error *error);
+gp_status gp_site_find_networks(const gp_site *site, const gp_profile *profile,
+                                gp_node_rate *networks, gp_error *error);
+/* A row's metric on its `system`, with its network if that is at hand. Of any benchmark. */
+gp_status gp_site_simulate(const gp_site *site, size_t row, const gp_system *system, double *value,
+                           gp_error *error);
+/* From the plateaus among the fitted `rows`. The site's networks must be the catalogue's. */
+gp_status gp_site_fit_overhead(const gp_site *site, const gp_fit_row *rows,
+                               gp_profile_parameter *overhead, gp_error *error);
 
 /* regimes.c */
 gp_status gp_site_find_regimes(gp_site *site, gp_error *error);
@@ -98,7 +112,7 @@ static inline bool gp_site_rests_on_guess(const gp_site *site, size_t row, const
 /* candidates.c: chooses the parameters, and their priors. Of those that cap the rate of large
  * messages it takes the ones that limit a run already, or with `adds_limits` all. */
 gp_status gp_site_choose_parameters(gp_site *site, bool adds_limits, gp_error *error);
-const char *gp_determining_run(gp_setting setting);
+const char *gp_determining_run(const gp_site *site, gp_setting setting);
 
 /* input_checks.c: each refuses, or under `force` warns. The second compares the rows with the
  * catalogue, under a profile that holds only what the user asked to have fitted. */

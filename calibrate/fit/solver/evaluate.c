@@ -67,7 +67,9 @@ static double simulate_log_value(gp_fit_state *state, size_t row, const gp_syste
 /* A collective's network is simulated only once, unless a parameter of it moves. */
 static gp_run_length fresh_length(const gp_fit_state *state, size_t row)
 {
-    return (gp_run_length){.node_rate = state->rows[row].run_length.node_rate};
+    const gp_node_rate *own = &state->rows[row].run_length.node_rate,
+                       *given = state->problem->rows[row].network;
+    return (gp_run_length){.node_rate = *(given && !own->key ? given : own)};
 }
 
 static gp_status simulate_row_afresh(gp_fit_state *state, size_t row, const double *values,

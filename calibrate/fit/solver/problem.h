@@ -35,6 +35,7 @@ typedef struct gp_fit_row {
     double measured;
     double weight; /* 1 for an independent measurement; 0 to predict the row without fitting it */
     double spread; /* the measurement's own relative standard deviation, or 0 */
+    const struct gp_node_rate *network; /* a collective's, if it has been simulated; or NULL */
 } gp_fit_row;
 
 /* Gives a row's system for one value of each parameter. Several threads call it at once. */

@@ -144,6 +144,11 @@ static gp_status find_asked_run(const gp_settings *asked, standard_run *run, gp_
 {
     const gp_benchmark *benchmark;
     GP_TRY(gp_benchmark_find(gp_settings_name(asked, GP_SET_BENCHMARK), &benchmark, error));
+    if (benchmark->pattern == GP_COLLECTIVE)
+        return GP_REFUSE(error,
+                         "measure cannot run %s, which needs GPUs and NCCL; run nccl-tests, and "
+                         "give its output to 'goodput explain' or 'goodput calibrate'",
+                         benchmark->name);
     const gp_verbs_job job = {.verb = benchmark->verb,
                               .is_latency = benchmark->metric == GP_LATENCY};
     if (job.verb == GP_WRITE_IMMEDIATE ||

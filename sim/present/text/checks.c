@@ -31,8 +31,13 @@ static const char *filled(gp_strings *pool, const char *words, const gp_system *
     const bool is_far = cause->setting >= GP_SET_PEER;
     words = gp_fill(pool, words, "{value}", cause->value);
     words = gp_fill(pool, words, "{now}", described_value(system, cause->setting).text);
-    words = gp_fill(pool, words, "{whose}", is_far ? "the far end's" : "the");
+    words = gp_fill(pool, words, "{whose}",
+                    is_far                                  ? "the far end's"
+                    : system->work.pattern == GP_COLLECTIVE ? "some node's"
+                                                            : "the");
     words = gp_fill(pool, words, "{where}", is_far ? "on the server" : "on both hosts");
+    if (system->work.pattern == GP_COLLECTIVE)
+        words = gp_fill(pool, words, "on both hosts", "on every node");
     words = gp_fill(pool, words, "{cable}", gp_length_text(gp_longest_cable_m(system)).text);
     return gp_fill(pool, words, "{LnkSta}", link_status(cause->value).text);
 }
@@ -64,7 +69,9 @@ const char *gp_fault_kind_name(gp_fault_kind kind)
                                                       "gpu-path",
                                                       "acs",
                                                       "relaxed-ordering",
-                                                      "loss"};
+                                                      "loss",
+                                                      "software",
+                                                      "fabric"};
     return NAMES[kind];
 }
 
@@ -94,6 +101,8 @@ const char *gp_cause_check(gp_strings *pool, const gp_run_verdict *run,
                            const gp_likely_cause *cause)
 {
     const gp_system *system = &run->prediction.system;
+    if (system->work.pattern == GP_COLLECTIVE && cause->fault->nccl_check)
+        return filled(pool, cause->fault->nccl_check, system, cause);
     const bool is_roce = system->protocol != GP_INFINIBAND && cause->fault->roce_check;
     return filled(pool, is_roce ? cause->fault->roce_check : cause->fault->check, system, cause);
 }
@@ -235,12 +244,58 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
               "work on it.");
 }
 
+static void list_collective_slips(gp_strings *checks, const gp_run_verdict *run)
+{
+    if (run->metric != GP_LATENCY && would_fit(run, run->measured / 8))
+        gp_string(checks, "Were bits taken for bytes? An eighth of the figure, %s, is as expected.",
+                  gp_figure_as_printed(run, run->measured / 8).text);
+    list_more_parts(checks, run, true);
+    if (gp_settings_given(&run->prediction.system.settings, GP_SET_ALGORITHM))
+        gp_string(checks, "Did NCCL use that algorithm? Bus bandwidth is counted as for a ring, "
+                          "and others can give more; leave --algorithm out to allow for them.");
+    gp_string(checks, "Did the ranks run on as many nodes as described? nccl-tests' header names "
+                      "each rank's host. Built without MPI=1, it runs on each node alone.");
+    list_more_parts(checks, run, false);
+    gp_string(checks,
+              "Are the size and the unit right, and is the hardware faster than described?");
+}
+
+static void list_collective_checks(gp_strings *checks, const gp_run_verdict *run)
+{
+    const gp_system *system = &run->prediction.system;
+    const gp_workload *work = &system->work;
+    if (run->row->metric == GP_GOODPUT && would_fit(run, 8 * run->measured))
+        gp_string(checks, "The unit: eight times the figure is as expected, and nccl-tests prints "
+                          "GB/s, not Gb/s.");
+    if (run->row->metric == GP_GOODPUT)
+        gp_string(checks,
+                  "The figure: it was taken as busbw at %s.%s 'Avg bus bandwidth' is a mean over "
+                  "all sizes, and so is lower.",
+                  gp_bytes_text(work->size_bytes).text,
+                  would_fit(run, run->measured * gp_counted_bits(work) / 8 / work->size_bytes)
+                      ? " As algbw it would be as expected."
+                      : "");
+    gp_string(checks, "The GPUs: 'nvidia-smi nvlink -s' for links that are down, and 'nvidia-smi "
+                      "-q -d PERFORMANCE' for throttling.");
+    if (work->nodes == 1)
+        return;
+    gp_string(checks, "The transport: with NCCL_DEBUG=INFO the log should say 'NET/IB', and not "
+                      "'NET/Socket'. Add that log to the input.");
+    if (work->nodes > 2)
+        gp_string(checks, "One slow node or link, which holds up all the others: run each half of "
+                          "the nodes alone, and halve the slower again.");
+    gp_string(checks,
+              "The IOMMU, which can slow a GPU's traffic: /proc/cmdline should have iommu=pt.");
+    list_counter_checks(checks, run);
+}
+
 gp_strings gp_next_checks(const gp_run_verdict *run)
 {
     gp_strings checks = {0};
+    const bool is_collective = run->prediction.system.work.pattern == GP_COLLECTIVE;
     if (run->verdict == GP_IMPOSSIBLE)
-        list_slips(&checks, run);
+        (is_collective ? list_collective_slips : list_slips)(&checks, run);
     else if (run->verdict > GP_FAULTY)
-        list_unmodelled_checks(&checks, run);
+        (is_collective ? list_collective_checks : list_unmodelled_checks)(&checks, run);
     return checks;
 }

@@ -22,6 +22,17 @@ gp_text gp_bus_rate_text(double rate_bps)
     return gp_text_of("%s GB/s", gp_figures_text(rate_bps / 8e9, 3).text);
 }
 
+const char *gp_work_unit(const gp_workload *work, gp_metric metric)
+{
+    return work->pattern == GP_COLLECTIVE && metric == GP_GOODPUT ? "GB/s" : "";
+}
+
+gp_text gp_work_figure_text(const gp_workload *work, gp_metric metric, double value)
+{
+    return *gp_work_unit(work, metric) ? gp_bus_rate_text(value)
+                                       : gp_quantity_text(value, gp_metric_dimension(metric));
+}
+
 const char *gp_collective_summary(gp_strings *pool, const gp_system *system)
 {
     const gp_workload *work = &system->work;

@@ -12,6 +12,10 @@ const char *gp_nccl_protocol_name(gp_nccl_protocol protocol);
 /* "467 GB/s", as nccl-tests counts. */
 gp_text gp_bus_rate_text(double rate_bps);
 
+/* The unit in which a benchmark's users read a metric, or "" for the one that suits its size. */
+const char *gp_work_unit(const gp_workload *work, gp_metric metric);
+gp_text gp_work_figure_text(const gp_workload *work, gp_metric metric, double value);
+
 /* "all_reduce_perf of 8 GiB on 32 nodes of 8 h100". */
 const char *gp_collective_summary(gp_strings *pool, const gp_system *system);
 

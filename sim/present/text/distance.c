@@ -21,6 +21,11 @@ static const struct {
          "This benchmark waits for each answer, so every message pays the whole round trip."},
     [GP_STARVED_BY_OVERFLOW] = {"headroom", NULL},
     [GP_STARVED_BY_LOSS] = {"loss", NULL},
+    [GP_STARVED_OF_CHANNELS] =
+        {"channels",
+         "NCCL's buffers hold too little to cover the round trip. The cure is more channels."},
+    [GP_STARVED_BY_STEPS] = {"steps", "The collective's steps wait for one another, and each "
+                                      "between nodes pays the cable's delay."},
 };
 
 const char *gp_starvation_name(gp_starvation starvation)

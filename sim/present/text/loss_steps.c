@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/collective/pipeline.h"
 #include "sim/present/text/collective.h"
 #include "sim/present/text/node.h"
 #include "sim/present/text/packet_loss.h"
@@ -33,7 +34,9 @@ static const char *advertised_words(gp_strings *pool, const gp_prediction *predi
     const uint32_t ports = prediction->bounds.used.ports;
     const char *both =
         gp_string(pool, "%s%s", ports > 1 ? gp_string(pool, ", on each of %u ports", ports) : "",
-                  prediction->bounds.is_duplex ? ", each way; this tool adds the two" : "");
+                  system->work.pattern == GP_COLLECTIVE ? ", each way"
+                  : prediction->bounds.is_duplex        ? ", each way; this tool adds the two"
+                                                        : "");
     if (gp_settings_given(&system->settings, GP_SET_LINK_RATE))
         return gp_string(pool, "A %s link with its data rate set to %s%s.", gp_link_text(link).text,
                          gp_rate_text(system->data_rate_bps).text, both);
@@ -302,6 +305,31 @@ static const char *lost_packet_words(gp_strings *pool, const gp_prediction *pred
     return gp_capitalised(pool, gp_packet_loss_words(pool, prediction));
 }
 
+/* What turns the links' rate into bus bandwidth. */
+static const char *bus_rate_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    const gp_workload *work = &prediction->system.work;
+    const double sent_bytes = gp_pipeline_of(&prediction->system).network_bytes;
+    return gp_string(pool,
+                     "%s The busiest node sends %s, and nccl-tests counts %s, so the bus bandwidth "
+                     "in these steps is %.2f times that node's rate.",
+                     advertised_words(pool, prediction), gp_bytes_text(sent_bytes).text,
+                     gp_bytes_text(gp_counted_bits(work) / 8).text,
+                     gp_counted_bits(work) / 8 / sent_bytes);
+}
+
+static const char *pipeline_words(gp_strings *pool, const gp_prediction *prediction)
+{
+    const double lost = 1 - prediction->estimate[GP_GOODPUT].value /
+                                prediction->bounds.limit_bps[prediction->bounds.tightest];
+    if (lost < 0.001 || prediction->cause.limit == GP_LIMIT_FAT_TREE)
+        return "The collective reaches its tightest limit.";
+    return gp_string(pool,
+                     "%s more is lost, as the steps' time adds to the transfer's, and the parts "
+                     "wait for one another.",
+                     percent(lost).text);
+}
+
 static const struct {
     const char *name, *title;
     const char *(*arithmetic)(gp_strings *pool, const gp_prediction *prediction);
@@ -345,9 +373,17 @@ const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *s
 {
     if (gp_limit_is_node_link((gp_limit)step->kind))
         return gp_node_link_title(&prediction->system, (gp_limit)step->kind);
+    if (step->kind == GP_STEP_SIMULATED && prediction->system.work.pattern == GP_COLLECTIVE)
+        return "busbw";
     const bool is_pause =
         step->kind == GP_LIMIT_CREDITS && prediction->system.protocol != GP_INFINIBAND;
     return is_pause ? "pause frames" : STEPS[step->kind].title;
+}
+
+const char *gp_limit_name(gp_limit limit)
+{
+    return gp_limit_is_of_collective(limit) ? STEPS[limit].name
+                                            : gp_bottleneck_name(gp_limit_bottleneck(limit));
 }
 
 const char *gp_step_mark(const gp_loss_step *step)
@@ -355,13 +391,15 @@ const char *gp_step_mark(const gp_loss_step *step)
     return step->is_binding ? "binds" : step->is_next ? "next" : "";
 }
 
-gp_text gp_step_allows(const gp_loss_breakdown *losses, const gp_loss_step *step)
+gp_text gp_step_allows(const gp_workload *work, const gp_loss_breakdown *losses,
+                       const gp_loss_step *step)
 {
     enum { FAR_ABOVE = 10 }; /* times the advertised rate, a limit is not worth a figure */
     if (step->kind == GP_STEP_SIMULATED)
         return (gp_text){""};
-    return step->limit_bps > FAR_ABOVE * losses->steps[0].limit_bps ? (gp_text){"far more"}
-                                                                    : gp_rate_text(step->limit_bps);
+    return step->limit_bps > FAR_ABOVE * losses->steps[0].limit_bps
+               ? (gp_text){"far more"}
+               : gp_work_figure_text(work, GP_GOODPUT, step->limit_bps);
 }
 
 const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction,
@@ -370,8 +408,16 @@ const char *gp_step_arithmetic(gp_strings *pool, const gp_prediction *prediction
     const gp_limit limit = (gp_limit)step->kind;
     if (gp_limit_is_of_collective(limit))
         return gp_capitalised(pool, gp_collective_limit_words(pool, prediction, limit));
+    const bool is_collective = prediction->system.work.pattern == GP_COLLECTIVE;
+    if (is_collective && step->kind == GP_STEP_ADVERTISED)
+        return bus_rate_words(pool, prediction);
+    if (is_collective && step->kind == GP_STEP_SIMULATED)
+        return pipeline_words(pool, prediction);
     const gp_prediction network = gp_network_prediction(prediction);
-    if (gp_limit_is_node_link(limit))
-        return gp_capitalised(pool, gp_node_link_words(pool, &network.system, limit));
+    if (gp_limit_is_node_link(limit)) {
+        const char *words = gp_node_link_words(pool, &network.system, limit);
+        return gp_capitalised(pool, is_collective ? gp_fill(pool, words, "the client's", "a node's")
+                                                  : words);
+    }
     return STEPS[step->kind].arithmetic(pool, &network);
 }

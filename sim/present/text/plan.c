@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/present/text/collective.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
@@ -58,9 +59,11 @@ const char *gp_option_outlook(gp_strings *pool, const gp_plan_option *option, gp
     if (metric == GP_LATENCY || !next)
         return text;
     return gp_string(pool, "%s\nBottleneck: %s. Next: %s, at %s.", text,
-                     gp_bottleneck_name(option->prediction.bottleneck),
+                     gp_limit_name(option->prediction.cause.limit),
                      gp_step_title(&option->prediction, next),
-                     gp_rate_text(option->hardware.links * next->limit_bps).text);
+                     gp_work_figure_text(&option->prediction.system.work, GP_GOODPUT,
+                                         option->hardware.links * next->limit_bps)
+                         .text);
 }
 
 static const char *buffer_text(gp_strings *pool, const gp_plan_option *option)
@@ -181,14 +184,18 @@ const char *gp_option_conditions(gp_strings *pool, const gp_plan_option *option)
 
 const char *gp_plan_summary(gp_strings *pool, const gp_plan *plan)
 {
-    const gp_text target = gp_metric_text(plan->target.metric, plan->target.value);
+    const gp_system *system = &(plan->count ? plan->options : &plan->nearest)->prediction.system;
+    const gp_text target =
+        gp_work_figure_text(&system->work, plan->target.metric, plan->target.value);
     if (!plan->sure_count)
         return gp_string(pool, "Nothing in the catalogue is sure to give %s with these settings.",
                          target.text);
-    return gp_string(pool,
-                     "The least hardware that gives %s in %s, even at the %s end of its range:",
-                     target.text, plan->options[0].prediction.system.work.benchmark->name,
-                     slow_end_name(plan->target.metric));
+    return gp_string(
+        pool,
+        "The least hardware that gives %s in %s, even at the %s end of its range:", target.text,
+        system->work.pattern == GP_COLLECTIVE ? gp_collective_summary(pool, system)
+                                              : system->work.benchmark->name,
+        slow_end_name(plan->target.metric));
 }
 
 const char *gp_plan_obstacle(gp_strings *pool, const gp_plan *plan)

@@ -5,6 +5,7 @@
 
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/headroom.h"
+#include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 #include "sim/study/diagnose/credit_faults.h"
@@ -29,7 +30,8 @@ const char *gp_run_name(gp_strings *pool, const gp_run_verdict *run)
 const char *gp_printed_unit(const gp_run_verdict *run)
 {
     const gp_benchmark *benchmark = run->prediction.system.work.benchmark;
-    if (gp_unit_scale(run->source->unit, gp_metric_dimension(run->metric)) != 0)
+    if (run->metric == run->row->metric &&
+        gp_unit_scale(run->source->unit, gp_metric_dimension(run->metric)) != 0)
         return run->source->unit;
     if (benchmark->metric == run->metric)
         return benchmark->unit;
@@ -54,7 +56,7 @@ const char *gp_verdict_reason(gp_strings *pool, const gp_run_verdict *run)
     return gp_string(pool,
                      "The limit that the model expects to bind (%s) is %s; 'goodput calibrate' "
                      "fits the model to your figures.",
-                     gp_bottleneck_name(run->prediction.bottleneck),
+                     gp_limit_name(run->prediction.cause.limit),
                      is_short ? "not reached, so something is slower here than the model has it"
                               : "higher here than the model has it");
 }
@@ -135,7 +137,11 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
 {
     const gp_text expected = gp_figure_as_printed(run, run->expected.value);
     gp_text measured = gp_figure_as_printed(run, run->measured);
-    if (run->metric == GP_GOODPUT && strchr(gp_printed_unit(run), 'B'))
+    if (run->metric != run->row->metric)
+        measured =
+            gp_text_of("A busbw of %s (%s)", measured.text, gp_time_text(run->row->value).text);
+    else if (run->metric == GP_GOODPUT && strchr(gp_printed_unit(run), 'B') &&
+             run->prediction.system.work.pattern != GP_COLLECTIVE)
         measured =
             gp_text_of("%s (%s)", measured.text, gp_metric_text(GP_GOODPUT, run->measured).text);
     if (run->lacks_credits)
@@ -200,6 +206,9 @@ static const char *what_figure_shows(const gp_run_verdict *run)
         return "more ports or PCIe links in use";
     if (run->shown_slot.lanes)
         return "a faster slot";
+    if (gp_settings_has(&run->inferred, GP_SET_ALGORITHM) ||
+        gp_settings_has(&run->inferred, GP_SET_SHARP))
+        return "a faster algorithm";
     if (gp_settings_has(&run->inferred, GP_SET_SERVER_ADAPTERS_PER_SWITCH))
         return "fewer adapters under one PCIe switch";
     return gp_settings_has(&run->inferred, GP_SET_MTU) ? "a larger MTU"

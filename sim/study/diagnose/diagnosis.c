@@ -15,6 +15,10 @@
 /* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
 #define CLOCK_ERROR 0.005
 
+/* The GPUs' rates are fitted, and NVSwitch may halve what a GPU sends, so one node has no sharp
+ * ceiling. Guessed. */
+#define ONE_NODE_MARGIN 2.0
+
 enum { MOST_OTHER_SIZES = 32 };
 
 /* A figure is impossible only against what is known. The ceiling allows for an assumed slot; this
@@ -44,6 +48,26 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
     return best;
 }
 
+/* Bus bandwidth is counted as for a ring, so the ceiling is that of the best algorithm. */
+static gp_bounds highest_bounds(const gp_parameter_sources *sources, const gp_settings *best,
+                                const gp_prediction *prediction)
+{
+    gp_settings changes[1 + GP_OPEN_ALGORITHMS] = {0};
+    const size_t count = 1 + gp_open_algorithms(&prediction->system, changes + 1);
+    gp_bounds highest = prediction->bounds;
+    for (size_t i = 0; i < count; i++) {
+        const gp_settings changed = gp_changed(best, &changes[i]);
+        gp_prediction bound;
+        if (gp_resolve_bounds(sources, &changed, &bound) &&
+            (i == 0 || bound.bounds.ceiling_bps > highest.ceiling_bps))
+            highest = bound.bounds;
+    }
+    if (isinf(highest.ceiling_bps))
+        highest.ceiling_bps = ONE_NODE_MARGIN * fmin(highest.limit_bps[GP_LIMIT_NVLINK],
+                                                     highest.limit_bps[GP_LIMIT_GPU_TO_GPU]);
+    return highest;
+}
+
 /* `slack` becomes the factor by which a reading may pass it: by noise, but not beyond the line
  * rate. */
 static double best_possible(const gp_parameter_sources *sources, const gp_run_verdict *run,
@@ -51,14 +75,11 @@ static double best_possible(const gp_parameter_sources *sources, const gp_run_ve
 {
     const gp_prediction *prediction = &run->prediction;
     const gp_settings best = most_favourable(&run->given, &prediction->system);
-    gp_system system;
-    const gp_bounds bounds = gp_system_resolve(sources, &best, &system, NULL, NULL) == GP_OK
-                                 ? gp_bounds_of(&system)
-                                 : prediction->bounds;
+    const gp_bounds bounds = highest_bounds(sources, &best, prediction);
     const double ceiling_bps = fmax(bounds.ceiling_bps, prediction->estimate[GP_GOODPUT].high);
     *slack = fmin(1 + GP_RUN_NOISE, fmax(bounds.coded_bps / ceiling_bps, 1) + CLOCK_ERROR);
 
-    const double message_bits = 8.0 * prediction->system.work.size_bytes;
+    const double message_bits = gp_counted_bits(&prediction->system.work);
     if (run->metric != GP_LATENCY)
         return run->metric == GP_GOODPUT ? ceiling_bps : ceiling_bps / message_bits;
     double least_s = message_bits / ceiling_bps;
@@ -69,11 +90,17 @@ static double best_possible(const gp_parameter_sources *sources, const gp_run_ve
 
 /* Where a specified limit binds, a healthy run comes within this share of it, however wide the
  * range is. Guessed, to clear the healthy published runs: those fall up to 21% short with small
- * messages, and 40% where the core is close behind. */
+ * messages, and 40% where the core is close behind. A large collective's still fails a halved link.
+ */
 static double most_shortfall(const gp_prediction *prediction, gp_metric metric)
 {
     const gp_workload *work = &prediction->system.work;
     const bool is_link = prediction->bottleneck == GP_BY_LINK;
+    if (work->pattern == GP_COLLECTIVE)
+        return work->size_bytes >= GP_LARGE_COLLECTIVE_BYTES &&
+                       (is_link || prediction->bottleneck == GP_BY_PCIE)
+                   ? 0.4
+                   : 1;
     if (gp_metric_is_timed(work, metric) || (!is_link && prediction->bottleneck != GP_BY_PCIE))
         return 1;
     if (work->size_bytes >= GP_PLATEAU_BYTES && is_link)
@@ -167,7 +194,15 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
                              GP_FROM_DEFAULT);
     run->metric = row->metric;
     run->measured = row->value;
-    return gp_system_resolve(sources, &run->given, &run->prediction.system, NULL, error);
+    const gp_system *system = &run->prediction.system;
+    GP_TRY(gp_system_resolve(sources, &run->given, &run->prediction.system, NULL, error));
+    /* nccl-tests' users read small collectives by their time, and the others by bus bandwidth. */
+    if (system->work.pattern == GP_COLLECTIVE && row->metric == GP_LATENCY &&
+        gp_bounds_of(system).tightest != GP_LIMIT_STEPS) {
+        run->metric = GP_GOODPUT;
+        run->measured = gp_counted_bits(&system->work) / row->value;
+    }
+    return GP_OK;
 }
 
 /* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
@@ -189,6 +224,7 @@ static gp_status judge_other_sizes(const gp_parameter_sources *sources,
     const gp_measurement *judged = run->row;
     gp_other_sizes *sizes = &run->other_sizes;
     sizes->smallest_bytes = INFINITY;
+    gp_node_rate network = {0};
     for (const gp_measurement *row = table->rows; row < table->rows + table->row_count; row++) {
         if (row->run != judged->run || row->metric != judged->metric || row->size_bytes == 0 ||
             row->size_bytes == judged->size_bytes)
@@ -200,7 +236,7 @@ static gp_status judge_other_sizes(const gp_parameter_sources *sources,
         gp_settings given = gp_inferred_set_up(run);
         gp_settings_put(&given, GP_SET_SIZE, row->size_bytes, GP_FROM_FLAG);
         gp_prediction prediction;
-        const gp_status status = gp_predict(sources, &given, 0, &prediction, error);
+        const gp_status status = gp_predict_sharing(sources, &given, &network, &prediction, error);
         if (status == GP_INVALID)
             continue;
         GP_TRY(status);

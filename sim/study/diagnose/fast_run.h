@@ -8,4 +8,12 @@
 gp_status gp_find_faster_set_ups(const gp_parameter_sources *sources, gp_run_verdict *run,
                                  gp_error *error);
 
+/* The ways of running an all-reduce that its description leaves open. Some may be impossible. */
+enum { GP_OPEN_ALGORITHMS = 4 };
+size_t gp_open_algorithms(const gp_system *system, gp_settings changes[GP_OPEN_ALGORITHMS]);
+
+/* An all-reduce that is too fast for the assumed algorithm is judged under one that can give it. */
+gp_status gp_infer_algorithm(const gp_parameter_sources *sources, gp_run_verdict *run,
+                             gp_error *error);
+
 #endif

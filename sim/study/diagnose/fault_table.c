@@ -24,6 +24,11 @@ static void add(const listing *list, gp_text value, double odds)
     snprintf(cause->value, sizeof cause->value, "%s", value.text);
 }
 
+static bool is_collective(const listing *list)
+{
+    return list->system->work.pattern == GP_COLLECTIVE;
+}
+
 /* Each power of two below the present value, down to the setting's least. */
 static void list_smaller(const listing *list)
 {
@@ -34,6 +39,17 @@ static void list_smaller(const listing *list)
         add(list, gp_text_of("%d", value), odds);
         odds *= GP_EACH_STEP;
     }
+}
+
+/* NCCL takes the port's own, which is small only on Ethernet without jumbo frames. */
+static void list_mtus(const listing *list)
+{
+    enum { LEAST_PORT_MTU = 1024 };
+    if (!is_collective(list))
+        list_smaller(list);
+    else if (list->system->framing.mtu_bytes > LEAST_PORT_MTU &&
+             list->system->protocol != GP_INFINIBAND)
+        add(list, gp_text_of("%d", LEAST_PORT_MTU), 1);
 }
 
 static void list_read_depths(const listing *list)
@@ -56,7 +72,8 @@ static void list_slots(const listing *list)
             const double narrower = log2(now.lanes / (double)lanes),
                          older = now.generation - generation;
             const double odds = narrower && older ? GP_RARE / 2 : GP_COMMON;
-            if (narrower || older)
+            /* A collective's figure is too rough to tell two downgrades at once from one. */
+            if ((narrower || older) && !(is_collective(list) && ((narrower && older) || lanes < 4)))
                 add(list, gp_slot_text((gp_slot){generation, lanes}),
                     odds * pow(GP_EACH_STEP, narrower + 1.5 * older - 1));
         }
@@ -102,7 +119,7 @@ static void list_links(const listing *list)
 /* A slower link anywhere on the route shows as the path record's rate. */
 static void list_path_rates(const listing *list)
 {
-    if (list->system->link.speed != GP_ETHERNET && !list->skips_path_record)
+    if (list->system->link.speed != GP_ETHERNET && !list->skips_path_record && !is_collective(list))
         add_slower_links(list, GP_RARE / GP_OCCASIONAL);
 }
 
@@ -145,7 +162,7 @@ static void list_staging(const listing *list)
 {
     const gp_node_spec *node = node_of(list);
     if (node->buffer.gpus && !node->buffer.is_staged &&
-        gp_pattern_is_mpi(list->system->work.pattern))
+        (gp_pattern_is_mpi(list->system->work.pattern) || is_collective(list)))
         add(list, gp_text_of("no"), 1);
 }
 
@@ -181,6 +198,38 @@ static void list_shared_slot(const listing *list)
         add(list, gp_text_of("2"), 1);
 }
 
+static void list_algorithms(const listing *list)
+{
+    const gp_system *system = list->system;
+    if (!is_collective(list) || system->work.benchmark->collective != GP_ALL_REDUCE)
+        return;
+    if (system->collective.algorithm != GP_RING)
+        add(list, gp_text_of("ring"), 1);
+    if (system->collective.algorithm != GP_TREE && system->work.nodes > 1)
+        add(list, gp_text_of("tree"), GP_OCCASIONAL);
+}
+
+static bool has_spines(const listing *list)
+{
+    return is_collective(list) && list->system->tree.levels > 1;
+}
+
+static void list_fixed_routes(const listing *list)
+{
+    if (has_spines(list) && gp_system_routing(list->system) == GP_ADAPTIVE)
+        add(list, gp_text_of(list->system->protocol == GP_INFINIBAND ? "static" : "ecmp"), 1);
+}
+
+static void list_oversubscriptions(const listing *list)
+{
+    for (int ratio = 2; has_spines(list) && ratio <= 4; ratio++)
+        if (ratio > list->system->tree.oversubscription)
+            add(list, gp_text_of("%d", ratio), pow(GP_EACH_STEP, ratio - 2));
+}
+
+#define NCCL_LOG "Run with NCCL_DEBUG=INFO"
+#define FEW_NODES "Rerun on a few nodes of one leaf, where that cannot matter. "
+
 /* These need several parts to be described, so that they were typed says nothing against them. */
 #define FEWER_IN_USE (GP_COMMON / GP_TYPED)
 
@@ -197,8 +246,8 @@ static void list_shared_slot(const listing *list)
     "buffer discards on the switch's port"
 
 const gp_fault gp_faults[] = {
-    {GP_SET_MTU, GP_FAULT_MTU, .odds = GP_OCCASIONAL, .list = list_smaller,
-     .title = "a smaller MTU", .question = "Is the path's MTU {value}, not {now}?",
+    {GP_SET_MTU, GP_FAULT_MTU, .odds = GP_OCCASIONAL, .list = list_mtus, .title = "a smaller MTU",
+     .question = "Is the path's MTU {value}, not {now}?",
      .check = "Run 'ibv_devinfo | grep active_mtu' on both hosts, and read 'mtu' in 'saquery -p "
               "--src-to-dst SLID:DLID'.",
      .roce_check = "Run 'ibv_devinfo | grep active_mtu' on both hosts; it follows the Ethernet MTU "
@@ -248,7 +297,10 @@ const gp_fault gp_faults[] = {
      .is_of_run = true, .is_guessed = true, .title = "a GPU far from the adapter",
      .question = "Is {whose} GPU as far from the adapter as {value}, not {now}?",
      .check = "Run 'nvidia-smi topo -m' {where}, and read the entry for the GPU and the adapter "
-              "that the run used. Rerun from host memory to compare."},
+              "that the run used. Rerun from host memory to compare.",
+     .nccl_check =
+         "Run 'nvidia-smi topo -m' {where}; each GPU should have an adapter at PIX or PXB that "
+         "NCCL_IB_HCA allows. In a virtual machine, NCCL needs NCCL_TOPO_FILE to know that."},
     {GP_SET_ACS, GP_FAULT_ACS, .odds = GP_COMMON, .list = list_acs, .is_guessed = true,
      .title = "ACS",
      .question = "Does ACS on {whose} PCIe switch send the GPU's traffic through the root complex?",
@@ -258,7 +310,9 @@ const gp_fault gp_faults[] = {
      .question = "Is {whose} GPU's data copied through host memory, for want of GPUDirect?",
      .check =
          "Run 'lsmod | grep peermem' and 'ucx_info -d | grep -i \"memory types\"' {where}; the "
-         "adapter must list cuda or rocm."},
+         "adapter must list cuda or rocm.",
+     .nccl_check = NCCL_LOG
+     "; each 'via NET/IB' line should end in /GDRDMA. If not, run 'lsmod | grep peermem' {where}."},
     {GP_SET_PLACEMENT, GP_FAULT_NUMA, .odds = GP_OCCASIONAL, .list = list_other_socket,
      .is_of_run = true, .title = "memory in the other socket",
      .question = "Is {whose} buffer in the other socket from the adapter?",
@@ -276,7 +330,9 @@ const gp_fault gp_faults[] = {
     {GP_SET_ADAPTERS, GP_FAULT_ONE_PORT, .odds = FEWER_IN_USE, .list = list_fewer,
      .is_of_run = true, .title = "idle adapters",
      .question = "Does the traffic use only {value} of the {now} adapters?",
-     .check = PORT_COUNTERS "adapter. UCX uses at most UCX_MAX_RNDV_RAILS of them, usually 2."},
+     .check = PORT_COUNTERS "adapter. UCX uses at most UCX_MAX_RNDV_RAILS of them, usually 2.",
+     .nccl_check = NCCL_LOG ", and count each node's adapters after 'NET/IB : Using'. A port that "
+                            "is down, or that NCCL_IB_HCA leaves out, is missing there."},
     {GP_SET_PCIE_LINKS, GP_FAULT_ONE_PORT, .odds = FEWER_IN_USE, .list = list_fewer,
      .is_of_run = true, .title = "an idle PCIe link",
      .question = "Does the traffic use only {value} of the adapter's {now} PCIe links?",
@@ -288,6 +344,24 @@ const gp_fault gp_faults[] = {
      .check =
          "Run 'ls -l /sys/class/infiniband/*/device' on both hosts. Addresses that differ only "
          "in the last digit, as 3b:00.0 and 3b:00.1, are one card."},
+    {GP_SET_ALGORITHM, GP_FAULT_SOFTWARE, .odds = GP_OCCASIONAL, .list = list_algorithms,
+     .is_of_run = true, .title = "another algorithm",
+     .question = "Did NCCL use its {value} algorithm?",
+     .check = NCCL_LOG " and NCCL_DEBUG_SUBSYS=ENV,TUNING, which print the choice at each size. "
+                       "Look for NCCL_ALGO and NCCL_NVLS_ENABLE=0, also in /etc/nccl.conf."},
+    {GP_SET_ROUTING, GP_FAULT_FABRIC, .odds = GP_OCCASIONAL, .list = list_fixed_routes,
+     .is_hardware = true, .title = "flows that collide",
+     .question =
+         "Is the routing {value}, not adaptive, so that flows between scattered nodes collide?",
+     .check = FEW_NODES
+     "Read routing_engine in opensm.conf, and compare the traffic of a leaf's uplinks.",
+     .roce_check = FEW_NODES
+     "Compare the traffic of a leaf's uplinks, and try NCCL_IB_QPS_PER_CONNECTION=4."},
+    {GP_SET_OVERSUBSCRIPTION, GP_FAULT_FABRIC, .odds = GP_OCCASIONAL,
+     .list = list_oversubscriptions, .is_hardware = true, .title = "oversubscription",
+     .question =
+         "Is the fabric oversubscribed by about {value}:1, with the nodes scattered over it?",
+     .check = FEW_NODES "Count a leaf's live links to nodes and to spines."},
     {GP_SET_PFC_HEADROOM, GP_FAULT_LOSS, .title = "too little PFC headroom",
      .question = "Does the {cable} cable lose {lost} for want of PFC headroom, when other traffic "
                  "or the receiver makes it pause?",
@@ -311,6 +385,9 @@ gp_status gp_cause_apply(const gp_likely_cause *cause, const gp_system *system, 
     if (cause->setting == GP_SET_PLACEMENT && !gp_settings_has(faulty, far_placement) &&
         !far->buffer.gpus != !system->nodes[GP_NEAR].buffer.gpus)
         gp_settings_put(faulty, far_placement, far->buffer.placement, GP_FROM_FLAG);
+    /* Neighbours in a ring seldom leave their leaf, and a scheduler seldom keeps them together. */
+    if (cause->fault->kind == GP_FAULT_FABRIC && !gp_settings_has(faulty, GP_SET_NODE_ORDER))
+        gp_settings_put(faulty, GP_SET_NODE_ORDER, GP_SCATTERED_NODES, GP_FROM_FLAG);
     if (cause->fault->kind == GP_FAULT_SHARED_SLOT) {
         gp_settings_put(faulty, GP_SET_ADAPTERS, system->settings.number[GP_SET_ADAPTERS] / 2,
                         GP_FROM_FLAG);
@@ -352,8 +429,12 @@ size_t gp_causes_list(const gp_settings *given, const gp_system *system, bool sk
                       gp_likely_cause causes[GP_MAX_CAUSES])
 {
     size_t count = 0;
-    for (int end = 0; end < GP_ENDS; end++) {
+    /* A collective waits for its slowest node, so one faulty node looks like all. */
+    const bool has_ends = system->work.pattern != GP_COLLECTIVE;
+    for (int end = 0; end < (has_ends ? GP_ENDS : 1); end++) {
         for (const gp_fault *fault = gp_faults; fault->title; fault++) {
+            if (!has_ends && system->work.nodes == 1 && fault->kind != GP_FAULT_SOFTWARE)
+                continue;
             const gp_setting setting = gp_setting_at(fault->setting, end);
             const gp_likely_cause cause = {
                 fault, setting, .weight = fault->odds * odds_of(given, fault->setting, setting)};

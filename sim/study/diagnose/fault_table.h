@@ -33,6 +33,8 @@ typedef enum gp_fault_kind {
     GP_FAULT_ACS,
     GP_FAULT_RELAXED_ORDERING,
     GP_FAULT_LOSS,
+    GP_FAULT_SOFTWARE,
+    GP_FAULT_FABRIC,
     GP_FAULT_KINDS,
 } gp_fault_kind;
 
@@ -50,6 +52,7 @@ typedef struct gp_fault {
     const char *title, *question;
     const char *check;      /* the command that would confirm it, and what to look for */
     const char *roce_check; /* where that differs */
+    const char *nccl_check; /* likewise, for a collective */
 } gp_fault;
 
 /* Ends with a null title. */

@@ -16,7 +16,8 @@ static void infer_spread(const gp_parameter_sources *sources, gp_run_verdict *ru
 {
     gp_system *system = &run->prediction.system;
     const gp_spread spread = gp_spread_of(system);
-    if (!spread.count || gp_settings_given(&system->settings, spread.setting))
+    if (!spread.count || system->work.pattern == GP_COLLECTIVE ||
+        gp_settings_given(&system->settings, spread.setting))
         return;
     const gp_bounds bounds = gp_bounds_of(system);
     const double bits = run->metric == GP_GOODPUT ? 1 : 8.0 * system->work.size_bytes;

@@ -77,6 +77,8 @@ gp_status gp_loss_try(const gp_parameter_sources *sources, gp_run_verdict *run, 
     if (gp_lacks_headroom(prediction))
         run->headroom = gp_headroom_study_of(sources, &run->given, prediction);
     const size_t outright = count_outright(run);
+    if (prediction->system.work.pattern == GP_COLLECTIVE && !gp_is_prone_to_loss(prediction))
+        return GP_OK;
     if (run->metric == GP_LATENCY || prediction->system.framing.transport != GP_RC ||
         ((outright || run->lacks_credits) && !gp_is_prone_to_loss(prediction)))
         return GP_OK;

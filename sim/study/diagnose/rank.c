@@ -12,6 +12,8 @@
  * unknown would fit any figure at all. A doubt that the set-up's own range covers has no cap. */
 #define LEAST_TOLERANCE 0.04
 #define MOST_TOLERANCE 0.12
+/* The range of a collective is so wide already that even such a doubt has this cap. */
+#define COLLECTIVE_TOLERANCE 0.35
 /* The misfit that halves a cause's weight: about the repeatability of a benchmark. */
 #define TYPICAL_MISFIT 0.02
 /* Guessed odds: of a hardware fault when another run was fine, and of each further value of a
@@ -39,15 +41,18 @@ static bool could_fit(const search *job, const gp_fault *fault, const gp_setting
     if (gp_system_resolve(job->sources, faulty, &system, NULL, NULL) != GP_OK ||
         (!gp_ports_are_sold(&system) && gp_ports_are_sold(&run->prediction.system)))
         return false;
-    if (run->metric == GP_LATENCY || fault->is_guessed)
+    if (run->metric == GP_LATENCY || (fault->is_guessed && system.work.pattern != GP_COLLECTIVE))
         return true;
     const gp_bounds bounds = gp_bounds_of(&system);
     const double measured_bps =
         run->measured * estimates[GP_GOODPUT].value / estimates[run->metric].value;
     const double slack = gp_least_limit_bps(&run->prediction.bounds) / estimates[GP_GOODPUT].value;
     const double room = gp_least_limit_bps(&bounds) / measured_bps;
-    /* A run that waits on its window can fall furthest below its bound. */
-    const bool may_wait = bounds.limit_bps[GP_LIMIT_WINDOW] < 3 * measured_bps;
+    /* A run that waits on its window can fall furthest below its bound, and a fabric has none. */
+    const bool may_wait = bounds.limit_bps[GP_LIMIT_WINDOW] < 3 * measured_bps ||
+                          fault->kind == GP_FAULT_FABRIC || fault->kind == GP_FAULT_SOFTWARE;
+    if (fault->is_guessed)
+        return room > exp(-COLLECTIVE_TOLERANCE) && room < 2 * slack;
     return room > exp(-MOST_TOLERANCE) && (may_wait || room < 1.5 * slack);
 }
 
@@ -71,9 +76,11 @@ static gp_status try_fault_on(const search *job, const gp_settings *healthy, gp_
     const double edge = misfit < 0 ? gp_slow_end(metric, estimate) : gp_fast_end(metric, estimate);
     const bool is_doubt = run->needs_bad_guess && cause->fault->is_hardware &&
                           !gp_settings_given(&run->prediction.system.settings, cause->setting);
+    const double doubt =
+        run->prediction.system.work.pattern == GP_COLLECTIVE ? COLLECTIVE_TOLERANCE : INFINITY;
     const double tolerance =
         fmin(fmax(fabs(log(edge / estimate.value)) + TYPICAL_MISFIT, LEAST_TOLERANCE),
-             is_doubt || cause->fault->is_guessed ? INFINITY : MOST_TOLERANCE);
+             is_doubt || cause->fault->is_guessed ? doubt : MOST_TOLERANCE);
     const double sound = gp_beats_prediction(run) ? run->healthy.value : run->expected.value;
     const double shortfall = fabs(log(run->measured / sound));
     cause->predicted = estimate.value;
@@ -90,6 +97,7 @@ static gp_status try_fault(const search *job, gp_likely_cause *cause, gp_error *
     gp_likely_cause other = *cause;
     GP_TRY(try_fault_on(job, &job->pinned, cause, error));
     if (cause->fault->setting != GP_SET_PCIE ||
+        job->run->prediction.system.work.pattern == GP_COLLECTIVE ||
         gp_settings_given(&job->run->prediction.system.settings, GP_SET_HOST))
         return GP_OK;
     gp_settings older = job->pinned;

@@ -37,7 +37,8 @@ gp_settings gp_inferred_set_up(const gp_run_verdict *run)
 double gp_shown_bps(const gp_run_verdict *run)
 {
     const gp_workload *work = &run->prediction.system.work;
-    if (work->size_bytes < GP_PLATEAU_BYTES || work->pattern == GP_TCP_STREAM)
+    if (work->size_bytes < GP_PLATEAU_BYTES || work->pattern == GP_TCP_STREAM ||
+        work->pattern == GP_COLLECTIVE)
         return 0;
     const double bits = 8.0 * work->size_bytes;
     const double bps[GP_METRICS] = {run->measured, run->measured * bits, bits / run->measured};

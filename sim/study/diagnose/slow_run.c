@@ -1,6 +1,7 @@
 #include "sim/study/diagnose/slow_run.h"
 
 #include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/fast_run.h"
 #include "sim/study/diagnose/loss_faults.h"
 #include "sim/study/diagnose/rank.h"
 #include "sim/study/predict/predict.h"
@@ -102,6 +103,7 @@ static bool could_be_apart(const gp_prediction *prediction)
 {
     const int end = prediction->cause.end;
     return prediction->cause.limit == GP_LIMIT_UPLINK &&
+           prediction->system.work.pattern != GP_COLLECTIVE &&
            prediction->system.nodes[end].server.adapters <=
                gp_switch_count(&prediction->system, end);
 }
@@ -114,6 +116,13 @@ static gp_status follow_figure(const gp_parameter_sources *sources, gp_run_verdi
     const gp_settings *resolved = &run->prediction.system.settings;
     if (run->lacks_credits || !gp_beats_prediction(run))
         return GP_OK;
+    if (run->prediction.system.work.pattern == GP_COLLECTIVE &&
+        run->prediction.bottleneck != GP_BY_CREDITS) {
+        GP_TRY(gp_infer_algorithm(sources, run, error));
+        if (!gp_beats_prediction(run) || gp_settings_has(&run->inferred, GP_SET_ALGORITHM) ||
+            gp_settings_has(&run->inferred, GP_SET_SHARP))
+            return GP_OK;
+    }
     gp_settings changes = gp_change_of(GP_SET_MTU, resolved->number[GP_SET_HCA_MTU]);
     if (run->prediction.bottleneck == GP_BY_CREDITS)
         changes = gp_credits_shown(sources, run);

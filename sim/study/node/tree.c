@@ -308,6 +308,10 @@ gp_status gp_node_trees_find(const gp_catalogue *catalogue, const gp_prediction 
                              gp_node_tree trees[GP_ENDS], gp_error *error)
 {
     const gp_system *system = &prediction->system;
+    if (system->work.pattern == GP_COLLECTIVE) { /* its loads differ from node to node */
+        trees[GP_NEAR] = trees[GP_PEER] = (gp_node_tree){0};
+        return GP_OK;
+    }
     const gp_limit limit = prediction->cause.limit;
     const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
     gp_node_loads loads[GP_ENDS] = {{.goodput_bps = goodput_bps}, {.goodput_bps = goodput_bps}};
@@ -333,5 +337,5 @@ bool gp_node_trees_matter(const gp_system *system, const gp_node_tree trees[GP_E
                    count_within(tree, 0, tree->count, GP_TREE_ADAPTER) > 1 ||
                    count_within(tree, 0, tree->count, GP_TREE_PORT) > 1;
     }
-    return matters;
+    return matters && system->work.pattern != GP_COLLECTIVE;
 }

@@ -98,3 +98,12 @@ gp_status gp_predict_next(const gp_parameter_sources *sources, const gp_settings
     warn_of_retries(prediction);
     return gp_range_assess(sources, given, prediction, error);
 }
+
+gp_status gp_predict_sharing(const gp_parameter_sources *sources, const gp_settings *given,
+                             gp_node_rate *network, gp_prediction *prediction, gp_error *error)
+{
+    gp_run_length length = {.node_rate = *network};
+    const gp_status status = gp_predict_next(sources, given, &length, prediction, error);
+    *network = length.node_rate;
+    return status;
+}

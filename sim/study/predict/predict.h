@@ -13,4 +13,8 @@ gp_status gp_predict(const gp_parameter_sources *sources, const gp_settings *giv
 gp_status gp_predict_next(const gp_parameter_sources *sources, const gp_settings *given,
                           gp_run_length *length, gp_prediction *prediction, gp_error *error);
 
+/* For a series of any benchmarks: only a collective's `network` passes from one to the next. */
+gp_status gp_predict_sharing(const gp_parameter_sources *sources, const gp_settings *given,
+                             gp_node_rate *network, gp_prediction *prediction, gp_error *error);
+
 #endif

@@ -18,7 +18,10 @@ static gp_loss_step *add_step(gp_loss_breakdown *losses, const gp_prediction *pr
 static bool is_shown(const gp_prediction *prediction, gp_limit limit)
 {
     const double limit_bps = prediction->bounds.limit_bps[limit];
-    const bool is_minor = limit == GP_LIMIT_ADAPTER_PATH || limit == GP_LIMIT_READ_TAGS;
+    const bool is_of_posting = limit == GP_LIMIT_CORE || limit == GP_LIMIT_STAGING ||
+                               limit == GP_LIMIT_MESSAGE_RATE || limit == GP_LIMIT_WINDOW;
+    const bool is_minor = limit == GP_LIMIT_ADAPTER_PATH || limit == GP_LIMIT_READ_TAGS ||
+                          (is_of_posting && prediction->system.work.pattern == GP_COLLECTIVE);
     return limit == prediction->cause.limit ||
            (isfinite(limit_bps) && (!is_minor || limit_bps < 2 * prediction->bounds.coded_bps));
 }
@@ -37,9 +40,11 @@ gp_loss_breakdown gp_loss_breakdown_of(const gp_prediction *prediction)
     const double goodput_bps = prediction->estimate[GP_GOODPUT].value;
     gp_loss_breakdown losses = {0};
     gp_loss_step *next = NULL;
-    add_step(&losses, prediction, GP_STEP_ADVERTISED,
-             fmax(bounds->advertised_bps, bounds->coded_bps));
-    add_step(&losses, prediction, GP_STEP_CODING, bounds->coded_bps);
+    if (isfinite(bounds->coded_bps)) {
+        add_step(&losses, prediction, GP_STEP_ADVERTISED,
+                 fmax(bounds->advertised_bps, bounds->coded_bps));
+        add_step(&losses, prediction, GP_STEP_CODING, bounds->coded_bps);
+    }
     if (bounds->usable_bps < bounds->coded_bps)
         add_step(&losses, prediction, GP_STEP_LINK_OVERHEAD, bounds->usable_bps);
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {

@@ -21,7 +21,7 @@ typedef struct gp_loss_step {
     bool is_next;       /* the limit that would bind without that one; at most one is */
 } gp_loss_step;
 
-/* The first step is the advertised rate, and the last the predicted goodput. */
+/* The first step is the advertised rate, unless no link is used. The last is the prediction. */
 typedef struct gp_loss_breakdown {
     gp_loss_step steps[GP_STEP_KINDS];
     size_t count;

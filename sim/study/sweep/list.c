@@ -4,11 +4,14 @@
 #include <stdlib.h>
 
 static gp_status simulate_only(const gp_parameter_sources *sources, const gp_settings *given,
-                               gp_prediction *prediction, gp_error *error)
+                               gp_node_rate *network, gp_prediction *prediction, gp_error *error)
 {
     gp_outcome outcome;
+    gp_run_length length = {.node_rate = *network};
     GP_TRY(gp_system_resolve(sources, given, &prediction->system, NULL, error));
-    GP_TRY(gp_simulate(&prediction->system, &(gp_run_length){0}, &outcome, error));
+    GP_TRY(gp_simulate(&prediction->system, &length, &outcome, error));
+    *network = length.node_rate;
+    prediction->cause = outcome.cause;
     for (gp_metric metric = 0; metric < GP_METRICS; metric++)
         prediction->estimate[metric] = (gp_estimate){outcome.value[metric], NAN, NAN};
     prediction->bottleneck = gp_limit_bottleneck(outcome.cause.limit);
@@ -21,12 +24,15 @@ gp_status gp_sweep_list(const gp_parameter_sources *sources, gp_detail detail,
                         gp_error *error)
 {
     gp_status status = GP_OK;
-#pragma omp parallel for schedule(dynamic)
+    gp_node_rate network = {0};
+#pragma omp parallel for schedule(dynamic) firstprivate(network)
     for (size_t i = 0; i < count; i++) {
         gp_sweep_point point;
-        point.status = detail == GP_WITH_RANGES
-                           ? gp_predict(sources, &set_ups[i], 0, &point.prediction, &point.error)
-                           : simulate_only(sources, &set_ups[i], &point.prediction, &point.error);
+        point.status =
+            detail == GP_WITH_RANGES
+                ? gp_predict_sharing(sources, &set_ups[i], &network, &point.prediction,
+                                     &point.error)
+                : simulate_only(sources, &set_ups[i], &network, &point.prediction, &point.error);
         results[i] = gp_sweep_result_of(&point);
         if (point.status == GP_FAILED) {
 #pragma omp critical

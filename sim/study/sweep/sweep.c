@@ -99,6 +99,26 @@ gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point)
     return settings;
 }
 
+static bool is_collective(const char *name)
+{
+    const gp_benchmark *benchmark = NULL;
+    return gp_benchmark_find(name, &benchmark, NULL) == GP_OK &&
+           benchmark->pattern == GP_COLLECTIVE;
+}
+
+bool gp_sweep_is_of_collectives(const gp_sweep *sweep)
+{
+    for (const gp_sweep_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        if (axis->setting != GP_SET_BENCHMARK)
+            continue;
+        bool are_all = true;
+        for (size_t i = 0; i < axis->count; i++)
+            are_all &= is_collective(axis->values[i].text);
+        return are_all;
+    }
+    return is_collective(gp_settings_name(&sweep->base, GP_SET_BENCHMARK));
+}
+
 static gp_status check_name(const gp_catalogue *catalogue, gp_setting setting, const char *name,
                             gp_error *error)
 {
@@ -132,12 +152,14 @@ static void run_batch(const gp_sweep *sweep, const gp_sweep_observer *observer, 
     const thrd_t caller = thrd_current();
     atomic_size_t done = first - sweep->first;
     (void)threads; /* without OpenMP */
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    gp_node_rate network = {0};
+#pragma omp parallel for schedule(dynamic) num_threads(threads) firstprivate(network)
     for (size_t i = 0; i < count; i++) {
         gp_sweep_point *point = &points[i];
         point->index = first + i;
         const gp_settings given = gp_sweep_settings(sweep, point->index);
-        point->status = gp_predict(sweep->sources, &given, 0, &point->prediction, &point->error);
+        point->status =
+            gp_predict_sharing(sweep->sources, &given, &network, &point->prediction, &point->error);
         const size_t so_far = ++done;
         if (observer->progress && thrd_equal(thrd_current(), caller))
             observer->progress(observer->context, so_far);
@@ -170,6 +192,7 @@ gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point)
     if (point->status != GP_OK)
         return (gp_sweep_result){.estimate = {none, none, none}};
     gp_sweep_result result = {.bottleneck = point->prediction.bottleneck,
+                              .limit = point->prediction.cause.limit,
                               .may_reach_full_rate = point->prediction.may_reach_full_rate};
     memcpy(result.estimate, point->prediction.estimate, sizeof result.estimate);
     return result;

@@ -35,6 +35,7 @@ typedef struct gp_sweep_observer {
 typedef struct gp_sweep_result {
     gp_estimate estimate[GP_METRICS];
     gp_bottleneck bottleneck;
+    gp_limit limit;
     bool may_reach_full_rate;
 } gp_sweep_result;
 
@@ -60,5 +61,7 @@ gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point);
 gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer, gp_error *error);
 
 gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point);
+
+bool gp_sweep_is_of_collectives(const gp_sweep *sweep);
 
 #endif

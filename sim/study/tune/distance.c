@@ -25,6 +25,9 @@ static gp_starvation starvation_of(const gp_prediction *prediction)
                    : GP_STARVED_BY_LOSS;
     if (prediction->bottleneck != GP_BY_WINDOW)
         return GP_NOT_STARVED;
+    if (work->pattern == GP_COLLECTIVE)
+        return prediction->cause.limit == GP_LIMIT_STEPS ? GP_STARVED_BY_STEPS
+                                                         : GP_STARVED_OF_CHANNELS;
     if (work->pattern == GP_TCP_STREAM)
         return GP_STARVED_OF_TCP_WINDOW;
     if (work->pattern != GP_STREAM && work->pattern != GP_MPI_WINDOW)
@@ -105,7 +108,7 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
     const bool exceeds_limit = bounds->credits.needed_bytes >
                                GP_CREDIT_BLOCK_BYTES * system->settings.number[GP_SET_CREDIT_LIMIT];
     *study = (gp_cable_study){
-        .matters = gp_cable_matters(prediction),
+        .matters = gp_cable_matters(prediction) && isfinite(bounds->coded_bps),
         .is_roce = system->protocol != GP_INFINIBAND,
         .length_m = system->hops[bounds->credits.hop].length_m,
         .loop = bounds->credits,
@@ -123,6 +126,8 @@ gp_status gp_cable_analyse(const gp_parameter_sources *sources, const gp_setting
         study_buffers(sources, given, prediction, study);
     if (!study->matters)
         return GP_OK;
+    if (system->work.pattern == GP_COLLECTIVE)
+        return try_options(sources, given, system, study, error);
     if (study->is_roce || gp_cable_loses(&system->loss))
         GP_TRY(gp_loss_costs_find(sources, given, prediction, &study->loss_costs, error));
     GP_TRY(gp_slow_receiver_try(sources, given, prediction, &study->slow_receiver, error));

@@ -16,7 +16,9 @@ typedef enum gp_starvation {
     GP_STARVED_OF_TCP_WINDOW,
     GP_STARVED_BY_TURNS, /* a ping-pong, whose window is one message by design */
     GP_STARVED_BY_OVERFLOW,
-    GP_STARVED_BY_LOSS, /* on the cable */
+    GP_STARVED_BY_LOSS,     /* on the cable */
+    GP_STARVED_OF_CHANNELS, /* whose buffers are a collective's window */
+    GP_STARVED_BY_STEPS,
 } gp_starvation;
 
 /* The same cable under one other setting. */

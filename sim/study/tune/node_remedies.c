@@ -74,13 +74,16 @@ void gp_propose_gpu_path(const gp_proposal *job, int end)
     const gp_server_spec *server = &system->nodes[end].server;
     const double best = gp_value_at(&system->settings, GP_SET_SERVER_PLACEMENT, end);
     const double present = gp_value_at(&system->settings, GP_SET_SERVER_GPUS, end);
+    const bool is_collective = system->work.pattern == GP_COLLECTIVE;
     const gp_settings switched =
         gp_change_of(gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end), 1);
     const gp_remedy table[] = {
         {buffer->placement > best, GP_SET_PLACEMENT, best, "the GPU beside the adapter",
          GP_SETTING_ONLY,
          .how = "Pair each GPU with the adapter that 'nvidia-smi topo -m' shows nearest to it "
-                "(perftest: -d and --use_cuda)."},
+                "({caveat}).",
+         .caveat =
+             is_collective ? "NCCL_IB_HCA must not leave it out" : "perftest: -d and --use_cuda"},
         {best == GP_SYS && buffer->placement == GP_SYS, GP_SET_PLACEMENT, GP_NODE,
          "GPU and adapter in one socket", GP_NEW_HARDWARE,
          .how = "Move one of them to a slot of the other's socket; the board's manual shows which "
@@ -95,8 +98,12 @@ void gp_propose_gpu_path(const gp_proposal *job, int end)
                 "of devices, which virtual machines need."},
         {buffer->is_staged, GP_SET_GPUDIRECT, 1, "GPUDirect", GP_SETTING_ONLY,
          .how = "Load nvidia-peermem, or use a kernel and driver with DMA-BUF, so that the adapter "
-                "reaches the GPU's memory itself."},
-        {buffer->gpus < server->adapters && (present == 0 || present >= server->adapters),
+                "reaches the GPU's memory itself.{caveat}",
+         .caveat = is_collective && buffer->placement > GP_PXB
+                       ? " At this distance NCCL also needs NCCL_NET_GDR_LEVEL=SYS."
+                       : NULL},
+        {!is_collective && buffer->gpus < server->adapters &&
+             (present == 0 || present >= server->adapters),
          GP_SET_GPUS, server->adapters, "a GPU for each adapter", GP_IF_ALLOWED,
          .how = "Give each adapter a buffer on the GPU beside it."},
     };

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/study/tune/collective_remedies.h"
 #include "sim/study/tune/loss_remedies.h"
 #include "sim/study/tune/node_remedies.h"
 #include "sim/study/uncertainty/range_table.h"
@@ -119,7 +120,7 @@ static void propose_parts(const gp_proposal *job)
          .part = host},
         {adapter && !has_adapter(system, GP_NEAR, adapter->name), GP_SET_HCA, 0, "a newer adapter",
          GP_NEW_HARDWARE,
-         .how = system->nodes[GP_NEAR].server.adapters > 1 ? "Replace every adapter in both hosts."
+         .how = system->nodes[GP_NEAR].server.adapters > 1 ? "Replace every adapter in each host."
                                                            : "Replace the adapter in both hosts.",
          .part = adapter},
     };
@@ -177,8 +178,9 @@ static void propose_slots(const gp_proposal *job, int end)
          .how =
              "Raise Max Payload Size in the BIOS, or boot with pci=pcie_bus_perf. DevCap in 'lspci "
              "-vv' must allow it on the adapter and its root port, and many chipsets do not."},
-        {pcie->mrrs_bytes < GP_LARGEST_MRRS, GP_SET_MRRS, GP_LARGEST_MRRS, "larger PCIe reads",
-         GP_SETTING_ONLY,
+        {pcie->mrrs_bytes < GP_LARGEST_MRRS &&
+             (system->work.pattern != GP_COLLECTIVE || job->prediction->bottleneck == GP_BY_PCIE),
+         GP_SET_MRRS, GP_LARGEST_MRRS, "larger PCIe reads", GP_SETTING_ONLY,
          .how = "Run 'setpci -s BDF CAP_EXP+8.w=5000:7000' as root; it lasts until the next boot. "
                 "MaxReadReq in 'lspci -vv' shows the result."},
     };
@@ -353,20 +355,31 @@ void gp_remedies_propose(const gp_catalogue *catalogue, const gp_settings *given
 {
     const gp_proposal job = {catalogue, given, prediction, window_growth(&prediction->bounds),
                              fixes};
+    const gp_workload *work = &prediction->system.work;
+    const bool is_collective = work->pattern == GP_COLLECTIVE;
     fixes->count = 0;
+    if (is_collective)
+        gp_propose_nccl(&job);
+    if (is_collective && work->nodes == 1)
+        return;
     propose_links(&job);
     propose_parts(&job);
     if (!cable->is_roce)
         propose_credits(&job, cable);
     gp_propose_against_loss(&job, cable);
-    propose_packets(&job);
-    propose_posting(&job);
-    propose_connections(&job);
-    propose_depths(&job);
-    gp_propose_cards(&job);
+    if (is_collective) {
+        gp_propose_fabric(&job);
+    } else {
+        propose_packets(&job);
+        propose_posting(&job);
+        propose_connections(&job);
+        propose_depths(&job);
+        gp_propose_cards(&job);
+    }
     for (int end = 0; end < GP_ENDS; end++) {
         propose_slots(&job, end);
         gp_propose_gpu_path(&job, end);
-        gp_propose_host_path(&job, end);
+        if (!is_collective)
+            gp_propose_host_path(&job, end);
     }
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "sim/study/uncertainty/range_table.h"
+
 enum { MINIMISING_PASSES = 20 };
 
 #define RACK_CABLE_M 10.0 /* cables up to this long are as good as alike */
@@ -147,6 +149,10 @@ static double allowed_value(const gp_setting_row *row, double value)
 
 static bool is_in_use(const gp_workload *work, gp_setting setting)
 {
+    /* The nodes' delays are lost among NCCL's own, and each would cost two runs of the network. */
+    const gp_setting_group group = gp_setting_describe(setting)->group;
+    if (work->pattern == GP_COLLECTIVE)
+        return group == GP_OF_GPU || group == GP_OF_PATH;
     switch (gp_setting_at(setting, GP_NEAR)) {
     case GP_SET_MPI_COST:
     case GP_SET_COPY_RATE:
@@ -215,6 +221,25 @@ static double variance_of(const gp_profile *profile, const effect *effects, bool
     return fmax(variance, 0);
 }
 
+gp_metric gp_scatter_kind_of(const gp_workload *work, gp_metric metric)
+{
+    if (work->pattern != GP_COLLECTIVE)
+        return gp_profile_scatter_kind(metric, work->size_bytes);
+    return work->size_bytes >= GP_LARGE_COLLECTIVE_BYTES    ? GP_GOODPUT
+           : work->size_bytes >= GP_MIDDLE_COLLECTIVE_BYTES ? GP_MESSAGE_RATE
+                                                            : GP_LATENCY;
+}
+
+/* The scatter of collectives says nothing of other benchmarks, nor the reverse. */
+static bool measured_like(const gp_profile *profile, const gp_workload *work)
+{
+    for (const gp_benchmark *each = gp_benchmarks; each->name; each++)
+        if (profile->span.most_bytes[each - gp_benchmarks] > 0 &&
+            (each->pattern == GP_COLLECTIVE) != (work->pattern == GP_COLLECTIVE))
+            return false;
+    return true;
+}
+
 gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_settings *given,
                               gp_prediction *prediction, gp_profile_range *range, gp_error *error)
 {
@@ -234,8 +259,9 @@ gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_sett
     for (size_t i = 0; i < profile->parameter_count; i++)
         measure_effects(&at, i, effects);
     for (gp_metric metric = 0; metric < GP_METRICS; metric++) {
-        const double scatter =
-            profile->scatter[gp_profile_scatter_kind(metric, system->work.size_bytes)];
+        const double scatter = measured_like(profile, &system->work)
+                                   ? profile->scatter[gp_scatter_kind_of(&system->work, metric)]
+                                   : 0;
         range->is_measured[metric] = scatter > 0;
         const double variance =
             variance_of(profile, effects[metric], found->departure_count > 0 || scatter == 0);

@@ -15,4 +15,11 @@ typedef struct gp_profile_range {
 gp_status gp_profile_range_of(const gp_parameter_sources *sources, const gp_settings *given,
                               gp_prediction *prediction, gp_profile_range *range, gp_error *error);
 
+/* A collective scatters by its size, whatever its metric: a large one by the links, one from this
+ * size by NCCL's choices, and a smaller one by its steps. */
+enum { GP_MIDDLE_COLLECTIVE_BYTES = 128 << 10 };
+
+/* The index of a profile's scatter that holds for a run. */
+gp_metric gp_scatter_kind_of(const gp_workload *work, gp_metric metric);
+
 #endif

@@ -85,3 +85,23 @@ TEST(interface, threads_share_a_setup)
     gp_answer_destroy(alone);
     gp_setup_destroy(setup);
 }
+
+TEST(interface, a_collective_gives_bus_bandwidth_and_its_time)
+{
+    gp_setup *setup = roce_setup();
+    gp_answer *answer = NULL;
+    gp_error error;
+    REQUIRE_OK(gp_setup_load_scenario(
+        setup,
+        test_file("benchmark = all_gather_perf\nnodes = 4\ngpu = h100\nlink = NDR\nsize = 8GiB\n")
+            .text,
+        &error));
+    REQUIRE_OK(gp_setup_predict(setup, &answer, &error));
+    /* Eight NDR ports carry 3200 Gb/s, and each of 32 GPUs receives the other 31 parts. */
+    const double bus_bps = gp_answer_goodput_bps(answer).value;
+    CHECK_NEAR(bus_bps, 3200e9, 0.05);
+    CHECK_NEAR(gp_answer_latency_s(answer).value, 8 * 0x1p33 * 31 / 32 / bus_bps, 1e-9);
+    CHECK_TEXT(gp_answer_bottleneck(answer), "link");
+    gp_answer_destroy(answer);
+    gp_setup_destroy(setup);
+}
