@@ -19,6 +19,7 @@ typedef enum need {
     ALL_TAGS_BUSY,
     A_FULL_ADAPTER,
     A_BUSY_DRIVER,
+    A_FULL_NVLINK,
     /* Paths inside the node. A rate on them needs a plateau that crosses it. */
     A_PCIE_SWITCH,
     GPUDIRECT,
@@ -106,7 +107,7 @@ static const candidate OF_COLLECTIVES[] = {
     {GP_SET_GPU_STEP_TIME, ANY_ROW, SMALL_COLLECTIVES},
     {GP_SET_GPU_PROXY_TIME, ANY_ROW, SMALL_COLLECTIVES},
     {GP_SET_GPU_NVLS_TIME, ANY_ROW, "all_reduce_perf -b 1M -e 64M -f 2, with NCCL_ALGO=NVLSTree"},
-    {GP_SET_GPU_NVLINK_RATE, ANY_ROW, LARGE_COLLECTIVE("all_gather_perf", "on one node")},
+    {GP_SET_GPU_NVLINK_RATE, A_FULL_NVLINK, LARGE_COLLECTIVE("all_gather_perf", "on one node")},
     {GP_SET_GPU_CHANNEL_RATE, ANY_ROW,
      LARGE_COLLECTIVE("all_gather_perf", "with NCCL_MAX_NCHANNELS=2")},
     {GP_SET_GPU_HOST_CHANNEL_RATE, A_STAGED_COPY,
@@ -259,6 +260,9 @@ static gp_status summarise_rows(const gp_site *site, bool adds_limits, survey *s
             note_node(&system, end, seen);
         seen->meets[A_LONG_CREDIT_LOOP] |= could_lack_credits(&system, is_large);
         note_loss(site, &system, seen);
+        seen->meets[A_FULL_NVLINK] |= site->is_of_collectives &&
+                                      site->rows[row].regime == GP_REGIME_PLATEAU &&
+                                      gp_bounds_of(&system).tightest == GP_LIMIT_NVLINK;
         seen->meets[AN_ATOMIC] |= work->verb == GP_ATOMIC;
         seen->meets[AN_EVENT] |= work->uses_events;
         seen->meets[AN_MPI_ROW] |= gp_pattern_is_mpi(work->pattern);

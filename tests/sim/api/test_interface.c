@@ -92,10 +92,9 @@ TEST(interface, a_collective_gives_bus_bandwidth_and_its_time)
     gp_answer *answer = NULL;
     gp_error error;
     REQUIRE_OK(gp_setup_load_scenario(
-        setup,
-        test_file("benchmark = all_gather_perf\nnodes = 4\ngpu = h100\nlink = NDR\nsize = 8GiB\n")
-            .text,
+        setup, test_file("benchmark = all_gather_perf\nnodes = 4\ngpu = h100\nsize = 8GiB\n").text,
         &error));
+    REQUIRE_OK(gp_setup_set(setup, "link", "NDR", &error));
     REQUIRE_OK(gp_setup_predict(setup, &answer, &error));
     /* Eight NDR ports carry 3200 Gb/s, and each of 32 GPUs receives the other 31 parts. */
     const double bus_bps = gp_answer_goodput_bps(answer).value;
