@@ -115,8 +115,9 @@ gp_status gp_resolve_headroom(const gp_hop_plan *plans, size_t count, gp_system 
                               size_t *refused, gp_error *error)
 {
     uint32_t last_device = 0;
-    for (size_t port = 0; port < 2 * count; port++)
-        last_device = (uint32_t)fmax(last_device, plans[port / 2].ends[port % 2].index);
+    for (const gp_hop_plan *plan = plans; plan < plans + count; plan++)
+        last_device =
+            (uint32_t)fmax(last_device, fmax(plan->ends[GP_NEAR].index, plan->ends[GP_PEER].index));
     reservation *reserved = calloc(last_device + 1, sizeof *reserved);
     if (!reserved)
         return GP_NO_MEMORY(error);

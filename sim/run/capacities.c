@@ -83,6 +83,15 @@ static bool are_alike(const flow_kind *a, const flow_kind *b)
            a->rate_limit_bps == b->rate_limit_bps && a->is_lossy == b->is_lossy;
 }
 
+static double most_repeated(const gp_system *path, const gp_bounds *bounds)
+{
+    if (path->framing.transport != GP_RC || path->loss.is_selective)
+        return 0;
+    const double flying_packets = bounds->recovery.stall_s * gp_lossless_packets_hz(path, bounds);
+    return bounds->recovery.packet_loss *
+           (flying_packets + (double)(path->hop_count - 1) * bounds->credits.packets_held);
+}
+
 static gp_status bound_kind(flow_kind *kind, const gp_experiment *experiment, gp_port_list route,
                             gp_error *error)
 {
@@ -102,6 +111,7 @@ static gp_status bound_kind(flow_kind *kind, const gp_experiment *experiment, gp
         capacity->whole_share = bounds.limit_bps[GP_LIMIT_LOSS] / bounds.lossless_bps;
         bounds.limit_bps[GP_LIMIT_LOSS] = INFINITY;
     }
+    capacity->most_repeated = most_repeated(&path, &bounds);
     if (bounds.tightest != GP_LIMIT_LOSS)
         bounds.limit_bps[GP_LIMIT_LOSS] = INFINITY;
     capacity->own = (gp_tightest){INFINITY, GP_LIMIT_WINDOW};

@@ -14,6 +14,7 @@ typedef struct gp_link_capacity {
 typedef struct gp_flow_capacity {
     gp_tightest own;       /* of what no other flow shares, over all its queue pairs */
     double whole_share;    /* of an unreliable transport's messages, which loss leaves; else 1 */
+    double most_repeated;  /* for each packet, if go-back-N finds the buffers on its way full */
     gp_port_id lossy_port; /* or GP_NO_INDEX */
 } gp_flow_capacity;
 

@@ -13,7 +13,7 @@
  * costs as much as all before it. */
 #define HALF_WIDTH 0.002
 #define HALF_WIDTH_EASING 0.001
-#define REACTING_HALF_WIDTH 0.02 /* rates under overflow or DCQCN never stop wandering */
+#define REACTING_HALF_WIDTH 0.02 /* rates under random loss or DCQCN never stop wandering */
 
 #define SAME_RATE 1e-4 /* so close that a repeat of the run may end at the earlier batch */
 
@@ -34,6 +34,7 @@ enum {
     MOST_BATCHES = 64,
     MOST_ROUND_BATCH_PACKETS = 2048,
     LOSSES_PER_ROUND_BATCH = 16,
+    LEAST_RANDOM_LOSSES = 256, /* before which batches may agree by chance */
     MOST_LOSSY_BATCH_PACKETS = 1 << 18,
 };
 
@@ -152,6 +153,11 @@ static double steady_bps(const runner *run, const gp_job *job)
                : rate_bps;
 }
 
+static bool wanders(const runner *run)
+{
+    return run->has_reacted || run->path->loss.is_random;
+}
+
 /* A finite run also pays once for filling the path, and for the last acknowledgement's way back.
  * That cannot be read from a rate that wanders. */
 static double average_bps(const runner *run, size_t flow)
@@ -160,9 +166,8 @@ static double average_bps(const runner *run, size_t flow)
     const int sink_end = 1 - gp_system_source_end(run->path);
     const gp_meter *meter = &job->received[sink_end];
     const double run_bits = 8.0 * job->work.size_bytes * gp_whole_run_messages(&run->path->work);
-    const bool wanders = run->has_reacted || run->path->loss.is_random;
     if (run_bits == 0 || run->path->framing.transport != GP_RC || meter->weighted_bytes == 0 ||
-        wanders)
+        wanders(run))
         return steady_bps(run, job);
     const double way_back_s = gp_opcode_fetches(job->work.verb)
                                   ? 0
@@ -280,7 +285,11 @@ static gp_status run_batch(runner *run, double cycles, gp_error *error)
 static bool has_settled(const runner *run)
 {
     const gp_convergence *convergence = &run->results->convergence;
-    const double half_width = run->has_reacted
+    const double losses =
+        (double)gp_network_data_packets(run->network) * run->bounds.recovery.packet_loss;
+    if (run->path->loss.is_random && losses < LEAST_RANDOM_LOSSES)
+        return false;
+    const double half_width = wanders(run)
                                   ? REACTING_HALF_WIDTH
                                   : HALF_WIDTH + HALF_WIDTH_EASING * (run->batches.count - 2.0);
     return convergence->half_width < half_width && !convergence->silent_flows &&
@@ -326,7 +335,8 @@ static gp_status run_steady_batch(runner *run, double *cycles, gp_error *error)
 {
     for (;;) {
         GP_TRY(run_batch(run, *cycles, error));
-        const double reaction_ps = gp_new_reaction_ps(&run->reactions, run->network);
+        const double reaction_ps = gp_new_reaction_ps(&run->reactions, run->network,
+                                                      run->results->convergence.silent_flows > 0);
         if (reaction_ps == 0)
             return GP_OK;
         run->has_reacted = true;

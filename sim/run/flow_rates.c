@@ -17,6 +17,8 @@
 #define SETTLED 0.002
 enum { MOST_ROUNDS = 12 };
 
+#define FEW_REPEATS 0.05
+
 /* A trip is one direction of a flow, numbered as the routes' spans are. Queue pairs that leave by
  * one lane of a port take turns, so where a full link holds that lane back, they all keep pace. A
  * demand is then a trip's data in one plane, and a lane's demands are a group. Under DCQCN, or
@@ -328,6 +330,22 @@ static void turn_from_full_pools(solver *state)
     state->demand_count = 0;
 }
 
+/* What go-back-N repeats on a shared link depends on the queues there, which flows do not have. */
+static gp_status check_repeats(const solver *state, gp_error *error)
+{
+    for (size_t flow = 0; flow < state->experiment->flows->count; flow++) {
+        const gp_port_list route = gp_route(state->experiment->routes, flow, false);
+        if (state->capacities.flows[flow].most_repeated > FEW_REPEATS)
+            for (size_t i = 0; i < route.count; i++)
+                if (state->results->ports[route.ids[i]].flows > 1)
+                    return GP_REFUSE(error,
+                                     "the flow method cannot tell what go-back-N's repeats cost on "
+                                     "a shared link; give --method packets, on a part of the "
+                                     "fabric if need be, or --recovery selective");
+    }
+    return GP_OK;
+}
+
 static gp_status solve(solver *state, gp_error *error)
 {
     const gp_experiment *experiment = state->experiment;
@@ -354,7 +372,7 @@ static gp_status solve(solver *state, gp_error *error)
     record_flows(state);
     for (gp_port_id port = 0; port < ports; port++)
         record_port(state, port);
-    return GP_OK;
+    return check_repeats(state, error);
 }
 
 gp_status gp_solve_experiment(const gp_experiment *experiment, gp_results *results, gp_error *error)

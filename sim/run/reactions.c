@@ -15,19 +15,23 @@ static double note(double *seen_ps, bool has_happened, double cycle_ps)
     return has_happened && *seen_ps == 0 ? *seen_ps = cycle_ps : 0;
 }
 
-double gp_new_reaction_ps(gp_reactions *seen, const gp_network *network)
+static bool was_cut(const gp_job *job)
+{
+    return gp_dcqcn_has_cut(job->ranks[GP_NEAR]->qps) || gp_dcqcn_has_cut(job->ranks[GP_PEER]->qps);
+}
+
+double gp_new_reaction_ps(gp_reactions *seen, const gp_network *network, bool is_any_silent)
 {
     const gp_system *system = network->experiment.system;
     if (!system->loss.may_overflow && !system->congestion.uses_dcqcn)
         return 0;
-    bool has_overflowed = false, has_cut = false, has_timed_out = false;
+    bool has_overflowed = seen->overflow_ps > 0, has_cut = false, has_timed_out = false;
     for (size_t port = 0; port < gp_network_port_count(network); port++)
         has_overflowed |= network->ports[port] && network->ports[port]->dropped_packets > 0;
     for (size_t flow = 0; flow < network->experiment.flows->count; flow++) {
         const gp_job *job = network->jobs[flow];
-        for (int end = 0; job && end < GP_ENDS; end++)
-            has_cut |= gp_dcqcn_has_cut(job->ranks[end]->qps);
-        has_timed_out |= job && has_overflowed && job->loss.counts.timeouts > 0;
+        has_cut |= job && was_cut(job);
+        has_timed_out |= job && has_overflowed && (is_any_silent || job->loss.counts.timeouts > 0);
     }
     const gp_adapter_spec *adapter = &system->nodes[gp_system_source_end(system)].adapter;
     /* A buffer refills in no more than the time that it took at first. */
@@ -69,6 +73,7 @@ void gp_record_losses(const gp_network *network, gp_results *results)
             .timeouts = counts->timeouts,
             .waiting = counts->timeouts ? counts->waited_s / span_s / gp_data_qps(&job->work) : 0,
             .has_failed = job->loss.has_failed,
+            .was_cut = was_cut(job),
         };
         if (job->loss.has_failed)
             results->flows[flow].goodput_bps = 0;

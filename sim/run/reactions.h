@@ -11,8 +11,9 @@ typedef struct gp_reactions {
     double overflow_ps, timeout_ps, dcqcn_ps;
 } gp_reactions;
 
-/* Notes the reactions that are new. Returns the longest of their cycles, or 0. */
-double gp_new_reaction_ps(gp_reactions *seen, const gp_network *network);
+/* Notes the reactions that are new. Returns the longest of their cycles, or 0. After an overflow, a
+ * flow that is silent is waiting for a timeout. */
+double gp_new_reaction_ps(gp_reactions *seen, const gp_network *network, bool is_any_silent);
 
 /* Starts the counts of losses afresh, so that they leave out the run's start. */
 void gp_forget_losses(gp_network *network);

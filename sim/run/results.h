@@ -17,6 +17,7 @@ typedef struct gp_flow_losses {
     double waiting;      /* the share of its queue pairs' time that those took */
     double lossless_bps; /* the rate if the cable lost nothing; 0 unless its losses are even */
     bool has_failed;     /* a queue pair ran out of retries, so the flow has no rate */
+    bool was_cut;        /* by DCQCN */
 } gp_flow_losses;
 
 typedef struct gp_flow_result {

@@ -117,3 +117,25 @@ test_a_sweep_of_loss_has_a_logarithmic_axis_that_holds_zero() {
     has kept/sweep.gp '"0" 1e-06, "1e-5" 1e-05'
     has loss.svg ">impossible<"
 }
+
+test_random_losses_are_met_before_the_run_ends() {
+    # As with even losses, 1e-4 over 10 km leaves 1 / 1.12 of 92.5 Gb/s.
+    run 0 predict --link 100GbE --cable 10km --loss 1e-4 --loss-spacing random --json
+    holds '.goodput_bps.value | near(82.6e9; 0.04)'
+}
+
+test_dcqcn_is_named_when_it_holds_the_rate_below_the_path() {
+    local path=(--link 100GbE --cable 10km --peer-pcie gen3x8 --pfc-headroom 2841KiB)
+    run 0 predict "${path[@]}" --congestion-control dcqcn --json
+    holds '(.reason | contains("DCQCN")) and .goodput_bps.high > 50e9'
+    run 0 predict "${path[@]}" --json
+    holds '.reason | contains("DCQCN") | not'
+}
+
+test_flows_refuse_repeats_on_a_shared_link() {
+    local lossy=(star:hosts=3 --link 100GbE --loss 1e-3 --method flows)
+    run 2 fabric "${lossy[@]}" --pattern incast
+    has err '--method packets'
+    run 0 fabric "${lossy[@]}" --pattern incast --recovery selective
+    run 0 fabric "${lossy[@]}" --pattern ring
+}

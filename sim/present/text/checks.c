@@ -230,10 +230,9 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
         gp_string(checks, "The unit: eight times the figure is as expected, so bytes may have been "
                           "taken for bits.");
     if (!gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE))
-        gp_string(
-            checks,
-            "The description: the slot was only assumed. Add the output of 'sudo lspci -vv' or "
-            "'goodput probe' from both hosts, as two faults at once are not searched for.");
+        gp_string(checks,
+                  "The description: a slot was only assumed. Add the output of 'sudo lspci -vv' or "
+                  "'goodput probe' from both hosts, as two faults at once are not searched for.");
     if (run->overflows)
         list_counter_checks(checks, run);
     list_node_checks(checks, run);

@@ -230,7 +230,7 @@ static void warn_of_losses(const gp_fabric *fabric, gp_warnings *warnings)
             "more arrives after a pause than the PFC headroom holds, so packets are dropped, most "
             "on %s; that cable needs a --pfc-headroom of %s",
             gp_link_name(fabric->cluster, port).text,
-            gp_bytes_text(gp_port_credits(fabric, port).needed_bytes).text);
+            gp_headroom_text(gp_port_credits(fabric, port).needed_bytes).text);
 }
 
 gp_warnings gp_fabric_warnings(gp_strings *pool, const gp_fabric *fabric)

@@ -131,7 +131,8 @@ gp_text gp_loss_cost_text(double goodput_bps)
     return isnan(goodput_bps) ? gp_text_of("fails") : gp_rate_text(goodput_bps);
 }
 
-#define COSTS_NOTE "These are losses on the cable itself, which no buffer prevents."
+#define COSTS_NOTE                                                                                 \
+    "These are losses on the cable itself, with enough headroom to drop nothing else."
 
 const char *gp_loss_costs_note(const gp_cable_study *cable)
 {

@@ -30,7 +30,7 @@ static const char *overflow_words(gp_strings *pool, const gp_prediction *predict
                         "and has %s. So the buffer",
                         gp_time_text(loop->round_trip_s).text,
                         gp_length_text(system->hops[loop->hop].length_m).text,
-                        gp_bytes_text(loop->needed_bytes).text,
+                        gp_headroom_text(loop->needed_bytes).text,
                         gp_bytes_text(loop->at_hand_bytes).text);
     const char *waste = losses->discarded > 0
                             ? gp_string(pool, ", and the receiver discards %s that follow",

@@ -180,6 +180,11 @@ static const char *pair_reason(gp_strings *pool, const gp_prediction *prediction
     if (prediction->estimate[GP_GOODPUT].value <
         NEARLY_FULL * prediction->bounds.limit_bps[prediction->cause.limit])
         reason = gp_join(pool, reason, " ", gp_further_adapters_words(&prediction->system));
+    if (gp_is_held_by_dcqcn(prediction))
+        return gp_string(pool,
+                         "%s DCQCN then holds the rate below that: it cuts the sender each time a "
+                         "queue builds up, and raises it too slowly to keep the path full.",
+                         reason);
     const gp_settings *settings = &prediction->system.settings;
     const gp_setting host = gp_setting_at(GP_SET_HOST, prediction->cause.end);
     const bool is_of_host =

@@ -108,7 +108,10 @@ static const char *overflow_cure(gp_strings *pool, const gp_run_verdict *run)
 {
     const gp_credit_loop *loop = &run->prediction.bounds.credits;
     if (!run->prediction.system.congestion.has_pfc)
-        return "PFC is off, so any full buffer drops them. The free cure is to turn it on.";
+        return gp_string(
+            pool, "PFC is off, so any full buffer drops them. The free cure is to turn it on%s.",
+            gp_cable_matters(&run->prediction) ? ", with the headroom that the long cable needs"
+                                               : "");
     return gp_string(pool, "a pause needs %s of PFC headroom on the long cable, which %s %s. %s",
                      gp_bytes_text(loop->needed_bytes).text,
                      gp_settings_given(&run->prediction.system.settings, GP_SET_PFC_HEADROOM)

@@ -363,11 +363,13 @@ const gp_fault gp_faults[] = {
          "Is the fabric oversubscribed by about {value}:1, with the nodes scattered over it?",
      .check = FEW_NODES "Count a leaf's live links to nodes and to spines."},
     {GP_SET_PFC_HEADROOM, GP_FAULT_LOSS, .title = "too little PFC headroom",
-     .question = "Does the {cable} cable lose {lost} for want of PFC headroom, when other traffic "
-                 "or the receiver makes it pause?",
+     .question =
+         "Does the {cable} cable lose packets for want of PFC headroom, when other traffic "
+         "or the receiver makes it pause? They go in bursts; suppose that {lost} starts one.",
      .check = LOSS_COUNTERS DISCARD_COUNTERS ", together with pauses (rx_prio*_pause)."},
     {GP_SET_PFC, GP_FAULT_LOSS, .title = "no PFC",
-     .question = "Does a full buffer drop {lost}, as PFC is off?",
+     .question = "Does a full buffer drop packets, as PFC is off? They go in bursts; suppose that "
+                 "{lost} starts one.",
      .check = LOSS_COUNTERS DISCARD_COUNTERS "."},
     {GP_SET_LOSS, GP_FAULT_LOSS, .title = "lost packets", .question = "Does the path lose {lost}?",
      .check = LOSS_COUNTERS "'ibqueryerrors' shows where: SymbolErrorCounter and PortRcvErrors "

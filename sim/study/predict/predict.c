@@ -9,23 +9,23 @@ static void warn_of_headroom(gp_prediction *prediction)
     if (!gp_lacks_headroom(prediction) || prediction->losses.overflowed > 0)
         return;
     gp_warn(&prediction->warnings,
-            "the PFC headroom of %s cannot cover the %s cable, which needs %s. This run never "
-            "fills the buffer, but once other traffic or a slow receiver does, packets are dropped",
+            "the PFC headroom of %s cannot cover the %s cable, which needs %s. This run drops "
+            "nothing, but other traffic or a slower receiver would make it",
             gp_bytes_text(loop->at_hand_bytes).text,
             gp_length_text(prediction->system.hops[loop->hop].length_m).text,
-            gp_bytes_text(loop->needed_bytes).text);
+            gp_headroom_text(loop->needed_bytes).text);
 }
 
 static void warn_of_drops(gp_prediction *prediction)
 {
     if (prediction->losses.overflowed > 0 && prediction->bottleneck != GP_BY_LOSS)
         gp_warn(&prediction->warnings,
-                "a buffer overflows and drops %.2g%% of the packets. What it holds keeps the "
-                "receiver busy while they are sent again, but a real adapter may do much worse; %s",
+                "a buffer overflows and drops %.2g%% of the packets. That is not what limits "
+                "this run, but a real adapter may do much worse; %s",
                 100 * prediction->losses.overflowed,
                 prediction->system.congestion.has_pfc
                     ? gp_text_of("the cable needs a PFC headroom of %s",
-                                 gp_bytes_text(prediction->bounds.credits.needed_bytes).text)
+                                 gp_headroom_text(prediction->bounds.credits.needed_bytes).text)
                           .text
                     : "PFC would prevent it");
 }

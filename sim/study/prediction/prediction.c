@@ -46,6 +46,21 @@ bool gp_ports_are_sold(const gp_system *system)
     return true;
 }
 
+bool gp_is_held_by_dcqcn(const gp_prediction *prediction)
+{
+    const double nearly_full = 0.9;
+    const gp_bounds *bounds = &prediction->bounds;
+    return prediction->losses.was_cut && prediction->bottleneck != GP_BY_LOSS &&
+           prediction->system.work.pattern != GP_COLLECTIVE &&
+           prediction->estimate[GP_GOODPUT].value <
+               nearly_full * bounds->limit_bps[bounds->tightest];
+}
+
+gp_text gp_headroom_text(double needed_bytes)
+{
+    return gp_text_of("%.0f KiB", ceil(needed_bytes / 1024));
+}
+
 bool gp_lacks_headroom(const gp_prediction *prediction)
 {
     const gp_credit_loop *loop = &prediction->bounds.credits;

@@ -93,6 +93,12 @@ static inline bool gp_is_unsold_variant(const gp_catalogue *catalogue, const gp_
 /* Whether the adapters of both ends are sold with so many ports of this rate. */
 bool gp_ports_are_sold(const gp_system *system);
 
+/* Whether DCQCN leaves the rate well below what any part allows. */
+bool gp_is_held_by_dcqcn(const gp_prediction *prediction);
+
+/* Rounded up, so that it can be given back as a setting. */
+gp_text gp_headroom_text(double needed_bytes);
+
 /* Whether RoCE would lose packets over this cable when it is paused. */
 bool gp_lacks_headroom(const gp_prediction *prediction);
 

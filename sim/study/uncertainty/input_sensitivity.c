@@ -250,7 +250,8 @@ static void try_other_recovery(const gp_parameter_sources *sources, const gp_set
     try_all(sources, given, prediction, candidates, GP_COUNT(candidates), all);
 }
 
-/* No closed form says how much a buffer drops, and it turns on thresholds that few users know. */
+/* No closed form says what overflow or DCQCN costs, and it turns on thresholds that few users know.
+ */
 static gp_factors overflow_factors(const gp_prediction *prediction)
 {
     const double room =
@@ -273,7 +274,7 @@ gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_s
     }
     if (gp_cable_loses(&system->loss) && system->framing.transport == GP_RC)
         try_other_recovery(sources, given, prediction, &all);
-    if (prediction->losses.overflowed > 0)
+    if (prediction->losses.overflowed > 0 || gp_is_held_by_dcqcn(prediction))
         all.rate = gp_factors_combine(all.rate, overflow_factors(prediction));
     allow_full_rate(sources, given, prediction, &all);
     return all;

@@ -36,18 +36,29 @@ static bool warns(const bench *run, const char *words)
     return found;
 }
 
+static double fairness_of_full_incast(const char *flags, uint32_t seed)
+{
+    bench run;
+    generate(&run, "star:hosts=5");
+    add_pattern(&run, GP_FLOWS_INCAST);
+    run.fabric.seeds = (gp_seeds){.first = seed, .wanted = 1};
+    simulate(&run, flags);
+    CHECK(run.fabric.aggregate_bps > 0.9 * ROCE_GBPS * 1e9);
+    CHECK(run.fabric.starved.count == 0);
+    CHECK_CONTAINS(reason(&run, 0).text, "shared by 4");
+    const double index = fairness(&run);
+    finish(&run);
+    return index;
+}
+
+/* From line rate, the first cuts fall by chance, so one seed says little. */
 TEST(congestion, dcqcn_keeps_an_incast_full_and_fair_without_pauses)
 {
-    const char *const starts[] = {"dcqcn-start=fair", "dcqcn-start=line-rate"};
-    for (size_t i = 0; i < GP_COUNT(starts); i++) {
-        bench run;
-        run_incast(&run, "star:hosts=5", gp_text_of(DCQCN "%s", starts[i]).text);
-        CHECK(run.fabric.aggregate_bps > 0.9 * ROCE_GBPS * 1e9);
-        CHECK(fairness(&run) > 0.95);
-        CHECK(run.fabric.starved.count == 0);
-        CHECK_CONTAINS(reason(&run, 0).text, "shared by 4");
-        finish(&run);
-    }
+    CHECK(fairness_of_full_incast(DCQCN, 1) > 0.95);
+    double mean = 0;
+    for (uint32_t seed = 1; seed <= 6; seed++)
+        mean += fairness_of_full_incast(DCQCN "dcqcn-start=line-rate", seed) / 6;
+    CHECK_THAT(mean > 0.95, "%.3f", mean);
 }
 
 /* Three senders on the far switch and host0 share host5's link, in quarters. host2 shares only the
@@ -107,6 +118,16 @@ TEST(congestion, without_pfc_an_unreliable_incast_drops_what_does_not_fit)
     for (size_t flow = 0; flow < run.flows.count; flow++)
         CHECK_NEAR(run.fabric.results.flows[flow].losses.overflowed, 0.75, 0.05);
     CHECK(run.fabric.starved.count == 0);
+    finish(&run);
+}
+
+/* The senders spend most of their time in timeouts, which are longer than the first batches. */
+TEST(congestion, without_pfc_a_reliable_incast_collapses_but_does_not_stop)
+{
+    bench run;
+    run_incast(&run, "star:hosts=3", "link=100GbE pfc=no");
+    /* Each timeout of 5.6 ms follows at least the 512 KiB that the port held. */
+    CHECK(run.fabric.aggregate_bps > 8 * 524288 / 5.6e-3 && run.fabric.aggregate_bps < 20e9);
     finish(&run);
 }
 
