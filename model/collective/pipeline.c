@@ -115,7 +115,7 @@ static void plan_tree(const job *run, gp_pipeline *pipeline)
         has_nvls ? (1 + 1 / run->gpus) * bytes : fmin(2, run->gpus - 1) * local_share(run) * bytes;
     pipeline->local_bps = has_nvls ? spec->nvls_bps : spec->local_bps;
     pipeline->channel_bytes = bytes / run->channels;
-    pipeline->idle = spec->tree_idle;
+    pipeline->idle = run->nodes > 1 ? spec->tree_idle : 0;
     pipeline->fill = (gp_steps){(has_nvls ? spec->nvls_s : local_steps * run->local_step_s) +
                                     network_steps * run->network_step_s +
                                     (run->nodes > 1 ? 2 * run->long_cable_s : 0),

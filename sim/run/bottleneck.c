@@ -264,8 +264,8 @@ static void trace_root(const analysis *state, gp_flow_result *result)
 static bool waits_for_nobody(const analysis *state, size_t flow)
 {
     const gp_flow_cause cause = state->flows[flow].cause;
-    return cause.limit == GP_LIMIT_CREDITS && state->ports[cause.port].is_backed_up &&
-           !state->fillers[cause.port];
+    return state->network->jobs[flow] && cause.limit == GP_LIMIT_CREDITS &&
+           state->ports[cause.port].is_backed_up && !state->fillers[cause.port];
 }
 
 static void analyse_flows(const analysis *state, const bool *gets_less)

@@ -44,7 +44,7 @@ gp_status gp_check_deadlock(gp_network *network, gp_error *error)
     while (strip_ends(network, marks, count))
         continue;
     for (gp_port_id port = 0; port < count; port++)
-        if (marks[port])
+        if (marks[port] && network->ports[port])
             return GP_FAIL(error,
                            "%s deadlock: %s is in a ring of links that each wait for the next "
                            "one's buffer",

@@ -72,8 +72,12 @@ const char *gp_algorithm_words(gp_strings *pool, const gp_system *system)
     const gp_pipeline pipeline = gp_pipeline_of(system);
     const bool is_chosen = system->work.benchmark->collective == GP_ALL_REDUCE &&
                            !gp_settings_given(&system->settings, GP_SET_ALGORITHM);
+    const char *way = system->work.nodes > 1 || !gp_algorithm_is_tree(spec->algorithm)
+                          ? WAYS[spec->algorithm]
+                      : spec->algorithm == GP_TREE ? "Chains of GPUs"
+                                                   : "NVSwitch reduces (NVLS)";
     const char *text =
-        gp_string(pool, "%s, with the %s protocol on %u channel%s%s%s.", WAYS[spec->algorithm],
+        gp_string(pool, "%s, with the %s protocol on %u channel%s%s%s.", way,
                   gp_nccl_protocol_name(spec->protocol), spec->channels,
                   spec->channels > 1 ? "s" : "", spec->algorithm == GP_DIRECT ? " to each" : "",
                   is_chosen ? ", as NCCL would choose at this size" : "");

@@ -1,4 +1,5 @@
 #include "sim/present/text/prediction.h"
+#include "model/collective/pipeline.h"
 
 #include <math.h>
 #include <string.h>
@@ -214,8 +215,15 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
     if (prediction->system.work.pattern != GP_COLLECTIVE)
         return pair_reason(pool, prediction);
     const gp_prediction network = gp_network_prediction(prediction);
-    return gp_string(pool, "%s So a node sends %s while it receives as much.",
-                     pair_reason(pool, &network), gp_bus_rate_text(prediction->node_bps).text);
+    const double busy = 8 * gp_pipeline_of(&prediction->system).network_bytes /
+                        prediction->node_bps / prediction->estimate[GP_LATENCY].value;
+    return gp_string(pool, "%s So a node can send %s while it receives as much.%s",
+                     pair_reason(pool, &network), gp_bus_rate_text(prediction->node_bps).text,
+                     busy < NEARLY_FULL ? gp_string(pool,
+                                                    " It does so for %.0f%% of the time, and "
+                                                    "otherwise waits for the pipeline's steps.",
+                                                    100 * busy)
+                                        : "");
 }
 
 const char *gp_prediction_shortcuts(gp_strings *pool, const gp_prediction *prediction)

@@ -49,6 +49,9 @@ TEST(collectives, a_tree_sends_twice_the_size_and_sharp_once)
 TEST(collectives, one_node_and_gpus_without_nvlink_are_held_inside_the_node)
 {
     check_bus(H100 "benchmark=all_gather_perf nodes=1", 371, GP_LIMIT_NVLINK);
+    /* No tree between nodes keeps NVSwitch waiting. */
+    check_bus(ALL_REDUCE "nodes=1 gpu-nvls-rate=315GB/s gpu-tree-idle=20%",
+              315 / (1 + 1.0 / 8) * 14 / 8, GP_LIMIT_NVLINK);
     /* Four of a board's eight have three of their seven links. */
     check_bus(H100 "benchmark=all_gather_perf gpu=mi300x link=400GbE nodes=1 gpus=4", 320.0 * 3 / 7,
               GP_LIMIT_NVLINK);
