@@ -154,16 +154,18 @@ static gp_status sample_and_fit(sampling *work, const gp_measurements *table, bo
         .context = work,
     };
     size_t support[GP_FIT_MOST_PARAMETERS] = {0};
-    for (size_t i = 0; i < (fit->sources + 1) * constants->count; i++)
-        work->values[i] = constants->parameters[i % constants->count].prior;
+    const size_t count = constants->count, all = (fit->sources + 1) * count;
+    for (size_t index = 0; index < count; index++)
+        for (size_t i = index; i < all; i += count)
+            work->values[i] = constants->parameters[index].prior;
     if (work->count > 0)
         GP_TRY(
             gp_fit_by_folds(&problem, work->sources, fit->sources, work->values, support, error));
-    for (size_t i = 0; i < (fit->sources + 1) * constants->count; i++) {
-        const size_t index = i % constants->count;
+    for (size_t index = 0; index < count; index++) {
         if ((work->prior->parts[constants->parts[index]].kind == GP_PART_GPU) != of_collectives)
             continue;
-        fit->values[i] = work->values[i];
+        for (size_t i = index; i < all; i += count)
+            fit->values[i] = work->values[i];
         fit->support[index] = support[index];
     }
     return GP_OK;
