@@ -72,6 +72,16 @@ static void print_option(const gp_purchase *purchase, size_t index)
     print_flags("Recipe", gp_tree_recipe(&design->tree.need).text);
 }
 
+static bool lacks_sharp(const gp_purchase *purchase)
+{
+    bool could_have = false;
+    for (size_t i = 0; i < purchase->count; i++) {
+        const gp_system *system = &purchase->options[i].predictions->system;
+        could_have |= system->protocol == GP_INFINIBAND && system->link.speed >= GP_HDR;
+    }
+    return could_have && !gp_settings_has(&purchase->given, GP_SET_SHARP);
+}
+
 void cli_print_purchase(const gp_purchase *purchase)
 {
     cli_print_wrapped("", 0,
@@ -88,6 +98,9 @@ void cli_print_purchase(const gp_purchase *purchase)
     const char *notes =
         gp_string(cli_pool, "The ranges are %s.", gp_evidence_summary(cli_pool, first));
     notes = gp_join(cli_pool, notes, "\n", gp_purchase_lengths_note(purchase));
+    if (lacks_sharp(purchase))
+        notes = gp_join(cli_pool, notes, "\n",
+                        "InfiniBand's figures are without SHARP; --sharp yes tries it.");
     if (!purchase->has_prices)
         notes = gp_join(cli_pool, notes, "\n",
                         "For costs, give each part a 'price' in a --catalogue file.");

@@ -26,7 +26,7 @@ typedef struct dimension_row {
 
 /* clang-format off */
 static const dimension_row DIMENSIONS[] = {
-    [GP_NUMBER] = {"a number such as 2.5", false, 1, {{"", 1}}},
+    [GP_NUMBER] = {"a number such as 2.5", false, 1, {{"", 1}, {":1", 1}}},
     [GP_WHOLE] = {"a whole number such as 16", false, 1, {{"", 1}}},
     [GP_BYTES] = {"a size such as 4096, 64KiB or 8MiB", false, 4,
         {{"B", 1}, {"KiB", KIB}, {"MiB", MIB}, {"GiB", GIB}, {"K", KIB}, {"M", MIB}, {"G", GIB},

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "model/cluster/host.h"
+#include "model/collective/traffic.h"
 #include "model/collective/tuning.h"
 #include "model/hardware/memory_path.h"
 
@@ -87,11 +88,6 @@ static void plan_ring(const job *run, gp_pipeline *pipeline)
     pipeline->one_gpu = (gp_steps){rounds * steps * run->local_step_s, 0, pipeline->channel_bytes};
     pipeline->fill = (gp_steps){run->nodes > 1 ? run->network_step_s + run->long_cable_s : 0, 0,
                                 2 * pipeline->chunk_bytes / slices};
-}
-
-double gp_tree_neighbours(double nodes)
-{
-    return nodes < 4 ? (nodes > 1 ? nodes : 0) : 4;
 }
 
 /* Chunks go up and then down, through a chain of GPUs or through NVSwitch in each node. Under SHARP
@@ -229,6 +225,18 @@ gp_relay_plan gp_relay_plan_of(const gp_system *system, uint32_t channels)
     return plan;
 }
 
+/* One hop stands for all the links between switches that a port's data uses. */
+static void pool_credits(gp_system *stream, double links)
+{
+    const double packet_blocks = gp_largest_packet_blocks(&stream->framing);
+    for (size_t hop = 1; hop + 1 < stream->hop_count; hop++)
+        for (gp_hop_end *end = stream->hops[hop].ends; end < stream->hops[hop].ends + GP_ENDS;
+             end++) {
+            end->buffer_bytes *= links;
+            end->lane_blocks = fmax(packet_blocks, floor(links * end->lane_blocks));
+        }
+}
+
 /* One proxy thread serves each adapter. Alltoall has a window for each peer. */
 gp_system gp_collective_stream(const gp_system *system)
 {
@@ -259,30 +267,10 @@ gp_system gp_collective_stream(const gp_system *system)
         .rate_limit_bps = system->work.rate_limit_bps,
         .bidirectional = true,
     };
+    if (system->protocol == GP_INFINIBAND)
+        pool_credits(&stream, gp_collective_links_per_port(system));
     /* The GPU's own kernel fills the host's buffers, so no core copies. */
     for (int end = 0; end < GP_ENDS; end++)
         stream.nodes[end].buffer.copy_cost_s = 0;
     return stream;
-}
-
-/* In the first tree, a node's lowest set bit is its height. The second is that one mirrored or, for
- * an odd count, shifted, so that its inner nodes are the first's leaves. */
-static uint32_t first_tree_parent(uint32_t node, uint32_t nodes)
-{
-    if (node == 0)
-        return GP_NO_INDEX;
-    const uint32_t bit = node & -node, above = (node ^ bit) | bit << 1;
-    return above < nodes ? above : node ^ bit;
-}
-
-uint32_t gp_tree_parent(uint32_t node, uint32_t nodes, int tree)
-{
-    const bool is_odd = nodes % 2 != 0;
-    if (tree == 0)
-        return first_tree_parent(node, nodes);
-    const uint32_t parent =
-        first_tree_parent(is_odd ? (node + nodes - 1) % nodes : nodes - 1 - node, nodes);
-    if (parent == GP_NO_INDEX)
-        return parent;
-    return is_odd ? (parent + 1) % nodes : nodes - 1 - parent;
 }

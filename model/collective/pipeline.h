@@ -53,10 +53,4 @@ gp_relay_plan gp_relay_plan_of(const gp_system *system, uint32_t channels);
 /* Two nodes that write NCCL's chunks to each other, over the collective's longest path. */
 gp_system gp_collective_stream(const gp_system *system);
 
-/* Of the busiest node in NCCL's two binary trees together. It sends half the data to each. */
-double gp_tree_neighbours(double nodes);
-
-/* A node's parent in one of NCCL's two binary trees, or GP_NO_INDEX for the root. */
-uint32_t gp_tree_parent(uint32_t node, uint32_t nodes, int tree);
-
 #endif

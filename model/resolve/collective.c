@@ -7,6 +7,8 @@
 
 #define USUAL_GPU "h100"
 
+enum { MOST_USUAL_GPUS = 16 }; /* as in a DGX-2 */
+
 gp_status gp_assume_gpu_node(const gp_catalogue *catalogue, gp_settings *settings, gp_error *error)
 {
     for (int end = 0; end < GP_ENDS; end++) {
@@ -47,28 +49,54 @@ void gp_assume_whole_node(gp_settings *settings, int end)
                   fmin(adapters, settings->number[gpus]), GP_FROM_DEFAULT);
 }
 
-/* A mesh has links to every GPU of the board, and only those to the GPUs in use count. */
+static double least_of(const gp_settings *settings, gp_setting setting)
+{
+    return fmin(gp_value_at(settings, setting, GP_NEAR), gp_value_at(settings, setting, GP_PEER));
+}
+
+static bool has_nvlink_at(const gp_settings *settings, int end)
+{
+    return gp_value_at(settings, GP_SET_SERVER_NVLINK, end) != GP_NO_NVLINK &&
+           gp_value_at(settings, GP_SET_GPU_NVLINK_RATE, end) > 0;
+}
+
+/* A mesh has links to every GPU of the board, and only those to a GPU's peers count. */
+static double local_bps_at(const gp_system *system, int end)
+{
+    const gp_settings *settings = &system->settings;
+    const gp_node_spec *node = &system->nodes[end];
+    const double gpus = system->work.gpus;
+    if (!has_nvlink_at(settings, end))
+        return GP_NCCL_PCIE_SHARE *
+               gp_slot_data_bps(node->buffer.gpus ? node->buffer.gpu_slot : node->pcie.trained);
+    const double rate_bps = gp_value_at(settings, GP_SET_GPU_NVLINK_RATE, end);
+    if (gp_value_at(settings, GP_SET_SERVER_NVLINK, end) != GP_NVLINK_MESH || gpus < 2)
+        return rate_bps;
+    const double peers = system->work.benchmark->collective == GP_SEND_RECEIVE ? 1 : gpus - 1;
+    return rate_bps * peers / (fmax(gpus, gp_value_at(settings, GP_SET_SERVER_GPUS, end)) - 1);
+}
+
+/* NCCL uses only what every node can do, at the slowest one's pace. */
 static void describe_gpus(const gp_system *system, gp_collective_spec *spec)
 {
-    const double *number = system->settings.number, gpus = system->work.gpus;
-    const gp_node_spec *node = &system->nodes[GP_NEAR];
-    const double nvlink = number[GP_SET_SERVER_NVLINK];
-    const bool is_near = node->buffer.placement <= GP_PXB;
-    spec->has_nvlink = nvlink != GP_NO_NVLINK && number[GP_SET_GPU_NVLINK_RATE] > 0;
-    spec->has_ll128 = spec->has_nvlink && is_near;
-    spec->local_bps =
-        GP_NCCL_PCIE_SHARE *
-        gp_slot_data_bps(node->buffer.gpus ? node->buffer.gpu_slot : node->pcie.trained);
-    if (spec->has_nvlink)
-        spec->local_bps = number[GP_SET_GPU_NVLINK_RATE] *
-                          (nvlink == GP_NVLINK_MESH && gpus > 1
-                               ? (gpus - 1) / (fmax(gpus, number[GP_SET_SERVER_GPUS]) - 1)
-                               : 1);
-    const bool has_nvls = nvlink == GP_NVLINK_SWITCH && gpus > 2 && !node->buffer.is_staged;
-    spec->nvls_bps = has_nvls ? number[GP_SET_GPU_NVLS_RATE] : 0;
-    const bool is_staged = node->buffer.is_staged || system->nodes[GP_PEER].buffer.is_staged;
-    spec->channel_bps = number[is_staged && system->work.nodes > 1 ? GP_SET_GPU_HOST_CHANNEL_RATE
-                                                                   : GP_SET_GPU_CHANNEL_RATE];
+    const gp_settings *settings = &system->settings;
+    const double *number = settings->number;
+    bool is_staged = false, has_nvls = system->work.gpus > 2;
+    spec->has_nvlink = spec->has_ll128 = true;
+    spec->local_bps = INFINITY;
+    for (int end = 0; end < GP_ENDS; end++) {
+        spec->has_nvlink &= has_nvlink_at(settings, end);
+        spec->has_ll128 &= spec->has_nvlink && system->nodes[end].buffer.placement <= GP_PXB;
+        spec->local_bps = fmin(spec->local_bps, local_bps_at(system, end));
+        has_nvls &= gp_value_at(settings, GP_SET_SERVER_NVLINK, end) == GP_NVLINK_SWITCH;
+        is_staged |= system->nodes[end].buffer.is_staged;
+    }
+    spec->nvls_bps = has_nvls && !is_staged
+                         ? fmin(spec->local_bps, least_of(settings, GP_SET_GPU_NVLS_RATE))
+                         : 0;
+    spec->channel_bps =
+        least_of(settings, is_staged && system->work.nodes > 1 ? GP_SET_GPU_HOST_CHANNEL_RATE
+                                                               : GP_SET_GPU_CHANNEL_RATE);
     spec->peer_channel_bps = number[GP_SET_GPU_PEER_CHANNEL_RATE];
     spec->launch_s = number[GP_SET_GPU_LAUNCH_TIME];
     spec->step_s = number[GP_SET_GPU_STEP_TIME];
@@ -156,6 +184,11 @@ gp_status gp_resolve_collective(gp_system *system, gp_warnings *warnings, gp_err
     work->gpus = (uint32_t)settings->number[GP_SET_GPUS];
     if (work->nodes * work->gpus < 2)
         return GP_REFUSE(error, "a collective needs two GPUs; raise --nodes or --gpus");
+    if (work->gpus > fmax(MOST_USUAL_GPUS, settings->number[GP_SET_SERVER_GPUS]))
+        return GP_REFUSE(error,
+                         "gpus counts those of one node, and no server has %u; give --nodes for "
+                         "the rest, or --server-gpus if yours has",
+                         work->gpus);
     if (gp_value_at(settings, GP_SET_GPUS, GP_PEER) != work->gpus)
         return GP_REFUSE(error, "a collective uses as many GPUs on each node; leave peer-gpus out");
     describe_gpus(system, spec);

@@ -107,6 +107,16 @@ static void plan_hops(gp_system *system, gp_hop_plan plans[GP_MAX_HOPS])
     }
 }
 
+/* A collective that stays under its leaves uses none of the higher tiers' cables. */
+static void leave_out_unused_tiers(gp_system *system)
+{
+    if (!gp_collective_has_tiers(system) || gp_collective_crosses_leaves(system))
+        return;
+    system->hops[1] = system->hops[system->hop_count - 1];
+    system->hop_count = 2;
+    system->longest_hop = 0;
+}
+
 gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settings *given,
                             gp_system *system, gp_warnings *warnings, gp_error *error)
 {
@@ -126,5 +136,6 @@ gp_status gp_system_resolve(const gp_parameter_sources *sources, const gp_settin
               GP_FROM_DEFAULT);
     GP_TRY(gp_resolve_hops(sources->catalogue, plans, system->hop_count, longest, system,
                            &(size_t){0}, error));
+    leave_out_unused_tiers(system);
     return gp_resolve_loss(system, warnings, error);
 }

@@ -210,11 +210,16 @@ static void add_order(gp_report *report, const gp_purchase *purchase, size_t ind
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ITEM, gp_text_of("Option %zu", index + 1).text,
                     gp_design_title(pool, design), "", text, gp_flags_text(pool, &choices));
     add_bill(report, purchase, option);
+    const gp_settings *settings = &option->predictions->system.settings;
+    const gp_text routing =
+        gp_settings_given(settings, GP_SET_ROUTING)
+            ? gp_text_of(" --routing %s", gp_settings_text(settings, GP_SET_ROUTING).text)
+            : (gp_text){""};
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CODE,
-                    gp_string(pool, "goodput fabric %s --link %s --switch %s",
+                    gp_string(pool, "goodput fabric %s --link %s --switch %s%s",
                               gp_tree_recipe(&design->tree.need).text,
                               gp_link_text(design->link).text,
-                              gp_shell_word(design->switch_model->name).text));
+                              gp_shell_word(design->switch_model->name).text, routing.text));
 }
 
 static gp_status add_sections(gp_report *report, const gp_purchase *purchase, gp_error *error)

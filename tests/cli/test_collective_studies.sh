@@ -60,7 +60,7 @@ test_a_time_is_judged_as_bus_bandwidth() {
     gather_runs 450 >runs.csv
     run 3 explain runs.csv --check
     has out "Verdict: impossible"
-    has out "A busbw of 450 GB/s"
+    has out "450 GB/s of busbw"
 }
 
 test_two_nodes_may_beat_a_ring() {

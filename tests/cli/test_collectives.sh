@@ -30,8 +30,19 @@ test_a_collective_that_cannot_run_is_refused_with_its_mend() {
     has err 'two GPUs'
     run 2 predict --benchmark all_reduce_perf --nodes 64 --collective-method packets
     has err 'lower --nodes'
+    run 2 predict --benchmark all_reduce_perf --link NDR --gpus 64
+    has err 'give --nodes'
     run 2 fabric fat-tree:k=4 --benchmark all_reduce_perf
     has err 'predict --nodes'
     run 2 predict --link NDR --size 4GiB
     has err 'at most 2GiB'
+}
+
+test_what_no_published_collective_has_is_extrapolated() {
+    run 0 predict --benchmark all_reduce_perf --link NDR --nodes 16 --sharp yes --json
+    holds '.evidence.extrapolated'
+    run 0 predict --benchmark alltoall_perf --link NDR --nodes 16 --oversubscription 4 --pxn no --json
+    holds '.evidence.extrapolated'
+    run 0 predict --benchmark alltoall_perf --link NDR --nodes 16 --cable 2km --json
+    holds '.shortcut | contains("64 long links")'
 }

@@ -37,3 +37,11 @@ test_bare_nccl_rows_ask_for_what_they_do_not_show() {
     holds '.measurements[0].nodes == "2"'
     run 0 explain rows.txt --benchmark alltoall_perf --gpus 8 --link NDR
 }
+
+test_a_pcie_card_has_no_nvswitch() {
+    sed 's/H100 80GB HBM3/A100-PCIE-40GB/' "$nccl_paste" >cards.txt
+    run 0 import cards.txt --output cards.csv
+    has cards.csv server-nvlink
+    run 0 import "$nccl_paste" --output boards.csv
+    ! grep -q server-nvlink boards.csv || fail "a board lost its NVLink"
+}

@@ -86,6 +86,8 @@ static void name_gpu(const gp_nccl_test *test, gp_reading *reading)
     const char *model = test->ranks.gpu.text;
     const gp_part *gpu = gp_part_named_in(reading->catalogue, GP_PART_GPU, model);
     reading->run.gpu.name = test->ranks.gpu;
+    if (strcasestr(model, "PCIe"))
+        gp_settings_put(&reading->run.settings, GP_SET_SERVER_NVLINK, GP_NO_NVLINK, GP_FROM_FILE);
     if (gpu)
         gp_settings_put_name(&reading->run.settings, GP_SET_GPU, gpu->name, GP_FROM_FILE);
     else if (*model)

@@ -97,12 +97,18 @@ const char *gp_collective_method(gp_strings *pool, const gp_system *system)
         return "The time is worked out from NCCL's pipeline; no packet is simulated.";
     if (system->collective.runs_whole)
         return "Every packet between the nodes is simulated, in NCCL's pipeline.";
-    return gp_string(pool,
-                     "Packets between two nodes give a node's rate%s. NCCL's pipeline extends that "
-                     "to every step and node.",
-                     gp_collective_crosses_leaves(system)
-                         ? ", and max-min fair flows give its share of the tree"
-                         : "");
+    const uint32_t long_links = gp_collective_hall_links(system);
+    return gp_string(
+        pool,
+        "%sPackets between two nodes give a node's rate%s. NCCL's pipeline extends that "
+        "to every step and node.",
+        long_links ? gp_string(pool,
+                               "Two halls are taken to have half the nodes each, and %u long "
+                               "link%s between them, beside the switches above. ",
+                               long_links, long_links > 1 ? "s" : "")
+                   : "",
+        gp_collective_crosses_leaves(system) ? ", and max-min fair flows give its share of the tree"
+                                             : "");
 }
 
 static const char *tree_words(gp_strings *pool, const gp_prediction *prediction)

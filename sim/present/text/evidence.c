@@ -69,6 +69,10 @@ static const char *unmeasured_text(gp_strings *pool, const gp_prediction *predic
                          system->nodes[end].pcie.trained.generation);
     case GP_UNMEASURED_NODES:
         return "only one published run, on V100, has more than 12 nodes";
+    case GP_UNMEASURED_SHARP:
+        return "no published run has SHARP on current GPUs";
+    case GP_UNMEASURED_TREE:
+        return "no published run is known to be limited by its fat tree";
     case GP_UNMEASURED_LOSS:
         return "the only published runs with loss are of ConnectX-3, and they disagree";
     case GP_UNMEASURED_CABLE:

@@ -1,5 +1,6 @@
 #include "sim/present/text/prediction.h"
 #include "model/collective/pipeline.h"
+#include "model/collective/traffic.h"
 
 #include <math.h>
 #include <string.h>
@@ -217,13 +218,19 @@ const char *gp_prediction_reason(gp_strings *pool, const gp_prediction *predicti
     const gp_prediction network = gp_network_prediction(prediction);
     const double busy = 8 * gp_pipeline_of(&prediction->system).network_bytes /
                         prediction->node_bps / prediction->estimate[GP_LATENCY].value;
-    return gp_string(pool, "%s So a node can send %s while it receives as much.%s",
-                     pair_reason(pool, &network), gp_bus_rate_text(prediction->node_bps).text,
-                     busy < NEARLY_FULL ? gp_string(pool,
-                                                    " It does so for %.0f%% of the time, and "
-                                                    "otherwise waits for the pipeline's steps.",
-                                                    100 * busy)
-                                        : "");
+    const double links = gp_collective_links_per_port(&prediction->system);
+    return gp_string(
+        pool, "%s%s So a node can send %s while it receives as much.%s",
+        pair_reason(pool, &network),
+        limit == GP_LIMIT_CREDITS && links != 1
+            ? gp_string(pool, " That counts the %.2g such links that each port's data has.", links)
+            : "",
+        gp_bus_rate_text(prediction->node_bps).text,
+        busy < NEARLY_FULL ? gp_string(pool,
+                                       " It does so for %.0f%% of the time, and "
+                                       "otherwise waits for the pipeline's steps.",
+                                       100 * busy)
+                           : "");
 }
 
 const char *gp_prediction_shortcuts(gp_strings *pool, const gp_prediction *prediction)

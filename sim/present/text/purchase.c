@@ -50,7 +50,7 @@ const char *gp_purchase_verdict(gp_strings *pool, const gp_purchase *purchase)
     if (purchase->options->certainty == GP_LIKELY)
         return gp_string(pool, "No option is sure to run %s, but %zu %s likely to.%s", goal,
                          purchase->count, purchase->count == 1 ? "is" : "are", others);
-    return gp_string(pool, "No option can run %s. This is the nearest.", goal);
+    return gp_string(pool, "No option is expected to run %s. This is the nearest.", goal);
 }
 
 const char *gp_purchase_figures_note(gp_strings *pool, const gp_purchase *purchase)

@@ -142,7 +142,7 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
     gp_text measured = gp_figure_as_printed(run, run->measured);
     if (run->metric != run->row->metric)
         measured =
-            gp_text_of("A busbw of %s (%s)", measured.text, gp_time_text(run->row->value).text);
+            gp_text_of("%s of busbw (%s)", measured.text, gp_time_text(run->row->value).text);
     else if (run->metric == GP_GOODPUT && strchr(gp_printed_unit(run), 'B') &&
              run->prediction.system.work.pattern != GP_COLLECTIVE)
         measured =

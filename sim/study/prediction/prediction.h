@@ -14,6 +14,8 @@ typedef enum gp_unmeasured {
     GP_UNMEASURED_LINK,
     GP_UNMEASURED_PCIE,
     GP_UNMEASURED_NODES, /* so many in a collective */
+    GP_UNMEASURED_SHARP,
+    GP_UNMEASURED_TREE, /* a collective that the fat tree limits */
     GP_UNMEASURED_LOSS,
     GP_UNMEASURED_CABLE,
     GP_UNMEASURED_RATE,

@@ -29,6 +29,10 @@ static gp_unmeasured find_unmeasured(const gp_range_table *table, const gp_catal
             return GP_UNMEASURED_PCIE;
     if (system->work.nodes > MOST_MEASURED_NODES)
         return GP_UNMEASURED_NODES;
+    if (system->work.pattern == GP_COLLECTIVE && system->collective.algorithm == GP_SHARP)
+        return GP_UNMEASURED_SHARP;
+    if (prediction->cause.limit == GP_LIMIT_FAT_TREE)
+        return GP_UNMEASURED_TREE;
     if (prediction->bottleneck == GP_BY_LOSS)
         return GP_UNMEASURED_LOSS;
     if (gp_cable_matters(prediction))

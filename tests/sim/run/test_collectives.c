@@ -2,7 +2,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "model/collective/pipeline.h"
+#include "model/collective/traffic.h"
 #include "tests/sim/systems.h"
 
 /* Eight ports of 400 Gb/s, less 28 bytes on each packet of 4,096, in GB/s. */
@@ -54,6 +54,8 @@ TEST(collectives, one_node_and_gpus_without_nvlink_are_held_inside_the_node)
               315 / (1 + 1.0 / 8) * 14 / 8, GP_LIMIT_NVLINK);
     /* Four of a board's eight have three of their seven links. */
     check_bus(H100 "benchmark=all_gather_perf gpu=mi300x link=400GbE nodes=1 gpus=4", 320.0 * 3 / 7,
+              GP_LIMIT_NVLINK);
+    check_bus(H100 "benchmark=sendrecv_perf gpu=mi300x link=400GbE nodes=1", 320.0 / 7,
               GP_LIMIT_NVLINK);
     /* NCCL counts 24 GB/s for gen4 x16. */
     check_bus(H100 "benchmark=all_gather_perf gpu=l40s nodes=1 gpus=4", 24, GP_LIMIT_GPU_TO_GPU);
@@ -117,6 +119,39 @@ TEST(collectives, the_network_under_them_is_named_when_it_limits)
     const gp_outcome halls = test_outcome(gp_text_of("%s cable=2km", ring).text);
     CHECK_NEAR(halls.value[GP_GOODPUT], 8 * 8 * 31 * 4096 / 20.3e-6, 0.03);
     CHECK(halls.cause.limit == GP_LIMIT_CREDITS);
+}
+
+/* Each link of 2 km carries 31 packets in 20.3 us. */
+TEST(collectives, long_uplinks_cost_only_what_crosses_them)
+{
+    const double link_gbs = 31 * 4096 / 20.3e-6 / 1e9;
+    const char *tiers = "cable=3m,2km,2km,3m algorithm=ring";
+    check_bus(gp_text_of(ALL_REDUCE "nodes=32 %s routing=static", tiers).text, NODE_GBS,
+              GP_LIMIT_WIRE);
+    /* A ring leaves each leaf once: on one uplink, or spread over all 32. */
+    check_bus(gp_text_of(ALL_REDUCE "nodes=64 %s routing=static", tiers).text, 8 * link_gbs,
+              GP_LIMIT_CREDITS);
+    CHECK(test_outcome(gp_text_of(ALL_REDUCE "nodes=64 %s", tiers).text).node_bps >
+          0.95 * 8e9 * NODE_GBS);
+    /* Of each port's data 32/63 goes up, and it has one uplink; or leaves its hall. */
+    const char *const apart[] = {"cable=3m,2km,2km,3m", "cable=2km"};
+    for (size_t i = 0; i < GP_COUNT(apart); i++)
+        CHECK_NEAR(test_outcome(gp_text_of(ALL_TO_ALL "nodes=64 %s", apart[i]).text).node_bps / 8e9,
+                   8 * link_gbs * 63 / 32, 0.04);
+    /* At 3:1, half of 96 nodes share 16 uplinks. */
+    CHECK_NEAR(
+        test_outcome(ALL_TO_ALL "nodes=96 oversubscription=3:1 cable=3m,2km,2km,3m").node_bps / 8e9,
+        8 * link_gbs / 3 * 95 / 48, 0.05);
+}
+
+TEST(collectives, nccl_uses_only_what_both_nodes_can_do)
+{
+    const char *const lesser[] = {"peer-server-nvlink=none", "peer-gpu=a100", "peer-gpudirect=no"};
+    for (size_t i = 0; i < GP_COUNT(lesser); i++)
+        CHECK(test_system(gp_text_of(ALL_REDUCE "%s", lesser[i]).text).collective.nvls_bps == 0);
+    CHECK_NEAR(test_system(ALL_REDUCE "peer-gpu=a100").collective.local_bps, 240 * 8e9, 1e-9);
+    CHECK_NEAR(test_system(ALL_REDUCE "gpu-nvlink-rate=25GB/s").collective.nvls_bps, 25 * 8e9,
+               1e-9);
 }
 
 static void check_choice(const char *flags, gp_algorithm algorithm, gp_nccl_protocol protocol)

@@ -189,8 +189,8 @@ TEST(conservation, so_it_does_when_cables_and_buffers_lose_packets)
             PICK(&seed, "loss=0.03 loss-spacing=random", "loss=0.03",
                  "link=100GbE pfc=no switch-buffer=16KiB",
                  "link=100GbE cable=500m pfc-headroom=2KiB switch-buffer=8KiB",
-                 "link=100GbE pfc=no switch-buffer=16KiB loss=0.01 loss-spacing=random "
-                 "congestion-control=dcqcn ecn-min=8KiB");
+                 ("link=100GbE pfc=no switch-buffer=16KiB loss=0.01 loss-spacing=random "
+                  "congestion-control=dcqcn ecn-min=8KiB"));
         const char *recovery = PICK(&seed, "go-back-n", "selective");
         check_random_fabric(&seed, i, gp_text_of("%s recovery=%s", trouble, recovery).text, &seen);
     }
