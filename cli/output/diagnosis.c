@@ -7,6 +7,7 @@
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
+#include "sim/present/text/shown.h"
 
 /* Within the range, causes are only worth a mention. */
 static void mention_causes(const gp_run_verdict *run)
@@ -48,6 +49,17 @@ static void print_causes(const gp_run_verdict *run)
     }
 }
 
+static void print_evidence(const gp_run_verdict *run, int indent)
+{
+    for (const gp_shown_cause *cause = run->shown; cause < run->shown + run->shown_count; cause++)
+        cli_print_wrapped(
+            "", indent,
+            gp_join(cli_pool, gp_shown_words(cli_pool, run, cause), " ", gp_shown_cure(cause)));
+    const char *cleared = gp_cleared_words(cli_pool, run);
+    if (*cleared)
+        cli_print_wrapped("", indent, cleared);
+}
+
 static void print_title(const gp_diagnosis *diagnosis)
 {
     const gp_run_verdict *run = diagnosis->worst;
@@ -73,9 +85,10 @@ static void print_verdict(const gp_diagnosis *diagnosis, const gp_run_verdict *r
                                 gp_verdict_summary(cli_pool, run)));
     if (passes)
         cli_print_wrapped("", 2, gp_verdict_reason(cli_pool, run));
+    print_evidence(run, 2);
     cli_print_sentences(gp_verdict_notes(cli_pool, diagnosis, run), "", 2);
     (passes ? mention_causes : print_causes)(run);
-    if (!passes)
+    if (!passes && !run->differs_from)
         cli_print_heading(run->verdict == GP_IMPOSSIBLE ? "To check"
                           : run->verdict == GP_EXPLAINED
                               ? "Failing those, check what the model leaves out"
@@ -100,7 +113,8 @@ static void print_run(const gp_diagnosis *diagnosis, const gp_run_verdict *run)
         return;
     if (*pattern)
         cli_print_wrapped("", 6, pattern);
-    if (run->verdict == GP_EXPLAINED) {
+    print_evidence(run, 6);
+    if (run->verdict == GP_EXPLAINED && !run->differs_from) {
         cli_print_wrapped("", 6, gp_cause_question(cli_pool, run, run->causes));
         cli_print_wrapped("", 6, gp_cause_check(cli_pool, run, run->causes));
     }

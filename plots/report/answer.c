@@ -9,6 +9,7 @@
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
+#include "sim/present/text/shown.h"
 
 enum { MOST_CAUSES = 3, TITLE_LETTERS = 300 };
 
@@ -102,6 +103,8 @@ static void add_verdict(gp_report *report)
     if (report->diagnosis.count > 1)
         words = gp_string(pool, "The worst of %zu runs is %s: %s", report->diagnosis.count,
                           gp_run_name(pool, run), words);
+    for (size_t i = 0; i < run->shown_count; i++)
+        words = gp_join(pool, words, " ", gp_shown_words(pool, run, &run->shown[i]));
     for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->cause_count && i < MOST_CAUSES; i++)
         words = gp_join(pool, words, " ", gp_cause_question(pool, run, &run->causes[i]));
     const char *flags = gp_flags_text(pool, &run->inferred);

@@ -17,6 +17,7 @@ static const char *const NAMES[GP_NCCL_VARIABLES] = {
     [GP_NCCL_IB_DISABLE] = "IB_DISABLE",
     [GP_NCCL_NET] = "NET",
     [GP_NCCL_NET_GDR_LEVEL] = "NET_GDR_LEVEL",
+    [GP_NCCL_NET_GDR_READ] = "NET_GDR_READ",
 };
 
 /* A lone name is a prefix, as "mlx5" is, unless it has a port. "^" lists those to leave out. */

@@ -19,6 +19,7 @@ typedef enum gp_nccl_variable {
     GP_NCCL_IB_DISABLE,
     GP_NCCL_NET,
     GP_NCCL_NET_GDR_LEVEL,
+    GP_NCCL_NET_GDR_READ,
     GP_NCCL_VARIABLES
 } gp_nccl_variable;
 

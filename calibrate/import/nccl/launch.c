@@ -37,6 +37,10 @@ static void note_command(gp_nccl_launch *launch, const char *text)
 {
     gp_nccl_command *command = &launch->command;
     gp_nccl_environment_note(&command->environment, text);
+    gp_launch_note(&command->launch, text);
+    for (const char *word = text; *word; word = gp_next_word(word))
+        if (starts_with_test(word))
+            gp_launch_note_program(&command->launch, word);
     gp_word name;
     for (const char *at = text; (at = find_test(at, &name));)
         command->test = !*command->test.text || strcmp(name.text, command->test.text) == 0

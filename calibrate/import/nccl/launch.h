@@ -3,9 +3,11 @@
 #define GP_CALIBRATE_IMPORT_NCCL_LAUNCH_H
 
 #include "calibrate/import/nccl/environment.h"
+#include "calibrate/import/text/launch.h"
 
 typedef struct gp_nccl_command {
     gp_nccl_environment environment;
+    gp_launch launch;
     gp_word test; /* empty if it names none, and "?" if several */
     double nodes; /* as srun was told; or 0 */
 } gp_nccl_command;

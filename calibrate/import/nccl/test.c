@@ -112,6 +112,7 @@ static void add_sweep(const gp_nccl_test *test, sweep *part, gp_reading *reading
     name_sweep(test, part->rows == test->rows, part, reading);
     gp_builder_name(reading, part->name.text);
     run->tool = "nccl-tests";
+    run->launch = &test->command.launch;
     count_ranks(test, part, reading);
     name_gpu(test, reading);
     reading->node = run->settings.number[GP_SET_NODES] == 1 ? test->ranks.host : (gp_word){""};

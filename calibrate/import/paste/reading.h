@@ -10,7 +10,8 @@
 typedef struct gp_run_builder {
     gp_settings settings;
     unsigned flags;
-    const char *tool; /* for a run that names no benchmark */
+    const char *tool;        /* for a run that names no benchmark */
+    const gp_launch *launch; /* NULL for that of the reading's command */
     gp_word device;
     const char *link_layer; /* "InfiniBand", "Ethernet" or NULL */
     const char *rdma_cm;    /* "yes" if rdma_cm connected the queue pairs, "no", or NULL */

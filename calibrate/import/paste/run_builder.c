@@ -83,6 +83,16 @@ void gp_builder_take_preamble(gp_reading *reading, const gp_command *command)
     reading->preamble = (gp_preamble){0};
 }
 
+/* A client's hosts are its prompt's and its server. */
+static gp_launch launch_of(const gp_reading *reading)
+{
+    const gp_command *command = &reading->command;
+    gp_launch launch = reading->run.launch ? *reading->run.launch : command->launch;
+    if (!reading->run.launch && *command->tool.text && !command->runs_elsewhere)
+        launch.hosts = gp_host_pair(command->host.text, gp_command_operand(command).text);
+    return launch;
+}
+
 static gp_status add_run(gp_reading *reading, gp_error *error)
 {
     gp_measurements *table = &reading->import->measurements;
@@ -93,6 +103,7 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
     reading->last_side->has_run = reading->run.is_last_side;
     gp_run *run = &table->runs[table->run_count - 1];
     snprintf(run->unit, sizeof run->unit, "%s", reading->run.unit ? reading->run.unit : "");
+    const gp_launch launch = launch_of(reading);
     const char *const labels[][2] = {
         {"tool",
          gp_settings_has(&reading->run.settings, GP_SET_BENCHMARK) ? NULL : reading->run.tool},
@@ -102,6 +113,9 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
         {"gpu-name", reading->run.gpu.name.text},
         {"gpu-index", reading->run.gpu.index.text},
         {"gpu-bus", reading->run.gpu.bus.text},
+        {"hosts", launch.hosts.text},
+        {"binding", launch.binding.text},
+        {"folder", launch.folder.text},
         {"unmodelled", reading->run.unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)

@@ -42,12 +42,6 @@ static const char *const LAUNCHERS[] = {"sudo ",    "numactl ", "taskset ", "tim
 static const char *const CLUSTER_LAUNCHERS[] = {"mpirun", "mpiexec",  "srun ", "pdsh ",
                                                 "clush ", "kubectl ", NULL};
 
-static const char *next_word(const char *text)
-{
-    text += strcspn(text, " ");
-    return text + (*text == ' ');
-}
-
 /* A word without its folder. */
 static const char *program_name(const char *word)
 {
@@ -126,13 +120,14 @@ void gp_command_add_arguments(gp_command *command, const char *text)
 /* After a launcher or a prompt, the tool may be any word: "mpirun -np 2 ./osu_bw". */
 static void find_tool(const char *text, bool anywhere, gp_command *command)
 {
-    for (; *text; text = next_word(text)) {
+    for (; *text; text = gp_next_word(text)) {
         const char *name = program_name(text);
         const tool *known = tool_named(name);
         if (known) {
             command->tool = gp_word_of(name, strcspn(name, " "));
             command->valued = known->valued;
-            gp_command_add_arguments(command, next_word(name));
+            gp_launch_note_program(&command->launch, text);
+            gp_command_add_arguments(command, gp_next_word(name));
         }
         if (known || !anywhere)
             return;
@@ -143,7 +138,7 @@ static void find_tool(const char *text, bool anywhere, gp_command *command)
 static bool reads_as_prose(const gp_command *command)
 {
     const char *arguments = command->arguments;
-    return *arguments != '-' && !strstr(arguments, " -") && *next_word(arguments) &&
+    return *arguments != '-' && !strstr(arguments, " -") && *gp_next_word(arguments) &&
            strcmp(command->tool.text, "qperf") != 0;
 }
 
@@ -158,11 +153,7 @@ static bool is_launcher(const char *text)
 /* As in "mpirun -np 2 -H n1,n1" and "-host n1:2". */
 static bool launches_on_one_host(const char *words)
 {
-    static const char *const OPTIONS[] = {"-H ", "-host ", "--host ", "-hosts ", NULL};
-    const char *word = words;
-    while (*word && !gp_starts_with_any(word, OPTIONS))
-        word = next_word(word);
-    const char *hosts = next_word(word), *end = hosts + strcspn(hosts, " ");
+    const char *hosts = gp_launch_host_list(words), *end = hosts + strcspn(hosts, " ");
     const size_t length = strcspn(hosts, ",: ");
     if (!*hosts || !strcasestr(words, "mpi") || memchr(hosts, '$', (size_t)(end - hosts)) ||
         strstr(hosts, " : ") || hosts + length == end)
@@ -195,7 +186,7 @@ bool gp_command_parse(const char *text, gp_command *command)
     const bool has_prompt = words != NULL;
     if (!words) { /* "# ", a script's "+ ", or a caption such as "Client: " */
         const size_t length = strcspn(text, " ");
-        words = length > 0 && strchr("#%+:>", text[length - 1]) ? next_word(text) : text;
+        words = length > 0 && strchr("#%+:>", text[length - 1]) ? gp_next_word(text) : text;
     }
     gp_word remote;
     if (gp_scan(words, "ssh %w %w", &remote, NULL) && *remote.text != '-' &&
@@ -209,6 +200,8 @@ bool gp_command_parse(const char *text, gp_command *command)
                        .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS),
                        .is_on_one_host = launched && launches_on_one_host(words)};
     read_ucx_devices(words, &read);
+    if (launched)
+        gp_launch_note(&read.launch, words);
     find_tool(words, launched || gp_scan(words, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
         return false;
@@ -250,7 +243,7 @@ static const char *option_value(const gp_command *command, const char *word, cha
 bool gp_command_option(const gp_command *command, char letter, const char *name, gp_word *value)
 {
     const char *found = NULL;
-    for (const char *word = command->arguments; *word; word = next_word(word)) {
+    for (const char *word = command->arguments; *word; word = gp_next_word(word)) {
         const char *text = *word == '-' ? option_value(command, word, letter, name) : NULL;
         found = text ? text : found;
     }
@@ -275,7 +268,7 @@ double gp_command_number(const gp_command *command, char letter, const char *nam
 gp_word gp_command_operand(const gp_command *command)
 {
     bool is_value = false, follows_long = false;
-    for (const char *word = command->arguments; *word; word = next_word(word)) {
+    for (const char *word = command->arguments; *word; word = gp_next_word(word)) {
         const gp_word whole = word_at(word);
         /* Which long options take a value is not listed, but no host is a number or a device. */
         is_value |= follows_long && (gp_scan(whole.text, "%n$", NULL) || strchr(whole.text, '_'));

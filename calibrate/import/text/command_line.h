@@ -2,7 +2,7 @@
 #ifndef GP_CALIBRATE_IMPORT_TEXT_COMMAND_LINE_H
 #define GP_CALIBRATE_IMPORT_TEXT_COMMAND_LINE_H
 
-#include "calibrate/import/text/scan.h"
+#include "calibrate/import/text/launch.h"
 
 enum { GP_COMMAND_BYTES = 1024 };
 
@@ -15,6 +15,7 @@ typedef struct gp_command {
     bool is_on_one_host; /* its MPI launcher names only one */
     bool runs_elsewhere; /* its launcher may start it on other hosts than the prompt's */
     gp_word host;        /* as the prompt names it, or empty */
+    gp_launch launch;
     gp_word ucx_devices; /* as UCX_NET_DEVICES lists them, or empty */
     /* Over how many of those UCX splits a large message, and a put or a get; 0 if none is listed.
      */

@@ -14,6 +14,12 @@ gp_word gp_word_of(const char *text, size_t length)
     return word;
 }
 
+const char *gp_next_word(const char *text)
+{
+    text += strcspn(text, " ");
+    return text + (*text == ' ');
+}
+
 size_t gp_name_length(const char *text, const char *marks)
 {
     size_t length = 0;

@@ -13,6 +13,9 @@ typedef struct gp_word {
 /* The first `length` bytes of `text`, or as many as there are or as fit. */
 gp_word gp_word_of(const char *text, size_t length);
 
+/* What follows the first space, or the end. */
+const char *gp_next_word(const char *text);
+
 /* How many letters, digits and `marks` the text starts with. */
 size_t gp_name_length(const char *text, const char *marks);
 

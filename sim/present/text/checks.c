@@ -229,7 +229,7 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
     if (run->metric == GP_GOODPUT && would_fit(run, 8 * run->measured))
         gp_string(checks, "The unit: eight times the figure is as expected, so bytes may have been "
                           "taken for bits.");
-    if (!gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE))
+    if (!gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) && !run->cleared_by)
         gp_string(checks,
                   "The description: a slot was only assumed. Add the output of 'sudo lspci -vv' or "
                   "'goodput probe' from both hosts, as two faults at once are not searched for.");
@@ -291,6 +291,8 @@ static void list_collective_checks(gp_strings *checks, const gp_run_verdict *run
 gp_strings gp_next_checks(const gp_run_verdict *run)
 {
     gp_strings checks = {0};
+    if (run->differs_from)
+        return checks;
     const bool is_collective = run->prediction.system.work.pattern == GP_COLLECTIVE;
     if (run->verdict == GP_IMPOSSIBLE)
         (is_collective ? list_collective_slips : list_slips)(&checks, run);

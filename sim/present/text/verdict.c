@@ -175,6 +175,8 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
     const char *gap =
         gp_string(pool, "%s is %s the expected %s, %s.", measured.text,
                   distance_text(run, run->expected.value).text, expected.text, place_in_range(run));
+    if (run->verdict == GP_EXPLAINED && run->differs_from)
+        return gp_string(pool, "%s A faster run shows why.", gap);
     if (run->verdict == GP_EXPLAINED)
         return gp_string(pool, "%s %s would give this figure, but only a check can confirm it.",
                          gap, run->cause_count == 1 ? "One fault" : "Any of these faults");
@@ -256,7 +258,8 @@ static void note_ruled_out(gp_strings *notes, gp_strings *pool, const gp_run_ver
     for (const gp_fault *fault = gp_faults; fault->title; fault++)
         if (run->ruled_out >> (fault - gp_faults) & 1)
             list = gp_join(pool, list, ", ", fault->title);
-    if (*list && run->verdict > GP_FAULTY && !run->lacks_credits && !run->overflows)
+    if (*list && run->verdict > GP_FAULTY && !run->lacks_credits && !run->overflows &&
+        !run->differs_from)
         gp_string(notes, "None of these alone gives the figure: %s.", list);
 }
 
@@ -375,7 +378,7 @@ gp_strings gp_verdict_notes(gp_strings *pool, const gp_diagnosis *diagnosis,
             note_typed_cable(&notes, &diagnosis->runs[i]);
     note_inference(&notes, pool, run);
     note_ruled_out(&notes, pool, run);
-    if (run->faster)
+    if (run->faster && !run->differs_from)
         note_faster_run(&notes, pool, run);
     note_run_flags(&notes, gp_run_unmodelled_flags(run->source));
     if (!gp_link_is_known(&run->prediction.system))
@@ -399,6 +402,12 @@ gp_strings gp_diagnosis_findings(gp_strings *pool, const gp_diagnosis *diagnosis
             gp_string(&findings, "%s: the run %s.", gp_run_name(pool, &diagnosis->runs[i]),
                       flags & GP_RUN_SOCKETS ? "went over TCP sockets, and not RDMA"
                                              : "gave wrong results by its own check");
+        const gp_run_verdict *run = &diagnosis->runs[i];
+        for (const gp_shown_cause *cause = run->shown; cause < run->shown + run->shown_count;
+             cause++)
+            if (gp_is_shown_fault(run, cause))
+                gp_string(&findings, "%s: the run had %s.", gp_run_name(pool, run),
+                          cause->by == GP_SHOWN_ACS ? "ACS on" : "no GPUDirect");
     }
     for (size_t i = 0; i < diagnosis->input_fault_count; i++)
         gp_string(&findings, "%s", diagnosis->input_faults[i]);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/study/diagnose/credit_faults.h"
+#include "sim/study/diagnose/evidence.h"
 #include "sim/study/diagnose/fast_run.h"
 #include "sim/study/diagnose/infer_hardware.h"
 #include "sim/study/diagnose/slow_run.h"
@@ -172,6 +173,9 @@ static gp_status conclude(const gp_parameter_sources *sources, gp_run_verdict *r
     run->inferred = gp_with_spread(&run->inferred, run->shown_spread);
     if (run->verdict == GP_AS_EXPECTED && run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
         run->verdict = GP_FAULTY;
+    for (size_t i = 0; i < run->shown_count; i++)
+        if (run->verdict == GP_AS_EXPECTED && gp_is_shown_fault(run, &run->shown[i]))
+            run->verdict = GP_FAULTY;
     if (run->source->flags & (GP_RUN_SOCKETS | GP_RUN_WRONG_RESULTS))
         run->verdict = GP_FAULTY;
     if (run->verdict == GP_IMPOSSIBLE && run->metric != GP_LATENCY)
@@ -205,14 +209,22 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
     return GP_OK;
 }
 
-/* The worst verdict; of equals, the first that is clearly slower than a comparable run. */
+/* Of two slow runs that differ in one thing, that difference is what the user asks about. */
+static bool is_worse(const gp_run_verdict *run, const gp_run_verdict *than)
+{
+    if (run->verdict >= GP_EXPLAINED && than->verdict >= GP_EXPLAINED &&
+        (run->differs_from == than || than->differs_from == run))
+        return run->differs_from == than;
+    if (run->verdict != than->verdict)
+        return run->verdict > than->verdict;
+    return gp_is_clearly_slower(run, than) || (run->shown_count && !than->shown_count);
+}
+
 static gp_run_verdict *worst_of(gp_run_verdict *runs, size_t count)
 {
     gp_run_verdict *worst = runs;
     for (gp_run_verdict *run = runs + 1; run < runs + count; run++)
-        if (run->verdict > worst->verdict ||
-            (run->verdict == worst->verdict && gp_is_clearly_slower(run, worst)))
-            worst = run;
+        worst = is_worse(run, worst) ? run : worst;
     return worst;
 }
 
@@ -271,6 +283,8 @@ static gp_status diagnose_rows(const gp_parameter_sources *sources, const gp_set
     gp_infer_hardware(sources, runs, count);
     for (size_t i = 0; i < count; i++)
         GP_TRY(located(judge(sources, &runs[i], error), &runs[i], error));
+    for (size_t i = 0; i < count; i++)
+        GP_TRY(gp_weigh_evidence(sources, runs, count, &runs[i], error));
     for (size_t i = 0; i < count; i++)
         GP_TRY(gp_investigate(sources, runs, count, &runs[i], error));
     for (size_t i = 0; i < count; i++)

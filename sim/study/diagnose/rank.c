@@ -140,7 +140,11 @@ gp_status gp_causes_find(const gp_parameter_sources *sources, const gp_settings 
     const search job = {sources, run, gp_pinned(set_up, system)};
     const bool skips_path_record = strcasecmp(gp_run_label(run->source, "rdma-cm"), "no") == 0;
     gp_likely_cause causes[GP_MAX_CAUSES];
-    const size_t count = gp_causes_list(&run->given, system, skips_path_record, causes);
+    const size_t listed = gp_causes_list(&run->given, system, skips_path_record, causes);
+    size_t count = 0;
+    for (size_t i = 0; i < listed; i++)
+        if (!gp_is_cleared(run, gp_cause_kind(&causes[i], system)))
+            causes[count++] = causes[i];
 
     gp_status status = GP_OK;
 #pragma omp parallel for schedule(dynamic)

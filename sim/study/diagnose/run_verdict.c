@@ -4,6 +4,36 @@
 
 #include "sim/study/whatif/override.h"
 
+bool gp_is_shown_fault(const gp_run_verdict *run, const gp_shown_cause *cause)
+{
+    return (cause->by == GP_SHOWN_ACS && run->given.origin[GP_SET_ACS] == GP_FROM_INVENTORY) ||
+           (cause->by == GP_SHOWN_STAGING && *gp_run_label(run->source, "nccl-net"));
+}
+
+bool gp_is_comparable(const gp_run_verdict *a, const gp_run_verdict *b)
+{
+    const gp_workload *first = &a->prediction.system.work, *second = &b->prediction.system.work;
+    return a->metric == b->metric && first->benchmark == second->benchmark &&
+           first->size_bytes == second->size_bytes && first->bidirectional == second->bidirectional;
+}
+
+bool gp_is_clearly_slower(const gp_run_verdict *run, const gp_run_verdict *other)
+{
+    return gp_is_comparable(run, other) &&
+           gp_speed_ratio(run->metric, run->measured, other->measured) < 1 - GP_NOTABLE_GAP;
+}
+
+bool gp_is_twin(const gp_run_verdict *a, const gp_run_verdict *b)
+{
+    const gp_settings *first = &a->prediction.system.settings,
+                      *second = &b->prediction.system.settings;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (setting != GP_SET_ITERATIONS && !gp_settings_same(first, setting, second, setting) &&
+            !gp_settings_same(&a->given, setting, &b->given, setting))
+            return false;
+    return true;
+}
+
 void gp_narrow_range(gp_metric metric, double limit, gp_estimate *estimate)
 {
     if (metric == GP_LATENCY)

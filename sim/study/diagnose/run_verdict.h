@@ -41,6 +41,23 @@ typedef struct gp_more_parts {
     bool is_close; /* the figure is in the range of that prediction, and not only below its top */
 } gp_more_parts;
 
+/* A cause that the inputs show. The first three are the only difference from a faster run. */
+typedef struct gp_shown_cause {
+    enum {
+        GP_SHOWN_BY_BINDING,
+        GP_SHOWN_BY_PROGRAM,
+        GP_SHOWN_BY_ENVIRONMENT,
+        GP_SHOWN_SOCKETS,
+        GP_SHOWN_STAGING,
+        GP_SHOWN_ACS,
+        GP_SHOWN_FAR_GPU,
+        GP_SHOWN_SHARED_SLOT,
+    } by;
+    gp_fault_kind kind;
+    const char *name; /* of the run's setting or label that shows it */
+    double without;   /* the figure without it: the faster run's, or else the model's */
+} gp_shown_cause;
+
 typedef struct gp_run_verdict {
     const gp_run *source;
     const gp_measurement *row; /* the one that is judged */
@@ -57,6 +74,12 @@ typedef struct gp_run_verdict {
     double best_possible; /* the most, or for a latency the least, that the path allows */
     gp_verdict verdict;
     bool needs_bad_guess; /* the figure is in the prediction's range, but not a healthy one */
+
+    gp_shown_cause shown[4];
+    size_t shown_count;
+    const struct gp_run_verdict *differs_from; /* the faster run, if a difference is shown */
+    uint32_t cleared;                          /* a bit for each kind that the inputs rule out */
+    const struct gp_run_verdict *cleared_by;   /* the run that rules out hardware, or NULL */
 
     gp_likely_cause causes[2 + GP_MAX_CAUSES]; /* likeliest first */
     size_t cause_count;
@@ -79,6 +102,24 @@ typedef struct gp_run_verdict {
     const char *typed_figure; /* NULL for any other run */
     double typed_cable_m;
 } gp_run_verdict;
+
+static inline bool gp_is_cleared(const gp_run_verdict *run, gp_fault_kind kind)
+{
+    return run->cleared >> kind & 1;
+}
+
+/* Whether a shown cause is a fault that a tool reported, and no choice of hardware or of the run.
+ */
+bool gp_is_shown_fault(const gp_run_verdict *run, const gp_shown_cause *cause);
+
+/* Whether both ran the same benchmark at the same size. */
+bool gp_is_comparable(const gp_run_verdict *a, const gp_run_verdict *b);
+
+/* Whether it is comparable with `other`, and slower by a notable gap. */
+bool gp_is_clearly_slower(const gp_run_verdict *run, const gp_run_verdict *other);
+
+/* Whether they are described alike. */
+bool gp_is_twin(const gp_run_verdict *a, const gp_run_verdict *b);
 
 /* Whether a figure is slower than a range, by more than noise where that can excuse it. */
 bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate);

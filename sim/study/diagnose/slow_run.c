@@ -12,29 +12,6 @@ static bool is_slower(const gp_run_verdict *run, double than, double margin)
     return gp_speed_ratio(run->metric, run->measured, than) < 1 - margin;
 }
 
-static bool is_comparable(const gp_run_verdict *a, const gp_run_verdict *b)
-{
-    const gp_workload *first = &a->prediction.system.work, *second = &b->prediction.system.work;
-    return a->metric == b->metric && first->benchmark == second->benchmark &&
-           first->size_bytes == second->size_bytes && first->bidirectional == second->bidirectional;
-}
-
-bool gp_is_clearly_slower(const gp_run_verdict *run, const gp_run_verdict *other)
-{
-    return is_comparable(run, other) && is_slower(run, other->measured, GP_NOTABLE_GAP);
-}
-
-static bool is_twin(const gp_run_verdict *a, const gp_run_verdict *b)
-{
-    const gp_settings *first = &a->prediction.system.settings,
-                      *second = &b->prediction.system.settings;
-    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (setting != GP_SET_ITERATIONS && !gp_settings_same(first, setting, second, setting) &&
-            !gp_settings_same(&a->given, setting, &b->given, setting))
-            return false;
-    return true;
-}
-
 /* The fastest sound run that is clearly faster than this one: a twin, if there is one. */
 static const gp_run_verdict *good_run_beside(const gp_run_verdict *runs, size_t count,
                                              const gp_run_verdict *run)
@@ -45,7 +22,7 @@ static const gp_run_verdict *good_run_beside(const gp_run_verdict *runs, size_t 
         const gp_run_verdict *other = &runs[i];
         if (other->verdict != GP_AS_EXPECTED || !gp_is_clearly_slower(run, other))
             continue;
-        const bool twin = is_twin(other, run);
+        const bool twin = gp_is_twin(other, run);
         if (!best || twin > best_is_twin ||
             (twin == best_is_twin && is_slower(best, other->measured, 0))) {
             best = other;
@@ -72,7 +49,7 @@ static const gp_run_verdict *short_run_beside(const gp_run_verdict *runs, size_t
 {
     static const gp_setting FREE[] = {GP_SET_CABLE, GP_SET_SWITCHES, GP_SET_VLS, GP_SET_ITERATIONS};
     for (const gp_run_verdict *other = runs; other < runs + count; other++)
-        if (is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
+        if (gp_is_comparable(other, run) && other->verdict != GP_IMPOSSIBLE &&
             !gp_may_lack_credits(&other->prediction) &&
             gp_alike(&other->given, &run->given, FREE, GP_COUNT(FREE)))
             return other;
@@ -184,13 +161,13 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
     if (run->verdict == GP_IMPOSSIBLE)
         return GP_OK;
     run->faster = good_run_beside(runs, count, run);
-    const bool has_good_twin = run->faster && is_twin(run->faster, run);
+    const bool has_good_twin = run->faster && gp_is_twin(run->faster, run);
     if (has_good_twin)
         hold_to_twin(run->faster, run);
     /* Faults of an adapter or a link cannot account for a run that used neither. */
     if (run->source->flags & (GP_RUN_SOFTWARE_ROCE | GP_RUN_LOOPBACK | GP_RUN_SOCKETS))
         return GP_OK;
-    if (gp_may_lack_credits(&run->prediction))
+    if (gp_may_lack_credits(&run->prediction) && !gp_is_cleared(run, GP_FAULT_CREDITS))
         GP_TRY(try_credits(sources, short_run_beside(runs, count, run), run, error));
     GP_TRY(find_causes(sources, has_good_twin, run, error));
     if (run->lacks_credits && are_credits_outdone(run)) {
@@ -206,8 +183,8 @@ gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdi
                                 is_slower(run, run->healthy.value, 2 * GP_RUN_NOISE);
     if (run->verdict == GP_UNEXPLAINED || shows_overflow)
         GP_TRY(gp_loss_try(sources, run, error));
-    const bool has_cause =
-        has_other_cause || (run->cause_count && gp_is_prone_to_loss(&run->prediction));
+    const bool has_cause = has_other_cause || run->differs_from ||
+                           (run->cause_count && gp_is_prone_to_loss(&run->prediction));
     if (run->lacks_credits || run->overflows || (run->verdict == GP_UNEXPLAINED && has_cause))
         run->verdict = GP_EXPLAINED;
     return GP_OK;

@@ -9,7 +9,4 @@
 gp_status gp_investigate(const gp_parameter_sources *sources, const gp_run_verdict *runs,
                          size_t count, gp_run_verdict *run, gp_error *error);
 
-/* Whether both are of one benchmark and size, and `run` is the slower by a notable gap. */
-bool gp_is_clearly_slower(const gp_run_verdict *run, const gp_run_verdict *other);
-
 #endif
