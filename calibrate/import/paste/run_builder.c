@@ -113,7 +113,7 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
         {"gpu-name", reading->run.gpu.name.text},
         {"gpu-index", reading->run.gpu.index.text},
         {"gpu-bus", reading->run.gpu.bus.text},
-        {"hosts", launch.hosts.text},
+        {"pair", launch.hosts.text},
         {"binding", launch.binding.text},
         {"folder", launch.folder.text},
         {"unmodelled", reading->run.unmodelled},

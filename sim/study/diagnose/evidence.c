@@ -17,7 +17,7 @@ static bool share_path(const gp_run_verdict *a, const gp_run_verdict *b)
     static const gp_setting PARTS[] = {GP_SET_LINK, GP_SET_CABLE, GP_SET_PORTS, GP_SET_ADAPTERS};
     const bool name_devices =
         *gp_run_label(a->source, "device") && *gp_run_label(b->source, "device");
-    bool same = a != b && *gp_run_label(a->source, "hosts") && have_same_label(a, b, "hosts") &&
+    bool same = a != b && *gp_run_label(a->source, "pair") && have_same_label(a, b, "pair") &&
                 (!name_devices || have_same_label(a, b, "device")) &&
                 !((a->source->flags | b->source->flags) & NO_NETWORK);
     for (size_t i = 0; i < GP_COUNT(PARTS); i++)
