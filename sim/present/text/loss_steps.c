@@ -371,8 +371,10 @@ const char *gp_step_name(const gp_loss_step *step)
 
 const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *step)
 {
-    if (gp_limit_is_node_link((gp_limit)step->kind))
-        return gp_node_link_title(&prediction->system, (gp_limit)step->kind);
+    if (gp_limit_is_node_link((gp_limit)step->kind)) {
+        const gp_prediction network = gp_network_prediction(prediction);
+        return gp_node_link_title(&network.system, (gp_limit)step->kind);
+    }
     if (step->kind == GP_STEP_SIMULATED && prediction->system.work.pattern == GP_COLLECTIVE)
         return "busbw";
     const bool is_pause =
