@@ -55,6 +55,12 @@ test_a_run_clears_only_what_it_crossed() {
     holds '.cleared == ["mtu"]'
 }
 
+test_a_faster_run_that_is_slow_too_clears_no_hardware() {
+    { perftest 'ib_write_bw far' 53.00 && perftest 'taskset -c 3 ib_write_bw far' 30.00; } >runs.txt
+    run 0 explain runs.txt --link EDR --json
+    holds '.cleared == ["mtu"] and .causes[0].kind == "numa"'
+}
+
 test_a_log_without_gpudirect_is_a_fault_that_verbs_do_not_clear() {
     { perftest 'ib_write_bw far' 196.00 &&
         nccl '' 100000 'near:1:1 [0] NCCL INFO NET/IB : Using [0]mlx5_0:1/IB [RO]; OOB eth0:192.0.2.1<0>' \

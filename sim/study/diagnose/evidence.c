@@ -29,8 +29,7 @@ static bool share_path(const gp_run_verdict *a, const gp_run_verdict *b)
 static bool fills_link(const gp_run_verdict *run)
 {
     const gp_system *system = &run->prediction.system;
-    return run->verdict == GP_AS_EXPECTED && gp_port_count(&system->nodes[GP_NEAR].server) == 1 &&
-           gp_link_is_known(system) &&
+    return gp_port_count(&system->nodes[GP_NEAR].server) == 1 && gp_link_is_known(system) &&
            gp_shown_bps(run) >= (1 - GP_NOTABLE_GAP) * system->data_rate_bps;
 }
 
@@ -47,11 +46,15 @@ static uint32_t kinds_cleared_by(const gp_run_verdict *fast, const gp_run_verdic
     return kinds;
 }
 
-/* The hardware would hold any run back, and a like run as much as this one. */
+/* The hardware would hold any run back, and a like run as much as this one. A faster run that is
+ * itself short of a known link may have a fault in common with it. */
 static void clear_by_runs(const gp_run_verdict *runs, size_t count, gp_run_verdict *run)
 {
     for (const gp_run_verdict *other = runs; other < runs + count; other++) {
-        if (!share_path(run, other) || other->verdict == GP_IMPOSSIBLE ||
+        const bool is_sound =
+            other->verdict == GP_AS_EXPECTED ||
+            (other->verdict == GP_UNEXPLAINED && !gp_link_is_known(&other->prediction.system));
+        if (!share_path(run, other) || !is_sound ||
             !(fills_link(other) || gp_is_clearly_slower(run, other)))
             continue;
         const uint32_t kinds = kinds_cleared_by(other, run);
