@@ -47,15 +47,15 @@ static uint32_t kinds_cleared_by(const gp_run_verdict *fast, const gp_run_verdic
 }
 
 /* The hardware would hold any run back, and a like run as much as this one. A faster run that is
- * itself short of a known link may have a fault in common with it. */
+ * slow itself may have a fault in common with it. */
 static void clear_by_runs(const gp_run_verdict *runs, size_t count, gp_run_verdict *run)
 {
     for (const gp_run_verdict *other = runs; other < runs + count; other++) {
-        const bool is_sound =
-            other->verdict == GP_AS_EXPECTED ||
-            (other->verdict == GP_UNEXPLAINED && !gp_link_is_known(&other->prediction.system));
-        if (!share_path(run, other) || !is_sound ||
-            !(fills_link(other) || gp_is_clearly_slower(run, other)))
+        if (!share_path(run, other) || other->verdict == GP_IMPOSSIBLE)
+            continue;
+        const bool is_faster = gp_is_clearly_slower(run, other);
+        run->has_faster_on_path |= is_faster;
+        if (other->verdict != GP_AS_EXPECTED || !(is_faster || fills_link(other)))
             continue;
         const uint32_t kinds = kinds_cleared_by(other, run);
         if (kinds > run->cleared) {

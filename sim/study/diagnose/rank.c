@@ -143,7 +143,8 @@ gp_status gp_causes_find(const gp_parameter_sources *sources, const gp_settings 
     const size_t listed = gp_causes_list(&run->given, system, skips_path_record, causes);
     size_t count = 0;
     for (size_t i = 0; i < listed; i++)
-        if (!gp_is_cleared(run, gp_cause_kind(&causes[i], system)))
+        if (!gp_is_cleared(run, gp_cause_kind(&causes[i], system)) &&
+            !(run->has_faster_on_path && causes[i].fault->is_hardware))
             causes[count++] = causes[i];
 
     gp_status status = GP_OK;
