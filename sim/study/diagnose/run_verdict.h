@@ -78,8 +78,8 @@ typedef struct gp_run_verdict {
     gp_shown_cause shown[4];
     size_t shown_count;
     const struct gp_run_verdict *differs_from; /* the faster run, if a difference is shown */
-    uint32_t cleared;                          /* a bit for each kind that the inputs rule out */
     const struct gp_run_verdict *cleared_by;   /* the run that rules out hardware, or NULL */
+    uint32_t cleared;                          /* a bit for each kind that the inputs rule out */
     bool has_faster_on_path; /* so no fault of the hardware can give this figure by itself */
 
     gp_likely_cause causes[2 + GP_MAX_CAUSES]; /* likeliest first */
