@@ -9,6 +9,9 @@
 /* The kernel repeats a reading of hw_counters for 10 ms, and up to a tick more. */
 #define COUNTER_LIFE_S 0.02
 
+/* Guessed: an interface loses its routes a moment before its RDMA port is marked as down. */
+#define PORT_STATE_LAG_S 0.25
+
 void gp_session_warn(const gp_session *session, const gp_warnings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++)
@@ -101,6 +104,8 @@ gp_status gp_session_open(gp_session *session, gp_error *error)
 
 void gp_session_close(gp_session *session, gp_status status, gp_error *reason)
 {
+    if (status == GP_FAILED && session->adapters.count > 0)
+        usleep((useconds_t)(1e6 * PORT_STATE_LAG_S));
     /* It shows only as a time-out or a failed completion, at whichever wait it strikes. */
     for (size_t i = 0; status != GP_OK && i < session->adapters.count; i++) {
         const gp_verbs_adapter *adapter = &session->adapters.items[i];
