@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-void gp_findings_add(gp_findings *findings, gp_warnings *warnings, gp_setting setting,
-                     const char *actual, const char *capable, const char *text)
-{
-    gp_strings *pool = &findings->texts;
-    for (size_t i = 0; i < findings->count; i++)
-        if (strcmp(findings->items[i].text, text) == 0)
-            return;
-    gp_warn(warnings, "%s", text);
-    if (findings->count < GP_MAX_FINDINGS)
-        findings->items[findings->count++] = (gp_finding){setting, gp_string(pool, "%s", actual),
-                                                          gp_string(pool, "%s", capable), text};
-}
-
 gp_text gp_device_name(const char *host, const char *device, uint32_t port)
 {
     const gp_text name = gp_text_of("%s%s%s", host, *host && *device ? ":" : "", device);

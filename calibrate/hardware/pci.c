@@ -65,6 +65,18 @@ gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card)
     return narrowest(hosts, card, &is_hidden)->pci.trained;
 }
 
+static void add_slot_finding(gp_setting setting, gp_slot actual, gp_slot capable, const char *text,
+                             gp_findings *findings, gp_warnings *warnings)
+{
+    const bool is_older = actual.generation && actual.generation < capable.generation &&
+                          actual.lanes >= capable.lanes;
+    gp_findings_add(
+        findings, warnings,
+        (gp_finding){GP_SHOWS_FAULT, is_older ? GP_FAULT_PCIE_GENERATION : GP_FAULT_PCIE_WIDTH,
+                     setting, gp_slot_text(actual).text,
+                     gp_slot_is_stated(capable) ? gp_slot_text(capable).text : "", .text = text});
+}
+
 void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_findings *findings,
                    gp_warnings *warnings)
 {
@@ -77,20 +89,22 @@ void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_
     const gp_text label = gp_component_label(hosts, card), own = gp_slot_text(trained),
                   capable = falls_short ? gp_slot_text(best) : (gp_text){""};
     if (falls_short || card->pci.is_called_downgraded)
-        gp_findings_add(findings, warnings, setting, own.text, capable.text,
-                        gp_string(&findings->texts,
-                                  "the PCIe link of %s is downgraded: it runs at %s%s%s",
-                                  label.text, own.text,
-                                  falls_short ? ", and the adapter can do " : "", capable.text));
+        add_slot_finding(setting, trained, falls_short ? best : (gp_slot){0},
+                         gp_string(&findings->texts,
+                                   "the PCIe link of %s is downgraded: it runs at %s%s%s",
+                                   label.text, own.text,
+                                   falls_short ? ", and the adapter can do " : "", capable.text),
+                         findings, warnings);
     bool is_hidden;
     const gp_component *bridge = narrowest(hosts, card, &is_hidden);
     const gp_text narrow = gp_slot_text(bridge->pci.trained);
     if (bridge != card)
-        gp_findings_add(
-            findings, warnings, setting, narrow.text, own.text,
+        add_slot_finding(
+            setting, bridge->pci.trained, trained,
             gp_string(&findings->texts,
                       "%s has a %s link, but reaches memory through the %s of bridge %s",
-                      label.text, own.text, narrow.text, bridge->name));
+                      label.text, own.text, narrow.text, bridge->name),
+            findings, warnings);
     if (is_hidden)
         gp_warn(warnings,
                 "%s is behind a virtual machine's bridges, so the real slot is hidden and the "

@@ -64,15 +64,23 @@ static bool is_sold_at_half_width(gp_link link)
     return link.width == 2 && link.speed >= GP_HDR && link.speed != GP_ETHERNET;
 }
 
+static void add_link_finding(gp_link actual, gp_link capable, const char *text,
+                             gp_findings *findings, gp_warnings *warnings)
+{
+    gp_findings_add(findings, warnings,
+                    (gp_finding){GP_SHOWS_FAULT, GP_FAULT_LINK_RATE, GP_SET_LINK,
+                                 gp_link_text(actual).text, gp_link_text(capable).text,
+                                 .text = text});
+}
+
 static void add_width_finding(gp_text label, gp_link link, const char *reason,
                               gp_findings *findings, gp_warnings *warnings)
 {
-    const gp_text actual = gp_link_text(link);
-    gp_findings_add(findings, warnings, GP_SET_LINK, actual.text,
-                    gp_link_text((gp_link){link.speed, GP_FULL_WIDTH}).text,
-                    gp_string(&findings->texts, "the link of %s is downgraded to %s (%s), %s",
-                              label.text, link.width == 1 ? "one lane" : "two lanes", actual.text,
-                              reason));
+    add_link_finding(link, (gp_link){link.speed, GP_FULL_WIDTH},
+                     gp_string(&findings->texts, "the link of %s is downgraded to %s (%s), %s",
+                               label.text, link.width == 1 ? "one lane" : "two lanes",
+                               gp_link_text(link).text, reason),
+                     findings, warnings);
 }
 
 void gp_port_check_width(const gp_hosts *hosts, const gp_component *port, gp_findings *findings,
@@ -145,11 +153,11 @@ void gp_port_check_speed(const gp_hosts *hosts, const gp_component *port, gp_lin
     const bool is_older =
         link.speed == GP_ETHERNET || (link.speed < stated.speed && !may_be_half_of(own, stated));
     if (is_older && gap_bps > 0)
-        gp_findings_add(findings, warnings, GP_SET_LINK, gp_link_text(link).text,
-                        gp_link_text(stated).text,
-                        gp_string(&findings->texts,
-                                  "the link of %s has trained to %s, though it is given as %s",
-                                  gp_component_label(hosts, port).text,
-                                  *names.text ? names.text : gp_link_text(link).text,
-                                  gp_link_text(stated).text));
+        add_link_finding(link, stated,
+                         gp_string(&findings->texts,
+                                   "the link of %s has trained to %s, though it is given as %s",
+                                   gp_component_label(hosts, port).text,
+                                   *names.text ? names.text : gp_link_text(link).text,
+                                   gp_link_text(stated).text),
+                         findings, warnings);
 }

@@ -57,8 +57,6 @@ static gp_status conclude(importer *state, gp_error *error)
     gp_import *import = state->import;
     gp_side_release(&state->last_side, import);
     gp_inventory *devices = &import->devices;
-    if (import->failed_runs.has_failed)
-        return GP_NO_MEMORY(error);
     gp_warnings *warnings = &import->warnings;
     if (devices->count)
         GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements, warnings,
@@ -110,7 +108,6 @@ void gp_import_free(gp_import *import)
     gp_measurements_free(&import->measurements);
     gp_inventory_free(&import->devices);
     gp_servers_free(&import->servers);
-    gp_strings_end(&import->findings.texts, NULL);
-    gp_strings_end(&import->failed_runs, NULL);
+    gp_findings_end(&import->findings, NULL);
     *import = (gp_import){0};
 }

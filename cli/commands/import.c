@@ -71,8 +71,9 @@ static json_t *summary_json(const cli_call *call, const gp_import *import)
             devices = gp_json_append(devices, device_json(device));
         else if (device->kind == GP_BRIDGE)
             bridges = gp_json_append(bridges, bridge_json(device));
-    for (size_t i = 0; i < import->findings.count; i++)
-        findings = gp_json_append(findings, finding_json(&import->findings.items[i]));
+    GP_EACH_FINDING (finding, &import->findings)
+        if (finding->type == GP_SHOWS_FAULT)
+            findings = gp_json_append(findings, finding_json(finding));
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "settings", gp_json_given(&read), "devices",
                      devices, "bridges", bridges, "servers", cli_servers_json(&import->servers),
                      "findings", findings, "warnings", gp_warnings_json(&import->warnings));

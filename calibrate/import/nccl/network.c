@@ -21,9 +21,10 @@ static void report_sockets(const gp_nccl_log *log, gp_import *import)
         : log->found_no_device
             ? "as it found no RDMA device; check ibv_devinfo inside the job, and NCCL_IB_HCA"
             : "for a reason that its log's lines on NET/IB may show";
-    gp_findings_add(
-        &import->findings, &import->warnings, GP_SET_TRANSPORT, "sockets", "",
-        gp_string(&import->findings.texts, "NCCL uses TCP sockets and not RDMA, %s", why));
+    gp_findings_add(&import->findings, &import->warnings,
+                    (gp_finding){GP_SHOWS_FAULT, GP_FAULT_SOFTWARE, GP_SET_TRANSPORT, "sockets",
+                                 .text = gp_string(&import->findings.texts,
+                                                   "NCCL uses TCP sockets and not RDMA, %s", why)});
 }
 
 static const char *what_is_unmodelled(const gp_nccl_log *log)

@@ -13,8 +13,10 @@ void gp_reading_report(gp_reading *reading, bool is_failed_run, size_t line, con
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
     gp_import *import = reading->import;
-    if (is_failed_run && import->failed_runs.count < GP_MAX_RUNS)
-        gp_string(&import->failed_runs, "%s:%zu: %s", file, line, what);
+    if (is_failed_run)
+        gp_findings_add(&import->findings, &import->warnings,
+                        (gp_finding){GP_FAILED_RUN, .text = what,
+                                     .source = {reading->node.text, "", file, line}});
     gp_warn(&import->warnings, "%s:%zu: %s", file, line, what);
     gp_error_set(&reading->last_warning, "%s:%zu: %s", file, line, what);
 }

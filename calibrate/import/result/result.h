@@ -11,8 +11,7 @@ typedef struct gp_import {
     gp_inventory devices;
     gp_servers servers;
     gp_findings findings;
-    gp_strings failed_runs; /* where and how the first GP_MAX_RUNS crashed or were cut off */
-    gp_warnings warnings;   /* the findings and the failed runs among them */
+    gp_warnings warnings; /* the faults that are shown and the failed runs among them */
 } gp_import;
 
 #endif

@@ -97,7 +97,7 @@ static gp_status read_host(gp_machine_tree *tree, const gp_host_port *found, gp_
     node->inventory = gp_host_settings(host, port);
     if (members > 1)
         gp_settings_put(&node->inventory, GP_SET_PORTS, members, GP_FROM_INVENTORY);
-    return gp_strings_end(&findings.texts, error);
+    return gp_findings_end(&findings, error);
 }
 
 static uint32_t clamp(int value, int least, int most)

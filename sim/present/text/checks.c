@@ -53,28 +53,6 @@ static gp_text instead_of(const gp_run_verdict *run, gp_setting setting)
                                        : gp_settings_text(described, setting).text);
 }
 
-const char *gp_fault_kind_name(gp_fault_kind kind)
-{
-    static const char *const NAMES[GP_FAULT_KINDS] = {"link-rate",
-                                                      "pcie-width",
-                                                      "pcie-generation",
-                                                      "pcie-payload",
-                                                      "mtu",
-                                                      "credits",
-                                                      "window",
-                                                      "rate-limit",
-                                                      "shared-slot",
-                                                      "one-port",
-                                                      "numa",
-                                                      "gpu-path",
-                                                      "acs",
-                                                      "relaxed-ordering",
-                                                      "loss",
-                                                      "software",
-                                                      "fabric"};
-    return NAMES[kind];
-}
-
 const char *gp_cause_question(gp_strings *pool, const gp_run_verdict *run,
                               const gp_likely_cause *cause)
 {

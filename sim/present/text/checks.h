@@ -4,9 +4,6 @@
 
 #include "sim/present/text/verdict.h"
 
-/* "pcie-width", "one-port". */
-const char *gp_fault_kind_name(gp_fault_kind kind);
-
 /* "Has the PCIe slot trained at gen3x4, not gen3x8?" */
 const char *gp_cause_question(gp_strings *pool, const gp_run_verdict *run,
                               const gp_likely_cause *cause);

@@ -4,6 +4,7 @@
 #define GP_SIM_STUDY_DIAGNOSE_FAULT_TABLE_H
 
 #include "model/cluster/system.h"
+#include "model/evidence/findings.h"
 
 /* Guessed odds. They only order the causes that fit equally well. */
 #define GP_COMMON 1.0
@@ -16,27 +17,6 @@
 enum { GP_MAX_CAUSES = 160 };
 
 struct gp_fault_listing;
-
-typedef enum gp_fault_kind {
-    GP_FAULT_LINK_RATE,
-    GP_FAULT_PCIE_WIDTH,
-    GP_FAULT_PCIE_GENERATION,
-    GP_FAULT_PCIE_PAYLOAD,
-    GP_FAULT_MTU,
-    GP_FAULT_CREDITS,
-    GP_FAULT_WINDOW,
-    GP_FAULT_RATE_LIMIT,
-    GP_FAULT_SHARED_SLOT,
-    GP_FAULT_ONE_PORT,
-    GP_FAULT_NUMA,
-    GP_FAULT_GPU_PATH,
-    GP_FAULT_ACS,
-    GP_FAULT_RELAXED_ORDERING,
-    GP_FAULT_LOSS,
-    GP_FAULT_SOFTWARE,
-    GP_FAULT_FABRIC,
-    GP_FAULT_KINDS,
-} gp_fault_kind;
 
 /* In its words, {value} is the faulty value and {now} the described one; {whose} and {where} name
  * the end, {cable} is the longest cable's length, {LnkSta} a slot as lspci prints it, and {lost}

@@ -178,8 +178,11 @@ TEST(import_benchmarks, records_each_run_that_gave_no_result)
     for (size_t i = 0; i < GP_COUNT(FAILED); i++) {
         const gp_import *read = paste(
             gp_text_of("tcp_bw:\nbw = 1 GB/sec\n%s$ date\n%s", FAILED[i], IPERF_JSON("8e9")).text);
-        CHECK_THAT(read->failed_runs.count == 1, "%s", FAILED[i]);
+        CHECK_THAT(gp_findings_count(&read->findings, GP_FAILED_RUN) == 1, "%s", FAILED[i]);
         CHECK_EQUAL(row_run(read, 1)->flags, 0);
     }
-    CHECK_EQUAL(paste("Server listening on 5201\n^C\n" IPERF_JSON("8e9"))->failed_runs.count, 0);
+    CHECK_EQUAL(
+        gp_findings_count(&paste("Server listening on 5201\n^C\n" IPERF_JSON("8e9"))->findings,
+                          GP_FAILED_RUN),
+        0);
 }

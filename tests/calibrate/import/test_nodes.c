@@ -188,7 +188,7 @@ TEST(import_nodes, ucx_threads_batches_and_unfinished_runs)
     CHECK_ROW(read, 1, 1024, 1953.12 * MIB_PER_S);
     read = paste(UCX_HEAD("overhead") UCX_EARLY "Final: 1000000 0.300 6.000 6.250 10416.67 100");
     CHECK_ROW(read, 0, 65536, 8928.57 * MIB_PER_S);
-    CHECK(read->failed_runs.count > 0);
+    CHECK(gp_findings_count(&read->findings, GP_FAILED_RUN) > 0);
     CHECK_CONTAINS(
         paste_refusal("$ ucx_perftest b -t tag_bw -T 2\n" UCX_HEAD("overhead") UCX_EARLY),
         "no final result");

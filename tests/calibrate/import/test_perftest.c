@@ -174,7 +174,8 @@ TEST(import_perftest, json_keys_may_come_in_any_order)
             CHECK_TEXT(row_setting(read, row, GP_SET_ITERATIONS).text, "700");
         }
     }
-    CHECK_EQUAL(paste("{\"n_iterations\": 5}\n" GB_TABLE)->failed_runs.count, 0);
+    CHECK_EQUAL(
+        gp_findings_count(&paste("{\"n_iterations\": 5}\n" GB_TABLE)->findings, GP_FAILED_RUN), 0);
 }
 
 TEST(import_perftest, a_peak_that_is_no_number_loses_no_row)
