@@ -59,10 +59,15 @@ static const gp_component *narrowest(const gp_hosts *hosts, const gp_component *
     return least;
 }
 
-gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card)
+const gp_component *gp_card_narrowest(const gp_hosts *hosts, const gp_component *card)
 {
     bool is_hidden;
-    return narrowest(hosts, card, &is_hidden)->pci.trained;
+    return narrowest(hosts, card, &is_hidden);
+}
+
+gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card)
+{
+    return gp_card_narrowest(hosts, card)->pci.trained;
 }
 
 static void add_slot_finding(gp_setting setting, gp_slot actual, gp_slot capable, const char *text,
@@ -95,12 +100,21 @@ void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_
                                    label.text, own.text,
                                    falls_short ? ", and the adapter can do " : "", capable.text),
                          findings, warnings);
+}
+
+void gp_card_check_bridges(const gp_hosts *hosts, const gp_component *card, int end,
+                           gp_findings *findings, gp_warnings *warnings)
+{
+    const gp_slot trained = card->pci.trained;
+    if (!gp_slot_is_stated(trained))
+        return;
+    const gp_text label = gp_component_label(hosts, card), own = gp_slot_text(trained);
     bool is_hidden;
     const gp_component *bridge = narrowest(hosts, card, &is_hidden);
     const gp_text narrow = gp_slot_text(bridge->pci.trained);
     if (bridge != card)
         add_slot_finding(
-            setting, bridge->pci.trained, trained,
+            gp_setting_at(GP_SET_PCIE, end), bridge->pci.trained, trained,
             gp_string(&findings->texts,
                       "%s has a %s link, but reaches memory through the %s of bridge %s",
                       label.text, own.text, narrow.text, bridge->name),

@@ -27,6 +27,12 @@ bool gp_bridge_is_emulated(gp_pci_id bridge);
 /* The link that counts: the narrowest on the way from the card to the root. */
 gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card);
 
+/* The bridge that has that link, or the card itself. */
+const gp_component *gp_card_narrowest(const gp_hosts *hosts, const gp_component *card);
+
+/* Find that the card's own link is downgraded, and that a bridge above it is narrower. */
+void gp_card_check_bridges(const gp_hosts *hosts, const gp_component *card, int end,
+                           gp_findings *findings, gp_warnings *warnings);
 void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_findings *findings,
                    gp_warnings *warnings);
 

@@ -89,6 +89,21 @@ static gp_status place(gp_inventory *inventory, gp_listing *listing, gp_error *e
     return GP_OK;
 }
 
+gp_source gp_inventory_slot_source(const gp_inventory *inventory, const gp_listing *listing)
+{
+    const gp_hosts *hosts = &inventory->ends[listing->end];
+    const gp_component *least =
+        gp_card_narrowest(hosts, &hosts->components[hosts->components[listing->component].parent]);
+    for (size_t i = 0; least->kind == GP_COMPONENT_BRIDGE && i < inventory->count; i++) {
+        const gp_listing *bridge = &inventory->listings[i];
+        if (bridge->file == listing->file && strcmp(bridge->host.text, listing->host.text) == 0 &&
+            strcmp(bridge->name.text, least->name) == 0 &&
+            gp_slot_encode(bridge->pci.trained) == gp_slot_encode(least->pci.trained))
+            return gp_listing_source(bridge, GP_LISTED_SLOT);
+    }
+    return gp_listing_source(listing, GP_LISTED_SLOT);
+}
+
 gp_status gp_inventory_build_hosts(gp_inventory *inventory, gp_findings *findings,
                                    gp_warnings *warnings, gp_error *error)
 {
@@ -98,8 +113,14 @@ gp_status gp_inventory_build_hosts(gp_inventory *inventory, gp_findings *finding
         GP_TRY(place(inventory, listing, error));
         const gp_hosts *hosts = &inventory->ends[listing->end];
         const gp_component *port = &hosts->components[listing->component];
-        gp_card_check(hosts, &hosts->components[port->parent], listing->end, findings, warnings);
+        const gp_component *card = &hosts->components[port->parent];
+        findings->checked = gp_listing_source(listing, GP_LISTED_SLOT);
+        gp_card_check(hosts, card, listing->end, findings, warnings);
+        findings->checked = gp_inventory_slot_source(inventory, listing);
+        gp_card_check_bridges(hosts, card, listing->end, findings, warnings);
+        findings->checked = gp_listing_source(listing, GP_LISTED_LINK);
         gp_port_check_width(hosts, port, findings, warnings);
     }
+    findings->checked = (gp_source){0};
     return GP_OK;
 }

@@ -65,6 +65,8 @@ static bool merge(gp_listing *known, const gp_listing *more)
     if ((more->has_numa_node && both.numa_node != more->numa_node) ||
         !merge_card(&both.pci, &more->pci) || !merge_port(&both.port, &more->port))
         return false;
+    for (gp_listed_fact fact = 0; fact < GP_LISTED_FACTS; fact++)
+        both.places[fact] = both.places[fact].file ? both.places[fact] : more->places[fact];
     *known = both;
     return true;
 }

@@ -33,6 +33,9 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
 gp_status gp_inventory_build_hosts(gp_inventory *inventory, gp_findings *findings,
                                    gp_warnings *warnings, gp_error *error);
 
+/* The line that shows the narrowest link above a placed listing. */
+gp_source gp_inventory_slot_source(const gp_inventory *inventory, const gp_listing *listing);
+
 /* Adds a listed card or GPU to `hosts`, under its bridges, or joins it to its other functions. */
 gp_status gp_inventory_enter_device(const gp_inventory *inventory, const gp_listing *listing,
                                     gp_hosts *hosts, uint32_t *at, gp_error *error);

@@ -13,6 +13,26 @@ typedef enum gp_listing_kind {
     GP_GPU,
 } gp_listing_kind;
 
+/* What a listing remembers the line of. */
+typedef enum gp_listed_fact {
+    GP_LISTED_DEVICE, /* its first line, which stands for any fact that has none */
+    GP_LISTED_STATE,
+    GP_LISTED_LINK,
+    GP_LISTED_MTU,
+    GP_LISTED_READS,
+    GP_LISTED_SLOT,
+    GP_LISTED_PAYLOAD,
+    GP_LISTED_ACS,
+    GP_LISTED_NUMA_NODE,
+    GP_LISTED_FACTS,
+} gp_listed_fact;
+
+/* A line of a file, whose name lasts as long as the import; zeros for none. */
+typedef struct gp_place {
+    const char *file;
+    size_t line;
+} gp_place;
+
 /* The components that a tool tells of, with what it takes to place them in a host's tree. */
 typedef struct gp_listing {
     const char *tool;
@@ -30,6 +50,7 @@ typedef struct gp_listing {
 
     gp_word host;
     size_t file;
+    gp_place places[GP_LISTED_FACTS];
     int end;
     bool is_chosen;
     uint32_t component; /* its port, among the hosts of its end; 0 until placed */
@@ -72,6 +93,13 @@ static inline gp_text gp_listing_name(const gp_listing *listing, bool with_host)
 {
     return gp_device_name(with_host ? listing->host.text : "", listing->name.text,
                           listing->port.number);
+}
+
+/* It lasts as long as the listing stays where it is. */
+static inline gp_source gp_listing_source(const gp_listing *listing, gp_listed_fact fact)
+{
+    const gp_place place = listing->places[listing->places[fact].file ? fact : GP_LISTED_DEVICE];
+    return (gp_source){listing->host.text, listing->name.text, place.file, place.line};
 }
 
 #endif

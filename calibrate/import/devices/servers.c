@@ -65,7 +65,8 @@ static bool is_of_node(const gp_listing *listing, const gp_listing *other)
 static gp_status add_listed_server(gp_servers *servers, const gp_inventory *inventory,
                                    const gp_listing *gpu, gp_error *error)
 {
-    gp_server server = {.tool = GP_LSPCI_LIST, .end = gpu->end};
+    gp_server server = {
+        .tool = GP_LSPCI_LIST, .start = gpu->places[GP_LISTED_DEVICE], .end = gpu->end};
     gp_status status = GP_OK;
     bool has_adapter = false, is_whole = true;
     GP_EACH_LISTING (listing, inventory) {

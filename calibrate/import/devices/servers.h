@@ -20,7 +20,8 @@ typedef enum gp_server_tool {
 typedef struct gp_server {
     gp_server_tool tool;
     gp_hosts tree; /* its first component is the host, named as the prompt or the tag names it */
-    int end;       /* GP_ENDS if it is of neither */
+    gp_place start;
+    int end; /* GP_ENDS if it is of neither */
 } gp_server;
 
 /* Zero it to start. */

@@ -67,6 +67,10 @@ static bool take_port_line(devinfo *state, gp_reading *reading, const char *text
         state->whole_gbps = number;
     else
         return false;
+    static const char *const STARTS[GP_LISTED_FACTS] = {[GP_LISTED_STATE] = "state:",
+                                                        [GP_LISTED_LINK] = "active_speed:",
+                                                        [GP_LISTED_MTU] = "active_mtu:"};
+    gp_reading_mark_any(reading, &state->listing, text, STARTS);
     state->has_port = true;
     return true;
 }
@@ -92,6 +96,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
         gp_listing_store(&adapter->pci.most_reads, GP_SET_HCA_READS, number);
     else if (!gp_scan(text, "node_guid: %w", &adapter->guid))
         return take_port_line(state, reading, text);
+    if (gp_scan(text, "max_qp_rd_atom:"))
+        gp_reading_mark(reading, adapter, GP_LISTED_READS);
     state->listing = *adapter;
     return true;
 }

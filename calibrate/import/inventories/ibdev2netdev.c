@@ -31,6 +31,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
     listing.port.state = gp_scan(state.text, "Up") || strcasestr(text, "(ACTIVE") ? GP_PORT_UP
                          : gp_scan(listing.netdev.text, "ib")                     ? GP_PORT_UNSTATED
                                                                                   : GP_PORT_DOWN;
+    gp_reading_mark(reading, &listing, GP_LISTED_DEVICE);
     gp_reading_add_device(reading, &listing);
     return true;
 }

@@ -81,12 +81,15 @@ static bool take_port_line(ibstat *state, gp_reading *reading, const char *text)
     } else {
         return false;
     }
+    static const char *const STARTS[GP_LISTED_FACTS] = {
+        [GP_LISTED_STATE] = "State:", [GP_LISTED_LINK] = "Rate:"};
+    gp_reading_mark_any(reading, &state->listing, text, STARTS);
     state->has_port = true;
     return true;
 }
 
 /* A field that comes again is the next port's. */
-static bool take_record_line(ibstat *state, const char *text)
+static bool take_record_line(ibstat *state, gp_reading *reading, const char *text)
 {
     gp_host_port *port = &state->listing.port;
     const char *value;
@@ -108,6 +111,9 @@ static bool take_record_line(ibstat *state, const char *text)
                gp_scan(value, "%n Gbps", &number)) {
         state->lane_gbps = fmax(state->lane_gbps, number);
     }
+    static const char *const STARTS[GP_LISTED_FACTS] = {
+        [GP_LISTED_STATE] = "LinkState", [GP_LISTED_LINK] = "LinkWidthActive"};
+    gp_reading_mark_any(reading, &state->listing, text, STARTS);
     return is_record_line(text);
 }
 
@@ -134,7 +140,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
     ibstat *state = context;
     state->is_record |= reading->is_start && is_record_line(text);
     if (state->is_record)
-        return take_record_line(state, text);
+        return take_record_line(state, reading, text);
     gp_word name;
     const char *type = gp_scan(text, "CA type: ");
     const bool names_adapter = scan_adapter(text, &name);

@@ -44,6 +44,9 @@ static bool take(void *context, gp_reading *reading, const char *text)
     } else {
         return !*state->listing.guid.text && gp_scan(text, "default gid: %w", &state->listing.guid);
     }
+    static const char *const STARTS[GP_LISTED_FACTS] = {
+        [GP_LISTED_STATE] = "state:", [GP_LISTED_LINK] = "rate:"};
+    gp_reading_mark_any(reading, &state->listing, text, STARTS);
     return true;
 }
 

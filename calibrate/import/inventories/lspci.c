@@ -154,6 +154,17 @@ static bool is_next_device(const lspci *state, const char *text)
            (state->has_capability && is_capability(text));
 }
 
+static void mark_line(lspci *state, gp_reading *reading, const char *text)
+{
+    const gp_listed_fact fact = is_status(text)                  ? GP_LISTED_SLOT
+                                : is_acs(text)                   ? GP_LISTED_ACS
+                                : strcasestr(text, "MaxReadReq") ? GP_LISTED_PAYLOAD
+                                : strcasestr(text, "NUMA node")  ? GP_LISTED_NUMA_NODE
+                                                                 : GP_LISTED_FACTS;
+    if (fact != GP_LISTED_FACTS)
+        gp_reading_mark(reading, &state->listing, fact);
+}
+
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     lspci *state = context;
@@ -171,6 +182,7 @@ static bool take(void *context, gp_reading *reading, const char *text)
         gp_reading_warn(reading, reading->line->number,
                         "'Width x1' may be cut off, so it is left out");
     }
+    mark_line(state, reading, text);
     state->has_status |= is_status(text);
     state->has_capability |= is_capability(text);
     state->has_acs |= is_acs(text);

@@ -58,6 +58,11 @@ static bool take(void *context, gp_reading *reading, const char *text)
     double depth, index;
     if (is_heading(text))
         return reading->is_start;
+    static const char *const STARTS[GP_LISTED_FACTS] = {[GP_LISTED_STATE] = "State :",
+                                                        [GP_LISTED_LINK] = "Speed :",
+                                                        [GP_LISTED_SLOT] = "Link Width Active"};
+    if (!*state->speed.text)
+        gp_reading_mark_any(reading, &state->listing, text, STARTS);
     /* Socket Direct's links are numbered from 0. Greater depths are a card's own switch. */
     if (gp_scan(text, "Depth, pcie index, node : %n, %n,", &depth, &index) && depth == 0 &&
         index < GP_MAX_ADAPTER_LINKS)

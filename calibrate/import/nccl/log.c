@@ -38,6 +38,12 @@ const char *gp_nccl_log_start(const char *text)
     return start;
 }
 
+static void show(gp_nccl_log *log, gp_nccl_fact fact)
+{
+    if (!log->shown[fact].place.file)
+        log->shown[fact] = log->line;
+}
+
 static uint64_t bit(double index)
 {
     return (uint64_t)1 << (unsigned)fmin(index, MASK_BITS - 1);
@@ -67,6 +73,7 @@ static gp_nccl_device *add_device(gp_nccl_log *log, const char *text)
  * show each process other devices, so those of the first host are added up. */
 static void note_devices(gp_nccl_log *log, const char *list)
 {
+    show(log, GP_NCCL_LISTS_DEVICES);
     log->has_merged_devices |= strchr(list, '{') != NULL;
     for (const char *at = list; (at = strchr(at, ']')); at++)
         add_device(log, at + 1 + (at[1] == ' '));
@@ -77,6 +84,7 @@ static void note_speed(gp_nccl_log *log, const char *text)
 {
     double mbps;
     gp_nccl_device *device = add_device(log, text);
+    show(log, GP_NCCL_GIVES_SPEED);
     if (device && gp_scan_within(text, "speed=%n ", &mbps) && mbps <= FASTEST_MBPS)
         device->speed_mbps = (uint32_t)mbps;
 }
@@ -103,6 +111,7 @@ static void note_connection(gp_nccl_log *log, const char *message, const char *v
         log->has_staged_send = true;
     else
         log->has_staged_receive = true;
+    show(log, is_direct ? GP_NCCL_IS_DIRECT : GP_NCCL_IS_STAGED);
 }
 
 static bool note_network(gp_nccl_log *log, const char *message, bool is_own)
@@ -116,6 +125,8 @@ static bool note_network(gp_nccl_log *log, const char *message, bool is_own)
             note_speed(log, rest);
     } else if (gp_scan(message, "NET/IB : No device found")) {
         log->found_no_device = true;
+    } else if (gp_scan(message, "NET/IB : GPU Direct RDMA Disabled for HCA")) {
+        show(log, GP_NCCL_LACKS_GPUDIRECT);
     } else if (gp_scan(message, "NET/Socket : Using [")) { /* early releases say no more */
         log->network = *log->network.text ? log->network : (gp_word){"Socket"};
     } else if ((rest = gp_scan(message, "Using network ")) && !strchr(rest, ':')) {
@@ -162,7 +173,7 @@ static bool note_communicator(gp_nccl_log *log, const char *message)
     return true;
 }
 
-bool gp_nccl_log_note(gp_nccl_log *log, const char *text)
+bool gp_nccl_log_note(gp_nccl_log *log, const char *text, gp_place place)
 {
     const char *mark = find_mark(text);
     const char *message = mark ? gp_scan(mark, "NCCL %w ", NULL) : NULL;
@@ -174,6 +185,7 @@ bool gp_nccl_log_note(gp_nccl_log *log, const char *text)
     const size_t length = strcspn(text, ": ");
     const uint64_t host = gp_host_key(text, length);
     const bool is_own = !log->host || host == log->host;
+    log->line = (gp_nccl_shown){gp_word_of(text, text[length] == ':' ? length : 0), place};
     double gpu = 0;
     gp_scan(text + length, ":%n:%n [%n]", NULL, NULL, &gpu);
     /* Two processes' lines may run together. */
@@ -182,6 +194,8 @@ bool gp_nccl_log_note(gp_nccl_log *log, const char *text)
     const char *whole = next ? own.text : message;
     if (note_network(log, whole, is_own) || note_channel(log, whole, is_own, gpu)) {
         log->host = log->host ? log->host : host;
+        if (strcasestr(log->network.text, "Socket"))
+            show(log, GP_NCCL_USES_SOCKETS);
         return true;
     }
     if (gp_scan(whole, "NVLS multicast support is not"))

@@ -12,6 +12,38 @@ static bool uses_sockets(const gp_nccl_log *log)
            gp_nccl_is(&log->environment, GP_NCCL_NET, "Socket");
 }
 
+/* Where only the environment says so, it is the test that is being checked, or the log's end. */
+static gp_source source_of(const gp_nccl_log *log, gp_nccl_fact fact, const gp_findings *findings)
+{
+    if (!log->shown[fact].place.file && findings->checked.file)
+        return findings->checked;
+    const gp_nccl_shown *shown = log->shown[fact].place.file ? &log->shown[fact] : &log->line;
+    return (gp_source){shown->host.text, "", shown->place.file, shown->place.line};
+}
+
+static gp_nccl_fact why_staged(const gp_nccl_log *log)
+{
+    return log->shown[GP_NCCL_LACKS_GPUDIRECT].place.file ? GP_NCCL_LACKS_GPUDIRECT
+                                                          : GP_NCCL_IS_STAGED;
+}
+
+/* Of several logs, one without GPUDirect is the one to point to. */
+static void state_sources(const gp_nccl_log *log, const gp_settings *settings,
+                          gp_findings *findings)
+{
+    const bool is_staged = !settings->number[GP_SET_GPUDIRECT];
+    if (gp_settings_has(settings, GP_SET_GPUDIRECT) &&
+        (is_staged || !findings->stated[GP_SET_GPUDIRECT].file))
+        gp_findings_state(
+            findings, GP_SET_GPUDIRECT,
+            source_of(log, is_staged ? why_staged(log) : GP_NCCL_IS_DIRECT, findings));
+    if (gp_settings_has(settings, GP_SET_LINK) && log->shown[GP_NCCL_GIVES_SPEED].place.file)
+        gp_findings_state(findings, GP_SET_LINK, source_of(log, GP_NCCL_GIVES_SPEED, findings));
+    if (gp_settings_has(settings, GP_SET_ADAPTERS))
+        gp_findings_state(findings, GP_SET_ADAPTERS,
+                          source_of(log, GP_NCCL_LISTS_DEVICES, findings));
+}
+
 static void report_sockets(const gp_nccl_log *log, gp_import *import)
 {
     const gp_nccl_environment *environment = &log->environment;
@@ -21,10 +53,12 @@ static void report_sockets(const gp_nccl_log *log, gp_import *import)
         : log->found_no_device
             ? "as it found no RDMA device; check ibv_devinfo inside the job, and NCCL_IB_HCA"
             : "for a reason that its log's lines on NET/IB may show";
-    gp_findings_add(&import->findings, &import->warnings,
-                    (gp_finding){GP_SHOWS_FAULT, GP_FAULT_SOFTWARE, GP_SET_TRANSPORT, "sockets",
-                                 .text = gp_string(&import->findings.texts,
-                                                   "NCCL uses TCP sockets and not RDMA, %s", why)});
+    gp_findings_add(
+        &import->findings, &import->warnings,
+        (gp_finding){GP_SHOWS_FAULT, GP_FAULT_SOFTWARE, GP_SET_TRANSPORT, "sockets",
+                     .text = gp_string(&import->findings.texts,
+                                       "NCCL uses TCP sockets and not RDMA, %s", why),
+                     .source = source_of(log, GP_NCCL_USES_SOCKETS, &import->findings)});
 }
 
 static const char *what_is_unmodelled(const gp_nccl_log *log)
@@ -117,7 +151,8 @@ static void describe_gpudirect(const gp_nccl_log *log, gp_settings *settings, gp
 {
     const bool is_staged = log->has_staged_receive || (log->has_staged_send && !log->has_direct);
     const bool is_forbidden = gp_nccl_is(&log->environment, GP_NCCL_NET_GDR_LEVEL, "0$") ||
-                              gp_nccl_is(&log->environment, GP_NCCL_NET_GDR_LEVEL, "LOC");
+                              gp_nccl_is(&log->environment, GP_NCCL_NET_GDR_LEVEL, "LOC") ||
+                              why_staged(log) == GP_NCCL_LACKS_GPUDIRECT;
     if (log->has_direct || is_staged || is_forbidden)
         gp_settings_put(settings, GP_SET_GPUDIRECT, log->has_direct && !is_staged, GP_FROM_FILE);
     if (is_staged)
@@ -158,6 +193,7 @@ gp_nccl_network gp_nccl_network_describe(const gp_nccl_log *log, gp_collective c
         describe_devices(log, collective, &network, settings, warnings);
         describe_gpudirect(log, settings, warnings);
         describe_sharp(log, network.layer, settings);
+        state_sources(log, settings, &import->findings);
     }
     return network;
 }

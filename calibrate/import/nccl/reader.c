@@ -55,7 +55,7 @@ static void claim_lines(gp_nccl_reader *state, gp_nccl_test *test)
     while (first && state->held[first - 1].stream == test->stream)
         first--;
     for (size_t i = first; i < state->held_count; i++) {
-        gp_nccl_log_note(&test->log, state->held[i].text);
+        gp_nccl_log_note(&test->log, state->held[i].text, state->held[i].start);
         free(state->held[i].text);
     }
     state->held_count = first;
@@ -67,8 +67,8 @@ static gp_status hold(gp_nccl_reader *state, gp_reading *reading, const char *te
     char *copy = strdup(text);
     if (!copy)
         return GP_NO_MEMORY(reading->error);
-    state->held[state->held_count++] =
-        (gp_nccl_line){reading->line->number, reading->line->stream, copy};
+    state->held[state->held_count++] = (gp_nccl_line){
+        gp_reading_place(reading, 0), reading->line->number, reading->line->stream, copy};
     return GP_OK;
 }
 
@@ -225,7 +225,7 @@ static bool join_log_line(gp_nccl_reader *state, gp_reading *reading, const char
 static void drop_idle_line(gp_nccl_reader *state)
 {
     char *last = state->held_count ? state->held[state->held_count - 1].text : NULL;
-    if (last && *last && !gp_nccl_log_note(&(gp_nccl_log){0}, last)) {
+    if (last && *last && !gp_nccl_log_note(&(gp_nccl_log){0}, last, (gp_place){0})) {
         free(last);
         state->held_count--;
     }
@@ -272,7 +272,7 @@ void gp_nccl_flush(gp_nccl_reader *state, gp_reading *reading)
     for (size_t i = 0; i < state->held_count; i++) {
         const gp_nccl_line *line = &state->held[i];
         gp_nccl_log *log = state->row_count ? &test_at(state, line->number)->log : state->loose;
-        reading->found_some |= gp_nccl_log_note(log, line->text);
+        reading->found_some |= gp_nccl_log_note(log, line->text, line->start);
         if (!*line->text && state->test_count && !test_at(state, line->number)->has_ended)
             test_at(state, line->number)->flags |= GP_RUN_ABORTED;
         free(line->text);
@@ -283,8 +283,11 @@ void gp_nccl_flush(gp_nccl_reader *state, gp_reading *reading)
             *state->loose = test->log;
             reading->found_some = true;
         }
+        reading->import->findings.checked =
+            (gp_source){.file = gp_lines_name(reading->lines), .line = test->first_line};
         if (reading->status == GP_OK)
             gp_nccl_test_add_runs(test, reading);
+        reading->import->findings.checked = (gp_source){0};
         free(test->rows);
         free(test->ranks.items);
     }

@@ -20,6 +20,7 @@ typedef enum gp_nccl_part {
 
 /* A line of the log that waits to be given to a test. */
 typedef struct gp_nccl_line {
+    gp_place start;
     size_t number, stream;
     char *text; /* empty for another writer's report of a failure */
 } gp_nccl_line;

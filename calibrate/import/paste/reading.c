@@ -35,12 +35,35 @@ gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *err
                                  : GP_OK;
 }
 
+gp_place gp_reading_place(gp_reading *reading, size_t line)
+{
+    if (!reading->path)
+        reading->path =
+            gp_string(&reading->import->findings.texts, "%s", gp_lines_name(reading->lines));
+    return (gp_place){reading->path, line || !reading->line ? line : reading->line->number};
+}
+
+void gp_reading_mark(gp_reading *reading, gp_listing *listing, gp_listed_fact fact)
+{
+    listing->places[fact] = gp_reading_place(reading, 0);
+}
+
+void gp_reading_mark_any(gp_reading *reading, gp_listing *listing, const char *text,
+                         const char *const starts[GP_LISTED_FACTS])
+{
+    for (gp_listed_fact fact = 0; fact < GP_LISTED_FACTS; fact++)
+        if (starts[fact] && gp_scan(text, starts[fact]))
+            gp_reading_mark(reading, listing, fact);
+}
+
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
 {
     gp_listing placed = *listing;
     placed.host = reading->host;
     placed.file = reading->file;
     placed.end = reading->end;
+    if (!placed.places[GP_LISTED_DEVICE].file)
+        placed.places[GP_LISTED_DEVICE] = gp_reading_place(reading, reading->start_line);
     reading->found_some |= gp_listing_is_card(listing) || listing->pci.acs;
     if (reading->status == GP_OK)
         reading->status = gp_inventory_add(&reading->import->devices, &placed, reading->error);

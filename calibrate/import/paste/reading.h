@@ -32,6 +32,7 @@ typedef struct gp_reading {
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */
+    const char *path;    /* a lasting copy of its name, once one is needed */
     int end;             /* that its inventories are of */
 
     gp_word host;         /* `node` or `writer`, by which inventories are told apart */
@@ -71,6 +72,16 @@ const gp_command *gp_reading_command(const gp_reading *reading, const char *part
 
 /* Gives a run the labels `node` and `stream`, where the text shows them. */
 gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error);
+
+/* A line of this file; with 0, the one in hand. */
+gp_place gp_reading_place(gp_reading *reading, size_t line);
+
+/* Notes that the line in hand gives a fact of a device. */
+void gp_reading_mark(gp_reading *reading, gp_listing *listing, gp_listed_fact fact);
+
+/* The same for each fact whose pattern, as gp_scan takes it but with no outputs, starts `text`. */
+void gp_reading_mark_any(gp_reading *reading, gp_listing *listing, const char *text,
+                         const char *const starts[GP_LISTED_FACTS]);
 
 /* Adds a device to the inventory, with where it was read. */
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing);

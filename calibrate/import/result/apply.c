@@ -5,6 +5,7 @@
 
 #include "calibrate/hardware/bond.h"
 #include "calibrate/import/result/ranks.h"
+#include "calibrate/import/result/sources.h"
 #include "model/workload/benchmark.h"
 
 /* A port's MTU is only a ceiling for a benchmark that asks for a smaller one of its own. */
@@ -145,9 +146,11 @@ static void check_ports(gp_import *import, gp_link stated)
         if (!listing->is_chosen)
             continue;
         const gp_component *port = &hosts->components[listing->component];
+        import->findings.checked = gp_listing_source(listing, GP_LISTED_LINK);
         gp_port_check_half_width(hosts, port, stated, &import->findings, &import->warnings);
         gp_port_check_speed(hosts, port, stated, &import->findings, &import->warnings);
     }
+    import->findings.checked = (gp_source){0};
 }
 
 void gp_import_apply(gp_import *import, const gp_settings *given)
@@ -181,6 +184,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         count_members_by_figures(import);
     apply_size(import, given);
     check_ports(import, gp_link_decode(given->number[GP_SET_LINK]));
+    gp_import_state_sources(import);
 
     /* Figures that are typed, and predictions, have only the inventory and the given settings. */
     gp_settings laid = import->inventory;

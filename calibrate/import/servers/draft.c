@@ -5,7 +5,8 @@
 void gp_draft_start(gp_draft *draft, gp_reading *reading, gp_server_tool tool)
 {
     uint32_t at = GP_NO_INDEX;
-    draft->server = (gp_server){.tool = tool, .end = reading->end};
+    draft->server =
+        (gp_server){.tool = tool, .start = gp_reading_place(reading, 0), .end = reading->end};
     if (reading->status == GP_OK)
         reading->status = gp_hosts_add(&draft->server.tree, GP_COMPONENT_HOST, reading->host.text,
                                        &at, reading->error);

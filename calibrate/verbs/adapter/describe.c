@@ -91,6 +91,7 @@ static gp_status read_host(gp_machine_tree *tree, const gp_host_port *found, gp_
 
     gp_findings findings = {0};
     gp_card_check(host, &host->components[port->parent], GP_NEAR, &findings, warnings);
+    gp_card_check_bridges(host, &host->components[port->parent], GP_NEAR, &findings, warnings);
     gp_port_check_width(host, port, &findings, warnings);
     gp_port_check_half_width(host, port, (gp_link){0}, &findings, warnings);
     const uint32_t members = gp_hosts_ethernet_port(host, warnings).members;

@@ -23,6 +23,12 @@ const gp_import *paste(const char *text)
     return paste_for_device(text, NULL);
 }
 
+gp_import *paste_to_change(const char *text)
+{
+    paste(text);
+    return &last;
+}
+
 const char *paste_refusal(const char *text)
 {
     REQUIRE(read_text(text, NULL) == GP_INVALID);

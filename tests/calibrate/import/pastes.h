@@ -10,6 +10,7 @@
 /* The results last until the next call. */
 const gp_import *paste(const char *text);
 const gp_import *paste_for_device(const char *text, const char *device);
+gp_import *paste_to_change(const char *text);
 const char *paste_refusal(const char *text);
 
 /* The text of tests/calibrate/import/pastes/NAME; it lasts until the next call. */
