@@ -6,9 +6,11 @@
 
 #include "calibrate/import/benchmarks/perftest_setup.h"
 #include "calibrate/import/benchmarks/ucx.h"
+#include "calibrate/import/counters/reader.h"
 #include "calibrate/import/nccl/reader.h"
 #include "calibrate/import/paste/measurement_csv.h"
 #include "calibrate/import/paste/run_builder.h"
+#include "calibrate/import/paste/unread.h"
 
 extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_reader,
     gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_ucx_reader, gp_imb_reader,
@@ -38,6 +40,8 @@ typedef struct dispatch {
     gp_word shared_abort; /* what the launcher or the terminal then said of a failure */
     bool has_failed;      /* this writer, outside any run */
     gp_nccl_reader nccl;
+    gp_counter_reader counters;
+    gp_unread unread;
 } dispatch;
 
 static const gp_reader *reader_opened_by(const char *text)
@@ -76,6 +80,7 @@ static void end_stream(dispatch *state)
         reading->line = &last;
         state->open->take(state->state, reading, state->shared_abort.text);
     }
+    gp_unread_end(&state->unread, reading);
     reading->line = NULL;
     close_reader(state);
     reading->line = line;
@@ -86,12 +91,16 @@ static void end_stream(dispatch *state)
     state->prompt_host = state->stream ? (gp_word){""} : state->shared_host;
 }
 
+static const char *host_of_line(const dispatch *state)
+{
+    return *state->prompt_host.text ? state->prompt_host.text : state->reading->line->host;
+}
+
 static void note_origin(const dispatch *state)
 {
     gp_reading *reading = state->reading;
     const gp_line *line = reading->line;
-    const gp_word host =
-        *state->prompt_host.text ? state->prompt_host : gp_word_of(line->host, GP_NAME_BYTES);
+    const gp_word host = gp_word_of(host_of_line(state), GP_NAME_BYTES);
     const bool is_launcher = *state->prompt_host.text && reading->command.runs_elsewhere;
     reading->node = is_launcher ? (gp_word){""} : host;
     reading->writer = gp_word_of(line->writer, GP_NAME_BYTES);
@@ -161,6 +170,9 @@ static bool take_command(dispatch *state, const char *text)
     state->reading->typed = gp_text_of("%s", text);
     if (next->has_prompt)
         state->prompt_host = next->host;
+    const char *words = gp_command_words(text);
+    gp_counters_take_command(&state->counters, state->prompt_host.text, words);
+    gp_unread_command(&state->unread, state->reading, words, *next->tool.text);
     if (*next->host.text && next->valued && !strstr(next->tool.text, "osu_") &&
         !strstr(next->tool.text, "mlxlink") && *gp_command_operand(next).text)
         state->reading->import->devices.client = next->host;
@@ -195,24 +207,41 @@ static void note_failure(dispatch *state, const char *text)
                           text);
 }
 
+static bool take_counters(dispatch *state, const char *text)
+{
+    if (state->counters.is_open && starts_output(text))
+        state->counters.is_open = false;
+    if (!gp_counters_take_line(&state->counters, state->reading, host_of_line(state), text))
+        return false;
+    gp_unread_taken(&state->unread, state->reading, true);
+    return true;
+}
+
 static gp_status take_output(dispatch *state, const char *text)
 {
     gp_reading *reading = state->reading;
     gp_table table;
     const gp_table_kind kind =
         gp_is_ucx_csv_header(text) ? GP_NO_TABLE : gp_headings_read(&table, reading->line);
-    if (kind == GP_RESULT_TABLE || !state->open ||
-        !state->open->take(state->state, reading, text)) {
+    bool is_taken =
+        kind != GP_RESULT_TABLE && state->open && state->open->take(state->state, reading, text);
+    if (!is_taken) {
         const gp_reader *reader = kind == GP_RESULT_TABLE ? NULL : reader_opened_by(text);
         if (reader) {
             open_reader(state, reader, text);
+            is_taken = true;
         } else if (kind != GP_NO_TABLE) {
             close_reader(state);
             note_origin(state);
+            gp_unread_taken(&state->unread, reading, false);
             return gp_measurement_csv_read(reading, &table, ends_table, reading->error);
         }
     }
     note_failure(state, text);
+    if (is_taken)
+        gp_unread_taken(&state->unread, reading, !reading->run.row_count);
+    else
+        gp_unread_left(&state->unread, reading, host_of_line(state), text);
     gp_preamble_note(&reading->preamble, text);
     return GP_OK;
 }
@@ -235,12 +264,16 @@ static gp_status take_line(dispatch *state)
         gp_nccl_take_line(&state->nccl, reading, "^C");
     while (gp_scan(text, "^C"))
         text += 2 + (text[2] == ' ');
-    if (!*text || gp_nccl_take_line(&state->nccl, reading, text))
+    if (!*text)
         return GP_OK;
+    if (gp_nccl_take_line(&state->nccl, reading, text)) {
+        gp_unread_taken(&state->unread, reading, false);
+        return GP_OK;
+    }
     const bool is_command = take_command(state, text);
     gp_nccl_launch_note(&state->nccl.launch, text, is_command);
     if (!is_command)
-        return take_output(state, text);
+        return take_counters(state, text) ? GP_OK : take_output(state, text);
     if (!state->stream) {
         state->shared_command = state->next_command;
         state->shared_host = state->prompt_host;

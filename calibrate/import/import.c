@@ -2,6 +2,7 @@
 
 #include "calibrate/import/dispatch.h"
 #include "calibrate/import/nccl/network.h"
+#include "calibrate/import/paste/unread.h"
 
 typedef struct importer {
     gp_import *import;
@@ -11,32 +12,40 @@ typedef struct importer {
     gp_error why_empty;
     gp_side last_side;
     gp_nccl_log loose_log; /* NCCL's, where no table goes with it */
+    gp_counter_readings counters;
 } importer;
 
-/* Takes over `lines`. A tool's output without a result only warns, as other files may have some. */
+/* Takes over `lines`. A tool's output that gives no result, or is not understood, only warns, as
+ * other files may have some. */
 static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *error)
 {
     gp_reading reading = {.import = state->import,
                           .catalogue = state->options->catalogue,
                           .last_side = &state->last_side,
+                          .counters = &state->counters,
                           .lines = lines,
                           .file = state->files++,
                           .end = end,
                           .error = error};
+    const size_t known_findings = state->import->findings.count;
     gp_status status = gp_dispatch_lines(&reading, &state->loose_log);
     state->found_some |= reading.found_some;
     state->why_empty = reading.last_warning;
-    if (status == GP_OK && !reading.found_some && !*reading.last_warning.message)
-        status = GP_REFUSE(
-            error,
+    if (status == GP_OK && !reading.found_some && !*reading.last_warning.message) {
+        gp_error_set(
+            &state->why_empty,
             "%s holds nothing that can be read. These can: the output of perftest "
             "(ib_write_bw and the rest, also as JSON), ib_rdma_bw, qperf, ibv_*_pingpong, OSU, "
             "ucx_perftest, IMB, netperf, iperf, nccl-tests and rccl-tests; NCCL's log; a CSV with "
             "a 'measured' or 'bandwidth' column; "
-            "lspci, ibstat, ibstatus, ibv_devinfo, mlxlink, ibdev2netdev, nvidia-smi topo, and "
+            "port counters; lspci, ibstat, ibstatus, ibv_devinfo, mlxlink, ibdev2netdev, "
+            "nvidia-smi topo, and "
             "hwloc's or NCCL's XML. A fabric's topology goes to 'goodput fabric', and an INI file "
             "after --scenario",
             gp_lines_name(lines));
+        if (state->import->findings.count == known_findings)
+            status = GP_REFUSE(error, "%s", state->why_empty.message);
+    }
     gp_lines_close(lines);
     return status;
 }
@@ -70,6 +79,8 @@ static gp_status conclude(importer *state, gp_error *error)
     import->inventory = gp_inventory_settings(devices, servers, &import->likely, warnings);
     gp_servers_place_runs(&import->servers, &import->measurements, warnings);
     GP_TRY(gp_nccl_use_loose_log(&state->loose_log, import, error));
+    GP_TRY(gp_counter_readings_judge(&state->counters, import, error));
+    gp_unread_warn(import);
     return import->findings.texts.has_failed ? GP_NO_MEMORY(error) : GP_OK;
 }
 
@@ -77,6 +88,7 @@ static gp_status finish(importer *state, gp_status status, gp_error *error)
 {
     if (status == GP_OK)
         status = conclude(state, error);
+    gp_counter_readings_free(&state->counters);
     if (status != GP_OK)
         gp_import_free(state->import);
     return status;

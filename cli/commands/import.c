@@ -62,6 +62,32 @@ static json_t *finding_json(const gp_finding *finding)
                      "text", gp_json_text(finding->text));
 }
 
+static json_t *observation_json(const gp_finding *finding)
+{
+    const gp_source *source = &finding->source;
+    return json_pack(
+        "{s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "type", gp_finding_type_name(finding->type),
+        "fault", finding->type < GP_FAILED_RUN ? gp_fault_kind_name(finding->kind) : NULL, "host",
+        gp_json_text_or_null(source->host), "device", gp_json_text_or_null(source->device), "file",
+        gp_json_text_or_null(source->file), "line",
+        source->line ? json_integer((json_int_t)source->line) : json_null(), "text",
+        gp_json_text(finding->text), "cure", gp_json_text_or_null(finding->cure));
+}
+
+/* Findings of the other types are among the warnings. */
+static void print_observations(const gp_import *import)
+{
+    enum { MOST_PRINTED = 20 };
+    size_t count = 0;
+    GP_EACH_FINDING (finding, &import->findings)
+        if ((finding->type == GP_SUGGESTS_FAULT || finding->type == GP_RULES_OUT_FAULT) &&
+            count++ < MOST_PRINTED)
+            fprintf(stderr, "%s:%zu: %s\n", finding->source.file, finding->source.line,
+                    finding->text);
+    if (count > MOST_PRINTED)
+        fprintf(stderr, "--json lists %zu more observations.\n", count - MOST_PRINTED);
+}
+
 static json_t *summary_json(const cli_call *call, const gp_import *import)
 {
     const gp_settings read = read_settings(call, import);
@@ -71,12 +97,16 @@ static json_t *summary_json(const cli_call *call, const gp_import *import)
             devices = gp_json_append(devices, device_json(device));
         else if (device->kind == GP_BRIDGE)
             bridges = gp_json_append(bridges, bridge_json(device));
-    GP_EACH_FINDING (finding, &import->findings)
-        if (finding->type == GP_SHOWS_FAULT)
+    json_t *observations = json_array();
+    GP_EACH_FINDING (finding, &import->findings) {
+        observations = gp_json_append(observations, observation_json(finding));
+        if (finding->type == GP_SHOWS_FAULT && *finding->actual)
             findings = gp_json_append(findings, finding_json(finding));
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "settings", gp_json_given(&read), "devices",
-                     devices, "bridges", bridges, "servers", cli_servers_json(&import->servers),
-                     "findings", findings, "warnings", gp_warnings_json(&import->warnings));
+    }
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "settings", gp_json_given(&read),
+                     "devices", devices, "bridges", bridges, "servers",
+                     cli_servers_json(&import->servers), "findings", findings, "observations",
+                     observations, "warnings", gp_warnings_json(&import->warnings));
 }
 
 static gp_status print_and_release(json_t *value, size_t layout, gp_error *error)
@@ -138,6 +168,7 @@ static gp_status write_results(const cli_call *call, const gp_import *import, gp
     if (call->json)
         return print_json(call, import, error);
     cli_print_servers(output || scenario || table->row_count ? stderr : stdout, &import->servers);
+    print_observations(import);
     if (!output && table->row_count)
         return gp_measurements_write_csv(stdout, table, error);
     if (!output && !scenario)
@@ -198,7 +229,9 @@ const cli_command cli_import_command = {
         "iperf, nccl-tests, rccl-tests, NCCL's log and the measurement CSV, and the inventories of "
         "lspci -vv, ibstat, ibstatus, "
         "ibv_devinfo, mlxlink, ibdev2netdev and /proc/net/bonding. It reads a node's topology from "
-        "hwloc's or NCCL's XML, nvidia-smi topo -m and lspci -tv. One text may hold several, among "
+        "hwloc's or NCCL's XML, nvidia-smi topo -m and lspci -tv. It reads the counters of "
+        "perfquery, ibqueryerrors, ethtool -S, rdma statistic, mlxlink and sysfs. One text may "
+        "hold several, among "
         "prompts, prose and mail "
         "quoting. With no FILE, or with -, it reads standard input.\n"
         "The output is the measurement CSV, with the inventory and any settings that you give in "

@@ -13,6 +13,7 @@
 #define PAUSES_BY_PRIORITY(start, end) \
     PAUSES(start "0", end), PAUSES(start "1", end), PAUSES(start "2", end), PAUSES(start "3", end), \
     PAUSES(start "4", end), PAUSES(start "5", end), PAUSES(start "6", end), PAUSES(start "7", end)
+#define DISCARDS(priority) {"rx_prio" priority "_discards", GP_COUNTS_DISCARDS}
 /* clang-format on */
 
 /* The comments name the files of Linux's drivers/ that define them. */
@@ -83,6 +84,16 @@ const gp_counter_row gp_counter_table[] = {
     {"tx_discards_phy", GP_COUNTS_DISCARDS},
     {"rx_symbol_err_phy", GP_COUNTS_LINK_ERRORS},
     {"rx_crc_errors_phy", GP_COUNTS_LINK_ERRORS},
+    {"rx_pcs_symbol_err_phy", GP_COUNTS_LINK_ERRORS},
+    {"link_down_events_phy", GP_COUNTS_LINK_ERRORS},
+    DISCARDS("0"),
+    DISCARDS("1"),
+    DISCARDS("2"),
+    DISCARDS("3"),
+    DISCARDS("4"),
+    DISCARDS("5"),
+    DISCARDS("6"),
+    DISCARDS("7"),
     /* net/ethernet/broadcom/bnxt/bnxt_ethtool.c */
     PAUSES("_pause_frames", ""),
     PAUSES("_pfc_frames", ""),
@@ -92,6 +103,9 @@ const gp_counter_row gp_counter_table[] = {
     {"link_xoff_tx.nic", GP_COUNTS_PAUSES},
     PAUSES_BY_PRIORITY("_priority_", "_xoff.nic"),
     {"rx_dropped.nic", GP_COUNTS_DISCARDS},
+    {"rx_crc_errors.nic", GP_COUNTS_LINK_ERRORS},
+    /* statistics/ of any interface, in Linux's net/core/net-sysfs.c */
+    {"rx_crc_errors", GP_COUNTS_LINK_ERRORS},
 };
 
 _Static_assert(GP_COUNT(gp_counter_table) == GP_COUNTERS, "GP_COUNTERS counts the table's rows");

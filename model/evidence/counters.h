@@ -23,7 +23,7 @@ typedef struct gp_counter_row {
     gp_counter_kind kind;
 } gp_counter_row;
 
-enum { GP_COUNTERS = 100 };
+enum { GP_COUNTERS = 112 };
 extern const gp_counter_row gp_counter_table[];
 
 /* The row of a name as sysfs or `ethtool -S` spells it, or GP_COUNTERS. */

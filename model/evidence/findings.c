@@ -31,6 +31,13 @@ const char *gp_fault_kind_name(gp_fault_kind kind)
     return NAMES[kind];
 }
 
+const char *gp_finding_type_name(gp_finding_type type)
+{
+    static const char *const NAMES[] = {"shows", "suggests", "rules-out", "failed-run",
+                                        "not-understood"};
+    return NAMES[type];
+}
+
 static const char *kept(gp_findings *findings, const char *text)
 {
     return text && *text ? gp_string(&findings->texts, "%s", text) : "";

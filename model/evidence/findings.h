@@ -39,6 +39,9 @@ typedef enum gp_finding_type {
     GP_NOT_UNDERSTOOD, /* text that looks like a tool's output, and that no reader took */
 } gp_finding_type;
 
+/* "shows", "not-understood". */
+const char *gp_finding_type_name(gp_finding_type type);
+
 /* What a line of the input is about, and where it stands. Any part may be empty or 0. */
 typedef struct gp_source {
     const char *host, *device, *file;

@@ -175,3 +175,22 @@ test_a_loss_takes_the_unit_of_its_heading() {
     run 0 import runs.csv --json
     holds '.measurements[0] | (has("loss") | not) and .labels["loss (dB)"] == "0.5"'
 }
+
+test_counters_alone_are_input_and_two_files_give_a_rise() {
+    echo 'link mlx5_0/1 packet_seq_err 200 local_ack_timeout_err 0' >before.txt
+    echo 'link mlx5_0/1 packet_seq_err 950 local_ack_timeout_err 0' >after.txt
+    run 0 import before.txt
+    has err "before.txt:1: mlx5_0:1 counted packets that were lost or sent again, perhaps long ago"
+    run 0 import after.txt before.txt --json
+    holds '.findings == [] and (.observations | length == 1 and (.[0] | .type == "shows"
+           and .fault == "loss" and .file == "after.txt" and (.text | endswith("rose by 750"))))'
+}
+
+test_a_file_that_is_not_understood_is_listed_among_others() {
+    for tool in a b c d e; do printf '$ ./%s\nrate 12.5\n' "$tool"; done >other.txt
+    run 2 import other.txt
+    has err "other.txt holds nothing that can be read"
+    run 0 import other.txt "$pastes/perftest-sweep.txt"
+    has err "other.txt:2: not understood, and so not used: 1 line after './a'"
+    has err "2 more parts of the input were not understood"
+}

@@ -4,6 +4,7 @@
 
 #include "calibrate/import/paste/preamble.h"
 #include "calibrate/import/paste/sides.h"
+#include "calibrate/import/result/counter_readings.h"
 #include "calibrate/import/text/command_line.h"
 #include "calibrate/import/text/lines.h"
 
@@ -28,7 +29,8 @@ typedef struct gp_run_builder {
 typedef struct gp_reading {
     gp_import *import;
     const gp_catalogue *catalogue;
-    gp_side *last_side; /* of any file */
+    gp_side *last_side;            /* of any file */
+    gp_counter_readings *counters; /* of all files */
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */
@@ -44,7 +46,7 @@ typedef struct gp_reading {
     gp_run_builder run;   /* that the open reader builds */
     size_t start_line;    /* at which the reader opened */
     bool is_start;        /* it is being offered that line */
-    bool found_some;      /* a result or a device */
+    bool found_some;      /* a result, a device or a counter */
 
     gp_status status; /* the first failure, such as a limit, which ends the reading */
     gp_error *error;

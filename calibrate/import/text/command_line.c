@@ -106,6 +106,13 @@ static const char *skip_prompt(const char *text, gp_word *host)
     return sign + 1 + (sign[1] == ' ');
 }
 
+const char *gp_command_words(const char *text)
+{
+    gp_word host;
+    const char *words = skip_prompt(text, &host);
+    return words ? words : text;
+}
+
 void gp_command_add_arguments(gp_command *command, const char *text)
 {
     const size_t used = strlen(command->arguments);

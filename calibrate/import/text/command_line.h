@@ -25,6 +25,9 @@ typedef struct gp_command {
 /* Whether the line is a prompt or a tool's command line. `command` is written only if so. */
 bool gp_command_parse(const char *text, gp_command *command);
 
+/* What follows the prompt, or the whole line if it has none. */
+const char *gp_command_words(const char *text);
+
 /* Whether the first word is one of nccl-tests' programs. */
 bool gp_is_nccl_test(const char *name);
 

@@ -285,7 +285,11 @@ static size_t file_name_length(const char *text, size_t length)
             found = length;
     }
     const bool is_path = has_colon && memchr(text, '/', length) && !isupper((unsigned char)*text);
-    return found ? found : is_path ? length : 0;
+    /* A counter of sysfs is named by its file. */
+    const bool is_counter =
+        is_path && (memmem(text, length, "counters/", strlen("counters/")) ||
+                    memmem(text, length, "/statistics/", strlen("/statistics/")));
+    return found ? found : is_path && !is_counter ? length : 0;
 }
 
 static bool starts_output(const gp_prefix_context *context, const char *text)
