@@ -85,6 +85,7 @@ static void end_stream(dispatch *state)
     close_reader(state);
     reading->line = line;
     reading->preamble = (gp_preamble){0};
+    reading->caption = (gp_caption){0};
     state->has_failed = false;
     state->stream = line ? line->stream : 0;
     state->next_command = state->stream ? state->shared_command : (gp_command){0};
@@ -93,18 +94,27 @@ static void end_stream(dispatch *state)
 
 static const char *host_of_line(const dispatch *state)
 {
-    return *state->prompt_host.text ? state->prompt_host.text : state->reading->line->host;
+    const gp_reading *reading = state->reading;
+    if (*reading->caption.hosts->text && !*reading->line->host)
+        return reading->caption.hosts->text;
+    return *state->prompt_host.text ? state->prompt_host.text : reading->line->host;
 }
 
 static void note_origin(const dispatch *state)
 {
     gp_reading *reading = state->reading;
     const gp_line *line = reading->line;
-    const gp_word host = gp_word_of(host_of_line(state), GP_NAME_BYTES);
-    const bool is_launcher = *state->prompt_host.text && reading->command.runs_elsewhere;
-    reading->node = is_launcher ? (gp_word){""} : host;
+    const gp_command *command = &reading->command;
+    const gp_word typed_on =
+        *command->host.text && !command->has_prompt ? command->host : state->prompt_host;
+    const gp_word tagged = gp_word_of(line->host, GP_NAME_BYTES);
+    const gp_word host = *typed_on.text ? typed_on : tagged;
+    /* A launcher, or a script that prints captions, may have run it anywhere. */
+    const bool is_elsewhere = command->runs_elsewhere || *reading->caption.hosts->text;
     reading->writer = gp_word_of(line->writer, GP_NAME_BYTES);
     reading->host = *host.text ? host : reading->writer;
+    gp_reading_name_hosts(reading, *state->prompt_host.text && is_elsewhere ? tagged : host,
+                          &command->launch);
 }
 
 static void open_reader(dispatch *state, const gp_reader *reader, const char *text)
@@ -170,6 +180,8 @@ static bool take_command(dispatch *state, const char *text)
     state->reading->typed = gp_text_of("%s", text);
     if (next->has_prompt)
         state->prompt_host = next->host;
+    if (next->has_prompt && *next->host.text)
+        state->reading->caption = (gp_caption){0};
     const char *words = gp_command_words(text);
     gp_counters_take_command(&state->counters, state->prompt_host.text, words);
     gp_unread_command(&state->unread, state->reading, words, *next->tool.text);
@@ -179,6 +191,25 @@ static bool take_command(dispatch *state, const char *text)
     /* Commands that are listed, not typed, do not say whose output comes first. */
     if (!next->has_prompt && *earlier.text && strcmp(earlier.text, next->tool.text) != 0)
         *next = (gp_command){.tool = {"?"}};
+    return true;
+}
+
+/* Outside a fleet, only one that names two hosts is sure enough. */
+static bool take_caption(dispatch *state, const char *text)
+{
+    gp_reading *reading = state->reading;
+    gp_caption caption;
+    if (reading->fleet ? !reading->fleet->hear(reading, text, &caption)
+                       : !gp_caption_read(text, &caption) || !*caption.hosts[GP_PEER].text)
+        return false;
+    if (state->next_command.continues || reader_opened_by(text))
+        return false;
+    gp_unread_end(&state->unread, reading);
+    close_reader(state);
+    if (!state->stream)
+        gp_nccl_flush(&state->nccl, reading);
+    reading->caption = caption;
+    state->has_failed = false;
     return true;
 }
 
@@ -203,6 +234,10 @@ static void note_failure(dispatch *state, const char *text)
     if (!is_failure || state->has_failed || state->reading->run.flags & GP_RUN_ABORTED)
         return;
     state->has_failed = true;
+    if (!state->open) {
+        state->reading->command = state->next_command;
+        note_origin(state);
+    }
     gp_reading_failed_run(state->reading, state->reading->line->number, "the output says '%s'",
                           text);
 }
@@ -264,7 +299,7 @@ static gp_status take_line(dispatch *state)
         gp_nccl_take_line(&state->nccl, reading, "^C");
     while (gp_scan(text, "^C"))
         text += 2 + (text[2] == ' ');
-    if (!*text)
+    if (!*text || take_caption(state, text))
         return GP_OK;
     if (gp_nccl_take_line(&state->nccl, reading, text)) {
         gp_unread_taken(&state->unread, reading, false);

@@ -207,6 +207,14 @@ const char *gp_run_label(const gp_run *run, const char *name)
     return label ? label->text : "";
 }
 
+gp_text gp_pair_label(const char *one, const char *other)
+{
+    const int order = strcmp(one, other);
+    if (!*one || !*other || order == 0)
+        return (gp_text){""};
+    return gp_text_of("%s %s", order < 0 ? one : other, order < 0 ? other : one);
+}
+
 gp_settings gp_measurement_settings(const gp_measurements *table, const gp_measurement *row)
 {
     gp_settings settings = table->runs[row->run].settings;

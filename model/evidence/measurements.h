@@ -87,6 +87,9 @@ void gp_run_drop_label(gp_run *run, const char *name);
 /* Empty when the run has no such label. */
 const char *gp_run_label(const gp_run *run, const char *name);
 
+/* The label `pair`: two different hosts or addresses in alphabetical order; otherwise empty. */
+gp_text gp_pair_label(const char *one, const char *other);
+
 /* A row's whole set-up: its run's settings and its size. */
 gp_settings gp_measurement_settings(const gp_measurements *table, const gp_measurement *row);
 

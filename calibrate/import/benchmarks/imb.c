@@ -77,7 +77,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
     if ((has_title && !reading->is_start) || (has_headings && state->rows.count))
         return false;
     reading->run.tool = "imb";
-    reading->run.flags |= gp_reading_command(reading, "IMB")->is_on_one_host ? GP_RUN_LOOPBACK : 0;
+    reading->run.flags |=
+        gp_reading_command(reading, "IMB")->launch.is_on_one_host ? GP_RUN_LOOPBACK : 0;
     if (has_title)
         gp_builder_name(reading, gp_text_of("imb_%s", name.text).text);
     if (has_headings)

@@ -119,7 +119,7 @@ static void take_options(osu *state, gp_reading *reading)
                                                                        : " ");
     reading->run.tool = "osu";
     gp_builder_set_rails(reading, command, command->message_rails);
-    reading->run.flags |= command->is_on_one_host ? GP_RUN_LOOPBACK : 0;
+    reading->run.flags |= command->launch.is_on_one_host ? GP_RUN_LOOPBACK : 0;
     if (!*named)
         gp_builder_name(reading, command->tool.text);
     gp_builder_set_option(reading, GP_SET_BIDIRECTIONAL, strstr(named, "bibw") != NULL);

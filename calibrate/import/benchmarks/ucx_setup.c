@@ -106,7 +106,7 @@ void gp_ucx_complete(gp_ucx_setup *setup, gp_reading *reading, double threads)
     }
     take_memory(setup, reading, command);
     take_devices(reading, command, test.text);
-    if (command->is_on_one_host || gp_command_option(command, 'l', NULL, NULL))
+    if (command->launch.is_on_one_host || gp_command_option(command, 'l', NULL, NULL))
         reading->run.flags |= GP_RUN_LOOPBACK;
     gp_builder_take_preamble(reading, command);
 }

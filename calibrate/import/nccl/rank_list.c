@@ -1,10 +1,12 @@
 #include "calibrate/import/nccl/rank_list.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/import/nccl/log.h"
+#include "calibrate/import/text/host_names.h"
 #include "model/base/array.h"
 
 /* "#  Rank  0 Group  0 Pid 2574 on node01 device  0 [0000:0f:00] NVIDIA A100-SXM4-40GB". */
@@ -21,12 +23,11 @@ gp_status gp_rank_list_add(gp_rank_list *list, const char *text, gp_error *error
     gp_scan_within(text, "Group %n", &group);
     const char *host = gp_scan_within(text, "on "), *model = gp_scan(strchr(host, ']'), "] ");
     list->has_groups |= group > 0;
-    if (!list->count) {
-        list->host = gp_word_of(host, strcspn(host, " ."));
+    if (!list->count)
         list->gpu = gp_word_of(model ? model : "", GP_NAME_BYTES);
-    }
     GP_TRY(GP_ARRAY_GROW(list->items, list->count, list->capacity, error));
-    list->items[list->count++] = (gp_listed_rank){rank, gp_host_key(host, strcspn(host, " "))};
+    list->items[list->count++] = (gp_listed_rank){rank, gp_host_key(host, strcspn(host, " ")),
+                                                  gp_host_named(host, strcspn(host, " "))};
     return GP_OK;
 }
 
@@ -37,6 +38,15 @@ void gp_rank_list_note(gp_rank_list *list, const char *text)
         list->gpu =
             gp_word_of(gp_text_of("%s%s%s", list->gpu.text, *list->gpu.text ? " " : "", text).text,
                        GP_NAME_BYTES);
+}
+
+char *gp_rank_list_hosts(const gp_rank_list *list)
+{
+    char *names = calloc(list->count + 1, sizeof(gp_word)), *end = names;
+    for (size_t i = 0; names && i < list->count; i++)
+        if (!i || list->items[i].host != list->items[i - 1].host)
+            end += sprintf(end, "%s%s", i ? " " : "", list->items[i].name.text);
+    return names;
 }
 
 double gp_rank_list_least(const gp_rank_list *list)

@@ -8,12 +8,13 @@
 typedef struct gp_listed_rank {
     double rank;
     uint64_t host;
+    gp_word name; /* of that host */
 } gp_listed_rank;
 
 typedef struct gp_rank_list {
     gp_listed_rank *items; /* in rising order; free it */
     size_t count, capacity;
-    gp_word host, gpu; /* the first rank's */
+    gp_word gpu; /* the first rank's */
     bool has_groups;
     bool is_abridged; /* "..." stands in it or after it */
 } gp_rank_list;
@@ -24,6 +25,10 @@ gp_status gp_rank_list_add(gp_rank_list *list, const char *text, gp_error *error
 
 /* Offers any other line that follows one of the list. */
 void gp_rank_list_note(gp_rank_list *list, const char *text);
+
+/* The hosts' names, parted by spaces; one comes again only if its ranks are not together. Free the
+ * text, which is NULL if memory ran out. */
+char *gp_rank_list_hosts(const gp_rank_list *list);
 
 /* The highest rank that is listed, plus one. */
 double gp_rank_list_least(const gp_rank_list *list);

@@ -1,6 +1,7 @@
 #include "calibrate/import/nccl/test.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/hardware/identity.h"
@@ -115,7 +116,6 @@ static void add_sweep(const gp_nccl_test *test, sweep *part, gp_reading *reading
     run->launch = &test->command.launch;
     count_ranks(test, part, reading);
     name_gpu(test, reading);
-    reading->node = run->settings.number[GP_SET_NODES] == 1 ? test->ranks.host : (gp_word){""};
     const gp_nccl_network network = gp_nccl_network_describe(
         &test->log, gp_collective_of(&run->settings), &run->settings, reading->import);
     run->flags = test->flags | (network.uses_sockets ? GP_RUN_SOCKETS : 0);
@@ -133,9 +133,35 @@ static void add_sweep(const gp_nccl_test *test, sweep *part, gp_reading *reading
     gp_builder_close(reading);
 }
 
+/* Only a run on one or two hosts has a node, and a peer. */
+static void name_hosts(const gp_nccl_test *test, gp_reading *reading)
+{
+    const gp_rank_list *ranks = &test->ranks;
+    reading->writer = test->file;
+    reading->command = (gp_command){0};
+    gp_reading_name_hosts(reading, (gp_word){""}, &test->command.launch);
+    if (!ranks->count)
+        return;
+    const gp_listed_rank *other = NULL;
+    bool has_more = false;
+    for (const gp_listed_rank *rank = ranks->items; rank != ranks->items + ranks->count; rank++) {
+        other = other || rank->host == ranks->items->host ? other : rank;
+        has_more |= rank->host != ranks->items->host && rank->host != other->host;
+    }
+    const bool is_known = !has_more && !ranks->is_abridged;
+    reading->node = is_known ? ranks->items->name : (gp_word){""};
+    reading->peer = is_known && other ? other->name : (gp_word){""};
+}
+
 void gp_nccl_test_add_runs(gp_nccl_test *test, gp_reading *reading)
 {
-    reading->writer = test->file;
+    char *members = gp_rank_list_hosts(&test->ranks);
+    if (!members) {
+        reading->status = GP_NO_MEMORY(reading->error);
+        return;
+    }
+    name_hosts(test, reading);
+    reading->members = *members ? members : NULL;
     gp_nccl_environment_fill(&test->log.environment, &test->command.environment);
     if (test->has_empty_rows)
         gp_reading_warn(reading, test->first_line,
@@ -148,4 +174,6 @@ void gp_nccl_test_add_runs(gp_nccl_test *test, gp_reading *reading)
         add_sweep(test, &part, reading);
         done += part.count;
     }
+    reading->members = NULL;
+    free(members);
 }

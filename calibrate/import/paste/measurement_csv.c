@@ -12,6 +12,7 @@ typedef struct sheet {
     gp_reading *reading;
     gp_table *table;
     gp_columns columns;
+    int wide_column;                       /* of the result in hand, in a wide table */
     const char *run_cells[GP_MAX_COLUMNS]; /* those of the last run, to tell when the next begins */
 } sheet;
 
@@ -39,7 +40,7 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
     const gp_column_role role = state->columns.roles[column];
     if (role >= GP_LATER_COLUMN && *cell)
         GP_TRY(gp_run_set_label(run, state->table->columns[column].heading, cell, error));
-    if (role == GP_LABEL_COLUMN)
+    if (role == GP_LABEL_COLUMN || role == GP_END_COLUMN)
         return GP_OK;
     gp_text text;
     GP_TRY(gp_table_value(state->table, column, &text, error));
@@ -51,10 +52,48 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
                              GP_FROM_FILE, error);
 }
 
+/* What the row, or the heading of its result, says of its hosts and devices; or empty. */
+static const char *end_text(const sheet *state, int label)
+{
+    const gp_column_role role = state->columns.roles[state->wide_column];
+    if ((role == GP_PEER_COLUMN && label == GP_PEER) ||
+        (role == GP_PORT_COLUMN && label == GP_ENDS))
+        return state->table->columns[state->wide_column].name;
+    const char *cell = gp_table_cell(state->table, state->columns.of_end_label[label]);
+    return gp_table_is_blank(cell) ? "" : cell;
+}
+
+static gp_status label_ends(const sheet *state, gp_run *run, gp_error *error)
+{
+    for (int label = 0; label < GP_END_LABELS; label++)
+        if (*end_text(state, label))
+            GP_TRY(gp_run_set_label(run, gp_end_label(label), end_text(state, label), error));
+    const gp_text pair = gp_pair_label(gp_run_label(run, "node"), gp_run_label(run, "peer-node"));
+    return *pair.text && !*gp_run_label(run, "pair")
+               ? gp_run_set_label(run, "pair", pair.text, error)
+               : GP_OK;
+}
+
+static void note_failed_row(const sheet *state, const char *what)
+{
+    gp_reading *reading = state->reading;
+    const gp_word own[GP_ENDS] = {reading->node, reading->peer};
+    const gp_caption caption = reading->caption;
+    gp_word *names[GP_END_LABELS] = {&reading->node, &reading->peer, reading->caption.devices,
+                                     reading->caption.devices + 1};
+    for (int label = 0; label < GP_END_LABELS; label++)
+        if (*end_text(state, label))
+            *names[label] = gp_word_of(end_text(state, label), GP_NAME_BYTES);
+    gp_reading_failed_run(reading, state->table->line, "the row %s, and is left out", what);
+    reading->node = own[GP_NEAR];
+    reading->peer = own[GP_PEER];
+    reading->caption = caption;
+}
+
 static gp_status find_run(sheet *state, gp_error *error)
 {
     const int width = state->table->width;
-    bool same = state->run_cells[0] != NULL;
+    bool same = state->run_cells[0] != NULL && !state->columns.is_wide;
     for (int column = 0; same && column < width; column++)
         same = state->columns.roles[column] <= GP_SIZE_COLUMN ||
                strcmp(state->run_cells[column], gp_table_cell(state->table, column)) == 0;
@@ -63,14 +102,14 @@ static gp_status find_run(sheet *state, gp_error *error)
     gp_measurements *table = &state->reading->import->measurements;
     GP_TRY(gp_measurements_add_run(table, &(gp_settings){0}, state->table->file, error));
     gp_run *run = &table->runs[table->run_count - 1];
-    if (state->table->stream)
+    if (state->table->stream || state->reading->fleet)
         GP_TRY(gp_reading_label(state->reading, run, error));
     for (int column = 0; column < width; column++) {
         state->run_cells[column] = gp_table_cell(state->table, column);
         if (state->columns.roles[column] > GP_SIZE_COLUMN)
             GP_TRY(fill_run(state, column, run, error));
     }
-    return GP_OK;
+    return label_ends(state, run, error);
 }
 
 static gp_status parse_size(const char *text, gp_measurement *row, gp_error *error)
@@ -168,6 +207,8 @@ static gp_status add_row(sheet *state, gp_error *error)
     gp_measurement row = {.run = table->run_count - 1, .line = state->table->line};
     for (gp_column_role role = GP_MEASURED_COLUMN; role <= GP_LATENCY_COLUMN; role++)
         GP_TRY(take_result(state, columns[role], &table->runs[row.run], &row, error));
+    if (state->columns.is_wide)
+        GP_TRY(take_result(state, state->wide_column, &table->runs[row.run], &row, error));
     for (gp_column_role role = GP_ALSO_COLUMN; role <= GP_SIZE_COLUMN; role++) {
         gp_text text;
         GP_TRY(gp_table_value(state->table, columns[role], &text, error));
@@ -175,6 +216,34 @@ static gp_status add_row(sheet *state, gp_error *error)
             GP_TRY(parse_row_cell(role, text.text, &row, error));
     }
     return gp_measurements_add_row(table, &row, error);
+}
+
+/* In a fleet's table, a word or a zero stands for a run that failed. */
+static bool is_failed_result(const sheet *state, int column)
+{
+    const char *cell = gp_table_cell(state->table, column);
+    const char *figure = cell + strspn(cell, "+0., ");
+    return (state->reading->fleet || state->columns.is_wide) && !isdigit((unsigned char)*figure);
+}
+
+/* A matrix need not be full, and has nothing to say of a host against itself. */
+static gp_status take_wide_row(sheet *state, gp_error *error)
+{
+    for (int column = 1; column < state->table->width; column++) {
+        const gp_column_role role = state->columns.roles[column];
+        state->wide_column = column;
+        if ((role != GP_PORT_COLUMN && role != GP_PEER_COLUMN) ||
+            (role == GP_PEER_COLUMN &&
+             (gp_table_is_blank(gp_table_cell(state->table, column)) ||
+              !strcmp(end_text(state, GP_NEAR), end_text(state, GP_PEER)))))
+            continue;
+        if (is_failed_result(state, column))
+            note_failed_row(state, "has a cell with no result");
+        else
+            GP_TRY(add_row(state, error));
+    }
+    state->wide_column = 0;
+    return GP_OK;
 }
 
 static gp_status take_row(sheet *state, gp_error *error)
@@ -185,12 +254,13 @@ static gp_status take_row(sheet *state, gp_error *error)
                         "the row is a total or an average, and is left out");
         return GP_OK;
     }
+    if (!is_cut && state->columns.is_wide)
+        return take_wide_row(state, error);
     int measured = GP_NO_COLUMN;
     if (!is_cut)
         GP_TRY(find_result(state, &measured, error));
-    if (measured == GP_NO_COLUMN) {
-        gp_reading_failed_run(state->reading, state->table->line, "the row %s, and is left out",
-                              is_cut ? "is cut off" : "has no result");
+    if (measured == GP_NO_COLUMN || is_failed_result(state, measured)) {
+        note_failed_row(state, is_cut ? "is cut off" : "has no result");
         return GP_OK;
     }
     const char *result = gp_table_cell(state->table, measured),
@@ -208,6 +278,7 @@ static gp_status take_rows(sheet *state, gp_error *error)
 {
     gp_reading *reading = state->reading;
     const int *columns = state->columns.of_role;
+    state->columns.is_of_fleet = reading->fleet != NULL;
     GP_TRY(gp_headings_assign(state->table, reading->catalogue, &state->columns,
                               &reading->import->warnings, error));
     gp_column_role result = GP_MEASURED_COLUMN;

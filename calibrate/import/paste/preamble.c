@@ -70,6 +70,16 @@ void gp_preamble_note(gp_preamble *preamble, const char *text)
     }
 }
 
+gp_port_address gp_preamble_address(const gp_preamble *preamble, int end, bool is_ethernet)
+{
+    gp_port_address address = {.psn = preamble->psn[end]};
+    if (!is_ethernet && preamble->has_address[end] && preamble->lid[end] > 0)
+        snprintf(address.text, sizeof address.text, "lid-%.0f", preamble->lid[end]);
+    else
+        memcpy(address.text, preamble->gid[end], sizeof address.text);
+    return address;
+}
+
 bool gp_preamble_is_loopback(const gp_preamble *preamble, bool is_ethernet)
 {
     if (*preamble->gid[GP_NEAR] && *preamble->gid[GP_PEER])

@@ -12,6 +12,12 @@ typedef struct gp_shown_gpu {
     gp_word name, index, bus;
 } gp_shown_gpu;
 
+/* Each is empty or 0 where it is not shown. */
+typedef struct gp_port_address {
+    char text[GP_GID_BYTES]; /* "lid-5", or a GID */
+    double psn;
+} gp_port_address;
+
 typedef struct gp_preamble {
     bool has_address[GP_ENDS];
     double lid[GP_ENDS], psn[GP_ENDS];
@@ -24,6 +30,8 @@ typedef struct gp_preamble {
 } gp_preamble;
 
 void gp_preamble_note(gp_preamble *preamble, const char *text);
+
+gp_port_address gp_preamble_address(const gp_preamble *preamble, int end, bool is_ethernet);
 
 /* For one that has both ends' addresses. */
 bool gp_preamble_is_loopback(const gp_preamble *preamble, bool is_ethernet);

@@ -13,6 +13,10 @@ void gp_reading_report(gp_reading *reading, bool is_failed_run, size_t line, con
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
     gp_import *import = reading->import;
+    if (is_failed_run && reading->fleet) {
+        reading->fleet->fail(reading, line, what);
+        return;
+    }
     if (is_failed_run)
         gp_findings_add(&import->findings, &import->warnings,
                         (gp_finding){GP_FAILED_RUN, .text = what,
@@ -27,10 +31,28 @@ const gp_command *gp_reading_command(const gp_reading *reading, const char *part
     return strstr(reading->command.tool.text, part) ? &reading->command : &NONE;
 }
 
+void gp_reading_name_hosts(gp_reading *reading, gp_word own, const gp_launch *launch)
+{
+    const gp_caption *caption = &reading->caption;
+    const gp_word *named = *launch->hosts->text ? launch->hosts : caption->hosts;
+    const bool is_server = reading->preamble.is_server && *named[GP_PEER].text;
+    reading->node = *own.text ? own : named[is_server];
+    reading->peer = gp_command_server(&reading->command);
+    for (int end = 0; end < GP_ENDS && !*reading->peer.text; end++)
+        if (strcmp(reading->node.text, named[end].text) == 0)
+            reading->peer = named[!end];
+    if (reading->fleet)
+        reading->fleet->name(reading);
+    if (*reading->node.text)
+        reading->host = reading->node;
+}
+
 gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error)
 {
     if (*reading->node.text)
         GP_TRY(gp_run_set_label(run, "node", reading->node.text, error));
+    if (*reading->peer.text)
+        GP_TRY(gp_run_set_label(run, "peer-node", reading->peer.text, error));
     return *reading->writer.text ? gp_run_set_label(run, "stream", reading->writer.text, error)
                                  : GP_OK;
 }

@@ -21,9 +21,24 @@ typedef struct gp_run_builder {
     gp_shown_gpu gpu;       /* at the end that printed the run */
     bool uses_gpu;          /* as perftest's header says of that end */
     bool is_last_side;      /* it waits for its other end */
+    gp_side_role role;      /* of the end that printed it */
+    gp_port_address addresses[GP_ENDS];
     size_t first_line;
     size_t row_count;
 } gp_run_builder;
+
+struct gp_reading;
+
+/* What the reader of a fleet adds to the reading of its files. */
+typedef struct gp_fleet_hooks {
+    /* Is offered each line, and returns true if it has made a caption of it. */
+    bool (*hear)(struct gp_reading *reading, const char *text, gp_caption *caption);
+    /* May amend the hosts that the text gives to the output that starts now. */
+    void (*name)(struct gp_reading *reading);
+    /* Takes a failed run in place of the findings. */
+    void (*fail)(struct gp_reading *reading, size_t line, const char *text);
+    void *context;
+} gp_fleet_hooks;
 
 /* One file being read. */
 typedef struct gp_reading {
@@ -31,6 +46,7 @@ typedef struct gp_reading {
     const gp_catalogue *catalogue;
     gp_side *last_side;            /* of any file */
     gp_counter_readings *counters; /* of all files */
+    const gp_fleet_hooks *fleet;   /* or NULL */
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */
@@ -39,6 +55,9 @@ typedef struct gp_reading {
 
     gp_word host;         /* `node` or `writer`, by which inventories are told apart */
     gp_word node;         /* the host that the text comes from, if a prompt or a tag says */
+    gp_word peer;         /* the other host of its run, if the text says */
+    const char *members;  /* a collective's hosts, parted by spaces; or NULL */
+    gp_caption caption;   /* the last, unless a prompt or another writer has come since */
     gp_word writer;       /* its rank or file, where the text has several */
     gp_command command;   /* the command line that the open reader's output follows */
     gp_text typed;        /* the last command line, of any tool */
@@ -72,7 +91,11 @@ void gp_reading_report(gp_reading *reading, bool is_failed_run, size_t line, con
 /* The echoed command line if the tool's name holds `part`, and otherwise an empty one. */
 const gp_command *gp_reading_command(const gp_reading *reading, const char *part);
 
-/* Gives a run the labels `node` and `stream`, where the text shows them. */
+/* Sets `node`, `peer` and `host` for output that starts now. `own` is the host that a prompt or a
+ * tag names, or empty. */
+void gp_reading_name_hosts(gp_reading *reading, gp_word own, const gp_launch *launch);
+
+/* Gives a run the labels `node`, `peer-node` and `stream`, where the text shows them. */
 gp_status gp_reading_label(const gp_reading *reading, gp_run *run, gp_error *error);
 
 /* A line of this file; with 0, the one in hand. */

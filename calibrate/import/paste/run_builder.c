@@ -80,17 +80,47 @@ void gp_builder_take_preamble(gp_reading *reading, const gp_command *command)
     if (has_addresses ? gp_preamble_is_loopback(preamble, is_ethernet)
                       : gp_is_localhost(gp_command_operand(command).text))
         reading->run.flags |= GP_RUN_LOOPBACK;
+    for (int end = 0; end < GP_ENDS; end++)
+        reading->run.addresses[end] = gp_preamble_address(preamble, end, is_ethernet);
+    reading->run.role = preamble->is_server                ? GP_SERVER_SIDE
+                        : *gp_command_server(command).text ? GP_CLIENT_SIDE
+                                                           : GP_EITHER_SIDE;
     reading->preamble = (gp_preamble){0};
 }
 
-/* A client's hosts are its prompt's and its server. */
-static gp_launch launch_of(const gp_reading *reading)
+/* The same for all runs between two hosts, whichever end printed them. */
+static gp_text pair_of(const gp_reading *reading)
 {
-    const gp_command *command = &reading->command;
-    gp_launch launch = reading->run.launch ? *reading->run.launch : command->launch;
-    if (!reading->run.launch && *command->tool.text && !command->runs_elsewhere)
-        launch.hosts = gp_host_pair(command->host.text, gp_command_operand(command).text);
-    return launch;
+    const gp_port_address *addresses = reading->run.addresses;
+    const gp_text by_names = gp_pair_label(reading->node.text, reading->peer.text);
+    return *by_names.text ? by_names
+                          : gp_pair_label(addresses[GP_NEAR].text, addresses[GP_PEER].text);
+}
+
+/* What tells a fleet's reader who the peer was, and which two logs are of one run. */
+static gp_status label_ends(const gp_reading *reading, gp_run *run, gp_error *error)
+{
+    const gp_port_address *near = reading->run.addresses, *peer = near + 1;
+    const gp_word *devices = reading->caption.devices;
+    const bool is_server = reading->run.role == GP_SERVER_SIDE;
+    const bool is_second = is_server && *devices[GP_PEER].text;
+    const gp_text psns =
+        gp_pair_label(gp_text_of("%.0f", near->psn).text, gp_text_of("%.0f", peer->psn).text);
+    const char *const labels[][2] = {
+        {"device", *reading->run.device.text ? "" : devices[is_second].text},
+        {"peer-device", devices[!is_second].text},
+        {GP_ADDRESS_LABEL, near->text},
+        {GP_PEER_ADDRESS_LABEL, peer->text},
+        {GP_PSNS_LABEL, near->psn > 0 && peer->psn > 0 ? psns.text : ""},
+        {GP_ROLE_LABEL, is_server           ? "server"
+                        : reading->run.role ? "client"
+                                            : ""},
+        {GP_MEMBERS_LABEL, reading->members},
+    };
+    for (size_t i = 0; i < GP_COUNT(labels); i++)
+        if (labels[i][1] && *labels[i][1])
+            GP_TRY(gp_run_set_label(run, labels[i][0], labels[i][1], error));
+    return GP_OK;
 }
 
 static gp_status add_run(gp_reading *reading, gp_error *error)
@@ -103,7 +133,8 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
     reading->last_side->has_run = reading->run.is_last_side;
     gp_run *run = &table->runs[table->run_count - 1];
     snprintf(run->unit, sizeof run->unit, "%s", reading->run.unit ? reading->run.unit : "");
-    const gp_launch launch = launch_of(reading);
+    const gp_launch *launch = reading->run.launch ? reading->run.launch : &reading->command.launch;
+    const gp_text pair = pair_of(reading);
     const char *const labels[][2] = {
         {"tool",
          gp_settings_has(&reading->run.settings, GP_SET_BENCHMARK) ? NULL : reading->run.tool},
@@ -113,14 +144,16 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
         {"gpu-name", reading->run.gpu.name.text},
         {"gpu-index", reading->run.gpu.index.text},
         {"gpu-bus", reading->run.gpu.bus.text},
-        {"pair", launch.hosts.text},
-        {"binding", launch.binding.text},
-        {"folder", launch.folder.text},
+        {"pair", pair.text},
+        {"binding", launch->binding.text},
+        {"folder", launch->folder.text},
         {"unmodelled", reading->run.unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)
         if (labels[i][1] && *labels[i][1])
             GP_TRY(gp_run_set_label(run, labels[i][0], labels[i][1], error));
+    if (reading->fleet)
+        GP_TRY(label_ends(reading, run, error));
     return gp_reading_label(reading, run, error);
 }
 

@@ -7,6 +7,13 @@
 
 #define GP_MIB_PER_SECOND (8.0 * 1024 * 1024)
 
+/* Labels that runs have only while a fleet is read. */
+#define GP_ADDRESS_LABEL "(address)"
+#define GP_PEER_ADDRESS_LABEL "(peer address)"
+#define GP_PSNS_LABEL "(first sequence numbers)"
+#define GP_ROLE_LABEL "(role)"
+#define GP_MEMBERS_LABEL "(members)"
+
 void gp_builder_name(gp_reading *reading, const char *benchmark);
 
 /* A value that the setting cannot take is left out, with a warning. */

@@ -4,14 +4,12 @@
 #define GP_CALIBRATE_IMPORT_PASTE_SIDES_H
 
 #include "calibrate/import/result/result.h"
-#include "calibrate/import/text/scan.h"
+#include "calibrate/import/text/caption.h"
 
 typedef struct gp_shown_buffer {
     bool is_on_gpu;
     const gp_part *gpu; /* or NULL */
 } gp_shown_buffer;
-
-typedef enum gp_side_role { GP_EITHER_SIDE, GP_SERVER_SIDE, GP_CLIENT_SIDE } gp_side_role;
 
 typedef struct gp_side {
     gp_word benchmark;

@@ -190,6 +190,10 @@ json_t *gp_measurement_json(const gp_measurements *table, const gp_measurement *
             object = with(object, gp_metric_key(metric), json_real(row->also[metric]));
     if (row->spread > 0)
         object = with(object, "spread", json_real(row->spread));
+    static const char *const HOSTS[] = {"node", "peer-node"};
+    for (size_t i = 0; i < GP_COUNT(HOSTS); i++)
+        if (*gp_run_label(run, HOSTS[i]))
+            object = with(object, HOSTS[i], gp_json_text(gp_run_label(run, HOSTS[i])));
     json_t *settings = gp_json_given(&run->settings);
     json_object_del(settings, "size");
     return gp_json_merge(

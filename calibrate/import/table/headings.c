@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "calibrate/import/text/scan.h"
+#include "calibrate/import/text/host_names.h"
 #include "model/base/names.h"
 #include "model/evidence/measurements.h"
 #include "model/settings/later_settings.h"
@@ -19,6 +19,27 @@
 #define LATENCY                                                                                    \
     "t-typical|typical-latency|median-latency|t-avg|average-latency|avg-latency|latency-avg|"      \
     "mean-latency|measured-latency|latency|lat"
+
+#define NODE                                                                                       \
+    "node|hostname|host-name|node-name|client|client-host|client-node|src|src-host|src-node|"      \
+    "source-host|source-node|node-a|host-a|node1|host1|sender|local-host|from|machine|host"
+#define PEER                                                                                       \
+    "peer-node|peer|server-host|server-node|dst|dst-host|dst-node|dest|destination|"               \
+    "destination-host|destination-node|target|node-b|host-b|node2|host2|receiver|remote|"          \
+    "remote-host|partner|to|server|peer-host"
+
+static const char *const END_NAMES[GP_END_LABELS] = {
+    NODE, PEER,
+    "device|dev|ib-dev|ib-device|client-device|client-dev|client-hca|src-device|src-dev|src-hca|"
+    "hca|nic|adapter|interface|port|client-port|src-port|rail",
+    "peer-device|peer-dev|server-device|server-dev|server-hca|dst-device|dst-dev|dst-hca|"
+    "remote-device|peer-hca|peer-port|server-port|dst-port"};
+
+const char *gp_end_label(int index)
+{
+    static const char *const LABELS[GP_END_LABELS] = {"node", "peer-node", "device", "peer-device"};
+    return LABELS[index];
+}
 
 static const char *const ROLE_NAMES[] = {
     [GP_UNNAMED_COLUMN] = "",      [GP_MEASURED_COLUMN] = "measured",
@@ -101,7 +122,9 @@ static bool may_be_header(const gp_line *line)
 static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
 {
     size_t unprinted = 0;
-    const size_t settings = count_settings(table, &unprinted);
+    const bool names_hosts = gp_table_column(table, NODE "|server") != GP_NO_COLUMN;
+    const size_t settings = count_settings(table, &unprinted) + 2 * (size_t)names_hosts;
+    unprinted += names_hosts;
     /* Below the first line, a word or two could be prose. */
     if (gp_table_column(table, "measured") != GP_NO_COLUMN)
         return settings || line->number == 1 ? GP_RESULT_TABLE : GP_NO_TABLE;
@@ -115,12 +138,46 @@ static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
     return unprinted || is_csv ? GP_RESULT_TABLE : GP_TOOL_TABLE;
 }
 
+/* The role that a heading would have in a wide table. */
+static gp_column_role wide_role(const gp_table *table, int column)
+{
+    const char *name = table->columns[column].name;
+    if (column > 0 && gp_is_device_name(name))
+        return GP_PORT_COLUMN;
+    return column > 0 && gp_may_be_host(name) ? GP_PEER_COLUMN : GP_UNNAMED_COLUMN;
+}
+
+/* GP_PORT_COLUMN or GP_PEER_COLUMN, if it is wide. */
+static gp_column_role wide_kind(const gp_table *table)
+{
+    int ports = 0, peers = 0;
+    for (int column = 1; column < table->width; column++) {
+        ports += wide_role(table, column) == GP_PORT_COLUMN;
+        peers += wide_role(table, column) == GP_PEER_COLUMN;
+    }
+    if (ports > 1 && gp_table_is_called(table, 0, NODE "|server"))
+        return GP_PORT_COLUMN;
+    const bool is_corner =
+        !gp_may_be_host(table->columns->name) && !gp_is_device_name(table->columns->name);
+    return peers > 2 && peers == table->width - 1 && is_corner ? GP_PEER_COLUMN : GP_UNNAMED_COLUMN;
+}
+
+static bool reads_as_wide(gp_table *table, const gp_line *line)
+{
+    static const char *const NONE[] = {NULL};
+    const char *separator = strpbrk(line->unquoted, line->number == 1 ? ",;\t" : ",;");
+    return separator && isalpha((unsigned char)separator[1 + strspn(separator + 1, " \"")]) &&
+           strchr(separator + 1, *separator) && !strpbrk(line->text, ":=") &&
+           gp_table_read_header(table, line, NONE) && wide_kind(table);
+}
+
 gp_table_kind gp_headings_read(gp_table *table, const gp_line *line)
 {
     static const char *const REQUIRED[] = {"measured|" BANDWIDTH "|" RATE "|" LATENCY, NULL};
     const bool is_header =
         (line->wrapped || may_be_header(line)) && gp_table_read_header(table, line, REQUIRED);
-    return is_header ? kind_of(table, line) : GP_NO_TABLE;
+    const gp_table_kind kind = is_header ? kind_of(table, line) : GP_NO_TABLE;
+    return kind == GP_NO_TABLE && reads_as_wide(table, line) ? GP_RESULT_TABLE : kind;
 }
 
 static bool is_value_of(gp_setting setting, const char *text, const gp_catalogue *catalogue)
@@ -167,6 +224,82 @@ static void take_other_names(gp_table *table, const gp_catalogue *catalogue, gp_
         const int column = gp_table_column(table, RESULTS[i]);
         if (column != GP_NO_COLUMN && gp_table_column(table, "measured") == GP_NO_COLUMN)
             columns->roles[column] = GP_BANDWIDTH_COLUMN + i;
+    }
+}
+
+/* `host`, `server` and `hca` are settings too, and `port` or `to` could head anything. */
+static bool names_ends(gp_table *table, int column, int label, const gp_columns *columns,
+                       const gp_catalogue *catalogue)
+{
+    const bool is_setting = columns->roles[column] != GP_LABEL_COLUMN, is_device = label > GP_PEER;
+    /* Stored tables have a `server` that is any label. */
+    const bool may_be_host =
+        columns->is_of_fleet || gp_table_column(table, "client|peer|peer-node") != GP_NO_COLUMN;
+    if (!may_be_host && gp_table_is_called(table, column, "server"))
+        return false;
+    const gp_part *part;
+    const char *first = "";
+    bool has_name = false, varies = false;
+    for (gp_table_rewind(table); gp_table_next(table);) {
+        const char *cell = gp_table_cell(table, column);
+        if (is_setting && !is_device &&
+            (strpbrk(cell, " /") ||
+             gp_catalogue_find(catalogue, GP_PART_HOST, cell, &part, NULL) == GP_OK ||
+             gp_catalogue_find(catalogue, GP_PART_SERVER, cell, &part, NULL) == GP_OK))
+            return false;
+        first = *first ? first : cell;
+        varies |= *cell && strcmp(cell, first) != 0;
+        has_name |=
+            is_device ? gp_is_device_name(cell) || (!is_setting && isdigit((unsigned char)*cell) &&
+                                                    columns->of_end_label[GP_NEAR] != GP_NO_COLUMN)
+                      : *cell && (!is_setting || isalnum((unsigned char)*cell));
+        if (has_name && (varies || !is_setting))
+            return true;
+    }
+    return has_name && (is_device || may_be_host);
+}
+
+static int end_column(gp_table *table, const char *names, int label, gp_columns *columns,
+                      const gp_catalogue *catalogue)
+{
+    for (; *names; names += strcspn(names, "|"), names += *names == '|') {
+        const int column = gp_table_column(table, gp_word_of(names, strcspn(names, "|")).text);
+        if (column == GP_NO_COLUMN || !names_ends(table, column, label, columns, catalogue))
+            continue;
+        gp_column_role *role = &columns->roles[column];
+        *role = *role == GP_SETTING_COLUMN ? GP_END_COLUMN : GP_LABEL_COLUMN;
+        table->columns[column].is_used = true;
+        return column;
+    }
+    return GP_NO_COLUMN;
+}
+
+static void take_end_columns(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns)
+{
+    int *ends = columns->of_end_label;
+    for (int label = 0; label < GP_END_LABELS; label++)
+        ends[label] = end_column(table, END_NAMES[label], label, columns, catalogue);
+    if (ends[GP_NEAR] == GP_NO_COLUMN && ends[GP_PEER] != GP_NO_COLUMN) { /* a lone `server` */
+        ends[GP_NEAR] = end_column(table, "source|local", GP_NEAR, columns, catalogue);
+        if (ends[GP_NEAR] == GP_NO_COLUMN && gp_table_is_called(table, ends[GP_PEER], "server")) {
+            ends[GP_NEAR] = ends[GP_PEER];
+            ends[GP_PEER] = GP_NO_COLUMN;
+        }
+    }
+    const bool has_result = gp_table_column(table, "measured|" BANDWIDTH "|" RATE "|" LATENCY) > 0;
+    const gp_column_role kind = has_result ? GP_UNNAMED_COLUMN : wide_kind(table);
+    columns->is_wide = kind != GP_UNNAMED_COLUMN;
+    if (!columns->is_wide)
+        return;
+    ends[GP_NEAR] = 0;
+    ends[GP_PEER] = kind == GP_PEER_COLUMN ? GP_NO_COLUMN : ends[GP_PEER];
+    columns->roles[0] = GP_END_COLUMN;
+    for (int column = 1; column < table->width; column++) {
+        if (wide_role(table, column) != kind)
+            continue;
+        columns->roles[column] = kind;
+        if (!*table->columns[column].unit) /* the first heading may give it for all */
+            table->columns[column].unit = table->columns->unit;
     }
 }
 
@@ -229,7 +362,7 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     static const char OWN[] =
         "case|health|group|inferred|source|node|stream|device|link-layer|rdma|"
         "tool|unmodelled|gpu-name|gpu-index|gpu-bus|ranks|could-be|nccl-net|nccl-env|nvls|"
-        "pair|binding|folder|"
+        "pair|peer-node|peer-device|binding|folder|"
         "posted-by|path-record-mtu|path-record-rate|counters|peer-counters|counted-messages";
     for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];
@@ -292,6 +425,7 @@ gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_
     take_label_marks(table, columns);
     take_other_names(table, catalogue, columns);
     settle_length(table, columns, warnings);
+    take_end_columns(table, catalogue, columns);
     for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
         columns->of_role[role] = GP_NO_COLUMN;
     for (int column = 0; column < table->width; column++) {

@@ -15,17 +15,27 @@ typedef enum gp_column_role {
     GP_BANDWIDTH_COLUMN, /* this and the next two serve where there is no `measured` */
     GP_RATE_COLUMN,
     GP_LATENCY_COLUMN,
+    GP_PORT_COLUMN, /* the results of the port that heads it */
+    GP_PEER_COLUMN, /* the results against the host that heads it */
     GP_UNIT_COLUMN,
     GP_ALSO_COLUMN,
     GP_SPREAD_COLUMN,
     GP_SIZE_COLUMN,
     GP_FLAGS_COLUMN,
     GP_SETTING_COLUMN,
+    GP_END_COLUMN,   /* headed as a setting, such as `host`, but it names hosts or devices */
     GP_LATER_COLUMN, /* a setting or a label; see later_columns.h */
     GP_LABEL_COLUMN,
 } gp_column_role;
 
+/* The labels that say where a run was made: `node`, `peer-node`, `device` and `peer-device`. */
+enum { GP_END_LABELS = 4 };
+const char *gp_end_label(int index);
+
 typedef struct gp_columns {
+    int of_end_label[GP_END_LABELS]; /* or GP_NO_COLUMN */
+    bool is_of_fleet; /* for the caller to set: then one row is enough to name a host */
+    bool is_wide;     /* it has port columns or peer columns */
     gp_column_role roles[GP_MAX_COLUMNS];
     gp_setting settings[GP_MAX_COLUMNS];
     int of_role[GP_SETTING_COLUMN]; /* or GP_NO_COLUMN */
@@ -37,7 +47,8 @@ typedef enum gp_table_kind {
     GP_TOOL_TABLE, /* results by size, laid out as a benchmark itself might print them */
 } gp_table_kind;
 
-/* Reads `line` as the header of `table`, if it is that of a table of results. */
+/* Reads `line` as the header of `table`, if it is that of a table of results. In a wide one, the
+ * first column names hosts, and several others are headed by ports, or all by hosts. */
 gp_table_kind gp_headings_read(gp_table *table, const gp_line *line);
 
 /* Gives each column of a loaded table its role, and tells the table which hold figures. Warns of

@@ -336,7 +336,7 @@ bool gp_table_next(gp_table *table)
     return true;
 }
 
-static bool is_blank(const char *cell)
+bool gp_table_is_blank(const char *cell)
 {
     return !*cell || strcmp(cell, "-") == 0 || strcmp(cell, "?") == 0 ||
            strcasecmp(cell, "n/a") == 0;
@@ -375,7 +375,7 @@ gp_status gp_table_value(const gp_table *table, int column, gp_text *value, gp_e
 {
     const char *cell = gp_table_cell(table, column);
     *value->text = '\0';
-    if (is_blank(cell))
+    if (gp_table_is_blank(cell))
         return GP_OK;
     const char *unit = unit_for_cell(table, column);
     if (strlen(cell) + strlen(unit) + 2 > sizeof value->text)

@@ -76,6 +76,8 @@ void gp_table_settle_numbers(gp_table *table, int unit_user, int unit_column);
  * own. It is empty for "-", "?" and "n/a". */
 gp_status gp_table_value(const gp_table *table, int column, gp_text *value, gp_error *error);
 
+bool gp_table_is_blank(const char *cell);
+
 /* Names each column that is not used, and leaves the table before its first row. */
 gp_status gp_table_warn_unused(gp_table *table, gp_warnings *warnings, gp_error *error);
 

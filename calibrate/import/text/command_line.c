@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "calibrate/import/text/host_names.h"
+
 enum { MAX_PROMPT_WORDS = 4 };
 
 typedef struct tool {
@@ -157,18 +159,18 @@ static bool is_launcher(const char *text)
            gp_starts_with_any(program_name(text), CLUSTER_LAUNCHERS);
 }
 
-/* As in "mpirun -np 2 -H n1,n1" and "-host n1:2". */
-static bool launches_on_one_host(const char *words)
+/* The host in "ssh -n -o BatchMode=yes root@node1 ibstat"; or empty. */
+static gp_word ssh_host(const char *words)
 {
-    const char *hosts = gp_launch_host_list(words), *end = hosts + strcspn(hosts, " ");
-    const size_t length = strcspn(hosts, ",: ");
-    if (!*hosts || !strcasestr(words, "mpi") || memchr(hosts, '$', (size_t)(end - hosts)) ||
-        strstr(hosts, " : ") || hosts + length == end)
-        return false;
-    for (const char *comma = hosts; (comma = memchr(comma, ',', (size_t)(end - comma)));)
-        if (strncmp(++comma, hosts, length) != 0 || strcspn(comma, ",: ") != length)
-            return false;
-    return true;
+    const char *word = gp_scan_within(words, "ssh ");
+    if (!word || word[-1] != ' ' || (word != words + strlen("ssh ") && !is_launcher(words)))
+        return (gp_word){""};
+    for (; *word == '-'; word = gp_next_word(word))
+        if (word[1] && strchr("bcEeFiJlmOopS", word[1]) && word[2] == ' ')
+            word = gp_next_word(word);
+    const char *at = memchr(word, '@', strcspn(word, " ")), *name = at ? at + 1 : word;
+    const size_t length = gp_name_length(name, "-._");
+    return name[length] == ' ' ? gp_host_named(name, length) : (gp_word){""};
 }
 
 /* An RDMA port is listed as "mlx5_0:1", and an interface for TCP has no colon. A list after
@@ -195,17 +197,14 @@ bool gp_command_parse(const char *text, gp_command *command)
         const size_t length = strcspn(text, " ");
         words = length > 0 && strchr("#%+:>", text[length - 1]) ? gp_next_word(text) : text;
     }
-    gp_word remote;
-    if (gp_scan(words, "ssh %w %w", &remote, NULL) && *remote.text != '-' &&
-        !isdigit((unsigned char)*remote.text))
-        host = host_at(strchr(remote.text, '@') ? strchr(remote.text, '@') + 1 : remote.text);
+    const gp_word remote = ssh_host(words);
+    host = *remote.text ? remote : host;
     const bool launched = is_launcher(words);
     if (!has_prompt && !launched && !tool_named(program_name(words)))
         return false;
     gp_command read = {.has_prompt = has_prompt,
                        .host = host,
-                       .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS),
-                       .is_on_one_host = launched && launches_on_one_host(words)};
+                       .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS)};
     read_ucx_devices(words, &read);
     if (launched)
         gp_launch_note(&read.launch, words);
@@ -288,4 +287,22 @@ gp_word gp_command_operand(const gp_command *command)
         is_value = *last && *last != ' ' && last[1] == ' ';
     }
     return (gp_word){""};
+}
+
+gp_word gp_command_server(const gp_command *command)
+{
+    static const char *const BY_OPERAND[] = {"ib_", "ibv_", "rdma_", "qperf", "ucx_perftest", NULL};
+    const char *name = command->tool.text;
+    gp_word server = {""};
+    if (gp_starts_with_any(name, BY_OPERAND))
+        server = gp_command_operand(command);
+    else if (gp_scan(name, "iperf"))
+        gp_command_option(command, 'c', "client", &server);
+    else if (gp_scan(name, "netperf"))
+        gp_command_option(command, 'H', NULL, &server);
+    const size_t length = gp_name_length(server.text, "-._:");
+    return strchr("'\"", server.text[length]) && !gp_is_localhost(server.text) &&
+                   !gp_scan(server.text, "%n$", NULL)
+               ? gp_host_named(server.text, length)
+               : (gp_word){""};
 }

@@ -12,9 +12,8 @@ typedef struct gp_command {
     char arguments[GP_COMMAND_BYTES];
     bool continues; /* the line ended with a backslash */
     bool has_prompt;
-    bool is_on_one_host; /* its MPI launcher names only one */
     bool runs_elsewhere; /* its launcher may start it on other hosts than the prompt's */
-    gp_word host;        /* as the prompt names it, or empty */
+    gp_word host;        /* as the prompt or ssh names it, or empty */
     gp_launch launch;
     gp_word ucx_devices; /* as UCX_NET_DEVICES lists them, or empty */
     /* Over how many of those UCX splits a large message, and a put or a get; 0 if none is listed.
@@ -44,5 +43,8 @@ double gp_command_number(const gp_command *command, char letter, const char *nam
 
 /* The first argument that belongs to no option, which is a client's server; or empty. */
 gp_word gp_command_operand(const gp_command *command);
+
+/* The host that a client's command connects to, without its domain; or empty. */
+gp_word gp_command_server(const gp_command *command);
 
 #endif

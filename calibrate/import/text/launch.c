@@ -3,39 +3,54 @@
 #include <ctype.h>
 #include <string.h>
 
-gp_word gp_host_pair(const char *one, const char *other)
-{
-    const int order = strcmp(one, other);
-    const bool has_variable = strchr(one, '$') || strchr(other, '$'); /* it may be any host */
-    if (!*one || !*other || order == 0 || has_variable ||
-        strlen(one) + 1 + strlen(other) >= GP_NAME_BYTES)
-        return (gp_word){""};
-    return gp_word_of(gp_text_of("%s %s", order < 0 ? one : other, order < 0 ? other : one).text,
-                      GP_NAME_BYTES);
-}
+#include "calibrate/import/text/host_names.h"
+#include "model/text/host_list.h"
 
 const char *gp_launch_host_list(const char *text)
 {
-    static const char *const OPTIONS[] = {"-H ", "-host ", "--host ", "-hosts ", NULL};
-    while (*text && !gp_starts_with_any(text, OPTIONS))
-        text = gp_next_word(text);
+    static const char *const OPTIONS[] = {"-H ",     "-host ",      "--host ",
+                                          "-hosts ", "--nodelist ", NULL};
+    const char *list;
+    for (; *text && !gp_starts_with_any(text, OPTIONS); text = gp_next_word(text))
+        if ((list = gp_scan(text, "--nodelist=")) || /* a benchmark's own -w takes a number */
+            (strncmp(text, "-w", 2) == 0 && (list = gp_scan(text, "-w ")) &&
+             isalpha((unsigned char)list[strchr("'\"", *list) && *list])))
+            return list;
     return gp_next_word(text);
 }
 
-/* Of a list such as "node1:8,node2:8". */
-static gp_word pair_in(const char *list)
+/* Adds a host that is new, and returns false if it is a third, or may be any. */
+static bool add_host(gp_word hosts[GP_ENDS], const char *entry)
 {
-    gp_word names[2] = {0};
-    for (bool has_more = true; has_more; list++) {
-        const gp_word name = gp_word_of(list, strcspn(list, ",: "));
-        gp_word *place = &names[*names[0].text && strcmp(names[0].text, name.text) != 0];
-        if (*place->text && strcmp(place->text, name.text) != 0)
-            return (gp_word){""};
-        *place = name;
-        list += strcspn(list, ", ");
-        has_more = *list == ',';
+    const gp_word name = gp_host_named(entry, strcspn(entry, ":"));
+    gp_word *place = &hosts[*hosts->text && strcmp(hosts->text, name.text) != 0];
+    const bool fits = !*place->text || strcmp(place->text, name.text) == 0;
+    *place = name;
+    return fits && !strpbrk(entry, "$`");
+}
+
+/* Lists are such as "node1:8,node2:8" and "node[1-2]". mpirun may have one for each program. */
+static void note_hosts(gp_launch *launch, const char *text)
+{
+    gp_strings entries = {0};
+    gp_word hosts[GP_ENDS] = {0};
+    bool is_read = true;
+    for (const char *list = text; is_read && *(list = gp_launch_host_list(list));) {
+        list += strspn(list, "'\"");
+        const size_t length = strcspn(list, " '\"");
+        is_read = length < sizeof(gp_text) && entries.count <= GP_MAX_LISTED_HOSTS / 2 &&
+                  gp_host_list_expand(gp_text_of("%.*s", (int)length, list).text, &entries, NULL) ==
+                      GP_OK;
     }
-    return gp_host_pair(names[0].text, names[1].text);
+    for (size_t i = 0; is_read && i < entries.count; i++)
+        is_read = add_host(hosts, entries.items[i]);
+    if (is_read && entries.count) {
+        memcpy(launch->hosts, hosts, sizeof hosts);
+        launch->is_on_one_host = !*hosts[GP_PEER].text && strcasestr(text, "mpi") &&
+                                 !strstr(text, " : ") &&
+                                 (entries.count > 1 || strchr(*entries.items, ':'));
+    }
+    gp_strings_end(&entries, NULL);
 }
 
 /* The binder's name, with its options and their numbers. */
@@ -50,9 +65,8 @@ static gp_word binding_at(const char *word)
 void gp_launch_note(gp_launch *launch, const char *text)
 {
     static const char *const BINDERS[] = {"taskset ", "numactl ", NULL};
-    const char *list = gp_launch_host_list(text);
-    if (*list && !*launch->hosts.text)
-        launch->hosts = pair_in(list);
+    if (!*launch->hosts->text && !gp_scan_within(text, "netperf "))
+        note_hosts(launch, text);
     for (const char *word = text; *word; word = gp_next_word(word))
         if (gp_starts_with_any(word, BINDERS))
             launch->binding = binding_at(word);

@@ -19,6 +19,7 @@ typedef struct gp_line {
     size_t stream;        /* another number for each writer; 0 for lines without a tag */
     const char *host;     /* as its tag names it, or empty */
     const char *writer;   /* its rank or file, where there are several; or empty */
+    const char *tag;      /* all its tags, each with a space after it; or NULL */
     const char *wrapped;  /* if it closes a quoted cell: all the row's lines as one; else NULL */
 } gp_line;
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/text/caption.h"
+#include "calibrate/import/text/host_names.h"
 #include "model/text/tidy.h"
 
 #define DIGITS "0123456789"
@@ -56,13 +58,6 @@ static void add_tag(gp_prefix *prefix, const char *start, const char *end)
     snprintf(prefix->tag + used, sizeof prefix->tag - used, "%.*s ", (int)(end - start), start);
 }
 
-/* Without its domain, as prompts show it. An address stays whole. */
-static gp_word host_named(const char *name, size_t length)
-{
-    const char *dot = isdigit((unsigned char)*name) ? NULL : memchr(name, '.', length);
-    return gp_word_of(name, dot ? (size_t)(dot - name) : length);
-}
-
 /* Most hosts are told from a tool's own words by a digit. */
 static bool looks_like_host(const char *name, size_t length)
 {
@@ -106,7 +101,7 @@ static const char *skip_syslog_names(const char *text, gp_prefix *prefix)
     const char *rest = skip_gap(after_process ? after_process : is_named ? end + 1 : NULL);
     if (!rest && !looks_like_host(text, length))
         return NULL;
-    prefix->host = host_named(text, length);
+    prefix->host = gp_host_named(text, length);
     prefix->is_syslog = true;
     add_tag(prefix, text, rest ? strchr(end, ':') : text + length);
     return rest ? rest : program;
@@ -176,7 +171,7 @@ static const char *skip_mpi_tag(const char *text, gp_prefix *prefix)
     if (!rest)
         return NULL;
     if (channel)
-        prefix->host = host_named(host.text, strlen(host.text));
+        prefix->host = gp_host_named(host.text, strlen(host.text));
     add_rank(prefix, comma + 1);
     add_tag(prefix, text, close);
     return rest;
@@ -212,7 +207,7 @@ static const char *skip_bracketed_tag(const char *text, gp_prefix *prefix)
     else if (pod)
         prefix->host = gp_word_of(pod, strcspn(pod, "/]"));
     else if (looks_like_host(name, length))
-        prefix->host = host_named(name, length);
+        prefix->host = gp_host_named(name, length);
     else
         return NULL;
     add_tag(prefix, name, name + length);
@@ -228,7 +223,7 @@ static const char *skip_fabric_tag(const char *text, gp_prefix *prefix)
     if (!rest)
         return NULL;
     const char *at = memchr(text, '@', (size_t)(end - text)), *host = (at ? at : text) + 1;
-    prefix->host = host_named(host, strcspn(host, ":]"));
+    prefix->host = gp_host_named(host, strcspn(host, ":]"));
     add_tag(prefix, text + 1, end);
     return rest;
 }
@@ -301,13 +296,16 @@ static bool starts_output(const gp_prefix_context *context, const char *text)
 }
 
 /* A plain word, as in "alpha: ", is a tag from the line on in which a tool's output starts behind
- * it. Only the first word of a line can become one. */
+ * it, and so are those that differ only in their numbers. Only the first word of a line can become
+ * one. */
 static bool is_learnt(const char *name, size_t length, const char *rest, gp_prefix_context *context,
                       const gp_prefix *prefix)
 {
     const gp_word word = gp_word_of(name, length);
     for (size_t i = 0; i < context->learnt_count; i++)
-        if (strcmp(context->learnt[i].text, word.text) == 0)
+        if (strcmp(context->learnt[i].text, word.text) == 0 ||
+            (gp_may_be_host(word.text) &&
+             !gp_compare_name_forms(context->learnt[i].text, word.text)))
             return true;
     const bool may_learn = !*prefix->tag && prefix->number < 0;
     const size_t digits = strspn(rest, DIGITS);
@@ -324,7 +322,8 @@ static const char *skip_container(const char *text, gp_prefix_context *context, 
 {
     const size_t length = gp_name_length(text, "-._"), spaces = strspn(text + length, " ");
     const char *bar = text + length + spaces, *rest = *bar == '|' ? skip_gap(bar + 1) : NULL;
-    if (!rest || !spaces || !isalpha((unsigned char)*text))
+    if (!rest || !spaces || !isalpha((unsigned char)*text) ||
+        gp_starts_with_any(rest, GP_ANSIBLE_STATES))
         return NULL;
     size_t stem = length;
     while (isdigit((unsigned char)text[stem - 1]))
@@ -351,13 +350,27 @@ static const char *skip_name(const char *text, gp_prefix_context *context, gp_pr
                text[length + 1] != '/' && /* a prompt */
                (looks_like_host(text, length) ||
                 is_learnt(text, length, text + length + 1, context, prefix))) {
-        prefix->host = host_named(text, length);
+        prefix->host = gp_host_named(text, length);
     } else {
         return NULL;
     }
     add_tag(prefix, text, text + length);
     context->was_numbered |= text[length] == '-';
     return text + length + 1 + (!file && text[length + 1] == ' ');
+}
+
+/* clush -L's "node[1-4,7]: ", for what several hosts printed alike. */
+static const char *skip_host_list(const char *text, gp_prefix *prefix)
+{
+    const size_t length = gp_name_length(text, "-._[],");
+    const char *bracket = memchr(text, '[', length);
+    const char *rest = text[length] == ':' ? skip_gap(text + length + 1) : NULL;
+    if (!rest || !islower((unsigned char)*text) || *prefix->tag || length + 2 > GP_TAG_BYTES ||
+        !bracket || !strchr("-,", bracket[1 + strspn(bracket + 1, DIGITS)]))
+        return NULL;
+    prefix->host = gp_word_of(text, length);
+    add_tag(prefix, text, text + length);
+    return rest;
 }
 
 /* NCCL's "node1:812:830 [0]", and SHARP's "node1:0:812 - ", belong among a table's rows. */
@@ -378,7 +391,7 @@ static const char *skip_one(const char *line, gp_prefix_context *context, gp_pre
     if ((rest = skip_stamp(text, prefix)) || (rest = skip_mpi_tag(text, prefix)) ||
         (rest = skip_fabric_tag(text, prefix)) || (rest = skip_bracketed_tag(text, prefix)) ||
         (rest = skip_number(text, context, prefix)) ||
-        (rest = skip_container(text, context, prefix)))
+        (rest = skip_container(text, context, prefix)) || (rest = skip_host_list(text, prefix)))
         return rest;
     return skip_name(text, context, prefix);
 }

@@ -151,6 +151,7 @@ bool gp_streams_next(gp_streams *held, gp_line *line)
                       .has_prefix = true,
                       .stream = own->number,
                       .host = own->host.text,
+                      .tag = own->tag,
                       .writer = held->count > 1 ? own->writer.text : ""};
     return true;
 }

@@ -83,6 +83,10 @@ static void describe(FILE *stream, const gp_import *import, bool with_inventory)
 {
     for (size_t i = 0; i < import->measurements.row_count; i++) {
         json_t *row = gp_measurement_json(&import->measurements, &import->measurements.rows[i]);
+        json_object_del(row, "node");
+        json_object_del(row, "peer-node");
+        json_object_del(json_object_get(row, "labels"), "pair");
+        json_object_del(json_object_get(row, "labels"), "peer-node");
         json_object_del(json_object_get(row, "labels"), "node");
         json_object_del(json_object_get(row, "labels"), "stream");
         json_dumpf(row, stream, JSON_SORT_KEYS);
