@@ -11,7 +11,7 @@ static const double MOST_BIT_ERROR_RATE = 1e-12;
 static void report(gp_reading *reading, const char *host, const char *device, gp_finding finding)
 {
     const gp_text text =
-        gp_text_of("mlxlink says of %s %s", gp_port_words(host, device).text, finding.text);
+        gp_text_of("mlxlink reports on %s: %s", gp_port_words(host, device).text, finding.text);
     finding.text = text.text;
     finding.source =
         (gp_source){host, device, gp_lines_name(reading->lines), reading->line->number};
@@ -21,7 +21,8 @@ static void report(gp_reading *reading, const char *host, const char *device, gp
 static void take_advice(gp_reading *reading, const char *host, const char *device,
                         const char *advice)
 {
-    const gp_text text = gp_text_of("'%.160s'", advice);
+    const int length = (int)strlen(advice);
+    const gp_text text = gp_text_of("%.*s", length - (advice[length - 1] == '.'), advice);
     gp_finding finding = {GP_SUGGESTS_FAULT, GP_FAULT_LINK_RATE, .text = text.text};
     if (strcasestr(advice, "signal integrity"))
         finding = (gp_finding){GP_SHOWS_FAULT, GP_FAULT_LOSS, .text = text.text,
@@ -52,7 +53,7 @@ bool gp_link_health_take(gp_link_health *link, gp_reading *reading, const char *
     if (rate > MOST_BIT_ERROR_RATE && !link->is_down && !(effective && link->has_symbol_counts))
         report(reading, host, device,
                (gp_finding){GP_SUGGESTS_FAULT, GP_FAULT_LOSS,
-                            .text = gp_text_of("that its bit error rate after correction is %g, "
+                            .text = gp_text_of("its bit error rate after correction is %g, "
                                                "where a sound link has at most %g",
                                                rate, MOST_BIT_ERROR_RATE)
                                         .text,

@@ -18,9 +18,11 @@ gp_word gp_device_in_path(const char *path)
     return strpbrk(name.text, "*?[{$") ? (gp_word){""} : name;
 }
 
+/* Empty if the shell completes it. */
 static gp_word name_at(const char *text)
 {
-    return gp_word_of(text, gp_name_length(text, "-_.:/"));
+    const size_t length = gp_name_length(text, "-_.:/");
+    return gp_word_of(text, text[length] && strchr("${*?[", text[length]) ? 0 : length);
 }
 
 static gp_word device_at(const char *word, bool is_mlxlink)
@@ -67,7 +69,7 @@ static void read_perfquery(const char *arguments, gp_counter_query *query)
     query->target = gp_word_of(target.text, GP_NAME_BYTES);
 }
 
-gp_counter_query gp_counter_query_of(const char *typed)
+gp_counter_query gp_counter_query_of(const char *words)
 {
     static const char *const TOOLS[] = {"perfquery",
                                         "ibqueryerrors",
@@ -81,9 +83,10 @@ gp_counter_query gp_counter_query_of(const char *typed)
                                         "/statistics/",
                                         NULL};
     static const char *const ELSEWHERE[] = {"pdsh",    "clush", "srun",  "mpirun", "kubectl",
-                                            "ansible", " ssh ", "ssh -", "$",      NULL};
-    const gp_text kept = gp_text_of("%s", typed);
-    const char *words = kept.text, *perfquery = strstr(words, "perfquery");
+                                            "ansible", " ssh ", "ssh -", NULL};
+    const gp_text kept = gp_text_of("%s", words); /* which bounds the search for devices */
+    words = kept.text;
+    const char *perfquery = strstr(words, "perfquery");
     gp_counter_query query = {.reads_counters =
                                   gp_holds_any(words, TOOLS) || strstr(words, "ethtool -S")};
     if (!query.reads_counters)

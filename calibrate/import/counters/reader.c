@@ -13,10 +13,15 @@ static gp_word word_from(gp_text text)
 void gp_counters_take_command(gp_counter_reader *state, const char *host, const char *words)
 {
     gp_counter_reader next = {.query = gp_counter_query_of(words),
+                              .saved = state->saved,
                               .folder_device = state->folder_device,
                               .cleared = state->cleared,
                               .says_after = state->says_after};
     const gp_counter_query *query = &next.query;
+    if (query->reads_counters && strchr(words, '>'))
+        next.saved = *query;
+    else if (!query->reads_counters && gp_scan(words, "diff "))
+        next.query = next.saved;
     if (gp_scan(words, "cd "))
         next.folder_device = gp_device_in_path(gp_next_word(words));
     const bool reads_folder = *next.folder_device.text && !strstr(words, " /") &&
@@ -141,25 +146,31 @@ static void take_pair(gp_counter_reader *state, gp_reading *reading, const char 
     reading->status = gp_counter_readings_add(reading->counters, read, reading->error);
 }
 
-/* Whether the line holds nothing but counters. Among other text one of them must be known. */
-static bool is_counters(const gp_counter_reader *state, const char *text)
+static bool is_pairs(const gp_counter_reader *state, const char *text)
 {
-    bool is_sure = state->is_open;
     gp_counter_pair pair;
     for (const char *at = text; *at;) {
         const bool is_first = at == text;
-        if (!(at = gp_counter_pair_read(at, &pair)))
+        if (!(at = gp_counter_pair_read(at, &pair)) ||
+            (!*pair.name.text && !(is_first && *state->name.text)))
             return false;
-        if (!*pair.name.text && !(is_first && *state->name.text))
-            return false;
-        const bool is_path = is_first && strstr(text, "counters/");
-        if (!pair.has_value && is_first && !is_path && !strchr(pair.name.text, '_') &&
-            gp_counter_row_named(pair.name.text) == GP_COUNTERS)
-            return false;
-        is_sure = is_sure || is_path ||
-                  (pair.has_value && strlen(pair.name.text) > strlen("RTO") &&
-                   gp_counter_row_named(pair.name.text) != GP_COUNTERS);
+        if (is_first && !pair.has_value) /* a lone word */
+            return strchr(pair.name.text, '_') ||
+                   gp_counter_row_named(pair.name.text) != GP_COUNTERS;
     }
+    return true;
+}
+
+/* Whether the line holds nothing but counters. Among other text one of them must be known. */
+static bool is_counters(const gp_counter_reader *state, const char *text)
+{
+    if (!is_pairs(state, text))
+        return false;
+    bool is_sure = state->is_open || strstr(text, "counters/");
+    gp_counter_pair pair;
+    while (!is_sure && *text && (text = gp_counter_pair_read(text, &pair)))
+        is_sure = pair.has_value && strlen(pair.name.text) > strlen("RTO") &&
+                  gp_counter_row_named(pair.name.text) != GP_COUNTERS;
     return is_sure;
 }
 

@@ -10,9 +10,10 @@
 /* One file's. Zero it to start. */
 typedef struct gp_counter_reader {
     gp_counter_query query;
-    gp_word folder_device; /* of the last cd */
-    gp_text cleared;       /* the host and target of a perfquery that cleared and printed nothing */
-    bool is_open;          /* the last line was of counters, or asked for them */
+    gp_counter_query saved; /* the last that wrote to a file, which diff may show */
+    gp_word folder_device;  /* of the last cd */
+    gp_text cleared; /* the host and target of a perfquery that cleared and printed nothing */
+    bool is_open;    /* the last line was of counters, or asked for them */
     bool says_after;
     unsigned flags; /* of the readings that follow */
     gp_word device, fabric_host;

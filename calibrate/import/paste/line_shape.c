@@ -57,7 +57,8 @@ static bool is_harmless_step(const char *words)
 
 bool gp_is_harmless_command(const char *words)
 {
-    for (const char *step = words; *step; step += strspn(step, ";& ")) {
+    const gp_text start = gp_text_of("%s", words); /* which bounds the search */
+    for (const char *step = start.text; *step; step += strspn(step, ";& ")) {
         if (!is_harmless_step(step))
             return false;
         const char *both = strstr(step, "&&"), *end = step + strcspn(step, ";");
@@ -66,29 +67,46 @@ bool gp_is_harmless_command(const char *words)
     return true;
 }
 
-/* "12", "-0.5", "1e-9", "4K" and "97.5Gb/s" are; a version, a date, a time and an address are not.
- */
-static bool is_number(const char *word, size_t length)
+/* Every line of a long log comes this way, so these avoid calls. */
+static bool is_letter(char letter)
 {
-    const char *end = word + length, *at = word + (*word == '-');
+    return (letter | ' ') >= 'a' && (letter | ' ') <= 'z';
+}
+
+static bool parts_words(char letter)
+{
+    return letter == ' ' || letter == '|' || letter == ',' || letter == ';';
+}
+
+static const char *word_end(const char *word)
+{
+    while (*word && !parts_words(*word))
+        word++;
+    return word;
+}
+
+/* "12", "-0.5", "1e-9", "4K" and "9.5Gb/s" are; a version, a date, a time or an address is not. */
+static bool is_number(const char *word, const char *end)
+{
+    const char *at = word + (*word == '-');
     size_t points = 0;
-    if (!isdigit((unsigned char)*at))
+    if (*at < '0' || *at > '9')
         return false;
     for (; at != end; at++) {
         points += *at == '.';
-        if (*at == ':' || (strchr("-/", *at) && isdigit((unsigned char)at[-1])))
+        if (*at == ':' || ((*at == '-' || *at == '/') && !is_letter(at[-1])))
             return false;
     }
     return points <= 1;
 }
 
-static bool is_plain_word(const char *word, size_t length)
+/* Whether small letters follow its first, up to any stop. */
+static bool is_plain_word(const char *word, const char *end)
 {
-    size_t letters = isalpha((unsigned char)*word) ? 1 : 0;
-    while (letters && letters < length &&
-           (islower((unsigned char)word[letters]) || word[letters] == '\''))
-        letters++;
-    return letters && letters + (strchr(".?!:", word[length - 1]) != NULL) >= length;
+    const char *at = word + 1;
+    while ((*at >= 'a' && *at <= 'z') || *at == '\'')
+        at++;
+    return at == end || (at + 1 == end && strchr(".?!:", *at));
 }
 
 /* The value, or NULL. */
@@ -106,31 +124,38 @@ static const char *value_of(const char *text)
     return spaces < MAX_KEY_WORDS && *value ? value : NULL;
 }
 
+bool gp_is_remark(const char *text)
+{
+    return gp_starts_with_any(text, REMARKS) || strstr(text, "NCCL ") || strstr(text, " UCX ");
+}
+
 gp_line_shape gp_line_shape_of(const char *text)
 {
-    static const char BETWEEN[] = " |,;";
     gp_line_shape shape = {.kind = GP_LINE_REMARK};
     size_t plain = 0;
-    for (const char *word = text; *(word += strspn(word, BETWEEN));) {
-        const size_t length = strcspn(word, BETWEEN);
-        shape.words += length > strspn(word, "-=+*#_~`[]");
-        shape.numbers += is_number(word, length);
-        plain += is_plain_word(word, length);
-        word += length;
+    const char *end = text;
+    while (*end) {
+        const char *word = end + parts_words(*end);
+        end = word_end(word);
+        if (is_letter(*word))
+            plain += is_plain_word(word, end);
+        else
+            shape.numbers += is_number(word, end);
+        shape.words += is_letter(*word) || word + strspn(word, "-=+*#_~`[]") < end;
     }
-    if (!shape.words || gp_starts_with_any(text, REMARKS) || strstr(text, "NCCL ") ||
-        strstr(text, " UCX "))
+    if (!shape.words)
         return shape;
     const char *value = value_of(text);
-    const bool is_wordy = 3 * plain >= 2 * shape.words;
-    const bool is_sentence =
-        is_wordy && (shape.words >= LEAST_PROSE_WORDS || strchr(".?!,:", text[strlen(text) - 1]));
-    shape.has_figure = value && is_number(value, strcspn(value, BETWEEN));
-    if (shape.numbers >= 2 && 2 * shape.numbers > shape.words && *text != '+')
+    const bool is_sentence = 3 * plain >= 2 * shape.words &&
+                             (shape.words >= LEAST_PROSE_WORDS || strchr(".?!,:", end[-1]));
+    shape.has_figure = value && is_number(value, word_end(value));
+    if (is_sentence && !shape.has_figure)
+        shape.kind = GP_LINE_PROSE;
+    else if (gp_is_remark(text))
+        shape.kind = GP_LINE_REMARK;
+    else if (shape.numbers >= 2 && 2 * shape.numbers > shape.words && *text != '+')
         shape.kind = GP_LINE_ROW;
-    else if (value && (shape.has_figure || !is_sentence))
-        shape.kind = GP_LINE_PAIR;
     else
-        shape.kind = is_sentence ? GP_LINE_PROSE : GP_LINE_OTHER;
+        shape.kind = value ? GP_LINE_PAIR : GP_LINE_OTHER;
     return shape;
 }

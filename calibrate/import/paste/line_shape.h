@@ -21,6 +21,9 @@ typedef struct gp_line_shape {
 
 gp_line_shape gp_line_shape_of(const char *text);
 
+/* Whether it starts as a remark does. Its shape may still be that of prose. */
+bool gp_is_remark(const char *text);
+
 /* Whether nothing that a command line prints could bear on a network, as with cd or uname. */
 bool gp_is_harmless_command(const char *words);
 

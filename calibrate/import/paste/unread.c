@@ -120,9 +120,11 @@ static void take_prose(gp_unread *state, gp_reading *reading, const char *text)
 void gp_unread_left(gp_unread *state, gp_reading *reading, const char *host, const char *text)
 {
     gp_unread_block *block = &state->block;
-    const gp_line_shape shape = gp_line_shape_of(text);
+    gp_line_shape shape = gp_line_shape_of(text);
     if (shape.kind == GP_LINE_PROSE)
         take_prose(state, reading, text);
+    if (shape.kind == GP_LINE_PROSE && shape.numbers && *state->command.text && !gp_is_remark(text))
+        shape.kind = GP_LINE_OTHER;
     state->last_line = reading->line->number;
     const bool is_dump = text[strcspn(text, ": ")] == ':'; /* as lspci -x prints */
     if (shape.kind <= GP_LINE_PROSE || is_reported(reading) ||

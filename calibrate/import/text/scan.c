@@ -144,10 +144,20 @@ bool gp_starts_with_any(const char *text, const char *const *phrases)
     return false;
 }
 
+/* As strcasestr, which takes longer to prepare than a line takes to search. */
+static bool holds(const char *text, const char *phrase)
+{
+    const char firsts[] = {lower(*phrase), (char)toupper((unsigned char)*phrase), '\0'};
+    const size_t length = strlen(phrase);
+    while ((text = strpbrk(text, firsts)) && strncasecmp(text, phrase, length) != 0)
+        text++;
+    return text != NULL;
+}
+
 bool gp_holds_any(const char *text, const char *const *phrases)
 {
     for (; *phrases; phrases++)
-        if (strcasestr(text, *phrases))
+        if (holds(text, *phrases))
             return true;
     return false;
 }

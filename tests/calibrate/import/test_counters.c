@@ -120,6 +120,14 @@ TEST(import_counters, readings_that_are_surely_of_one_port_give_a_rise)
     CHECK_LOSS("$ perfquery -R 4 1\n" PERFQUERY("3 1", "PortRcvErrors:...200"), "suggests");
 }
 
+TEST(import_counters, a_diff_is_of_the_port_whose_counters_were_saved)
+{
+    const gp_import *import = paste("[me@a1 ~]$ ethtool -S eth3 >b\n[me@a1 ~]$ diff a b\n"
+                                    "< rx_prio3_discards: 10\n> rx_prio3_discards: 9010\n");
+    CHECK_TEXT(find(import, "a1", GP_FAULT_LOSS)->text,
+               "a1 eth3 discarded packets: rx_prio3_discards rose by 9000");
+}
+
 TEST(import_counters, only_the_transport_rules_out_loss)
 {
     CHECK_LOSS(RDMA("0"), "rules-out");
@@ -138,8 +146,8 @@ TEST(import_counters, other_layouts_read_alike)
         "[ {\n \"ifname\": \"mlx5_0\",\n \"port\": 1,\n \"packet_seq_err\": 800\n } ]\n",
         "$ cat /sys/class/infiniband/mlx5_0/ports/1/hw_counters/packet_seq_err\n800\n",
         "==> /sys/class/infiniband/mlx5_0/ports/1/hw_counters/packet_seq_err <==\n800\n",
-        "$ cd /sys/class/infiniband/mlx5_0/ports/1/hw_counters\n$ grep . "
-        "*\nlifespan:10\npacket_seq_err:800\n",
+        ("$ cd /sys/class/infiniband/mlx5_0/ports/1/hw_counters\n$ grep . "
+         "*\nlifespan:10\npacket_seq_err:800\n"),
     };
     for (size_t i = 0; i < GP_COUNT(TEXTS); i++) {
         const gp_findings *findings = &paste(TEXTS[i])->findings;

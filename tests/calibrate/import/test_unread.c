@@ -25,6 +25,12 @@ TEST(import_unread, unknown_output_is_listed_once_with_its_line)
                "6: 1 line after 'cd /tmp && ./mybench'\n");
 }
 
+TEST(import_unread, a_sentence_with_a_figure_is_a_commands_output)
+{
+    CHECK_TEXT(listed(RUN "$ ./mine\nThroughput was 12.5 GB/s over the whole of the test.\n").text,
+               "6: 1 line after './mine'\n");
+}
+
 TEST(import_unread, a_row_that_its_reader_skipped_is_listed)
 {
     CHECK_TEXT(listed(HEADINGS " 2 5000 0.10 0.10 6.250000\n 4x 5000 0.20 0.20 6.250000\n"
