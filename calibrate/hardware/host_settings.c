@@ -29,6 +29,8 @@ gp_settings gp_host_settings(const gp_hosts *hosts, const gp_component *port)
     gp_put_read(&settings, GP_SET_PCIE_LINKS, pci->links > 1, pci->links);
     gp_put_read(&settings, GP_SET_MPS, pci->mps_bytes, pci->mps_bytes);
     gp_put_read(&settings, GP_SET_MRRS, pci->mrrs_bytes, pci->mrrs_bytes);
+    gp_put_read(&settings, GP_SET_RELAXED_ORDERING, pci->ordering,
+                pci->ordering == GP_ORDER_RELAXED);
 
     const gp_component *numa = gp_hosts_above(hosts, card, GP_COMPONENT_NUMA_NODE);
     gp_put_read(&settings, GP_SET_NUMA_NODE, numa, numa ? numa->numa_node : 0);

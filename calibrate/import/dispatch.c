@@ -7,6 +7,7 @@
 #include "calibrate/import/benchmarks/perftest_setup.h"
 #include "calibrate/import/benchmarks/ucx.h"
 #include "calibrate/import/counters/reader.h"
+#include "calibrate/import/inventories/answers.h"
 #include "calibrate/import/nccl/reader.h"
 #include "calibrate/import/paste/measurement_csv.h"
 #include "calibrate/import/paste/run_builder.h"
@@ -16,7 +17,8 @@ extern const gp_reader gp_perftest_reader, gp_perftest_json_reader, gp_rdma_bw_r
     gp_qperf_reader, gp_pingpong_reader, gp_osu_reader, gp_ucx_reader, gp_imb_reader,
     gp_netperf_reader, gp_iperf_reader, gp_iperf_json_reader, gp_lspci_reader, gp_ibstat_reader,
     gp_ibstatus_reader, gp_devinfo_reader, gp_mlxlink_reader, gp_bonding_reader,
-    gp_ibdev2netdev_reader, gp_topology_xml_reader, gp_nvidia_smi_reader, gp_lspci_tree_reader;
+    gp_ibdev2netdev_reader, gp_topology_xml_reader, gp_nvidia_smi_reader, gp_ethtool_reader,
+    gp_iblinkinfo_reader, gp_lspci_tree_reader;
 
 static const gp_reader *const READERS[] = {
     &gp_perftest_json_reader, &gp_perftest_reader, &gp_rdma_bw_reader,      &gp_qperf_reader,
@@ -24,7 +26,7 @@ static const gp_reader *const READERS[] = {
     &gp_netperf_reader,       &gp_iperf_reader,    &gp_iperf_json_reader,   &gp_ibdev2netdev_reader,
     &gp_lspci_reader,         &gp_ibstat_reader,   &gp_ibstatus_reader,     &gp_devinfo_reader,
     &gp_mlxlink_reader,       &gp_bonding_reader,  &gp_topology_xml_reader, &gp_nvidia_smi_reader,
-    &gp_lspci_tree_reader,
+    &gp_lspci_tree_reader,    &gp_ethtool_reader,  &gp_iblinkinfo_reader,   &gp_answer_reader,
 };
 
 typedef struct dispatch {
@@ -281,6 +283,15 @@ static gp_status take_output(dispatch *state, const char *text)
     return GP_OK;
 }
 
+/* Under a launcher, each host's answer is read by itself. */
+static void await_answer(dispatch *state)
+{
+    const gp_text typed = state->reading->typed;
+    if (!state->open && state->next_command.has_prompt &&
+        (state->stream || !state->next_command.runs_elsewhere) && gp_asks_for_answer(typed.text))
+        open_reader(state, &gp_answer_reader, typed.text);
+}
+
 static gp_status take_line(dispatch *state)
 {
     gp_reading *reading = state->reading;
@@ -307,6 +318,7 @@ static gp_status take_line(dispatch *state)
     }
     const bool is_command = take_command(state, text);
     gp_nccl_launch_note(&state->nccl.launch, text, is_command);
+    await_answer(state);
     if (!is_command)
         return take_counters(state, text) ? GP_OK : take_output(state, text);
     if (!state->stream) {

@@ -67,6 +67,7 @@ static gp_status conclude(importer *state, gp_error *error)
     gp_side_release(&state->last_side, import);
     gp_inventory *devices = &import->devices;
     gp_warnings *warnings = &import->warnings;
+    devices->catalogue = state->options->catalogue;
     if (devices->count)
         GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements, warnings,
                                    error));

@@ -25,8 +25,9 @@ typedef struct gp_part {
     char description[GP_PART_TEXT_BYTES];
     char typical_for[GP_PART_TEXT_BYTES]; /* "QDR, 40GbE", or "gen3" for a host */
     char pci_ids[GP_PART_TEXT_BYTES];     /* "15b3:1017, 15b3:1019" */
-    int parent;                           /* index of the part that it is like, or -1 */
-    bool is_family;                       /* exists only to be inherited from */
+    gp_link sold_from[2]; /* an adapter's slowest model: InfiniBand, then Ethernet; or zeros */
+    int parent;           /* index of the part that it is like, or -1 */
+    bool is_family;       /* exists only to be inherited from */
     bool is_users;
     bool is_sold; /* an adapter or switch that can be bought new, or a part of the user's */
     bool has_price;

@@ -74,10 +74,23 @@ static gp_status take_over_name(reading *state, gp_error *error)
     state->may_mean_new = false;
     memcpy(part->description, built_in.description, sizeof part->description);
     memcpy(part->typical_for, built_in.typical_for, sizeof part->typical_for);
+    memcpy(part->sold_from, built_in.sold_from, sizeof part->sold_from);
     memcpy(part->pci_ids, built_in.pci_ids, sizeof part->pci_ids);
     snprintf(hidden->name, sizeof hidden->name, "built-in %.38s", built_in.name);
     hidden->is_family = true;
     *hidden->typical_for = *hidden->pci_ids = '\0';
+    return GP_OK;
+}
+
+static gp_status take_slowest_models(gp_part *part, const char *value, gp_error *error)
+{
+    gp_text list = gp_text_of("%s", value);
+    char *rest = list.text;
+    for (char *name; (name = strsep(&rest, ","));) {
+        gp_link link;
+        GP_TRY(gp_link_parse(gp_trim(name), &link, error));
+        part->sold_from[link.speed == GP_ETHERNET] = link;
+    }
     return GP_OK;
 }
 
@@ -231,6 +244,8 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
         return take_text(part->typical_for, entry->value);
     if (gp_same_name(entry->key, "pci-ids"))
         return take_text(part->pci_ids, entry->value);
+    if (gp_same_name(entry->key, "sold-from"))
+        return take_slowest_models(part, entry->value, error);
     if (gp_same_name(entry->key, "like"))
         return take_parent(state->catalogue, part, entry->value, error);
     if (gp_same_name(entry->key, "sold"))

@@ -18,12 +18,16 @@ typedef struct gp_pci_id {
 /* Whether a bridge sends traffic between devices up to the root complex. */
 typedef enum gp_acs { GP_ACS_UNSTATED, GP_ACS_DIRECT, GP_ACS_REDIRECTS } gp_acs;
 
+/* Whether a device may let its writes pass one another. */
+typedef enum gp_ordering { GP_ORDER_UNSTATED, GP_ORDER_RELAXED, GP_ORDER_STRICT } gp_ordering;
+
 /* A bridge, a GPU or an adapter card, with all its functions. */
 typedef struct gp_pci_device {
     gp_pci_id id;
     gp_slot trained, capable;
     bool is_called_downgraded; /* by a tool that need not say from what */
-    uint32_t mps_bytes, mrrs_bytes;
+    uint32_t mps_bytes, mrrs_bytes, most_mps_bytes;
+    gp_ordering ordering;
     gp_acs acs;
     union { /* its part in the catalogue */
         char hca[GP_NAME_BYTES];

@@ -119,7 +119,7 @@ test_a_bad_repeat_is_not_hidden_by_good_ones() {
 }
 
 test_a_rate_without_a_name_still_bounds_the_link() {
-    printf "CA 'mlx5_0'\nCA type: MT4119\nPort 1:\nState: Active\nRate: 40\nLink layer: InfiniBand\n" >ibstat.txt
+    printf "CA 'mlx5_0'\nCA type: MT4099\nPort 1:\nState: Active\nRate: 40\nLink layer: InfiniBand\n" >ibstat.txt
     run 3 explain ibstat.txt --measured 95Gb/s --check --json
     holds '.verdict == "impossible"'
     run 0 explain ibstat.txt --measured 31Gb/s --check # QDR

@@ -80,6 +80,16 @@ static bool has_chosen_port(const gp_listing *listing, const void *context)
     return false;
 }
 
+static bool holds_chosen_port(const gp_listing *listing, const void *context)
+{
+    const gp_inventory *inventory = context;
+    GP_EACH_LISTING (port, inventory)
+        if (*port->address.text && port->is_chosen && port->port.state == GP_PORT_UP &&
+            gp_listings_are_one_device(port, listing))
+            return true;
+    return false;
+}
+
 /* Among one tool's listings of one end, drops those that fail the test, unless all do. */
 static void prefer(gp_inventory *inventory, test passes, const void *context)
 {
@@ -210,6 +220,7 @@ static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
     const gp_listing *down = NULL;
     bool some_are_up = false;
     GP_EACH_LISTING (listing, inventory) {
+        listing->is_wanted = listing->is_chosen;
         some_are_up |= listing->is_chosen && listing->port.state == GP_PORT_UP;
         if (listing->is_chosen && listing->port.state == GP_PORT_DOWN) {
             listing->is_chosen = false;
@@ -217,9 +228,8 @@ static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
         }
     }
     if (down && !some_are_up)
-        gp_warn(warnings, "no port that could be meant is up%s%s%s; one that is down says nothing",
-                *down->name.text ? " (" : "", gp_listing_name(down, true).text,
-                *down->name.text ? " is down)" : "");
+        gp_warn(warnings, "no port that could be meant is up%s%s%s", *down->name.text ? " (" : "",
+                gp_listing_name(down, true).text, *down->name.text ? " is down)" : "");
 }
 
 /* Whether another tool's port is the kernel's bond: by its interface, or else as a bond as fast. */
@@ -241,7 +251,8 @@ static void match_bonds(gp_inventory *inventory, gp_warnings *warnings)
         const gp_listing *match = NULL;
         bool has_ports = false, has_interfaces = false;
         GP_EACH_LISTING (port, inventory) {
-            if (port->is_bond_of_kernel || port->end != bond->end || !port->port.state)
+            if (port->is_bond_of_kernel || port->is_interface || port->end != bond->end ||
+                !port->port.state)
                 continue;
             const bool names_interface = *port->netdev.text && *bond->netdev.text;
             if (names_interface && !has_interfaces)
@@ -261,19 +272,61 @@ static void match_bonds(gp_inventory *inventory, gp_warnings *warnings)
     }
 }
 
+/* One tool's address of an RDMA device serves the other tools' listings of it. */
+static void share_addresses(gp_inventory *inventory)
+{
+    GP_EACH_LISTING (known, inventory) {
+        if (!*known->address.text)
+            continue;
+        GP_EACH_LISTING (other, inventory)
+            if (!*other->address.text && gp_listings_share_host(known, other) &&
+                strcmp(known->name.text, other->name.text) == 0)
+                other->address = known->address;
+    }
+}
+
+/* A network interface may be for management, so it counts only if no RDMA port differs from it. */
+static void match_interfaces(gp_inventory *inventory, gp_warnings *warnings)
+{
+    GP_EACH_LISTING (own, inventory) {
+        if (!own->is_interface || !own->is_chosen)
+            continue;
+        bool has_ports = false, has_match = false;
+        GP_EACH_LISTING (other, inventory) {
+            const gp_host_port *port = &other->port;
+            if (other->is_interface || !other->is_chosen || port->state != GP_PORT_UP ||
+                !gp_listings_share_host(own, other))
+                continue;
+            has_ports = true;
+            has_match |= (!port->layer || port->layer == own->port.layer) &&
+                         (port->rate_gbps > 0 ? port->rate_gbps == own->port.rate_gbps
+                          : *other->netdev.text && *own->name.text
+                              ? strcmp(other->netdev.text, own->name.text) == 0
+                              : port->layer);
+        }
+        own->is_chosen = has_match || !has_ports;
+        if (!own->is_chosen)
+            gp_warn(warnings, "%s is like none of the RDMA ports, and is left out",
+                    *own->name.text ? own->name.text : "ethtool's interface");
+    }
+}
+
 gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
                               const gp_measurements *runs, gp_warnings *warnings, gp_error *error)
 {
     if (device)
         GP_TRY(check_names(inventory, device, error));
     assign_ends(inventory, device, warnings);
+    share_addresses(inventory);
     match_bonds(inventory, warnings);
     if (device)
         prefer(inventory, is_named, device);
     prefer(inventory, is_named, device_of_runs(runs));
+    match_interfaces(inventory, warnings);
     drop_down_ports(inventory, warnings);
     prefer(inventory, is_active, NULL);
     prefer(inventory, does_rdma, NULL);
+    prefer(inventory, holds_chosen_port, inventory);
     prefer(inventory, has_chosen_port, inventory);
     prefer(inventory, shows_slot, NULL);
     return GP_OK;

@@ -107,6 +107,7 @@ gp_source gp_inventory_slot_source(const gp_inventory *inventory, const gp_listi
 gp_status gp_inventory_build_hosts(gp_inventory *inventory, gp_findings *findings,
                                    gp_warnings *warnings, gp_error *error)
 {
+    gp_inventory_count_links(inventory);
     GP_EACH_LISTING (listing, inventory) {
         if (!listing->is_chosen)
             continue;

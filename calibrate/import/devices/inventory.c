@@ -21,7 +21,10 @@ static bool merge_card(gp_pci_device *card, const gp_pci_device *more)
     card->acs = card->acs ? card->acs : more->acs;
     card->links = card->links > more->links ? card->links : more->links;
     card->is_called_downgraded |= more->is_called_downgraded;
-    return (!*more->hca || strcmp(card->hca, more->hca) == 0) &&
+    card->ordering = card->ordering ? card->ordering : more->ordering;
+    merge_number(&card->most_mps_bytes, more->most_mps_bytes);
+    return (!more->ordering || card->ordering == more->ordering) &&
+           (!*more->hca || strcmp(card->hca, more->hca) == 0) &&
            (!more->acs || card->acs == more->acs) &&
            (!gp_slot_is_stated(more->trained) ||
             gp_slot_encode(card->trained) == gp_slot_encode(more->trained)) &&
@@ -61,6 +64,8 @@ static bool merge(gp_listing *known, const gp_listing *more)
         return false;
     gp_listing both = *known;
     both.numa_node = both.has_numa_node ? both.numa_node : more->numa_node;
+    both.address = *both.address.text ? both.address : more->address;
+    both.serial = *both.serial.text ? both.serial : more->serial;
     both.has_numa_node |= more->has_numa_node;
     if ((more->has_numa_node && both.numa_node != more->numa_node) ||
         !merge_card(&both.pci, &more->pci) || !merge_port(&both.port, &more->port))
@@ -94,6 +99,17 @@ gp_status gp_inventory_add(gp_inventory *inventory, const gp_listing *listing, g
 void gp_inventory_free(gp_inventory *inventory)
 {
     free(inventory->listings);
+    free(inventory->notes.items);
     for (int end = 0; end < GP_ENDS; end++)
         gp_hosts_free(&inventory->ends[end]);
+}
+
+const gp_part *gp_inventory_part(const gp_inventory *inventory, const gp_listing *listing)
+{
+    const gp_part *part;
+    return inventory->catalogue && *listing->pci.hca && gp_listing_is_card(listing) &&
+                   gp_catalogue_find(inventory->catalogue, GP_PART_HCA, listing->pci.hca, &part,
+                                     NULL) == GP_OK
+               ? part
+               : NULL;
 }

@@ -2,18 +2,20 @@
 #ifndef GP_CALIBRATE_IMPORT_DEVICES_INVENTORY_H
 #define GP_CALIBRATE_IMPORT_DEVICES_INVENTORY_H
 
-#include "calibrate/import/devices/listing.h"
+#include "calibrate/import/devices/notes.h"
 #include "model/evidence/measurements.h"
 
-enum { GP_MAX_DEVICES = 4096, GP_MAX_INVENTORY_TOOLS = 12 };
+enum { GP_MAX_DEVICES = 4096, GP_MAX_INVENTORY_TOOLS = 16 };
 
 /* Zero it to start. */
 typedef struct gp_inventory {
     gp_listing *listings;
     size_t count, capacity;
     const char *tools[GP_MAX_INVENTORY_TOOLS + 1]; /* the listings', each once; ends with NULL */
-    gp_word client;         /* the host that ran a benchmark's client, if a prompt says */
-    gp_hosts ends[GP_ENDS]; /* the chosen listings, and the bridges above them */
+    gp_word client; /* the host that ran a benchmark's client, if a prompt says */
+    gp_notes notes;
+    const gp_catalogue *catalogue; /* or NULL */
+    gp_hosts ends[GP_ENDS];        /* the chosen listings, and the bridges above them */
 } gp_inventory;
 
 #define GP_EACH_LISTING(listing, inventory)                                                        \
@@ -29,9 +31,22 @@ void gp_inventory_free(gp_inventory *inventory);
 gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
                               const gp_measurements *runs, gp_warnings *warnings, gp_error *error);
 
+/* Counts the PCIe links of the adapters that show as two devices. The next step does this first. */
+void gp_inventory_count_links(gp_inventory *inventory);
+
 /* Fills `ends`, and finds the faults that they show. */
 gp_status gp_inventory_build_hosts(gp_inventory *inventory, gp_findings *findings,
                                    gp_warnings *warnings, gp_error *error);
+
+/* These find what the listings of each host show together, once they are placed. The `stated` link
+ * has a width of 0 unless the user gave one. */
+void gp_inventory_check_ports(const gp_inventory *inventory, gp_link stated,
+                              const gp_measurements *runs, gp_findings *findings,
+                              gp_warnings *warnings);
+void gp_inventory_check_slots(const gp_inventory *inventory, gp_link stated, gp_findings *findings);
+
+/* The part of a listed adapter, or NULL. */
+const gp_part *gp_inventory_part(const gp_inventory *inventory, const gp_listing *listing);
 
 /* The line that shows the narrowest link above a placed listing. */
 gp_source gp_inventory_slot_source(const gp_inventory *inventory, const gp_listing *listing);

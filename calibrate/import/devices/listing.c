@@ -138,6 +138,13 @@ unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,
     return *device->gpu || is_gpu(description, id) ? GP_CLASS_3D : 0;
 }
 
+bool gp_listings_are_one_device(const gp_listing *a, const gp_listing *b)
+{
+    return *a->name.text && gp_listings_share_host(a, b) &&
+           (strcmp(a->name.text, b->name.text) == 0 ||
+            gp_is_same_device(gp_listing_address(a), gp_listing_address(b)));
+}
+
 gp_link_layer gp_link_layer_named(const char *text)
 {
     return gp_scan(text, "IB") || gp_scan(text, "Infini") ? GP_LAYER_INFINIBAND

@@ -2,6 +2,9 @@
 #ifndef GP_CALIBRATE_IMPORT_DEVICES_LISTING_H
 #define GP_CALIBRATE_IMPORT_DEVICES_LISTING_H
 
+#include <string.h>
+
+#include "calibrate/hardware/ability.h"
 #include "calibrate/hardware/pci.h"
 #include "calibrate/hardware/port.h"
 #include "calibrate/import/text/scan.h"
@@ -22,6 +25,7 @@ typedef enum gp_listed_fact {
     GP_LISTED_READS,
     GP_LISTED_SLOT,
     GP_LISTED_PAYLOAD,
+    GP_LISTED_ORDERING,
     GP_LISTED_ACS,
     GP_LISTED_NUMA_NODE,
     GP_LISTED_FACTS,
@@ -39,20 +43,23 @@ typedef struct gp_listing {
     gp_listing_kind kind;
     gp_word name; /* "mlx5_0", or a PCI address */
     gp_word guid;
+    gp_word serial; /* a system image GUID or a PCIe serial number, which a card's devices share */
     gp_word address, netdev; /* of an RDMA device, and its network interface */
     gp_pci_device pci;
     gp_host_port port;
+    gp_port_offers offers;
     bool has_numa_node;
     uint32_t numa_node;
     double first_bus, last_bus; /* behind a bridge */
-    bool is_root_port;
-    bool is_bond_of_kernel; /* which need not do RDMA */
+    bool is_root_port, is_switch_port;
+    bool is_bond_of_kernel, is_interface; /* neither need do RDMA */
 
     gp_word host;
     size_t file;
     gp_place places[GP_LISTED_FACTS];
     int end;
     bool is_chosen;
+    bool is_wanted;     /* it was chosen until its state counted */
     uint32_t component; /* its port, among the hosts of its end; 0 until placed */
 } gp_listing;
 
@@ -79,6 +86,15 @@ void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, co
 unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,
                         gp_pci_device *device);
 
+/* Whether two tools call a device of one host the same, or give it the same PCI device. */
+bool gp_listings_are_one_device(const gp_listing *a, const gp_listing *b);
+
+/* Its PCI address, or else its name, which may be one. */
+static inline const char *gp_listing_address(const gp_listing *listing)
+{
+    return *listing->address.text ? listing->address.text : listing->name.text;
+}
+
 gp_link_layer gp_link_layer_named(const char *text);
 
 /* Soft-RoCE and Soft-iWARP, by their usual names. */
@@ -100,6 +116,11 @@ static inline gp_source gp_listing_source(const gp_listing *listing, gp_listed_f
 {
     const gp_place place = listing->places[listing->places[fact].file ? fact : GP_LISTED_DEVICE];
     return (gp_source){listing->host.text, listing->name.text, place.file, place.line};
+}
+
+static inline bool gp_listings_share_host(const gp_listing *a, const gp_listing *b)
+{
+    return a->end == b->end && strcmp(a->host.text, b->host.text) == 0;
 }
 
 #endif

@@ -104,8 +104,13 @@ static gp_status amend(gp_hosts *tree, const gp_listing *listing, gp_error *erro
         if (gp_slot_is_stated(listing->pci.trained))
             part->pci.trained = listing->pci.trained;
         part->pci.acs = listing->pci.acs ? listing->pci.acs : part->pci.acs;
-        return has_address ? gp_hosts_enter(tree, GP_COMPONENT_PORT, listing->name.text, &at, error)
-                           : GP_OK;
+        if (!has_address)
+            return GP_OK;
+        GP_TRY(gp_hosts_enter(tree, GP_COMPONENT_PORT, listing->name.text, &at, error));
+        gp_host_port *port = &tree->components[at].port; /* up if any of the device's is */
+        if (listing->port.state && port->state != GP_PORT_UP)
+            port->state = listing->port.state;
+        return GP_OK;
     }
     return GP_OK;
 }

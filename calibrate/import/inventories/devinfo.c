@@ -11,8 +11,9 @@ typedef struct devinfo {
 
 static bool opens(const char *text)
 {
-    static const char *const FIRST_LINES[] = {
-        "hca_id:", "vendor_id:", "state: PORT_", "max_mtu:", "active_mtu:", "active_width:", NULL};
+    static const char *const FIRST_LINES[] = {"hca_id:",         "vendor_id:",  "state: PORT_",
+                                              "max_mtu:",        "active_mtu:", "active_width:",
+                                              "max_qp_rd_atom:", NULL};
     return gp_starts_with_any(text, FIRST_LINES);
 }
 
@@ -82,7 +83,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
     gp_word name;
     double number;
     if ((!reading->is_start && gp_scan(text, "hca_id:")) ||
-        (state->has_port && gp_scan(text, "vendor_id:")))
+        (state->has_port && gp_scan(text, "vendor_id:")) ||
+        ((state->has_port || adapter->pci.most_reads) && gp_scan(text, "max_qp_rd_atom:")))
         return false;
     if (state->has_port)
         return take_port_line(state, reading, text);
@@ -94,7 +96,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
         gp_listing_identify(adapter, reading->catalogue, state->vendor, number);
     else if (gp_scan(text, "max_qp_rd_atom: %n", &number) && !reading->line->is_unfinished)
         gp_listing_store(&adapter->pci.most_reads, GP_SET_HCA_READS, number);
-    else if (!gp_scan(text, "node_guid: %w", &adapter->guid))
+    else if (!gp_scan(text, "node_guid: %w", &adapter->guid) &&
+             !gp_scan(text, "sys_image_guid: %w", &adapter->serial) && !strstr(text, "_rd_atom:"))
         return take_port_line(state, reading, text);
     if (gp_scan(text, "max_qp_rd_atom:"))
         gp_reading_mark(reading, adapter, GP_LISTED_READS);
@@ -105,7 +108,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
 static void close_adapter(void *context, gp_reading *reading)
 {
     devinfo *state = context;
-    state->has_port |= *state->adapter.name.text || *state->adapter.pci.hca;
+    state->has_port |=
+        *state->adapter.name.text || *state->adapter.pci.hca || state->adapter.pci.most_reads;
     end_port(state, reading);
 }
 

@@ -8,8 +8,8 @@
 typedef struct ibstat {
     gp_listing adapter, listing;
     gp_word generation;
-    bool has_port, has_lid, is_record;
-    double lanes, lane_gbps;
+    bool has_port, has_lid, is_record, has_extended;
+    double lanes, lane_gbps, supported_lane_gbps, enabled_lane_gbps;
 } ibstat;
 
 static bool scan_adapter(const char *text, gp_word *name)
@@ -29,7 +29,7 @@ static const char *scan_field(const char *text, const char *name)
 static bool is_record_line(const char *text)
 {
     return scan_field(text, "LinkWidth") || scan_field(text, "LinkSpeed") ||
-           scan_field(text, "LinkState");
+           scan_field(text, "LinkState") || scan_field(text, "OperVLs");
 }
 
 static bool opens(const char *text)
@@ -88,6 +88,28 @@ static bool take_port_line(ibstat *state, gp_reading *reading, const char *text)
     return true;
 }
 
+/* The most of a list such as "2.5 Gbps or 5.0 Gbps". */
+static double best_lane_gbps(const char *list, double known)
+{
+    for (double gbps; list && (list = gp_scan_within(list, "%n Gbps", &gbps));)
+        known = fmax(known, gbps);
+    return known;
+}
+
+static void take_abilities(ibstat *state, gp_reading *reading, const char *text)
+{
+    const char *speeds = scan_field(text, "LinkSpeed"), *lanes = scan_field(text, "OperVLs");
+    double last = 0;
+    if (strcasestr(text, "Supported"))
+        state->supported_lane_gbps = best_lane_gbps(speeds, state->supported_lane_gbps);
+    if (strcasestr(text, "Enabled"))
+        state->enabled_lane_gbps = best_lane_gbps(speeds, state->enabled_lane_gbps);
+    state->has_extended |= scan_field(text, "LinkSpeedExtActive") != NULL;
+    if (gp_scan(lanes, "VL0-%n", &last) ? last < 15
+                                        : gp_scan(lanes, "VL0$") && !reading->line->is_unfinished)
+        gp_reading_add_note(reading, (gp_note){GP_SET_VLS, .number = last + 1});
+}
+
 /* A field that comes again is the next port's. */
 static bool take_record_line(ibstat *state, gp_reading *reading, const char *text)
 {
@@ -109,12 +131,20 @@ static bool take_record_line(ibstat *state, gp_reading *reading, const char *tex
     } else if (((value = scan_field(text, "LinkSpeedActive")) ||
                 (value = scan_field(text, "LinkSpeedExtActive"))) &&
                gp_scan(value, "%n Gbps", &number)) {
+        if (number > state->lane_gbps && state->lanes >= GP_FULL_WIDTH)
+            gp_reading_mark(reading, &state->listing, GP_LISTED_LINK);
         state->lane_gbps = fmax(state->lane_gbps, number);
     }
+    take_abilities(state, reading, text);
     static const char *const STARTS[GP_LISTED_FACTS] = {
         [GP_LISTED_STATE] = "LinkState", [GP_LISTED_LINK] = "LinkWidthActive"};
     gp_reading_mark_any(reading, &state->listing, text, STARTS);
     return is_record_line(text);
+}
+
+static double advertised_gbps(double lane_gbps)
+{
+    return lane_gbps > 50 ? lane_gbps * 50 / 53.125 : lane_gbps > 10 ? floor(lane_gbps) : lane_gbps;
 }
 
 /* The record has signalling rates. Those up to 10 Gb/s stay in it beside a faster one, which a part
@@ -123,10 +153,15 @@ static void end_record(ibstat *state, gp_reading *reading)
 {
     gp_host_port *port = &state->listing.port;
     const double gbps = state->lane_gbps;
-    const double advertised = gbps > 50     ? gbps * 50 / 53.125
-                              : gbps > 10   ? floor(gbps)
-                              : port->state ? gbps
-                                            : 0;
+    const double advertised =
+        gbps > 10 || port->state || state->has_extended ? advertised_gbps(gbps) : 0;
+    /* A part of the record may lack the faster speeds that the port could run at. */
+    if (state->has_extended || state->supported_lane_gbps > gbps) {
+        state->listing.offers.supported_gbps =
+            state->lanes * advertised_gbps(state->supported_lane_gbps);
+        state->listing.offers.enabled_gbps =
+            state->lanes * advertised_gbps(state->enabled_lane_gbps);
+    }
     state->listing.tool = "ibportstate";
     port->layer = GP_LAYER_INFINIBAND;
     port->rate_gbps = state->lanes * advertised;
@@ -150,7 +185,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
         state->adapter.name = name;
     else if (type)
         gp_listing_recognise(&state->adapter, reading->catalogue, type);
-    else if (state->has_port || !gp_scan(text, "Node GUID: %w", &state->adapter.guid))
+    else if (state->has_port || !(gp_scan(text, "Node GUID: %w", &state->adapter.guid) ||
+                                  gp_scan(text, "System image GUID: %w", &state->adapter.serial)))
         return take_port_line(state, reading, text);
     state->listing = state->adapter;
     return true;

@@ -10,7 +10,7 @@ enum { REGISTER_BYTES = 400 };
 typedef struct lspci {
     gp_listing listing;
     char entry[REGISTER_BYTES]; /* the heading or register in hand, with its further lines */
-    bool is_ignored, is_denied, has_status, has_capability, has_acs;
+    bool is_ignored, is_denied, has_status, has_capability, has_acs, has_ordering, has_payload;
 } lspci;
 
 static const char *const NETWORK_CLASSES[] = {"InfiniBand",
@@ -60,6 +60,16 @@ static bool is_control(const char *text)
            gp_scan(text, "Device: MaxPayload");
 }
 
+static bool is_payload_capability(const char *text)
+{
+    return gp_scan(text, "DevCap: MaxPayload");
+}
+
+static bool is_ordering(const char *text)
+{
+    return gp_scan(text, "RlxdOrd+") || gp_scan(text, "RlxdOrd-");
+}
+
 static bool is_acs(const char *text)
 {
     return gp_scan(text, "ACSCtl:");
@@ -68,7 +78,7 @@ static bool is_acs(const char *text)
 static bool opens(const char *text)
 {
     return scan_address(text) || is_capability(text) || is_status(text) || is_control(text) ||
-           is_acs(text);
+           is_acs(text) || is_payload_capability(text) || is_ordering(text);
 }
 
 static gp_slot slot_in(const char *text)
@@ -139,6 +149,8 @@ static void read_entry(lspci *state, const gp_reading *reading)
     } else if (is_acs(entry) && strcasestr(entry, "ReqRedir")) {
         const bool redirects = strcasestr(entry, "ReqRedir+") || strcasestr(entry, "CmpltRedir+");
         listing->pci.acs = redirects ? GP_ACS_REDIRECTS : GP_ACS_DIRECT;
+    } else if (gp_scan(entry, "DevCap: MaxPayload %n b", &payload)) {
+        gp_listing_store(&listing->pci.most_mps_bytes, GP_SET_MPS, payload);
     } else if (gp_scan_within(entry, "MaxPayload %n bytes, MaxReadReq %n b", &payload, &request)) {
         gp_listing_store(&listing->pci.mps_bytes, GP_SET_MPS, payload);
         gp_listing_store(&listing->pci.mrrs_bytes, GP_SET_MRRS, request);
@@ -149,13 +161,24 @@ static void read_entry(lspci *state, const gp_reading *reading)
 /* Through grep there are no headings, and a register that comes again is the next device's. */
 static bool is_next_device(const lspci *state, const char *text)
 {
+    const bool is_past_control = state->has_payload || state->has_status;
     return scan_address(text) || (state->has_acs && opens(text)) ||
+           ((is_past_control || state->has_ordering) &&
+            (is_payload_capability(text) || is_ordering(text))) ||
+           (state->has_payload && is_control(text)) ||
            (state->has_status && (is_status(text) || is_capability(text) || is_control(text))) ||
            (state->has_capability && is_capability(text));
 }
 
 static void mark_line(lspci *state, gp_reading *reading, const char *text)
 {
+    if (strcasestr(text, "RlxdOrd+") || strcasestr(text, "RlxdOrd-")) {
+        state->has_ordering = true;
+        state->listing.pci.ordering =
+            strcasestr(text, "RlxdOrd+") ? GP_ORDER_RELAXED : GP_ORDER_STRICT;
+        gp_reading_mark(reading, &state->listing, GP_LISTED_ORDERING);
+    }
+    state->has_payload |= strcasestr(text, "MaxReadReq") != NULL;
     const gp_listed_fact fact = is_status(text)                  ? GP_LISTED_SLOT
                                 : is_acs(text)                   ? GP_LISTED_ACS
                                 : strcasestr(text, "MaxReadReq") ? GP_LISTED_PAYLOAD
@@ -188,6 +211,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
     state->has_acs |= is_acs(text);
     state->listing.is_root_port |=
         gp_scan(text, "Capabilities: [%x] Express", NULL) && strcasestr(text, "Root Port");
+    state->listing.is_switch_port |=
+        gp_scan(text, "Capabilities: [%x] Express", NULL) && strcasestr(text, "stream Port");
+    if (gp_scan(text, "Capabilities: [") && !strstr(text, "00-00-00-00-00-00-00"))
+        gp_scan_within(text, "Device Serial Number %w", &state->listing.serial);
     state->is_denied |= gp_scan(text, "Capabilities: <access denied>") != NULL;
 
     double number, last;
@@ -207,6 +234,11 @@ static void close_device(void *context, gp_reading *reading)
     lspci *state = context;
     read_entry(state, reading);
     gp_listing *listing = &state->listing;
+    /* A virtual function's bit is reserved. A set bit only lets a program ask for relaxed ordering,
+     * so it counts only where that line was asked for. */
+    if (listing->pci.ordering == GP_ORDER_STRICT ? state->has_status && !listing->pci.trained.lanes
+                                                 : state->has_status || state->has_payload)
+        listing->pci.ordering = GP_ORDER_UNSTATED;
     /* Registers without a heading add to a plain list of devices; they do not compete with it. */
     listing->tool = *listing->name.text ? "lspci" : "lspci | grep";
     if (!*listing->name.text && state->has_acs && !state->has_status && !state->has_capability &&

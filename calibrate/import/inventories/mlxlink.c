@@ -51,6 +51,22 @@ static bool take_slot_line(gp_pci_device *card, const char *text)
     return rest;
 }
 
+/* The most of a list such as "0x3f (EDR,FDR,SDR)" or "0x3ff2 (200G_4X,100G_2X,40G)". */
+static double best_gbps(const char *text)
+{
+    double best = 0, gbps;
+    gp_link link;
+    for (const char *at = strrchr(text, '('); at && strchr(text, ')'); at = strchr(at, ',')) {
+        at++;
+        if (!gp_scan(at, "%nG", &gbps))
+            gbps = gp_link_parse(gp_word_of(at, strcspn(at, ",)")).text, &link, NULL) == GP_OK
+                       ? gp_link_advertised_bps(link) / 1e9
+                       : 0;
+        best = gbps > best ? gbps : best;
+    }
+    return best;
+}
+
 static bool take(void *context, gp_reading *reading, const char *text)
 {
     mlxlink *state = context;
@@ -71,6 +87,10 @@ static bool take(void *context, gp_reading *reading, const char *text)
         gp_listing_set_state(&state->listing, rest);
     else if (!*state->speed.text && (rest = gp_scan(text, "Speed : ")))
         state->speed = gp_word_of(rest, strcspn(rest, " "));
+    else if (gp_scan(text, "Enabled Link Speed"))
+        state->listing.offers.enabled_gbps = best_gbps(text);
+    else if (gp_scan(text, "Supported Cable Speed"))
+        state->listing.offers.cable_gbps = best_gbps(text);
     else if ((rest = gp_scan(text, "FEC : ")))
         set_fec(&state->listing.port, rest);
     else if ((rest = gp_scan(text, "Loopback Mode : ")) && strcasestr(rest, "Loopback") &&

@@ -231,6 +231,23 @@ static gp_status describe_run(const gp_nccl_log *log, gp_run *run, gp_import *im
     return gp_nccl_network_label(&network, log, run, error);
 }
 
+/* NCCL also goes through the host on purpose, where a GPU is far from the adapter. */
+static void report_staging(const gp_nccl_log *log, gp_import *import)
+{
+    const gp_nccl_fact why = why_staged(log);
+    const bool is_missing = why == GP_NCCL_LACKS_GPUDIRECT && !log->has_direct;
+    gp_findings_add(
+        &import->findings, &import->warnings,
+        (gp_finding){
+            is_missing ? GP_SHOWS_FAULT : GP_SUGGESTS_FAULT, GP_FAULT_GPU_PATH, GP_SET_GPUDIRECT,
+            "no", "yes",
+            is_missing ? "NCCL has no GPUDirect RDMA, so it copies all data through host memory"
+                       : "NCCL copies data through host memory, as its connections lack /GDRDMA",
+            "Load the peer-memory module with 'modprobe nvidia-peermem'. If it is loaded, check "
+            "NCCL_NET_GDR_LEVEL, and the distances in 'nvidia-smi topo -m'.",
+            source_of(log, why, &import->findings)});
+}
+
 static void describe_inventory(const gp_nccl_log *log, gp_import *import)
 {
     gp_settings shown = {0};
@@ -246,6 +263,9 @@ static void describe_inventory(const gp_nccl_log *log, gp_import *import)
                 network.unmodelled);
     if (import->measurements.run_count) /* of other tools, which used none of this */
         return;
+    if (gp_settings_has(&shown, GP_SET_GPUDIRECT) && !shown.number[GP_SET_GPUDIRECT] &&
+        !network.uses_sockets)
+        report_staging(log, import);
     if (network.layer && !gp_settings_has(&shown, GP_SET_LINK) &&
         !gp_settings_has(&import->inventory, GP_SET_LINK))
         gp_warn(

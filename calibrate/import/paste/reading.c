@@ -90,3 +90,21 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
     if (reading->status == GP_OK)
         reading->status = gp_inventory_add(&reading->import->devices, &placed, reading->error);
 }
+
+void gp_reading_add_note(gp_reading *reading, gp_note note)
+{
+    note.host = reading->host;
+    note.end = reading->end;
+    note.place = gp_reading_place(reading, 0);
+    reading->found_some = true;
+    if (reading->status == GP_OK)
+        reading->status = gp_notes_add(&reading->import->devices.notes, &note, reading->error);
+}
+
+void gp_reading_add_finding(gp_reading *reading, size_t line, gp_finding finding)
+{
+    const gp_place place = gp_reading_place(reading, line);
+    finding.source = (gp_source){reading->node.text, finding.source.device, place.file, place.line};
+    reading->found_some = true;
+    gp_findings_add(&reading->import->findings, &reading->import->warnings, finding);
+}

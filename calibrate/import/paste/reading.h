@@ -108,6 +108,12 @@ void gp_reading_mark(gp_reading *reading, gp_listing *listing, gp_listed_fact fa
 void gp_reading_mark_any(gp_reading *reading, gp_listing *listing, const char *text,
                          const char *const starts[GP_LISTED_FACTS]);
 
+/* Adds a fact of the host or the path, which the line in hand gives. */
+void gp_reading_add_note(gp_reading *reading, gp_note note);
+
+/* Adds a finding at a line, which is 0 for the one in hand. It counts as something read. */
+void gp_reading_add_finding(gp_reading *reading, size_t line, gp_finding finding);
+
 /* Adds a device to the inventory, with where it was read. */
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing);
 

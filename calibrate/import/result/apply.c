@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "calibrate/hardware/bond.h"
+#include "calibrate/import/result/binding.h"
+#include "calibrate/import/result/noted.h"
 #include "calibrate/import/result/ranks.h"
 #include "calibrate/import/result/sources.h"
 #include "model/workload/benchmark.h"
@@ -100,7 +102,7 @@ static bool lists_one_card(const gp_inventory *inventory)
     const char *first = NULL;
     bool has_several = false;
     GP_EACH_LISTING (listing, inventory) {
-        const char *address = *listing->address.text ? listing->address.text : listing->name.text;
+        const char *address = gp_listing_address(listing);
         if (listing->kind != GP_RDMA_DEVICE || listing->end != GP_NEAR || !strchr(address, '.'))
             continue;
         first = first ? first : address;
@@ -139,18 +141,46 @@ static void settle_rails(gp_import *import, const gp_settings *given, gp_run *ru
             has_one_card ? "adapters" : "ports");
 }
 
-static void check_ports(gp_import *import, gp_link stated)
+/* Plain verbs tests never ask for a path record. */
+static void drop_path_rate(const gp_run *run, gp_settings *laid)
 {
-    GP_EACH_LISTING (listing, &import->devices) {
-        const gp_hosts *hosts = &import->devices.ends[listing->end];
-        if (!listing->is_chosen)
-            continue;
-        const gp_component *port = &hosts->components[listing->component];
-        import->findings.checked = gp_listing_source(listing, GP_LISTED_LINK);
-        gp_port_check_half_width(hosts, port, stated, &import->findings, &import->warnings);
-        gp_port_check_speed(hosts, port, stated, &import->findings, &import->warnings);
-    }
-    import->findings.checked = (gp_source){0};
+    if (laid->origin[GP_SET_RATE_LIMIT] == GP_FROM_INVENTORY &&
+        strcmp(gp_run_label(run, "rdma-cm"), "no") == 0)
+        gp_settings_unset(laid, GP_SET_RATE_LIMIT);
+}
+
+static bool shows_gpus(const gp_import *import)
+{
+    bool has_some = gp_settings_has(&import->inventory, GP_SET_GPUS);
+    GP_EACH_LISTING (listing, &import->devices)
+        has_some |= listing->kind == GP_GPU;
+    return has_some || import->inventory.number[GP_SET_SERVER_GPUS] > 0;
+}
+
+/* ACS costs nothing but to traffic that a switch could have passed straight to a GPU. */
+static void check_acs(gp_import *import, int end)
+{
+    const gp_setting setting = gp_setting_at(GP_SET_ACS, end);
+    const gp_listing *bridge = NULL;
+    GP_EACH_LISTING (own, &import->devices)
+        if (own->end == end && own->pci.acs == GP_ACS_REDIRECTS && !own->is_root_port &&
+            (own->kind == GP_BRIDGE || !*own->name.text) &&
+            (!bridge || own->is_switch_port > bridge->is_switch_port))
+            bridge = own;
+    if (!bridge || !import->inventory.number[setting])
+        return;
+    gp_findings_add(
+        &import->findings, &import->warnings,
+        (gp_finding){
+            bridge->is_switch_port && shows_gpus(import) ? GP_SHOWS_FAULT : GP_SUGGESTS_FAULT,
+            GP_FAULT_ACS, setting, "yes", "no",
+            gp_string(
+                &import->findings.texts,
+                "ACS at %s sends traffic between a GPU and an adapter through the root complex",
+                *bridge->name.text ? gp_listing_name(bridge, true).text : "some PCIe port"),
+            "Turn ACS off in the BIOS, or with setpci on the switch's ports. A virtual "
+            "machine needs ACS, so turn on ATS in the adapter there.",
+            gp_listing_source(bridge, GP_LISTED_ACS)});
 }
 
 void gp_import_apply(gp_import *import, const gp_settings *given)
@@ -160,6 +190,8 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     for (int end = 0; end < GP_ENDS; end++)
         bonds[end] = gp_hosts_ethernet_port(&import->devices.ends[end], &import->warnings);
     gp_bond_put_ports(bonds, &import->inventory);
+    gp_import_use_notes(import, given);
+    gp_import_place_bound_runs(import);
     bool some_are_unnamed = false;
     for (size_t i = 0; i < table->run_count; i++)
         some_are_unnamed |= !gp_settings_has(&table->runs[i].settings, GP_SET_BENCHMARK);
@@ -173,6 +205,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
             gp_settings_unset(&laid, GP_SET_BENCHMARK);
         gp_settings_merge(&laid, own);
         drop_other_port(&table->runs[i], &laid, &import->warnings);
+        drop_path_rate(&table->runs[i], &laid);
         keep_benchmarks_mtu(&laid);
         if (describes_whole_bond(&laid, &import->inventory))
             gp_settings_unset(&laid, GP_SET_PORTS);
@@ -183,8 +216,13 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     if (!counts_members(&import->devices))
         count_members_by_figures(import);
     apply_size(import, given);
-    check_ports(import, gp_link_decode(given->number[GP_SET_LINK]));
     gp_import_state_sources(import);
+    const gp_link stated = gp_link_decode(given->number[GP_SET_LINK]);
+    gp_inventory_check_ports(&import->devices, stated, table, &import->findings, &import->warnings);
+    gp_inventory_check_slots(&import->devices, stated, &import->findings);
+    for (int end = 0; !table->run_count && !gp_settings_has(given, GP_SET_ACS) && end < GP_ENDS;
+         end++)
+        check_acs(import, end);
 
     /* Figures that are typed, and predictions, have only the inventory and the given settings. */
     gp_settings laid = import->inventory;

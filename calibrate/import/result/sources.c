@@ -13,6 +13,8 @@ static gp_source source_of(const gp_inventory *inventory, const gp_listing *list
                                                       [GP_SET_MRRS] = GP_LISTED_PAYLOAD,
                                                       [GP_SET_PCIE_LINKS] = GP_LISTED_SLOT,
                                                       [GP_SET_ACS] = GP_LISTED_ACS,
+                                                      [GP_SET_RELAXED_ORDERING] =
+                                                          GP_LISTED_ORDERING,
                                                       [GP_SET_NUMA_NODE] = GP_LISTED_NUMA_NODE};
     return near == GP_SET_PCIE ? gp_inventory_slot_source(inventory, listing)
                                : gp_listing_source(listing, FACTS[near]);

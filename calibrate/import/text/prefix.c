@@ -381,12 +381,20 @@ static bool starts_nccl_log(const char *text)
            (gp_scan(rest, " - ") && strstr(rest, ".c:"));
 }
 
+/* `ip link` starts with "4: ib0: <", and ifconfig with "ib0: flags=". */
+static bool starts_interface(const char *text)
+{
+    return strstr(text, " mtu ") &&
+           (gp_scan(text, "%n: %w: <", NULL, NULL) || gp_scan(text, "%w: flags=", NULL));
+}
+
 static const char *skip_one(const char *line, gp_prefix_context *context, gp_prefix *prefix)
 {
     const char *text = line + strspn(line, " "), *rest;
     /* Most lines are rows of figures, and can be passed at once. */
     const bool may_have_one = strpbrk(text, ":[|-") || skip_shape(text, "9999999999.");
-    if (!may_have_one || is_address(text, context) || starts_nccl_log(text))
+    if (!may_have_one || is_address(text, context) || starts_nccl_log(text) ||
+        starts_interface(text))
         return NULL;
     if ((rest = skip_stamp(text, prefix)) || (rest = skip_mpi_tag(text, prefix)) ||
         (rest = skip_fabric_tag(text, prefix)) || (rest = skip_bracketed_tag(text, prefix)) ||

@@ -26,6 +26,9 @@ typedef struct gp_cluster_format {
 extern const gp_cluster_format gp_ibnetdiscover_format, gp_ibnetdiscover_ports_format,
     gp_iblinkinfo_format, gp_lst_format;
 
+/* Reads one active link of iblinkinfo's by itself, with no heading. False if the text is none. */
+bool gp_iblinkinfo_link(const char *text, gp_seen_link *link);
+
 /* Copies the text from `start` up to `end` as a node's name. */
 void gp_seen_name(gp_seen_node *node, const char *start, const char *end);
 

@@ -138,4 +138,20 @@ static gp_status read_record(gp_record *record, gp_error *error)
     return read_link(record, &link, between.text, arrow + 3, error);
 }
 
+bool gp_iblinkinfo_link(const char *text, gp_seen_link *link)
+{
+    *link = (gp_seen_link){0};
+    const char *state = strstr(text, "==("), *far = state ? strstr(state, "==>") : NULL;
+    const char *open = far ? strchr(far, '"') : NULL, *close = strrchr(text, '"');
+    unsigned width;
+    char speed[16];
+    if (!open || open == close || !read_port(text, &link->ends[0]) ||
+        !read_port(far + 3, &link->ends[1]) || sscanf(state + 3, "%2uX %15s", &width, speed) != 2 ||
+        gp_seen_rate(link, width, speed, NULL) != GP_OK)
+        return false;
+    gp_seen_name(&link->ends[1].node, open + 1, close);
+    read_remark(close, link);
+    return true;
+}
+
 const gp_cluster_format gp_iblinkinfo_format = {"iblinkinfo", starts, read_record};

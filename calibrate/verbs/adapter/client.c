@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "calibrate/hardware/static_rate.h"
 #include "calibrate/verbs/adapter/session.h"
-#include "calibrate/verbs/host/static_rate.h"
 #include "calibrate/verbs/runs/schedule.h"
 #include "calibrate/verbs/runs/timing.h"
 #include "calibrate/verbs/side_channel/sockets.h"

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 
+#include "calibrate/hardware/ability.h"
 #include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/host_settings.h"
 #include "calibrate/hardware/pci.h"
@@ -94,6 +95,10 @@ static gp_status read_host(gp_machine_tree *tree, const gp_host_port *found, gp_
     gp_card_check_bridges(host, &host->components[port->parent], GP_NEAR, &findings, warnings);
     gp_port_check_width(host, port, &findings, warnings);
     gp_port_check_half_width(host, port, (gp_link){0}, &findings, warnings);
+    const gp_pci_id id = host->components[port->parent].pci.id;
+    const gp_port_context context = {
+        tree->catalogue, .part = gp_catalogue_find_pci(tree->catalogue, id.vendor, id.device)};
+    gp_port_check_ability(port, gp_component_label(host, port).text, &context, &findings, warnings);
     const uint32_t members = gp_hosts_ethernet_port(host, warnings).members;
     node->inventory = gp_host_settings(host, port);
     if (members > 1)

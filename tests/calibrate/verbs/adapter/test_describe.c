@@ -215,7 +215,7 @@ TEST(verbs_describe, probing_a_host_and_pasting_its_reports_agree)
         {"8086", "8", "16", IB, 64, 16, "50.0", "2", "2xHDR/gen3x16/4", 1},
         {"8086", "2.5", "8", IB, 32, 1, "25.0", "1", "1xEDR/gen1x16/4", 3},
         {"1b36", "2.5", "16", ETHERNET, 32, 2, "25.0", "4", "100GbE/gen4x16/", 0},
-        {"8086", "16", "4", ETHERNET, 1, 1, "2.5", "1", "1GbE/gen4x4/", 1},
+        {"8086", "16", "4", ETHERNET, 1, 1, "2.5", "1", "1GbE/gen4x4/", 2},
     };
     for (const host_case *host = CASES; host < CASES + GP_COUNT(CASES); host++) {
         gp_warnings warnings = {0};
@@ -229,7 +229,7 @@ TEST(verbs_describe, probing_a_host_and_pasting_its_reports_agree)
         for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
             CHECK_TEXT(gp_settings_text(&probed, setting).text,
                        gp_settings_text(&import.inventory, setting).text);
-        CHECK_EQUAL(import.findings.count, host->finding_count);
+        CHECK_EQUAL(gp_findings_count(&import.findings, GP_SHOWS_FAULT), host->finding_count);
         REQUIRE(warnings.count == import.warnings.count);
         for (size_t i = 0; i < warnings.count; i++)
             CHECK_TEXT(warnings.text[i], import.warnings.text[i]);

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "calibrate/hardware/bond.h"
+#include "calibrate/hardware/static_rate.h"
 #include "calibrate/verbs/host/ports.h"
-#include "calibrate/verbs/host/static_rate.h"
 #include "model/evidence/measurements.h"
 #include "tests/check.h"
 

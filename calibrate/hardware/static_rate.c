@@ -1,4 +1,4 @@
-#include "calibrate/verbs/host/static_rate.h"
+#include "calibrate/hardware/static_rate.h"
 
 #include <math.h>
 

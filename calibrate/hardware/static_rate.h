@@ -1,6 +1,6 @@
 /* Static rates: the codes by which a queue pair or a path record limits a link. */
-#ifndef GP_CALIBRATE_VERBS_HOST_STATIC_RATE_H
-#define GP_CALIBRATE_VERBS_HOST_STATIC_RATE_H
+#ifndef GP_CALIBRATE_HARDWARE_STATIC_RATE_H
+#define GP_CALIBRATE_HARDWARE_STATIC_RATE_H
 
 #include <stdint.h>
 
