@@ -6,9 +6,15 @@
 enum { RED_HAT = 0x1b36, VMWARE = 0x15ad, TEXAS_INSTRUMENTS = 0x104c, INTEL = 0x8086 };
 enum { XIO3130_UPSTREAM = 0x8232, XIO3130_DOWNSTREAM = 0x8233, IOH3420 = 0x3420 };
 
+static const double TRANSFER_RATES[GP_NEWEST_PCIE] = {2.5, 5, 8, 16, 32, 64};
+
+double gp_slot_transfer_rate(gp_slot slot)
+{
+    return slot.generation ? TRANSFER_RATES[slot.generation - 1] : 0;
+}
+
 gp_slot gp_slot_of(double gt_per_s, double lanes)
 {
-    static const double TRANSFER_RATES[GP_NEWEST_PCIE] = {2.5, 5, 8, 16, 32, 64};
     gp_slot slot = {0};
     for (int generation = 1; generation <= GP_NEWEST_PCIE; generation++)
         if (gt_per_s == TRANSFER_RATES[generation - 1])

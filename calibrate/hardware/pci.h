@@ -18,6 +18,9 @@ bool gp_slot_is_narrower(gp_slot a, gp_slot b);
 /* From a speed in GT/s and a width. A part that PCIe does not have is left 0. */
 gp_slot gp_slot_of(double gt_per_s, double lanes);
 
+/* In GT/s. */
+double gp_slot_transfer_rate(gp_slot slot);
+
 /* Stores a card's PCI identity, and the part that the catalogue, if any, has for it. */
 void gp_card_identify(gp_pci_device *card, const gp_catalogue *catalogue, gp_pci_id id);
 

@@ -17,6 +17,13 @@ gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, 
     return fail_absent(error);
 }
 
+gp_status gp_probe_bundle(const gp_catalogue *catalogue, const gp_port_choice *choice, FILE *stream,
+                          gp_warnings *warnings, gp_error *error)
+{
+    (void)catalogue, (void)choice, (void)stream, (void)warnings;
+    return fail_absent(error);
+}
+
 gp_status gp_measure(const gp_client_options *options, gp_measurements *table, gp_error *error)
 {
     (void)options, (void)table;

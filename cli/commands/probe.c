@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "calibrate/verbs/probe.h"
 #include "cli/inputs/measuring.h"
 #include "cli/output/terminal.h"
@@ -9,6 +11,9 @@
 static const cli_option OPTIONS[] = {
     CLI_PORT_OPTIONS,
     {"output", "FILE", "write the scenario there; absent: to standard output", false},
+    {"bundle", "FILE",
+     "write the evidence of all ports there, for a ticket or for explain; - is standard output",
+     false},
     {0},
 };
 
@@ -33,12 +38,32 @@ static gp_status print_json(const gp_verbs_node *node, const gp_warnings *warnin
                           error);
 }
 
+static gp_status save_bundle(const cli_call *call, const gp_port_choice *choice, const char *path,
+                             gp_error *error)
+{
+    if (call->json || cli_value(call, "output"))
+        return GP_REFUSE(
+            error, "--bundle writes only its own text; run probe again for --json or --output");
+    gp_output_file file;
+    gp_warnings warnings = {0};
+    GP_TRY(gp_output_open(&file, strcmp(path, "-") == 0 ? "/dev/stdout" : path, error));
+    const gp_status status =
+        gp_probe_bundle(call->sources.catalogue, choice, file.stream, &warnings, error);
+    cli_print_warnings(&warnings);
+    if (status == GP_OK)
+        return gp_output_commit(&file, error);
+    gp_output_discard(&file);
+    return status;
+}
+
 static gp_status run(cli_call *call, gp_error *error)
 {
     gp_port_choice choice;
     gp_verbs_node node;
     gp_warnings warnings = {0};
     GP_TRY(cli_port_choice(call, &choice, error));
+    if (cli_value(call, "bundle"))
+        return save_bundle(call, &choice, cli_value(call, "bundle"), error);
     GP_TRY(gp_probe(call->sources.catalogue, &choice, &node, &warnings, error));
     cli_print_warnings(&warnings);
 
@@ -61,7 +86,9 @@ const cli_command cli_probe_command = {
     .examples = "sudo goodput probe --output node.ini\n"
                 "goodput predict --scenario node.ini\n"
                 "# where several ports are up\n"
-                "goodput probe --device mlx5_1\n",
+                "goodput probe --device mlx5_1\n"
+                "# for a ticket\n"
+                "sudo goodput probe --bundle node.txt\n",
     .description =
         "Reads the adapter, the port's link, MTU, virtual lanes and read depth, the narrowest PCIe "
         "link on the way to the root, MPS, MRRS and the NUMA node; and through hwloc the "

@@ -45,3 +45,20 @@ test_ports_are_chosen_or_listed() {
     ends listener 1
     has listener.err 'rxe1:1 is down'
 }
+
+test_a_bundle_is_read_back() {
+    add_second_device 1
+    on 1 "$AS_USER goodput probe --bundle -"
+    cp step.out bundle.txt
+    has bundle.txt '[goodput@node1 ~]$ ibstatus'
+    has bundle.txt '/sys/class/infiniband/rxe0/ports/1/hw_counters/duplicate_request:'
+    run 0 import bundle.txt --device rxe0 --json
+    holds '.settings.mtu == "4096" and .settings["hca-reads"] == "128" and .findings == []'
+    holds '[.devices[] | select(.tool == "ibstatus") | .device] == ["rxe0", "rxe1"]'
+    holds '.warnings | all(contains("not understood") | not)'
+
+    on 1 'ip link set dummy0 down; until grep -q DOWN /sys/class/infiniband/rxe1/ports/1/state; do sleep 0.1; done'
+    on 1 'goodput probe --device rxe1 --bundle down.txt'
+    run 0 import down.txt --json
+    holds '[.findings[].text] == ["node1:rxe1:1 is down"]'
+}

@@ -10,10 +10,10 @@ typedef struct checker {
 
 static const char *label_of(const checker *state, const gp_listing *listing)
 {
-    return gp_string(&state->findings->texts, "%s%s%s",
-                     *listing->name.text ? gp_listing_name(listing, true).text : "the port",
-                     !*listing->name.text && *listing->host.text ? " of " : "",
-                     *listing->name.text ? "" : listing->host.text);
+    gp_strings *texts = &state->findings->texts;
+    if (*listing->name.text)
+        return gp_string(texts, "%s", gp_listing_name(listing, true).text);
+    return *listing->host.text ? gp_string(texts, "%s's port", listing->host.text) : "the port";
 }
 
 /* The port's own adapter; or else the one model, among those of other tools, that it could be. */

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "calibrate/verbs/machine/bundle.h"
 #include "calibrate/verbs/machine/server.h"
 #include "calibrate/verbs/side_channel/sockets.h"
 
@@ -50,6 +51,7 @@ static void list_device(port_list *list, struct ibv_device *device)
     for (uint32_t port = 1; port <= attributes.phys_port_cnt && list->count < MOST_PORTS; port++) {
         list->ports[list->count] = list_port(context, ibv_get_device_name(device), port);
         list->ports[list->count].card_guid = be64toh(attributes.sys_image_guid);
+        list->ports[list->count].most_reads = (uint32_t)attributes.max_qp_rd_atom;
         list->owners[list->count++] = device;
     }
     if (context)
@@ -293,5 +295,24 @@ gp_status gp_probe(const gp_catalogue *catalogue, const gp_port_choice *choice, 
     if (adapters.count > 1)
         gp_port_counts_record(adapters.counts, &node->inventory);
     gp_adapters_close(&adapters);
+    return status;
+}
+
+gp_status gp_probe_bundle(const gp_catalogue *catalogue, const gp_port_choice *choice, FILE *stream,
+                          gp_warnings *warnings, gp_error *error)
+{
+    port_list list;
+    list_ports(&list, NULL); /* having none is evidence too */
+    if (list.devices)
+        ibv_free_device_list(list.devices);
+    char host[GP_DESCRIPTION_BYTES] = "";
+    gethostname(host, sizeof host - 1);
+    gp_machine machine;
+    gp_status status = gp_machine_open(&machine, "/sys", NULL, error);
+    if (status == GP_OK)
+        status = gp_bundle_write(&(gp_bundle){stream, &machine, catalogue, host, "/proc", choice,
+                                              list.ports, list.count},
+                                 warnings, error);
+    gp_machine_close(&machine);
     return status;
 }

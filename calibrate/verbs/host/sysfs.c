@@ -28,6 +28,13 @@ static void read_attribute(const char *folder, const char *name, char text[ATTRI
         fclose(file);
 }
 
+gp_text gp_sysfs_text(const char *folder, const char *name)
+{
+    char text[ATTRIBUTE_BYTES];
+    read_attribute(folder, name, text);
+    return gp_text_of("%s", gp_trim(text));
+}
+
 /* Reads "16" or "2.5 GT/s PCIe"; -1 for "Unknown" or no file. */
 static double read_number(const char *folder, const char *name)
 {
@@ -95,9 +102,7 @@ static void read_ethernet(const char *sysfs, const char *device, gp_link codes, 
 
 gp_text gp_sysfs_software_interface(const char *sysfs, const char *device)
 {
-    char name[ATTRIBUTE_BYTES];
-    read_attribute(gp_text_of("%s/class/infiniband/%s", sysfs, device).text, "parent", name);
-    return gp_text_of("%s", gp_trim(name));
+    return gp_sysfs_text(gp_text_of("%s/class/infiniband/%s", sysfs, device).text, "parent");
 }
 
 gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t number, bool is_ethernet,

@@ -5,6 +5,9 @@
 #include "model/cluster/host.h"
 #include "model/evidence/counters.h"
 
+/* The first line of a file, trimmed; empty if it cannot be read. */
+gp_text gp_sysfs_text(const char *folder, const char *name);
+
 /* What sysfs adds to the link that a port's `codes` name. Here and below, `sysfs` is "/sys". */
 gp_host_port gp_sysfs_port(const char *sysfs, const char *device, uint32_t number, bool is_ethernet,
                            gp_link codes);

@@ -16,25 +16,30 @@ static uint32_t size_bytes(int code)
     return code <= LARGEST_CODE ? (uint32_t)SMALLEST_BYTES << code : 0;
 }
 
-static void read_registers(struct pci_dev *function, gp_pci_device *device)
+static gp_ordering read_registers(struct pci_dev *function, gp_pci_device *device)
 {
     const struct pci_cap *express = pci_find_cap(function, PCI_CAP_ID_EXP, PCI_CAP_NORMAL);
     if (!express)
-        return;
+        return GP_ORDER_UNSTATED;
     const int control = pci_read_word(function, (int)express->addr + PCI_EXP_DEVCTL);
     device->mps_bytes = size_bytes((control & PCI_EXP_DEVCTL_PAYLOAD) >> PAYLOAD_SHIFT);
     device->mrrs_bytes = size_bytes((control & PCI_EXP_DEVCTL_READRQ) >> READ_REQUEST_SHIFT);
+    device->most_mps_bytes = size_bytes(
+        pci_read_word(function, (int)express->addr + PCI_EXP_DEVCAP) & PCI_EXP_DEVCAP_PAYLOAD);
+    const gp_ordering ordering =
+        control & PCI_EXP_DEVCTL_RELAXED ? GP_ORDER_RELAXED : GP_ORDER_STRICT;
 
     uint8_t byte;
     if (!pci_read_block(function, EXTENDED_SPACE, &byte, 1))
-        return;
+        return ordering;
     const struct pci_cap *acs = pci_find_cap(function, PCI_EXT_CAP_ID_ACS, PCI_CAP_EXTENDED);
     const bool redirects = acs && pci_read_word(function, (int)acs->addr + PCI_ACS_CTRL) &
                                       (PCI_ACS_CTRL_REQ_RED | PCI_ACS_CTRL_CMPLT_RED);
     device->acs = redirects ? GP_ACS_REDIRECTS : GP_ACS_DIRECT;
+    return ordering;
 }
 
-void gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *device)
+gp_ordering gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *device)
 {
     gp_text slot = gp_text_of("%s", address);
     gp_text folder = gp_text_of("%s/bus/pci", sysfs), parameter = {"sysfs.path"};
@@ -44,12 +49,14 @@ void gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *d
     pci_set_param(access, parameter.text, folder.text);
     pci_init(access);
 
+    gp_ordering ordering = GP_ORDER_UNSTATED;
     struct pci_filter at;
     pci_filter_init(access, &at);
     if (!pci_filter_parse_slot(&at, slot.text) && at.domain >= 0) {
         struct pci_dev *function = pci_get_dev(access, at.domain, at.bus, at.slot, at.func);
-        read_registers(function, device);
+        ordering = read_registers(function, device);
         pci_free_dev(function);
     }
     pci_cleanup(access);
+    return ordering;
 }

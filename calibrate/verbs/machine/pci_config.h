@@ -4,7 +4,8 @@
 
 #include "model/cluster/host.h"
 
-/* Stores a function's MPS, MRRS and ACS if they can be read, which for all but root they cannot. */
-void gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *device);
+/* Stores a function's MPS, MRRS and ACS if they can be read, which for all but root they cannot.
+ * Returns whether it may use relaxed ordering. */
+gp_ordering gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *device);
 
 #endif

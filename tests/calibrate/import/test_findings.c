@@ -358,3 +358,13 @@ TEST(import_findings, a_binding_gives_the_placement)
                 .text,
             gp_text_of("%zu %s", i, ALL[i][1]).text);
 }
+
+TEST(import_findings, whole_answers_leave_nothing_unread)
+{
+    const gp_import *read = applied(fixture("answers.txt"), NULL);
+    CHECK_EQUAL(gp_findings_count(&read->findings, GP_NOT_UNDERSTOOD), 0);
+    CHECK_EQUAL(gp_findings_count(&read->findings, GP_SHOWS_FAULT),
+                2); /* the link and the path's rate */
+    CHECK_TEXT(stated(fixture("answers.txt"), GP_SET_LINK).text, "4xFDR:16");
+    CHECK_TEXT(stated(fixture("answers.txt"), GP_SET_HOST).text, "xeon-skylake:54");
+}

@@ -63,12 +63,13 @@ void sysfs_put_config(const gp_text *sysfs, const char *folder, size_t readable_
                       uint8_t acs_control)
 {
     /* The status says that there are capabilities: power management at 0x40, and then Express at
-     * 0x60, whose Device Control of 0x2937 has payload code 1 and read request code 2. The one
-     * extended capability is ACS, number 13, with its control at offset 6. */
+     * 0x60, which can do payload code 1 and whose Device Control of 0x2937 has payload code 1 and
+     * read request code 2. The one extended capability is ACS, number 13, with its control at
+     * offset 6. */
     const uint8_t config[4096] = {
-        0xb3,          0x15,         [0x06] = 0x10, [0x34] = 0x40,
-        [0x40] = 0x01, 0x60,         [0x60] = 0x10, [0x68] = 0x37,
-        0x29,          [0x100] = 13, [0x102] = 1,   [0x106] = acs_control};
+        0xb3,         0x15,          [0x06] = 0x10,        [0x34] = 0x40, [0x40] = 0x01,
+        0x60,         [0x60] = 0x10, [0x64] = 0x01,        [0x68] = 0x37, 0x29,
+        [0x100] = 13, [0x102] = 1,   [0x106] = acs_control};
     const gp_text path = place(sysfs, folder, "config");
     put_bytes(&path, config, readable_bytes);
 }
