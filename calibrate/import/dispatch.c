@@ -230,7 +230,8 @@ static bool ends_table(const gp_line *line)
 static void note_failure(dispatch *state, const char *text)
 {
     static const char *const OF_ANOTHER_RUN[] = {"Couldn't connect to", "srun: error",
-                                                 "ssh exited with exit code", NULL};
+                                                 "ssh exited with exit code",
+                                                 "# goodput run failed", NULL};
     const bool is_failure =
         gp_holds_any(text, OF_ANOTHER_RUN) || (!state->open && gp_is_abort(text));
     if (!is_failure || state->has_failed || state->reading->run.flags & GP_RUN_ABORTED)

@@ -57,6 +57,26 @@ static gp_status read_path(importer *state, const char *path, int end, gp_error 
     return read_file(state, lines, end, error);
 }
 
+gp_status gp_import_settle_inventory(gp_import *import, const gp_import_options *options,
+                                     gp_error *error)
+{
+    gp_inventory *devices = &import->devices;
+    gp_warnings *warnings = &import->warnings;
+    devices->catalogue = options->catalogue;
+    if (devices->count)
+        GP_TRY(
+            gp_inventory_choose(devices, options->device, &import->measurements, warnings, error));
+    GP_TRY(gp_inventory_build_hosts(devices, &import->findings, warnings, error));
+    GP_TRY(gp_servers_join(&import->servers, devices, warnings, error));
+    gp_settings servers[GP_ENDS];
+    for (int end = 0; end < GP_ENDS; end++)
+        servers[end] =
+            gp_servers_settings(&import->servers, devices, end, options->catalogue, warnings);
+    import->inventory = gp_inventory_settings(devices, servers, &import->likely, warnings);
+    gp_servers_place_runs(&import->servers, &import->measurements, warnings);
+    return GP_OK;
+}
+
 static gp_status conclude(importer *state, gp_error *error)
 {
     if (state->options->peer_path)
@@ -65,20 +85,7 @@ static gp_status conclude(importer *state, gp_error *error)
         return GP_REFUSE(error, "%s", state->why_empty.message);
     gp_import *import = state->import;
     gp_side_release(&state->last_side, import);
-    gp_inventory *devices = &import->devices;
-    gp_warnings *warnings = &import->warnings;
-    devices->catalogue = state->options->catalogue;
-    if (devices->count)
-        GP_TRY(gp_inventory_choose(devices, state->options->device, &import->measurements, warnings,
-                                   error));
-    GP_TRY(gp_inventory_build_hosts(devices, &import->findings, warnings, error));
-    GP_TRY(gp_servers_join(&import->servers, devices, warnings, error));
-    gp_settings servers[GP_ENDS];
-    for (int end = 0; end < GP_ENDS; end++)
-        servers[end] = gp_servers_settings(&import->servers, devices, end,
-                                           state->options->catalogue, warnings);
-    import->inventory = gp_inventory_settings(devices, servers, &import->likely, warnings);
-    gp_servers_place_runs(&import->servers, &import->measurements, warnings);
+    GP_TRY(gp_import_settle_inventory(import, state->options, error));
     GP_TRY(gp_nccl_use_loose_log(&state->loose_log, import, error));
     GP_TRY(gp_counter_readings_judge(&state->counters, import, error));
     gp_unread_warn(import);

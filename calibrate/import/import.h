@@ -23,6 +23,10 @@ gp_status gp_import_files(const char *const *paths, size_t count, const gp_impor
 gp_status gp_import_memory(const char *name, const void *bytes, size_t size,
                            const gp_import_options *options, gp_import *import, gp_error *error);
 
+/* A step of those two: from the devices and topologies that were read to settings and findings. */
+gp_status gp_import_settle_inventory(gp_import *import, const gp_import_options *options,
+                                     gp_error *error);
+
 void gp_import_free(gp_import *import);
 
 #endif

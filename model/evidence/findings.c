@@ -55,7 +55,8 @@ static bool is_repeat(const gp_findings *findings, const gp_finding *finding)
     for (size_t i = findings->count; i-- > 0 && findings->count - i <= RECENT_FINDINGS;) {
         const gp_finding *known = &findings->items[i];
         if (known->type == finding->type && finding->type < GP_FAILED_RUN &&
-            known->kind == finding->kind && strcmp(known->text, finding->text) == 0)
+            known->kind == finding->kind && strcmp(known->text, finding->text) == 0 &&
+            (!findings->parts_hosts || strcmp(known->source.host, finding->source.host) == 0))
             return true;
     }
     return false;

@@ -65,6 +65,7 @@ enum { GP_MAX_FINDINGS = 100000 };
 typedef struct gp_findings {
     gp_finding *items;
     size_t count, capacity;
+    bool parts_hosts;  /* like words about two hosts are two findings; each then names its host */
     gp_source checked; /* what the caller is checking, for findings that name no source */
     gp_source
         stated[GP_SETTING_COUNT]; /* where an inventory gave each; `file` is NULL if none did */

@@ -5,33 +5,12 @@
 #include <string.h>
 
 #include "model/base/array.h"
-
-typedef struct named_host {
-    const char *name;
-    uint32_t host;
-} named_host;
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(((const named_host *)left)->name, ((const named_host *)right)->name);
-}
+#include "model/text/host_list.h"
 
 uint32_t gp_fleet_find(const gp_fleet *fleet, const char *name)
 {
-    named_host **found =
-        (named_host **)tfind(&(named_host){.name = name}, &fleet->names, compare_names);
-    return found ? (*found)->host : GP_NO_HOST;
-}
-
-/* Puts a copy of `item` in a search tree. Returns NULL if memory ran out. */
-static void *enter_copy(void **tree, const void *item, size_t bytes,
-                        int (*compare)(const void *, const void *))
-{
-    void *copy = malloc(bytes);
-    if (copy && tsearch(memcpy(copy, item, bytes), tree, compare))
-        return copy;
-    free(copy);
-    return NULL;
+    const uint32_t *host = gp_lookup_find(&fleet->names, name);
+    return host ? *host : GP_NO_HOST;
 }
 
 gp_status gp_fleet_add_host(gp_fleet *fleet, const char *name, uint32_t *host, gp_error *error)
@@ -41,14 +20,53 @@ gp_status gp_fleet_add_host(gp_fleet *fleet, const char *name, uint32_t *host, g
     if (fleet->host_count == GP_MAX_FLEET_HOSTS)
         return GP_REFUSE(error, "more than %d hosts; split the fleet", GP_MAX_FLEET_HOSTS);
     GP_TRY(GP_ARRAY_GROW(fleet->hosts, fleet->host_count, fleet->host_capacity, error));
-    const named_host entry = {gp_string(&fleet->texts, "%s", name), (uint32_t)fleet->host_count};
-    if (fleet->texts.has_failed || !enter_copy(&fleet->names, &entry, sizeof entry, compare_names))
+    fleet->names.record_bytes = sizeof *host;
+    fleet->names.compare = strcasecmp;
+    const char *own = gp_string(&fleet->texts, "%s", name);
+    uint32_t *entry = fleet->texts.has_failed ? NULL : gp_lookup_enter(&fleet->names, name);
+    if (!entry)
         return GP_NO_MEMORY(error);
-    *host = entry.host;
-    fleet->hosts[fleet->host_count++] = (gp_fleet_host){.name = entry.name,
-                                                        .source = {entry.name, "", ""},
-                                                        .absence = GP_LOG_MISSING,
-                                                        .reason = ""};
+    *host = *entry = (uint32_t)fleet->host_count;
+    fleet->hosts[fleet->host_count++] = (gp_fleet_host){
+        .name = own, .source = {own, "", ""}, .absence = GP_LOG_MISSING, .reason = ""};
+    return GP_OK;
+}
+
+static int compare_hosts(const void *left, const void *right)
+{
+    return gp_host_name_compare(((const gp_fleet_host *)left)->name,
+                                ((const gp_fleet_host *)right)->name);
+}
+
+static void renumber(gp_fleet_end ends[GP_ENDS], const uint32_t *moved_to)
+{
+    for (int end = 0; end < GP_ENDS; end++)
+        if (ends[end].host != GP_NO_HOST)
+            ends[end].host = moved_to[ends[end].host];
+}
+
+gp_status gp_fleet_sort_hosts(gp_fleet *fleet, gp_error *error)
+{
+    if (!fleet->host_count)
+        return GP_OK;
+    uint32_t *moved_to = calloc(fleet->host_count, sizeof *moved_to);
+    if (!moved_to)
+        return GP_NO_MEMORY(error);
+    qsort(fleet->hosts, fleet->host_count, sizeof *fleet->hosts, compare_hosts);
+    for (uint32_t host = 0; host < fleet->host_count; host++) {
+        uint32_t *entry = gp_lookup_find(&fleet->names, fleet->hosts[host].name);
+        moved_to[*entry] = host;
+        *entry = host;
+    }
+    for (size_t i = 0; i < fleet->table.run_count; i++) {
+        gp_fleet_run *run = &fleet->runs[i];
+        renumber(run->ends, moved_to);
+        for (size_t member = 0; member < run->member_count; member++)
+            run->members[member] = moved_to[run->members[member]];
+    }
+    for (size_t i = 0; i < fleet->failure_count; i++)
+        renumber(fleet->failures[i].ends, moved_to);
+    free(moved_to);
     return GP_OK;
 }
 
@@ -75,10 +93,17 @@ gp_status gp_fleet_share(gp_fleet *fleet, const gp_settings *settings, const gp_
 {
     gp_settings **found =
         (gp_settings **)tfind(settings, &fleet->shared_settings, compare_settings);
-    *shared =
-        found ? *found
-              : enter_copy(&fleet->shared_settings, settings, sizeof *settings, compare_settings);
-    return *shared ? GP_OK : GP_NO_MEMORY(error);
+    *shared = found ? *found : NULL;
+    if (found)
+        return GP_OK;
+    gp_settings *copy = malloc(sizeof *copy);
+    if (copy &&
+        tsearch(memcpy(copy, settings, sizeof *copy), &fleet->shared_settings, compare_settings)) {
+        *shared = copy;
+        return GP_OK;
+    }
+    free(copy);
+    return GP_NO_MEMORY(error);
 }
 
 void gp_fleet_free(gp_fleet *fleet)
@@ -92,7 +117,7 @@ void gp_fleet_free(gp_fleet *fleet)
     free(fleet->failures);
     gp_measurements_free(&fleet->table);
     gp_findings_end(&fleet->findings, NULL);
-    tdestroy(fleet->names, free);
+    gp_lookup_free(&fleet->names);
     tdestroy(fleet->shared_settings, free);
     gp_strings_end(&fleet->texts, NULL);
     *fleet = (gp_fleet){0};

@@ -2,6 +2,7 @@
 #ifndef GP_MODEL_EVIDENCE_FLEET_H
 #define GP_MODEL_EVIDENCE_FLEET_H
 
+#include "model/base/lookup.h"
 #include "model/evidence/findings.h"
 #include "model/evidence/measurements.h"
 
@@ -23,7 +24,9 @@ typedef struct gp_fleet_port {
     const char *name;
     bool is_down;
     const gp_settings *settings; /* as of a near end. Equal settings have one address */
-    const char *firmware;        /* or empty */
+    double advertised_bps; /* or 0. If several links have it, `link` is the usual one, of origin
+ GP_FROM_CATALOGUE */
+    const char *firmware;  /* or empty */
 } gp_fleet_port;
 
 typedef struct gp_fleet_host {
@@ -71,15 +74,19 @@ typedef struct gp_fleet {
      * name where that is known. */
     gp_findings findings;
 
-    void *names, *shared_settings; /* search trees */
+    gp_lookup names;
+    void *shared_settings; /* a search tree */
     gp_strings texts;
 } gp_fleet;
 
-/* The host of just this name, or GP_NO_HOST. */
+/* The host of this name, in any letter case; or GP_NO_HOST. */
 uint32_t gp_fleet_find(const gp_fleet *fleet, const char *name);
 
 /* Finds the host, or adds it, with its log missing. */
 gp_status gp_fleet_add_host(gp_fleet *fleet, const char *name, uint32_t *host, gp_error *error);
+
+/* Puts the hosts in the order of gp_host_name_compare, and renumbers them in runs and failures. */
+gp_status gp_fleet_sort_hosts(gp_fleet *fleet, gp_error *error);
 
 /* NULL if the host lists no such port. */
 const gp_fleet_port *gp_fleet_port_named(const gp_fleet_host *host, const char *name);

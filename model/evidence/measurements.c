@@ -113,6 +113,11 @@ static bool same_set_up(const gp_run *a, const gp_run *b)
     return same;
 }
 
+void gp_measurements_drop_last_run(gp_measurements *table)
+{
+    free_run(&table->runs[--table->run_count]);
+}
+
 void gp_measurements_join_last_run(gp_measurements *table)
 {
     const size_t last = table->run_count - 1;
@@ -120,7 +125,7 @@ void gp_measurements_join_last_run(gp_measurements *table)
         return;
     for (size_t i = table->row_count; i > 0 && table->rows[i - 1].run == last; i--)
         table->rows[i - 1].run--;
-    free_run(&table->runs[--table->run_count]);
+    gp_measurements_drop_last_run(table);
 }
 
 gp_status gp_measurements_keep_runs(gp_measurements *table,

@@ -75,6 +75,9 @@ gp_status gp_measurements_add_row(gp_measurements *table, const gp_measurement *
  */
 void gp_measurements_join_last_run(gp_measurements *table);
 
+/* For one that has no rows. */
+void gp_measurements_drop_last_run(gp_measurements *table);
+
 /* Drops the runs that `keep` turns down, with their rows. It is asked once about each, in order. */
 gp_status gp_measurements_keep_runs(gp_measurements *table,
                                     bool (*keep)(gp_run *run, void *context), void *context,

@@ -171,16 +171,21 @@ static gp_settings resolve_end(const gp_inventory *inventory, int end, const gp_
     return settings;
 }
 
+void gp_inventory_join_ends(gp_settings *settings, const gp_settings *peer, gp_warnings *warnings)
+{
+    gp_join_peer(settings, peer, warnings);
+    /* Repeats are left out; but that the far end's slot was read at all is worth knowing. */
+    for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
+        if (setting != GP_SET_PCIE && setting != GP_SET_MPS && setting != GP_SET_MRRS &&
+            gp_settings_same(settings, setting, peer, setting))
+            gp_settings_unset(settings, gp_setting_at(setting, GP_PEER));
+}
+
 gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
                                   gp_settings *likely, gp_warnings *warnings)
 {
     gp_settings settings = resolve_end(inventory, GP_NEAR, &servers[GP_NEAR], likely, warnings);
     const gp_settings peer = resolve_end(inventory, GP_PEER, &servers[GP_PEER], likely, warnings);
-    gp_join_peer(&settings, &peer, warnings);
-    /* Repeats are left out; but that the far end's slot was read at all is worth knowing. */
-    for (gp_setting setting = GP_SET_HCA; setting < GP_SET_PEER; setting++)
-        if (setting != GP_SET_PCIE && setting != GP_SET_MPS && setting != GP_SET_MRRS &&
-            gp_settings_same(&settings, setting, &peer, setting))
-            gp_settings_unset(&settings, gp_setting_at(setting, GP_PEER));
+    gp_inventory_join_ends(&settings, &peer, warnings);
     return settings;
 }

@@ -78,10 +78,13 @@ static bool merge(gp_listing *known, const gp_listing *more)
 
 gp_status gp_inventory_add(gp_inventory *inventory, const gp_listing *listing, gp_error *error)
 {
-    for (size_t i = inventory->count; i-- > 0;)
+    for (size_t i = inventory->count; !inventory->is_of_fleet && i-- > 0;)
         if (merge(&inventory->listings[i], listing))
             return GP_OK;
-    if (inventory->count == GP_MAX_DEVICES)
+    if (inventory->count == GP_MAX_FLEET_DEVICES)
+        return GP_REFUSE(error, "more than %d ports and devices; split the fleet",
+                         GP_MAX_FLEET_DEVICES);
+    if (inventory->count == GP_MAX_DEVICES && !inventory->is_of_fleet)
         return GP_REFUSE(error,
                          "more than %d ports and devices; give the inventory of one or two nodes",
                          GP_MAX_DEVICES);

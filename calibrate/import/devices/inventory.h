@@ -6,9 +6,11 @@
 #include "model/evidence/measurements.h"
 
 enum { GP_MAX_DEVICES = 4096, GP_MAX_INVENTORY_TOOLS = 16 };
+enum { GP_MAX_FLEET_DEVICES = 1000000 };
 
 /* Zero it to start. */
 typedef struct gp_inventory {
+    bool is_of_fleet; /* it only gathers listings, which are then taken host by host */
     gp_listing *listings;
     size_t count, capacity;
     const char *tools[GP_MAX_INVENTORY_TOOLS + 1]; /* the listings', each once; ends with NULL */
@@ -59,6 +61,9 @@ gp_status gp_inventory_enter_device(const gp_inventory *inventory, const gp_list
  * several links have the advertised rate, `likely` gets the usual one. */
 gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
                                   gp_settings *likely, gp_warnings *warnings);
+
+/* Adds the far end's settings, but for repeats of the near end's. */
+void gp_inventory_join_ends(gp_settings *settings, const gp_settings *peer, gp_warnings *warnings);
 
 /* Whether the choice has left a listing among one tool's of one end. */
 static inline bool gp_listing_is_meant(const gp_listing *listing, const char *tool, int end)

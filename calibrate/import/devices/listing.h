@@ -46,6 +46,7 @@ typedef struct gp_listing {
     gp_word serial; /* a system image GUID or a PCIe serial number, which a card's devices share */
     gp_word address, netdev; /* of an RDMA device, and its network interface */
     gp_pci_device pci;
+    gp_word firmware;
     gp_host_port port;
     gp_port_offers offers;
     bool has_numa_node;

@@ -31,7 +31,9 @@ static gp_status make_room(gp_servers *servers, const gp_hosts *tree, gp_error *
         gp_hosts_count(tree, tree->components, GP_COMPONENT_CARD) > GP_MAX_SERVER_DEVICES)
         return GP_REFUSE(error, "the topology has more than %d GPUs or network cards, the limit",
                          GP_MAX_SERVER_DEVICES);
-    if (servers->count == GP_MAX_SERVERS)
+    if (servers->count == GP_MAX_FLEET_SERVERS)
+        return GP_REFUSE(error, "more than %d topologies; split the fleet", GP_MAX_FLEET_SERVERS);
+    if (servers->count == GP_MAX_SERVERS && !servers->is_of_fleet)
         return GP_REFUSE(error, "more than %d topologies; give those of one or two nodes",
                          GP_MAX_SERVERS);
     return GP_ARRAY_GROW(servers->items, servers->count, servers->capacity, error);

@@ -5,6 +5,7 @@
 #include "calibrate/import/devices/inventory.h"
 
 enum { GP_MAX_SERVERS = 64, GP_MAX_SERVER_PARTS = 4096, GP_MAX_SERVER_DEVICES = 128 };
+enum { GP_MAX_FLEET_SERVERS = 65536 };
 
 /* From the one that shows the most. */
 typedef enum gp_server_tool {
@@ -26,6 +27,7 @@ typedef struct gp_server {
 
 /* Zero it to start. */
 typedef struct gp_servers {
+    bool is_of_fleet; /* as in gp_inventory */
     gp_server *items;
     size_t count, capacity;
 } gp_servers;

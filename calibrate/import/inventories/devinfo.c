@@ -90,6 +90,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return take_port_line(state, reading, text);
     if (gp_scan(text, "hca_id: %w", &name))
         adapter->name = name;
+    else if (gp_scan(text, "fw_ver: %w", &name))
+        adapter->firmware = name;
     else if (gp_scan(text, "vendor_id: %x", &number))
         state->vendor = number;
     else if (gp_scan(text, "vendor_part_id: %n", &number))

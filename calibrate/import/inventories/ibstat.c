@@ -183,6 +183,8 @@ static bool take(void *context, gp_reading *reading, const char *text)
         return false;
     if (names_adapter)
         state->adapter.name = name;
+    else if (gp_scan(text, "Firmware version: %w", &name) && !state->has_port)
+        state->adapter.firmware = name;
     else if (type)
         gp_listing_recognise(&state->adapter, reading->catalogue, type);
     else if (state->has_port || !(gp_scan(text, "Node GUID: %w", &state->adapter.guid) ||

@@ -104,14 +104,14 @@ static gp_status label_ends(const gp_reading *reading, gp_run *run, gp_error *er
     const gp_word *devices = reading->caption.devices;
     const bool is_server = reading->run.role == GP_SERVER_SIDE;
     const bool is_second = is_server && *devices[GP_PEER].text;
-    const gp_text psns =
-        gp_pair_label(gp_text_of("%.0f", near->psn).text, gp_text_of("%.0f", peer->psn).text);
+    const gp_text psns[GP_ENDS] = {gp_text_of("%.0f", near->psn), gp_text_of("%.0f", peer->psn)};
     const char *const labels[][2] = {
         {"device", *reading->run.device.text ? "" : devices[is_second].text},
         {"peer-device", devices[!is_second].text},
         {GP_ADDRESS_LABEL, near->text},
         {GP_PEER_ADDRESS_LABEL, peer->text},
-        {GP_PSNS_LABEL, near->psn > 0 && peer->psn > 0 ? psns.text : ""},
+        {GP_PSN_LABEL, near->psn > 0 ? psns[GP_NEAR].text : ""},
+        {GP_PEER_PSN_LABEL, peer->psn > 0 ? psns[GP_PEER].text : ""},
         {GP_ROLE_LABEL, is_server           ? "server"
                         : reading->run.role ? "client"
                                             : ""},

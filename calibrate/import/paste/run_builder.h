@@ -10,7 +10,8 @@
 /* Labels that runs have only while a fleet is read. */
 #define GP_ADDRESS_LABEL "(address)"
 #define GP_PEER_ADDRESS_LABEL "(peer address)"
-#define GP_PSNS_LABEL "(first sequence numbers)"
+#define GP_PSN_LABEL "(psn)"
+#define GP_PEER_PSN_LABEL "(peer psn)"
 #define GP_ROLE_LABEL "(role)"
 #define GP_MEMBERS_LABEL "(members)"
 

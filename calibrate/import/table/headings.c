@@ -237,13 +237,15 @@ static bool names_ends(gp_table *table, int column, int label, const gp_columns 
         columns->is_of_fleet || gp_table_column(table, "client|peer|peer-node") != GP_NO_COLUMN;
     if (!may_be_host && gp_table_is_called(table, column, "server"))
         return false;
+    const bool lacks_hosts = columns->is_of_fleet &&
+                             (label == GP_NEAR || columns->of_end_label[GP_NEAR] == GP_NO_COLUMN);
     const gp_part *part;
     const char *first = "";
     bool has_name = false, varies = false;
     for (gp_table_rewind(table); gp_table_next(table);) {
         const char *cell = gp_table_cell(table, column);
         if (is_setting && !is_device &&
-            (strpbrk(cell, " /") ||
+            ((!lacks_hosts && strpbrk(cell, " /")) ||
              gp_catalogue_find(catalogue, GP_PART_HOST, cell, &part, NULL) == GP_OK ||
              gp_catalogue_find(catalogue, GP_PART_SERVER, cell, &part, NULL) == GP_OK))
             return false;

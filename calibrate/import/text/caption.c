@@ -81,6 +81,13 @@ static void swap(gp_word pair[GP_ENDS])
 static bool read_fixed_form(const char *text, gp_caption *caption)
 {
     gp_word name;
+    if (gp_scan(text, "# goodput run: node=%w", &name)) { /* as accept.sbatch writes it */
+        *caption = (gp_caption){.hosts = {name}};
+        gp_scan_within(text, "peer-node=%w", &caption->hosts[GP_PEER]);
+        gp_scan(strstr(text, " device="), " device=%w", &caption->devices[GP_NEAR]);
+        gp_scan_within(text, "peer-device=%w", &caption->devices[GP_PEER]);
+        return true;
+    }
     if (!gp_scan(text, "host: %w$", &name) && !gp_scan(text, "hostname: %w$", &name) &&
         !(strstr(text, " | ") && gp_starts_with_any(strstr(text, " | ") + 3, GP_ANSIBLE_STATES) &&
           gp_scan(text, "%w | ", &name)))
