@@ -24,17 +24,15 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
 {
     gp_explanation explanation;
     gp_warnings *warnings = &explanation.prediction.warnings;
-    GP_TRY(gp_explain(&call->sources, settings, &explanation, error));
+    GP_TRY(gp_explain(&call->sources, settings, diagnosis, &explanation, error));
     gp_warnings_merge(warnings, own);
     cli_print_warnings(warnings);
     if (call->json) {
         gp_warnings_merge(warnings, &inputs->warnings);
         return cli_print_json(gp_explanation_json(&explanation, diagnosis), error);
     }
-    if (!gp_diagnosis_is_empty(diagnosis)) {
-        cli_print_diagnosis(diagnosis);
+    if (cli_print_diagnosis(diagnosis))
         print_set_up_heading(diagnosis);
-    }
     cli_print_prediction(&explanation.prediction);
     cli_print_explanation(&explanation);
     return GP_OK;
@@ -43,8 +41,8 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
 static gp_status check(cli_call *call, const gp_diagnosis *diagnosis, gp_error *error)
 {
     const gp_run_verdict *worst = diagnosis->worst;
-    const bool has_findings =
-        diagnosis->input_fault_count || (worst && worst->verdict == GP_FAULTY);
+    const bool has_unread = gp_findings_count(diagnosis->findings, GP_NOT_UNDERSTOOD) > 0;
+    const bool has_findings = has_unread || gp_diagnosis_has_faults(diagnosis);
     if (!has_findings && !worst)
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
                                 "benchmark's output");
@@ -52,7 +50,7 @@ static gp_status check(cli_call *call, const gp_diagnosis *diagnosis, gp_error *
         return GP_REFUSE(
             error,
             "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
-    call->is_unmet = gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
+    call->is_unmet = has_unread || gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
     return GP_OK;
 }
 
@@ -64,17 +62,15 @@ static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *err
     gp_warnings warnings = {0};
     gp_diagnosis diagnosis;
     GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
-    cli_inputs_use_trained_link(inputs);
-    GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &diagnosis, error));
-    gp_strings findings = cli_inputs_findings(inputs);
-    diagnosis.input_faults = findings.items;
-    diagnosis.input_fault_count = findings.count;
+    gp_import_use_trained_link(inputs);
+    GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &inputs->findings,
+                                   &diagnosis, error));
     const gp_settings set_up = diagnosis.worst ? gp_inferred_set_up(diagnosis.worst) : settings;
     gp_status status = cli_value(call, "check") ? check(call, &diagnosis, error) : GP_OK;
     if (status == GP_OK)
         status = explain(call, &set_up, &diagnosis, &warnings, inputs, error);
     gp_diagnosis_free(&diagnosis);
-    return gp_strings_end(&findings, error) == GP_OK ? status : GP_FAILED;
+    return status;
 }
 
 static gp_status run(cli_call *call, gp_error *error)
@@ -91,7 +87,8 @@ static const cli_option OPTIONS[] = {
      "a result to judge, with its unit: 1.9GB/s, 7.4Mpps, 1.1us; repeat it to set a good run "
      "beside a bad one, and add its own cable as in 3.39GB/s@5m",
      false},
-    {"check", NULL, "exit with 3 unless every run is as expected and no input shows a fault",
+    {"check", NULL,
+     "exit with 3 unless every run is as expected, and the input is understood and shows no fault",
      false},
     CLI_INPUT_OPTIONS,
     {0},
@@ -116,7 +113,9 @@ const cli_command cli_explain_command = {
         "of each step, then what distance does, and fixes ranked by their simulated gain.\n"
         "With a measurement it leads with a verdict: as-expected, faulty (an inventory shows a "
         "fault, or a run did not finish), explained (a known fault gives "
-        "that figure), unexplained, or impossible. FILE holds benchmark output, inventories or a "
+        "that figure), unexplained, or impossible. Then come what the input shows, what it rules "
+        "out, at most three causes that would fit, the command to run next, and the cures. FILE "
+        "holds benchmark output, inventories, counters or a "
         "measurement table; - is standard input. Each run is judged at its largest size, or at "
         "--size, and the worst verdict stands for all. A value read from an inventory is never "
         "questioned; a typed one may be.",

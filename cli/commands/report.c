@@ -85,14 +85,13 @@ static gp_status build(const cli_call *call, const gp_report_request *request,
 static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,
                               document_writer *writer, gp_error *error)
 {
-    gp_strings findings = cli_inputs_findings(inputs);
     gp_report_request request = {
         .sources = &call->sources,
         .title = cli_value(call, "title"),
         .given = cli_inputs_settings(call, inputs),
         .measurements = &inputs->measurements,
         .warnings = &inputs->warnings,
-        .findings = findings,
+        .findings = &inputs->findings,
         .scenarios = call->scenarios,
         .scenario_count = call->scenario_count,
         .files = files,
@@ -110,7 +109,7 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
         status = print_outcome(call, &report, &purchase, error);
     gp_purchase_free(&purchase);
     gp_report_free(&report);
-    return gp_strings_end(&findings, error) == GP_OK ? status : GP_FAILED;
+    return status;
 }
 
 static gp_status run(cli_call *call, gp_error *error)
@@ -119,7 +118,7 @@ static gp_status run(cli_call *call, gp_error *error)
     GP_TRY(choose_writer(cli_value(call, "output"), &writer, error));
     gp_import inputs;
     GP_TRY(cli_inputs_read(call, &inputs, error));
-    cli_inputs_use_trained_link(&inputs);
+    gp_import_use_trained_link(&inputs);
     gp_report_file *files = calloc(call->option_count + call->operand_count, sizeof *files);
     const gp_status status =
         files ? write_report(call, &inputs, files, writer, error) : GP_NO_MEMORY(error);

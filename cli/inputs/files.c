@@ -149,33 +149,6 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
     return status;
 }
 
-gp_strings cli_inputs_findings(const gp_import *inputs)
-{
-    gp_strings findings = {0};
-    GP_EACH_FINDING (finding, &inputs->findings)
-        if (finding->type == GP_SHOWS_FAULT)
-            gp_string(&findings, "The inventory shows a fault: %s.", finding->text);
-        else if (finding->type == GP_FAILED_RUN)
-            gp_string(&findings, "A run did not finish: %s:%zu: %s.", finding->source.file,
-                      finding->source.line, finding->text);
-    return findings;
-}
-
-void cli_inputs_use_trained_link(gp_import *inputs)
-{
-    const gp_settings *read =
-        gp_settings_has(&inputs->inventory, GP_SET_LINK) ? &inputs->inventory : &inputs->likely;
-    bool is_low = false;
-    GP_EACH_FINDING (finding, &inputs->findings)
-        is_low |= finding->type == GP_SHOWS_FAULT && finding->kind == GP_FAULT_LINK_RATE &&
-                  gp_settings_has(read, GP_SET_LINK);
-    for (size_t i = 0; is_low && i < inputs->measurements.run_count; i++) {
-        gp_settings *own = &inputs->measurements.runs[i].settings;
-        if (own->origin[GP_SET_LINK] == GP_FROM_FLAG)
-            gp_settings_copy(own, GP_SET_LINK, read, GP_SET_LINK);
-    }
-}
-
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs)
 {
     gp_settings settings = inputs->likely;

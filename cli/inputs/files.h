@@ -25,12 +25,6 @@ gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *err
 /* The set-up that holds for no run in particular: the call's settings over the inventory. */
 gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs);
 
-/* Lists the faults that the inputs show with no figure: an inventory's, and runs that gave none. */
-gp_strings cli_inputs_findings(const gp_import *inputs);
-
-/* Where a port has trained below the typed link, gives the runs the link that they really had. */
-void cli_inputs_use_trained_link(gp_import *inputs);
-
 /* Reads and lays as above, but keeps every run and prints nothing. */
 gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
                             gp_import *inputs, gp_error *error);

@@ -92,7 +92,8 @@ static bool share_long_cable(const cli_call *call, const gp_settings *settings)
 
 gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
                                   gp_measurements *table, size_t first_typed,
-                                  gp_diagnosis *diagnosis, gp_error *error)
+                                  const gp_findings *findings, gp_diagnosis *diagnosis,
+                                  gp_error *error)
 {
     const size_t count = share_long_cable(call, settings) ? table->run_count - first_typed : 0;
     const gp_measurement *rows = table->rows + table->row_count - count;
@@ -100,7 +101,7 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
     for (size_t i = 0; i < count; i++)
         if (is_clearly_faster(&rows[i], rows, count))
             GP_TRY(set_cable(&runs[i].settings, SHORT_CABLE, error));
-    GP_TRY(gp_diagnose(&call->sources, settings, table, diagnosis, error));
+    GP_TRY(gp_diagnose(&call->sources, settings, table, findings, diagnosis, error));
 
     bool was_misread = false;
     for (size_t i = 0; i < count; i++) {
@@ -113,7 +114,7 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
     }
     if (was_misread) {
         gp_diagnosis_free(diagnosis);
-        GP_TRY(gp_diagnose(&call->sources, settings, table, diagnosis, error));
+        GP_TRY(gp_diagnose(&call->sources, settings, table, findings, diagnosis, error));
     }
     for (size_t i = 0; i < count; i++) {
         gp_run_verdict *run = gp_verdict_on_row(diagnosis, &rows[i]);

@@ -13,6 +13,7 @@ gp_status cli_typed_runs_add(const cli_call *call, const gp_settings *settings,
  * cable, the clearly faster are read as over a short one, unless they are too slow for it. */
 gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
                                   gp_measurements *table, size_t first_typed,
-                                  gp_diagnosis *diagnosis, gp_error *error);
+                                  const gp_findings *findings, gp_diagnosis *diagnosis,
+                                  gp_error *error);
 
 #endif

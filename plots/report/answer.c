@@ -3,15 +3,15 @@
 #include "plots/figures/bars.h"
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
-#include "sim/present/text/checks.h"
 #include "sim/present/text/collective.h"
+#include "sim/present/text/cures.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
 #include "sim/present/text/shown.h"
 
-enum { MOST_CAUSES = 3, TITLE_LETTERS = 300 };
+enum { MOST_FINDINGS = 20, TITLE_LETTERS = 300 };
 
 static const char *counting_of(const gp_workload *work, gp_metric metric)
 {
@@ -103,15 +103,49 @@ static void add_verdict(gp_report *report)
     if (report->diagnosis.count > 1)
         words = gp_string(pool, "The worst of %zu runs is %s: %s", report->diagnosis.count,
                           gp_run_name(pool, run), words);
-    for (size_t i = 0; i < run->shown_count; i++)
-        words = gp_join(pool, words, " ", gp_shown_words(pool, run, &run->shown[i]));
-    for (size_t i = 0; run->verdict == GP_EXPLAINED && i < run->cause_count && i < MOST_CAUSES; i++)
-        words = gp_join(pool, words, " ", gp_cause_question(pool, run, &run->causes[i]));
     const char *flags = gp_flags_text(pool, &run->inferred);
     if (*flags)
         words = gp_string(pool, "%s That run is modelled as its figure suggests, with %s.", words,
                           flags);
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, gp_string(pool, "%s.", lead), words);
+}
+
+static void add_caution(gp_report *report, const char *lead, const char *words)
+{
+    if (*words)
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, lead, words);
+}
+
+static gp_status add_cautions(gp_report *report, const char *lead, gp_strings sentences,
+                              gp_error *error)
+{
+    for (size_t i = 0; i < sentences.count && i < MOST_FINDINGS; i++)
+        add_caution(report, lead, sentences.items[i]);
+    if (sentences.count > MOST_FINDINGS)
+        add_caution(report, lead,
+                    gp_string(&report->pool, "'goodput explain' lists %zu more.",
+                              sentences.count - MOST_FINDINGS));
+    return gp_strings_end(&sentences, error);
+}
+
+static gp_status add_diagnosis(gp_report *report, gp_error *error)
+{
+    gp_strings *pool = &report->pool;
+    const gp_diagnosis *diagnosis = &report->diagnosis;
+    const gp_run_verdict *run = diagnosis->worst;
+    const gp_observed *observed = gp_diagnosis_observed(diagnosis);
+    const gp_cures cures = gp_cures_for(run, observed);
+    GP_TRY(add_cautions(report, gp_diagnosis_has_faults(diagnosis) ? "Faulty." : "Shown:",
+                        gp_shown_sentences(pool, diagnosis), error));
+    if (run)
+        add_verdict(report);
+    add_caution(report, "Ruled out:", gp_cleared_words(pool, run, observed));
+    if (!run || run->verdict > GP_FAULTY)
+        GP_TRY(add_cautions(report, run ? "Would fit:" : "Suggested:",
+                            gp_fitting_sentences(pool, run, observed), error));
+    add_caution(report, "Next:", run ? gp_next_command_words(pool, run) : "");
+    add_caution(report, "Cure:", gp_cures_words(pool, &cures));
+    return GP_OK;
 }
 
 void gp_report_add_warning(gp_report *report, const char *lead, const char *warning)
@@ -161,12 +195,7 @@ gp_status gp_report_add_answer(gp_report *report, gp_error *error)
                     setup);
     add_headline(report);
     add_tiles(report);
-    gp_strings findings = gp_diagnosis_findings(&report->pool, &report->diagnosis);
-    for (size_t i = 0; i < findings.count; i++)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Faulty.", findings.items[i]);
-    GP_TRY(gp_strings_end(&findings, error));
-    if (report->diagnosis.count)
-        add_verdict(report);
+    GP_TRY(add_diagnosis(report, error));
     add_doubts(report);
     return GP_OK;
 }

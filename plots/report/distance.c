@@ -11,6 +11,7 @@
 #include "sim/study/sweep/reach.h"
 #include "sim/study/whatif/override.h"
 
+enum { MOST_MEASURED = 400 }; /* points on a curve */
 enum { MOST_LANE_COUNTS = 5, MOST_PACKETS_ON_CABLES = 10000 };
 #define UNSEEN_SHARE 0.015 /* about the width of a line */
 
@@ -176,7 +177,8 @@ static size_t gather(const gp_report *report, unsigned counts, gp_curve_point *p
     static const gp_setting FREE[] = {GP_SET_ITERATIONS, GP_SET_CABLE,  GP_SET_SWITCHES,
                                       GP_SET_VLS,        GP_SET_BUFFER, GP_SET_CREDIT_LIMIT};
     size_t count = 0;
-    for (size_t i = 0; gp_report_streams(report) && i < report->diagnosis.count; i++) {
+    for (size_t i = 0;
+         gp_report_streams(report) && i < report->diagnosis.count && count < MOST_MEASURED; i++) {
         const gp_run_verdict *run = &report->diagnosis.runs[i];
         const gp_system *system = &run->prediction.system;
         const gp_settings *lanes =
@@ -199,7 +201,7 @@ static const char *add_lane_curves(gp_report *report, const lane_curves *all, gp
     const char *knees = "";
     for (const lane_curve *each = all->each; each < all->each + all->count; each++) {
         const char *name = all->lane_counts > 1 ? lanes_words(pool, each->counts) : "predicted";
-        gp_curve_point measured[GP_MAX_RUN_VERDICTS];
+        gp_curve_point measured[MOST_MEASURED];
         add_reach(curves, &each->reach, GP_GOODPUT,
                   (gp_curve){.name = name,
                              .has_band = each == all->each,

@@ -16,7 +16,9 @@ static void add_fix(gp_report *report, const gp_fix *fix)
         gp_capitalised(pool, gp_fix_title(pool, fix)),
         gp_string(pool, "gives %s; %s",
                   gp_work_value_words(&prediction->system.work, metric, fix->value[metric]).text,
-                  fix->needs == GP_NEW_HARDWARE ? "needs new hardware" : "only a setting"),
+                  fix->needs == GP_NEW_HARDWARE ? "needs new hardware"
+                  : fix->needs == GP_REPAIR     ? "a repair"
+                                                : "only a setting"),
         gp_typeset(pool, gp_fix_how(pool, prediction, fix)), gp_flags_text(pool, &fix->changes));
 }
 
@@ -28,13 +30,10 @@ void gp_report_add_fixes(gp_report *report)
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "What would help");
     if (!helpful)
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, GP_NOTHING_HELPS);
-    /* The best that costs nothing is shown even where purchases fill the list. */
-    bool has_free_fix = false;
-    for (size_t i = 0; i < helpful; i++) {
-        if (i < MOST_FIXES || (!has_free_fix && order[i]->needs != GP_NEW_HARDWARE))
+    /* The cheapest come first, so the best of all is shown even where those fill the list. */
+    for (size_t i = 0; i < helpful; i++)
+        if (i < MOST_FIXES || order[i] == report->explanation.fixes.items)
             add_fix(report, order[i]);
-        has_free_fix |= order[i]->needs != GP_NEW_HARDWARE;
-    }
     const char *useless = "";
     for (size_t i = helpful; i < report->explanation.fixes.count; i++)
         useless = gp_join(pool, useless, ", ", gp_fix_title(pool, order[i]));

@@ -12,7 +12,7 @@
 #include "sim/study/sweep/list.h"
 
 /* Without a profile, fewer than FEWEST_ROWS say no more in a figure than in the table. */
-enum { MOST_ROWS = 400, FEWEST_ROWS = 6, MOST_SERIES = 8 };
+enum { MOST_RUNS = 200, MOST_ROWS = 400, FEWEST_ROWS = 6, MOST_SERIES = 8 };
 
 typedef struct sample {
     const gp_measurement *rows[MOST_ROWS];
@@ -134,8 +134,13 @@ static void add_runs(gp_report *report)
     };
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Run", "Benchmark", "Measured",
                     "Expected", "Verdict");
-    for (size_t i = 0; i < report->diagnosis.count; i++) {
+    const size_t count = report->diagnosis.count;
+    size_t listed = 0;
+    for (size_t i = 0; i < count && listed < MOST_RUNS; i++) {
         const gp_run_verdict *run = &report->diagnosis.runs[i];
+        if (count > MOST_RUNS && run->verdict == GP_AS_EXPECTED && run != report->diagnosis.worst)
+            continue;
+        listed++;
         const gp_workload *work = &run->prediction.system.work;
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_run_name(&report->pool, run),
                         gp_join(&report->pool, work->benchmark->name, ", ",
@@ -144,6 +149,14 @@ static void add_runs(gp_report *report)
                         gp_work_range_words(work, run->metric, run->expected).text,
                         VERDICTS[run->verdict]);
     }
+    if (listed < count)
+        GP_DOCUMENT_ADD(
+            &report->document, GP_BLOCK_PARAGRAPH,
+            gp_string(&report->pool,
+                      "The table has %zu of the %zu runs: %s. 'goodput explain' lists every one "
+                      "that fails.",
+                      listed, count,
+                      listed < MOST_RUNS ? "the others are as expected" : "the first that fail"));
 }
 
 static void add_profile(gp_report *report, const gp_profile *profile)

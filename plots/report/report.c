@@ -1,24 +1,29 @@
 #include "plots/report/report.h"
 
+#include "sim/study/diagnose/verdict/select_rows.h"
+
 static bool writes(const gp_run_verdict *run)
 {
     return run->prediction.system.work.verb == GP_WRITE;
+}
+
+static size_t sizes_of(const gp_measurements *table, const gp_run_verdict *run)
+{
+    const gp_measurement *others[GP_MAX_OTHER_SIZES];
+    return gp_other_sizes_of(table, run->row, others);
 }
 
 /* The run that says most about throughput: one of goodput, at the most sizes. Of equals, the one
  * with the worst verdict; and if all are well, one of writes, which is what others quote. */
 static const gp_run_verdict *chief_run(const gp_measurements *table, const gp_diagnosis *diagnosis)
 {
-    size_t rows[GP_MAX_DIAGNOSED_RUNS] = {0};
-    for (size_t i = 0; i < table->row_count; i++)
-        rows[table->rows[i].run]++;
     const gp_run_verdict *chief = diagnosis->worst;
     for (const gp_run_verdict *run = diagnosis->runs; run < diagnosis->runs + diagnosis->count;
          run++) {
         const bool wins_a_tie = chief->verdict == GP_AS_EXPECTED && writes(run) && !writes(chief);
         if (run->metric < chief->metric ||
             (run->metric == chief->metric &&
-             rows[run->row->run] + wins_a_tie > rows[chief->row->run]))
+             sizes_of(table, run) + wins_a_tie > sizes_of(table, chief)))
             chief = run;
     }
     return chief;
@@ -28,14 +33,13 @@ static gp_status study(gp_report *report, gp_error *error)
 {
     const gp_report_request *request = report->request;
     gp_diagnosis *diagnosis = &report->diagnosis;
-    GP_TRY(gp_diagnose(request->sources, &request->given, request->measurements, diagnosis, error));
-    diagnosis->input_faults = request->findings.items;
-    diagnosis->input_fault_count = request->findings.count;
+    GP_TRY(gp_diagnose(request->sources, &request->given, request->measurements, request->findings,
+                       diagnosis, error));
     report->subject = diagnosis->count
                           ? gp_inferred_set_up(chief_run(request->measurements, diagnosis))
                           : request->given;
     const gp_status status =
-        gp_explain(request->sources, &report->subject, &report->explanation, error);
+        gp_explain(request->sources, &report->subject, diagnosis, &report->explanation, error);
     if (status != GP_OK && request->scenario_count > 1)
         gp_error_locate(error, "%s", request->scenarios[0].path);
     return status;

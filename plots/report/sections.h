@@ -19,7 +19,7 @@ typedef struct gp_report_request {
     gp_settings given;                   /* the set-up, where no measured run is */
     const gp_measurements *measurements; /* may be empty; each run has rows and its whole set-up */
     const gp_warnings *warnings;         /* from reading the files */
-    gp_strings findings;                 /* faults that the files show */
+    const gp_findings *findings;         /* of the files; may be NULL */
     const gp_scenario *scenarios;        /* compared, if there are several */
     size_t scenario_count;
     const gp_report_file *files;

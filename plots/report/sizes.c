@@ -9,7 +9,7 @@
 #include "sim/study/sweep/list.h"
 #include "sim/study/whatif/override.h"
 
-enum { MOST_SIZES = 41, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
+enum { MOST_SETUPS = 256, MOST_SIZES = 41, MOST_CURVES = 4, MOST_POINTS = 500, NAME_LETTERS = 40 };
 #define USUAL_LARGEST_BYTES 0x1p23
 #define COLLECTIVE_BYTES 0x1p33
 #define LEAST_COLLECTIVE_POWER 10
@@ -26,9 +26,9 @@ typedef struct setup {
 
 typedef struct survey {
     gp_report *report;
-    setup setups[1 + GP_MAX_RUN_VERDICTS]; /* the subject's first */
+    setup setups[MOST_SETUPS]; /* the subject's first; the last stands for any that have no room */
     size_t count;
-    size_t setup_of[GP_MAX_DIAGNOSED_RUNS]; /* each of the table's runs */
+    uint8_t setup_of[GP_MAX_RUNS]; /* each of the table's runs */
     double smallest_bytes, largest_bytes;
 } survey;
 
@@ -70,10 +70,10 @@ static void sort_runs(survey *all)
         size_t i = 0;
         while (i < all->count && !gp_alike(all->setups[i].given, given, FREE, GP_COUNT(FREE)))
             i++;
-        all->count += i == all->count;
+        all->count += i == all->count && i + 1 < MOST_SETUPS;
         if (!all->setups[i].given)
             all->setups[i].given = given;
-        all->setup_of[report->diagnosis.runs[run].row->run] = i;
+        all->setup_of[report->diagnosis.runs[run].row->run] = (uint8_t)i;
     }
     all->smallest_bytes = report->explanation.prediction.system.work.size_bytes;
     all->largest_bytes =

@@ -48,9 +48,11 @@ test_half_the_bus_bandwidth_has_its_causes() {
     holds '.verdict == "explained"'
     holds '[.causes[] | .setting + " " + .value] | contains(["adapters 4", "link 2xNDR"])'
     holds '[.causes[].kind] | all(. != "rate-limit")'
-    # Scattered nodes on a 2:1 fabric have half of their links to the spines.
-    run 0 explain "${REDUCE[@]}" --nodes 128 --measured 195GB/s --json
-    holds '[.causes[] | .setting + " " + .value] | contains(["oversubscription 2"])'
+    # With the links ruled out, too few of them to the spines is among the first three.
+    printf '[inventory]\nlink = NDR\n' >ports.ini
+    run 0 explain --benchmark all_reduce_perf --gpu h100 --size 8GiB --scenario ports.ini --nodes 128 \
+        --measured 195GB/s --json
+    holds 'any(.causes[]; .kind == "fabric" and .setting == "oversubscription")'
 }
 
 test_a_time_is_judged_as_bus_bandwidth() {

@@ -288,7 +288,7 @@ test_a_fault_in_an_inventory_fails_the_check() {
     run 3 explain lspci.txt run.txt --link EDR --check --json
     holds '.verdict == "faulty" and (.summary | contains("gen3x8")) and (.findings | length) == 1'
     run 3 explain lspci.txt --check
-    has out "Verdict: faulty The inventory shows a fault"
+    has out "Verdict: faulty Shown The inventory shows a fault"
     run 0 report lspci.txt run.txt --link EDR --output report.html --json
     holds '.verdict == "faulty"'
 }
@@ -416,7 +416,7 @@ test_a_port_at_an_older_speed_fails_the_check() {
     local words
     while read -ra words; do
         run 3 explain "${words[@]}" --check --json
-        holds '.verdict == "faulty" and (.summary | contains("has trained to")) and .causes == []'
+        holds '.verdict == "faulty" and (.summary | contains("has trained to")) and [.causes[].kind] == ["link-rate"]'
     done <<'END'
 edr.txt --link HDR --measured 97Gb/s
 edr.txt --link NDR --size 4096 --measured 95Gb/s

@@ -230,3 +230,18 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     if (describes_whole_bond(&laid, &import->inventory))
         gp_settings_unset(&import->inventory, GP_SET_PORTS);
 }
+
+void gp_import_use_trained_link(gp_import *import)
+{
+    const gp_settings *read =
+        gp_settings_has(&import->inventory, GP_SET_LINK) ? &import->inventory : &import->likely;
+    bool is_low = false;
+    GP_EACH_FINDING (finding, &import->findings)
+        is_low |= finding->type == GP_SHOWS_FAULT && finding->kind == GP_FAULT_LINK_RATE &&
+                  gp_settings_has(read, GP_SET_LINK);
+    for (size_t i = 0; is_low && i < import->measurements.run_count; i++) {
+        gp_settings *own = &import->measurements.runs[i].settings;
+        if (own->origin[GP_SET_LINK] == GP_FROM_FLAG)
+            gp_settings_copy(own, GP_SET_LINK, read, GP_SET_LINK);
+    }
+}

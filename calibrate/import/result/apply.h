@@ -9,4 +9,7 @@
  * none, and a given benchmark only the runs that name none, if there are any. */
 void gp_import_apply(gp_import *import, const gp_settings *given);
 
+/* Where a port has trained below the typed link, gives the runs the link that they really had. */
+void gp_import_use_trained_link(gp_import *import);
+
 #endif

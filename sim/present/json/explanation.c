@@ -3,14 +3,13 @@
 #include <math.h>
 
 #include "model/settings/scenario.h"
+#include "sim/present/json/diagnosis.h"
 #include "sim/present/json/headroom.h"
 #include "sim/present/json/node_tree.h"
-#include "sim/present/text/checks.h"
 #include "sim/present/text/distance.h"
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
-#include "sim/present/text/shown.h"
 
 static json_t *number_or_null(double value)
 {
@@ -52,14 +51,6 @@ static json_t *fixes_json(gp_strings *pool, const gp_explanation *explanation, b
     return list;
 }
 
-static json_t *sentences_json(gp_strings sentences)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < sentences.count; i++)
-        list = gp_json_append(list, gp_json_text(sentences.items[i]));
-    return gp_json_end(&sentences, list);
-}
-
 static json_t *slow_receiver_json(const gp_slow_receiver *trial)
 {
     if (trial->goodput_bps == 0)
@@ -88,77 +79,15 @@ static json_t *cable_json(gp_strings *pool, const gp_cable_study *cable)
         number_or_null(loop->longest_full_m), "window_bytes", number_or_null(cable->window_bytes),
         "window_needed_bytes", number_or_null(cable->window_needed_bytes), "starved_of",
         gp_starvation_name(cable->starvation), "finding", gp_cable_finding(pool, cable), "options",
-        options, "notes", sentences_json(gp_headroom_notes(pool, cable)), "headroom",
+        options, "notes", gp_sentences_json(gp_headroom_notes(pool, cable)), "headroom",
         gp_headroom_json(&cable->headroom), "loss_costs", gp_loss_costs_json(&cable->loss_costs),
         "slow_receiver", slow_receiver_json(&cable->slow_receiver));
-}
-
-static json_t *causes_json(gp_strings *pool, const gp_run_verdict *run)
-{
-    const char *key = gp_metric_key(run->metric), *format = "{ss ss ss so so ss sf}";
-    json_t *causes = json_array();
-    for (const gp_shown_cause *cause = run->shown; cause < run->shown + run->shown_count; cause++)
-        causes = gp_json_append(
-            causes,
-            json_pack(format, "kind", gp_fault_kind_name(cause->kind), "support", "shown",
-                      "setting", cause->name, "value",
-                      gp_json_text(gp_shown_value(pool, run, cause)), "question",
-                      gp_json_text(gp_shown_words(pool, run, cause)), "check", gp_shown_cure(cause),
-                      key, run->differs_from ? run->measured : run->expected.value));
-    for (const gp_likely_cause *cause = run->causes; cause < run->causes + run->cause_count;
-         cause++)
-        causes = gp_json_append(
-            causes, json_pack(format, "kind",
-                              gp_fault_kind_name(gp_cause_kind(cause, &run->prediction.system)),
-                              "support", "fits", "setting", gp_setting_name(cause->setting).text,
-                              "value", gp_json_text(cause->value), "question",
-                              gp_json_text(gp_cause_question(pool, run, cause)), "check",
-                              gp_cause_check(pool, run, cause), key, cause->predicted));
-    return causes;
-}
-
-static json_t *cleared_json(const gp_run_verdict *run)
-{
-    json_t *kinds = json_array();
-    for (gp_fault_kind kind = 0; kind < GP_FAULT_KINDS; kind++)
-        if (gp_is_cleared(run, kind))
-            kinds = gp_json_append(kinds, json_string(gp_fault_kind_name(kind)));
-    return kinds;
-}
-
-static json_t *run_json(gp_strings *pool, const gp_diagnosis *diagnosis, const gp_run_verdict *run)
-{
-    const char *key = gp_metric_key(run->metric);
-    return json_pack("{so ss ss s{sf} s{so} s{sf} so so so so so}", "run",
-                     gp_json_text(gp_run_name(pool, run)), "verdict", gp_verdict_name(run->verdict),
-                     "summary", gp_verdict_summary(pool, run), "measured", key, run->measured,
-                     "expected", key, gp_estimate_json(run->expected), "best_possible", key,
-                     run->best_possible, "causes", causes_json(pool, run), "cleared",
-                     cleared_json(run), "inferred", gp_json_given(&run->inferred), "notes",
-                     sentences_json(gp_verdict_notes(pool, diagnosis, run)), "next_checks",
-                     sentences_json(gp_next_checks(run)));
-}
-
-static json_t *diagnosis_json(gp_strings *pool, const gp_diagnosis *diagnosis)
-{
-    json_t *runs = json_array(), *findings = sentences_json(gp_diagnosis_findings(pool, diagnosis));
-    for (size_t i = 0; i < diagnosis->count; i++)
-        runs = gp_json_append(runs, run_json(pool, diagnosis, &diagnosis->runs[i]));
-    const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
-    json_t *worst = diagnosis->worst ? run_json(pool, diagnosis, diagnosis->worst) : json_object();
-    json_t *all = gp_json_merge(worst, json_pack("{ss so so}", "verdict", gp_verdict_name(verdict),
-                                                 "findings", findings, "runs", runs));
-    if (all && verdict == GP_FAULTY)
-        all = gp_json_merge(all, json_pack("{sO}", "summary", json_array_get(findings, 0)));
-    return all;
 }
 
 json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
 {
     gp_strings pool = {0};
-    json_t *all = json_pack("{s[] s[]}", "causes", "cleared");
-    if (!gp_diagnosis_is_empty(diagnosis))
-        all = gp_json_merge(all, diagnosis_json(&pool, diagnosis));
+    json_t *all = gp_diagnosis_json(&pool, diagnosis);
     all = gp_json_merge(all, gp_prediction_json(&explanation->prediction));
     all = gp_json_merge(all, json_pack("{so so so so}", "ladder", losses_json(&pool, explanation),
                                        "fixes", fixes_json(&pool, explanation, false),

@@ -59,7 +59,11 @@ const char *gp_cause_question(gp_strings *pool, const gp_run_verdict *run,
     const double *now = run->starved.number;
     const char *words = cause->fault->question;
     if (cause->setting == GP_SET_LOSS)
-        words = gp_fill(pool, words, "{lost}", gp_packet_share_words(pool, run->fitting_loss));
+        words = gp_fill(pool, words, "{lost}",
+                        cause->is_any_rate ? "packets"
+                                           : gp_packet_share_words(pool, run->fitting_loss));
+    if (cause->is_beyond_port)
+        words = "Has the far end's link, or one between, trained at {value}, not {now}?";
     if (run->lacks_credits && cause == run->causes)
         words = gp_string(
             pool,
@@ -184,7 +188,7 @@ static void list_node_checks(gp_strings *checks, const gp_run_verdict *run)
 static void list_counter_checks(gp_strings *checks, const gp_run_verdict *run)
 {
     const bool is_roce = run->prediction.system.protocol != GP_INFINIBAND;
-    if (has_cause(run, GP_FAULT_LOSS)) {
+    if (has_cause(run, GP_FAULT_LOSS) || gp_is_cleared(run, GP_FAULT_LOSS)) {
         gp_string(checks, "Other traffic on the route: %s.",
                   is_roce ? "'ethtool -S DEV' for pauses, and 'rdma statistic' for congestion "
                             "notices (np_cnp_sent, rp_cnp_handled)"
@@ -207,10 +211,12 @@ static void list_unmodelled_checks(gp_strings *checks, const gp_run_verdict *run
     if (run->metric == GP_GOODPUT && would_fit(run, 8 * run->measured))
         gp_string(checks, "The unit: eight times the figure is as expected, so bytes may have been "
                           "taken for bits.");
-    if (!gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) && !run->cleared_by)
+    if (!gp_settings_given(&run->prediction.system.settings, GP_SET_PCIE) &&
+        !gp_is_cleared(run, GP_FAULT_PCIE_WIDTH))
         gp_string(checks,
                   "The description: a slot was only assumed. Add the output of 'sudo lspci -vv' or "
-                  "'goodput probe' from both hosts, as two faults at once are not searched for.");
+                  "'goodput probe --bundle' from both hosts. A sweep of sizes would let two faults "
+                  "at once be searched for.");
     if (run->overflows)
         list_counter_checks(checks, run);
     list_node_checks(checks, run);
@@ -269,7 +275,7 @@ static void list_collective_checks(gp_strings *checks, const gp_run_verdict *run
 gp_strings gp_next_checks(const gp_run_verdict *run)
 {
     gp_strings checks = {0};
-    if (run->differs_from)
+    if (gp_is_accounted_for(run))
         return checks;
     const bool is_collective = run->prediction.system.work.pattern == GP_COLLECTIVE;
     if (run->verdict == GP_IMPOSSIBLE)

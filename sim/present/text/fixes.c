@@ -65,7 +65,17 @@ gp_text gp_gain_text(double gain)
 
 static int cost_of(const gp_fix *fix)
 {
-    return 2 * (fix->needs == GP_NEW_HARDWARE) + fix->is_combined;
+    return fix->needs == GP_IF_ALLOWED ? GP_SETTING_ONLY : (int)fix->needs;
+}
+
+/* Gains that are worth having come by cost, and the rest after them by gain. */
+static bool reads_before(const gp_fix *fix, const gp_fix *better)
+{
+    const double worth_having = 0.02;
+    if (fix->gain >= worth_having && cost_of(fix) != cost_of(better))
+        return cost_of(fix) < cost_of(better);
+    return 2 * cost_of(fix) + fix->is_combined < 2 * cost_of(better) + better->is_combined &&
+           strcmp(gp_gain_text(better->gain).text, gp_gain_text(fix->gain).text) == 0;
 }
 
 static void put_doubtful_after_qps(const gp_fix **order, size_t count)
@@ -89,9 +99,7 @@ size_t gp_fixes_in_reading_order(const gp_fixes *fixes, const gp_fix *order[GP_M
     for (size_t i = 0; i < fixes->count; i++) {
         const gp_fix *fix = &fixes->items[i];
         size_t place = i;
-        for (; place > 0 && cost_of(order[place - 1]) > cost_of(fix) &&
-               strcmp(gp_gain_text(order[place - 1]->gain).text, gp_gain_text(fix->gain).text) == 0;
-             place--)
+        for (; place > 0 && reads_before(fix, order[place - 1]); place--)
             order[place] = order[place - 1];
         order[place] = fix;
         helpful += fix->gain >= GP_LEAST_GAIN;

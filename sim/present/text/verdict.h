@@ -1,4 +1,4 @@
-/* A diagnosis in words. The caller ends each list of sentences with gp_strings_end. */
+/* A diagnosis in words. */
 #ifndef GP_SIM_PRESENT_TEXT_VERDICT_H
 #define GP_SIM_PRESENT_TEXT_VERDICT_H
 
@@ -19,14 +19,7 @@ gp_text gp_figure_as_printed(const gp_run_verdict *run, double value);
 
 const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run);
 
-/* What binds a run whose figure passes, in a sentence that the figure does not contradict. */
+/* What limits a run whose figure passes, in a sentence that the figure does not contradict. */
 const char *gp_verdict_reason(gp_strings *pool, const gp_run_verdict *run);
-
-/* What else the figures show. */
-gp_strings gp_verdict_notes(gp_strings *pool, const gp_diagnosis *diagnosis,
-                            const gp_run_verdict *run);
-
-/* The faults that need no figure. */
-gp_strings gp_diagnosis_findings(gp_strings *pool, const gp_diagnosis *diagnosis);
 
 #endif

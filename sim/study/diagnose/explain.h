@@ -17,7 +17,8 @@ typedef struct gp_explanation {
     gp_node_tree trees[GP_ENDS];
 } gp_explanation;
 
+/* `diagnosis` may be NULL. If it has a fault, the fixes are those for a faulty set-up. */
 gp_status gp_explain(const gp_parameter_sources *sources, const gp_settings *given,
-                     gp_explanation *explanation, gp_error *error);
+                     const gp_diagnosis *diagnosis, gp_explanation *explanation, gp_error *error);
 
 #endif

@@ -192,6 +192,16 @@ static int by_gain(const void *a, const void *b)
                             gp_settings_text(&second->changes, second->setting).text);
 }
 
+static void keep_in_order(gp_fixes *fixes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->count; i++)
+        if (!isnan(fixes->items[i].gain))
+            fixes->items[kept++] = fixes->items[i];
+    fixes->count = kept;
+    qsort(fixes->items, fixes->count, sizeof *fixes->items, by_gain);
+}
+
 gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *given,
                         const gp_prediction *prediction, const gp_cable_study *cable,
                         gp_fixes *fixes, gp_error *error)
@@ -203,11 +213,28 @@ gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *
     drop_repeated_generation(fixes);
     GP_TRY(add_joint_fix(&job, fixes, error));
 
-    size_t kept = 0;
-    for (size_t i = 0; i < fixes->count; i++)
-        if (!isnan(fixes->items[i].gain))
-            fixes->items[kept++] = fixes->items[i];
-    fixes->count = kept;
-    qsort(fixes->items, fixes->count, sizeof *fixes->items, by_gain);
+    keep_in_order(fixes);
+    return GP_OK;
+}
+
+gp_status gp_fixes_for_fault(const gp_parameter_sources *sources, const gp_settings *given,
+                             const gp_prediction *prediction, const gp_settings *repaired,
+                             gp_fixes *fixes, gp_error *error)
+{
+    for (gp_fix *fix = fixes->items; fix < fixes->items + fixes->count; fix++) {
+        const bool is_newer = fix->setting == GP_SET_LINK || fix->setting == GP_SET_LINK_RATE ||
+                              fix->setting == GP_SET_HCA;
+        if (gp_settings_has(repaired, fix->setting) || (is_newer && fix->gain >= GP_LEAST_GAIN))
+            fix->gain = NAN;
+    }
+    if (count_changes(repaired) && fixes->count < GP_MAX_FIXES) {
+        gp_fix *repair = &fixes->items[fixes->count++];
+        *repair = (gp_fix){*repaired, .needs = GP_REPAIR, .title = "the fault mended",
+                           .how = "This is what the hardware that you have can do."};
+        while (!gp_settings_has(repaired, repair->setting))
+            repair->setting++;
+        GP_TRY(simulate_fix(&(fixing){sources, given, prediction}, repair, error));
+    }
+    keep_in_order(fixes);
     return GP_OK;
 }

@@ -12,4 +12,10 @@ gp_status gp_fixes_find(const gp_parameter_sources *sources, const gp_settings *
                         const gp_prediction *prediction, const gp_cable_study *cable,
                         gp_fixes *fixes, gp_error *error);
 
+/* A fault is not answered with a newer generation, so this drops those from `fixes`. It adds the
+ * changes that a repair would make, if there are any. */
+gp_status gp_fixes_for_fault(const gp_parameter_sources *sources, const gp_settings *given,
+                             const gp_prediction *prediction, const gp_settings *repaired,
+                             gp_fixes *fixes, gp_error *error);
+
 #endif

@@ -8,7 +8,7 @@ enum { GP_MAX_FIXES = 40 };
 enum { GP_LARGEST_MRRS = 4096, GP_SMALL_MESSAGE_BYTES = 8192, GP_POST_BATCH = 16 };
 
 /* GP_IF_ALLOWED is a setting too, but one that the application or the chipset may not allow. */
-typedef enum gp_fix_need { GP_SETTING_ONLY, GP_IF_ALLOWED, GP_NEW_HARDWARE } gp_fix_need;
+typedef enum gp_fix_need { GP_SETTING_ONLY, GP_IF_ALLOWED, GP_REPAIR, GP_NEW_HARDWARE } gp_fix_need;
 
 /* A remedy for one set-up. `changes`, after the user's own settings, reproduce `value`. */
 typedef struct gp_fix {

@@ -21,8 +21,8 @@ static const gp_explanation *explained(gp_settings given)
 {
     static gp_explanation explanation;
     gp_error error;
-    REQUIRE_OK(
-        gp_explain(&(gp_parameter_sources){test_catalogue(), NULL}, &given, &explanation, &error));
+    REQUIRE_OK(gp_explain(&(gp_parameter_sources){test_catalogue(), NULL}, &given, NULL,
+                          &explanation, &error));
     return &explanation;
 }
 

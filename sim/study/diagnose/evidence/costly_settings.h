@@ -1,0 +1,11 @@
+/* Values that the input states and the prediction allows for, but that hold the run back. */
+#ifndef GP_SIM_STUDY_DIAGNOSE_EVIDENCE_COSTLY_SETTINGS_H
+#define GP_SIM_STUDY_DIAGNOSE_EVIDENCE_COSTLY_SETTINGS_H
+
+#include "sim/study/diagnose/verdict/context.h"
+
+/* Shows each of a kind that is not shown yet. */
+gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict *run,
+                                  gp_error *error);
+
+#endif
