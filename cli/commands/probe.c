@@ -44,12 +44,16 @@ static gp_status save_bundle(const cli_call *call, const gp_port_choice *choice,
     if (call->json || cli_value(call, "output"))
         return GP_REFUSE(
             error, "--bundle writes only its own text; run probe again for --json or --output");
-    gp_output_file file;
+    const bool is_file = strcmp(path, "-") != 0;
+    gp_output_file file = {.stream = stdout};
     gp_warnings warnings = {0};
-    GP_TRY(gp_output_open(&file, strcmp(path, "-") == 0 ? "/dev/stdout" : path, error));
+    if (is_file)
+        GP_TRY(gp_output_open(&file, path, error));
     const gp_status status =
         gp_probe_bundle(call->sources.catalogue, choice, file.stream, &warnings, error);
     cli_print_warnings(&warnings);
+    if (!is_file)
+        return status;
     if (status == GP_OK)
         return gp_output_commit(&file, error);
     gp_output_discard(&file);

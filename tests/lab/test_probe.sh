@@ -53,12 +53,14 @@ test_a_bundle_is_read_back() {
     has bundle.txt '[goodput@node1 ~]$ ibstatus'
     has bundle.txt '/sys/class/infiniband/rxe0/ports/1/hw_counters/duplicate_request:'
     run 0 import bundle.txt --device rxe0 --json
-    holds '.settings.mtu == "4096" and .settings["hca-reads"] == "128" and .findings == []'
+    holds '.settings.mtu == "4096" and .settings["hca-reads"] == "128"'
+    holds '.observations | all(.type == "rules-out")'
     holds '[.devices[] | select(.tool == "ibstatus") | .device] == ["rxe0", "rxe1"]'
     holds '.warnings | all(contains("not understood") | not)'
 
     on 1 'ip link set dummy0 down; until grep -q DOWN /sys/class/infiniband/rxe1/ports/1/state; do sleep 0.1; done'
     on 1 'goodput probe --device rxe1 --bundle down.txt'
     run 0 import down.txt --json
-    holds '[.findings[].text] == ["node1:rxe1:1 is down"]'
+    holds '[.observations[] | select(.type == "shows") | .text] == ["node1:rxe1:1 is down"]'
+    holds '.observations | all(.host == "node1")'
 }

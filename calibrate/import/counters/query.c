@@ -71,17 +71,10 @@ static void read_perfquery(const char *arguments, gp_counter_query *query)
 
 gp_counter_query gp_counter_query_of(const char *words)
 {
-    static const char *const TOOLS[] = {"perfquery",
-                                        "ibqueryerrors",
-                                        "ethtool --statistics",
-                                        "mlxlink",
-                                        "rdma stat",
-                                        "rdma -j stat",
-                                        "rdma -p stat",
-                                        "rdma -jp stat",
-                                        "counters/",
-                                        "/statistics/",
-                                        NULL};
+    static const char *const TOOLS[] = {"perfquery",    "ibqueryerrors", "ethtool --statistics",
+                                        "mlxlink",      "rdma stat",     "rdma -j stat",
+                                        "rdma -p stat", "rdma -jp stat", "counters/",
+                                        "counters}/",   "/statistics/",  NULL};
     static const char *const ELSEWHERE[] = {"pdsh",    "clush", "srun",  "mpirun", "kubectl",
                                             "ansible", " ssh ", "ssh -", NULL};
     const gp_text kept = gp_text_of("%s", words); /* which bounds the search for devices */

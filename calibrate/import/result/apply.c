@@ -176,7 +176,7 @@ static void check_acs(gp_import *import, int end)
             GP_FAULT_ACS, setting, "yes", "no",
             gp_string(
                 &import->findings.texts,
-                "ACS at %s sends traffic between a GPU and an adapter through the root complex",
+                "ACS at %s sends any traffic between a GPU and an adapter through the root complex",
                 *bridge->name.text ? gp_listing_name(bridge, true).text : "some PCIe port"),
             "Turn ACS off in the BIOS, or with setpci on the switch's ports. A virtual "
             "machine needs ACS, so turn on ATS in the adapter there.",

@@ -110,12 +110,6 @@ void gp_import_place_bound_runs(gp_import *import)
             continue;
         gp_settings_put(&run->settings, GP_SET_PLACEMENT, bound & near ? GP_NODE : GP_SYS,
                         GP_FROM_INVENTORY);
-        /* The binding is of this end alone. */
-        if (!(bound & near) &&
-            !gp_settings_has(&run->settings, gp_setting_at(GP_SET_PLACEMENT, GP_PEER)) &&
-            !run->settings.number[gp_setting_at(GP_SET_MEMORY, GP_PEER)] && *host)
-            gp_settings_put(&run->settings, gp_setting_at(GP_SET_PLACEMENT, GP_PEER), GP_NODE,
-                            GP_FROM_DEFAULT);
         gp_findings_state(&import->findings, GP_SET_PLACEMENT,
                           gp_listing_source(adapter, GP_LISTED_NUMA_NODE));
     }
