@@ -1,13 +1,10 @@
-#include <string.h>
-#include <unistd.h>
-
+#include "cli/output/fabric.h"
 #include "calibrate/import/topology/read.h"
 #include "cli/call/command.h"
-#include "cli/output/fabric.h"
+#include "cli/inputs/topology.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/cluster/patterns.h"
-#include "model/cluster/recipe.h"
 #include "plots/figures/fabric.h"
 #include "plots/gnuplot/draw.h"
 #include "sim/present/json/fabric.h"
@@ -24,12 +21,7 @@ typedef struct job {
     gp_fabric fabric;
 } job;
 
-typedef enum input { TOPOLOGY, CABLES, FLOWS } input;
-
-static bool is_file(const char *path)
-{
-    return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
-}
+typedef enum input { CABLES, FLOWS } input;
 
 static gp_status choose_pattern(job *work, gp_error *error)
 {
@@ -43,7 +35,7 @@ static gp_status choose_pattern(job *work, gp_error *error)
         recipe->pattern++;
     if (recipe->pattern < GP_FLOW_PATTERNS)
         work->fabric.pattern = gp_flow_pattern_name(recipe->pattern);
-    else if (is_file(name))
+    else if (cli_is_file(name))
         work->fabric.pattern = work->flows_path = name;
     else
         return GP_REFUSE(error,
@@ -132,9 +124,8 @@ static gp_status read_file(job *work, input kind, const char *path, gp_error *er
     GP_TRY(gp_lines_open(path, &lines, error));
     gp_warnings *warnings = &work->fabric.warnings;
     const gp_status status =
-        kind == TOPOLOGY ? gp_topology_read(lines, &work->cluster, warnings, error)
-        : kind == CABLES ? gp_cables_read(lines, &work->cluster, warnings, error)
-                         : gp_flows_read(lines, &work->cluster, &work->flows, warnings, error);
+        kind == CABLES ? gp_cables_read(lines, &work->cluster, warnings, error)
+                       : gp_flows_read(lines, &work->cluster, &work->flows, warnings, error);
     gp_lines_close(lines);
     return status;
 }
@@ -153,10 +144,7 @@ static void warn_of_aggregation_nodes(job *work)
 static gp_status read_inputs(job *work, gp_error *error)
 {
     const char *source = work->call->operands[0], *cables;
-    if (!is_file(source) && gp_cluster_is_recipe(source))
-        GP_TRY(gp_cluster_generate(source, &work->cluster, error));
-    else
-        GP_TRY(read_file(work, TOPOLOGY, source, error));
+    GP_TRY(cli_topology_read(source, &work->cluster, &work->fabric.warnings, error));
     for (size_t i = 0; (cables = cli_nth_value(work->call, "cables", i)); i++)
         GP_TRY(read_file(work, CABLES, cables, error));
     if (work->flows_path)

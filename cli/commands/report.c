@@ -3,31 +3,13 @@
 
 #include "cli/inputs/files.h"
 #include "cli/inputs/target.h"
+#include "cli/output/report.h"
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
 #include "plots/report/purchase.h"
 #include "plots/report/report.h"
 #include "sim/present/json/explanation.h"
 #include "sim/present/json/purchase.h"
-
-typedef gp_status document_writer(const gp_document *document, const char *path,
-                                  const char *keep_folder, gp_error *error);
-
-static gp_status choose_writer(const char *path, document_writer **writer, gp_error *error)
-{
-    if (!path)
-        return GP_REFUSE(error,
-                         "name the report, as in --output report.html or --output report.pdf");
-    const char *dot = strrchr(path, '.');
-    if (dot && (strcasecmp(dot, ".html") == 0 || strcasecmp(dot, ".htm") == 0))
-        *writer = gp_document_write_html;
-    else if (dot && strcasecmp(dot, ".pdf") == 0)
-        *writer = gp_document_write_pdf;
-    else
-        return GP_REFUSE(error, "cannot tell the format of '%.200s'; end it in .html or .pdf",
-                         path);
-    return GP_OK;
-}
 
 /* `files` has room for every option and operand. */
 static size_t list_files(const cli_call *call, gp_report_file *files)
@@ -83,7 +65,7 @@ static gp_status build(const cli_call *call, const gp_report_request *request,
 }
 
 static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_report_file *files,
-                              document_writer *writer, gp_error *error)
+                              cli_document_writer *writer, gp_error *error)
 {
     gp_report_request request = {
         .sources = &call->sources,
@@ -114,8 +96,8 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    document_writer *writer = NULL;
-    GP_TRY(choose_writer(cli_value(call, "output"), &writer, error));
+    cli_document_writer *writer = NULL;
+    GP_TRY(cli_choose_document_writer(cli_value(call, "output"), &writer, error));
     gp_import inputs;
     GP_TRY(cli_inputs_read(call, &inputs, error));
     gp_import_use_trained_link(&inputs);

@@ -189,7 +189,7 @@ static long cut_port_number(char *name)
 static gp_status refuse_unknown(const gp_cluster *cluster, const char *name, gp_error *error)
 {
     gp_nearest nearest = gp_nearest_start(name);
-    for (size_t device = 0; device < cluster->device_count; device++)
+    for (size_t device = 0; error && device < cluster->device_count; device++)
         gp_nearest_offer(&nearest, cluster->devices[device].name);
     return GP_REFUSE(error, "the fabric has no '%.80s'; the nearest name is '%s'", name,
                      nearest.name ? nearest.name : "");

@@ -120,5 +120,6 @@ void gp_fleet_free(gp_fleet *fleet)
     gp_lookup_free(&fleet->names);
     tdestroy(fleet->shared_settings, free);
     gp_strings_end(&fleet->texts, NULL);
+    gp_strings_end(&fleet->files, NULL);
     *fleet = (gp_fleet){0};
 }

@@ -73,6 +73,7 @@ typedef struct gp_fleet {
     /* All but the failed runs. A source's host is a host's name or empty, and its device a port's
      * name where that is known. */
     gp_findings findings;
+    gp_strings files; /* in the order of their reading */
 
     gp_lookup names;
     void *shared_settings; /* a search tree */

@@ -30,7 +30,7 @@ static void add_settings(gp_report *report, bool are_given, const char *introduc
     }
 }
 
-static void add_command(gp_report *report)
+void gp_report_add_command(gp_report *report)
 {
     const gp_report_request *request = report->request;
     gp_document *document = &report->document;
@@ -58,5 +58,5 @@ void gp_report_add_inputs(gp_report *report, const char *heading)
                  "These were assumed; where one is wrong, so is the answer. A constant of the "
                  "catalogue is specified by a maker or a standard, fitted to published "
                  "measurements, or guessed.");
-    add_command(report);
+    gp_report_add_command(report);
 }

@@ -43,6 +43,7 @@ gp_report_section gp_report_add_answer, gp_report_add_scenarios, gp_report_add_s
 void gp_report_add_fixes(gp_report *report);
 void gp_report_add_loss_breakdown(gp_report *report);
 void gp_report_add_inputs(gp_report *report, const char *heading);
+void gp_report_add_command(gp_report *report); /* the last part of that alone */
 
 /* A scenario's path, without the folders that all share and without ".ini". */
 const char *gp_report_scenario_name(gp_report *report, size_t index);

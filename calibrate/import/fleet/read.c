@@ -261,7 +261,8 @@ gp_status gp_fleet_read(const char *const *paths, size_t count, const gp_fleet_o
     const gp_status status = read_fleet(&state, paths, count, error);
     gp_import_free(&state.import);
     gp_counter_readings_free(&state.counters);
-    gp_strings *const pools[] = {&state.files, &state.texts, &state.expected, &state.long_lists};
+    fleet->files = state.files;
+    gp_strings *const pools[] = {&state.texts, &state.expected, &state.long_lists};
     for (size_t i = 0; i < GP_COUNT(pools); i++)
         gp_strings_end(pools[i], NULL);
     gp_lookup *const lookups[] = {&state.expected_ranks, &state.layouts, &state.printers,

@@ -1,0 +1,161 @@
+/* Nodes and ports that lack a result: they crashed, left no log, or missed what their like ran. */
+
+#include "sim/study/fleet/steps.h"
+
+static double kind_of_test(const gp_acceptance *result, const gp_sample *sample)
+{
+    const gp_settings *settings = &gp_row_run(result, sample->row)->settings;
+    return gp_key_number(GP_KEY(gp_settings_name(settings, GP_SET_BENCHMARK),
+                                settings->number[GP_SET_BIDIRECTIONAL],
+                                settings->number[GP_SET_MEMORY]));
+}
+
+static gp_key pair_key(uint32_t host, const char *device, uint32_t peer)
+{
+    return GP_KEY("ran", host, gp_text_number(device), peer);
+}
+
+static size_t place_of(const gp_accepting *work, const char *file)
+{
+    return file ? gp_tally_get(&work->tally, GP_KEY("file", gp_text_number(file))) : 0;
+}
+
+static void note_results(gp_accepting *work)
+{
+    const gp_acceptance *result = work->result;
+    for (size_t i = 0; i < result->fleet->files.count; i++)
+        gp_tally_index(&work->tally, GP_KEY("file", gp_text_number(result->fleet->files.items[i])),
+                       i);
+    GP_EACH_SAMPLE(sample, result)
+    {
+        const gp_fleet_end *ends = result->fleet->runs[sample->row->run].ends;
+        const size_t run = sample->row->run + 1;
+        *gp_tally_at(&work->tally, pair_key(ends[GP_NEAR].host, "", ends[GP_PEER].host)) = run;
+        *gp_tally_at(&work->tally,
+                     pair_key(ends[GP_NEAR].host, ends[GP_NEAR].device, ends[GP_PEER].host)) = run;
+    }
+}
+
+/* A failure is its own log's node's, unless the same run was made again and gave a figure, or the
+ * other end never gave one, and so is the likelier cause. */
+static bool stands(const gp_accepting *work, const gp_fleet_end *ends, const char *file)
+{
+    const gp_acceptance *result = work->result;
+    const gp_fleet_end *own = &ends[GP_NEAR];
+    const uint32_t peer = ends[GP_PEER].host;
+    if (own->host == GP_NO_HOST)
+        return false;
+    if (!result->nodes[own->host].slowest)
+        return true;
+    const size_t again = gp_tally_get(&work->tally, pair_key(own->host, own->device, peer));
+    const char *later = again ? result->fleet->table.runs[again - 1].file : NULL;
+    if (later && place_of(work, later) > place_of(work, file))
+        return false;
+    return peer == GP_NO_HOST ||
+           (result->nodes[peer].slowest && !gp_tally_get(&work->tally, GP_KEY("failed", peer)));
+}
+
+static void add_failures(gp_accepting *work)
+{
+    const gp_fleet *fleet = work->result->fleet;
+    for (size_t i = 0; i < work->result->remark_count; i++)
+        if (gp_status_for(work->result->remarks[i].reason) == GP_NODE_FAILS)
+            ++*gp_tally_at(&work->tally, GP_KEY("failed", work->result->remarks[i].host));
+    for (size_t i = 0; i < fleet->failure_count; i++) {
+        const gp_fleet_failure *failure = &fleet->failures[i];
+        const gp_fleet_end *own = &failure->ends[GP_NEAR];
+        if (stands(work, failure->ends, failure->source.file))
+            gp_remark_add(work, (gp_remark){GP_RUN_FAILED, own->host, own->device, GP_FAULT_KINDS,
+                                            .failure = failure});
+    }
+    for (size_t run = 0; run < fleet->table.run_count; run++) {
+        const gp_fleet_end *own = &fleet->runs[run].ends[GP_NEAR];
+        const bool is_loopback = fleet->table.runs[run].flags & GP_RUN_LOOPBACK;
+        if (work->unusable[run] &&
+            (is_loopback ? !work->result->nodes[own->host].slowest
+                         : stands(work, fleet->runs[run].ends, fleet->table.runs[run].file)))
+            gp_remark_add(work,
+                          (gp_remark){is_loopback ? GP_ONLY_LOOPBACK : GP_CUT_SHORT, own->host,
+                                      own->device, GP_FAULT_KINDS, .row = work->unusable[run]});
+    }
+}
+
+static uint32_t hardware_of(const gp_acceptance *result, uint32_t host)
+{
+    const gp_hardware *kind = &result->hardware[result->nodes[host].slowest->port->hardware];
+    return (uint32_t)GP_KEY(kind->label, gp_text_number(kind->hca), gp_text_number(kind->gpu));
+}
+
+/* A port that `usual` has in the test, and `host` has not; or an empty name. */
+static const char *missing_port(const gp_accepting *work, double test, size_t usual, uint32_t host)
+{
+    const gp_node_port *ports = work->result->ports;
+    const size_t count = gp_tally_get(&work->tally, GP_KEY("ports in", test, (double)usual));
+    for (size_t i = 1; i <= count; i++) {
+        const size_t port =
+            gp_tally_get(&work->tally, GP_KEY("nth", test, (double)usual, (double)i));
+        if (!gp_tally_get(&work->tally,
+                          GP_KEY("in", test, gp_port_find(work, host, ports[port].name))))
+            return ports[port].name;
+    }
+    return "";
+}
+
+static size_t ports_in(const gp_accepting *work, double test, size_t host)
+{
+    return gp_tally_get(&work->tally, GP_KEY("ports in", test, (double)host));
+}
+
+/* A node must have as many ports in a test as most of its like. */
+static void find_untested(gp_accepting *work, const gp_sample *sample)
+{
+    const gp_acceptance *result = work->result;
+    const double test = kind_of_test(result, sample);
+    for (uint32_t host = 0; host < result->fleet->host_count; host++)
+        if (result->nodes[host].slowest)
+            gp_tally_vote(&work->tally, GP_KEY("ports", test, hardware_of(result, host)),
+                          (double)ports_in(work, test, host), host);
+    for (uint32_t host = 0; host < result->fleet->host_count; host++) {
+        if (!result->nodes[host].slowest)
+            continue;
+        const gp_key poll = GP_KEY("ports", test, hardware_of(result, host));
+        size_t usual = host;
+        gp_tally_winner(&work->tally, poll, &usual);
+        const size_t own = ports_in(work, test, host), most = ports_in(work, test, usual);
+        if (own < most && 2 * gp_tally_votes(&work->tally, poll, (double)most) >
+                              gp_tally_turnout(&work->tally, poll))
+            gp_remark_add(work, (gp_remark){GP_NOT_IN_TEST, host,
+                                            own ? missing_port(work, test, usual, host) : "",
+                                            GP_FAULT_KINDS, .row = sample->row});
+    }
+}
+
+gp_status gp_fleet_find_absences(gp_accepting *work, gp_error *error)
+{
+    (void)error;
+    const gp_acceptance *result = work->result;
+    const size_t first = result->remark_count;
+    note_results(work);
+    add_failures(work);
+    for (size_t i = first; i < result->remark_count; i++)
+        ++*gp_tally_at(&work->tally, GP_KEY("excused", result->remarks[i].host));
+    for (uint32_t host = 0; host < result->fleet->host_count; host++)
+        if (!result->nodes[host].slowest && !gp_tally_get(&work->tally, GP_KEY("excused", host)))
+            gp_remark_add(work, (gp_remark){GP_ABSENT, host, "", .kind = GP_FAULT_KINDS});
+    GP_EACH_SAMPLE(sample, result)
+    {
+        const double test = kind_of_test(result, sample);
+        for (size_t end = 0; end < sample->end_count; end++) {
+            const uint32_t port = result->ends[sample->first_end + end];
+            const uint32_t host = result->ports[port].host;
+            if ((*gp_tally_at(&work->tally, GP_KEY("in", test, port)))++)
+                continue;
+            const size_t place = ++*gp_tally_at(&work->tally, GP_KEY("ports in", test, host));
+            *gp_tally_at(&work->tally, GP_KEY("nth", test, host, (double)place)) = port;
+        }
+    }
+    GP_EACH_SAMPLE(sample, result)
+    if (!(*gp_tally_at(&work->tally, GP_KEY("checked", kind_of_test(result, sample))))++)
+        find_untested(work, sample);
+    return GP_OK;
+}

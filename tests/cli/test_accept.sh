@@ -1,0 +1,137 @@
+# shellcheck shell=bash
+# Made-up fleets of HDR nodes, eight to a leaf. A healthy run gives 196 Gb/s, with 0.5% of noise.
+
+# make_logs SCHEME SEED FAULTS: writes logs/ for host0 to host63. FAULTS is "NODE=SHARE ...", where a
+# share may also be crash or empty, and a node may be leafN.
+make_logs() {
+    rm -rf logs && mkdir logs
+    awk -v scheme="$1" -v seed="$2" -v faults="$3" '
+        function random() { seed = (seed * 16807) % 2147483647; return seed / 2147483647 }
+        function noise(  i, sum) { for (i = 0; i < 12; i++) sum += random(); return 1 + 0.005 * (sum - 6) }
+        function least(a, key) { return key in fault && fault[key] + 0 < a ? fault[key] + 0 : a }
+        function pair(a, b,  file, share) {
+            file = sprintf("logs/run%04d-host%d-host%d.log", ++runs, a, b)
+            printf "" >file
+            share = least(least(1, a), b)
+            if (int(a / 8) != int(b / 8)) share = least(least(share, "leaf" int(a / 8)), "leaf" int(b / 8))
+            if (!(a in fault && fault[a] == "empty"))
+                printf "[root@host%d ~]# ib_write_bw -d mlx5_0 --report_gbits host%d\n", a, b >file
+            if (share > 0) {
+                print "                    RDMA_Write BW Test\n Connection type : RC\n Mtu : 4096[B]\n Link type : IB" >file
+                print " #bytes  #iterations  BW peak[Gb/sec]  BW average[Gb/sec]  MsgRate[Mpps]" >file
+                rate = 196 * share * noise()
+                printf " 65536  5000  %.2f  %.2f  %.6f\n", rate, rate, rate * 1000 / 524288 >file
+            } else if (!(a in fault && fault[a] == "empty"))
+                printf "Couldn'\''t connect to host%d:18515\nUnable to open file descriptor for socket connection\n", b >file
+            close(file)
+        }
+        BEGIN {
+            for (i = split(faults, words, "[ =]"); i > 0; i -= 2) fault[words[i - 1]] = words[i]
+            for (round = 0; round < scheme + 0; round++) {
+                for (i = 0; i < 64; i++) { j = int(random() * (i + 1)); order[i] = order[j]; order[j] = i }
+                for (i = 0; i < 64; i += 2) pair(order[i], order[i + 1])
+            }
+            for (a = 0; a < 64; a++)
+                for (b = 0; b < 64; b++)
+                    if (scheme == "ring" && b == (a + 1) % 64 || scheme == "star" && a && !b || scheme == "all" && a < b)
+                        pair(a, b)
+        }'
+}
+
+# with STATUS: a jq filter for the nodes of that status, as their numbers.
+with() {
+    echo "[.nodes[] | select(.status == \"$1\") | .name[4:] | tonumber]"
+}
+
+planted="5=0.55 20=0.5 43=0.93 35=crash 60=empty"
+tree=leaf-spine:leaves=8,hosts-per-leaf=8,spines=2
+
+test_planted_faults_are_named_in_every_scheme() {
+    for scheme in ring 3 all star; do
+        make_logs "$scheme" 11 "$planted"
+        run 3 accept logs --link HDR --json
+        holds "$(with fail) == [5, 20, 43] and $(with no-result) == [35, 60] and .paths == []"
+    done
+    # A figure alone cannot tell gen4x8 from gen3x16.
+    holds '(.nodes[5].kind | test("^pcie-")) and .nodes[20].kind == "link-rate" and .nodes[0].kind == null'
+}
+
+test_few_rounds_leave_suspects_and_fail_no_healthy_node() {
+    for rounds in 1 2; do
+        make_logs "$rounds" 5 "$planted"
+        run 3 accept logs --link HDR --json
+        holds "$(with fail) - [5, 20, 43] == [] and ($(with pass) | length > 50 and . - [5, 20, 43, 35, 60] == .)"
+        holds '[.next_pairs[] | .node, ."peer-node"] | length == (unique | length)'
+    done
+}
+
+test_a_bad_uplink_is_named_and_its_nodes_do_not_fail() {
+    for scheme in ring 1 3 all star; do
+        make_logs "$scheme" 3 "leaf3=0.7"
+        run 3 accept logs --link HDR --topology "$tree" --json
+        holds "$(with fail) == [] and [.paths[] | .place, .name] == [\"uplinks\", \"leaf3\"]"
+    done
+    make_logs ring 3 "leaf3=0.7"
+    run 3 accept logs --link HDR
+    has out "all 64 nodes pass, but a path between them is slow"
+    has out "Give --topology"
+}
+
+test_a_healthy_fleet_passes_but_not_on_a_faster_link() {
+    make_logs 2 1 ""
+    run 0 accept logs
+    has out "Accepted: all 64 nodes pass."
+    has out "4xHDR was assumed"
+    run 3 accept logs --link NDR --failed
+    [[ $(<out) == "host[0-63]" ]] || fail "not all failed"
+    run 3 accept logs --hosts 'host[0-65]' --list no-result,fail
+    [[ $(<out) == "host[64-65]" ]] || fail "the missing nodes are not listed"
+}
+
+test_the_tolerance_is_a_share_or_a_percentage() {
+    make_logs ring 1 "9=0.93"
+    run 3 accept logs --link HDR
+    for tolerance in 10% 0.1 10; do
+        run 0 accept logs --link HDR --tolerance "$tolerance"
+    done
+    run 2 accept logs --tolerance 0
+    run 2 accept logs --list broken
+    run 2 accept logs --json --csv
+    run 2 accept
+}
+
+test_the_summary_fits_a_screen_when_many_nodes_fail() {
+    make_logs 3 1 "$(for i in {0..63..5}; do printf '%d=0.%d ' "$i" $((20 + i)); done)33=crash"
+    run 3 accept logs --link HDR
+    (($(wc -l <out) <= 30 && $(wc -L <out) <= 80)) || fail "the summary is too large"
+    run 3 accept logs --link HDR --all
+    has out "host55"
+    has out "; see logs/run"
+}
+
+test_a_baseline_shows_what_has_changed() {
+    printf '%s\n' node,benchmark,size,measured {a,b,c,f,g}',ib_write_bw,64K,196Gb/s' 'd,ib_write_bw,64K,100Gb/s' >now.csv
+    run 3 accept now.csv --link HDR --baseline "$ROOT/tests/formats/acceptance-1.json" --json
+    holds '.changes == {worse: ["d"], better: ["b", "c"], new: ["f", "g"], gone: ["e"]}'
+    cp out saved.json
+    run 3 accept now.csv --link HDR --baseline saved.json
+    has out "no node has changed"
+    jq '.format = 2' saved.json >later.json
+    run 2 accept now.csv --baseline later.json
+    has err "later goodput"
+    run 2 accept now.csv --baseline now.csv
+    has err "now.csv:1"
+}
+
+test_names_stay_text_in_the_report_and_the_csv() {
+    # shellcheck disable=SC2016
+    printf '%s\n' node,peer-node,benchmark,size,measured {a,b,c}',d,ib_write_bw,64K,196Gb/s' \
+        '=1+1,d,ib_write_bw,64K,90Gb/s' '<b>`touch${IFS}run`,d,ib_write_bw,64K,90Gb/s' >fleet.csv
+    run 3 accept fleet.csv --link HDR --csv --output report.html
+    has out "'=1+1,fail"
+    has report.html "&lt;b&gt;"
+    has report.html "fleet.csv:5"
+    has report.html "Map of pairs"
+    lacks report.html "<b>"
+    [[ ! -e run ]] || fail "a name was run"
+}
