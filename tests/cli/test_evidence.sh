@@ -83,3 +83,160 @@ test_a_bare_figure_shows_and_clears_nothing() {
     run 0 explain --link EDR --json
     holds '.cleared == [] and .causes == []'
 }
+
+test_a_library_differs_in_its_variables_or_its_release() {
+    beside_a_fast_run 'MLX5_SHUT_UP_BF=1 TOKEN=secret ib_write_bw far'
+    holds '.causes[0] | .kind == "software" and .support == "shown" and .value == "MLX5_SHUT_UP_BF=1"'
+    { nccl '' 100000 'NCCL version 2.19.3+cuda12.2' && nccl '' 45000 'NCCL version 2.18.1+cuda12.2'; } >runs.txt
+    run 0 explain runs.txt --link HDR --json
+    holds '.causes[0] | .kind == "software" and .value == "2.19.3"'
+    { nccl '' 100000 'NCCL version 2.19.3+cuda12.2' && nccl '' 45000; } >runs.txt
+    run 0 explain runs.txt --link HDR --json
+    holds 'all(.causes[]; .support == "fits")'
+    { nccl '--bind-to none' 100000 && nccl '--bind-to numa' 45000; } >runs.txt
+    run 0 explain runs.txt --link HDR --json
+    holds '.causes[0] | .kind == "numa" and .value == "--bind-to none"'
+}
+
+# table HEADINGS ROW...: explains it on EDR, with any further flags in $flags.
+table() {
+    printf '%s\n' "$@" >runs.csv
+    # shellcheck disable=SC2086 # the flags are words
+    run 0 explain runs.csv --link EDR ${flags:-} --json
+}
+
+test_a_fast_read_clears_the_link_of_a_slow_write() {
+    flags='--pcie gen3x16' table benchmark,measured 'ib_write_bw,52 Gb/s' 'ib_read_bw,96 Gb/s'
+    holds '(.cleared | contains(["link-rate", "pcie-width"])) and ([.causes[].kind] - .cleared == [.causes[].kind])'
+    holds '.cleared_by[0] | .file == "runs.csv" and .line == 3'
+    table benchmark,rack,measured 'ib_write_bw,a,52 Gb/s' 'ib_read_bw,b,96 Gb/s'
+    holds '.cleared == [] and any(.causes[]; .kind == "link-rate")'
+}
+
+test_like_runs_that_disagree_may_be_of_other_hosts() {
+    table benchmark,measured 'ib_write_bw,97 Gb/s' 'ib_write_bw,54 Gb/s' 'ib_write_bw,31 Gb/s' 'ib_read_bw,96 Gb/s'
+    holds '.cleared == [] and [.runs[].measured.goodput_bps / 1e9] == [97, 54, 31, 96]'
+}
+
+test_a_fast_size_clears_the_hardware_of_its_own_sweep() {
+    table benchmark,size,measured 'ib_write_bw,65536,97 Gb/s' 'ib_write_bw,8388608,54 Gb/s'
+    holds '(.cleared | contains(["link-rate", "rate-limit"])) and .verdict != "as-expected"'
+}
+
+test_a_sweep_that_is_far_too_slow_at_several_sizes_fails() {
+    table benchmark,size,measured ib_read_bw,{'8192,9','16384,15','32768,24','8388608,96'}' Gb/s'
+    holds '.verdict != "as-expected" and .measured.goodput_bps < 96e9'
+}
+
+test_a_second_run_tells_a_slot_from_a_link() {
+    # One queue pair's static rate leaves a second its own; FDR's wire carries 54.5 Gb/s for both.
+    table benchmark,qps,measured 'ib_write_bw,1,54 Gb/s' 'ib_send_bw,2,97 Gb/s'
+    holds '.causes[0].kind == "rate-limit"'
+}
+
+test_settings_of_a_run_point_to_themselves() {
+    table benchmark,memory,measured 'ib_write_bw,host,97 Gb/s' 'ib_write_bw,gpu,20 Gb/s'
+    holds '.causes[0] | .kind == "gpu-path" and .support == "shown"'
+    table benchmark,rdma-cm,measured 'ib_write_bw,no,97 Gb/s' 'ib_write_bw,yes,31.5 Gb/s'
+    holds '[.causes[:2][] | [.kind, .support]] == [["rate-limit", "shown"], ["rate-limit", "fits"]]'
+    table benchmark,iterations,measured 'ib_write_bw,5000,97 Gb/s' 'ib_write_bw,5,40 Gb/s'
+    holds '.causes[0] | .kind == "short-run" and .support == "shown"'
+    table benchmark,iterations,measured 'ib_write_bw,5,20 Gb/s'
+    holds '.causes[0].kind == "short-run"'
+    # 256 bytes in each 284 on the wire leave nine tenths.
+    table benchmark,mtu,measured 'ib_write_bw,256,86 Gb/s'
+    holds '.causes[0] | .kind == "mtu" and .support == "shown" and .line == 2'
+}
+
+test_another_card_keeps_its_hardware_in_question() {
+    table benchmark,device,measured 'ib_write_bw,mlx5_0,97 Gb/s' 'ib_write_bw,mlx5_1,54 Gb/s'
+    holds '.cleared == [] and any(.causes[]; .kind == "link-rate") and any(.notes[]; contains("look first at mlx5_1"))'
+}
+
+test_verbs_at_full_rate_leave_the_library() {
+    table benchmark,size,measured 'ib_write_bw,65536,97 Gb/s' 'osu_bw,1048576,2000 MB/s'
+    holds '.verdict == "explained" and (.causes[0] | .kind == "software" and .support == "shown")'
+}
+
+test_a_fault_that_gives_any_rate_never_explains_a_bare_figure() {
+    local link figure
+    for link in HDR 200GbE; do
+        for figure in 3 19 41 77 128 140 163; do
+            run 0 explain --link $link --measured ${figure}Gb/s --json
+            holds '(.causes | length <= 3) and all(.causes[]; .kind | IN("numa", "loss", "software") | not)'
+            holds '.next_command.command | length > 0'
+        done
+    done
+}
+
+slot() {
+    printf '%s\n' "[me@$1 ~]\$ sudo lspci -vv" '3b:00.0 Infiniband controller: Mellanox Technologies MT27800 Family [ConnectX-5]' \
+        'LnkCap: Port #0, Speed 8GT/s, Width x16' "LnkSta: Speed 8GT/s, Width x$2"
+}
+
+test_the_next_commands_output_decides() {
+    perftest 'ib_write_bw far' 28.00 >run.txt
+    run 0 explain run.txt --link EDR --json
+    holds '.next_command | .command == "sudo lspci -vv" and (.settles | contains(["pcie-width"]))'
+    { slot near 16 && slot far 4; } >>run.txt
+    run 3 explain run.txt --link EDR --check --json
+    holds '(.causes | length == 1) and (.causes[0] | .kind == "pcie-width" and .support == "shown" and .line == 16)'
+    holds '.next_command == null and [.cures[].cost] == ["setting", "repair"]'
+}
+
+test_a_faulty_port_is_mended_and_not_replaced() {
+    printf "Infiniband device 'mlx5_0' port 1 status:\nstate: 4: ACTIVE\nrate: 25 Gb/sec (1X EDR)\nlink_layer: InfiniBand\n" >port.txt
+    run 0 explain port.txt --measured 24.3Gb/s --json
+    holds '[.cures[].cost] == ["setting", "repair", "purchase"]'
+    holds '[.fixes[], .combined_fixes[] | select(.gain > 0.05) | [.value, .needs_hardware]] == [["4xEDR", false]]'
+}
+
+test_the_verdict_fits_one_screen() {
+    { perftest 'ib_write_bw far' 28.00 && slot near 16; } >run.txt
+    run 0 explain run.txt --link EDR
+    (($(sed '/^$/q' out | wc -l) <= 24)) || fail "the verdict is longer than a screen"
+    sed '/^$/q' out | grep -q '^Next ' || fail "the next command is not on the first screen"
+}
+
+counters() {
+    printf '%s\n' '[me@near ~]$ rdma statistic' "link mlx5_0/1 packet_seq_err $1 local_ack_timeout_err 0"
+}
+
+test_counters_show_loss_or_rule_it_out() {
+    { counters 2 && perftest 'ib_write_bw far' 11.00 && counters 9002; } >run.txt
+    run 0 explain run.txt --link EDR --json
+    holds '.verdict == "explained" and (.causes[0] | .kind == "loss" and .support == "shown")'
+    { counters 2 && perftest 'ib_write_bw far' 11.00 && counters 2; } >run.txt
+    run 0 explain run.txt --link EDR --json
+    holds '.cleared | contains(["loss"])'
+}
+
+test_output_that_was_not_understood_fails_the_check() {
+    perftest 'ib_write_bw far' 97.00 >run.txt
+    run 0 explain run.txt --link EDR --check
+    printf '%s\n' '[me@near ~]$ fabric_bench far' 'size  rate  errors' '1024  3.5  17' '2048  3.6  40' '4096  3.6  99' >>run.txt
+    run 3 explain run.txt --link EDR --check --json
+    holds '.verdict == "as-expected" and .not_understood[0].file == "run.txt"'
+    run 0 explain run.txt --link EDR
+    has out 'some input was not understood'
+}
+
+test_a_list_of_ports_counts_a_collectives_adapters() {
+    local port="Infiniband device 'mlx5_%d' port 1 status:\nstate: 4: ACTIVE\nrate: 200 Gb/sec (4X HDR)\nlink_layer: InfiniBand\n"
+    printf 'benchmark,nodes,gpus,gpu,algorithm,size,measured\nall_reduce_perf,4,8,a100,ring,8GiB,47 GB/s\n' >run.csv
+    # shellcheck disable=SC2059 # it is a format
+    { echo '$ ibstatus' && printf "$port" 0 1; } >ports.txt
+    run 0 explain run.csv ports.txt --check --json
+    holds '.expected.goodput_bps.value | near(2 * 200e9; 0.05)'
+    # shellcheck disable=SC2059
+    { echo '$ ibstatus mlx5_0' && printf "$port" 0; } >ports.txt
+    run 3 explain run.csv ports.txt --check
+}
+
+test_thousands_of_runs_are_judged() {
+    { echo benchmark,node,peer-node,measured && seq 1500 | awk '{ printf "ib_write_bw,a%d,b%d,%d Gb/s\n", $1, $1, $1 % 500 ? 97 : 54 }'; } >fleet.csv
+    run 3 explain fleet.csv --link EDR --check --json
+    holds '(.runs | length) == 1500 and ([.runs[] | select(.verdict == "explained")] | length) == 3'
+    run 0 report fleet.csv --link EDR --output fleet.html
+    has fleet.html '3 of the 1500 runs'
+}

@@ -59,6 +59,7 @@ typedef struct gp_listing {
     size_t file;
     gp_place places[GP_LISTED_FACTS];
     int end;
+    bool is_of_whole_list; /* the command line shows that it asked for every device */
     bool is_chosen;
     bool is_wanted;     /* it was chosen until its state counted */
     uint32_t component; /* its port, among the hosts of its end; 0 until placed */

@@ -29,7 +29,7 @@ const char *gp_nccl_log_start(const char *text)
 {
     const char *mark = find_mark(text);
     if (!mark)
-        return strstr(text, SHARP_TREE) ? text : NULL;
+        return strstr(text, SHARP_TREE) || gp_scan(text, "NCCL version %n", NULL) ? text : NULL;
     const char *start = text;
     while (start < mark && !gp_scan(start, ":%n:%n [", NULL, NULL))
         start++;
@@ -177,6 +177,10 @@ bool gp_nccl_log_note(gp_nccl_log *log, const char *text, gp_place place)
 {
     const char *mark = find_mark(text);
     const char *message = mark ? gp_scan(mark, "NCCL %w ", NULL) : NULL;
+    if (gp_scan(message ? message : text, "NCCL version %w", &log->version)) {
+        log->version.text[strcspn(log->version.text, "+")] = '\0'; /* CUDA's follows */
+        return true;
+    }
     if (!message) {
         const bool is_sharp = strstr(text, SHARP_TREE);
         log->has_collnet |= is_sharp;

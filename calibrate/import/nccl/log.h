@@ -30,6 +30,7 @@ typedef struct gp_nccl_shown {
 typedef struct gp_nccl_log {
     gp_nccl_shown line, shown[GP_NCCL_FACTS]; /* the first is the line in hand */
     gp_nccl_environment environment;
+    gp_word version;                     /* "2.18.3", or empty */
     gp_word network;                     /* "IB", "Socket" or a plugin's name; or empty */
     double ranks, nodes, gpus, channels; /* each 0 if not shown */
 

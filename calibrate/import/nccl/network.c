@@ -206,7 +206,10 @@ gp_status gp_nccl_network_label(const gp_nccl_network *network, const gp_nccl_lo
         {"device", network->devices.text},
         {"link-layer", gp_link_layer_name(network->layer)},
         {"nccl-net", log->network.text},
-        {"nvls", log->has_nvls ? "yes" : log->lacks_nvls ? "no" : NULL},
+        {"nvls", log->has_nvls     ? "yes"
+                 : log->lacks_nvls ? "no"
+                                   : NULL},
+        {"nccl-version", log->version.text},
         {"nccl-env", environment.text},
         {"unmodelled", network->unmodelled},
     };

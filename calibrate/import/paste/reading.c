@@ -84,6 +84,8 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
     placed.host = reading->host;
     placed.file = reading->file;
     placed.end = reading->end;
+    placed.is_of_whole_list = *reading->typed.text && !strchr(reading->typed.text, '|') &&
+                              !strstr(reading->typed.text, listing->name.text);
     if (!placed.places[GP_LISTED_DEVICE].file)
         placed.places[GP_LISTED_DEVICE] = gp_reading_place(reading, reading->start_line);
     reading->found_some |= gp_listing_is_card(listing) || listing->pci.acs;

@@ -147,6 +147,7 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
         {"pair", pair.text},
         {"binding", launch->binding.text},
         {"folder", launch->folder.text},
+        {"environment", launch->environment.text},
         {"unmodelled", reading->run.unmodelled},
     };
     for (size_t i = 0; i < GP_COUNT(labels); i++)

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "calibrate/hardware/bond.h"
+#include "calibrate/import/result/adapter_count.h"
 #include "calibrate/import/result/binding.h"
 #include "calibrate/import/result/noted.h"
 #include "calibrate/import/result/ranks.h"
@@ -212,6 +213,7 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         warn_of_overrides(own, &laid, &import->warnings);
         *own = laid;
         gp_run_settle_ranks(&table->runs[i]);
+        gp_count_adapters(import, &table->runs[i]);
     }
     if (!counts_members(&import->devices))
         count_members_by_figures(import);

@@ -62,14 +62,61 @@ static gp_word binding_at(const char *word)
     return gp_word_of(word, (size_t)(end - word) - (end[-1] == ' '));
 }
 
+/* Only names that tune a library are kept, so no secret is. UCX's devices and rails are settings.
+ */
+static size_t tuning_length(const char *word)
+{
+    static const char *const NAMES[] = {"UCX_",
+                                        "OMPI_MCA_",
+                                        "MV2_",
+                                        "I_MPI_",
+                                        "FI_",
+                                        "HCOLL_",
+                                        "MLX5_",
+                                        "PSM",
+                                        "LD_LIBRARY_PATH=",
+                                        "LD_PRELOAD=",
+                                        "CUDA_VISIBLE_DEVICES=",
+                                        NULL};
+    static const char *const SETTINGS[] = {
+        "UCX_NET_DEVICES=", "UCX_MAX_RNDV_RAILS=", "UCX_MAX_RMA_RAILS=", "UCX_LOG_", NULL};
+    const size_t length = strcspn(word, " ");
+    if (gp_scan(word, "--mca ") || gp_scan(word, "-mca ")) {
+        const char *value = gp_next_word(gp_next_word(word));
+        return (size_t)(value - word) + strcspn(value, " ");
+    }
+    return memchr(word, '=', length) && gp_starts_with_any(word, NAMES) &&
+                   !gp_starts_with_any(word, SETTINGS)
+               ? length
+               : 0;
+}
+
+/* A launcher's own, with its value. */
+static gp_word binding_option_at(const char *word)
+{
+    const size_t length = strcspn(word, " ");
+    const char *last = memchr(word, '=', length) ? word : gp_next_word(word);
+    return gp_word_of(word, (size_t)(last - word) + strcspn(last, " "));
+}
+
 void gp_launch_note(gp_launch *launch, const char *text)
 {
     static const char *const BINDERS[] = {"taskset ", "numactl ", NULL};
+    static const char *const BINDING_OPTIONS[] = {"bind-to",  "cpu-set",  "cpu-list", "cpu-bind",
+                                                  "cpu_bind", "mem-bind", NULL};
     if (!*launch->hosts->text && !gp_scan_within(text, "netperf "))
         note_hosts(launch, text);
-    for (const char *word = text; *word; word = gp_next_word(word))
+    for (const char *word = text; *word; word = gp_next_word(word)) {
+        const char *option = word + strspn(word, "-");
+        const int length = (int)tuning_length(word);
         if (gp_starts_with_any(word, BINDERS))
             launch->binding = binding_at(word);
+        else if (option > word && gp_starts_with_any(option, BINDING_OPTIONS))
+            launch->binding = binding_option_at(word);
+        else if (length)
+            launch->environment = gp_text_of("%s%s%.*s", launch->environment.text,
+                                             *launch->environment.text ? " " : "", length, word);
+    }
 }
 
 /* The end of a long path is what tells two installations apart. */

@@ -4,7 +4,7 @@
 
 #include "sim/study/diagnose/verdict/run_verdict.h"
 
-enum { GP_MAX_DIAGNOSED_RUNS = 20000 };
+enum { GP_MAX_DIAGNOSED_RUNS = 10000 };
 
 typedef struct gp_diagnosis {
     /* In the table's order: one for each run that has a result, or more if its repeats differ. */

@@ -52,6 +52,12 @@ bool gp_have_same_label(const gp_run_verdict *a, const gp_run_verdict *b, const 
     return strcmp(gp_run_label(a->source, name), gp_run_label(b->source, name)) == 0;
 }
 
+bool gp_differ_in_label(const gp_run_verdict *a, const gp_run_verdict *b, const char *name)
+{
+    return *gp_run_label(a->source, name) && *gp_run_label(b->source, name) &&
+           !gp_have_same_label(a, b, name);
+}
+
 static bool differ_in(const gp_run_verdict *a, const gp_run_verdict *b, gp_setting setting)
 {
     return !gp_settings_same(&a->given, setting, &b->given, setting) &&
@@ -102,11 +108,10 @@ static bool is_much_shorter(const gp_run_verdict *run, const gp_run_verdict *fas
            gp_duration_s(run) < LONGEST_SHORT_RUN_S;
 }
 
-static bool either_mentions(const gp_run_verdict *a, const gp_run_verdict *b, const char *label,
-                            const char *word)
+static bool is_about_gpus(const char *variables)
 {
-    return strstr(gp_run_label(a->source, label), word) ||
-           strstr(gp_run_label(b->source, label), word);
+    return strstr(variables, "GDR") || strstr(variables, "CUDA_VISIBLE") ||
+           strstr(variables, "GPU_DIRECT");
 }
 
 /* The same difference means another fault in another set-up. */
@@ -114,7 +119,8 @@ static void refine(const gp_run_verdict *run, const gp_run_verdict *faster, gp_s
 {
     const gp_system *system = &run->prediction.system;
     const bool has_gpu = system->nodes[GP_NEAR].buffer.gpus || system->nodes[GP_PEER].buffer.gpus;
-    if (strcmp(cause->name, "nccl-env") == 0 && either_mentions(run, faster, "nccl-env", "GDR"))
+    if (is_about_gpus(gp_run_label(run->source, cause->name)) ||
+        is_about_gpus(gp_run_label(faster->source, cause->name)))
         cause->kind = GP_FAULT_GPU_PATH;
     if (strcmp(cause->name, "rdma-cm") == 0 && system->protocol == GP_INFINIBAND)
         *cause =
@@ -133,13 +139,21 @@ static bool sets(const difference *label, const difference *setting)
                         (strcmp(label->name, "rdma-cm") == 0 && setting->kind == GP_FAULT_MTU)));
 }
 
+/* That one text leaves out a line which the tool may print is no difference between the runs. */
+static bool differ_in_row(const gp_run_verdict *a, const gp_run_verdict *b, const difference *row)
+{
+    const bool is_printed =
+        strcmp(row->name, "nccl-version") == 0 || strcmp(row->name, "rdma-cm") == 0;
+    return is_printed ? gp_differ_in_label(a, b, row->name) : !gp_have_same_label(a, b, row->name);
+}
+
 size_t gp_differences_between(const gp_run_verdict *run, const gp_run_verdict *faster,
                               gp_shown_cause *cause)
 {
     const difference *setting = NULL, *label = NULL;
     size_t settings = count_settings(run, faster, &setting), labels = 0;
     for (const difference *row = LABELS; row < LABELS + GP_COUNT(LABELS); row++) {
-        if (gp_have_same_label(run, faster, row->name) ||
+        if (!differ_in_row(run, faster, row) ||
             (row->kind == GP_FAULT_GPU_PATH && differ_at_an_end(run, faster, GP_SET_MEMORY)))
             continue;
         labels++;

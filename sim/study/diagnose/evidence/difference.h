@@ -11,4 +11,7 @@ size_t gp_differences_between(const gp_run_verdict *run, const gp_run_verdict *f
 
 bool gp_have_same_label(const gp_run_verdict *a, const gp_run_verdict *b, const char *name);
 
+/* Whether both have the label, with different texts. */
+bool gp_differ_in_label(const gp_run_verdict *a, const gp_run_verdict *b, const char *name);
+
 #endif

@@ -20,19 +20,13 @@ static bool is_about_place(const char *label)
     return false;
 }
 
-static bool differ_in_label(const gp_run_verdict *a, const gp_run_verdict *b, const char *name)
-{
-    return *gp_run_label(a->source, name) && *gp_run_label(b->source, name) &&
-           !gp_have_same_label(a, b, name);
-}
-
 static bool name_other_hosts(const gp_run_verdict *a, const gp_run_verdict *b)
 {
     if (gp_name_hosts(a, b))
         return !gp_have_same_label(a, b, "pair");
     for (size_t i = 0; i < a->source->label_count; i++) {
         const char *name = a->source->labels[i].name;
-        if (is_about_place(name) && differ_in_label(a, b, name))
+        if (is_about_place(name) && gp_differ_in_label(a, b, name))
             return true;
     }
     return false;
@@ -43,7 +37,7 @@ bool gp_has_unlike_twin(const gp_run_context *context, const gp_run_verdict *run
     gp_shown_cause cause;
     GP_EACH_NEAR_RUN (other, context)
         if ((gp_is_clearly_slower(run, other) || gp_is_clearly_slower(other, run)) &&
-            !name_other_hosts(run, other) && !differ_in_label(run, other, "device") &&
+            !name_other_hosts(run, other) && !gp_differ_in_label(run, other, "device") &&
             gp_differences_between(run, other, &cause) == 0 &&
             gp_differences_between(other, run, &cause) == 0)
             return true;
@@ -88,7 +82,7 @@ gp_overlap gp_overlap_of(const gp_run_verdict *run, const gp_run_verdict *other)
         return GP_OTHER_HOSTS;
     if (their_ports < ports || node_count(other) < node_count(run))
         return GP_PART_OF_PATH;
-    return differ_in_label(run, other, "device") ? GP_OTHER_CARDS : GP_WHOLE_PATH;
+    return gp_differ_in_label(run, other, "device") ? GP_OTHER_CARDS : GP_WHOLE_PATH;
 }
 
 static bool names_host(const gp_run_verdict *run, const char *host)
