@@ -28,6 +28,7 @@ typedef struct host_items {
     gp_fleet_reader *state;
     const item *first, *end;
     gp_inventory listed; /* with repeats merged */
+    bool has_findings;   /* of any port, in use or not */
 } host_items;
 
 /* A host's items are in the order of their kinds. */
@@ -193,7 +194,7 @@ static bool is_used(const host_items *host, const char *port)
     return false;
 }
 
-static gp_status describe_port(const host_items *host, gp_fleet_port *port, gp_error *error)
+static gp_status describe_port(host_items *host, gp_fleet_port *port, gp_error *error)
 {
     gp_text device = gp_text_of("%s", port->name);
     GP_EACH_LISTING (listing, &host->listed) {
@@ -210,13 +211,14 @@ static gp_status describe_port(const host_items *host, gp_fleet_port *port, gp_e
     gp_status status = import_host(host, device.text, &view, error);
     if (status == GP_OK)
         status = gp_fleet_share(host->state->fleet, &view.inventory, &port->settings, error);
+    host->has_findings |= view.findings.count > 0;
     if (status == GP_OK && is_used(host, port->name))
         keep_findings(host, &view.findings, port->name);
     gp_import_free(&view);
     return status;
 }
 
-static gp_status list_ports(const host_items *host, gp_error *error)
+static gp_status list_ports(host_items *host, gp_error *error)
 {
     gp_fleet *fleet = host->state->fleet;
     gp_fleet_host *own = &fleet->hosts[host->first->host];
@@ -238,21 +240,67 @@ static gp_status list_ports(const host_items *host, gp_error *error)
     return GP_OK;
 }
 
-static gp_status describe_host(host_items *host, gp_error *error)
+static gp_status gather_listings(host_items *host, gp_error *error)
 {
     gp_fleet *fleet = host->state->fleet;
-    gp_fleet_host *own = &fleet->hosts[host->first->host];
+    const gp_fleet_host *own = &fleet->hosts[host->first->host];
     for (const item *listed = first_of(host, LISTING); is_of(host, listed, LISTING); listed++) {
         gp_listing listing = host->state->import.devices.listings[listed->index];
         listing.host = gp_word_of(own->name, GP_NAME_BYTES);
         listing.file = 0; /* or two files would be two ends */
         GP_TRY(gp_inventory_add(&host->listed, &listing, error));
     }
+    return GP_OK;
+}
+
+/* Without what only names it or places it. Of a serial number, what counts is who shares it. */
+static void blank_names(const gp_inventory *inventory, size_t index, gp_listing *plain)
+{
+    memcpy(plain, &inventory->listings[index], sizeof *plain);
+    size_t first = 0;
+    while (strcmp(inventory->listings[first].serial.text, plain->serial.text) != 0)
+        first++;
+    plain->file = *plain->serial.text ? first + 1 : 0;
+    plain->host = plain->guid = plain->serial = (gp_word){""};
+    memset(plain->places, 0, sizeof plain->places);
+}
+
+/* Most of a fleet is alike and sound, and need not be worked out again. */
+static bool repeats(const host_items *host, const host_items *sound)
+{
+    if (!sound->first || host->listed.count != sound->listed.count)
+        return false;
+    for (size_t i = 0; i < host->listed.count; i++) {
+        gp_listing a, b;
+        blank_names(&host->listed, i, &a);
+        blank_names(&sound->listed, i, &b);
+        if (memcmp(&a, &b, sizeof a) != 0) // NOLINT: padding that differs only costs time
+            return false;
+    }
+    return true;
+}
+
+static gp_status copy_description(gp_fleet_host *own, const gp_fleet_host *like, gp_error *error)
+{
+    if (!(own->ports = calloc(like->port_count + 1, sizeof *own->ports)))
+        return GP_NO_MEMORY(error);
+    for (; own->port_count < like->port_count; own->port_count++)
+        own->ports[own->port_count] = like->ports[own->port_count];
+    own->port_capacity = own->port_count;
+    own->inventory = like->inventory;
+    return GP_OK;
+}
+
+static gp_status describe_host(host_items *host, gp_error *error)
+{
+    gp_fleet *fleet = host->state->fleet;
+    gp_fleet_host *own = &fleet->hosts[host->first->host];
     GP_TRY(list_ports(host, error));
     gp_import view = {0};
     gp_status status = import_host(host, NULL, &view, error);
     if (status == GP_OK)
         status = gp_fleet_share(fleet, &view.inventory, &own->inventory, error);
+    host->has_findings |= view.findings.count > 0;
     if (status == GP_OK && !is_used(host, NULL))
         keep_findings(host, &view.findings, NULL);
     for (const item *run = first_of(host, NEAR_RUN); is_of(host, run, NEAR_RUN); run++)
@@ -261,6 +309,23 @@ static gp_status describe_host(host_items *host, gp_error *error)
                               NULL);
     gp_import_free(&view);
     return status;
+}
+
+/* `sound` is the last host that had only listings, and no finding. */
+static gp_status take_host(host_items *host, host_items *sound, gp_error *error)
+{
+    gp_fleet_host *hosts = host->state->fleet->hosts;
+    GP_TRY(gather_listings(host, error));
+    const bool has_only_listings = first_of(host, NOTE) == first_of(host, NEAR_RUN);
+    if (has_only_listings && repeats(host, sound))
+        return copy_description(&hosts[host->first->host], &hosts[sound->first->host], error);
+    GP_TRY(describe_host(host, error));
+    if (has_only_listings && !host->has_findings) {
+        const host_items earlier = *sound;
+        *sound = *host;
+        host->listed = earlier.listed;
+    }
+    return GP_OK;
 }
 
 static int compare_items(const void *left, const void *right)
@@ -284,19 +349,20 @@ static gp_status describe_hosts(gp_fleet_reader *state, items *list, gp_error *e
                 GP_TRY(add_item(list, (item){fleet->runs[i].ends[end].host, NEAR_RUN + end, i},
                                 error));
     qsort(list->all, list->count, sizeof *list->all, compare_items);
-    for (const item *first = list->all, *end = first; first != list->all + list->count;
+    const item *const last = list->all + list->count;
+    host_items sound = {0};
+    gp_status status = GP_OK;
+    for (const item *first = list->all, *end = first; status == GP_OK && first != last;
          first = end) {
-        while (end != list->all + list->count && end->host == first->host)
+        while (end != last && end->host == first->host)
             end++;
         host_items host = {state, first, .end = end};
-        const gp_status status = first->kind < NEAR_RUN ? describe_host(&host, error) : GP_OK;
-        gp_inventory_free(&host.listed);
-        if (status != GP_OK) {
+        if (first->kind < NEAR_RUN && (status = take_host(&host, &sound, error)) != GP_OK)
             gp_error_locate(error, "the inventory of %s", fleet->hosts[first->host].name);
-            return status;
-        }
+        gp_inventory_free(&host.listed);
     }
-    return GP_OK;
+    gp_inventory_free(&sound.listed);
+    return status;
 }
 
 /* NULL if it has no inventory. */

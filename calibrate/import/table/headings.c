@@ -112,7 +112,12 @@ static bool may_be_header(const gp_line *line)
                                         "result", "b/s",  "ps",  "t/s", "s/sec", NULL};
     if (strcasestr(line->text, "measured"))
         return true;
-    const char *separator = strpbrk(text, ",;|\t");
+    const char *separator = strpbrk(text, ",;|\t"), *colon = strstr(text, ": ");
+    /* Tools print "name: value" among tabs, and lspci its links' speeds among commas. */
+    if (gp_scan(line->text, "LnkCap:") || gp_scan(line->text, "LnkSta:"))
+        return false;
+    if (colon && isalnum((unsigned char)colon[2]) && !strpbrk(text, ",;|") && line->number > 1)
+        return false;
     for (const char *at = separator; at; at = strpbrk(at + 1, ",;|\t"))
         if (isdigit((unsigned char)at[1 + strspn(at + 1, " \"")]))
             return false;

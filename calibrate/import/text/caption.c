@@ -19,7 +19,8 @@ typedef struct words {
 
 static bool is_among(const char *word, const char *const *list)
 {
-    while (*list && (tolower((unsigned char)*word) != **list || strcasecmp(word, *list) != 0))
+    const int first = tolower((unsigned char)*word);
+    while (*list && (first != **list || strcasecmp(word, *list) != 0))
         list++;
     return *list;
 }

@@ -26,7 +26,8 @@ bool gp_is_device_name(const char *word)
         "ionic_", "hfi1_", "qib",        "mthca",   "rxe",       "siw",  "efa_",    "rdma",
         "roce",   "rocep", "rdmap",      "ib",      "ibp",       "ibs",  "eth",     "ens",
         "enp",    "eno",   "bond",       "hca",     "nic",       "port", "rail",    "dev"};
-    for (size_t i = 0; i < GP_COUNT(STEMS); i++) {
+    const bool has_digit = strpbrk(word, DIGITS);
+    for (size_t i = 0; has_digit && i < GP_COUNT(STEMS); i++) {
         const char *number = gp_scan(word, STEMS[i]);
         if (!number || !isdigit((unsigned char)*number))
             continue;
