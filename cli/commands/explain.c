@@ -31,8 +31,10 @@ static gp_status explain(const cli_call *call, const gp_settings *settings,
         gp_warnings_merge(warnings, &inputs->warnings);
         return cli_print_json(gp_explanation_json(&explanation, diagnosis), error);
     }
-    if (cli_print_diagnosis(diagnosis))
+    if (diagnosis->worst || call->operand_count) {
+        cli_print_diagnosis(diagnosis);
         print_set_up_heading(diagnosis);
+    }
     cli_print_prediction(&explanation.prediction);
     cli_print_explanation(&explanation);
     return GP_OK;

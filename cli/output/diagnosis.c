@@ -77,7 +77,7 @@ static void print_title(const gp_diagnosis *diagnosis, bool has_unread)
     const gp_verdict verdict = gp_diagnosis_verdict(diagnosis);
     printf("%sVerdict: %s%s",
            cli_escape(verdict == GP_AS_EXPECTED && !has_unread ? CLI_GOOD : CLI_BAD),
-           gp_diagnosis_is_empty(diagnosis) ? "none, for want of a measurement"
+           gp_diagnosis_is_empty(diagnosis) ? "no fault is shown, and there is no measurement"
            : verdict == GP_AS_EXPECTED      ? "as expected"
                                             : gp_verdict_name(verdict),
            cli_escape(CLI_PLAIN));
@@ -90,7 +90,7 @@ static void print_title(const gp_diagnosis *diagnosis, bool has_unread)
         if (diagnosis->count > 1)
             printf(" (%s)", gp_run_name(cli_pool, run));
     }
-    puts(has_unread ? ", but some input was not understood" : "");
+    puts(has_unread ? "; some input was not understood" : "");
 }
 
 static void print_figure(const gp_run_verdict *run)
@@ -180,13 +180,11 @@ static gp_strings unread_sentences(const gp_findings *findings)
     return sentences;
 }
 
-bool cli_print_diagnosis(const gp_diagnosis *diagnosis)
+void cli_print_diagnosis(const gp_diagnosis *diagnosis)
 {
     const gp_run_verdict *run = diagnosis->worst;
     const gp_observed *observed = gp_diagnosis_observed(diagnosis);
     gp_strings unread = unread_sentences(diagnosis->findings);
-    if (gp_diagnosis_is_empty(diagnosis) && !unread.count && !observed->suggested_count)
-        return false;
     gp_strings shown = gp_shown_sentences(cli_pool, diagnosis);
     const gp_cures cures = gp_cures_for(run, observed);
     print_title(diagnosis, unread.count > 0);
@@ -208,5 +206,4 @@ bool cli_print_diagnosis(const gp_diagnosis *diagnosis)
     }
     if (diagnosis->count > 1)
         print_runs(diagnosis);
-    return true;
 }

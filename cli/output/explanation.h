@@ -5,8 +5,8 @@
 #include "model/base/strings.h"
 #include "sim/study/diagnose/explain.h"
 
-/* The verdict, what to check, and each run. Returns false if there was nothing to say. */
-bool cli_print_diagnosis(const gp_diagnosis *diagnosis);
+/* The verdict, what to check, and each run. */
+void cli_print_diagnosis(const gp_diagnosis *diagnosis);
 
 /* The loss breakdown, the cable and the fixes. */
 void cli_print_explanation(const gp_explanation *explanation);

@@ -17,3 +17,22 @@ unmet() {
 }
 figure "plan 300 Gb/s in gen4, which is not met" "$(best_seconds 3 unmet "$GOODPUT" plan \
     --target 300Gb/s --cable 300m --pcie gen4)" s under 1
+
+# A sweep and a latency of a slow pair, with one host's slot: every fault is held against them all.
+page_of_pastes() {
+    local benchmark size
+    echo benchmark,size,measured
+    for benchmark in ib_write_bw ib_read_bw ib_send_bw; do
+        for ((size = 2; size <= 8388608; size *= 2)); do
+            echo "$benchmark,$size,$((size < 4096 ? size * 25 : 104000)) Mb/s"
+        done
+    done
+    for ((size = 2; size <= 8388608; size *= 2)); do
+        echo "ib_write_lat,$size,$((1100 + size * 8 / 104)) ns"
+    done
+    printf '\n%s\n' '$ sudo lspci -vv'
+    printf '%s\n' '3b:00.0 Infiniband controller: Mellanox Technologies MT28908 Family [ConnectX-6]' \
+        'LnkCap: Port #0, Speed 16GT/s, Width x16' 'LnkSta: Speed 16GT/s, Width x16'
+}
+page_of_pastes >page.txt
+figure "a page of pastes" "$(best_seconds 3 "$GOODPUT" explain page.txt --link HDR)" s under 1

@@ -240,3 +240,9 @@ test_thousands_of_runs_are_judged() {
     run 0 report fleet.csv --link EDR --output fleet.html
     has fleet.html '3 of the 1500 runs'
 }
+
+test_a_slow_latency_does_not_hide_the_cause_of_a_slow_rate() {
+    # gen3 x4 leaves 28 Gb/s, at which 8 MiB take 2.4 ms.
+    table benchmark,size,measured 'ib_write_lat,8388608,2.9 ms' 'ib_write_bw,8388608,28 Gb/s'
+    holds '.verdict == "explained" and .measured.goodput_bps == 28e9'
+}

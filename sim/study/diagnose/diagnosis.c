@@ -1,6 +1,5 @@
 #include "sim/study/diagnose/diagnosis.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "sim/study/diagnose/evidence/cleared.h"
@@ -13,6 +12,7 @@
 #include "sim/study/diagnose/search/other_sizes.h"
 #include "sim/study/diagnose/search/slow_run.h"
 #include "sim/study/diagnose/verdict/select_rows.h"
+#include "sim/study/diagnose/worst_run.h"
 #include "sim/study/whatif/override.h"
 
 static gp_status conclude(const gp_run_context *context, gp_run_verdict *run, gp_error *error)
@@ -61,49 +61,6 @@ static gp_status start_run(const gp_parameter_sources *sources, const gp_setting
         run->measured = gp_counted_bits(&system->work) / row->value;
     }
     return GP_OK;
-}
-
-static bool differs_from(const gp_run_verdict *run, const gp_run_verdict *faster)
-{
-    const gp_shown_cause *difference = gp_observed_by(&run->observed, GP_SHOWN_BY_DIFFERENCE);
-    return difference && difference->faster == faster;
-}
-
-static double share_of_expected(const gp_run_verdict *run)
-{
-    return gp_speed_ratio(run->metric, run->measured, run->expected.value);
-}
-
-/* Of runs with one verdict: a rate says more than a latency, and then the one that falls shorter.
- */
-static bool says_more(const gp_run_verdict *run, const gp_run_verdict *than)
-{
-    const double ratio = share_of_expected(run) / share_of_expected(than);
-    if (run->verdict > GP_FAULTY && (run->metric == GP_LATENCY) != (than->metric == GP_LATENCY))
-        return than->metric == GP_LATENCY;
-    if (run->verdict > GP_FAULTY && fabs(ratio - 1) > GP_NOTABLE_GAP)
-        return (ratio < 1) != (run->verdict == GP_IMPOSSIBLE);
-    return run->observed.shown_count && !than->observed.shown_count;
-}
-
-/* Of two slow runs that differ in one thing, that difference is what the user asks about. */
-static bool is_worse(const gp_run_verdict *run, const gp_run_verdict *than)
-{
-    if (run->verdict >= GP_EXPLAINED && than->verdict >= GP_EXPLAINED &&
-        (differs_from(run, than) || differs_from(than, run)))
-        return differs_from(run, than);
-    if (run->verdict != than->verdict)
-        return run->verdict > than->verdict;
-    return gp_is_clearly_slower(run, than) ||
-           (!gp_is_clearly_slower(than, run) && says_more(run, than));
-}
-
-static gp_run_verdict *worst_of(gp_run_verdict *runs, size_t count)
-{
-    gp_run_verdict *worst = runs;
-    for (gp_run_verdict *run = runs + 1; run < runs + count; run++)
-        worst = is_worse(run, worst) ? run : worst;
-    return worst;
 }
 
 static gp_status located(gp_status status, const gp_run_verdict *run, gp_error *error)
@@ -206,7 +163,7 @@ static gp_status diagnose_rows(const judging *job, const gp_measurement *const *
     GP_TRY(on_each_run(job, gp_weigh_evidence, error));
     GP_TRY(on_each_run(job, gp_investigate, error));
     GP_TRY(on_each_run(job, conclude, error));
-    diagnosis->worst = worst_of(runs, count);
+    diagnosis->worst = gp_worst_run(runs, count);
     const gp_run_context context = around(job, diagnosis->worst);
     return look_closer(&context, diagnosis->worst, error);
 }

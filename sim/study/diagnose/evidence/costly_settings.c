@@ -123,6 +123,13 @@ static bool with_largest_mtu(const gp_system *system, gp_settings *cured)
     return raise_to(system, cured, GP_SET_MTU, system->settings.number[GP_SET_HCA_MTU]);
 }
 
+static bool with_connected_mode(const gp_system *system, gp_settings *cured)
+{
+    gp_settings_unset(cured, GP_SET_IP_MTU);
+    return system->work.pattern == GP_TCP_STREAM && system->protocol == GP_INFINIBAND &&
+           gp_settings_parse(cured, GP_SET_IPOIB, "connected", GP_FROM_FLAG, NULL) == GP_OK;
+}
+
 static bool with_one_lane(const gp_system *system, gp_settings *cured)
 {
     return system->settings.number[GP_SET_VLS] > 1 && set(cured, GP_SET_VLS, 1);
@@ -171,6 +178,8 @@ static const costly_setting COSTLY[] = {
     {GP_SET_RELAXED_ORDERING, GP_FAULT_RELAXED_ORDERING, with_relaxed_ordering, "relaxed-ordering",
      .words = "PCIe relaxed ordering is off"},
     {GP_SET_MTU, GP_FAULT_MTU, with_largest_mtu, "mtu", .words = "the MTU is only {value}"},
+    {GP_SET_IP_MTU, GP_FAULT_MTU, with_connected_mode, "ip-mtu", "the IP MTU is only {value}",
+     .cure = "Raise the interface's MTU; over InfiniBand, connected mode allows 65520."},
     {GP_SET_MPS, GP_FAULT_PCIE_PAYLOAD, with_usual_payload, "mps",
      .words = "the PCIe payload is only {value} bytes"},
     {GP_SET_MRRS, GP_FAULT_PCIE_PAYLOAD, with_large_reads, "mrrs",

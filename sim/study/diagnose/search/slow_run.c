@@ -205,7 +205,9 @@ static void keep_first_causes(gp_run_verdict *run)
     for (size_t i = 0; i < run->cause_count && kept < GP_MAX_FITTING; i++) {
         const gp_likely_cause *cause = &run->causes[i];
         const bool is_guess = (cause->fault->is_hardware || i < paired) && !run->lacks_credits;
-        if (!(cause->is_loose && has_other) && !(is_guess && is_shown))
+        const bool repeats = gp_observed_by(&run->observed, GP_SHOWN_BY_SET_UP) && is_shown &&
+                             run->observed.shown_kinds & GP_KIND_BIT(cause->fault->kind);
+        if (!(cause->is_loose && has_other) && !(is_guess && is_shown) && !repeats)
             run->causes[kept++] = *cause;
     }
     run->cause_count = kept;
