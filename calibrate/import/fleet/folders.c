@@ -34,6 +34,7 @@ static gp_status enter_folder(FTS *walk, FTSENT *folder, gp_lookup *seen, gp_err
         return GP_NO_MEMORY(error);
     if (*is_seen)
         fts_set(walk, folder, FTS_SKIP);
+    folder->fts_number = *is_seen;
     *is_seen = true;
     return GP_OK;
 }
@@ -46,6 +47,13 @@ static gp_status take_entry(FTS *walk, FTSENT *entry, gp_lookup *seen, gp_string
     const bool is_hidden = entry->fts_level > 0 && (*name == '.' || name[strlen(name) - 1] == '~');
     if (is_hidden && entry->fts_info == FTS_D)
         fts_set(walk, entry, FTS_SKIP);
+    if (entry->fts_level > 0 && !is_hidden && entry->fts_info != FTS_DP)
+        entry->fts_parent->fts_number = 1; /* it is not empty */
+    if (entry->fts_info == FTS_DP && entry->fts_level > 0 && !entry->fts_number && !is_hidden) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/", entry->fts_path);
+        return add_file(path, files, error);
+    }
     if (is_hidden || entry->fts_info == FTS_DP || entry->fts_info == FTS_DC ||
         entry->fts_info == FTS_DEFAULT)
         return GP_OK;

@@ -7,7 +7,8 @@
 enum { GP_MAX_FLEET_FILES = 300000 };
 
 /* Adds `path` to `files->items`, or for a folder all the files below it, in the order of their
- * names. What is hidden is left out, and a folder that is linked twice is listed once. */
+ * names. What is hidden is left out, and a folder that is linked twice is listed once. An empty
+ * folder is listed with a slash at its end. */
 gp_status gp_list_files(const char *path, gp_strings *files, gp_error *error);
 
 #endif

@@ -86,13 +86,15 @@ static bool is_in_run(const gp_fleet *fleet, const char *name)
 static bool is_lack(const gp_fleet_reader *state, const gp_gap *gap, const char *name)
 {
     const gp_fleet *fleet = state->fleet;
+    const bool is_of_run = *gap->hosts[GP_PEER] || *gap->devices[GP_NEAR];
     if (gap->absence == GP_LOG_MISSING)
         return true;
     if (!gp_path_naming_knows(&state->naming, name) && gp_fleet_meant(fleet, name) == GP_NO_HOST)
         return false;
+    const uint32_t host = gp_fleet_meant(fleet, name);
     if (!is_in_run(fleet, name))
-        return true;
-    const bool is_of_run = *gap->hosts[GP_PEER] || *gap->devices[GP_NEAR];
+        return host == GP_NO_HOST || fleet->hosts[host].absence != GP_LOG_CRASHED || is_of_run;
+
     const bool has_printed = gp_lookup_find(&state->printers, name) != NULL;
     return !gap->is_server && gap->is_beside_runs &&
            (is_of_run || (gap->absence == GP_LOG_UNREADABLE && !has_printed));

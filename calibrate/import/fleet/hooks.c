@@ -6,7 +6,9 @@
 
 #include "calibrate/import/fleet/gaps.h"
 #include "calibrate/import/fleet/hosts.h"
+#include "calibrate/import/fleet/path_words.h"
 #include "calibrate/import/text/host_names.h"
+#include "model/text/host_list.h"
 
 static bool is_same(gp_word a, gp_word b)
 {
@@ -55,23 +57,47 @@ static gp_word host_of_rank(gp_fleet_reader *state, const char *writer)
     return gp_word_of(state->expected.items[(size_t)rank], GP_NAME_BYTES);
 }
 
-/* The hosts that a parallel shell or srun is told to use should each answer. */
+static int compare_names(const void *left, const void *right)
+{
+    return gp_host_name_compare(*(char *const *)left, *(char *const *)right);
+}
+
+/* Slurm deals ranks in its own order of the nodes. If any host has two, the last have no name. */
+static void map_ranks(gp_reading *reading, const char *list, bool is_sorted)
+{
+    gp_fleet_reader *state = reading->fleet->context;
+    gp_strings names = {0};
+    gp_lookup_free(&state->file.ranks);
+    if (reading->status == GP_OK)
+        reading->status = gp_fleet_spread(state, list, &names, reading->error);
+    if (is_sorted && names.count)
+        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    for (size_t i = 0; i < names.count; i++)
+        map_rank(reading, gp_text_of("rank%zu", i).text, gp_word_of(names.items[i], GP_NAME_BYTES));
+    gp_strings_end(&names, NULL);
+}
+
+/* The hosts that a parallel shell or a launcher is told to use should each answer. */
 static void hear_launcher(gp_reading *reading, const char *text)
 {
-    static const char *const SHELLS[] = {"pdsh ", "clush ", "srun ", NULL};
+    static const char *const SHELLS[] = {"pdsh ", "clush ", NULL};
+    static const char *const LAUNCHERS[] = {"srun ", "mpirun ", "mpiexec ", NULL};
     gp_fleet_reader *state = reading->fleet->context;
-    const char *words =
-        strstr(text, " -w") || strstr(text, " --nodelist") ? gp_command_words(text) : "";
-    const char *list = gp_launch_host_list(words);
+    const char *words = strstr(text, " -") ? gp_command_words(text) : "";
+    const bool has_ranks = gp_starts_with_any(words, LAUNCHERS);
+    const char *list =
+        has_ranks || gp_starts_with_any(words, SHELLS) ? gp_launch_host_list(words) : "";
     list += strspn(list, "'\"");
     const size_t length = gp_name_length(list, "-._[],");
-    if (!gp_starts_with_any(words, SHELLS) || !length || !strchr(" '\"", list[length]) ||
-        strstr(words, " -x") || strstr(words, " --exclude"))
+    if (!length || !strchr(" '\"", list[length]) || strstr(words, " --exclude") ||
+        (strstr(words, " -x") && *words != 'm'))
         return;
-    add_gap(reading, (gp_gap){GP_SILENT_TEXT,
-                              GP_LOG_MISSING,
-                              {gp_fleet_list_name(state, list, length).text},
-                              .line = reading->line->number});
+    const gp_word name = gp_fleet_list_name(state, list, length);
+    add_gap(reading,
+            (gp_gap){GP_SILENT_TEXT, GP_LOG_MISSING, {name.text}, .line = reading->line->number});
+    if (has_ranks &&
+        (strstr(words, " -l") || strstr(words, "-label") || strstr(words, "-tag-output")))
+        map_ranks(reading, name.text, *words == 's');
 }
 
 /* These name the host that failed, whoever prints them. */
@@ -113,9 +139,21 @@ static bool read_caption(gp_fleet_reader *state, const char *text, gp_caption *c
         *caption = (gp_caption){.hosts = {gp_host_named(text, length)}};
         return true;
     }
+    /* A script's trace of a command that is otherwise unknown, such as ibstat. */
+    gp_command command;
+    const gp_word remote = gp_ssh_host(text + (gp_scan(text, "+ ") ? 2 : 0));
+    if (*remote.text && !gp_command_parse(text, &command)) {
+        *caption = (gp_caption){.hosts = {remote}};
+        return true;
+    }
     /* A word alone is more often a part number, if it has capitals or an underscore. */
     const bool is_odd = !text[length] && (!islower((unsigned char)*text) || strchr(text, '_'));
-    return !is_odd && gp_caption_read(text, caption);
+    if (is_odd || !gp_caption_read(text, caption))
+        return false;
+    const char *host = caption->hosts->text;
+    const bool is_index = gp_scan(host, "gpu%n$", NULL) && strlen(host) == strlen("gpu0");
+    return !caption->is_loose || gp_fleet_meant(state->fleet, host) != GP_NO_HOST ||
+           (!is_index && gp_is_usual_host_name(host));
 }
 
 /* "Server: n1" and "Client: n2" may be two lines, and a device may have a line of its own. */
@@ -253,6 +291,7 @@ static void weigh_node(gp_reading *reading, const gp_path_names *names)
         if (gp_lookup_find(&state->file.ranks, reading->writer.text))
             reading->node = (gp_word){""};
     } else if (is_typed_script(reading) && !is_same(reading->node, names->hosts[GP_PEER])) {
+        state->file.script_host = reading->node;
         if (names->is_sure || strstr(reading->typed.text, "ssh "))
             reading->node = (gp_word){""};
     }

@@ -106,31 +106,6 @@ static gp_status learn_word(gp_path_naming *naming, const gp_path_words *words, 
     return GP_OK;
 }
 
-gp_status gp_path_naming_learn(gp_path_naming *naming, const gp_strings *files, gp_error *error)
-{
-    const char *first = NULL;
-    for (size_t i = 0; i < files->count; i++) {
-        const char *path = files->items[i];
-        if (strcmp(path, "-") == 0)
-            continue;
-        size_t shared = 0;
-        for (size_t at = 0;
-             path[at] && (!first || (at < naming->shared_bytes && path[at] == first[at])); at++)
-            shared = path[at] == '/' ? at + 1 : shared;
-        first = first ? first : path;
-        naming->shared_bytes = shared;
-        naming->path_count++;
-    }
-    for (size_t i = 0; !naming->is_off && !naming->has_pattern && i < files->count; i++) {
-        if (strcmp(files->items[i], "-") == 0)
-            continue;
-        const gp_path_words words = words_of(naming, files->items[i], naming->shared_bytes);
-        for (size_t word = 0; word < words.count; word++)
-            GP_TRY(learn_word(naming, &words, words.items[word].name.text, error));
-    }
-    return GP_OK;
-}
-
 static gp_path_names match(const gp_path_naming *naming, const char *path)
 {
     gp_path_names names = {.is_sure = true, .is_usual = true};
@@ -153,13 +128,6 @@ static form form_of(const gp_path_naming *naming, const char *word)
 {
     const form *own = gp_lookup_find(&naming->forms, word);
     return own ? *own : (form){0};
-}
-
-static bool is_usual_name(const char *word)
-{
-    static const char *const PARTS[] = {"node", "host", "gpu", "compute", "worker", "dgx",
-                                        "hgx",  "nid",  "srv", "server",  "client", NULL};
-    return gp_holds_any(word, PARTS) || gp_has_stem(word, "n cn");
 }
 
 /* From the least likely to be a host's name. */
@@ -195,7 +163,7 @@ static standing standing_of(const gp_path_naming *naming, const gp_path_word *wo
         return is_constant ? CONSTANT_NAME : RARE_NAME;
     if (gp_scan(name, "gpu%n$", NULL) && strlen(name) == strlen("gpu0"))
         return GPU_INDEX;
-    return is_usual_name(name) ? USUAL_NAME : VARYING_NAME;
+    return gp_is_usual_host_name(name) ? USUAL_NAME : VARYING_NAME;
 }
 
 /* Of words of two forms, the host is the one that alone tells the files apart. */
@@ -261,6 +229,66 @@ static gp_path_names choose(const gp_path_naming *naming, const gp_path_words *w
     return names;
 }
 
+/* What a path has in place of the usual one's name, if it is otherwise the same; or empty. */
+static gp_word in_usual_place(const gp_path_naming *naming, const char *path)
+{
+    const char *tail = naming->usual ? naming->usual + naming->usual_end : "";
+    const size_t start = naming->usual_start, length = strlen(path);
+    if (!naming->usual || length <= start + strlen(tail) ||
+        strncmp(path, naming->usual, start) != 0 || strcmp(path + length - strlen(tail), tail) != 0)
+        return (gp_word){""};
+    const gp_word name = gp_word_of(path + start, length - start - strlen(tail));
+    return strchr(name.text, '/') ? (gp_word){""} : name;
+}
+
+/* By Boyer and Moore's majority vote. */
+static void find_usual(gp_path_naming *naming, const gp_strings *files)
+{
+    size_t lead = 0;
+    for (size_t i = 0; !naming->has_pattern && i < files->count; i++) {
+        const char *path = files->items[i];
+        const gp_path_names names = gp_path_names_of(naming, path, true);
+        const char *name =
+            strstr(path + (names.is_sure ? naming->shared_bytes : 0), names.hosts->text);
+        if (!names.is_sure || *names.hosts[GP_PEER].text || !name)
+            continue;
+        if (!lead) {
+            naming->usual = path;
+            naming->usual_start = (size_t)(name - path);
+            naming->usual_end = naming->usual_start + strlen(names.hosts->text);
+        }
+        lead = strcmp(in_usual_place(naming, path).text, names.hosts->text) == 0
+                   ? lead + 1
+                   : lead - (lead > 0);
+    }
+}
+
+gp_status gp_path_naming_learn(gp_path_naming *naming, const gp_strings *files, gp_error *error)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < files->count; i++) {
+        const char *path = files->items[i];
+        if (strcmp(path, "-") == 0)
+            continue;
+        size_t shared = 0;
+        for (size_t at = 0;
+             path[at] && (!first || (at < naming->shared_bytes && path[at] == first[at])); at++)
+            shared = path[at] == '/' ? at + 1 : shared;
+        first = first ? first : path;
+        naming->shared_bytes = shared;
+        naming->path_count++;
+    }
+    for (size_t i = 0; !naming->is_off && !naming->has_pattern && i < files->count; i++) {
+        if (strcmp(files->items[i], "-") == 0)
+            continue;
+        const gp_path_words words = words_of(naming, files->items[i], naming->shared_bytes);
+        for (size_t word = 0; word < words.count; word++)
+            GP_TRY(learn_word(naming, &words, words.items[word].name.text, error));
+    }
+    find_usual(naming, files);
+    return GP_OK;
+}
+
 gp_path_names gp_path_names_of(const gp_path_naming *naming, const char *path, bool is_learnt)
 {
     if (naming->is_off || strcmp(path, "-") == 0)
@@ -268,7 +296,13 @@ gp_path_names gp_path_names_of(const gp_path_naming *naming, const char *path, b
     if (naming->has_pattern)
         return match(naming, path);
     const gp_path_words words = words_of(naming, path, is_learnt ? naming->shared_bytes : 0);
-    return choose(naming, &words, is_learnt);
+    const gp_path_names names = choose(naming, &words, is_learnt);
+    const gp_word placed = is_learnt ? in_usual_place(naming, path) : (gp_word){""};
+    const bool is_odd =
+        placed.text[gp_name_length(placed.text, "-._")] && !*names.hosts[GP_PEER].text;
+    const bool is_lacking =
+        !*names.hosts->text && gp_may_be_host(placed.text) && !*names.rivals->text;
+    return is_odd || is_lacking ? (gp_path_names){.hosts = {placed}} : names;
 }
 
 void gp_path_naming_free(gp_path_naming *naming)

@@ -17,6 +17,9 @@ typedef struct gp_path_naming {
     gp_lookup known_forms, forms, words;
     size_t path_count;
     size_t shared_bytes; /* of the folder that all are in */
+    /* The path that most of those with one name are like, and where its name stands; or NULL. */
+    const char *usual;
+    size_t usual_start, usual_end;
 } gp_path_naming;
 
 /* What the path does not give is empty. */

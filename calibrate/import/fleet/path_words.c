@@ -24,7 +24,7 @@ static const char PLAIN[] =
     "result results log logs out output err error stdout stderr txt csv json xml data raw bench "
     "benchmark tests accept acceptance check burnin before after pre post bidir unidir gdr nodes "
     "hosts hostfile readme notes summary fleet to vs from and with on";
-/* These belong to a name only before its number. */
+/* These belong to a name only before its number or a plain word, as in "node-7" and "node-a". */
 static const char ROLES[] = "node host client server peer src dst";
 
 bool gp_has_stem(const char *word, const char *stems)
@@ -38,6 +38,13 @@ bool gp_has_stem(const char *word, const char *stems)
         if ((at == stems || at[-1] == ' ') && (!at[length] || at[length] == ' '))
             return !number[strspn(number, DIGITS "-_")];
     return false;
+}
+
+bool gp_is_usual_host_name(const char *word)
+{
+    static const char *const PARTS[] = {"node", "host", "gpu", "compute", "worker", "dgx",
+                                        "hgx",  "nid",  "srv", "server",  "client", NULL};
+    return gp_holds_any(word, PARTS) || gp_has_stem(word, "n cn");
 }
 
 /* Bytes of other scripts are letters too. */
@@ -117,7 +124,10 @@ static size_t other_length(const char *text)
     const bool is_letter = !isalpha((unsigned char)atom.text[1]);
     if (gp_has_stem(atom.text, COUNTERS) && (!is_letter || (has_number && atom.text[1] != '0')))
         return length + (has_number ? 0 : joined_number(text + length));
-    const bool is_role = gp_has_stem(atom.text, ROLES) && !joined_number(text + length);
+    const char *next = text + length + (text[length] != '\0');
+    const bool is_role =
+        gp_has_stem(atom.text, ROLES) && !joined_number(text + length) &&
+        (text[length] != '-' || !atom_length(next) || strcspn(next, DIGITS) < atom_length(next));
     return !has_number && (is_role || gp_has_stem(atom.text, PLAIN)) ? length : 0;
 }
 
@@ -134,17 +144,6 @@ static size_t name_length(const char *text)
         if (!is_joined || !atom_length(text + length + 1) || other_length(text + length + 1))
             return last_number ? last_number : length;
     }
-}
-
-/* Of "gpu001-gpu002", the first. */
-static size_t first_of_two(const char *text, size_t length)
-{
-    for (size_t at = 1; at < length && isalpha((unsigned char)*text); at++)
-        if (text[at] == '-' && isdigit((unsigned char)text[at - 1]) &&
-            !gp_compare_name_forms(gp_word_of(text, at).text,
-                                   gp_word_of(text + at + 1, length - at - 1).text))
-            return at;
-    return length;
 }
 
 static void add_word(gp_path_words *words, gp_path_word word)
@@ -172,7 +171,9 @@ gp_path_words gp_path_words_of(const char *path, const gp_lookup *known_forms)
         const size_t known = longest(at, is_known, known_forms),
                      address = known ? known : longest(at, is_address, NULL),
                      other = address ? 0 : other_length(at);
-        const size_t length = address ? address : other ? other : first_of_two(at, name_length(at));
+        const size_t length = address ? address
+                              : other ? other
+                                      : gp_first_of_two_names(at, name_length(at));
         const gp_word word = gp_word_of(at, length);
         if (other && is_device(word.text, NULL) && !*words.device.text)
             words.device = word;

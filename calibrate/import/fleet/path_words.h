@@ -23,6 +23,9 @@ typedef struct gp_path_words {
 /* `known_forms` holds names, compared by gp_compare_name_forms. */
 gp_path_words gp_path_words_of(const char *path, const gp_lookup *known_forms);
 
+/* Whether hosts are often called so. */
+bool gp_is_usual_host_name(const char *word);
+
 /* Whether a word is one of `stems`, which spaces part, with a number or nothing after it. */
 bool gp_has_stem(const char *word, const char *stems);
 

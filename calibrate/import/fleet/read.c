@@ -64,8 +64,8 @@ static gp_status enter_address(gp_lookup *seen, const gp_run *run, size_t *most,
     return GP_OK;
 }
 
-/* A name that no other file bears out is not that of a host, if one of its devices has more
- * addresses than a card has ports. */
+/* A name that no other file bears out, or that a script was started on, is not the host of the runs
+ * if one of its devices has more addresses than a card has ports. */
 static gp_status check_runs(const gp_fleet_reader *state, progress before, gp_error *error)
 {
     enum { MOST_PORTS = 2 };
@@ -77,7 +77,8 @@ static gp_status check_runs(const gp_fleet_reader *state, progress before, gp_er
     for (size_t i = before.rows; status == GP_OK && i < table->row_count; i++) {
         const gp_run *run = &table->runs[table->rows[i].run];
         const char *node = gp_run_label(run, "node");
-        if (!names->is_sure && strcmp(node, names->hosts->text) == 0)
+        if (!names->is_sure && (strcmp(node, names->hosts->text) == 0 ||
+                                strcmp(node, state->file.script_host.text) == 0))
             status = enter_address(&seen, run, &most, error);
         if (most > MOST_PORTS || (!*node && !*gp_run_label(run, GP_MEMBERS_LABEL)))
             status = refuse_unnamed(state, run->file, table->rows[i].line, error);
@@ -124,6 +125,9 @@ static gp_status note_file(gp_fleet_reader *state, progress before, bool found_s
         return GP_NO_MEMORY(error);
     if (now.rows > before.rows || has_failure(state, before))
         return GP_OK;
+    for (size_t i = before.gaps; !found_some && i < now.gaps; i++) /* a mere list of hosts */
+        if (state->gaps[i].absence <= GP_LOG_EMPTY)
+            state->gaps[i].kind = GP_NO_GAP;
     const bool is_empty = !file->has_text && !*why_not;
     return gp_fleet_add_gap(state,
                             (gp_gap){GP_SILENT_FILE,
@@ -186,8 +190,9 @@ static gp_status read_file(gp_fleet_reader *state, size_t index, gp_error *error
                           .fleet = &hooks,
                           .file = index,
                           .error = &why};
-    gp_status status = gp_lines_open(path, &reading.lines, &why);
-    if (status == GP_OK)
+    const bool is_empty_folder = path[strlen(path) - 1] == '/';
+    gp_status status = is_empty_folder ? GP_OK : gp_lines_open(path, &reading.lines, &why);
+    if (reading.lines)
         status = gp_dispatch_lines(&reading, &loose_log);
     gp_lines_close(reading.lines);
     gp_side_release(&last_side, &state->import);
@@ -235,8 +240,11 @@ static gp_status read_fleet(gp_fleet_reader *state, const char *const *paths, si
     GP_TRY(gp_fleet_pair_runs(state, error));
     GP_TRY(gp_fleet_settle_gaps(state, error));
     if (!state->fleet->host_count)
-        return GP_REFUSE(error, "%s%s no benchmark's output, inventory or table that names a host",
-                         count == 1 ? *paths : "the paths", count == 1 ? " holds" : " hold");
+        return GP_REFUSE(
+            error,
+            "%s%s no benchmark's output, inventory or table that names a host. A table needs "
+            "commas, semicolons or tabs, and columns such as 'node,bandwidth (Gb/s)'",
+            count == 1 ? *paths : "the paths", count == 1 ? " holds" : " hold");
     GP_TRY(gp_fleet_sort_hosts(state->fleet, error));
     GP_TRY(gp_fleet_use_inventories(state, error));
     GP_TRY(take_findings(state, error));

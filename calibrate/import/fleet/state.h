@@ -29,7 +29,8 @@ typedef struct gp_gap {
 typedef struct gp_file_state {
     size_t index;
     gp_path_names names;
-    gp_lookup ranks; /* the host of each, as a gp_word */
+    gp_lookup ranks;     /* the host of each, as a gp_word */
+    gp_word script_host; /* at whose prompt a script was last started */
     size_t stream;
     size_t gap, next_gap; /* of the last tag or caption, counted from 1; or 0 */
     size_t launcher_failure_line;

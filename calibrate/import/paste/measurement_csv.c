@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "calibrate/import/table/later_columns.h"
+#include "calibrate/import/text/host_names.h"
 #include "model/base/names.h"
 #include "model/workload/benchmark.h"
 
@@ -63,8 +64,25 @@ static const char *end_text(const sheet *state, int label)
     return gp_table_is_blank(cell) ? "" : cell;
 }
 
+/* A lone `pair` column may name both hosts, as "n1 n2", "n1->n2" or "n1-n2". */
+static gp_caption pair_in_row(const sheet *state)
+{
+    gp_caption caption = {0};
+    if (!state->reading->fleet || state->columns.of_end_label[GP_NEAR] != GP_NO_COLUMN)
+        return caption;
+    const char *cell = gp_table_cell(state->table, gp_table_column(state->table, "pair"));
+    gp_text words = gp_text_of("pair %s", cell);
+    const size_t first = gp_first_of_two_names(cell, strlen(words.text) - strlen("pair "));
+    if (words.text[strlen("pair ") + first] == '-')
+        words.text[strlen("pair ") + first] = ' ';
+    return gp_caption_read(words.text, &caption) ? caption : (gp_caption){0};
+}
+
 static gp_status label_ends(const sheet *state, gp_run *run, gp_error *error)
 {
+    const gp_caption named = pair_in_row(state);
+    for (int end = 0; end < GP_ENDS && *named.hosts[GP_PEER].text; end++)
+        GP_TRY(gp_run_set_label(run, gp_end_label(end), named.hosts[end].text, error));
     for (int label = 0; label < GP_END_LABELS; label++)
         if (*end_text(state, label))
             GP_TRY(gp_run_set_label(run, gp_end_label(label), end_text(state, label), error));
@@ -81,6 +99,9 @@ static void note_failed_row(const sheet *state, const char *what)
     const gp_caption caption = reading->caption;
     gp_word *names[GP_END_LABELS] = {&reading->node, &reading->peer, reading->caption.devices,
                                      reading->caption.devices + 1};
+    const gp_caption named = pair_in_row(state);
+    for (int end = 0; end < GP_ENDS && *named.hosts[GP_PEER].text; end++)
+        *names[end] = named.hosts[end];
     for (int label = 0; label < GP_END_LABELS; label++)
         if (*end_text(state, label))
             *names[label] = gp_word_of(end_text(state, label), GP_NAME_BYTES);

@@ -34,7 +34,10 @@ const gp_command *gp_reading_command(const gp_reading *reading, const char *part
 void gp_reading_name_hosts(gp_reading *reading, gp_word own, const gp_launch *launch)
 {
     const gp_caption *caption = &reading->caption;
-    const gp_word *named = *launch->hosts->text ? launch->hosts : caption->hosts;
+    /* Two hosts that each print a run need not have run it with each other. */
+    const bool is_one_of_many = gp_scan(reading->writer.text, "rank") ||
+                                (reading->line && *reading->line->host && *own.text);
+    const gp_word *named = *launch->hosts->text && !is_one_of_many ? launch->hosts : caption->hosts;
     const bool is_server = reading->preamble.is_server && *named[GP_PEER].text;
     reading->node = *own.text ? own : named[is_server];
     reading->peer = gp_command_server(&reading->command);

@@ -39,8 +39,9 @@ static gp_status add_label(gp_counter_readings *readings, const gp_run *run, int
     const gp_counters rise = gp_run_counters(run, end);
     const char *node = gp_run_label(run, "node");
     const gp_text peer = gp_text_of("the peer%s%s", *node ? " of " : "", node);
-    const gp_source source = {end == GP_NEAR ? node : "",
-                              end == GP_NEAR ? gp_run_label(run, "device") : peer.text,
+    const char *host = end == GP_NEAR ? node : gp_run_label(run, "peer-node");
+    const char *device = gp_run_label(run, end == GP_NEAR ? "device" : "peer-device");
+    const gp_source source = {host, end == GP_NEAR || *host ? device : peer.text,
                               run->file ? run->file : "", line};
     const size_t naks = gp_counter_find("packet_seq_err");
     for (size_t row = 0; rise.has_any && row < GP_COUNTERS; row++)

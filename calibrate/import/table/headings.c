@@ -127,7 +127,8 @@ static bool may_be_header(const gp_line *line)
 static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
 {
     size_t unprinted = 0;
-    const bool names_hosts = gp_table_column(table, NODE "|server") != GP_NO_COLUMN;
+    const bool names_hosts =
+        gp_table_column(table, NODE "|server|dst|destination|pair") != GP_NO_COLUMN;
     const size_t settings = count_settings(table, &unprinted) + 2 * (size_t)names_hosts;
     unprinted += names_hosts;
     /* Below the first line, a word or two could be prose. */
@@ -281,6 +282,25 @@ static int end_column(gp_table *table, const char *names, int label, gp_columns 
     return GP_NO_COLUMN;
 }
 
+/* A column that does not say what it names, but whose cells are all like one host's name. */
+static int column_of_names(gp_table *table)
+{
+    const int column = gp_table_column(table, "name|system|case");
+    const char *first = NULL;
+    bool varies = false;
+    for (gp_table_rewind(table); gp_table_next(table);) {
+        const char *cell = gp_table_cell(table, column);
+        first = first ? first : cell;
+        varies |= strcmp(first, cell) != 0;
+        if (!gp_may_be_host(cell) || gp_compare_name_forms(first, cell) != 0)
+            return GP_NO_COLUMN;
+    }
+    if (!varies)
+        return GP_NO_COLUMN;
+    table->columns[column].is_used = true;
+    return column;
+}
+
 static void take_end_columns(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns)
 {
     int *ends = columns->of_end_label;
@@ -293,6 +313,8 @@ static void take_end_columns(gp_table *table, const gp_catalogue *catalogue, gp_
             ends[GP_PEER] = GP_NO_COLUMN;
         }
     }
+    if (ends[GP_NEAR] == GP_NO_COLUMN && columns->is_of_fleet)
+        ends[GP_NEAR] = column_of_names(table);
     const bool has_result = gp_table_column(table, "measured|" BANDWIDTH "|" RATE "|" LATENCY) > 0;
     const gp_column_role kind = has_result ? GP_UNNAMED_COLUMN : wide_kind(table);
     columns->is_wide = kind != GP_UNNAMED_COLUMN;

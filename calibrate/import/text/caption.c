@@ -97,24 +97,38 @@ static bool read_fixed_form(const char *text, gp_caption *caption)
     return true;
 }
 
+/* As "node,port0,port1" has. */
+static bool has_cells(const char *text)
+{
+    size_t separators = 0;
+    for (; (text = strpbrk(text, ",;")); text++)
+        separators += text[1] != ' ';
+    return separators > 1;
+}
+
 bool gp_caption_read(const char *text, gp_caption *caption)
 {
+    static const char *const VERBS[] = {"Testing ",  "Running ",      "Starting ",
+                                        "Checking ", "Benchmarking ", NULL};
     if (read_fixed_form(text, caption))
         return true;
-    if (!strpbrk(text, "0123456789") || strlen(text) > MAX_CAPTION_BYTES)
+    if (!strpbrk(text, "0123456789") || strlen(text) > MAX_CAPTION_BYTES || has_cells(text))
         return false;
     const bool has_arrow = strstr(text, "->") || strstr(text, "<-") || strstr(text, "=>") ||
                            strstr(text, "\u2192") || strstr(text, "\u2194");
     const bool is_ruled = strchr("=#*->[", *text);
-    words found = words_of(text, has_arrow);
+    const bool is_heading = (is_ruled && text[1] == *text) || gp_starts_with_any(text, VERBS);
+    words found = words_of(text, has_arrow || is_heading);
+    found.caption.is_loose = found.has_other && found.hosts == 1 && is_heading;
     gp_word *hosts = found.caption.hosts, *devices = found.caption.devices;
-    const bool is_marked = has_arrow || is_ruled || found.has_keyword;
+    const bool is_marked = has_arrow || is_ruled || is_heading || found.has_keyword;
+    const char *rest = text + gp_name_length(text, "-._");
+    const bool is_one_word = !rest[*rest == ':'];
     const bool are_alike =
         found.hosts == GP_ENDS && !gp_compare_name_forms(hosts[GP_NEAR].text, hosts[GP_PEER].text);
-    if (found.hosts > GP_ENDS || (found.has_other && !are_alike) ||
+    if (found.hosts > GP_ENDS || (found.has_other && !are_alike && !found.caption.is_loose) ||
         (!found.hosts && (!*devices->text || !is_marked)) ||
-        (!is_marked && !(are_alike && islower((unsigned char)*text)) &&
-         text[gp_name_length(text, "-._")]))
+        (!is_marked && !(are_alike && islower((unsigned char)*text)) && !is_one_word))
         return false;
     const bool points_back = strstr(text, "<-") && !strstr(text, "->");
     if (found.hosts == GP_ENDS && (found.roles[GP_NEAR] == GP_SERVER_SIDE ||

@@ -12,6 +12,7 @@ typedef struct gp_caption {
     gp_word hosts[GP_ENDS];   /* of two, the client is first */
     gp_word devices[GP_ENDS]; /* theirs */
     gp_side_role role;        /* of a host that is named alone */
+    bool is_loose;            /* that host stands among other words */
 } gp_caption;
 
 extern const char *const GP_ANSIBLE_STATES[];

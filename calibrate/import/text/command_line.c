@@ -130,13 +130,16 @@ void gp_command_add_arguments(gp_command *command, const char *text)
 static void find_tool(const char *text, bool anywhere, gp_command *command)
 {
     for (; *text; text = gp_next_word(text)) {
-        const char *name = program_name(text);
+        const bool is_quoted = anywhere && strchr("'\"", *text);
+        const char *name = program_name(text + is_quoted);
         const tool *known = tool_named(name);
         if (known) {
             command->tool = gp_word_of(name, strcspn(name, " "));
             command->valued = known->valued;
-            gp_launch_note_program(&command->launch, text);
+            gp_launch_note_program(&command->launch, text + is_quoted);
             gp_command_add_arguments(command, gp_next_word(name));
+            if (is_quoted)
+                *strchrnul(command->arguments, *text) = '\0';
         }
         if (known || !anywhere)
             return;
@@ -159,8 +162,7 @@ static bool is_launcher(const char *text)
            gp_starts_with_any(program_name(text), CLUSTER_LAUNCHERS);
 }
 
-/* The host in "ssh -n -o BatchMode=yes root@node1 ibstat"; or empty. */
-static gp_word ssh_host(const char *words)
+gp_word gp_ssh_host(const char *words)
 {
     const char *word = gp_scan_within(words, "ssh ");
     if (!word || word[-1] != ' ' || (word != words + strlen("ssh ") && !is_launcher(words)))
@@ -197,7 +199,7 @@ bool gp_command_parse(const char *text, gp_command *command)
         const size_t length = strcspn(text, " ");
         words = length > 0 && strchr("#%+:>", text[length - 1]) ? gp_next_word(text) : text;
     }
-    const gp_word remote = ssh_host(words);
+    const gp_word remote = gp_ssh_host(words);
     host = *remote.text ? remote : host;
     const bool launched = is_launcher(words);
     if (!has_prompt && !launched && !tool_named(program_name(words)))

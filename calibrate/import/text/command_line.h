@@ -44,6 +44,9 @@ double gp_command_number(const gp_command *command, char letter, const char *nam
 /* The first argument that belongs to no option, which is a client's server; or empty. */
 gp_word gp_command_operand(const gp_command *command);
 
+/* The host in "ssh -n -o BatchMode=yes root@node1 ibstat"; or empty. */
+gp_word gp_ssh_host(const char *words);
+
 /* The host that a client's command connects to, without its domain; or empty. */
 gp_word gp_command_server(const gp_command *command);
 

@@ -58,3 +58,13 @@ int gp_compare_name_forms(const char *a, const char *b)
         b += other_digits ? other_digits : 1;
     }
 }
+
+size_t gp_first_of_two_names(const char *text, size_t length)
+{
+    for (size_t at = 1; at < length && isalpha((unsigned char)*text); at++)
+        if (text[at] == '-' && isdigit((unsigned char)text[at - 1]) &&
+            !gp_compare_name_forms(gp_word_of(text, at).text,
+                                   gp_word_of(text + at + 1, length - at - 1).text))
+            return at;
+    return length;
+}

@@ -19,4 +19,7 @@ bool gp_may_be_host(const char *word);
 /* Orders names with no regard to their numbers or letter case, so that "gpu7" equals "GPU012". */
 int gp_compare_name_forms(const char *a, const char *b);
 
+/* The length of the first name in such as "gpu001-gpu002"; otherwise `length`, that of the text. */
+size_t gp_first_of_two_names(const char *text, size_t length);
+
 #endif

@@ -96,9 +96,21 @@ static bool is_command(gp_lines *lines)
     return gp_command_parse(lines->text + (gp_scan(lines->text, "^C") ? 2 : 0), &command);
 }
 
+/* "node1:" may head what follows, while pdsh puts a space after it even on an empty line. */
+static bool is_lone_name(const gp_lines *lines)
+{
+    const char *text = gp_tidy_skip_quoting(lines->read.whole);
+    return *lines->prefix.host.text && strcmp(text + gp_name_length(text, "-._"), ":") == 0;
+}
+
 /* Sets the waiting line aside, or gives it, or first releases those that it ends. */
 static gp_status route(gp_lines *lines, bool *is_given, gp_error *error)
 {
+    if (!lines->held.first && is_lone_name(lines)) {
+        lines->read.unquoted = gp_tidy_skip_quoting(lines->read.whole);
+        lines->read.has_prefix = false;
+        lines->prefix = (gp_prefix){.number = -1, .inner_number = -1};
+    }
     const bool is_tagged = !lines->keeps_order && (*lines->prefix.tag || lines->prefix.number >= 0);
     if (!is_tagged && lines->held.first && !lines->keeps_order && is_command(lines)) {
         lines->held_columns = 0;

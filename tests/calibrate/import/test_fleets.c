@@ -144,6 +144,7 @@ TEST(import_fleets, the_part_of_a_path_that_varies_names_the_host)
         {"ib_write_bw-alpha.log", "ib_write_bw-beta.log", "alpha=196 beta=98"},
         {"gpu005_gpu3.log", "gpu006_gpu4.log", "gpu005=196 gpu006=98"},
         {"gpu1_gpu2.log", "gpu9_gpu10.log", "gpu1>gpu2=196 gpu9>gpu10=98"},
+        {"node-a.log", "node-b.log", "node-a=196 node-b=98"},
         {"gpu1.log", "login1.log", "gpu1=196 login1=98"},
         {"n1/bw_4k.log", "n1/bw_64k.log", "n1=196 n1=98"},
     };
@@ -224,6 +225,29 @@ TEST(import_fleets, captions_part_the_runs_of_one_log)
                "a:mlx5_0>b:mlx5_1!crashed a?crashed b?crashed");
 }
 
+TEST(import_fleets, a_script_may_name_its_hosts_in_passing)
+{
+    CHECK_TEXT(READ("all.log", "+ ssh n9 ib_write_bw\n+ ssh n1 'ib_write_bw -d mlx5_2 n9'\n" RUN(
+                                   196) "+ ssh n2 ibstat\n" IBSTAT("mlx5_0", 200)),
+               "n1:mlx5_2>n9=196 n2?idle");
+    CHECK_TEXT(
+        READ("all.log",
+             "n1:\n" RUN(196) "== Bandwidth check 2/2: node2 ==\n== Now with fec1 ==\n" RUN(98)),
+        "n1=196 node2=98");
+    CHECK_CONTAINS(READ("all.log", "[me@head ~]$ ./all.sh\n" RUN_BETWEEN(1, 2, 196)
+                                       RUN_BETWEEN(3, 4, 196) RUN_BETWEEN(5, 6, 98)),
+                   "nothing shows which host");
+}
+
+TEST(import_fleets, any_name_may_stand_where_the_others_do)
+{
+    CHECK_TEXT(READ("bw_n1.log", RUN(196), "bw_n2.log", RUN(196), "bw_<b>'$(x y).log", RUN(98),
+                    "bw_test1.log", RUN(97)),
+               "<b>'$(x y)=98 n1=196 n2=196 test1=97");
+    CHECK_TEXT(READ("n1/bw.log", RUN(196), "n2/.hidden", "", "hosts.txt", "n1\nn2\nn3\n"),
+               "n1=196 n2!empty n2?empty");
+}
+
 TEST(import_fleets, a_parallel_shell_names_each_host)
 {
     CHECK_TEXT(
@@ -254,6 +278,9 @@ TEST(import_fleets, ranks_are_hosts_by_hostname_or_by_the_list)
                   slots = test_file("# All\nn7 slots=8\nn3:8\n");
     CHECK_TEXT(READ_WITH(.hosts = ranked.text, "all.log", runs), "n7=98 n3=196");
     CHECK_TEXT(READ_WITH(.hosts = slots.text, "all.log", runs), "n3=98 n7=196");
+    CHECK_TEXT(READ("all.log", JOINED("$ srun -l -w n7,n3 ./bench\n", runs, "")), "n7=98 n3=196");
+    CHECK_TEXT(READ("all.log", JOINED("$ mpirun --tag-output -H n7,n3 ./bench\n", runs, "")),
+               "n3=98 n7=196");
     CHECK_CONTAINS(READ("all.log", runs), "which host this rank ran on");
 }
 
@@ -279,6 +306,11 @@ TEST(import_fleets, a_table_names_hosts_and_ports)
                "n1:mlx5_0>n2=196 n3:mlx5_1>n4!crashed n3?crashed n4?crashed");
     CHECK_TEXT(READ("all.csv", "server;Bandwidth (Gb/s)\nn1;196,0\n=cmd|' /c x.y'!A1;0,0\n"),
                "n1=196 =cmd|' /c x.y'!A1!crashed =cmd|' /c x.y'!A1?crashed");
+    CHECK_TEXT(READ("all.csv", "pair,bw_gbps\nn1-n2,196\nn3 -> n4,\n"),
+               "n1>n2=196 n3>n4!crashed n3?crashed n4?crashed");
+    CHECK_TEXT(READ("all.csv", "name,measured\nn1,196 Gb/s\nn2,98 Gb/s\n"), "n1=196 n2=98");
+    CHECK_TEXT(READ("all.csv", "node,port0,port1\nn1,196 Gb/s,98 Gb/s\n"),
+               "n1:port0=196 n1:port1=98");
     CHECK_TEXT(READ("n1.csv", "size,measured\n64KiB,196 Gb/s\n", "n2.csv",
                     "size,measured\n64KiB,98 furlongs\n"),
                "n1=196 n2!unreadable n2?unreadable");
@@ -330,4 +362,24 @@ TEST(import_fleets, a_fault_of_an_inventory_lies_on_its_host_and_port)
             faults = gp_string(test_pool(), "%s%s:%s %s;", faults, finding->source.host,
                                finding->source.device, gp_fault_kind_name(finding->kind));
     CHECK_TEXT(faults, "n2:mlx5_1 pcie-width;");
+}
+
+TEST(import_fleets, hosts_that_are_alike_each_keep_their_ports_and_faults)
+{
+    const char *sound = IBSTAT("mlx5_0", 200) LSPCI("3b:00.0", 16),
+               *narrow = IBSTAT("mlx5_0", 200) LSPCI("3b:00.0", 8);
+    READ("n1.txt", sound, "n2.txt", narrow, "n3.txt", narrow, "n4.txt", sound);
+    REQUIRE(fleet.host_count == 4 && fleet.hosts[3].port_count == 1);
+    CHECK_TEXT(gp_settings_text(fleet.hosts[2].inventory, GP_SET_PCIE).text, "gen4x8");
+    CHECK_TEXT(gp_settings_text(fleet.hosts[3].ports->settings, GP_SET_PCIE).text, "gen4x16");
+    CHECK_EQUAL(gp_findings_count(&fleet.findings, GP_SHOWS_FAULT), 2);
+}
+
+TEST(import_fleets, a_peers_counters_are_its_own)
+{
+    READ("all.csv", "node,peer-node,peer-device,measured,peer-counters\nn1,n2,mlx5_1,98 "
+                    "Gb/s,out_of_sequence=90000\n");
+    REQUIRE(fleet.findings.count > 0);
+    CHECK_TEXT(fleet.findings.items->source.host, "n2");
+    CHECK_TEXT(fleet.findings.items->source.device, "mlx5_1");
 }
