@@ -56,7 +56,9 @@ static gp_status fill_run(const sheet *state, int column, gp_run *run, gp_error 
 /* What the row, or the heading of its result, says of its hosts and devices; or empty. */
 static const char *end_text(const sheet *state, int label)
 {
-    const gp_column_role role = state->columns.roles[state->wide_column];
+    const gp_column_role role = state->wide_column == GP_NO_COLUMN
+                                    ? GP_UNNAMED_COLUMN
+                                    : state->columns.roles[state->wide_column];
     if ((role == GP_PEER_COLUMN && label == GP_PEER) ||
         (role == GP_PORT_COLUMN && label == GP_ENDS))
         return state->table->columns[state->wide_column].name;
@@ -244,13 +246,16 @@ static bool is_failed_result(const sheet *state, int column)
 {
     const char *cell = gp_table_cell(state->table, column);
     const char *figure = cell + strspn(cell, "+0., ");
-    return (state->reading->fleet || state->columns.is_wide) && !isdigit((unsigned char)*figure);
+    /* A figure that is oddly written is to be refused. */
+    const bool is_word = isalpha((unsigned char)*cell) || strchr("#-?", *cell);
+    const bool is_zero = figure != cell && !isdigit((unsigned char)*figure);
+    return (state->reading->fleet || state->columns.is_wide) && (is_word || is_zero);
 }
 
 /* A matrix need not be full, and has nothing to say of a host against itself. */
 static gp_status take_wide_row(sheet *state, gp_error *error)
 {
-    for (int column = 1; column < state->table->width; column++) {
+    for (int column = 0; column < state->table->width; column++) {
         const gp_column_role role = state->columns.roles[column];
         state->wide_column = column;
         if ((role != GP_PORT_COLUMN && role != GP_PEER_COLUMN) ||
@@ -263,7 +268,7 @@ static gp_status take_wide_row(sheet *state, gp_error *error)
         else
             GP_TRY(add_row(state, error));
     }
-    state->wide_column = 0;
+    state->wide_column = GP_NO_COLUMN;
     return GP_OK;
 }
 
@@ -322,7 +327,8 @@ gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table,
     const size_t rows = reading->import->measurements.row_count;
     gp_side_release(reading->last_side, reading->import);
     GP_TRY(gp_table_load(table, reading->lines, ends, error));
-    const gp_status status = take_rows(&(sheet){.reading = reading, .table = table}, error);
+    const gp_status status =
+        take_rows(&(sheet){.reading = reading, .table = table, .wide_column = GP_NO_COLUMN}, error);
     if (reading->import->measurements.row_count > rows)
         reading->found_some = true;
     else if (!*reading->last_warning.message)

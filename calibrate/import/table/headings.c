@@ -148,24 +148,24 @@ static gp_table_kind kind_of(const gp_table *table, const gp_line *line)
 static gp_column_role wide_role(const gp_table *table, int column)
 {
     const char *name = table->columns[column].name;
-    if (column > 0 && gp_is_device_name(name))
-        return GP_PORT_COLUMN;
-    return column > 0 && gp_may_be_host(name) ? GP_PEER_COLUMN : GP_UNNAMED_COLUMN;
+    return gp_is_device_name(name) ? GP_PORT_COLUMN
+           : gp_may_be_host(name)  ? GP_PEER_COLUMN
+                                   : GP_UNNAMED_COLUMN;
 }
 
-/* GP_PORT_COLUMN or GP_PEER_COLUMN, if it is wide. */
+/* GP_PORT_COLUMN or GP_PEER_COLUMN, if it is wide. A matrix may end with a column of means. */
 static gp_column_role wide_kind(const gp_table *table)
 {
-    int ports = 0, peers = 0;
-    for (int column = 1; column < table->width; column++) {
+    int ports = 0, peers = 0, others = 0;
+    for (int column = 0; column < table->width; column++) {
         ports += wide_role(table, column) == GP_PORT_COLUMN;
         peers += wide_role(table, column) == GP_PEER_COLUMN;
+        others += column > 0 && *table->columns[column].name &&
+                  wide_role(table, column) != GP_PEER_COLUMN;
     }
-    if (ports > 1 && gp_table_is_called(table, 0, NODE "|server"))
+    if (ports > 1 && gp_table_column(table, NODE "|server") != GP_NO_COLUMN)
         return GP_PORT_COLUMN;
-    const bool is_corner =
-        !gp_may_be_host(table->columns->name) && !gp_is_device_name(table->columns->name);
-    return peers > 2 && peers == table->width - 1 && is_corner ? GP_PEER_COLUMN : GP_UNNAMED_COLUMN;
+    return peers > 2 && others < 2 && !wide_role(table, 0) ? GP_PEER_COLUMN : GP_UNNAMED_COLUMN;
 }
 
 static bool reads_as_wide(gp_table *table, const gp_line *line)
@@ -320,15 +320,17 @@ static void take_end_columns(gp_table *table, const gp_catalogue *catalogue, gp_
     columns->is_wide = kind != GP_UNNAMED_COLUMN;
     if (!columns->is_wide)
         return;
-    ends[GP_NEAR] = 0;
-    ends[GP_PEER] = kind == GP_PEER_COLUMN ? GP_NO_COLUMN : ends[GP_PEER];
-    columns->roles[0] = GP_END_COLUMN;
-    for (int column = 1; column < table->width; column++) {
+    if (kind == GP_PEER_COLUMN || ends[GP_NEAR] == GP_NO_COLUMN) {
+        ends[GP_NEAR] = kind == GP_PEER_COLUMN ? 0 : gp_table_column(table, NODE "|server");
+        ends[GP_PEER] = GP_NO_COLUMN;
+    }
+    columns->roles[ends[GP_NEAR]] = GP_END_COLUMN;
+    for (int column = 0; column < table->width; column++) {
         if (wide_role(table, column) != kind)
             continue;
         columns->roles[column] = kind;
-        if (!*table->columns[column].unit) /* the first heading may give it for all */
-            table->columns[column].unit = table->columns->unit;
+        if (!*table->columns[column].unit) /* the hosts' heading may give it for all */
+            table->columns[column].unit = table->columns[ends[GP_NEAR]].unit;
     }
 }
 

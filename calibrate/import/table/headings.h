@@ -47,8 +47,8 @@ typedef enum gp_table_kind {
     GP_TOOL_TABLE, /* results by size, laid out as a benchmark itself might print them */
 } gp_table_kind;
 
-/* Reads `line` as the header of `table`, if it is that of a table of results. In a wide one, the
- * first column names hosts, and several others are headed by ports, or all by hosts. */
+/* Reads `line` as the header of `table`, if it is that of a table of results. In a wide one, a
+ * column names hosts, and several others are headed by ports or by hosts. */
 gp_table_kind gp_headings_read(gp_table *table, const gp_line *line);
 
 /* Gives each column of a loaded table its role, and tells the table which hold figures. Warns of

@@ -13,7 +13,7 @@ const char *const GP_ANSIBLE_STATES[] = {"CHANGED ", "SUCCESS ", "FAILED", "UNRE
 typedef struct words {
     gp_caption caption;
     gp_side_role roles[GP_ENDS], next_role;
-    size_t hosts;
+    size_t hosts, devices;
     bool has_keyword, has_other;
 } words;
 
@@ -44,6 +44,7 @@ static void take_word(words *found, const char *word)
         found->has_keyword = true;
     } else if (gp_is_device_name(word)) {
         const bool is_peers = found->hosts > 1 && *found->caption.devices[GP_NEAR].text;
+        found->devices++;
         found->caption.devices[is_peers] = gp_word_of(word, GP_NAME_BYTES);
     } else if (gp_may_be_host(word) && !gp_scan(word, "round%n$", NULL)) {
         if (found->hosts < GP_ENDS) {
@@ -97,13 +98,11 @@ static bool read_fixed_form(const char *text, gp_caption *caption)
     return true;
 }
 
-/* As "node,port0,port1" has. */
+/* As a table's header has: "node1,node2,bw". */
 static bool has_cells(const char *text)
 {
-    size_t separators = 0;
-    for (; (text = strpbrk(text, ",;")); text++)
-        separators += text[1] != ' ';
-    return separators > 1;
+    const char *separator = strpbrk(text, ",;|");
+    return separator && strchr(separator + 1, *separator) && !strpbrk(text, ":=>#");
 }
 
 bool gp_caption_read(const char *text, gp_caption *caption)
@@ -127,7 +126,7 @@ bool gp_caption_read(const char *text, gp_caption *caption)
     const bool are_alike =
         found.hosts == GP_ENDS && !gp_compare_name_forms(hosts[GP_NEAR].text, hosts[GP_PEER].text);
     if (found.hosts > GP_ENDS || (found.has_other && !are_alike && !found.caption.is_loose) ||
-        (!found.hosts && (!*devices->text || !is_marked)) ||
+        (!found.hosts && (found.devices != 1 || !is_marked)) ||
         (!is_marked && !(are_alike && islower((unsigned char)*text)) && !is_one_word))
         return false;
     const bool points_back = strstr(text, "<-") && !strstr(text, "->");

@@ -311,6 +311,11 @@ TEST(import_fleets, a_table_names_hosts_and_ports)
     CHECK_TEXT(READ("all.csv", "name,measured\nn1,196 Gb/s\nn2,98 Gb/s\n"), "n1=196 n2=98");
     CHECK_TEXT(READ("all.csv", "node,port0,port1\nn1,196 Gb/s,98 Gb/s\n"),
                "n1:port0=196 n1:port1=98");
+    CHECK_TEXT(READ("all.csv", "ib1\tib0\tnode (Gb/s)\n98\t196\tn1\n"), "n1:ib1=98 n1:ib0=196");
+    CHECK_TEXT(READ("all.csv", "Gb/s, n1, n2, n3, mean,\nn1, -, 196, 98, 147,\n"),
+               "n1>n2=196 n1>n3=98");
+    CHECK_CONTAINS(READ("all.csv", "node,bw_gbps\nn1,~196\n"),
+                   "all.csv:2: '~196 gbps' is not a result");
     CHECK_TEXT(READ("n1.csv", "size,measured\n64KiB,196 Gb/s\n", "n2.csv",
                     "size,measured\n64KiB,98 furlongs\n"),
                "n1=196 n2!unreadable n2?unreadable");
