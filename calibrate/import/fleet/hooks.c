@@ -294,6 +294,9 @@ static void weigh_node(gp_reading *reading, const gp_path_names *names)
         state->file.script_host = reading->node;
         if (names->is_sure || strstr(reading->typed.text, "ssh "))
             reading->node = (gp_word){""};
+    } else if (names->is_sure && names->is_usual && !gp_may_be_host(reading->node.text) &&
+               !is_same(reading->peer, *names->hosts)) {
+        reading->node = (gp_word){""}; /* new nodes may all be called "localhost" */
     }
 }
 
