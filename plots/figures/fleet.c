@@ -100,6 +100,8 @@ static void name_cells(gp_figure *figure, const gp_fleet *fleet, char axis, size
         gp_figure_command(figure, "set %ctics add (name %zu)", axis, cell);
     }
     gp_figure_number(figure, "letters", (double)letters);
+gp_figure_number(figure, "cells", (double)cells);
+gp_figure_make_room_for_key(figure, SHADES, sizeof "no-result" - 1);
 }
 
 size_t gp_fleet_map_stride(const gp_acceptance *acceptance)
@@ -139,7 +141,7 @@ gp_figure gp_fleet_pairs_figure(const gp_acceptance *acceptance)
             if (cells[row][column])
                 GP_FIGURE_ROW(&figure, NULL, (double)column, (double)row, cells[row][column]);
     name_statuses(&figure);
-    static const char *const NAMES[SHADES] = {"good", "slow", "crashed", "20% slow or more"};
+    static const char *const NAMES[SHADES] = {"good", "slow", "crashed", "very slow"};
     for (size_t i = 0; i < SHADES; i++)
         gp_figure_element(&figure, "names", i + 1, NAMES[i]);
     name_cells(&figure, fleet, 'x', stride);

@@ -70,7 +70,7 @@ static void add_figures(gp_report *report, const gp_acceptance *acceptance)
     if (has_pairs)
         gp_document_add_figure(
             document, gp_fleet_pairs_figure(acceptance), "Map of pairs",
-            "Each cell shows the slowest run %s. A bad node is slow along its "
+            "Each cell shows the slowest run %s; a very slow one is 20%% below its peers. A bad node is slow along its "
             "row and its column, and a bad uplink along a band of them.",
             stride == 1 ? "of one pair" : gp_string(pool, "between two sets of %zu nodes", stride));
 }
