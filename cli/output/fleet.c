@@ -82,6 +82,13 @@ static bool is_like(const gp_node_verdict *node, const void *context)
            node->kind == other->kind;
 }
 
+static const char *example_figure(const gp_acceptance *acceptance, const gp_remark *remark)
+{
+    return !remark->sample ? ""
+                           : gp_string(cli_pool, "; %s has %s", acceptance->fleet->hosts[remark->host].name,
+                                       gp_row_figure_text(acceptance, remark->sample->row).text);
+}
+
 /* A row for each node, or if they are many, for each reason and kind. */
 static void print_status(screen *on, gp_node_status status, const char *label, size_t most_rows)
 {
@@ -110,8 +117,7 @@ static void print_status(screen *on, gp_node_status status, const char *label, s
             print_node(on, host);
         else
             print_line(on, "",
-                       gp_string(cli_pool, "%s: %s", with_kind(node->kind, names),
-                                 gp_reason_words(node->remarks->reason)),
+                       gp_string(cli_pool, "%s: %s%s", with_kind(node->kind, names), gp_reason_words(node->remarks->reason), example_figure(acceptance, node->remarks)),
                        2);
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/workload/benchmark.h"
 #include "plots/figures/axis.h"
 #include "sim/present/text/fleet.h"
 
@@ -57,7 +58,11 @@ gp_figure gp_fleet_distribution_figure(const gp_acceptance *acceptance, size_t g
     const size_t count = points ? gather_points(acceptance, group, points) : 0;
     static const char *const TITLES[GP_METRICS] = {"Goodput", "Message rate", "Latency"};
     gp_axis axis = gp_axis_start(TITLES[metric], gp_metric_dimension(metric), false);
-    gp_figure_block(&figure, "nodes", "place from the slowest, figure (SI units), status");
+    if (metric == GP_GOODPUT && gp_names_collective(&gp_row_run(acceptance, peers->typical->row)->settings)) {
+axis.title = "Bus bandwidth";
+axis.unit = "GB/s";
+}
+gp_figure_block(&figure, "nodes", "place from the slowest, figure (SI units), status");
     unsigned shown = 0;
     for (size_t i = 0; i < count; i++) {
         GP_FIGURE_ROW(&figure, NULL, (double)i + 1, points[i].value, points[i].status + 1);

@@ -132,7 +132,7 @@ static void add_paths(gp_report *report, const gp_acceptance *acceptance)
             if (!count++)
                 GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Run", "Figure", "File and line");
             GP_DOCUMENT_ADD(document, GP_BLOCK_ROW, gp_sample_ends_text(pool, acceptance, sample),
-                            gp_row_figure_text(sample->row).text,
+                            gp_row_figure_text(acceptance, sample->row).text,
                             gp_source_text(pool, gp_row_source(acceptance, sample->row)));
         }
     }
@@ -184,6 +184,8 @@ static void add_method(gp_report *report, const gp_acceptance *acceptance)
                   "tell. A cause "
                   "that no inventory shows is only the likeliest that gives the figure.",
                   100 * acceptance->tolerance));
+    GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH, gp_string(pool, "Files read: %zu. Runs in them: %zu, and %zu more that failed. %s", acceptance->fleet->files.count, acceptance->fleet->table.run_count, acceptance->fleet->failure_count,
+acceptance->topology ? "Slow runs were traced through the topology." : "No topology was given."));
     if (acceptance->group_count > MOST_FIGURES)
         GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Other peers", "Yardsticks");
     for (size_t i = MOST_FIGURES; i < acceptance->group_count; i++)

@@ -75,6 +75,9 @@ test_a_bad_uplink_is_named_and_its_nodes_do_not_fail() {
     run 3 accept logs --link HDR
     has out "all 64 nodes pass, but a path between them is slow"
     has out "Give --topology"
+    make_logs all 3 "leaf3=0.7"
+    run 3 accept logs --link HDR
+    has out "Each has one end in host[24-31]."
 }
 
 test_a_healthy_fleet_passes_but_not_on_a_faster_link() {
@@ -134,4 +137,26 @@ test_names_stay_text_in_the_report_and_the_csv() {
     has report.html "Map of pairs"
     lacks report.html "<b>"
     [[ ! -e run ]] || fail "a name was run"
+}
+
+test_a_crash_stands_until_the_same_pair_is_run_again() {
+    make_logs ring 1 ""
+    mkdir again && mv logs/run0010-host9-host10.log again/ && : >logs/run0010-host9-host10.log
+    run 3 accept logs --link HDR --list no-result
+    [[ $(<out) == host9 ]] || fail "the empty log is not its node's"
+    run 0 accept logs again --link HDR
+    has out "Retested host9"
+    run 3 accept again logs --link HDR
+}
+
+test_inventories_fail_a_node_whose_figure_passes_and_show_what_differs() {
+    "$ROOT/tests/bench/make_fleet" folder 12 2 logs
+    sed -i '0,/Rate: 400/s//Rate: 200/' logs/gpu0002.log
+    sed -i '0,/x16 (ok)/s//x8 (downgraded)/' logs/gpu0004.log
+    sed -i 's/28.39.1002/28.36.1010/' logs/gpu0007.log
+    run 3 accept logs --json
+    holds '[.nodes[] | select(.status != "pass") | .name, .status, .kind] ==
+        ["gpu0002", "fail", "link-rate", "gpu0004", "fail", "pcie-width"]'
+    run 3 accept logs
+    has out "Differs gpu0007: mlx5_0: the firmware is 28.36.1010, where most have 28.39.1002"
 }

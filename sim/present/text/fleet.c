@@ -134,14 +134,16 @@ const char *gp_status_nodes_text(gp_strings *pool, const gp_acceptance *acceptan
     return gp_nodes_text(pool, acceptance, has_status, &statuses, most_letters);
 }
 
-static gp_text figure_text(const gp_measurement *row, double value)
+static gp_text figure_text(const gp_acceptance *acceptance, const gp_measurement *row, double value)
 {
-    return gp_quantity_text(value, gp_metric_dimension(row->metric));
+    if (row->metric == GP_GOODPUT && gp_names_collective(&gp_row_run(acceptance, row)->settings))
+return gp_text_of("%s GB/s", gp_figures_text(value / 8e9, 3).text);
+return gp_quantity_text(value, gp_metric_dimension(row->metric));
 }
 
-gp_text gp_row_figure_text(const gp_measurement *row)
+gp_text gp_row_figure_text(const gp_acceptance *acceptance, const gp_measurement *row)
 {
-    return figure_text(row, row->value);
+    return figure_text(acceptance, row, row->value);
 }
 
 static const char *host_name(const gp_acceptance *acceptance, uint32_t host)
@@ -172,7 +174,7 @@ static const char *shortfall_words(gp_strings *pool, const gp_acceptance *accept
     if (gp_row_run(acceptance, row)->flags & GP_RUN_WRONG_RESULTS)
         return "wrong results";
     const double share = fabs(row->value / acceptance->groups[sample->group].yardstick - 1);
-    return gp_string(pool, "%s, %.*f%% %s its peers", gp_row_figure_text(row).text, share < 0.0995,
+    return gp_string(pool, "%s, %.*f%% %s its peers", gp_row_figure_text(acceptance, row).text, share < 0.0995,
                      100 * share, row->metric == GP_LATENCY ? "above" : "below");
 }
 
@@ -224,12 +226,12 @@ static const char *sample_words(gp_strings *pool, const gp_acceptance *acceptanc
     const gp_sample *sample = remark->sample;
     const char *shortfall = sample->is_slow
                                 ? shortfall_words(pool, acceptance, sample)
-                                : gp_string(pool, "%s", gp_row_figure_text(sample->row).text);
+                                : gp_string(pool, "%s", gp_row_figure_text(acceptance, sample->row).text);
     const char *partner = partner_words(pool, acceptance, remark);
     switch (remark->reason) {
     case GP_PASSED_RETEST:
         return gp_string(pool, "%s on a retest, after %s", shortfall,
-                         gp_row_figure_text(sample->replaced).text);
+                         gp_row_figure_text(acceptance, sample->replaced).text);
     case GP_SLOW:
         return shortfall;
     case GP_SLOW_ONE_WAY:
@@ -238,17 +240,17 @@ static const char *sample_words(gp_strings *pool, const gp_acceptance *acceptanc
             gp_sample_end(acceptance, sample, GP_NEAR)->host == remark->host ? "client" : "server");
     case GP_UNSTEADY:
         return gp_string(pool, "%s, but %s in another repeat", shortfall,
-                         gp_row_figure_text(sample->row).text);
+                         gp_row_figure_text(acceptance, sample->row).text);
     case GP_UNTOLD:
         return gp_string(pool, "%s with %s; %s may be at fault",
-                         gp_row_figure_text(sample->row).text, partner,
+                         gp_row_figure_text(acceptance, sample->row).text, partner,
                          sample->end_count > GP_ENDS ? "any" : "either");
     case GP_ONLY_WITH_FAULTY:
         return sample->end_count == GP_ENDS
                    ? gp_string(pool, "measured only against %s, which is at fault", partner)
                    : REASONS[remark->reason].words;
     default:
-        return gp_string(pool, "%s; %s", gp_row_figure_text(sample->row).text,
+        return gp_string(pool, "%s; %s", gp_row_figure_text(acceptance, sample->row).text,
                          REASONS[remark->reason].words);
     }
 }
@@ -259,8 +261,9 @@ static const char *unnamed_words(gp_strings *pool, const gp_acceptance *acceptan
     const gp_fleet_host *host = &acceptance->fleet->hosts[remark->host];
     if (remark->sample)
         return sample_words(pool, acceptance, remark);
-    if (remark->failure)
-        return absence_words(pool, remark->failure->kind, remark->failure->text);
+    if (remark->reason == GP_PASSED_RETEST)
+        return "a run that failed gave a figure on a retest";
+    if (remark->failure) return absence_words(pool, remark->failure->kind, remark->failure->text);
     switch (remark->reason) {
     case GP_DIFFERS:
     case GP_SLOW_CABLE:
@@ -367,13 +370,13 @@ static const char *model_words(gp_strings *pool, const gp_acceptance *acceptance
                    : "This test is not modelled, so only peers are compared.";
     if (group->verdict == GP_MODEL_REFUSES)
         return gp_string(pool, "The model refuses the set-up: %s.", group->refusal.message);
-    const gp_text expected = figure_text(row, group->expected.value);
+    const gp_text expected = figure_text(acceptance, row, group->expected.value);
     const char *words =
         group->verdict == GP_MODEL_AGREES
             ? gp_string(pool, "The model agrees, with %s.", expected.text)
         : group->verdict == GP_MODEL_SLOWER
             ? gp_string(pool, "The set-up as described gives only %s; correct it.", expected.text)
-            : gp_string(pool, "The model gives %s, so they are slow throughout%s%s.", expected.text,
+            : gp_string(pool, "The model gives %s, so %s%s%s.", expected.text, group->sample_count == 1 ? "it is slow" : "they are slow throughout",
                         group->kind == GP_FAULT_KINDS ? "" : "; the likeliest cause is ",
                         gp_kind_name_or_empty(group->kind));
     if (!group->is_link_assumed)
@@ -390,18 +393,18 @@ const char *gp_group_words(gp_strings *pool, const gp_acceptance *acceptance,
     const gp_measurement *row = group->typical->row;
     const char *words = group->sample_count == 1
                             ? gp_string(pool, "one run, of %s, with no peers.",
-                                        figure_text(row, group->median).text)
+                                        figure_text(acceptance, row, group->median).text)
                             : gp_string(pool, "%zu runs, with a median of %s.", group->sample_count,
-                                        figure_text(row, group->median).text);
+                                        figure_text(acceptance, row, group->median).text);
     if (group->slower_cluster > 0)
         words = gp_string(pool,
                           "%s They fall into two clusters, at %s and %s, and nothing says "
                           "whether the hardware differs.",
-                          words, figure_text(row, group->yardstick).text,
-                          figure_text(row, group->slower_cluster).text);
+                          words, figure_text(acceptance, row, group->yardstick).text,
+                          figure_text(acceptance, row, group->slower_cluster).text);
     else if (group->yardstick != group->median)
         words = gp_string(pool, "%s Most are slow, so they are held to the faster ones' %s.", words,
-                          figure_text(row, group->yardstick).text);
+                          figure_text(acceptance, row, group->yardstick).text);
     if (group->allowance > acceptance->tolerance)
         words = gp_string(
             pool, "%s This figure is noisy, so it may be %.0f%% worse.", words,
@@ -431,8 +434,20 @@ static const char *path_evidence(gp_strings *pool, const gp_acceptance *acceptan
                                       fault->slow_count + fault->good_count)
                           : counted(pool, fault->slow_count, "run is slow", "runs are slow"),
         gp_sample_ends_text(pool, acceptance, fault->sample),
-        gp_row_figure_text(fault->sample->is_unsteady ? fault->sample->slowest : fault->sample->row)
+        gp_row_figure_text(acceptance, fault->sample->is_unsteady ? fault->sample->slowest : fault->sample->row)
             .text);
+}
+
+static bool is_at_slow_path(const gp_node_verdict *node, const void *context)
+{
+    (void)context;
+    return node->is_at_slow_path;
+}
+
+static const char *common_nodes_words(gp_strings *pool, const gp_acceptance *acceptance)
+{
+    const char *names = gp_nodes_text(pool, acceptance, is_at_slow_path, NULL, MEMBER_LETTERS);
+    return *names ? gp_string(pool, " Each has one end in %s.", names) : "";
 }
 
 const char *gp_path_words(gp_strings *pool, const gp_acceptance *acceptance,
@@ -443,7 +458,7 @@ const char *gp_path_words(gp_strings *pool, const gp_acceptance *acceptance,
     const char *evidence = path_evidence(pool, acceptance, fault);
     switch (fault->place) {
     case GP_PATH_UNKNOWN:
-        return gp_string(pool, "Between nodes that do well in other runs, %s. %s", evidence,
+        return gp_string(pool, "Between nodes that do well in other runs, %s.%s %s", evidence, common_nodes_words(pool, acceptance),
                          topology ? "No one cable or switch accounts for that."
                                   : "Give --topology to find the cable or switch.");
     case GP_PATH_CABLE:

@@ -41,7 +41,8 @@ gp_source gp_remark_source(const gp_acceptance *acceptance, const gp_remark *rem
 gp_source gp_row_source(const gp_acceptance *acceptance, const gp_measurement *row);
 const char *gp_source_text(gp_strings *pool, gp_source source);
 
-gp_text gp_row_figure_text(const gp_measurement *row);
+/* A bus bandwidth is in GB/s, as nccl-tests prints it. */
+gp_text gp_row_figure_text(const gp_acceptance *acceptance, const gp_measurement *row);
 
 /* "gpu01 -> gpu02", or a collective's hosts. */
 const char *gp_sample_ends_text(gp_strings *pool, const gp_acceptance *acceptance,

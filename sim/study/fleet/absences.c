@@ -2,17 +2,18 @@
 
 #include "sim/study/fleet/steps.h"
 
-static double kind_of_test(const gp_acceptance *result, const gp_sample *sample)
+static double kind_of_test(const gp_acceptance *result, const gp_measurement *row)
 {
-    const gp_settings *settings = &gp_row_run(result, sample->row)->settings;
+    const gp_settings *settings = &gp_row_run(result, row)->settings;
     return gp_key_number(GP_KEY(gp_settings_name(settings, GP_SET_BENCHMARK),
                                 settings->number[GP_SET_BIDIRECTIONAL],
                                 settings->number[GP_SET_MEMORY]));
 }
 
-static gp_key pair_key(uint32_t host, const char *device, uint32_t peer)
+/* `test` is 0 for any. */
+static gp_key pair_key(const gp_fleet_end *ends, const char *device, double test)
 {
-    return GP_KEY("ran", host, gp_text_number(device), peer);
+    return GP_KEY("ran", ends[GP_NEAR].host, gp_text_number(device), ends[GP_PEER].host, test);
 }
 
 static size_t place_of(const gp_accepting *work, const char *file)
@@ -20,63 +21,64 @@ static size_t place_of(const gp_accepting *work, const char *file)
     return file ? gp_tally_get(&work->tally, GP_KEY("file", gp_text_number(file))) : 0;
 }
 
+static void note_last_file(gp_accepting *work, gp_key pair, size_t place)
+{
+    size_t *last = gp_tally_at(&work->tally, pair);
+    *last = place > *last ? place : *last;
+}
+
 static void note_results(gp_accepting *work)
 {
     const gp_acceptance *result = work->result;
-    for (size_t i = 0; i < result->fleet->files.count; i++)
-        gp_tally_index(&work->tally, GP_KEY("file", gp_text_number(result->fleet->files.items[i])),
-                       i);
-    GP_EACH_SAMPLE(sample, result)
-    {
-        const gp_fleet_end *ends = result->fleet->runs[sample->row->run].ends;
-        const size_t run = sample->row->run + 1;
-        *gp_tally_at(&work->tally, pair_key(ends[GP_NEAR].host, "", ends[GP_PEER].host)) = run;
-        *gp_tally_at(&work->tally,
-                     pair_key(ends[GP_NEAR].host, ends[GP_NEAR].device, ends[GP_PEER].host)) = run;
+    const gp_fleet *fleet = result->fleet;
+    for (size_t i = 0; i < fleet->files.count; i++)
+        gp_tally_index(&work->tally, GP_KEY("file", gp_text_number(fleet->files.items[i])), i);
+    GP_EACH_SAMPLE (sample, result) {
+        const gp_fleet_end *ends = fleet->runs[sample->row->run].ends;
+        const size_t place = place_of(work, gp_row_run(result, sample->row)->file);
+        note_last_file(work, pair_key(ends, "", 0), place);
+        note_last_file(work, pair_key(ends, ends->device, 0), place);
+        note_last_file(work, pair_key(ends, ends->device, kind_of_test(result, sample->row)), place);
     }
+    for (size_t i = 0; i < result->remark_count; i++)
+        if (gp_status_for(result->remarks[i].reason) == GP_NODE_FAILS)
+            ++*gp_tally_at(&work->tally, GP_KEY("failed", result->remarks[i].host));
 }
 
-/* A failure is its own log's node's, unless the same run was made again and gave a figure, or the
- * other end never gave one, and so is the likelier cause. */
-static bool stands(const gp_accepting *work, const gp_fleet_end *ends, const char *file)
+/* A failure is its own log's node's, unless the same run gave a figure in a later file, or the
+ * other end fails or never gave one, and so is the likelier cause. */
+static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end *ends, const char *file)
 {
     const gp_acceptance *result = work->result;
-    const gp_fleet_end *own = &ends[GP_NEAR];
     const uint32_t peer = ends[GP_PEER].host;
-    if (own->host == GP_NO_HOST)
-        return false;
-    if (!result->nodes[own->host].slowest)
-        return true;
-    const size_t again = gp_tally_get(&work->tally, pair_key(own->host, own->device, peer));
-    const char *later = again ? result->fleet->table.runs[again - 1].file : NULL;
-    if (later && place_of(work, later) > place_of(work, file))
-        return false;
-    return peer == GP_NO_HOST ||
-           (result->nodes[peer].slowest && !gp_tally_get(&work->tally, GP_KEY("failed", peer)));
+    const double test = remark.row ? kind_of_test(result, remark.row) : 0;
+    if (ends->host == GP_NO_HOST)
+        return;
+    remark.host = ends->host;
+    remark.port = ends->device;
+    remark.kind = GP_FAULT_KINDS;
+    if (gp_tally_get(&work->tally, pair_key(ends, ends->device, test)) > place_of(work, file))
+        remark.reason = GP_PASSED_RETEST;
+    else if (result->nodes[ends->host].slowest && peer != GP_NO_HOST &&
+             (!result->nodes[peer].slowest || gp_tally_get(&work->tally, GP_KEY("failed", peer))))
+        return;
+    if (!(*gp_tally_at(&work->tally, GP_KEY("said", remark.host, gp_text_number(remark.port), remark.reason)))++)
+    gp_remark_add(work, remark);
 }
 
 static void add_failures(gp_accepting *work)
 {
     const gp_fleet *fleet = work->result->fleet;
-    for (size_t i = 0; i < work->result->remark_count; i++)
-        if (gp_status_for(work->result->remarks[i].reason) == GP_NODE_FAILS)
-            ++*gp_tally_at(&work->tally, GP_KEY("failed", work->result->remarks[i].host));
     for (size_t i = 0; i < fleet->failure_count; i++) {
         const gp_fleet_failure *failure = &fleet->failures[i];
-        const gp_fleet_end *own = &failure->ends[GP_NEAR];
-        if (stands(work, failure->ends, failure->source.file))
-            gp_remark_add(work, (gp_remark){GP_RUN_FAILED, own->host, own->device, GP_FAULT_KINDS,
-                                            .failure = failure});
+        add_failure(work, (gp_remark){GP_RUN_FAILED, .failure = failure}, failure->ends, failure->source.file);
     }
-    for (size_t run = 0; run < fleet->table.run_count; run++) {
-        const gp_fleet_end *own = &fleet->runs[run].ends[GP_NEAR];
-        const bool is_loopback = fleet->table.runs[run].flags & GP_RUN_LOOPBACK;
-        if (work->unusable[run] &&
-            (is_loopback ? !work->result->nodes[own->host].slowest
-                         : stands(work, fleet->runs[run].ends, fleet->table.runs[run].file)))
-            gp_remark_add(work,
-                          (gp_remark){is_loopback ? GP_ONLY_LOOPBACK : GP_CUT_SHORT, own->host,
-                                      own->device, GP_FAULT_KINDS, .row = work->unusable[run]});
+    for (size_t i = 0; i < fleet->table.run_count; i++) {
+        const gp_run *run = &fleet->table.runs[i];
+        const bool is_loopback = run->flags & GP_RUN_LOOPBACK;
+        if (work->unusable[i] && !(is_loopback && work->result->nodes[fleet->runs[i].ends->host].slowest))
+            add_failure(work, (gp_remark){is_loopback ? GP_ONLY_LOOPBACK : GP_CUT_SHORT, .row = work->unusable[i]},
+                        fleet->runs[i].ends, run->file);
     }
 }
 
@@ -110,7 +112,7 @@ static size_t ports_in(const gp_accepting *work, double test, size_t host)
 static void find_untested(gp_accepting *work, const gp_sample *sample)
 {
     const gp_acceptance *result = work->result;
-    const double test = kind_of_test(result, sample);
+    const double test = kind_of_test(result, sample->row);
     for (uint32_t host = 0; host < result->fleet->host_count; host++)
         if (result->nodes[host].slowest)
             gp_tally_vote(&work->tally, GP_KEY("ports", test, hardware_of(result, host)),
@@ -144,7 +146,7 @@ gp_status gp_fleet_find_absences(gp_accepting *work, gp_error *error)
             gp_remark_add(work, (gp_remark){GP_ABSENT, host, "", .kind = GP_FAULT_KINDS});
     GP_EACH_SAMPLE(sample, result)
     {
-        const double test = kind_of_test(result, sample);
+        const double test = kind_of_test(result, sample->row);
         for (size_t end = 0; end < sample->end_count; end++) {
             const uint32_t port = result->ends[sample->first_end + end];
             const uint32_t host = result->ports[port].host;
@@ -155,7 +157,7 @@ gp_status gp_fleet_find_absences(gp_accepting *work, gp_error *error)
         }
     }
     GP_EACH_SAMPLE(sample, result)
-    if (!(*gp_tally_at(&work->tally, GP_KEY("checked", kind_of_test(result, sample))))++)
+    if (!(*gp_tally_at(&work->tally, GP_KEY("checked", kind_of_test(result, sample->row))))++)
         find_untested(work, sample);
     return GP_OK;
 }

@@ -23,7 +23,8 @@ void gp_acceptance_free(gp_acceptance *acceptance)
     free(acceptance->hardware);
     free(acceptance->ports);
     free(acceptance->ends);
-    free(acceptance->samples);
+    free(acceptance->rows);
+free(acceptance->samples);
     free(acceptance->groups);
     free(acceptance->figures);
     free(acceptance->remarks);

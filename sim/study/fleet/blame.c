@@ -12,9 +12,6 @@ enum { MANY_PARTNERS = 3, MANY_NEIGHBOURS = 4 };
 /* Guessed: so many neighbours by name may well share a leaf. */
 enum { LEAF_NODES = 8 };
 
-/* Guessed: what four more switches add to the latency of a run that crosses the whole tree. */
-#define FAR_PATH_S 0.8e-6
-
 static uint32_t port_at(const gp_accepting *work, const gp_sample *sample, size_t end)
 {
     return work->result->ends[sample->first_end + end];
@@ -134,10 +131,26 @@ static void blame_directions(gp_accepting *work)
     }
 }
 
-static bool is_only_further(const gp_acceptance *result, const gp_sample *sample)
+/* The nodes behind a bad uplink are in far more of its runs than their partners are. */
+static void mark_common_nodes(gp_accepting *work, size_t path)
 {
-    const gp_peer_group *group = &result->groups[sample->group];
-    return sample->row->metric == GP_LATENCY && sample->row->value < group->yardstick + FAR_PATH_S;
+    gp_acceptance *result = work->result;
+    size_t most = 0;
+    GP_EACH_SAMPLE (sample, result) {
+        for (size_t end = 0; sample->path == path && end < sample->end_count; end++) {
+            const size_t count = ++*gp_tally_at(&work->tally, GP_KEY("on path", gp_sample_end(result, sample, end)->host));
+            most = count > most ? count : most;
+        }
+    }
+    bool are_common = most >= MANY_PARTNERS;
+    GP_EACH_SAMPLE (sample, result) {
+        size_t common = 0;
+        for (size_t end = 0; sample->path == path && end < sample->end_count; end++)
+            common += 2 * gp_tally_get(&work->tally, GP_KEY("on path", gp_sample_end(result, sample, end)->host)) > most;
+        are_common &= sample->path != path || common == 1;
+    }
+    for (uint32_t host = 0; are_common && host < result->fleet->host_count; host++)
+        result->nodes[host].is_at_slow_path = 2 * gp_tally_get(&work->tally, GP_KEY("on path", host)) > most;
 }
 
 /* Slow runs between cleared ends that no part of a topology accounts for. */
@@ -149,13 +162,14 @@ static gp_status blame_unknown_path(gp_accepting *work, gp_error *error)
     {
         size_t last;
         if (!is_open(sample) || count_uncleared(work, sample, &last) ||
-            has_blamed_end(work, sample) || is_only_further(result, sample))
+            has_blamed_end(work, sample) || gp_may_be_only_further(result, sample))
             continue;
         sample->path = (uint32_t)result->path_count;
         fault.sample = fault.slow_count++ ? fault.sample : sample;
     }
     if (!fault.slow_count)
         return GP_OK;
+mark_common_nodes(work, result->path_count);
     GP_TRY(GP_ARRAY_GROW(result->paths, result->path_count, work->path_capacity, error));
     result->paths[result->path_count++] = fault;
     return GP_OK;
@@ -358,7 +372,10 @@ static gp_status remark_on_end(gp_accepting *work, const gp_sample *best, size_t
 gp_status gp_fleet_blame_nodes(gp_accepting *work, gp_error *error)
 {
     gp_acceptance *result = work->result;
-    result->figures = calloc(2 * result->end_count + 1, sizeof *result->figures);
+    size_t most_figures = 1;
+GP_EACH_SAMPLE (sample, result)
+most_figures += sample->end_count;
+result->figures = calloc(most_figures, sizeof *result->figures);
     if (!result->figures)
         return GP_NO_MEMORY(error);
     blame_lone_ends(work);

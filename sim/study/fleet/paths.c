@@ -180,7 +180,10 @@ static void count_crossing(search *in, const crossing *at, size_t round)
     for (size_t end = 0; is_uplinks(in, at->part) && end < sample->end_count; end++) {
         const uint32_t port = work->result->ends[sample->first_end + end];
         const bool is_local = uplinks_of(in, leaf_at(in, sample, end)) == at->part;
-        if (!(*gp_tally_at(&work->tally, GP_KEY("under", (double)round, at->part, port)))++)
+        size_t *counted_in = gp_tally_at(&work->tally, GP_KEY("under", at->part, port));
+const bool is_new = *counted_in != round + 1;
+*counted_in = round + 1;
+if (is_new)
             *(is_local ? &own->local_ports : &own->far_ports) +=
                 is_local || !gp_is_cleared_for(work, sample, end) ? 1 : MANY_UNDER_LEAF;
     }
@@ -314,6 +317,20 @@ static gp_status note_slow_links(search *in, gp_error *error)
     return status;
 }
 
+/* Where the yardstick is a latency within a leaf, one between leaves is rightly longer. */
+static void excuse_distance(search *in)
+{
+    gp_acceptance *result = in->work->result;
+    GP_EACH_SAMPLE (sample, result) {
+        gp_peer_group *group = &result->groups[sample->group];
+        if (sample->is_slow && is_routed(in, sample) && !is_routed(in, group->typical) &&
+            gp_may_be_only_further(result, sample)) {
+            sample->is_slow = false;
+            group->slow_count--;
+        }
+    }
+}
+
 static gp_status find_faults(search *in, gp_error *error)
 {
     gp_acceptance *result = in->work->result;
@@ -324,6 +341,7 @@ static gp_status find_faults(search *in, gp_error *error)
     }
     GP_TRY(note_slow_links(in, error));
     blame_host_cables(in);
+excuse_distance(in);
     GP_EACH_SAMPLE(sample, result)
     if (is_placed(in, sample))
         GP_TRY(cross_leaves(in, sample, error));

@@ -9,6 +9,8 @@
 /* Guessed: a sweep was cut short if so many times as many like it went further. */
 enum { CUT_SHORT_TIMES = 3 };
 
+enum { LARGE_COLLECTIVE_BYTES = 1 << 20 };
+
 typedef struct span {
     double least_bytes, most_bytes;
     bool has_rate, has_wanted;
@@ -40,7 +42,8 @@ static void measure_spans(gp_accepting *work, span *spans)
     for (size_t i = 0; i < table->row_count; i++) {
         const gp_measurement *row = &table->rows[i];
         span *own = &spans[row->run];
-        own->least_bytes = fmin(own->least_bytes, row->size_bytes);
+        if (!row->is_empty_message)
+own->least_bytes = fmin(own->least_bytes, row->size_bytes);
         own->most_bytes = fmax(own->most_bytes, row->size_bytes);
         own->has_rate |= row->metric != GP_LATENCY;
         own->has_wanted |=
@@ -72,7 +75,7 @@ static bool is_judged(const gp_acceptance *result, const span *own, const gp_mea
         return false;
     if (own->has_wanted)
         return row->size_bytes == result->given->number[GP_SET_SIZE];
-    if (row->metric == GP_LATENCY && row->size_bytes == own->least_bytes)
+    if (row->metric == GP_LATENCY && row->size_bytes == fmin(own->least_bytes, own->most_bytes))
         return true;
     return row->size_bytes == own->most_bytes &&
            (row->metric != GP_LATENCY || row->size_bytes >= GP_PLATEAU_BYTES);
@@ -145,18 +148,30 @@ static void join_repeats(gp_accepting *work, const repeat *repeats, size_t count
     }
 }
 
+/* nccl-tests' users read a sweep of large collectives by its bus bandwidth. */
+static gp_measurement as_read(const gp_acceptance *result, const span *own, gp_measurement row)
+{
+    if (own->most_bytes >= LARGE_COLLECTIVE_BYTES && row.also[GP_GOODPUT] > 0 &&
+        row.metric == GP_LATENCY && gp_names_collective(&gp_row_run(result, &row)->settings)) {
+        row.metric = GP_GOODPUT;
+        row.value = row.also[GP_GOODPUT];
+    }
+    return row;
+}
+
 static void take_rows(gp_accepting *work, const span *spans, repeat *repeats)
 {
     gp_acceptance *result = work->result;
     const gp_measurements *table = &result->fleet->table;
     size_t count = 0, tests = 0;
     for (size_t i = 0; i < table->row_count; i++) {
-        const gp_measurement *row = &table->rows[i];
-        if (!is_judged(result, &spans[row->run], row))
+        gp_measurement *row = &result->rows[count];
+*row = as_read(result, &spans[table->rows[i].run], table->rows[i]);
+if (!is_judged(result, &spans[row->run], row))
             continue;
         const bool is_loopback = table->runs[row->run].flags & GP_RUN_LOOPBACK;
         if (is_loopback || !(row->value > 0) || is_cut_short(work, spans, row->run))
-            work->unusable[row->run] = row;
+            work->unusable[row->run] = &table->rows[i];
         else
             repeats[count++] = (repeat){row, sample_for(work, row, &tests)};
     }
@@ -174,9 +189,9 @@ gp_status gp_fleet_take_samples(gp_accepting *work, gp_error *error)
     const gp_measurements *table = &result->fleet->table;
     span *spans = calloc(table->run_count + 1, sizeof *spans);
     repeat *repeats = calloc(table->row_count + 1, sizeof *repeats);
-    /* A run is judged at two sizes, or in two metrics, at most. */
-    result->samples = calloc(2 * table->run_count + 1, sizeof *result->samples);
-    const bool has_room = spans && repeats && result->samples;
+    result->samples = calloc(table->row_count + 1, sizeof *result->samples);
+    result->rows = calloc(table->row_count + 1, sizeof *result->rows);
+const bool has_room = spans && repeats && result->rows && result->samples;
     if (has_room) {
         measure_spans(work, spans);
         take_rows(work, spans, repeats);

@@ -6,6 +6,9 @@
 #include "model/base/array.h"
 #include "sim/study/diagnose/verdict/run_verdict.h"
 
+/* Guessed: what four more switches add to the latency of a run that crosses the whole tree. */
+#define FAR_PATH_S 0.8e-6
+
 gp_remark gp_remark_on(const gp_node_port *port, gp_remark_reason reason)
 {
     return (gp_remark){reason, port->host, port->name, .kind = GP_FAULT_KINDS};
@@ -43,6 +46,12 @@ bool gp_is_cleared_for(const gp_accepting *work, const gp_sample *sample, size_t
 bool gp_is_as_slow(const gp_acceptance *result, const gp_sample *a, const gp_sample *b)
 {
     return fabs(a->ratio - b->ratio) <= 2 * noise_of(result, a);
+}
+
+bool gp_may_be_only_further(const gp_acceptance *result, const gp_sample *sample)
+{
+    return sample->row->metric == GP_LATENCY &&
+           sample->row->value < result->groups[sample->group].yardstick + FAR_PATH_S;
 }
 
 static int compare_numbers(const void *a, const void *b)

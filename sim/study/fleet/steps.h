@@ -42,6 +42,9 @@ bool gp_is_cleared_for(const gp_accepting *work, const gp_sample *sample, size_t
 /* Whether two slow samples are about as slow. */
 bool gp_is_as_slow(const gp_acceptance *result, const gp_sample *a, const gp_sample *b);
 
+/* Whether a latency is no longer than more switches could make it. */
+bool gp_may_be_only_further(const gp_acceptance *result, const gp_sample *sample);
+
 /* Holds a figure against the model of the group's typical run, and fills in the group's verdict. */
 gp_status gp_group_ask_model(gp_accepting *work, gp_peer_group *group, gp_error *error);
 

@@ -430,3 +430,38 @@ TEST(fleet, a_port_that_is_slow_only_as_the_server_fails)
     CHECK_EQUAL(on->result.path_count, 0);
     finish(on);
 }
+
+TEST(fleet, a_latency_between_leaves_may_be_two_switches_longer)
+{
+    bench *on = start(NODES, 1);
+    add_topology(on);
+    on->settings = test_settings("benchmark=ib_write_lat link=HDR");
+    on->metric = GP_LATENCY;
+    on->size_bytes = 2;
+    for (int host = 0; host < NODES; host++)
+        add_figure(on, host, (host + 1) % NODES, host % PER_LEAF == PER_LEAF - 1 ? 1.4e-6 : 1.1e-6);
+    CHECK(gp_is_accepted(accept_fleet(on)));
+    finish(on);
+}
+
+/* The uplink's runs are chosen by another rule than the model's routes, as a subnet manager's are. */
+TEST(fleet, a_bad_switch_or_one_bad_uplink_of_several_fails_no_node)
+{
+    for (int is_switch = 0; is_switch < 2; is_switch++) {
+        bench *on = start(NODES, 1);
+        add_topology(on);
+        for (int client = 0; client < NODES; client++) {
+            for (int server = 0; server < NODES; server++) {
+                const bool is_slow = is_switch ? client / PER_LEAF == 2 || server / PER_LEAF == 2
+                                               : client / PER_LEAF == 2 && server / PER_LEAF != 2 && server % 3 == 0;
+                if (client != server)
+                    add_figure(on, client, server, is_slow ? 100e9 : HEALTHY_BPS);
+            }
+        }
+        CHECK(!strchr(statuses(on), 'F'));
+        REQUIRE(on->result.path_count == 1);
+        CHECK_EQUAL(on->result.paths->place, is_switch ? GP_PATH_SWITCH : GP_PATH_UPLINKS);
+        CHECK_TEXT(on->topology.devices[on->result.paths->index].name, "leaf2");
+        finish(on);
+    }
+}
