@@ -10,19 +10,21 @@
 
 enum { LABEL_COLUMN = 11, LINE_LETTERS = CLI_COLUMNS - LABEL_COLUMN };
 
-/* How much of each part a screen has room for. */
-enum {
-    FAILED_ROWS = 5,
-    OTHER_ROWS = 2,
-    MOST_PATHS = 2,
-    MOST_GROUPS = 2,
-    MOST_PAIRS = 3,
-    ROW_NAME_LETTERS = 34
-};
+enum { SCREEN_LINES = 24, MOST_PAIRS = 3, ROW_NAME_LETTERS = 34 };
+
+/* How many of each part are printed. The first that fits the screen is taken, or else the last. */
+typedef struct detail {
+    size_t failed_rows, other_rows, paths, groups;
+} detail;
+static const detail DETAILS[] = {
+    {8, 4, 3, 4}, {5, 2, 2, 2}, {4, 1, 1, 1}, {2, 1, 1, 1}, {1, 0, 1, 1}};
 
 typedef struct screen {
     const gp_acceptance *acceptance;
-    bool shows_all, is_cut;
+    const gp_fleet_changes *changes;
+    const detail *most;
+    bool shows_all, only_counts, is_cut;
+    size_t lines;
 } screen;
 
 static bool has_room(screen *on, size_t used, size_t most)
@@ -48,7 +50,9 @@ static void print_line(screen *on, const char *label, const char *text, size_t l
     gp_buffer_put_plain(
         &plain, gp_string(cli_pool, "%.*s%s", (int)length, text, text[length] ? "..." : ""));
     cli_pool->has_failed |= plain.has_failed;
-    cli_print_wrapped(label, LABEL_COLUMN, gp_buffer_text(&plain));
+    on->lines += plain.length <= LINE_LETTERS ? 1 : 1 + plain.length / (LINE_LETTERS - 3);
+    if (!on->only_counts)
+        cli_print_wrapped(label, LABEL_COLUMN, gp_buffer_text(&plain));
     gp_buffer_free(&plain);
 }
 
@@ -84,9 +88,10 @@ static bool is_like(const gp_node_verdict *node, const void *context)
 
 static const char *example_figure(const gp_acceptance *acceptance, const gp_remark *remark)
 {
-    return !remark->sample ? ""
-                           : gp_string(cli_pool, "; %s has %s", acceptance->fleet->hosts[remark->host].name,
-                                       gp_row_figure_text(acceptance, remark->sample->row).text);
+    return !remark->sample
+               ? ""
+               : gp_string(cli_pool, "; %s has %s", acceptance->fleet->hosts[remark->host].name,
+                           gp_row_figure_text(acceptance, remark->sample->row).text);
 }
 
 /* A row for each node, or if they are many, for each reason and kind. */
@@ -117,7 +122,9 @@ static void print_status(screen *on, gp_node_status status, const char *label, s
             print_node(on, host);
         else
             print_line(on, "",
-                       gp_string(cli_pool, "%s: %s%s", with_kind(node->kind, names), gp_reason_words(node->remarks->reason), example_figure(acceptance, node->remarks)),
+                       gp_string(cli_pool, "%s: %s%s", with_kind(node->kind, names),
+                                 gp_reason_words(node->remarks->reason),
+                                 example_figure(acceptance, node->remarks)),
                        2);
     }
 }
@@ -192,7 +199,7 @@ static void print_groups(screen *on, bool are_notable, size_t *count)
     const gp_acceptance *acceptance = on->acceptance;
     for (size_t i = 0; i < acceptance->group_count; i++) {
         const gp_peer_group *group = &acceptance->groups[i];
-        if (is_notable(group) == are_notable && has_room(on, *count, MOST_GROUPS))
+        if (is_notable(group) == are_notable && has_room(on, *count, on->most->groups))
             print_line(on, (*count)++ ? "" : "Held to",
                        gp_string(cli_pool, "%s: %s", gp_group_name(cli_pool, acceptance, group),
                                  gp_group_words(cli_pool, acceptance, group)),
@@ -215,28 +222,49 @@ static void print_changes(screen *on, const gp_fleet_changes *changes)
     print_line(on, "Baseline", *list ? list : "no node has changed", 3);
 }
 
+static void print_parts(screen *on)
+{
+    const gp_acceptance *acceptance = on->acceptance;
+    print_status(on, GP_NODE_FAILS, "Fail", on->most->failed_rows);
+    print_status(on, GP_NODE_SUSPECT, "Suspect", on->most->other_rows);
+    print_status(on, GP_NODE_NO_RESULT, "No result", on->most->other_rows);
+    for (size_t i = 0; i < acceptance->path_count && has_room(on, i, on->most->paths); i++) {
+        const size_t rest =
+            on->shows_all || i + 1 < on->most->paths ? 0 : acceptance->path_count - i - 1;
+        print_line(on, i ? "" : "Slow path",
+                   gp_join(cli_pool, gp_path_words(cli_pool, acceptance, &acceptance->paths[i]),
+                           " ", rest ? gp_string(cli_pool, "Other slow paths: %zu.", rest) : ""),
+                   3);
+    }
+    print_next_pairs(on);
+    print_loose_findings(on);
+    print_notes(on, GP_DIFFERS, "Differs");
+    print_notes(on, GP_PASSED_RETEST, "Retested");
+    if (on->changes)
+        print_changes(on, on->changes);
+    size_t groups = 0;
+    print_groups(on, true, &groups);
+    print_groups(on, false, &groups);
+}
+
+static bool fits(screen on)
+{
+    enum { HEAD_AND_FOOT_LINES = 4 };
+    on.only_counts = true;
+    print_parts(&on);
+    return on.lines + HEAD_AND_FOOT_LINES <= SCREEN_LINES;
+}
+
 void cli_print_acceptance(const gp_acceptance *acceptance, const gp_fleet_changes *changes,
                           bool shows_all)
 {
-    screen on = {acceptance, shows_all, false};
+    screen on = {acceptance, changes, DETAILS, .shows_all = shows_all};
+    while (!shows_all && on.most + 1 != DETAILS + GP_COUNT(DETAILS) && !fits(on))
+        on.most++;
     fputs(cli_escape(gp_is_accepted(acceptance) ? CLI_GOOD : CLI_BAD), stdout);
     cli_print_wrapped("", 0, gp_acceptance_headline(cli_pool, acceptance));
     puts(cli_escape(CLI_PLAIN));
-    print_status(&on, GP_NODE_FAILS, "Fail", FAILED_ROWS);
-    print_status(&on, GP_NODE_SUSPECT, "Suspect", OTHER_ROWS);
-    print_status(&on, GP_NODE_NO_RESULT, "No result", OTHER_ROWS);
-    for (size_t i = 0; i < acceptance->path_count && has_room(&on, i, MOST_PATHS); i++)
-        print_line(&on, i ? "" : "Slow path",
-                   gp_path_words(cli_pool, acceptance, &acceptance->paths[i]), 3);
-    print_next_pairs(&on);
-    print_loose_findings(&on);
-    print_notes(&on, GP_DIFFERS, "Differs");
-    print_notes(&on, GP_PASSED_RETEST, "Retested");
-    if (changes)
-        print_changes(&on, changes);
-    size_t groups = 0;
-    print_groups(&on, true, &groups);
-    print_groups(&on, false, &groups);
+    print_parts(&on);
     if (on.is_cut)
         puts("\n--all shows the rest, with each file and line.");
 }

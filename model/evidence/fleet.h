@@ -27,6 +27,7 @@ typedef struct gp_fleet_port {
     double advertised_bps; /* or 0. If several links have it, `link` is the usual one, of origin
  GP_FROM_CATALOGUE */
     const char *firmware;  /* or empty */
+    gp_source source;      /* the line that gives its link, or else its first; `file` may be NULL */
 } gp_fleet_port;
 
 typedef struct gp_fleet_host {

@@ -58,11 +58,12 @@ gp_figure gp_fleet_distribution_figure(const gp_acceptance *acceptance, size_t g
     const size_t count = points ? gather_points(acceptance, group, points) : 0;
     static const char *const TITLES[GP_METRICS] = {"Goodput", "Message rate", "Latency"};
     gp_axis axis = gp_axis_start(TITLES[metric], gp_metric_dimension(metric), false);
-    if (metric == GP_GOODPUT && gp_names_collective(&gp_row_run(acceptance, peers->typical->row)->settings)) {
-axis.title = "Bus bandwidth";
-axis.unit = "GB/s";
-}
-gp_figure_block(&figure, "nodes", "place from the slowest, figure (SI units), status");
+    if (metric == GP_GOODPUT &&
+        gp_names_collective(&gp_row_run(acceptance, peers->typical->row)->settings)) {
+        axis.title = "Bus bandwidth";
+        axis.unit = "GB/s";
+    }
+    gp_figure_block(&figure, "nodes", "place from the slowest, figure (SI units), status");
     unsigned shown = 0;
     for (size_t i = 0; i < count; i++) {
         GP_FIGURE_ROW(&figure, NULL, (double)i + 1, points[i].value, points[i].status + 1);
@@ -105,8 +106,8 @@ static void name_cells(gp_figure *figure, const gp_fleet *fleet, char axis, size
         gp_figure_command(figure, "set %ctics add (name %zu)", axis, cell);
     }
     gp_figure_number(figure, "letters", (double)letters);
-gp_figure_number(figure, "cells", (double)cells);
-gp_figure_make_room_for_key(figure, SHADES, sizeof "no-result" - 1);
+    gp_figure_number(figure, "cells", (double)cells);
+    gp_figure_make_room_for_key(figure, SHADES, sizeof "no-result" - 1);
 }
 
 size_t gp_fleet_map_stride(const gp_acceptance *acceptance)

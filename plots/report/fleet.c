@@ -70,7 +70,8 @@ static void add_figures(gp_report *report, const gp_acceptance *acceptance)
     if (has_pairs)
         gp_document_add_figure(
             document, gp_fleet_pairs_figure(acceptance), "Map of pairs",
-            "Each cell shows the slowest run %s; a very slow one is 20%% below its peers. A bad node is slow along its "
+            "Each cell shows the slowest run %s; a very slow one is 20%% below its peers. A bad "
+            "node is slow along its "
             "row and its column, and a bad uplink along a band of them.",
             stride == 1 ? "of one pair" : gp_string(pool, "between two sets of %zu nodes", stride));
 }
@@ -184,8 +185,13 @@ static void add_method(gp_report *report, const gp_acceptance *acceptance)
                   "tell. A cause "
                   "that no inventory shows is only the likeliest that gives the figure.",
                   100 * acceptance->tolerance));
-    GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH, gp_string(pool, "Files read: %zu. Runs in them: %zu, and %zu more that failed. %s", acceptance->fleet->files.count, acceptance->fleet->table.run_count, acceptance->fleet->failure_count,
-acceptance->topology ? "Slow runs were traced through the topology." : "No topology was given."));
+    GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH,
+                    gp_string(pool,
+                              "Files read: %zu. Runs in them: %zu, and %zu more that failed. %s",
+                              acceptance->fleet->files.count, acceptance->fleet->table.run_count,
+                              acceptance->fleet->failure_count,
+                              acceptance->topology ? "Slow runs were traced through the topology."
+                                                   : "No topology was given."));
     if (acceptance->group_count > MOST_FIGURES)
         GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Other peers", "Yardsticks");
     for (size_t i = MOST_FIGURES; i < acceptance->group_count; i++)

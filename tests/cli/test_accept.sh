@@ -106,7 +106,7 @@ test_the_tolerance_is_a_share_or_a_percentage() {
 test_the_summary_fits_a_screen_when_many_nodes_fail() {
     make_logs 3 1 "$(for i in {0..63..5}; do printf '%d=0.%d ' "$i" $((20 + i)); done)33=crash"
     run 3 accept logs --link HDR
-    (($(wc -l <out) <= 30 && $(wc -L <out) <= 80)) || fail "the summary is too large"
+    (($(wc -l <out) <= 24 && $(wc -L <out) <= 80)) || fail "the summary is too large"
     run 3 accept logs --link HDR --all
     has out "host55"
     has out "; see logs/run"
@@ -159,4 +159,6 @@ test_inventories_fail_a_node_whose_figure_passes_and_show_what_differs() {
         ["gpu0002", "fail", "link-rate", "gpu0004", "fail", "pcie-width"]'
     run 3 accept logs
     has out "Differs gpu0007: mlx5_0: the firmware is 28.36.1010, where most have 28.39.1002"
+    run 3 accept logs --csv
+    has out "logs/gpu0002.log,$(grep -n 'Rate: 200' logs/gpu0002.log | cut -d: -f1),"
 }

@@ -104,8 +104,11 @@ static gp_status settle_text(gp_fleet_reader *state, const gp_gap *gap, gp_error
 {
     if (gap->kind == GP_FAILURE && !*gap->hosts[GP_NEAR])
         gp_findings_add(&state->fleet->findings, NULL,
-(gp_finding){GP_NOT_UNDERSTOOD, .text = gp_string(&state->texts, "a run failed on a host that is not named: %s", gap->text),
-.source = {.file = file_of(state, gap), .line = gap->line}});
+                        (gp_finding){GP_NOT_UNDERSTOOD,
+                                     .text = gp_string(
+                                         &state->texts,
+                                         "a run failed on a host that is not named: %s", gap->text),
+                                     .source = {.file = file_of(state, gap), .line = gap->line}});
     gp_strings names = {0};
     gp_status status = gp_fleet_spread(state, gap->hosts[GP_NEAR], &names, error);
     for (size_t i = 0; status == GP_OK && i < names.count; i++)

@@ -204,6 +204,12 @@ static gp_status describe_port(host_items *host, gp_fleet_port *port, gp_error *
         port->advertised_bps = fmax(port->advertised_bps, 1e9 * listing->port.rate_gbps);
         if (*listing->firmware.text && !*port->firmware)
             port->firmware = gp_string(&host->state->fleet->texts, "%s", listing->firmware.text);
+        const gp_place *link = &listing->places[GP_LISTED_LINK];
+        const gp_place *place = link->file ? link : &listing->places[GP_LISTED_DEVICE];
+        if (place->file && (link->file || !port->source.file))
+            port->source =
+                (gp_source){.file = gp_string(&host->state->fleet->texts, "%s", place->file),
+                            .line = place->line};
         if (listing->port.number) /* which leaves out the other ports of its card */
             device = gp_listing_name(listing, false);
     }

@@ -79,7 +79,8 @@ static json_t *path_json(gp_strings *pool, const gp_acceptance *acceptance,
 {
     static const char *const PLACES[] = {"cable", "uplinks", "switch", "unknown"};
     json_t *runs = json_array();
-    for (size_t i = 0; fault->slow_count && i < acceptance->sample_count; i++) { const gp_sample *sample = &acceptance->samples[i];
+    for (size_t i = 0; fault->slow_count && i < acceptance->sample_count; i++) {
+        const gp_sample *sample = &acceptance->samples[i];
         if (sample->path == (size_t)(fault - acceptance->paths))
             runs = gp_json_append(
                 runs,

@@ -137,8 +137,8 @@ const char *gp_status_nodes_text(gp_strings *pool, const gp_acceptance *acceptan
 static gp_text figure_text(const gp_acceptance *acceptance, const gp_measurement *row, double value)
 {
     if (row->metric == GP_GOODPUT && gp_names_collective(&gp_row_run(acceptance, row)->settings))
-return gp_text_of("%s GB/s", gp_figures_text(value / 8e9, 3).text);
-return gp_quantity_text(value, gp_metric_dimension(row->metric));
+        return gp_text_of("%s GB/s", gp_figures_text(value / 8e9, 3).text);
+    return gp_quantity_text(value, gp_metric_dimension(row->metric));
 }
 
 gp_text gp_row_figure_text(const gp_acceptance *acceptance, const gp_measurement *row)
@@ -174,8 +174,8 @@ static const char *shortfall_words(gp_strings *pool, const gp_acceptance *accept
     if (gp_row_run(acceptance, row)->flags & GP_RUN_WRONG_RESULTS)
         return "wrong results";
     const double share = fabs(row->value / acceptance->groups[sample->group].yardstick - 1);
-    return gp_string(pool, "%s, %.*f%% %s its peers", gp_row_figure_text(acceptance, row).text, share < 0.0995,
-                     100 * share, row->metric == GP_LATENCY ? "above" : "below");
+    return gp_string(pool, "%s, %.*f%% %s its peers", gp_row_figure_text(acceptance, row).text,
+                     share < 0.0995, 100 * share, row->metric == GP_LATENCY ? "above" : "below");
 }
 
 static const char *partner_words(gp_strings *pool, const gp_acceptance *acceptance,
@@ -224,9 +224,9 @@ static const char *sample_words(gp_strings *pool, const gp_acceptance *acceptanc
                                 const gp_remark *remark)
 {
     const gp_sample *sample = remark->sample;
-    const char *shortfall = sample->is_slow
-                                ? shortfall_words(pool, acceptance, sample)
-                                : gp_string(pool, "%s", gp_row_figure_text(acceptance, sample->row).text);
+    const char *shortfall =
+        sample->is_slow ? shortfall_words(pool, acceptance, sample)
+                        : gp_string(pool, "%s", gp_row_figure_text(acceptance, sample->row).text);
     const char *partner = partner_words(pool, acceptance, remark);
     switch (remark->reason) {
     case GP_PASSED_RETEST:
@@ -263,7 +263,8 @@ static const char *unnamed_words(gp_strings *pool, const gp_acceptance *acceptan
         return sample_words(pool, acceptance, remark);
     if (remark->reason == GP_PASSED_RETEST)
         return "a run that failed gave a figure on a retest";
-    if (remark->failure) return absence_words(pool, remark->failure->kind, remark->failure->text);
+    if (remark->failure)
+        return absence_words(pool, remark->failure->kind, remark->failure->text);
     switch (remark->reason) {
     case GP_DIFFERS:
     case GP_SLOW_CABLE:
@@ -298,6 +299,16 @@ gp_source gp_row_source(const gp_acceptance *acceptance, const gp_measurement *r
     return (gp_source){.file = file ? file : "", .line = row->line};
 }
 
+/* A port's own listing says nothing of its slot. */
+static gp_source port_source(const gp_fleet_host *host, const gp_remark *remark)
+{
+    const gp_fleet_port *port =
+        host->port_count == 1 ? host->ports : gp_fleet_port_named(host, remark->port);
+    const bool is_listed = remark->reason == GP_DOWN_ALONE || remark->setting <= GP_SET_HCA ||
+                           remark->setting == GP_SETTING_COUNT;
+    return port && port->source.file && is_listed ? port->source : (gp_source){.file = ""};
+}
+
 gp_source gp_remark_source(const gp_acceptance *acceptance, const gp_remark *remark)
 {
     const gp_sample *sample = remark->sample;
@@ -310,7 +321,8 @@ gp_source gp_remark_source(const gp_acceptance *acceptance, const gp_remark *rem
         return gp_row_source(acceptance, !sample               ? remark->row
                                          : sample->is_unsteady ? sample->slowest
                                                                : sample->row);
-    return host->source;
+    return remark->reason == GP_ABSENT || !host->port_count ? host->source
+                                                            : port_source(host, remark);
 }
 
 const char *gp_source_text(gp_strings *pool, gp_source source)
@@ -376,7 +388,8 @@ static const char *model_words(gp_strings *pool, const gp_acceptance *acceptance
             ? gp_string(pool, "The model agrees, with %s.", expected.text)
         : group->verdict == GP_MODEL_SLOWER
             ? gp_string(pool, "The set-up as described gives only %s; correct it.", expected.text)
-            : gp_string(pool, "The model gives %s, so %s%s%s.", expected.text, group->sample_count == 1 ? "it is slow" : "they are slow throughout",
+            : gp_string(pool, "The model gives %s, so %s%s%s.", expected.text,
+                        group->sample_count == 1 ? "it is slow" : "they are slow throughout",
                         group->kind == GP_FAULT_KINDS ? "" : "; the likeliest cause is ",
                         gp_kind_name_or_empty(group->kind));
     if (!group->is_link_assumed)
@@ -434,7 +447,8 @@ static const char *path_evidence(gp_strings *pool, const gp_acceptance *acceptan
                                       fault->slow_count + fault->good_count)
                           : counted(pool, fault->slow_count, "run is slow", "runs are slow"),
         gp_sample_ends_text(pool, acceptance, fault->sample),
-        gp_row_figure_text(acceptance, fault->sample->is_unsteady ? fault->sample->slowest : fault->sample->row)
+        gp_row_figure_text(acceptance,
+                           fault->sample->is_unsteady ? fault->sample->slowest : fault->sample->row)
             .text);
 }
 
@@ -458,7 +472,8 @@ const char *gp_path_words(gp_strings *pool, const gp_acceptance *acceptance,
     const char *evidence = path_evidence(pool, acceptance, fault);
     switch (fault->place) {
     case GP_PATH_UNKNOWN:
-        return gp_string(pool, "Between nodes that do well in other runs, %s.%s %s", evidence, common_nodes_words(pool, acceptance),
+        return gp_string(pool, "Between nodes that do well in other runs, %s.%s %s", evidence,
+                         common_nodes_words(pool, acceptance),
                          topology ? "No one cable or switch accounts for that."
                                   : "Give --topology to find the cable or switch.");
     case GP_PATH_CABLE:

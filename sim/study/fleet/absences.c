@@ -33,12 +33,14 @@ static void note_results(gp_accepting *work)
     const gp_fleet *fleet = result->fleet;
     for (size_t i = 0; i < fleet->files.count; i++)
         gp_tally_index(&work->tally, GP_KEY("file", gp_text_number(fleet->files.items[i])), i);
-    GP_EACH_SAMPLE (sample, result) {
+    GP_EACH_SAMPLE(sample, result)
+    {
         const gp_fleet_end *ends = fleet->runs[sample->row->run].ends;
         const size_t place = place_of(work, gp_row_run(result, sample->row)->file);
         note_last_file(work, pair_key(ends, "", 0), place);
         note_last_file(work, pair_key(ends, ends->device, 0), place);
-        note_last_file(work, pair_key(ends, ends->device, kind_of_test(result, sample->row)), place);
+        note_last_file(work, pair_key(ends, ends->device, kind_of_test(result, sample->row)),
+                       place);
     }
     for (size_t i = 0; i < result->remark_count; i++)
         if (gp_status_for(result->remarks[i].reason) == GP_NODE_FAILS)
@@ -47,7 +49,8 @@ static void note_results(gp_accepting *work)
 
 /* A failure is its own log's node's, unless the same run gave a figure in a later file, or the
  * other end fails or never gave one, and so is the likelier cause. */
-static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end *ends, const char *file)
+static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end *ends,
+                        const char *file)
 {
     const gp_acceptance *result = work->result;
     const uint32_t peer = ends[GP_PEER].host;
@@ -62,8 +65,9 @@ static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end
     else if (result->nodes[ends->host].slowest && peer != GP_NO_HOST &&
              (!result->nodes[peer].slowest || gp_tally_get(&work->tally, GP_KEY("failed", peer))))
         return;
-    if (!(*gp_tally_at(&work->tally, GP_KEY("said", remark.host, gp_text_number(remark.port), remark.reason)))++)
-    gp_remark_add(work, remark);
+    if (!(*gp_tally_at(&work->tally,
+                       GP_KEY("said", remark.host, gp_text_number(remark.port), remark.reason)))++)
+        gp_remark_add(work, remark);
 }
 
 static void add_failures(gp_accepting *work)
@@ -71,13 +75,17 @@ static void add_failures(gp_accepting *work)
     const gp_fleet *fleet = work->result->fleet;
     for (size_t i = 0; i < fleet->failure_count; i++) {
         const gp_fleet_failure *failure = &fleet->failures[i];
-        add_failure(work, (gp_remark){GP_RUN_FAILED, .failure = failure}, failure->ends, failure->source.file);
+        add_failure(work, (gp_remark){GP_RUN_FAILED, .failure = failure}, failure->ends,
+                    failure->source.file);
     }
     for (size_t i = 0; i < fleet->table.run_count; i++) {
         const gp_run *run = &fleet->table.runs[i];
         const bool is_loopback = run->flags & GP_RUN_LOOPBACK;
-        if (work->unusable[i] && !(is_loopback && work->result->nodes[fleet->runs[i].ends->host].slowest))
-            add_failure(work, (gp_remark){is_loopback ? GP_ONLY_LOOPBACK : GP_CUT_SHORT, .row = work->unusable[i]},
+        if (work->unusable[i] &&
+            !(is_loopback && work->result->nodes[fleet->runs[i].ends->host].slowest))
+            add_failure(work,
+                        (gp_remark){is_loopback ? GP_ONLY_LOOPBACK : GP_CUT_SHORT,
+                                    .row = work->unusable[i]},
                         fleet->runs[i].ends, run->file);
     }
 }

@@ -24,7 +24,7 @@ void gp_acceptance_free(gp_acceptance *acceptance)
     free(acceptance->ports);
     free(acceptance->ends);
     free(acceptance->rows);
-free(acceptance->samples);
+    free(acceptance->samples);
     free(acceptance->groups);
     free(acceptance->figures);
     free(acceptance->remarks);

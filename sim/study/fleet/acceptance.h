@@ -130,9 +130,9 @@ typedef struct gp_node_figure {
 
 typedef struct gp_node_verdict {
     gp_node_status status;
-    gp_fault_kind kind; /* or GP_FAULT_KINDS */
-bool is_at_slow_path; /* among a few that are in all the slow runs of an unknown path */
-const gp_remark *remarks; /* the leading one first */
+    gp_fault_kind kind;       /* or GP_FAULT_KINDS */
+    bool is_at_slow_path;     /* among a few that are in all the slow runs of an unknown path */
+    const gp_remark *remarks; /* the leading one first */
     size_t remark_count;
     const gp_node_figure *figures, *slowest; /* NULL if it has no result */
 } gp_node_verdict;
@@ -165,7 +165,8 @@ typedef struct gp_acceptance {
     gp_hardware *hardware;
     gp_node_port *ports;
     uint32_t *ends; /* indexes of ports */
-    gp_measurement *rows; /* copies of those that are judged; a large collective's as bus bandwidth */
+    gp_measurement
+        *rows; /* copies of those that are judged; a large collective's as bus bandwidth */
     gp_sample *samples;
     gp_peer_group *groups;
     gp_node_figure *figures;

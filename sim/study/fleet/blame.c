@@ -136,21 +136,28 @@ static void mark_common_nodes(gp_accepting *work, size_t path)
 {
     gp_acceptance *result = work->result;
     size_t most = 0;
-    GP_EACH_SAMPLE (sample, result) {
+    GP_EACH_SAMPLE(sample, result)
+    {
         for (size_t end = 0; sample->path == path && end < sample->end_count; end++) {
-            const size_t count = ++*gp_tally_at(&work->tally, GP_KEY("on path", gp_sample_end(result, sample, end)->host));
+            const size_t count = ++*gp_tally_at(
+                &work->tally, GP_KEY("on path", gp_sample_end(result, sample, end)->host));
             most = count > most ? count : most;
         }
     }
     bool are_common = most >= MANY_PARTNERS;
-    GP_EACH_SAMPLE (sample, result) {
+    GP_EACH_SAMPLE(sample, result)
+    {
         size_t common = 0;
         for (size_t end = 0; sample->path == path && end < sample->end_count; end++)
-            common += 2 * gp_tally_get(&work->tally, GP_KEY("on path", gp_sample_end(result, sample, end)->host)) > most;
+            common +=
+                2 * gp_tally_get(&work->tally,
+                                 GP_KEY("on path", gp_sample_end(result, sample, end)->host)) >
+                most;
         are_common &= sample->path != path || common == 1;
     }
     for (uint32_t host = 0; are_common && host < result->fleet->host_count; host++)
-        result->nodes[host].is_at_slow_path = 2 * gp_tally_get(&work->tally, GP_KEY("on path", host)) > most;
+        result->nodes[host].is_at_slow_path =
+            2 * gp_tally_get(&work->tally, GP_KEY("on path", host)) > most;
 }
 
 /* Slow runs between cleared ends that no part of a topology accounts for. */
@@ -169,7 +176,7 @@ static gp_status blame_unknown_path(gp_accepting *work, gp_error *error)
     }
     if (!fault.slow_count)
         return GP_OK;
-mark_common_nodes(work, result->path_count);
+    mark_common_nodes(work, result->path_count);
     GP_TRY(GP_ARRAY_GROW(result->paths, result->path_count, work->path_capacity, error));
     result->paths[result->path_count++] = fault;
     return GP_OK;
@@ -373,9 +380,9 @@ gp_status gp_fleet_blame_nodes(gp_accepting *work, gp_error *error)
 {
     gp_acceptance *result = work->result;
     size_t most_figures = 1;
-GP_EACH_SAMPLE (sample, result)
-most_figures += sample->end_count;
-result->figures = calloc(most_figures, sizeof *result->figures);
+    GP_EACH_SAMPLE(sample, result)
+    most_figures += sample->end_count;
+    result->figures = calloc(most_figures, sizeof *result->figures);
     if (!result->figures)
         return GP_NO_MEMORY(error);
     blame_lone_ends(work);

@@ -181,9 +181,9 @@ static void count_crossing(search *in, const crossing *at, size_t round)
         const uint32_t port = work->result->ends[sample->first_end + end];
         const bool is_local = uplinks_of(in, leaf_at(in, sample, end)) == at->part;
         size_t *counted_in = gp_tally_at(&work->tally, GP_KEY("under", at->part, port));
-const bool is_new = *counted_in != round + 1;
-*counted_in = round + 1;
-if (is_new)
+        const bool is_new = *counted_in != round + 1;
+        *counted_in = round + 1;
+        if (is_new)
             *(is_local ? &own->local_ports : &own->far_ports) +=
                 is_local || !gp_is_cleared_for(work, sample, end) ? 1 : MANY_UNDER_LEAF;
     }
@@ -259,6 +259,8 @@ static gp_status name_part(search *in, size_t index, gp_error *error)
         .sample = own->sample,
     };
     own->is_named = true;
+    if (!is_cable) /* a leaf is named once, as its uplinks or as a switch */
+        in->parts[is_leaf ? switch_of(in, fault.index) : uplinks_of(in, fault.index)].is_named = true;
     for (const crossing *at = in->crossings; at != in->crossings + in->crossing_count; at++) {
         gp_sample *sample = &result->samples[at->sample];
         if (at->part != index || sample->path != GP_NO_INDEX || !own->sample ||
@@ -321,7 +323,8 @@ static gp_status note_slow_links(search *in, gp_error *error)
 static void excuse_distance(search *in)
 {
     gp_acceptance *result = in->work->result;
-    GP_EACH_SAMPLE (sample, result) {
+    GP_EACH_SAMPLE(sample, result)
+    {
         gp_peer_group *group = &result->groups[sample->group];
         if (sample->is_slow && is_routed(in, sample) && !is_routed(in, group->typical) &&
             gp_may_be_only_further(result, sample)) {
@@ -341,7 +344,7 @@ static gp_status find_faults(search *in, gp_error *error)
     }
     GP_TRY(note_slow_links(in, error));
     blame_host_cables(in);
-excuse_distance(in);
+    excuse_distance(in);
     GP_EACH_SAMPLE(sample, result)
     if (is_placed(in, sample))
         GP_TRY(cross_leaves(in, sample, error));

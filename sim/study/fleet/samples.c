@@ -43,7 +43,7 @@ static void measure_spans(gp_accepting *work, span *spans)
         const gp_measurement *row = &table->rows[i];
         span *own = &spans[row->run];
         if (!row->is_empty_message)
-own->least_bytes = fmin(own->least_bytes, row->size_bytes);
+            own->least_bytes = fmin(own->least_bytes, row->size_bytes);
         own->most_bytes = fmax(own->most_bytes, row->size_bytes);
         own->has_rate |= row->metric != GP_LATENCY;
         own->has_wanted |=
@@ -166,8 +166,8 @@ static void take_rows(gp_accepting *work, const span *spans, repeat *repeats)
     size_t count = 0, tests = 0;
     for (size_t i = 0; i < table->row_count; i++) {
         gp_measurement *row = &result->rows[count];
-*row = as_read(result, &spans[table->rows[i].run], table->rows[i]);
-if (!is_judged(result, &spans[row->run], row))
+        *row = as_read(result, &spans[table->rows[i].run], table->rows[i]);
+        if (!is_judged(result, &spans[row->run], row))
             continue;
         const bool is_loopback = table->runs[row->run].flags & GP_RUN_LOOPBACK;
         if (is_loopback || !(row->value > 0) || is_cut_short(work, spans, row->run))
@@ -191,7 +191,7 @@ gp_status gp_fleet_take_samples(gp_accepting *work, gp_error *error)
     repeat *repeats = calloc(table->row_count + 1, sizeof *repeats);
     result->samples = calloc(table->row_count + 1, sizeof *result->samples);
     result->rows = calloc(table->row_count + 1, sizeof *result->rows);
-const bool has_room = spans && repeats && result->rows && result->samples;
+    const bool has_room = spans && repeats && result->rows && result->samples;
     if (has_room) {
         measure_spans(work, spans);
         take_rows(work, spans, repeats);

@@ -444,7 +444,8 @@ TEST(fleet, a_latency_between_leaves_may_be_two_switches_longer)
     finish(on);
 }
 
-/* The uplink's runs are chosen by another rule than the model's routes, as a subnet manager's are. */
+/* The uplink's runs are chosen by another rule than the model's routes, as a subnet manager's are.
+ */
 TEST(fleet, a_bad_switch_or_one_bad_uplink_of_several_fails_no_node)
 {
     for (int is_switch = 0; is_switch < 2; is_switch++) {
@@ -452,8 +453,9 @@ TEST(fleet, a_bad_switch_or_one_bad_uplink_of_several_fails_no_node)
         add_topology(on);
         for (int client = 0; client < NODES; client++) {
             for (int server = 0; server < NODES; server++) {
-                const bool is_slow = is_switch ? client / PER_LEAF == 2 || server / PER_LEAF == 2
-                                               : client / PER_LEAF == 2 && server / PER_LEAF != 2 && server % 3 == 0;
+                const bool is_slow =
+                    is_switch ? client / PER_LEAF == 2 || server / PER_LEAF == 2
+                              : client / PER_LEAF == 2 && server / PER_LEAF != 2 && server % 3 == 0;
                 if (client != server)
                     add_figure(on, client, server, is_slow ? 100e9 : HEALTHY_BPS);
             }
