@@ -260,7 +260,8 @@ static gp_status name_part(search *in, size_t index, gp_error *error)
     };
     own->is_named = true;
     if (!is_cable) /* a leaf is named once, as its uplinks or as a switch */
-        in->parts[is_leaf ? switch_of(in, fault.index) : uplinks_of(in, fault.index)].is_named = true;
+        in->parts[is_leaf ? switch_of(in, fault.index) : uplinks_of(in, fault.index)].is_named =
+            true;
     for (const crossing *at = in->crossings; at != in->crossings + in->crossing_count; at++) {
         gp_sample *sample = &result->samples[at->sample];
         if (at->part != index || sample->path != GP_NO_INDEX || !own->sample ||
