@@ -1,5 +1,6 @@
 /* The first three lines are a host list, a pattern of names and a path, and the rest is a log. A
  * list survives folding; a log is refused with a reason, or gives runs on hosts of the fleet. */
+#include <string.h>
 #include <unistd.h>
 
 #include "calibrate/import/fleet/path_names.h"

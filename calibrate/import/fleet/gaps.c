@@ -28,6 +28,12 @@ gp_status gp_fleet_add_gap(gp_fleet_reader *state, gp_gap gap, gp_error *error)
     return GP_OK;
 }
 
+void gp_fleet_note_gap(gp_reading *reading, gp_gap gap)
+{
+    if (reading->status == GP_OK)
+        reading->status = gp_fleet_add_gap(reading->fleet->context, gap, reading->error);
+}
+
 gp_text gp_fleet_layout(const char *path, const gp_path_names *names)
 {
     const size_t length = strlen(path), most = sizeof(gp_text) / 2;

@@ -6,9 +6,9 @@
 
 #include "calibrate/import/fleet/gaps.h"
 #include "calibrate/import/fleet/hosts.h"
+#include "calibrate/import/fleet/launchers.h"
 #include "calibrate/import/fleet/path_words.h"
 #include "calibrate/import/text/host_names.h"
-#include "model/text/host_list.h"
 
 static bool is_same(gp_word a, gp_word b)
 {
@@ -20,102 +20,11 @@ static bool are_alike(gp_word a, gp_word b)
     return gp_compare_name_forms(a.text, b.text) == 0;
 }
 
-static void add_gap(gp_reading *reading, gp_gap gap)
-{
-    if (reading->status == GP_OK)
-        reading->status = gp_fleet_add_gap(reading->fleet->context, gap, reading->error);
-}
-
-static void map_rank(gp_reading *reading, const char *rank, gp_word host)
-{
-    gp_fleet_reader *state = reading->fleet->context;
-    gp_word *entry = gp_lookup_enter(&state->file.ranks, rank);
-    if (entry)
-        *entry = host;
-    else
-        reading->status = GP_NO_MEMORY(reading->error);
-}
-
 static gp_word tagged_host(gp_fleet_reader *state, const gp_line *line)
 {
     if (strchr(line->host, '[') && line->tag)
         return gp_fleet_list_name(state, line->tag, strcspn(line->tag, " "));
     return gp_word_of(line->host, GP_NAME_BYTES);
-}
-
-/* By `hostname`, or else by the order of --hosts; or empty. */
-static gp_word host_of_rank(gp_fleet_reader *state, const char *writer)
-{
-    const gp_word *host = gp_lookup_find(&state->file.ranks, writer);
-    double rank;
-    if (host || (host = gp_lookup_find(&state->expected_ranks, writer)))
-        return *host;
-    if (state->file.ranks.tree || state->expected_ranks.tree || state->file.names.is_sure ||
-        !gp_scan(writer, "rank%n$", &rank) || rank >= (double)state->expected.count)
-        return (gp_word){""};
-    gp_warn(state->warnings, "ranks are taken to be one on each host, in the order of --hosts");
-    return gp_word_of(state->expected.items[(size_t)rank], GP_NAME_BYTES);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    return gp_host_name_compare(*(char *const *)left, *(char *const *)right);
-}
-
-/* Slurm deals ranks in its own order of the nodes. If any host has two, the last have no name. */
-static void map_ranks(gp_reading *reading, const char *list, bool is_sorted)
-{
-    gp_fleet_reader *state = reading->fleet->context;
-    gp_strings names = {0};
-    gp_lookup_free(&state->file.ranks);
-    if (reading->status == GP_OK)
-        reading->status = gp_fleet_spread(state, list, &names, reading->error);
-    if (is_sorted && names.count)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
-    for (size_t i = 0; i < names.count; i++)
-        map_rank(reading, gp_text_of("rank%zu", i).text, gp_word_of(names.items[i], GP_NAME_BYTES));
-    gp_strings_end(&names, NULL);
-}
-
-/* The hosts that a parallel shell or a launcher is told to use should each answer. */
-static void hear_launcher(gp_reading *reading, const char *text)
-{
-    static const char *const SHELLS[] = {"pdsh ", "clush ", NULL};
-    static const char *const LAUNCHERS[] = {"srun ", "mpirun ", "mpiexec ", NULL};
-    gp_fleet_reader *state = reading->fleet->context;
-    const char *words = strstr(text, " -") ? gp_command_words(text) : "";
-    const bool has_ranks = gp_starts_with_any(words, LAUNCHERS);
-    const char *list =
-        has_ranks || gp_starts_with_any(words, SHELLS) ? gp_launch_host_list(words) : "";
-    list += strspn(list, "'\"");
-    const size_t length = gp_name_length(list, "-._[],");
-    if (!length || !strchr(" '\"", list[length]) || strstr(words, " --exclude") ||
-        (strstr(words, " -x") && *words != 'm'))
-        return;
-    const gp_word name = gp_fleet_list_name(state, list, length);
-    add_gap(reading,
-            (gp_gap){GP_SILENT_TEXT, GP_LOG_MISSING, {name.text}, .line = reading->line->number});
-    if (has_ranks &&
-        (strstr(words, " -l") || strstr(words, "-label") || strstr(words, "-tag-output")))
-        map_ranks(reading, name.text, *words == 's');
-}
-
-/* These name the host that failed, whoever prints them. */
-static void hear_launcher_failure(gp_reading *reading, const char *text)
-{
-    gp_fleet_reader *state = reading->fleet->context;
-    const char *host = gp_scan(text, "pdsh@%w: ", NULL);
-    host = host ? host : gp_scan(text, "clush: ");
-    host = host ? host : gp_scan(text, "srun: error: ");
-    const size_t length = host ? gp_name_length(host, "-._[],") : 0;
-    if (!length || host[length] != ':' || !strpbrk(gp_word_of(host, length).text, "0123456789"))
-        return;
-    state->file.launcher_failure_line = reading->line->number;
-    add_gap(reading, (gp_gap){GP_FAILURE,
-                              GP_LOG_CRASHED,
-                              {gp_fleet_list_name(state, host, length).text},
-                              .text = gp_text_of("the output says '%s'", text).text,
-                              .line = reading->line->number});
 }
 
 /* dshbak and `clush -b` put a host list between two short rules; `tail` names each file. */
@@ -181,10 +90,12 @@ static void start_stream(gp_reading *reading)
 {
     gp_fleet_reader *state = reading->fleet->context;
     const gp_line *line = reading->line;
-    const gp_word host = *line->host ? tagged_host(state, line) : host_of_rank(state, line->writer);
+    const gp_word host =
+        *line->host ? tagged_host(state, line) : gp_fleet_host_of_rank(state, line->writer);
     state->file.stream = line->stream;
     if (*host.text)
-        add_gap(reading, (gp_gap){GP_SILENT_TEXT, GP_LOG_EMPTY, {host.text}, .line = line->number});
+        gp_fleet_note_gap(
+            reading, (gp_gap){GP_SILENT_TEXT, GP_LOG_EMPTY, {host.text}, .line = line->number});
     state->file.gap = *host.text ? state->gap_count : 0;
 }
 
@@ -217,25 +128,25 @@ static bool hear(gp_reading *reading, const char *text, gp_caption *caption)
     file->follows_rule = !text[dashes] && (dashes == 15 || dashes == 16) && !are_adjacent;
     file->follows_caption = is_caption;
     if (!is_caption) {
-        hear_launcher(reading, text);
-        hear_launcher_failure(reading, text);
+        gp_fleet_hear_launchers(reading, text);
         hear_output(state, text);
         return false;
     }
     join_captions(&reading->caption, are_adjacent, caption);
     const gp_word *hosts = caption->hosts;
     if (gp_scan(line->writer, "rank") && *hosts->text && !*hosts[GP_PEER].text && !caption->role) {
-        map_rank(reading, line->writer, *hosts);
+        gp_fleet_map_rank(reading, line->writer, *hosts);
         if (open_gap(state)) /* --hosts had only suggested one */
             open_gap(state)->kind = GP_NO_GAP;
     }
     if (are_adjacent && open_gap(state) && *caption->devices->text) /* the two are one */
         open_gap(state)->kind = GP_NO_GAP;
-    add_gap(reading, (gp_gap){GP_SILENT_TEXT,
-                              GP_LOG_EMPTY,
-                              {hosts[GP_NEAR].text, hosts[GP_PEER].text},
-                              {caption->devices[GP_NEAR].text, caption->devices[GP_PEER].text},
-                              .line = line->number});
+    gp_fleet_note_gap(reading,
+                      (gp_gap){GP_SILENT_TEXT,
+                               GP_LOG_EMPTY,
+                               {hosts[GP_NEAR].text, hosts[GP_PEER].text},
+                               {caption->devices[GP_NEAR].text, caption->devices[GP_PEER].text},
+                               .line = line->number});
     file->next_gap = state->gap_count;
     return true;
 }
@@ -313,7 +224,7 @@ static void name(gp_reading *reading)
         open_gap(state)->kind = GP_NO_GAP;
     weigh_node(reading, &names);
     if (!*reading->node.text && is_rank)
-        reading->node = host_of_rank(state, writer);
+        reading->node = gp_fleet_host_of_rank(state, writer);
     file->has_unnamed_rank |= is_rank && !*reading->node.text;
     if (!*reading->node.text && (!is_rank || names.is_sure))
         reading->node = hosts[reading->preamble.is_server && *hosts[GP_PEER].text];
@@ -356,7 +267,7 @@ static void fail(gp_reading *reading, size_t line, const char *text)
         gap = (gp_gap){GP_FAILURE, GP_LOG_CRASHED, {peer.text}, .text = text, .line = line};
         free(list);
     }
-    add_gap(reading, gap);
+    gp_fleet_note_gap(reading, gap);
 }
 
 gp_fleet_hooks gp_fleet_hooks_of(gp_fleet_reader *state)

@@ -42,7 +42,7 @@ void gp_rank_list_note(gp_rank_list *list, const char *text)
 
 char *gp_rank_list_hosts(const gp_rank_list *list)
 {
-    char *names = calloc(list->count + 1, sizeof(gp_word)), *end = names;
+    char *names = calloc(list->count + 1, GP_NAME_BYTES), *end = names;
     for (size_t i = 0; names && i < list->count; i++)
         if (!i || list->items[i].host != list->items[i - 1].host)
             end += sprintf(end, "%s%s", i ? " " : "", list->items[i].name.text);

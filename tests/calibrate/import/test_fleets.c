@@ -199,6 +199,9 @@ TEST(import_fleets, the_text_outranks_a_path_that_names_no_host)
                "n1=196 n2>n1=98");
     CHECK_TEXT(READ("n1.log", "[me@head ~]$ ./test.sh n1\n" RUN(196), "n2.log", "x86\n" RUN(98)),
                "n1=196 n2=98");
+    CHECK_TEXT(READ("n1.log", "root@ubuntu:~# ib_write_bw n2\n" RUN(196), "n2.log",
+                    "root@head:~# ib_write_bw n2\n" RUN(98)),
+               "n1>n2=196 head>n2=98");
     CHECK_TEXT(
         READ("n1.log", "== n2 ==\n" RUN(196), "n2.log", "ib_write_bw N1.example.org\n" RUN(98)),
         "n1>n2=196 n2>n1=98");
