@@ -218,5 +218,5 @@ void gp_fleet_report_build(const gp_report_request *request, const gp_acceptance
     if (changes)
         add_changes(report, changes);
     add_method(report, acceptance);
-    report->document.pool.has_failed |= report->pool.has_failed;
+    report->document.pool.has_failed |= gp_strings_end(&report->pool, NULL) != GP_OK;
 }
