@@ -9,6 +9,8 @@ test_the_whole_plan_runs_and_reads_back() {
                .flags == ["software-roce"] and .["peer-hca-reads"] == "128")'
     holds 'all(.measurements[]; .labels["posted-by"] == "ibv_wr" and
                (.["relaxed-ordering"] == "no") == (.benchmark == "ib_write_lat"))'
+    holds 'all(.measurements[].labels; [.node, .device, .["peer-node"], .["peer-device"]] ==
+               ["node2", "rxe0", "node1", "rxe0"])'
     has listener.out "Served $(jq '.measurements | length' out) runs"
     run 0 import run.csv --json
     jq -en --slurpfile live client.out 'input | .measurements == $live[0].measurements' out >/dev/null ||

@@ -200,6 +200,16 @@ static gp_status choose_partition(gp_verbs_adapter *adapter, uint32_t index, gp_
     return GP_OK;
 }
 
+/* Slurm's name for a node need not be the node's own. */
+static void name_host(char host[GP_DESCRIPTION_BYTES])
+{
+    const char *given = getenv("GOODPUT_NODE");
+    if (given && *given)
+        snprintf(host, GP_DESCRIPTION_BYTES, "%s", given);
+    else
+        gethostname(host, GP_DESCRIPTION_BYTES - 1);
+}
+
 static gp_status describe(gp_verbs_adapter *adapter, const gp_machine *machine,
                           const gp_catalogue *catalogue, const gp_port_choice *choice,
                           const struct sockaddr_storage *local, gp_warnings *warnings,
@@ -211,7 +221,7 @@ static gp_status describe(gp_verbs_adapter *adapter, const gp_machine *machine,
         return GP_FAIL(error, "cannot use %s: %s", node->device, strerror(errno));
     GP_TRY(choose_gid(adapter, choice, local, error));
     GP_TRY(choose_partition(adapter, choice->pkey_index, error));
-    gethostname(node->host, sizeof node->host - 1);
+    name_host(node->host);
     return gp_describe_node(machine, &adapter->device, &adapter->port, catalogue, node, warnings,
                             error);
 }
@@ -306,7 +316,7 @@ gp_status gp_probe_bundle(const gp_catalogue *catalogue, const gp_port_choice *c
     if (list.devices)
         ibv_free_device_list(list.devices);
     char host[GP_DESCRIPTION_BYTES] = "";
-    gethostname(host, sizeof host - 1);
+    name_host(host);
     gp_machine machine;
     gp_status status = gp_machine_open(&machine, "/sys", NULL, error);
     if (status == GP_OK)

@@ -66,6 +66,28 @@ static gp_status record_counters(const client_state *client, const gp_counters r
                             error);
 }
 
+static gp_status record_ends(const gp_verbs_node nodes[GP_ENDS], gp_run *run, gp_error *error)
+{
+    static const char *const HOSTS[] = {"node", "peer-node"};
+    static const char *const DEVICES[] = {"device", "peer-device"};
+    const gp_text source =
+        gp_text_of("goodput measure from %s to %s", gp_verbs_node_text(&nodes[GP_NEAR]).text,
+                   gp_verbs_node_text(&nodes[GP_PEER]).text);
+    GP_TRY(gp_run_set_label(run, "source", source.text, error));
+    GP_TRY(gp_run_set_label(run, "pair",
+                            gp_pair_label(nodes[GP_NEAR].host, nodes[GP_PEER].host).text, error));
+    for (int end = GP_NEAR; end < GP_ENDS; end++) {
+        const gp_verbs_node *node = &nodes[end];
+        GP_TRY(gp_run_set_label(run, HOSTS[end], node->host, error));
+        if (node->port_count > 1) /* the run is of no one port; the source lists them */
+            continue;
+        const gp_text port = gp_text_of("%s:%u", node->device, node->port);
+        GP_TRY(
+            gp_run_set_label(run, DEVICES[end], node->port > 1 ? port.text : node->device, error));
+    }
+    return GP_OK;
+}
+
 static gp_status record(client_state *client, const gp_timed *timed,
                         const gp_counters rises[GP_ENDS], gp_error *error)
 {
@@ -77,10 +99,7 @@ static gp_status record(client_state *client, const gp_timed *timed,
     GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
     gp_run *run = &table->runs[table->run_count - 1];
     run->flags = gp_verbs_nodes_flags(session->nodes);
-    const gp_text source = gp_text_of("goodput measure from %s to %s",
-                                      gp_verbs_node_text(&session->nodes[GP_NEAR]).text,
-                                      gp_verbs_node_text(&session->nodes[GP_PEER]).text);
-    GP_TRY(gp_run_set_label(run, "source", source.text, error));
+    GP_TRY(record_ends(session->nodes, run, error));
     GP_TRY(gp_run_set_label(
         run, "posted-by",
         session->processes.endpoints->queues->builder ? "ibv_wr" : "ibv_post_send", error));
