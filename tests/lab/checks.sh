@@ -27,6 +27,19 @@ reset_lab() {
     rm "$LAB/spoilt"
 }
 
+# check_wires 1|2: so many wires carry packets, or else this prints what the guests counted.
+check_wires() {
+    local servers=("$SERVER" 198.51.100.1) address
+    (($1 == 1)) || add_second_socket
+    for address in "${servers[@]::$1}"; do
+        on 2 "for try in {1..15}; do /boot/busybox ping -c 1 -W 2 $address && exit; done; exit 1" >/dev/null && continue
+        echo "$address does not answer guest 2"
+        on_both 'cat /proc/net/dev; grep virtio /proc/interrupts; tc -s qdisc; dmesg | tail -n 5'
+        cat other.out step.out "$LAB"/emulator?
+        return 1
+    done
+}
+
 says() {
     grep -qs -- "$2" "$1"
 }

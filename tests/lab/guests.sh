@@ -64,11 +64,13 @@ build_initrd() {
 start_guest() {
     local node=$1 listens=$2 isolate=(unshare --net) sockets=() i
     shift 2
+    # With event_idx, one missed notification stops a virtio queue for good, and QEMU before 8.1 leaves
+    # out a single-threaded guest's memory barriers. Without it, the next packet notifies again.
     for i in 0 1; do
         sockets+=(-object "memory-backend-ram,id=memory$i,size=128M" -numa "node,cpus=$i,memdev=memory$i"
             -device "pxb,id=bus$i,bus=pci.0,bus_nr=$((64 + 64 * i)),numa_node=$i"
             -netdev "stream,id=wire$i,server=$listens,addr.type=unix,addr.path=$LAB/wire$i"
-            -device "virtio-net-pci,bus=bus$i,addr=1,netdev=wire$i,romfile=,mac=52:54:00:00:0$i:0$node")
+            -device "virtio-net-pci,bus=bus$i,addr=1,netdev=wire$i,event_idx=off,romfile=,mac=52:54:00:00:0$i:0$node")
     done
     ((EUID == 0)) || isolate+=(--map-root-user)
     mkfifo "$LAB/orders$node".{in,out}
@@ -109,6 +111,13 @@ stop_guests() {
         [[ ! -e $file ]] || kill "$(<"$file")" 2>/dev/null || true
     done
     wait
+}
+
+restart_guests() {
+    stop_guests
+    rm -f "$LAB"/{wire?,orders?.*,ready?,spoilt} "$LAB"/test_*/*.pid
+    rm -r "$LAB/root"
+    boot_guests
 }
 
 # start GUEST JOB COMMAND: runs it there, in this folder, into JOB.out, JOB.err and JOB.status.
