@@ -47,6 +47,7 @@ install: all
 	install -D -m 644 -t "$(TO_SHARE)/man/man3" docs/libgoodput.3
 	install -D -m 644 -t "$(TO_SHARE)/man/man7" $(filter %.7,$(GENERATED))
 	install -D -m 644 $(BUILD)/manual/goodput.bash "$(TO_SHARE)/bash-completion/completions/goodput"
+	install -D -m 755 -t "$(TO_SHARE)/goodput" cli/slurm/accept.sbatch
 	@for file in $(DOCS); do install -D -m 644 $$file "$(TO_SHARE)/doc/goodput/$$file" || exit; done
 	@$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
@@ -54,7 +55,7 @@ uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/goodput" "$(TO_SHARE)/bash-completion/completions/goodput"
 	rm -f $(foreach file,libgoodput.a libgoodput.so $(SONAME) $(SHARED) pkgconfig/goodput.pc,"$(TO_LIB)/$(file)")
 	rm -f $(foreach page,$(COMMAND_PAGES:%=man1/%) man3/libgoodput.3 man7/goodput-settings.7,"$(TO_SHARE)/man/$(page)")
-	rm -rf "$(DESTDIR)$(PREFIX)/include/goodput" "$(TO_LIBEXEC)" "$(TO_SHARE)/doc/goodput"
+	rm -rf "$(DESTDIR)$(PREFIX)/include/goodput" "$(TO_LIBEXEC)" "$(TO_SHARE)/goodput" "$(TO_SHARE)/doc/goodput"
 
 dist:
 	@mkdir -p $(BUILD)

@@ -1,0 +1,3 @@
+.PHONY: test-slurm
+test-slurm: $(BUILD)/goodput
+	GOODPUT=$(abspath $(BUILD)/goodput) tests/slurm/run $(ONLY)
