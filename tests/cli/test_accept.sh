@@ -149,6 +149,28 @@ test_a_crash_stands_until_the_same_pair_is_run_again() {
     run 3 accept again logs --link HDR
 }
 
+# n1 calls n2 on both rails, n3 calls n4, and so on, as accept.sbatch logs it.
+test_a_port_that_gives_no_result_is_blamed_and_not_its_callers() {
+    local pair port
+    mkdir logs
+    echo benchmark,link,size,measured,node,peer-node,device,peer-device >logs/runs.csv
+    for pair in n1,n2 n3,n4 n1,n3 n4,n2 n4,n1 n3,n2; do
+        for port in mlx5_0 mlx5_1; do
+            if [[ $pair:$port == *n2:mlx5_1 ]]; then
+                printf '# goodput run: node=%s device=mlx5_1 peer-node=n2 peer-device=mlx5_1\n# goodput run failed\n' \
+                    "${pair%,*}" >"logs/${pair/,/+}.failed.log"
+            else
+                echo "ib_write_bw,HDR,1MiB,196 Gb/s,$pair,$port,$port" >>logs/runs.csv
+            fi
+        done
+    done
+    run 3 accept logs --json
+    holds '[.nodes[].status] == ["pass", "no-result", "pass", "pass"]'
+    sed -i /mlx5_1/d logs/runs.csv # with no result on that rail, neither end is cleared
+    run 3 accept logs --json
+    holds '[.nodes[].status] | unique == ["no-result"]'
+}
+
 test_inventories_fail_a_node_whose_figure_passes_and_show_what_differs() {
     "$ROOT/tests/bench/make_fleet" folder 12 2 logs
     sed -i '0,/Rate: 400/s//Rate: 200/' logs/gpu0002.log

@@ -47,8 +47,24 @@ static void note_results(gp_accepting *work)
             ++*gp_tally_at(&work->tally, GP_KEY("failed", result->remarks[i].host));
 }
 
+static bool is_measured(const gp_accepting *work, const gp_fleet_end *end)
+{
+    const uint32_t port = gp_port_find(work, end->host, end->device);
+    return port != GP_NO_INDEX && work->result->ports[port].is_measured;
+}
+
+static void remark_once(gp_accepting *work, gp_remark remark, const gp_fleet_end *end)
+{
+    remark.host = end->host;
+    remark.port = end->device;
+    remark.kind = GP_FAULT_KINDS;
+    if (!(*gp_tally_at(&work->tally,
+                       GP_KEY("said", remark.host, gp_text_number(remark.port), remark.reason)))++)
+        gp_remark_add(work, remark);
+}
+
 /* A failure is its own log's node's, unless the same run gave a figure in a later file, or the
- * other end fails or never gave one, and so is the likelier cause. */
+ * other end fails or never gave one on that port, and so is the likelier cause. */
 static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end *ends,
                         const char *file)
 {
@@ -57,17 +73,19 @@ static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end
     const double test = remark.row ? kind_of_test(result, remark.row) : 0;
     if (ends->host == GP_NO_HOST)
         return;
-    remark.host = ends->host;
-    remark.port = ends->device;
-    remark.kind = GP_FAULT_KINDS;
-    if (gp_tally_get(&work->tally, pair_key(ends, ends->device, test)) > place_of(work, file))
+    if (gp_tally_get(&work->tally, pair_key(ends, ends->device, test)) > place_of(work, file)) {
         remark.reason = GP_PASSED_RETEST;
-    else if (result->nodes[ends->host].slowest && peer != GP_NO_HOST &&
-             (!result->nodes[peer].slowest || gp_tally_get(&work->tally, GP_KEY("failed", peer))))
+    } else if (peer != GP_NO_HOST && result->nodes[peer].slowest && *ends[GP_PEER].device &&
+               !is_measured(work, &ends[GP_PEER])) {
+        remark_once(work, remark, &ends[GP_PEER]);
+        if (is_measured(work, ends))
+            return;
+    } else if (result->nodes[ends->host].slowest && peer != GP_NO_HOST &&
+               (!result->nodes[peer].slowest ||
+                gp_tally_get(&work->tally, GP_KEY("failed", peer)))) {
         return;
-    if (!(*gp_tally_at(&work->tally,
-                       GP_KEY("said", remark.host, gp_text_number(remark.port), remark.reason)))++)
-        gp_remark_add(work, remark);
+    }
+    remark_once(work, remark, ends);
 }
 
 static void add_failures(gp_accepting *work)
