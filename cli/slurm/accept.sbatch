@@ -326,6 +326,7 @@ read_options() {
             printf -v "${name/limit/limit_s}" %s "$2"
             shift
             ;;
+        --help) sed -n '2,/^# Submitted/s/^# \?//p' "${BASH_SOURCE[0]}" && exit ;;
         *) for_accept+=("$1") ;;
         esac
         shift
