@@ -289,7 +289,7 @@ TEST(import_fleets, ranks_are_hosts_by_hostname_or_by_the_list)
 
 TEST(import_fleets, a_servers_log_and_its_clients_are_one_run)
 {
-    CHECK_TEXT(READ("n1.log", BANNER RUN_BETWEEN(1, 2, 196), "n2.log",
+    CHECK_TEXT(READ("n1.log", BANNER RUN_BETWEEN(1, 2, 195), "n2.log",
                     "ib_write_bw 10.0.0.1\n" RUN_BETWEEN(2, 1, 196)),
                "n2>n1=196");
     CHECK_TEXT(READ("n1.log", BANNER RUN(196), "n2.log", "ib_write_bw n1\n" RUN(196)), "n2>n1=196");
