@@ -125,10 +125,12 @@ static void open_reader(dispatch *state, const gp_reader *reader, const char *te
     /* One command line covers all of qperf's tests, and all the links that mlxlink lists. */
     const bool goes_on =
         reader == state->open && (reader == &gp_qperf_reader || reader == &gp_mlxlink_reader);
+    const bool is_next_at_once = reader == state->open && reading->command.launch.at_once;
     close_reader(state);
     gp_nccl_end_test(&state->nccl, reading);
     if (!goes_on)
         reading->command = state->next_command;
+    reading->command.launch.at_once |= is_next_at_once && !*reading->command.tool.text;
     state->next_command = (gp_command){0};
     if (!state->stream && !reading->line->follows_tags)
         state->shared_command = (gp_command){0};

@@ -72,7 +72,8 @@ gp_status gp_import_settle_inventory(gp_import *import, const gp_import_options 
     for (int end = 0; end < GP_ENDS; end++)
         servers[end] =
             gp_servers_settings(&import->servers, devices, end, options->catalogue, warnings);
-    import->inventory = gp_inventory_settings(devices, servers, &import->likely, warnings);
+    import->inventory =
+        gp_inventory_settings(devices, servers, import->ends, &import->likely, warnings);
     gp_servers_place_runs(&import->servers, &import->measurements, warnings);
     return GP_OK;
 }

@@ -44,7 +44,9 @@ static gp_status check(cli_call *call, const gp_diagnosis *diagnosis, gp_error *
 {
     const gp_run_verdict *worst = diagnosis->worst;
     const bool has_unread = gp_findings_count(diagnosis->findings, GP_NOT_UNDERSTOOD) > 0;
-    const bool has_findings = has_unread || gp_diagnosis_has_faults(diagnosis);
+    const bool has_findings =
+        has_unread || gp_diagnosis_has_faults(diagnosis) ||
+        (worst && worst->verdict == GP_EXPLAINED && gp_is_accounted_for(worst));
     if (!has_findings && !worst)
         return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
                                 "benchmark's output");

@@ -1,4 +1,6 @@
 /* The top of the report, for a reader who goes no further: the answer and its doubts. */
+#include <string.h>
+
 #include "plots/figures/agreement.h"
 #include "plots/figures/bars.h"
 #include "plots/report/sections.h"
@@ -154,6 +156,14 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
                     gp_string(&report->pool, "%s.", warning));
 }
 
+static bool is_finding(const gp_findings *findings, const char *warning)
+{
+    GP_EACH_FINDING (finding, findings)
+        if (finding->type == GP_SHOWS_FAULT && strcmp(finding->text, warning) == 0)
+            return true;
+    return false;
+}
+
 static void add_doubts(gp_report *report)
 {
     const gp_prediction *prediction = &report->explanation.prediction;
@@ -163,7 +173,8 @@ static void add_doubts(gp_report *report)
     gp_warnings warnings = prediction->warnings;
     gp_warnings_merge(&warnings, report->request->warnings);
     for (size_t i = 0; i < warnings.count; i++)
-        gp_report_add_warning(report, "Note:", warnings.text[i]);
+        if (!is_finding(report->diagnosis.findings, warnings.text[i]))
+            gp_report_add_warning(report, "Note:", warnings.text[i]);
 }
 
 static const char *title_of(gp_strings *pool, const gp_report_request *request,

@@ -246,3 +246,47 @@ test_a_slow_latency_does_not_hide_the_cause_of_a_slow_rate() {
     table benchmark,size,measured 'ib_write_lat,8388608,2.9 ms' 'ib_write_bw,8388608,28 Gb/s'
     holds '.verdict == "explained" and .measured.goodput_bps == 28e9'
 }
+
+test_an_inventory_counts_only_for_its_own_hosts_runs() {
+    { perftest 'ib_write_bw far2' 97.00 && perftest 'ib_write_bw far4' 53.00 && slot near 16 && slot far4 8; } >runs.txt
+    run 3 explain runs.txt --link EDR --check --json
+    holds '[.runs[] | [.causes[].kind]] == [[], ["pcie-width"]] and .verdict == "faulty"'
+    { perftest 'ib_write_bw far2' 97.00 && slot far7 8; } >runs.txt
+    run 0 explain runs.txt --link EDR --json
+    holds '.runs[0].verdict == "as-expected"'
+}
+
+test_other_addresses_are_other_ports() {
+    addressed() { perftest 'ib_write_bw far' "$1" | sed "/rdma_cm/a\ local address: LID 0x11 QPN 0x1 PSN 0x1\n remote address: LID $2 QPN 0x2 PSN 0x2"; }
+    { addressed 97.00 0x12 && addressed 54.00 0x14; } >runs.txt
+    run 0 explain runs.txt --link EDR --json
+    holds '(.cleared | index("link-rate") | not) and any(.causes[]; .kind == "link-rate")'
+}
+
+test_counters_of_another_time_or_host_clear_nothing() {
+    { counters 0 && perftest 'ib_write_bw far1' 11.00; } >run.txt
+    run 0 explain run.txt --link EDR --json
+    holds '.cleared | index("loss") | not'
+    { perftest 'ib_write_bw far1' 11.00 && counters 0 | sed s/near/far3/; } >run.txt
+    run 0 explain run.txt --link EDR --json
+    holds '.cleared | index("loss") | not'
+}
+
+test_runs_at_once_and_traffic_classes_are_differences() {
+    beside_a_fast_run 'ib_write_bw -d mlx5_0 far & ib_write_bw -d mlx5_1 -p 2 far &'
+    holds '.causes[0] | .kind == "shared-slot" and .support == "shown"'
+    beside_a_fast_run 'ib_write_bw --tclass=0 far'
+    holds '.causes[0] | .kind == "loss" and .value == "--tclass=0"'
+}
+
+test_a_latency_shows_a_long_cable() {
+    # 10 us more than a short path takes are 2 km of fibre.
+    table benchmark,size,measured 'ib_write_bw,65536,31 Gb/s' 'ib_write_lat,2,11.1 us'
+    holds '.causes[0] | .kind == "credits" and .value == "2000m"'
+}
+
+test_clutter_passes_the_check() {
+    { perftest 'ib_write_bw far' 97.00 && printf '%s\n' '[me@near ~]$ free -g' '  total used free' 'Mem: 503 12 480' 'Swap: 7 0 7' \
+        '[me@near ~]$ rdma link' 'link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 17 sm_lid 1 lmc 0 state ACTIVE'; } >run.txt
+    run 0 explain run.txt --link EDR --check
+}

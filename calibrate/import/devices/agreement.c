@@ -182,10 +182,12 @@ void gp_inventory_join_ends(gp_settings *settings, const gp_settings *peer, gp_w
 }
 
 gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
-                                  gp_settings *likely, gp_warnings *warnings)
+                                  gp_settings ends[GP_ENDS], gp_settings *likely,
+                                  gp_warnings *warnings)
 {
-    gp_settings settings = resolve_end(inventory, GP_NEAR, &servers[GP_NEAR], likely, warnings);
-    const gp_settings peer = resolve_end(inventory, GP_PEER, &servers[GP_PEER], likely, warnings);
-    gp_inventory_join_ends(&settings, &peer, warnings);
+    for (int end = 0; end < GP_ENDS; end++)
+        ends[end] = resolve_end(inventory, end, &servers[end], likely, warnings);
+    gp_settings settings = ends[GP_NEAR];
+    gp_inventory_join_ends(&settings, &ends[GP_PEER], warnings);
     return settings;
 }

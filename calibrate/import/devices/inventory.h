@@ -60,7 +60,8 @@ gp_status gp_inventory_enter_device(const gp_inventory *inventory, const gp_list
 /* The settings on which all that could be meant agree, over those of each end's `servers`. Where
  * several links have the advertised rate, `likely` gets the usual one. */
 gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
-                                  gp_settings *likely, gp_warnings *warnings);
+                                  gp_settings ends[GP_ENDS], gp_settings *likely,
+                                  gp_warnings *warnings);
 
 /* Adds the far end's settings, but for repeats of the near end's. */
 void gp_inventory_join_ends(gp_settings *settings, const gp_settings *peer, gp_warnings *warnings);

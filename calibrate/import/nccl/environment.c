@@ -20,13 +20,16 @@ static const char *const NAMES[GP_NCCL_VARIABLES] = {
     [GP_NCCL_NET_GDR_READ] = "NET_GDR_READ",
 };
 
-/* A lone name is a prefix, as "mlx5" is, unless it has a port. "^" lists those to leave out. */
+/* A lone name is a prefix, as "mlx5" is, unless it has a port or no other name starts with it. "^"
+ * lists those to leave out. */
 static double count_devices(const char *list, size_t length)
 {
     double count = 1;
     for (size_t i = 1; i + 1 < length; i++)
         count += list[i] == ',';
-    const bool is_exact = count > 1 || memchr(list, ':', length);
+    const bool is_last =
+        length > 2 && list[length - 2] == '_' && strchr("023456789", list[length - 1]);
+    const bool is_exact = count > 1 || memchr(list, ':', length) || is_last;
     return is_exact && *list != '^' ? count : 0;
 }
 

@@ -31,7 +31,14 @@ static const char HARMLESS[] =
     "uptime whoami id which type whereis echo printf clear exit logout history sleep wait kill "
     "killall pkill mkdir rm cp mv ln chmod touch tar unzip wget curl scp rsync git make cmake "
     "configure autogen.sh gcc mpicc nvcc apt apt-get yum dnf rpm dpkg pip conda spack vi vim nano "
-    "man su salloc sbatch squeue sinfo scancel modprobe systemctl service lsb_release ofed_info";
+    "man su salloc sbatch squeue sinfo scancel modprobe systemctl service lsb_release ofed_info "
+    "ping ping6 ibping show_gids sminfo ibhosts ibswitches ibnodes ibaddr mst flint mstflint "
+    "mlxfwmanager modinfo ompi_info free df lsblk mount ps top nproc ulimit dmidecode ifconfig route "
+    "lshw numastat rocm-smi";
+
+/* Of tools whose other output does say something of a network's speed. */
+static const char *const HARMLESS_USES[] = {"rdma link", "rdma dev", "rdma system", "ethtool -i",
+    "nvidia-smi -L", "ip a", "ip r", "ip n", "ip -br", NULL};
 /* clang-format on */
 
 static bool is_harmless_step(const char *words)
@@ -45,7 +52,8 @@ static bool is_harmless_step(const char *words)
     while (gp_scan(word, "sudo ") || memchr(word, '=', strcspn(word, " ")))
         word = gp_next_word(word);
     const gp_text program = gp_text_of("%.*s", (int)strcspn(word, " "), word);
-    if (!*word || *word == '#' || gp_holds_any(word, VERSIONS))
+    if (!*word || *word == '#' || gp_holds_any(word, VERSIONS) ||
+        gp_starts_with_any(word, HARMLESS_USES) || gp_scan(word, "nvidia-smi$"))
         return true;
     const char *name = basename(program.text);
     const size_t length = strlen(name);

@@ -135,16 +135,24 @@ static gp_status add_run(gp_reading *reading, gp_error *error)
     snprintf(run->unit, sizeof run->unit, "%s", reading->run.unit ? reading->run.unit : "");
     const gp_launch *launch = reading->run.launch ? reading->run.launch : &reading->command.launch;
     const gp_text pair = pair_of(reading);
+    const gp_text addresses =
+        gp_pair_label(reading->run.addresses[GP_NEAR].text, reading->run.addresses[GP_PEER].text);
+    const char *ucx = reading->command.ucx_devices.text;
+    const gp_word ucx_device =
+        gp_word_of(ucx, strchr(ucx, ',') || !strchr(ucx, ':') ? 0 : strcspn(ucx, ":"));
     const char *const labels[][2] = {
         {"tool",
          gp_settings_has(&reading->run.settings, GP_SET_BENCHMARK) ? NULL : reading->run.tool},
-        {"device", reading->run.device.text},
+        {"device", *reading->run.device.text ? reading->run.device.text : ucx_device.text},
         {"link-layer", reading->run.link_layer},
         {"rdma-cm", reading->run.rdma_cm},
         {"gpu-name", reading->run.gpu.name.text},
         {"gpu-index", reading->run.gpu.index.text},
         {"gpu-bus", reading->run.gpu.bus.text},
         {"pair", pair.text},
+        {"addresses",
+         reading->fleet || strcmp(addresses.text, pair.text) == 0 ? "" : addresses.text},
+        {"at-once", launch->at_once ? "yes" : ""},
         {"binding", launch->binding.text},
         {"folder", launch->folder.text},
         {"environment", launch->environment.text},

@@ -1,11 +1,12 @@
 #include "calibrate/import/result/adapter_count.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "model/workload/benchmark.h"
 
-/* Of the near end, by the tool that lists the most. Only those that could be meant count, and they
- * must be alike, since a node's other ports may be for storage. */
+/* Of the near end, by the tool that lists the most, whichever of them other runs used. They must be
+ * alike, since a node's other ports may be for storage. */
 static uint32_t ports_up(const gp_inventory *inventory)
 {
     uint32_t most = 0;
@@ -14,7 +15,8 @@ static uint32_t ports_up(const gp_inventory *inventory)
         uint32_t count = 0;
         bool is_whole = true;
         GP_EACH_LISTING (listing, inventory) {
-            if (!gp_listing_is_meant(listing, *tool, GP_NEAR) || listing->port.state != GP_PORT_UP)
+            if (listing->tool != *tool || listing->end != GP_NEAR || !gp_listing_is_card(listing) ||
+                listing->port.state != GP_PORT_UP)
                 continue;
             first = first ? first : listing;
             count++;
@@ -28,17 +30,28 @@ static uint32_t ports_up(const gp_inventory *inventory)
     return most;
 }
 
+static void suggest_idle_ports(gp_import *import, const gp_run *run, uint32_t ports)
+{
+    const gp_text text = gp_text_of("NCCL used %.0f of the %u ports that are up",
+                                    run->settings.number[GP_SET_ADAPTERS], ports);
+    gp_findings_add(&import->findings, NULL,
+                    (gp_finding){GP_SUGGESTS_FAULT, GP_FAULT_ONE_PORT, .text = text.text,
+                                 .source = {.file = run->file}});
+}
+
 void gp_count_adapters(gp_import *import, gp_run *run)
 {
     gp_settings *own = &run->settings;
-    const gp_benchmark *benchmark;
-    if (gp_benchmark_find(gp_settings_name(own, GP_SET_BENCHMARK), &benchmark, NULL) != GP_OK ||
-        benchmark->pattern != GP_COLLECTIVE || gp_settings_has(own, GP_SET_ADAPTERS) ||
-        gp_settings_has(own, GP_SET_PORTS) || gp_settings_has(own, GP_SET_PCIE_LINKS) ||
-        gp_settings_has(own, GP_SET_SERVER_ADAPTERS) || gp_settings_has(own, GP_SET_SERVER))
+    if (!gp_names_collective(own) || own->number[GP_SET_NODES] < 2 ||
+        gp_settings_has(own, GP_SET_PORTS) || gp_settings_has(own, GP_SET_PCIE_LINKS))
         return;
     const uint32_t count = ports_up(&import->devices);
-    if (count == 0 || count >= own->number[GP_SET_GPUS] || own->number[GP_SET_NODES] < 2)
+    const double gpus = own->number[GP_SET_GPUS];
+    if (own->origin[GP_SET_ADAPTERS] == GP_FROM_FILE &&
+        own->number[GP_SET_ADAPTERS] < fmin(count, gpus))
+        suggest_idle_ports(import, run, count);
+    if (count == 0 || count >= gpus || gp_settings_has(own, GP_SET_ADAPTERS) ||
+        gp_settings_has(own, GP_SET_SERVER_ADAPTERS) || gp_settings_has(own, GP_SET_SERVER))
         return;
     gp_settings_put(own, GP_SET_ADAPTERS, count, GP_FROM_INVENTORY);
     gp_warn(

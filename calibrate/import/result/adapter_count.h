@@ -4,7 +4,8 @@
 
 #include "calibrate/import/result/result.h"
 
-/* Gives `adapters` to a run of a collective whose settings are laid, if they leave that open. */
+/* Gives `adapters` to a run of a collective whose settings are laid, if they leave that open.
+ * If it used fewer than are up, that is a finding. */
 void gp_count_adapters(gp_import *import, gp_run *run);
 
 #endif

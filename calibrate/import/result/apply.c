@@ -8,6 +8,7 @@
 #include "calibrate/import/result/binding.h"
 #include "calibrate/import/result/noted.h"
 #include "calibrate/import/result/ranks.h"
+#include "calibrate/import/result/run_inventory.h"
 #include "calibrate/import/result/sources.h"
 #include "model/workload/benchmark.h"
 
@@ -197,9 +198,11 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
     for (size_t i = 0; i < table->run_count; i++)
         some_are_unnamed |= !gp_settings_has(&table->runs[i].settings, GP_SET_BENCHMARK);
 
+    const gp_inventory_hosts hosts = gp_inventory_hosts_of(import);
     for (size_t i = 0; i < table->run_count; i++) {
         settle_rails(import, given, &table->runs[i]);
-        gp_settings *own = &table->runs[i].settings, laid = import->inventory;
+        gp_settings *own = &table->runs[i].settings;
+        gp_settings laid = gp_inventory_of_run(import, &hosts, &table->runs[i]);
         gp_settings_merge(&laid, given);
         gp_settings_unset(&laid, GP_SET_SIZE);
         if (some_are_unnamed && gp_settings_has(own, GP_SET_BENCHMARK))

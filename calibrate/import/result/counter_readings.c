@@ -136,7 +136,8 @@ static gp_counted follow(const gp_counter_reading *first, const gp_counter_readi
         const bool is_undated = is_full(now->value) || (!is_rise && !is_followed);
         if (is_undated && !(now->flags & GP_READ_FOR_RISE) && now->value > counted.undated)
             counted.undated = now->value;
-        if (counted.rise > before.rise || (!counted.rise && counted.undated > before.undated)) {
+        if (counted.rise > before.rise ||
+            (!counted.rise && (counted.undated > before.undated || !counted.undated))) {
             counted.file = now->source.file;
             counted.line = now->source.line;
         }

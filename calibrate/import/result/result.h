@@ -7,6 +7,7 @@
 typedef struct gp_import {
     gp_measurements measurements; /* settings of origin GP_FROM_FILE; a benchmark may be unset */
     gp_settings inventory;        /* of origin GP_FROM_INVENTORY */
+    gp_settings ends[GP_ENDS];    /* what each end gave of that, as settings of the near end */
     gp_settings likely;           /* of origin GP_FROM_CATALOGUE: the usual link for a rate */
     gp_inventory devices;
     gp_servers servers;

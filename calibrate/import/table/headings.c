@@ -393,7 +393,7 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     static const char OWN[] =
         "case|health|group|inferred|source|node|stream|device|link-layer|rdma|"
         "tool|unmodelled|gpu-name|gpu-index|gpu-bus|ranks|could-be|nccl-net|nccl-env|nvls|"
-        "pair|peer-node|peer-device|binding|folder|environment|nccl-version|"
+        "pair|peer-node|peer-device|addresses|at-once|binding|folder|environment|nccl-version|"
         "posted-by|path-record-mtu|path-record-rate|counters|peer-counters|counted-messages";
     for (int column = 0; column < table->width; column++) {
         const gp_column_role role = columns->roles[column];

@@ -190,6 +190,20 @@ static void read_ucx_devices(const char *words, gp_command *command)
     command->rma_rails = (uint32_t)fmax(0, fmin(ports, rma_rails));
 }
 
+/* "ib_write_bw -d mlx5_0 node2 & ib_write_bw -d mlx5_1 node2", or a loop of such. A server that is
+ * started beside its client has no operand, and is no second run. */
+static bool starts_several(const char *words)
+{
+    const char *sign = strstr(words, " & ");
+    gp_command first = {0}, second = {0};
+    if (!sign)
+        return false;
+    find_tool(words, true, &first);
+    find_tool(sign, true, &second);
+    return first.valued && *gp_command_operand(&first).text &&
+           (*second.tool.text || gp_scan(sign, " & done"));
+}
+
 bool gp_command_parse(const char *text, gp_command *command)
 {
     gp_word host = {""};
@@ -208,8 +222,8 @@ bool gp_command_parse(const char *text, gp_command *command)
                        .host = host,
                        .runs_elsewhere = launched && gp_holds_any(words, CLUSTER_LAUNCHERS)};
     read_ucx_devices(words, &read);
-    if (launched)
-        gp_launch_note(&read.launch, words);
+    (launched ? gp_launch_note : gp_launch_note_options)(&read.launch, words);
+    read.launch.at_once = starts_several(words);
     find_tool(words, launched || gp_scan(words, "for %w in", NULL), &read);
     if (!has_prompt && (!*read.tool.text || (!launched && reads_as_prose(&read))))
         return false;

@@ -66,21 +66,27 @@ static gp_word binding_at(const char *word)
  */
 static size_t tuning_length(const char *word)
 {
-    static const char *const NAMES[] = {"UCX_",
-                                        "OMPI_MCA_",
-                                        "MV2_",
-                                        "I_MPI_",
-                                        "FI_",
-                                        "HCOLL_",
-                                        "MLX5_",
-                                        "PSM",
-                                        "LD_LIBRARY_PATH=",
-                                        "LD_PRELOAD=",
-                                        "CUDA_VISIBLE_DEVICES=",
+    static const char *const NAMES[] = {"UCX_",        "NCCL_",
+                                        "OMPI_MCA_",   "MV2_",
+                                        "I_MPI_",      "FI_",
+                                        "HCOLL_",      "MLX5_",
+                                        "PSM",         "LD_LIBRARY_PATH=",
+                                        "LD_PRELOAD=", "CUDA_VISIBLE_DEVICES=",
                                         NULL};
-    static const char *const SETTINGS[] = {
-        "UCX_NET_DEVICES=", "UCX_MAX_RNDV_RAILS=", "UCX_MAX_RMA_RAILS=", "UCX_LOG_", NULL};
+    static const char *const SETTINGS[] = {"UCX_NET_DEVICES=",   "UCX_MAX_RNDV_RAILS=",
+                                           "UCX_MAX_RMA_RAILS=", "UCX_LOG_",
+                                           "NCCL_DEBUG",         NULL};
+    static const char *const OPTIONS[] = {
+        "--tclass", "--tos", "--sl=", "--sl ", "--use_hugepages", "--odp", "--use_old_post_send",
+        NULL};
     const size_t length = strcspn(word, " ");
+    if (gp_starts_with_any(word, OPTIONS)) {
+        const char *value = gp_next_word(word);
+        return isdigit((unsigned char)*value) && !memchr(word, '=', length) &&
+                       !memchr(value, '.', strcspn(value, " "))
+                   ? (size_t)(value - word) + strcspn(value, " ")
+                   : length;
+    }
     if (gp_scan(word, "--mca ") || gp_scan(word, "-mca ")) {
         const char *value = gp_next_word(gp_next_word(word));
         return (size_t)(value - word) + strcspn(value, " ");
@@ -99,13 +105,11 @@ static gp_word binding_option_at(const char *word)
     return gp_word_of(word, (size_t)(last - word) + strcspn(last, " "));
 }
 
-void gp_launch_note(gp_launch *launch, const char *text)
+void gp_launch_note_options(gp_launch *launch, const char *text)
 {
     static const char *const BINDERS[] = {"taskset ", "numactl ", NULL};
     static const char *const BINDING_OPTIONS[] = {"bind-to",  "cpu-set",  "cpu-list", "cpu-bind",
                                                   "cpu_bind", "mem-bind", NULL};
-    if (!*launch->hosts->text && !gp_scan_within(text, "netperf "))
-        note_hosts(launch, text);
     for (const char *word = text; *word; word = gp_next_word(word)) {
         const char *option = word + strspn(word, "-");
         const int length = (int)tuning_length(word);
@@ -119,12 +123,20 @@ void gp_launch_note(gp_launch *launch, const char *text)
     }
 }
 
+void gp_launch_note(gp_launch *launch, const char *text)
+{
+    if (!*launch->hosts->text && !gp_scan_within(text, "netperf "))
+        note_hosts(launch, text);
+    gp_launch_note_options(launch, text);
+}
+
 /* The end of a long path is what tells two installations apart. */
 void gp_launch_note_program(gp_launch *launch, const char *word)
 {
     word += strncmp(word, "./", 2) == 0 ? 2 : 0;
     const char *slash = memrchr(word, '/', strcspn(word, " "));
-    if (!slash)
+    if (!slash ||
+        strncmp(word, "/usr/bin/", (size_t)(slash - word) + 1) == 0) /* as if none was typed */
         return;
     const char *start = slash - word < GP_NAME_BYTES ? word : slash - (GP_NAME_BYTES - 1);
     launch->folder = gp_word_of(start, (size_t)(slash - start));

@@ -135,6 +135,8 @@ static void list_slips(gp_strings *checks, const gp_run_verdict *run)
                   "would give about %s; if so, add --memory gpu.",
                   gp_figure_as_printed(run, run->in_gpu_memory).text);
     list_more_parts(checks, run, true);
+    if (run->given.origin[GP_SET_PCIE] == GP_FROM_INVENTORY)
+        gp_string(checks, "Is the inventory of other hosts, or from before a repair?");
     gp_string(checks,
               "Did both ends run on one host? Shared memory and loopback never touch the link, "
               "so one node can beat two. Have each process print its host name.");

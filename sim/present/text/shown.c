@@ -130,10 +130,13 @@ static void add_faults_of_run(gp_strings *list, gp_strings *pool, const gp_run_v
 
 static void add_findings(gp_strings *list, gp_strings *pool, const gp_diagnosis *diagnosis)
 {
-    for (size_t i = 0; i < diagnosis->count; i++)
+    bool has_sockets = false;
+    for (size_t i = 0; i < diagnosis->count; i++) {
         add_faults_of_run(list, pool, &diagnosis->runs[i]);
+        has_sockets |= diagnosis->runs[i].source->flags & GP_RUN_SOCKETS;
+    }
     GP_EACH_FINDING (finding, diagnosis->findings)
-        if (finding->type == GP_SHOWS_FAULT)
+        if (finding->type == GP_SHOWS_FAULT && !(has_sockets && finding->kind == GP_FAULT_SOFTWARE))
             add_once(list, gp_finding_words(pool, finding));
     GP_EACH_FINDING (finding, diagnosis->findings)
         if (finding->type == GP_FAILED_RUN)
@@ -180,7 +183,9 @@ static const char *clearing_words(gp_strings *pool, const gp_run_verdict *run,
 {
     if (clearing->by != GP_CLEARED_BY_RUN)
         return gp_string(pool, "by the %s%s",
-                         clearing->by == GP_CLEARED_BY_HEADER ? "run's header" : "inventory",
+                         clearing->by == GP_CLEARED_BY_HEADER            ? "run's header"
+                         : clearing->kinds == GP_KIND_BIT(GP_FAULT_LOSS) ? "counters"
+                                                                         : "inventory",
                          where(pool, clearing->source));
     const bool is_own = clearing->run == run;
     return gp_string(pool, "as %s%s%s", row_words(pool, clearing->run, clearing->row),

@@ -118,7 +118,8 @@ static const char *overflow_cure(gp_strings *pool, const gp_run_verdict *run)
 
 static const char *place_in_range(const gp_run_verdict *run)
 {
-    if (run->verdict > GP_FAULTY)
+    if (run->verdict > GP_FAULTY ||
+        (!gp_used_network(run) && gp_falls_short(run->metric, run->measured, run->expected)))
         return run->needs_bad_guess ? "and in the set-up's range only if an assumption is wrong"
                                     : "and outside its range";
     if (run->measured >= run->expected.low && run->measured <= run->expected.high)

@@ -10,6 +10,17 @@ static bool has_faulty_part(const gp_diagnosis *diagnosis)
             !run->lacks_credits && !run->overflows);
 }
 
+/* Where a shown cause costs more than the model has it, the model cannot say that a setting is of
+ * no use. */
+static void drop_idle_settings(gp_fixes *fixes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < fixes->count; i++)
+        if (fixes->items[i].gain >= GP_LEAST_GAIN || fixes->items[i].needs == GP_NEW_HARDWARE)
+            fixes->items[kept++] = fixes->items[i];
+    fixes->count = kept;
+}
+
 static gp_settings repaired_parts(const gp_findings *findings)
 {
     gp_settings repaired = {0};
@@ -31,6 +42,9 @@ gp_status gp_explain(const gp_parameter_sources *sources, const gp_settings *giv
     GP_TRY(gp_fixes_find(sources, given, prediction, &explanation->cable, fixes, error));
     if (!diagnosis || !has_faulty_part(diagnosis))
         return GP_OK;
+    if (diagnosis->worst && diagnosis->worst->verdict == GP_EXPLAINED &&
+        gp_is_accounted_for(diagnosis->worst))
+        drop_idle_settings(fixes);
     const gp_settings repaired = repaired_parts(diagnosis->findings);
     return gp_fixes_for_fault(sources, given, prediction, &repaired, fixes, error);
 }

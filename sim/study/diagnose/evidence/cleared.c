@@ -3,6 +3,7 @@
 #include <math.h>
 #include <strings.h>
 
+#include "sim/study/diagnose/evidence/difference.h"
 #include "sim/study/diagnose/evidence/path.h"
 
 #define SLOT_KINDS (GP_KIND_BIT(GP_FAULT_PCIE_WIDTH) | GP_KIND_BIT(GP_FAULT_PCIE_GENERATION))
@@ -31,7 +32,8 @@ static uint32_t kinds_cleared_by(const gp_run_verdict *fast, const gp_measuremen
     uint32_t kinds = GP_KIND_BIT(GP_FAULT_LINK_RATE) | SLOT_KINDS;
     if (packet_bytes(fast, row) >= packet_bytes(run, run->row))
         kinds |= GP_KIND_BIT(GP_FAULT_CREDITS);
-    if (gp_system_source_end(theirs) == gp_system_source_end(ours))
+    if (gp_system_source_end(theirs) == gp_system_source_end(ours) &&
+        !gp_differ_in_label(fast, run, "node"))
         kinds |= GP_KIND_BIT(GP_FAULT_PCIE_PAYLOAD);
     if (ours->framing.mtu_bytes >= theirs->framing.mtu_bytes && ours->work.pattern != GP_TCP_STREAM)
         kinds |= GP_KIND_BIT(GP_FAULT_MTU);
@@ -65,6 +67,9 @@ static void weigh_run(const gp_run_verdict *other, gp_run_verdict *run)
     if (overlap != GP_WHOLE_PATH)
         return;
     run->has_faster_on_path |= is_faster;
+    run->is_binding_tried |= gp_is_comparable(run, other) && !is_faster &&
+                             !gp_is_clearly_slower(other, run) &&
+                             !gp_have_same_label(run, other, "binding");
     if (is_faster && other->verdict == GP_AS_EXPECTED)
         clear_by(other, other->row, UINT32_MAX, run);
     else if (gp_fills_link(other))

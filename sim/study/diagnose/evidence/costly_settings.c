@@ -110,7 +110,9 @@ static bool with_usual_payload(const gp_system *system, gp_settings *cured)
 
 static bool with_large_reads(const gp_system *system, gp_settings *cured)
 {
-    return raise_to(system, cured, GP_SET_MRRS, GP_LARGEST_MRRS);
+    enum { USUAL_MRRS_BYTES = 512 };
+    return raise_to(system, cured, GP_SET_MRRS, USUAL_MRRS_BYTES) &&
+           set(cured, GP_SET_MRRS, GP_LARGEST_MRRS);
 }
 
 static bool with_relaxed_ordering(const gp_system *system, gp_settings *cured)
@@ -132,7 +134,9 @@ static bool with_connected_mode(const gp_system *system, gp_settings *cured)
 
 static bool with_one_lane(const gp_system *system, gp_settings *cured)
 {
-    return system->settings.number[GP_SET_VLS] > 1 && set(cured, GP_SET_VLS, 1);
+    return system->settings.number[GP_SET_VLS] > 1 &&
+           system->hops[system->longest_hop].length_m > GP_LONG_CABLE_M &&
+           set(cured, GP_SET_VLS, 1);
 }
 
 typedef struct costly_setting {
@@ -168,7 +172,7 @@ static const costly_setting COSTLY[] = {
     {GP_SET_RATE_LIMIT, GP_FAULT_RATE_LIMIT, NULL, "rate-limit",
      .words = "the queue pair's rate is limited to {value}"},
     {GP_SET_VLS, GP_FAULT_CREDITS, with_one_lane, "vls",
-     .words = "{value} virtual lanes share the long cable's buffer"},
+     "{value} virtual lanes share the long cable's buffer", .accounts_for_rate = true},
     {GP_SET_OUTSTANDING_READS, GP_FAULT_WINDOW, NULL, "outstanding-reads",
      .words = "the read depth is only {value}"},
     {GP_SET_TX_DEPTH, GP_FAULT_WINDOW, NULL, "tx-depth",
@@ -183,7 +187,7 @@ static const costly_setting COSTLY[] = {
     {GP_SET_MPS, GP_FAULT_PCIE_PAYLOAD, with_usual_payload, "mps",
      .words = "the PCIe payload is only {value} bytes"},
     {GP_SET_MRRS, GP_FAULT_PCIE_PAYLOAD, with_large_reads, "mrrs",
-     .words = "PCIe read requests are only {value} bytes"},
+     "PCIe read requests are only {value} bytes", .accounts_for_rate = true},
 };
 
 /* The setting as it was read: at the near end, or else at the far one. GP_SETTING_COUNT if not. */
@@ -240,10 +244,10 @@ static gp_shown_cause shown_by(const gp_run_context *context, const costly_setti
 }
 
 gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict *run,
-                                  gp_error *error)
+                                  gp_shown_cause *slight, gp_error *error)
 {
     gp_observed *observed = &run->observed;
-    gp_shown_cause slight = {0};
+    *slight = (gp_shown_cause){0};
     for (const costly_setting *row = COSTLY; row < COSTLY + GP_COUNT(COSTLY); row++) {
         double without = 0;
         if (read_at_an_end(run, row->setting) != GP_SETTING_COUNT &&
@@ -256,11 +260,9 @@ gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict 
         if (costs(run, without, GP_NOTABLE_GAP) ||
             (row->accounts_for_rate && run->verdict == GP_UNEXPLAINED))
             gp_observed_show(observed, cause);
-        else if (!slight.name && cause.without > 0)
-            slight = cause;
+        else if (!slight->name && cause.without > 0)
+            *slight = cause;
     }
-    slight.is_fault = false;
-    if (slight.name && !observed->shown_count && run->verdict == GP_AS_EXPECTED)
-        gp_observed_show(observed, slight);
+    slight->is_fault = false;
     return GP_OK;
 }

@@ -4,8 +4,9 @@
 
 #include "sim/study/diagnose/verdict/context.h"
 
-/* Shows each of a kind that is not shown yet. */
+/* Shows each of a kind that is not shown yet. `slight` becomes the first whose cost is less than
+ * notable, or has no name. */
 gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict *run,
-                                  gp_error *error);
+                                  gp_shown_cause *slight, gp_error *error);
 
 #endif

@@ -19,6 +19,7 @@ static const difference LABELS[] = {
     {"binding", GP_FAULT_NUMA, "its binding to cores and memory", NULL},
     {"folder", GP_FAULT_SOFTWARE, "the program's folder",
      "Compare the libraries that 'ldd' lists for the two programs, and their default settings."},
+    {"at-once", GP_FAULT_SHARED_SLOT, "running at once with another", NULL},
     {"environment", GP_FAULT_SOFTWARE, "its variables and options", LIKE_THE_FASTER},
     {"nccl-env", GP_FAULT_SOFTWARE, "NCCL's environment", "Use the faster run's variables."},
     {"nccl-version", GP_FAULT_SOFTWARE, "NCCL's release",
@@ -108,10 +109,26 @@ static bool is_much_shorter(const gp_run_verdict *run, const gp_run_verdict *fas
            gp_duration_s(run) < LONGEST_SHORT_RUN_S;
 }
 
-static bool is_about_gpus(const char *variables)
+/* What a variable or an option of either run is about, if that is more than the software. */
+static gp_fault_kind kind_of_variables(const char *one, const char *other)
 {
-    return strstr(variables, "GDR") || strstr(variables, "CUDA_VISIBLE") ||
-           strstr(variables, "GPU_DIRECT");
+    static const struct {
+        const char *word;
+        gp_fault_kind kind;
+    } WORDS[] = {{"GDR", GP_FAULT_GPU_PATH},
+                 {"CUDA_VISIBLE", GP_FAULT_GPU_PATH},
+                 {"GPU_DIRECT", GP_FAULT_GPU_PATH},
+                 {"IB_HCA", GP_FAULT_ONE_PORT},
+                 {"RELAXED", GP_FAULT_RELAXED_ORDERING},
+                 {"--tclass", GP_FAULT_LOSS},
+                 {"--tos", GP_FAULT_LOSS},
+                 {"IB_TC", GP_FAULT_LOSS}};
+    for (size_t i = 0; i < GP_COUNT(WORDS); i++) {
+        const char *first = strstr(one, WORDS[i].word), *second = strstr(other, WORDS[i].word);
+        if (!first != !second || (first && strncmp(first, second, strcspn(first, " ") + 1) != 0))
+            return WORDS[i].kind;
+    }
+    return GP_FAULT_SOFTWARE;
 }
 
 /* The same difference means another fault in another set-up. */
@@ -119,9 +136,9 @@ static void refine(const gp_run_verdict *run, const gp_run_verdict *faster, gp_s
 {
     const gp_system *system = &run->prediction.system;
     const bool has_gpu = system->nodes[GP_NEAR].buffer.gpus || system->nodes[GP_PEER].buffer.gpus;
-    if (is_about_gpus(gp_run_label(run->source, cause->name)) ||
-        is_about_gpus(gp_run_label(faster->source, cause->name)))
-        cause->kind = GP_FAULT_GPU_PATH;
+    if (strstr(cause->name, "env"))
+        cause->kind = kind_of_variables(gp_run_label(run->source, cause->name),
+                                        gp_run_label(faster->source, cause->name));
     if (strcmp(cause->name, "rdma-cm") == 0 && system->protocol == GP_INFINIBAND)
         *cause =
             (gp_shown_cause){cause->by, GP_FAULT_RATE_LIMIT, cause->name, .words = cause->words};
@@ -134,9 +151,8 @@ static void refine(const gp_run_verdict *run, const gp_run_verdict *faster, gp_s
 /* Whether a label can be what changed a setting, as a binding changes the placement. */
 static bool sets(const difference *label, const difference *setting)
 {
-    return strcmp(label->name, "nccl-env") == 0 || strcmp(label->name, "environment") == 0 ||
-           (setting && (strcmp(setting->name, "placement") == 0 ||
-                        (strcmp(label->name, "rdma-cm") == 0 && setting->kind == GP_FAULT_MTU)));
+    return setting && (strcmp(setting->name, "placement") == 0 ||
+                       (strcmp(label->name, "rdma-cm") == 0 && setting->kind == GP_FAULT_MTU));
 }
 
 /* That one text leaves out a line which the tool may print is no difference between the runs. */
@@ -153,13 +169,15 @@ size_t gp_differences_between(const gp_run_verdict *run, const gp_run_verdict *f
     const difference *setting = NULL, *label = NULL;
     size_t settings = count_settings(run, faster, &setting), labels = 0;
     for (const difference *row = LABELS; row < LABELS + GP_COUNT(LABELS); row++) {
-        if (!differ_in_row(run, faster, row) ||
+        const bool repeats =
+            label && strcmp(row->name, "nccl-env") == 0 && strcmp(label->name, "environment") == 0;
+        if (repeats || !differ_in_row(run, faster, row) ||
             (row->kind == GP_FAULT_GPU_PATH && differ_at_an_end(run, faster, GP_SET_MEMORY)))
             continue;
         labels++;
         label = row;
     }
-    if (labels == 1 && settings == 1 && sets(label, setting))
+    if (labels == 1 && (strstr(label->name, "env") || (settings == 1 && sets(label, setting))))
         settings = 0;
     const bool is_short = labels + settings == 0 && is_much_shorter(run, faster);
     const difference *only = is_short                 ? &LENGTH

@@ -1,4 +1,5 @@
 #include "sim/study/diagnose/evidence/path.h"
+#include "model/evidence/run_hosts.h"
 
 #include <string.h>
 
@@ -32,12 +33,21 @@ static bool name_other_hosts(const gp_run_verdict *a, const gp_run_verdict *b)
     return false;
 }
 
+/* Addresses name both ports, whichever end printed them. */
+static bool use_other_ports(const gp_run_verdict *a, const gp_run_verdict *b)
+{
+    if (*gp_run_label(a->source, "addresses") && gp_have_same_label(a, b, "addresses"))
+        return false;
+    return gp_differ_in_label(a, b, "addresses") || gp_differ_in_label(a, b, "device") ||
+           gp_differ_in_label(a, b, "peer-device");
+}
+
 bool gp_has_unlike_twin(const gp_run_context *context, const gp_run_verdict *run)
 {
     gp_shown_cause cause;
     GP_EACH_NEAR_RUN (other, context)
         if ((gp_is_clearly_slower(run, other) || gp_is_clearly_slower(other, run)) &&
-            !name_other_hosts(run, other) && !gp_differ_in_label(run, other, "device") &&
+            !name_other_hosts(run, other) && !use_other_ports(run, other) &&
             gp_differences_between(run, other, &cause) == 0 &&
             gp_differences_between(other, run, &cause) == 0)
             return true;
@@ -78,17 +88,13 @@ gp_overlap gp_overlap_of(const gp_run_verdict *run, const gp_run_verdict *other)
         return GP_OTHER_HOSTS;
     const uint32_t ports = gp_port_count(&run->prediction.system.nodes[GP_NEAR].server);
     const uint32_t their_ports = gp_port_count(&other->prediction.system.nodes[GP_NEAR].server);
-    if (their_ports > ports || node_count(other) > node_count(run) || node_count(other) == 1)
+    if (node_count(other) > node_count(run) || node_count(other) == 1)
         return GP_OTHER_HOSTS;
+    if (their_ports > ports)
+        return GP_OTHER_CARDS;
     if (their_ports < ports || node_count(other) < node_count(run))
         return GP_PART_OF_PATH;
-    return gp_differ_in_label(run, other, "device") ? GP_OTHER_CARDS : GP_WHOLE_PATH;
-}
-
-static bool names_host(const gp_run_verdict *run, const char *host)
-{
-    return strcmp(gp_run_label(run->source, "peer-node"), host) == 0 ||
-           strcmp(gp_run_label(run->source, "node"), host) == 0;
+    return use_other_ports(run, other) ? GP_OTHER_CARDS : GP_WHOLE_PATH;
 }
 
 /* A finding's device may have its port's number after it. */
@@ -103,12 +109,12 @@ bool gp_finding_concerns(const gp_run_context *context, const gp_finding *findin
                          const gp_run_verdict *run)
 {
     const char *host = finding->source.host, *device = finding->source.device;
-    const bool may_miss_host =
-        *host && *gp_run_label(run->source, "peer-node") && !names_host(run, host);
     const bool may_miss_device = *gp_run_label(run->source, "device") && !names_device(run, device);
-    GP_EACH_NEAR_RUN (other, context)
-        if ((may_miss_host && names_host(other, host)) ||
-            (may_miss_device && names_device(other, device)))
+    bool is_host_named = false;
+    GP_EACH_NEAR_RUN (other, context) {
+        if (may_miss_device && names_device(other, device))
             return false;
-    return true;
+        is_host_named |= gp_run_end_of_host(other->source, host) != GP_ENDS;
+    }
+    return !gp_run_misses_host(run->source, host, is_host_named);
 }

@@ -1,7 +1,9 @@
 #include "sim/study/diagnose/evidence/shown.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "model/evidence/counters.h"
 #include "sim/study/diagnose/evidence/cleared.h"
 #include "sim/study/diagnose/evidence/costly_settings.h"
 #include "sim/study/diagnose/evidence/difference.h"
@@ -44,21 +46,34 @@ static bool is_of_slot(gp_fault_kind kind)
 }
 
 /* A slot may have trained low, and still carry all that a sound link does. */
-static bool is_harmless(const gp_run_context *context, const gp_finding *finding,
-                        const gp_run_verdict *run)
+static bool is_harmless(const gp_finding *finding, const gp_run_verdict *run)
 {
-    if (!is_of_slot(finding->kind) || run->observed.faulty_kinds & GP_KIND_BIT(GP_FAULT_LINK_RATE))
-        return false;
-    GP_EACH_NEAR_RUN (other, context)
-        if ((other == run || gp_overlap_of(run, other) == GP_WHOLE_PATH) && gp_fills_link(other))
-            return other->prediction.bottleneck != GP_BY_PCIE;
-    return false;
+    gp_slot slot;
+    return is_of_slot(finding->kind) && gp_slot_parse(finding->actual, &slot, NULL) == GP_OK &&
+           !(run->observed.faulty_kinds & GP_KIND_BIT(GP_FAULT_LINK_RATE)) &&
+           gp_link_is_known(&run->prediction.system) && run->prediction.bottleneck != GP_BY_PCIE &&
+           gp_slot_data_bps(slot) > (1 + GP_NOTABLE_GAP) * run->prediction.system.data_rate_bps;
+}
+
+/* Where inventories disagree, as those of two hosts may, the prediction has neither's value. */
+static gp_shown_cause shown_of_run(const gp_finding *finding, const gp_run_verdict *run)
+{
+    gp_shown_cause cause = gp_shown_by_finding(finding);
+    cause.accounts_for_rate |=
+        is_of_slot(finding->kind) && run->verdict == GP_UNEXPLAINED &&
+        !gp_settings_has(&run->given, gp_setting_at(finding->setting, GP_NEAR)) &&
+        !gp_settings_has(&run->given, gp_setting_at(finding->setting, GP_PEER));
+    return cause;
 }
 
 /* Whether the figure bears a suggestion out: it is what the part that the finding is of allows. */
 static bool is_borne_out(const gp_finding *finding, const gp_run_verdict *run)
 {
     const gp_bottleneck limit = run->prediction.bottleneck;
+    if (run->prediction.system.work.pattern == GP_COLLECTIVE)
+        return finding->kind == GP_FAULT_ONE_PORT &&
+               run->given.origin[GP_SET_ADAPTERS] == GP_FROM_FILE &&
+               (limit == GP_BY_LINK || limit == GP_BY_PCIE);
     if (run->verdict != GP_AS_EXPECTED || run->metric == GP_LATENCY || gp_shown_bps(run) == 0)
         return false;
     if (finding->kind == GP_FAULT_LINK_RATE)
@@ -82,8 +97,8 @@ static void show_findings(const gp_run_context *context, gp_run_verdict *run)
         GP_EACH_FINDING (finding, context->findings) {
             if (finding->type == GP_SHOWS_FAULT && limits_run(finding, run) != is_late &&
                 observed->shown_count < GP_MAX_SHOWN &&
-                gp_finding_concerns(context, finding, run) && !is_harmless(context, finding, run))
-                gp_observed_show(observed, gp_shown_by_finding(finding));
+                gp_finding_concerns(context, finding, run) && !is_harmless(finding, run))
+                gp_observed_show(observed, shown_of_run(finding, run));
         }
     }
 }
@@ -92,8 +107,10 @@ static void show_suggestion(const gp_run_context *context, gp_run_verdict *run)
 {
     GP_EACH_FINDING (finding, context->findings)
         if (finding->type == GP_SUGGESTS_FAULT && !run->observed.shown_count &&
-            is_borne_out(finding, run) && gp_finding_concerns(context, finding, run))
+            is_borne_out(finding, run) && gp_finding_concerns(context, finding, run)) {
             gp_observed_show(&run->observed, gp_shown_by_finding(finding));
+            run->observed.shown->accounts_for_rate = false;
+        }
 }
 
 /* Each PCIe link of an adapter has devices of its own, and a verbs benchmark opens one. */
@@ -118,6 +135,15 @@ static void show_one_device(gp_run_verdict *run)
                                           .accounts_for_rate = true});
 }
 
+/* Counters that were read before a run say nothing of it. */
+static bool precedes(const gp_finding *finding, const gp_run_verdict *run)
+{
+    return finding->kind == GP_FAULT_LOSS && run->source->file &&
+           strcmp(finding->source.file, run->source->file) == 0 &&
+           finding->source.line < run->row->line &&
+           !*gp_run_label(run->source, gp_counters_label(GP_NEAR));
+}
+
 /* One host's counters may be quiet while another's are not. */
 static void weigh_other_findings(const gp_run_context *context, gp_run_verdict *run)
 {
@@ -125,7 +151,8 @@ static void weigh_other_findings(const gp_run_context *context, gp_run_verdict *
         if (finding->type == GP_SUGGESTS_FAULT && gp_finding_concerns(context, finding, run))
             gp_observed_suggest(&run->observed, finding);
     GP_EACH_FINDING (finding, context->findings)
-        if (finding->type == GP_RULES_OUT_FAULT && gp_finding_concerns(context, finding, run))
+        if (finding->type == GP_RULES_OUT_FAULT && gp_finding_concerns(context, finding, run) &&
+            !precedes(finding, run))
             clear_by_finding(finding, &run->observed);
 }
 
@@ -133,6 +160,24 @@ static bool has_gpu(const gp_run_verdict *run)
 {
     const gp_node_spec *nodes = run->prediction.system.nodes;
     return nodes[GP_NEAR].buffer.gpus || nodes[GP_PEER].buffer.gpus;
+}
+
+static void show_unless_known(gp_shown_cause difference, gp_run_verdict *run)
+{
+    gp_observed *observed = &run->observed;
+    /* That more in flight is faster is no news, where the model has it so. */
+    if (gp_is_accounted_for(run) ||
+        (difference.kind == GP_FAULT_WINDOW && run->verdict == GP_AS_EXPECTED))
+        return;
+    for (gp_shown_cause *known = observed->shown; known < observed->shown + observed->shown_count;
+         known++) {
+        if (known->kind == difference.kind) {
+            known->accounts_for_rate = true;
+            return;
+        }
+    }
+    difference.source = gp_source_of_row(run, run->row);
+    gp_observed_show(observed, difference);
 }
 
 /* Another card has its own slot, cable and distance from memory, so it names no one cause. */
@@ -145,13 +190,8 @@ static void show_difference(const gp_run_context *context, gp_run_verdict *run)
             continue;
         gp_shown_cause cause;
         const size_t differences = gp_differences_between(run, other, &cause);
-        if (overlap == GP_WHOLE_PATH && cause.name) {
-            /* That more in flight is faster is no news, where the model has it so. */
-            const bool is_usual = cause.kind == GP_FAULT_WINDOW && run->verdict == GP_AS_EXPECTED;
-            cause.source = gp_source_of_row(run, run->row);
-            if (!is_usual &&
-                !(run->observed.shown_kinds & GP_KIND_BIT(cause.kind) && gp_is_accounted_for(run)))
-                gp_observed_show(&run->observed, cause);
+        if (cause.name && (overlap == GP_WHOLE_PATH || cause.kind == GP_FAULT_ONE_PORT)) {
+            show_unless_known(cause, run);
             return;
         }
         if (overlap == GP_OTHER_CARDS && differences == 0)
@@ -208,10 +248,13 @@ gp_status gp_weigh_evidence(const gp_run_context *context, gp_run_verdict *run, 
     if (run->verdict == GP_IMPOSSIBLE || !gp_used_network(run))
         return GP_OK;
     show_findings(context, run);
-    GP_TRY(gp_show_costly_settings(context, run, error));
+    gp_shown_cause slight;
+    GP_TRY(gp_show_costly_settings(context, run, &slight, error));
     show_difference(context, run);
     show_one_device(run);
     show_suggestion(context, run);
+    if (slight.name && !run->observed.shown_count && run->verdict == GP_AS_EXPECTED)
+        gp_observed_show(&run->observed, slight);
     show_short_run(run);
     show_library(context, run);
     gp_clear_by_runs(context, run);

@@ -20,7 +20,7 @@ typedef struct command {
         __VA_ARGS__, GP_SET_SIZE                                                                   \
     }
 
-enum { RATE, ROCE_COUNTERS, INFINIBAND_COUNTERS, VERBS, BUNDLE, NCCL_LOG };
+enum { RATE, ROCE_COUNTERS, INFINIBAND_COUNTERS, VERBS, BUNDLE, NCCL_LOG, LINKS };
 
 static const command COMMANDS[] = {
     [RATE] = {"ibstatus", "{where}", ALL, {GP_SET_SIZE}},
@@ -34,13 +34,14 @@ static const command COMMANDS[] = {
     [BUNDLE] = {"sudo goodput probe --bundle FILE", "{where}", ALL, {GP_SET_SIZE}},
     [NCCL_LOG] = {"NCCL_DEBUG=INFO", "before the same test", WITH_NCCL,
                   SHOWS(GP_SET_GPUDIRECT, GP_SET_ADAPTERS, GP_SET_ALGORITHM, GP_SET_BENCHMARK)},
+    [LINKS] = {"sudo iblinkinfo", "on either host", ON_INFINIBAND, {GP_SET_SIZE}},
     {"sudo lspci -vv", "{where}", ALL,
      SHOWS(GP_SET_PCIE, GP_SET_MPS, GP_SET_MRRS, GP_SET_ACS, GP_SET_RELAXED_ORDERING)},
     {"ibv_devinfo -v", "{where}", ALL, SHOWS(GP_SET_LINK, GP_SET_MTU, GP_SET_OUTSTANDING_READS)},
     {"sudo saquery -p --src-to-dst SLID:DLID", "with the LIDs of the two ports", ON_INFINIBAND,
      SHOWS(GP_SET_RATE_LIMIT, GP_SET_MTU)},
     {"sudo smpquery portinfo LID PORT", "for a port of the long cable", ON_INFINIBAND,
-     SHOWS(GP_SET_VLS)},
+     SHOWS(GP_SET_VLS, GP_SET_CABLE)},
     {"cat /sys/class/net/ib0/mode /sys/class/net/ib0/mtu", "{where}", ALL, SHOWS(GP_SET_IP_MTU)},
     {"nvidia-smi topo -m", "{where}", ALL, SHOWS(GP_SET_PLACEMENT)},
     {"lsmod | grep peermem", "{where}", WITHOUT_NCCL, SHOWS(GP_SET_GPUDIRECT)},
@@ -62,8 +63,10 @@ static bool applies(const command *row, const gp_system *system)
            row->applies & (system->work.pattern == GP_COLLECTIVE ? NCCL : TWO_HOSTS);
 }
 
-static bool shows(const command *row, const gp_likely_cause *cause)
+static bool shows(const command *row, const gp_run_verdict *run, const gp_likely_cause *cause)
 {
+    if (cause->is_beyond_port && run->prediction.system.protocol == GP_INFINIBAND)
+        return row == &COMMANDS[LINKS];
     if (cause->fault->kind == GP_FAULT_NUMA)
         return row == &BINDING;
     const gp_setting wanted =
@@ -88,13 +91,14 @@ static double information(const command *row, const gp_run_verdict *run, gp_next
     *next = (gp_next_command){row->command, row->how, .is_for_far_end = true};
     for (const gp_likely_cause *cause = run->causes; cause < run->causes + run->cause_count;
          cause++) {
-        if (!shows(row, cause) || !applies(row, &run->prediction.system))
+        if (!shows(row, run, cause) || !applies(row, &run->prediction.system))
             continue;
         const double share = (1 - UNLISTED) * cause->weight / total;
         shown += share;
         bits += entropy_term(share);
         next->kinds |= GP_KIND_BIT(gp_cause_kind(cause, &run->prediction.system));
-        next->is_for_far_end &= cause->setting >= GP_SET_PEER || cause->is_beyond_port;
+        next->is_for_far_end &=
+            cause->setting >= GP_SET_PEER || (cause->is_beyond_port && row != &COMMANDS[LINKS]);
     }
     /* Of a command for the likeliest cause and one for the rest, the first also confirms. */
     return shown > 0 ? bits + entropy_term(1 - shown) + shown : 0;
@@ -123,7 +127,9 @@ static gp_next_command for_no_cause(const gp_run_verdict *run)
         return from_row(&COMMANDS[VERBS], 0);
     if (!is_slot_known)
         return from_row(&COMMANDS[BUNDLE], 0);
-    return from_row(may_lose ? &COMMANDS[INFINIBAND_COUNTERS] : &BINDING, 0);
+    if (may_lose || !run->is_binding_tried)
+        return from_row(may_lose ? &COMMANDS[INFINIBAND_COUNTERS] : &BINDING, 0);
+    return (gp_next_command){0};
 }
 
 gp_next_command gp_next_command_for(const gp_run_verdict *run)

@@ -193,21 +193,28 @@ static gp_status find_modelled_causes(const gp_run_context *context, gp_run_verd
     return find_causes(context, run, error);
 }
 
-/* A cause that only comes near yields to any other, and a guess at the hardware to what is shown.
- */
+/* Beside a cause that is shown, a fit is of use only if it says more of that one. */
+static bool refines_shown(const gp_run_verdict *run, const gp_likely_cause *cause)
+{
+    const gp_shown_cause *difference = gp_observed_by(&run->observed, GP_SHOWN_BY_DIFFERENCE);
+    const gp_fault_kind kind = cause->fault->kind;
+    if (cause == run->causes && (run->lacks_credits || run->overflows))
+        return true;
+    if (difference && difference->kind == GP_FAULT_RATE_LIMIT) /* rdma_cm sets all three */
+        return kind == GP_FAULT_RATE_LIMIT || kind == GP_FAULT_MTU || kind == GP_FAULT_WINDOW;
+    return difference && difference->kind == GP_FAULT_GPU_PATH && cause->fault->is_guessed;
+}
+
+/* A cause that only comes near yields to any other. */
 static void keep_first_causes(gp_run_verdict *run)
 {
     const bool is_shown = gp_is_accounted_for(run);
-    const bool has_other = run->verdict != GP_UNEXPLAINED || run->lacks_credits || is_shown ||
+    const bool has_other = run->verdict != GP_UNEXPLAINED || run->lacks_credits ||
                            run->observed.suggested_kinds & GP_KIND_BIT(GP_FAULT_LOSS);
-    const size_t paired = run->causes->needs_next ? 2 : 0;
     size_t kept = 0;
     for (size_t i = 0; i < run->cause_count && kept < GP_MAX_FITTING; i++) {
         const gp_likely_cause *cause = &run->causes[i];
-        const bool is_guess = (cause->fault->is_hardware || i < paired) && !run->lacks_credits;
-        const bool repeats = gp_observed_by(&run->observed, GP_SHOWN_BY_SET_UP) && is_shown &&
-                             run->observed.shown_kinds & GP_KIND_BIT(cause->fault->kind);
-        if (!(cause->is_loose && has_other) && !(is_guess && is_shown) && !repeats)
+        if (is_shown ? refines_shown(run, cause) : !(cause->is_loose && has_other))
             run->causes[kept++] = *cause;
     }
     run->cause_count = kept;
@@ -233,8 +240,10 @@ gp_status gp_investigate(const gp_run_context *context, gp_run_verdict *run, gp_
     bool has_cause = gp_is_accounted_for(run);
     for (size_t i = 0; i < run->cause_count; i++)
         has_cause |= !run->causes[i].is_loose;
-    if (is_slow && !gp_is_accounted_for(run))
+    if (is_slow && !gp_is_accounted_for(run)) {
+        gp_add_long_cable_cause(context, run);
         gp_add_any_rate_causes(run);
+    }
     keep_first_causes(run);
     if (run->lacks_credits || run->overflows || (is_slow && has_cause))
         run->verdict = GP_EXPLAINED;

@@ -369,6 +369,9 @@ const gp_fault gp_faults[] = {
      .check = "Run it with its default options, on an idle core at full frequency. Under MPI, set "
               "UCX_LOG_LEVEL=info, which prints the transport and the devices that were chosen.",
      .nccl_check = NCCL_LOG ", and read which adapters, channels and algorithm it chose."},
+    {GP_SET_CABLE, GP_FAULT_CREDITS, .is_hardware = true, .title = "a long cable",
+     .question = "Is the path about {value} long, as its latency suggests, and short of credits?",
+     .check = "Run 'goodput explain' again with --cable {value}, or the true length."},
     {GP_SET_PFC_HEADROOM, GP_FAULT_LOSS, .title = "too little PFC headroom",
      .question =
          "Does the {cable} cable lose packets for want of PFC headroom, when other traffic "

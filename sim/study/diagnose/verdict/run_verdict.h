@@ -72,6 +72,7 @@ typedef struct gp_run_verdict {
     bool has_repeat;      /* another row of the source is judged too */
     bool has_unlike_twin;
     bool has_faster_on_path; /* so no fault of the hardware can give this figure by itself */
+    bool is_binding_tried;   /* the same run was as slow with another binding */
     bool has_fast_part;      /* a run on some of its ports or nodes filled their link */
 
     gp_observed observed;
