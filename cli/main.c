@@ -1,17 +1,17 @@
 /* Finds the command, loads the files that every command can take, and sets the exit status. */
 #include <errno.h>
 #include <gsl/gsl_errno.h>
-#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "cli/call/arguments.h"
+#include "cli/call/job.h"
 #include "cli/call/overwrite.h"
 #include "cli/inputs/scenarios.h"
 #include "cli/output/help.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
-#include "model/base/signals.h"
 #include "model/profile/profile.h"
 
 enum { EXIT_UNMET = 3 };
@@ -41,7 +41,8 @@ static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_erro
     gp_profile profile;
     if ((path = cli_value(call, "profile")))
         GP_TRY(gp_profile_read(path, &profile, error));
-    call->sources = (gp_parameter_sources){catalogue, path ? &profile : NULL};
+    call->sources.catalogue = catalogue;
+    call->sources.profile = path ? &profile : NULL;
     const gp_status status = call->command->run(call, error);
     call->sources = (gp_parameter_sources){0};
     return status;
@@ -85,38 +86,16 @@ static gp_status dispatch(cli_call *call, gp_error *error)
     return GP_OK;
 }
 
-static pthread_t main_thread;
-
-/* The main thread blocks these signals while it has temporary files, so they may come to another.
- */
-static void stop_in_main_thread(int number)
-{
-    if (pthread_equal(pthread_self(), main_thread))
-        signal(number, SIG_DFL);
-    pthread_kill(main_thread, number);
-}
-
-static void set_up_signals(void)
+int main(int argc, char **argv)
 {
     /* A closed pipe, a dead peer or a file size limit then shows as an error that we report. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-
-    main_thread = pthread_self();
-    const struct sigaction action = {.sa_handler = stop_in_main_thread, .sa_flags = SA_RESTART};
-    const sigset_t stopping = gp_stop_signals();
-    for (int number = 1; number < NSIG; number++)
-        if (sigismember(&stopping, number) == 1)
-            sigaction(number, &action, NULL);
-}
-
-int main(int argc, char **argv)
-{
-    set_up_signals();
     gsl_set_error_handler_off(); /* its default aborts */
-    cli_call call = {.argc = argc, .argv = argv};
+    cli_call call = {.argc = argc, .argv = argv, .sources.progress = cli_job_start()};
     gp_error error = {""};
     gp_status status = dispatch(&call, &error);
+    cli_job_finish();
     cli_arguments_free(&call);
     if (status == GP_OK)
         status = gp_strings_end(cli_pool, &error);
@@ -124,5 +103,6 @@ int main(int argc, char **argv)
         status = GP_FAIL(&error, "cannot write the output: %s", strerror(errno));
     if (status != GP_OK)
         fprintf(stderr, "goodput: %s\n", error.message);
+    cli_job_end_if_stopped(status == GP_OK);
     return status == GP_OK && call.is_unmet ? EXIT_UNMET : (int)status;
 }

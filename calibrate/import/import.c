@@ -23,6 +23,7 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
                           .catalogue = state->options->catalogue,
                           .last_side = &state->last_side,
                           .counters = &state->counters,
+                          .progress = state->options->progress,
                           .lines = lines,
                           .file = state->files++,
                           .end = end,

@@ -5,6 +5,7 @@
 
 #include "calibrate/import/result/apply.h"
 #include "calibrate/import/result/write.h"
+#include "model/base/progress.h"
 #include "model/catalogue/catalogue.h"
 
 typedef struct gp_import_options {
@@ -12,6 +13,7 @@ typedef struct gp_import_options {
     const char *device;    /* NULL, or names parted by commas: "mlx5_0", "mlx5_0:1", a PCI address,
                               a host, or "host:mlx5_0" */
     const char *peer_path; /* a further file, whose inventories are of the far end; or NULL */
+    gp_progress *progress; /* or NULL */
 } gp_import_options;
 
 /* Reads files, of which "-" is standard input. One with nothing recognisable is refused. Free

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "calibrate/fit/site/calibration.h"
+#include "cli/call/job.h"
 #include "cli/call/overwrite.h"
 #include "cli/inputs/files.h"
 #include "cli/inputs/measuring.h"
@@ -44,7 +44,8 @@ static gp_status read_request(const cli_call *call, gp_calibration_request *requ
                          "--folds 1 would leave nothing to fit; give 0 for none, or 2 or more");
     *request = (gp_calibration_request){.catalogue = call->sources.catalogue,
                                         .folds = (size_t)folds,
-                                        .force = cli_value(call, "force") != NULL};
+                                        .force = cli_value(call, "force") != NULL,
+                                        .progress = call->sources.progress};
     const char *list;
     for (size_t i = 0; (list = cli_nth_value(call, "fit", i)); i++) {
         char *rest = strdupa(list);
@@ -141,7 +142,8 @@ static gp_status draw(const gp_calibration *calibration, const char *path, gp_er
 static gp_status report(const cli_call *call, const gp_calibration *calibration,
                         const gp_measurements *table, gp_error *error)
 {
-    const char *output = cli_value(call, "output"), *plot = cli_value(call, "plot");
+    const char *output = cli_job_output_path(cli_value(call, "output")),
+               *plot = cli_value(call, "plot");
     if (output) {
         gp_output_file file;
         GP_TRY(gp_output_open(&file, output, error));
@@ -158,7 +160,7 @@ static gp_status report(const cli_call *call, const gp_calibration *calibration,
         else
             puts("\nNothing was saved. Add --output site.ini to write the profile.");
     }
-    return plot ? draw(calibration, plot, error) : GP_OK;
+    return plot && !cli_job_is_partial() ? draw(calibration, plot, error) : GP_OK;
 }
 
 static gp_status fit_and_report(const cli_call *call, gp_calibration_request *request,
@@ -166,10 +168,15 @@ static gp_status fit_and_report(const cli_call *call, gp_calibration_request *re
 {
     GP_TRY(choose_runs(call, &inputs->measurements, error));
     request->table = &inputs->measurements;
-    if (isatty(STDERR_FILENO) && request->table->row_count > 1)
-        fprintf(stderr, "Fitting %zu measurements...\n", request->table->row_count);
+    cli_job_allow_partial();
     gp_calibration calibration;
     GP_TRY(gp_calibrate(request, &calibration, error));
+    cli_job_finish();
+    if (calibration.profile.is_partial)
+        cli_job_mark_partial(!call->json, "%s",
+                             calibration.is_unfinished
+                                 ? "the profile is the best fit so far"
+                                 : "the profile is fitted, but not cross-validated");
     cli_print_warnings(&calibration.warnings);
     gp_warnings_merge(&calibration.warnings, &inputs->warnings);
     const gp_status status = report(call, &calibration, request->table, error);
@@ -214,7 +221,7 @@ static const cli_option OPTIONS[] = {
      "fit loopback, software RoCE, or runs that the hardware or the model cannot give", false},
     {"only", "NAME=LIST", "fit only the runs with one of these values in a column; may be repeated",
      false},
-    {"folds", "N", "of cross-validation, each a whole fit (default 5; 0 for none)", false},
+    {"folds", "N", "of cross-validation (default 5; 0 for none)", false},
     {"plot", "FILE", "draw measured against predicted, as SVG, PNG or PDF", false},
     CLI_PEER_INVENTORY_OPTION,
     {"peer", "HOST", "measure now, against 'goodput measure --listen' on HOST", false},

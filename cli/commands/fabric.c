@@ -1,6 +1,7 @@
 #include "cli/output/fabric.h"
 #include "calibrate/import/topology/read.h"
 #include "cli/call/command.h"
+#include "cli/call/job.h"
 #include "cli/inputs/topology.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
@@ -167,12 +168,25 @@ static void warn_of_needless_seeds(job *work)
                               NAMES[i]);
 }
 
+static void mark_if_partial(const gp_fabric *fabric, bool is_text)
+{
+    const gp_seeds *seeds = &fabric->seeds;
+    if (fabric->results.convergence.is_partial)
+        cli_job_mark_partial(is_text, "its rates are from the batches that finished");
+    else if (seeds->unfinished)
+        cli_job_mark_partial(is_text, "it has the first %zu of %zu seeds", seeds->count,
+                             seeds->count + seeds->unfinished);
+}
+
 static gp_status run_job(job *work, gp_error *error)
 {
     const cli_call *call = work->call;
     GP_TRY(read_options(work, error));
     GP_TRY(read_inputs(work, error));
+    cli_job_allow_partial();
     GP_TRY(gp_fabric_simulate(&work->fabric, &call->sources, &call->settings, error));
+    cli_job_finish();
+    mark_if_partial(&work->fabric, !call->json && !cli_value(call, "csv"));
     warn_of_needless_seeds(work);
     if (call->json)
         GP_TRY(cli_print_json(gp_fabric_json(&work->fabric), error));
@@ -182,7 +196,9 @@ static gp_status run_job(job *work, gp_error *error)
         cli_print_fabric(&work->fabric);
     fflush(stdout); /* the figures stay, should the drawing be interrupted */
     const char *plot = cli_value(call, "plot");
-    return plot ? gp_fabric_draw(&work->fabric, plot, cli_value(call, "keep"), error) : GP_OK;
+    return plot && !cli_job_is_partial()
+               ? gp_fabric_draw(&work->fabric, plot, cli_value(call, "keep"), error)
+               : GP_OK;
 }
 
 static gp_status run(cli_call *call, gp_error *error)

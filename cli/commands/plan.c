@@ -1,5 +1,6 @@
 #include "cli/output/plan.h"
 #include "cli/call/command.h"
+#include "cli/call/job.h"
 #include "cli/inputs/target.h"
 #include "cli/output/purchase.h"
 #include "cli/output/terminal.h"
@@ -10,6 +11,9 @@ static gp_status compare_fabrics(cli_call *call, gp_error *error)
 {
     gp_side_by_side result;
     GP_TRY(gp_side_by_side_find(&call->sources, &call->settings, &result, error));
+    cli_job_finish();
+    if (result.is_partial)
+        cli_job_mark_partial(!call->json, "it lacks a fabric, or its best hardware");
     if (call->json)
         return cli_print_json(gp_side_by_side_json(&result), error);
     cli_print_side_by_side(&result);
@@ -20,6 +24,9 @@ static gp_status meet_target(cli_call *call, gp_target target, gp_error *error)
 {
     gp_plan plan;
     GP_TRY(gp_plan_search(&call->sources, &call->settings, target, &plan, error));
+    cli_job_finish();
+    if (plan.is_partial)
+        cli_job_mark_partial(!call->json, "it has only the options that were evaluated");
     call->is_unmet = plan.sure_count == 0;
     if (call->json)
         return cli_print_json(gp_plan_json(&plan), error);
@@ -31,6 +38,10 @@ static gp_status plan_cluster(cli_call *call, gp_target target, gp_error *error)
 {
     gp_purchase purchase;
     gp_status status = gp_purchase_plan(&call->sources, &call->settings, target, &purchase, error);
+    cli_job_finish();
+    if (status == GP_OK && purchase.unfinished)
+        cli_job_mark_partial(!call->json, "%zu of the designs were not evaluated",
+                             purchase.unfinished);
     call->is_unmet = !purchase.is_met;
     if (status == GP_OK && call->json)
         status = cli_print_json(gp_purchase_json(&purchase), error);
@@ -44,6 +55,7 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     gp_target target;
     GP_TRY(cli_target(call, &target, error));
+    cli_job_allow_partial();
     if (gp_settings_has(&call->settings, GP_SET_NODES))
         return plan_cluster(call, target, error);
     if (target.value > 0)

@@ -1,5 +1,6 @@
 #include "sim/study/predict/predict.h"
 #include "cli/call/command.h"
+#include "cli/call/job.h"
 #include "cli/output/comparison.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
@@ -11,6 +12,7 @@ static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *e
 {
     gp_prediction prediction;
     GP_TRY(gp_predict(&call->sources, &call->settings, packets, &prediction, error));
+    cli_job_finish();
     const gp_warnings unprinted = prediction.warnings;
     gp_warnings_merge(&prediction.warnings, &call->server_warnings);
     if (call->json)
@@ -25,6 +27,7 @@ static gp_status predict_each(const cli_call *call, uint64_t packets, gp_error *
 {
     gp_comparison comparison = {call->scenarios, .count = call->scenario_count};
     GP_TRY(gp_compare(&call->sources, packets, &comparison, error));
+    cli_job_finish();
     for (size_t i = 0; i < comparison.count; i++) {
         const gp_warnings *warnings = &comparison.predictions[i].warnings;
         for (size_t w = 0; w < warnings->count; w++)

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/call/job.h"
 #include "cli/inputs/files.h"
 #include "cli/inputs/target.h"
 #include "cli/output/report.h"
@@ -28,10 +29,9 @@ static size_t list_files(const cli_call *call, gp_report_file *files)
 }
 
 /* The importer's warnings have been printed already. */
-static gp_status print_outcome(const cli_call *call, gp_report *report, gp_purchase *purchase,
-                               gp_error *error)
+static gp_status print_outcome(const cli_call *call, const char *path, gp_report *report,
+                               gp_purchase *purchase, gp_error *error)
 {
-    const char *path = cli_value(call, "output");
     gp_warnings *warnings =
         purchase->count ? &purchase->warnings : &report->explanation.prediction.warnings;
     cli_print_warnings(warnings);
@@ -83,12 +83,17 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
     };
     gp_report report = {0};
     gp_purchase purchase = {0};
+    cli_job_allow_partial();
     gp_status status = build(call, &request, &purchase, &report, error);
+    cli_job_finish();
+    if (report.is_partial)
+        cli_job_mark_partial(false, "it has only the sections that were finished");
+    const char *path = cli_job_output_path(cli_value(call, "output"));
+    if (status == GP_OK) /* an earlier report's scripts stay, as it does */
+        status = writer(&report.document, path, report.is_partial ? NULL : cli_value(call, "keep"),
+                        error);
     if (status == GP_OK)
-        status =
-            writer(&report.document, cli_value(call, "output"), cli_value(call, "keep"), error);
-    if (status == GP_OK)
-        status = print_outcome(call, &report, &purchase, error);
+        status = print_outcome(call, path, &report, &purchase, error);
     gp_purchase_free(&purchase);
     gp_report_free(&report);
     return status;

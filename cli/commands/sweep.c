@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/call/command.h"
+#include "cli/call/job.h"
 #include "cli/output/sweep.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
@@ -128,6 +129,8 @@ static gp_status write_points(const gp_sweep *sweep, const request *asked,
     gp_output_file file;
     GP_TRY(gp_output_open(&file, asked->output, error));
     const gp_status status = cli_sweep_write(sweep, asked->form, file.stream, summary, error);
+    if (status == GP_OK && cli_job_is_partial())
+        file.destination = gp_destination_of(cli_job_output_path(asked->output));
     if (status == GP_OK)
         return gp_output_commit(&file, error);
     gp_output_discard(&file);
@@ -160,7 +163,7 @@ static gp_status run_sweep(const cli_call *call, gp_sweep *sweep, gp_sweep_summa
     if (asked.plot && !(summary->results = calloc(sweep->end, sizeof *summary->results)))
         return GP_NO_MEMORY(error);
     GP_TRY(write_points(sweep, &asked, summary, error));
-    return asked.plot ? draw(call, sweep, &asked, summary, error) : GP_OK;
+    return asked.plot && !cli_job_is_partial() ? draw(call, sweep, &asked, summary, error) : GP_OK;
 }
 
 static gp_status run(cli_call *call, gp_error *error)

@@ -3,6 +3,7 @@
 
 #include "calibrate/fit/catalogue/cross_validation.h"
 #include "calibrate/fit/validate/published.h"
+#include "cli/call/job.h"
 #include "cli/inputs/files.h"
 #include "cli/output/terminal.h"
 #include "cli/output/validation.h"
@@ -48,6 +49,10 @@ static gp_status draw(const gp_validation *validation, const char *path, gp_erro
 static gp_status report(const cli_call *call, const gp_validation *validation, const char *title,
                         const gp_score *held_out, gp_error *error)
 {
+    cli_job_finish();
+    if (validation->table == &validation->finished)
+        cli_job_mark_partial(!call->json && !cli_value(call, "csv"),
+                             "it has only the first %zu rows", validation->table->row_count);
     if (call->json) {
         json_t *extra =
             held_out ? json_pack("{s:o}", "held_out", cli_scores_json(held_out)) : json_object();
@@ -68,7 +73,7 @@ static gp_status report(const cli_call *call, const gp_validation *validation, c
         cli_print_baseline(validation);
     }
     const char *plot = cli_value(call, "plot");
-    return plot ? draw(validation, plot, error) : GP_OK;
+    return plot && !cli_job_is_partial() ? draw(validation, plot, error) : GP_OK;
 }
 
 static gp_status validate_files(const cli_call *call, gp_error *error)
@@ -76,6 +81,7 @@ static gp_status validate_files(const cli_call *call, gp_error *error)
     gp_import inputs;
     gp_validation validation;
     GP_TRY(cli_inputs_read(call, &inputs, error));
+    cli_job_allow_partial();
     gp_status status = gp_validate(&call->sources, &inputs.measurements, &validation, error);
     if (status == GP_OK) {
         cli_print_warnings(&validation.warnings);
@@ -93,6 +99,7 @@ static gp_status validate_published(const cli_call *call, const gp_measurements 
     gp_range_table ranges;
     gp_validation validation;
     GP_TRY(gp_range_table_load(&ranges, error));
+    cli_job_allow_partial();
     GP_TRY(gp_validate(&call->sources, table, &validation, error));
     cli_print_warnings(&validation.warnings);
     const gp_status status = report(

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "calibrate/import/result/ranks.h"
+#include "cli/call/job.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
 #include "model/workload/benchmark.h"
@@ -12,8 +13,11 @@ gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size
                             gp_import *inputs, gp_error *error)
 {
     const gp_import_options options = {call->sources.catalogue, cli_value(call, "device"),
-                                       cli_value(call, "peer-inventory")};
+                                       cli_value(call, "peer-inventory"), call->sources.progress};
+    gp_progress_start(options.progress, "lines read", 0);
     GP_TRY(gp_import_files(paths, count, &options, inputs, error));
+    gp_progress_start(options.progress, NULL, 0);
+    cli_job_clear_line();
     gp_servers_place_runs(&call->servers, &inputs->measurements, &inputs->warnings);
     gp_import_apply(inputs, &call->settings);
     return GP_OK;

@@ -67,7 +67,7 @@ static void print_loss_costs(const gp_cable_study *cable)
                 printf(" %16s", gp_loss_cost_text(costs->goodput_bps[i][cure]).text);
     }
     putchar('\n');
-    cli_print_wrapped("", 2, gp_loss_costs_note(cable));
+    cli_print_wrapped("", 2, gp_loss_costs_note(cli_pool, cable));
 }
 
 static void print_cable(const gp_workload *work, const gp_cable_study *cable)

@@ -98,9 +98,11 @@ static void print_met(const gp_plan *plan)
 static void print_unmet(const gp_plan *plan)
 {
     printf("%s%s%s\n", cli_escape(CLI_BAD), gp_plan_summary(cli_pool, plan), cli_escape(CLI_PLAIN));
-    cli_print_wrapped("", 2, gp_plan_obstacle(cli_pool, plan));
+    const bool has_nearest = plan->obstacle != GP_NOT_SEARCHED;
+    if (has_nearest)
+        cli_print_wrapped("", 2, gp_plan_obstacle(cli_pool, plan));
     print_options(plan);
-    if (!plan->count || plan->nearest.certainty == GP_SHORT) {
+    if (has_nearest && (!plan->count || plan->nearest.certainty == GP_SHORT)) {
         cli_print_heading("The nearest");
         print_option("", &plan->nearest, plan->target.metric);
     }

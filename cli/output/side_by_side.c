@@ -95,7 +95,9 @@ static void print_side(const gp_fabric_best *side)
         printf("%*s%s\n", INDENT, "", flags);
     if (*left_out)
         cli_print_wrapped("", INDENT, gp_string(cli_pool, "Leave out your %s.", left_out));
-    cli_print_wrapped("", INDENT, gp_option_conditions(cli_pool, option));
+    cli_print_wrapped("", INDENT,
+                      gp_join(cli_pool, gp_option_conditions(cli_pool, option), " ",
+                              gp_loss_costs_method(&side->loss_costs)));
     if (gp_settings_has(&option->choices, GP_SET_VLS))
         cli_print_wrapped("", INDENT,
                           gp_vls_instructions(cli_pool, (int)option->choices.number[GP_SET_VLS]));

@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "calibrate/verbs/runs/timing.h"
+#include "cli/call/job.h"
 #include "cli/output/terminal.h"
 #include "model/io/csv.h"
 #include "plots/gnuplot/draw.h"
@@ -17,8 +17,7 @@
 #include "sim/present/text/sweep.h"
 
 enum { NARROWEST_PLOT = 50, WIDEST_PLOT = 140 };
-enum { JSON_DIGITS = 12, BAR_CELLS = 24, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
-#define REDRAW_S 0.1
+enum { JSON_DIGITS = 12, MOST_WARNINGS = 3, MOST_VALUE_LETTERS = 160 };
 #define COLLECTIVE_ROW "%12s  %16s  %12s  %8s  %-9s  %s\n"
 
 typedef struct writer {
@@ -28,33 +27,8 @@ typedef struct writer {
     gp_sweep_summary *summary;
     int widths[GP_MAX_AXES];
     gp_warnings warnings;
-    double started_s, drawn_s;
-    bool bar_is_shown, is_of_collectives;
+    bool is_of_collectives;
 } writer;
-
-static void show_progress(void *context, size_t done)
-{
-    writer *out = context;
-    const double time_s = gp_now_s();
-    if (time_s - out->drawn_s < REDRAW_S)
-        return;
-    const size_t total = out->sweep->end - out->sweep->first;
-    const double left_s = (time_s - out->started_s) * (double)(total - done) / (double)done;
-    fputs("\r[", stderr);
-    for (size_t cell = 0; cell < BAR_CELLS; cell++)
-        fputc(cell < BAR_CELLS * done / total ? '#' : '.', stderr);
-    fprintf(stderr, "] %3zu%%, %zu of %zu, %.0f s left\033[K", 100 * done / total, done, total,
-            ceil(left_s));
-    out->drawn_s = time_s;
-    out->bar_is_shown = true;
-}
-
-static void erase_progress(writer *out)
-{
-    if (out->bar_is_shown)
-        fputs("\r\033[K", stderr);
-    out->bar_is_shown = false;
-}
 
 static void write_table_head(writer *out)
 {
@@ -164,7 +138,7 @@ static void write_head(writer *out)
 static gp_status take_point(void *context, const gp_sweep_point *point, gp_error *error)
 {
     writer *out = context;
-    erase_progress(out);
+    cli_job_clear_line();
     if (out->summary->count == 0)
         write_head(out);
     if (out->form == CLI_SWEEP_TABLE)
@@ -218,19 +192,22 @@ gp_status cli_sweep_write(const gp_sweep *sweep, cli_sweep_form form, FILE *stre
                           gp_sweep_summary *summary, gp_error *error)
 {
     writer out = {.sweep = sweep, .form = form, .stream = stream, .summary = summary};
-    out.started_s = gp_now_s();
     out.is_of_collectives = gp_sweep_is_of_collectives(sweep);
-    const gp_sweep_observer observer = {take_point, isatty(STDERR_FILENO) ? show_progress : NULL,
-                                        &out};
-    const gp_status status = gp_sweep_run(sweep, &observer, error);
-    erase_progress(&out);
-    GP_TRY(status);
+    cli_job_allow_partial();
+    GP_TRY(gp_sweep_run(sweep, take_point, &out, error));
+    cli_job_finish();
+    if (summary->count < sweep->end - sweep->first) {
+        if (summary->count == 0)
+            return gp_progress_check(sweep->sources->progress, error);
+        cli_job_mark_partial(false, "it has the first %zu of %zu points", summary->count,
+                             sweep->end - sweep->first);
+    }
     if (summary->count == 0) /* there are more shards than points */
         write_head(&out);
     if (form == CLI_SWEEP_JSON) {
         GP_TRY(write_json(
             &out, "\n], \"assumed_changes\": ", gp_assumed_changes_json(sweep, summary), error));
-        fputs("}\n", stream);
+        fputs(cli_job_is_partial() ? ", \"partial\": true}\n" : "}\n", stream);
     } else {
         write_assumptions(&out);
     }

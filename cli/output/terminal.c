@@ -6,6 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/call/job.h"
+#include "model/io/json.h"
+
 static gp_strings strings;
 gp_strings *const cli_pool = &strings;
 
@@ -20,6 +23,9 @@ const char *cli_escape(cli_style style)
 
 gp_status cli_print_json(json_t *value, gp_error *error)
 {
+    cli_job_clear_line();
+    if (cli_job_is_partial())
+        value = gp_json_merge(json_pack("{sb}", "partial", true), value);
     if (!value)
         return GP_NO_MEMORY(error);
     const int failed = json_dumpf(value, stdout, GP_JSON_LAYOUT);
@@ -30,6 +36,7 @@ gp_status cli_print_json(json_t *value, gp_error *error)
 
 void cli_print_warning(const char *format, ...)
 {
+    cli_job_clear_line();
     fflush(stdout);
     va_list arguments;
     va_start(arguments, format);
@@ -41,6 +48,7 @@ void cli_print_warning(const char *format, ...)
 
 void cli_print_warnings(const gp_warnings *warnings)
 {
+    cli_job_clear_line();
     for (size_t i = 0; i < warnings->count; i++)
         cli_print_warning("%s", warnings->text[i]);
     if (warnings->omitted)

@@ -23,16 +23,26 @@ static const char *skip_joiners(const char *name)
     return name;
 }
 
+static int lowered(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool gp_starts_with_name(const char *list, const char *name, char separator)
+{
+    for (;; list++, name++) {
+        list = skip_joiners(list);
+        name = skip_joiners(name);
+        if (!*name)
+            return !*list || *list == separator;
+        if (lowered(*list) != lowered(*name) || *list == separator)
+            return false;
+    }
+}
+
 bool gp_same_name(const char *a, const char *b)
 {
-    for (;; a++, b++) {
-        a = skip_joiners(a);
-        b = skip_joiners(b);
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
-            return false;
-        if (!*a)
-            return true;
-    }
+    return gp_starts_with_name(a, b, '\0');
 }
 
 static size_t least(size_t a, size_t b)

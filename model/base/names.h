@@ -8,6 +8,9 @@
 /* Equal but for letter case, spaces, hyphens and underscores: "ConnectX_5" is "connectx-5". */
 bool gp_same_name(const char *a, const char *b);
 
+/* The same for the first item of a list. */
+bool gp_starts_with_name(const char *list, const char *name, char separator);
+
 /* Finds the valid name nearest to a mistyped one: start it, then offer each candidate. */
 typedef struct gp_nearest {
     const char *typed;

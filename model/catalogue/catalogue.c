@@ -32,12 +32,11 @@ gp_status gp_catalogue_find(const gp_catalogue *catalogue, gp_part_kind kind, co
 
 static bool is_listed_in(const char *list, const char *wanted)
 {
-    char copy[GP_PART_TEXT_BYTES];
-    memcpy(copy, list, strlen(list) + 1);
-    char *rest = copy;
-    for (const char *item; (item = strsep(&rest, ","));)
-        if (gp_same_name(item, wanted))
+    for (const char *item = list; item; item = strchr(item, ',')) {
+        item += *item == ',';
+        if (gp_starts_with_name(item, wanted, ','))
             return true;
+    }
     return false;
 }
 
@@ -107,11 +106,13 @@ double gp_part_number(const gp_catalogue *catalogue, const gp_part *part, gp_set
 void gp_part_fill(const gp_catalogue *catalogue, const gp_part *part, int end,
                   gp_settings *settings)
 {
-    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
-        const gp_setting target = gp_setting_at(setting, end);
-        const gp_part *holder = gp_part_holder(catalogue, part, setting);
-        if (holder && !gp_settings_has(settings, target))
-            gp_settings_copy(settings, target, &holder->own, setting);
+    for (;; part = &catalogue->parts[part->parent]) {
+        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+            if (gp_settings_has(&part->own, setting) &&
+                !gp_settings_has(settings, gp_setting_at(setting, end)))
+                gp_settings_copy(settings, gp_setting_at(setting, end), &part->own, setting);
+        if (part->parent < 0)
+            return;
     }
 }
 

@@ -2,12 +2,14 @@
 #ifndef GP_MODEL_CLUSTER_SYSTEM_H
 #define GP_MODEL_CLUSTER_SYSTEM_H
 
+#include "model/base/progress.h"
 #include "model/catalogue/catalogue.h"
 #include "model/cluster/sizing.h"
 #include "model/workload/benchmark.h"
 
 typedef struct gp_system {
-    gp_settings settings; /* every one that applies, at both ends, with its origin */
+    gp_settings settings;  /* every one that applies, at both ends, with its origin */
+    gp_progress *progress; /* of the job that simulates it; or NULL */
     gp_workload work;
     gp_link link;
     gp_protocol protocol;

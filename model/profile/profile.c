@@ -168,7 +168,8 @@ static gp_settings all_values(const gp_profile *profile)
     }
     for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++) {
         const gp_setting peer = gp_setting_at(near, GP_PEER);
-        if (gp_setting_describe(near)->group >= GP_OF_ADAPTER && !gp_settings_has(&values, peer))
+        if (gp_settings_has(&values, near) && !gp_settings_has(&values, peer) &&
+            gp_setting_describe(near)->group >= GP_OF_ADAPTER)
             gp_settings_copy(&values, peer, &values, near);
     }
     return values;

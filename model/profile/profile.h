@@ -7,7 +7,7 @@
 #include "model/evidence/measurements.h"
 #include "model/profile/buffer_place.h"
 
-enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 48, GP_PROFILE_BENCHMARKS = 128 };
+enum { GP_PROFILE_FORMAT = 1, GP_PROFILE_PARAMETERS = 64, GP_PROFILE_BENCHMARKS = 128 };
 
 /* A near-end parameter holds at both ends, unless the profile also has its peer twin. */
 typedef struct gp_profile_parameter {
@@ -61,6 +61,7 @@ typedef struct gp_profile {
     double correlation[GP_PROFILE_PARAMETERS][GP_PROFILE_PARAMETERS];
     gp_profile_span span;
 
+    bool is_partial; /* the fit was interrupted */
     size_t row_count;
     double error_before, error_after; /* median relative errors */
     double error_cross_validated;     /* 0 when there was no cross-validation */

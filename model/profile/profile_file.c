@@ -155,6 +155,8 @@ static double *quality_figure(gp_profile *profile, const char *key)
 
 static gp_status take_quality(gp_profile *profile, const gp_ini_entry *entry, gp_error *error)
 {
+    if (gp_same_name(entry->key, "partial"))
+        return gp_yes_no_parse(entry->value, &profile->is_partial, error);
     double rows = (double)profile->row_count;
     const bool is_count = gp_same_name(entry->key, "rows");
     double *figure = is_count ? &rows : quality_figure(profile, entry->key);
@@ -311,6 +313,8 @@ void gp_profile_write(FILE *stream, const gp_profile *profile)
     write_correlations(stream, profile);
     write_span(stream, &profile->span);
     fprintf(stream, "\n# Errors are fractions.\n[quality]\nrows = %zu\n", profile->row_count);
+    if (profile->is_partial)
+        fputs("# The fit was interrupted.\npartial = yes\n", stream);
     write_figure(stream, "error-before", profile->error_before);
     write_figure(stream, "error-after", profile->error_after);
     write_figure(stream, "error-cross-validated", profile->error_cross_validated);

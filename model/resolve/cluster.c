@@ -186,7 +186,7 @@ static gp_status resolve_run(const resolver *state, gp_system *system, gp_error 
         if (kind->adapter_count > 0)
             usual_mtu_bytes = fmin(usual_mtu_bytes, kind->parts.usual_mtu_bytes);
     }
-    const gp_parts parts = {commonest->parts.settings, usual_mtu_bytes};
+    const gp_parts parts = {commonest->parts.settings, usual_mtu_bytes, state->sources->progress};
     GP_TRY(gp_resolve_run(&parts, system, state->warnings, error));
     for (const device_kind *kind = state->kinds; kind < end; kind++)
         if (kind->adapter_count > 0)

@@ -13,6 +13,9 @@ static void mirror_to_peer(gp_settings *settings)
         settings->origin[gp_setting_at(GP_SET_SERVER_ADAPTERS, GP_PEER)] == GP_FROM_INVENTORY;
     for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++) {
         const gp_setting peer = gp_setting_at(near, GP_PEER);
+        if (settings->origin[peer] > GP_FROM_PROFILE ||
+            settings->origin[near] <= settings->origin[peer])
+            continue;
         const bool is_fitted = settings->origin[near] == GP_FROM_PROFILE &&
                                gp_setting_describe(near)->group != GP_OF_NODE;
         /* A server that was read from one end says nothing of another that is named, or read. */
@@ -24,9 +27,7 @@ static void mirror_to_peer(gp_settings *settings)
         const bool is_of_other_memory =
             near == GP_SET_PLACEMENT && gp_value_at(settings, GP_SET_MEMORY, GP_NEAR) !=
                                             gp_value_at(settings, GP_SET_MEMORY, GP_PEER);
-        if (!is_fitted && !is_of_other_server && !is_of_other_memory &&
-            settings->origin[peer] <= GP_FROM_PROFILE &&
-            settings->origin[near] > settings->origin[peer])
+        if (!is_fitted && !is_of_other_server && !is_of_other_memory)
             gp_settings_copy(settings, peer, settings, near);
     }
 }
@@ -143,7 +144,7 @@ static gp_status settle_slot(double host_slot, const gp_settings *adapter, int e
 void gp_take_node_values(const gp_settings *values, int end, gp_settings *settings)
 {
     for (gp_setting near = GP_SET_HCA; near < GP_SET_PEER; near++)
-        if (!gp_settings_has(settings, gp_setting_at(near, end)))
+        if (gp_settings_has(values, near) && !gp_settings_has(settings, gp_setting_at(near, end)))
             gp_settings_copy(settings, gp_setting_at(near, end), values, near);
 }
 

@@ -59,7 +59,9 @@ static void settle_protocol(gp_settings *settings, gp_warnings *warnings)
 gp_status gp_resolve_parts(const gp_parameter_sources *sources, const gp_settings *given,
                            gp_parts *parts, gp_warnings *warnings, gp_error *error)
 {
-    *parts = (gp_parts){*given, INFINITY};
+    *parts = (gp_parts){*given, INFINITY, sources->progress};
+    if (sources->profile && sources->profile->is_partial)
+        gp_warn(warnings, "the profile is from a fit that was interrupted; calibrate again");
     gp_profile_apply(sources->profile, &parts->settings);
     GP_TRY(gp_resolve_nodes(sources->catalogue, parts, warnings, error));
     gp_profile_warn_of_servers(sources->profile, &parts->settings, warnings);

@@ -242,6 +242,7 @@ gp_status gp_resolve_run(const gp_parts *parts, gp_system *system, gp_warnings *
                          gp_error *error)
 {
     *system = (gp_system){.settings = parts->settings,
+                          .progress = parts->progress,
                           .link = gp_link_decode(parts->settings.number[GP_SET_LINK]),
                           .data_rate_bps = gp_data_rate_bps(&parts->settings)};
     gp_settings *settings = &system->settings;

@@ -9,6 +9,7 @@
 typedef struct gp_parts {
     gp_settings settings;
     double usual_mtu_bytes; /* that both adapters would use if nothing else were said */
+    gp_progress *progress;
 } gp_parts;
 
 gp_status gp_resolve_parts(const gp_parameter_sources *sources, const gp_settings *given,

@@ -13,24 +13,36 @@ static uint32_t if_used(bool used, gp_system *system, gp_setting setting, uint32
     gp_settings *settings = &system->settings;
     if (used)
         return (uint32_t)settings->number[setting];
-    const bool is_neutral = settings->number[setting] == otherwise;
-    gp_set_aside(settings, setting, gp_text_of("on %s", system->work.benchmark->name).text,
-                 is_neutral ? NULL : warnings);
+    if (warnings && settings->origin[setting] == GP_FROM_FLAG &&
+        settings->number[setting] != otherwise)
+        gp_set_aside(settings, setting, gp_text_of("on %s", system->work.benchmark->name).text,
+                     warnings);
+    else
+        gp_set_aside(settings, setting, "", NULL);
     return otherwise;
 }
 
-/* Enough queue pairs to reach every port and every PCIe link, if the message has so many pieces. */
-static uint32_t count_rails(const gp_settings *settings)
+uint32_t gp_qps_for_all_parts(const gp_system *system)
 {
-    const double size_bytes = settings->number[GP_SET_SIZE];
-    if (size_bytes <= settings->number[GP_SET_EAGER_LIMIT])
+    const gp_settings *settings = &system->settings;
+    double qps = settings->number[GP_SET_ADAPTERS] * settings->number[GP_SET_PORTS];
+    for (int end = 0; end < GP_ENDS; end++) {
+        const double step = qps, slots = gp_value_at(settings, GP_SET_ADAPTERS, end) *
+                                         gp_value_at(settings, GP_SET_PCIE_LINKS, end);
+        while (fmod(qps, slots) > 0)
+            qps += step;
+    }
+    return (uint32_t)qps;
+}
+
+/* MPI splits a message that is not eager over all those parts, if it has so many pieces. */
+static uint32_t count_pieces(const gp_system *system)
+{
+    const double *number = system->settings.number;
+    if (number[GP_SET_SIZE] <= number[GP_SET_EAGER_LIMIT])
         return 1;
-    double rails = 1;
-    for (int end = 0; end < GP_ENDS; end++)
-        rails = fmax(rails, gp_value_at(settings, GP_SET_ADAPTERS, end) *
-                                fmax(gp_value_at(settings, GP_SET_PORTS, end),
-                                     gp_value_at(settings, GP_SET_PCIE_LINKS, end)));
-    return (uint32_t)fmin(rails, ceil(size_bytes / GP_LEAST_PIECE_BYTES));
+    return (uint32_t)fmin(gp_qps_for_all_parts(system),
+                          ceil(number[GP_SET_SIZE] / GP_LEAST_PIECE_BYTES));
 }
 
 void gp_describe_work(gp_system *system, gp_warnings *warnings)
@@ -54,7 +66,7 @@ void gp_describe_work(gp_system *system, gp_warnings *warnings)
     work->uses_events = number[GP_SET_EVENTS] != 0;
     work->qps = if_used(many_qps, system, GP_SET_QPS, 1, warnings);
     work->processes = if_used(slides || windowed || tcp, system, GP_SET_PROCESSES, 1, warnings);
-    work->rails = mpi ? count_rails(&system->settings) : 1;
+    work->rails = mpi ? count_pieces(system) : 1;
     work->tx_depth = if_used(slides || windowed, system, GP_SET_TX_DEPTH, 1, NULL);
     work->cq_mod = if_used(slides, system, GP_SET_CQ_MOD, 1, NULL);
     /* A send that is copied is done at once, so only the queue itself holds it back. */

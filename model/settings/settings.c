@@ -22,7 +22,8 @@ const char *gp_mark_name(gp_mark mark)
     return NAMES[mark];
 }
 
-static size_t name_index(gp_setting setting)
+/* GP_NAMED_SETTINGS for one whose value is not a name. */
+static inline size_t name_index(gp_setting setting)
 {
     const size_t peer = setting >= GP_SET_PEER;
     switch (gp_setting_at(setting, GP_NEAR)) {
@@ -36,8 +37,10 @@ static size_t name_index(gp_setting setting)
         return 4 + peer;
     case GP_SET_SERVER:
         return 6 + peer;
-    default:
+    case GP_SET_GPU:
         return 8 + peer;
+    default:
+        return GP_NAMED_SETTINGS;
     }
 }
 
@@ -84,7 +87,7 @@ void gp_settings_unset(gp_settings *settings, gp_setting setting)
 
 const char *gp_settings_name(const gp_settings *settings, gp_setting setting)
 {
-    return settings->names[name_index(setting)];
+    return name_index(setting) < GP_NAMED_SETTINGS ? settings->names[name_index(setting)] : "";
 }
 
 static gp_status check_bounds(const gp_setting_row *row, const char *text, double number,
@@ -132,13 +135,16 @@ static const char *usual_spelling(const char *text)
 static gp_status parse_choice(const gp_setting_row *row, const char *text, double *number,
                               gp_error *error)
 {
-    gp_nearest nearest = gp_nearest_start(text);
-    gp_text all = {""};
+    const char *usual = usual_spelling(text);
     for (size_t i = 0; row->choices[i]; i++) {
-        if (gp_same_name(usual_spelling(text), row->choices[i])) {
+        if (gp_same_name(usual, row->choices[i])) {
             *number = (double)i;
             return GP_OK;
         }
+    }
+    gp_nearest nearest = gp_nearest_start(text);
+    gp_text all = {""};
+    for (size_t i = 0; row->choices[i]; i++) {
         gp_nearest_offer(&nearest, row->choices[i]);
         all = gp_text_of("%s%s%s", all.text, i ? ", " : "", row->choices[i]);
     }
@@ -220,7 +226,8 @@ static gp_status parse_value(gp_settings *settings, gp_setting setting, const ch
                              gp_origin origin, gp_error *error)
 {
     const gp_setting_row *row = gp_setting_describe(setting);
-    gp_text copy = gp_text_of("%s", text);
+    gp_text copy;
+    *(char *)mempcpy(copy.text, text, strnlen(text, sizeof copy.text - 1)) = '\0';
     char *value = gp_trim(copy.text);
     if (!*value)
         return GP_REFUSE(error, "the value is missing; an example is %s", row->example);
@@ -289,7 +296,7 @@ void gp_settings_copy(gp_settings *into, gp_setting target, const gp_settings *f
     into->number[target] = from->number[source];
     into->origin[target] = from->origin[source];
     into->mark[target] = from->mark[source];
-    if (gp_setting_describe(target)->kind == GP_KIND_NAME)
+    if (name_index(target) < GP_NAMED_SETTINGS)
         memmove(into->names[name_index(target)], from->names[name_index(source)], GP_NAME_BYTES);
     if (target == GP_SET_CABLE) {
         memmove(into->cable_m, from->cable_m, sizeof into->cable_m);
@@ -355,7 +362,7 @@ void gp_assume_default(gp_settings *settings, gp_setting setting)
 void gp_set_aside(gp_settings *settings, gp_setting setting, const char *reason,
                   gp_warnings *warnings)
 {
-    if (settings->origin[setting] == GP_FROM_FLAG)
+    if (warnings && settings->origin[setting] == GP_FROM_FLAG)
         gp_warn(warnings, "%s has no effect %s", gp_setting_name(setting).text, reason);
     if (!gp_settings_given(settings, setting))
         gp_settings_unset(settings, setting);

@@ -41,10 +41,15 @@ void gp_document_add_figure(gp_document *document, gp_figure figure, const char 
         document->blocks[document->count - 1].figure = figure;
 }
 
+void gp_document_cut(gp_document *document, size_t count)
+{
+    while (document->count > count)
+        gp_figure_free(&document->blocks[--document->count].figure);
+}
+
 void gp_document_free(gp_document *document)
 {
-    for (size_t i = 0; i < document->count; i++)
-        gp_figure_free(&document->blocks[i].figure);
+    gp_document_cut(document, 0);
     gp_strings_end(&document->pool, NULL);
     free(document->blocks);
     *document = (gp_document){0};

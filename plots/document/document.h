@@ -51,6 +51,8 @@ const char *gp_document_text(gp_document *document, const gp_buffer *buffer);
 /* The document takes the figure over. Its title becomes the heading. */
 void gp_document_add_figure(gp_document *document, gp_figure figure, const char *heading,
                             const char *caption_format, ...) GP_PRINTF(4);
+/* Drops the blocks after the first `count`. */
+void gp_document_cut(gp_document *document, size_t count);
 void gp_document_free(gp_document *document);
 
 /* How many blocks, from `first`, are laid out together: a table's rows, or a row of tiles. */

@@ -344,9 +344,9 @@ static void add_loss_figure(gp_report *report)
                           &(gp_curve){.name = name, .points = points, .count = costs->count});
     }
     gp_document_add_figure(&report->document, gp_curves_finish(&curves, true),
-                           "What loss would cost", "Each point is simulated over the %s cable. %s",
+                           "What loss would cost", "Each point is for the %s cable. %s",
                            gp_tick_text(cable->length_m, GP_METRES).text,
-                           gp_loss_costs_note(cable));
+                           gp_loss_costs_note(&report->pool, cable));
 }
 
 static void add_findings(gp_report *report)

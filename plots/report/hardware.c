@@ -158,7 +158,8 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
     for (size_t i = 0; i < map.rows * map.columns; i++)
         cells[i] =
             cell_settings(system, server, map.links[i / map.columns], map.slots[i % map.columns]);
-    const gp_parameter_sources uncalibrated = {report->request->sources->catalogue, NULL};
+    const gp_parameter_sources uncalibrated = {report->request->sources->catalogue, NULL,
+                                               report->request->sources->progress};
     GP_TRY(gp_sweep_list(&uncalibrated, GP_VALUES_ONLY, cells, map.rows * map.columns, map.cells,
                          error));
     const bool has_stars = mark_slow_adapters(&uncalibrated, cells, &map);

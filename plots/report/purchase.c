@@ -227,7 +227,9 @@ static gp_status add_sections(gp_report *report, const gp_purchase *purchase, gp
     add_answer(report, purchase);
     add_comparison(report, purchase);
     add_drawings(report, purchase);
-    GP_TRY(gp_report_add_scaling(report, purchase, error));
+    const size_t first = report->document.count;
+    gp_progress_start(report->request->sources->progress, NULL, 0);
+    GP_TRY(gp_report_end_section(report, first, gp_report_add_scaling(report, purchase, error)));
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "What to order");
     GP_DOCUMENT_ADD(
         &report->document, GP_BLOCK_PARAGRAPH,

@@ -45,22 +45,33 @@ static gp_status study(gp_report *report, gp_error *error)
     return status;
 }
 
+static gp_status add_section(gp_report *report, gp_report_section *add, gp_error *error)
+{
+    const size_t first = report->document.count;
+    return report->is_partial ? GP_OK : gp_report_end_section(report, first, add(report, error));
+}
+
 static gp_status add_sections(gp_report *report, gp_error *error)
 {
+    enum { SECTIONS = 7, OF_PAIRS_ONLY = 3 };
+    gp_progress *progress = report->request->sources->progress;
+    gp_progress_start(progress, NULL, 0);
     GP_TRY(study(report, error));
     GP_TRY(gp_report_add_answer(report, error));
-    gp_report_add_fixes(report);
-    GP_TRY(gp_report_add_scenarios(report, error));
-    gp_report_add_loss_breakdown(report);
     const bool is_pair = report->explanation.prediction.system.work.pattern != GP_COLLECTIVE;
+    gp_progress_start(progress, "sections", is_pair ? SECTIONS : SECTIONS - OF_PAIRS_ONLY);
+    GP_TRY(gp_progress_add(progress, 1, error));
+    gp_report_add_fixes(report);
+    GP_TRY(add_section(report, gp_report_add_scenarios, error));
+    gp_report_add_loss_breakdown(report);
     if (is_pair)
-        GP_TRY(gp_report_add_node(report, error));
-    GP_TRY(gp_report_add_sizes(report, error));
+        GP_TRY(add_section(report, gp_report_add_node, error));
+    GP_TRY(add_section(report, gp_report_add_sizes, error));
     if (is_pair) {
-        GP_TRY(gp_report_add_distance(report, error));
-        GP_TRY(gp_report_add_hardware(report, error));
+        GP_TRY(add_section(report, gp_report_add_distance, error));
+        GP_TRY(add_section(report, gp_report_add_hardware, error));
     }
-    GP_TRY(gp_report_add_measurements(report, error));
+    GP_TRY(add_section(report, gp_report_add_measurements, error));
     gp_report_add_inputs(report, "Inputs");
     return GP_OK;
 }

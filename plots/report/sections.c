@@ -1,5 +1,29 @@
 #include "plots/report/sections.h"
 
+#include <string.h>
+
+static void mark_partial(gp_report *report)
+{
+    gp_document *document = &report->document;
+    report->is_partial = true;
+    gp_report_add_warning(report, "Partial report:",
+                          "the command was interrupted, so this has only what was finished");
+    if (document->pool.has_failed)
+        return;
+    const gp_block caution = document->blocks[document->count - 1];
+    memmove(&document->blocks[2], &document->blocks[1], (document->count - 2) * sizeof caution);
+    document->blocks[1] = caution; /* under the title */
+}
+
+gp_status gp_report_end_section(gp_report *report, size_t first, gp_status status)
+{
+    if (gp_progress_add(report->request->sources->progress, 1, NULL) == GP_OK)
+        return status;
+    gp_document_cut(&report->document, first);
+    mark_partial(report);
+    return GP_OK;
+}
+
 gp_settings gp_report_under(const gp_report *report, const char *benchmark)
 {
     gp_settings given = report->subject;

@@ -34,6 +34,7 @@ typedef struct gp_report {
     gp_settings subject;    /* the set-up that the report is about */
     gp_explanation explanation;
     gp_document document;
+    bool is_partial; /* the job was cancelled, so sections are missing */
     gp_strings pool; /* sentences, while the report is built */
 } gp_report;
 
@@ -44,6 +45,10 @@ void gp_report_add_fixes(gp_report *report);
 void gp_report_add_loss_breakdown(gp_report *report);
 void gp_report_add_inputs(gp_report *report, const char *heading);
 void gp_report_add_command(gp_report *report); /* the last part of that alone */
+
+/* Ends a section that began at block `first` and gave `status`. If the job was cancelled, the
+ * section is dropped, and the report says at its top that it is partial. */
+gp_status gp_report_end_section(gp_report *report, size_t first, gp_status status);
 
 /* A scenario's path, without the folders that all share and without ".ini". */
 const char *gp_report_scenario_name(gp_report *report, size_t index);

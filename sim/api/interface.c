@@ -107,7 +107,7 @@ gp_status gp_setup_load_profile(gp_setup *setup, const char *path, gp_error *err
 static gp_status fill_answer(const gp_setup *setup, gp_answer *answer, gp_error *error)
 {
     const gp_parameter_sources sources = {&setup->catalogue,
-                                          setup->profile.format ? &setup->profile : NULL};
+                                          setup->profile.format ? &setup->profile : NULL, NULL};
     GP_TRY(gp_predict(&sources, &setup->settings, 0, &answer->prediction, error));
     answer->reason = gp_prediction_reason(&answer->strings, &answer->prediction);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)

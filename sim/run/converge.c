@@ -48,6 +48,7 @@ typedef struct runner {
     double packet_ps, cycle_ps; /* of one flow, at its tightest bound */
     uint64_t budget_events, most_events;
     gp_batches batches;
+    gp_ps batch_start_ps;
     double batch_ps; /* of the last */
     uint64_t batch_events;
     gp_reactions reactions;
@@ -71,7 +72,7 @@ static gp_status run_for(runner *run, double span_ps, gp_error *error)
     const double until_ps = (double)engine->now_ps + span_ps;
     const gp_ps end_ps =
         until_ps < (double)GP_END_OF_TIME_PS ? engine->now_ps + (gp_ps)span_ps : GP_END_OF_TIME_PS;
-    GP_TRY(gp_engine_run(engine, end_ps, run->most_events, error));
+    GP_TRY(gp_network_run(run->network, end_ps, run->most_events, error));
     if (engine->state == GP_STOPPED)
         return GP_OK;
     if (engine->events_fired >= run->most_events)
@@ -270,7 +271,7 @@ static double *only_rate_bps(const runner *run)
 
 static gp_status run_batch(runner *run, double cycles, gp_error *error)
 {
-    const gp_ps start_ps = run->engine->now_ps;
+    const gp_ps start_ps = run->batch_start_ps = run->engine->now_ps;
     const uint64_t before = run->engine->events_fired;
     if (run->round_messages > 0)
         GP_TRY(time_messages(run, cycles * run->round_messages, only_rate_bps(run), error));
@@ -425,6 +426,22 @@ static gp_status measure(runner *run, const gp_run_length *length, unsigned *bat
     return run->only_job && *only_rate_bps(run) == 0 ? refuse_size(error) : GP_OK;
 }
 
+static bool can_keep_batches(const runner *run)
+{
+    return run->network->experiment.keeps_batches && gp_is_cancelled(run->path->progress) &&
+           run->round_messages == 0 && run->batches.count > 0;
+}
+
+/* The rates are those of the finished batches. The loads are of the unfinished one, and mean
+ * something only after a whole cycle of it. */
+static gp_status keep_batches(runner *run, gp_error *error)
+{
+    const gp_ps end_ps =
+        gp_later(run->engine->now_ps, run->batch_start_ps + (gp_ps)ceil(run->cycle_ps));
+    run->results->convergence.is_partial = true;
+    return gp_engine_run(run->engine, end_ps, run->most_events, error);
+}
+
 gp_status gp_converge(gp_network *network, const gp_system *path, const gp_run_length *length,
                       unsigned *batches, gp_results *results, gp_error *error)
 {
@@ -451,7 +468,8 @@ gp_status gp_converge(gp_network *network, const gp_system *path, const gp_run_l
                       EVENTS_PER_ASKED_PACKET * length->least_packets;
     run.packet_ps = GP_PS_PER_S / gp_expected_packets_hz(path, &run.bounds);
     run.cycle_ps = cycle_ps(&run, length->cycle_packets);
-    GP_TRY(measure(&run, length, batches, error));
+    const gp_status status = measure(&run, length, batches, error);
+    GP_TRY(status == GP_FAILED && can_keep_batches(&run) ? keep_batches(&run, error) : status);
     gp_record_losses(network, results);
     results->packets += gp_network_data_packets(network);
     return GP_OK;

@@ -207,6 +207,19 @@ gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
     return GP_OK;
 }
 
+gp_status gp_network_run(gp_network *network, gp_ps until_ps, uint64_t most_events, gp_error *error)
+{
+    enum { EVENTS_PER_CHECK = 1 << 17 }; /* some milliseconds */
+    gp_engine *engine = &network->engine;
+    uint64_t pause;
+    do {
+        GP_TRY(gp_progress_check(network->experiment.system->progress, error));
+        pause = engine->events_fired + EVENTS_PER_CHECK;
+        GP_TRY(gp_engine_run(engine, until_ps, pause < most_events ? pause : most_events, error));
+    } while (engine->state == GP_RUNNING && engine->events_fired == pause);
+    return GP_OK;
+}
+
 void gp_network_free(gp_network *network)
 {
     gp_engine_free(&network->engine);

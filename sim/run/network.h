@@ -14,6 +14,7 @@ typedef struct gp_experiment {
     const gp_routes *routes;
     const gp_system *system; /* gives the framing and the workload, and the routing */
     uint32_t seed;           /* of ECMP's hash, and of every draw */
+    bool keeps_batches;      /* once cancelled, it gives the rates of the batches that finished */
     bool has_tails;          /* set by the runner: see gp_flow_loss */
 } gp_experiment;
 
@@ -38,6 +39,10 @@ typedef struct gp_network {
 gp_status gp_network_start(gp_network *network, const gp_experiment *experiment,
                            const gp_workload *work, gp_error *error);
 void gp_network_free(gp_network *network);
+
+/* As gp_engine_run, but it shows the job's progress on the way, and fails if that is cancelled. */
+gp_status gp_network_run(gp_network *network, gp_ps until_ps, uint64_t most_events,
+                         gp_error *error);
 
 static inline size_t gp_network_node_count(const gp_network *network)
 {

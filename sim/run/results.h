@@ -57,6 +57,7 @@ typedef struct gp_node_loads {
 /* How sure the rates are. Both figures are relative, and root mean squares over the flows. */
 typedef struct gp_convergence {
     bool is_settled;   /* false if the work that is allowed ran out first */
+    bool is_partial;   /* the job was cancelled first */
     bool is_cut_short; /* batches were too short for the cycles of overflow, timeouts or DCQCN */
     double half_width; /* of the 90% confidence interval */
     double drift;      /* between the last two batches */

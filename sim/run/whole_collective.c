@@ -99,8 +99,8 @@ static gp_status simulate(whole_run *run, double *time_s, gp_error *error)
         &(gp_experiment){&parts->cluster, &parts->flows, &parts->routes, &run->pair, .seed = 1},
         &run->pair.work, error));
     GP_TRY(add_relays(run, error));
-    GP_TRY(gp_engine_run(engine, GP_END_OF_TIME_PS, (uint64_t)EVENTS_PER_PACKET * MOST_PACKETS,
-                         error));
+    GP_TRY(gp_network_run(&run->network, GP_END_OF_TIME_PS,
+                          (uint64_t)EVENTS_PER_PACKET * MOST_PACKETS, error));
     if (run->all.unfinished > 0)
         return GP_REFUSE(error,
                          "the whole packet run did not end, as too much was lost or held up; "

@@ -7,6 +7,7 @@ report() {
 }
 report "a page on 4xHDR" --link HDR --output report.html
 report "a page on 100GbE" --link 100GbE --output report.html
+report "a page on NDR, 64-byte messages and 64 queue pairs" --link NDR --size 64 --qps 64 --output report.html
 report "a page on a long cable, with measurements" "$examples/long-cable.csv" --output report.html
 report "the same as a PDF" "$examples/long-cable.csv" --output report.pdf
 

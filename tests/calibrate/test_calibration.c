@@ -4,6 +4,7 @@
 
 #include "calibrate/fit/site/calibration.h"
 #include "sim/run/simulate.h"
+#include "tests/cancel.h"
 #include "tests/check.h"
 
 #define SITE "hca=connectx-5 link=EDR pcie=gen3x16 switches=0 mtu=4096"
@@ -18,7 +19,7 @@ static void add_run(gp_measurements *table, const char *stated, const char *trut
                     const double *sizes, size_t count)
 {
     gp_error error;
-    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL, NULL};
     const gp_settings settings = test_settings("%s", stated);
     REQUIRE_OK(gp_measurements_add_run(table, &settings, "runs.csv", &error));
     for (size_t i = 0; i < count; i++) {
@@ -100,6 +101,69 @@ TEST(calibration, recovers_known_parameters_through_noise_and_outliers)
     CHECK(calibration.profile.error_before > 0.1 && calibration.profile.error_after < 0.02);
     CHECK(calibration.profile.error_cross_validated > calibration.profile.error_after);
     CHECK(calibration.profile.error_cross_validated < 0.04);
+    gp_calibration_free(&calibration);
+    gp_measurements_free(&table);
+}
+
+TEST(calibration, a_cancelled_fit_keeps_the_best_profile_so_far)
+{
+    uint64_t seed = 1;
+    test_cancel cancel;
+    gp_measurements table = noisy_sweeps("post-cost=400ns link-overhead=8%", &seed);
+    for (size_t step = 3; step <= 11; step += 8) { /* in the fit, and in its first fold */
+        gp_calibration calibration = calibrate(
+            &table, (gp_calibration_request){
+                        .folds = 2, .progress = test_cancel_at(&cancel, "steps of the fit", step)});
+        CHECK(calibration.profile.is_partial && calibration.is_unfinished == (step == 3));
+        CHECK(calibration.folds == 0 && calibration.profile.error_cross_validated == 0);
+        CHECK_NEAR(parameter_of(&calibration, GP_SET_POST_COST).value, 400e-9, 0.1);
+        CHECK(calibration.profile.error_before > 0.1 && calibration.profile.error_after < 0.04);
+        gp_calibration_free(&calibration);
+    }
+    gp_measurements_free(&table);
+}
+
+TEST(calibration, repeated_rows_cost_no_simulations)
+{
+    size_t simulations[2];
+    for (size_t i = 0; i < 2; i++) {
+        gp_measurements table = {0};
+        for (size_t run = 0; run < (i ? 50 : 1); run++)
+            ADD_RUN(&table, SITE " benchmark=ib_write_bw", "post-cost=400ns", 2, 64, 32768);
+        gp_calibration calibration = calibrate(&table, (gp_calibration_request){0});
+        CHECK_NEAR(calibration.rows[table.row_count - 2].after, table.rows[1].value, 0.01);
+        simulations[i] = calibration.simulations;
+        gp_calibration_free(&calibration);
+        gp_measurements_free(&table);
+    }
+    CHECK(simulations[1] < 3 * simulations[0]);
+}
+
+/* One row alone shows the wake-up, so its fold cannot predict it. */
+TEST(calibration, a_fit_of_many_set_ups_keeps_rare_rows_and_tests_itself)
+{
+    uint64_t seed = 3;
+    const char *truth = "post-cost=400ns link-overhead=8% wakeup-latency=9us";
+    gp_measurements table = {0};
+    double small[100], large[100];
+    for (size_t i = 0; i < GP_COUNT(small); i++) {
+        small[i] = 2 + 2 * (double)i;
+        large[i] = 65536 + 64 * (double)i;
+    }
+    add_run(&table, SITE " benchmark=ib_write_bw iterations=300", truth, small, GP_COUNT(small));
+    add_run(&table, SITE " benchmark=ib_write_bw iterations=300", truth, large, GP_COUNT(large));
+    add_run(&table, SITE " benchmark=ib_send_lat", truth, small, GP_COUNT(small));
+    spoil(&table, &seed);
+    ADD_RUN(&table, SITE " benchmark=ib_send_lat events=yes", truth, 2);
+    gp_calibration calibration =
+        calibrate(&table, (gp_calibration_request){.folds = 5});
+    CHECK_NEAR(parameter_of(&calibration, GP_SET_POST_COST).value, 400e-9, 0.04);
+    CHECK_NEAR(1 - parameter_of(&calibration, GP_SET_LINK_OVERHEAD).value, 0.92, 0.025);
+    CHECK_NEAR(parameter_of(&calibration, GP_SET_WAKEUP_LATENCY).value, 9e-6, 0.05);
+    /* The median size of 2% noise is 1.35%, and the outliers raise that a little. */
+    CHECK_NEAR(calibration.profile.error_cross_validated, 0.015, 0.3);
+    const gp_calibration_row *lone = &calibration.rows[table.row_count - 1];
+    CHECK(calibration.folds == 5 && lone->held_out < 0.7 * lone->after);
     gp_calibration_free(&calibration);
     gp_measurements_free(&table);
 }

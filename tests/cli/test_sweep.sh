@@ -98,13 +98,6 @@ test_the_points_are_written_even_if_gnuplot_is_missing() {
     [[ $(wc -l <points.csv) == 3 && $(cat plot.svg) == earlier && -s plot.svg.plots/sweep.dat ]]
 }
 
-test_progress_is_shown_only_on_a_terminal() {
-    script -qec "'$GOODPUT' sweep --threads 1 --link HDR --vary size=1K..64K --output points.csv" /dev/null >out
-    has out "of 7, "
-    run 0 sweep --link HDR --vary size=1K..64K --output points.csv
-    [[ ! -s out && ! -s err ]]
-}
-
 # shellcheck disable=SC2016 # the quotes are meant to hold backticks and dollars
 test_anyones_text_stays_text() {
     local odd='"`touch ran`<script>@x'

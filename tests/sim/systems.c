@@ -3,8 +3,8 @@
 static gp_status resolve(const char *flags, gp_system *system, gp_error *error)
 {
     const gp_settings given = test_settings("%s", flags);
-    return gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given, system, NULL,
-                             error);
+    return gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, system,
+                             NULL, error);
 }
 
 gp_system test_system(const char *flags)

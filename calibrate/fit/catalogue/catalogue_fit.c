@@ -86,8 +86,8 @@ static gp_status add_sample(sampling *work, const gp_measurements *table, const 
     sample *next = &work->samples[work->count];
     *next = (sample){.given = gp_measurement_settings(table, row)};
     gp_system system;
-    GP_TRY(gp_system_resolve(&(gp_parameter_sources){work->prior, NULL}, &next->given, &system,
-                             NULL, error));
+    GP_TRY(gp_system_resolve(&(gp_parameter_sources){work->prior, NULL, NULL}, &next->given,
+                             &system, NULL, error));
     const gp_bounds bounds = gp_bounds_of(&system);
     next->kind = gp_error_kind_of(&system, &bounds, row->metric);
     next->is_on_knee = gp_is_on_knee(&system.work, row->metric, next->kind);
@@ -129,7 +129,7 @@ static gp_status make_system(const void *context, size_t row, const double *valu
             if (own->takes[i][end])
                 gp_settings_put(&given, gp_setting_at(work->constants->parameters[i].setting, end),
                                 values[i], GP_FROM_FILE);
-    return gp_system_resolve(&(gp_parameter_sources){work->prior, NULL}, &given, system, NULL,
+    return gp_system_resolve(&(gp_parameter_sources){work->prior, NULL, NULL}, &given, system, NULL,
                              error);
 }
 

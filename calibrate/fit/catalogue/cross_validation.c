@@ -28,7 +28,7 @@ static gp_parameter_sources catalogue_without(const study *work, size_t source)
 {
     const gp_constants *constants = &work->refit->constants;
     gp_constants_apply(constants, &work->fit.values[source * constants->count], work->catalogue);
-    return (gp_parameter_sources){work->catalogue, NULL};
+    return (gp_parameter_sources){work->catalogue, NULL, NULL};
 }
 
 static gp_status predict_held_out(study *work, gp_error *error)

@@ -11,6 +11,9 @@
 
 enum { FEWEST_TO_CROSS_VALIDATE = 4, VALUE_FIGURES = 6, ERROR_FIGURES = 4 };
 
+/* With more rows a fold moves the fit so little that its slopes give the fold's refit. */
+enum { MOST_ROWS_TO_REFIT = 200 };
+
 /* Farther than this from the catalogue, in the prior's deviations, a value deserves a look. */
 #define SURPRISING_Z_SCORE 3.0
 #define POOR_FIT 0.1
@@ -21,7 +24,10 @@ static gp_status make_system(const void *context, size_t row, const double *valu
                              gp_system *system, gp_error *error)
 {
     const gp_site *site = context;
-    gp_profile profile = site->blank;
+    gp_profile profile; /* the rest is large, and resolving does not read it */
+    profile.setup = site->blank.setup;
+    profile.parts = site->blank.parts;
+    profile.is_partial = false;
     profile.parameter_count = site->fitted_count;
     for (size_t i = 0; i < site->fitted_count; i++) {
         const gp_fit_parameter *parameter = &site->parameters[i];
@@ -72,6 +78,7 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
         if (!estimate->is_determined && gp_settings_given(&site->reference.settings, setting))
             gp_settings_copy(&profile->setup, setting, &site->reference.settings, setting);
     }
+    calibration->is_unfinished = profile->is_partial = fit->is_partial;
     calibration->simulations += fit->simulations;
 }
 
@@ -145,6 +152,17 @@ static gp_status simulate_row(const gp_site *site, size_t row, const gp_profile 
     return gp_site_simulate(site, row, &system, value, error);
 }
 
+static size_t count_folds(const gp_site *site)
+{
+    return site->row_count < FEWEST_TO_CROSS_VALIDATE ? 0
+                                                      : MIN(site->request->folds, site->row_count);
+}
+
+static bool refits_folds(const gp_site *site)
+{
+    return site->row_count <= MOST_ROWS_TO_REFIT;
+}
+
 /* Fits all the rows but those of one fold, which is every `folds`th; or with no folds, all. */
 static gp_status search_rows(const gp_site *site, size_t fold, size_t folds,
                              gp_calibration *calibration, gp_error *error)
@@ -154,22 +172,38 @@ static gp_status search_rows(const gp_site *site, size_t fold, size_t folds,
     gp_fit_parameter parameters[GP_PROFILE_PARAMETERS];
     memcpy(parameters, site->parameters, sizeof parameters);
     const gp_path_plan plan = gp_site_start_path_rates(site, rows, parameters);
-    const gp_fit_problem problem = {parameters,      site->fitted_count, rows,
-                                    site->row_count, make_system,        site};
     double before[GP_MAX_CALIBRATION_ROWS], after[GP_MAX_CALIBRATION_ROWS];
+    double held_out[GP_MAX_CALIBRATION_ROWS] = {0};
+    const gp_fit_problem problem = {parameters,
+                                    site->fitted_count,
+                                    rows,
+                                    site->row_count,
+                                    make_system,
+                                    site,
+                                    site->request->progress,
+                                    refits_folds(site) ? 0 : count_folds(site),
+                                    held_out};
     gp_fit fit;
     GP_TRY(gp_fit_run(&problem, &fit, before, after, error));
+    if (folds)
+        GP_TRY(gp_progress_check(problem.progress, error));
     record_fit(site, &fit, calibration);
     gp_site_settle_path_rates(site, rows, plan, &calibration->profile);
     for (size_t row = 0; row < site->row_count; row++) {
-        if (folds && rows[row].weight > 0)
-            continue;
-        double *kept = folds ? &site->rows[row].held_out : &site->rows[row].before;
-        *kept = folds ? after[row] : before[row];
+        gp_calibration_row *own = &site->rows[row];
         /* The search neither started at the catalogue's rates, nor ended at the profile's. */
-        if (site->loads[row].crosses_a_rate)
-            GP_TRY(
-                simulate_row(site, row, folds ? &calibration->profile : &site->blank, kept, error));
+        const bool is_apart = site->loads[row].crosses_a_rate;
+        if (folds && rows[row].weight == 0) {
+            own->held_out = after[row];
+            if (is_apart)
+                GP_TRY(simulate_row(site, row, &calibration->profile, &own->held_out, error));
+        } else if (!folds) {
+            own->held_out = held_out[row]; /* a factor, until cross_validate */
+            own->before = fit.is_sampled ? own->before : before[row];
+            own->after = fit.is_sampled && !fit.is_partial && !is_apart ? after[row] : 0;
+            if (is_apart || own->before == 0)
+                GP_TRY(simulate_row(site, row, &site->blank, &own->before, error));
+        }
     }
     return GP_OK;
 }
@@ -210,6 +244,9 @@ static gp_status search_with_overhead(const gp_site *site, size_t fold, size_t f
 static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds,
                           gp_calibration *calibration, gp_error *error)
 {
+    if (!folds)
+        gp_progress_start(site->request->progress, "steps of the fit",
+                          GP_FIT_STEPS * (1 + (refits_folds(site) ? count_folds(site) : 0)));
     gp_profile_parameter overhead = {0};
     for (size_t i = site->fitted_count; site->is_of_collectives && i < site->parameter_count; i++) {
         if (site->parameters[i].setting != GP_SET_LINK_OVERHEAD)
@@ -225,10 +262,12 @@ static gp_status fit_rows(const gp_site *site, size_t fold, size_t folds,
 
 static gp_status cross_validate(const gp_site *site, gp_calibration *calibration, gp_error *error)
 {
-    if (site->row_count >= FEWEST_TO_CROSS_VALIDATE)
-        calibration->folds = MIN(site->request->folds, site->row_count);
-    for (size_t fold = 0; fold < calibration->folds; fold++)
-        GP_TRY(fit_rows(site, fold, calibration->folds, &(gp_calibration){0}, error));
+    const size_t folds = count_folds(site);
+    for (size_t fold = 0; refits_folds(site) && fold < folds; fold++)
+        GP_TRY(fit_rows(site, fold, folds, &(gp_calibration){0}, error));
+    for (size_t row = 0; !refits_folds(site) && row < site->row_count; row++)
+        site->rows[row].held_out *= site->rows[row].after;
+    calibration->folds = folds;
     return GP_OK;
 }
 
@@ -236,12 +275,30 @@ static gp_status cross_validate(const gp_site *site, gp_calibration *calibration
 static gp_status fit_plateaus(gp_site *site, gp_calibration *calibration, gp_error *error)
 {
     GP_TRY(fit_rows(site, 0, 0, calibration, error));
-    if (site->is_of_collectives ||
+    if (site->is_of_collectives || calibration->is_unfinished ||
         fabs(gp_calibration_worst_plateau(calibration, site->request->table->run_count).error) <=
             GP_PLATEAU_TOLERANCE)
         return GP_OK;
     GP_TRY(gp_site_choose_parameters(site, true, error));
     return fit_rows(site, 0, 0, calibration, error);
+}
+
+static gp_status test_fit(const gp_site *site, gp_calibration *calibration, gp_error *error)
+{
+    if (site->request->unknown_count) {
+        gp_profile unknowns = calibration->profile;
+        unknowns.parameter_count = site->request->unknown_count;
+        GP_TRY(gp_site_check_rates(site, &unknowns, error));
+    }
+    GP_TRY(gp_site_check_fit(site, calibration, error));
+    GP_TRY(gp_site_check_counters(site, &calibration->profile, error));
+    const gp_status status = cross_validate(site, calibration, error);
+    if (status != GP_FAILED || !gp_is_cancelled(site->request->progress))
+        return status;
+    calibration->profile.is_partial = true;
+    for (size_t row = 0; row < site->row_count; row++)
+        site->rows[row].held_out = 0;
+    return GP_OK;
 }
 
 static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *error)
@@ -258,18 +315,11 @@ static gp_status fit_site(gp_site *site, gp_calibration *calibration, gp_error *
             return GP_NO_MEMORY(error);
         GP_TRY(gp_site_find_networks(site, &site->blank, site->networks, error));
     }
-    const size_t unknown_count = site->request->unknown_count;
-    if (!unknown_count)
+    if (!site->request->unknown_count)
         GP_TRY(gp_site_check_rates(site, &site->blank, error));
     GP_TRY(fit_plateaus(site, calibration, error));
-    if (unknown_count) {
-        gp_profile unknowns = calibration->profile;
-        unknowns.parameter_count = unknown_count;
-        GP_TRY(gp_site_check_rates(site, &unknowns, error));
-    }
-    GP_TRY(gp_site_check_fit(site, calibration, error));
-    GP_TRY(gp_site_check_counters(site, &calibration->profile, error));
-    GP_TRY(cross_validate(site, calibration, error));
+    if (!calibration->is_unfinished)
+        GP_TRY(test_fit(site, calibration, error));
     gp_site_record_errors(site, calibration);
     warn_of_surprises(site, calibration);
     return GP_OK;

@@ -34,6 +34,8 @@ gp_status gp_site_simulate(const gp_site *site, size_t row, const gp_system *sys
                            gp_error *error)
 {
     gp_run_length length = {0};
+    /* Only the search is cancelled, since a partial profile needs these passes too. */
+    (void)gp_progress_check(site->request->progress, NULL);
     if (site->networks)
         length.node_rate = site->networks[row];
     return gp_simulate_metric(system, site->rows[row].measurement->metric,

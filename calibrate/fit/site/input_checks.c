@@ -82,14 +82,14 @@ static bool is_hardware_bound(const gp_system *system, const gp_bounds *bounds)
 }
 
 /* A long cable's run is no fault if more lanes than were assumed, and a smaller buffer than was
- * guessed, would explain it. `system` gets those, if they are possible. */
-static void assume_fewest_credits(const gp_site *site, size_t row, const gp_profile *unknowns,
+ * guessed, would explain it. `system` gets those, if they are possible; returns whether it did. */
+static bool assume_fewest_credits(const gp_site *site, size_t row, const gp_profile *unknowns,
                                   gp_system *system)
 {
     const gp_settings *assumed = &system->settings;
     if (system->protocol != GP_INFINIBAND || assumed->number[GP_SET_SWITCH_EXTENDS] != 0 ||
         system->hops[system->longest_hop].length_m <= GP_LONG_CABLE_M)
-        return;
+        return false;
     gp_profile trial = *unknowns;
     if (!gp_settings_given(assumed, GP_SET_VLS))
         gp_settings_put(&trial.setup, GP_SET_VLS, MOST_USUAL_LANES, GP_FROM_PROFILE);
@@ -97,8 +97,10 @@ static void assume_fewest_credits(const gp_site *site, size_t row, const gp_prof
         gp_settings_put(&trial.setup, GP_SET_BUFFER,
                         assumed->number[GP_SET_BUFFER] / GP_BUFFER_FACTOR, GP_FROM_PROFILE);
     gp_system starved;
-    if (gp_site_system(site, row, &trial, &starved, NULL, NULL) == GP_OK)
-        *system = starved;
+    if (gp_site_system(site, row, &trial, &starved, NULL, NULL) != GP_OK)
+        return false;
+    *system = starved;
+    return true;
 }
 
 static gp_status compare(const gp_site *site, size_t row, const gp_profile *unknowns,
@@ -123,9 +125,11 @@ static gp_status compare(const gp_site *site, size_t row, const gp_profile *unkn
         found->may_be_redirected |=
             gp_buffer_place_of(&system.nodes[end].buffer) == GP_IN_SWITCH_GPU &&
             !gp_settings_given(&system.settings, gp_setting_at(GP_SET_ACS, end));
-    if (found->is_hardware_bound)
-        assume_fewest_credits(site, row, unknowns, &system);
+    const bool is_starved =
+        found->is_hardware_bound && assume_fewest_credits(site, row, unknowns, &system);
     GP_TRY(gp_site_simulate(site, row, &system, &found->expected, error));
+    if (!is_starved && unknowns == &site->blank)
+        site->rows[row].before = found->expected;
     found->speed =
         is_latency ? found->expected / measured->value : measured->value / found->expected;
     return GP_OK;
@@ -285,8 +289,8 @@ static gp_status stream_bps(const gp_site *site, const gp_profile *profile, doub
     gp_settings given = {0};
     gp_system system;
     gp_settings_put(&given, GP_SET_SIZE, STREAM_MESSAGE_BYTES, GP_FROM_FLAG);
-    GP_TRY(gp_system_resolve(&(gp_parameter_sources){site->request->catalogue, profile}, &given,
-                             &system, NULL, error));
+    GP_TRY(gp_system_resolve(&(gp_parameter_sources){site->request->catalogue, profile, NULL},
+                             &given, &system, NULL, error));
     const gp_bounds bounds = gp_bounds_of(&system);
     *bps = bounds.limit_bps[bounds.tightest];
     return GP_OK;

@@ -110,7 +110,8 @@ gp_status gp_site_assess(const gp_site *site, gp_calibration *calibration, gp_er
         gp_calibration_row *row = &site->rows[i];
         gp_system system;
         GP_TRY(gp_site_system(site, i, profile, &system, NULL, error));
-        GP_TRY(gp_site_simulate(site, i, &system, &row->after, error));
+        if (row->after == 0) /* a sampled fit has just simulated it */
+            GP_TRY(gp_site_simulate(site, i, &system, &row->after, error));
         widen_span(&profile->span, &system);
         longest_m[i] = row->cable_m = system.hops[system.longest_hop].length_m;
         calibration->lacks_credits |= lacks_credits(&system, row->measurement);

@@ -43,6 +43,7 @@ typedef struct gp_calibration {
     gp_calibration_note notes[GP_PROFILE_PARAMETERS]; /* in the order of the profile's parameters */
     gp_calibration_row *rows;                         /* as many as the profile's row_count */
     size_t folds;
+    bool is_unfinished; /* of a partial profile: the fit itself is, and not only its testing */
     bool is_of_collectives;
     size_t long_cables; /* different lengths measured that are long enough to starve a link */
     double assumed_vls; /* on the longest cable; 0 if the lanes were stated or fitted */

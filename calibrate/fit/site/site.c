@@ -62,7 +62,7 @@ gp_status gp_site_system(const gp_site *site, size_t row, const gp_profile *prof
         gp_settings_unset(&given, request->unknowns[i]);
     if (site->loss.prior > 0 && !(profile && gp_profile_find(profile, site->loss.setting)))
         gp_assume(&given, site->loss.setting, site->loss.prior, GP_FROM_DEFAULT);
-    const gp_parameter_sources sources = {request->catalogue, profile};
+    const gp_parameter_sources sources = {request->catalogue, profile, NULL};
     const gp_status status = gp_system_resolve(&sources, &given, system, warnings, error);
     if (status != GP_OK && error)
         gp_error_locate(error, "%s", gp_site_place(site, row));

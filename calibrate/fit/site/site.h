@@ -17,6 +17,8 @@ typedef struct gp_calibration_request {
     size_t unknown_count;
     size_t folds; /* of cross-validation, from 2, or 0 for none; lowered to suit a few rows */
     bool force;   /* warn of a fault, and fit all the same */
+    gp_progress
+        *progress; /* or NULL. Once cancelled, the best profile so far is marked as partial */
 } gp_calibration_request;
 
 /* What a row asks of the rates inside a node. The figures are 0 for a row off its plateau. */

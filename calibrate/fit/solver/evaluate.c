@@ -18,17 +18,41 @@ typedef struct resolved_row {
     gp_bounds bounds;
 } resolved_row;
 
-static gp_status make_system(const gp_fit_state *state, size_t row, const double *values,
+gp_status gp_fit_make_system(const gp_fit_state *state, size_t row, const double *values,
                              gp_system *system, gp_error *error)
 {
+    const gp_fit_problem *problem = state->problem;
+    GP_TRY(gp_progress_check(problem->progress, error));
     memset(system, 0, sizeof *system);
-    return state->problem->make_system(state->problem->context, row, values, system, error);
+    GP_TRY(problem->make_system(problem->context, row, values, system, error));
+    system->progress = problem->progress;
+    return GP_OK;
+}
+
+static void copy_to_repeats(const gp_fit_state *state, double *log_values)
+{
+    for (size_t row = 0; row < state->row_count; row++)
+        if (state->rows[row].repeats)
+            log_values[row] = log_values[state->rows[row].repeats - 1];
+}
+
+static void copy_states_to_repeats(gp_fit_state *state)
+{
+    for (size_t row = 0; row < state->row_count; row++) {
+        const size_t repeats = state->rows[row].repeats;
+        if (!repeats)
+            continue;
+        state->rows[row] = state->rows[repeats - 1];
+        state->rows[row].repeats = repeats;
+        memcpy(gp_fit_sensitivity_at(state, row, 0), gp_fit_sensitivity_at(state, repeats - 1, 0),
+               state->parameter_count * sizeof *state->sensitivities);
+    }
 }
 
 static bool resolve(const gp_fit_state *state, size_t row, const double *values,
                     resolved_row *resolved)
 {
-    if (make_system(state, row, values, &resolved->system, NULL) != GP_OK)
+    if (gp_fit_make_system(state, row, values, &resolved->system, NULL) != GP_OK)
         return false;
     resolved->bounds = gp_bounds_of(&resolved->system);
     return true;
@@ -77,7 +101,7 @@ static gp_status simulate_row_afresh(gp_fit_state *state, size_t row, const doub
 {
     gp_fit_row_state *own = &state->rows[row];
     gp_system system;
-    GP_TRY(make_system(state, row, values, &system, error));
+    GP_TRY(gp_fit_make_system(state, row, values, &system, error));
     const gp_fit_row *measured = &state->problem->rows[row];
     own->noise_kind = measured->must_match
                           ? GP_FIT_MUST_MATCH
@@ -94,10 +118,12 @@ static gp_status simulate_rows_afresh(gp_fit_state *state, gp_error *error)
     state->has_run_lengths = false;
 #pragma omp parallel for schedule(dynamic) reduction(min : first_failure)
     for (size_t row = 0; row < state->row_count; row++)
-        if (simulate_row_afresh(state, row, values, NULL) != GP_OK && row < first_failure)
+        if (!state->rows[row].repeats && simulate_row_afresh(state, row, values, NULL) != GP_OK &&
+            row < first_failure)
             first_failure = row;
     if (first_failure < state->row_count)
         return simulate_row_afresh(state, first_failure, values, error);
+    copy_states_to_repeats(state);
     state->has_run_lengths = true;
     memcpy(state->fresh_z_score, state->z_score, sizeof state->z_score);
     return GP_OK;
@@ -115,9 +141,9 @@ gp_status gp_fit_choose_run_lengths(gp_fit_state *state, gp_error *error)
     return GP_OK;
 }
 
-static bool is_fitted(const gp_fit_state *state, size_t row)
+static bool needs_simulating(const gp_fit_state *state, size_t row)
 {
-    return state->problem->rows[row].weight > 0;
+    return state->problem->rows[row].weight > 0 && !state->rows[row].repeats;
 }
 
 void gp_fit_simulate(gp_fit_state *state, const double *z_score, double *log_values)
@@ -127,13 +153,14 @@ void gp_fit_simulate(gp_fit_state *state, const double *z_score, double *log_val
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < state->row_count; row++) {
         gp_system system;
-        if (!is_fitted(state, row))
+        if (!needs_simulating(state, row))
             log_values[row] = state->log_values[row];
-        else if (make_system(state, row, values, &system, NULL) == GP_OK)
+        else if (gp_fit_make_system(state, row, values, &system, NULL) == GP_OK)
             log_values[row] = simulate_log_value(state, row, &system, state->rows[row].run_length);
         else
             log_values[row] = NAN;
     }
+    copy_to_repeats(state, log_values);
 }
 
 /* Padding that differs can only cost a simulation that was not needed. */
@@ -229,7 +256,7 @@ void gp_fit_update_slopes(gp_fit_state *state)
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < state->row_count; row++) {
         resolved_row here;
-        if (!is_fitted(state, row) || slopes_still_hold(state, row) ||
+        if (!needs_simulating(state, row) || slopes_still_hold(state, row) ||
             !resolve(state, row, values, &here))
             continue;
         for (size_t i = 0; i < state->parameter_count; i++)
@@ -237,6 +264,7 @@ void gp_fit_update_slopes(gp_fit_state *state)
         state->rows[row].has_slopes = true;
         state->rows[row].log_value_at_slopes = state->log_values[row];
     }
+    copy_states_to_repeats(state);
 }
 
 void gp_fit_forget_slopes(gp_fit_state *state)
@@ -279,7 +307,7 @@ static void fill_moves(gp_fit_state *state, size_t parameter, const double *z_sc
 #pragma omp parallel for schedule(dynamic)
     for (size_t row = 0; row < state->row_count; row++) {
         resolved_row here;
-        const bool moves = is_fitted(state, row) &&
+        const bool moves = needs_simulating(state, row) &&
                            !gp_fit_sensitivity_at(state, row, parameter)->is_unrelated &&
                            resolve(state, row, values, &here);
         for (size_t i = 0; i < count; i++)
@@ -287,6 +315,8 @@ static void fill_moves(gp_fit_state *state, size_t parameter, const double *z_sc
                 moves ? moved_log_value(state, row, parameter, z_scores[i], &here, simulates)
                       : state->log_values[row];
     }
+    for (size_t i = 0; i < count; i++)
+        copy_to_repeats(state, &log_values[i * state->row_count]);
 }
 
 void gp_fit_estimate_moves(gp_fit_state *state, size_t parameter, const double *z_scores,

@@ -49,6 +49,11 @@ typedef struct gp_fit_problem {
     size_t row_count;
     gp_fit_system_maker make_system;
     const void *context;
+    gp_progress *progress; /* or NULL */
+    /* For gp_fit_run, if not 0: `held_out` gets the factor by which each row's prediction would
+     * change if its fold, which is every `folds`th row, were left out. The slopes estimate it. */
+    size_t folds;
+    double *held_out;
 } gp_fit_problem;
 
 typedef struct gp_fit_estimate {

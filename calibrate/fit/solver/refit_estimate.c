@@ -2,6 +2,7 @@
  * the cost after they are refitted, which their present slopes estimate without a simulation. */
 #include <gsl/gsl_linalg.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "calibrate/fit/solver/state.h"
@@ -48,17 +49,63 @@ static void step_linearly(const gp_fit_state *state, size_t fixed, double *log_v
     }
 }
 
+/* Returns the rows' log values after it. `shift` starts as zeros. */
+static const double *refit(const gp_fit_state *state, size_t fixed, const double *start,
+                           double *shift)
+{
+    double *log_values =
+        memcpy(state->refit_log_values, start, state->row_count * sizeof *log_values);
+    for (int i = 0; i < REWEIGHTINGS; i++)
+        step_linearly(state, fixed, log_values, shift);
+    return log_values;
+}
+
 double gp_fit_cost_after_refit(const gp_fit_state *state, size_t parameter, double z_score,
                                const double *moved_log_values)
 {
-    double *log_values =
-        memcpy(state->refit_log_values, moved_log_values, state->row_count * sizeof *log_values);
     double shift[GP_FIT_MOST_PARAMETERS] = {0};
-    for (int i = 0; i < REWEIGHTINGS; i++)
-        step_linearly(state, parameter, log_values, shift);
+    const double *log_values = refit(state, parameter, moved_log_values, shift);
     shift[parameter] = z_score - state->z_score[parameter];
     double cost = gp_fit_row_cost(state, log_values);
     for (size_t i = 0; i < state->parameter_count; i++)
         cost += pow(state->z_score[i] + shift[i], 2);
     return cost;
+}
+
+void gp_fit_refit_by_slopes(gp_fit_state *state)
+{
+    const gp_fit_checkpoint saved = gp_fit_checkpoint_of(state);
+    const size_t bytes = state->row_count * sizeof *state->log_values;
+    double shift[GP_FIT_MOST_PARAMETERS] = {0};
+    refit(state, state->parameter_count, state->log_values, shift);
+    memcpy(state->trial_log_values, state->log_values, bytes);
+    for (size_t i = 0; i < state->parameter_count; i++)
+        state->z_score[i] += gp_fit_is_free(state, i) ? shift[i] : 0;
+    if (gp_fit_choose_run_lengths(state, NULL) == GP_OK && gp_fit_cost(state) < saved.cost)
+        return;
+    memcpy(state->z_score, saved.z_score, sizeof saved.z_score);
+    memcpy(state->log_values, state->trial_log_values, bytes);
+}
+
+gp_status gp_fit_estimate_folds(const gp_fit_state *state, gp_error *error)
+{
+    gp_fit_problem problem = *state->problem;
+    gp_fit_state without = *state;
+    gp_fit_row *rows = calloc(state->row_count, sizeof *rows);
+    if (!rows)
+        return GP_NO_MEMORY(error);
+    problem.rows = rows;
+    without.problem = &problem;
+    for (size_t fold = 0; fold < problem.folds; fold++) {
+        memcpy(rows, state->problem->rows, state->row_count * sizeof *rows);
+        for (size_t row = fold; row < state->row_count; row += problem.folds)
+            rows[row].weight = 0;
+        double shift[GP_FIT_MOST_PARAMETERS] = {0};
+        const double *log_values =
+            refit(&without, state->parameter_count, state->log_values, shift);
+        for (size_t row = fold; row < state->row_count; row += problem.folds)
+            problem.held_out[row] = exp(log_values[row] - state->log_values[row]);
+    }
+    free(rows);
+    return GP_OK;
 }

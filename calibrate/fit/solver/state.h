@@ -14,6 +14,7 @@ typedef struct gp_fit_row_state {
     gp_run_length run_length;
     int noise_kind;
     double fresh_log_value; /* when its run length was chosen */
+    size_t repeats;         /* 1 + an earlier row that stands for this one in simulations; or 0 */
     bool has_slopes;
     double log_value_at_slopes;
 } gp_fit_row_state;
@@ -31,6 +32,7 @@ typedef struct gp_fit_state {
     double z_score[GP_FIT_MOST_PARAMETERS];
     bool is_fixed[GP_FIT_MOST_PARAMETERS]; /* at its prior */
     bool has_run_lengths;
+    int bounded_sides[GP_FIT_MOST_PARAMETERS];    /* on which the rows bound a staircase */
     double fresh_z_score[GP_FIT_MOST_PARAMETERS]; /* at which they were chosen */
     double *log_values;                           /* of each row, at `z_score` */
     double *trial_log_values, *refit_log_values;  /* working space */
@@ -56,6 +58,8 @@ void gp_fit_state_free(gp_fit_state *state);
 /* evaluate.c runs the simulator. Choosing run lengths simulates every row, and later calls repeat
  * those lengths. A log value is NAN where a system is impossible. */
 gp_status gp_fit_choose_run_lengths(gp_fit_state *state, gp_error *error);
+gp_status gp_fit_make_system(const gp_fit_state *state, size_t row, const double *values,
+                             gp_system *system, gp_error *error);
 void gp_fit_simulate(gp_fit_state *state, const double *z_score, double *log_values);
 void gp_fit_update_slopes(gp_fit_state *state);
 void gp_fit_forget_slopes(gp_fit_state *state);
@@ -67,6 +71,16 @@ void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double z_score,
 /* A staircase has no slope, so it takes the gentler of the secants to half its value (side -1) and
  * then to twice (1). Gives the z-score tried, and leaves its log values in `trial_log_values`. */
 double gp_fit_take_secant(gp_fit_state *state, size_t index, int side);
+
+/* sample.c. The first finds the rows that repeat another's set-up. The second lists in `chosen`
+ * the rows that the search should use: all, or of many set-ups some of each kind. */
+gp_status gp_fit_find_repeats(gp_fit_state *state, gp_error *error);
+gp_status gp_fit_choose_sample(const gp_fit_state *state, size_t *chosen, size_t *count,
+                               gp_error *error);
+/* Gives each row the slopes of the most like of the sample's rows, whose fit ended where `state`
+ * is. A row of a kind that the sample lacks gets none. */
+gp_status gp_fit_borrow_slopes(gp_fit_state *state, const gp_fit_state *sample,
+                               const size_t *chosen, gp_error *error);
 
 /* loss.c. In estimating the noise, neighbouring rows are taken to be alike, as in a sweep. */
 void gp_fit_assume_noise(gp_fit_state *state, double noise);
@@ -87,6 +101,10 @@ gp_status gp_fit_least_squares(gp_fit_state *state, gp_error *error);
  * parameters. */
 double gp_fit_cost_after_refit(const gp_fit_state *state, size_t parameter, double z_score,
                                const double *log_values);
+/* Moves the free parameters as the slopes suggest, if the simulator agrees that this is better. */
+void gp_fit_refit_by_slopes(gp_fit_state *state);
+/* Fills in the problem's `held_out`. */
+gp_status gp_fit_estimate_folds(const gp_fit_state *state, gp_error *error);
 
 /* scan.c: moves that no gradient shows. Each stage takes the best z-score of each parameter. */
 gp_status gp_fit_scan_unknowns(gp_fit_state *state, gp_error *error);
@@ -106,5 +124,8 @@ gp_status gp_fit_go_back(gp_fit_state *state, const gp_fit_checkpoint *saved, gp
 
 /* uncertainty.c: fixes what the rows cannot determine at its prior, and fills in the estimates. */
 gp_status gp_fit_estimate_errors(gp_fit_state *state, gp_fit_estimate *estimates, gp_error *error);
+/* From the present slopes, with no simulation. In the second, whatever has moved is determined. */
+void gp_fit_estimate_by_slopes(const gp_fit_state *state, gp_fit_estimate *estimates);
+void gp_fit_estimate_so_far(const gp_fit_state *state, gp_fit_estimate *estimates);
 
 #endif

@@ -10,6 +10,7 @@
 #define LEAST_INFORMATION 3.0
 /* or if returning it to its prior would cost this much chi-squared. */
 #define LEAST_EVIDENCE 6.0
+#define UNMOVED_Z_SCORE 0.01
 /* Two parameters are inseparable if their effects on the rows are this nearly parallel. */
 #define INSEPARABLE_COSINE 0.9
 /* In a staircase's log, when the rows bound it on one side and on both: 0.2 is anywhere within a
@@ -20,8 +21,7 @@ typedef struct workspace {
     gp_fit_state *state;
     gsl_matrix *information; /* of the rows alone */
     gsl_matrix *scratch;
-    bool is_needed[GP_FIT_MOST_PARAMETERS];    /* the rows rule its prior out */
-    int bounded_sides[GP_FIT_MOST_PARAMETERS]; /* on which the rows bound a staircase */
+    bool is_needed[GP_FIT_MOST_PARAMETERS]; /* the rows rule its prior out */
 } workspace;
 
 /* Whether the rows rule out the z-score that gave `trial_log_values`, however the smooth parameters
@@ -56,11 +56,11 @@ static void gather_information(workspace *work)
     gp_fit_forget_slopes(state);
     gp_fit_update_slopes(state);
     for (size_t i = 0; i < state->parameter_count; i++) {
-        work->bounded_sides[i] = 0;
+        state->bounded_sides[i] = 0;
         for (int side = -1; side <= 1 && !gp_fit_is_smooth(&state->problem->parameters[i]);
              side += 2) {
             const double z_score = gp_fit_take_secant(state, i, side);
-            work->bounded_sides[i] += z_score == state->z_score[i] || rules_out(state, i, z_score);
+            state->bounded_sides[i] += z_score == state->z_score[i] || rules_out(state, i, z_score);
         }
     }
     sum_information(state, work->information);
@@ -114,7 +114,7 @@ static void find_needed(workspace *work)
 {
     gp_fit_state *state = work->state;
     for (size_t i = 0; i < state->parameter_count; i++) {
-        if (!state->is_fixed[i] || fabs(state->z_score[i]) < 0.01)
+        if (!state->is_fixed[i] || fabs(state->z_score[i]) < UNMOVED_Z_SCORE)
             continue;
         gp_fit_simulate_move(state, i, 0, state->trial_log_values);
         work->is_needed[i] = rules_out(state, i, 0);
@@ -198,10 +198,10 @@ static void fill_estimates(const workspace *work, gp_fit_estimate *estimates)
     gsl_matrix_memcpy(covariance, work->information);
     gsl_matrix_add_diagonal(covariance, 1);
     for (size_t i = 0; i < count; i++)
-        if (work->bounded_sides[i])
-            *gsl_matrix_ptr(covariance, i, i) += pow(state->problem->parameters[i].spread /
-                                                         BOUNDED_SPREAD[work->bounded_sides[i] - 1],
-                                                     2);
+        if (state->bounded_sides[i])
+            *gsl_matrix_ptr(covariance, i, i) += pow(
+                state->problem->parameters[i].spread / BOUNDED_SPREAD[state->bounded_sides[i] - 1],
+                2);
     gsl_linalg_cholesky_decomp1(covariance);
     gsl_linalg_cholesky_invert(covariance);
     for (size_t i = 0; i < count; i++) {
@@ -239,4 +239,25 @@ gp_status gp_fit_estimate_errors(gp_fit_state *state, gp_fit_estimate *estimates
     memcpy(state->is_fixed, is_fixed, sizeof is_fixed);
     fill_estimates(&work, estimates);
     return GP_OK;
+}
+
+void gp_fit_estimate_by_slopes(const gp_fit_state *state, gp_fit_estimate *estimates)
+{
+    const size_t count = state->parameter_count;
+    double cells[2][GP_FIT_MOST_PARAMETERS * GP_FIT_MOST_PARAMETERS];
+    gsl_matrix_view information = gsl_matrix_view_array(cells[0], count, count);
+    gsl_matrix_view scratch = gsl_matrix_view_array(cells[1], count, count);
+    gp_fit_state copy = *state;
+    sum_information(state, &information.matrix);
+    fill_estimates(&(workspace){&copy, &information.matrix, .scratch = &scratch.matrix}, estimates);
+}
+
+void gp_fit_estimate_so_far(const gp_fit_state *state, gp_fit_estimate *estimates)
+{
+    gp_fit_state now = *state;
+    for (size_t i = 0; i < now.parameter_count; i++) {
+        now.is_fixed[i] = fabs(now.z_score[i]) < UNMOVED_Z_SCORE;
+        now.z_score[i] = now.is_fixed[i] ? 0 : now.z_score[i];
+    }
+    gp_fit_estimate_by_slopes(&now, estimates);
 }

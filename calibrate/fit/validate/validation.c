@@ -257,17 +257,36 @@ static void warn_of_missing_links(gp_validation *validation)
     }
 }
 
+/* Returns how many, from the first, are finished. */
+static size_t predict_rows(const gp_parameter_sources *sources, gp_validation *validation)
+{
+    const gp_measurements *table = validation->table;
+    size_t finished = table->row_count;
+    gp_progress_start(sources->progress, "rows", table->row_count);
+#pragma omp parallel for schedule(dynamic) reduction(min : finished)
+    for (size_t row = 0; row < table->row_count; row++) {
+        gp_error reported_later;
+        if (!gp_is_cancelled(sources->progress))
+            (void)predict_row(sources, table, row, &validation->rows[row], &reported_later);
+        if (gp_progress_add(sources->progress, 1, NULL) != GP_OK && row < finished)
+            finished = row;
+    }
+    return finished;
+}
+
 gp_status gp_validate(const gp_parameter_sources *sources, const gp_measurements *table,
                       gp_validation *validation, gp_error *error)
 {
     GP_TRY(gp_validation_start(table, validation, error));
-#pragma omp parallel for schedule(dynamic)
-    for (size_t row = 0; row < table->row_count; row++) {
-        gp_error reported_later;
-        (void)predict_row(sources, table, row, &validation->rows[row], &reported_later);
-    }
+    validation->finished = *table;
+    validation->finished.row_count = predict_rows(sources, validation);
+    if (validation->finished.row_count < table->row_count)
+        validation->table = &validation->finished;
     warn_of_missing_links(validation);
-    gp_status status = report_refusals(sources, validation, error);
+    const gp_parameter_sources unwatched = {sources->catalogue, sources->profile, NULL};
+    gp_status status = validation->finished.row_count
+                           ? report_refusals(&unwatched, validation, error)
+                           : gp_progress_check(sources->progress, error);
     if (status == GP_OK)
         status = gp_validation_score(validation, error);
     if (status != GP_OK)

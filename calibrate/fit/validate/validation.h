@@ -29,8 +29,9 @@ typedef struct gp_compared_run {
 
 typedef struct gp_validation {
     const gp_measurements *table;
-    gp_compared_row *rows; /* one for each of the table's */
-    size_t *order;         /* the rows' indices, by run and then class */
+    gp_measurements finished; /* the first rows, which `table` points to if the job was cancelled */
+    gp_compared_row *rows;    /* one for each of the table's */
+    size_t *order;            /* the rows' indices, by run and then class */
     gp_compared_run *runs;
     size_t run_count;
     gp_score scores[GP_CLASSES];
@@ -39,7 +40,8 @@ typedef struct gp_validation {
 } gp_validation;
 
 /* Predicts and scores every row of `table`, which must outlive the result. It is refused if no row
- * can be predicted. After success, call gp_validation_free. */
+ * can be predicted. A cancelled job scores the rows that it finished. After success, call
+ * gp_validation_free. */
 gp_status gp_validate(const gp_parameter_sources *sources, const gp_measurements *table,
                       gp_validation *validation, gp_error *error);
 void gp_validation_free(gp_validation *validation);

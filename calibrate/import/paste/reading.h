@@ -7,6 +7,7 @@
 #include "calibrate/import/result/counter_readings.h"
 #include "calibrate/import/text/command_line.h"
 #include "calibrate/import/text/lines.h"
+#include "model/base/progress.h"
 
 typedef struct gp_run_builder {
     gp_settings settings;
@@ -47,6 +48,7 @@ typedef struct gp_reading {
     gp_side *last_side;            /* of any file */
     gp_counter_readings *counters; /* of all files */
     const gp_fleet_hooks *fleet;   /* or NULL */
+    gp_progress *progress;         /* counts lines; or NULL */
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */

@@ -28,10 +28,11 @@ json_t *gp_loss_costs_json(const gp_loss_costs *costs)
     for (size_t i = 0; i < costs->count; i++) {
         const double *bps = costs->goodput_bps[i];
         rows = gp_json_append(
-            rows, json_pack("{sf so so so si}", "loss", costs->share[i], "go_back_n_bps",
+            rows, json_pack("{sf so so so si sb}", "loss", costs->share[i], "go_back_n_bps",
                             positive_or_null(bps[GP_UNCURED]), "selective_bps",
                             positive_or_null(bps[GP_SELECTIVELY]), "more_qps_bps",
-                            positive_or_null(bps[GP_MORE_QPS]), "more_qps", (int)costs->qps));
+                            positive_or_null(bps[GP_MORE_QPS]), "more_qps", (int)costs->qps,
+                            "is_closed_form", costs->is_closed_form[GP_UNCURED]));
     }
     return rows;
 }

@@ -61,7 +61,9 @@ json_t *gp_plan_json(const gp_plan *plan)
         options = gp_json_append(options, option_json(&plan->options[i], plan->target.metric));
     json_t *all = json_pack("{s{sf} sb so}", "target", gp_metric_key(plan->target.metric),
                             plan->target.value, "is_met", plan->sure_count > 0, "options", options);
-    return plan->sure_count ? all : gp_json_merge(all, obstacle_json(plan));
+    return plan->sure_count || plan->obstacle == GP_NOT_SEARCHED
+               ? all
+               : gp_json_merge(all, obstacle_json(plan));
 }
 
 /* An option, less what it says of a target. */

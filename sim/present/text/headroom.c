@@ -131,12 +131,20 @@ gp_text gp_loss_cost_text(double goodput_bps)
     return isnan(goodput_bps) ? gp_text_of("fails") : gp_rate_text(goodput_bps);
 }
 
-#define COSTS_NOTE                                                                                 \
-    "These are losses on the cable itself, with enough headroom to drop nothing else."
-
-const char *gp_loss_costs_note(const gp_cable_study *cable)
+const char *gp_loss_costs_method(const gp_loss_costs *costs)
 {
-    return cable->is_roce && !cable->loss_costs.has_selective_repeat ? COSTS_NOTE
-               " Selective repeat takes other adapters, such as ConnectX-6 Dx or later."
-                                                                     : COSTS_NOTE;
+    return costs->is_closed_form[GP_UNCURED] ? "With so many packets in flight, the cost of loss "
+                                               "is worked out in closed form, not simulated."
+                                             : "";
+}
+
+const char *gp_loss_costs_note(gp_strings *pool, const gp_cable_study *cable)
+{
+    const char *text = gp_join(
+        pool, "These are losses on the cable itself, with enough headroom to drop nothing else.",
+        " ", gp_loss_costs_method(&cable->loss_costs));
+    return gp_join(pool, text, " ",
+                   cable->is_roce && !cable->loss_costs.has_selective_repeat
+                       ? "Selective repeat takes other adapters, such as ConnectX-6 Dx or later."
+                       : "");
 }

@@ -23,7 +23,10 @@ const char *gp_loss_cure_name(gp_strings *pool, const gp_loss_costs *costs, gp_l
 /* A rate, or "fails". */
 gp_text gp_loss_cost_text(double goodput_bps);
 
+/* Names the shortcut, if one was taken; else empty. */
+const char *gp_loss_costs_method(const gp_loss_costs *costs);
+
 /* What the table of costs takes for granted. */
-const char *gp_loss_costs_note(const gp_cable_study *cable);
+const char *gp_loss_costs_note(gp_strings *pool, const gp_cable_study *cable);
 
 #endif

@@ -204,8 +204,9 @@ static gp_status run(gp_fabric *fabric, const gp_catalogue *catalogue, const gp_
                      gp_error *error)
 {
     GP_TRY(check_connected(fabric, routes, error));
-    const gp_experiment experiment = {fabric->cluster, fabric->flows, routes, &fabric->system,
-                                      .seed = fabric->seeds.first};
+    const gp_experiment experiment = {
+        fabric->cluster,      fabric->flows, routes, &fabric->system, .seed = fabric->seeds.first,
+        .keeps_batches = true};
     GP_TRY(gp_run_seeds(&experiment, &fabric->method, &fabric->seeds, &fabric->results, error));
     fabric->aggregate_bps = fabric->seeds.aggregates_bps[0];
     fabric->has_choice = routes->next_hops != NULL;

@@ -14,6 +14,7 @@ static gp_status run_once(const gp_experiment *experiment, const gp_fabric_metho
                           gp_results *results, double *aggregate_bps, gp_error *error)
 {
     GP_TRY(gp_method_run(method, experiment, results, error));
+    (void)gp_progress_add(experiment->system->progress, 1, NULL);
     *aggregate_bps = 0;
     for (size_t flow = 0; flow < experiment->flows->count; flow++)
         *aggregate_bps += results->flows[flow].goodput_bps;
@@ -37,6 +38,8 @@ static gp_status run_later_seed(gp_experiment experiment, const gp_fabric_method
     gp_flows flows = {0};
     gp_routes routes = {0};
     gp_results results = {0};
+    GP_TRY(gp_progress_check(experiment.system->progress, error));
+    experiment.keeps_batches = false;
     experiment.seed = seeds->first + (uint32_t)index;
     gp_status status = seeds->permutation
                            ? permute(&experiment, *seeds->permutation, &flows, &routes, error)
@@ -91,6 +94,7 @@ gp_status gp_run_seeds(const gp_experiment *experiment, const gp_fabric_method *
     size_t first_failure = seeds->count;
     gp_status status = GP_OK;
     (void)threads; /* without OpenMP */
+    gp_progress_start(experiment->system->progress, "seeds", seeds->count);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t i = 0; i < seeds->count; i++) {
         gp_error own_error;
@@ -109,6 +113,11 @@ gp_status gp_run_seeds(const gp_experiment *experiment, const gp_fabric_method *
             if (error)
                 *error = own_error;
         }
+    }
+    if (status == GP_FAILED && first_failure > 0 && gp_is_cancelled(experiment->system->progress)) {
+        seeds->unfinished = seeds->count - first_failure;
+        seeds->count = first_failure;
+        status = GP_OK;
     }
     summarise(seeds);
     return status;

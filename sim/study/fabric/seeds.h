@@ -15,6 +15,7 @@ typedef struct gp_seeds {
 
     bool has_effect; /* else only the first is run */
     size_t count;
+    size_t unfinished; /* further seeds, which a cancelled job left */
     double aggregates_bps[GP_MAX_SEEDS];
     double mean_bps, deviation_bps, lowest_bps, highest_bps; /* of those */
 } gp_seeds;

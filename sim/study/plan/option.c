@@ -52,6 +52,22 @@ gp_status gp_option_predict(const gp_goal *goal, gp_plan_option *option, gp_erro
     return gp_predict(goal->sources, &option->settings, 0, &option->prediction, error);
 }
 
+/* A run of so many messages lasts for their time on the wire, and a round trip more. Over a long
+ * cable that can rule out a choice whose steady rate would do, and that is slow to simulate. */
+static bool is_too_short(const gp_goal *goal, const gp_prediction *bound)
+{
+    const gp_system *system = &bound->system;
+    const double bits = 8.0 * system->work.size_bytes * gp_whole_run_messages(&system->work);
+    if (goal->target.metric == GP_LATENCY || bits == 0 || system->framing.transport != GP_RC ||
+        gp_cable_loses(&system->loss))
+        return false;
+    const double most_bps =
+        bits / (bits / bound->bounds.limit_bps[GP_LIMIT_WIRE] + 2 * gp_path_flight_s(system));
+    const double share = most_bps / bound->estimate[GP_GOODPUT].value;
+    const gp_margin margin = gp_margin_of(goal, bound);
+    return share * margin.sure < goal->least.sure || share * margin.expected < goal->least.expected;
+}
+
 gp_status gp_option_change_if_met(const gp_goal *goal, const gp_settings *choices,
                                   gp_plan_option *option, bool *is_taken, gp_error *error)
 {
@@ -60,7 +76,8 @@ gp_status gp_option_change_if_met(const gp_goal *goal, const gp_settings *choice
     *is_taken = false;
     gp_status status = gp_predict_bound(goal, choices, &other.prediction, error);
     if (status == GP_OK && gp_goal_accepts(goal, &other.prediction) &&
-        (goal->trusts_bounds || (status = gp_option_predict(goal, &other, error)) == GP_OK) &&
+        (goal->trusts_bounds || (!is_too_short(goal, &other.prediction) &&
+                                 (status = gp_option_predict(goal, &other, error)) == GP_OK)) &&
         gp_goal_accepts(goal, &other.prediction)) {
         *option = other;
         *is_taken = true;

@@ -45,7 +45,10 @@ static gp_status add_options(const gp_goal *goal, const gp_configurations *all, 
     const bool wants_sure = gp_goal_wants_sure(goal);
     gp_status outcome = wants_sure ? GP_INVALID : GP_OK;
     gp_margin nearest = {0};
+    gp_progress *progress = goal->sources->progress;
+    gp_progress_start(progress, "configurations", all->count);
     for (size_t i = 0; i < all->count && plan->count < most; i++) {
+        GP_TRY(gp_progress_add(progress, i > 0, error));
         gp_plan_option *option = &plan->options[plan->count];
         option->hardware = all->items[i];
         if (is_needless(&option->hardware, plan, wants_sure))
@@ -53,6 +56,7 @@ static gp_status add_options(const gp_goal *goal, const gp_configurations *all, 
         gp_margin best;
         bool is_met;
         const gp_status status = gp_option_try(goal, option, &best, &is_met, error);
+        GP_TRY(gp_progress_check(progress, error));
         if (status == GP_FAILED)
             return status;
         if (status != GP_OK)
@@ -134,23 +138,31 @@ gp_status gp_fix_profile_parts(const gp_parameter_sources *sources, gp_settings 
     return GP_OK;
 }
 
+static gp_status find_obstacle(const gp_goal *goal, gp_plan *plan, gp_error *error)
+{
+    gp_plan_option *nearest = &plan->nearest;
+    gp_margin best;
+    bool is_met;
+    GP_TRY(gp_option_try(&(gp_goal){goal->sources, goal->given, goal->target, .least = ANYTHING},
+                         nearest, &best, &is_met, error));
+    GP_TRY(gp_progress_check(goal->sources->progress, error));
+    plan->obstacle = best.expected < 1                      ? GP_TOO_SLOW
+                     : nearest->certainty == GP_SHORT       ? GP_WOULD_DROP
+                     : nearest->certainty == GP_CONDITIONAL ? GP_BUFFER_UNKNOWN
+                                                            : GP_RANGE_TOO_WIDE;
+    return find_blocking_settings(goal, plan, error);
+}
+
 gp_status gp_plan_search(const gp_parameter_sources *sources, const gp_settings *given,
                          gp_target target, gp_plan *plan, gp_error *error)
 {
     gp_settings fixed = *given;
     GP_TRY(gp_fix_profile_parts(sources, &fixed, error));
     const gp_goal goal = {sources, &fixed, target, .least = SURE};
-    GP_TRY(search_catalogue(goal, true, plan, error));
-    if (plan->sure_count)
-        return GP_OK;
-    gp_plan_option *nearest = &plan->nearest;
-    gp_margin best;
-    bool is_met;
-    GP_TRY(gp_option_try(&(gp_goal){sources, &fixed, target, .least = ANYTHING}, nearest, &best,
-                         &is_met, error));
-    plan->obstacle = best.expected < 1                      ? GP_TOO_SLOW
-                     : nearest->certainty == GP_SHORT       ? GP_WOULD_DROP
-                     : nearest->certainty == GP_CONDITIONAL ? GP_BUFFER_UNKNOWN
-                                                            : GP_RANGE_TOO_WIDE;
-    return find_blocking_settings(&goal, plan, error);
+    gp_status status = search_catalogue(goal, true, plan, error);
+    plan->obstacle = GP_NOT_SEARCHED;
+    if (status == GP_OK && !plan->sure_count)
+        status = find_obstacle(&goal, plan, error);
+    plan->is_partial = status == GP_FAILED && gp_is_cancelled(sources->progress);
+    return plan->is_partial && (plan->count || plan->obstacle != GP_NOT_SEARCHED) ? GP_OK : status;
 }

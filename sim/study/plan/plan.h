@@ -19,10 +19,17 @@ typedef struct gp_plan {
     gp_target target;
     gp_plan_option options[GP_MAX_PLAN_OPTIONS]; /* the sure ones, then cheaper ones that are not */
     size_t count, sure_count;
+    bool is_partial; /* the job was cancelled, so other options may be missing */
 
     /* Only when no option is sure: */
     gp_plan_option nearest; /* the best that the user's settings allow */
-    enum { GP_TOO_SLOW, GP_WOULD_DROP, GP_BUFFER_UNKNOWN, GP_RANGE_TOO_WIDE } obstacle;
+    enum {
+        GP_TOO_SLOW,
+        GP_WOULD_DROP,
+        GP_BUFFER_UNKNOWN,
+        GP_RANGE_TOO_WIDE,
+        GP_NOT_SEARCHED
+    } obstacle;
     gp_blocking_setting blocking[GP_MAX_BLOCKING_SETTINGS];
     size_t blocking_count;
 } gp_plan;

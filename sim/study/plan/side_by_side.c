@@ -128,6 +128,7 @@ static gp_status add_side(const fabric_search *job, bool has_deep_buffers, doubl
     side->set_aside = job->set_aside;
     GP_TRY(gp_loss_costs_find(job->sources, &option->settings, &option->prediction,
                               &side->loss_costs, error));
+    GP_TRY(gp_progress_add(job->sources->progress, 1, error));
     result->count++;
     return GP_OK;
 }
@@ -170,8 +171,10 @@ gp_status gp_side_by_side_find(const gp_parameter_sources *sources, const gp_set
     fabric_search roce = infiniband;
     roce.is_roce = true;
     *result = (gp_side_by_side){0};
+    gp_progress_start(sources->progress, "fabrics", GP_COUNT(result->sides));
     const gp_status status = add_sides(&infiniband, &roce, result, error);
+    result->is_partial = status == GP_FAILED && gp_is_cancelled(sources->progress);
     free(infiniband.all.items);
     free(roce.all.items);
-    return status;
+    return result->is_partial && result->count ? GP_OK : status;
 }

@@ -17,6 +17,7 @@ typedef struct gp_side_by_side {
     /* InfiniBand's, RoCE's, and then InfiniBand's with unconfirmed buffers, if that is faster. */
     gp_fabric_best sides[3];
     size_t count;
+    bool is_partial; /* the job was cancelled, so later sides are missing */
     struct {
         bool is_roce;
         gp_error reason;

@@ -70,6 +70,7 @@ static gp_status choose_benchmarks(gp_purchase *purchase, gp_error *error)
 static gp_status predict_option(const gp_parameter_sources *sources, const gp_purchase *purchase,
                                 gp_purchase_option *option, gp_error *error)
 {
+    GP_TRY(gp_progress_check(sources->progress, error));
     for (size_t i = 0; i < purchase->benchmark_count; i++) {
         const gp_settings settings =
             gp_purchase_set_up(purchase, &option->design, i, option->design.tree.need.nodes);
@@ -91,6 +92,7 @@ static bool is_faster(const gp_purchase *purchase, const gp_purchase_option *opt
 typedef struct attempt {
     gp_status status;
     gp_error error;
+    bool is_unfinished;
 } attempt;
 
 /* Drops the options that cannot run, and adaptive routing where it gains nothing. */
@@ -99,6 +101,9 @@ static gp_status keep_useful(gp_purchase *purchase, const attempt *attempts, gp_
     gp_purchase_option *options = purchase->options;
     size_t kept = 0;
     for (size_t i = 0; i < purchase->count; i++) {
+        purchase->unfinished += attempts[i].is_unfinished;
+        if (attempts[i].is_unfinished)
+            continue;
         if (attempts[i].status == GP_FAILED)
             return GP_FAIL(error, "%s", attempts[i].error.message);
         if (attempts[i].status != GP_OK)
@@ -109,6 +114,8 @@ static gp_status keep_useful(gp_purchase *purchase, const attempt *attempts, gp_
             options[kept++] = options[i];
     }
     purchase->count = kept;
+    if (!kept && purchase->unfinished)
+        return GP_FAIL(error, "interrupted");
     return kept ? GP_OK : GP_REFUSE(error, "%s", attempts->error.message);
 }
 
@@ -118,10 +125,15 @@ static gp_status predict_all(const gp_parameter_sources *sources, gp_purchase *p
     attempt *attempts = calloc(purchase->count, sizeof *attempts);
     if (!attempts)
         return GP_NO_MEMORY(error);
+    gp_progress_start(sources->progress, "designs", purchase->count);
 #pragma omp parallel for schedule(dynamic)
-    for (size_t i = 0; i < purchase->count; i++)
+    for (size_t i = 0; i < purchase->count; i++) {
         attempts[i].status =
             predict_option(sources, purchase, &purchase->options[i], &attempts[i].error);
+        attempts[i].is_unfinished = gp_progress_add(sources->progress, 1, NULL) != GP_OK;
+        if (attempts[i].is_unfinished)
+            attempts[i].status = GP_FAILED;
+    }
     const gp_status status = keep_useful(purchase, attempts, error);
     free(attempts);
     return status;

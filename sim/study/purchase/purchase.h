@@ -28,6 +28,7 @@ typedef struct gp_purchase {
     gp_purchase_option *options;
     size_t count;
     size_t short_count; /* designs that were left out for missing the target */
+    size_t unfinished;  /* designs that a cancelled job did not evaluate */
     bool is_met;
     gp_warnings warnings; /* the options', and of designs that cannot run */
 } gp_purchase;

@@ -1,10 +1,8 @@
 #include "sim/study/sweep/sweep.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <threads.h>
 
 #include "model/profile/profile.h"
 
@@ -146,27 +144,31 @@ static gp_status check_names(const gp_sweep *sweep, gp_error *error)
     return GP_OK;
 }
 
-static void run_batch(const gp_sweep *sweep, const gp_sweep_observer *observer, int threads,
-                      size_t first, size_t count, gp_sweep_point *points)
+/* Returns how many points, from the first, are finished. */
+static size_t run_batch(const gp_sweep *sweep, int threads, size_t first, size_t count,
+                        gp_sweep_point *points)
 {
-    const thrd_t caller = thrd_current();
-    atomic_size_t done = first - sweep->first;
+    gp_progress *progress = sweep->sources->progress;
+    size_t finished = count;
     (void)threads; /* without OpenMP */
     gp_node_rate network = {0};
-#pragma omp parallel for schedule(dynamic) num_threads(threads) firstprivate(network)
+#pragma omp parallel for schedule(dynamic) num_threads(threads) firstprivate(network)              \
+    reduction(min                                                                                  \
+              : finished)
     for (size_t i = 0; i < count; i++) {
         gp_sweep_point *point = &points[i];
         point->index = first + i;
         const gp_settings given = gp_sweep_settings(sweep, point->index);
-        point->status =
-            gp_predict_sharing(sweep->sources, &given, &network, &point->prediction, &point->error);
-        const size_t so_far = ++done;
-        if (observer->progress && thrd_equal(thrd_current(), caller))
-            observer->progress(observer->context, so_far);
+        if (!gp_is_cancelled(progress))
+            point->status = gp_predict_sharing(sweep->sources, &given, &network, &point->prediction,
+                                               &point->error);
+        if (gp_progress_add(progress, 1, NULL) != GP_OK && i < finished)
+            finished = i;
     }
+    return finished;
 }
 
-gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer, gp_error *error)
+gp_status gp_sweep_run(const gp_sweep *sweep, gp_point_taker *take, void *context, gp_error *error)
 {
     GP_TRY(check_names(sweep, error));
     const int threads = sweep->threads ? sweep->threads : omp_get_max_threads();
@@ -174,13 +176,15 @@ gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer,
                                       (double)(sweep->end - sweep->first + 1));
     gp_sweep_point *points = malloc(batch * sizeof *points);
     gp_status status = points ? GP_OK : GP_NO_MEMORY(error);
-    for (size_t first = sweep->first; status == GP_OK && first < sweep->end; first += batch) {
+    gp_progress *progress = sweep->sources->progress;
+    gp_progress_start(progress, "points", sweep->end - sweep->first);
+    for (size_t first = sweep->first;
+         status == GP_OK && first < sweep->end && !gp_is_cancelled(progress); first += batch) {
         const size_t count = sweep->end - first < batch ? sweep->end - first : batch;
-        run_batch(sweep, observer, threads, first, count, points);
-        for (size_t i = 0; status == GP_OK && i < count; i++)
-            status = points[i].status == GP_FAILED
-                         ? GP_FAIL(error, "%s", points[i].error.message)
-                         : observer->take(observer->context, &points[i], error);
+        const size_t finished = run_batch(sweep, threads, first, count, points);
+        for (size_t i = 0; status == GP_OK && i < finished; i++)
+            status = points[i].status == GP_FAILED ? GP_FAIL(error, "%s", points[i].error.message)
+                                                   : take(context, &points[i], error);
     }
     free(points);
     return status;

@@ -24,12 +24,8 @@ typedef struct gp_sweep_point {
     gp_prediction prediction; /* otherwise */
 } gp_sweep_point;
 
-/* Both are called on the caller's thread. */
-typedef struct gp_sweep_observer {
-    gp_status (*take)(void *context, const gp_sweep_point *point, gp_error *error); /* in order */
-    void (*progress)(void *context, size_t done); /* may be NULL */
-    void *context;
-} gp_sweep_observer;
+/* Is handed the points in order, on the caller's thread. */
+typedef gp_status gp_point_taker(void *context, const gp_sweep_point *point, gp_error *error);
 
 /* What a plot needs of a point. An impossible one has NAN for its estimates. */
 typedef struct gp_sweep_result {
@@ -57,8 +53,9 @@ size_t gp_sweep_coordinate(const gp_sweep *sweep, size_t axis, size_t point);
 const gp_sweep_value *gp_sweep_value_at(const gp_sweep *sweep, size_t axis, size_t point);
 gp_settings gp_sweep_settings(const gp_sweep *sweep, size_t point);
 
-/* A name that is not known refuses the sweep; an impossible combination is only marked. */
-gp_status gp_sweep_run(const gp_sweep *sweep, const gp_sweep_observer *observer, gp_error *error);
+/* A name that is not known refuses the sweep; an impossible combination is only marked. If the job
+ * is cancelled, it succeeds with the points before the first unfinished one. */
+gp_status gp_sweep_run(const gp_sweep *sweep, gp_point_taker *take, void *context, gp_error *error);
 
 gp_sweep_result gp_sweep_result_of(const gp_sweep_point *point);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "sim/run/even_loss.h"
 #include "sim/study/sweep/list.h"
 #include "sim/study/tune/headroom.h"
 #include "sim/study/whatif/override.h"
@@ -9,7 +10,7 @@
 #define LEAST_SHARE 1e-6
 #define SLOW_SHARE 0.7 /* of the run's rate, so that a queue grows quickly */
 
-enum { MOST_QPS = 64 };
+enum { MOST_QPS = 64, MOST_SIMULATED_STALL_PACKETS = 25000 };
 enum { MOST_PACKETS_IN_FLIGHT = 50000 }; /* more queue pairs would take seconds to simulate */
 
 bool gp_has_selective_repeat(const gp_system *system)
@@ -33,6 +34,50 @@ static bool applies(gp_loss_cure cure, const gp_prediction *prediction)
         return system->work.pattern == GP_STREAM && packets < MOST_PACKETS_IN_FLIGHT &&
                gp_qps_against_loss(&system->work) > system->work.qps;
     return cure == GP_UNCURED || system->protocol != GP_INFINIBAND;
+}
+
+/* A loss's stall then spans so many packets that each run takes seconds. The closed form holds
+ * there, but it lacks the waits of selective repeat on a window that is nearly used up. */
+static bool suits_closed_form(const gp_prediction *lossless, gp_loss_cure cure)
+{
+    const gp_system *system = &lossless->system;
+    const gp_bounds *bounds = &lossless->bounds;
+    const double packets = gp_expected_packets_hz(system, bounds) * 2 * bounds->one_way_s;
+    return system->work.pattern == GP_STREAM && packets > MOST_SIMULATED_STALL_PACKETS &&
+           (cure != GP_SELECTIVELY || !gp_window_may_limit(system, bounds));
+}
+
+/* The time that losses add to each bit, on top of a simulated run without them. */
+static double closed_form_bps(const gp_parameter_sources *sources, gp_settings set_up, double share,
+                              double lossless_bps)
+{
+    gp_prediction lossy;
+    gp_settings_put(&set_up, GP_SET_LOSS, share, GP_FROM_FLAG);
+    if (!gp_resolve_bounds(sources, &set_up, &lossy) ||
+        gp_check_loss(&lossy.system, &lossy.bounds, NULL) != GP_OK)
+        return NAN;
+    return 1 / (1 / lossless_bps + 1 / lossy.bounds.limit_bps[GP_LIMIT_LOSS] -
+                1 / lossy.bounds.lossless_bps);
+}
+
+static gp_status find_costs(const gp_parameter_sources *sources, gp_settings set_up,
+                            gp_loss_cure cure, gp_loss_costs *costs, gp_error *error)
+{
+    gp_prediction lossless;
+    gp_sweep_result results[GP_LOSS_DECADES];
+    gp_settings_put(&set_up, GP_SET_LOSS, 0, GP_FROM_FLAG);
+    const bool is_closed =
+        gp_resolve_bounds(sources, &set_up, &lossless) && suits_closed_form(&lossless, cure);
+    GP_TRY(is_closed ? gp_sweep_list(sources, GP_VALUES_ONLY, &set_up, 1, results, error)
+                     : gp_sweep_along(sources, GP_VALUES_ONLY, &set_up, GP_SET_LOSS, costs->share,
+                                      GP_LOSS_DECADES, results, error));
+    costs->is_closed_form[cure] = is_closed;
+    for (size_t i = 0; i < GP_LOSS_DECADES; i++)
+        costs->goodput_bps[i][cure] = is_closed
+                                          ? closed_form_bps(sources, set_up, costs->share[i],
+                                                            results->estimate[GP_GOODPUT].value)
+                                          : results[i].estimate[GP_GOODPUT].value;
+    return GP_OK;
 }
 
 gp_status gp_loss_costs_find(const gp_parameter_sources *sources, const gp_settings *given,
@@ -62,13 +107,10 @@ gp_status gp_loss_costs_find(const gp_parameter_sources *sources, const gp_setti
             gp_settings_put(&set_up, GP_SET_QPS, costs->qps, GP_FROM_FLAG);
             gp_settings_put(&set_up, GP_SET_PROCESSES, system->work.processes, GP_FROM_FLAG);
         }
-        gp_sweep_result results[GP_LOSS_DECADES];
-        const bool is_tried = applies(cure, prediction);
-        if (is_tried)
-            GP_TRY(gp_sweep_along(sources, GP_VALUES_ONLY, &set_up, GP_SET_LOSS, costs->share,
-                                  GP_LOSS_DECADES, results, error));
         for (size_t i = 0; i < GP_LOSS_DECADES; i++)
-            costs->goodput_bps[i][cure] = is_tried ? results[i].estimate[GP_GOODPUT].value : NAN;
+            costs->goodput_bps[i][cure] = NAN;
+        if (applies(cure, prediction))
+            GP_TRY(find_costs(sources, set_up, cure, costs, error));
     }
     return GP_OK;
 }

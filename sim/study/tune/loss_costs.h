@@ -13,6 +13,7 @@ typedef struct gp_loss_costs {
     double share[GP_LOSS_DECADES];
     double goodput_bps[GP_LOSS_DECADES][GP_LOSS_CURES]; /* NAN if it does not apply, or fails */
     double qps;                                         /* of GP_MORE_QPS */
+    bool is_closed_form[GP_LOSS_CURES]; /* only the run without losses was simulated */
     bool has_selective_repeat;
 } gp_loss_costs;
 

@@ -127,7 +127,7 @@ static void take_secant(const probe *at, gp_setting setting, double value,
     gp_profile_apply(at->sources->profile, &moved);
     for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++)
         gp_settings_put(&moved, gp_setting_at(setting, end), value, GP_FROM_PROFILE);
-    const gp_parameter_sources applied = {at->sources->catalogue, NULL};
+    const gp_parameter_sources applied = {at->sources->catalogue, NULL, at->sources->progress};
     gp_system system;
     gp_run_length run_length = at->run_length;
     gp_outcome outcome;

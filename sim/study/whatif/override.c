@@ -42,17 +42,6 @@ bool gp_resolve_bounds(const gp_parameter_sources *sources, const gp_settings *g
     return true;
 }
 
-uint32_t gp_qps_for_all_parts(const gp_system *system)
-{
-    uint32_t qps = gp_port_count(&system->nodes[GP_NEAR].server);
-    for (int end = 0; end < GP_ENDS; end++) {
-        const uint32_t step = qps;
-        while (qps % gp_slot_count(&system->nodes[end].server) != 0)
-            qps += step;
-    }
-    return qps;
-}
-
 gp_spread gp_spread_over(const gp_system *system, uint32_t adapters, uint32_t qps)
 {
     const gp_workload *work = &system->work;

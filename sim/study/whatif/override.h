@@ -23,9 +23,6 @@ gp_settings gp_pinned(const gp_settings *given, const gp_system *system);
 bool gp_resolve_bounds(const gp_parameter_sources *sources, const gp_settings *given,
                        gp_prediction *bound);
 
-/* The fewest queue pairs that use every port and PCIe link of both ends evenly. */
-uint32_t gp_qps_for_all_parts(const gp_system *system);
-
 /* A count of queue pairs or of processes; 0 if no more are needed. */
 typedef struct gp_spread {
     gp_setting setting;

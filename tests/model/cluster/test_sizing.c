@@ -138,7 +138,7 @@ TEST(sizing, a_switch_has_more_ports_at_a_slower_link)
         {"link=400GbE", 128}, /* Spectrum-4 */
         {"link=NDR switch-ports=36 switch-split-ports=36", 36},
     };
-    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL, NULL};
     for (size_t i = 0; i < GP_COUNT(CASES); i++) {
         gp_error error;
         gp_system system;

@@ -18,7 +18,7 @@ static gp_profile stored_profile(void)
 
 static gp_settings resolved(const gp_profile *profile, const char *flags)
 {
-    const gp_parameter_sources sources = {test_catalogue(), profile};
+    const gp_parameter_sources sources = {test_catalogue(), profile, NULL};
     const gp_settings given = test_settings("%s", flags);
     gp_system system;
     gp_error error;

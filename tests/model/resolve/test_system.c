@@ -81,8 +81,8 @@ TEST(system, resolved_settings_given_back_change_nothing)
                                              gp_settings_text(&first.settings, setting).text,
                                              GP_FROM_FLAG, &error));
         gp_system again;
-        if (!CHECK_THAT(gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given,
-                                          &again, NULL, &error) == GP_OK,
+        if (!CHECK_THAT(gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL, NULL},
+                                          &given, &again, NULL, &error) == GP_OK,
                         "%s: %s", flags.text, error.message))
             continue;
         const gp_bounds before = gp_bounds_of(&first), after = gp_bounds_of(&again);

@@ -23,8 +23,8 @@ static gp_status try_outcome(const char *flags, uint64_t packets, gp_outcome *ou
 {
     const gp_settings given = test_settings("%s", flags);
     gp_system system;
-    GP_TRY(gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given, &system, NULL,
-                             error));
+    GP_TRY(gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, &system,
+                             NULL, error));
     return gp_simulate(&system, &(gp_run_length){.least_packets = packets}, outcome, error);
 }
 

@@ -148,8 +148,8 @@ static void write_inventory(FILE *text, const trial *drawn)
 {
     static const char *const GT_PER_S[] = {"", "2.5", "5", "8", "16", "32", "64"};
     gp_system real;
-    REQUIRE(gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &drawn->real, &real,
-                              NULL, NULL) == GP_OK);
+    REQUIRE(gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &drawn->real,
+                              &real, NULL, NULL) == GP_OK);
     const gp_slot best = drawn->sound.nodes->pcie.trained, slot = real.nodes->pcie.trained;
     fprintf(text,
             "\n$ sudo lspci -vv\n3b:00.0 Infiniband controller: Mellanox Technologies Device\n"
@@ -208,7 +208,7 @@ static gp_diagnosis diagnosed(const trial *drawn, unsigned parts, uint64_t seed)
     gp_import_use_trained_link(read);
     gp_error error;
     gp_diagnosis diagnosis;
-    REQUIRE_OK(gp_diagnose(&(gp_parameter_sources){test_catalogue(), NULL}, &(gp_settings){0},
+    REQUIRE_OK(gp_diagnose(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &(gp_settings){0},
                            &read->measurements, &read->findings, &diagnosis, &error));
     return diagnosis;
 }

@@ -12,7 +12,7 @@ enum { FAULTY_TRIALS = 100, HEALTHY_TRIALS = 1000, FIRST_FEW = 3 };
 
 static gp_diagnosis diagnosed(const gp_settings *described, double measured_bps)
 {
-    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL, NULL};
     gp_error error;
     gp_measurements table = {0};
     gp_diagnosis diagnosis;

@@ -79,7 +79,7 @@ double with_noise(uint64_t *seed, double value)
 
 double simulated(const gp_settings *given, gp_metric metric, gp_system *system)
 {
-    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL, NULL};
     gp_error error;
     double value = 0;
     if (gp_system_resolve(&sources, given, system, NULL, &error) != GP_OK ||

@@ -50,8 +50,8 @@ void add_pattern(bench *run, gp_flow_pattern pattern)
 gp_status try_simulate(bench *run, const char *flags, gp_error *error)
 {
     const gp_settings given = test_settings("%s", flags);
-    return gp_fabric_simulate(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL}, &given,
-                              error);
+    return gp_fabric_simulate(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL, NULL},
+                              &given, error);
 }
 
 void simulate(bench *run, const char *flags)

@@ -160,7 +160,7 @@ static void check_random_fabric(uint64_t *seed, uint32_t index, const char *trou
     const gp_routing routing = index % GP_COUNT(seen->reordered);
     gp_settings_put(&given, GP_SET_ROUTING, routing, GP_FROM_FLAG);
     REQUIRE_OK(gp_cluster_resolve(
-        &(gp_parameter_sources){test_catalogue(), NULL}, &given, &run.cluster, &run.flows,
+        &(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, &run.cluster, &run.flows,
         &(gp_slow_links){.items = &(gp_slow_link){0}}, &system, NULL, &error));
     REQUIRE_OK(gp_routes_find(&run.cluster, &run.flows, routing, &routes, &error));
     check_all_arrives(&(gp_experiment){&run.cluster, &run.flows, &routes, &system, .seed = index},

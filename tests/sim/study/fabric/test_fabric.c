@@ -17,8 +17,8 @@ static bool check_pair(const char *recipe, const char *path, const char *flags)
     gp_error error;
     gp_system system;
     const gp_settings given = test_settings("%s %s", flags, path);
-    if (gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL}, &given, &system, NULL,
-                          NULL) != GP_OK ||
+    if (gp_system_resolve(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, &system,
+                          NULL, NULL) != GP_OK ||
         gp_pattern_measures_latency(system.work.pattern))
         return false;
     bench run;
@@ -283,9 +283,9 @@ static gp_status simulate_clockwise(bench *run, gp_error *error)
         ports[count++] = (trip % 2 ? flow->from : flow->to) ^ 1;
     }
     const gp_settings given = test_settings(EDR);
-    return gp_fabric_simulate_routes(&run->fabric, &(gp_parameter_sources){test_catalogue(), NULL},
-                                     &given, &(gp_routes){spans, ports, count, count, NULL, 0},
-                                     error);
+    return gp_fabric_simulate_routes(&run->fabric,
+                                     &(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given,
+                                     &(gp_routes){spans, ports, count, count, NULL, 0}, error);
 }
 
 TEST(fabric, a_credit_loop_is_reported_and_up_down_has_none)

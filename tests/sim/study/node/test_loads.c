@@ -20,8 +20,8 @@ static const gp_node_tree *trees_of(const char *flags)
     static gp_prediction prediction;
     const gp_settings given = test_settings("%s", flags);
     gp_error error;
-    CHECK_THAT(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL}, &given, 0, &prediction,
-                          &error) == GP_OK &&
+    CHECK_THAT(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, 0,
+                          &prediction, &error) == GP_OK &&
                    gp_node_trees_find(test_catalogue(), &prediction, trees, &error) == GP_OK,
                "no trees for %s", flags);
     return trees;

@@ -44,7 +44,7 @@ static bool check_fed_back(const gp_parameter_sources *sources, const gp_plan_op
 
 TEST(plan, the_buffer_to_ask_for_meets_the_target_when_fed_back)
 {
-    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL, NULL};
     static gp_plan plan;
     uint64_t seed = 12;
     size_t asked = 0;
@@ -68,7 +68,7 @@ TEST(plan, the_buffer_to_ask_for_covers_the_long_cable_and_little_more)
     const gp_settings given = test_settings("link=EDR cable=100m vls=4 benchmark=ib_read_bw");
     static gp_plan plan;
     gp_error error;
-    REQUIRE_OK(gp_plan_search(&(gp_parameter_sources){test_catalogue(), NULL}, &given,
+    REQUIRE_OK(gp_plan_search(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given,
                               (gp_target){GP_GOODPUT, 60e9}, &plan, &error));
     REQUIRE(plan.sure_count > 0);
     CHECK_NEAR(plan.options[0].buffer_to_ask_bytes, 84000, 0.25);
@@ -105,7 +105,7 @@ static void check_node_option(const gp_parameter_sources *sources, const char *f
 
 TEST(plan, options_with_several_ports_and_cores_give_their_figures_when_fed_back)
 {
-    const gp_parameter_sources sources = {test_catalogue(), NULL};
+    const gp_parameter_sources sources = {test_catalogue(), NULL, NULL};
     static gp_plan plan;
     uint64_t seed = 14;
     size_t several = 0;

@@ -84,7 +84,7 @@ TEST(sweep, a_varied_cable_replaces_only_the_longest)
 {
     const gp_settings given = test_settings("cable=5m,200m,7m");
     const gp_settings varied =
-        gp_varied(&(gp_parameter_sources){test_catalogue(), NULL}, &given, GP_SET_CABLE, 900);
+        gp_varied(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, GP_SET_CABLE, 900);
     CHECK_TEXT(gp_settings_text(&varied, GP_SET_CABLE).text, "5m,900m,7m");
 }
 
@@ -98,7 +98,7 @@ TEST(sweep, the_knee_is_where_a_round_trip_outlasts_the_buffer)
     const gp_settings given = test_settings(EIGHT_PACKETS);
     gp_reach reach;
     gp_error error;
-    REQUIRE_OK(gp_reach_find(&(gp_parameter_sources){test_catalogue(), NULL}, &given,
+    REQUIRE_OK(gp_reach_find(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given,
                              GP_VALUES_ONLY, 1, 1e5, &reach, &error));
     REQUIRE(reach.knee < reach.count);
     CHECK_NEAR(reach.length_m[reach.knee], 1487, 0.04);
@@ -107,7 +107,7 @@ TEST(sweep, the_knee_is_where_a_round_trip_outlasts_the_buffer)
     for (size_t i = 1; i < reach.count; i++)
         CHECK(reach.length_m[i] > reach.length_m[i - 1]);
 
-    REQUIRE_OK(gp_reach_find(&(gp_parameter_sources){test_catalogue(), NULL}, &given,
+    REQUIRE_OK(gp_reach_find(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given,
                              GP_VALUES_ONLY, 1, 1e3, &reach, &error));
     CHECK_EQUAL(reach.knee, reach.count);
 }

@@ -21,7 +21,7 @@ static const gp_explanation *explained(gp_settings given)
 {
     static gp_explanation explanation;
     gp_error error;
-    REQUIRE_OK(gp_explain(&(gp_parameter_sources){test_catalogue(), NULL}, &given, NULL,
+    REQUIRE_OK(gp_explain(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, NULL,
                           &explanation, &error));
     return &explanation;
 }
@@ -189,8 +189,8 @@ static void check_fixes(const gp_settings *given, const gp_explanation *explanat
         const gp_settings changed = gp_changed(given, &fix->changes);
         gp_prediction replay;
         gp_error error;
-        REQUIRE_OK(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL}, &changed, 0, &replay,
-                              &error));
+        REQUIRE_OK(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &changed, 0,
+                              &replay, &error));
         CHECK_EQUAL(replay.estimate[GP_GOODPUT].value, fix->value[GP_GOODPUT]);
     }
 }

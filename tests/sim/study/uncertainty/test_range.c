@@ -22,8 +22,8 @@ static gp_prediction predict(const char *flags)
     const gp_settings given = test_settings("%s", flags);
     gp_prediction prediction;
     gp_error error;
-    REQUIRE_OK(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL}, &given, 0, &prediction,
-                          &error));
+    REQUIRE_OK(gp_predict(&(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given, 0,
+                          &prediction, &error));
     return prediction;
 }
 
@@ -34,7 +34,7 @@ static gp_prediction with_round_errors(const char *flags)
     gp_range_table table;
     gp_error error;
     REQUIRE_OK(gp_range_table_parse("errors", ROUND_ERRORS, &table, &error));
-    gp_range_assess_from(&table, &(gp_parameter_sources){test_catalogue(), NULL}, &given,
+    gp_range_assess_from(&table, &(gp_parameter_sources){test_catalogue(), NULL, NULL}, &given,
                          &prediction);
     return prediction;
 }
