@@ -54,7 +54,8 @@ test_a_bundle_is_read_back() {
     has bundle.txt '/sys/class/infiniband/rxe0/ports/1/hw_counters/duplicate_request:'
     run 0 import bundle.txt --device rxe0 --json
     holds '.settings.mtu == "4096" and .settings["hca-reads"] == "128"'
-    holds '.observations | all(.type == "rules-out")'
+    # The port's counters still hold the losses of earlier tests.
+    holds '.observations | all(.type == "rules-out" or (.type == "suggests" and .fault == "loss"))'
     holds '[.devices[] | select(.tool == "ibstatus") | .device] == ["rxe0", "rxe1"]'
     holds '.warnings | all(contains("not understood") | not)'
 
