@@ -89,39 +89,47 @@ void gp_timer_init(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind
         engine->state = GP_OUT_OF_MEMORY;
 }
 
-static inline void look_ahead(const gp_engine *engine, const gp_event *next)
+static void prepare_group(const gp_engine *engine)
 {
-    enum { EVENTS_PER_STEP = GP_PREFETCHED_EVENTS / GP_PREPARE_STEPS };
-#pragma GCC unroll 8
-    for (size_t step = 0; step < GP_PREPARE_STEPS; step++) {
-        const gp_event *event = &next[EVENTS_PER_STEP * (GP_PREPARE_STEPS - step) - 1];
-        const gp_timer_kind *kind = engine->kinds[event->copy.kind];
-        if (kind->prepare[step])
-            kind->prepare[step](event->timer);
-    }
+    gp_timer *timers[GP_MAX_TIMER_KINDS][GP_GROUP_EVENTS];
+    size_t counts[GP_MAX_TIMER_KINDS] = {0};
+    for (const gp_event *event = engine->queue.next; event < engine->queue.group_end; event++)
+        timers[event->copy.kind][counts[event->copy.kind]++] = event->timer;
+    for (size_t kind = 0; kind < GP_MAX_TIMER_KINDS; kind++)
+        if (counts[kind] > 0 && engine->kinds[kind]->prepare)
+            engine->kinds[kind]->prepare(timers[kind], counts[kind]);
 }
 
-gp_status gp_engine_run(gp_engine *engine, gp_ps until_ps, uint64_t most_events, gp_error *error)
+static void fire_events(gp_engine *engine, gp_ps until_ps, uint64_t most_events)
 {
     gp_event_queue *queue = &engine->queue;
-    const bool outgrows_cache = queue->timers > MOST_CACHED_TIMERS;
-    if (engine->state == GP_STOPPED)
-        engine->state = GP_RUNNING;
-    while (engine->state == GP_RUNNING && engine->pending && engine->events_fired < most_events) {
+    while (engine->state == GP_RUNNING && engine->events_fired < most_events) {
+        if (queue->next == queue->group_end) {
+            if (!engine->pending)
+                return;
+            gp_event_queue_open_group(queue);
+            if (queue->timers > MOST_CACHED_TIMERS)
+                prepare_group(engine);
+        }
         const gp_event *first = gp_event_queue_first(queue);
         const gp_event event = *first;
         if (event.due_ps > until_ps) {
             engine->now_ps = until_ps;
-            break;
+            return;
         }
         gp_event_queue_remove(queue, first);
-        if (outgrows_cache && queue->batch_count - queue->batch_next >= GP_PREFETCHED_EVENTS)
-            look_ahead(engine, &queue->batch[queue->batch_next]);
         engine->pending--;
         engine->now_ps = event.due_ps;
         engine->events_fired++;
         engine->kinds[event.copy.kind]->fire(event.timer);
     }
+}
+
+gp_status gp_engine_run(gp_engine *engine, gp_ps until_ps, uint64_t most_events, gp_error *error)
+{
+    if (engine->state == GP_STOPPED)
+        engine->state = GP_RUNNING;
+    fire_events(engine, until_ps, most_events);
     if (engine->state == GP_OUT_OF_MEMORY)
         return GP_NO_MEMORY(error);
     if (engine->state == GP_OUT_OF_ITEMS)
@@ -141,20 +149,18 @@ void gp_delay_fire(gp_timer *timer)
     line->deliver(line->owner, item);
 }
 
-static void prepare_line(gp_timer *timer)
+static void prepare_lines(gp_timer *const *timers, size_t count)
 {
-    gp_prefetch(timer, sizeof(gp_delay_line));
-}
-
-static void prepare_delivery(gp_timer *timer)
-{
-    gp_prefetch(GP_OWNER(timer, const gp_delay_line, timer)->items.head, GP_ITEM_BYTES);
+    for (size_t i = 0; i < count; i++)
+        gp_prefetch(timers[i], sizeof(gp_delay_line));
+    for (size_t i = 0; i < count; i++)
+        gp_prefetch(GP_OWNER(timers[i], const gp_delay_line, timer)->items.head, GP_ITEM_BYTES);
 }
 
 void gp_delay_init(gp_engine *engine, gp_delay_line *line, void (*deliver)(void *, gp_item *),
                    void *owner)
 {
-    static const gp_timer_kind KIND = {gp_delay_fire, {prepare_line, NULL, prepare_delivery}};
+    static const gp_timer_kind KIND = {gp_delay_fire, prepare_lines};
     *line = (gp_delay_line){.engine = engine, .deliver = deliver, .owner = owner};
     gp_timer_init(engine, &line->timer, &KIND);
 }

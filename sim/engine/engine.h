@@ -58,13 +58,13 @@ static inline gp_item *gp_queue_pop(gp_queue *queue)
     return item;
 }
 
-enum { GP_PREPARE_STEPS = 5, GP_MAX_TIMER_KINDS = 16 };
+enum { GP_MAX_TIMER_KINDS = 16 };
 
-/* A large network does not fit in the cache, so the engine has an event's memory fetched while the
- * events before it run. Each step can follow the pointers that the one before brought in. */
+/* A large network does not fit in the cache. So before a group of events fires, each kind is shown
+ * its timers in it, and can have all their memory fetched at once. */
 typedef struct gp_timer_kind {
     void (*fire)(gp_timer *timer);
-    void (*prepare[GP_PREPARE_STEPS])(gp_timer *timer); /* may be NULL; changes nothing */
+    void (*prepare)(gp_timer *const *timers, size_t count); /* may be NULL; changes nothing */
 } gp_timer_kind;
 
 typedef enum gp_engine_state {

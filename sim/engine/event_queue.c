@@ -5,8 +5,8 @@
 
 enum {
     LEAST_CAPACITY = 64,
-    MOST_HEAP_TIMERS = 256,
-    FEW_EVENTS = 24,  /* that an insertion sort suits */
+    MOST_SORTED_TIMERS = 128, /* more need the wheel */
+    FEW_EVENTS = 24,          /* that an insertion sort suits */
     SORTED_SHARE = 3, /* a slot with over a third of the events is spread over the levels below */
     CROWD = 48,       /* in one bin: too many for it */
     CHUNK_EVENTS = 21,
@@ -15,15 +15,17 @@ enum {
     SLOTS = 64 / DIGIT_BITS * LEVEL_SLOTS,
 };
 
+static const gp_event NEVER = {.due_ps = GP_NEVER_PS};
+
 typedef struct chunk {
     gp_event events[CHUNK_EVENTS];
     struct chunk *next;
 } chunk;
 
 typedef struct slot {
-    chunk *newest; /* its other chunks are full */
-    uint32_t room; /* in the newest */
-    uint32_t chunk_count;
+    gp_event *room, *end; /* in the newest chunk; the others are full */
+    chunk *newest;
+    size_t chunk_count;
 } slot;
 
 /* An event's level is the highest digit in which its time differs from the base, and its slot is
@@ -57,8 +59,9 @@ void gp_event_queue_free(gp_event_queue *queue)
     *queue = (gp_event_queue){0};
 }
 
-static inline void push_heap(gp_event_queue *queue, gp_event event)
+GP_SELDOM static void push_heap(gp_event_queue *queue, gp_timer *timer, gp_ps due_ps)
 {
+    const gp_event event = {due_ps, timer, *timer};
     gp_event *heap = queue->heap;
     size_t place = queue->heap_count++;
     for (; place > 0 && gp_event_precedes(event, heap[(place - 1) / 2]); place = (place - 1) / 2)
@@ -79,10 +82,11 @@ void gp_event_queue_pop_heap(gp_event_queue *queue)
         heap[place] = heap[child];
         place = child;
     }
-    heap[place] = last;
+    heap[place] = count ? last : NEVER;
 }
 
-static inline void open_chunk(gp_wheel *wheel, unsigned index)
+GP_SELDOM static void file_in_new_chunk(gp_wheel *wheel, size_t index, gp_timer *timer,
+                                        gp_ps due_ps)
 {
     chunk *fresh = wheel->free_chunks;
     if (fresh)
@@ -93,7 +97,8 @@ static inline void open_chunk(gp_wheel *wheel, unsigned index)
     if (wheel->free_chunks)
         __builtin_prefetch(&wheel->free_chunks->next);
     fresh->next = into->newest;
-    *into = (slot){fresh, CHUNK_EVENTS, into->chunk_count + 1};
+    fresh->events[0] = (gp_event){due_ps, timer, *timer};
+    *into = (slot){fresh->events + 1, fresh->events + CHUNK_EVENTS, fresh, into->chunk_count + 1};
     wheel->used_slots[index / 64] |= 1ULL << index % 64;
     wheel->used_words |= 1ULL << index / 64;
 }
@@ -103,28 +108,39 @@ static unsigned bit_width(uint64_t number)
     return 64 - (unsigned)__builtin_clzll(number | 1);
 }
 
-static inline void file_event(gp_wheel *wheel, gp_event event)
+static inline void file_event(gp_wheel *wheel, gp_timer *timer, gp_ps due_ps)
 {
-    const uint64_t due_ps = (uint64_t)event.due_ps;
-    const unsigned level = (bit_width(due_ps ^ wheel->base_ps) - 1) / DIGIT_BITS;
-    const unsigned index = level * LEVEL_SLOTS + (due_ps >> level * DIGIT_BITS) % LEVEL_SLOTS;
+    const unsigned level = (bit_width((uint64_t)due_ps ^ wheel->base_ps) - 1) / DIGIT_BITS;
+    const size_t index =
+        level * LEVEL_SLOTS + ((uint64_t)due_ps >> level * DIGIT_BITS) % LEVEL_SLOTS;
     slot *into = &wheel->slots[index];
-    if (into->room == 0)
-        open_chunk(wheel, index);
-    gp_event *place = &into->newest->events[CHUNK_EVENTS - into->room--];
-    *place = event;
-    if (into->room > 3) /* the chunk's next line is often cold */
-        __builtin_prefetch(place + 3, 1);
     wheel->count++;
+    if (into->room == into->end) {
+        file_in_new_chunk(wheel, index, timer, due_ps);
+        return;
+    }
+    *into->room++ = (gp_event){due_ps, timer, *timer};
+    __builtin_prefetch(into->room, 1); /* the chunk's next line is often cold */
+}
+
+/* Without a wheel the batch ends where its memory does, so it grows towards the front. */
+static inline void insert_in_batch(gp_event_queue *queue, gp_timer *timer, gp_ps due_ps)
+{
+    const gp_event event = {due_ps, timer, *timer};
+    gp_event *place = --queue->next;
+    for (; gp_event_precedes(place[1], event); place++)
+        place[0] = place[1];
+    *place = event;
 }
 
 void gp_event_queue_add(gp_event_queue *queue, gp_timer *timer, gp_ps due_ps)
 {
-    const gp_event event = {due_ps, timer, *timer};
-    if (queue->wheel && due_ps >= queue->horizon_ps)
-        file_event(queue->wheel, event);
+    if (!queue->wheel)
+        insert_in_batch(queue, timer, due_ps);
+    else if (due_ps >= queue->horizon_ps)
+        file_event(queue->wheel, timer, due_ps);
     else
-        push_heap(queue, event);
+        push_heap(queue, timer, due_ps);
 }
 
 static unsigned first_slot(const gp_wheel *wheel)
@@ -137,7 +153,7 @@ static unsigned first_slot(const gp_wheel *wheel)
 static size_t drain_slot(gp_wheel *wheel, unsigned index)
 {
     const slot from = wheel->slots[index];
-    const size_t count = (size_t)from.chunk_count * CHUNK_EVENTS - from.room;
+    const size_t count = from.chunk_count * CHUNK_EVENTS - (size_t)(from.end - from.room);
     chunk *newest = from.newest;
     for (size_t end = count; end > 0;) {
         const size_t start = (end - 1) / CHUNK_EVENTS * CHUNK_EVENTS;
@@ -208,29 +224,27 @@ static void take_first_slot(gp_event_queue *queue)
     if (count > most_sorted && span_bits > 0) {
         wheel->base_ps = (uint64_t)wheel->drained[0].due_ps >> span_bits << span_bits;
         for (size_t i = 0; i < count; i++)
-            file_event(wheel, wheel->drained[i]);
+            file_event(wheel, wheel->drained[i].timer, wheel->drained[i].due_ps);
         return;
     }
-    gp_event *events = queue->batch + queue->batch_count;
+    gp_event *events = queue->batch;
     if (count > FEW_EVENTS)
         deal_drained(wheel, count, span_bits, events);
     else
         memcpy(events, wheel->drained, count * sizeof *events);
     sort_by_insertion(events, count);
-    queue->batch_count += count;
+    queue->next = events;
+    queue->end = events + count;
+    *queue->end = NEVER;
     queue->horizon_ps = events[count - 1].due_ps + 1;
 }
 
-void gp_event_queue_refill(gp_event_queue *queue)
+void gp_event_queue_open_group(gp_event_queue *queue)
 {
-    if (queue->wheel->count == 0)
-        return;
-    queue->batch_count -= queue->batch_next;
-    memmove(queue->batch, queue->batch + queue->batch_next,
-            queue->batch_count * sizeof *queue->batch);
-    queue->batch_next = 0;
-    while (queue->wheel->count > 0 && queue->batch_count < 2 * (size_t)GP_PREFETCHED_EVENTS)
+    while (queue->next == queue->end && queue->wheel && queue->wheel->count > 0)
         take_first_slot(queue);
+    queue->group_end =
+        queue->end - queue->next > GP_GROUP_EVENTS ? queue->next + GP_GROUP_EVENTS : queue->end;
 }
 
 /* There are chunks for the worst case, so that adding an event cannot fail. */
@@ -248,25 +262,34 @@ static gp_wheel *create_wheel(size_t capacity)
     return NULL;
 }
 
+static void move_events(gp_event_queue *from, gp_event_queue *to)
+{
+    for (;;) {
+        gp_event_queue_open_group(from);
+        const gp_event *first = gp_event_queue_first(from);
+        if (first->due_ps == GP_NEVER_PS)
+            return;
+        gp_event_queue_add(to, first->timer, first->due_ps);
+        gp_event_queue_remove(from, first);
+    }
+}
+
 static bool grow(gp_event_queue *queue, size_t capacity)
 {
-    gp_event_queue grown = {.heap = reallocarray(NULL, capacity, sizeof(gp_event)),
+    const bool needs_wheel = capacity > MOST_SORTED_TIMERS;
+    gp_event_queue grown = {.batch = reallocarray(NULL, capacity + 1, sizeof(gp_event)),
+                            .heap = reallocarray(NULL, capacity, sizeof(gp_event)),
+                            .wheel = needs_wheel ? create_wheel(capacity) : NULL,
                             .timers = queue->timers,
                             .capacity = capacity};
-    if (capacity > MOST_HEAP_TIMERS) {
-        grown.batch = reallocarray(NULL, capacity, sizeof(gp_event));
-        grown.wheel = create_wheel(capacity);
-    }
-    if (!grown.heap || (capacity > MOST_HEAP_TIMERS && !(grown.batch && grown.wheel))) {
+    if (!grown.batch || !grown.heap || (needs_wheel && !grown.wheel)) {
         gp_event_queue_free(&grown);
         return false;
     }
-    while (queue->heap_count || queue->batch_next < queue->batch_count ||
-           (queue->wheel && queue->wheel->count)) {
-        const gp_event *first = gp_event_queue_first(queue);
-        gp_event_queue_add(&grown, first->timer, first->due_ps);
-        gp_event_queue_remove(queue, first);
-    }
+    grown.next = grown.group_end = grown.end = grown.batch + capacity;
+    *grown.heap = *grown.end = NEVER;
+    if (queue->timers > 0)
+        move_events(queue, &grown);
     gp_event_queue_free(queue);
     *queue = grown;
     return true;

@@ -1,9 +1,9 @@
 /* The event queue. Events leave it strictly by time, and then by their timers' order, so how it is
  * tuned changes no result.
  *
- * A few timers need only a heap. With many, events wait unsorted in a timing wheel, from which the
- * next slot is sorted into a batch; the heap then takes only those that are set for a
- * time which the batch already covers. The batch tells the engine whose memory to fetch ahead. */
+ * Events leave from a sorted batch, and with a few timers that is all there is. With many, events
+ * wait unsorted in a timing wheel, whose next slot becomes the batch; a heap takes those that are
+ * set for a time which the batch already covers. */
 #ifndef GP_SIM_ENGINE_EVENT_QUEUE_H
 #define GP_SIM_ENGINE_EVENT_QUEUE_H
 
@@ -13,8 +13,12 @@
 
 typedef int64_t gp_ps;
 
-/* The batch is topped up when it has no more events than this. */
-enum { GP_PREFETCHED_EVENTS = 20 };
+#define GP_NEVER_PS INT64_MAX
+
+/* Keeps a side path out of the function that every event runs, which then saves fewer registers. */
+#define GP_SELDOM __attribute__((noinline))
+
+enum { GP_GROUP_EVENTS = 256 };
 
 typedef struct gp_timer {
     uint32_t order; /* of two timers due at once, the one made first fires first */
@@ -29,8 +33,9 @@ typedef struct gp_event {
 
 /* Zero it to start. */
 typedef struct gp_event_queue {
-    gp_event *heap, *batch;
-    size_t heap_count, batch_next, batch_count;
+    gp_event *batch, *next, *group_end, *end; /* the event at `end` is never due, */
+    gp_event *heap;                           /* nor is the top of an empty heap */
+    size_t heap_count;
     struct gp_wheel *wheel;
     gp_ps horizon_ps; /* the wheel, if there is one, has the events from this time on */
     size_t timers, capacity;
@@ -44,8 +49,9 @@ bool gp_event_queue_enrol(gp_event_queue *queue, gp_timer *timer);
 /* The event must not be earlier than the last one removed. */
 void gp_event_queue_add(gp_event_queue *queue, gp_timer *timer, gp_ps due_ps);
 
-/* For the functions below. */
-void gp_event_queue_refill(gp_event_queue *queue);
+/* Call it whenever `next` has reached `group_end`, which it moves on by at most GP_GROUP_EVENTS. */
+void gp_event_queue_open_group(gp_event_queue *queue);
+
 void gp_event_queue_pop_heap(gp_event_queue *queue);
 
 static inline bool gp_event_precedes(gp_event a, gp_event b)
@@ -53,25 +59,18 @@ static inline bool gp_event_precedes(gp_event a, gp_event b)
     return a.due_ps < b.due_ps + (a.copy.order < b.copy.order);
 }
 
-/* The earliest event. There must be one. */
-static inline const gp_event *gp_event_queue_first(gp_event_queue *queue)
+/* The earliest event, or one that is never due. */
+static inline const gp_event *gp_event_queue_first(const gp_event_queue *queue)
 {
-    if (!queue->wheel)
-        return queue->heap;
-    if (queue->batch_count - queue->batch_next <= GP_PREFETCHED_EVENTS)
-        gp_event_queue_refill(queue);
-    if (queue->batch_next == queue->batch_count)
-        return queue->heap;
-    const gp_event *batched = &queue->batch[queue->batch_next];
-    return queue->heap_count && gp_event_precedes(*queue->heap, *batched) ? queue->heap : batched;
+    return gp_event_precedes(*queue->heap, *queue->next) ? queue->heap : queue->next;
 }
 
 static inline void gp_event_queue_remove(gp_event_queue *queue, const gp_event *first)
 {
-    if (first == queue->heap)
-        gp_event_queue_pop_heap(queue);
+    if (first == queue->next)
+        queue->next++;
     else
-        queue->batch_next++;
+        gp_event_queue_pop_heap(queue);
 }
 
 #endif

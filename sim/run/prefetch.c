@@ -4,7 +4,7 @@
 
 #define PORT(timer, member) GP_OWNER(timer, const gp_port, member)
 
-/* The line that holds something small, and every line of a run of members. */
+/* The line that holds something small, and every line of a run of members. NULL does no harm. */
 #define FETCH(pointer) gp_prefetch(pointer, 1)
 #define FETCH_FROM(pointer, first, last)                                                           \
     gp_prefetch(&(pointer)->first,                                                                 \
@@ -16,11 +16,6 @@ _Static_assert(sizeof(gp_port) - offsetof(gp_port, sent) == (size_t)2 * GP_LINE_
                    sizeof(gp_lane) == GP_LINE_BYTES,
                "a packet needs three lines of a port");
 
-static const gp_packet *first_waiting(const gp_port *port)
-{
-    return port->lanes[port->next_lane].first_head;
-}
-
 static const gp_packet *first_arriving(gp_timer *timer)
 {
     return (const gp_packet *)PORT(timer, arrival)->arriving.head;
@@ -31,232 +26,163 @@ static const gp_packet *first_delayed(gp_timer *timer)
     return (const gp_packet *)GP_OWNER(timer, const gp_delay_line, timer)->items.head;
 }
 
-static void fetch_port(const gp_port *port)
+static inline void fetch_port(const gp_port *port)
 {
     FETCH_FROM(port, sent, lanes[0]);
 }
 
-static inline void fetch_queues(const gp_port *port)
+static inline void fetch_for_sending(const gp_port *port)
 {
     FETCH(&port->far->sent);
-    if (port->updates.head)
-        FETCH(port->updates.head);
-    if (first_waiting(port))
-        FETCH(first_waiting(port));
+    FETCH(port->lanes[port->next_lane].first_head);
 }
 
-static inline void fetch_queues_further(const gp_port *port)
+static inline void fetch_for_release(const gp_port *port)
 {
-    const gp_packet *head = first_waiting(port);
-    if (head && head->queued.next)
-        FETCH(head->queued.next);
-    if (port->updates.head && port->updates.head->next)
-        FETCH(port->updates.head->next);
+    FETCH(&port->far->sent);
+    FETCH(port->far->lanes);
 }
 
-/* --- A switch's port --- */
+/* Each loop below follows the pointers that the one before brought in. */
 
-static void sent_port(gp_timer *timer)
+static void prepare_wakes(gp_timer *const *timers, size_t count)
 {
-    fetch_port(PORT(timer, sent));
+    for (size_t i = 0; i < count; i++)
+        FETCH_FROM(PORT(timers[i], wake), stalled_ps, lanes[0]);
+    for (size_t i = 0; i < count; i++)
+        fetch_for_sending(PORT(timers[i], wake));
 }
 
-static void sent_input(gp_timer *timer)
+static void prepare_switch_sent(gp_timer *const *timers, size_t count)
 {
-    fetch_queues(PORT(timer, sent));
-    fetch_port(PORT(timer, sent)->leaving_input);
+    for (size_t i = 0; i < count; i++)
+        fetch_port(PORT(timers[i], sent));
+    for (size_t i = 0; i < count; i++) {
+        fetch_for_sending(PORT(timers[i], sent));
+        fetch_port(PORT(timers[i], sent)->leaving_input);
+    }
+    for (size_t i = 0; i < count; i++)
+        fetch_for_release(PORT(timers[i], sent)->leaving_input);
 }
 
-static void sent_feeder(gp_timer *timer)
+static void prepare_switch_arrivals(gp_timer *const *timers, size_t count)
 {
-    fetch_queues_further(PORT(timer, sent));
-    FETCH(&PORT(timer, sent)->leaving_input->far->updates);
-}
-
-static void wake_port(gp_timer *timer)
-{
-    fetch_port(PORT(timer, wake));
-    FETCH(&PORT(timer, wake)->stalled_ps);
-}
-
-static void wake_queues(gp_timer *timer)
-{
-    fetch_queues(PORT(timer, wake));
-}
-
-static void wake_further(gp_timer *timer)
-{
-    fetch_queues_further(PORT(timer, wake));
-}
-
-static void arrival_port(gp_timer *timer)
-{
-    fetch_port(PORT(timer, arrival));
-}
-
-static void arrival_packet(gp_timer *timer)
-{
-    FETCH(first_arriving(timer));
-    FETCH(PORT(timer, arrival)->owner);
-}
-
-static void arrival_entry(gp_timer *timer)
-{
-    const gp_switch *device = PORT(timer, arrival)->owner;
-    if (device->table)
-        FETCH(gp_switch_first_entry(device, first_arriving(timer)->destination));
-    if (first_arriving(timer)->item.next)
-        FETCH(first_arriving(timer)->item.next);
-}
-
-static const gp_port *next_output(gp_timer *timer)
-{
-    return gp_switch_output(PORT(timer, arrival)->owner, first_arriving(timer));
-}
-
-static void arrival_output(gp_timer *timer)
-{
-    fetch_port(next_output(timer));
-}
-
-static void arrival_queues(gp_timer *timer)
-{
-    const gp_port *output = next_output(timer);
-    if (!output->is_sending)
-        fetch_queues(output);
-    else if (first_waiting(output))
-        FETCH(first_waiting(output));
-    if (output->is_stalled)
-        FETCH(&output->stalled_ps);
+    const gp_port *outputs[GP_GROUP_EVENTS];
+    for (size_t i = 0; i < count; i++)
+        fetch_port(PORT(timers[i], arrival));
+    for (size_t i = 0; i < count; i++) {
+        FETCH(first_arriving(timers[i]));
+        FETCH(PORT(timers[i], arrival)->owner);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const gp_switch *device = PORT(timers[i], arrival)->owner;
+        if (device->table)
+            FETCH(gp_switch_first_entry(device, first_arriving(timers[i])->destination));
+    }
+    for (size_t i = 0; i < count; i++) {
+        outputs[i] = gp_switch_output(PORT(timers[i], arrival)->owner, first_arriving(timers[i]));
+        fetch_port(outputs[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        fetch_for_sending(outputs[i]);
 }
 
 const gp_port_timers GP_SWITCH_PORT_TIMERS = {
-    {gp_switch_on_sent, {sent_port, NULL, sent_input, NULL, sent_feeder}},
-    {gp_port_on_wake, {wake_port, NULL, wake_queues, NULL, wake_further}},
-    {gp_switch_on_arrival,
-     {arrival_port, arrival_packet, arrival_entry, arrival_output, arrival_queues}},
+    {gp_switch_on_sent, prepare_switch_sent},
+    {gp_port_on_wake, prepare_wakes},
+    {gp_switch_on_arrival, prepare_switch_arrivals},
 };
 
-/* --- An adapter's port, and its node --- */
-
-static void fetch_adapter(const gp_hca *adapter)
+static inline void fetch_adapter(const gp_hca *adapter)
 {
     FETCH_UNALIGNED(adapter, engine, stored);
 }
 
-static void adapter_sent_port(gp_timer *timer)
+static void prepare_adapter_sent(gp_timer *const *timers, size_t count)
 {
-    FETCH_FROM(PORT(timer, sent), leaving, lanes[0]);
-}
-
-static void adapter_sent_queue_pair(gp_timer *timer)
-{
-    FETCH_UNALIGNED(PORT(timer, sent)->leaving.qp, adapter, responds_next);
-    fetch_queues(PORT(timer, sent));
-}
-
-static void adapter_sent_sender(gp_timer *timer)
-{
-    const gp_qp *qp = PORT(timer, sent)->leaving.qp;
-    FETCH_UNALIGNED(qp->sender, adapter, fetched);
-    fetch_adapter(qp->adapter);
-    if (qp->requests.head)
+    for (size_t i = 0; i < count; i++)
+        FETCH_FROM(PORT(timers[i], sent), leaving, lanes[0]);
+    for (size_t i = 0; i < count; i++) {
+        FETCH_UNALIGNED(PORT(timers[i], sent)->leaving.qp, adapter, responds_next);
+        fetch_for_sending(PORT(timers[i], sent));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const gp_qp *qp = PORT(timers[i], sent)->leaving.qp;
+        FETCH_UNALIGNED(qp->sender, adapter, fetched);
+        fetch_adapter(qp->adapter);
         FETCH(qp->requests.head);
-    fetch_queues_further(PORT(timer, sent));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const gp_pcie_link *bus = &PORT(timers[i], sent)->leaving.qp->adapter->bus;
+        FETCH(&bus->tag_free_ps[bus->next_tag]);
+    }
 }
 
-static void adapter_sent_tags(gp_timer *timer)
+static void prepare_adapter_arrivals(gp_timer *const *timers, size_t count)
 {
-    const gp_pcie_link *bus = &PORT(timer, sent)->leaving.qp->adapter->bus;
-    FETCH(&bus->tag_free_ps[bus->next_tag]);
-}
-
-static void adapter_arrival_packet(gp_timer *timer)
-{
-    FETCH(first_arriving(timer));
-}
-
-static void adapter_arrival_sender(gp_timer *timer)
-{
-    FETCH(&first_arriving(timer)->qp->remote);
-}
-
-static void adapter_arrival_queue_pair(gp_timer *timer)
-{
-    FETCH_UNALIGNED(first_arriving(timer)->qp->remote, adapter, watches_memory);
-}
-
-static void adapter_arrival_adapter(gp_timer *timer)
-{
-    fetch_adapter(first_arriving(timer)->qp->remote->adapter);
-}
-
-static void fetched_sender(gp_timer *timer)
-{
-    FETCH_UNALIGNED(GP_OWNER(timer, const gp_sender, fetched.timer), port, fetched);
-}
-
-static void fetched_port(gp_timer *timer)
-{
-    FETCH(first_delayed(timer));
-    fetch_port(GP_OWNER(timer, const gp_sender, fetched.timer)->port);
-}
-
-static void fetched_queues(gp_timer *timer)
-{
-    fetch_queues(GP_OWNER(timer, const gp_sender, fetched.timer)->port);
-    if (first_delayed(timer)->item.next)
-        FETCH(first_delayed(timer)->item.next);
-}
-
-static void stored_adapter(gp_timer *timer)
-{
-    const gp_hca *adapter = GP_OWNER(timer, const gp_hca, stored.timer);
-    FETCH_UNALIGNED(adapter, engine, data_packets);
-    FETCH_UNALIGNED(&adapter->stored, timer, owner);
-}
-
-static void stored_packet(gp_timer *timer)
-{
-    FETCH(first_delayed(timer));
-}
-
-static void stored_port(gp_timer *timer)
-{
-    fetch_port(first_delayed(timer)->held_at);
-    FETCH(&first_delayed(timer)->qp->remote);
-}
-
-static void stored_queue_pair(gp_timer *timer)
-{
-    FETCH(&first_delayed(timer)->qp->remote->meter);
-    FETCH(&first_delayed(timer)->qp->remote->packets_since_ack);
-    FETCH(&first_delayed(timer)->held_at->far->updates);
-}
-
-static void stored_meter(gp_timer *timer)
-{
-    const gp_meter *meter = first_delayed(timer)->qp->remote->meter;
-    if (meter)
-        FETCH_UNALIGNED(meter, bytes, weighted_total_bytes);
+    for (size_t i = 0; i < count; i++)
+        fetch_port(PORT(timers[i], arrival));
+    for (size_t i = 0; i < count; i++)
+        FETCH(first_arriving(timers[i]));
+    for (size_t i = 0; i < count; i++)
+        FETCH(&first_arriving(timers[i])->qp->remote);
+    for (size_t i = 0; i < count; i++)
+        FETCH_UNALIGNED(first_arriving(timers[i])->qp->remote, adapter, watches_memory);
+    for (size_t i = 0; i < count; i++)
+        fetch_adapter(first_arriving(timers[i])->qp->remote->adapter);
 }
 
 const gp_port_timers GP_ADAPTER_PORT_TIMERS = {
-    {gp_hca_on_sent,
-     {adapter_sent_port, adapter_sent_queue_pair, adapter_sent_sender, adapter_sent_tags}},
-    {gp_port_on_wake, {wake_port, NULL, wake_queues, NULL, wake_further}},
-    {gp_hca_on_arrival,
-     {arrival_port, adapter_arrival_packet, adapter_arrival_sender, adapter_arrival_queue_pair,
-      adapter_arrival_adapter}},
+    {gp_hca_on_sent, prepare_adapter_sent},
+    {gp_port_on_wake, prepare_wakes},
+    {gp_hca_on_arrival, prepare_adapter_arrivals},
 };
+
+static const gp_sender *sender_of(gp_timer *timer)
+{
+    return GP_OWNER(timer, const gp_sender, fetched.timer);
+}
+
+static void prepare_fetched(gp_timer *const *timers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        FETCH_UNALIGNED(sender_of(timers[i]), port, fetched);
+    for (size_t i = 0; i < count; i++) {
+        FETCH(first_delayed(timers[i]));
+        fetch_port(sender_of(timers[i])->port);
+    }
+    for (size_t i = 0; i < count; i++) {
+        FETCH(first_delayed(timers[i])->item.next);
+        fetch_for_sending(sender_of(timers[i])->port);
+    }
+}
+
+static void prepare_stored(gp_timer *const *timers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const gp_hca *adapter = GP_OWNER(timers[i], const gp_hca, stored.timer);
+        FETCH_UNALIGNED(adapter, engine, data_packets);
+        FETCH_UNALIGNED(&adapter->stored, timer, owner);
+    }
+    for (size_t i = 0; i < count; i++)
+        FETCH(first_delayed(timers[i]));
+    for (size_t i = 0; i < count; i++) {
+        fetch_port(first_delayed(timers[i])->held_at);
+        FETCH(&first_delayed(timers[i])->qp->remote);
+    }
+    for (size_t i = 0; i < count; i++) {
+        FETCH(&first_delayed(timers[i])->qp->remote->meter);
+        FETCH(&first_delayed(timers[i])->qp->remote->packets_since_ack);
+        fetch_for_release(first_delayed(timers[i])->held_at);
+    }
+    for (size_t i = 0; i < count; i++)
+        gp_prefetch(first_delayed(timers[i])->qp->remote->meter, 2 * (size_t)GP_LINE_BYTES);
+}
 
 void gp_prefetch_for_node(gp_node *node)
 {
-    static const gp_timer_kind FETCHED = {
-        gp_delay_fire, {fetched_sender, NULL, fetched_port, NULL, fetched_queues}};
-    static const gp_timer_kind STORED = {
-        gp_delay_fire,
-        {stored_adapter, stored_packet, stored_port, stored_queue_pair, stored_meter}};
+    static const gp_timer_kind FETCHED = {gp_delay_fire, prepare_fetched};
+    static const gp_timer_kind STORED = {gp_delay_fire, prepare_stored};
     for (gp_hca *adapter = node->adapters; adapter < node->adapters + node->slot_count; adapter++) {
         gp_timer_set_kind(adapter->engine, &adapter->stored.timer, &STORED);
         for (gp_sender *sender = adapter->senders; sender; sender = sender->next)
