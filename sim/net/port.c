@@ -7,113 +7,159 @@ enum { UPDATE_INTERVAL_PS = 256000 };
 
 enum { MOST_WIRES_TRIED = 32 };
 
-/* A flow-control packet, or on RoCE a pause frame. */
-typedef struct update {
+typedef struct later_update {
     gp_item item;
-    int64_t blocks;
-    unsigned lane;
-    bool pauses;
-} update;
+    gp_update update;
+} later_update;
 
 _Static_assert(sizeof(gp_packet) <= GP_ITEM_BYTES, "a packet is an item");
 
 /* Returns when the sending ends. */
-static gp_ps book_wire(gp_port *port, gp_ps duration_ps)
+static gp_ps book_wire(gp_port *port, gp_ps now_ps, gp_ps duration_ps)
 {
     port->busy_ps += duration_ps;
-    return port->free_ps = gp_later(port->wire->engine->now_ps, port->free_ps) + duration_ps;
+    return port->free_ps = gp_later(now_ps, port->free_ps) + duration_ps;
 }
 
 static inline void wake_for_update(gp_engine *engine, gp_port *port)
 {
-    if (!port->is_stalled || port->is_waking || !port->updates.head)
+    if (!port->is_stalled || port->is_waking || port->update.due_ps == GP_NEVER_PS)
         return;
     port->is_waking = true;
-    gp_timer_set(engine, &port->wake, port->updates.head->due_ps);
+    gp_timer_set(engine, &port->wake, port->update.due_ps);
 }
 
-static void send_updates(gp_port *port)
+static inline void apply_update(gp_port *port)
+{
+    gp_lane *lane = &port->lanes[port->update.lane];
+    lane->credit_blocks += port->update.blocks;
+    lane->is_paused = port->update.pauses;
+    port->update.due_ps = GP_NEVER_PS;
+}
+
+GP_SELDOM static void read_each_update(gp_port *port, gp_ps now_ps)
+{
+    while (port->update.due_ps <= now_ps) {
+        const gp_update arrived = port->update;
+        apply_update(port);
+        if (port->is_observed)
+            port->observer->observe(port->observer->context, arrived.due_ps, 0,
+                                    port->lanes[arrived.lane].credit_blocks);
+        if (arrived.is_followed) {
+            later_update *next = (later_update *)gp_queue_pop(&port->later_updates);
+            port->update = next->update;
+            port->update.is_followed = port->later_updates.head != NULL;
+            gp_item_release(port->wire->engine, &next->item);
+        }
+    }
+}
+
+/* A short cable seldom has more than one on its way. */
+static inline void read_updates(gp_port *port, gp_ps now_ps)
+{
+    if (port->update.due_ps > now_ps)
+        return;
+    if (port->update.is_followed || port->is_observed)
+        read_each_update(port, now_ps);
+    else
+        apply_update(port);
+}
+
+GP_SELDOM static void queue_update(gp_port *port, gp_update update)
+{
+    later_update *later = gp_item_take(port->wire->engine);
+    if (!later)
+        return;
+    later->update = update;
+    gp_queue_push(&port->later_updates, &later->item);
+    port->update.is_followed = true;
+}
+
+static inline void send_update(gp_port *port, unsigned lane, int64_t blocks)
 {
     const gp_wire *wire = port->wire;
+    const gp_ps now_ps = wire->engine->now_ps;
+    gp_port *far = port->far;
+    read_updates(far, now_ps);
+    const gp_update update = {
+        book_wire(port, now_ps, wire->update_ps) + wire->delay_ps + wire->credit_delay_ps,
+        (uint32_t)blocks, (uint8_t)lane, .pauses = port->lanes[lane].is_pausing};
+    if (far->update.due_ps == GP_NEVER_PS)
+        far->update = update;
+    else
+        queue_update(far, update);
+    wake_for_update(wire->engine, far);
+}
+
+GP_SELDOM static void send_owed_updates(gp_port *port)
+{
+    port->owes_update = false;
+    port->next_update_ps = port->uses_pause ? 0 : port->wire->engine->now_ps + UPDATE_INTERVAL_PS;
     for (unsigned i = 0; i < port->lane_count; i++) {
         gp_lane *lane = &port->lanes[i];
         const int64_t blocks = port->uses_pause ? 0 : lane->owed_blocks;
-        update *sent = blocks || lane->owes_pause_change ? gp_item_take(wire->engine) : NULL;
-        if (!sent)
-            continue;
-        *sent = (update){.blocks = blocks, .lane = i, .pauses = lane->is_pausing};
-        sent->item.due_ps =
-            book_wire(port, wire->update_ps) + wire->delay_ps + wire->credit_delay_ps;
-        gp_queue_push(&port->far->updates, &sent->item);
+        if (blocks || lane->owes_pause_change)
+            send_update(port, i, blocks);
         lane->owed_blocks -= blocks;
         lane->owes_pause_change = false;
     }
-    port->owes_update = false;
-    port->next_update_ps = port->uses_pause ? 0 : wire->engine->now_ps + UPDATE_INTERVAL_PS;
-    wake_for_update(wire->engine, port->far);
 }
 
-static void read_updates(gp_port *port)
+static bool may_send(const gp_port *port, const gp_lane *lane, const gp_packet *packet)
 {
-    while (port->updates.head && port->updates.head->due_ps <= port->wire->engine->now_ps) {
-        update *arrived = (update *)gp_queue_pop(&port->updates);
-        gp_lane *lane = &port->lanes[arrived->lane];
-        lane->credit_blocks += arrived->blocks;
-        lane->is_paused = arrived->pauses;
-        if (port->observer)
-            port->observer->observe(port->observer->context, arrived->item.due_ps, 0,
-                                    lane->credit_blocks);
-        gp_item_release(port->wire->engine, &arrived->item);
-    }
-}
-
-static bool may_send(const gp_port *port, const gp_packet *packet)
-{
-    const gp_lane *lane = &port->lanes[packet->lane];
     return port->uses_pause ? !lane->is_paused
                             : lane->credit_blocks >= gp_packet_blocks(packet->wire_bytes);
 }
 
 /* Packets are sent one after another, so they arrive in order. */
-static void launch(gp_port *port, gp_packet *packet, gp_ps duration_ps)
+static inline void launch(const gp_wire *wire, gp_port *far, gp_packet *packet, gp_ps end_ps,
+                          gp_ps duration_ps)
 {
-    gp_port *far = port->far;
-    packet->tail_ps = port->free_ps + port->wire->delay_ps;
+    packet->tail_ps = end_ps + wire->delay_ps;
     /* An adapter needs the whole packet; a switch only its head. */
-    packet->item.due_ps = far->is_adapter
-                              ? packet->tail_ps
-                              : packet->tail_ps - duration_ps + port->wire->far_forwarding_ps;
-    if (!far->arriving.head)
-        gp_timer_set(port->wire->engine, &far->arrival, packet->item.due_ps);
+    packet->item.due_ps =
+        packet->tail_ps + (far->is_adapter ? 0 : wire->far_forwarding_ps - duration_ps);
+    const bool is_first = !far->arriving.head;
     gp_queue_push(&far->arriving, &packet->item);
+    if (is_first)
+        gp_timer_set(wire->engine, &far->arrival, packet->item.due_ps);
 }
 
-static void transmit(gp_port *port, gp_packet *packet)
+static unsigned lane_after(const gp_port *port, unsigned lane)
 {
+    return lane + 1 == port->lane_count ? 0 : lane + 1;
+}
+
+static inline void transmit(gp_port *port, gp_packet *packet, gp_ps now_ps)
+{
+    const gp_wire *wire = port->wire;
     gp_lane *lane = &port->lanes[packet->lane];
     const gp_ps duration_ps = gp_port_sending_ps(port, packet->wire_bytes);
-    const gp_ps end_ps = book_wire(port, duration_ps);
-    if (port->uses_pause)
+    const gp_ps end_ps = book_wire(port, now_ps, duration_ps);
+    port->next_lane = (uint8_t)lane_after(port, packet->lane);
+    port->is_sending = true;
+    if (port->uses_pause) {
         lane->queued_bytes -= packet->wire_bytes;
-    else
+        if (port->marks)
+            gp_ethernet_mark(port, packet);
+    } else {
         lane->credit_blocks -= gp_packet_blocks(packet->wire_bytes);
-    if (port->uses_pause && port->marks)
-        gp_ethernet_mark(port, packet);
-    if (port->observer)
+    }
+    if (port->is_observed)
         port->observer->observe(port->observer->context, end_ps - duration_ps, duration_ps,
                                 lane->credit_blocks);
     if (port->is_adapter) {
         if (packet->opcode == GP_ACK)
             port->on_ack_start(packet);
-        port->leaving = *packet;
+        port->leaving_qp = packet->opcode < GP_ACK ? packet->qp : NULL;
+        port->is_leaving_last = packet->is_last;
     } else {
         port->leaving_input = packet->held_at;
         port->leaving_lane = packet->lane;
-        port->leaving_bytes = packet->wire_bytes;
     }
-    port->is_sending = true;
-    gp_timer_set(port->wire->engine, &port->sent, end_ps);
-    launch(port, packet, duration_ps);
+    port->leaving_bytes = packet->wire_bytes;
+    gp_timer_set(wire->engine, &port->sent, end_ps);
+    launch(wire, port->far, packet, end_ps, duration_ps);
 }
 
 static void append_head(gp_lane *lane, gp_packet *head, gp_packet *last)
@@ -150,29 +196,36 @@ static void set_stalled(gp_port *port, bool is_stalled)
     port->stalled_since_ps = now_ps;
 }
 
-static void send_next(gp_port *port)
+/* The packet whose turn it is, of those that flow control lets go; or NULL. */
+static gp_packet *take_next(gp_port *port)
 {
-    if (port->is_sending)
-        return;
-    gp_packet *packet = NULL;
-    bool is_waiting = false;
-    read_updates(port);
-    for (unsigned tried = 0; tried < port->lane_count && !packet; tried++) {
-        gp_lane *lane = &port->lanes[port->next_lane];
-        port->next_lane =
-            (uint8_t)(port->next_lane + 1 == port->lane_count ? 0 : port->next_lane + 1);
-        is_waiting |= lane->first_head != NULL;
-        if (lane->first_head && may_send(port, lane->first_head))
-            packet = take_from(lane);
-    }
-    if (port->is_stalled || (is_waiting && !packet))
-        set_stalled(port, is_waiting && !packet);
-    if (port->owes_update && (!packet || port->wire->engine->now_ps >= port->next_update_ps))
-        send_updates(port);
+    unsigned index = port->next_lane;
+    do {
+        gp_lane *lane = &port->lanes[index];
+        if (lane->first_head && may_send(port, lane, lane->first_head)) {
+            port->waiting_packets--;
+            return take_from(lane);
+        }
+        index = lane_after(port, index);
+    } while (index != port->next_lane);
+    return NULL;
+}
+
+void gp_port_send_next(gp_port *port)
+{
+    gp_engine *engine = port->wire->engine;
+    const gp_ps now_ps = engine->now_ps;
+    read_updates(port, now_ps);
+    gp_packet *packet = take_next(port);
+    const bool is_stalled = !packet && port->waiting_packets;
+    if (port->is_stalled || is_stalled)
+        set_stalled(port, is_stalled);
+    if (port->owes_update && (!packet || now_ps >= port->next_update_ps))
+        send_owed_updates(port);
     if (packet)
-        transmit(port, packet);
+        transmit(port, packet, now_ps);
     else
-        wake_for_update(port->wire->engine, port);
+        wake_for_update(engine, port);
 }
 
 static inline gp_packet *find_head(const gp_lane *lane, const void *input)
@@ -189,13 +242,9 @@ bool gp_port_has_queue(const gp_port *port, unsigned lane, const void *input)
     return head && head->queued.next;
 }
 
-void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
+static void enqueue(gp_port *port, gp_lane *lane, gp_packet *packet)
 {
-    gp_lane *lane = &port->lanes[packet->lane];
-    gp_packet *head = find_head(lane, input);
-    if (port->uses_pause)
-        lane->queued_bytes += packet->wire_bytes;
-    packet->input = input;
+    gp_packet *head = find_head(lane, packet->input);
     packet->queued.next = NULL;
     if (head) {
         head->queued.last->queued.next = packet;
@@ -203,60 +252,72 @@ void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
     } else {
         append_head(lane, packet, packet);
     }
-    send_next(port);
+    port->waiting_packets++;
+}
+
+void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
+{
+    gp_lane *lane = &port->lanes[packet->lane];
+    if (port->uses_pause)
+        lane->queued_bytes += packet->wire_bytes;
+    packet->input = input;
+    if (!port->is_sending && !port->waiting_packets) {
+        const gp_ps now_ps = port->wire->engine->now_ps;
+        read_updates(port, now_ps);
+        if (may_send(port, lane, packet)) {
+            transmit(port, packet, now_ps);
+            return;
+        }
+    }
+    enqueue(port, lane, packet);
+    if (!port->is_sending)
+        gp_port_send_next(port);
 }
 
 /* An update goes at once from an idle port, and otherwise waits behind the packet being sent. */
-static void owe_update(gp_port *port)
-{
-    port->owes_update = true;
-    if (!port->is_sending)
-        send_updates(port);
-}
-
-static inline void set_pausing(gp_port *port, gp_lane *lane, bool is_pausing)
+static void set_pausing(gp_port *port, gp_lane *lane, bool is_pausing)
 {
     if (lane->is_pausing == is_pausing)
         return;
     lane->is_pausing = is_pausing;
     lane->owes_pause_change = !lane->owes_pause_change;
-    owe_update(port);
+    port->owes_update = true;
+    if (!port->is_sending)
+        send_owed_updates(port);
 }
 
-void gp_port_hold(gp_port *port, gp_packet *packet)
+static void return_credits(gp_port *port, unsigned lane, int64_t blocks)
 {
-    gp_lane *lane = &port->lanes[packet->lane];
-    packet->held_at = port;
-    if (port->uses_pause)
-        set_pausing(port, lane, gp_ethernet_hold(port, packet));
-    else
-        lane->held += gp_packet_blocks(packet->wire_bytes);
-    lane->most_held = gp_later(lane->most_held, lane->held);
-}
-
-void gp_port_release(gp_port *port, unsigned lane_index, uint32_t wire_bytes)
-{
-    gp_lane *lane = &port->lanes[lane_index];
-    if (port->uses_pause) {
-        set_pausing(port, lane, gp_ethernet_release(port, lane_index, wire_bytes));
+    port->lanes[lane].held -= blocks;
+    if (port->is_sending) {
+        port->lanes[lane].owed_blocks += blocks;
+        port->owes_update = true;
         return;
     }
-    lane->held -= gp_packet_blocks(wire_bytes);
-    lane->owed_blocks += gp_packet_blocks(wire_bytes);
-    owe_update(port);
+    port->next_update_ps = port->wire->engine->now_ps + UPDATE_INTERVAL_PS;
+    if (blocks)
+        send_update(port, lane, blocks);
 }
 
-void gp_port_end_sending(gp_port *port)
+void gp_port_hold_frame(gp_port *port, gp_packet *packet)
 {
-    port->is_sending = false;
-    send_next(port);
+    set_pausing(port, &port->lanes[packet->lane], gp_ethernet_hold(port, packet));
+}
+
+void gp_port_release(gp_port *port, unsigned lane, uint32_t wire_bytes)
+{
+    if (port->uses_pause)
+        set_pausing(port, &port->lanes[lane], gp_ethernet_release(port, lane, wire_bytes));
+    else
+        return_credits(port, lane, gp_packet_blocks(wire_bytes));
 }
 
 void gp_port_on_wake(gp_timer *timer)
 {
     gp_port *port = GP_OWNER(timer, gp_port, wake);
     port->is_waking = false;
-    send_next(port);
+    if (!port->is_sending)
+        gp_port_send_next(port);
 }
 
 static bool is_same_wire(const gp_wire *a, const gp_wire *b)
@@ -305,6 +366,7 @@ static void init_port(gp_port *port, const gp_hop *hop, int side, const gp_frami
     port->resume_gap_bytes = (int64_t)fmin(end->buffer_bytes / 2, 2.0 * framing->mtu_bytes);
     port->headroom_bytes = (int64_t)end->headroom_bytes;
     port->may_overflow = end->may_overflow;
+    port->update.due_ps = GP_NEVER_PS;
     for (unsigned i = 0; i < port->lane_count; i++)
         port->lanes[i].credit_blocks = (int64_t)hop->ends[1 - side].lane_blocks;
     gp_timer_init(engine, &port->sent, &timers->sent);
@@ -334,9 +396,11 @@ gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop 
 int64_t gp_port_returning_blocks(const gp_port *port, unsigned lane)
 {
     int64_t blocks = port->far->lanes[lane].owed_blocks;
-    for (const gp_item *item = port->updates.head; item; item = item->next)
-        if (((const update *)item)->lane == lane)
-            blocks += ((const update *)item)->blocks;
+    if (port->update.due_ps != GP_NEVER_PS && port->update.lane == lane)
+        blocks += port->update.blocks;
+    for (const gp_item *item = port->later_updates.head; item; item = item->next)
+        if (((const later_update *)item)->update.lane == lane)
+            blocks += ((const later_update *)item)->update.blocks;
     return blocks;
 }
 

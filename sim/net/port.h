@@ -56,6 +56,15 @@ typedef struct gp_lane {
     };
 } gp_lane;
 
+/* A flow-control packet, or on RoCE a pause frame. */
+typedef struct gp_update {
+    gp_ps due_ps;
+    uint32_t blocks;
+    uint8_t lane;
+    bool pauses;
+    bool is_followed; /* by the port's later updates */
+} gp_update;
+
 /* Told of each packet that starts, and, with no duration, of each credit update when it arrived. */
 typedef struct gp_port_observer {
     void (*observe)(void *context, gp_ps time_ps, gp_ps duration_ps, int64_t credit_blocks);
@@ -76,7 +85,6 @@ typedef struct gp_wire {
  * last, in two cache lines and the first lane's one. */
 typedef struct gp_port {
     void (*on_ack_start)(const gp_packet *ack); /* an adapter's */
-    gp_packet leaving;     /* an adapter's copy, since the packet itself has moved on */
     gp_delay_line storing; /* a switch's packets that would outrun their tails on a faster output */
     int64_t capacity;      /* of each lane: blocks, or on RoCE the pause threshold in bytes */
     int64_t resume_gap_bytes, headroom_bytes;
@@ -87,28 +95,35 @@ typedef struct gp_port {
     bool may_overflow, marks;
     uint64_t dropped_packets; /* that it sent, or should have */
     gp_ps next_cnp_ps;
+    const gp_port_observer *observer;
+    gp_queue later_updates;
     gp_ps marked_ps, stalled_since_ps;
     gp_ps stalled_ps; /* since the mark: a packet was ready, and had no credit or was paused */
 
-    /* This line is all that the far end touches. */
+    /* The far end touches only this line and the lanes. */
     _Alignas(GP_LINE_BYTES) gp_timer sent;
     gp_timer wake, arrival;
     gp_queue arriving;
-    gp_queue updates; /* on their way here; read only when it matters, so they need no event */
+    gp_update update; /* the next to arrive; read only when it matters, so it needs no event */
     bool is_sending : 1, is_stalled : 1, is_waking : 1, owes_update : 1;
     bool uses_pause : 1, is_adapter : 1, counts_backlog : 1, drops_when_full : 1;
+    bool is_observed : 1, is_leaving_last : 1;
     uint8_t lane_count, next_lane;
     uint8_t leaving_lane;
     uint16_t leaving_bytes;
-    uint16_t place; /* among the outputs of a switch that has groups */
 
-    struct gp_port *leaving_input; /* in a switch */
+    /* What the owner needs of the packet being sent, which has itself moved on. */
+    union {
+        struct gp_port *leaving_input; /* in a switch */
+        struct gp_qp *leaving_qp;      /* in an adapter; NULL for an ACK or the like */
+    };
     struct gp_port *far;
     const gp_wire *wire;
     gp_ps free_ps, busy_ps; /* as a resource's */
     gp_ps next_update_ps;
-    const gp_port_observer *observer; /* or NULL */
-    void *owner;                      /* its switch, or NULL */
+    void *owner; /* its switch, or NULL */
+    uint32_t waiting_packets;
+    uint16_t place; /* among the outputs of a switch that has groups */
 
     gp_lane lanes[];
 } gp_port;
@@ -127,9 +142,7 @@ gp_port *gp_cable_create(gp_engine *engine, const gp_wire **wires, const gp_hop 
 /* Queues a packet for sending. Packets with the same `input` stay in order. */
 void gp_port_send(gp_port *port, gp_packet *packet, const void *input);
 
-/* Takes and gives back the buffer space of a packet that arrived at `port`. An Ethernet port may
- * drop it instead: see ethernet_buffer.c. */
-void gp_port_hold(gp_port *port, gp_packet *packet);
+/* Gives back the buffer space that gp_port_hold took. */
 void gp_port_release(gp_port *port, unsigned lane, uint32_t wire_bytes);
 
 /* Whether more than one packet from `input` waits to be sent. */
@@ -137,6 +150,12 @@ bool gp_port_has_queue(const gp_port *port, unsigned lane, const void *input);
 
 /* Credits that are on their way back to this port. */
 int64_t gp_port_returning_blocks(const gp_port *port, unsigned lane);
+
+static inline void gp_port_observe(gp_port *port, const gp_port_observer *observer)
+{
+    port->observer = observer;
+    port->is_observed = true;
+}
 
 void gp_port_mark(gp_port *port);
 
@@ -161,7 +180,30 @@ static inline gp_packet *gp_port_take_arrival(gp_port *port)
     return packet;
 }
 
-void gp_port_end_sending(gp_port *port);
+/* For the two functions below. */
+void gp_port_hold_frame(gp_port *port, gp_packet *packet);
+void gp_port_send_next(gp_port *port);
+
+/* Takes the buffer space of a packet that arrived at `port`. An Ethernet port may drop it instead:
+ * see ethernet_buffer.c. */
+static inline void gp_port_hold(gp_port *port, gp_packet *packet)
+{
+    gp_lane *lane = &port->lanes[packet->lane];
+    packet->held_at = port;
+    if (port->uses_pause)
+        gp_port_hold_frame(port, packet);
+    else
+        lane->held += gp_packet_blocks(packet->wire_bytes);
+    lane->most_held = gp_later(lane->most_held, lane->held);
+}
+
+static inline void gp_port_end_sending(gp_port *port)
+{
+    port->is_sending = false;
+    if (port->waiting_packets || port->owes_update)
+        gp_port_send_next(port);
+}
+
 void gp_port_on_wake(gp_timer *timer);
 
 /* --- Ethernet's buffers (ethernet_buffer.c) --- */

@@ -177,21 +177,20 @@ void gp_sender_offer(gp_qp *qp)
     fill_pipeline(qp->sender);
 }
 
-static void make_room(gp_sender *sender, const gp_packet *packet)
+static void make_room(gp_qp *qp, uint32_t wire_bytes, bool is_last)
 {
-    gp_hca *adapter = sender->adapter;
-    if (packet->is_last && adapter->framing.transport != GP_RC)
-        gp_core_complete((gp_request *)gp_queue_pop(&packet->qp->unacknowledged),
-                         adapter->engine->now_ps);
-    sender->room_bytes += packet->wire_bytes;
-    fill_pipeline(sender);
+    gp_hca *adapter = qp->adapter;
+    if (is_last && adapter->framing.transport != GP_RC)
+        gp_core_complete((gp_request *)gp_queue_pop(&qp->unacknowledged), adapter->engine->now_ps);
+    qp->sender->room_bytes += wire_bytes;
+    fill_pipeline(qp->sender);
 }
 
 void gp_hca_on_sent(gp_timer *timer)
 {
     gp_port *port = GP_OWNER(timer, gp_port, sent);
-    if (port->leaving.opcode < GP_ACK)
-        make_room(port->leaving.qp->sender, &port->leaving);
+    if (port->leaving_qp)
+        make_room(port->leaving_qp, port->leaving_bytes, port->is_leaving_last);
     gp_port_end_sending(port);
 }
 

@@ -100,22 +100,23 @@ static inline void fetch_adapter(const gp_hca *adapter)
 
 static void prepare_adapter_sent(gp_timer *const *timers, size_t count)
 {
+    const gp_qp *qps[GP_GROUP_EVENTS];
+    size_t senders = 0;
     for (size_t i = 0; i < count; i++)
-        FETCH_FROM(PORT(timers[i], sent), leaving, lanes[0]);
+        fetch_port(PORT(timers[i], sent));
     for (size_t i = 0; i < count; i++) {
-        FETCH_UNALIGNED(PORT(timers[i], sent)->leaving.qp, adapter, responds_next);
         fetch_for_sending(PORT(timers[i], sent));
+        if ((qps[senders] = PORT(timers[i], sent)->leaving_qp))
+            FETCH_UNALIGNED(qps[senders], adapter, responds_next);
+        senders += qps[senders] != NULL;
     }
-    for (size_t i = 0; i < count; i++) {
-        const gp_qp *qp = PORT(timers[i], sent)->leaving.qp;
-        FETCH_UNALIGNED(qp->sender, adapter, fetched);
-        fetch_adapter(qp->adapter);
-        FETCH(qp->requests.head);
+    for (size_t i = 0; i < senders; i++) {
+        FETCH_UNALIGNED(qps[i]->sender, adapter, fetched);
+        fetch_adapter(qps[i]->adapter);
+        FETCH(qps[i]->requests.head);
     }
-    for (size_t i = 0; i < count; i++) {
-        const gp_pcie_link *bus = &PORT(timers[i], sent)->leaving.qp->adapter->bus;
-        FETCH(&bus->tag_free_ps[bus->next_tag]);
-    }
+    for (size_t i = 0; i < senders; i++)
+        FETCH(&qps[i]->adapter->bus.tag_free_ps[qps[i]->adapter->bus.next_tag]);
 }
 
 static void prepare_adapter_arrivals(gp_timer *const *timers, size_t count)

@@ -39,8 +39,8 @@ static gp_status observe(const gp_experiment *experiment, gp_timeline *timeline,
     work.iterations = 0;
     gp_status status = gp_network_start(&network, experiment, &work, error);
     if (status == GP_OK) {
-        network.ports[2 * timeline->hop + (size_t)gp_system_source_end(experiment->system)]
-            ->observer = &observer;
+        const size_t port = 2 * timeline->hop + (size_t)gp_system_source_end(experiment->system);
+        gp_port_observe(network.ports[port], &observer);
         status = gp_engine_run(&network.engine, GP_END_OF_TIME_PS, MOST_EVENTS, error);
     }
     gp_network_free(&network);

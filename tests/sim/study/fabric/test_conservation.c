@@ -136,8 +136,8 @@ static void check_all_arrives(const gp_experiment *experiment, const char *flags
     for (const gp_item *item = engine->free_items; item; item = item->next)
         free_items++;
     for (size_t id = 0; id < gp_network_port_count(&network); id++)
-        for (const gp_item *item = network.ports[id] ? network.ports[id]->updates.head : NULL; item;
-             item = item->next)
+        for (const gp_item *item = network.ports[id] ? network.ports[id]->later_updates.head : NULL;
+             item; item = item->next)
             free_items++; /* credit updates stay until they are needed */
     CHECK_THAT(free_items == engine->items, "something is left in the fabric: %s", flags);
     gp_network_free(&network);
