@@ -25,12 +25,11 @@ bool gp_pcie_link_init(gp_pcie_link *bus, gp_engine *engine, const gp_node_spec 
            gp_memory_access_init(&bus->queues, engine, &queues, links);
 }
 
-/* Each request holds a tag until its last completion is in. Returns for how long, in all. */
-static gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_ps latency_ps, gp_pcie_time time,
-                     uint32_t count)
+/* Each request holds a tag until its last completion is in. These return for how long, in all. */
+static gp_ps ask_as_tags_allow(gp_pcie_link *bus, gp_ps latency_ps, gp_pcie_time time,
+                               uint32_t count)
 {
-    gp_ps asked_ps = gp_later(now_ps, bus->requests_free_ps), answered_ps = bus->down.free_ps;
-    gp_ps held_ps = 0;
+    gp_ps asked_ps = bus->requests_free_ps, answered_ps = bus->down.free_ps, held_ps = 0;
     uint32_t tag = bus->next_tag;
     for (uint32_t i = 0; i < count; i++, tag = tag + 1 == bus->tag_count ? 0 : tag + 1) {
         const gp_ps issued_ps = gp_later(asked_ps, bus->tag_free_ps[tag]);
@@ -42,9 +41,37 @@ static gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_ps latency_ps, gp_pcie_
     bus->next_tag = tag;
     bus->requests_free_ps = asked_ps;
     bus->down.free_ps = answered_ps;
+    return held_ps;
+}
+
+/* The same where no request waits for a tag, and each answer follows straight on the last. */
+static gp_ps ask_at_once(gp_pcie_link *bus, gp_ps latency_ps, gp_pcie_time time, uint32_t count)
+{
+    const gp_ps asked_ps = bus->requests_free_ps;
+    gp_ps answered_ps = gp_later(asked_ps + time.against_ps + latency_ps, bus->down.free_ps);
+    const gp_ps first_held_ps = answered_ps + time.with_ps - asked_ps;
+    gp_ps *free_ps = &bus->tag_free_ps[bus->next_tag];
+    for (size_t i = 0; i < count; i++)
+        free_ps[i] = answered_ps += time.with_ps;
+    bus->next_tag = bus->next_tag + count == bus->tag_count ? 0 : bus->next_tag + count;
+    bus->requests_free_ps = asked_ps + count * time.against_ps;
+    bus->down.free_ps = answered_ps;
+    return count * first_held_ps +
+           (gp_ps)count * (count - 1) / 2 * (time.with_ps - time.against_ps);
+}
+
+static inline gp_ps request(gp_pcie_link *bus, gp_ps now_ps, gp_ps latency_ps, gp_pcie_time time,
+                            uint32_t count)
+{
+    bus->requests_free_ps = gp_later(now_ps, bus->requests_free_ps);
     bus->down.busy_ps += count * time.with_ps;
     gp_book(&bus->up, now_ps, count * time.against_ps);
-    return held_ps;
+    const uint32_t last_tag = bus->next_tag + count - 1; /* they come free in turn */
+    const bool has_tags =
+        last_tag < bus->tag_count && bus->tag_free_ps[last_tag] <= bus->requests_free_ps;
+    return has_tags && time.with_ps >= time.against_ps
+               ? ask_at_once(bus, latency_ps, time, count)
+               : ask_as_tags_allow(bus, latency_ps, time, count);
 }
 
 gp_ps gp_pcie_link_read(gp_pcie_link *bus, const gp_memory_access *to, gp_ps now_ps, uint32_t bytes)
