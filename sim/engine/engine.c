@@ -91,13 +91,14 @@ void gp_timer_init(gp_engine *engine, gp_timer *timer, const gp_timer_kind *kind
 
 static void prepare_group(const gp_engine *engine)
 {
-    gp_timer *timers[GP_MAX_TIMER_KINDS][GP_GROUP_EVENTS];
+    const void *places[GP_MAX_TIMER_KINDS][GP_GROUP_EVENTS];
     size_t counts[GP_MAX_TIMER_KINDS] = {0};
     for (const gp_event *event = engine->queue.next; event < engine->queue.group_end; event++)
-        timers[event->copy.kind][counts[event->copy.kind]++] = event->timer;
-    for (size_t kind = 0; kind < GP_MAX_TIMER_KINDS; kind++)
-        if (counts[kind] > 0 && engine->kinds[kind]->prepare)
-            engine->kinds[kind]->prepare(timers[kind], counts[kind]);
+        places[event->copy.kind][counts[event->copy.kind]++] = event->timer;
+    for (size_t step = 0; step < GP_PREPARE_STEPS; step++)
+        for (size_t kind = 0; kind < GP_MAX_TIMER_KINDS && engine->kinds[kind]; kind++)
+            if (counts[kind] > 0 && engine->kinds[kind]->prepare[step])
+                engine->kinds[kind]->prepare[step](places[kind], counts[kind]);
 }
 
 static void fire_events(gp_engine *engine, gp_ps until_ps, uint64_t most_events)
@@ -140,29 +141,37 @@ gp_status gp_engine_run(gp_engine *engine, gp_ps until_ps, uint64_t most_events,
     return GP_OK;
 }
 
-void gp_delay_fire(gp_timer *timer)
+static void deliver_next(gp_timer *timer)
 {
     gp_delay_line *line = GP_OWNER(timer, gp_delay_line, timer);
-    gp_item *item = gp_queue_pop(&line->items);
-    if (line->items.head)
-        gp_timer_set(line->engine, &line->timer, line->items.head->due_ps);
-    line->deliver(line->owner, item);
+    line->deliver(line->owner, gp_delay_take(line));
 }
 
-static void prepare_lines(gp_timer *const *timers, size_t count)
+void gp_delay_fetch_lines(const void **lines, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        gp_prefetch(timers[i], sizeof(gp_delay_line));
+        gp_prefetch(lines[i], sizeof(gp_delay_line) + GP_LINE_BYTES);
+}
+
+void gp_delay_fetch_items(const void **lines, size_t count)
+{
     for (size_t i = 0; i < count; i++)
-        gp_prefetch(GP_OWNER(timers[i], const gp_delay_line, timer)->items.head, GP_ITEM_BYTES);
+        gp_prefetch(((const gp_delay_line *)lines[i])->items.head, GP_ITEM_BYTES);
+}
+
+void gp_delay_init_kind(gp_engine *engine, gp_delay_line *line, const gp_timer_kind *kind)
+{
+    *line = (gp_delay_line){.engine = engine};
+    gp_timer_init(engine, &line->timer, kind);
 }
 
 void gp_delay_init(gp_engine *engine, gp_delay_line *line, void (*deliver)(void *, gp_item *),
                    void *owner)
 {
-    static const gp_timer_kind KIND = {gp_delay_fire, prepare_lines};
-    *line = (gp_delay_line){.engine = engine, .deliver = deliver, .owner = owner};
-    gp_timer_init(engine, &line->timer, &KIND);
+    static const gp_timer_kind KIND = {deliver_next, {gp_delay_fetch_lines, gp_delay_fetch_items}};
+    gp_delay_init_kind(engine, line, &KIND);
+    line->deliver = deliver;
+    line->owner = owner;
 }
 
 double gp_resource_load(const gp_resource *resource, gp_ps now_ps)

@@ -31,10 +31,10 @@ static inline gp_ps gp_later(gp_ps a, gp_ps b)
     return a > b ? a : b;
 }
 
-/* The first member of everything that travels: packets, work requests and credit updates. */
+/* The first member of everything that travels, such as packets and work requests. */
 typedef struct gp_item {
     struct gp_item *next;
-    gp_ps due_ps;
+    gp_ps next_due_ps; /* in a delay line; kept here, as the next item is seldom in the cache */
 } gp_item;
 
 typedef struct gp_queue {
@@ -58,13 +58,17 @@ static inline gp_item *gp_queue_pop(gp_queue *queue)
     return item;
 }
 
-enum { GP_MAX_TIMER_KINDS = 16 };
+enum { GP_PREPARE_STEPS = 6, GP_MAX_TIMER_KINDS = 16 };
 
-/* A large network does not fit in the cache. So before a group of events fires, each kind is shown
- * its timers in it, and can have all their memory fetched at once. */
+/* Has memory fetched for each of `count` events. Their places start as their timers, and a step may
+ * move each on to what the next step needs. It changes nothing else. */
+typedef void gp_prepare_step(const void **places, size_t count);
+
+/* A large network does not fit in the cache, so the engine has the memory of a group of events
+ * fetched before they fire. Each step can follow the pointers that the one before brought in. */
 typedef struct gp_timer_kind {
     void (*fire)(gp_timer *timer);
-    void (*prepare)(gp_timer *const *timers, size_t count); /* may be NULL; changes nothing */
+    gp_prepare_step *prepare[GP_PREPARE_STEPS]; /* may be NULL */
 } gp_timer_kind;
 
 typedef enum gp_engine_state {
@@ -120,7 +124,7 @@ static inline void gp_prefetch(const void *memory, size_t bytes)
 {
 #pragma GCC unroll 16
     for (size_t offset = 0; offset < bytes; offset += GP_LINE_BYTES)
-        __builtin_prefetch((const char *)memory + offset, 0, 2); /* as far as the second level */
+        __builtin_prefetch((const char *)memory + offset);
     __asm__ volatile(""); /* or GCC drops calls to a function that only prefetches */
 }
 
@@ -148,6 +152,26 @@ static inline void gp_engine_stop(gp_engine *engine)
         engine->state = GP_STOPPED;
 }
 
+/* A queue whose head has a timer. An item is never due before the one ahead of it. */
+static inline void gp_timed_push(gp_engine *engine, gp_timer *timer, gp_queue *queue, gp_item *item,
+                                 gp_ps due_ps)
+{
+    const bool is_first = !queue->head;
+    if (!is_first)
+        queue->tail->next_due_ps = due_ps;
+    gp_queue_push(queue, item);
+    if (is_first)
+        gp_timer_set(engine, timer, due_ps);
+}
+
+static inline gp_item *gp_timed_pop(gp_engine *engine, gp_timer *timer, gp_queue *queue)
+{
+    gp_item *item = gp_queue_pop(queue);
+    if (queue->head)
+        gp_timer_set(engine, timer, gp_later(item->next_due_ps, engine->now_ps));
+    return item;
+}
+
 /* Hands items to its owner when they are due, in the order that they entered. */
 typedef struct gp_delay_line {
     gp_timer timer;
@@ -160,15 +184,18 @@ typedef struct gp_delay_line {
 void gp_delay_init(gp_engine *engine, gp_delay_line *line, void (*deliver)(void *, gp_item *),
                    void *owner);
 
-/* For a timer kind that prepares in its own way. */
-void gp_delay_fire(gp_timer *timer);
-
 static inline void gp_delay(gp_delay_line *line, gp_item *item, gp_ps due_ps)
 {
-    item->due_ps = line->items.head ? gp_later(due_ps, line->items.tail->due_ps) : due_ps;
-    if (!line->items.head)
-        gp_timer_set(line->engine, &line->timer, due_ps);
-    gp_queue_push(&line->items, item);
+    gp_timed_push(line->engine, &line->timer, &line->items, item, due_ps);
+}
+
+/* A line can have a kind of its own in place of `deliver`, which then takes each item itself. */
+void gp_delay_init_kind(gp_engine *engine, gp_delay_line *line, const gp_timer_kind *kind);
+gp_prepare_step gp_delay_fetch_lines, gp_delay_fetch_items;
+
+static inline gp_item *gp_delay_take(gp_delay_line *line)
+{
+    return gp_timed_pop(line->engine, &line->timer, &line->items);
 }
 
 /* Something that does one job at a time, in the order asked. Jobs are booked, not queued, so they

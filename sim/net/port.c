@@ -117,12 +117,9 @@ static inline void launch(const gp_wire *wire, gp_port *far, gp_packet *packet, 
 {
     packet->tail_ps = end_ps + wire->delay_ps;
     /* An adapter needs the whole packet; a switch only its head. */
-    packet->item.due_ps =
+    const gp_ps due_ps =
         packet->tail_ps + (far->is_adapter ? 0 : wire->far_forwarding_ps - duration_ps);
-    const bool is_first = !far->arriving.head;
-    gp_queue_push(&far->arriving, &packet->item);
-    if (is_first)
-        gp_timer_set(wire->engine, &far->arrival, packet->item.due_ps);
+    gp_timed_push(wire->engine, &far->arrival, &far->arriving, &packet->item, due_ps);
 }
 
 static unsigned lane_after(const gp_port *port, unsigned lane)

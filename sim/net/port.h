@@ -174,10 +174,7 @@ static inline gp_ps gp_port_sending_ps(const gp_port *port, uint32_t bytes)
 /* For the owner's timers. */
 static inline gp_packet *gp_port_take_arrival(gp_port *port)
 {
-    gp_packet *packet = (gp_packet *)gp_queue_pop(&port->arriving);
-    if (port->arriving.head)
-        gp_timer_set(port->wire->engine, &port->arrival, port->arriving.head->due_ps);
-    return packet;
+    return (gp_packet *)gp_timed_pop(port->wire->engine, &port->arrival, &port->arriving);
 }
 
 /* For the two functions below. */

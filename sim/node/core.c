@@ -14,6 +14,43 @@ static bool is_signalled(const gp_post *post, uint32_t place)
            (place - post->first_signal) % post->signal_every == 0;
 }
 
+/* The last in a queue if `request` is like it; or NULL. */
+static gp_request *row_for(const gp_queue *queue, const gp_request *request)
+{
+    gp_request *last = (gp_request *)queue->tail;
+    const bool is_alike = queue->head && last->qp == request->qp && last->bytes == request->bytes &&
+                          last->completes == request->completes &&
+                          last->descriptor_bytes == request->descriptor_bytes &&
+                          last->opcode == request->opcode && last->tag == request->tag &&
+                          last->doorbell.with_ps == request->doorbell.with_ps;
+    return is_alike ? last : NULL;
+}
+
+gp_request *gp_request_split(gp_engine *engine, gp_request *row)
+{
+    gp_request *first = gp_item_take(engine);
+    if (!first)
+        return NULL;
+    *first = *row;
+    first->followers = 0;
+    row->followers--;
+    return first;
+}
+
+static void ring_at(gp_core *core, gp_request *request, gp_ps rung_ps)
+{
+    gp_request *row = row_for(&core->posted.items, request);
+    const gp_ps spacing_ps = rung_ps - core->last_rung_ps;
+    core->last_rung_ps = rung_ps;
+    if (row && (row->followers ? spacing_ps == row->spacing_ps : spacing_ps <= UINT32_MAX)) {
+        row->followers++;
+        row->spacing_ps = (uint32_t)spacing_ps;
+        gp_item_release(core->engine, &request->item);
+    } else {
+        gp_delay(&core->posted, &request->item, rung_ps);
+    }
+}
+
 void gp_core_post(gp_qp *qp, const gp_post *post)
 {
     gp_hca *adapter = qp->adapter;
@@ -37,24 +74,42 @@ void gp_core_post(gp_qp *qp, const gp_post *post)
             request->doorbell = gp_pcie_time_of(&adapter->bus, posting.doorbell);
             request->descriptor_bytes = posting.is_pushed ? 0 : length * posting.descriptor_bytes;
         }
-        gp_delay(&qp->core->posted, &request->item, rung_ps);
+        ring_at(qp->core, request, rung_ps);
     }
 }
 
-static void on_posted(void *owner, gp_item *item)
+static gp_request *take_posted(gp_delay_line *posted)
 {
-    (void)owner;
-    gp_hca *adapter = ((gp_request *)item)->qp->adapter;
-    const gp_ps crossed_ps =
-        gp_pcie_link_ring(&adapter->bus, adapter->engine->now_ps, ((gp_request *)item)->doorbell);
-    gp_delay(&adapter->doorbells, item, crossed_ps + adapter->bus.queues.latency_ps / 2);
+    gp_request *row = (gp_request *)posted->items.head;
+    if (!row->followers)
+        return (gp_request *)gp_delay_take(posted);
+    gp_timer_set(posted->engine, &posted->timer, posted->engine->now_ps + row->spacing_ps);
+    return gp_request_split(posted->engine, row);
 }
 
-static void on_descriptor(void *owner, gp_item *item)
+static void on_posted(gp_timer *timer)
 {
-    (void)owner;
-    gp_qp *qp = ((gp_request *)item)->qp;
-    gp_queue_push(&qp->requests, item);
+    gp_request *request = take_posted(GP_OWNER(timer, gp_delay_line, timer));
+    if (!request)
+        return;
+    gp_hca *adapter = request->qp->adapter;
+    const gp_ps crossed_ps =
+        gp_pcie_link_ring(&adapter->bus, adapter->engine->now_ps, request->doorbell);
+    gp_delay(&adapter->doorbells, &request->item, crossed_ps + adapter->bus.queues.latency_ps / 2);
+}
+
+static void on_descriptor(void *adapter, gp_item *item)
+{
+    gp_request *request = (gp_request *)item;
+    gp_qp *qp = request->qp;
+    gp_request *row = row_for(&qp->requests, request);
+    if (row) {
+        row->followers++;
+        gp_item_release(((gp_hca *)adapter)->engine, item);
+    } else {
+        request->sent_bytes = 0;
+        gp_queue_push(&qp->requests, item);
+    }
     gp_sender_offer(qp);
 }
 
@@ -120,7 +175,8 @@ void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bo
         .wakeup_ps = uses_events ? gp_ps_of(host->wakeup_latency_s) : 0,
     };
     core->turnover_ps = core->poll_ps + core->repost_ps;
-    gp_delay_init(engine, &core->posted, on_posted, core);
+    static const gp_timer_kind POSTED = {on_posted, {gp_delay_fetch_lines, gp_delay_fetch_items}};
+    gp_delay_init_kind(engine, &core->posted, &POSTED);
 }
 
 void gp_work_queues_init(gp_hca *adapter)

@@ -13,17 +13,23 @@
 
 enum { GP_TURN_PACKETS = 16 }; /* guessed: a queue pair sends a message or this many in a turn */
 
-/* A work request on its way to the wire and back to a completion; or a received message. */
+/* A work request on its way to the wire and back to a completion; or a received message. While it
+ * waits for the core or for its turn to be sent, it can stand for a row of like ones. */
 typedef struct gp_request {
     gp_item item;
     struct gp_qp *qp;
-    uint32_t bytes, sent_bytes;
+    uint32_t bytes;
+    uint32_t followers; /* in its row */
+    union {
+        uint32_t spacing_ps; /* of the row's doorbells */
+        uint32_t sent_bytes; /* once the adapter has it */
+    };
     uint32_t completes;        /* requests that its completion reports; 0 if it is not signalled */
     uint32_t descriptor_bytes; /* that the adapter must fetch: a whole list's, on its first */
-    gp_pcie_time doorbell;
     uint8_t opcode;
     uint8_t tag; /* the program's own; the receiver sees it too */
     bool is_inlined, is_received;
+    gp_pcie_time doorbell;
 } gp_request;
 
 /* The program that drives a queue pair hears of each completion through this. */
@@ -68,6 +74,7 @@ typedef struct gp_sender {
     uint8_t lane;
     gp_qp *first, *last; /* that have something to send */
     int64_t room_bytes;  /* for packets that are being fetched or await the port */
+    int64_t spare_bytes; /* that the port has, less a packet on the wire and the last one */
     gp_delay_line fetched;
     struct gp_sender *next; /* of the same adapter */
 } gp_sender;
@@ -80,6 +87,7 @@ typedef struct gp_core {
     gp_ps turnover_ps; /* all that it spends on a message, until it has posted that receive again */
     gp_ps wakeup_ps;   /* 0 if it polls */
     gp_delay_line posted;
+    gp_ps last_rung_ps;
 } gp_core;
 
 /* The stages inside an adapter, which its ports and PCIe links share. */
@@ -120,9 +128,11 @@ void gp_port_make_adapters(gp_port *port);
 /* Makes it if it is new. Returns NULL when memory has run out. */
 gp_sender *gp_hca_sender(gp_hca *adapter, gp_port *port, unsigned lane);
 
-/* What the timers of an adapter's port do. */
+/* What the timers of an adapter's port do, and those of its two busiest delay lines. */
 void gp_hca_on_sent(gp_timer *timer);
 void gp_hca_on_arrival(gp_timer *timer);
+void gp_hca_on_fetched(gp_timer *timer);
+void gp_hca_on_stored(gp_timer *timer);
 
 /* --- For programs (core.c) --- */
 
@@ -143,6 +153,9 @@ gp_ps gp_core_work(gp_core *core, double seconds);
 
 void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bool uses_events);
 void gp_work_queues_init(gp_hca *adapter);
+
+/* Takes the first of a row that has followers. Returns NULL when memory has run out. */
+gp_request *gp_request_split(gp_engine *engine, gp_request *row);
 
 /* Takes a request that has ended at `ready_ps`, and writes its completion if it is signalled.
  * Returns when that is written. */

@@ -125,9 +125,10 @@ void gp_hca_on_arrival(gp_timer *timer)
 }
 
 /* The packet's record lives on as the reply, which starts once it has crossed the adapter. */
-static void on_stored(void *owner, gp_item *item)
+void gp_hca_on_stored(gp_timer *timer)
 {
-    gp_hca *adapter = owner;
+    gp_hca *adapter = GP_OWNER(timer, gp_hca, stored.timer);
+    gp_item *item = gp_delay_take(&adapter->stored);
     gp_packet *packet = (gp_packet *)item;
     gp_qp *qp = packet->qp->remote;
     const gp_ps now_ps = adapter->engine->now_ps;
@@ -203,6 +204,7 @@ static void on_reply_due(void *owner, gp_item *item)
 
 void gp_receiver_init(gp_hca *adapter)
 {
-    gp_delay_init(adapter->engine, &adapter->stored, on_stored, adapter);
+    static const gp_timer_kind STORED = {.fire = gp_hca_on_stored};
+    gp_delay_init_kind(adapter->engine, &adapter->stored, &STORED);
     gp_delay_init(adapter->engine, &adapter->replies, on_reply_due, adapter);
 }

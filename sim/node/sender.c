@@ -88,8 +88,14 @@ static gp_ps fetch(gp_qp *qp, const gp_packet *packet, bool is_inlined, bool is_
 }
 
 /* A request whose last packet is under way waits for whatever will end it. */
-static void retire(gp_qp *qp, gp_request *request)
+static void retire_first(gp_qp *qp, gp_queue *queue)
 {
+    gp_request *row = (gp_request *)queue->head;
+    row->sent_bytes = 0;
+    gp_request *request = row->followers ? gp_request_split(qp->adapter->engine, row)
+                                         : (gp_request *)gp_queue_pop(queue);
+    if (!request)
+        return;
     if (request->opcode >= GP_READ_RESPONSE) {
         gp_item_release(qp->adapter->engine, &request->item);
     } else if (gp_opcode_fetches(request->opcode)) {
@@ -130,7 +136,7 @@ static gp_ps cut_packet(gp_qp *qp, gp_packet *packet)
         gp_recovery_note_sent(qp->recovery, packet);
     const gp_ps ready_ps = fetch(qp, packet, request->is_inlined, is_first);
     if (is_last)
-        retire(qp, (gp_request *)gp_queue_pop(queue));
+        retire_first(qp, queue);
     return ready_ps;
 }
 
@@ -141,18 +147,36 @@ static gp_ps repeat_packet(gp_qp *qp, gp_packet *packet)
     return fetch(qp, packet, false, false);
 }
 
+/* Whether the port will still have one of the sender's packets waiting at `due_ps`. The next can
+ * then join that queue now, with no event, and nothing is different. */
+static bool will_wait(const gp_sender *sender, gp_ps due_ps)
+{
+    const gp_wire *wire = sender->port->wire;
+    return (double)(due_ps - wire->engine->now_ps) <
+           (double)sender->spare_bytes * wire->ps_per_byte;
+}
+
+static void hand_to_port(gp_sender *sender, gp_packet *packet)
+{
+    sender->spare_bytes += packet->wire_bytes;
+    gp_port_send(sender->port, packet, sender);
+}
+
 static void send_packet(gp_sender *sender, gp_qp *qp, gp_packet *packet)
 {
     const bool is_repeat = has_repeat(qp);
     const gp_ps ready_ps = is_repeat ? repeat_packet(qp, packet) : cut_packet(qp, packet);
     sender->room_bytes -= packet->wire_bytes;
-    gp_delay(&sender->fetched, &packet->item, ready_ps);
     if (qp->dcqcn)
         gp_dcqcn_on_sent(qp->dcqcn, packet->wire_bytes);
     /* A paced queue pair must not keep the others waiting through its pauses. */
     if (packet->is_last || ++qp->packets_in_turn == GP_TURN_PACKETS || qp->holds ||
         (is_repeat && !has_work(qp)) || qp->paced_ps_per_byte != 0 || read_pause_ps(qp, packet))
         end_turn(sender, qp);
+    if (!sender->fetched.items.head && will_wait(sender, ready_ps))
+        hand_to_port(sender, packet);
+    else
+        gp_delay(&sender->fetched, &packet->item, ready_ps);
 }
 
 static void fill_pipeline(gp_sender *sender)
@@ -183,6 +207,7 @@ static void make_room(gp_qp *qp, uint32_t wire_bytes, bool is_last)
     if (is_last && adapter->framing.transport != GP_RC)
         gp_core_complete((gp_request *)gp_queue_pop(&qp->unacknowledged), adapter->engine->now_ps);
     qp->sender->room_bytes += wire_bytes;
+    qp->sender->spare_bytes -= wire_bytes;
     fill_pipeline(qp->sender);
 }
 
@@ -194,10 +219,18 @@ void gp_hca_on_sent(gp_timer *timer)
     gp_port_end_sending(port);
 }
 
-static void on_fetched(void *owner, gp_item *item)
+void gp_hca_on_fetched(gp_timer *timer)
 {
-    gp_sender *sender = owner;
-    gp_port_send(sender->port, (gp_packet *)item, sender);
+    gp_sender *sender = GP_OWNER(timer, gp_sender, fetched.timer);
+    gp_engine *engine = sender->fetched.engine;
+    gp_queue *packets = &sender->fetched.items;
+    gp_ps due_ps;
+    do {
+        due_ps = packets->head->next ? gp_later(packets->head->next_due_ps, engine->now_ps) : 0;
+        hand_to_port(sender, (gp_packet *)gp_queue_pop(packets));
+    } while (packets->head && will_wait(sender, due_ps));
+    if (packets->head)
+        gp_timer_set(engine, timer, due_ps);
 }
 
 /* The adapter is taken to fetch far enough ahead that only its tags limit it. */
@@ -213,8 +246,11 @@ static void init_sender(gp_sender *sender, gp_hca *adapter, gp_port *port, unsig
         .port = port,
         .lane = (uint8_t)lane,
         .room_bytes = (int64_t)(PIPELINE_PACKETS * packet_bytes + 1.5 * fetching_ps / ps_per_byte),
+        .spare_bytes = -2 * (int64_t)gp_packet_wire_bytes(framing, GP_WRITE_IMMEDIATE,
+                                                          framing->mtu_bytes, true, true),
     };
-    gp_delay_init(adapter->engine, &sender->fetched, on_fetched, sender);
+    static const gp_timer_kind FETCHED = {.fire = gp_hca_on_fetched};
+    gp_delay_init_kind(adapter->engine, &sender->fetched, &FETCHED);
 }
 
 gp_sender *gp_hca_sender(gp_hca *adapter, gp_port *port, unsigned lane)

@@ -2,8 +2,6 @@
 
 #include "sim/net/switch.h"
 
-#define PORT(timer, member) GP_OWNER(timer, const gp_port, member)
-
 /* The line that holds something small, and every line of a run of members. NULL does no harm. */
 #define FETCH(pointer) gp_prefetch(pointer, 1)
 #define FETCH_FROM(pointer, first, last)                                                           \
@@ -12,178 +10,242 @@
 #define FETCH_UNALIGNED(pointer, first, last)                                                      \
     (FETCH_FROM(pointer, first, last), FETCH(&(pointer)->last))
 
+/* Defines a gp_prepare_step by its work for one event, which takes a place and returns the next. */
+#define STEP(name, type, place)                                                                    \
+    static inline const void *name##_one(const type *(place));                                     \
+    static void name(const void **places, size_t count)                                            \
+    {                                                                                              \
+        for (size_t i = 0; i < count; i++)                                                         \
+            places[i] = name##_one(places[i]);                                                     \
+    }                                                                                              \
+    static inline const void *name##_one(const type *(place))
+
+#define OWNER(timer, type, member)                                                                 \
+    ((const type *)(const void *)((const char *)(timer)-offsetof(type, member)))
+
 _Static_assert(sizeof(gp_port) - offsetof(gp_port, sent) == (size_t)2 * GP_LINE_BYTES &&
                    sizeof(gp_lane) == GP_LINE_BYTES,
                "a packet needs three lines of a port");
 
-static const gp_packet *first_arriving(gp_timer *timer)
-{
-    return (const gp_packet *)PORT(timer, arrival)->arriving.head;
-}
+/* --- Any port --- */
 
-static const gp_packet *first_delayed(gp_timer *timer)
-{
-    return (const gp_packet *)GP_OWNER(timer, const gp_delay_line, timer)->items.head;
-}
-
-static inline void fetch_port(const gp_port *port)
+static inline const gp_port *fetch_port(const gp_port *port)
 {
     FETCH_FROM(port, sent, lanes[0]);
+    return port;
 }
 
-static inline void fetch_for_sending(const gp_port *port)
+static const gp_packet *first_waiting(const gp_port *port)
+{
+    return port->lanes[port->next_lane].first_head;
+}
+
+static const gp_packet *first_arriving(const gp_port *port)
+{
+    return (const gp_packet *)port->arriving.head;
+}
+
+STEP(sending_port, gp_timer, timer)
+{
+    return fetch_port(OWNER(timer, gp_port, sent));
+}
+
+STEP(waking_port, gp_timer, timer)
+{
+    FETCH(&OWNER(timer, gp_port, wake)->stalled_ps);
+    return fetch_port(OWNER(timer, gp_port, wake));
+}
+
+STEP(receiving_port, gp_timer, timer)
+{
+    return fetch_port(OWNER(timer, gp_port, arrival));
+}
+
+STEP(queue_front, gp_port, port)
 {
     FETCH(&port->far->sent);
-    FETCH(port->lanes[port->next_lane].first_head);
+    FETCH(first_waiting(port));
+    return port;
 }
 
-static inline void fetch_for_release(const gp_port *port)
+STEP(queue_behind, gp_port, port)
 {
-    FETCH(&port->far->sent);
-    FETCH(port->far->lanes);
+    const gp_packet *head = first_waiting(port);
+    if (head) {
+        FETCH(head->queued.next);
+        FETCH(head->queued.next_head);
+        FETCH(head->queued.last);
+    }
+    return port;
 }
 
-/* Each loop below follows the pointers that the one before brought in. */
+/* --- A switch's port --- */
 
-static void prepare_wakes(gp_timer *const *timers, size_t count)
+STEP(front_and_input, gp_port, port)
 {
-    for (size_t i = 0; i < count; i++)
-        FETCH_FROM(PORT(timers[i], wake), stalled_ps, lanes[0]);
-    for (size_t i = 0; i < count; i++)
-        fetch_for_sending(PORT(timers[i], wake));
+    fetch_port(port->leaving_input);
+    return queue_front_one(port);
 }
 
-static void prepare_switch_sent(gp_timer *const *timers, size_t count)
+static inline void fetch_feeder(const gp_port *input)
 {
-    for (size_t i = 0; i < count; i++)
-        fetch_port(PORT(timers[i], sent));
-    for (size_t i = 0; i < count; i++) {
-        fetch_for_sending(PORT(timers[i], sent));
-        fetch_port(PORT(timers[i], sent)->leaving_input);
-    }
-    for (size_t i = 0; i < count; i++)
-        fetch_for_release(PORT(timers[i], sent)->leaving_input);
+    FETCH(&input->far->sent);
+    FETCH(input->far->lanes);
 }
 
-static void prepare_switch_arrivals(gp_timer *const *timers, size_t count)
+STEP(behind_and_feeder, gp_port, port)
 {
-    const gp_port *outputs[GP_GROUP_EVENTS];
-    for (size_t i = 0; i < count; i++)
-        fetch_port(PORT(timers[i], arrival));
-    for (size_t i = 0; i < count; i++) {
-        FETCH(first_arriving(timers[i]));
-        FETCH(PORT(timers[i], arrival)->owner);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const gp_switch *device = PORT(timers[i], arrival)->owner;
-        if (device->table)
-            FETCH(gp_switch_first_entry(device, first_arriving(timers[i])->destination));
-    }
-    for (size_t i = 0; i < count; i++) {
-        outputs[i] = gp_switch_output(PORT(timers[i], arrival)->owner, first_arriving(timers[i]));
-        fetch_port(outputs[i]);
-    }
-    for (size_t i = 0; i < count; i++)
-        fetch_for_sending(outputs[i]);
+    fetch_feeder(port->leaving_input);
+    return queue_behind_one(port);
+}
+
+STEP(packet_and_switch, gp_port, port)
+{
+    FETCH(first_arriving(port));
+    FETCH(port->owner);
+    return port;
+}
+
+STEP(table_entry, gp_port, port)
+{
+    const gp_switch *device = port->owner;
+    if (device->table)
+        FETCH(gp_switch_first_entry(device, first_arriving(port)->destination));
+    return port;
+}
+
+STEP(output_port, gp_port, port)
+{
+    return fetch_port(gp_switch_output(port->owner, first_arriving(port)));
 }
 
 const gp_port_timers GP_SWITCH_PORT_TIMERS = {
-    {gp_switch_on_sent, prepare_switch_sent},
-    {gp_port_on_wake, prepare_wakes},
-    {gp_switch_on_arrival, prepare_switch_arrivals},
+    {gp_switch_on_sent, {sending_port, front_and_input, behind_and_feeder}},
+    {gp_port_on_wake, {waking_port, queue_front, queue_behind}},
+    {gp_switch_on_arrival,
+     {receiving_port, packet_and_switch, table_entry, output_port, queue_front, queue_behind}},
 };
+
+/* --- An adapter's port, and its node --- */
 
 static inline void fetch_adapter(const gp_hca *adapter)
 {
     FETCH_UNALIGNED(adapter, engine, stored);
 }
 
-static void prepare_adapter_sent(gp_timer *const *timers, size_t count)
+STEP(front_and_queue_pair, gp_port, port)
 {
-    const gp_qp *qps[GP_GROUP_EVENTS];
-    size_t senders = 0;
-    for (size_t i = 0; i < count; i++)
-        fetch_port(PORT(timers[i], sent));
-    for (size_t i = 0; i < count; i++) {
-        fetch_for_sending(PORT(timers[i], sent));
-        if ((qps[senders] = PORT(timers[i], sent)->leaving_qp))
-            FETCH_UNALIGNED(qps[senders], adapter, responds_next);
-        senders += qps[senders] != NULL;
-    }
-    for (size_t i = 0; i < senders; i++) {
-        FETCH_UNALIGNED(qps[i]->sender, adapter, fetched);
-        fetch_adapter(qps[i]->adapter);
-        FETCH(qps[i]->requests.head);
-    }
-    for (size_t i = 0; i < senders; i++)
-        FETCH(&qps[i]->adapter->bus.tag_free_ps[qps[i]->adapter->bus.next_tag]);
+    if (port->leaving_qp)
+        FETCH_UNALIGNED(port->leaving_qp, adapter, responds_next);
+    return queue_front_one(port);
 }
 
-static void prepare_adapter_arrivals(gp_timer *const *timers, size_t count)
+STEP(behind_and_sender, gp_port, port)
 {
-    for (size_t i = 0; i < count; i++)
-        fetch_port(PORT(timers[i], arrival));
-    for (size_t i = 0; i < count; i++)
-        FETCH(first_arriving(timers[i]));
-    for (size_t i = 0; i < count; i++)
-        FETCH(&first_arriving(timers[i])->qp->remote);
-    for (size_t i = 0; i < count; i++)
-        FETCH_UNALIGNED(first_arriving(timers[i])->qp->remote, adapter, watches_memory);
-    for (size_t i = 0; i < count; i++)
-        fetch_adapter(first_arriving(timers[i])->qp->remote->adapter);
+    const gp_qp *qp = port->leaving_qp;
+    queue_behind_one(port);
+    if (!qp)
+        return NULL;
+    FETCH_UNALIGNED(qp->sender, adapter, fetched);
+    fetch_adapter(qp->adapter);
+    FETCH(qp->requests.head);
+    return &qp->adapter->bus;
+}
+
+STEP(read_tags, gp_pcie_link, bus)
+{
+    if (bus)
+        gp_prefetch(&bus->tag_free_ps[bus->next_tag], 2 * (size_t)GP_LINE_BYTES);
+    return bus;
+}
+
+STEP(arriving_packet, gp_port, port)
+{
+    FETCH(first_arriving(port));
+    return first_arriving(port);
+}
+
+STEP(its_sender, gp_packet, packet)
+{
+    FETCH(&packet->qp->remote);
+    return packet->qp;
+}
+
+STEP(its_receiver, gp_qp, sender)
+{
+    FETCH_UNALIGNED(sender->remote, adapter, watches_memory);
+    return sender->remote;
+}
+
+STEP(its_adapter, gp_qp, qp)
+{
+    fetch_adapter(qp->adapter);
+    return qp;
 }
 
 const gp_port_timers GP_ADAPTER_PORT_TIMERS = {
-    {gp_hca_on_sent, prepare_adapter_sent},
-    {gp_port_on_wake, prepare_wakes},
-    {gp_hca_on_arrival, prepare_adapter_arrivals},
+    {gp_hca_on_sent, {sending_port, front_and_queue_pair, behind_and_sender, read_tags}},
+    {gp_port_on_wake, {waking_port, queue_front, queue_behind}},
+    {gp_hca_on_arrival, {receiving_port, arriving_packet, its_sender, its_receiver, its_adapter}},
 };
 
-static const gp_sender *sender_of(gp_timer *timer)
+STEP(fetching_sender, gp_timer, timer)
 {
-    return GP_OWNER(timer, const gp_sender, fetched.timer);
+    const gp_sender *sender = OWNER(timer, gp_sender, fetched.timer);
+    FETCH_UNALIGNED(sender, port, fetched);
+    return sender;
 }
 
-static void prepare_fetched(gp_timer *const *timers, size_t count)
+STEP(packet_and_port, gp_sender, sender)
 {
-    for (size_t i = 0; i < count; i++)
-        FETCH_UNALIGNED(sender_of(timers[i]), port, fetched);
-    for (size_t i = 0; i < count; i++) {
-        FETCH(first_delayed(timers[i]));
-        fetch_port(sender_of(timers[i])->port);
-    }
-    for (size_t i = 0; i < count; i++) {
-        FETCH(first_delayed(timers[i])->item.next);
-        fetch_for_sending(sender_of(timers[i])->port);
-    }
+    FETCH(sender->fetched.items.head);
+    return fetch_port(sender->port);
 }
 
-static void prepare_stored(gp_timer *const *timers, size_t count)
+STEP(storing_adapter, gp_timer, timer)
 {
-    for (size_t i = 0; i < count; i++) {
-        const gp_hca *adapter = GP_OWNER(timers[i], const gp_hca, stored.timer);
-        FETCH_UNALIGNED(adapter, engine, data_packets);
-        FETCH_UNALIGNED(&adapter->stored, timer, owner);
-    }
-    for (size_t i = 0; i < count; i++)
-        FETCH(first_delayed(timers[i]));
-    for (size_t i = 0; i < count; i++) {
-        fetch_port(first_delayed(timers[i])->held_at);
-        FETCH(&first_delayed(timers[i])->qp->remote);
-    }
-    for (size_t i = 0; i < count; i++) {
-        FETCH(&first_delayed(timers[i])->qp->remote->meter);
-        FETCH(&first_delayed(timers[i])->qp->remote->packets_since_ack);
-        fetch_for_release(first_delayed(timers[i])->held_at);
-    }
-    for (size_t i = 0; i < count; i++)
-        gp_prefetch(first_delayed(timers[i])->qp->remote->meter, 2 * (size_t)GP_LINE_BYTES);
+    const gp_hca *adapter = OWNER(timer, gp_hca, stored.timer);
+    FETCH_UNALIGNED(adapter, engine, data_packets);
+    FETCH_UNALIGNED(&adapter->stored, timer, owner);
+    return adapter;
+}
+
+STEP(stored_packet, gp_hca, adapter)
+{
+    FETCH(adapter->stored.items.head);
+    return adapter->stored.items.head;
+}
+
+STEP(port_and_sender, gp_packet, packet)
+{
+    fetch_port(packet->held_at);
+    FETCH(&packet->qp->remote);
+    return packet;
+}
+
+STEP(feeder_and_receiver, gp_packet, packet)
+{
+    const gp_qp *qp = packet->qp->remote;
+    fetch_feeder(packet->held_at);
+    FETCH(&qp->meter);
+    FETCH(&qp->packets_since_ack);
+    return qp;
+}
+
+STEP(its_meter, gp_qp, qp)
+{
+    if (qp->meter)
+        FETCH_UNALIGNED(qp->meter, bytes, weighted_total_bytes);
+    return qp;
 }
 
 void gp_prefetch_for_node(gp_node *node)
 {
-    static const gp_timer_kind FETCHED = {gp_delay_fire, prepare_fetched};
-    static const gp_timer_kind STORED = {gp_delay_fire, prepare_stored};
+    static const gp_timer_kind FETCHED = {gp_hca_on_fetched,
+                                          {fetching_sender, packet_and_port, queue_front}};
+    static const gp_timer_kind STORED = {
+        gp_hca_on_stored,
+        {storing_adapter, stored_packet, port_and_sender, feeder_and_receiver, its_meter}};
     for (gp_hca *adapter = node->adapters; adapter < node->adapters + node->slot_count; adapter++) {
         gp_timer_set_kind(adapter->engine, &adapter->stored.timer, &STORED);
         for (gp_sender *sender = adapter->senders; sender; sender = sender->next)
