@@ -4,6 +4,7 @@
 
 #include "sim/study/tune/distance.h"
 #include "sim/study/uncertainty/input_sensitivity.h"
+#include "sim/study/whatif/override.h"
 
 enum { KIB = 1024, MOST_ENLARGEMENTS = 16 };
 #define ENLARGEMENT 1.125
@@ -121,7 +122,10 @@ gp_status gp_buffer_to_ask(const gp_goal *goal, gp_plan_option *option, gp_error
     for (int i = 0; i <= MOST_ENLARGEMENTS && !is_enough; i++) {
         gp_settings choices = option->choices;
         gp_choose_buffer(system, bytes, &choices);
-        GP_TRY(gp_option_change_if_met(goal, &choices, &fed_back, &is_enough, error));
+        if (gp_alike(&choices, &option->choices, NULL, 0)) /* it was simulated with this one */
+            is_enough = gp_goal_accepts(goal, &option->prediction);
+        else
+            GP_TRY(gp_option_change_if_met(goal, &choices, &fed_back, &is_enough, error));
         option->buffer_to_ask_bytes = is_enough ? bytes : 0;
         bytes = whole_kib(bytes * ENLARGEMENT);
     }

@@ -229,10 +229,12 @@ static gp_status trim_buffer(const gp_goal *goal, gp_plan_option *option, gp_err
     GP_TRY(gp_buffer_to_ask(goal, option, error));
     if (option->buffer_to_ask_bytes == 0)
         return GP_REFUSE(error, "no buffer is enough for this cable");
+    const gp_settings ample = option->choices;
     gp_choose_buffer(&option->prediction.system, option->buffer_to_ask_bytes, &option->choices);
     if (option->choices.number[GP_SET_CREDIT_LIMIT] <= CLASSIC_CREDIT_LIMIT)
         gp_settings_unset(&option->choices, GP_SET_CREDIT_LIMIT);
-    return gp_option_predict(goal, option, error);
+    return gp_alike(&ample, &option->choices, NULL, 0) ? GP_OK
+                                                       : gp_option_predict(goal, option, error);
 }
 
 static bool has_guessed_buffer(const gp_prediction *prediction)

@@ -141,10 +141,17 @@ gp_status gp_fix_profile_parts(const gp_parameter_sources *sources, gp_settings 
 static gp_status find_obstacle(const gp_goal *goal, gp_plan *plan, gp_error *error)
 {
     gp_plan_option *nearest = &plan->nearest;
-    gp_margin best;
+    const gp_plan_option *listed = plan->options, *end = listed + plan->count;
+    while (listed < end && gp_configuration_compare(&listed->hardware, &nearest->hardware) != 0)
+        listed++;
+    gp_margin best = EXPECTED;
     bool is_met;
-    GP_TRY(gp_option_try(&(gp_goal){goal->sources, goal->given, goal->target, .least = ANYTHING},
-                         nearest, &best, &is_met, error));
+    if (listed < end)
+        *nearest = *listed;
+    else
+        GP_TRY(
+            gp_option_try(&(gp_goal){goal->sources, goal->given, goal->target, .least = ANYTHING},
+                          nearest, &best, &is_met, error));
     GP_TRY(gp_progress_check(goal->sources->progress, error));
     plan->obstacle = best.expected < 1                      ? GP_TOO_SLOW
                      : nearest->certainty == GP_SHORT       ? GP_WOULD_DROP

@@ -10,7 +10,7 @@
 #define LEAST_SHARE 1e-6
 #define SLOW_SHARE 0.7 /* of the run's rate, so that a queue grows quickly */
 
-enum { MOST_QPS = 64, MOST_SIMULATED_STALL_PACKETS = 25000 };
+enum { MOST_QPS = 64, MOST_SIMULATED_STALL_PACKETS = 5000 };
 enum { MOST_PACKETS_IN_FLIGHT = 50000 }; /* more queue pairs would take seconds to simulate */
 
 bool gp_has_selective_repeat(const gp_system *system)
@@ -36,14 +36,16 @@ static bool applies(gp_loss_cure cure, const gp_prediction *prediction)
     return cure == GP_UNCURED || system->protocol != GP_INFINIBAND;
 }
 
-/* A loss's stall then spans so many packets that each run takes seconds. The closed form holds
- * there, but it lacks the waits of selective repeat on a window that is nearly used up. */
+/* Where a loss's stall spans many packets, each run takes seconds. The closed form is then within
+ * 1% of it, but not where the window limits, nor for more queue pairs than the window needs. Nor
+ * has it the waits of selective repeat on a window that is nearly used up. */
 static bool suits_closed_form(const gp_prediction *lossless, gp_loss_cure cure)
 {
     const gp_system *system = &lossless->system;
     const gp_bounds *bounds = &lossless->bounds;
     const double packets = gp_expected_packets_hz(system, bounds) * 2 * bounds->one_way_s;
     return system->work.pattern == GP_STREAM && packets > MOST_SIMULATED_STALL_PACKETS &&
+           bounds->tightest != GP_LIMIT_WINDOW && cure != GP_MORE_QPS &&
            (cure != GP_SELECTIVELY || !gp_window_may_limit(system, bounds));
 }
 
