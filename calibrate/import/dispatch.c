@@ -336,7 +336,7 @@ static gp_status take_lines(dispatch *state)
 {
     gp_reading *reading = state->reading;
     while (reading->status == GP_OK) {
-        GP_TRY(gp_progress_add(reading->progress, 1, reading->error));
+        GP_TRY(gp_progress_add(reading->progress, !reading->fleet, reading->error));
         GP_TRY(gp_lines_next(reading->lines, &reading->line, reading->error));
         if (!reading->line)
             break;

@@ -85,7 +85,8 @@ static gp_status read_inputs(job *work, gp_error *error)
     const gp_fleet_options options = {.catalogue = call->sources.catalogue,
                                       .given = &call->settings,
                                       .hosts = cli_value(call, "hosts"),
-                                      .names = cli_value(call, "names")};
+                                      .names = cli_value(call, "names"),
+                                      .progress = call->sources.progress};
     if (topology) {
         GP_TRY(cli_topology_read(topology, &work->topology, &work->warnings, error));
         work->acceptance.topology = &work->topology;

@@ -116,9 +116,8 @@ static gp_status refit_published(const cli_call *call, const gp_measurements *ta
     gp_refit refit;
     gp_validation held_out;
     GP_TRY(gp_catalogue_load_prior(&catalogue, error));
-    fputs("Refitting the catalogue once for each source; this takes some seconds.\n", stderr);
     gp_status status = gp_cross_validate(&catalogue, gp_embedded_text("data/fitting.ini"), table,
-                                         &refit, &held_out, error);
+                                         &refit, &held_out, call->sources.progress, error);
     if (status == GP_OK) {
         status = folder ? gp_refit_save(&catalogue, &refit, folder, error) : GP_OK;
         if (status == GP_OK)

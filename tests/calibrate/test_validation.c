@@ -80,7 +80,7 @@ static gp_estimate held_out_estimate(const char *last, double *fitted_overhead)
     gp_error error;
     REQUIRE_OK(gp_catalogue_load_prior(&catalogue, &error));
     REQUIRE_OK(gp_cross_validate(&catalogue, "[link edr]\nlink-overhead = 1.5\n",
-                                 &import.measurements, &refit, &held_out, &error));
+                                 &import.measurements, &refit, &held_out, NULL, &error));
     const gp_estimate estimate = held_out.rows[2].estimate;
     *fitted_overhead = refit.values[0];
     gp_validation_free(&held_out);
@@ -112,7 +112,7 @@ TEST(validation, each_constant_is_written_with_the_sources_that_support_it)
         gp_cross_validate(&catalogue,
                           "[link edr]\nlink-overhead = 1.5\n[link fdr]\nlink-overhead = 1.5\n"
                           "[link pam4]\nlink-overhead = 1.5\n",
-                          &import.measurements, &refit, &held_out, &error));
+                          &import.measurements, &refit, &held_out, NULL, &error));
     char text[1024] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     REQUIRE(stream);

@@ -71,6 +71,15 @@ test_one_long_simulation_shows_progress_and_clears_it() {
     [[ ! -s out && $(<err) == *$'\r\033[K' ]]
 }
 
+test_reading_a_long_input_shows_progress() {
+    local command
+    for command in import accept; do
+        mkfifo "$command.log"
+        while printf 'a line of a long log\n%.0s' {1..100}; do sleep 0.01; done >"$command.log" 2>/dev/null &
+        interrupt TERM '[0-9] s: ([0-9]+ lines read|working)' "$command" "$command.log"
+    done
+}
+
 test_a_fabric_keeps_its_seeds() {
     interrupt INT "${some}1000 seeds" fabric fat-tree:k=8 --seeds 1000
     has out "Partial result: it has the first"

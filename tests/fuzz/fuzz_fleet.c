@@ -58,7 +58,7 @@ static void check_log(const char *text, const char *hosts)
     FILE *file = fdopen(mkstemp(path), "w");
     MUST(file && fputs(text, file) >= 0 && fclose(file) == 0);
     const gp_fleet_options options = {fuzz_catalogue(), NULL, hosts,
-                                      hosts ? "text" : "{host}-fleet-*"};
+                                      hosts ? "text" : "{host}-fleet-*", NULL};
     gp_fleet fleet;
     gp_error error = {""};
     if (gp_fleet_read(&(const char *){path}, 1, &options, &fleet, &(gp_warnings){0}, &error) ==

@@ -28,6 +28,7 @@ typedef struct sample {
 typedef struct sampling {
     const gp_catalogue *prior;
     const gp_constants *constants;
+    gp_progress *progress;
     double *values; /* as a gp_catalogue_fit's */
     size_t count;
     sample *samples;
@@ -152,6 +153,7 @@ static gp_status sample_and_fit(sampling *work, const gp_measurements *table, bo
         .row_count = work->count,
         .make_system = make_system,
         .context = work,
+        .progress = work->progress,
     };
     size_t support[GP_FIT_MOST_PARAMETERS] = {0};
     const size_t count = constants->count, all = (fit->sources + 1) * count;
@@ -182,9 +184,11 @@ static gp_status fit_both(sampling *work, const gp_measurements *table, gp_catal
 }
 
 gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *constants,
-                               const gp_measurements *table, gp_catalogue_fit *fit, gp_error *error)
+                               const gp_measurements *table, gp_catalogue_fit *fit,
+                               gp_progress *progress, gp_error *error)
 {
     sampling work = {
+        .progress = progress,
         .prior = prior,
         .constants = constants,
         .values = calloc((table->run_count + 1) * constants->count, sizeof *work.values),

@@ -14,7 +14,7 @@ typedef struct gp_catalogue_fit {
 /* Fits to the runs that count. Call gp_catalogue_fit_free, even after a failure. */
 gp_status gp_catalogue_fit_run(const gp_catalogue *prior, const gp_constants *constants,
                                const gp_measurements *table, gp_catalogue_fit *fit,
-                               gp_error *error);
+                               gp_progress *progress, gp_error *error);
 void gp_catalogue_fit_free(gp_catalogue_fit *fit);
 
 #endif

@@ -128,7 +128,8 @@ static gp_status evaluate(study *work, gp_error *error)
 }
 
 gp_status gp_cross_validate(gp_catalogue *catalogue, const char *plan, const gp_measurements *table,
-                            gp_refit *refit, gp_validation *held_out, gp_error *error)
+                            gp_refit *refit, gp_validation *held_out, gp_progress *progress,
+                            gp_error *error)
 {
     *refit = (gp_refit){0};
     GP_TRY(gp_constants_parse(catalogue, "data/fitting.ini", plan, &refit->constants, error));
@@ -143,7 +144,8 @@ gp_status gp_cross_validate(gp_catalogue *catalogue, const char *plan, const gp_
     };
     gp_status status = work.predictions && work.errors ? GP_OK : GP_NO_MEMORY(error);
     if (status == GP_OK)
-        status = gp_catalogue_fit_run(catalogue, &refit->constants, table, &work.fit, error);
+        status =
+            gp_catalogue_fit_run(catalogue, &refit->constants, table, &work.fit, progress, error);
     if (status == GP_OK)
         status = evaluate(&work, error);
     gp_catalogue_fit_free(&work.fit);

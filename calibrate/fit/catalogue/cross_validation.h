@@ -16,7 +16,8 @@ typedef struct gp_refit {
  * `held_out`, neither a row's value nor its range draws on its own source's rows. `catalogue` comes
  * as the prior and leaves fitted. After success, call gp_validation_free. */
 gp_status gp_cross_validate(gp_catalogue *catalogue, const char *plan, const gp_measurements *table,
-                            gp_refit *refit, gp_validation *held_out, gp_error *error);
+                            gp_refit *refit, gp_validation *held_out, gp_progress *progress,
+                            gp_error *error);
 
 /* Writes fitted.ini and accuracy.ini into a folder. */
 gp_status gp_refit_save(const gp_catalogue *catalogue, const gp_refit *refit, const char *folder,

@@ -126,13 +126,15 @@ gp_status gp_fit_by_folds(const gp_fit_problem *problem, const size_t *fold_of_r
 {
     const size_t count = problem->parameter_count;
     gp_fit_state state;
+    gp_progress_start(problem->progress, "fits", 1 + folds);
     gp_status status = gp_fit_state_start(&state, problem, error);
     if (status == GP_OK)
         status = fit_all(&state, &values[folds * count], error);
     for (size_t fold = 0; fold < folds && status == GP_OK; fold++)
-        status = fit_without(&state, fold_of_row, fold, &values[fold * count], error);
+        if ((status = gp_progress_add(problem->progress, 1, error)) == GP_OK)
+            status = fit_without(&state, fold_of_row, fold, &values[fold * count], error);
     if (status == GP_OK)
         count_support(&state, fold_of_row, folds, support);
     gp_fit_state_free(&state);
-    return status;
+    return status == GP_OK ? gp_progress_add(problem->progress, 1, error) : status;
 }

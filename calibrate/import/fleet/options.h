@@ -2,6 +2,7 @@
 #ifndef GP_CALIBRATE_IMPORT_FLEET_OPTIONS_H
 #define GP_CALIBRATE_IMPORT_FLEET_OPTIONS_H
 
+#include "model/base/progress.h"
 #include "model/catalogue/catalogue.h"
 
 typedef struct gp_fleet_options {
@@ -12,6 +13,7 @@ typedef struct gp_fleet_options {
     /* --names: how a path ends, with {host}, {peer}, {device} and *, as in "bw_{host}_*.log"; or
      * "text" to take no name from a path; or NULL to find out. */
     const char *names;
+    gp_progress *progress; /* or NULL */
 } gp_fleet_options;
 
 #endif

@@ -188,6 +188,7 @@ static gp_status read_file(gp_fleet_reader *state, size_t index, gp_error *error
                           .last_side = &last_side,
                           .counters = &state->counters,
                           .fleet = &hooks,
+                          .progress = state->options->progress,
                           .file = index,
                           .error = &why};
     const bool is_empty_folder = path[strlen(path) - 1] == '/';
@@ -233,8 +234,12 @@ static gp_status read_fleet(gp_fleet_reader *state, const char *const *paths, si
     for (size_t i = 0; i < count; i++)
         GP_TRY(gp_list_files(paths[i], &state->files, error));
     GP_TRY(gp_path_naming_learn(&state->naming, &state->files, error));
-    for (size_t i = 0; i < state->files.count; i++)
+    gp_progress *job = state->options->progress;
+    gp_progress_start(job, "files", state->files.count);
+    for (size_t i = 0; i < state->files.count; i++) {
         GP_TRY(read_file(state, i, error));
+        GP_TRY(gp_progress_add(job, 1, error));
+    }
     GP_TRY(gp_fleet_take_runs(state, error));
     GP_TRY(gp_fleet_enter_listed_hosts(state, error));
     GP_TRY(gp_fleet_pair_runs(state, error));

@@ -48,7 +48,7 @@ typedef struct gp_reading {
     gp_side *last_side;            /* of any file */
     gp_counter_readings *counters; /* of all files */
     const gp_fleet_hooks *fleet;   /* or NULL */
-    gp_progress *progress;         /* counts lines; or NULL */
+    gp_progress *progress;         /* or NULL; it counts lines, but for a fleet, files */
     gp_lines *lines;
     const gp_line *line; /* NULL at the end */
     size_t file;         /* its place among the files */

@@ -60,12 +60,14 @@ gp_status gp_accept(gp_acceptance *acceptance, const gp_parameter_sources *sourc
         .unusable = (const gp_measurement **)calloc(fleet->table.run_count + 1, sizeof(void *)),
         .scratch = calloc(fleet->table.row_count + 1, sizeof *work.scratch),
     };
+    gp_progress_start(sources->progress, "checks", GP_COUNT(STEPS));
     acceptance->nodes = calloc(fleet->host_count + 1, sizeof *acceptance->nodes);
     gp_status status = work.first_ends && work.unusable && work.scratch && acceptance->nodes
                            ? GP_OK
                            : GP_NO_MEMORY(error);
     for (size_t i = 0; status == GP_OK && !work.tally.has_failed && i < GP_COUNT(STEPS); i++)
-        status = STEPS[i](&work, error);
+        if ((status = STEPS[i](&work, error)) == GP_OK)
+            status = gp_progress_add(sources->progress, 1, error);
     free(work.first_ends);
     free((void *)work.unusable);
     free(work.scratch);
