@@ -378,6 +378,7 @@ static gp_status solve(solver *state, gp_error *error)
 gp_status gp_solve_experiment(const gp_experiment *experiment, gp_results *results, gp_error *error)
 {
     GP_TRY(gp_results_create(results, experiment, error));
+    GP_TRY(gp_progress_check(experiment->system->progress, error));
     results->convergence.is_settled = true;
     if (experiment->routes->port_count == 0)
         return GP_OK;

@@ -155,8 +155,7 @@ TEST(calibration, a_fit_of_many_set_ups_keeps_rare_rows_and_tests_itself)
     add_run(&table, SITE " benchmark=ib_send_lat", truth, small, GP_COUNT(small));
     spoil(&table, &seed);
     ADD_RUN(&table, SITE " benchmark=ib_send_lat events=yes", truth, 2);
-    gp_calibration calibration =
-        calibrate(&table, (gp_calibration_request){.folds = 5});
+    gp_calibration calibration = calibrate(&table, (gp_calibration_request){.folds = 5});
     CHECK_NEAR(parameter_of(&calibration, GP_SET_POST_COST).value, 400e-9, 0.04);
     CHECK_NEAR(1 - parameter_of(&calibration, GP_SET_LINK_OVERHEAD).value, 0.92, 0.025);
     CHECK_NEAR(parameter_of(&calibration, GP_SET_WAKEUP_LATENCY).value, 9e-6, 0.05);
