@@ -172,7 +172,7 @@ static void gather_runs(gp_validation *validation)
 
 gp_status gp_validation_score(gp_validation *validation, gp_error *error)
 {
-    double *scratch = calloc(4 * validation->table->row_count, sizeof *scratch);
+    double *scratch = calloc(4 * validation->table->row_count + 1, sizeof *scratch);
     if (!scratch)
         return GP_NO_MEMORY(error);
     gather_runs(validation);

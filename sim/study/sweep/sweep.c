@@ -159,9 +159,10 @@ static size_t run_batch(const gp_sweep *sweep, int threads, size_t first, size_t
         gp_sweep_point *point = &points[i];
         point->index = first + i;
         const gp_settings given = gp_sweep_settings(sweep, point->index);
-        if (!gp_is_cancelled(progress))
-            point->status = gp_predict_sharing(sweep->sources, &given, &network, &point->prediction,
-                                               &point->error);
+        point->status = gp_is_cancelled(progress)
+                            ? GP_FAILED
+                            : gp_predict_sharing(sweep->sources, &given, &network,
+                                                 &point->prediction, &point->error);
         if (gp_progress_add(progress, 1, NULL) != GP_OK && i < finished)
             finished = i;
     }
