@@ -32,8 +32,7 @@ gp_status gp_fit_make_system(const gp_fit_state *state, size_t row, const double
 static void copy_to_repeats(const gp_fit_state *state, double *log_values)
 {
     for (size_t row = 0; row < state->row_count; row++)
-        if (state->rows[row].repeats)
-            log_values[row] = log_values[state->rows[row].repeats - 1];
+        log_values[row] = log_values[gp_fit_original_of(state, row)];
 }
 
 static void copy_states_to_repeats(gp_fit_state *state)

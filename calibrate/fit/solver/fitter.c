@@ -85,14 +85,16 @@ static gp_status search(gp_fit_state *state, gp_fit *fit, gp_error *error)
 
 typedef struct sample {
     const gp_fit_problem *whole;
-    size_t *rows, count;
+    gp_fit_choice *rows;
+    size_t count;
 } sample;
 
 static gp_status make_sampled_system(const void *context, size_t row, const double *values,
                                      gp_system *system, gp_error *error)
 {
     const sample *some = context;
-    return some->whole->make_system(some->whole->context, some->rows[row], values, system, error);
+    return some->whole->make_system(some->whole->context, some->rows[row].row, values, system,
+                                    error);
 }
 
 static gp_status start_fit(gp_fit_state *state, const gp_fit_problem *problem, gp_error *error)
@@ -125,8 +127,10 @@ static gp_status search_sample(gp_fit_state *whole, const sample *some, gp_fit *
     gp_fit_row *rows = calloc(whole->row_count, sizeof *rows);
     if (!rows)
         return GP_NO_MEMORY(error);
-    for (size_t i = 0; i < some->count; i++)
-        rows[i] = some->whole->rows[some->rows[i]];
+    for (size_t i = 0; i < some->count; i++) {
+        rows[i] = some->whole->rows[some->rows[i].row];
+        rows[i].weight *= some->rows[i].set_ups; /* so that the priors count as in the whole */
+    }
     const gp_fit_problem problem = {some->whole->parameters,
                                     whole->parameter_count,
                                     rows,

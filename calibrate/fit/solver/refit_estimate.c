@@ -9,6 +9,9 @@
 
 enum { REWEIGHTINGS = 3 };
 
+/* A change of log value beyond which another limit may well take over from the slopes. */
+#define LINEAR_REACH 0.03
+
 /* One reweighted linear step of the smooth parameters, from `shift` to a better one. */
 static void step_linearly(const gp_fit_state *state, size_t fixed, double *log_values,
                           double *shift)
@@ -87,24 +90,55 @@ void gp_fit_refit_by_slopes(gp_fit_state *state)
     memcpy(state->log_values, state->trial_log_values, bytes);
 }
 
+/* `trial` is a copy of the fit, whose `rows` this may change. A fold counts only by how far it
+ * moves the parameters beyond `whole_shift`, which the slopes give even with all the rows. */
+static void estimate_fold(gp_fit_state *trial, gp_fit_row *rows, size_t fold,
+                          const double *whole_shift)
+{
+    const gp_fit_problem *problem = trial->problem;
+    double shift[GP_FIT_MOST_PARAMETERS] = {0}, z_score[GP_FIT_MOST_PARAMETERS] = {0};
+    for (size_t row = fold; row < trial->row_count; row += problem->folds)
+        rows[row].weight = 0;
+    refit(trial, trial->parameter_count, trial->log_values, shift);
+    for (size_t i = 0; i < trial->parameter_count; i++)
+        z_score[i] = gp_fit_is_free(trial, i)
+                         ? gp_fit_clamp(&problem->parameters[i],
+                                        trial->z_score[i] + shift[i] - whole_shift[i])
+                         : trial->z_score[i];
+    for (size_t row = 0; row < trial->row_count; row++)
+        rows[row].weight = 0;
+    for (size_t row = fold; row < trial->row_count; row += problem->folds) {
+        double change = 0;
+        for (size_t i = 0; i < trial->parameter_count; i++)
+            change +=
+                gp_fit_sensitivity_at(trial, row, i)->slope * (z_score[i] - trial->z_score[i]);
+        problem->held_out[row] = exp(change);
+        rows[gp_fit_original_of(trial, row)].weight += fabs(change) > LINEAR_REACH;
+    }
+    gp_fit_simulate(trial, z_score, trial->trial_log_values); /* only those that now have weight */
+    for (size_t row = fold; row < trial->row_count; row += problem->folds)
+        if (rows[gp_fit_original_of(trial, row)].weight > 0 &&
+            isfinite(trial->trial_log_values[row]))
+            problem->held_out[row] = exp(trial->trial_log_values[row] - trial->log_values[row]);
+}
+
 gp_status gp_fit_estimate_folds(const gp_fit_state *state, gp_error *error)
 {
-    gp_fit_problem problem = *state->problem;
-    gp_fit_state without = *state;
+    if (!state->problem->folds)
+        return GP_OK;
     gp_fit_row *rows = calloc(state->row_count, sizeof *rows);
     if (!rows)
         return GP_NO_MEMORY(error);
+    gp_fit_problem problem = *state->problem;
+    gp_fit_state trial = *state;
     problem.rows = rows;
-    without.problem = &problem;
+    problem.progress = NULL; /* these few simulations finish the fit, cancelled or not */
+    trial.problem = &problem;
+    double whole_shift[GP_FIT_MOST_PARAMETERS] = {0};
+    refit(state, state->parameter_count, state->log_values, whole_shift);
     for (size_t fold = 0; fold < problem.folds; fold++) {
         memcpy(rows, state->problem->rows, state->row_count * sizeof *rows);
-        for (size_t row = fold; row < state->row_count; row += problem.folds)
-            rows[row].weight = 0;
-        double shift[GP_FIT_MOST_PARAMETERS] = {0};
-        const double *log_values =
-            refit(&without, state->parameter_count, state->log_values, shift);
-        for (size_t row = fold; row < state->row_count; row += problem.folds)
-            problem.held_out[row] = exp(log_values[row] - state->log_values[row]);
+        estimate_fold(&trial, rows, fold, whole_shift);
     }
     free(rows);
     return GP_OK;

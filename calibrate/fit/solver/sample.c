@@ -117,7 +117,7 @@ static size_t quota_of_kind(const keyed_row *rows, size_t count)
 }
 
 /* Steps of the golden ratio spread evenly, and fall in with no sweep's period. */
-static void mark_sample(const keyed_row *rows, size_t count, bool *is_chosen)
+static void mark_sample(const keyed_row *rows, size_t count, double *stands_for)
 {
     const double golden = (sqrt(5) - 1) / 2;
     const size_t quota = count > MOST_SEARCHED_SET_UPS ? quota_of_kind(rows, count) : count;
@@ -127,27 +127,29 @@ static void mark_sample(const keyed_row *rows, size_t count, bool *is_chosen)
             size_t place = alike <= quota
                                ? i
                                : (size_t)(fmod((double)(first + i) * golden, 1) * (double)alike);
-            while (is_chosen[rows[first + place].row])
+            while (stands_for[rows[first + place].row] > 0)
                 place = (place + 1) % alike;
-            is_chosen[rows[first + place].row] = true;
+            stands_for[rows[first + place].row] = fmax(1, (double)alike / (double)quota);
         }
     }
 }
 
-gp_status gp_fit_choose_sample(const gp_fit_state *state, size_t *chosen, size_t *count,
+gp_status gp_fit_choose_sample(const gp_fit_state *state, gp_fit_choice *chosen, size_t *count,
                                gp_error *error)
 {
     size_t set_ups = 0;
     keyed_row *rows = calloc(state->row_count, sizeof *rows);
-    bool *is_chosen = calloc(state->row_count, sizeof *is_chosen);
-    const gp_status status =
-        rows && is_chosen ? sort_rows(state, kind_key, rows, &set_ups, error) : GP_NO_MEMORY(error);
+    double *stands_for = calloc(state->row_count, sizeof *stands_for);
+    const gp_status status = rows && stands_for ? sort_rows(state, kind_key, rows, &set_ups, error)
+                                                : GP_NO_MEMORY(error);
     if (status == GP_OK)
-        mark_sample(rows, set_ups, is_chosen);
-    for (size_t row = 0; status == GP_OK && row < state->row_count; row++)
-        if (is_chosen[state->rows[row].repeats ? state->rows[row].repeats - 1 : row])
-            chosen[(*count)++] = row;
-    free(is_chosen);
+        mark_sample(rows, set_ups, stands_for);
+    for (size_t row = 0; status == GP_OK && row < state->row_count; row++) {
+        const size_t first = gp_fit_original_of(state, row);
+        if (stands_for[first] > 0)
+            chosen[(*count)++] = (gp_fit_choice){row, stands_for[first]};
+    }
+    free(stands_for);
     free(rows);
     return status;
 }
@@ -180,7 +182,7 @@ static void borrow_within_kind(gp_fit_state *state, const keyed_row *rows, size_
 }
 
 gp_status gp_fit_borrow_slopes(gp_fit_state *state, const gp_fit_state *sample,
-                               const size_t *chosen, gp_error *error)
+                               const gp_fit_choice *chosen, gp_error *error)
 {
     size_t count = 0;
     keyed_row *rows = calloc(state->row_count, sizeof *rows);
@@ -189,7 +191,7 @@ gp_status gp_fit_borrow_slopes(gp_fit_state *state, const gp_fit_state *sample,
                                  ? sort_rows(state, kind_key, rows, &count, error)
                                  : GP_NO_MEMORY(error);
     for (size_t i = 0; status == GP_OK && i < sample->row_count; i++)
-        place_in_sample[chosen[i]] = i + 1;
+        place_in_sample[chosen[i].row] = i + 1;
     for (size_t first = 0, alike; status == GP_OK && first < count; first += alike) {
         alike = count_alike(rows, first, count);
         borrow_within_kind(state, &rows[first], alike, sample, place_in_sample);

@@ -50,6 +50,11 @@ static inline gp_fit_sensitivity *gp_fit_sensitivity_at(const gp_fit_state *stat
     return &state->sensitivities[row * state->parameter_count + parameter];
 }
 
+static inline size_t gp_fit_original_of(const gp_fit_state *state, size_t row)
+{
+    return state->rows[row].repeats ? state->rows[row].repeats - 1 : row;
+}
+
 /* state.c: every parameter starts at its prior. Free it even on failure. */
 gp_status gp_fit_state_start(gp_fit_state *state, const gp_fit_problem *problem, gp_error *error);
 void gp_fit_values_at(const gp_fit_state *state, const double *z_score, double *values);
@@ -72,15 +77,21 @@ void gp_fit_simulate_move(gp_fit_state *state, size_t parameter, double z_score,
  * then to twice (1). Gives the z-score tried, and leaves its log values in `trial_log_values`. */
 double gp_fit_take_secant(gp_fit_state *state, size_t index, int side);
 
+/* A row of a sample, and how many set-ups of its kind it stands for. */
+typedef struct gp_fit_choice {
+    size_t row;
+    double set_ups;
+} gp_fit_choice;
+
 /* sample.c. The first finds the rows that repeat another's set-up. The second lists in `chosen`
  * the rows that the search should use: all, or of many set-ups some of each kind. */
 gp_status gp_fit_find_repeats(gp_fit_state *state, gp_error *error);
-gp_status gp_fit_choose_sample(const gp_fit_state *state, size_t *chosen, size_t *count,
+gp_status gp_fit_choose_sample(const gp_fit_state *state, gp_fit_choice *chosen, size_t *count,
                                gp_error *error);
 /* Gives each row the slopes of the most like of the sample's rows, whose fit ended where `state`
  * is. A row of a kind that the sample lacks gets none. */
 gp_status gp_fit_borrow_slopes(gp_fit_state *state, const gp_fit_state *sample,
-                               const size_t *chosen, gp_error *error);
+                               const gp_fit_choice *chosen, gp_error *error);
 
 /* loss.c. In estimating the noise, neighbouring rows are taken to be alike, as in a sweep. */
 void gp_fit_assume_noise(gp_fit_state *state, double noise);
