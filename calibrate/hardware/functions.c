@@ -1,7 +1,9 @@
 #include "calibrate/hardware/functions.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "calibrate/hardware/identity.h"
 #include "calibrate/hardware/pci.h"
@@ -46,7 +48,13 @@ static uint64_t device_number(const char *address)
 
 bool gp_is_same_device(const char *a, const char *b)
 {
-    return device_number(a) && device_number(a) == device_number(b);
+    /* Most differ in the last digit of the bus, which is quicker to see. */
+    const char *colon_a = strrchr(a, ':'), *colon_b = strrchr(b, ':');
+    if (!colon_a || !colon_b || colon_a == a || colon_b == b ||
+        tolower((unsigned char)colon_a[-1]) != tolower((unsigned char)colon_b[-1]))
+        return false;
+    const uint64_t number = device_number(a);
+    return number && number == device_number(b);
 }
 
 /* A PCIe link has one card, though its virtual functions take further device numbers. */

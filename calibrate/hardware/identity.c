@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/base/names.h"
+
 /* A name such as "ConnectX", which later generations only add a number to, tells none of them. */
 static bool is_stem(const gp_catalogue *catalogue, const gp_part *part)
 {
@@ -20,7 +22,7 @@ static bool is_stem(const gp_catalogue *catalogue, const gp_part *part)
 /* Whether the name is in the text as a whole: an A100 is no A1000, and an H200 no GH200. */
 static bool holds_name(const char *text, const gp_part *part)
 {
-    for (const char *at = text; (at = strcasestr(at, part->name)); at++) {
+    for (const char *at = text; (at = gp_find_text(at, part->name)); at++) {
         const char *rest = at + strlen(part->name);
         const bool goes_on =
             isalnum((unsigned char)*rest) ||

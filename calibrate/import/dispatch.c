@@ -249,7 +249,7 @@ static void note_failure(dispatch *state, const char *text)
 
 static bool take_counters(dispatch *state, const char *text)
 {
-    if (state->counters.is_open && starts_output(text))
+    if (state->counters.is_open && !strstr(text, "counters/") && starts_output(text))
         state->counters.is_open = false;
     if (!gp_counters_take_line(&state->counters, state->reading, host_of_line(state), text))
         return false;

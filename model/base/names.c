@@ -16,14 +16,14 @@ static size_t fold(const char *name, char folded[FOLDED_BYTES])
     return length;
 }
 
-static const char *skip_joiners(const char *name)
+static inline const char *skip_joiners(const char *name)
 {
     while (*name == ' ' || *name == '-' || *name == '_')
         name++;
     return name;
 }
 
-static int lowered(char letter)
+static inline int lowered(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
@@ -42,7 +42,19 @@ bool gp_starts_with_name(const char *list, const char *name, char separator)
 
 bool gp_same_name(const char *a, const char *b)
 {
+    const int first_a = lowered(*a), first_b = lowered(*b);
+    if (first_a != first_b && first_a >= 'a' && first_b >= 'a') /* as with most that are tried */
+        return false;
     return gp_starts_with_name(a, b, '\0');
+}
+
+const char *gp_find_text(const char *text, const char *phrase)
+{
+    const char firsts[] = {(char)lowered(*phrase), (char)toupper((unsigned char)*phrase), '\0'};
+    const size_t length = strlen(phrase);
+    while ((text = strpbrk(text, firsts)) && strncasecmp(text, phrase, length) != 0)
+        text++;
+    return text;
 }
 
 static size_t least(size_t a, size_t b)

@@ -8,6 +8,10 @@
 /* Equal but for letter case, spaces, hyphens and underscores: "ConnectX_5" is "connectx-5". */
 bool gp_same_name(const char *a, const char *b);
 
+/* As strcasestr, which takes longer to prepare than a line takes to search. `phrase` is not empty.
+ */
+const char *gp_find_text(const char *text, const char *phrase);
+
 /* The same for the first item of a list. */
 bool gp_starts_with_name(const char *list, const char *name, char separator);
 

@@ -51,7 +51,12 @@ gp_text gp_text_of(const char *format, ...)
     gp_text result;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
+    if (strcmp(format, "%s") == 0) { /* the commonest, which needs no formatting */
+        const char *text = va_arg(arguments, const char *);
+        *(char *)mempcpy(result.text, text, strnlen(text, sizeof result.text - 1)) = '\0';
+    } else {
+        vsnprintf(result.text, sizeof result.text, format, arguments);
+    }
     va_end(arguments);
     return result;
 }

@@ -80,7 +80,8 @@ const gp_part *gp_catalogue_find_pci(const gp_catalogue *catalogue, unsigned ven
 {
     const gp_text identity = gp_text_of("%04x:%04x", pci_vendor(vendor), device);
     for (size_t i = catalogue->count; i-- > 0;)
-        if (strcasestr(catalogue->parts[i].pci_ids, identity.text) && /* the quicker test */
+        if (*catalogue->parts[i].pci_ids &&
+            gp_find_text(catalogue->parts[i].pci_ids, identity.text) && /* the quicker test */
             is_listed_in(catalogue->parts[i].pci_ids, identity.text))
             return &catalogue->parts[i];
     return NULL;

@@ -52,8 +52,8 @@ test_planted_faults_are_named_in_every_scheme() {
         run 3 accept logs --link HDR --json
         holds "$(with fail) == [5, 20, 43] and $(with no-result) == [35, 60] and .paths == []"
     done
-    # A figure alone cannot tell gen4x8 from gen3x16.
-    holds '(.nodes[5].kind | test("^pcie-")) and .nodes[20].kind == "link-rate" and .nodes[0].kind == null'
+    # A figure alone cannot tell gen4x8 from gen3x16, so the commoner is named.
+    holds '.nodes[5].kind == "pcie-width" and .nodes[20].kind == "link-rate" and .nodes[0].kind == null'
 }
 
 test_few_rounds_leave_suspects_and_fail_no_healthy_node() {
@@ -147,6 +147,37 @@ test_a_crash_stands_until_the_same_pair_is_run_again() {
     run 0 accept logs again --link HDR
     has out "Retested host9"
     run 3 accept again logs --link HDR
+}
+
+test_a_slow_partner_does_not_excuse_a_crash() {
+    make_logs ring 1 "10=0.9"
+    printf '%s\n' '[root@host9 ~]# ib_write_bw host10' 'Segmentation fault (core dumped)' \
+        >logs/run0010-host9-host10.log
+    run 3 accept logs --link HDR --json
+    holds "$(with no-result) == [9] and $(with fail) == [10]"
+}
+
+test_a_log_that_a_ring_lacks_is_no_result_but_a_chain_passes() {
+    make_logs ring 1 ""
+    mkdir own
+    for i in {0..63}; do mv logs/run*-host$i-host$(((i + 1) % 64)).log "own/host$i.log"; done
+    mv own/host9.log .
+    run 3 accept own --link HDR --json
+    holds "$(with no-result) == [9] and ($(with pass) | length) == 63"
+    mv host9.log own && rm own/host63.log
+    run 0 accept own --link HDR
+    run 3 accept own --link HDR --hosts 'host[0-63]' --list no-result
+    [[ $(<out) == host63 ]] || fail "the expected log is not missed"
+}
+
+test_a_table_may_be_aligned_with_spaces() {
+    printf '%-8s %-8s %s\n' Node Peer 'BW average (Gb/s)' ---- ---- ---- n{1,2} 196 n{2,3} 150 n{3,4} 150 \
+        n{4,1} 196.5 n{5,1} 196 n{6,1} - >fleet.txt
+    run 3 accept fleet.txt --link HDR --json
+    holds '[.nodes[].status] == ["pass", "pass", "fail", "pass", "pass", "no-result"]'
+    echo 'n7                196' >>fleet.txt
+    run 2 accept fleet.txt
+    has err "fleet.txt:9: the row does not have the header's 3 cells"
 }
 
 # n1 calls n2 on both rails, n3 calls n4, and so on, as accept.sbatch logs it.

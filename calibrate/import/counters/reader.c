@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "calibrate/import/counters/pairs.h"
+#include "model/base/names.h"
 
 static gp_word word_from(gp_text text)
 {
@@ -30,7 +31,7 @@ void gp_counters_take_command(gp_counter_reader *state, const char *host, const 
     next.device = reads_folder ? next.folder_device : query->device;
     next.name = query->counter;
     next.is_open = query->reads_counters && !strstr(words, "mlxlink");
-    if (gp_scan(words, "cat ") && strcasestr(words, "after"))
+    if (gp_scan(words, "cat ") && gp_find_text(words, "after"))
         next.flags |= GP_READ_AFTER;
     if (strstr(words, "perfquery")) {
         const gp_text port = gp_text_of("%s %s", host, query->target.text);
@@ -111,8 +112,8 @@ static gp_counter_reading place_of(const gp_counter_reader *state, const gp_read
     else if (!state->query.is_local && (!is_tagged || *state->query.target.text))
         host = "";
     const bool is_known = state->names_fabric_port || (*host && *state->device.text);
-    const bool is_after = state->says_after || strcasestr(basename(file), "after") ||
-                          strcasestr(reading->line->writer, "after");
+    const bool is_after = state->says_after || gp_find_text(basename(file), "after") ||
+                          gp_find_text(reading->line->writer, "after");
     return (gp_counter_reading){.source = {host, state->device.text, file, reading->line->number},
                                 .flags = state->flags | (is_known ? GP_PORT_IS_KNOWN : 0) |
                                          (is_after ? GP_READ_AFTER : 0),

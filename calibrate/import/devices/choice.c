@@ -116,12 +116,16 @@ static gp_status check_names(const gp_inventory *inventory, const char *names, g
         bool is_found = !*name;
         GP_EACH_LISTING (listing, inventory) {
             const char *device = after_host(listing, name);
-            is_found |= is_named(listing, name) || (device && !*device);
+            is_found = is_found || is_named(listing, name) || (device && !*device);
+        }
+        if (is_found)
+            continue;
+        GP_EACH_LISTING (listing, inventory) {
             const gp_text own = gp_listing_name(listing, true);
             if (gp_listing_is_card(listing) && !strstr(known.items.text, own.text))
                 gp_short_list_add(&known, ", ", own.text);
         }
-        if (!is_found && *known.items.text)
+        if (*known.items.text)
             return GP_REFUSE(error, "--device: no inventory lists '%s'; they list %s", name,
                              gp_short_list_text(&known).text);
     }

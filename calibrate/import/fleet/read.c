@@ -142,9 +142,11 @@ static gp_status note_file(gp_fleet_reader *state, progress before, bool found_s
                             error);
 }
 
-static bool is_at_limit(const gp_import *import)
+static bool is_at_limit(const gp_fleet_reader *state)
 {
-    return import->measurements.run_count >= GP_MAX_RUNS ||
+    const gp_import *import = &state->import;
+    return state->counters.count >= GP_MAX_COUNTER_READINGS ||
+           import->measurements.run_count >= GP_MAX_RUNS ||
            import->measurements.row_count >= GP_MAX_MEASUREMENTS ||
            import->devices.count >= GP_MAX_FLEET_DEVICES ||
            import->servers.count >= GP_MAX_FLEET_SERVERS;
@@ -157,7 +159,7 @@ static gp_status take_fault(gp_fleet_reader *state, progress before, const gp_er
     gp_measurements *table = &state->import.measurements;
     const gp_path_names *names = &state->file.names;
     const bool has_begun = table->run_count > before.runs || state->file.stream;
-    if (is_at_limit(&state->import) || (!names->is_sure && (has_begun || state->files.count == 1)))
+    if (is_at_limit(state) || (!names->is_sure && (has_begun || state->files.count == 1)))
         return GP_REFUSE(error, "%s", why->message);
     if (table->run_count > (table->row_count ? table->rows[table->row_count - 1].run + 1 : 0))
         gp_measurements_drop_last_run(table);
@@ -248,7 +250,8 @@ static gp_status read_fleet(gp_fleet_reader *state, const char *const *paths, si
         return GP_REFUSE(
             error,
             "%s%s no benchmark's output, inventory or table that names a host. A table needs "
-            "commas, semicolons or tabs, and columns such as 'node,bandwidth (Gb/s)'",
+            "commas, semicolons, tabs or double spaces, and columns such as 'node,bandwidth "
+            "(Gb/s)'",
             count == 1 ? *paths : "the paths", count == 1 ? " holds" : " hold");
     GP_TRY(gp_fleet_sort_hosts(state->fleet, error));
     GP_TRY(gp_fleet_use_inventories(state, error));

@@ -4,6 +4,7 @@
 
 #include "calibrate/hardware/functions.h"
 #include "calibrate/import/paste/reading.h"
+#include "model/base/names.h"
 
 enum { REGISTER_BYTES = 400 };
 
@@ -108,7 +109,7 @@ static gp_pci_id bridge_id(const char *description)
         vendor <= UINT16_MAX && device <= UINT16_MAX)
         return (gp_pci_id){(unsigned)vendor, (unsigned)device};
     for (size_t i = 0; i < GP_COUNT(NAMED); i++)
-        if (strcasestr(description, NAMED[i].name))
+        if (gp_find_text(description, NAMED[i].name))
             return NAMED[i].id;
     return (gp_pci_id){0};
 }
@@ -145,9 +146,10 @@ static void read_entry(lspci *state, const gp_reading *reading)
         listing->pci.capable = slot_in(entry);
     } else if (is_status(entry)) {
         listing->pci.trained = slot_in(entry);
-        listing->pci.is_called_downgraded = strcasestr(entry, "downgraded") != NULL;
-    } else if (is_acs(entry) && strcasestr(entry, "ReqRedir")) {
-        const bool redirects = strcasestr(entry, "ReqRedir+") || strcasestr(entry, "CmpltRedir+");
+        listing->pci.is_called_downgraded = gp_find_text(entry, "downgraded") != NULL;
+    } else if (is_acs(entry) && gp_find_text(entry, "ReqRedir")) {
+        const bool redirects =
+            gp_find_text(entry, "ReqRedir+") || gp_find_text(entry, "CmpltRedir+");
         listing->pci.acs = redirects ? GP_ACS_REDIRECTS : GP_ACS_DIRECT;
     } else if (gp_scan(entry, "DevCap: MaxPayload %n b", &payload)) {
         gp_listing_store(&listing->pci.most_mps_bytes, GP_SET_MPS, payload);
@@ -172,18 +174,18 @@ static bool is_next_device(const lspci *state, const char *text)
 
 static void mark_line(lspci *state, gp_reading *reading, const char *text)
 {
-    if (strcasestr(text, "RlxdOrd+") || strcasestr(text, "RlxdOrd-")) {
+    if (gp_find_text(text, "RlxdOrd+") || gp_find_text(text, "RlxdOrd-")) {
         state->has_ordering = true;
         state->listing.pci.ordering =
-            strcasestr(text, "RlxdOrd+") ? GP_ORDER_RELAXED : GP_ORDER_STRICT;
+            gp_find_text(text, "RlxdOrd+") ? GP_ORDER_RELAXED : GP_ORDER_STRICT;
         gp_reading_mark(reading, &state->listing, GP_LISTED_ORDERING);
     }
-    state->has_payload |= strcasestr(text, "MaxReadReq") != NULL;
-    const gp_listed_fact fact = is_status(text)                  ? GP_LISTED_SLOT
-                                : is_acs(text)                   ? GP_LISTED_ACS
-                                : strcasestr(text, "MaxReadReq") ? GP_LISTED_PAYLOAD
-                                : strcasestr(text, "NUMA node")  ? GP_LISTED_NUMA_NODE
-                                                                 : GP_LISTED_FACTS;
+    state->has_payload |= gp_find_text(text, "MaxReadReq") != NULL;
+    const gp_listed_fact fact = is_status(text)                    ? GP_LISTED_SLOT
+                                : is_acs(text)                     ? GP_LISTED_ACS
+                                : gp_find_text(text, "MaxReadReq") ? GP_LISTED_PAYLOAD
+                                : gp_find_text(text, "NUMA node")  ? GP_LISTED_NUMA_NODE
+                                                                   : GP_LISTED_FACTS;
     if (fact != GP_LISTED_FACTS)
         gp_reading_mark(reading, &state->listing, fact);
 }
@@ -210,9 +212,9 @@ static bool take(void *context, gp_reading *reading, const char *text)
     state->has_capability |= is_capability(text);
     state->has_acs |= is_acs(text);
     state->listing.is_root_port |=
-        gp_scan(text, "Capabilities: [%x] Express", NULL) && strcasestr(text, "Root Port");
+        gp_scan(text, "Capabilities: [%x] Express", NULL) && gp_find_text(text, "Root Port");
     state->listing.is_switch_port |=
-        gp_scan(text, "Capabilities: [%x] Express", NULL) && strcasestr(text, "stream Port");
+        gp_scan(text, "Capabilities: [%x] Express", NULL) && gp_find_text(text, "stream Port");
     if (gp_scan(text, "Capabilities: [") && !strstr(text, "00-00-00-00-00-00-00"))
         gp_scan_within(text, "Device Serial Number %w", &state->listing.serial);
     state->is_denied |= gp_scan(text, "Capabilities: <access denied>") != NULL;

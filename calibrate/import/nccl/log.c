@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/base/names.h"
+
 /* In the log of SHARP's own library: a tree for streaming aggregation. */
 #define SHARP_TREE "tree_type:SAT"
 
@@ -19,7 +21,7 @@ uint64_t gp_host_key(const char *name, size_t length)
 
 static const char *find_mark(const char *text)
 {
-    for (const char *mark = text; (mark = strcasestr(mark, "NCCL ")); mark++)
+    for (const char *mark = text; (mark = gp_find_text(mark, "NCCL ")); mark++)
         if (gp_scan(mark, "NCCL INFO") || gp_scan(mark, "NCCL WARN"))
             return mark;
     return NULL;
@@ -100,14 +102,14 @@ static void note_connection(gp_nccl_log *log, const char *message, const char *v
     if (!rest)
         return;
     log->network = gp_word_of(via, length);
-    log->has_sockets |= strcasestr(log->network.text, "Socket") != NULL;
+    log->has_sockets |= gp_find_text(log->network.text, "Socket") != NULL;
     const bool is_direct = gp_scan(rest, "/GDRDMA");
     if (!is_direct && *rest && !gp_scan(rest, "/Shared") && !gp_scan(rest, " comm "))
         return;
     log->used_devices |= is_own ? bit(device) : 0;
     if (is_direct)
         log->has_direct = true;
-    else if (strcasestr(message, "[send]"))
+    else if (gp_find_text(message, "[send]"))
         log->has_staged_send = true;
     else
         log->has_staged_receive = true;
@@ -198,7 +200,7 @@ bool gp_nccl_log_note(gp_nccl_log *log, const char *text, gp_place place)
     const char *whole = next ? own.text : message;
     if (note_network(log, whole, is_own) || note_channel(log, whole, is_own, gpu)) {
         log->host = log->host ? log->host : host;
-        if (strcasestr(log->network.text, "Socket"))
+        if (gp_find_text(log->network.text, "Socket"))
             show(log, GP_NCCL_USES_SOCKETS);
         return true;
     }

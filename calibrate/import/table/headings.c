@@ -110,7 +110,7 @@ static bool may_be_header(const gp_line *line)
     const char *text = line->unquoted;
     static const char *const PARTS[] = {"bw",     "band", "put", "lat", "t_typ", "t_avg", "rate",
                                         "result", "b/s",  "ps",  "t/s", "s/sec", NULL};
-    if (strcasestr(line->text, "measured"))
+    if (gp_find_text(line->text, "measured"))
         return true;
     const char *separator = strpbrk(text, ",;|\t"), *colon = strstr(text, ": ");
     /* Tools print "name: value" among tabs, and lspci its links' speeds among commas. */
@@ -177,9 +177,20 @@ static bool reads_as_wide(gp_table *table, const gp_line *line)
            gp_table_read_header(table, line, NONE) && wide_kind(table);
 }
 
+/* Tools align their own output too, so the first column must be the hosts'. */
+static bool reads_as_aligned(gp_table *table, const gp_line *line, const char *const *required)
+{
+    static const char *const FIRSTS[] = {"node", "host", "client", "src", NULL};
+    return gp_starts_with_any(line->text, FIRSTS) && !strpbrk(line->unquoted, ",;|\t:=") &&
+           gp_table_read_aligned_header(table, line, required) &&
+           gp_table_is_called(table, 0, NODE);
+}
+
 gp_table_kind gp_headings_read(gp_table *table, const gp_line *line)
 {
     static const char *const REQUIRED[] = {"measured|" BANDWIDTH "|" RATE "|" LATENCY, NULL};
+    if (reads_as_aligned(table, line, REQUIRED))
+        return GP_RESULT_TABLE;
     const bool is_header =
         (line->wrapped || may_be_header(line)) && gp_table_read_header(table, line, REQUIRED);
     const gp_table_kind kind = is_header ? kind_of(table, line) : GP_NO_TABLE;
@@ -409,7 +420,7 @@ static gp_status warn_of_unused(gp_table *table, const gp_columns *columns, gp_w
     for (int column = 0; column < table->width; column++) {
         const char *name = table->columns[column].name;
         const bool may_be_size =
-            strcasestr(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
+            gp_find_text(name, "size") && columns->of_role[GP_SIZE_COLUMN] == GP_NO_COLUMN;
         gp_setting meant = GP_SET_SIZE;
         if (!table->columns[column].is_used && *name &&
             (may_be_size || gp_setting_is_misspelt(name, &meant)) &&

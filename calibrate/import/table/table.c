@@ -111,12 +111,26 @@ static gp_column column_headed(const char *heading, char *name)
     return column;
 }
 
+/* Two or more spaces part the cells of an aligned table. */
+static bool feed_line(const gp_table *table, struct csv_parser *parser, const char *text,
+                      gp_table_row *row)
+{
+    if (!table->is_aligned)
+        return feed(parser, text, row);
+    char *tabbed = strdup(text + strspn(text, " "));
+    for (char *gap = tabbed; gap && (gap = strstr(gap, "  ")); gap += 1 + strspn(gap + 1, " "))
+        *gap = gap[strspn(gap, " ")] ? '\t' : ' ';
+    const bool is_fed = tabbed && feed(parser, tabbed, row);
+    free(tabbed);
+    return is_fed;
+}
+
 static bool has_columns(gp_table *table, const char *text, const char *const *required)
 {
     gp_table_row *header = &table->header;
     struct csv_parser parser;
     start_row(&parser, table->style.separator, header);
-    bool found = feed(&parser, text, header) && header->is_whole;
+    bool found = feed_line(table, &parser, text, header) && header->is_whole;
     csv_free(&parser);
     table->width = header->count;
     for (int i = 0; i < table->width; i++)
@@ -144,8 +158,17 @@ bool gp_table_read_header(gp_table *table, const gp_line *line, const char *cons
     table->is_mail_quoted = line->unquoted != line->whole;
     table->header_line = line->number;
     table->stream = line->stream;
+    table->is_aligned = false;
     return find_separator(table, line->wrapped, required) ||
            find_separator(table, line->unquoted, required);
+}
+
+bool gp_table_read_aligned_header(gp_table *table, const gp_line *line, const char *const *required)
+{
+    gp_table_read_header(table, line, required);
+    table->is_aligned = true;
+    table->style = (gp_number_style){.separator = '\t'};
+    return has_columns(table, line->unquoted, required) && table->width > 1;
 }
 
 gp_status gp_table_open(gp_table *table, gp_lines *lines, const char *const *required,
@@ -180,7 +203,7 @@ static gp_status read_cells(gp_table *table, gp_lines *lines, struct csv_parser 
 {
     for (size_t bytes = 0; line && bytes <= GP_MAX_LINE_BYTES;) {
         const char *text = row_text(table, line);
-        if (!feed(parser, text, &table->row))
+        if (!feed_line(table, parser, text, &table->row))
             return GP_NO_MEMORY(error);
         if (table->row.is_whole)
             return GP_OK;
@@ -238,6 +261,11 @@ static bool take_units(gp_table *table)
 /* Text beyond the last column means that some cells stand under the wrong names. */
 static gp_status check_width(const gp_table *table, gp_error *error)
 {
+    if (table->is_aligned && table->row.count != table->width)
+        return GP_REFUSE(error,
+                         "%s:%zu: the row does not have the header's %d cells; part them by two "
+                         "or more spaces, and write '-' in an empty one",
+                         table->file, table->line, table->width);
     bool spills = table->row.overflows;
     for (int column = table->width; column < table->row.count; column++)
         spills |= *table->row.cells[column] != '\0';

@@ -40,7 +40,7 @@ typedef struct gp_table {
 
     /* The rest serves the functions below. */
     gp_number_style style;
-    bool is_mail_quoted, has_prefix;
+    bool is_mail_quoted, is_aligned, has_prefix;
     size_t header_line, stream;
     char *rows;
     size_t next_row;
@@ -57,6 +57,10 @@ gp_status gp_table_open(gp_table *table, gp_lines *lines, const char *const *req
 
 /* The two steps of that. The first says whether `line` is such a header, and allocates nothing. */
 bool gp_table_read_header(gp_table *table, const gp_line *line, const char *const *required);
+
+/* The same for a table whose cells are parted by two or more spaces. */
+bool gp_table_read_aligned_header(gp_table *table, const gp_line *line,
+                                  const char *const *required);
 
 /* Reads the rows that have any text, passing over comments, rules and repeats of the header. With
  * `ends`, it stops before a line which that picks out, or another writer's. Errors name their

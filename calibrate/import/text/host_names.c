@@ -27,8 +27,9 @@ bool gp_is_device_name(const char *word)
         "roce",   "rocep", "rdmap",      "ib",      "ibp",       "ibs",  "eth",     "ens",
         "enp",    "eno",   "bond",       "hca",     "nic",       "port", "rail",    "dev"};
     const bool has_digit = strpbrk(word, DIGITS);
+    const int first = tolower((unsigned char)*word);
     for (size_t i = 0; has_digit && i < GP_COUNT(STEMS); i++) {
-        const char *number = gp_scan(word, STEMS[i]);
+        const char *number = first == *STEMS[i] ? gp_scan(word, STEMS[i]) : NULL;
         if (!number || !isdigit((unsigned char)*number))
             continue;
         /* "dev01" and "rdma-7" are as likely to be hosts. */

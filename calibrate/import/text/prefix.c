@@ -126,6 +126,8 @@ static const char *skip_level(const char *text)
 static const char *skip_stamp(const char *text, gp_prefix *prefix)
 {
     const bool is_bracketed = *text == '[';
+    if (!is_bracketed && strcspn(text + strspn(text, " "), DIGITS) > strlen("Wed Dec  "))
+        return NULL;
     const char *start = text + is_bracketed, *date = skip_any_shape(start, DATES);
     const char *end = skip_clock(date ? date : start);
     if (end && date && start[3] == ' ' && isupper((unsigned char)start[4]) &&
@@ -235,6 +237,8 @@ static bool is_address(const char *text, const gp_prefix_context *context)
         "ff:ff.9", "ff: ff ff ff ff ", "fff: ff ff ff ff ", "ffff:ffff:",
         "ffff::",  "ff:ff:ff:ff:",     "999:999:99:",       NULL};
     static const char *const WITH_DOMAIN[] = {"ffff:ff:ff.9", "fffff:ff:ff.9", NULL};
+    if (!isxdigit((unsigned char)*text) && *text != ':')
+        return false;
     const bool may_be_line = context->was_numbered && *text != '0';
     if (may_be_line && skip_shape(text + strspn(text, DIGITS), ":ffff:ff:ff.9"))
         return false;
@@ -307,7 +311,7 @@ static bool is_learnt(const char *name, size_t length, const char *rest, gp_pref
             (gp_may_be_host(word.text) &&
              !gp_compare_name_forms(context->learnt[i].text, word.text)))
             return true;
-    const bool may_learn = !*prefix->tag && prefix->number < 0;
+    const bool may_learn = !*prefix->tag && prefix->number < 0 && rest[strspn(rest, DIGITS " \t")];
     const size_t digits = strspn(rest, DIGITS);
     rest += digits && rest[digits] == ':' && !is_address(rest, context) ? digits + 1 : 0;
     if (!may_learn || !context->starts_output || context->learnt_count == GP_MAX_LEARNT_TAGS ||

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/base/names.h"
+
 enum { MAX_DIGITS = 40 };
 
 gp_word gp_word_of(const char *text, size_t length)
@@ -20,22 +22,23 @@ const char *gp_next_word(const char *text)
     return text + (*text == ' ');
 }
 
-size_t gp_name_length(const char *text, const char *marks)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || (text[length] && strchr(marks, text[length])))
-        length++;
-    return length;
-}
-
-static char lower(char letter)
+static inline char lower(char letter)
 {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
-static bool is_digit(char letter)
+static inline bool is_digit(char letter)
 {
     return letter >= '0' && letter <= '9';
+}
+
+size_t gp_name_length(const char *text, const char *marks)
+{
+    const char *end = text;
+    while ((lower(*end) >= 'a' && lower(*end) <= 'z') || is_digit(*end) ||
+           (*end && strchr(marks, *end)))
+        end++;
+    return (size_t)(end - text);
 }
 
 static bool starts_thousands(const char *text)
@@ -104,7 +107,7 @@ static const char *scan(const char *text, const char *pattern, va_list outputs)
     return text;
 }
 
-static bool may_match(const char *text, const char *pattern)
+static inline bool may_match(const char *text, const char *pattern)
 {
     return *pattern == '%' || lower(*text) == lower(*pattern);
 }
@@ -122,9 +125,9 @@ const char *gp_scan(const char *text, const char *pattern, ...)
 
 const char *gp_scan_within(const char *text, const char *pattern, ...)
 {
-    for (const char *at = text; *at; at++) {
-        if (!may_match(at, pattern) ||
-            (at != text && isalnum((unsigned char)at[-1]) && !ispunct((unsigned char)*at)))
+    const char firsts[] = {lower(*pattern), (char)toupper((unsigned char)*pattern), '\0'};
+    for (const char *at = text; *(at += *pattern == '%' ? 0 : strcspn(at, firsts)); at++) {
+        if (at != text && isalnum((unsigned char)at[-1]) && !ispunct((unsigned char)*at))
             continue;
         va_list outputs;
         va_start(outputs, pattern);
@@ -138,26 +141,16 @@ const char *gp_scan_within(const char *text, const char *pattern, ...)
 
 bool gp_starts_with_any(const char *text, const char *const *phrases)
 {
-    for (; *phrases; phrases++)
-        if (lower(*text) == lower(**phrases) && strncasecmp(text, *phrases, strlen(*phrases)) == 0)
+    for (const char first = lower(*text); *phrases; phrases++)
+        if (first == lower(**phrases) && strncasecmp(text, *phrases, strlen(*phrases)) == 0)
             return true;
     return false;
-}
-
-/* As strcasestr, which takes longer to prepare than a line takes to search. */
-static bool holds(const char *text, const char *phrase)
-{
-    const char firsts[] = {lower(*phrase), (char)toupper((unsigned char)*phrase), '\0'};
-    const size_t length = strlen(phrase);
-    while ((text = strpbrk(text, firsts)) && strncasecmp(text, phrase, length) != 0)
-        text++;
-    return text != NULL;
 }
 
 bool gp_holds_any(const char *text, const char *const *phrases)
 {
     for (; *phrases; phrases++)
-        if (holds(text, *phrases))
+        if (gp_find_text(text, *phrases))
             return true;
     return false;
 }

@@ -26,6 +26,7 @@ static const struct {
     [GP_UNTOLD] = {"slow-partners", "slow, and the runs cannot tell which end is at fault"},
     [GP_UNTOLD_SERVER] = {"common-end", "in every slow run, and so the likeliest cause"},
     [GP_NOT_IN_TEST] = {"not-measured", "a port or a test that the others have is missing"},
+    [GP_NO_OWN_LOG] = {"no-own-log", "its own log is missing, and most nodes have one"},
     [GP_ONLY_LOOPBACK] = {"loopback", "measured only against itself"},
     [GP_CUT_SHORT] = {"cut-short", "a run stopped before its end"},
     [GP_RUN_FAILED] = {"failed-run", "a run crashed, or its log is empty or unreadable"},

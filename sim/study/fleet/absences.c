@@ -1,5 +1,7 @@
 /* Nodes and ports that lack a result: they crashed, left no log, or missed what their like ran. */
 
+#include <string.h>
+
 #include "sim/study/fleet/steps.h"
 
 static double kind_of_test(const gp_acceptance *result, const gp_measurement *row)
@@ -43,8 +45,8 @@ static void note_results(gp_accepting *work)
                        place);
     }
     for (size_t i = 0; i < result->remark_count; i++)
-        if (gp_status_for(result->remarks[i].reason) == GP_NODE_FAILS)
-            ++*gp_tally_at(&work->tally, GP_KEY("failed", result->remarks[i].host));
+        if (result->remarks[i].reason == GP_DOWN_ALONE)
+            ++*gp_tally_at(&work->tally, GP_KEY("down", result->remarks[i].host));
 }
 
 static bool is_measured(const gp_accepting *work, const gp_fleet_end *end)
@@ -64,7 +66,7 @@ static void remark_once(gp_accepting *work, gp_remark remark, const gp_fleet_end
 }
 
 /* A failure is its own log's node's, unless the same run gave a figure in a later file, or the
- * other end fails or never gave one on that port, and so is the likelier cause. */
+ * other end is down or never gave one on that port, and so is the likelier cause. */
 static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end *ends,
                         const char *file)
 {
@@ -81,8 +83,7 @@ static void add_failure(gp_accepting *work, gp_remark remark, const gp_fleet_end
         if (is_measured(work, ends))
             return;
     } else if (result->nodes[ends->host].slowest && peer != GP_NO_HOST &&
-               (!result->nodes[peer].slowest ||
-                gp_tally_get(&work->tally, GP_KEY("failed", peer)))) {
+               (!result->nodes[peer].slowest || gp_tally_get(&work->tally, GP_KEY("down", peer)))) {
         return;
     }
     remark_once(work, remark, ends);
@@ -158,6 +159,48 @@ static void find_untested(gp_accepting *work, const gp_sample *sample)
     }
 }
 
+static size_t runs_as(const gp_accepting *work, int end, uint32_t host)
+{
+    return gp_tally_get(&work->tally, GP_KEY("runs as", end, host));
+}
+
+/* A run counts as its client's own if its file is named for that host and not for the other. */
+static void count_roles(gp_accepting *work)
+{
+    const gp_fleet *fleet = work->result->fleet;
+    for (size_t i = 0; i < fleet->table.run_count; i++) {
+        const uint32_t near = fleet->runs[i].ends->host, peer = fleet->runs[i].ends[GP_PEER].host;
+        const char *file = fleet->table.runs[i].file;
+        ++*gp_tally_at(&work->tally, GP_KEY("runs as", GP_NEAR, near));
+        ++*gp_tally_at(&work->tally, GP_KEY("runs as", GP_PEER, peer));
+        if (peer != GP_NO_HOST && file && strstr(file, fleet->hosts[near].name) &&
+            !strstr(file, fleet->hosts[peer].name))
+            ++*gp_tally_at(&work->tally, GP_KEY("own runs", near));
+    }
+}
+
+/* In a ring each node has a log of as many runs as it serves. One that served as many and has none
+ * has lost it. The last node may end a chain instead, unless it is expected. */
+static void find_lost_logs(gp_accepting *work)
+{
+    const gp_fleet *fleet = work->result->fleet;
+    count_roles(work);
+    for (uint32_t host = 0; host < fleet->host_count; host++) {
+        const size_t own = gp_tally_get(&work->tally, GP_KEY("own runs", host));
+        if (own && own == runs_as(work, GP_NEAR, host) && own == runs_as(work, GP_PEER, host))
+            ++*gp_tally_at(&work->tally, GP_KEY("in ring", (double)own));
+    }
+    for (size_t i = 0; i < fleet->failure_count; i++)
+        ++*gp_tally_at(&work->tally, GP_KEY("runs as", GP_NEAR, fleet->failures[i].ends->host));
+    for (uint32_t host = 0; host < fleet->host_count; host++) {
+        const double served = (double)runs_as(work, GP_PEER, host);
+        if (!runs_as(work, GP_NEAR, host) &&
+            (host + 1 < fleet->host_count || fleet->hosts[host].is_expected) &&
+            3 * gp_tally_get(&work->tally, GP_KEY("in ring", served)) >= 2 * fleet->host_count)
+            gp_remark_add(work, (gp_remark){GP_NO_OWN_LOG, host, "", .kind = GP_FAULT_KINDS});
+    }
+}
+
 gp_status gp_fleet_find_absences(gp_accepting *work, gp_error *error)
 {
     (void)error;
@@ -165,6 +208,7 @@ gp_status gp_fleet_find_absences(gp_accepting *work, gp_error *error)
     const size_t first = result->remark_count;
     note_results(work);
     add_failures(work);
+    find_lost_logs(work);
     for (size_t i = first; i < result->remark_count; i++)
         ++*gp_tally_at(&work->tally, GP_KEY("excused", result->remarks[i].host));
     for (uint32_t host = 0; host < result->fleet->host_count; host++)

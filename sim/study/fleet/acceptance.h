@@ -37,6 +37,7 @@ typedef enum gp_remark_reason {
     GP_UNTOLD_SERVER, /* the same, but it is in every one of those runs */
 
     GP_NOT_IN_TEST, /* or one of its ports is not */
+    GP_NO_OWN_LOG,  /* it is only the far end in a log of another node */
     GP_ONLY_LOOPBACK,
     GP_CUT_SHORT,
     GP_RUN_FAILED,

@@ -12,13 +12,25 @@ enum { MOST_DIAGNOSES = 64 };
 #define MOST_PACKET_COST_BYTES 256
 
 /* A fleet's runs share their options, so a fault of the hardware that gives the figure leads. */
-static gp_fault_kind first_cause(const gp_run_verdict *run)
+static gp_fault_kind best_fit(const gp_run_verdict *run)
 {
     gp_fault_kind kind;
     for (size_t i = 0; !run->observed.shown_count && i < run->cause_count; i++)
         if (run->causes[i].fault->is_hardware && gp_gives_figure(run, &run->causes[i]))
             return gp_cause_kind(&run->causes[i], &run->prediction.system);
     return gp_first_cause_kind(run, &kind) ? kind : GP_FAULT_KINDS;
+}
+
+/* Half the lanes and the generation before have the same raw rate, so a figure cannot tell them
+ * apart. Among like nodes, which share their BIOS settings, the narrow link is the commoner. */
+static gp_fault_kind first_cause(const gp_run_verdict *run)
+{
+    const gp_fault_kind kind = best_fit(run);
+    const bool is_guess = kind == GP_FAULT_PCIE_GENERATION && !run->observed.shown_count;
+    for (size_t i = 0; is_guess && i < run->cause_count; i++)
+        if (gp_cause_kind(&run->causes[i], &run->prediction.system) == GP_FAULT_PCIE_WIDTH)
+            return GP_FAULT_PCIE_WIDTH;
+    return kind;
 }
 
 /* Fills in the model's part of `into`, for one figure of one run. */
