@@ -170,6 +170,22 @@ test_a_log_that_a_ring_lacks_is_no_result_but_a_chain_passes() {
     [[ $(<out) == host63 ]] || fail "the expected log is not missed"
 }
 
+test_an_empty_log_of_one_node_counts_beside_the_logs_of_pairs() {
+    make_logs 3 1 ""
+    : >logs/host7.err
+    run 0 accept logs --link HDR
+    : >logs/host7.log
+    run 3 accept logs --link HDR --list no-result
+    [[ $(<out) == host7 ]] || fail "the empty log is not its node's"
+}
+
+test_too_many_counters_are_refused_and_not_laid_on_a_node() {
+    "$ROOT/tests/bench/make_fleet" folder 4 1 logs
+    awk 'BEGIN { print "$ perfquery"; for (i = 1; i <= 1000020; i++) printf "symbol_error:0%s", i % 20 ? " " : "\n" }' >>logs/gpu0002.log
+    run 2 accept logs
+    has err "readings of counters"
+}
+
 test_a_table_may_be_aligned_with_spaces() {
     printf '%-8s %-8s %s\n' Node Peer 'BW average (Gb/s)' ---- ---- ---- n{1,2} 196 n{2,3} 150 n{3,4} 150 \
         n{4,1} 196.5 n{5,1} 196 n{6,1} - >fleet.txt

@@ -124,8 +124,17 @@ static gp_status settle_text(gp_fleet_reader *state, const gp_gap *gap, gp_error
     return status;
 }
 
+/* Whether the file is called as "n1.log" is, and no other file of that host's holds runs. */
+static bool is_only_log(const gp_fleet_reader *state, const char *path, const char *host)
+{
+    const char *name = basename(path);
+    return *host && strncasecmp(name, host, strlen(host)) == 0 && name[strlen(host)] == '.' &&
+           gp_lists_word("log txt out csv", name + strlen(host) + 1) &&
+           !gp_lookup_find(&state->owners, host);
+}
+
 /* Many a host has an empty file of errors beside its log. So a file counts if its like gave other
- * hosts' runs, or if its host has none. */
+ * hosts' runs, if it is its host's only log, or if its host has no run. */
 static gp_status settle_file(gp_fleet_reader *state, gp_gap gap, bool has_evidence,
                              size_t *left_out, gp_error *error)
 {
@@ -142,7 +151,9 @@ static gp_status settle_file(gp_fleet_reader *state, gp_gap gap, bool has_eviden
         gap.absence = GP_LOG_CRASHED;
         return is_like_logs && !gap.is_server ? add_failure(state, &gap, host, error) : GP_OK;
     }
-    if ((is_like_logs && !gap.is_server) || (is_host && !is_in_run(state->fleet, host)))
+    const bool is_empty_log = gap.absence == GP_LOG_EMPTY && is_only_log(state, path, host);
+    if ((is_like_logs && !gap.is_server) ||
+        (is_host && (is_empty_log || !is_in_run(state->fleet, host))))
         return add_failure(state, &gap, host, error);
     if (!is_host || (gap.absence != GP_LOG_EMPTY && !gap.is_server))
         if ((*left_out)++ < MOST_FILES_WARNED_OF)

@@ -123,6 +123,9 @@ static gp_status note_file(gp_fleet_reader *state, progress before, bool found_s
         !gp_lookup_enter(&state->layouts,
                          gp_fleet_layout(state->files.items[file->index], &file->names).text))
         return GP_NO_MEMORY(error);
+    if (now.rows > before.rows && !*file->names.hosts[GP_PEER].text &&
+        !gp_lookup_enter(&state->owners, file->names.hosts->text))
+        return GP_NO_MEMORY(error);
     if (now.rows > before.rows || has_failure(state, before))
         return GP_OK;
     for (size_t i = before.gaps; !found_some && i < now.gaps; i++) /* a mere list of hosts */
@@ -273,7 +276,8 @@ gp_status gp_fleet_read(const char *const *paths, size_t count, const gp_fleet_o
                              .import = {.devices.is_of_fleet = true, .servers.is_of_fleet = true},
                              .expected_ranks = {sizeof(gp_word)},
                              .layouts = {.compare = gp_compare_name_forms},
-                             .printers = {.compare = strcasecmp}};
+                             .printers = {.compare = strcasecmp},
+                             .owners = {.compare = strcasecmp}};
     const gp_status status = read_fleet(&state, paths, count, error);
     gp_import_free(&state.import);
     gp_counter_readings_free(&state.counters);
@@ -282,7 +286,7 @@ gp_status gp_fleet_read(const char *const *paths, size_t count, const gp_fleet_o
     for (size_t i = 0; i < GP_COUNT(pools); i++)
         gp_strings_end(pools[i], NULL);
     gp_lookup *const lookups[] = {&state.expected_ranks, &state.layouts, &state.printers,
-                                  &state.file.ranks};
+                                  &state.owners, &state.file.ranks};
     for (size_t i = 0; i < GP_COUNT(lookups); i++)
         gp_lookup_free(lookups[i]);
     gp_path_naming_free(&state.naming);

@@ -51,6 +51,7 @@ typedef struct gp_fleet_reader {
     gp_path_naming naming;
     gp_lookup layouts;  /* of the paths that named the hosts of runs; see gp_fleet_layout */
     gp_lookup printers; /* the names of the hosts whose own output holds a run or an inventory */
+    gp_lookup owners;   /* the names of the hosts that a file of runs is named for, with no peer */
     gp_gap *gaps;
     size_t gap_count, gap_capacity;
     gp_file_state file;
