@@ -186,6 +186,21 @@ test_too_many_counters_are_refused_and_not_laid_on_a_node() {
     has err "readings of counters"
 }
 
+test_a_fleet_that_is_low_in_the_models_range_is_told_so() {
+    printf '%s\n' node,benchmark,size,measured n{1..4}',ib_write_bw,64K,182Gb/s' >fleet.csv
+    run 0 accept fleet.csv --link HDR
+    has out "% slower, but within its range"
+}
+
+test_nodes_with_the_same_inventory_each_cite_their_own() {
+    "$ROOT/tests/bench/make_fleet" folder 12 1 logs
+    sed -i 's/Rate: 400/Rate: 200/' logs/gpu000[23].log
+    sed -i 's/28.39.1002/28.36.1010/' logs/gpu000[78].log
+    run 3 accept logs --json
+    # shellcheck disable=SC2016
+    holds '[.nodes[] | .name as $name | .evidence[] | .file | contains($name)] | length >= 4 and all'
+}
+
 test_a_table_may_be_aligned_with_spaces() {
     printf '%-8s %-8s %s\n' Node Peer 'BW average (Gb/s)' ---- ---- ---- n{1,2} 196 n{2,3} 150 n{3,4} 150 \
         n{4,1} 196.5 n{5,1} 196 n{6,1} - >fleet.txt

@@ -27,8 +27,9 @@ typedef struct items {
 typedef struct host_items {
     gp_fleet_reader *state;
     const item *first, *end;
-    gp_inventory listed; /* with repeats merged */
-    bool has_findings;   /* of any port, in use or not */
+    gp_inventory listed;       /* with repeats merged */
+    const gp_fleet_host *like; /* one with the same inventory, whose ports serve; or NULL */
+    bool has_findings;         /* of any port, in use or not */
 } host_items;
 
 /* A host's items are in the order of their kinds. */
@@ -213,6 +214,11 @@ static gp_status describe_port(host_items *host, gp_fleet_port *port, gp_error *
         if (listing->port.number) /* which leaves out the other ports of its card */
             device = gp_listing_name(listing, false);
     }
+    const gp_fleet_port *like = host->like ? gp_fleet_port_named(host->like, port->name) : NULL;
+    if (like) {
+        port->settings = like->settings;
+        return GP_OK;
+    }
     gp_import view = {0};
     gp_status status = import_host(host, device.text, &view, error);
     if (status == GP_OK)
@@ -286,15 +292,18 @@ static bool repeats(const host_items *host, const host_items *sound)
     return true;
 }
 
-static gp_status copy_description(gp_fleet_host *own, const gp_fleet_host *like, gp_error *error)
+static bool repeats_notes(const host_items *host, const host_items *sound)
 {
-    if (!(own->ports = calloc(like->port_count + 1, sizeof *own->ports)))
-        return GP_NO_MEMORY(error);
-    for (; own->port_count < like->port_count; own->port_count++)
-        own->ports[own->port_count] = like->ports[own->port_count];
-    own->port_capacity = own->port_count;
-    own->inventory = like->inventory;
-    return GP_OK;
+    const gp_note *notes = host->state->import.devices.notes.items;
+    const item *own = first_of(host, NOTE), *other = first_of(sound, NOTE);
+    for (; is_of(host, own, NOTE) && is_of(sound, other, NOTE); own++, other++) {
+        const gp_note *a = &notes[own->index], *b = &notes[other->index];
+        if (a->setting != b->setting || a->number != b->number || a->end != b->end ||
+            strcmp(a->name.text, b->name.text) != 0 ||
+            memcmp(&a->cpus, &b->cpus, sizeof a->cpus) != 0)
+            return false;
+    }
+    return !is_of(host, own, NOTE) && !is_of(sound, other, NOTE);
 }
 
 static gp_status describe_host(host_items *host, gp_error *error)
@@ -317,16 +326,15 @@ static gp_status describe_host(host_items *host, gp_error *error)
     return status;
 }
 
-/* `sound` is the last host that had only listings, and no finding. */
+/* `sound` is the last host that had no finding, and no file of its layout. */
 static gp_status take_host(host_items *host, host_items *sound, gp_error *error)
 {
-    gp_fleet_host *hosts = host->state->fleet->hosts;
     GP_TRY(gather_listings(host, error));
-    const bool has_only_listings = first_of(host, NOTE) == first_of(host, NEAR_RUN);
-    if (has_only_listings && repeats(host, sound))
-        return copy_description(&hosts[host->first->host], &hosts[sound->first->host], error);
+    const bool has_layout = is_of(host, first_of(host, SERVER), SERVER);
+    if (!has_layout && repeats(host, sound) && repeats_notes(host, sound))
+        host->like = &host->state->fleet->hosts[sound->first->host];
     GP_TRY(describe_host(host, error));
-    if (has_only_listings && !host->has_findings) {
+    if (!has_layout && !host->has_findings) {
         const host_items earlier = *sound;
         *sound = *host;
         host->listed = earlier.listed;

@@ -384,8 +384,13 @@ static const char *model_words(gp_strings *pool, const gp_acceptance *acceptance
     if (group->verdict == GP_MODEL_REFUSES)
         return gp_string(pool, "The model refuses the set-up: %s.", group->refusal.message);
     const gp_text expected = figure_text(acceptance, row, group->expected.value);
+    const double share = row->metric == GP_LATENCY ? group->expected.value / group->yardstick
+                                                   : group->yardstick / group->expected.value;
     const char *words =
-        group->verdict == GP_MODEL_AGREES
+        group->verdict == GP_MODEL_AGREES && share < 1 - acceptance->tolerance
+            ? gp_string(pool, "The model gives %s; they are %.0f%% slower, but within its range.",
+                        expected.text, 100 * (1 - share))
+        : group->verdict == GP_MODEL_AGREES
             ? gp_string(pool, "The model agrees, with %s.", expected.text)
         : group->verdict == GP_MODEL_SLOWER
             ? gp_string(pool, "The set-up as described gives only %s; correct it.", expected.text)
