@@ -1,5 +1,6 @@
 #include "model/evidence/counters.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -112,10 +113,13 @@ _Static_assert(GP_COUNT(gp_counter_table) == GP_COUNTERS, "GP_COUNTERS counts th
 
 size_t gp_counter_find(const char *name)
 {
-    size_t row = 0;
-    while (row < GP_COUNTERS && !gp_same_name(name, gp_counter_table[row].name))
-        row++;
-    return row;
+    const int first = tolower((unsigned char)name[strspn(name, " -_")]);
+    for (size_t row = 0; row < GP_COUNTERS; row++) {
+        const char *own = gp_counter_table[row].name;
+        if (tolower((unsigned char)*own) == first && gp_same_name(name, own))
+            return row;
+    }
+    return GP_COUNTERS;
 }
 
 void gp_counters_add(gp_counters *counters, const char *name, uint64_t value)

@@ -311,6 +311,13 @@ static gp_status describe_host(host_items *host, gp_error *error)
     gp_fleet *fleet = host->state->fleet;
     gp_fleet_host *own = &fleet->hosts[host->first->host];
     GP_TRY(list_ports(host, error));
+    bool has_gpu = false; /* which its runs must be placed beside */
+    GP_EACH_LISTING (listing, &host->listed)
+        has_gpu |= listing->kind == GP_GPU;
+    if (host->like && !has_gpu) {
+        own->inventory = host->like->inventory;
+        return GP_OK;
+    }
     gp_import view = {0};
     gp_status status = import_host(host, NULL, &view, error);
     if (status == GP_OK)
