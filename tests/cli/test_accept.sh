@@ -160,7 +160,7 @@ test_a_slow_partner_does_not_excuse_a_crash() {
 test_a_log_that_a_ring_lacks_is_no_result_but_a_chain_passes() {
     make_logs ring 1 ""
     mkdir own
-    for i in {0..63}; do mv logs/run*-host$i-host$(((i + 1) % 64)).log "own/host$i.log"; done
+    for i in {0..63}; do mv logs/run*-host"$i"-host$(((i + 1) % 64)).log "own/host$i.log"; done
     mv own/host9.log .
     run 3 accept own --link HDR --json
     holds "$(with no-result) == [9] and ($(with pass) | length) == 63"
