@@ -52,7 +52,7 @@ static const char *scan_number(const char *text, double *number)
 {
     if (!is_digit(*text))
         return NULL;
-    char digits[MAX_DIGITS + 1];
+    char digits[MAX_DIGITS + 1] = "";
     size_t count = 0;
     for (bool has_point = false; count < MAX_DIGITS; text++) {
         if (is_digit(*text)) {
