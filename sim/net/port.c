@@ -105,10 +105,15 @@ GP_SELDOM static void send_owed_updates(gp_port *port)
     }
 }
 
-static bool may_send(const gp_port *port, const gp_lane *lane, const gp_packet *packet)
+/* An update can only add credits, so it need not be read while there are enough. */
+static inline bool may_send(gp_port *port, const gp_lane *lane, const gp_packet *packet,
+                            gp_ps now_ps)
 {
-    return port->uses_pause ? !lane->is_paused
-                            : lane->credit_blocks >= gp_packet_blocks(packet->wire_bytes);
+    const int64_t blocks = gp_packet_blocks(packet->wire_bytes);
+    if (!port->uses_pause && !port->is_observed && lane->credit_blocks >= blocks)
+        return true;
+    read_updates(port, now_ps);
+    return port->uses_pause ? !lane->is_paused : lane->credit_blocks >= blocks;
 }
 
 /* Packets are sent one after another, so they arrive in order. */
@@ -194,12 +199,12 @@ static void set_stalled(gp_port *port, bool is_stalled)
 }
 
 /* The packet whose turn it is, of those that flow control lets go; or NULL. */
-static gp_packet *take_next(gp_port *port)
+static gp_packet *take_next(gp_port *port, gp_ps now_ps)
 {
     unsigned index = port->next_lane;
     do {
         gp_lane *lane = &port->lanes[index];
-        if (lane->first_head && may_send(port, lane, lane->first_head)) {
+        if (lane->first_head && may_send(port, lane, lane->first_head, now_ps)) {
             port->waiting_packets--;
             return take_from(lane);
         }
@@ -212,8 +217,7 @@ void gp_port_send_next(gp_port *port)
 {
     gp_engine *engine = port->wire->engine;
     const gp_ps now_ps = engine->now_ps;
-    read_updates(port, now_ps);
-    gp_packet *packet = take_next(port);
+    gp_packet *packet = take_next(port, now_ps);
     const bool is_stalled = !packet && port->waiting_packets;
     if (port->is_stalled || is_stalled)
         set_stalled(port, is_stalled);
@@ -260,8 +264,7 @@ void gp_port_send(gp_port *port, gp_packet *packet, const void *input)
     packet->input = input;
     if (!port->is_sending && !port->waiting_packets) {
         const gp_ps now_ps = port->wire->engine->now_ps;
-        read_updates(port, now_ps);
-        if (may_send(port, lane, packet)) {
+        if (may_send(port, lane, packet, now_ps)) {
             transmit(port, packet, now_ps);
             return;
         }

@@ -83,6 +83,7 @@ gp_ps gp_pcie_link_read(gp_pcie_link *bus, const gp_memory_access *to, gp_ps now
                            gp_pcie_time_of(bus, gp_pcie_read_cost(&bus->pcie, rest_bytes)), 1);
     bus->tags.busy_ps += held_ps / bus->tag_count;
     bus->tags.free_ps = bus->down.free_ps;
+    gp_prefetch(&bus->tag_free_ps[bus->next_tag], GP_LINE_BYTES); /* last used a whole ring ago */
     return to->count ? gp_later(bus->down.free_ps,
                                 to->latency_ps +
                                     gp_memory_access_book(to, &bus->pcie, now_ps, bytes, false))
