@@ -108,6 +108,7 @@ static inline void *gp_item_take(gp_engine *engine)
     if (!item)
         return gp_engine_new_item(engine);
     engine->free_items = item->next;
+    __builtin_prefetch(item->next, 1);
     return item;
 }
 

@@ -8,8 +8,10 @@ enum {
     MOST_SORTED_TIMERS = 128, /* more need the wheel */
     FEW_EVENTS = 24,          /* that an insertion sort suits */
     SORTED_SHARE = 3, /* a slot with over a third of the events is spread over the levels below */
-    CROWD = 48,       /* in one bin: too many for it */
-    CHUNK_EVENTS = 21,
+    MOST_SORTED_EVENTS = 4096, /* and so is a wide one with more, which would outgrow the cache */
+    CROWD = 48,                /* in one bin: too many for it */
+    CHUNK_EVENTS = 85,
+    PREFETCHED_PLACES = 6,
     DIGIT_BITS = 8,
     LEVEL_SLOTS = 1 << DIGIT_BITS,
     SLOTS = 64 / DIGIT_BITS * LEVEL_SLOTS,
@@ -85,8 +87,8 @@ void gp_event_queue_pop_heap(gp_event_queue *queue)
     heap[place] = count ? last : NEVER;
 }
 
-GP_SELDOM static void file_in_new_chunk(gp_wheel *wheel, size_t index, gp_timer *timer,
-                                        gp_ps due_ps)
+GP_SELDOM static void file_in_new_chunk(gp_wheel *wheel, size_t index, gp_ps due_ps,
+                                        gp_timer *timer, gp_timer copy)
 {
     chunk *fresh = wheel->free_chunks;
     if (fresh)
@@ -97,7 +99,7 @@ GP_SELDOM static void file_in_new_chunk(gp_wheel *wheel, size_t index, gp_timer 
     if (wheel->free_chunks)
         __builtin_prefetch(&wheel->free_chunks->next);
     fresh->next = into->newest;
-    fresh->events[0] = (gp_event){due_ps, timer, *timer};
+    fresh->events[0] = (gp_event){due_ps, timer, copy};
     *into = (slot){fresh->events + 1, fresh->events + CHUNK_EVENTS, fresh, into->chunk_count + 1};
     wheel->used_slots[index / 64] |= 1ULL << index % 64;
     wheel->used_words |= 1ULL << index / 64;
@@ -108,7 +110,8 @@ static unsigned bit_width(uint64_t number)
     return 64 - (unsigned)__builtin_clzll(number | 1);
 }
 
-static inline void file_event(gp_wheel *wheel, gp_timer *timer, gp_ps due_ps)
+/* It takes an event's members, which stay in registers where the whole would not. */
+static inline void file_event(gp_wheel *wheel, gp_ps due_ps, gp_timer *timer, gp_timer copy)
 {
     const unsigned level = (bit_width((uint64_t)due_ps ^ wheel->base_ps) - 1) / DIGIT_BITS;
     const size_t index =
@@ -116,11 +119,12 @@ static inline void file_event(gp_wheel *wheel, gp_timer *timer, gp_ps due_ps)
     slot *into = &wheel->slots[index];
     wheel->count++;
     if (into->room == into->end) {
-        file_in_new_chunk(wheel, index, timer, due_ps);
+        file_in_new_chunk(wheel, index, due_ps, timer, copy);
         return;
     }
-    *into->room++ = (gp_event){due_ps, timer, *timer};
-    __builtin_prefetch(into->room, 1); /* the chunk's next line is often cold */
+    *into->room++ = (gp_event){due_ps, timer, copy};
+    __builtin_prefetch(into->room + PREFETCHED_PLACES,
+                       1); /* the chunk's next lines are often cold */
 }
 
 /* Without a wheel the batch ends where its memory does, so it grows towards the front. */
@@ -138,7 +142,7 @@ void gp_event_queue_add(gp_event_queue *queue, gp_timer *timer, gp_ps due_ps)
     if (!queue->wheel)
         insert_in_batch(queue, timer, due_ps);
     else if (due_ps >= queue->horizon_ps)
-        file_event(queue->wheel, timer, due_ps);
+        file_event(queue->wheel, due_ps, timer, *timer);
     else
         push_heap(queue, timer, due_ps);
 }
@@ -221,28 +225,39 @@ static void take_first_slot(gp_event_queue *queue)
     const unsigned index = first_slot(wheel), span_bits = index / LEVEL_SLOTS * DIGIT_BITS;
     const size_t most_sorted = FEW_EVENTS + wheel->count / SORTED_SHARE;
     const size_t count = drain_slot(wheel, index);
-    if (count > most_sorted && span_bits > 0) {
+    if ((count > most_sorted && span_bits > 0) ||
+        (count > MOST_SORTED_EVENTS && span_bits > DIGIT_BITS)) {
         wheel->base_ps = (uint64_t)wheel->drained[0].due_ps >> span_bits << span_bits;
-        for (size_t i = 0; i < count; i++)
-            file_event(wheel, wheel->drained[i].timer, wheel->drained[i].due_ps);
+        for (const gp_event *event = wheel->drained; event < wheel->drained + count; event++)
+            file_event(wheel, event->due_ps, event->timer, event->copy);
         return;
     }
-    gp_event *events = queue->batch;
+    gp_event *events = queue->end;
     if (count > FEW_EVENTS)
         deal_drained(wheel, count, span_bits, events);
     else
         memcpy(events, wheel->drained, count * sizeof *events);
     sort_by_insertion(events, count);
-    queue->next = events;
     queue->end = events + count;
     *queue->end = NEVER;
     queue->horizon_ps = events[count - 1].due_ps + 1;
 }
 
+/* Narrow slots are taken together, so that the group is worth preparing. */
+static bool wants_slot(const gp_event_queue *queue)
+{
+    const ptrdiff_t count = queue->end - queue->batch;
+    return queue->wheel->count > 0 && (count == 0 || (count < GP_GROUP_EVENTS / 2 &&
+                                                      first_slot(queue->wheel) < 2 * LEVEL_SLOTS));
+}
+
 void gp_event_queue_open_group(gp_event_queue *queue)
 {
-    while (queue->next == queue->end && queue->wheel && queue->wheel->count > 0)
-        take_first_slot(queue);
+    if (queue->next == queue->end && queue->wheel && queue->wheel->count > 0) {
+        queue->next = queue->end = queue->batch;
+        while (wants_slot(queue))
+            take_first_slot(queue);
+    }
     queue->group_end =
         queue->end - queue->next > GP_GROUP_EVENTS ? queue->next + GP_GROUP_EVENTS : queue->end;
 }
@@ -253,7 +268,7 @@ static gp_wheel *create_wheel(size_t capacity)
     gp_wheel *wheel = calloc(1, sizeof *wheel);
     if (!wheel)
         return NULL;
-    wheel->chunks = reallocarray(NULL, capacity / CHUNK_EVENTS + SLOTS, sizeof(chunk));
+    wheel->chunks = reallocarray(NULL, capacity / CHUNK_EVENTS + SLOTS + 1, sizeof(chunk));
     wheel->drained = reallocarray(NULL, capacity, sizeof(gp_event));
     wheel->bin_starts = reallocarray(NULL, 2 * capacity, sizeof(uint32_t));
     if (wheel->chunks && wheel->drained && wheel->bin_starts)

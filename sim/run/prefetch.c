@@ -2,13 +2,12 @@
 
 #include "sim/net/switch.h"
 
-/* The line that holds something small, and every line of a run of members. NULL does no harm. */
+/* The line that holds something small, and every line of a run of members. Fetching NULL, or a line
+ * that is already there, costs less than a branch. */
 #define FETCH(pointer) gp_prefetch(pointer, 1)
-#define FETCH_FROM(pointer, first, last)                                                           \
-    gp_prefetch(&(pointer)->first,                                                                 \
-                (size_t)((const char *)(&(pointer)->last + 1) - (const char *)&(pointer)->first))
-#define FETCH_UNALIGNED(pointer, first, last)                                                      \
-    (FETCH_FROM(pointer, first, last), FETCH(&(pointer)->last))
+#define FETCH_FROM(type, pointer, first, last)                                                     \
+    (gp_prefetch(&(pointer)->first, offsetof(type, last) - offsetof(type, first)),                 \
+     FETCH(&(pointer)->last))
 
 /* Defines a gp_prepare_step by its work for one event, which takes a place and returns the next. */
 #define STEP(name, type, place)                                                                    \
@@ -31,7 +30,7 @@ _Static_assert(sizeof(gp_port) - offsetof(gp_port, sent) == (size_t)2 * GP_LINE_
 
 static inline const gp_port *fetch_port(const gp_port *port)
 {
-    FETCH_FROM(port, sent, lanes[0]);
+    gp_prefetch(&port->sent, 3 * (size_t)GP_LINE_BYTES);
     return port;
 }
 
@@ -64,6 +63,8 @@ STEP(receiving_port, gp_timer, timer)
 STEP(queue_front, gp_port, port)
 {
     FETCH(&port->far->sent);
+    FETCH(port->owes_update ? port->far->lanes : port->lanes);
+    FETCH(port->waiting_packets ? (const void *)&port->stalled_ps : port->lanes);
     FETCH(first_waiting(port));
     return port;
 }
@@ -89,8 +90,9 @@ STEP(front_and_input, gp_port, port)
 
 static inline void fetch_feeder(const gp_port *input)
 {
-    FETCH(&input->far->sent);
-    FETCH(input->far->lanes);
+    const gp_port *feeder = input->is_sending ? input : input->far;
+    FETCH(&feeder->sent);
+    FETCH(feeder->lanes);
 }
 
 STEP(behind_and_feeder, gp_port, port)
@@ -130,13 +132,13 @@ const gp_port_timers GP_SWITCH_PORT_TIMERS = {
 
 static inline void fetch_adapter(const gp_hca *adapter)
 {
-    FETCH_UNALIGNED(adapter, engine, stored);
+    FETCH_FROM(gp_hca, adapter, engine, stored.items);
 }
 
 STEP(front_and_queue_pair, gp_port, port)
 {
     if (port->leaving_qp)
-        FETCH_UNALIGNED(port->leaving_qp, adapter, responds_next);
+        FETCH_FROM(gp_qp, port->leaving_qp, adapter, responds_next);
     return queue_front_one(port);
 }
 
@@ -146,7 +148,7 @@ STEP(behind_and_sender, gp_port, port)
     queue_behind_one(port);
     if (!qp)
         return NULL;
-    FETCH_UNALIGNED(qp->sender, adapter, fetched);
+    FETCH_FROM(gp_sender, qp->sender, adapter, fetched.engine);
     fetch_adapter(qp->adapter);
     FETCH(qp->requests.head);
     return &qp->adapter->bus;
@@ -173,7 +175,7 @@ STEP(its_sender, gp_packet, packet)
 
 STEP(its_receiver, gp_qp, sender)
 {
-    FETCH_UNALIGNED(sender->remote, adapter, watches_memory);
+    FETCH_FROM(gp_qp, sender->remote, adapter, watches_memory);
     return sender->remote;
 }
 
@@ -192,7 +194,7 @@ const gp_port_timers GP_ADAPTER_PORT_TIMERS = {
 STEP(fetching_sender, gp_timer, timer)
 {
     const gp_sender *sender = OWNER(timer, gp_sender, fetched.timer);
-    FETCH_UNALIGNED(sender, port, fetched);
+    FETCH_FROM(gp_sender, sender, port, fetched.engine);
     return sender;
 }
 
@@ -205,8 +207,8 @@ STEP(packet_and_port, gp_sender, sender)
 STEP(storing_adapter, gp_timer, timer)
 {
     const gp_hca *adapter = OWNER(timer, gp_hca, stored.timer);
-    FETCH_UNALIGNED(adapter, engine, data_packets);
-    FETCH_UNALIGNED(&adapter->stored, timer, owner);
+    FETCH_FROM(gp_hca, adapter, engine, data_packets);
+    FETCH_FROM(gp_hca, adapter, stored, stored.engine);
     return adapter;
 }
 
@@ -235,7 +237,7 @@ STEP(feeder_and_receiver, gp_packet, packet)
 STEP(its_meter, gp_qp, qp)
 {
     if (qp->meter)
-        FETCH_UNALIGNED(qp->meter, bytes, weighted_total_bytes);
+        FETCH_FROM(gp_meter, qp->meter, bytes, weighted_total_bytes);
     return qp;
 }
 

@@ -270,3 +270,23 @@ TEST(properties, a_run_repeats_exactly_and_so_does_its_recorded_effort)
         CHECK_NEAR(replayed, first, 1e-4);
     }
 }
+
+/* A link of 100 Gb/s with a round trip of a few microseconds has a few dozen packets under way. */
+TEST(properties, like_requests_that_wait_take_no_memory_of_their_own)
+{
+    const gp_system system = test_system("link=EDR tx-depth=4000 cq-mod=1000 size=64KiB");
+    gp_network network;
+    gp_pair pair;
+    gp_error error;
+    gp_workload work = system.work;
+    work.iterations = 4000;
+    REQUIRE_OK(gp_pair_create(&pair, &system, &error));
+    REQUIRE_OK(gp_network_start(
+        &network, &(gp_experiment){&pair.cluster, &pair.flows, &pair.routes, &system, .seed = 0},
+        &work, &error));
+    REQUIRE_OK(gp_engine_run(&network.engine, GP_END_OF_TIME_PS, UINT64_MAX, &error));
+    CHECK_EQUAL(network.jobs[0]->received[GP_PEER].bytes, 4000 * 65536);
+    CHECK(network.engine.items < 200);
+    gp_network_free(&network);
+    gp_pair_free(&pair);
+}
