@@ -74,11 +74,9 @@ gp_status gp_rail_create(gp_rail *rail, const gp_system *system, const gp_node_s
             rail->ports[rank++] = gp_device_ports(&parts->cluster, device).ids[0];
     if (system->collective.is_scattered)
         scatter(rail->ports, count);
-    GP_TRY(gp_collective_flows(&system->collective, system->work.benchmark->collective,
+    return gp_collective_flows(&system->collective, system->work.benchmark->collective,
                                &parts->cluster, (gp_port_list){rail->ports, count}, copies,
-                               &parts->flows, &rail->most_flows, error));
-    return gp_routes_find(&parts->cluster, &parts->flows, gp_system_routing(system), &parts->routes,
-                          error);
+                               &parts->flows, &rail->most_flows, error);
 }
 
 void gp_rail_free(gp_rail *rail)

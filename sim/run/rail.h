@@ -7,7 +7,7 @@
 #include "model/routing/pair.h"
 
 typedef struct gp_rail {
-    gp_pair parts;       /* the cluster, and the collective's flows and routes */
+    gp_pair parts;       /* the cluster and the collective's flows; the caller finds their routes */
     gp_port_id *ports;   /* by rank */
     uint32_t most_flows; /* that leave one port */
 } gp_rail;

@@ -59,7 +59,6 @@ static gp_status keep_flows_between_leaves(gp_pair *parts, gp_routing routing, g
             gp_port_device(&parts->cluster, flow->to ^ 1))
             flows->items[kept++] = *flow;
     flows->count = kept;
-    gp_routes_free(&parts->routes);
     return gp_routes_find(&parts->cluster, flows, routing, &parts->routes, error);
 }
 

@@ -90,9 +90,11 @@ static void describe_jobs(whole_run *run)
 
 static gp_status simulate(whole_run *run, double *time_s, gp_error *error)
 {
-    const gp_pair *parts = &run->rail.parts;
+    gp_pair *parts = &run->rail.parts;
     gp_engine *engine = &run->network.engine;
     GP_TRY(gp_rail_create(&run->rail, run->system, run->system->nodes, 1, error));
+    GP_TRY(gp_routes_find(&parts->cluster, &parts->flows, gp_system_routing(run->system),
+                          &parts->routes, error));
     describe_jobs(run);
     GP_TRY(gp_network_start(
         &run->network,
