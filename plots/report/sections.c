@@ -7,7 +7,7 @@ static void mark_partial(gp_report *report)
     gp_document *document = &report->document;
     report->is_partial = true;
     gp_report_add_warning(report, "Partial report:",
-                          "the command was interrupted, so this has only what was finished");
+                          "The command was interrupted, so this has only what was finished");
     if (document->pool.has_failed)
         return;
     const gp_block caution = document->blocks[document->count - 1];

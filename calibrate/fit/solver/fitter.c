@@ -103,7 +103,8 @@ static gp_status start_fit(gp_fit_state *state, const gp_fit_problem *problem, g
     return gp_fit_find_repeats(state, error);
 }
 
-/* Corrects the sample's fit by what all the rows miss, which takes two simulations of each. */
+/* Corrects the sample's fit by what all the rows miss, which takes at most two simulations of each.
+ */
 static gp_status extend_to_all(gp_fit_state *whole, const gp_fit_state *searched,
                                const sample *some, gp_fit *fit, gp_error *error)
 {

@@ -11,6 +11,8 @@ enum { REWEIGHTINGS = 3 };
 
 /* A change of log value beyond which another limit may well take over from the slopes. */
 #define LINEAR_REACH 0.03
+/* And one so small that simulating it would show only the simulator's own scatter. */
+#define UNSEEN_CHANGE 0.005
 
 /* One reweighted linear step of the smooth parameters, from `shift` to a better one. */
 static void step_linearly(const gp_fit_state *state, size_t fixed, double *log_values,
@@ -80,11 +82,16 @@ void gp_fit_refit_by_slopes(gp_fit_state *state)
     const gp_fit_checkpoint saved = gp_fit_checkpoint_of(state);
     const size_t bytes = state->row_count * sizeof *state->log_values;
     double shift[GP_FIT_MOST_PARAMETERS] = {0};
-    refit(state, state->parameter_count, state->log_values, shift);
+    const double *expected = refit(state, state->parameter_count, state->log_values, shift);
+    double most_change = 0;
+    for (size_t row = 0; row < state->row_count; row++)
+        most_change = fmax(most_change, fabs(expected[row] - state->log_values[row]));
     memcpy(state->trial_log_values, state->log_values, bytes);
+    memcpy(state->log_values, expected, bytes);
     for (size_t i = 0; i < state->parameter_count; i++)
         state->z_score[i] += gp_fit_is_free(state, i) ? shift[i] : 0;
-    if (gp_fit_choose_run_lengths(state, NULL) == GP_OK && gp_fit_cost(state) < saved.cost)
+    if (most_change < UNSEEN_CHANGE ||
+        (gp_fit_choose_run_lengths(state, NULL) == GP_OK && gp_fit_cost(state) < saved.cost))
         return;
     memcpy(state->z_score, saved.z_score, sizeof saved.z_score);
     memcpy(state->log_values, state->trial_log_values, bytes);

@@ -112,7 +112,7 @@ gp_status gp_fit_least_squares(gp_fit_state *state, gp_error *error);
  * parameters. */
 double gp_fit_cost_after_refit(const gp_fit_state *state, size_t parameter, double z_score,
                                const double *log_values);
-/* Moves the free parameters as the slopes suggest, if the simulator agrees that this is better. */
+/* Moves the free parameters as the slopes suggest, unless the simulator finds that worse. */
 void gp_fit_refit_by_slopes(gp_fit_state *state);
 /* Fills in the problem's `held_out`. */
 gp_status gp_fit_estimate_folds(const gp_fit_state *state, gp_error *error);
