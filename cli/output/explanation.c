@@ -14,6 +14,7 @@
 #include "sim/present/text/packet_loss.h"
 #include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
+#include "sim/study/prediction/latency_parts.h"
 
 enum { DETAIL_INDENT = 6, FIX_COLUMN = 22 };
 
@@ -46,6 +47,28 @@ static void print_losses(const gp_prediction *prediction, const gp_loss_breakdow
                mark, cli_escape(CLI_PLAIN));
         cli_print_wrapped("", DETAIL_INDENT, gp_step_arithmetic(cli_pool, prediction, step));
     }
+}
+
+static void print_latency_parts(const gp_prediction *prediction)
+{
+    static const char *const TITLES[GP_LATENCY_PARTS] = {"posting and the doorbell",
+                                                         "fetching from memory",
+                                                         "the two adapters",
+                                                         "forward error correction",
+                                                         "cables",
+                                                         "switches",
+                                                         "the bytes on the wire",
+                                                         "delivery and polling",
+                                                         "the rest"};
+    const gp_latency_parts parts = gp_latency_parts_of(prediction);
+    const double least_s = 0.5e-9;
+    if (!parts.apply)
+        return;
+    cli_print_heading("Where the time goes");
+    for (gp_latency_part part = 0; part < GP_LATENCY_PARTS; part++)
+        if (parts.seconds[part] >= least_s)
+            printf("  %-26s %12s %11.0f%%\n", TITLES[part], gp_time_text(parts.seconds[part]).text,
+                   100 * parts.seconds[part] / prediction->estimate[GP_LATENCY].value);
 }
 
 static gp_text length_text(double length_m)
@@ -142,6 +165,7 @@ static void print_fixes(const gp_prediction *prediction, const gp_fixes *fixes)
 void cli_print_explanation(const gp_explanation *explanation)
 {
     const char *pattern = gp_pattern_words(cli_pool, &explanation->prediction);
+    print_latency_parts(&explanation->prediction);
     print_losses(&explanation->prediction, &explanation->losses);
     if (*pattern) {
         putchar('\n');

@@ -66,7 +66,7 @@ static void add_receiving(const gp_system *system, gp_demand *demand)
     gp_node_demand *received = &demand->nodes[demand->sink_end];
     add_read(node, gp_queue_latency_s(node), GP_RECEIVE_DESCRIPTOR_BYTES, 1, received);
     add_write(node, node->adapter.cqe_bytes, 1, received);
-    received->core_s += node->host.poll_cost_s + node->host.mmio_cost_s;
+    received->core_s += node->host.poll_cost_s + node->host.receive_cost_s;
 }
 
 static void add_layer(const gp_system *system, gp_demand *demand)

@@ -87,7 +87,8 @@ double gp_path_flight_s(const gp_system *system)
 /* From the call that posts until the adapter holds the work request. */
 static double posting_s(const gp_node_spec *node, const gp_posting *posting)
 {
-    return posting->core_s + gp_queue_latency_s(node) * (posting->is_pushed ? 0.5 : 1.5);
+    return posting->core_s - posting->fence_s +
+           gp_queue_latency_s(node) * (posting->is_pushed ? 0.5 : 1.5);
 }
 
 /* From a packet's last byte until the program knows of it. */

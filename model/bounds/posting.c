@@ -1,5 +1,7 @@
 #include "model/bounds/posting.h"
 
+#include <math.h>
+
 /* Specified: rdma-core's mlx4 and mlx5 providers. */
 enum { CACHE_LINE_BYTES = 64, BLUEFLAME_BYTES = 256, SCATTERED_TO_CQE_BYTES = 32 };
 
@@ -19,6 +21,7 @@ gp_posting gp_posting_of(const gp_node_spec *node, gp_transport transport, gp_op
                         may_push(node->adapter.blueflame, verb, posting.is_inlined);
     const uint32_t lines = list_length * (posting.descriptor_bytes / CACHE_LINE_BYTES);
     posting.core_s = node->host.post_cost_s + (lines - 1) * node->host.mmio_cost_s;
+    posting.fence_s = fmax(0, node->host.post_cost_s - node->host.doorbell_cost_s);
 
     gp_pcie by_lines = node->pcie; /* the core flushes one cache line at a time */
     by_lines.mps_bytes = CACHE_LINE_BYTES;

@@ -19,6 +19,7 @@ typedef struct gp_posting {
     bool is_inlined; /* the payload is in the descriptor, and needs no read of its own */
     bool is_pushed;  /* BlueFlame: the core writes the descriptor, which needs no read either */
     double core_s;   /* for a whole list */
+    double fence_s;  /* the end of that, in which the doorbell is already on its way */
     gp_pcie_cost doorbell; /* the core's write, which travels towards the adapter */
 } gp_posting;
 

@@ -52,7 +52,7 @@ typedef struct gp_adapter_spec {
 
 typedef struct gp_host_spec {
     double memory_latency_s;
-    double post_cost_s, poll_cost_s, mmio_cost_s, wakeup_latency_s;
+    double post_cost_s, poll_cost_s, mmio_cost_s, doorbell_cost_s, receive_cost_s, wakeup_latency_s;
     double mpi_cost_s, copy_rate_bps;
     double ip_packet_cost_s, ip_copy_rate_bps, ip_write_cost_s;
     double socket_rate_bps, socket_latency_s;

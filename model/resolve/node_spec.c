@@ -37,6 +37,14 @@ static gp_dcqcn_spec describe_dcqcn(const gp_settings *settings, int end)
     };
 }
 
+/* Whoever gives or calibrates a cost has measured all of it, so a constant that refines that cost
+ * counts beside it only if it is given too. */
+static bool refines(const gp_settings *settings, gp_setting detail, gp_setting whole, int end)
+{
+    return gp_settings_given(settings, gp_setting_at(detail, end)) ||
+           !gp_settings_given(settings, gp_setting_at(whole, end));
+}
+
 static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
 {
     const bool reads_differ =
@@ -47,7 +55,10 @@ static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
         .tags = (uint32_t)lround(gp_value_at(settings, GP_SET_HCA_TAGS, end)),
         .cqe_bytes = (uint32_t)gp_value_at(settings, GP_SET_HCA_CQE, end),
         .blueflame = (gp_blueflame)gp_value_at(settings, GP_SET_HCA_BLUEFLAME, end),
-        .latency_s = gp_value_at(settings, GP_SET_HCA_LATENCY, end),
+        .latency_s = gp_value_at(settings, GP_SET_HCA_LATENCY, end) +
+                     (is_roce && refines(settings, GP_SET_HCA_ROCE_LATENCY, GP_SET_HCA_LATENCY, end)
+                          ? gp_value_at(settings, GP_SET_HCA_ROCE_LATENCY, end)
+                          : 0),
         .message_rate_hz = gp_value_at(settings, GP_SET_HCA_MESSAGE_RATE, end),
         .qp_rate_hz = gp_value_at(settings, GP_SET_HCA_QP_RATE, end),
         .atomic_rate_hz = gp_value_at(settings, GP_SET_HCA_ATOMIC_RATE, end),
@@ -71,6 +82,16 @@ static gp_host_spec describe_host(const gp_settings *settings, int end)
         .post_cost_s = gp_value_at(settings, GP_SET_POST_COST, end),
         .poll_cost_s = gp_value_at(settings, GP_SET_POLL_COST, end),
         .mmio_cost_s = gp_value_at(settings, GP_SET_MMIO_COST, end),
+        .doorbell_cost_s = gp_value_at(
+            settings,
+            refines(settings, GP_SET_DOORBELL_COST, GP_SET_POST_COST, end) ? GP_SET_DOORBELL_COST
+                                                                           : GP_SET_POST_COST,
+            end),
+        .receive_cost_s = gp_value_at(settings,
+                                      refines(settings, GP_SET_RECEIVE_COST, GP_SET_POST_COST, end)
+                                          ? GP_SET_RECEIVE_COST
+                                          : GP_SET_MMIO_COST,
+                                      end),
         .wakeup_latency_s = gp_value_at(settings, GP_SET_WAKEUP_LATENCY, end),
         .mpi_cost_s = gp_value_at(settings, GP_SET_MPI_COST, end),
         .copy_rate_bps = gp_value_at(settings, GP_SET_COPY_RATE, end),
@@ -132,6 +153,9 @@ gp_node_spec gp_node_spec_of(const gp_settings *parts, int end, const gp_workloa
     const gp_pcie pcie = describe_pcie(parts, end);
     gp_node_spec node = {describe_adapter(parts, end), pcie, describe_host(parts, end),
                          describe_server(parts, end), describe_buffer(parts, end, pcie.trained)};
+    /* UCX and the kernel post their receives in batches, of one line each. */
+    if (work->benchmark->uses_ucx || work->pattern == GP_TCP_STREAM)
+        node.host.receive_cost_s = node.host.mmio_cost_s;
     if (work->benchmark->uses_ucx) {
         node.adapter.onload_cost_s = 0;
         node.adapter.qp_read_bps = 0;

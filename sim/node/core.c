@@ -57,7 +57,7 @@ void gp_core_post(gp_qp *qp, const gp_post *post)
     const uint32_t length = post->list_length ? post->list_length : 1;
     const gp_posting posting = gp_posting_of(adapter->spec, adapter->framing.transport, post->verb,
                                              post->bytes, qp->inline_bytes, length);
-    const gp_ps rung_ps = gp_core_work(qp->core, posting.core_s);
+    const gp_ps rung_ps = gp_core_work(qp->core, posting.core_s) - gp_ps_of(posting.fence_s);
     for (uint32_t place = 1; place <= length; place++) {
         gp_request *request = gp_item_take(adapter->engine);
         if (!request)
@@ -171,7 +171,7 @@ void gp_core_init(gp_core *core, gp_engine *engine, const gp_host_spec *host, bo
     *core = (gp_core){
         .engine = engine,
         .poll_ps = gp_ps_of(host->poll_cost_s),
-        .repost_ps = gp_ps_of(host->mmio_cost_s), /* a receive is one line, and has no doorbell */
+        .repost_ps = gp_ps_of(host->receive_cost_s),
         .wakeup_ps = uses_events ? gp_ps_of(host->wakeup_latency_s) : 0,
     };
     core->turnover_ps = core->poll_ps + core->repost_ps;

@@ -48,17 +48,17 @@ TEST(validation, quantiles_widen_as_students_t_and_can_leave_a_source_out)
     enum { SOURCES = 30 };
     gp_held_out_error errors[SOURCES];
     for (size_t i = 0; i < SOURCES; i++)
-        errors[i] = (gp_held_out_error){GP_ERROR_BUS, 1.09 - 0.01 * (double)i, 1, i};
+        errors[i] = (gp_held_out_error){GP_ERROR_SLOT, 1.09 - 0.01 * (double)i, 1, i};
     gp_held_out_errors_sort(errors, SOURCES);
     /* 5% of thirty is the second from each end. Student's t is 1.697 there, and the normal 1.645.
      */
-    const gp_factors all = gp_error_quantiles(errors, SOURCES, GP_ERROR_BUS, SIZE_MAX);
+    const gp_factors all = gp_error_quantiles(errors, SOURCES, GP_ERROR_SLOT, SIZE_MAX);
     CHECK_NEAR(all.low, pow(0.81, 1.697 / 1.645), 0.0002);
     CHECK_NEAR(all.high, pow(1.08, 1.697 / 1.645), 0.0002);
-    CHECK_NEAR(gp_error_quantiles(errors, SOURCES, GP_ERROR_BUS, SOURCES - 1).low,
+    CHECK_NEAR(gp_error_quantiles(errors, SOURCES, GP_ERROR_SLOT, SOURCES - 1).low,
                pow(0.82, 1.699 / 1.645), 0.0002);
     /* Two sources cannot show a lean: 0.80 and its inverse, with a t of 2.920. */
-    const gp_factors few = gp_error_quantiles(errors, 2, GP_ERROR_BUS, SIZE_MAX);
+    const gp_factors few = gp_error_quantiles(errors, 2, GP_ERROR_SLOT, SIZE_MAX);
     CHECK_NEAR(few.high, pow(1.25, 2.920 / 1.645), 0.0002);
     CHECK_NEAR(few.low * few.high, 1, 1e-9);
     CHECK(gp_error_quantiles(errors, SOURCES, GP_ERROR_CORE, SIZE_MAX).high > 1.5);

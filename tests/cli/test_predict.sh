@@ -272,3 +272,35 @@ test_loss_that_no_benchmark_survives_is_refused_with_its_cause() {
     run 2 predict --link 100GbE --roce v1 --congestion-control dcqcn
     has err 'roce v2'
 }
+
+test_only_the_start_of_a_post_delays_its_message() {
+    local costs=(--benchmark ib_write_lat --link EDR --post-cost 300ns --json) whole
+    run 0 predict "${costs[@]}"
+    whole=$(jq .latency_s.value out)
+    run 0 predict "${costs[@]}" --doorbell-cost 50ns
+    holds "$whole - .latency_s.value | near(250e-9; 0.01)"
+}
+
+test_a_receiver_that_posts_slowly_limits_sends_alone() {
+    local costs=(--link EDR --size 8 --post-cost 100ns --poll-cost 50ns --receive-cost 450ns --iterations 100000 --json)
+    run 0 predict --benchmark ib_send_bw "${costs[@]}"
+    holds '.message_rate_hz.value | near(2e6; 0.02)'
+    run 0 predict --benchmark ib_write_bw "${costs[@]}"
+    holds '.message_rate_hz.value | near(10e6; 0.02)'
+}
+
+test_ethernet_adds_to_a_latency_that_was_not_given() {
+    local path=(--benchmark ib_write_lat --link 400GbE --json) plain
+    run 0 predict "${path[@]}" --hca-latency 200ns --switch-latency 300ns
+    plain=$(jq .latency_s.value out)
+    run 0 predict "${path[@]}" --hca-latency 200ns --hca-roce-latency 50ns --switch-pam4-latency 900ns
+    holds ".latency_s.value - $plain | near(700e-9; 0.01)"
+}
+
+test_a_range_narrows_as_more_is_stated() {
+    local width='.latency_s | (.high - .low) / .value' open
+    run 0 predict --benchmark ib_write_lat --link 100GbE --json
+    open=$(jq "$width" out)
+    run 0 predict --benchmark ib_write_lat --link 100GbE --switches 1 --switch spectrum-1 --json
+    holds "($width) < 0.95 * $open"
+}

@@ -9,13 +9,13 @@
 
 /* Guessed: how much like systems differ, by their bottleneck. It keeps a bus or a core that no
  * shared constant can match from outweighing the rest. */
+#define KNEE_SCATTER 0.15
 static const double SCATTER[GP_ERROR_KINDS] = {
-    [GP_ERROR_LINK] = 0.005,           [GP_ERROR_BUS] = 0.02,  [GP_ERROR_TWO_WAY] = 0.02,
-    [GP_ERROR_CHIPSET] = 0.04,         [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
+    [GP_ERROR_LINK] = 0.005,           [GP_ERROR_SLOT] = 0.02, [GP_ERROR_ADAPTER] = 0.04,
+    [GP_ERROR_KNEE] = KNEE_SCATTER,    [GP_ERROR_CORE] = 0.2,  [GP_ERROR_LATENCY] = 0.12,
     [GP_ERROR_IPOIB] = 0.15,           [GP_ERROR_ROOT] = 0.05, [GP_ERROR_COLLECTIVE] = 0.05,
     [GP_ERROR_SMALL_COLLECTIVE] = 0.2,
 };
-#define KNEE_SCATTER 0.15
 
 typedef struct sample {
     gp_settings given;
@@ -78,7 +78,17 @@ static double scatter_of(const gp_system *system, const sample *own)
     const bool is_uncached = system->work.size_bytes > LARGEST_CACHED_BYTES &&
                              !system->nodes[gp_system_source_end(system)].buffer.gpus;
     return own->is_on_knee ? KNEE_SCATTER
-                           : fmax(SCATTER[own->kind], is_uncached ? SCATTER[GP_ERROR_BUS] : 0);
+                           : fmax(SCATTER[own->kind], is_uncached ? SCATTER[GP_ERROR_SLOT] : 0);
+}
+
+/* A sweep nears the link's rate from below, so only its largest fitted size shows that rate. */
+static bool is_below_plateau(const gp_measurements *table, const gp_measurement *row)
+{
+    for (const gp_measurement *other = table->rows; other < table->rows + table->row_count; other++)
+        if (other->run == row->run && other->size_bytes > row->size_bytes &&
+            is_worth_fitting(table, other))
+            return true;
+    return false;
 }
 
 static gp_status add_sample(sampling *work, const gp_measurements *table, const gp_measurement *row,
@@ -94,6 +104,9 @@ static gp_status add_sample(sampling *work, const gp_measurements *table, const 
     next->is_on_knee = gp_is_on_knee(&system.work, row->metric, next->kind);
     if (next->is_on_knee && next->kind == GP_ERROR_ROOT)
         return GP_OK; /* nothing models that knee, and it would pull the plateau down */
+    if (next->kind == GP_ERROR_LINK && !next->is_on_knee && row->metric != GP_LATENCY &&
+        is_below_plateau(table, row))
+        return GP_OK;
     for (size_t i = 0; i < work->constants->count; i++)
         for (int end = 0; end < GP_ENDS; end++)
             next->takes[i][end] = gp_constant_serves(work->prior, work->constants, i, &system, end);
@@ -114,7 +127,7 @@ static void weigh(sampling *work)
                      work->samples[j].kind == work->samples[i].kind &&
                      work->samples[j].is_on_knee == work->samples[i].is_on_knee;
         const bool is_plateau =
-            work->samples[i].kind < GP_ERROR_CORE && !work->samples[i].is_on_knee;
+            work->samples[i].kind < GP_ERROR_KNEE && !work->samples[i].is_on_knee;
         work->rows[i].weight = 1 / (is_plateau ? alike : sqrt(alike));
     }
 }

@@ -1,5 +1,6 @@
 #include "calibrate/fit/catalogue/cross_validation.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 #include "calibrate/fit/catalogue/error_quantiles.h"
 #include "model/io/files.h"
 #include "sim/study/predict/predict.h"
+#include "sim/study/uncertainty/input_sensitivity.h"
 
 typedef struct study {
     gp_catalogue *catalogue;
@@ -59,6 +61,26 @@ static gp_status find_kind(const study *work, const gp_measurement *measured, gp
     return GP_OK;
 }
 
+/* How far the inputs that a row leaves open could move it, as a time for a latency and else a rate.
+ */
+static gp_factors doubt_of(const study *work, size_t row, gp_error_kind kind)
+{
+    const gp_parameter_sources known = catalogue_without(work, source_of(work, row));
+    const gp_measurement *measured = &work->table->rows[row];
+    const gp_settings given = gp_measurement_settings(work->table, measured);
+    gp_prediction prediction = work->predictions[row];
+    const gp_sensitivity doubt = gp_sensitivity_of(&known, &given, &prediction);
+    return kind == GP_ERROR_LATENCY ? doubt.time : doubt.rate;
+}
+
+/* A range adds that doubt to the model's error in quadrature, so the error is what is left without
+ * it. Otherwise whoever states every input would still get the doubt of those who did not. */
+static double beyond_doubt(double ratio, gp_factors doubt)
+{
+    const double whole = log(ratio), open = log(ratio < 1 ? doubt.low : doubt.high);
+    return exp(copysign(sqrt(fmax(0, whole * whole - open * open)), whole));
+}
+
 static gp_status gather_run(study *work, const gp_compared_run *run, gp_error *error)
 {
     const size_t *rows = &work->held_out->order[run->first];
@@ -76,7 +98,7 @@ static gp_status gather_run(study *work, const gp_compared_run *run, gp_error *e
         const bool is_inverse = (kind == GP_ERROR_LATENCY) != (measured->metric == GP_LATENCY);
         work->errors[work->error_count++] = (gp_held_out_error){
             .kind = kind,
-            .ratio = is_inverse ? 1 / ratio : ratio,
+            .ratio = beyond_doubt(is_inverse ? 1 / ratio : ratio, doubt_of(work, rows[i], kind)),
             .weight = 1 / (double)run->count,
             .source = source_of(work, rows[i]),
         };

@@ -10,6 +10,7 @@
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
+#include "sim/study/prediction/latency_parts.h"
 
 static json_t *number_or_null(double value)
 {
@@ -84,6 +85,16 @@ static json_t *cable_json(gp_strings *pool, const gp_cable_study *cable)
         "slow_receiver", slow_receiver_json(&cable->slow_receiver));
 }
 
+static json_t *latency_parts_json(const gp_prediction *prediction)
+{
+    const gp_latency_parts parts = gp_latency_parts_of(prediction);
+    json_t *times = parts.apply ? json_object() : json_null();
+    for (gp_latency_part part = 0; parts.apply && part < GP_LATENCY_PARTS; part++)
+        times = gp_json_merge(times,
+                              json_pack("{sf}", gp_latency_part_name(part), parts.seconds[part]));
+    return json_pack("{so}", "latency_parts_s", times);
+}
+
 json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosis *diagnosis)
 {
     gp_strings pool = {0};
@@ -93,6 +104,7 @@ json_t *gp_explanation_json(const gp_explanation *explanation, const gp_diagnosi
                                        "fixes", fixes_json(&pool, explanation, false),
                                        "combined_fixes", fixes_json(&pool, explanation, true),
                                        "cable", cable_json(&pool, &explanation->cable)));
+    all = gp_json_merge(all, latency_parts_json(&explanation->prediction));
     all = gp_json_merge(all, gp_node_trees_json(explanation->trees));
     return gp_json_end(&pool, all);
 }

@@ -15,6 +15,9 @@
 #define GUESSED_RESEND_FACTOR 4.0
 #define OVERFLOW_FACTOR 3.0
 
+/* Guessed: as the catalogue's Tomahawk, which many makers' switches are built on. */
+#define SLOW_ETHERNET_SWITCH_S 1e-6
+
 enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
 
 /* Other values that a setting could well have. */
@@ -59,6 +62,30 @@ static alternatives other_slots(const gp_catalogue *catalogue, const gp_predicti
     return (alternatives){0};
 }
 
+/* An unnamed host may have any named processor of its PCIe generation. */
+static alternatives other_cores(const gp_catalogue *catalogue, const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const int generation = system->nodes[GP_NEAR].pcie.trained.generation;
+    const double now_s = system->settings.number[GP_SET_POST_COST];
+    alternatives others = {is_assumed(prediction, GP_SET_HOST) &&
+                               is_assumed(prediction, GP_SET_POST_COST) &&
+                               prediction->bounds.limit_bps[GP_LIMIT_CORE] <
+                                   2 * gp_least_limit_bps(&prediction->bounds),
+                           GP_SET_POST_COST, 2, .values = {now_s, now_s}};
+    for (size_t i = 0; others.applies && i < catalogue->count; i++) {
+        const gp_part *part = &catalogue->parts[i];
+        if (part->kind != GP_PART_HOST || part->is_family ||
+            gp_slot_decode(gp_part_number(catalogue, part, GP_SET_PCIE)).generation != generation)
+            continue;
+        others.values[0] =
+            fmin(others.values[0], gp_part_number(catalogue, part, GP_SET_POST_COST));
+        others.values[1] =
+            fmax(others.values[1], gp_part_number(catalogue, part, GP_SET_POST_COST));
+    }
+    return others;
+}
+
 /* The subnet manager may enable as many as both ends have. */
 static double most_lanes(const gp_system *system)
 {
@@ -99,6 +126,9 @@ static gp_sensitivity try_alternatives(const gp_parameter_sources *sources,
     for (size_t i = 0; others->applies && i < others->count; i++) {
         gp_settings changed = *given;
         gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
+        for (gp_setting part = GP_SET_DOORBELL_COST;
+             others->setting == GP_SET_POST_COST && part <= GP_SET_RECEIVE_COST; part++)
+            gp_settings_put(&changed, part, prediction->system.settings.number[part], GP_FROM_FLAG);
         gp_system system;
         if (gp_system_resolve(sources, &changed, &system, NULL, NULL) != GP_OK)
             continue;
@@ -195,6 +225,10 @@ static void try_other_hardware(const gp_parameter_sources *sources, const gp_set
          .warning =
              "each adapter is assumed to have a root port of its own, but so many often share "
              "PCIe switches; give --server"},
+        other_cores(sources->catalogue, prediction),
+        {system->protocol != GP_INFINIBAND && is_assumed(prediction, GP_SET_SWITCH) &&
+             is_assumed(prediction, GP_SET_SWITCH_LATENCY) && now[GP_SET_SWITCHES] > 0,
+         GP_SET_SWITCH_LATENCY, 1, .values = {SLOW_ETHERNET_SWITCH_S}},
         /* Leaf, spine, leaf. */
         {is_assumed(prediction, GP_SET_SWITCHES) && given->cable_count <= 1, GP_SET_SWITCHES, 1,
          .values = {3}},

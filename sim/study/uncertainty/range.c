@@ -75,7 +75,7 @@ static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *
 {
     const gp_bounds *bounds = &prediction->bounds;
     const gp_limit tightest = is_lone_message ? gp_narrowest_limit(bounds) : bounds->tightest;
-    double data_low = INFINITY, core_low = INFINITY, high = INFINITY;
+    gp_factors least = {INFINITY, INFINITY};
     for (gp_limit limit = 0; limit < GP_LIMITS; limit++) {
         if ((is_lone_message && !gp_limit_slows_bytes(limit)) ||
             (limit == GP_LIMIT_LOSS && limit != tightest))
@@ -84,12 +84,9 @@ static gp_factors rate_errors(const gp_range_table *table, const gp_prediction *
         const bool is_guess = limit == GP_LIMIT_CREDITS && gp_cable_matters(prediction);
         const gp_factors own = is_guess ? CREDIT_ERRORS : table->errors[kind];
         const double room = bounds->limit_bps[limit] / bounds->limit_bps[tightest];
-        double *low = kind == GP_ERROR_CORE ? &core_low : &data_low;
-        *low = fmin(*low, room * own.low);
-        high = fmin(high, room * own.high);
+        least = (gp_factors){fmin(least.low, room * own.low), fmin(least.high, room * own.high)};
     }
-    /* Real knees are round: a slow core takes something off the link before it binds. */
-    return (gp_factors){1 / cbrt(pow(data_low, -3) + pow(core_low, -3)), high};
+    return least;
 }
 
 static gp_factors inverse(gp_factors factors)

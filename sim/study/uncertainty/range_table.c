@@ -13,8 +13,8 @@
 enum { TABLE_FORMAT = 1, ONE_PACKET_BYTES = 4096, LONG_TRANSFER_BYTES = 1 << 20 };
 
 static const char *const KIND_NAMES[GP_ERROR_KINDS] = {
-    "link", "bus",     "two-way", "chipset",    "root-complex",
-    "core", "latency", "ipoib",   "collective", "collective-small",
+    "link", "slot",    "adapter", "root-complex", "knee",
+    "core", "latency", "ipoib",   "collective",   "collective-small",
 };
 
 const char *gp_accuracy_class_name(gp_accuracy_class category)
@@ -50,45 +50,29 @@ gp_accuracy_class gp_accuracy_class_of(const gp_system *system, gp_metric metric
     return is_large ? GP_CLASS_LARGE : GP_CLASS_SMALL;
 }
 
-static bool has_chipset_slot(const gp_system *system)
+static gp_error_kind kind_of_part(const gp_system *system, gp_limit limit)
 {
-    return system->nodes[GP_NEAR].pcie.trained.generation == 1 ||
-           system->nodes[GP_PEER].pcie.trained.generation == 1;
-}
-
-/* Reads and two-way traffic fall short in the nodes, and not on the wire. That cannot show where
- * both slots are this much faster than the link. The factor is a guess, with no source: it was
- * chosen to clear the worst shortfall among the published runs, which it is then scored on. */
-#define SLOT_TO_SPARE 1.5
-
-static bool has_slots_to_spare(const gp_system *system)
-{
-    const double least_bps = SLOT_TO_SPARE * system->data_rate_bps;
-    return gp_slot_data_bps(system->nodes[GP_NEAR].pcie.trained) > least_bps &&
-           gp_slot_data_bps(system->nodes[GP_PEER].pcie.trained) > least_bps;
-}
-
-/* These kinds were drawn with the published misses in view: GP_ERROR_CHIPSET gathers the four worst
- * runs. So the coverage of the ranges on those runs is partly in-sample. */
-gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
-{
-    if (limit == GP_LIMIT_READ_TAGS) /* no vendor publishes their count */
-        return GP_ERROR_CHIPSET;
     if (limit == GP_LIMIT_PEER_TO_PEER || limit == GP_LIMIT_ORDERED_WRITES ||
         limit == GP_LIMIT_SOCKET_LINK)
         return GP_ERROR_ROOT;
-    if (limit == GP_LIMIT_ONLOAD && system->work.pattern != GP_TCP_STREAM &&
-        system->work.size_bytes >= GP_LARGE_MESSAGE_BYTES)
-        return GP_ERROR_CHIPSET;
     if (limit == GP_LIMIT_CORE || limit == GP_LIMIT_STAGING || limit == GP_LIMIT_MESSAGE_RATE ||
         limit == GP_LIMIT_ONLOAD)
         return system->work.pattern == GP_TCP_STREAM ? GP_ERROR_IPOIB : GP_ERROR_CORE;
-    const bool is_two_way = system->work.verb == GP_READ || system->work.bidirectional;
-    if (gp_limit_bottleneck(limit) == GP_BY_LINK && (!is_two_way || has_slots_to_spare(system)))
+    if (gp_limit_bottleneck(limit) == GP_BY_LINK)
         return GP_ERROR_LINK;
-    if (has_chipset_slot(system) && (is_two_way || gp_pattern_is_mpi(system->work.pattern)))
-        return GP_ERROR_CHIPSET;
-    return is_two_way ? GP_ERROR_TWO_WAY : GP_ERROR_BUS;
+    return limit == GP_LIMIT_SOURCE_PCIE || limit == GP_LIMIT_SINK_PCIE ||
+                   gp_limit_is_node_link(limit)
+               ? GP_ERROR_SLOT
+               : GP_ERROR_ADAPTER;
+}
+
+gp_error_kind gp_limit_error_kind(const gp_system *system, gp_limit limit)
+{
+    const gp_error_kind kind = kind_of_part(system, limit);
+    const bool is_small = system->work.size_bytes < GP_LARGE_MESSAGE_BYTES &&
+                          !gp_metric_is_timed(&system->work, GP_GOODPUT);
+    return kind < GP_ERROR_ROOT && is_small && system->work.pattern != GP_TCP_STREAM ? GP_ERROR_KNEE
+                                                                                     : kind;
 }
 
 bool gp_metric_is_timed(const gp_workload *work, gp_metric metric)
@@ -143,7 +127,7 @@ gp_error_kind gp_error_kind_of(const gp_system *system, const gp_bounds *bounds,
 bool gp_is_on_knee(const gp_workload *work, gp_metric metric, gp_error_kind kind)
 {
     const bool is_late = gp_metric_is_timed(work, metric) || kind == GP_ERROR_ROOT;
-    return kind < GP_ERROR_CORE &&
+    return kind < GP_ERROR_KNEE &&
            work->size_bytes < (is_late ? LONG_TRANSFER_BYTES : GP_LARGE_MESSAGE_BYTES);
 }
 

@@ -26,17 +26,18 @@ typedef enum gp_accuracy_class {
     GP_CLASSES,
 } gp_accuracy_class;
 
-/* What a prediction rests on. A wire is known far better than a core, so errors are kept apart. */
+/* What limits a prediction. A wire is known far better than a core, so errors are kept apart; but
+ * by nothing else, so that no kind can be drawn round a known miss. */
 typedef enum gp_error_kind {
-    GP_ERROR_LINK,    /* at the link's rate: one way, or with slots to spare */
-    GP_ERROR_BUS,     /* one way, held by PCIe, the adapter's data path or a window */
-    GP_ERROR_TWO_WAY, /* reads, and both directions at once: each end asks and answers */
-    GP_ERROR_CHIPSET, /* those, or MPI, through a gen1 chipset; a driver that copies; tags */
+    GP_ERROR_LINK,
+    GP_ERROR_SLOT,
+    GP_ERROR_ADAPTER, /* its data path, tags, credits or window, which no vendor publishes */
     GP_ERROR_ROOT,    /* held by a root complex or the link between sockets */
-    GP_ERROR_CORE,    /* a message rate */
+    GP_ERROR_KNEE,    /* any of the first three, with messages too small to reach it fully */
+    GP_ERROR_CORE,    /* a core, or a message rate */
     GP_ERROR_LATENCY, /* the time of a message of one packet; the only kind that is not a rate */
     GP_ERROR_IPOIB,
-    GP_ERROR_COLLECTIVE, /* these two are as the classes, but for a far GPU and the channels */
+    GP_ERROR_COLLECTIVE, /* these two are as the classes, unless a root complex or channels limit */
     GP_ERROR_SMALL_COLLECTIVE,
     GP_ERROR_KINDS,
 } gp_error_kind;
