@@ -9,6 +9,9 @@
  * its priors were read off its few runs, and it turns on kernels and offloads that none states. */
 #define UNKNOWN_FACTOR 1.7
 
+/* Guessed: repeats of one run differ by about this, so no end of a range is nearer. */
+#define LEAST_FACTOR 1.02
+
 /* With fewer sources, that the errors lean one way may be chance. */
 enum { FEWEST_FOR_SKEW = 5 };
 
@@ -68,5 +71,6 @@ gp_factors gp_error_quantiles(const gp_held_out_error *errors, size_t count, gp_
         seen = (gp_factors){fmin(seen.low, 1 / UNKNOWN_FACTOR), fmax(seen.high, UNKNOWN_FACTOR)};
     /* A few sources understate the spread of the next, as Student's t has it against the normal. */
     const double widening = gsl_cdf_tdist_Qinv(TAIL, sources) / gsl_cdf_ugaussian_Qinv(TAIL);
-    return (gp_factors){pow(fmin(seen.low, 1), widening), pow(fmax(seen.high, 1), widening)};
+    return (gp_factors){pow(fmin(seen.low, 1 / LEAST_FACTOR), widening),
+                        pow(fmax(seen.high, LEAST_FACTOR), widening)};
 }

@@ -15,7 +15,8 @@ typedef struct gp_held_out_error {
 void gp_held_out_errors_sort(gp_held_out_error *errors, size_t count);
 
 /* The 5% and 95% points of one kind of sorted errors, but for those of the source `left_out`
- * (SIZE_MAX for none). They are widened, the more the fewer sources there are, and take in 1. */
+ * (SIZE_MAX for none). They are widened, the more the fewer sources there are, and reach 2% from 1.
+ */
 gp_factors gp_error_quantiles(const gp_held_out_error *errors, size_t count, gp_error_kind kind,
                               size_t left_out);
 
