@@ -8,16 +8,6 @@
 /* Guessed: an extender holds two round trips, so that it is never the limit. */
 #define EXTENDER_ROUND_TRIPS 2.0
 
-static double switch_latency_s(const gp_settings *parts)
-{
-    enum { SLOWEST_PAM4_GBE = 200 };
-    const gp_link link = gp_link_decode(parts->number[GP_SET_LINK]);
-    const bool is_pam4 = link.speed == GP_ETHERNET && link.width >= SLOWEST_PAM4_GBE &&
-                         gp_settings_has(parts, GP_SET_SWITCH_PAM4_LATENCY) &&
-                         !gp_settings_given(parts, GP_SET_SWITCH_LATENCY);
-    return parts->number[is_pam4 ? GP_SET_SWITCH_PAM4_LATENCY : GP_SET_SWITCH_LATENCY];
-}
-
 static bool is_extended(const gp_hop_plan *plan, const gp_settings *parts)
 {
     return plan->is_long && parts->number[GP_SET_SWITCH_EXTENDS] != 0;
@@ -46,7 +36,7 @@ static gp_hop_end describe_end(const gp_hop_plan *plan, gp_device_parts device,
                                                  : gp_setting_at(GP_SET_HCA_BUFFER, device.end);
     gp_hop_end end = {
         .buffer_bytes = plan->buffer_bytes > 0 ? plan->buffer_bytes : parts->number[buffer],
-        .forwarding_s = device.is_switch ? switch_latency_s(parts) : 0,
+        .forwarding_s = device.is_switch ? parts->number[GP_SET_SWITCH_LATENCY] : 0,
         .buffer_is_guess = plan->buffer_bytes == 0 && parts->mark[buffer] == GP_GUESSED,
     };
     if (is_extended(plan, parts) && buffer != GP_SET_BUFFER && plan->buffer_bytes == 0)

@@ -3,6 +3,17 @@
 
 #include <math.h>
 
+/* An Ethernet switch may be slower on its fastest lanes. */
+static void choose_switch_latency(gp_settings *settings)
+{
+    enum { SLOWEST_PAM4_GBE = 200 };
+    const gp_link link = gp_link_decode(settings->number[GP_SET_LINK]);
+    if (link.speed == GP_ETHERNET && link.width >= SLOWEST_PAM4_GBE &&
+        gp_settings_has(settings, GP_SET_SWITCH_PAM4_LATENCY) &&
+        !gp_settings_given(settings, GP_SET_SWITCH_LATENCY))
+        settings->number[GP_SET_SWITCH_LATENCY] = settings->number[GP_SET_SWITCH_PAM4_LATENCY];
+}
+
 static gp_status add_link_and_switch(const gp_catalogue *catalogue, gp_settings *settings,
                                      gp_error *error)
 {
@@ -23,6 +34,7 @@ static gp_status add_link_and_switch(const gp_catalogue *catalogue, gp_settings 
     gp_settings_put_name(settings, GP_SET_SWITCH, part->name,
                          named ? settings->origin[GP_SET_SWITCH] : GP_FROM_DEFAULT);
     gp_part_fill(catalogue, part, GP_NEAR, settings);
+    choose_switch_latency(settings);
     gp_assume_default(settings, GP_SET_SWITCH_EXTENDS);
     return GP_OK;
 }

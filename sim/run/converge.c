@@ -15,6 +15,7 @@
 #define HALF_WIDTH_EASING 0.001
 #define REACTING_HALF_WIDTH 0.02 /* rates under random loss or DCQCN never stop wandering */
 
+#define NEARLY_FULL 0.9
 #define SAME_RATE 1e-4 /* so close that a repeat of the run may end at the earlier batch */
 
 /* A buffer is filling if its peak rose by this many packets and this share of what arrived. */
@@ -24,6 +25,7 @@
 
 enum {
     LEAST_EVENT_BUDGET = 40000000, /* a few seconds of work */
+    CLIMBING_EVENTS = LEAST_EVENT_BUDGET / 4,
     EVENT_BUDGET_PER_FLOW = 40000,
     MOST_BUDGETS = 10, /* that the first two batches of many flows may take */
     EVENTS_PER_ASKED_PACKET = 400,
@@ -345,6 +347,14 @@ static gp_status run_steady_batch(runner *run, double *cycles, gp_error *error)
     }
 }
 
+/* After deep cuts DCQCN climbs so slowly that short batches agree on a rate that will not last. */
+static bool may_be_climbing(const runner *run)
+{
+    return run->only_job && run->reactions.dcqcn_ps > 0 &&
+           *only_rate_bps(run) < NEARLY_FULL * run->bounds.limit_bps[run->bounds.tightest] &&
+           run->engine->events_fired < CLIMBING_EVENTS;
+}
+
 /* After the first few, each batch is twice as long as the last. */
 static gp_status run_batches(runner *run, unsigned *count, gp_error *error)
 {
@@ -358,7 +368,9 @@ static gp_status run_batches(runner *run, unsigned *count, gp_error *error)
         convergence->is_settled = has_settled(run);
         const unsigned growth = done < EQUAL_BATCHES ? 1 : 2;
         const uint64_t after_next = engine->events_fired + growth * run->batch_events;
-        if ((!*count && convergence->is_settled) || (run->has_reacted && done == EQUAL_BATCHES) ||
+        const bool is_enough =
+            (!*count && convergence->is_settled) || (run->has_reacted && done >= EQUAL_BATCHES);
+        if ((is_enough && !may_be_climbing(run)) ||
             after_next > (done == 1 ? run->most_events : run->budget_events))
             break;
         cycles *= growth;

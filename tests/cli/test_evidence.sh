@@ -150,7 +150,7 @@ test_settings_of_a_run_point_to_themselves() {
 
 test_another_card_keeps_its_hardware_in_question() {
     table benchmark,device,measured 'ib_write_bw,mlx5_0,97 Gb/s' 'ib_write_bw,mlx5_1,54 Gb/s'
-    holds '.cleared == [] and any(.causes[]; .kind == "link-rate") and any(.notes[]; contains("look first at mlx5_1"))'
+    holds '.cleared == [] and any(.causes[]; .kind == "pcie-width") and any(.notes[]; contains("look first at mlx5_1"))'
 }
 
 test_verbs_at_full_rate_leave_the_library() {

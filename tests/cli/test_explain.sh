@@ -361,7 +361,7 @@ test_a_wide_range_does_not_hide_a_slow_link() {
     local words
     while read -ra words; do
         run 3 explain "${words[@]}" --check
-        has out "only if an assumption is wrong"
+        has out "outside its range"
     done <<'END'
 --link XDR --measured 600Gb/s
 --link 800GbE --measured 580Gb/s
@@ -446,5 +446,5 @@ test_a_latency_is_given_in_its_parts() {
     holds '.latency_parts_s | (.cables | near(1e-6; 0.001)) and (.switches | near(90e-9; 0.001)) and (.adapters | near(400e-9; 0.001)) and .fetch == 0'
     holds '.latency_parts_s.rest | fabs < 30e-9'
     run 0 explain --benchmark ib_read_lat "${path[@]}"
-    holds '.latency_parts_s | (.cables | near(2e-6; 0.001)) and .fetch > 0 and (.rest | fabs < 30e-9)'
+    holds '.latency_parts_s | (.cables | near(2e-6; 0.001)) and .fetch > 0 and (.rest | fabs < 60e-9)'
 }

@@ -128,6 +128,9 @@ test_dcqcn_is_named_when_it_holds_the_rate_below_the_path() {
     local path=(--link 100GbE --cable 10km --peer-pcie gen3x8 --pfc-headroom 2841KiB)
     run 0 predict "${path[@]}" --congestion-control dcqcn --json
     holds '(.reason | contains("DCQCN")) and .goodput_bps.high > 50e9'
+    # The first deep cut leaves a tenth of the slot's rate or less, and does not last.
+    run 0 predict "${path[@]}" --congestion-control dcqcn --cable 11km --json
+    holds '.goodput_bps.value > 11e9'
     run 0 predict "${path[@]}" --json
     holds '.reason | contains("DCQCN") | not'
 }

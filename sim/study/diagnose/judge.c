@@ -81,9 +81,10 @@ static double best_possible(const gp_parameter_sources *sources, const gp_run_ve
     return least_s;
 }
 
-/* Where a specified limit binds, a healthy run comes within this share of it, however wide the
- * range is. Guessed, to clear the healthy published runs: those fall up to 21% short with small
- * messages, and 40% where the core is close behind. A large collective's still fails a halved link.
+/* Where the link, the slot or the adapter limits it, a healthy run comes within this share of that
+ * limit, however wide the range is. Guessed, to clear the healthy published runs: those fall up to
+ * 21% short with small messages, and 40% where the core is close behind. A large collective's still
+ * fails a halved link.
  */
 static double most_shortfall(const gp_prediction *prediction, gp_metric metric)
 {
@@ -94,7 +95,10 @@ static double most_shortfall(const gp_prediction *prediction, gp_metric metric)
                        (is_link || prediction->bottleneck == GP_BY_PCIE)
                    ? 0.4
                    : 1;
-    if (gp_metric_is_timed(work, metric) || (!is_link && prediction->bottleneck != GP_BY_PCIE))
+    const bool is_adapter =
+        prediction->bottleneck == GP_BY_ADAPTER && work->size_bytes >= GP_PLATEAU_BYTES;
+    if (gp_metric_is_timed(work, metric) ||
+        (!is_link && !is_adapter && prediction->bottleneck != GP_BY_PCIE))
         return 1;
     if (work->size_bytes >= GP_PLATEAU_BYTES && is_link)
         return GP_SUSPICIOUS_GAP;

@@ -18,6 +18,9 @@
 /* Guessed: as the catalogue's Tomahawk, which many makers' switches are built on. */
 #define SLOW_ETHERNET_SWITCH_S 1e-6
 
+/* Guessed: half a microsecond for a page at each end. */
+#define PINNING_S_PER_BYTE (1e-6 / 4096)
+
 enum { MOST_ALTERNATIVES = 3, MOST_USUAL_LANES = 8 };
 
 /* Other values that a setting could well have. */
@@ -293,6 +296,23 @@ static gp_factors overflow_factors(const gp_prediction *prediction)
     return (gp_factors){1 / OVERFLOW_FACTOR, fmax(1, fmin(OVERFLOW_FACTOR, room))};
 }
 
+/* The MPI libraries of PCIe gen1's time did not all keep buffers registered: Open MPI does so by
+ * default only since 1.3. One that does not pins the pages of every large message anew. */
+static double registration_slowing(const gp_prediction *prediction)
+{
+    const gp_system *system = &prediction->system;
+    const bool may_register = gp_pattern_is_mpi(system->work.pattern) &&
+                              system->work.size_bytes > system->work.eager_limit_bytes &&
+                              system->nodes[GP_NEAR].pcie.trained.generation == 1;
+    return may_register ? 1 + PINNING_S_PER_BYTE * gp_least_limit_bps(&prediction->bounds) / 8 : 1;
+}
+
+static void allow_slowing(double slowing, gp_sensitivity *all)
+{
+    all->rate = gp_factors_combine(all->rate, (gp_factors){1 / slowing, 1});
+    all->time = gp_factors_combine(all->time, (gp_factors){1, slowing});
+}
+
 gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_settings *given,
                                  gp_prediction *prediction)
 {
@@ -302,10 +322,9 @@ gp_sensitivity gp_sensitivity_of(const gp_parameter_sources *sources, const gp_s
     try_other_hardware(sources, given, prediction, &all);
     if (credits_are_near(prediction))
         try_other_credits(sources, given, prediction, &all);
-    if (system->nodes[GP_NEAR].buffer.is_staged || system->nodes[GP_PEER].buffer.is_staged) {
-        all.rate = gp_factors_combine(all.rate, (gp_factors){UNPIPELINED_SHARE, 1});
-        all.time = gp_factors_combine(all.time, (gp_factors){1, 1 / UNPIPELINED_SHARE});
-    }
+    if (system->nodes[GP_NEAR].buffer.is_staged || system->nodes[GP_PEER].buffer.is_staged)
+        allow_slowing(1 / UNPIPELINED_SHARE, &all);
+    allow_slowing(registration_slowing(prediction), &all);
     if (gp_cable_loses(&system->loss) && system->framing.transport == GP_RC)
         try_other_recovery(sources, given, prediction, &all);
     if (prediction->losses.overflowed > 0 || gp_is_held_by_dcqcn(prediction))

@@ -11,8 +11,8 @@
 #define KNOWN_EDR IDEAL_NODES "pcie=gen5x16 link=EDR switches=1 mtu=4096 size=1MiB "
 
 static const char ROUND_ERRORS[] = "format = 1\n[measured over predicted]\n"
-                                   "link = 90% 102%\nbus = 80% 105%\ntwo-way = 70% 110%\n"
-                                   "chipset = 60% 140%\ncore = 50% 200%\nlatency = 75% 150%\n"
+                                   "link = 90% 102%\nslot = 80% 105%\nknee = 70% 110%\n"
+                                   "adapter = 60% 140%\ncore = 50% 200%\nlatency = 75% 150%\n"
                                    "ipoib = 40% 250%\nroot-complex = 55% 180%\n"
                                    "collective = 65% 110%\ncollective-small = 30% 160%\n"
                                    "[large]\nheld-out = 2% 10% 90% 20%\nEDR = 3\nQDR = 5\n";
@@ -50,9 +50,8 @@ TEST(range, each_kind_of_prediction_takes_its_own_errors)
     CHECK_NEAR(factors_of(KNOWN_EDR, GP_GOODPUT).low, 0.9, 0.001);
     CHECK_NEAR(factors_of(KNOWN_EDR "pcie=gen3x4", GP_GOODPUT).low, 0.8, 0.001);
     CHECK_NEAR(factors_of(KNOWN_EDR "bidirectional", GP_GOODPUT).low, 0.9, 0.001);
-    CHECK_NEAR(factors_of(KNOWN_EDR "bidirectional pcie=gen3x16", GP_GOODPUT).low, 0.7, 0.001);
-    CHECK_NEAR(factors_of(KNOWN_EDR "pcie=gen1x8", GP_GOODPUT).low, 0.8, 0.001);
-    CHECK_NEAR(factors_of(KNOWN_EDR "pcie=gen1x8 benchmark=osu_bw", GP_GOODPUT).low, 0.6, 0.001);
+    CHECK_NEAR(factors_of(KNOWN_EDR "hca-bandwidth=50Gb/s", GP_GOODPUT).low, 0.6, 0.001);
+    CHECK_NEAR(factors_of(KNOWN_EDR "size=32KiB", GP_GOODPUT).low, 0.7, 0.001);
     const gp_factors core = factors_of(KNOWN_EDR "size=2 post-cost=10us", GP_MESSAGE_RATE);
     CHECK_NEAR(core.low, 0.5, 0.001);
     CHECK_NEAR(core.high, 2, 0.001);
@@ -74,10 +73,18 @@ TEST(range, a_collective_takes_the_errors_of_its_size_or_of_what_copies)
 
 TEST(range, a_core_close_behind_the_link_lowers_the_bottom)
 {
-    /* 4140 bytes take 331 ns, so a core at 165.6 ns has twice the link's rate, and at the bottom of
-     * its own range just the link's: 1 / cbrt(1 / 0.9³ + 1) = 0.750. */
-    const char *flags = KNOWN_EDR "size=4096 post-cost=165.6ns poll-cost=0 hca-qp-rate=100Mpps";
-    CHECK_NEAR(factors_of(flags, GP_GOODPUT).low, 0.750, 0.003);
+    /* 4140 bytes take 331.2 ns, so a core at 276 ns has 1.2 times the link's rate, and at the
+     * bottom of its own range 0.6 times. */
+    const char *flags = KNOWN_EDR "size=4096 post-cost=276ns poll-cost=0 hca-qp-rate=100Mpps";
+    CHECK_NEAR(factors_of(flags, GP_GOODPUT).low, 0.6, 0.003);
+}
+
+TEST(range, an_old_mpi_library_may_register_each_message)
+{
+    /* At 1 us a page, 8 Gb/s takes 1.244 times as long: exp(-hypot(ln 0.9, ln 1.244)) = 0.785. */
+#define SLOW_LINK KNOWN_EDR "link=SDR link-overhead=0 benchmark=osu_bw "
+    CHECK_NEAR(factors_of(SLOW_LINK "pcie=gen1x16", GP_GOODPUT).low, 0.785, 0.005);
+    CHECK_NEAR(factors_of(SLOW_LINK "pcie=gen2x16", GP_GOODPUT).low, 0.9, 0.005);
 }
 
 TEST(range, a_latency_is_as_sure_as_its_largest_part)
@@ -184,7 +191,7 @@ TEST(range, a_table_that_lacks_a_kind_is_refused)
     gp_error error;
     CHECK(gp_range_table_parse("errors", "[measured over predicted]\nlink = 90% 102%\n", &table,
                                &error) == GP_INVALID);
-    CHECK_CONTAINS(error.message, "'bus' needs two factors");
+    CHECK_CONTAINS(error.message, "'slot' needs two factors");
 }
 
 TEST(range, a_far_gpu_takes_the_wide_errors_of_a_root_complex)
