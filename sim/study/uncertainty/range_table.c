@@ -58,7 +58,9 @@ static gp_error_kind kind_of_part(const gp_system *system, gp_limit limit)
     if (limit == GP_LIMIT_CORE || limit == GP_LIMIT_STAGING || limit == GP_LIMIT_MESSAGE_RATE ||
         limit == GP_LIMIT_ONLOAD)
         return system->work.pattern == GP_TCP_STREAM ? GP_ERROR_IPOIB : GP_ERROR_CORE;
-    if (gp_limit_bottleneck(limit) == GP_BY_LINK)
+    /* MPI's window waits for its own messages to cross the wire, and for little else. */
+    if (gp_limit_bottleneck(limit) == GP_BY_LINK ||
+        (limit == GP_LIMIT_WINDOW && system->work.pattern == GP_MPI_WINDOW))
         return GP_ERROR_LINK;
     return limit == GP_LIMIT_SOURCE_PCIE || limit == GP_LIMIT_SINK_PCIE ||
                    gp_limit_is_node_link(limit)

@@ -51,6 +51,7 @@ TEST(range, each_kind_of_prediction_takes_its_own_errors)
     CHECK_NEAR(factors_of(KNOWN_EDR "pcie=gen3x4", GP_GOODPUT).low, 0.8, 0.001);
     CHECK_NEAR(factors_of(KNOWN_EDR "bidirectional", GP_GOODPUT).low, 0.9, 0.001);
     CHECK_NEAR(factors_of(KNOWN_EDR "hca-bandwidth=50Gb/s", GP_GOODPUT).low, 0.6, 0.001);
+    CHECK_NEAR(factors_of(KNOWN_EDR "benchmark=osu_bw", GP_GOODPUT).low, 0.9, 0.001);
     CHECK_NEAR(factors_of(KNOWN_EDR "size=32KiB", GP_GOODPUT).low, 0.7, 0.001);
     const gp_factors core = factors_of(KNOWN_EDR "size=2 post-cost=10us", GP_MESSAGE_RATE);
     CHECK_NEAR(core.low, 0.5, 0.001);
