@@ -448,3 +448,8 @@ test_a_latency_is_given_in_its_parts() {
     run 0 explain --benchmark ib_read_lat "${path[@]}"
     holds '.latency_parts_s | (.cables | near(2e-6; 0.001)) and .fetch > 0 and (.rest | fabs < 60e-9)'
 }
+
+test_a_good_run_on_one_pcie_link_is_not_a_poor_run_on_two() {
+    # DGX Spark, as published.
+    run 0 explain --hca connectx-7 --link 200GbE --host gb10 --bidirectional --measured 26.566GB/s --check
+}

@@ -20,12 +20,17 @@ static void infer_spread(const gp_parameter_sources *sources, gp_run_verdict *ru
         gp_settings_given(&system->settings, spread.setting))
         return;
     const gp_bounds bounds = gp_bounds_of(system);
-    const double bits = run->metric == GP_GOODPUT ? 1 : 8.0 * system->work.size_bytes;
+    const double one_bps = gp_least_limit_bps(&bounds);
+    const double bps =
+        run->measured * (run->metric == GP_GOODPUT ? 1 : 8.0 * system->work.size_bytes);
     const gp_settings changed = gp_with_spread(&run->given, spread);
     gp_system wider;
-    if (run->metric == GP_LATENCY ||
-        run->measured * bits <= (1 + GP_RUN_NOISE) * gp_least_limit_bps(&bounds) ||
+    if (run->metric == GP_LATENCY || bps <= (1 + GP_RUN_NOISE) * one_bps ||
         gp_system_resolve(sources, &changed, &wider, NULL, NULL) != GP_OK)
+        return;
+    /* A figure that one could carry, and that lies nearer to its rate, is only a good run. */
+    const gp_bounds all = gp_bounds_of(&wider);
+    if (bps <= bounds.ceiling_bps && bps * bps < one_bps * gp_least_limit_bps(&all))
         return;
     run->given = changed;
     run->shown_spread = spread;

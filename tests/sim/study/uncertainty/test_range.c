@@ -83,7 +83,7 @@ TEST(range, a_core_close_behind_the_link_lowers_the_bottom)
 TEST(range, an_old_mpi_library_may_register_each_message)
 {
     /* At 1 us a page, 8 Gb/s takes 1.244 times as long: exp(-hypot(ln 0.9, ln 1.244)) = 0.785. */
-#define SLOW_LINK KNOWN_EDR "link=SDR link-overhead=0 benchmark=osu_bw "
+#define SLOW_LINK KNOWN_EDR "link-rate=8Gb/s benchmark=osu_bw "
     CHECK_NEAR(factors_of(SLOW_LINK "pcie=gen1x16", GP_GOODPUT).low, 0.785, 0.005);
     CHECK_NEAR(factors_of(SLOW_LINK "pcie=gen2x16", GP_GOODPUT).low, 0.9, 0.005);
 }
