@@ -7,8 +7,9 @@
 #include "sim/study/predict/predict.h"
 #include "sim/study/uncertainty/range_table.h"
 
-/* No noise lifts a rate over the line's, but a benchmark's clock may be a little off. Guessed. */
-#define CLOCK_ERROR 0.005
+/* No noise lifts a rate over the line's, but a benchmark's clock may be a little off: perftest
+ * trusts a nominal frequency that is within 1% of the one it samples, or 2% in later releases. */
+#define CLOCK_ERROR 0.01
 
 /* The GPUs' rates are fitted, and NVSwitch may halve what a GPU sends, so one node has no sharp
  * ceiling. Guessed. */

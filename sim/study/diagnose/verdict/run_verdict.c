@@ -128,7 +128,7 @@ bool gp_falls_short(gp_metric metric, double measured, gp_estimate estimate)
 {
     const bool is_near = gp_speed_ratio(metric, measured, estimate.value) >= 1 - GP_NOTABLE_GAP;
     return gp_speed_ratio(metric, measured, gp_slow_end(metric, estimate)) <
-           1 - (is_near ? GP_RUN_NOISE : 0);
+           1 - (is_near || metric == GP_LATENCY ? GP_RUN_NOISE : 0);
 }
 
 bool gp_beats_prediction(const gp_run_verdict *run)
