@@ -9,6 +9,7 @@ gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp
     gp_axis_hold(&curves.y, 0);
     gp_figure_command(&curves.figure, "array names[%d]", GP_MAX_CURVES);
     gp_figure_text(&curves.figure, "shade_name", "");
+    gp_figure_text(&curves.figure, "here_name", "");
     return curves;
 }
 
@@ -45,11 +46,12 @@ void gp_curves_add(gp_curves *curves, const gp_curve *curve)
     curves->has_knee |= curve->knee.x > 0;
 }
 
-void gp_curves_mark_here(gp_curves *curves, double x, double y)
+void gp_curves_mark_here(gp_curves *curves, double x, double y, const char *name)
 {
     add_block(curves, "here", &(gp_curve_point){x, {y, y, y}}, 1, POINTS);
     curves->has_here = true;
-    curves->key_letters = gp_most_letters(curves->key_letters, "this set-up");
+    gp_figure_text(&curves->figure, "here_name", name);
+    curves->key_letters = gp_most_letters(curves->key_letters, name);
 }
 
 void gp_curves_shade_beyond(gp_curves *curves, double x, const char *name)

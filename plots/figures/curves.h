@@ -34,7 +34,7 @@ typedef struct gp_curves {
 /* Start, add up to GP_MAX_CURVES curves, perhaps ring one point, and finish. */
 gp_curves gp_curves_start(const char *name, int width, int height, gp_axis x, gp_axis y);
 void gp_curves_add(gp_curves *curves, const gp_curve *curve);
-void gp_curves_mark_here(gp_curves *curves, double x, double y);
+void gp_curves_mark_here(gp_curves *curves, double x, double y, const char *name);
 
 /* Shades the lengths or sizes above `x`, and names the shade in the key. */
 void gp_curves_shade_beyond(gp_curves *curves, double x, const char *name);

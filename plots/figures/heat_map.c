@@ -17,7 +17,7 @@ gp_figure gp_heat_map_figure(const gp_heat_map *map)
     gp_figure_number(&figure, "own_column", (double)map->own_column + 1);
 
     gp_figure_block(&figure, "cells",
-                    "column, row, goodput (bit/s), share of the link unused, what binds (0 the "
+                    "column, row, goodput (bit/s), share of the link unused, the limit (0 the "
                     "link, 1 PCIe, 2 neither), label");
     bool has_neither = false;
     for (size_t i = 0; i < map->rows * map->columns; i++) {
@@ -38,6 +38,6 @@ gp_figure gp_heat_map_figure(const gp_heat_map *map)
             binds);
     }
     gp_figure_number(&figure, "has_neither", has_neither);
-    gp_figure_make_room_for_key(&figure, 3 + has_neither, strlen("this set-up"));
+    gp_figure_make_room_for_key(&figure, 3 + has_neither, strlen("your link and slot"));
     return figure;
 }

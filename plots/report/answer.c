@@ -1,4 +1,4 @@
-/* The top of the report, for a reader who goes no further: the answer and its doubts. */
+/* The report's title, and the prediction for its subject with the doubts about it. */
 #include <string.h>
 
 #include "plots/figures/agreement.h"
@@ -6,14 +6,13 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/collective.h"
-#include "sim/present/text/cures.h"
 #include "sim/present/text/evidence.h"
 #include "sim/present/text/loss_steps.h"
 #include "sim/present/text/prediction.h"
 #include "sim/present/text/settings.h"
-#include "sim/present/text/shown.h"
+#include "sim/present/text/verdict.h"
 
-enum { MOST_FINDINGS = 20, TITLE_LETTERS = 300 };
+enum { TITLE_LETTERS = 300 };
 
 static const char *counting_of(const gp_workload *work, gp_metric metric)
 {
@@ -42,12 +41,17 @@ static void add_headline(gp_report *report)
     const gp_workload *work = &prediction->system.work;
     const gp_metric metric = work->benchmark->metric;
     const gp_estimate estimate = prediction->estimate[metric];
+    const gp_text start =
+        gp_report_has_long_cable(report)
+            ? gp_text_of("Over %s, expect", gp_length_text(gp_longest_cable_m(&prediction->system)).text)
+            : gp_text_of("Expect");
     const char *answer =
-        gp_string(&report->pool, "Expect %s%s%s%s (90%% range: %s)",
+        gp_string(&report->pool, "%s %s%s%s%s (90%% range: %s)", start.text,
                   metric == GP_LATENCY ? "a latency of " : "",
                   gp_work_value_words(work, metric, estimate.value).text,
                   metric == GP_LATENCY ? "" : ports_words(prediction).text,
                   counting_of(work, metric), gp_work_range_words(work, metric, estimate).text);
+    report->answer_block = report->document.count;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ANSWER, answer,
                     gp_typeset(&report->pool, gp_prediction_reason(&report->pool, prediction)));
 }
@@ -86,68 +90,13 @@ static void add_tiles(gp_report *report)
         next ? gp_string(&report->pool, "next: %s", gp_step_title(prediction, next)) : "");
 }
 
-static void add_verdict(gp_report *report)
+void gp_report_prefix_answer(gp_report *report, const char *sentence)
 {
-    static const char *const LEADS[] = {
-        [GP_AS_EXPECTED] = "Measured as expected",
-        [GP_FAULTY] = "Measured as expected, apart from that",
-        [GP_EXPLAINED] = "Measured slower than expected, as a known fault would be",
-        [GP_UNEXPLAINED] = "Measured slower than expected, for no known reason",
-        [GP_IMPOSSIBLE] = "Measured faster than this set-up can be",
-    };
-    const gp_run_verdict *run = report->diagnosis.worst;
-    const gp_system *system = &run->prediction.system;
-    gp_strings *pool = &report->pool;
-    const char *lead = LEADS[gp_diagnosis_verdict(&report->diagnosis)];
-    const char *words = gp_typeset(pool, gp_verdict_summary(pool, run));
-    if (!gp_link_is_known(system))
-        lead = gp_string(pool, "%s, if the link is %s", lead, gp_link_text(system->link).text);
-    if (report->diagnosis.count > 1)
-        words = gp_string(pool, "The worst of %zu runs is %s: %s", report->diagnosis.count,
-                          gp_run_name(pool, run), words);
-    const char *flags = gp_flags_text(pool, &run->inferred);
-    if (*flags)
-        words = gp_string(pool, "%s That run is modelled as its figure suggests, with %s.", words,
-                          flags);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, gp_string(pool, "%s.", lead), words);
-}
-
-static void add_caution(gp_report *report, const char *lead, const char *words)
-{
-    if (*words)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, lead, words);
-}
-
-static gp_status add_cautions(gp_report *report, const char *lead, gp_strings sentences,
-                              gp_error *error)
-{
-    for (size_t i = 0; i < sentences.count && i < MOST_FINDINGS; i++)
-        add_caution(report, lead, sentences.items[i]);
-    if (sentences.count > MOST_FINDINGS)
-        add_caution(report, lead,
-                    gp_string(&report->pool, "'goodput explain' lists %zu more.",
-                              sentences.count - MOST_FINDINGS));
-    return gp_strings_end(&sentences, error);
-}
-
-static gp_status add_diagnosis(gp_report *report, gp_error *error)
-{
-    gp_strings *pool = &report->pool;
-    const gp_diagnosis *diagnosis = &report->diagnosis;
-    const gp_run_verdict *run = diagnosis->worst;
-    const gp_observed *observed = gp_diagnosis_observed(diagnosis);
-    const gp_cures cures = gp_cures_for(run, observed);
-    GP_TRY(add_cautions(report, gp_diagnosis_has_faults(diagnosis) ? "Faulty." : "Shown:",
-                        gp_shown_sentences(pool, diagnosis), error));
-    if (run)
-        add_verdict(report);
-    add_caution(report, "Ruled out:", gp_cleared_words(pool, run, observed));
-    if (!run || run->verdict > GP_FAULTY)
-        GP_TRY(add_cautions(report, run ? "Would fit:" : "Suggested:",
-                            gp_fitting_sentences(pool, run, observed), error));
-    add_caution(report, "Next:", run ? gp_next_command_words(pool, run) : "");
-    add_caution(report, "Cure:", gp_cures_words(pool, &cures));
-    return GP_OK;
+    gp_document *document = &report->document;
+    if (document->pool.has_failed)
+        return;
+    const char **headline = &document->blocks[report->answer_block].texts[0];
+    *headline = gp_string(&document->pool, "%s %s", sentence, *headline);
 }
 
 void gp_report_add_warning(gp_report *report, const char *lead, const char *warning)
@@ -159,7 +108,8 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
 static bool is_finding(const gp_findings *findings, const char *warning)
 {
     GP_EACH_FINDING (finding, findings)
-        if (finding->type == GP_SHOWS_FAULT && strcmp(finding->text, warning) == 0)
+        if ((finding->type == GP_SHOWS_FAULT || finding->type == GP_NOT_UNDERSTOOD) &&
+ strcmp(finding->text, warning) == 0)
             return true;
     return false;
 }
@@ -177,36 +127,75 @@ static void add_doubts(gp_report *report)
             gp_report_add_warning(report, "Note:", warnings.text[i]);
 }
 
-static const char *title_of(gp_strings *pool, const gp_report_request *request,
-                            const gp_system *system)
+static const char *title_of(gp_report *report)
 {
+    gp_strings *pool = &report->pool;
+    const gp_report_request *request = report->request;
+    const gp_system *system = &report->explanation.prediction.system;
+    const size_t runs = report->diagnosis.count;
     if (request->title)
         return gp_string(pool, "%s", gp_shortened(request->title, TITLE_LETTERS).text);
-    if (request->scenario_count > 1)
+    if (report->lead == GP_LEAD_VERDICT)
+        return runs > 1 ? gp_string(pool, "Verdict on %zu measured runs", runs)
+               : runs   ? "Verdict on a measured run"
+                        : "Verdict on the input";
+    if (report->lead == GP_LEAD_COMPARISON)
         return gp_string(pool, "%zu scenarios compared", request->scenario_count);
     if (system->work.pattern == GP_COLLECTIVE)
         return gp_string(pool, "Bus bandwidth to expect of %u GPUs",
                          system->work.nodes * system->work.gpus);
     const uint32_t ports = gp_port_count(&system->nodes[GP_NEAR].server);
-    return gp_string(pool, "%s to expect of %s%s",
+    return gp_string(pool, "%s to expect of %s%s%s",
                      system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
                      ports > 1 ? gp_text_of("%u ports of ", ports).text : "",
-                     gp_link_text(system->link).text);
+                     gp_link_text(system->link).text,
+                     report->lead == GP_LEAD_REACH
+                         ? gp_text_of(" over %s", gp_length_text(gp_longest_cable_m(system)).text).text
+                         : "");
 }
 
-gp_status gp_report_add_answer(gp_report *report, gp_error *error)
+void gp_report_add_title(gp_report *report)
 {
-    const gp_report_request *request = report->request;
-    const gp_system *system = &report->explanation.prediction.system;
-    const char *setup = gp_system_summary(&report->pool, system);
-    if (request->scenario_count > 1)
-        setup = gp_string(&report->pool, "%s, the first of %zu scenarios: %s",
-                          gp_report_scenario_name(report, 0), request->scenario_count, setup);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(&report->pool, request, system),
-                    setup);
+    gp_strings *pool = &report->pool;
+    const gp_run_verdict *worst = report->diagnosis.worst;
+    const char *about = "";
+    if (report->lead != GP_LEAD_COMPARISON)
+        about = gp_system_summary(pool, worst ? &worst->prediction.system
+                                              : &report->explanation.prediction.system);
+    for (size_t i = 0; report->lead == GP_LEAD_COMPARISON && i < report->request->scenario_count; i++)
+        about = gp_join(pool, about, ", ", gp_report_scenario_name(report, i));
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(report), gp_typeset(pool, about));
+}
+
+/* After a verdict or a comparison, the reader must be told which set-up follows. */
+static void introduce_subject(gp_report *report)
+{
+    gp_strings *pool = &report->pool;
+    const size_t scenarios = report->request->scenario_count;
+    const char *flags = report->chief ? gp_flags_text(pool, &report->chief->inferred) : "";
+    const char *name =
+        report->chief   ? gp_string(pool, "the set-up of %s", gp_run_name(pool, report->chief))
+        : scenarios > 1 ? gp_string(pool, "%s, the first of %zu scenarios",
+                                    gp_report_scenario_name(report, 0), scenarios)
+                        : "this set-up";
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING,
+                    report->lead == GP_LEAD_COMPARISON ? "The first scenario"
+                    : *flags                           ? "The set-up as the measurement suggests it"
+                                                       : "The set-up as described");
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_PARAGRAPH,
+        gp_string(pool, "The rest of the report is about %s: %s.%s", name,
+                  gp_typeset(pool, gp_system_summary(pool, &report->explanation.prediction.system)),
+                  *flags ? gp_string(pool, " It is modelled with %s.", flags) : ""));
+}
+
+void gp_report_add_answer(gp_report *report)
+{
+    if (report->lead == GP_LEAD_VERDICT || report->lead == GP_LEAD_COMPARISON)
+        introduce_subject(report);
     add_headline(report);
     add_tiles(report);
-    GP_TRY(add_diagnosis(report, error));
+    if (report->lead != GP_LEAD_VERDICT)
+        gp_report_add_evidence(report);
     add_doubts(report);
-    return GP_OK;
 }

@@ -54,7 +54,7 @@ static void mark_subject(const gp_report *report, gp_metric metric, gp_curves *c
     const gp_prediction *prediction = &report->explanation.prediction;
     const double own_m = gp_longest_cable_m(&prediction->system);
     if (own_m >= curves->x.low)
-        gp_curves_mark_here(curves, own_m, prediction->estimate[metric].value);
+        gp_curves_mark_here(curves, own_m, prediction->estimate[metric].value, "this set-up");
 }
 
 static void add_reach(gp_curves *curves, const gp_reach *reach, gp_metric metric, gp_curve curve)
@@ -70,16 +70,38 @@ static void add_reach(gp_curves *curves, const gp_reach *reach, gp_metric metric
 }
 
 /* "120 m": two figures, which is all that a knee deserves. */
-static const char *knee_words(gp_strings *pool, const gp_reach *reach)
+static gp_text knee_text(const gp_reach *reach)
 {
-    if (reach->knee == reach->count)
-        return gp_string(pool, "beyond %s",
-                         gp_tick_text(reach->length_m[reach->count - 1], GP_METRES).text);
     const double length_m = reach->length_m[reach->knee];
     const double place_m = pow(10, floor(log10(length_m)) - 1);
-    return gp_typeset(pool,
-                      gp_string(pool, "at %s",
-                                gp_tick_text(place_m * round(length_m / place_m), GP_METRES).text));
+    return gp_tick_text(place_m * round(length_m / place_m), GP_METRES);
+}
+
+static const char *knee_words(gp_strings *pool, const gp_reach *reach)
+{
+    return gp_typeset(
+        pool, reach->knee < reach->count
+                  ? gp_string(pool, "at %s", knee_text(reach).text)
+                  : gp_string(pool, "beyond %s",
+                              gp_tick_text(reach->length_m[reach->count - 1], GP_METRES).text));
+}
+
+/* How far the subject goes: to the knee of its curve, or on RoCE to the end of its headroom. */
+static const char *reach_sentence(gp_report *report, const gp_reach *reach)
+{
+    gp_strings *pool = &report->pool;
+    const gp_cable_study *cable = &report->explanation.cable;
+    const bool has_knee = reach->knee < reach->count;
+    const double holds_m = reach->length_m[has_knee ? reach->knee : reach->count - 1];
+    if (cable->has_pfc && cable->loop.longest_full_m < holds_m)
+        return gp_string(pool, "PFC keeps it lossless up to %s.",
+                         gp_length_text(cable->loop.longest_full_m).text);
+    if (!has_knee)
+        return gp_string(pool, "The rate holds beyond %s.", gp_tick_text(holds_m, GP_METRES).text);
+    if (reach->knee == 0)
+        return "The rate falls from the first metres.";
+    return gp_string(pool, "The rate holds up to about %s%s.", knee_text(reach).text,
+                     cable->credit_limit_is_in_doubt ? ", unless the ports have more credits" : "");
 }
 
 /* Counts of lanes whose curves would lie on one another share one. */
@@ -210,7 +232,7 @@ static const char *add_lane_curves(gp_report *report, const lane_curves *all, gp
         knees = gp_join(pool, knees, "; ", knee_words(pool, &each->reach));
         knees = gp_join(pool, knees, " with ", all->count > 1 ? name : "");
     }
-    knees = gp_string(pool, "The knee, where distance has cost %g%%, is %s.", 100 * GP_KNEE_LOSS,
+    knees = gp_string(pool, "The knee, where the rate has fallen by %g%%, is %s.", 100 * GP_KNEE_LOSS,
                       knees);
     if (all->count == 1)
         return knees;
@@ -230,6 +252,9 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
     const char *caption = add_lane_curves(report, &all, &curves);
     if (gp_report_streams(report))
         mark_subject(report, GP_GOODPUT, &curves);
+    if (gp_report_streams(report) && gp_report_has_long_cable(report))
+        gp_report_prefix_answer(report,
+                                gp_typeset(&report->pool, reach_sentence(report, &all.each->reach)));
     const gp_cable_study *cable = &report->explanation.cable;
     if (cable->has_pfc && cable->loop.longest_full_m < curves.x.high) {
         gp_curves_shade_beyond(&curves, cable->loop.longest_full_m, "loss if congested");
@@ -245,44 +270,59 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
     return GP_OK;
 }
 
-static gp_status add_extender_figure(gp_report *report, gp_error *error)
+/* Those of the subject, or else those that are sold, or else ones with no limit of credits. RoCE
+ * has no credits and needs none, so it gets NULL. */
+static gp_status find_extender(const gp_report *report, const gp_part **extender, gp_error *error)
+{
+    const gp_system *system = &report->explanation.prediction.system;
+    const bool is_own = gp_has_extenders(system);
+    *extender = report->explanation.cable.extender;
+    if (!is_own && (*extender || report->explanation.cable.is_roce))
+        return GP_OK;
+    return gp_catalogue_find(report->request->sources->catalogue, GP_PART_SWITCH,
+                             is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH) : "extender",
+                             extender, error);
+}
+
+static gp_status add_reads_figure(gp_report *report, gp_error *error)
 {
     static const char *const BENCHMARKS[] = {"ib_write_bw", "ib_read_bw"};
     static const char *const NAMES[] = {"writes", "reads"};
-    const gp_catalogue *catalogue = report->request->sources->catalogue;
-    const gp_system *system = &report->explanation.prediction.system;
-    const gp_part *sold = report->explanation.cable.extender, *extender = sold;
-    const bool is_own = gp_has_extenders(system);
-    if (is_own || !sold)
-        GP_TRY(gp_catalogue_find(catalogue, GP_PART_SWITCH,
-                                 is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH)
-                                        : "extender",
-                                 &extender, error));
-    const double reach_m = gp_part_reach_m(catalogue, extender);
+    const gp_parameter_sources *sources = report->request->sources;
+    const gp_part *extender;
+    GP_TRY(find_extender(report, &extender, error));
+    const double reach_m = extender ? gp_part_reach_m(sources->catalogue, extender) : 0;
+    const double until_m = reach_m > 0 ? reach_m : longest_m(report, extender ? 1e6 : 1e5);
     gp_reach reaches[GP_COUNT(BENCHMARKS)];
     for (size_t i = 0; i < GP_COUNT(BENCHMARKS); i++) {
         gp_settings given = gp_report_under(report, BENCHMARKS[i]);
-        gp_settings_put_name(&given, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
-        gp_settings_unset(&given, GP_SET_BUFFER);
-        gp_settings_unset(&given, GP_SET_CREDIT_LIMIT);
-        gp_settings_unset(&given, GP_SET_PFC_HEADROOM);
-        GP_TRY(gp_reach_find(report->request->sources, &given, GP_VALUES_ONLY, 100,
-                             reach_m > 0 ? reach_m : longest_m(report, 1e6), &reaches[i], error));
+        if (extender) {
+            gp_settings_put_name(&given, GP_SET_SWITCH, extender->name, GP_FROM_FLAG);
+            gp_settings_unset(&given, GP_SET_BUFFER);
+            gp_settings_unset(&given, GP_SET_CREDIT_LIMIT);
+            gp_settings_unset(&given, GP_SET_PFC_HEADROOM);
+        }
+        GP_TRY(gp_reach_find(sources, &given, GP_VALUES_ONLY, 100, until_m, &reaches[i], error));
         if (isnan(reaches[i].results[0].estimate[GP_GOODPUT].value))
             return GP_OK;
     }
     gp_curves curves = start_curves("extender", goodput_axis());
     for (size_t i = 0; i < GP_COUNT(BENCHMARKS); i++)
         add_reach(&curves, &reaches[i], GP_GOODPUT, (gp_curve){.name = NAMES[i]});
+    const bool is_sold = report->explanation.cable.extender != NULL;
     gp_document_add_figure(
         &report->document, gp_curves_finish(&curves, false),
-        "Reads against writes, behind range extenders",
-        "Extenders have buffers sized to the cable, so the limit becomes what can be in flight, "
-        "and an adapter allows few reads at once. The knee is %s for ib_write_bw and %s for "
-        "ib_read_bw, with their default message size and one queue pair%s.%s",
+        !extender ? "Reads against writes, by cable length"
+        : is_sold ? "Reads against writes, behind range extenders"
+                  : "Reads against writes, if buffers never ran short",
+        "%sOnly so much can be in flight, and an adapter allows few reads at once. The knee is %s "
+        "for ib_write_bw and %s for ib_read_bw, with their default message size and one queue pair%s.",
+        !extender ? ""
+        : is_sold ? "Range extenders have buffers sized to the cable. "
+                  : "This is the limit that would remain with buffers sized to the cable. No range "
+                    "extender is known to be sold for this link and length. ",
         knee_words(&report->pool, &reaches[0]), knee_words(&report->pool, &reaches[1]),
-        gp_report_has_several_ports(report) ? ", which uses one port" : "",
-        sold ? "" : " These extenders are imagined: none is known to be sold for this link.");
+        gp_report_has_several_ports(report) ? ", which uses one port" : "");
     return GP_OK;
 }
 
@@ -314,7 +354,7 @@ static gp_status add_timeline_figure(gp_report *report, gp_error *error)
         return GP_OK;
     gp_document_add_figure(
         &report->document, gp_timeline_figure(&timeline), "Packets and credits on the long cable",
-        "The start of a run, from the simulator, at the port that sends on the %s cable. Each "
+        "This is the start of a simulated run, at the port that sends on the %s cable. Each "
         "packet spends credits, which take %s to come back; with too few in hand, the port must "
         "wait. The wire is idle for %.0f%% of the time shown.%s%s",
         gp_tick_text(system.hops[timeline.hop].length_m, GP_METRES).text,
@@ -362,6 +402,8 @@ static void add_findings(gp_report *report)
 gp_status gp_report_add_distance(gp_report *report, gp_error *error)
 {
     const gp_cable_study *cable = &report->explanation.cable;
+    if (gp_report_has_fault(report) && !cable->matters)
+        return GP_OK;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "Distance");
     if (cable->matters)
         add_findings(report);
@@ -370,6 +412,7 @@ gp_status gp_report_add_distance(gp_report *report, gp_error *error)
     GP_TRY(add_cable_figure(report, error));
     if (gp_loss_cure_name(&report->pool, &cable->loss_costs, GP_UNCURED))
         add_loss_figure(report);
-    GP_TRY(add_extender_figure(report, error));
-    return cable->matters && !cable->is_roce ? add_timeline_figure(report, error) : GP_OK;
+    if (cable->matters && !cable->is_roce)
+        GP_TRY(add_timeline_figure(report, error));
+    return add_reads_figure(report, error);
 }

@@ -22,22 +22,42 @@ static void add_fix(gp_report *report, const gp_fix *fix)
         gp_typeset(pool, gp_fix_how(pool, prediction, fix)), gp_flags_text(pool, &fix->changes));
 }
 
+/* A newer generation would hide a fault, and a gain within a benchmark's noise is no reason to buy. */
+static bool is_needless_purchase(const gp_report *report, const gp_fix *fix)
+{
+    const bool is_newer =
+        gp_settings_has(&fix->changes, GP_SET_LINK) || gp_settings_has(&fix->changes, GP_SET_HCA);
+    return fix->needs == GP_NEW_HARDWARE &&
+           (fix->gain < GP_RUN_NOISE || (is_newer && gp_report_has_fault(report)));
+}
+
 void gp_report_add_fixes(gp_report *report)
 {
     gp_strings *pool = &report->pool;
+    const gp_fixes *fixes = &report->explanation.fixes;
     const gp_fix *order[GP_MAX_FIXES];
-    const size_t helpful = gp_fixes_in_reading_order(&report->explanation.fixes, order);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "What would help");
-    if (!helpful)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, GP_NOTHING_HELPS);
-    /* The cheapest come first, so the best of all is shown even where those fill the list. */
-    for (size_t i = 0; i < helpful; i++)
-        if (i < MOST_FIXES || order[i] == report->explanation.fixes.items)
-            add_fix(report, order[i]);
+    const size_t helpful = gp_fixes_in_reading_order(fixes, order);
     const char *useless = "";
-    for (size_t i = helpful; i < report->explanation.fixes.count; i++)
-        useless = gp_join(pool, useless, ", ", gp_fix_title(pool, order[i]));
+    size_t listed = 0;
+    for (size_t i = 0; i < fixes->count; i++) {
+        if (i >= helpful || is_needless_purchase(report, order[i])) {
+            useless = gp_join(pool, useless, ", ", gp_fix_title(pool, order[i]));
+            continue;
+        }
+        if (!listed)
+            GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "What would help");
+        /* The cheapest come first, so the best of all is shown even where those fill the list. */
+        if (listed++ < MOST_FIXES || order[i] == fixes->items)
+            add_fix(report, order[i]);
+    }
+    if (gp_report_has_fault(report))
+        return; /* the verdict has the cure, and the model cannot say what would not help */
+    if (!listed) {
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "What would help");
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
+                        "None of the changes that were tried would make a real difference.");
+    }
     if (*useless)
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
-                        gp_string(pool, "These would not help: %s.", useless));
+                        gp_string(pool, "These would gain little or nothing: %s.", useless));
 }

@@ -1,6 +1,7 @@
 #include "plots/report/fleet.h"
 
 #include "plots/figures/fleet.h"
+#include "plots/report/words.h"
 #include "sim/present/text/fleet.h"
 
 /* Beyond these, a report is no longer read; the CSV and the JSON have the rest. */
@@ -57,9 +58,9 @@ static void add_figures(gp_report *report, const gp_acceptance *acceptance)
         const char *name = gp_string(&document->pool, "fleet-group-%zu", i + 1);
         gp_document_add_figure(document, gp_fleet_distribution_figure(acceptance, i, name),
                                gp_test_name(pool, acceptance, group->typical->row),
-                               "Each node has the best run of its slowest port. %s: %s",
+                               "Each point is the best run of a node's slowest port. %s: %s",
                                gp_group_name(pool, acceptance, group),
-                               gp_group_words(pool, acceptance, group));
+                               gp_typeset(pool, gp_group_words(pool, acceptance, group)));
     }
     gp_document_add_figure(document, gp_fleet_nodes_figure(acceptance), "Every node",
                            "The nodes stand in the order of their names, row by row.");
@@ -193,7 +194,7 @@ static void add_method(gp_report *report, const gp_acceptance *acceptance)
                               acceptance->topology ? "Slow runs were traced through the topology."
                                                    : "No topology was given."));
     if (acceptance->group_count > MOST_FIGURES)
-        GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Other peers", "Yardsticks");
+        GP_DOCUMENT_ADD(document, GP_BLOCK_HEAD_ROW, "Other groups of runs", "Median and model");
     for (size_t i = MOST_FIGURES; i < acceptance->group_count; i++)
         GP_DOCUMENT_ADD(document, GP_BLOCK_ROW,
                         gp_group_name(pool, acceptance, &acceptance->groups[i]),
@@ -208,8 +209,8 @@ void gp_fleet_report_build(const gp_report_request *request, const gp_acceptance
 {
     report->request = request;
     add_answer(report, acceptance);
-    add_figures(report, acceptance);
     add_remarks(report, acceptance, GP_NODE_FAILS, "Nodes that fail");
+    add_figures(report, acceptance);
     add_paths(report, acceptance);
     add_remarks(report, acceptance, GP_NODE_SUSPECT, "Suspect nodes");
     add_next_pairs(report, acceptance);

@@ -1,8 +1,11 @@
 /* Other choices of MTU, link and slot. */
+#include <math.h>
+
 #include "model/hardware/pcie.h"
 #include "plots/figures/bars.h"
 #include "plots/figures/heat_map.h"
 #include "plots/report/sections.h"
+#include "plots/report/words.h"
 #include "sim/study/sweep/list.h"
 #include "sim/study/whatif/override.h"
 
@@ -88,7 +91,7 @@ static lineup slots_about(gp_slot own)
     return about_own(all, gp_slot_encode(own));
 }
 
-/* Little of the subject is kept, so that the link or the slot binds and not its cable. */
+/* Little of the subject is kept, so that the link or the slot is the limit and not its cable. */
 static gp_settings cell_settings(const gp_system *subject, const gp_server_spec *server,
                                  gp_link link, gp_slot slot)
 {
@@ -137,6 +140,18 @@ static const char *adapter_note(gp_report *report)
         server->ports * server->pcie_links > 1 ? ", with enough queue pairs to use all" : "");
 }
 
+/* A cell is not the subject, and the reader is told where that matters. */
+static const char *own_cell_note(gp_report *report, const gp_heat_map *map)
+{
+    const gp_sweep_result *cell = &map->cells[map->own_row * map->columns + map->own_column];
+    const double own_bps = report->explanation.prediction.estimate[GP_GOODPUT].value;
+    if (!gp_report_streams(report) ||
+        !(fabs(cell->estimate[GP_GOODPUT].value / own_bps - 1) > GP_RUN_NOISE))
+        return "";
+    return gp_string(&report->pool, " The framed cell is therefore not this set-up, which gives %s.",
+                     gp_value_words(GP_GOODPUT, own_bps).text);
+}
+
 static gp_status add_slot_figure(gp_report *report, gp_error *error)
 {
     const gp_system *system = &report->explanation.prediction.system;
@@ -164,19 +179,21 @@ static gp_status add_slot_figure(gp_report *report, gp_error *error)
                          error));
     const bool has_stars = mark_slow_adapters(&uncalibrated, cells, &map);
     gp_document_add_figure(
-        &report->document, gp_heat_map_figure(&map), "Goodput by link and slot, in Gb/s",
-        "The deeper the orange, the more of the link PCIe wastes. Each cell is ib_write_bw on "
+        &report->document, gp_heat_map_figure(&map), "Gb/s by link and slot, on short cables",
+        "The deeper the orange, the more of the link the slot wastes. Each cell is ib_write_bw on "
         "short cables and typical hosts, with %s for %s and a typical adapter for each other "
-        "link.%s%s",
+        "link.%s%s%s",
         gp_settings_name(&system->settings, GP_SET_HCA), gp_link_text(system->link).text,
-        adapter_note(report),
+        adapter_note(report), own_cell_note(report, &map),
         has_stars ? " * The adapter's own PCIe interface is slower than the slot." : "");
     return GP_OK;
 }
 
+/* The map of other links is for choosing hardware, which is no answer to a fault. */
 gp_status gp_report_add_hardware(gp_report *report, gp_error *error)
 {
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "MTU, link and slot");
+    const bool has_fault = gp_report_has_fault(report);
+    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, has_fault ? "MTU" : "MTU, link and slot");
     GP_TRY(add_mtu_figure(report, error));
-    return add_slot_figure(report, error);
+    return has_fault ? GP_OK : add_slot_figure(report, error);
 }

@@ -1,4 +1,5 @@
 /* The loss breakdown, as a waterfall and as a table of its arithmetic. */
+#include <math.h>
 #include <string.h>
 
 #include "plots/figures/agreement.h"
@@ -16,8 +17,8 @@ enum { TOTAL, LOSS, BINDING_LOSS };
 #define LEAST_LOSS 0.001
 
 #define BARS                                                                                       \
-    "Each bar is what a step takes from what those above it left. Steps that take nothing are "    \
-    "only in the table."
+    "Each bar shows how much of the remaining rate is lost at that step. Steps that lose nothing " \
+    "are only in the table."
 
 typedef struct waterfall {
     gp_figure figure;
@@ -47,6 +48,16 @@ static void add_bar(waterfall *fall, const char *title, double from_bps, double 
     fall->note_letters = gp_most_letters(fall->note_letters, note.text);
 }
 
+/* Of two equal limits, such as the slots at both ends, the first takes the whole loss. */
+static bool is_bottleneck(const gp_loss_breakdown *losses, const gp_loss_step *step)
+{
+    for (const gp_loss_step *each = losses->steps; each < losses->steps + losses->count; each++)
+        if (each->is_binding && step->kind < GP_LIMITS &&
+            fabs(step->limit_bps / each->limit_bps - 1) < 10 * LEAST_LOSS)
+            return true;
+    return step->is_binding;
+}
+
 static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_breakdown *losses)
 {
     const gp_loss_step *first = losses->steps, *last = &losses->steps[losses->count - 1];
@@ -66,7 +77,7 @@ static gp_figure waterfall_of(const gp_prediction *prediction, const gp_loss_bre
     for (const gp_loss_step *step = first + 1; step <= last; step++)
         if (step->is_binding || step->goodput_bps < (1 - LEAST_LOSS) * step[-1].goodput_bps)
             add_bar(&fall, step == last ? rest : gp_step_title(prediction, step), step->goodput_bps,
-                    step[-1].goodput_bps, step->is_binding ? BINDING_LOSS : LOSS);
+                    step[-1].goodput_bps, is_bottleneck(losses, step) ? BINDING_LOSS : LOSS);
     add_bar(&fall, gp_step_title(prediction, last), 0, last->goodput_bps, TOTAL);
 
     fall.figure.height += ROW_PIXELS * (int)fall.rows;

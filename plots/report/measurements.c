@@ -115,7 +115,7 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
     const size_t row_count = report->request->measurements->row_count;
     gp_document_add_figure(
         &report->document, gp_residuals_figure(&agreement, taken->sizes_bytes), "Residuals",
-        "How far each measurement lies above its %s value. Scatter about zero is noise; a trend "
+        "Each point shows how far a measurement lies above its %s value. Scatter about zero is noise; a trend "
         "with size is something that the model lacks.%s",
         word,
         row_count > MOST_ROWS
@@ -198,14 +198,14 @@ gp_status gp_report_add_measurements(gp_report *report, gp_error *error)
         return GP_OK;
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING,
                     profile ? "Measurements and the fit" : "Measurements");
+    if (row_count)
+        add_runs(report);
     if (row_count >= (profile ? 1 : FEWEST_ROWS)) {
         sample *taken = calloc(1, sizeof *taken);
         const gp_status status = taken ? add_figures(report, taken, error) : GP_NO_MEMORY(error);
         free(taken);
         GP_TRY(status);
     }
-    if (row_count)
-        add_runs(report);
     if (profile)
         add_profile(report, profile);
     return GP_OK;

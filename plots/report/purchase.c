@@ -65,6 +65,8 @@ static void add_answer(gp_report *report, const gp_purchase *purchase)
         gp_typeset(pool, gp_join(pool, gp_purchase_verdict(pool, purchase), " ", reason)));
     add_tiles(report, option);
     gp_report_add_warning(report, "Ranges:", gp_evidence_summary(pool, asked));
+    if (*gp_purchase_lengths_note(purchase))
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Cables:", gp_purchase_lengths_note(purchase));
     gp_warnings warnings = purchase->warnings;
     gp_warnings_merge(&warnings, report->request->warnings);
     for (size_t i = 0; i < warnings.count; i++)
@@ -88,7 +90,7 @@ static void add_bars(gp_report *report, const gp_purchase *purchase, size_t benc
         &report->document,
         gp_bars_figure_along(name, GP_FIGURE_WIDTH, gp_bus_bandwidth_axis(), bars, causes, count),
         gp_collective_title(&purchase->options->predictions[benchmark]), "%s",
-        "Each with its bottleneck. Whiskers are 90% ranges.");
+        "Each bar has its bottleneck beside it. Whiskers are 90% ranges.");
 }
 
 static void add_comparison(gp_report *report, const gp_purchase *purchase)
@@ -222,6 +224,20 @@ static void add_order(gp_report *report, const gp_purchase *purchase, size_t ind
                               gp_shell_word(design->switch_model->name).text, routing.text));
 }
 
+/* The plan passes its own choices on as flags, but the user did not give them. */
+static void add_inputs(gp_report *report, const gp_purchase *purchase)
+{
+    const gp_settings *given = &report->request->given;
+    report->explanation.prediction = purchase->options->predictions[purchase->asked];
+    const gp_settings *used = &report->explanation.prediction.system.settings;
+    for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
+        if (used->origin[setting] == GP_FROM_FLAG && !gp_settings_given(given, setting))
+            report->chosen_by[setting] = "this option";
+    if (given->cable_count < 2 &&         purchase->options->design.tree.levels > given->cable_count)
+        report->chosen_by[GP_SET_CABLE] = given->cable_count ? "top tier given" : "guessed";
+    gp_report_add_inputs(report, "Inputs of option 1");
+}
+
 static gp_status add_sections(gp_report *report, const gp_purchase *purchase, gp_error *error)
 {
     add_answer(report, purchase);
@@ -239,8 +255,7 @@ static gp_status add_sections(gp_report *report, const gp_purchase *purchase, gp
                 " ", gp_purchase_lengths_note(purchase)));
     for (size_t i = 0; i < purchase->count; i++)
         add_order(report, purchase, i);
-    report->explanation.prediction = purchase->options->predictions[purchase->asked];
-    gp_report_add_inputs(report, "Inputs of option 1");
+    add_inputs(report, purchase);
     return GP_OK;
 }
 

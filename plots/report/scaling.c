@@ -95,7 +95,7 @@ static gp_status add_figure(gp_report *report, const gp_purchase *purchase, size
     for (size_t i = 0; i < count; i++)
         gp_curves_add(&curves, &(gp_curve){gp_option_label(purchase, i).text, points[i],
                                            along->count, .has_band = true});
-    gp_curves_mark_here(&curves, along->own, first->estimate[GP_GOODPUT].value);
+    gp_curves_mark_here(&curves, along->own, first->estimate[GP_GOODPUT].value, "option 1");
     gp_document_add_figure(&report->document, gp_curves_finish(&curves, false),
                            gp_string(&report->pool, "%s against %s", gp_collective_title(first),
                                      is_size ? "size" : "the number of nodes"),

@@ -6,6 +6,7 @@
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/fixes.h"
+#include "sim/study/whatif/override.h"
 
 enum { NAME_LETTERS = 70 }; /* more than a figure shows */
 
@@ -58,8 +59,8 @@ static void add_figure(gp_report *report, const gp_prediction *predictions, gp_m
         gp_bars_figure_along(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
                              GP_FIGURE_WIDTH, axis, bars, NULL, request->scenario_count),
         gp_string(&report->pool, "%s by scenario", axis.title), "%s",
-        metric == GP_LATENCY ? "Of one message of each scenario's size, on an idle path."
-                             : "Each with its bottleneck. Whiskers are 90% ranges.");
+        metric == GP_LATENCY ? "Each bar is the time of one message of that scenario's size, on an idle path."
+                             : "Each bar has its bottleneck beside it. Whiskers are 90% ranges.");
 }
 
 static void add_table(gp_report *report, const gp_prediction *predictions)
@@ -82,7 +83,7 @@ static void add_table(gp_report *report, const gp_prediction *predictions)
     }
 }
 
-/* The first scenario's are at the top of the report. */
+/* The first scenario's stand with its prediction. */
 static void add_warnings(gp_report *report, const gp_prediction *predictions)
 {
     for (size_t i = 1; i < report->request->scenario_count; i++)
@@ -90,6 +91,48 @@ static void add_warnings(gp_report *report, const gp_prediction *predictions)
             gp_report_add_warning(
                 report, gp_string(&report->pool, "%s:", gp_report_scenario_name(report, i)),
                 predictions[i].warnings.text[w]);
+}
+
+/* The fastest scenario other than `excepted`. */
+static size_t fastest(const gp_comparison *comparison, gp_metric metric, size_t excepted)
+{
+    size_t best = excepted == 0;
+    for (size_t i = best + 1; i < comparison->count; i++)
+        if (i != excepted &&
+            gp_speed_ratio(metric, comparison->predictions[i].estimate[metric].value,
+                           comparison->predictions[best].estimate[metric].value) > 1)
+            best = i;
+    return best;
+}
+
+static void add_winner(gp_report *report, const gp_comparison *comparison)
+{
+    gp_strings *pool = &report->pool;
+    const gp_workload *work = &comparison->predictions->system.work;
+    const gp_metric metric = work->benchmark->metric;
+    const size_t best = fastest(comparison, metric, SIZE_MAX);
+    const size_t next = fastest(comparison, metric, best);
+    const gp_estimate first = comparison->predictions[best].estimate[metric];
+    const gp_estimate second = comparison->predictions[next].estimate[metric];
+    const char *first_name = gp_report_scenario_name(report, best);
+    const char *second_name = gp_report_scenario_name(report, next);
+    const gp_text value = gp_work_value_words(work, metric, first.value);
+    const bool is_tie = gp_speed_ratio(metric, first.value, second.value) < 1 + GP_LEAST_GAIN;
+    const bool is_clear =
+        gp_speed_ratio(metric, gp_slow_end(metric, first), gp_fast_end(metric, second)) > 1;
+    GP_DOCUMENT_ADD(
+        &report->document, GP_BLOCK_ANSWER,
+        is_tie ? gp_string(pool, "Expect the same of %s and %s: %s", first_name, second_name,
+                           value.text)
+               : gp_string(pool, "Expect %s to be the %s: %s, against %s for %s", first_name,
+                           comparison->count > 2 ? "fastest" : "faster", value.text,
+                           gp_work_value_words(work, metric, second.value).text, second_name),
+        gp_string(pool, "Their 90%% ranges are %s and %s. %s",
+                  gp_work_range_words(work, metric, first).text,
+                  gp_work_range_words(work, metric, second).text,
+                  is_tie     ? "The model sees no difference between them."
+                  : is_clear ? "These do not overlap."
+                             : "These overlap, so the order is not certain."));
 }
 
 gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
@@ -100,12 +143,12 @@ gp_status gp_report_add_scenarios(gp_report *report, gp_error *error)
     gp_comparison comparison = {request->scenarios, .count = request->scenario_count};
     GP_TRY(gp_compare(request->sources, 0, &comparison, error));
     const gp_prediction *predictions = comparison.predictions;
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "The scenarios compared");
+    if (report->lead != GP_LEAD_COMPARISON)
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING, "The scenarios compared");
+    add_winner(report, &comparison);
+    add_table(report, predictions);
     add_figure(report, predictions, GP_GOODPUT);
     add_figure(report, predictions, GP_LATENCY);
-    add_table(report, predictions);
     add_warnings(report, predictions);
-    GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH,
-                    "The rest of the report is about the first scenario.");
     return GP_OK;
 }

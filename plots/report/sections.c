@@ -38,6 +38,18 @@ gp_settings gp_report_under(const gp_report *report, const char *benchmark)
     return given;
 }
 
+bool gp_report_has_fault(const gp_report *report)
+{
+    return report->lead == GP_LEAD_VERDICT &&
+           gp_diagnosis_verdict(&report->diagnosis) != GP_AS_EXPECTED;
+}
+
+bool gp_report_has_long_cable(const gp_report *report)
+{
+    return report->explanation.cable.matters &&
+           gp_longest_cable_m(&report->explanation.prediction.system) > GP_LONG_CABLE_M;
+}
+
 bool gp_report_has_several_ports(const gp_report *report)
 {
     return gp_port_count(&report->explanation.prediction.system.nodes[GP_NEAR].server) > 1;

@@ -28,19 +28,36 @@ typedef struct gp_report_request {
     size_t argument_count;
 } gp_report_request;
 
+/* What the report opens with. If several apply, it is the first. */
+typedef enum gp_report_lead {
+    GP_LEAD_VERDICT,
+    GP_LEAD_COMPARISON,
+    GP_LEAD_REACH,
+    GP_LEAD_PREDICTION,
+} gp_report_lead;
+
 typedef struct gp_report {
     const gp_report_request *request;
     gp_diagnosis diagnosis; /* of the measured runs, if any */
     gp_settings subject;    /* the set-up that the report is about */
+    const gp_run_verdict *chief; /* the run that has it, or NULL */
     gp_explanation explanation;
+    gp_report_lead lead;
+    size_t answer_block; /* of the document, with the subject's prediction */
+    /* For each setting that was resolved as given, but that the user did not give: its source. */
+    const char *chosen_by[GP_SETTING_COUNT];
     gp_document document;
     bool is_partial; /* the job was cancelled, so sections are missing */
     gp_strings pool; /* sentences, while the report is built */
 } gp_report;
 
 typedef gp_status gp_report_section(gp_report *report, gp_error *error);
-gp_report_section gp_report_add_answer, gp_report_add_scenarios, gp_report_add_sizes,
+gp_report_section gp_report_add_scenarios, gp_report_add_sizes,
     gp_report_add_node, gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
+void gp_report_add_title(gp_report *report);
+void gp_report_add_verdict(gp_report *report);
+void gp_report_add_evidence(gp_report *report); /* the part of that which needs no verdict */
+void gp_report_add_answer(gp_report *report);
 void gp_report_add_fixes(gp_report *report);
 void gp_report_add_loss_breakdown(gp_report *report);
 void gp_report_add_inputs(gp_report *report, const char *heading);
@@ -59,6 +76,13 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
 /* The subject's hardware and MTU, under another benchmark with its defaults, on one port. */
 gp_settings gp_report_under(const gp_report *report, const char *benchmark);
 
+/* Puts a sentence before the prediction's headline. */
+void gp_report_prefix_answer(gp_report *report, const char *sentence);
+
+/* Whether a run is not as expected, or an input shows a fault. */
+bool gp_report_has_fault(const gp_report *report);
+
+bool gp_report_has_long_cable(const gp_report *report);
 bool gp_report_has_several_ports(const gp_report *report);
 
 /* Whether the subject keeps many messages in flight. If not, its goodput says nothing of what the

@@ -253,7 +253,7 @@ static gp_status add_figure(survey *all, gp_metric metric, gp_error *error)
     const gp_prediction *prediction = &all->report->explanation.prediction;
     if (chosen[0] == all->setups)
         gp_curves_mark_here(&curves, prediction->system.work.size_bytes,
-                            prediction->estimate[metric].value);
+                            prediction->estimate[metric].value, "this set-up");
     gp_strings *pool = &all->report->pool;
     const char *caption = gp_typeset(pool, finding_of(all, chosen[0], metric));
     if (count > 1)

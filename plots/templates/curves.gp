@@ -39,4 +39,4 @@ plot for [i = 1:(has_band && banded == 1)] data index line(1) using (X($1)):(Y($
      for [i = 1:has_measured] keyentry with points linecolor rgb (curves > 1 ? grey : blue) \
          pointtype 7 pointsize dot linewidth 1 title named(has_measured, "measured"), \
      for [i = 1:has_here] data index "here" using (X($1)):(Y($2)) with points \
-         linecolor rgb ink pointtype 6 pointsize 2.2 * dot linewidth 1.5 title named(has_here, "this set-up")
+         linecolor rgb ink pointtype 6 pointsize 2.2 * dot linewidth 1.5 title named(has_here, here_name)

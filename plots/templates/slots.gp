@@ -1,4 +1,4 @@
-# A cell for each link and slot: blue where the link binds, and orange where PCIe does, the deeper
+# A cell for each link and slot: blue where the link is the limit, and orange where the slot is, the deeper
 # the more of the link is unused.
 set xrange [0.5:|slots| + 0.5]
 set yrange [0.5:|links| + 0.5]
@@ -16,9 +16,9 @@ by_link = 0xB5D3E7; by_neither = 0xE4E8EC
 plot data using 1:2:(0.485):(0.47):($5 == 0 ? by_link : $5 == 1 ? heat($4) : by_neither) \
          with boxxyerror linecolor rgb variable notitle, \
      data using 1:2:6 with labels textcolor rgb ink notitle, \
-     keyentry with boxes fillcolor rgb by_link title "link binds", \
-     keyentry with boxes fillcolor rgb heat(0.5) title "PCIe binds", \
+     keyentry with boxes fillcolor rgb by_link title "link limits it", \
+     keyentry with boxes fillcolor rgb heat(0.5) title "slot limits it", \
      for [i = 1:has_neither] keyentry with boxes fillcolor rgb by_neither \
          title (has_neither ? "neither" : ""), \
      data every ::0::0 using (own_column):(own_row):(0.485):(0.47) \
-         with boxxyerror linecolor rgb ink linewidth 1.8 fillstyle empty border rgb ink title "this set-up"
+         with boxxyerror linecolor rgb ink linewidth 1.8 fillstyle empty border rgb ink title "your link and slot"

@@ -5,8 +5,8 @@
 #include "plots/document/document.h"
 #include "plots/document/typesetter/pages.h"
 
-enum { WIDTH = GP_TEXT_WIDTH, GAP = 16, PADDING = 18, BADGE_WIDTH = 124, LEAD_WIDTH = 84 };
-enum { TILES_ACROSS = 4, FIGURES_ACROSS = 2 };
+enum { WIDTH = GP_TEXT_WIDTH, GAP = 16, PADDING = 18, BADGE_WIDTH = 124, LEAD_WIDTH = 104 };
+enum { TILES_ACROSS = 4, FIGURES_ACROSS = 2, UNBROKEN_ROWS = 8 };
 enum {
     TALLEST_FIGURE = GP_TEXT_HEIGHT - 340
 }; /* a taller one shrinks, to share a page with its words */
@@ -60,7 +60,7 @@ static double set_cautions(gp_pages *pages, const gp_block *blocks, size_t count
         if (block > blocks)
             gp_pages_allow_break(pages, (gp_page_break){.top = bottom});
         PangoLayout *lead = gp_pages_layout(pages, STRONG, block->texts[0]);
-        const double indent = width_of(lead) < LEAD_WIDTH ? LEAD_WIDTH : 0;
+        const double indent = width_of(lead) < LEAD_WIDTH - GAP / 2.0 ? LEAD_WIDTH : 0;
         const double start = bottom + PADDING / 2.0;
         const double below = gp_pages_text(pages, lead, PADDING, start, width);
         bottom = gp_pages_text(pages, gp_pages_layout(pages, BODY, block->texts[1]),
@@ -144,14 +144,14 @@ static void fit_columns(gp_pages *pages, const gp_block *rows, size_t count, dou
         widths[column] += (WIDTH - total) / (double)columns;
 }
 
-/* Neither the first row nor the last starts a page. */
+/* A short table stays whole. Of a longer one, neither the first row nor the last starts a page. */
 static double set_table(gp_pages *pages, const gp_block *rows, size_t count, double top)
 {
     double widths[GP_BLOCK_TEXTS] = {0};
     fit_columns(pages, rows, count, widths);
     gp_page_break next = {.top = top, .head_top = top};
     for (size_t i = 0; i < count; i++) {
-        if (i > 1 && i + 1 < count)
+        if (count > UNBROKEN_ROWS && i > 1 && i + 1 < count)
             gp_pages_allow_break(pages, next);
         double left = 0, bottom = next.top;
         for (size_t column = 0; column < rows->text_count; left += widths[column++])
@@ -197,7 +197,16 @@ static double set_blocks(gp_pages *pages, const gp_block *blocks, size_t count, 
     }
 }
 
-/* A heading, or a paragraph that introduces something, is never left at the foot of a page. */
+/* Whatever introduces a block stays on its page, and so does the command under a table. */
+static bool may_part(gp_block_kind before, gp_block_kind next)
+{
+    if (before == GP_BLOCK_HEADING || before == GP_BLOCK_PARAGRAPH)
+        return before == GP_BLOCK_PARAGRAPH && next == GP_BLOCK_HEADING;
+    if (next == GP_BLOCK_HEAD_ROW)
+        return before != GP_BLOCK_ITEM && before != GP_BLOCK_CODE;
+    return next != GP_BLOCK_TILE && (next != GP_BLOCK_CODE || before != GP_BLOCK_HEAD_ROW);
+}
+
 static void set_document(gp_pages *pages, const gp_document *document)
 {
     static const size_t MOST_TOGETHER[GP_BLOCK_KINDS] = {[GP_BLOCK_TILE] = TILES_ACROSS,
@@ -209,8 +218,7 @@ static void set_document(gp_pages *pages, const gp_document *document)
     for (size_t first = 0, count; first < document->count; first += count) {
         const gp_block *blocks = &document->blocks[first];
         count = MAX(1, MIN(gp_document_group(document, first), MOST_TOGETHER[blocks->kind]));
-        if (before != GP_BLOCK_HEADING &&
-            (before != GP_BLOCK_PARAGRAPH || blocks->kind == GP_BLOCK_HEADING))
+        if (may_part(before, blocks->kind))
             gp_pages_allow_break(pages, (gp_page_break){.top = top});
         top = set_blocks(pages, blocks, count, top);
         before = blocks->kind;
