@@ -1,6 +1,4 @@
 /* The report's title, and the prediction for its subject with the doubts about it. */
-#include <string.h>
-
 #include "plots/figures/agreement.h"
 #include "plots/figures/bars.h"
 #include "plots/report/sections.h"
@@ -105,26 +103,13 @@ void gp_report_add_warning(gp_report *report, const char *lead, const char *warn
                     gp_string(&report->pool, "%s.", warning));
 }
 
-static bool is_finding(const gp_findings *findings, const char *warning)
-{
-    GP_EACH_FINDING (finding, findings)
-        if ((finding->type == GP_SHOWS_FAULT || finding->type == GP_NOT_UNDERSTOOD) &&
- strcmp(finding->text, warning) == 0)
-            return true;
-    return false;
-}
-
 static void add_doubts(gp_report *report)
 {
+    gp_strings *pool = &report->pool;
     const gp_prediction *prediction = &report->explanation.prediction;
-    GP_DOCUMENT_ADD(
-        &report->document, GP_BLOCK_CAUTION,
-        "Ranges:", gp_string(&report->pool, "%s.", gp_evidence_summary(&report->pool, prediction)));
-    gp_warnings warnings = prediction->warnings;
-    gp_warnings_merge(&warnings, report->request->warnings);
-    for (size_t i = 0; i < warnings.count; i++)
-        if (!is_finding(report->diagnosis.findings, warnings.text[i]))
-            gp_report_add_warning(report, "Note:", warnings.text[i]);
+    gp_report_add_warning(report, "Ranges:", gp_capitalised(pool, gp_evidence_summary(pool, prediction)));
+    for (size_t i = 0; i < prediction->warnings.count; i++)
+        gp_report_add_warning(report, "Note:", prediction->warnings.text[i]);
 }
 
 static const char *title_of(gp_report *report)

@@ -1,5 +1,8 @@
 /* The verdict on measurements and inventories, in the order in which `explain` gives it. */
 #include "sim/present/text/verdict.h"
+
+#include <string.h>
+
 #include "plots/report/sections.h"
 #include "plots/report/words.h"
 #include "sim/present/text/checks.h"
@@ -92,6 +95,15 @@ static void add_rows(gp_report *report, const char *lead, gp_strings sentences)
     report->pool.has_failed |= gp_strings_end(&sentences, NULL) != GP_OK;
 }
 
+static bool is_finding(const gp_findings *findings, const char *warning)
+{
+    GP_EACH_FINDING (finding, findings)
+        if ((finding->type == GP_SHOWS_FAULT || finding->type == GP_NOT_UNDERSTOOD) &&
+ strcmp(finding->text, warning) == 0)
+            return true;
+    return false;
+}
+
 void gp_report_add_evidence(gp_report *report)
 {
     gp_strings *pool = &report->pool;
@@ -115,6 +127,10 @@ void gp_report_add_evidence(gp_report *report)
     add_rows(report, "Not read:", unread);
     if (run)
         add_rows(report, "Note:", gp_verdict_notes(pool, diagnosis, run));
+    const gp_warnings *warnings = report->request->warnings;
+    for (size_t i = 0; i < warnings->count; i++)
+        if (!is_finding(diagnosis->findings, warnings->text[i]))
+            gp_report_add_warning(report, "Note:", warnings->text[i]);
 }
 
 static void add_checks(gp_report *report, const gp_run_verdict *run)
@@ -133,6 +149,8 @@ static void add_checks(gp_report *report, const gp_run_verdict *run)
             GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH,
                             gp_cause_check(pool, run, &run->causes[i]));
     }
+    if (causes && others.count)
+        GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH, "If that finds nothing, check what the model leaves out.");
     for (size_t i = 0; i < others.count; i++)
         GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH, others.items[i]);
     pool->has_failed |= gp_strings_end(&others, NULL) != GP_OK;

@@ -76,6 +76,60 @@ test_measurements_are_points_and_get_a_verdict() {
     has report.html "Has the PCIe slot trained at"
 }
 
+# The headline that a page opens with.
+lead_of() {
+    grep -m 1 -o '<div class="answer"><strong>[^<]*' "$1" | sed -e 's/.*>//' -e 's/\xc2\xa0/ /g' >lead
+}
+
+test_a_slow_node_gets_the_verdict_first_and_nothing_newer() {
+    # gen5x8 carries 252 Gb/s before its headers, so 215 fits a slot at half its width or speed.
+    printf '%s\n' case,link,pcie,benchmark,measured 'good,NDR,gen5x16,ib_write_bw,392 Gb/s' \
+        'bad,NDR,gen5x16,ib_write_bw,215 Gb/s' >runs.csv
+    run 0 report runs.csv --output report.html
+    lead_of report.html
+    has lead "Measured slower than expected"
+    text_of report.html
+    [[ $(tr -s ' \n' ' ' <text) == *"runs is bad"*"1 of 2"*"Would fit:"*"Next:"*"Cure:"*"What to check"*"Expect 3"* ]]
+    lacks text XDR
+    lacks text "What would help"
+    # More than EDR's 100 Gb/s is a mistake in the description, and no reason to buy HDR.
+    printf 'link,benchmark,measured\nEDR,ib_write_bw,150 Gb/s\n' >runs.csv
+    run 0 report runs.csv --output report.html
+    lead_of report.html
+    has lead "Measured faster than this set-up can be"
+    lacks report.html "A faster link"
+}
+
+test_what_was_inferred_from_a_run_is_not_listed_as_given() {
+    run 0 report "$examples/long-cable.csv" --output report.html
+    text_of report.html
+    [[ $(tr -s ' \n' ' ' <text) == *"These were assumed"*" inferred from the run "* ]]
+}
+
+test_a_long_cable_gets_its_reach_first() {
+    # 128 KiB of credits last 2.7 us at 390 Gb/s: 270 m there and back, less the ports' own delays.
+    run 0 report --link NDR --cable 800m --output report.html
+    lead_of report.html
+    grep -Eq '^The rate holds up to about 2[0-7]0 m.* Over 800 m, expect 1[0-9][0-9] Gb/s' lead
+    text_of report.html
+    [[ $(tr -s ' \n' ' ' <text) == *" Distance "*"What would help"*"Message size"* ]]
+    # The map of links and slots is for short cables, and a faster link is as short of credits.
+    has text "not this set-up, which gives $(grep -oE '1[0-9][0-9] Gb/s' lead | head -n 1)"
+    sed -n '/aria-label="Gb.s by link and slot/,/<\/svg>/p' report.html >map
+    has map "your link and slot"
+    lacks map "this set-up<"
+    lacks text "A faster link"
+}
+
+test_roce_gets_its_lossless_reach_and_no_extenders() {
+    run 0 report --link 25GbE --cable 5km --pfc-headroom 64KiB --output report.html
+    lead_of report.html
+    # 64 KiB last 21 us at 25 Gb/s: 2.1 km there and back, less the packets that are under way.
+    grep -Eq '^PFC keeps it lossless up to 1\.[0-9]+ km\. Over 5 km, expect' lead
+    has report.html "Reads against writes, by cable length"
+    lacks report.html "range extenders"
+}
+
 test_a_profile_brings_the_fit_and_its_residuals() {
     { echo benchmark,link,size,measured && printf 'ib_write_lat,EDR,%s us\n' 2,1.30 64,1.36 1024,2.1 4096,2.7; } >runs.csv
     run 0 calibrate runs.csv --folds 0 --output site.ini
@@ -92,6 +146,9 @@ test_scenarios_are_compared() {
     printf '[scenario]\nlink = DDR\nhca = connectx-3\nmtu = 4096\n' >offers/fast.ini
     run 0 report --scenario offers/slow.ini --scenario offers/fast.ini --link-overhead 0 --output report.html
     text_of report.html
+    # 8 and 16 Gb/s x 4096 / 4124.
+    lead_of report.html
+    has lead "Expect fast to be the faster: 15.9 Gb/s, against 7.95 Gb/s for slow"
     has text "slow, the first of 2 scenarios"
     has text "+100% link 4xDDR"
     has text "offers/fast.ini scenario"
@@ -99,6 +156,23 @@ test_scenarios_are_compared() {
     run 2 report --scenario offers/slow.ini --scenario offers/wrong.ini --output wrong.html
     has err "offers/wrong.ini: "
     [[ ! -e wrong.html ]]
+}
+
+test_a_purchase_report_gives_its_guesses_as_guesses_and_keeps_each_order_whole() {
+    run 0 report --nodes 40 --gpu h100 --output report.html
+    text_of report.html
+    tr -s ' \n' ' ' <text | sed 's/.*These were given\(.*\)These were assumed.*/\1/' >given
+    has given "nodes 40 flag"
+    lacks given " cable "
+    lacks given " switch "
+    grep -Eq ' cable +[0-9m,]+ +guessed' text
+    ((PDF)) || return 0
+    run 0 report --nodes 40 --gpu h100 --output report.pdf
+    pdftotext -layout report.pdf text
+    # On every page, there are as many options as tables of parts and as commands.
+    awk -v RS='\f' '{ options = gsub(/Option [0-9]+  /, ""); all += options }
+        options != gsub(/Item +Count/, "") || options != gsub(/goodput fabric/, "") { bad = 1 }
+        END { exit bad || all < 5 }' text
 }
 
 test_the_pdf_holds_text_and_its_script_draws_it_again() {

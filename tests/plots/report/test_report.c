@@ -51,6 +51,16 @@ TEST(report, the_waterfall_and_the_heat_map_follow_the_arithmetic)
     gp_report_free(&report);
 }
 
+TEST(report, of_two_equal_slots_the_one_that_takes_the_loss_is_the_bottleneck)
+{
+    gp_report report;
+    gp_error error;
+    REQUIRE_OK(build("link=NDR pcie=gen5x8", &report, &error));
+    CHECK_CONTAINS(gp_buffer_text(&figure_named(&report.document, "ladder")->data),
+                   " 2 \"PCIe, sender\"");
+    gp_report_free(&report);
+}
+
 static bool says(const gp_document *document, const char *words)
 {
     for (size_t i = 0; i < document->count * GP_BLOCK_TEXTS; i++)
