@@ -137,9 +137,11 @@ const cli_command cli_report_command = {
                 "# The fabrics that a GPU cluster could have\n"
                 "goodput report --nodes 64 --gpu h100 --output cluster.pdf\n",
     .description =
-        "Writes one self-contained file. It opens with the answer, the bottleneck and the best "
-        "fixes, and goes on to figures, drawn by gnuplot, of where the rate goes and of what "
-        "message size, distance, MTU, link and slot do to it. It ends with every input and the "
+        "Writes one self-contained file. It opens with the verdict if there are measurements, the "
+        "comparison if there are several scenarios, the reach if there is a long cable, and "
+        "otherwise the prediction. Figures, drawn by gnuplot, then show where the rate goes and "
+        "what message size, distance, MTU, link and slot do to it. It ends with every input and "
+        "the "
         "command that reproduces it.\n"
         "FILE holds benchmark output, inventories or a measurement table; - is standard input. "
         "The report is then about the run of goodput that has the most sizes, and shows the "

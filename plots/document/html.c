@@ -5,6 +5,7 @@
 #include "plots/document/document.h"
 
 enum { BRIEF_BYTES = 24 }; /* a cell no longer than this stays on one line, if there is room */
+enum { NARROW_BYTES = 40, MOST_NARROW_COLUMNS = 4 }; /* what fits side by side on a phone */
 
 /* In `each`, $1 to $5 stand for the block's texts, $* for all as cells, and $F for its figure. */
 typedef struct markup {
@@ -30,12 +31,24 @@ static const markup MARKUP[GP_BLOCK_KINDS] = {
     [GP_BLOCK_CODE] = {"", "<pre>$1</pre>", ""},
 };
 
-static void put_cells(gp_buffer *page, const gp_block *block)
+/* A bit for each column of a table that takes a line of its own on a phone. */
+static unsigned wide_columns(const gp_block *rows, size_t count)
 {
+    unsigned wide = 0;
+    for (const gp_block *row = rows; row < rows + count; row++)
+        for (size_t i = 0; i < row->text_count; i++)
+            wide |= (unsigned)(strlen(row->texts[i]) > NARROW_BYTES) << i;
+    return !wide && rows->text_count > MOST_NARROW_COLUMNS ? 1 : wide;
+}
+
+static void put_cells(gp_buffer *page, const gp_block *block, unsigned wide)
+{
+    static const char *const CLASSES[] = {"", " class=\"brief\"", " class=\"wide\"",
+                                          " class=\"brief wide\""};
     const char *tag = block->kind == GP_BLOCK_HEAD_ROW ? "th" : "td";
     for (size_t i = 0; i < block->text_count; i++) {
         const bool is_brief = strlen(block->texts[i]) <= BRIEF_BYTES;
-        gp_buffer_printf(page, "<%s%s>", tag, is_brief ? " class=\"brief\"" : "");
+        gp_buffer_printf(page, "<%s%s>", tag, CLASSES[is_brief + 2 * (wide >> i & 1)]);
         gp_buffer_put_html(page, block->texts[i]);
         gp_buffer_printf(page, "</%s>", tag);
     }
@@ -69,13 +82,14 @@ static void put_drawing(gp_buffer *page, const gp_block *block, const char *svg)
     }
 }
 
-static void put_block(gp_buffer *page, const gp_block *block, const gp_buffer *drawing)
+static void put_block(gp_buffer *page, const gp_block *block, const gp_buffer *drawing,
+                      unsigned wide)
 {
     for (const char *at = MARKUP[block->kind].each; *at; at++) {
         if (*at != '$')
             gp_buffer_add(page, at, 1);
         else if (*++at == '*')
-            put_cells(page, block);
+            put_cells(page, block, wide);
         else if (*at == 'F')
             put_drawing(page, block, gp_buffer_text(drawing));
         else
@@ -89,9 +103,10 @@ static void put_body(gp_buffer *page, const gp_document *document, const gp_buff
     for (size_t first = 0, count; first < document->count; first += count) {
         count = gp_document_group(document, first);
         const gp_block *blocks = &document->blocks[first];
+        const unsigned wide = blocks->kind == GP_BLOCK_HEAD_ROW ? wide_columns(blocks, count) : 0;
         gp_buffer_put(page, MARKUP[blocks->kind].before);
         for (size_t i = 0; i < count; i++)
-            put_block(page, &blocks[i], blocks->kind == GP_BLOCK_FIGURE ? *drawings++ : NULL);
+            put_block(page, &blocks[i], blocks->kind == GP_BLOCK_FIGURE ? *drawings++ : NULL, wide);
         gp_buffer_put(page, MARKUP[blocks->kind].after);
     }
 }

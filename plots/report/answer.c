@@ -41,7 +41,8 @@ static void add_headline(gp_report *report)
     const gp_estimate estimate = prediction->estimate[metric];
     const gp_text start =
         gp_report_has_long_cable(report)
-            ? gp_text_of("Over %s, expect", gp_length_text(gp_longest_cable_m(&prediction->system)).text)
+            ? gp_text_of("Over %s, expect",
+                         gp_length_text(gp_longest_cable_m(&prediction->system)).text)
             : gp_text_of("Expect");
     const char *answer =
         gp_string(&report->pool, "%s %s%s%s%s (90%% range: %s)", start.text,
@@ -107,7 +108,8 @@ static void add_doubts(gp_report *report)
 {
     gp_strings *pool = &report->pool;
     const gp_prediction *prediction = &report->explanation.prediction;
-    gp_report_add_warning(report, "Ranges:", gp_capitalised(pool, gp_evidence_summary(pool, prediction)));
+    gp_report_add_warning(report,
+                          "Ranges:", gp_capitalised(pool, gp_evidence_summary(pool, prediction)));
     for (size_t i = 0; i < prediction->warnings.count; i++)
         gp_report_add_warning(report, "Note:", prediction->warnings.text[i]);
 }
@@ -130,13 +132,13 @@ static const char *title_of(gp_report *report)
         return gp_string(pool, "Bus bandwidth to expect of %u GPUs",
                          system->work.nodes * system->work.gpus);
     const uint32_t ports = gp_port_count(&system->nodes[GP_NEAR].server);
-    return gp_string(pool, "%s to expect of %s%s%s",
-                     system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
-                     ports > 1 ? gp_text_of("%u ports of ", ports).text : "",
-                     gp_link_text(system->link).text,
-                     report->lead == GP_LEAD_REACH
-                         ? gp_text_of(" over %s", gp_length_text(gp_longest_cable_m(system)).text).text
-                         : "");
+    return gp_string(
+        pool, "%s to expect of %s%s%s",
+        system->work.benchmark->metric == GP_LATENCY ? "Latency" : "Throughput",
+        ports > 1 ? gp_text_of("%u ports of ", ports).text : "", gp_link_text(system->link).text,
+        report->lead == GP_LEAD_REACH
+            ? gp_text_of(" over %s", gp_length_text(gp_longest_cable_m(system)).text).text
+            : "");
 }
 
 void gp_report_add_title(gp_report *report)
@@ -147,7 +149,8 @@ void gp_report_add_title(gp_report *report)
     if (report->lead != GP_LEAD_COMPARISON)
         about = gp_system_summary(pool, worst ? &worst->prediction.system
                                               : &report->explanation.prediction.system);
-    for (size_t i = 0; report->lead == GP_LEAD_COMPARISON && i < report->request->scenario_count; i++)
+    for (size_t i = 0; report->lead == GP_LEAD_COMPARISON && i < report->request->scenario_count;
+         i++)
         about = gp_join(pool, about, ", ", gp_report_scenario_name(report, i));
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_TITLE, title_of(report), gp_typeset(pool, about));
 }
@@ -158,11 +161,11 @@ static void introduce_subject(gp_report *report)
     gp_strings *pool = &report->pool;
     const size_t scenarios = report->request->scenario_count;
     const char *flags = report->chief ? gp_flags_text(pool, &report->chief->inferred) : "";
-    const char *name =
-        report->chief   ? gp_string(pool, "the set-up of %s", gp_run_name(pool, report->chief))
-        : scenarios > 1 ? gp_string(pool, "%s, the first of %zu scenarios",
-                                    gp_report_scenario_name(report, 0), scenarios)
-                        : "this set-up";
+    const char *name = report->chief
+                           ? gp_string(pool, "the set-up of %s", gp_run_name(pool, report->chief))
+                       : scenarios > 1 ? gp_string(pool, "%s, the first of %zu scenarios",
+                                                   gp_report_scenario_name(report, 0), scenarios)
+                                       : "this set-up";
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEADING,
                     report->lead == GP_LEAD_COMPARISON ? "The first scenario"
                     : *flags                           ? "The set-up as the measurement suggests it"

@@ -232,8 +232,8 @@ static const char *add_lane_curves(gp_report *report, const lane_curves *all, gp
         knees = gp_join(pool, knees, "; ", knee_words(pool, &each->reach));
         knees = gp_join(pool, knees, " with ", all->count > 1 ? name : "");
     }
-    knees = gp_string(pool, "The knee, where the rate has fallen by %g%%, is %s.", 100 * GP_KNEE_LOSS,
-                      knees);
+    knees = gp_string(pool, "The knee, where the rate has fallen by %g%%, is %s.",
+                      100 * GP_KNEE_LOSS, knees);
     if (all->count == 1)
         return knees;
     return gp_string(pool,
@@ -253,8 +253,8 @@ static gp_status add_cable_figure(gp_report *report, gp_error *error)
     if (gp_report_streams(report))
         mark_subject(report, GP_GOODPUT, &curves);
     if (gp_report_streams(report) && gp_report_has_long_cable(report))
-        gp_report_prefix_answer(report,
-                                gp_typeset(&report->pool, reach_sentence(report, &all.each->reach)));
+        gp_report_prefix_answer(
+            report, gp_typeset(&report->pool, reach_sentence(report, &all.each->reach)));
     const gp_cable_study *cable = &report->explanation.cable;
     if (cable->has_pfc && cable->loop.longest_full_m < curves.x.high) {
         gp_curves_shade_beyond(&curves, cable->loop.longest_full_m, "loss if congested");
@@ -279,9 +279,9 @@ static gp_status find_extender(const gp_report *report, const gp_part **extender
     *extender = report->explanation.cable.extender;
     if (!is_own && (*extender || report->explanation.cable.is_roce))
         return GP_OK;
-    return gp_catalogue_find(report->request->sources->catalogue, GP_PART_SWITCH,
-                             is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH) : "extender",
-                             extender, error);
+    return gp_catalogue_find(
+        report->request->sources->catalogue, GP_PART_SWITCH,
+        is_own ? gp_settings_name(&system->settings, GP_SET_SWITCH) : "extender", extender, error);
 }
 
 static gp_status add_reads_figure(gp_report *report, gp_error *error)
@@ -316,7 +316,8 @@ static gp_status add_reads_figure(gp_report *report, gp_error *error)
         : is_sold ? "Reads against writes, behind range extenders"
                   : "Reads against writes, if buffers never ran short",
         "%sOnly so much can be in flight, and an adapter allows few reads at once. The knee is %s "
-        "for ib_write_bw and %s for ib_read_bw, with their default message size and one queue pair%s.",
+        "for ib_write_bw and %s for ib_read_bw, with their default message size and one queue "
+        "pair%s.",
         !extender ? ""
         : is_sold ? "Range extenders have buffers sized to the cable. "
                   : "This is the limit that would remain with buffers sized to the cable. No range "

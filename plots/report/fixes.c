@@ -22,13 +22,16 @@ static void add_fix(gp_report *report, const gp_fix *fix)
         gp_typeset(pool, gp_fix_how(pool, prediction, fix)), gp_flags_text(pool, &fix->changes));
 }
 
-/* A newer generation would hide a fault, and a gain within a benchmark's noise is no reason to buy. */
+/* New hardware would hide a fault, though a long cable may need deeper buffers. Nor is a gain
+ * within a benchmark's noise a reason to buy. */
 static bool is_needless_purchase(const gp_report *report, const gp_fix *fix)
 {
+    const gp_run_verdict *run = report->diagnosis.worst;
     const bool is_newer =
         gp_settings_has(&fix->changes, GP_SET_LINK) || gp_settings_has(&fix->changes, GP_SET_HCA);
+    const bool may_cure = run && (run->lacks_credits || run->overflows) && !is_newer;
     return fix->needs == GP_NEW_HARDWARE &&
-           (fix->gain < GP_RUN_NOISE || (is_newer && gp_report_has_fault(report)));
+           (fix->gain < GP_RUN_NOISE || (gp_report_has_fault(report) && !may_cure));
 }
 
 void gp_report_add_fixes(gp_report *report)

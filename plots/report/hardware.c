@@ -148,7 +148,8 @@ static const char *own_cell_note(gp_report *report, const gp_heat_map *map)
     if (!gp_report_streams(report) ||
         !(fabs(cell->estimate[GP_GOODPUT].value / own_bps - 1) > GP_RUN_NOISE))
         return "";
-    return gp_string(&report->pool, " The framed cell is therefore not this set-up, which gives %s.",
+    return gp_string(&report->pool,
+                     " The framed cell is therefore not this set-up, which gives %s.",
                      gp_value_words(GP_GOODPUT, own_bps).text);
 }
 

@@ -25,8 +25,10 @@ static void add_settings(gp_report *report, bool are_given, const char *introduc
         const char *help = gp_setting_describe(setting)->help;
         GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(setting).text,
                         gp_settings_text(settings, setting).text,
-                        chosen_by ? chosen_by : gp_join(&report->pool, gp_origin_name(settings->origin[setting]), ", ",
-                                is_marked ? gp_mark_name(settings->mark[setting]) : ""),
+                        chosen_by
+                            ? chosen_by
+                            : gp_join(&report->pool, gp_origin_name(settings->origin[setting]),
+                                      ", ", is_marked ? gp_mark_name(settings->mark[setting]) : ""),
                         gp_string(&report->pool, "%.*s", (int)strcspn(help, ";"), help));
     }
 }
@@ -41,7 +43,8 @@ void gp_report_add_command(gp_report *report)
     for (size_t i = 0; i < request->file_count; i++)
         GP_DOCUMENT_ADD(document, GP_BLOCK_ROW, request->files[i].path, request->files[i].role);
     GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH,
-                    "Written by goodput " GP_VERSION ". With that version, this command gives the same figures:");
+                    "Written by goodput " GP_VERSION
+                    ". With that version, this command gives the same figures:");
     gp_buffer command = {0};
     gp_buffer_put(&command, "goodput");
     for (size_t i = 0; i < request->argument_count; i++)

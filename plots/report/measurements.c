@@ -115,7 +115,8 @@ static gp_status add_figures(gp_report *report, sample *taken, gp_error *error)
     const size_t row_count = report->request->measurements->row_count;
     gp_document_add_figure(
         &report->document, gp_residuals_figure(&agreement, taken->sizes_bytes), "Residuals",
-        "Each point shows how far a measurement lies above its %s value. Scatter about zero is noise; a trend "
+        "Each point shows how far a measurement lies above its %s value. Scatter about zero is "
+        "noise; a trend "
         "with size is something that the model lacks.%s",
         word,
         row_count > MOST_ROWS

@@ -64,9 +64,11 @@ static void add_answer(gp_report *report, const gp_purchase *purchase)
                   range_words(asked).text),
         gp_typeset(pool, gp_join(pool, gp_purchase_verdict(pool, purchase), " ", reason)));
     add_tiles(report, option);
-    gp_report_add_warning(report, "Ranges:", gp_capitalised(pool, gp_evidence_summary(pool, asked)));
+    gp_report_add_warning(report,
+                          "Ranges:", gp_capitalised(pool, gp_evidence_summary(pool, asked)));
     if (*gp_purchase_lengths_note(purchase))
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION, "Cables:", gp_purchase_lengths_note(purchase));
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_CAUTION,
+                        "Cables:", gp_purchase_lengths_note(purchase));
     gp_warnings warnings = purchase->warnings;
     gp_warnings_merge(&warnings, report->request->warnings);
     for (size_t i = 0; i < warnings.count; i++)
@@ -233,7 +235,7 @@ static void add_inputs(gp_report *report, const gp_purchase *purchase)
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (used->origin[setting] == GP_FROM_FLAG && !gp_settings_given(given, setting))
             report->chosen_by[setting] = setting == GP_SET_BENCHMARK ? "default" : "this option";
-    if (given->cable_count < 2 &&         purchase->options->design.tree.levels > given->cable_count)
+    if (given->cable_count < 2 && purchase->options->design.tree.levels > given->cable_count)
         report->chosen_by[GP_SET_CABLE] = given->cable_count ? "top tier given" : "guessed";
     gp_report_add_inputs(report, "Inputs of option 1");
 }

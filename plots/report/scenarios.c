@@ -59,8 +59,9 @@ static void add_figure(gp_report *report, const gp_prediction *predictions, gp_m
         gp_bars_figure_along(metric == GP_LATENCY ? "scenarios-latency" : "scenarios-goodput",
                              GP_FIGURE_WIDTH, axis, bars, NULL, request->scenario_count),
         gp_string(&report->pool, "%s by scenario", axis.title), "%s",
-        metric == GP_LATENCY ? "Each bar is the time of one message of that scenario's size, on an idle path."
-                             : "Each bar has its bottleneck beside it. Whiskers are 90% ranges.");
+        metric == GP_LATENCY
+            ? "Each bar is the time of one message of that scenario's size, on an idle path."
+            : "Each bar has its bottleneck beside it. Whiskers are 90% ranges.");
 }
 
 static void add_table(gp_report *report, const gp_prediction *predictions)

@@ -38,8 +38,8 @@ typedef enum gp_report_lead {
 
 typedef struct gp_report {
     const gp_report_request *request;
-    gp_diagnosis diagnosis; /* of the measured runs, if any */
-    gp_settings subject;    /* the set-up that the report is about */
+    gp_diagnosis diagnosis;      /* of the measured runs, if any */
+    gp_settings subject;         /* the set-up that the report is about */
     const gp_run_verdict *chief; /* the run that has it, or NULL */
     gp_explanation explanation;
     gp_report_lead lead;
@@ -52,8 +52,8 @@ typedef struct gp_report {
 } gp_report;
 
 typedef gp_status gp_report_section(gp_report *report, gp_error *error);
-gp_report_section gp_report_add_scenarios, gp_report_add_sizes,
-    gp_report_add_node, gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
+gp_report_section gp_report_add_scenarios, gp_report_add_sizes, gp_report_add_node,
+    gp_report_add_distance, gp_report_add_hardware, gp_report_add_measurements;
 void gp_report_add_title(gp_report *report);
 void gp_report_add_verdict(gp_report *report);
 void gp_report_add_evidence(gp_report *report); /* the part of that which needs no verdict */

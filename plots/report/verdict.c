@@ -99,7 +99,7 @@ static bool is_finding(const gp_findings *findings, const char *warning)
 {
     GP_EACH_FINDING (finding, findings)
         if ((finding->type == GP_SHOWS_FAULT || finding->type == GP_NOT_UNDERSTOOD) &&
- strcmp(finding->text, warning) == 0)
+            strcmp(finding->text, warning) == 0)
             return true;
     return false;
 }
@@ -117,7 +117,8 @@ void gp_report_add_evidence(gp_report *report)
         add_rows(report,
                  run ? "Would fit:" : "Suggested:", gp_fitting_sentences(pool, run, observed));
     else if (run->cause_count)
-        add_rows(report, "The range could hide a fault:", gp_fitting_sentences(pool, run, observed));
+        add_rows(report,
+                 "The range could hide a fault:", gp_fitting_sentences(pool, run, observed));
     add_row(report, "Next:", run ? gp_next_command_words(pool, run) : "");
     add_row(report, "Cure:", gp_cures_words(pool, &cures));
     gp_strings unread = {0};
@@ -150,7 +151,8 @@ static void add_checks(gp_report *report, const gp_run_verdict *run)
                             gp_cause_check(pool, run, &run->causes[i]));
     }
     if (causes && others.count)
-        GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH, "If that finds nothing, check what the model leaves out.");
+        GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH,
+                        "If that finds nothing, check what the model leaves out.");
     for (size_t i = 0; i < others.count; i++)
         GP_DOCUMENT_ADD(document, GP_BLOCK_PARAGRAPH, others.items[i]);
     pool->has_failed |= gp_strings_end(&others, NULL) != GP_OK;

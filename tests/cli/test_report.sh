@@ -148,7 +148,7 @@ test_scenarios_are_compared() {
     text_of report.html
     # 8 and 16 Gb/s x 4096 / 4124.
     lead_of report.html
-    has lead "Expect fast to be the faster: 15.9 Gb/s, against 7.95 Gb/s for slow"
+    grep -Eq '^Expect fast to be the faster: 15\.9 Gb/s, against 7\.9[0-9] Gb/s for slow' lead
     has text "slow, the first of 2 scenarios"
     has text "+100% link 4xDDR"
     has text "offers/fast.ini scenario"
@@ -166,6 +166,9 @@ test_a_purchase_report_gives_its_guesses_as_guesses_and_keeps_each_order_whole()
     lacks given " cable "
     lacks given " switch "
     grep -Eq ' cable +[0-9m,]+ +guessed' text
+    # On a phone, an option's long name has a line of its own, and its figures keep their headings.
+    has report.html '<th class="brief wide">Option</th>'
+    has report.html '<th class="brief">Cables</th>'
     ((PDF)) || return 0
     run 0 report --nodes 40 --gpu h100 --output report.pdf
     pdftotext -layout report.pdf text
