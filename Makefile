@@ -100,7 +100,7 @@ $(BUILD)/generated/commands.inc: FORCE
 	$(call remember,$(foreach name,$(COMMANDS),COMMAND($(name))))
 
 # FILES="a.c b.h" narrows `format` and `lint` to those files.
-FILES ?= $(shell find $(wildcard include model sim calibrate plots cli tests docs data .ci) -type f)
+FILES ?= $(shell find $(wildcard include model sim calibrate plots cli tests docs data packaging .ci) -type f)
 SCRIPTS = $(shell grep -lsE '^\#!/.*(ba)?sh$$|^\# shellcheck shell' $(filter-out %.md,$(FILES)))
 
 format:

@@ -61,6 +61,6 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/goodput-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 	    --transform 's|^|goodput-$(VERSION)/|S' Makefile install.mk README.md CHANGELOG.md LICENSE \
-	    .clang-format .clang-tidy .ci include model sim calibrate plots cli data docs tests
+	    .clang-format .clang-tidy .ci include model sim calibrate plots cli data docs packaging tests
 
 -include $(MANUAL_OBJECTS:.o=.d)
