@@ -4,6 +4,7 @@
 %else
 %bcond_without pdf
 %endif
+%global _build_id_links none
 %global options VERBS=1 PDF=%{with pdf} PREFIX=%{_prefix} LIBDIR=%{_libdir}
 
 Name:           goodput
@@ -14,7 +15,6 @@ Summary:        Predicts and explains InfiniBand and RoCE throughput
 License:        MIT AND GPL-3.0-or-later
 Group:          Applications/Engineering
 Source0:        goodput-%{version}.tar.gz
-Source1:        goodput-rpmlintrc
 
 BuildRequires:  gcc make libcsv-devel
 BuildRequires:  pkgconfig(gsl) pkgconfig(jansson) pkgconfig(inih) pkgconfig(expat)
@@ -50,6 +50,7 @@ switches, and answers with a range and the bottleneck.
 
 %package -n libgoodput-devel
 Summary:        Development files for the goodput library
+Group:          Development/Libraries
 Requires:       libgoodput1%{?_isa} = %{version}-%{release}
 
 %description -n libgoodput-devel
@@ -68,6 +69,12 @@ This package holds the headers and the manual page of the goodput library.
 rm %{buildroot}%{_libdir}/libgoodput.a
 # RPM finds the dependencies only of libraries that are executable.
 chmod 755 %{buildroot}%{_libdir}/libgoodput.so.%{version}
+# RPM does these itself only where the distribution has set it up to.
+gzip -9n %{buildroot}%{_mandir}/man?/*
+%if ! 0%{?_enable_debug_packages}
+strip %{buildroot}%{_bindir}/* %{buildroot}%{_libdir}/*.so.%{version} \
+    %{?with_pdf:%{buildroot}%{_prefix}/libexec/goodput/*}
+%endif
 
 %check
 build/goodput predict --link HDR
@@ -76,7 +83,6 @@ build/goodput predict --link HDR
 %postun -n libgoodput1 -p /sbin/ldconfig
 
 %files
-%license LICENSE
 %doc %{_datadir}/doc/goodput
 %{_bindir}/goodput
 %{_datadir}/goodput

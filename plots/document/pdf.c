@@ -20,8 +20,8 @@ static gp_status find_typesetter(char *path, size_t size, gp_error *error)
             return GP_OK;
     }
     return GP_FAIL(error, "a PDF report needs goodput-pdf, which is neither beside this program "
-                          "nor in ../libexec/goodput. Build with `make deps && make PDF=1`, or "
-                          "write the report as .html");
+                          "nor in ../libexec/goodput. Install the package goodput-pdf, build with "
+                          "`make deps && make PDF=1`, or write the report as .html");
 }
 
 /* A line for each block, parted by tabs: its kind, its figure's name and height, and its texts. */

@@ -1,6 +1,7 @@
 #include "calibrate/verbs/machine/pci_config.h"
 
 #include <pci/pci.h>
+#include <stdio.h>
 
 enum { SMALLEST_BYTES = 128, LARGEST_CODE = 5, PAYLOAD_SHIFT = 5, READ_REQUEST_SHIFT = 12 };
 enum { EXTENDED_SPACE = 256 };
@@ -41,7 +42,6 @@ static gp_ordering read_registers(struct pci_dev *function, gp_pci_device *devic
 
 gp_ordering gp_pci_read_config(const char *sysfs, const char *address, gp_pci_device *device)
 {
-    gp_text slot = gp_text_of("%s", address);
     gp_text folder = gp_text_of("%s/bus/pci", sysfs), parameter = {"sysfs.path"};
     struct pci_access *access = pci_alloc();
     access->method = PCI_ACCESS_SYS_BUS_PCI; /* left to choose, libpci may print and exit */
@@ -50,10 +50,11 @@ gp_ordering gp_pci_read_config(const char *sysfs, const char *address, gp_pci_de
     pci_init(access);
 
     gp_ordering ordering = GP_ORDER_UNSTATED;
-    struct pci_filter at;
-    pci_filter_init(access, &at);
-    if (!pci_filter_parse_slot(&at, slot.text) && at.domain >= 0) {
-        struct pci_dev *function = pci_get_dev(access, at.domain, at.bus, at.slot, at.func);
+    /* libpci's own parser would tie the portable archive to libpci 3.8. */
+    unsigned domain, bus, slot, number;
+    if (sscanf(address, "%7x:%2x:%2x.%1x", &domain, &bus, &slot, &number) == 4) {
+        struct pci_dev *function =
+            pci_get_dev(access, (int)domain, (int)bus, (int)slot, (int)number);
         ordering = read_registers(function, device);
         pci_free_dev(function);
     }
