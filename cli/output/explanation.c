@@ -14,7 +14,7 @@
 #include "sim/present/text/packet_loss.h"
 #include "sim/present/text/pattern.h"
 #include "sim/present/text/settings.h"
-#include "sim/study/prediction/latency_parts.h"
+#include "sim/study/tune/latency_parts.h"
 
 enum { DETAIL_INDENT = 6, FIX_COLUMN = 22 };
 
@@ -58,6 +58,7 @@ static void print_latency_parts(const gp_prediction *prediction)
                                                          "cables",
                                                          "switches",
                                                          "the bytes on the wire",
+                                                         "waiting for the bottleneck",
                                                          "delivery and polling",
                                                          "the rest"};
     const gp_latency_parts parts = gp_latency_parts_of(prediction);

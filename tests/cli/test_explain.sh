@@ -447,6 +447,12 @@ test_a_latency_is_given_in_its_parts() {
     holds '.latency_parts_s.rest | fabs < 30e-9'
     run 0 explain --benchmark ib_read_lat "${path[@]}"
     holds '.latency_parts_s | (.cables | near(2e-6; 0.001)) and .fetch > 0 and (.rest | fabs < 60e-9)'
+    # MPI's rendezvous crosses three times.
+    run 0 explain --benchmark osu_latency --size 64KiB "${path[@]}"
+    holds '.latency_parts_s.cables | near(3e-6; 0.001)'
+    # 1 MiB takes 84.5 us on the wire, and 335.5 us at 25 Gb/s.
+    run 0 explain --benchmark ib_write_lat --size 1MiB --hca-bandwidth 25Gb/s "${path[@]}"
+    holds '.latency_parts_s.bottleneck | near(251e-6; 0.02)'
 }
 
 test_a_good_run_on_one_pcie_link_is_not_a_poor_run_on_two() {

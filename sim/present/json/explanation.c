@@ -10,7 +10,7 @@
 #include "sim/present/text/fixes.h"
 #include "sim/present/text/headroom.h"
 #include "sim/present/text/loss_steps.h"
-#include "sim/study/prediction/latency_parts.h"
+#include "sim/study/tune/latency_parts.h"
 
 static json_t *number_or_null(double value)
 {

@@ -1,11 +1,14 @@
-#include "sim/study/prediction/latency_parts.h"
+#include "sim/study/tune/latency_parts.h"
 
 #include <math.h>
+
+#include "sim/study/uncertainty/range_table.h"
 
 const char *gp_latency_part_name(gp_latency_part part)
 {
     static const char *const NAMES[GP_LATENCY_PARTS] = {
-        "doorbell", "fetch", "adapters", "fec", "cables", "switches", "bytes", "delivery", "rest"};
+        "doorbell", "fetch", "adapters",   "fec",      "cables",
+        "switches", "bytes", "bottleneck", "delivery", "rest"};
     return NAMES[part];
 }
 
@@ -19,6 +22,18 @@ static void add_path(const gp_system *system, double crossings, double *seconds)
     }
     for (int end = 0; end < GP_ENDS; end++)
         seconds[GP_TIME_ADAPTERS] += crossings * system->nodes[end].adapter.latency_s;
+}
+
+/* How much longer than the wire the narrowest part takes over a message's bytes. A lone message has
+ * no idle turn in which credits could catch up, so the rate is that of a stream. */
+static double waiting_s(const gp_prediction *prediction)
+{
+    const gp_bounds *bounds = &prediction->bounds;
+    const gp_system *system = &prediction->system;
+    double least_bps = bounds->limit_bps[gp_narrowest_limit(bounds)];
+    if (gp_pattern_takes_turns(system->work.pattern))
+        least_bps = fmin(least_bps, bounds->limit_bps[GP_LIMIT_CREDITS] / 2);
+    return 8.0 * system->work.size_bytes * (1 / least_bps - 1 / bounds->limit_bps[GP_LIMIT_WIRE]);
 }
 
 gp_latency_parts gp_latency_parts_of(const gp_prediction *prediction)
@@ -37,12 +52,16 @@ gp_latency_parts gp_latency_parts_of(const gp_prediction *prediction)
     seconds[GP_TIME_FETCH] =
         (posting->is_pushed ? 0 : gp_queue_latency_s(poster)) +
         (posting->is_inlined ? 0 : gp_buffer_latency_s(&system->nodes[demand.source_end]));
-    add_path(system, gp_opcode_fetches(demand.wire_message.verb) ? 2 : 1, seconds);
+    /* MPI announces a message that the receiver then reads. */
+    const bool fetches = gp_opcode_fetches(demand.wire_message.verb);
+    add_path(system, 1 + fetches + (fetches && gp_pattern_is_mpi(system->work.pattern)), seconds);
     seconds[GP_TIME_BYTES] = demand.data.wire_bytes * 8 / system->hops[0].rate_bps /
                              fmin(system->work.rails, gp_in_use_of(system).ports);
     seconds[GP_TIME_DELIVERY] = gp_queue_latency_s(sink) / 2 + sink->host.poll_cost_s;
-    seconds[GP_TIME_REST] = prediction->estimate[GP_LATENCY].value;
+    double rest_s = prediction->estimate[GP_LATENCY].value;
     for (gp_latency_part part = 0; part < GP_TIME_REST; part++)
-        seconds[GP_TIME_REST] -= seconds[part];
+        rest_s -= seconds[part];
+    seconds[GP_TIME_BOTTLENECK] = fmax(0, fmin(rest_s, waiting_s(prediction)));
+    seconds[GP_TIME_REST] = rest_s - seconds[GP_TIME_BOTTLENECK];
     return parts;
 }

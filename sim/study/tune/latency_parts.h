@@ -1,6 +1,6 @@
 /* Where a lone message's time goes, by closed form. */
-#ifndef GP_SIM_STUDY_PREDICTION_LATENCY_PARTS_H
-#define GP_SIM_STUDY_PREDICTION_LATENCY_PARTS_H
+#ifndef GP_SIM_STUDY_TUNE_LATENCY_PARTS_H
+#define GP_SIM_STUDY_TUNE_LATENCY_PARTS_H
 
 #include "sim/study/prediction/prediction.h"
 
@@ -11,9 +11,10 @@ typedef enum gp_latency_part {
     GP_TIME_FEC,
     GP_TIME_CABLES,
     GP_TIME_SWITCHES,
-    GP_TIME_BYTES,    /* on the wire */
-    GP_TIME_DELIVERY, /* to memory, and the program's poll */
-    GP_TIME_REST,     /* of the simulated time: PCIe's bytes, libraries, copies and wake-ups */
+    GP_TIME_BYTES,      /* on the wire */
+    GP_TIME_BOTTLENECK, /* waiting for a slot, credits or whatever else is slower than the wire */
+    GP_TIME_DELIVERY,   /* to memory, and the program's poll */
+    GP_TIME_REST,       /* of the simulated time: libraries, copies and wake-ups */
     GP_LATENCY_PARTS,
 } gp_latency_part;
 
