@@ -27,8 +27,9 @@ static void add_fix(gp_report *report, const gp_fix *fix)
 static bool is_needless_purchase(const gp_report *report, const gp_fix *fix)
 {
     const gp_run_verdict *run = report->diagnosis.worst;
-    const bool is_newer =
-        gp_settings_has(&fix->changes, GP_SET_LINK) || gp_settings_has(&fix->changes, GP_SET_HCA);
+    const bool is_newer = gp_settings_has(&fix->changes, GP_SET_LINK) ||
+                          gp_settings_has(&fix->changes, GP_SET_LINK_RATE) ||
+                          gp_settings_has(&fix->changes, GP_SET_HCA);
     const bool may_cure = run && (run->lacks_credits || run->overflows) && !is_newer;
     return fix->needs == GP_NEW_HARDWARE &&
            (fix->gain < GP_RUN_NOISE || (gp_report_has_fault(report) && !may_cure));

@@ -147,7 +147,7 @@ static void add_runs(gp_report *report)
                         gp_join(&report->pool, work->benchmark->name, ", ",
                                 gp_bytes_text(work->size_bytes).text),
                         gp_work_value_words(work, run->metric, run->measured).text,
-                        gp_work_range_words(work, run->metric, run->expected).text,
+                        gp_work_range_words(work, run->metric, gp_report_expected(run)).text,
                         VERDICTS[run->verdict]);
     }
     if (listed < count)
@@ -158,6 +158,35 @@ static void add_runs(gp_report *report)
                       "that fails.",
                       listed, count,
                       listed < MOST_RUNS ? "the others are as expected" : "the first that fail"));
+}
+
+static void add_parameters(gp_report *report, const gp_profile *profile)
+{
+    gp_strings *pool = &report->pool;
+    const char *untouched = "";
+    for (size_t i = 0, rows = 0; i < profile->parameter_count; i++) {
+        const gp_profile_parameter *parameter = &profile->parameters[i];
+        const gp_text name = gp_setting_name(parameter->setting);
+        if (!parameter->is_determined && !parameter->is_bounded) {
+            untouched = gp_join(pool, untouched, ", ", name.text);
+            continue;
+        }
+        if (!rows++)
+            GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Parameter", "Value",
+                            "Standard error");
+        const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
+        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, name.text,
+                        gp_typeset(pool, gp_quantity_text(parameter->value, dimension).text),
+                        parameter->is_determined
+                            ? gp_typeset(pool, gp_quantity_text(parameter->error, dimension).text)
+                            : "not determined; the runs need this much");
+    }
+    if (*untouched)
+        GP_DOCUMENT_ADD(
+            &report->document, GP_BLOCK_PARAGRAPH,
+            gp_string(pool,
+                      "The runs do not determine these, which keep the catalogue's values: %s.",
+                      untouched));
 }
 
 static void add_profile(gp_report *report, const gp_profile *profile)
@@ -175,20 +204,7 @@ static void add_profile(gp_report *report, const gp_profile *profile)
         words = gp_join(pool, words, ". ",
                         "A profile does not hold them: give their files too, to see them drawn");
     GP_DOCUMENT_ADD(&report->document, GP_BLOCK_PARAGRAPH, gp_string(pool, "%s.", words));
-    if (profile->parameter_count)
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_HEAD_ROW, "Parameter", "Value",
-                        "Standard error");
-    for (size_t i = 0; i < profile->parameter_count; i++) {
-        const gp_profile_parameter *parameter = &profile->parameters[i];
-        const gp_dimension dimension = gp_setting_describe(parameter->setting)->dimension;
-        const char *value = gp_typeset(pool, gp_quantity_text(parameter->value, dimension).text);
-        const char *spread = gp_typeset(pool, gp_quantity_text(parameter->error, dimension).text);
-        GP_DOCUMENT_ADD(&report->document, GP_BLOCK_ROW, gp_setting_name(parameter->setting).text,
-                        value,
-                        parameter->is_determined ? spread
-                        : parameter->is_bounded  ? "not determined; the runs need this much"
-                                                 : "not determined, so the catalogue's");
-    }
+    add_parameters(report, profile);
 }
 
 gp_status gp_report_add_measurements(gp_report *report, gp_error *error)

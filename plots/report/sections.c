@@ -38,6 +38,11 @@ gp_settings gp_report_under(const gp_report *report, const char *benchmark)
     return given;
 }
 
+gp_estimate gp_report_expected(const gp_run_verdict *run)
+{
+    return run->lacks_credits || run->overflows ? run->healthy : run->expected;
+}
+
 bool gp_report_has_fault(const gp_report *report)
 {
     return report->lead == GP_LEAD_VERDICT &&

@@ -79,6 +79,9 @@ gp_settings gp_report_under(const gp_report *report, const char *benchmark);
 /* Puts a sentence before the prediction's headline. */
 void gp_report_prefix_answer(gp_report *report, const char *sentence);
 
+/* The range that a run was found to meet or miss. */
+gp_estimate gp_report_expected(const gp_run_verdict *run);
+
 /* Whether a run is not as expected, or an input shows a fault. */
 bool gp_report_has_fault(const gp_report *report);
 

@@ -57,8 +57,7 @@ static void add_tiles(gp_report *report, const gp_run_verdict *run)
     gp_document *document = &report->document;
     const gp_diagnosis *diagnosis = &report->diagnosis;
     const gp_workload *work = &run->prediction.system.work;
-    const gp_estimate expected =
-        run->lacks_credits || run->overflows ? run->healthy : run->expected;
+    const gp_estimate expected = gp_report_expected(run);
     size_t passed = 0;
     for (size_t i = 0; i < diagnosis->count; i++)
         passed += diagnosis->runs[i].verdict == GP_AS_EXPECTED;
