@@ -109,6 +109,8 @@ format:
 lint: $(BUILD)/generated/commands.inc
 	$(if $(filter %.c %.h %.cc,$(FILES)),@clang-format --dry-run --Werror $(filter %.c %.h %.cc,$(FILES)))
 	$(if $(SCRIPTS),@shellcheck -x $(SCRIPTS))
+	$(if $(filter %.py,$(FILES)),@flake8 $(filter %.py,$(FILES)) && \
+	    MYPYPATH=data/examples mypy --strict --cache-dir=$(BUILD)/mypy $(filter %.py,$(FILES)))
 	@echo $(filter %.c,$(FILES)) | xargs -r -n 1 -P "$$(nproc)" .ci/tidy $(PREPROCESS)
 
 clean:

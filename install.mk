@@ -15,7 +15,7 @@ DOCS := README.md CHANGELOG.md LICENSE data/README.md $(shell find docs data/exa
 all: $(BUILD)/$(SHARED) $(GENERATED)
 
 # The archive gives only what the public interface needs, so this depends on neither GSL nor verbs.
-$(BUILD)/$(SHARED): $(call objects,sim/api/interface.c) $(BUILD)/libgoodput.a include/goodput.map
+$(BUILD)/$(SHARED): $(call objects,$(wildcard calibrate/api/*.c)) $(BUILD)/libgoodput.a include/goodput.map
 	@echo "  LINK $@"
 	@$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=include/goodput.map \
 	    -o $@ $(filter-out %.map,$^) $(LIBRARIES)

@@ -5,14 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "calibrate/query/layers.h"
 #include "cli/call/arguments.h"
 #include "cli/call/job.h"
 #include "cli/call/overwrite.h"
-#include "cli/inputs/scenarios.h"
 #include "cli/output/help.h"
 #include "cli/output/terminal.h"
 #include "model/base/names.h"
-#include "model/profile/profile.h"
 
 enum { EXIT_UNMET = 3 };
 
@@ -30,22 +29,15 @@ static gp_status find_command(const char *name, const cli_command **found, gp_er
                      name, nearest.name);
 }
 
-static gp_status run_with_files(cli_call *call, gp_catalogue *catalogue, gp_error *error)
+static void print_warning(void *call, const char *text)
 {
-    const char *path;
-    for (size_t i = 0; (path = cli_nth_value(call, "catalogue", i)); i++)
-        GP_TRY(gp_catalogue_extend(catalogue, path, error));
-    GP_TRY(cli_read_scenarios(call, catalogue, error));
-    call->json = cli_value(call, "json") != NULL;
+    (void)call;
+    cli_print_warning("%s", text);
+}
 
-    gp_profile profile;
-    if ((path = cli_value(call, "profile")))
-        GP_TRY(gp_profile_read(path, &profile, error));
-    call->sources.catalogue = catalogue;
-    call->sources.profile = path ? &profile : NULL;
-    const gp_status status = call->command->run(call, error);
-    call->sources = (gp_parameter_sources){0};
-    return status;
+static gp_status check_input(void *call, const char *path, gp_error *error)
+{
+    return cli_check_overwriting(call, path, error);
 }
 
 static gp_status run_command(cli_call *call, gp_error *error)
@@ -57,12 +49,11 @@ static gp_status run_command(cli_call *call, gp_error *error)
         return GP_OK;
     }
     GP_TRY(cli_check_overwriting(call, NULL, error));
-    gp_catalogue catalogue;
-    GP_TRY(gp_catalogue_load(&catalogue, error));
-    const gp_status status = run_with_files(call, &catalogue, error);
-    gp_servers_free(&call->servers);
-    gp_catalogue_free(&catalogue);
-    return status;
+    call->json = cli_value(call, "json") != NULL;
+    call->query.command = call->command->name;
+    GP_TRY(gp_query_load(&call->query, call->command->compares_scenarios ? GP_MAX_SCENARIOS : 1,
+                         error));
+    return call->command->run(call, error);
 }
 
 static gp_status dispatch(cli_call *call, gp_error *error)
@@ -92,11 +83,15 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     gsl_set_error_handler_off(); /* its default aborts */
-    cli_call call = {.argc = argc, .argv = argv, .sources.progress = cli_job_start()};
+    cli_call call = {.argc = argc, .argv = argv};
+    call.query = (gp_query){.warn = print_warning,
+                            .check_input = check_input,
+                            .context = &call,
+                            .sources.progress = cli_job_start()};
     gp_error error = {""};
     gp_status status = dispatch(&call, &error);
     cli_job_finish();
-    cli_arguments_free(&call);
+    gp_query_free(&call.query);
     if (status == GP_OK)
         status = gp_strings_end(cli_pool, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GP_OK)
@@ -104,5 +99,5 @@ int main(int argc, char **argv)
     if (status != GP_OK)
         fprintf(stderr, "goodput: %s\n", error.message);
     cli_job_end_if_stopped(status == GP_OK);
-    return status == GP_OK && call.is_unmet ? EXIT_UNMET : (int)status;
+    return status == GP_OK && call.query.is_unmet ? EXIT_UNMET : (int)status;
 }

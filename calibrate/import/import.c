@@ -3,6 +3,7 @@
 #include "calibrate/import/dispatch.h"
 #include "calibrate/import/nccl/network.h"
 #include "calibrate/import/paste/unread.h"
+#include "calibrate/import/text/open.h"
 
 typedef struct importer {
     gp_import *import;
@@ -54,7 +55,7 @@ static gp_status read_file(importer *state, gp_lines *lines, int end, gp_error *
 static gp_status read_path(importer *state, const char *path, int end, gp_error *error)
 {
     gp_lines *lines;
-    GP_TRY(gp_lines_open(path, &lines, error));
+    GP_TRY(gp_lines_open_from(state->options->files, path, &lines, error));
     return read_file(state, lines, end, error);
 }
 

@@ -7,6 +7,7 @@
 #include "calibrate/import/result/write.h"
 #include "model/base/progress.h"
 #include "model/catalogue/catalogue.h"
+#include "model/text/memory_files.h"
 
 typedef struct gp_import_options {
     const gp_catalogue *catalogue; /* names adapters by their PCI identity */
@@ -14,6 +15,7 @@ typedef struct gp_import_options {
                               a host, or "host:mlx5_0" */
     const char *peer_path; /* a further file, whose inventories are of the far end; or NULL */
     gp_progress *progress; /* or NULL */
+    const gp_memory_files *files; /* or NULL */
 } gp_import_options;
 
 /* Reads files, of which "-" is standard input. One with nothing recognisable is refused. Free

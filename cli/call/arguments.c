@@ -36,6 +36,15 @@ const cli_option *cli_option_at(const cli_command *command, size_t index)
     return index - shared < GP_COUNT(EVERYWHERE) ? &EVERYWHERE[index - shared] : NULL;
 }
 
+const cli_option *cli_option_named(const cli_command *command, const char *name)
+{
+    const cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++)
+        if (strcmp(option->name, name) == 0)
+            break;
+    return option;
+}
+
 typedef struct flag_table {
     struct option flags[MAX_FLAGS + 1];
     size_t count;
@@ -95,10 +104,10 @@ static gp_status respell(const cli_call *call, const flag_table *table, char **w
 
 static gp_status take_operand(cli_call *call, const char *operand, gp_error *error)
 {
-    if (call->operand_count == call->command->most_operands)
+    if (call->query.operand_count == call->command->most_operands)
         return GP_REFUSE(error, "unexpected '%.64s'; see 'goodput %s --help'", operand,
                          call->command->name);
-    call->operands[call->operand_count++] = operand;
+    call->query.operands[call->query.operand_count++] = operand;
     return GP_OK;
 }
 
@@ -111,21 +120,6 @@ static int long_form(const cli_command *command, int code)
         if (gp_setting_describe(setting)->short_flag == code)
             return FIRST_SETTING + (int)setting;
     return code;
-}
-
-static gp_status take_setting(cli_call *call, gp_setting setting, const char *value,
-                              gp_error *error)
-{
-    if (gp_setting_at(setting, GP_NEAR) == GP_SET_SERVER) {
-        call->server_flags[setting == GP_SET_SERVER ? GP_NEAR : GP_PEER] = value;
-        return GP_OK;
-    }
-    const gp_settings before = call->flags;
-    GP_TRY(gp_settings_parse(&call->flags, setting, value, GP_FROM_FLAG, error));
-    if (gp_settings_has(&before, setting) &&
-        !gp_settings_same(&before, setting, &call->flags, setting))
-        gp_settings_copy(&call->replaced, setting, &before, setting);
-    return GP_OK;
 }
 
 /* `typed` is the last word that getopt read, as the user typed it; it outlives getopt's copy. */
@@ -144,9 +138,10 @@ static gp_status take_flag(cli_call *call, int code, const char *typed, gp_error
     code = long_form(call->command, code);
     const char *value = optarg ? typed + strlen(typed) - strlen(optarg) : NULL;
     if (code < FIRST_OPTION)
-        return take_setting(call, (gp_setting)(code - FIRST_SETTING), value ? value : "yes", error);
-    call->options[call->option_count++] = (cli_given_option){
-        cli_option_at(call->command, (size_t)(code - FIRST_OPTION)), value ? value : ""};
+        return gp_query_set(&call->query, (gp_setting)(code - FIRST_SETTING), value ? value : "yes",
+                            error);
+    call->query.options[call->query.option_count++] = (gp_given_option){
+        cli_option_at(call->command, (size_t)(code - FIRST_OPTION))->name, value ? value : ""};
     return GP_OK;
 }
 
@@ -185,9 +180,9 @@ gp_status cli_arguments_parse(cli_call *call, gp_error *error)
     for (int i = 0; i < call->argc; i++)
         letters += strlen(call->argv[i]) + 1;
     char **words = calloc((size_t)count + 1, sizeof *words);
-    call->operands = calloc((size_t)count + 1, sizeof *call->operands);
-    call->options = calloc(letters + 1, sizeof *call->options);
-    bool copied = words && call->operands && call->options;
+    call->query.operands = calloc((size_t)count + 1, sizeof *call->query.operands);
+    call->query.options = calloc(letters + 1, sizeof *call->query.options);
+    bool copied = words && call->query.operands && call->query.options;
     for (int i = 0; copied && i < count; i++)
         copied = (words[i] = strdup(call->argv[i + 1])) != NULL;
 
@@ -198,51 +193,10 @@ gp_status cli_arguments_parse(cli_call *call, gp_error *error)
     return status;
 }
 
-void cli_arguments_free(cli_call *call)
-{
-    free(call->operands);
-    free(call->options);
-}
-
-const char *cli_nth_value(const cli_call *call, const char *name, size_t index)
-{
-    for (size_t i = 0; i < call->option_count; i++)
-        if (strcmp(call->options[i].option->name, name) == 0 && index-- == 0)
-            return call->options[i].value;
-    return NULL;
-}
-
-const char *cli_value(const cli_call *call, const char *name)
-{
-    for (size_t i = call->option_count; i-- > 0;)
-        if (strcmp(call->options[i].option->name, name) == 0)
-            return call->options[i].value;
-    return NULL;
-}
-
 const char *cli_output_path(const cli_call *call)
 {
     const char *path = cli_value(call, "output");
     if (!path || strcmp(path, "-") == 0 || gp_destination_of(path).descriptor == STDOUT_FILENO)
         return NULL;
     return path;
-}
-
-gp_status cli_quantity(const cli_call *call, const char *name, gp_dimension dimension,
-                       double minimum, double maximum, double *value, gp_error *error)
-{
-    const char *text = cli_value(call, name);
-    if (!text)
-        return GP_OK;
-    double read = 0;
-    gp_status status = gp_quantity_parse(text, dimension, &read, error);
-    if (status == GP_OK && (read < minimum || read > maximum))
-        status = GP_REFUSE(error, "'%s' is not between %s and %s", text,
-                           gp_quantity_exact(minimum, dimension).text,
-                           gp_quantity_exact(maximum, dimension).text);
-    if (status == GP_OK)
-        *value = read;
-    else
-        gp_error_locate(error, "--%s", name);
-    return status;
 }

@@ -3,9 +3,7 @@
 #ifndef GP_CLI_CALL_COMMAND_H
 #define GP_CLI_CALL_COMMAND_H
 
-#include "calibrate/import/devices/servers.h"
-#include "model/resolve/resolve.h"
-#include "sim/study/sweep/comparison.h"
+#include "calibrate/query/query.h"
 
 enum { CLI_ANY_NUMBER = 1 << 20 };
 
@@ -16,33 +14,12 @@ typedef struct cli_option {
     bool is_optional; /* the argument may be left out, as in --plot and --plot=FILE */
 } cli_option;
 
-typedef struct cli_given_option {
-    const cli_option *option;
-    const char *value; /* empty where there is none */
-} cli_given_option;
-
 typedef struct cli_call {
     const struct cli_command *command;
     int argc; /* the whole command line, as typed */
     char *const *argv;
-    const char **operands;
-    size_t operand_count;
-    cli_given_option *options;
-    size_t option_count;
-
     bool json;
-    gp_parameter_sources sources; /* the catalogue with any --catalogue, and any --profile */
-    gp_settings flags;            /* the settings given as flags */
-    gp_settings replaced;         /* the values among those that a later flag replaced */
-    gp_settings settings;         /* those over the first scenario, if there is one */
-    gp_scenario scenarios[GP_MAX_SCENARIOS];
-    size_t scenario_count;
-
-    const char *server_flags[GP_ENDS]; /* as typed: a name of the catalogue, or a file; or NULL */
-    gp_servers servers;                /* from those files, or from the first scenario's */
-    gp_warnings server_warnings;       /* already printed */
-
-    bool is_unmet; /* set it to exit with 3: a check or a plan that is not met */
+    gp_query query; /* if it is left unmet, the exit status is 3 */
 } cli_call;
 
 typedef struct cli_command {
@@ -60,18 +37,13 @@ typedef struct cli_command {
     gp_status (*run)(cli_call *call, gp_error *error);
 } cli_command;
 
-/* The last value of an option; empty if it has none, and NULL if it was not given. */
-const char *cli_value(const cli_call *call, const char *name);
-
-/* The same for an option that repeats: its `index`th value, or NULL. */
-const char *cli_nth_value(const cli_call *call, const char *name, size_t index);
+static inline const char *cli_value(const cli_call *call, const char *name)
+{
+    return gp_query_value(&call->query, name);
+}
 
 /* The file that --output names; NULL for standard output, which "-" and /dev/stdout name too. */
 const char *cli_output_path(const cli_call *call);
-
-/* An option as a quantity within bounds. If it was not given, `value` keeps what it holds. */
-gp_status cli_quantity(const cli_call *call, const char *name, gp_dimension dimension,
-                       double minimum, double maximum, double *value, gp_error *error);
 
 /* The commands in the order of their ranks; NULL after the last. */
 const cli_command *cli_command_at(size_t index);

@@ -95,25 +95,25 @@ static bool is_output_option(const cli_option *option)
 static bool plots_to_operand(const cli_call *call)
 {
     const char *plot = cli_value(call, "plot");
-    return plot && !*plot && call->operand_count && !call->command->operands;
+    return plot && !*plot && call->query.operand_count && !call->command->operands;
 }
 
 static const char *output_value(const cli_call *call, const char *option)
 {
-    return strcmp(option, "plot") == 0 && plots_to_operand(call) ? call->operands[0]
+    return strcmp(option, "plot") == 0 && plots_to_operand(call) ? call->query.operands[0]
                                                                  : cli_value(call, option);
 }
 
 static bool is_input(const cli_call *call, const identity *file)
 {
-    for (size_t i = 0; i < call->operand_count && !plots_to_operand(call); i++)
-        if (names(call->operands[i], file))
+    for (size_t i = 0; i < call->query.operand_count && !plots_to_operand(call); i++)
+        if (names(call->query.operands[i], file))
             return true;
-    for (size_t i = 0; i < call->option_count; i++) {
-        const cli_option *option = call->options[i].option;
+    for (size_t i = 0; i < call->query.option_count; i++) {
+        const cli_option *option = cli_option_named(call->command, call->query.options[i].name);
         const bool is_file = strcmp(option->name, "pattern") == 0 ||
                              (option->argument && strcmp(option->argument, "FILE") == 0);
-        if (is_file && !is_output_option(option) && names(call->options[i].value, file))
+        if (is_file && !is_output_option(option) && names(call->query.options[i].value, file))
             return true;
     }
     const identity standard_input = identify_descriptor(STDIN_FILENO);

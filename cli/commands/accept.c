@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calibrate/import/fleet/read.h"
+#include "calibrate/query/jobs/accept.h"
 #include "cli/call/command.h"
-#include "cli/inputs/topology.h"
+#include "cli/call/job.h"
 #include "cli/output/fleet.h"
 #include "cli/output/report.h"
 #include "cli/output/terminal.h"
@@ -13,18 +13,11 @@
 #include "sim/present/text/fleet.h"
 #include "sim/study/fleet/accept.h"
 
-#define LEAST_TOLERANCE 0.001
-#define MOST_TOLERANCE 0.9
-
 typedef struct job {
     cli_call *call;
     cli_document_writer *writer; /* or NULL */
     unsigned listed;             /* a bit for each status that --list names */
-    gp_fleet fleet;
-    gp_cluster topology;
-    gp_acceptance acceptance;
-    gp_fleet_changes changes;
-    gp_warnings warnings;
+    gp_accept_job verdict;
 } job;
 
 static gp_status read_statuses(const char *list, unsigned *statuses, gp_error *error)
@@ -46,27 +39,10 @@ static gp_status read_statuses(const char *list, unsigned *statuses, gp_error *e
     return GP_OK;
 }
 
-/* Nobody means a tolerance of 500%, so a plain number from 1 up is a percentage. */
-static gp_status read_tolerance(const cli_call *call, double *tolerance, gp_error *error)
-{
-    const char *text = cli_value(call, "tolerance");
-    double number;
-    *tolerance = GP_USUAL_TOLERANCE;
-    if (text && gp_quantity_parse(text, GP_NUMBER, &number, NULL) == GP_OK && number >= 1 &&
-        number <= 100 * MOST_TOLERANCE) {
-        *tolerance = number / 100;
-        return GP_OK;
-    }
-    return cli_quantity(call, "tolerance", GP_SHARE, LEAST_TOLERANCE, MOST_TOLERANCE, tolerance,
-                        error);
-}
-
 static gp_status read_options(job *work, gp_error *error)
 {
     const cli_call *call = work->call;
     const char *list = cli_value(call, "list"), *output = cli_value(call, "output");
-    if (call->operand_count == 0)
-        return GP_REFUSE(error, "name the folders or files that hold the fleet's logs");
     if (call->json + !!cli_value(call, "csv") + !!list + !!cli_value(call, "failed") > 1)
         return GP_REFUSE(error, "give only one of --json, --csv, --failed and --list");
     if (!output && (cli_value(call, "keep") || cli_value(call, "title")))
@@ -75,29 +51,7 @@ static gp_status read_options(job *work, gp_error *error)
         GP_TRY(read_statuses(list ? list : "fail", &work->listed, error));
     if (output)
         GP_TRY(cli_choose_document_writer(output, &work->writer, error));
-    return read_tolerance(call, &work->acceptance.tolerance, error);
-}
-
-static gp_status read_inputs(job *work, gp_error *error)
-{
-    const cli_call *call = work->call;
-    const char *topology = cli_value(call, "topology");
-    const gp_fleet_options options = {.catalogue = call->sources.catalogue,
-                                      .given = &call->settings,
-                                      .hosts = cli_value(call, "hosts"),
-                                      .names = cli_value(call, "names"),
-                                      .progress = call->sources.progress};
-    if (topology) {
-        GP_TRY(cli_topology_read(topology, &work->topology, &work->warnings, error));
-        work->acceptance.topology = &work->topology;
-    }
-    return gp_fleet_read(call->operands, call->operand_count, &options, &work->fleet,
-                         &work->warnings, error);
-}
-
-static const gp_fleet_changes *changes_of(const job *work)
-{
-    return cli_value(work->call, "baseline") ? &work->changes : NULL;
+    return GP_OK;
 }
 
 static gp_status write_report(job *work, gp_error *error)
@@ -105,12 +59,12 @@ static gp_status write_report(job *work, gp_error *error)
     const cli_call *call = work->call;
     const gp_report_request request = {
         .title = cli_value(call, "title"),
-        .warnings = &work->warnings,
+        .warnings = &work->verdict.warnings,
         .arguments = call->argv + 1,
         .argument_count = (size_t)call->argc - 1,
     };
     gp_report report = {0};
-    gp_fleet_report_build(&request, &work->acceptance, changes_of(work), &report);
+    gp_fleet_report_build(&request, &work->verdict.acceptance, work->verdict.changes, &report);
     const gp_status status =
         work->writer(&report.document, cli_value(call, "output"), cli_value(call, "keep"), error);
     gp_report_free(&report);
@@ -120,54 +74,33 @@ static gp_status write_report(job *work, gp_error *error)
 static gp_status print_answer(const job *work, gp_error *error)
 {
     const cli_call *call = work->call;
-    const gp_acceptance *acceptance = &work->acceptance;
+    const gp_acceptance *acceptance = &work->verdict.acceptance;
     if (call->json)
-        return cli_print_json(gp_acceptance_json(acceptance, changes_of(work), &work->warnings),
-                              error);
+        return cli_print_json(
+            gp_acceptance_json(acceptance, work->verdict.changes, &work->verdict.warnings), error);
     if (cli_value(call, "csv")) {
         cli_print_acceptance_csv(acceptance);
     } else if (work->listed) {
         const char *list = gp_status_nodes_text(cli_pool, acceptance, work->listed, 0);
         printf("%s%s", list, *list ? "\n" : "");
     } else {
-        cli_print_acceptance(acceptance, changes_of(work), cli_value(call, "all") != NULL);
+        cli_print_acceptance(acceptance, work->verdict.changes, cli_value(call, "all") != NULL);
     }
     return GP_OK;
 }
 
-static gp_status judge(job *work, gp_error *error)
-{
-    const cli_call *call = work->call;
-    gp_acceptance *acceptance = &work->acceptance;
-    GP_TRY(read_options(work, error));
-    GP_TRY(read_inputs(work, error));
-    if (!work->fleet.host_count)
-        return GP_REFUSE(error, "the logs name no node; --names says how their paths do");
-    GP_TRY(gp_accept(acceptance, &call->sources, error));
-    if (acceptance->unplaced_ports)
-        gp_warn(&work->warnings,
-                "%zu of the measured ports are not in the topology, which should name them as "
-                "'HOST', 'HOST mlx5_0' or 'HOST HCA-1'",
-                acceptance->unplaced_ports);
-    const char *baseline = cli_value(call, "baseline");
-    return baseline ? gp_fleet_changes_read(acceptance, baseline, &work->changes, error) : GP_OK;
-}
-
 static gp_status run(cli_call *call, gp_error *error)
 {
-    job work = {.call = call, .acceptance = {.fleet = &work.fleet, .given = &call->settings}};
-    gp_status status = judge(&work, error);
-    cli_print_warnings(&work.warnings);
+    job work = {.call = call};
+    GP_TRY(read_options(&work, error));
+    gp_status status = gp_accept_job_run(&call->query, &work.verdict, error);
+    cli_job_clear_line();
     if (status == GP_OK)
         status = print_answer(&work, error);
     fflush(stdout); /* the verdict stays, should the report fail */
     if (status == GP_OK && work.writer)
         status = write_report(&work, error);
-    call->is_unmet = status == GP_OK && !gp_is_accepted(&work.acceptance);
-    gp_fleet_changes_free(&work.changes);
-    gp_acceptance_free(&work.acceptance);
-    gp_cluster_free(&work.topology);
-    gp_fleet_free(&work.fleet);
+    gp_accept_job_free(&work.verdict);
     return status;
 }
 

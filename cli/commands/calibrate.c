@@ -38,16 +38,16 @@ static gp_status read_request(const cli_call *call, gp_calibration_request *requ
                               gp_error *error)
 {
     double folds = USUAL_FOLDS;
-    GP_TRY(cli_quantity(call, "folds", GP_WHOLE, 0, GP_MAX_FOLDS, &folds, error));
+    GP_TRY(gp_query_quantity(&call->query, "folds", GP_WHOLE, 0, GP_MAX_FOLDS, &folds, error));
     if (folds == 1)
         return GP_REFUSE(error,
                          "--folds 1 would leave nothing to fit; give 0 for none, or 2 or more");
-    *request = (gp_calibration_request){.catalogue = call->sources.catalogue,
+    *request = (gp_calibration_request){.catalogue = call->query.sources.catalogue,
                                         .folds = (size_t)folds,
                                         .force = cli_value(call, "force") != NULL,
-                                        .progress = call->sources.progress};
+                                        .progress = call->query.sources.progress};
     const char *list;
-    for (size_t i = 0; (list = cli_nth_value(call, "fit", i)); i++) {
+    for (size_t i = 0; (list = gp_query_nth_value(&call->query, "fit", i)); i++) {
         char *rest = strdupa(list);
         for (char *name; (name = strsep(&rest, ","));)
             if (*(name = gp_trim(name)))
@@ -80,7 +80,8 @@ static bool is_chosen(gp_run *run, void *context)
 static gp_status choose_runs(const cli_call *call, gp_measurements *table, gp_error *error)
 {
     const char *choice;
-    for (size_t i = 0; table->row_count && (choice = cli_nth_value(call, "only", i)); i++) {
+    for (size_t i = 0; table->row_count && (choice = gp_query_nth_value(&call->query, "only", i));
+         i++) {
         if (!strchr(choice, '='))
             return GP_REFUSE(error, "--only needs a column and a value, as in --only group=rack-4");
         GP_TRY(gp_measurements_keep_runs(table, is_chosen, &choice, error));
@@ -106,11 +107,11 @@ static gp_status check_output(const cli_call *call, const char *option, gp_error
 static gp_status check_usage(const cli_call *call, gp_error *error)
 {
     const bool measures = cli_value(call, "peer") != NULL;
-    if (measures == (call->operand_count > 0))
+    if (measures == (call->query.operand_count > 0))
         return GP_REFUSE(error, "give either files of measurements, or --peer HOST to measure now");
     if (!measures && cli_value(call, "runs-output"))
         return GP_REFUSE(error, "--runs-output goes with --peer; 'goodput import' converts files");
-    if (call->sources.profile)
+    if (call->query.sources.profile)
         return GP_REFUSE(error, "a fit starts from the catalogue, not from --profile; name the new "
                                 "profile with --output, and give the old measurements again");
     gp_format format;

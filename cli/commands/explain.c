@@ -1,5 +1,6 @@
+#include "calibrate/query/jobs/explain.h"
+#include "cli/call/job.h"
 #include "cli/inputs/files.h"
-#include "cli/inputs/typed_runs.h"
 #include "cli/output/explanation.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
@@ -17,72 +18,27 @@ static void print_set_up_heading(const gp_diagnosis *diagnosis)
                                 *flags ? "the figure suggests: " : "described", flags));
 }
 
-/* The importer's warnings have been printed already. */
-static gp_status explain(const cli_call *call, const gp_settings *settings,
-                         const gp_diagnosis *diagnosis, const gp_warnings *own,
-                         const gp_import *inputs, gp_error *error)
+static gp_status print_answer(const cli_call *call, const gp_explain_job *job, gp_error *error)
 {
-    gp_explanation explanation;
-    gp_warnings *warnings = &explanation.prediction.warnings;
-    GP_TRY(gp_explain(&call->sources, settings, diagnosis, &explanation, error));
-    gp_warnings_merge(warnings, own);
-    cli_print_warnings(warnings);
-    if (call->json) {
-        gp_warnings_merge(warnings, &inputs->warnings);
-        return cli_print_json(gp_explanation_json(&explanation, diagnosis), error);
+    cli_job_clear_line();
+    if (call->json)
+        return cli_print_json(gp_explanation_json(&job->explanation, &job->diagnosis), error);
+    if (job->diagnosis.worst || call->query.operand_count) {
+        cli_print_diagnosis(&job->diagnosis);
+        print_set_up_heading(&job->diagnosis);
     }
-    if (diagnosis->worst || call->operand_count) {
-        cli_print_diagnosis(diagnosis);
-        print_set_up_heading(diagnosis);
-    }
-    cli_print_prediction(&explanation.prediction);
-    cli_print_explanation(&explanation);
+    cli_print_prediction(&job->explanation.prediction);
+    cli_print_explanation(&job->explanation);
     return GP_OK;
-}
-
-static gp_status check(cli_call *call, const gp_diagnosis *diagnosis, gp_error *error)
-{
-    const gp_run_verdict *worst = diagnosis->worst;
-    const bool has_unread = gp_findings_count(diagnosis->findings, GP_NOT_UNDERSTOOD) > 0;
-    const bool has_findings =
-        has_unread || gp_diagnosis_has_faults(diagnosis) ||
-        (worst && worst->verdict == GP_EXPLAINED && gp_is_accounted_for(worst));
-    if (!has_findings && !worst)
-        return GP_REFUSE(error, "--check needs a measurement: give --measured, or a file with a "
-                                "benchmark's output");
-    if (!has_findings && !gp_link_is_known(&worst->prediction.system))
-        return GP_REFUSE(
-            error,
-            "--check needs to know the link: give --link or --hca, or the output of 'ibstat'");
-    call->is_unmet = has_unread || gp_diagnosis_verdict(diagnosis) != GP_AS_EXPECTED;
-    return GP_OK;
-}
-
-static gp_status explain_inputs(cli_call *call, gp_import *inputs, gp_error *error)
-{
-    const gp_settings settings = cli_inputs_settings(call, inputs);
-    gp_measurements *table = &inputs->measurements;
-    const size_t first_typed = table->run_count;
-    gp_warnings warnings = {0};
-    gp_diagnosis diagnosis;
-    GP_TRY(cli_typed_runs_add(call, &settings, table, &warnings, error));
-    gp_import_use_trained_link(inputs);
-    GP_TRY(cli_typed_runs_diagnose(call, &settings, table, first_typed, &inputs->findings,
-                                   &diagnosis, error));
-    const gp_settings set_up = diagnosis.worst ? gp_inferred_set_up(diagnosis.worst) : settings;
-    gp_status status = cli_value(call, "check") ? check(call, &diagnosis, error) : GP_OK;
-    if (status == GP_OK)
-        status = explain(call, &set_up, &diagnosis, &warnings, inputs, error);
-    gp_diagnosis_free(&diagnosis);
-    return status;
 }
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    gp_import inputs;
-    GP_TRY(cli_inputs_read(call, &inputs, error));
-    const gp_status status = explain_inputs(call, &inputs, error);
-    gp_import_free(&inputs);
+    gp_explain_job job = {0};
+    gp_status status = gp_explain_job_run(&call->query, &job, error);
+    if (status == GP_OK)
+        status = print_answer(call, &job, error);
+    gp_explain_job_free(&job);
     return status;
 }
 

@@ -1,81 +1,14 @@
-#include "cli/output/fabric.h"
-#include "calibrate/import/topology/read.h"
+#include "calibrate/query/jobs/fabric.h"
 #include "cli/call/command.h"
 #include "cli/call/job.h"
-#include "cli/inputs/topology.h"
+#include "cli/output/fabric.h"
 #include "cli/output/terminal.h"
-#include "model/base/names.h"
-#include "model/cluster/patterns.h"
 #include "plots/figures/fabric.h"
 #include "plots/gnuplot/draw.h"
 #include "sim/present/json/fabric.h"
-#include "sim/present/text/fabric.h"
 
-#define MOST_PACKETS 1e10
-
-typedef struct job {
-    const cli_call *call;
-    const char *flows_path; /* or NULL for the recipe's pattern */
-    gp_flow_recipe recipe;
-    gp_cluster cluster;
-    gp_flows flows;
-    gp_fabric fabric;
-} job;
-
-typedef enum input { CABLES, FLOWS } input;
-
-static gp_status choose_pattern(job *work, gp_error *error)
+static gp_status check_outputs(const cli_call *call, gp_error *error)
 {
-    gp_flow_recipe *recipe = &work->recipe;
-    const char *name = cli_value(work->call, "pattern");
-    if (!name)
-        name = recipe->from || recipe->to ? "pair" : recipe->shift ? "shift" : "permutation";
-    recipe->pattern = 0;
-    while (recipe->pattern < GP_FLOW_PATTERNS &&
-           !gp_same_name(name, gp_flow_pattern_name(recipe->pattern)))
-        recipe->pattern++;
-    if (recipe->pattern < GP_FLOW_PATTERNS)
-        work->fabric.pattern = gp_flow_pattern_name(recipe->pattern);
-    else if (cli_is_file(name))
-        work->fabric.pattern = work->flows_path = name;
-    else
-        return GP_REFUSE(error,
-                         "'%.200s' is no file, and no pattern: those are pair, permutation, "
-                         "incast, bisection, all-to-all, shift, ring and none",
-                         name);
-    return GP_OK;
-}
-
-static gp_status read_method(const cli_call *call, gp_fabric_method *method, gp_error *error)
-{
-    const char *name = cli_value(call, "method");
-    for (gp_method_kind kind = GP_PACKET_METHOD; name && kind <= GP_FLOW_METHOD; kind++)
-        if (gp_same_name(name, gp_method_name(kind)))
-            method->kind = kind;
-    if (name && method->kind == GP_EITHER_METHOD)
-        return GP_REFUSE(error, "--method is packets or flows, not '%.200s'", name);
-    if (method->kind == GP_FLOW_METHOD && method->least_packets)
-        return GP_REFUSE(error, "--method flows simulates no packets; leave out --packets");
-    return GP_OK;
-}
-
-static gp_status check_options_apply(const job *work, gp_error *error)
-{
-    static const struct {
-        const char *name, *needs;
-        unsigned patterns;
-    } USES[] = {
-        {"from", "pair", 1 << GP_FLOWS_PAIR},
-        {"to", "pair or incast", 1 << GP_FLOWS_PAIR | 1 << GP_FLOWS_INCAST},
-        {"shift", "shift", 1 << GP_FLOWS_SHIFT},
-        {"senders", "permutation, incast, bisection, all-to-all, shift or ring",
-         (1 << GP_FLOWS_NONE) - (1 << GP_FLOWS_PERMUTATION)},
-    };
-    const cli_call *call = work->call;
-    for (size_t i = 0; i < GP_COUNT(USES); i++)
-        if (cli_value(call, USES[i].name) && !(USES[i].patterns & 1U << work->recipe.pattern))
-            cli_print_warning("--%s has no effect without --pattern %s", USES[i].name,
-                              USES[i].needs);
     if (call->json && cli_value(call, "csv"))
         return GP_REFUSE(error, "give --json or --csv, not both");
     if (cli_value(call, "csv") && cli_value(call, "seeds"))
@@ -84,88 +17,6 @@ static gp_status check_options_apply(const job *work, gp_error *error)
         return GP_REFUSE(error, "--keep needs --plot");
     gp_format format;
     return cli_value(call, "plot") ? gp_format_of(cli_value(call, "plot"), &format, error) : GP_OK;
-}
-
-static gp_status read_options(job *work, gp_error *error)
-{
-    const cli_call *call = work->call;
-    if (call->operand_count == 0)
-        return GP_REFUSE(error, "name a fabric: a file of ibnetdiscover's or iblinkinfo's output, "
-                                "a .lst file, or a recipe such as fat-tree:k=8");
-    double seed = 1, seeds = 0, senders = 0, packets = 0, shift = 0;
-    GP_TRY(cli_quantity(call, "seed", GP_WHOLE, 0, UINT32_MAX, &seed, error));
-    GP_TRY(cli_quantity(call, "seeds", GP_WHOLE, 1, GP_MAX_SEEDS, &seeds, error));
-    GP_TRY(cli_quantity(call, "senders", GP_WHOLE, 1, GP_MAX_FLOWS, &senders, error));
-    GP_TRY(cli_quantity(call, "shift", GP_WHOLE, 1, GP_MAX_ADAPTERS, &shift, error));
-    GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
-    work->fabric.method.least_packets = (uint64_t)packets;
-    GP_TRY(read_method(call, &work->fabric.method, error));
-    work->recipe = (gp_flow_recipe){
-        .from = cli_value(call, "from"),
-        .to = cli_value(call, "to"),
-        .seed = (uint64_t)seed,
-        .shift = (size_t)shift,
-        .most_senders = (size_t)senders,
-        .uses_all_ports = cli_value(call, "all-ports") != NULL,
-    };
-    GP_TRY(choose_pattern(work, error));
-    work->fabric.seeds = (gp_seeds){
-        .first = (uint32_t)seed,
-        .wanted = (size_t)seeds,
-        .permutation = work->recipe.pattern == GP_FLOWS_PERMUTATION ? &work->recipe : NULL,
-    };
-    if (cli_value(call, "csv")) /* which has only the first seed's flows */
-        work->fabric.seeds.wanted = 1;
-    return check_options_apply(work, error);
-}
-
-static gp_status read_file(job *work, input kind, const char *path, gp_error *error)
-{
-    gp_lines *lines;
-    GP_TRY(gp_lines_open(path, &lines, error));
-    gp_warnings *warnings = &work->fabric.warnings;
-    const gp_status status =
-        kind == CABLES ? gp_cables_read(lines, &work->cluster, warnings, error)
-                       : gp_flows_read(lines, &work->cluster, &work->flows, warnings, error);
-    gp_lines_close(lines);
-    return status;
-}
-
-static void warn_of_aggregation_nodes(job *work)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < work->cluster.device_count; i++)
-        count += gp_is_aggregation_node(&work->cluster.devices[i]);
-    if (count)
-        gp_warn(&work->fabric.warnings,
-                "%zu of the adapters are SHARP aggregation nodes inside switches, and send nothing",
-                count);
-}
-
-static gp_status read_inputs(job *work, gp_error *error)
-{
-    const char *source = work->call->operands[0], *cables;
-    GP_TRY(cli_topology_read(source, &work->cluster, &work->fabric.warnings, error));
-    for (size_t i = 0; (cables = cli_nth_value(work->call, "cables", i)); i++)
-        GP_TRY(read_file(work, CABLES, cables, error));
-    if (work->flows_path)
-        return read_file(work, FLOWS, work->flows_path, error);
-    warn_of_aggregation_nodes(work);
-    GP_TRY(gp_flows_generate(&work->flows, &work->cluster, &work->recipe, error));
-    if (work->flows.count == 0 && work->recipe.pattern != GP_FLOWS_NONE)
-        gp_warn(&work->fabric.warnings, "fewer than two adapters have links, so nothing was sent");
-    return GP_OK;
-}
-
-static void warn_of_needless_seeds(job *work)
-{
-    static const char *const NAMES[] = {"seed", "seeds"};
-    const gp_seeds *seeds = &work->fabric.seeds;
-    for (size_t i = 0; i < GP_COUNT(NAMES); i++)
-        if (cli_value(work->call, NAMES[i]) && !seeds->has_effect && !seeds->permutation)
-            cli_print_warning("--%s has no effect without --pattern permutation, or ECMP with a "
-                              "choice of routes",
-                              NAMES[i]);
 }
 
 static void mark_if_partial(const gp_fabric *fabric, bool is_text)
@@ -178,16 +29,16 @@ static void mark_if_partial(const gp_fabric *fabric, bool is_text)
                              seeds->count + seeds->unfinished);
 }
 
-static gp_status run_job(job *work, gp_error *error)
+static gp_status run_job(cli_call *call, gp_fabric_job *work, gp_error *error)
 {
-    const cli_call *call = work->call;
-    GP_TRY(read_options(work, error));
-    GP_TRY(read_inputs(work, error));
+    GP_TRY(check_outputs(call, error));
+    GP_TRY(gp_fabric_job_read(&call->query, work, error));
+    if (cli_value(call, "csv")) /* which has only the first seed's flows */
+        work->fabric.seeds.wanted = 1;
     cli_job_allow_partial();
-    GP_TRY(gp_fabric_simulate(&work->fabric, &call->sources, &call->settings, error));
+    GP_TRY(gp_fabric_job_simulate(&call->query, work, error));
     cli_job_finish();
     mark_if_partial(&work->fabric, !call->json && !cli_value(call, "csv"));
-    warn_of_needless_seeds(work);
     if (call->json)
         GP_TRY(cli_print_json(gp_fabric_json(&work->fabric), error));
     else if (cli_value(call, "csv"))
@@ -203,15 +54,8 @@ static gp_status run_job(job *work, gp_error *error)
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    job work = {.call = call, .fabric = {.cluster = &work.cluster, .flows = &work.flows}};
-    const gp_status status = run_job(&work, error);
-    const gp_warnings warnings =
-        status == GP_OK ? gp_fabric_warnings(cli_pool, &work.fabric) : work.fabric.warnings;
-    cli_print_warnings(&warnings);
-    gp_fabric_free(&work.fabric);
-    gp_flows_free(&work.flows);
-    gp_cluster_free(&work.cluster);
-    return status;
+    gp_fabric_job work = {0};
+    return gp_fabric_job_end(&call->query, &work, run_job(call, &work, error), error);
 }
 
 static const cli_option OPTIONS[] = {

@@ -3,75 +3,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "calibrate/query/jobs/import.h"
+#include "calibrate/query/server_summary.h"
+#include "cli/call/job.h"
 #include "cli/inputs/files.h"
-#include "cli/output/servers.h"
 #include "cli/output/terminal.h"
 #include "model/io/files.h"
 #include "model/io/json.h"
 #include "model/settings/scenario.h"
 #include "sim/study/predict/predict.h"
 
-/* What the inventories say, with the topologies of --server. */
-static gp_settings read_settings(const cli_call *call, const gp_import *import)
-{
-    gp_settings read = import->inventory;
-    for (gp_setting setting = 0; call->servers.count && setting < GP_SETTING_COUNT; setting++)
-        if (call->settings.origin[setting] == GP_FROM_INVENTORY)
-            gp_settings_copy(&read, setting, &call->settings, setting);
-    return read;
-}
-
 static bool has_inventory(const cli_call *call, const gp_import *import)
 {
-    const gp_settings read = read_settings(call, import);
+    const gp_settings read = gp_import_job_settings(&call->query, import);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         if (gp_settings_has(&read, setting))
             return true;
     return false;
-}
-
-static json_t *device_json(const gp_listing *device)
-{
-    static const char *const STATES[] = {NULL, "up", "down"};
-    const gp_host_port *port = &device->port;
-    return json_pack(
-        "{s:s, s:o, s:o, s:s?, s:s?, s:o, s:o, s:o, s:o}", "tool", device->tool, "device",
-        gp_json_text_or_null(device->name.text), "port",
-        port->number ? json_integer(port->number) : json_null(), "state", STATES[port->state],
-        "link_layer", gp_link_layer_name(port->layer), "advertised_bps",
-        port->rate_gbps > 0 ? json_real(port->rate_gbps * 1e9) : json_null(), "hca",
-        gp_json_text_or_null(device->pci.hca), "netdev", gp_json_text_or_null(device->netdev.text),
-        "members",
-        port->members > 1 || device->is_bond_of_kernel ? json_integer(port->members) : json_null());
-}
-
-static json_t *bridge_json(const gp_listing *bridge)
-{
-    const gp_pci_device *pci = &bridge->pci;
-    return json_pack("{s:o, s:o, s:o}", "device", gp_json_text_or_null(bridge->name.text), "pcie",
-                     gp_json_text_or_null(
-                         gp_slot_is_stated(pci->trained) ? gp_slot_text(pci->trained).text : ""),
-                     "acs_redirects",
-                     pci->acs ? json_boolean(pci->acs == GP_ACS_REDIRECTS) : json_null());
-}
-
-static json_t *finding_json(const gp_finding *finding)
-{
-    return json_pack("{s:s, s:s, s:o, s:o}", "setting", gp_setting_name(finding->setting).text,
-                     "value", finding->actual, "capable", gp_json_text_or_null(finding->capable),
-                     "text", gp_json_text(finding->text));
-}
-
-static json_t *observation_json(const gp_finding *finding)
-{
-    const gp_source *source = &finding->source;
-    return json_pack(
-        "{s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "type", gp_finding_type_name(finding->type),
-        "fault", finding->type < GP_FAILED_RUN ? gp_fault_kind_name(finding->kind) : NULL, "host",
-        gp_json_text_or_null(source->host), "device", gp_json_text_or_null(source->device), "file",
-        gp_json_text_or_null(source->file), "line",
-        source->line ? json_integer((json_int_t)source->line) : json_null(), "text",
-        gp_json_text(finding->text), "cure", gp_json_text_or_null(finding->cure));
 }
 
 /* Findings of the other types are among the warnings. */
@@ -86,27 +34,6 @@ static void print_observations(const gp_import *import)
                     finding->text);
     if (count > MOST_PRINTED)
         fprintf(stderr, "--json lists %zu more observations.\n", count - MOST_PRINTED);
-}
-
-static json_t *summary_json(const cli_call *call, const gp_import *import)
-{
-    const gp_settings read = read_settings(call, import);
-    json_t *devices = json_array(), *bridges = json_array(), *findings = json_array();
-    GP_EACH_LISTING (device, &import->devices)
-        if (gp_listing_is_card(device))
-            devices = gp_json_append(devices, device_json(device));
-        else if (device->kind == GP_BRIDGE)
-            bridges = gp_json_append(bridges, bridge_json(device));
-    json_t *observations = json_array();
-    GP_EACH_FINDING (finding, &import->findings) {
-        observations = gp_json_append(observations, observation_json(finding));
-        if (finding->type == GP_SHOWS_FAULT && *finding->actual)
-            findings = gp_json_append(findings, finding_json(finding));
-    }
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "settings", gp_json_given(&read),
-                     "devices", devices, "bridges", bridges, "servers",
-                     cli_servers_json(&import->servers), "findings", findings, "observations",
-                     observations, "warnings", gp_warnings_json(&import->warnings));
 }
 
 static gp_status print_and_release(json_t *value, size_t layout, gp_error *error)
@@ -130,7 +57,8 @@ static gp_status print_json(const cli_call *call, const gp_import *import, gp_er
         GP_TRY(print_and_release(gp_measurement_json(table, &table->rows[i]), 0, error));
     }
     fputs(table->row_count ? "\n  ]," : "],", stdout);
-    GP_TRY(print_and_release(summary_json(call, import), JSON_INDENT(2) | JSON_EMBED, error));
+    GP_TRY(print_and_release(gp_import_job_json(&call->query, import), JSON_INDENT(2) | JSON_EMBED,
+                             error));
     puts("}");
     return GP_OK;
 }
@@ -153,7 +81,7 @@ static gp_status write_results(const cli_call *call, const gp_import *import, gp
 {
     const char *output = cli_output_path(call), *scenario = cli_value(call, "scenario-output");
     const gp_measurements *table = &import->measurements;
-    const gp_settings settings = cli_inputs_settings(call, import);
+    const gp_settings settings = gp_query_set_up(&call->query, import);
     if (scenario && !has_inventory(call, import))
         cli_print_warning("no inventory gave a setting for %s", scenario);
     if (scenario)
@@ -167,7 +95,7 @@ static gp_status write_results(const cli_call *call, const gp_import *import, gp
 
     if (call->json)
         return print_json(call, import, error);
-    cli_print_servers(output || scenario || table->row_count ? stderr : stdout, &import->servers);
+    gp_servers_write(output || scenario || table->row_count ? stderr : stdout, &import->servers);
     print_observations(import);
     if (!output && table->row_count)
         return gp_measurements_write_csv(stdout, table, error);
@@ -186,17 +114,15 @@ static bool is_idle_input(void)
 static gp_status run(cli_call *call, gp_error *error)
 {
     static const char *const STANDARD_INPUT[] = {"-"};
-    const bool reads_input = !call->operand_count && !(call->servers.count && is_idle_input());
+    const bool reads_input =
+        !call->query.operand_count && !(call->query.servers.count && is_idle_input());
     if (reads_input && isatty(STDIN_FILENO))
         fputs("Paste the text, then press Ctrl-D.\n", stderr);
     gp_import import;
-    GP_TRY(cli_inputs_import(call, reads_input ? STANDARD_INPUT : call->operands,
-                             reads_input ? 1 : call->operand_count, &import, error));
-    cli_print_warnings(&import.warnings);
-    gp_warnings_merge(&import.warnings, &call->server_warnings);
-    gp_status status = GP_OK;
-    for (size_t i = 0; status == GP_OK && i < call->servers.count; i++)
-        status = gp_servers_add(&import.servers, &call->servers.items[i], error);
+    gp_status status =
+        gp_import_job_run(&call->query, reads_input ? STANDARD_INPUT : call->query.operands,
+                          reads_input ? 1 : call->query.operand_count, &import, error);
+    cli_job_clear_line();
     if (status == GP_OK)
         status = write_results(call, &import, error);
     gp_import_free(&import);

@@ -30,7 +30,7 @@ static gp_status refuse_any(const cli_call *call, const char *const *names, size
 static gp_status check_listener_settings(const cli_call *call, gp_error *error)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++) {
-        if (!gp_settings_has(&call->flags, setting) || setting == GP_SET_ROCE)
+        if (!gp_settings_has(&call->query.flags, setting) || setting == GP_SET_ROCE)
             continue;
         const gp_setting near = gp_setting_at(setting, GP_NEAR);
         if (near == GP_SET_PROCESSES ||
@@ -45,7 +45,7 @@ static gp_status check_listener_settings(const cli_call *call, gp_error *error)
 
 static gp_status listen_once(const cli_call *call, gp_error *error)
 {
-    if (call->operand_count)
+    if (call->query.operand_count)
         return GP_REFUSE(error, "--listen takes no host; to listen on one address, give --bind");
     GP_TRY(refuse_any(call, FOR_CLIENT, GP_COUNT(FOR_CLIENT), "goodput measure HOST", error));
     GP_TRY(check_listener_settings(call, error));
@@ -77,14 +77,14 @@ static gp_status run(cli_call *call, gp_error *error)
 {
     if (cli_value(call, "listen"))
         return listen_once(call, error);
-    if (!call->operand_count)
+    if (!call->query.operand_count)
         return GP_REFUSE(error, "start 'goodput measure --listen' on one node, and name that node "
                                 "on the other: 'goodput measure node1'");
     GP_TRY(
         refuse_any(call, FOR_LISTENER, GP_COUNT(FOR_LISTENER), "goodput measure --listen", error));
     const char *path = cli_output_path(call);
     gp_measurements table = {0};
-    gp_status status = cli_measure_peer(call, call->operands[0], path, &table, error);
+    gp_status status = cli_measure_peer(call, call->query.operands[0], path, &table, error);
     if (status == GP_OK)
         status = print_table(call, &table, path, true, error);
     else if (table.row_count)

@@ -1,70 +1,45 @@
-#include "cli/output/plan.h"
+#include "calibrate/query/jobs/plan.h"
 #include "cli/call/command.h"
 #include "cli/call/job.h"
-#include "cli/inputs/target.h"
+#include "cli/output/plan.h"
 #include "cli/output/purchase.h"
 #include "cli/output/terminal.h"
-#include "sim/present/json/plan.h"
-#include "sim/present/json/purchase.h"
 
-static gp_status compare_fabrics(cli_call *call, gp_error *error)
+static void mark_if_partial(const gp_plan_job *job, bool is_text)
 {
-    gp_side_by_side result;
-    GP_TRY(gp_side_by_side_find(&call->sources, &call->settings, &result, error));
-    cli_job_finish();
-    if (result.is_partial)
-        cli_job_mark_partial(!call->json, "it lacks a fabric, or its best hardware");
-    if (call->json)
-        return cli_print_json(gp_side_by_side_json(&result), error);
-    cli_print_side_by_side(&result);
-    return GP_OK;
+    if (job->question == GP_PLAN_FABRICS && job->fabrics.is_partial)
+        cli_job_mark_partial(is_text, "it lacks a fabric, or its best hardware");
+    if (job->question == GP_PLAN_TARGET && job->plan.is_partial)
+        cli_job_mark_partial(is_text, "it has only the options that were evaluated");
+    if (job->question == GP_PLAN_CLUSTER && job->purchase.unfinished)
+        cli_job_mark_partial(is_text, "%zu of the designs were not evaluated",
+                             job->purchase.unfinished);
 }
 
-static gp_status meet_target(cli_call *call, gp_target target, gp_error *error)
+static gp_status print_answer(const cli_call *call, const gp_plan_job *job, gp_error *error)
 {
-    gp_plan plan;
-    GP_TRY(gp_plan_search(&call->sources, &call->settings, target, &plan, error));
-    cli_job_finish();
-    if (plan.is_partial)
-        cli_job_mark_partial(!call->json, "it has only the options that were evaluated");
-    call->is_unmet = plan.sure_count == 0;
+    mark_if_partial(job, !call->json);
     if (call->json)
-        return cli_print_json(gp_plan_json(&plan), error);
-    cli_print_plan(&plan);
+        return cli_print_json(gp_plan_job_json(job), error);
+    if (job->question == GP_PLAN_CLUSTER)
+        cli_print_purchase(&job->purchase);
+    else if (job->question == GP_PLAN_TARGET)
+        cli_print_plan(&job->plan);
+    else
+        cli_print_side_by_side(&job->fabrics);
     return GP_OK;
-}
-
-static gp_status plan_cluster(cli_call *call, gp_target target, gp_error *error)
-{
-    gp_purchase purchase;
-    gp_status status = gp_purchase_plan(&call->sources, &call->settings, target, &purchase, error);
-    cli_job_finish();
-    if (status == GP_OK && purchase.unfinished)
-        cli_job_mark_partial(!call->json, "%zu of the designs were not evaluated",
-                             purchase.unfinished);
-    call->is_unmet = !purchase.is_met;
-    if (status == GP_OK && call->json)
-        status = cli_print_json(gp_purchase_json(&purchase), error);
-    else if (status == GP_OK)
-        cli_print_purchase(&purchase);
-    gp_purchase_free(&purchase);
-    return status;
 }
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    gp_target target;
-    GP_TRY(cli_target(call, &target, error));
+    gp_plan_job job = {0};
     cli_job_allow_partial();
-    if (gp_settings_has(&call->settings, GP_SET_NODES))
-        return plan_cluster(call, target, error);
-    if (target.value > 0)
-        return meet_target(call, target, error);
-    if (gp_settings_has(&call->settings, GP_SET_CABLE))
-        return compare_fabrics(call, error);
-    return GP_REFUSE(error,
-                     "plan needs a --target, as in --target 180Gb/s, or a --cable over which "
-                     "to compare InfiniBand and RoCE, or the --nodes of a cluster to size");
+    gp_status status = gp_plan_job_run(&call->query, &job, error);
+    cli_job_finish();
+    if (status == GP_OK)
+        status = print_answer(call, &job, error);
+    gp_plan_job_free(&job);
+    return status;
 }
 
 static const cli_option OPTIONS[] = {

@@ -1,49 +1,23 @@
-#include "sim/study/predict/predict.h"
+#include "calibrate/query/jobs/predict.h"
 #include "cli/call/command.h"
 #include "cli/call/job.h"
 #include "cli/output/comparison.h"
 #include "cli/output/prediction.h"
 #include "cli/output/terminal.h"
-#include "sim/present/json/sweep.h"
-
-#define MOST_PACKETS 1e9
-
-static gp_status predict_one(const cli_call *call, uint64_t packets, gp_error *error)
-{
-    gp_prediction prediction;
-    GP_TRY(gp_predict(&call->sources, &call->settings, packets, &prediction, error));
-    cli_job_finish();
-    const gp_warnings unprinted = prediction.warnings;
-    gp_warnings_merge(&prediction.warnings, &call->server_warnings);
-    if (call->json)
-        GP_TRY(cli_print_json(gp_prediction_json(&prediction), error));
-    else
-        cli_print_prediction(&prediction);
-    cli_print_warnings(&unprinted);
-    return GP_OK;
-}
-
-static gp_status predict_each(const cli_call *call, uint64_t packets, gp_error *error)
-{
-    gp_comparison comparison = {call->scenarios, .count = call->scenario_count};
-    GP_TRY(gp_compare(&call->sources, packets, &comparison, error));
-    cli_job_finish();
-    for (size_t i = 0; i < comparison.count; i++) {
-        const gp_warnings *warnings = &comparison.predictions[i].warnings;
-        for (size_t w = 0; w < warnings->count; w++)
-            cli_print_warning("%s: %s", call->scenarios[i].path, warnings->text[w]);
-    }
-    if (call->json)
-        return cli_print_json(gp_comparison_json(&comparison), error);
-    cli_print_comparison(&comparison);
-    return GP_OK;
-}
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    double packets = 0;
-    GP_TRY(cli_quantity(call, "packets", GP_WHOLE, 1, MOST_PACKETS, &packets, error));
-    return (call->scenario_count > 1 ? predict_each : predict_one)(call, (uint64_t)packets, error);
+    gp_predict_job job = {0};
+    GP_TRY(gp_predict_job_run(&call->query, &job, error));
+    cli_job_finish();
+    if (call->json)
+        GP_TRY(cli_print_json(gp_predict_job_json(&job), error));
+    else if (job.comparison.count)
+        cli_print_comparison(&job.comparison);
+    else
+        cli_print_prediction(&job.prediction);
+    cli_print_warnings(&job.warnings);
+    return GP_OK;
 }
 
 static const cli_option OPTIONS[] = {

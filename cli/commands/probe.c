@@ -50,7 +50,7 @@ static gp_status save_bundle(const cli_call *call, const gp_port_choice *choice,
     if (is_file)
         GP_TRY(gp_output_open(&file, path, error));
     const gp_status status =
-        gp_probe_bundle(call->sources.catalogue, choice, file.stream, &warnings, error);
+        gp_probe_bundle(call->query.sources.catalogue, choice, file.stream, &warnings, error);
     cli_print_warnings(&warnings);
     if (!is_file)
         return status;
@@ -68,7 +68,7 @@ static gp_status run(cli_call *call, gp_error *error)
     GP_TRY(cli_port_choice(call, &choice, error));
     if (cli_value(call, "bundle"))
         return save_bundle(call, &choice, cli_value(call, "bundle"), error);
-    GP_TRY(gp_probe(call->sources.catalogue, &choice, &node, &warnings, error));
+    GP_TRY(gp_probe(call->query.sources.catalogue, &choice, &node, &warnings, error));
     cli_print_warnings(&warnings);
 
     const char *path = cli_output_path(call);

@@ -3,7 +3,6 @@
 
 #include "cli/call/job.h"
 #include "cli/inputs/files.h"
-#include "cli/inputs/target.h"
 #include "cli/output/report.h"
 #include "cli/output/terminal.h"
 #include "model/io/json.h"
@@ -19,12 +18,12 @@ static size_t list_files(const cli_call *call, gp_report_file *files)
     size_t count = 0;
     const char *path;
     for (size_t role = 0; role < GP_COUNT(ROLES); role++)
-        for (size_t i = 0; (path = cli_nth_value(call, ROLES[role], i)); i++)
+        for (size_t i = 0; (path = gp_query_nth_value(&call->query, ROLES[role], i)); i++)
             files[count++] = (gp_report_file){ROLES[role], path};
-    for (size_t i = 0; i < call->operand_count; i++)
-        files[count++] = (gp_report_file){"measurements or inventories",
-                                          strcmp(call->operands[i], "-") == 0 ? "standard input"
-                                                                              : call->operands[i]};
+    for (size_t i = 0; i < call->query.operand_count; i++)
+        files[count++] = (gp_report_file){
+            "measurements or inventories",
+            strcmp(call->query.operands[i], "-") == 0 ? "standard input" : call->query.operands[i]};
     return count;
 }
 
@@ -52,7 +51,7 @@ static gp_status build(const cli_call *call, const gp_report_request *request,
                        gp_purchase *purchase, gp_report *report, gp_error *error)
 {
     gp_target target;
-    GP_TRY(cli_target(call, &target, error));
+    GP_TRY(gp_query_target(&call->query, &target, error));
     if (request->given.number[GP_SET_NODES] > 1 && request->measurements->row_count == 0 &&
         request->scenario_count < 2) {
         GP_TRY(gp_purchase_plan(request->sources, &request->given, target, purchase, error));
@@ -68,14 +67,14 @@ static gp_status write_report(const cli_call *call, const gp_import *inputs, gp_
                               cli_document_writer *writer, gp_error *error)
 {
     gp_report_request request = {
-        .sources = &call->sources,
+        .sources = &call->query.sources,
         .title = cli_value(call, "title"),
-        .given = cli_inputs_settings(call, inputs),
+        .given = gp_query_set_up(&call->query, inputs),
         .measurements = &inputs->measurements,
         .warnings = &inputs->warnings,
         .findings = &inputs->findings,
-        .scenarios = call->scenarios,
-        .scenario_count = call->scenario_count,
+        .scenarios = call->query.scenarios,
+        .scenario_count = call->query.scenario_count,
         .files = files,
         .file_count = list_files(call, files),
         .arguments = call->argv + 1,
@@ -106,7 +105,8 @@ static gp_status run(cli_call *call, gp_error *error)
     gp_import inputs;
     GP_TRY(cli_inputs_read(call, &inputs, error));
     gp_import_use_trained_link(&inputs);
-    gp_report_file *files = calloc(call->option_count + call->operand_count, sizeof *files);
+    gp_report_file *files =
+        calloc(call->query.option_count + call->query.operand_count, sizeof *files);
     const gp_status status =
         files ? write_report(call, &inputs, files, writer, error) : GP_NO_MEMORY(error);
     free(files);

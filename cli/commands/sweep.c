@@ -23,7 +23,7 @@ typedef struct request {
 static gp_status read_axes(const cli_call *call, gp_sweep *sweep, gp_error *error)
 {
     const char *text;
-    for (size_t i = 0; (text = cli_nth_value(call, "vary", i)); i++) {
+    for (size_t i = 0; (text = gp_query_nth_value(&call->query, "vary", i)); i++) {
         const gp_status status = gp_sweep_vary(sweep, text, error);
         if (status != GP_OK) {
             gp_error_locate(error, "--vary %.80s", text);
@@ -34,7 +34,8 @@ static gp_status read_axes(const cli_call *call, gp_sweep *sweep, gp_error *erro
         return GP_REFUSE(error,
                          "say what to vary, as in --vary cable=1m..10km or --vary vls=1,2,4");
     double threads = 0;
-    GP_TRY(cli_quantity(call, "threads", GP_WHOLE, 1, GP_MAX_THREADS, &threads, error));
+    GP_TRY(
+        gp_query_quantity(&call->query, "threads", GP_WHOLE, 1, GP_MAX_THREADS, &threads, error));
     sweep->threads = (int)threads;
     return GP_OK;
 }
@@ -82,7 +83,8 @@ static gp_status read_metric(const cli_call *call, gp_metric *metric, gp_error *
     const char *name = cli_value(call, "metric");
     if (!name) {
         const gp_benchmark *benchmark = NULL;
-        gp_benchmark_find(gp_settings_name(&call->settings, GP_SET_BENCHMARK), &benchmark, NULL);
+        gp_benchmark_find(gp_settings_name(&call->query.settings, GP_SET_BENCHMARK), &benchmark,
+                          NULL);
         *metric = benchmark ? benchmark->metric : GP_GOODPUT;
         return GP_OK;
     }
@@ -98,13 +100,13 @@ static gp_status read_plot(const cli_call *call, const gp_sweep *sweep, request 
 {
     asked->plot = cli_value(call, "plot");
     /* getopt leaves the FILE of "--plot FILE" as an operand. */
-    if (call->operand_count && (!asked->plot || *asked->plot))
+    if (call->query.operand_count && (!asked->plot || *asked->plot))
         return GP_REFUSE(error,
                          "unexpected '%.64s'; each setting needs its own --vary, and a file needs "
                          "--output or --plot",
-                         call->operands[0]);
-    if (call->operand_count)
-        asked->plot = call->operands[0];
+                         call->query.operands[0]);
+    if (call->query.operand_count)
+        asked->plot = call->query.operands[0];
     if (!asked->plot)
         return cli_value(call, "keep") || cli_value(call, "metric") || cli_value(call, "title")
                    ? GP_REFUSE(error, "--keep, --metric and --title need --plot")
@@ -168,7 +170,7 @@ static gp_status run_sweep(const cli_call *call, gp_sweep *sweep, gp_sweep_summa
 
 static gp_status run(cli_call *call, gp_error *error)
 {
-    gp_sweep sweep = {.sources = &call->sources, .base = call->settings, .end = 1};
+    gp_sweep sweep = {.sources = &call->query.sources, .base = call->query.settings, .end = 1};
     gp_sweep_summary summary = {0};
     const gp_status status = run_sweep(call, &sweep, &summary, error);
     gp_sweep_summary_free(&summary);

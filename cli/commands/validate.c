@@ -82,7 +82,7 @@ static gp_status validate_files(const cli_call *call, gp_error *error)
     gp_validation validation;
     GP_TRY(cli_inputs_read(call, &inputs, error));
     cli_job_allow_partial();
-    gp_status status = gp_validate(&call->sources, &inputs.measurements, &validation, error);
+    gp_status status = gp_validate(&call->query.sources, &inputs.measurements, &validation, error);
     if (status == GP_OK) {
         cli_print_warnings(&validation.warnings);
         gp_warnings_merge(&validation.warnings, &inputs.warnings);
@@ -100,7 +100,7 @@ static gp_status validate_published(const cli_call *call, const gp_measurements 
     gp_validation validation;
     GP_TRY(gp_range_table_load(&ranges, error));
     cli_job_allow_partial();
-    GP_TRY(gp_validate(&call->sources, table, &validation, error));
+    GP_TRY(gp_validate(&call->query.sources, table, &validation, error));
     cli_print_warnings(&validation.warnings);
     const gp_status status = report(
         call, &validation, "On the runs that the catalogue was fitted to", ranges.held_out, error);
@@ -117,7 +117,7 @@ static gp_status refit_published(const cli_call *call, const gp_measurements *ta
     gp_validation held_out;
     GP_TRY(gp_catalogue_load_prior(&catalogue, error));
     gp_status status = gp_cross_validate(&catalogue, gp_embedded_text("data/fitting.ini"), table,
-                                         &refit, &held_out, call->sources.progress, error);
+                                         &refit, &held_out, call->query.sources.progress, error);
     if (status == GP_OK) {
         status = folder ? gp_refit_save(&catalogue, &refit, folder, error) : GP_OK;
         if (status == GP_OK)
@@ -140,11 +140,12 @@ static gp_status check_usage(const cli_call *call, gp_error *error)
         return GP_REFUSE(error, "--output takes the result of --refit; for a table use --csv");
     if (folder && access(gp_string(cli_pool, "%s/.", folder), W_OK) != 0)
         return GP_REFUSE(error, "--output: '%s' is not a folder that can be written", folder);
-    if (cli_value(call, "refit") && (call->operand_count > 0 || call->sources.profile))
+    if (cli_value(call, "refit") && (call->query.operand_count > 0 || call->query.sources.profile))
         return GP_REFUSE(error, "--refit fits the built-in catalogue to the published runs; to fit "
                                 "your own, use 'goodput calibrate'");
-    for (gp_setting setting = 0; call->operand_count == 0 && setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_has(&call->settings, setting))
+    for (gp_setting setting = 0; call->query.operand_count == 0 && setting < GP_SETTING_COUNT;
+         setting++)
+        if (gp_settings_has(&call->query.settings, setting))
             return GP_REFUSE(error,
                              "'%s' describes your own measurements, so name their file; the "
                              "published runs have their own set-ups",
@@ -155,10 +156,10 @@ static gp_status check_usage(const cli_call *call, gp_error *error)
 static gp_status run(cli_call *call, gp_error *error)
 {
     GP_TRY(check_usage(call, error));
-    if (call->operand_count > 0)
+    if (call->query.operand_count > 0)
         return validate_files(call, error);
     gp_measurements table;
-    GP_TRY(gp_published_load(call->sources.catalogue, &table, error));
+    GP_TRY(gp_published_load(call->query.sources.catalogue, &table, error));
     const gp_status status =
         (cli_value(call, "refit") ? refit_published : validate_published)(call, &table, error);
     gp_measurements_free(&table);

@@ -2,7 +2,7 @@
 #ifndef GP_CLI_INPUTS_FILES_H
 #define GP_CLI_INPUTS_FILES_H
 
-#include "calibrate/import/import.h"
+#include "calibrate/query/inputs.h"
 #include "cli/call/command.h"
 #include "model/base/strings.h"
 
@@ -15,18 +15,7 @@
 /* clang-format on */
 #define CLI_INPUT_OPTIONS CLI_DEVICE_OPTION, CLI_PEER_INVENTORY_OPTION
 
-/* Reads the operands ("-" is standard input; with none, `inputs` is empty) and lays the scenario,
- * the inventory and the flags over each run. Every run that is left has rows and names a modelled
- * benchmark: one that names none is refused, and the others are skipped with a warning, or refused
- * if nothing else was read. Flagged runs stay, for the caller to judge. The warnings are printed,
- * and kept in `inputs` for JSON. After success, call gp_import_free. */
+/* gp_query_read_inputs, which then clears the line of progress. */
 gp_status cli_inputs_read(const cli_call *call, gp_import *inputs, gp_error *error);
-
-/* The set-up that holds for no run in particular: the call's settings over the inventory. */
-gp_settings cli_inputs_settings(const cli_call *call, const gp_import *inputs);
-
-/* Reads and lays as above, but keeps every run and prints nothing. */
-gp_status cli_inputs_import(const cli_call *call, const char *const *paths, size_t count,
-                            gp_import *inputs, gp_error *error);
 
 #endif

@@ -61,7 +61,7 @@ static gp_status read_whole(const cli_call *call, const char *name, uint32_t lea
                             uint32_t *value, gp_error *error)
 {
     double number = *value;
-    GP_TRY(cli_quantity(call, name, GP_WHOLE, least, most, &number, error));
+    GP_TRY(gp_query_quantity(&call->query, name, GP_WHOLE, least, most, &number, error));
     *value = (uint32_t)number;
     return GP_OK;
 }
@@ -112,26 +112,27 @@ static void GP_PRINTF(1) print_note(const char *format, ...)
 
 static gp_status read_end_options(const cli_call *call, gp_end_options *end, gp_error *error)
 {
-    *end = (gp_end_options){.catalogue = call->sources.catalogue,
+    *end = (gp_end_options){.catalogue = call->query.sources.catalogue,
                             .tcp_port = GP_DEFAULT_TCP_PORT,
                             .timeouts = {TIMEOUT_S, &is_stopped},
                             .observer = {.note = print_note, .warn = cli_print_warning}};
     double gid_index = -1, cpu = -1, numa_node = -1;
     GP_TRY(cli_port_choice(call, &end->port, error));
-    GP_TRY(cli_quantity(call, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));
+    GP_TRY(gp_query_quantity(&call->query, "gid-index", GP_WHOLE, 0, UINT8_MAX, &gid_index, error));
     GP_TRY(read_whole(call, "pkey-index", 0, UINT16_MAX, &end->port.pkey_index, error));
-    GP_TRY(cli_quantity(call, "cpu", GP_WHOLE, 0, CPU_SETSIZE - 1, &cpu, error));
-    GP_TRY(cli_quantity(call, "bind-numa", GP_WHOLE, 0,
-                        gp_setting_describe(GP_SET_NUMA_NODE)->maximum, &numa_node, error));
+    GP_TRY(gp_query_quantity(&call->query, "cpu", GP_WHOLE, 0, CPU_SETSIZE - 1, &cpu, error));
+    GP_TRY(gp_query_quantity(&call->query, "bind-numa", GP_WHOLE, 0,
+                             gp_setting_describe(GP_SET_NUMA_NODE)->maximum, &numa_node, error));
     if (cpu >= 0 && numa_node >= 0)
         return GP_REFUSE(error, "--cpu and --bind-numa both say where to run; keep one");
-    GP_TRY(cli_quantity(call, "timeout", GP_SECONDS, 2, DAY_S, &end->timeouts.timeout_s, error));
+    GP_TRY(gp_query_quantity(&call->query, "timeout", GP_SECONDS, 2, DAY_S,
+                             &end->timeouts.timeout_s, error));
     end->port.gid_index = (int)gid_index;
     end->cpu = (int)cpu;
     end->numa_node = (int)numa_node;
     end->port.wants_roce_v1 =
-        gp_is_asked(&call->settings, GP_SET_ROCE) &&
-        strcmp(gp_settings_text(&call->settings, GP_SET_ROCE).text, "v1") == 0;
+        gp_is_asked(&call->query.settings, GP_SET_ROCE) &&
+        strcmp(gp_settings_text(&call->query.settings, GP_SET_ROCE).text, "v1") == 0;
     return read_whole(call, "tcp-port", 1, UINT16_MAX, &end->tcp_port, error);
 }
 
@@ -141,7 +142,8 @@ gp_status cli_measure_listen(const cli_call *call, size_t *runs, gp_error *error
                                    .allowed = cli_value(call, "allow"),
                                    .wait_s = INFINITY};
     GP_TRY(read_end_options(call, &options.end, error));
-    GP_TRY(cli_quantity(call, "wait", GP_SECONDS, 1, 365.0 * DAY_S, &options.wait_s, error));
+    GP_TRY(gp_query_quantity(&call->query, "wait", GP_SECONDS, 1, 365.0 * DAY_S, &options.wait_s,
+                             error));
     raise_memlock_limit();
     const dispositions saved = catch_signals();
     const gp_status status = gp_listen(&options, runs, error);
@@ -155,7 +157,7 @@ static gp_status read_ordering(const cli_call *call, gp_verbs_connection *connec
     const bool is_strict = cli_value(call, "strict-ordering");
     for (int end = 0; end < GP_ENDS; end++) {
         connection->keeps_order[end] =
-            !gp_asked_at(&call->settings, GP_SET_RELAXED_ORDERING, end, !is_strict);
+            !gp_asked_at(&call->query.settings, GP_SET_RELAXED_ORDERING, end, !is_strict);
         if (is_strict && !connection->keeps_order[end])
             return GP_REFUSE(error, "--strict-ordering contradicts relaxed-ordering; keep one");
     }
@@ -169,7 +171,7 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
     *connection = (gp_verbs_connection){.uses_cm = cli_value(call, "rdma-cm"),
                                         .uses_post_send = cli_value(call, "old-post-send"),
                                         .ack_timeout = ACK_TIMEOUT};
-    options->asked = call->settings;
+    options->asked = call->query.settings;
     options->quick = cli_value(call, "quick");
     GP_TRY(read_ordering(call, connection, error));
     GP_TRY(read_end_options(call, &options->end, error));
@@ -177,10 +179,11 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
     GP_TRY(read_whole(call, "service-level", 0, 15, &connection->service_level, error));
     GP_TRY(read_whole(call, "traffic-class", 0, UINT8_MAX, &connection->traffic_class, error));
     GP_TRY(read_whole(call, "repeats", 1, GP_MOST_REPEATS, &options->repeats, error));
-    GP_TRY(cli_quantity(call, "duration", GP_SECONDS, 0.01, 3600, &options->duration_s, error));
-    if (options->duration_s && gp_is_asked(&call->settings, GP_SET_ITERATIONS))
+    GP_TRY(gp_query_quantity(&call->query, "duration", GP_SECONDS, 0.01, 3600, &options->duration_s,
+                             error));
+    if (options->duration_s && gp_is_asked(&call->query.settings, GP_SET_ITERATIONS))
         return GP_REFUSE(error, "--duration and --iterations both set a run's length; keep one");
-    if (gp_asked_at(&call->flags, GP_SET_RETRY_COUNT, GP_NEAR, GP_RETRIES) != GP_RETRIES)
+    if (gp_asked_at(&call->query.flags, GP_SET_RETRY_COUNT, GP_NEAR, GP_RETRIES) != GP_RETRIES)
         return GP_REFUSE(error, "measure's queue pairs always have a retry-count of %d",
                          GP_RETRIES);
     if (connection->uses_cm && (connection->service_level || options->end.port.gid_index >= 0 ||
@@ -190,7 +193,7 @@ static gp_status read_client_options(const cli_call *call, gp_client_options *op
                          "the partition, so --service-level, --gid-index, --roce and "
                          "--pkey-index do not apply");
     gp_schedule schedule;
-    return gp_schedule_make(&call->settings, NULL, options->quick, &schedule, error);
+    return gp_schedule_make(&call->query.settings, NULL, options->quick, &schedule, error);
 }
 
 gp_status cli_take_ack_timeout(cli_call *call, gp_error *error)
@@ -199,10 +202,12 @@ gp_status cli_take_ack_timeout(cli_call *call, gp_error *error)
     if (!text)
         return GP_OK;
     if (text[strspn(text, "0123456789")])
-        return gp_settings_parse(&call->settings, GP_SET_ACK_TIMEOUT, text, GP_FROM_FLAG, error);
+        return gp_settings_parse(&call->query.settings, GP_SET_ACK_TIMEOUT, text, GP_FROM_FLAG,
+                                 error);
     uint32_t code = ACK_TIMEOUT;
     GP_TRY(read_whole(call, "ack-timeout", 1, 31, &code, error));
-    gp_settings_put(&call->settings, GP_SET_ACK_TIMEOUT, gp_ack_timeout_s(code), GP_FROM_FLAG);
+    gp_settings_put(&call->query.settings, GP_SET_ACK_TIMEOUT, gp_ack_timeout_s(code),
+                    GP_FROM_FLAG);
     return GP_OK;
 }
 

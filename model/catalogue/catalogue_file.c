@@ -1,5 +1,5 @@
 /* Reads catalogue files: sections such as [hca connectx-3], with lines `key = value | mark`. */
-#include "model/catalogue/catalogue.h"
+#include "model/catalogue/catalogue_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -282,10 +282,16 @@ gp_status gp_catalogue_load_prior(gp_catalogue *catalogue, gp_error *error)
     return load(catalogue, false, error);
 }
 
-gp_status gp_catalogue_extend(gp_catalogue *catalogue, const char *path, gp_error *error)
+gp_status gp_catalogue_extend_from(gp_catalogue *catalogue, const gp_memory_files *files,
+                                   const char *path, gp_error *error)
 {
     reading state = {.catalogue = catalogue, .is_users = true, .part = -1};
-    return gp_ini_read_file(path, take_entry, &state, error);
+    return gp_ini_read_file(files, path, take_entry, &state, error);
+}
+
+gp_status gp_catalogue_extend(gp_catalogue *catalogue, const char *path, gp_error *error)
+{
+    return gp_catalogue_extend_from(catalogue, NULL, path, error);
 }
 
 void gp_catalogue_free(gp_catalogue *catalogue)

@@ -1,9 +1,9 @@
 #include "model/cluster/patterns.h"
 
-#include <gsl/gsl_randist.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/base/shuffle.h"
 #include "model/cluster/names.h"
 
 /* A shuffle suits with a chance of 1/e for cards of one port, and 1/e^4 for cards of four. */
@@ -48,18 +48,17 @@ static gp_status add_permutation(gp_flows *flows, const endpoints *all, uint64_t
                                  gp_error *error)
 {
     gp_port_id *targets = calloc(all->count, sizeof *targets);
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    gp_status status = targets && random ? GP_OK : GP_NO_MEMORY(error);
-    if (status == GP_OK) {
-        memcpy(targets, all->ports, all->count * sizeof *targets);
-        gsl_rng_set(random, seed);
-        for (int i = 0; i < MOST_SHUFFLES && !leaves_every_card(all, targets); i++)
-            gsl_ran_shuffle(random, targets, all->count, sizeof *targets);
-    }
+    if (!targets)
+        return GP_NO_MEMORY(error);
+    memcpy(targets, all->ports, all->count * sizeof *targets);
+    gp_twister twister;
+    gp_twister_seed(&twister, (uint32_t)seed);
+    for (int i = 0; i < MOST_SHUFFLES && !leaves_every_card(all, targets); i++)
+        gp_shuffle(&twister, targets, (uint32_t)all->count);
+    gp_status status = GP_OK;
     for (size_t i = 0; status == GP_OK && i < all->count; i++)
         if (targets[i] != all->ports[i])
             status = add_plain(flows, all, all->ports[i], targets[i], error);
-    gsl_rng_free(random);
     free(targets);
     return status;
 }

@@ -94,10 +94,13 @@ gp_status gp_ini_read_text(const char *name, const char *text, gp_ini_handler ha
     return parse(file, true, handler, context, error);
 }
 
-gp_status gp_ini_read_file(const char *path, gp_ini_handler handler, void *context, gp_error *error)
+gp_status gp_ini_read_file(const gp_memory_files *files, const char *path, gp_ini_handler handler,
+                           void *context, gp_error *error)
 {
     gp_line_reader *file;
-    GP_TRY(gp_line_reader_open(path, LIMITS, &file, error));
+    const gp_memory_file *text = gp_memory_file_find(files, path);
+    GP_TRY(text ? gp_line_reader_open_memory(path, text->bytes, text->size, LIMITS, &file, error)
+                : gp_line_reader_open(path, LIMITS, &file, error));
     return parse(file, false, handler, context, error);
 }
 

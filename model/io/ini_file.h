@@ -2,7 +2,7 @@
 #ifndef GP_MODEL_IO_INI_FILE_H
 #define GP_MODEL_IO_INI_FILE_H
 
-#include "model/base/status.h"
+#include "model/text/memory_files.h"
 
 typedef struct gp_ini_entry {
     const char *section; /* empty before the first */
@@ -12,9 +12,10 @@ typedef struct gp_ini_entry {
 
 typedef gp_status (*gp_ini_handler)(void *context, const gp_ini_entry *entry, gp_error *error);
 
-/* Calls `handler` for each key until one fails; the error then starts with the file and line. */
-gp_status gp_ini_read_file(const char *path, gp_ini_handler handler, void *context,
-                           gp_error *error);
+/* Calls `handler` for each key until one fails; the error then starts with the file and line.
+ * `files` may be NULL. */
+gp_status gp_ini_read_file(const gp_memory_files *files, const char *path, gp_ini_handler handler,
+                           void *context, gp_error *error);
 gp_status gp_ini_read_text(const char *name, const char *text, gp_ini_handler handler,
                            void *context, gp_error *error);
 

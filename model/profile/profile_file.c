@@ -1,10 +1,11 @@
 /* Profiles as INI files. docs/calibrating.md describes the format. */
+#include "model/profile/profile_file.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "model/base/names.h"
 #include "model/io/ini_file.h"
-#include "model/profile/profile.h"
 #include "model/workload/benchmark.h"
 
 static const char *const SCATTER_KEYS[GP_METRICS] = {"goodput-scatter", "message-rate-scatter",
@@ -199,10 +200,11 @@ static gp_status take_entry(void *context, const gp_ini_entry *entry, gp_error *
                      entry->key);
 }
 
-gp_status gp_profile_read(const char *path, gp_profile *profile, gp_error *error)
+gp_status gp_profile_read_from(const gp_memory_files *files, const char *path, gp_profile *profile,
+                               gp_error *error)
 {
     gp_profile read = {0};
-    GP_TRY(gp_ini_read_file(path, take_entry, &read, error));
+    GP_TRY(gp_ini_read_file(files, path, take_entry, &read, error));
     if (!read.format)
         return GP_REFUSE(error,
                          "%s has no line 'format = %d', so it is not a profile; 'goodput "
@@ -216,6 +218,11 @@ gp_status gp_profile_read(const char *path, gp_profile *profile, gp_error *error
         read.span.has_path[GP_IN_HOST][GP_IN_HOST] = true;
     *profile = read;
     return GP_OK;
+}
+
+gp_status gp_profile_read(const char *path, gp_profile *profile, gp_error *error)
+{
+    return gp_profile_read_from(NULL, path, profile, error);
 }
 
 static void write_settings(FILE *stream, const char *heading, const gp_settings *settings)

@@ -8,7 +8,7 @@
 typedef struct scenario_file {
     const char *path;
     gp_settings settings;
-    gp_server_paths *servers; /* or NULL */
+    gp_server_paths *servers;
 } scenario_file;
 
 bool gp_is_server_path(const char *value)
@@ -21,11 +21,7 @@ static gp_status take_server(scenario_file *file, int end, const char *value, gp
 {
     const gp_setting setting = gp_setting_at(GP_SET_SERVER, end);
     const bool is_path = gp_is_server_path(value);
-    if (!file->servers && is_path)
-        return GP_REFUSE(error, "only the program reads a topology file; turn this scenario into "
-                                "plain settings with 'goodput import'");
-    if ((file->servers && *file->servers->of_end[end]) ||
-        (is_path && gp_settings_has(&file->settings, setting)))
+    if (*file->servers->of_end[end] || (is_path && gp_settings_has(&file->settings, setting)))
         return GP_REFUSE(error, "%s is already given above; keep one of the two",
                          gp_setting_name(setting).text);
     const char *slash = *value == '/' ? NULL : strrchr(file->path, '/');
@@ -63,18 +59,13 @@ static gp_status take_setting(void *context, const gp_ini_entry *entry, gp_error
     return GP_OK;
 }
 
-gp_status gp_scenario_read_with_paths(const char *path, gp_settings *settings,
-                                      gp_server_paths *servers, gp_error *error)
+gp_status gp_scenario_read(const gp_memory_files *files, const char *path, gp_settings *settings,
+                           gp_server_paths *servers, gp_error *error)
 {
     scenario_file file = {.path = path, .servers = servers};
-    GP_TRY(gp_ini_read_file(path, take_setting, &file, error));
+    GP_TRY(gp_ini_read_file(files, path, take_setting, &file, error));
     gp_settings_merge(settings, &file.settings);
     return GP_OK;
-}
-
-gp_status gp_scenario_read(const char *path, gp_settings *settings, gp_error *error)
-{
-    return gp_scenario_read_with_paths(path, settings, NULL, error);
 }
 
 static void write_section(FILE *stream, const gp_settings *settings, bool from_inventory)

@@ -7,20 +7,18 @@
 
 #include "model/io/json.h"
 #include "model/settings/settings.h"
+#include "model/text/memory_files.h"
 
 enum { GP_SCENARIO_FORMAT = 1 };
-
-/* Merges the file's settings into `settings`. */
-gp_status gp_scenario_read(const char *path, gp_settings *settings, gp_error *error);
 
 /* The topology files that a scenario names as `server`; empty for an end that has none. */
 typedef struct gp_server_paths {
     char of_end[GP_ENDS][PATH_MAX];
 } gp_server_paths;
 
-/* The same for a caller that can read such files, which gp_scenario_read refuses. */
-gp_status gp_scenario_read_with_paths(const char *path, gp_settings *settings,
-                                      gp_server_paths *servers, gp_error *error);
+/* Merges the file's settings into `settings`. `files` may be NULL. Zero `servers` first. */
+gp_status gp_scenario_read(const gp_memory_files *files, const char *path, gp_settings *settings,
+                           gp_server_paths *servers, gp_error *error);
 
 /* Whether a value of `server` is spelt as a path: with a slash or a dot. */
 bool gp_is_server_path(const char *value);

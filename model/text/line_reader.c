@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/text/memory_files.h"
 #include "model/text/tidy.h"
 
 static gp_status check_size(const char *name, size_t bytes, gp_text_limits limits, gp_error *error)
@@ -51,12 +52,9 @@ gp_status gp_line_reader_open_memory(const char *name, const void *bytes, size_t
                                      gp_text_limits limits, gp_line_reader **reader,
                                      gp_error *error)
 {
-    FILE *stream = fmemopen(NULL, size + 1, "w+"); /* it adds a NUL */
-    if (!stream)
-        return GP_NO_MEMORY(error);
-    fwrite(bytes, 1, size, stream);
-    rewind(stream);
-    return create(name, stream, limits, reader, error);
+    GP_TRY(check_size(name, size, limits, error));
+    FILE *stream = gp_stream_of_bytes(bytes, size);
+    return stream ? create(name, stream, limits, reader, error) : GP_NO_MEMORY(error);
 }
 
 /* A terminal's log doubles the CR of CRLF. With no LF after them, two CRs end two lines. */

@@ -30,8 +30,8 @@ static void check_round_trip(const gp_measurements *table, const gp_import_optio
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const gp_import_options options = {fuzz_catalogue(), size % 8 ? NULL : "node1:mlx5_1", NULL,
-                                       NULL};
+    const gp_import_options options = {.catalogue = fuzz_catalogue(),
+                                       .device = size % 8 ? NULL : "node1:mlx5_1"};
     gp_import import;
     gp_error error = {""};
     if (gp_import_memory("fuzz", data, size, &options, &import, &error) != GP_OK) {

@@ -6,7 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     gp_settings settings = {0}, again = {0};
     gp_error error = {""};
-    if (gp_scenario_read(fuzz_file(data, size).text, &settings, &error) != GP_OK) {
+    if (gp_scenario_read(NULL, fuzz_file(data, size).text, &settings, &(gp_server_paths){0},
+                         &error) != GP_OK) {
         MUST(*error.message);
         return 0;
     }
@@ -18,7 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FILE *stream = open_memstream(&text, &size);
     gp_scenario_write(stream, &settings);
     fclose(stream);
-    if (gp_scenario_read(fuzz_file(text, size).text, &again, &error) != GP_OK)
+    if (gp_scenario_read(NULL, fuzz_file(text, size).text, &again, &(gp_server_paths){0}, &error) !=
+        GP_OK)
         fuzz_stop(error.message, __LINE__);
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
         MUST(settings.origin[setting] == again.origin[setting]);

@@ -61,10 +61,11 @@ static gp_status take_entry(FTS *walk, FTSENT *entry, gp_lookup *seen, gp_string
                                     : add_file(entry->fts_path, files, error);
 }
 
-gp_status gp_list_files(const char *path, gp_strings *files, gp_error *error)
+gp_status gp_list_files(const gp_memory_files *in_memory, const char *path, gp_strings *files,
+                        gp_error *error)
 {
     struct stat file = {0};
-    if (strcmp(path, "-") != 0 && stat(path, &file) != 0)
+    if (strcmp(path, "-") != 0 && !gp_memory_file_find(in_memory, path) && stat(path, &file) != 0)
         return GP_REFUSE(error, "cannot read %s: %s", path, strerror(errno));
     if (!S_ISDIR(file.st_mode))
         return add_file(path, files, error);

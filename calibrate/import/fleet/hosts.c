@@ -7,6 +7,7 @@
 
 #include "calibrate/import/fleet/path_words.h"
 #include "calibrate/import/text/host_names.h"
+#include "calibrate/import/text/open.h"
 #include "model/text/host_list.h"
 #include "model/text/tidy.h"
 
@@ -57,10 +58,12 @@ static gp_status list_expected(gp_fleet_reader *state, gp_error *error)
 {
     const char *hosts = state->options->hosts;
     struct stat file;
-    if (!strchr(hosts, '/') && (stat(hosts, &file) != 0 || S_ISDIR(file.st_mode)))
+    const gp_memory_files *files = state->options->files;
+    if (!gp_memory_file_find(files, hosts) && !strchr(hosts, '/') &&
+        (stat(hosts, &file) != 0 || S_ISDIR(file.st_mode)))
         return gp_host_list_expand(hosts, &state->expected, error);
     gp_lines *lines;
-    GP_TRY(gp_lines_open(hosts, &lines, error));
+    GP_TRY(gp_lines_open_from(files, hosts, &lines, error));
     const gp_status status = read_host_lines(state, lines, error);
     gp_lines_close(lines);
     return status;

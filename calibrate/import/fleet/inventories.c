@@ -172,7 +172,8 @@ static gp_status import_host(const host_items *host, const char *device, gp_impo
             GP_TRY(copy_server(&state->import.servers.items[own->index],
                                state->fleet->hosts[own->host].name, &view->servers, error));
     GP_TRY(gp_import_settle_inventory(
-        view, &(gp_import_options){state->options->catalogue, device, NULL, NULL}, error));
+        view, &(gp_import_options){.catalogue = state->options->catalogue, .device = device},
+        error));
     gp_import_apply(view, state->options->given ? state->options->given : &(gp_settings){0});
     gp_settings_merge(&view->inventory, &view->likely);
     return view->findings.texts.has_failed ? GP_NO_MEMORY(error) : GP_OK;

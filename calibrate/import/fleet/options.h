@@ -4,6 +4,7 @@
 
 #include "model/base/progress.h"
 #include "model/catalogue/catalogue.h"
+#include "model/text/memory_files.h"
 
 typedef struct gp_fleet_options {
     const gp_catalogue *catalogue;
@@ -13,7 +14,8 @@ typedef struct gp_fleet_options {
     /* --names: how a path ends, with {host}, {peer}, {device} and *, as in "bw_{host}_*.log"; or
      * "text" to take no name from a path; or NULL to find out. */
     const char *names;
-    gp_progress *progress; /* or NULL */
+    gp_progress *progress;        /* or NULL */
+    const gp_memory_files *files; /* or NULL */
 } gp_fleet_options;
 
 #endif

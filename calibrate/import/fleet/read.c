@@ -14,6 +14,7 @@
 #include "calibrate/import/paste/run_builder.h"
 #include "calibrate/import/paste/unread.h"
 #include "calibrate/import/text/host_names.h"
+#include "calibrate/import/text/open.h"
 
 /* How much had been read. */
 typedef struct progress {
@@ -197,7 +198,9 @@ static gp_status read_file(gp_fleet_reader *state, size_t index, gp_error *error
                           .file = index,
                           .error = &why};
     const bool is_empty_folder = path[strlen(path) - 1] == '/';
-    gp_status status = is_empty_folder ? GP_OK : gp_lines_open(path, &reading.lines, &why);
+    gp_status status = is_empty_folder
+                           ? GP_OK
+                           : gp_lines_open_from(state->options->files, path, &reading.lines, &why);
     if (reading.lines)
         status = gp_dispatch_lines(&reading, &loose_log);
     gp_lines_close(reading.lines);
@@ -237,7 +240,7 @@ static gp_status read_fleet(gp_fleet_reader *state, const char *const *paths, si
     GP_TRY(gp_path_naming_start(&state->naming, state->options->names, error));
     GP_TRY(gp_fleet_expect_hosts(state, error));
     for (size_t i = 0; i < count; i++)
-        GP_TRY(gp_list_files(paths[i], &state->files, error));
+        GP_TRY(gp_list_files(state->options->files, paths[i], &state->files, error));
     GP_TRY(gp_path_naming_learn(&state->naming, &state->files, error));
     gp_progress *job = state->options->progress;
     gp_progress_start(job, "files", state->files.count);

@@ -149,9 +149,11 @@ json_t *gp_acceptance_json(const gp_acceptance *acceptance, const gp_fleet_chang
     return NULL;
 }
 
-static gp_status load_baseline(const char *path, json_t **baseline, gp_error *error)
+static gp_status load_baseline(const gp_memory_files *files, const char *path, json_t **baseline,
+                               gp_error *error)
 {
-    FILE *file = fopen(path, "r");
+    const gp_memory_file *text = gp_memory_file_find(files, path);
+    FILE *file = text ? gp_stream_of_bytes(text->bytes, text->size) : fopen(path, "re");
     if (!file)
         return GP_REFUSE(error, "cannot read %.300s: %s", path, strerror(errno));
     int first = getc(file);
@@ -243,11 +245,11 @@ static gp_status compare(const gp_acceptance *acceptance, const json_t *baseline
     return GP_OK;
 }
 
-gp_status gp_fleet_changes_read(const gp_acceptance *acceptance, const char *path,
-                                gp_fleet_changes *changes, gp_error *error)
+gp_status gp_fleet_changes_read(const gp_acceptance *acceptance, const gp_memory_files *files,
+                                const char *path, gp_fleet_changes *changes, gp_error *error)
 {
     json_t *baseline = NULL, *seen = json_object();
-    gp_status status = load_baseline(path, &baseline, error);
+    gp_status status = load_baseline(files, path, &baseline, error);
     if (status == GP_OK)
         status = compare(acceptance, baseline, seen, changes, error);
     json_decref(baseline);

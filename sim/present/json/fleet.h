@@ -3,6 +3,7 @@
 #define GP_SIM_PRESENT_JSON_FLEET_H
 
 #include "model/io/json.h"
+#include "model/text/memory_files.h"
 #include "sim/study/fleet/acceptance.h"
 
 enum { GP_ACCEPTANCE_FORMAT = 1 };
@@ -25,8 +26,8 @@ typedef struct gp_fleet_changes {
 
 /* A node is worse or better by its status, or else by a figure that moved beyond the tolerance.
  * Free the changes even on failure. */
-gp_status gp_fleet_changes_read(const gp_acceptance *acceptance, const char *path,
-                                gp_fleet_changes *changes, gp_error *error);
+gp_status gp_fleet_changes_read(const gp_acceptance *acceptance, const gp_memory_files *files,
+                                const char *path, gp_fleet_changes *changes, gp_error *error);
 void gp_fleet_changes_free(gp_fleet_changes *changes);
 
 /* `changes` may be NULL. A new reference, or NULL when memory runs out. */

@@ -1,6 +1,5 @@
 #include "sim/study/fabric/seeds.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 /* Declared here, since clang-tidy cannot read GCC's omp.h. */
@@ -79,9 +78,16 @@ static void count_seeds(const gp_experiment *experiment, bool has_packets, gp_se
 static void summarise(gp_seeds *seeds)
 {
     const double *rates_bps = seeds->aggregates_bps;
-    seeds->mean_bps = gsl_stats_mean(rates_bps, 1, seeds->count);
-    seeds->deviation_bps = seeds->count > 1 ? gsl_stats_sd(rates_bps, 1, seeds->count) : 0;
-    gsl_stats_minmax(&seeds->lowest_bps, &seeds->highest_bps, rates_bps, 1, seeds->count);
+    double squares = 0;
+    seeds->mean_bps = seeds->lowest_bps = seeds->highest_bps = rates_bps[0];
+    for (size_t i = 1; i < seeds->count; i++) { /* Welford's method */
+        const double gap_bps = rates_bps[i] - seeds->mean_bps;
+        seeds->mean_bps += gap_bps / (double)(i + 1);
+        squares += gap_bps * (rates_bps[i] - seeds->mean_bps);
+        seeds->lowest_bps = fmin(seeds->lowest_bps, rates_bps[i]);
+        seeds->highest_bps = fmax(seeds->highest_bps, rates_bps[i]);
+    }
+    seeds->deviation_bps = seeds->count > 1 ? sqrt(squares / (double)(seeds->count - 1)) : 0;
 }
 
 gp_status gp_run_seeds(const gp_experiment *experiment, const gp_fabric_method *method,

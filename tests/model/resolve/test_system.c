@@ -111,11 +111,12 @@ TEST(system, a_scenario_reads_as_typed_and_writes_back)
     gp_settings read = {0};
     gp_error error;
     REQUIRE_OK(gp_scenario_read(
+        NULL,
         test_file(
             "\xef\xbb\xbf; offer\r\n[Site]\r\n  LINK: hdr100  # rack 4\r\n  tx_depth = 1,024\r\n"
             "cable = \"5 m, 1.5 km, 5 m\"\r\n[peer]\r\npcie=Gen3 x8\r\n[inventory]\r\nmtu = 2K\r\n")
             .text,
-        &read, &error));
+        &read, &(gp_server_paths){0}, &error));
     char text[512] = "";
     FILE *stream = fmemopen(text, sizeof text, "w");
     REQUIRE(stream);

@@ -1,10 +1,10 @@
-#include "cli/inputs/typed_runs.h"
+#include "calibrate/query/typed_runs.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/output/terminal.h"
+#include "model/base/strings.h"
 #include "sim/study/whatif/override.h"
 
 #define SHORT_CABLE "3m"
@@ -27,8 +27,8 @@ static gp_status set_cable(gp_settings *settings, const char *text, gp_error *er
     return GP_OK;
 }
 
-static gp_status add_run(const char *text, gp_settings settings, gp_measurements *table,
-                         gp_warnings *warnings, gp_error *error)
+static gp_status add_run(gp_strings *pool, const char *text, gp_settings settings,
+                         gp_measurements *table, gp_warnings *warnings, gp_error *error)
 {
     const char *benchmark = gp_settings_has(&settings, GP_SET_BENCHMARK)
                                 ? gp_settings_name(&settings, GP_SET_BENCHMARK)
@@ -37,7 +37,7 @@ static gp_status add_run(const char *text, gp_settings settings, gp_measurements
     size_t length = strcspn(text, "@");
     while (length && text[length - 1] == ' ')
         length--;
-    const char *figure = gp_string(cli_pool, "%.*s", (int)length, text);
+    const char *figure = gp_string(pool, "%.*s", (int)length, text);
     gp_measurement row = {.run = table->run_count};
     if (gp_measured_parse(figure, &row.metric, &row.value, error) != GP_OK ||
         (at && set_cable(&settings, at + 1, error) != GP_OK)) {
@@ -50,25 +50,29 @@ static gp_status add_run(const char *text, gp_settings settings, gp_measurements
     gp_run *typed = &table->runs[row.run];
     snprintf(typed->unit, sizeof typed->unit, "%.15s",
              factor != 1 ? "MiB/s" : figure + strspn(figure, "0123456789.,+e "));
-    GP_TRY(gp_run_set_label(typed, "case", gp_string(cli_pool, "the run at %s", text), error));
+    GP_TRY(gp_run_set_label(typed, "case", gp_string(pool, "the run at %s", text), error));
     return gp_measurements_add_row(table, &row, error);
 }
 
-gp_status cli_typed_runs_add(const cli_call *call, const gp_settings *settings,
-                             gp_measurements *table, gp_warnings *warnings, gp_error *error)
+gp_status gp_typed_runs_add(const gp_query *query, const gp_settings *settings,
+                            gp_measurements *table, gp_warnings *warnings, gp_error *error)
 {
     for (gp_setting setting = 0; setting < GP_SETTING_COUNT; setting++)
-        if (gp_settings_has(&call->replaced, setting) && cli_nth_value(call, "measured", 1))
+        if (gp_settings_has(&query->replaced, setting) && gp_query_nth_value(query, "measured", 1))
             return GP_REFUSE(
                 error, "--%s is given as both %s and %s, but a setting holds for every figure; %s",
-                gp_setting_name(setting).text, gp_settings_text(&call->replaced, setting).text,
-                gp_settings_text(&call->flags, setting).text,
+                gp_setting_name(setting).text, gp_settings_text(&query->replaced, setting).text,
+                gp_settings_text(&query->flags, setting).text,
                 setting == GP_SET_CABLE
                     ? "give each its own cable, as in --measured 50Gb/s@300m"
                     : "explain them one at a time, or from a table with a column for it");
     const char *text;
-    for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++)
-        GP_TRY(add_run(text, *settings, table, warnings, error));
+    for (size_t i = 0; (text = gp_query_nth_value(query, "measured", i)); i++) {
+        gp_strings pool = {0};
+        const gp_status status = add_run(&pool, text, *settings, table, warnings, error);
+        GP_TRY(gp_strings_end(&pool, error));
+        GP_TRY(status);
+    }
     return GP_OK;
 }
 
@@ -81,27 +85,27 @@ static bool is_clearly_faster(const gp_measurement *row, const gp_measurement *r
     return false;
 }
 
-static bool share_long_cable(const cli_call *call, const gp_settings *settings)
+static bool share_long_cable(const gp_query *query, const gp_settings *settings)
 {
     const char *text;
-    for (size_t i = 0; (text = cli_nth_value(call, "measured", i)); i++)
+    for (size_t i = 0; (text = gp_query_nth_value(query, "measured", i)); i++)
         if (strchr(text, '@'))
             return false;
     return settings->number[GP_SET_CABLE] > GP_LONG_CABLE_M;
 }
 
-gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *settings,
-                                  gp_measurements *table, size_t first_typed,
-                                  const gp_findings *findings, gp_diagnosis *diagnosis,
-                                  gp_error *error)
+gp_status gp_typed_runs_diagnose(const gp_query *query, const gp_settings *settings,
+                                 gp_measurements *table, size_t first_typed,
+                                 const gp_findings *findings, gp_diagnosis *diagnosis,
+                                 gp_error *error)
 {
-    const size_t count = share_long_cable(call, settings) ? table->run_count - first_typed : 0;
+    const size_t count = share_long_cable(query, settings) ? table->run_count - first_typed : 0;
     const gp_measurement *rows = table->rows + table->row_count - count;
     gp_run *runs = table->runs + first_typed;
     for (size_t i = 0; i < count; i++)
         if (is_clearly_faster(&rows[i], rows, count))
             GP_TRY(set_cable(&runs[i].settings, SHORT_CABLE, error));
-    GP_TRY(gp_diagnose(&call->sources, settings, table, findings, diagnosis, error));
+    GP_TRY(gp_diagnose(&query->sources, settings, table, findings, diagnosis, error));
 
     bool was_misread = false;
     for (size_t i = 0; i < count; i++) {
@@ -114,13 +118,13 @@ gp_status cli_typed_runs_diagnose(const cli_call *call, const gp_settings *setti
     }
     if (was_misread) {
         gp_diagnosis_free(diagnosis);
-        GP_TRY(gp_diagnose(&call->sources, settings, table, findings, diagnosis, error));
+        GP_TRY(gp_diagnose(&query->sources, settings, table, findings, diagnosis, error));
     }
     for (size_t i = 0; i < count; i++) {
         gp_run_verdict *run = gp_verdict_on_row(diagnosis, &rows[i]);
         run->typed_cable_m = settings->number[GP_SET_CABLE];
         if (is_clearly_faster(&rows[i], rows, count))
-            run->typed_figure = cli_nth_value(call, "measured", i);
+            run->typed_figure = gp_query_nth_value(query, "measured", i);
     }
     return GP_OK;
 }

@@ -1,4 +1,4 @@
-#include "cli/output/servers.h"
+#include "calibrate/query/server_summary.h"
 
 #include "calibrate/hardware/distance.h"
 #include "calibrate/hardware/pci.h"
@@ -39,7 +39,7 @@ static void print_adapter(FILE *stream, const gp_hosts *tree, const gp_component
     fputc('\n', stream);
 }
 
-void cli_print_servers(FILE *stream, const gp_servers *servers)
+void gp_servers_write(FILE *stream, const gp_servers *servers)
 {
     for (size_t i = 0; i < servers->count; i++) {
         const gp_hosts *tree = &servers->items[i].tree;
@@ -96,7 +96,7 @@ static json_t *server_json(const gp_server *server)
                      count_json(tree, GP_COMPONENT_NUMA_NODE), "gpus", gpus, "adapters", adapters);
 }
 
-json_t *cli_servers_json(const gp_servers *servers)
+json_t *gp_servers_json(const gp_servers *servers)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < servers->count; i++)
