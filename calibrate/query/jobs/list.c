@@ -47,7 +47,9 @@ json_t *gp_list_job_json(const gp_query *query, const gp_list_job *job)
     if (job->part)
         return gp_named_parts_json(catalogue, job->part);
     json_t *all = json_object();
-    for (size_t topic = job->first_topic; topic <= job->last_topic; topic++) {
+    for (size_t topic = 0; topic < GP_LIST_TOPICS; topic++) {
+        if (topic < job->first_topic || topic > job->last_topic)
+            continue;
         json_t *list = topic < GP_LIST_BENCHMARKS    ? gp_parts_json(catalogue, KINDS[topic])
                        : topic == GP_LIST_BENCHMARKS ? gp_benchmarks_json()
                                                      : gp_setting_table_json();
