@@ -48,15 +48,16 @@ static gp_status run(cli_call *call, gp_error *error)
 const cli_command cli_list_command = {
     .name = "list",
     .rank = 1000,
-    .summary = "show the parts, benchmarks and settings that goodput knows",
-    .operands = "[TOPIC|PART]",
+    .summary = "show the hardware, benchmarks and settings that goodput knows",
+    .operands = "[TOPIC|NAME]",
     .most_operands = 1,
     .examples = "goodput list\n"
                 "goodput list settings\n"
                 "goodput list connectx-6\n",
     .description = "Lists what goodput knows. TOPIC is adapters, hosts, servers, gpus, switches, "
                    "cables, benchmarks or "
-                   "settings. A PART's name shows each of its constants, marked as specified, "
+                   "settings. The NAME of an adapter or other hardware shows each of its "
+                   "constants, marked as specified, "
                    "fitted or guessed.",
     .run = run,
 };

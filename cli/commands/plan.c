@@ -63,7 +63,7 @@ const cli_command cli_plan_command = {
     .description =
         "Searches the catalogue's adapters, links and slots, with a second port, card or PCIe link "
         "where that is of use, and the settings that cost nothing, "
-        "under whatever you fix, and prefers parts that are still sold. An option is sure if the "
+        "under whatever you fix, and prefers hardware that is still sold. An option is sure if the "
         "slow end of its range meets the target and no lesser hardware of the same fabric does. "
         "Cheaper hardware whose expected figure meets it follows, with its chance. If no option is "
         "sure, it says what stands in the way and exits with 3.\n"

@@ -187,7 +187,7 @@ static const cli_option OPTIONS[] = {
      "plot goodput (busbw), message-rate or latency (time); absent: the benchmark's own", false},
     {"title", "TEXT", "the plot's title", false},
     {"keep", "DIR", "leave the plot's gnuplot script and data here", false},
-    {"shard", "I/N", "run only the Ith of N stretches of the sweep, counting from 1", false},
+    {"shard", "I/N", "run only the Ith of N equal shares of the sweep, counting from 1", false},
     {"threads", "N", "how many points to run at once; absent: one on each core", false},
     {0},
 };
@@ -204,7 +204,8 @@ const cli_command cli_sweep_command = {
         "goodput sweep --vary link=EDR,HDR,NDR --vary pcie=gen3x16,gen4x16,gen5x16\n"
         "goodput sweep --link HDR --vary size=2..8MiB --output sizes.csv --plot=sizes.svg\n",
     .description =
-        "Values are parted by commas, and any of them may be a range, FROM..TO. A bare range takes "
+        "Values are separated by commas, and any of them may be a range, FROM..TO. A bare range "
+        "takes "
         "round values: sizes double, and 1m..10km goes 1, 2, 5, 10. After a range, :50 asks for 50 "
         "values, :lin and :log choose their spacing, :+100m gives a step and :x4 a factor. A "
         "varied cable is the longest of the path.\n"

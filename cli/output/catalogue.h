@@ -6,7 +6,7 @@
 
 #define CLI_PARTS_LEGEND                                                                           \
     "? marks a guess, and * an adapter or switch that is still sold.\n"                            \
-    "'goodput list NAME' shows all of a part's constants."
+    "'goodput list NAME' shows all the constants of one of them."
 
 void cli_print_part(const gp_catalogue *catalogue, const gp_part *part);
 void cli_print_parts(const gp_catalogue *catalogue, gp_part_kind kind);

@@ -35,7 +35,7 @@ static void print_links(const gp_node_tree *tree, gp_tree_kind kind, const char 
            (busiest->slot.lanes ? gp_slot_text(busiest->slot) : gp_rate_text(busiest->capacity_bps))
                .text,
            (low < high ? gp_text_of("%.0f to %.0f%%", low, high) : gp_text_of("%.0f%%", high)).text,
-           binds ? "  <- binds" : "");
+           binds ? "  <- bottleneck" : "");
 }
 
 void cli_print_node_loads(const gp_system *system, const gp_node_tree trees[GP_ENDS])

@@ -103,7 +103,7 @@ void cli_print_purchase(const gp_purchase *purchase)
                         "InfiniBand's figures are without SHARP; --sharp yes tries it.");
     if (!purchase->has_prices)
         notes = gp_join(cli_pool, notes, "\n",
-                        "For costs, give each part a 'price' in a --catalogue file.");
+                        "For costs, give the hardware a 'price' in a --catalogue file.");
     putchar('\n');
     cli_print_wrapped("", 0, notes);
     cli_print_wrapped(

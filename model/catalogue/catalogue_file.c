@@ -36,7 +36,7 @@ static gp_status add_part(reading *state, gp_part_kind kind, const char *name, g
 {
     gp_catalogue *catalogue = state->catalogue;
     if (catalogue->count == GP_MAX_PARTS)
-        return GP_REFUSE(error, "a catalogue holds at most %d parts", GP_MAX_PARTS);
+        return GP_REFUSE(error, "a catalogue holds at most %d entries", GP_MAX_PARTS);
     const int root = index_of(catalogue, kind, ROOT_FAMILY);
     GP_TRY(GP_ARRAY_GROW(catalogue->parts, catalogue->count, catalogue->capacity, error));
     gp_part *part = &catalogue->parts[catalogue->count];

@@ -74,7 +74,7 @@ static const gp_setting_row ROWS[GP_SET_PEER] = {
         .example = "scattered", .help = "whether a collective's neighbouring ranks are on neighbouring nodes, or anywhere"},
 
     [GP_SET_LINK] = {"link", GP_OF_PATH, GP_KIND_LINK,
-        .example = "HDR", .help = "QDR, 4xQDR, 2xHDR, HDR100, 100GbE and so on; absent: the fastest that the named parts all run"},
+        .example = "HDR", .help = "QDR, 4xQDR, 2xHDR, HDR100, 100GbE and so on; absent: the fastest that all the named hardware runs"},
     [GP_SET_LINK_RATE] = {"link-rate", GP_OF_PATH, RANGE(GP_BIT_RATE, 1e5, 1e13), SMOOTH,
         .example = "2Mb/s", .help = "a data rate that replaces the link's"},
     [GP_SET_RATE_LIMIT] = {"rate-limit", GP_OF_PATH, GP_KIND_LINK_OR_RATE, RANGE(GP_BIT_RATE, 1e5, 1e13), SMOOTH,

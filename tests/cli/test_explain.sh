@@ -224,7 +224,7 @@ test_a_figure_at_full_rate_disproves_a_lack_of_credits() {
 --hca connectx-2 --link QDR --cable 5m,200m,5m --mtu 2048 --measured 3.39GB/s
 END
     run 0 explain --link NDR --cable 500m --measured 385Gb/s
-    lacks out "credits bind"
+    lacks out "credits limit"
     lacks out "starved"
     run 0 explain --link EDR --cable 10km --measured 97Gb/s
     has out "Is there a range extender on the path"
@@ -373,7 +373,7 @@ END
     holds '.causes[0] | .setting == "link" and .value == "2xNDR"'
     # Healthy HDR nodes were published at 76% of the link with messages of 8 KiB.
     run 0 explain --link HDR --size 8192 --measured 150Gb/s --check
-    [[ $(sed '/^The set-up/q' out) != *"link binds"* ]] || fail "the link is said to bind"
+    [[ $(sed '/^The set-up/q' out) != *"link limits it"* ]] || fail "the link is said to limit it"
 }
 
 test_credits_lead_only_where_they_fit_about_as_well() {

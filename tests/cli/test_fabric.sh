@@ -110,7 +110,7 @@ test_a_table_of_flows_shows_a_victim() {
 
 test_many_flows_are_summed_up() {
     run 0 fabric leaf-spine:oversubscription=2 --link EDR --pattern bisection
-    has out "32 bound by link"
+    has out "32 limited by link"
     has out "--csv lists all"
     has out "static (assumed)"
 }

@@ -5,7 +5,7 @@ TWO_SITES=(--hca connectx-2 --link QDR --pcie gen2x8 --switch infiniscale-iv --v
 
 test_the_answer_is_readable() {
     run 0 predict "${TWO_SITES[@]}"
-    for text in Goodput Gb/s MiB/s 'Message rate' Latency 'credits bind' '200 m cable' Assumed size=64KiB; do
+    for text in Goodput Gb/s MiB/s 'Message rate' Latency 'credits limit it' '200 m cable' Assumed size=64KiB; do
         has out "$text"
     done
     lacks out mtu=

@@ -28,7 +28,7 @@ test_the_page_opens_with_the_answer_and_ends_with_its_command() {
     run 0 report "${setup[@]}" --output report.html
     has out "Wrote report.html"
     text_of report.html
-    [[ $(tr -s ' \n' ' ' <text) == *"Expect 31.8 Gb/s"*"The link binds"*"What would help"*"A faster link"*"Where the rate goes"*"Inputs"* ]]
+    [[ $(tr -s ' \n' ' ' <text) == *"Expect 31.8 Gb/s"*"The link limits it"*"What would help"*"A faster link"*"Where the rate goes"*"Inputs"* ]]
     has text "mtu 4096 flag"
     has text "size 64KiB default"
     has text "Written by $("$GOODPUT" --version | head -n 1 | cut -d ' ' -f 1,2)."
@@ -184,7 +184,7 @@ test_the_pdf_holds_text_and_its_script_draws_it_again() {
     ln -s "$GOODPUT" bin/linked
     PATH=$PWD/bin:$PATH linked report --scenario "$examples/long-cable.ini" --output report.pdf --keep "it's kept"
     pdftotext report.pdf text
-    has text "Link credits bind"
+    has text "Link credits limit it"
     has text "Credits in hand (KiB)" # an axis of a figure
     has text "Page 3"
     sed -i 's/^x_label = .*/x_label = "Kabellänge"/' "it's kept/cable.gp"
@@ -366,7 +366,7 @@ test_the_node_is_drawn_and_explained_with_its_loads() {
     has report.html "The receiver, with the load on its links"
     run 0 explain "${setup[@]}"
     grep -Eq '^  slot, receiver +2 +gen4x16 +50%$' out
-    grep -Eq '^  switch uplink, .* 1 +gen4x16 +100%  <- binds$' out
+    grep -Eq '^  switch uplink, .* 1 +gen4x16 +100%  <- bottleneck$' out
     run 0 explain "${setup[@]}" --json
     holds '.peer_node[0].parts[1].parts[0] | .kind == "switch" and .link.load_up > 0.99'
 }

@@ -155,7 +155,7 @@ static gp_status check_one_site(const gp_site *site, size_t reference, gp_error 
                                        : part;
             return GP_REFUSE(
                 error,
-                "a profile describes one kind of node, but %s has %s %s and %s has %s; "
+                "a profile describes one type of node, but %s has %s %s and %s has %s; "
                 "fit each on its own, choosing rows with --only %s=NAME or --only "
                 "group=NAME, or give --%s if they are the same",
                 gp_site_place(site, reference), gp_setting_name(odd).text,

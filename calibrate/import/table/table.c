@@ -262,10 +262,11 @@ static bool take_units(gp_table *table)
 static gp_status check_width(const gp_table *table, gp_error *error)
 {
     if (table->is_aligned && table->row.count != table->width)
-        return GP_REFUSE(error,
-                         "%s:%zu: the row does not have the header's %d cells; part them by two "
-                         "or more spaces, and write '-' in an empty one",
-                         table->file, table->line, table->width);
+        return GP_REFUSE(
+            error,
+            "%s:%zu: the row does not have the header's %d cells; separate them by two "
+            "or more spaces, and write '-' in an empty one",
+            table->file, table->line, table->width);
     bool spills = table->row.overflows;
     for (int column = table->width; column < table->row.count; column++)
         spills |= *table->row.cells[column] != '\0';

@@ -107,7 +107,7 @@ const char *gp_cable_finding(gp_strings *pool, const gp_cable_study *cable)
         return gp_join(pool, window, " ",
                        is_short ? "Link credits would then fall short too."
                                 : "Link credits are ample, so fewer lanes do not help.");
-    return is_short
-               ? "Credits would not fill the wire over this cable, but another limit binds first."
-               : "Neither a lack of credits nor the window holds this run up.";
+    return is_short ? "Credits would not fill the wire over this cable, but another limit is lower "
+                      "still."
+                    : "Neither a lack of credits nor the window holds this run up.";
 }

@@ -28,7 +28,7 @@ gp_text gp_flow_class_text(const gp_fabric *fabric, int class)
 {
     if (class >= GP_FLOW_VICTIM)
         return gp_text_of(class == GP_FLOW_VICTIM ? "stuck behind others" : "disconnected");
-    return gp_text_of("bound by %s", bottleneck_word(fabric, class));
+    return gp_text_of("limited by %s", bottleneck_word(fabric, class));
 }
 
 const char *gp_oversubscription_text(gp_strings *pool, const gp_oversubscription *ratios)

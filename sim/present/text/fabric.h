@@ -8,7 +8,7 @@
 /* As gp_bottleneck_name, or "disconnected". */
 const char *gp_flow_bottleneck_name(const gp_flow_result *result);
 
-/* "bound by credits", for a class of gp_flow_class. */
+/* "limited by credits", for a class of gp_flow_class. */
 gp_text gp_flow_class_text(const gp_fabric *fabric, int class);
 
 /* "oversubscribed: 4:1 at the leaves"; or NULL for a lone switch, and where it cannot be told. */

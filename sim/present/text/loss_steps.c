@@ -295,8 +295,8 @@ static const char *simulated_words(gp_strings *pool, const gp_prediction *predic
         return gp_string(pool, "Simulated packet by packet, %s more is lost, as %s",
                          percent(lost).text, uneven);
     return gp_string(pool,
-                     "Simulated packet by packet, %s more is lost where the parts wait for one "
-                     "another, and at the run's start and end.",
+                     "Simulated packet by packet, %s more is lost where hosts, adapters and links "
+                     "wait for one another, and at the run's start and end.",
                      percent(lost).text);
 }
 
@@ -325,8 +325,8 @@ static const char *pipeline_words(gp_strings *pool, const gp_prediction *predict
     if (lost < 0.001 || prediction->cause.limit == GP_LIMIT_FAT_TREE)
         return "The collective reaches its tightest limit.";
     return gp_string(pool,
-                     "%s more is lost, as the steps' time adds to the transfer's, and the parts "
-                     "wait for one another.",
+                     "%s more is lost, as the steps' time adds to the transfer's, and GPUs and "
+                     "links wait for one another.",
                      percent(lost).text);
 }
 
@@ -390,7 +390,7 @@ const char *gp_limit_name(gp_limit limit)
 
 const char *gp_step_mark(const gp_loss_step *step)
 {
-    return step->is_binding ? "binds" : step->is_next ? "next" : "";
+    return step->is_binding ? "bottleneck" : step->is_next ? "next limit" : "";
 }
 
 gp_text gp_step_allows(const gp_workload *work, const gp_loss_breakdown *losses,

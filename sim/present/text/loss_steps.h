@@ -14,7 +14,7 @@ const char *gp_step_title(const gp_prediction *prediction, const gp_loss_step *s
 /* Its bottleneck's name, but for a collective's own limits their closer one, such as "steps". */
 const char *gp_limit_name(gp_limit limit);
 
-/* "binds", "next" or nothing. */
+/* "bottleneck", "next limit" or nothing. */
 const char *gp_step_mark(const gp_loss_step *step);
 
 /* What it alone would allow: a rate, "far more", or for the last step nothing. */

@@ -82,12 +82,13 @@ const char *gp_uneven_sharing_words(gp_strings *pool, const gp_system *system,
     const gp_node_link_bound link =
         gp_tightest_node_link(system, gp_limit_node_link(bounds->tightest));
     const double link_bps = bounds->limit_bps[bounds->tightest] / link.count;
-    return gp_string(pool,
-                     "the %u links that bind are shared unevenly: one has only %u %s%s, good for "
-                     "%s of its %s.",
-                     link.count, link.fewest_slots, sharer_name(system, &link),
-                     link.fewest_slots == 1 ? "" : "s", gp_rate_text(offered_bps).text,
-                     gp_rate_text(link_bps).text);
+    return gp_string(
+        pool,
+        "the %u links that limit it are shared unevenly: one has only %u %s%s, good for "
+        "%s of its %s.",
+        link.count, link.fewest_slots, sharer_name(system, &link),
+        link.fewest_slots == 1 ? "" : "s", gp_rate_text(offered_bps).text,
+        gp_rate_text(link_bps).text);
 }
 
 /* A far GPU gets the lesser of two rates. */

@@ -29,7 +29,7 @@ const char *gp_pattern_words(gp_strings *pool, const gp_prediction *prediction)
     if (work->benchmark->metric == GP_LATENCY && prediction->bounds.message.packets == 1)
         return time_words(pool, prediction);
     if (work->pattern == GP_TCP_STREAM && prediction->bottleneck == GP_BY_HOST)
-        return "One TCP stream is bound by a CPU core, not by the fabric, so a faster "
+        return "One TCP stream is limited by a CPU core, not by the fabric, so a faster "
                "link buys nothing. Several streams (--processes) can use several cores.";
     if (work->pattern == GP_PING_PONG && work->qps > 1)
         return gp_string(pool,

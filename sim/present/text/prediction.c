@@ -24,14 +24,15 @@ static const char *link_reason(gp_strings *pool, const gp_prediction *prediction
     const gp_system *system = &prediction->system;
     const double ways = prediction->bounds.is_duplex ? 2 : 1;
     if (prediction->cause.limit == GP_LIMIT_STATIC_RATE)
-        return gp_string(pool,
-                         "The static rate binds: each queue pair is held to %s, headers included, "
-                         "on a link that carries %s.",
-                         gp_rate_text(system->work.rate_limit_bps).text,
-                         gp_rate_text(system->data_rate_bps).text);
+        return gp_string(
+            pool,
+            "The static rate limits it: each queue pair is held to %s, headers included, "
+            "on a link that carries %s.",
+            gp_rate_text(system->work.rate_limit_bps).text,
+            gp_rate_text(system->data_rate_bps).text);
     const uint32_t ports = prediction->bounds.used.ports;
     return gp_string(pool,
-                     "The link binds: %s carries %s%s, and packet headers%s leave %s of that.",
+                     "The link limits it: %s carries %s%s, and packet headers%s leave %s of that.",
                      ports > 1 ? gp_string(pool, "each of %u ports", ports) : "it",
                      gp_rate_text(system->data_rate_bps).text, ways > 1 ? " each way" : "",
                      system->hops[0].rate_bps < system->data_rate_bps ? " and link overhead" : "",
@@ -48,20 +49,22 @@ static const char *pcie_reason(gp_strings *pool, const gp_prediction *prediction
     const gp_text rate =
         gp_rate_text(prediction->bounds.limit_bps[prediction->cause.limit] / slots);
     if (prediction->cause.limit == GP_LIMIT_READ_TAGS)
-        return gp_string(pool,
-                         "PCIe reads bind: the %s's adapter keeps %u reads of at most %u bytes in "
-                         "flight, and each waits %s for memory.",
-                         gp_role_name(system, end), node->adapter.tags, node->pcie.mrrs_bytes,
-                         gp_time_text(gp_buffer_latency_s(node)).text);
-    return gp_string(
-        pool,
-        "PCIe binds: %sthe %s's %s%s slot%s carries %s each way, and the overhead of its "
-        "packets leaves %s%s.%s",
-        slots > 1 ? "each of " : "", gp_role_name(system, end),
-        slots > 1 ? gp_string(pool, "%u ", slots) : "", gp_slot_text(node->pcie.trained).text,
-        slots > 1 ? "s" : "", gp_rate_text(gp_slot_data_bps(node->pcie.trained)).text, rate.text,
-        system->work.bidirectional ? " for both together" : "",
-        sharing > 1 ? gp_string(pool, " The card's %u ports share it.", sharing) : "");
+        return gp_string(
+            pool,
+            "PCIe reads limit it: the %s's adapter keeps %u reads of at most %u bytes in "
+            "flight, and each waits %s for memory.",
+            gp_role_name(system, end), node->adapter.tags, node->pcie.mrrs_bytes,
+            gp_time_text(gp_buffer_latency_s(node)).text);
+    return gp_string(pool,
+                     "The slot limits it: %sthe %s's %sPCIe %s slot%s carries %s each way, and the "
+                     "overhead of its "
+                     "packets leaves %s%s.%s",
+                     slots > 1 ? "each of " : "", gp_role_name(system, end),
+                     slots > 1 ? gp_string(pool, "%u ", slots) : "",
+                     gp_slot_text(node->pcie.trained).text, slots > 1 ? "s" : "",
+                     gp_rate_text(gp_slot_data_bps(node->pcie.trained)).text, rate.text,
+                     system->work.bidirectional ? " for both together" : "",
+                     sharing > 1 ? gp_string(pool, " The card's %u ports share it.", sharing) : "");
 }
 
 static const char *credits_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -70,11 +73,11 @@ static const char *credits_reason(gp_strings *pool, const gp_prediction *predict
     const gp_text cable = gp_length_text(prediction->system.hops[loop->hop].length_m);
     if (prediction->system.protocol != GP_INFINIBAND)
         return gp_string(pool,
-                         "PFC binds: after a pause, data takes %s to come again over the %s "
+                         "PFC limits it: after a pause, data takes %s to come again over the %s "
                          "cable, and the buffer runs dry before then.",
                          gp_time_text(loop->round_trip_s).text, cable.text);
     return gp_string(pool,
-                     "Link credits bind: they take %s to come back over the %s cable, so a "
+                     "Link credits limit it: they take %s to come back over the %s cable, so a "
                      "virtual lane needs %s of buffer for full rate, and it has %s.",
                      gp_time_text(loop->round_trip_s).text, cable.text,
                      gp_bytes_text(loop->needed_bytes).text,
@@ -94,12 +97,12 @@ static const char *window_reason(gp_strings *pool, const gp_prediction *predicti
                          gp_bytes_text(run_bytes).text, gp_time_text(bounds->round_trip_s).text);
     if (work->pattern == GP_STREAM || work->pattern == GP_TCP_STREAM ||
         work->pattern == GP_MPI_WINDOW || work->pattern == GP_MPI_STREAM)
-        return gp_string(pool,
-                         "The window binds: only %s can be in flight, and the path idles for part "
-                         "of each round trip of %s or more.",
-                         gp_bytes_text(bounds->window_bytes).text,
-                         gp_time_text(bounds->round_trip_s).text);
-    return "The round trip binds: each message waits for the one before it, so the path "
+        return gp_string(
+            pool,
+            "The window limits it: only %s can be in flight, and the path idles for part "
+            "of each round trip of %s or more.",
+            gp_bytes_text(bounds->window_bytes).text, gp_time_text(bounds->round_trip_s).text);
+    return "The round trip limits it: each message waits for the one before it, so the path "
            "is mostly idle.";
 }
 
@@ -108,22 +111,24 @@ static const char *adapter_reason(gp_strings *pool, const gp_prediction *predict
     const gp_system *system = &prediction->system;
     const int end = prediction->cause.end;
     if (prediction->cause.limit == GP_LIMIT_QP_READS)
-        return gp_string(pool,
-                         "The adapter binds: one queue pair reads at most about %s, so use more "
-                         "of them (--qps %u).",
-                         gp_rate_text(gp_qp_read_bps(system)).text, 2 * system->work.qps);
+        return gp_string(
+            pool,
+            "The adapter limits it: one queue pair reads at most about %s, so use more "
+            "of them (--qps %u).",
+            gp_rate_text(gp_qp_read_bps(system)).text, 2 * system->work.qps);
     if (prediction->cause.limit == GP_LIMIT_ADAPTER_PATH)
         return gp_string(
-            pool, "The adapter binds: its inner data path carries %s, both directions together.",
+            pool,
+            "The adapter limits it: its inner data path carries %s, both directions together.",
             gp_rate_text(system->nodes[end].adapter.bandwidth_bps).text);
     const double rate_hz = prediction->estimate[GP_MESSAGE_RATE].value;
     const uint32_t adapters = prediction->bounds.used.adapters[end];
-    return gp_string(pool, "The adapter binds: %s about %s million %s a second on %u queue pair%s.",
-                     adapters > 1 ? gp_string(pool, "the %u together handle", adapters)
-                                  : "it handles",
-                     gp_figures_text(rate_hz / 1e6, 3).text,
-                     system->work.verb == GP_ATOMIC ? "atomics" : "messages",
-                     prediction->bounds.used.qps, prediction->bounds.used.qps == 1 ? "" : "s");
+    return gp_string(
+        pool, "The adapter limits it: %s about %s million %s a second on %u queue pair%s.",
+        adapters > 1 ? gp_string(pool, "the %u together handle", adapters) : "it handles",
+        gp_figures_text(rate_hz / 1e6, 3).text,
+        system->work.verb == GP_ATOMIC ? "atomics" : "messages", prediction->bounds.used.qps,
+        prediction->bounds.used.qps == 1 ? "" : "s");
 }
 
 static const char *host_reason(gp_strings *pool, const gp_prediction *prediction)
@@ -131,18 +136,20 @@ static const char *host_reason(gp_strings *pool, const gp_prediction *prediction
     const gp_system *system = &prediction->system;
     const int end = prediction->cause.end;
     if (prediction->cause.limit == GP_LIMIT_ONLOAD)
-        return gp_string(pool,
-                         "The host binds: this adapter leaves its protocol work to a core, which "
-                         "takes %s a packet.",
-                         gp_time_text(system->nodes[end].adapter.onload_cost_s).text);
+        return gp_string(
+            pool,
+            "The host limits it: this adapter leaves its protocol work to a core, which "
+            "takes %s a packet.",
+            gp_time_text(system->nodes[end].adapter.onload_cost_s).text);
     if (system->work.pattern == GP_TCP_STREAM)
-        return gp_string(pool,
-                         "The host binds: one TCP stream keeps one of the %s's cores busy, so a "
-                         "faster link would not help.",
-                         gp_role_name(system, end));
+        return gp_string(
+            pool,
+            "The host limits it: one TCP stream keeps one of the %s's cores busy, so a "
+            "faster link would not help.",
+            gp_role_name(system, end));
     const uint32_t cores = system->work.processes;
     const double ways = cores * (system->work.bidirectional ? 2 : 1);
-    return gp_string(pool, "The host binds: %sthe %s's %s spends about %s on each message.",
+    return gp_string(pool, "The host limits it: %sthe %s's %s spends about %s on each message.",
                      cores > 1 ? "each of " : "", end == GP_NEAR ? "client" : "server",
                      cores > 1 ? gp_string(pool, "%u cores", cores) : "core",
                      gp_time_text(ways / prediction->estimate[GP_MESSAGE_RATE].value).text);
@@ -150,7 +157,7 @@ static const char *host_reason(gp_strings *pool, const gp_prediction *prediction
 
 static const char *loss_reason(gp_strings *pool, const gp_prediction *prediction)
 {
-    return gp_string(pool, "Loss binds: %s", gp_packet_loss_words(pool, prediction));
+    return gp_string(pool, "Packet loss limits it: %s", gp_packet_loss_words(pool, prediction));
 }
 
 /* For a link beyond the slot, or the copies from a GPU. */
@@ -158,8 +165,8 @@ static const char *inner_reason(gp_strings *pool, const gp_prediction *predictio
 {
     const gp_limit limit = prediction->cause.limit;
     const gp_bottleneck bottleneck = prediction->bottleneck;
-    return gp_string(pool, "%s binds: %s",
-                     bottleneck == GP_BY_PCIE   ? "PCIe"
+    return gp_string(pool, "%s limits it: %s",
+                     bottleneck == GP_BY_PCIE   ? "A PCIe link"
                      : bottleneck == GP_BY_HOST ? "The host"
                                                 : "The GPU's path",
                      limit == GP_LIMIT_STAGING

@@ -24,7 +24,7 @@ static const char *side_words(gp_strings *pool, const gp_fabric_best *side)
     return gp_string(pool, "%s at %s gives %s%s.", fabric_of(side),
                      gp_link_text(option->prediction.system.link).text,
                      gp_rate_text(option->prediction.estimate[GP_GOODPUT].value).text,
-                     !option->hardware.is_sold ? ", but not with parts that are all sold"
+                     !option->hardware.is_sold ? ", but some of that hardware is no longer sold"
                      : option->certainty == GP_CONDITIONAL
                          ? " if its vendor confirms a buffer that is not public"
                      : option->hardware.is_extended ? " with range extenders"

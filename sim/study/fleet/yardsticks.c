@@ -42,7 +42,7 @@ static gp_status join_group(gp_accepting *work, gp_sample *sample, gp_error *err
         gp_tally_index(&work->tally, group_key(result, sample, first, second), result->group_count);
     if (sample->group == GP_MAX_FLEET_GROUPS)
         return GP_REFUSE(error,
-                         "the logs hold more than %d kinds of test and hardware; accept one "
+                         "the logs hold more than %d combinations of test and hardware; accept one "
                          "benchmark and size at a time",
                          GP_MAX_FLEET_GROUPS);
     if (sample->group == result->group_count)

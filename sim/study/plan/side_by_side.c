@@ -77,7 +77,8 @@ static gp_status find_fastest(const fabric_search *job, bool has_deep_buffers, g
                               gp_error *error)
 {
     double best_bps = 0;
-    gp_status outcome = GP_REFUSE(error, "no part of the catalogue runs it with these settings");
+    gp_status outcome =
+        GP_REFUSE(error, "no hardware in the catalogue runs it with these settings");
     for (const gp_configuration *each = job->all.items; each < job->all.items + job->all.count;
          each++) {
         const double link_bps = gp_link_data_bps(each->link);
