@@ -45,7 +45,7 @@ static gp_status run_command(cli_call *call, gp_error *error)
     GP_TRY(find_command(call->argv[1], &call->command, error));
     GP_TRY(cli_arguments_parse(call, error));
     if (cli_value(call, "help")) {
-        cli_print_help(call->command);
+        cli_print_help(call->command, *cli_value(call, "help") != '\0');
         return GP_OK;
     }
     GP_TRY(cli_check_overwriting(call, NULL, error));
@@ -64,11 +64,14 @@ static gp_status dispatch(cli_call *call, gp_error *error)
     }
     const char *first = call->argv[1];
     const bool wants_help = gp_same_name(first, "help") || strcmp(first, "-h") == 0;
-    if (wants_help && call->argc > 2) {
+    const bool wants_all = gp_same_name(call->argv[call->argc - 1], "all");
+    if (wants_help && call->argc > (wants_all ? 3 : 2)) {
         GP_TRY(find_command(call->argv[2], &call->command, error));
-        cli_print_help(call->command);
+        cli_print_help(call->command, wants_all);
     } else if (wants_help) {
         cli_print_overview(stdout);
+        if (wants_all)
+            cli_print_settings_help(GP_OF_RUN, GP_OF_GPU);
     } else if (gp_same_name(first, "version")) {
         puts("goodput " GP_VERSION);
     } else {

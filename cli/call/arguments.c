@@ -22,7 +22,7 @@ static const cli_option WITH_SETTINGS[] = {
 static const cli_option EVERYWHERE[] = {
     {"catalogue", "FILE", "add your own adapters, hosts and switches; may be repeated", false},
     {"json", NULL, "write the result as JSON, in SI units", false},
-    {"help", NULL, "show this help", false},
+    {"help", "all", "show this help; with all, every setting", true},
 };
 
 const cli_option *cli_option_at(const cli_command *command, size_t index)
@@ -76,6 +76,43 @@ static void list_flags(const cli_command *command, flag_table *table)
     }
 }
 
+static bool takes_flag(const cli_command *command, const char *name)
+{
+    const cli_option *option;
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++)
+        if (gp_same_name(name, option->name))
+            return true;
+    for (gp_setting setting = 0; command->takes_settings && setting < GP_SETTING_COUNT; setting++)
+        if (gp_same_name(name, gp_setting_name(setting).text))
+            return true;
+    return false;
+}
+
+/* "explain, plan"; empty if no command takes the flag. */
+static gp_text commands_taking(const char *name)
+{
+    gp_text names = {""};
+    const cli_command *command;
+    for (size_t i = 0; (command = cli_command_at(i)); i++)
+        if (takes_flag(command, name))
+            names = gp_text_of("%s%s%s", names.text, *names.text ? ", " : "", command->name);
+    return names;
+}
+
+static gp_status refuse_flag(const cli_command *command, const flag_table *table, const char *name,
+                             gp_error *error)
+{
+    gp_nearest nearest = gp_nearest_start(name);
+    for (size_t i = 0; i < table->count; i++)
+        gp_nearest_offer(&nearest, table->flags[i].name);
+    const gp_text owners = commands_taking(name);
+    const gp_text advice = *owners.text ? gp_text_of("it belongs to %s", owners.text)
+                           : gp_nearest_is_slip(&nearest)
+                               ? gp_text_of("the nearest is --%s", nearest.name)
+                               : gp_text_of("see 'goodput %s --help all'", command->name);
+    return GP_REFUSE(error, "%s has no option --%.64s; %s", command->name, name, advice.text);
+}
+
 /* Rewrites the long flag that getopt will read next in its exact spelling. This frees letter case,
  * and shuts out abbreviations, which a later release's flags could make ambiguous. */
 static gp_status respell(const cli_call *call, const flag_table *table, char **word,
@@ -85,7 +122,6 @@ static gp_status respell(const cli_call *call, const flag_table *table, char **w
         return GP_OK;
     const size_t length = strcspn(*word + 2, "=");
     const gp_text name = gp_text_of("%.*s", (int)length, *word + 2);
-    gp_nearest nearest = gp_nearest_start(name.text);
     for (size_t i = 0; i < table->count; i++) {
         if (!gp_same_name(name.text, table->flags[i].name))
             continue;
@@ -96,10 +132,7 @@ static gp_status respell(const cli_call *call, const flag_table *table, char **w
         *word = exact;
         return GP_OK;
     }
-    for (size_t i = 0; i < table->count; i++)
-        gp_nearest_offer(&nearest, table->flags[i].name);
-    return GP_REFUSE(error, "%s has no option --%.64s; the nearest is --%s", call->command->name,
-                     name.text, nearest.name);
+    return refuse_flag(call->command, table, name.text, error);
 }
 
 static gp_status take_operand(cli_call *call, const char *operand, gp_error *error)
@@ -153,6 +186,13 @@ static bool is_answer_to(int code, const char *word)
            gp_yes_no_parse(word, &(bool){false}, NULL) == GP_OK && access(word, F_OK) != 0;
 }
 
+/* Likewise the "all" of --help. */
+static bool is_all_of_help(const cli_command *command, int code, const char *word)
+{
+    return !optarg && long_form(command, code) == long_form(command, 'h') &&
+           gp_same_name(word, "all");
+}
+
 static gp_status read_words(cli_call *call, int count, char **words, gp_error *error)
 {
     flag_table table = {0};
@@ -164,7 +204,8 @@ static gp_status read_words(cli_call *call, int count, char **words, gp_error *e
         const int code = getopt_long(count, words, table.letters.text, table.flags, NULL);
         if (code == -1)
             break;
-        if (optind < count && is_answer_to(code, words[optind]))
+        if (optind < count && (is_answer_to(code, words[optind]) ||
+                               is_all_of_help(call->command, code, words[optind])))
             optarg = words[optind++];
         GP_TRY(take_flag(call, code, typed[optind - 1], error));
     }

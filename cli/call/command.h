@@ -31,6 +31,7 @@ typedef struct cli_command {
     const char *examples;      /* lines that each end in a newline; "# " starts a comment */
     const char *description;   /* paragraphs, parted by newlines */
     const cli_option *options; /* its own, ending with a null name; or NULL */
+    const char *main_settings; /* those that --help shows, between spaces; NULL for the usual */
     bool takes_settings;       /* and --scenario and --profile */
     bool compares_scenarios;   /* --scenario may be repeated */
     /* Results go to standard output, which the caller checks. The caller prints the error. */

@@ -110,6 +110,8 @@ const cli_command cli_fabric_command = {
         "--cable gives the length between generated sites, and otherwise that of every cable which "
         "--cables leaves out. --link replaces every link's speed.",
     .options = OPTIONS,
+    .main_settings =
+        "benchmark size mtu qps link cable switch routing vls pfc congestion-control hca",
     .takes_settings = true,
     .run = run,
 };

@@ -119,6 +119,8 @@ const cli_command cli_measure_command = {
         "--cable, are recorded with the rows. "
         "Rows that have finished are kept if either end fails or is interrupted.",
     .options = OPTIONS,
+    .main_settings =
+        "benchmark size mtu qps processes bidirectional iterations cable adapters ports placement",
     .takes_settings = true,
     .run = run,
 };

@@ -75,6 +75,8 @@ const cli_command cli_plan_command = {
         "your catalogue file has prices. --cable then gives the length of each tier, and --target "
         "a bus bandwidth such as 300GB/s.",
     .options = OPTIONS,
+    .main_settings =
+        "benchmark size nodes link cable switch oversubscription hca pcie adapters ports gpu",
     .takes_settings = true,
     .run = run,
 };

@@ -7,6 +7,8 @@
 
 enum { HELP_COLUMN = 28 };
 
+#define USUAL_SETTINGS "benchmark size mtu qps nodes link cable hca pcie adapters ports gpu memory"
+
 void cli_print_overview(FILE *stream)
 {
     fputs("goodput tells you what InfiniBand or RoCE throughput to expect, and why.\n\n"
@@ -94,7 +96,20 @@ void cli_print_settings_help(gp_setting_group first, gp_setting_group last)
     }
 }
 
-void cli_print_help(const cli_command *command)
+static void print_main_settings(const cli_command *command)
+{
+    const char *names = gp_string(cli_pool, " %s ",
+                                  command->main_settings ? command->main_settings : USUAL_SETTINGS);
+    puts("\nThe main settings:");
+    for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
+        const gp_setting_row *row = gp_setting_describe(setting);
+        if (strstr(names, gp_text_of(" %s ", row->name).text))
+            print_entry(setting_synopsis(row).text, setting_help(row));
+    }
+    printf("\n'goodput %s --help all' shows every setting.\n", command->name);
+}
+
+void cli_print_help(const cli_command *command, bool shows_all)
 {
     puts("Examples:");
     for (const char *line = command->examples; *line;) {
@@ -109,6 +124,8 @@ void cli_print_help(const cli_command *command)
     cli_list_options(command, print_entry);
     if (!command->takes_settings)
         return;
-    cli_print_settings_help(GP_OF_RUN, GP_OF_NODE);
-    puts("\n'goodput list settings' adds the parameters of the parts.");
+    if (shows_all)
+        cli_print_settings_help(GP_OF_RUN, GP_OF_GPU);
+    else
+        print_main_settings(command);
 }

@@ -16,7 +16,7 @@
     "sizes are binary; MB/s is decimal and MiB/s binary."
 
 void cli_print_overview(FILE *stream);
-void cli_print_help(const cli_command *command);
+void cli_print_help(const cli_command *command, bool shows_all);
 
 /* "goodput explain [FILE...] [SETTING...] [OPTION...]". */
 gp_text cli_command_synopsis(const cli_command *command);

@@ -92,6 +92,11 @@ void cli_print_purchase(const gp_purchase *purchase)
         cli_print_wrapped("", 0, gp_purchase_verdict(cli_pool, purchase));
         printf("%s", cli_escape(CLI_PLAIN));
     }
+    const char *comparison = gp_purchase_fabrics_compared(cli_pool, purchase);
+    if (*comparison) {
+        putchar('\n');
+        cli_print_wrapped("", 0, comparison);
+    }
     for (size_t i = 0; i < purchase->count; i++)
         print_option(purchase, i);
     const gp_prediction *first = &purchase->options->predictions[purchase->asked];

@@ -91,3 +91,31 @@ test_no_output_replaces_an_input() {
     run 2 import "$ROOT/data/founding.csv" --output both --scenario-output both
     has err "need a file each"
 }
+
+test_help_shows_the_main_settings_and_the_rest_when_asked() {
+    local command count
+    for command in predict plan fabric measure; do
+        run 0 "$command" --help
+        count=$(sed -n '/^The main settings/,$p' out | grep -Ec '^  (-., )?--')
+        ((count >= 11 && count <= 13)) || fail "$command shows $count settings"
+        lacks out --cq-mod
+    done
+    for command in 'predict --help all' 'explain -h all' 'plan --help=all' 'help fabric all' '--help all'; do
+        # shellcheck disable=SC2086 # several words
+        run 0 $command
+        has out --cq-mod
+        has out --copy-rate
+    done
+}
+
+test_a_flag_is_suggested_only_when_it_is_near() {
+    run 2 predict --tolerance 5%
+    has err 'it belongs to accept'
+    run 2 predict --seed 1
+    has err 'it belongs to fabric'
+    run 2 probe --nodes 2
+    has err 'it belongs to predict, explain'
+    run 2 predict --banana
+    has err "see 'goodput predict --help all'"
+    lacks err nearest
+}

@@ -53,6 +53,39 @@ const char *gp_purchase_verdict(gp_strings *pool, const gp_purchase *purchase)
     return gp_string(pool, "No option is expected to run %s. This is the nearest.", goal);
 }
 
+static double bus_bps(const gp_purchase_option *option, size_t benchmark)
+{
+    return option->predictions[benchmark].estimate[GP_GOODPUT].value;
+}
+
+/* Of one fabric's options, the first with the fastest all-to-all, since that tells them apart. */
+static const char *best_of_fabric(gp_strings *pool, const gp_purchase *purchase, bool is_roce)
+{
+    enum { ALL_REDUCE, ALL_TO_ALL };
+    const gp_purchase_option *best = NULL;
+    for (size_t i = 0; i < purchase->count; i++) {
+        const gp_purchase_option *option = &purchase->options[i];
+        if ((option->design.link.speed == GP_ETHERNET) == is_roce &&
+            (!best || bus_bps(option, ALL_TO_ALL) > bus_bps(best, ALL_TO_ALL)))
+            best = option;
+    }
+    if (!best)
+        return NULL;
+    return gp_string(
+        pool, "The best %s design (option %td%s) gives %s in all-reduce and %s in all-to-all.",
+        is_roce ? "RoCE" : "InfiniBand", best - purchase->options + 1,
+        best->design.adds_adaptive ? ", with adaptive routing" : "",
+        gp_bus_rate_text(bus_bps(best, ALL_REDUCE)).text,
+        gp_bus_rate_text(bus_bps(best, ALL_TO_ALL)).text);
+}
+
+const char *gp_purchase_fabrics_compared(gp_strings *pool, const gp_purchase *purchase)
+{
+    const char *infiniband = best_of_fabric(pool, purchase, false);
+    const char *roce = best_of_fabric(pool, purchase, true);
+    return infiniband && roce ? gp_join(pool, infiniband, " ", roce) : "";
+}
+
 const char *gp_purchase_figures_note(gp_strings *pool, const gp_purchase *purchase)
 {
     return gp_string(pool, "Figures are nccl-tests' bus bandwidth at %s, with 90%% ranges.",

@@ -57,4 +57,7 @@ const char *gp_purchase_outlook(gp_strings *pool, const gp_purchase *purchase,
 /* Sentences on what to ask the vendor, and on what is not sold; or empty. */
 const char *gp_purchase_conditions(gp_strings *pool, const gp_purchase_option *option);
 
+/* The best InfiniBand option beside the best RoCE option; empty unless there are both. */
+const char *gp_purchase_fabrics_compared(gp_strings *pool, const gp_purchase *purchase);
+
 #endif
