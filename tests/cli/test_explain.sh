@@ -440,7 +440,7 @@ test_a_failed_host_beside_a_good_one_fails_the_check() {
 }
 
 test_a_latency_is_given_in_its_parts() {
-    local path=(--link EDR --cable 100m,100m --switch-latency 90ns --hca-latency 200ns --json)
+    local path=(--link EDR --cable "100m,100m" --switch-latency 90ns --hca-latency 200ns --json)
     # 200 m of fibre take 1 us, and a read goes there and back.
     run 0 explain --benchmark ib_write_lat "${path[@]}"
     holds '.latency_parts_s | (.cables | near(1e-6; 0.001)) and (.switches | near(90e-9; 0.001)) and (.adapters | near(400e-9; 0.001)) and .fetch == 0'

@@ -51,13 +51,13 @@ static double fairness_of_full_incast(const char *flags, uint32_t seed)
     return index;
 }
 
-/* From line rate, the first cuts fall by chance, so one seed says little. */
+/* From line rate, the first cuts fall by chance: one seed's index varies by about 0.05. */
 TEST(congestion, dcqcn_keeps_an_incast_full_and_fair_without_pauses)
 {
     CHECK(fairness_of_full_incast(DCQCN, 1) > 0.95);
     double mean = 0;
-    for (uint32_t seed = 1; seed <= 6; seed++)
-        mean += fairness_of_full_incast(DCQCN "dcqcn-start=line-rate", seed) / 6;
+    for (uint32_t seed = 1; seed <= 24; seed++)
+        mean += fairness_of_full_incast(DCQCN "dcqcn-start=line-rate", seed) / 24;
     CHECK_THAT(mean > 0.95, "%.3f", mean);
 }
 
