@@ -16,8 +16,8 @@ static gp_status print_row(gp_setup *setup, const char *cable, gp_error *error)
         return status;
 
     const gp_estimate rate = gp_answer_goodput_bps(answer);
-    printf("%-6s %6.1f Gb/s (%.1f to %.1f), limited by %s\n", cable, rate.value / 1e9, rate.low / 1e9,
-           rate.high / 1e9, gp_answer_bottleneck(answer));
+    printf("%-6s %6.1f Gb/s (%.1f to %.1f), limited by %s\n", cable, rate.value / 1e9,
+           rate.low / 1e9, rate.high / 1e9, gp_answer_bottleneck(answer));
     gp_answer_destroy(answer);
     return GP_OK;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "goodput.h"
+#include "goodput/goodput.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_ARGUMENTS = 8 };

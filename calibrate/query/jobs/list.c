@@ -37,8 +37,9 @@ gp_status gp_list_job_run(gp_query *query, gp_list_job *job, gp_error *error)
         gp_nearest_offer(&nearest, catalogue->parts[i].name);
     }
     query->refusal = GP_CODE_BAD_VALUE;
-    return GP_REFUSE(error, "'%.64s' is neither a topic nor a name in the catalogue; the nearest is '%s'", wanted,
-                     nearest.name);
+    return GP_REFUSE(error,
+                     "'%.64s' is neither a topic nor a name in the catalogue; the nearest is '%s'",
+                     wanted, nearest.name);
 }
 
 json_t *gp_list_job_json(const gp_query *query, const gp_list_job *job)
