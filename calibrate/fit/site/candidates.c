@@ -73,7 +73,6 @@ static const candidate CANDIDATES[] = {
     {GP_SET_TLP_GAP, A_FULL_SLOT, SLOT_RUN},
     {GP_SET_MEMORY_LATENCY, ANY_ROW, LATENCY_RUN},
     {GP_SET_POST_COST, ANY_ROW, "ib_write_bw -s 8"},
-    {GP_SET_RECEIVE_COST, ANY_ROW, "ib_send_bw -s 8 and ib_write_bw -s 8"},
     {GP_SET_POLL_COST, ANY_ROW, "ib_write_bw -s 8, with --cq-mod 1 and with --cq-mod 100"},
     {GP_SET_MMIO_COST, ANY_ROW, LATENCY_RUN},
     {GP_SET_WAKEUP_LATENCY, AN_EVENT, "ib_send_lat, with and without --events"},
