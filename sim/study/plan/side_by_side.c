@@ -71,6 +71,13 @@ static int availability(const gp_configuration *hardware)
     return hardware->is_sold ? 2 : hardware->adapter->is_sold;
 }
 
+static double slot_bps(const gp_plan_option *option)
+{
+    const double *limit_bps = option->prediction.bounds.limit_bps;
+    return fmin(fmin(limit_bps[GP_LIMIT_SOURCE_PCIE], limit_bps[GP_LIMIT_SINK_PCIE]),
+                limit_bps[GP_LIMIT_WIRE]);
+}
+
 /* By the bounds. The list has the cheapest first, and what is not sold last; that is taken only if
  * nothing else runs. Refuses if nothing does. */
 static gp_status find_fastest(const fabric_search *job, bool has_deep_buffers, gp_plan_option *best,
@@ -90,14 +97,22 @@ static gp_status find_fastest(const fabric_search *job, bool has_deep_buffers, g
             best_bps > 0 && availability(each) > availability(&best->hardware);
         gp_plan_option option = {.hardware = *each};
         gp_goal goal = goal_of(job, link_bps * gp_cables_of(each));
-        goal.least.expected =
-            is_better_sold ? 0 : WORTH_MORE_HARDWARE * best_bps / goal.target.value;
+        /* Credits are a guess, so a link that is short of them still gets a slot that can fill it.
+         */
+        const bool is_same_card = best_bps > 0 && each->adapter == best->hardware.adapter &&
+                                  link_bps == gp_link_data_bps(best->hardware.link);
+        const double gain = is_better_sold ? 0 : is_same_card ? NEAR_BEST : WORTH_MORE_HARDWARE;
+        goal.least.expected = gain * best_bps / goal.target.value;
         if (goal.least.expected > DIRECTIONS)
             continue;
         const gp_status status = gp_option_bound(&goal, &option, error);
         if (status == GP_FAILED)
             return status;
         if (status != GP_OK || !gp_goal_accepts(&goal, &option.prediction))
+            continue;
+        if (is_same_card && !is_better_sold &&
+            option.prediction.estimate[GP_GOODPUT].value < WORTH_MORE_HARDWARE * best_bps &&
+            slot_bps(&option) < WORTH_MORE_HARDWARE * slot_bps(best))
             continue;
         if (gp_known_buffer_is_too_small(&option.prediction)) {
             (void)GP_REFUSE(error, "its buffer cannot keep this cable lossless at full rate");
