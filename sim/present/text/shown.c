@@ -187,9 +187,9 @@ static const char *clearing_words(gp_strings *pool, const gp_run_verdict *run,
                          : clearing->kinds == GP_KIND_BIT(GP_FAULT_LOSS) ? "counters"
                                                                          : "inventory",
                          where(pool, clearing->source));
-    const bool is_own = clearing->run == run;
-    return gp_string(pool, "as %s%s%s", row_words(pool, clearing->run, clearing->row),
-                     is_own ? "" : " ", is_own ? "" : between(run, clearing->run));
+    const char *fast = row_words(pool, clearing->run, clearing->row);
+    return clearing->run == run ? gp_string(pool, "as %s", fast)
+                                : gp_string(pool, "as %s %s", fast, between(run, clearing->run));
 }
 
 const char *gp_cleared_words(gp_strings *pool, const gp_run_verdict *run,

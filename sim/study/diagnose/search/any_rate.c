@@ -30,8 +30,9 @@ static void add(gp_run_verdict *run, gp_fault_kind kind, gp_setting setting, con
     const gp_observed *observed = &run->observed;
     const uint32_t taken = observed->shown_kinds | observed->cleared_kinds |
                            observed->suggested_kinds | run->fitting_kinds;
-    gp_likely_cause cause = {gp_fault_of(setting, kind), setting, .predicted = run->measured,
-                             .weight = ANY_RATE_FIT, .is_any_rate = true};
+    gp_likely_cause cause = {gp_fault_of(setting, kind), .setting = setting,
+                             .predicted = run->measured, .weight = ANY_RATE_FIT,
+                             .is_any_rate = true};
     snprintf(cause.value, sizeof cause.value, "%s", value);
     if (!(taken & GP_KIND_BIT(kind)))
         gp_run_add_cause(run, run->cause_count, cause);
@@ -58,7 +59,7 @@ void gp_add_long_cable_cause(const gp_run_context *context, gp_run_verdict *run)
         run->metric != GP_LATENCY && !gp_settings_has(&run->given, GP_SET_CABLE) &&
         run->prediction.system.protocol == GP_INFINIBAND && !gp_is_cleared(run, GP_FAULT_CREDITS);
     const double length_m = may_be_long ? implied_cable_m(context, run) : 0;
-    gp_likely_cause cause = {gp_fault_of(GP_SET_CABLE, GP_FAULT_CREDITS), GP_SET_CABLE,
+    gp_likely_cause cause = {gp_fault_of(GP_SET_CABLE, GP_FAULT_CREDITS), .setting = GP_SET_CABLE,
                              .predicted = run->measured, .weight = GP_COMMON, .is_any_rate = true};
     snprintf(cause.value, sizeof cause.value, "%.0fm", gp_round_to_figures(length_m, 2));
     if (length_m > 0)

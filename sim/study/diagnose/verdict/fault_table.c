@@ -450,9 +450,10 @@ size_t gp_causes_list(const gp_settings *given, const gp_system *system, bool sk
                 continue;
             const gp_setting setting = gp_setting_at(fault->setting, end);
             const bool was_read = given->origin[setting] == GP_FROM_INVENTORY;
-            const gp_likely_cause cause = {
-                fault, setting, .weight = fault->odds * odds_of(given, fault->setting, setting),
-                .is_beyond_port = was_read && setting == GP_SET_LINK};
+            const gp_likely_cause cause = {fault, .setting = setting,
+                                           .weight = fault->odds *
+                                                     odds_of(given, fault->setting, setting),
+                                           .is_beyond_port = was_read && setting == GP_SET_LINK};
             if (fault->list && (end == GP_NEAR || setting != fault->setting) &&
                 (fault->is_of_run || !was_read || cause.is_beyond_port))
                 fault->list(&(listing){system, skips_path_record, cause, causes, &count});

@@ -45,11 +45,11 @@ enum { GP_RARE_LANES = 15 };
 /* A fault at one value. It is a thing to check, not a finding. */
 typedef struct gp_likely_cause {
     const gp_fault *fault;
-    gp_setting setting;
     char value[GP_NAME_BYTES];
-    double predicted;    /* in the measurement's metric */
-    double weight;       /* its odds, times its fit once it has been tried */
-    double agreement;    /* with the other figures on the path, which is part of that fit */
+    double predicted; /* in the measurement's metric */
+    double weight;    /* its odds, times its fit once it has been tried */
+    double agreement; /* with the other figures on the path, which is part of that fit */
+    gp_setting setting;
     bool is_loose;       /* it only comes near the figure, and so explains nothing */
     bool is_any_rate;    /* nothing was fitted: it is what remains */
     bool is_beyond_port; /* of the link, where an inventory shows the near port to be sound */

@@ -68,8 +68,8 @@ gp_status gp_rows_to_judge(const gp_measurements *table, double wanted_bytes,
     *rows = all;
     *count = 0;
     for (size_t first = 0, next = 0; first < table->row_count; first = next) {
-        size_t repeats = 0;
-        for (; all[next] && all[next]->run == all[first]->run; next++)
+        size_t repeats = 1;
+        for (next++; next < table->row_count && all[next]->run == all[first]->run; next++)
             repeats += is_repeat(all[next], all[first]);
         *count += keep_repeats(all + first, repeats, all + *count);
     }
