@@ -56,17 +56,19 @@ static void print_line(screen *on, const char *label, const char *text, size_t l
     gp_buffer_free(&plain);
 }
 
-static const char *with_kind(gp_fault_kind kind, const char *words)
+static const char *with_kind(const gp_node_verdict *node, const char *words)
 {
-    return kind == GP_FAULT_KINDS ? words
-                                  : gp_string(cli_pool, "%s (%s)", words, gp_fault_kind_name(kind));
+    return node->kind == GP_FAULT_KINDS
+               ? words
+               : gp_string(cli_pool, "%s (%s%s)", words, node->is_kind_shown ? "" : "likely ",
+                           gp_fault_kind_name(node->kind));
 }
 
 static void print_node(screen *on, size_t host)
 {
     const gp_acceptance *acceptance = on->acceptance;
     const gp_node_verdict *node = &acceptance->nodes[host];
-    const char *name = with_kind(node->kind, acceptance->fleet->hosts[host].name);
+    const char *name = with_kind(node, acceptance->fleet->hosts[host].name);
     for (size_t i = 0; i < (on->shows_all ? node->remark_count : 1); i++) {
         const gp_remark *remark = &node->remarks[i];
         const char *source =
@@ -122,7 +124,7 @@ static void print_status(screen *on, gp_node_status status, const char *label, s
             print_node(on, host);
         else
             print_line(on, "",
-                       gp_string(cli_pool, "%s: %s%s", with_kind(node->kind, names),
+                       gp_string(cli_pool, "%s: %s%s", with_kind(node, names),
                                  gp_reason_words(node->remarks->reason),
                                  example_figure(acceptance, node->remarks)),
                        2);

@@ -54,6 +54,8 @@ test_planted_faults_are_named_in_every_scheme() {
     done
     # A figure alone cannot tell gen4x8 from gen3x16, so the commoner is named.
     holds '.nodes[5].kind == "pcie-width" and .nodes[20].kind == "link-rate" and .nodes[0].kind == null'
+    run 3 accept logs --link HDR
+    has out 'host5 (likely pcie-width)'
 }
 
 test_few_rounds_leave_suspects_and_fail_no_healthy_node() {
@@ -242,6 +244,7 @@ test_inventories_fail_a_node_whose_figure_passes_and_show_what_differs() {
     holds '[.nodes[] | select(.status != "pass") | .name, .status, .kind] ==
         ["gpu0002", "fail", "link-rate", "gpu0004", "fail", "pcie-width"]'
     run 3 accept logs
+    has out 'gpu0004 (pcie-width)'
     has out "Differs gpu0007: mlx5_0: the firmware is 28.36.1010, where most have 28.39.1002"
     run 3 accept logs --csv
     has out "logs/gpu0002.log,$(grep -n 'Rate: 200' logs/gpu0002.log | cut -d: -f1),"

@@ -33,8 +33,10 @@ static gp_status give_verdicts(gp_accepting *work, gp_error *error)
             node->remarks = remark;
             node->status = gp_status_for(remark->reason);
         }
-        if (node->kind == GP_FAULT_KINDS && gp_status_for(remark->reason) == node->status)
+        if (node->kind == GP_FAULT_KINDS && gp_status_for(remark->reason) == node->status) {
             node->kind = remark->kind;
+            node->is_kind_shown = !remark->sample;
+        }
     }
     for (size_t host = 0; host < result->fleet->host_count; host++)
         result->counts[result->nodes[host].status]++;

@@ -132,6 +132,7 @@ typedef struct gp_node_figure {
 typedef struct gp_node_verdict {
     gp_node_status status;
     gp_fault_kind kind;       /* or GP_FAULT_KINDS */
+    bool is_kind_shown;       /* by an inventory or a topology, and not only likely from a figure */
     bool is_at_slow_path;     /* among a few that are in all the slow runs of an unknown path */
     const gp_remark *remarks; /* the leading one first */
     size_t remark_count;
