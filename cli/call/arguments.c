@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "calibrate/import/table/headings.h"
 #include "model/base/names.h"
 #include "model/io/files.h"
 
@@ -106,7 +107,10 @@ static gp_status refuse_flag(const cli_command *command, const flag_table *table
     for (size_t i = 0; i < table->count; i++)
         gp_nearest_offer(&nearest, table->flags[i].name);
     const gp_text owners = commands_taking(name);
+    gp_setting meant;
     const gp_text advice = *owners.text ? gp_text_of("it belongs to %s", owners.text)
+                           : command->takes_settings && gp_setting_also_called(name, &meant)
+                               ? gp_text_of("that is --%s here", gp_setting_name(meant).text)
                            : gp_nearest_is_slip(&nearest)
                                ? gp_text_of("the nearest is --%s", nearest.name)
                                : gp_text_of("see 'goodput %s --help all'", command->name);

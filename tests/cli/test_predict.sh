@@ -209,6 +209,9 @@ test_impossible_set_ups_name_the_nearest_valid_choice() {
     refused 'nearest is ib_write_bw' --benchmark ib_wirte_bw
     refused 'nearest is 1024' --mtu 1200
     refused 'nearest is --cable' --cabel 5m
+    refused 'that is --cable' --distance 5m
+    refused 'that is --link' --speed EDR
+    refused 'that is --hca' --adapter connectx-6
     refused 'fastest link is 4xFDR' --hca connectx-3 --link EDR
     refused 'has no InfiniBand' --hca connectx-4-lx --link EDR
     refused '--switches 2' --cable 5m,5m,5m --switches 1

@@ -76,6 +76,16 @@ static const struct {
     {GP_SET_MRRS, "max-read-req|max-read-request|max-read-request-size"},
 };
 
+bool gp_setting_also_called(const char *name, gp_setting *setting)
+{
+    for (size_t i = 0; i < GP_COUNT(OTHER_NAMES); i++) {
+        *setting = OTHER_NAMES[i].setting;
+        if (gp_is_spelling_of(name, OTHER_NAMES[i].names))
+            return true;
+    }
+    return false;
+}
+
 static gp_column_role role_of(const char *name, gp_setting *setting)
 {
     for (gp_column_role role = 0; role < GP_SETTING_COLUMN; role++)
@@ -93,11 +103,8 @@ static size_t count_settings(const gp_table *table, size_t *unprinted)
     for (int column = 0; column < table->width; column++) {
         gp_setting setting = GP_SET_SIZE;
         const gp_column_role role = role_of(table->columns[column].name, &setting);
-        bool is_setting = role == GP_SIZE_COLUMN || role == GP_SETTING_COLUMN;
-        for (size_t i = 0; !is_setting && i < GP_COUNT(OTHER_NAMES); i++) {
-            setting = OTHER_NAMES[i].setting;
-            is_setting = gp_table_is_called(table, column, OTHER_NAMES[i].names);
-        }
+        const bool is_setting = role == GP_SIZE_COLUMN || role == GP_SETTING_COLUMN ||
+                                gp_setting_also_called(table->columns[column].name, &setting);
         count += is_setting;
         *unprinted += is_setting && setting != GP_SET_SIZE && setting != GP_SET_ITERATIONS;
     }

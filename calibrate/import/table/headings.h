@@ -32,6 +32,9 @@ typedef enum gp_column_role {
 enum { GP_END_LABELS = 4 };
 const char *gp_end_label(int index);
 
+/* Finds the setting that people mean by another word, such as `cable` by "distance". */
+bool gp_setting_also_called(const char *name, gp_setting *setting);
+
 typedef struct gp_columns {
     int of_end_label[GP_END_LABELS]; /* or GP_NO_COLUMN */
     bool is_of_fleet; /* for the caller to set: then one row is enough to name a host */

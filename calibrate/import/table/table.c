@@ -488,11 +488,16 @@ int gp_table_column(const gp_table *table, const char *name)
     return column;
 }
 
-bool gp_table_is_called(const gp_table *table, int column, const char *name)
+bool gp_is_spelling_of(const char *own, const char *name)
 {
-    while (*name && !is_called(table->columns[column].name, name))
+    while (*name && !is_called(own, name))
         name = next_spelling(name);
     return *name;
+}
+
+bool gp_table_is_called(const gp_table *table, int column, const char *name)
+{
+    return gp_is_spelling_of(table->columns[column].name, name);
 }
 
 const char *gp_table_cell(const gp_table *table, int column)

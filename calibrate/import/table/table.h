@@ -88,6 +88,7 @@ gp_status gp_table_warn_unused(gp_table *table, gp_warnings *warnings, gp_error 
 /* The first column of that name, or GP_NO_COLUMN. */
 int gp_table_column(const gp_table *table, const char *name);
 
+bool gp_is_spelling_of(const char *own, const char *name);
 bool gp_table_is_called(const gp_table *table, int column, const char *name);
 
 /* Trimmed. Empty for GP_NO_COLUMN, and beyond the end of a short row. */
