@@ -17,15 +17,15 @@ uint32_t gp_lanes_of_code(double code)
     return code >= 0 && code < (double)count ? LANES[(size_t)code] : 0;
 }
 
-size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
-                              gp_text *names)
+static size_t links_up_to(gp_speed newest, double gbps, double lanes, const char *generation,
+                          gp_link *link, gp_text *names)
 {
     /* No adapter's port is wider than four lanes, so wider links count only when stated. */
     static const int WIDTHS[] = {4, 2, 1, 8, 12};
     size_t count = 0;
     *names = (gp_text){""};
     for (size_t i = 0; i < GP_COUNT(WIDTHS); i++) {
-        for (gp_speed speed = GP_SDR; speed < GP_ETHERNET; speed++) {
+        for (gp_speed speed = GP_SDR; speed <= newest; speed++) {
             const gp_link candidate = {speed, WIDTHS[i]};
             const bool exists =
                 WIDTHS[i] == 4 || WIDTHS[i] == 1 || (WIDTHS[i] == 2 && speed >= GP_FDR);
@@ -41,13 +41,29 @@ size_t gp_links_advertised_as(double gbps, double lanes, const char *generation,
     return count;
 }
 
+size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
+                              gp_text *names)
+{
+    return links_up_to(GP_ETHERNET - 1, gbps, lanes, generation, link, names);
+}
+
+size_t gp_port_links(const gp_host_port *port, const char *generation, gp_link *link,
+                     gp_text *names)
+{
+    const size_t count = port->best_link.width ? links_up_to(port->best_link.speed, port->rate_gbps,
+                                                             port->lanes, generation, link, names)
+                                               : 0;
+    return count ? count
+                 : gp_links_advertised_as(port->rate_gbps, port->lanes, generation, link, names);
+}
+
 gp_link gp_port_likely_link(const gp_host_port *port, gp_text *names)
 {
     gp_link link = port->link;
     *names = (gp_text){""};
     if (!link.width && port->rate_gbps > 0 && port->layer != GP_LAYER_ETHERNET &&
         !port->is_software)
-        gp_links_advertised_as(port->rate_gbps, port->lanes, "", &link, names);
+        gp_port_links(port, "", &link, names);
     return link;
 }
 

@@ -17,6 +17,11 @@ uint32_t gp_lanes_of_code(double code);
 size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
                               gp_text *names);
 
+/* The same for a port's rate and lanes. Links that its adapter cannot run count only if no other
+ * fits. */
+size_t gp_port_links(const gp_host_port *port, const char *generation, gp_link *link,
+                     gp_text *names);
+
 /* The port's link, or else the widest InfiniBand link of its rate. Its width is 0 if none fits. */
 gp_link gp_port_likely_link(const gp_host_port *port, gp_text *names);
 

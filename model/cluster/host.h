@@ -58,6 +58,7 @@ typedef struct gp_host_port {
     bool is_software;
     gp_link_layer layer;
     gp_link link;                  /* of one member; its width is 0 unless just one link fits */
+    gp_link best_link;             /* the adapter's fastest on InfiniBand; its width may be 0 */
     double rate_gbps;              /* as advertised */
     uint32_t lanes, enabled_lanes; /* in use, and the most that the port may use */
     uint32_t members;              /* on Ethernet: 1 unless it is a bond */

@@ -51,7 +51,7 @@ void gp_listing_set_link(gp_listing *listing, double lanes, const char *generati
         gp_text names;
         port->lanes = lanes <= MOST_LANES ? (uint32_t)lanes : 0;
         if ((port->rate_gbps > 0 || *generation) &&
-            gp_links_advertised_as(port->rate_gbps, lanes, generation, &link, &names) == 1)
+            gp_port_links(port, generation, &link, &names) == 1)
             port->link = link;
     }
     if (port->link.width)
