@@ -1,7 +1,6 @@
 #include "calibrate/query/typed_runs.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "model/base/strings.h"
@@ -48,8 +47,7 @@ static gp_status add_run(gp_strings *pool, const char *text, gp_settings setting
     row.value *= factor;
     GP_TRY(gp_measurements_add_run(table, &settings, NULL, error));
     gp_run *typed = &table->runs[row.run];
-    snprintf(typed->unit, sizeof typed->unit, "%.15s",
-             factor != 1 ? "MiB/s" : figure + strspn(figure, "0123456789.,+e "));
+    gp_run_note_unit(typed, figure, factor);
     GP_TRY(gp_run_set_label(typed, "case", gp_string(pool, "the run at %s", text), error));
     return gp_measurements_add_row(table, &row, error);
 }

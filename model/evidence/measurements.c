@@ -1,5 +1,6 @@
 #include "model/evidence/measurements.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,6 +65,12 @@ double gp_copied_unit_factor(const char *text, const char *benchmark, gp_warning
                   "if the figure is from there, write MiB/s",
             benchmark);
     return is_as_printed ? 1.048576 : 1;
+}
+
+void gp_run_note_unit(gp_run *run, const char *text, double copied_unit_factor)
+{
+    snprintf(run->unit, sizeof run->unit, "%.15s",
+             copied_unit_factor != 1 ? "MiB/s" : text + strspn(text, "0123456789.,+e "));
 }
 
 gp_status gp_measurements_add_run(gp_measurements *table, const gp_settings *settings,

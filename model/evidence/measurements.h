@@ -100,4 +100,7 @@ gp_settings gp_measurement_settings(const gp_measurements *table, const gp_measu
  * `text`, this gives the factor on the decimal reading, and warns of what is in doubt. */
 double gp_copied_unit_factor(const char *text, const char *benchmark, gp_warnings *warnings);
 
+/* Keeps the unit of a figure that was copied so, for the verdict to quote. */
+void gp_run_note_unit(gp_run *run, const char *text, double copied_unit_factor);
+
 #endif

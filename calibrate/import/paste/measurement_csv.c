@@ -170,7 +170,7 @@ static gp_status parse_row_cell(gp_column_role role, char *text, gp_measurement 
 }
 
 /* Of several figures the first is the result, unless the benchmark is one of latency. */
-static gp_status take_result(const sheet *state, int column, const gp_run *run, gp_measurement *row,
+static gp_status take_result(const sheet *state, int column, gp_run *run, gp_measurement *row,
                              gp_error *error)
 {
     gp_text text;
@@ -182,8 +182,9 @@ static gp_status take_result(const sheet *state, int column, const gp_run *run, 
     GP_TRY(gp_measured_parse(text.text, &metric, &value, error));
     const char *name = gp_settings_name(&run->settings, GP_SET_BENCHMARK);
     const bool is_perftest = !*name && gp_table_is_called(state->table, column, "bw-average");
-    value *= gp_copied_unit_factor(text.text, is_perftest ? "ib_write_bw" : name,
-                                   &state->reading->import->warnings);
+    const double factor = gp_copied_unit_factor(text.text, is_perftest ? "ib_write_bw" : name,
+                                                &state->reading->import->warnings);
+    value *= factor;
     const gp_benchmark *benchmark;
     if (row->value > 0 && metric != row->metric) {
         const bool outranks = metric == GP_LATENCY &&
@@ -195,6 +196,7 @@ static gp_status take_result(const sheet *state, int column, const gp_run *run, 
     }
     row->metric = metric;
     row->value = value;
+    gp_run_note_unit(run, text.text, factor);
     return GP_OK;
 }
 
