@@ -64,14 +64,20 @@ static void add_tiles(gp_report *report, const gp_run_verdict *run)
     GP_DOCUMENT_ADD(document, GP_BLOCK_TILE, "Measured",
                     gp_work_value_words(work, run->metric, run->measured).text,
                     work->benchmark->name);
-    GP_DOCUMENT_ADD(document, GP_BLOCK_TILE,
-                    run->lacks_credits ? "With enough credits"
-                    : run->overflows   ? "Without loss"
-                                       : "Expected",
-                    gp_work_value_words(work, run->metric, expected.value).text,
-                    gp_work_range_words(work, run->metric, expected).text);
+    const gp_text figure = gp_work_value_words(work, run->metric, expected.value);
+    if (run->without_fault > 0)
+        GP_DOCUMENT_ADD(document, GP_BLOCK_TILE, "Without the fault",
+                        gp_work_value_words(work, run->metric, run->without_fault).text,
+                        gp_text_of("%s with it", figure.text).text);
+    else
+        GP_DOCUMENT_ADD(document, GP_BLOCK_TILE,
+                        run->lacks_credits ? "With enough credits"
+                        : run->overflows   ? "Without loss"
+                                           : "Expected",
+                        figure.text, gp_work_range_words(work, run->metric, expected).text);
+    const double due = run->without_fault > 0 ? run->without_fault : expected.value;
     GP_DOCUMENT_ADD(document, GP_BLOCK_TILE, "Difference",
-                    gp_gain_text(run->measured / expected.value - 1).text, "");
+                    gp_gain_text(run->measured / due - 1).text, "");
     if (diagnosis->count > 1)
         GP_DOCUMENT_ADD(document, GP_BLOCK_TILE, "Runs as expected",
                         gp_text_of("%zu of %zu", passed, diagnosis->count).text, "");

@@ -290,3 +290,32 @@ test_clutter_passes_the_check() {
         '[me@near ~]$ rdma link' 'link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 17 sm_lid 1 lmc 0 state ACTIVE'; } >run.txt
     run 0 explain run.txt --link EDR --check
 }
+
+# EDR carries 100 x 4096/4122 = 99.4 Gb/s at most, and a gen3 x8 slot about half of that.
+test_a_run_is_held_to_what_it_would_give_without_a_shown_fault() {
+    { perftest 'ib_write_bw far' 51.00 && slot near 8; } >run.txt
+    run 3 explain run.txt --link EDR --check --json
+    holds '.runs[0] | .verdict == "faulty" and (.without_fault.goodput_bps | near(99.4e9; 0.03))'
+    run 0 explain run.txt --link EDR
+    has out 'that it would give without the fault'
+    run 0 report run.txt --link EDR --output run.html
+    has run.html 'Without the fault'
+    lacks run.html 'as expected'
+}
+
+test_an_adapter_settles_which_link_a_rate_is() {
+    ibstat() { printf '%s\n' "CA 'mlx5_0'" "	CA type: $1" '	Port 1:' '		State: Active' "		Rate: $2" '		Link layer: InfiniBand'; }
+    ibstat MT4123 200 >hdr.txt
+    run 0 explain hdr.txt
+    has out 4xHDR
+    lacks err 'left open'
+    ibstat MT4123 100 >either.txt
+    run 0 explain either.txt
+    has err 'may be 4xEDR or 2xHDR, so'
+}
+
+test_a_tables_figure_is_quoted_in_its_own_unit() {
+    printf '%s\n' 'link,size,measured' 'EDR,64KiB,50.0 Gb/s' >runs.csv
+    run 0 explain runs.csv --benchmark ib_write_bw
+    has out 'Figure 50.0 Gb/s is'
+}

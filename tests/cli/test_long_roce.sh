@@ -98,6 +98,8 @@ test_the_fabrics_stand_side_by_side() {
         run 0 predict $flags --json
         holds ".goodput_bps.value | near($promised; 1e-9)"
     done <sides
+    run 0 plan --cable 800m --link HDR --json
+    holds 'all(.sides[]; .settings.pcie == "gen4x16")' # gen3 x16 carries 126 Gb/s, and HDR 200
     run 0 plan --cable 2km
     has out "InfiniBand, if confirmed"
     has out "With selective repeat"

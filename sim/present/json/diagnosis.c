@@ -109,6 +109,8 @@ static json_t *run_json(gp_strings *pool, const gp_diagnosis *diagnosis, const g
                   "verdict", gp_verdict_name(run->verdict), "summary",
                   gp_verdict_summary(pool, run), "measured", key, run->measured, "expected", key,
                   gp_estimate_json(run->expected), "best_possible", key, run->best_possible);
+    if (run->without_fault > 0)
+        keys = gp_json_merge(keys, json_pack("{s{sf}}", "without_fault", key, run->without_fault));
     keys = gp_json_merge(keys, observed_json(pool, run, &run->observed));
     return gp_json_merge(keys,
                          json_pack("{so so so so}", "next_command", next_command_json(pool, run),

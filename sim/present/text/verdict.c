@@ -163,6 +163,12 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
                          run->more_parts_count
                              ? ", though several ports, adapters or PCIe links could give it"
                              : "");
+    if (run->verdict == GP_FAULTY && run->without_fault > 0)
+        return gp_string(pool,
+                         "%s is %s the %s that it would give without the fault. With the fault, %s "
+                         "is expected.",
+                         measured.text, distance_text(run, run->without_fault).text,
+                         gp_figure_as_printed(run, run->without_fault).text, expected.text);
     if (run->verdict <= GP_FAULTY && fabs(run->measured / run->expected.value - 1) < 0.005)
         return gp_string(pool, "%s matches the expected %s.", measured.text, expected.text);
     const char *gap =

@@ -25,7 +25,8 @@ static gp_status conclude(const gp_run_context *context, gp_run_verdict *run, gp
     if (run->shown_slot.lanes)
         gp_settings_copy(&run->inferred, GP_SET_PCIE, &run->given, GP_SET_PCIE);
     run->inferred = gp_with_spread(&run->inferred, run->shown_spread);
-    if (run->verdict == GP_AS_EXPECTED && run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK))
+    if (run->verdict == GP_AS_EXPECTED &&
+        (run->without_fault > 0 || run->source->flags & (GP_RUN_ABORTED | GP_RUN_LOOPBACK)))
         run->verdict = GP_FAULTY;
     GP_EACH_SHOWN (cause, &run->observed)
         if (run->verdict == GP_AS_EXPECTED && cause->is_fault)

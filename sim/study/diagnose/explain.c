@@ -25,8 +25,7 @@ static gp_settings repaired_parts(const gp_findings *findings)
 {
     gp_settings repaired = {0};
     GP_EACH_FINDING (finding, findings)
-        if (finding->type == GP_SHOWS_FAULT && *finding->capable)
-            gp_settings_parse(&repaired, finding->setting, finding->capable, GP_FROM_FLAG, NULL);
+        gp_add_repair(finding, &repaired);
     return repaired;
 }
 

@@ -266,3 +266,19 @@ gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict 
     slight->is_fault = false;
     return GP_OK;
 }
+
+gp_status gp_predict_repaired(const gp_run_context *context, gp_run_verdict *run, gp_error *error)
+{
+    gp_settings repaired = {0};
+    bool has_repair = false;
+    GP_EACH_SHOWN (cause, &run->observed)
+        has_repair |= cause->finding && gp_add_repair(cause->finding, &repaired);
+    if (!has_repair)
+        return GP_OK;
+    const gp_settings sound = gp_changed(&run->given, &repaired);
+    gp_what_if answer;
+    GP_TRY(gp_what_if_predict(context->tried, &sound, &answer, error));
+    if (answer.exists && costs(run, answer.estimate[run->metric].value, LEAST_COST))
+        run->without_fault = answer.estimate[run->metric].value;
+    return GP_OK;
+}

@@ -9,4 +9,7 @@
 gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict *run,
                                   gp_shown_cause *slight, gp_error *error);
 
+/* Sets `without_fault` from the faults that findings show on the run's path. */
+gp_status gp_predict_repaired(const gp_run_context *context, gp_run_verdict *run, gp_error *error);
+
 #endif

@@ -248,6 +248,7 @@ gp_status gp_weigh_evidence(const gp_run_context *context, gp_run_verdict *run, 
     if (run->verdict == GP_IMPOSSIBLE || !gp_used_network(run))
         return GP_OK;
     show_findings(context, run);
+    GP_TRY(gp_predict_repaired(context, run, error));
     gp_shown_cause slight;
     GP_TRY(gp_show_costly_settings(context, run, &slight, error));
     show_difference(context, run);

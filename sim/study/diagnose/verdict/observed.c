@@ -10,6 +10,13 @@ gp_shown_cause gp_shown_by_finding(const gp_finding *finding)
                             .accounts_for_rate = !*finding->actual};
 }
 
+bool gp_add_repair(const gp_finding *finding, gp_settings *repaired)
+{
+    return finding->type == GP_SHOWS_FAULT && *finding->capable &&
+           gp_settings_parse(repaired, finding->setting, finding->capable, GP_FROM_FLAG, NULL) ==
+               GP_OK;
+}
+
 void gp_observed_show(gp_observed *observed, gp_shown_cause cause)
 {
     if (observed->shown_count == GP_MAX_SHOWN)

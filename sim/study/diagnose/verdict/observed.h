@@ -55,6 +55,9 @@ typedef struct gp_observed {
 
 gp_shown_cause gp_shown_by_finding(const gp_finding *finding);
 
+/* Adds what a part would be if it were sound, where the finding shows that. Returns whether. */
+bool gp_add_repair(const gp_finding *finding, gp_settings *repaired);
+
 void gp_observed_show(gp_observed *observed, gp_shown_cause cause);
 
 /* Leaves out the kinds that are shown, or cleared already. */
