@@ -6,13 +6,13 @@
 
 /* A port that the user could mean. */
 typedef struct gp_port_candidate {
-    char device[GP_DESCRIPTION_BYTES];
-    gp_host_port port;
-    uint32_t most_reads;      /* or 0 */
     const char *why_unusable; /* why it cannot carry traffic; NULL if it is up */
     uint64_t card_guid;       /* the system image's, which a card's devices share; or 0 */
-    char pci[GP_NAME_BYTES];  /* "0000:3b:00.1", or empty */
-    bool has_address;         /* the TCP connection leaves through it */
+    gp_host_port port;
+    uint32_t most_reads;     /* or 0 */
+    bool has_address;        /* the TCP connection leaves through it */
+    char pci[GP_NAME_BYTES]; /* "0000:3b:00.1", or empty */
+    char device[GP_DESCRIPTION_BYTES];
 } gp_port_candidate;
 
 typedef struct gp_port_name {

@@ -87,9 +87,9 @@ static gp_error pick(const gp_port_candidate *ports, size_t count, const char *d
 
 TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
 {
-    gp_port_candidate ports[] = {{"mlx4_0", .port.number = 1, .why_unusable = "down"},
-                                 {"mlx4_0", .port.number = 2},
-                                 {"mlx5_0", .port.number = 1}};
+    gp_port_candidate ports[] = {{.device = "mlx4_0", .port.number = 1, .why_unusable = "down"},
+                                 {.device = "mlx4_0", .port.number = 2},
+                                 {.device = "mlx5_0", .port.number = 1}};
     CHECK_TEXT(pick(ports, 2, "", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "mlx4_0", 0).message, "1");
     CHECK_TEXT(pick(ports, 3, "", 1).message, "2");
@@ -105,9 +105,10 @@ TEST(verbs_node, a_port_is_picked_only_where_one_is_meant)
 TEST(verbs_node, a_management_port_is_not_taken_for_the_fabric)
 {
     gp_port_candidate ports[] = {
-        {"mlx5_2", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 100}},
+        {.device = "mlx5_2",
+         .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 100}},
          .has_address = true},
-        {"mlx5_0", .port = {1, .link = {GP_FDR, 4}}}};
+        {.device = "mlx5_0", .port = {1, .link = {GP_FDR, 4}}}};
     CHECK_CONTAINS(pick(ports, 2, "", 0).message,
                    "--device mlx5_0:1. mlx5_2:1 is up (RoCE, 100GbE), mlx5_0:1 is up (InfiniBand, "
                    "4xFDR)");
@@ -118,7 +119,7 @@ TEST(verbs_node, a_management_port_is_not_taken_for_the_fabric)
     CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
 
     ports[1] = (gp_port_candidate){
-        "mlx5_0", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}}};
+        .device = "mlx5_0", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}}};
     CHECK_CONTAINS(pick(ports, 2, "", 0).message, "--device mlx5_0:1");
     ports[1].port.link.width = 100;
     CHECK_TEXT(pick(ports, 2, "", 0).message, "0");
@@ -137,12 +138,15 @@ TEST(verbs_node, only_connectx_3_keeps_below_its_active_mtu)
 }
 
 /* Two dual-port cards with a virtual function, a card with two links, and a management port. */
-#define HDR(device, guid, address)                                                                 \
+#define HDR(name, guid, address)                                                                   \
     {                                                                                              \
-        device, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = { address }          \
+        .device = {name}, .port = {1, .link = {GP_HDR, 4}}, .card_guid = (guid), .pci = {          \
+            address                                                                                \
+        }                                                                                          \
     }
 static const gp_port_candidate SERVER[] = {
-    {"e", .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}, .members = 2},
+    {.device = "e",
+     .port = {1, .layer = GP_LAYER_ETHERNET, .link = {GP_ETHERNET, 400}, .members = 2},
      .has_address = true},
     HDR("a", 1, "0000:10:00.0"),
     HDR("b", 1, "0000:10:00.1"),

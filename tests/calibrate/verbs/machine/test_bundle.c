@@ -65,7 +65,8 @@ static gp_text make_node(uint8_t acs_control)
 static const gp_import *read_back(const gp_text *sysfs, const char *device)
 {
     const gp_port_candidate listed = {
-        "mlx5_0", .port = {1, .mtu_bytes = 4096, .most_mtu_bytes = 4096, .most_vls = 4},
+        .device = "mlx5_0",
+        .port = {1, .mtu_bytes = 4096, .most_mtu_bytes = 4096, .most_vls = 4},
         .most_reads = 16};
     gp_port_choice choice = {.name_count = 1};
     snprintf(choice.names->device, sizeof choice.names->device, "%s", device);
