@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "model/settings/refinements.h"
+
 /* Guessed: of a wake-up, half is the interrupt and half the scheduler. */
 #define INTERRUPT_SHARE 0.5
 
@@ -37,12 +39,9 @@ static gp_dcqcn_spec describe_dcqcn(const gp_settings *settings, int end)
     };
 }
 
-/* Whoever gives or calibrates a cost has measured all of it, so a constant that refines that cost
- * counts beside it only if it is given too. */
-static bool refines(const gp_settings *settings, gp_setting detail, gp_setting whole, int end)
+static bool counts(const gp_settings *settings, gp_setting refinement, int end)
 {
-    return gp_settings_given(settings, gp_setting_at(detail, end)) ||
-           !gp_settings_given(settings, gp_setting_at(whole, end));
+    return gp_refinement_counts(settings, gp_setting_at(refinement, end));
 }
 
 static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
@@ -56,7 +55,7 @@ static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
         .cqe_bytes = (uint32_t)gp_value_at(settings, GP_SET_HCA_CQE, end),
         .blueflame = (gp_blueflame)gp_value_at(settings, GP_SET_HCA_BLUEFLAME, end),
         .latency_s = gp_value_at(settings, GP_SET_HCA_LATENCY, end) +
-                     (is_roce && refines(settings, GP_SET_HCA_ROCE_LATENCY, GP_SET_HCA_LATENCY, end)
+                     (is_roce && counts(settings, GP_SET_HCA_ROCE_LATENCY, end)
                           ? gp_value_at(settings, GP_SET_HCA_ROCE_LATENCY, end)
                           : 0),
         .message_rate_hz = gp_value_at(settings, GP_SET_HCA_MESSAGE_RATE, end),
@@ -84,14 +83,12 @@ static gp_host_spec describe_host(const gp_settings *settings, int end)
         .mmio_cost_s = gp_value_at(settings, GP_SET_MMIO_COST, end),
         .doorbell_cost_s = gp_value_at(
             settings,
-            refines(settings, GP_SET_DOORBELL_COST, GP_SET_POST_COST, end) ? GP_SET_DOORBELL_COST
-                                                                           : GP_SET_POST_COST,
+            counts(settings, GP_SET_DOORBELL_COST, end) ? GP_SET_DOORBELL_COST : GP_SET_POST_COST,
             end),
-        .receive_cost_s = gp_value_at(settings,
-                                      refines(settings, GP_SET_RECEIVE_COST, GP_SET_POST_COST, end)
-                                          ? GP_SET_RECEIVE_COST
-                                          : GP_SET_MMIO_COST,
-                                      end),
+        .receive_cost_s = gp_value_at(
+            settings,
+            counts(settings, GP_SET_RECEIVE_COST, end) ? GP_SET_RECEIVE_COST : GP_SET_MMIO_COST,
+            end),
         .wakeup_latency_s = gp_value_at(settings, GP_SET_WAKEUP_LATENCY, end),
         .mpi_cost_s = gp_value_at(settings, GP_SET_MPI_COST, end),
         .copy_rate_bps = gp_value_at(settings, GP_SET_COPY_RATE, end),

@@ -25,6 +25,14 @@ test_a_profile_carries_the_fit_to_predict() {
     holds '.goodput_bps.value | near(92.71e9; 0.003)'
 }
 
+test_a_profile_reproduces_the_latencies_that_it_was_fitted_to() {
+    for sweep in cx3-fdr-read-lat cx4-edr-b2b-ud-send-lat; do
+        grep -E "^(case|$sweep)," "$ROOT/data/published.csv" >runs.csv
+        run 0 calibrate runs.csv --folds 0 --output "$sweep.ini" --json
+        holds '.error_after < 0.03'
+    done
+}
+
 test_predictions_say_when_they_extrapolate() {
     edr_runs
     run 0 calibrate runs.csv --output site.ini --folds 0

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "calibrate/fit/solver/fitter.h"
+#include "model/settings/refinements.h"
 #include "sim/run/simulate.h"
 #include "sim/study/uncertainty/range_table.h"
 
@@ -18,6 +19,18 @@ enum { MOST_ROWS_TO_REFIT = 200 };
 #define SURPRISING_Z_SCORE 3.0
 #define POOR_FIT 0.1
 #define OFF_PLATEAU_WEIGHT 0.05 /* guessed */
+
+/* So that a cost which is fitted to its prior predicts what the catalogue does. */
+static void add_refinements(const gp_site *site, gp_profile *profile)
+{
+    const gp_settings *usual = &site->reference.settings;
+    for (size_t i = 0; i < profile->parameter_count; i++) {
+        const gp_profile_parameter *cost = &profile->parameters[i];
+        if (cost->is_determined)
+            gp_scale_refinements(usual, cost->setting, cost->value / usual->number[cost->setting],
+                                 GP_FROM_PROFILE, &profile->setup);
+    }
+}
 
 /* A staircase at its prior is left to the catalogue: as a setting, `buffer` would say more. */
 static gp_status make_system(const void *context, size_t row, const double *values,
@@ -37,6 +50,7 @@ static gp_status make_system(const void *context, size_t row, const double *valu
             .value = values[i],
             .is_determined = is_smooth || parameter->is_unknown || values[i] != parameter->prior};
     }
+    add_refinements(site, &profile);
     return gp_site_system(site, row, &profile, system, NULL, error);
 }
 
@@ -78,6 +92,7 @@ static void record_fit(const gp_site *site, const gp_fit *fit, gp_calibration *c
         if (!estimate->is_determined && gp_settings_given(&site->reference.settings, setting))
             gp_settings_copy(&profile->setup, setting, &site->reference.settings, setting);
     }
+    add_refinements(site, profile);
     calibration->is_unfinished = profile->is_partial = fit->is_partial;
     calibration->simulations += fit->simulations;
 }

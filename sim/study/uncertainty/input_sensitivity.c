@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/settings/refinements.h"
 #include "sim/study/whatif/override.h"
 
 /* A guess that moves the answer by more than this gets a warning. */
@@ -129,9 +130,8 @@ static gp_sensitivity try_alternatives(const gp_parameter_sources *sources,
     for (size_t i = 0; others->applies && i < others->count; i++) {
         gp_settings changed = *given;
         gp_settings_put(&changed, others->setting, others->values[i], GP_FROM_FLAG);
-        for (gp_setting part = GP_SET_DOORBELL_COST;
-             others->setting == GP_SET_POST_COST && part <= GP_SET_RECEIVE_COST; part++)
-            gp_settings_put(&changed, part, prediction->system.settings.number[part], GP_FROM_FLAG);
+        gp_scale_refinements(&prediction->system.settings, others->setting, 1, GP_FROM_FLAG,
+                             &changed);
         gp_system system;
         if (gp_system_resolve(sources, &changed, &system, NULL, NULL) != GP_OK)
             continue;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/settings/refinements.h"
 #include "sim/study/uncertainty/range_table.h"
 
 enum { MINIMISING_PASSES = 20 };
@@ -122,11 +123,15 @@ typedef struct effect {
 static void take_secant(const probe *at, gp_setting setting, double value,
                         double slopes[GP_METRICS])
 {
-    const double distance = value - at->prediction->system.settings.number[setting];
+    const gp_settings *now = &at->prediction->system.settings;
+    const double distance = value - now->number[setting];
     gp_settings moved = *at->given;
     gp_profile_apply(at->sources->profile, &moved);
-    for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++)
+    for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++) {
         gp_settings_put(&moved, gp_setting_at(setting, end), value, GP_FROM_PROFILE);
+        gp_scale_refinements(now, gp_setting_at(setting, end), value / now->number[setting],
+                             GP_FROM_PROFILE, &moved);
+    }
     const gp_parameter_sources applied = {at->sources->catalogue, NULL, at->sources->progress};
     gp_system system;
     gp_run_length run_length = at->run_length;
