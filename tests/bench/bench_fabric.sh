@@ -48,9 +48,9 @@ if $has_ns3; then
 else
     echo "  ns-3 is left out; '.ci/deps bench' installs it"
 fi
-against_ns3 "two nodes, one switch" pair 25
-against_ns3 "permutation, 128-host fat tree" small 5
-against_ns3 "permutation, 1,024-host fat tree" large 2.5
+against_ns3 "two nodes, one switch" pair 45
+against_ns3 "permutation, 128-host fat tree" small 8
+against_ns3 "permutation, 1,024-host fat tree" large 4.5
 figure "  its memory" "$(mib large)" MiB under 64
 
 timed_fabric longer fat-tree:k=16 10000000
@@ -59,7 +59,7 @@ figure "  ten times the packets: memory" "$(ratio "$(mib longer)" "$(mib large)"
 
 timed_fabric larger fat-tree:k=34 9600000
 figure "9,826 hosts, 9.6 times the hosts and packets" "$(ratio "$(best larger)" 1e6)" M/s
-figure "  time per packet over that of 1,024 hosts" "$(ratio "$(best large)" "$(best larger)")" times under 1.3
+figure "  time per packet over that of 1,024 hosts" "$(ratio "$(best large)" "$(best larger)")" times under 1.25
 figure "  memory over that of 1,024 hosts" "$(ratio "$(mib larger)" "$(mib large)")" times under 9.6
 
 for routing in static adaptive; do
