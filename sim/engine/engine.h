@@ -168,8 +168,10 @@ static inline void gp_timed_push(gp_engine *engine, gp_timer *timer, gp_queue *q
 static inline gp_item *gp_timed_pop(gp_engine *engine, gp_timer *timer, gp_queue *queue)
 {
     gp_item *item = gp_queue_pop(queue);
-    if (queue->head)
+    if (queue->head) {
+        __builtin_prefetch(queue->head, 1); /* a long cable holds more than the cache does */
         gp_timer_set(engine, timer, gp_later(item->next_due_ps, engine->now_ps));
+    }
     return item;
 }
 
