@@ -185,6 +185,19 @@ static gp_status relax(const gp_goal *goal, gp_plan_option *option, gp_error *er
     return GP_OK;
 }
 
+/* RoCE keeps its rate without enough headroom, but only until the first congestion. Returns whether
+ * any was added. */
+static bool add_headroom(const gp_goal *goal, gp_plan_option *option)
+{
+    const gp_settings settings = gp_changed(goal->given, &option->choices);
+    const gp_settings headroom = gp_enough_headroom(goal->sources, &settings, &option->prediction);
+    if (!gp_settings_has(&headroom, GP_SET_PFC_HEADROOM) ||
+        gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
+        return false;
+    gp_settings_merge(&option->choices, &headroom);
+    return true;
+}
+
 /* Many queue pairs are slow to simulate. So the bounds choose what to give up, allowing for what
  * the simulation lost against them, and only that choice is simulated. If it fails, each step is.
  */
@@ -200,6 +213,7 @@ static gp_status relax_quickly(const gp_goal *goal, gp_plan_option *option, gp_e
     by_bounds.trusts_bounds = true;
     gp_plan_option relaxed = *option;
     GP_TRY(relax(&by_bounds, &relaxed, error));
+    add_headroom(goal, &relaxed);
     bool is_taken;
     GP_TRY(gp_option_change_if_met(goal, &relaxed.choices, option, &is_taken, error));
     return is_taken ? GP_OK : relax(goal, option, error);
@@ -209,18 +223,6 @@ static gp_status relax_quickly(const gp_goal *goal, gp_plan_option *option, gp_e
 static bool would_drop(const gp_prediction *prediction)
 {
     return gp_known_buffer_is_too_small(prediction) || gp_lacks_headroom(prediction);
-}
-
-/* RoCE keeps its rate without enough headroom, but only until the first congestion. */
-static gp_status add_headroom(const gp_goal *goal, gp_plan_option *option, gp_error *error)
-{
-    const gp_prediction *prediction = &option->prediction;
-    const gp_settings headroom = gp_enough_headroom(goal->sources, &option->settings, prediction);
-    if (!gp_settings_has(&headroom, GP_SET_PFC_HEADROOM) ||
-        gp_settings_has(goal->given, GP_SET_PFC_HEADROOM))
-        return GP_OK;
-    gp_settings_merge(&option->choices, &headroom);
-    return gp_option_predict(goal, option, error);
 }
 
 /* A conditional option starts with an ample buffer. */
@@ -288,7 +290,8 @@ gp_status gp_option_finish(const gp_goal *wanted, gp_plan_option *option, gp_err
     if (is_conditional)
         GP_TRY(trim_buffer(&goal, option, error));
     GP_TRY(relax_quickly(&goal, option, error));
-    GP_TRY(add_headroom(&goal, option, error));
+    if (add_headroom(&goal, option))
+        GP_TRY(gp_option_predict(&goal, option, error));
     describe(&goal, is_conditional, option);
     if (!option->buffer_is_guess || is_conditional || option->certainty == GP_SHORT)
         return GP_OK;
