@@ -5,7 +5,7 @@
 #   SANITIZE=1   AddressSanitizer and UBSan
 #   WERROR=1     warnings are errors
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 VERBS ?= 1
 CFLAGS ?= -O2 -g

@@ -27,7 +27,7 @@ typedef struct gp_estimate {
     double value, low, high;
 } gp_estimate;
 
-/* The library's release, as "1.0.0". */
+/* The library's release, as "1.1.0". */
 const char *gp_version(void);
 
 /* A set-up with nothing set, and the built-in catalogue. Destroying NULL does nothing. */
