@@ -22,5 +22,5 @@ fuzz:
 	        $(FUZZ_BUILD)/corpus/$$name $$(ls -d tests/fuzz/seeds/$$name/ 2>/dev/null); \
 	done
 
-$(BUILD)/fuzz_%: tests/fuzz/fuzz_%.c $(wildcard tests/fuzz/*.h) $(BUILD)/libgoodput.a
-	$(COMPILE) -fsanitize=fuzzer -o $@ $< $(BUILD)/libgoodput.a $(LIBRARIES)
+$(BUILD)/fuzz_%: tests/fuzz/fuzz_%.c tests/fuzz/one_thread.c $(wildcard tests/fuzz/*.h) $(BUILD)/libgoodput.a
+	$(COMPILE) -fsanitize=fuzzer -o $@ $(filter %.c %.a,$^) $(LIBRARIES)
