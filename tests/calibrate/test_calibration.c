@@ -117,7 +117,9 @@ TEST(calibration, a_cancelled_fit_keeps_the_best_profile_so_far)
         CHECK(calibration.profile.is_partial && calibration.is_unfinished == (step == 3));
         CHECK(calibration.folds == 0 && calibration.profile.error_cross_validated == 0);
         CHECK_NEAR(parameter_of(&calibration, GP_SET_POST_COST).value, 400e-9, 0.1);
-        CHECK(calibration.profile.error_before > 0.1 && calibration.profile.error_after < 0.04);
+        /* The first step assumes 15% noise, so it need only come near; the whole fit meets 2%. */
+        const double before = calibration.profile.error_before;
+        CHECK(before > 0.1 && calibration.profile.error_after < (step == 3 ? before / 3 : 0.02));
         gp_calibration_free(&calibration);
     }
     gp_measurements_free(&table);
