@@ -77,11 +77,56 @@ static gp_text link_at(double gbps, gp_link like)
     return name;
 }
 
+static const char *cure_of(gp_strings *texts, gp_finding_type type, gp_link link, gp_text names)
+{
+    static const char STEPS[] =
+        "that the faster speeds are enabled on the port and on the switch, and update the "
+        "firmware. Then re-seat the cable, and try another cable and switch port.";
+    const gp_text flag = *names.text ? names : gp_link_text(link);
+    return type == GP_SHOWS_FAULT
+               ? gp_string(texts, "Check %s If this rate is meant, give --link %s.", STEPS,
+                           flag.text)
+               : gp_string(texts,
+                           "None is needed if the link was bought at %g Gb/s; give --link %s to "
+                           "say so. Otherwise check %s",
+                           gbps_of(link), flag.text, STEPS);
+}
+
+static gp_finding below_faster_port(const gp_port_context *context, gp_strings *texts)
+{
+    gp_text names;
+    const gp_link link = gp_port_likely_link(context->faster, &names);
+    return (gp_finding){
+        GP_SHOWS_FAULT, .capable = gp_string(texts, "%s", gp_link_text(link).text),
+        .text = gp_string(texts, "though %s at %g Gb/s", context->faster_words, gbps_of(link))};
+}
+
+/* Its text is NULL if the port is as fast as its card. */
+static gp_finding below_card(const gp_port_context *context, const char *device, gp_link link,
+                             gp_strings *texts)
+{
+    const ability able = ability_of(context, device, link);
+    const double gbps = gbps_of(link);
+    const bool is_below_all = gbps < able.least_gbps;
+    /* Ethernet cards are sold at too many rates for a lesser one to mean much. */
+    const bool is_below_best =
+        (link.speed == GP_ETHERNET && !able.is_own ? 4 * gbps : gbps) < able.best_gbps;
+    if (!is_below_all && !is_below_best && (link.speed != GP_SDR || able.best_gbps > 0))
+        return (gp_finding){0};
+    const bool knows_only_model = is_below_all && !able.is_own && able.best_gbps > 0;
+    const gp_text capable = link_at(knows_only_model ? able.least_gbps : able.best_gbps, link);
+    return (gp_finding){
+        is_below_all && !context->may_be_meant ? GP_SHOWS_FAULT : GP_SUGGESTS_FAULT,
+        .capable = gp_string(texts, "%s", capable.text),
+        .text = gp_string(texts, "%s", ability_text(able, context->part, is_below_all).text)};
+}
+
 void gp_port_check_ability(const gp_component *port, const char *label,
                            const gp_port_context *context, gp_findings *findings,
                            gp_warnings *warnings)
 {
     gp_text names;
+    gp_strings *texts = &findings->texts;
     const gp_link link = gp_port_likely_link(&port->port, &names);
     /* The checks of width speak of links that are narrower than any sold. */
     const int least_width = link.speed == GP_ETHERNET ? 1
@@ -89,28 +134,14 @@ void gp_port_check_ability(const gp_component *port, const char *label,
                                                       : GP_FULL_WIDTH;
     if (link.width < least_width || !port->port.layer || port->port.is_software)
         return;
-    const ability able = ability_of(context, port->name, link);
-    const double gbps = gbps_of(link);
-    const bool is_below_all = gbps < able.least_gbps;
-    /* Ethernet cards are sold at too many rates for a lesser one to mean much. */
-    const bool is_below_best =
-        (link.speed == GP_ETHERNET && !able.is_own ? 4 * gbps : gbps) < able.best_gbps;
-    if (!is_below_all && !is_below_best && (link.speed != GP_SDR || able.best_gbps > 0))
-        return;
-    const gp_text name = gp_link_text(link);
-    const bool knows_only_model = is_below_all && !able.is_own && able.best_gbps > 0;
-    gp_findings_add(
-        findings, warnings,
-        (gp_finding){is_below_all && !context->may_be_meant ? GP_SHOWS_FAULT : GP_SUGGESTS_FAULT,
-                     GP_FAULT_LINK_RATE, GP_SET_LINK, name.text,
-                     link_at(knows_only_model ? able.least_gbps : able.best_gbps, link).text,
-                     gp_string(&findings->texts, "the link of %s runs at %g Gb/s, %s%s", label,
-                               gbps, ability_text(able, context->part, is_below_all).text,
-                               why_slow(&context->offers, gbps)),
-                     .cure = gp_string(
-                         &findings->texts,
-                         "Check that the faster speeds are enabled on the port and on the "
-                         "switch, and update the firmware. Then re-seat the cable, and try "
-                         "another cable and switch port. If this rate is meant, give --link %s.",
-                         name.text)});
+    const gp_finding below = context->faster ? below_faster_port(context, texts)
+                                             : below_card(context, port->name, link, texts);
+    if (below.text)
+        gp_findings_add(findings, warnings,
+                        (gp_finding){below.type, GP_FAULT_LINK_RATE, GP_SET_LINK,
+                                     gp_link_text(link).text, below.capable,
+                                     gp_string(texts, "the link of %s runs at %g Gb/s, %s%s", label,
+                                               gbps_of(link), below.text,
+                                               why_slow(&context->offers, gbps_of(link))),
+                                     .cure = cure_of(texts, below.type, link, names)});
 }

@@ -14,13 +14,16 @@ typedef struct gp_port_context {
     const gp_catalogue *catalogue;
     const gp_part *part; /* or NULL */
     gp_port_offers offers;
-    bool may_be_meant; /* as the other ports suggest */
+    bool may_be_meant;          /* as the other ports suggest */
+    const gp_host_port *faster; /* a port that this one should equal, or NULL */
+    const char *faster_words;   /* "node2's, on the same model, runs" */
 } gp_port_context;
 
 /* A part's best link on the fabric of `link`; its width is 0 if it has none. */
 gp_link gp_part_best_link(const gp_catalogue *catalogue, const gp_part *part, gp_link link);
 
-/* A rate below every model that is sold shows a fault. One below the best only suggests it. */
+/* A rate below every model that is sold shows a fault, and so does one below that of a port which
+ * it should equal. One below the best model's only suggests it. */
 void gp_port_check_ability(const gp_component *port, const char *label,
                            const gp_port_context *context, gp_findings *findings,
                            gp_warnings *warnings);

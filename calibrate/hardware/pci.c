@@ -79,13 +79,18 @@ gp_slot gp_card_slot(const gp_hosts *hosts, const gp_component *card)
 static void add_slot_finding(gp_setting setting, gp_slot actual, gp_slot capable, const char *text,
                              gp_findings *findings, gp_warnings *warnings)
 {
-    const bool is_older = actual.generation && actual.generation < capable.generation &&
-                          actual.lanes >= capable.lanes;
-    gp_findings_add(
-        findings, warnings,
-        (gp_finding){GP_SHOWS_FAULT, is_older ? GP_FAULT_PCIE_GENERATION : GP_FAULT_PCIE_WIDTH,
-                     setting, gp_slot_text(actual).text,
-                     gp_slot_is_stated(capable) ? gp_slot_text(capable).text : "", .text = text});
+    const bool is_slower = actual.generation && actual.generation < capable.generation;
+    const bool is_older = is_slower && actual.lanes >= capable.lanes;
+    const char *cure = is_slower && !is_older
+                           ? "Check the slot's speed and its bifurcation in the BIOS. Then re-seat "
+                             "the card and its riser, or move it to a slot that matches it."
+                           : NULL;
+    gp_findings_add(findings, warnings,
+                    (gp_finding){GP_SHOWS_FAULT,
+                                 is_older ? GP_FAULT_PCIE_GENERATION : GP_FAULT_PCIE_WIDTH, setting,
+                                 gp_slot_text(actual).text,
+                                 gp_slot_is_stated(capable) ? gp_slot_text(capable).text : "", text,
+                                 .cure = cure});
 }
 
 void gp_card_check(const gp_hosts *hosts, const gp_component *card, int end, gp_findings *findings,

@@ -1,6 +1,7 @@
 #include "calibrate/hardware/port.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/base/names.h"
 
@@ -15,6 +16,12 @@ uint32_t gp_lanes_of_code(double code)
     static const uint32_t LANES[] = {0, 1, 2, 4, 8, 15};
     const size_t count = GP_COUNT(LANES);
     return code >= 0 && code < (double)count ? LANES[(size_t)code] : 0;
+}
+
+/* HDR100 and its successors: two lanes, which need be no fault. */
+static bool is_sold_at_half_width(gp_link link)
+{
+    return link.width == 2 && link.speed >= GP_HDR && link.speed != GP_ETHERNET;
 }
 
 static size_t links_up_to(gp_speed newest, double gbps, double lanes, const char *generation,
@@ -33,7 +40,9 @@ static size_t links_up_to(gp_speed newest, double gbps, double lanes, const char
                 (gbps > 0 && fabs(gp_link_advertised_bps(candidate) / 1e9 - gbps) > 0.6) ||
                 (*generation && !gp_same_name(generation, gp_link_generation(candidate).text)))
                 continue;
-            *link = count ? *link : candidate;
+            /* A link that has lost lanes falls to one far more often than to two. */
+            if (!count || (link->width == 2 && !is_sold_at_half_width(*link) && WIDTHS[i] == 1))
+                *link = candidate;
             *names = gp_text_of("%s%s%s", names->text, count++ ? " or " : "",
                                 gp_link_text(candidate).text);
         }
@@ -68,16 +77,10 @@ gp_link gp_port_likely_link(const gp_host_port *port, gp_text *names)
 }
 
 /* A rate shows a fault only on a port that is known to be InfiniBand. */
-static gp_link infiniband_link(const gp_host_port *port)
+static gp_link infiniband_link(const gp_host_port *port, gp_text *names)
 {
-    gp_text names;
-    return port->layer == GP_LAYER_INFINIBAND ? gp_port_likely_link(port, &names) : (gp_link){0};
-}
-
-/* HDR100 and its successors: two lanes, which need be no fault. */
-static bool is_sold_at_half_width(gp_link link)
-{
-    return link.width == 2 && link.speed >= GP_HDR && link.speed != GP_ETHERNET;
+    const gp_link link = gp_port_likely_link(port, names);
+    return port->layer == GP_LAYER_INFINIBAND ? link : (gp_link){0};
 }
 
 static void add_link_finding(gp_link actual, gp_link capable, const char *text,
@@ -102,9 +105,13 @@ static void add_width_finding(gp_text label, gp_link link, const char *reason,
 void gp_port_check_width(const gp_hosts *hosts, const gp_component *port, gp_findings *findings,
                          gp_warnings *warnings)
 {
-    const gp_link link = infiniband_link(&port->port);
+    gp_text names;
+    const gp_link link = infiniband_link(&port->port, &names);
     if (link.width && link.width < GP_FULL_WIDTH && !is_sold_at_half_width(link))
-        add_width_finding(gp_component_label(hosts, port), link, "which is usually a bad cable",
+        add_width_finding(gp_component_label(hosts, port), link,
+                          strstr(names.text, " or ")
+                              ? "or perhaps to two of an older speed, which is usually a bad cable"
+                              : "which is usually a bad cable",
                           findings, warnings);
 }
 
@@ -122,7 +129,9 @@ static uint32_t enabled_lanes(const gp_hosts *hosts, uint32_t lanes)
 static bool may_be_half_of(const gp_host_port *port, gp_link stated)
 {
     const gp_link half = {stated.speed, 2};
-    return !port->link.width && infiniband_link(port).width && is_sold_at_half_width(half) &&
+    gp_text names;
+    return !port->link.width && infiniband_link(port, &names).width &&
+           is_sold_at_half_width(half) &&
            fabs(gp_link_advertised_bps(half) / 1e9 - port->rate_gbps) < 1;
 }
 

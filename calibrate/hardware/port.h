@@ -13,7 +13,7 @@ const char *gp_link_layer_name(gp_link_layer layer);
 uint32_t gp_lanes_of_code(double code);
 
 /* The InfiniBand links that fit a rate, a width and a generation's name, of which any may be 0 or
- * empty. Returns how many, the widest in `link`, and all as "4xQDR or 4xFDR10" in `names`. */
+ * empty. Returns how many, the likeliest in `link`, and all as "4xQDR or 4xFDR10" in `names`. */
 size_t gp_links_advertised_as(double gbps, double lanes, const char *generation, gp_link *link,
                               gp_text *names);
 
@@ -22,7 +22,8 @@ size_t gp_links_advertised_as(double gbps, double lanes, const char *generation,
 size_t gp_port_links(const gp_host_port *port, const char *generation, gp_link *link,
                      gp_text *names);
 
-/* The port's link, or else the widest InfiniBand link of its rate. Its width is 0 if none fits. */
+/* The port's link, or else the likeliest InfiniBand link of its rate. Its width is 0 if none fits.
+ */
 gp_link gp_port_likely_link(const gp_host_port *port, gp_text *names);
 
 /* Finds a link with fewer lanes than any that is sold. */

@@ -65,7 +65,7 @@ static void report(const gp_counted_port *port, const leaders *named, const char
     finding.text = gp_string(&pool, "%s %s%s: %s", gp_port_words(port->host, port->device).text,
                              what, named->by_rise ? "" : ", perhaps long ago", list);
     finding.source =
-        (gp_source){port->host, port->device, named->items[0]->file, named->items[0]->line};
+        (gp_source){port->host, port->device, named->items[0]->file, .line = named->items[0]->line};
     gp_findings_add(findings, warnings, finding);
     findings->texts.has_failed |= gp_strings_end(&pool, NULL) != GP_OK;
 }

@@ -46,7 +46,7 @@ static const char *kept(gp_findings *findings, const char *text)
 static gp_source kept_source(gp_findings *findings, gp_source source)
 {
     return (gp_source){kept(findings, source.host), kept(findings, source.device),
-                       kept(findings, source.file), source.line};
+                       kept(findings, source.file), source.line, source.is_repeated};
 }
 
 /* Like words about a run or unread text may be of different lines. */

@@ -46,6 +46,7 @@ const char *gp_finding_type_name(gp_finding_type type);
 typedef struct gp_source {
     const char *host, *device, *file;
     size_t line;
+    bool is_repeated; /* the device is listed at another time too, and differs there */
 } gp_source;
 
 typedef struct gp_finding {

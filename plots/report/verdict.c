@@ -65,7 +65,8 @@ static void add_tiles(gp_report *report, const gp_run_verdict *run)
                     gp_work_value_words(work, run->metric, run->measured).text,
                     work->benchmark->name);
     const gp_text figure = gp_work_value_words(work, run->metric, expected.value);
-    if (run->without_fault > 0)
+    const bool is_by_fault = gp_is_held_to_repair(run);
+    if (is_by_fault)
         GP_DOCUMENT_ADD(document, GP_BLOCK_TILE, "Without the fault",
                         gp_work_value_words(work, run->metric, run->without_fault).text,
                         gp_text_of("%s with it", figure.text).text);
@@ -75,7 +76,7 @@ static void add_tiles(gp_report *report, const gp_run_verdict *run)
                         : run->overflows   ? "Without loss"
                                            : "Expected",
                         figure.text, gp_work_range_words(work, run->metric, expected).text);
-    const double due = run->without_fault > 0 ? run->without_fault : expected.value;
+    const double due = is_by_fault ? run->without_fault : expected.value;
     GP_DOCUMENT_ADD(document, GP_BLOCK_TILE, "Difference",
                     gp_gain_text(run->measured / due - 1).text, "");
     if (diagnosis->count > 1)

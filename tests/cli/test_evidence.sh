@@ -69,6 +69,7 @@ test_a_log_without_gpudirect_is_a_fault_that_verbs_do_not_clear() {
     run 3 explain runs.txt --link HDR --check --json
     holds '.verdict == "faulty" and (.summary | contains("no GPUDirect"))'
     holds '(.causes[0] | .kind == "gpu-path" and .support == "shown") and (.cleared | contains(["link-rate"]))'
+    holds '.runs[1].without_fault.goodput_bps | near(198.7e9; 0.15)' # HDR x 4096/4122
 }
 
 test_a_variable_of_gpudirect_points_to_the_gpus_path() {
@@ -303,8 +304,17 @@ test_a_run_is_held_to_what_it_would_give_without_a_shown_fault() {
     lacks run.html 'as expected'
 }
 
+# ibstat TYPE RATE [DEVICE]: MT4123 is a ConnectX-6, and MT4129 a ConnectX-7.
+ibstat() {
+    printf '%s\n' "CA '${3:-mlx5_0}'" "	CA type: $1" '	Port 1:' '		State: Active' "		Rate: $2" '		Link layer: InfiniBand'
+}
+
+# on HOST COMMAND ARGUMENT...
+on() {
+    echo "[me@$1 ~]\$ $2" && "${@:2}"
+}
+
 test_an_adapter_settles_which_link_a_rate_is() {
-    ibstat() { printf '%s\n' "CA 'mlx5_0'" "	CA type: $1" '	Port 1:' '		State: Active' "		Rate: $2" '		Link layer: InfiniBand'; }
     ibstat MT4123 200 >hdr.txt
     run 0 explain hdr.txt
     has out 4xHDR
@@ -312,6 +322,71 @@ test_an_adapter_settles_which_link_a_rate_is() {
     ibstat MT4123 100 >either.txt
     run 0 explain either.txt
     has err 'may be 4xEDR or 2xHDR, so'
+}
+
+test_another_tool_or_the_user_names_the_link_of_a_rate() {
+    { on near ibstat MT4123 100 && printf '%s\n' "Infiniband device 'mlx5_0' port 1 status:" \
+        '	state: 4: ACTIVE' '	rate: 100 Gb/sec (2X HDR)' '	link_layer: InfiniBand'; } >both.txt
+    run 0 explain both.txt
+    lacks out 4xEDR
+    { on near ibstat MT4123 100 && perftest 'ib_write_bw far' 98.00; } >near.log
+    run 0 accept near.log --link HDR100
+    has out 2xHDR
+    lacks out 4xEDR
+    ibstat MT4123 50 >narrow.txt
+    run 0 explain narrow.txt
+    has out 'one lane (1xHDR), or perhaps'
+}
+
+# NDR carries 400 x 4096/4122 = 397 Gb/s at most.
+test_a_port_slower_than_its_like_on_the_other_node_is_a_fault() {
+    for rates in '200 400' '400 200'; do
+        { on near ibstat MT4129 "${rates% *}" && on far ibstat MT4129 "${rates#* }"; } >ports.txt
+        perftest 'ib_write_bw far' 196.00 >run.txt
+        run 3 explain run.txt ports.txt --check --json
+        holds '.runs[0] | .verdict == "faulty" and (.without_fault.goodput_bps | near(397e9; 0.03))'
+        perftest 'ib_write_bw far' 390.00 >run.txt
+        run 3 explain run.txt ports.txt --check --json
+        holds '.verdict == "impossible"'
+    done
+    { on near ibstat MT4123 100 && on far ibstat MT4123 100 && perftest 'ib_write_bw far' 98.00; } >alike.txt
+    run 0 explain alike.txt --check
+    has out 'None is needed if the link was bought at 100 Gb/s'
+}
+
+test_one_slow_rail_is_a_fault_but_a_ninth_port_may_be_for_storage() {
+    rails() {
+        for ((i = 0; i < $1; i++)); do ibstat MT4129 $((i == 3 ? 200 : 400)) mlx5_$i; done >ports.txt
+    }
+    rails 8
+    run 3 explain ports.txt --check
+    has out "mlx5_3:1 runs at 200 Gb/s, though most of the host's other ports run at 400"
+    rails 9
+    run 0 explain ports.txt --json
+    holds '.verdict != "faulty"'
+}
+
+test_each_run_has_the_inventory_beside_it() {
+    slow() { perftest 'ib_write_bw far' 52.00; }
+    fast() { perftest 'ib_write_bw far' 98.00; }
+    { on near ibstat MT4123 56 && slow && on near ibstat MT4123 100 && fast; } >ports-first.txt
+    { slow && on near ibstat MT4123 56 && fast && on near ibstat MT4123 100; } >runs-first.txt
+    { slot near 8 && slow && slot near 16 && fast; } >slots.txt
+    { on near ibstat MT4123 56 && slow; } >before.txt
+    { on near ibstat MT4123 100 && fast; } >after.txt
+    for input in ports-first.txt runs-first.txt 'slots.txt --link EDR' 'after.txt before.txt' \
+        'before.txt after.txt --link EDR'; do
+        # shellcheck disable=SC2086
+        run 0 explain $input --json
+        holds '.runs | sort_by(.measured.goodput_bps) | map(.verdict) == ["faulty", "as-expected"]'
+    done
+}
+
+test_a_slot_that_is_narrow_and_slow_is_cleared_of_neither() {
+    { perftest 'ib_write_bw far' 25.00 && slot near 8 | sed '/LnkSta/s/8GT/5GT/'; } >run.txt
+    run 0 explain run.txt --link EDR --json
+    holds '.verdict == "faulty" and all(.cleared[]; startswith("pcie-g") or startswith("pcie-w") | not)'
+    has out "the slot's speed and its bifurcation"
 }
 
 test_a_tables_figure_is_quoted_in_its_own_unit() {

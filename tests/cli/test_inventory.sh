@@ -41,8 +41,8 @@ test_a_width_that_nobody_sells_is_a_finding() {
     port mlx5_0 '100 Gb/sec (1X NDR)' | finds '1xNDR 4xNDR'
     port mlx4_0 '10 Gb/sec (1X)' | finds '1xQDR 4xQDR'
     rate 28 | finds '2xFDR 4xFDR'
-    rate 50 | finds '2xEDR 4xEDR'
-    holds '.settings.link == null' # it may as well be 1xHDR
+    rate 50 | finds '1xHDR 4xHDR'
+    holds '.settings.link == null' # it may as well be 2xEDR
     printf 'Operational Info\nState : Active\nSpeed : IB-EDR\nWidth : 2x\n' | finds '2xEDR 4xEDR'
     printf 'hca_id: a\nlink_layer: InfiniBand\nactive_width: 2X (16)\nactive_speed: 25.0 Gbps (32)\n' |
         finds '2xEDR 4xEDR'

@@ -14,7 +14,7 @@ static void report(gp_reading *reading, const char *host, const char *device, gp
         gp_text_of("mlxlink reports on %s: %s", gp_port_words(host, device).text, finding.text);
     finding.text = text.text;
     finding.source =
-        (gp_source){host, device, gp_lines_name(reading->lines), reading->line->number};
+        (gp_source){host, device, gp_lines_name(reading->lines), .line = reading->line->number};
     gp_findings_add(&reading->import->findings, &reading->import->warnings, finding);
 }
 

@@ -75,7 +75,7 @@ static const gp_listing *agree(const gp_inventory *inventory, const char *tool, 
                                gp_settings *shared, gp_warnings *warnings)
 {
     const gp_listing *first = NULL;
-    bool differ = false;
+    bool differ = false, is_one_device = true;
     GP_EACH_LISTING (listing, inventory) {
         if (!gp_listing_is_meant(listing, tool, end))
             continue;
@@ -85,20 +85,31 @@ static const gp_listing *agree(const gp_inventory *inventory, const char *tool, 
             *shared = own;
         }
         differ |= !are_alike(inventory, first, listing);
+        is_one_device &= gp_listings_repeat(first, listing);
         for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
             if (!gp_settings_same(shared, setting, &own, setting))
                 gp_settings_unset(shared, setting);
     }
-    if (differ)
+    if (differ && is_one_device)
+        gp_warn(warnings,
+                "%s lists %s more than once, with differences, so each run is given the listing "
+                "that stands beside it",
+                tool, gp_listing_name(first, true).text);
+    else if (differ)
         offer_choice(inventory, tool, end, warnings);
     return differ ? NULL : first;
+}
+
+static double advertised_bps(const gp_settings *settings)
+{
+    return gp_link_advertised_bps(gp_link_decode(settings->number[GP_SET_LINK]));
 }
 
 /* Of two ends the slower counts. */
 static void note_likely_link(gp_link link, gp_settings *likely)
 {
     if (!gp_settings_has(likely, GP_SET_LINK) ||
-        gp_link_data_bps(link) < gp_link_data_bps(gp_link_decode(likely->number[GP_SET_LINK])))
+        gp_link_advertised_bps(link) < advertised_bps(likely))
         gp_settings_put(likely, GP_SET_LINK, gp_link_encode(link), GP_FROM_CATALOGUE);
 }
 
@@ -181,12 +192,24 @@ void gp_inventory_join_ends(gp_settings *settings, const gp_settings *peer, gp_w
             gp_settings_unset(settings, gp_setting_at(setting, GP_PEER));
 }
 
+/* Whichever link an end's rate stands for, the path is no faster, though the other end's is named.
+ */
+static void limit_to_likely_link(const gp_settings *likely, gp_settings ends[GP_ENDS])
+{
+    for (int end = 0; gp_settings_has(likely, GP_SET_LINK) && end < GP_ENDS; end++)
+        if (!gp_settings_has(&ends[end], GP_SET_LINK) &&
+            gp_settings_has(&ends[1 - end], GP_SET_LINK) &&
+            advertised_bps(likely) < advertised_bps(&ends[1 - end]))
+            gp_settings_copy(&ends[end], GP_SET_LINK, likely, GP_SET_LINK);
+}
+
 gp_settings gp_inventory_settings(const gp_inventory *inventory, const gp_settings servers[GP_ENDS],
                                   gp_settings ends[GP_ENDS], gp_settings *likely,
                                   gp_warnings *warnings)
 {
     for (int end = 0; end < GP_ENDS; end++)
         ends[end] = resolve_end(inventory, end, &servers[end], likely, warnings);
+    limit_to_likely_link(likely, ends);
     gp_settings settings = ends[GP_NEAR];
     gp_inventory_join_ends(&settings, &ends[GP_PEER], warnings);
     return settings;

@@ -276,17 +276,36 @@ static void match_bonds(gp_inventory *inventory, gp_warnings *warnings)
     }
 }
 
-/* One tool's address of an RDMA device serves the other tools' listings of it. */
-static void share_addresses(gp_inventory *inventory)
+static void share(const gp_listing *known, gp_listing *other)
+{
+    gp_host_port *port = &other->port;
+    if (!*other->address.text)
+        other->address = known->address;
+    if (!port->link.width && port->rate_gbps > 0 && port->rate_gbps == known->port.rate_gbps &&
+        port->layer == known->port.layer && port->number == known->port.number)
+        port->link = known->port.link;
+}
+
+/* One tool's address of an RDMA device serves the other tools' listings of it, and so does its
+ * name for the link where they give only the rate. */
+static void share_facts(gp_inventory *inventory)
 {
     GP_EACH_LISTING (known, inventory) {
-        if (!*known->address.text)
+        if (!*known->address.text && !known->port.link.width)
             continue;
         GP_EACH_LISTING (other, inventory)
-            if (!*other->address.text && gp_listings_share_host(known, other) &&
+            if (gp_listings_share_host(known, other) &&
                 strcmp(known->name.text, other->name.text) == 0)
-                other->address = known->address;
+                share(known, other);
     }
+}
+
+static void mark_repeats(gp_inventory *inventory)
+{
+    GP_EACH_LISTING (own, inventory)
+        for (gp_listing *other = inventory->listings; own->is_chosen && other != own; other++)
+            if (other->is_chosen && gp_listings_repeat(own, other))
+                own->is_repeated = other->is_repeated = true;
 }
 
 /* A network interface may be for management, so it counts only if no RDMA port differs from it. */
@@ -321,7 +340,7 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
     if (device)
         GP_TRY(check_names(inventory, device, error));
     assign_ends(inventory, device, warnings);
-    share_addresses(inventory);
+    share_facts(inventory);
     match_bonds(inventory, warnings);
     if (device)
         prefer(inventory, is_named, device);
@@ -333,5 +352,6 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
     prefer(inventory, holds_chosen_port, inventory);
     prefer(inventory, has_chosen_port, inventory);
     prefer(inventory, shows_slot, NULL);
+    mark_repeats(inventory);
     return GP_OK;
 }

@@ -145,6 +145,14 @@ bool gp_listings_are_one_device(const gp_listing *a, const gp_listing *b)
             gp_is_same_device(gp_listing_address(a), gp_listing_address(b)));
 }
 
+bool gp_listings_repeat(const gp_listing *a, const gp_listing *b)
+{
+    const bool has_guids = *a->guid.text && *b->guid.text;
+    return a->tool == b->tool && gp_listings_share_host(a, b) &&
+           strcmp(a->name.text, b->name.text) == 0 && a->port.number == b->port.number &&
+           (has_guids ? strcmp(a->guid.text, b->guid.text) == 0 : *a->host.text);
+}
+
 gp_link_layer gp_link_layer_named(const char *text)
 {
     return gp_scan(text, "IB") || gp_scan(text, "Infini") ? GP_LAYER_INFINIBAND

@@ -61,6 +61,7 @@ typedef struct gp_listing {
     int end;
     bool is_of_whole_list; /* the command line shows that it asked for every device */
     bool is_chosen;
+    bool is_repeated;   /* another chosen listing is of the same port, and differs */
     bool is_wanted;     /* it was chosen until its state counted */
     uint32_t component; /* its port, among the hosts of its end; 0 until placed */
 } gp_listing;
@@ -91,6 +92,10 @@ unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,
 /* Whether two tools call a device of one host the same, or give it the same PCI device. */
 bool gp_listings_are_one_device(const gp_listing *a, const gp_listing *b);
 
+/* Whether one tool lists one port twice, as before and after a repair. Only a host's name or a
+ * GUID tells that from a like port of another node. */
+bool gp_listings_repeat(const gp_listing *a, const gp_listing *b);
+
 /* Its PCI address, or else its name, which may be one. */
 static inline const char *gp_listing_address(const gp_listing *listing)
 {
@@ -117,7 +122,8 @@ static inline gp_text gp_listing_name(const gp_listing *listing, bool with_host)
 static inline gp_source gp_listing_source(const gp_listing *listing, gp_listed_fact fact)
 {
     const gp_place place = listing->places[listing->places[fact].file ? fact : GP_LISTED_DEVICE];
-    return (gp_source){listing->host.text, listing->name.text, place.file, place.line};
+    return (gp_source){listing->host.text, listing->name.text, place.file, place.line,
+                       listing->is_repeated};
 }
 
 static inline bool gp_listings_share_host(const gp_listing *a, const gp_listing *b)

@@ -40,7 +40,7 @@ gp_cpus gp_cpus_of(const char *list, char separator);
 static inline gp_source gp_note_source(const gp_note *note)
 {
     return (gp_source){note->host.text, note->setting == GP_SET_HOST ? "" : note->name.text,
-                       note->place.file, note->place.line};
+                       note->place.file, .line = note->place.line};
 }
 
 #endif

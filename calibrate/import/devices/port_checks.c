@@ -61,6 +61,46 @@ static bool may_be_meant(const gp_inventory *inventory, const gp_listing *own, g
     return has_equal && !has_faster && link.speed != GP_SDR;
 }
 
+static bool are_one_model(const gp_listing *a, const gp_listing *b)
+{
+    return b->is_chosen && a->tool == b->tool && a->port.layer == b->port.layer && *a->pci.hca &&
+           strcmp(a->pci.hca, b->pci.hca) == 0 && a->port.members == b->port.members;
+}
+
+/* A server has its rails in fours, eights or sixteens. With any other count, the slower ports of
+ * one model may be for storage. Returns a faster one, if most are. */
+static const gp_listing *faster_rail(const gp_inventory *inventory, const gp_listing *own)
+{
+    const gp_listing *found = NULL;
+    size_t count = 0, faster = 0;
+    GP_EACH_LISTING (other, inventory) {
+        if (!are_one_model(own, other) || !gp_listings_share_host(own, other))
+            continue;
+        count++;
+        faster += other->port.rate_gbps > own->port.rate_gbps;
+        found = other->port.rate_gbps > own->port.rate_gbps ? other : found;
+    }
+    return (count == 4 || count == 8 || count == 16) && 2 * faster > count ? found : NULL;
+}
+
+/* The port itself at another time, its namesake on another host, or its host's other rails. */
+static void find_faster_port(const checker *state, const gp_listing *own, gp_port_context *context)
+{
+    const gp_listing *found = faster_rail(state->inventory, own);
+    context->faster_words = "most of the host's other ports run";
+    GP_EACH_LISTING (other, state->inventory) {
+        if (!are_one_model(own, other) || strcmp(own->name.text, other->name.text) != 0 ||
+            own->port.number != other->port.number ||
+            other->port.rate_gbps <= (found ? found : own)->port.rate_gbps)
+            continue;
+        found = other;
+        context->faster_words = gp_listings_repeat(own, other)
+                                    ? "another listing shows it"
+                                    : "another node's port on the same model runs";
+    }
+    context->faster = found ? &found->port : NULL;
+}
+
 static void check_link(const checker *state, const gp_listing *own, gp_link stated)
 {
     const gp_hosts *hosts = &state->inventory->ends[own->end];
@@ -74,9 +114,12 @@ static void check_link(const checker *state, const gp_listing *own, gp_link stat
     if (!link.width || shown < state->findings->count ||
         (stated.width && gp_same_fabric(stated, link)))
         return;
-    const gp_port_context context = {state->inventory->catalogue,
-                                     part_of(state->inventory, own, link), own->offers,
-                                     may_be_meant(state->inventory, own, link)};
+    gp_port_context context = {state->inventory->catalogue, part_of(state->inventory, own, link),
+                               own->offers,
+                               .may_be_meant = may_be_meant(state->inventory, own, link)};
+    /* A port that gives its own best rate may be of a slower card than another of its model. */
+    if (own->offers.supported_gbps == 0)
+        find_faster_port(state, own, &context);
     gp_port_check_ability(port, label_of(state, own), &context, state->findings, state->warnings);
 }
 

@@ -172,7 +172,7 @@ void gp_fleet_note(gp_fleet *fleet, uint32_t host, gp_absence absence, const cha
     own->absence = absence;
     own->reason = reason;
     own->source =
-        (gp_source){own->name, "", gp_string(&fleet->texts, "%s", file ? file : ""), line};
+        (gp_source){own->name, "", gp_string(&fleet->texts, "%s", file ? file : ""), .line = line};
 }
 
 void gp_fleet_add_finding(gp_fleet *fleet, uint32_t host, gp_finding finding)

@@ -18,7 +18,7 @@ static gp_source source_of(const gp_nccl_log *log, gp_nccl_fact fact, const gp_f
     if (!log->shown[fact].place.file && findings->checked.file)
         return findings->checked;
     const gp_nccl_shown *shown = log->shown[fact].place.file ? &log->shown[fact] : &log->line;
-    return (gp_source){shown->host.text, "", shown->place.file, shown->place.line};
+    return (gp_source){shown->host.text, "", shown->place.file, .line = shown->place.line};
 }
 
 static gp_nccl_fact why_staged(const gp_nccl_log *log)

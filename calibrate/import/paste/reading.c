@@ -109,7 +109,8 @@ void gp_reading_add_note(gp_reading *reading, gp_note note)
 void gp_reading_add_finding(gp_reading *reading, size_t line, gp_finding finding)
 {
     const gp_place place = gp_reading_place(reading, line);
-    finding.source = (gp_source){reading->node.text, finding.source.device, place.file, place.line};
+    finding.source =
+        (gp_source){reading->node.text, finding.source.device, place.file, .line = place.line};
     reading->found_some = true;
     gp_findings_add(&reading->import->findings, &reading->import->warnings, finding);
 }

@@ -185,8 +185,21 @@ static void check_acs(gp_import *import, int end)
             gp_listing_source(bridge, GP_LISTED_ACS)});
 }
 
+/* Of the links that have an inventory's rate, it is the one that the user names. */
+static void name_likely_link(gp_settings *read, gp_link stated)
+{
+    const gp_link likely = gp_link_decode(read->number[GP_SET_LINK]);
+    if (read->origin[GP_SET_LINK] == GP_FROM_CATALOGUE && stated.width &&
+        gp_same_fabric(likely, stated) &&
+        gp_link_advertised_bps(likely) == gp_link_advertised_bps(stated))
+        read->number[GP_SET_LINK] = gp_link_encode(stated);
+}
+
 void gp_import_apply(gp_import *import, const gp_settings *given)
 {
+    const gp_link stated = gp_link_decode(given->number[GP_SET_LINK]);
+    name_likely_link(&import->likely, stated);
+    name_likely_link(&import->inventory, stated);
     const gp_measurements *table = &import->measurements;
     gp_host_port bonds[GP_ENDS];
     for (int end = 0; end < GP_ENDS; end++)
@@ -222,7 +235,6 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
         count_members_by_figures(import);
     apply_size(import, given);
     gp_import_state_sources(import);
-    const gp_link stated = gp_link_decode(given->number[GP_SET_LINK]);
     gp_inventory_check_ports(&import->devices, stated, table, &import->findings, &import->warnings);
     gp_inventory_check_slots(&import->devices, stated, &import->findings);
     for (int end = 0; !table->run_count && !gp_settings_has(given, GP_SET_ACS) && end < GP_ENDS;
@@ -238,15 +250,15 @@ void gp_import_apply(gp_import *import, const gp_settings *given)
 
 void gp_import_use_trained_link(gp_import *import)
 {
-    const gp_settings *read =
-        gp_settings_has(&import->inventory, GP_SET_LINK) ? &import->inventory : &import->likely;
     bool is_low = false;
     GP_EACH_FINDING (finding, &import->findings)
-        is_low |= finding->type == GP_SHOWS_FAULT && finding->kind == GP_FAULT_LINK_RATE &&
-                  gp_settings_has(read, GP_SET_LINK);
+        is_low |= finding->type == GP_SHOWS_FAULT && finding->kind == GP_FAULT_LINK_RATE;
+    const gp_inventory_hosts hosts = gp_inventory_hosts_of(import);
     for (size_t i = 0; is_low && i < import->measurements.run_count; i++) {
-        gp_settings *own = &import->measurements.runs[i].settings;
-        if (own->origin[GP_SET_LINK] == GP_FROM_FLAG)
-            gp_settings_copy(own, GP_SET_LINK, read, GP_SET_LINK);
+        gp_run *run = &import->measurements.runs[i];
+        const gp_settings listed = gp_inventory_of_run(import, &hosts, run);
+        const gp_settings *read = gp_settings_has(&listed, GP_SET_LINK) ? &listed : &import->likely;
+        if (run->settings.origin[GP_SET_LINK] == GP_FROM_FLAG && gp_settings_has(read, GP_SET_LINK))
+            gp_settings_copy(&run->settings, GP_SET_LINK, read, GP_SET_LINK);
     }
 }

@@ -42,7 +42,7 @@ static gp_status add_label(gp_counter_readings *readings, const gp_run *run, int
     const char *host = end == GP_NEAR ? node : gp_run_label(run, "peer-node");
     const char *device = gp_run_label(run, end == GP_NEAR ? "device" : "peer-device");
     const gp_source source = {host, end == GP_NEAR || *host ? device : peer.text,
-                              run->file ? run->file : "", line};
+                              run->file ? run->file : "", .line = line};
     const size_t naks = gp_counter_find("packet_seq_err");
     for (size_t row = 0; rise.has_any && row < GP_COUNTERS; row++)
         if (rise.values[row] || row == naks)

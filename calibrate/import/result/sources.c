@@ -65,7 +65,7 @@ static void state_server(gp_import *import, const gp_server *server)
                                       : gp_settings_has(&import->inventory, setting)))
             gp_findings_state(&import->findings, setting,
                               (gp_source){server->tree.components->name, "", server->start.file,
-                                          server->start.line});
+                                          .line = server->start.line});
     }
 }
 

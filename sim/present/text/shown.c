@@ -97,9 +97,11 @@ const char *gp_shown_words(gp_strings *pool, const gp_run_verdict *run, const gp
                          value, value_in(pool, faster, cause->name));
     return gp_string(pool, "The input shows that %s%s.%s",
                      gp_fill(pool, cause->words, "{value}", value), where(pool, cause->source),
-                     cause->without > 0 ? gp_string(pool, " Without that, about %s is expected.",
-                                                    gp_figure_as_printed(run, cause->without).text)
-                                        : "");
+                     cause->without > 0 &&
+                             !(gp_is_held_to_repair(run) && cause->without == run->without_fault)
+                         ? gp_string(pool, " Without that, about %s is expected.",
+                                     gp_figure_as_printed(run, cause->without).text)
+                         : "");
 }
 
 /* Runs that share a fault stand together, so only the last few sentences are compared. */

@@ -163,7 +163,7 @@ const char *gp_verdict_summary(gp_strings *pool, const gp_run_verdict *run)
                          run->more_parts_count
                              ? ", though several ports, adapters or PCIe links could give it"
                              : "");
-    if (run->verdict == GP_FAULTY && run->without_fault > 0)
+    if (gp_is_held_to_repair(run))
         return gp_string(pool,
                          "%s is %s the %s that it would give without the fault. With the fault, %s "
                          "is expected.",

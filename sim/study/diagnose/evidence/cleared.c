@@ -110,7 +110,9 @@ void gp_clear_by_inventory(const gp_run_context *context, gp_run_verdict *run)
     for (size_t i = 0; i < GP_COUNT(STATED); i++) {
         const gp_setting setting = STATED[i].setting;
         const bool is_on = setting == GP_SET_ACS && run->given.number[setting] != 0;
-        if (run->given.origin[setting] == GP_FROM_INVENTORY && !is_on)
+        /* A slot that is shown to be narrow may have trained slow as well. */
+        const bool is_shown = STATED[i].kinds & run->observed.shown_kinds;
+        if (run->given.origin[setting] == GP_FROM_INVENTORY && !is_on && !is_shown)
             gp_observed_clear(&run->observed,
                               (gp_clearing){GP_CLEARED_BY_INVENTORY, STATED[i].kinds & ~open,
                                             .source = context->findings->stated[setting]});

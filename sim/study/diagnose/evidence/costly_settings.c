@@ -257,6 +257,8 @@ gp_status gp_show_costly_settings(const gp_run_context *context, gp_run_verdict 
             continue;
         gp_shown_cause cause = shown_by(context, row, run);
         cause.without = costs(run, without, LEAST_COST) ? without : 0;
+        if (cause.is_fault && costs(run, without, GP_NOTABLE_GAP) && run->without_fault == 0)
+            run->without_fault = cause.without;
         if (costs(run, without, GP_NOTABLE_GAP) ||
             (row->accounts_for_rate && run->verdict == GP_UNEXPLAINED))
             gp_observed_show(observed, cause);

@@ -105,6 +105,19 @@ static bool names_device(const gp_run_verdict *run, const char *device)
     return length && length == strcspn(device, ":") && strncmp(own, device, length) == 0;
 }
 
+/* Of a device that is listed at several times, a run has the listing that stands beside it. */
+static bool is_of_other_time(const gp_finding *finding, const gp_run_verdict *run)
+{
+    const gp_setting near = gp_setting_at(finding->setting, GP_NEAR);
+    gp_settings shown = {0};
+    if (!finding->source.is_repeated || !gp_settings_has(&run->given, near) ||
+        run->given.origin[near] == GP_FROM_FLAG || run->given.origin[near] == GP_FROM_DEFAULT ||
+        gp_settings_parse(&shown, near, finding->actual, GP_FROM_FLAG, NULL) != GP_OK)
+        return false;
+    return gp_value_at(&run->given, near, GP_NEAR) != shown.number[near] &&
+           gp_value_at(&run->given, near, GP_PEER) != shown.number[near];
+}
+
 bool gp_finding_concerns(const gp_run_context *context, const gp_finding *finding,
                          const gp_run_verdict *run)
 {
@@ -116,5 +129,5 @@ bool gp_finding_concerns(const gp_run_context *context, const gp_finding *findin
             return false;
         is_host_named |= gp_run_end_of_host(other->source, host) != GP_ENDS;
     }
-    return !gp_run_misses_host(run->source, host, is_host_named);
+    return !gp_run_misses_host(run->source, host, is_host_named) && !is_of_other_time(finding, run);
 }

@@ -55,6 +55,14 @@ static bool is_harmless(const gp_finding *finding, const gp_run_verdict *run)
            gp_slot_data_bps(slot) > (1 + GP_NOTABLE_GAP) * run->prediction.system.data_rate_bps;
 }
 
+static bool is_slower_link(const gp_finding *finding, const gp_run_verdict *run)
+{
+    gp_settings shown = {0};
+    return gp_settings_parse(&shown, GP_SET_LINK, finding->actual, GP_FROM_FLAG, NULL) == GP_OK &&
+           gp_link_advertised_bps(gp_link_decode(shown.number[GP_SET_LINK])) <
+               gp_link_advertised_bps(run->prediction.system.link);
+}
+
 /* Where inventories disagree, as those of two hosts may, the prediction has neither's value. */
 static gp_shown_cause shown_of_run(const gp_finding *finding, const gp_run_verdict *run)
 {
@@ -63,6 +71,8 @@ static gp_shown_cause shown_of_run(const gp_finding *finding, const gp_run_verdi
         is_of_slot(finding->kind) && run->verdict == GP_UNEXPLAINED &&
         !gp_settings_has(&run->given, gp_setting_at(finding->setting, GP_NEAR)) &&
         !gp_settings_has(&run->given, gp_setting_at(finding->setting, GP_PEER));
+    cause.accounts_for_rate |= finding->kind == GP_FAULT_LINK_RATE &&
+                               run->verdict == GP_UNEXPLAINED && is_slower_link(finding, run);
     return cause;
 }
 

@@ -81,7 +81,7 @@ bool gp_was_read(const gp_run_verdict *run, gp_setting setting)
 
 gp_source gp_source_of_row(const gp_run_verdict *run, const gp_measurement *row)
 {
-    return (gp_source){"", "", run->source->file, row->line};
+    return (gp_source){"", "", run->source->file, .line = row->line};
 }
 
 double gp_duration_s(const gp_run_verdict *run)

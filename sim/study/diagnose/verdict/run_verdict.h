@@ -116,6 +116,12 @@ static inline bool gp_has_one_lane(const gp_run_verdict *run)
 /* Puts a cause at a place among the others, and drops the last if there is no room. */
 void gp_run_add_cause(gp_run_verdict *run, size_t place, gp_likely_cause cause);
 
+/* Whether the figure is best compared with `without_fault`: nothing else is wrong with it. */
+static inline bool gp_is_held_to_repair(const gp_run_verdict *run)
+{
+    return run->verdict == GP_FAULTY && run->without_fault > 0;
+}
+
 /* Whether what is shown leaves nothing of the figure to explain. */
 bool gp_is_accounted_for(const gp_run_verdict *run);
 
