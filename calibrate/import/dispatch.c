@@ -182,6 +182,7 @@ static bool take_command(dispatch *state, const char *text)
     *next = command;
     state->reading->preamble = (gp_preamble){0};
     state->reading->typed = gp_text_of("%s", text);
+    state->reading->typed_line = state->reading->line->number;
     if (next->has_prompt)
         state->prompt_host = next->host;
     if (next->has_prompt && *next->host.text)

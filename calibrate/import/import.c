@@ -1,5 +1,6 @@
 #include "calibrate/import/import.h"
 
+#include "calibrate/import/devices/repeats.h"
 #include "calibrate/import/dispatch.h"
 #include "calibrate/import/nccl/network.h"
 #include "calibrate/import/paste/unread.h"
@@ -91,6 +92,7 @@ static gp_status conclude(importer *state, gp_error *error)
     GP_TRY(gp_import_settle_inventory(import, state->options, error));
     GP_TRY(gp_nccl_use_loose_log(&state->loose_log, import, error));
     GP_TRY(gp_counter_readings_judge(&state->counters, import, error));
+    GP_TRY(gp_split_runs_at_repeats(&import->devices, &import->measurements, error));
     gp_unread_warn(import);
     return import->findings.texts.has_failed ? GP_NO_MEMORY(error) : GP_OK;
 }

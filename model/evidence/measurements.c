@@ -135,6 +135,25 @@ void gp_measurements_join_last_run(gp_measurements *table)
     gp_measurements_drop_last_run(table);
 }
 
+gp_status gp_measurements_split_run(gp_measurements *table, size_t first_row, gp_error *error)
+{
+    const size_t at = table->rows[first_row].run;
+    const gp_run whole = table->runs[at];
+    GP_TRY(gp_measurements_add_run(table, &whole.settings, whole.file, error));
+    gp_run *last = &table->runs[table->run_count - 1];
+    last->flags = whole.flags;
+    memcpy(last->unit, whole.unit, sizeof last->unit);
+    for (size_t i = 0; i < whole.label_count; i++)
+        GP_TRY(gp_run_set_label(last, whole.labels[i].name, whole.labels[i].text, error));
+    const gp_run copy = *last;
+    memmove(&table->runs[at + 2], &table->runs[at + 1], (table->run_count - at - 2) * sizeof copy);
+    table->runs[at + 1] = copy;
+    for (size_t i = 0; i < table->row_count; i++)
+        table->rows[i].run +=
+            table->rows[i].run > at || (table->rows[i].run == at && i >= first_row);
+    return GP_OK;
+}
+
 gp_status gp_measurements_keep_runs(gp_measurements *table,
                                     bool (*keep)(gp_run *run, void *context), void *context,
                                     gp_error *error)

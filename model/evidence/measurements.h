@@ -75,6 +75,9 @@ gp_status gp_measurements_add_row(gp_measurements *table, const gp_measurement *
  */
 void gp_measurements_join_last_run(gp_measurements *table);
 
+/* Gives a row, and the later rows of its run, to a copy of the run that follows it. */
+gp_status gp_measurements_split_run(gp_measurements *table, size_t first_row, gp_error *error);
+
 /* For one that has no rows. */
 void gp_measurements_drop_last_run(gp_measurements *table);
 

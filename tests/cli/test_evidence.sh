@@ -382,6 +382,72 @@ test_each_run_has_the_inventory_beside_it() {
     done
 }
 
+test_the_servers_log_shares_the_clients_repair() {
+    { slot near 8 && perftest 'ib_write_bw far' 52.00 && slot near 16 && perftest 'ib_write_bw far' 98.00; } >client.txt
+    { slot far 16 && perftest ib_write_bw 52.00 && perftest ib_write_bw 98.00; } | sed 's/@near/@far/' >server.txt
+    for input in 'client.txt server.txt' 'server.txt client.txt'; do
+        # shellcheck disable=SC2086
+        run 0 explain $input --link EDR --json
+        holds '.runs | sort_by(.measured.goodput_bps) | map(.verdict) == ["faulty", "faulty", "as-expected", "as-expected"]'
+    done
+}
+
+test_the_last_listing_before_any_run_is_the_one_that_counts() {
+    { slot near 8 && slot near 16 && perftest 'ib_write_bw far' 98.00; } >mended.txt
+    run 0 explain mended.txt --link EDR --check
+    has err 'mended.txt:2: this listing of near:3b:00.0 is left out'
+    { slot near 8 && slot near 16 && slot near 8; } >back.txt
+    run 3 explain back.txt --check
+    # These may be two hosts.
+    { slot localhost 8 && slot localhost 16; } >unnamed.txt
+    run 3 explain unnamed.txt --check
+    { slot near 8 && slot near 16 | tail -n +2; } >one-command.txt
+    run 3 explain one-command.txt --check
+}
+
+test_a_repaired_node_is_accepted() {
+    mkdir first second
+    { slot near 8 && perftest 'ib_write_bw far' 52.00; } >first/near.log
+    { slot near 16 && perftest 'ib_write_bw far' 98.00; } >second/near.log
+    run 3 accept first --link EDR
+    run 0 accept first second --link EDR
+}
+
+test_each_run_has_its_own_hosts_and_devices() {
+    { on near ibstat MT4123 200 && on old ibstat MT4119 100 && on far ibstat MT4123 200 &&
+        perftest 'ib_write_bw old' 98.00 && perftest 'ib_write_bw far' 196.00; } >hosts.txt
+    run 0 explain hosts.txt --check
+    { on near ibstat MT4129 400 && ibstat MT4129 200 mlx5_1 && perftest 'ib_write_bw far' 392.00 &&
+        perftest 'ib_write_bw far' 196.00 | sed s/mlx5_0/mlx5_1/; } >devices.txt
+    run 0 explain devices.txt --check
+}
+
+# server HOST RATE...: a rate of 0 is a port that is down.
+server() {
+    local i=0 rate
+    echo "[me@$1 ~]\$ ibstat"
+    for rate in "${@:2}"; do
+        ibstat MT4129 "$rate" mlx5_$i | if ((rate)); then cat; else sed s/Active/Down/; fi
+        i=$((i + 1))
+    done
+}
+
+test_a_rail_is_told_from_a_storage_port_by_the_count_of_fast_ones() {
+    local fast=(400 400 400 400 400 400 400)
+    perftest 'ib_write_bw far' 196.00 >run.txt
+    server near 200 200 "${fast[@]}" 400 >ports.txt
+    run 0 explain run.txt ports.txt --check
+    server near 200 200 200 "${fast[@]}" >ports.txt
+    run 3 explain run.txt ports.txt --check
+    has out 'mlx5_0:1 runs at 200'
+    { server near 200 "${fast[@]}" 400 && server far 400 "${fast[@]}" 200; } >ports.txt
+    run 0 explain ports.txt --json
+    holds '.verdict != "faulty"'
+    server near "${fast[@]}" 0 >ports.txt
+    run 3 explain ports.txt --check
+    has out 'mlx5_7:1 is down, though 7 ports like it are up'
+}
+
 test_a_slot_that_is_narrow_and_slow_is_cleared_of_neither() {
     { perftest 'ib_write_bw far' 25.00 && slot near 8 | sed '/LnkSta/s/8GT/5GT/'; } >run.txt
     run 0 explain run.txt --link EDR --json

@@ -45,11 +45,11 @@ static gp_text summary_of(const gp_inventory *inventory, const gp_listing *listi
 static void offer_choice(const gp_inventory *inventory, const char *tool, int end,
                          gp_warnings *warnings)
 {
-    gp_warn(
-        warnings,
-        "%s lists several devices that differ, so only what they share is used; choose one with "
-        "--device, or give the far end's text with --peer-inventory",
-        tool);
+    gp_warn(warnings,
+            "%s lists several devices that differ, so a run takes its own device's facts, or else "
+            "only what they share; choose one with --device, or give the far end's text with "
+            "--peer-inventory",
+            tool);
     const gp_listing *kinds[MAX_LISTED_KINDS];
     gp_short_list names[MAX_LISTED_KINDS] = {0};
     size_t count = 0;
@@ -85,7 +85,8 @@ static const gp_listing *agree(const gp_inventory *inventory, const char *tool, 
             *shared = own;
         }
         differ |= !are_alike(inventory, first, listing);
-        is_one_device &= gp_listings_repeat(first, listing);
+        is_one_device &=
+            listing->is_repeated && (first == listing || gp_listings_repeat(first, listing));
         for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
             if (!gp_settings_same(shared, setting, &own, setting))
                 gp_settings_unset(shared, setting);

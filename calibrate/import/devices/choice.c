@@ -3,7 +3,7 @@
 
 #include "calibrate/hardware/bond.h"
 #include "calibrate/hardware/short_list.h"
-#include "calibrate/import/devices/inventory.h"
+#include "calibrate/import/devices/repeats.h"
 
 typedef bool (*test)(const gp_listing *listing, const void *context);
 
@@ -206,17 +206,20 @@ static void assign_ends(gp_inventory *inventory, const char *device, gp_warnings
         part_by_file(inventory, warnings);
 }
 
-/* The device that every run which names one was made on; or empty. */
-static const char *device_of_runs(const gp_measurements *table)
+/* The devices that the runs were made on, as --device would list them; empty if they are too many.
+ */
+static gp_text devices_of_runs(const gp_measurements *table)
 {
-    const char *device = "";
+    gp_text devices = {","};
     for (size_t i = 0; i < table->run_count; i++) {
         const char *own = gp_run_label(&table->runs[i], "device");
-        if (*own && *device && strcmp(own, device) != 0)
-            return "";
-        device = *own ? own : device;
+        if (!*own || strstr(devices.text, gp_text_of(",%s,", own).text))
+            continue;
+        if (strlen(devices.text) + strlen(own) + 1 >= sizeof devices.text)
+            return (gp_text){""};
+        devices = gp_text_of("%s%s,", devices.text, own);
     }
-    return device;
+    return devices;
 }
 
 static void drop_down_ports(gp_inventory *inventory, gp_warnings *warnings)
@@ -300,14 +303,6 @@ static void share_facts(gp_inventory *inventory)
     }
 }
 
-static void mark_repeats(gp_inventory *inventory)
-{
-    GP_EACH_LISTING (own, inventory)
-        for (gp_listing *other = inventory->listings; own->is_chosen && other != own; other++)
-            if (other->is_chosen && gp_listings_repeat(own, other))
-                own->is_repeated = other->is_repeated = true;
-}
-
 /* A network interface may be for management, so it counts only if no RDMA port differs from it. */
 static void match_interfaces(gp_inventory *inventory, gp_warnings *warnings)
 {
@@ -344,7 +339,7 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
     match_bonds(inventory, warnings);
     if (device)
         prefer(inventory, is_named, device);
-    prefer(inventory, is_named, device_of_runs(runs));
+    prefer(inventory, is_named, devices_of_runs(runs).text);
     match_interfaces(inventory, warnings);
     drop_down_ports(inventory, warnings);
     prefer(inventory, is_active, NULL);
@@ -352,6 +347,6 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
     prefer(inventory, holds_chosen_port, inventory);
     prefer(inventory, has_chosen_port, inventory);
     prefer(inventory, shows_slot, NULL);
-    mark_repeats(inventory);
+    gp_inventory_mark_repeats(inventory, runs, warnings);
     return GP_OK;
 }

@@ -78,9 +78,12 @@ static bool merge(gp_listing *known, const gp_listing *more)
 
 gp_status gp_inventory_add(gp_inventory *inventory, const gp_listing *listing, gp_error *error)
 {
-    for (size_t i = inventory->count; !inventory->is_of_fleet && i-- > 0;)
+    for (size_t i = inventory->count; !inventory->is_of_fleet && i-- > 0;) {
         if (merge(&inventory->listings[i], listing))
             return GP_OK;
+        if (gp_listings_repeat(&inventory->listings[i], listing))
+            break; /* a fault that has come back must stay the latest */
+    }
     if (inventory->count == GP_MAX_FLEET_DEVICES)
         return GP_REFUSE(error, "more than %d ports and devices; split the fleet",
                          GP_MAX_FLEET_DEVICES);

@@ -145,12 +145,21 @@ bool gp_listings_are_one_device(const gp_listing *a, const gp_listing *b)
             gp_is_same_device(gp_listing_address(a), gp_listing_address(b)));
 }
 
+static bool differ(const gp_word *a, const gp_word *b)
+{
+    return *a->text && *b->text && strcmp(a->text, b->text) != 0;
+}
+
 bool gp_listings_repeat(const gp_listing *a, const gp_listing *b)
 {
-    const bool has_guids = *a->guid.text && *b->guid.text;
-    return a->tool == b->tool && gp_listings_share_host(a, b) &&
-           strcmp(a->name.text, b->name.text) == 0 && a->port.number == b->port.number &&
-           (has_guids ? strcmp(a->guid.text, b->guid.text) == 0 : *a->host.text);
+    if (a->tool != b->tool || !*a->name.text || strcmp(a->name.text, b->name.text) != 0 ||
+        a->port.number != b->port.number || !gp_listings_share_host(a, b) ||
+        differ(&a->guid, &b->guid) || differ(&a->serial, &b->serial))
+        return false;
+    const gp_place one = a->places[GP_LISTED_COMMAND], other = b->places[GP_LISTED_COMMAND];
+    return (*a->guid.text && *b->guid.text) ||
+           (*a->host.text && !gp_is_localhost(a->host.text) && one.file && other.file &&
+            (one.line != other.line || strcmp(one.file, other.file) != 0));
 }
 
 gp_link_layer gp_link_layer_named(const char *text)

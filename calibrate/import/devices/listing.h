@@ -28,6 +28,7 @@ typedef enum gp_listed_fact {
     GP_LISTED_ORDERING,
     GP_LISTED_ACS,
     GP_LISTED_NUMA_NODE,
+    GP_LISTED_COMMAND, /* the line is 0 if none was typed */
     GP_LISTED_FACTS,
 } gp_listed_fact;
 
@@ -62,6 +63,7 @@ typedef struct gp_listing {
     bool is_of_whole_list; /* the command line shows that it asked for every device */
     bool is_chosen;
     bool is_repeated;   /* another chosen listing is of the same port, and differs */
+    bool is_replaced;   /* by a later one, before any run */
     bool is_wanted;     /* it was chosen until its state counted */
     uint32_t component; /* its port, among the hosts of its end; 0 until placed */
 } gp_listing;
@@ -92,8 +94,8 @@ unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,
 /* Whether two tools call a device of one host the same, or give it the same PCI device. */
 bool gp_listings_are_one_device(const gp_listing *a, const gp_listing *b);
 
-/* Whether one tool lists one port twice, as before and after a repair. Only a host's name or a
- * GUID tells that from a like port of another node. */
+/* Whether two of one tool's listings are of one device. A GUID tells that from a like device of
+ * another node, and so do a host's name and a second command. */
 bool gp_listings_repeat(const gp_listing *a, const gp_listing *b);
 
 /* Its PCI address, or else its name, which may be one. */

@@ -1,6 +1,11 @@
 /* What a host's listings show of its ports: their state, their rate and their MTU. */
 #include "calibrate/hardware/ability.h"
-#include "calibrate/import/devices/inventory.h"
+#include "calibrate/import/devices/like_ports.h"
+#include "model/workload/benchmark.h"
+
+static const char BRING_UP[] =
+    "Bring up the interface and the switch's port, and check that both ends are set to the same "
+    "link type. Then re-seat the cable, and try another.";
 
 typedef struct checker {
     const gp_inventory *inventory;
@@ -61,46 +66,6 @@ static bool may_be_meant(const gp_inventory *inventory, const gp_listing *own, g
     return has_equal && !has_faster && link.speed != GP_SDR;
 }
 
-static bool are_one_model(const gp_listing *a, const gp_listing *b)
-{
-    return b->is_chosen && a->tool == b->tool && a->port.layer == b->port.layer && *a->pci.hca &&
-           strcmp(a->pci.hca, b->pci.hca) == 0 && a->port.members == b->port.members;
-}
-
-/* A server has its rails in fours, eights or sixteens. With any other count, the slower ports of
- * one model may be for storage. Returns a faster one, if most are. */
-static const gp_listing *faster_rail(const gp_inventory *inventory, const gp_listing *own)
-{
-    const gp_listing *found = NULL;
-    size_t count = 0, faster = 0;
-    GP_EACH_LISTING (other, inventory) {
-        if (!are_one_model(own, other) || !gp_listings_share_host(own, other))
-            continue;
-        count++;
-        faster += other->port.rate_gbps > own->port.rate_gbps;
-        found = other->port.rate_gbps > own->port.rate_gbps ? other : found;
-    }
-    return (count == 4 || count == 8 || count == 16) && 2 * faster > count ? found : NULL;
-}
-
-/* The port itself at another time, its namesake on another host, or its host's other rails. */
-static void find_faster_port(const checker *state, const gp_listing *own, gp_port_context *context)
-{
-    const gp_listing *found = faster_rail(state->inventory, own);
-    context->faster_words = "most of the host's other ports run";
-    GP_EACH_LISTING (other, state->inventory) {
-        if (!are_one_model(own, other) || strcmp(own->name.text, other->name.text) != 0 ||
-            own->port.number != other->port.number ||
-            other->port.rate_gbps <= (found ? found : own)->port.rate_gbps)
-            continue;
-        found = other;
-        context->faster_words = gp_listings_repeat(own, other)
-                                    ? "another listing shows it"
-                                    : "another node's port on the same model runs";
-    }
-    context->faster = found ? &found->port : NULL;
-}
-
 static void check_link(const checker *state, const gp_listing *own, gp_link stated)
 {
     const gp_hosts *hosts = &state->inventory->ends[own->end];
@@ -119,7 +84,7 @@ static void check_link(const checker *state, const gp_listing *own, gp_link stat
                                .may_be_meant = may_be_meant(state->inventory, own, link)};
     /* A port that gives its own best rate may be of a slower card than another of its model. */
     if (own->offers.supported_gbps == 0)
-        find_faster_port(state, own, &context);
+        context.faster = gp_faster_like_port(state->inventory, own, &context.faster_words);
     gp_port_check_ability(port, label_of(state, own), &context, state->findings, state->warnings);
 }
 
@@ -186,9 +151,22 @@ static void report_idle(const checker *state, const gp_listing *own, const gp_me
             .cure =
                 is_cabled
                     ? "Start a subnet manager, such as opensm, on one host or switch of the fabric."
-                    : "Bring up the interface and the switch's port, and check that both ends are "
-                      "set to the same link type. Then re-seat the cable, and try another.",
+                    : BRING_UP,
             .source = gp_listing_source(own, GP_LISTED_STATE)});
+}
+
+static void check_rail_is_up(const checker *state, const gp_listing *own)
+{
+    size_t candidates = 0;
+    const size_t up = gp_rails_beside_down_port(state->inventory, own, &candidates);
+    if (up)
+        gp_findings_add(
+            state->findings, state->warnings,
+            (gp_finding){candidates == 1 ? GP_SHOWS_FAULT : GP_SUGGESTS_FAULT, GP_FAULT_ONE_PORT,
+                         .text = gp_string(&state->findings->texts,
+                                           "%s is down, though %zu ports like it are up",
+                                           label_of(state, own), up),
+                         .cure = BRING_UP, .source = gp_listing_source(own, GP_LISTED_STATE)});
 }
 
 void gp_inventory_check_ports(const gp_inventory *inventory, gp_link stated,
@@ -196,9 +174,14 @@ void gp_inventory_check_ports(const gp_inventory *inventory, gp_link stated,
                               gp_warnings *warnings)
 {
     const checker state = {inventory, findings, warnings};
+    bool has_collective = false; /* whose log names only the ports that are up */
+    for (size_t i = 0; i < runs->run_count; i++)
+        has_collective |= gp_names_collective(&runs->runs[i].settings);
     GP_EACH_LISTING (listing, inventory) {
         if (stands_for_idle_host(inventory, listing))
             report_idle(&state, listing, runs);
+        if (listing->is_wanted || has_collective)
+            check_rail_is_up(&state, listing);
         if (!listing->is_chosen)
             continue;
         check_link(&state, listing, stated);

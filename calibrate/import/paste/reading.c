@@ -91,6 +91,8 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
                               !strstr(reading->typed.text, listing->name.text);
     if (!placed.places[GP_LISTED_DEVICE].file)
         placed.places[GP_LISTED_DEVICE] = gp_reading_place(reading, reading->start_line);
+    placed.places[GP_LISTED_COMMAND] =
+        (gp_place){placed.places[GP_LISTED_DEVICE].file, reading->typed_line};
     reading->found_some |= gp_listing_is_card(listing) || listing->pci.acs;
     if (reading->status == GP_OK)
         reading->status = gp_inventory_add(&reading->import->devices, &placed, reading->error);

@@ -55,14 +55,15 @@ typedef struct gp_reading {
     const char *path;    /* a lasting copy of its name, once one is needed */
     int end;             /* that its inventories are of */
 
-    gp_word host;         /* `node` or `writer`, by which inventories are told apart */
-    gp_word node;         /* the host that the text comes from, if a prompt or a tag says */
-    gp_word peer;         /* the other host of its run, if the text says */
-    const char *members;  /* a collective's hosts, parted by spaces; or NULL */
-    gp_caption caption;   /* the last, unless a prompt or another writer has come since */
-    gp_word writer;       /* its rank or file, where the text has several */
-    gp_command command;   /* the command line that the open reader's output follows */
-    gp_text typed;        /* the last command line, of any tool */
+    gp_word host;        /* `node` or `writer`, by which inventories are told apart */
+    gp_word node;        /* the host that the text comes from, if a prompt or a tag says */
+    gp_word peer;        /* the other host of its run, if the text says */
+    const char *members; /* a collective's hosts, parted by spaces; or NULL */
+    gp_caption caption;  /* the last, unless a prompt or another writer has come since */
+    gp_word writer;      /* its rank or file, where the text has several */
+    gp_command command;  /* the command line that the open reader's output follows */
+    gp_text typed;       /* the last command line, of any tool */
+    size_t typed_line;
     gp_preamble preamble; /* since the last result */
     gp_run_builder run;   /* that the open reader builds */
     size_t start_line;    /* at which the reader opened */

@@ -213,7 +213,7 @@ void gp_builder_close(gp_reading *reading)
             if (reading->run.flags & 1U << i && FLAG_MEANINGS[i])
                 gp_reading_warn(reading, reading->run.first_line, "the run %s", FLAG_MEANINGS[i]);
         if (!reading->run.is_last_side)
-            gp_join_last_run(reading->import);
+            gp_measurements_join_last_run(table);
     }
     reading->run = (gp_run_builder){0};
 }

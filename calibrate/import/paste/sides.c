@@ -24,33 +24,6 @@ void gp_buffers_describe(gp_shown_buffer near, gp_shown_buffer peer, gp_settings
         describe_end(peer, GP_PEER, settings);
 }
 
-/* Whether a device is listed between the last run and the one before it. */
-static bool has_listing_between(const gp_import *import)
-{
-    const gp_measurements *table = &import->measurements;
-    const gp_run *last = &table->runs[table->run_count - 1];
-    size_t first = table->row_count;
-    while (first > 0 && &table->runs[table->rows[first - 1].run] == last)
-        first--;
-    if (first == 0 || first == table->row_count)
-        return false;
-    for (size_t i = import->devices.count; i-- > 0;) {
-        const gp_place place = import->devices.listings[i].places[GP_LISTED_DEVICE];
-        if (!place.file || strcmp(place.file, last->file) != 0 ||
-            place.line < table->rows[first - 1].line)
-            return false;
-        if (place.line < table->rows[first].line)
-            return true;
-    }
-    return false;
-}
-
-void gp_join_last_run(gp_import *import)
-{
-    if (!has_listing_between(import))
-        gp_measurements_join_last_run(&import->measurements);
-}
-
 static bool are_one_run(const gp_side *first, const gp_side *second)
 {
     if (first->psn[GP_NEAR] > 0 && first->psn[GP_PEER] > 0 && second->psn[GP_NEAR] > 0 &&
@@ -81,7 +54,7 @@ bool gp_side_meet(gp_side *last, const gp_side *next, gp_import *import, gp_sett
         gp_run *run = &table->runs[table->run_count - 1];
         gp_settings_unset(&run->settings, GP_SET_GPU);
         gp_buffers_describe(client, server, &run->settings, &run->flags);
-        gp_join_last_run(import);
+        gp_measurements_join_last_run(table);
     }
     *last = (gp_side){0};
     return false;
@@ -89,13 +62,13 @@ bool gp_side_meet(gp_side *last, const gp_side *next, gp_import *import, gp_sett
 
 void gp_side_release(gp_side *last, gp_import *import)
 {
-    const gp_measurements *table = &import->measurements;
+    gp_measurements *table = &import->measurements;
     if (last->has_run && last->buffer.is_on_gpu)
         gp_warn(&import->warnings,
                 "%s: a run shows GPU memory at its own end only, so the other end's is taken to be "
                 "the same; if not, paste both ends, or give --peer-memory host",
                 table->runs[table->run_count - 1].file);
     if (last->has_run)
-        gp_join_last_run(import);
+        gp_measurements_join_last_run(table);
     *last = (gp_side){0};
 }

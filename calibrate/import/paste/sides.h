@@ -31,8 +31,4 @@ bool gp_side_meet(gp_side *last, const gp_side *next, gp_import *import, gp_sett
 /* Ends the wait, before any other run is added, and says what was assumed of the other end. */
 void gp_side_release(gp_side *last, gp_import *import);
 
-/* Makes the last run one with a like run before it, unless an inventory between them may show
- * that the hardware changed. */
-void gp_join_last_run(gp_import *import);
-
 #endif

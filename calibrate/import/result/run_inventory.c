@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "calibrate/hardware/host_settings.h"
+#include "calibrate/import/devices/repeats.h"
 #include "model/evidence/run_hosts.h"
 
 static const char *host_of_end(const gp_inventory *inventory, int end)
@@ -27,6 +28,14 @@ gp_inventory_hosts gp_inventory_hosts_of(const gp_import *import)
             hosts.is_in_a_run[end] |=
                 gp_run_end_of_host(&import->measurements.runs[i], hosts.names[end]) != GP_ENDS;
     }
+    const gp_measurements *table = &import->measurements;
+    GP_EACH_LISTING (listing, &import->devices)
+        hosts.varies |=
+            listing->is_chosen &&
+            (listing->is_repeated || strcmp(listing->host.text, hosts.names[listing->end]) != 0);
+    for (size_t i = 1; import->devices.count && i < table->run_count; i++)
+        hosts.varies |= strcmp(gp_run_label(&table->runs[i], "device"),
+                               gp_run_label(table->runs, "device")) != 0;
     return hosts;
 }
 
@@ -50,90 +59,101 @@ static gp_settings without_ends(const gp_import *import)
     return rest;
 }
 
-static size_t line_of(const gp_listing *listing)
+/* A run, and how the inventory's ends lie to its own. */
+typedef struct run_view {
+    const gp_import *import;
+    const gp_run *run;
+    bool misses[GP_ENDS], is_reversed;
+} run_view;
+
+/* The run's end that a listing's host is at, or GP_ENDS. A host that the run does not name may be
+ * its peer under another name, if the inventory has only one at that end. */
+static int end_in_run(const run_view *view, const gp_inventory_hosts *hosts,
+                      const gp_listing *listing)
 {
-    return listing->places[GP_LISTED_DEVICE].line;
+    const int named = gp_run_end_of_host(view->run, listing->host.text);
+    if (named != GP_ENDS || view->misses[listing->end] ||
+        strcmp(listing->host.text, hosts->names[listing->end]) != 0)
+        return named;
+    return view->is_reversed ? 1 - listing->end : listing->end;
 }
 
-static bool is_in_file(const gp_listing *listing, const gp_run *run)
+/* Whether the run used another of the devices that the listing's tool lists for its host. The far
+ * end is taken to have used the near end's namesake. */
+static bool is_unused(const run_view *view, const gp_listing *listing, int end)
 {
-    const char *file = listing->places[GP_LISTED_DEVICE].file;
-    return file && run->file && strcmp(file, run->file) == 0;
+    const char *device = gp_run_label(view->run, end == GP_PEER ? "peer-device" : "device");
+    device = *device ? device : gp_run_label(view->run, "device");
+    const gp_listing *used = NULL;
+    GP_EACH_LISTING (other, &view->import->devices)
+        if (other->is_chosen && gp_listings_share_host(other, listing) && *device &&
+            strcmp(other->name.text, device) == 0 && (!used || other->tool == listing->tool))
+            used = other;
+    return used && (used->tool == listing->tool || *used->address.text) &&
+           !gp_listings_are_one_device(used, listing);
 }
 
-/* The line of a run's first result, or with `of_file` that of the first in its file. */
-static size_t first_line(const gp_measurements *table, const gp_run *run, bool of_file)
+static bool is_of_other_time(const run_view *view, const gp_listing *listing)
 {
-    for (const gp_measurement *row = table->rows; row != table->rows + table->row_count; row++) {
-        const gp_run *own = &table->runs[row->run];
-        if (own == run || (of_file && own->file && strcmp(own->file, run->file) == 0))
-            return row->line;
-    }
-    return 0;
+    const gp_measurements *table = &view->import->measurements;
+    for (size_t i = 0; listing->is_repeated && i < table->row_count; i++)
+        if (&table->runs[table->rows[i].run] == view->run)
+            return !gp_listing_may_describe(&view->import->devices, listing, table,
+                                            &table->rows[i]);
+    return false;
 }
 
-/* Of one port's listings in a run's file, the last before the run; or the first after it, where
- * the file has its runs first. `first` is the first of them. */
-static const gp_listing *listing_beside(const gp_import *import, const gp_listing *first,
-                                        const gp_run *run)
+static gp_settings settings_of(const gp_inventory *inventory, const gp_listing *listing)
 {
-    const size_t line = first_line(&import->measurements, run, false);
-    const bool has_runs_first = first_line(&import->measurements, run, true) < line_of(first);
-    const gp_listing *found = first;
-    GP_EACH_LISTING (other, &import->devices)
-        if (other > found && other->is_repeated && is_in_file(other, run) &&
-            gp_listings_repeat(first, other) && line_of(has_runs_first ? found : other) < line)
-            found = other;
-    return found;
+    const gp_hosts *hosts = &inventory->ends[listing->end];
+    gp_settings own = gp_host_settings(hosts, &hosts->components[listing->component]);
+    gp_text names;
+    const gp_link link = gp_port_likely_link(&listing->port, &names);
+    if (link.width && !listing->port.link.width)
+        gp_settings_put(&own, GP_SET_LINK, gp_link_encode(link), GP_FROM_CATALOGUE);
+    return own;
 }
 
-static bool is_first_in_file(const gp_inventory *inventory, const gp_listing *listing)
+/* Adds what the listings of the run's own hosts, devices and time agree on. */
+static void add_own_listings(const run_view *view, const gp_inventory_hosts *hosts,
+                             gp_settings ends[GP_ENDS])
 {
-    for (const gp_listing *other = inventory->listings; other != listing; other++)
-        if (other->is_repeated && other->file == listing->file &&
-            gp_listings_repeat(other, listing))
-            return false;
-    return true;
-}
-
-/* Fills in what the repeated listings of a port disagree on. Returns whether there are any. */
-static bool add_listings_beside(const gp_import *import, const gp_run *run,
-                                gp_settings ends[GP_ENDS])
-{
-    bool has_some = false;
-    GP_EACH_LISTING (first, &import->devices) {
-        if (!first->is_repeated || !is_in_file(first, run) ||
-            !is_first_in_file(&import->devices, first))
+    gp_settings agreed[GP_ENDS] = {0};
+    bool is_disputed[GP_ENDS][GP_SET_PEER] = {0};
+    GP_EACH_LISTING (listing, &view->import->devices) {
+        const int end = listing->is_chosen ? end_in_run(view, hosts, listing) : GP_ENDS;
+        if (end == GP_ENDS || is_unused(view, listing, end) || is_of_other_time(view, listing))
             continue;
-        const gp_listing *listing = listing_beside(import, first, run);
-        const gp_hosts *hosts = &import->devices.ends[listing->end];
-        gp_settings own = gp_host_settings(hosts, &hosts->components[listing->component]);
-        gp_text names;
-        const gp_link link = gp_port_likely_link(&listing->port, &names);
-        if (link.width && !listing->port.link.width)
-            gp_settings_put(&own, GP_SET_LINK, gp_link_encode(link), GP_FROM_CATALOGUE);
-        gp_settings_merge(&own, &ends[listing->end]);
-        ends[listing->end] = own;
-        has_some = true;
+        const gp_settings own = settings_of(&view->import->devices, listing);
+        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++) {
+            if (!gp_settings_has(&own, setting))
+                continue;
+            if (!gp_settings_has(&agreed[end], setting))
+                gp_settings_copy(&agreed[end], setting, &own, setting);
+            is_disputed[end][setting] |= !gp_settings_same(&agreed[end], setting, &own, setting);
+        }
     }
-    return has_some;
+    for (int end = 0; end < GP_ENDS; end++)
+        for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
+            if (!gp_settings_has(&ends[end], setting) && !is_disputed[end][setting])
+                gp_settings_copy(&ends[end], setting, &agreed[end], setting);
 }
 
 gp_settings gp_inventory_of_run(const gp_import *import, const gp_inventory_hosts *hosts,
                                 const gp_run *run)
 {
-    bool misses[GP_ENDS];
+    run_view view = {import, run,
+                     .is_reversed = gp_run_end_of_host(run, hosts->names[GP_PEER]) == GP_NEAR};
     for (int end = 0; end < GP_ENDS; end++)
-        misses[end] = gp_run_misses_host(run, hosts->names[end], hosts->is_in_a_run[end]);
-    const bool is_reversed = gp_run_end_of_host(run, hosts->names[GP_PEER]) == GP_NEAR;
-    gp_settings listed[GP_ENDS] = {import->ends[GP_NEAR], import->ends[GP_PEER]};
-    if (!add_listings_beside(import, run, listed) && !misses[GP_NEAR] && !misses[GP_PEER] &&
-        !is_reversed)
+        view.misses[end] = gp_run_misses_host(run, hosts->names[end], hosts->is_in_a_run[end]);
+    if (!hosts->varies && !view.misses[GP_NEAR] && !view.misses[GP_PEER] && !view.is_reversed)
         return import->inventory;
     gp_settings ends[GP_ENDS] = {0}, laid = without_ends(import);
     for (int end = 0; end < GP_ENDS; end++)
-        if (!misses[end])
-            ends[is_reversed ? 1 - end : end] = listed[end];
+        if (!view.misses[end])
+            ends[view.is_reversed ? 1 - end : end] = import->ends[end];
+    if (hosts->varies)
+        add_own_listings(&view, hosts, ends);
     gp_inventory_join_ends(&ends[GP_NEAR], &ends[GP_PEER], &(gp_warnings){0});
     gp_settings_merge(&laid, &ends[GP_NEAR]);
     return laid;

@@ -1,5 +1,6 @@
 #include "sim/study/diagnose/evidence/costly_settings.h"
 
+#include "sim/study/diagnose/evidence/path.h"
 #include "sim/study/tune/remedy.h"
 #include "sim/study/whatif/override.h"
 
@@ -273,8 +274,14 @@ gp_status gp_predict_repaired(const gp_run_context *context, gp_run_verdict *run
 {
     gp_settings repaired = {0};
     bool has_repair = false;
-    GP_EACH_SHOWN (cause, &run->observed)
-        has_repair |= cause->finding && gp_add_repair(cause->finding, &repaired);
+    GP_EACH_SHOWN (cause, &run->observed) {
+        if (!cause->finding)
+            continue;
+        gp_finding own = *cause->finding;
+        const int end = gp_end_with_fault(&own, run);
+        own.setting = end == GP_ENDS ? own.setting : gp_setting_at(own.setting, end);
+        has_repair |= gp_add_repair(&own, &repaired);
+    }
     if (!has_repair)
         return GP_OK;
     const gp_settings sound = gp_changed(&run->given, &repaired);

@@ -105,17 +105,29 @@ static bool names_device(const gp_run_verdict *run, const char *device)
     return length && length == strcspn(device, ":") && strncmp(own, device, length) == 0;
 }
 
-/* Of a device that is listed at several times, a run has the listing that stands beside it. */
+/* Of a device that is listed at several times, a run has the listing that stands beside it. With
+ * none beside it, it may pass without the fault. */
 static bool is_of_other_time(const gp_finding *finding, const gp_run_verdict *run)
 {
     const gp_setting near = gp_setting_at(finding->setting, GP_NEAR);
+    const gp_origin origin = run->given.origin[near];
+    const bool is_listed = origin == GP_FROM_INVENTORY || origin == GP_FROM_CATALOGUE;
+    return finding->source.is_repeated && *finding->actual &&
+           (is_listed || run->verdict == GP_AS_EXPECTED) &&
+           gp_end_with_fault(finding, run) == GP_ENDS;
+}
+
+int gp_end_with_fault(const gp_finding *finding, const gp_run_verdict *run)
+{
+    const gp_setting near = gp_setting_at(finding->setting, GP_NEAR);
     gp_settings shown = {0};
-    if (!finding->source.is_repeated || !gp_settings_has(&run->given, near) ||
-        run->given.origin[near] == GP_FROM_FLAG || run->given.origin[near] == GP_FROM_DEFAULT ||
-        gp_settings_parse(&shown, near, finding->actual, GP_FROM_FLAG, NULL) != GP_OK)
-        return false;
-    return gp_value_at(&run->given, near, GP_NEAR) != shown.number[near] &&
-           gp_value_at(&run->given, near, GP_PEER) != shown.number[near];
+    if (gp_settings_parse(&shown, near, finding->actual, GP_FROM_FLAG, NULL) != GP_OK)
+        return GP_ENDS;
+    const int stated = near == finding->setting ? GP_NEAR : GP_PEER;
+    const gp_settings *resolved = &run->prediction.system.settings;
+    return gp_value_at(resolved, near, stated) == shown.number[near]       ? stated
+           : gp_value_at(resolved, near, 1 - stated) == shown.number[near] ? 1 - stated
+                                                                           : GP_ENDS;
 }
 
 bool gp_finding_concerns(const gp_run_context *context, const gp_finding *finding,

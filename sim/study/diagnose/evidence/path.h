@@ -25,4 +25,7 @@ bool gp_name_hosts(const gp_run_verdict *a, const gp_run_verdict *b);
 bool gp_finding_concerns(const gp_run_context *context, const gp_finding *finding,
                          const gp_run_verdict *run);
 
+/* The end of a run that has the finding's value, or GP_ENDS. The server's log has them reversed. */
+int gp_end_with_fault(const gp_finding *finding, const gp_run_verdict *run);
+
 #endif
