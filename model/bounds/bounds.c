@@ -241,6 +241,10 @@ static double ceiling_hz(const gp_system *system, const gp_demand *demand)
         lower(&hz, known_links_bps(system, end) / bus_bits);
         gp_slot slot = pcie->trained;
         const bool knows_slot = gp_settings_given(settings, gp_setting_at(GP_SET_PCIE, end));
+        const gp_slot widest = {gp_slot_decode(gp_value_at(settings, GP_SET_PCIE, end)).generation,
+                                GP_MOST_LANES};
+        if (!knows_slot && gp_settings_given(settings, gp_setting_at(GP_SET_HOST, end)))
+            lower(&hz, used.slots[end] * gp_slot_data_bps(widest) / bus_bits);
         const bool knows_adapter = gp_settings_given(settings, gp_setting_at(GP_SET_HCA, end));
         if (!knows_slot && !knows_adapter)
             continue;

@@ -231,6 +231,23 @@ static void keep_servers(const gp_profile *profile, const changes *changed, gp_s
     }
 }
 
+/* A link that the runs did not state is still the one that they were fitted on. New parts choose
+ * their own, on the same kind of fabric. */
+static void keep_link(const gp_profile *profile, const changes *changed, gp_settings *settings)
+{
+    if (gp_settings_has(settings, GP_SET_LINK) || !gp_settings_has(&profile->parts, GP_SET_LINK))
+        return;
+    const double measured = profile->parts.number[GP_SET_LINK];
+    const bool is_ethernet = gp_link_decode(measured).speed == GP_ETHERNET;
+    if (is_ethernet && !gp_settings_has(settings, GP_SET_ROCE))
+        gp_settings_parse(settings, GP_SET_ROCE, "v2", GP_FROM_DEFAULT, NULL);
+    if (is_ethernet == gp_settings_has(settings, GP_SET_ROCE) && !changed->adapter[GP_NEAR] &&
+        !changed->adapter[GP_PEER] && !changed->switches)
+        gp_settings_put(settings, GP_SET_LINK, measured,
+                        gp_settings_given(settings, GP_SET_HCA) ? GP_FROM_CATALOGUE
+                                                                : GP_FROM_DEFAULT);
+}
+
 void gp_profile_apply(const gp_profile *profile, gp_settings *settings)
 {
     if (!profile)
@@ -248,6 +265,7 @@ void gp_profile_apply(const gp_profile *profile, gp_settings *settings)
         settings->origin[setting] = GP_FROM_PROFILE;
     }
     keep_servers(profile, &changed, settings);
+    keep_link(profile, &changed, settings);
 }
 
 static bool is_in_new_layout(const gp_settings *parts, const gp_settings *resolved, int end)
@@ -258,6 +276,21 @@ static bool is_in_new_layout(const gp_settings *parts, const gp_settings *resolv
              !gp_settings_given(resolved,
                                 gp_setting_at(GP_SET_SERVER_ADAPTERS_PER_SWITCH, end)))) &&
            !gp_settings_same(resolved, server, parts, stated_at(parts, GP_SET_SERVER, end));
+}
+
+/* Only a named host drops the fitted costs: those of the user's own are the better guess. */
+static void warn_of_other_host(const gp_settings *parts, const gp_settings *resolved, int end,
+                               gp_warnings *warnings)
+{
+    const char *measured = gp_settings_name(parts, stated_at(parts, GP_SET_HOST, end));
+    const bool needs_new_host = gp_settings_given(resolved, gp_setting_at(GP_SET_PCIE, end)) &&
+                                slot_generation(resolved, end) > slot_generation(parts, end);
+    gp_warn(warnings,
+            "the profile's servers were taken to be %s, and this answer assumes others, %s, with "
+            "the costs that were fitted on yours; %s",
+            measured, gp_settings_name(resolved, gp_setting_at(GP_SET_HOST, end)),
+            needs_new_host ? "give --host to use the new servers' own"
+                           : gp_text_of("give --host %s to keep yours", measured).text);
 }
 
 void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *resolved,
@@ -272,11 +305,7 @@ void gp_profile_warn_of_servers(const gp_profile *profile, const gp_settings *re
             continue;
         const gp_slot best = gp_slot_decode(gp_value_at(resolved, GP_SET_HCA_PCIE, end));
         if (!gp_settings_same(resolved, host, parts, measured))
-            gp_warn(warnings,
-                    "the profile's servers were taken to be %s, and this answer assumes others, "
-                    "%s; give --host %s to keep yours",
-                    gp_settings_name(parts, measured), gp_settings_name(resolved, host),
-                    gp_settings_name(parts, measured));
+            warn_of_other_host(parts, resolved, end, warnings);
         else if (!gp_settings_given(resolved, pcie) &&
                  best.generation > gp_slot_decode(resolved->number[pcie]).generation &&
                  !gp_settings_same(resolved, gp_setting_at(GP_SET_HCA, end), parts,

@@ -25,6 +25,29 @@ test_a_profile_carries_the_fit_to_predict() {
     holds '.goodput_bps.value | near(92.71e9; 0.003)'
 }
 
+test_a_profile_keeps_a_link_that_was_only_assumed() {
+    printf '%s\n' 'RDMA_Write BW Test' ' Mtu : 1024[B]' ' Link type : Ethernet' \
+        ' #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]' \
+        ' 262144 5000 92.40 92.40 0.044060' ' 524288 5000 92.40 92.40 0.022030' \
+        ' 1048576 5000 92.40 92.40 0.011015' ' 2097152 5000 92.40 92.40 0.005507' >roce.txt
+    run 0 calibrate roce.txt --output site.ini
+    run 0 predict --profile site.ini --size 1MiB --json
+    holds '.settings.link.value == "100GbE" and (.goodput_bps.value | near(92.4e9; 0.005))'
+    run 0 predict --profile site.ini --hca connectx-7 --json
+    holds '.settings.link.value == "400GbE"'
+    run 0 explain --profile site.ini --measured 46Gb/s --json
+    holds '.verdict != "as-expected"'
+}
+
+# A gen3 x16 slot carries 126.0 Gb/s, and 512 of every 532 bytes at most are data.
+test_a_range_stops_at_what_a_named_hosts_slot_allows() {
+    edr_runs
+    sed -i 's/connectx-5,//; s/hca,//; s/gen3x16,//; s/pcie,//' runs.csv
+    run 0 calibrate runs.csv --output site.ini
+    run 0 predict --profile site.ini --link HDR --host typical-gen3 --mps 512 --json
+    holds '.goodput_bps.high <= 121.3e9'
+}
+
 test_a_profile_reproduces_the_latencies_that_it_was_fitted_to() {
     for sweep in cx3-fdr-read-lat cx4-edr-b2b-ud-send-lat; do
         grep -E "^(case|$sweep)," "$ROOT/data/published.csv" >runs.csv

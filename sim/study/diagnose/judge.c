@@ -28,7 +28,7 @@ static gp_settings most_favourable(const gp_settings *given, const gp_system *sy
         gp_settings_put(&best, GP_SET_LINK, gp_link_encode((gp_link){GP_XDR, 4}), GP_FROM_FLAG);
     for (int end = 0; end < GP_ENDS; end++) {
         const gp_setting pcie = gp_setting_at(GP_SET_PCIE, end);
-        const gp_slot widest = {gp_slot_decode(resolved->number[pcie]).generation, GP_WIDEST_SLOT};
+        const gp_slot widest = {gp_slot_decode(resolved->number[pcie]).generation, GP_MOST_LANES};
         if (gp_is_built_in(system, GP_SET_PCIE, end))
             gp_settings_put(&best, pcie, resolved->number[pcie], GP_FROM_FLAG);
         if (gp_settings_given(resolved, gp_setting_at(GP_SET_HOST, end)) &&

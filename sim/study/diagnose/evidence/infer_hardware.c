@@ -92,7 +92,7 @@ static gp_slot slot_shown(const gp_parameter_sources *sources, const gp_run_verd
         gp_slot_data_bps(now) >= shown_bps)
         return (gp_slot){0};
     for (gp_slot slot = now; slot.generation <= GP_NEWEST_PCIE; slot.generation++) {
-        for (slot.lanes = now.lanes; slot.lanes <= GP_WIDEST_SLOT; slot.lanes *= 2) {
+        for (slot.lanes = now.lanes; slot.lanes <= GP_MOST_LANES; slot.lanes *= 2) {
             gp_settings faster = run->given;
             gp_settings_put(&faster, GP_SET_PCIE, gp_slot_encode(slot), GP_FROM_FLAG);
             gp_system system;
@@ -126,7 +126,9 @@ void gp_infer_hardware(const gp_parameter_sources *sources, gp_run_verdict *runs
             unnamed_bps = fmax(unnamed_bps, shown_port_bps(run));
     }
     for (gp_run_verdict *run = runs; run < runs + count; run++) {
-        guess_link(unnamed_bps, run);
+        /* A profile was fitted on its link, so a slow figure is no sign of a slower one. */
+        if (!sources->profile || unnamed_bps > run->prediction.system.data_rate_bps)
+            guess_link(unnamed_bps, run);
         if (run->shown_slot.lanes)
             gp_settings_put(&run->given, GP_SET_PCIE, gp_slot_encode(run->shown_slot),
                             GP_FROM_FLAG);

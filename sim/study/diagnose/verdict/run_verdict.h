@@ -20,7 +20,6 @@
 
 /* From this size on, a rate shows the link or the slot, and not the core. */
 enum { GP_PLATEAU_BYTES = 32768 };
-enum { GP_WIDEST_SLOT = 16 };
 
 /* A run is set beside so many on either side of it in the table, so that time grows in proportion.
  */
