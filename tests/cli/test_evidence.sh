@@ -403,6 +403,16 @@ test_the_last_listing_before_any_run_is_the_one_that_counts() {
     run 3 explain unnamed.txt --check
     { slot near 8 && slot near 16 | tail -n +2; } >one-command.txt
     run 3 explain one-command.txt --check
+    { slot near 8 && slot near 16; } | sed 's/sudo lspci -vv/ansible n1 -a lspci/' >elsewhere.txt
+    run 3 explain elsewhere.txt --check
+    slot near 8 >after.txt && slot near 16 >before.txt
+    run 3 explain after.txt before.txt --check
+}
+
+test_a_listing_that_ends_the_input_may_explain_the_run_before_it() {
+    { slot near 16 && perftest 'ib_write_bw far' 52.00 && slot near 8; } >broken.txt
+    run 0 explain broken.txt --link EDR --json
+    holds '.verdict == "explained" and (.causes[0] | .kind == "pcie-width" and .support == "shown")'
 }
 
 test_a_repaired_node_is_accepted() {
@@ -411,6 +421,9 @@ test_a_repaired_node_is_accepted() {
     { slot near 16 && perftest 'ib_write_bw far' 98.00; } >second/near.log
     run 3 accept first --link EDR
     run 0 accept first second --link EDR
+    has err 'first/near.log:2: this listing of near:3b:00.0 is left out'
+    mkdir both && mv first both/after && mv second both/before
+    run 3 accept both --link EDR
 }
 
 test_each_run_has_its_own_hosts_and_devices() {
@@ -420,6 +433,10 @@ test_each_run_has_its_own_hosts_and_devices() {
     { on near ibstat MT4129 400 && ibstat MT4129 200 mlx5_1 && perftest 'ib_write_bw far' 392.00 &&
         perftest 'ib_write_bw far' 196.00 | sed s/mlx5_0/mlx5_1/; } >devices.txt
     run 0 explain devices.txt --check
+    { on near ibstat MT4123 200 && perftest 'ib_write_bw far' 196.00; } >client.txt
+    { on far ibstat MT4119 100 && ibstat MT4123 200 mlx5_1 &&
+        perftest ib_write_bw 196.00 | sed 's/mlx5_0/mlx5_1/; s/@near/@far/'; } >server.txt
+    run 0 explain client.txt server.txt --check
 }
 
 # server HOST RATE...: a rate of 0 is a port that is down.
@@ -446,6 +463,8 @@ test_a_rail_is_told_from_a_storage_port_by_the_count_of_fast_ones() {
     server near "${fast[@]}" 0 >ports.txt
     run 3 explain ports.txt --check
     has out 'mlx5_7:1 is down, though 7 ports like it are up'
+    { server near "${fast[@]}" 400 && cat ports.txt; } >twice.txt
+    run 3 explain twice.txt --check
 }
 
 test_a_slot_that_is_narrow_and_slow_is_cleared_of_neither() {

@@ -337,6 +337,7 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
     assign_ends(inventory, device, warnings);
     share_facts(inventory);
     match_bonds(inventory, warnings);
+    gp_inventory_drop_replaced(inventory, runs, warnings);
     if (device)
         prefer(inventory, is_named, device);
     prefer(inventory, is_named, devices_of_runs(runs).text);
@@ -347,6 +348,6 @@ gp_status gp_inventory_choose(gp_inventory *inventory, const char *device,
     prefer(inventory, holds_chosen_port, inventory);
     prefer(inventory, has_chosen_port, inventory);
     prefer(inventory, shows_slot, NULL);
-    gp_inventory_mark_repeats(inventory, runs, warnings);
+    gp_inventory_mark_repeats(inventory, runs);
     return GP_OK;
 }

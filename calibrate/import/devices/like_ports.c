@@ -18,7 +18,8 @@ static tally tally_of(const gp_inventory *inventory, const gp_listing *own, doub
 {
     tally ports = {0};
     GP_EACH_LISTING (other, inventory) {
-        if (!are_one_model(own, other) || !gp_listings_share_host(own, other))
+        if (!are_one_model(own, other) || !gp_listings_share_host(own, other) ||
+            (other != own && gp_listings_repeat(own, other)))
             continue;
         const bool is_up = other->port.state != GP_PORT_DOWN;
         const bool is_faster = is_up && other->port.rate_gbps > gbps;

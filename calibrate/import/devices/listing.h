@@ -28,7 +28,7 @@ typedef enum gp_listed_fact {
     GP_LISTED_ORDERING,
     GP_LISTED_ACS,
     GP_LISTED_NUMA_NODE,
-    GP_LISTED_COMMAND, /* the line is 0 if none was typed */
+    GP_LISTED_COMMAND, /* the file's first if none was typed; none if it may have run elsewhere */
     GP_LISTED_FACTS,
 } gp_listed_fact;
 

@@ -33,12 +33,23 @@ static bool has_result_before(const gp_measurements *table, gp_place place)
     return false;
 }
 
+/* Whether no result of its file follows a listing. */
+static bool ends_file(const gp_measurements *table, gp_place place)
+{
+    for (size_t i = table->row_count; i-- > 0;)
+        if (is_same_file(table->runs[table->rows[i].run].file, place.file))
+            return table->rows[i].line < place.line;
+    return true;
+}
+
 /* The last listing of the device before a result; or the first after it, where the file starts
- * with a result. NULL if no file has both the result and the device. */
+ * with a result. NULL if no file has both, or if the next listing ends the file: that one may as
+ * well have been made to see why the result was slow. */
 static const gp_listing *listing_beside(const gp_inventory *inventory, const gp_listing *device,
                                         const gp_measurements *table, const gp_measurement *row)
 {
-    const gp_listing *found = NULL;
+    const gp_listing *found = NULL, *next = NULL;
+    const char *tried = NULL;
     size_t line = 0;
     bool has_runs_first = false;
     GP_EACH_LISTING (own, inventory) {
@@ -47,14 +58,17 @@ static const gp_listing *listing_beside(const gp_inventory *inventory, const gp_
         const gp_place place = place_of(own);
         if (found && is_same_file(place_of(found).file, place.file)) {
             found = place_of(has_runs_first ? found : own).line < line ? own : found;
+            next = next || found == own ? next : own;
         } else if (found ? is_same_file(table->runs[row->run].file, place.file)
-                         : line_in(table, row, place.file) > 0) {
-            found = own;
+                         : !is_same_file(tried, place.file)) {
+            tried = place.file;
             line = line_in(table, row, place.file);
-            has_runs_first = has_result_before(table, place);
+            found = line ? own : NULL;
+            next = NULL;
+            has_runs_first = line && has_result_before(table, place);
         }
     }
-    return found;
+    return next && !has_runs_first && ends_file(table, place_of(next)) ? NULL : found;
 }
 
 bool gp_listing_may_describe(const gp_inventory *inventory, const gp_listing *listing,
@@ -65,13 +79,15 @@ bool gp_listing_may_describe(const gp_inventory *inventory, const gp_listing *li
     return !beside || beside == listing;
 }
 
-/* A later listing of the device, if there is one and this one describes no result. */
+/* A later listing of the device, if this one describes no result. The order of files need not be
+ * that of time, so both must be in one. */
 static const gp_listing *replacement_of(const gp_inventory *inventory, const gp_listing *listing,
                                         const gp_measurements *table)
 {
     const gp_listing *later = NULL;
     GP_EACH_LISTING (other, inventory)
-        if (other > listing && other->is_repeated && gp_listings_repeat(listing, other))
+        if (other > listing && other->is_repeated && gp_listings_repeat(listing, other) &&
+            is_same_file(place_of(listing).file, place_of(other).file))
             later = other;
     for (size_t i = 0; later && i < table->row_count; i++)
         if (gp_listing_may_describe(inventory, listing, table, &table->rows[i]))
@@ -79,8 +95,7 @@ static const gp_listing *replacement_of(const gp_inventory *inventory, const gp_
     return later;
 }
 
-/* Returns how many are marked. */
-static size_t mark(gp_inventory *inventory)
+void gp_inventory_mark_repeats(gp_inventory *inventory, const gp_measurements *table)
 {
     size_t count = 0;
     GP_EACH_LISTING (own, inventory) {
@@ -91,35 +106,39 @@ static size_t mark(gp_inventory *inventory)
     }
     GP_EACH_LISTING (own, inventory)
         count += own->is_repeated;
-    return count;
+    GP_EACH_LISTING (own, inventory)
+        own->is_repeated &= count <= MOST_REPEATS && table->row_count <= MOST_ROWS;
 }
 
-void gp_inventory_mark_repeats(gp_inventory *inventory, const gp_measurements *table,
-                               gp_warnings *warnings)
+void gp_warn_of_replaced(const gp_listing *listing, const gp_listing *later, gp_warnings *warnings)
 {
-    const size_t count = mark(inventory);
-    const bool is_too_large = count > MOST_REPEATS || table->row_count > MOST_ROWS;
+    gp_warn(warnings, "%s:%zu: this listing of %s is left out, as that at %s:%zu replaces it",
+            place_of(listing).file, place_of(listing).line, gp_listing_name(listing, true).text,
+            place_of(later).file, place_of(later).line);
+}
+
+void gp_inventory_drop_replaced(gp_inventory *inventory, const gp_measurements *table,
+                                gp_warnings *warnings)
+{
+    gp_inventory_mark_repeats(inventory, table);
     GP_EACH_LISTING (own, inventory) {
-        own->is_repeated &= !is_too_large;
         const gp_listing *later = own->is_repeated ? replacement_of(inventory, own, table) : NULL;
         if (!later)
             continue;
-        own->is_chosen = own->is_wanted = false;
+        own->is_chosen = false;
         own->is_replaced = true;
-        gp_warn(warnings, "%s:%zu: this listing of %s is left out, as that at %s:%zu replaces it",
-                place_of(own).file, place_of(own).line, gp_listing_name(own, true).text,
-                place_of(later).file, place_of(later).line);
+        gp_warn_of_replaced(own, later, warnings);
     }
-    if (count && !is_too_large)
-        mark(inventory);
 }
 
 static bool differ_in_listing(const gp_inventory *inventory, const gp_measurements *table,
                               const gp_measurement *a, const gp_measurement *b)
 {
+    const gp_listing *last = NULL;
     GP_EACH_LISTING (own, inventory) {
-        if (!own->is_repeated)
+        if (!own->is_repeated || (last && gp_listings_repeat(last, own)))
             continue;
+        last = own;
         const gp_listing *one = listing_beside(inventory, own, table, a);
         const gp_listing *other = listing_beside(inventory, own, table, b);
         if (one && other && one != other)

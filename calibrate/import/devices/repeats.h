@@ -4,10 +4,13 @@
 
 #include "calibrate/import/devices/inventory.h"
 
-/* Marks the chosen listings that repeat one another. One that a later one replaces before any of
- * the results is no longer chosen. */
-void gp_inventory_mark_repeats(gp_inventory *inventory, const gp_measurements *table,
-                               gp_warnings *warnings);
+/* Marks the chosen listings that repeat one another. */
+void gp_inventory_mark_repeats(gp_inventory *inventory, const gp_measurements *table);
+
+/* A listing that a later one replaces before any of the results is no longer chosen. */
+void gp_inventory_drop_replaced(gp_inventory *inventory, const gp_measurements *table,
+                                gp_warnings *warnings);
+void gp_warn_of_replaced(const gp_listing *listing, const gp_listing *later, gp_warnings *warnings);
 
 /* False only if another listing of the device is known to stand beside the result. */
 bool gp_listing_may_describe(const gp_inventory *inventory, const gp_listing *listing,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "calibrate/import/devices/repeats.h"
 #include "calibrate/import/fleet/hosts.h"
 #include "calibrate/import/import.h"
 #include "model/base/array.h"
@@ -253,6 +254,30 @@ static gp_status list_ports(host_items *host, gp_error *error)
     return GP_OK;
 }
 
+static bool is_of_earlier_path(const gp_fleet_reader *state, size_t file, size_t later_file)
+{
+    const size_t *end = state->path_ends;
+    while (*end <= file)
+        end++;
+    return *end <= later_file;
+}
+
+/* The last listing replaces those of its device under an earlier path, as after a repair. Within
+ * one folder, the order of names need not be that of time. */
+static void drop_replaced(host_items *host)
+{
+    gp_inventory *listed = &host->listed;
+    for (size_t i = listed->count - 1; i-- > 0;) {
+        gp_listing *own = &listed->listings[i];
+        const gp_listing *last = &listed->listings[listed->count - 1];
+        if (own->file == last->file || !gp_listings_repeat(own, last) ||
+            !is_of_earlier_path(host->state, own->file, last->file))
+            continue;
+        gp_warn_of_replaced(own, last, host->state->warnings);
+        memmove(own, own + 1, (--listed->count - i) * sizeof *own);
+    }
+}
+
 static gp_status gather_listings(host_items *host, gp_error *error)
 {
     gp_fleet *fleet = host->state->fleet;
@@ -260,9 +285,13 @@ static gp_status gather_listings(host_items *host, gp_error *error)
     for (const item *listed = first_of(host, LISTING); is_of(host, listed, LISTING); listed++) {
         gp_listing listing = host->state->import.devices.listings[listed->index];
         listing.host = gp_word_of(own->name, GP_NAME_BYTES);
-        listing.file = 0; /* or two files would be two ends */
+        const size_t known = host->listed.count;
         GP_TRY(gp_inventory_add(&host->listed, &listing, error));
+        if (host->listed.count > known)
+            drop_replaced(host);
     }
+    GP_EACH_LISTING (listing, &host->listed)
+        listing->file = 0; /* or two files would be two ends */
     return GP_OK;
 }
 

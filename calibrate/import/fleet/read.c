@@ -239,8 +239,12 @@ static gp_status read_fleet(gp_fleet_reader *state, const char *const *paths, si
 {
     GP_TRY(gp_path_naming_start(&state->naming, state->options->names, error));
     GP_TRY(gp_fleet_expect_hosts(state, error));
-    for (size_t i = 0; i < count; i++)
+    if (!(state->path_ends = calloc(count + 1, sizeof *state->path_ends)))
+        return GP_NO_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
         GP_TRY(gp_list_files(state->options->files, paths[i], &state->files, error));
+        state->path_ends[i] = state->files.count;
+    }
     GP_TRY(gp_path_naming_learn(&state->naming, &state->files, error));
     gp_progress *job = state->options->progress;
     gp_progress_start(job, "files", state->files.count);
@@ -293,6 +297,7 @@ gp_status gp_fleet_read(const char *const *paths, size_t count, const gp_fleet_o
     for (size_t i = 0; i < GP_COUNT(lookups); i++)
         gp_lookup_free(lookups[i]);
     gp_path_naming_free(&state.naming);
+    free(state.path_ends);
     free(state.gaps);
     if (status != GP_OK)
         gp_fleet_free(fleet);

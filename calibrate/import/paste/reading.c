@@ -81,6 +81,14 @@ void gp_reading_mark_any(gp_reading *reading, gp_listing *listing, const char *t
             gp_reading_mark(reading, listing, fact);
 }
 
+/* Any other command, such as ssh, ansible or cat, may print another host's devices. */
+static bool is_run_directly(const gp_reading *reading, const char *tool)
+{
+    const char *words = gp_command_words(reading->typed.text);
+    words = gp_scan(words, "sudo ") ? gp_scan(words, "sudo ") : words;
+    return !*words || strncmp(words, tool, strcspn(tool, " ")) == 0;
+}
+
 void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
 {
     gp_listing placed = *listing;
@@ -91,8 +99,9 @@ void gp_reading_add_device(gp_reading *reading, const gp_listing *listing)
                               !strstr(reading->typed.text, listing->name.text);
     if (!placed.places[GP_LISTED_DEVICE].file)
         placed.places[GP_LISTED_DEVICE] = gp_reading_place(reading, reading->start_line);
-    placed.places[GP_LISTED_COMMAND] =
-        (gp_place){placed.places[GP_LISTED_DEVICE].file, reading->typed_line};
+    if (is_run_directly(reading, listing->tool))
+        placed.places[GP_LISTED_COMMAND] =
+            gp_reading_place(reading, reading->typed_line ? reading->typed_line : 1);
     reading->found_some |= gp_listing_is_card(listing) || listing->pci.acs;
     if (reading->status == GP_OK)
         reading->status = gp_inventory_add(&reading->import->devices, &placed, reading->error);

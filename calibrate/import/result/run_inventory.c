@@ -78,12 +78,10 @@ static int end_in_run(const run_view *view, const gp_inventory_hosts *hosts,
     return view->is_reversed ? 1 - listing->end : listing->end;
 }
 
-/* Whether the run used another of the devices that the listing's tool lists for its host. The far
- * end is taken to have used the near end's namesake. */
+/* Whether the run used another of the devices that the listing's tool lists for its host. */
 static bool is_unused(const run_view *view, const gp_listing *listing, int end)
 {
     const char *device = gp_run_label(view->run, end == GP_PEER ? "peer-device" : "device");
-    device = *device ? device : gp_run_label(view->run, "device");
     const gp_listing *used = NULL;
     GP_EACH_LISTING (other, &view->import->devices)
         if (other->is_chosen && gp_listings_share_host(other, listing) && *device &&
