@@ -110,16 +110,19 @@ TEST(calibration, a_cancelled_fit_keeps_the_best_profile_so_far)
     uint64_t seed = 1;
     test_cancel cancel;
     gp_measurements table = noisy_sweeps("post-cost=400ns link-overhead=8%", &seed);
-    for (size_t step = 3; step <= 11; step += 8) { /* in the fit, and in its first fold */
+    static const size_t STEPS[] = {3, 4, 11}; /* twice in the fit, and in its first fold */
+    for (size_t i = 0; i < GP_COUNT(STEPS); i++) {
+        const size_t step = STEPS[i];
         gp_calibration calibration = calibrate(
             &table, (gp_calibration_request){
                         .folds = 2, .progress = test_cancel_at(&cancel, "steps of the fit", step)});
-        CHECK(calibration.profile.is_partial && calibration.is_unfinished == (step == 3));
+        CHECK(calibration.profile.is_partial && calibration.is_unfinished == (step < 11));
         CHECK(calibration.folds == 0 && calibration.profile.error_cross_validated == 0);
         CHECK_NEAR(parameter_of(&calibration, GP_SET_POST_COST).value, 400e-9, 0.1);
         /* The first step assumes 15% noise, so it need only come near; the whole fit meets 2%. */
         const double before = calibration.profile.error_before;
-        CHECK(before > 0.1 && calibration.profile.error_after < (step == 3 ? before / 3 : 0.02));
+        const double most = step == 3 ? before / 3 : step == 4 ? 0.04 : 0.02;
+        CHECK(before > 0.1 && calibration.profile.error_after < most);
         gp_calibration_free(&calibration);
     }
     gp_measurements_free(&table);

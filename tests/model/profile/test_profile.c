@@ -176,8 +176,11 @@ TEST(profile, servers_are_kept_for_a_new_adapter_and_never_replaced_in_silence)
     static const char *const CASES[][3] = {
         {"link=NDR hca=connectx-7", "gen3x16", "goes into the profile's servers"},
         {"link=NDR", "gen5x16",
-         "typical-gen5, with the costs that were fitted on yours; give --host typical-gen3"},
-        {"hca=connectx-7 pcie=gen5x16", "gen5x16", "give --host to use the new servers' own"},
+         "assumes others, typical-gen5, with the costs that were fitted on yours; give --host "
+         "typical-gen3"},
+        {"hca=connectx-7 pcie=gen5x16", "gen5x16",
+         "assumes others, typical-gen5, with the costs that were fitted on yours; give --host to "
+         "use the new servers' own"},
     };
     for (size_t i = 0; i < GP_COUNT(CASES); i++) {
         const gp_settings used = resolved(&profile, CASES[i][0]);
