@@ -16,7 +16,7 @@ typedef struct gp_port_context {
     gp_port_offers offers;
     bool may_be_meant;          /* as the other ports suggest */
     const gp_host_port *faster; /* a port that this one should equal, or NULL */
-    const char *faster_words;   /* "node2's, on the same model, runs" */
+    const char *faster_words;   /* "another listing shows it" */
 } gp_port_context;
 
 /* A part's best link on the fabric of `link`; its width is 0 if it has none. */

@@ -81,7 +81,7 @@ static changes changes_of(const gp_profile *profile, const gp_settings *given)
 static bool is_replaced(const gp_profile *profile, const gp_settings *given, const changes *changed,
                         gp_setting setting)
 {
-    const int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR;
+    const int end = gp_setting_end(setting);
     switch (gp_setting_at(setting, GP_NEAR)) {
     case GP_SET_LINK:
     case GP_SET_LINK_RATE:

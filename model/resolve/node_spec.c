@@ -39,11 +39,6 @@ static gp_dcqcn_spec describe_dcqcn(const gp_settings *settings, int end)
     };
 }
 
-static bool counts(const gp_settings *settings, gp_setting refinement, int end)
-{
-    return gp_refinement_counts(settings, gp_setting_at(refinement, end));
-}
-
 static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
 {
     const bool reads_differ =
@@ -55,7 +50,7 @@ static gp_adapter_spec describe_adapter(const gp_settings *settings, int end)
         .cqe_bytes = (uint32_t)gp_value_at(settings, GP_SET_HCA_CQE, end),
         .blueflame = (gp_blueflame)gp_value_at(settings, GP_SET_HCA_BLUEFLAME, end),
         .latency_s = gp_value_at(settings, GP_SET_HCA_LATENCY, end) +
-                     (is_roce && counts(settings, GP_SET_HCA_ROCE_LATENCY, end)
+                     (is_roce && gp_refinement_counts(settings, GP_SET_HCA_ROCE_LATENCY, end)
                           ? gp_value_at(settings, GP_SET_HCA_ROCE_LATENCY, end)
                           : 0),
         .message_rate_hz = gp_value_at(settings, GP_SET_HCA_MESSAGE_RATE, end),
@@ -81,14 +76,16 @@ static gp_host_spec describe_host(const gp_settings *settings, int end)
         .post_cost_s = gp_value_at(settings, GP_SET_POST_COST, end),
         .poll_cost_s = gp_value_at(settings, GP_SET_POLL_COST, end),
         .mmio_cost_s = gp_value_at(settings, GP_SET_MMIO_COST, end),
-        .doorbell_cost_s = gp_value_at(
-            settings,
-            counts(settings, GP_SET_DOORBELL_COST, end) ? GP_SET_DOORBELL_COST : GP_SET_POST_COST,
-            end),
-        .receive_cost_s = gp_value_at(
-            settings,
-            counts(settings, GP_SET_RECEIVE_COST, end) ? GP_SET_RECEIVE_COST : GP_SET_MMIO_COST,
-            end),
+        .doorbell_cost_s = gp_value_at(settings,
+                                       gp_refinement_counts(settings, GP_SET_DOORBELL_COST, end)
+                                           ? GP_SET_DOORBELL_COST
+                                           : GP_SET_POST_COST,
+                                       end),
+        .receive_cost_s = gp_value_at(settings,
+                                      gp_refinement_counts(settings, GP_SET_RECEIVE_COST, end)
+                                          ? GP_SET_RECEIVE_COST
+                                          : GP_SET_MMIO_COST,
+                                      end),
         .wakeup_latency_s = gp_value_at(settings, GP_SET_WAKEUP_LATENCY, end),
         .mpi_cost_s = gp_value_at(settings, GP_SET_MPI_COST, end),
         .copy_rate_bps = gp_value_at(settings, GP_SET_COPY_RATE, end),

@@ -10,25 +10,19 @@ static const struct {
                    {GP_SET_RECEIVE_COST, GP_SET_POST_COST},
                    {GP_SET_HCA_ROCE_LATENCY, GP_SET_HCA_LATENCY}};
 
-static int end_of(gp_setting setting)
+bool gp_refinement_counts(const gp_settings *resolved, gp_setting refinement, int end)
 {
-    return setting >= GP_SET_PEER ? GP_PEER : GP_NEAR;
-}
-
-bool gp_refinement_counts(const gp_settings *resolved, gp_setting refinement)
-{
-    const int end = end_of(refinement);
     for (size_t i = 0; i < GP_COUNT(REFINEMENTS); i++)
-        if (gp_setting_at(REFINEMENTS[i].refinement, end) == refinement &&
+        if (REFINEMENTS[i].refinement == refinement &&
             gp_settings_given(resolved, gp_setting_at(REFINEMENTS[i].cost, end)))
-            return gp_settings_given(resolved, refinement);
+            return gp_settings_given(resolved, gp_setting_at(refinement, end));
     return true;
 }
 
 void gp_scale_refinements(const gp_settings *resolved, gp_setting cost, double factor,
                           gp_origin origin, gp_settings *varied)
 {
-    const int end = end_of(cost);
+    const int end = gp_setting_end(cost);
     for (size_t i = 0; isfinite(factor) && i < GP_COUNT(REFINEMENTS); i++) {
         const gp_setting refinement = gp_setting_at(REFINEMENTS[i].refinement, end);
         const double value =

@@ -6,7 +6,7 @@
 
 /* Whoever gives a cost means all of it, so a constant that refines that cost counts beside it only
  * if it is given too. */
-bool gp_refinement_counts(const gp_settings *resolved, gp_setting refinement);
+bool gp_refinement_counts(const gp_settings *resolved, gp_setting refinement, int end);
 
 /* For code that varies a `cost` to `factor` times its `resolved` value: gives its refinements in
  * proportion, so that they still count. Leaves those that are given already. */

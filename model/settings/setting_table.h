@@ -263,4 +263,10 @@ static inline gp_setting gp_setting_at(gp_setting setting, int end)
     return (gp_setting)(near >= GP_SET_HCA && end == GP_PEER ? near + distance : near);
 }
 
+/* A setting of the whole path counts as the near end's. */
+static inline int gp_setting_end(gp_setting setting)
+{
+    return setting >= GP_SET_PEER ? GP_PEER : GP_NEAR;
+}
+
 #endif

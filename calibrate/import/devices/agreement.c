@@ -6,16 +6,11 @@
 
 enum { MAX_LISTED_KINDS = 6 };
 
-static gp_settings settings_of(const gp_inventory *inventory, const gp_listing *listing)
-{
-    const gp_hosts *hosts = &inventory->ends[listing->end];
-    return gp_host_settings(hosts, &hosts->components[listing->component]);
-}
-
 /* The NUMA node is not modelled, so devices that differ only in it are alike. */
 static bool are_alike(const gp_inventory *inventory, const gp_listing *a, const gp_listing *b)
 {
-    const gp_settings one = settings_of(inventory, a), other = settings_of(inventory, b);
+    const gp_settings one = gp_listing_settings(inventory, a),
+                      other = gp_listing_settings(inventory, b);
     for (gp_setting setting = 0; setting < GP_SET_PEER; setting++)
         if (setting != GP_SET_NUMA_NODE && !gp_settings_same(&one, setting, &other, setting))
             return false;
@@ -25,7 +20,7 @@ static bool are_alike(const gp_inventory *inventory, const gp_listing *a, const 
 
 static gp_text summary_of(const gp_inventory *inventory, const gp_listing *listing)
 {
-    const gp_settings settings = settings_of(inventory, listing);
+    const gp_settings settings = gp_listing_settings(inventory, listing);
     const gp_host_port *port = &listing->port;
     gp_short_list facts = {0};
     if (!port->link.width && port->layer)
@@ -79,7 +74,7 @@ static const gp_listing *agree(const gp_inventory *inventory, const char *tool, 
     GP_EACH_LISTING (listing, inventory) {
         if (!gp_listing_is_meant(listing, tool, end))
             continue;
-        const gp_settings own = settings_of(inventory, listing);
+        const gp_settings own = gp_listing_settings(inventory, listing);
         if (!first) {
             first = listing;
             *shared = own;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "calibrate/hardware/functions.h"
+#include "calibrate/hardware/host_settings.h"
 #include "calibrate/import/devices/inventory.h"
 
 enum { BUSES = 256 };
@@ -87,6 +88,12 @@ static gp_status place(gp_inventory *inventory, gp_listing *listing, gp_error *e
     hosts->components[at].port = listing->port;
     listing->component = at;
     return GP_OK;
+}
+
+gp_settings gp_listing_settings(const gp_inventory *inventory, const gp_listing *listing)
+{
+    const gp_hosts *hosts = &inventory->ends[listing->end];
+    return gp_host_settings(hosts, &hosts->components[listing->component]);
 }
 
 gp_source gp_inventory_slot_source(const gp_inventory *inventory, const gp_listing *listing)

@@ -109,13 +109,3 @@ void gp_inventory_free(gp_inventory *inventory)
     for (int end = 0; end < GP_ENDS; end++)
         gp_hosts_free(&inventory->ends[end]);
 }
-
-const gp_part *gp_inventory_part(const gp_inventory *inventory, const gp_listing *listing)
-{
-    const gp_part *part;
-    return inventory->catalogue && *listing->pci.hca && gp_listing_is_card(listing) &&
-                   gp_catalogue_find(inventory->catalogue, GP_PART_HCA, listing->pci.hca, &part,
-                                     NULL) == GP_OK
-               ? part
-               : NULL;
-}

@@ -47,8 +47,8 @@ void gp_inventory_check_ports(const gp_inventory *inventory, gp_link stated,
                               gp_warnings *warnings);
 void gp_inventory_check_slots(const gp_inventory *inventory, gp_link stated, gp_findings *findings);
 
-/* The part of a listed adapter, or NULL. */
-const gp_part *gp_inventory_part(const gp_inventory *inventory, const gp_listing *listing);
+/* What a placed listing says by itself. */
+gp_settings gp_listing_settings(const gp_inventory *inventory, const gp_listing *listing);
 
 /* The line that shows the narrowest link above a placed listing. */
 gp_source gp_inventory_slot_source(const gp_inventory *inventory, const gp_listing *listing);

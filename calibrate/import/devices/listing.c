@@ -88,6 +88,15 @@ void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, co
         memcpy(listing->pci.hca, part->name, sizeof listing->pci.hca);
 }
 
+const gp_part *gp_listing_part(const gp_catalogue *catalogue, const gp_listing *listing)
+{
+    const gp_part *part;
+    return catalogue && *listing->pci.hca && gp_listing_is_card(listing) &&
+                   gp_catalogue_find(catalogue, GP_PART_HCA, listing->pci.hca, &part, NULL) == GP_OK
+               ? part
+               : NULL;
+}
+
 /* Where pci.ids lacks a device, lspci prints its maker's name and its number. */
 static gp_pci_id id_in(const char *description)
 {

@@ -86,6 +86,9 @@ void gp_listing_identify(gp_listing *listing, const gp_catalogue *catalogue, dou
                          double device);
 void gp_listing_recognise(gp_listing *listing, const gp_catalogue *catalogue, const char *text);
 
+/* The part of a listed adapter, or NULL. The catalogue may be NULL. */
+const gp_part *gp_listing_part(const gp_catalogue *catalogue, const gp_listing *listing);
+
 /* For lspci's description of a function, with no class before it: fills in the device, and returns
  * the class of an RDMA adapter or a GPU, or else 0. */
 unsigned gp_guess_class(const gp_catalogue *catalogue, const char *description,

@@ -27,17 +27,17 @@ static const gp_part *part_of(const gp_inventory *inventory, const gp_listing *p
     static const char *const OTHER_DRIVERS[] = {"irdma", "bnxt", "qed", "hfi", "cxgb", "iw", NULL};
     if (*port->pci.hca || port->is_interface || port->is_bond_of_kernel ||
         gp_starts_with_any(port->name.text, OTHER_DRIVERS))
-        return gp_inventory_part(inventory, port);
+        return gp_listing_part(inventory->catalogue, port);
     const gp_part *found = NULL;
     GP_EACH_LISTING (card, inventory) {
         if (*card->pci.hca && gp_listings_are_one_device(card, port))
-            return gp_inventory_part(inventory, card);
+            return gp_listing_part(inventory->catalogue, card);
     }
     GP_EACH_LISTING (card, inventory) {
         if (!card->is_chosen || !*card->pci.hca || !gp_listings_share_host(card, port) ||
             (found && strcmp(found->name, card->pci.hca) == 0))
             continue;
-        const gp_part *part = gp_inventory_part(inventory, card);
+        const gp_part *part = gp_listing_part(inventory->catalogue, card);
         if (!part || !gp_link_is_within(link, gp_part_best_link(inventory->catalogue, part, link)))
             continue;
         if (found)

@@ -42,33 +42,51 @@ static bool ends_file(const gp_measurements *table, gp_place place)
     return true;
 }
 
+static bool is_listing_of(const gp_listing *device, const gp_listing *own)
+{
+    return own->is_repeated && (own == device || gp_listings_repeat(device, own));
+}
+
+/* The device's first listing in the result's own file, or else in one that has a copy of the
+ * result; or NULL. */
+static const gp_listing *first_listing_for(const gp_inventory *inventory, const gp_listing *device,
+                                           const gp_measurements *table, const gp_measurement *row)
+{
+    const gp_listing *with_copy = NULL;
+    const char *searched = NULL;
+    GP_EACH_LISTING (own, inventory) {
+        if (!is_listing_of(device, own))
+            continue;
+        const char *file = place_of(own).file;
+        if (is_same_file(table->runs[row->run].file, file))
+            return own;
+        if (!with_copy && !is_same_file(searched, file) && line_in(table, row, file))
+            with_copy = own;
+        searched = file;
+    }
+    return with_copy;
+}
+
 /* The last listing of the device before a result; or the first after it, where the file starts
  * with a result. NULL if no file has both, or if the next listing ends the file: that one may as
  * well have been made to see why the result was slow. */
 static const gp_listing *listing_beside(const gp_inventory *inventory, const gp_listing *device,
                                         const gp_measurements *table, const gp_measurement *row)
 {
-    const gp_listing *found = NULL, *next = NULL;
-    const char *tried = NULL;
-    size_t line = 0;
-    bool has_runs_first = false;
-    GP_EACH_LISTING (own, inventory) {
-        if (!own->is_repeated || (own != device && !gp_listings_repeat(device, own)))
+    const gp_listing *found = first_listing_for(inventory, device, table, row);
+    const size_t line = found ? line_in(table, row, place_of(found).file) : 0;
+    if (!line)
+        return NULL;
+    const bool has_runs_first = has_result_before(table, place_of(found));
+    GP_EACH_LISTING (next, inventory) {
+        if (next <= found || !is_listing_of(device, next) ||
+            !is_same_file(place_of(found).file, place_of(next).file))
             continue;
-        const gp_place place = place_of(own);
-        if (found && is_same_file(place_of(found).file, place.file)) {
-            found = place_of(has_runs_first ? found : own).line < line ? own : found;
-            next = next || found == own ? next : own;
-        } else if (found ? is_same_file(table->runs[row->run].file, place.file)
-                         : !is_same_file(tried, place.file)) {
-            tried = place.file;
-            line = line_in(table, row, place.file);
-            found = line ? own : NULL;
-            next = NULL;
-            has_runs_first = line && has_result_before(table, place);
-        }
+        if (place_of(has_runs_first ? found : next).line >= line)
+            return !has_runs_first && ends_file(table, place_of(next)) ? NULL : found;
+        found = next;
     }
-    return next && !has_runs_first && ends_file(table, place_of(next)) ? NULL : found;
+    return found;
 }
 
 bool gp_listing_may_describe(const gp_inventory *inventory, const gp_listing *listing,

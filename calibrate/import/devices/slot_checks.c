@@ -65,7 +65,7 @@ static gp_link link_if_on(const gp_inventory *inventory, const gp_listing *port,
 
 static load load_of(const gp_inventory *inventory, const gp_listing *card, family all)
 {
-    const gp_part *part = gp_inventory_part(inventory, card);
+    const gp_part *part = gp_listing_part(inventory->catalogue, card);
     const char *tool = NULL; /* several list the same ports */
     load found = {0};
     unsigned count = 0, most = all.functions, members = 1;
@@ -88,7 +88,7 @@ static load load_of(const gp_inventory *inventory, const gp_listing *card, famil
 
 static bool may_have_two_links(const gp_inventory *inventory, const gp_listing *card)
 {
-    const gp_part *part = gp_inventory_part(inventory, card);
+    const gp_part *part = gp_listing_part(inventory->catalogue, card);
     return part && gp_part_number(inventory->catalogue, part, GP_SET_HCA_PCIE_LINKS) > 1;
 }
 
@@ -136,7 +136,7 @@ void gp_inventory_count_links(gp_inventory *inventory)
 
 static gp_finding narrow_slot(const gp_inventory *inventory, const gp_listing *card)
 {
-    const gp_part *part = gp_inventory_part(inventory, card);
+    const gp_part *part = gp_listing_part(inventory->catalogue, card);
     const gp_slot best =
         gp_slot_decode(part ? gp_part_number(inventory->catalogue, part, GP_SET_HCA_PCIE) : 0);
     const int lanes = card->pci.trained.lanes;
@@ -153,7 +153,7 @@ static void check_capacity(const gp_inventory *inventory, const gp_listing *card
 {
     const family all = family_of(inventory, card);
     load carried = load_of(inventory, card, all);
-    const gp_part *part = gp_inventory_part(inventory, card);
+    const gp_part *part = gp_listing_part(inventory->catalogue, card);
     if (!carried.link.width && !all.has_wider &&
         (!part || gp_link_is_within(stated, gp_part_best_link(inventory->catalogue, part, stated))))
         carried = (load){stated, 1};

@@ -46,8 +46,7 @@ typedef struct gp_fleet_reader {
     gp_import import;
     gp_counter_readings counters;
     gp_strings files, texts;
-    size_t
-        *path_ends; /* for each path that was given, how many files it and those before it hold */
+    size_t *path_ends; /* where the files of each given path end, among `files` */
     gp_strings expected, long_lists;
     gp_lookup expected_ranks; /* as in gp_file_state, if --hosts numbers them */
     gp_path_naming naming;

@@ -46,10 +46,8 @@ static void end_port(ibstat *state, gp_reading *reading)
     /* Releases from before RoCE print no link layer, but only InfiniBand has LIDs. */
     if (!port->layer && state->has_lid)
         port->layer = GP_LAYER_INFINIBAND;
-    const gp_part *part;
-    if (*state->listing.pci.hca && reading->catalogue &&
-        gp_catalogue_find(reading->catalogue, GP_PART_HCA, state->listing.pci.hca, &part, NULL) ==
-            GP_OK)
+    const gp_part *part = gp_listing_part(reading->catalogue, &state->listing);
+    if (part)
         port->best_link = gp_link_decode(gp_part_number(reading->catalogue, part, GP_SET_HCA_LINK));
     if (port->rate_gbps > 0)
         gp_listing_set_link(&state->listing, 0, state->generation.text, 0);

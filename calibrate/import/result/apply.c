@@ -253,12 +253,16 @@ void gp_import_use_trained_link(gp_import *import)
     bool is_low = false;
     GP_EACH_FINDING (finding, &import->findings)
         is_low |= finding->type == GP_SHOWS_FAULT && finding->kind == GP_FAULT_LINK_RATE;
+    if (!is_low)
+        return;
     const gp_inventory_hosts hosts = gp_inventory_hosts_of(import);
-    for (size_t i = 0; is_low && i < import->measurements.run_count; i++) {
+    for (size_t i = 0; i < import->measurements.run_count; i++) {
         gp_run *run = &import->measurements.runs[i];
+        if (run->settings.origin[GP_SET_LINK] != GP_FROM_FLAG)
+            continue;
         const gp_settings listed = gp_inventory_of_run(import, &hosts, run);
         const gp_settings *read = gp_settings_has(&listed, GP_SET_LINK) ? &listed : &import->likely;
-        if (run->settings.origin[GP_SET_LINK] == GP_FROM_FLAG && gp_settings_has(read, GP_SET_LINK))
+        if (gp_settings_has(read, GP_SET_LINK))
             gp_settings_copy(&run->settings, GP_SET_LINK, read, GP_SET_LINK);
     }
 }

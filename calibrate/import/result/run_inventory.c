@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "calibrate/hardware/host_settings.h"
 #include "calibrate/import/devices/repeats.h"
 #include "model/evidence/run_hosts.h"
 
@@ -82,9 +81,11 @@ static int end_in_run(const run_view *view, const gp_inventory_hosts *hosts,
 static bool is_unused(const run_view *view, const gp_listing *listing, int end)
 {
     const char *device = gp_run_label(view->run, end == GP_PEER ? "peer-device" : "device");
+    if (!*device)
+        return false;
     const gp_listing *used = NULL;
     GP_EACH_LISTING (other, &view->import->devices)
-        if (other->is_chosen && gp_listings_share_host(other, listing) && *device &&
+        if (other->is_chosen && gp_listings_share_host(other, listing) &&
             strcmp(other->name.text, device) == 0 && (!used || other->tool == listing->tool))
             used = other;
     return used && (used->tool == listing->tool || *used->address.text) &&
@@ -103,8 +104,7 @@ static bool is_of_other_time(const run_view *view, const gp_listing *listing)
 
 static gp_settings settings_of(const gp_inventory *inventory, const gp_listing *listing)
 {
-    const gp_hosts *hosts = &inventory->ends[listing->end];
-    gp_settings own = gp_host_settings(hosts, &hosts->components[listing->component]);
+    gp_settings own = gp_listing_settings(inventory, listing);
     gp_text names;
     const gp_link link = gp_port_likely_link(&listing->port, &names);
     if (link.width && !listing->port.link.width)

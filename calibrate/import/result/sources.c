@@ -22,10 +22,9 @@ static gp_source source_of(const gp_inventory *inventory, const gp_listing *list
 
 static gp_settings settings_of(const gp_inventory *inventory, const gp_listing *listing)
 {
-    const gp_hosts *hosts = &inventory->ends[listing->end];
     gp_settings own = {0};
     if (listing->is_chosen)
-        own = gp_host_settings(hosts, &hosts->components[listing->component]);
+        own = gp_listing_settings(inventory, listing);
     gp_put_read(&own, GP_SET_PORTS, listing->is_chosen && listing->port.members > 1,
                 listing->port.members);
     gp_put_read(&own, GP_SET_ACS,

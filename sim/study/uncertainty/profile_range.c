@@ -127,7 +127,7 @@ static void take_secant(const probe *at, gp_setting setting, double value,
     const double distance = value - now->number[setting];
     gp_settings moved = *at->given;
     gp_profile_apply(at->sources->profile, &moved);
-    for (int end = setting >= GP_SET_PEER ? GP_PEER : GP_NEAR; end < GP_ENDS; end++) {
+    for (int end = gp_setting_end(setting); end < GP_ENDS; end++) {
         gp_settings_put(&moved, gp_setting_at(setting, end), value, GP_FROM_PROFILE);
         gp_scale_refinements(now, gp_setting_at(setting, end), value / now->number[setting],
                              GP_FROM_PROFILE, &moved);

@@ -123,7 +123,7 @@ int gp_end_with_fault(const gp_finding *finding, const gp_run_verdict *run)
     gp_settings shown = {0};
     if (gp_settings_parse(&shown, near, finding->actual, GP_FROM_FLAG, NULL) != GP_OK)
         return GP_ENDS;
-    const int stated = near == finding->setting ? GP_NEAR : GP_PEER;
+    const int stated = gp_setting_end(finding->setting);
     const gp_settings *resolved = &run->prediction.system.settings;
     return gp_value_at(resolved, near, stated) == shown.number[near]       ? stated
            : gp_value_at(resolved, near, 1 - stated) == shown.number[near] ? 1 - stated

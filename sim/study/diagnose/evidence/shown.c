@@ -57,10 +57,9 @@ static bool is_harmless(const gp_finding *finding, const gp_run_verdict *run)
 
 static bool is_slower_link(const gp_finding *finding, const gp_run_verdict *run)
 {
-    gp_settings shown = {0};
-    return gp_settings_parse(&shown, GP_SET_LINK, finding->actual, GP_FROM_FLAG, NULL) == GP_OK &&
-           gp_link_advertised_bps(gp_link_decode(shown.number[GP_SET_LINK])) <
-               gp_link_advertised_bps(run->prediction.system.link);
+    gp_link link;
+    return gp_link_parse(finding->actual, &link, NULL) == GP_OK &&
+           gp_link_advertised_bps(link) < gp_link_advertised_bps(run->prediction.system.link);
 }
 
 /* Where inventories disagree, as those of two hosts may, the prediction has neither's value. */

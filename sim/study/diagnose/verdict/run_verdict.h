@@ -63,9 +63,8 @@ typedef struct gp_run_verdict {
     gp_metric metric;
     double measured;
     gp_estimate expected;
-    gp_estimate healthy; /* if every assumption holds, and credits or headroom are ample */
-    double
-        without_fault; /* with the parts that are shown faulty repaired, if notably better; or 0 */
+    gp_estimate healthy;  /* if every assumption holds, and credits or headroom are ample */
+    double without_fault; /* with the shown faults repaired, if notably better; or 0 */
     double best_possible; /* the most, or for a latency the least, that the path allows */
     double slack;         /* the factor by which a reading may pass that */
     gp_verdict verdict;
