@@ -84,7 +84,9 @@ run_end() {
     if [[ $client == 'goodput measure '* ]]; then
         mv "$own.out" "$results/$1/$from+$to.csv"
     else
+        # A benchmark can end well and yet print no figure.
         { heading "$from" "$from_port" "$to" "$to_port" && cat "$own".{out,err}; } >"$own.log" &&
+            goodput import - <"$own.log" >/dev/null 2>>"$own.err" &&
             mv "$own.log" "$results/$1/$from+$to.log"
     fi
 }
@@ -266,17 +268,32 @@ last_words() {
     [[ ! -s $step/$1.end ]] || printf '%s %s; ' "$1" "$(<"$step/$1.end")"
 }
 
-# file_failures RAIL: logs this step's pairs that have no result. Where a node died, Slurm may have
-# ended healthy pairs too; those get no log, and so are planned again.
+# Prints the nodes of this step on which perftest could not calibrate its clock, as happens when the
+# processor stalls. That end's rate counts as zero, and the other end of a two-way run prints half.
+list_untimed() {
+    grep -rl --include='*.out' --include='*.err' '^Correlation coefficient' "$step" | sed -E 's|.*/||; s/\.(out|err)$//'
+}
+
+# file_failures RAIL: logs this step's pairs that have no result. Some failures say nothing of a pair,
+# so it gets no log and is planned again: a node's first two untimed runs, and the healthy pairs that
+# Slurm may have ended when a node died.
 file_failures() {
     local from from_port to to_port is_cut_short=false name
-    local -A has_result=() earlier=()
+    local -A has_result=() earlier=() untimed=()
     ! has_lost_a_node || is_cut_short=true
+    while read -r name; do
+        untimed[$name]=$((${untimed_runs[$name]:-0} + 1)) untimed_runs[$name]=${untimed[$name]}
+    done < <(list_untimed)
     while read -r name; do
         if [[ $name == *.failed-* ]]; then earlier[${name%.failed-*}]=$name; else has_result[${name%.*}]=1; fi
     done < <(find "$results/$1" -name '*+*' -printf '%f\n')
     while read -r from from_port _ to to_port _; do
         name=$from+$to
+        if [[ ${untimed[$from]:-}${untimed[$to]:-} ]]; then
+            [[ ! ${has_result[$name]:-} ]] || set_aside "$1" "$results/$1/$name.log"
+            has_result[$name]=''
+            ((${untimed[$from]:-0} > 2 || ${untimed[$to]:-0} > 2)) || continue
+        fi
         if [[ ! ${has_result[$name]:-} ]]; then
             $is_cut_short && grep -qxF -e "$from" -e "$to" "$step/silent" &&
                 ! grep -qxF -e "$from" -e "$to" "$work/dead" && continue
@@ -290,6 +307,7 @@ file_failures() {
 
 measure_rail() {
     local round=0 turn
+    local -A untimed_runs=()
     mkdir -p "$results/$1"
     while plan_round "$1" >"$work/round" && [[ -s $work/round ]]; do
         say "$1, round $((++round)): $((2 * $(wc -l <"$work/round"))) nodes"

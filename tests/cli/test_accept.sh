@@ -249,3 +249,16 @@ test_inventories_fail_a_node_whose_figure_passes_and_show_what_differs() {
     run 3 accept logs --csv
     has out "logs/gpu0002.log,$(grep -n 'Rate: 200' logs/gpu0002.log | cut -d: -f1),"
 }
+
+test_a_node_whose_only_run_perftest_could_not_time_has_no_result() {
+    local node rate
+    for node in 1 2 3 4; do
+        rate='196.00 196.00 0.373840'
+        ((node != 3)) || { rate='0.00 0.00 0.000000' && echo 'n3: Correlation coefficient r^2: 0.74 < 0.9'; }
+        printf "n$node: %s\n" 'RDMA_Write BW Test' \
+            '#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]' "65536 5000 $rate" -----
+    done >pdsh.log
+    run 3 accept pdsh.log --link HDR
+    has out '3 pass and 1 has no result'
+    has out 'n3: the run failed: perftest could not calibrate its clock'
+}

@@ -13,11 +13,15 @@ typedef struct perftest {
     bool is_latency;
     double unit; /* 0 where the header gives none that can be used */
     double first_size_bytes;
+    size_t untimed_line; /* of the last row whose clock failed, or 0 */
     bool has_title, has_table, is_closed, is_one_direction;
 } perftest;
 
 static const char *const FIRST_FIELDS[] = {
     "Dual-port", "Number of qp", "Connection type", "TX depth", "CQ Moderation", "Link type", NULL};
+
+static const char UNTIMED[] = "perftest could not calibrate its clock, as on a busy processor, so "
+                              "the result is left out; run it again";
 
 static bool is_headings(const char *text)
 {
@@ -63,6 +67,8 @@ static double bandwidth_unit(perftest *state, gp_reading *reading, const gp_numb
 static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
 {
     perftest *state = context;
+    const bool is_untimed = reading->preamble.has_clock_failed;
+    reading->preamble.has_clock_failed = false;
     if (!state->rows.count) {
         state->first_size_bytes = row->values[0];
         gp_perftest_complete(reading, state->is_latency);
@@ -73,6 +79,11 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
             gp_perftest_iterations(reading, iterations);
         else
             gp_builder_set_option(reading, GP_SET_ITERATIONS, iterations);
+    }
+    if (is_untimed) { /* this end's rate counts as zero, which halves a two-way figure */
+        state->untimed_line = row->line;
+        gp_reading_warn(reading, row->line, "%s", UNTIMED);
+        return;
     }
     const double result = row->values[state->rows.result_column];
     const size_t rate = state->rate_column;
@@ -248,6 +259,8 @@ static void close_run(void *context, gp_reading *reading)
         gp_reading_failed_run(reading, reading->start_line,
                               "this perftest run %s before its first whole result",
                               is_aborted ? "was aborted" : "is cut off");
+    else if (state->untimed_line && !reading->run.row_count && reading->fleet)
+        gp_reading_failed_run(reading, state->untimed_line, "%s", UNTIMED); /* lest the node pass */
     else if (!state->is_closed && !is_aborted && last_bytes > state->first_size_bytes &&
              last_bytes < LARGEST_SWEPT_BYTES)
         gp_reading_failed_run(reading, state->rows.last.line,

@@ -65,6 +65,8 @@ void gp_preamble_note(gp_preamble *preamble, const char *text)
         note_gid(preamble, gid);
     } else if (gp_scan(text, "* Waiting for client")) {
         preamble->is_server = true;
+    } else if (gp_scan(text, "Correlation coefficient r^2")) {
+        preamble->has_clock_failed = true;
     } else if (note_gpu(preamble, text)) {
         preamble->uses_gpu = true;
     }

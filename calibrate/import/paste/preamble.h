@@ -1,5 +1,5 @@
 /* What verbs benchmarks print before a result, whichever tool they are: the two ends' addresses,
- * and where the buffer lies. Zero it to start. */
+ * where the buffer lies, and whether the clock works. Zero it to start. */
 #ifndef GP_CALIBRATE_IMPORT_PASTE_PREAMBLE_H
 #define GP_CALIBRATE_IMPORT_PASTE_PREAMBLE_H
 
@@ -24,7 +24,8 @@ typedef struct gp_preamble {
     char gid[GP_ENDS][GP_GID_BYTES]; /* empty if absent, null or blanked out */
     int last_end;
     bool is_server, uses_gpu;
-    bool has_host_buffer; /* although it was CUDA that allocated it */
+    bool has_clock_failed; /* perftest could not calibrate its clock for the next row */
+    bool has_host_buffer;  /* although it was CUDA that allocated it */
     gp_shown_gpu gpu;
     char listed_buses[GP_MAX_LISTED_GPUS][sizeof "C6:00"];
 } gp_preamble;

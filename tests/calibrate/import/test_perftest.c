@@ -215,3 +215,27 @@ TEST(import_perftest, the_header_tells_of_events_rdma_cm_and_immediate_data)
     CHECK_TEXT(gp_run_label(row_run(read, 0), "rdma-cm"), "yes");
     CHECK_TEXT(gp_run_label(row_run(paste(GB_TABLE), 0), "rdma-cm"), "");
 }
+
+#define CLOCK_FAILS "Correlation coefficient r^2: 0.743422 < 0.9\n"
+
+/* Its own direction then counts as zero, so a two-way row has half of the true rate. */
+TEST(import_perftest, a_row_whose_clock_was_not_calibrated_is_left_out_and_no_fault)
+{
+    static const char *const TEXTS[] = {
+        GB_TABLE CLOCK_FAILS " 131072 5000 0.00 0.00 0.000000\n-----\n",
+        GB_HEADINGS CLOCK_FAILS " 32768 5000 49.00 48.75 0.185966\n" GB_ROW "-----\n",
+        /* Into a pipe, the complaint comes before the buffered header. */
+        CLOCK_FAILS "RDMA_Write Bidirectional BW Test\n" GB_HEADINGS
+                    " 65536 5000 49.00 48.75 0.092983\n-----\nRDMA_Write BW Test\n" GB_TABLE,
+    };
+    for (size_t i = 0; i < GP_COUNT(TEXTS); i++) {
+        const gp_import *read = paste(TEXTS[i]);
+        CHECK_EQUAL(read->measurements.row_count, 1);
+        CHECK_ROW(read, 0, 65536, 97.5e9);
+        CHECK_EQUAL(read->warnings.count, 1);
+        CHECK_CONTAINS(read->warnings.text[0], "could not calibrate its clock");
+        CHECK_EQUAL(gp_findings_count(&read->findings, GP_FAILED_RUN), 0);
+    }
+    const gp_import *read = paste(GB_TABLE " 131072 0 0.00 0.00 0.000000\n-----\n");
+    CHECK_EQUAL(gp_findings_count(&read->findings, GP_FAILED_RUN), 1);
+}
