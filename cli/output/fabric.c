@@ -81,6 +81,18 @@ static void print_causes(const gp_fabric *fabric)
     cli_print_wrapped("Of the flows", CLI_LABEL_COLUMN, line);
 }
 
+static void print_spread(const gp_seeds *seeds)
+{
+    const gp_text lowest = gp_rate_text(seeds->lowest_bps),
+                  highest = gp_rate_text(seeds->highest_bps);
+    printf("%-*s", CLI_LABEL_COLUMN, "Spread");
+    if (strcmp(lowest.text, highest.text) == 0)
+        printf("None; every seed gives %s\n", lowest.text);
+    else
+        printf("%s to %s, with a standard deviation of %s\n", lowest.text, highest.text,
+               gp_rate_text(seeds->deviation_bps).text);
+}
+
 static void print_aggregate(const gp_fabric *fabric)
 {
     const gp_seeds *seeds = &fabric->seeds;
@@ -93,9 +105,7 @@ static void print_aggregate(const gp_fabric *fabric)
         return;
     }
     printf(", the mean of %zu seeds\n", seeds->count);
-    printf("%-*s%s to %s, with a standard deviation of %s\n", CLI_LABEL_COLUMN, "Spread",
-           gp_rate_text(seeds->lowest_bps).text, gp_rate_text(seeds->highest_bps).text,
-           gp_rate_text(seeds->deviation_bps).text);
+    print_spread(seeds);
     printf("\n%-*s%s with seed %u, which the rest describes\n", CLI_LABEL_COLUMN, "First run",
            gp_rate_text(fabric->aggregate_bps).text, seeds->first);
 }

@@ -61,6 +61,13 @@ test_seeds_give_a_spread_and_each_one_answer_on_any_threads() {
     has out "the mean of 2 seeds"
 }
 
+# Whatever the routes, one flow fills its link.
+test_seeds_that_agree_have_no_deviation() {
+    run 0 fabric leaf-spine:leaves=4,hosts-per-leaf=4,spines=2 --link 100GbE --pattern pair --seeds 4
+    has out "Spread None; every seed gives"
+    lacks out "deviation"
+}
+
 test_routing_changes_no_prediction() {
     run 0 predict --link NDR --json
     mv out first
