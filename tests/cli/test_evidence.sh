@@ -467,6 +467,13 @@ test_a_rail_is_told_from_a_storage_port_by_the_count_of_fast_ones() {
     run 3 explain twice.txt --check
 }
 
+# lspci calls a card in an older server downgraded too, and no setting can mend that.
+test_the_cure_of_a_slow_slot_allows_for_an_older_server() {
+    { perftest 'ib_write_bw far' 50.00 && slot near 16 | sed '/LnkSta/s/8GT/5GT/'; } >run.txt
+    run 0 explain run.txt --link EDR
+    has out "If the server has no slot as new as the card, nothing is broken"
+}
+
 test_a_slot_that_is_narrow_and_slow_is_cleared_of_neither() {
     { perftest 'ib_write_bw far' 25.00 && slot near 8 | sed '/LnkSta/s/8GT/5GT/'; } >run.txt
     run 0 explain run.txt --link EDR --json

@@ -12,7 +12,10 @@ static const char *const CURES[GP_FAULT_KINDS][GP_CURE_COSTS] = {
     [GP_FAULT_PCIE_WIDTH] = {"Check the slot's bifurcation in the BIOS.",
                              "Re-seat the card and its riser, or move it to a slot with all its "
                              "lanes wired."},
-    [GP_FAULT_PCIE_GENERATION] = {"Set the slot's speed to its highest in the BIOS.", RESEAT_CARD},
+    [GP_FAULT_PCIE_GENERATION] =
+        {"If the server has no slot as new as the card, nothing is broken, and this is its speed. "
+         "Otherwise, set the slot's speed to its highest in the BIOS.",
+         RESEAT_CARD},
     [GP_FAULT_PCIE_PAYLOAD] = {"Raise the PCIe payload and read request sizes in the BIOS, or boot "
                                "with pci=pcie_bus_perf."},
     [GP_FAULT_MTU] =
