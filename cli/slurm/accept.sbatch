@@ -68,6 +68,13 @@ heading() {
     echo "# goodput run: node=$1${near:+ device=$near} peer-node=$3${far:+ peer-device=$far}"
 }
 
+# has_figure PREFIX: a benchmark can end well and yet print none.
+has_figure() {
+    goodput import "$1.log" --json >"$1.json" 2>"$1.import" && ! grep -qF '"measurements": []' "$1.json" && return
+    echo "printed no figure that can be used" >>"$1.end"
+    return 1
+}
+
 # run_end RAIL: does this node's half of its pair. Only a whole result reaches the results.
 run_end() {
     local own=$step/$GOODPUT_NODE from from_port from_address to to_port to_address port
@@ -84,10 +91,8 @@ run_end() {
     if [[ $client == 'goodput measure '* ]]; then
         mv "$own.out" "$results/$1/$from+$to.csv"
     else
-        # A benchmark can end well and yet print no figure.
         { heading "$from" "$from_port" "$to" "$to_port" && cat "$own".{out,err}; } >"$own.log" &&
-            goodput import - <"$own.log" >/dev/null 2>>"$own.err" &&
-            mv "$own.log" "$results/$1/$from+$to.log"
+            has_figure "$own" && mv "$own.log" "$results/$1/$from+$to.log"
     fi
 }
 
@@ -256,6 +261,7 @@ log_failure() {
     local node why=''
     for node in "$1" "$3"; do
         ! grep -qxF -- "$node" "$work/dead" || why+="$node does not answer; "
+        [[ ! ${untimed[$node]:-} ]] || why+="perftest could not calibrate its clock on $node; "
     done
     heading "$@"
     echo "# goodput run failed; ${why:-$(last_words "$1")$(last_words "$3")}see ${step#"$folder"/}"
@@ -263,7 +269,7 @@ log_failure() {
 
 last_words() {
     local words
-    words=$(cat "$step/$1".{out,err} 2>/dev/null | grep . | tail -n 1 | cut -c -140) || true
+    words=$(cat "$step/$1".{out,err} 2>/dev/null | grep '[[:alnum:]]' | tail -n 1 | cut -c -140) || true
     [[ ! $words ]] || printf '%s said "%s"; ' "$1" "${words#goodput: }"
     [[ ! -s $step/$1.end ]] || printf '%s %s; ' "$1" "$(<"$step/$1.end")"
 }

@@ -21,6 +21,7 @@ $1
 echo 'RDMA_Write BW Test'
 echo '#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]'
 echo "65536 5000 \$rate"
+echo -----
 END
     rm -f client.runs server.runs
     read_options --server "bash $PWD/benchmark server" --client "bash $PWD/benchmark client"
@@ -44,16 +45,17 @@ test_a_run_that_perftest_could_not_time_is_made_again() {
 }
 
 test_a_node_that_never_times_a_run_is_given_up() {
-    measure_pair "[[ \$GOODPUT_NODE == b ]] || $CLOCK_FAILS"
+    measure_pair "[[ \$GOODPUT_NODE == a ]] || $CLOCK_FAILS"
     (($(wc -l <client.runs) == 3))
     run 3 accept acceptance/results --link HDR
-    has out 'Correlation coefficient'
+    has out 'could not calibrate its clock on b'
 }
 
 test_output_without_a_figure_is_no_result_and_the_next_job_repeats_it() {
-    measure_pair "[[ \$2 != 1 ]] || rate='0.00 0.00 0.000000'"
+    local inventory="printf '%s\\n' '3b:00.0 Infiniband controller: Mellanox' 'LnkSta: Speed 16GT/s, Width x16'"
+    measure_pair "$inventory; [[ \$2 != 1 ]] || rate='0.00 0.00 0.000000'"
     run 3 accept acceptance/results --link HDR
-    has out 'a result of zero'
+    has out 'a printed no figure'
     measure_pair :
     (($(wc -l <client.runs) == 2)) # that run, and the one in the other direction
     run 0 accept acceptance/results --link HDR

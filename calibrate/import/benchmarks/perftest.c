@@ -1,6 +1,7 @@
 /* perftest's tables, in every layout since 2005. Columns are found by their headings. */
 #include <string.h>
 
+#include "calibrate/import/benchmarks/perftest_clock.h"
 #include "calibrate/import/benchmarks/perftest_setup.h"
 #include "calibrate/import/paste/rows.h"
 
@@ -13,15 +14,12 @@ typedef struct perftest {
     bool is_latency;
     double unit; /* 0 where the header gives none that can be used */
     double first_size_bytes;
-    size_t untimed_line; /* of the last row whose clock failed, or 0 */
+    gp_perftest_clock clock;
     bool has_title, has_table, is_closed, is_one_direction;
 } perftest;
 
 static const char *const FIRST_FIELDS[] = {
     "Dual-port", "Number of qp", "Connection type", "TX depth", "CQ Moderation", "Link type", NULL};
-
-static const char UNTIMED[] = "perftest could not calibrate its clock, as on a busy processor, so "
-                              "the result is left out; run it again";
 
 static bool is_headings(const char *text)
 {
@@ -67,8 +65,7 @@ static double bandwidth_unit(perftest *state, gp_reading *reading, const gp_numb
 static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
 {
     perftest *state = context;
-    const bool is_untimed = reading->preamble.has_clock_failed;
-    reading->preamble.has_clock_failed = false;
+    gp_perftest_clock_start_row(&state->clock, reading);
     if (!state->rows.count) {
         state->first_size_bytes = row->values[0];
         gp_perftest_complete(reading, state->is_latency);
@@ -80,17 +77,14 @@ static void take_row(void *context, gp_reading *reading, const gp_numbers *row)
         else
             gp_builder_set_option(reading, GP_SET_ITERATIONS, iterations);
     }
-    if (is_untimed) { /* this end's rate counts as zero, which halves a two-way figure */
-        state->untimed_line = row->line;
-        gp_reading_warn(reading, row->line, "%s", UNTIMED);
-        return;
-    }
     const double result = row->values[state->rows.result_column];
     const size_t rate = state->rate_column;
     const bool has_rate = rate && rate < row->count &&
                           (rate + 1 < row->count || row->decimals[rate] >= MPPS_DECIMALS ||
                            (reading->line && !reading->line->is_unfinished));
     const double mpps = has_rate ? row->values[rate] : 0;
+    if (!gp_perftest_clock_keeps_row(&state->clock, reading, row->line, result == 0 && mpps == 0))
+        return;
     const double unit = state->is_latency ? state->unit : bandwidth_unit(state, reading, row, mpps);
     if (unit == 0)
         gp_reading_warn(reading, reading->start_line,
@@ -253,14 +247,15 @@ static void close_run(void *context, gp_reading *reading)
 {
     perftest *state = context;
     gp_rows_flush(&state->rows, reading, false);
+    if (!gp_perftest_clock_close(&state->clock, reading, state->is_closed,
+                                 reading->line && opens(reading->line->text)))
+        return;
     const double last_bytes = state->rows.last.values[0];
     const bool is_aborted = reading->run.flags & GP_RUN_ABORTED;
     if (!state->rows.count && (state->has_title || state->has_table || is_aborted))
         gp_reading_failed_run(reading, reading->start_line,
                               "this perftest run %s before its first whole result",
                               is_aborted ? "was aborted" : "is cut off");
-    else if (state->untimed_line && !reading->run.row_count && reading->fleet)
-        gp_reading_failed_run(reading, state->untimed_line, "%s", UNTIMED); /* lest the node pass */
     else if (!state->is_closed && !is_aborted && last_bytes > state->first_size_bytes &&
              last_bytes < LARGEST_SWEPT_BYTES)
         gp_reading_failed_run(reading, state->rows.last.line,

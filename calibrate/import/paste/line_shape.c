@@ -21,8 +21,8 @@ static const char *const REMARKS[] = {
     "Local host:", "Local device:", "Local port:", "Local adapter:", "CPCs attempted:",
     "Device name:", "Device vendor", "Registerable memory:", "Total memory:",
     /* perftest and ibv_*_pingpong */
-    "local address", "remote address", "GID:", "Conflicting CPU", "Correlation coefficient", "CUDA device", "Picking device",
-    "[pid =", "cuMemAlloc", "allocated ",
+    "local address", "remote address", "GID:", "Conflicting CPU", "Correlation coefficient",
+    "CUDA device", "Picking device", "[pid =", "cuMemAlloc", "allocated ",
     /* the matrix of algorithms in NCCL's log */
     "Function |", "Broadcast |", "Reduce |", "AllGather |", "ReduceScatter |", "AllReduce |", NULL};
 

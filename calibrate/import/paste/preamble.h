@@ -24,7 +24,7 @@ typedef struct gp_preamble {
     char gid[GP_ENDS][GP_GID_BYTES]; /* empty if absent, null or blanked out */
     int last_end;
     bool is_server, uses_gpu;
-    bool has_clock_failed; /* perftest could not calibrate its clock for the next row */
+    bool has_clock_failed; /* perftest has complained of its clock */
     bool has_host_buffer;  /* although it was CUDA that allocated it */
     gp_shown_gpu gpu;
     char listed_buses[GP_MAX_LISTED_GPUS][sizeof "C6:00"];

@@ -191,6 +191,17 @@ void gp_builder_add_row(gp_reading *reading, gp_measurement row)
     reading->found_some = true;
 }
 
+void gp_builder_drop_rows(gp_reading *reading)
+{
+    if (!reading->run.row_count || reading->status != GP_OK)
+        return;
+    gp_measurements *table = &reading->import->measurements;
+    table->row_count -= reading->run.row_count;
+    gp_measurements_drop_last_run(table);
+    reading->run.row_count = 0;
+    reading->last_side->has_run = false;
+}
+
 void gp_builder_expect_rows(gp_reading *reading, const char *what)
 {
     if (!reading->run.row_count)

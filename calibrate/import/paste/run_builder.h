@@ -33,6 +33,9 @@ void gp_builder_take_preamble(gp_reading *reading, const gp_command *command);
 /* A row whose size is impossible, or whose value is zero, is left out with a warning. */
 void gp_builder_add_row(gp_reading *reading, gp_measurement row);
 
+/* Takes back the rows that the run has added. */
+void gp_builder_drop_rows(gp_reading *reading);
+
 /* Records a failed run, in these words, if it has no row. */
 void gp_builder_expect_rows(gp_reading *reading, const char *what);
 

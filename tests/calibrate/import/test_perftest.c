@@ -217,25 +217,47 @@ TEST(import_perftest, the_header_tells_of_events_rdma_cm_and_immediate_data)
 }
 
 #define CLOCK_FAILS "Correlation coefficient r^2: 0.743422 < 0.9\n"
+#define ONE_WAY "RDMA_Write BW Test\n"
+#define TWO_WAY "RDMA_Write Bidirectional BW Test\n"
+#define ZERO_ROW " 131072 5000 0.00 0.00 0.000000\n"
+#define HALF_ROW " 32768 5000 49.00 48.75 0.185966\n"
+#define RULE "-----\n"
 
-/* Its own direction then counts as zero, so a two-way row has half of the true rate. */
-TEST(import_perftest, a_row_whose_clock_was_not_calibrated_is_left_out_and_no_fault)
+/* Each text has one true row. The complaint goes to standard error, so a pipe puts it before the
+ * buffered header, and a script may put it after the table. */
+TEST(import_perftest, only_the_rows_whose_clock_was_not_calibrated_are_left_out)
 {
-    static const char *const TEXTS[] = {
-        GB_TABLE CLOCK_FAILS " 131072 5000 0.00 0.00 0.000000\n-----\n",
-        GB_HEADINGS CLOCK_FAILS " 32768 5000 49.00 48.75 0.185966\n" GB_ROW "-----\n",
-        /* Into a pipe, the complaint comes before the buffered header. */
-        CLOCK_FAILS "RDMA_Write Bidirectional BW Test\n" GB_HEADINGS
-                    " 65536 5000 49.00 48.75 0.092983\n-----\nRDMA_Write BW Test\n" GB_TABLE,
+    static const struct {
+        const char *text;
+        size_t failed_runs;
+    } CASES[] = {
+        {GB_TABLE CLOCK_FAILS ZERO_ROW RULE, 0},
+        {CLOCK_FAILS ONE_WAY GB_TABLE ZERO_ROW RULE, 0},
+        {GB_TABLE ZERO_ROW RULE CLOCK_FAILS, 0},
+        {TWO_WAY GB_HEADINGS CLOCK_FAILS HALF_ROW GB_ROW RULE, 0},
+        {CLOCK_FAILS TWO_WAY GB_HEADINGS HALF_ROW RULE TWO_WAY GB_TABLE, 1},
+        {TWO_WAY GB_TABLE RULE CLOCK_FAILS TWO_WAY GB_HEADINGS HALF_ROW RULE, 1},
+        {ONE_WAY GB_TABLE RULE TWO_WAY GB_HEADINGS HALF_ROW RULE CLOCK_FAILS, 1},
+        {ONE_WAY GB_HEADINGS ZERO_ROW RULE CLOCK_FAILS TWO_WAY GB_TABLE, 1},
+        {TWO_WAY GB_HEADINGS CLOCK_FAILS "Can't produce a report\n" TWO_WAY GB_TABLE, 1},
     };
-    for (size_t i = 0; i < GP_COUNT(TEXTS); i++) {
-        const gp_import *read = paste(TEXTS[i]);
+    for (size_t i = 0; i < GP_COUNT(CASES); i++) {
+        const gp_import *read = paste(CASES[i].text);
         CHECK_EQUAL(read->measurements.row_count, 1);
         CHECK_ROW(read, 0, 65536, 97.5e9);
         CHECK_EQUAL(read->warnings.count, 1);
         CHECK_CONTAINS(read->warnings.text[0], "could not calibrate its clock");
-        CHECK_EQUAL(gp_findings_count(&read->findings, GP_FAILED_RUN), 0);
+        CHECK_EQUAL(gp_findings_count(&read->findings, GP_FAILED_RUN), CASES[i].failed_runs);
     }
-    const gp_import *read = paste(GB_TABLE " 131072 0 0.00 0.00 0.000000\n-----\n");
-    CHECK_EQUAL(gp_findings_count(&read->findings, GP_FAILED_RUN), 1);
+    CHECK_EQUAL(gp_findings_count(&paste(GB_TABLE ZERO_ROW RULE)->findings, GP_FAILED_RUN), 1);
+}
+
+TEST(import_perftest, a_latency_whose_clock_was_not_calibrated_is_infinite)
+{
+    const gp_import *read =
+        paste(CLOCK_FAILS " #bytes #iterations t_min[usec] t_max[usec] t_typical[usec]\n"
+                          " 2 1000 1.00 2.00 1.50\n 4 1000 inf inf inf\n" RULE);
+    CHECK_EQUAL(read->measurements.row_count, 1);
+    CHECK_ROW(read, 0, 2, 1.5e-6);
+    CHECK_EQUAL(gp_findings_count(&read->findings, GP_FAILED_RUN), 0);
 }
