@@ -218,10 +218,9 @@ static bool take_caption(dispatch *state, const char *text)
     return true;
 }
 
-static bool ends_table(const gp_line *line)
+static bool ends_table(const gp_table *table, const gp_line *line)
 {
-    gp_table next;
-    if (gp_headings_read(&next, line) != GP_NO_TABLE)
+    if (gp_headings_follow(table, line))
         return true;
     gp_command command;
     return !strpbrk(line->unquoted, ",;|\t") &&

@@ -323,8 +323,8 @@ static gp_status take_rows(sheet *state, gp_error *error)
     return GP_OK;
 }
 
-gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table,
-                                  bool (*ends)(const gp_line *line), gp_error *error)
+gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table, gp_table_ends *ends,
+                                  gp_error *error)
 {
     const size_t rows = reading->import->measurements.row_count;
     gp_side_release(reading->last_side, reading->import);

@@ -7,7 +7,7 @@
 
 /* Reads the rows under the header that gp_headings_read has just found. It stops before a line that
  * `ends` picks out. Errors name their place. */
-gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table,
-                                  bool (*ends)(const gp_line *line), gp_error *error);
+gp_status gp_measurement_csv_read(gp_reading *reading, gp_table *table, gp_table_ends *ends,
+                                  gp_error *error);
 
 #endif

@@ -204,6 +204,24 @@ gp_table_kind gp_headings_read(gp_table *table, const gp_line *line)
     return kind == GP_NO_TABLE && reads_as_wide(table, line) ? GP_RESULT_TABLE : kind;
 }
 
+static bool has_figure_as_heading(const gp_table *table)
+{
+    for (int column = 0; column < table->width; column++)
+        if (isdigit((unsigned char)*table->columns[column].name) && !wide_role(table, column))
+            return true;
+    return false;
+}
+
+bool gp_headings_follow(const gp_table *table, const gp_line *line)
+{
+    gp_table next;
+    if (gp_headings_read(&next, line) == GP_NO_TABLE)
+        return false;
+    /* A row's "connectx-5", "gen3x16" and "n2" look like the hosts that head a matrix. */
+    return wide_kind(&next) != GP_PEER_COLUMN || wide_kind(table) == GP_PEER_COLUMN ||
+           (next.width != table->width && !has_figure_as_heading(&next));
+}
+
 static bool is_value_of(gp_setting setting, const char *text, const gp_catalogue *catalogue)
 {
     const gp_benchmark *benchmark;

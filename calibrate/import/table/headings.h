@@ -54,6 +54,9 @@ typedef enum gp_table_kind {
  * column names hosts, and several others are headed by ports or by hosts. */
 gp_table_kind gp_headings_read(gp_table *table, const gp_line *line);
 
+/* Whether a line below `table` is the header of another, and not one of its rows. */
+bool gp_headings_follow(const gp_table *table, const gp_line *line);
+
 /* Gives each column of a loaded table its role, and tells the table which hold figures. Warns of
  * those that have no effect. */
 gp_status gp_headings_assign(gp_table *table, const gp_catalogue *catalogue, gp_columns *columns,

@@ -305,14 +305,14 @@ static gp_status store_row(gp_table *table, gp_lines *lines, const gp_line *line
     return ferror(store) ? GP_NO_MEMORY(error) : GP_OK;
 }
 
-static gp_status store_rows(gp_table *table, gp_lines *lines, bool (*ends)(const gp_line *line),
-                            FILE *store, gp_error *error)
+static gp_status store_rows(gp_table *table, gp_lines *lines, gp_table_ends *ends, FILE *store,
+                            gp_error *error)
 {
     for (const gp_line *line;;) {
         GP_TRY(gp_lines_next(lines, &line, error));
         if (!line)
             return GP_OK;
-        if (ends && (line->stream != table->stream || ends(line))) {
+        if (ends && (line->stream != table->stream || ends(table, line))) {
             gp_lines_repeat(lines);
             return GP_OK;
         }
@@ -320,8 +320,7 @@ static gp_status store_rows(gp_table *table, gp_lines *lines, bool (*ends)(const
     }
 }
 
-gp_status gp_table_load(gp_table *table, gp_lines *lines, bool (*ends)(const gp_line *line),
-                        gp_error *error)
+gp_status gp_table_load(gp_table *table, gp_lines *lines, gp_table_ends *ends, gp_error *error)
 {
     table->file = gp_lines_name(lines);
     if (table->header.overflows)

@@ -62,11 +62,12 @@ bool gp_table_read_header(gp_table *table, const gp_line *line, const char *cons
 bool gp_table_read_aligned_header(gp_table *table, const gp_line *line,
                                   const char *const *required);
 
+typedef bool gp_table_ends(const gp_table *table, const gp_line *line);
+
 /* Reads the rows that have any text, passing over comments, rules and repeats of the header. With
  * `ends`, it stops before a line which that picks out, or another writer's. Errors name their
  * place. Only after success is there anything to close. */
-gp_status gp_table_load(gp_table *table, gp_lines *lines, bool (*ends)(const gp_line *line),
-                        gp_error *error);
+gp_status gp_table_load(gp_table *table, gp_lines *lines, gp_table_ends *ends, gp_error *error);
 
 /* Moves to the next row, or before the first. */
 bool gp_table_next(gp_table *table);

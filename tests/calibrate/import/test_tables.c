@@ -190,3 +190,33 @@ TEST(import_tables, serves_other_kinds_of_table)
     gp_table_close(table, GP_OK, NULL);
     gp_lines_close(lines);
 }
+
+/* "connectx-5", "gen3x16" and "n2" could each be a host that heads a column of a matrix. */
+TEST(import_tables, a_row_of_words_like_host_names_is_not_a_header)
+{
+    static const char *const MIDDLE_ROWS[] = {"ib_write_bw,connectx-5,gen3x16,n2,20 Gb/s,\n",
+                                              "ib_write_bw,connectx-5,gen3x16,n2,20 Gb/s\n",
+                                              "ib_write_bw,connectx-5,gen3x16,n2,,\n"};
+    for (size_t i = 0; i < GP_COUNT(MIDDLE_ROWS); i++) {
+        char text[256];
+        snprintf(text, sizeof text,
+                 "benchmark,hca,pcie,node,measured,size\n"
+                 "ib_write_bw,connectx-5,gen3x16,n1,95 Gb/s,64K\n%s"
+                 "ib_write_bw,connectx-5,gen3x16,n3,96 Gb/s,64K\n",
+                 MIDDLE_ROWS[i]);
+        const gp_import *read = paste(text);
+        const size_t rows = i < 2 ? 3 : 2;
+        CHECK_EQUAL(read->measurements.row_count, rows);
+        CHECK_ROW(read, rows - 1, 65536, 96e9);
+    }
+}
+
+TEST(import_tables, a_matrix_may_follow_a_table)
+{
+    const gp_import *read = paste("benchmark,hca,pcie,node,measured,size\n"
+                                  "ib_write_bw,connectx-5,gen3x16,n1,95 Gb/s,64K\n"
+                                  "client,n1,n2,n3\nn1,,91 Gb/s,92 Gb/s\n"
+                                  "client,n4,n5,n6\nn4,,93 Gb/s,94 Gb/s\n");
+    CHECK_EQUAL(read->measurements.row_count, 5);
+    CHECK_ROW(read, 4, 0, 94e9);
+}
