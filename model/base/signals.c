@@ -1,5 +1,7 @@
 #include "model/base/signals.h"
 
+#include <time.h>
+
 #include "model/base/status.h"
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
@@ -26,12 +28,10 @@ sigset_t gp_signals_block(void)
 
 bool gp_stop_is_pending(void)
 {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < GP_COUNT(STOP_SIGNALS); i++)
-        if (sigismember(&pending, STOP_SIGNALS[i]))
-            return true;
-    return false;
+    /* Another thread could take a signal that is pending for the process, so make it this one's. */
+    const sigset_t signals = gp_stop_signals();
+    const int number = sigtimedwait(&signals, NULL, &(struct timespec){0});
+    return number > 0 && raise(number) == 0;
 }
 
 void gp_signals_restore(const sigset_t *mask)

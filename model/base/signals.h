@@ -12,7 +12,7 @@ sigset_t gp_stop_signals(void);
  * those pass the signals on to this one. */
 sigset_t gp_signals_block(void);
 
-/* Whether one has come since. */
+/* Whether one has come since. Once true, it stays so until the mask is restored. */
 bool gp_stop_is_pending(void);
 
 /* A pending signal takes effect here. */
