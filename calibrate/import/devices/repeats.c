@@ -104,7 +104,7 @@ static const gp_listing *replacement_of(const gp_inventory *inventory, const gp_
 {
     const gp_listing *later = NULL;
     GP_EACH_LISTING (other, inventory)
-        if (other > listing && other->is_repeated && gp_listings_repeat(listing, other) &&
+        if (other > listing && is_listing_of(listing, other) &&
             is_same_file(place_of(listing).file, place_of(other).file))
             later = other;
     for (size_t i = 0; later && i < table->row_count; i++)
